@@ -5,6 +5,7 @@ python -m benchmarks.sleep FOLDER
 
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -15,13 +16,15 @@ from core.lifelog.recording import Total
 from core.lifelog.rules import WearRules
 from core.lifelog.sleep import SHORTEST_NIGHT
 from core.models.activity import model
+from core.models.trained import shipped
 from core.readers.wearables import read_exports
 
 zone = ZoneInfo("UTC")
 people = list(read_exports([Path(sys.argv[1])], lambda person: zone).people.values())
 nights = []
 for recording in people[1::2]:  # the estimate's weights were chosen on the others
-    for day in list(derive([replace(recording, totals={})], zone, WearRules(), model.label))[1:]:
+    label = partial(model.label, shipped("activity"))
+    for day in list(derive([replace(recording, totals={})], zone, WearRules(), label))[1:]:
         in_bed = recording.totals.get(day.summary.date, {}).get(Total.MINUTES_IN_BED, 0)
         if in_bed >= SHORTEST_NIGHT:
             nights.append((in_bed, day.summary.sleep_minutes or np.nan))

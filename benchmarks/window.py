@@ -20,7 +20,7 @@ from core.demo.lifelogs import Habits, generate
 from core.demo.people import people
 from core.lifelog.clock import DAY
 from core.models.risk.inputs import CLINICAL
-from core.models.risk.model import shipped
+from core.models.risk.model import loaded
 from core.workflows.access import create_clinic
 from core.workflows.assessment import review
 from core.workflows.imports import save_recording
@@ -92,10 +92,16 @@ def plain_tracks(timeline, size):
 def explain(of):
     def bare(_):
         row = np.array([each.read(of.chart) for each in CLINICAL], np.float32)
-        shipped().fit.clinical.shap_values(row)
+        loaded(of.risk_model).fit.clinical.shap_values(row)
 
     name = "A risk with its explanation and interval, against one SHAP call"
-    compare(name, lambda _: shipped().assess(of.chart, of.recent_days).interval, bare, "100 ms", 15)
+    compare(
+        name,
+        lambda _: loaded(of.risk_model).assess(of.chart, of.recent_days).interval,
+        bare,
+        "100 ms",
+        15,
+    )
 
 
 def main(folder):

@@ -1,6 +1,7 @@
 """Builders that many tests share. Every patient here is fictitious."""
 
 from datetime import date, datetime, timedelta
+from functools import partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -15,6 +16,7 @@ from core.lifelog.daylog import derive
 from core.lifelog.recording import Recording, Signal, binned
 from core.lifelog.rules import WearRules
 from core.models.activity import model
+from core.models.trained import shipped
 
 UTC = ZoneInfo("UTC")
 TODAY = date(2025, 6, 2)
@@ -74,9 +76,8 @@ def series(signal, start, values, span=1):
 
 
 def days_of(*all_series, totals=None, zone=UTC):
-    return list(
-        derive([Recording("test", all_series, totals or {})], zone, WearRules(), model.label)
-    )
+    label = partial(model.label, shipped("activity"))
+    return list(derive([Recording("test", all_series, totals or {})], zone, WearRules(), label))
 
 
 def pdf_pages(pdf):

@@ -69,7 +69,7 @@ def _risk(risk: "Risk") -> dict[str, Any]:
         "baseline": risk.baseline,
         "contributions": {each.feature: each.value for each in risk.contributions},
         "notes": risk.notes,
-        "model_version": risk.model_version,
+        "model_version": risk.model.version,
     }
 
 

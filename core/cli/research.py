@@ -6,23 +6,39 @@ import click
 
 from core.cli import session
 from core.cli.session import PATH
+from core.models.card import Card
 from core.models.device import DEVICES
-from core.workflows import training
+from core.models.run import Run
+from core.workflows.lab.folders import train_into
+from core.workflows.lab.kinds import KINDS
+
+ALL = "all"
 
 
 @click.command()
-@click.argument("model", type=click.Choice(training.MODELS))
+@click.argument("model", type=click.Choice([*KINDS, ALL]))
 @click.option("--data", type=PATH, required=True, help="The folder of training data.")
 @click.option("--out", type=PATH, required=True, help="Where to write the model and its card.")
 @click.option("--device", type=click.Choice(DEVICES), default="auto", help="Where to train.")
-def train(model: str, data: Path, out: Path, device: str) -> None:
-    """Train and validate a model. The model in use is not changed."""
-    with session.progress_bar() as progress:
-        card = training.train(model, data, out, device, progress)
-    click.echo(f"{card.title}, version {card.version}, is in {out}.")
-    for result in card.results:
+@click.option("--seed", type=click.IntRange(0, 999_999), default=0, help="For splits and weights.")
+@click.option("--quick", is_flag=True, help="Search less, and repeat less.")
+def train(model: str, data: Path, out: Path, device: str, seed: int, quick: bool) -> None:
+    """Train and validate a model, or all of them. The model in use is not changed."""
+    for kind in KINDS.values() if model == ALL else [KINDS[model]]:
+        folder = out / kind.name if model == ALL else out
+        hurried = quick or (model == ALL and kind.name == "activity-paper")
+        with session.progress_bar() as progress:
+            run = Run(device, progress, seed=seed, quick=hurried)
+            card = train_into(kind, data, folder, run).card
+        click.echo(f"{card.title}, version {card.version}, is in {folder}.")
+        _print_tables(card)
+
+
+def _print_tables(card: Card) -> None:
+    for result in (*card.results, *card.beside.values()):
         rows = [result.columns, *result.rows]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         click.echo(f"\n{result.title}")
         for row in rows:
             click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+    click.echo()

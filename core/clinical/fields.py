@@ -116,6 +116,7 @@ FIELDS = {
         _measured("spo2", "Oxygen saturation", 50, 100, "%"),
         _measured("glucose_mmol_l", "Glucose", 1, 50, "mmol/L", MG_DL),
         Field("smoking", "Smoking", Kind.CHOICE, options=SMOKING),
+        Field("drinks_alcohol", "Drinks alcohol", Kind.YES_NO),
         Field("regular_exerciser", "Regular exerciser", Kind.YES_NO),
         Field("exercise_days", "Exercise days", Kind.COUNT, 0, 7, "a week"),
         Field("exercise_minutes", "Exercise time", Kind.NUMBER, 0, 720, "min a day"),
@@ -160,5 +161,8 @@ FIELDS = {
         _measured("semi_tandem_s", "Semi-tandem", 0, 60, "s"),
         _measured("tandem_s", "Tandem", 0, 60, "s"),
         _measured("one_leg_s", "One leg", 0, 60, "s"),
+        # Outcomes, for training a risk model on one's own cohort.
+        Field("died_on", "Date of death", Kind.DATE),
+        Field("alive_on", "Last known alive", Kind.DATE),
     )
 }

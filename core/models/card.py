@@ -1,16 +1,9 @@
-"""A model's card, which its training run writes beside it."""
+"""A model's card, which its training run writes."""
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, field, fields
-from functools import cache
-from pathlib import Path
+from dataclasses import MISSING, asdict, dataclass, field, fields
 from typing import Any
-
-import resources
-
-SHIPPED = resources.FOLDER / "models"
-CARD = "card.json"
 
 
 @dataclass(frozen=True)
@@ -22,13 +15,14 @@ class Result:
 
 @dataclass(frozen=True)
 class Plot:
-    """`lines`: each series is [x, y], with the diagonal drawn. `bars`: one series with a value for
-    each label. `map`: a series for each row, with a value for each label."""
+    """`lines`: each series is [x, y], with the diagonal drawn. `curves`: the same without it, and
+    y on a log scale. `bars`: one series with a value for each label. `map`: a series for each
+    row, with a value for each label; whole numbers are counts, shaded within their row."""
 
     title: str
     kind: str
     series: dict[str, list[Any]]
-    labels: list[str]  # for lines, the two axes
+    labels: list[str]  # for lines and curves, the two axes
 
 
 @dataclass(frozen=True)
@@ -40,34 +34,47 @@ class Card:
     data: str
     validation: str
     unsuitable_for: str
-    results: list[Result]
-    version: str = ""  # from the model's files, so it changes exactly when they do
+    results: list[Result]  # the leaderboard first
     figures: dict[str, float] = field(default_factory=dict)  # headline results, unrounded
     plots: list[Plot] = field(default_factory=list)
+    # By a rival's version: both models' scores on the same held-out people.
+    beside: dict[str, Result] = field(default_factory=dict)
+    # Fingerprints of what it trained on, to tell when a comparison flatters it.
+    seen: list[str] = field(default_factory=list)
+    kind: str = ""
+    version: str = ""  # from the model's files, so it changes exactly when they do
+    files: list[str] = field(default_factory=list)
+
+    @property
+    def facts(self) -> dict[str, str]:
+        return {
+            "Population": self.population,
+            "Outcome": self.outcome,
+            "Inputs": self.inputs,
+            "Data": self.data,
+            "Validation": self.validation,
+            "Not suitable for": self.unsuitable_for,
+            "Version": self.version,
+        }
 
 
-def save_model(folder: Path, files: dict[str, bytes], card: Card) -> Card:
-    if blank := [each.name for each in fields(card)[:-3] if not getattr(card, each.name)]:
-        raise ValueError(f"A card cannot be saved without: {', '.join(blank)}")
-    stored: dict[str, Any] = asdict(card) | {"version": version_of(files)}
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, content in files.items():
-        (folder / name).write_bytes(content)
-    (folder / CARD).write_text(json.dumps(stored, indent=1, ensure_ascii=False) + "\n", "utf-8")
-    return load_card(folder)
+def fingerprint(data: bytes) -> str:
+    """Of measurements, never of a name or an ID, which could be guessed back."""
+    return hashlib.sha256(data).hexdigest()[:10]
 
 
-def version_of(files: dict[str, bytes]) -> str:
-    return hashlib.sha256(b"".join(files[name] for name in sorted(files))).hexdigest()[:12]
+def blanks(card: Card) -> list[str]:
+    needed = (f.name for f in fields(card) if f.default is f.default_factory is MISSING)
+    return [name for name in needed if not getattr(card, name)]
 
 
-def load_card(folder: Path) -> Card:
-    stored = json.loads((folder / CARD).read_text("utf-8"))
-    results = [Result(**result) for result in stored.pop("results")]
-    plots = [Plot(**plot) for plot in stored.pop("plots", [])]
-    return Card(**stored, results=results, plots=plots)
+def card_to_json(card: Card) -> str:
+    return json.dumps(asdict(card), indent=1, ensure_ascii=False) + "\n"
 
 
-@cache
-def shipped_card(name: str) -> Card:
-    return load_card(SHIPPED / name)
+def card_from_json(text: str) -> Card:
+    stored = json.loads(text)
+    stored["results"] = [Result(**each) for each in stored["results"]]
+    stored["plots"] = [Plot(**each) for each in stored.get("plots", [])]
+    stored["beside"] = {rival: Result(**each) for rival, each in stored.get("beside", {}).items()}
+    return Card(**stored)

@@ -1,6 +1,7 @@
-"""Where training runs. Chosen here and nowhere else."""
+"""Where models train and predict. Chosen here and nowhere else."""
 
 import json
+import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,15 +10,18 @@ from functools import cache
 from core.errors import UserError
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
+# Below this, copying to a GPU and starting it take longer than the CPU's whole answer.
+FEW_ROWS = 2000
 
 
 def tree_device(asked: str) -> str:
-    """The device for XGBoost."""
-    if asked == "mps":
-        raise UserError("XGBoost cannot train on Apple's GPU (mps). Use --device cpu.")
+    """The device for XGBoost, which cannot use Apple's GPU."""
+    if asked not in ("auto", "cuda"):
+        torch_device(asked)
+        return "cpu"
     if asked == "cuda" and not _has_cuda():
-        raise UserError("No CUDA GPU was found. Check its driver, or use --device cpu.")
-    return "cuda" if asked != "cpu" and _has_cuda() else "cpu"
+        raise UserError("XGBoost found no CUDA GPU. Check its driver, or use --device cpu.")
+    return "cuda" if _has_cuda() else "cpu"
 
 
 def torch_device(asked: str) -> str:
@@ -39,6 +43,47 @@ def torch_device(asked: str) -> str:
     if asked == "mps" and not present["mps"]:
         raise UserError("PyTorch found no Apple GPU (mps). Use --device cpu.")
     return asked
+
+
+def device_for(rows: int) -> str:
+    """What to ask for, to predict this many rows."""
+    return "auto" if rows > FEW_ROWS else "cpu"
+
+
+def describe_devices() -> dict[str, str]:
+    """Each device that can be asked for here, in words. The first is what `auto` takes."""
+    import torch
+
+    found, trees = {}, "networks and trees" if _has_cuda() else "networks only"
+    if torch.cuda.is_available():
+        card = torch.cuda.get_device_properties(0)
+        found["auto"] = f"GPU: {card.name}, {card.total_memory / 2**30:.0f} GB ({trees})"
+    elif _has_cuda():
+        found["auto"] = "GPU: CUDA (trees only, since PyTorch is not a CUDA build)"
+    elif torch.backends.mps.is_available():
+        found["auto"] = "GPU: Apple (networks only)"
+    return found | {"cpu": f"CPU, {os.cpu_count()} cores" + ("" if found else " (no GPU found)")}
+
+
+@contextmanager
+def memory_explained() -> Iterator[None]:
+    """Each library has its own way to say that memory ran out."""
+    try:
+        yield
+    except (MemoryError, RuntimeError, ValueError) as error:
+        text = str(error).lower()
+        if any(sign in text for sign in ("out of memory", "cudaerrormemoryallocation")) or (
+            "memory allocation error" in text and "cuda" in text
+        ):
+            raise UserError(
+                "The GPU ran out of memory. Close other programs that use it, or choose the CPU "
+                "(--device cpu)."
+            ) from error
+        if isinstance(error, MemoryError) or "allocate memory" in text or "bad_alloc" in text:
+            raise UserError(
+                "This computer ran out of memory. Close other programs, or use fewer people."
+            ) from error
+        raise
 
 
 @contextmanager
@@ -63,7 +108,8 @@ def _has_cuda() -> bool:
         return False
     with warnings.catch_warnings(action="ignore"):
         try:
-            probe = xgboost.train({"device": "cuda"}, xgboost.DMatrix([[0], [1]], [0, 1]), 1)
+            rows = xgboost.DMatrix([[0], [1]], [0, 1], nthread=1)
+            probe = xgboost.train({"device": "cuda", "nthread": 1}, rows, 1)
         except xgboost.core.XGBoostError:
             return False
     return bool(json.loads(probe.save_config())["learner"]["generic_param"]["device"] != "cpu")

@@ -3,7 +3,6 @@
 import json
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -34,10 +33,6 @@ class Trees:
 
     def __init__(self, stored: bytes) -> None:
         self.stored = stored
-
-    @classmethod
-    def load(cls, path: Path) -> "Trees":
-        return cls(path.read_bytes())
 
     @classmethod
     def fit(

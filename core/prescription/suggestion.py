@@ -11,6 +11,7 @@ from core.clinical.screening import Decision, Screening, screen
 from core.clinical.sources import Reason
 from core.lifelog.averages import LEAST_VALID_DAYS, average
 from core.lifelog.days import Day
+from core.models.trained import Trained
 from core.prescription.dose import progression, starting_dose, strength_first
 from core.prescription.draft import USUAL_GAIN, Dose, Draft, Stage
 from core.prescription.modes import suggested_modes
@@ -36,6 +37,7 @@ def suggest(
     chart: Chart,
     recent_days: list[Day],
     limits: Limits,
+    dose_model: Trained,
     wanted_gain: int = USUAL_GAIN,
     carried_on: tuple[Dose, str] | None = None,
 ) -> Suggestion:
@@ -52,7 +54,7 @@ def suggest(
 
     start, basis = carried_on or starting_dose(chart, screening.ceiling, recent_days, limits)
     start = replace(start, intensity=min(start.intensity, screening.ceiling))
-    goal = aim(chart, screening.ceiling, wanted_gain, limits)
+    goal = aim(chart, screening.ceiling, wanted_gain, limits, dose_model)
     stages = [Stage(limits.weeks_per_step, dose) for dose in progression(start, goal.dose)]
     if strength_first(chart, limits) and not carried_on:  # walking waits while strength builds
         stages[0] = replace(stages[0], weeks=2 * limits.weeks_per_step)

@@ -11,6 +11,7 @@ from core.clinical.precautions import high_fall_risk
 from core.clinical.vo2max import vo2max
 from core.lifelog.rules import WHO_WEEKLY_MINUTES
 from core.models.dose import model
+from core.models.trained import Trained
 from core.prescription.draft import Dose
 
 NETWORK_AGES = range(60, 80)
@@ -27,13 +28,15 @@ class Aim:
     model_version: str | None = None
 
 
-def aim(chart: Chart, ceiling: Intensity, wanted_gain: int, limits: Limits) -> Aim:
+def aim(
+    chart: Chart, ceiling: Intensity, wanted_gain: int, limits: Limits, dose_model: Trained
+) -> Aim:
     """The network only proposes. Whatever it says is cut to the ceiling and to a sane range."""
     if why := why_guidelines_alone(chart, limits):
         dose = Dose(GUIDELINE.days, GUIDELINE.minutes, min(ceiling, GUIDELINE.intensity))
         return Aim(dose, SHORTEST_PLAN, f"The target is from the guidelines alone: {why}.")
     fitness = vo2max(chart)
-    proposal = model.propose(
+    proposal = model.loaded(dose_model).propose(
         chart.age or 0,
         str(chart.patient.sex),
         chart.bmi,
@@ -58,10 +61,10 @@ def aim(chart: Chart, ceiling: Intensity, wanted_gain: int, limits: Limits) -> A
     )
     if round(proposal.network_share, 2):
         basis += (
-            f"Its network has {proposal.network_share:.0%} of the say, and pooled trials the rest."
+            f"Its network has {proposal.network_share:.0%} of the say, and a pooled dose the rest."
         )
     else:
-        basis += "That is the trials' pooled dose, whatever the gain: its network did no better."
+        basis += "That is the pooled dose, whatever the gain: its network did no better."
     if intensity < wanted:
         basis += f" It is {wanted.label}, so it is capped at {intensity.label}."
     weeks = _within(round(proposal.weeks), SHORTEST_PLAN, LONGEST_PLAN)

@@ -84,7 +84,7 @@ def _risk(summary: Summary) -> Flowable:
         *(_text(each) for each in (*risk.notes, summary.risk_review) if each),
         _text(
             "An association in a US survey, not a test of whether exercise is safe. Model "
-            f"{risk.model_version}."
+            f"{risk.model.version}."
         ),
     ]
     return page.columns([sketches.risk_waterfall(risk, 270), words], [280, "*"])

@@ -1,5 +1,10 @@
 """The database's format. A released migration never changes: add a new one below it."""
 
+import json
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
 from sqlite_utils import Database, Migrations
 
 from core.errors import UserError
@@ -99,6 +104,37 @@ def _device_imports(db: Database) -> None:
         "CREATE INDEX days_by_steps ON days (date, steps)",
     ):
         db.execute(statement)
+
+
+@migrations(name="005_models")
+def _models(db: Database) -> None:
+    for statement in (
+        """CREATE TABLE models (
+            kind TEXT NOT NULL, version TEXT NOT NULL, trained_at TEXT NOT NULL,
+            trained_by TEXT NOT NULL, source TEXT NOT NULL, card TEXT NOT NULL,
+            PRIMARY KEY (kind, version))""",
+        """CREATE TABLE model_files (
+            kind TEXT NOT NULL, version TEXT NOT NULL, name TEXT NOT NULL, content BLOB NOT NULL,
+            PRIMARY KEY (kind, version, name))""",
+        """CREATE TABLE activations (
+            id INTEGER PRIMARY KEY, kind TEXT NOT NULL, scope TEXT NOT NULL, version TEXT)""",
+    ):
+        db.execute(statement)
+    # Retrained dose networks were kept in folders beside the database.
+    clinic = Path(db.execute("PRAGMA database_list").fetchone()[2]).parent
+    for path in sorted(clinic.glob("models/dose-*/card.json")):
+        name = "dose.safetensors"
+        with suppress(OSError, ValueError):  # a folder that was left half-written stays as it is
+            card = json.loads(path.read_bytes()) | {"kind": "dose", "files": [name]}
+            key, weights = ["dose", card["version"]], path.with_name(name).read_bytes()
+            at = datetime.strptime(path.parent.name, "dose-%Y%m%d-%H%M%S").astimezone(UTC)
+            db.execute(
+                "INSERT OR REPLACE INTO models VALUES (?, ?, ?, '', 'This clinic', ?)",
+                [*key, at.isoformat(), json.dumps(card)],
+            )
+            db.execute(
+                "INSERT OR REPLACE INTO model_files VALUES (?, ?, ?, ?)", [*key, name, weights]
+            )
 
 
 def migrate(db: Database) -> None:

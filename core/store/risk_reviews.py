@@ -31,7 +31,7 @@ def add(change: Change, chart: Chart, risk: Risk, note: str) -> None:
         "INSERT INTO risk_reviews VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
         [
             *(chart.patient.patient_id, str(chart.as_of), change.at, change.user, risk.probability),
-            *(risk.model_version, json.dumps(inputs, default=plain), note),
+            *(risk.model.version, json.dumps(inputs, default=plain), note),
         ],
     )
 

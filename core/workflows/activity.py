@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import partial
 
 from core.clinical.patient import Patient
 from core.lifelog.daylog import METHOD_VERSION, DayLog, as_minutes, derive
@@ -13,10 +14,10 @@ from core.lifelog.recording import Recording
 from core.lifelog.rules import EPOCH_MINUTES
 from core.lifelog.timeline import Timeline
 from core.models.activity import model
-from core.models.card import shipped_card
+from core.models.trained import Trained
 from core.models.trees import Contribution
 from core.settings import Settings
-from core.store import days, patients, recordings, wear_marks
+from core.store import days, models, patients, recordings, wear_marks
 from core.store.clinic import Change, Clinic, load_settings
 
 
@@ -33,22 +34,23 @@ def recompute(change: Change, patient: Patient, stored: Sequence[Recording] | No
     settings = load_settings(change.db)
     stored = recordings.load(change.db, patient.patient_id) if stored is None else stored
     marks = wear_marks.of_patient(change.db, patient.patient_id)
-    derived = derive(stored, patient.zone, settings.wear, model.label, marks)
-    days.replace(change, patient.patient_id, derived, _derivation(patient, settings))
+    levels = models.in_use(change.db, "activity", patient.study)
+    derived = derive(stored, patient.zone, settings.wear, partial(model.label, levels), marks)
+    days.replace(change, patient.patient_id, derived, _derivation(patient, settings, levels))
 
 
-def _derivation(patient: Patient, settings: Settings) -> str:
-    return f"{METHOD_VERSION} {shipped_card('activity').version} {patient.timezone} {settings.wear}"
+def _derivation(patient: Patient, settings: Settings, levels: Trained) -> str:
+    return f"{METHOD_VERSION} {levels.version} {patient.timezone} {settings.wear}"
 
 
 def _refreshed(clinic: Clinic, patient_id: str) -> Patient:
     """Every reader of days comes through here, so none sees an old zone, rule or model."""
     with clinic.reading() as db:
         patient = patients.get(db, patient_id)
-        stale = days.derivation(db, patient_id) not in (
-            None,
-            _derivation(patient, load_settings(db)),
+        wanted = _derivation(
+            patient, load_settings(db), models.in_use(db, "activity", patient.study)
         )
+        stale = days.derivation(db, patient_id) not in (None, wanted)
     if stale:
         with clinic.changing() as change:
             recompute(change, patient := patients.get(change.db, patient_id))
@@ -80,7 +82,7 @@ def timeline_of(clinic: Clinic, patient_id: str) -> Timeline | None:
     return Timeline(logs, patient.zone, marks) if logs else None
 
 
-def explain_epoch(timeline: Timeline, minute: int) -> EpochExplanation:
+def explain_epoch(timeline: Timeline, minute: int, levels: Trained) -> EpochExplanation:
     """Why the epoch that holds this UTC minute has its level."""
     day = timeline.day_at(minute)
     if day is None:
@@ -94,4 +96,4 @@ def explain_epoch(timeline: Timeline, minute: int) -> EpochExplanation:
     around = [each for each in timeline.days if abs(each.summary.date - today) <= timedelta(1)]
     epoch += (day.start - around[0].start) // EPOCH_MINUTES
     level = int(day.epochs["level"][(minute - day.start) // EPOCH_MINUTES])
-    return EpochExplanation(title, text, *model.explain(as_minutes(around), epoch, level))
+    return EpochExplanation(title, text, *model.explain(levels, as_minutes(around), epoch, level))

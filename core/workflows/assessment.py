@@ -10,9 +10,10 @@ from core.clinical.patient import Patient
 from core.clinical.screening import Screening, screen
 from core.lifelog.averages import recent
 from core.lifelog.days import Day
+from core.models.trained import Trained
 from core.prescription.signed import Signed, Standing, standing
 from core.settings import Settings
-from core.store import patients, prescriptions
+from core.store import models, patients, prescriptions
 from core.store.clinic import Clinic, load_settings
 from core.workflows.activity import day_summaries
 
@@ -28,6 +29,9 @@ class Review:
     observations: list[Observation]
     signed: list[Signed]  # oldest first
     days: list[Day]  # all of them, later ones too
+    level_model: Trained
+    risk_model: Trained
+    dose_model: Trained
 
     @cached_property
     def chart(self) -> Chart:
@@ -79,4 +83,5 @@ def review_in(
         patients.observations(db, patient.patient_id),
         prescriptions.of_patient(db, patient.patient_id),
         days,
+        *(models.in_use(db, kind, patient.study) for kind in ("activity", "risk", "dose")),
     )

@@ -55,7 +55,7 @@ def _sign_earlier(change: Change, patient: Patient, person: Person, earlier: Ear
     day, patient_id = patient.today() - timedelta(earlier.days_ago), patient.patient_id
     save_answers(change, patient, person.answers | earlier.answers, day)
     then = review_in(change.db, patient_id, days.summaries(change.db, patient_id), day)
-    suggestion = suggest(then.chart, then.recent_days, then.settings.limits)
+    suggestion = suggest(then.chart, then.recent_days, then.settings.limits, then.dose_model)
     assert suggestion.draft is not None
     signed = save_signed(change, then, suggestion, suggestion.draft, "Demo Physiotherapist")
     for week, ticks in enumerate(earlier.diary, 1):

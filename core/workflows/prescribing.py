@@ -19,9 +19,8 @@ LONGEST_NAME = 60
 
 
 def suggestion_for(clinic: Clinic, of: Review, wanted_gain: int = USUAL_GAIN) -> Suggestion:
-    return suggest(
-        of.chart, of.recent_days, of.settings.limits, wanted_gain, carried_on(clinic, of)
-    )
+    start = carried_on(clinic, of)
+    return suggest(of.chart, of.recent_days, of.settings.limits, of.dose_model, wanted_gain, start)
 
 
 def unconfirmed(of: Review) -> str:

@@ -41,7 +41,9 @@ def assess(clinic: Clinic, patient_id: str, as_of: date | None = None) -> Assess
     of = review(clinic, patient_id, as_of)
     if as_of is None and of.patient.study and of.last_day:
         of = replace(of, as_of=of.last_day)
-    risk = model.lacks_inputs(of.chart) or model.shipped().assess(of.chart, of.recent_days)
+    risk = model.lacks_inputs(of.chart) or model.loaded(of.risk_model).assess(
+        of.chart, of.recent_days
+    )
     with clinic.reading() as db:
         reviews = [
             r for r in risk_reviews.of_patient(db, of.patient.patient_id) if r.as_of <= of.as_of
@@ -62,10 +64,14 @@ def _history(of: Review) -> list[Point]:
         -MOST_POINTS:
     ]:
         chart = of.chart_on(day)
-        if not model.shipped().declines(chart):
+        if not model.loaded(of.risk_model).declines(chart):
             walking, _ = model.walking_of(chart, recent(of.days, day, of.settings.recent_days))
             points.append(
-                Point(day, model.shipped().probability(chart, walking), walking is not None)
+                Point(
+                    day,
+                    model.loaded(of.risk_model).probability(chart, walking),
+                    walking is not None,
+                )
             )
     return points
 

@@ -8,15 +8,15 @@ from numpy.typing import NDArray
 
 from core.lifelog.merge import Minutes
 from core.models.activity.features import FEATURES, epoch_features
-from core.models.card import SHIPPED
+from core.models.trained import Trained
 from core.models.trees import Contribution, Trees
 
 FILE = "levels.json"
 
 
 @cache
-def shipped() -> Trees:
-    return Trees.load(SHIPPED / "activity" / FILE)
+def loaded(trained: Trained) -> Trees:
+    return Trees(trained.files[FILE])
 
 
 def predict(trees: Trees, features: NDArray[np.float32]) -> NDArray[np.uint8]:
@@ -24,14 +24,16 @@ def predict(trees: Trees, features: NDArray[np.float32]) -> NDArray[np.uint8]:
     return (trees.best_class(features) + 1).astype(np.uint8)
 
 
-def label(minutes: Minutes, wanted: NDArray[np.bool_]) -> NDArray[np.uint8]:
-    return predict(shipped(), epoch_features(minutes)[wanted])
+def label(trained: Trained, minutes: Minutes, wanted: NDArray[np.bool_]) -> NDArray[np.uint8]:
+    return predict(loaded(trained), epoch_features(minutes)[wanted])
 
 
-def explain(minutes: Minutes, epoch: int, level: int) -> tuple[float, list[Contribution]]:
+def explain(
+    trained: Trained, minutes: Minutes, epoch: int, level: int
+) -> tuple[float, list[Contribution]]:
     """The baseline and SHAP values of the model's score for `level`."""
     row = epoch_features(minutes)[epoch]
-    baseline, values = shipped().shap_values(row)
+    baseline, values = loaded(trained).shap_values(row)
     found, absent = [], 0.0
     for (name, (words, unit)), given, value in zip(
         FEATURES.items(), row.tolist(), values[:, level - 1].tolist(), strict=True

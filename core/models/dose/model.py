@@ -3,17 +3,16 @@
 import math
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
 from core.errors import UserError
-from core.models.card import SHIPPED, version_of
 from core.models.dose.gain import expected_gain
 from core.models.dose.references import SEXES, bmi_reference, vo2max_reference
 from core.models.dose.weights import FILE, Weights
+from core.models.trained import Trained
 
-__all__ = ["DoseModel", "Programme", "Proposal", "encode", "expected_gain", "propose", "shipped"]
+__all__ = ["DoseModel", "Programme", "Proposal", "encode", "expected_gain", "loaded"]
 
 
 @dataclass(frozen=True)
@@ -59,10 +58,9 @@ def encode(
 
 
 class DoseModel:
-    def __init__(self, folder: Path) -> None:
-        stored = (folder / FILE).read_bytes()
-        self.weights = Weights.from_bytes(stored)
-        self.version = version_of({FILE: stored})
+    def __init__(self, trained: Trained) -> None:
+        self.weights = Weights.from_bytes(trained.files[FILE])
+        self.version = trained.version
 
     def propose(
         self, age: float, sex: str, bmi: float | None, vo2max: float | None, wanted_gain: float = 10
@@ -74,11 +72,5 @@ class DoseModel:
 
 
 @cache
-def shipped() -> DoseModel:
-    return DoseModel(SHIPPED / "dose")
-
-
-def propose(
-    age: float, sex: str, bmi: float | None, vo2max: float | None, wanted_gain: float = 10
-) -> Proposal:
-    return shipped().propose(age, sex, bmi, vo2max, wanted_gain)
+def loaded(trained: Trained) -> DoseModel:
+    return DoseModel(trained)

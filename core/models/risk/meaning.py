@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from core.clinical.bmi_pulse import bmi_pulse_class_of
 from core.clinical.chart import Chart
-from core.models.risk.model import Risk, Walking, percent, shipped
+from core.models.risk.model import Risk, Walking, loaded, percent
 from core.models.trees import Contribution
 from core.models.waterfall import Step, waterfall
 
@@ -90,7 +90,7 @@ def in_two_sentences(risk: Risk) -> str:
 def what_if(risk: Risk, chart: Chart, steps: float | None, smoking: str) -> str:
     """Others who differ in just these ways. It is an association, not a promise."""
     walking = Walking(steps, risk.walking.peak_cadence) if risk.walking and steps else risk.walking
-    other = shipped().probability(
+    other = loaded(risk.model).probability(
         replace(chart, answers={**chart.answers, "smoking": smoking}), walking
     )
     return (

@@ -5,7 +5,6 @@ import math
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,8 +13,8 @@ from core.clinical import vocabulary
 from core.clinical.chart import Chart
 from core.lifelog.averages import LEAST_VALID_DAYS, average
 from core.lifelog.days import Day
-from core.models.card import SHIPPED, load_card
 from core.models.risk.inputs import AGE_CAP, CLINICAL, NEEDED, UNSEEN
+from core.models.trained import Trained
 from core.models.trees import Contribution, Trees
 
 MODERATE_FROM, HIGH_FROM = 0.05, 0.15
@@ -50,7 +49,7 @@ class Risk:
     peers: float | None  # the mean risk of the survey's people of this sex and age
     at_least: bool  # older than the survey records
     notes: tuple[str, ...]
-    model_version: str
+    model: Trained
 
     @property
     def probability(self) -> float:
@@ -102,11 +101,11 @@ class Fit:
 
 
 class RiskModel:
-    def __init__(self, folder: Path) -> None:
-        self.fit = Fit.read((folder / TREES_FILE).read_bytes())
-        self.resamples = list(map(Fit.read, (folder / RESAMPLES_FILE).read_bytes().splitlines()))
-        self.reference: dict[str, Any] = json.loads((folder / REFERENCE_FILE).read_text("utf-8"))
-        self.version = load_card(folder).version
+    def __init__(self, trained: Trained) -> None:
+        self.fit = Fit.read(trained.files[TREES_FILE])
+        self.resamples = list(map(Fit.read, trained.files[RESAMPLES_FILE].splitlines()))
+        self.reference: dict[str, Any] = json.loads(trained.files[REFERENCE_FILE])
+        self.trained = trained
 
     def declines(self, chart: Chart) -> Unavailable | None:
         if lacking := lacks_inputs(chart):
@@ -150,7 +149,7 @@ class RiskModel:
             peers=self.reference["peers"][str(chart.patient.sex)].get(f"{rows[0][0, 0]:.0f}"),
             at_least=(chart.age or 0) > AGE_CAP,
             notes=tuple(notes),
-            model_version=self.version,
+            model=self.trained,
         )
 
     def _explain(
@@ -210,5 +209,5 @@ def walking_of(chart: Chart, days: list[Day]) -> tuple[Walking | None, str]:
 
 
 @cache
-def shipped() -> RiskModel:
-    return RiskModel(SHIPPED / "risk")
+def loaded(trained: Trained) -> RiskModel:
+    return RiskModel(trained)

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
 
 from core.clinical.fields import SMOKING, long_date
 from core.errors import FieldError
-from core.models.card import shipped_card
 from core.models.risk import meaning
 from core.models.risk.model import Risk, RiskClass, Unavailable
 from core.store.clinic import Clinic
@@ -40,7 +39,7 @@ class RiskTab(Tab):
         self.as_of.editingFinished.connect(self._typed)
         today = button("Today", lambda: self._pick(lambda found: found.patient.today()))
         self._last_day = button("", lambda: self._pick(lambda found: found.last_day))
-        model = button("Model card", lambda: show_card(self, shipped_card("risk")))
+        model = button("Model card", self._show_card)
         self._headlines, self._side = row(spacing=10), column(spacing=8)
         self.chart, self.history = RiskWaterfall(), RiskHistory()
         self.views = QTabWidget()
@@ -65,6 +64,10 @@ class RiskTab(Tab):
         layout.setStretch(2, 100)
         layout.setContentsMargins(0, 8, 0, 8)
         self.setLayout(layout)
+
+    def _show_card(self) -> None:
+        if self.review:
+            show_card(self, self.review.risk_model.card)
 
     def date_for(self, patient_id: str) -> date | None:
         """The chosen date outlasts a visit to another tab, but not a change of patient."""

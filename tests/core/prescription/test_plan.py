@@ -10,6 +10,7 @@ from core.clinical.intensity import BANDS, Intensity
 from core.clinical.limits import Limits
 from core.errors import UserError
 from core.models.dose import model
+from core.models.trained import shipped
 from core.prescription.checks import beyond
 from core.prescription.draft import Dose, Practice, Stage
 from core.prescription.exercises import library
@@ -29,7 +30,7 @@ any_stage = st.builds(
 
 
 def suggested(patient, days=()):
-    return suggest(patient, list(days), Limits())
+    return suggest(patient, list(days), Limits(), shipped("dose"))
 
 
 def assert_within_limits(plan, suggestion):
@@ -59,7 +60,7 @@ def assert_within_limits(plan, suggestion):
 @settings(max_examples=400)
 @given(any_patient(), st.integers(0, 200), any_proposal)
 def test_no_plan_passes_a_limit_whatever_the_model_says(patient, active_minutes, proposal):
-    with patch.object(model, "propose", return_value=proposal):
+    with patch.object(model.DoseModel, "propose", return_value=proposal):
         suggestion = suggested(patient, wearable_days(moderate_minutes=active_minutes))
     assert (suggestion.draft is not None) == (suggestion.screening.decision == "go")
     if suggestion.draft:

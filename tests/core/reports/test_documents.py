@@ -10,6 +10,7 @@ from core.clinical.limits import Limits
 from core.clinical.precautions import PRECAUTIONS
 from core.clinical.screening import screen
 from core.errors import UserError
+from core.models.trained import shipped
 from core.prescription.plan import plan_from
 from core.prescription.suggestion import suggest
 from core.reports.handout import DRAFT, handout
@@ -24,7 +25,7 @@ BETA_BLOCKER = {"medications": {"beta_blocker"}, "angina_hr": 120, "clearance_da
 
 
 def plan_pdf(settings=SETTINGS, edits=None, **given):
-    suggestion = suggest(chart(**given), [], Limits())
+    suggestion = suggest(chart(**given), [], Limits(), shipped("dose"))
     return handout(
         plan_from(suggestion, replace(suggestion.draft, **edits or {})),
         suggestion,

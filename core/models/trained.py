@@ -1,0 +1,71 @@
+"""A trained model: its data-only files and its card, wherever they are kept."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, partial
+from pathlib import Path
+
+import resources
+from core.errors import UserError
+from core.models.card import Card, blanks, card_from_json, card_to_json
+
+SHIPPED = resources.FOLDER / "models"
+CARD = "card.json"
+Files = Mapping[str, bytes]
+
+
+@dataclass(frozen=True)
+class Trained:
+    """Equal by version, so that whatever is built from the files can be cached."""
+
+    kind: str
+    version: str
+    card: Card = field(compare=False)
+    read_files: Callable[[], Files] = field(compare=False, repr=False)
+
+    @cached_property
+    def files(self) -> Files:
+        return self.read_files()
+
+
+def finished(kind: str, files: dict[str, bytes], card: Card) -> Trained:
+    """What a training returns."""
+    if blank := blanks(card):
+        raise ValueError(f"A card cannot be saved without: {', '.join(blank)}")
+    card = replace(card, kind=kind, version=version_of(files), files=sorted(files))
+    return Trained(kind, card.version, card_from_json(card_to_json(card)), files.copy)
+
+
+def version_of(files: Files) -> str:
+    return hashlib.sha256(b"".join(files[name] for name in sorted(files))).hexdigest()[:12]
+
+
+def save(model: Trained, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in model.files.items():
+        (folder / name).write_bytes(content)
+    (folder / CARD).write_text(card_to_json(model.card), "utf-8")
+
+
+def load(folder: Path) -> Trained:
+    try:
+        card = card_from_json((folder / CARD).read_text("utf-8"))
+        files = _files(folder, card)
+    except (OSError, ValueError, TypeError, KeyError) as error:
+        raise UserError(
+            f"{folder} does not hold a whole model. Choose a folder that “striderx train” wrote."
+        ) from error
+    if version_of(files) != card.version:
+        raise UserError(f"The files in {folder} do not match their card. Train the model again.")
+    return Trained(card.kind, card.version, card, files.copy)
+
+
+@cache
+def shipped(kind: str) -> Trained:
+    card = card_from_json((SHIPPED / kind / CARD).read_text("utf-8"))
+    return Trained(kind, card.version, card, partial(_files, SHIPPED / kind, card))
+
+
+def _files(folder: Path, card: Card) -> dict[str, bytes]:
+    return {name: (folder / Path(name).name).read_bytes() for name in card.files}

@@ -1,0 +1,84 @@
+"""Models trained here, and which are in use. They are kept encrypted, since a model can hold
+traces of the patients it learned from."""
+
+from dataclasses import dataclass
+
+from sqlite_utils import Database
+
+from core.models.card import card_from_json, card_to_json
+from core.models.trained import Trained, shipped
+from core.store.clinic import Change
+
+CLINIC = ""  # the scope of patients who are in no study
+_read: dict[tuple[str, str], Trained] = {}  # a version names its content, so this is never stale
+
+
+@dataclass(frozen=True)
+class Kept:
+    kind: str
+    version: str
+    trained_at: str
+    trained_by: str
+    source: str
+
+
+def add(change: Change, model: Trained, source: str) -> None:
+    """The same model trained again replaces its card, which may have new comparisons."""
+    key = [model.kind, model.version]
+    change.db.execute(
+        "INSERT OR REPLACE INTO models VALUES (?, ?, ?, ?, ?, ?)",
+        [*key, change.at, change.user, source, card_to_json(model.card)],
+    )
+    change.db.conn.executemany(
+        "INSERT OR REPLACE INTO model_files VALUES (?, ?, ?, ?)",
+        [[*key, name, content] for name, content in model.files.items()],
+    )
+
+
+def kept(db: Database) -> list[Kept]:
+    """Newest first."""
+    query = "SELECT kind, version, trained_at, trained_by, source FROM models ORDER BY rowid DESC"
+    return [Kept(*row) for row in db.execute(query)]
+
+
+def get(db: Database, kind: str, version: str | None) -> Trained:
+    """No version, or one that was not trained here, is the model that came with StrideRx."""
+    where, key = "WHERE kind = ? AND version = ?", [kind, version]
+    row = db.execute(f"SELECT card FROM models {where}", key).fetchone()
+    if row is None:
+        return shipped(kind)
+    files = dict(db.execute(f"SELECT name, content FROM model_files {where}", key).fetchall())
+    return Trained(kind, str(version), card_from_json(row[0]), files.copy)
+
+
+def remove(change: Change, kind: str, version: str) -> None:
+    for table in ("model_files", "models", "activations"):
+        change.db.execute(f"DELETE FROM {table} WHERE kind = ? AND version = ?", [kind, version])
+
+
+def history(db: Database, kind: str, scope: str) -> list[str | None]:
+    """What was activated and not gone back from, latest first. None is the shipped model."""
+    query = "SELECT version FROM activations WHERE kind = ? AND scope = ? ORDER BY id DESC"
+    return [row[0] for row in db.execute(query, [kind, scope])]
+
+
+def activate(change: Change, kind: str, scope: str, version: str | None) -> None:
+    change.db.execute("INSERT INTO activations VALUES (NULL, ?, ?, ?)", [kind, scope, version])
+
+
+def go_back(change: Change, kind: str, scope: str) -> None:
+    change.db.execute(
+        "DELETE FROM activations WHERE id = "
+        "(SELECT max(id) FROM activations WHERE kind = ? AND scope = ?)",
+        [kind, scope],
+    )
+
+
+def in_use(db: Database, kind: str, study: str | None) -> Trained:
+    """A study that has activated nothing follows the clinic."""
+    version = next(iter(history(db, kind, study or CLINIC) or history(db, kind, CLINIC)), None)
+    if version is None:
+        return shipped(kind)
+    if (kind, version) not in _read:
+        _read[kind, version] = get(db, kind, version)
+    return _read[kind, version]

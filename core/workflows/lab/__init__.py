@@ -1,0 +1,1 @@
+"""The model lab: training, comparing and activating models."""

@@ -1,0 +1,34 @@
+"""Training from a folder into a folder, with no clinic. It never changes a model in use."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from core.errors import UserError
+from core.models.device import memory_explained, torch_device
+from core.models.run import Run
+from core.models.trained import SHIPPED, Trained, save, shipped
+from core.workflows.lab.kinds import Kind
+
+READING = 0.05  # of the progress bar
+
+
+def train_on_folder(kind: Kind, folder: Path, run: Run) -> Trained:
+    """`folder` may also be the whole of the public data."""
+    if not folder.exists():
+        raise UserError(f"{folder} does not exist. Check the name of the data folder.")
+    if run.device != "cuda":  # CUDA may serve XGBoost without torch, so each asks for itself
+        torch_device(run.device)
+    if (folder / kind.public_data).is_dir():
+        folder /= kind.public_data
+    with memory_explained():
+        data = kind.recipe.read_folder(folder, run.part(0, READING).progress)
+        return kind.recipe.train(data, run.part(READING, 1))
+
+
+def train_into(kind: Kind, folder: Path, out: Path, run: Run) -> Trained:
+    if out.resolve().is_relative_to(SHIPPED.resolve()):
+        raise UserError(f"{out} holds the models in use. Train into another folder.")
+    out.mkdir(parents=True, exist_ok=True)  # so that a bad place fails before the wait
+    rivals = [shipped(kind.name)] if kind.activation_changes else []
+    save(model := train_on_folder(kind, folder, replace(run, rivals=rivals)), out)
+    return model
