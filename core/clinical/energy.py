@@ -1,0 +1,104 @@
+"""The energy cost of an activity, from the Compendium of Physical Activities for the person's age.
+
+Adults: Ainsworth 2011. From 60: the Older Adult Compendium (2024), whose MET60+ has a base of its
+own. Both become an oxygen cost first, so that the two bases never meet.
+"""
+
+from dataclasses import dataclass
+
+from core.clinical.intensity import Intensity
+from core.errors import FieldError
+
+MET, MET_60 = 3.5, 2.7  # mL of oxygen for each kg and minute
+KCAL_PER_ML = 1 / 200
+ADULT, OLDER = 18, 60  # years
+SEDENTARY, MODERATE, VIGOROUS = 1.5, 3.0, 6.0  # standard METs: PMC8321902, table 1
+
+
+@dataclass(frozen=True)
+class Entry:
+    code: str
+    value: float  # in its own compendium's unit
+
+
+@dataclass(frozen=True)
+class Activity:
+    words: str
+    adult: Entry
+    older: Entry | None = None  # without one, the adult oxygen cost serves at every age
+
+
+# The diary's classes, vocabulary.MODES, and two more paces for plans. A class that spans several
+# entries takes a general or easy one, since its intensity counts toward weekly minutes.
+ACTIVITIES = {
+    "walking": Activity("Walking", Entry("17160", 3.5), Entry("1726260", 4.0)),
+    "slow_walking": Activity("Slow walking", Entry("17152", 2.8), Entry("1715360", 3.8)),
+    "brisk_walking": Activity("Brisk walking", Entry("17200", 4.3), Entry("1720160", 5.5)),
+    "hiking": Activity("Hiking", Entry("17082", 5.3)),
+    "jogging": Activity("Jogging", Entry("12020", 7.0), Entry("1202860", 8.5)),
+    "running": Activity("Running", Entry("12020", 7.0), Entry("1202860", 8.5)),
+    "cycling": Activity("Cycling", Entry("01010", 4.0)),
+    "stationary_cycling": Activity("Exercise bike", Entry("02011", 3.5), Entry("0101160", 4.3)),
+    "hard_stationary_cycling": Activity(
+        "Exercise bike, hard", Entry("02012", 6.8), Entry("0101260", 6.3)
+    ),
+    "swimming": Activity("Swimming", Entry("18265", 5.3)),
+    "water_exercise": Activity("Pool exercise", Entry("18368", 4.5)),
+    "dancing": Activity("Dancing", Entry("03040", 3.0), Entry("0303060", 6.0)),
+    "tai_chi_yoga": Activity("Tai chi or yoga", Entry("02150", 2.5), Entry("0219060", 2.5)),
+    "strength": Activity("Strength exercise", Entry("02054", 3.5), Entry("0205460", 4.3)),
+    "seated_exercise": Activity("Seated arm exercise", Entry("02115", 2.8), Entry("0206360", 3.8)),
+    "badminton": Activity("Badminton", Entry("15030", 5.5)),
+    "basketball": Activity("Basketball", Entry("15050", 6.0)),
+    "table_tennis": Activity("Table tennis", Entry("15660", 4.0)),
+    "rope_skipping": Activity("Rope skipping", Entry("15552", 8.8)),
+    "other_exercise": Activity("Other exercise", Entry("02024", 2.8), Entry("0202260", 3.5)),
+    "gardening": Activity("Gardening", Entry("08245", 3.8), Entry("0826560", 3.8)),
+    "housework": Activity("Housework", Entry("05040", 2.5), Entry("0502360", 3.0)),
+    "other_daily": Activity("Other daily activity", Entry("05050", 2.0), Entry("0505160", 2.8)),
+    "rest": Activity("Rest", Entry("07021", 1.3), Entry("0702160", 1.3)),
+}
+
+
+def _older_entry(activity: str, age: float) -> Entry | None:
+    if age < ADULT:
+        raise FieldError("age", f"Adult METs do not hold under {ADULT}, so there is no estimate.")
+    return ACTIVITIES[activity].older if age >= OLDER else None
+
+
+def oxygen_cost(activity: str, age: float) -> float:
+    """mL/kg/min, rest included."""
+    older = _older_entry(activity, age)
+    return older.value * MET_60 if older else ACTIVITIES[activity].adult.value * MET
+
+
+def met(activity: str, age: float) -> float:
+    """On the standard base at every age."""
+    return round(oxygen_cost(activity, age) / MET, 6)
+
+
+def kcal(activity: str, age: float, weight_kg: float, minutes: float) -> float:
+    """All the energy used in those minutes, rest included."""
+    return oxygen_cost(activity, age) * weight_kg * minutes * KCAL_PER_ML
+
+
+def intensity_of(mets: float) -> Intensity | None:
+    """Absolute intensity, as the weekly guideline counts it. None is sedentary."""
+    if mets <= SEDENTARY:
+        return None
+    if mets < MODERATE:
+        return Intensity.LIGHT
+    return Intensity.MODERATE if mets < VIGOROUS else Intensity.VIGOROUS
+
+
+def intensity(activity: str, age: float) -> Intensity | None:
+    return intensity_of(met(activity, age))
+
+
+def source(activity: str, age: float) -> str:
+    """Which entry gave the cost, in words."""
+    if older := _older_entry(activity, age):
+        return f"Older Adult Compendium, code {older.code}: {older.value:g} MET60+."
+    adult = ACTIVITIES[activity].adult
+    lacking = f" There is no entry for ages {OLDER} and over." if age >= OLDER else ""
+    return f"Adult Compendium, code {adult.code}: {adult.value:g} MET.{lacking}"
