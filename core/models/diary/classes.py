@@ -1,0 +1,30 @@
+"""What an entry can be. Its label is what the writer did, not what they watched or planned."""
+
+UNSURE = "unsure"
+CLASSES = {
+    "basketball": "Basketball",
+    "badminton": "Badminton",
+    "table_tennis": "Table tennis",
+    "running": "Running",
+    "swimming": "Swimming",
+    "rope_skipping": "Rope skipping",
+    "hiking": "Hiking",
+    "cycling": "Cycling",
+    "walking": "Walking",
+    "gardening": "Gardening",
+    "housework": "Housework",
+    "tai_chi_yoga": "Tai chi or yoga",
+    "dancing": "Dancing",
+    "strength": "Strength",
+    "water_exercise": "Water exercise",
+    "other_exercise": "Other exercise",
+    "rest": "Rest",
+    "other_daily": "Other daily life",
+}
+# The paper's eight, in its three groups.
+GROUPS = {
+    "ball": ("basketball", "badminton", "table_tennis"),
+    "aerobic": ("running", "swimming", "rope_skipping"),
+    "outdoor": ("hiking", "cycling"),
+}
+NOT_EXERCISE = ("rest", "other_daily")

@@ -1,0 +1,83 @@
+"""The minutes that an entry gives for its activity. Wrong minutes are worse than none."""
+
+import re
+
+from core.models.diary.classes import NOT_EXERCISE
+from core.models.diary.keywords import clauses, done_in, mentioned, not_done
+from core.models.diary.spans import SPAN, with_spans
+
+LONGEST_TEXT = 2000
+DAY = 1440
+# Times that say when, how often or how fast, rather than for how long.
+_NO_LENGTH = re.compile(
+    rf"\b(?:every|per|miles|km|within|by|times|once|twice) {SPAN}(?! of| walk)"
+    rf"|{SPAN} (?:ago|late|later|early|earlier|away|from (?:home|here)|(?:a|per) (?:mile|km|week)"
+    r"|miles?|pace|faster|slower|quicker|longer|shorter|more than|less than|past|to \d"
+    r"|(?:before|after) (?:i|we))\b"
+)
+_STOPPED = re.compile(rf"\b(stopp?(?:ed)?|gave up|quit|packed (?:it )?in|left) after(?= {SPAN})")
+_ELSEWHERE = re.compile(
+    r"\b(wait\w*|queu\w+|dr[io]v(e|ing)|(the|by|on) (bus|train)|phoned?|chat\w*|coffee|cuppa|tea"
+    r"|lunch|break|breather|cook\w+|bak(ed|ing)|shopping|sauna|rained|appointment|visit\w*"
+    r"|stopp(ed|ing) for|ache[d]?|hurt|recover\w*|sore|pain|dizzy)\b"
+)
+_TOTAL = re.compile(r"\b(total|in all|altogether|all told|overall)\b")
+_MORE = re.compile(r"\b(another|again|more|back|home|morning|afternoon|evening|[ap]m|later)\b")
+
+
+def minutes_in(text: str, activity: str = "") -> int | None:
+    """Give the entry's `activity`, where it is known, to leave out other activities' minutes."""
+    if len(text) > LONGEST_TEXT:
+        return None
+    parts = clauses(_STOPPED.sub("for", _NO_LENGTH.sub(" ", with_spans(text))))
+    owners = _owners(parts)
+    exercises = {owner for owner in owners if owner and owner not in NOT_EXERCISE}
+    if activity in NOT_EXERCISE:
+        wanted = set(NOT_EXERCISE)
+    elif activity in exercises:
+        wanted = {activity}
+    else:
+        wanted = exercises or (set() if activity else {"rest"} & set(owners) or set(NOT_EXERCISE))
+    found = [
+        (int(minutes), part, owner)
+        for part, owner in zip(parts, owners, strict=True)
+        if owner in wanted or owner == ""
+        for minutes in re.findall(SPAN, part)
+    ]
+    if activity and len(exercises) > 1 and activity not in exercises:
+        return None
+    if len({owner for _, _, owner in found}) > 1 or not all(each[0] for each in found):
+        return None
+    if len(found) > 1:
+        totals = [each for each in found if _TOTAL.search(each[1])]
+        added = all(_MORE.search(part) for _, part, _ in found[1:])
+        found = totals if len(totals) == 1 else found if added else []
+    total = sum(minutes for minutes, _, _ in found)
+    return total if 0 < total <= DAY else None
+
+
+def _owners(parts: list[str]) -> list[str | None]:
+    """What each clause is about: "" if nothing says, and None if it was not done. A clause that
+    names nothing goes on with the last exercise, or else with the one that follows."""
+    owners: list[str | None] = []
+    going_on: str | None = ""
+    for part in parts:
+        managed = re.search(r"\b(managed|only|did|lasted)\b(?! not)", part)
+        timed = re.search(SPAN, part)
+        if not_done(part) and (not timed or not_done(part[: timed.start()]) or _planned(part)):
+            owners.append(None)
+            going_on = going_on or (None if mentioned(part) or timed else "")
+        elif re.match(rf"\s*after {SPAN}\s*(i|it|my|we|$)", part):
+            owners.append(None)
+        elif own := done_in(part) or (mentioned(part) if not_done(part) else ""):
+            owners.append(going_on := own)
+        elif _ELSEWHERE.search(re.sub(r"\b(after|before) (lunch|tea)", "", part)):
+            owners.append("other_daily")
+        else:
+            owners.append("" if managed and going_on is None else going_on)
+    first = next((owner for owner in owners if owner and owner != "other_daily"), "")
+    return [first if owner == "" else owner for owner in owners]
+
+
+def _planned(part: str) -> bool:
+    return bool(re.search(r"\b(tomorrow|next|planned|booked|cancell?ed|off|goal|target)\b", part))

@@ -1,0 +1,82 @@
+"""Keyword rules: the plain baseline, the source of weak labels, and whose minutes are whose."""
+
+import re
+
+from core.models.diary.classes import NOT_EXERCISE
+
+# In a clause the first class to match wins, so "pool walking" is never walking.
+_STEMS = {
+    "water_exercise": r"aqua\w*|hydro\w*|(water|pool) (aerobic|exercis|walk|class|work|jog|fit)\w*"
+    r"|(walk\w*|exercis\w*|aerobics)( \w+)? in (the )?(pool|water)",
+    "table_tennis": r"table.?tenn?is|ping.?pong",
+    "basketball": r"basket.?ball|hoops",
+    "badminton": r"badm[ia]n?t[oe]n|shuttlecocks?",
+    "rope_skipping": r"(jump|skip)\w* ?rope|rope (skip|jump)\w*"
+    r"|skipping(?! (the|my|it|a|class|today|lunch)\b)",
+    "tai_chi_yoga": r"t'?ai.?chi|[qc]h?i.?[gk][ou]ng|yoga|pilates",
+    "dancing": r"danc\w+|zumba|ballroom|salsa|waltz\w*|tango|ceilidh|ballet|foxtrot|jive",
+    "hiking": r"hik(e[ds]?|ing)|rambl\w+|trek\w*|(hill|fell|trail|mountain|moor).?walk\w*",
+    "cycling": r"(bi)?cycl(e|ed|ing)|e?bik(e|ed|ing)|spin(ning)? class|peloton|pedall?(ed|ing)",
+    "swimming": r"swim\w*|swam|swum|lengths|(breast|back).?stroke|front crawl",
+    "strength": r"weights|weight.?(lift|train)\w*|dumb?bells?|kettlebells?|resistance|strength\w*"
+    r"|(thera)?bands|sit.to.stands?|(press|push|pull|sit)-?ups|(press|push) ups|squats?|lunges"
+    r"|deadlifts?|(leg|bench|chest) press|curls",
+    "running": r"(run|ran|running)(?! (out|into|errands?|late|a bath|the|some|my|a few)\b)"
+    r"|jog\w*|park.?run|marathon|c25k",
+    "other_exercise": r"golf|bowls|bowling|tennis|pickle.?ball|row(ed|ing|er)|keep.?fit|physio"
+    r"|stretch(es|ing)|football|soccer|cricket|netball|baseball|softball|volleyball|rugby|hockey"
+    r"|squash|elliptical|cross.?trainer|aerobics|kayak\w*|canoe\w*|ski(ed|ing)|skat(ed|ing)",
+    "walking": r"walk\w*|stroll\w*|amble[d]?|dog out|on foot",
+    "gardening": r"garden(ed|ing)|allotment|mow\w*|weed\w*|prun\w+|rak(ed|ing)|dug|digging"
+    r"|plant(ed|ing)|yard.?work|hedges?|dead.?head\w*|lawn|compost|mulch\w*",
+    "housework": r"house.?work|hoover\w*|vacuum\w*|clean(ed|ing)|dust(ed|ing)|mopp?(ed|ing)"
+    r"|iron(ed|ing)|laundry|wash(ed|ing)|dishes|scrubb\w+|swe(pt|eping)|tid(ied|ying)|chores",
+    "rest": r"rest(ed|ing|s)?|nap\w{0,4}|sle(pt|ep\w*)|asleep|doz(e|ed|ing)|snooz\w+|bed|sofa"
+    r"|couch|tv|telly|television|radio|read(ing)?|sat|sitting|lie down|feet up|relax(ed|ing)",
+}
+_KEYWORDS = {name: re.compile(rf"\b({stems})\b") for name, stems in _STEMS.items()}
+_ANY_EXERCISE = re.compile(r"\b(gym|exercis\w+|work(ed|ing)? ?out)\b")
+_NOT_DONE = re.compile(
+    r"\b(no|not|never|(did|could|would|wo|ca|have|had|was)n'?t|skipped|missed|cancell?ed"
+    r"|called off|rained off|instead of|rather than|too \w+ (to|for)|tomorrow|next (week|month)"
+    r"|will|might|must|should|(going|meant|want|wanted|supposed|ought) to|plan(s|ned|ning)?"
+    r"|hop(e|ed|ing)|thinking|booked|signed up|used to|bought|aim(ed|ing)?|goal|target)\b"
+)
+_WATCHED = re.compile(r"\b(watch(ed|ing)?|saw|cheer(ed|ing)|on (the )?(tv|telly|radio))\b")
+_SOMEONE_ELSE = re.compile(
+    r"^\W*((my|our|the) )?(he|she|wife|husband|hubby|(grand)?(son|daughter|kids|children)"
+    r"|neighbou?r|sister|brother|friend|nephew|niece|cleaner|gardener|carer)s?\b(?!.*\b(i|me|we)\b)"
+)
+_BREAK = re.compile(
+    r"[;!?\n()+]|[.,](?!\d)|(?<!\d)[.,]| [-–—] |\b(?:but|so|then|and(?! (?:i|back)\b)|because)\b"
+    r"|(?=\b(?:instead of|rather than|while|whilst|followed by|after|before|plus)\b)"
+)
+
+
+def clauses(text: str) -> list[str]:
+    return [part for part in _BREAK.split(text.lower().replace("’", "'")) if part.strip()]
+
+
+def mentioned(clause: str) -> str:
+    """The class that a clause names, whoever did it, or ""."""
+    found = next((name for name, stems in _KEYWORDS.items() if stems.search(clause)), "")
+    return found or ("other_exercise" if _ANY_EXERCISE.search(clause) else "")
+
+
+def not_done(clause: str) -> bool:
+    """Skipped, only planned, or done by someone else."""
+    return bool(_NOT_DONE.search(clause) or _SOMEONE_ELSE.search(clause))
+
+
+def done_in(clause: str) -> str:
+    if not_done(clause):
+        return ""
+    if watched := _WATCHED.search(clause):
+        return mentioned(clause[: watched.start()] if watched[1][0] != "o" else "") or "rest"
+    return mentioned(clause)
+
+
+def by_keywords(text: str) -> str:
+    """The first exercise done, else rest, else daily life."""
+    done = [name for name in map(done_in, clauses(text)) if name]
+    return next((name for name in done if name not in NOT_EXERCISE), (*done, "other_daily")[0])

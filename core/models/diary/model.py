@@ -1,0 +1,147 @@
+"""Reads entries with a trained model: the network and TF-IDF, blended."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import safetensors.numpy
+
+from core.models.diary.classes import UNSURE
+from core.models.diary.entries import Entry
+from core.models.diary.forward import Weights, network_scores
+from core.models.diary.inputs import inputs_of
+from core.models.diary.terms import TermModel
+from core.models.diary.words import Span, Vocabulary, tokens
+from core.models.trained import Files, Trained
+
+MOST_HIGHLIGHTS = 4
+_BATCH = 256
+
+
+@dataclass(frozen=True)
+class Reading:
+    activity: str  # UNSURE where the confidence is too low
+    likeliest: str
+    confidence: float  # in the likeliest; 0 for text that the model cannot read
+    words: tuple[Span, ...] = ()  # where the words that decided it start and end
+
+
+@dataclass(frozen=True, eq=False)
+class DiaryModel:
+    classes: tuple[str, ...]
+    vocabulary: Vocabulary
+    network: Weights
+    terms: TermModel
+    blend: tuple[float, float] = (0.5, 0.5)  # of the network's logits and TF-IDF's
+    threshold: float = 0.0
+
+    @property
+    def uses_place(self) -> bool:
+        return "place.weight" in self.network
+
+    def read(self, entries: Sequence[Entry], explain: bool = True) -> list[Reading]:
+        """Without `explain`, it finds no `words`, and is many times quicker."""
+        readings = []
+        for entry, chances in zip(entries, self.chances(entries), strict=True):
+            best = int(chances.argmax())
+            name, confidence = self.classes[best], float(chances[best])
+            if self.vocabulary.understands(entry.text):
+                words = self._deciding(entry, best) if explain else ()
+                sure = confidence >= self.threshold
+                readings.append(Reading(name if sure else UNSURE, name, confidence, words))
+            else:
+                readings.append(Reading(UNSURE, name, 0.0))
+        return readings
+
+    def chances(self, entries: Sequence[Entry]) -> np.ndarray:
+        return softmax(np.tensordot(self.blend, self.scores(entries), 1))
+
+    def scores(
+        self, entries: Sequence[Entry], texts: Sequence[list[str]] | None = None
+    ) -> np.ndarray:
+        """Logits as [network or TF-IDF, entry, class]. `texts` stand in for the entries' words."""
+        texts = texts or [self.vocabulary.read(entry.text) for entry in entries]
+        scores = np.zeros((2, len(entries), len(self.classes)))
+        order = np.argsort([len(words) for words in texts], kind="stable")
+        for start in range(0, len(order), _BATCH):
+            rows = order[start : start + _BATCH]
+            words = [texts[row] for row in rows]
+            inputs = inputs_of([entries[row] for row in rows], words, self.vocabulary)
+            scores[0, rows] = network_scores(self.network, self.vocabulary.vectors, inputs)
+            scores[1, rows] = self.terms.scores(words)
+        return scores
+
+    def _deciding(self, entry: Entry, best: int) -> tuple[Span, ...]:
+        """The words whose removal most lowers the answer's log-odds."""
+        words, spans = self.vocabulary.read(entry.text), [span for _, span in tokens(entry.text)]
+        tried = sorted({word for word in words if word.isalpha()})
+        texts = [words, *([word for word in words if word != out] for out in tried)]
+        scores = np.tensordot(self.blend, self.scores([entry] * len(texts), texts), 1)
+        odds = scores[:, best] - np.logaddexp.reduce(np.delete(scores, best, 1), 1)
+        falls = odds[0] - odds[1:]
+        strongest = np.argsort(-falls)[:MOST_HIGHLIGHTS]
+        chosen = {tried[at] for at in strongest if falls[at] > max(0, falls.max() / 3)}
+        return tuple(span for word, span in zip(words, spans, strict=True) if word in chosen)
+
+
+def softmax(scores: np.ndarray) -> np.ndarray:
+    raised = np.exp(scores - scores.max(-1, keepdims=True))
+    return raised / raised.sum(-1, keepdims=True)
+
+
+@cache
+def loaded(trained: Trained) -> DiaryModel:
+    return from_files(trained.files)
+
+
+def to_files(model: DiaryModel) -> dict[str, bytes]:
+    arrays = {f"network.{name}": each for name, each in model.network.items()}
+    arrays |= {f"terms.{name}": each for name, each in vars(model.terms).items()}
+    settings = {"classes": model.classes, "blend": model.blend, "threshold": model.threshold}
+    return {
+        "model.json": json.dumps(settings, indent=1).encode(),
+        "vocabulary.safetensors": vocabulary_file(model.vocabulary),
+        "weights.safetensors": safetensors.numpy.save(
+            {name: np.ascontiguousarray(each, np.float16) for name, each in arrays.items()}
+        ),
+    }
+
+
+def from_files(files: Files) -> DiaryModel:
+    settings = json.loads(files["model.json"])
+    parts: dict[str, dict[str, np.ndarray]] = {"network": {}, "terms": {}}
+    for key, array in safetensors.numpy.load(files["weights.safetensors"]).items():
+        part, _, name = key.partition(".")
+        parts[part][name] = array.astype(np.float32)
+    return DiaryModel(
+        tuple(settings["classes"]),
+        vocabulary_from(files["vocabulary.safetensors"]),
+        parts["network"],
+        TermModel(**parts["terms"]),
+        tuple(settings["blend"]),
+        settings["threshold"],
+    )
+
+
+_STEP = 1 / 48  # vectors are kept as whole numbers of these, in a byte each
+
+
+def vocabulary_file(vocabulary: Vocabulary) -> bytes:
+    return safetensors.numpy.save(
+        {
+            "words": np.frombuffer("\n".join(vocabulary.words).encode(), np.uint8),
+            "vectors": (vocabulary.vectors / _STEP).round().clip(-127, 127).astype(np.int8),
+            "learned": np.array(sorted(vocabulary.learned), np.int64),
+        }
+    )
+
+
+def vocabulary_from(content: bytes) -> Vocabulary:
+    arrays = safetensors.numpy.load(content)
+    return Vocabulary(
+        arrays["words"].tobytes().decode().split("\n"),
+        arrays["vectors"].astype(np.float32) * _STEP,
+        frozenset(arrays["learned"].tolist()),
+    )

@@ -1,0 +1,92 @@
+"""Text as words, with their spelling mended and their starting vectors."""
+
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+MOST_WORDS = 160
+# A Chinese or Japanese character stands alone, since no spaces part the words.
+_TOKEN = re.compile(
+    r"[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+(?:['’]t\b)?|\d+(?:[.:,]\d+)*|[.,;!?\n]"
+)
+_LETTERS = "abcdefghijklmnopqrstuvwxyz"
+Span = tuple[int, int]
+
+
+def tokens(text: str) -> list[tuple[str, Span]]:
+    """Every number is "0", every stop is ".", and "didn't" is "didnt"."""
+    found = []
+    for match in _TOKEN.finditer(text):
+        word = match[0].lower().replace("'", "").replace("’", "")
+        word = "0" if word[0].isdigit() else "." if word in ";!?\n" else word
+        found.append((word, match.span()))
+        if len(found) == MOST_WORDS:
+            break
+    return found
+
+
+def hashed(word: str) -> int:
+    """A model keeps hashes of its training words, never the words: they may be names."""
+    return zlib.crc32(word.encode())
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    words: list[str]  # English, the likeliest in a diary first; the first is "", for any other
+    vectors: np.ndarray  # a row for each word
+    learned: frozenset[int] = frozenset()  # hashes of other words that training met
+    _mended: dict[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def rank(self) -> dict[str, int]:
+        return {word: at for at, word in enumerate(self.words)}
+
+    def knows(self, word: str) -> bool:
+        return word in self.rank or hashed(word) in self.learned
+
+    def mend(self, word: str) -> str:
+        """The likeliest word that is one slip away, if this one is unknown."""
+        if self.knows(word) or not 3 <= len(word) <= 20:
+            return word
+        if word not in self._mended:
+            near = (each for each in _slips(word) if each in self.rank)
+            self._mended[word] = min(near, key=self.rank.__getitem__, default=word)
+        return self._mended[word]
+
+    def read(self, text: str) -> list[str]:
+        return [self.mend(word) for word, _ in tokens(text)]
+
+    def understands(self, text: str) -> bool:
+        """Half of its letters must be in known words. A mended word counts for half, and a short
+        one for less, since other languages have many that are one slip from English."""
+        words = [word for word, _ in tokens(text) if word.isalpha()]
+        known = sum(
+            len(word) * (1 if self.knows(word) else (self.mend(word) != word) * _credit(word))
+            for word in words
+        )
+        return bool(words) and 2 * known >= sum(map(len, words))
+
+    def having_met(self, texts: Iterable[str]) -> "Vocabulary":
+        """Words that three entries share are a clinic's own, or another language, not slips."""
+        met = [hashed(w) for text in texts for w in {w for w, _ in tokens(text)} - self.rank.keys()]
+        codes, counts = np.unique(np.array(met, np.int64), return_counts=True)
+        return Vocabulary(self.words, self.vectors, self.learned | set(codes[counts > 2].tolist()))
+
+
+def _credit(word: str) -> float:
+    return 0.5 if len(word) > 4 else 0.25
+
+
+def _slips(word: str) -> Iterator[str]:
+    """People seldom get the first letter wrong."""
+    for at in range(1, len(word) + 1):
+        before, after = word[:at], word[at:]
+        yield before + after[1:]
+        yield before + after[1:2] + after[:1] + after[2:]
+        for letter in _LETTERS:
+            yield before + letter + after
+            yield before + letter + after[1:]

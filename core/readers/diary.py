@@ -1,0 +1,218 @@
+"""A table of diary entries."""
+
+import datetime as dt
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta, timezone
+from pathlib import Path
+from typing import Any, TypeVar
+
+from core.errors import UnknownHeadingsError, UserError
+from core.models.diary.duration import DAY, minutes_in
+from core.readers.dates import NO_OFFSET, read_times
+from core.readers.files import find_files
+from core.readers.hints import NO_HINTS, Hints
+from core.readers.layout import ID_HEADINGS, first_of
+from core.readers.numbers import is_blank, read_id
+from core.readers.table import HeaderTest, Table, UnrecognisedError, read_table
+
+MOST_ROWS = 200_000
+# The first heading that a table has is taken, so `activity` is the text only if nothing else is.
+_HEADINGS = {
+    "text": (
+        *("text", "entry", "diaryentry", "diary", "describe", "description", "whatidid"),
+        *("notes", "note", "comments", "comment", "details", "activity"),
+    ),
+    "date": ("date", "datetime", "timestamp", "entrydate", "when", "day", "time"),
+    "time": ("time", "starttime", "timeofday", "start"),
+    "place": ("place", "location", "address", "where"),
+    "photo": ("photo", "image", "picture", "video", "media"),
+    "tags": ("tags", "imagelabels", "imagetags", "phototags"),
+    "label": ("label", "behaviour", "behavior", "class", "category", "activitytype", "activity"),
+    "minutes": ("minutes", "mins", "durationminutes", "durationmins", "durationmin", "duration"),
+    # A plain `id` numbers the entries as often as their writers.
+    "patient_id": (*(each for each in ID_HEADINGS if each not in ("id", "recordid")), "writer"),
+}
+# What a user may say a column means: a heading that is understood, and words for it.
+COLUMN_CHOICES = {name: name.capitalize().replace("_id", " ID") for name in _HEADINGS}
+_CLOCK = re.compile(r"(\d\d?)(?:[:.h]?(\d\d))?(?::\d\d(?:\.\d+)?)?\s*(?:([ap])\.?m\.?)?")
+_PART_OF_DAY = re.compile(r"[ap]\.?m\.?|morning|afternoon|evening|night|lunch ?time|all day")
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class DiaryRow:
+    text: str
+    date: dt.date | None = None
+    time: dt.time | None = None  # with a zone only where the file gives an offset
+    place: str = ""
+    photo: str = ""  # as the file writes it
+    tags: tuple[str, ...] = ()
+    label: str = ""  # as the file writes it
+    minutes: int | None = None
+    patient_id: str = ""
+
+    @property
+    def when(self) -> datetime | None:
+        return datetime.combine(self.date, self.time) if self.date and self.time else None
+
+
+@dataclass(frozen=True)
+class Diary:
+    rows: list[DiaryRow]
+    lines: list[str]  # where each row is, as "diary.csv, line 4"
+    empty: int  # entries dropped for having no text
+    repeated: int  # and for being the same as an earlier one in every column
+    columns: frozenset[str]  # the fields of DiaryRow that the table has
+    unread: list[str]
+    top: list[list[str]]
+
+
+@dataclass(frozen=True)
+class WholeTable:
+    headings: list[str]
+    rows: list[list[str]]
+    entries: list[DiaryRow]
+
+
+def read_diary(path: Path, hints: Hints = NO_HINTS) -> Diary:
+    """Only the text is required. A caller that needs dates checks each row's."""
+    table = _table(path, _columns, hints)
+    kept: dict[DiaryRow, str] = {}
+    empty = repeated = 0
+    for at, row in enumerate(_rows(table, hints)):
+        if not any(map(str.isalnum, row.text)):
+            empty += row != DiaryRow("")
+        elif row in kept:
+            repeated += 1
+        else:
+            kept[row] = table.place(at)
+    columns = frozenset(table.columns)
+    return Diary(list(kept), list(kept.values()), empty, repeated, columns, table.unread, table.top)
+
+
+def read_whole(path: Path, hints: Hints = NO_HINTS, with_context: bool = False) -> WholeTable:
+    """Every column as it is written, and every row that is not blank. The entries have their
+    text and tags and, `with_context`, their time and place."""
+    read = ("text", "tags", *(("date", "time", "place") if with_context else ()))
+
+    def every(keys: list[str]) -> dict[int, str]:
+        known = {at: name for at, name in _columns(keys).items() if name in read}
+        return {at: known.get(at, str(at)) for at in range(len(keys))} if known else {}
+
+    table = _table(path, every, hints)
+    columns = [
+        (each.heading, each.texts.take(each.codes).to_pylist()) for each in table.columns.values()
+    ]
+    columns = [(heading, cells) for heading, cells in columns if heading or any(cells)]
+    headings = [heading for heading, _ in columns]
+    rows = [list(row) for row in zip(*(cells for _, cells in columns), strict=True)]
+    # In a single column, a blank row is an entry without text.
+    kept = [at for at, row in enumerate(rows) if (any(row) or len(row) == 1) and row != headings]
+    entries = _rows(table, hints)
+    return WholeTable(headings, [rows[at] for at in kept], [entries[at] for at in kept])
+
+
+def _rows(table: Table, hints: Hints) -> list[DiaryRow]:
+    stamps, clocks = _stamps(table, hints), _read(table, "time", _time)
+    cells: dict[str, list[Any]] = {
+        "text": _read(table, "text", _text),
+        "date": [day for day, _ in stamps],
+        "time": [own or stamped for own, (_, stamped) in zip(clocks, stamps, strict=True)],
+        "tags": _read(table, "tags", lambda text: tuple(re.findall(r"[^;,|\s][^;,|]*", text))),
+        "minutes": _read(table, "minutes", _minutes),
+        "patient_id": _read(table, "patient_id", read_id),
+        **{name: _read(table, name, str) for name in ("place", "photo", "label")},
+    }
+    return [DiaryRow(**{name: cells[name][at] for name in cells}) for at in range(len(table))]
+
+
+def _table(path: Path, test: HeaderTest, hints: Hints) -> Table:
+    with find_files([path], hints.password) as files:
+        if len(files) != 1:
+            raise UserError(f"{path.name} is not a single table. Choose a CSV file or a workbook.")
+        try:
+            table = read_table(files[0], test, hints)
+        except UnrecognisedError as error:
+            message = f"{error} A diary needs a column headed “text”."
+            raise (
+                UnknownHeadingsError(message, error.top) if error.top else UserError(message)
+            ) from error
+    if len(table) > MOST_ROWS:
+        raise UserError(f"{table.name} has over {MOST_ROWS:,} rows. Split it.")
+    return table
+
+
+def _columns(keys: list[str]) -> dict[int, str]:
+    found: dict[int, str] = {}
+    for name, headings in _HEADINGS.items():
+        if key := first_of(headings, ["" if at in found else key for at, key in enumerate(keys)]):
+            found |= {at: name for at, each in enumerate(keys) if each == key}
+    return found if "text" in found.values() else {}
+
+
+def _read(table: Table, name: str, parse: Callable[[str], Value]) -> list[Value]:
+    if (column := table.columns.get(name)) is None:
+        return [parse("")] * len(table)
+    values = []
+    for code, text in enumerate(column.texts.to_pylist()):
+        text = text.strip()
+        try:
+            values.append(parse("" if is_blank(text) or text == column.heading else text))
+        except ValueError as error:
+            place = table.place(int((column.codes == code).argmax()))
+            raise UserError(f"{place}: “{text[:60]}” under “{column.heading}” {error}.") from error
+    return [values[code] for code in column.codes.tolist()]
+
+
+def _stamps(table: Table, hints: Hints) -> list[tuple[date | None, time | None]]:
+    if (column := table.columns.get("date")) is None:
+        return [(None, None)] * len(table)
+    texts = _read(table, "date", str)
+    if column.key == "time" and all(_CLOCK.fullmatch(text.lower()) for text in texts if text):
+        return [(None, clock) for clock in _read(table, "date", _time)]
+    times = read_times(table, column, None, hints.order)
+    stamps: list[tuple[date | None, time | None]] = []
+    for row, text in enumerate(texts):
+        if times.present[row] and not times.possible[row]:
+            raise UserError(f"{table.place(row)}: there is no such date or time as “{text[:40]}”.")
+        moment = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=int(times.seconds[row]))
+        offset = int(times.offsets[row])
+        zone = None if offset == NO_OFFSET else timezone(timedelta(minutes=offset))
+        # Spreadsheets write a plain date with 00:00 after it.
+        clock = moment.time().replace(tzinfo=zone) if zone or moment.time() != time() else None
+        stamps.append((moment.date(), clock) if times.present[row] else (None, None))
+    return stamps
+
+
+def _text(text: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from running it as a formula."""
+    return re.sub(r"^'(?=[=+\-@])", "", text)
+
+
+def _time(text: str) -> time | None:
+    text = re.sub("^(noon|midday)$", "12pm", text.lower())
+    if not text or _PART_OF_DAY.fullmatch(text):
+        return None
+    if re.fullmatch(r"0[.,]\d{3,}", text):  # a spreadsheet's share of the day
+        return time(*divmod(round(float(text.replace(",", ".")) * DAY) % DAY, 60))
+    if found := _CLOCK.fullmatch(text):
+        hour, minute, half = int(found[1]), int(found[2] or 0), found[3]
+        if hour < (13 if half else 24) and minute < 60:
+            return time(hour % 12 + 12 * (half == "p") if half else hour, minute)
+    raise ValueError("is not a time of day. Write it like 14:05, or leave it blank")
+
+
+def _minutes(text: str) -> int | None:
+    if not text:
+        return None
+    if re.fullmatch(r"\d+([.,]\d\d?)?", text):
+        minutes: int | None = round(float(text.replace(",", ".")))
+    elif found := re.fullmatch(r"(\d\d?):([0-5]\d):\d\d", text):
+        minutes = 60 * int(found[1]) + int(found[2])
+    else:
+        minutes = None if ":" in text else minutes_in(text)
+    if minutes is None or minutes > DAY:
+        raise ValueError("is not a number of minutes in a day. Write it like 30, or leave it blank")
+    return minutes
