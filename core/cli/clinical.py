@@ -97,10 +97,12 @@ def prescribe(patient: str, as_json: bool, pdf: Path | None, letter: Path | None
 
 
 def _prescription(suggestion: "Suggestion") -> dict[str, Any]:
+    from core.prescription.energy import weekly_kcal
     from core.prescription.plan import plan_from
 
     screening, draft = suggestion.screening, suggestion.draft
     plan = plan_from(suggestion) if draft else None
+    kcal = weekly_kcal(plan, suggestion.chart) if plan else []
     return {
         "patient_id": suggestion.chart.patient.patient_id,
         "as_of": str(suggestion.chart.as_of),
@@ -119,7 +121,7 @@ def _prescription(suggestion: "Suggestion") -> dict[str, Any]:
         "weeks": [
             {"week": week.number, "days": week.days, "minutes": week.minutes}
             | vars(week.target)
-            | {"intensity": week.target.intensity.label}
+            | {"intensity": week.target.intensity.label, "weekly_kcal": kcal[week.number - 1]}
             for week in (plan.weeks if plan else ())
         ],
     }
@@ -133,5 +135,7 @@ def _in_words(result: dict[str, Any]) -> str:
     ]
     for week in result["weeks"]:
         line = "Week {week}: {days} days of {minutes} min, {intensity}, effort {rpe_low}-{rpe_high}"
-        lines.append((line + (", {hr_low}-{hr_high} bpm" if week["hr_low"] else "")).format(**week))
+        line += ", {hr_low}-{hr_high} bpm" if week["hr_low"] else ""
+        line += ", about {weekly_kcal} kcal" if week["weekly_kcal"] else ""
+        lines.append(line.format(**week))
     return "\n".join(lines)

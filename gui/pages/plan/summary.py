@@ -2,7 +2,9 @@
 
 from PySide6.QtWidgets import QWidget
 
+from core.clinical.chart import Chart
 from core.clinical.sources import Reason
+from core.prescription.energy import weekly_kcal
 from core.prescription.plan import Plan
 from core.prescription.suggestion import Suggestion
 from gui.widgets.basics import Part, card, column, label
@@ -28,3 +30,12 @@ def course(plan: Plan) -> str:
             "in VO2max. Individuals vary more."
         )
     return f"{text}\nNo gain in VO2max is estimated: the trials do not cover this patient or dose."
+
+
+def weekly_energy(plan: Plan, chart: Chart) -> str:
+    weeks = weekly_kcal(plan, chart)
+    first, last = weeks[0], weeks[-1]
+    if first is None or last is None:
+        return "Weekly energy is estimated only for an adult with a recorded weight."
+    amounts = " to ".join(dict.fromkeys(f"{round(kcal, -1):,}" for kcal in (first, last)))
+    return f"Aerobic exercise uses about {amounts} kcal a week, by METs for this age and weight."

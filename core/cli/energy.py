@@ -1,0 +1,29 @@
+"""The energy command, which needs no clinic."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from core.cli.session import PATH
+from core.models.device import DEVICES
+
+
+@click.command()
+@click.argument("file", type=PATH)
+@click.option(
+    "--model",
+    type=click.Choice(["met", "ann", "dnn", "rnn", "gru"], case_sensitive=False),
+    default="met",
+    help="METs for the person's age (the default), or one of the paper's benchmark networks.",
+)
+@click.option("--device", type=click.Choice(DEVICES), default="auto", help="Where a network runs.")
+def energy(file: Path, model: str, device: str) -> None:
+    """Print a table of exercise bouts with kcal, BMI, metabolic load and intensity added."""
+    from core.workflows.energy import BENCHMARK_ONLY, DEFAULT, add_energy
+
+    flagged = add_energy(file, model, device, sys.stdout.buffer)
+    if model != DEFAULT:
+        click.echo(BENCHMARK_ONLY, err=True)
+    if flagged:
+        click.echo(f"Rows unlike the training data: {flagged:,}. See “warning”.", err=True)

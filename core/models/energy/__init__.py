@@ -1,0 +1,1 @@
+"""The calorie paper's networks: a benchmark, and never the default."""

@@ -1,0 +1,52 @@
+"""The four trained networks, as one file and as predictions."""
+
+import copy
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import torch
+from safetensors.numpy import load, save
+from torch import nn
+
+from core.models.device import device_for, memory_explained, torch_device
+from core.models.energy.bouts import NETWORKS
+from core.models.energy.networks import build
+from core.models.energy.scaling import Scaling
+from core.models.trained import Trained
+
+FILE = "energy.safetensors"
+_AT_ONCE = 16_384
+
+
+@dataclass(frozen=True, eq=False)
+class Networks:
+    scaling: Scaling
+    by_name: dict[str, nn.Module]  # on the CPU
+
+    def kcal(self, name: str, inputs: np.ndarray, device: str = "auto") -> np.ndarray:
+        device = torch_device(device_for(len(inputs)) if device == "auto" else device)
+        with memory_explained():
+            network = copy.deepcopy(self.by_name[name]).to(device)
+            parts = torch.split(torch.from_numpy(self.scaling.scaled(inputs)), _AT_ONCE)
+            scaled = torch.cat([network(part.to(device)) for part in parts]).cpu().numpy()
+        mean, spread = self.scaling.kcal
+        return np.maximum(scaled[:, 0].astype(float) * spread + mean, 0)
+
+    def files(self) -> dict[str, bytes]:
+        arrays = {f"scaling.{key}": value for key, value in vars(self.scaling).items()}
+        for name, network in self.by_name.items():
+            arrays |= {f"{name}.{key}": v.numpy() for key, v in network.state_dict().items()}
+        return {FILE: save({key: np.ascontiguousarray(value) for key, value in arrays.items()})}
+
+
+@cache
+def loaded(trained: Trained) -> Networks:
+    parts: dict[str, dict[str, np.ndarray]] = {}
+    for key, value in load(trained.files[FILE]).items():
+        part, _, inner = key.partition(".")
+        parts.setdefault(part, {})[inner] = value
+    by_name = {name: build(name).requires_grad_(False) for name in NETWORKS}
+    for name, network in by_name.items():
+        network.load_state_dict({key: torch.tensor(value) for key, value in parts[name].items()})
+    return Networks(Scaling(**parts["scaling"]), by_name)

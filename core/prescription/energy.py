@@ -1,0 +1,32 @@
+"""The energy of a plan's aerobic exercise, by METs. It is shown, and never sets a dose."""
+
+from statistics import fmean
+
+from core.clinical import energy
+from core.clinical.chart import Chart
+from core.clinical.intensity import Intensity
+from core.prescription.modes import MODES
+from core.prescription.plan import Plan
+
+# Where the compendia have another pace that suits the week's intensity.
+_PACES = {
+    ("walking", Intensity.LIGHT): "slow_walking",
+    ("walking", Intensity.VIGOROUS): "brisk_walking",
+    ("stationary_cycling", Intensity.VIGOROUS): "hard_stationary_cycling",
+}
+
+
+def weekly_kcal(plan: Plan, chart: Chart) -> list[int | None]:
+    """For each week, its minutes shared equally among the kinds on offer then. None without a
+    weight, and for a child."""
+    age, weight = chart.age, chart.number("weight_kg")
+    if age is None or age < energy.ADULT or weight is None:
+        return [None] * len(plan.weeks)
+    found: list[int | None] = []
+    for week in plan.weeks:
+        effort = week.target.intensity
+        offered = [mode for mode in plan.draft.modes if MODES[mode].from_intensity <= effort]
+        paces = (_PACES.get((mode, effort), mode) for mode in offered)
+        costs = [energy.kcal(pace, age, weight, week.days * week.minutes) for pace in paces]
+        found.append(round(fmean(costs)))
+    return found
