@@ -59,20 +59,14 @@ def _history(of: Review) -> list[Point]:
     """At each visit, and monthly while there is wearable data."""
     visits = {each.measured_on for each in of.observations}
     monthly = {day.date for day in of.days if day.date.toordinal() % MONTH == 0}
-    points = []
+    points, in_use = [], model.loaded(of.risk_model)
     for day in sorted(each for each in visits | monthly | {of.as_of} if each <= of.as_of)[
         -MOST_POINTS:
     ]:
         chart = of.chart_on(day)
-        if not model.loaded(of.risk_model).declines(chart):
-            walking, _ = model.walking_of(chart, recent(of.days, day, of.settings.recent_days))
-            points.append(
-                Point(
-                    day,
-                    model.loaded(of.risk_model).probability(chart, walking),
-                    walking is not None,
-                )
-            )
+        if not in_use.declines(chart):
+            walking, _ = in_use.walking(chart, recent(of.days, day, of.settings.recent_days))
+            points.append(Point(day, in_use.probability(chart, walking), walking is not None))
     return points
 
 

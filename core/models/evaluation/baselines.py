@@ -9,7 +9,7 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from torch import Tensor, nn
 
 from core.models.evaluation.networks import Build, Schedule, fit_network
-from core.models.evaluation.task import Answers, Fit, Predict, Rows, Task
+from core.models.evaluation.task import Answers, Fit, Predict, Rows, Task, Watch, unwatched
 
 WIDTH = 32  # of the CNN and the LSTMs, which the paper does not size
 
@@ -49,7 +49,7 @@ class Recurrent(nn.Module):
         return self.head(last.transpose(0, 1).flatten(1))
 
 
-def commonest_and_mean(task: Task, seed: int) -> Predict:
+def commonest_and_mean(task: Task, seed: int, watch: Watch = unwatched) -> Predict:
     """What can be scored without looking at the inputs."""
     rows = task.training
     counts = np.bincount(rows.label[rows.has_label].astype(int), minlength=task.classes)
@@ -58,7 +58,7 @@ def commonest_and_mean(task: Task, seed: int) -> Predict:
     return lambda inputs: Answers(np.tile(shares, (len(inputs), 1)), np.full(len(inputs), mean))
 
 
-def random_forest(task: Task, seed: int, least_leaf: int = 1) -> Predict:
+def random_forest(task: Task, seed: int, watch: Watch = unwatched, least_leaf: int = 1) -> Predict:
     def fit(kind: Any, target: str) -> Any:
         forest = kind(100, max_depth=10, min_samples_leaf=least_leaf, random_state=seed, n_jobs=1)
         return forest.fit(*_known(task.training, target))
@@ -66,7 +66,7 @@ def random_forest(task: Task, seed: int, least_leaf: int = 1) -> Predict:
     return _a_model_a_target(task, fit, RandomForestClassifier, RandomForestRegressor)
 
 
-def boosted_trees(task: Task, seed: int) -> Predict:
+def boosted_trees(task: Task, seed: int, watch: Watch = unwatched) -> Predict:
     import xgboost
 
     def fit(kind: Any, target: str) -> Any:
@@ -77,14 +77,16 @@ def boosted_trees(task: Task, seed: int) -> Predict:
             early_stopping_rounds=20,
             random_state=seed,
             n_jobs=1,
+            device=task.tree_device,
         )
         stopping = [_known(task.stopping, target)[:2]]
-        return trees.fit(inputs, wanted, sample_weight=weight, eval_set=stopping, verbose=False)
+        trees.fit(inputs, wanted, sample_weight=weight, eval_set=stopping, verbose=False)
+        return trees.set_params(device="cpu")  # where the few rows to predict are
 
     return _a_model_a_target(task, fit, xgboost.XGBClassifier, xgboost.XGBRegressor)
 
 
-def baselines(schedule: Schedule, tick: Callable[[], None] = lambda: None) -> dict[str, Fit]:
+def baselines(schedule: Schedule) -> dict[str, Fit]:
     networks: dict[str, Build] = {
         "MLP": mlp,
         "1-D CNN": Convolution,
@@ -94,7 +96,7 @@ def baselines(schedule: Schedule, tick: Callable[[], None] = lambda: None) -> di
     return {
         "Random forest": random_forest,
         "XGBoost": boosted_trees,
-        **{name: partial(fit_network, net, schedule, tick=tick) for name, net in networks.items()},
+        **{name: partial(fit_network, net, schedule) for name, net in networks.items()},
         "Commonest class, mean amount": commonest_and_mean,
     }
 

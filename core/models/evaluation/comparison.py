@@ -24,6 +24,8 @@ def wilcoxon_p(one: np.ndarray, other: np.ndarray) -> float:
 
 
 def score_table(title: str, runs: Runs, unit: str) -> Result:
+    """The best F1 first."""
+
     def spread(values: np.ndarray) -> str:
         if np.isnan(values).any():
             return NOT_KNOWN
@@ -38,7 +40,7 @@ def score_table(title: str, runs: Runs, unit: str) -> Result:
                 *(spread(100 * values_of(scores, name)) for name in PERCENTAGES),
                 spread(values_of(scores, "mae")),
             ]
-            for model, scores in runs.items()
+            for model, scores in sorted(runs.items(), key=lambda m: -values_of(m[1], "f1").mean())
         ],
     )
 

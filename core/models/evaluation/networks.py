@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from core.models.device import one_thread
-from core.models.evaluation.task import Answers, Rows, Scaling, Task
+from core.models.evaluation.task import Answers, Rows, Scaling, Task, Watch, unwatched
 
 # From the encoded inputs' shape and the number of outputs: a logit a class, then the amount.
 Build = Callable[[tuple[int, int], int], nn.Module]
@@ -31,9 +31,14 @@ class Fitted:
     network: nn.Module
     scaling: Scaling
 
+    def encoded(self, inputs: np.ndarray) -> Tensor:
+        """On the network's device."""
+        device = next(self.network.parameters()).device
+        return torch.from_numpy(self.scaling.encode(inputs)).to(device)
+
     @one_thread()
     def __call__(self, inputs: np.ndarray) -> Answers:
-        outputs = _outputs(self.network, torch.from_numpy(self.scaling.encode(inputs)))
+        outputs = _outputs(self.network, self.encoded(inputs)).cpu()
         mean, spread = self.scaling.amount
         return Answers(
             outputs[:, :-1].double().softmax(1).numpy(), outputs[:, -1].numpy() * spread + mean
@@ -59,9 +64,9 @@ def fit_network(
     schedule: Schedule,
     task: Task,
     seed: int,
-    tick: Callable[[], None] = lambda: None,
+    watch: Watch = unwatched,
 ) -> Fitted:
-    """Adam, keeping the epoch that the stopping rows liked best. The result is on the CPU."""
+    """Adam, keeping the epoch that the stopping rows liked best. `watch` hears their loss."""
     scaling = Scaling.of(task)
     training = _tensors(task.training, scaling, task.device)
     stopping, *targets = _tensors(task.stopping, scaling, task.device)
@@ -75,7 +80,6 @@ def fit_network(
         )
         best, least, waited = copy.deepcopy(network.state_dict()), math.inf, 0
         for epoch in range(schedule.epochs):
-            tick()
             network.train()
             order = torch.randperm(len(task.training)).to(task.device)
             for step, rows in enumerate(order.tensor_split(batches)):
@@ -89,10 +93,11 @@ def fit_network(
             waited += 1
             if (loss := float(joint_loss(_outputs(network, stopping), *targets))) < least:
                 best, least, waited = copy.deepcopy(network.state_dict()), loss, 0
+            watch(epoch + 1, loss)
             if waited == PATIENCE:
                 break
     network.load_state_dict(best)
-    return Fitted(network.cpu().eval(), scaling)
+    return Fitted(network.eval(), scaling)
 
 
 def _tensors(rows: Rows, scaling: Scaling, device: str) -> list[Tensor]:

@@ -44,7 +44,8 @@ class Task:
     stopping: Rows
     levels: tuple[int, ...]  # by feature: how many categories, or 0 for a number
     classes: int
-    device: str = "cpu"
+    device: str = "cpu"  # torch's
+    tree_device: str = "cpu"
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,12 @@ class Answers:
 
 
 Predict = Callable[[np.ndarray], Answers]
-Fit = Callable[[Task, int], Predict]  # the number is a seed
+Watch = Callable[[int, float], None]  # hears each epoch's number and loss, and may cancel
+Fit = Callable[[Task, int, Watch], Predict]  # the number is a seed
+
+
+def unwatched(epoch: int, loss: float) -> None:
+    """For callers that follow no epochs."""
 
 
 @dataclass(frozen=True)

@@ -1,38 +1,70 @@
 """Other models that compete with the boosted trees to predict five-year mortality."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+import pandas as pd
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
 
 from core.models.attention.network import AttentionNetwork
 from core.models.evaluation.baselines import mlp, random_forest
-from core.models.evaluation.networks import Schedule, fit_network
+from core.models.evaluation.networks import Build, Schedule, fit_network
 from core.models.evaluation.splits import split_people
-from core.models.evaluation.task import Fit, Rows, Task
+from core.models.evaluation.task import Rows, Task
+from core.models.risk.fitting import inputs_of
+from core.models.run import Run
 
 Risks = Callable[[np.ndarray], np.ndarray]
-SEED = 0
+AGE_AND_SEX = "Age and sex"
 SCHEDULE = Schedule(epochs=10, rate=3e-3)
+LEAST_BATCHES = 20  # an epoch, or a small cohort would give a network too few steps to learn
 LEAST_LEAF = 20  # a leaf of a few people would give risks of 0 and 1
 
 
-def _candidate(
-    fit: Fit, stopping_share: float, inputs: np.ndarray, died: np.ndarray, device: str
-) -> Risks:
-    """A row is a person."""
-    rows = Rows.of(inputs, died)
+@dataclass(frozen=True)
+class Candidate:
+    fit: Callable[[pd.DataFrame, Run, str], Risks]  # to people whose outcome is known
+    cost: float  # its time, where the trees' is 1
+
+
+def _logistic(columns: slice, people: pd.DataFrame, run: Run, doing: str) -> Risks:
+    inputs = inputs_of(people)[:, columns]
+    scale = StandardScaler().fit(inputs).transform
+    line = LogisticRegression().fit(scale(inputs), people["died"], people["stands_for"])
+    return lambda rows: line.predict_proba(scale(rows[:, columns]))[:, 1]
+
+
+def _network(build: Build, people: pd.DataFrame, run: Run, doing: str) -> Risks:
+    schedule = replace(SCHEDULE, batch=min(SCHEDULE.batch, len(people) // LEAST_BATCHES))
+    task = replace(_task(people, 0.15, run.seed), device=run.torch_device)
+    fitted = fit_network(
+        build, schedule, task, run.seed, lambda at, _: run.progress(at / schedule.epochs, doing)
+    )
+    return lambda rows: fitted(rows).probabilities[:, 1]
+
+
+def _forest(people: pd.DataFrame, run: Run, doing: str) -> Risks:
+    fitted = random_forest(_task(people, 0, run.seed), run.seed, least_leaf=LEAST_LEAF)
+    return lambda rows: fitted(rows).probabilities[:, 1]
+
+
+def _task(people: pd.DataFrame, stopping_share: float, seed: int) -> Task:
+    rows = Rows.of(inputs_of(people), people["died"].to_numpy())
+    rows = replace(rows, weight=people["stands_for"].to_numpy(np.float32))
     shares = 1 - stopping_share, stopping_share
-    training, stopping = split_people(np.arange(len(rows)), rows.label, SEED, shares)
-    task = Task(rows.take(training), rows.take(stopping), (0,) * inputs.shape[1], 2, device)
-    predict = fit(task, SEED)
-    return lambda people: predict(people).probabilities[:, 1]
+    training, stopping = split_people(np.arange(len(rows)), rows.label, seed, shares)
+    return Task(rows.take(training), rows.take(stopping), (0,) * rows.inputs.shape[1], 2)
 
 
-CANDIDATES: dict[str, Callable[[np.ndarray, np.ndarray, str], Risks]] = {
-    "Attention network": partial(
-        _candidate, partial(fit_network, AttentionNetwork, SCHEDULE), 0.15
-    ),
-    "Plain neural network": partial(_candidate, partial(fit_network, mlp, SCHEDULE), 0.15),
-    "Random forest": partial(_candidate, partial(random_forest, least_leaf=LEAST_LEAF), 0),
+QUICK_CANDIDATES = {
+    AGE_AND_SEX: Candidate(partial(_logistic, slice(2)), 0.05),
+    "Logistic regression": Candidate(partial(_logistic, slice(None)), 0.05),
+}
+CANDIDATES = QUICK_CANDIDATES | {
+    "Attention network": Candidate(partial(_network, AttentionNetwork), 5),
+    "Plain neural network": Candidate(partial(_network, mlp), 1),
+    "Random forest": Candidate(_forest, 0.7),
 }

@@ -7,10 +7,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from core.models.risk import nhanes
+from core.models.evaluation.task import Watch
+from core.models.risk.cohort import HORIZON
 from core.models.risk.inputs import CLINICAL, CLINICAL_NAMES
 from core.models.risk.model import Fit
 from core.models.risk.nhanes import MOBILITY
+from core.models.run import Run
 from core.models.trees import Trees
 
 # Shallow, slow and monotone: few deaths must not be able to teach the trees a quirk.
@@ -46,25 +48,38 @@ def with_mobility(people: pd.DataFrame, known: pd.DataFrame, for_training: bool)
 
 def training_rows(people: pd.DataFrame, device: str) -> pd.DataFrame:
     """With a `label`, which after a short follow-up is the chance of dying in the time left."""
+    people = people[people["stands_for"] > 0]
     rows = with_mobility(people, people, for_training=True).reset_index(drop=True)
+    rows["weight"] *= rows["stands_for"]
     rows["label"] = rows["died"].fillna(rows["seen_to_die"])
     open_ended = rows["died"].isna() & (rows["seen_to_die"] == 0)
     if open_ended.any():
         first = _fit_clinical(rows[rows["died"].notna()], device, haste=4)
         risk = expit(first.margin(inputs_of(rows[open_ended])))
-        left = np.maximum(1 - rows.loc[open_ended, "months"] / nhanes.HORIZON, 0)
+        left = np.maximum(1 - rows.loc[open_ended, "months"] / HORIZON, 0)
         rows.loc[open_ended, "label"] = 1 - (1 - risk) ** left
     return rows
+
+
+def watching(run: Run, curve: str, doing: str) -> Watch:
+    def watch(at: int, loss: float) -> None:
+        run.curve(curve, at, loss)
+        run.progress(at / (CLINICAL_ROUNDS + STEP_ROUNDS), doing)
+
+    return watch
 
 
 def fit(
     rows: pd.DataFrame,
     device: str,
-    algorithms: list[list[str]] = nhanes.STEP_COLUMNS,
+    algorithms: list[list[str]],
     haste: int = 1,
+    watch: Watch | None = None,
 ) -> Fit:
-    """`haste` takes that many times fewer, larger steps."""
-    clinical = _fit_clinical(rows, device, haste)
+    """`haste` takes that many times fewer, larger steps. `algorithms` may be empty."""
+    clinical = _fit_clinical(rows, device, haste, watch)
+    if not algorithms:
+        return Fit(clinical, 1.0, None)
     walkers = rows[rows["has_steps"] & rows["died"].notna()]
     copies = len(algorithms)
     walking = np.vstack([walkers[pair].to_numpy(np.float32) for pair in algorithms])
@@ -87,20 +102,25 @@ def fit(
     return Fit(clinical, scale, steps)
 
 
-def resampled(rows: pd.DataFrame, draw: int, device: str) -> Fit:
-    """A refit on a bootstrap of the people and one step algorithm, for a patient's interval."""
+def resampled(
+    rows: pd.DataFrame, draw: int, device: str, algorithms: list[list[str]]
+) -> tuple[Fit, np.ndarray]:
+    """A refit on a bootstrap of the people and one step algorithm, for a patient's interval, and
+    the people whom it drew."""
     people, which = np.unique(rows["person"], return_inverse=True)
     counts = np.random.default_rng(draw).poisson(1, len(people))[which]
     drawn = rows.assign(weight=rows["weight"] * counts)[counts > 0]
-    return fit(drawn, device, [nhanes.STEP_COLUMNS[draw % len(nhanes.STEP_COLUMNS)]], haste=4)
+    one = [algorithms[draw % len(algorithms)]] if algorithms else []
+    return fit(drawn, device, one, haste=4), drawn["person"].unique()
 
 
-def _fit_clinical(rows: pd.DataFrame, device: str, haste: int) -> Trees:
+def _fit_clinical(rows: pd.DataFrame, device: str, haste: int, watch: Watch | None = None) -> Trees:
     settings = {"max_depth": 2, "monotone_constraints": tuple(each.direction for each in CLINICAL)}
     return Trees.fit(
         SETTINGS | settings | {"eta": RATE * haste, "device": device},
         CLINICAL_ROUNDS // haste,
         inputs_of(rows),
         rows["label"].to_numpy(),
+        watch=watch,
         weight=rows["weight"].to_numpy(),
     )

@@ -17,15 +17,18 @@ SMOKING = ("never", "former", "current")
 @dataclass(frozen=True)
 class Input:
     name: str
+    label: str
     read: Callable[[Chart], float]
     words: Callable[[float], str]
     direction: int = 1  # 1: more never lowers the risk; 0: free, for a U-shaped relation
+    flag: bool = False
 
 
 def _number(name: str, direction: int) -> Input:
     spec = FIELDS[name]
     return Input(
         name,
+        spec.label,
         lambda chart: (chart.bmi if name == "bmi" else chart.number(name)) or 0,
         lambda value: f"{spec.label} {spec.describe(value)}",
         direction,
@@ -34,7 +37,7 @@ def _number(name: str, direction: int) -> Input:
 
 def _flag(name: str, words: str, read: Callable[[Chart], bool]) -> Input:
     absent = f"No {words if words.isupper() else words.lower()}"
-    return Input(name, read, lambda value: words if value else absent)
+    return Input(name, words, read, lambda value: words if value else absent, flag=True)
 
 
 def _condition(name: str, words: str, *others: str) -> Input:
@@ -44,17 +47,22 @@ def _condition(name: str, words: str, *others: str) -> Input:
 CLINICAL = (
     Input(
         "age",
+        "Age",
         lambda chart: min(chart.age or 0, AGE_CAP),
         lambda age: f"Age {age:.0f} years" if age < AGE_CAP else f"Age {AGE_CAP} or over",
     ),
     Input(
-        "sex", lambda chart: chart.patient.sex == "male", lambda male: "Male" if male else "Female"
+        "sex",
+        "Sex",
+        lambda chart: chart.patient.sex == "male",
+        lambda male: "Male" if male else "Female",
     ),
     _number("bmi", 0),
     _number("resting_hr", 1),
     _number("systolic", 0),
     Input(
         "smoking",
+        "Smoking",
         lambda chart: SMOKING.index(str(chart.answers["smoking"])),
         lambda code: ("Never smoked", "Former smoker", "Current smoker")[int(code)],
     ),

@@ -37,10 +37,15 @@ def chance(risk: Risk) -> str:
     )
 
 
+def source(risk: Risk) -> str:
+    """Whom the model learned from."""
+    return "a local cohort" if loaded(risk.model).reference.get("local") else "a US survey"
+
+
 def against_peers(risk: Risk, chart: Chart) -> tuple[str, str]:
     """A headline, and the figure behind it."""
     if not risk.peers:
-        return "No peers to compare with", "The survey has no one of this age and sex."
+        return "No peers to compare with", "The model saw too few people of this age and sex."
     ratio = risk.probability / risk.peers
     times = "Under 0.1" if ratio < 0.1 else f"{ratio:.1f}"
     who = (

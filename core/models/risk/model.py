@@ -46,8 +46,8 @@ class Risk:
     contributions: tuple[Contribution, ...]
     interval: tuple[float, float]  # 95%, for the rate among people like this one
     walking: Walking | None
-    peers: float | None  # the mean risk of the survey's people of this sex and age
-    at_least: bool  # older than the survey records
+    peers: float | None  # the mean risk of the training people of this sex and age
+    at_least: bool  # older than the model tells apart
     notes: tuple[str, ...]
     model: Trained
 
@@ -85,19 +85,23 @@ class Fit:
 
     clinical: Trees
     scale: float
-    steps: Trees
+    steps: Trees | None  # None if too few people with steps died
 
     def margin(self, inputs: np.ndarray, walking: np.ndarray | None = None) -> np.ndarray:
         clinical = self.clinical.margin(inputs)
-        return clinical if walking is None else clinical * self.scale + self.steps.margin(walking)
+        if walking is None or self.steps is None:
+            return clinical
+        return clinical * self.scale + self.steps.margin(walking)
 
     def stored(self) -> bytes:
-        return b"[%s,%r,%s]" % (self.clinical.stored, self.scale, self.steps.stored)
+        steps = self.steps.stored if self.steps else b"null"
+        return b"[%s,%r,%s]" % (self.clinical.stored, self.scale, steps)
 
     @classmethod
     def read(cls, stored: bytes) -> "Fit":
         clinical, scale, steps = json.loads(stored)
-        return cls(Trees(json.dumps(clinical).encode()), scale, Trees(json.dumps(steps).encode()))
+        steps = steps and Trees(json.dumps(steps).encode())
+        return cls(Trees(json.dumps(clinical).encode()), scale, steps)
 
 
 class RiskModel:
@@ -119,6 +123,14 @@ class RiskModel:
                 )
         return None
 
+    def walking(self, chart: Chart, days: list[Day]) -> tuple[Walking | None, str]:
+        if self.fit.steps is None:
+            return None, (
+                "Steps were not used: this model's cohort had too few people with steps, or too "
+                "few deaths among them, to learn their effect."
+            )
+        return walking_of(chart, days)
+
     def probability(self, chart: Chart, walking: Walking | None) -> float:
         """For a chart that the model does not decline."""
         return probability_of(self.fit.margin(*_rows(chart, walking))[0])
@@ -126,7 +138,7 @@ class RiskModel:
     def assess(self, chart: Chart, recent_days: list[Day]) -> Risk | Unavailable:
         if declined := self.declines(chart):
             return declined
-        walking, note = walking_of(chart, recent_days)
+        walking, note = self.walking(chart, recent_days)
         baseline, contributions = self._explain(chart, walking)
         log_odds = baseline + sum(each.value for each in contributions)
         rows = _rows(chart, walking)
@@ -141,6 +153,12 @@ class RiskModel:
         if unseen := chart.conditions & UNSEEN:
             names = vocabulary.labels(unseen, vocabulary.CONDITIONS)
             notes.append(f"The model does not weigh {names}, so the real risk may be higher.")
+        unweighed = self.reference.get("unweighed", ())
+        if has := [each.label for each in CLINICAL if each.name in unweighed and each.read(chart)]:
+            notes.append(
+                f"The model learned no effect from its cohort for: {', '.join(has)}. "
+                "The real risk may be higher."
+            )
         return Risk(
             baseline,
             contributions,
@@ -161,7 +179,7 @@ class RiskModel:
             Contribution(each.name, each.words(given), value)
             for each, given, value in zip(CLINICAL, row.tolist(), values.tolist(), strict=True)
         ]
-        if walking is None or steps is None:
+        if walking is None or steps is None or self.fit.steps is None:
             return float(baseline), tuple(found)
         step_baseline, shares = self.fit.steps.shap_values(steps[0])
         return float(baseline * self.fit.scale + step_baseline), (

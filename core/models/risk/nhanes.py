@@ -1,4 +1,4 @@
-"""NHANES tables as the model's inputs. docs/models.md describes the columns."""
+"""NHANES tables as the model's inputs. docs/risk-model.md describes the columns."""
 
 from pathlib import Path
 
@@ -6,28 +6,24 @@ import numpy as np
 import pandas as pd
 
 from core.errors import UserError
+from core.models.risk.cohort import HORIZON, Cohort
 from core.models.risk.inputs import AGE_CAP, CLINICAL_NAMES, SMOKING
 
 MOBILITY = ["walking_aid", "mobility_problem"]
-HORIZON = 60  # months
 # Algorithms differ by thousands of steps a day, so the model trains on all the plausible ones.
 STEP_ALGORITHMS = ("stepcount_ssl", "stepcount_rf", "oak", "verisense", "verisense_rev")
-STEP_COLUMNS = [[f"steps_{name}", f"peak30_cadence_{name}"] for name in STEP_ALGORITHMS]
+STEP_COLUMNS = {name: [f"steps_{name}", f"peak30_cadence_{name}"] for name in STEP_ALGORITHMS}
 
 
-def load(folder: Path) -> pd.DataFrame:
-    """People with a known five-year outcome and every input."""
-    return load_all_cycles(folder).dropna(subset=[*CLINICAL_NAMES, "died"]).reset_index(drop=True)
+def tables(folder: Path) -> list[Path]:
+    return sorted(folder.rglob("nhanes*.csv*"))
 
 
-def load_all_cycles(folder: Path) -> pd.DataFrame:
-    """Also those whose cycle did not ask about mobility, or has under five years of follow-up."""
-    files = sorted(folder.rglob("nhanes*.csv*"))
-    if not files:
-        raise UserError(f"{folder} has no nhanes*.csv tables. docs/models.md describes them.")
+def load(folder: Path) -> Cohort:
+    """With those whose cycle did not ask about mobility, or has under five years of follow-up."""
     try:
-        survey = pd.concat(map(pd.read_csv, files), ignore_index=True).drop_duplicates("seqn")
-        people = _inputs(survey)
+        survey = pd.concat(map(pd.read_csv, tables(folder)), ignore_index=True)
+        people = _inputs(survey.drop_duplicates("seqn"))
     except KeyError as error:
         raise UserError(f"The NHANES tables in {folder} lack the column {error}.") from error
     except (ValueError, TypeError, EOFError, OSError) as error:
@@ -35,14 +31,18 @@ def load_all_cycles(folder: Path) -> pd.DataFrame:
     never_asked = people.groupby("cycle")["walking_aid"].transform("count") == 0
     asked = people[MOBILITY].notna().all(axis=1)
     complete = people[CLINICAL_NAMES].drop(columns=MOBILITY).notna().all(axis=1)
-    return people[complete & (asked | never_asked)].reset_index(drop=True)
+    people = people[complete & (asked | never_asked)].reset_index(drop=True)
+    if people[people["has_steps"]].query("died == 1")["cycle"].nunique() < 2:
+        raise UserError("Training needs two survey cycles that have both steps and deaths.")
+    return Cohort(people, STEP_COLUMNS, survey=True)
 
 
 def _inputs(survey: pd.DataFrame) -> pd.DataFrame:
     same = ["cycle", "bmi", "diabetes", "hypertension", "heart_failure", "stroke", "cancer"]
-    steps = [column for pair in STEP_COLUMNS for column in pair]
+    steps = [column for pair in STEP_COLUMNS.values() for column in pair]
     return survey[[*same, "walking_aid", "mobility_problem", *steps]].assign(
-        person=survey["seqn"],
+        person=pd.factorize(survey["seqn"], sort=True)[0],
+        stands_for=1.0,
         race=survey["race_ethnicity"],  # for the audit, never an input
         months=survey["followup_months"],
         seen_to_die=((survey["died"] == 1) & (survey["followup_months"] <= HORIZON)).astype(int),

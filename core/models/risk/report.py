@@ -1,156 +1,153 @@
-"""The mortality model's card, from each person's held-out risks."""
+"""The mortality model's scores and tables, from each person's held-out risks."""
+
+import math
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import roc_auc_score
 
 from core.clinical.bmi_pulse import bmi_pulse_class
-from core.models.card import Card, Result
-from core.models.risk import nhanes
-from core.models.risk.audit import audit
-from core.models.risk.inputs import AGE_CAP
+from core.models.card import Plot, Result
+from core.models.evaluation.classes import seed_table
+from core.models.evaluation.metrics import DRAWS, Scores, auc, shown
+from core.models.evaluation.rivals import beside
+from core.models.risk.candidates import AGE_AND_SEX
+from core.models.risk.cohort import HORIZON, Cohort
 from core.models.risk.model import RiskClass
+from core.models.risk.validation import TREES, with_steps
+from core.models.trained import Trained
 
-TREES = "Monotone boosted trees"
-REPORTED_FROM_AGE = 50
-DRAWS = 200
+REPORTED_FROM_AGE = 50  # in the survey, whose young adults would make any model look good
+_SCORES = {
+    "AUC": ("AUC", ".3f"),
+    "C": ("Harrell's C", ".3f"),
+    "O/E": ("Observed / expected", ".2f"),
+}
+COLUMNS = ["Group", "People", "Deaths", *(name for name, _ in _SCORES.values()), "Age, sex AUC"]
+
+
+def reported(cohort: Cohort, people: pd.DataFrame) -> pd.DataFrame:
+    """With `observed`, whose mean is the death rate: a death counts for the lost people whom it
+    stands for, and they count as 0."""
+    observed = (people["died"] * people["stands_for"]).mask(people["stands_for"] == 0, 0)
+    people = people.assign(observed=observed)
+    return people[people["age"] >= REPORTED_FROM_AGE] if cohort.survey else people
+
+
+def groups_of(cohort: Cohort, people: pd.DataFrame) -> list[tuple[str, pd.DataFrame, str]]:
+    """Each has a name, its people, and the column of their risks."""
+    walkers, groups = people[people["has_steps"]], [("Everyone, no steps", people, TREES)]
+    if cohort.survey:
+        wrist = people[people["cycle"].isin(walkers["cycle"])]
+        groups = [
+            ("All cycles, no steps", people, TREES),
+            ("Wrist-device cycles, no steps", wrist, TREES),
+        ]
+    if cohort.steps:
+        groups.append(("Eligible for steps, without them", walkers, TREES))
+    return groups + [(f"With steps ({s})", walkers, with_steps(TREES, s)) for s in cohort.steps]
 
 
 def harrell_c(months: np.ndarray, died: np.ndarray, risk: np.ndarray) -> float:
     """Of the pairs in which one is known to have died first, the share ranked that way."""
     agree = pairs = 0.0
-    for month in np.unique(months[died > 0]):
-        dead = risk[(months == month) & (died > 0)]
-        outlived = np.sort(risk[(months > month) | ((months == month) & (died == 0))])
+    order = np.argsort(risk)  # once, so that every month's survivors are in order
+    risk, died = risk[order], died[order] > 0
+    until = np.where(died, months[order], np.nextafter(months[order], np.inf))
+    dead_until, dead_risk = until[died], risk[died]
+    for month in np.unique(dead_until):
+        dead, outlived = dead_risk[dead_until == month], risk[until > month]
         agree += sum(np.searchsorted(outlived, dead, side).sum() for side in ("left", "right")) / 2
         pairs += len(dead) * len(outlived)
-    return agree / pairs
+    return agree / pairs if pairs else math.nan
 
 
-def _figures(people: pd.DataFrame, score: str) -> dict[str, float]:
-    labelled = people.dropna(subset="died")
-    months = np.minimum(people["months"].to_numpy(), nhanes.HORIZON)
+def figures(people: pd.DataFrame, score: str) -> Scores:
+    return _figures(_columns(people, score))
+
+
+def _columns(people: pd.DataFrame, score: str) -> np.ndarray:
+    return people[["died", "observed", "seen_to_die", "months", score]].to_numpy(float).T
+
+
+def _figures(columns: np.ndarray) -> Scores:
+    died, observed, seen_to_die, months, risk = columns
+    known, counted = ~np.isnan(died), ~np.isnan(observed)
     return {
-        "AUC": float(roc_auc_score(labelled["died"], labelled[score])),
-        "C": float(harrell_c(months, people["seen_to_die"].to_numpy(), people[score].to_numpy())),
-        "O/E": float(labelled["died"].sum() / labelled[score].sum()),
+        "AUC": auc(died[known], risk[known]),
+        "C": float(harrell_c(np.minimum(months, HORIZON), seen_to_die, risk)),
+        "O/E": float(observed[counted].sum() / risk[counted].sum()),
     }
 
 
-def _row(name: str, people: pd.DataFrame, score: str) -> list[str]:
-    people = people[["died", "seen_to_die", "months", "age_and_sex", score]]
-    draws = (people.sample(frac=1, replace=True, random_state=seed) for seed in range(DRAWS))
-    spread = pd.DataFrame(_figures(each, score) for each in draws).quantile([0.025, 0.975])
+def row(name: str, people: pd.DataFrame, score: str) -> list[str]:
+    columns, count = _columns(people, score), len(people)
+    draws = (np.random.RandomState(seed).choice(count, count) for seed in range(DRAWS))
+    spread = pd.DataFrame(_figures(columns[:, each]) for each in draws).quantile([0.025, 0.975])
     cells = [
-        "{:.{n}f} ({:.{n}f}-{:.{n}f})".format(value, *spread[key], n=2 if key == "O/E" else 3)
-        for key, value in _figures(people, score).items()
+        "{:{f}} ({:{f}}-{:{f}})".format(value, *spread[key], f=_SCORES[key][1])
+        for key, value in _figures(columns).items()
     ]
     size = (f"{people['died'].count():,}", f"{people['died'].sum():,.0f}")
-    return [name, *size, *cells, f"{_figures(people, 'age_and_sex')['AUC']:.3f}"]
+    return [name, *size, *cells, f"{figures(people, AGE_AND_SEX)['AUC']:.3f}"]
 
 
-def _candidates(older: pd.DataFrame, nonsense: dict[str, float]) -> Result:
-    scores = {name: _figures(older, name) for name in nonsense}
-    best = max(
-        (name for name in nonsense if not nonsense[name]), key=lambda name: scores[name]["AUC"]
-    )
+def leaderboard(title: str, people: pd.DataFrame, nonsense: dict[str, float]) -> Result:
+    scores = {name: figures(people, name) for name in nonsense}
     rows = [
-        [
-            name,
-            f"{found['AUC']:.3f}",
-            f"{found['O/E']:.2f}",
-            f"{nonsense[name]:.1%}",
-            "Fails" if nonsense[name] else "Best that passes" if name == best else "Passes",
-        ]
-        for name, found in scores.items()
+        [name, f"{found['AUC']:.3f}", f"{found['O/E']:.2f}", f"{nonsense[name]:.1%}"]
+        for name, found in sorted(scores.items(), key=lambda each: -each[1]["AUC"])
     ]
+    known = people.dropna(subset="died")
     ranks = {each.value: rank for rank, each in enumerate(RiskClass)}
-    ruled = (
-        older.dropna(subset="died")
-        .assign(
-            rule=lambda each: pd.Series(
-                map(bmi_pulse_class, each["bmi"], each["resting_hr"]), each.index
-            ).map(ranks)
-        )
-        .dropna(subset="rule")
-    )
-    rows.append(
-        ["BMI and pulse rule", f"{roc_auc_score(ruled['died'], ruled['rule']):.3f}", "", "", ""]
-    )
-    columns = [
-        "Model",
-        "AUC",
-        "Observed / expected",
-        "Risk falls with age, smoking or illness",
-        "Clinical sense",
-    ]
+    rule = pd.Series(map(bmi_pulse_class, known["bmi"], known["resting_hr"])).map(ranks)
+    ruled = auc(known["died"].to_numpy()[rule.notna()], rule.dropna().to_numpy())
     return Result(
-        "Candidates, without steps. The trees are the model in this folder", columns, rows
+        f"{title}. The monotone trees are the model that is kept",
+        ["Model", "AUC", "Observed / expected", "Risk falls with age, smoking or illness"],
+        [*rows, ["BMI and pulse rule", shown(ruled, ".3f"), "", ""]],
     )
 
 
-def _classes(labelled: pd.DataFrame) -> Result:
-    classes = labelled[TREES].map(RiskClass.of)
+def classes(people: pd.DataFrame) -> Result:
+    given = people[TREES].map(RiskClass.of)
     rows = [
-        [name.value, f"{len(of):,}", f"{of[TREES].mean():.1%}", f"{of['died'].mean():.1%}"]
+        [name.value, f"{len(of):,}", f"{of[TREES].mean():.1%}", f"{of['observed'].mean():.1%}"]
         for name in RiskClass
-        if len(of := labelled[classes == name])
+        if len(of := people[given == name])
     ]
     return Result("Classes, without steps", ["Class", "People", "Expected to die", "Died"], rows)
 
 
-def risk_card(people: pd.DataFrame, nonsense: dict[str, float]) -> Card:
-    older = people[people["age"] >= REPORTED_FROM_AGE]
-    wrist = older[older["cycle"].isin(people.loc[people["has_steps"], "cycle"])]
-    walkers, labelled = older[older["has_steps"]], older.dropna(subset="died")
-    groups = [
-        ("All cycles, no steps", older, TREES),
-        ("Wrist-device cycles, no steps", wrist, TREES),
-        ("Eligible for steps, without them", walkers, TREES),
-        *((f"With steps ({name})", walkers, name) for name in nhanes.STEP_ALGORITHMS),
-    ]
-    columns = [
-        "Group",
-        "People",
-        "Deaths",
-        "AUC",
-        "Harrell's C",
-        "Observed / expected",
-        "Age and sex AUC",
-    ]
-    subgroups, plots = audit(labelled.assign(risk=labelled[TREES]))
-    years = f"{people['cycle'].min()[:4]}-{people['cycle'].max()[-4:]}"
-    return Card(
-        title="Five-year mortality",
-        population=f"{len(people):,} US adults aged 20 and over, living at home and examined in "
-        f"{years}. Ages over {AGE_CAP} count as {AGE_CAP}.",
-        outcome="Death from any cause within five years. Low is under 5%, and high is 15% or more.",
-        inputs="Age, sex, BMI, seated pulse, systolic pressure, smoking, seven diagnoses and "
-        "mobility. Steps and peak cadence are added with four valid days and no walking aid. "
-        "Race is used only for the audit.",
-        data="The National Health and Nutrition Examination Survey and its linked mortality "
-        "files (US National Center for Health Statistics), with step counts from Koffman et al. "
-        "(PMID 39589008). A cycle that did not ask about mobility is weighted over the possible "
-        "answers, and follow-up under five years is completed by a first model's estimate. "
-        "People who lack another input are left out. Survey weights are not applied.",
-        validation="Each survey cycle is scored by models trained on the others, with fixed "
-        "settings. Only observed deaths are scored: people followed for under five years count "
-        "towards Harrell's C alone. Brackets are 95% intervals from 200 bootstrap samples.",
-        unsuitable_for="Deciding whether exercise is safe, children, care-home residents and "
-        "acute illness. It shows association, not cause. It was not validated with consumer "
-        "trackers or outside the US, and it understates risk for the very old.",
-        results=[
-            Result(
-                "People not trained on, ages 50 and over", columns, [_row(*each) for each in groups]
-            ),
-            _classes(labelled),
-            _candidates(older, nonsense),
-            *subgroups,
-        ],
-        figures={
-            f"{name}: {key}": value
-            for name, rows, score in [*groups, ("Age and sex", older, "age_and_sex")]
-            for key, value in _figures(rows, score).items()
-        },
-        plots=plots,
+def class_against_death(people: pd.DataFrame) -> Plot:
+    given = people[TREES].map(RiskClass.of)
+    counts = {
+        outcome: [int(((people["died"] == died) & (given == each)).sum()) for each in RiskClass]
+        for died, outcome in enumerate(("Lived", "Died"))
+    }
+    labels = [each.capitalize() for each in RiskClass]
+    return Plot("Class against death within five years, without steps", "map", counts, labels)
+
+
+def refits(spread: list[Scores]) -> Result:
+    table = seed_table(
+        "Spread over bootstrap refits, without steps, each on the people whom it did not draw",
+        [{_SCORES[key][0]: value for key, value in each.items()} for each in spread],
     )
+    return replace(table, columns=[name.replace("Seeds", "Refits") for name in table.columns])
+
+
+def against(rival: Trained, seen: list[str], cohort: Cohort, people: pd.DataFrame) -> Result:
+    """Every person is scored, even one whom the rival would decline as outside its ranges."""
+    people = reported(cohort, people)
+    compared = [("no steps", people, TREES, rival.version)]
+    for algorithm in list(cohort.steps)[:1]:
+        ours, theirs = (with_steps(each, algorithm) for each in (TREES, rival.version))
+        compared.append(("people with steps", people[people["has_steps"]], ours, theirs))
+    scores = {
+        f"{name}, {group}": (shown(new[key], form), shown(old[key], form))
+        for group, some, ours, theirs in compared
+        for new, old in [(figures(some, ours), figures(some, theirs))]
+        for key, (name, form) in _SCORES.items()
+    }
+    return beside(rival, seen, f"{len(people):,} people not trained on", scores)

@@ -1,112 +1,107 @@
-"""Training the mortality model, and validating it and its rivals on cycles they have not seen."""
+"""Training the mortality model, on NHANES or on one's own cohort."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import xgboost
 from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
-from core.errors import UserError
-from core.models.card import Card, save_model
-from core.models.risk import fitting, model, nhanes
-from core.models.risk.candidates import CANDIDATES
+from core.models.card import Plot
+from core.models.evaluation.classes import importance_plot
+from core.models.evaluation.metrics import Scores
+from core.models.evaluation.recording import fingerprints, with_curves
+from core.models.risk import fitting, model, report
+from core.models.risk.candidates import CANDIDATES, QUICK_CANDIDATES
+from core.models.risk.cohort import Cohort
+from core.models.risk.facts import risk_card
 from core.models.risk.fitting import inputs_of
 from core.models.risk.inputs import AGE_CAP, CLINICAL, CLINICAL_NAMES
-from core.models.risk.report import TREES, risk_card
-from core.progress import Progress
+from core.models.risk.model import Fit
+from core.models.risk.nhanes import MOBILITY
+from core.models.risk.validation import folds_of, stages, validate
+from core.models.run import Run
+from core.models.trained import Trained, finished
+from core.models.trees import Trees
 
-Predict = Callable[[np.ndarray], np.ndarray]
-Rivals = Mapping[str, Callable[[np.ndarray, np.ndarray, str], Predict]]
-
-RESAMPLES = 20
-SENSE_SAMPLE = 1000
-
-
-def _logistic(inputs: np.ndarray, died: np.ndarray, device: str) -> Predict:
-    line = make_pipeline(StandardScaler(), LogisticRegression()).fit(inputs, died)
-    return lambda rows: line.predict_proba(rows)[:, 1]
+RESAMPLES, QUICK_RESAMPLES = 20, 5
+LEAST_PEERS, EXPLAINED = 10, 2000
+_A_RESAMPLE, _THE_CARD = 0.2, 4  # their times, where a whole fit's is 1
 
 
-RIVALS: Rivals = {"Logistic regression": _logistic, **CANDIDATES}
+def train(cohort: Cohort, run: Run) -> Trained:
+    candidates = QUICK_CANDIDATES if run.quick else CANDIDATES
+    draws = QUICK_RESAMPLES if run.quick else RESAMPLES
+    device, folds, algorithms = (
+        run.tree_device,
+        folds_of(cohort, run.seed),
+        [*cohort.steps.values()],
+    )
+    run, curves = with_curves(run, "Learning curves of the trees", "Round", "Training log loss")
+    validating = len(folds) * (1 + sum(each.cost for each in candidates.values()))
+    checking, fitting_all, resampling, reporting = stages(
+        run, [validating, 1, draws * _A_RESAMPLE, _THE_CARD]
+    )
+    people, nonsense = validate(cohort, folds, candidates, checking)
 
+    rows = fitting.training_rows(cohort.people, device)
+    watch = fitting.watching(fitting_all, "Everyone", "Training on everyone")
+    final, resamples, spread = fitting.fit(rows, device, algorithms, watch=watch), [], []
+    for draw in range(draws):
+        resampling.progress(draw / draws, "Measuring the uncertainty")
+        refit, drawn = fitting.resampled(rows, run.seed * RESAMPLES + draw, device, algorithms)
+        resamples.append(refit)
+        unseen = people[~people["person"].isin(drawn)]
+        spread.append(_scores(refit, report.reported(cohort, unseen)))
 
-def train(
-    folder: Path, out: Path, device: str, progress: Progress, rivals: Rivals = RIVALS
-) -> Card:
-    people = nhanes.load_all_cycles(folder)
-    cycles = sorted(people["cycle"].unique())
-    if people[people["has_steps"]].query("died == 1")["cycle"].nunique() < 2:
-        raise UserError("Training needs two survey cycles that have both steps and deaths.")
-    nonsense = dict.fromkeys([TREES, *rivals], 0.0)
-    for done, cycle in enumerate(cycles):
-        for name, predict in _fitted(people, cycle, device, rivals):
-            progress(done / (len(cycles) + 1), f"Validating on {cycle}")
-            held = fitting.with_mobility(
-                people[people["cycle"] == cycle], people[people["cycle"] != cycle], False
-            )
-            risks = held["weight"] * predict(inputs_of(held))
-            people.loc[people["cycle"] == cycle, name] = risks.groupby(level=0).sum()
-            if name in nonsense:
-                nonsense[name] = max(
-                    nonsense[name], nonsense_share(predict, inputs_of(held)[:SENSE_SAMPLE])
-                )
-
-    rows = fitting.training_rows(people, device)
-    final, resamples = fitting.fit(rows, device), []
-    for draw in range(RESAMPLES):
-        progress((len(cycles) + draw / RESAMPLES) / (len(cycles) + 1), "Measuring the uncertainty")
-        resamples.append(fitting.resampled(rows, draw, device))
-    asked = people.dropna(subset=nhanes.MOBILITY)
-    reference = _reference(asked, expit(final.clinical.margin(inputs_of(asked))))
+    asked = cohort.people.dropna(subset=MOBILITY)
+    reference = _reference(asked, expit(final.margin(inputs_of(asked))))
+    if not cohort.survey:
+        reference |= {"local": True, "unweighed": _unweighed(final)}
     files = {
         model.TREES_FILE: final.stored(),
         model.RESAMPLES_FILE: b"\n".join(each.stored() for each in resamples),
         model.REFERENCE_FILE: json.dumps(reference, indent=1).encode(),
     }
-    return save_model(out, files, risk_card(people, nonsense))
-
-
-def _fitted(
-    people: pd.DataFrame, cycle: str, device: str, rivals: Rivals
-) -> Iterator[tuple[str, Predict]]:
-    """Each model, trained without this cycle. The scores with steps are filled in on the way."""
-    rest, held = (
-        people[people["cycle"] != cycle],
-        people[(people["cycle"] == cycle) & people["has_steps"]],
+    seen = fingerprints(inputs_of(asked))
+    card = risk_card(cohort, people, nonsense, spread, reporting)
+    card = replace(
+        card,
+        plots=[*card.plots, _importance(final, cohort, run.seed), curves],
+        beside={each.version: report.against(each, seen, cohort, people) for each in run.rivals},
+        seen=seen,
     )
-    trees = fitting.fit(fitting.training_rows(rest, device), device)
-    if len(held):
-        for name, pair in zip(nhanes.STEP_ALGORITHMS, nhanes.STEP_COLUMNS, strict=True):
-            people.loc[held.index, name] = expit(
-                trees.margin(inputs_of(held), held[pair].to_numpy(np.float32))
-            )
-    yield TREES, lambda rows: expit(trees.margin(rows))
-
-    whole = rest.dropna(subset=["died", *nhanes.MOBILITY])
-    inputs, died = inputs_of(whole), whole["died"].to_numpy()
-    plain = _logistic(inputs[:, :2], died, device)
-    yield "age_and_sex", lambda rows: plain(rows[:, :2])
-    for name, fit in rivals.items():
-        yield name, fit(inputs, died, device)
+    return finished("risk", files, card)
 
 
-def nonsense_share(predict: Predict, inputs: np.ndarray) -> float:
-    """The share of people whose risk falls with a year of age, smoking or a new diagnosis."""
-    risk, lowered = predict(inputs), np.zeros(len(inputs), bool)
-    for column, each in enumerate(CLINICAL):
-        if each.direction > 0 and each.name not in ("sex", "resting_hr"):
-            worse = inputs.copy()
-            worse[:, column] = np.minimum(
-                worse[:, column] + 1, {"age": AGE_CAP, "smoking": 2}.get(each.name, 1)
-            )
-            lowered |= predict(worse) < risk - 1e-6
-    return float(lowered.mean())
+def _scores(fit: Fit, people: pd.DataFrame) -> Scores:
+    people = people.dropna(subset=MOBILITY)
+    return report.figures(people.assign(risk=expit(fit.margin(inputs_of(people)))), "risk")
+
+
+def _importance(fit: Fit, cohort: Cohort, seed: int) -> Plot:
+    """As a patient's own chart has them: in log-odds, and with steps where they are used."""
+    people = report.reported(cohort, cohort.people).dropna(subset=MOBILITY)
+    people = people.sample(min(len(people), EXPLAINED), random_state=seed)
+    names, values = [each.label for each in CLINICAL], _shap(fit.clinical, inputs_of(people))
+    if fit.steps:
+        walks, pair = people["has_steps"].to_numpy(), next(iter(cohort.steps.values()))
+        walking = _shap(fit.steps, people.loc[walks, pair].to_numpy(np.float32))
+        names += ["Steps (of those with them)", "Peak cadence (the same)"]
+        values = np.hstack([np.abs(values).mean(0), np.abs(walking).mean(0)])[None]
+    return importance_plot("SHAP importance, in log-odds", names, values, len(names))
+
+
+def _shap(trees: Trees, inputs: np.ndarray) -> np.ndarray:
+    return trees.booster.predict(xgboost.DMatrix(inputs, nthread=1), pred_contribs=True)[:, :-1]
+
+
+def _unweighed(fit: Fit) -> list[str]:
+    """Diagnoses and the like on which no tree splits, as when few people had them."""
+    used = fit.clinical.booster.get_score()
+    return [each.name for at, each in enumerate(CLINICAL) if each.flag and f"f{at}" not in used]
 
 
 def _reference(people: pd.DataFrame, risks: np.ndarray) -> dict[str, Any]:
@@ -117,7 +112,7 @@ def _reference(people: pd.DataFrame, risks: np.ndarray) -> dict[str, Any]:
             # Everyone at the cap may be far older, so they are peers only of each other.
             near = ((age - years).abs() <= model.PEER_YEARS) & (age < AGE_CAP)
             rows = (people["sex"] == code) & (age == AGE_CAP if years == AGE_CAP else near)
-            if rows.any():
+            if rows.sum() >= LEAST_PEERS:
                 of_sex[str(years)] = round(float(risks[rows].mean()), 5)
     # The rarest tenth of a percent at each end is too few people to learn from.
     ranges = {

@@ -4,11 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+import xgboost
 from sklearn.metrics import roc_auc_score
 
 from core.models.evaluation import comparison, fairness, importance, metrics
 from core.models.evaluation.baselines import baselines, mlp
 from core.models.evaluation.networks import PATIENCE, Schedule, fit_network, joint_loss
+from core.models.evaluation.recording import fingerprints
 from core.models.evaluation.splits import LeakError, check_no_leak, split_people
 from core.models.evaluation.task import Answers, Rows, Scaling, Task
 from core.models.risk.audit import audit
@@ -72,11 +74,32 @@ def test_shuffled_targets_teach_nothing_and_training_stops_early():
     assert np.array_equal(shuffled[0].has_label, TASK.training.has_label)
     epochs = []
     task = Task(*shuffled[:2], TASK.levels, 2)
-    model = fit_network(mlp, Schedule(200), task, 0, lambda: epochs.append(1))
+    model = fit_network(mlp, Schedule(200), task, 0, lambda epoch, loss: epochs.append(epoch))
     scores = metrics.score(shuffled[2], model(TEST.inputs))
     assert scores["accuracy"] < 0.6
     assert scores["r2"] < 0.05
     assert PATIENCE < len(epochs) < 100
+
+
+def test_each_baseline_is_given_its_own_librarys_device(monkeypatch):
+    asked, fit = [], xgboost.XGBRegressor.fit
+
+    def on_the_cpu(trees, *given, **named):
+        asked.append(trees.device)
+        return fit(trees.set_params(device="cpu"), *given, **named)
+
+    monkeypatch.setattr(xgboost.XGBRegressor, "fit", on_the_cpu)
+    amounts = [each.take(each.has_amount) for each in (TASK.training, TASK.stopping)]
+    task = Task(*amounts, TASK.levels, 2, device="cpu", tree_device="cuda")
+    BASELINES["XGBoost"](task, 0)
+    assert asked == ["cuda"]
+    assert fit_network(mlp, Schedule(1), task, 0).encoded(TEST.inputs).device.type == "cpu"
+
+
+def test_fingerprints_show_a_cohort_within_a_larger_one_and_no_other():
+    ours, others = np.random.default_rng(0).normal(size=(2, 1000, 3))
+    assert set(fingerprints(ours[:200])) & set(fingerprints(ours))
+    assert not set(fingerprints(others)) & set(fingerprints(ours))
 
 
 def test_scores_by_hand():
@@ -155,7 +178,7 @@ def test_the_audit_finds_a_group_whose_risk_is_understated():
     people = pd.DataFrame({"died": rng.random(3000) < true, "risk": true / (1 + sex), "sex": sex})
     people = people.assign(age=rng.integers(50, 81, 3000), race="nh_black")
     people.loc[0, ["race", "died"]] = "other", False
-    (groups, gaps), (plot,) = audit(people)
+    (groups, gaps), (plot,) = audit(people.assign(observed=people["died"]), "all ages")
     by_name = {row[0]: row for row in groups.rows}
     assert float(by_name["Women"][4].split()[0]) == pytest.approx(1, abs=0.15)
     assert float(by_name["Men"][4].split()[0]) == pytest.approx(2, abs=0.3)

@@ -7,17 +7,23 @@ from hypothesis import strategies as st
 
 from core.clinical.bmi_pulse import bmi_pulse_class
 from core.clinical.vocabulary import CONDITIONS
-from core.models.card import shipped_card
-from core.models.risk import meaning, nhanes, training
+from core.models import trained
+from core.models.risk import meaning, model, nhanes, validation
 from core.models.risk.inputs import CLINICAL_NAMES, NEEDED
-from core.models.risk.model import RiskClass, Unavailable, Walking, percent, shipped, walking_of
+from core.models.risk.model import RiskClass, Unavailable, Walking, percent, walking_of
 from core.models.risk.report import harrell_c
+from core.models.run import Run
 from core.progress import silent
+from core.workflows.lab.risk import read_folder, train
 from tests.helpers import DATA, chart, real_data
 from tests.patients import any_patient, wearable_days
 
 adults = any_patient().filter(lambda patient: patient.age >= 20)
 any_walking = st.none() | st.builds(Walking, st.integers(100, 30_000), st.integers(10, 150))
+
+
+def shipped():
+    return model.loaded(trained.shipped("risk"))
 
 
 def risk(days=(), **given):
@@ -127,16 +133,23 @@ def test_harrells_c_counts_only_pairs_whose_order_is_known():
 def test_the_sense_check_catches_a_protective_diagnosis():
     people, stroke = np.zeros((4, len(CLINICAL_NAMES)), "f4"), CLINICAL_NAMES.index("stroke")
     assert [
-        training.nonsense_share(lambda rows, s=sign: 0.5 + s * rows[:, stroke], people)
+        validation.nonsense_share(lambda rows, s=sign: 0.5 + s * rows[:, stroke], people)
         for sign in (0.1, -0.1)
     ] == [0, 1]
 
 
 @real_data
-def test_training_reproduces_the_shipped_model_and_reaches_its_figures(tmp_path):
-    card = training.train(DATA / "nhanes", tmp_path, "cpu", silent, rivals={})
-    figures = card.figures
-    assert figures == pytest.approx(shipped_card("risk").figures, abs=0.002)
+def test_training_reproduces_the_shipped_model_and_reaches_its_figures():
+    ours = trained.shipped("risk")
+    new = train(read_folder(DATA / "nhanes", silent), Run("cpu", quick=True, rivals=[ours]))
+    card, figures = new.card, new.card.figures
+    assert figures == pytest.approx(ours.card.figures, abs=0.002)
+    assert model.loaded(new).probability(chart(), None) == pytest.approx(
+        risk().probability, rel=0.02
+    )
+    assert "flatters" in card.beside[ours.version].title
+    assert card.results[0].rows[0][0] == validation.TREES
+    assert next(plot for plot in card.plots if plot.kind == "bars").labels[0] == "Age"
     assert "2001-2016" in card.population
     assert figures["Wrist-device cycles, no steps: AUC"] >= 0.82
     assert 0.85 <= figures["All cycles, no steps: O/E"] <= 1.15

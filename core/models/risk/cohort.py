@@ -1,0 +1,133 @@
+"""Who the mortality model learns from, and how one's own people become such a table."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from core.clinical.chart import Chart, Observation, chart_on
+from core.clinical.fields import long_date
+from core.clinical.patient import Patient
+from core.errors import UserError
+from core.lifelog.days import Day
+from core.models.risk.inputs import CLINICAL, CLINICAL_NAMES
+from core.models.risk.model import Walking, lacks_inputs, walking_of
+
+HORIZON, HORIZON_DAYS = 60, 1826  # five years, in months and in days
+OWN_STEPS = {"own devices": list(Walking._fields)}
+# Working floors, below which the folds are all but empty. They promise no accuracy.
+LEAST_PEOPLE, LEAST_DEATHS, LEAST_DEATHS_WITH_STEPS = 500, 100, 50
+MOST_LOST = 0.2
+NO_CHART, TOO_RECENT = "No complete adult assessment", "Assessed under five years before the close"
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """A row a person: the inputs, `person` (a number of no meaning), `has_steps`, `months`
+    followed, `seen_to_die` in five years, `died` (NaN if unknown), and `stands_for`: how many
+    people the row counts as, once those lost to follow-up are made up for."""
+
+    people: pd.DataFrame
+    steps: dict[str, list[str]]  # each step algorithm's two columns. Empty if steps are not used
+    survey: bool = False  # NHANES, which also has `cycle` and `race`
+    left_out: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Member:
+    patient: Patient
+    observations: Sequence[Observation]
+    days: Sequence[Day] = ()
+
+
+def own_cohort(members: Iterable[Member], window_days: int) -> Cohort:
+    """Steps are from within `window_days` of the first complete assessment."""
+    rows, left_out = [], Counter[str]()
+    for member in members:
+        if chart := _first_chart(member):
+            rows.append(_row(member, chart, window_days))
+        else:
+            left_out[NO_CHART] += 1
+    columns = [*CLINICAL_NAMES, *Walking._fields, "began", "died_on", "alive_on"]
+    everyone = pd.DataFrame(rows, columns=columns, dtype=float)
+    if everyone["alive_on"].isna().all():
+        raise UserError(
+            f"Of {len(everyone):,} people with a complete adult assessment, none has a date last "
+            "known alive (alive_on). Record it for the living, and died_on for the dead."
+        )
+    # Chosen by date alone. Of the recently assessed, only the dead have a known outcome.
+    in_time = everyone["began"] + HORIZON_DAYS <= everyone["alive_on"].max()
+    left_out[TOO_RECENT] = int((~in_time).sum())
+    people = _followed(everyone[in_time].reset_index(drop=True))
+    _check(people, left_out)
+    people["stands_for"] = _stands_for(people.pop("days").to_numpy(), people["died"].to_numpy())
+    walkers = people.loc[people["has_steps"], "died"]
+    enough = min((walkers == 1).sum(), (walkers == 0).sum()) >= LEAST_DEATHS_WITH_STEPS
+    return Cohort(people, OWN_STEPS if enough else {}, left_out=dict(left_out))
+
+
+def _first_chart(member: Member) -> Chart | None:
+    visits = sorted({each.measured_on for each in member.observations})
+    charts = (chart_on(member.patient, member.observations, day) for day in visits)
+    return next((chart for chart in charts if not lacks_inputs(chart)), None)
+
+
+def _row(member: Member, chart: Chart, window_days: int) -> list[float | None]:
+    latest = chart_on(member.patient, member.observations, date.max)
+    died_on, alive_on = latest.day("died_on"), latest.day("alive_on")
+    if died_on and died_on < (seen := max(chart.as_of, alive_on or chart.as_of)):
+        raise UserError(
+            f"Patient {member.patient.patient_id} died on {long_date(died_on)}, but was assessed "
+            f"or known alive on {long_date(seen)}. Correct the dates. In a table, the "
+            "assessment's date is measured_on."
+        )
+    near = [day for day in member.days if abs((day.date - chart.as_of).days) <= window_days]
+    return [
+        *(each.read(chart) for each in CLINICAL),
+        *(walking_of(chart, near)[0] or (None, None)),
+        *(day.toordinal() if day else None for day in (chart.as_of, died_on, alive_on)),
+    ]
+
+
+def _followed(people: pd.DataFrame) -> pd.DataFrame:
+    """The dates, which could name someone, become lengths of time."""
+    days = (people["died_on"].fillna(people["alive_on"]) - people["began"]).fillna(0).clip(lower=0)
+    dead = people["died_on"].notna() & (days <= HORIZON_DAYS)
+    return people.drop(columns=["began", "died_on", "alive_on"]).assign(
+        person=people.index,
+        has_steps=(people[list(Walking._fields)] > 0).all(axis=1),
+        days=days.clip(upper=HORIZON_DAYS),
+        months=(days * HORIZON // HORIZON_DAYS).clip(upper=HORIZON),
+        seen_to_die=dead.astype(int),
+        died=dead.astype(float).where(dead | (days >= HORIZON_DAYS)),
+    )
+
+
+def _check(people: pd.DataFrame, left_out: Counter[str]) -> None:
+    known, deaths = people["died"].count(), int(people["died"].sum())
+    if (lost := len(people) - known) > MOST_LOST * len(people):
+        raise UserError(
+            f"Of {len(people):,} people assessed over five years ago, {lost:,} are not known to "
+            "have died or to have lived five years, so deaths would seem commoner than they are. "
+            f"Bring alive_on up to date. The working limit is {MOST_LOST:.0%}."
+        )
+    if known < LEAST_PEOPLE or min(deaths, known - deaths) < LEAST_DEATHS:
+        raise UserError(
+            f"A risk model needs {LEAST_PEOPLE} people followed for five years from a complete "
+            f"assessment, of whom at least {LEAST_DEATHS} died in that time and {LEAST_DEATHS} "
+            f"lived. These are working floors. There are {known:,}, of whom {deaths:,} died. "
+            f"Another {left_out[NO_CHART]:,} have no complete adult assessment, and "
+            f"{left_out[TOO_RECENT]:,} were assessed under five years before the latest alive_on."
+        )
+
+
+def _stands_for(days: np.ndarray, died: np.ndarray) -> np.ndarray:
+    """One over the Kaplan-Meier chance of not being lost before the outcome was known."""
+    lost = np.isnan(died)
+    when, leaving = np.unique(days[lost], return_counts=True)
+    followed = len(days) - np.searchsorted(np.sort(days), when, "right") + leaving
+    kept = np.cumprod([1, *(1 - leaving / followed)])
+    return np.where(lost, 0, 1 / kept[np.searchsorted(when, days)])

@@ -1,0 +1,65 @@
+"""The mortality model's data: NHANES, or one's own people and whether they died."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from core.errors import UserError
+from core.lifelog.daylog import derive
+from core.lifelog.days import Day
+from core.models.risk import nhanes
+from core.models.risk.cohort import Cohort, Member, own_cohort
+from core.models.risk.training import train
+from core.progress import Progress
+from core.readers.wearables import read_exports
+from core.settings import Settings
+from core.store import patients
+from core.store.clinic import Clinic, load_settings
+from core.workflows.activity import day_summaries
+from core.workflows.lab.people import members, participant_table, read_participants
+
+__all__ = ["read_clinic", "read_folder", "train"]
+WEARABLES = "wearables"
+_OWN_CLOCK = ZoneInfo("UTC")  # keeps the times as the files give them
+
+
+def read_folder(folder: Path, progress: Progress) -> Cohort:
+    progress(0, "Reading the data")
+    if nhanes.tables(folder):
+        return nhanes.load(folder)
+    if (table := participant_table(folder)) is None:
+        raise UserError(
+            f"{folder} has neither nhanes*.csv tables nor a table called participants or "
+            "patients. docs/risk-model.md describes them."
+        )
+    known, settings = read_participants(table), Settings(_OWN_CLOCK.key)
+    worn = _days(folder / WEARABLES, settings, progress) if (folder / WEARABLES).exists() else {}
+    people = (Member(*about, worn.get(person, ())) for person, about in sorted(known.items()))
+    return own_cohort(people, settings.recent_days)
+
+
+def _days(folder: Path, settings: Settings, progress: Progress) -> dict[str, list[Day]]:
+    export = read_exports([folder], lambda _: _OWN_CLOCK, progress=lambda f, t: progress(f / 2, t))
+    if export.failures:
+        raise UserError("\n".join(export.failures))
+    found = {}
+    for done, (person, recording) in enumerate(export.people.items()):
+        progress((1 + done / len(export.people)) / 2, "Counting steps")
+        # Steps and cadence do not depend on the levels, so no model is asked for them.
+        logs = derive([recording], _OWN_CLOCK, settings.wear, lambda *_: np.ones(1, np.uint8))
+        found[person.casefold()] = [log.summary for log in logs]
+    return found
+
+
+def read_clinic(clinic: Clinic, study: str | None, progress: Progress) -> Cohort:
+    def people() -> Iterator[Member]:
+        for patient in members(clinic, study, progress):
+            with clinic.reading() as db:
+                observations = patients.observations(db, patient.patient_id)
+            yield Member(patient, observations, day_summaries(clinic, patient.patient_id))
+
+    with clinic.reading() as db:
+        window = load_settings(db).recent_days
+    return own_cohort(people(), window)
