@@ -1,0 +1,1 @@
+"""The activity paper's comparison of 16 algorithms. For study: no patient is shown its answers."""
