@@ -82,13 +82,16 @@ def record_diary(
         change.audit("entered a tick diary", patient_id, f"plan {number}, weeks {sorted(weeks)}")
 
 
-def clinic_outcomes(clinic: Clinic, progress: Progress = silent) -> list[Outcome]:
-    """Every programme with a test at its start and a retest."""
+def clinic_outcomes(
+    clinic: Clinic, progress: Progress = silent, study: str | None = None
+) -> list[Outcome]:
+    """Every programme with a test at its start and a retest, of one study's participants or, with
+    None, of the clinic's own patients."""
     found: list[Outcome | None] = []
     with clinic.reading() as db:
         ids = prescriptions.patients_with_plans(db)
         for done, patient_id in enumerate(ids):
             progress(done / len(ids), "Collecting retests")
-            of = review_in(db, patient_id, [])
-            found += (_outcome(of, standing) for standing in of.plans)
+            if (of := review_in(db, patient_id, [])).patient.study == study:
+                found += (_outcome(of, standing) for standing in of.plans)
     return [each for each in found if each]

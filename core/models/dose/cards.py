@@ -3,6 +3,7 @@
 import numpy as np
 
 from core.models.card import Card, Result
+from core.models.dose import inspection
 from core.models.dose.arms import OLDER_FROM, Arms
 from core.models.dose.people import People
 from core.models.dose.scores import TOLERANCE, rmse_change, score
@@ -10,7 +11,6 @@ from core.models.dose.simulation import MOST_PER_ARM
 from core.models.dose.validation import HeldOut, Trainer
 from core.models.dose.weights import OUTPUTS, Weights
 
-_LABELS = ("Days a week", "%HRR", "Minutes", "Weeks")
 _POOLED, _CLINIC_MEAN = "Pooled dose", "Clinic's mean dose"
 _INPUTS = "Age, sex, BMI, VO2max and the wanted gain in VO2max, each held to the training range."
 _UNSUITABLE = (
@@ -22,13 +22,14 @@ _UNSUITABLE = (
 def trial_card(
     arms: Arms,
     people: People,
-    by_cohort: HeldOut,
+    repeats: list[HeldOut],
     at_random: HeldOut,
     weights: Weights,
     l2: float,
     trainer: Trainer,
 ) -> Card:
     table, older = arms.table, arms.table[arms.table["older"]]
+    by_cohort = repeats[0]
     cohort = _compared(by_cohort) | {_POOLED: by_cohort.pooled}
     random = {"Network": at_random.network, _POOLED: at_random.pooled}
     ages = f"arms aged {OLDER_FROM} and over"
@@ -52,8 +53,11 @@ def trial_card(
         "random split is that of Xiao et al. 2025: it has every arm on both sides, and flatters.",
         unsuitable_for=_UNSUITABLE,
         results=[
+            inspection.leaderboard(f"Cohorts not trained on, {ages}", people, cohort),
             _scores(f"Split by cohort, {ages}", people, cohort),
             _shares(people, by_cohort, weights, _POOLED),
+            inspection.subgroups(people, by_cohort, _POOLED),
+            inspection.spread(people, repeats),
             _scores(f"The paper's random split, {ages}", people, random),
             _together(people, {"Random": at_random, "By cohort": by_cohort}),
             Result(
@@ -70,13 +74,14 @@ def trial_card(
 
 def clinic_card(
     people: People,
-    held: HeldOut,
+    repeats: list[HeldOut],
     shipped: np.ndarray,
     version: str,
     weights: Weights,
     l2: float,
     trainer: Trainer,
 ) -> Card:
+    held = repeats[0]
     compared = _compared(held) | {"Shipped model": shipped, _CLINIC_MEAN: held.pooled}
     return Card(
         title="Exercise dose, retrained on this clinic",
@@ -92,8 +97,11 @@ def clinic_card(
         validation=f"{_nesting(trainer, l2)} Every split is by person.",
         unsuitable_for=f"{_UNSUITABLE} It was not tested at any other clinic.",
         results=[
-            _scores("People not trained on", people, compared),
+            inspection.leaderboard("People not trained on", people, compared),
+            _scores("Every score, on people not trained on", people, compared),
             _shares(people, held, weights, _CLINIC_MEAN),
+            inspection.subgroups(people, held, _CLINIC_MEAN),
+            inspection.spread(people, repeats),
         ],
         figures=_figures("By person", people, compared)
         | {"Network share": float(weights.shares.mean())},
@@ -130,7 +138,7 @@ def _scores(title: str, people: People, models: dict[str, np.ndarray]) -> Result
             "undefined" if np.isnan(of.r2) else f"{of.r2:.2f}",
             *(f"{of.ratio_mean:+.0f}% ± {of.ratio_sd:.0f}", f"{of.within:.0f}%"),
         ]
-        for output, label in enumerate(_LABELS)
+        for output, label in enumerate(inspection.LABELS)
         for name, doses in models.items()
         for of in [score(people.judged_doses[:, output], doses[:, output])]
     ]
@@ -140,7 +148,7 @@ def _scores(title: str, people: People, models: dict[str, np.ndarray]) -> Result
 
 def _shares(people: People, held: HeldOut, weights: Weights, baseline: str) -> Result:
     rows = []
-    for output, label in enumerate(_LABELS):
+    for output, label in enumerate(inspection.LABELS):
         true, folds = people.judged_doses[:, output], held.shares[:, output]
         low, high = rmse_change(true, held.shrunk[:, output], held.pooled[:, output], people.groups)
         rows.append(

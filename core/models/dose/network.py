@@ -1,7 +1,7 @@
 """The 5-12-10-8-4 network in torch, fitted by Levenberg-Marquardt."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +10,7 @@ from torch import Tensor
 
 from core.models.device import one_thread
 from core.models.dose.weights import OUTPUTS, SHAPES
+from core.models.evaluation.task import Watch
 
 FIRST_DAMPING, PATIENCE = 0.01, 10  # the paper's
 LEAST_DAMPING, MOST_DAMPING = 1e-7, 1e6
@@ -73,9 +74,7 @@ def jacobian(parameters: Tensor, cells: Cells) -> Tensor:
 
 
 @one_thread()
-def fit(
-    start: np.ndarray, training: Cells, stopping: Cells, l2: float, tick: Callable[[], None]
-) -> np.ndarray:
+def fit(start: np.ndarray, training: Cells, stopping: Cells, l2: float, watch: Watch) -> np.ndarray:
     """Minimise MSE + l2 * sum of squared weights, and keep the epoch that `stopping` liked best."""
     parameters = torch.tensor(start, device=training.inputs.device)
     penalty = torch.zeros_like(parameters)
@@ -83,8 +82,7 @@ def fit(
         matrix.fill_(l2)
     best, least = parameters, _mse(parameters, stopping)
     damping, waited = FIRST_DAMPING, 0
-    for _ in range(MOST_EPOCHS):
-        tick()
+    for epoch in range(1, MOST_EPOCHS + 1):
         stepped = _step(parameters, training, penalty, damping)
         if stepped is None:
             break
@@ -92,6 +90,7 @@ def fit(
         waited += 1
         if (error := _mse(parameters, stopping)) < least:
             best, least, waited = parameters, error, 0
+        watch(epoch, error)
         if waited == PATIENCE:
             break
     return best.cpu().numpy()

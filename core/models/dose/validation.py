@@ -7,13 +7,12 @@ import numpy as np
 from core.models.dose import network
 from core.models.dose.people import People
 from core.models.dose.weights import OUTPUTS, Weights, standardised
-from core.progress import Progress
+from core.models.run import Run
 
 L2_GRID = (0.0, 0.001, 0.01)  # the paper's
 INNER_FOLDS = 3
 STOPPING_FOLDS = 9  # the paper fits on eight parts and stops early on a ninth
 MARGIN = 1.96  # standard errors
-SEED = 0
 
 
 @dataclass(frozen=True)
@@ -26,9 +25,9 @@ class HeldOut:
     shares: np.ndarray  # a row a fold
 
 
-def split(people: People, count: int) -> list[np.ndarray]:
+def split(people: People, count: int, seed: int) -> list[np.ndarray]:
     """Each fold's test rows. Judged groups are dealt first, so that every fold has its part."""
-    groups = np.random.default_rng(SEED).permutation(np.unique(people.groups))
+    groups = np.random.default_rng(seed).permutation(np.unique(people.groups))
     judged = np.isin(groups, people.groups[people.judged])
     dealt = np.concatenate([groups[judged], groups[~judged]])
     return [np.isin(people.groups, dealt[fold::count]) for fold in range(min(count, len(dealt)))]
@@ -57,60 +56,68 @@ def shares_of(people: People, adjustments: np.ndarray, pooled: np.ndarray) -> np
 class Trainer:
     """Runs one training's fits, and reports how many of them are done."""
 
-    def __init__(
-        self, device: str, progress: Progress, folds: int, splits: int, start: Weights | None = None
-    ) -> None:
+    def __init__(self, run: Run, folds: int, splits: float, start: Weights | None = None) -> None:
+        """`splits` is the summed cost of the cross-validations before the last `tune`."""
         if folds < 2:
             raise ValueError("Cross-validation needs at least two folds.")
-        self._device, self._progress, self._start = device, progress, start
+        self._run, self._device, self._start = run, run.torch_device, start
         self.folds, self.inner_folds = folds, min(folds, INNER_FOLDS)
         self._fits = (splits * folds + 1) * (len(L2_GRID) * self.inner_folds + 1)
-        self._done = 0
+        self._done, self._cost = 0.0, 1.0
 
-    def cross_validate(self, people: People, doing: str) -> HeldOut:
+    def cross_validate(
+        self, people: People, seed: int, doing: str, drawn: bool = False, cost: float = 1
+    ) -> HeldOut:
+        """If `drawn`, each fold has a learning curve."""
         own, pooled, shrunk = (np.empty_like(people.doses) for _ in range(3))
-        shares = []
-        for test in split(people, self.folds):
-            weights, _ = self.tune(people[~test], doing)
+        shares, self._cost = [], cost
+        for fold, test in enumerate(split(people, self.folds, seed), 1):
+            weights, _ = self.tune(people[~test], seed, doing, f"Without fold {fold}" * drawn)
             inputs = people.inputs[test]
             own[test], shrunk[test] = weights.network(inputs), weights.doses(inputs)
             pooled[test] = weights.pooled
             shares.append(weights.shares)
+        self._cost = 1
         return HeldOut(own, pooled, shrunk, np.array(shares))
 
-    def tune(self, people: People, doing: str) -> tuple[Weights, float]:
+    def tune(self, people: People, seed: int, doing: str, curve: str = "") -> tuple[Weights, float]:
         """The model for these people and its L2, chosen without looking at anyone else."""
         proposed, adjustments = np.empty((2, len(L2_GRID), *people.doses.shape))
         pooled = np.empty_like(people.doses)
-        for test in split(people, self.inner_folds):
+        for test in split(people, self.inner_folds, seed):
             for choice, l2 in enumerate(L2_GRID):
-                weights = self._fit(people[~test], l2, doing)
+                weights = self._fit(people[~test], l2, seed, doing)
                 proposed[choice, test] = weights.network(people.inputs[test])
                 adjustments[choice, test] = weights.adjustments(people.inputs[test])
                 pooled[test] = weights.pooled
         errors = (proposed - people.judged_doses) / _scale(people.doses)[1]
         best = int(np.nanmean(errors**2, axis=(1, 2)).argmin())
-        weights = self._fit(people, L2_GRID[best], doing)
+        weights = self._fit(people, L2_GRID[best], seed, doing, curve)
         return replace(weights, shares=shares_of(people, adjustments[best], pooled)), L2_GRID[best]
 
-    def _fit(self, people: People, l2: float, doing: str) -> Weights:
-        weights = self._untrained(people)
+    def _fit(self, people: People, l2: float, seed: int, doing: str, curve: str = "") -> Weights:
+        weights = self._untrained(people, seed)
         inputs = standardised(people.inputs, weights.input_scale)
         targets = standardised(people.doses, weights.output_scale)
-        stop = split(people, STOPPING_FOLDS)[0]
+        stop = split(people, STOPPING_FOLDS, seed)[0]
         training, stopping = (
             network.Cells.of(inputs[rows], targets[rows], self._device) for rows in (~stop, stop)
         )
         done = self._done / self._fits
-        self._done += 1
-        fitted = network.fit(
-            weights.parameters, training, stopping, l2, lambda: self._progress(done, doing)
-        )
+        self._done += self._cost
+
+        def watch(epoch: int, error: float) -> None:
+            if curve:
+                self._run.curve(curve, epoch, error)
+            self._run.progress(done, doing)
+
+        self._run.progress(done, doing)
+        fitted = network.fit(weights.parameters, training, stopping, l2, watch)
         weights = replace(weights, parameters=fitted)
         known = ~np.isnan(people.judged_doses)
         return replace(weights, centre=weights.network(people.inputs).mean(axis=0, where=known))
 
-    def _untrained(self, people: People) -> Weights:
+    def _untrained(self, people: People, seed: int) -> Weights:
         pooled, shares = np.nanmean(people.judged_doses, axis=0), np.zeros(len(OUTPUTS))
         if start := self._start:
             # Its scales stay, because its weights mean nothing under others. The ranges are
@@ -123,7 +130,7 @@ class Trainer:
                 shares=shares,
             )
         return Weights(
-            parameters=network.initial(np.random.default_rng(SEED)),
+            parameters=network.initial(np.random.default_rng(seed)),
             input_scale=_scale(people.inputs),
             output_scale=_scale(people.doses),
             input_range=_range(people.inputs),

@@ -10,18 +10,21 @@ import pytest
 import torch
 
 from core.errors import CancelledError, UserError
-from core.models.card import SHIPPED, shipped_card
+from core.models import trained
+from core.models.card import card_to_json
 from core.models.dose import arms, network
-from core.models.dose.model import DoseModel, Programme, expected_gain, propose, shipped
+from core.models.dose.model import DoseModel, Programme, expected_gain, loaded
 from core.models.dose.people import People
 from core.models.dose.scores import score
 from core.models.dose.simulation import MOST_PER_ARM, simulate
-from core.models.dose.training import LEAST_PEOPLE, retrain, train
+from core.models.dose.training import LEAST_PEOPLE, train
 from core.models.dose.validation import Trainer, shares_of, split
 from core.models.dose.weights import standardised
-from core.progress import silent
+from core.models.run import Run
 from tests.helpers import DATA, real_data
 
+CPU, QUICK = Run("cpu"), Run("cpu", quick=True)
+SHIPPED = trained.shipped("dose")
 # A fictitious arm.
 ARM = {
     "cohort_id": "A",
@@ -43,6 +46,10 @@ ARM = {
 }
 
 
+def shipped():
+    return loaded(SHIPPED)
+
+
 @pytest.fixture
 def rng():
     return np.random.default_rng(1)
@@ -51,7 +58,7 @@ def rng():
 @pytest.fixture
 def trusting():
     """The shipped network at full share, so that its inputs show in the proposal."""
-    model = DoseModel(SHIPPED / "dose")
+    model = DoseModel(SHIPPED)
     model.weights = replace(model.weights, shares=np.ones(4))
     return model
 
@@ -65,10 +72,10 @@ def known_function(x):
     return np.column_stack([np.sin(x[:, 0]), x[:, 1] * x[:, 2], x[:, 3] ** 2, x[:, 4] - x[:, 0]])
 
 
-def fitted(x, y, l2=0.0, stop_on=None, tick=lambda: None):
+def fitted(x, y, l2=0.0, stop_on=None, watch=lambda *_: None):
     training = network.Cells.of(x[50:], y[50:], "cpu")
     stopping = network.Cells.of(x[:50], y[:50] if stop_on is None else stop_on, "cpu")
-    return network.fit(network.initial(np.random.default_rng(0)), training, stopping, l2, tick)
+    return network.fit(network.initial(np.random.default_rng(0)), training, stopping, l2, watch)
 
 
 def through_torch(parameters, x):
@@ -123,7 +130,9 @@ def test_l2_shrinks_the_weights(rng):
 
 def test_training_stops_early_and_keeps_the_best_epoch(rng):
     x, start, epochs = rng.uniform(-1, 1, (200, 5)), network.initial(np.random.default_rng(0)), []
-    kept = fitted(x, known_function(x), 0, through_torch(start, x[:50]), lambda: epochs.append(1))
+    kept = fitted(
+        x, known_function(x), 0, through_torch(start, x[:50]), lambda *at: epochs.append(at)
+    )
     assert len(epochs) == network.PATIENCE
     assert np.array_equal(kept, start)
 
@@ -142,16 +151,16 @@ def test_the_numpy_forward_pass_equals_torchs(rng):
 
 def test_no_cohort_is_on_both_sides_and_everyone_is_tested_once(rng):
     people = cohorts(rng)
-    tests = split(people, 5)
+    tests = split(people, 5, 0)
     assert (np.sum(tests, axis=0) == 1).all()
     assert not any(set(people.groups[test]) & set(people.groups[~test]) for test in tests)
 
 
 def test_a_test_folds_doses_reach_neither_its_network_nor_its_shares(rng):
     people = cohorts(rng, count=24, size=2)
-    test = split(people, 2)[0]
+    test = split(people, 2, 0)[0]
     altered = replace(people, doses=people.doses + 50 * test[:, None])
-    one, two = (Trainer("cpu", silent, 2, 1).cross_validate(p, "") for p in (people, altered))
+    one, two = (Trainer(CPU, 2, 1).cross_validate(p, 0, "") for p in (people, altered))
     assert np.array_equal(one.shrunk[test], two.shrunk[test])
     assert np.array_equal(one.shares[0], two.shares[0])
     assert not np.allclose(one.shrunk[~test], two.shrunk[~test])
@@ -159,7 +168,7 @@ def test_a_test_folds_doses_reach_neither_its_network_nor_its_shares(rng):
 
 @pytest.mark.parametrize(("shuffled", "low", "high"), [(False, 0.9, 1), (True, 0, 0.1)])
 def test_a_real_signal_earns_a_share_and_shuffled_labels_do_not(rng, shuffled, low, high):
-    weights, _ = Trainer("cpu", silent, 3, 0).tune(cohorts(rng, shuffled), "")
+    weights, _ = Trainer(CPU, 3, 0).tune(cohorts(rng, shuffled), 0, "")
     assert low <= weights.shares.mean() <= high
 
 
@@ -172,7 +181,7 @@ def test_a_network_that_overshoots_twofold_gets_half(rng):
 def test_younger_arms_do_not_move_the_pooled_dose(rng):
     people = cohorts(rng, count=24, size=2)
     people = replace(people, judged=people.doses[:, 0] > 30)
-    weights, _ = Trainer("cpu", silent, 2, 0).tune(people, "")
+    weights, _ = Trainer(CPU, 2, 0).tune(people, 0, "")
     assert weights.pooled == pytest.approx(people.doses[people.judged].mean(axis=0))
     assert weights.adjustments(people.inputs[people.judged]).mean(axis=0) == pytest.approx([0] * 4)
 
@@ -231,7 +240,7 @@ def test_intensity_is_converted_or_masked(tmp_path):
 )
 def test_a_wrong_table_is_refused_with_its_cause(tmp_path, change, cause):
     with pytest.raises(UserError, match=cause):
-        train(table(tmp_path, {}, change), tmp_path / "out", "cpu", silent)
+        train(arms.load(table(tmp_path, {}, change)), CPU)
 
 
 @pytest.mark.parametrize(
@@ -248,7 +257,7 @@ def test_a_missing_or_wrong_file_is_refused(tmp_path, content, cause):
     if content is not None:
         (tmp_path / arms.FILE).write_bytes(content)
     with pytest.raises(UserError, match=cause):
-        train(tmp_path, tmp_path / "out", "cpu", silent)
+        train(arms.load(tmp_path), CPU)
 
 
 def test_the_table_is_found_from_itself_its_folder_or_a_parent(tmp_path):
@@ -257,21 +266,26 @@ def test_the_table_is_found_from_itself_its_folder_or_a_parent(tmp_path):
     assert [len(arms.load(p).table) for p in (tmp_path, folder, folder / arms.FILE)] == [1, 1, 1]
 
 
-def test_training_is_seeded(tmp_path):
+def test_training_is_seeded(tmp_path, monkeypatch):
+    monkeypatch.setattr(network, "MOST_EPOCHS", 2)
     rows = [{"cohort_id": n, "n": 3, "weeks": 8 + n, "improvement_pct": n} for n in range(12)]
-    table(tmp_path, *rows)
-    one, two = (train(tmp_path, tmp_path / out, "cpu", silent, folds=2) for out in "ab")
-    assert one.version == two.version == DoseModel(tmp_path / "a").version
+    data = arms.load(table(tmp_path, *rows))
+    one, again, other = (train(data, replace(QUICK, seed=seed)) for seed in (0, 0, 1))
+    assert one.version == again.version != other.version
 
 
 @real_data
-def test_training_on_the_real_arms(tmp_path):
+def test_training_on_the_real_arms():
     done = []
-    card = train(DATA, tmp_path, "cpu", lambda fraction, _: done.append(fraction), folds=2)
+    run = replace(QUICK, progress=lambda share, _: done.append(share), rivals=[SHIPPED])
+    new = train(arms.load(DATA), run)
+    card = new.card
+    assert "flatters" in card.beside[SHIPPED.version].title
+    assert "quick run" in card.validation
     assert done == sorted(done)
     assert 0.9 < done[-1] <= 1
-    assert card.data == shipped_card("dose").data
-    assert DoseModel(tmp_path).weights.pooled == pytest.approx(shipped().weights.pooled)
+    assert card.data == SHIPPED.card.data
+    assert loaded(new).weights.pooled == pytest.approx(shipped().weights.pooled)
     # The paper's split flatters the network.
     for output in ("minutes", "weeks"):
         random, cohort = (
@@ -281,15 +295,17 @@ def test_training_on_the_real_arms(tmp_path):
 
 
 def test_the_shipped_card_belongs_to_the_weights_and_declares_its_data():
-    card = shipped_card("dose")
-    assert card.version == propose(70, "female", 27, 20).version
+    card = SHIPPED.card
+    assert card.version == trained.version_of(SHIPPED.files)
     assert "simulated people" in card.population
     assert "Most arms were model-extracted and unchecked by any person" in card.data
 
 
 def test_proposing_imports_nothing_slow():
     code = (
-        "import sys; from core.models.dose.model import propose; propose(70, 'male', None, None);"
+        "import sys; from core.models.dose.model import loaded;"
+        "from core.models.trained import shipped;"
+        "loaded(shipped('dose')).propose(70, 'male', None, None);"
         "assert not {'torch', 'pandas', 'sklearn'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[3])
@@ -323,7 +339,7 @@ def test_a_share_of_zero_gives_the_pooled_dose():
 @pytest.mark.parametrize("given", [(70, "other", 27, 20), (70, "male", float("nan"), 20)])
 def test_an_unusable_input_is_refused(given):
     with pytest.raises(UserError):
-        propose(*given)
+        shipped().propose(*given)
 
 
 @pytest.mark.parametrize(
@@ -351,39 +367,48 @@ def test_lowering_the_dose_never_raises_the_expected_gain():
     assert all((np.diff(gains, axis=axis) >= 0).all() for axis in range(4))
 
 
-def test_retraining_learns_the_clinics_habit_and_writes_no_identifier(tmp_path, rng):
-    card = retrain(programmes(rng, LEAST_PEOPLE), tmp_path, "cpu", silent)
+def test_retraining_learns_the_clinics_habit_and_writes_no_identifier(rng):
+    points = []
+    run = replace(QUICK, curve=lambda *point: points.append(point), rivals=[SHIPPED])
+    new = train(programmes(rng, 2 * LEAST_PEOPLE), run)
+    card = new.card
     ours, before, mean = (
         card.figures[f"By person, {name}, minutes RMSE"]
         for name in ("Proposal", "Shipped model", "Clinic's mean dose")
     )
     assert ours < min(before, mean) / 2
-    assert DoseModel(tmp_path).propose(70, "male", None, 30, 8).minutes == pytest.approx(32, abs=3)
-    assert not any(b"secret" in file.read_bytes() for file in tmp_path.iterdir())
+    assert loaded(new).propose(70, "male", None, 30, 8).minutes == pytest.approx(32, abs=3)
+    assert b"secret" not in b"".join([card_to_json(card).encode(), *new.files.values()])
+    compared = card.beside[SHIPPED.version]
+    assert compared.rows[2] == ["Minutes: RMSE", f"{ours:.2f}", f"{before:.2f}"]
+    assert "flatters" not in compared.title
+    assert card.results[0].rows[-1][0] == "Shipped model"
+    _, importance, curves = card.plots
+    assert importance.labels[0] == "VO2max"
+    assert len(points) == sum(len(epochs) for epochs, _ in curves.series.values()) > 10
 
 
-def test_retraining_starts_from_the_shipped_weights(tmp_path, rng, monkeypatch):
+def test_retraining_starts_from_the_shipped_weights(rng, monkeypatch):
     monkeypatch.setattr(network, "MOST_EPOCHS", 0)
-    retrain(programmes(rng, LEAST_PEOPLE), tmp_path, "cpu", silent)
-    assert np.array_equal(DoseModel(tmp_path).weights.parameters, shipped().weights.parameters)
+    new = train(programmes(rng, LEAST_PEOPLE), QUICK)
+    assert np.array_equal(loaded(new).weights.parameters, shipped().weights.parameters)
 
 
-def test_retraining_counts_people_and_not_programmes(tmp_path, rng):
-    with pytest.raises(UserError, match="at least 40 people, and this clinic has 39"):
-        retrain(programmes(rng, 39, each=2), tmp_path, "cpu", silent)
+def test_retraining_counts_people_and_not_programmes(rng):
+    with pytest.raises(UserError, match="at least 40 people, and there are 39"):
+        train(programmes(rng, 39, each=2), CPU)
 
 
-def test_retraining_refuses_an_impossible_programme(tmp_path, rng):
+def test_retraining_refuses_an_impossible_programme(rng):
     first, *rest = programmes(rng, LEAST_PEOPLE)
     with pytest.raises(UserError, match="days 9"):
-        retrain([replace(first, days=9), *rest], tmp_path, "cpu", silent)
+        train([replace(first, days=9), *rest], CPU)
 
 
-def test_cancelling_writes_nothing(tmp_path, rng):
+def test_cancel_stops_the_training(rng):
     def cancel(fraction, doing):
-        if fraction > 0.05:
+        if fraction > 0.01:
             raise CancelledError
 
     with pytest.raises(CancelledError):
-        retrain(programmes(rng, LEAST_PEOPLE), tmp_path / "out", "cpu", cancel)
-    assert not (tmp_path / "out").exists()
+        train(programmes(rng, LEAST_PEOPLE), Run("cpu", cancel))
