@@ -101,7 +101,11 @@ def _read(
     table = table.dropna(subset=["person", "age", "sex"]).reset_index(drop=True)
     if len(table) < least:
         raise UserError(f"{folder} has {len(table)} usable rows, and needs {least}. {remedy}")
-    return table.assign(source=source, person=source + table["person"].astype(str))
+    return table.assign(source=source, person=source + _numbered(table["person"]))
+
+
+def _numbered(ids: pd.Series) -> pd.Series:
+    return pd.Series(pd.factorize(ids)[0]).astype(str)
 
 
 def _sex(words: pd.Series) -> pd.Series:

@@ -1,13 +1,13 @@
 """The paper's experiments that retrain the network: ablation, thresholds, fairness and controls."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from core.clinical.bmi_pulse import Thresholds
 from core.models.attention import data
-from core.models.attention.study import SCORE_COLUMNS, Study, cells, split
+from core.models.attention.study import SCORE_COLUMNS, Study, cells
 from core.models.card import Result
 from core.models.evaluation import fairness, importance
 from core.models.evaluation.baselines import commonest_and_mean
@@ -20,45 +20,63 @@ OTHER_THRESHOLDS = {
     "High from BMI 32": Thresholds(high_bmi=32),
     "High above pulse 80": Thresholds(high_pulse=80),
 }
-FITS = len(data.FEATURES) + len(OTHER_THRESHOLDS) + 4  # two remedies and two controls
+Models = Mapping[str, Predict]  # fitted to `tasks`, under the same names
+REMEDIES = ("Reweighting", "Undersampling")
+SHUFFLED, NOISE = "Shuffled targets", "Noise data set"
 
 
-def ablation(study: Study, whole: Predict) -> Result:
+def tasks(study: Study, noisy: Study) -> dict[str, Task]:
+    task, group = study.task, data.sex_and_age(study.training)
+    remedied = (
+        fairness.reweighted(task.training, group),
+        task.training.take(fairness.undersampled(group, study.seed)),
+    )
+    return {
+        **{
+            f"Without {name}": importance.without(task, at)
+            for at, name in enumerate(data.FEATURES.values())
+        },
+        **{name: _relabelled(study, cuts).task for name, cuts in OTHER_THRESHOLDS.items()},
+        **{n: replace(task, training=rows) for n, rows in zip(REMEDIES, remedied, strict=True)},
+        SHUFFLED: replace(
+            task,
+            training=importance.shuffled(task.training, study.seed),
+            stopping=importance.shuffled(task.stopping, study.seed),
+        ),
+        NOISE: noisy.task,
+    }
+
+
+def _relabelled(study: Study, cuts: Thresholds) -> Study:
+    training, stopping, test = (
+        part.assign(label=np.where(part["label"].notna(), data.labels(part, cuts), np.nan))
+        for part in (study.training, study.stopping, study.test)
+    )
+    return replace(study, training=training, stopping=stopping, test=test)
+
+
+def ablation(study: Study, whole: Predict, models: Models) -> Result:
     rows = [["Nothing", *cells(study.score(whole))]]
     for at, name in enumerate(data.FEATURES.values()):
-        model = study.fit(f"Training without an input: {name}", importance.without(study.task, at))
         test = importance.without_column(study.test_rows, at)
-        rows.append([name, *cells(study.score(model, test))])
+        rows.append([name, *cells(study.score(models[f"Without {name}"], test))])
     return Result("Retrained without each input", ["Left out", *SCORE_COLUMNS], rows)
 
 
-def thresholds(study: Study, original: Predict) -> Result:
+def thresholds(study: Study, original: Predict, models: Models) -> Result:
     def row(name: str, of: Study, model: Predict) -> list[str]:
         shares = [(of.test["label"].dropna() == code).mean() for code in range(len(data.CLASSES))]
         return [name, *(f"{share:.1%}" for share in shares), *cells(of.score(model))[:2]]
 
     rows = [row("The paper's", study, original)]
-    for name, cuts in OTHER_THRESHOLDS.items():
-        training, stopping, test = (
-            part.assign(label=np.where(part["label"].notna(), data.labels(part, cuts), np.nan))
-            for part in (study.training, study.stopping, study.test)
-        )
-        other = replace(study, training=training, stopping=stopping, test=test)
-        rows.append(row(name, other, other.fit("Training on other thresholds")))
+    rows += [row(n, _relabelled(study, cuts), models[n]) for n, cuts in OTHER_THRESHOLDS.items()]
     columns = ["Thresholds", "Low", "Moderate", "High", *SCORE_COLUMNS[:2]]
     return Result("Retrained on other thresholds", columns, rows)
 
 
-def remedies(study: Study, untreated: Predict) -> Result:
-    task, group = study.task, data.sex_and_age(study.training)
-    trained = {
-        "Reweighting": fairness.reweighted(task.training, group),
-        "Undersampling": task.training.take(fairness.undersampled(group, study.seed)),
-    }
+def remedies(study: Study, untreated: Predict, models: Models) -> Result:
     inputs = study.test_rows.inputs
-    answers = {"None": untreated(inputs)}
-    for name, rows in trained.items():
-        answers[name] = study.fit(name, replace(task, training=rows))(inputs)
+    answers = {"None": untreated(inputs)} | {name: models[name](inputs) for name in REMEDIES}
     answers["Threshold post-processing"] = _post_processed(study, untreated)
     known = study.test_rows.has_label
     high, tested = study.test_rows.label[known] == data.HIGH, data.sex_and_age(study.test)[known]
@@ -72,11 +90,8 @@ def remedies(study: Study, untreated: Predict) -> Result:
         )
 
     return Result(
-        "Remedies for gaps in the high class, over six groups of sex and age",
-        [
-            *("Remedy", *SCORE_COLUMNS),
-            *("Equal-opportunity gap, points (95% CI)", "Equalised-odds gap, points (95% CI)"),
-        ],
+        "Remedies for gaps in the high class, over six groups of sex and age, in points (95% CI)",
+        ["Remedy", *SCORE_COLUMNS, "Equal-opportunity gap", "Equalised-odds gap"],
         [
             [name, *cells(score(study.test_rows, given)), gap(given, 0), gap(given, 1)]
             for name, given in answers.items()
@@ -97,19 +112,12 @@ def _post_processed(study: Study, model: Predict) -> Answers:
     return Answers(np.eye(len(data.CLASSES))[chosen], answers.amount)
 
 
-def controls(study: Study, noise: pd.DataFrame) -> tuple[Result, dict[str, float]]:
+def controls(study: Study, noisy: Study, models: Models) -> tuple[Result, dict[str, float]]:
     """A network that beat chance here would show a leak in this code."""
-    task = replace(
-        study.task,
-        training=importance.shuffled(study.task.training, study.seed),
-        stopping=importance.shuffled(study.task.stopping, study.seed),
-    )
-    training, stopping, test = split(noise, study.seed)
-    noisy = replace(study, training=training, stopping=stopping, test=test)
     scores: dict[str, Scores] = {
-        "Shuffled targets, network": study.score(study.fit("Training on shuffled targets", task)),
-        "Shuffled targets, chance": study.score(_chance(task)),
-        "Noise data set, network": noisy.score(noisy.fit("Training on the noise data set")),
+        "Shuffled targets, network": study.score(models[SHUFFLED]),
+        "Shuffled targets, chance": study.score(_chance(study.task)),
+        "Noise data set, network": noisy.score(models[NOISE]),
         "Noise data set, chance": noisy.score(_chance(noisy.task)),
     }
     table = Result(

@@ -1,5 +1,7 @@
 """A trained network examined: by group, on intensive-care patients, and by what it looks at."""
 
+from itertools import count
+
 import numpy as np
 import pandas as pd
 
@@ -8,8 +10,10 @@ from core.models.attention.network import attention_map
 from core.models.attention.study import SCORE_COLUMNS, Study, cells
 from core.models.card import Plot, Result
 from core.models.evaluation import fairness, importance, metrics
+from core.models.evaluation.classes import confusion_plot
 from core.models.evaluation.groups import NO_RACE
 from core.models.evaluation.networks import Fitted
+from core.models.run import Run
 
 BACKGROUND = 30
 RANGED = ["age", "heart_rate", "bmi"]
@@ -71,7 +75,7 @@ def intensive_care(study: Study, model: Fitted, patients: pd.DataFrame) -> Resul
     )
 
 
-def plots(study: Study, model: Fitted, explained: int) -> list[Plot]:
+def plots(study: Study, model: Fitted, explained: int, run: Run) -> list[Plot]:
     rows, names = study.test_rows, list(data.FEATURES.values())
     classed = rows.take(rows.has_label)
     likely = model(classed.inputs).probabilities
@@ -85,26 +89,33 @@ def plots(study: Study, model: Fitted, explained: int) -> list[Plot]:
         for head, weights in enumerate(attention_map(model, rows.inputs[known]), 1)
     }
 
+    done = count()
+
     def shap(title: str, source: str) -> Plot:
         """Within one source: mixing them would explain which inputs are missing."""
-        study.reporter.step("Computing SHAP values")
 
-        def output(inputs: np.ndarray) -> np.ndarray:
-            study.reporter.tick()
+        def sample(people: pd.DataFrame, size: int) -> np.ndarray:
+            people = people[people["source"] == source].sample(frac=1, random_state=study.seed)
+            return data.rows_of(people.head(size)).inputs
+
+        def output(given: np.ndarray) -> np.ndarray:
+            run.progress(next(done) / (2 * explained), "Computing SHAP values")
+            inputs = np.full((len(given), len(names)), np.nan, np.float32)
+            inputs[:, there] = given
             answers = model(inputs)
             return answers.probabilities[:, data.HIGH] if source == data.SURVEY else answers.amount
 
-        def sample(people: pd.DataFrame, count: int) -> np.ndarray:
-            people = people[people["source"] == source].sample(frac=1, random_state=study.seed)
-            return data.rows_of(people.head(count)).inputs
-
-        values = importance.shap_values(
-            output, sample(study.test, explained), sample(study.training, BACKGROUND)
-        )
+        tested, background = sample(study.test, explained), sample(study.training, BACKGROUND)
+        # An input that the source lacks has no effect, and would double the work.
+        there = ~np.isnan([*tested, *background]).all(0)
+        values = np.zeros(tested.shape)
+        values[:, there] = importance.shap_values(output, tested[:, there], background[:, there])
         means = np.abs(values).mean(0).round(4).tolist()
         return Plot(title, "bars", {"Mean absolute SHAP value": means}, names)
 
+    classes = [name.capitalize() for name in data.CLASSES]
     return [
+        confusion_plot("The saved network's classes", classed.label, likely.argmax(1), classes),
         metrics.reliability_plot("Reliability of each class, in ten bins of equal width", curves),
         Plot("Mean attention to each input. A missing input gets none", "map", attention, names),
         shap("Global SHAP: probability of the high class (NHANES)", data.SURVEY),

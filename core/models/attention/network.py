@@ -55,7 +55,7 @@ class AttentionNetwork(nn.Module):
         """As nn.Dropout, whose Bernoulli draws are slow on a CPU."""
         if not self.training:
             return values
-        return values * ((torch.rand_like(values) >= DROPOUT) / (1 - DROPOUT))
+        return values * torch.rand_like(values).ge_(DROPOUT).div_(1 - DROPOUT)
 
 
 @one_thread()
@@ -63,18 +63,18 @@ def attention_map(model: Fitted, inputs: np.ndarray) -> np.ndarray:
     """Each head's mean weight on each feature."""
     assert isinstance(model.network, AttentionNetwork)
     with torch.no_grad():
-        weights = model.network.attend(torch.from_numpy(model.scaling.encode(inputs)))[1]
-    return weights.mean(0).T.numpy()
+        weights = model.network.attend(model.encoded(inputs))[1]
+    return weights.mean(0).T.cpu().numpy()
 
 
 def to_bytes(model: Fitted) -> bytes:
-    arrays = {name: each.numpy() for name, each in model.network.state_dict().items()}
+    arrays = {name: each.cpu().numpy() for name, each in model.network.state_dict().items()}
     return save(arrays | {f"scaling.{name}": each for name, each in vars(model.scaling).items()})
 
 
-def from_bytes(stored: bytes) -> Fitted:
+def from_bytes(stored: bytes, device: str = "cpu") -> Fitted:
     arrays = load(stored)
     scaling = Scaling(*(arrays.pop(f"scaling.{each.name}") for each in fields(Scaling)))
     network = AttentionNetwork(scaling.shape, len(arrays["class_head.bias"]) + 1)
     network.load_state_dict({name: torch.tensor(each) for name, each in arrays.items()})
-    return Fitted(network.eval(), scaling)
+    return Fitted(network.to(device).eval(), scaling)

@@ -7,31 +7,12 @@ import numpy as np
 import pandas as pd
 
 from core.models.attention import data
-from core.models.attention.network import AttentionNetwork
 from core.models.evaluation.metrics import Scores, score, shown
-from core.models.evaluation.networks import Fitted, Schedule, fit_network
+from core.models.evaluation.networks import Schedule
 from core.models.evaluation.splits import split_people
 from core.models.evaluation.task import Predict, Rows, Task
-from core.progress import Progress
 
 SCORE_COLUMNS = ["Accuracy", "F1", "MAE, kcal"]
-
-
-@dataclass
-class Reporter:
-    """Progress that an epoch can repeat, so that Cancel is heard within one."""
-
-    progress: Progress
-    steps: int
-    done: int = -1
-    doing: str = ""
-
-    def step(self, doing: str) -> None:
-        self.done, self.doing = self.done + 1, doing
-        self.tick()
-
-    def tick(self) -> None:
-        self.progress(self.done / self.steps, self.doing)
 
 
 @dataclass(frozen=True)
@@ -42,27 +23,18 @@ class Study:
     seed: int
     schedule: Schedule
     device: str
-    reporter: Reporter
+    tree_device: str
 
     @cached_property
     def task(self) -> Task:
         training, stopping = data.rows_of(self.training), data.rows_of(self.stopping)
         exercises = int(np.nanmax([len(data.WORKOUTS), self.training["exercise"].max() + 1]))
-        return Task(training, stopping, data.levels(exercises), len(data.CLASSES), self.device)
+        levels, classes = data.levels(exercises), len(data.CLASSES)
+        return Task(training, stopping, levels, classes, self.device, self.tree_device)
 
     @cached_property
     def test_rows(self) -> Rows:
         return data.rows_of(self.test)
-
-    def fit(self, doing: str, task: Task | None = None, schedule: Schedule | None = None) -> Fitted:
-        self.reporter.step(doing)
-        return fit_network(
-            AttentionNetwork,
-            schedule or self.schedule,
-            task or self.task,
-            self.seed,
-            self.reporter.tick,
-        )
 
     def score(self, predict: Predict, rows: Rows | None = None) -> Scores:
         rows = self.test_rows if rows is None else rows

@@ -1,22 +1,23 @@
 """Training the paper's network on the paper's task, with the paper's evaluation as its card."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import pandas as pd
 
 from core.errors import UserError
 from core.models.attention import data as tables
 from core.models.attention import experiments, inspection, network
-from core.models.attention.study import SCORE_COLUMNS, Reporter, Study, cells, split
-from core.models.card import Card, Result, save_model
-from core.models.device import torch_device
+from core.models.attention.fits import OURS, Wanted, fit_all
+from core.models.attention.study import SCORE_COLUMNS, Study, cells, split
+from core.models.card import Card, Result
 from core.models.evaluation import comparison
-from core.models.evaluation.baselines import baselines
-from core.models.evaluation.networks import Fitted, Schedule
-from core.progress import Progress
+from core.models.evaluation.jobs import workers_here
+from core.models.evaluation.networks import Schedule
+from core.models.evaluation.recording import fingerprints, with_curves
+from core.models.run import Run
+from core.models.trained import Trained, finished
 
-OURS = "Attention network"
+SAVED, LITERAL = "The saved network", "At the paper's learning rate"
 FIRST_SEED = 42  # the paper's are 42 to 51
 PAPER_BATCH, PAPER_RATE = 64, 1e-4
 PAPER_SCORES = {"accuracy": 0.951, "f1": 0.947, "mae": 13.24}
@@ -35,65 +36,62 @@ FULL = Effort(seeds=10, epochs=10, saved_epochs=30, explained=300)
 QUICK = Effort(seeds=2, epochs=2, saved_epochs=15, explained=20, most_people=2000)
 
 
-def train(data: Path, out: Path, device: str, progress: Progress, quick: bool = False) -> Card:
-    progress(0, "Reading the data")
-    effort, device, loaded = QUICK if quick else FULL, torch_device(device), tables.load(data)
-    people = loaded.people.sample(frac=1, random_state=FIRST_SEED)
+def train(data: tables.Tables, run: Run) -> Trained:
+    run.progress(0, "Splitting the people")
+    effort, devices = QUICK if run.quick else FULL, (run.torch_device, run.tree_device)
+    first = FIRST_SEED + run.seed * FULL.seeds
+    people = data.people.sample(frac=1, random_state=first)
     people = people.groupby("source").head(effort.most_people or len(people))
     if people["label"].value_counts().reindex(range(len(tables.CLASSES)), fill_value=0).min() < 20:
-        raise UserError(f"The NHANES tables in {data} need 20 people in each of the three classes.")
+        raise UserError("The NHANES tables need 20 people in each of the three classes.")
     schedule = Schedule(effort.epochs)
-    # Beside the comparison and the experiments: two longer fits and two SHAP plots.
-    steps = effort.seeds * (len(baselines(schedule)) + 1) + experiments.FITS + 4
-    reporter = Reporter(progress, steps)
     studies = [
-        Study(*split(people, seed), seed, schedule, device, reporter)
-        for seed in range(FIRST_SEED, FIRST_SEED + effort.seeds)
+        Study(*split(people, seed), seed, schedule, *devices)
+        for seed in range(first, first + effort.seeds)
     ]
-    runs, short = _compare(studies)
-    study = studies[0]
-    longer = replace(schedule, epochs=effort.saved_epochs)
-    saved = study.fit("Training the network to save", schedule=longer)
+    study, noisy = studies[0], Study(*split(data.noise, first), first, schedule, *devices)
     papers = Schedule(effort.saved_epochs, PAPER_BATCH, PAPER_RATE, annealed=False)
-    literal = study.fit("Training at the paper's learning rate", schedule=papers)
-    controls, figures = experiments.controls(study, loaded.noise)
+    wanted = {
+        LITERAL: Wanted(study.task, papers, LITERAL),
+        SAVED: Wanted(study.task, replace(schedule, epochs=effort.saved_epochs), SAVED),
+        **{name: Wanted(task, schedule) for name, task in experiments.tasks(study, noisy).items()},
+    }
+    run, curves = with_curves(run, "Learning curves, first split", "Epoch", "Validation loss")
+    # One process keeps a GPU busy, and a quick run ends before others would pay for their start.
+    workers = 1 if run.quick or study.device != "cpu" else workers_here()
+    fitting = 0.85 if run.quick else 0.975
+    models, runs = fit_all(studies, wanted, run.part(0, fitting), workers)
+    curves = replace(curves, series=dict(sorted(curves.series.items())))
+    run.progress(fitting, "Scoring the networks")
+    saved, literal, short = models[SAVED], models[LITERAL], models[OURS]
+    controls, figures = experiments.controls(study, noisy, models)
     scores = study.score(saved)
     headline = [
-        ["The saved network", *cells(scores)],
+        [SAVED, *cells(scores)],
         ["The same, at the paper's learning rate and batch size", *cells(study.score(literal))],
         ["The paper, on its own data", *cells(PAPER_SCORES)],
     ]
     results = [
-        Result("Learning a known rule, on people not trained on", ["", *SCORE_COLUMNS], headline),
-        comparison.score_table(f"Mean and SD over {effort.seeds} seeds", runs, "kcal"),
+        comparison.score_table(
+            f"Learning a known rule: mean and SD over {effort.seeds} seeds", runs, "kcal"
+        ),
+        Result("The first split's people, not trained on", ["Model", *SCORE_COLUMNS], headline),
         comparison.wilcoxon_table("The network less each baseline (Wilcoxon)", runs, OURS, "kcal"),
         *inspection.subgroups(study, saved),
-        experiments.ablation(study, short),
-        experiments.thresholds(study, short),
-        experiments.remedies(study, short),
-        inspection.intensive_care(study, saved, loaded.intensive_care),
+        experiments.ablation(study, short, models),
+        experiments.thresholds(study, short, models),
+        experiments.remedies(study, short, models),
+        inspection.intensive_care(study, saved, data.intensive_care),
         controls,
     ]
     card = replace(
         _card(people, effort, results),
         figures={"Accuracy": scores["accuracy"], "F1": scores["f1"], "MAE": scores["mae"]}
         | figures,
-        plots=inspection.plots(study, saved, effort.explained),
+        plots=[*inspection.plots(study, saved, effort.explained, run.part(fitting, 1)), curves],
+        seen=fingerprints(study.task.training.inputs),
     )
-    return save_model(out, {network.FILE: network.to_bytes(saved)}, card)
-
-
-def _compare(studies: list[Study]) -> tuple[comparison.Runs, Fitted]:
-    """Every model on every split, and the first split's network for the experiments to match."""
-    runs: comparison.Runs = {OURS: []}
-    networks = []
-    for study in studies:
-        networks.append(study.fit(f"Seed {study.seed}: {OURS}"))
-        runs[OURS].append(study.score(networks[-1]))
-        for name, fit in baselines(study.schedule, study.reporter.tick).items():
-            study.reporter.step(f"Seed {study.seed}: {name}")
-            runs.setdefault(name, []).append(study.score(fit(study.task, study.seed)))
-    return runs, networks[0]
+    return finished("attention", {network.FILE: network.to_bytes(saved)}, card)
 
 
 def _card(people: pd.DataFrame, effort: Effort, results: list[Result]) -> Card:

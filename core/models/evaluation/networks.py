@@ -15,7 +15,7 @@ from core.models.evaluation.task import Answers, Rows, Scaling, Task, Watch, unw
 # From the encoded inputs' shape and the number of outputs: a logit a class, then the amount.
 Build = Callable[[tuple[int, int], int], nn.Module]
 WEIGHT_DECAY, PATIENCE = 1e-5, 10  # the risk paper's
-CHUNK = 2048
+CHUNK = 1024  # rows. Twice as many take the attention network longer a row
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,13 @@ from core.errors import UserError
 from core.models.attention import data, network
 from core.models.attention.study import split
 from core.models.attention.training import FIRST_SEED, train
-from core.models.card import SHIPPED, load_card, shipped_card, version_of
 from core.models.evaluation.metrics import auc, score
 from core.models.risk.candidates import CANDIDATES
+from core.models.risk.inputs import CLINICAL_NAMES
+from core.models.run import Run
+from core.models.trained import SHIPPED, shipped, version_of
 from core.progress import silent
+from core.workflows.lab.attention import read_folder
 from tests.helpers import DATA, real_data
 
 NAN = np.nan
@@ -42,7 +45,7 @@ def test_each_head_attends_only_to_the_inputs_that_are_there(stored):
 
 
 def test_the_shipped_card_belongs_to_the_weights_and_beats_the_paper(stored):
-    card = shipped_card("attention")
+    card = shipped("attention").card
     assert card.version == version_of({network.FILE: stored})
     assert network.to_bytes(network.from_bytes(stored)) == stored
     assert card.figures["Accuracy"] > 0.951
@@ -69,13 +72,12 @@ def test_underweight_and_unmeasured_people_have_no_class():
     ],
     ids=range(7),
 )
-def test_wrong_data_is_named_and_nothing_is_saved(tmp_path, table, cause):
+def test_wrong_data_is_named(tmp_path, table, cause):
     if table is not None:
         (tmp_path / "nhanes").mkdir()
         (tmp_path / "nhanes" / "nhanes.csv").write_text(table)
     with pytest.raises(UserError, match=cause):
-        train(tmp_path, tmp_path / "out", "cpu", silent)
-    assert not (tmp_path / "out").exists()
+        read_folder(tmp_path, silent)
 
 
 @pytest.mark.parametrize("name", CANDIDATES)
@@ -83,7 +85,8 @@ def test_a_mortality_candidate_learns_and_repeats_itself(name):
     rng = np.random.default_rng(0)
     inputs = rng.normal(60, 10, (2000, 15)).astype(np.float32)
     died = rng.random(2000) < 1 / (1 + np.exp((68 - inputs[:, 0]) / 4))
-    risk, again = (CANDIDATES[name](inputs[:1200], died[:1200], "cpu")(inputs[1200:]) for _ in "12")
+    people = pd.DataFrame(inputs, columns=CLINICAL_NAMES).assign(died=died, stands_for=1.0)[:1200]
+    risk, again = (CANDIDATES[name].fit(people, Run("cpu"), "")(inputs[1200:]) for _ in "12")
     assert np.array_equal(risk, again)
     assert auc(died[1200:], risk) > 0.85
     assert risk.mean() == pytest.approx(died[1200:].mean(), abs=0.06)
@@ -94,21 +97,26 @@ def test_the_shipped_figures_are_those_of_the_held_out_people(stored):
     people = data.load(DATA).people.sample(frac=1, random_state=FIRST_SEED)
     test = data.rows_of(split(people, FIRST_SEED)[2])
     scores = score(test, network.from_bytes(stored)(test.inputs))
-    figures = shipped_card("attention").figures
+    figures = shipped("attention").card.figures
     assert scores["accuracy"] == pytest.approx(figures["Accuracy"], abs=3e-4)
     assert scores["mae"] == pytest.approx(figures["MAE"], abs=0.01)
 
 
 @real_data
-def test_a_quick_run_learns_the_rule_and_writes_the_whole_card(tmp_path):
-    done = []
-    card = train(DATA, tmp_path, "cpu", lambda fraction, _: done.append(fraction), quick=True)
-    assert card == load_card(tmp_path)
+def test_a_quick_run_learns_the_rule_and_writes_the_whole_card():
+    done, points = [], []
+    run = Run("cpu", lambda share, _: done.append(share), lambda *p: points.append(p), quick=True)
+    card = train(read_folder(DATA, silent), run).card
+    assert "quick run" in card.population
+    assert len(points) == sum(len(epochs) for epochs, _ in card.plots[-1].series.values()) > 30
+    assert np.trace(list(card.plots[0].series.values())) / np.sum(
+        list(card.plots[0].series.values())
+    ) == pytest.approx(card.figures["Accuracy"])
     assert card.figures["Accuracy"] > 0.92
     assert card.figures["Noise R2"] < 0.02
-    assert len(card.results) == len(shipped_card("attention").results)
+    assert len(card.results) == len(shipped("attention").card.results)
     assert all(len(row) == len(each.columns) for each in card.results for row in each.rows)
-    shap = card.plots[2]
+    shap = card.plots[3]
     assert shap.labels[np.argmax(*shap.series.values())] == "BMI"
     assert done == sorted(done)
     assert 0.9 < done[-1] < 1
