@@ -5,7 +5,6 @@ python -m benchmarks.sleep FOLDER
 
 import sys
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -15,7 +14,8 @@ from core.lifelog.daylog import derive
 from core.lifelog.recording import Total
 from core.lifelog.rules import WearRules
 from core.lifelog.sleep import SHORTEST_NIGHT
-from core.models.activity import model
+from core.models.activity.heart import Heart
+from core.models.activity.model import Labeller
 from core.models.trained import shipped
 from core.readers.wearables import read_exports
 
@@ -23,7 +23,7 @@ zone = ZoneInfo("UTC")
 people = list(read_exports([Path(sys.argv[1])], lambda person: zone).people.values())
 nights = []
 for recording in people[1::2]:  # the estimate's weights were chosen on the others
-    label = partial(model.label, shipped("activity"))
+    label = Labeller(shipped("activity"), Heart())
     for day in list(derive([replace(recording, totals={})], zone, WearRules(), label))[1:]:
         in_bed = recording.totals.get(day.summary.date, {}).get(Total.MINUTES_IN_BED, 0)
         if in_bed >= SHORTEST_NIGHT:

@@ -1,5 +1,8 @@
 """Failures that a user can act on."""
 
+import traceback
+from pathlib import Path
+
 
 class UserError(Exception):
     """Its message names the file or field, the cause and the remedy, and is shown as it is."""
@@ -31,3 +34,15 @@ class PasswordNeededError(UserError):
 
 class CancelledError(Exception):
     """Raised by a progress callback to stop the work that called it."""
+
+
+def explain(error: BaseException) -> str:
+    """An unexpected error's text could hold a patient's details, so only its place is shown."""
+    if isinstance(error, UserError):
+        return str(error)
+    frames = traceback.extract_tb(error.__traceback__)
+    place = f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
+    return (
+        "StrideRx could not finish that. What was saved before is safe. "
+        f"If it happens again, report: {type(error).__name__}{place}."
+    )

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
+from core.errors import explain
 from gui import tasks, theme
 from gui.widgets.basics import tell
 from gui.window import Window
@@ -15,7 +16,7 @@ def run(folder: Path, demo: bool) -> None:
     theme.apply(app)
     tasks.collect_garbage_here(app)
     window = Window(folder)
-    sys.excepthook = lambda _, error, __: tell(window, tasks.explain(error))
+    sys.excepthook = lambda _, error, __: tell(window, explain(error))
     window.show()
     if demo:
         window.explore_demo()

@@ -2,35 +2,21 @@
 
 import gc
 import threading
-import traceback
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
-from core.errors import CancelledError, UserError
+from core.errors import CancelledError, explain
 from core.progress import Progress
 from gui.widgets.basics import button, column, label, row, tell
 
 T = TypeVar("T")
 _POOL = ThreadPoolExecutor(4, "task")
 _running: dict[Future[Any], threading.Event] = {}
-
-
-def explain(error: BaseException) -> str:
-    """An unexpected error's text could hold a patient's details, so only its place is shown."""
-    if isinstance(error, UserError):
-        return str(error)
-    frames = traceback.extract_tb(error.__traceback__)
-    place = f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
-    return (
-        "StrideRx could not finish that. What was saved before is safe. "
-        f"If it happens again, report: {type(error).__name__}{place}."
-    )
 
 
 class Task(QObject):

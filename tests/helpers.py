@@ -1,7 +1,6 @@
 """Builders that many tests share. Every patient here is fictitious."""
 
 from datetime import date, datetime, timedelta
-from functools import partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -15,7 +14,8 @@ from core.clinical.patient import Patient
 from core.lifelog.daylog import derive
 from core.lifelog.recording import Recording, Signal, binned
 from core.lifelog.rules import WearRules
-from core.models.activity import model
+from core.models.activity.heart import Heart
+from core.models.activity.model import Labeller
 from core.models.trained import shipped
 
 UTC = ZoneInfo("UTC")
@@ -75,8 +75,8 @@ def series(signal, start, values, span=1):
     return binned(Signal(signal), span, starts[known], values[known])
 
 
-def days_of(*all_series, totals=None, zone=UTC):
-    label = partial(model.label, shipped("activity"))
+def days_of(*all_series, totals=None, zone=UTC, heart=None):
+    label = Labeller(shipped("activity"), heart or Heart())
     return list(derive([Recording("test", all_series, totals or {})], zone, WearRules(), label))
 
 

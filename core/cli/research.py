@@ -26,7 +26,7 @@ def train(model: str, data: Path, out: Path, device: str, seed: int, quick: bool
     """Train and validate a model, or all of them. The model in use is not changed."""
     for kind in KINDS.values() if model == ALL else [KINDS[model]]:
         folder = out / kind.name if model == ALL else out
-        hurried = quick or (model == ALL and kind.name == "activity-paper")
+        hurried = quick or (model == ALL and kind.slow)
         with session.progress_bar() as progress:
             run = Run(device, progress, seed=seed, quick=hurried)
             card = train_into(kind, data, folder, run).card
@@ -35,7 +35,7 @@ def train(model: str, data: Path, out: Path, device: str, seed: int, quick: bool
 
 
 def _print_tables(card: Card) -> None:
-    for result in (*card.results, *card.beside.values()):
+    for result in card.tables:
         rows = [result.columns, *result.rows]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         click.echo(f"\n{result.title}")

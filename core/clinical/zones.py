@@ -80,8 +80,12 @@ def measured_peak(chart: Chart) -> float | None:
     return peak if known_then and not drugs & chart.gained_after("medications", tested) else None
 
 
+def predicted_peak(age: float) -> float:
+    return 208 - 0.7 * age
+
+
 def peak_heart_rate(chart: Chart) -> float | None:
-    return measured_peak(chart) or (None if chart.age is None else 208 - 0.7 * chart.age)
+    return measured_peak(chart) or (None if chart.age is None else predicted_peak(chart.age))
 
 
 def heart_rate_cap(chart: Chart, limits: Limits) -> int | None:

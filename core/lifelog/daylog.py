@@ -9,16 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.lifelog.days import Day, summarise_day
-from core.lifelog.epochs import UNLABELLED, label_epochs
+from core.lifelog.epochs import UNLABELLED, by_epoch, label_epochs
+from core.lifelog.levels import Level
 from core.lifelog.marks import WearMark, apply_marks, unmarked_totals
 from core.lifelog.merge import Minutes, merge, merge_totals
 from core.lifelog.recording import Recording, Signal
 from core.lifelog.rules import EPOCH_MINUTES, WearRules
-from core.lifelog.sleep import find_sleep
+from core.lifelog.runs import Mask
+from core.lifelog.sleep import Sleep, find_sleep
 from core.lifelog.wear import find_wear
 
 # Raise this when a change here gives other numbers, so that stored days are recomputed.
-METHOD_VERSION = 2
+METHOD_VERSION = 3
 
 # Steps and kcal from a coarse source are spread evenly; `*_span` says over how many minutes.
 MINUTE_ROW = np.dtype(
@@ -76,6 +78,7 @@ def derive(
         unlabelled = epochs["level"] == UNLABELLED
         if unlabelled.any():
             epochs["level"][unlabelled] = model(minutes, unlabelled)
+        exerting = _exertion(epochs, unlabelled, wear.moving, sleep)
         rows = np.zeros(len(minutes), MINUTE_ROW)
         for signal in (Signal.HEART_RATE, Signal.STEPS, Signal.KCAL):
             rows[signal.value] = minutes.values[signal]
@@ -83,9 +86,19 @@ def derive(
         rows["device_level"] = np.nan_to_num(np.floor(minutes.exact(Signal.DEVICE_LEVEL) + 0.5))
         rows["worn"], rows["sleep"] = worn, sleep
         for (today, day), rule in zip(minutes.days(), wear.rule_by_day, strict=True):
-            summary = summarise_day(today, rows, day, wear, rule, totals.get(today, {}), rules)
+            of_day = totals.get(today, {})
+            summary = summarise_day(today, rows, day, wear, rule, of_day, rules, exerting[day])
             in_day = slice(day.start // EPOCH_MINUTES, day.stop // EPOCH_MINUTES)
             yield DayLog(summary, int(minutes.edges[0]) + day.start, epochs[in_day], rows[day].view)
+
+
+def _exertion(epochs: NDArray[np.void], modelled: Mask, moving: Mask, sleep: np.ndarray) -> Mask:
+    """Minutes of exercise that steps miss, such as cycling. Estimated sleep gives way to it."""
+    hard = modelled & (epochs["level"] >= Level.FAIRLY_ACTIVE)
+    stepless = modelled & (epochs["level"] > Level.SEDENTARY) & ~by_epoch(moving).any(axis=1)
+    for marks, awake in ((sleep, np.repeat(hard, EPOCH_MINUTES)), (epochs["sleep"], hard)):
+        marks[awake & (marks == Sleep.ESTIMATED)] = Sleep.AWAKE
+    return np.repeat(hard | stepless, EPOCH_MINUTES)
 
 
 def as_minutes(days: Sequence[DayLog]) -> Minutes:

@@ -10,7 +10,7 @@ from core.lifelog import rules as limits
 from core.lifelog.levels import Level
 from core.lifelog.recording import Total
 from core.lifelog.rules import WearRules
-from core.lifelog.runs import runs, window_sums
+from core.lifelog.runs import Mask, runs, window_sums
 from core.lifelog.sleep import Sleep, night_of
 from core.lifelog.wear import Wear, WearRule, per_hour
 
@@ -54,6 +54,7 @@ def summarise_day(
     rule: WearRule,
     totals: dict[Total, float],
     rules: WearRules,
+    exerting: Mask,
 ) -> Day:
     """`stretch` holds the neighbouring days' minutes too, since a night spans midnight."""
     rows = stretch[day]
@@ -91,10 +92,12 @@ def summarise_day(
         if total is not None and steps < limits.COMPLETE_SHARE * total:
             return replace(summary, incomplete=True, moderate_minutes=None, vigorous_minutes=None)
         summary = replace(summary, steps=steps)
-    return _with_minute_metrics(summary, rows, rules)
+    return _with_minute_metrics(summary, rows, rules, exerting)
 
 
-def _with_minute_metrics(summary: Day, rows: NDArray[np.void], rules: WearRules) -> Day:
+def _with_minute_metrics(
+    summary: Day, rows: NDArray[np.void], rules: WearRules, exerting: Mask
+) -> Day:
     """Each figure only if the source is fine enough for it."""
     worn, labels, spans = rows["worn"], rows["device_level"], rows["steps_span"]
     steps = np.nan_to_num(rows["steps"])
@@ -124,7 +127,7 @@ def _with_minute_metrics(summary: Day, rows: NDArray[np.void], rules: WearRules)
         )
     if not (labelled or mostly_within(limits.EPOCH_MINUTES)):
         return summary
-    sitting = (level == Level.SEDENTARY) & (rows["sleep"] == Sleep.AWAKE)
+    sitting = (level == Level.SEDENTARY) & (rows["sleep"] == Sleep.AWAKE) & ~exerting
     starts, ends = runs(sitting)
     bouts = int((ends - starts >= rules.long_sitting_minutes).sum())
     return replace(summary, sedentary_minutes=int(sitting.sum()), long_sitting_bouts=bouts)

@@ -49,8 +49,9 @@ def label_epochs(
     usable = worn & ((step_span == 0) | (minutes.spans[Signal.DEVICE_LEVEL] <= step_span))
     labels = np.where(usable, minutes.values[Signal.DEVICE_LEVEL], np.nan)
     from_device = ~np.isnan(by_epoch(labels)).all(axis=1)
-    # Some exports label only the minutes with steps. The others were still.
-    device = epoch_mean(np.where(np.isnan(labels) & worn & ~moving, Level.SEDENTARY, labels))
+    # Some exports label only the minutes with steps. The others were still. So, for the mean, are
+    # unworn ones, or one brisk minute before the device came off would set the whole epoch.
+    device = epoch_mean(np.where(np.isnan(labels) & ~(worn & moving), Level.SEDENTARY, labels))
     on_body = _mostly(worn) | by_epoch(moving).any(axis=1)
 
     epochs = np.zeros(len(device), EPOCH_ROW)

@@ -42,12 +42,13 @@ def epoch_reason(day: DayLog, epoch: int, zone: ZoneInfo, marked: bool) -> tuple
         text = "There are no readings here, but the device was worn before and after."
     elif source == LevelSource.MODEL:
         text = f"The device gave no level, so the model chose “{Level(level).label.lower()}”."
-        text += " SHAP values above zero spoke for it."
     else:
         counts = np.bincount(rows["device_level"][rows["worn"]], minlength=len(Level))
         minutes = [
             f"{counts[each]} {each.label.lower()}" for each in Level if each and counts[each]
         ]
+        if minutes and (unworn := int((~rows["worn"]).sum())):
+            minutes.append(f"{unworn} not worn, taken as still")
         text = (
             f"The device's own level: the mean of its minutes ({', '.join(minutes)}), rounded."
             if minutes

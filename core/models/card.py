@@ -24,6 +24,14 @@ class Plot:
     series: dict[str, list[Any]]
     labels: list[str]  # for lines and curves, the two axes
 
+    def cells(self) -> list[list[tuple[str, float]]]:
+        """A map's words, each with its shade from 0 to 1."""
+        rows = list(self.series.values())
+        if all(isinstance(value, int) for row in rows for value in row):
+            return [[(f"{n:,}" * bool(n), n / (sum(row) or 1)) for n in row] for row in rows]
+        top = max(map(max, rows)) or 1
+        return [[(f"{value:.2f}", max(value / top, 0)) for value in row] for row in rows]
+
 
 @dataclass(frozen=True)
 class Card:
@@ -44,6 +52,10 @@ class Card:
     kind: str = ""
     version: str = ""  # from the model's files, so it changes exactly when they do
     files: list[str] = field(default_factory=list)
+
+    @property
+    def tables(self) -> list[Result]:
+        return [*self.results, *self.beside.values()]
 
     @property
     def facts(self) -> dict[str, str]:

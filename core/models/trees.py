@@ -1,6 +1,7 @@
 """Boosted trees: loading, saving and SHAP values. xgboost and shap are slow to import."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -8,10 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from core.models.device import FEW_ROWS, device_for, tree_device
+
 if TYPE_CHECKING:
     import xgboost
 
-FEW_ROWS = 2000
+WATCH_EVERY = 5  # rounds
 _NODE_COLUMNS = {
     "split_indices": "i4",
     "split_conditions": "f4",
@@ -41,13 +44,18 @@ class Trees:
         rounds: int,
         inputs: np.ndarray,
         labels: np.ndarray,
+        watch: Callable[[int, float], None] | None = None,
         **extra: Any,
     ) -> "Trees":
+        """`watch` is given the rounds done and the training loss."""
         import xgboost
 
-        booster = xgboost.train(
-            {"seed": 0, **settings}, xgboost.DMatrix(inputs, labels, **extra), rounds
-        )
+        rows = xgboost.DMatrix(inputs, labels, **extra)
+        booster = xgboost.Booster({"seed": 0, **settings}, [rows])
+        for done in range(rounds):
+            booster.update(rows, done)
+            if watch and (done + 1) % WATCH_EVERY == 0:
+                watch(done + 1, float(booster.eval(rows).rpartition(":")[2]))
         stored = json.loads(booster.save_raw("json"))
         leaves = booster.predict(xgboost.DMatrix(inputs), pred_leaf=True).astype(np.int32)
         for tree, reached in zip(
@@ -58,13 +66,28 @@ class Trees:
 
     @cached_property
     def booster(self) -> "xgboost.Booster":
+        return self._on("cpu")
+
+    @cached_property
+    def _gpu_booster(self) -> "xgboost.Booster":
+        return self._on("cuda")
+
+    def _on(self, device: str) -> "xgboost.Booster":
         import xgboost
 
-        return xgboost.Booster({"device": "cpu", "nthread": 1}, model_file=bytearray(self.stored))
+        booster = xgboost.Booster(model_file=bytearray(self.stored))
+        booster.set_param({"device": device, "nthread": 1})
+        return booster
 
-    def margin(self, inputs: np.ndarray) -> NDArray[np.float64]:
+    def margin(self, inputs: np.ndarray, device: str | None = None) -> NDArray[np.float64]:
         """Log-odds, with a column for each class if there are several."""
-        return np.asarray(self.booster.inplace_predict(inputs, predict_type="margin"), np.float64)
+        if tree_device(device or device_for(len(inputs))) == "cpu":
+            margins = self.booster.inplace_predict(inputs, predict_type="margin")
+        else:
+            import xgboost
+
+            margins = self._gpu_booster.predict(xgboost.DMatrix(inputs), output_margin=True)
+        return np.asarray(margins, np.float64)
 
     def best_class(self, inputs: NDArray[np.float32]) -> NDArray[np.intp]:
         """Importing xgboost takes longer than walking the trees here for a few rows."""
@@ -98,6 +121,10 @@ class Trees:
         """The baseline, and each input's share of the distance from it to `margin`."""
         explained = self._explainer(row[None, :])
         return explained.base_values[0].astype(float), explained.values[0].astype(float)
+
+    def shap_rows(self, inputs: np.ndarray) -> np.ndarray:
+        """As [row, feature], or [row, feature, class]."""
+        return np.asarray(self._explainer(inputs).values)
 
     @cached_property
     def _explainer(self) -> Any:

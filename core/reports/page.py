@@ -63,10 +63,16 @@ def box(content: Sequence[Flowable], shaded: bool = False) -> Table:
     return Table([[list(content)]], ["100%"], style=style, spaceBefore=6, spaceAfter=4)
 
 
-def grid(header: Sequence[str], rows: Iterable[Sequence[str]], shares: Sequence[float]) -> Table:
+def grid(
+    header: Sequence[str],
+    rows: Iterable[Sequence[str]],
+    shares: Sequence[float],
+    size: ParagraphStyle = BODY,
+) -> Table:
+    strong = ParagraphStyle("header", size, fontName=fonts.BOLD)
     cells = [
-        [text(cell, STRONG) for cell in header],
-        *([text(cell) for cell in row] for row in rows),
+        [text(cell, strong) for cell in header],
+        *([text(cell, size) for cell in row] for row in rows),
     ]
     style: list[tuple[Any, ...]] = [
         ("GRID", (0, 0), (-1, -1), 0.75, colors.black),

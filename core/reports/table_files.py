@@ -27,7 +27,7 @@ def write_csv(file: IO[bytes], schema: pa.Schema, pieces: Iterable[pa.Table]) ->
         csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
         file.write(text.getvalue().encode())
 
-    write([schema.names])
+    write([_as_text(pa.chunked_array([schema.names], pa.string())).to_pylist()])
     for piece in pieces:
         write(zip(*(_as_text(column).to_pylist() for column in piece.columns), strict=True))
 

@@ -157,6 +157,11 @@ def _opened(clinic: Clinic) -> Clinic:
     return clinic
 
 
+def roles_of(db: Database, user: str) -> list[str]:
+    row = db.execute("SELECT roles FROM users WHERE name = ?", [user]).fetchone()
+    return json.loads(row[0]) if row else []
+
+
 def load_settings(db: Database) -> Settings:
     stored = {row["name"]: json.loads(row["value"]) for row in db.table("settings").rows}
     return Settings(stored["timezone"]).updated(stored)

@@ -32,6 +32,11 @@ def everyone(db: Database) -> list[Patient]:
     return [_patient(row) for row in db.table("patients").rows_where(order_by="patient_id")]
 
 
+def studies(db: Database) -> list[str]:
+    query = "SELECT DISTINCT study FROM patients WHERE study IS NOT NULL ORDER BY study"
+    return [row[0] for row in db.execute(query)]
+
+
 def save(change: Change, patient: Patient) -> None:
     born = patient.birth_date
     change.db.execute(

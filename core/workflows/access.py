@@ -1,12 +1,17 @@
 """Creating a clinic, getting into it, and its settings."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from core.clinical.patient import zone_name
-from core.errors import FieldError
+from core.errors import FieldError, UserError
 from core.settings import Settings, check_settings
 from core.store import clinic as store
 from core.store.clinic import Clinic
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
 
 SHORTEST_PASSWORD = 8
 
@@ -34,6 +39,11 @@ def recover(folder: Path, user: str, recovery_key: str, new_password: str) -> Cl
         change.audit("set a new password with the recovery key")
         store.set_password(clinic, new_password)
     return clinic
+
+
+def require(db: "Database", user: str, roles: Sequence[str], doing: str) -> None:
+    if set(roles).isdisjoint(store.roles_of(db, user)):
+        raise UserError(f"You need the {' or '.join(roles)} role to {doing}.")
 
 
 def settings_of(clinic: Clinic) -> Settings:

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import partial
+from typing import TYPE_CHECKING
 
+from core.clinical.chart import chart_on
 from core.clinical.patient import Patient
 from core.lifelog.daylog import METHOD_VERSION, DayLog, as_minutes, derive
 from core.lifelog.days import Day
@@ -13,12 +14,15 @@ from core.lifelog.reasons import epoch_reason
 from core.lifelog.recording import Recording
 from core.lifelog.rules import EPOCH_MINUTES
 from core.lifelog.timeline import Timeline
-from core.models.activity import model
-from core.models.trained import Trained
+from core.models.activity.heart import Heart
+from core.models.activity.model import Labeller
 from core.models.trees import Contribution
 from core.settings import Settings
 from core.store import days, models, patients, recordings, wear_marks
 from core.store.clinic import Change, Clinic, load_settings
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
 
 
 @dataclass(frozen=True)
@@ -34,22 +38,26 @@ def recompute(change: Change, patient: Patient, stored: Sequence[Recording] | No
     settings = load_settings(change.db)
     stored = recordings.load(change.db, patient.patient_id) if stored is None else stored
     marks = wear_marks.of_patient(change.db, patient.patient_id)
-    levels = models.in_use(change.db, "activity", patient.study)
-    derived = derive(stored, patient.zone, settings.wear, partial(model.label, levels), marks)
-    days.replace(change, patient.patient_id, derived, _derivation(patient, settings, levels))
+    labeller = labeller_for(change.db, patient)
+    derived = derive(stored, patient.zone, settings.wear, labeller, marks)
+    days.replace(change, patient.patient_id, derived, _derivation(patient, settings, labeller))
 
 
-def _derivation(patient: Patient, settings: Settings, levels: Trained) -> str:
-    return f"{METHOD_VERSION} {levels.version} {patient.timezone} {settings.wear}"
+def labeller_for(db: "Database", patient: Patient) -> Labeller:
+    chart = chart_on(patient, patients.observations(db, patient.patient_id), date.max)
+    return Labeller(models.in_use(db, "activity", patient.study), Heart.of(chart))
+
+
+def _derivation(patient: Patient, settings: Settings, labeller: Labeller) -> str:
+    model = f"{labeller.trained.version} {labeller.heart}"
+    return f"{METHOD_VERSION} {model} {patient.timezone} {settings.wear}"
 
 
 def _refreshed(clinic: Clinic, patient_id: str) -> Patient:
     """Every reader of days comes through here, so none sees an old zone, rule or model."""
     with clinic.reading() as db:
         patient = patients.get(db, patient_id)
-        wanted = _derivation(
-            patient, load_settings(db), models.in_use(db, "activity", patient.study)
-        )
+        wanted = _derivation(patient, load_settings(db), labeller_for(db, patient))
         stale = days.derivation(db, patient_id) not in (None, wanted)
     if stale:
         with clinic.changing() as change:
@@ -82,7 +90,7 @@ def timeline_of(clinic: Clinic, patient_id: str) -> Timeline | None:
     return Timeline(logs, patient.zone, marks) if logs else None
 
 
-def explain_epoch(timeline: Timeline, minute: int, levels: Trained) -> EpochExplanation:
+def explain_epoch(timeline: Timeline, minute: int, labeller: Labeller) -> EpochExplanation:
     """Why the epoch that holds this UTC minute has its level."""
     day = timeline.day_at(minute)
     if day is None:
@@ -95,5 +103,5 @@ def explain_epoch(timeline: Timeline, minute: int, levels: Trained) -> EpochExpl
     today = day.summary.date
     around = [each for each in timeline.days if abs(each.summary.date - today) <= timedelta(1)]
     epoch += (day.start - around[0].start) // EPOCH_MINUTES
-    level = int(day.epochs["level"][(minute - day.start) // EPOCH_MINUTES])
-    return EpochExplanation(title, text, *model.explain(levels, as_minutes(around), epoch, level))
+    why, baseline, contributions = labeller.explain(as_minutes(around), epoch)
+    return EpochExplanation(title, f"{text} {why}", baseline, contributions)

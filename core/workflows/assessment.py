@@ -10,12 +10,13 @@ from core.clinical.patient import Patient
 from core.clinical.screening import Screening, screen
 from core.lifelog.averages import recent
 from core.lifelog.days import Day
+from core.models.activity.model import Labeller
 from core.models.trained import Trained
 from core.prescription.signed import Signed, Standing, standing
 from core.settings import Settings
 from core.store import models, patients, prescriptions
 from core.store.clinic import Clinic, load_settings
-from core.workflows.activity import day_summaries
+from core.workflows.activity import day_summaries, labeller_for
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
@@ -29,7 +30,7 @@ class Review:
     observations: list[Observation]
     signed: list[Signed]  # oldest first
     days: list[Day]  # all of them, later ones too
-    level_model: Trained
+    labeller: Labeller
     risk_model: Trained
     dose_model: Trained
 
@@ -83,5 +84,6 @@ def review_in(
         patients.observations(db, patient.patient_id),
         prescriptions.of_patient(db, patient.patient_id),
         days,
-        *(models.in_use(db, kind, patient.study) for kind in ("activity", "risk", "dose")),
+        labeller_for(db, patient),
+        *(models.in_use(db, kind, patient.study) for kind in ("risk", "dose")),
     )

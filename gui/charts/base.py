@@ -49,5 +49,13 @@ class Chart(pg.GraphicsLayoutWidget):
         calm(plot := self.addPlot(row=row, col=0, enableMenu=False, **options))
         return plot
 
+    def add_legend(self, plot: Any) -> None:
+        """Beside the plot, where it hides no line."""
+        plot.legend = pg.LegendItem(labelTextColor=theme.INK, labelTextSize="8pt", verSpacing=-4)
+        holder = self.addViewBox(row=0, col=1, enableMenu=False, enableMouse=False)
+        holder.setFixedWidth(230)
+        plot.legend.setParentItem(holder)
+        plot.legend.anchor((0, 0), (0, 0))
+
     def sizeHint(self) -> QSize:
         return QSize(200, 100)

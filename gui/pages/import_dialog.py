@@ -11,13 +11,14 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QPlainTextEdit, Q
 
 from core.clinical.fields import long_date
 from core.clinical.patient import Patient
+from core.errors import explain
 from core.readers.hints import NO_HINTS, Hints
 from core.store.clinic import Clinic
 from core.workflows import imports
 from core.workflows.columns import WEARABLE_COLUMNS
 from core.workflows.imports import Found, Preview, Saved
 from gui.pages.questions import ColumnsDialog, ask_about
-from gui.tasks import explain, wait_for
+from gui.tasks import wait_for
 from gui.widgets.basics import Banner, ask, button, column, label, panel, row
 from gui.widgets.form import Choice
 from gui.widgets.table import TextTable

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from core.errors import explain
 from core.readers.hints import NO_HINTS, Hints
 from core.store.clinic import Clinic
 from core.workflows import patients
 from core.workflows.columns import PATIENT_COLUMNS
 from core.workflows.exports import export_table
 from gui.pages.questions import ColumnsDialog, ask_about
-from gui.tasks import explain, wait_for
+from gui.tasks import wait_for
 from gui.widgets.basics import ask, tell
 
 _FORMATS = {
@@ -58,23 +59,23 @@ def import_patients(parent: QWidget, clinic: Clinic, changed: Callable[[], None]
         look(NO_HINTS)
 
 
+def choose_file(parent: QWidget, title: str, stem: str, formats: dict[str, str]) -> Path | None:
+    """Where to save. `formats` gives each filter's suffix, which is added if it was left off."""
+    name, chosen = QFileDialog.getSaveFileName(parent, title, stem, ";;".join(formats))
+    if not name or Path(name).suffix.lower() in formats.values():
+        return Path(name) if name else None
+    path = Path(name + formats[chosen])
+    kept = path.exists() and ask(parent, f"Replace {path.name}?", "Replace", "Cancel") != "Replace"
+    return None if kept else path
+
+
 def export_actions(
     parent: QWidget, clinic: Clinic, patient_id: Callable[[], str | None], title: str
 ) -> dict[str, Callable[[], None]]:
     def export(kind: str) -> None:
-        name, chosen = QFileDialog.getSaveFileName(
-            parent, f"Export {kind}", kind, ";;".join(_FORMATS)
-        )
-        if not name:
+        path = choose_file(parent, f"Export {kind}", kind, _FORMATS)
+        if path is None:
             return
-        path = Path(name)
-        if path.suffix.lower() not in _FORMATS.values():
-            path = path.with_name(path.name + _FORMATS[chosen])
-            if (
-                path.exists()
-                and ask(parent, f"Replace {path.name}?", "Replace", "Cancel") != "Replace"
-            ):
-                return
         work = partial(export_table, clinic, kind, path, patient_id())
         note = f"Saved {path.name}. It is not encrypted, and it identifies patients."
         wait_for(parent, "Exporting", work, lambda _: tell(parent, note))

@@ -10,7 +10,7 @@ from core.store.clinic import Clinic
 from core.workflows.access import settings_of
 from gui.pages.export_help import ExportHelpPage
 from gui.pages.import_dialog import dropped_paths
-from gui.pages.models import ModelsPage
+from gui.pages.lab.page import ModelsPage
 from gui.pages.patients import PatientsPage
 from gui.pages.settings import SettingsPage
 from gui.widgets.basics import Banner, ask, button, column, label, panel, row
@@ -22,9 +22,11 @@ class Workspace(QWidget):
         self.clinic = clinic
         self.patients, self.settings = PatientsPage(clinic), SettingsPage(clinic)
         self.settings.saved.connect(self.patients.refresh)
+        self.models = ModelsPage(clinic)
+        self.models.versions.activated.connect(self.patients.refresh)
         pages = {
             "Patients": self.patients,
-            "Models": ModelsPage(clinic),
+            "Models": self.models,
             "Settings": self.settings,
             "Export help": ExportHelpPage(clinic),
         }
@@ -65,9 +67,10 @@ class Workspace(QWidget):
 
     def may_close(self) -> bool:
         unsigned = ", ".join(self.patients.page.prescription.unsigned)
-        question = f"Edits to a plan are not signed, for: {unsigned}."
+        losses = [f"Edits to a plan are not signed, for: {unsigned}."] * bool(unsigned)
+        losses += ["A model is still training."] * self.models.training.task.busy
         return self.may_leave() and (
-            not unsigned or ask(self, question, "Discard", "Go back") == "Discard"
+            not losses or ask(self, " ".join(losses), "Discard", "Go back") == "Discard"
         )
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

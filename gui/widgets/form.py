@@ -16,8 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from core.clinical.patient import zone_names
-from core.errors import FieldError, UserError
-from gui.tasks import explain
+from core.errors import FieldError, UserError, explain
 from gui.widgets.basics import Banner, Part, button, column, label, restyle, row
 
 

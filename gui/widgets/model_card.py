@@ -11,18 +11,10 @@ from gui.widgets.table import TextTable
 
 def model_card(model: Card) -> QWidget:
     facts = QFormLayout()
-    for title, text in {
-        "Population": model.population,
-        "Outcome": model.outcome,
-        "Inputs": model.inputs,
-        "Data": model.data,
-        "Validation": model.validation,
-        "Not suitable for": model.unsuitable_for,
-        "Version": model.version,
-    }.items():
+    for title, text in model.facts.items():
         facts.addRow(label(title, "muted", wrap=False), label(text))
     parts: list[Part] = [label(model.title, "figure"), facts]
-    for result in model.results:
+    for result in model.tables:
         table = TextTable(result.title, result.columns)
         table.show_rows(result.rows)
         table.fit_height()

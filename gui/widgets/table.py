@@ -64,6 +64,7 @@ class TextTable(QTableView):
             self.resizeColumnToContents(column)
             self.setColumnWidth(column, self.columnWidth(column) + 4)
 
-    def fit_height(self) -> None:
+    def fit_height(self, most: int = 10_000) -> None:
         self.ensurePolished()
-        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + 28 * len(self.rows) + 6)
+        needed = self.horizontalHeader().sizeHint().height() + 28 * len(self.rows) + 6
+        self.setFixedHeight(min(needed, most))

@@ -5,13 +5,12 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QImage, QPainter
 
 from core.clinical.patient import Patient
-from core.errors import UserError
+from core.errors import UserError, explain
 from core.lifelog.clock import DAY
 from core.workflows import patients
 from core.workflows.access import change_settings, settings_of
 from gui import system
-from gui.pages.models import ModelsPage
-from gui.tasks import Task, explain
+from gui.tasks import Task
 from tests.helpers import PASSWORD
 
 
@@ -72,11 +71,10 @@ def test_the_demo_shows_every_state_and_leaves_nothing(user):
         assert tracks.bin_minutes == width
         assert len({tuple(plot.viewRange()[0]) for plot in tracks.plots}) == 1
     user.click("Models")
-    models = user.window.findChild(ModelsPage)
-    models.tabs.setCurrentIndex(models.tabs.count() - 1)
+    models = user.window.workspace.models
+    models.list.setCurrentRow(models.list.count() - 1)
+    user.wait()
     assert user.sees("3 programmes. Hit rate")
-    user.click("Retrain")
-    assert user.sees("40")
     user.click("Leave demo")
     assert not folder.exists()
 

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
+from core.clinical.zones import predicted_peak
 from core.lifelog.marks import WearMark, apply_marks
 from core.lifelog.merge import Minutes, merge
 from core.lifelog.recording import Recording
+from core.models.activity.heart import Heart
 
 FITABASE_CREDIT = (
     "The shipped model's cohort is Furberg, Brinton, Keating and Ortiz (2016), Crowd-sourced "
@@ -22,6 +24,10 @@ class Wearer:
     # Those that are known of age, male, drinks, smokes, hypertension, diabetes and dyslipidaemia.
     # All but age are 0 or 1.
     facts: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def heart(self) -> Heart:
+        return Heart(predicted_peak(self.facts["age"]) if "age" in self.facts else None)
 
     def stretches(self) -> Iterator[Minutes]:
         for minutes in merge(self.recordings, self.zone):

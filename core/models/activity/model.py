@@ -1,17 +1,22 @@
 """Labelling epochs, and saying why."""
 
 import math
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
+from core.clinical.intensity import BANDS
+from core.lifelog.levels import Level
 from core.lifelog.merge import Minutes
-from core.models.activity.features import FEATURES, epoch_features
+from core.models.activity.features import COLUMN, FEATURES, epoch_features
+from core.models.activity.heart import Heart
 from core.models.trained import Trained
 from core.models.trees import Contribution, Trees
 
 FILE = "levels.json"
+_CLASS_STARTS = [100 * band.reserve[0] for band in BANDS.values()]
 
 
 @cache
@@ -19,29 +24,51 @@ def loaded(trained: Trained) -> Trees:
     return Trees(trained.files[FILE])
 
 
+def least_level(features: NDArray[np.float32]) -> NDArray[np.intp]:
+    """ACSM's class of the epoch's heart rate. Few people in a tracker cohort cycle or are old, so
+    the trees alone would call hard work with few steps sedentary or light."""
+    effort = np.nan_to_num(features[:, COLUMN["effort"]])
+    return np.digitize(effort, _CLASS_STARTS) + int(Level.SEDENTARY)
+
+
 def predict(trees: Trees, features: NDArray[np.float32]) -> NDArray[np.uint8]:
     """Levels 1 to 4. Whether an epoch was worn is never the model's decision."""
-    return (trees.best_class(features) + 1).astype(np.uint8)
+    return np.maximum(trees.best_class(features) + 1, least_level(features)).astype(np.uint8)
 
 
-def label(trained: Trained, minutes: Minutes, wanted: NDArray[np.bool_]) -> NDArray[np.uint8]:
-    return predict(loaded(trained), epoch_features(minutes)[wanted])
+@dataclass(frozen=True)
+class Labeller:
+    """A model, and what it must know of one person."""
 
+    trained: Trained
+    heart: Heart
 
-def explain(
-    trained: Trained, minutes: Minutes, epoch: int, level: int
-) -> tuple[float, list[Contribution]]:
-    """The baseline and SHAP values of the model's score for `level`."""
-    row = epoch_features(minutes)[epoch]
-    baseline, values = loaded(trained).shap_values(row)
-    found, absent = [], 0.0
-    for (name, (words, unit)), given, value in zip(
-        FEATURES.items(), row.tolist(), values[:, level - 1].tolist(), strict=True
-    ):
-        if math.isnan(given):
-            absent += value
-        else:
-            found.append(Contribution(name, f"{words}: {given:,.0f} {unit}".strip(), value))
-    if absent:
-        found.append(Contribution("not_recorded", "Signals this device did not record", absent))
-    return float(baseline[level - 1]), found
+    def __call__(self, minutes: Minutes, wanted: NDArray[np.bool_]) -> NDArray[np.uint8]:
+        return predict(loaded(self.trained), epoch_features(minutes, self.heart)[wanted])
+
+    def explain(self, minutes: Minutes, epoch: int) -> tuple[str, float, list[Contribution]]:
+        """A sentence, and the baseline and SHAP values of the score for the level chosen."""
+        trees, rows = loaded(self.trained), epoch_features(minutes, self.heart)[[epoch]]
+        best, least = int(trees.best_class(rows)[0]), int(least_level(rows)[0])
+        if least > best + 1:
+            return (
+                f"Heart rate was {rows[0, COLUMN['effort']]:.0f}% of the way from rest to peak, "
+                f"which is {list(BANDS)[least - 2].label} effort even with few steps, as in "
+                "cycling. Fever or an arrhythmia can raise it too.",
+                0,
+                [],
+            )
+        baseline, values = trees.shap_values(rows[0])
+        found, absent = [], 0.0
+        for (name, (words, unit)), given, value in zip(
+            FEATURES.items(), rows[0].tolist(), values[:, best].tolist(), strict=True
+        ):
+            if math.isnan(given):
+                absent += value
+            else:
+                amount = f"{given:,.0f} {unit}".strip().replace(" %", "%")
+                found.append(Contribution(name, f"{words}: {amount}", value))
+        if absent:
+            found.append(Contribution("not_recorded", "Signals not recorded or not used", absent))
+        caution = " Atrial fibrillation makes heart rate a poor guide." * self.heart.irregular
+        return f"SHAP values above zero spoke for it.{caution}", float(baseline[best]), found

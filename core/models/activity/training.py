@@ -1,167 +1,111 @@
 """Training the level model on people whose device gave both steps and a level each minute."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
-from sklearn.metrics import f1_score, recall_score
-from sklearn.model_selection import GroupKFold
+from scipy.special import softmax
 
 from core.errors import UserError
-from core.lifelog.epochs import LevelSource, by_epoch, epoch_mean, label_epochs
-from core.lifelog.merge import Minutes
-from core.lifelog.recording import Signal
-from core.lifelog.rules import WearRules
-from core.lifelog.wear import find_wear
-from core.models.activity.features import epoch_features
-from core.models.activity.model import FILE, predict
-from core.models.card import Card, Result, save_model
+from core.lifelog.levels import Level
+from core.models.activity.cohort import Wearer
+from core.models.activity.examples import Cohort, Examples, cohort_of
+from core.models.activity.features import COLUMN, epoch_features
+from core.models.activity.model import FILE, least_level, predict
+from core.models.activity.report import FOLDS, HeldOut, activity_card
+from core.models.run import Run
+from core.models.trained import Trained, finished
 from core.models.trees import Trees
-from core.progress import Progress
 
-FOLDS = 5
-ROUNDS = 120
+ROUNDS, SEEDS = 120, 3
 SETTINGS = {
     "objective": "multi:softprob",
     "num_class": 4,
-    "max_depth": 5,
-    "eta": 0.1,
+    "max_depth": 4,
+    "eta": 0.12,
     "min_child_weight": 10,
     "subsample": 0.8,
+    "colsample_bynode": 0.25,
     "max_bin": 64,
 }
-# One model serves every source, because it also trains on the cohort as poorer sources would
-# have recorded it. Each view: minutes per step total (0 for none), and per heart rate.
-VIEWS = {
-    "Minute steps and heart rate": (1, 1),
-    "Minute steps alone": (1, 0),
-    "15-minute steps and heart rate": (15, 15),
-    "15-minute steps alone": (15, 0),
-    "Hourly steps alone": (60, 0),
-    "Heart rate alone": (0, 1),
-}
-BASELINE_CUTS = (160, 800, 1350)  # steps in 15 minutes; tuned by others on this same cohort
-FITABASE_CREDIT = (
-    "The shipped model's cohort is Furberg, Brinton, Keating and Ortiz (2016), Crowd-sourced "
-    "Fitbit datasets, doi:10.5281/zenodo.53894, CC BY 4.0."
-)
+BALANCE = 0.35  # part way: the active levels are rare, but full balance overcalls them
+STILL_PULSE, ONE_STILL_IN = 15, 10
 
 
-@dataclass(frozen=True)
-class Examples:
-    features: np.ndarray
-    levels: np.ndarray
-    people: np.ndarray
-    views: np.ndarray
+def train(wearers: Sequence[Wearer], run: Run) -> Trained:
+    cohort = _checked(wearers, FOLDS, run.part(0, 0.04))
+    seeds = range(run.seed, run.seed + (1 if run.quick else SEEDS))
+    edges = np.linspace(0.04, 0.97, len(seeds) * FOLDS + 2)
+    stages = iter(map(run.part, edges[:-1], edges[1:]))
+    data, held = cohort.examples, []
+    for seed in seeds:
+        chances = np.zeros((len(data.levels), 4), np.float32)
+        people = np.random.default_rng(seed).permutation(cohort.people)
+        # Those with heart rate are dealt first, so that every fold has some to learn from.
+        people = people[np.argsort(~np.isin(people, data.people[data.views == 0]), kind="stable")]
+        for fold in range(FOLDS):
+            tested = np.isin(data.people, people[fold::FOLDS])
+            name = f"Fold {fold + 1}" if seed == run.seed else ""
+            trees = _fit(data, ~tested, seed, next(stages), f"Validating, seed {seed}", name)
+            chances[tested] = softmax(trees.margin(data.features[tested]), axis=1)
+        held.append(HeldOut(chances, np.maximum(chances.argmax(1) + 1, least_level(data.features))))
+    everyone = np.ones(len(data.levels), bool)
+    trees = _fit(data, everyone, run.seed, next(stages), "Training on everyone", "Everyone")
+    card = activity_card(wearers, cohort, held, trees, run)
+    return finished("activity", {FILE: trees.stored}, card)
 
 
-def train(people: Iterable[Iterable[Minutes]], out: Path, device: str, progress: Progress) -> Card:
-    parts = [
-        part
-        for person, stretches in enumerate(people)
-        for minutes in stretches
-        for part in _examples(minutes, person)
+def held_out_levels(
+    training: Sequence[Wearer], tested: Sequence[Wearer], run: Run
+) -> list[list[np.ndarray]]:
+    """For a comparison: a level for every epoch of each tested wearer's stretches."""
+    data = _checked(training, 1, run.part(0, 0.1)).examples
+    everyone = np.ones(len(data.levels), bool)
+    trees = _fit(data, everyone, run.seed, run.part(0.1, 1), "Training StrideRx's model", "")
+    return [
+        [predict(trees, epoch_features(minutes, each.heart)) for minutes in each.stretches()]
+        for each in tested
     ]
-    count = len({int(part.people[0]) for part in parts})
-    if count < FOLDS:
+
+
+def _checked(wearers: Sequence[Wearer], least: int, run: Run) -> Cohort:
+    cohort = cohort_of(wearers, run.progress)
+    count = len(cohort.people) if cohort else 0
+    if cohort is None or count < least:
         raise UserError(
-            f"Training needs at least {FOLDS} people with steps and the device's level for each "
-            f"minute, and this data has {count}."
+            f"Training needs at least {least} people with steps and the device's level for each "
+            f"minute, and this data has {count}. Fitabase exports have both."
         )
-    data = Examples(*(np.concatenate([vars(p)[name] for p in parts]) for name in vars(parts[0])))
-    if len(np.unique(data.levels)) < 4:
-        raise UserError("Training needs epochs at all four levels, and this data lacks some.")
-    held_out = np.zeros_like(data.levels)
-    for fold, (fit, test) in enumerate(GroupKFold(FOLDS).split(data.levels, groups=data.people)):
-        progress(fold / (FOLDS + 1), f"Validating, fold {fold + 1} of {FOLDS}")
-        held_out[test] = predict(_fit(data, fit, device), data.features[test])
-    progress(FOLDS / (FOLDS + 1), "Training on everyone")
-    trees = _fit(data, np.arange(len(data.levels)), device)
-    return save_model(out, {FILE: trees.stored}, _card(data, held_out, count))
-
-
-def _examples(minutes: Minutes, person: int) -> Iterator[Examples]:
-    wear = find_wear(minutes, WearRules())
-    epochs = label_epochs(minutes, wear.worn, wear.moving, np.zeros(len(minutes), np.uint8))
-    usable = epochs["source"] == LevelSource.DEVICE
-    for signal in (Signal.STEPS, Signal.DEVICE_LEVEL):
-        usable &= by_epoch(minutes.spans[signal] == 1).all(axis=1)
-    has_pulse = ~np.isnan(epoch_mean(minutes.values[Signal.HEART_RATE]))
-    for view, (step_span, pulse_span) in enumerate(VIEWS.values()):
-        rows = usable & has_pulse if pulse_span else usable
-        if count := int(rows.sum()):
-            seen = _coarsened(
-                _coarsened(minutes, Signal.STEPS, step_span), Signal.HEART_RATE, pulse_span
+    data = cohort.examples
+    for level in list(Level)[1:]:
+        if (count := len(np.unique(data.people[data.levels == level]))) < min(least, 2):
+            raise UserError(
+                f"{count or 'None'} of these people had a “{level.label.lower()}” quarter of an "
+                "hour. Training needs each of the four levels from at least two people."
             )
-            yield Examples(
-                epoch_features(seen)[rows],
-                epochs["level"][rows],
-                np.full(count, person),
-                np.full(count, view),
-            )
+    return cohort
 
 
-def _coarsened(minutes: Minutes, signal: Signal, span: int) -> Minutes:
-    if span == 1:
-        return minutes
-    values = np.full(len(minutes), np.nan, np.float32)
-    if span:
-        block = np.arange(len(minutes)) // span
-        known = ~np.isnan(minutes.values[signal])
-        counts = np.bincount(block, known)
-        sums = np.bincount(block, np.nan_to_num(minutes.values[signal]))
-        values = (sums / np.where(counts, counts, np.nan))[block].astype(np.float32)
-    spans = np.where(np.isnan(values), 0, span).astype(np.int16)
-    return replace(
-        minutes, values=minutes.values | {signal: values}, spans=minutes.spans | {signal: spans}
+def _fit(data: Examples, rows: np.ndarray, seed: int, run: Run, doing: str, curve: str) -> Trees:
+    classes = data.levels.astype(int) - 1
+    weights = (rows.sum() / np.bincount(classes[rows], minlength=4).clip(1)[classes]) ** BALANCE
+    # Half of all epochs have no steps and a quiet pulse, so a sample stands for them.
+    steps, pulse = (data.features[:, COLUMN[name]] for name in ("steps", "pulse"))
+    still = (classes == 0) & ~(steps > 0) & ~(pulse > STILL_PULSE)
+    rows = rows & (
+        ~still | (np.random.default_rng(seed).integers(ONE_STILL_IN, size=len(rows)) == 0)
     )
-
-
-def _fit(data: Examples, rows: np.ndarray, device: str) -> Trees:
-    classes = data.levels[rows].astype(int) - 1
-    # Part way to balance: the active levels are rare, but full balance overcalls them.
-    weights = (len(classes) / np.bincount(classes)[classes]) ** 0.35
     return Trees.fit(
-        SETTINGS | {"device": device}, ROUNDS, data.features[rows], classes, weight=weights
+        SETTINGS | {"device": run.tree_device, "seed": seed},
+        ROUNDS,
+        data.features[rows],
+        classes[rows],
+        weight=(weights * np.where(still, ONE_STILL_IN, 1))[rows],
+        watch=partial(_watch, run, doing, curve),
     )
 
 
-def _scores(truth: np.ndarray, guess: np.ndarray) -> tuple[float, float]:
-    recalls = recall_score(truth, guess, average=None, zero_division=0)
-    macro_f1 = f1_score(truth, guess, average="macro", zero_division=0)
-    return float(macro_f1), float(np.prod(recalls) ** (1 / len(recalls)))
-
-
-def _card(data: Examples, held_out: np.ndarray, people: int) -> Card:
-    table = []
-    figures: dict[str, float] = {}
-    for view, (name, (step_span, _)) in enumerate(VIEWS.items()):
-        rows = data.views == view
-        if not rows.any():
-            continue
-        truth = data.levels[rows]
-        # Without steps, the plain baseline is to call everything sedentary.
-        plain = (
-            np.digitize(data.features[rows, 0], BASELINE_CUTS) + 1 if step_span else truth * 0 + 1
-        )
-        scores = (*_scores(truth, held_out[rows]), *_scores(truth, plain))
-        size = (str(len(np.unique(data.people[rows]))), f"{rows.sum():,}")
-        table.append([name, *size, *(f"{score:.3f}" for score in scores)])
-        figures |= {f"{name}: macro-F1": scores[0], f"{name}: baseline macro-F1": scores[2]}
-    columns = ["Source", "People", "Epochs", "Macro-F1", "G-mean", "Baseline F1", "Baseline G-mean"]
-    return Card(
-        title="Activity level",
-        population=f"{people} people wearing a tracker in daily life. Their ages were not used.",
-        outcome="The device's own level, 1 to 4, for a worn 15-minute epoch: the mean of its "
-        "minutes, rounded half up. That is the device's opinion, not a measured truth.",
-        inputs="Steps and heart rate in and beside the epoch, with heart rate taken relative to "
-        "the day's rest. Never calories.",
-        data=f"Real minutes, also coarsened to imitate poorer sources. {FITABASE_CREDIT}",
-        validation=f"{FOLDS} folds by person, pooled, with fixed settings. The baseline cuts "
-        f"15-minute steps at {', '.join(map(str, BASELINE_CUTS))}. With no steps, it says 1.",
-        unsuitable_for="Judging exercise safety, or people with a walking aid, whose steps are "
-        "undercounted. It has not been validated on older adults or on other brands of device.",
-        results=[Result("People not trained on, levels 1-4", columns, table)],
-        figures=figures,
-    )
+def _watch(run: Run, doing: str, curve: str, done: int, loss: float) -> None:
+    run.progress(done / ROUNDS, doing)
+    if curve:
+        run.curve(curve, done, loss)

@@ -32,11 +32,11 @@ class Kind:
     folder_holds: str
     clinic_gives: str = ""  # empty if it cannot train on a clinic
     activation_changes: str = ""  # empty if it is only for study
+    slow: bool = False  # a full run takes hours without a GPU, so quick is the usual one
 
     @property
     def recipe(self) -> Recipe:
-        module = importlib.import_module(f"{__package__}.{self.name.replace('-', '_')}")
-        return module  # type: ignore[return-value]
+        return importlib.import_module(f"{__package__}.{self.name.replace('-', '_')}")
 
 
 _WEARABLES = "Wearable exports with steps and the device's level for each minute"
@@ -76,11 +76,20 @@ KINDS = {
             "The calculator's networks use it. Its default and prescriptions stay with METs.",
         ),
         Kind(
+            "diary",
+            "Diary text",
+            "",
+            "The public data, or your own tables of entries with text and label columns.",
+            "Diary entries whose activity someone confirmed or corrected.",
+            "New entries are read with it. Confirmed entries keep their activity.",
+        ),
+        Kind(
             "activity-paper",
             "Activity paper",
             "fitabase_2016",
             f"{_WEARABLES}, with heart rate, and optionally participants.csv.",
             "Imported minutes that have heart rate, steps and the device's level.",
+            slow=True,
         ),
         Kind("attention", "Risk paper", "", "The public data, laid out as the manual describes."),
     )

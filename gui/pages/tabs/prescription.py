@@ -8,7 +8,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QInputDialog, QMenu, QTabWidget
 
 from core.clinical.screening import Decision
-from core.errors import UserError
+from core.errors import UserError, explain
 from core.prescription.checks import RANGES, beyond
 from core.prescription.draft import USUAL_GAIN, Draft
 from core.prescription.plan import plan_from
@@ -22,9 +22,9 @@ from gui.pages.plan.dialogs import SignDialog
 from gui.pages.plan.editor import PlanEditor
 from gui.pages.plan.history import History
 from gui.pages.plan.paper import Paper
-from gui.pages.plan.summary import course, screening_cards
+from gui.pages.plan.summary import course, screening_cards, weekly_energy
 from gui.pages.tabs.tab import DECISION_TONES, Tab
-from gui.tasks import Task, explain
+from gui.tasks import Task
 from gui.widgets.basics import (
     Part,
     ask,
@@ -204,7 +204,8 @@ class PrescriptionTab(Tab):
             )
         elif draft:
             try:
-                self._course.setText(course(plan_from(suggestion, draft)))
+                plan = plan_from(suggestion, draft)
+                self._course.setText(f"{course(plan)}\n{weekly_energy(plan, suggestion.chart)}")
             except UserError as error:
                 self.paper.show()
                 self.paper.show_document(None)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 from core.lifelog.averages import weeks
 from core.lifelog.clock import DAY
 from core.lifelog.timeline import Timeline
-from core.models.trained import Trained
+from core.models.activity.model import Labeller
 from core.workflows.activity import EpochExplanation, explain_epoch
 from gui.charts.level_map import LevelMap
 from gui.charts.tracks import TrackChart
@@ -65,8 +65,8 @@ class TimelineView(QWidget):
         grid.setRowStretch(0, 2)
         grid.setRowStretch(1, 3)
 
-    def show_timeline(self, timeline: Timeline, levels: Trained) -> None:
-        self.timeline, self._levels = timeline, levels
+    def show_timeline(self, timeline: Timeline, labeller: Labeller) -> None:
+        self.timeline, self._labeller = timeline, labeller
         self.map.show_timeline(timeline)
         self.tracks.show_timeline(timeline)
         self.weekly.show_weeks(weeks([day.summary for day in timeline.days]))
@@ -95,8 +95,8 @@ class TimelineView(QWidget):
             self.tracks.mark(minute)
             self._show(EpochExplanation("Why this level?", "Working it out…"))
             self.explanation = None
-            levels = self._levels
-            self._task.start(lambda _: explain_epoch(timeline, minute, levels), self._show)
+            labeller = self._labeller
+            self._task.start(lambda _: explain_epoch(timeline, minute, labeller), self._show)
 
     def _show(self, explanation: EpochExplanation) -> None:
         self.explanation = explanation

@@ -173,3 +173,11 @@ def test_labels_on_only_the_minutes_with_steps_do_not_lift_an_epoch():
 def test_a_device_that_states_its_wear_is_believed():
     day = days_of(three_days(), series("worn", "2024-05-02", [0] * 900 + [1] * 540))[1].summary
     assert (day.wear_rule, day.wear_minutes, day.valid) == (WearRule.STATED, 540, False)
+
+
+def test_one_brisk_minute_before_the_device_comes_off_does_not_set_its_epoch():
+    (day,) = days_of(
+        series("steps", "2024-05-01 09:45", [130] * 16 + [0] * 600),
+        series("device_level", "2024-05-01 09:45", [4] * 16 + [1] * 600),
+    )
+    assert day.epochs["level"][39:42].tolist() == [4, 1, 0]

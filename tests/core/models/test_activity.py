@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -6,65 +7,154 @@ import pytest
 from core.demo.lifelogs import Device, Habits, generate
 from core.errors import UserError
 from core.lifelog.merge import merge
+from core.lifelog.recording import Signal
 from core.lifelog.timeline import Timeline
 from core.models.activity import model
-from core.models.activity.features import epoch_features
-from core.models.card import CARD, SHIPPED, shipped_card, version_of
-from core.models.device import tree_device
+from core.models.activity.features import COLUMN, epoch_features
+from core.models.activity.heart import Heart
+from core.models.activity.training import train
+from core.models.run import Run
+from core.models.trained import shipped
 from core.workflows.activity import explain_epoch
-from core.workflows.training import MODELS, train
-from tests.helpers import DATA, UTC, days_of, minute, real_data, series
+from core.workflows.lab.folders import train_on_folder
+from core.workflows.lab.kinds import KINDS
+from tests.cohorts import wearers
+from tests.helpers import DATA, UTC, chart, days_of, minute, real_data, series
 
 BAND = generate(Habits(5, (40, 40), 118, device=Device.BAND, forgets=0), date(2024, 5, 6), UTC, 1)
+TREES = model.loaded(shipped("activity"))
+FEATURES = epoch_features(next(merge([BAND], UTC)), Heart())
+QUICK = Run("cpu", quick=True)
+TEN = 40  # the epoch that starts at 10:00
+
+
+def hour_at_ten(pulse=None, steps=None, span=1, heart=None):
+    """The levels of an hour of exercise in a day that is otherwise quiet."""
+    signals = []
+    if pulse:
+        rates = [58] * 420 + [68] * 180 + [pulse] * 60 + [68] * 780
+        signals.append(series("heart_rate", "2024-05-01 00:00", rates[::span], span))
+    if steps is not None:
+        counts = np.array([0] * 480 + [10, 0, 0, 0] * 30 + [steps] * 60 + [10, 0, 0, 0] * 195)
+        signals.append(series("steps", "2024-05-01 00:00", counts.reshape(-1, span).sum(1), span))
+    return days_of(*signals, heart=heart)[0].epochs["level"][TEN : TEN + 4].tolist()
 
 
 def test_walking_the_trees_agrees_with_xgboost():
-    features = epoch_features(next(merge([BAND], UTC)))
-    features[np.random.default_rng(0).random(features.shape) < 0.2] = np.nan
-    classes = model.shipped().best_class(features)
-    assert classes.tolist() == model.shipped().margin(features).argmax(axis=1).tolist()
+    features = np.where(np.random.default_rng(0).random(FEATURES.shape) < 0.2, np.nan, FEATURES)
+    classes = TREES.best_class(features)
+    assert classes.tolist() == TREES.margin(features).argmax(axis=1).tolist()
     assert len(set(classes.tolist())) > 2
 
 
+def test_a_bout_is_seen_across_the_edge_of_an_epoch():
+    walk = series("steps", "2024-05-01 10:10", [90] * 10 + [0] * 20 + [90] * 3)
+    rows = epoch_features(next(merge([replace(BAND, series=(walk,), totals={})], UTC)), Heart())
+    assert rows[TEN : TEN + 4, COLUMN["bout_80"]].tolist() == [5, 5, 0, 0]
+    assert rows[TEN : TEN + 4, COLUMN["steps"]].tolist() == [450, 450, 270, 0]
+
+
+@pytest.mark.parametrize("span", [1, 15])
 @pytest.mark.parametrize("with_pulse", [True, False])
-def test_levels_rise_with_cadence_and_ignore_calories(with_pulse):
-    cadence = np.array([0] * 60 + [0, 20, 35, 15, 10] * 12 + [135] * 60)
-    signals = [series("steps", "2024-05-01 10:00", cadence)]
-    if with_pulse:
-        signals.append(series("heart_rate", "2024-05-01 08:00", [65] * 120 + [*(68 + cadence / 2)]))
-    levels = days_of(*signals)[0].epochs["level"]
-    assert levels[[45, 50]].tolist() == [2, 4]
-    with_energy = days_of(*signals, series("kcal", "2024-05-01 10:00", [15] * 180))
-    assert with_energy[0].epochs["level"].tolist() == levels.tolist()
+def test_levels_rise_with_cadence(with_pulse, span):
+    for steps, level in ((0, 1), (25, 2), (135, 4)):
+        pulse = 68 + steps // 2 if with_pulse else None
+        assert hour_at_ten(pulse, steps, span)[1:3] == [level] * 2
+
+
+def test_calories_change_nothing():
+    with_energy = days_of(*BAND.series, series("kcal", "2024-05-02 10:00", [15] * 180))
+    assert [day.epochs.tolist() for day in with_energy] == [
+        day.epochs.tolist() for day in days_of(*BAND.series)
+    ]
+
+
+@pytest.mark.parametrize("span", [1, 15])
+@pytest.mark.parametrize("steps", [0, None])
+def test_cycling_is_not_sedentary(steps, span):
+    assert min(hour_at_ten(120, steps, span)) >= 3
+    assert hour_at_ten(150, steps, span) == [4] * 4
+    assert hour_at_ten(70, steps, span) == [1] * 4
+
+
+def test_a_ride_at_dawn_is_neither_sleep_nor_sitting():
+    def day(pulse):
+        rates = series("heart_rate", "2024-05-01 00:00", [58] * 360 + [pulse] * 120 + [68] * 960)
+        steps = series("steps", "2024-05-01 00:00", [0] * 480 + [10, 0, 0, 0] * 240)
+        return days_of(rates, steps)[0].summary
+
+    idle, ride = day(60), day(135)
+    assert (idle.sleep_minutes, ride.sleep_minutes) == (480, 360)
+    assert ride.sedentary_minutes == idle.sedentary_minutes
+
+
+def test_a_ride_is_not_its_own_rest():
+    (day,) = days_of(series("heart_rate", "2024-05-01 10:00", [140] * 120))
+    assert day.epochs["level"][TEN : TEN + 8].tolist() == [4] * 8
+
+
+def test_the_same_slow_walk_is_harder_work_at_85():
+    young, old = (hour_at_ten(104, 55, heart=Heart(born=2024 - age))[1] for age in (25, 85))
+    assert 1 < young < old
+
+
+def test_atrial_fibrillation_at_rest_is_not_exercise():
+    heart = Heart.of(chart(conditions={"atrial_fibrillation"}))
+    assert hour_at_ten(140, 0, heart=heart) == [1] * 4
+
+
+def test_a_measured_peak_outranks_age():
+    assert Heart.of(chart()).peak_on(date(2025, 1, 1)) == pytest.approx(208 - 0.7 * 68)
+    assert Heart.of(chart(measured_peak_hr=120)).peak_on(date(2025, 1, 1)) == 120
 
 
 def test_an_explanation_adds_up_to_the_score_of_the_stored_level():
-    timeline = Timeline(days_of(*BAND.series), UTC)
-    scores = model.shipped().margin(epoch_features(next(merge([BAND], UTC))))
+    timeline, scores = Timeline(days_of(*BAND.series), UTC), TREES.margin(FEATURES)
+    labeller = model.Labeller(shipped("activity"), Heart())
     for at in (minute("2024-05-03 00:00"), minute("2024-05-03 10:10"), minute("2024-05-04 23:50")):
-        why = explain_epoch(timeline, at)
+        why = explain_epoch(timeline, at, labeller)
         total = why.baseline + sum(each.value for each in why.contributions)
         assert total == pytest.approx(scores[(at - timeline.start) // 15].max(), abs=1e-4)
 
 
-@pytest.mark.parametrize("name", MODELS)
-def test_each_card_belongs_to_its_model(name):
-    files = {
-        path.name: path.read_bytes() for path in (SHIPPED / name).iterdir() if path.name != CARD
-    }
-    assert shipped_card(name).version == version_of(files)
+def test_a_level_that_heart_rate_set_says_so():
+    rates = series("heart_rate", "2024-05-01 00:00", [62] * 600 + [112] * 60 + [62] * 780)
+    timeline = Timeline(days_of(rates, series("steps", "2024-05-01 00:00", [0] * 1440)), UTC)
+    labeller = model.Labeller(shipped("activity"), Heart())
+    why = explain_epoch(timeline, minute("2024-05-01 10:15"), labeller)
+    assert "42% of the way from rest to peak, which is moderate" in why.text
+    assert not why.contributions
 
 
-def test_too_few_people_and_a_wrong_device_are_explained(write, tmp_path):
-    with pytest.raises(UserError, match="at least 5 people"):
-        train("activity", write("time,steps\n2024-05-01 10:00,5\n"), tmp_path / "out", "cpu")
-    with pytest.raises(UserError, match="--device cpu"):
-        tree_device("mps")
+def relabelled(change):
+    def of(each):
+        labels = each.signal is Signal.DEVICE_LEVEL
+        return replace(each, values=change(each.values)) if labels else each
+
+    return [
+        replace(w, recordings=[replace(r, series=tuple(map(of, r.series))) for r in w.recordings])
+        for w in wearers()
+    ]
+
+
+def test_too_few_people_and_a_missing_level_are_explained():
+    with pytest.raises(UserError, match=r"at least 5 people .* has 3"):
+        train(wearers(3), QUICK)
+    with pytest.raises(UserError, match="None of these people had a “lightly active”"):
+        train(relabelled(np.ones_like), QUICK)
+
+
+def test_shuffled_levels_cannot_be_learned():
+    def shuffle(levels):
+        return np.repeat(np.random.default_rng(0).permutation(levels[::15]), 15)
+
+    assert train(relabelled(shuffle), QUICK).card.figures["Minute steps alone: Macro-F1"] < 0.3
 
 
 @real_data
-def test_training_reproduces_the_card_and_beats_cut_points(tmp_path):
-    figures = train("activity", DATA / "fitabase_2016", tmp_path, "cpu").figures
-    assert figures == pytest.approx(shipped_card("activity").figures, abs=0.01)
-    for source in ("Minute steps and heart rate", "Minute steps alone"):
-        assert figures[f"{source}: macro-F1"] > figures[f"{source}: baseline macro-F1"] + 0.03
+def test_training_reproduces_the_card_and_meets_its_targets():
+    model = train_on_folder(KINDS["activity"], DATA, QUICK)
+    figures = model.card.figures
+    assert figures == pytest.approx(shipped("activity").card.figures, abs=0.01)
+    assert min(figures["Levels 0-4: Macro-F1"], figures["Levels 0-4: G-mean"]) >= 0.89
+    assert figures["Minute steps alone: Macro-F1"] >= 0.81

@@ -1,0 +1,80 @@
+"""python -m benchmarks.models levels | devices DATA"""
+
+import sys
+import time
+from datetime import date
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from core.demo.lifelogs import Device, Habits, generate
+from core.lifelog.merge import merge
+from core.models.activity import model
+from core.models.activity.features import epoch_features
+from core.models.activity.heart import Heart
+from core.models.device import describe_devices
+from core.models.run import Run
+from core.models.trained import shipped
+from core.workflows.lab.folders import train_on_folder
+from core.workflows.lab.kinds import KINDS
+
+UTC = ZoneInfo("UTC")
+
+
+def timed(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def cohort():
+    """174 people for 60 days make a million epochs."""
+    habits = Habits(60, (30, 40), device=Device.BAND)
+    ten = [next(merge([generate(habits, date(2024, 5, 6), UTC, n)], UTC)) for n in range(10)]
+    people = [ten[number % 10] for number in range(174)]
+    return people, np.concatenate([epoch_features(each, Heart()) for each in people])
+
+
+def levels():
+    people, features = cohort()
+    features = np.ascontiguousarray(features)
+    label, booster = (
+        model.Labeller(shipped("activity"), Heart()),
+        model.loaded(shipped("activity")).booster,
+    )
+    every = np.ones(len(features) // len(people), bool)
+    runs = [
+        (
+            timed(lambda: [label(each, every) for each in people]),
+            timed(lambda: booster.inplace_predict(features)),
+        )
+        for _ in range(3)
+    ]
+    ours, bare = np.median(runs, axis=0)
+    print(f"{len(features):,} epochs: {ours:.2f} s against {bare:.2f} s")
+    print(f"Ratio: {ours / bare:.2f} (target: 3)")
+
+
+def devices(data):
+    found = describe_devices()
+    print(*found.values(), sep="\n")
+    if "auto" not in found:
+        sys.exit("There is no GPU to compare with the CPU.")
+
+    def compare(name, work):
+        gpu, cpu = (timed(lambda device=device: work(device)) for device in ("auto", "cpu"))
+        print(f"{name}: {gpu:.1f} s on the GPU against {cpu:.1f} s, {gpu / cpu:.2f}")
+
+    trees, features = model.loaded(shipped("activity")), cohort()[1]
+    trees.margin(features[:10], "auto")
+    compare("Predicting a million epochs", lambda device: trees.margin(features, device))
+    for kind in KINDS.values():
+        compare(
+            f"Training {kind.name}, quick",
+            lambda device, kind=kind: train_on_folder(kind, Path(data), Run(device, quick=True)),
+        )
+
+
+if __name__ == "__main__":
+    {"levels": levels, "devices": devices}[sys.argv[1]](*sys.argv[2:])

@@ -1,0 +1,62 @@
+"""Heart rate as a share of a person's own reserve, so that it means the same at any age."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.clinical.chart import Chart
+from core.clinical.zones import measured_peak, predicted_peak
+from core.lifelog.merge import Minutes
+from core.lifelog.recording import Signal
+from core.lifelog.rules import VALID_WEAR_MINUTES
+
+ASSUMED_AGE = 40  # where none is known, as in the shipped model's cohort
+USUAL_REST = 72  # the median seated pulse of adults in NHANES
+LEAST_RESERVE = 40  # bpm; any less, and a few beats would read as hard work
+LOW_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Heart:
+    peak: float | None = None
+    born: int | None = None  # the year, so that old days use the age of their time
+    irregular: bool = False
+
+    @classmethod
+    def of(cls, chart: Chart) -> "Heart":
+        born, age = chart.patient.birth_date, chart.number("age")
+        year = born.year if born else None if age is None else chart.dates["age"].year - int(age)
+        return cls(measured_peak(chart), year, chart.has("atrial_fibrillation"))
+
+    def peak_on(self, day: date) -> float:
+        return self.peak or predicted_peak(day.year - self.born if self.born else ASSUMED_AGE)
+
+
+def reserve_used(minutes: Minutes, heart: Heart) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Each minute's percent of reserve above the day's low heart rate, and the same measure of the
+    day's usual rate at rest, which is nearer the seated pulse that intensity classes assume."""
+    rates, steps = minutes.values[Signal.HEART_RATE], minutes.values[Signal.STEPS]
+    used, usual = np.full((2, len(minutes)), np.nan, np.float32)
+    known = ~np.isnan(rates)
+    still = known & ~(steps > 0)
+    for today, day in minutes.days() if known.any() else ():
+        if heart.irregular and minutes.spans[Signal.STEPS][day].any():
+            continue  # a fast, irregular pulse is no sign of exercise, and steps can tell
+        at_rest = np.sort(rates[day][still[day]])
+        low, middle = (
+            (at_rest[int(share * len(at_rest))] for share in (LOW_SHARE, 0.5))
+            if len(at_rest)
+            else (USUAL_REST, USUAL_REST)
+        )
+        if not _covers_the_day(known[day]):  # a workout alone holds no rest
+            low, middle = min(low, USUAL_REST), min(middle, USUAL_REST)
+        per_beat = 100 / max(heart.peak_on(today) - low, LEAST_RESERVE)
+        used[day], usual[day] = (rates[day] - low) * per_beat, (middle - low) * per_beat
+    return used, usual
+
+
+def _covers_the_day(known: NDArray[np.bool_]) -> bool:
+    hours = np.logical_or.reduceat(known, np.arange(0, len(known), 60))
+    return bool(60 * hours.sum() >= VALID_WEAR_MINUTES)

@@ -1,0 +1,115 @@
+"""Which model is in use for the clinic and for each study, and changing that."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from core.clinical.fields import long_date
+from core.errors import UserError
+from core.models.card import Result
+from core.models.trained import Trained, shipped
+from core.store import models, patients
+from core.store.clinic import Change, Clinic, load_settings
+from core.store.models import CLINIC
+from core.workflows.access import require
+from core.workflows.lab.kinds import KINDS, Kind
+from core.workflows.lab.training import TRAINERS
+
+
+@dataclass(frozen=True)
+class Use:
+    study: str | None
+    model: Trained
+    before: Trained | None  # what going back leads to
+
+    @property
+    def scope(self) -> str:
+        return f"study {self.study}" if self.study else "the clinic"
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """Every version of one kind of model."""
+
+    labels: dict[str, str]  # by version: the newest first, and the shipped one last
+    uses: list[Use]  # the clinic's first
+
+
+def shelf(clinic: Clinic, kind: Kind) -> Shelf:
+    with clinic.reading() as db:
+        zone, labels, uses = ZoneInfo(load_settings(db).timezone), {}, list[Use]()
+        for each in models.kept(db):
+            if each.kind == kind.name:
+                at = datetime.fromisoformat(each.trained_at).astimezone(zone)
+                labels[each.version] = f"{long_date(at)}, {at:%H:%M}, from {each.source}"
+        labels.setdefault(shipped(kind.name).version, "Came with StrideRx")
+        for study in (None, *patients.studies(db)):
+            history, before = models.history(db, kind.name, study or CLINIC), None
+            if len(history) > 1:
+                before = models.get(db, kind.name, history[1])
+            elif history:
+                before = uses[0].model if study else shipped(kind.name)
+            uses.append(Use(study, models.in_use(db, kind.name, study), before))
+    return Shelf(labels, uses)
+
+
+def model_version(clinic: Clinic, kind: Kind, version: str) -> Trained:
+    with clinic.reading() as db:
+        return models.get(db, kind.name, version)
+
+
+def comparison(model: Trained, use: Use) -> Result | None:
+    """What must be seen before activating. The shipped model needs none, as a way back."""
+    if not KINDS[model.kind].activation_changes:
+        raise UserError("This model is for study, and cannot be put to use.")
+    if model == use.model:
+        raise UserError(f"This version is already in use for {use.scope}.")
+    found = model.card.beside.get(use.model.version)
+    if found is None and model != shipped(model.kind):
+        raise UserError(
+            f"This version was never compared with version {use.model.version}, which is in use "
+            f"for {use.scope}. Train it again, to see both on the same people."
+        )
+    return found
+
+
+def activate(clinic: Clinic, model: Trained, use: Use) -> None:
+    comparison(model, use)
+    with clinic.changing() as change:
+        _check(change, use)
+        if models.get(change.db, model.kind, model.version) != model:
+            raise UserError("This version has been deleted.")
+        # No version means whichever came with StrideRx, so that an update carries forward.
+        version = None if model == shipped(model.kind) else model.version
+        models.activate(change, model.kind, use.study or CLINIC, version)
+        change.audit("activated a model", detail=_change(use, model))
+
+
+def go_back(clinic: Clinic, use: Use) -> None:
+    assert use.before is not None
+    with clinic.changing() as change:
+        _check(change, use)
+        models.go_back(change, use.model.kind, use.study or CLINIC)
+        change.audit("went back to a model", detail=_change(use, use.before))
+
+
+def _check(change: Change, use: Use) -> None:
+    role = "researcher" if use.study else "administrator"
+    require(change.db, change.user, [role], f"change the model for {use.scope}")
+    if models.in_use(change.db, use.model.kind, use.study) != use.model:
+        raise UserError(f"The model for {use.scope} has just been changed. Look at it again.")
+
+
+def _change(use: Use, to: Trained) -> str:
+    return f"{to.kind} for {use.scope}: {use.model.version} to {to.version}"
+
+
+def delete(clinic: Clinic, model: Trained) -> None:
+    with clinic.changing() as change:
+        require(change.db, change.user, TRAINERS, "delete a model")
+        for study in (None, *patients.studies(change.db)):
+            if model.version in models.history(change.db, model.kind, study or CLINIC)[:1]:
+                scope = Use(study, model, None).scope
+                raise UserError(f"This version is in use for {scope}. Go back from it first.")
+        models.remove(change, model.kind, model.version)
+        change.audit("deleted a model", detail=f"{model.kind} {model.version}")

@@ -1,0 +1,71 @@
+"""Training a model for a clinic to keep. It never changes a model in use."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from core.errors import UserError
+from core.models.run import Run
+from core.models.trained import Trained, load, shipped
+from core.store import models, patients
+from core.store.clinic import Clinic
+from core.workflows.access import require
+from core.workflows.lab.folders import READING, train_on_folder
+from core.workflows.lab.kinds import KINDS, Kind
+from core.workflows.lab.process import train_apart
+
+RECENT_RIVALS = 3
+TRAINERS = ("researcher", "administrator")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A folder, or else a study, or else the clinic's own patients."""
+
+    folder: Path | None = None
+    study: str | None = None
+
+    def __str__(self) -> str:
+        if self.folder:
+            return f"folder {self.folder.name}"
+        return f"study {self.study}" if self.study else "the clinic's patients"
+
+
+def train_for(clinic: Clinic, kind: Kind, source: Source, run: Run) -> Trained:
+    with clinic.reading() as db:
+        require(db, clinic.user, TRAINERS, "train a model")
+        # Whatever it might replace, so that it can be seen beside that before it is activated.
+        rivals = [models.in_use(db, kind.name, s) for s in (None, *patients.studies(db))]
+        recent = [each for each in models.kept(db) if each.kind == kind.name][:RECENT_RIVALS]
+        rivals += [shipped(kind.name), *(models.get(db, kind.name, e.version) for e in recent)]
+    run = replace(run, rivals=list(dict.fromkeys(rivals)) if kind.activation_changes else [])
+    if source.folder:
+        model = train_apart(partial(train_on_folder, kind, source.folder), run)
+    elif kind.clinic_gives:
+        data = kind.recipe.read_clinic(clinic, source.study, run.part(0, READING).progress)
+        model = train_apart(partial(_train, kind, data), run.part(READING, 1))
+    else:
+        raise UserError(f"“{kind.title}” trains only on a folder. {kind.folder_holds}")
+    _keep(clinic, model, "trained a model", str(source))
+    return model
+
+
+def _train(kind: Kind, data: Any, run: Run) -> Trained:
+    return kind.recipe.train(data, run)
+
+
+def add_from_folder(clinic: Clinic, folder: Path) -> Trained:
+    """A model that `striderx train` wrote, perhaps on another computer."""
+    model = load(folder)
+    if model.kind not in KINDS:
+        raise UserError(f"{folder} holds a model that this StrideRx does not know. Update it.")
+    _keep(clinic, model, "added a model", str(Source(folder)))
+    return model
+
+
+def _keep(clinic: Clinic, model: Trained, action: str, source: str) -> None:
+    with clinic.changing() as change:
+        require(change.db, clinic.user, TRAINERS, "add a model")
+        models.add(change, model, source)
+        change.audit(action, detail=f"{model.kind} {model.version}, from {source}")

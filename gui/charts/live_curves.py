@@ -1,0 +1,49 @@
+"""Learning curves that grow as a model trains."""
+
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QTimer
+
+from gui.charts.base import Chart
+from gui.charts.card_plot import LINE_COLOURS, as_curves
+
+MOST_CURVES = 6
+
+
+class LiveCurves(Chart):
+    def __init__(self) -> None:
+        super().__init__("Learning curves")
+        self.plot = self.add_plot()
+        self.add_legend(self.plot)
+        as_curves(self.plot, ["Epoch or round", "Loss"])
+        self.points: dict[str, tuple[list[float], list[float]]] = {}
+        self._lines: dict[str, Any] = {}
+        self._begun = 0
+        self._redraw = QTimer(self, singleShot=True, interval=150)
+        self._redraw.timeout.connect(self._draw)
+
+    def reset(self) -> None:
+        self.plot.clear()
+        self.points, self._lines = {}, {}
+
+    def add(self, name: str, step: float, loss: float) -> None:
+        if name not in self.points:
+            if len(self.points) == MOST_CURVES:
+                del self.points[oldest := next(iter(self.points))]
+                self.plot.removeItem(self._lines.pop(oldest))
+            pen = pg.mkPen(LINE_COLOURS[self._begun % MOST_CURVES])
+            self.points[name], self._lines[name] = ([], []), self.plot.plot(name=name, pen=pen)
+            self._begun += 1
+        steps, losses = self.points[name]
+        if steps and step <= steps[-1]:  # another fit under the same name
+            steps.clear()
+            losses.clear()
+        steps.append(step)
+        losses.append(loss)
+        if not self._redraw.isActive():
+            self._redraw.start()
+
+    def _draw(self) -> None:
+        for name, line in self._lines.items():
+            line.setData(*self.points[name])

@@ -1,0 +1,67 @@
+"""Seeing a model beside the one in use, and then putting it to use."""
+
+from PySide6.QtWidgets import QWidget
+
+from core.errors import UserError
+from core.models.trained import Trained
+from core.store.clinic import Clinic
+from core.workflows.lab.activation import Shelf, Use, activate, comparison
+from core.workflows.lab.kinds import Kind
+from gui.widgets.basics import column, fill, label
+from gui.widgets.form import Choice, FormDialog
+from gui.widgets.table import TextTable
+
+MOST_HEIGHT = 330
+
+
+class ActivateDialog(FormDialog):
+    def __init__(
+        self, parent: QWidget, clinic: Clinic, kind: Kind, shelf: Shelf, model: Trained
+    ) -> None:
+        self._clinic, self._model, self._beside = clinic, model, column()
+        self.use = Choice(
+            {
+                use: f"Study {use.study}"
+                if use.study
+                else "The clinic, and studies with no choice of their own"
+                for use in (
+                    *shelf.uses[1:],
+                    shelf.uses[0],
+                )  # the widest change is never the default
+                if use.model != model
+            }
+        )
+        super().__init__(
+            parent,
+            f"Activate version {model.version}",
+            {"use": ("Use it for", self.use)},
+            "Activate",
+            self._beside,
+            label(f"{kind.activation_changes} You can go back at any time.", "muted"),
+        )
+        self.setMinimumWidth(640)
+        self.use.chosen.connect(self._compare)
+        self._compare()
+
+    @property
+    def _chosen(self) -> Use:
+        assert isinstance(self.use.value, Use)
+        return self.use.value
+
+    def _compare(self) -> None:
+        try:
+            result = comparison(self._model, self._chosen)
+        except UserError as error:
+            fill(self._beside, label(str(error), "banner", tone="caution"))
+            return
+        if result is None:
+            fill(self._beside, label("This is the version that came with StrideRx."))
+            return
+        table = TextTable(result.title, [*result.columns[:-1], f"In use: {result.columns[-1]}"])
+        table.show_rows(result.rows)
+        table.fit_height(MOST_HEIGHT)
+        fill(self._beside, label(f"{result.title}."), table)
+
+    def submit(self) -> None:
+        activate(self._clinic, self._model, self._chosen)
+        self.accept()

@@ -1,0 +1,44 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.metrics import accuracy_score, f1_score, recall_score
+
+from core.errors import UserError
+from core.models.evaluation.classes import class_scores
+from core.models.trained import SHIPPED, finished, load, save, shipped
+from core.workflows.lab.kinds import KINDS
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_each_shipped_card_belongs_to_its_files(name):
+    model = load(SHIPPED / name)
+    assert (model.kind, model.card) == (name, shipped(name).card)
+    assert all(len(row) == len(table.columns) for table in model.card.tables for row in table.rows)
+
+
+def test_a_changed_or_missing_file_is_refused(tmp_path):
+    save(shipped("dose"), tmp_path)
+    (tmp_path / "dose.safetensors").write_bytes(b"other")
+    with pytest.raises(UserError, match="do not match their card"):
+        load(tmp_path)
+    (tmp_path / "dose.safetensors").unlink()
+    with pytest.raises(UserError, match="does not hold a whole model"):
+        load(tmp_path)
+
+
+def test_a_card_cannot_have_blanks():
+    with pytest.raises(ValueError, match="unsuitable_for"):
+        finished("dose", {"a": b""}, replace(shipped("dose").card, unsuitable_for=""))
+
+
+def test_scores_agree_with_scikit_learn():
+    truth, guess = np.random.default_rng(0).integers(4, size=(2, 500))
+    assert list(class_scores(truth, guess).values()) == pytest.approx(
+        [
+            accuracy_score(truth, guess),
+            f1_score(truth, guess, average="macro"),
+            f1_score(truth, guess, average="weighted"),
+            recall_score(truth, guess, average=None).prod() ** 0.25,
+        ]
+    )
