@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from pathlib import Path
 from typing import Any, TypeVar
@@ -96,10 +96,10 @@ def read_whole(path: Path, hints: Hints = NO_HINTS, with_context: bool = False) 
     """Every column as it is written, and every row that is not blank. The entries have their
     text and tags and, `with_context`, their time and place."""
     read = ("text", "tags", *(("date", "time", "place") if with_context else ()))
+    known = _table(path, _columns, hints)
 
     def every(keys: list[str]) -> dict[int, str]:
-        known = {at: name for at, name in _columns(keys).items() if name in read}
-        return {at: known.get(at, str(at)) for at in range(len(keys))} if known else {}
+        return {at: str(at) for at in range(len(keys))} if keys == known.keys else {}
 
     table = _table(path, every, hints)
     columns = [
@@ -110,12 +110,13 @@ def read_whole(path: Path, hints: Hints = NO_HINTS, with_context: bool = False) 
     rows = [list(row) for row in zip(*(cells for _, cells in columns), strict=True)]
     # In a single column, a blank row is an entry without text.
     kept = [at for at, row in enumerate(rows) if (any(row) or len(row) == 1) and row != headings]
-    entries = _rows(table, hints)
+    wanted = {name: column for name, column in known.columns.items() if name in read}
+    entries = _rows(replace(known, columns=wanted), hints)
     return WholeTable(headings, [rows[at] for at in kept], [entries[at] for at in kept])
 
 
 def _rows(table: Table, hints: Hints) -> list[DiaryRow]:
-    stamps, clocks = _stamps(table, hints), _read(table, "time", _time)
+    stamps, clocks = _stamps(table, hints), _read(table, "time", time_of_day)
     cells: dict[str, list[Any]] = {
         "text": _read(table, "text", _text),
         "date": [day for day, _ in stamps],
@@ -171,7 +172,7 @@ def _stamps(table: Table, hints: Hints) -> list[tuple[date | None, time | None]]
         return [(None, None)] * len(table)
     texts = _read(table, "date", str)
     if column.key == "time" and all(_CLOCK.fullmatch(text.lower()) for text in texts if text):
-        return [(None, clock) for clock in _read(table, "date", _time)]
+        return [(None, clock) for clock in _read(table, "date", time_of_day)]
     times = read_times(table, column, None, hints.order)
     stamps: list[tuple[date | None, time | None]] = []
     for row, text in enumerate(texts):
@@ -191,7 +192,7 @@ def _text(text: str) -> str:
     return re.sub(r"^'(?=[=+\-@])", "", text)
 
 
-def _time(text: str) -> time | None:
+def time_of_day(text: str) -> time | None:
     text = re.sub("^(noon|midday)$", "12pm", text.lower())
     if not text or _PART_OF_DAY.fullmatch(text):
         return None

@@ -18,7 +18,8 @@ _NO_LENGTH = re.compile(
 _STOPPED = re.compile(rf"\b(stopp?(?:ed)?|gave up|quit|packed (?:it )?in|left) after(?= {SPAN})")
 _ELSEWHERE = re.compile(
     r"\b(wait\w*|queu\w+|dr[io]v(e|ing)|(the|by|on) (bus|train)|phoned?|chat\w*|coffee|cuppa|tea"
-    r"|lunch|break|breather|cook\w+|bak(ed|ing)|shopping|sauna|rained|appointment|visit\w*"
+    r"|lunch|break|breather|cook\w+|bak(ed|ing)|shopping|sauna|jacuzzi|hot tub|steam|cafe|pub"
+    r"|rained|appointment|visit\w*"
     r"|stopp(ed|ing) for|ache[d]?|hurt|recover\w*|sore|pain|dizzy)\b"
 )
 _TOTAL = re.compile(r"\b(total|in all|altogether|all told|overall)\b")
@@ -50,7 +51,10 @@ def minutes_in(text: str, activity: str = "") -> int | None:
         return None
     if len(found) > 1:
         totals = [each for each in found if _TOTAL.search(each[1])]
-        added = all(_MORE.search(part) for _, part, _ in found[1:])
+        added = all(
+            _MORE.search(part) or (mentioned(part) and part != found[0][1])
+            for _, part, _ in found[1:]
+        )
         found = totals if len(totals) == 1 else found if added else []
     total = sum(minutes for minutes, _, _ in found)
     return total if 0 < total <= DAY else None
@@ -71,7 +75,7 @@ def _owners(parts: list[str]) -> list[str | None]:
             owners.append(None)
         elif own := done_in(part) or (mentioned(part) if not_done(part) else ""):
             owners.append(going_on := own)
-        elif _ELSEWHERE.search(re.sub(r"\b(after|before) (lunch|tea)", "", part)):
+        elif _ELSEWHERE.search(re.sub(r"\b(after|before|with an?)( tea)? \w+", "", part)):
             owners.append("other_daily")
         else:
             owners.append("" if managed and going_on is None else going_on)

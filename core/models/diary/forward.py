@@ -17,7 +17,8 @@ def network_scores(weights: Weights, vectors: np.ndarray, inputs: Inputs) -> np.
         return flat.reshape(*values.shape[:-1], -1) + weights.get(f"{name}.bias", 0)
 
     def embedded(codes: np.ndarray) -> np.ndarray:
-        return np.concatenate([vectors[codes[..., 0]], weights["own.weight"][codes[..., 1]]], -1)
+        own = weights["own.weight"][codes[..., 1]] + weights["marks.weight"][codes[..., 2]]
+        return np.concatenate([vectors[codes[..., 0]], own], -1)
 
     def mean(codes: np.ndarray) -> np.ndarray:
         count = (codes[..., 1] > 0).sum(1, keepdims=True).clip(1)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.models.diary.entries import Entry
+from core.models.diary.scope import marks_of
 from core.models.diary.words import Vocabulary, hashed
 
 OWN_VECTORS = 8192  # rows of the embedding that training learns, shared by hash
@@ -16,8 +17,8 @@ POOL = 2
 
 
 class Inputs(NamedTuple):
-    """Words are [entry, position, 2]: a row of the starting vectors, and one of the learned.
-    Zeros pad them."""
+    """Words are [entry, position, 3]: a row of the starting vectors, a row of the learned ones,
+    and a mark. Zeros pad them."""
 
     text: np.ndarray
     tags: np.ndarray
@@ -37,7 +38,7 @@ def inputs_of(entries: Sequence[Entry], texts: Sequence[list[str]], known: Vocab
 
 def _coded(texts: Sequence[list[str]], known: Vocabulary) -> np.ndarray:
     width = POOL * math.ceil(max(1, *map(len, texts)) / POOL)
-    codes = np.zeros((len(texts), width, 2), np.int32)
+    codes = np.zeros((len(texts), width, 3), np.int32)
     pairs = {
         word: (known.rank.get(word, 0), 2 + hashed(word) % (OWN_VECTORS - 2))
         if known.knows(word)
@@ -46,7 +47,8 @@ def _coded(texts: Sequence[list[str]], known: Vocabulary) -> np.ndarray:
     }
     for row, words in enumerate(texts):
         if words:
-            codes[row, : len(words)] = [pairs[word] for word in words]
+            codes[row, : len(words), :2] = [pairs[word] for word in words]
+            codes[row, : len(words), 2] = marks_of(words)
     return codes
 
 

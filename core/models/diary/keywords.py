@@ -37,7 +37,8 @@ _STEMS = {
 _KEYWORDS = {name: re.compile(rf"\b({stems})\b") for name, stems in _STEMS.items()}
 _ANY_EXERCISE = re.compile(r"\b(gym|exercis\w+|work(ed|ing)? ?out)\b")
 _NOT_DONE = re.compile(
-    r"\b(no|not|never|(did|could|would|wo|ca|have|had|was)n'?t|skipped|missed|cancell?ed"
+    r"\b(no|not|never|(did|could|would|wo|ca|have|had|was)n'?t|missed|cancell?ed"
+    r"|skipped(?! (for|rope|with|<|\d))"
     r"|called off|rained off|instead of|rather than|too \w+ (to|for)|tomorrow|next (week|month)"
     r"|will|might|must|should|(going|meant|want|wanted|supposed|ought) to|plan(s|ned|ning)?"
     r"|hop(e|ed|ing)|thinking|booked|signed up|used to|bought|aim(ed|ing)?|goal|target)\b"
@@ -71,7 +72,8 @@ def not_done(clause: str) -> bool:
 def done_in(clause: str) -> str:
     if not_done(clause):
         return ""
-    if watched := _WATCHED.search(clause):
+    watched = _WATCHED.search(clause)
+    if watched and not re.search(r"\bon the (\w+ )?(bike|treadmill)", clause):
         return mentioned(clause[: watched.start()] if watched[1][0] != "o" else "") or "rest"
     return mentioned(clause)
 

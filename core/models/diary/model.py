@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 import safetensors.numpy
 
-from core.models.diary.classes import UNSURE
+from core.models.diary.classes import CLASSES, NOT_EXERCISE, UNSURE
 from core.models.diary.entries import Entry
 from core.models.diary.forward import Weights, network_scores
 from core.models.diary.inputs import inputs_of
@@ -17,6 +17,8 @@ from core.models.diary.words import Span, Vocabulary, tokens
 from core.models.trained import Files, Trained
 
 MOST_HIGHLIGHTS = 4
+# Exercise adds to a patient's minutes, so it is unsure if the chance of none is above this.
+MOST_DOUBT = 0.2
 _BATCH = 256
 
 
@@ -43,17 +45,22 @@ class DiaryModel:
 
     def read(self, entries: Sequence[Entry], explain: bool = True) -> list[Reading]:
         """Without `explain`, it finds no `words`, and is many times quicker."""
-        readings = []
-        for entry, chances in zip(entries, self.chances(entries), strict=True):
-            best = int(chances.argmax())
-            name, confidence = self.classes[best], float(chances[best])
-            if self.vocabulary.understands(entry.text):
-                words = self._deciding(entry, best) if explain else ()
-                sure = confidence >= self.threshold
-                readings.append(Reading(name if sure else UNSURE, name, confidence, words))
-            else:
-                readings.append(Reading(UNSURE, name, 0.0))
-        return readings
+        readings = list(map(self.reading, entries, self.chances(entries)))
+        return [
+            replace(each, words=self._deciding(entry, self.classes.index(each.likeliest)))
+            if explain and each.confidence
+            else each
+            for entry, each in zip(entries, readings, strict=True)
+        ]
+
+    def reading(self, entry: Entry, chances: np.ndarray) -> Reading:
+        name, confidence = self.classes[chances.argmax()], float(chances.max())
+        if not self.vocabulary.understands(entry.text):
+            return Reading(UNSURE, name, 0.0)
+        sure = confidence >= self.threshold
+        if self.classes == tuple(CLASSES) and name not in NOT_EXERCISE:
+            sure &= sum(chances[self.classes.index(each)] for each in NOT_EXERCISE) <= MOST_DOUBT
+        return Reading(name if sure else UNSURE, name, confidence)
 
     def chances(self, entries: Sequence[Entry]) -> np.ndarray:
         return softmax(np.tensordot(self.blend, self.scores(entries), 1))

@@ -22,6 +22,7 @@ _CLOCKS = re.compile(
     rf"(\bfrom |\bbetween )?(?<![\d/:.£$-]){_CLOCK}"
     rf" ?(un?till?|'?till?|to|and|-) ?{_CLOCK}{_COUNTED}"
 )
+_SCORE = re.compile(r"\b(won|lost|beat|score\w*|down|pain|effort|level|reps|sets?|x)\b")
 # A length is written back as <minutes>, and an unclear one as <0>.
 SPAN = r"<(\d+)>"
 _TIMES = r"(?:x|\*|times|lots of|(?:sessions|bouts|walks|rounds|sets|spells|stints|games) of)"
@@ -92,6 +93,8 @@ def _between(found: re.Match[str]) -> str:
     """Two clock times. "11-9" is as likely a score, and "10 to 11" a time."""
     lead, hour, minute, half, link, end_hour, end_minute, end_half = found.groups()
     marked = minute or half or end_minute or end_half or "clock" in found[0]
+    if link == "-" and 0 < int(end_hour) - int(hour) <= 3 and not _SCORE.search(found.string):
+        marked = marked or re.match(r"\s*($|[,.]|(with|at|in|w)\b)", found.string[found.end() :])
     if (link == "and") != (lead == "between ") or not (marked or lead or "til" in link):
         return found[0]
     if max(int(hour), int(end_hour)) > 24 or max(int(minute or 0), int(end_minute or 0)) > 59:
@@ -112,6 +115,7 @@ def _repeated(text: str) -> str:
         (rf"\b(\d) ?{_TIMES} ?(?:about )?{SPAN}(?: each\b)?", lambda m: int(m[1]) * int(m[2])),
         (rf"\b([2-6]) {SPAN}(?= (?:\w+ )?\w+[^s\W]s\b)", lambda m: int(m[1]) * int(m[2])),
         (rf"{SPAN} ?(?:x|\*) ?(\d)\b{_COUNTED}", lambda m: int(m[1]) * int(m[2])),
+        (rf"{SPAN} (?:there|out),? (?:and )?(\d+) (?:back|home)", lambda m: int(m[1]) + int(m[2])),
         (rf"{SPAN} (?:each way|there and (?:the )?same back)", lambda m: 2 * int(m[1])),
     ):
         text = re.sub(pattern, lambda m, of=minutes: f"<{of(m)}>", text)  # type: ignore[misc]

@@ -1,32 +1,40 @@
 """TF-IDF over hashed words and pairs of words."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
+from core.models.diary.scope import marks_of
 from core.models.diary.words import hashed
 
 BUCKETS = 1 << 17
+# Under 1, so that a word counts for nearly as much in a paragraph as in a terse entry.
+LENGTH_POWER = 0.5
+PAIR = 0.5  # what a pair of words counts for, beside a word
+Terms = tuple[np.ndarray, np.ndarray]  # buckets, and the damped count in each
 
 
-def terms_of(words: list[str]) -> np.ndarray:
+def terms_of(words: list[str]) -> Terms:
     """Never empty: the start and the end count as words."""
-    pairs = map(" ".join, pairwise(["^", *words, "$"]))
-    return np.array(sorted({hashed(term) % BUCKETS for term in (*words, *pairs)}))
+    marked = [f"{word}{mark or ''}" for word, mark in zip(words, marks_of(words), strict=True)]
+    counts = Counter(marked) + Counter(map(" ".join, pairwise(["^", *words, "$"])))
+    sizes = [count**0.5 * (PAIR if " " in term else 1) for term, count in counts.items()]
+    return np.array([hashed(term) % BUCKETS for term in counts]), np.array(sizes, np.float32)
 
 
 @dataclass(frozen=True, eq=False)
 class TermModel:
-    rarity: np.ndarray  # the inverse document frequency of each bucket
+    rarity: np.ndarray  # the inverse document frequency of each bucket, from 0 to 1
     weights: np.ndarray  # [bucket, class]
     bias: np.ndarray
 
-    def values(self, terms: np.ndarray) -> np.ndarray:
-        rarity = self.rarity[terms]
-        return rarity / max(float(np.linalg.norm(rarity)), 1e-6)
+    def values(self, terms: Terms) -> np.ndarray:
+        values = self.rarity[terms[0]] * terms[1]
+        return values / float(values @ values) ** (LENGTH_POWER / 2)
 
     def scores(self, texts: Sequence[list[str]]) -> np.ndarray:
-        rows = [self.values(terms) @ self.weights[terms] for terms in map(terms_of, texts)]
+        rows = [self.values(terms) @ self.weights[terms[0]] for terms in map(terms_of, texts)]
         return np.array(rows) + self.bias

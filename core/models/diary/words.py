@@ -4,11 +4,13 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from functools import cached_property
 
 import numpy as np
 
 MOST_WORDS = 160
+COMMON = 4000  # the first words of the vocabulary
 # A Chinese or Japanese character stands alone, since no spaces part the words.
 _TOKEN = re.compile(
     r"[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+(?:['’]t\b)?|\d+(?:[.:,]\d+)*|[.,;!?\n]"
@@ -49,26 +51,30 @@ class Vocabulary:
         return word in self.rank or hashed(word) in self.learned
 
     def mend(self, word: str) -> str:
-        """The likeliest word that is one slip away, if this one is unknown."""
+        """For an unknown word, the likeliest that is one slip away, or a common one like it."""
         if self.knows(word) or not 3 <= len(word) <= 20:
             return word
         if word not in self._mended:
             near = (each for each in _slips(word) if each in self.rank)
-            self._mended[word] = min(near, key=self.rank.__getitem__, default=word)
+            self._mended[word] = min(near, key=self.rank.__getitem__, default="") or self._like(
+                word
+            )
         return self._mended[word]
+
+    def _like(self, word: str) -> str:
+        alike = [each for each in self.words[:COMMON] if each[:1] == word[0]] * (len(word) > 5)
+        return (*get_close_matches(word, alike, 1, 0.77), word)[0]
 
     def read(self, text: str) -> list[str]:
         return [self.mend(word) for word, _ in tokens(text)]
 
     def understands(self, text: str) -> bool:
-        """Half of its letters must be in known words. A mended word counts for half, and a short
-        one for less, since other languages have many that are one slip from English."""
+        """Half of it must be known words. Short words and mended ones count for less, since other
+        languages have many that look like English."""
         words = [word for word, _ in tokens(text) if word.isalpha()]
-        known = sum(
-            len(word) * (1 if self.knows(word) else (self.mend(word) != word) * _credit(word))
-            for word in words
-        )
-        return bool(words) and 2 * known >= sum(map(len, words))
+        sizes = [min(len(word), 5) for word in words]
+        known = [1 if self.knows(w) else (self.mend(w) != w) * _credit(w) for w in words]
+        return bool(words) and 2 * float(np.dot(sizes, known)) >= sum(sizes)
 
     def having_met(self, texts: Iterable[str]) -> "Vocabulary":
         """Words that three entries share are a clinic's own, or another language, not slips."""

@@ -41,6 +41,11 @@ GIVEN = {
     "half past nine until ten, yoga": 30,
     "slept 10pm to 6am": 480,
     "nap 40 mins": 40,
+    "walked 20 mins there and 25 back": 45,
+    "mowed 40 min and weeded 20 min": 60,
+    "yoga 10-11": 60,
+    "skipped for 5 minutes with the rope": 5,
+    "ballroom, 2 hours with a tea break": 120,
     "walked 20 min this morning and another 15 min after tea": 35,
     "walked 10 min, rested 5 min, walked back 10 min": 20,
     "meant to walk an hour but only managed 10 mins": 10,
@@ -54,7 +59,15 @@ GIVEN = {
 }
 NOT_GIVEN = [
     *("", "walked 3 miles", "swam 400m", "20 lengths", "walk at 10.30", "class at 1400 hrs"),
-    *("won 11-9", "out at 10 to 11", "from 10 to 12 reps", "20-30 min walk", "an hour or two"),
+    *(
+        "won 11-9",
+        "swam, then 20 mins in the jacuzzi",
+        "lost 9-11",
+        "out at 10 to 11",
+        "from 10 to 12 reps",
+        "20-30 min walk",
+        "an hour or two",
+    ),
     *("a few minutes of stretching", "walked for hours", "treadmill at 3 miles an hour"),
     *("got to yoga 10 minutes late", "swam an hour ago", "stood up every 30 minutes"),
     *("will walk 30 mins tomorrow", "missed my 45 min class", "my wife swam for an hour"),
@@ -80,12 +93,10 @@ def test_each_activity_gets_only_its_own_minutes():
     assert minutes_in("nap for an hour, then pottered about outside", "gardening") is None
 
 
-PIECES = (
-    "0 1 20 1/2 . , : - x <5> < half an hour min to till pm from twice each and walk ² ٣".split()
-)
+PIECES = "0 1 20 1/2 . , : - x <5> < half an hour min to till pm from twice each and walk ² ٣"
 
 
 @settings(derandomize=True, deadline=None, max_examples=200)
-@given(st.lists(st.sampled_from(PIECES), max_size=9), st.sampled_from(["", " "]))
+@given(st.lists(st.sampled_from(PIECES.split()), max_size=9), st.sampled_from(["", " "]))
 def test_any_text_gives_none_or_minutes_of_one_day(pieces, gap):
     assert minutes_in(gap.join(pieces)) in (None, *range(1, 1441))

@@ -1,0 +1,46 @@
+"""Marks each word that follows a cue such as "no", "will" or "wife" in its clause. The models learn
+what a mark is worth: "didn't miss my swim" is marked too."""
+
+PLAIN, DENIED, PLANNED, WATCHED, ANOTHER = range(5)
+MARKS = 5
+_CUES = {
+    DENIED: "no not never didnt couldnt cant havent hasnt wasnt wont unable skipped missed miss "
+    "forgot too nearly almost without than of",
+    PLANNED: "will ll going meant supposed plan planned planning hope hoped hoping want wanted "
+    "must should ought might need intend intended thinking booked signed wish usually "
+    "normally would",
+    WATCHED: "watch watched watching saw see cheered listened about bought",
+    ANOTHER: "wife husband hubby partner son daughter grandson granddaughter grandkids kids boys "
+    "grandchildren children sister brother niece nephew cousin friend neighbour neighbor cleaner "
+    "gardener carer everyone others",
+}
+_MARK_OF = {word: mark for mark, words in _CUES.items() for word in words.split()}
+# These tell against what came before them.
+_AFTER = {
+    **dict.fromkeys(("cancelled", "canceled", "postponed", "closed", "shut", "none"), DENIED),
+    **dict.fromkeys(("tomorrow", "tmrw", "next", "starts", "needs"), PLANNED),
+    **dict.fromkeys(("tv", "telly", "television", "youtube", "programme", "channel"), WATCHED),
+}
+_ENDS = frozenset((".", ",", "but", "so", "then", "while", "and", "as", "because", "just"))
+
+
+def marks_of(words: list[str]) -> list[int]:
+    marks: list[int] = []
+    mark, start = PLAIN, 0
+    for at, word in enumerate(words):
+        before = words[max(0, at - 2) : at]
+        if word in _ENDS or (word in ("i", "we") and mark == ANOTHER):
+            mark, start = mark if word == "and" and mark == ANOTHER else PLAIN, at + 1
+        elif word in _AFTER:
+            marks[start:] = [each or _AFTER[word] for each in marks[start:]]
+        marks.append(mark)
+        cue = _MARK_OF.get(word, PLAIN)
+        if word == "of":
+            cue *= before[-1:] == ["instead"]
+            start = at if cue else start
+        elif word == "about":
+            cue *= bool({"talked", "asked", "read", "book"} & set(before))
+        elif cue == ANOTHER:
+            cue *= at - start < 3 and not {"with", "w", "me", "took"} & set(before)
+        mark = mark or cue
+    return marks
