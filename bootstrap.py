@@ -37,7 +37,7 @@ def install(for_tests: bool) -> None:
         sys.exit("Python cannot make an environment. On Debian or Ubuntu, install python3-venv.")
     pip = ("python", "-m", "pip", "install", "--quiet", "-c", "constraints.txt")
     # xgboost and torch each bring NCCL to one path, and it is torch that needs its own there.
-    if run(*pip, "xgboost") or run(*pip, "-e", ".[dev,photos]" if for_tests else "."):
+    if run(*pip, "xgboost") or run(*pip, "-e", ".[dev,photos,cluster]" if for_tests else "."):
         sys.exit("Installing failed; pip gives the cause above. Check the network and try again.")
     if sys.platform == "darwin" and run("python", "-c", "import xgboost"):
         sys.exit("XGBoost needs OpenMP on macOS. Run: brew install libomp")

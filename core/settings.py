@@ -19,6 +19,8 @@ class Settings:
     us_units: bool = False
     letter_paper: bool = False
     fictitious: bool = False
+    keep_places: bool = False  # of diary entries
+    image_model: str = ""  # a hub name or a folder; without one, photos are not used
     recent_days: int = 30
     limits: Limits = field(default_factory=Limits)
     wear: WearRules = field(default_factory=WearRules)
@@ -43,6 +45,10 @@ class Convention:
     high: int
     unit: str
 
+    def check(self, name: str, value: int) -> None:
+        if not self.low <= value <= self.high:
+            raise FieldError(name, f"“{self.label}” may be {self.low} to {self.high}.")
+
 
 # A safety limit can be loosened only as far as a published source goes.
 CONVENTIONS = {
@@ -62,6 +68,8 @@ CONVENTIONS = {
     "adherence_percent": Convention("A week is kept from", 50, 100, "% of its minutes"),
     "flagged_minutes": Convention("Flag time above the ceiling from", 1, 10, "min"),
     "light_cadence": Convention("Light walking counts from", 30, 99, "steps/min"),
+    "steps_fall_percent": Convention("Worklist: steps have fallen by", 10, 75, "%"),
+    "resting_rise": Convention("Worklist: resting rate has risen by", 3, 20, "bpm"),
     "recent_days": Convention("Wearable days count for", 7, 90, "days"),
     "longest_still_minutes": Convention("No heart rate: worn if still up to", 60, 300, "min"),
     "long_sitting_minutes": Convention("A long sitting bout lasts", 10, 120, "min"),
@@ -77,5 +85,4 @@ def check_settings(settings: Settings) -> None:
         if len(values[name]) > longest:
             raise FieldError(name, f"Use up to {longest} characters.")
     for name, allowed in CONVENTIONS.items():
-        if not allowed.low <= values[name] <= allowed.high:
-            raise FieldError(name, f"“{allowed.label}” may be {allowed.low} to {allowed.high}.")
+        allowed.check(name, values[name])

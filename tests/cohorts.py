@@ -1,10 +1,13 @@
 """Generated wearers whose devices give levels. Every one is fictitious."""
 
-from datetime import date
+from datetime import date, datetime, timedelta
 
 from core.clinical.patient import Patient
 from core.demo.lifelogs import Habits, generate
 from core.models.activity.cohort import Wearer
+from core.progress import silent
+from core.readers.hints import NO_HINTS
+from core.workflows.cohort.importing import import_cohort, looking_at
 from core.workflows.imports import save_recording
 from core.workflows.patients import save_patient
 from tests.helpers import UTC
@@ -25,3 +28,26 @@ def enrol(clinic, study, count=6):
             patient = Patient(f"S{number}", "UTC", f"Sam Fictitious {number}", study=study)
             save_patient(change, patient)
             save_recording(change, patient, recording(number), [])
+
+
+HEADER = "patient_id,time,heart_rate,steps\n"
+
+
+def lines(person, days=5, pace=20, first="2024-05-01", form="%Y-%m-%d %H:%M"):
+    """Heart rate and steps every five minutes, with steps from 08:00 to 20:00."""
+    start = datetime.fromisoformat(first)
+    times = (start + timedelta(minutes=minute) for minute in range(0, days * 1440, 5))
+    return [f"{person},{at:{form}},{60 + at.hour},{pace * (8 <= at.hour < 20)}\n" for at in times]
+
+
+def write_merged(path, people=6, **given):
+    rows = [line for n in range(people) for line in lines(f"P{n}", pace=10 + n, **given)]
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(HEADER + "".join(rows))
+    return path
+
+
+def import_study(clinic, *paths, study="Walkers", hints=NO_HINTS, progress=silent):
+    with looking_at(clinic, paths, hints=hints) as found:
+        import_cohort(clinic, found, study, "UTC", progress)
+    return {each.person: each for each in found.outcomes}

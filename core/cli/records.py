@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from core.cli import session
+from core.cli.cohort import import_study, participants_option, timezone_option
 from core.cli.session import PATH, clinic_option, reading_options
 from core.errors import UserError
 from core.workflows.start import local_timezone
@@ -52,12 +53,13 @@ def import_patient_table(file: Path, **reading: Any) -> None:
 @click.option("--patient", help="Import for this patient only.")
 @click.option("--export-id", help="With --patient: their ID in the files, if it is another.")
 @click.option("--create-patients", is_flag=True, help="Add a patient for each unknown ID.")
-@click.option("--study", help="Put the patients that are added into this study.")
+@click.option("--study", help="Import a cohort into this study, apart from the clinic's patients.")
+@participants_option
+@timezone_option
 @click.option(
     "--non-wear",
     type=click.Choice(["choi", "troiano"]),
-    default="choi",
-    help="The rule for ActiGraph counts.",
+    help="The rule for ActiGraph counts. Default: the study's, or choi.",
 )
 @reading_options
 def import_wearables(
@@ -66,6 +68,8 @@ def import_wearables(
     export_id: str | None,
     create_patients: bool,
     study: str | None,
+    participants: Path | None,
+    timezone: str | None,
     **reading: Any,
 ) -> None:
     """Import wearable data from files, folders or archives."""
@@ -73,6 +77,11 @@ def import_wearables(
 
     if export_id and not patient:
         raise UserError("--export-id needs --patient, to say whose data it is.")
+    if study is not None and not patient:
+        import_study(paths, study, participants, timezone, session.hints_from(**reading))
+        return
+    if participants or timezone:
+        raise UserError("--participants and --timezone are for a cohort. Add --study.")
     clinic, hints = session.signed_in(), session.hints_from(**reading)
     with session.progress_bar() as progress:
         preview = imports.preview_import(clinic, paths, patient, hints, progress)

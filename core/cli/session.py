@@ -62,13 +62,15 @@ def reading_options(command: Command) -> Command:
 
 
 def hints_from(
-    date_order: str | None, column: tuple[str, ...], zip_password: str, non_wear: str = "choi"
+    date_order: str | None, column: tuple[str, ...], zip_password: str, non_wear: str | None = None
 ) -> Hints:
     pairs = [each.rpartition("=") for each in column]
     if not all(heading and name for heading, _, name in pairs):
         raise UserError("Write --column like Puls=heart_rate.")
     columns = {"": {heading: name for heading, _, name in pairs}} if pairs else {}
-    return Hints(DateOrder(date_order) if date_order else None, non_wear, zip_password, columns)
+    return Hints(
+        DateOrder(date_order) if date_order else None, non_wear or "", zip_password, columns
+    )
 
 
 def clinic_folder() -> Path:

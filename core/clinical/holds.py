@@ -16,6 +16,8 @@ LOW_GLUCOSE, KETONE_GLUCOSE = 3.9, 13.9  # mmol/L
 def holds(chart: Chart, limits: Limits) -> Iterator[Reason]:
     if chart.age is not None and chart.age < ADULT_AGE:
         yield Reason("These rules are for adults, and the patient is under 18.", sources.ACSM_DOSE)
+    if chart.day("died_on"):
+        yield Reason("A date of death is recorded.", sources.CONVENTION)
     if present := chart.items("contraindications"):
         names = vocabulary.labels(present, vocabulary.CONTRAINDICATIONS)
         yield Reason(

@@ -21,3 +21,5 @@ class Limits:
     adherence_percent: int = 80
     flagged_minutes: int = 5
     light_cadence: int = 60
+    steps_fall_percent: int = 25
+    resting_rise: int = 5

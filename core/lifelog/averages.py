@@ -1,12 +1,13 @@
 """Averages over valid days, each with the number of days behind it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import groupby
 from statistics import fmean
 
 from core.lifelog.days import Day
+from core.lifelog.rules import ADULTS_TARGET, WeeklyTarget
 
 LEAST_VALID_DAYS = 4  # the usual rule for a valid week
 
@@ -20,13 +21,19 @@ class Average:
 @dataclass(frozen=True)
 class Week:
     monday: date
-    valid_days: int  # those with active minutes; the others are unknown, not inactive
+    known_days: int  # with a valid wearable day or a diary entry; the rest are not inactive
     moderate_minutes: int
     vigorous_minutes: int
+    diary_minutes: int = 0  # that the wearable did not see, already weighted
+    target: WeeklyTarget = ADULTS_TARGET
+
+    @property
+    def wearable_minutes(self) -> int:
+        return self.moderate_minutes + self.target.vigorous_worth * self.vigorous_minutes
 
     @property
     def active_minutes(self) -> int:
-        return self.moderate_minutes + 2 * self.vigorous_minutes
+        return self.wearable_minutes + self.diary_minutes
 
 
 def average(days: Iterable[Day], metric: str, least_days: int = 1) -> Average | None:
@@ -38,12 +45,19 @@ def recent(days: Iterable[Day], as_of: date, window_days: int) -> list[Day]:
     return [day for day in days if 0 <= (as_of - day.date).days <= window_days]
 
 
-def weeks(days: Sequence[Day]) -> list[Week]:
-    """Monday-to-Sunday totals of days that are in date order."""
-    found = []
-    for monday, group in groupby(days, lambda day: day.date - timedelta(day.date.weekday())):
-        known = [day for day in group if day.valid and day.active_minutes is not None]
-        moderate = sum(day.moderate_minutes or 0 for day in known)
-        vigorous = sum(day.vigorous_minutes or 0 for day in known)
-        found.append(Week(monday, len(known), moderate, vigorous))
+def monday_of(day: date) -> date:
+    return day - timedelta(day.weekday())
+
+
+def weeks(days: Sequence[Day], diary: Mapping[date, int], target: WeeklyTarget) -> list[Week]:
+    """Monday-to-Sunday totals. `diary` has the active minutes that it adds on each of its days."""
+    known = {day.date: day for day in days if day.valid and day.active_minutes is not None}
+    dates, found = sorted({*(day.date for day in days), *diary}), []
+    for monday, group in groupby(dates, monday_of):
+        covered = [day for day in group if day in known or day in diary]
+        worn = [known[day] for day in covered if day in known]
+        moderate = sum(day.moderate_minutes or 0 for day in worn)
+        vigorous = sum(day.vigorous_minutes or 0 for day in worn)
+        written = sum(diary.get(day, 0) for day in covered)
+        found.append(Week(monday, len(covered), moderate, vigorous, written, target))
     return found

@@ -43,8 +43,12 @@ def _offsets(minutes: NDArray[np.integer], zone: ZoneInfo, fold: int | None) -> 
     """Minutes east of UTC, at UTC times (`fold` None) or at clock times."""
     if not len(minutes):
         return np.zeros(0, np.int64)
+    first, last = int(minutes.min()) // DAY, int(minutes.max()) // DAY
+    if last - first < len(minutes) // 100:  # dense, and most often with no change of the clocks
+        found = {_offset(day * DAY, zone, fold) for day in range(first, last + 2)}
+        if len(found) == 1:
+            return np.full(len(minutes), found.pop(), np.int64)
     days = minutes // DAY
-    first = int(days.min())
     present = np.bincount(days - first)
     by_day = np.zeros(len(present), np.int64)
     changing = []

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date, timedelta
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
 import numpy as np
 from numpy.typing import NDArray
 
+from core.lifelog import clock
 from core.lifelog.days import Day, summarise_day
-from core.lifelog.epochs import UNLABELLED, by_epoch, label_epochs
+from core.lifelog.epochs import EPOCH_ROW, UNLABELLED, by_epoch, label_epochs
 from core.lifelog.levels import Level
 from core.lifelog.marks import WearMark, apply_marks, unmarked_totals
 from core.lifelog.merge import Minutes, merge, merge_totals
@@ -17,7 +19,7 @@ from core.lifelog.recording import Recording, Signal
 from core.lifelog.rules import EPOCH_MINUTES, WearRules
 from core.lifelog.runs import Mask
 from core.lifelog.sleep import Sleep, find_sleep
-from core.lifelog.wear import find_wear
+from core.lifelog.wear import WearRule, find_wear
 
 # Raise this when a change here gives other numbers, so that stored days are recomputed.
 METHOD_VERSION = 3
@@ -85,9 +87,10 @@ def derive(
             rows[f"{signal}_span"] = minutes.spans[signal]
         rows["device_level"] = np.nan_to_num(np.floor(minutes.exact(Signal.DEVICE_LEVEL) + 0.5))
         rows["worn"], rows["sleep"] = worn, sleep
+        columns = {name: rows[name].copy() for name in MINUTE_ROW.names or ()}  # quicker to read
         for (today, day), rule in zip(minutes.days(), wear.rule_by_day, strict=True):
             of_day = totals.get(today, {})
-            summary = summarise_day(today, rows, day, wear, rule, of_day, rules, exerting[day])
+            summary = summarise_day(today, columns, day, wear, rule, of_day, rules, exerting[day])
             in_day = slice(day.start // EPOCH_MINUTES, day.stop // EPOCH_MINUTES)
             yield DayLog(summary, int(minutes.edges[0]) + day.start, epochs[in_day], rows[day].view)
 
@@ -99,6 +102,19 @@ def _exertion(epochs: NDArray[np.void], modelled: Mask, moving: Mask, sleep: np.
     for marks, awake in ((sleep, np.repeat(hard, EPOCH_MINUTES)), (epochs["sleep"], hard)):
         marks[awake & (marks == Sleep.ESTIMATED)] = Sleep.AWAKE
     return np.repeat(hard | stepless, EPOCH_MINUTES)
+
+
+def blank_day(today: date, zone: ZoneInfo) -> DayLog:
+    """A day with no wearable data."""
+    start, end = (clock.midnight(day, zone) for day in (today, today + timedelta(1)))
+
+    def minutes() -> NDArray[np.void]:
+        rows = np.zeros(end - start, MINUTE_ROW)
+        rows["heart_rate"] = rows["steps"] = rows["kcal"] = np.nan
+        return rows
+
+    epochs = np.zeros((end - start) // EPOCH_MINUTES, EPOCH_ROW)
+    return DayLog(Day(today, WearRule.DAILY_TOTAL, valid=False), start, epochs, minutes)
 
 
 def as_minutes(days: Sequence[DayLog]) -> Minutes:

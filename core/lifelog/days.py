@@ -1,5 +1,6 @@
 """A calendar day's wear, validity and activity."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -14,6 +15,7 @@ from core.lifelog.runs import Mask, runs, window_sums
 from core.lifelog.sleep import Sleep, night_of
 from core.lifelog.wear import Wear, WearRule, per_hour
 
+Columns = Mapping[str, np.ndarray]  # of daylog.MINUTE_ROW
 PEAK_MINUTES = 30
 RESTING_MINUTES, LEAST_READINGS = 30, 3
 EXACT_SHARE = 0.9  # of a day's steps must come minute by minute, to give a cadence
@@ -48,7 +50,7 @@ class Day:
 
 def summarise_day(
     today: date,
-    stretch: NDArray[np.void],
+    stretch: Columns,
     day: slice,
     wear: Wear,
     rule: WearRule,
@@ -57,13 +59,13 @@ def summarise_day(
     exerting: Mask,
 ) -> Day:
     """`stretch` holds the neighbouring days' minutes too, since a night spans midnight."""
-    rows = stretch[day]
+    rows = {name: column[day] for name, column in stretch.items()}
     total = _whole(totals.get(Total.STEPS))
     sleep_minutes, sleep_source = _sleep(stretch["sleep"][night_of(day)], totals)
     summary = Day(
         today,
         rule,
-        valid=total is not None and total >= rules.daily_total_min_steps,
+        valid=total is not None and total >= max(rules.daily_total_min_steps, rules.valid_steps),
         steps=total,
         moderate_minutes=_whole(totals.get(Total.MODERATE_MINUTES)),
         vigorous_minutes=_whole(totals.get(Total.VIGOROUS_MINUTES)),
@@ -83,24 +85,26 @@ def summarise_day(
         pulse_day or rows["steps_span"].any() or rows["device_level"].any()
     ):
         return replace(summary, wear_rule=WearRule.DAILY_TOTAL)  # stray readings overrule nothing
-    vouched = wear.vouched[day].sum() >= limits.VALID_WEAR_MINUTES
-    step_hours = (per_hour(wear.moving[day]) > 0).sum()
-    step_day = rule is WearRule.STEPS and step_hours >= limits.VALID_STEP_HOURS
-    summary = replace(summary, valid=bool(vouched or step_day))
+    vouched = wear.vouched[day].sum() >= rules.valid_wear_minutes
+    step_day = rule is WearRule.STEPS and (
+        (per_hour(wear.moving[day]) > 0).sum() >= rules.valid_step_hours
+        if rules.valid_step_hours
+        else wear.worn[day].sum() >= rules.valid_wear_minutes
+    )
+    steps = round(float(np.fmax(rows["steps"], 0).sum(dtype=np.float64)))
+    walked = max(steps, total or 0) >= rules.valid_steps
+    summary = replace(summary, valid=bool((vouched or step_day) and walked))
     if rows["steps_span"].any():
-        steps = round(float(np.nansum(rows["steps"], dtype=np.float64)))
         if total is not None and steps < limits.COMPLETE_SHARE * total:
             return replace(summary, incomplete=True, moderate_minutes=None, vigorous_minutes=None)
         summary = replace(summary, steps=steps)
     return _with_minute_metrics(summary, rows, rules, exerting)
 
 
-def _with_minute_metrics(
-    summary: Day, rows: NDArray[np.void], rules: WearRules, exerting: Mask
-) -> Day:
+def _with_minute_metrics(summary: Day, rows: Columns, rules: WearRules, exerting: Mask) -> Day:
     """Each figure only if the source is fine enough for it."""
     worn, labels, spans = rows["worn"], rows["device_level"], rows["steps_span"]
-    steps = np.nan_to_num(rows["steps"])
+    steps = np.fmax(rows["steps"], 0)
 
     def mostly_within(minutes: int) -> bool:
         fine = (spans > 0) & (spans <= minutes)
@@ -110,10 +114,10 @@ def _with_minute_metrics(
         return summary
     labelled, exact = (labels[worn] > 0).mean() >= EXACT_SHARE, mostly_within(1)
     cadence = np.where(spans == 1, steps, np.minimum(steps, 1))
-    by_cadence = (
-        (steps > 0) + np.digitize(cadence, [limits.MODERATE_CADENCE, limits.VIGOROUS_CADENCE]) + 1
-    )
-    level = np.where(worn, np.where(labels > 0, labels, by_cadence), Level.NOT_WORN)
+    by_cadence = np.uint8(1) + (steps > 0) + (cadence >= limits.MODERATE_CADENCE)
+    by_cadence += cadence >= limits.VIGOROUS_CADENCE
+    level = np.where(labels > 0, labels, by_cadence) * worn
+    minutes_at = np.bincount(level, minlength=len(Level)).tolist()
     if exact:
         summary = replace(
             summary, peak_cadence=round(float(np.sort(cadence)[-PEAK_MINUTES:].mean()), 1)
@@ -122,18 +126,18 @@ def _with_minute_metrics(
     if labelled or (exact and summary.moderate_minutes is None):
         summary = replace(
             summary,
-            moderate_minutes=int((level == Level.FAIRLY_ACTIVE).sum()),
-            vigorous_minutes=int((level == Level.VERY_ACTIVE).sum()),
+            moderate_minutes=minutes_at[Level.FAIRLY_ACTIVE],
+            vigorous_minutes=minutes_at[Level.VERY_ACTIVE],
         )
     if not (labelled or mostly_within(limits.EPOCH_MINUTES)):
         return summary
-    sitting = (level == Level.SEDENTARY) & (rows["sleep"] == Sleep.AWAKE) & ~exerting
+    sitting = (level == Level.SEDENTARY.value) & (rows["sleep"] == Sleep.AWAKE.value) & ~exerting
     starts, ends = runs(sitting)
     bouts = int((ends - starts >= rules.long_sitting_minutes).sum())
     return replace(summary, sedentary_minutes=int(sitting.sum()), long_sitting_bouts=bouts)
 
 
-def _resting_heart_rate(rows: NDArray[np.void]) -> float | None:
+def _resting_heart_rate(rows: Columns) -> float | None:
     """The lowest mean over half an hour without a step, with most of its usual readings."""
     rate = rows["heart_rate"]
     known = ~np.isnan(rate) & (rows["heart_rate_span"] <= RESTING_MINUTES)
@@ -153,7 +157,7 @@ def _sleep(marks: NDArray[np.uint8], totals: dict[Total, float]) -> tuple[int | 
     if Total.MINUTES_ASLEEP in totals:
         return round(totals[Total.MINUTES_ASLEEP]), "device"
     for mark, source in ((Sleep.LOGGED, "device"), (Sleep.ESTIMATED, "estimated")):
-        if count := int((marks == mark).sum()):
+        if count := int(np.count_nonzero(marks == mark.value)):
             return count, source
     return None, None
 

@@ -18,7 +18,7 @@ _NOT_WORN = {
     WearRule.STEPS: "Heart rate does not cover this day, so wear is judged by movement. These "
     "minutes lie in a stretch without steps that is too long to count as rest.",
     WearRule.STATED: "The device itself shows that it was not worn.",
-    WearRule.DAILY_TOTAL: "There are no minutes for this day, only the device's daily totals.",
+    WearRule.DAILY_TOTAL: "There are no wearable minutes for this day.",
 }
 
 

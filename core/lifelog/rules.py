@@ -14,9 +14,23 @@ WHO_WEEKLY_MINUTES = 150  # WHO 2020; a vigorous minute counts twice
 
 
 @dataclass(frozen=True)
+class WeeklyTarget:
+    minutes: int
+    vigorous_worth: int
+
+
+ADULTS_TARGET = WeeklyTarget(WHO_WEEKLY_MINUTES, 2)
+CHILDRENS_TARGET = WeeklyTarget(7 * 60, 1)  # WHO 2020, under 18: an hour a day on average
+
+
+@dataclass(frozen=True)
 class WearRules:
     """Working conventions, which a clinic may set."""
 
     longest_still_minutes: int = 180
     long_sitting_minutes: int = 30
     daily_total_min_steps: int = 100
+    # Only a study may change these.
+    valid_wear_minutes: int = VALID_WEAR_MINUTES
+    valid_step_hours: int = VALID_STEP_HOURS  # 0: go by worn minutes without heart rate too
+    valid_steps: int = 0

@@ -8,7 +8,8 @@ Mask = NDArray[np.bool_]
 
 def runs(mask: Mask) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Where each run of true values starts, and where it ends (exclusive)."""
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    padded = np.concatenate(([False], mask, [False]))
+    edges = np.flatnonzero(padded[1:] != padded[:-1])
     return edges[::2], edges[1::2]
 
 
@@ -24,5 +25,7 @@ def bridged(mask: Mask, longest_gap: int) -> Mask:
 
 def window_sums(values: NDArray[np.generic], width: int) -> NDArray[np.float64]:
     """The sum of every `width` consecutive values."""
-    running = np.concatenate(([0.0], np.cumsum(values, dtype=np.float64)))
+    running = np.zeros(len(values) + 1)
+    running[1:] = values
+    running.cumsum(out=running)
     return running[width:] - running[:-width]

@@ -1,6 +1,7 @@
 """Which minutes were sleep: from the device's log, or else estimated from stillness."""
 
 from enum import IntEnum
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,8 +43,7 @@ def find_sleep(minutes: Minutes, wear: Wear, totals: DailyTotals) -> NDArray[np.
         window = night_of(day)
         if (logged[window] > 0).any():
             continue
-        time = np.arange(window.start, window.stop) - day.start
-        weight = np.select([time < EVENING[0], time > MORNING[0]], [EVENING[1], MORNING[1]], 1)
+        time, weight = _weights(window.start - day.start, window.stop - day.start)
         score = np.where(still[window], weight, -cost[window])
         in_bed = int(totals.get(today, {}).get(Total.MINUTES_IN_BED, 0))
         night = _best_night(score, in_bed if window.start < day.start else 0)
@@ -56,6 +56,13 @@ def find_sleep(minutes: Minutes, wear: Wear, totals: DailyTotals) -> NDArray[np.
         if asleep.any() and (in_bed or (asleep.sum() >= SHORTEST_NIGHT and small_hours.any())):
             marks[window][night][asleep] = Sleep.ESTIMATED
     return marks
+
+
+@cache
+def _weights(start: int, end: int) -> tuple[np.ndarray, np.ndarray]:
+    """Minutes from midnight, and what stillness scores in each."""
+    time = np.arange(start, end)
+    return time, np.select([time < EVENING[0], time > MORNING[0]], [EVENING[1], MORNING[1]], 1)
 
 
 def night_of(day: slice) -> slice:

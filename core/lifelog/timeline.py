@@ -3,13 +3,15 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from zoneinfo import ZoneInfo
 
 import numpy as np
 from numpy.typing import NDArray
 
 from core.lifelog import clock
-from core.lifelog.daylog import DayLog
+from core.lifelog.daylog import DayLog, blank_day
+from core.lifelog.diary import DiaryEntry
 from core.lifelog.levels import Level
 from core.lifelog.marks import WearMark
 from core.lifelog.reasons import state_of
@@ -36,8 +38,16 @@ class Tracks:
 
 class Timeline:
     def __init__(
-        self, days: Sequence[DayLog], zone: ZoneInfo, marks: Sequence[WearMark] = ()
+        self,
+        days: Sequence[DayLog],
+        zone: ZoneInfo,
+        marks: Sequence[WearMark] = (),
+        diary: Sequence[DiaryEntry] = (),
     ) -> None:
+        blank = {entry.on for entry in diary} - {day.summary.date for day in days}
+        days = sorted([*days, *(blank_day(day, zone) for day in blank)], key=lambda day: day.start)
+        # Each entry's UTC minutes. One without a time lies across its day.
+        self.written = [(*_reach(entry, zone), entry) for entry in diary]
         self.days, self.zone, self.marks = days, zone, marks
         self._starts = [day.start for day in days]
         self.start, self.end = days[0].start, days[-1].end
@@ -117,8 +127,18 @@ class Timeline:
             binned = np.column_stack([binned, [day.end, np.nan, np.nan]])
         return binned
 
+    def entries_at(self, minute: int) -> list[DiaryEntry]:
+        epoch = minute // EPOCH_MINUTES * EPOCH_MINUTES
+        return [
+            e for start, end, e in self.written if start < epoch + EPOCH_MINUTES and epoch < end
+        ]
+
     def read_out(self, minute: int, width: int = 1) -> str:
         """What the bin under the pointer holds."""
+        written = (f"diary: {entry.text[:60]}" for entry in self.entries_at(minute)[:1])
+        return " · ".join([self._measured(minute, width), *written])
+
+    def _measured(self, minute: int, width: int) -> str:
         day = self.day_at(minute)
         if day is None:
             at = clock.moment(minute, self.zone)
@@ -130,9 +150,7 @@ class Timeline:
         parts = [f"{at:%a} {at.day} {at:%b %Y}" + (f", {at:%H:%M}" if width < clock.DAY else "")]
         if day.summary.wear_rule is WearRule.DAILY_TOTAL:
             total = day.summary.steps
-            return " · ".join(
-                [parts[0], "daily totals only", *([f"{total:,} steps"] if total else [])]
-            )
+            return f"{parts[0]} · " + (f"daily total: {total:,} steps" if total else "no minutes")
         if width <= EPOCH_MINUTES:
             level, _, sleep = day.epochs[(minute - day.start) // EPOCH_MINUTES].tolist()
             parts.append(state_of(level, sleep))
@@ -142,6 +160,12 @@ class Timeline:
             spread = f" (spread from a {span}-minute total)" if span > width else ""
             parts.append(f"{steps:,.0f} steps {per_bin(width)}{spread}")
         return " · ".join(parts)
+
+
+def _reach(entry: DiaryEntry, zone: ZoneInfo) -> tuple[int, int]:
+    if (start := entry.start(zone)) is None:
+        return clock.midnight(entry.on, zone), clock.midnight(entry.on + timedelta(1), zone)
+    return start, start + (entry.minutes or EPOCH_MINUTES)
 
 
 def bin_width(minutes_shown: float, most_bins: int) -> int:

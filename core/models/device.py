@@ -2,7 +2,6 @@
 
 import json
 import os
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -106,10 +105,10 @@ def _has_cuda() -> bool:
 
     if not xgboost.build_info()["USE_CUDA"]:
         return False
-    with warnings.catch_warnings(action="ignore"):
+    with xgboost.config_context(verbosity=0):
         try:
             rows = xgboost.DMatrix([[0], [1]], [0, 1], nthread=1)
-            probe = xgboost.train({"device": "cuda", "nthread": 1}, rows, 1)
+            probe = xgboost.train({"device": "cuda", "nthread": 1, "verbosity": 0}, rows, 1)
         except xgboost.core.XGBoostError:
             return False
     return bool(json.loads(probe.save_config())["learner"]["generic_param"]["device"] != "cpu")

@@ -36,6 +36,7 @@ class Trees:
 
     def __init__(self, stored: bytes) -> None:
         self.stored = stored
+        self._asked = 0
 
     @classmethod
     def fit(
@@ -91,7 +92,8 @@ class Trees:
 
     def best_class(self, inputs: NDArray[np.float32]) -> NDArray[np.intp]:
         """Importing xgboost takes longer than walking the trees here for a few rows."""
-        if len(inputs) > FEW_ROWS:
+        self._asked += len(inputs)
+        if self._asked > FEW_ROWS:
             return self.margin(inputs).argmax(axis=1)
         (feature, cut, left, right, missing_left), classes, start = self._nodes
         tree, row = np.arange(len(classes)), np.arange(len(inputs))[:, None]

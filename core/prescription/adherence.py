@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
+from itertools import groupby
 
 import numpy as np
 
@@ -12,8 +13,10 @@ from core.clinical.intensity import Intensity
 from core.clinical.limits import Limits
 from core.lifelog.averages import LEAST_VALID_DAYS
 from core.lifelog.daylog import DayLog
+from core.lifelog.diary import DiaryEntry
 from core.lifelog.rules import MODERATE_CADENCE, VALID_WEAR_MINUTES, VIGOROUS_CADENCE
 from core.lifelog.runs import runs
+from core.prescription.diary import NOT_AEROBIC, intensity_of, unseen
 from core.prescription.modes import MODES
 from core.prescription.plan import Plan, Week
 from core.prescription.signed import Standing
@@ -33,6 +36,7 @@ class Evidence(StrEnum):
     HEART_RATE = "heart rate"
     CADENCE = "cadence"
     DIARY = "tick diary"
+    WRITTEN = "activity diary"
 
 
 class Verdict(StrEnum):
@@ -61,6 +65,7 @@ class WeekReport:
     ticks: Ticks | None
     verdict: Verdict
     excesses: tuple[Excess, ...]
+    written_minutes: int = 0  # of `minutes`, those known only from the activity diary
 
     @property
     def felt_too_hard(self) -> bool:
@@ -79,6 +84,7 @@ def week_reports(
     days: Sequence[DayLog],
     diary: Mapping[int, Ticks],
     limits: Limits,
+    entries: Sequence[DiaryEntry] = (),
 ) -> list[WeekReport]:
     """Each week that has begun, for as long as the plan applied."""
     signed, reports = standing.signed, []
@@ -89,6 +95,13 @@ def week_reports(
         logs = [day for day in days if start <= day.summary.date < min(end, standing.until)]
         ticks = diary.get(week.number)
         evidence, minutes, harder, known = _measure(week, signed.plan, chart, logs, ticks, limits)
+        own = [e for e in entries if start <= e.on < min(end, standing.until) and not e.unsure]
+        written = _written(week, chart, logs, own, evidence, limits)
+        if evidence is Evidence.DIARY:  # ticks and entries may well be the same sessions
+            written = max(written - (minutes or 0), 0)
+        if own and evidence is None:
+            evidence, known = Evidence.WRITTEN, len({entry.on for entry in own})
+        minutes = None if evidence is None else (minutes or 0) + written
         enough = week.days * week.minutes * limits.adherence_percent / 100
         if minutes is not None and minutes >= enough:
             verdict = Verdict.KEPT
@@ -104,11 +117,14 @@ def week_reports(
             excesses.append(
                 Excess(start, f"reported effort {ticks.effort} in the week from this day")
             )
-        reports.append(
-            WeekReport(
-                week, start, evidence, minutes, harder, known, ticks, verdict, tuple(excesses)
+        if signed.plan.ceiling.intensity < Intensity.VIGOROUS:
+            excesses += (
+                Excess(entry.on, f"the diary has {entry.activity.replace('_', ' ')}")
+                for entry in own
+                if intensity_of(entry, chart.age) is Intensity.VIGOROUS
             )
-        )
+        measured = (evidence, minutes, harder, known)
+        reports.append(WeekReport(week, start, *measured, ticks, verdict, tuple(excesses), written))
     return reports
 
 
@@ -121,7 +137,7 @@ def _measure(
     pulse_days = sum(int((~np.isnan(rates)).sum() >= VALID_WEAR_MINUTES) for rates in pulses)
     if ticks and pulse_days < 7 and not _shows_enough(pulses, week):
         return Evidence.DIARY, ticks.days * week.minutes, 0, 7
-    stepped = [day for day in logs if day.summary.valid and day.summary.peak_cadence is not None]
+    stepped = list(filter(_stepped, logs))
     # Steps miss a bike or a pool, so they judge only a plan that is all on foot.
     on_foot = all(MODES[mode].counts_steps for mode in plan.draft.modes)
     by_steps = stepped and not chart.says("walking_aid") and MODES[plan.draft.modes[0]].counts_steps
@@ -134,6 +150,38 @@ def _measure(
         known = len(stepped) if on_foot else 0
         return Evidence.CADENCE, int((cadence >= least).sum()), int((cadence >= above).sum()), known
     return None, None, 0, 0
+
+
+def _written(
+    week: Week,
+    chart: Chart,
+    logs: list[DayLog],
+    entries: list[DiaryEntry],
+    evidence: Evidence | None,
+    limits: Limits,
+) -> int:
+    """Aerobic minutes in the diary, at the week's intensity or harder, that `evidence` missed."""
+    worn = {}
+    for day in logs:
+        if evidence is Evidence.HEART_RATE:
+            worn[day.summary.date] = day, _exact(day, "heart_rate") >= (week.target.hr_low or 0)
+        elif evidence is Evidence.CADENCE and _stepped(day):
+            least = _cadences(week.target.intensity, limits)[0]
+            worn[day.summary.date] = day, _exact(day, "steps") >= least
+    sessions = (
+        entry
+        for entry in entries
+        if entry.activity not in NOT_AEROBIC
+        and (intensity_of(entry, chart.age) or 0) >= week.target.intensity
+    )
+    return sum(
+        sum(unseen(of_day, worn.get(today), chart.patient.zone, limits))
+        for today, of_day in groupby(sessions, lambda entry: entry.on)
+    )
+
+
+def _stepped(day: DayLog) -> bool:
+    return day.summary.valid and day.summary.peak_cadence is not None
 
 
 def _shows_enough(pulses: list[np.ndarray], week: Week) -> bool:

@@ -31,6 +31,8 @@ class ExportFile:
     opener: Callable[[], IO[bytes]]
     chosen: bool  # picked by name, rather than found in a folder or archive
     origin: str = ""  # the folder or archive that it was found in, as the user picked it
+    trail: tuple[str, ...] = ()  # the folders and archives between the picked path and it
+    path: Path | None = None  # if it is a plain file on the disk
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -39,7 +41,9 @@ class ExportFile:
 
 
 @contextmanager
-def find_files(paths: Sequence[Path], password: str = "") -> Iterator[list[ExportFile]]:
+def find_files(
+    paths: Sequence[Path], password: str = "", largest: int | None = LARGEST_UNPACKED
+) -> Iterator[list[ExportFile]]:
     """The files can be read until the block ends."""
     found: list[ExportFile] = []
     with ExitStack() as archives:
@@ -47,15 +51,21 @@ def find_files(paths: Sequence[Path], password: str = "") -> Iterator[list[Expor
             if not path.exists():
                 raise UserError(f"{path} does not exist. Check the name and the folder.")
             for each in path.rglob("*") if path.is_dir() else [path]:
-                if each.is_file() and (each == path or not _clutter(each.relative_to(path).parts)):
+                if each.is_file() and (each == path or not clutter(each.relative_to(path).parts)):
                     # Files lying loose in the picked folder may have nothing to do with each other.
                     inner = each.relative_to(path).parts[:-1]
                     origin = str(path / inner[0]) if inner else ""
                     file = ExportFile(
-                        each.name, each.stat().st_size, partial(_open, each), each == path, origin
+                        each.name,
+                        each.stat().st_size,
+                        partial(_open, each),
+                        each == path,
+                        origin,
+                        inner,
+                        each,
                     )
                     _collect(file, archives, 0, found, password)
-        if sum(file.size for file in found) > LARGEST_UNPACKED:
+        if largest and sum(file.size for file in found) > largest:
             raise UserError("This is over 64 GB unpacked. Choose only the wearable's export.")
         yield sorted(found, key=lambda file: file.name)
 
@@ -74,7 +84,7 @@ def _collect(
         )
     if name.endswith(".gz"):
         inner = replace(
-            file, name=file.name[:-3], size=file.size * 8, opener=partial(_gunzip, file)
+            file, name=file.name[:-3], size=file.size * 8, opener=partial(_gunzip, file), path=None
         )
         _collect(inner, archives, depth + 1, found, password)
     elif name.endswith(".zip"):
@@ -106,11 +116,11 @@ def _members(file: ExportFile, archives: ExitStack, depth: int, password: str) -
         path = PureWindowsPath(member.filename)  # which takes either kind of slash
         if path.anchor or ".." in path.parts:
             raise UserError(f"{file.name} names a file outside itself, which no export does.")
-        if not (member.is_dir() or _clutter(path.parts)):
+        if not (member.is_dir() or clutter(path.parts)):
             opener = partial(archive.open, member)
-            members.append(
-                ExportFile(path.name, member.file_size, opener, False, file.origin or file.name)
-            )
+            trail = (*file.trail, *[file.name] * (not file.chosen), *path.parts[:-1])
+            origin = file.origin or file.name
+            members.append(ExportFile(path.name, member.file_size, opener, False, origin, trail))
     return members
 
 
@@ -142,7 +152,7 @@ def _gunzip(file: ExportFile) -> IO[bytes]:
     return cast(IO[bytes], stream)
 
 
-def _clutter(parts: Sequence[str]) -> bool:
+def clutter(parts: Sequence[str]) -> bool:
     return any(part.startswith(("__MACOSX", "~$")) or part[:1] == "." != part for part in parts)
 
 

@@ -24,7 +24,7 @@ def signature(header: list[str]) -> str:
 @dataclass(frozen=True)
 class Hints:
     order: DateOrder | None = None
-    count_rule: str = "choi"
+    count_rule: str = ""  # for ActiGraph counts; Choi's, unless one is named
     password: str = field(default="", repr=False)  # of a zip
     # What each heading stands for, by the table's signature, or by "" for any table.
     columns: Mapping[str, Mapping[str, str]] = field(default_factory=dict)

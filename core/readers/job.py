@@ -42,7 +42,7 @@ class Job:
     ) -> None:
         self.source = source
         self.order = hints.order
-        self.count_rule = hints.count_rule  # for non-wear in accelerometer counts: choi or troiano
+        self.count_rule = hints.count_rule or "choi"  # for non-wear in accelerometer counts
         self.zone = zone  # the patient's
         self.advance = advance  # call with the bytes just read; it raises when cancelled
         self._reports: list[FileReport] = []

@@ -200,8 +200,9 @@ class _Sheet:
                 keep = self._once_each(
                     rows, keys[0], values, (stamps[:, None] + across * 60 * 4096).ravel(), keep
                 )
-            for span in np.flatnonzero(np.bincount(spans[keep])).tolist():
-                part = keep[spans[keep] == span]
+            kept_spans = spans[keep]
+            for span in np.flatnonzero(np.bincount(kept_spans)).tolist():
+                part = keep[kept_spans == span]
                 yield binned(
                     signal, span, minutes[part], values[part], zone.key if naive.all() else None
                 )

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
@@ -23,6 +24,7 @@ HEADER_SEARCH_ROWS = 50
 PREVIEW_ROWS = 4
 LONGEST_LINE = 100_000
 _CHUNK = 4 << 20
+_WORD = re.compile(r"[^\W\d_]{2}")
 _CODED = pa.dictionary(pa.int32(), pa.string())
 # Arrow's own allocator holds on to a fifth more memory, for no gain in speed.
 pa.set_memory_pool(pa.system_memory_pool())
@@ -49,6 +51,15 @@ class Column:
     codes: NDArray[np.int32]
     texts: pa.StringArray
     key: str = ""
+
+
+@dataclass(frozen=True)
+class Header:
+    line: int
+    separator: str
+    cells: list[str]
+    keys: list[str]
+    text: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,14 +104,7 @@ def read_table(
 def _read_text(
     name: str, text: IO[str], test: HeaderTest, hints: Hints, advance: Callable[[int], None]
 ) -> Table:
-    top = [text.readline(LONGEST_LINE) for _ in range(HEADER_SEARCH_ROWS)]
-    if not "".join(top).strip():
-        raise UserError(f"{name} is empty. Export or save it again.")
-    candidates = [
-        (index, separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True), []))
-        for index, line in enumerate(top)
-        for separator in ",;\t|"
-    ]
+    top, candidates = _text_top(name, text)
     index, separator, header = _best_header(name, candidates, test, hints)
     wanted = test(keys := hints.keys(header))
     parts, size, line = [], 0, index + 2
@@ -111,7 +115,11 @@ def _read_text(
         size += len(chunk)
         if size > LARGEST_FILE:
             raise UserError(f"{name} holds over 4 GB. Export it in shorter periods.")
-        parts.append(_parse(name, chunk, separator, len(header), wanted, line))
+        types = dict.fromkeys(wanted, _CODED)
+        if not parts and len(chunk) < _CHUNK:  # one person's times, which seldom repeat
+            first = chunk[:LONGEST_LINE].partition("\n")[0].split(separator)
+            types |= {at: pa.string() for at in wanted if ":" in "".join(first[at : at + 1])[8:]}
+        parts.append(_parse(name, chunk, separator, len(header), types, line))
         line += len(parts[-1])
         advance(len(chunk))
         chunk, last = "", chunk[-1]
@@ -125,6 +133,35 @@ def _read_text(
         separator,
         last == "\n",
     )
+
+
+def _text_top(name: str, text: IO[str]) -> tuple[list[str], Candidates]:
+    top = [text.readline(LONGEST_LINE) for _ in range(HEADER_SEARCH_ROWS)]
+    if not "".join(top).strip():
+        raise UserError(f"{name} is empty. Export or save it again.")
+    return top, [
+        (index, separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True), []))
+        for index, line in enumerate(top)
+        for separator in ",;\t|"
+    ]
+
+
+def read_header(file: ExportFile, test: HeaderTest, hints: Hints) -> Header:
+    """Of a text table, without reading the rest."""
+    if not file.chosen and not file.name.lower().endswith(TEXT_SUFFIXES):
+        raise UnrecognisedError(f"{file.name} is not a table.")
+    with file.open() as stream:
+        top, candidates = _text_top(file.name, io.TextIOWrapper(stream, "utf-8-sig"))
+    index, separator, cells = _best_header(file.name, candidates, test, hints)
+    return Header(index, separator, cells, hints.keys(cells), top[index])
+
+
+def workbook_as_text(file: ExportFile, test: HeaderTest, hints: Hints) -> ExportFile:
+    columns = read_table(file, test, hints).columns.values()
+    cells = zip(*(each.texts.take(each.codes).to_pylist() for each in columns), strict=True)
+    csv.writer(text := io.StringIO()).writerows([[each.heading for each in columns], *cells])
+    content = text.getvalue().encode()
+    return ExportFile(f"{file.name}.csv", len(content), lambda: io.BytesIO(content), False)
 
 
 def _rest_of_cell(text: IO[str]) -> str:
@@ -141,7 +178,10 @@ def _best_header(
     name: str, candidates: Candidates, test: HeaderTest, hints: Hints
 ) -> tuple[int, Any, list[str]]:
     """The row with the most known headings, so that a title above it is passed over."""
-    scores = [len(test(hints.keys(cells))) for _, _, cells in candidates]
+    scores = [
+        len(test(hints.keys(cells))) if hints.columns or _WORD.search("".join(cells)) else 0
+        for _, _, cells in candidates
+    ]
     if not any(scores):
         index, part, widest = max(candidates, key=lambda each: sum(map(bool, each[2])))
         seen = ", ".join(cell.strip()[:24] for cell in widest[:6])
@@ -156,9 +196,9 @@ def _top(candidates: Candidates, index: int, part: Any) -> list[list[str]]:
 
 
 def _parse(
-    name: str, chunk: str, separator: str, width: int, wanted: dict[int, str], line: int
+    name: str, chunk: str, separator: str, width: int, wanted: dict[int, pa.DataType], line: int
 ) -> pa.Table:
-    keep = [str(position) for position in wanted]
+    keep = {str(position): kind for position, kind in wanted.items()}
     if '"' not in chunk:
         try:
             return pyarrow.csv.read_csv(
@@ -169,9 +209,7 @@ def _parse(
                     column_names=[str(position) for position in range(width)],
                 ),
                 pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-                pyarrow.csv.ConvertOptions(
-                    include_columns=keep, column_types=dict.fromkeys(keep, _CODED)
-                ),
+                pyarrow.csv.ConvertOptions(include_columns=list(keep), column_types=keep),
             )
         except pa.ArrowInvalid:
             pass  # rows of uneven length, which are looked at one by one below
@@ -269,6 +307,10 @@ def _assemble(
                 "Remove or rename one."
             )
         coded = whole[str(position)].combine_chunks()
-        columns[role] = Column(heading, coded.indices.to_numpy(), coded.dictionary, keys[position])
+        if coded.type == _CODED:
+            codes, texts = coded.indices.to_numpy(), coded.dictionary
+        else:
+            codes, texts = np.arange(len(coded), dtype=np.int32), coded
+        columns[role] = Column(heading, codes, texts, keys[position])
     unread = [cell.strip() for at, cell in enumerate(header) if at not in wanted and cell.strip()]
     return Table(name, keys, columns, unread, top, first_line, separator, ends_cleanly)

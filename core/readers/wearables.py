@@ -1,6 +1,5 @@
 """The one entry point for wearable exports: paths in, each person's recordings out."""
 
-import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -19,7 +18,8 @@ from core.readers.job import Job
 from core.readers.layout import Layout, TableFormat
 from core.readers.report import FileReport, Outcome, Owner
 from core.readers.samples import ZoneOf, read_samples
-from core.readers.table import UnrecognisedError, read_table
+from core.readers.table import Header, HeaderTest, UnrecognisedError, read_header, read_table
+from core.workers import cores
 
 TABLE_FORMATS: tuple[TableFormat, ...] = (fitabase, plain)
 MOST_THREADS = 2  # each holds a whole file's columns
@@ -65,41 +65,51 @@ def read_exports(
 ) -> Export:
     """`zone_of` gives the zone in which to read an ID's times that have no offset."""
     with find_files(paths, hints.password) as files:
-        total, done = sum(file.size for file in files) or 1, 0
+        return read_files(files, zone_of, hints, progress)
 
-        def advance(doing: str, size: int) -> None:
-            nonlocal done
-            done += size
-            progress(min(done / total, 1), f"Reading {doing}")
 
-        claimed: dict[devices.DeviceFormat | None, list[ExportFile]] = {}
-        for file in files:
-            advance("the list of files", 0)
-            claimed.setdefault(_format_of(file), []).append(file)
-        tables, reports = claimed.pop(None, []), []
-        for device, own in claimed.items():
-            assert device is not None
-            device.read(
-                own,
-                job := Job(device.NAME, zone_of(""), partial(advance, device.NAME), hints),
-            )
-            reports += job.reports()
-        # A brand's export has many other tables, and one with "steps" in it would be misread.
-        origins = {file.origin for own in claimed.values() for file in own if file.origin}
-        strays = [file for file in tables if file.origin in origins]
-        reports += (
-            FileReport(
-                f.name,
-                Outcome.SKIPPED,
-                f"{f.name} is a part of the export that StrideRx does not use.",
-            )
-            for f in strays
+def read_files(
+    files: Sequence[ExportFile],
+    zone_of: ZoneOf,
+    hints: Hints,
+    progress: Progress = silent,
+    threads: int = MOST_THREADS,
+) -> Export:
+    total, done = sum(file.size for file in files) or 1, 0
+
+    def advance(doing: str, size: int) -> None:
+        nonlocal done
+        done += size
+        progress(min(done / total, 1), f"Reading {doing}")
+
+    claimed: dict[devices.DeviceFormat | None, list[ExportFile]] = {}
+    for file in files:
+        advance("the list of files", 0)
+        claimed.setdefault(brand_of(file), []).append(file)
+    tables, reports = claimed.pop(None, []), []
+    for device, own in claimed.items():
+        assert device is not None
+        device.read(
+            own,
+            job := Job(device.NAME, zone_of(""), partial(advance, device.NAME), hints),
         )
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
-            left = [file for file in tables if file.origin not in origins]
-            reports += pool.map(
-                lambda f: _read_table(f, zone_of, hints, partial(advance, f.name)), left
-            )
+        reports += job.reports()
+    # A brand's export has many other tables, and one with "steps" in it would be misread.
+    origins = {file.origin for own in claimed.values() for file in own if file.origin}
+    strays = [file for file in tables if file.origin in origins]
+    reports += (
+        FileReport(
+            f.name,
+            Outcome.SKIPPED,
+            f"{f.name} is a part of the export that StrideRx does not use.",
+        )
+        for f in strays
+    )
+    with ThreadPoolExecutor(min(cores(), threads)) as pool:
+        left = [file for file in tables if file.origin not in origins]
+        reports += pool.map(
+            lambda f: _read_table(f, zone_of, hints, partial(advance, f.name)), left
+        )
     export = Export(reports, _by_person(reports))
     if not export.people:
         why = "\n".join(export.failures[:5] or [report.message for report in reports[:5]])
@@ -120,7 +130,7 @@ def _refuse_two_owners(reports: list[FileReport]) -> None:
         )
 
 
-def _format_of(file: ExportFile) -> devices.DeviceFormat | None:
+def brand_of(file: ExportFile) -> devices.DeviceFormat | None:
     try:
         with file.open() as stream:
             head = stream.read(devices.HEAD_BYTES)
@@ -129,27 +139,39 @@ def _format_of(file: ExportFile) -> devices.DeviceFormat | None:
     return next((each for each in devices.formats() if each.claims(file.name, head)), None)
 
 
-def _read_table(
-    file: ExportFile, zone_of: ZoneOf, hints: Hints, advance: Callable[[int], None]
-) -> FileReport:
-    def layout_of(keys: list[str]) -> Layout | None:
-        return next(filter(None, (each.recognise(file.name, keys) for each in TABLE_FORMATS)), None)
+def _layout_of(name: str, keys: list[str]) -> Layout | None:
+    return next(filter(None, (each.recognise(name, keys) for each in TABLE_FORMATS)), None)
 
+
+def wearable_columns(name: str) -> HeaderTest:
     def columns(keys: list[str]) -> dict[int, str]:
-        layout = layout_of(keys)
+        layout = _layout_of(name, keys)
         if layout and not (layout.signals or layout.totals):
-            raise _UnusedError
+            raise _UnusedError(f"{name} holds nothing StrideRx uses.")
         needed = layout.keys() if layout else set()
         return {position: key for position, key in enumerate(keys) if key in needed}
 
+    return columns
+
+
+def layout_and_header(file: ExportFile, hints: Hints) -> tuple[Layout, Header]:
+    header = read_header(file, wearable_columns(file.name), hints)
+    layout = _layout_of(file.name, header.keys)
+    assert layout is not None
+    return layout, header
+
+
+def _read_table(
+    file: ExportFile, zone_of: ZoneOf, hints: Hints, advance: Callable[[int], None]
+) -> FileReport:
     try:
         advance(0)
-        table = read_table(file, columns, hints, advance)
-        layout = layout_of(table.keys)
+        table = read_table(file, wearable_columns(file.name), hints, advance)
+        layout = _layout_of(file.name, table.keys)
         assert layout is not None
         samples = read_samples(table, layout, zone_of, hints.order)
-    except _UnusedError:
-        return FileReport(file.name, Outcome.SKIPPED, f"{file.name} holds nothing StrideRx uses.")
+    except _UnusedError as error:
+        return FileReport(file.name, Outcome.SKIPPED, str(error))
     except AmbiguousDatesError:
         raise
     except UnrecognisedError as error:
@@ -175,7 +197,7 @@ def _read_table(
     )
 
 
-class _UnusedError(Exception):
+class _UnusedError(UnrecognisedError):
     """A known format, such as Fitabase's METs, with no signal that StrideRx keeps."""
 
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from io import BytesIO
 from typing import Any
 
-import matplotlib
 import pyarrow as pa
-from matplotlib.figure import Figure
+from matplotlib.ticker import LogFormatter
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import Flowable, Image, KeepTogether
 
 from core.models.card import Card, Plot, Result
 from core.reports import page
+from core.reports.figures import rendered
 from core.reports.page import text
 from core.settings import Settings
 
@@ -51,11 +51,9 @@ def _shares(result: Result) -> list[float]:
 def _picture(plot: Plot) -> Image:
     rows = {"bars": len(plot.labels), "map": len(plot.series) + 3}.get(plot.kind, 12)
     height = min(0.7 + 0.2 * rows, 8.5)
-    with matplotlib.rc_context({"font.size": 8, "text.parse_math": False}):
-        figure = Figure((_INCHES, height), _DPI, layout="constrained")
-        {"bars": _bars, "map": _map}.get(plot.kind, _lines)(figure.subplots(), plot)
-        figure.savefig(png := BytesIO(), format="png")
-    return Image(png, _INCHES * 72, height * 72)
+    draw = {"bars": _bars, "map": _map}.get(plot.kind, _lines)
+    png = rendered(lambda figure: draw(figure.subplots(), plot), "png", (_INCHES, height), _DPI)
+    return Image(BytesIO(png), _INCHES * 72, height * 72)
 
 
 def _lines(axes: Any, plot: Plot) -> None:
@@ -66,7 +64,7 @@ def _lines(axes: Any, plot: Plot) -> None:
     else:
         axes.set_yscale("log")
         axes.yaxis.set_major_formatter("{x:g}")
-        axes.yaxis.set_minor_formatter(matplotlib.ticker.LogFormatter())
+        axes.yaxis.set_minor_formatter(LogFormatter())
     axes.set(xlabel=plot.labels[0], ylabel=plot.labels[1])
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
 
@@ -113,7 +111,7 @@ def _cells(card: Card) -> Iterator[tuple[str, str, str, str]]:
                 rows = {name: values}
             else:
                 points = enumerate(zip(*values, strict=True), 1)
-                rows = {f"{name}, point {at}": point for at, point in points}
+                rows = {f"{name}, point {at}": [*point] for at, point in points}
             for row, numbers in rows.items():
                 for column, number in zip(plot.labels, numbers, strict=True):
                     yield plot.title, row, column, f"{number:f}"

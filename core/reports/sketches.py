@@ -9,7 +9,6 @@ from reportlab.lib.colors import HexColor, black
 
 from core.lifelog.averages import Week
 from core.lifelog.levels import LEVEL_COLOURS, LOWERS, RAISES, SLEEP_COLOUR, Level
-from core.lifelog.rules import WHO_WEEKLY_MINUTES
 from core.lifelog.runs import runs
 from core.lifelog.timeline import EPOCHS_A_DAY, Timeline
 from core.models.risk.meaning import parts
@@ -60,9 +59,8 @@ def level_map(timeline: Timeline, width: float, height: float) -> Drawing:
 
 def weekly_bars(weeks: Sequence[Week], width: float, height: float) -> Drawing:
     drawing, bottom, across = Drawing(width, height), 34, width / max(len(weeks), 4)
-    scale = (height - bottom - 12) / max(
-        WHO_WEEKLY_MINUTES, *(week.active_minutes for week in weeks)
-    )
+    goal = weeks[-1].target.minutes
+    scale = (height - bottom - 12) / max(goal, *(week.active_minutes for week in weeks))
     for at, week in enumerate(weeks):
         middle, top = (at + 0.5) * across, week.active_minutes * scale
         drawing.add(
@@ -74,15 +72,15 @@ def weekly_bars(weeks: Sequence[Week], width: float, height: float) -> Drawing:
             _words(
                 middle,
                 bottom + top + 2,
-                str(week.active_minutes) if week.valid_days else "?",
+                str(week.active_minutes) if week.known_days else "?",
                 "middle",
             )
         )
         drawing.add(_words(middle, bottom - 9, f"{week.monday.day} {week.monday:%b}", "middle"))
-        drawing.add(_words(middle, bottom - 19, f"{week.valid_days} of 7", "middle"))
-    target = bottom + WHO_WEEKLY_MINUTES * scale
+        drawing.add(_words(middle, bottom - 19, f"{week.known_days} of 7", "middle"))
+    target = bottom + goal * scale
     drawing.add(Line(0, target, width, target, strokeWidth=0.5, strokeDashArray=[2, 2]))
-    drawing.add(_words(0, 1, f"Active minutes and valid days. Dashed: WHO's {WHO_WEEKLY_MINUTES}."))
+    drawing.add(_words(0, 1, f"Active minutes and known days. Dashed: WHO's {goal}."))
     return drawing
 
 

@@ -8,7 +8,7 @@ from reportlab.platypus import Flowable, KeepInFrame
 from core.clinical.chart import Chart
 from core.clinical.fields import long_date
 from core.clinical.screening import Screening
-from core.lifelog.averages import weeks
+from core.lifelog.averages import Week
 from core.lifelog.timeline import Timeline
 from core.models.risk import meaning
 from core.models.risk.model import Risk, Unavailable
@@ -30,6 +30,7 @@ class Summary:
     wear: str
     figures: list[tuple[str, str]]
     timeline: Timeline | None
+    weeks: list[Week]
     risk_chart: Chart  # which may be an earlier day's
     risk: Risk | Unavailable
     risk_review: str
@@ -66,8 +67,8 @@ def _activity(summary: Summary) -> list[Flowable]:
     charts = []
     if timeline.has_minutes:
         charts.append(sketches.level_map(timeline, 285, 150))
-    by_week = weeks([day.summary for day in timeline.days])[-6:]
-    if any(week.valid_days for week in by_week):
+    by_week = summary.weeks[-6:]
+    if any(week.known_days for week in by_week):
         charts.append(sketches.weekly_bars(by_week, 210, 150))
     return [*story, page.columns(charts, [298, "*"][: len(charts)])] if charts else story
 
@@ -83,8 +84,8 @@ def _risk(summary: Summary) -> Flowable:
         _text(meaning.in_two_sentences(risk)),
         *(_text(each) for each in (*risk.notes, summary.risk_review) if each),
         _text(
-            "An association in a US survey, not a test of whether exercise is safe. Model "
-            f"{risk.model.version}."
+            f"An association in {meaning.source(risk)}, not a test of whether exercise is safe. "
+            f"Model {risk.model.version}."
         ),
     ]
     return page.columns([sketches.risk_waterfall(risk, 270), words], [280, "*"])

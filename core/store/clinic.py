@@ -1,5 +1,6 @@
 """Creating, unlocking and connecting to a clinic."""
 
+import hmac
 import json
 import secrets
 from collections.abc import Iterator
@@ -55,6 +56,19 @@ class Clinic:
             db.execute("BEGIN IMMEDIATE")
             yield Change(db, self.user, datetime.now(UTC).isoformat(timespec="seconds"))
             db.commit()
+
+    @contextmanager
+    def kept_open(self) -> Iterator[None]:
+        """For many small changes. The last connection to close has to rewrite the whole log."""
+        with self._connect() as db:
+            db.table_names()
+            yield
+
+    def keyed(self, purpose: str, text: str) -> bytes:
+        """A digest that only this clinic can make."""
+        return hmac.digest(
+            hmac.digest(self.key, purpose.encode(), "sha256"), text.encode(), "sha256"
+        )
 
     @contextmanager
     def _connect(self) -> Iterator[Database]:

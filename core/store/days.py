@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import fields
 from datetime import date
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from sqlite_utils import Database
@@ -22,7 +23,22 @@ _MINUTE_TYPES = [MINUTE_ROW[name] for name in _MINUTE_COLUMNS]
 _BETWEEN = "WHERE patient_id = ? AND date BETWEEN ? AND ? ORDER BY date"
 
 
-def replace(change: Change, patient_id: str, days: Iterable[DayLog], derivation: str) -> None:
+class Packed(NamedTuple):
+    """A day made ready to store, which a worker can do."""
+
+    summary: tuple[object, ...]
+    start: int
+    epochs: bytes
+    minutes: bytes
+
+
+def packed(day: DayLog) -> Packed:
+    today, rule, *metrics = (getattr(day.summary, name) for name in _SUMMARY)
+    minutes = arrays.pack([day.minutes[name] for name in _MINUTE_COLUMNS])
+    return Packed((str(today), rule.value, *metrics), day.start, day.epochs.tobytes(), minutes)
+
+
+def replace(change: Change, patient_id: str, days: Iterable[Packed], derivation: str) -> None:
     """`derivation` names the zone, rules and model that made these days."""
     run = change.db.conn.execute
     run("DELETE FROM days WHERE patient_id = ?", [patient_id])
@@ -30,15 +46,29 @@ def replace(change: Change, patient_id: str, days: Iterable[DayLog], derivation:
     insert = (
         f"INSERT INTO days (patient_id, {', '.join(_SUMMARY)}) VALUES (?{', ?' * len(_SUMMARY)})"
     )
-    for day in days:
-        today, rule, *metrics = (getattr(day.summary, name) for name in _SUMMARY)
-        run(insert, [patient_id, str(today), rule.value, *metrics])
-        minutes = arrays.pack([day.minutes[name] for name in _MINUTE_COLUMNS])
-        run(
-            "INSERT INTO day_minutes VALUES (?, ?, ?, ?, ?)",
-            [patient_id, str(today), day.start, day.epochs.tobytes(), minutes],
-        )
+    for summary, *rest in days:
+        run(insert, [patient_id, *summary])
+        run("INSERT INTO day_minutes VALUES (?, ?, ?, ?, ?)", [patient_id, summary[0], *rest])
     run("UPDATE patients SET derivation = ? WHERE patient_id = ?", [derivation, patient_id])
+
+
+def last_date(db: Database, patient_id: str) -> date | None:
+    (last,) = db.execute("SELECT max(date) FROM days WHERE patient_id = ?", [patient_id]).fetchone()
+    return date.fromisoformat(last) if last else None
+
+
+def validity(db: Database, patient_id: str) -> dict[int, bool]:
+    """By each day's ordinal."""
+    rows = db.execute("SELECT date, valid FROM days WHERE patient_id = ?", [patient_id])
+    return {date.fromisoformat(day).toordinal(): bool(valid) for day, valid in rows}
+
+
+def epochs(db: Database, patient_id: str) -> list[np.ndarray]:
+    """Of each valid day."""
+    query = "SELECT epochs FROM days JOIN day_minutes USING (patient_id, date) WHERE patient_id = ?"
+    return [
+        np.frombuffer(row[0], EPOCH_ROW) for row in db.execute(f"{query} AND valid", [patient_id])
+    ]
 
 
 def derivation(db: Database, patient_id: str) -> str | None:

@@ -137,6 +137,35 @@ def _models(db: Database) -> None:
             )
 
 
+@migrations(name="006_diary")
+def _diary(db: Database) -> None:
+    db.execute(
+        """CREATE TABLE diary_entries (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            patient_id TEXT NOT NULL COLLATE NOCASE REFERENCES patients ON DELETE CASCADE,
+            date TEXT NOT NULL, time TEXT, text TEXT NOT NULL, activity TEXT NOT NULL,
+            minutes INTEGER, unsure INTEGER NOT NULL, confidence REAL NOT NULL, words TEXT NOT NULL,
+            place TEXT NOT NULL, tags TEXT NOT NULL, confirmed_by TEXT NOT NULL,
+            model_version TEXT NOT NULL)"""
+    )
+    db.execute("CREATE INDEX diary_by_patient ON diary_entries (patient_id, date)")
+
+
+@migrations(name="007_cohorts")
+def _cohorts(db: Database) -> None:
+    patient = "patient_id TEXT NOT NULL COLLATE NOCASE REFERENCES patients ON DELETE CASCADE"
+    for statement in (
+        "ALTER TABLE imports ADD COLUMN share_mark TEXT",
+        "CREATE TABLE studies (name TEXT PRIMARY KEY, rules TEXT NOT NULL)",
+        f"""CREATE TABLE group_members (
+            name TEXT NOT NULL COLLATE NOCASE, {patient}, PRIMARY KEY (name, patient_id))""",
+        f"""CREATE TABLE cohort_rows (
+            {patient} PRIMARY KEY, stamp TEXT NOT NULL, member TEXT NOT NULL)""",
+        "CREATE INDEX audit_by_patient ON audit (patient_id)",
+    ):
+        db.execute(statement)
+
+
 def migrate(db: Database) -> None:
     known = {each.name for each in migrations.pending(Database(memory=True))}
     if any(each.name not in known for each in migrations.applied(db)):

@@ -24,10 +24,23 @@ class Import:
     imported_by: str
 
 
-def add(
-    change: Change, patient_id: str, recording: Recording, files: list[str], dates: set[date]
-) -> bool:
-    """False, with nothing stored, if this patient already has exactly this recording."""
+@dataclass(frozen=True)
+class Packed:
+    """A recording made ready to store, which a worker can do."""
+
+    source: str
+    files: list[str]
+    first_day: date
+    last_day: date
+    digest: str
+    totals: str
+    series: list[tuple[str, int, str | None, bytes, bool]]
+
+    def __str__(self) -> str:
+        return f"{self.source}, {self.first_day} to {self.last_day}"
+
+
+def packed(recording: Recording, files: list[str], dates: set[date]) -> Packed:
     totals = json.dumps({str(day): of for day, of in recording.totals.items()}, sort_keys=True)
     series = [
         (each.signal.value, each.span, each.assumed_zone, _samples(each), each.grain is not None)
@@ -35,22 +48,35 @@ def add(
     ]
     parts = sorted(hashlib.sha256(repr(row[:3]).encode() + row[3]).hexdigest() for row in series)
     digest = hashlib.sha256(repr((totals, parts)).encode()).hexdigest()
-    db = change.db
-    if db.table("imports").count_where("patient_id = ? AND digest = ?", [patient_id, digest]):
+    return Packed(recording.source, files, min(dates), max(dates), digest, totals, series)
+
+
+def add(change: Change, patient_id: str, new: Packed, share_mark: str | None = None) -> bool:
+    """False, with nothing stored, if this patient already has exactly this recording."""
+    db, same = change.db, [share_mark, patient_id, new.digest]
+    again = (
+        "UPDATE imports SET share_mark = ifnull(?, share_mark) WHERE patient_id = ? AND digest = ?"
+    )
+    if db.execute(again, same).rowcount:
         return False
     number = db.execute(
-        """INSERT INTO imports (patient_id, source, files, first_day, last_day, digest,
-            imported_at, imported_by, totals) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+        """INSERT INTO imports (share_mark, patient_id, digest, source, files, first_day, last_day,
+            imported_at, imported_by, totals) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
         [
-            *(patient_id, recording.source, json.dumps(files), str(min(dates)), str(max(dates))),
-            *(digest, change.at, change.user, totals),
+            *(*same, new.source, json.dumps(new.files), str(new.first_day), str(new.last_day)),
+            *(change.at, change.user, new.totals),
         ],
     ).lastrowid
     db.conn.executemany(
-        "INSERT INTO series VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-        [(number, *row) for row in series],
+        "INSERT INTO series VALUES (NULL, ?, ?, ?, ?, ?, ?)", [(number, *row) for row in new.series]
     )
     return True
+
+
+def share_marks(db: Database, study: str) -> set[str]:
+    """Which participants' files a study has already taken."""
+    query = "SELECT share_mark FROM imports JOIN patients USING (patient_id) WHERE study = ?"
+    return {row[0] for row in db.execute(query, [study])}
 
 
 def remove(change: Change, patient_id: str, number: int) -> None:

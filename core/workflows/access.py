@@ -8,6 +8,7 @@ from core.clinical.patient import zone_name
 from core.errors import FieldError, UserError
 from core.settings import Settings, check_settings
 from core.store import clinic as store
+from core.store import diary
 from core.store.clinic import Clinic
 
 if TYPE_CHECKING:
@@ -61,6 +62,8 @@ def change_settings(clinic: Clinic, values: dict[str, object]) -> Settings:
         changed = ["logo" if each.startswith("logo:") else each for each in changed]
         if changed:
             store.save_settings(change, new)
+            if not new.keep_places:
+                diary.forget_places(change)
             change.audit("changed settings", detail="; ".join(changed))
     return new
 

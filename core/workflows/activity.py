@@ -5,21 +5,19 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
-from core.clinical.chart import chart_on
 from core.clinical.patient import Patient
 from core.lifelog.daylog import METHOD_VERSION, DayLog, as_minutes, derive
 from core.lifelog.days import Day
 from core.lifelog.epochs import LevelSource
 from core.lifelog.reasons import epoch_reason
 from core.lifelog.recording import Recording
-from core.lifelog.rules import EPOCH_MINUTES
+from core.lifelog.rules import EPOCH_MINUTES, WearRules
 from core.lifelog.timeline import Timeline
 from core.models.activity.heart import Heart
 from core.models.activity.model import Labeller
 from core.models.trees import Contribution
-from core.settings import Settings
-from core.store import days, models, patients, recordings, wear_marks
-from core.store.clinic import Change, Clinic, load_settings
+from core.store import days, diary, models, patients, recordings, studies, wear_marks
+from core.store.clinic import Change, Clinic
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
@@ -35,30 +33,33 @@ class EpochExplanation:
 
 def recompute(change: Change, patient: Patient, stored: Sequence[Recording] | None = None) -> None:
     """`stored` saves reading the recordings back, if the caller has them all."""
-    settings = load_settings(change.db)
     stored = recordings.load(change.db, patient.patient_id) if stored is None else stored
     marks = wear_marks.of_patient(change.db, patient.patient_id)
-    labeller = labeller_for(change.db, patient)
-    derived = derive(stored, patient.zone, settings.wear, labeller, marks)
-    days.replace(change, patient.patient_id, derived, _derivation(patient, settings, labeller))
+    rules = studies.rules_of(change.db, patient.study).wear
+    derived = derive(stored, patient.zone, rules, labeller_for(change.db, patient), marks)
+    stamp = derivation_of(change.db, patient)
+    days.replace(change, patient.patient_id, map(days.packed, derived), stamp)
 
 
 def labeller_for(db: "Database", patient: Patient) -> Labeller:
-    chart = chart_on(patient, patients.observations(db, patient.patient_id), date.max)
-    return Labeller(models.in_use(db, "activity", patient.study), Heart.of(chart))
+    heart = Heart.of(patient, patients.observations(db, patient.patient_id))
+    return Labeller(models.in_use(db, "activity", patient.study), heart)
 
 
-def _derivation(patient: Patient, settings: Settings, labeller: Labeller) -> str:
+def derivation_of(db: "Database", patient: Patient) -> str:
+    return derivation(patient, studies.rules_of(db, patient.study).wear, labeller_for(db, patient))
+
+
+def derivation(patient: Patient, rules: WearRules, labeller: Labeller) -> str:
     model = f"{labeller.trained.version} {labeller.heart}"
-    return f"{METHOD_VERSION} {model} {patient.timezone} {settings.wear}"
+    return f"{METHOD_VERSION} {model} {patient.timezone} {rules}"
 
 
 def _refreshed(clinic: Clinic, patient_id: str) -> Patient:
     """Every reader of days comes through here, so none sees an old zone, rule or model."""
     with clinic.reading() as db:
         patient = patients.get(db, patient_id)
-        wanted = _derivation(patient, load_settings(db), labeller_for(db, patient))
-        stale = days.derivation(db, patient_id) not in (None, wanted)
+        stale = days.derivation(db, patient_id) not in (None, derivation_of(db, patient))
     if stale:
         with clinic.changing() as change:
             recompute(change, patient := patients.get(change.db, patient_id))
@@ -87,7 +88,8 @@ def timeline_of(clinic: Clinic, patient_id: str) -> Timeline | None:
             days.logs(db, patient.patient_id),
             wear_marks.of_patient(db, patient.patient_id),
         )
-    return Timeline(logs, patient.zone, marks) if logs else None
+        entries = diary.of_patient(db, patient.patient_id)
+    return Timeline(logs, patient.zone, marks, entries) if logs or entries else None
 
 
 def explain_epoch(timeline: Timeline, minute: int, labeller: Labeller) -> EpochExplanation:
@@ -98,6 +100,7 @@ def explain_epoch(timeline: Timeline, minute: int, labeller: Labeller) -> EpochE
     epoch = (minute - day.start) // EPOCH_MINUTES
     marked = any(mark.start <= minute < mark.end and not mark.worn for mark in timeline.marks)
     title, text = epoch_reason(day, epoch, timeline.zone, marked)
+    text += "".join(f" Diary: “{entry.text[:150]}”" for entry in timeline.entries_at(minute)[:2])
     if day.epochs["source"][epoch] != LevelSource.MODEL:
         return EpochExplanation(title, text)
     today = day.summary.date

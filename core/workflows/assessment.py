@@ -1,22 +1,29 @@
 """A patient as of a date: their chart, recent activity, screening and signed plans."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property, partial
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from core.clinical.chart import Chart, Observation, chart_on
+from core.clinical.holds import ADULT_AGE
+from core.clinical.intensity import Intensity
 from core.clinical.patient import Patient
 from core.clinical.screening import Screening, screen
-from core.lifelog.averages import recent
+from core.lifelog.averages import Week, recent, weeks
 from core.lifelog.days import Day
+from core.lifelog.rules import ADULTS_TARGET, CHILDRENS_TARGET, WeeklyTarget
+from core.models.activity.heart import Heart
 from core.models.activity.model import Labeller
 from core.models.trained import Trained
+from core.prescription.diary import Credit, weekly_credits
 from core.prescription.signed import Signed, Standing, standing
 from core.settings import Settings
-from core.store import models, patients, prescriptions
+from core.store import days as stored_days
+from core.store import diary, models, patients, prescriptions, studies
 from core.store.clinic import Clinic, load_settings
-from core.workflows.activity import day_summaries, labeller_for
+from core.workflows.activity import day_summaries
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
@@ -30,7 +37,8 @@ class Review:
     observations: list[Observation]
     signed: list[Signed]  # oldest first
     days: list[Day]  # all of them, later ones too
-    labeller: Labeller
+    credits: list[Credit]  # the diary, oldest first
+    level_model: Trained
     risk_model: Trained
     dose_model: Trained
 
@@ -48,6 +56,38 @@ class Review:
     @cached_property
     def recent_days(self) -> list[Day]:
         return recent(self.days, self.as_of, self.settings.recent_days)
+
+    @property
+    def labeller(self) -> Labeller:
+        return Labeller(self.level_model, Heart.of(self.patient, self.observations))
+
+    @property
+    def target(self) -> WeeklyTarget:
+        age = self.chart.age
+        return CHILDRENS_TARGET if age is not None and age < ADULT_AGE else ADULTS_TARGET
+
+    @cached_property
+    def diary_minutes(self) -> dict[date, int]:
+        """The active minutes that the diary adds on each day that it speaks of."""
+        added: dict[date, int] = {}
+        for each in self.credits:
+            if not each.entry.unsure:
+                worth = self.target.vigorous_worth if each.intensity is Intensity.VIGOROUS else 1
+                added[each.entry.on] = added.get(each.entry.on, 0) + worth * each.added
+        return added
+
+    def with_diary(self, day: Day) -> Day:
+        """For averages: its active minutes take in the diary's, and are weighed for the age."""
+        if day.moderate_minutes is None or day.vigorous_minutes is None:
+            return day
+        more = self.target.vigorous_worth * day.vigorous_minutes + self.diary_minutes.get(
+            day.date, 0
+        )
+        return replace(day, moderate_minutes=day.moderate_minutes + more, vigorous_minutes=0)
+
+    @cached_property
+    def weeks(self) -> list[Week]:
+        return weeks(self.days, self.diary_minutes, self.target)
 
     @property
     def last_day(self) -> date | None:
@@ -76,14 +116,40 @@ def review_in(
     db: "Database", patient_id: str, days: list[Day], as_of: date | None = None
 ) -> Review:
     """For workflows that hold a transaction of their own."""
-    patient = patients.get(db, patient_id)
-    return Review(
-        patient,
-        as_of or patient.today(),
-        load_settings(db),
-        patients.observations(db, patient.patient_id),
-        prescriptions.of_patient(db, patient.patient_id),
-        days,
-        labeller_for(db, patient),
-        *(models.in_use(db, kind, patient.study) for kind in ("risk", "dose")),
-    )
+    return Reviewer(db).review(patients.get(db, patient_id), days, as_of)
+
+
+class Reviewer:
+    """Reads once what many patients' reviews share."""
+
+    def __init__(self, db: "Database") -> None:
+        self.db, self.settings = db, load_settings(db)
+        self.model = cache(partial(models.in_use, db))
+        self.rules = cache(partial(studies.rules_of, db))
+
+    def review(self, patient: Patient, days: list[Day], as_of: date | None = None) -> Review:
+        observations = patients.observations(self.db, patient.patient_id)
+        return Review(
+            patient,
+            as_of or patient.today(),
+            self.settings,
+            observations,
+            prescriptions.of_patient(self.db, patient.patient_id),
+            days,
+            _credits(self.db, patient, observations, self.settings),
+            *(self.model(kind, patient.study) for kind in ("activity", "risk", "dose")),
+        )
+
+
+def _credits(
+    db: "Database", patient: Patient, observations: list[Observation], settings: Settings
+) -> list[Credit]:
+    credits: list[Credit] = []
+    if entries := diary.of_patient(db, patient.patient_id):
+        logs = stored_days.logs(db, patient.patient_id, entries[0].on, entries[-1].on)
+        worn = {log.summary.date: log for log in logs}
+        latest = chart_on(patient, observations, date.max)
+        for day, written in groupby(entries, lambda entry: entry.on):
+            age = replace(latest, as_of=day).age
+            credits += weekly_credits([*written], worn.get(day), age, patient.zone, settings.limits)
+    return credits

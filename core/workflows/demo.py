@@ -6,16 +6,19 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from core.clinical.patient import Patient
+from core.demo.diaries import DIARIES
 from core.demo.lifelogs import generate
 from core.demo.people import EarlierPlan, Person, people
 from core.prescription.adherence import Ticks
 from core.prescription.suggestion import suggest
 from core.progress import Progress, silent
+from core.readers.diary import DiaryRow
 from core.settings import Settings
 from core.store import clinic as store
 from core.store import days, prescriptions
 from core.store.clinic import Change, Clinic
 from core.workflows.assessment import review_in
+from core.workflows.diary import add_rows
 from core.workflows.imports import save_recording
 from core.workflows.patients import save_answers, save_patient
 from core.workflows.prescribing import save_signed
@@ -48,6 +51,10 @@ def create_demo(folder: Path, timezone: str, progress: Progress = silent) -> Cli
             if person.plan:
                 _sign_earlier(change, patient, person, person.plan)
             save_answers(change, patient, person.answers, today)
+    for number, person in enumerate(cast, 1):
+        written = DIARIES.get(person.name, [])
+        if rows := [DiaryRow(words, today - timedelta(ago), at) for ago, at, words in written]:
+            add_rows(clinic, f"DEMO-{number:02}", rows, [""] * len(rows), silent)
     return clinic
 
 

@@ -34,7 +34,7 @@ def export_table(
     def pieces() -> Iterator[pa.Table]:
         for done, patient in enumerate(chosen):
             progress(done / len(chosen), f"Exporting {kind}")
-            yield from _rows(clinic, kind, patient)
+            yield from rows_of(clinic, kind, patient)
 
     with writing(to) if isinstance(to, Path) else nullcontext(to) as file:
         with clinic.changing() as change:
@@ -42,7 +42,7 @@ def export_table(
         write(file, tables.SCHEMAS[kind], pieces())
 
 
-def _rows(clinic: Clinic, kind: str, patient: Patient) -> Iterator[pa.Table]:
+def rows_of(clinic: Clinic, kind: str, patient: Patient) -> Iterator[pa.Table]:
     if kind == "patients":
         yield tables.patient_rows(
             chart_of(clinic, patient.patient_id, patient.today()), settings_of(clinic).limits

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import timedelta
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from core.clinical.fields import long_date
 from core.errors import FieldError
@@ -12,10 +13,12 @@ from core.prescription.draft import Dose
 from core.prescription.outcomes import Outcome, outcome
 from core.prescription.signed import Standing, Status, conflicts
 from core.progress import Progress, silent
-from core.store import prescriptions
+from core.store import days, prescriptions
 from core.store.clinic import Clinic
-from core.workflows.activity import day_logs
 from core.workflows.assessment import Review, review_in
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
 
 
 @dataclass(frozen=True)
@@ -28,12 +31,16 @@ class FollowUp:
 
 
 def follow_up(clinic: Clinic, of: Review, standing: Standing) -> FollowUp:
-    signed = standing.signed
-    logs = day_logs(clinic, of.patient.patient_id, signed.signed_on, standing.until)
     with clinic.reading() as db:
-        diary = prescriptions.diary(db, signed.number)
-    weeks = week_reports(standing, of.chart, logs, diary, of.settings.limits)
+        weeks = plan_weeks(db, of, standing)
     return FollowUp(standing, weeks, *advise(weeks, of.as_of), _outcome(of, standing))
+
+
+def plan_weeks(db: "Database", of: Review, standing: Standing) -> list[WeekReport]:
+    signed, entries = standing.signed, [each.entry for each in of.credits]
+    logs = days.logs(db, of.patient.patient_id, signed.signed_on, standing.until)
+    ticks = prescriptions.diary(db, signed.number)
+    return week_reports(standing, of.chart, logs, ticks, of.settings.limits, entries)
 
 
 def _outcome(of: Review, standing: Standing) -> Outcome | None:

@@ -241,11 +241,12 @@ def save_recording(
     """For workflows that hold a transaction of their own. False if it was already stored."""
     earlier = recordings.load(change.db, patient.patient_id)
     dates = dates_of(in_zone(recording, patient.zone), patient.zone)
-    if not recordings.add(change, patient.patient_id, recording, files, dates):
+    if not recordings.add(
+        change, patient.patient_id, new := recordings.packed(recording, files, dates)
+    ):
         return False
     recompute(change, patient, [*earlier, recording])
-    detail = f"{recording.source}, {min(dates)} to {max(dates)}"
-    change.audit("imported wearable data", patient.patient_id, detail)
+    change.audit("imported wearable data", patient.patient_id, str(new))
     return True
 
 

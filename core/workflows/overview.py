@@ -9,7 +9,6 @@ from core.clinical.precautions import high_fall_risk
 from core.clinical.screening import Decision
 from core.lifelog.averages import LEAST_VALID_DAYS, average, recent
 from core.lifelog.days import Day
-from core.lifelog.rules import WHO_WEEKLY_MINUTES
 from core.prescription.signed import Status
 from core.workflows.assessment import Review
 from core.workflows.prescribing import unconfirmed
@@ -103,9 +102,9 @@ def period(of: Review) -> str:
 
 
 def figures(of: Review) -> list[Figure]:
-    days = latest_days(of)
-    window = of.settings.recent_days
-    before = recent(of.days, days[0].date - timedelta(1), window)
+    days = [of.with_diary(day) for day in latest_days(of)]
+    earlier_days = recent(of.days, days[0].date - timedelta(1), of.settings.recent_days)
+    before = [of.with_diary(day) for day in earlier_days]
     slept = {day.sleep_source for day in days if day.valid} - {None}
     sleep = (
         "Sleep"
@@ -117,7 +116,7 @@ def figures(of: Review) -> list[Figure]:
     found = []
     for title, metric, scale, layout, unit in (
         ("Steps", "steps", 1, ",.0f", "a day"),
-        (f"Active time (target {WHO_WEEKLY_MINUTES})", "active_minutes", 7, ",.0f", "min a week"),
+        (f"Active time (target {of.target.minutes})", "active_minutes", 7, ",.0f", "min a week"),
         ("Peak 30-minute cadence", "peak_cadence", 1, ".0f", "steps/min"),
         ("Sedentary time", "sedentary_minutes", 1 / 60, ".1f", "h a day"),
         (sleep, "sleep_minutes", 1 / 60, ".1f", "h a night"),

@@ -48,12 +48,14 @@ def list_patients(clinic: Clinic) -> list[Patient]:
 
 def search(among: Sequence[Patient], typed: str) -> list[Patient]:
     """Those whose name or ID holds every typed word, whatever its case or accents."""
-    words = _folded(typed).split()
-    found = [p for p in among if all(w in _folded(f"{p.name} {p.patient_id}") for w in words)]
-    return sorted(found, key=lambda patient: _folded(patient.display_name))
+    words = folded(typed).split()
+    found = [p for p in among if all(w in folded(f"{p.name} {p.patient_id}") for w in words)]
+    return sorted(found, key=lambda patient: folded(patient.display_name))
 
 
-def _folded(text: str) -> str:
+def folded(text: str) -> str:
+    if text.isascii():
+        return text.lower()
     decomposed = unicodedata.normalize("NFKD", text.casefold())
     return "".join(letter for letter in decomposed if not unicodedata.combining(letter))
 
@@ -107,27 +109,32 @@ def import_patients(
 ) -> TableImport:
     """A blank cell leaves what is stored. If any row is refused, nothing is saved."""
     table = read_patients(path, with_remembered(clinic, hints))
-    in_date_order = sorted(table.rows, key=lambda row: row.values.get("measured_on", date.max))
-    errors: list[str] = []
     with clinic.changing() as change:
-        timezone = load_settings(change.db).timezone
         known = {patient.patient_id.lower() for patient in patients.everyone(change.db)}
-        seen: dict[tuple[str, object, str], tuple[object, str]] = {}
-        for done, row in enumerate(in_date_order):
-            progress(done / len(table.rows), "Saving patients")
-            try:
-                _check_repeat(row, seen)
-                _save_row(change, row, timezone)
-            except FieldError as error:
-                errors.append(f"{row.place}, {error.field}: {error}")
-        if errors:
-            more = len(errors) - MOST_ERRORS_SHOWN
-            rest = [f"…and {more} more."] if more > 0 else []
-            raise UserError("\n".join([*errors[:MOST_ERRORS_SHOWN], *rest, "Nothing was saved."]))
-    ids = {patient_id for patient_id, _, _ in seen}
+        ids = save_rows(change, table.rows, load_settings(change.db).timezone, None, progress)
     if not ids:
         raise UserError(f"{path.name} has headings but no patients.")
     return TableImport(len(ids - known), len(ids & known), table.unread)
+
+
+def save_rows(
+    change: Change, rows: list[PatientRow], timezone: str, study: str | None, progress: Progress
+) -> set[str]:
+    """For workflows that hold a transaction of their own. It returns the IDs in lower case."""
+    errors: list[str] = []
+    seen: dict[tuple[str, object, str], tuple[object, str]] = {}
+    for done, row in enumerate(sorted(rows, key=lambda r: r.values.get("measured_on", date.max))):
+        progress(done / len(rows), "Saving patients")
+        try:
+            _check_repeat(row, seen)
+            _save_row(change, row, timezone, study)
+        except FieldError as error:
+            errors.append(f"{row.place}, {error.field}: {error}")
+    if errors:
+        more = len(errors) - MOST_ERRORS_SHOWN
+        rest = [f"…and {more} more."] if more > 0 else []
+        raise UserError("\n".join([*errors[:MOST_ERRORS_SHOWN], *rest, "Nothing was saved."]))
+    return {patient_id for patient_id, _, _ in seen}
 
 
 def _check_repeat(row: PatientRow, seen: dict[tuple[str, object, str], tuple[object, str]]) -> None:
@@ -144,10 +151,10 @@ def _check_repeat(row: PatientRow, seen: dict[tuple[str, object, str], tuple[obj
             raise FieldError(name, f"This patient has another value in {place}.")
 
 
-def _save_row(change: Change, row: PatientRow, timezone: str) -> None:
+def _save_row(change: Change, row: PatientRow, timezone: str, study: str | None) -> None:
     values = row.values
     patient_id = values.get("patient_id", "")
-    patient = patients.find(change.db, patient_id) or Patient(patient_id, timezone)
+    patient = patients.find(change.db, patient_id) or Patient(patient_id, timezone, study=study)
     details: dict[str, Any] = {name: values[name] for name in _DETAILS if name in values}
     if "timezone" in values:
         details["timezone"] = zone_name(values["timezone"])

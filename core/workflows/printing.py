@@ -1,10 +1,12 @@
 """A patient's documents, and the record that one left the clinic."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
 from core.lifelog.timeline import Timeline
+from core.models.diary.classes import CLASSES, NOT_EXERCISE
 from core.prescription.draft import Draft
 from core.prescription.plan import plan_from
 from core.prescription.signed import Status
@@ -12,19 +14,21 @@ from core.prescription.suggestion import Suggestion
 from core.reports.output import writing
 from core.settings import Settings
 from core.store import prescriptions
-from core.store.clinic import Clinic
+from core.store.clinic import Change, Clinic
 from core.workflows import overview
 from core.workflows.access import settings_of
 from core.workflows.activity import day_logs
 from core.workflows.assessment import Review, review
+from core.workflows.encouragement import achievements
 from core.workflows.risk import assess, review_words
 
 
 @dataclass(frozen=True)
 class Document:
-    patient_id: str | None
+    patient_ids: tuple[str, ...]
     kind: str
     pdf: bytes
+    note: str = ""
 
 
 def draft_document(
@@ -33,7 +37,7 @@ def draft_document(
     from core.reports.handout import DRAFT, handout
 
     pdf = handout(plan_from(suggestion, draft), suggestion, settings, "", DRAFT)
-    return Document(suggestion.chart.patient.patient_id, "draft plan", pdf)
+    return Document((suggestion.chart.patient.patient_id,), "draft plan", pdf)
 
 
 def signed_document(clinic: Clinic, patient_id: str, number: int) -> Document:
@@ -44,14 +48,14 @@ def signed_document(clinic: Clinic, patient_id: str, number: int) -> Document:
     current = standing.status is Status.CURRENT
     with clinic.reading() as db:
         pdf = prescriptions.pdf(db, number, current)
-    return Document(patient_id, f"{'signed' if current else standing.status} plan {number}", pdf)
+    return Document((patient_id,), f"{'signed' if current else standing.status} plan {number}", pdf)
 
 
 def letter_document(of: Review) -> Document:
     from core.reports.letter import letter
 
     return Document(
-        of.patient.patient_id,
+        (of.patient.patient_id,),
         "letter and patient's sheet",
         letter(of.chart, of.screening, of.settings),
     )
@@ -73,13 +77,30 @@ def summary_document(clinic: Clinic, patient_id: str, risk_as_of: date | None = 
         if days
         else [],
         Timeline(logs, today.patient.zone) if logs else None,
+        [week for week in today.weeks if days and week.monday <= days[-1].date],
         assessed.of.chart,
         assessed.risk,
         review_words(assessed),
     )
     return Document(
-        today.patient.patient_id, "clinical summary", summary_pdf(summary, today.settings)
+        (today.patient.patient_id,), "clinical summary", summary_pdf(summary, today.settings)
     )
+
+
+def progress_document(clinic: Clinic, patient_id: str) -> Document:
+    from core.reports.progress_sheet import progress_sheet
+
+    of = review(clinic, patient_id)
+    lately = Counter(
+        CLASSES[each.entry.activity]
+        for each in of.credits
+        if each.intensity
+        and each.entry.activity not in NOT_EXERCISE
+        and (of.as_of - each.entry.on).days <= of.settings.recent_days
+    )
+    enjoyed = [words for words, _ in lately.most_common(4)]
+    pdf = progress_sheet(of.patient, achievements(clinic, of), enjoyed, of.as_of, of.settings)
+    return Document((of.patient.patient_id,), "progress sheet", pdf)
 
 
 def brand_names() -> list[str]:
@@ -91,15 +112,20 @@ def brand_names() -> list[str]:
 def help_document(clinic: Clinic, brand: str) -> Document:
     from core.reports.export_help import brands, help_sheet
 
-    return Document(None, "export instructions", help_sheet(brands()[brand], settings_of(clinic)))
+    return Document((), "export instructions", help_sheet(brands()[brand], settings_of(clinic)))
 
 
 def save_document(clinic: Clinic, document: Document, path: Path) -> None:
     with clinic.changing() as change, writing(path) as file:
-        change.audit("saved a PDF", document.patient_id, document.kind)
+        _audit(change, "saved a PDF", document)
         file.write(document.pdf)
 
 
 def record_printing(clinic: Clinic, document: Document) -> None:
     with clinic.changing() as change:
-        change.audit("printed", document.patient_id, document.kind)
+        _audit(change, "printed", document)
+
+
+def _audit(change: Change, action: str, document: Document) -> None:
+    for patient_id in document.patient_ids or [None]:
+        change.audit(action, patient_id, document.kind)

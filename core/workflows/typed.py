@@ -7,6 +7,7 @@ from datetime import date, datetime, time, timedelta
 from core.clinical.fields import FIELDS, Answer, Field, Kind, long_date
 from core.errors import AmbiguousDatesError, FieldError
 from core.readers.dates import parse_date, settle_order
+from core.readers.diary import time_of_day
 
 DATE_EXAMPLE = "31 Mar 1948"
 _FEET_AND_INCHES = re.compile(r"(\d)\s*(?:'|’|ft)\s*(\d\d?(?:\.\d)?)?\s*(?:\"|”|in)?")
@@ -32,6 +33,13 @@ def typed_moment(field: str, text: str) -> datetime:
     if match is None or day is None:
         raise FieldError(field, "Give a date and a time, like 3 Mar 2024 14:30.")
     return datetime.combine(day, time()) + timedelta(hours=int(match[2]), minutes=int(match[3]))
+
+
+def typed_time(field: str, text: str) -> time | None:
+    try:
+        return time_of_day(text)
+    except ValueError as error:
+        raise FieldError(field, f"“{text[:20]}” {error}.") from error
 
 
 def typed_answer(spec: Field, text: str, us_units: bool) -> Answer | None:

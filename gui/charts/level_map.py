@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGraphicsRectItem
 
+from core.lifelog.levels import DIARY_COLOUR
 from core.lifelog.rules import EPOCH_MINUTES
 from core.lifelog.timeline import EPOCHS_A_DAY, Timeline
 from gui import theme
@@ -42,6 +43,8 @@ class LevelMap(Chart):
         self._image, self._mark = pg.ImageItem(), QGraphicsRectItem()
         self._mark.setPen(pg.mkPen(theme.RAISES, width=2))
         self.plot.addItem(self._image)
+        self._diary = pg.ScatterPlotItem(size=7, brush=DIARY_COLOUR, pen="white", symbol="d")
+        self.plot.addItem(self._diary)
         self.plot.addItem(self._mark)
         self.plot.sigXRangeChanged.connect(self._label_days)
         self.scene().sigMouseClicked.connect(self._clicked)
@@ -52,6 +55,8 @@ class LevelMap(Chart):
         self._timeline, self._days = timeline, len(cells)
         self._cell = (self._days - 1, EPOCHS_A_DAY // 2)
         self._image.setImage(STATE_COLOURS[cells], autoLevels=False)
+        written = [timeline.cell_of(start) for start, _, _ in timeline.written]
+        self._diary.setData([day + 0.5 for day, _ in written], [at + 1 for _, at in written])
         self._mark.hide()
         self.plot.setLimits(xMin=0, xMax=self._days, minXRange=min(self._days, 7))
         self.plot.setXRange(max(self._days - FIRST_VIEW_DAYS, 0), self._days, padding=0)

@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Signal
 
 from core.clinical.fields import long_date
 from core.lifelog import clock
+from core.lifelog.levels import DIARY_COLOUR
 from core.lifelog.rules import EPOCH_MINUTES
 from core.lifelog.timeline import Timeline, bin_width, per_bin
 from gui import theme
@@ -41,6 +42,8 @@ class TrackChart(Chart):
             x0=[], width=1, height=[], pen=pg.mkPen(None), brush=theme.ACCENT
         )
         self._levels = pg.ImageItem()
+        self.diary = pg.BarGraphItem(x0=[], width=1, y0=1.04, height=0.3, pen=pg.mkPen(None))
+        self.plots[2].addItem(self.diary)
         self._marks, self._captions = [], []
         for plot, item in zip(self.plots, (self.heart_rate, self.steps, self._levels), strict=True):
             plot.addItem(item)
@@ -57,9 +60,6 @@ class TrackChart(Chart):
             caption.setPos(2, -6)
         for plot in self.plots[:2]:
             plot.hideAxis("bottom")
-        self.plots[2].getAxis("left").setTicks([[(0.5, "Level")]])
-        self.plots[2].setYRange(0, 1, padding=0)
-        self.plots[2].setFixedHeight(62)
         self.scene().sigMouseClicked.connect(self._clicked)
         self.scene().sigMouseMoved.connect(self._moved)
 
@@ -79,8 +79,21 @@ class TrackChart(Chart):
                 minXRange=SHORTEST_VIEW,
                 maxXRange=LONGEST_VIEW,
             )
+        self._show_diary(timeline)
         self._timeline, self.bin_minutes, self._marked = timeline, 0, None
         self.look_at(timeline.end - (7 if timeline.has_minutes else 31) * clock.DAY, timeline.end)
+
+    def _show_diary(self, timeline: Timeline) -> None:
+        """An entry without a time is pale, since it lies across its whole day."""
+        written, plot = timeline.written, self.plots[2]
+        self.diary.setOpts(
+            x0=[start for start, _, _ in written],
+            width=np.array([end - start for start, end, _ in written]),
+            brushes=[pg.mkBrush(DIARY_COLOUR + ("FF" if e.at else "44")) for *_, e in written],
+        )
+        plot.getAxis("left").setTicks([[(0.4, "Level"), (1.17, "Diary")][: 1 + bool(written)]])
+        plot.setYRange(0, 1.4 if written else 1, padding=0)
+        plot.setFixedHeight(76 if written else 62)
 
     def look_at(self, start: float, end: float) -> None:
         self.plots[0].setXRange(start, end, padding=0)

@@ -77,7 +77,7 @@ class RiskWaterfall(Waterfall):
         super().__init__("What moves the risk", 12)
 
     def show_risk(self, risk: Risk) -> None:
-        labels, rows = ["Typical adult in the survey"], {}
+        labels, rows = ["Typical adult"], {}
         for part in parts(risk):
             labels.append(part.title.upper())
             for step in part.steps:

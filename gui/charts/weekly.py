@@ -6,8 +6,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from core.lifelog.averages import Week
-from core.lifelog.levels import LEVEL_COLOURS, Level
-from core.lifelog.rules import WHO_WEEKLY_MINUTES
+from core.lifelog.levels import DIARY_COLOUR, LEVEL_COLOURS, Level
 from gui import theme
 from gui.charts.base import Chart, small_font
 
@@ -26,18 +25,20 @@ class WeeklyChart(Chart):
     def show_weeks(self, weeks: Sequence[Week]) -> bool:
         """False if no week has a day to show."""
         self.plot.clear()
-        last = weeks[-1].monday
+        if not weeks:
+            return False
+        last, target = weeks[-1].monday, weeks[-1].target
         shown = {at: w for w in weeks if (at := (w.monday - last).days // 7) > -self._most}
-        known = {at: week for at, week in shown.items() if week.valid_days}
+        known = {at: week for at, week in shown.items() if week.known_days}
         self._draw_bars(known)
         for at, week in shown.items():
-            if week.valid_days < 7:
-                days = pg.TextItem(f"{week.valid_days}d", theme.MUTED, anchor=(0.5, 0.9))
+            if week.known_days < 7:
+                days = pg.TextItem(f"{week.known_days}d", theme.MUTED, anchor=(0.5, 0.9))
                 days.setFont(small_font(10))
                 days.setPos(at, week.active_minutes)
                 self.plot.addItem(days)
         self.plot.addItem(
-            pg.InfiniteLine(WHO_WEEKLY_MINUTES, 0, pg.mkPen(theme.INK, style=Qt.PenStyle.DashLine))
+            pg.InfiniteLine(target.minutes, 0, pg.mkPen(theme.INK, style=Qt.PenStyle.DashLine))
         )
         first = min(*shown, -4)
         every = -(-(1 - first) * 3 // self._most) if self._most < 20 else -(-(1 - first) // 13)
@@ -45,28 +46,33 @@ class WeeklyChart(Chart):
             (at, f"{w.monday.day} {w.monday:%b}") for at, w in shown.items() if at % every == 0
         ]
         self.plot.getAxis("bottom").setTicks([ticks])
-        top = max([WHO_WEEKLY_MINUTES, *(week.active_minutes for week in known.values())])
+        top = max([target.minutes, *(week.active_minutes for week in known.values())])
         self.plot.setRange(xRange=(first - 0.6, 0.9), yRange=(0, top * 1.2), padding=0)
-        moderate, vigorous = (f'<font color="{LEVEL_COLOURS[level]}">■</font>' for level in (3, 4))
-        self._key.setText(
-            f"{moderate} moderate {vigorous} vigorous ×2 &nbsp;╌ WHO {WHO_WEEKLY_MINUTES} "
-            "&nbsp;5d: valid days"
-        )
+        key = {
+            "moderate": LEVEL_COLOURS[Level.FAIRLY_ACTIVE],
+            "vigorous" + " ×2" * (target.vigorous_worth == 2): LEVEL_COLOURS[Level.VERY_ACTIVE],
+        } | ({"diary": DIARY_COLOUR} if any(w.diary_minutes for w in known.values()) else {})
+        squares = " ".join(f'<font color="{key[name]}">■</font> {name}' for name in key)
+        self._key.setText(f"{squares} ╌ WHO {target.minutes} · d: days")
         return bool(known)
 
     def _draw_bars(self, weeks: dict[int, Week]) -> None:
         if not weeks:
             return
-        for level, tops in (
-            (Level.VERY_ACTIVE, [week.active_minutes for week in weeks.values()]),
-            (Level.FAIRLY_ACTIVE, [week.moderate_minutes for week in weeks.values()]),
+        for colour, tops in (
+            (DIARY_COLOUR, [week.active_minutes for week in weeks.values()]),
+            (LEVEL_COLOURS[Level.VERY_ACTIVE], [week.wearable_minutes for week in weeks.values()]),
+            (
+                LEVEL_COLOURS[Level.FAIRLY_ACTIVE],
+                [week.moderate_minutes for week in weeks.values()],
+            ),
         ):
             self.plot.addItem(
                 pg.BarGraphItem(
                     x=list(weeks),
                     height=tops,
                     width=0.7,
-                    brush=LEVEL_COLOURS[level],
+                    brush=colour,
                     pen=pg.mkPen(None),
                 )
             )

@@ -11,11 +11,13 @@ from core.store.clinic import Clinic
 from core.workflows.assessment import Review, review
 from core.workflows.overview import alerts
 from core.workflows.patients import set_archived
+from core.workflows.printing import summary_document
+from gui.pages.paper_dialog import show_document
 from gui.pages.patient_dialog import PatientDialog
-from gui.pages.summary_dialog import show_summary
 from gui.pages.table_actions import export_actions
 from gui.pages.tabs.activity import ActivityTab
 from gui.pages.tabs.assessment import AssessmentTab
+from gui.pages.tabs.diary import DiaryTab
 from gui.pages.tabs.follow_up import FollowUpTab
 from gui.pages.tabs.overview import OverviewTab
 from gui.pages.tabs.prescription import PrescriptionTab
@@ -39,10 +41,11 @@ class PatientPage(QWidget):
         self.overview, self.activity = OverviewTab(clinic), ActivityTab(clinic)
         self.assessment, self.risk = AssessmentTab(clinic), RiskTab(clinic)
         self.prescription = PrescriptionTab(clinic)
-        self.follow_up = FollowUpTab(clinic)
+        self.follow_up, self.diary = FollowUpTab(clinic), DiaryTab(clinic)
         self._tabs: dict[str, Tab] = {
             "Overview": self.overview,
             "Activity": self.activity,
+            "Diary": self.diary,
             "Assessment": self.assessment,
             "Risk": self.risk,
             "Prescription": self.prescription,
@@ -145,7 +148,8 @@ class PatientPage(QWidget):
 
     def _summary(self) -> None:
         if (patient_id := self.patient_id) and self.may_leave():
-            show_summary(self, self._clinic, patient_id, self.risk.date_for(patient_id))
+            clinic, as_of = self._clinic, self.risk.date_for(patient_id)
+            show_document(self, clinic, lambda _: summary_document(clinic, patient_id, as_of))
 
     def _edit(self) -> None:
         if (found := self.review) and self.may_leave():

@@ -15,10 +15,13 @@ from core.errors import FieldError, UserError
 from core.settings import CONVENTIONS
 from core.store.clinic import Clinic
 from core.workflows import access
+from gui.pages.diary.image_model import ImageModelDialog
 from gui.pages.entrance import UNITS
 from gui.widgets.basics import ask, button, card, column, label, panel, row, scrolling
 from gui.widgets.form import Choice, Form, zone_box
 from gui.widgets.table import TextTable
+
+_PLACES: dict[object, str] = {False: "Not stored (erases any that were)", True: "Stored"}
 
 
 class SettingsPage(QWidget):
@@ -35,6 +38,7 @@ class SettingsPage(QWidget):
             ("timezone", "Time zone for new patients", zone_box("")),
             ("us_units", "Units", Choice(UNITS)),
             ("letter_paper", "Paper", Choice({False: "A4", True: "US Letter"})),
+            ("keep_places", "Places in diaries", Choice(_PLACES)),
         ):
             self.form.add(details, name, title, control)
         self._logo = label(role="muted", wrap=False)
@@ -46,6 +50,10 @@ class SettingsPage(QWidget):
             button("Remove", lambda: self._set_logo(None)),
         )
         details.addRow(label("Logo"), logo)
+        self._image_model = label(role="muted")
+        photos = row(self._image_model, button("Choose…", self._choose_image_model))
+        photos.setStretch(0, 1)
+        details.addRow(label("Image model for photos"), photos)
         for name, allowed in CONVENTIONS.items():
             box = QLineEdit()
             box.setFixedWidth(60)
@@ -101,6 +109,14 @@ class SettingsPage(QWidget):
                 control.setText(str(values[name]))
         self._loaded = self._typed()
         self._show_logo(values["logo"])
+        self._image_model.setText(values["image_model"] or "None, so photos are not used")
+
+    def _choose_image_model(self) -> None:
+        if self.may_leave():
+            dialog = ImageModelDialog(self, self._clinic)
+            dialog.accepted.connect(self._load)
+            dialog.accepted.connect(self.saved)
+            dialog.open()
 
     def _choose_logo(self) -> None:
         if name := QFileDialog.getOpenFileName(

@@ -16,7 +16,7 @@ from gui.pages.questions import ColumnsDialog, ask_about
 from gui.tasks import wait_for
 from gui.widgets.basics import ask, tell
 
-_FORMATS = {
+TABLE_FORMATS = {
     "CSV (*.csv)": ".csv",
     "Excel workbook (*.xlsx)": ".xlsx",
     "Parquet (*.parquet)": ".parquet",
@@ -73,7 +73,7 @@ def export_actions(
     parent: QWidget, clinic: Clinic, patient_id: Callable[[], str | None], title: str
 ) -> dict[str, Callable[[], None]]:
     def export(kind: str) -> None:
-        path = choose_file(parent, f"Export {kind}", kind, _FORMATS)
+        path = choose_file(parent, f"Export {kind}", kind, TABLE_FORMATS)
         if path is None:
             return
         work = partial(export_table, clinic, kind, path, patient_id())

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QButtonGroup, QStackedWidget, QWidget
 
 from core.store.clinic import Clinic
 from core.workflows.access import settings_of
+from gui.pages.cohort.page import CohortPage
 from gui.pages.export_help import ExportHelpPage
 from gui.pages.import_dialog import dropped_paths
 from gui.pages.lab.page import ModelsPage
@@ -24,8 +25,12 @@ class Workspace(QWidget):
         self.settings.saved.connect(self.patients.refresh)
         self.models = ModelsPage(clinic)
         self.models.versions.activated.connect(self.patients.refresh)
+        self.cohort = CohortPage(clinic)
+        self.cohort.imported.connect(self.patients.refresh)
+        self.cohort.opened.connect(self._open_patient)
         pages = {
             "Patients": self.patients,
+            "Cohort": self.cohort,
             "Models": self.models,
             "Settings": self.settings,
             "Export help": ExportHelpPage(clinic),
@@ -62,6 +67,10 @@ class Workspace(QWidget):
             self._pages.setCurrentIndex(index)
         self._buttons.button(self._pages.currentIndex()).setChecked(True)
 
+    def _open_patient(self, patient_id: str) -> None:
+        self.go_to(0)
+        self.patients.refresh_and_open(patient_id)
+
     def may_leave(self) -> bool:
         return self.patients.page.may_leave() and self.settings.may_leave()
 
@@ -78,5 +87,8 @@ class Workspace(QWidget):
 
     def dropEvent(self, event: QDropEvent) -> None:
         paths = dropped_paths(event)
-        self.go_to(0)
-        self.patients.import_wearables(paths)
+        if self.cohort.isVisible():
+            self.cohort.import_cohort(paths)
+        else:
+            self.go_to(0)
+            self.patients.import_wearables(paths)

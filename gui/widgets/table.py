@@ -56,13 +56,18 @@ class TextTable(QTableView):
     def rows(self) -> Sequence[Sequence[str]]:
         return self._model.rows
 
+    def set_headings(self, headings: Sequence[str]) -> None:
+        self._model.beginResetModel()
+        self._model.headings, self._model.rows = headings, []
+        self._model.endResetModel()
+
     def show_rows(self, rows: Sequence[Sequence[str]]) -> None:
         self._model.beginResetModel()
         self._model.rows = rows
         self._model.endResetModel()
-        for column in range(self._model.columnCount() - 1):
+        for column in range(last := self._model.columnCount() - 1):
             self.resizeColumnToContents(column)
-            self.setColumnWidth(column, self.columnWidth(column) + 4)
+            self.setColumnWidth(column, self.columnWidth(column) + (4 if last > 7 else 14))
 
     def fit_height(self, most: int = 10_000) -> None:
         self.ensurePolished()

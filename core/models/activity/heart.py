@@ -1,12 +1,14 @@
 """Heart rate as a share of a person's own reserve, so that it means the same at any age."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
 from numpy.typing import NDArray
 
-from core.clinical.chart import Chart
+from core.clinical.chart import Observation, chart_on
+from core.clinical.patient import Patient
 from core.clinical.zones import measured_peak, predicted_peak
 from core.lifelog.merge import Minutes
 from core.lifelog.recording import Signal
@@ -25,7 +27,8 @@ class Heart:
     irregular: bool = False
 
     @classmethod
-    def of(cls, chart: Chart) -> "Heart":
+    def of(cls, patient: Patient, observations: Sequence[Observation]) -> "Heart":
+        chart = chart_on(patient, observations, date.max)
         born, age = chart.patient.birth_date, chart.number("age")
         year = born.year if born else None if age is None else chart.dates["age"].year - int(age)
         return cls(measured_peak(chart), year, chart.has("atrial_fibrillation"))

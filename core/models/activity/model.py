@@ -16,6 +16,7 @@ from core.models.trained import Trained
 from core.models.trees import Contribution, Trees
 
 FILE = "levels.json"
+STILL_PULSE = 15  # percent of reserve
 _CLASS_STARTS = [100 * band.reserve[0] for band in BANDS.values()]
 
 
@@ -31,9 +32,20 @@ def least_level(features: NDArray[np.float32]) -> NDArray[np.intp]:
     return np.digitize(effort, _CLASS_STARTS) + int(Level.SEDENTARY)
 
 
+def still(features: NDArray[np.float32]) -> NDArray[np.bool_]:
+    """No step and a quiet pulse, as in half of all epochs. They are sedentary without the trees."""
+    steps, pulse = (features[:, COLUMN[name]] for name in ("steps", "pulse"))
+    return ~(steps > 0) & ~(pulse > STILL_PULSE)
+
+
 def predict(trees: Trees, features: NDArray[np.float32]) -> NDArray[np.uint8]:
     """Levels 1 to 4. Whether an epoch was worn is never the model's decision."""
-    return np.maximum(trees.best_class(features) + 1, least_level(features)).astype(np.uint8)
+    levels, asked = np.ones(len(features), np.uint8), ~still(features)
+    if asked.any():
+        levels[asked] = np.maximum(
+            trees.best_class(features[asked]) + 1, least_level(features)[asked]
+        )
+    return levels
 
 
 @dataclass(frozen=True)
@@ -49,7 +61,8 @@ class Labeller:
     def explain(self, minutes: Minutes, epoch: int) -> tuple[str, float, list[Contribution]]:
         """A sentence, and the baseline and SHAP values of the score for the level chosen."""
         trees, rows = loaded(self.trained), epoch_features(minutes, self.heart)[[epoch]]
-        best, least = int(trees.best_class(rows)[0]), int(least_level(rows)[0])
+        best = 0 if still(rows)[0] else int(trees.best_class(rows)[0])
+        least = int(least_level(rows)[0])
         if least > best + 1:
             return (
                 f"Heart rate was {rows[0, COLUMN['effort']]:.0f}% of the way from rest to peak, "

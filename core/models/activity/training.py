@@ -10,8 +10,8 @@ from core.errors import UserError
 from core.lifelog.levels import Level
 from core.models.activity.cohort import Wearer
 from core.models.activity.examples import Cohort, Examples, cohort_of
-from core.models.activity.features import COLUMN, epoch_features
-from core.models.activity.model import FILE, least_level, predict
+from core.models.activity.features import epoch_features
+from core.models.activity.model import FILE, predict, still
 from core.models.activity.report import FOLDS, HeldOut, activity_card
 from core.models.run import Run
 from core.models.trained import Trained, finished
@@ -29,7 +29,7 @@ SETTINGS = {
     "max_bin": 64,
 }
 BALANCE = 0.35  # part way: the active levels are rare, but full balance overcalls them
-STILL_PULSE, ONE_STILL_IN = 15, 10
+ONE_STILL_IN = 10
 
 
 def train(wearers: Sequence[Wearer], run: Run) -> Trained:
@@ -39,7 +39,7 @@ def train(wearers: Sequence[Wearer], run: Run) -> Trained:
     stages = iter(map(run.part, edges[:-1], edges[1:]))
     data, held = cohort.examples, []
     for seed in seeds:
-        chances = np.zeros((len(data.levels), 4), np.float32)
+        levels, chances = np.zeros_like(data.levels), np.zeros((len(data.levels), 4), np.float32)
         people = np.random.default_rng(seed).permutation(cohort.people)
         # Those with heart rate are dealt first, so that every fold has some to learn from.
         people = people[np.argsort(~np.isin(people, data.people[data.views == 0]), kind="stable")]
@@ -47,8 +47,10 @@ def train(wearers: Sequence[Wearer], run: Run) -> Trained:
             tested = np.isin(data.people, people[fold::FOLDS])
             name = f"Fold {fold + 1}" if seed == run.seed else ""
             trees = _fit(data, ~tested, seed, next(stages), f"Validating, seed {seed}", name)
+            levels[tested] = predict(trees, data.features[tested])
+            tested &= data.as_recorded
             chances[tested] = softmax(trees.margin(data.features[tested]), axis=1)
-        held.append(HeldOut(chances, np.maximum(chances.argmax(1) + 1, least_level(data.features))))
+        held.append(HeldOut(chances, levels))
     everyone = np.ones(len(data.levels), bool)
     trees = _fit(data, everyone, run.seed, next(stages), "Training on everyone", "Everyone")
     card = activity_card(wearers, cohort, held, trees, run)
@@ -89,18 +91,17 @@ def _checked(wearers: Sequence[Wearer], least: int, run: Run) -> Cohort:
 def _fit(data: Examples, rows: np.ndarray, seed: int, run: Run, doing: str, curve: str) -> Trees:
     classes = data.levels.astype(int) - 1
     weights = (rows.sum() / np.bincount(classes[rows], minlength=4).clip(1)[classes]) ** BALANCE
-    # Half of all epochs have no steps and a quiet pulse, so a sample stands for them.
-    steps, pulse = (data.features[:, COLUMN[name]] for name in ("steps", "pulse"))
-    still = (classes == 0) & ~(steps > 0) & ~(pulse > STILL_PULSE)
-    rows = rows & (
-        ~still | (np.random.default_rng(seed).integers(ONE_STILL_IN, size=len(rows)) == 0)
-    )
+    sampled = (classes == 0) & still(
+        data.features
+    )  # they are many and alike, so a few stand for all
+    drawn = np.random.default_rng(seed).integers(ONE_STILL_IN, size=len(rows)) == 0
+    rows = rows & (drawn | ~sampled)
     return Trees.fit(
         SETTINGS | {"device": run.tree_device, "seed": seed},
         ROUNDS,
         data.features[rows],
         classes[rows],
-        weight=(weights * np.where(still, ONE_STILL_IN, 1))[rows],
+        weight=(weights * np.where(sampled, ONE_STILL_IN, 1))[rows],
         watch=partial(_watch, run, doing, curve),
     )
 

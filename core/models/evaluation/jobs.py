@@ -2,9 +2,6 @@
 results do not depend on how many run at once."""
 
 import multiprocessing
-import os
-import signal
-import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import FIRST_EXCEPTION, BrokenExecutor, ProcessPoolExecutor, wait
 from dataclasses import dataclass
@@ -15,6 +12,7 @@ from typing import Any
 
 from core.errors import CancelledError, UserError
 from core.models.run import Run
+from core.workers import cores, serve_parent
 
 MOST_WORKERS = 4  # each holds its own torch and data
 _to_parent: tuple["SimpleQueue[tuple[str, int, float]]", Event]
@@ -29,7 +27,7 @@ class Job:
 
 
 def workers_here() -> int:
-    return min(os.cpu_count() or 1, MOST_WORKERS)
+    return min(cores(), MOST_WORKERS)
 
 
 def run_jobs(jobs: Mapping[str, Job], run: Run, workers: int) -> dict[str, Any]:
@@ -79,16 +77,7 @@ def run_jobs(jobs: Mapping[str, Job], run: Run, workers: int) -> dict[str, Any]:
 def _start_worker(epochs: "SimpleQueue[tuple[str, int, float]]", stop: Event) -> None:
     global _to_parent
     _to_parent = epochs, stop
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl+C, and sets `stop`
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    """A parent that is killed has no chance to stop its workers."""
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
-    os._exit(1)
+    serve_parent()
 
 
 def _work(name: str, job: Job) -> Any:

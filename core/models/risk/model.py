@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache
@@ -134,6 +135,24 @@ class RiskModel:
     def probability(self, chart: Chart, walking: Walking | None) -> float:
         """For a chart that the model does not decline."""
         return probability_of(self.fit.margin(*_rows(chart, walking))[0])
+
+    def probabilities(self, people: Sequence[tuple[Chart, list[Day]]]) -> list[float | None]:
+        """For many at once, each with their recent days. None where the model declines."""
+        found: list[float | None] = [None] * len(people)
+        rows = {
+            at: _rows(chart, self.walking(chart, days)[0])
+            for at, (chart, days) in enumerate(people)
+            if not self.declines(chart)
+        }
+        for with_steps in (False, True):
+            if own := {at: row for at, row in rows.items() if (row[1] is not None) == with_steps}:
+                inputs, steps = zip(*own.values(), strict=True)
+                margins = self.fit.margin(
+                    np.vstack(inputs), np.vstack(steps) if with_steps else None
+                )
+                for at, margin in zip(own, margins, strict=True):
+                    found[at] = probability_of(margin)
+        return found
 
     def assess(self, chart: Chart, recent_days: list[Day]) -> Risk | Unavailable:
         if declined := self.declines(chart):

@@ -1,19 +1,18 @@
 """Who a model trains on: a study or the clinic, or a table of participants in a folder."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
-from core.clinical.chart import Observation, observations_of
+from core.clinical.chart import Observation, check_answers, observations_of
 from core.clinical.fields import FIELDS
-from core.clinical.patient import Patient
+from core.clinical.patient import Patient, zone_name
 from core.errors import FieldError, UserError
 from core.progress import Progress
-from core.readers.patients import read_patients
+from core.readers.patients import PatientRow, read_patients
 from core.store import patients
 from core.store.clinic import Clinic
-
-TABLE_NAMES = ("participants", "patients")
 
 
 def members(clinic: Clinic, study: str | None, progress: Progress) -> Iterator[Patient]:
@@ -25,25 +24,29 @@ def members(clinic: Clinic, study: str | None, progress: Progress) -> Iterator[P
         yield patient
 
 
-def participant_table(folder: Path) -> Path | None:
-    found = (path for path in sorted(folder.glob("*")) if path.stem.lower() in TABLE_NAMES)
-    return next(filter(Path.is_file, found), None)
-
-
 def read_participants(table: Path) -> dict[str, tuple[Patient, list[Observation]]]:
+    return participants_in(read_patients(table).rows, "UTC")
+
+
+def participants_in(
+    rows: list[PatientRow], timezone: str
+) -> dict[str, tuple[Patient, list[Observation]]]:
     """By ID in lower case."""
     found: dict[str, tuple[Patient, list[Observation]]] = {}
-    for row in read_patients(table).rows:
+    for row in rows:
         given, today = row.values, date.today()
         if "patient_id" not in given:
             raise UserError(f"{row.place}: there is no patient ID.")
         answers = {name: value for name, value in given.items() if name in FIELDS}
+        details = {name: given[name] for name in given.keys() & {"birth_date", "sex"}}
         try:
-            for name, answer in answers.items():
-                FIELDS[name].check(answer, today)
+            check_answers(answers, given.get("measured_on", today), today)
+            if "timezone" in given:
+                details["timezone"] = zone_name(given["timezone"])
         except FieldError as error:
             raise UserError(f"{row.place}: {error}") from error
-        patient = Patient(given["patient_id"], "UTC", "", given.get("birth_date"), given.get("sex"))
-        _, observations = found.setdefault(patient.patient_id.casefold(), (patient, []))
+        key = given["patient_id"].casefold()
+        patient, observations = found.get(key, (Patient(given["patient_id"], timezone), []))
         observations += observations_of(answers, given.get("measured_on", today))
+        found[key] = replace(patient, **details), observations
     return found

@@ -13,12 +13,13 @@ from core.models.risk import nhanes
 from core.models.risk.cohort import Cohort, Member, own_cohort
 from core.models.risk.training import train
 from core.progress import Progress
+from core.readers.cohort import participant_table
 from core.readers.wearables import read_exports
 from core.settings import Settings
 from core.store import patients
 from core.store.clinic import Clinic, load_settings
 from core.workflows.activity import day_summaries
-from core.workflows.lab.people import members, participant_table, read_participants
+from core.workflows.lab.people import members, read_participants
 
 __all__ = ["read_clinic", "read_folder", "train"]
 WEARABLES = "wearables"
@@ -29,7 +30,7 @@ def read_folder(folder: Path, progress: Progress) -> Cohort:
     progress(0, "Reading the data")
     if nhanes.tables(folder):
         return nhanes.load(folder)
-    if (table := participant_table(folder)) is None:
+    if (table := participant_table([folder])) is None:
         raise UserError(
             f"{folder} has neither nhanes*.csv tables nor a table called participants or "
             "patients. docs/risk-model.md describes them."

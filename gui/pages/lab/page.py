@@ -32,7 +32,7 @@ class ModelsPage(QWidget):
         self.versions.training_wanted.connect(self._ask_how)
         self._tools = {
             "Energy calculator": EnergyCalculator(clinic),
-            "Outcomes in this clinic": OutcomesView(clinic),
+            "Retest outcomes": OutcomesView(clinic),
         }
         self._views = QStackedWidget()
         for view in (self.versions, *self._tools.values()):

@@ -106,7 +106,7 @@ class ActivityTab(Tab):
             self._empty.setVisible(timeline is None)
             self._content.setVisible(timeline is not None)
             if timeline:
-                self.timeline.show_timeline(timeline, review.labeller)
+                self.timeline.show_timeline(timeline, review)
                 self._list()
 
         self._task.start(lambda _: timeline_of(self.clinic, review.patient.patient_id), show)

@@ -84,6 +84,7 @@ class AssessmentTab(Tab):
             "walking_aid",
             "mobility_problem",
             "smoking",
+            "drinks_alcohol",
         )
         clearance = (
             "clearance_date",
@@ -108,6 +109,7 @@ class AssessmentTab(Tab):
                 self._card("Balance and SPPB", *STANCES, "one_leg_s", "walk_4m_s", "five_rises_s"),
             ),
             self._results,
+            self._card("Outcomes, for training a risk model", "alive_on", "died_on"),
         ]
 
     def _pair(self, left: QWidget, right: QWidget) -> Part:

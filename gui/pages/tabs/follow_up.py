@@ -39,10 +39,12 @@ _HEADINGS = ("Week", "From", "Plan", "Done", "Above the zone", "Judged by", "Eff
 def _cells(report: WeekReport) -> list[str]:
     week, measured = report.week, report.evidence in (Evidence.HEART_RATE, Evidence.CADENCE)
     days = f", {report.known_days} of 7 days" if measured and report.known_days else ""
+    partly = report.written_minutes and report.evidence is not Evidence.WRITTEN
+    written = f", {report.written_minutes} by diary" if partly else ""
     return [
         *(str(week.number), long_date(report.starts)),
         f"{week.days} × {week.minutes} min, {week.target.intensity.label}",
-        "—" if report.minutes is None else f"{report.minutes} min",
+        "—" if report.minutes is None else f"{report.minutes} min{written}",
         f"{report.harder_minutes} min" if measured else "—",
         f"{report.evidence or 'nothing yet'}{days}".capitalize(),
         str(report.ticks.effort) if report.ticks and report.ticks.effort else "—",

@@ -2,7 +2,6 @@
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from core.lifelog.averages import weeks
 from core.models.risk import meaning
 from core.models.risk.model import Unavailable
 from core.store.clinic import Clinic
@@ -58,6 +57,7 @@ class OverviewTab(Tab):
         self._top.setStretch(1, 1)
         patient_id = review.patient.patient_id
         self._task.start(lambda _: assess(self.clinic, patient_id), self._show_risk)
+        self._chart_card.setVisible(self.chart.show_weeks(review.weeks))
         if not overview.latest_days(review):
             fill(self._figures, self._no_data())
             return
@@ -72,7 +72,6 @@ class OverviewTab(Tab):
             grid.setColumnStretch(at % 3, 1)
         grid.setContentsMargins(0, 0, 0, 0)
         fill(self._figures, label(overview.period(review), "muted"), panel(grid))
-        self._chart_card.setVisible(self.chart.show_weeks(weeks(review.days)))
 
     def _no_data(self) -> QWidget:
         return card(

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
 from core.clinical.fields import SMOKING, long_date
 from core.errors import FieldError
 from core.models.risk import meaning
-from core.models.risk.model import Risk, RiskClass, Unavailable
+from core.models.risk.model import Risk, RiskClass, Unavailable, loaded
 from core.store.clinic import Clinic
 from core.workflows.assessment import Review
 from core.workflows.risk import LONGEST_NOTE, Assessment, assess, record_review, review_words
@@ -196,7 +196,8 @@ class RiskTab(Tab):
             "is 15% or more.",
             *risk.notes,
         ]
-        if of.last_day and not of.recent_days and of.last_day < of.as_of:
+        older = of.last_day and not of.recent_days and of.last_day < of.as_of
+        if older and loaded(risk.model).fit.steps:
             notes.append("The wearable data is older. To use it, assess as of its last day.")
         notes.append(f"Seated pulse is from {long_date(of.chart.dates['resting_hr'])}.")
         notes += [review_words(found) * (not found.needs_review), meaning.papers_class(of.chart)]

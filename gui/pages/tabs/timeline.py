@@ -4,11 +4,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from core.lifelog.averages import weeks
 from core.lifelog.clock import DAY
 from core.lifelog.timeline import Timeline
-from core.models.activity.model import Labeller
 from core.workflows.activity import EpochExplanation, explain_epoch
+from core.workflows.assessment import Review
 from gui.charts.level_map import LevelMap
 from gui.charts.tracks import TrackChart
 from gui.charts.waterfall import LevelWaterfall
@@ -65,11 +64,11 @@ class TimelineView(QWidget):
         grid.setRowStretch(0, 2)
         grid.setRowStretch(1, 3)
 
-    def show_timeline(self, timeline: Timeline, labeller: Labeller) -> None:
-        self.timeline, self._labeller = timeline, labeller
+    def show_timeline(self, timeline: Timeline, of: Review) -> None:
+        self.timeline, self._labeller = timeline, of.labeller
         self.map.show_timeline(timeline)
         self.tracks.show_timeline(timeline)
-        self.weekly.show_weeks(weeks([day.summary for day in timeline.days]))
+        self.weekly.show_weeks(of.weeks)
         self.read_out.setText("Drag to move, scroll to zoom, and point for values.")
         if timeline.has_minutes:
             self._show(
@@ -80,7 +79,7 @@ class TimelineView(QWidget):
         else:
             self._show(
                 EpochExplanation(
-                    "Daily totals only", "Levels, wear and cadence need an export with minutes."
+                    "No wearable minutes", "Levels, wear and cadence need an export with minutes."
                 )
             )
         self.explanation = None

@@ -7,6 +7,7 @@ import pytest
 from core.lifelog.averages import average, weeks
 from core.lifelog.epochs import LevelSource
 from core.lifelog.recording import Total
+from core.lifelog.rules import ADULTS_TARGET
 from core.lifelog.timeline import ASLEEP, NO_DATA, Timeline
 from core.lifelog.wear import WearRule
 from tests.helpers import UTC, days_of, minute, series
@@ -123,7 +124,9 @@ def test_averages_use_valid_days_only():
     brief[600:630] = 110
     days = [day.summary for day in days_of(three_days(brief))]
     assert vars(average(days, "steps")) == {"value": 3400, "days": 2}
-    assert [(week.valid_days, week.active_minutes) for week in weeks(days)] == [(2, 0)]
+    assert [(week.known_days, week.active_minutes) for week in weeks(days, {}, ADULTS_TARGET)] == [
+        (2, 0)
+    ]
 
 
 def test_the_timeline_draws_gaps_as_gaps():

@@ -4,6 +4,8 @@ from datetime import date
 import numpy as np
 import pytest
 
+from core.clinical.chart import observations_of
+from core.clinical.patient import Patient
 from core.demo.lifelogs import Device, Habits, generate
 from core.errors import UserError
 from core.lifelog.merge import merge
@@ -15,17 +17,22 @@ from core.models.activity.heart import Heart
 from core.models.activity.training import train
 from core.models.run import Run
 from core.models.trained import shipped
+from core.models.trees import Trees
 from core.workflows.activity import explain_epoch
 from core.workflows.lab.folders import train_on_folder
 from core.workflows.lab.kinds import KINDS
 from tests.cohorts import wearers
-from tests.helpers import DATA, UTC, chart, days_of, minute, real_data, series
+from tests.helpers import DATA, TODAY, UTC, answers, days_of, minute, real_data, series
 
 BAND = generate(Habits(5, (40, 40), 118, device=Device.BAND, forgets=0), date(2024, 5, 6), UTC, 1)
 TREES = model.loaded(shipped("activity"))
 FEATURES = epoch_features(next(merge([BAND], UTC)), Heart())
 QUICK = Run("cpu", quick=True)
 TEN = 40  # the epoch that starts at 10:00
+
+
+def heart_of(**given):
+    return Heart.of(Patient("F1", "UTC"), observations_of(answers(**given), TODAY))
 
 
 def hour_at_ten(pulse=None, steps=None, span=1, heart=None):
@@ -42,7 +49,7 @@ def hour_at_ten(pulse=None, steps=None, span=1, heart=None):
 
 def test_walking_the_trees_agrees_with_xgboost():
     features = np.where(np.random.default_rng(0).random(FEATURES.shape) < 0.2, np.nan, FEATURES)
-    classes = TREES.best_class(features)
+    classes = Trees(TREES.stored).best_class(features)
     assert classes.tolist() == TREES.margin(features).argmax(axis=1).tolist()
     assert len(set(classes.tolist())) > 2
 
@@ -99,13 +106,13 @@ def test_the_same_slow_walk_is_harder_work_at_85():
 
 
 def test_atrial_fibrillation_at_rest_is_not_exercise():
-    heart = Heart.of(chart(conditions={"atrial_fibrillation"}))
+    heart = heart_of(conditions={"atrial_fibrillation"})
     assert hour_at_ten(140, 0, heart=heart) == [1] * 4
 
 
 def test_a_measured_peak_outranks_age():
-    assert Heart.of(chart()).peak_on(date(2025, 1, 1)) == pytest.approx(208 - 0.7 * 68)
-    assert Heart.of(chart(measured_peak_hr=120)).peak_on(date(2025, 1, 1)) == 120
+    assert heart_of().peak_on(date(2025, 1, 1)) == pytest.approx(208 - 0.7 * 68)
+    assert heart_of(measured_peak_hr=120).peak_on(date(2025, 1, 1)) == 120
 
 
 def test_an_explanation_adds_up_to_the_score_of_the_stored_level():

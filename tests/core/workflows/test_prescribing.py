@@ -1,33 +1,22 @@
 """Signing, suspension and follow-up, on the real store."""
 
 from dataclasses import replace
-from datetime import timedelta
 
 import numpy as np
 import pytest
 import sqlcipher3
 
 from core.clinical.intensity import Intensity
-from core.clinical.patient import Patient
 from core.errors import UserError
-from core.lifelog import clock
-from core.lifelog.recording import Recording
 from core.prescription.adherence import Ticks
 from core.prescription.draft import Dose, Stage
 from core.prescription.outcomes import agreement
 from core.workflows import access, prescribing, printing
 from core.workflows.assessment import review
 from core.workflows.follow_up import clinic_outcomes, follow_up, record_diary
-from core.workflows.imports import save_recording
-from core.workflows.patients import add_patient, record_assessment
-from core.workflows.retraining import local_cards, retrain_dose
-from tests.helpers import UTC, answers, pdf_pages, series
-
-ANN = Patient("F1", "UTC", "Ann Fictitious", sex="female")
-
-
-def days_ago(days):
-    return ANN.today() - timedelta(days)
+from core.workflows.patients import add_patient
+from tests.helpers import answers, pdf_pages
+from tests.plans import ANN, days_ago, sign, tell, wear
 
 
 @pytest.fixture
@@ -35,44 +24,6 @@ def clinic(clinic):
     access.change_settings(clinic, {"clinic_phone": "555 0100", "emergency_phone": "112"})
     add_patient(clinic, ANN)
     return clinic
-
-
-def tell(clinic, days=0, patient="F1", **given):
-    changes = {name: frozenset(v) if isinstance(v, set) else v for name, v in given.items()}
-    record_assessment(clinic, patient, changes, days_ago(days))
-
-
-def sign(clinic, days=0, edits=None, patient="F1", **given):
-    tell(clinic, days, patient, **answers(**given))
-    then = review(clinic, patient, days_ago(days))
-    suggestion = prescribing.suggestion_for(clinic, then)
-    with clinic.changing() as change:
-        return prescribing.save_signed(
-            change, then, suggestion, replace(suggestion.draft, **edits or {}), "Pat Example"
-        )
-
-
-def wear(clinic, first, daily_minutes, pulse=102, cadence=80):
-    """A day of heart rate and steps for each entry, with that many minutes of exercise."""
-    rates, steps = np.full((len(daily_minutes), 1440), 70.0), np.zeros((len(daily_minutes), 1440))
-    for day, minutes in enumerate(daily_minutes):
-        rates[day, 600 : 600 + (minutes or 0)], steps[day, 600 : 600 + (minutes or 0)] = (
-            pulse,
-            cadence,
-        )
-        if minutes is None:
-            rates[day] = np.nan
-    start = clock.midnight(days_ago(first), UTC)
-    with clinic.changing() as change:
-        save_recording(
-            change,
-            ANN,
-            Recording(
-                "test",
-                (series("heart_rate", start, rates.ravel()), series("steps", start, steps.ravel())),
-            ),
-            [],
-        )
 
 
 def followed(clinic):
@@ -205,7 +156,7 @@ def test_without_a_zone_heart_rate_is_ignored_and_the_diary_counts(clinic):
     assert (found.advice, len(found.weeks[1].excesses)) == ("ease", 1)
 
 
-def test_retests_give_agreement_and_retrain_the_network(clinic):
+def test_retests_give_agreement(clinic):
     random = np.random.default_rng(0)
     gains = random.normal(1.2, 1, 40)
     for number, gain in enumerate(gains.tolist()):
@@ -227,7 +178,6 @@ def test_retests_give_agreement_and_retrain_the_network(clinic):
         np.mean([o.after.value - 20 * (1 + sum(o.expected) / 200) for o in outcomes])
     )
     assert 0.5 < found.hit_rate(1) < 0.85 < found.hit_rate(1.96)
-    assert [retrain_dose(clinic)] == local_cards(clinic)
 
 
 def test_a_template_keeps_nothing_of_the_patient(clinic):

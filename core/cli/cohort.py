@@ -1,0 +1,114 @@
+"""Commands for a cohort."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from core.cli import session
+from core.cli.session import PATH, clinic_option, reading_options
+from core.errors import UserError
+from core.readers.hints import Hints
+from core.workflows.start import local_timezone
+
+if TYPE_CHECKING:
+    from core.workflows.cohort.importing import Outcome
+
+participants_option = click.option(
+    "--participants",
+    type=PATH,
+    help="Their table. Default: one called participants among the files.",
+)
+timezone_option = click.option("--timezone", help="For participants whose table gives none.")
+
+
+@click.group()
+def cohort() -> None:
+    """Work with many participants at once."""
+
+
+def import_study(
+    paths: Sequence[Path], study: str, table: Path | None, timezone: str | None, hints: Hints
+) -> None:
+    from core.workflows.cohort import importing
+
+    clinic = session.signed_in()
+    study = importing.study_named(clinic, study)
+    with (
+        session.progress_bar() as progress,
+        importing.looking_at(clinic, paths, table, hints, progress) as found,
+    ):
+        importing.import_cohort(clinic, found, study, timezone or "", progress)
+    for line in found.cohort.skipped:
+        click.echo(line, err=True)
+    _report(found.outcomes)
+
+
+def _report(outcomes: "list[Outcome]") -> None:
+    from core.workflows.cohort.importing import Result, report_of, summary_of
+
+    for row in report_of(outcomes).rows:
+        click.echo("\t".join(row).rstrip())
+    click.echo(summary_of(outcomes))
+    if failed := [each for each in outcomes if each.result is Result.FAILED]:
+        raise UserError(
+            f"{len(failed):,} failed. The first is {failed[0].person}: {failed[0].note}"
+        )
+
+
+@cohort.command()
+@click.argument("paths", nargs=-1, required=True, type=PATH)
+@click.option("--out", type=PATH, required=True, help="The folder to write to.")
+@timezone_option
+@participants_option
+@click.option("--rules", default="standard", help="standard, choi, troiano or weekend.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@reading_options
+def summarise(
+    paths: tuple[Path, ...],
+    out: Path,
+    timezone: str | None,
+    participants: Path | None,
+    rules: str,
+    scheduler: str | None,
+    **reading: Any,
+) -> None:
+    """Write days.parquet and participants.parquet from a cohort's files, with no clinic."""
+    from core.cohort.rules import PRESETS
+    from core.workflows.cohort import summarising
+
+    if rules not in PRESETS:
+        raise UserError(f"There are no rules called {rules}. Use one of: {', '.join(PRESETS)}.")
+    zone, hints = timezone or local_timezone(), session.hints_from(**reading)
+    with session.progress_bar() as progress:
+        outcomes = summarising.summarise(
+            paths, out, zone, PRESETS[rules][1], participants, hints, scheduler, progress
+        )
+    _report(outcomes)
+
+
+@cohort.command("export")
+@clinic_option
+@click.argument(
+    "tables", nargs=-1, type=click.Choice(["participants", "days", "epochs", "minutes"])
+)
+@click.option("--study", required=True, help="The study to export.")
+@click.option("--out", type=PATH, required=True, help="A folder that does not exist yet.")
+@click.option("--format", "form", type=click.Choice(["csv", "xlsx", "parquet"]), default="csv")
+@click.option("--identified", is_flag=True, help="Keep IDs, names and real dates.")
+@click.option("--excluded-too", is_flag=True, help="Also the days of those who are excluded.")
+def export_study(
+    tables: tuple[str, ...], study: str, out: Path, form: str, identified: bool, excluded_too: bool
+) -> None:
+    """Export a study, de-identified. The default tables are participants and days."""
+    from core.workflows.cohort.exports import Wanted, export_cohort
+    from core.workflows.cohort.importing import study_named
+    from core.workflows.cohort.members import Scope, scopes
+
+    clinic = session.signed_in()
+    if (scope := Scope(study_named(clinic, study))) not in scopes(clinic):
+        raise UserError(f"There is no study called {study}.")
+    wanted = Wanted(tables or Wanted.tables, f".{form}", identified, excluded_too)
+    with session.progress_bar() as progress:
+        export_cohort(clinic, scope, wanted, out, progress)

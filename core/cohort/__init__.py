@@ -1,0 +1,1 @@
+"""Many people at once: a study's rules, who needs attention, and statistics."""

@@ -1,0 +1,91 @@
+"""One row for a patient or participant: what the table shows, and the statistics use."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from typing import Any
+
+from core.clinical.chart import Chart, Observation, chart_on
+from core.clinical.patient import Patient
+from core.cohort.rules import StudyRules
+from core.lifelog.averages import average
+from core.lifelog.days import Day
+
+# Means of valid days: the day's figure, and its words with the unit.
+MEANS = {
+    "steps": "Steps a day",
+    "active_minutes": "Active minutes a day",
+    "sedentary_minutes": "Sedentary minutes a day",
+    "peak_cadence": "Peak cadence, steps/min",
+    "resting_heart_rate": "Wearable's resting rate, bpm",
+    "sleep_minutes": "Sleep, minutes a night",
+}
+MEASURES = {"age": "Age, years", "bmi": "BMI, kg/m²", "resting_hr": "Seated pulse, bpm", **MEANS}
+TRAITS = {
+    "female": "Female",
+    "smokes": "Current smoker",
+    "drinks": "Drinks alcohol",
+    "hypertension": "Hypertension",
+    "diabetes": "Diabetes",
+    "dyslipidaemia": "Dyslipidaemia",
+}
+
+
+@dataclass(frozen=True)
+class Member:
+    """Dates are ISO text, which sorts and stores as it is."""
+
+    patient_id: str
+    name: str
+    as_of: str
+    days: int
+    valid_days: int
+    last_data: str | None
+    measures: dict[str, float]  # those of MEASURES that are known
+    traits: dict[str, bool]
+    lacks: str  # the inclusion step that they fail
+    risk: float | None = None
+    adherence: float | None = None  # the share of judged weeks that were kept
+    review_on: str | None = None
+    attention: list[tuple[int, str]] = field(default_factory=list)  # urgency, from 0, and why
+
+
+def member_of(
+    patient: Patient,
+    observations: list[Observation],
+    as_of: date,
+    days: Sequence[Day],
+    rules: StudyRules,
+) -> Member:
+    """With the latest answers: a participant table is usually entered after the recording."""
+    chart = replace(chart_on(patient, observations, date.max), as_of=as_of)
+    return Member(
+        patient.patient_id,
+        patient.name,
+        str(as_of),
+        len(days),
+        sum(day.valid for day in days),
+        str(days[-1].date) if days else None,
+        _measures(chart, days),
+        _traits(chart),
+        rules.lacks(days),
+    )
+
+
+def _measures(chart: Chart, days: Sequence[Day]) -> dict[str, float]:
+    stated_later = not chart.patient.birth_date and chart.dates.get("age", date.min) > chart.as_of
+    age = chart.number("age") if stated_later else chart.age
+    found: dict[str, Any] = {"age": age, "bmi": chart.bmi, "resting_hr": chart.number("resting_hr")}
+    found |= {name: mean.value for name in MEANS if (mean := average(days, name))}
+    return {name: round(value, 2) for name, value in found.items() if value is not None}
+
+
+def _traits(chart: Chart) -> dict[str, bool]:
+    """Only what was asked."""
+    answers, sex = chart.answers, chart.patient.sex
+    asked = {
+        "female": (sex, sex == "female"),
+        "smokes": ("smoking" in answers, answers.get("smoking") == "current"),
+        "drinks": ("drinks_alcohol" in answers, chart.says("drinks_alcohol")),
+    } | {name: ("conditions" in answers, chart.has(name)) for name in list(TRAITS)[3:]}
+    return {name: answer for name, (known, answer) in asked.items() if known}

@@ -1,0 +1,84 @@
+"""A study's rules for wear, and for who is included."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+from core.errors import FieldError
+from core.lifelog.averages import LEAST_VALID_DAYS
+from core.lifelog.counts import NON_WEAR_RULES
+from core.lifelog.days import Day
+from core.lifelog.rules import WearRules
+from core.settings import CONVENTIONS, Convention
+
+SATURDAY = 5
+
+
+@dataclass(frozen=True)
+class StudyRules:
+    wear: WearRules = field(default_factory=WearRules)
+    least_valid_days: int = LEAST_VALID_DAYS
+    least_weekend_days: int = 0
+    count_rule: str = "choi"  # for ActiGraph counts, when they are imported
+
+    def flat(self) -> dict[str, Any]:
+        return vars(self.wear) | {k: v for k, v in vars(self).items() if k != "wear"}
+
+    @classmethod
+    def of(cls, flat: dict[str, Any]) -> "StudyRules":
+        wear = {each.name for each in fields(WearRules)}
+        own = {name: value for name, value in flat.items() if name not in wear}
+        return cls(WearRules(**{name: flat[name] for name in wear & flat.keys()}), **own)
+
+    @property
+    def steps(self) -> list[str]:
+        """What a participant must have, in the order in which it is checked."""
+        weekend = f"{self.least_weekend_days} or more valid weekend days"
+        return [
+            *("wearable data", "a valid day", f"{self.least_valid_days} or more valid days"),
+            *[weekend] * bool(self.least_weekend_days),
+        ]
+
+    def lacks(self, days: Sequence[Day]) -> str:
+        """The first step that these days fail, or nothing if the participant is included."""
+        valid = [day for day in days if day.valid]
+        weekend = sum(day.date.weekday() >= SATURDAY for day in valid)
+        met = (days, valid, len(valid) >= self.least_valid_days, weekend >= self.least_weekend_days)
+        return next((step for step, passed in zip(self.steps, met, strict=False) if not passed), "")
+
+
+_BY_MINUTES = WearRules(valid_step_hours=0)
+PRESETS = {
+    "standard": ("Fitbit's usual rule (ActiWearCheck)", StudyRules()),
+    "choi": (
+        "Choi 2011: 90 still minutes",
+        StudyRules(replace(_BY_MINUTES, longest_still_minutes=89)),
+    ),
+    "troiano": (
+        "Troiano 2008 (NHANES): 60 still minutes",
+        StudyRules(replace(_BY_MINUTES, longest_still_minutes=59), count_rule="troiano"),
+    ),
+    "weekend": (
+        "The usual rule, with 100 steps and a weekend day",
+        StudyRules(WearRules(valid_steps=100), least_weekend_days=1),
+    ),
+}
+RANGES = {
+    "valid_wear_minutes": Convention("A valid day is worn for", 1, 1440, "min"),
+    "valid_step_hours": Convention(
+        "No heart rate: it has steps in", 0, 24, "hours; 0 goes by wear"
+    ),
+    "valid_steps": Convention("And it has at least", 0, 5000, "steps"),
+    "longest_still_minutes": replace(CONVENTIONS["longest_still_minutes"], low=19),
+    "daily_total_min_steps": CONVENTIONS["daily_total_min_steps"],
+    "long_sitting_minutes": CONVENTIONS["long_sitting_minutes"],
+    "least_valid_days": Convention("A participant needs", 1, 366, "valid days"),
+    "least_weekend_days": Convention("Of which at a weekend", 0, 104, "days"),
+}
+
+
+def check_rules(rules: StudyRules) -> None:
+    for name, allowed in RANGES.items():
+        allowed.check(name, rules.flat()[name])
+    if rules.count_rule not in NON_WEAR_RULES:
+        raise FieldError("count_rule", f"Choose one of: {', '.join(NON_WEAR_RULES)}.")

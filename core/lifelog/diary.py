@@ -1,0 +1,42 @@
+"""What a patient wrote in their diary, and what it was read as."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from core.lifelog import clock
+
+
+@dataclass(frozen=True)
+class DiaryEntry:
+    on: date
+    at: time | None  # when it started, on the patient's clock
+    text: str
+    activity: str  # the likeliest, if it is unsure
+    minutes: int | None = None
+    unsure: bool = False  # it counts for nothing until someone confirms it
+    confidence: float = 1.0
+    words: tuple[tuple[int, int], ...] = ()  # the spans of the text that decided it
+    place: str = ""
+    tags: tuple[str, ...] = ()
+    confirmed_by: str = ""
+    model_version: str = ""
+    number: int = 0
+
+    @property
+    def identity(self) -> tuple[date, time | None, str]:
+        """Two entries with the same one are a repeat."""
+        return self.on, self.at, " ".join(self.text.casefold().split())
+
+    @property
+    def when(self) -> datetime | None:
+        return datetime.combine(self.on, self.at) if self.at else None
+
+    def start(self, zone: ZoneInfo) -> int | None:
+        """The UTC minute."""
+        if self.at is None:
+            return None
+        wall = (self.on - clock.EPOCH).days * clock.DAY + 60 * self.at.hour + self.at.minute
+        return int(clock.to_utc(np.array([wall]), zone)[0])

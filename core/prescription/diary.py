@@ -1,0 +1,108 @@
+"""How much of a diary counts, beside what the wearable saw of the same day."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from core.clinical import energy
+from core.clinical.intensity import Intensity
+from core.clinical.limits import Limits
+from core.lifelog.daylog import DayLog
+from core.lifelog.days import Day
+from core.lifelog.diary import DiaryEntry
+from core.lifelog.levels import Level
+from core.lifelog.rules import MODERATE_CADENCE
+from core.lifelog.runs import Mask
+
+ON_FOOT = frozenset(
+    {"walking", "hiking", "running", "dancing", "rope_skipping"}
+    | {"basketball", "badminton", "table_tennis"}
+)
+# They count toward the weekly guideline by their intensity, but are no session of an aerobic plan.
+NOT_AEROBIC = frozenset({"strength", "housework", "other_daily", "rest"})
+
+
+@dataclass(frozen=True)
+class Credit:
+    entry: DiaryEntry
+    intensity: Intensity | None
+    added: int  # minutes that the wearable did not see
+
+    @property
+    def active(self) -> bool:
+        return self.intensity is not None and self.intensity >= Intensity.MODERATE
+
+
+def intensity_of(entry: DiaryEntry, age: int | None) -> Intensity | None:
+    """The compendium for 60 and over is the stricter, so it serves where the age is unknown.
+    There is none for children, whose entries take the adult class."""
+    if entry.unsure or entry.activity not in energy.ACTIVITIES:
+        return None
+    return energy.intensity(entry.activity, energy.OLDER if age is None else max(age, energy.ADULT))
+
+
+def weekly_credits(
+    entries: Sequence[DiaryEntry],
+    day: DayLog | None,
+    age: int | None,
+    zone: ZoneInfo,
+    limits: Limits,
+) -> list[Credit]:
+    """For one day's entries, beside the active minutes that the wearable gives that day."""
+    rated = [(entry, intensity_of(entry, age)) for entry in entries]
+    active = [each for each, level in rated if level and level >= Intensity.MODERATE]
+    if day is None or not day.summary.valid or day.summary.active_minutes is None:
+        added = unseen(active, None, zone, limits)
+    else:
+        rows = day.minutes
+        counted = rows["worn"] & np.where(
+            rows["device_level"] > 0,
+            rows["device_level"] >= Level.FAIRLY_ACTIVE,
+            rows["steps"] >= MODERATE_CADENCE,
+        )
+        added = unseen(active, (day, counted), zone, limits, _unplaced(day.summary, counted))
+    of_entry = dict(zip(map(id, active), added, strict=True))
+    return [Credit(entry, level, of_entry.get(id(entry), 0)) for entry, level in rated]
+
+
+def _unplaced(day: Day, counted: Mask) -> int:
+    """Active minutes known only from a daily total. They could be any entry's."""
+    return max((day.moderate_minutes or 0) + (day.vigorous_minutes or 0) - int(counted.sum()), 0)
+
+
+def unseen(
+    entries: Iterable[DiaryEntry],
+    worn: tuple[DayLog, Mask] | None,
+    zone: ZoneInfo,
+    limits: Limits,
+    unplaced: int = 0,
+) -> list[int]:
+    """Each entry's minutes, less any that the wearable may have seen. The mask is the minutes that
+    already count. People misremember times and write entries up later, so a minute from anywhere
+    in the day can match, but only once, and only an activity of its kind. Walking that the
+    wearable saw and found too slow to count stays uncounted."""
+    if worn is None:
+        return [entry.minutes or 0 for entry in entries]
+    day, counted = worn
+    stepping = day.minutes["steps"] >= limits.light_cadence
+    pools = {"steps": int(stepping.sum()), "other": int((counted & ~stepping).sum())}
+    pools["any"] = unplaced
+    added = []
+    for entry in entries:
+        left = entry.minutes or 0
+        if not _device_was_off(entry, day, zone):
+            for pool in ("steps", "other", "any")[entry.activity not in ON_FOOT :]:
+                taken = min(left, pools[pool])
+                left, pools[pool] = left - taken, pools[pool] - taken
+        added.append(left)
+    return added
+
+
+def _device_was_off(entry: DiaryEntry, day: DayLog, zone: ZoneInfo) -> bool:
+    """As for a swim. On foot, an hour without the device is likelier the time of writing."""
+    if (start := entry.start(zone)) is None or entry.activity in ON_FOOT:
+        return False
+    worn = day.minutes["worn"]
+    return bool(worn.any() and not worn[start - day.start :][: entry.minutes or 0].any())

@@ -1,0 +1,222 @@
+"""A merged table's lines, regrouped by person, in memory that does not grow with the table."""
+
+import csv
+import io
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from core.errors import UserError
+from core.readers.dates import settle_order
+from core.readers.files import ExportFile
+from core.readers.hints import DateOrder
+from core.readers.numbers import is_blank, is_footer, read_id
+from core.readers.table import LONGEST_LINE, Header
+from core.workers import cores
+
+Kept = Callable[[], bytes]
+Keep = Callable[[bytes | memoryview], Kept]
+CHUNK, MOST_HELD = 8 << 20, 192 << 20
+WORTH_KEEPING = 128 << 10  # smaller runs, as in a table sorted by time, are gathered first
+DATE_EVERY = 16 << 10  # bytes
+
+
+@dataclass
+class Split:
+    people: dict[str, list[Kept]] = field(default_factory=dict)  # by ID, as first spelled
+    order: DateOrder | None = None  # where the whole table shows it, though one person's may not
+
+
+def split_by_person(
+    file: ExportFile,
+    header: Header,
+    person: int,
+    date: int,
+    keep: Keep,
+    advance: Callable[[int], None],
+) -> Split:
+    """`person` and `date` are columns. Each person's blocks have no header."""
+    split, spelling, dates = Split(), dict[str, str](), set[str]()
+    held: dict[str, bytearray] = {}
+    stamp = file.path.stat().st_size if file.path else 0
+
+    def flush(name: str) -> None:
+        if name in held:
+            split.people[name].append(keep(bytes(held.pop(name))))
+
+    def sort(chunk: bytes, place: int) -> list[tuple[str, Kept | bytes]]:
+        dates.update(_some_dates(chunk, header, date))
+        cells, bounds, moved = _grouped(file.name, chunk, header, person)
+        groups: list[tuple[str, Kept | bytes]] = []
+        for cell, (start, end) in zip(cells, pairwise(bounds), strict=True):
+            lines = memoryview(chunk if moved is None else moved)[start:end]
+            if end - start < WORTH_KEEPING:
+                groups.append((cell, bytes(lines)))
+            elif file.path and moved is None:  # they can be read again where they lie
+                groups.append(
+                    (cell, partial(_read_again, file.path, stamp, place + start, end - start))
+                )
+            else:
+                groups.append((cell, keep(lines)))
+        return groups
+
+    for size, groups in _in_threads(sort, file, header):
+        advance(size)
+        for cell, lines in groups:
+            if _is_nobody(file.name, cell, header.cells[person], lines):
+                continue
+            name = spelling.setdefault(read_id(cell).casefold(), read_id(cell))
+            blocks = split.people.setdefault(name, [])
+            if isinstance(lines, bytes):
+                held.setdefault(name, bytearray()).extend(lines)
+            else:
+                flush(name)
+                blocks.append(lines)
+        for name in list(held) if sum(map(len, held.values())) > MOST_HELD else ():
+            flush(name)
+    for name in list(held):
+        flush(name)
+    with suppress(UserError):  # each person's own rows will say what is wrong
+        orders = {settle_order(file.name, dates, asked) for asked in DateOrder}
+        split.order = orders.pop() if len(orders) == 1 else None
+    return split
+
+
+def _read_again(path: Path, file_size: int, start: int, size: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            if file.seek(0, io.SEEK_END) != file_size:
+                raise UserError(f"{path.name} has changed since it was chosen. Choose it again.")
+            file.seek(start)
+            return file.read(size)
+    except OSError as error:
+        raise UserError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+def _is_nobody(name: str, cell: str, heading: str, lines: Kept | bytes) -> bool:
+    if not is_blank(cell):
+        return is_footer(cell) or cell.strip("\ufeff ") == heading.strip()
+    for line in (lines if isinstance(lines, bytes) else lines()).splitlines():
+        if any(digit in line for digit in b"0123456789") and b"total" not in line.lower():
+            raise UserError(f"{name} has rows with no ID. Fill it in on every row.")
+    return True
+
+
+def _in_threads(
+    sort: Callable[[bytes, int], list[tuple[str, Kept | bytes]]], file: ExportFile, header: Header
+) -> Iterator[tuple[int, list[tuple[str, Kept | bytes]]]]:
+    started: deque[tuple[int, Future[list[tuple[str, Kept | bytes]]]]] = deque()
+    with file.open() as stream, ThreadPoolExecutor(threads := min(cores(), 8)) as pool:
+        for _ in range(header.line + 1):
+            stream.readline(LONGEST_LINE)
+        for place in iter(stream.tell, None):
+            if not (chunk := _whole_lines(stream)):
+                break
+            started.append((len(chunk), pool.submit(sort, chunk, place)))
+            if len(started) > threads:
+                size, future = started.popleft()
+                yield size, future.result()
+        yield from ((size, future.result()) for size, future in started)
+
+
+def _whole_lines(stream: IO[bytes]) -> bytes:
+    chunk = stream.read(CHUNK) + stream.readline(LONGEST_LINE)
+    if b'"' in chunk and chunk.count(b'"') % 2:  # a quoted cell may hold line breaks
+        for _ in range(1000):
+            chunk += (line := stream.readline(LONGEST_LINE))
+            if line.count(b'"') % 2:
+                break
+    return chunk
+
+
+def _grouped(
+    name: str, chunk: bytes, header: Header, person: int
+) -> tuple[list[str], list[int], pa.Buffer | None]:
+    """Each ID and the bounds of its lines, in the chunk or, if they lay mixed, in a sorted copy."""
+    ends = np.flatnonzero(np.frombuffer(chunk, np.uint8) == ord("\n")) + 1
+    if not chunk.endswith(b"\n"):
+        ends = np.append(ends, len(chunk))
+    if person == 0 and (runs := _runs(chunk, header.separator.encode(), ends)):
+        return *runs, None
+    ids = _ids(chunk, header, person)
+    if ids is None or len(ids) != len(ends):
+        ids, ends = _ids_slowly(name, chunk, header, person, ends)
+    codes, cells = ids.indices.to_numpy(), ids.dictionary.to_pylist()
+    edges, moved = np.concatenate(([0], ends)), None
+    if (np.diff(codes) < 0).any():
+        order = np.argsort(codes, kind="stable")
+        buffers = [None, pa.py_buffer(edges), pa.py_buffer(chunk)]
+        _, offsets, moved = (
+            pa.Array.from_buffers(pa.large_binary(), len(ends), buffers).take(order).buffers()
+        )
+        codes, edges = codes[order], np.frombuffer(offsets, np.int64)
+    return cells, edges[np.searchsorted(codes, np.arange(len(cells) + 1))].tolist(), moved
+
+
+def _runs(chunk: bytes, separator: bytes, ends: np.ndarray) -> tuple[list[str], list[int]] | None:
+    """Without parsing, for the usual table: the ID comes first, and stays the same for long."""
+    if b'"' in chunk or not 0 < (width := chunk.find(separator) + 1) <= 24:
+        return None
+    starts = np.concatenate(([0], ends[:-1]))
+    if starts[-1] + width > len(chunk):
+        return None
+    heads = np.ndarray(len(chunk) - width + 1, f"V{width}", chunk, strides=(1,))[starts]
+    heads = heads.view(f"S{width}")
+    firsts = np.flatnonzero(np.concatenate(([True], heads[1:] != heads[:-1])))
+    if len(firsts) > CHUNK // WORTH_KEEPING:
+        return None
+    ids = heads[firsts].tolist()
+    if any(each.find(separator) != width - 1 or b"\n" in each for each in ids):
+        return None
+    return [each[:-1].decode(errors="replace") for each in ids], [
+        *starts[firsts].tolist(),
+        len(chunk),
+    ]
+
+
+def _ids(chunk: bytes, header: Header, person: int) -> pa.DictionaryArray | None:
+    names = [str(at) for at in range(len(header.cells))]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer(chunk),
+            pyarrow.csv.ReadOptions(use_threads=False, block_size=4 * CHUNK, column_names=names),
+            pyarrow.csv.ParseOptions(delimiter=header.separator, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(
+                include_columns=[names[person]],
+                column_types={names[person]: pa.dictionary(pa.int32(), pa.string())},
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    return table[0].combine_chunks()
+
+
+def _ids_slowly(
+    name: str, chunk: bytes, header: Header, person: int, line_ends: np.ndarray
+) -> tuple[pa.DictionaryArray, np.ndarray]:
+    """For rows of uneven length or several lines. A fault within a row is its person's alone."""
+    lines = io.StringIO(chunk.decode(errors="replace"), newline="\n")
+    reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True)
+    try:
+        rows = [(row[person] if person < len(row) else "", reader.line_num - 1) for row in reader]
+    except csv.Error as error:
+        raise UserError(f"{name} has a quotation mark that is never closed.") from error
+    cells, last_lines = zip(*rows, strict=True)
+    return pa.array(cells).dictionary_encode(), line_ends[list(last_lines)]
+
+
+def _some_dates(chunk: bytes, header: Header, date: int) -> Iterator[str]:
+    for at in range(0, len(chunk), DATE_EVERY):
+        for line in chunk[at : at + 2048].splitlines()[1:-1][:1]:
+            for cell in line.decode(errors="replace").split(header.separator)[date : date + 1]:
+                yield cell.strip('" ').partition(" ")[0]

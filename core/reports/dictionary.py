@@ -1,0 +1,61 @@
+"""What each exported column means. A blank cell is unknown, never zero."""
+
+from core.cohort.disguise import OLDEST_SHOWN
+from core.cohort.member import MEANS, TRAITS
+
+_MEANINGS = {
+    "patient_id": "The participant's ID",
+    "name": "The participant's name",
+    "included": "Whether they meet the rules in methods.json",
+    "lacks": "The first step of inclusion that they fail",
+    "days": "Calendar days with any data. For a clinic's patient, recent ones",
+    "valid_days": "Those of the days that are valid",
+    "last_data": "The last day with any data",
+    "age": "Years",
+    "bmi": "Body mass index, kg/m²",
+    "resting_hr": "Seated clinic pulse, bpm",
+    **{f"mean_{name}": f"{words}: the mean of valid days" for name, words in MEANS.items()},
+    **TRAITS,
+    "risk_probability": "Five-year mortality, 0 to 1, as of a participant's last data",
+    "risk_class": "low (under 5%), moderate, or high (15% or more)",
+    "adherence": "The share of the latest plan's judged weeks that were kept, 0 to 1",
+    "date": "The calendar day, in the participant's time zone",
+    "days.steps": "Steps in the day. The device's own total, where the minutes fall short of it",
+    "wear_minutes": "Minutes worn, sleep included",
+    "valid": "Whether the day meets the rules in methods.json",
+    "wear_rule": "What wear was judged by: heart_rate, steps, stated or daily_total",
+    "incomplete": "The minutes hold under 90% of the device's daily total, so have no metrics",
+    "peak_cadence": "The mean of the 30 fastest minutes, steps/min",
+    "sedentary_minutes": "Worn, awake and still minutes",
+    "long_sitting_bouts": "Unbroken sedentary runs as long as long_sitting_minutes in methods.json",
+    "moderate_minutes": "Minutes at the device's level 3, or else at 100 to 129 steps",
+    "vigorous_minutes": "Minutes at the device's level 4, or else at 130 steps or more",
+    "resting_heart_rate": "The lowest mean over 30 still minutes, bpm",
+    "sleep_minutes": "Sleep in the night that ends on this day",
+    "sleep_source": "device, or estimated from stillness",
+    "start": "When the 15-minute epoch starts, ISO 8601",
+    "level": "0 not worn, 1 sedentary, 2 lightly, 3 fairly and 4 very active",
+    "level_source": "What gave the level: device, model or wear",
+    "heart_rate": "Mean heart rate, bpm",
+    "steps": "Steps. Blank where the source was coarser than this table",
+    "asleep": "Whether it is marked as sleep, logged or estimated",
+    "time": "When the minute starts, ISO 8601",
+    "kcal": "The device's energy, kcal",
+    "device_level": "The device's own level, 1 to 4",
+    "worn": "Whether the device was worn",
+    "heart_rate_interval": "Minutes that the heart rate's record covered",
+    "steps_interval": "Minutes that the steps' record covered",
+    "spread_steps": "A coarser record's steps, spread evenly over its minutes",
+}
+_SHIFTED = ". Moved back by this person's own number of whole weeks"
+_DISGUISED = {
+    "patient_id": ", as a keyed pseudonym",
+    "age": f". {OLDEST_SHOWN} means {OLDEST_SHOWN} or over",
+    **dict.fromkeys(("date", "last_data"), _SHIFTED),
+    **dict.fromkeys(("start", "time"), f", on the local clock with no offset{_SHIFTED}"),
+}
+
+
+def meaning_of(table: str, column: str, identified: bool) -> str:
+    meaning = _MEANINGS.get(f"{table}.{column}") or _MEANINGS[column]
+    return meaning if identified else meaning + _DISGUISED.get(column, "")

@@ -1,0 +1,81 @@
+"""A page that a patient can show their family. It has no diagnosis, risk, place, ID or birth date,
+and none of the diary's own words, which could hold any of those."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+
+from reportlab.platypus import Flowable
+
+from core.clinical.fields import long_date
+from core.clinical.patient import Patient
+from core.lifelog.averages import monday_of
+from core.prescription.adherence import Verdict
+from core.prescription.encouragement import Achievements, GoalWeek
+from core.reports import page
+from core.reports.page import heading, text
+from core.settings import Settings
+
+WEEKS_SHOWN, MILESTONES_SHOWN = 6, 4
+TITLE = "My progress"
+
+
+def progress_sheet(
+    patient: Patient, found: Achievements, enjoyed: Sequence[str], today: date, settings: Settings
+) -> bytes:
+    who = replace(patient, name=patient.name or TITLE)
+    goal = f"This week's goal: {found.goal}." if found.goal else found.paused
+    story: list[Flowable] = [
+        text(TITLE, page.TITLE),
+        text(" · ".join(filter(None, [patient.name, long_date(today)])), page.STRONG),
+        page.box([text(goal, page.STRONG)], shaded=True),
+    ]
+    if found.weeks:
+        streak = f"{found.streak} {'week' if found.streak == 1 else 'weeks'} kept in a row"
+        story += [
+            heading(f"{found.points:,} points" + f", and {streak}" * bool(found.streak)),
+            page.grid(
+                ["Week from", "Goal", "Done", "Points", ""],
+                map(_cells, found.weeks[-WEEKS_SHOWN:]),
+                [5, 3.4, 3.4, 3, 5],
+            ),
+            text("A kept week earns 100 points. Doing more than the goal earns no more."),
+        ]
+    if found.milestones:
+        story += [heading("Milestones"), *page.bullets(found.milestones[-MILESTONES_SHOWN:])]
+    if found.goal and found.next_milestone:
+        story.append(text(found.next_milestone, page.STEP, lead="Next to aim for:"))
+    if enjoyed:
+        story.append(text(", ".join(enjoyed).lower(), page.STEP, lead="In my diary lately:"))
+    return page.render(story, TITLE, who, settings)
+
+
+def _cells(week: GoalWeek) -> list[str]:
+    words = {Verdict.KEPT: "Well done", Verdict.UNDER_WAY: "Under way"}.get(week.verdict, "")
+    done = "" if week.done is None else f"{min(week.done, week.goal)} min"
+    said = "Go gently" if week.too_hard else words
+    return [long_date(week.starts), f"{week.goal} min", done, str(week.points), said]
+
+
+def class_sheet(name: str, members: Sequence[Achievements], settings: Settings) -> bytes:
+    """For the wall. It names no one, and minutes beyond a person's goal do not count."""
+    by_monday: dict[date, list[GoalWeek]] = {}
+    for week in (week for each in members for week in each.weeks):
+        by_monday.setdefault(monday_of(week.starts), []).append(week)
+    rows = [
+        [
+            long_date(monday),
+            f"{sum(min(week.done or 0, week.goal) for week in weeks):,}",
+            f"{sum(week.kept for week in weeks)} of {len(weeks)}",
+            f"{sum(week.points for week in weeks):,}",
+        ]
+        for monday, weeks in sorted(by_monday.items())[-2 * WEEKS_SHOWN :]
+    ]
+    total = sum(each.points for each in members)
+    story: list[Flowable] = [
+        text(name, page.TITLE),
+        page.box([text(f"{len(members)} of us have earned {total:,} points", page.STRONG)], True),
+        page.grid(["Week from", "Minutes", "Kept their week", "Points"], rows, [4, 3, 5, 3]),
+        text("Each of us has our own goal. Minutes beyond it are not counted."),
+    ]
+    return page.render(story, "Class totals", None, settings)

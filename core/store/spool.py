@@ -1,0 +1,68 @@
+"""Scratch space for more data than fits in memory. Its key is never saved, so a file that a crash
+leaves behind can be read by no one."""
+
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import mkstemp
+from typing import IO
+
+import pyarrow as pa
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+from core.errors import UserError
+
+PREFIX, LEFT_OVER_SECONDS = ".spool-", 2 * 86400
+_ZSTD = pa.Codec("zstd", -1)
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    path: str
+    key: bytes
+    nonce: bytes
+    start: int
+    stored: int
+    size: int
+
+    def __call__(self) -> bytes:
+        with open(self.path, "rb") as file:
+            file.seek(self.start)
+            packed = AESGCM(self.key).decrypt(self.nonce, file.read(self.stored), None)
+        return _ZSTD.decompress(packed, self.size, asbytes=True)
+
+
+class Spool:
+    def __init__(self, file: IO[bytes], path: str) -> None:
+        self._file, self._path = file, path
+        self._key, self._lock = AESGCM.generate_key(128), threading.Lock()
+
+    def keep(self, content: bytes | memoryview) -> Block:
+        """Any thread may call it, and any process may read the block."""
+        nonce = os.urandom(12)
+        sealed = AESGCM(self._key).encrypt(nonce, _ZSTD.compress(content, asbytes=True), None)
+        with self._lock:
+            start = self._file.tell()
+            try:
+                self._file.write(sealed)
+                self._file.flush()
+            except OSError as error:
+                raise UserError(f"{Path(self._path).parent}: {error.strerror}.") from error
+        return Block(self._path, self._key, nonce, start, len(sealed), len(content))
+
+
+@contextmanager
+def spool_in(folder: Path) -> Iterator[Spool]:
+    for old in folder.glob(f"{PREFIX}*"):
+        if time.time() - old.stat().st_mtime > LEFT_OVER_SECONDS:
+            old.unlink()
+    handle, path = mkstemp(prefix=PREFIX, dir=folder.absolute())
+    try:
+        with open(handle, "wb") as file:
+            yield Spool(file, path)
+    finally:
+        os.unlink(path)

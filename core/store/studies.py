@@ -1,0 +1,67 @@
+"""Studies' rules, named groups, and the cohort table's rows."""
+
+import json
+from collections.abc import Iterable
+
+from sqlite_utils import Database
+
+from core.cohort.member import Member
+from core.cohort.rules import StudyRules
+from core.store.clinic import Change, load_settings
+
+
+def rules_of(db: Database, study: str | None) -> StudyRules:
+    """The clinic's, until a study has its own."""
+    row = db.execute("SELECT rules FROM studies WHERE name = ?", [study]).fetchone()
+    return StudyRules.of(json.loads(row[0])) if row else StudyRules(load_settings(db).wear)
+
+
+def save_rules(change: Change, study: str, rules: StudyRules) -> None:
+    change.db.execute(
+        "INSERT OR REPLACE INTO studies VALUES (?, ?)", [study, json.dumps(rules.flat())]
+    )
+
+
+def groups(db: Database) -> list[str]:
+    return [row[0] for row in db.execute("SELECT DISTINCT name FROM group_members ORDER BY name")]
+
+
+def in_group(db: Database, name: str) -> set[str]:
+    return {
+        row[0] for row in db.execute("SELECT patient_id FROM group_members WHERE name = ?", [name])
+    }
+
+
+def set_membership(change: Change, name: str, patient_ids: Iterable[str], joined: bool) -> None:
+    statement = (
+        "INSERT OR IGNORE INTO group_members VALUES (?, ?)"
+        if joined
+        else "DELETE FROM group_members WHERE name = ? AND patient_id = ?"
+    )
+    change.db.conn.executemany(statement, ([name, each] for each in patient_ids))
+
+
+def last_changes(db: Database) -> dict[str, int]:
+    """Every change to a patient is audited, so their latest entry says if anything has changed."""
+    query = "SELECT patient_id, max(id) FROM audit WHERE patient_id IS NOT NULL GROUP BY patient_id"
+    found: dict[str, int] = {}
+    for patient_id, latest in db.execute(query):
+        found[patient_id.lower()] = max(latest, found.get(patient_id.lower(), 0))
+    return found
+
+
+def remembered(db: Database, stamps: dict[str, str]) -> dict[str, Member]:
+    """The rows that were worked out under these stamps."""
+    return {
+        patient_id: Member(**json.loads(member))
+        for patient_id, stamp, member in db.execute("SELECT * FROM cohort_rows")
+        if stamps.get(patient_id) == stamp
+    }
+
+
+def remember(change: Change, members: Iterable[Member], stamps: dict[str, str]) -> None:
+    change.db.conn.executemany(
+        "INSERT OR REPLACE INTO cohort_rows SELECT patient_id, ?, ? FROM patients "
+        "WHERE patient_id = ?",
+        ([stamps[each.patient_id], json.dumps(vars(each)), each.patient_id] for each in members),
+    )

@@ -1,0 +1,1 @@
+"""Importing, reviewing and exporting many people at once."""

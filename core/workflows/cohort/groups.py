@@ -1,0 +1,97 @@
+"""Named groups, such as an exercise class, and what is printed for many patients at once."""
+
+from collections.abc import Callable, Sequence
+from io import BytesIO
+
+from core.errors import FieldError, UserError
+from core.prescription.signed import Status
+from core.progress import Progress
+from core.store import patients, studies
+from core.store.clinic import Clinic
+from core.workflows.access import settings_of
+from core.workflows.assessment import review
+from core.workflows.encouragement import achievements
+from core.workflows.printing import Document, signed_document, summary_document
+
+LONGEST_NAME, MOST_PRINTED, LEAST_IN_TOTALS = 40, 300, 3
+
+
+def add_to_group(clinic: Clinic, name: str, patient_ids: Sequence[str]) -> str:
+    """The group's name, in the spelling that it already has."""
+    name = " ".join(name.split())
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise FieldError("group", f"Give the group a name of up to {LONGEST_NAME} characters.")
+    with clinic.changing() as change:
+        name = next((g for g in studies.groups(change.db) if g.casefold() == name.casefold()), name)
+        own = [patients.get(change.db, each).patient_id for each in patient_ids]
+        studies.set_membership(change, name, own, joined=True)
+        change.audit("added to a group", detail=f"{name}: {len(own)}")
+    return name
+
+
+def remove_from_group(clinic: Clinic, name: str, patient_ids: Sequence[str]) -> None:
+    """A group with no one left in it is gone."""
+    with clinic.changing() as change:
+        studies.set_membership(change, name, patient_ids, joined=False)
+        change.audit("removed from a group", detail=f"{name}: {len(patient_ids)}")
+
+
+def summaries(clinic: Clinic, patient_ids: Sequence[str], progress: Progress) -> Document:
+    """Each patient's risk, screening and activity, a page each."""
+    return _together(
+        "clinical summaries", patient_ids, lambda each: summary_document(clinic, each), progress
+    )
+
+
+def handouts(clinic: Clinic, patient_ids: Sequence[str], progress: Progress) -> Document:
+    """Only plans that are current. The document's note names whoever has none."""
+
+    def current(patient_id: str) -> Document | str:
+        of = review(clinic, patient_id)
+        if of.plans and of.plans[0].status is Status.CURRENT:
+            return signed_document(clinic, patient_id, of.plans[0].signed.number)
+        return f"{of.patient.display_name} ({of.plans[0].status if of.plans else 'none signed'})"
+
+    return _together("signed handouts", patient_ids, current, progress)
+
+
+def _together(
+    kind: str, patient_ids: Sequence[str], make: Callable[[str], Document | str], progress: Progress
+) -> Document:
+    from pypdf import PdfWriter
+
+    if len(patient_ids) > MOST_PRINTED:
+        raise UserError(
+            f"Print for up to {MOST_PRINTED} at a time. Select some, or export a table."
+        )
+    book, inside, without = PdfWriter(), [], []
+    for done, patient_id in enumerate(patient_ids):
+        progress(done / len(patient_ids), f"Preparing {done + 1} of {len(patient_ids)}")
+        if isinstance(made := make(patient_id), str):
+            without.append(made)
+            continue
+        book.append(BytesIO(made.pdf))
+        inside.append(patient_id)
+        if kind == "signed handouts" and len(book.pages) % 2:
+            book.add_blank_page()  # printed on both sides, no sheet has two patients
+    if not inside:
+        raise UserError("No one here has a current signed plan.")
+    book.write(pdf := BytesIO())
+    note = f"Left out, with no current plan: {', '.join(without)}." if without else ""
+    return Document(tuple(inside), kind, pdf.getvalue(), note)
+
+
+def class_totals(
+    clinic: Clinic, name: str, patient_ids: Sequence[str], progress: Progress
+) -> Document:
+    from core.reports.progress_sheet import class_sheet
+
+    if len(patient_ids) < LEAST_IN_TOTALS:
+        raise UserError(
+            f"Totals need {LEAST_IN_TOTALS} people, or they would show one person's figures."
+        )
+    found = []
+    for done, patient_id in enumerate(patient_ids):
+        progress(done / len(patient_ids), "Adding up")
+        found.append(achievements(clinic, review(clinic, patient_id)))
+    return Document((), "class totals", class_sheet(name, found, settings_of(clinic)))

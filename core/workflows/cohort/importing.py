@@ -1,0 +1,234 @@
+"""Importing a cohort into a study. Each participant is saved whole or not at all, so an import
+that was stopped carries on when it is run again."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from core.clinical.patient import LONGEST_ID, Patient, zone_name
+from core.errors import FieldError
+from core.models.card import Result as Table
+from core.progress import Progress, silent
+from core.readers.cohort import Cohort, Share, find_cohort, participant_table
+from core.readers.hints import NO_HINTS, Hints
+from core.readers.patients import PatientRow, read_patients
+from core.store import days, patients, recordings, studies, wear_marks
+from core.store.clinic import Change, Clinic, load_settings
+from core.store.spool import spool_in
+from core.workers import on_every_core
+from core.workflows.activity import derivation_of, labeller_for, recompute
+from core.workflows.cohort.reading import LOST, Job, Read, read_participant
+from core.workflows.columns import with_remembered
+from core.workflows.patients import save_patient, save_rows
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
+
+LONGEST_STUDY = 30
+
+
+class Result(StrEnum):
+    FAILED = "failed"
+    NO_DATA = "no data"
+    IMPORTED = "imported"
+    ALREADY = "already imported"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    person: str
+    result: Result
+    days: int = 0
+    valid_days: int = 0
+    note: str = ""
+
+    @classmethod
+    def of(cls, person: str, read: Read) -> "Outcome":
+        if read.failure:
+            return cls(person, Result.FAILED, note=read.failure)
+        valid = sum(day.valid for day in read.summaries)
+        return cls(person, Result.IMPORTED, len(read.summaries), valid, " ".join(read.notes))
+
+
+@dataclass
+class Found:
+    """A cohort's files, looked over and not yet saved."""
+
+    cohort: Cohort
+    rows: list[PatientRow]
+    hints: Hints
+    outcomes: list[Outcome] = field(default_factory=list)  # so far, even after a cancel
+    ambiguous: bool = False
+
+
+def summary_of(outcomes: Sequence[Outcome]) -> str:
+    counts = Counter(each.result for each in outcomes)
+    return " ".join(f"{r.capitalize()}: {counts[r]:,}." for r in reversed(Result) if counts[r])
+
+
+def report_of(outcomes: Sequence[Outcome]) -> Table:
+    """Failures first."""
+    rows = [
+        [
+            each.person,
+            each.result,
+            *(str(n) if each.days else "" for n in (each.days, each.valid_days)),
+            each.note,
+        ]
+        for each in sorted(
+            outcomes, key=lambda each: (list(Result).index(each.result), each.person)
+        )
+    ]
+    return Table("Import report", ["Participant", "Result", "Days", "Valid days", "Note"], rows)
+
+
+@contextmanager
+def looking_at(
+    clinic: Clinic,
+    paths: Sequence[Path],
+    table: Path | None = None,
+    hints: Hints = NO_HINTS,
+    progress: Progress = silent,
+) -> Iterator[Found]:
+    with spool_in(clinic.folder) as spool:
+        hints = with_remembered(clinic, hints)
+        rows = participant_rows(paths, table, hints)
+        ids = [row.values["patient_id"] for row in rows if "patient_id" in row.values]
+        yield Found(find_cohort(paths, ids, hints, spool.keep, progress), rows, hints)
+
+
+def participant_rows(paths: Sequence[Path], table: Path | None, hints: Hints) -> list[PatientRow]:
+    table = table or participant_table(paths)
+    return read_patients(table, hints).rows if table else []
+
+
+def study_named(clinic: Clinic, typed: str) -> str:
+    """In the spelling that it already has."""
+    name = " ".join(typed.split())
+    with clinic.reading() as db:
+        known = {each.casefold(): each for each in patients.studies(db)}
+    if name.casefold() not in known and not 0 < len(name) <= LONGEST_STUDY:
+        raise FieldError("study", f"Give the study a name of up to {LONGEST_STUDY} characters.")
+    return known.get(name.casefold(), name)
+
+
+def import_cohort(
+    clinic: Clinic, found: Found, study: str, timezone: str = "", progress: Progress = silent
+) -> None:
+    """`found.outcomes` says how it went. `timezone` is for new participants who have none."""
+    study, shares = study_named(clinic, study), found.cohort.shares
+    found.outcomes, found.ambiguous = [], False
+    with clinic.changing() as change:
+        timezone = zone_name(timezone or load_settings(change.db).timezone)
+        rules = studies.rules_of(change.db, study)
+        studies.save_rules(change, study, rules)
+        listed = {row.values["patient_id"] for row in found.rows if "patient_id" in row.values}
+        own = {person: _own_id(change.db, study, person) for person in listed}
+        rows = [
+            replace(
+                row, values=row.values | {"patient_id": own.get(row.values.get("patient_id"), "")}
+            )
+            for row in found.rows
+        ]
+        save_rows(change, rows, timezone, study, lambda _, doing: progress(0, doing))
+        done = recordings.share_marks(change.db, study)
+    hints = replace(found.hints, count_rule=found.hints.count_rule or rules.count_rule)
+    unread = len(shares)
+    found.outcomes += (
+        Outcome(each, Result.NO_DATA, note="In the participant table, but in none of the files.")
+        for each in sorted(listed)
+        if each.casefold() not in shares
+    )
+    skipped = len(found.outcomes)
+
+    def jobs() -> Iterator[Job]:
+        for share in shares.values():
+            if share.mark in done:
+                found.outcomes.append(Outcome(share.person, Result.ALREADY))
+                continue
+            with clinic.reading() as db:
+                job = job_for(db, _participant(db, study, share.person, timezone), share)
+            yield replace(job, hints=hints)
+
+    def tick() -> None:
+        count = len(found.outcomes) - skipped
+        progress(count / unread, f"Imported {count:,} of {unread:,} participants")
+
+    with clinic.kept_open(), closing(on_every_core(read_participant, jobs(), tick)) as ended:
+        for job, read in ended:
+            assert job.share is not None
+            read = read or Read(LOST)
+            found.ambiguous |= read.ambiguous
+            outcome = Outcome.of(job.share.person, read)
+            if not read.failure:
+                try:
+                    with clinic.changing() as change:
+                        patient = _participant(change.db, study, job.share.person, timezone)
+                        outcome = _save(change, patient, job, read)
+                except FieldError as error:
+                    outcome = Outcome.of(job.share.person, Read(str(error)))
+            found.outcomes.append(outcome)
+
+
+def _own_id(db: "Database", study: str, person: str) -> str:
+    """Studies often number people alike, and one must never be taken for another or a patient."""
+    apart = f"{study}:{person}"
+    for patient_id in (apart, person):
+        if (patient := patients.find(db, patient_id)) and patient.study == study:
+            return patient.patient_id
+    if not patients.find(db, person):
+        return person
+    if patients.find(db, apart) or len(apart) > LONGEST_ID:
+        raise FieldError(
+            "patient_id", f"The ID {person[:70]} belongs to someone outside this study."
+        )
+    return apart
+
+
+def _participant(db: "Database", study: str, person: str, timezone: str) -> Patient:
+    patient_id = _own_id(db, study, person)
+    return patients.find(db, patient_id) or Patient(patient_id, timezone, study=study)
+
+
+def job_for(db: "Database", patient: Patient, share: Share | None = None) -> Job:
+    return Job(
+        patient.patient_id,
+        patient.zone,
+        studies.rules_of(db, patient.study).wear,
+        labeller_for(db, patient),
+        share,
+        earlier=recordings.load(db, patient.patient_id),
+        marks=wear_marks.of_patient(db, patient.patient_id),
+    )
+
+
+def save_days(change: Change, patient: Patient, job: Job, read: Read) -> None:
+    """A worker's days stand only if nothing that they came from has changed meanwhile."""
+    imports = len(recordings.listed(change.db, patient.patient_id)) - bool(job.share)
+    now = (
+        patient.zone,
+        studies.rules_of(change.db, patient.study).wear,
+        labeller_for(change.db, patient),
+    )
+    marks = wear_marks.of_patient(change.db, patient.patient_id)
+    if (*now, imports, marks) == (job.zone, job.rules, job.labeller, len(job.earlier), job.marks):
+        days.replace(change, patient.patient_id, read.rows, derivation_of(change.db, patient))
+    else:
+        recompute(change, patient)
+
+
+def _save(change: Change, patient: Patient, job: Job, read: Read) -> Outcome:
+    assert job.share is not None
+    assert read.recording is not None
+    save_patient(change, patient)
+    if not recordings.add(change, patient.patient_id, read.recording, job.share.mark):
+        return Outcome(job.share.person, Result.ALREADY)
+    save_days(change, patient, job, read)
+    change.audit("imported wearable data", patient.patient_id, str(read.recording))
+    renamed = patient.patient_id.casefold() != job.share.person.casefold()
+    notes = [f"The ID was taken, so it is stored as {patient.patient_id}."] * renamed + read.notes
+    return Outcome.of(job.share.person, replace(read, notes=notes))

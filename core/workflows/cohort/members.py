@@ -1,0 +1,185 @@
+"""The cohort table. A row is worked out again only when something behind it has changed."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from functools import cache
+from typing import TYPE_CHECKING
+
+from core import VERSION
+from core.clinical.patient import Patient
+from core.cohort.attention import BASELINE_DAYS, WEEK, attention
+from core.cohort.member import Member, member_of
+from core.errors import UserError
+from core.lifelog.daylog import METHOD_VERSION
+from core.lifelog.days import Day
+from core.lifelog.rules import ADULTS_TARGET
+from core.models.activity.heart import Heart
+from core.models.activity.model import Labeller
+from core.models.card import fingerprint
+from core.models.risk import model as risk
+from core.prescription.adherence import Verdict
+from core.prescription.signed import Status
+from core.progress import Progress, silent
+from core.store import days, patients, studies
+from core.store.clinic import Clinic
+from core.workers import on_every_core
+from core.workflows.activity import derivation
+from core.workflows.assessment import Review, Reviewer
+from core.workflows.cohort.importing import job_for, save_days
+from core.workflows.cohort.reading import LOST, Job, read_participant
+from core.workflows.follow_up import plan_weeks
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
+
+BATCH = 500
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A study, a named group, or else the clinic's own patients."""
+
+    study: str | None = None
+    group: str | None = None
+
+    def __str__(self) -> str:
+        if self.study or self.group:
+            return f"Study: {self.study}" if self.study else f"Group: {self.group}"
+        return "The clinic's patients"
+
+
+def scopes(clinic: Clinic) -> list[Scope]:
+    with clinic.reading() as db:
+        named = [Scope(group=each) for each in studies.groups(db)]
+        return [Scope(), *named, *map(Scope, patients.studies(db))]
+
+
+def people_in(db: "Database", scope: Scope) -> list[Patient]:
+    """A study keeps those who were archived, since leaving them out would bias it."""
+    everyone = patients.everyone(db)
+    if scope.group:
+        joined = studies.in_group(db, scope.group)
+        return [each for each in everyone if each.patient_id in joined and not each.archived]
+    return [e for e in everyone if e.study == scope.study and (scope.study or not e.archived)]
+
+
+def members_of(clinic: Clinic, scope: Scope, progress: Progress = silent) -> list[Member]:
+    with clinic.reading() as db:
+        people = people_in(db, scope)
+        known = studies.remembered(db, _stamps(db, people))
+    if changed := [each for each in people if each.patient_id not in known]:
+        refresh_days(clinic, changed, progress)
+        fresh: list[Member] = []
+        with clinic.reading() as db:
+            stamps, reviewer = _stamps(db, changed), Reviewer(db)
+            now = {each.patient_id: each for each in people_in(db, scope)}
+            changed = [now[each.patient_id] for each in changed if each.patient_id in now]
+            for at in range(0, len(changed), BATCH):
+                progress(at / len(changed), "Bringing the table up to date")
+                fresh += _members(reviewer, changed[at : at + BATCH])
+        with clinic.changing() as change:
+            studies.remember(change, fresh, stamps)
+        known |= {each.patient_id: each for each in fresh}
+    return [known[each.patient_id] for each in people if each.patient_id in known]
+
+
+def _stamps(db: "Database", people: Sequence[Patient]) -> dict[str, str]:
+    reviewer, changes = Reviewer(db), studies.last_changes(db)
+
+    @cache
+    def shared(study: str | None, timezone: str) -> str:
+        versions = [reviewer.model(kind, study).version for kind in ("activity", "risk")]
+        today = Patient("", timezone).today()
+        behind = VERSION, METHOD_VERSION, reviewer.settings, reviewer.rules(study), versions, today
+        return fingerprint(repr(behind).encode())
+
+    return {
+        p.patient_id: f"{shared(p.study, p.timezone)} {changes.get(p.patient_id.lower())}"
+        for p in people
+    }
+
+
+def refresh_days(clinic: Clinic, people: Sequence[Patient], progress: Progress) -> None:
+    """On every core, for those whose days came from another zone, rule or model."""
+    stale, done = {}, 0
+    with clinic.reading() as db:
+        reviewer = Reviewer(db)
+        for at, patient in enumerate(people):
+            if at % BATCH == 0:
+                progress(0, "Checking the days")
+            if stamp := days.derivation(db, patient.patient_id):
+                heart = Heart.of(patient, patients.observations(db, patient.patient_id))
+                labeller = Labeller(reviewer.model("activity", patient.study), heart)
+                if stamp != derivation(patient, reviewer.rules(patient.study).wear, labeller):
+                    stale[patient.patient_id] = patient
+
+    def jobs() -> Iterator[Job]:
+        for patient in stale.values():
+            with clinic.reading() as db:
+                job = job_for(db, patient)
+            yield job
+
+    def tick() -> None:
+        progress(done / len(stale), f"Working out the days again: {done:,} of {len(stale):,}")
+
+    with clinic.kept_open(), closing(on_every_core(read_participant, jobs(), tick)) as ended:
+        for job, read in ended:
+            if read is None or read.failure:
+                raise UserError(f"{job.patient_id}: {read.failure if read else LOST}")
+            with clinic.changing() as change:
+                save_days(change, patients.get(change.db, job.patient_id), job, read)
+                change.audit("recomputed days", job.patient_id)
+            done += 1
+
+
+def review_for_cohort(reviewer: Reviewer, patient: Patient) -> Review:
+    """A participant as of their last day, with every day. A patient today, with the latest."""
+    last = days.last_date(reviewer.db, patient.patient_id)
+    reach = timedelta(max(reviewer.settings.recent_days, WEEK + BASELINE_DAYS))
+    first = last - reach if last and not patient.study else date.min
+    found = days.summaries(reviewer.db, patient.patient_id, first) if last else []
+    return reviewer.review(patient, found, last if patient.study else None)
+
+
+def _members(reviewer: Reviewer, people: Sequence[Patient]) -> Iterator[Member]:
+    reviews = [review_for_cohort(reviewer, each) for each in people]
+    risks: dict[str, float | None] = {}
+    for trained in {each.risk_model for each in reviews}:
+        own = [each for each in reviews if each.risk_model == trained]
+        found = risk.loaded(trained).probabilities([(e.chart, e.recent_days) for e in own])
+        risks.update(zip((each.patient.patient_id for each in own), found, strict=True))
+    for of in reviews:
+        patient, plan = of.patient, of.plans[0] if of.plans else None
+        member = member_of(
+            of.patient, of.observations, of.as_of, _shown_days(of), reviewer.rules(patient.study)
+        )
+        yield replace(
+            member,
+            last_data=str(of.last_day) if of.last_day else None,
+            risk=risks[patient.patient_id],
+            adherence=_adherence(reviewer.db, of),
+            review_on=str(plan.signed.review_on)
+            if plan and plan.status is Status.CURRENT
+            else None,
+            attention=[]
+            if patient.study
+            else attention(of.chart, of.screening, plan, of.days, of.settings),
+        )
+
+
+def _shown_days(of: Review) -> list[Day]:
+    if of.patient.study:
+        return of.days
+    as_stored = not of.credits and of.target is ADULTS_TARGET
+    return of.recent_days if as_stored else list(map(of.with_diary, of.recent_days))
+
+
+def _adherence(db: "Database", of: Review) -> float | None:
+    """Of the latest plan's weeks that could be judged, as on the Follow-up tab."""
+    if not of.plans:
+        return None
+    verdicts = [each.verdict for each in plan_weeks(db, of, of.plans[0])]
+    kept, short = verdicts.count(Verdict.KEPT), verdicts.count(Verdict.SHORT)
+    return kept / (kept + short) if kept + short else None

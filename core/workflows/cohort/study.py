@@ -1,0 +1,68 @@
+"""A study's rules, and what its plots need."""
+
+import numpy as np
+
+from core.cohort.rules import StudyRules, check_rules
+from core.lifelog.levels import Level
+from core.lifelog.timeline import ASLEEP, EPOCHS_A_DAY
+from core.progress import Progress
+from core.store import days, studies
+from core.store.clinic import Clinic
+from core.workflows.access import require
+from core.workflows.cohort.members import Scope, people_in
+
+MOST_DAYS = 366
+
+
+def rules_of(clinic: Clinic, scope: Scope) -> StudyRules:
+    with clinic.reading() as db:
+        return studies.rules_of(db, scope.study)
+
+
+def change_rules(clinic: Clinic, study: str, rules: StudyRules) -> None:
+    check_rules(rules)
+    with clinic.changing() as change:
+        require(change.db, clinic.user, ("researcher", "administrator"), "change a study's rules")
+        old = studies.rules_of(change.db, study).flat()
+        changed = [
+            f"{name}: {old[name]} to {new}"
+            for name, new in rules.flat().items()
+            if new != old[name]
+        ]
+        studies.save_rules(change, study, rules)
+        change.audit("changed a study's rules", detail="; ".join([study, *changed]))
+
+
+def wear_map(clinic: Clinic, scope: Scope, progress: Progress) -> tuple[list[str], np.ndarray]:
+    """IDs, and for each of their days 0 without data, 1 if not valid and 2 if valid. A study's days
+    count from each participant's first, and the clinic's are the latest, up to today."""
+    with clinic.reading() as db:
+        people = people_in(db, scope)
+        cells = np.zeros((len(people), MOST_DAYS if scope.study else 90), np.uint8)
+        for row, patient in enumerate(people):
+            progress(row / len(people), "Reading the days")
+            if valid := days.validity(db, patient.patient_id):
+                first = (
+                    min(valid) if scope.study else patient.today().toordinal() + 1 - cells.shape[1]
+                )
+                for day, is_valid in valid.items():
+                    if 0 <= day - first < cells.shape[1]:
+                        cells[row, day - first] = 1 + is_valid
+    used = np.flatnonzero(cells.any(axis=0)).max(initial=0) + 1 if scope.study else cells.shape[1]
+    return [each.patient_id for each in people], cells[:, :used]
+
+
+def levels_by_hour(clinic: Clinic, patient_ids: list[str], progress: Progress) -> np.ndarray:
+    """Shares as [hour, five levels and sleep] on valid days, each person weighing the same. Days
+    on which the clocks change are left out."""
+    shares, states = [], len(Level) + 1
+    hours = np.arange(EPOCHS_A_DAY) * 24 // EPOCHS_A_DAY
+    with clinic.reading() as db:
+        for done, patient_id in enumerate(patient_ids):
+            progress(done / len(patient_ids), "Reading the levels")
+            if whole := [day for day in days.epochs(db, patient_id) if len(day) == EPOCHS_A_DAY]:
+                epochs = np.stack(whole)
+                cell = hours * states + np.where(epochs["sleep"], ASLEEP, epochs["level"])
+                counts = np.bincount(cell.ravel(), minlength=24 * states).reshape(24, states)
+                shares.append(counts / counts.sum(axis=1, keepdims=True))
+    return np.mean(shares, axis=0) if shares else np.zeros((24, states))

@@ -1,0 +1,130 @@
+"""From a cohort's files to Parquet, with no clinic, on this computer or a Dask cluster."""
+
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+
+import pyarrow as pa
+
+from core import VERSION
+from core.clinical.chart import Observation
+from core.clinical.patient import Patient, zone_name
+from core.cohort.member import Member, member_of
+from core.cohort.rules import StudyRules
+from core.cohort.statistics import exclusions
+from core.errors import UserError
+from core.models.activity.heart import Heart
+from core.models.activity.model import Labeller
+from core.models.trained import shipped
+from core.progress import Progress, silent
+from core.readers.cohort import find_cohort
+from core.readers.hints import NO_HINTS, Hints
+from core.reports import data_set, tables
+from core.store.spool import spool_in
+from core.workers import Tick, in_order, on_every_core
+from core.workflows.cohort.importing import Outcome, Result, participant_rows, report_of
+from core.workflows.cohort.reading import LOST, Job, Read, read_participant
+from core.workflows.lab.people import participants_in
+
+CONNECT_SECONDS = 10
+
+
+def summarise(
+    paths: Sequence[Path],
+    out: Path,
+    timezone: str,
+    rules: StudyRules,
+    table: Path | None = None,
+    hints: Hints = NO_HINTS,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+) -> list[Outcome]:
+    timezone, hints = zone_name(timezone), replace(hints, count_rule=rules.count_rule)
+    known = participants_in(participant_rows(paths, table, hints), timezone)
+    members: dict[str, Member] = {}
+    outcomes: list[Outcome] = []
+    levels = shipped("activity")
+
+    def about(person: str) -> tuple[Patient, list[Observation]]:
+        return known.get(person.casefold(), (Patient(person, timezone), []))
+
+    out.mkdir(0o700, parents=True, exist_ok=True)
+    with spool_in(out) as spool:
+        ids = [patient.patient_id for patient, _ in known.values()]
+        shares = find_cohort(paths, ids, hints, spool.keep, progress).shares
+        jobs = (
+            Job(
+                who.patient_id,
+                who.zone,
+                rules.wear,
+                Labeller(levels, Heart.of(who, seen)),
+                share,
+                hints,
+                to_store=False,
+            )
+            for share in shares.values()
+            for who, seen in [about(share.person)]
+        )
+
+        def tick() -> None:
+            progress(len(outcomes) / len(shares), f"Read {len(outcomes):,} of {len(shares):,}")
+
+        def days() -> Iterator[pa.Table]:
+            ended = (
+                _on_cluster(scheduler, jobs, tick)
+                if scheduler
+                else on_every_core(read_participant, jobs, tick)
+            )
+            with closing(ended):
+                for job, read in ended:
+                    read, (patient, seen) = read or Read(LOST), about(job.patient_id)
+                    outcomes.append(Outcome.of(job.patient_id, read))
+                    last = read.summaries[-1].date if read.summaries else date.today()
+                    members[job.patient_id.casefold()] = member_of(
+                        patient, seen, last, read.summaries, rules
+                    )
+                    yield tables.day_rows(patient, read.summaries)
+
+        data_set.write_table(out / "days.parquet", data_set.TABLES["days"], days())
+    for key in sorted(known.keys() - members.keys()):
+        members[key] = member_of(*known[key], date.today(), [], rules)
+        outcomes.append(Outcome(members[key].patient_id, Result.NO_DATA))
+    rows = data_set.participant_rows([members[key] for key in sorted(members)])
+    data_set.write_table(out / "participants.parquet", data_set.PARTICIPANTS, [rows])
+    data_set.write_result(out / "report.csv", report_of(outcomes))
+    excluded = exclusions([each.lacks for each in members.values()], rules)
+    made = {"models": {"activity": [levels.version]}, "timezone": timezone}
+    data_set.write_notes(out, ("participants", "days"), True, excluded, rules, made)
+    return outcomes
+
+
+def _on_cluster(
+    address: str, jobs: Iterator[Job], tick: Tick
+) -> Generator[tuple[Job, Read | None], None, None]:
+    """Dask gives a lost worker's jobs to the others."""
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise UserError(
+            '--scheduler needs Dask. In StrideRx\'s folder, run: pip install ".[cluster]"'
+        ) from error
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise UserError(f"No Dask scheduler answers at {address}. Check the address.") from error
+    with client:
+        versions = client.run(_version, on_error="return")
+        if not versions or set(map(str, versions.values())) != {_version()}:
+            raise UserError(f"The cluster needs at least one worker, each with StrideRx {VERSION}.")
+        threads = sum(client.nthreads().values())
+        with closing(
+            in_order(client.get_executor(pure=False), threads, read_participant, jobs, tick)
+        ) as ended:
+            for job, future in ended:
+                yield job, None if future.exception() else future.result()
+
+
+def _version() -> str:
+    return f"{VERSION} {shipped('activity').version}"

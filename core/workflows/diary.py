@@ -1,0 +1,237 @@
+"""Typing, importing and correcting diary entries."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+
+from core.clinical.patient import Patient
+from core.errors import FieldError, UserError
+from core.lifelog import clock
+from core.lifelog.diary import DiaryEntry
+from core.models.diary import model
+from core.models.diary.classes import CLASSES, UNSURE
+from core.models.diary.duration import minutes_in
+from core.models.diary.entries import Entry
+from core.models.trained import Trained
+from core.progress import Progress, silent
+from core.readers.diary import DiaryRow, read_diary
+from core.readers.hints import NO_HINTS, Hints, heading_key
+from core.store import diary, models, patients
+from core.store.clinic import Clinic, load_settings
+from core.workflows.access import change_settings
+from core.workflows.columns import with_remembered
+from core.workflows.lab.people import members
+
+LONGEST_ENTRY, BATCH = 2000, 50
+EARLIEST = date(1900, 1, 1)
+
+
+@dataclass(frozen=True)
+class Added:
+    entries: int
+    unsure: int
+    empty: int = 0
+    repeated: int = 0
+    notes: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        counts = {
+            "Waiting for your confirmation": self.unsure,
+            "Empty, so dropped": self.empty,
+            "Repeats, so dropped": self.repeated,
+        }
+        told = (f"{words}: {count:,}." for words, count in counts.items() if count)
+        return " ".join([f"Entries added: {self.entries:,}.", *told, *self.notes])
+
+
+def activity_words(activity: str) -> str:
+    return CLASSES.get(activity, activity)
+
+
+def activities(clinic: Clinic, patient: Patient) -> dict[str, str]:
+    """What an entry may be corrected to: our classes, and any of the model in use."""
+    with clinic.reading() as db:
+        own = model.loaded(models.in_use(db, "diary", patient.study)).classes
+    return {name: activity_words(name) for name in sorted({*CLASSES, *own}, key=activity_words)}
+
+
+def add_entry(clinic: Clinic, patient_id: str, row: DiaryRow, progress: Progress = silent) -> Added:
+    if not any(map(str.isalnum, row.text)):
+        raise FieldError("text", "Write what the patient did.")
+    if row.photo:
+        row = replace(row, tags=_tags(clinic, Path(row.photo), progress))
+    added = add_rows(clinic, patient_id, [row], [""], progress)
+    if added.repeated:
+        raise FieldError("text", "The diary already has this entry, for this date and time.")
+    return added
+
+
+def import_diary(
+    clinic: Clinic,
+    patient_id: str,
+    path: Path,
+    hints: Hints = NO_HINTS,
+    progress: Progress = silent,
+) -> Added:
+    """Whole or not at all. Of a table with several patients, only this one's rows are taken."""
+    table, notes = read_diary(path, with_remembered(clinic, hints)), []
+    named = {row.patient_id.casefold() for row in table.rows} - {""}
+    wanted = patient_id.casefold()
+    if named and wanted not in named:
+        raise UserError(f"{path.name} has patient IDs, and none of them is {patient_id}.")
+    own = [
+        (row, line)
+        for row, line in zip(table.rows, table.lines, strict=True)
+        if row.patient_id.casefold() == wanted or (not row.patient_id and len(named) <= 1)
+    ]
+    if others := len(table.rows) - len(own):
+        notes.append(f"Rows that are not this patient's, so left out: {others:,}.")
+    rows, failures = [], []
+    for done, (row, _) in enumerate(own):
+        progress(done / len(own) / 2, "Looking at photos")
+        try:
+            tags = _tags(clinic, path.parent / row.photo, silent) if row.photo else row.tags
+        except UserError as error:
+            tags = row.tags
+            failures.append(str(error))
+        rows.append(replace(row, tags=tags))
+    if failures:
+        notes.append(f"Photos not used: {len(failures):,}. {failures[0]}")
+    added = add_rows(clinic, patient_id, rows, [f"{line}: " for _, line in own], progress)
+    return replace(
+        added,
+        empty=table.empty,
+        repeated=added.repeated + table.repeated,
+        notes=(*added.notes, *notes),
+    )
+
+
+def _tags(clinic: Clinic, photo: Path, progress: Progress) -> tuple[str, ...]:
+    from core.models.media.tagging import tags_of
+
+    with clinic.reading() as db:
+        image_model = load_settings(db).image_model
+    if not image_model:
+        raise FieldError("photo", "Photos need an image model. Choose one under Settings.")
+    return tags_of(photo, image_model, progress)
+
+
+def add_rows(
+    clinic: Clinic, patient_id: str, rows: list[DiaryRow], lines: list[str], progress: Progress
+) -> Added:
+    with clinic.reading() as db:
+        patient, settings = patients.get(db, patient_id), load_settings(db)
+        reader = models.in_use(db, "diary", patient.study)
+    had_places = any(row.place for row in rows) and not settings.keep_places
+    rows = [
+        _checked(replace(row, place=row.place * settings.keep_places), line, patient)
+        for row, line in zip(rows, lines, strict=True)
+    ]
+    read: list[DiaryEntry] = []
+    for at in range(0, len(rows), BATCH):
+        progress(0.5 + at / len(rows) / 2, "Reading the entries")
+        read += _read(rows[at : at + BATCH], reader, clinic.user)
+    with clinic.changing() as change:
+        known = {entry.identity for entry in diary.of_patient(change.db, patient.patient_id)}
+        new = list({e.identity: e for e in read if e.identity not in known}.values())
+        diary.add(change, patient.patient_id, new)
+        if new:
+            change.audit("added diary entries", patient.patient_id, str(len(new)))
+    notes = ["Places were not stored."] * had_places
+    labels = _labels(reader)
+    unknown = Counter(r.label for r in rows if r.label and heading_key(r.label) not in labels)
+    if unknown:
+        notes.append(
+            f"Labels that are no known activity, such as “{next(iter(unknown))[:40]}”, so the "
+            f"text decided: {unknown.total():,}."
+        )
+    return Added(len(new), sum(e.unsure for e in new), 0, len(read) - len(new), tuple(notes))
+
+
+def _checked(row: DiaryRow, line: str, patient: Patient) -> DiaryRow:
+    """On the patient's clock."""
+    if row.when and row.when.tzinfo:
+        local = row.when.astimezone(patient.zone)
+        row = replace(row, date=local.date(), time=local.time())
+    if row.date is None:
+        raise FieldError("date", f"{line}An entry needs a date.")
+    if not EARLIEST <= row.date <= patient.today():
+        raise FieldError("date", f"{line}The date must be between 1900 and today.")
+    if len(row.text) > LONGEST_ENTRY:
+        raise FieldError("text", f"{line}An entry may have up to {LONGEST_ENTRY:,} characters.")
+    return replace(row, time=row.time and row.time.replace(second=0, microsecond=0))
+
+
+def _labels(reader: Trained) -> dict[str, str]:
+    names = {*CLASSES, *model.loaded(reader).classes}
+    return {heading_key(each): name for name in names for each in (name, activity_words(name))}
+
+
+def _read(rows: Sequence[DiaryRow], reader: Trained, user: str) -> list[DiaryEntry]:
+    readings = model.loaded(reader).read([Entry(r.text, r.when, r.place, r.tags) for r in rows])
+    labels, entries = _labels(reader), []
+    for row, reading in zip(rows, readings, strict=True):
+        assert row.date is not None
+        given = labels.get(heading_key(row.label))
+        activity = given or reading.likeliest
+        entries.append(
+            DiaryEntry(
+                *(row.date, row.time, row.text, activity),
+                minutes=minutes_in(row.text, activity) if row.minutes is None else row.minutes,
+                unsure=not given and reading.activity == UNSURE,
+                confidence=reading.confidence,
+                words=reading.words if given in (None, reading.likeliest) else (),
+                place=row.place,
+                tags=row.tags,
+                confirmed_by=user if given else "",
+                model_version=reader.version,
+            )
+        )
+    return entries
+
+
+def confirm_entry(
+    clinic: Clinic, patient_id: str, entry: DiaryEntry, activity: str, minutes: int | None
+) -> None:
+    """Agreeing with the model or correcting it. Either way the entry becomes training data."""
+    if minutes is not None and not 0 < minutes <= clock.DAY:
+        raise FieldError("minutes", f"Minutes are from 1 to {clock.DAY:,}, or blank.")
+    with clinic.changing() as change:
+        diary.confirm(change, patient_id, entry.number, activity, minutes)
+        change.audit("confirmed a diary entry", patient_id, f"entry {entry.number}")
+
+
+def remove_entry(clinic: Clinic, patient_id: str, entry: DiaryEntry) -> None:
+    with clinic.changing() as change:
+        diary.remove(change, patient_id, entry.number)
+        change.audit("removed a diary entry", patient_id, f"entry {entry.number}")
+
+
+def confirmed_entries(clinic: Clinic, study: str | None, progress: Progress) -> list[Entry]:
+    found: list[Entry] = []
+    for writer, patient in enumerate(members(clinic, study, progress)):
+        with clinic.reading() as db:
+            found += (
+                Entry(
+                    e.text,
+                    e.when,
+                    e.place,
+                    e.tags,
+                    e.activity,
+                    writer,
+                )
+                for e in diary.of_patient(db, patient.patient_id)
+                if e.confirmed_by
+            )
+    return found
+
+
+def choose_image_model(clinic: Clinic, name: str, progress: Progress = silent) -> None:
+    """Downloads a hub model, which is the one thing that makes StrideRx use a network."""
+    from core.models.media.tagging import prepare
+
+    if name:
+        prepare(name, progress)
+    change_settings(clinic, {"image_model": name})

@@ -1,0 +1,169 @@
+"""Importing a cohort: choose its files, see who was found, import, and read the report."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QWidget
+
+from core.errors import CancelledError, UserError
+from core.progress import Progress
+from core.readers.hints import NO_HINTS, DateOrder, Hints
+from core.store.clinic import Clinic
+from core.workflows.access import settings_of
+from core.workflows.cohort import exploring, importing
+from core.workflows.cohort.importing import Found
+from core.workflows.cohort.members import scopes
+from core.workflows.columns import WEARABLE_COLUMNS
+from gui.pages.questions import ask_about
+from gui.pages.table_actions import TABLE_FORMATS, choose_file
+from gui.tasks import wait_for
+from gui.widgets.basics import ask, button, column, label, row
+from gui.widgets.form import Form, zone_box
+from gui.widgets.table import TextTable
+
+
+class CohortImportDialog(QDialog):
+    imported = Signal(str)  # the study
+
+    def __init__(self, parent: QWidget, clinic: Clinic, study: str) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle("Import a cohort")
+        self._clinic, self._held, self.form = clinic, ExitStack(), Form()
+        self.finished.connect(self._held.close)
+        self.found: Found | None = None
+        self._paths: Sequence[Path] = ()
+        self._table: Path | None = None
+        self.study, self.zone = QComboBox(editable=True), zone_box(settings_of(clinic).timezone)
+        self.study.addItems([each.study for each in scopes(clinic) if each.study])
+        self.study.setCurrentText(study)
+        fields = self.form.section()
+        self.form.add(fields, "study", "Study", self.study)
+        self.form.add(
+            fields,
+            "timezone",
+            "Time zone",
+            self.zone,
+            label("unless their table gives one", "small"),
+        )
+        self._says = label(
+            "Choose a merged export, or a folder with a folder or archive for each participant. "
+            "A table in it called participants is used too.",
+            "banner",
+            tone="plain",
+        )
+        self.table = TextTable("Participants", [])
+        self._start = button("Import", self._import, primary=True)
+        self._report = button("Save the report…", self._save_report)
+        self._start.setEnabled(False)
+        self._report.hide()
+        choose = row(
+            button("Choose a folder…", self._choose_folder),
+            button("Choose files…", self._choose_files),
+            button("Participant table…", self._choose_table),
+            None,
+        )
+        actions = row(self._report, None, button("Close", self.reject), self._start)
+        parts = fields, choose, self._says, self.form.banner, self.table, actions
+        self.setLayout(column(label("Import a cohort", "title"), *parts, margin=20))
+        self.resize(980, 620)
+
+    def _choose_folder(self) -> None:
+        if name := QFileDialog.getExistingDirectory(self, "The cohort's folder"):
+            self.read([Path(name)])
+
+    def _choose_files(self) -> None:
+        if names := QFileDialog.getOpenFileNames(self, "The cohort's files")[0]:
+            self.read([Path(name) for name in names])
+
+    def _choose_table(self) -> None:
+        if name := QFileDialog.getOpenFileName(self, "Participant table")[0]:
+            self._table = Path(name)
+            self._says.setText(f"The participant table is {self._table.name}. Now choose the data.")
+            if self._paths:
+                self.read(self._paths)
+
+    def read(self, paths: Sequence[Path], hints: Hints = NO_HINTS) -> None:
+        def look(progress: Progress) -> Found:
+            looking = importing.looking_at(self._clinic, paths, self._table, hints, progress)
+            return self._held.enter_context(looking)
+
+        def failed(error: Exception) -> None:
+            if not ask_about(
+                self, self._clinic, error, hints, WEARABLE_COLUMNS, partial(self.read, paths)
+            ):
+                self.form.refuse(error)
+
+        self._held.close()
+        self._paths, self.found = paths, None
+        self.form.clear_errors()
+        self.table.show_rows([])
+        self._start.setEnabled(False)
+        self._report.hide()
+        wait_for(self, "Finding participants", look, self._show_found, failed)
+
+    def _show_found(self, found: Found) -> None:
+        self.found, shares = found, found.cohort.shares.values()
+        listed = f"{len(found.rows):,} rows" if found.rows else "none"
+        skipped = found.cohort.skipped
+        self._says.setText(
+            f"Found {len(shares):,} participants. Participant table: {listed}."
+            + (f" Files not used: {len(skipped):,}. {skipped[0]}" if skipped else "")
+        )
+        self.table.set_headings(["Participant", "Files"])
+        self.table.show_rows([[each.person, ", ".join(each.names)[:200]] for each in shares])
+        self._start.setText("Import")
+        self._start.setEnabled(True)
+        if not self.study.currentText():
+            self.study.setCurrentText(self._paths[0].stem[: importing.LONGEST_STUDY])
+
+    def _import(self) -> None:
+        found = self.found
+        assert found is not None
+        self.form.clear_errors()
+        try:
+            study = importing.study_named(self._clinic, self.study.currentText())
+        except UserError as error:
+            self.form.refuse(error)
+            return
+        zone = self.zone.text()
+
+        def work(progress: Progress) -> bool:
+            try:
+                importing.import_cohort(self._clinic, found, study, zone, progress)
+            except CancelledError:
+                return False
+            return True
+
+        wait_for(
+            self, "Importing", work, partial(self._show_report, found, study), self.form.refuse
+        )
+
+    def _show_report(self, found: Found, study: str, finished: bool) -> None:
+        report = importing.report_of(found.outcomes)
+        self.table.set_headings(report.columns)
+        self.table.show_rows(report.rows)
+        stopped = (
+            "" if finished else " Stopped. Importing these files again, now or later, carries on."
+        )
+        self._says.setText(f"{importing.summary_of(found.outcomes)}{stopped}".strip())
+        self._start.setText("Import" if finished else "Carry on")
+        self._start.setEnabled(not finished)
+        self._report.show()
+        self.imported.emit(study)
+        if finished and found.ambiguous and not found.hints.order:
+            orders = {"Day first": DateOrder.DAY_FIRST, "Month first": DateOrder.MONTH_FIRST}
+            question = (
+                "Some participants' dates could have the day or the month first. Which is it?"
+            )
+            if order := orders.get(ask(self, question, *orders, "Cancel")):
+                found.hints = replace(found.hints, order=order)
+                self._import()
+
+    def _save_report(self) -> None:
+        if self.found and (path := choose_file(self, "Save the report", "import", TABLE_FORMATS)):
+            exploring.save_table(self._clinic, importing.report_of(self.found.outcomes), path)

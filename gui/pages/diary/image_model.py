@@ -1,0 +1,39 @@
+"""Pointing the clinic at an image model, which turns photos into tags."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+
+from core.models.media.tagging import SUGGESTED_MODEL
+from core.store.clinic import Clinic
+from core.workflows.access import settings_of
+from core.workflows.diary import choose_image_model
+from gui.tasks import wait_for
+from gui.widgets.basics import button, label, row
+from gui.widgets.form import FormDialog
+
+
+class ImageModelDialog(FormDialog):
+    def __init__(self, parent: QWidget, clinic: Clinic) -> None:
+        self._clinic = clinic
+        self.name = QLineEdit(settings_of(clinic).image_model or SUGGESTED_MODEL)
+        super().__init__(
+            parent,
+            "Image model",
+            {"model": ("Hub name or folder", self.name)},
+            "Use this model",
+            label(
+                "A hub model is downloaded from Hugging Face now, once. Photos never leave this "
+                "computer, and only their tags are kept. Leave it blank to use no photos.",
+                "muted",
+            ),
+            row(button("Choose a folder…", self._browse), None),
+        )
+
+    def _browse(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "The model's folder"):
+            self.name.setText(folder)
+
+    def submit(self) -> None:
+        work = partial(choose_image_model, self._clinic, self.name.text().strip())
+        wait_for(self, "Checking the model", work, lambda _: self.accept(), self.form.refuse)

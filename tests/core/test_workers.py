@@ -1,0 +1,27 @@
+import multiprocessing
+import os
+
+import pytest
+
+from core.errors import CancelledError
+from core.workers import on_every_core
+
+
+def test_a_job_that_kills_its_worker_fails_alone():
+    jobs = [*map(str, range(1, 8))]
+    jobs[2] = f"__import__('os')._exit(1) if __import__('os').getpid() != {os.getpid()} else 0"
+    results = [result for _, result in on_every_core(eval, jobs, lambda: None)]
+    assert results == [1, 2, None, 4, 5, 6, 7]
+
+
+def test_cancelling_does_not_wait_for_the_work():
+    ticks = []
+
+    def tick():
+        ticks.append(1)
+        if len(ticks) > 3:
+            raise CancelledError
+
+    with pytest.raises(CancelledError):
+        list(on_every_core(eval, ["__import__('time').sleep(1000)"] * 6, tick))
+    assert not multiprocessing.active_children()

@@ -1,0 +1,74 @@
+import pandas as pd
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog
+
+from tests.cohorts import write_merged
+
+
+def test_a_researcher_imports_checks_and_exports(signed_in, tmp_path, monkeypatch):
+    user, data = signed_in, write_merged(tmp_path / "Walkers" / "all.csv", 3).parent
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(data))
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "set"), ""))
+    user.wait()
+    user.click("Cohort")
+    page = user.window.workspace.cohort
+    assert user.sees("No patients yet")
+    user.click("Import a cohort")
+    user.click("Choose a folder")
+    assert user.sees("Found 3 participants")
+    user.click("Import")
+    assert user.sees("Imported: 3.")
+    user.click("Close")
+    assert (page.choice.currentText(), user.patients.listed) == ("Study: Walkers", [])
+    table = page.people.table
+    assert [table.rows[0][at] for at in (0, 4, -1)] == ["P0", "1,440", "Yes"]
+    table.setCurrentIndex(table.model().index(0, 4))
+    for _ in range(2):
+        user.qtbot.keyClick(table, Qt.Key.Key_S, Qt.KeyboardModifier.ControlModifier)
+    assert [row[0] for row in table.rows] == ["P2", "P1", "P0"]
+
+    user.click("Study rules")
+    user.front.numbers["valid_steps"].setValue(1500)
+    assert user.front.preset.currentText() == "Our own"
+    user.click("Save")
+    user.qtbot.keyClicks(page.people.search, "p0")
+    assert [row[-1] for row in table.rows] == ["No: needs a valid day"]
+    page.tabs.setCurrentWidget(page.plots)
+    user.wait()
+    assert not page.plots.picture.pixmap().isNull()
+    page.plots.plot.choose("BMI against age")
+    page.plots.draw()
+    user.wait()
+    assert user.sees("This plot needs: Age and BMI")
+    page.tabs.setCurrentWidget(page.statistics)
+    user.wait()
+    assert user.sees("Baseline of the 2 included")
+    user.click("Export…")
+    user.will_answer("OK")
+    user.click("Export…")
+    assert len(pd.read_csv(tmp_path / "set" / "days.csv")) == 10
+
+
+def test_a_clinician_works_from_the_worklist(user):
+    user.click("Explore a demo")
+    user.click("Cohort")
+    page = user.window.workspace.cohort
+    assert page.worklist.rows[0][2].startswith("Needs medical assessment today")
+    page.tabs.setCurrentWidget(page.people)
+    page.people.filter.setCurrentText("On a plan")
+    page.people.filter.activated.emit(0)
+    user.click("Add to a group")
+    user.front.name.setCurrentText("Tuesday")
+    user.click("Add")
+    page.choice.activated.emit(page.choice.findText("Group: Tuesday"))
+    user.wait()
+    assert len(page.people.table.rows) == 3
+    user.click("Signed handouts")
+    assert user.sees("Signed handouts")
+    user.click("Close")
+    page.tabs.setCurrentIndex(0)
+    page.worklist.setCurrentIndex(page.worklist.model().index(0, 0))
+    name = page.worklist.rows[0][0]
+    user.qtbot.keyClick(page.worklist, Qt.Key.Key_Return)
+    user.wait()
+    assert (user.page.isVisible(), user.page.name.text()) == (True, name)

@@ -1,0 +1,59 @@
+"""A fictitious patient who is assessed, given a plan and wears a device."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+import numpy as np
+
+from core.clinical.patient import Patient
+from core.lifelog import clock
+from core.lifelog.recording import Recording
+from core.workflows import prescribing
+from core.workflows.assessment import review
+from core.workflows.imports import save_recording
+from core.workflows.patients import record_assessment
+from tests.helpers import UTC, answers, series
+
+ANN = Patient("F1", "UTC", "Ann Fictitious", sex="female")
+
+
+def days_ago(days):
+    return ANN.today() - timedelta(days)
+
+
+def tell(clinic, days=0, patient="F1", **given):
+    changes = {name: frozenset(v) if isinstance(v, set) else v for name, v in given.items()}
+    record_assessment(clinic, patient, changes, days_ago(days))
+
+
+def sign(clinic, days=0, edits=None, patient="F1", **given):
+    tell(clinic, days, patient, **answers(**given))
+    then = review(clinic, patient, days_ago(days))
+    suggestion = prescribing.suggestion_for(clinic, then)
+    with clinic.changing() as change:
+        return prescribing.save_signed(
+            change, then, suggestion, replace(suggestion.draft, **edits or {}), "Pat Example"
+        )
+
+
+def wear(clinic, first, daily_minutes, pulse=102, cadence=80):
+    """A day of heart rate and steps for each entry, with that many minutes of exercise."""
+    rates, steps = np.full((len(daily_minutes), 1440), 70.0), np.zeros((len(daily_minutes), 1440))
+    for day, minutes in enumerate(daily_minutes):
+        rates[day, 600 : 600 + (minutes or 0)], steps[day, 600 : 600 + (minutes or 0)] = (
+            pulse,
+            cadence,
+        )
+        if minutes is None:
+            rates[day] = np.nan
+    start = clock.midnight(days_ago(first), UTC)
+    with clinic.changing() as change:
+        save_recording(
+            change,
+            ANN,
+            Recording(
+                "test",
+                (series("heart_rate", start, rates.ravel()), series("steps", start, steps.ravel())),
+            ),
+            [],
+        )
