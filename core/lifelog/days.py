@@ -1,8 +1,9 @@
 """A calendar day's wear, validity and activity."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,7 @@ from core.lifelog import rules as limits
 from core.lifelog.levels import Level
 from core.lifelog.recording import Total
 from core.lifelog.rules import WearRules
-from core.lifelog.runs import Mask, runs, window_sums
+from core.lifelog.runs import Mask, count, runs, window_sums
 from core.lifelog.sleep import Sleep, night_of
 from core.lifelog.wear import Wear, WearRule, per_hour
 
@@ -62,92 +63,85 @@ def summarise_day(
     rows = {name: column[day] for name, column in stretch.items()}
     total = _whole(totals.get(Total.STEPS))
     sleep_minutes, sleep_source = _sleep(stretch["sleep"][night_of(day)], totals)
-    summary = Day(
-        today,
-        rule,
-        valid=total is not None and total >= max(rules.daily_total_min_steps, rules.valid_steps),
-        steps=total,
-        moderate_minutes=_whole(totals.get(Total.MODERATE_MINUTES)),
-        vigorous_minutes=_whole(totals.get(Total.VIGOROUS_MINUTES)),
-        sleep_minutes=sleep_minutes,
-        sleep_source=sleep_source,
-    )
+    figures: dict[str, Any] = {
+        "valid": total is not None and total >= max(rules.daily_total_min_steps, rules.valid_steps),
+        "steps": total,
+        "moderate_minutes": _whole(totals.get(Total.MODERATE_MINUTES)),
+        "vigorous_minutes": _whole(totals.get(Total.VIGOROUS_MINUTES)),
+        "sleep_minutes": sleep_minutes,
+        "sleep_source": sleep_source,
+    }
     if rule is WearRule.DAILY_TOTAL:
-        return summary
+        return Day(today, rule, **figures)
 
-    pulse_day = wear.pulse[day].sum() >= limits.VALID_WEAR_MINUTES
-    summary = replace(
-        summary,
-        wear_minutes=int(rows["worn"].sum()),
-        resting_heart_rate=_resting_heart_rate(rows) if pulse_day else None,
-    )
-    if total is not None and not (
-        pulse_day or rows["steps_span"].any() or rows["device_level"].any()
-    ):
-        return replace(summary, wear_rule=WearRule.DAILY_TOTAL)  # stray readings overrule nothing
-    vouched = wear.vouched[day].sum() >= rules.valid_wear_minutes
+    pulse_day = count(wear.pulse[day]) >= limits.VALID_WEAR_MINUTES
+    has_steps, steps = count(rows["steps_span"]), np.fmax(rows["steps"], 0)
+    figures["wear_minutes"] = count(rows["worn"])
+    figures["resting_heart_rate"] = _resting_heart_rate(rows) if pulse_day else None
+    if total is not None and not (pulse_day or has_steps or count(rows["device_level"])):
+        return Day(today, WearRule.DAILY_TOTAL, **figures)  # stray readings overrule nothing
+    vouched = count(wear.vouched[day]) >= rules.valid_wear_minutes
     step_day = rule is WearRule.STEPS and (
-        (per_hour(wear.moving[day]) > 0).sum() >= rules.valid_step_hours
+        count(per_hour(wear.moving[day])) >= rules.valid_step_hours
         if rules.valid_step_hours
-        else wear.worn[day].sum() >= rules.valid_wear_minutes
+        else count(wear.worn[day]) >= rules.valid_wear_minutes
     )
-    steps = round(float(np.fmax(rows["steps"], 0).sum(dtype=np.float64)))
-    walked = max(steps, total or 0) >= rules.valid_steps
-    summary = replace(summary, valid=bool((vouched or step_day) and walked))
-    if rows["steps_span"].any():
-        if total is not None and steps < limits.COMPLETE_SHARE * total:
-            return replace(summary, incomplete=True, moderate_minutes=None, vigorous_minutes=None)
-        summary = replace(summary, steps=steps)
-    return _with_minute_metrics(summary, rows, rules, exerting)
+    counted = round(float(steps.sum(dtype=np.float64)))
+    figures["valid"] = (vouched or step_day) and max(counted, total or 0) >= rules.valid_steps
+    if has_steps:
+        if total is not None and counted < limits.COMPLETE_SHARE * total:
+            figures |= {"incomplete": True, "moderate_minutes": None, "vigorous_minutes": None}
+            return Day(today, rule, **figures)
+        figures["steps"] = counted
+    if figures["wear_minutes"]:
+        figures |= _minute_metrics(
+            rows, steps, rules, exerting, figures["moderate_minutes"] is None
+        )
+    return Day(today, rule, **figures)
 
 
-def _with_minute_metrics(summary: Day, rows: Columns, rules: WearRules, exerting: Mask) -> Day:
+def _minute_metrics(
+    rows: Columns, steps: np.ndarray, rules: WearRules, exerting: Mask, no_daily_count: bool
+) -> dict[str, float]:
     """Each figure only if the source is fine enough for it."""
     worn, labels, spans = rows["worn"], rows["device_level"], rows["steps_span"]
-    steps = np.fmax(rows["steps"], 0)
 
     def mostly_within(minutes: int) -> bool:
         fine = (spans > 0) & (spans <= minutes)
-        return bool(fine.any() and steps[fine].sum() >= EXACT_SHARE * steps.sum())
+        whole = count(fine) == len(fine)
+        return whole or bool(fine.any() and steps[fine].sum() >= EXACT_SHARE * steps.sum())
 
-    if not worn.any():
-        return summary
-    labelled, exact = (labels[worn] > 0).mean() >= EXACT_SHARE, mostly_within(1)
+    labelled, exact = count(labels[worn]) / count(worn) >= EXACT_SHARE, mostly_within(1)
     cadence = np.where(spans == 1, steps, np.minimum(steps, 1))
     by_cadence = np.uint8(1) + (steps > 0) + (cadence >= limits.MODERATE_CADENCE)
     by_cadence += cadence >= limits.VIGOROUS_CADENCE
     level = np.where(labels > 0, labels, by_cadence) * worn
-    minutes_at = np.bincount(level, minlength=len(Level)).tolist()
+    found: dict[str, float] = {}
     if exact:
-        summary = replace(
-            summary, peak_cadence=round(float(np.sort(cadence)[-PEAK_MINUTES:].mean()), 1)
-        )
+        found["peak_cadence"] = round(float(np.sort(cadence)[-PEAK_MINUTES:].mean()), 1)
     # The device's own daily count is what the patient's app shows, so only full labels outrank it.
-    if labelled or (exact and summary.moderate_minutes is None):
-        summary = replace(
-            summary,
-            moderate_minutes=minutes_at[Level.FAIRLY_ACTIVE],
-            vigorous_minutes=minutes_at[Level.VERY_ACTIVE],
+    if labelled or (exact and no_daily_count):
+        found["moderate_minutes"] = count(level == Level.FAIRLY_ACTIVE.value)
+        found["vigorous_minutes"] = count(level == Level.VERY_ACTIVE.value)
+    if labelled or exact or mostly_within(limits.EPOCH_MINUTES):
+        sitting = (
+            (level == Level.SEDENTARY.value) & (rows["sleep"] == Sleep.AWAKE.value) & ~exerting
         )
-    if not (labelled or mostly_within(limits.EPOCH_MINUTES)):
-        return summary
-    sitting = (level == Level.SEDENTARY.value) & (rows["sleep"] == Sleep.AWAKE.value) & ~exerting
-    starts, ends = runs(sitting)
-    bouts = int((ends - starts >= rules.long_sitting_minutes).sum())
-    return replace(summary, sedentary_minutes=int(sitting.sum()), long_sitting_bouts=bouts)
+        starts, ends = runs(sitting)
+        found["sedentary_minutes"] = count(sitting)
+        found["long_sitting_bouts"] = count(ends - starts >= rules.long_sitting_minutes)
+    return found
 
 
 def _resting_heart_rate(rows: Columns) -> float | None:
     """The lowest mean over half an hour without a step, with most of its usual readings."""
     rate = rows["heart_rate"]
     known = ~np.isnan(rate) & (rows["heart_rate_span"] <= RESTING_MINUTES)
-    if not known.any():
-        return None
     readings = window_sums(known, RESTING_MINUTES)
     still = window_sums(rows["steps"] > 0, RESTING_MINUTES) == 0
-    usual = RESTING_MINUTES * known.sum() / max(rows["worn"].sum(), 1)
+    usual = RESTING_MINUTES * count(known) / max(count(rows["worn"]), 1)
     usable = still & (2 * readings > usual) & (readings >= LEAST_READINGS)
-    if not usable.any():
+    if not count(usable):
         return None
     sums = window_sums(np.where(known, rate, 0), RESTING_MINUTES)
     return round(float((sums[usable] / readings[usable]).min()), 1)
@@ -157,8 +151,8 @@ def _sleep(marks: NDArray[np.uint8], totals: dict[Total, float]) -> tuple[int | 
     if Total.MINUTES_ASLEEP in totals:
         return round(totals[Total.MINUTES_ASLEEP]), "device"
     for mark, source in ((Sleep.LOGGED, "device"), (Sleep.ESTIMATED, "estimated")):
-        if count := int(np.count_nonzero(marks == mark.value)):
-            return count, source
+        if minutes := count(marks == mark.value):
+            return minutes, source
     return None, None
 
 

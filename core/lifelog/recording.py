@@ -114,8 +114,8 @@ def dates_of(recording: Recording, zone: ZoneInfo) -> set[date]:
     for series in recording.series:
         wall = clock.to_wall(series.starts, zone)
         for reach in {0, series.span - 1}:
-            touched = (wall + reach) // clock.DAY
-            days.update(touched[np.diff(touched, prepend=-1) != 0].tolist())
+            touched = (wall + reach).astype(np.int32) // clock.DAY
+            days.update([int(touched[0]), *touched[1:][touched[1:] != touched[:-1]].tolist()])
     return {clock.EPOCH + timedelta(day) for day in days} | set(recording.totals)
 
 

@@ -6,6 +6,11 @@ from numpy.typing import NDArray
 Mask = NDArray[np.bool_]
 
 
+def count(values: np.ndarray) -> int:
+    """Of those that are true, several times faster than their sum."""
+    return int(np.count_nonzero(values))
+
+
 def runs(mask: Mask) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Where each run of true values starts, and where it ends (exclusive)."""
     padded = np.concatenate(([False], mask, [False]))

@@ -8,7 +8,7 @@ import numpy as np
 from core.lifelog.merge import Minutes
 from core.lifelog.recording import Signal
 from core.lifelog.rules import VALID_WEAR_MINUTES, WearRules
-from core.lifelog.runs import Mask, bridged
+from core.lifelog.runs import Mask, bridged, count
 
 # Optical sensors drop readings, and some watches sample only every ten minutes at rest.
 PULSE_GAP_MINUTES = 10
@@ -44,7 +44,7 @@ def find_wear(minutes: Minutes, rules: WearRules) -> Wear:
     could_sleep = worn.copy()
     rule_by_day = []
     for _, day in minutes.days():
-        by_device = (minutes.spans[Signal.WORN][day] > 0).sum() >= VALID_WEAR_MINUTES
+        by_device = count(minutes.spans[Signal.WORN][day]) >= VALID_WEAR_MINUTES
         if by_device or (on[day] | off[day]).all():
             rule_by_day.append(WearRule.STATED)
         elif _pulse_decides(pulse[day], moving[day]):
@@ -81,8 +81,10 @@ def per_hour(mask: Mask) -> np.ndarray:
 
 
 def _pulse_decides(pulse: Mask, moving: Mask) -> bool:
-    if pulse.sum() < LEAST_PULSE_MINUTES:
+    if count(pulse) < LEAST_PULSE_MINUTES:
         return False
+    if not count(moving & ~pulse):
+        return True
     moved = per_hour(moving)
     covered = (moved > 0) & (2 * per_hour(moving & pulse) >= moved)
     return bool(covered.sum() >= LEAST_PULSE_COVER * (moved > 0).sum())

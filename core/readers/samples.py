@@ -187,19 +187,21 @@ class _Sheet:
         # Rows are repeats only if clock and instant both match: a skipped hour shares its instants.
         stamps = (utc * 60 + seconds % 60) * 4096 + np.where(naive, wall - utc, 0) + 2048
 
+        days = wall // clock.DAY
         for signal, keys in layout.signals.items():
             across = np.arange(len(keys))  # a wide file has a column for each minute
-            values, minutes = self._decoded(signal, rows), (utc[:, None] + across).ravel()
-            spans = self._spans(signal, rows, minutes, wall // clock.DAY, ~np.isnan(values))
+            minutes = (utc[:, None] + across).ravel() if keys[1:] else utc
+            values = self._decoded(signal, rows)
+            spans = self._spans(signal, rows, minutes, days, ~np.isnan(values))
             low, high = POSSIBLE[signal]
             keep = self._possible(
                 rows, keys[0], values, low, high * (spans if signal.adds_up else 1)
             )
             if signal.adds_up:
-                self._refuse_running_total(keys[0], values[keep], minutes[keep])
-                keep = self._once_each(
-                    rows, keys[0], values, (stamps[:, None] + across * 60 * 4096).ravel(), keep
-                )
+                if "total" in keys[0] and not layout.machine_written:
+                    self._refuse_running_total(keys[0], values[keep], minutes[keep])
+                own = (stamps[:, None] + across * 60 * 4096).ravel() if keys[1:] else stamps
+                keep = self._once_each(rows, keys[0], values, own, keep)
             kept_spans = spans[keep]
             for span in np.flatnonzero(np.bincount(kept_spans)).tolist():
                 part = keep[kept_spans == span]
@@ -208,9 +210,8 @@ class _Sheet:
                 )
 
     def _decoded(self, signal: Signal, rows: Rows) -> NDArray[np.float32]:
-        values = np.stack(
-            [self.values[key][rows] for key in self.layout.signals[signal]], axis=1
-        ).ravel()
+        columns = [self.values[key][rows] for key in self.layout.signals[signal]]
+        values = np.stack(columns, axis=1).ravel() if columns[1:] else columns[0]
         if signal is Signal.DEVICE_LEVEL:
             return values + self.layout.level_shift
         if signal is Signal.HEART_RATE:
@@ -256,8 +257,6 @@ class _Sheet:
         return np.flatnonzero(possible)
 
     def _refuse_running_total(self, key: str, values: np.ndarray, minutes: np.ndarray) -> None:
-        if self.layout.machine_written or "total" not in key:
-            return
         rises = np.diff(values)[np.diff(minutes) < 6 * 60]
         if (rises > 0).sum() > FEW_ROWS and (rises < 0).sum() <= np.ptp(minutes) // clock.DAY + (
             np.ptp(minutes) > 12 * 60
