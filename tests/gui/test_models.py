@@ -23,7 +23,7 @@ def test_train_compare_activate_export_and_go_back(user, clinic, tmp_path, monke
     assert review(clinic, "S0").labeller.trained == shipped("activity")
 
     user.click("Compare and activate")
-    user.fill(user.front.form, use="Study Walkers")
+    assert user.front.use.currentText() == "Study Walkers"
     assert user.sees("On the same 6 people")
     (table,) = (each for each in user.front.findChildren(TextTable) if each.isVisible())
     assert "Minute steps alone: Macro-F1" in [row[0] for row in table.rows]
