@@ -16,6 +16,13 @@ class FieldError(UserError):
         self.field = field
 
 
+class ChangedMeanwhileError(UserError):
+    """Someone else saved the same record after this user saw it."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(f"Someone else has just changed {what}. Look it over, and save again.")
+
+
 class AmbiguousDatesError(UserError):
     """Nothing in a file settles whether 03/04 is in March or April."""
 

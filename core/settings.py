@@ -21,6 +21,8 @@ class Settings:
     fictitious: bool = False
     keep_places: bool = False  # of diary entries
     image_model: str = ""  # a hub name or a folder; without one, photos are not used
+    backup_folder: str = ""  # a second place for the automatic backups
+    idle_minutes: int = 10
     recent_days: int = 30
     limits: Limits = field(default_factory=Limits)
     wear: WearRules = field(default_factory=WearRules)
@@ -70,6 +72,7 @@ CONVENTIONS = {
     "light_cadence": Convention("Light walking counts from", 30, 99, "steps/min"),
     "steps_fall_percent": Convention("Worklist: steps have fallen by", 10, 75, "%"),
     "resting_rise": Convention("Worklist: resting rate has risen by", 3, 20, "bpm"),
+    "idle_minutes": Convention("The window locks when idle for", 1, 60, "min"),
     "recent_days": Convention("Wearable days count for", 7, 90, "days"),
     "longest_still_minutes": Convention("No heart rate: worn if still up to", 60, 300, "min"),
     "long_sitting_minutes": Convention("A long sitting bout lasts", 10, 120, "min"),

@@ -1,8 +1,10 @@
 """Starting the application."""
 
+import os
 import sys
 from pathlib import Path
 
+from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
 from core.errors import explain
@@ -12,6 +14,8 @@ from gui.window import Window
 
 
 def run(folder: Path, demo: bool) -> None:
+    # Qt's file dialog would note each folder that was visited, and those are named after patients.
+    QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, os.devnull)
     app = QApplication(["StrideRx"])
     theme.apply(app)
     tasks.collect_garbage_here(app)

@@ -37,6 +37,7 @@ QFrame#card {{ background: white; border: 1px solid {LINE}; border-radius: 8px; 
 QFrame#list {{ background: white; border-right: 1px solid {LINE}; }}
 QFrame#navigation {{ background: #11383D; }}
 QFrame#navigation QLabel {{ color: white; }}
+QFrame#navigation QLabel[role="small"] {{ color: #B4CDD0; padding-left: 8px; }}
 QFrame#navigation QPushButton {{
     background: transparent; border: 2px solid transparent; color: #D5E6E7; text-align: left;
     padding: 8px 10px; }}

@@ -12,6 +12,7 @@ from core.progress import Progress
 from core.workflows.start import local_timezone
 from gui import tasks
 from gui.pages.entrance import Entrance
+from gui.widgets.basics import ask
 
 if TYPE_CHECKING:
     from core.store.clinic import Clinic
@@ -47,16 +48,22 @@ class Window(QMainWindow):
         tasks.wait_for(self, "Preparing the demo", make, self.enter)
 
     def enter(self, clinic: "Clinic") -> None:
+        from gui.lock import Lockable
         from gui.pages.workspace import Workspace
 
-        self.workspace = Workspace(clinic, self.show_entrance)
-        self.setCentralWidget(self.workspace)
+        self.workspace = Workspace(clinic, self.show_entrance, lambda: self.lockable.lock())
+        self.lockable: Lockable = Lockable(clinic, self.workspace, self.show_entrance)
+        self.workspace.settings.saved.connect(self.lockable.restart)
+        self.setCentralWidget(self.lockable)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(self._leave_clinic())
 
     def _leave_clinic(self) -> bool:
-        if self.workspace and not self.workspace.may_close():
+        if self.workspace and self.lockable.locked:  # a stranger may neither save nor see whose
+            if ask(self, "Any unsaved work will be lost.", "Discard", "Go back") != "Discard":
+                return False
+        elif self.workspace and not self.workspace.may_close():
             return False
         for task in self.findChildren(tasks.Task):
             task.cancel()

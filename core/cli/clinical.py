@@ -33,6 +33,7 @@ def assess(
     from core.models.risk.model import Risk
     from core.workflows import printing
     from core.workflows import risk as risks
+    from core.workflows.auditing import record_view
     from core.workflows.patients import list_patients
 
     if summary and not patient:
@@ -43,6 +44,7 @@ def assess(
     ids = [patient] if patient else [p.patient_id for p in list_patients(clinic) if not p.archived]
     for patient_id in ids:
         found = risks.assess(clinic, patient_id, day)
+        record_view(clinic, found.of.patient.patient_id, "by command")
         reviewed, risk = found.of, found.risk
         result: dict[str, Any] = {
             "patient_id": reviewed.patient.patient_id,
@@ -83,10 +85,12 @@ def prescribe(patient: str, as_json: bool, pdf: Path | None, letter: Path | None
     """Screen a patient and draft their plan."""
     from core.workflows import printing
     from core.workflows.assessment import review
+    from core.workflows.auditing import record_view
     from core.workflows.prescribing import suggestion_for
 
     clinic = session.signed_in()
     reviewed = review(clinic, patient)
+    record_view(clinic, reviewed.patient.patient_id, "by command")
     suggestion = suggestion_for(clinic, reviewed)
     result = _prescription(suggestion)
     click.echo(json.dumps(result) if as_json else _in_words(result))

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from core import VERSION
-from core.cli import clinical, cohort, diary, energy, records, research, session
+from core.cli import clinical, cohort, diary, energy, records, research, safekeeping, session
 from core.errors import AmbiguousDatesError, PasswordNeededError, UnknownHeadingsError, UserError
 
 # Given a clinic's folder and whether to start in the demo, runs the window until it closes.
@@ -62,6 +62,8 @@ for _command in (
         energy.energy,
         research.train,
         cohort.cohort,
+        safekeeping.backup,
+        safekeeping.restore,
     ),
 ):
     striderx.add_command(_command)

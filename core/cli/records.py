@@ -114,15 +114,24 @@ def import_wearables(
 
 @click.command()
 @clinic_option
-@click.argument("table", type=click.Choice(["patients", "days", "epochs", "minutes"]))
+@click.argument(
+    "table", type=click.Choice(["patients", "days", "epochs", "minutes", "fhir", "record"])
+)
 @click.option("--patient", help="Export this patient only.")
 @click.option(
     "--out", type=PATH, help="A .csv, .xlsx or .parquet file. Default: CSV on the screen."
 )
 def export(table: str, patient: str | None, out: Path | None) -> None:
-    """Export a table."""
+    """Export a table, or one patient's FHIR bundle or whole record."""
     from core.workflows.exports import export_table
 
+    if table in ("fhir", "record"):
+        from core.workflows.rights import export_fhir, export_record
+
+        if not (patient and out):
+            raise UserError(f"“export {table}” needs --patient and --out.")
+        (export_fhir if table == "fhir" else export_record)(session.signed_in(), patient, out)
+        return
     clinic = session.signed_in()
     if out is None:
         export_table(clinic, table, sys.stdout.buffer, patient)

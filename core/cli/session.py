@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -93,8 +94,14 @@ def credentials(confirm: bool = False) -> tuple[str, str]:
 
 def signed_in() -> "Clinic":
     from core.workflows.access import sign_in
+    from core.workflows.backups import back_up_if_due
 
-    return sign_in(clinic_folder(), *credentials())
+    clinic = sign_in(clinic_folder(), *credentials())
+    try:
+        back_up_if_due(clinic, every=timedelta(days=1))
+    except UserError as error:  # the command may be the very one that mends it
+        click.echo(f"Warning: {error}", err=True)
+    return clinic
 
 
 @contextmanager

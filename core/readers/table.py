@@ -107,7 +107,7 @@ def _read_text(
     top, candidates = _text_top(name, text)
     index, separator, header = _best_header(name, candidates, test, hints)
     wanted = test(keys := hints.keys(header))
-    parts, size, line = [], 0, index + 2
+    parts, size, line = list[pa.Table](), 0, index + 2
     chunk, last = "".join(top[index + 1 :]), "\n"
     while chunk := chunk + text.read(_CHUNK) + text.readline(LONGEST_LINE):
         if '"' in chunk and chunk.count('"') % 2 and len(chunk) < 2 * _CHUNK:

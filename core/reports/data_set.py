@@ -14,11 +14,11 @@ from core import VERSION
 from core.cohort.disguise import OLDEST_SHOWN, Disguise
 from core.cohort.member import MEANS, MEASURES, TRAITS, Member
 from core.cohort.rules import StudyRules
+from core.files import writing
 from core.lifelog.daylog import METHOD_VERSION
 from core.models.card import Result
 from core.models.risk.model import RiskClass
 from core.reports.dictionary import meaning_of
-from core.reports.output import writing
 from core.reports.table_files import writer_for
 from core.reports.tables import SCHEMAS
 

@@ -1,102 +1,32 @@
-"""Creating, unlocking and connecting to a clinic."""
+"""Creating and unlocking a clinic, its accounts' keys, and its settings."""
 
-import hmac
 import json
 import secrets
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
-import sqlcipher3
 from sqlite_utils import Database
 
 from core.errors import UserError
 from core.settings import Settings
-from core.store.folder import DATABASE, KEYS, holds_clinic
+from core.store import audit, backups, users
+from core.store.folder import DATABASE, KEYS, damaged, holds_clinic
 from core.store.keys import KeyRing, Wrapped, new_recovery_key, recovery_secret
-from core.store.migrations import migrate
+from core.store.migrations import is_behind, migrate
+from core.store.session import Change, Clinic
+from core.store.users import ROLES, User
 
-BUSY_SECONDS = 30
-ALL_ROLES = ("administrator", "clinician", "researcher")
-
-
-@dataclass(frozen=True)
-class Change:
-    """A transaction. Nothing in it is saved unless the whole block succeeds."""
-
-    db: Database
-    user: str
-    at: str
-
-    def audit(self, action: str, patient_id: str | None = None, detail: str = "") -> None:
-        self.db.execute(
-            "INSERT INTO audit (at, user, action, patient_id, detail) VALUES (?, ?, ?, ?, ?)",
-            [self.at, self.user, action, patient_id, detail],
-        )
-
-
-@dataclass(frozen=True)
-class Clinic:
-    """An unlocked clinic. Each use opens its own connection, so any thread may hold one."""
-
-    folder: Path
-    user: str
-    key: bytes = field(repr=False)
-
-    @contextmanager
-    def reading(self) -> Iterator[Database]:
-        with self._connect() as db, db.atomic():
-            yield db
-
-    @contextmanager
-    def changing(self) -> Iterator[Change]:
-        with self._connect() as db:
-            db.execute("BEGIN IMMEDIATE")
-            yield Change(db, self.user, datetime.now(UTC).isoformat(timespec="seconds"))
-            db.commit()
-
-    @contextmanager
-    def kept_open(self) -> Iterator[None]:
-        """For many small changes. The last connection to close has to rewrite the whole log."""
-        with self._connect() as db:
-            db.table_names()
-            yield
-
-    def keyed(self, purpose: str, text: str) -> bytes:
-        """A digest that only this clinic can make."""
-        return hmac.digest(
-            hmac.digest(self.key, purpose.encode(), "sha256"), text.encode(), "sha256"
-        )
-
-    @contextmanager
-    def _connect(self) -> Iterator[Database]:
-        path = self.folder / DATABASE
-        try:
-            uri = f"{path.absolute().as_uri()}?mode=rw"
-            with closing(
-                sqlcipher3.connect(uri, BUSY_SECONDS, isolation_level=None, uri=True)
-            ) as connection:
-                connection.execute(f"PRAGMA key = \"x'{self.key.hex()}'\"")
-                connection.execute("PRAGMA cipher_log_level = NONE")
-                connection.execute("PRAGMA foreign_keys = ON")
-                connection.execute("PRAGMA temp_store = MEMORY")
-                yield Database(connection, execute_plugins=False)
-        except (sqlcipher3.IntegrityError, sqlcipher3.ProgrammingError):
-            raise
-        except sqlcipher3.DatabaseError as error:
-            raise UserError(_explain(path, str(error))) from error
-
-
-def _explain(path: Path, error: str) -> str:
-    if "locked" in error:
-        return "Another StrideRx window or command is saving to this clinic. Try again shortly."
-    if "full" in error or "I/O" in error:
-        return f"{path} cannot be written: the disk may be full. Free some space and try again."
-    if "readonly" in error or "unable to open" in error:
-        return f"{path} is missing or read-only. Check the folder and its permissions."
-    return f"{path} is damaged ({error}). Put back a copy of the clinic's folder."
+__all__ = [
+    "Change",
+    "Clinic",
+    "change_account",
+    "create",
+    "knows_password",
+    "load_settings",
+    "save_settings",
+    "unlock",
+    "unlock_with_recovery_key",
+]
 
 
 def create(folder: Path, user: str, password: str, settings: Settings) -> tuple[Clinic, str]:
@@ -116,11 +46,11 @@ def create(folder: Path, user: str, password: str, settings: Settings) -> tuple[
     except OSError as error:
         raise UserError(f"{folder} cannot be written: {error.strerror}. Choose another.") from error
     try:
-        with clinic._connect() as db:
+        with clinic.connected() as db:
             db.execute("PRAGMA journal_mode = WAL")
             migrate(db)
         with clinic.changing() as change:
-            change.db.table("users").insert({"name": user, "roles": json.dumps(ALL_ROLES)})
+            users.save(change.db, User(user, list(ROLES)))
             save_settings(change, settings)
             change.audit("created the clinic")
         ring.save(folder)
@@ -131,12 +61,17 @@ def create(folder: Path, user: str, password: str, settings: Settings) -> tuple[
     return clinic, recovery_key
 
 
-def unlock(folder: Path, user: str, password: str) -> Clinic:
+def unlock(folder: Path, user: str, password: str, or_recovery_key: bool = False) -> Clinic:
     ring = _key_ring(folder)
     name = ring.user_named(user)
     key = ring.users[name].unwrap(password) if name else None
+    if or_recovery_key and key is None:
+        key = ring.recovery.unwrap(recovery_secret(password))
     if name is None or key is None:
-        raise UserError("Wrong user name or password. Try again, or use the recovery key.")
+        raise UserError(
+            "Wrong user name or password. Try again, or use the recovery key. If both are right, "
+            f"{KEYS} is damaged: restore a backup."
+        )
     return _opened(Clinic(folder, name, key))
 
 
@@ -151,10 +86,40 @@ def unlock_with_recovery_key(folder: Path, user: str, recovery_key: str) -> Clin
     return _opened(Clinic(folder, name, key))
 
 
-def set_password(clinic: Clinic, password: str) -> None:
+def knows_password(clinic: Clinic, password: str) -> bool:
+    wrapped = KeyRing.load(clinic.folder).users.get(clinic.user)
+    return wrapped is not None and wrapped.unwrap(password) == clinic.key
+
+
+def change_account(clinic: Clinic, change: Change, action: str, user: User, password: str) -> None:
+    """The key file and the database cannot commit together. The key file is the one that counts,
+    and it carries what the database must then do, in case the power fails between them."""
+    _catch_up(clinic, change)
     ring = KeyRing.load(clinic.folder)
-    ring.users[clinic.user] = Wrapped.of(clinic.key, password)
+    if not user.roles:
+        ring.users.pop(user.name, None)
+    elif password:
+        ring.users[user.name] = Wrapped.of(clinic.key, password)
+    note = json.dumps([secrets.token_hex(8), change.at, change.user, action, user.name, user.roles])
+    ring.last_change = [note, clinic.keyed("account", note).hex()]
     ring.save(clinic.folder)
+    _catch_up(clinic, change)
+
+
+def _unapplied(clinic: Clinic, db: Database) -> str:
+    note, signature = KeyRing.load(clinic.folder).last_change or ("", "")
+    genuine = signature == clinic.keyed("account", note).hex()
+    done = db.execute("SELECT 1 FROM account_changes WHERE signature = ?", [signature]).fetchone()
+    return note if genuine and not done else ""
+
+
+def _catch_up(clinic: Clinic, change: Change) -> None:
+    if note := _unapplied(clinic, change.db):
+        _, at, by, action, name, roles = json.loads(note)
+        users.save(change.db, User(name, roles))
+        audit.append(change.db, at, by, action, None, f"{name}: {', '.join(roles) or 'no roles'}")
+        signature = clinic.keyed("account", note).hex()
+        change.db.execute("INSERT INTO account_changes VALUES (?)", [signature])
 
 
 def _key_ring(folder: Path) -> KeyRing:
@@ -164,16 +129,20 @@ def _key_ring(folder: Path) -> KeyRing:
 
 
 def _opened(clinic: Clinic) -> Clinic:
-    with clinic._connect() as db:
+    with clinic.connected() as db:
         if not db.table_names():
-            raise UserError(_explain(clinic.folder / DATABASE, "it is empty"))
-        migrate(db)
+            raise UserError(damaged(clinic.folder / DATABASE))
+        if is_behind(db):
+            backups.make(clinic, datetime.now(UTC), backups.UPGRADE)
+            migrate(db)
+        unapplied = _unapplied(clinic, db)
+    if unapplied:
+        with clinic.changing() as change:
+            _catch_up(clinic, change)
+    with clinic.reading() as db:  # an old key file, put back, must not let a disabled user in
+        if not users.roles_of(db, clinic.user):
+            raise UserError("This account has been disabled. Ask an administrator.")
     return clinic
-
-
-def roles_of(db: Database, user: str) -> list[str]:
-    row = db.execute("SELECT roles FROM users WHERE name = ?", [user]).fetchone()
-    return json.loads(row[0]) if row else []
 
 
 def load_settings(db: Database) -> Settings:
@@ -184,8 +153,3 @@ def load_settings(db: Database) -> Settings:
 def save_settings(change: Change, settings: Settings) -> None:
     rows = ({"name": name, "value": json.dumps(value)} for name, value in settings.flat().items())
     change.db.table("settings").insert_all(rows, replace=True)
-
-
-def audit_entries(db: Database, most: int) -> list[dict[str, str]]:
-    """Newest first."""
-    return list(db.table("audit").rows_where(order_by="id desc", limit=most))

@@ -7,6 +7,7 @@ import platformdirs
 
 DATABASE = "clinic.db"
 KEYS = "keys.json"
+BACKUPS = "backups"
 
 
 def default_folder() -> Path:
@@ -17,3 +18,10 @@ def default_folder() -> Path:
 def holds_clinic(folder: Path) -> bool:
     """True even if one of the two files is lost, so that the other is never overwritten."""
     return (folder / DATABASE).exists() or (folder / KEYS).exists()
+
+
+def damaged(path: Path) -> str:
+    return (
+        f"{path} is missing or damaged. Choose “Restore a backup” where you sign in, or run "
+        f"“striderx restore”. The automatic backups are in {path.parent / BACKUPS}."
+    )

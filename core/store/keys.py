@@ -2,11 +2,10 @@
 
 import base64
 import json
-import os
 import re
 import secrets
 import unicodedata
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from cryptography.exceptions import InvalidTag
@@ -14,7 +13,8 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
 
 from core.errors import UserError
-from core.store.folder import KEYS
+from core.files import writing
+from core.store.folder import KEYS, damaged
 
 FORMAT = 1
 
@@ -56,6 +56,7 @@ class Wrapped:
 class KeyRing:
     users: dict[str, Wrapped]
     recovery: Wrapped
+    last_change: list[str] = field(default_factory=list)  # to an account, with its signature
 
     @classmethod
     def load(cls, folder: Path) -> "KeyRing":
@@ -64,21 +65,18 @@ class KeyRing:
             if stored["format"] > FORMAT:
                 raise UserError("This clinic was made by a newer StrideRx. Update StrideRx.")
             users = {name: Wrapped(**wrapped) for name, wrapped in stored["users"].items()}
-            return cls(users, Wrapped(**stored["recovery"]))
+            ring = cls(users, Wrapped(**stored["recovery"]), stored.get("last_change", []))
+            for each in (*users.values(), ring.recovery):
+                bytes.fromhex(each.sealed)
+            return ring
         except PermissionError as error:
             raise UserError(f"This computer account is not allowed to read {folder}.") from error
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
-            raise UserError(
-                f"{folder / KEYS} is missing or damaged. Put back a copy of the clinic's folder."
-            ) from error
+            raise UserError(damaged(folder / KEYS)) from error
 
     def save(self, folder: Path) -> None:
-        draft = folder / f"{KEYS}.new"
-        with open(draft, "w", encoding="utf-8", opener=_private) as file:
-            json.dump({"format": FORMAT, **asdict(self)}, file, indent=1)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(folder / KEYS)
+        with writing(folder / KEYS) as file:
+            file.write(json.dumps({"format": FORMAT, **asdict(self)}, indent=1).encode())
 
     def user_named(self, typed: str) -> str | None:
         return next(
@@ -94,7 +92,3 @@ def new_recovery_key() -> str:
 def recovery_secret(typed: str) -> str:
     """The key has no 0, 1 or 8, so those can only be misread letters."""
     return re.sub(r"[^A-Z2-7]", "", typed.upper().translate(str.maketrans("018", "OIB")))
-
-
-def _private(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)

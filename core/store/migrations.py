@@ -8,6 +8,7 @@ from pathlib import Path
 from sqlite_utils import Database, Migrations
 
 from core.errors import UserError
+from core.store import audit
 
 migrations = Migrations("striderx")
 
@@ -166,9 +167,32 @@ def _cohorts(db: Database) -> None:
         db.execute(statement)
 
 
-def migrate(db: Database) -> None:
+@migrations(name="008_accountability")
+def _accountability(db: Database) -> None:
+    earlier = db.execute(
+        "SELECT at, user, action, patient_id, detail FROM audit ORDER BY id"
+    ).fetchall()
+    for statement in (
+        "DELETE FROM audit",
+        *(f"ALTER TABLE audit ADD COLUMN {name} TEXT" for name in ("salt", "digest", "link")),
+        """CREATE TABLE audit_head (
+            id INTEGER PRIMARY KEY, entries INTEGER NOT NULL, link TEXT NOT NULL)""",
+        "CREATE TABLE account_changes (signature TEXT PRIMARY KEY)",
+    ):
+        db.execute(statement)
+    for entry in earlier:
+        audit.append(db, *entry)
+
+
+def is_behind(db: Database) -> bool:
     known = {each.name for each in migrations.pending(Database(memory=True))}
     if any(each.name not in known for each in migrations.applied(db)):
         raise UserError("This clinic was last opened by a newer StrideRx. Update StrideRx.")
-    if migrations.pending(db):
-        migrations.apply(db)
+    return bool(migrations.pending(db))
+
+
+def migrate(db: Database) -> None:
+    """All or none, and by one program at a time."""
+    db.execute("BEGIN IMMEDIATE")
+    migrations.apply(db)
+    db.commit()

@@ -7,6 +7,7 @@ from sqlite_utils import Database
 
 from core.cohort.member import Member
 from core.cohort.rules import StudyRules
+from core.store.audit import VIEWED
 from core.store.clinic import Change, load_settings
 
 
@@ -43,9 +44,11 @@ def set_membership(change: Change, name: str, patient_ids: Iterable[str], joined
 
 def last_changes(db: Database) -> dict[str, int]:
     """Every change to a patient is audited, so their latest entry says if anything has changed."""
-    query = "SELECT patient_id, max(id) FROM audit WHERE patient_id IS NOT NULL GROUP BY patient_id"
+    query = (
+        "SELECT patient_id, max(id) FROM audit WHERE patient_id NOTNULL AND action != ? GROUP BY 1"
+    )
     found: dict[str, int] = {}
-    for patient_id, latest in db.execute(query):
+    for patient_id, latest in db.execute(query, [VIEWED]):
         found[patient_id.lower()] = max(latest, found.get(patient_id.lower(), 0))
     return found
 

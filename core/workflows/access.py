@@ -1,20 +1,17 @@
-"""Creating a clinic, getting into it, and its settings."""
+"""Creating or restoring a clinic, getting into it, and its settings."""
 
-from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from core.clinical.patient import zone_name
-from core.errors import FieldError, UserError
+from core.errors import ChangedMeanwhileError, UserError
 from core.settings import Settings, check_settings
+from core.store import audit, backups, diary, users
 from core.store import clinic as store
-from core.store import diary
 from core.store.clinic import Clinic
-
-if TYPE_CHECKING:
-    from sqlite_utils import Database
-
-SHORTEST_PASSWORD = 8
+from core.store.users import User
+from core.workflows.accounts import check_password, user_name
+from core.workflows.roles import ADMINISTRATOR, ANYONE, CLINICIAN, open_to, require
 
 
 def create_clinic(
@@ -23,10 +20,9 @@ def create_clinic(
     """The clinic, unlocked for its first administrator, and its recovery key."""
     settings = Settings(zone_name(timezone), name.strip(), us_units=us_units, letter_paper=us_units)
     check_settings(settings)
-    if not user.strip():
-        raise FieldError("user", "Enter a user name.")
-    _check_password(password)
-    return store.create(folder, user.strip(), password, settings)
+    user = user_name(user)
+    check_password(password)
+    return store.create(folder, user, password, settings)
 
 
 def sign_in(folder: Path, user: str, password: str) -> Clinic:
@@ -34,27 +30,31 @@ def sign_in(folder: Path, user: str, password: str) -> Clinic:
 
 
 def recover(folder: Path, user: str, recovery_key: str, new_password: str) -> Clinic:
-    _check_password(new_password)
+    check_password(new_password)
     clinic = store.unlock_with_recovery_key(folder, user, recovery_key)
     with clinic.changing() as change:
-        change.audit("set a new password with the recovery key")
-        store.set_password(clinic, new_password)
+        own = User(clinic.user, users.roles_of(change.db, clinic.user))
+        store.change_account(clinic, change, "used the recovery key", own, new_password)
     return clinic
 
 
-def require(db: "Database", user: str, roles: Sequence[str], doing: str) -> None:
-    if set(roles).isdisjoint(store.roles_of(db, user)):
-        raise UserError(f"You need the {' or '.join(roles)} role to {doing}.")
-
-
+@open_to(*ANYONE)
 def settings_of(clinic: Clinic) -> Settings:
     with clinic.reading() as db:
         return store.load_settings(db)
 
 
-def change_settings(clinic: Clinic, values: dict[str, object]) -> Settings:
+@open_to(ADMINISTRATOR, CLINICIAN)
+def change_settings(
+    clinic: Clinic, values: dict[str, object], seen: Settings | None = None
+) -> Settings:
+    """`seen` is what the user was shown. A clinician may set the phones that handouts need."""
     with clinic.changing() as change:
+        if values.keys() - {"clinic_phone", "emergency_phone"}:
+            require(change.db, clinic.user, [ADMINISTRATOR], "change the settings")
         old = store.load_settings(change.db)
+        if seen and any(old.flat()[name] != seen.flat()[name] for name in values):
+            raise ChangedMeanwhileError("the settings")
         new = old.updated(values)
         check_settings(new)
         before = old.flat()
@@ -68,17 +68,40 @@ def change_settings(clinic: Clinic, values: dict[str, object]) -> Settings:
     return new
 
 
+@open_to(ADMINISTRATOR)
 def set_logo(clinic: Clinic, path: Path | None) -> Settings:
     from core.reports.logo import read_logo
 
     return change_settings(clinic, {"logo": read_logo(path) if path else ""})
 
 
-def audit_trail(clinic: Clinic, most: int = 500) -> list[dict[str, str]]:
-    with clinic.reading() as db:
-        return store.audit_entries(db, most)
-
-
-def _check_password(password: str) -> None:
-    if len(password) < SHORTEST_PASSWORD:
-        raise FieldError("password", f"Use a password of at least {SHORTEST_PASSWORD} characters.")
+def restore(
+    folder: Path, backup: Path, user: str, password: str, set_aside: bool = False
+) -> tuple[Clinic, str]:
+    """The clinic, and what to tell the user. The recovery key will do for the password. With
+    `set_aside`, whatever is in the folder is kept under another name."""
+    folder = folder.absolute()
+    occupied = folder.exists() and any(folder.iterdir())
+    if occupied and not set_aside:
+        raise UserError(
+            f"{folder} is not empty, and a restore never overwrites. Name a new folder."
+        )
+    with backups.unpacked(backup, folder) as draft:
+        restored = store.unlock(draft, user, password, or_recovery_key=True)
+        restored.check_whole()
+        with restored.changing() as change:
+            fault = audit.verify(change.db).fault
+            change.audit("restored a backup", detail=backup.name)
+        notes = [
+            f"Restored to {folder}.",
+            *[f"Its audit trail fails its check: {fault}"] * bool(fault),
+        ]
+        if occupied:
+            aside = folder.rename(
+                folder.with_name(f"{folder.name}-set-aside-{datetime.now():%Y%m%d-%H%M%S}")
+            )
+            notes.append(f"What was there is now in {aside}.")
+        elif folder.exists():
+            folder.rmdir()
+        draft.rename(folder)
+    return Clinic(folder, restored.user, restored.key), " ".join(notes)

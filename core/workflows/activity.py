@@ -18,6 +18,7 @@ from core.models.activity.model import Labeller
 from core.models.trees import Contribution
 from core.store import days, diary, models, patients, recordings, studies, wear_marks
 from core.store.clinic import Change, Clinic
+from core.workflows.roles import CLINICIAN, open_to
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
@@ -67,12 +68,14 @@ def _refreshed(clinic: Clinic, patient_id: str) -> Patient:
     return patient
 
 
+@open_to(CLINICIAN)
 def day_summaries(clinic: Clinic, patient_id: str) -> list[Day]:
     patient = _refreshed(clinic, patient_id)
     with clinic.reading() as db:
         return days.summaries(db, patient.patient_id)
 
 
+@open_to(CLINICIAN)
 def day_logs(
     clinic: Clinic, patient_id: str, first: date = date.min, last: date = date.max
 ) -> list[DayLog]:
@@ -81,6 +84,7 @@ def day_logs(
         return days.logs(db, patient.patient_id, first, last)
 
 
+@open_to(CLINICIAN)
 def timeline_of(clinic: Clinic, patient_id: str) -> Timeline | None:
     patient = _refreshed(clinic, patient_id)
     with clinic.reading() as db:

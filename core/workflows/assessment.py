@@ -24,6 +24,7 @@ from core.store import days as stored_days
 from core.store import diary, models, patients, prescriptions, studies
 from core.store.clinic import Clinic, load_settings
 from core.workflows.activity import day_summaries
+from core.workflows.roles import CLINICIAN, open_to
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
@@ -105,6 +106,7 @@ class Review:
         return found
 
 
+@open_to(CLINICIAN)
 def review(clinic: Clinic, patient_id: str, as_of: date | None = None) -> Review:
     """Today, by default. A plan is only ever drawn from today's, so it misses no later symptom."""
     days = day_summaries(clinic, patient_id)

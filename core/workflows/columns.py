@@ -7,6 +7,7 @@ from core.readers.hints import Hints, signature
 from core.readers.patients import COLUMN_CHOICES as PATIENT_COLUMNS
 from core.store import column_mappings
 from core.store.clinic import Clinic
+from core.workflows.roles import CLINICIAN, RESEARCHER, open_to
 
 IGNORED = "ignored"
 WEARABLE_COLUMNS = {
@@ -29,16 +30,19 @@ __all__ = [
 ]
 
 
+@open_to(CLINICIAN, RESEARCHER)
 def with_remembered(clinic: Clinic, hints: Hints) -> Hints:
     with clinic.reading() as db:
         return replace(hints, columns={**column_mappings.load(db), **hints.columns})
 
 
+@open_to(CLINICIAN, RESEARCHER)
 def remembered(clinic: Clinic, header: list[str]) -> dict[str, str]:
     with clinic.reading() as db:
         return column_mappings.load(db).get(signature(header), {})
 
 
+@open_to(CLINICIAN, RESEARCHER)
 def remember(clinic: Clinic, header: list[str], columns: dict[str, str]) -> None:
     names = [name for name in columns.values() if name != IGNORED]
     if len(set(names)) < len(names):

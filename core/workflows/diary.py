@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import Path
 
 from core.clinical.patient import Patient
-from core.errors import FieldError, UserError
+from core.errors import ChangedMeanwhileError, FieldError, UserError
 from core.lifelog import clock
 from core.lifelog.diary import DiaryEntry
 from core.models.diary import model
@@ -23,6 +23,7 @@ from core.store.clinic import Clinic, load_settings
 from core.workflows.access import change_settings
 from core.workflows.columns import with_remembered
 from core.workflows.lab.people import members
+from core.workflows.roles import ADMINISTRATOR, CLINICIAN, open_to
 
 LONGEST_ENTRY, BATCH = 2000, 50
 EARLIEST = date(1900, 1, 1)
@@ -50,6 +51,7 @@ def activity_words(activity: str) -> str:
     return CLASSES.get(activity, activity)
 
 
+@open_to(CLINICIAN)
 def activities(clinic: Clinic, patient: Patient) -> dict[str, str]:
     """What an entry may be corrected to: our classes, and any of the model in use."""
     with clinic.reading() as db:
@@ -57,6 +59,7 @@ def activities(clinic: Clinic, patient: Patient) -> dict[str, str]:
     return {name: activity_words(name) for name in sorted({*CLASSES, *own}, key=activity_words)}
 
 
+@open_to(CLINICIAN)
 def add_entry(clinic: Clinic, patient_id: str, row: DiaryRow, progress: Progress = silent) -> Added:
     if not any(map(str.isalnum, row.text)):
         raise FieldError("text", "Write what the patient did.")
@@ -68,6 +71,7 @@ def add_entry(clinic: Clinic, patient_id: str, row: DiaryRow, progress: Progress
     return added
 
 
+@open_to(CLINICIAN)
 def import_diary(
     clinic: Clinic,
     patient_id: str,
@@ -118,6 +122,7 @@ def _tags(clinic: Clinic, photo: Path, progress: Progress) -> tuple[str, ...]:
     return tags_of(photo, image_model, progress)
 
 
+@open_to(CLINICIAN)
 def add_rows(
     clinic: Clinic, patient_id: str, rows: list[DiaryRow], lines: list[str], progress: Progress
 ) -> Added:
@@ -192,6 +197,7 @@ def _read(rows: Sequence[DiaryRow], reader: Trained, user: str) -> list[DiaryEnt
     return entries
 
 
+@open_to(CLINICIAN)
 def confirm_entry(
     clinic: Clinic, patient_id: str, entry: DiaryEntry, activity: str, minutes: int | None
 ) -> None:
@@ -199,16 +205,20 @@ def confirm_entry(
     if minutes is not None and not 0 < minutes <= clock.DAY:
         raise FieldError("minutes", f"Minutes are from 1 to {clock.DAY:,}, or blank.")
     with clinic.changing() as change:
+        if entry not in diary.of_patient(change.db, patient_id):
+            raise ChangedMeanwhileError("this entry")
         diary.confirm(change, patient_id, entry.number, activity, minutes)
         change.audit("confirmed a diary entry", patient_id, f"entry {entry.number}")
 
 
+@open_to(CLINICIAN)
 def remove_entry(clinic: Clinic, patient_id: str, entry: DiaryEntry) -> None:
     with clinic.changing() as change:
         diary.remove(change, patient_id, entry.number)
         change.audit("removed a diary entry", patient_id, f"entry {entry.number}")
 
 
+@open_to(CLINICIAN)
 def confirmed_entries(clinic: Clinic, study: str | None, progress: Progress) -> list[Entry]:
     found: list[Entry] = []
     for writer, patient in enumerate(members(clinic, study, progress)):
@@ -228,6 +238,7 @@ def confirmed_entries(clinic: Clinic, study: str | None, progress: Progress) -> 
     return found
 
 
+@open_to(ADMINISTRATOR)
 def choose_image_model(clinic: Clinic, name: str, progress: Progress = silent) -> None:
     """Downloads a hub model, which is the one thing that makes StrideRx use a network."""
     from core.models.media.tagging import prepare

@@ -7,8 +7,10 @@ from core.prescription.signed import Status
 from core.store.clinic import Clinic
 from core.workflows.assessment import Review
 from core.workflows.follow_up import follow_up
+from core.workflows.roles import CLINICIAN, open_to
 
 
+@open_to(CLINICIAN)
 def achievements(clinic: Clinic, of: Review) -> Achievements:
     """An adult's goal comes only from a signed plan, since the guideline may be beyond them."""
     if of.target is CHILDRENS_TARGET:

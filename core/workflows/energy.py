@@ -24,6 +24,7 @@ from core.models.energy.bouts import (
 from core.models.trained import Trained, shipped
 from core.store import models
 from core.store.clinic import Clinic
+from core.workflows.roles import ANYONE, open_to
 from core.workflows.typed import typed_answer
 
 DEFAULT = "met"
@@ -55,6 +56,7 @@ def questions(us_units: bool) -> dict[str, Field]:
     return INPUTS | ({"body_temp": _FAHRENHEIT} if us_units else {})
 
 
+@open_to(*ANYONE)
 def calculate(clinic: Clinic, method: str, typed: Mapping[str, str], us_units: bool) -> Estimate:
     """`typed` has the text of each question, and the keys of the sex and the activity."""
     bout = np.array(

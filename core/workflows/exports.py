@@ -8,17 +8,19 @@ from typing import IO
 import pyarrow as pa
 
 from core.clinical.patient import Patient
+from core.files import writing
 from core.progress import Progress, silent
 from core.reports import tables
-from core.reports.output import writing
 from core.reports.table_files import writer_for
 from core.store import patients
 from core.store.clinic import Clinic
 from core.workflows.access import settings_of
 from core.workflows.activity import day_logs, day_summaries
 from core.workflows.patients import chart_of
+from core.workflows.roles import CLINICIAN, open_to
 
 
+@open_to(CLINICIAN)
 def export_table(
     clinic: Clinic,
     kind: str,
@@ -42,6 +44,7 @@ def export_table(
         write(file, tables.SCHEMAS[kind], pieces())
 
 
+@open_to(CLINICIAN)
 def rows_of(clinic: Clinic, kind: str, patient: Patient) -> Iterator[pa.Table]:
     if kind == "patients":
         yield tables.patient_rows(

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from core.clinical.fields import long_date
-from core.errors import FieldError
+from core.errors import ChangedMeanwhileError, FieldError
 from core.prescription.adherence import Advice, Ticks, Verdict, WeekReport, advise, week_reports
 from core.prescription.dose import eased, progression
 from core.prescription.draft import Dose
@@ -16,6 +16,7 @@ from core.progress import Progress, silent
 from core.store import days, prescriptions
 from core.store.clinic import Clinic
 from core.workflows.assessment import Review, review_in
+from core.workflows.roles import ANYONE, CLINICIAN, open_to
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
@@ -30,6 +31,7 @@ class FollowUp:
     outcome: Outcome | None
 
 
+@open_to(CLINICIAN)
 def follow_up(clinic: Clinic, of: Review, standing: Standing) -> FollowUp:
     with clinic.reading() as db:
         weeks = plan_weeks(db, of, standing)
@@ -51,6 +53,7 @@ def _outcome(of: Review, standing: Standing) -> Outcome | None:
     return outcome(standing.signed, at_signing, later, of.settings.recent_days)
 
 
+@open_to(CLINICIAN)
 def carried_on(clinic: Clinic, of: Review) -> tuple[Dose, str] | None:
     """Where the next plan starts, from what was lately kept of a plan that still fits."""
     last = of.plans[0] if of.plans else None
@@ -77,18 +80,27 @@ def carried_on(clinic: Clinic, of: Review) -> tuple[Dose, str] | None:
     )
 
 
+@open_to(CLINICIAN)
 def record_diary(
-    clinic: Clinic, patient_id: str, number: int, weeks: dict[int, Ticks | None]
+    clinic: Clinic,
+    patient_id: str,
+    number: int,
+    weeks: dict[int, Ticks | None],
+    seen: dict[int, Ticks | None] | None = None,
 ) -> None:
     for week, ticks in weeks.items():
         if ticks and not (0 <= ticks.days <= 7 and 6 <= (ticks.effort or 6) <= 20):
             raise FieldError(f"week {week}", "Days are 0 to 7, and effort is 6 to 20.")
     with clinic.changing() as change:
+        stored = prescriptions.diary(change.db, number)
+        if seen and any(stored.get(week) != seen[week] for week in weeks):
+            raise ChangedMeanwhileError("this tick diary")
         for week, ticks in weeks.items():
             prescriptions.save_ticks(change, number, week, ticks)
         change.audit("entered a tick diary", patient_id, f"plan {number}, weeks {sorted(weeks)}")
 
 
+@open_to(*ANYONE)
 def clinic_outcomes(
     clinic: Clinic, progress: Progress = silent, study: str | None = None
 ) -> list[Outcome]:

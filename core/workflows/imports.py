@@ -17,11 +17,13 @@ from core.progress import Progress, silent
 from core.readers.hints import NO_HINTS, Hints
 from core.readers.wearables import Export, read_exports
 from core.store import days, patients, recordings
+from core.store.audit import MOVED
 from core.store.clinic import Change, Clinic, load_settings
 from core.store.recordings import Import
 from core.workflows.activity import recompute
 from core.workflows.columns import with_remembered
 from core.workflows.patients import save_patient
+from core.workflows.roles import CLINICIAN, open_to
 
 # A few identical days of some length are the same data, and not a coincidence.
 TELLING_DAYS, TELLING_STEPS = 3, 100
@@ -64,6 +66,7 @@ class Saved:
         return " ".join(parts)
 
 
+@open_to(CLINICIAN)
 def preview_import(
     clinic: Clinic,
     paths: Sequence[Path],
@@ -114,6 +117,7 @@ def preview_import(
     return Preview(export, people)
 
 
+@open_to(CLINICIAN)
 def stored_days(clinic: Clinic, found: Found, patient_id: str) -> int:
     """How many of the export's days this patient already has data for."""
     with clinic.reading() as db:
@@ -123,6 +127,7 @@ def stored_days(clinic: Clinic, found: Found, patient_id: str) -> int:
         )
 
 
+@open_to(CLINICIAN)
 def doubts(clinic: Clinic, preview: Preview, patient_of: Mapping[str, str]) -> list[str]:
     """Signs that data is about to go to the wrong person."""
     found = []
@@ -187,6 +192,7 @@ def one_patients_data(preview: Preview, patient_id: str, export_id: str | None =
     return [found.export_id for found in chosen] + unnamed
 
 
+@open_to(CLINICIAN)
 def save_import(
     clinic: Clinic,
     preview: Preview,
@@ -250,11 +256,13 @@ def save_recording(
     return True
 
 
+@open_to(CLINICIAN)
 def imports_of(clinic: Clinic, patient_id: str) -> list[Import]:
     with clinic.reading() as db:
         return recordings.listed(db, patient_id)
 
 
+@open_to(CLINICIAN)
 def undo_import(clinic: Clinic, patient_id: str, undone: Import) -> None:
     with clinic.changing() as change:
         patient = patients.get(change.db, patient_id)
@@ -264,6 +272,7 @@ def undo_import(clinic: Clinic, patient_id: str, undone: Import) -> None:
         change.audit("undid an import", patient.patient_id, detail)
 
 
+@open_to(CLINICIAN)
 def move_import(clinic: Clinic, patient_id: str, to: str, moved: Import) -> None:
     with clinic.changing() as change:
         giver, taker = (patients.get(change.db, each) for each in (patient_id, to))
@@ -274,4 +283,4 @@ def move_import(clinic: Clinic, patient_id: str, to: str, moved: Import) -> None
         )
         for patient in (giver, taker):
             recompute(change, patient)
-            change.audit("moved an import", patient.patient_id, detail)
+            change.audit(MOVED, patient.patient_id, detail)

@@ -10,6 +10,7 @@ from typing import Any
 from core.clinical.chart import (
     CLEARANCE_TERMS,
     Chart,
+    Observation,
     chart_on,
     check_answers,
     check_chart,
@@ -17,13 +18,14 @@ from core.clinical.chart import (
 )
 from core.clinical.fields import FIELDS, Answer
 from core.clinical.patient import Patient, check_patient, zone_name
-from core.errors import FieldError, UserError
+from core.errors import ChangedMeanwhileError, FieldError, UserError
 from core.progress import Progress, silent
 from core.readers.hints import NO_HINTS, Hints
 from core.readers.patients import PatientRow, read_patients
 from core.store import patients
 from core.store.clinic import Change, Clinic, load_settings
 from core.workflows.columns import remembered, with_remembered
+from core.workflows.roles import CLINICIAN, open_to
 
 MOST_ERRORS_SHOWN = 10
 _DETAILS = ("name", "birth_date", "sex", "timezone")
@@ -41,6 +43,7 @@ class TableImport:
         return f"{counts} Columns not used: {unread}." if unread else counts
 
 
+@open_to(CLINICIAN)
 def list_patients(clinic: Clinic) -> list[Patient]:
     with clinic.reading() as db:
         return patients.everyone(db)
@@ -60,6 +63,7 @@ def folded(text: str) -> str:
     return "".join(letter for letter in decomposed if not unicodedata.combining(letter))
 
 
+@open_to(CLINICIAN)
 def add_patient(clinic: Clinic, patient: Patient) -> None:
     with clinic.changing() as change:
         if other := patients.find(change.db, patient.patient_id):
@@ -68,11 +72,17 @@ def add_patient(clinic: Clinic, patient: Patient) -> None:
         save_patient(change, patient)
 
 
-def edit_patient(clinic: Clinic, patient: Patient) -> None:
+@open_to(CLINICIAN)
+def edit_patient(clinic: Clinic, patient: Patient, seen: Patient | None = None) -> None:
+    """`seen` is what the user was shown, here and wherever a save could overwrite another's."""
     with clinic.changing() as change:
+        stored = patients.get(change.db, patient.patient_id)
+        if seen and seen != stored:
+            raise UserError("Someone else has just changed these details. Cancel, and edit again.")
         save_patient(change, patient)
 
 
+@open_to(CLINICIAN)
 def set_archived(clinic: Clinic, patient_id: str, archived: bool) -> None:
     with clinic.changing() as change:
         patient = patients.get(change.db, patient_id)
@@ -80,30 +90,42 @@ def set_archived(clinic: Clinic, patient_id: str, archived: bool) -> None:
         change.audit("archived" if archived else "restored from the archive", patient.patient_id)
 
 
+@open_to(CLINICIAN)
 def record_assessment(
-    clinic: Clinic, patient_id: str, answers: Mapping[str, Answer | None], measured_on: date
+    clinic: Clinic,
+    patient_id: str,
+    answers: Mapping[str, Answer | None],
+    measured_on: date,
+    seen: Sequence[Observation] | None = None,
 ) -> None:
     with clinic.changing() as change:
+        if seen is not None and (new := patients.observations(change.db, patient_id)[len(seen) :]):
+            names = dict.fromkeys(FIELDS[each.field].label.lower() for each in new)
+            raise ChangedMeanwhileError(f"this assessment ({', '.join(names)})")
         us_units = load_settings(change.db).us_units
         save_answers(change, patients.get(change.db, patient_id), answers, measured_on, us_units)
 
 
+@open_to(CLINICIAN)
 def chart_of(clinic: Clinic, patient_id: str, as_of: date) -> Chart:
     with clinic.reading() as db:
         return chart_on(patients.get(db, patient_id), patients.observations(db, patient_id), as_of)
 
 
+@open_to(CLINICIAN)
 def patient_with(clinic: Clinic, patient_id: str) -> Patient:
     with clinic.reading() as db:
         return patients.get(db, patient_id)
 
 
+@open_to(CLINICIAN)
 def doubtful_columns(clinic: Clinic, path: Path, hints: Hints) -> list[list[str]]:
     """The top of a table, if it has columns that would be ignored or were renamed before."""
     table = read_patients(path, with_remembered(clinic, hints))
     return table.top if table.unread or remembered(clinic, table.top[0]) else []
 
 
+@open_to(CLINICIAN)
 def import_patients(
     clinic: Clinic, path: Path, hints: Hints = NO_HINTS, progress: Progress = silent
 ) -> TableImport:

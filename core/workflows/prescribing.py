@@ -14,10 +14,12 @@ from core.store import prescriptions
 from core.store.clinic import Change, Clinic
 from core.workflows.assessment import Review, review_in
 from core.workflows.follow_up import carried_on
+from core.workflows.roles import CLINICIAN, open_to
 
 LONGEST_NAME = 60
 
 
+@open_to(CLINICIAN)
 def suggestion_for(clinic: Clinic, of: Review, wanted_gain: int = USUAL_GAIN) -> Suggestion:
     start = carried_on(clinic, of)
     return suggest(of.chart, of.recent_days, of.settings.limits, of.dose_model, wanted_gain, start)
@@ -37,11 +39,13 @@ def lacks_phones(settings: Settings) -> bool:
     return not (settings.clinic_phone and settings.emergency_phone)
 
 
+@open_to(CLINICIAN)
 def usual_prescriber(clinic: Clinic) -> str:
     with clinic.reading() as db:
         return prescriptions.last_prescriber(db, clinic.user) or clinic.user
 
 
+@open_to(CLINICIAN)
 def sign(clinic: Clinic, of: Review, draft: Draft, prescriber: str) -> Signed:
     """Signs what the prescriber saw, and only if the record still says the same."""
     suggestion = suggestion_for(clinic, of, draft.wanted_gain)
@@ -81,11 +85,13 @@ def save_signed(
     return signed
 
 
+@open_to(CLINICIAN)
 def templates(clinic: Clinic) -> dict[str, Draft]:
     with clinic.reading() as db:
         return prescriptions.templates(db)
 
 
+@open_to(CLINICIAN)
 def save_template(clinic: Clinic, name: str, draft: Draft) -> None:
     """Nothing of the patient goes into it."""
     if not 0 < len(name.strip()) <= LONGEST_NAME:
@@ -99,6 +105,7 @@ def save_template(clinic: Clinic, name: str, draft: Draft) -> None:
         change.audit("saved a template", detail=name.strip())
 
 
+@open_to(CLINICIAN)
 def delete_template(clinic: Clinic, name: str) -> None:
     with clinic.changing() as change:
         prescriptions.save_template(change, name, None)

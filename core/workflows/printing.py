@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
+from core.files import writing
 from core.lifelog.timeline import Timeline
 from core.models.diary.classes import CLASSES, NOT_EXERCISE
 from core.prescription.draft import Draft
 from core.prescription.plan import plan_from
 from core.prescription.signed import Status
 from core.prescription.suggestion import Suggestion
-from core.reports.output import writing
 from core.settings import Settings
 from core.store import prescriptions
 from core.store.clinic import Change, Clinic
@@ -21,6 +21,7 @@ from core.workflows.activity import day_logs
 from core.workflows.assessment import Review, review
 from core.workflows.encouragement import achievements
 from core.workflows.risk import assess, review_words
+from core.workflows.roles import ANYONE, CLINICIAN, open_to
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ def draft_document(
     return Document((suggestion.chart.patient.patient_id,), "draft plan", pdf)
 
 
+@open_to(CLINICIAN)
 def signed_document(clinic: Clinic, patient_id: str, number: int) -> Document:
     """As signed while it is current, and marked NOT CURRENT from then on."""
     standing = next(
@@ -61,6 +63,7 @@ def letter_document(of: Review) -> Document:
     )
 
 
+@open_to(CLINICIAN)
 def summary_document(clinic: Clinic, patient_id: str, risk_as_of: date | None = None) -> Document:
     """The screening and the plan are always today's."""
     from core.reports.summary import Summary, summary_pdf
@@ -87,6 +90,7 @@ def summary_document(clinic: Clinic, patient_id: str, risk_as_of: date | None = 
     )
 
 
+@open_to(CLINICIAN)
 def progress_document(clinic: Clinic, patient_id: str) -> Document:
     from core.reports.progress_sheet import progress_sheet
 
@@ -109,18 +113,21 @@ def brand_names() -> list[str]:
     return list(brands())
 
 
+@open_to(*ANYONE)
 def help_document(clinic: Clinic, brand: str) -> Document:
     from core.reports.export_help import brands, help_sheet
 
     return Document((), "export instructions", help_sheet(brands()[brand], settings_of(clinic)))
 
 
+@open_to(*ANYONE)
 def save_document(clinic: Clinic, document: Document, path: Path) -> None:
     with clinic.changing() as change, writing(path) as file:
         _audit(change, "saved a PDF", document)
         file.write(document.pdf)
 
 
+@open_to(*ANYONE)
 def record_printing(clinic: Clinic, document: Document) -> None:
     with clinic.changing() as change:
         _audit(change, "printed", document)

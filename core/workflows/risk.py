@@ -12,6 +12,7 @@ from core.store import risk_reviews
 from core.store.clinic import Clinic
 from core.store.risk_reviews import RiskReview
 from core.workflows.assessment import Review, review
+from core.workflows.roles import CLINICIAN, open_to
 
 MOST_POINTS, MONTH, REVIEW_LASTS_DAYS, LONGEST_NOTE = 36, 30, 365, 400
 _RANK = {each: rank for rank, each in enumerate(RiskClass)}
@@ -33,6 +34,7 @@ class Assessment:
     needs_review: str  # why, or empty
 
 
+@open_to(CLINICIAN)
 def assess(clinic: Clinic, patient_id: str, as_of: date | None = None) -> Assessment:
     """By default as of today or, for a study's participant, their last wearable day.
 
@@ -98,6 +100,7 @@ def review_words(assessment: Assessment) -> str:
     return f"Reviewed by {last.by} as of {long_date(last.as_of)}: {last.note}" if last else ""
 
 
+@open_to(CLINICIAN)
 def record_review(clinic: Clinic, assessment: Assessment, note: str) -> None:
     assert isinstance(assessment.risk, Risk)
     if not 0 < len(note.strip()) <= LONGEST_NOTE:

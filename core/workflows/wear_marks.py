@@ -8,13 +8,16 @@ from core.lifelog.marks import WearMark
 from core.store import patients, wear_marks
 from core.store.clinic import Clinic
 from core.workflows.activity import recompute
+from core.workflows.roles import CLINICIAN, open_to
 
 
+@open_to(CLINICIAN)
 def marks_of(clinic: Clinic, patient_id: str) -> list[WearMark]:
     with clinic.reading() as db:
         return wear_marks.of_patient(db, patient_id)
 
 
+@open_to(CLINICIAN)
 def mark_wear(clinic: Clinic, patient_id: str, start: datetime, end: datetime, worn: bool) -> None:
     """The times are on the patient's clock."""
     if end <= start:
@@ -31,6 +34,7 @@ def mark_wear(clinic: Clinic, patient_id: str, start: datetime, end: datetime, w
         )
 
 
+@open_to(CLINICIAN)
 def remove_mark(clinic: Clinic, patient_id: str, mark: WearMark) -> None:
     with clinic.changing() as change:
         patient = patients.get(change.db, patient_id)

@@ -6,13 +6,13 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QLocale, Qt
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
 
 from core.errors import FieldError
 from core.workflows.start import holds_clinic, local_timezone
 from gui.tasks import Task
-from gui.widgets.basics import Part, button, card, centred, column, fill, label, row
-from gui.widgets.form import Choice, Form, password_box, zone_box
+from gui.widgets.basics import Part, ask, button, card, centred, column, fill, label, row, tell
+from gui.widgets.form import Choice, Form, password_box, same_passwords, zone_box
 
 if TYPE_CHECKING:
     from core.store.clinic import Clinic
@@ -32,6 +32,7 @@ class Entrance(QWidget):
         self.start()
 
     def start(self) -> None:
+        restore = button("Restore a backup", self._restore)
         demo = button("Explore a demo", self._explore_demo)
         if holds_clinic(self._folder):
             user, password = QLineEdit(), password_box()
@@ -41,6 +42,7 @@ class Entrance(QWidget):
                 "Sign in",
                 lambda: self._run(self._enter, "sign_in", user.text(), password.text()),
                 button("Forgot password", self._recover),
+                restore,
                 demo,
             )
             return
@@ -51,7 +53,7 @@ class Entrance(QWidget):
             label(
                 "Everything stays on this computer, encrypted. Nothing is sent anywhere.", "muted"
             ),
-            row(button("Create your clinic", self._create, primary=True), demo, None),
+            row(button("Create your clinic", self._create, primary=True), demo, restore, None),
         )
 
     def _create(self) -> None:
@@ -128,9 +130,40 @@ class Entrance(QWidget):
 
     def _same(self, password: QLineEdit, again: QLineEdit) -> bool:
         self.form.clear_errors()
-        if password.text() != again.text():
-            self.form.refuse(FieldError("again", "The two passwords differ. Type them again."))
-        return password.text() == again.text()
+        try:
+            same_passwords(password, again)
+        except FieldError as error:
+            self.form.refuse(error)
+            return False
+        return True
+
+    def _restore(self) -> None:
+        start, kinds = str(self._folder / "backups"), "StrideRx backups (*.srxbackup);;Any file (*)"
+        name, _ = QFileDialog.getOpenFileName(self, "The backup to restore", start, kinds)
+        if not name:
+            return
+        user, password = QLineEdit(), password_box()
+
+        def restored(result: tuple["Clinic", str]) -> None:
+            tell(self, result[1])
+            self._enter(result[0])
+
+        def restore() -> None:
+            question = (
+                "This computer already has a clinic. It will be kept under another name, and "
+                "StrideRx will open the backup instead, without anything entered since."
+            )
+            aside = holds_clinic(self._folder)
+            if not aside or ask(self, question, "Set it aside and restore", "Cancel") != "Cancel":
+                self._run(restored, "restore", Path(name), user.text(), password.text(), True)
+
+        self._ask(
+            "Restore a backup",
+            {"user": ("User name", user), "password": ("Password then, or recovery key", password)},
+            "Restore",
+            restore,
+            button("Back", self.start),
+        )
 
     def _run(self, done: Callable[[Any], None], workflow: str, *details: object) -> None:
         def refused(error: Exception) -> None:
@@ -171,7 +204,7 @@ class Entrance(QWidget):
 
     def _show(self, *parts: Part) -> None:
         content = card(*parts, spacing=14, margin=24)
-        fill(self._layout, centred(label("StrideRx", "display"), content, width=520))
+        fill(self._layout, centred(label("StrideRx", "display"), content, width=580))
 
 
 def _access() -> ModuleType:

@@ -1,6 +1,7 @@
 """One patient's page: a header that is always in view, and the tabs."""
 
 from datetime import date
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
@@ -9,9 +10,12 @@ from core.clinical.screening import Decision
 from core.prescription.signed import Status
 from core.store.clinic import Clinic
 from core.workflows.assessment import Review, review
+from core.workflows.auditing import record_view
 from core.workflows.overview import alerts
-from core.workflows.patients import set_archived
+from core.workflows.patients import patient_with, set_archived
 from core.workflows.printing import summary_document
+from core.workflows.roles import ADMINISTRATOR, roles_held
+from gui.pages import rights
 from gui.pages.paper_dialog import show_document
 from gui.pages.patient_dialog import PatientDialog
 from gui.pages.table_actions import export_actions
@@ -38,6 +42,7 @@ class PatientPage(QWidget):
         self._clinic, self._task = clinic, Task(self)
         self.patient_id: str | None = None
         self.review: Review | None = None
+        self._unaudited = False
         self.overview, self.activity = OverviewTab(clinic), ActivityTab(clinic)
         self.assessment, self.risk = AssessmentTab(clinic), RiskTab(clinic)
         self.prescription = PrescriptionTab(clinic)
@@ -70,6 +75,10 @@ class PatientPage(QWidget):
         self.name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         exports = export_actions(self, clinic, lambda: self.patient_id, "Export {}…")
         del exports["Export patients…"]
+        exports |= {title: partial(self._export, title) for title in rights.EXPORTS}
+        exports["Merge a duplicate…"] = self._merge
+        if ADMINISTRATOR in roles_held(clinic):
+            exports["Erase…"] = self._erase
         more = menu_button("More", {"Archive": self._archive} | exports)
         self._archive_action = more.menu().actions()[0]
         self._actions = panel(
@@ -93,6 +102,7 @@ class PatientPage(QWidget):
         self.name.setText("Opening…")
         self.details.clear()
         fill(self._chips)
+        self._unaudited = True
         self.reload()
 
     def reload(self) -> None:
@@ -102,12 +112,21 @@ class PatientPage(QWidget):
         self._actions.setEnabled(False)
         for tab in self._tabs.values():
             tab.forget()
-        self._task.start(lambda _: review(self._clinic, patient_id), self._show)
+        first_sight = self._unaudited
+
+        def read(_: object) -> Review:
+            found = review(self._clinic, patient_id)
+            if first_sight:
+                record_view(self._clinic, found.patient.patient_id)
+            return found
+
+        self._task.start(read, self._show)
 
     def may_leave(self) -> bool:
         return self._shown.may_leave()
 
     def _show(self, found: Review) -> None:
+        self._unaudited = False
         self.review, patient, age = found, found.patient, found.chart.age
         self.name.setText(patient.display_name)
         years = "age not recorded" if age is None else f"{age} years"
@@ -153,7 +172,30 @@ class PatientPage(QWidget):
 
     def _edit(self) -> None:
         if (found := self.review) and self.may_leave():
-            PatientDialog(self, self._clinic, found.patient, lambda _: self.changed.emit()).open()
+            stored = patient_with(self._clinic, found.patient.patient_id)
+            PatientDialog(self, self._clinic, stored, lambda _: self.changed.emit()).open()
+
+    def _export(self, title: str) -> None:
+        if found := self.review:
+            rights.export(self, self._clinic, found.patient, title)
+
+    def _merge(self) -> None:
+        if (found := self.review) and self.may_leave():
+            dialog = rights.MergeDialog(self, self._clinic, found.patient)
+            dialog.accepted.connect(self.changed)
+            dialog.open()
+
+    def _erase(self) -> None:
+        if (found := self.review) and self.may_leave():
+            dialog = rights.EraseDialog(self, self._clinic, found.patient)
+            dialog.accepted.connect(self.changed)
+            dialog.open()
+
+    def close_patient(self) -> None:
+        self._task.cancel()
+        self.patient_id = self.review = None
+        for tab in self._tabs.values():
+            tab.forget()
 
     def _archive(self) -> None:
         if (found := self.review) and self.may_leave():

@@ -50,6 +50,9 @@ class PatientDialog(FormDialog):
             sex=str(self._sex.value) if self._sex.value else None,
             timezone=zone_name(self._zone.text()),
         )
-        (patients.add_patient if self._new else patients.edit_patient)(self._clinic, patient)
+        if self._new:
+            patients.add_patient(self._clinic, patient)
+        else:
+            patients.edit_patient(self._clinic, patient, seen=self._patient)
         self.accept()
         self._saved(patient.patient_id)

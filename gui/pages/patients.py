@@ -123,6 +123,9 @@ class PatientsPage(QWidget):
             list(dict.fromkeys([CURRENT, ARCHIVED, *map(_shelf, self._everyone)]))
         )
         self.shelves.setCurrentText(shelf)
+        if all(each.patient_id != self.page.patient_id for each in self._everyone):
+            self.page.close_patient()
+            self._right.setCurrentIndex(0)
         self._fill()
         self.page.reload()
 

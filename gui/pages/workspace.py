@@ -1,33 +1,44 @@
-"""An open clinic: the sidebar and its pages."""
+"""An open clinic: the sidebar, and the pages that the user's roles give them."""
 
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QButtonGroup, QStackedWidget, QWidget
 
+from core.errors import UserError, explain
 from core.store.clinic import Clinic
+from core.workflows import backups
 from core.workflows.access import settings_of
+from core.workflows.roles import CLINICIAN, RESEARCHER, roles_held
 from gui.pages.cohort.page import CohortPage
 from gui.pages.export_help import ExportHelpPage
 from gui.pages.import_dialog import dropped_paths
 from gui.pages.lab.page import ModelsPage
 from gui.pages.patients import PatientsPage
-from gui.pages.settings import SettingsPage
+from gui.pages.settings.page import SettingsPage
+from gui.tasks import Task
 from gui.widgets.basics import Banner, ask, button, column, label, panel, row
+
+BACKUP_CHECK_MINUTES = 10
 
 
 class Workspace(QWidget):
-    def __init__(self, clinic: Clinic, leave: Callable[[], None]) -> None:
+    def __init__(self, clinic: Clinic, leave: Callable[[], None], lock: Callable[[], None]) -> None:
         super().__init__()
-        self.clinic = clinic
-        self.patients, self.settings = PatientsPage(clinic), SettingsPage(clinic)
-        self.settings.saved.connect(self.patients.refresh)
-        self.models = ModelsPage(clinic)
-        self.models.versions.activated.connect(self.patients.refresh)
-        self.cohort = CohortPage(clinic)
-        self.cohort.imported.connect(self.patients.refresh)
-        self.cohort.opened.connect(self._open_patient)
+        self.clinic, roles, demo = clinic, roles_held(clinic), settings_of(clinic).fictitious
+        self.patients = PatientsPage(clinic) if CLINICIAN in roles else None
+        self.cohort = CohortPage(clinic, roles) if {CLINICIAN, RESEARCHER} & {*roles} else None
+        self.models, self.settings = ModelsPage(clinic), SettingsPage(clinic, roles)
+        if self.patients and self.cohort:
+            self.cohort.opened.connect(self._open_patient)
+            for signal in (
+                self.settings.saved,
+                self.models.versions.activated,
+                self.cohort.imported,
+            ):
+                signal.connect(self.patients.refresh)
         pages = {
             "Patients": self.patients,
             "Cohort": self.cohort,
@@ -36,7 +47,7 @@ class Workspace(QWidget):
             "Export help": ExportHelpPage(clinic),
         }
         self._pages, self._buttons = QStackedWidget(), QButtonGroup(self)
-        for index, (name, page) in enumerate(pages.items()):
+        for index, (name, page) in enumerate((n, p) for n, p in pages.items() if p):
             self._pages.addWidget(page)
             choice = button(name, partial(self.go_to, index))
             choice.setCheckable(True)
@@ -44,23 +55,55 @@ class Workspace(QWidget):
             self._buttons.addButton(choice, index)
         self._buttons.button(0).setChecked(True)
 
-        demo = settings_of(clinic).fictitious
+        self._backup_age, locking = label(role="small"), button("Lock", lock)
+        locking.setShortcut("Ctrl+L")
         sidebar = panel(
             column(
                 label("StrideRx", "figure"),
                 *self._buttons.buttons(),
                 None,
+                self._backup_age,
+                locking,
                 button("Leave demo" if demo else "Sign out", leave),
                 margin=10,
             ),
             "navigation",
         )
         sidebar.setFixedWidth(128)
-        notice = Banner()
-        notice.setStyleSheet("border-radius: 0; padding: 3px 12px")
-        notice.say("Demo: every patient here is fictitious, and nothing is kept." * demo, "caution")
-        self.setLayout(row(sidebar, column(notice, self._pages, spacing=0), spacing=0))
+        self._notice, self._backing_up = Banner(), Task(self)
+        self._notice.setStyleSheet("border-radius: 0; padding: 3px 12px")
+        self.setLayout(row(sidebar, column(self._notice, self._pages, spacing=0), spacing=0))
         self.setAcceptDrops(True)
+        if demo:
+            locking.hide()
+            self._notice.say(
+                "Demo: every patient here is fictitious, and nothing is kept.", "caution"
+            )
+            return
+        timer = QTimer(self, interval=60_000 * BACKUP_CHECK_MINUTES)
+        timer.timeout.connect(self._back_up)
+        timer.start()
+        self.settings.saved.connect(self._back_up)
+        self._back_up()
+
+    def _back_up(self) -> None:
+        if not self._backing_up.busy:
+            work = partial(backups.back_up_if_due, self.clinic)
+            self._backing_up.start(work, self._show_backup, self._show_backup)
+
+    def _show_backup(self, error: Exception | None) -> None:
+        """A second folder may be unplugged for a day or two before that is worth a warning."""
+        try:
+            own, *second = backups.places(self.clinic)
+        except UserError as failure:
+            self._notice.say(str(failure), "danger")
+            return
+        self._backup_age.setText(f"Last backup: {own.words}")
+        own_failed = own.age is None or own.age > backups.EVERY
+        failing = error and (own_failed or any(each.overdue for each in second))
+        self._notice.say(
+            f"Backups are failing. {explain(error)}" if error and failing else "", "caution"
+        )
 
     def go_to(self, index: int) -> None:
         if self.may_leave():
@@ -68,14 +111,15 @@ class Workspace(QWidget):
         self._buttons.button(self._pages.currentIndex()).setChecked(True)
 
     def _open_patient(self, patient_id: str) -> None:
+        assert self.patients is not None
         self.go_to(0)
         self.patients.refresh_and_open(patient_id)
 
     def may_leave(self) -> bool:
-        return self.patients.page.may_leave() and self.settings.may_leave()
+        return (not self.patients or self.patients.page.may_leave()) and self.settings.may_leave()
 
     def may_close(self) -> bool:
-        unsigned = ", ".join(self.patients.page.prescription.unsigned)
+        unsigned = ", ".join(self.patients.page.prescription.unsigned if self.patients else ())
         losses = [f"Edits to a plan are not signed, for: {unsigned}."] * bool(unsigned)
         losses += ["A model is still training."] * self.models.training.task.busy
         return self.may_leave() and (
@@ -83,12 +127,11 @@ class Workspace(QWidget):
         )
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(bool(dropped_paths(event)))
+        event.setAccepted(bool(self.cohort and dropped_paths(event)))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        paths = dropped_paths(event)
-        if self.cohort.isVisible():
-            self.cohort.import_cohort(paths)
-        else:
+        if self.patients and self.cohort and not self.cohort.isVisible():
             self.go_to(0)
-            self.patients.import_wearables(paths)
+            self.patients.import_wearables(dropped_paths(event))
+        elif self.cohort:
+            self.cohort.import_cohort(dropped_paths(event))

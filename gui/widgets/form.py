@@ -155,6 +155,12 @@ def password_box() -> QLineEdit:
     return QLineEdit(echoMode=QLineEdit.EchoMode.Password)
 
 
+def same_passwords(password: QLineEdit, again: QLineEdit) -> str:
+    if password.text() != again.text():
+        raise FieldError("again", "The two passwords differ. Type them again.")
+    return password.text()
+
+
 def zone_box(current: str) -> QLineEdit:
     box = QLineEdit(current, placeholderText="Type a city, such as London")
     completer = QCompleter(list(zone_names().values()), box)

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtPdf import QPdfDocument
 from PySide6.QtWidgets import QFileDialog
 
-from core.workflows.access import audit_trail
+from core.workflows.auditing import audit_trail
 from tests.helpers import FITABASE, PASSWORD, pdf_pages, real_data
 
 

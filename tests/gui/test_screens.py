@@ -166,7 +166,7 @@ def test_a_dropped_file_is_previewed_imported_explained_and_undone(ann, write):
 
 def test_settings(signed_in, clinic):
     signed_in.click("Settings")
-    form = signed_in.window.workspace.settings.form
+    form = signed_in.window.workspace.settings.clinic.form
     signed_in.fill(form, highest_systolic="250")
     signed_in.click("Save settings")
     assert form.errors["highest_systolic"].isVisible()

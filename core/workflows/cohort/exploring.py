@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 
 from core.cohort.member import Member
 from core.errors import UserError
+from core.files import writing
 from core.models.card import Result
 from core.progress import Progress
-from core.reports.output import writing
 from core.store.clinic import Clinic
 from core.workflows.cohort import study
-from core.workflows.cohort.members import Scope
+from core.workflows.cohort.members import Scope, shown_ids
+from core.workflows.roles import CLINICIAN, RESEARCHER, open_to
 
 if TYPE_CHECKING:
     from core.reports.figures import Draw
@@ -24,6 +25,7 @@ PLOTS = WEAR, SPREAD, CORRELATIONS, PAIRS, BMI, HOURS = (
 SAVED_INCHES, SAVED_DPI = (10, 6), 200
 
 
+@open_to(CLINICIAN, RESEARCHER)
 def plot_of(
     clinic: Clinic,
     scope: Scope,
@@ -35,11 +37,13 @@ def plot_of(
     """A study's plots are of those included, apart from the wear map."""
     from core.reports import cohort_plots as plots
 
+    real = shown_ids(clinic, scope)
     if plot == WEAR:
-        return partial(plots.wear_map, *study.wear_map(clinic, scope, progress), bool(scope.study))
+        cells = study.wear_map(clinic, scope, list(real.values()), progress)
+        return partial(plots.wear_map, list(real), cells, bool(scope.study))
     shown = [each for each in members if not (scope.study and each.lacks)]
     if plot == HOURS:
-        ids = [each.patient_id for each in shown]
+        ids = [real[each.patient_id] for each in shown if each.patient_id in real]
         return partial(plots.levels_by_hour, study.levels_by_hour(clinic, ids, progress))
     frame = plots.frame_of(shown)
     if plot == SPREAD:
@@ -54,6 +58,7 @@ def picture(draw: "Draw", pixels: tuple[int, int], scale: float) -> bytes:
     return rendered(draw, "png", (pixels[0] / 96, pixels[1] / 96), 96 * scale)
 
 
+@open_to(CLINICIAN, RESEARCHER)
 def save_plot(clinic: Clinic, scope: Scope, draw: "Draw", path: Path) -> None:
     from core.reports.figures import rendered
 
@@ -65,6 +70,7 @@ def save_plot(clinic: Clinic, scope: Scope, draw: "Draw", path: Path) -> None:
         file.write(content)
 
 
+@open_to(CLINICIAN, RESEARCHER)
 def tables_of(clinic: Clinic, scope: Scope, members: Sequence[Member]) -> list[Result]:
     from core.cohort import statistics
 
@@ -75,6 +81,7 @@ def tables_of(clinic: Clinic, scope: Scope, members: Sequence[Member]) -> list[R
     ]
 
 
+@open_to(CLINICIAN, RESEARCHER)
 def save_table(clinic: Clinic, result: Result, path: Path) -> None:
     from core.reports.data_set import write_result
 

@@ -8,16 +8,15 @@ from pathlib import Path
 import pyarrow as pa
 
 from core.clinical.patient import Patient
-from core.cohort.disguise import Disguise
 from core.cohort.statistics import exclusions
 from core.errors import UserError
 from core.progress import Progress, silent
 from core.reports import data_set
 from core.store import models, studies
 from core.store.clinic import Clinic
-from core.workflows.access import require
-from core.workflows.cohort.members import Scope, members_of, people_in
+from core.workflows.cohort.members import Scope, disguise_of, identified_members, people_in
 from core.workflows.exports import rows_of
+from core.workflows.roles import CLINICIAN, RESEARCHER, open_to, require
 
 TABLES = tuple(data_set.TABLES)
 
@@ -30,21 +29,18 @@ class Wanted:
     excluded_too: bool = False  # their days. The participants table always has everyone
 
 
-def disguise_of(clinic: Clinic, patient_id: str) -> Disguise:
-    return Disguise.of(clinic.keyed("pseudonym", patient_id.casefold()))
-
-
+@open_to(CLINICIAN, RESEARCHER)
 def export_cohort(
     clinic: Clinic, scope: Scope, wanted: Wanted, folder: Path, progress: Progress = silent
 ) -> None:
     """Into a new folder, which is whole or absent."""
     if folder.exists():
         raise UserError(f"{folder} already exists. Give the export a new name.")
-    members = {each.patient_id: each for each in members_of(clinic, scope, progress)}
+    members = {each.patient_id: each for each in identified_members(clinic, scope, progress)}
     with clinic.changing() as change:
         db = change.db
         if wanted.identified:
-            require(db, clinic.user, ("clinician", "administrator"), "export names and real dates")
+            require(db, clinic.user, [CLINICIAN], "export names and real dates")
         people = [each for each in people_in(db, scope) if each.patient_id in members]
         rules = studies.rules_of(db, scope.study)
         versions = {

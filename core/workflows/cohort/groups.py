@@ -12,10 +12,12 @@ from core.workflows.access import settings_of
 from core.workflows.assessment import review
 from core.workflows.encouragement import achievements
 from core.workflows.printing import Document, signed_document, summary_document
+from core.workflows.roles import CLINICIAN, open_to
 
 LONGEST_NAME, MOST_PRINTED, LEAST_IN_TOTALS = 40, 300, 3
 
 
+@open_to(CLINICIAN)
 def add_to_group(clinic: Clinic, name: str, patient_ids: Sequence[str]) -> str:
     """The group's name, in the spelling that it already has."""
     name = " ".join(name.split())
@@ -29,6 +31,7 @@ def add_to_group(clinic: Clinic, name: str, patient_ids: Sequence[str]) -> str:
     return name
 
 
+@open_to(CLINICIAN)
 def remove_from_group(clinic: Clinic, name: str, patient_ids: Sequence[str]) -> None:
     """A group with no one left in it is gone."""
     with clinic.changing() as change:
@@ -36,6 +39,7 @@ def remove_from_group(clinic: Clinic, name: str, patient_ids: Sequence[str]) -> 
         change.audit("removed from a group", detail=f"{name}: {len(patient_ids)}")
 
 
+@open_to(CLINICIAN)
 def summaries(clinic: Clinic, patient_ids: Sequence[str], progress: Progress) -> Document:
     """Each patient's risk, screening and activity, a page each."""
     return _together(
@@ -43,6 +47,7 @@ def summaries(clinic: Clinic, patient_ids: Sequence[str], progress: Progress) ->
     )
 
 
+@open_to(CLINICIAN)
 def handouts(clinic: Clinic, patient_ids: Sequence[str], progress: Progress) -> Document:
     """Only plans that are current. The document's note names whoever has none."""
 
@@ -81,6 +86,7 @@ def _together(
     return Document(tuple(inside), kind, pdf.getvalue(), note)
 
 
+@open_to(CLINICIAN)
 def class_totals(
     clinic: Clinic, name: str, patient_ids: Sequence[str], progress: Progress
 ) -> Document:

@@ -24,6 +24,7 @@ from core.workflows.activity import derivation_of, labeller_for, recompute
 from core.workflows.cohort.reading import LOST, Job, Read, read_participant
 from core.workflows.columns import with_remembered
 from core.workflows.patients import save_patient, save_rows
+from core.workflows.roles import CLINICIAN, RESEARCHER, open_to
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
@@ -86,6 +87,7 @@ def report_of(outcomes: Sequence[Outcome]) -> Table:
     return Table("Import report", ["Participant", "Result", "Days", "Valid days", "Note"], rows)
 
 
+@open_to(CLINICIAN, RESEARCHER)
 @contextmanager
 def looking_at(
     clinic: Clinic,
@@ -106,6 +108,7 @@ def participant_rows(paths: Sequence[Path], table: Path | None, hints: Hints) ->
     return read_patients(table, hints).rows if table else []
 
 
+@open_to(CLINICIAN, RESEARCHER)
 def study_named(clinic: Clinic, typed: str) -> str:
     """In the spelling that it already has."""
     name = " ".join(typed.split())
@@ -116,6 +119,7 @@ def study_named(clinic: Clinic, typed: str) -> str:
     return known.get(name.casefold(), name)
 
 
+@open_to(CLINICIAN, RESEARCHER)
 def import_cohort(
     clinic: Clinic, found: Found, study: str, timezone: str = "", progress: Progress = silent
 ) -> None:

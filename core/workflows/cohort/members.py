@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from core import VERSION
 from core.clinical.patient import Patient
 from core.cohort.attention import BASELINE_DAYS, WEEK, attention
+from core.cohort.disguise import Disguise
 from core.cohort.member import Member, member_of
 from core.errors import UserError
 from core.lifelog.daylog import METHOD_VERSION
@@ -27,9 +28,11 @@ from core.store.clinic import Clinic
 from core.workers import on_every_core
 from core.workflows.activity import derivation
 from core.workflows.assessment import Review, Reviewer
+from core.workflows.auditing import record_view
 from core.workflows.cohort.importing import job_for, save_days
 from core.workflows.cohort.reading import LOST, Job, read_participant
 from core.workflows.follow_up import plan_weeks
+from core.workflows.roles import CLINICIAN, RESEARCHER, open_to, roles_held
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
@@ -50,9 +53,12 @@ class Scope:
         return "The clinic's patients"
 
 
+@open_to(CLINICIAN, RESEARCHER)
 def scopes(clinic: Clinic) -> list[Scope]:
     with clinic.reading() as db:
-        named = [Scope(group=each) for each in studies.groups(db)]
+        named = [
+            Scope(group=each) for each in studies.groups(db) if CLINICIAN in roles_held(clinic)
+        ]
         return [Scope(), *named, *map(Scope, patients.studies(db))]
 
 
@@ -65,7 +71,35 @@ def people_in(db: "Database", scope: Scope) -> list[Patient]:
     return [e for e in everyone if e.study == scope.study and (scope.study or not e.archived)]
 
 
+@open_to(CLINICIAN)
+def disguise_of(clinic: Clinic, patient_id: str) -> Disguise:
+    return Disguise.of(clinic.keyed("pseudonym", patient_id.casefold()))
+
+
+@open_to(CLINICIAN)
+def shown_ids(clinic: Clinic, scope: Scope) -> dict[str, str]:
+    """Each person's ID, by what this user sees of it and in that order."""
+    with clinic.reading() as db:
+        ids = [each.patient_id for each in people_in(db, scope)]
+    named = CLINICIAN in roles_held(clinic)
+    return dict(
+        sorted((each if named else disguise_of(clinic, each).pseudonym, each) for each in ids)
+    )
+
+
+@open_to(CLINICIAN, RESEARCHER)
 def members_of(clinic: Clinic, scope: Scope, progress: Progress = silent) -> list[Member]:
+    """Anyone who is not a clinician gets pseudonyms."""
+    found = identified_members(clinic, scope, progress)
+    if CLINICIAN in roles_held(clinic):
+        record_view(clinic, None, f"the list of {scope}")
+        return found
+    hidden = (disguise_of(clinic, each.patient_id).worn_by(each) for each in found)
+    return sorted(hidden, key=lambda each: each.patient_id)
+
+
+@open_to(CLINICIAN)
+def identified_members(clinic: Clinic, scope: Scope, progress: Progress = silent) -> list[Member]:
     with clinic.reading() as db:
         people = people_in(db, scope)
         known = studies.remembered(db, _stamps(db, people))
@@ -101,6 +135,7 @@ def _stamps(db: "Database", people: Sequence[Patient]) -> dict[str, str]:
     }
 
 
+@open_to(CLINICIAN)
 def refresh_days(clinic: Clinic, people: Sequence[Patient], progress: Progress) -> None:
     """On every core, for those whose days came from another zone, rule or model."""
     stale, done = {}, 0

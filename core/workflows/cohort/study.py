@@ -3,27 +3,33 @@
 import numpy as np
 
 from core.cohort.rules import StudyRules, check_rules
+from core.errors import ChangedMeanwhileError
 from core.lifelog.levels import Level
 from core.lifelog.timeline import ASLEEP, EPOCHS_A_DAY
 from core.progress import Progress
-from core.store import days, studies
+from core.store import days, patients, studies
 from core.store.clinic import Clinic
-from core.workflows.access import require
-from core.workflows.cohort.members import Scope, people_in
+from core.workflows.cohort.members import Scope
+from core.workflows.roles import ADMINISTRATOR, CLINICIAN, RESEARCHER, open_to
 
 MOST_DAYS = 366
 
 
+@open_to(CLINICIAN, RESEARCHER)
 def rules_of(clinic: Clinic, scope: Scope) -> StudyRules:
     with clinic.reading() as db:
         return studies.rules_of(db, scope.study)
 
 
-def change_rules(clinic: Clinic, study: str, rules: StudyRules) -> None:
+@open_to(RESEARCHER, ADMINISTRATOR)
+def change_rules(
+    clinic: Clinic, study: str, rules: StudyRules, seen: StudyRules | None = None
+) -> None:
     check_rules(rules)
     with clinic.changing() as change:
-        require(change.db, clinic.user, ("researcher", "administrator"), "change a study's rules")
         old = studies.rules_of(change.db, study).flat()
+        if seen and seen.flat() != old:
+            raise ChangedMeanwhileError("these rules")
         changed = [
             f"{name}: {old[name]} to {new}"
             for name, new in rules.flat().items()
@@ -33,11 +39,14 @@ def change_rules(clinic: Clinic, study: str, rules: StudyRules) -> None:
         change.audit("changed a study's rules", detail="; ".join([study, *changed]))
 
 
-def wear_map(clinic: Clinic, scope: Scope, progress: Progress) -> tuple[list[str], np.ndarray]:
-    """IDs, and for each of their days 0 without data, 1 if not valid and 2 if valid. A study's days
+@open_to(CLINICIAN)
+def wear_map(
+    clinic: Clinic, scope: Scope, patient_ids: list[str], progress: Progress
+) -> np.ndarray:
+    """For each person and day, 0 without data, 1 if not valid and 2 if valid. A study's days
     count from each participant's first, and the clinic's are the latest, up to today."""
     with clinic.reading() as db:
-        people = people_in(db, scope)
+        people = [patients.get(db, each) for each in patient_ids]
         cells = np.zeros((len(people), MOST_DAYS if scope.study else 90), np.uint8)
         for row, patient in enumerate(people):
             progress(row / len(people), "Reading the days")
@@ -49,9 +58,10 @@ def wear_map(clinic: Clinic, scope: Scope, progress: Progress) -> tuple[list[str
                     if 0 <= day - first < cells.shape[1]:
                         cells[row, day - first] = 1 + is_valid
     used = np.flatnonzero(cells.any(axis=0)).max(initial=0) + 1 if scope.study else cells.shape[1]
-    return [each.patient_id for each in people], cells[:, :used]
+    return cells[:, :used]
 
 
+@open_to(CLINICIAN)
 def levels_by_hour(clinic: Clinic, patient_ids: list[str], progress: Progress) -> np.ndarray:
     """Shares as [hour, five levels and sleep] on valid days, each person weighing the same. Days
     on which the clocks change are left out."""

@@ -11,9 +11,8 @@ from core.models.trained import Trained, shipped
 from core.store import models, patients
 from core.store.clinic import Change, Clinic, load_settings
 from core.store.models import CLINIC
-from core.workflows.access import require
 from core.workflows.lab.kinds import KINDS, Kind
-from core.workflows.lab.training import TRAINERS
+from core.workflows.roles import ADMINISTRATOR, ANYONE, RESEARCHER, open_to, require
 
 
 @dataclass(frozen=True)
@@ -35,6 +34,7 @@ class Shelf:
     uses: list[Use]  # the clinic's first
 
 
+@open_to(*ANYONE)
 def shelf(clinic: Clinic, kind: Kind) -> Shelf:
     with clinic.reading() as db:
         zone, labels, uses = ZoneInfo(load_settings(db).timezone), {}, list[Use]()
@@ -53,6 +53,7 @@ def shelf(clinic: Clinic, kind: Kind) -> Shelf:
     return Shelf(labels, uses)
 
 
+@open_to(*ANYONE)
 def model_version(clinic: Clinic, kind: Kind, version: str) -> Trained:
     with clinic.reading() as db:
         return models.get(db, kind.name, version)
@@ -73,6 +74,7 @@ def comparison(model: Trained, use: Use) -> Result | None:
     return found
 
 
+@open_to(RESEARCHER, ADMINISTRATOR)
 def activate(clinic: Clinic, model: Trained, use: Use) -> None:
     comparison(model, use)
     with clinic.changing() as change:
@@ -85,6 +87,7 @@ def activate(clinic: Clinic, model: Trained, use: Use) -> None:
         change.audit("activated a model", detail=_change(use, model))
 
 
+@open_to(RESEARCHER, ADMINISTRATOR)
 def go_back(clinic: Clinic, use: Use) -> None:
     assert use.before is not None
     with clinic.changing() as change:
@@ -94,7 +97,7 @@ def go_back(clinic: Clinic, use: Use) -> None:
 
 
 def _check(change: Change, use: Use) -> None:
-    role = "researcher" if use.study else "administrator"
+    role = RESEARCHER if use.study else ADMINISTRATOR
     require(change.db, change.user, [role], f"change the model for {use.scope}")
     if models.in_use(change.db, use.model.kind, use.study) != use.model:
         raise UserError(f"The model for {use.scope} has just been changed. Look at it again.")
@@ -104,9 +107,9 @@ def _change(use: Use, to: Trained) -> str:
     return f"{to.kind} for {use.scope}: {use.model.version} to {to.version}"
 
 
+@open_to(RESEARCHER, ADMINISTRATOR)
 def delete(clinic: Clinic, model: Trained) -> None:
     with clinic.changing() as change:
-        require(change.db, change.user, TRAINERS, "delete a model")
         for study in (None, *patients.studies(change.db)):
             if model.version in models.history(change.db, model.kind, study or CLINIC)[:1]:
                 scope = Use(study, model, None).scope

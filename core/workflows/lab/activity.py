@@ -19,6 +19,7 @@ from core.readers.wearables import read_exports
 from core.store import patients, recordings, wear_marks
 from core.store.clinic import Clinic
 from core.workflows.lab.people import members, read_participants
+from core.workflows.roles import ADMINISTRATOR, RESEARCHER, open_to
 
 __all__ = ["read_clinic", "read_folder", "train"]
 _OWN_CLOCK = ZoneInfo("UTC")  # keeps the times as the files give them
@@ -37,6 +38,7 @@ def read_folder(folder: Path, progress: Progress) -> list[Wearer]:
     ]
 
 
+@open_to(RESEARCHER, ADMINISTRATOR)
 def read_clinic(clinic: Clinic, study: str | None, progress: Progress) -> list[Wearer]:
     wearers = []
     for patient in members(clinic, study, progress):

@@ -7,6 +7,7 @@ from core.models.attention import data
 from core.models.attention.training import train
 from core.progress import Progress
 from core.store.clinic import Clinic
+from core.workflows.roles import ADMINISTRATOR, RESEARCHER, open_to
 
 __all__ = ["read_clinic", "read_folder", "train"]
 
@@ -16,5 +17,6 @@ def read_folder(folder: Path, progress: Progress) -> data.Tables:
     return data.load(folder)
 
 
+@open_to(RESEARCHER, ADMINISTRATOR)
 def read_clinic(clinic: Clinic, study: str | None, progress: Progress) -> data.Tables:
     raise UserError("The risk paper's network trains only on the public data. Choose its folder.")

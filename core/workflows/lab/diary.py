@@ -13,6 +13,7 @@ from core.readers.hints import heading_key
 from core.readers.table import WORKBOOK_SUFFIXES
 from core.store.clinic import Clinic
 from core.workflows.diary import confirmed_entries
+from core.workflows.roles import ADMINISTRATOR, RESEARCHER, open_to
 
 __all__ = ["read_clinic", "read_folder", "train"]
 
@@ -31,6 +32,7 @@ def read_folder(folder: Path, progress: Progress) -> Public | list[Entry]:
     return _labelled(tables, progress)
 
 
+@open_to(RESEARCHER, ADMINISTRATOR)
 def read_clinic(clinic: Clinic, study: str | None, progress: Progress) -> list[Entry]:
     return confirmed_entries(clinic, study, progress)
 

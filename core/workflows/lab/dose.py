@@ -9,6 +9,7 @@ from core.models.dose.training import train
 from core.progress import Progress
 from core.store.clinic import Clinic
 from core.workflows.follow_up import clinic_outcomes
+from core.workflows.roles import ADMINISTRATOR, RESEARCHER, open_to
 
 __all__ = ["read_clinic", "read_folder", "train"]
 
@@ -18,6 +19,7 @@ def read_folder(folder: Path, progress: Progress) -> arms.Arms:
     return arms.load(folder)
 
 
+@open_to(RESEARCHER, ADMINISTRATOR)
 def read_clinic(clinic: Clinic, study: str | None, progress: Progress) -> list[Programme]:
     """Each ID becomes a number, which still keeps a person's programmes in one fold."""
     numbers: dict[str, int] = {}

@@ -20,6 +20,7 @@ from core.store import patients
 from core.store.clinic import Clinic
 from core.workflows.activity import day_logs
 from core.workflows.lab.people import members
+from core.workflows.roles import ADMINISTRATOR, RESEARCHER, open_to
 
 SHORTEST_BOUT = 5  # minutes
 
@@ -33,6 +34,7 @@ def read_folder(folder: Path, progress: Progress) -> Bouts:
     return Bouts(*labelled, "A folder's exercise.csv and calories.csv.")
 
 
+@open_to(RESEARCHER, ADMINISTRATOR)
 def read_clinic(clinic: Clinic, study: str | None, progress: Progress) -> Bouts:
     found = []
     for number, patient in enumerate(members(clinic, study, progress)):

@@ -18,7 +18,7 @@ class Recipe(Protocol):
 
     def read_folder(self, folder: Path, progress: Progress) -> Any: ...
 
-    def read_clinic(self, clinic: "Clinic", study: str | None, progress: Progress) -> Any:
+    def read_clinic(self, clinic: "Clinic", study: str | None, progress: Progress, /) -> Any:
         """From one study's participants or, with None, the clinic's own patients."""
 
     def train(self, data: Any, run: Run) -> Trained: ...

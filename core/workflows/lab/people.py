@@ -13,8 +13,10 @@ from core.progress import Progress
 from core.readers.patients import PatientRow, read_patients
 from core.store import patients
 from core.store.clinic import Clinic
+from core.workflows.roles import CLINICIAN, open_to
 
 
+@open_to(CLINICIAN)
 def members(clinic: Clinic, study: str | None, progress: Progress) -> Iterator[Patient]:
     """Archived patients too: leaving out those who died or left would bias a model."""
     with clinic.reading() as db:

@@ -3,11 +3,13 @@
 from pathlib import Path
 
 from core.errors import UserError
+from core.files import writing
 from core.models.card import Card
-from core.reports.output import writing
 from core.store.clinic import Clinic, load_settings
+from core.workflows.roles import ANYONE, open_to
 
 
+@open_to(*ANYONE)
 def export_card(clinic: Clinic, card: Card, path: Path) -> None:
     from core.reports.model_report import card_pdf, card_table
     from core.reports.table_files import write_csv

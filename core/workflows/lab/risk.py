@@ -20,6 +20,7 @@ from core.store import patients
 from core.store.clinic import Clinic, load_settings
 from core.workflows.activity import day_summaries
 from core.workflows.lab.people import members, read_participants
+from core.workflows.roles import ADMINISTRATOR, RESEARCHER, open_to
 
 __all__ = ["read_clinic", "read_folder", "train"]
 WEARABLES = "wearables"
@@ -54,6 +55,7 @@ def _days(folder: Path, settings: Settings, progress: Progress) -> dict[str, lis
     return found
 
 
+@open_to(RESEARCHER, ADMINISTRATOR)
 def read_clinic(clinic: Clinic, study: str | None, progress: Progress) -> Cohort:
     def people() -> Iterator[Member]:
         for patient in members(clinic, study, progress):

@@ -10,13 +10,12 @@ from core.models.run import Run
 from core.models.trained import Trained, load, shipped
 from core.store import models, patients
 from core.store.clinic import Clinic
-from core.workflows.access import require
 from core.workflows.lab.folders import READING, train_on_folder
 from core.workflows.lab.kinds import KINDS, Kind
 from core.workflows.lab.process import train_apart
+from core.workflows.roles import ADMINISTRATOR, RESEARCHER, open_to
 
 RECENT_RIVALS = 3
-TRAINERS = ("researcher", "administrator")
 
 
 @dataclass(frozen=True)
@@ -32,9 +31,9 @@ class Source:
         return f"study {self.study}" if self.study else "the clinic's patients"
 
 
+@open_to(RESEARCHER, ADMINISTRATOR)
 def train_for(clinic: Clinic, kind: Kind, source: Source, run: Run) -> Trained:
     with clinic.reading() as db:
-        require(db, clinic.user, TRAINERS, "train a model")
         # Whatever it might replace, so that it can be seen beside that before it is activated.
         rivals = [models.in_use(db, kind.name, s) for s in (None, *patients.studies(db))]
         recent = [each for each in models.kept(db) if each.kind == kind.name][:RECENT_RIVALS]
@@ -55,6 +54,7 @@ def _train(kind: Kind, data: Any, run: Run) -> Trained:
     return kind.recipe.train(data, run)
 
 
+@open_to(RESEARCHER, ADMINISTRATOR)
 def add_from_folder(clinic: Clinic, folder: Path) -> Trained:
     """A model that `striderx train` wrote, perhaps on another computer."""
     model = load(folder)
@@ -66,6 +66,5 @@ def add_from_folder(clinic: Clinic, folder: Path) -> Trained:
 
 def _keep(clinic: Clinic, model: Trained, action: str, source: str) -> None:
     with clinic.changing() as change:
-        require(change.db, clinic.user, TRAINERS, "add a model")
         models.add(change, model, source)
         change.audit(action, detail=f"{model.kind} {model.version}, from {source}")

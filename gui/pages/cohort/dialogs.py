@@ -35,7 +35,8 @@ class RulesDialog(FormDialog):
             "Every participant's days are worked out again. Exports record these.", "muted"
         )
         super().__init__(parent, f"Rules of {scope.study}", fields, "Save", note)
-        self._show(study.rules_of(clinic, scope))
+        self._seen = study.rules_of(clinic, scope)
+        self._show(self._seen)
         self.preset.chosen.connect(self._show)
         self.count_rule.chosen.connect(self._name_preset)
         for number in self.numbers.values():
@@ -56,7 +57,7 @@ class RulesDialog(FormDialog):
         self.preset.choose(rules if (rules := self._rules()) in self.preset.values else None)
 
     def submit(self) -> None:
-        study.change_rules(self._clinic, self._study, self._rules())
+        study.change_rules(self._clinic, self._study, self._rules(), self._seen)
         self.accept()
 
 

@@ -12,6 +12,7 @@ from core.cohort import listing
 from core.cohort.member import Member
 from core.store.clinic import Clinic
 from core.workflows.cohort.members import Scope, members_of, scopes
+from core.workflows.roles import CLINICIAN
 from gui.pages.cohort.dialogs import ExportDialog, RulesDialog
 from gui.pages.cohort.exploring import PlotsView, StatisticsView
 from gui.pages.cohort.importing import CohortImportDialog
@@ -25,15 +26,15 @@ class CohortPage(QWidget):
     opened = Signal(str)  # a patient's ID
     imported = Signal()
 
-    def __init__(self, clinic: Clinic) -> None:
+    def __init__(self, clinic: Clinic, roles: list[str]) -> None:
         super().__init__()
         self._clinic, self._task, self.scope = clinic, Task(self), Scope()
-        self._scopes = [self.scope]
+        self._scopes, self._clinician = [self.scope], CLINICIAN in roles
         self.choice = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.choice.setAccessibleName("Who to show")
         self.choice.activated.connect(lambda at: self.show_scope(self._scopes[at]))
         self.worklist, self._calls = MemberTable("Worklist"), label(role="muted")
-        self.people, self.plots = PeopleView(clinic), PlotsView(clinic)
+        self.people, self.plots = PeopleView(clinic, CLINICIAN in roles), PlotsView(clinic)
         self.statistics, self.tabs = StatisticsView(clinic), QTabWidget()
         self.tabs.addTab(panel(column(self._calls, self.worklist, margin=8)), "Worklist")
         for title, view in {
@@ -93,9 +94,10 @@ class CohortPage(QWidget):
             else "No one needs attention, going by the data that has been imported."
         )
         self.worklist.show_members(calls, listing.WORKLIST, sort=2)
-        if self.scope.study and self.tabs.currentIndex() == 0:
+        has_worklist = self._clinician and not self.scope.study
+        if not has_worklist and self.tabs.currentIndex() == 0:
             self.tabs.setCurrentWidget(self.people)
-        self.tabs.setTabVisible(0, not self.scope.study)
+        self.tabs.setTabVisible(0, has_worklist)
         for view in (self.people, self.plots, self.statistics):
             view.show_members(self.scope, members)
         self._export.setEnabled(True)

@@ -14,15 +14,16 @@ from core.workflows.cohort.members import Scope, scopes
 from core.workflows.printing import Document
 from gui.pages.cohort.table import MemberTable
 from gui.pages.paper_dialog import show_document
-from gui.widgets.basics import button, column, label, row, tell
+from gui.widgets.basics import button, column, label, panel, row, tell
 from gui.widgets.form import FormDialog
 
 
 class PeopleView(QWidget):
     groups_changed = Signal()
 
-    def __init__(self, clinic: Clinic) -> None:
+    def __init__(self, clinic: Clinic, for_clinician: bool) -> None:
         super().__init__()
+        self._for_clinician = for_clinician
         self._clinic, self._scope = clinic, Scope()
         self._filters: dict[str, listing.Filter] = {}
         self.table, self._count = MemberTable("People"), label(role="muted", wrap=False)
@@ -39,9 +40,10 @@ class PeopleView(QWidget):
         self._handouts = button("Signed handouts…", partial(self._print, groups.handouts))
         self._totals = button("Class totals…", self._class_totals)
         assess = button("Assess…", partial(self._print, groups.summaries))
-        actions = row(assess, self._handouts, self._totals, None, self._join, self._leave)
+        actions = panel(row(assess, self._handouts, self._totals, None, self._join, self._leave))
         top = row(self.search, self.filter, self._count, None)
         self.setLayout(column(top, self.table, actions, margin=8))
+        actions.setVisible(for_clinician)
 
     def show_members(self, scope: Scope, members: Sequence[Member]) -> None:
         filters = listing.PARTICIPANT_FILTERS if scope.study else listing.PATIENT_FILTERS
@@ -66,7 +68,12 @@ class PeopleView(QWidget):
     def _say_count(self) -> None:
         selected, listed = len(self.table.selected), len(self.table.listed)
         acting = f"the {selected:,} selected" if selected else "all of them"
-        self._count.setText(f"{listed:,} listed. The buttons below act on {acting}.")
+        note = (
+            f"The buttons below act on {acting}."
+            if self._for_clinician
+            else "IDs are pseudonyms, and dates are shifted."
+        )
+        self._count.setText(f"{listed:,} listed. {note}")
 
     def _print(self, make: Callable[..., Document]) -> None:
         if chosen := self.table.chosen:

@@ -9,9 +9,9 @@ from core.clinical.chart import CLEARANCE_TERMS, Chart
 from core.clinical.fields import FIELDS, Answer, long_date
 from core.clinical.fitness import findings
 from core.clinical.mobility import STANCES
-from core.errors import FieldError, UserError
+from core.errors import ChangedMeanwhileError, FieldError, UserError
 from core.store.clinic import Clinic
-from core.workflows.assessment import Review
+from core.workflows.assessment import Review, review
 from core.workflows.overview import next_step
 from core.workflows.patients import chart_of, record_assessment
 from core.workflows.typed import typed_date
@@ -219,8 +219,12 @@ class AssessmentTab(Tab):
                 # An age is saved only when corrected, or it would stop counting up.
                 if answer != self._shown[name] or (answer is not None and name != "age"):
                     answers[name] = answer
-            record_assessment(self.clinic, self.review.patient.patient_id, answers, self._day())
+            patient_id, seen = self.review.patient.patient_id, self.review.observations
+            record_assessment(self.clinic, patient_id, answers, self._day(), seen)
         except UserError as error:
+            if isinstance(error, ChangedMeanwhileError):  # their answers, under this user's edits
+                self.review = review(self.clinic, self.review.patient.patient_id)
+                self.start_on(self._day())
             self.form.refuse(error)
             if isinstance(error, FieldError):
                 self.form.banner.say(f"Not saved. {error}")

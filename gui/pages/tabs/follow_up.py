@@ -156,6 +156,7 @@ class DiaryDialog(FormDialog):
 
     def __init__(self, tab: FollowUpTab, patient_id: str, found: FollowUp) -> None:
         self._tab, self._patient_id, self._number = tab, patient_id, found.standing.signed.number
+        self._seen = {report.week.number: report.ticks for report in found.weeks}
         self.boxes: dict[int, tuple[QLineEdit, QLineEdit]] = {}
         fields: dict[str, tuple[str, QWidget]] = {}
         for report in found.weeks[-self.MOST_WEEKS :]:
@@ -191,6 +192,7 @@ class DiaryDialog(FormDialog):
                     f"week {number}", "Enter the days, and any effort, as whole numbers."
                 )
             weeks[number] = Ticks(int(days), int(effort) if effort else None) if days else None
-        record_diary(self._tab.clinic, self._patient_id, self._number, weeks)
+        edited = {week: ticks for week, ticks in weeks.items() if ticks != self._seen[week]}
+        record_diary(self._tab.clinic, self._patient_id, self._number, edited, self._seen)
         self.accept()
         self._tab.changed.emit()

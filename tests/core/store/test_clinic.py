@@ -8,6 +8,7 @@ from core.clinical.patient import Patient
 from core.errors import CancelledError, FieldError, UserError
 from core.workflows import access, imports, patients
 from core.workflows.activity import day_summaries
+from core.workflows.auditing import audit_trail
 from tests.helpers import PASSWORD, answers
 
 ANN = Patient("F1", "America/New_York", "Ann Fictitious")
@@ -58,8 +59,10 @@ def test_a_lost_or_damaged_file_is_named_and_never_replaced(clinic, name, conten
 def test_a_clinic_from_a_newer_version_is_refused(clinic):
     with clinic.changing() as change:
         change.db.table("_sqlite_migrations").insert({"migration_set": "striderx", "name": "999"})
+    before = {path: path.read_bytes() for path in clinic.folder.iterdir()}
     with pytest.raises(UserError, match="newer StrideRx"):
         access.sign_in(clinic.folder, "ana", PASSWORD)
+    assert {path: path.read_bytes() for path in clinic.folder.iterdir()} == before
 
 
 def test_every_change_is_audited(clinic, write):
@@ -70,7 +73,7 @@ def test_every_change_is_audited(clinic, write):
     imports.undo_import(clinic, "F1", imports.imports_of(clinic, "F1")[0])
     patients.set_archived(clinic, "F1", True)
     access.change_settings(clinic, {"highest_pulse": 110})
-    assert [entry["action"] for entry in reversed(access.audit_trail(clinic))] == [
+    assert [entry["action"] for entry in reversed(audit_trail(clinic))] == [
         *("created the clinic", "added", "edited", "recorded an assessment"),
         *("imported wearable data", "undid an import", "archived", "changed settings"),
     ]
@@ -90,7 +93,7 @@ def test_a_cancelled_import_saves_nothing(clinic, write):
     preview = imports.preview_import(clinic, [write(TWO_PEOPLE)])
     with pytest.raises(CancelledError):
         imports.save_import(clinic, preview, {"F1": "F1", "F2": "F2"}, True, progress=cancel_late)
-    assert (patients.list_patients(clinic), len(access.audit_trail(clinic))) == ([], 1)
+    assert (patients.list_patients(clinic), len(audit_trail(clinic))) == ([], 1)
 
 
 def test_two_peoples_data_never_goes_to_one_patient(clinic, write):

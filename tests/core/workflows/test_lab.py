@@ -19,6 +19,7 @@ from core.models.trained import finished, save, shipped
 from core.workflows import access
 from core.workflows.activity import day_logs
 from core.workflows.assessment import review
+from core.workflows.auditing import audit_trail
 from core.workflows.imports import save_recording
 from core.workflows.lab import activation
 from core.workflows.lab.activity import read_clinic, read_folder
@@ -125,7 +126,7 @@ def test_activating_relabels_a_study_alone_and_going_back_restores_it(clinic, le
     assert labels("in") != before == labels("out")
     activation.go_back(clinic, uses(clinic, ACTIVITY)[1])
     assert labels("in") == before
-    assert [entry["action"] for entry in access.audit_trail(clinic)].count("activated a model") == 1
+    assert [entry["action"] for entry in audit_trail(clinic)].count("activated a model") == 1
 
 
 def test_a_recorded_review_keeps_its_version(clinic, tmp_path):

@@ -13,6 +13,7 @@ from core.prescription.draft import Dose, Stage
 from core.prescription.outcomes import agreement
 from core.workflows import access, prescribing, printing
 from core.workflows.assessment import review
+from core.workflows.auditing import audit_trail
 from core.workflows.follow_up import clinic_outcomes, follow_up, record_diary
 from core.workflows.patients import add_patient
 from tests.helpers import answers, pdf_pages
@@ -69,7 +70,7 @@ def test_a_reason_allows_more_than_suggested_but_never_more_than_the_ceiling(cli
     with pytest.raises(UserError, match="above the ceiling"):
         sign(clinic, edits=vigorous | {"reason": "Keen"})
     sign(clinic, edits=more | {"reason": "Walks a dog daily"})
-    assert "Walks a dog daily" in access.audit_trail(clinic)[0]["detail"]
+    assert "Walks a dog daily" in audit_trail(clinic)[0]["detail"]
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from core.errors import UserError
 from core.lifelog.recording import Signal
 from core.progress import silent
 from core.workflows import access, printing
+from core.workflows.auditing import audit_trail
 from core.workflows.cohort import groups
 from core.workflows.cohort.members import Scope, members_of, scopes
 from core.workflows.imports import save_recording
@@ -115,7 +116,7 @@ def test_a_class_is_printed_in_one_action(clinic):
     assert next(at for at, page in enumerate(pages) if "F3 Fictitious" in page) % 2 == 0
     assert not any("F2 Fictitious" in page for page in pages)
     printing.record_printing(clinic, handouts)
-    assert {each["patient_id"] for each in access.audit_trail(clinic)[:2]} == {"F1", "F3"}
+    assert {each["patient_id"] for each in audit_trail(clinic)[:2]} == {"F1", "F3"}
     assert len(pdf_pages(groups.summaries(clinic, ids, silent).pdf)) == 3
     (totals,) = pdf_pages(groups.class_totals(clinic, "Tuesday class", ids, silent).pdf)
     assert ("3 of us have earned 100 points" in totals, "Fictitious" in totals) == (True, False)

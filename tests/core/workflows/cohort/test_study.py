@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 from datetime import date
 
 import openpyxl
@@ -13,9 +12,10 @@ from core.lifelog.rules import WearRules
 from core.progress import silent
 from core.workflows import access
 from core.workflows.activity import day_logs, day_summaries
+from core.workflows.auditing import audit_trail
 from core.workflows.cohort import exploring, study
-from core.workflows.cohort.exports import TABLES, Wanted, disguise_of, export_cohort
-from core.workflows.cohort.members import Scope, members_of
+from core.workflows.cohort.exports import TABLES, Wanted, export_cohort
+from core.workflows.cohort.members import Scope, disguise_of, members_of
 from core.workflows.imports import imports_of, preview_import, save_import, undo_import
 from core.workflows.patients import add_patient, list_patients
 from tests.cohorts import HEADER, import_study, lines, write_merged
@@ -66,7 +66,7 @@ def test_a_stopped_import_carries_on_and_matches_the_ordinary_one(clinic, tmp_pa
     assert [(d.summary, d.epochs.tobytes(), d.minutes.tobytes()) for d in ours] == [
         (d.summary, d.epochs.tobytes(), d.minutes.tobytes()) for d in ordinary
     ]
-    assert "recomputed days" not in {each["action"] for each in access.audit_trail(clinic)}
+    assert "recomputed days" not in {each["action"] for each in audit_trail(clinic)}
 
 
 def test_a_later_wave_is_added_and_an_undone_import_can_be_done_again(walkers, data, tmp_path):
@@ -140,7 +140,7 @@ def test_an_export_is_deidentified_by_default(walkers, tmp_path, suffix):
 
 
 def test_pseudonyms_are_the_clinics_own(clinic, tmp_path):
-    other = replace(clinic, key=bytes(32))
+    other = access.create_clinic(tmp_path / "other", "bo", "another password", "UTC")[0]
     assert disguise_of(clinic, "P1") == disguise_of(clinic, "p1") != disguise_of(other, "P1")
     assert len({disguise_of(clinic, f"P{n}").shift for n in range(200)}) > 40
 
@@ -154,9 +154,7 @@ def test_an_identified_export_is_audited_and_keeps_text_as_text(walkers, tmp_pat
     cell = openpyxl.load_workbook(tmp_path / "xlsx" / "participants.xlsx").active["B2"]
     assert (cell.value, cell.data_type) == ("=Ann Fictitious", "s")
     audited = [
-        e["patient_id"]
-        for e in access.audit_trail(walkers)
-        if e["action"] == "exported, identified"
+        e["patient_id"] for e in audit_trail(walkers) if e["action"] == "exported, identified"
     ]
     assert set(audited) == {"P0", "P1", "P2", "P3", "P9"}
     with pytest.raises(UserError, match="already exists"):
@@ -182,8 +180,8 @@ def test_plots_save(walkers, tmp_path, plot):
 
 
 def test_the_wear_map_and_the_hours_hold_the_data(walkers):
-    ids, cells = study.wear_map(walkers, WALKERS, silent)
-    assert dict(zip(ids, cells.tolist(), strict=True))["P3"] == [2, 2, 0, 0, 0]
+    ids = ["P0", "P3"]
+    assert study.wear_map(walkers, WALKERS, ids, silent).tolist() == [[2] * 5, [2, 2, 0, 0, 0]]
     shares = study.levels_by_hour(walkers, ids, silent)
     assert shares.sum(axis=1) == pytest.approx(1)
     assert (shares[3, 5], shares[12, 5]) == (1, 0)

@@ -1,30 +1,27 @@
-"""The clinic's details, its working conventions, and the audit trail."""
+"""The clinic's details and its working conventions."""
 
 import base64
-from datetime import datetime
 from pathlib import Path
 from typing import cast
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QImage, QPixmap, QShowEvent
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QTabWidget, QWidget
+from PySide6.QtGui import QImage, QPixmap
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
-from core.clinical.fields import long_date
 from core.clinical.patient import zone_name
-from core.errors import FieldError, UserError
+from core.errors import ChangedMeanwhileError, FieldError, UserError
 from core.settings import CONVENTIONS
 from core.store.clinic import Clinic
 from core.workflows import access
 from gui.pages.diary.image_model import ImageModelDialog
 from gui.pages.entrance import UNITS
-from gui.widgets.basics import ask, button, card, column, label, panel, row, scrolling
+from gui.widgets.basics import ask, button, card, column, label, row, scrolling
 from gui.widgets.form import Choice, Form, zone_box
-from gui.widgets.table import TextTable
 
 _PLACES: dict[object, str] = {False: "Not stored (erases any that were)", True: "Stored"}
 
 
-class SettingsPage(QWidget):
+class ClinicSettings(QWidget):
     saved = Signal()
 
     def __init__(self, clinic: Clinic) -> None:
@@ -78,30 +75,13 @@ class SettingsPage(QWidget):
         cards.setStretch(1, 1)
         actions = row(button("Save settings", self.save, primary=True), self.form.banner, None)
         actions.setStretch(1, 100)
-        self.audit = TextTable("Audit trail", ["When", "User", "Action", "Patient", "Detail"])
-        tabs = QTabWidget()
-        tabs.addTab(panel(column(scrolling(column(cards, None)), actions, margin=8)), "Clinic")
-        tabs.addTab(
-            panel(column(label("The latest 500 entries.", "muted"), self.audit, margin=8)),
-            "Audit trail",
-        )
-        self.setLayout(column(label("Settings", "title"), tabs, margin=16))
+        self.setLayout(column(scrolling(column(cards, None)), actions, margin=8))
         self._load()
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self._list_audit()
-
-    def _list_audit(self) -> None:
-        rows = []
-        for entry in access.audit_trail(self._clinic):
-            at = datetime.fromisoformat(entry["at"]).astimezone()
-            rest = (entry[name] or "" for name in ("user", "action", "patient_id", "detail"))
-            rows.append([f"{long_date(at.date())}, {at:%H:%M}", *rest])
-        self.audit.show_rows(rows)
 
     def _load(self) -> None:
         self.form.clear_errors()
-        values = access.settings_of(self._clinic).flat()
+        self._seen = access.settings_of(self._clinic)
+        values = self._seen.flat()
         for name, control in self.form.controls.items():
             if isinstance(control, Choice):
                 control.choose(values[name])
@@ -161,12 +141,14 @@ class SettingsPage(QWidget):
                 if not str(values[name]).isdecimal():
                     raise FieldError(name, "Enter a whole number.")
                 values[name] = int(str(values[name]))
-            access.change_settings(self._clinic, values)
+            edited = {k: v for k, v in values.items() if self._typed()[k] != self._loaded[k]}
+            access.change_settings(self._clinic, edited, self._seen)
         except UserError as error:
+            if isinstance(error, ChangedMeanwhileError):
+                self._load()
             self.form.refuse(error)
             return False
         self._load()
-        self._list_audit()
         self.form.banner.say("Saved.", "good")
         self.saved.emit()
         return True

@@ -1,4 +1,4 @@
-"""Writing a file that a user asked for, whole or not at all."""
+"""Writing a file, whole or not at all."""
 
 import os
 import secrets
@@ -17,6 +17,8 @@ def writing(path: Path) -> Iterator[IO[bytes]]:
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
             yield file
+            file.flush()
+            os.fsync(file.fileno())
         draft.replace(path)
     except OSError as error:
         raise UserError(

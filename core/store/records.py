@@ -1,0 +1,40 @@
+"""Everything about one patient, table by table."""
+
+from typing import Any
+
+from sqlite_utils import Database
+
+from core.store.session import Change
+
+_DERIVED = ("days", "day_minutes", "cohort_rows")
+
+
+def _tables(db: Database) -> list[str]:
+    """Found from the schema, so that a new table cannot be forgotten."""
+    return [t.name for t in db.tables if any(k.other_table == "patients" for k in t.foreign_keys)]
+
+
+def rows_of(db: Database, patient_id: str) -> dict[str, list[dict[str, Any]]]:
+    """All that was entered, without arrays and PDFs."""
+    own = "patient_id = ?"
+    wheres = {name: own for name in ("patients", *_tables(db)) if name not in _DERIVED}
+    wheres["tick_diary"] = f"prescription_id IN (SELECT id FROM prescriptions WHERE {own})"
+    return {
+        name: [
+            {column: value for column, value in row.items() if not isinstance(value, bytes)}
+            for row in db.table(name).rows_where(where, [patient_id])
+        ]
+        for name, where in wheres.items()
+    }
+
+
+def hand_over(change: Change, giver: str, taker: str) -> None:
+    for name in set(_tables(change.db)).difference(_DERIVED):
+        statement = f"UPDATE OR IGNORE {name} SET patient_id = ? WHERE patient_id = ?"
+        change.db.execute(statement, [taker, giver])
+    erase(change, giver)
+
+
+def erase(change: Change, patient_id: str) -> None:
+    change.db.execute("PRAGMA secure_delete = ON")
+    change.db.execute("DELETE FROM patients WHERE patient_id = ?", [patient_id])

@@ -1,0 +1,124 @@
+"""A patient's rights over their record: a copy, one record and not two, and erasure."""
+
+import json
+import zipfile
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+
+from core.clinical.chart import Observation, chart_on
+from core.clinical.patient import Patient
+from core.errors import FieldError, UserError
+from core.files import writing
+from core.progress import Progress, silent
+from core.reports import tables
+from core.reports.table_files import write_csv
+from core.store import audit, patients, records
+from core.store.clinic import Clinic
+from core.workflows.activity import recompute
+from core.workflows.assessment import review
+from core.workflows.exports import rows_of
+from core.workflows.printing import signed_document, summary_document
+from core.workflows.risk import assess
+from core.workflows.roles import ADMINISTRATOR, CLINICIAN, open_to
+
+_LISTS = ("conditions", "medications", "symptoms", "contraindications")
+
+
+def _bundle(clinic: Clinic, patient_id: str) -> bytes:
+    from core.reports.fhir import bundle
+
+    of, assessed = review(clinic, patient_id), assess(clinic, patient_id)
+    system = f"urn:striderx:{clinic.keyed('fhir', '').hex()[:16]}"
+    found = bundle(system, of.chart, of.days, assessed.risk, assessed.of.as_of, of.plans)
+    return json.dumps(found, indent=1, ensure_ascii=False).encode()
+
+
+@open_to(CLINICIAN)
+def export_fhir(clinic: Clinic, patient_id: str, path: Path, progress: Progress = silent) -> None:
+    content = _bundle(clinic, patient_id)
+    with clinic.changing() as change, writing(path) as file:
+        change.audit("exported", patients.get(change.db, patient_id).patient_id, "FHIR bundle")
+        file.write(content)
+
+
+@open_to(CLINICIAN)
+def export_record(clinic: Clinic, patient_id: str, path: Path, progress: Progress = silent) -> None:
+    of = review(clinic, patient_id)
+    patient_id = of.patient.patient_id
+    with clinic.changing() as change:
+        change.audit("exported", patient_id, "whole record")
+        entered = records.rows_of(change.db, patient_id)
+        # Without their details, which may name another patient.
+        entered["audit"] = [
+            {name: entry[name] for name in ("at", "user", "action")}
+            for each in sorted(audit.former_ids(change.db, patient_id))
+            for entry in audit.entries(change.db, -1, patient_id=each)
+        ]
+    with writing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("summary.pdf", summary_document(clinic, patient_id).pdf)
+        archive.writestr("record.json", json.dumps(entered, indent=1, ensure_ascii=False))
+        archive.writestr("fhir.json", _bundle(clinic, patient_id))
+        for number in (each.number for each in of.signed):
+            archive.writestr(f"plan-{number}.pdf", signed_document(clinic, patient_id, number).pdf)
+        for done, (kind, schema) in enumerate(tables.SCHEMAS.items()):
+            progress(done / len(tables.SCHEMAS), f"Exporting {kind}")
+            with archive.open(f"{kind}.csv", "w", force_zip64=True) as table:
+                write_csv(table, schema, rows_of(clinic, kind, of.patient))
+
+
+@open_to(CLINICIAN)
+def merge_patients(clinic: Clinic, kept_id: str, duplicate_id: str) -> None:
+    """Everything of the duplicate's moves to the record that is kept."""
+    with clinic.changing() as change:
+        db = change.db
+        kept, other = patients.get(db, kept_id), patients.get(db, duplicate_id)
+        _check_same_person(kept, other)
+        charts = [
+            chart_on(p, patients.observations(db, p.patient_id), date.max) for p in (kept, other)
+        ]
+        merged = replace(
+            kept,
+            name=kept.name or other.name,
+            birth_date=kept.birth_date or other.birth_date,
+            sex=kept.sex or other.sex,
+            archived=kept.archived and other.archived,
+        )
+        records.hand_over(change, other.patient_id, kept.patient_id)
+        patients.save(change, merged)
+        # A later "none" was given without sight of the other record, so it must hide nothing in it.
+        both = (
+            Observation(
+                name,
+                charts[0].items(name) | charts[1].items(name),
+                max(c.dates[name] for c in charts),
+            )
+            for name in _LISTS
+            if all(name in each.answers for each in charts)
+        )
+        patients.add_observations(change, kept.patient_id, both)
+        recompute(change, merged)
+        change.audit(audit.MERGED, kept.patient_id, other.patient_id)
+
+
+def _check_same_person(kept: Patient, other: Patient) -> None:
+    if kept == other:
+        raise FieldError("duplicate", "That is this same record.")
+    for name, words in {"birth_date": "date of birth", "sex": "sex"}.items():
+        if len({getattr(kept, name), getattr(other, name)} - {None}) > 1:
+            raise UserError(
+                f"The two records differ in {words}. If that is a slip, correct it first."
+            )
+    if kept.study != other.study:
+        raise UserError("One of the two is in a study that the other is not, so they stay apart.")
+
+
+@open_to(ADMINISTRATOR)
+def erase_patient(clinic: Clinic, patient_id: str) -> None:
+    with clinic.changing() as change:
+        patient_id = patients.get(change.db, patient_id).patient_id
+        former = audit.former_ids(change.db, patient_id) - {patient_id}
+        # An ID that was merged away may since have been given to someone else.
+        ids = [patient_id, *(each for each in former if not patients.find(change.db, each))]
+        records.erase(change, patient_id)
+        change.audit(audit.ERASED, detail=f"{audit.blank(change.db, ids)} entries blanked")

@@ -1,0 +1,108 @@
+"""Adding, changing and disabling users, and changing one's own password."""
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+
+from core.store.clinic import Clinic
+from core.store.users import ROLES, User
+from core.workflows import accounts
+from gui.widgets.basics import ask, button, column, label, panel, row, tell
+from gui.widgets.form import FormDialog, password_box, same_passwords
+from gui.widgets.table import TextTable
+
+_ROLES = (
+    "An administrator manages settings, users, backups and the audit trail. A clinician sees "
+    "patients and signs plans. A researcher sees pseudonyms only, and trains models."
+)
+
+
+class UsersView(QWidget):
+    def __init__(self, clinic: Clinic) -> None:
+        super().__init__()
+        self._clinic, self._users = clinic, list[User]()
+        self.table = TextTable("Users", ["User", "Roles"])
+        self.table.activated.connect(self._edit)
+        actions = row(
+            button("Add a user…", lambda: self._open(None), primary=True),
+            button("Change…", self._edit),
+            button("Disable…", self._disable),
+            None,
+        )
+        self.setLayout(column(label(_ROLES, "muted"), self.table, actions, margin=8))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._list()
+
+    def _list(self) -> None:
+        self._users = accounts.list_users(self._clinic)
+        self.table.show_rows([[u.name, ", ".join(u.roles) or "Disabled"] for u in self._users])
+
+    def _chosen(self) -> User | None:
+        if rows := self.table.selectionModel().selectedRows():
+            return self._users[rows[0].row()]
+        tell(self, "Choose a user in the list first.")
+        return None
+
+    def _edit(self) -> None:
+        if user := self._chosen():
+            self._open(user)
+
+    def _open(self, user: User | None) -> None:
+        dialog = UserDialog(self, self._clinic, user)
+        dialog.accepted.connect(self._list)
+        dialog.open()
+
+    def _disable(self) -> None:
+        if (user := self._chosen()) and user.roles:
+            question = (
+                f"Disable {user.name}? Their password will no longer open the clinic. It will "
+                "still open backups that were made before now."
+            )
+            if ask(self, question, "Disable", "Cancel") == "Disable":
+                accounts.edit_user(self._clinic, user, None)
+                self._list()
+
+
+class UserDialog(FormDialog):
+    def __init__(self, parent: QWidget, clinic: Clinic, user: User | None) -> None:
+        self._clinic, self._user = clinic, user
+        self._name = QLineEdit(user.name if user else "", readOnly=user is not None)
+        self._password, self._again = password_box(), password_box()
+        self._password.setPlaceholderText("Blank keeps theirs" if user and user.roles else "")
+        self.roles = {role: QCheckBox(role.capitalize()) for role in ROLES}
+        for role in user.roles if user else ():
+            self.roles[role].setChecked(True)
+        fields: dict[str, tuple[str, QWidget]] = {
+            "user": ("User name", self._name),
+            "roles": ("Roles", panel(row(*self.roles.values()))),
+            "password": ("Password", self._password),
+            "again": ("Password again", self._again),
+        }
+        super().__init__(parent, "Change a user" if user else "Add a user", fields, "Save")
+
+    def submit(self) -> None:
+        roles = [role for role, box in self.roles.items() if box.isChecked()]
+        password = same_passwords(self._password, self._again)
+        if self._user and self._user.roles:
+            accounts.edit_user(self._clinic, self._user, roles, password)
+        else:
+            accounts.add_user(self._clinic, self._name.text(), password, roles)
+        self.accept()
+
+
+class PasswordDialog(FormDialog):
+    def __init__(self, parent: QWidget, clinic: Clinic) -> None:
+        self._clinic, self._boxes = clinic, (password_box(), password_box(), password_box())
+        names = {
+            "current": "Your password",
+            "password": "New password",
+            "again": "New password again",
+        }
+        fields = {name: (names[name], box) for name, box in zip(names, self._boxes, strict=True)}
+        note = label("Backups made before now will still open with the old one.", "muted")
+        super().__init__(parent, "Change my password", fields, "Change", note)
+
+    def submit(self) -> None:
+        current, *new = self._boxes
+        accounts.change_password(self._clinic, current.text(), same_passwords(*new))
+        self.accept()

@@ -1,0 +1,112 @@
+import shutil
+import zipfile
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from click.testing import CliRunner
+
+from core.cli.commands import striderx
+from core.errors import UserError
+from core.store import backups as stored
+from core.workflows import access, accounts, backups, patients
+from core.workflows.activity import day_summaries
+from core.workflows.auditing import verify_audit
+from tests.cohorts import enrol
+from tests.helpers import PASSWORD
+
+NOW = datetime.now(UTC).replace(hour=12)
+
+
+@pytest.fixture
+def saved(clinic, tmp_path):
+    enrol(clinic, None, 1)
+    backups.save_backup(clinic, tmp_path / "clinic.srxbackup")
+    return tmp_path / "clinic.srxbackup"
+
+
+def test_one_file_and_a_password_restore_the_clinic_elsewhere(clinic, tmp_path):
+    enrol(clinic, None, 1)
+    days, file = day_summaries(clinic, "S0"), tmp_path / "copy"
+
+    def run(command, folder):
+        env = {"STRIDERX_USER": "ana", "STRIDERX_PASSWORD": PASSWORD}
+        return CliRunner().invoke(striderx, [command, str(file), "--clinic", str(folder)], env=env)
+
+    assert run("backup", clinic.folder).exit_code == 0
+    assert not any(word in file.read_bytes() for word in (b"Fictitious", b"SQLite"))
+    assert "never overwrites" in run("restore", clinic.folder).stderr
+    shutil.rmtree(clinic.folder)
+    assert run("restore", tmp_path / "new" / "pc").exit_code == 0
+    restored = access.sign_in(tmp_path / "new" / "pc", "ana", PASSWORD)
+    assert (day_summaries(restored, "S0"), verify_audit(restored).fault) == (days, "")
+
+
+def test_an_older_backup_opens_with_the_password_of_its_day_or_the_recovery_key(tmp_path):
+    clinic, key = access.create_clinic(tmp_path / "a", "ana", PASSWORD, "UTC")
+    backups.save_backup(clinic, file := tmp_path / "old")
+    accounts.change_password(clinic, PASSWORD, "a new password")
+    with pytest.raises(UserError, match="Wrong user name or password"):
+        access.restore(tmp_path / "b", file, "ana", "a new password")
+    for folder, secret in (("b", PASSWORD), ("c", key)):
+        assert access.restore(tmp_path / folder, file, "ana", secret)[0].key == clinic.key
+
+
+@pytest.mark.parametrize("damage", ["cut short", "a flipped byte", "a bad page", "not a backup"])
+def test_a_bad_backup_is_refused_and_changes_nothing(clinic, saved, tmp_path, damage):
+    content = bytearray(saved.read_bytes())
+    if damage == "a bad page":  # zipped again, so that only the database's own check can tell
+        with zipfile.ZipFile(saved) as archive:
+            keys, database = archive.read("keys.json"), bytearray(archive.read("clinic.db"))
+        database[-2000] ^= 1
+        with zipfile.ZipFile(saved, "w") as archive:
+            archive.writestr("keys.json", keys)
+            archive.writestr("clinic.db", bytes(database))
+    else:
+        content[len(content) // 2] ^= 1
+        saved.write_bytes(
+            {"cut short": content[:-900], "not a backup": b"a,b\n"}.get(damage, content)
+        )
+    before = sorted(tmp_path.iterdir())
+    with pytest.raises(UserError, match="damaged"):
+        access.restore(clinic.folder, saved, "ana", PASSWORD, set_aside=True)
+    assert sorted(tmp_path.iterdir()) == before
+
+
+@pytest.mark.parametrize("name", ["clinic.db", "keys.json"])
+def test_a_damaged_clinic_leads_to_its_backup(clinic, name):
+    enrol(clinic, None, 1)
+    backups.back_up_if_due(clinic)
+    (clinic.folder / name).write_bytes(b"x" * 9000)
+    with pytest.raises(UserError, match=r"Restore a backup.*backups"):
+        access.sign_in(clinic.folder, "ana", PASSWORD)
+    (backup,) = (clinic.folder / "backups").iterdir()
+    restored, note = access.restore(clinic.folder, backup, "ana", PASSWORD, set_aside=True)
+    assert len(patients.list_patients(restored)) == 1
+    (aside,) = clinic.folder.parent.glob("clinic-set-aside-*")
+    assert (str(aside) in note, (aside / name).read_bytes()[:2]) == (True, b"xx")
+
+
+def test_rotation_and_a_second_folder(clinic, tmp_path):
+    (second := tmp_path / "usb").mkdir()
+    (theirs := second / f"striderx-00000000-20200101T000000Z{stored.SUFFIX}").touch()
+    access.change_settings(clinic, {"backup_folder": str(second)})
+    for hours in (*range(50 * 24, 0, -24), 3, 0.5, 0):
+        backups.back_up_if_due(clinic, now=NOW - timedelta(hours=hours))
+    for folder in (clinic.folder / "backups", second):
+        ages = [round((NOW - each.made) / timedelta(1)) for each in stored.listed(clinic, folder)]
+        assert ages[:7] == list(range(7))
+        assert len(ages) <= 7 + 6  # the days, and the weeks that five touch
+        assert 28 <= max(ages) <= 35
+    assert theirs.exists()
+
+    second.rename(tmp_path / "unplugged")
+    with pytest.raises(UserError, match="usb"):
+        backups.back_up_if_due(clinic, now=(later := NOW + timedelta(100)))
+    assert not second.exists()
+    (tmp_path / "unplugged").rename(second)
+    assert [place.words for place in backups.places(clinic, later)] == [
+        "within the hour",
+        "100 days ago",
+    ]
+    backups.back_up_if_due(clinic, now=later)
+    assert len(stored.listed(clinic, second)) == 1
