@@ -70,6 +70,7 @@ CONVENTIONS = {
     "adherence_percent": Convention("A week is kept from", 50, 100, "% of its minutes"),
     "flagged_minutes": Convention("Flag time above the ceiling from", 1, 10, "min"),
     "light_cadence": Convention("Light walking counts from", 30, 99, "steps/min"),
+    "overdone_percent": Convention("A week earns no points above", 120, 400, "% of its minutes"),
     "steps_fall_percent": Convention("Worklist: steps have fallen by", 10, 75, "%"),
     "resting_rise": Convention("Worklist: resting rate has risen by", 3, 20, "bpm"),
     "idle_minutes": Convention("The window locks when idle for", 1, 60, "min"),

@@ -40,14 +40,14 @@ def import_study(
         importing.looking_at(clinic, paths, table, hints, progress) as found,
     ):
         importing.import_cohort(clinic, found, study, timezone or "", progress)
-    for line in found.cohort.skipped:
-        click.echo(line, err=True)
-    _report(found.outcomes)
+    _report(found.outcomes, found.cohort.skipped)
 
 
-def _report(outcomes: "list[Outcome]") -> None:
+def _report(outcomes: "list[Outcome]", notes: list[str]) -> None:
     from core.workflows.cohort.importing import Result, report_of, summary_of
 
+    for line in notes:
+        click.echo(line, err=True)
     for row in report_of(outcomes).rows:
         click.echo("\t".join(row).rstrip())
     click.echo(summary_of(outcomes))
@@ -82,10 +82,10 @@ def summarise(
         raise UserError(f"There are no rules called {rules}. Use one of: {', '.join(PRESETS)}.")
     zone, hints = timezone or local_timezone(), session.hints_from(**reading)
     with session.progress_bar() as progress:
-        outcomes = summarising.summarise(
+        outcomes, skipped = summarising.summarise(
             paths, out, zone, PRESETS[rules][1], participants, hints, scheduler, progress
         )
-    _report(outcomes)
+    _report(outcomes, skipped)
 
 
 @cohort.command("export")

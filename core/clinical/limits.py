@@ -21,5 +21,6 @@ class Limits:
     adherence_percent: int = 80
     flagged_minutes: int = 5
     light_cadence: int = 60
+    overdone_percent: int = 200
     steps_fall_percent: int = 25
     resting_rise: int = 5

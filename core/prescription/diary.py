@@ -14,12 +14,10 @@ from core.lifelog.days import Day
 from core.lifelog.diary import DiaryEntry
 from core.lifelog.levels import Level
 from core.lifelog.rules import MODERATE_CADENCE
-from core.lifelog.runs import Mask
+from core.lifelog.runs import Mask, count
 
-ON_FOOT = frozenset(
-    {"walking", "hiking", "running", "dancing", "rope_skipping"}
-    | {"basketball", "badminton", "table_tennis"}
-)
+# Any other activity may show as steps, as mowing or tennis does.
+STEPLESS = frozenset({"swimming", "water_exercise", "cycling", "strength", "tai_chi_yoga"})
 # They count toward the weekly guideline by their intensity, but are no session of an aerobic plan.
 NOT_AEROBIC = frozenset({"strength", "housework", "other_daily", "rest"})
 
@@ -93,16 +91,23 @@ def unseen(
     for entry in entries:
         left = entry.minutes or 0
         if not _device_was_off(entry, day, zone):
-            for pool in ("steps", "other", "any")[entry.activity not in ON_FOOT :]:
-                taken = min(left, pools[pool])
+            most = {"steps": left, "other": left, "any": left}
+            if entry.activity in STEPLESS:  # yet arms in a pool can count as steps at that time
+                most["steps"] = count(_during(entry, day, zone, stepping & counted))
+            for pool in pools:
+                taken = min(left, pools[pool], most[pool])
                 left, pools[pool] = left - taken, pools[pool] - taken
         added.append(left)
     return added
 
 
+def _during(entry: DiaryEntry, day: DayLog, zone: ZoneInfo, mask: Mask) -> Mask:
+    start = entry.start(zone)
+    return mask[:0] if start is None else mask[start - day.start :][: entry.minutes or 0]
+
+
 def _device_was_off(entry: DiaryEntry, day: DayLog, zone: ZoneInfo) -> bool:
     """As for a swim. On foot, an hour without the device is likelier the time of writing."""
-    if (start := entry.start(zone)) is None or entry.activity in ON_FOOT:
-        return False
     worn = day.minutes["worn"]
-    return bool(worn.any() and not worn[start - day.start :][: entry.minutes or 0].any())
+    timed = entry.at is not None and entry.activity in STEPLESS
+    return bool(timed and worn.any() and not _during(entry, day, zone, worn).any())

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from core.clinical.limits import Limits
 from core.lifelog.averages import Week
+from core.lifelog.rules import WHO_WEEKLY_MINUTES
 from core.prescription.adherence import Verdict, WeekReport
 
 FULL_WEEK = 100  # points
@@ -69,9 +71,12 @@ def _streak_words(weeks: int) -> str:
     return "First week kept" if weeks == 1 else f"{weeks} weeks in a row"
 
 
-def of_plan(report: WeekReport) -> GoalWeek:
+def of_plan(report: WeekReport, limits: Limits) -> GoalWeek:
     goal = report.week.days * report.week.minutes
-    return GoalWeek(report.starts, goal, report.minutes, report.verdict, bool(report.excesses))
+    # Daily life alone can double a small goal, so nothing within the guideline is too much.
+    overdone = (report.minutes or 0) > max(goal * limits.overdone_percent / 100, WHO_WEEKLY_MINUTES)
+    too_hard = overdone or bool(report.excesses)
+    return GoalWeek(report.starts, goal, report.minutes, report.verdict, too_hard)
 
 
 def of_guideline(weeks: Sequence[Week], today: date) -> list[GoalWeek]:

@@ -118,7 +118,8 @@ def _in_threads(
     started: deque[tuple[int, Future[list[tuple[str, Kept | bytes]]]]] = deque()
     with file.open() as stream, ThreadPoolExecutor(threads := min(cores(), 8)) as pool:
         for _ in range(header.line + 1):
-            stream.readline(LONGEST_LINE)
+            if b"\r" in stream.readline(LONGEST_LINE).rstrip():
+                raise UserError(f"{file.name} has an old Mac's line ends. Save it as “CSV UTF-8”.")
         for place in iter(stream.tell, None):
             if not (chunk := _whole_lines(stream)):
                 break

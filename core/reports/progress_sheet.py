@@ -9,6 +9,7 @@ from reportlab.platypus import Flowable
 
 from core.clinical.fields import long_date
 from core.clinical.patient import Patient
+from core.errors import UserError
 from core.lifelog.averages import monday_of
 from core.prescription.adherence import Verdict
 from core.prescription.encouragement import Achievements, GoalWeek
@@ -17,6 +18,7 @@ from core.reports.page import heading, text
 from core.settings import Settings
 
 WEEKS_SHOWN, MILESTONES_SHOWN = 6, 4
+LEAST_IN_TOTALS = 3  # people, or a total would show one person's figures
 TITLE = "My progress"
 
 
@@ -59,6 +61,12 @@ def _cells(week: GoalWeek) -> list[str]:
 
 def class_sheet(name: str, members: Sequence[Achievements], settings: Settings) -> bytes:
     """For the wall. It names no one, and minutes beyond a person's goal do not count."""
+    members = [each for each in members if any(week.done is not None for week in each.weeks)]
+    if len(members) < LEAST_IN_TOTALS:
+        raise UserError(
+            f"Totals need {LEAST_IN_TOTALS} people with a goal and some record of it, or they "
+            "would show one person's figures."
+        )
     by_monday: dict[date, list[GoalWeek]] = {}
     for week in (week for each in members for week in each.weeks):
         by_monday.setdefault(monday_of(week.starts), []).append(week)
@@ -70,6 +78,7 @@ def class_sheet(name: str, members: Sequence[Achievements], settings: Settings) 
             f"{sum(week.points for week in weeks):,}",
         ]
         for monday, weeks in sorted(by_monday.items())[-2 * WEEKS_SHOWN :]
+        if sum(week.done is not None for week in weeks) >= LEAST_IN_TOTALS
     ]
     total = sum(each.points for each in members)
     story: list[Flowable] = [

@@ -16,13 +16,15 @@ from core.models.diary.duration import minutes_in
 from core.models.diary.entries import Entry
 from core.models.trained import Trained
 from core.progress import Progress, silent
-from core.readers.diary import DiaryRow, read_diary
+from core.readers.diary import Diary, DiaryRow, read_diary
 from core.readers.hints import NO_HINTS, Hints, heading_key
+from core.readers.layout import ID_HEADINGS, PERSON_HEADINGS
 from core.store import diary, models, patients
 from core.store.clinic import Clinic, load_settings
 from core.workflows.access import change_settings
 from core.workflows.columns import with_remembered
 from core.workflows.lab.people import members
+from core.workflows.patients import patient_with
 from core.workflows.roles import ADMINISTRATOR, CLINICIAN, open_to
 
 LONGEST_ENTRY, BATCH = 2000, 50
@@ -80,9 +82,11 @@ def import_diary(
     progress: Progress = silent,
 ) -> Added:
     """Whole or not at all. Of a table with several patients, only this one's rows are taken."""
-    table, notes = read_diary(path, with_remembered(clinic, hints)), []
+    table, wanted = _with_owners(
+        path, with_remembered(clinic, hints), patient_with(clinic, patient_id)
+    )
+    notes = [f"Columns not used: {', '.join(table.unread)}."] * bool(table.unread)
     named = {row.patient_id.casefold() for row in table.rows} - {""}
-    wanted = patient_id.casefold()
     if named and wanted not in named:
         raise UserError(f"{path.name} has patient IDs, and none of them is {patient_id}.")
     own = [
@@ -112,6 +116,27 @@ def import_diary(
     )
 
 
+def _with_owners(path: Path, hints: Hints, patient: Patient) -> tuple[Diary, str]:
+    """With what marks this patient's rows. A column headed ID may number entries or people."""
+    table, own_id = read_diary(path, hints), patient.patient_id.casefold()
+    for heading in () if "patient_id" in table.columns else table.unread:
+        if (key := heading_key(heading)) in PERSON_HEADINGS:
+            named = {**hints.columns, "": {**hints.columns.get("", {}), heading: "patient_id"}}
+            owned = read_diary(path, replace(hints, columns=named))
+            owners = Counter(row.patient_id.casefold() for row in owned.rows if row.patient_id)
+            numbers_entries = key in ID_HEADINGS and all(
+                n == 1 and each.isdecimal() for each, n in owners.items()
+            )
+            if wanted := owners.keys() & {own_id, patient.name.casefold()}:
+                if not numbers_entries:
+                    return owned, wanted.pop()
+            elif len(owners) > 1 and not numbers_entries:
+                raise UserError(
+                    f"{path.name} has several people under “{heading}”, and not this one."
+                )
+    return table, own_id
+
+
 def _tags(clinic: Clinic, photo: Path, progress: Progress) -> tuple[str, ...]:
     from core.models.media.tagging import tags_of
 
@@ -139,8 +164,14 @@ def add_rows(
         progress(0.5 + at / len(rows) / 2, "Reading the entries")
         read += _read(rows[at : at + BATCH], reader, clinic.user)
     with clinic.changing() as change:
-        known = {entry.identity for entry in diary.of_patient(change.db, patient.patient_id)}
-        new = list({e.identity: e for e in read if e.identity not in known}.values())
+        # The same words with other minutes are another session, even after a correction.
+        known, new = (
+            Counter(e.identity for e in diary.of_patient(change.db, patient.patient_id)),
+            [],
+        )
+        for entry in {(e.identity, e.minutes): e for e in read}.values():
+            known[entry.identity] -= 1
+            new += [entry] * (known[entry.identity] < 0)
         diary.add(change, patient.patient_id, new)
         if new:
             change.audit("added diary entries", patient.patient_id, str(len(new)))

@@ -1,6 +1,9 @@
 """A patient's goal and what they have achieved."""
 
-from core.clinical.screening import Decision
+from dataclasses import replace
+
+from core.clinical.holds import ADULT_AGE
+from core.clinical.screening import Decision, screen
 from core.lifelog.rules import CHILDRENS_TARGET
 from core.prescription.encouragement import Achievements, of_guideline, of_plan
 from core.prescription.signed import Status
@@ -14,12 +17,11 @@ from core.workflows.roles import CLINICIAN, open_to
 def achievements(clinic: Clinic, of: Review) -> Achievements:
     """An adult's goal comes only from a signed plan, since the guideline may be beyond them."""
     if of.target is CHILDRENS_TARGET:
-        weeks = of_guideline(of.weeks, of.as_of)
-        if any(map(of.chart.items, ("symptoms", "contraindications"))) or of.screening.same_day:
-            return Achievements(weeks, "", "There is no goal until the clinic has been in touch.")
-        return Achievements(weeks, "60 active minutes a day, on average")
+        if not _only_age_holds(of):
+            return Achievements([], "", "There is no goal until the clinic has checked it is safe.")
+        return Achievements(of_guideline(of.weeks, of.as_of), "60 active minutes a day, on average")
     weeks = [
-        of_plan(report)
+        of_plan(report, of.settings.limits)
         for standing in reversed(of.plans)
         for report in follow_up(clinic, of, standing).weeks
     ]
@@ -30,3 +32,14 @@ def achievements(clinic: Clinic, of: Review) -> Achievements:
     if latest and (latest.status is Status.SUSPENDED or of.screening.decision is not Decision.GO):
         return Achievements(weeks, "", "The plan is paused. Please wait to hear from the clinic.")
     return Achievements(weeks, "", "Goals and points come with a signed exercise plan.")
+
+
+def _only_age_holds(of: Review) -> bool:
+    """Whether an adult with this child's answers could start, with no condition to allow for."""
+    chart = replace(
+        of.chart,
+        patient=replace(of.patient, birth_date=None),
+        answers={**of.chart.answers, "age": ADULT_AGE},
+        dates={**of.chart.dates, "age": of.as_of},
+    )
+    return screen(chart, of.settings.limits).decision is Decision.GO and not chart.conditions

@@ -14,7 +14,7 @@ from core.workflows.encouragement import achievements
 from core.workflows.printing import Document, signed_document, summary_document
 from core.workflows.roles import CLINICIAN, open_to
 
-LONGEST_NAME, MOST_PRINTED, LEAST_IN_TOTALS = 40, 300, 3
+LONGEST_NAME, MOST_PRINTED = 40, 300
 
 
 @open_to(CLINICIAN)
@@ -92,10 +92,6 @@ def class_totals(
 ) -> Document:
     from core.reports.progress_sheet import class_sheet
 
-    if len(patient_ids) < LEAST_IN_TOTALS:
-        raise UserError(
-            f"Totals need {LEAST_IN_TOTALS} people, or they would show one person's figures."
-        )
     found = []
     for done, patient_id in enumerate(patient_ids):
         progress(done / len(patient_ids), "Adding up")

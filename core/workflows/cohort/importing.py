@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.clinical.patient import LONGEST_ID, Patient, zone_name
-from core.errors import FieldError
+from core.errors import FieldError, UserError
 from core.models.card import Result as Table
 from core.progress import Progress, silent
-from core.readers.cohort import Cohort, Share, find_cohort, participant_table
+from core.readers.cohort import Cohort, find_cohort, participant_table
 from core.readers.hints import NO_HINTS, Hints
 from core.readers.patients import PatientRow, read_patients
+from core.readers.shares import Share
 from core.store import days, patients, recordings, studies, wear_marks
 from core.store.clinic import Change, Clinic, load_settings
 from core.store.spool import spool_in
@@ -30,6 +31,10 @@ if TYPE_CHECKING:
     from sqlite_utils import Database
 
 LONGEST_STUDY = 30
+UNDATED = (
+    "Rows of the participant table with no measured_on are dated today, so they give no risk as of "
+    "earlier wearable data."
+)
 
 
 class Result(StrEnum):
@@ -100,7 +105,20 @@ def looking_at(
         hints = with_remembered(clinic, hints)
         rows = participant_rows(paths, table, hints)
         ids = [row.values["patient_id"] for row in rows if "patient_id" in row.values]
-        yield Found(find_cohort(paths, ids, hints, spool.keep, progress), rows, hints)
+        cohort = find_cohort(paths, ids, hints, spool.keep, progress)
+        if any("systolic" in row.values and "measured_on" not in row.values for row in rows):
+            cohort.skipped.insert(0, UNDATED)
+        yield Found(cohort, rows, hints)
+
+
+def by_participant(rows: list[PatientRow]) -> dict[str, list[PatientRow]]:
+    """By ID, as it is first spelled."""
+    found: dict[str, tuple[str, list[PatientRow]]] = {}
+    for row in rows:
+        if not (person := row.values.get("patient_id")):
+            raise UserError(f"{row.place}: there is no patient ID.")
+        found.setdefault(person.casefold(), (person, []))[1].append(row)
+    return dict(found.values())
 
 
 def participant_rows(paths: Sequence[Path], table: Path | None, hints: Hints) -> list[PatientRow]:
@@ -130,22 +148,25 @@ def import_cohort(
         timezone = zone_name(timezone or load_settings(change.db).timezone)
         rules = studies.rules_of(change.db, study)
         studies.save_rules(change, study, rules)
-        listed = {row.values["patient_id"] for row in found.rows if "patient_id" in row.values}
-        own = {person: _own_id(change.db, study, person) for person in listed}
-        rows = [
-            replace(
-                row, values=row.values | {"patient_id": own.get(row.values.get("patient_id"), "")}
-            )
-            for row in found.rows
-        ]
-        save_rows(change, rows, timezone, study, lambda _, doing: progress(0, doing))
+        listed, refused = by_participant(found.rows), {}
+        for at, (person, rows) in enumerate(listed.items()):
+            progress(0, f"Saving the participant table: {at:,} of {len(listed):,}")
+            try:
+                with change.db.atomic():
+                    own = {"patient_id": _own_id(change.db, study, person)}
+                    renamed = [replace(row, values=row.values | own) for row in rows]
+                    save_rows(change, renamed, timezone, study, silent)
+            except UserError as error:
+                refused[person.casefold()] = Outcome.of(person, Read(" ".join(str(error).split())))
         done = recordings.share_marks(change.db, study)
     hints = replace(found.hints, count_rule=found.hints.count_rule or rules.count_rule)
+    shares = {key: share for key, share in shares.items() if key not in refused}
     unread = len(shares)
+    found.outcomes += refused.values()
     found.outcomes += (
         Outcome(each, Result.NO_DATA, note="In the participant table, but in none of the files.")
         for each in sorted(listed)
-        if each.casefold() not in shares
+        if each.casefold() not in shares and each.casefold() not in refused
     )
     skipped = len(found.outcomes)
 
@@ -160,7 +181,7 @@ def import_cohort(
 
     def tick() -> None:
         count = len(found.outcomes) - skipped
-        progress(count / unread, f"Imported {count:,} of {unread:,} participants")
+        progress(count / max(unread, 1), f"Imported {count:,} of {unread:,} participants")
 
     with clinic.kept_open(), closing(on_every_core(read_participant, jobs(), tick)) as ended:
         for job, read in ended:
@@ -231,8 +252,13 @@ def _save(change: Change, patient: Patient, job: Job, read: Read) -> Outcome:
     save_patient(change, patient)
     if not recordings.add(change, patient.patient_id, read.recording, job.share.mark):
         return Outcome(job.share.person, Result.ALREADY)
+    new = read.recording
+    again = days.summaries(change.db, patient.patient_id, new.first_day, new.last_day)[1:]
     save_days(change, patient, job, read)
     change.audit("imported wearable data", patient.patient_id, str(read.recording))
     renamed = patient.patient_id.casefold() != job.share.person.casefold()
     notes = [f"The ID was taken, so it is stored as {patient.patient_id}."] * renamed + read.notes
+    notes += [
+        "Some days were already stored, and are merged. To replace them, undo the earlier import."
+    ] * bool(again)
     return Outcome.of(job.share.person, replace(read, notes=notes))

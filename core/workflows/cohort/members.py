@@ -190,6 +190,15 @@ def _members(reviewer: Reviewer, people: Sequence[Patient]) -> Iterator[Member]:
         member = member_of(
             of.patient, of.observations, of.as_of, _shown_days(of), reviewer.rules(patient.study)
         )
+        written = [
+            n
+            for day, n in of.diary_minutes.items()
+            if 0 <= (of.as_of - day).days < of.settings.recent_days
+        ]
+        if written and not patient.study:  # where no wearable day carries them
+            member.measures.setdefault(
+                "active_minutes", round(sum(written) / of.settings.recent_days, 2)
+            )
         yield replace(
             member,
             last_data=str(of.last_day) if of.last_day else None,

@@ -11,8 +11,8 @@ from core.lifelog.marks import WearMark
 from core.lifelog.recording import Recording, dates_of, in_zone
 from core.lifelog.rules import WearRules
 from core.models.activity.model import Labeller
-from core.readers.cohort import Share, read_share
 from core.readers.hints import NO_HINTS, Hints
+from core.readers.shares import Share, read_share
 from core.store import days, recordings
 
 LOST = "Reading it stopped a worker, most likely for lack of memory. Import it by itself."

@@ -24,7 +24,13 @@ from core.readers.hints import NO_HINTS, Hints
 from core.reports import data_set, tables
 from core.store.spool import spool_in
 from core.workers import Tick, in_order, on_every_core
-from core.workflows.cohort.importing import Outcome, Result, participant_rows, report_of
+from core.workflows.cohort.importing import (
+    Outcome,
+    Result,
+    by_participant,
+    participant_rows,
+    report_of,
+)
 from core.workflows.cohort.reading import LOST, Job, Read, read_participant
 from core.workflows.lab.people import participants_in
 
@@ -40,11 +46,18 @@ def summarise(
     hints: Hints = NO_HINTS,
     scheduler: str | None = None,
     progress: Progress = silent,
-) -> list[Outcome]:
+) -> tuple[list[Outcome], list[str]]:
+    """Each participant's outcome, and the files that were not used."""
     timezone, hints = zone_name(timezone), replace(hints, count_rule=rules.count_rule)
-    known = participants_in(participant_rows(paths, table, hints), timezone)
     members: dict[str, Member] = {}
     outcomes: list[Outcome] = []
+    known: dict[str, tuple[Patient, list[Observation]]] = {}
+    for person, rows in (listed := by_participant(participant_rows(paths, table, hints))).items():
+        try:
+            known |= participants_in(rows, timezone)
+        except UserError as error:
+            outcomes.append(Outcome.of(person, Read(str(error))))
+    refused = {each.person.casefold() for each in outcomes}
     levels = shipped("activity")
 
     def about(person: str) -> tuple[Patient, list[Observation]]:
@@ -52,8 +65,8 @@ def summarise(
 
     out.mkdir(0o700, parents=True, exist_ok=True)
     with spool_in(out) as spool:
-        ids = [patient.patient_id for patient, _ in known.values()]
-        shares = find_cohort(paths, ids, hints, spool.keep, progress).shares
+        cohort = find_cohort(paths, listed, hints, spool.keep, progress)
+        shares = {key: share for key, share in cohort.shares.items() if key not in refused}
         jobs = (
             Job(
                 who.patient_id,
@@ -69,7 +82,9 @@ def summarise(
         )
 
         def tick() -> None:
-            progress(len(outcomes) / len(shares), f"Read {len(outcomes):,} of {len(shares):,}")
+            progress(
+                len(members) / max(len(shares), 1), f"Read {len(members):,} of {len(shares):,}"
+            )
 
         def days() -> Iterator[pa.Table]:
             ended = (
@@ -91,13 +106,13 @@ def summarise(
     for key in sorted(known.keys() - members.keys()):
         members[key] = member_of(*known[key], date.today(), [], rules)
         outcomes.append(Outcome(members[key].patient_id, Result.NO_DATA))
-    rows = data_set.participant_rows([members[key] for key in sorted(members)])
-    data_set.write_table(out / "participants.parquet", data_set.PARTICIPANTS, [rows])
+    everyone = data_set.participant_rows([members[key] for key in sorted(members)])
+    data_set.write_table(out / "participants.parquet", data_set.PARTICIPANTS, [everyone])
     data_set.write_result(out / "report.csv", report_of(outcomes))
     excluded = exclusions([each.lacks for each in members.values()], rules)
     made = {"models": {"activity": [levels.version]}, "timezone": timezone}
     data_set.write_notes(out, ("participants", "days"), True, excluded, rules, made)
-    return outcomes
+    return outcomes, cohort.skipped
 
 
 def _on_cluster(

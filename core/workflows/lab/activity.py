@@ -3,38 +3,31 @@
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 from core.clinical.chart import Observation
 from core.clinical.patient import Patient
 from core.cohort.member import member_of
 from core.cohort.rules import StudyRules
-from core.errors import UserError
 from core.lifelog.recording import Recording, dates_of
 from core.models.activity.cohort import Wearer
 from core.models.activity.training import train
 from core.progress import Progress
 from core.readers.cohort import participant_table
-from core.readers.wearables import read_exports
 from core.store import patients, recordings, wear_marks
 from core.store.clinic import Clinic
-from core.workflows.lab.people import members, read_participants
+from core.workflows.lab.people import OWN_CLOCK, members, read_participants, recordings_in
 from core.workflows.roles import ADMINISTRATOR, RESEARCHER, open_to
 
 __all__ = ["read_clinic", "read_folder", "train"]
-_OWN_CLOCK = ZoneInfo("UTC")  # keeps the times as the files give them
 
 
 def read_folder(folder: Path, progress: Progress) -> list[Wearer]:
     table = participant_table([folder])
     known = read_participants(table) if table else {}
-    export = read_exports([folder], lambda person: _OWN_CLOCK, progress=progress)
-    if export.failures:
-        raise UserError("\n".join(export.failures))
     return [
-        Wearer([recording], _OWN_CLOCK, facts=_facts(*about, [recording]) if about else {})
-        for person, recording in export.people.items()
-        for about in [known.get(person.casefold())]
+        Wearer([recording], OWN_CLOCK, facts=_facts(*about, [recording]) if about else {})
+        for person, recording in recordings_in(folder, known, progress).items()
+        for about in [known.get(person)]
     ]
 
 

@@ -1,19 +1,27 @@
 """Who a model trains on: a study or the clinic, or a table of participants in a folder."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from core.clinical.chart import Observation, check_answers, observations_of
 from core.clinical.fields import FIELDS
 from core.clinical.patient import Patient, zone_name
 from core.errors import FieldError, UserError
+from core.lifelog.recording import Recording
 from core.progress import Progress
+from core.readers.cohort import find_cohort
+from core.readers.hints import NO_HINTS
 from core.readers.patients import PatientRow, read_patients
+from core.readers.shares import read_share
 from core.store import patients
 from core.store.clinic import Clinic
 from core.workflows.roles import CLINICIAN, open_to
+
+OWN_CLOCK = ZoneInfo("UTC")
 
 
 @open_to(CLINICIAN)
@@ -51,4 +59,21 @@ def participants_in(
         patient, observations = found.get(key, (Patient(given["patient_id"], timezone), []))
         observations += observations_of(answers, given.get("measured_on", today))
         found[key] = replace(patient, **details), observations
+    return found
+
+
+def recordings_in(folder: Path, known: Collection[str], progress: Progress) -> dict[str, Recording]:
+    """By ID in lower case, with the times as the files give them."""
+
+    def hold(content: bytes | memoryview) -> Callable[[], bytes]:
+        return partial(bytes, bytes(content))
+
+    shares = find_cohort(
+        [folder], known, NO_HINTS, hold, lambda _, doing: progress(0, doing)
+    ).shares
+    found = {}
+    for done, (person, share) in enumerate(shares.items()):
+        progress(done / len(shares), "Reading the data")
+        if share.names or share.faults:
+            found[person] = read_share(share, OWN_CLOCK, NO_HINTS)[0]
     return found

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 import numpy as np
 
@@ -14,17 +13,15 @@ from core.models.risk.cohort import Cohort, Member, own_cohort
 from core.models.risk.training import train
 from core.progress import Progress
 from core.readers.cohort import participant_table
-from core.readers.wearables import read_exports
 from core.settings import Settings
 from core.store import patients
 from core.store.clinic import Clinic, load_settings
 from core.workflows.activity import day_summaries
-from core.workflows.lab.people import members, read_participants
+from core.workflows.lab.people import OWN_CLOCK, members, read_participants, recordings_in
 from core.workflows.roles import ADMINISTRATOR, RESEARCHER, open_to
 
 __all__ = ["read_clinic", "read_folder", "train"]
 WEARABLES = "wearables"
-_OWN_CLOCK = ZoneInfo("UTC")  # keeps the times as the files give them
 
 
 def read_folder(folder: Path, progress: Progress) -> Cohort:
@@ -36,22 +33,26 @@ def read_folder(folder: Path, progress: Progress) -> Cohort:
             f"{folder} has neither nhanes*.csv tables nor a table called participants or "
             "patients. docs/risk-model.md describes them."
         )
-    known, settings = read_participants(table), Settings(_OWN_CLOCK.key)
-    worn = _days(folder / WEARABLES, settings, progress) if (folder / WEARABLES).exists() else {}
+    known, settings = read_participants(table), Settings(OWN_CLOCK.key)
+    worn = (
+        _days(folder / WEARABLES, list(known), settings, progress)
+        if (folder / WEARABLES).exists()
+        else {}
+    )
     people = (Member(*about, worn.get(person, ())) for person, about in sorted(known.items()))
     return own_cohort(people, settings.recent_days)
 
 
-def _days(folder: Path, settings: Settings, progress: Progress) -> dict[str, list[Day]]:
-    export = read_exports([folder], lambda _: _OWN_CLOCK, progress=lambda f, t: progress(f / 2, t))
-    if export.failures:
-        raise UserError("\n".join(export.failures))
+def _days(
+    folder: Path, known: list[str], settings: Settings, progress: Progress
+) -> dict[str, list[Day]]:
+    worn = recordings_in(folder, known, lambda done, doing: progress(done / 2, doing))
     found = {}
-    for done, (person, recording) in enumerate(export.people.items()):
-        progress((1 + done / len(export.people)) / 2, "Counting steps")
+    for done, (person, recording) in enumerate(worn.items()):
+        progress((1 + done / len(worn)) / 2, "Counting steps")
         # Steps and cadence do not depend on the levels, so no model is asked for them.
-        logs = derive([recording], _OWN_CLOCK, settings.wear, lambda *_: np.ones(1, np.uint8))
-        found[person.casefold()] = [log.summary for log in logs]
+        logs = derive([recording], OWN_CLOCK, settings.wear, lambda *_: np.ones(1, np.uint8))
+        found[person] = [log.summary for log in logs]
     return found
 
 

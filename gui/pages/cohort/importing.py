@@ -112,7 +112,8 @@ class CohortImportDialog(QDialog):
         skipped = found.cohort.skipped
         self._says.setText(
             f"Found {len(shares):,} participants. Participant table: {listed}."
-            + (f" Files not used: {len(skipped):,}. {skipped[0]}" if skipped else "")
+            + "".join(f"\n{each}" for each in skipped[:3])
+            + f"\nMore files not used: {len(skipped) - 3:,}." * (len(skipped) > 3)
         )
         self.table.set_headings(["Participant", "Files"])
         self.table.show_rows([[each.person, ", ".join(each.names)[:200]] for each in shares])

@@ -14,8 +14,9 @@ from hypothesis import strategies as st
 from core.errors import UnknownHeadingsError, UserError
 from core.lifelog.merge import daily_steps
 from core.readers import dates, splitting
-from core.readers.cohort import find_cohort, read_share
+from core.readers.cohort import find_cohort
 from core.readers.hints import NO_HINTS
+from core.readers.shares import read_share
 from core.readers.table import Column
 from core.store.spool import spool_in
 from tests.cohorts import HEADER, lines
@@ -146,6 +147,15 @@ LAYOUTS = {
     "one archive of archives": {"all.zip": zipped(each("{}.zip", apple_zip))},
     "one archive of folders": {"all.zip": zipped(each("study/{}/export.xml", apple))},
     "one archive of tables": {"all.zip": zipped(each("{}.csv", nameless))},
+    "visits within": each("{}/baseline/steps.csv", nameless),
+    "visits within a folder": each("data/{}/baseline/steps.csv", nameless),
+    "visits within an archive": {"all.zip": zipped(each("study/{}/baseline/steps.csv", nameless))},
+    "files in a folder": each("data/{}.csv", nameless),
+    "a table beside exports": {
+        "all.zip": zipped(
+            {"P1/export.xml": apple("P1"), "P2/export.xml": apple("P2"), "P10.csv": nameless("P10")}
+        )
+    },
     "mixed": {"P1.zip": apple_zip("P1"), "P2/a.csv": nameless("P2"), "P10.csv": nameless("P10")},
 }
 
@@ -168,8 +178,64 @@ def test_a_name_may_start_with_a_listed_id(steps, tmp_path):
 
 def test_several_peoples_files_in_one_folder_are_never_merged(steps, tmp_path):
     found = steps(laid_out(tmp_path, each("a/{}.csv", nameless) | each("b/{}.csv", nameless)))
-    assert all("may be two people's" in each for each in found.values())
+    assert ["may be two people's" in each for each in found.values()] == [True] * 2
     assert steps(tmp_path, known=PACES) == STEPS
+
+
+def with_id(person, inside):
+    return HEADER + "".join(lines(inside, 3, PACES[person]))
+
+
+LISTED = {
+    "the device's own ID inside": each("{}/steps.csv", lambda person: with_id(person, "1")),
+    "visits of a brand": each("{}/a/export.xml", apple) | each("{}/b/export.xml", apple),
+    "a file named like another": each("{}/P1 copy.csv", nameless),
+    "two arms": {
+        "a/P1/export.xml": apple("P1"),
+        "a/P2/x.csv": nameless("P2"),
+        "b/P10.xml": apple("P10"),
+    },
+    "an archive of both kinds": {
+        "all.zip": zipped(
+            {"P1/export.xml": apple("P1"), "P2/export.xml": apple("P2"), "P10.csv": nameless("P10")}
+        )
+    },
+}
+
+
+@pytest.mark.parametrize("name", LISTED)
+def test_a_listed_folder_outranks_what_is_in_it(steps, tmp_path, name):
+    assert steps(laid_out(tmp_path, LISTED[name]), known=PACES) == STEPS
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"data/ann.csv": nameless("P1"), "data/bob.csv": nameless("P2")},
+        {"a/steps.csv": with_id("P1", "1"), "b/steps.csv": with_id("P2", "1")},
+        each("arm1/{}/export.xml", apple) | each("arm2/{}/export.xml", apple),
+    ],
+)
+def test_where_it_is_in_doubt_people_are_not_joined(steps, tmp_path, files):
+    found = steps(laid_out(tmp_path, files))
+    assert found
+    assert all("people's" in each for each in found.values())
+
+
+def test_names_keep_their_dots_and_an_unreadable_participant_is_reported(steps, tmp_path):
+    files = {
+        "A.Smith/a.csv": nameless("P1"),
+        "A.Jones/a.csv": nameless("P2"),
+        "B/a.csv": "x,y\n1,2\n",
+    }
+    found = steps(laid_out(tmp_path, files))
+    assert "no headings" in found.pop("B")
+    assert found == {"A.Smith": STEPS["P1"], "A.Jones": STEPS["P2"]}
+
+
+def test_old_line_ends_are_refused_by_name(steps, write):
+    with pytest.raises(UserError, match=r"data\.csv has an old Mac's line ends"):
+        steps(write(MERGED["plain"].replace("\n", "\r")))
 
 
 def test_a_damaged_archive_fails_only_its_participant(steps, tmp_path):

@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import time, timedelta
 from zoneinfo import ZoneInfo
@@ -13,7 +14,7 @@ from core.errors import FieldError, UserError
 from core.lifelog.diary import DiaryEntry
 from core.lifelog.recording import Total
 from core.prescription.adherence import Ticks, Verdict
-from core.prescription.diary import weekly_credits
+from core.prescription.diary import unseen, weekly_credits
 from core.prescription.encouragement import Achievements, GoalWeek
 from core.progress import silent
 from core.readers.diary import DiaryRow
@@ -26,7 +27,7 @@ from core.workflows.patients import add_patient
 from core.workflows.prescribing import suggestion_for
 from core.workflows.printing import progress_document
 from core.workflows.risk import assess
-from tests.helpers import TODAY, UTC, days_of, pdf_pages, series
+from tests.helpers import TODAY, UTC, answers, days_of, pdf_pages, series
 from tests.plans import ANN, days_ago, sign, tell, wear
 
 
@@ -80,6 +81,18 @@ def test_a_swim_counts_unless_the_device_counted_it():
         0,
         0,
     ]
+
+
+def test_steps_during_gardening_tennis_or_a_pool_class_are_not_counted_again():
+    day = worn_day(110)
+    for activity in ("gardening", "other_exercise", "water_exercise"):
+        assert unseen(
+            [DiaryEntry(TODAY, time(10), "", activity, 30)],
+            (day, day.minutes["steps"] > 0),
+            UTC,
+            Limits(),
+        ) == [0]
+    assert added(day, ("water_exercise", 30, time(15))) == [30]
 
 
 def test_a_daily_total_of_active_minutes_is_not_counted_again():
@@ -166,6 +179,32 @@ def test_a_bad_row_or_another_patients_table_imports_nothing(clinic, write):
     assert not entries(clinic)
 
 
+@pytest.mark.parametrize(
+    ("column", "cells", "taken"),
+    [
+        ("ID", "F1 F2 F2", 1),
+        ("ID", "1 2 3", 3),
+        ("Name", "Ann_Fictitious Bo Bo", 1),
+        ("Name", "Cy Bo Bo", 0),
+    ],
+)
+def test_another_persons_rows_are_never_taken(clinic, write, column, cells, taken):
+    rows = (
+        f"{cell.replace('_', ' ')},2024-05-0{n},Swam\n" for n, cell in enumerate(cells.split(), 1)
+    )
+    with nullcontext() if taken else pytest.raises(UserError, match="several people"):
+        diary.import_diary(clinic, "F1", write(f"{column},date,text\n" + "".join(rows)))
+    assert len(entries(clinic)) == taken
+
+
+def test_the_same_words_with_other_minutes_are_another_session(clinic, write):
+    table = write("date,text,minutes\n2024-05-01,Walked the dog,40\n2024-05-01,Walked the dog,15\n")
+    diary.import_diary(clinic, "F1", table)
+    diary.confirm_entry(clinic, "F1", entries(clinic)[0], "walking", 35)
+    assert diary.import_diary(clinic, "F1", table).entries == 0
+    assert [each.minutes for each in entries(clinic)] == [35, 15]
+
+
 def test_a_time_with_an_offset_moves_to_the_patients_clock(clinic, write):
     add_patient(clinic, Patient("NY", "America/New_York"))
     diary.import_diary(clinic, "NY", write("date,text\n2024-05-02T01:30:00Z,Swam\n"))
@@ -197,12 +236,13 @@ def test_adherence_counts_the_diary_once(clinic):
     ]
 
 
-def test_exercise_above_the_ceiling_earns_nothing(clinic):
-    sign(clinic, 14, conditions={"hypertension"})
-    wrote(clinic, 13, "walking", 400)
-    wrote(clinic, 6, "rope_skipping", 400)
+def test_exercise_above_the_ceiling_or_far_over_the_goal_earns_nothing(clinic):
+    sign(clinic, 21, conditions={"hypertension"})
+    wrote(clinic, 20, "walking", 100)
+    wrote(clinic, 13, "rope_skipping", 100)
+    wrote(clinic, 6, "walking", 400)
     found = achievements(clinic, review(clinic, "F1"))
-    assert [week.points for week in found.weeks[:2]] == [100, 0]
+    assert [week.points for week in found.weeks[:3]] == [100, 0, 0]
     assert (found.streak, found.milestones) == (0, ["First week kept"])
 
 
@@ -226,7 +266,7 @@ def test_the_progress_sheet_is_safe_to_share(clinic):
     access.change_settings(clinic, {"keep_places": True})
     sign(clinic, 14, conditions={"hypertension"})
     row = DiaryRow("Swam for my blood pressure", days_ago(13), None, "Elm Street", label="swimming")
-    diary.add_entry(clinic, "F1", replace(row, minutes=200))
+    diary.add_entry(clinic, "F1", replace(row, minutes=100))
     (sheet,) = pdf_pages(progress_document(clinic, "F1").pdf)
     assert all(words in sheet for words in ("Ann Fictitious", "100 points", "swimming", "goal:"))
     assert not any(
@@ -240,6 +280,8 @@ def test_the_progress_sheet_is_safe_to_share(clinic):
 
 def test_a_child_has_the_hour_a_day_and_no_adult_model(clinic):
     tell(clinic, age=15)
+    assert not achievements(clinic, review(clinic, "F1")).goal  # nothing else was asked
+    tell(clinic, **answers(age=15))
     monday = 7 + days_ago(0).weekday()
     for day in range(7):
         wrote(clinic, monday - day, "running", 60)
@@ -247,5 +289,7 @@ def test_a_child_has_the_hour_a_day_and_no_adult_model(clinic):
     assert [(week.active_minutes, week.target.minutes) for week in of.weeks] == [(420, 420)]
     assert (achievements(clinic, of).points, suggestion_for(clinic, of).draft) == (100, None)
     assert "adults" in assess(clinic, "F1").risk.why
-    tell(clinic, symptoms={"dizziness"})
-    assert not achievements(clinic, review(clinic, "F1")).goal
+    for finding in ({"conditions": {"heart_failure"}}, {"symptoms": {"dizziness"}}):
+        tell(clinic, **answers(age=15, **finding))
+        found = achievements(clinic, review(clinic, "F1"))
+        assert (found.goal, found.points) == ("", 0)

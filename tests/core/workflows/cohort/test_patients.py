@@ -7,11 +7,13 @@ from core.cohort.statistics import included_against_excluded
 from core.demo.lifelogs import Habits, generate
 from core.errors import UserError
 from core.lifelog.recording import Signal
+from core.prescription.adherence import Ticks
 from core.progress import silent
 from core.workflows import access, printing
 from core.workflows.auditing import audit_trail
 from core.workflows.cohort import groups
 from core.workflows.cohort.members import Scope, members_of, scopes
+from core.workflows.follow_up import record_diary
 from core.workflows.imports import save_recording
 from core.workflows.patients import add_patient, set_archived
 from core.workflows.risk import assess
@@ -101,8 +103,12 @@ def test_a_class_is_printed_in_one_action(clinic):
         add_patient(clinic, replace(ANN, patient_id=patient_id, name=f"{patient_id} Fictitious"))
     for patient_id in ids:
         sign(clinic, 14, patient=patient_id)
-    tell(clinic, patient="F2", symptoms={"chest_discomfort"})
-    wear(clinic, 14, [200] * 7)
+    tell(clinic, 1, patient="F2", symptoms={"chest_discomfort"})
+    wear(clinic, 14, [15] * 7)
+    with pytest.raises(UserError, match="one person's figures"):
+        groups.class_totals(clinic, "Tuesday class", ids, silent)
+    for patient_id in ids[1:]:
+        record_diary(clinic, patient_id, int(patient_id[1]), {1: Ticks(0)})
     groups.add_to_group(clinic, "Tuesday  class", ids[:2])
     assert groups.add_to_group(clinic, "tuesday class", ids[1:]) == "Tuesday class"
     assert len(members_of(clinic, Scope(group="Tuesday class"))) == 3

@@ -95,6 +95,13 @@ def test_a_participant_is_never_taken_for_a_patient_or_another_studys(clinic, da
     assert len(members_of(clinic, Scope("Runners"))) == 5
 
 
+def test_a_refused_row_of_the_table_fails_only_its_participant(clinic, data):
+    (data / "participants.csv").write_text("patient_id,age\nP0,70\nP1,999\n")
+    found = import_study(clinic, data)
+    assert [found[each].result for each in ("P0", "P1", "P2")] == ["imported", "failed", "imported"]
+    assert "P1" not in [each.patient_id for each in list_patients(clinic)]
+
+
 def test_rules_change_one_study_and_its_table(walkers, data):
     import_study(walkers, data, study="Runners")
 
