@@ -152,7 +152,9 @@ def _card(
         + f" Exercise is also unsure if the chance of none is over {MOST_DOUBT}."
         * ours,
         f"The text, a photo's tags, the time{' and the place' if model.uses_place else ''}. The "
-        f"blend weighs a TS-CNN-BiLSTM by {model.blend[0]:.2f} and TF-IDF by {model.blend[1]:.2f}.",
+        f"blend weighs a TS-CNN-BiLSTM by {model.blend[0]:.2f} and TF-IDF by {model.blend[1]:.2f}."
+        + " A third model joins in only for text that reads like a video's caption, so the caption "
+        "scores say little about diary entries." * bool(model.captions),
         data,
         validation + (" This was a quick training, with fewer entries or epochs." * run.quick),
         "Other languages than it was trained on, judging intensity, or finding symptoms and falls. "

@@ -1,4 +1,4 @@
-"""Fits the network by the paper's schedule, and TF-IDF beside it."""
+"""Fits the network by the paper's schedule, and the TF-IDF models beside it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from scipy.sparse import csr_matrix
+from sklearn.svm import LinearSVC
 from torch import Tensor, nn
 
 from core.models.diary.entries import Entry
@@ -14,7 +15,7 @@ from core.models.diary.inputs import POOL, inputs_of
 from core.models.diary.lessons import Lessons
 from core.models.diary.model import softmax
 from core.models.diary.network import Network
-from core.models.diary.terms import BUCKETS, TermModel, terms_of
+from core.models.diary.terms import BUCKETS, STEM_BUCKETS, CaptionModel, TermModel, Terms
 from core.models.diary.words import Vocabulary
 from core.models.run import Run
 
@@ -22,6 +23,7 @@ BATCH, RATE, HALVED_EVERY, PATIENCE = 64, 0.001, 10, 10  # the paper's; the last
 SMOOTHING = 0.02  # some labels are weak, so the network must never be wholly certain
 BLANKED = 0.15  # of times and places in training, since many entries come without
 PENALTY, STEPS = 1e-5, 60  # TF-IDF's
+MARGIN_COST = 0.3  # the caption model's C
 
 
 @dataclass(frozen=True)
@@ -123,24 +125,11 @@ def _weights(network: Network) -> Weights:
 def fit_terms(task: Task, lessons: Lessons, run: Run, start: TermModel | None = None) -> TermModel:
     """Logistic regression. scikit-learn's can only shrink towards zero; this one shrinks towards
     `start`, so that it keeps what it knew. The matrix is sparse, and stays on the CPU."""
-    terms = []
-    for at, entry in enumerate(lessons.entries):
-        if at % 5000 == 0:
-            run.progress(0.2 * at / len(lessons.entries), "TF-IDF")
-        terms.append(terms_of(task.vocabulary.read(entry.text)))
-    buckets = np.concatenate([each[0] for each in terms])
-    counts = np.bincount(buckets, minlength=BUCKETS)
-    size = len(task.classes)
-    start = start or TermModel(
-        (1 - np.log1p(counts) / np.log(3 * len(terms))).clip(0.05).astype(np.float32),
-        np.zeros((BUCKETS, size), np.float32),
-        np.zeros(size, np.float32),
-    )
-    ends = np.cumsum([0, *(len(each[0]) for each in terms)])
-    values = np.concatenate([start.values(each) for each in terms])
-    matrix = csr_matrix((values, buckets, ends), (len(terms), BUCKETS))
+    terms, size = _terms(TermModel, task, lessons.entries, run.part(0, 0.2)), len(task.classes)
+    start = start or TermModel(*_untrained(terms, BUCKETS, size))
+    matrix = _matrix(start, terms)
     known = matrix @ start.weights + start.bias
-    used = np.flatnonzero(counts)
+    used = np.unique(matrix.indices)
     matrix, truth = matrix[:, used], np.eye(size, dtype=np.float32)[task.codes(lessons.entries)]
     change, shift = torch.zeros(len(used), size), torch.zeros(size)
     groups = [{"params": [change], "weight_decay": PENALTY}, {"params": [shift], "lr": 0.03}]
@@ -156,3 +145,39 @@ def fit_terms(task: Task, lessons: Lessons, run: Run, start: TermModel | None = 
     weights = start.weights.copy()
     weights[used] += change.numpy()
     return TermModel(start.rarity, weights, start.bias + shift.numpy())
+
+
+def fit_captions(task: Task, captions: list[Entry], others: list[Entry], run: Run) -> CaptionModel:
+    """Two linear SVMs: one for a caption's class, and one to tell captions from `others`."""
+    terms, count = _terms(CaptionModel, task, captions + others, run), len(captions)
+    model = CaptionModel(*_untrained(terms[:count], STEM_BUCKETS, len(task.classes) + 1))
+    matrix = _matrix(model, terms)
+    svm = LinearSVC(C=MARGIN_COST, dual=True, tol=0.01, random_state=run.seed)
+    svm.fit(matrix, np.arange(len(terms)) < count)
+    model.bias[:] = -1  # the margin of a class that no caption has
+    model.weights[:, -1:], model.bias[-1:] = svm.coef_.T, svm.intercept_
+    svm.set_params(class_weight="balanced").fit(matrix[:count], task.codes(captions))
+    model.weights[:, svm.classes_], model.bias[svm.classes_] = svm.coef_.T, svm.intercept_
+    return model
+
+
+def _terms(kind: type[TermModel], task: Task, entries: list[Entry], run: Run) -> list[Terms]:
+    terms = []
+    for at, entry in enumerate(entries):
+        if at % 5000 == 0:
+            run.progress(at / len(entries), "TF-IDF")
+        terms.append(kind.terms(task.vocabulary.read(entry.text)))
+    return terms
+
+
+def _untrained(terms: list[Terms], buckets: int, size: int) -> list[np.ndarray]:
+    counts = np.bincount(np.concatenate([each[0] for each in terms]), minlength=buckets)
+    rarity = (1 - np.log1p(counts) / np.log(3 * len(terms))).clip(0.05)
+    return [each.astype(np.float32) for each in (rarity, np.zeros((buckets, size)), np.zeros(size))]
+
+
+def _matrix(model: TermModel, terms: list[Terms]) -> csr_matrix:
+    buckets = np.concatenate([each[0] for each in terms])
+    ends = np.cumsum([0, *(len(each[0]) for each in terms)])
+    values = np.concatenate([model.values(each) for each in terms])
+    return csr_matrix((values, buckets, ends), (len(terms), len(model.rarity)))

@@ -12,13 +12,15 @@ from core.models.diary.classes import CLASSES, NOT_EXERCISE, UNSURE
 from core.models.diary.entries import Entry
 from core.models.diary.forward import Weights, network_scores
 from core.models.diary.inputs import inputs_of
-from core.models.diary.terms import TermModel
+from core.models.diary.terms import CaptionModel, TermModel
 from core.models.diary.words import Span, Vocabulary, tokens
 from core.models.trained import Files, Trained
 
 MOST_HIGHLIGHTS = 4
 # Exercise adds to a patient's minutes, so it is unsure if the chance of none is above this.
 MOST_DOUBT = 0.2
+# For a caption, the blend's weight and the caption model's. Cross-validated on training videos.
+BLEND_IN_CAPTION, CAPTION_WEIGHT = 0.5, 3
 _BATCH = 256
 
 
@@ -38,6 +40,7 @@ class DiaryModel:
     terms: TermModel
     blend: tuple[float, float] = (0.5, 0.5)  # of the network's logits and TF-IDF's
     threshold: float = 0.0
+    captions: CaptionModel | None = None
 
     @property
     def uses_place(self) -> bool:
@@ -63,14 +66,17 @@ class DiaryModel:
         return Reading(name if sure else UNSURE, name, confidence)
 
     def chances(self, entries: Sequence[Entry]) -> np.ndarray:
-        return softmax(np.tensordot(self.blend, self.scores(entries), 1))
+        return softmax(self.blended(self.scores(entries)))
+
+    def blended(self, scores: np.ndarray) -> np.ndarray:
+        return np.tensordot((*self.blend, CAPTION_WEIGHT), scores, 1)
 
     def scores(
         self, entries: Sequence[Entry], texts: Sequence[list[str]] | None = None
     ) -> np.ndarray:
-        """Logits as [network or TF-IDF, entry, class]. `texts` stand in for the entries' words."""
+        """Logits as [network, TF-IDF or captions, entry, class]. `texts` replace the words."""
         texts = texts or [self.vocabulary.read(entry.text) for entry in entries]
-        scores = np.zeros((2, len(entries), len(self.classes)))
+        scores = np.zeros((3, len(entries), len(self.classes)))
         order = np.argsort([len(words) for words in texts], kind="stable")
         for start in range(0, len(order), _BATCH):
             rows = order[start : start + _BATCH]
@@ -78,6 +84,12 @@ class DiaryModel:
             inputs = inputs_of([entries[row] for row in rows], words, self.vocabulary)
             scores[0, rows] = network_scores(self.network, self.vocabulary.vectors, inputs)
             scores[1, rows] = self.terms.scores(words)
+            if self.captions:
+                # It knows nothing of "didn't" or "will", so it has no say in a diary entry.
+                margins = self.captions.scores(words)
+                likeness = margins[:, -1:].clip(0, 1)
+                scores[:2, rows] *= 1 - likeness * (1 - BLEND_IN_CAPTION)
+                scores[2, rows] = likeness * margins[:, :-1]
         return scores
 
     def _deciding(self, entry: Entry, best: int) -> tuple[Span, ...]:
@@ -85,7 +97,7 @@ class DiaryModel:
         words, spans = self.vocabulary.read(entry.text), [span for _, span in tokens(entry.text)]
         tried = sorted({word for word in words if word.isalpha()})
         texts = [words, *([word for word in words if word != out] for out in tried)]
-        scores = np.tensordot(self.blend, self.scores([entry] * len(texts), texts), 1)
+        scores = self.blended(self.scores([entry] * len(texts), texts))
         odds = scores[:, best] - np.logaddexp.reduce(np.delete(scores, best, 1), 1)
         falls = odds[0] - odds[1:]
         strongest = np.argsort(-falls)[:MOST_HIGHLIGHTS]
@@ -106,6 +118,8 @@ def loaded(trained: Trained) -> DiaryModel:
 def to_files(model: DiaryModel) -> dict[str, bytes]:
     arrays = {f"network.{name}": each for name, each in model.network.items()}
     arrays |= {f"terms.{name}": each for name, each in vars(model.terms).items()}
+    if model.captions:
+        arrays |= {f"captions.{name}": each for name, each in vars(model.captions).items()}
     settings = {"classes": model.classes, "blend": model.blend, "threshold": model.threshold}
     return {
         "model.json": json.dumps(settings, indent=1).encode(),
@@ -118,7 +132,7 @@ def to_files(model: DiaryModel) -> dict[str, bytes]:
 
 def from_files(files: Files) -> DiaryModel:
     settings = json.loads(files["model.json"])
-    parts: dict[str, dict[str, np.ndarray]] = {"network": {}, "terms": {}}
+    parts: dict[str, dict[str, np.ndarray]] = {"network": {}, "terms": {}, "captions": {}}
     for key, array in safetensors.numpy.load(files["weights.safetensors"]).items():
         part, _, name = key.partition(".")
         parts[part][name] = array.astype(np.float32)
@@ -129,6 +143,7 @@ def from_files(files: Files) -> DiaryModel:
         TermModel(**parts["terms"]),
         tuple(settings["blend"]),
         settings["threshold"],
+        CaptionModel(**parts["captions"]) if parts["captions"] else None,
     )
 
 

@@ -39,7 +39,7 @@ class Answers:
 
     @cached_property
     def chances(self) -> np.ndarray:
-        return softmax(np.tensordot(self.model.blend, self.scores, 1))
+        return softmax(self.model.blended(self.scores))
 
     @cached_property
     def given(self) -> np.ndarray:

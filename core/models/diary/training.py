@@ -8,7 +8,7 @@ from core.models.device import one_thread
 from core.models.diary import cards
 from core.models.diary.classes import CLASSES
 from core.models.diary.entries import Entry
-from core.models.diary.fitting import RATE, Schedule, Task, fit_network, fit_terms
+from core.models.diary.fitting import RATE, Schedule, Task, fit_captions, fit_network, fit_terms
 from core.models.diary.lessons import (
     Lessons,
     Source,
@@ -74,21 +74,23 @@ def _on_public(public: Public, run: Run) -> Made:
     # Once they have set the blend and the threshold, the validation entries are learned too.
     again = Schedule(3, 11_000 // less, RATE / 4)
     everything = lessons(taught + 3 * checked, 18_000, for_network, [])
+    others = lessons(taught + checked, 12_000, Source([], 0), []).entries
     model = replace(
         model,
         network=fit_network(
             task, everything, again, run.part(0.55, 0.62), "Last epochs", (), network
         ),
         terms=fit_terms(
-            task, lessons(taught + checked, 12_000, for_terms, []), run.part(0.62, 0.67)
+            task, lessons(taught + checked, 12_000, for_terms, []), run.part(0.62, 0.66)
         ),
+        captions=fit_captions(task, public.captions, others, run.part(0.66, 0.68)),
     )
     folds = cross_validated(
         task,
         written(test),
         lambda kept, out: lessons_from(*first_person(kept, 3000 // less, run.seed, 1), without=out),
         Schedule(8, 3200 // less),
-        run.part(0.67, 0.93),
+        run.part(0.68, 0.93),
     )
     files = to_files(model)
     card = cards.of_public(from_files(files), public, test, folds, run.part(0.93, 1))

@@ -88,7 +88,7 @@ def cross_validated(
 def calibrated(model: DiaryModel, entries: Sequence[Entry]) -> DiaryModel:
     """Weighs the two models by likelihood, which also calibrates the confidence. The threshold is
     the one that leaves the most right answers over wrong ones."""
-    scores = model.scores(entries)
+    scores = model.scores(entries)[:2]
     truth = np.array([model.classes.index(entry.label) for entry in entries])
 
     def loss(blend: np.ndarray) -> float:

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
@@ -96,6 +97,15 @@ def test_an_answer_does_not_depend_on_its_neighbours_or_the_time():
     assert np.allclose(MODEL.chances(entries), alone, atol=1e-4)
     assert read("golf", when=datetime(2025, 6, 2, 3), place="Pool") == read("golf")
     assert MODEL.read([]) == []
+
+
+def test_the_caption_model_has_a_say_only_in_captions():
+    without = replace(MODEL, captions=None)
+    notes = "Mrs Lee did not go swimming as she had a cold. She stayed in and watched television."
+    entries = [Entry(text) for text in (*DONE, *NOT_DONE, notes, ". ".join(NOT_DONE * 2))]
+    assert np.array_equal(MODEL.chances(entries), without.chances(entries))
+    caption = Entry("A man is seen speaking to the camera. He then pushes a mower across a lawn.")
+    assert MODEL.classes[MODEL.scores([caption])[2].argmax()] == "gardening"
 
 
 def test_numpy_gives_the_networks_own_logits():

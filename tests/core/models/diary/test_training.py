@@ -11,7 +11,7 @@ from core.errors import CancelledError, UserError
 from core.models.diary.classes import CLASSES
 from core.models.diary.composed import composed
 from core.models.diary.entries import Entry
-from core.models.diary.fitting import Schedule, Task, fit_network
+from core.models.diary.fitting import Schedule, Task, fit_captions, fit_network
 from core.models.diary.forward import network_scores
 from core.models.diary.inputs import inputs_of
 from core.models.diary.lessons import HeldOut, Source, english, lessons_from, written
@@ -57,6 +57,16 @@ def test_training_stops_ten_epochs_after_its_best():
     run = Run("cpu", curve=lambda name, epoch, loss: epochs.add(epoch))
     fit_network(task, lessons, Schedule(40, 64), run, "test", [Entry("walk", label="b")])
     assert max(epochs) == 11
+
+
+def test_the_caption_model_learns_classes_and_what_a_caption_is():
+    task = Task(("a", "never", "b", "c"), english())
+    verbs = {"a": "swimming", "b": "dancing", "c": "running"}
+    captions = [Entry(f"A man is seen {verb}", label=label) for label, verb in verbs.items()]
+    model = fit_captions(task, captions * 9, [Entry("I went out today")] * 9, Run("cpu"))
+    margins = model.scores([["man", "is", "seen", "dances"], ["i", "went", "dancing"]])
+    assert margins[0, :-1].argmax() == 2
+    assert margins[0, -1] > 0 > margins[1, -1]
 
 
 def test_a_test_entry_is_never_learned():
