@@ -159,7 +159,7 @@ class Entrance(QWidget):
 
         self._ask(
             "Restore a backup",
-            {"user": ("User name", user), "password": ("Password then, or recovery key", password)},
+            {"user": ("User name", user), "password": ("Password or recovery key", password)},
             "Restore",
             restore,
             button("Back", self.start),

@@ -4,19 +4,37 @@ import shutil
 from datetime import date
 from pathlib import Path
 
+import pytest
+
+from core import VERSION
+from core.progress import silent
+from core.store import diary
 from core.workflows import access, prescribing, printing
 from core.workflows.activity import recompute
 from core.workflows.assessment import review
+from core.workflows.auditing import verify_audit
+from core.workflows.cohort.members import Scope, members_of
 from core.workflows.follow_up import follow_up
+from core.workflows.lab.activation import shelf
+from core.workflows.lab.kinds import KINDS
 from core.workflows.risk import assess
+from core.workflows.roles import roles_held
 from tests.helpers import PASSWORD, pdf_pages
 
 CLINICS = Path(__file__).parent / "clinics"
 
 
-def test_0_1_0(tmp_path):
-    folder = shutil.copytree(CLINICS / "0.1.0", tmp_path / "clinic")
-    clinic = access.sign_in(folder, "ana", PASSWORD)
+def opened(version, tmp_path, user="ana"):
+    return access.sign_in(shutil.copytree(CLINICS / version, tmp_path / user), user, PASSWORD)
+
+
+def test_this_release_has_its_clinic():
+    assert (CLINICS / VERSION).is_dir()
+
+
+@pytest.mark.parametrize("version", sorted(each.name for each in CLINICS.iterdir()))
+def test_what_every_version_held(version, tmp_path):
+    clinic = opened(version, tmp_path)
     patient = review(clinic, "F1").patient
     with clinic.changing() as change:
         recompute(change, patient)
@@ -31,5 +49,21 @@ def test_0_1_0(tmp_path):
     assert list(prescribing.templates(clinic)) == ["Starter"]
     assert assess(clinic, "F1").last_review.note == "Seen"
     assert (
-        access.recover(folder, "ana", "GVB4-5PKQ-NEJ5-3TFS-TTP5-STIG-S5Q3-XKY6", PASSWORD) == clinic
+        access.recover(clinic.folder, "ana", "GVB4-5PKQ-NEJ5-3TFS-TTP5-STIG-S5Q3-XKY6", PASSWORD)
+        == clinic
     )
+    assert verify_audit(clinic).fault == ""
+
+
+def test_what_0_2_0_added(tmp_path):
+    clinic, researcher = opened("0.2.0", tmp_path), opened("0.2.0", tmp_path, "bo")
+    with clinic.reading() as db:
+        (entry,) = diary.of_patient(db, "F1")
+    assert (entry.activity, entry.minutes, entry.unsure) == ("swimming", 25, False)
+    (member,) = members_of(clinic, Scope(group="Tuesday class"), silent)
+    assert (member.patient_id, access.settings_of(clinic).idle_minutes) == ("F1", 5)
+    assert shelf(clinic, KINDS["dose"]).uses[0].model.version == "618861e190e0"
+    assert roles_held(researcher) == ["researcher"]
+    (walker,) = members_of(researcher, Scope("Walkers"), silent)
+    assert (walker.patient_id, walker.as_of) == ("P955AE30E611F", "2023-11-26")
+    assert (walker.valid_days, walker.measures["steps"]) == (5, 1440)

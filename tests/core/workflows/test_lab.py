@@ -150,6 +150,7 @@ def test_activation_needs_the_role_and_a_comparison_with_what_it_replaces(clinic
         with pytest.raises(UserError, match="You need the"):
             activation.activate(clinic, first, use)
     activation.activate(clinic, first, stale)
+    set_roles(clinic, "administrator", "clinician")
     assert review(clinic, "P").risk_model == first  # a study follows the clinic
     with pytest.raises(UserError, match="just been changed"):
         activation.activate(clinic, blind, stale)
