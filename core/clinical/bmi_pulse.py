@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from core.clinical.chart import Chart
+from core.clinical.holds import ADULT_AGE
 
 UNDERWEIGHT = 18.5
 
@@ -31,4 +32,4 @@ def bmi_pulse_class(bmi: float, pulse: float, thresholds: Thresholds = PAPER) ->
 
 def bmi_pulse_class_of(chart: Chart) -> str | None:
     bmi, pulse = chart.bmi, chart.number("resting_hr")
-    return bmi_pulse_class(bmi, pulse) if bmi and pulse and (chart.age or 0) >= 18 else None
+    return bmi_pulse_class(bmi, pulse) if bmi and pulse and (chart.age or 0) >= ADULT_AGE else None

@@ -5,6 +5,7 @@ from datetime import date
 
 from core.clinical import mobility, vocabulary
 from core.clinical.chart import Chart
+from core.clinical.holds import ADULT_AGE
 
 MEASURED = "measured"
 _HEART_OR_LUNG = ("copd", "coronary_disease", "heart_attack", "angina")
@@ -29,7 +30,9 @@ def vo2max(chart: Chart) -> Vo2max | None:
 
 def from_walk(chart: Chart, metres: float, on: date) -> Vo2max | None:
     age, bmi, female = chart.age, chart.bmi, chart.patient.sex == "female"
-    if age is None or age < 18 or chart.patient.sex is None or "conditions" not in chart.answers:
+    if age is None or age < ADULT_AGE:
+        return None
+    if chart.patient.sex is None or "conditions" not in chart.answers:
         return None
     if chart.has("heart_failure"):
         return Vo2max(3.98 + 0.03 * metres, "Cahalin 1996, for heart failure", 2.83, on)

@@ -15,6 +15,7 @@ class Level(IntEnum):
         return self.name.replace("_", " ").capitalize()
 
 
+LEVEL_LABELS = [level.label for level in Level]
 # Darker is more active, so the order survives colour blindness and a black-and-white printer.
 LEVEL_COLOURS = ("#F1F2F4", "#F6E3A1", "#6CC3B0", "#2479B5", "#14215E")
 SLEEP_COLOUR = "#C9BFE3"

@@ -12,7 +12,7 @@ from core.clinical.intensity import BANDS, VIGOROUS_TRAINING
 from core.clinical.screening import Screening
 from core.clinical.zones import Target
 from core.errors import UserError
-from core.models.dose.model import expected_gain
+from core.models.dose.gain import expected_gain
 from core.prescription.checks import malformed, unsafe
 from core.prescription.draft import Dose, Draft
 from core.prescription.suggestion import Suggestion

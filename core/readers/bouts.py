@@ -15,7 +15,7 @@ from core.models.energy.bouts import INPUTS, check_bout, possible
 from core.readers.files import find_files
 from core.readers.hints import NO_HINTS, heading_key
 from core.readers.numbers import is_blank, is_footer, read_id, read_numbers
-from core.readers.table import Table, UnrecognisedError, read_table
+from core.readers.table import Table, UnrecognisedError, only_file, read_table
 
 # Each column's heading in Kaggle's files, and then others.
 HEADINGS = {
@@ -93,10 +93,8 @@ class BoutTable:
 
 def read_bouts(path: Path) -> BoutTable:
     with find_files([path]) as files:
-        if len(files) != 1:
-            raise UserError(f"{path.name} is not a single table. Choose a CSV file or a workbook.")
         try:
-            table = read_table(files[0], _columns, NO_HINTS)
+            table = read_table(only_file(path, files), _columns, NO_HINTS)
         except UnrecognisedError as error:
             usual = ", ".join(HEADINGS[role][0] for role in INPUTS)
             raise UserError(f"{error} A table of bouts has the headings {usual}.") from error

@@ -8,16 +8,15 @@ from datetime import UTC, date, datetime, time, timedelta, timezone
 from pathlib import Path
 from typing import Any, TypeVar
 
-from core.errors import UnknownHeadingsError, UserError
-from core.models.diary.duration import DAY, minutes_in
+from core.errors import UserError
+from core.lifelog.clock import DAY
+from core.models.diary.duration import minutes_in
 from core.readers.dates import NO_OFFSET, read_times
-from core.readers.files import find_files
 from core.readers.hints import NO_HINTS, Hints
 from core.readers.layout import ID_HEADINGS, first_of
 from core.readers.numbers import is_blank, read_id
-from core.readers.table import HeaderTest, Table, UnrecognisedError, read_table
+from core.readers.table import HeaderTest, Table, read_list
 
-MOST_ROWS = 200_000
 # The first heading that a table has is taken, so `activity` is the text only if nothing else is.
 _HEADINGS = {
     "text": (
@@ -130,19 +129,7 @@ def _rows(table: Table, hints: Hints) -> list[DiaryRow]:
 
 
 def _table(path: Path, test: HeaderTest, hints: Hints) -> Table:
-    with find_files([path], hints.password) as files:
-        if len(files) != 1:
-            raise UserError(f"{path.name} is not a single table. Choose a CSV file or a workbook.")
-        try:
-            table = read_table(files[0], test, hints)
-        except UnrecognisedError as error:
-            message = f"{error} A diary needs a column headed “text”."
-            raise (
-                UnknownHeadingsError(message, error.top) if error.top else UserError(message)
-            ) from error
-    if len(table) > MOST_ROWS:
-        raise UserError(f"{table.name} has over {MOST_ROWS:,} rows. Split it.")
-    return table
+    return read_list(path, test, hints, "A diary needs a column headed “text”.")
 
 
 def _columns(keys: list[str]) -> dict[int, str]:

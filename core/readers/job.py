@@ -24,7 +24,7 @@ from core.readers import intervals
 from core.readers.files import ExportFile
 from core.readers.hints import NO_HINTS, Hints
 from core.readers.report import FileReport, Outcome, Owner
-from core.readers.samples import EARLIEST, LARGEST_TOTAL, LONGEST_DAY, POSSIBLE
+from core.readers.samples import EARLIEST, LARGEST_TOTAL, LONGEST_DAY, POSSIBLE, plausible
 
 EXACT_SECONDS = 90  # a record this short is as good as a minute
 _MALFORMED = (
@@ -142,12 +142,7 @@ class Job:
         self, signal: Signal, start: np.ndarray, value: np.ndarray, length: np.ndarray
     ) -> np.ndarray:
         given = ~np.isnan(value) & ((value != 0) | (signal is not Signal.HEART_RATE))
-        timely = (
-            (start >= EARLIEST)
-            & (start < time.time() + 2 * 86400)
-            & (length >= 0)
-            & (length <= LONGEST_DAY * 60)
-        )
+        timely = plausible(start) & (length >= 0) & (length <= LONGEST_DAY * 60)
         low, high = POSSIBLE[signal]
         possible = (value >= low) & (
             value <= high * (np.maximum(length / 60, 1) if signal.adds_up else 1)

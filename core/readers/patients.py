@@ -12,13 +12,11 @@ from core.clinical.fields import FIELDS, SEXES, Field, Kind, Unit
 from core.clinical.vocabulary import SYNONYMS
 from core.errors import UnknownHeadingsError, UserError
 from core.readers.dates import parse_date, settle_order, without_clock
-from core.readers.files import find_files
 from core.readers.hints import NO_HINTS, DateOrder, Hints, heading_key
 from core.readers.layout import ID_HEADINGS
 from core.readers.numbers import is_blank, is_footer, read_id, read_numbers
-from core.readers.table import Column, Table, UnrecognisedError, read_table
+from core.readers.table import Column, Table, read_list
 
-MOST_ROWS = 200_000
 _COLUMNS = FIELDS | {
     each.name: each
     for each in (
@@ -92,18 +90,7 @@ COLUMN_CHOICES = {
 
 
 def read_patients(path: Path, hints: Hints = NO_HINTS) -> PatientTable:
-    with find_files([path], hints.password) as files:
-        if len(files) != 1:
-            raise UserError(f"{path.name} is not a single table. Choose a CSV file or a workbook.")
-        try:
-            table = read_table(files[0], _columns, hints)
-        except UnrecognisedError as error:
-            message = f"{error} A patient table needs a patient_id column."
-            raise (
-                UnknownHeadingsError(message, error.top) if error.top else UserError(message)
-            ) from error
-    if len(table) > MOST_ROWS:
-        raise UserError(f"{table.name} has over {MOST_ROWS:,} rows. Split it.")
+    table = read_list(path, _columns, hints, "A patient table needs a patient_id column.")
     dates = [column for name, column in table.columns.items() if _COLUMNS[name].kind is Kind.DATE]
     order = settle_order(
         table.name, (t for each in dates for t in each.texts.to_pylist()), hints.order

@@ -41,6 +41,11 @@ FEW_ROWS, SMALL_SHARE = 2, 0.02
 _AS_TOTAL = {Signal.STEPS: Total.STEPS, Signal.KCAL: Total.KCAL}
 
 
+def plausible(seconds: np.ndarray) -> np.ndarray:
+    """Which times a wearable could have written: from 1990 to two days ahead."""
+    return (seconds >= EARLIEST) & (seconds < time.time() + 2 * 86400)
+
+
 @dataclass
 class Samples:
     recordings: dict[str, Recording] = field(default_factory=dict)  # "" if no one is named
@@ -79,9 +84,7 @@ class _Sheet:
         if layout.machine_written and ends_blank and not table.ends_cleanly:
             raise UserError(f"{table.place(len(table) - 1)} is cut off. Export or copy it again.")
 
-        self.usable = (
-            times.possible & (times.seconds >= EARLIEST) & (times.seconds < time.time() + 2 * 86400)
-        )
+        self.usable = times.possible & plausible(times.seconds)
         undated = [~np.isnan(column[~times.present]) for column in self.values.values()]
         self.set_aside = Counter(
             {

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 from itertools import chain, islice
+from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
@@ -14,14 +15,15 @@ import pyarrow as pa
 import pyarrow.csv
 from numpy.typing import NDArray
 
-from core.errors import UserError
-from core.readers.files import LARGEST_FILE, ExportFile
+from core.errors import UnknownHeadingsError, UserError
+from core.readers.files import LARGEST_FILE, ExportFile, find_files
 from core.readers.hints import Hints
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 HEADER_SEARCH_ROWS = 50
 PREVIEW_ROWS = 4
+LONGEST_LIST = 200_000  # rows
 LONGEST_LINE = 100_000
 _CHUNK = 4 << 20
 _WORD = re.compile(r"[^\W\d_]{2}")
@@ -99,6 +101,27 @@ def read_table(
             raise UnrecognisedError(f"{file.name} is not a UTF-8 table. Save it as “CSV UTF-8”.")
     with file.open() as stream:
         return _read_text(file.name, io.TextIOWrapper(stream, "utf-8-sig"), test, hints, advance)
+
+
+def read_list(path: Path, test: HeaderTest, hints: Hints, needs: str) -> Table:
+    """A table that people keep, such as of patients. `needs` tells them its required headings."""
+    with find_files([path], hints.password) as files:
+        try:
+            table = read_table(only_file(path, files), test, hints)
+        except UnrecognisedError as error:
+            message = f"{error} {needs}"
+            raise (
+                UnknownHeadingsError(message, error.top) if error.top else UserError(message)
+            ) from error
+    if len(table) > LONGEST_LIST:
+        raise UserError(f"{table.name} has over {LONGEST_LIST:,} rows. Split it.")
+    return table
+
+
+def only_file(path: Path, files: Sequence[ExportFile]) -> ExportFile:
+    if len(files) != 1:
+        raise UserError(f"{path.name} is not a single table. Choose a CSV file or a workbook.")
+    return files[0]
 
 
 def _read_text(

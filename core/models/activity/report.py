@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.lifelog.levels import Level
+from core.lifelog.levels import LEVEL_LABELS
 from core.lifelog.rules import EPOCH_MINUTES
 from core.models.activity import model
 from core.models.activity.cohort import FITABASE_CREDIT, Wearer
@@ -23,7 +23,6 @@ OURS, CUT_POINTS, PAPERS_WAY = "StrideRx's boosted trees", "Step cut-points", "L
 STEP_CUTS = (160, 800, 1350)  # in 15 minutes; tuned by others on the Fitabase cohort
 OLDER = 60
 EXPLAINED = 1000
-_LEVELS = [level.label for level in Level]
 _HEADLINE = ("Macro-F1", "G-mean")
 
 
@@ -49,7 +48,7 @@ def activity_card(
     results = [
         classes.leaderboard(f"Worn epochs of {people} not trained on, levels 1-4", truth, guesses),
         _by_source(data, figures, cut_figures),
-        classes.class_table("By level", truth, guess, _LEVELS[1:]),
+        classes.class_table("By level", truth, guess, LEVEL_LABELS[1:]),
         classes.subgroup_table("Subgroups", truth, guess, _subgroups(wearers, data)),
     ]
     if len(seeds) > 1:
@@ -81,7 +80,7 @@ def activity_card(
         results=results,
         figures=figures | {f"{name} of cut-points": each for name, each in cut_figures.items()},
         plots=[
-            classes.confusion_plot("Confusion matrix", truth, guess, _LEVELS[1:]),
+            classes.confusion_plot("Confusion matrix", truth, guess, LEVEL_LABELS[1:]),
             classes.calibration_plot("Calibration", truth, {OURS: held.chances[own]}),
             classes.importance_plot(
                 "SHAP importance",

@@ -18,8 +18,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
+from core.lifelog.levels import Level
 from core.models.activity_paper.effort import EVERY, FOLDS, Effort, at_most, patiently
-from core.models.activity_paper.epochs import LEVELS
 from core.models.activity_paper.people import folds
 from core.models.run import Run
 
@@ -109,7 +109,7 @@ class Bench:
             settings["n_estimators"] = min(settings["n_estimators"], self.effort.trees)
         if algorithm.make is None:
             rounds = settings.pop("n_estimators")
-            settings |= {"objective": "multi:softprob", "num_class": len(LEVELS), "nthread": 1}
+            settings |= {"objective": "multi:softprob", "num_class": len(Level), "nthread": 1}
             settings |= {"seed": seed, "device": self.device}
             return xgboost.train(settings, xgboost.DMatrix(inputs, level, nthread=1), rounds)
         # A fold may hold one level only, which some of these refuse.
@@ -169,4 +169,4 @@ def votes(chances: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
 
 
 def certain(levels: np.ndarray) -> np.ndarray:
-    return np.eye(len(LEVELS), dtype=np.float32)[levels]
+    return np.eye(len(Level), dtype=np.float32)[levels]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.lifelog.levels import Level
-from core.models.activity_paper.epochs import LEVELS, STEPS, Epochs
+from core.models.activity_paper.epochs import STEPS, Epochs
 
 CUT_POINTS = "Step cut-points"
 GRID = np.arange(0, 3001, 20)
@@ -17,7 +17,7 @@ def by_cut_points(epochs: Epochs, training: np.ndarray, tested: np.ndarray) -> n
     below = np.array(
         [
             np.searchsorted(np.sort(steps[worn[epochs.level[worn] == level]]), edges)
-            for level in range(1, len(LEVELS))
+            for level in range(1, len(Level))
         ]
     )
     # f1[level, low, high]: that level's F1, were it given to the steps between those two edges.

@@ -29,7 +29,6 @@ FACTS = {"age": "Age", "male": "Male", **CLINICAL}
 TEMPORAL = ("Hour", "Minute", "Time of day", "Day of week", "Weekend")
 FEATURES = (HEART_RATE, STEPS, CALORIES, *TEMPORAL, *FACTS.values())
 TIMES_OF_DAY = ("Night", "Morning", "Afternoon", "Evening")  # six hours each, from midnight
-LEVELS = [level.label for level in Level]
 UNUSED = -1
 LEAST_PEOPLE = FOLDS + 1
 # Our conventions. Of a person's epochs with steps, the share that must have a heart rate for the

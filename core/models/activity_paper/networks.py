@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from core.models.activity_paper.epochs import LEVELS
+from core.lifelog.levels import Level
 from core.models.run import Run
 
 WINDOW = 24
@@ -70,7 +70,7 @@ def build(name: str, features: int) -> nn.Module:
         layers = nn.Linear(before, after), nn.BatchNorm1d(after), nn.GELU(), nn.Dropout(dropout)
         network.append(nn.Sequential(*layers))
         before = after
-    return network.append(nn.Linear(before, len(LEVELS)))
+    return network.append(nn.Linear(before, len(Level)))
 
 
 class Windows:

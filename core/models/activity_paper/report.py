@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 from sklearn.metrics import f1_score
 
+from core.lifelog.levels import LEVEL_LABELS
 from core.models.activity_paper.classical import SOFT_VOTING, XGBOOST
 from core.models.activity_paper.comparison import ABLATED, Comparison, Trial
 from core.models.activity_paper.cut_points import CUT_POINTS, by_cut_points
 from core.models.activity_paper.effort import FOLDS
-from core.models.activity_paper.epochs import CLINICAL, LEVELS, TIMES_OF_DAY, UNUSED, Epochs
+from core.models.activity_paper.epochs import CLINICAL, TIMES_OF_DAY, UNUSED, Epochs
 from core.models.activity_paper.people import well_worn
 from core.models.card import Plot, Result
 from core.models.evaluation import classes
@@ -45,7 +46,7 @@ def tables(
         classes.leaderboard(everyone, epochs.level[used], pooled),
         _f1_by_level(truth, {row[0]: guesses[row[0]] for row in board.rows}),
         *(
-            classes.class_table(f"{n} by level", truth, guesses[n], LEVELS)
+            classes.class_table(f"{n} by level", truth, guesses[n], LEVEL_LABELS)
             for n in (XGBOOST, "RNN")
         ),
         classes.subgroup_table(
@@ -69,7 +70,9 @@ def plots(trial: Trial, found: Comparison, variant: str) -> list[Plot]:
         for name, losses in contest.losses.items()
     }
     return [
-        classes.confusion_plot(f"XGBoost, {variant}", truth, contest.guesses[XGBOOST], LEVELS),
+        classes.confusion_plot(
+            f"XGBoost, {variant}", truth, contest.guesses[XGBOOST], LEVEL_LABELS
+        ),
         classes.calibration_plot(f"Calibration, {variant}", truth, chances),
         classes.importance_plot(f"What XGBoost uses, {variant}", found.features, found.shap),
         Plot(f"Learning curves, {variant}", "curves", curves, ["Pass", "Loss on held-out people"]),
@@ -82,7 +85,7 @@ def _f1_by_level(truth: np.ndarray, guesses: Mapping[str, np.ndarray]) -> Result
         [name, *(f"{f1:.3f}" for f1 in f1_score(truth, guess, labels=present, average=None))]
         for name, guess in guesses.items()
     ]
-    return Result("F1 by level", ["Model", *(LEVELS[level] for level in present)], rows)
+    return Result("F1 by level", ["Model", *(LEVEL_LABELS[level] for level in present)], rows)
 
 
 def _settings(found: Comparison) -> Result:

@@ -23,7 +23,6 @@ FEATURES = {
 CLASSES = ("low", "moderate", "high")
 HIGH = CLASSES.index("high")
 WORKOUTS = ("Cardio", "HIIT", "Strength", "Yoga")
-NOISE_EXERCISES = 10
 SURVEY, CALORIES, GYM = "NHANES", "Kaggle calories", "Kaggle gym members"
 AGE_CUTS, AGE_BANDS = (36, 56), ("Ages 18-35", "Ages 36-55", "Ages 56 and over")  # the paper's
 LEAST_PEOPLE = 200

@@ -2,12 +2,12 @@
 
 import re
 
+from core.lifelog.clock import DAY
 from core.models.diary.classes import NOT_EXERCISE
 from core.models.diary.keywords import clauses, done_in, mentioned, not_done
 from core.models.diary.spans import SPAN, with_spans
 
 LONGEST_TEXT = 2000
-DAY = 1440
 # Times that say when, how often or how fast, rather than for how long.
 _NO_LENGTH = re.compile(
     rf"\b(?:every|per|miles|km|within|by|times|once|twice) {SPAN}(?! of| walk)"

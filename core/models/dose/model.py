@@ -7,12 +7,9 @@ from functools import cache
 import numpy as np
 
 from core.errors import UserError
-from core.models.dose.gain import expected_gain
 from core.models.dose.references import SEXES, bmi_reference, vo2max_reference
 from core.models.dose.weights import FILE, Weights
 from core.models.trained import Trained
-
-__all__ = ["DoseModel", "Programme", "Proposal", "encode", "expected_gain", "loaded"]
 
 
 @dataclass(frozen=True)

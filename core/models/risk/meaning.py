@@ -5,12 +5,15 @@ from dataclasses import dataclass, replace
 
 from core.clinical.bmi_pulse import bmi_pulse_class_of
 from core.clinical.chart import Chart
+from core.clinical.holds import ADULT_AGE
+from core.models.risk.inputs import AGE_CAP
 from core.models.risk.model import Risk, Walking, loaded, percent
 from core.models.trees import Contribution
 from core.models.waterfall import Step, waterfall
 
 CHANGEABLE = frozenset({"smoking", "bmi", "resting_hr", "systolic", "steps", "peak_cadence"})
 FIXED, CAN_CHANGE = "Cannot be changed", "Can be changed"
+MOST_FIXED = 5
 _PHRASES = {
     "Male": "being male",
     "Female": "being female",
@@ -50,7 +53,7 @@ def against_peers(risk: Risk, chart: Chart) -> tuple[str, str]:
     times = "Under 0.1" if ratio < 0.1 else f"{ratio:.1f}"
     who = (
         f"{'Women' if chart.patient.sex == 'female' else 'Men'} of "
-        f"{chart.age if (chart.age or 0) < 80 else '80 and over'}"
+        f"{chart.age if (chart.age or 0) < AGE_CAP else f'{AGE_CAP} and over'}"
     )
     return f"{times} times the risk of peers", f"{who} average {percent(risk.peers)}."
 
@@ -59,10 +62,10 @@ def _can_change(factor: Contribution) -> bool:
     return factor.feature in CHANGEABLE and factor.label != "Former smoker"
 
 
-def parts(risk: Risk, most_fixed: int = 5) -> list[Part]:
+def parts(risk: Risk) -> list[Part]:
     """One waterfall in two parts, which ends at the patient's log-odds."""
     fixed = waterfall(
-        risk.baseline, [c for c in risk.contributions if not _can_change(c)], most_fixed
+        risk.baseline, [c for c in risk.contributions if not _can_change(c)], MOST_FIXED
     )
     changeable = [each for each in risk.contributions if _can_change(each)]
     return [
@@ -107,7 +110,7 @@ def what_if(risk: Risk, chart: Chart, steps: float | None, smoking: str) -> str:
 
 def papers_class(chart: Chart) -> str:
     bmi, pulse = chart.bmi, chart.number("resting_hr")
-    if bmi is None or pulse is None or (chart.age or 0) < 18:
+    if bmi is None or pulse is None or (chart.age or 0) < ADULT_AGE:
         return ""
     found = bmi_pulse_class_of(chart) or "none, as underweight is outside the rule"
     return f"BMI and pulse class: {found}. That published rule does not predict death."

@@ -1,7 +1,6 @@
 """ActiGraph's .agd and ActiLife's epoch CSV: steps, and wear and level from the counts."""
 
 import re
-import time
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from core.readers.devices._actigraph_agd import MAGIC, read_agd
 from core.readers.devices._actigraph_csv import read_csv
 from core.readers.files import ExportFile
 from core.readers.job import Job
-from core.readers.samples import EARLIEST
+from core.readers.samples import plausible
 
 NAME = "ActiGraph"
 # At the wrist or ankle, the hip's cuts would turn light activity into vigorous.
@@ -54,7 +53,7 @@ def _add(epochs: Epochs, job: Job) -> None:
         raise ValueError("No epoch length.")
     starts, rows = np.unique(epochs.starts, return_index=True)
     job.set_aside("repeated", len(epochs.starts) - len(rows))
-    dated = (starts >= EARLIEST) & (starts < time.time() + 2 * 86400)
+    dated = plausible(starts)
     job.set_aside("with an impossible date", int((~dated).sum()))
     starts, counts, steps = starts[dated], epochs.counts[rows[dated]], epochs.steps[rows[dated]]
     if not len(starts):

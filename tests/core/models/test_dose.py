@@ -13,7 +13,8 @@ from core.errors import CancelledError, UserError
 from core.models import trained
 from core.models.card import card_to_json
 from core.models.dose import arms, network
-from core.models.dose.model import DoseModel, Programme, expected_gain, loaded
+from core.models.dose.gain import expected_gain
+from core.models.dose.model import DoseModel, Programme, loaded
 from core.models.dose.people import People
 from core.models.dose.scores import score
 from core.models.dose.simulation import MOST_PER_ARM, simulate
