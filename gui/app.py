@@ -17,6 +17,7 @@ def run(folder: Path, demo: bool) -> None:
     # Qt's file dialog would note each folder that was visited, and those are named after patients.
     QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, os.devnull)
     app = QApplication(["StrideRx"])
+    app.setDesktopFileName("striderx")  # Wayland finds the icon by it
     theme.apply(app)
     tasks.collect_garbage_here(app)
     window = Window(folder)

@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QCloseEvent
+from PySide6.QtGui import QCloseEvent, QIcon
 from PySide6.QtWidgets import QMainWindow
 
 from core.progress import Progress
@@ -13,6 +13,7 @@ from core.workflows.start import local_timezone
 from gui import tasks
 from gui.pages.entrance import Entrance
 from gui.widgets.basics import ask
+from resources import ICON
 
 if TYPE_CHECKING:
     from core.store.clinic import Clinic
@@ -28,6 +29,7 @@ class Window(QMainWindow):
         self.workspace: Workspace | None = None
         self._demo: TemporaryDirectory[str] | None = None
         self.setWindowTitle("StrideRx")
+        self.setWindowIcon(QIcon(str(ICON)))
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)) - QSize(0, 30))
         self.show_entrance()
 

@@ -7,7 +7,17 @@ from typing import Any
 import click
 
 from core import VERSION
-from core.cli import clinical, cohort, diary, energy, records, research, safekeeping, session
+from core.cli import (
+    clinical,
+    cohort,
+    desktop,
+    diary,
+    energy,
+    records,
+    research,
+    safekeeping,
+    session,
+)
 from core.errors import AmbiguousDatesError, PasswordNeededError, UnknownHeadingsError, UserError
 
 # Given a clinic's folder and whether to start in the demo, runs the window until it closes.
@@ -55,15 +65,8 @@ def demo(open_window: OpenWindow) -> None:
 
 for _command in (
     *(records.init, records.patients, records.import_wearables, records.export),
-    *(
-        clinical.assess,
-        clinical.prescribe,
-        diary.diary,
-        energy.energy,
-        research.train,
-        cohort.cohort,
-        safekeeping.backup,
-        safekeeping.restore,
-    ),
+    *(clinical.assess, clinical.prescribe, diary.diary, energy.energy),
+    *(research.train, cohort.cohort),
+    *(safekeeping.backup, safekeeping.restore, desktop.add_to_menu),
 ):
     striderx.add_command(_command)

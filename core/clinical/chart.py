@@ -120,6 +120,12 @@ class Chart:
             return weight / (height / 100) ** 2
         return stated
 
+    @property
+    def glucose(self) -> float | None:
+        """To the tenth of a mmol/L in which limits are stated, so that 250 mg/dL is 13.9."""
+        given = self.number("glucose_mmol_l")
+        return given and round(given, 1)
+
     def missing(self, fields: Iterable[str]) -> list[str]:
         """The labels of those fields that have no answer."""
         derived = {"age": self.age, "bmi": self.bmi, "sex": self.patient.sex}
@@ -172,7 +178,7 @@ def check_answers(
     answers: Mapping[str, Answer | None], measured_on: date, today: date, us_units: bool = False
 ) -> None:
     if not date(1900, 1, 1) <= measured_on <= today:
-        raise FieldError("measured_on", "The date of the assessment must not be in the future.")
+        raise FieldError("measured_on", "The date of the assessment must be from 1900 to today.")
     for field, answer in answers.items():
         if answer is not None:
             FIELDS[field].check(answer, today, us_units)

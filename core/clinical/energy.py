@@ -6,12 +6,13 @@ own. Both become an oxygen cost first, so that the two bases never meet.
 
 from dataclasses import dataclass
 
+from core.clinical.holds import ADULT_AGE
 from core.clinical.intensity import Intensity
 from core.errors import FieldError
 
 MET, MET_60 = 3.5, 2.7  # mL of oxygen for each kg and minute
 KCAL_PER_ML = 1 / 200
-ADULT, OLDER = 18, 60  # years
+OLDER = 60  # years
 SEDENTARY, MODERATE, VIGOROUS = 1.5, 3.0, 6.0  # standard METs: PMC8321902, table 1
 
 
@@ -61,8 +62,10 @@ ACTIVITIES = {
 
 
 def _older_entry(activity: str, age: float) -> Entry | None:
-    if age < ADULT:
-        raise FieldError("age", f"Adult METs do not hold under {ADULT}, so there is no estimate.")
+    if age < ADULT_AGE:
+        raise FieldError(
+            "age", f"Adult METs do not hold under {ADULT_AGE}, so there is no estimate."
+        )
     return ACTIVITIES[activity].older if age >= OLDER else None
 
 

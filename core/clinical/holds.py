@@ -10,6 +10,7 @@ from core.clinical.sources import Reason
 
 ADULT_AGE = 18
 HEART_FAILURE_EVENT_DAYS = 21
+HEART_FAILURE_PULSE = 100
 LOW_GLUCOSE, KETONE_GLUCOSE = 3.9, 13.9  # mmol/L
 
 
@@ -65,13 +66,13 @@ def _resting_values(chart: Chart, limits: Limits) -> Iterator[Reason]:
             f"{field.label} of {field.describe(value)} is {breach}. Review it, then measure again."
         )
         yield Reason(text, sources.CLINIC_SETTING)
-    glucose = chart.number("glucose_mmol_l")
+    glucose = chart.glucose
     if glucose is not None and glucose < LOW_GLUCOSE:
         text = "Glucose is below 3.9 mmol/L (70 mg/dL). Treat with 15 g and retest in 15 minutes."
         yield Reason(text, sources.CONVENTION)
     if glucose is not None and glucose >= KETONE_GLUCOSE:
         text = "Glucose is 13.9 mmol/L (250 mg/dL) or more. Test ketones, and measure again."
         yield Reason(text, sources.ADA)
-    if chart.has("heart_failure") and chart.number("resting_hr") == 100:
-        text = "With heart failure, a resting pulse of 100 bpm needs review first."
+    if chart.has("heart_failure") and (chart.number("resting_hr") or 0) >= HEART_FAILURE_PULSE:
+        text = f"With heart failure, a pulse of {HEART_FAILURE_PULSE} bpm or more needs review."
         yield Reason(text, sources.HEART_FAILURE)

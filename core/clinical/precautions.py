@@ -67,9 +67,7 @@ def _raised_pressure(chart: Chart, limits: Limits) -> bool:
 
 
 def _glucose_below(mmol_l: float, medicine: str) -> Applies:
-    return lambda chart, limits: (
-        chart.has(medicine) and (chart.number("glucose_mmol_l") or mmol_l) < mmol_l
-    )
+    return lambda chart, limits: chart.has(medicine) and (chart.glucose or mmol_l) < mmol_l
 
 
 MODERATE, LIGHT = Intensity.MODERATE, Intensity.LIGHT

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from core.clinical import energy
+from core.clinical.holds import ADULT_AGE
 from core.clinical.intensity import Intensity
 from core.clinical.limits import Limits
 from core.lifelog.daylog import DayLog
@@ -38,7 +39,7 @@ def intensity_of(entry: DiaryEntry, age: int | None) -> Intensity | None:
     There is none for children, whose entries take the adult class."""
     if entry.unsure or entry.activity not in energy.ACTIVITIES:
         return None
-    return energy.intensity(entry.activity, energy.OLDER if age is None else max(age, energy.ADULT))
+    return energy.intensity(entry.activity, energy.OLDER if age is None else max(age, ADULT_AGE))
 
 
 def weekly_credits(

@@ -4,6 +4,7 @@ from statistics import fmean
 
 from core.clinical import energy
 from core.clinical.chart import Chart
+from core.clinical.holds import ADULT_AGE
 from core.clinical.intensity import Intensity
 from core.prescription.modes import MODES
 from core.prescription.plan import Plan
@@ -20,7 +21,7 @@ def weekly_kcal(plan: Plan, chart: Chart) -> list[int | None]:
     """For each week, its minutes shared equally among the kinds on offer then. None without a
     weight, and for a child."""
     age, weight = chart.age, chart.number("weight_kg")
-    if age is None or age < energy.ADULT or weight is None:
+    if age is None or age < ADULT_AGE or weight is None:
         return [None] * len(plan.weeks)
     found: list[int | None] = []
     for week in plan.weeks:

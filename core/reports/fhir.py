@@ -6,7 +6,6 @@ from datetime import date, timedelta
 from typing import Any
 
 from core.clinical.chart import Chart
-from core.clinical.patient import Patient
 from core.lifelog.days import Day
 from core.models.risk.model import Risk, Unavailable
 from core.prescription.exercises import library
@@ -55,10 +54,10 @@ def bundle(
 
     about = dict(_observations(chart, days))
     about |= {f"plan/{each.signed.number}": _care_plan(each) for each in plans}
-    if isinstance(risk, Risk):
+    if isinstance(risk, Risk) and not chart.day("died_on"):
         about[f"risk/{risk_on}"] = _risk(risk, risk_on)
     subject = {"subject": {"reference": address("")}}
-    entries = {"": _patient(system, chart.patient)} | {k: v | subject for k, v in about.items()}
+    entries = {"": _patient(system, chart)} | {k: v | subject for k, v in about.items()}
     return {
         "resourceType": "Bundle",
         "type": "collection",
@@ -66,11 +65,13 @@ def bundle(
     }
 
 
-def _patient(system: str, patient: Patient) -> Resource:
+def _patient(system: str, chart: Chart) -> Resource:
+    patient, died_on = chart.patient, chart.day("died_on")
     known = {
         "name": patient.name and [{"text": patient.name}],
         "gender": patient.sex,
         "birthDate": patient.birth_date and str(patient.birth_date),
+        "deceasedDateTime": died_on and str(died_on),
     }
     identifier = [{"system": system, "value": patient.patient_id}]
     return {"resourceType": "Patient", "identifier": identifier} | {

@@ -7,12 +7,14 @@ blank them and leave the chain whole.
 import hashlib
 import json
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass
+from math import inf
 
 from sqlite_utils import Database
 
 VIEWED, ERASED, MERGED, MOVED = "viewed", "erased a patient", "merged in", "moved an import"
+_IN_SPAN = "(patient_id = ? COLLATE NOCASE AND id > ? AND id < ?)"
 
 
 @dataclass(frozen=True)
@@ -63,23 +65,33 @@ def verify(db: Database) -> Verdict:
     return Verdict(count, seal)
 
 
-def former_ids(db: Database, patient_id: str) -> set[str]:
-    """With those of every record that was merged into this one."""
-    ids, waiting = set[str](), [patient_id]
-    query = "SELECT detail FROM audit WHERE action = ? AND patient_id = ? COLLATE NOCASE"
-    while waiting:
-        ids.add(each := waiting.pop())
-        waiting += (row[0] for row in db.execute(query, [MERGED, each]) if row[0] not in ids)
-    return ids
+def _spans(db: Database, patient_id: str, before: float = inf) -> Iterator[tuple[str, int, float]]:
+    """Each ID that the patient has had, and the entries between which it was theirs. An ID that
+    was merged away may since have been given to someone else."""
+    merges = "FROM audit WHERE action = ? AND id < ?"
+    (after,) = db.execute(
+        f"SELECT ifnull(max(id), 0) {merges} AND detail = ? COLLATE NOCASE",
+        [MERGED, before, patient_id],
+    ).fetchone()
+    yield patient_id, after, before
+    query = f"SELECT detail, id {merges} AND id > ? AND patient_id = ? COLLATE NOCASE"
+    for former, number in db.execute(query, [MERGED, before, after, patient_id]).fetchall():
+        yield from _spans(db, former, number)
 
 
-def blank(db: Database, patient_ids: Iterable[str]) -> int:
+def about(db: Database, patient_id: str) -> list[dict[str, str]]:
+    query = f"SELECT * FROM audit WHERE {_IN_SPAN} ORDER BY id"
+    return [entry for span in _spans(db, patient_id) for entry in db.query(query, span)]
+
+
+def blank(db: Database, patient_id: str) -> int:
     """Who did what and when stays, but not to whom. A move names both its patients."""
     statement = """UPDATE audit SET patient_id = NULL, detail = '', salt = ''
-        WHERE patient_id = :id COLLATE NOCASE OR (action = :moved AND
-        (instr(detail, ' from ' || :id || ' to ')
-        OR substr(detail, -length(:id) - 4) = ' to ' || :id))"""
-    return sum(db.execute(statement, {"id": each, "moved": MOVED}).rowcount for each in patient_ids)
+        WHERE id > ?2 AND id < ?3 AND (patient_id = ?1 COLLATE NOCASE OR (action = ?4 AND
+        (instr(detail, ' from ' || ?1 || ' to ')
+        OR substr(detail, -length(?1) - 4) = ' to ' || ?1)))"""
+    spans = list(_spans(db, patient_id))
+    return sum(db.execute(statement, [*span, MOVED]).rowcount for span in spans)
 
 
 def entries(
@@ -87,10 +99,11 @@ def entries(
 ) -> list[dict[str, str]]:
     """Newest first. Each word must be in the user, action or detail. The times are ISO, in UTC."""
     found = words.lower().split()
-    where = ["at >= ?", "at < ?", *["patient_id = ? COLLATE NOCASE"] * bool(patient_id)]
+    spans = [(patient_id, 0, inf), *_spans(db, patient_id)] if patient_id else []
+    where = ["at >= ?", "at < ?", f"({' OR '.join([_IN_SPAN] * len(spans)) or 1})"]
     where += ["instr(lower(user || ' ' || action || ' ' || detail), ?)"] * len(found)
     query = (
         f"SELECT id, at, user, action, patient_id, detail FROM audit WHERE {' AND '.join(where)}"
     )
-    values = [first, last, *[patient_id] * bool(patient_id), *found, most]
+    values = [first, last, *(each for span in spans for each in span), *found, most]
     return list(db.query(f"{query} ORDER BY id DESC LIMIT ?", values))

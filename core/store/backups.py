@@ -16,7 +16,7 @@ from core.store.folder import BACKUPS, DATABASE, KEYS
 from core.store.session import Clinic
 
 SUFFIX, UPGRADE = ".srxbackup", "-before-upgrade"
-DAILY_DAYS, KEPT_DAYS = 7, 35
+NEWEST, DAILY_DAYS, KEPT_DAYS = 4, 6, 34
 _TIME, _SCRATCH = "%Y%m%dT%H%M%SZ", ".copying-"
 
 
@@ -39,13 +39,14 @@ def _prefix(clinic: Clinic) -> str:
     return f"striderx-{clinic.keyed('backups', '').hex()[:8]}-"
 
 
-def listed(clinic: Clinic, folder: Path) -> list[Backup]:
-    """The automatic ones, newest first."""
+def listed(clinic: Clinic, folder: Path, now: datetime) -> list[Backup]:
+    """The automatic ones, newest first, without any that a wrong clock dated after `now`."""
     start = len(_prefix(clinic))
     pattern = f"{_prefix(clinic)}{'[0-9]' * 8}T{'[0-9]' * 6}Z"
     paths = (path for end in ("", UPGRADE) for path in folder.glob(f"{pattern}{end}{SUFFIX}"))
     times = ((datetime.strptime(path.name[start:][:16], _TIME), path) for path in paths)
-    return sorted((Backup(at.replace(tzinfo=UTC), path) for at, path in times), reverse=True)
+    found = (Backup(at.replace(tzinfo=UTC), path) for at, path in times)
+    return sorted((each for each in found if each.made <= now), reverse=True)
 
 
 def make(clinic: Clinic, now: datetime, mark: str = "", progress: Progress = silent) -> Path:
@@ -69,18 +70,20 @@ def copy_to(clinic: Clinic, backup: Path, folder: Path, now: datetime) -> None:
 
 
 def rotate(clinic: Clinic, folder: Path, now: datetime) -> None:
-    """Keeps each day's last for a week, and each week's last for five. The newest always stays."""
-    kept: set[object] = set()
-    for backup in listed(clinic, folder):
-        age = now - backup.made
+    """Keeps the newest few, each day's last for a week, and each week's last for five. Ages count
+    from the last backup of an earlier day, so that a day with a wrong clock ages nothing."""
+    found, kept = listed(clinic, folder, now), set[object]()
+    since = next((each.made for each in found if each.made.date() < now.date()), now)
+    for at, backup in enumerate(found):
+        age = since - backup.made
         period: object = (
             backup.made.date() if age.days < DAILY_DAYS else backup.made.isocalendar()[:2]
         )
         period = backup.path if UPGRADE in backup.path.name else period
-        if kept and (period in kept or age > timedelta(KEPT_DAYS)):
+        too_old = age >= timedelta(KEPT_DAYS)
+        if too_old or (period in kept and at >= NEWEST):
             backup.path.unlink(missing_ok=True)
-        else:
-            kept.add(period)
+        kept.add(period)
 
 
 @contextmanager

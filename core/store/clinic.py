@@ -91,7 +91,14 @@ def knows_password(clinic: Clinic, password: str) -> bool:
     return wrapped is not None and wrapped.unwrap(password) == clinic.key
 
 
-def change_account(clinic: Clinic, change: Change, action: str, user: User, password: str) -> None:
+def change_account(
+    clinic: Clinic,
+    change: Change,
+    action: str,
+    user: User,
+    password: str = "",
+    recovery_key: str = "",
+) -> None:
     """The key file and the database cannot commit together. The key file is the one that counts,
     and it carries what the database must then do, in case the power fails between them."""
     _catch_up(clinic, change)
@@ -100,6 +107,8 @@ def change_account(clinic: Clinic, change: Change, action: str, user: User, pass
         ring.users.pop(user.name, None)
     elif password:
         ring.users[user.name] = Wrapped.of(clinic.key, password)
+    if recovery_key:
+        ring.recovery = Wrapped.of(clinic.key, recovery_secret(recovery_key))
     note = json.dumps([secrets.token_hex(8), change.at, change.user, action, user.name, user.roles])
     ring.last_change = [note, clinic.keyed("account", note).hex()]
     ring.save(clinic.folder)

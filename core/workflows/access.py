@@ -1,6 +1,6 @@
 """Creating or restoring a clinic, getting into it, and its settings."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 
 from core.clinical.patient import zone_name
@@ -9,6 +9,7 @@ from core.settings import Settings, check_settings
 from core.store import audit, backups, diary, users
 from core.store import clinic as store
 from core.store.clinic import Clinic
+from core.store.folder import BACKUPS
 from core.store.users import User
 from core.workflows.accounts import check_password, user_name
 from core.workflows.roles import ADMINISTRATOR, ANYONE, CLINICIAN, open_to, require
@@ -77,9 +78,9 @@ def set_logo(clinic: Clinic, path: Path | None) -> Settings:
 
 def restore(
     folder: Path, backup: Path, user: str, password: str, set_aside: bool = False
-) -> tuple[Clinic, str]:
-    """The clinic, and what to tell the user. The recovery key will do for the password. With
-    `set_aside`, whatever is in the folder is kept under another name."""
+) -> tuple[Clinic | None, str]:
+    """The clinic, and what to tell the user. The recovery key will do for the password, but leaves
+    them signed out. With `set_aside`, whatever is in the folder is kept under another name."""
     folder = folder.absolute()
     occupied = folder.exists() and any(folder.iterdir())
     if occupied and not set_aside:
@@ -104,4 +105,11 @@ def restore(
         elif folder.exists():
             folder.rmdir()
         draft.rename(folder)
-    return Clinic(folder, restored.user, restored.key), " ".join(notes)
+        if occupied:  # so that they go on being rotated
+            for each in backups.listed(restored, aside / BACKUPS, datetime.now(UTC)):
+                (folder / BACKUPS).mkdir(0o700, exist_ok=True)
+                each.path.rename(folder / BACKUPS / each.path.name)
+    clinic = Clinic(folder, restored.user, restored.key)
+    if store.knows_password(clinic, password):
+        return clinic, " ".join(notes)
+    return None, " ".join([*notes, "Now choose “Forgot password” to set a new one."])

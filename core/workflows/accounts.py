@@ -5,6 +5,7 @@ from collections.abc import Collection
 from core.errors import FieldError, UserError
 from core.store import users
 from core.store.clinic import Clinic, change_account, knows_password
+from core.store.keys import new_recovery_key
 from core.store.users import ROLES, User
 from core.workflows.roles import ADMINISTRATOR, ANYONE, open_to
 
@@ -73,6 +74,14 @@ def change_password(clinic: Clinic, current: str, password: str) -> None:
     with clinic.changing() as change:
         user = User(clinic.user, users.roles_of(change.db, clinic.user))
         change_account(clinic, change, "changed their password", user, password)
+
+
+@open_to(ADMINISTRATOR)
+def replace_recovery_key(clinic: Clinic) -> str:
+    with clinic.changing() as change:
+        user, key = User(clinic.user, users.roles_of(change.db, clinic.user)), new_recovery_key()
+        change_account(clinic, change, "replaced the recovery key", user, recovery_key=key)
+    return key
 
 
 @open_to(*ANYONE)

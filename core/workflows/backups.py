@@ -40,12 +40,13 @@ class Place:
 @open_to(*ANYONE)
 def places(clinic: Clinic, now: datetime | None = None) -> list[Place]:
     """The clinic's own, then the second folder if one is named."""
+    now = now or datetime.now(UTC)
     with clinic.reading() as db:
         second = load_settings(db).backup_folder
     return [
-        Place(folder, (now or datetime.now(UTC)) - found[0].made if found else None)
+        Place(folder, now - found[0].made if found else None)
         for folder in (clinic.folder / BACKUPS, *[Path(second)] * bool(second))
-        for found in [backups.listed(clinic, folder)]
+        for found in [backups.listed(clinic, folder, now)]
     ]
 
 
@@ -59,9 +60,9 @@ def back_up_if_due(
     """A second folder that was unplugged catches up when it is back."""
     now = now or datetime.now(UTC)
     own, *second = places(clinic, now)
-    if own.age is None or not timedelta() <= own.age < every:
+    if own.age is None or own.age >= every:
         backups.make(clinic, now, progress=progress)
-    latest = backups.listed(clinic, own.folder)[0].path
+    latest = backups.listed(clinic, own.folder, now)[0].path
     for place in second:
         if not (place.folder / latest.name).exists():
             backups.copy_to(clinic, latest, place.folder, now)

@@ -40,7 +40,8 @@ def export_table(
 
     with writing(to) if isinstance(to, Path) else nullcontext(to) as file:
         with clinic.changing() as change:
-            change.audit("exported", patient_id and chosen[0].patient_id, kind)
+            for patient in chosen:
+                change.audit("exported", patient.patient_id, kind)
         write(file, tables.SCHEMAS[kind], pieces())
 
 

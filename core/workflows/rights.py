@@ -3,17 +3,16 @@
 import json
 import zipfile
 from dataclasses import replace
-from datetime import date
 from pathlib import Path
 
-from core.clinical.chart import Observation, chart_on
-from core.clinical.patient import Patient
-from core.errors import FieldError, UserError
+from core.clinical.chart import chart_on
+from core.clinical.duplicates import check_same_person, reconciled
+from core.errors import FieldError
 from core.files import writing
 from core.progress import Progress, silent
 from core.reports import tables
 from core.reports.table_files import write_csv
-from core.store import audit, patients, records
+from core.store import audit, diary, patients, records
 from core.store.clinic import Clinic
 from core.workflows.activity import recompute
 from core.workflows.assessment import review
@@ -21,8 +20,6 @@ from core.workflows.exports import rows_of
 from core.workflows.printing import signed_document, summary_document
 from core.workflows.risk import assess
 from core.workflows.roles import ADMINISTRATOR, CLINICIAN, open_to
-
-_LISTS = ("conditions", "medications", "symptoms", "contraindications")
 
 
 def _bundle(clinic: Clinic, patient_id: str) -> bytes:
@@ -52,8 +49,7 @@ def export_record(clinic: Clinic, patient_id: str, path: Path, progress: Progres
         # Without their details, which may name another patient.
         entered["audit"] = [
             {name: entry[name] for name in ("at", "user", "action")}
-            for each in sorted(audit.former_ids(change.db, patient_id))
-            for entry in audit.entries(change.db, -1, patient_id=each)
+            for entry in audit.about(change.db, patient_id)
         ]
     with writing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("summary.pdf", summary_document(clinic, patient_id).pdf)
@@ -73,10 +69,13 @@ def merge_patients(clinic: Clinic, kept_id: str, duplicate_id: str) -> None:
     with clinic.changing() as change:
         db = change.db
         kept, other = patients.get(db, kept_id), patients.get(db, duplicate_id)
-        _check_same_person(kept, other)
-        charts = [
-            chart_on(p, patients.observations(db, p.patient_id), date.max) for p in (kept, other)
-        ]
+        if kept == other:
+            raise FieldError("duplicate", "That is this same record.")
+        today = max(kept.today(), other.today())
+        one, two = (
+            chart_on(p, patients.observations(db, p.patient_id), today) for p in (kept, other)
+        )
+        check_same_person(one, two)
         merged = replace(
             kept,
             name=kept.name or other.name,
@@ -84,41 +83,23 @@ def merge_patients(clinic: Clinic, kept_id: str, duplicate_id: str) -> None:
             sex=kept.sex or other.sex,
             archived=kept.archived and other.archived,
         )
+        written = {(e.identity, e.minutes) for e in diary.of_patient(db, kept.patient_id)}
+        for entry in diary.of_patient(db, other.patient_id):
+            if (entry.identity, entry.minutes) in written:
+                diary.remove(change, other.patient_id, entry.number)
         records.hand_over(change, other.patient_id, kept.patient_id)
         patients.save(change, merged)
-        # A later "none" was given without sight of the other record, so it must hide nothing in it.
-        both = (
-            Observation(
-                name,
-                charts[0].items(name) | charts[1].items(name),
-                max(c.dates[name] for c in charts),
-            )
-            for name in _LISTS
-            if all(name in each.answers for each in charts)
-        )
-        patients.add_observations(change, kept.patient_id, both)
+        seen = patients.observations(db, kept.patient_id)
+        last_visit = max((each.measured_on for each in seen), default=today)
+        added = reconciled(one, two, chart_on(merged, seen, today), last_visit)
+        patients.add_observations(change, kept.patient_id, added)
         recompute(change, merged)
         change.audit(audit.MERGED, kept.patient_id, other.patient_id)
-
-
-def _check_same_person(kept: Patient, other: Patient) -> None:
-    if kept == other:
-        raise FieldError("duplicate", "That is this same record.")
-    for name, words in {"birth_date": "date of birth", "sex": "sex"}.items():
-        if len({getattr(kept, name), getattr(other, name)} - {None}) > 1:
-            raise UserError(
-                f"The two records differ in {words}. If that is a slip, correct it first."
-            )
-    if kept.study != other.study:
-        raise UserError("One of the two is in a study that the other is not, so they stay apart.")
 
 
 @open_to(ADMINISTRATOR)
 def erase_patient(clinic: Clinic, patient_id: str) -> None:
     with clinic.changing() as change:
         patient_id = patients.get(change.db, patient_id).patient_id
-        former = audit.former_ids(change.db, patient_id) - {patient_id}
-        # An ID that was merged away may since have been given to someone else.
-        ids = [patient_id, *(each for each in former if not patients.find(change.db, each))]
         records.erase(change, patient_id)
-        change.audit(audit.ERASED, detail=f"{audit.blank(change.db, ids)} entries blanked")
+        change.audit(audit.ERASED, detail=f"{audit.blank(change.db, patient_id)} entries blanked")

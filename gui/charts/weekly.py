@@ -1,9 +1,11 @@
 """Each week's active minutes against the WHO target."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
 
 from core.lifelog.averages import Week
 from core.lifelog.levels import DIARY_COLOUR, LEVEL_COLOURS, Level
@@ -14,6 +16,8 @@ from gui.charts.base import Chart, small_font
 class WeeklyChart(Chart):
     """A week with unworn days is a lower bound, so it says how many days it has."""
 
+    picked = Signal(Week)
+
     def __init__(self, most: int = 26) -> None:
         super().__init__("Active minutes each week, against the WHO target")
         self._most = most
@@ -21,14 +25,33 @@ class WeeklyChart(Chart):
         self.plot.getAxis("left").setWidth(34)
         self._key = self.addLabel(row=1, col=0, size="8pt", color=theme.MUTED, justify="left")
         self._key.setMinimumWidth(0)
+        self._shown: dict[int, Week] = {}
+        self._at = 1  # weeks from the last, so that the first press of Left picks the last
+        self.scene().sigMouseClicked.connect(self._clicked)
+
+    def _clicked(self, event: Any) -> None:
+        self._pick(round(self.plot.vb.mapSceneToView(event.scenePos()).x()))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            self._pick(min(self._at + (1 if event.key() == Qt.Key.Key_Right else -1), 0))
+        else:
+            event.ignore()
+
+    def _pick(self, at: int) -> None:
+        if at in self._shown:
+            self._at = at
+            self.picked.emit(self._shown[at])
 
     def show_weeks(self, weeks: Sequence[Week]) -> bool:
         """False if no week has a day to show."""
         self.plot.clear()
+        self._shown, self._at = {}, 1
         if not weeks:
             return False
         last, target = weeks[-1].monday, weeks[-1].target
         shown = {at: w for w in weeks if (at := (w.monday - last).days // 7) > -self._most}
+        self._shown = shown
         known = {at: week for at, week in shown.items() if week.known_days}
         self._draw_bars(known)
         for at, week in shown.items():

@@ -93,9 +93,9 @@ class Entrance(QWidget):
         kept.toggled.connect(proceed.setEnabled)
 
         def print_key() -> None:
-            from gui.widgets.printing import print_text
+            from gui.widgets.printing import print_recovery_key
 
-            print_text(self, f"StrideRx recovery key\n\n{key}\n\nKeep it locked away.")
+            print_recovery_key(self, key)
 
         self._show(
             label("Your recovery key", "title"),
@@ -144,9 +144,13 @@ class Entrance(QWidget):
             return
         user, password = QLineEdit(), password_box()
 
-        def restored(result: tuple["Clinic", str]) -> None:
-            tell(self, result[1])
-            self._enter(result[0])
+        def restored(result: tuple["Clinic | None", str]) -> None:
+            clinic, note = result
+            tell(self, note)
+            if clinic:
+                self._enter(clinic)
+            else:
+                self.start()
 
         def restore() -> None:
             question = (

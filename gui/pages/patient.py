@@ -182,14 +182,19 @@ class PatientPage(QWidget):
     def _merge(self) -> None:
         if (found := self.review) and self.may_leave():
             dialog = rights.MergeDialog(self, self._clinic, found.patient)
-            dialog.accepted.connect(self.changed)
+            dialog.removed.connect(self._removed)
             dialog.open()
 
     def _erase(self) -> None:
         if (found := self.review) and self.may_leave():
             dialog = rights.EraseDialog(self, self._clinic, found.patient)
-            dialog.accepted.connect(self.changed)
+            dialog.removed.connect(self._removed)
             dialog.open()
+
+    def _removed(self, patient_id: str) -> None:
+        """Their draft must not pass to the next patient who is given the ID."""
+        self.prescription.unsigned.pop(patient_id, None)
+        self.changed.emit()
 
     def close_patient(self) -> None:
         self._task.cancel()

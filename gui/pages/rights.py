@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from core.clinical.fields import long_date
@@ -38,12 +39,21 @@ def _who(patient: Patient) -> str:
     return f"{patient.display_name} (ID {patient.patient_id}{born})"
 
 
-class MergeDialog(FormDialog):
+class _RemovalDialog(FormDialog):
+    removed = Signal(str)  # the ID that is no more
+
+    def finish(self, patient_id: str) -> None:
+        self.accept()
+        self.removed.emit(patient_id)
+
+
+class MergeDialog(_RemovalDialog):
     def __init__(self, parent: QWidget, clinic: Clinic, patient: Patient) -> None:
         self._clinic, self._kept, self._other = clinic, patient, QLineEdit()
         note = label(
             f"Everything in the duplicate moves to {_who(patient)}, and the duplicate is removed. "
-            "Conditions, medicines and symptoms from both are kept, and the later plan stands.",
+            "Conditions, medicines, symptoms and falls from both are kept. The later clearance "
+            "and the later plan stand.",
             "muted",
         )
         fields = {"duplicate": ("The duplicate's ID", self._other)}
@@ -60,12 +70,12 @@ class MergeDialog(FormDialog):
                 self,
                 "Merging",
                 lambda _: rights.merge_patients(self._clinic, *ids),
-                lambda _: self.accept(),
+                lambda _: self.finish(other.patient_id),
                 self.form.refuse,
             )
 
 
-class EraseDialog(FormDialog):
+class EraseDialog(_RemovalDialog):
     def __init__(self, parent: QWidget, clinic: Clinic, patient: Patient) -> None:
         self._clinic, self._id, self._typed = clinic, patient.patient_id, QLineEdit()
         note = label(
@@ -81,4 +91,4 @@ class EraseDialog(FormDialog):
         if self._typed.text().strip().casefold() != self._id.casefold():
             raise FieldError("confirm", "That is not their ID.")
         rights.erase_patient(self._clinic, self._id)
-        self.accept()
+        self.finish(self._id)

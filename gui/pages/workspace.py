@@ -12,6 +12,7 @@ from core.store.clinic import Clinic
 from core.workflows import backups
 from core.workflows.access import settings_of
 from core.workflows.roles import CLINICIAN, RESEARCHER, roles_held
+from gui.pages.about import show_about
 from gui.pages.cohort.page import CohortPage
 from gui.pages.export_help import ExportHelpPage
 from gui.pages.import_dialog import dropped_paths
@@ -61,6 +62,7 @@ class Workspace(QWidget):
             column(
                 label("StrideRx", "figure"),
                 *self._buttons.buttons(),
+                button("About", partial(show_about, self)),
                 None,
                 self._backup_age,
                 locking,

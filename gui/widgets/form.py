@@ -60,13 +60,17 @@ class Form:
             self.controls[error.field].setFocus()
         else:
             self.banner.say(explain(error))
-        window = self.banner.window()
-        if isinstance(window, QDialog):  # a dialog does not grow for wrapped text by itself
-            QTimer.singleShot(
-                0,
-                window,
-                lambda: window.resize(window.width(), window.heightForWidth(window.width())),
-            )
+        if isinstance(window := self.banner.window(), QDialog):
+            fit_height(window)
+
+
+def fit_height(dialog: QDialog) -> None:
+    """A dialog does not grow for wrapped text by itself, nor open taller than 2/3 of the screen."""
+
+    def grow() -> None:
+        dialog.resize(dialog.width(), max(dialog.height(), dialog.heightForWidth(dialog.width())))
+
+    QTimer.singleShot(0, dialog, grow)
 
 
 class Choice(QComboBox):
@@ -139,6 +143,7 @@ class FormDialog(QDialog):
         )
         self.setMinimumWidth(520)
         next(iter(self.form.controls.values()), accept).setFocus()
+        fit_height(self)
 
     def submit(self) -> None:
         raise NotImplementedError

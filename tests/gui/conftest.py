@@ -2,11 +2,36 @@ import gc
 
 import pytest
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QMessageBox
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QApplication,
+    QLabel,
+    QMessageBox,
+    QPushButton,
+    QTabBar,
+    QWidget,
+)
 
 from gui import tasks, theme
 from gui.widgets import printing
 from gui.window import Window
+
+
+def barriers(window):
+    """What would stop someone with a screen reader or no mouse. Every screen is checked."""
+    for each in window.findChildren(QWidget):
+        if not (each.isVisible() and each.isEnabled()) or each.focusProxy():
+            continue
+        name = each.accessibleName() or (isinstance(each, QAbstractButton) and each.text())
+        by_tab = bool(each.focusPolicy() & Qt.FocusPolicy.TabFocus)
+        where = f"{type(each).__name__} “{name}” in {type(each.parent()).__name__}"
+        if by_tab and not (name or isinstance(each, QTabBar)):
+            yield f"No name: {where}"
+        if isinstance(each, QPushButton) and not by_tab and not each.group():
+            yield f"Tab does not reach: {where}"
+        if isinstance(each, QAbstractItemView) and each.tabKeyNavigation():
+            yield f"Tab cannot leave: {where}"
 
 
 class User:
@@ -34,6 +59,7 @@ class User:
         self.qtbot.wait(1)
         self.qtbot.waitUntil(idle, timeout=120_000)
         self.qtbot.wait(1)
+        assert list(barriers(self.front)) == []
 
     def press(self, widget):
         """By keyboard, since a checkbox may be far wider than its clickable part."""

@@ -3,6 +3,7 @@ import threading
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QImage, QPainter
+from PySide6.QtWidgets import QLineEdit
 
 from core.clinical.patient import Patient
 from core.errors import UserError, explain
@@ -194,3 +195,15 @@ def test_an_unexpected_error_shows_none_of_its_text():
 def test_a_missing_library_is_named_with_its_package():
     with pytest.raises(UserError, match=r"libabsent\.so\.0.*\n.*install libabsent0"):
         system.check_libraries({"libabsent.so.0": "libabsent0"})
+
+
+def test_about_gives_the_intended_use_and_credits(signed_in):
+    signed_in.click("About")
+    assert all(map(signed_in.sees, ("The clinician decides", "NHANES", "CC BY 4.0")))
+    assert not signed_in.front.windowIcon().pixmap(32).isNull()
+
+
+def test_a_control_without_a_name_fails_any_test_that_meets_it(user):
+    QLineEdit(user.window).show()
+    with pytest.raises(AssertionError, match="No name"):
+        user.wait()

@@ -95,10 +95,12 @@ def test_an_administrator_adds_a_researcher_who_sees_no_patient(ann, clinic):
 
 def test_erasing_and_restoring(ann, clinic, tmp_path, monkeypatch):
     backups.save_backup(clinic, tmp_path / "copy.srxbackup")
+    ann.page.prescription.unsigned["F1"] = object()
     ann.page._erase()
     ann.fill(ann.front.form, confirm="F1")
     ann.click("Erase")
     assert (ann.sees("Choose a patient"), list_patients(clinic)) == (True, [])
+    assert ann.page.prescription.unsigned == {}
     ann.click("Sign out")
     monkeypatch.setattr(
         QFileDialog, "getOpenFileName", lambda *_: (str(tmp_path / "copy.srxbackup"), "")

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from core.clinical.chart import Chart, Observation, chart_on
-from core.clinical.fields import long_date
 from core.clinical.patient import Patient
 from core.errors import UserError
 from core.lifelog.days import Day
@@ -78,11 +77,10 @@ def _first_chart(member: Member) -> Chart | None:
 def _row(member: Member, chart: Chart, window_days: int) -> list[float | None]:
     latest = chart_on(member.patient, member.observations, date.max)
     died_on, alive_on = latest.day("died_on"), latest.day("alive_on")
-    if died_on and died_on < (seen := max(chart.as_of, alive_on or chart.as_of)):
+    if died_on and died_on < max(chart.as_of, alive_on or chart.as_of):
         raise UserError(
-            f"Patient {member.patient.patient_id} died on {long_date(died_on)}, but was assessed "
-            f"or known alive on {long_date(seen)}. Correct the dates. In a table, the "
-            "assessment's date is measured_on."
+            f"Patient {member.patient.patient_id} was assessed or known alive after their date of "
+            "death. Correct the dates. In a table, the assessment's date is measured_on."
         )
     near = [day for day in member.days if abs((day.date - chart.as_of).days) <= window_days]
     return [

@@ -77,6 +77,13 @@ def disguise_of(clinic: Clinic, patient_id: str) -> Disguise:
 
 
 @open_to(CLINICIAN)
+def shown_id(clinic: Clinic, patient_id: str) -> str:
+    """For a message that a researcher may see."""
+    named = CLINICIAN in roles_held(clinic)
+    return patient_id if named else disguise_of(clinic, patient_id).pseudonym
+
+
+@open_to(CLINICIAN)
 def shown_ids(clinic: Clinic, scope: Scope) -> dict[str, str]:
     """Each person's ID, by what this user sees of it and in that order."""
     with clinic.reading() as db:
@@ -162,7 +169,8 @@ def refresh_days(clinic: Clinic, people: Sequence[Patient], progress: Progress) 
     with clinic.kept_open(), closing(on_every_core(read_participant, jobs(), tick)) as ended:
         for job, read in ended:
             if read is None or read.failure:
-                raise UserError(f"{job.patient_id}: {read.failure if read else LOST}")
+                who = shown_id(clinic, job.patient_id)
+                raise UserError(f"{who}: {read.failure if read else LOST}")
             with clinic.changing() as change:
                 save_days(change, patients.get(change.db, job.patient_id), job, read)
                 change.audit("recomputed days", job.patient_id)

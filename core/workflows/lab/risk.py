@@ -1,6 +1,7 @@
 """The mortality model's data: NHANES, or one's own people and whether they died."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from core.settings import Settings
 from core.store import patients
 from core.store.clinic import Clinic, load_settings
 from core.workflows.activity import day_summaries
+from core.workflows.cohort.members import shown_id
 from core.workflows.lab.people import OWN_CLOCK, members, read_participants, recordings_in
 from core.workflows.roles import ADMINISTRATOR, RESEARCHER, open_to
 
@@ -62,7 +64,8 @@ def read_clinic(clinic: Clinic, study: str | None, progress: Progress) -> Cohort
         for patient in members(clinic, study, progress):
             with clinic.reading() as db:
                 observations = patients.observations(db, patient.patient_id)
-            yield Member(patient, observations, day_summaries(clinic, patient.patient_id))
+            shown = replace(patient, patient_id=shown_id(clinic, patient.patient_id))
+            yield Member(shown, observations, day_summaries(clinic, patient.patient_id))
 
     with clinic.reading() as db:
         window = load_settings(db).recent_days

@@ -8,7 +8,7 @@ from core.store.clinic import Clinic
 from core.workflows.lab.activation import Shelf, Use, activate, comparison
 from core.workflows.lab.kinds import Kind
 from gui.widgets.basics import column, fill, label
-from gui.widgets.form import Choice, FormDialog
+from gui.widgets.form import Choice, FormDialog, fit_height
 from gui.widgets.table import TextTable
 
 MOST_HEIGHT = 330
@@ -39,7 +39,7 @@ class ActivateDialog(FormDialog):
             self._beside,
             label(f"{kind.activation_changes} You can go back at any time.", "muted"),
         )
-        self.setMinimumWidth(640)
+        self.setMinimumWidth(720)
         self.use.chosen.connect(self._compare)
         self._compare()
 
@@ -49,6 +49,7 @@ class ActivateDialog(FormDialog):
         return self.use.value
 
     def _compare(self) -> None:
+        fit_height(self)
         try:
             result = comparison(self._model, self._chosen)
         except UserError as error:

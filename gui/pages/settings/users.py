@@ -8,6 +8,7 @@ from core.store.users import ROLES, User
 from core.workflows import accounts
 from gui.widgets.basics import ask, button, column, label, panel, row, tell
 from gui.widgets.form import FormDialog, password_box, same_passwords
+from gui.widgets.printing import print_recovery_key
 from gui.widgets.table import TextTable
 
 _ROLES = (
@@ -27,6 +28,7 @@ class UsersView(QWidget):
             button("Change…", self._edit),
             button("Disable…", self._disable),
             None,
+            button("New recovery key…", self._new_key),
         )
         self.setLayout(column(label(_ROLES, "muted"), self.table, actions, margin=8))
 
@@ -61,6 +63,19 @@ class UsersView(QWidget):
             if ask(self, question, "Disable", "Cancel") == "Disable":
                 accounts.edit_user(self._clinic, user, None)
                 self._list()
+
+    def _new_key(self) -> None:
+        question = (
+            "Replace the recovery key if it is lost, or known to someone who has left. The old one "
+            "will open only the backups made before now."
+        )
+        if ask(self, question, "Replace", "Cancel") == "Replace":
+            key = accounts.replace_recovery_key(self._clinic)
+            shown = (
+                f"The new recovery key is\n\n{key}\n\nKeep it locked away. It is not shown again."
+            )
+            while ask(self, shown, "Print…", "I have kept it") == "Print…":
+                print_recovery_key(self, key)
 
 
 class UserDialog(FormDialog):

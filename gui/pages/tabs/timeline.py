@@ -1,10 +1,13 @@
 """The level map, the tracks, the weekly chart and an epoch's explanation, linked."""
 
+from datetime import timedelta
 from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from core.lifelog.clock import DAY
+from core.clinical.fields import long_date
+from core.lifelog.averages import Week
+from core.lifelog.clock import DAY, midnight
 from core.lifelog.timeline import Timeline
 from core.workflows.activity import EpochExplanation, explain_epoch
 from core.workflows.assessment import Review
@@ -27,6 +30,7 @@ class TimelineView(QWidget):
         self.map, self.tracks, self.weekly = LevelMap(), TrackChart(), WeeklyChart(most=12)
         self.map.picked.connect(self._picked_on_map)
         self.tracks.picked.connect(self.explain)
+        self.weekly.picked.connect(self._show_week)
         self.read_out = label(role="muted", wrap=False)
         self.read_out.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.map.hovered.connect(self.read_out.setText)
@@ -73,7 +77,8 @@ class TimelineView(QWidget):
         if timeline.has_minutes:
             self._show(
                 EpochExplanation(
-                    "Why this level?", "Click any 15 minutes on the map or the tracks."
+                    "Why this level?",
+                    "Click any 15 minutes on the map or the tracks, or a week's bar.",
                 )
             )
         else:
@@ -83,6 +88,15 @@ class TimelineView(QWidget):
                 )
             )
         self.explanation = None
+
+    def _show_week(self, week: Week) -> None:
+        if self.timeline:
+            ends = (week.monday, week.monday + timedelta(7))
+            self.tracks.look_at(*(midnight(day, self.timeline.zone) for day in ends))
+            known = f"{week.active_minutes} active minutes, from {week.known_days} of 7 days"
+            self.read_out.setText(
+                f"Week of {long_date(week.monday)}: {known if week.known_days else 'no valid day'}"
+            )
 
     def _picked_on_map(self, minute: int) -> None:
         self.tracks.bring_into_view(minute)

@@ -1,6 +1,8 @@
 import pytest
 
 from core.clinical import vocabulary
+from core.clinical.fields import MG_DL
+from core.clinical.holds import needs_a_doctor_today
 from core.clinical.intensity import Intensity
 from core.clinical.limits import Limits
 from core.clinical.screening import REQUIRED, screen
@@ -315,3 +317,27 @@ def test_a_back_dated_drug_is_not_hidden_by_a_later_visit():
 )
 def test_what_cannot_wait_is_for_today(given):
     assert screen(chart(**given), Limits()).same_day
+
+
+@pytest.mark.parametrize(("pulse", "held"), [(99, False), (100, True), (101, True), (115, True)])
+def test_a_clinics_higher_pulse_limit_does_not_reach_heart_failure(pulse, held):
+    found = chart(conditions={"heart_failure"}, resting_hr=pulse)
+    assert needs_a_doctor_today(found, Limits(highest_pulse=120)) == held
+
+
+@pytest.mark.parametrize(
+    ("mg_dl", "medicine", "words", "applies_below"),
+    [
+        (70, "insulin", "below 3.9", True),
+        (90, "insulin", "below 5.0", True),
+        (100, "sulfonylurea", "below 5.6", True),
+        (250, "insulin", "Test ketones", False),
+    ],
+)
+def test_glucose_limits_are_exact_in_mg_dl(mg_dl, medicine, words, applies_below):
+    def applies(value):
+        found = chart(medications={medicine}, glucose_mmol_l=value * MG_DL.in_metric, **CLEARED)
+        result = screen(found, Limits())
+        return words in repr((result.reasons, result.cautions))
+
+    assert (applies(mg_dl - 1), applies(mg_dl)) == (applies_below, not applies_below)

@@ -234,5 +234,5 @@ def test_a_folder_without_people_or_dates_of_assessment_is_explained(tmp_path):
     with pytest.raises(UserError, match="neither nhanes"):
         lab.read_folder(tmp_path, lambda *_: None)
     table(generated(20)).drop(columns="measured_on").to_csv(tmp_path / "patients.csv", index=False)
-    with pytest.raises(UserError, match=r"died on .* measured_on"):
+    with pytest.raises(UserError, match=r"after their date of death.* measured_on"):
         lab.read_folder(tmp_path, lambda *_: None)

@@ -19,7 +19,9 @@ from core.workflows.auditing import audit_trail, record_view, verify_audit
 from core.workflows.cohort import exploring
 from core.workflows.cohort.exports import Wanted, export_cohort
 from core.workflows.cohort.members import Scope, disguise_of, members_of
+from core.workflows.exports import export_table
 from core.workflows.follow_up import record_diary
+from core.workflows.lab.risk import read_clinic
 from core.workflows.roles import CLINICIAN, RESEARCHER
 from tests.cohorts import enrol
 from tests.helpers import PASSWORD, answers
@@ -193,3 +195,16 @@ def test_two_people_never_silently_overwrite_each_other(clinic):
         access.change_settings(clinic, {"lowest_pulse": 55}, seen.settings).limits.highest_pulse
         == 95
     )
+
+
+def test_a_refused_training_names_no_one_to_a_researcher(clinic):
+    patients.add_patient(clinic, ANN)
+    tell(clinic, 30, **answers(died_on=ANN.today() - timedelta(40)))
+    with pytest.raises(UserError, match=f"Patient {disguise_of(clinic, 'F1').pseudonym} was"):
+        read_clinic(colleague(clinic, RESEARCHER), None, silent)
+
+
+def test_an_export_of_everyone_is_in_each_patients_trail(clinic, tmp_path):
+    patients.add_patient(clinic, ANN)
+    export_table(clinic, "days", tmp_path / "all.csv")
+    assert audit_trail(clinic, patient_id="F1")[0]["action"] == "exported"

@@ -47,8 +47,14 @@ def test_an_older_backup_opens_with_the_password_of_its_day_or_the_recovery_key(
     accounts.change_password(clinic, PASSWORD, "a new password")
     with pytest.raises(UserError, match="Wrong user name or password"):
         access.restore(tmp_path / "b", file, "ana", "a new password")
-    for folder, secret in (("b", PASSWORD), ("c", key)):
-        assert access.restore(tmp_path / folder, file, "ana", secret)[0].key == clinic.key
+    assert access.restore(tmp_path / "b", file, "ana", PASSWORD)[0].key == clinic.key
+    new_key = accounts.replace_recovery_key(clinic)
+    with pytest.raises(UserError, match="not this clinic's recovery key"):
+        access.recover(clinic.folder, "ana", key, PASSWORD)
+    assert access.recover(clinic.folder, "ana", new_key, PASSWORD) == clinic
+    signed_in, note = access.restore(tmp_path / "c", file, "ana", key)
+    assert (signed_in, "Forgot password" in note) == (None, True)
+    assert access.recover(tmp_path / "c", "ana", key, PASSWORD).key == clinic.key
 
 
 @pytest.mark.parametrize("damage", ["cut short", "a flipped byte", "a bad page", "not a backup"])
@@ -84,6 +90,7 @@ def test_a_damaged_clinic_leads_to_its_backup(clinic, name):
     assert len(patients.list_patients(restored)) == 1
     (aside,) = clinic.folder.parent.glob("clinic-set-aside-*")
     assert (str(aside) in note, (aside / name).read_bytes()[:2]) == (True, b"xx")
+    assert (backup.exists(), list((aside / "backups").iterdir())) == (True, [])
 
 
 def test_rotation_and_a_second_folder(clinic, tmp_path):
@@ -93,9 +100,9 @@ def test_rotation_and_a_second_folder(clinic, tmp_path):
     for hours in (*range(50 * 24, 0, -24), 3, 0.5, 0):
         backups.back_up_if_due(clinic, now=NOW - timedelta(hours=hours))
     for folder in (clinic.folder / "backups", second):
-        ages = [round((NOW - each.made) / timedelta(1)) for each in stored.listed(clinic, folder)]
-        assert ages[:7] == list(range(7))
-        assert len(ages) <= 7 + 6  # the days, and the weeks that five touch
+        ages = [(NOW - each.made).days for each in stored.listed(clinic, folder, NOW)]
+        assert ages[:8] == [0, *range(7)]
+        assert len(ages) <= 8 + 6  # the days, and the weeks that five touch
         assert 28 <= max(ages) <= 35
     assert theirs.exists()
 
@@ -108,5 +115,17 @@ def test_rotation_and_a_second_folder(clinic, tmp_path):
         "within the hour",
         "100 days ago",
     ]
-    backups.back_up_if_due(clinic, now=later)
-    assert len(stored.listed(clinic, second)) == 1
+    for days in (0, 1):
+        backups.back_up_if_due(clinic, now=later + timedelta(days))
+    assert len(stored.listed(clinic, second, later + timedelta(1))) == 2
+
+
+def test_a_day_with_a_wrong_clock_costs_no_backup(clinic, tmp_path):
+    (second := tmp_path / "usb").mkdir()
+    access.change_settings(clinic, {"backup_folder": str(second)})
+    wrong = [timedelta(-365, hours=-hour) for hour in range(6)]
+    for ago in (*map(timedelta, (20, 10, 3, 1)), *wrong, timedelta()):
+        backups.back_up_if_due(clinic, now=NOW - ago)
+    for place in backups.places(clinic, NOW):
+        ages = [(NOW - each.made).days for each in stored.listed(clinic, place.folder, NOW)]
+        assert (ages, place.words) == ([0, 1, 3, 10, 20], "within the hour")

@@ -61,6 +61,10 @@ def test_the_fhir_bundle_is_valid_and_says_what_the_record_says(clinic, tmp_path
         rights.export_fhir(clinic, patient_id, tmp_path / "later.json")
         Bundle.model_validate_json(text := (tmp_path / "later.json").read_text())
     assert '"revoked"' in text
+    tell(clinic, died_on=days_ago(0))
+    rights.export_fhir(clinic, "F1", tmp_path / "later.json")
+    Bundle.model_validate_json(text := (tmp_path / "later.json").read_text())
+    assert ("deceasedDateTime" in text, "RiskAssessment" in text) == (True, False)
 
 
 def test_the_whole_record(clinic, tmp_path):

@@ -1,0 +1,266 @@
+"""Each of the three users' jobs, from start to finish, through the window."""
+
+import zipfile
+from datetime import date, timedelta
+
+import openpyxl
+import pandas as pd
+import pytest
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtPdf import QPdfDocument
+from PySide6.QtWidgets import QFileDialog
+
+from core.clinical.patient import Patient
+from core.lifelog import clock
+from core.workflows.auditing import audit_trail
+from gui.pages.tabs.prescription import EDIT
+from tests.core.readers.devices.test_apple_health import AT, ME, record, write
+from tests.helpers import FITABASE, PASSWORD, UTC, pdf_pages, real_data
+
+MONDAY = date(2025, 6, 2)
+HISTORY = {
+    "height_cm": "163",
+    "weight_kg": "69",
+    "smoking": "Never",
+    "regular_exerciser": "No",
+    "walking_aid": "No",
+    "mobility_problem": "No",
+    "falls_last_year": "0",
+}
+
+
+@pytest.fixture
+def set_today(monkeypatch):
+    return lambda day: monkeypatch.setattr(Patient, "today", lambda _: day)
+
+
+def add_ann(user, born):
+    user.click("Add patient")
+    given = {"name": "Ann Fictitious", "patient_id": "A-1", "birth_date": born, "sex": "Female"}
+    user.fill(user.front.form, timezone="UTC", **given)
+    user.click("Save")
+
+
+def printed_pages(path):
+    (printed := QPdfDocument()).load(str(path))
+    return printed.pageCount()
+
+
+def assess(user, ticked=(), **values):
+    tab = user.page.assessment
+    user.fill(tab.form, resting_hr="72", systolic="128", diastolic="78", **values)
+    for name in ("symptoms", "contraindications", "conditions", "medications"):
+        boxes = tab.controls[name].boxes
+        for box in [boxes[each] for each in ticked if each in boxes] or [tab.controls[name].none]:
+            if not box.isChecked():
+                user.press(box)
+    user.click("Save assessment")
+
+
+def apple_zip(folder, brisk_minutes):
+    """A week for each entry, up to MONDAY, with that long a walk every morning."""
+    rows, first = [], clock.midnight(MONDAY - timedelta(7 * len(brisk_minutes)), UTC) - AT
+    for day in range(7 * len(brisk_minutes)):
+        start, walk = first + day * clock.DAY, range(600, 600 + brisk_minutes[day // 7])
+        for minute in range(420, 1320):
+            if minute % 5 == 0:
+                rows.append(record("HeartRate", start + minute, 0, 108 if minute in walk else 70))
+            if minute in walk or minute % 20 == 0:
+                rows.append(record("StepCount", start + minute, 1, 110 if minute in walk else 40))
+    with zipfile.ZipFile(folder / "export.zip", "w") as archive:
+        archive.write(write(folder, ME, *rows), "apple_health_export/export.xml")
+    return folder / "export.zip"
+
+
+def test_a_clinician_finds_the_bad_week_explains_the_risk_and_prints(
+    signed_in, set_today, tmp_path, monkeypatch, printer
+):
+    user, export = signed_in, apple_zip(tmp_path, (30, 35, 4, 30))
+    set_today(MONDAY)
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_, **__: ([str(export)], ""))
+    add_ann(user, "5 Apr 1961")
+    user.click("Import data")
+    user.click("Choose files")
+    user.click("Import")
+    assert [week.active_minutes for week in user.page.review.weeks][:4] == [210, 245, 28, 210]
+    view = user.page.activity.timeline
+    for _ in range(2):
+        user.qtbot.keyClick(view.weekly, Qt.Key.Key_Left)
+    user.wait()
+    assert view.dates.text() == "19 May 2025 to 25 May 2025"
+    assert user.sees("Week of 19 May 2025: 28 active minutes, from 7 of 7 days")
+
+    user.tab("Assessment")
+    assess(user, **HISTORY)
+    user.tab("Risk")
+    assert user.sees("Five-year mortality: low")
+    assert user.page.risk.risk.used_steps
+    user.click("Summary")
+    user.click("Print")
+    assert printed_pages(printer) == 1
+
+
+def test_a_physiotherapist_prescribes_for_a_frail_patient_and_progresses(
+    signed_in, set_today, printer
+):
+    def sign(**why):
+        user.click("Sign and print")
+        if "clinic_phone" in user.front.form.controls:
+            user.fill(user.front.form, clinic_phone="555 0100", emergency_phone="911")
+            user.click("Save")
+        user.fill(user.front.form, **why)
+        user.click("Sign")
+        assert printed_pages(printer) > 1
+        return user.page.review.plans[0].signed.plan
+
+    user, takes = signed_in, ("hypertension", "beta_blocker")
+    set_today(MONDAY)
+    add_ann(user, "31 Mar 1941")
+    user.tab("Assessment")
+    frail = {"walking_aid": "Yes", "falls_last_year": "2", "chair_stands": "5", "up_and_go_s": "17"}
+    assess(user, takes, **HISTORY | frail)
+    user.tab("Prescription")
+    tab = user.page.prescription
+    tab.views.setCurrentIndex(EDIT)
+    user.qtbot.keyClicks(tab.editor.controls["Patient's goal"], "Walk to the shops")
+    user.qtbot.keyClick(tab.editor.controls["Minutes, stage 3"], Qt.Key.Key_Down)
+    user.qtbot.waitUntil(lambda: tab.paper.document is not None)
+    first = sign(reason="A slower start")
+    assert {week.target.hr_high for week in first.weeks} == {None}  # the drug blunts the pulse
+    assert "Walk to the shops" in pdf_pages(tab.paper.document.pdf)[0]
+
+    set_today(MONDAY + timedelta(weeks=6))
+    user.patients.refresh()
+    user.tab("Follow-up")
+    user.click("Enter the tick diary")
+    for week in first.weeks[:6]:
+        for box, number in zip(user.front.boxes[week.number], (week.days, 10), strict=True):
+            user.qtbot.keyClicks(box, str(number))
+    user.click("Save")
+    assert user.sees("Proposal: progress")
+    user.tab("Assessment")
+    assess(user, takes, chair_stands="8")
+    user.tab("Follow-up")
+    user.click("Draft the next plan")
+    start, reached = sign().weeks[0], first.weeks[5]
+    assert start.days * start.minutes > reached.days * reached.minutes
+
+
+@real_data
+def test_a_researcher_imports_checks_wear_trains_activates_and_exports(
+    signed_in, tmp_path, monkeypatch
+):
+    user, workspace = signed_in, signed_in.window.workspace
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(FITABASE))
+    user.click("Cohort")
+    user.click("Import a cohort")
+    user.click("Choose a folder")
+    user.front.study.setCurrentText("Fitabase")
+    user.click("Import")
+    user.click("Close")
+    workspace.cohort.tabs.setCurrentWidget(workspace.cohort.plots)
+    user.wait()
+    assert workspace.cohort.plots.plot.currentText().startswith("Wear")
+    listed = workspace.cohort.people.table.rows
+    included = sum(row[-1] == "Yes" for row in listed)
+    assert 25 < included < len(listed) == 33
+
+    user.click("Models")
+    user.click("Train")
+    user.fill(user.front.form, quick="Quick: less searching and fewer repeats")
+    user.click("Start")
+    user.click("Compare and activate")
+    user.click("Activate")
+    assert user.sees("In use for study Fitabase")
+
+    user.click("Cohort")
+    for at, name in enumerate(("csv", "xlsx")):
+        chosen = str(tmp_path / name), ""
+        monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, chosen=chosen: chosen)
+        user.click("Export…")
+        user.front.suffix.setCurrentIndex(at)
+        user.will_answer("OK")
+        user.click("Export…")
+    days = pd.read_csv(tmp_path / "csv" / "days.csv")
+    assert days.patient_id.nunique() == included
+    assert {row[0] for row in listed}.isdisjoint(days.patient_id)
+    assert openpyxl.load_workbook(tmp_path / "xlsx" / "days.xlsx").active.max_row == len(days) + 1
+
+
+@real_data
+def test_from_no_clinic_and_a_real_fitbit_export_to_a_printed_plan(
+    user, qtbot, monkeypatch, printer
+):
+    user.click("Create your clinic")
+    user.fill(
+        user.window.entrance.form,
+        clinic_name="Test Centre",
+        timezone="America/New_York",
+        user="ana",
+        password=PASSWORD,
+        again=PASSWORD,
+        us_units="Metric (kg, cm, mmol/L)",
+    )
+    user.click("Create clinic")
+    user.click("I have printed it")
+    user.click("Open the clinic")
+
+    user.click("Add patient")
+    user.fill(
+        user.front.form,
+        name="Ann Fictitious",
+        patient_id="A-1",
+        birth_date="31 Mar 1948",
+        sex="Female",
+    )
+    user.click("Save")
+    assert user.sees("No wearable data yet")
+
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(FITABASE))
+    user.click("Import data")
+    user.click("Choose a folder")
+    dialog = user.front
+    assert user.sees("Found data for 33 people. Choose whose to import.")
+    row = [cells[0] for cells in dialog.table.rows].index("4388161847")
+    assert dialog.table.rows[row][2].startswith("12 Apr 2016 to")
+    assert "heart rate (1 min), steps (1 min)" in dialog.table.rows[row][5]
+    qtbot.keyClick(dialog.choices[row], Qt.Key.Key_Down)
+    user.click("Import")
+    assert [patient.patient_id for patient in user.patients.listed] == ["A-1"]
+
+    view = user.page.activity.timeline
+    noon = view.map.mapFromScene(view.map.plot.vb.mapViewToScene(QPointF(8.5, 48.5)))
+    qtbot.mouseClick(view.map.viewport(), Qt.MouseButton.LeftButton, pos=noon)
+    user.wait()
+    assert view.explanation.title.startswith("Wed 20 Apr 2016")
+    assert user.sees("The device's own level")
+    assert view.dates.text() == "20 Apr 2016"
+
+    user.tab("Risk")
+    user.click("Last wearable day")
+    user.click("Enter answers for")
+    assess(user, **HISTORY)
+    user.tab("Risk")
+    risk = user.page.risk
+    assert risk.risk.used_steps
+    assert user.sees("Five-year mortality: low")
+    assert "Age 68 years" in [step.label for step in risk.chart.steps]
+
+    user.tab("Assessment")
+    assert user.page.assessment.date.text().endswith(str(user.page.review.chart.as_of.year))
+    assess(user)
+    user.tab("Prescription")
+    assert user.sees("May start exercise")
+    paper = user.page.prescription.paper
+    assert "DRAFT" in pdf_pages(paper.document.pdf)[0]
+
+    user.click("Sign and print")
+    user.fill(user.front.form, clinic_phone="555 0100", emergency_phone="911")
+    user.click("Save")
+    user.click("Sign")
+    assert all(
+        words in pdf_pages(paper.document.pdf)[0]
+        for words in ("Ann Fictitious", "Signed by ana", "Call 911")
+    )
+    assert printed_pages(printer) == paper.preview.pages.pageCount() > 1
+    assert audit_trail(user.window.workspace.clinic)[0]["action"] == "printed"
