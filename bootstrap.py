@@ -47,12 +47,14 @@ def install(for_tests: bool) -> None:
 def test(pytest_arguments: list[str]) -> int:
     if run("python", "-m", "gui.system"):
         return 1
+    # Two test processes, each on one thread: torch and XGBoost stall when they share cores.
+    os.environ["OMP_NUM_THREADS"] = "1"
     checks = [
         ("ruff", "check", "."),
         ("ruff", "format", "--check", "."),
         ("mypy",),
         ("lint-imports",),
-        ("pytest", *pytest_arguments),
+        ("pytest", "-n", "2", "--dist", "loadfile", *pytest_arguments),
     ]
     failed = [" ".join(check) for check in checks if run(*check)]
     if failed:

@@ -12,12 +12,14 @@ from core.progress import Progress
 from core.workflows.start import local_timezone
 from gui import tasks
 from gui.pages.entrance import Entrance
-from gui.widgets.basics import ask
+from gui.widgets.basics import ask, row, scrolling
 from resources import ICON
 
 if TYPE_CHECKING:
     from core.store.clinic import Clinic
     from gui.pages.workspace import Workspace
+
+PAGE_WIDTH = 1340
 
 
 class Window(QMainWindow):
@@ -54,7 +56,9 @@ class Window(QMainWindow):
         from gui.pages.workspace import Workspace
 
         self.workspace = Workspace(clinic, self.show_entrance, lambda: self.lockable.lock())
-        self.lockable: Lockable = Lockable(clinic, self.workspace, self.show_entrance)
+        # A scaled screen can be too narrow for the pages, which must not run off its edge.
+        content = self.workspace if self.width() >= PAGE_WIDTH else scrolling(row(self.workspace))
+        self.lockable: Lockable = Lockable(clinic, content, self.show_entrance)
         self.workspace.settings.saved.connect(self.lockable.restart)
         self.setCentralWidget(self.lockable)
 

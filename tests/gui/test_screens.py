@@ -207,3 +207,10 @@ def test_a_control_without_a_name_fails_any_test_that_meets_it(user):
     QLineEdit(user.window).show()
     with pytest.raises(AssertionError, match="No name"):
         user.wait()
+
+
+def test_a_narrow_screen_scrolls_and_the_window_stays_on_it(user, clinic):
+    user.window.resize(960, 520)
+    user.window.enter(clinic)
+    user.click("Settings")
+    assert (user.window.width(), user.window.height()) == (960, 520)

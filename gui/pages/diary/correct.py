@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from core.clinical import energy
+from core.clinical.holds import ADULT_AGE
 from core.errors import FieldError
 from core.lifelog.diary import DiaryEntry
 from core.store.clinic import Clinic
@@ -18,7 +19,7 @@ class CorrectDialog(FormDialog):
         age = of.chart.age
         names = diary.activities(clinic, of.patient)
         names.setdefault(entry.activity, diary.activity_words(entry.activity))
-        rated = energy.ACTIVITIES if age is not None and age >= energy.ADULT else {}
+        rated = energy.ACTIVITIES if age is not None and age >= ADULT_AGE else {}
         self.activity = Choice(
             {
                 name: f"{words} ({energy.met(name, age or 0):.1f} MET)" if name in rated else words

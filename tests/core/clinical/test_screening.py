@@ -337,7 +337,6 @@ def test_a_clinics_higher_pulse_limit_does_not_reach_heart_failure(pulse, held):
 def test_glucose_limits_are_exact_in_mg_dl(mg_dl, medicine, words, applies_below):
     def applies(value):
         found = chart(medications={medicine}, glucose_mmol_l=value * MG_DL.in_metric, **CLEARED)
-        result = screen(found, Limits())
-        return words in repr((result.reasons, result.cautions))
+        return words in repr(screen(found, Limits()))
 
     assert (applies(mg_dl - 1), applies(mg_dl)) == (applies_below, not applies_below)
