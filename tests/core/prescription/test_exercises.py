@@ -57,7 +57,7 @@ def test_each_kind_has_several_at_each_level(kind, level):
     assert sum(e.kind is kind and e.level == level for e in ALL) >= 3
 
 
-@pytest.mark.parametrize("ruled_out", [{demand} for demand in Demand] + [set(Demand)], ids=str)
+@pytest.mark.parametrize("ruled_out", [{demand} for demand in Demand] + [set(Demand)])
 def test_the_frailest_patient_keeps_a_plan_whatever_is_ruled_out(ruled_out):
     left = [e for e in ALL if e.level == 1 and not e.demands & ruled_out]
     kinds = Counter(e.kind for e in left)
