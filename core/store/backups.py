@@ -3,7 +3,7 @@
 import shutil
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -54,8 +54,9 @@ def make(clinic: Clinic, now: datetime, mark: str = "", progress: Progress = sil
     try:
         folder.mkdir(0o700, exist_ok=True)
         for left in (*clinic.folder.glob(f"{_SCRATCH}*"), *folder.glob(".*.part")):  # by a crash
-            if now.timestamp() - left.stat().st_mtime > 86400:
-                shutil.rmtree(left) if left.is_dir() else left.unlink()
+            with suppress(FileNotFoundError):  # it was another program's, which has finished
+                if now.timestamp() - left.stat().st_mtime > 86400:
+                    shutil.rmtree(left) if left.is_dir() else left.unlink()
         write(clinic, path := folder / f"{_prefix(clinic)}{now:{_TIME}}{mark}{SUFFIX}", progress)
         rotate(clinic, folder, now)
     except OSError as error:

@@ -212,5 +212,6 @@ def test_a_control_without_a_name_fails_any_test_that_meets_it(user):
 def test_a_narrow_screen_scrolls_and_the_window_stays_on_it(user, clinic):
     user.window.resize(960, 520)
     user.window.enter(clinic)
+    user.wait()
     user.click("Settings")
     assert (user.window.width(), user.window.height()) == (960, 520)
