@@ -1,9 +1,11 @@
-"""Writing a file, whole or not at all."""
+"""Writing a file whole or not at all, and clearing up after a crash."""
 
 import os
 import secrets
+import shutil
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -26,3 +28,11 @@ def writing(path: Path) -> Iterator[IO[bytes]]:
         ) from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def remove_left_overs(folder: Path, pattern: str) -> None:
+    """What a crash left behind. Anything under two days old may be another program's."""
+    for path in folder.glob(pattern):
+        with suppress(FileNotFoundError):  # that program has just finished
+            if time.time() - path.stat().st_mtime > 2 * 86400:
+                shutil.rmtree(path) if path.is_dir() else path.unlink()

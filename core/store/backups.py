@@ -3,14 +3,14 @@
 import shutil
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from core.errors import UserError
-from core.files import writing
+from core.files import remove_left_overs, writing
 from core.progress import Progress, silent
 from core.store.folder import BACKUPS, DATABASE, KEYS
 from core.store.session import Clinic
@@ -53,10 +53,8 @@ def make(clinic: Clinic, now: datetime, mark: str = "", progress: Progress = sil
     folder = clinic.folder / BACKUPS
     try:
         folder.mkdir(0o700, exist_ok=True)
-        for left in (*clinic.folder.glob(f"{_SCRATCH}*"), *folder.glob(".*.part")):  # by a crash
-            with suppress(FileNotFoundError):  # it was another program's, which has finished
-                if now.timestamp() - left.stat().st_mtime > 86400:
-                    shutil.rmtree(left) if left.is_dir() else left.unlink()
+        remove_left_overs(clinic.folder, f"{_SCRATCH}*")
+        remove_left_overs(folder, ".*.part")
         write(clinic, path := folder / f"{_prefix(clinic)}{now:{_TIME}}{mark}{SUFFIX}", progress)
         rotate(clinic, folder, now)
     except OSError as error:

@@ -3,7 +3,6 @@ leaves behind can be read by no one."""
 
 import os
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,8 +14,9 @@ import pyarrow as pa
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from core.errors import UserError
+from core.files import remove_left_overs
 
-PREFIX, LEFT_OVER_SECONDS = ".spool-", 2 * 86400
+PREFIX = ".spool-"
 _ZSTD = pa.Codec("zstd", -1)
 
 
@@ -57,9 +57,7 @@ class Spool:
 
 @contextmanager
 def spool_in(folder: Path) -> Iterator[Spool]:
-    for old in folder.glob(f"{PREFIX}*"):
-        if time.time() - old.stat().st_mtime > LEFT_OVER_SECONDS:
-            old.unlink()
+    remove_left_overs(folder, f"{PREFIX}*")
     handle, path = mkstemp(prefix=PREFIX, dir=folder.absolute())
     try:
         with open(handle, "wb") as file:
