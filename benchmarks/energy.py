@@ -24,7 +24,7 @@ from core.models.energy.scaling import scaling_of
 from core.models.energy.training import SHARES
 from core.models.evaluation.splits import split_people
 from core.progress import silent
-from core.workflows.lab.energy import read_folder
+from core.workflows.lab.sources.energy import read_folder
 
 PAPER_MAE, SEEDS = 0.656, 7
 DEFAULTS = (1e-3, 200, 0.999)  # scikit-learn's learning rate, batch size and Adam's second beta

@@ -14,10 +14,10 @@ from core.models.activity import model
 from core.models.activity.features import epoch_features
 from core.models.activity.heart import Heart
 from core.models.device import describe_devices
+from core.models.kind import kinds
 from core.models.run import Run
 from core.models.trained import shipped
 from core.workflows.lab.folders import train_on_folder
-from core.workflows.lab.kinds import KINDS
 
 UTC = ZoneInfo("UTC")
 
@@ -69,7 +69,7 @@ def devices(data):
     trees, features = model.loaded(shipped("activity")), cohort()[1]
     trees.margin(features[:10], "auto")
     compare("Predicting a million epochs", lambda device: trees.margin(features, device))
-    for kind in KINDS.values():
+    for kind in kinds().values():
         compare(
             f"Training {kind.name}, quick",
             lambda device, kind=kind: train_on_folder(kind, Path(data), Run(device, quick=True)),

@@ -8,15 +8,15 @@ from core.cli import session
 from core.cli.session import PATH
 from core.models.card import Card
 from core.models.device import DEVICES
+from core.models.kind import kinds
 from core.models.run import Run
 from core.workflows.lab.folders import train_into
-from core.workflows.lab.kinds import KINDS
 
 ALL = "all"
 
 
 @click.command()
-@click.argument("model", type=click.Choice([*KINDS, ALL]))
+@click.argument("model", type=click.Choice([*kinds(), ALL]))
 @click.option("--data", type=PATH, required=True, help="The folder of training data.")
 @click.option("--out", type=PATH, required=True, help="Where to write the model and its card.")
 @click.option("--device", type=click.Choice(DEVICES), default="auto", help="Where to train.")
@@ -24,7 +24,7 @@ ALL = "all"
 @click.option("--quick", is_flag=True, help="Search less, and repeat less.")
 def train(model: str, data: Path, out: Path, device: str, seed: int, quick: bool) -> None:
     """Train and validate a model, or all of them. The model in use is not changed."""
-    for kind in KINDS.values() if model == ALL else [KINDS[model]]:
+    for kind in kinds().values() if model == ALL else [kinds()[model]]:
         folder = out / kind.name if model == ALL else out
         hurried = quick or (model == ALL and kind.slow)
         with session.progress_bar() as progress:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from core.clinical.chart import Chart
-from core.clinical.holds import ADULT_AGE
+from core.clinical.patient import ADULT_AGE
 
 UNDERWEIGHT = 18.5
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 
 from core.clinical.chart import CLEARANCE_TERMS, Chart, Observation, observations_of
-from core.clinical.fields import FIELDS, Answer, long_date
+from core.clinical.fields import FIELDS, Answer
 from core.clinical.vocabulary import CONDITIONS, KNOWN_DISEASE, labels
 from core.errors import UserError
+from core.spelling import long_date
 
 _LISTS = ("conditions", "medications", "symptoms", "contraindications")
 _CLEARANCE = ("clearance_date", *CLEARANCE_TERMS)

@@ -6,8 +6,8 @@ own. Both become an oxygen cost first, so that the two bases never meet.
 
 from dataclasses import dataclass
 
-from core.clinical.holds import ADULT_AGE
 from core.clinical.intensity import Intensity
+from core.clinical.patient import ADULT_AGE
 from core.errors import FieldError
 
 MET, MET_60 = 3.5, 2.7  # mL of oxygen for each kg and minute

@@ -9,6 +9,7 @@ from enum import Enum, auto
 
 from core.clinical import vocabulary
 from core.errors import FieldError
+from core.spelling import long_date
 
 Answer = float | bool | str | date | frozenset[str]
 LONGEST_TEXT = 200
@@ -83,11 +84,6 @@ class Field:
             return self.options[answer].lower() if self.options else answer
         unit = self.shown_in(us_units)
         return f"{round(answer / unit.in_metric, 1):g} {unit.name}".strip()
-
-
-def long_date(day: date) -> str:
-    """A spelling that reads the same in every country."""
-    return f"{day.day} {day:%b %Y}"
 
 
 INCH, POUND, FOOT = Unit("in", 2.54), Unit("lb", 0.45359237), Unit("ft", 0.3048)

@@ -6,8 +6,9 @@ from datetime import date
 
 from core.clinical import mobility, norms
 from core.clinical.chart import Chart
-from core.clinical.fields import FIELDS, long_date
+from core.clinical.fields import FIELDS
 from core.clinical.vo2max import vo2max
+from core.spelling import long_date
 
 # The smallest meaningful change, and a substantial one, in older adults (Perera 2006).
 WALK_CHANGE, GAIT_CHANGE, SPPB_CHANGE = (20, 50), (0.05, 0.10), (0.5, 1)

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from core.clinical import sources, vocabulary, zones
 from core.clinical.chart import ACUTE_EVENT_DAYS, Chart
-from core.clinical.fields import FIELDS, long_date
+from core.clinical.fields import FIELDS
 from core.clinical.limits import Limits
+from core.clinical.patient import ADULT_AGE
 from core.clinical.sources import Reason
+from core.spelling import long_date
 
-ADULT_AGE = 18
 HEART_FAILURE_EVENT_DAYS = 21
 HEART_FAILURE_PULSE = 100
 LOW_GLUCOSE, KETONE_GLUCOSE = 3.9, 13.9  # mmol/L

@@ -35,6 +35,7 @@ class Precaution:
     source: str
     ceiling: Intensity = Intensity.VIGOROUS
     rules_out: tuple[Demand, ...] = ()
+    grave: bool = False  # printed first, since long advice runs on to page 2
 
     @property
     def reason(self) -> Reason:
@@ -47,6 +48,10 @@ def high_fall_risk(chart: Chart, limits: Limits) -> bool:
     return falls >= limits.high_risk_falls or (
         falls > 0 and (chart.says("fall_injury") or mobility.frail(chart))
     )
+
+
+def strength_first(chart: Chart, limits: Limits) -> bool:
+    return mobility.frail(chart) or high_fall_risk(chart, limits)
 
 
 def unsteady(chart: Chart, limits: Limits) -> bool:
@@ -104,6 +109,7 @@ PRECAUTIONS = (
         "sugar. "
         "Under 3.9 (70) or over 13.9 (250): do not start. Carry sugar. A low can come hours later.",
         sources.ADA,
+        grave=True,
     ),
     Precaution(
         "sulfonylurea",
@@ -112,6 +118,7 @@ PRECAUTIONS = (
         "Test your blood sugar first. Under 5.6 mmol/L (100 mg/dL): eat 15\N{NBSP}g of fast sugar. "
         "Under 3.9 (70): do not start. Carry sugar. A low can come hours later.",
         sources.ADA,
+        grave=True,
     ),
     Precaution(
         "insulin_and_sulfonylurea",
@@ -121,6 +128,7 @@ PRECAUTIONS = (
         "fast sugar. Under 3.9 (70) or over 13.9 (250): do not start. Carry sugar. A low can "
         "come hours later.",
         sources.ADA,
+        grave=True,
     ),
     Precaution(
         "low_on_insulin",
@@ -143,6 +151,7 @@ PRECAUTIONS = (
         "Keep weight off your sore foot. Do all your exercise sitting down. Do not swim.",
         sources.DIABETES_COMPLICATIONS,
         rules_out=(Demand.WEIGHT_BEARING, Demand.WATER),
+        grave=True,
     ),
     Precaution(
         "neuropathy",
@@ -201,6 +210,7 @@ PRECAUTIONS = (
         "Stop and call us if you gain 1.8 kg (4 lb) in 3 days, or get more short of breath.",
         sources.HEART_FAILURE,
         MODERATE,
+        grave=True,
     ),
     Precaution(
         "angina",
@@ -209,6 +219,7 @@ PRECAUTIONS = (
         "Keep your angina medicine with you. Stop at the first sign of angina.",
         sources.CARDIAC_GUIDANCE,
         MODERATE,
+        grave=True,
     ),
     Precaution(
         "defibrillator",
@@ -219,6 +230,7 @@ PRECAUTIONS = (
         "Do not exercise until it is checked.",
         sources.CONVENTION,
         MODERATE,
+        grave=True,
     ),
     Precaution(
         "pacemaker",

@@ -8,12 +8,12 @@ from itertools import pairwise
 
 from core.clinical import sources, vocabulary, zones
 from core.clinical.chart import Chart
-from core.clinical.fields import long_date
 from core.clinical.holds import holds, needs_a_doctor_today
 from core.clinical.intensity import Intensity
 from core.clinical.limits import Limits
 from core.clinical.precautions import PRECAUTIONS, Demand, Precaution
 from core.clinical.sources import Reason
+from core.spelling import long_date
 
 REQUIRED = (
     "age",

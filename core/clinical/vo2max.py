@@ -5,7 +5,7 @@ from datetime import date
 
 from core.clinical import mobility, vocabulary
 from core.clinical.chart import Chart
-from core.clinical.holds import ADULT_AGE
+from core.clinical.patient import ADULT_AGE
 
 MEASURED = "measured"
 _HEART_OR_LUNG = ("copd", "coronary_disease", "heart_attack", "angina")

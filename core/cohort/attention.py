@@ -7,7 +7,6 @@ from itertools import pairwise
 
 from core.clinical import vocabulary
 from core.clinical.chart import Chart
-from core.clinical.fields import long_date
 from core.clinical.screening import Screening, why_clearance_lapsed
 from core.lifelog.averages import LEAST_VALID_DAYS, average
 from core.lifelog.days import Day
@@ -15,6 +14,7 @@ from core.lifelog.wear import WearRule
 from core.prescription.signed import Standing, Status
 from core.prescription.suggestion import steps_are_reliable
 from core.settings import Settings
+from core.spelling import long_date
 
 WEEK, BASELINE_DAYS, LEAST_BASELINE = 7, 28, 7
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from core.clinical.fields import long_date
 from core.cohort.member import Member
 from core.models.risk.model import HIGH_FROM, RiskClass, percent
+from core.spelling import long_date
 
 
 @dataclass(frozen=True)

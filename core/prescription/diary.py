@@ -7,9 +7,9 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from core.clinical import energy
-from core.clinical.holds import ADULT_AGE
 from core.clinical.intensity import Intensity
 from core.clinical.limits import Limits
+from core.clinical.patient import ADULT_AGE
 from core.lifelog.daylog import DayLog
 from core.lifelog.days import Day
 from core.lifelog.diary import DiaryEntry

@@ -3,21 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from core.clinical import mobility
 from core.clinical.chart import Chart
 from core.clinical.intensity import Intensity
 from core.clinical.limits import Limits
-from core.clinical.precautions import high_fall_risk
+from core.clinical.precautions import strength_first
 from core.lifelog.averages import LEAST_VALID_DAYS, average
 from core.lifelog.days import Day
 from core.prescription.draft import Dose
 from core.prescription.target import GUIDELINE, LEAST_DAYS, LONGEST_SESSION, MINUTE_STEP
 
 FIRST_MINUTES, FRAIL_FIRST_MINUTES = 10, 5
-
-
-def strength_first(chart: Chart, limits: Limits) -> bool:
-    return mobility.frail(chart) or high_fall_risk(chart, limits)
 
 
 def starting_dose(

@@ -4,8 +4,8 @@ from statistics import fmean
 
 from core.clinical import energy
 from core.clinical.chart import Chart
-from core.clinical.holds import ADULT_AGE
 from core.clinical.intensity import Intensity
+from core.clinical.patient import ADULT_AGE
 from core.prescription.modes import MODES
 from core.prescription.plan import Plan
 

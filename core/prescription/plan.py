@@ -7,7 +7,6 @@ from statistics import fmean
 
 from core.clinical import vocabulary, zones
 from core.clinical.chart import Chart
-from core.clinical.fields import long_date
 from core.clinical.intensity import BANDS, VIGOROUS_TRAINING
 from core.clinical.screening import Screening
 from core.clinical.zones import Target
@@ -17,6 +16,7 @@ from core.prescription.checks import malformed, unsafe
 from core.prescription.draft import Dose, Draft
 from core.prescription.suggestion import Suggestion
 from core.prescription.target import why_guidelines_alone
+from core.spelling import long_date
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,8 @@
 from core.clinical import fitness, mobility
 from core.clinical.chart import Chart
 from core.clinical.limits import Limits
-from core.clinical.precautions import unsteady
+from core.clinical.precautions import strength_first, unsteady
 from core.clinical.screening import Screening
-from core.prescription.dose import strength_first
 from core.prescription.draft import Practice
 from core.prescription.exercises import Exercise, Kind, library
 

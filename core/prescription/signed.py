@@ -7,11 +7,11 @@ from enum import StrEnum
 
 from core.clinical import zones
 from core.clinical.chart import Chart
-from core.clinical.fields import long_date
 from core.clinical.limits import Limits
 from core.clinical.screening import Decision, screen
 from core.prescription.checks import unsafe
-from core.prescription.plan import Plan, facts_of
+from core.prescription.plan import Plan, Week, facts_of
+from core.spelling import long_date
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,10 @@ class Signed:
     def day(self, weeks: int) -> date:
         """The first day after this many weeks."""
         return self.signed_on + timedelta(weeks=weeks)
+
+    def week_on(self, day: date) -> Week:
+        """For a day before the plan ends. A change of time zone can put it before the signing."""
+        return self.plan.weeks[max((day - self.signed_on).days, 0) // 7]
 
     @property
     def review_on(self) -> date:

@@ -4,19 +4,19 @@ from dataclasses import dataclass, replace
 
 from core.clinical import sources, zones
 from core.clinical.chart import Chart
-from core.clinical.fields import long_date
 from core.clinical.limits import Limits
-from core.clinical.precautions import Demand
+from core.clinical.precautions import Demand, strength_first
 from core.clinical.screening import Decision, Screening, screen
 from core.clinical.sources import Reason
 from core.lifelog.averages import LEAST_VALID_DAYS, average
 from core.lifelog.days import Day
 from core.models.trained import Trained
-from core.prescription.dose import progression, starting_dose, strength_first
+from core.prescription.dose import progression, starting_dose
 from core.prescription.draft import USUAL_GAIN, Dose, Draft, Stage
 from core.prescription.modes import suggested_modes
 from core.prescription.practice import suggested_practices
 from core.prescription.target import aim
+from core.spelling import long_date
 
 STEP_GAIN, STEP_TARGET = 2000, 7000  # ACSM: add about 2,000 a day on the way to 7,000
 CONFIRMED_ON_THE_DAY = ("resting_hr", "systolic", "diastolic", "symptoms", "contraindications")

@@ -3,11 +3,10 @@
 import math
 from dataclasses import dataclass
 
-from core.clinical import mobility
 from core.clinical.chart import Chart
 from core.clinical.intensity import BANDS, Intensity
 from core.clinical.limits import Limits
-from core.clinical.precautions import high_fall_risk
+from core.clinical.precautions import strength_first
 from core.clinical.vo2max import vo2max
 from core.lifelog.rules import WHO_WEEKLY_MINUTES
 from core.models.dose import model
@@ -74,7 +73,7 @@ def aim(
 def why_guidelines_alone(chart: Chart, limits: Limits) -> str:
     if chart.age not in NETWORK_AGES:
         return "the dose model is for ages 60 to 79"
-    if mobility.frail(chart) or high_fall_risk(chart, limits):
+    if strength_first(chart, limits):
         return "the dose model is not for frail patients or those at high risk of falls"
     return ""
 

@@ -4,9 +4,8 @@ from datetime import date, timedelta
 
 from reportlab.platypus import CondPageBreak, Flowable, KeepTogether, Spacer
 
-from core.clinical.fields import long_date
+from core.clinical.precautions import strength_first
 from core.clinical.screening import Screening
-from core.prescription.dose import strength_first
 from core.prescription.draft import Practice
 from core.prescription.exercises import library
 from core.prescription.modes import MODES
@@ -16,20 +15,11 @@ from core.reports import page, wording
 from core.reports.drawings import drawing
 from core.reports.page import bullets, heading, text
 from core.settings import Settings
+from core.spelling import long_date, short_date
 
 TITLE = "Your exercise plan"
 DRAFT, NOT_CURRENT = "DRAFT", "NOT CURRENT"
 PICTURE_WIDTH = 175
-# With many conditions the advice runs on to page 2, so these come first.
-_LEAD = {
-    "foot_ulcer",
-    "insulin",
-    "sulfonylurea",
-    "insulin_and_sulfonylurea",
-    "defibrillator",
-    "angina",
-    "heart_failure",
-}
 _WARNINGS = {DRAFT: "Do not start until it is signed.", NOT_CURRENT: "Do not follow this plan."}
 
 
@@ -40,9 +30,7 @@ def handout(
     chart, draft = suggestion.chart, plan.draft
     review = chart.as_of + timedelta(weeks=min(draft.review_weeks, len(plan.weeks)))
     signature = f"Signed by {prescriber}. " if prescriber else ""
-    gravest_first = sorted(
-        suggestion.screening.precautions, key=lambda each: each.name not in _LEAD
-    )
+    gravest_first = sorted(suggestion.screening.precautions, key=lambda each: not each.grave)
     care = [each.for_patient for each in gravest_first if each.for_patient]
     if terms := chart.answers.get("clearance_limits"):
         care.insert(0, f"Your doctor says: {terms}")
@@ -183,7 +171,7 @@ def _diary(plan: Plan, start: date) -> list[Flowable]:
     days = [f"{start + timedelta(offset):%a}"[:2] for offset in range(7)]
     rows = [
         [
-            f"{week.number}: {(first := start + timedelta(weeks=week.number - 1)).day} {first:%b}",
+            f"{week.number}: {short_date(start + timedelta(weeks=week.number - 1))}",
             *[""] * 8,
         ]
         for week in plan.weeks[: plan.draft.review_weeks]

@@ -3,11 +3,12 @@
 from reportlab.platypus import Flowable, KeepTogether, PageBreak, Spacer
 
 from core.clinical.chart import Chart
-from core.clinical.fields import FIELDS, long_date
+from core.clinical.fields import FIELDS
 from core.clinical.screening import Decision, Screening
 from core.reports import page, wording
 from core.reports.page import bullets, heading, text
 from core.settings import Settings
+from core.spelling import long_date
 
 _REPORTED = (
     *("conditions", "medications", "symptoms", "cardiac_event_date", "regular_exerciser"),

@@ -19,10 +19,10 @@ from reportlab.platypus import (
     Table,
 )
 
-from core.clinical.fields import long_date
 from core.clinical.patient import Patient
 from core.reports import fonts
 from core.settings import Settings
+from core.spelling import long_date
 
 _ONE_AT_A_TIME = threading.Lock()  # every document reads from the same open fonts
 MARGIN = 15 * mm

@@ -7,7 +7,6 @@ from datetime import date
 
 from reportlab.platypus import Flowable
 
-from core.clinical.fields import long_date
 from core.clinical.patient import Patient
 from core.errors import UserError
 from core.lifelog.averages import monday_of
@@ -16,6 +15,7 @@ from core.prescription.encouragement import Achievements, GoalWeek
 from core.reports import page
 from core.reports.page import heading, text
 from core.settings import Settings
+from core.spelling import counted, long_date
 
 WEEKS_SHOWN, MILESTONES_SHOWN = 6, 4
 LEAST_IN_TOTALS = 3  # people, or a total would show one person's figures
@@ -33,7 +33,7 @@ def progress_sheet(
         page.box([text(goal, page.STRONG)], shaded=True),
     ]
     if found.weeks:
-        streak = f"{found.streak} {'week' if found.streak == 1 else 'weeks'} kept in a row"
+        streak = f"{counted(found.streak, 'week')} kept in a row"
         story += [
             heading(f"{found.points:,} points" + f", and {streak}" * bool(found.streak)),
             page.grid(

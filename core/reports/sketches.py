@@ -14,6 +14,7 @@ from core.lifelog.timeline import EPOCHS_A_DAY, Timeline
 from core.models.risk.meaning import parts
 from core.models.risk.model import Risk, percent, probability_of
 from core.reports import fonts
+from core.spelling import short_date
 
 SIZE, ROW = 7.5, 10.5
 
@@ -45,7 +46,7 @@ def level_map(timeline: Timeline, width: float, height: float) -> Drawing:
                 )
         if day % 7 == 0 and day < max(len(cells) - 3, 1):
             date = timeline.first_date + timedelta(day)
-            drawing.add(_words(left + day * across, bottom - 9, f"{date.day} {date:%b}"))
+            drawing.add(_words(left + day * across, bottom - 9, short_date(date)))
     for hour in range(0, 24, 6):
         drawing.add(_words(0, height - 7 - hour * 4 * down, f"{hour:02}:00"))
     for at, (name, colour) in enumerate(
@@ -76,7 +77,7 @@ def weekly_bars(weeks: Sequence[Week], width: float, height: float) -> Drawing:
                 "middle",
             )
         )
-        drawing.add(_words(middle, bottom - 9, f"{week.monday.day} {week.monday:%b}", "middle"))
+        drawing.add(_words(middle, bottom - 9, short_date(week.monday), "middle"))
         drawing.add(_words(middle, bottom - 19, f"{week.known_days} of 7", "middle"))
     target = bottom + goal * scale
     drawing.add(Line(0, target, width, target, strokeWidth=0.5, strokeDashArray=[2, 2]))

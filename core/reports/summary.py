@@ -6,7 +6,6 @@ from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import Flowable, KeepInFrame
 
 from core.clinical.chart import Chart
-from core.clinical.fields import long_date
 from core.clinical.screening import Screening
 from core.lifelog.averages import Week
 from core.lifelog.timeline import Timeline
@@ -16,6 +15,7 @@ from core.prescription.exercises import library
 from core.prescription.signed import Standing, Status
 from core.reports import fonts, page, sketches, wording
 from core.settings import Settings
+from core.spelling import long_date
 
 TITLE = "Clinical summary"
 _BODY = ParagraphStyle("small", page.BODY, fontSize=9, leading=11.5, spaceAfter=2)
@@ -99,7 +99,7 @@ def _plan(summary: Summary) -> list[Flowable]:
     if status is not Status.CURRENT:
         return [_text(" ".join([by, *summary.plan.reasons]), lead=f"NOT CURRENT ({status}).")]
     plan = signed.plan
-    week = plan.weeks[max((summary.chart.as_of - signed.signed_on).days, 0) // 7]
+    week = signed.week_on(summary.chart.as_of)
     pulse = f", pulse {zone} bpm" if (zone := wording.pulse(week.target)) else ""
     moves = ", ".join(library()[each.exercise].name.lower() for each in plan.draft.practices)
     return [

@@ -8,6 +8,7 @@ from core.prescription.draft import Practice
 from core.prescription.exercises import Exercise
 from core.prescription.plan import Week
 from core.settings import Settings
+from core.spelling import counted
 
 FEELS = {Intensity.LIGHT: "Easy", Intensity.MODERATE: "Steady", Intensity.VIGOROUS: "Hard"}
 TALK_TEST = {
@@ -53,7 +54,7 @@ def amount(practice: Practice, exercise: Exercise) -> str:
 
 
 def days(count: int) -> str:
-    return f"{count} {'day' if count == 1 else 'days'}"
+    return counted(count, "day")
 
 
 def call_clinic(settings: Settings) -> str:

@@ -66,7 +66,7 @@ def last_prescriber(db: Database, user: str) -> str:
     return row[0] if row else ""
 
 
-def diary(db: Database, number: int) -> dict[int, Ticks]:
+def tick_diary(db: Database, number: int) -> dict[int, Ticks]:
     rows = db.execute(
         "SELECT week, days, effort FROM tick_diary WHERE prescription_id = ?", [number]
     )

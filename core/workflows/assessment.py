@@ -7,9 +7,8 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from core.clinical.chart import Chart, Observation, chart_on
-from core.clinical.holds import ADULT_AGE
 from core.clinical.intensity import Intensity
-from core.clinical.patient import Patient
+from core.clinical.patient import ADULT_AGE, Patient
 from core.clinical.screening import Screening, screen
 from core.lifelog.averages import Week, recent, weeks
 from core.lifelog.days import Day
@@ -18,7 +17,7 @@ from core.models.activity.heart import Heart
 from core.models.activity.model import Labeller
 from core.models.trained import Trained
 from core.prescription.diary import Credit, weekly_credits
-from core.prescription.signed import Signed, Standing, standing
+from core.prescription.signed import Signed, Standing, Status, standing
 from core.settings import Settings
 from core.store import days as stored_days
 from core.store import diary, models, patients, prescriptions, studies
@@ -104,6 +103,14 @@ class Review:
             found.append(standing(signed, replaced_on, charts, self.as_of, self.settings.limits))
             replaced_on = signed.signed_on
         return found
+
+    @property
+    def latest_plan(self) -> Standing | None:
+        return self.plans[0] if self.plans else None
+
+    def plan_that_is(self, status: Status) -> Standing | None:
+        """The latest plan, if it stands so."""
+        return self.plans[0] if self.plans and self.plans[0].status is status else None
 
 
 @open_to(CLINICIAN)

@@ -24,13 +24,9 @@ class Place:
         if self.age is None:
             return "none yet"
         hours = self.age // timedelta(hours=1)
-        return (
-            f"{self.age.days} days ago"
-            if hours >= 48
-            else f"{hours} h ago"
-            if hours
-            else "within the hour"
-        )
+        if hours >= 48:
+            return f"{self.age.days} days ago"
+        return f"{hours} h ago" if hours else "within the hour"
 
     @property
     def overdue(self) -> bool:

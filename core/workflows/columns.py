@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from core.errors import UserError
 from core.readers.hints import Hints, signature
-from core.readers.patients import COLUMN_CHOICES as PATIENT_COLUMNS
 from core.store import column_mappings
 from core.store.clinic import Clinic
 from core.workflows.roles import CLINICIAN, RESEARCHER, open_to
@@ -20,14 +19,6 @@ WEARABLE_COLUMNS = {
     "kcal": "Energy (kcal)",
     "device": "Device",
 }
-__all__ = [
-    "IGNORED",
-    "PATIENT_COLUMNS",
-    "WEARABLE_COLUMNS",
-    "remember",
-    "remembered",
-    "with_remembered",
-]
 
 
 @open_to(CLINICIAN, RESEARCHER)

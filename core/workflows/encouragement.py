@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from core.clinical.holds import ADULT_AGE
+from core.clinical.patient import ADULT_AGE
 from core.clinical.screening import Decision, screen
 from core.lifelog.rules import CHILDRENS_TARGET
 from core.prescription.encouragement import Achievements, of_guideline, of_plan
@@ -25,9 +25,9 @@ def achievements(clinic: Clinic, of: Review) -> Achievements:
         for standing in reversed(of.plans)
         for report in follow_up(clinic, of, standing).weeks
     ]
-    latest = of.plans[0] if of.plans else None
+    latest = of.latest_plan
     if latest and latest.status is Status.CURRENT:
-        week = latest.signed.plan.weeks[(of.as_of - latest.signed.signed_on).days // 7]
+        week = latest.signed.week_on(of.as_of)
         return Achievements(weeks, f"{week.minutes} minutes on {week.days} days")
     if latest and (latest.status is Status.SUSPENDED or of.screening.decision is not Decision.GO):
         return Achievements(weeks, "", "The plan is paused. Please wait to hear from the clinic.")

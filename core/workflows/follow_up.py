@@ -5,7 +5,6 @@ from datetime import timedelta
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from core.clinical.fields import long_date
 from core.errors import ChangedMeanwhileError, FieldError
 from core.prescription.adherence import Advice, Ticks, Verdict, WeekReport, advise, week_reports
 from core.prescription.dose import eased, progression
@@ -13,6 +12,7 @@ from core.prescription.draft import Dose
 from core.prescription.outcomes import Outcome, outcome
 from core.prescription.signed import Standing, Status, conflicts
 from core.progress import Progress, silent
+from core.spelling import long_date
 from core.store import days, prescriptions
 from core.store.clinic import Clinic
 from core.workflows.assessment import Review, review_in
@@ -41,7 +41,7 @@ def follow_up(clinic: Clinic, of: Review, standing: Standing) -> FollowUp:
 def plan_weeks(db: "Database", of: Review, standing: Standing) -> list[WeekReport]:
     signed, entries = standing.signed, [each.entry for each in of.credits]
     logs = days.logs(db, of.patient.patient_id, signed.signed_on, standing.until)
-    ticks = prescriptions.diary(db, signed.number)
+    ticks = prescriptions.tick_diary(db, signed.number)
     return week_reports(standing, of.chart, logs, ticks, of.settings.limits, entries)
 
 
@@ -56,7 +56,7 @@ def _outcome(of: Review, standing: Standing) -> Outcome | None:
 @open_to(CLINICIAN)
 def carried_on(clinic: Clinic, of: Review) -> tuple[Dose, str] | None:
     """Where the next plan starts, from what was lately kept of a plan that still fits."""
-    last = of.plans[0] if of.plans else None
+    last = of.latest_plan
     if (
         last is None
         or last.status is Status.SUSPENDED
@@ -81,7 +81,7 @@ def carried_on(clinic: Clinic, of: Review) -> tuple[Dose, str] | None:
 
 
 @open_to(CLINICIAN)
-def record_diary(
+def record_ticks(
     clinic: Clinic,
     patient_id: str,
     number: int,
@@ -92,7 +92,7 @@ def record_diary(
         if ticks and not (0 <= ticks.days <= 7 and 6 <= (ticks.effort or 6) <= 20):
             raise FieldError(f"week {week}", "Days are 0 to 7, and effort is 6 to 20.")
     with clinic.changing() as change:
-        stored = prescriptions.diary(change.db, number)
+        stored = prescriptions.tick_diary(change.db, number)
         if seen and any(stored.get(week) != seen[week] for week in weeks):
             raise ChangedMeanwhileError("this tick diary")
         for week, ticks in weeks.items():

@@ -8,7 +8,6 @@ from datetime import date
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from core.clinical.fields import long_date
 from core.clinical.patient import Patient
 from core.errors import FieldError, UserError
 from core.lifelog.merge import daily_steps
@@ -16,6 +15,7 @@ from core.lifelog.recording import Recording, dates_of, describe_signals, in_zon
 from core.progress import Progress, silent
 from core.readers.hints import NO_HINTS, Hints
 from core.readers.wearables import Export, read_exports
+from core.spelling import counted, long_date
 from core.store import days, patients, recordings
 from core.store.audit import MOVED
 from core.store.clinic import Change, Clinic, load_settings
@@ -58,9 +58,7 @@ class Saved:
 
     def __str__(self) -> str:
         count = len(self.imported)
-        parts = [f"Imported data for {count} {'patient' if count == 1 else 'patients'}."] * bool(
-            count
-        )
+        parts = [f"Imported data for {counted(count, 'patient')}."] * bool(count)
         parts += [f"New patients: {len(self.created)}."] * bool(self.created)
         parts += [f"Already had exactly this data: {len(self.unchanged)}."] * bool(self.unchanged)
         return " ".join(parts)

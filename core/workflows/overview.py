@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from core.clinical import mobility, vocabulary
-from core.clinical.fields import long_date
 from core.clinical.precautions import high_fall_risk
 from core.clinical.screening import Decision
 from core.lifelog.averages import LEAST_VALID_DAYS, average, recent
 from core.lifelog.days import Day
 from core.prescription.signed import Status
+from core.spelling import counted, long_date
 from core.workflows.assessment import Review
 from core.workflows.prescribing import unconfirmed
 
@@ -51,7 +51,7 @@ class NextStep:
 
 
 def next_step(of: Review) -> NextStep:
-    screening, plan = of.screening, of.plans[0] if of.plans else None
+    screening, plan = of.screening, of.latest_plan
     decision, why = screening.decision, screening.reasons[0].text
     suspended = plan is not None and plan.status is Status.SUSPENDED
     if suspended and decision is not Decision.GO:
@@ -70,7 +70,7 @@ def next_step(of: Review) -> NextStep:
             "The signed plan is suspended", "danger", text, "Draft a new plan", "Prescription"
         )
     if plan and plan.status is Status.CURRENT:
-        week, due = (of.as_of - plan.signed.signed_on).days // 7 + 1, plan.signed.review_on
+        week, due = plan.signed.week_on(of.as_of).number, plan.signed.review_on
         text = f"Week {week} of {len(plan.signed.plan.weeks)}. Review date: {long_date(due)}."
         title, tone = (
             ("Review due", "caution") if due <= of.as_of else ("Following a signed plan", "good")
@@ -106,13 +106,9 @@ def figures(of: Review) -> list[Figure]:
     earlier_days = recent(of.days, days[0].date - timedelta(1), of.settings.recent_days)
     before = [of.with_diary(day) for day in earlier_days]
     slept = {day.sleep_source for day in days if day.valid} - {None}
-    sleep = (
-        "Sleep"
-        if "estimated" not in slept
-        else "Sleep (estimated)"
-        if len(slept) == 1
-        else "Sleep (part estimated)"
-    )
+    sleep = "Sleep"
+    if "estimated" in slept:
+        sleep += " (estimated)" if len(slept) == 1 else " (part estimated)"
     found = []
     for title, metric, scale, layout, unit in (
         ("Steps", "steps", 1, ",.0f", "a day"),
@@ -126,7 +122,7 @@ def figures(of: Review) -> list[Figure]:
         if now is None:
             found.append(Figure(title, "—", "No valid day has this"))
             continue
-        detail = f"{now.days} valid {'day' if now.days == 1 else 'days'}"
+        detail = counted(now.days, "valid day")
         if earlier:
             detail += f" · was {earlier.value * scale:{layout}} over the {earlier.days} before"
         found.append(Figure(title, f"{now.value * scale:{layout}} {unit}", detail, now.days))

@@ -74,7 +74,7 @@ def summary_document(clinic: Clinic, patient_id: str, risk_as_of: date | None = 
     summary = Summary(
         today.chart,
         today.screening,
-        today.plans[0] if today.plans else None,
+        today.latest_plan,
         overview.period(today) if days else "",
         [(each.title, f"{each.value} ({each.days} days)") for each in overview.figures(today)]
         if days

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from core.clinical.fields import long_date
 from core.errors import FieldError
 from core.lifelog.averages import recent
 from core.models.risk import model
 from core.models.risk.model import Risk, RiskClass, Unavailable
+from core.spelling import long_date
 from core.store import risk_reviews
 from core.store.clinic import Clinic
 from core.store.risk_reviews import RiskReview

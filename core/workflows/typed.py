@@ -4,10 +4,11 @@ import math
 import re
 from datetime import date, datetime, time, timedelta
 
-from core.clinical.fields import FIELDS, Answer, Field, Kind, long_date
+from core.clinical.fields import FIELDS, Answer, Field, Kind
 from core.errors import AmbiguousDatesError, FieldError
 from core.readers.dates import parse_date, settle_order
 from core.readers.diary import time_of_day
+from core.spelling import long_date
 
 DATE_EXAMPLE = "31 Mar 1948"
 _FEET_AND_INCHES = re.compile(r"(\d)\s*(?:'|’|ft)\s*(\d\d?(?:\.\d)?)?\s*(?:\"|”|in)?")

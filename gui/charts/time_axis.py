@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 import pyqtgraph as pg
 
 from core.lifelog import clock
+from core.spelling import short_date
 
 LABEL_PIXELS = 78
 
@@ -16,8 +17,8 @@ def marked_dates(first: date, last: date, most: int) -> list[tuple[date, str]]:
     for step in (1, 2, 7, 14):
         if span <= step * most:
             days = (first + timedelta(offset) for offset in range(span))
-            layout = "{0:%a} {0.day} {0:%b}" if step < 7 else "{0.day} {0:%b}"
-            return [(day, layout.format(day)) for day in days if (day.toordinal() - 1) % step == 0]
+            marked = (day for day in days if (day.toordinal() - 1) % step == 0)
+            return [(day, f"{day:%a} " * (step < 7) + short_date(day)) for day in marked]
     step = next((each for each in (1, 2, 3, 6, 12) if span <= 30 * each * most), 60)
     months = range(first.year * 12 + first.month - 1, last.year * 12 + last.month)
     starts = (date(month // 12, month % 12 + 1, 1) for month in months if month % step == 0)
@@ -45,7 +46,7 @@ class TimeAxis(pg.AxisItem):
             self._labels = {
                 int(at.timestamp()) // 60: f"{at:%H:%M}"
                 if at.hour or at.minute
-                else f"{at:%a} {at.day} {at:%b}"
+                else f"{at:%a} {short_date(at)}"
                 for at in moments
                 if (at.hour * 60 + at.minute) % step == 0
             }

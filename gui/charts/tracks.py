@@ -6,11 +6,11 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Signal
 
-from core.clinical.fields import long_date
 from core.lifelog import clock
 from core.lifelog.levels import DIARY_COLOUR
 from core.lifelog.rules import EPOCH_MINUTES
 from core.lifelog.timeline import Timeline, bin_width, per_bin
+from core.spelling import period
 from gui import theme
 from gui.charts.base import STATE_COLOURS, Chart, small_font
 from gui.charts.time_axis import TimeAxis
@@ -134,7 +134,7 @@ class TrackChart(Chart):
                 plot.blockSignals(False)
         if self._timeline:
             ends = (clock.moment(int(end), self._timeline.zone) for end in (view[0], view[1] - 1))
-            self.dates_changed.emit(" to ".join(dict.fromkeys(long_date(at) for at in ends)))
+            self.dates_changed.emit(period(*ends))
         self._load()
 
     def _load(self) -> None:

@@ -8,7 +8,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
 
 from core.models.risk.meaning import parts
-from core.models.risk.model import HIGH_FROM, MODERATE_FROM, Risk, percent, probability_of
+from core.models.risk.model import (
+    HIGH_FROM,
+    MODERATE_FROM,
+    Risk,
+    log_odds_of,
+    percent,
+    probability_of,
+)
 from core.models.trees import Contribution
 from core.models.waterfall import Step, waterfall
 from gui import theme
@@ -99,7 +106,7 @@ class RiskWaterfall(Waterfall):
         self._write(
             f"  {'≥ ' * risk.at_least}{percent(risk.probability)}", self.steps[-1].end, len(labels)
         )
-        cuts = {"Moderate": _log_odds(MODERATE_FROM), "High": _log_odds(HIGH_FROM)}
+        cuts = {"Moderate": log_odds_of(MODERATE_FROM), "High": log_odds_of(HIGH_FROM)}
         for name, cut in cuts.items():
             line = pg.InfiniteLine(cut, 90, pg.mkPen("#AAB4BC", style=Qt.PenStyle.DashLine))
             line.setZValue(-1)
@@ -107,7 +114,7 @@ class RiskWaterfall(Waterfall):
             self._write(name, cut, -1)
         self._write("Low", cuts["Moderate"], -1, anchor=(1, 0.5))
         marks = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.15, 0.3, 0.5, 0.7, 0.9)
-        self.plot.getAxis("bottom").setTicks([[(_log_odds(p), f"{p * 100:g}%") for p in marks]])
+        self.plot.getAxis("bottom").setTicks([[(log_odds_of(p), f"{p * 100:g}%") for p in marks]])
         self._frame([*labels, "This patient"], list(cuts.values()), room=0.22, top=-1.5)
 
 
@@ -120,7 +127,3 @@ class LevelWaterfall(Waterfall):
         steps = waterfall(baseline, contributions, most=7)
         self._draw(dict(enumerate(steps)), lambda change: f"{change:+.1f}")
         self._frame([step.label for step in steps], [], room=0.75)
-
-
-def _log_odds(probability: float) -> float:
-    return math.log(probability / (1 - probability))

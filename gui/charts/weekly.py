@@ -9,6 +9,7 @@ from PySide6.QtGui import QKeyEvent
 
 from core.lifelog.averages import Week
 from core.lifelog.levels import DIARY_COLOUR, LEVEL_COLOURS, Level
+from core.spelling import short_date
 from gui import theme
 from gui.charts.base import Chart, small_font
 
@@ -65,9 +66,7 @@ class WeeklyChart(Chart):
         )
         first = min(*shown, -4)
         every = -(-(1 - first) * 3 // self._most) if self._most < 20 else -(-(1 - first) // 13)
-        ticks = [
-            (at, f"{w.monday.day} {w.monday:%b}") for at, w in shown.items() if at % every == 0
-        ]
+        ticks = [(at, short_date(w.monday)) for at, w in shown.items() if at % every == 0]
         self.plot.getAxis("bottom").setTicks([ticks])
         top = max([target.minutes, *(week.active_minutes for week in known.values())])
         self.plot.setRange(xRange=(first - 0.6, 0.9), yRange=(0, top * 1.2), padding=0)

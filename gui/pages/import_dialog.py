@@ -9,10 +9,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QPlainTextEdit, QWidget
 
-from core.clinical.fields import long_date
 from core.clinical.patient import Patient
 from core.errors import explain
 from core.readers.hints import NO_HINTS, Hints
+from core.spelling import counted, period
 from core.store.clinic import Clinic
 from core.workflows import imports
 from core.workflows.columns import WEARABLE_COLUMNS
@@ -162,7 +162,7 @@ class ImportDialog(QDialog):
                 [
                     found.export_id or "None given",
                     "",
-                    f"{long_date(found.first_day)} to {long_date(found.last_day)}",
+                    period(found.first_day, found.last_day),
                     str(found.days),
                     str(imports.stored_days(self._clinic, found, whose.patient_id))
                     if (whose := found.patient or self._patient)
@@ -217,9 +217,7 @@ class ImportDialog(QDialog):
         advice = f"{chosen} chosen. Nothing is saved yet." if chosen else "Choose whose to import."
         if any(len(choice.values) == 1 for choice in self.choices):
             advice = "For data without an ID, open the patient's page and import it there."
-        self._found.setText(
-            f"Found data for {found} {'person' if found == 1 else 'people'}. {advice}"
-        )
+        self._found.setText(f"Found data for {counted(found, 'person', 'people')}. {advice}")
 
     def _import(self) -> None:
         def done(saved: Saved) -> None:

@@ -135,7 +135,7 @@ class PatientPage(QWidget):
         chips = [("Fictitious", "plain")] * found.settings.fictitious
         chips += [("Archived", "plain")] * patient.archived
         chips += [(decision.label, DECISION_TONES[decision])] * (decision is not Decision.GO)
-        if found.plans and found.plans[0].status is Status.SUSPENDED:
+        if found.plan_that_is(Status.SUSPENDED):
             chips.append(("Plan suspended", "danger"))
         many = len(warnings) + len(chips) > MOST_CHIPS
         fill(self._chips, *(label(text, "chip", False, tone) for text, tone in chips))

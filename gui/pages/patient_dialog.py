@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from core.clinical.fields import SEXES, long_date
+from core.clinical.fields import SEXES
 from core.clinical.patient import Patient, zone_name
+from core.spelling import long_date
 from core.store.clinic import Clinic
 from core.workflows import patients
 from core.workflows.access import settings_of

@@ -7,10 +7,10 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from core.clinical.fields import long_date
 from core.clinical.patient import Patient
 from core.errors import FieldError
 from core.progress import Progress
+from core.spelling import long_date
 from core.store.clinic import Clinic
 from core.workflows import rights
 from core.workflows.patients import patient_with

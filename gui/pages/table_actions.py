@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from core.errors import explain
 from core.readers.hints import NO_HINTS, Hints
+from core.readers.patients import COLUMN_CHOICES
 from core.store.clinic import Clinic
 from core.workflows import patients
-from core.workflows.columns import PATIENT_COLUMNS
 from core.workflows.exports import export_table
 from gui.pages.questions import ColumnsDialog, ask_about
 from gui.tasks import wait_for
@@ -33,13 +33,13 @@ def import_patients(parent: QWidget, clinic: Clinic, changed: Callable[[], None]
         tell(parent, str(result))
 
     def failed(hints: Hints, error: Exception) -> None:
-        if not ask_about(parent, clinic, error, hints, PATIENT_COLUMNS, look):
+        if not ask_about(parent, clinic, error, hints, COLUMN_CHOICES, look):
             tell(parent, explain(error))
 
     def look(hints: Hints) -> None:
         def confirm(top: list[list[str]]) -> None:
             if top:
-                ColumnsDialog(parent, clinic, top, PATIENT_COLUMNS, lambda: save(hints)).open()
+                ColumnsDialog(parent, clinic, top, COLUMN_CHOICES, lambda: save(hints)).open()
             else:
                 save(hints)
 

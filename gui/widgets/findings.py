@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from core.clinical.fields import long_date
 from core.clinical.fitness import Finding
+from core.spelling import long_date
 from gui.widgets.basics import card, column, label
 
 

@@ -1,1 +1,15 @@
 """The activity paper's comparison of 16 algorithms. For study: no patient is shown its answers."""
+
+from core.models.kind import Kind
+
+KIND = Kind(
+    __name__,
+    title="Activity paper",
+    folder_holds="Wearable exports with steps and the device's level for each minute, "
+    "with heart rate, and optionally participants.csv.",
+    public_data="fitabase_2016",
+    source="activity",
+    clinic_gives="Imported minutes that have heart rate, steps and the device's level.",
+    slow=True,
+    place=6,
+)

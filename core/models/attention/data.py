@@ -11,6 +11,7 @@ from core.clinical.bmi_pulse import Thresholds, bmi_pulse_class
 from core.errors import UserError
 from core.models.evaluation.groups import race_names, sex_names
 from core.models.evaluation.task import Rows
+from core.progress import Progress, silent
 
 FEATURES = {
     "age": "Age",
@@ -35,7 +36,8 @@ class Tables:
     intensive_care: pd.DataFrame  # everyone, with or without the inputs
 
 
-def load(folder: Path) -> Tables:
+def read_folder(folder: Path, progress: Progress = silent) -> Tables:
+    progress(0, "Reading the data")
     learned = [
         _read(folder / "nhanes", "nhanes*.csv*", _survey, SURVEY),
         _read(folder / "kaggle_calories", "exercise.csv", _calories, CALORIES),

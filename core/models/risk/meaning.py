@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from core.clinical.bmi_pulse import bmi_pulse_class_of
 from core.clinical.chart import Chart
-from core.clinical.holds import ADULT_AGE
+from core.clinical.patient import ADULT_AGE
 from core.models.risk.inputs import AGE_CAP
 from core.models.risk.model import Risk, Walking, loaded, percent
 from core.models.trees import Contribution

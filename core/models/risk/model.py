@@ -75,6 +75,10 @@ def probability_of(log_odds: float) -> float:
     return 1 / (1 + math.exp(-log_odds))
 
 
+def log_odds_of(probability: float) -> float:
+    return math.log(probability / (1 - probability))
+
+
 def percent(probability: float) -> str:
     """Rounded down, so that 4.96% is not shown as 5.0% beside the low class."""
     return "under 0.1%" if probability < 0.001 else f"{math.floor(probability * 1000) / 10:.1f}%"

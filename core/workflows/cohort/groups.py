@@ -53,8 +53,8 @@ def handouts(clinic: Clinic, patient_ids: Sequence[str], progress: Progress) -> 
 
     def current(patient_id: str) -> Document | str:
         of = review(clinic, patient_id)
-        if of.plans and of.plans[0].status is Status.CURRENT:
-            return signed_document(clinic, patient_id, of.plans[0].signed.number)
+        if plan := of.plan_that_is(Status.CURRENT):
+            return signed_document(clinic, patient_id, plan.signed.number)
         return f"{of.patient.display_name} ({of.plans[0].status if of.plans else 'none signed'})"
 
     return _together("signed handouts", patient_ids, current, progress)

@@ -194,7 +194,7 @@ def _members(reviewer: Reviewer, people: Sequence[Patient]) -> Iterator[Member]:
         found = risk.loaded(trained).probabilities([(e.chart, e.recent_days) for e in own])
         risks.update(zip((each.patient.patient_id for each in own), found, strict=True))
     for of in reviews:
-        patient, plan = of.patient, of.plans[0] if of.plans else None
+        patient, plan = of.patient, of.latest_plan
         member = member_of(
             of.patient, of.observations, of.as_of, _shown_days(of), reviewer.rules(patient.study)
         )

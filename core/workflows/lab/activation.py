@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from core.clinical.fields import long_date
 from core.errors import UserError
 from core.models.card import Result
+from core.models.kind import Kind, kinds
 from core.models.trained import Trained, shipped
+from core.spelling import date_and_time
 from core.store import models, patients
 from core.store.clinic import Change, Clinic, load_settings
 from core.store.models import CLINIC
-from core.workflows.lab.kinds import KINDS, Kind
 from core.workflows.roles import ADMINISTRATOR, ANYONE, RESEARCHER, open_to, require
 
 
@@ -41,7 +41,7 @@ def shelf(clinic: Clinic, kind: Kind) -> Shelf:
         for each in models.kept(db):
             if each.kind == kind.name:
                 at = datetime.fromisoformat(each.trained_at).astimezone(zone)
-                labels[each.version] = f"{long_date(at)}, {at:%H:%M}, from {each.source}"
+                labels[each.version] = f"{date_and_time(at)}, from {each.source}"
         labels.setdefault(shipped(kind.name).version, "Came with StrideRx")
         for study in (None, *patients.studies(db)):
             history, before = models.history(db, kind.name, study or CLINIC), None
@@ -61,7 +61,7 @@ def model_version(clinic: Clinic, kind: Kind, version: str) -> Trained:
 
 def comparison(model: Trained, use: Use) -> Result | None:
     """What must be seen before activating. The shipped model needs none, as a way back."""
-    if not KINDS[model.kind].activation_changes:
+    if not kinds()[model.kind].activation_changes:
         raise UserError("This model is for study, and cannot be put to use.")
     if model == use.model:
         raise UserError(f"This version is already in use for {use.scope}.")

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from core.errors import UserError
 from core.models.device import memory_explained, torch_device
+from core.models.kind import Kind
 from core.models.run import Run
 from core.models.trained import SHIPPED, Trained, save, shipped
-from core.workflows.lab.kinds import Kind
+from core.workflows.lab.sources import data_for
 
 READING = 0.05  # of the progress bar
 
@@ -21,14 +22,15 @@ def train_on_folder(kind: Kind, folder: Path, run: Run) -> Trained:
     if (folder / kind.public_data).is_dir():
         folder /= kind.public_data
     with memory_explained():
-        data = kind.recipe.read_folder(folder, run.part(0, READING).progress)
-        return kind.recipe.train(data, run.part(READING, 1))
+        data = data_for(kind).read_folder(folder, run.part(0, READING).progress)
+        return kind.train(data, run.part(READING, 1))
 
 
 def train_into(kind: Kind, folder: Path, out: Path, run: Run) -> Trained:
     if out.resolve().is_relative_to(SHIPPED.resolve()):
         raise UserError(f"{out} holds the models in use. Train into another folder.")
     out.mkdir(parents=True, exist_ok=True)  # so that a bad place fails before the wait
-    rivals = [shipped(kind.name)] if kind.activation_changes else []
+    is_shipped = (SHIPPED / kind.name).exists()  # a new kind is not, until its first training
+    rivals = [shipped(kind.name)] if kind.activation_changes and is_shipped else []
     save(model := train_on_folder(kind, folder, replace(run, rivals=rivals)), out)
     return model

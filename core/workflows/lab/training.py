@@ -3,16 +3,16 @@
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from core.errors import UserError
+from core.models.kind import Kind, kinds
 from core.models.run import Run
 from core.models.trained import Trained, load, shipped
 from core.store import models, patients
 from core.store.clinic import Clinic
 from core.workflows.lab.folders import READING, train_on_folder
-from core.workflows.lab.kinds import KINDS, Kind
 from core.workflows.lab.process import train_apart
+from core.workflows.lab.sources import data_for
 from core.workflows.roles import ADMINISTRATOR, RESEARCHER, open_to
 
 RECENT_RIVALS = 3
@@ -42,23 +42,19 @@ def train_for(clinic: Clinic, kind: Kind, source: Source, run: Run) -> Trained:
     if source.folder:
         model = train_apart(partial(train_on_folder, kind, source.folder), run)
     elif kind.clinic_gives:
-        data = kind.recipe.read_clinic(clinic, source.study, run.part(0, READING).progress)
-        model = train_apart(partial(_train, kind, data), run.part(READING, 1))
+        data = data_for(kind).read_clinic(clinic, source.study, run.part(0, READING).progress)
+        model = train_apart(partial(kind.train, data), run.part(READING, 1))
     else:
         raise UserError(f"“{kind.title}” trains only on a folder. {kind.folder_holds}")
     _keep(clinic, model, "trained a model", str(source))
     return model
 
 
-def _train(kind: Kind, data: Any, run: Run) -> Trained:
-    return kind.recipe.train(data, run)
-
-
 @open_to(RESEARCHER, ADMINISTRATOR)
 def add_from_folder(clinic: Clinic, folder: Path) -> Trained:
     """A model that `striderx train` wrote, perhaps on another computer."""
     model = load(folder)
-    if model.kind not in KINDS:
+    if model.kind not in kinds():
         raise UserError(f"{folder} holds a model that this StrideRx does not know. Update it.")
     _keep(clinic, model, "added a model", str(Source(folder)))
     return model

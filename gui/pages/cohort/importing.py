@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QWidget
 from core.errors import CancelledError, UserError
 from core.progress import Progress
 from core.readers.hints import NO_HINTS, DateOrder, Hints
+from core.spelling import counted
 from core.store.clinic import Clinic
 from core.workflows.access import settings_of
 from core.workflows.cohort import exploring, importing
@@ -108,10 +109,10 @@ class CohortImportDialog(QDialog):
 
     def _show_found(self, found: Found) -> None:
         self.found, shares = found, found.cohort.shares.values()
-        listed = f"{len(found.rows):,} rows" if found.rows else "none"
+        listed = counted(len(found.rows), "row") if found.rows else "none"
         skipped = found.cohort.skipped
         self._says.setText(
-            f"Found {len(shares):,} participants. Participant table: {listed}."
+            f"Found {counted(len(shares), 'participant')}. Participant table: {listed}."
             + "".join(f"\n{each}" for each in skipped[:3])
             + f"\nMore files not used: {len(skipped) - 3:,}." * (len(skipped) > 3)
         )

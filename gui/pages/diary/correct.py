@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from core.clinical import energy
-from core.clinical.holds import ADULT_AGE
+from core.clinical.patient import ADULT_AGE
 from core.errors import FieldError
 from core.lifelog.diary import DiaryEntry
 from core.store.clinic import Clinic

@@ -6,9 +6,9 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QTextCharFormat, QTextLayout, QTextOption
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
 
-from core.clinical.fields import long_date
 from core.lifelog.diary import DiaryEntry
 from core.prescription.diary import Credit
+from core.spelling import date_and_time, long_date
 from core.workflows.diary import activity_words
 from gui import theme
 from gui.widgets.table import Index, TextTable
@@ -108,7 +108,7 @@ class EntryTable(TextTable):
 def _cells(credit: Credit) -> list[str]:
     entry = credit.entry
     return [
-        long_date(entry.on) + (f", {entry.at:%H:%M}" if entry.at else ""),
+        date_and_time(entry.when) if entry.when else long_date(entry.on),
         entry.text,
         "Unsure" if entry.unsure else activity_words(entry.activity),
         "Confirmed" if entry.confirmed_by else f"{entry.confidence:.0%}",

@@ -3,10 +3,10 @@
 from PySide6.QtWidgets import QWidget
 
 from core.errors import UserError
+from core.models.kind import Kind
 from core.models.trained import Trained
 from core.store.clinic import Clinic
 from core.workflows.lab.activation import Shelf, Use, activate, comparison
-from core.workflows.lab.kinds import Kind
 from gui.widgets.basics import column, fill, label
 from gui.widgets.form import Choice, FormDialog, fit_height
 from gui.widgets.table import TextTable

@@ -7,9 +7,9 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
 from core.models.device import describe_devices
+from core.models.kind import Kind, kinds
 from core.models.trained import Trained
 from core.store.clinic import Clinic
-from core.workflows.lab.kinds import KINDS, Kind
 from gui.pages.energy import EnergyCalculator
 from gui.pages.lab.outcomes import OutcomesView
 from gui.pages.lab.train_dialog import TrainDialog
@@ -40,7 +40,7 @@ class ModelsPage(QWidget):
         self.list = QListWidget()
         self.list.setObjectName("patients")
         self.list.setAccessibleName("Models and tools")
-        self.list.addItems([*(kind.title for kind in KINDS.values()), *self._tools])
+        self.list.addItems([*(kind.title for kind in kinds().values()), *self._tools])
         self.list.setSpacing(5)
         self.list.currentRowChanged.connect(self._open)
         self.device = label("Looking for a GPU…", "small")
@@ -63,15 +63,15 @@ class ModelsPage(QWidget):
 
     def _open(self, at: int) -> None:
         self.training.dismiss()
-        self._views.setCurrentIndex(max(at - len(KINDS) + 1, 0))
-        if at < len(KINDS):
-            self.versions.show_kind(list(KINDS.values())[at])
+        self._views.setCurrentIndex(max(at - len(kinds()) + 1, 0))
+        if at < len(kinds()):
+            self.versions.show_kind(list(kinds().values())[at])
 
     def _show_model(self, model: Trained) -> None:
         with QSignalBlocker(self.list):  # or the message that it is trained would go
-            self.list.setCurrentRow(list(KINDS).index(model.kind))
+            self.list.setCurrentRow(list(kinds()).index(model.kind))
         self._views.setCurrentIndex(0)
-        self.versions.show_kind(KINDS[model.kind], model.version)
+        self.versions.show_kind(kinds()[model.kind], model.version)
 
     def _ask_how(self, kind: Kind, studies: list[str]) -> None:
         TrainDialog(self, kind, studies, self._devices, partial(self.training.start, kind)).open()

@@ -6,8 +6,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from core.errors import FieldError
+from core.models.kind import Kind
 from core.models.run import Run
-from core.workflows.lab.kinds import Kind
 from core.workflows.lab.training import Source
 from gui.widgets.basics import button, label, panel, row
 from gui.widgets.form import Choice, FormDialog, Number

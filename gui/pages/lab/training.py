@@ -6,10 +6,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from core.errors import CancelledError, explain
+from core.models.kind import Kind
 from core.models.run import Run
 from core.models.trained import Trained
 from core.store.clinic import Clinic
-from core.workflows.lab.kinds import Kind
 from core.workflows.lab.process import TimeLeft
 from core.workflows.lab.training import Source, train_for
 from gui.charts.live_curves import LiveCurves

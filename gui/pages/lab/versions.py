@@ -6,11 +6,11 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFileDialog, QWidget
 
+from core.models.kind import Kind
 from core.models.trained import Trained, shipped
 from core.store.clinic import Clinic
 from core.workflows.lab import activation
 from core.workflows.lab.activation import Shelf, Use
-from core.workflows.lab.kinds import Kind
 from core.workflows.lab.results import export_card
 from core.workflows.lab.training import add_from_folder
 from gui.pages.lab.activate_dialog import ActivateDialog

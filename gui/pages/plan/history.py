@@ -3,8 +3,8 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from core.clinical.fields import long_date
 from core.prescription.signed import Standing, Status
+from core.spelling import long_date
 from gui.pages.plan.summary import course
 from gui.widgets.basics import Banner, button, column, label, row
 from gui.widgets.table import TextTable

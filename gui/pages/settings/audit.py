@@ -5,8 +5,8 @@ from datetime import datetime
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from core.clinical.fields import long_date
 from core.errors import FieldError
+from core.spelling import date_and_time
 from core.store.audit import Verdict
 from core.store.clinic import Clinic
 from core.workflows import auditing
@@ -56,7 +56,7 @@ class AuditView(QWidget):
         for entry in entries:
             at = datetime.fromisoformat(entry["at"]).astimezone()
             rest = (entry[name] or "" for name in ("user", "action", "patient_id", "detail"))
-            rows.append([str(entry["id"]), f"{long_date(at.date())}, {at:%H:%M}", *rest])
+            rows.append([str(entry["id"]), date_and_time(at), *rest])
         self.table.show_rows(rows)
         more = len(rows) == auditing.MOST_SHOWN
         self._count.setText(

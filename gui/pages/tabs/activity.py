@@ -2,10 +2,10 @@
 
 from PySide6.QtWidgets import QButtonGroup, QPushButton, QStackedWidget
 
-from core.clinical.fields import long_date
 from core.lifelog.days import Day
 from core.lifelog.timeline import Timeline
 from core.lifelog.wear import WearRule
+from core.spelling import long_date
 from core.store.clinic import Clinic
 from core.workflows.activity import timeline_of
 from core.workflows.assessment import Review

@@ -6,10 +6,11 @@ from functools import partial
 from PySide6.QtWidgets import QLabel, QLineEdit, QWidget
 
 from core.clinical.chart import CLEARANCE_TERMS, Chart
-from core.clinical.fields import FIELDS, Answer, long_date
+from core.clinical.fields import FIELDS, Answer
 from core.clinical.fitness import findings
 from core.clinical.mobility import STANCES
 from core.errors import ChangedMeanwhileError, FieldError, UserError
+from core.spelling import long_date
 from core.store.clinic import Clinic
 from core.workflows.assessment import Review, review
 from core.workflows.overview import next_step

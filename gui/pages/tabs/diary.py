@@ -6,13 +6,13 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
-from core.clinical.fields import long_date
 from core.errors import FieldError, explain
 from core.lifelog.diary import DiaryEntry
 from core.models.media.tagging import MEDIA_SUFFIXES
 from core.prescription.encouragement import Achievements
 from core.readers.diary import COLUMN_CHOICES, DiaryRow
 from core.readers.hints import NO_HINTS, Hints
+from core.spelling import long_date
 from core.store.clinic import Clinic
 from core.workflows import diary
 from core.workflows.assessment import Review

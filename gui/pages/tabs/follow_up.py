@@ -3,13 +3,13 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from core.clinical.fields import long_date
 from core.errors import FieldError
 from core.prescription.adherence import Advice, Evidence, Ticks, WeekReport
 from core.prescription.signed import Status
+from core.spelling import long_date
 from core.store.clinic import Clinic
 from core.workflows.assessment import Review
-from core.workflows.follow_up import FollowUp, follow_up, record_diary
+from core.workflows.follow_up import FollowUp, follow_up, record_ticks
 from gui.charts.adherence import AdherenceChart
 from gui.pages.tabs.tab import Tab
 from gui.tasks import Task
@@ -148,10 +148,10 @@ class FollowUpTab(Tab):
 
     def _enter_diary(self) -> None:
         if self.found and self.found.weeks and self.review:
-            DiaryDialog(self, self.review.patient.patient_id, self.found).open()
+            TickDiaryDialog(self, self.review.patient.patient_id, self.found).open()
 
 
-class DiaryDialog(FormDialog):
+class TickDiaryDialog(FormDialog):
     MOST_WEEKS = 12
 
     def __init__(self, tab: FollowUpTab, patient_id: str, found: FollowUp) -> None:
@@ -193,6 +193,6 @@ class DiaryDialog(FormDialog):
                 )
             weeks[number] = Ticks(int(days), int(effort) if effort else None) if days else None
         edited = {week: ticks for week, ticks in weeks.items() if ticks != self._seen[week]}
-        record_diary(self._tab.clinic, self._patient_id, self._number, edited, self._seen)
+        record_ticks(self._tab.clinic, self._patient_id, self._number, edited, self._seen)
         self.accept()
         self._tab.changed.emit()

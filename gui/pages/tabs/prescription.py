@@ -126,7 +126,7 @@ class PrescriptionTab(Tab):
         self.views.setTabVisible(LETTER, may_draft)
         self.views.setTabEnabled(SIGNED, bool(review.plans))
         self.history.show_plans(review.plans, may_draft)
-        current = bool(review.plans) and review.plans[0].status is Status.CURRENT
+        current = review.plan_that_is(Status.CURRENT)
         usual = SIGNED if current and review.patient.patient_id not in self.unsigned else SUMMARY
         self.views.setCurrentIndex(usual if self._view_next is None else self._view_next)
         self.suggestion, self._view_next = suggestion, None
@@ -141,8 +141,8 @@ class PrescriptionTab(Tab):
     def _summary_cards(self, review: Review, suggestion: Suggestion) -> list[Part]:
         decision = suggestion.screening.decision
         parts: list[Part] = [label(decision.label, "verdict", tone=DECISION_TONES[decision])]
-        if review.plans and review.plans[0].status is Status.SUSPENDED:
-            why = review.plans[0].reasons[0]
+        if suspended := review.plan_that_is(Status.SUSPENDED):
+            why = suspended.reasons[0]
             parts.append(label(f"The signed plan is suspended. {why}", "banner", tone="danger"))
         parts += screening_cards(suggestion)
         if suggestion.draft:

@@ -6,10 +6,11 @@ from datetime import date
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
 
-from core.clinical.fields import SMOKING, long_date
+from core.clinical.fields import SMOKING
 from core.errors import FieldError
 from core.models.risk import meaning
 from core.models.risk.model import Risk, RiskClass, Unavailable, loaded
+from core.spelling import long_date
 from core.store.clinic import Clinic
 from core.workflows.assessment import Review
 from core.workflows.risk import LONGEST_NOTE, Assessment, assess, record_review, review_words

@@ -1,15 +1,14 @@
 """Where a patient's activity came from: imports to undo or move, and wear marks."""
 
 from collections.abc import Callable
-from datetime import datetime
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from core.clinical.fields import long_date
 from core.clinical.patient import Patient
 from core.lifelog import clock
 from core.lifelog.marks import WearMark
+from core.spelling import date_and_time, period
 from core.store.clinic import Clinic
 from core.store.recordings import Import
 from core.workflows import imports, wear_marks
@@ -19,14 +18,6 @@ from gui.tasks import wait_for
 from gui.widgets.basics import ask, button, column, label, row
 from gui.widgets.form import Choice, FormDialog
 from gui.widgets.table import TextTable
-
-
-def _when(at: datetime) -> str:
-    return f"{long_date(at)} {at:%H:%M}"
-
-
-def _dates(chosen: Import) -> str:
-    return f"{long_date(chosen.first_day)} to {long_date(chosen.last_day)}"
 
 
 class SourcesView(QWidget):
@@ -60,10 +51,10 @@ class SourcesView(QWidget):
         self.imports.show_rows(
             [
                 [
-                    _when(each.imported_at.astimezone()),
+                    date_and_time(each.imported_at.astimezone()),
                     each.imported_by,
                     each.source,
-                    _dates(each),
+                    period(each.first_day, each.last_day),
                     ", ".join(each.files[:20]),
                 ]
                 for each in self._imports
@@ -72,7 +63,7 @@ class SourcesView(QWidget):
         self.marks.show_rows(
             [
                 [
-                    *(_when(clock.moment(at, patient.zone)) for at in (m.start, m.end)),
+                    *(date_and_time(clock.moment(at, patient.zone)) for at in (m.start, m.end)),
                     "Worn" if m.worn else "Not worn",
                 ]
                 for m in self._marks
@@ -87,8 +78,9 @@ class SourcesView(QWidget):
 
     def _undo(self) -> None:
         patient, chosen = self._patient, self._chosen()
+        dates = period(chosen.first_day, chosen.last_day)
         question = (
-            f"Remove this import ({_dates(chosen)}) from {patient.display_name}? The original "
+            f"Remove this import ({dates}) from {patient.display_name}? The original "
             "files are not touched."
         )
         if ask(self, question, "Remove", "Cancel") == "Remove":
@@ -122,7 +114,7 @@ class MoveDialog(FormDialog):
         moved: Callable[[], object],
     ) -> None:
         self._clinic, self._patient, self._chosen, self._id = clinic, patient, chosen, QLineEdit()
-        note = label(f"{chosen.source}, {_dates(chosen)}.", "muted")
+        note = label(f"{chosen.source}, {period(chosen.first_day, chosen.last_day)}.", "muted")
         super().__init__(
             parent,
             "Move this import",
@@ -164,7 +156,7 @@ class MarkDialog(FormDialog):
     ) -> None:
         self._clinic, self._patient_id = clinic, patient.patient_id
         self._start, self._end = (
-            QLineEdit(_when(clock.moment(at, patient.zone))) for at in stretch
+            QLineEdit(date_and_time(clock.moment(at, patient.zone))) for at in stretch
         )
         self._worn = Choice({False: "Not worn, or worn by someone else", True: "Worn"})
         fields: dict[str, tuple[str, QWidget]] = {

@@ -5,10 +5,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from core.clinical.fields import long_date
 from core.lifelog.averages import Week
 from core.lifelog.clock import DAY, midnight
 from core.lifelog.timeline import Timeline
+from core.spelling import long_date
 from core.workflows.activity import EpochExplanation, explain_epoch
 from core.workflows.assessment import Review
 from gui.charts.level_map import LevelMap

@@ -15,12 +15,12 @@ from core.models.activity import model
 from core.models.activity.features import COLUMN, epoch_features
 from core.models.activity.heart import Heart
 from core.models.activity.training import train
+from core.models.kind import kinds
 from core.models.run import Run
 from core.models.trained import shipped
 from core.models.trees import Trees
 from core.workflows.activity import explain_epoch
 from core.workflows.lab.folders import train_on_folder
-from core.workflows.lab.kinds import KINDS
 from tests.cohorts import wearers
 from tests.helpers import DATA, TODAY, UTC, answers, days_of, minute, real_data, series
 
@@ -160,7 +160,7 @@ def test_shuffled_levels_cannot_be_learned():
 
 @real_data
 def test_training_reproduces_the_card_and_meets_its_targets():
-    model = train_on_folder(KINDS["activity"], DATA, QUICK)
+    model = train_on_folder(kinds()["activity"], DATA, QUICK)
     figures = model.card.figures
     assert figures == pytest.approx(shipped("activity").card.figures, abs=0.01)
     assert min(figures["Levels 0-4: Macro-F1"], figures["Levels 0-4: G-mean"]) >= 0.89

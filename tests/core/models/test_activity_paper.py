@@ -24,7 +24,7 @@ from core.models.evaluation.classes import class_scores
 from core.models.run import Run
 from core.models.trained import shipped
 from core.progress import silent
-from core.workflows.lab.kinds import KINDS
+from core.workflows.lab.sources.activity import read_folder
 from tests.helpers import FITABASE, TODAY, UTC, real_data, series
 
 TINY = Effort(1, 1, 2, 5, search_rows=100, training_rows=300, stopping_rows=40, test_rows=150)
@@ -103,7 +103,7 @@ def test_missing_heart_rate_is_level_0_only_where_the_device_always_records_it()
 
 @real_data
 def test_fitabase_gives_nine_people_and_the_known_counts():
-    epochs = epochs_of(KINDS["activity-paper"].recipe.read_folder(FITABASE.parent, silent), silent)
+    epochs = epochs_of(read_folder(FITABASE.parent, silent), silent)
     assert len(epochs.people) == 9
     assert (epochs.by_person(epochs.silent) == 0).sum() == 2
     counts = np.bincount(epochs.level[epochs.level != UNUSED])

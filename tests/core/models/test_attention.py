@@ -5,6 +5,7 @@ import pytest
 from core.clinical.bmi_pulse import Thresholds
 from core.errors import UserError
 from core.models.attention import data, network
+from core.models.attention.data import read_folder
 from core.models.attention.study import split
 from core.models.attention.training import FIRST_SEED, train
 from core.models.evaluation.metrics import auc, score
@@ -13,7 +14,6 @@ from core.models.risk.inputs import CLINICAL_NAMES
 from core.models.run import Run
 from core.models.trained import SHIPPED, shipped, version_of
 from core.progress import silent
-from core.workflows.lab.attention import read_folder
 from tests.helpers import DATA, real_data
 
 NAN = np.nan
@@ -94,7 +94,7 @@ def test_a_mortality_candidate_learns_and_repeats_itself(name):
 
 @real_data
 def test_the_shipped_figures_are_those_of_the_held_out_people(stored):
-    people = data.load(DATA).people.sample(frac=1, random_state=FIRST_SEED)
+    people = read_folder(DATA).people.sample(frac=1, random_state=FIRST_SEED)
     test = data.rows_of(split(people, FIRST_SEED)[2])
     scores = score(test, network.from_bytes(stored)(test.inputs))
     figures = shipped("attention").card.figures

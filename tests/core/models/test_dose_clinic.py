@@ -7,7 +7,7 @@ from core.clinical.patient import Patient
 from core.progress import silent
 from core.workflows import access, prescribing
 from core.workflows.assessment import review
-from core.workflows.lab.dose import read_clinic
+from core.workflows.lab.sources.dose import read_clinic
 from core.workflows.patients import add_patient, record_assessment
 from tests.helpers import answers
 

@@ -17,7 +17,7 @@ from core.models.evaluation.splits import split_people
 from core.models.run import Run
 from core.models.trained import shipped
 from core.progress import silent
-from core.workflows.lab.energy import read_folder
+from core.workflows.lab.sources.energy import read_folder
 from tests.helpers import DATA, real_data
 
 USUAL = np.array([[1, 68, 180, 82, 20, 100, 40.4]])

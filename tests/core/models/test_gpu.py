@@ -8,11 +8,11 @@ from core.errors import UserError
 from core.models.activity import model, training
 from core.models.activity.examples import cohort_of
 from core.models.device import memory_explained, torch_device, tree_device
+from core.models.kind import kinds
 from core.models.run import Run
 from core.models.trained import load, save, shipped
 from core.progress import silent
 from core.workflows.lab.folders import train_on_folder
-from core.workflows.lab.kinds import KINDS
 from tests.cohorts import wearers
 from tests.helpers import DATA, real_data
 
@@ -34,10 +34,10 @@ def test_trees_trained_on_either_device_predict_alike_on_both():
 @for_torch
 @real_data
 @pytest.mark.timeout(900)
-@pytest.mark.parametrize("name", KINDS)
+@pytest.mark.parametrize("name", kinds())
 def test_each_model_trains_on_the_gpu_and_loads_without_one(name, tmp_path):
     allocated = torch.cuda.memory_stats().get("allocation.all.allocated", 0) if GPU == "cuda" else 0
-    trained = train_on_folder(KINDS[name], DATA, Run(GPU, quick=True))
+    trained = train_on_folder(kinds()[name], DATA, Run(GPU, quick=True))
     if GPU == "cuda" and name != "activity":  # which is trees alone
         assert torch.cuda.memory_stats()["allocation.all.allocated"] > allocated
     save(trained, tmp_path)

@@ -12,9 +12,10 @@ from core.models.risk import meaning, model, nhanes, validation
 from core.models.risk.inputs import CLINICAL_NAMES, NEEDED
 from core.models.risk.model import RiskClass, Unavailable, Walking, percent, walking_of
 from core.models.risk.report import harrell_c
+from core.models.risk.training import train
 from core.models.run import Run
 from core.progress import silent
-from core.workflows.lab.risk import read_folder, train
+from core.workflows.lab.sources.risk import read_folder
 from tests.helpers import DATA, chart, real_data
 from tests.patients import any_patient, wearable_days
 

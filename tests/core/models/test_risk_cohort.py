@@ -17,11 +17,12 @@ from core.models.card import card_to_json
 from core.models.risk import meaning
 from core.models.risk.cohort import NO_CHART, TOO_RECENT, Member, own_cohort
 from core.models.risk.model import loaded
+from core.models.risk.training import train
 from core.models.run import Run
 from core.models.trained import shipped
 from core.store import models
 from core.workflows.imports import save_recording
-from core.workflows.lab import risk as lab
+from core.workflows.lab.sources import risk as lab
 from core.workflows.patients import add_patient, record_assessment, save_answers, save_patient
 from core.workflows.risk import assess
 from tests.helpers import answers, chart, series
@@ -91,7 +92,7 @@ def test_a_study_trains_a_model_that_assesses_without_steps(clinic):
 
     done, points, rival = [], [], shipped("risk")
     run = Run("cpu", lambda f, _: done.append(f), lambda *p: points.append(p), 0, True, [rival])
-    trained = lab.train(cohort, run)
+    trained = train(cohort, run)
     card = trained.card
     assert done == sorted(done)
     assert len({name for name, _, _ in points}) == 6
@@ -128,13 +129,13 @@ def test_a_study_trains_a_model_that_assesses_without_steps(clinic):
 
 def test_with_enough_deaths_it_learns_steps_and_another_seed_moves_only_the_refits():
     cohort = cohort_of(generated(600))
-    trained = lab.train(cohort, QUICK)
+    trained = train(cohort, QUICK)
     figures = trained.card.figures
     assert figures["With steps (own devices): AUC"] > figures["Everyone, no steps: AUC"] + 0.05
     few, many = (loaded(trained).assess(chart(), wearable_days(steps=n)) for n in (3000, 11_000))
     assert few.used_steps
     assert few.probability > 3 * many.probability
-    other = lab.train(cohort, Run("cpu", seed=1, quick=True, rivals=[trained]))
+    other = train(cohort, Run("cpu", seed=1, quick=True, rivals=[trained]))
     assert [name for name in other.files if other.files[name] != trained.files[name]] == [
         "resamples.jsonl"
     ]
@@ -200,7 +201,7 @@ def test_cancel_is_heard_within_a_fit():
         raise CancelledError
 
     with pytest.raises(CancelledError):
-        lab.train(cohort_of(generated(500)), Run("cpu", curve=cancel))
+        train(cohort_of(generated(500)), Run("cpu", curve=cancel))
 
 
 def table(people):

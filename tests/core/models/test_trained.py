@@ -4,13 +4,16 @@ import numpy as np
 import pytest
 from sklearn.metrics import accuracy_score, f1_score, recall_score
 
+from core import models
 from core.errors import UserError
 from core.models.evaluation.classes import class_scores
+from core.models.kind import kinds
+from core.models.run import Run
 from core.models.trained import SHIPPED, finished, load, save, shipped
-from core.workflows.lab.kinds import KINDS
+from core.workflows.lab.folders import train_into
 
 
-@pytest.mark.parametrize("name", KINDS)
+@pytest.mark.parametrize("name", kinds())
 def test_each_shipped_card_belongs_to_its_files(name):
     model = load(SHIPPED / name)
     assert (model.kind, model.card) == (name, shipped(name).card)
@@ -42,3 +45,26 @@ def test_scores_agree_with_scikit_learn():
             recall_score(truth, guess, average=None).prod() ** 0.25,
         ]
     )
+
+
+def test_a_new_model_needs_only_its_own_package(tmp_path, monkeypatch, request):
+    (package := tmp_path / "word_count").mkdir()
+    (package / "__init__.py").write_text(
+        "from core.models.kind import Kind\n"
+        "KIND = Kind(__name__, 'Word count', 'words.txt', activation_changes='Nothing.')"
+    )
+    (package / "data.py").write_text(
+        "def read_folder(folder, progress): return (folder / 'words.txt').read_text().split()"
+    )
+    (package / "training.py").write_text(
+        "from core.models.trained import finished, shipped\n"
+        "def train(data, run):\n"
+        "    return finished('word-count', {'count': bytes([len(data)])}, shipped('dose').card)"
+    )
+    (tmp_path / "words.txt").write_text("one two three")
+    monkeypatch.setattr(models, "__path__", [*models.__path__, str(tmp_path)])
+    kinds.cache_clear()
+    request.addfinalizer(kinds.cache_clear)
+    assert list(kinds())[-1] == "word-count"
+    train_into(kinds()["word-count"], tmp_path, tmp_path / "out", Run("cpu"))
+    assert load(tmp_path / "out").files == {"count": bytes([3])}

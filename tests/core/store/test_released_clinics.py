@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from core import VERSION
+from core.models.kind import kinds
 from core.progress import silent
 from core.store import diary
 from core.workflows import access, prescribing, printing
@@ -16,7 +17,6 @@ from core.workflows.auditing import verify_audit
 from core.workflows.cohort.members import Scope, members_of
 from core.workflows.follow_up import follow_up
 from core.workflows.lab.activation import shelf
-from core.workflows.lab.kinds import KINDS
 from core.workflows.risk import assess
 from core.workflows.roles import roles_held
 from tests.helpers import PASSWORD, pdf_pages
@@ -62,7 +62,7 @@ def test_what_0_2_0_added(tmp_path):
     assert (entry.activity, entry.minutes, entry.unsure) == ("swimming", 25, False)
     (member,) = members_of(clinic, Scope(group="Tuesday class"), silent)
     assert (member.patient_id, access.settings_of(clinic).idle_minutes) == ("F1", 5)
-    assert shelf(clinic, KINDS["dose"]).uses[0].model.version == "618861e190e0"
+    assert shelf(clinic, kinds()["dose"]).uses[0].model.version == "618861e190e0"
     assert roles_held(researcher) == ["researcher"]
     (walker,) = members_of(researcher, Scope("Walkers"), silent)
     assert (walker.patient_id, walker.as_of) == ("P955AE30E611F", "2023-11-26")

@@ -20,8 +20,8 @@ from core.workflows.cohort import exploring
 from core.workflows.cohort.exports import Wanted, export_cohort
 from core.workflows.cohort.members import Scope, disguise_of, members_of
 from core.workflows.exports import export_table
-from core.workflows.follow_up import record_diary
-from core.workflows.lab.risk import read_clinic
+from core.workflows.follow_up import record_ticks
+from core.workflows.lab.sources.risk import read_clinic
 from core.workflows.roles import CLINICIAN, RESEARCHER
 from tests.cohorts import enrol
 from tests.helpers import PASSWORD, answers
@@ -180,12 +180,12 @@ def test_two_people_never_silently_overwrite_each_other(clinic):
     number, seen, bo = sign(clinic, 14).number, review(clinic, "F1"), colleague(clinic, CLINICIAN)
     patients.edit_patient(bo, replace(ANN, name="Anne Fictitious"), ANN)
     tell(bo, conditions={"heart_failure"})
-    record_diary(bo, "F1", number, {1: Ticks(3)})
+    record_ticks(bo, "F1", number, {1: Ticks(3)})
     access.change_settings(clinic, {"highest_pulse": 95})
     for save in (
         lambda: patients.edit_patient(clinic, replace(ANN, sex="male"), seen.patient),
         lambda: patients.record_assessment(clinic, "F1", answers(), ANN.today(), seen.observations),
-        lambda: record_diary(clinic, "F1", number, {1: Ticks(1)}, {1: None}),
+        lambda: record_ticks(clinic, "F1", number, {1: Ticks(1)}, {1: None}),
         lambda: access.change_settings(clinic, {"highest_pulse": 110}, seen.settings),
     ):
         with pytest.raises(UserError, match="Someone else has just changed"):

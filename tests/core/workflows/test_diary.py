@@ -22,7 +22,7 @@ from core.workflows import access, diary
 from core.workflows.activity import timeline_of
 from core.workflows.assessment import review
 from core.workflows.encouragement import achievements
-from core.workflows.follow_up import follow_up, record_diary
+from core.workflows.follow_up import follow_up, record_ticks
 from core.workflows.patients import add_patient
 from core.workflows.prescribing import suggestion_for
 from core.workflows.printing import progress_document
@@ -226,7 +226,7 @@ def test_adherence_counts_the_diary_once(clinic):
             wrote(clinic, 28 - 7 * week - day, "walking", first.minutes)
         wrote(clinic, 7 - day, "housework", first.minutes)
     wear(clinic, 21, [first.minutes] * first.days + [0] * (7 - first.days))
-    record_diary(clinic, "F1", signed.number, {3: Ticks(1)})
+    record_ticks(clinic, "F1", signed.number, {3: Ticks(1)})
     planned = first.days * first.minutes
     assert [(r.evidence, r.minutes, r.written_minutes) for r in reports(clinic)[:4]] == [
         ("activity diary", planned, planned),

@@ -9,6 +9,7 @@ from core.clinical.patient import Patient
 from core.demo.lifelogs import Habits, generate
 from core.errors import PasswordNeededError, UnknownHeadingsError, UserError
 from core.readers.hints import Hints
+from core.readers.patients import COLUMN_CHOICES
 from core.readers.report import FileReport, Outcome, Owner
 from core.workflows import columns, imports, wear_marks
 from core.workflows.activity import day_summaries
@@ -89,7 +90,7 @@ def test_a_column_mapping_is_remembered_for_tables_with_those_headings(clinic, w
     assert steps(clinic, "F1") == [(2, 30)]
 
 
-@pytest.mark.parametrize("choice", columns.PATIENT_COLUMNS)
+@pytest.mark.parametrize("choice", COLUMN_CHOICES)
 def test_every_offered_meaning_is_understood(clinic, write, choice):
     mapping = {"": {"X": choice, "Nr": "ignored" if choice == "Patient ID" else "Patient ID"}}
     result = import_patients(

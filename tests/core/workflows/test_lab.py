@@ -14,6 +14,7 @@ from core.errors import CancelledError, UserError
 from core.lifelog.recording import Signal
 from core.models.activity import training as activity
 from core.models.card import Result
+from core.models.kind import kinds
 from core.models.run import Run
 from core.models.trained import finished, save, shipped
 from core.workflows import access
@@ -22,17 +23,16 @@ from core.workflows.assessment import review
 from core.workflows.auditing import audit_trail
 from core.workflows.imports import save_recording
 from core.workflows.lab import activation
-from core.workflows.lab.activity import read_clinic, read_folder
-from core.workflows.lab.kinds import KINDS
 from core.workflows.lab.process import TimeLeft
 from core.workflows.lab.results import export_card
+from core.workflows.lab.sources.activity import read_clinic, read_folder
 from core.workflows.lab.training import Source, add_from_folder, train_for
 from core.workflows.patients import add_patient, record_assessment, save_patient
 from core.workflows.risk import assess, record_review
 from tests.cohorts import enrol, recording, wearers
 from tests.helpers import PASSWORD, TODAY, answers, pdf_pages
 
-ACTIVITY, RISK = KINDS["activity"], KINDS["risk"]
+ACTIVITY, RISK = kinds()["activity"], kinds()["risk"]
 QUICK = Run("cpu", quick=True)
 
 
@@ -179,7 +179,7 @@ def test_clinical_facts_come_from_the_clinic_or_a_table(clinic, write):
     assert [each.facts for each in read_folder(folder, QUICK.progress)] == [expected, {}]
 
 
-@pytest.mark.parametrize("name", KINDS)
+@pytest.mark.parametrize("name", kinds())
 def test_results_export_as_pdf_and_csv(clinic, tmp_path, name):
     card = shipped(name).card
     for file in ("card.pdf", "card.csv"):
@@ -201,7 +201,7 @@ def test_a_dose_network_retrained_by_the_last_release_is_kept(tmp_path):
     newer = ("kind", "files", "beside", "seen")
     (old / "card.json").write_text(json.dumps({k: v for k, v in card.items() if k not in newer}))
     kept = activation.model_version(
-        access.sign_in(folder, "ana", PASSWORD), KINDS["dose"], model.version
+        access.sign_in(folder, "ana", PASSWORD), kinds()["dose"], model.version
     )
     assert (kept.files, kept.card.results) == (model.files, model.card.results)
 

@@ -14,7 +14,7 @@ from core.prescription.outcomes import agreement
 from core.workflows import access, prescribing, printing
 from core.workflows.assessment import review
 from core.workflows.auditing import audit_trail
-from core.workflows.follow_up import clinic_outcomes, follow_up, record_diary
+from core.workflows.follow_up import clinic_outcomes, follow_up, record_ticks
 from core.workflows.patients import add_patient
 from tests.helpers import answers, pdf_pages
 from tests.plans import ANN, days_ago, sign, tell, wear
@@ -148,7 +148,7 @@ def test_the_calendar_alone_does_not_raise_the_next_plan(clinic):
 def test_without_a_zone_heart_rate_is_ignored_and_the_diary_counts(clinic):
     signed = sign(clinic, 14, medications={"beta_blocker"})
     wear(clinic, 14, [10] * 7, pulse=75)
-    record_diary(clinic, "F1", signed.number, {2: Ticks(3, 15)})
+    record_ticks(clinic, "F1", signed.number, {2: Ticks(3, 15)})
     found = followed(clinic)
     assert [(w.evidence, w.minutes, w.verdict) for w in found.weeks[:2]] == [
         ("cadence", 70, "kept"),

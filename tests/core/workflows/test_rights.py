@@ -16,7 +16,7 @@ from core.workflows.assessment import review
 from core.workflows.auditing import audit_trail, verify_audit
 from core.workflows.cohort.groups import add_to_group
 from core.workflows.cohort.members import Scope, members_of
-from core.workflows.follow_up import record_diary
+from core.workflows.follow_up import record_ticks
 from core.workflows.imports import imports_of, move_import
 from core.workflows.patients import add_patient, edit_patient, list_patients
 from core.workflows.risk import assess, record_review
@@ -32,7 +32,7 @@ def clinic(clinic):
     access.change_settings(clinic, {"clinic_phone": "555 0100", "emergency_phone": "112"})
     for patient in (ANN, OTHER):
         add_patient(clinic, patient)
-    record_diary(clinic, "F1", sign(clinic, 14, conditions={"osteoporosis"}).number, {1: Ticks(2)})
+    record_ticks(clinic, "F1", sign(clinic, 14, conditions={"osteoporosis"}).number, {1: Ticks(2)})
     wear(clinic, 14, [30] * 5)
     diary.add_entry(clinic, "F1", DiaryRow("Swam with Joy, 30 min", days_ago(3)))
     record_review(clinic, assess(clinic, "F1"), "Seen")

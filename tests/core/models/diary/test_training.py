@@ -22,7 +22,7 @@ from core.models.diary.validation import parted
 from core.models.run import Run
 from core.models.trained import shipped
 from core.progress import silent
-from core.workflows.lab.diary import read_folder
+from core.workflows.lab.sources.diary import read_folder
 from tests.helpers import DATA, real_data
 
 CLUES = {

@@ -5,13 +5,10 @@ from pathlib import Path
 
 from core.models.dose import arms
 from core.models.dose.model import Programme
-from core.models.dose.training import train
 from core.progress import Progress
 from core.store.clinic import Clinic
 from core.workflows.follow_up import clinic_outcomes
 from core.workflows.roles import ADMINISTRATOR, RESEARCHER, open_to
-
-__all__ = ["read_clinic", "read_folder", "train"]
 
 
 def read_folder(folder: Path, progress: Progress) -> arms.Arms:

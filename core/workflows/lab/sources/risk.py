@@ -11,7 +11,6 @@ from core.lifelog.daylog import derive
 from core.lifelog.days import Day
 from core.models.risk import nhanes
 from core.models.risk.cohort import Cohort, Member, own_cohort
-from core.models.risk.training import train
 from core.progress import Progress
 from core.readers.cohort import participant_table
 from core.settings import Settings
@@ -22,7 +21,6 @@ from core.workflows.cohort.members import shown_id
 from core.workflows.lab.people import OWN_CLOCK, members, read_participants, recordings_in
 from core.workflows.roles import ADMINISTRATOR, RESEARCHER, open_to
 
-__all__ = ["read_clinic", "read_folder", "train"]
 WEARABLES = "wearables"
 
 

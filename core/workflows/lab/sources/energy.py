@@ -12,8 +12,6 @@ from core.errors import UserError
 from core.lifelog.daylog import DayLog
 from core.lifelog.runs import runs
 from core.models.energy.bouts import INPUTS, Bouts, possible
-from core.models.run import Run
-from core.models.trained import Trained
 from core.progress import Progress
 from core.readers.bouts import read_labelled
 from core.store import patients
@@ -51,12 +49,6 @@ def read_clinic(clinic: Clinic, study: str | None, progress: Progress) -> Bouts:
         "device's own calories."
     )
     return Bouts(rows[:, :-2], rows[:, -2], rows[:, -1].astype(int), origin)
-
-
-def train(data: Bouts, run: Run) -> Trained:
-    from core.models.energy import training  # torch, which only the training process needs
-
-    return training.train(data, run)
 
 
 def _body(patient: Patient, seen: list[Observation], day: date) -> list[float | None]:

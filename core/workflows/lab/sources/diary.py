@@ -6,7 +6,6 @@ from core.errors import UserError
 from core.models.diary.classes import CLASSES, UNSURE
 from core.models.diary.entries import Entry
 from core.models.diary.public import FOLDERS, Public, read_public
-from core.models.diary.training import train
 from core.progress import Progress
 from core.readers.diary import read_diary
 from core.readers.hints import heading_key
@@ -14,8 +13,6 @@ from core.readers.table import WORKBOOK_SUFFIXES
 from core.store.clinic import Clinic
 from core.workflows.diary import confirmed_entries
 from core.workflows.roles import ADMINISTRATOR, RESEARCHER, open_to
-
-__all__ = ["read_clinic", "read_folder", "train"]
 
 
 def read_folder(folder: Path, progress: Progress) -> Public | list[Entry]:

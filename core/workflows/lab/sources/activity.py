@@ -10,15 +10,12 @@ from core.cohort.member import member_of
 from core.cohort.rules import StudyRules
 from core.lifelog.recording import Recording, dates_of
 from core.models.activity.cohort import Wearer
-from core.models.activity.training import train
 from core.progress import Progress
 from core.readers.cohort import participant_table
 from core.store import patients, recordings, wear_marks
 from core.store.clinic import Clinic
 from core.workflows.lab.people import OWN_CLOCK, members, read_participants, recordings_in
 from core.workflows.roles import ADMINISTRATOR, RESEARCHER, open_to
-
-__all__ = ["read_clinic", "read_folder", "train"]
 
 
 def read_folder(folder: Path, progress: Progress) -> list[Wearer]:
