@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from core.errors import explain
 from gui import tasks, theme
-from gui.widgets.basics import tell
+from gui.widgets.dialogs import tell
 from gui.window import Window
 
 

@@ -12,7 +12,8 @@ from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
 from core.errors import CancelledError, explain
 from core.progress import Progress
-from gui.widgets.basics import button, column, label, row, tell
+from gui.widgets.basics import button, column, label, row
+from gui.widgets.dialogs import tell
 
 T = TypeVar("T")
 _POOL = ThreadPoolExecutor(4, "task")

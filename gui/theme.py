@@ -60,14 +60,19 @@ QComboBox, QSpinBox {{ min-height: 26px; }}
 QTabWidget::pane {{ border: none; border-top: 1px solid {LINE}; }}
 QTabBar::tab {{ padding: 8px 16px; color: {MUTED}; border-bottom: 3px solid transparent; }}
 QTabBar::tab:selected {{ color: {ACCENT}; border-bottom-color: {ACCENT}; }}
+QTabBar::tab:focus {{ background: {TINT}; }}
 QTabBar::tab:disabled {{ color: #B5C0C8; }}
-QListView#patients {{ border: none; }}
-QListView#patients::item {{ padding: 6px 8px; border-radius: 6px; }}
-QListView#patients::item:selected {{ background: {TINT}; color: {INK}; }}
+QListView#choices {{ border: 1px solid transparent; border-radius: 6px; outline: none; }}
+QListView#choices::item {{ padding: 6px 8px; border-radius: 6px; }}
+QListView#choices::item:selected {{ background: {TINT}; color: {INK}; }}
 QTableView {{ background: white; border: 1px solid {LINE}; gridline-color: #EDF0F2; }}
 QHeaderView::section {{
     background: {PAGE}; border: none; border-bottom: 1px solid {LINE}; padding: 5px 3px; }}
 QScrollArea {{ border: none; }}
+QGraphicsView, QPdfView {{ border: 1px solid transparent; }}
+QListView#choices:focus, QTableView:focus, QGraphicsView:focus, QPdfView:focus {{
+    border-color: {ACCENT}; }}
+QScrollArea:focus {{ border: 1px solid {ACCENT}; }}
 """ + "".join(
     f'QLabel[tone="{tone}"] {{ color: {ink}; background: {paper}; }}'
     for tone, (ink, paper) in TONES.items()

@@ -12,14 +12,16 @@ from core.progress import Progress
 from core.workflows.start import local_timezone
 from gui import tasks
 from gui.pages.entrance import Entrance
-from gui.widgets.basics import ask, row, scrolling
+from gui.widgets.basics import row, scrolling
+from gui.widgets.dialogs import confirm
+from gui.widgets.keyboard import tab_to_next
 from resources import ICON
 
 if TYPE_CHECKING:
     from core.store.clinic import Clinic
     from gui.pages.workspace import Workspace
 
-PAGE_WIDTH = 1340
+SMALLEST_PAGES = QSize(960, 440)
 
 
 class Window(QMainWindow):
@@ -56,18 +58,22 @@ class Window(QMainWindow):
         from gui.pages.workspace import Workspace
 
         self.workspace = Workspace(clinic, self.show_entrance, lambda: self.lockable.lock())
-        # A scaled screen can be too narrow for the pages, which must not run off its edge.
-        content = self.workspace if self.width() >= PAGE_WIDTH else scrolling(row(self.workspace))
+        # On a screen that is smaller still, the pages must not run off its edge.
+        fits = self.screen().availableSize().boundedTo(SMALLEST_PAGES) == SMALLEST_PAGES
+        content = self.workspace if fits else scrolling(row(self.workspace), "StrideRx")
         self.lockable: Lockable = Lockable(clinic, content, self.show_entrance)
         self.workspace.settings.saved.connect(self.lockable.restart)
         self.setCentralWidget(self.lockable)
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        return tab_to_next(self, forwards)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(self._leave_clinic())
 
     def _leave_clinic(self) -> bool:
         if self.workspace and self.lockable.locked:  # a stranger may neither save nor see whose
-            if ask(self, "Any unsaved work will be lost.", "Discard", "Go back") != "Discard":
+            if not confirm(self, "Any unsaved work will be lost.", "Discard", "Go back"):
                 return False
         elif self.workspace and not self.workspace.may_close():
             return False

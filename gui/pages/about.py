@@ -1,11 +1,11 @@
 """What StrideRx is for, and whose work it rests on."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from core import VERSION
-from gui.widgets.basics import button, column, label, row
+from gui.widgets.basics import column, label, row
+from gui.widgets.dialogs import show_dialog
 from resources import ICON
 
 _SECTIONS = {
@@ -28,18 +28,7 @@ _SECTIONS = {
 
 
 def show_about(parent: QWidget) -> None:
-    dialog, picture = QDialog(parent), label()
-    dialog.setWindowTitle("About StrideRx")
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    picture.setPixmap(QIcon(str(ICON)).pixmap(56))
-    dialog.setLayout(
-        column(
-            row(picture, label(f"StrideRx {VERSION}", "title", wrap=False), None),
-            *(column(label(k, "heading"), label(v), spacing=2) for k, v in _SECTIONS.items()),
-            row(None, button("Close", dialog.accept)),
-            spacing=12,
-            margin=20,
-        )
-    )
-    dialog.resize(640, dialog.heightForWidth(640))
-    dialog.open()
+    (picture := label()).setPixmap(QIcon(str(ICON)).pixmap(56))
+    title = row(picture, label(f"StrideRx {VERSION}", "title", wrap=False), None)
+    sections = (column(label(k, "heading"), label(v), spacing=2) for k, v in _SECTIONS.items())
+    show_dialog(parent, "About StrideRx", title, *sections, width=640)

@@ -9,7 +9,19 @@ from core.store.clinic import Clinic
 from core.workflows import energy
 from core.workflows.access import settings_of
 from gui.tasks import Task
-from gui.widgets.basics import Banner, Part, button, card, column, fill, label, row, scrolling
+from gui.widgets.basics import (
+    Banner,
+    Part,
+    SideBySide,
+    button,
+    card,
+    column,
+    fill,
+    label,
+    panel,
+    row,
+    scrolling,
+)
 from gui.widgets.form import Choice, Form
 
 
@@ -19,9 +31,9 @@ class EnergyCalculator(QWidget):
         self._clinic, self._task, self.form = clinic, Task(self), Form()
         self._us_units = settings_of(clinic).us_units
         self._choices = {
-            "method": Choice(dict(energy.METHODS.items())),
+            "method": Choice(energy.METHODS),
             "activity": Choice({key: each.words for key, each in ACTIVITIES.items()}),
-            "sex": Choice(dict([("", "Not given"), *SEXES.items()])),
+            "sex": Choice({"": "Not given", **SEXES}),
         }
         specs = energy.questions(self._us_units)
         self._boxes = {name: QLineEdit() for name in specs if name not in self._choices}
@@ -37,13 +49,10 @@ class EnergyCalculator(QWidget):
             box.returnPressed.connect(self._calculate)
         action = row(button("Calculate", self._calculate, primary=True), None)
         asking = card(label("A bout of exercise", "heading"), section, self.form.banner, action)
-        asking.setFixedWidth(420)
         self._benchmark, self._answer = Banner(), column()
-        halves = row(
-            column(asking, None), column(self._benchmark, card(self._answer), None), spacing=12
-        )
-        halves.setStretch(1, 1)
-        self.setLayout(column(scrolling(column(halves, None, margin=12))))
+        answering = column(self._benchmark, card(self._answer), None)
+        halves = SideBySide(panel(column(asking, None)), panel(answering))
+        self.setLayout(column(scrolling(column(halves, None, margin=12), "Energy calculator")))
         self._changed()
 
     def showEvent(self, event: QShowEvent) -> None:

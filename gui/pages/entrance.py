@@ -5,19 +5,22 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QLocale, Qt
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
+from PySide6.QtCore import QLocale
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from core.errors import FieldError
 from core.workflows.start import holds_clinic, local_timezone
 from gui.tasks import Task
-from gui.widgets.basics import Part, ask, button, card, centred, column, fill, label, row, tell
+from gui.widgets.basics import Part, button, card, centred, column, fill, label, row, scrolling
+from gui.widgets.dialogs import confirm, tell
+from gui.widgets.files import file_to_open
 from gui.widgets.form import Choice, Form, password_box, same_passwords, zone_box
+from gui.widgets.recovery_key import RecoveryKey
 
 if TYPE_CHECKING:
     from core.store.clinic import Clinic
 
-UNITS: dict[object, str] = {False: "Metric (kg, cm, mmol/L)", True: "US (lb, in, mg/dL)"}
+UNITS = {False: "Metric (kg, cm, mmol/L)", True: "US (lb, in, mg/dL)"}
 
 
 class Entrance(QWidget):
@@ -27,8 +30,8 @@ class Entrance(QWidget):
         super().__init__()
         self._folder, self._enter, self._explore_demo = folder, enter, explore_demo
         self._task, self.form = Task(self), Form()
-        self.setLayout(layout := column())
-        self._layout = layout
+        self._layout = column()
+        self.setLayout(column(scrolling(self._layout, "StrideRx")))
         self.start()
 
     def start(self) -> None:
@@ -83,30 +86,7 @@ class Entrance(QWidget):
 
     def _show_recovery_key(self, created: tuple["Clinic", str]) -> None:
         clinic, key = created
-        shown = label(key, "heading", tone="plain")
-        shown.setStyleSheet("font-family: monospace; padding: 14px")
-        shown.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        shown.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        kept = QCheckBox("I have printed it or written it down")
-        proceed = button("Open the clinic", lambda: self._enter(clinic), primary=True)
-        proceed.setEnabled(False)
-        kept.toggled.connect(proceed.setEnabled)
-
-        def print_key() -> None:
-            from gui.widgets.printing import print_recovery_key
-
-            print_recovery_key(self, key)
-
-        self._show(
-            label("Your recovery key", "title"),
-            label(
-                "If the password is lost, only this key opens the clinic. Keep it locked away, "
-                "apart from this computer. It is not shown again."
-            ),
-            shown,
-            kept,
-            row(proceed, button("Print…", print_key), None),
-        )
+        self._show(RecoveryKey(key, "Open the clinic", lambda: self._enter(clinic)))
 
     def _recover(self) -> None:
         user, key, password, again = QLineEdit(), QLineEdit(), password_box(), password_box()
@@ -139,8 +119,7 @@ class Entrance(QWidget):
 
     def _restore(self) -> None:
         start, kinds = str(self._folder / "backups"), "StrideRx backups (*.srxbackup);;Any file (*)"
-        name, _ = QFileDialog.getOpenFileName(self, "The backup to restore", start, kinds)
-        if not name:
+        if (backup := file_to_open(self, "The backup to restore", kinds, start)) is None:
             return
         user, password = QLineEdit(), password_box()
 
@@ -158,8 +137,8 @@ class Entrance(QWidget):
                 "StrideRx will open the backup instead, without anything entered since."
             )
             aside = holds_clinic(self._folder)
-            if not aside or ask(self, question, "Set it aside and restore", "Cancel") != "Cancel":
-                self._run(restored, "restore", Path(name), user.text(), password.text(), True)
+            if not aside or confirm(self, question, "Set it aside and restore"):
+                self._run(restored, "restore", backup, user.text(), password.text(), True)
 
         self._ask(
             "Restore a backup",

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QListWidget, QWidget
 
 from core.store.clinic import Clinic
 from core.workflows.printing import brand_names, help_document
-from gui.pages.plan.paper import Paper
+from gui.pages.paper import Paper
 from gui.tasks import Task
 from gui.widgets.basics import column, label, row
 
@@ -15,7 +15,7 @@ class ExportHelpPage(QWidget):
         super().__init__()
         self._clinic, self._task = clinic, Task(self)
         self.brands, self.paper = QListWidget(), Paper(clinic)
-        self.brands.setObjectName("patients")  # for the same look
+        self.brands.setObjectName("choices")
         self.brands.setAccessibleName("Brand")
         self.brands.setFixedWidth(240)
         self.brands.currentTextChanged.connect(self._show)

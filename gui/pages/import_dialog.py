@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QSizePolicy, QWidget
 
 from core.clinical.patient import Patient
 from core.errors import explain
@@ -19,18 +19,16 @@ from core.workflows.columns import WEARABLE_COLUMNS
 from core.workflows.imports import Found, Preview, Saved
 from gui.pages.questions import ColumnsDialog, ask_about
 from gui.tasks import wait_for
-from gui.widgets.basics import Banner, ask, button, column, label, panel, row
+from gui.widgets.basics import Banner, button, column, label, panel, row
+from gui.widgets.dialogs import Dialog, confirm
+from gui.widgets.files import dropped_paths, files_to_open, folder_to_open
 from gui.widgets.form import Choice
 from gui.widgets.table import TextTable
 
 _SKIP = "Do not import"
 
 
-def dropped_paths(event: QDropEvent) -> list[Path]:
-    return [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-
-
-class ImportDialog(QDialog):
+class ImportDialog(Dialog):
     def __init__(
         self,
         parent: QWidget,
@@ -38,8 +36,7 @@ class ImportDialog(QDialog):
         patient: Patient | None,
         imported: Callable[[list[str]], None],
     ) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Import")
         self._clinic, self._patient, self._imported = clinic, patient, imported
         self.preview: Preview | None = None
         self.choices: list[Choice] = []
@@ -77,6 +74,7 @@ class ImportDialog(QDialog):
             tone="plain",
         )
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._hint.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
         self._save = button("Import", self._import, primary=True)
         self._save.setEnabled(False)
 
@@ -89,21 +87,10 @@ class ImportDialog(QDialog):
             button("Choose files…", self._choose_files),
             button("Choose a folder…", self._choose_folder),
         )
-        layout = column(
-            label(title, "title"),
-            self.banner,
-            self._hint,
-            self._results,
-            row(choose, None, button("Cancel", self.reject), self._save),
-            margin=20,
-            spacing=10,
-        )
-        layout.setStretch(2, 1)
-        layout.setStretch(3, 1)
-        self.setLayout(layout)
-        self.setWindowTitle("Import")
+        actions = row(choose, None, button("Cancel", self.reject), self._save)
+        body = label(title, "title"), self.banner, self._hint, self._results
+        self.lay_out(*body, actions=actions, width=1140, height=620)
         self.setAcceptDrops(True)
-        self.resize(1140, 620)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(bool(dropped_paths(event)))
@@ -112,12 +99,12 @@ class ImportDialog(QDialog):
         self.read(dropped_paths(event))
 
     def _choose_files(self) -> None:
-        if names := QFileDialog.getOpenFileNames(self, "Wearable export")[0]:
-            self.read([Path(name) for name in names])
+        if paths := files_to_open(self, "Wearable export"):
+            self.read(paths)
 
     def _choose_folder(self) -> None:
-        if name := QFileDialog.getExistingDirectory(self, "Wearable export"):
-            self.read([Path(name)])
+        if folder := folder_to_open(self, "Wearable export"):
+            self.read([folder])
 
     def read(self, paths: Sequence[Path], hints: Hints = NO_HINTS) -> None:
         def failed(error: Exception) -> None:
@@ -154,6 +141,8 @@ class ImportDialog(QDialog):
         if preview:
             self._list(preview)
         self._count()
+        if self._save.isEnabled():
+            self._save.setFocus()
 
     def _list(self, preview: Preview) -> None:
         people = preview.people
@@ -231,7 +220,7 @@ class ImportDialog(QDialog):
 
         assert self.preview is not None
         question = f"{self.doubts.text()}\n\nIs this really their data?"
-        if self.doubts.text() and ask(self, question, "Import anyway", "Cancel") == "Cancel":
+        if self.doubts.text() and not confirm(self, question, "Import anyway"):
             return
         work = partial(imports.save_import, self._clinic, self.preview, self._chosen(), True, None)
         wait_for(self, "Saving", work, done, lambda error: self.banner.say(explain(error)))

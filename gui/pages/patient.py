@@ -4,6 +4,7 @@ from datetime import date
 from functools import partial
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
 from core.clinical.screening import Decision
@@ -36,6 +37,7 @@ MOST_CHIPS = 4
 class PatientPage(QWidget):
     changed = Signal()
     import_wanted = Signal()
+    list_wanted = Signal()
 
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
@@ -59,7 +61,8 @@ class PatientPage(QWidget):
         self.tabs = QTabWidget()
         self._shown: Tab = self.overview
         for title, tab in self._tabs.items():
-            self.tabs.addTab(tab, title)
+            number = self.tabs.addTab(tab, title) + 1
+            QShortcut(f"Alt+{number}", self, partial(self.tabs.setCurrentWidget, tab))
             tab.changed.connect(self.reload)
             tab.import_wanted.connect(self.import_wanted)
             tab.go_to.connect(lambda title: self.tabs.setCurrentWidget(self._tabs[title]))
@@ -89,8 +92,9 @@ class PatientPage(QWidget):
                 more,
             )
         )
-        top = row(self.name, self._actions)
-        top.setStretch(0, 1)
+        self.back = button("Patient list", self.list_wanted.emit)
+        top = row(self.back, self.name, self._actions)
+        top.setStretch(1, 1)
         second = panel(row(self.details, self._chips, None, spacing=12))
         second.setMinimumHeight(22)
         layout = column(top, second, self.tabs, spacing=2)

@@ -30,7 +30,7 @@ class PatientDialog(FormDialog):
         self._name = QLineEdit(patient.name)
         self._born = QLineEdit(long_date(patient.birth_date) if patient.birth_date else "")
         self._born.setPlaceholderText(f"Such as {DATE_EXAMPLE}")
-        self._sex = Choice({None: "Not recorded"} | dict[object, str](SEXES.items()))
+        self._sex = Choice({None: "Not recorded"} | SEXES)
         self._sex.choose(patient.sex)
         self._zone = zone_box(patient.timezone)
         fields: dict[str, tuple[str, QWidget]] = {

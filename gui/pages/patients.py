@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QStringListModel, Qt, QTimer
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtCore import QModelIndex, QSize, QStringListModel, Qt, QTimer
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QLineEdit, QListView, QStackedWidget, QWidget
 
 from core.clinical.patient import Patient
@@ -18,6 +18,7 @@ from gui.pages.patient_dialog import PatientDialog
 from gui.widgets.basics import button, centred, column, label, menu_button, panel, row
 from gui.widgets.form import Choice
 
+NARROW = 1130  # pixels, under which the list and a patient's page take turns
 CURRENT, ARCHIVED = "Current patients", "Archived"
 
 
@@ -37,7 +38,7 @@ class PatientsPage(QWidget):
         self.shelves.setAccessibleName("Patients to list")
         self._names = QStringListModel(self)
         self.list = QListView(uniformItemSizes=True)
-        self.list.setObjectName("patients")
+        self.list.setObjectName("choices")
         self.list.setAccessibleName("Patients")
         self.list.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -53,17 +54,41 @@ class PatientsPage(QWidget):
         side = column(
             self.search, self.shelves, self.list, self._count, *self._actions(), margin=10
         )
-        listing = panel(side, "list")
-        listing.setFixedWidth(220)
-        self.setLayout(row(listing, self._right, spacing=0))
+        self._listing, self._choosing = panel(side, "list"), True
+        self._listing.setFixedWidth(220)
+        self.setLayout(row(self._listing, self._right, spacing=0))
 
         self.search.textChanged.connect(self._fill)
         self.search.returnPressed.connect(self._open_first)
         self.shelves.activated.connect(self._fill)
         self.list.selectionModel().selectionChanged.connect(self._chosen)
-        QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
+        QShortcut(QKeySequence.StandardKey.Find, self, self.find_patient)
+        self.list.clicked.connect(self._clicked)
+        self.list.activated.connect(self._activated)
+        self.page.list_wanted.connect(self.find_patient)
         QShortcut(QKeySequence.StandardKey.New, self, self.add_patient)
         self.refresh()
+
+    def minimumSizeHint(self) -> QSize:
+        return self._right.minimumSizeHint()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        narrow, someone = self.width() < NARROW, self.page.patient_id is not None
+        page_shown = someone and not (narrow and self._choosing)
+        self._right.setCurrentIndex(page_shown)
+        self._right.setVisible(page_shown or not narrow)
+        self._listing.setVisible(not (narrow and page_shown))
+        self._listing.setMaximumWidth(NARROW if narrow else 220)
+        self.page.back.setVisible(narrow)
+
+    def find_patient(self) -> None:
+        self._choosing = True
+        self._arrange()
+        self.search.setFocus()
+        self.search.selectAll()
 
     def _empty_state(self) -> QWidget:
         return centred(
@@ -114,6 +139,7 @@ class PatientsPage(QWidget):
         )
         self.open(patient_id)
         self._fill()
+        self.page.tabs.setFocus()
 
     def refresh(self) -> None:
         self._everyone = list_patients(self._clinic)
@@ -125,19 +151,28 @@ class PatientsPage(QWidget):
         self.shelves.setCurrentText(shelf)
         if all(each.patient_id != self.page.patient_id for each in self._everyone):
             self.page.close_patient()
-            self._right.setCurrentIndex(0)
+            self._arrange()
         self._fill()
         self.page.reload()
 
     def open(self, patient_id: str) -> None:
         if patient_id != self.page.patient_id and self.page.may_leave():
             self.page.open(patient_id)
-            self._right.setCurrentWidget(self.page)
+        self._choosing = False
+        self._arrange()
         QTimer.singleShot(0, self, self._highlight)
 
     def _open_first(self) -> None:
         if self.listed:
-            self.open(self.listed[0].patient_id)
+            self._activated(self._names.index(0))
+
+    def _clicked(self, row: QModelIndex) -> None:
+        if self.width() < NARROW:
+            self._activated(row)
+
+    def _activated(self, row: QModelIndex) -> None:
+        self.open(self.listed[row.row()].patient_id)
+        self.page.tabs.setFocus()
 
     def _fill(self) -> None:
         shelf, found = self.shelves.currentText(), search(self._everyone, self.search.text())
@@ -158,6 +193,7 @@ class PatientsPage(QWidget):
             self.list.clearSelection()
 
     def _chosen(self) -> None:
-        for index in self.list.selectedIndexes():
+        """Where opening a patient hides the list, the arrow keys only move through it."""
+        for index in self.list.selectedIndexes() if self.width() >= NARROW else ():
             if self.listed[index.row()].patient_id != self.page.patient_id:
                 self.open(self.listed[index.row()].patient_id)

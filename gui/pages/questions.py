@@ -9,7 +9,8 @@ from core.errors import AmbiguousDatesError, PasswordNeededError, UnknownHeading
 from core.readers.hints import DateOrder, Hints
 from core.store.clinic import Clinic
 from core.workflows import columns
-from gui.widgets.basics import ask, label
+from gui.widgets.basics import label
+from gui.widgets.dialogs import ask
 from gui.widgets.form import Choice, FormDialog
 from gui.widgets.table import TextTable
 
@@ -24,8 +25,7 @@ def ask_about(
 ) -> bool:
     """False if no answer would help. `choices` are what a column may mean."""
     if isinstance(error, AmbiguousDatesError):
-        orders = {"Day first": DateOrder.DAY_FIRST, "Month first": DateOrder.MONTH_FIRST}
-        if order := orders.get(ask(parent, f"{error} Which is it?", *orders, "Cancel")):
+        if order := ask_date_order(parent, str(error)):
             retry(replace(hints, order=order))
     elif isinstance(error, PasswordNeededError):
         question = "That password did not open it." if hints.password else "This zip is locked."
@@ -39,6 +39,11 @@ def ask_about(
     else:
         return False
     return True
+
+
+def ask_date_order(parent: QWidget, doubt: str) -> DateOrder | None:
+    orders = {"Day first": DateOrder.DAY_FIRST, "Month first": DateOrder.MONTH_FIRST}
+    return orders.get(ask(parent, f"{doubt} Which is it?", *orders, "Cancel", default=-1))
 
 
 class ColumnsDialog(FormDialog):

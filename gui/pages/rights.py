@@ -14,9 +14,10 @@ from core.spelling import long_date
 from core.store.clinic import Clinic
 from core.workflows import rights
 from core.workflows.patients import patient_with
-from gui.pages.table_actions import choose_file
 from gui.tasks import wait_for
-from gui.widgets.basics import ask, label, tell
+from gui.widgets.basics import label
+from gui.widgets.dialogs import confirm, tell
+from gui.widgets.files import file_to_save
 from gui.widgets.form import FormDialog
 
 Export = Callable[[Clinic, str, Path, Progress], None]
@@ -28,7 +29,7 @@ EXPORTS: dict[str, tuple[Export, dict[str, str]]] = {
 
 def export(parent: QWidget, clinic: Clinic, patient: Patient, title: str) -> None:
     workflow, formats = EXPORTS[title]
-    if path := choose_file(parent, title.rstrip("…"), "record", formats):
+    if path := file_to_save(parent, title.rstrip("…"), "record", formats):
         note = f"Saved {path.name}. It is not encrypted, and it identifies the patient."
         work = partial(workflow, clinic, patient.patient_id, path)
         wait_for(parent, "Exporting", work, lambda _: tell(parent, note))
@@ -64,7 +65,7 @@ class MergeDialog(_RemovalDialog):
         question = (
             f"Is {_who(other)} the same person as {_who(self._kept)}? A merge cannot be undone."
         )
-        if ask(self, question, "Merge", "Cancel") == "Merge":
+        if confirm(self, question, "Merge"):
             ids = self._kept.patient_id, other.patient_id
             wait_for(
                 self,

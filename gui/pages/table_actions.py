@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from core.errors import explain
 from core.readers.hints import NO_HINTS, Hints
@@ -14,19 +13,13 @@ from core.workflows import patients
 from core.workflows.exports import export_table
 from gui.pages.questions import ColumnsDialog, ask_about
 from gui.tasks import wait_for
-from gui.widgets.basics import ask, tell
-
-TABLE_FORMATS = {
-    "CSV (*.csv)": ".csv",
-    "Excel workbook (*.xlsx)": ".xlsx",
-    "Parquet (*.parquet)": ".parquet",
-}
+from gui.widgets.dialogs import tell
+from gui.widgets.files import TABLE_FORMATS, TABLES, file_to_open, file_to_save
 
 
 def import_patients(parent: QWidget, clinic: Clinic, changed: Callable[[], None]) -> None:
-    name, _ = QFileDialog.getOpenFileName(
-        parent, "Patient table", filter="Tables (*.csv *.tsv *.txt *.xlsx)"
-    )
+    if (path := file_to_open(parent, "Patient table", TABLES)) is None:
+        return
 
     def done(result: patients.TableImport) -> None:
         changed()
@@ -46,34 +39,23 @@ def import_patients(parent: QWidget, clinic: Clinic, changed: Callable[[], None]
         wait_for(
             parent,
             "Reading the table",
-            lambda _: patients.doubtful_columns(clinic, Path(name), hints),
+            lambda _: patients.doubtful_columns(clinic, path, hints),
             confirm,
             partial(failed, hints),
         )
 
     def save(hints: Hints) -> None:
-        work = partial(patients.import_patients, clinic, Path(name), hints)
+        work = partial(patients.import_patients, clinic, path, hints)
         wait_for(parent, "Saving", work, done, partial(failed, hints))
 
-    if name:
-        look(NO_HINTS)
-
-
-def choose_file(parent: QWidget, title: str, stem: str, formats: dict[str, str]) -> Path | None:
-    """Where to save. `formats` gives each filter's suffix, which is added if it was left off."""
-    name, chosen = QFileDialog.getSaveFileName(parent, title, stem, ";;".join(formats))
-    if not name or Path(name).suffix.lower() in formats.values():
-        return Path(name) if name else None
-    path = Path(name + formats[chosen])
-    kept = path.exists() and ask(parent, f"Replace {path.name}?", "Replace", "Cancel") != "Replace"
-    return None if kept else path
+    look(NO_HINTS)
 
 
 def export_actions(
     parent: QWidget, clinic: Clinic, patient_id: Callable[[], str | None], title: str
 ) -> dict[str, Callable[[], None]]:
     def export(kind: str) -> None:
-        path = choose_file(parent, f"Export {kind}", kind, TABLE_FORMATS)
+        path = file_to_save(parent, f"Export {kind}", kind, TABLE_FORMATS)
         if path is None:
             return
         work = partial(export_table, clinic, kind, path, patient_id())

@@ -15,12 +15,13 @@ from core.workflows.roles import CLINICIAN, RESEARCHER, roles_held
 from gui.pages.about import show_about
 from gui.pages.cohort.page import CohortPage
 from gui.pages.export_help import ExportHelpPage
-from gui.pages.import_dialog import dropped_paths
 from gui.pages.lab.page import ModelsPage
 from gui.pages.patients import PatientsPage
 from gui.pages.settings.page import SettingsPage
 from gui.tasks import Task
-from gui.widgets.basics import Banner, ask, button, column, label, panel, row
+from gui.widgets.basics import Banner, button, column, label, panel, row
+from gui.widgets.dialogs import confirm
+from gui.widgets.files import dropped_paths
 
 BACKUP_CHECK_MINUTES = 10
 
@@ -125,7 +126,7 @@ class Workspace(QWidget):
         losses = [f"Edits to a plan are not signed, for: {unsigned}."] * bool(unsigned)
         losses += ["A model is still training."] * self.models.training.task.busy
         return self.may_leave() and (
-            not losses or ask(self, " ".join(losses), "Discard", "Go back") == "Discard"
+            not losses or confirm(self, " ".join(losses), "Discard", "Go back")
         )
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

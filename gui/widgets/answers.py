@@ -1,6 +1,6 @@
 """A control for each kind of answer. Every one can be left as "not asked"."""
 
-from typing import cast
+from typing import Any, cast
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
@@ -40,7 +40,7 @@ class ChosenAnswer(Choice):
     edited = Signal()
 
     def __init__(self, spec: Field) -> None:
-        options = dict[object, str](spec.options.items()) or {False: "No", True: "Yes"}
+        options: dict[Any, str] = spec.options or {False: "No", True: "Yes"}
         super().__init__({None: "Not asked", **options})
         self.setMinimumWidth(120)
         self.activated.connect(self.edited)

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -10,7 +11,6 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QMenu,
-    QMessageBox,
     QPushButton,
     QScrollArea,
     QVBoxLayout,
@@ -33,8 +33,19 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
     widget.style().polish(widget)
 
 
+class Button(QPushButton):
+    """Enter presses the button that has the focus. Qt would pass it on to a dialog's main button,
+    even from Cancel."""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
+        elif not event.isAutoRepeat():
+            self.click()
+
+
 def button(text: str, action: Callable[[], object], primary: bool = False) -> QPushButton:
-    made = QPushButton(text)
+    made = Button(text)
     made.setProperty("primary", primary)
     made.setAutoDefault(False)
     made.clicked.connect(lambda: action())
@@ -42,7 +53,8 @@ def button(text: str, action: Callable[[], object], primary: bool = False) -> QP
 
 
 def menu_button(text: str, actions: Mapping[str, Callable[[], object]]) -> QPushButton:
-    made = QPushButton(text)
+    made = Button(text)
+    made.setAutoDefault(False)
     made.setStyleSheet("padding-right: 22px")
     menu = QMenu(made)
     for name, action in actions.items():
@@ -97,11 +109,42 @@ def card(*parts: Part, spacing: int = 6, margin: int = 12) -> QFrame:
     return panel(column(*parts, spacing=spacing, margin=margin), "card")
 
 
-def scrolling(layout: QLayout) -> QScrollArea:
+def scrolling(layout: QLayout, name: str) -> QScrollArea:
+    """Tab stops at it only while it can scroll, so that the arrow keys reach all of its text."""
     area = QScrollArea(widgetResizable=True)
+    area.setAccessibleName(name)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(panel(layout))
+    area.verticalScrollBar().rangeChanged.connect(
+        lambda _, most: area.setFocusPolicy(
+            Qt.FocusPolicy.TabFocus if most else Qt.FocusPolicy.NoFocus
+        )
+    )
     return area
+
+
+class SideBySide(QWidget):
+    """Equal shares of a row, or one under another where the row would not fit."""
+
+    def __init__(self, *parts: QWidget, spacing: int = 10) -> None:
+        super().__init__()
+        self._parts, self._row = parts, row(spacing=spacing)
+        for part in parts:
+            self._row.addWidget(part, 1)
+        self.setLayout(self._row)
+
+    def _widths(self) -> list[int]:
+        return [part.minimumSizeHint().width() for part in self._parts]
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(max(self._widths()), super().minimumSizeHint().height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        fits = self.width() >= sum(self._widths()) + self._row.spacing() * (len(self._parts) - 1)
+        ways = QBoxLayout.Direction
+        self._row.setDirection(ways.LeftToRight if fits else ways.TopToBottom)
+        for at in range(len(self._parts)):
+            self._row.setStretch(at, fits)
 
 
 def centred(*parts: Part, width: int = 440) -> QFrame:
@@ -123,22 +166,3 @@ class Banner(QLabel):
         self.setText(text)
         restyle(self, "tone", tone)
         self.setVisible(bool(text))
-
-
-def ask(parent: QWidget | None, text: str, *choices: str) -> str:
-    """The chosen button's text. Escape chooses the last one, so make that the safe one."""
-    box = QMessageBox(parent)
-    box.setWindowTitle("StrideRx")
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(text)
-    buttons = [box.addButton(choice, QMessageBox.ButtonRole.ActionRole) for choice in choices]
-    box.setEscapeButton(buttons[-1])
-    box.exec()
-    box.deleteLater()
-    return next(
-        (c for c, b in zip(choices, buttons, strict=True) if b is box.clickedButton()), choices[-1]
-    )
-
-
-def tell(parent: QWidget | None, text: str) -> None:
-    ask(parent, text, "OK")

@@ -1,13 +1,13 @@
 """A form that shows each refusal beside its field."""
 
 from collections.abc import Mapping
+from typing import Any
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QCompleter,
-    QDialog,
     QFormLayout,
     QLabel,
     QLineEdit,
@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 from core.clinical.patient import zone_names
 from core.errors import FieldError, UserError, explain
 from gui.widgets.basics import Banner, Part, button, column, label, restyle, row
+from gui.widgets.dialogs import Dialog
 
 
 class Form:
@@ -60,17 +61,8 @@ class Form:
             self.controls[error.field].setFocus()
         else:
             self.banner.say(explain(error))
-        if isinstance(window := self.banner.window(), QDialog):
-            fit_height(window)
-
-
-def fit_height(dialog: QDialog) -> None:
-    """A dialog does not grow for wrapped text by itself, nor open taller than 2/3 of the screen."""
-
-    def grow() -> None:
-        dialog.resize(dialog.width(), max(dialog.height(), dialog.heightForWidth(dialog.width())))
-
-    QTimer.singleShot(0, dialog, grow)
+        if isinstance(window := self.banner.window(), Dialog):
+            window.refit()
 
 
 class Choice(QComboBox):
@@ -78,7 +70,7 @@ class Choice(QComboBox):
 
     chosen = Signal(object)
 
-    def __init__(self, options: dict[object, str]) -> None:
+    def __init__(self, options: Mapping[Any, str]) -> None:
         super().__init__()
         self.values = list(options)
         self.addItems(list(options.values()))
@@ -109,7 +101,7 @@ class Number(QSpinBox):
         event.ignore()
 
 
-class FormDialog(QDialog):
+class FormDialog(Dialog):
     """A few fields and one action. `submit` may raise a UserError, which the form shows."""
 
     def __init__(
@@ -119,10 +111,9 @@ class FormDialog(QDialog):
         fields: Mapping[str, tuple[str, QWidget]],
         action: str,
         *notes: Part,
+        width: int = 520,
     ) -> None:
         super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle("StrideRx")
         self.form = Form()
         section = self.form.section()
         for name, (caption, control) in fields.items():
@@ -130,20 +121,9 @@ class FormDialog(QDialog):
         accept = button(action, self._try, primary=True)
         accept.setDefault(True)
         actions = row(None, button("Cancel", self.reject), accept)
-        self.setLayout(
-            column(
-                label(title, "title"),
-                *notes,
-                section,
-                self.form.banner,
-                actions,
-                margin=20,
-                spacing=12,
-            )
-        )
-        self.setMinimumWidth(520)
+        body = label(title, "title"), *notes, section
+        self.lay_out(*body, actions=column(self.form.banner, actions), width=width)
         next(iter(self.form.controls.values()), accept).setFocus()
-        fit_height(self)
 
     def submit(self) -> None:
         raise NotImplementedError

@@ -1,12 +1,12 @@
 """A model's card, for the Models page and wherever its result is shown."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QWidget
 
 from core.models.card import Card
 from gui.charts.card_plot import CardPlot
-from gui.widgets.basics import Part, button, card, column, label, row, scrolling
-from gui.widgets.table import TextTable
+from gui.widgets.basics import Part, card, label
+from gui.widgets.dialogs import show_dialog
+from gui.widgets.table import result_table
 
 
 def model_card(model: Card) -> QWidget:
@@ -15,25 +15,11 @@ def model_card(model: Card) -> QWidget:
         facts.addRow(label(title, "muted", wrap=False), label(text))
     parts: list[Part] = [label(model.title, "figure"), facts]
     for result in model.tables:
-        table = TextTable(result.title, result.columns)
-        table.show_rows(result.rows)
-        table.fit_height()
-        parts += [label(result.title, "heading"), table]
+        parts += [label(result.title, "heading"), result_table(result)]
     for plot in model.plots:
         parts += [label(plot.title, "heading"), CardPlot(plot)]
     return card(*parts, spacing=10, margin=16)
 
 
 def show_card(parent: QWidget, model: Card) -> None:
-    dialog = QDialog(parent)
-    dialog.setWindowTitle("Model card")
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.setLayout(
-        column(
-            scrolling(column(model_card(model))),
-            row(None, button("Close", dialog.accept)),
-            margin=12,
-        )
-    )
-    dialog.resize(1140, 640)
-    dialog.open()
+    show_dialog(parent, "Model card", model_card(model), width=1140, height=640)

@@ -71,7 +71,3 @@ def _printer() -> QPrinter:
     printer = QPrinter(QPrinter.PrinterMode.HighResolution)
     printer.setDocName("StrideRx")  # print queues keep logs, so no patient is named
     return printer
-
-
-def print_recovery_key(parent: QWidget, key: str) -> None:
-    print_text(parent, f"StrideRx recovery key\n\n{key}\n\nKeep it locked away.")

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QTableView
 
+from core.models.card import Result
+
 Index = QModelIndex | QPersistentModelIndex
 _TOP = QModelIndex()
 
@@ -73,3 +75,10 @@ class TextTable(QTableView):
         self.ensurePolished()
         needed = self.horizontalHeader().sizeHint().height() + 28 * len(self.rows) + 6
         self.setFixedHeight(min(needed, most))
+
+
+def result_table(result: Result, most_height: int = 10_000) -> TextTable:
+    table = TextTable(result.title, result.columns)
+    table.show_rows(result.rows)
+    table.fit_height(most_height)
+    return table

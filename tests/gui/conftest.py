@@ -97,7 +97,7 @@ class User:
         self.wait()
 
     def will_answer(self, choice):
-        """Answers the next question. The list gets its text."""
+        """Answers the next question, with Enter for None. The list gets its text."""
         asked = []
 
         def answer():
@@ -105,7 +105,10 @@ class User:
             if isinstance(box, QMessageBox):
                 timer.stop()
                 asked.append(box.text())
-                next(button for button in box.buttons() if button.text() == choice).click()
+                if choice is None:
+                    self.qtbot.keyClick(box.focusWidget(), Qt.Key.Key_Return)
+                else:
+                    next(button for button in box.buttons() if button.text() == choice).click()
 
         timer = QTimer(self.window, interval=5)
         timer.timeout.connect(answer)

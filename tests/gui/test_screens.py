@@ -148,7 +148,7 @@ def test_a_dropped_file_is_previewed_imported_explained_and_undone(ann, write):
     asked = ann.will_answer("Day first")
     drop(ann, write("time,steps\n" + "".join(f"03/04/2024 10:{m:02},110\n" for m in range(30))))
     assert "03/04/2024" in asked[0]
-    assert ann.front.table.rows[0][2] == "3 Apr 2024 to 3 Apr 2024"
+    assert ann.front.table.rows[0][2] == "3 Apr 2024"
     ann.click("Import")
     view = ann.page.activity.timeline
     view.explain(view.timeline.start + 605)

@@ -10,9 +10,10 @@ from core.errors import FieldError
 from core.store.clinic import Clinic
 from core.workflows.cohort import exports, study
 from core.workflows.cohort.members import Scope
-from gui.pages.table_actions import TABLE_FORMATS
 from gui.tasks import wait_for
-from gui.widgets.basics import ask, label, panel, row, tell
+from gui.widgets.basics import label, panel, row
+from gui.widgets.dialogs import confirm, tell
+from gui.widgets.files import TABLE_FORMATS
 from gui.widgets.form import Choice, FormDialog, Number
 
 
@@ -98,7 +99,7 @@ class ExportDialog(FormDialog):
         warning = (
             "These files will identify people, and will not be encrypted. The export is audited."
         )
-        if identified and ask(self, warning, "Export identified", "Cancel") == "Cancel":
+        if identified and not confirm(self, warning, "Export identified"):
             return
         if name := QFileDialog.getSaveFileName(self, "Name the new folder", "striderx-export")[0]:
             wanted = exports.Wanted(tables, str(self.suffix.value), identified, excluded)

@@ -15,11 +15,11 @@ from core.progress import Progress
 from core.store.clinic import Clinic
 from core.workflows.cohort import exploring
 from core.workflows.cohort.members import Scope
-from gui.pages.table_actions import TABLE_FORMATS, choose_file
 from gui.tasks import Task, wait_for
 from gui.widgets.basics import Part, button, column, fill, label, row, scrolling
+from gui.widgets.files import TABLE_FORMATS, file_to_save
 from gui.widgets.form import Choice
-from gui.widgets.table import TextTable
+from gui.widgets.table import result_table
 
 _PICTURES = {"PNG (*.png)": ".png", "SVG (*.svg)": ".svg"}
 
@@ -49,7 +49,7 @@ class PlotsView(CohortView):
     def __init__(self, clinic: Clinic) -> None:
         super().__init__(clinic)
         self.plot = Choice({each: each for each in exploring.PLOTS})
-        self.measure = Choice(dict(MEASURES.items()))
+        self.measure = Choice(MEASURES)
         self.measure.choose("steps")
         for name, choice in {"Plot": self.plot, "Measure": self.measure}.items():
             choice.setAccessibleName(name)
@@ -96,7 +96,7 @@ class PlotsView(CohortView):
         self.task.start(work, show, lambda error: self.picture.setText(explain(error)))
 
     def _save_plot(self) -> None:
-        path = choose_file(self, "Save the plot", str(self.plot.value).lower(), _PICTURES)
+        path = file_to_save(self, "Save the plot", str(self.plot.value).lower(), _PICTURES)
         if path and self._drawn:
             work = partial(exploring.save_plot, self.clinic, self.scope, self._drawn, path)
             wait_for(
@@ -108,7 +108,7 @@ class StatisticsView(CohortView):
     def __init__(self, clinic: Clinic) -> None:
         super().__init__(clinic)
         self._tables = column(margin=8)
-        self.setLayout(column(scrolling(self._tables)))
+        self.setLayout(column(scrolling(self._tables, "Statistics")))
 
     def draw(self) -> None:
         fill(self._tables)
@@ -118,14 +118,12 @@ class StatisticsView(CohortView):
     def _show(self, results: list[Result]) -> None:
         parts: list[Part] = []
         for result in results:
-            table = TextTable(result.title, result.columns)
-            table.show_rows(result.rows)
-            table.fit_height()
+            table = result_table(result)
             title = label(result.title, "heading", wrap=False)
             parts += [row(title, None, button("Save…", partial(self._save, result))), table]
         note = label("p-values are not adjusted for the number of tests.", "small")
         fill(self._tables, *parts, note, None)
 
     def _save(self, result: Result) -> None:
-        if path := choose_file(self, "Save the table", result.title.lower(), TABLE_FORMATS):
+        if path := file_to_save(self, "Save the table", result.title.lower(), TABLE_FORMATS):
             exploring.save_table(self.clinic, result, path)

@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from core.errors import CancelledError, UserError
 from core.progress import Progress
-from core.readers.hints import NO_HINTS, DateOrder, Hints
+from core.readers.hints import NO_HINTS, Hints
 from core.spelling import counted
 from core.store.clinic import Clinic
 from core.workflows.access import settings_of
@@ -19,21 +19,27 @@ from core.workflows.cohort import exploring, importing
 from core.workflows.cohort.importing import Found
 from core.workflows.cohort.members import scopes
 from core.workflows.columns import WEARABLE_COLUMNS
-from gui.pages.questions import ask_about
-from gui.pages.table_actions import TABLE_FORMATS, choose_file
+from gui.pages.questions import ask_about, ask_date_order
 from gui.tasks import wait_for
-from gui.widgets.basics import ask, button, column, label, row
+from gui.widgets.basics import button, label, row
+from gui.widgets.dialogs import Dialog
+from gui.widgets.files import (
+    TABLE_FORMATS,
+    TABLES,
+    file_to_open,
+    file_to_save,
+    files_to_open,
+    folder_to_open,
+)
 from gui.widgets.form import Form, zone_box
 from gui.widgets.table import TextTable
 
 
-class CohortImportDialog(QDialog):
+class CohortImportDialog(Dialog):
     imported = Signal(str)  # the study
 
     def __init__(self, parent: QWidget, clinic: Clinic, study: str) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle("Import a cohort")
+        super().__init__(parent, "Import a cohort")
         self._clinic, self._held, self.form = clinic, ExitStack(), Form()
         self.finished.connect(self._held.close)
         self.found: Found | None = None
@@ -69,21 +75,21 @@ class CohortImportDialog(QDialog):
             None,
         )
         actions = row(self._report, None, button("Close", self.reject), self._start)
-        parts = fields, choose, self._says, self.form.banner, self.table, actions
-        self.setLayout(column(label("Import a cohort", "title"), *parts, margin=20))
-        self.resize(980, 620)
+        parts = fields, choose, self._says, self.form.banner, self.table
+        title = label("Import a cohort", "title")
+        self.lay_out(title, *parts, actions=actions, width=980, height=620)
 
     def _choose_folder(self) -> None:
-        if name := QFileDialog.getExistingDirectory(self, "The cohort's folder"):
-            self.read([Path(name)])
+        if folder := folder_to_open(self, "The cohort's folder"):
+            self.read([folder])
 
     def _choose_files(self) -> None:
-        if names := QFileDialog.getOpenFileNames(self, "The cohort's files")[0]:
-            self.read([Path(name) for name in names])
+        if paths := files_to_open(self, "The cohort's files"):
+            self.read(paths)
 
     def _choose_table(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, "Participant table")[0]:
-            self._table = Path(name)
+        if table := file_to_open(self, "Participant table", TABLES):
+            self._table = table
             self._says.setText(f"The participant table is {self._table.name}. Now choose the data.")
             if self._paths:
                 self.read(self._paths)
@@ -120,6 +126,7 @@ class CohortImportDialog(QDialog):
         self.table.show_rows([[each.person, ", ".join(each.names)[:200]] for each in shares])
         self._start.setText("Import")
         self._start.setEnabled(True)
+        self._start.setFocus()
         if not self.study.currentText():
             self.study.setCurrentText(self._paths[0].stem[: importing.LONGEST_STUDY])
 
@@ -158,14 +165,11 @@ class CohortImportDialog(QDialog):
         self._report.show()
         self.imported.emit(study)
         if finished and found.ambiguous and not found.hints.order:
-            orders = {"Day first": DateOrder.DAY_FIRST, "Month first": DateOrder.MONTH_FIRST}
-            question = (
-                "Some participants' dates could have the day or the month first. Which is it?"
-            )
-            if order := orders.get(ask(self, question, *orders, "Cancel")):
+            doubt = "Some participants' dates could have the day or the month first."
+            if order := ask_date_order(self, doubt):
                 found.hints = replace(found.hints, order=order)
                 self._import()
 
     def _save_report(self) -> None:
-        if self.found and (path := choose_file(self, "Save the report", "import", TABLE_FORMATS)):
+        if self.found and (path := file_to_save(self, "Save the report", "import", TABLE_FORMATS)):
             exploring.save_table(self._clinic, importing.report_of(self.found.outcomes), path)

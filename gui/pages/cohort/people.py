@@ -14,7 +14,8 @@ from core.workflows.cohort.members import Scope, scopes
 from core.workflows.printing import Document
 from gui.pages.cohort.table import MemberTable
 from gui.pages.paper_dialog import show_document
-from gui.widgets.basics import button, column, label, panel, row, tell
+from gui.widgets.basics import button, column, label, panel, row
+from gui.widgets.dialogs import tell
 from gui.widgets.form import FormDialog
 
 

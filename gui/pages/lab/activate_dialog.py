@@ -1,5 +1,7 @@
 """Seeing a model beside the one in use, and then putting it to use."""
 
+from dataclasses import replace
+
 from PySide6.QtWidgets import QWidget
 
 from core.errors import UserError
@@ -8,8 +10,8 @@ from core.models.trained import Trained
 from core.store.clinic import Clinic
 from core.workflows.lab.activation import Shelf, Use, activate, comparison
 from gui.widgets.basics import column, fill, label
-from gui.widgets.form import Choice, FormDialog, fit_height
-from gui.widgets.table import TextTable
+from gui.widgets.form import Choice, FormDialog
+from gui.widgets.table import result_table
 
 MOST_HEIGHT = 330
 
@@ -19,15 +21,12 @@ class ActivateDialog(FormDialog):
         self, parent: QWidget, clinic: Clinic, kind: Kind, shelf: Shelf, model: Trained
     ) -> None:
         self._clinic, self._model, self._beside = clinic, model, column()
+        widest_last = *shelf.uses[1:], shelf.uses[0]  # so that it is never the default
+        clinic_words = "The clinic, and studies with no choice of their own"
         self.use = Choice(
             {
-                use: f"Study {use.study}"
-                if use.study
-                else "The clinic, and studies with no choice of their own"
-                for use in (
-                    *shelf.uses[1:],
-                    shelf.uses[0],
-                )  # the widest change is never the default
+                use: f"Study {use.study}" if use.study else clinic_words
+                for use in widest_last
                 if use.model != model
             }
         )
@@ -38,8 +37,8 @@ class ActivateDialog(FormDialog):
             "Activate",
             self._beside,
             label(f"{kind.activation_changes} You can go back at any time.", "muted"),
+            width=720,
         )
-        self.setMinimumWidth(720)
         self.use.chosen.connect(self._compare)
         self._compare()
 
@@ -49,7 +48,7 @@ class ActivateDialog(FormDialog):
         return self.use.value
 
     def _compare(self) -> None:
-        fit_height(self)
+        self.refit()
         try:
             result = comparison(self._model, self._chosen)
         except UserError as error:
@@ -58,9 +57,8 @@ class ActivateDialog(FormDialog):
         if result is None:
             fill(self._beside, label("This is the version that came with StrideRx."))
             return
-        table = TextTable(result.title, [*result.columns[:-1], f"In use: {result.columns[-1]}"])
-        table.show_rows(result.rows)
-        table.fit_height(MOST_HEIGHT)
+        named = replace(result, columns=[*result.columns[:-1], f"In use: {result.columns[-1]}"])
+        table = result_table(named, MOST_HEIGHT)
         fill(self._beside, label(f"{result.title}."), table)
 
     def submit(self) -> None:

@@ -38,7 +38,7 @@ class ModelsPage(QWidget):
         for view in (self.versions, *self._tools.values()):
             self._views.addWidget(view)
         self.list = QListWidget()
-        self.list.setObjectName("patients")
+        self.list.setObjectName("choices")
         self.list.setAccessibleName("Models and tools")
         self.list.addItems([*(kind.title for kind in kinds().values()), *self._tools])
         self.list.setSpacing(5)

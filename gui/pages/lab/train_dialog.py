@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from core.errors import FieldError
 from core.models.kind import Kind
 from core.models.run import Run
 from core.workflows.lab.training import Source
 from gui.widgets.basics import button, label, panel, row
+from gui.widgets.files import folder_to_open
 from gui.widgets.form import Choice, FormDialog, Number
 
 
@@ -27,9 +28,9 @@ class TrainDialog(FormDialog):
         self.folder = QLineEdit(placeholderText="Where the data is")
         self.folder.setAccessibleName("Folder")
         self._folder_row = panel(row(self.folder, button("Choose…", self._choose)))
-        self.device = Choice(dict(devices.items()))
+        self.device = Choice(devices)
         efforts = {False: "Full", True: "Quick: less searching and fewer repeats"}
-        self.quick, self.seed = Choice(dict(efforts.items())), Number(0, 999_999, 0)
+        self.quick, self.seed = Choice(efforts), Number(0, 999_999, 0)
         self.quick.choose(kind.slow)
         self._needs = label(role="muted")
         fields: dict[str, tuple[str, QWidget]] = {
@@ -51,8 +52,8 @@ class TrainDialog(FormDialog):
         self._needs.setText(f"It needs: {kind.folder_holds if from_folder else kind.clinic_gives}")
 
     def _choose(self) -> None:
-        if name := QFileDialog.getExistingDirectory(self, "Training data"):
-            self.folder.setText(name)
+        if folder := folder_to_open(self, "Training data"):
+            self.folder.setText(str(folder))
 
     def submit(self) -> None:
         source = self.source.value

@@ -1,10 +1,9 @@
 """One kind of model: its versions, their cards, and which is in use."""
 
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QFileDialog, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from core.models.kind import Kind
 from core.models.trained import Trained, shipped
@@ -14,9 +13,20 @@ from core.workflows.lab.activation import Shelf, Use
 from core.workflows.lab.results import export_card
 from core.workflows.lab.training import add_from_folder
 from gui.pages.lab.activate_dialog import ActivateDialog
-from gui.pages.table_actions import choose_file
 from gui.tasks import Task, wait_for
-from gui.widgets.basics import ask, button, column, fill, label, menu_button, row, scrolling, tell
+from gui.widgets.basics import (
+    SideBySide,
+    button,
+    column,
+    fill,
+    label,
+    menu_button,
+    panel,
+    row,
+    scrolling,
+)
+from gui.widgets.dialogs import confirm, tell
+from gui.widgets.files import file_to_save, folder_to_open
 from gui.widgets.model_card import model_card
 
 _FORMATS = {"PDF (*.pdf)": ".pdf", "CSV (*.csv)": ".csv"}
@@ -41,17 +51,13 @@ class VersionsView(QWidget):
         self.train = button("Train…", self._train, primary=True)
         self._activate = button("Compare and activate…", self._ask_to_activate)
         more = {"Add a model from a folder…": self._add, "Delete this version…": self._delete}
-        actions = row(
-            label("Version", wrap=False),
-            self.version,
-            self._activate,
-            button("Export results…", self._export),
-            menu_button("More", more),
-            self.train,
-        )
-        actions.setStretch(1, 1)
+        which = row(label("Version", wrap=False), self.version)
+        which.setStretch(1, 1)
+        export = button("Export results…", self._export)
+        doing = row(None, self._activate, export, menu_button("More", more), self.train)
+        actions = SideBySide(panel(which), panel(doing))
         self._uses, self._card = column(spacing=4), column()
-        self._area = scrolling(self._card)
+        self._area = scrolling(self._card, "Model card")
         self.setLayout(column(actions, self._uses, self._area))
 
     def show_kind(self, kind: Kind, version: str | None = None) -> None:
@@ -82,10 +88,10 @@ class VersionsView(QWidget):
         self._shown = found
 
     def _use_row(self, use: Use) -> QWidget:
-        holder = QWidget()
-        words = label(f"In use for {use.scope}: version {use.model.version}", wrap=False)
-        holder.setLayout(row(words, button("Go back…", partial(self._go_back, use)), None))
-        return holder
+        words = label(f"In use for {use.scope}: version {use.model.version}")
+        line = row(words, button("Go back…", partial(self._go_back, use)))
+        line.setStretch(0, 1)
+        return panel(line)
 
     def _train(self) -> None:
         if self._shown:
@@ -102,7 +108,7 @@ class VersionsView(QWidget):
     def _go_back(self, use: Use) -> None:
         assert use.before is not None
         question = f"Go back to version {use.before.version} for {use.scope}?"
-        if ask(self, question, "Go back", "Cancel") == "Go back":
+        if confirm(self, question, "Go back"):
             activation.go_back(self._clinic, use)
             self.refresh(use.before.version)
             self.activated.emit()
@@ -110,7 +116,9 @@ class VersionsView(QWidget):
     def _export(self) -> None:
         if self._shown:
             card = self._shown[2].card
-            if path := choose_file(self, "Export results", f"{card.kind}-{card.version}", _FORMATS):
+            if path := file_to_save(
+                self, "Export results", f"{card.kind}-{card.version}", _FORMATS
+            ):
                 wait_for(
                     self,
                     "Exporting",
@@ -119,8 +127,8 @@ class VersionsView(QWidget):
                 )
 
     def _add(self) -> None:
-        if name := QFileDialog.getExistingDirectory(self, "A folder that “striderx train” wrote"):
-            work = partial(add_from_folder, self._clinic, Path(name))
+        if folder := folder_to_open(self, "A folder that “striderx train” wrote"):
+            work = partial(add_from_folder, self._clinic, folder)
             wait_for(self, "Adding the model", lambda _: work(), self.added.emit)
 
     def _delete(self) -> None:
@@ -129,6 +137,6 @@ class VersionsView(QWidget):
         model = self._shown[2]
         if model.card is shipped(model.kind).card:
             tell(self, "This version came with StrideRx, and cannot be deleted.")
-        elif ask(self, f"Delete version {model.version}?", "Delete", "Cancel") == "Delete":
+        elif confirm(self, f"Delete version {model.version}?", "Delete"):
             activation.delete(self._clinic, model)
             self.refresh()

@@ -38,7 +38,11 @@ class PlanEditor(QWidget):
     def _set(self, rebuild: bool = False, **changes: Any) -> None:
         self.draft = replace(self.draft, **changes)
         if rebuild:
+            focused = next((n for n, each in self.controls.items() if each.hasFocus()), None)
             self.load(self._suggestion, self.draft)
+            if focused:  # or the keyboard would start again from the top
+                adder = "Add a stage" if "stage" in focused else "Add an exercise"
+                self.controls.get(focused, self.controls[adder]).setFocus()
         self.edited.emit(self.draft)
 
     def _named(self, name: str, control: W) -> W:
@@ -100,13 +104,11 @@ class PlanEditor(QWidget):
             cells[-1].setEnabled(len(self.draft.stages) > 1)
             for place, cell in enumerate(cells):
                 grid.addWidget(cell, at + 1, place)
-        add = button(
-            "Add a stage",
-            lambda: self._set(
-                True, stages=(*self.draft.stages, replace(self.draft.stages[-1], weeks=2))
-            ),
-        )
+        add = self._named("Add a stage", button("Add a stage", self._add_stage))
         return card(label("Aerobic dose", "heading"), grid, row(add, None))
+
+    def _add_stage(self) -> None:
+        self._set(True, stages=(*self.draft.stages, replace(self.draft.stages[-1], weeks=2)))
 
     def _modes(self) -> Part:
         def toggle(mode: str, on: bool) -> None:

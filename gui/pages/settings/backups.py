@@ -5,16 +5,16 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from core.errors import explain
 from core.store.backups import SUFFIX
 from core.store.clinic import Clinic
 from core.workflows import backups
 from core.workflows.access import change_settings
-from gui.pages.table_actions import choose_file
 from gui.tasks import wait_for
 from gui.widgets.basics import Banner, button, card, column, fill, label, row
+from gui.widgets.files import file_to_save, folder_to_open
 
 
 class BackupsView(QWidget):
@@ -64,8 +64,8 @@ class BackupsView(QWidget):
         wait_for(self, "Backing up", work, self._list, self._failed)
 
     def _choose(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, "A second folder for backups"):
-            self._use(folder)
+        if folder := folder_to_open(self, "A second folder for backups"):
+            self._use(str(folder))
 
     def _use(self, folder: str) -> None:
         change_settings(self._clinic, {"backup_folder": folder})
@@ -73,7 +73,7 @@ class BackupsView(QWidget):
 
     def _save(self) -> None:
         formats = {f"StrideRx backup (*{SUFFIX})": SUFFIX}
-        if path := choose_file(self, "Save a backup", f"striderx-{date.today()}", formats):
+        if path := file_to_save(self, "Save a backup", f"striderx-{date.today()}", formats):
             work = partial(backups.save_backup, self._clinic, path)
             wait_for(
                 self,

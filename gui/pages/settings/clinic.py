@@ -6,19 +6,21 @@ from typing import cast
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QImage, QPixmap
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from core.clinical.patient import zone_name
 from core.errors import ChangedMeanwhileError, FieldError, UserError
 from core.settings import CONVENTIONS
 from core.store.clinic import Clinic
 from core.workflows import access
-from gui.pages.diary.image_model import ImageModelDialog
 from gui.pages.entrance import UNITS
-from gui.widgets.basics import ask, button, card, column, label, row, scrolling
+from gui.pages.settings.image_model import ImageModelDialog
+from gui.widgets.basics import SideBySide, button, card, column, label, row, scrolling
+from gui.widgets.dialogs import ask
+from gui.widgets.files import file_to_open
 from gui.widgets.form import Choice, Form, zone_box
 
-_PLACES: dict[object, str] = {False: "Not stored (erases any that were)", True: "Stored"}
+_PLACES = {False: "Not stored (erases any that were)", True: "Stored"}
 
 
 class ClinicSettings(QWidget):
@@ -32,7 +34,7 @@ class ClinicSettings(QWidget):
             ("clinic_name", "Name", QLineEdit()),
             ("clinic_phone", "Phone", QLineEdit()),
             ("emergency_phone", "Emergency number", QLineEdit()),
-            ("timezone", "Time zone for new patients", zone_box("")),
+            ("timezone", "Default time zone", zone_box("")),
             ("us_units", "Units", Choice(UNITS)),
             ("letter_paper", "Paper", Choice({False: "A4", True: "US Letter"})),
             ("keep_places", "Places in diaries", Choice(_PLACES)),
@@ -54,9 +56,9 @@ class ClinicSettings(QWidget):
         for name, allowed in CONVENTIONS.items():
             box = QLineEdit()
             box.setFixedWidth(60)
-            unit = label(f"{allowed.unit} ({allowed.low} to {allowed.high})", "small")
+            unit = label(f"{allowed.unit} ({allowed.low}–{allowed.high})", "small")
             self.form.add(conventions, name, allowed.label, box, unit)
-        cards = row(
+        cards = SideBySide(
             card(
                 label("Clinic", "heading"),
                 details,
@@ -71,11 +73,9 @@ class ClinicSettings(QWidget):
             ),
             spacing=12,
         )
-        cards.setStretch(0, 1)
-        cards.setStretch(1, 1)
         actions = row(button("Save settings", self.save, primary=True), self.form.banner, None)
         actions.setStretch(1, 100)
-        self.setLayout(column(scrolling(column(cards, None)), actions, margin=8))
+        self.setLayout(column(scrolling(column(cards, None), "Clinic settings"), actions, margin=8))
         self._load()
 
     def _load(self) -> None:
@@ -99,10 +99,8 @@ class ClinicSettings(QWidget):
             dialog.open()
 
     def _choose_logo(self) -> None:
-        if name := QFileDialog.getOpenFileName(
-            self, "Logo", filter="Pictures (*.png *.jpg *.jpeg)"
-        )[0]:
-            self._set_logo(Path(name))
+        if path := file_to_open(self, "Logo", "Pictures (*.png *.jpg *.jpeg)"):
+            self._set_logo(path)
 
     def _set_logo(self, path: Path | None) -> None:
         try:

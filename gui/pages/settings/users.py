@@ -6,9 +6,10 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from core.store.clinic import Clinic
 from core.store.users import ROLES, User
 from core.workflows import accounts
-from gui.widgets.basics import ask, button, column, label, panel, row, tell
+from gui.widgets.basics import button, column, label, panel, row
+from gui.widgets.dialogs import Dialog, confirm, tell
 from gui.widgets.form import FormDialog, password_box, same_passwords
-from gui.widgets.printing import print_recovery_key
+from gui.widgets.recovery_key import RecoveryKey
 from gui.widgets.table import TextTable
 
 _ROLES = (
@@ -60,7 +61,7 @@ class UsersView(QWidget):
                 f"Disable {user.name}? Their password will no longer open the clinic. It will "
                 "still open backups that were made before now."
             )
-            if ask(self, question, "Disable", "Cancel") == "Disable":
+            if confirm(self, question, "Disable"):
                 accounts.edit_user(self._clinic, user, None)
                 self._list()
 
@@ -69,13 +70,20 @@ class UsersView(QWidget):
             "Replace the recovery key if it is lost, or known to someone who has left. The old one "
             "will open only the backups made before now."
         )
-        if ask(self, question, "Replace", "Cancel") == "Replace":
-            key = accounts.replace_recovery_key(self._clinic)
-            shown = (
-                f"The new recovery key is\n\n{key}\n\nKeep it locked away. It is not shown again."
-            )
-            while ask(self, shown, "Print…", "I have kept it") == "Print…":
-                print_recovery_key(self, key)
+        if confirm(self, question, "Replace"):
+            NewKeyDialog(self, accounts.replace_recovery_key(self._clinic)).open()
+
+
+class NewKeyDialog(Dialog):
+    def __init__(self, parent: QWidget, key: str) -> None:
+        super().__init__(parent)
+        self._key = RecoveryKey(key, "Done", self.accept)
+        self.lay_out(self._key, actions=column(), width=580)
+
+    def reject(self) -> None:
+        """The old key no longer works, so a stray Escape must not lose this one."""
+        if self._key.kept.isChecked():
+            super().reject()
 
 
 class UserDialog(FormDialog):

@@ -1,6 +1,6 @@
 """A patient's wearable data: the timeline, each day's figures, and what was imported."""
 
-from PySide6.QtWidgets import QButtonGroup, QPushButton, QStackedWidget
+from PySide6.QtWidgets import QButtonGroup, QStackedWidget
 
 from core.lifelog.days import Day
 from core.lifelog.timeline import Timeline
@@ -13,7 +13,7 @@ from gui.pages.tabs.sources import MarkDialog, SourcesView
 from gui.pages.tabs.tab import Tab
 from gui.pages.tabs.timeline import TimelineView
 from gui.tasks import Task
-from gui.widgets.basics import button, centred, column, label, panel, row
+from gui.widgets.basics import Button, SideBySide, button, centred, column, label, panel, row
 from gui.widgets.legend import level_legend
 from gui.widgets.table import TextTable
 
@@ -70,31 +70,21 @@ class ActivityTab(Tab):
         }
         for index, (name, view) in enumerate(views.items()):
             self._views.addWidget(view)
-            switches.addButton(switch := QPushButton(name), index)
+            switches.addButton(switch := Button(name), index)
             switch.setCheckable(True)
             switch.setChecked(index == 0)
         switches.idClicked.connect(self._views.setCurrentIndex)
         self._views.currentChanged.connect(self._list)
-        self._content = panel(
-            column(
-                row(
-                    *switches.buttons(),
-                    button("Mark wear…", self._mark_wear),
-                    None,
-                    level_legend(),
-                    spacing=4,
-                ),
-                self._views,
-            )
-        )
+        choices = row(*switches.buttons(), button("Mark wear…", self._mark_wear), None, spacing=4)
+        top = SideBySide(panel(choices), panel(row(None, level_legend())), spacing=4)
+        self._content = panel(column(top, self._views))
         self._empty = centred(
             label("No wearable data yet", "title"),
             label("Drop an export on this window, or choose its files.", "muted"),
             row(button("Import data…", self.import_wanted.emit, primary=True), None),
         )
         layout = column(self._content, self._empty)
-        layout.setContentsMargins(0, 8, 0, 8)
-        self.setLayout(layout)
+        self.lay_out(layout, "Activity")
 
     def clear(self) -> None:
         self._content.hide()

@@ -18,7 +18,8 @@ from core.workflows.patients import chart_of, record_assessment
 from core.workflows.typed import typed_date
 from gui.pages.tabs.tab import Tab
 from gui.widgets.answers import Control, ListAnswer, control_for
-from gui.widgets.basics import Part, ask, button, card, column, fill, label, row, scrolling
+from gui.widgets.basics import Part, SideBySide, button, card, column, fill, label, row, scrolling
+from gui.widgets.dialogs import ask
 from gui.widgets.findings import findings_card
 from gui.widgets.form import Form
 
@@ -54,7 +55,8 @@ class AssessmentTab(Tab):
                 *self._sections(),
                 None,
                 spacing=10,
-            )
+            ),
+            "Assessment",
         )
         self._area.setViewportMargins(0, 0, 6, 0)
         # Beside Save, so that no one saves without seeing which day it is for.
@@ -96,28 +98,22 @@ class AssessmentTab(Tab):
         )
         heart = ("cardiac_event_date", "measured_peak_hr", "angina_hr", "defibrillator_hr")
         return [
-            self._pair(
+            SideBySide(
                 self._card("Measurements", *measured), self._card("Habits and mobility", *habits)
             ),
             *(
                 self._card(FIELDS[name].label, name)
                 for name in ("symptoms", "contraindications", "conditions", "medications")
             ),
-            self._pair(self._card("Heart", *heart), self._card("Medical clearance", *clearance)),
+            SideBySide(self._card("Heart", *heart), self._card("Medical clearance", *clearance)),
             *(self._card(FIELDS[name].label, name) for name in ("cleared_symptoms", "likes")),
-            self._pair(
+            SideBySide(
                 self._card("Fitness tests", "walk_6min_m", "vo2max", "chair_stands", "up_and_go_s"),
                 self._card("Balance and SPPB", *STANCES, "one_leg_s", "walk_4m_s", "five_rises_s"),
             ),
             self._results,
             self._card("Outcomes, for training a risk model", "alive_on", "died_on"),
         ]
-
-    def _pair(self, left: QWidget, right: QWidget) -> Part:
-        pair = row(left, right, spacing=10)
-        pair.setStretch(0, 1)
-        pair.setStretch(1, 1)
-        return pair
 
     def _card(self, title: str, *names: str) -> QWidget:
         section = self.form.section()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QLineEdit
+from PySide6.QtWidgets import QLineEdit
 
 from core.errors import FieldError, explain
 from core.lifelog.diary import DiaryEntry
@@ -25,7 +25,9 @@ from gui.pages.paper_dialog import show_document
 from gui.pages.questions import ask_about
 from gui.pages.tabs.tab import Tab
 from gui.tasks import Task, wait_for
-from gui.widgets.basics import Banner, ask, button, card, column, fill, label, panel, row
+from gui.widgets.basics import Banner, button, card, column, fill, label, panel, row
+from gui.widgets.dialogs import confirm
+from gui.widgets.files import TABLES, file_to_open
 
 
 class DiaryTab(Tab):
@@ -70,8 +72,7 @@ class DiaryTab(Tab):
         parts = self._progress, writing, self.banner, self._waiting, self._empty, self._list
         layout = column(*parts, None)
         layout.setStretchFactor(self._list, 100)
-        layout.setContentsMargins(0, 10, 0, 10)
-        self.setLayout(layout)
+        self.lay_out(layout, "Diary")
 
     def clear(self) -> None:
         self.table.show_credits([])
@@ -96,7 +97,7 @@ class DiaryTab(Tab):
     def may_leave(self) -> bool:
         if not self.boxes["text"].text().strip():
             return True
-        if leaving := ask(self, "The entry is not added yet.", "Discard", "Go back") == "Discard":
+        if leaving := confirm(self, "The entry is not added yet.", "Discard", "Go back"):
             self._reset("text")
         return leaving
 
@@ -139,9 +140,7 @@ class DiaryTab(Tab):
 
     def _choose_photo(self) -> None:
         kinds = " ".join(f"*{suffix}" for suffix in sorted(MEDIA_SUFFIXES))
-        self._photo, _ = QFileDialog.getOpenFileName(
-            self, "Photo or video", filter=f"Media ({kinds})"
-        )
+        self._photo = str(file_to_open(self, "Photo or video", f"Media ({kinds})") or "")
         self._attach.setText("Photo ✓" if self._photo else "Photo…")
 
     def _add(self) -> None:
@@ -168,11 +167,8 @@ class DiaryTab(Tab):
             self.boxes[error.field].setFocus()
 
     def _import(self) -> None:
-        name, _ = QFileDialog.getOpenFileName(
-            self, "Diary", filter="Tables (*.csv *.tsv *.txt *.xlsx)"
-        )
-        if name:
-            self.import_table(Path(name))
+        if path := file_to_open(self, "Diary", TABLES):
+            self.import_table(path)
 
     def import_table(self, path: Path, hints: Hints = NO_HINTS) -> None:
         def done(added: diary.Added) -> None:
@@ -204,7 +200,7 @@ class DiaryTab(Tab):
             dialog.open()
 
     def _remove(self, entry: DiaryEntry) -> None:
-        if ask(self, f"Remove “{entry.text[:120]}”?", "Remove", "Cancel") == "Remove":
+        if confirm(self, f"Remove “{entry.text[:120]}”?", "Remove"):
             diary.remove_entry(self.clinic, self._for, entry)
             self.changed.emit()
 

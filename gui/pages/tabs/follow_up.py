@@ -79,7 +79,8 @@ class FollowUpTab(Tab):
         self.chart.setFixedHeight(150)
         chart = card(label("Minutes done, against the plan", "heading"), self.chart)
         self._content = scrolling(
-            column(self._top, self._cards, self._flags, chart, self.table, None, spacing=10)
+            column(self._top, self._cards, self._flags, chart, self.table, None, spacing=10),
+            "Follow-up",
         )
         self._empty = centred(
             label("No signed plan yet", "title"),

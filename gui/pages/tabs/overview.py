@@ -21,11 +21,11 @@ class OverviewTab(Tab):
         self._task = Task(self)
         self._top, self._figures = row(spacing=10), column()
         self.chart = WeeklyChart()
+        self.chart.setMinimumHeight(130)
         self._chart_card = card(label("Active minutes each week", "heading"), self.chart)
         layout = column(self._top, self._figures, self._chart_card, None, spacing=10)
         layout.setStretch(2, 100)
-        layout.setContentsMargins(0, 12, 0, 12)
-        self.setLayout(layout)
+        self.lay_out(layout, "Overview")
 
     def clear(self) -> None:
         fill(self._top)

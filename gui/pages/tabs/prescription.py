@@ -18,16 +18,15 @@ from core.store.clinic import Clinic
 from core.workflows import prescribing, printing
 from core.workflows.assessment import Review
 from core.workflows.printing import Document
+from gui.pages.paper import Paper
 from gui.pages.plan.dialogs import SignDialog
 from gui.pages.plan.editor import PlanEditor
 from gui.pages.plan.history import History
-from gui.pages.plan.paper import Paper
 from gui.pages.plan.summary import course, screening_cards, weekly_energy
 from gui.pages.tabs.tab import DECISION_TONES, Tab
 from gui.tasks import Task
 from gui.widgets.basics import (
     Part,
-    ask,
     button,
     card,
     column,
@@ -38,6 +37,7 @@ from gui.widgets.basics import (
     row,
     scrolling,
 )
+from gui.widgets.dialogs import ask, confirm
 from gui.widgets.form import Number
 
 SUMMARY, EDIT, SIGNED, LETTER = range(4)
@@ -72,8 +72,8 @@ class PrescriptionTab(Tab):
         )
         self.views = QTabWidget()
         for title, content in (
-            ("Summary", column(scrolling(self._summary))),
-            ("Edit", column(again, scrolling(column(self.editor)))),
+            ("Summary", column(scrolling(self._summary, "Summary"))),
+            ("Edit", column(again, scrolling(column(self.editor), "Edit"))),
             ("Signed plans", column(self.history)),
             (
                 "Letter",
@@ -85,7 +85,7 @@ class PrescriptionTab(Tab):
         ):
             content.setContentsMargins(0, 8, 0, 0)
             self.views.addTab(panel(content), title)
-        self.views.setFixedWidth(410)
+        self.views.setFixedWidth(396)
         self.views.currentChanged.connect(self._render)
         self.paper = Paper(clinic, button("Sign and print…", self._sign, primary=True))
         self.paper.settings_changed.connect(self._reload_here)
@@ -174,11 +174,7 @@ class PrescriptionTab(Tab):
         if self.review is None:
             return
         edited = self.review.patient.patient_id in self.unsigned
-        if (
-            edited
-            and ask(self, "Replace your edits with a new suggestion?", "Replace", "Cancel")
-            != "Replace"
-        ):
+        if edited and not confirm(self, "Replace your edits with a new suggestion?", "Replace"):
             return
         self.unsigned.pop(self.review.patient.patient_id, None)
         self._view_next = EDIT
@@ -268,7 +264,11 @@ class PrescriptionTab(Tab):
         if saved:
             removals = menu.addMenu("Delete")
             for name in saved:
-                add(removals, name, partial(prescribing.delete_template, self.clinic, name))
+                add(removals, name, partial(self._delete_template, name))
+
+    def _delete_template(self, name: str) -> None:
+        if confirm(self, f"Delete the template “{name}”, for everyone?", "Delete"):
+            prescribing.delete_template(self.clinic, name)
 
     def _save_template(self) -> None:
         name, accepted = QInputDialog.getText(
@@ -278,7 +278,7 @@ class PrescriptionTab(Tab):
         if (
             not accepted
             or self.draft is None
-            or (taken and ask(self, f"Replace “{name}”?", "Replace", "Cancel") != "Replace")
+            or (taken and not confirm(self, f"Replace “{name}”?", "Replace"))
         ):
             return
         try:

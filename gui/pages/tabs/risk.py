@@ -43,6 +43,7 @@ class RiskTab(Tab):
         model = button("Model card", self._show_card)
         self._headlines, self._side = row(spacing=10), column(spacing=8)
         self.chart, self.history = RiskWaterfall(), RiskHistory()
+        self.chart.setMinimumHeight(300)
         self.views = QTabWidget()
         for title, key, chart in (
             (
@@ -57,14 +58,13 @@ class RiskTab(Tab):
             ),
         ):
             self.views.addTab(card(chart, label(key, "small"), margin=8, spacing=2), title)
-        side = scrolling(self._side)
+        side = scrolling(self._side, "About this risk")
         side.setFixedWidth(340)
         self._body = panel(row(self.views, side, spacing=10))
         dating = row(label("As of", wrap=False), self.as_of, today, self._last_day, None, model)
         layout = column(dating, self._headlines, self._body, None)
         layout.setStretch(2, 100)
-        layout.setContentsMargins(0, 8, 0, 8)
-        self.setLayout(layout)
+        self.lay_out(layout, "Risk")
 
     def _show_card(self) -> None:
         if self.review:

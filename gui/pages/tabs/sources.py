@@ -15,7 +15,8 @@ from core.workflows import imports, wear_marks
 from core.workflows.patients import patient_with
 from core.workflows.typed import typed_moment
 from gui.tasks import wait_for
-from gui.widgets.basics import ask, button, column, label, row
+from gui.widgets.basics import button, column, label, panel, row
+from gui.widgets.dialogs import confirm
 from gui.widgets.form import Choice, FormDialog
 from gui.widgets.table import TextTable
 
@@ -29,15 +30,12 @@ class SourcesView(QWidget):
         self.imports = TextTable("Imports", ["Imported", "By", "Source", "Dates", "Files"])
         self.marks = TextTable("Wear marks", ["From", "To", "Marked as"])
         self._unmark = button("Remove the selected mark", self._remove_mark)
-        actions = row(
-            button("Undo the selected import…", self._undo),
-            button("Move it to another patient…", self._move),
-            None,
-        )
+        undo = button("Undo the selected import…", self._undo)
+        self._actions = panel(row(undo, button("Move it to another patient…", self._move), None))
         self.setLayout(
             column(
                 self.imports,
-                actions,
+                self._actions,
                 label("Wear marks", "heading"),
                 self.marks,
                 row(self._unmark, None),
@@ -71,6 +69,7 @@ class SourcesView(QWidget):
         )
         self.imports.selectRow(0)
         self.marks.selectRow(0)
+        self._actions.setEnabled(bool(self._imports))
         self._unmark.setEnabled(bool(self._marks))
 
     def _chosen(self) -> Import:
@@ -83,7 +82,7 @@ class SourcesView(QWidget):
             f"Remove this import ({dates}) from {patient.display_name}? The original "
             "files are not touched."
         )
-        if ask(self, question, "Remove", "Cancel") == "Remove":
+        if confirm(self, question, "Remove"):
             wait_for(
                 self,
                 "Removing",
@@ -126,14 +125,8 @@ class MoveDialog(FormDialog):
 
     def submit(self) -> None:
         other = patient_with(self._clinic, self._id.text())
-        if (
-            ask(
-                self,
-                f"Move it from {self._patient.display_name} to {other.display_name}?",
-                "Move",
-                "Cancel",
-            )
-            == "Move"
+        if confirm(
+            self, f"Move it from {self._patient.display_name} to {other.display_name}?", "Move"
         ):
             ids = self._patient.patient_id, other.patient_id
             wait_for(

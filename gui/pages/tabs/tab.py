@@ -1,12 +1,13 @@
 """What every tab of a patient's page has in common."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLayout, QWidget
 
 from core.clinical.screening import Decision
 from core.store.clinic import Clinic
 from core.workflows.assessment import Review
 from gui.tasks import Task
+from gui.widgets.basics import column, scrolling
 
 DECISION_TONES = {
     Decision.GO: "good",
@@ -27,6 +28,11 @@ class Tab(QWidget):
         super().__init__()
         self.clinic = clinic
         self.review: Review | None = None
+
+    def lay_out(self, layout: QLayout, name: str) -> None:
+        """On a short screen it scrolls, under the header and the tabs."""
+        layout.setContentsMargins(0, 8, 0, 8)
+        self.setLayout(column(scrolling(layout, name)))
 
     def forget(self) -> None:
         self.review = None

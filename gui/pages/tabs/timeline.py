@@ -16,7 +16,7 @@ from gui.charts.tracks import TrackChart
 from gui.charts.waterfall import LevelWaterfall
 from gui.charts.weekly import WeeklyChart
 from gui.tasks import Task
-from gui.widgets.basics import button, card, column, label, row
+from gui.widgets.basics import SideBySide, button, card, column, label, panel, row
 
 ZOOMS = {"Hour": 60, "Day": DAY, "Week": 7 * DAY, "Month": 31 * DAY, "Year": 366 * DAY}
 
@@ -40,14 +40,13 @@ class TimelineView(QWidget):
         zooms = {name: partial(self.tracks.zoom_to, minutes) for name, minutes in ZOOMS.items()}
         buttons = {name: button(name, action) for name, action in (moves | zooms).items()}
         for each in buttons.values():
-            each.setStyleSheet("padding: 2px 9px; font-size: 12px")
+            each.setStyleSheet("padding: 2px 6px; font-size: 12px")
         self.dates = label(role="small", wrap=False)
-        self.dates.setFixedWidth(180)
+        self.dates.setFixedWidth(184)
         self.tracks.dates_changed.connect(self.dates.setText)
-        controls = row(
-            *map(buttons.get, moves), self.dates, None, *map(buttons.get, zooms), spacing=4
-        )
-
+        moving = row(*map(buttons.get, moves), self.dates, None, spacing=4)
+        zooming = row(None, *map(buttons.get, zooms), spacing=4)
+        controls = SideBySide(panel(moving), panel(zooming), spacing=2)
         self._why_title, self._why, self.waterfall = (
             label(role="heading"),
             label(role="muted"),
@@ -63,8 +62,12 @@ class TimelineView(QWidget):
         )
         grid.addWidget(card(controls, self.tracks, self.read_out, margin=8, spacing=2), 1, 0)
         grid.addWidget(side := card(why, margin=10), 1, 1)
-        side.setFixedWidth(350)
-        grid.setColumnStretch(0, 1)
+        side.setMinimumWidth(300)
+        side.setMaximumWidth(350)
+        self.map.setMinimumHeight(130)
+        self.tracks.setMinimumHeight(220)
+        grid.setColumnStretch(0, 7)
+        grid.setColumnStretch(1, 4)
         grid.setRowStretch(0, 2)
         grid.setRowStretch(1, 3)
 

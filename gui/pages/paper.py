@@ -1,10 +1,9 @@
 """A document's preview, with Print and Save."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFileDialog, QPushButton, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from core.store.clinic import Clinic
 from core.workflows import printing
@@ -13,6 +12,7 @@ from core.workflows.prescribing import lacks_phones
 from core.workflows.printing import Document
 from gui.pages.plan.dialogs import PhonesDialog
 from gui.widgets.basics import Banner, button, column, label, restyle, row
+from gui.widgets.files import file_to_save
 from gui.widgets.printing import PdfPreview, print_pages
 
 
@@ -70,10 +70,8 @@ class Paper(QWidget):
             self.banner.say("Sent to the printer.", "good")
 
     def _save_now(self) -> None:
-        if document := self.document:
-            name, _ = QFileDialog.getSaveFileName(
-                self, "Save", f"{document.kind}.pdf", "PDF (*.pdf)"
-            )
-            if name:
-                printing.save_document(self._clinic, document, Path(name))
-                self.banner.say(f"Saved {Path(name).name}.", "good")
+        if (document := self.document) and (
+            path := file_to_save(self, "Save", f"{document.kind}.pdf", {"PDF (*.pdf)": ".pdf"})
+        ):
+            printing.save_document(self._clinic, document, path)
+            self.banner.say(f"Saved {path.name}.", "good")

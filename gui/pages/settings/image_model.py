@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from core.models.media.tagging import SUGGESTED_MODEL
 from core.store.clinic import Clinic
@@ -10,6 +10,7 @@ from core.workflows.access import settings_of
 from core.workflows.diary import choose_image_model
 from gui.tasks import wait_for
 from gui.widgets.basics import button, label, row
+from gui.widgets.files import folder_to_open
 from gui.widgets.form import FormDialog
 
 
@@ -31,8 +32,8 @@ class ImageModelDialog(FormDialog):
         )
 
     def _browse(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, "The model's folder"):
-            self.name.setText(folder)
+        if folder := folder_to_open(self, "The model's folder"):
+            self.name.setText(str(folder))
 
     def submit(self) -> None:
         work = partial(choose_image_model, self._clinic, self.name.text().strip())

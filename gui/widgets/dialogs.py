@@ -1,0 +1,74 @@
+"""Questions, and the frame of every dialog."""
+
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtWidgets import QDialog, QMessageBox, QWidget
+
+from gui.widgets.basics import Part, button, column, row, scrolling
+from gui.widgets.keyboard import tab_to_next
+
+MARGIN, SPACING, TITLE_BAR = 20, 12, 36
+
+
+class Dialog(QDialog):
+    """It never outgrows the screen: its body scrolls, and its buttons stay in view."""
+
+    def __init__(self, parent: QWidget, title: str = "StrideRx") -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(title)
+
+    def lay_out(self, *body: Part, actions: Part, width: int, height: int = 0) -> None:
+        """Without a height, it is as tall as its body."""
+        self._body, self._wanted = column(*body, spacing=SPACING), QSize(width, height)
+        self._area = scrolling(self._body, self.windowTitle())
+        self.setLayout(column(self._area, actions, margin=MARGIN, spacing=SPACING))
+        self._fit()
+        self.refit()
+
+    def refit(self) -> None:
+        """Once the body has been laid out again, since wrapped text needs more room."""
+        QTimer.singleShot(0, self, self._fit)
+
+    def _fit(self) -> None:
+        room = self.screen().availableSize() - QSize(0, TITLE_BAR)
+        width = max(self._wanted.width(), self._body.minimumSize().width() + 2 * MARGIN)
+        body = self._body.totalHeightForWidth(min(width, room.width()) - 2 * MARGIN)
+        around = self.minimumSizeHint().height() - self._area.minimumSizeHint().height()
+        height = self._wanted.height() or body + around
+        self.resize(QSize(width, height).boundedTo(room))
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        return tab_to_next(self, forwards)
+
+
+def show_dialog(parent: QWidget, title: str, *body: Part, width: int, height: int = 0) -> None:
+    """For what is only read."""
+    dialog = Dialog(parent, title)
+    actions = row(None, button("Close", dialog.accept))
+    dialog.lay_out(*body, actions=actions, width=width, height=height)
+    dialog.open()
+
+
+def ask(parent: QWidget | None, text: str, *choices: str, default: int = 0) -> str:
+    """The chosen button's text. Escape chooses the last one, so make that the safe one."""
+    box = QMessageBox(parent)
+    box.setWindowTitle("StrideRx")
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    buttons = [box.addButton(choice, QMessageBox.ButtonRole.ActionRole) for choice in choices]
+    box.setDefaultButton(buttons[default])
+    box.setEscapeButton(buttons[-1])
+    box.exec()
+    box.deleteLater()
+    return next(
+        (c for c, b in zip(choices, buttons, strict=True) if b is box.clickedButton()), choices[-1]
+    )
+
+
+def confirm(parent: QWidget, question: str, action: str, refusal: str = "Cancel") -> bool:
+    """Enter refuses, since the Enter that raised the question may be pressed twice."""
+    return ask(parent, question, action, refusal, default=1) == action
+
+
+def tell(parent: QWidget | None, text: str) -> None:
+    ask(parent, text, "OK")

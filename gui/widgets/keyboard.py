@@ -1,0 +1,53 @@
+"""Tab follows the layout. Qt's own order is that in which controls were made, which is not where
+they stand once a page has been filled again."""
+
+from collections.abc import Iterator
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractScrollArea, QLayout, QScrollArea, QTabWidget, QWidget
+
+
+def tab_to_next(window: QWidget, forwards: bool) -> bool:
+    """For a window's `focusNextPrevChild`. False if it has no control."""
+    stops = list(_stops(window))[:: 1 if forwards else -1]
+    if not stops:
+        return False
+    now = next((each for each in _outwards(window.focusWidget()) if each in stops), stops[-1])
+    following = stops[(stops.index(now) + 1) % len(stops)]
+    window.setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)  # or a checkbox shows no focus
+    following.setFocus(Qt.FocusReason.TabFocusReason)
+    for area in _outwards(following.parentWidget()):
+        if isinstance(area, QScrollArea):
+            area.ensureWidgetVisible(following)
+    return True
+
+
+def _outwards(widget: QWidget | None) -> Iterator[QWidget]:
+    while widget:
+        yield widget
+        widget = widget.parentWidget()
+
+
+def _stops(widget: QWidget) -> Iterator[QWidget]:
+    if not (widget.isVisible() and widget.isEnabled()):
+        return
+    if isinstance(widget, QTabWidget):
+        yield widget.tabBar()
+        yield from _stops(widget.currentWidget())
+        return
+    if widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
+        yield widget
+    if isinstance(widget, QAbstractScrollArea):
+        direct = Qt.FindChildOption.FindDirectChildrenOnly
+        for inner in widget.viewport().findChildren(QWidget, options=direct):
+            yield from _stops(inner)
+    elif layout := widget.layout():
+        yield from _laid_out(layout)
+
+
+def _laid_out(layout: QLayout) -> Iterator[QWidget]:
+    for item in filter(None, map(layout.itemAt, range(layout.count()))):
+        if widget := item.widget():
+            yield from _stops(widget)
+        elif inner := item.layout():
+            yield from _laid_out(inner)
