@@ -64,6 +64,8 @@ class Window(QMainWindow):
         self.lockable: Lockable = Lockable(clinic, content, self.show_entrance)
         self.workspace.settings.saved.connect(self.lockable.restart)
         self.setCentralWidget(self.lockable)
+        if self.workspace.patients:
+            self.workspace.patients.find_patient()
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
         return tab_to_next(self, forwards)

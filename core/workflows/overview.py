@@ -26,6 +26,10 @@ class Figure:
     detail: str
     days: int = 0
 
+    @property
+    def in_words(self) -> str:
+        return f"{self.value} ({counted(self.days, 'day')})" if self.days else "not measured"
+
 
 def alerts(of: Review) -> list[str]:
     """What anyone who treats this patient should see at all times."""

@@ -76,9 +76,7 @@ def summary_document(clinic: Clinic, patient_id: str, risk_as_of: date | None = 
         today.screening,
         today.latest_plan,
         overview.period(today) if days else "",
-        [(each.title, f"{each.value} ({each.days} days)") for each in overview.figures(today)]
-        if days
-        else [],
+        [(each.title, each.in_words) for each in overview.figures(today)] if days else [],
         Timeline(logs, today.patient.zone) if logs else None,
         [week for week in today.weeks if days and week.monday <= days[-1].date],
         assessed.of.chart,

@@ -53,7 +53,7 @@ class Chart(pg.GraphicsLayoutWidget):
         """Beside the plot, where it hides no line."""
         plot.legend = pg.LegendItem(labelTextColor=theme.INK, labelTextSize="8pt", verSpacing=-4)
         holder = self.addViewBox(row=0, col=1, enableMenu=False, enableMouse=False)
-        holder.setFixedWidth(230)
+        plot.legend.geometryChanged.connect(lambda: holder.setFixedWidth(plot.legend.width()))
         plot.legend.setParentItem(holder)
         plot.legend.anchor((0, 0), (0, 0))
 

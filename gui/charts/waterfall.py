@@ -115,7 +115,7 @@ class RiskWaterfall(Waterfall):
         self._write("Low", cuts["Moderate"], -1, anchor=(1, 0.5))
         marks = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.15, 0.3, 0.5, 0.7, 0.9)
         self.plot.getAxis("bottom").setTicks([[(log_odds_of(p), f"{p * 100:g}%") for p in marks]])
-        self._frame([*labels, "This patient"], list(cuts.values()), room=0.22, top=-1.5)
+        self._frame([*labels, "This patient"], list(cuts.values()), room=0.26, top=-1.5)
 
 
 class LevelWaterfall(Waterfall):

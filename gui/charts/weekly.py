@@ -75,7 +75,9 @@ class WeeklyChart(Chart):
             "vigorous" + " ×2" * (target.vigorous_worth == 2): LEVEL_COLOURS[Level.VERY_ACTIVE],
         } | ({"diary": DIARY_COLOUR} if any(w.diary_minutes for w in known.values()) else {})
         squares = " ".join(f'<font color="{key[name]}">■</font> {name}' for name in key)
-        self._key.setText(f"{squares} ╌ WHO {target.minutes} · d: days")
+        part = next((week.known_days for week in shown.values() if week.known_days < 7), None)
+        days = "" if part is None else f"<br>“{part}d” marks a week with {part} of 7 days known"
+        self._key.setText(f"{squares} ╌ WHO {target.minutes}{days}")
         return bool(known)
 
     def _draw_bars(self, weeks: dict[int, Week]) -> None:

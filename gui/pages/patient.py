@@ -62,10 +62,10 @@ class PatientPage(QWidget):
         self._shown: Tab = self.overview
         for title, tab in self._tabs.items():
             number = self.tabs.addTab(tab, title) + 1
-            QShortcut(f"Alt+{number}", self, partial(self.tabs.setCurrentWidget, tab))
+            QShortcut(f"Alt+{number}", self, partial(self._go_to, title))
             tab.changed.connect(self.reload)
             tab.import_wanted.connect(self.import_wanted)
-            tab.go_to.connect(lambda title: self.tabs.setCurrentWidget(self._tabs[title]))
+            tab.go_to.connect(self._go_to)
         self.tabs.currentChanged.connect(self._switch)
         self.risk.assessment_wanted.connect(self._assess_on)
         self.follow_up.next_plan_wanted.connect(self._draft_next_plan)
@@ -113,9 +113,16 @@ class PatientPage(QWidget):
         if (patient_id := self.patient_id) is None:
             return
         self.review = None
+        focused = self.window().focusWidget()
         self._actions.setEnabled(False)
         for tab in self._tabs.values():
             tab.forget()
+        if (
+            focused
+            and self.isAncestorOf(focused)
+            and not (focused.isVisible() and focused.isEnabled())
+        ):
+            self.tabs.setFocus()  # or the keyboard would start again from the sidebar
         first_sight = self._unaudited
 
         def read(_: object) -> Review:
@@ -149,6 +156,10 @@ class PatientPage(QWidget):
         self._actions.setEnabled(True)
         self._shown.present(found)
 
+    def _go_to(self, title: str) -> None:
+        self.tabs.setCurrentWidget(self._tabs[title])
+        self.tabs.setFocus()
+
     def _switch(self, index: int) -> None:
         wanted = list(self._tabs.values())[index]
         if wanted is self._shown:
@@ -162,11 +173,11 @@ class PatientPage(QWidget):
                 wanted.present(self.review)
 
     def _assess_on(self, day: date) -> None:
-        self.tabs.setCurrentWidget(self.assessment)
+        self._go_to("Assessment")
         self.assessment.start_on(day)
 
     def _draft_next_plan(self) -> None:
-        self.tabs.setCurrentWidget(self.prescription)
+        self._go_to("Prescription")
         self.prescription.start_draft()
 
     def _summary(self) -> None:

@@ -20,6 +20,8 @@ from gui.widgets.form import Choice
 
 NARROW = 1130  # pixels, under which the list and a patient's page take turns
 CURRENT, ARCHIVED = "Current patients", "Archived"
+_CHOOSE = "Choose a patient", "Pick someone from the list, add a patient, or drop an export here."
+_NO_ONE = "No patients yet", "Choose Add patient, or Import for a table of patients."
 
 
 def _shelf(patient: Patient) -> str:
@@ -49,7 +51,8 @@ class PatientsPage(QWidget):
         self.page.changed.connect(self.refresh)
         self.page.import_wanted.connect(self.import_wearables)
         self._right = QStackedWidget()
-        self._right.addWidget(self._empty_state())
+        self._prompt, self._advice = label(role="title"), label(role="muted")
+        self._right.addWidget(centred(self._prompt, self._advice))
         self._right.addWidget(self.page)
         side = column(
             self.search, self.shelves, self.list, self._count, *self._actions(), margin=10
@@ -89,15 +92,6 @@ class PatientsPage(QWidget):
         self._arrange()
         self.search.setFocus()
         self.search.selectAll()
-
-    def _empty_state(self) -> QWidget:
-        return centred(
-            label("Choose a patient", "title"),
-            label(
-                "Pick someone from the list, add a new patient, or drop a wearable export here.",
-                "muted",
-            ),
-        )
 
     def _actions(self) -> list[QWidget]:
         imports: dict[str, Callable[[], object]] = {
@@ -143,6 +137,9 @@ class PatientsPage(QWidget):
 
     def refresh(self) -> None:
         self._everyone = list_patients(self._clinic)
+        prompt, advice = _CHOOSE if self._everyone else _NO_ONE
+        self._prompt.setText(prompt)
+        self._advice.setText(advice)
         shelf = self.shelves.currentText()
         self.shelves.clear()
         self.shelves.addItems(

@@ -2,12 +2,15 @@
 
 from typing import Any, cast
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from core.clinical.fields import Answer, Field, Kind
 from core.workflows.typed import as_typed, typed_answer
 from gui.widgets.form import Choice
+
+MOST_COLUMNS = 3
 
 
 class TypedAnswer(QLineEdit):
@@ -18,11 +21,11 @@ class TypedAnswer(QLineEdit):
         self._spec, self._us_units = spec, False
         self._shown: tuple[str, Answer | None] = ("", None)
         if spec.kind is not Kind.TEXT:
-            self.setFixedWidth(120 if spec.kind is Kind.DATE else 70)
+            self.setFixedWidth(130 if spec.kind is Kind.DATE else 70)
         else:
             self.setMinimumWidth(190)
         if spec.kind is Kind.DATE:
-            self.setPlaceholderText("3 Mar 2024")
+            self.setPlaceholderText("e.g. 3 Mar 2024")
         self.textEdited.connect(self.edited)
 
     def show_answer(self, answer: Answer | None, us_units: bool) -> None:
@@ -55,19 +58,42 @@ class ChosenAnswer(Choice):
 class ListAnswer(QWidget):
     edited = Signal()
 
-    def __init__(self, spec: Field, columns: int = 3) -> None:
+    def __init__(self, spec: Field) -> None:
         super().__init__()
         self.none = QCheckBox("None of these")
         self.none.setAccessibleName(f"{spec.label}: none of these")
         self.none.setStyleSheet("font-weight: 600")
         self.boxes = {key: QCheckBox(words) for key, words in spec.options.items()}
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setVerticalSpacing(3)
-        for at, box in enumerate([self.none, *self.boxes.values()]):
-            grid.addWidget(box, at // columns, at % columns)
-            grid.setColumnStretch(at % columns, 1)
+        self._grid, self._all = QGridLayout(self), [self.none, *self.boxes.values()]
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setVerticalSpacing(3)
+        self._arrange(MOST_COLUMNS)
+        self.none.toggled.connect(self._pass_over)
+        for box in self._all:
             box.clicked.connect(lambda _=False, box=box: self._clicked(box))
+
+    def _pass_over(self, none: bool) -> None:
+        """After “None of these”, Tab goes to the next question."""
+        for box in self.boxes.values():
+            box.setFocusPolicy(Qt.FocusPolicy.ClickFocus if none else Qt.FocusPolicy.StrongFocus)
+
+    def _arrange(self, columns: int) -> None:
+        self._columns = columns
+        for at, box in enumerate(self._all):
+            self._grid.removeWidget(box)
+            self._grid.addWidget(box, at // columns, at % columns)
+        for at in range(MOST_COLUMNS):
+            self._grid.setColumnStretch(at, at < columns)
+
+    def _widest(self) -> int:
+        return max(box.sizeHint().width() for box in self._all) + self._grid.horizontalSpacing()
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(self._widest(), super().minimumSizeHint().height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if (columns := min(max(self.width() // self._widest(), 1), MOST_COLUMNS)) != self._columns:
+            self._arrange(columns)
 
     def _clicked(self, box: QCheckBox) -> None:
         for other in self.boxes.values() if box is self.none else [self.none]:

@@ -115,11 +115,11 @@ def scrolling(layout: QLayout, name: str) -> QScrollArea:
     area.setAccessibleName(name)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(panel(layout))
-    area.verticalScrollBar().rangeChanged.connect(
-        lambda _, most: area.setFocusPolicy(
-            Qt.FocusPolicy.TabFocus if most else Qt.FocusPolicy.NoFocus
-        )
-    )
+
+    def overflowing(_: int, by: int) -> None:
+        area.setFocusPolicy(Qt.FocusPolicy.TabFocus if by else Qt.FocusPolicy.NoFocus)
+
+    area.verticalScrollBar().rangeChanged.connect(overflowing)
     return area
 
 

@@ -1,12 +1,15 @@
 """Questions, and the frame of every dialog."""
 
+from functools import partial
+
 from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtWidgets import QDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QWidget
 
 from gui.widgets.basics import Part, button, column, row, scrolling
 from gui.widgets.keyboard import tab_to_next
 
-MARGIN, SPACING, TITLE_BAR = 20, 12, 36
+MARGIN, SPACING, TITLE_BAR, SCROLL_BAR = 20, 12, 36, 24
+REFOCUS_MS = 100
 
 
 class Dialog(QDialog):
@@ -20,8 +23,10 @@ class Dialog(QDialog):
     def lay_out(self, *body: Part, actions: Part, width: int, height: int = 0) -> None:
         """Without a height, it is as tall as its body."""
         self._body, self._wanted = column(*body, spacing=SPACING), QSize(width, height)
-        self._area = scrolling(self._body, self.windowTitle())
-        self.setLayout(column(self._area, actions, margin=MARGIN, spacing=SPACING))
+        area = scrolling(self._body, self.windowTitle())
+        area.setMinimumHeight(24)
+        self._actions = column(actions)
+        self.setLayout(column(area, self._actions, margin=MARGIN, spacing=SPACING))
         self._fit()
         self.refit()
 
@@ -30,15 +35,32 @@ class Dialog(QDialog):
         QTimer.singleShot(0, self, self._fit)
 
     def _fit(self) -> None:
-        room = self.screen().availableSize() - QSize(0, TITLE_BAR)
-        width = max(self._wanted.width(), self._body.minimumSize().width() + 2 * MARGIN)
-        body = self._body.totalHeightForWidth(min(width, room.width()) - 2 * MARGIN)
-        around = self.minimumSizeHint().height() - self._area.minimumSizeHint().height()
-        height = self._wanted.height() or body + around
-        self.resize(QSize(width, height).boundedTo(room))
+        room = self.screen().availableGeometry().adjusted(0, 0, 0, -TITLE_BAR)
+        least = self._body.minimumSize().width() + 2 * MARGIN + SCROLL_BAR
+        width = min(max(self._wanted.width(), least), room.width())
+        inner = width - 2 * MARGIN
+        parts = (
+            each.heightForWidth(inner) if each.hasHeightForWidth() else each.sizeHint().height()
+            for each in (self._body, self._actions)
+        )
+        height = self._wanted.height() or sum(parts) + SPACING + 2 * MARGIN + 2
+        self.resize(width, min(height, room.height()))
+        if self.isVisible() and (over := self.y() + self.height() - 1 - room.bottom()) > 0:
+            self.move(self.x(), self.y() - over)
+
+    def done(self, result: int) -> None:
+        super().done(result)
+        if parent := self.parentWidget():
+            # When a dialog and its progress close together, X11 leaves no window with the keyboard.
+            QTimer.singleShot(REFOCUS_MS, parent, partial(_refocus, parent.window()))
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
         return tab_to_next(self, forwards)
+
+
+def _refocus(window: QWidget) -> None:
+    if QApplication.activeWindow() is None:
+        (QApplication.activeModalWidget() or window).activateWindow()
 
 
 def show_dialog(parent: QWidget, title: str, *body: Part, width: int, height: int = 0) -> None:

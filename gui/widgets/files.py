@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import platformdirs
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog, QWidget
 
@@ -15,26 +16,45 @@ TABLE_FORMATS = {
 }
 
 
+class _Place:
+    """Where the last choice was made. It is never saved: folders are named after patients."""
+
+    folder = platformdirs.user_documents_path()
+
+    @classmethod
+    def start(cls, name: str = "") -> str:
+        return str((cls.folder if cls.folder.is_dir() else Path.home()) / name)
+
+    @classmethod
+    def chosen(cls, name: str) -> Path | None:
+        if name:
+            cls.folder = Path(name).parent
+        return Path(name) if name else None
+
+
 def file_to_open(parent: QWidget, title: str, kinds: str, start: str = "") -> Path | None:
-    name, _ = QFileDialog.getOpenFileName(parent, title, start, kinds)
-    return Path(name) if name else None
+    return _Place.chosen(QFileDialog.getOpenFileName(parent, title, _Place.start(start), kinds)[0])
 
 
 def files_to_open(parent: QWidget, title: str) -> list[Path]:
-    return [Path(name) for name in QFileDialog.getOpenFileNames(parent, title)[0]]
+    names, _ = QFileDialog.getOpenFileNames(parent, title, _Place.start())
+    return list(filter(None, map(_Place.chosen, names)))
 
 
 def folder_to_open(parent: QWidget, title: str) -> Path | None:
-    name = QFileDialog.getExistingDirectory(parent, title)
-    return Path(name) if name else None
+    return _Place.chosen(QFileDialog.getExistingDirectory(parent, title, _Place.start()))
+
+
+def folder_to_make(parent: QWidget, title: str, name: str) -> Path | None:
+    return _Place.chosen(QFileDialog.getSaveFileName(parent, title, _Place.start(name))[0])
 
 
 def file_to_save(parent: QWidget, title: str, stem: str, formats: dict[str, str]) -> Path | None:
     """`formats` gives each filter's suffix, which is added if it was left off."""
-    name, chosen = QFileDialog.getSaveFileName(parent, title, stem, ";;".join(formats))
-    if not name or Path(name).suffix.lower() in formats.values():
-        return Path(name) if name else None
-    path = Path(name + formats[chosen])
+    name, kind = QFileDialog.getSaveFileName(parent, title, _Place.start(stem), ";;".join(formats))
+    if (path := _Place.chosen(name)) is None or path.suffix.lower() in formats.values():
+        return path
+    path = Path(name + formats[kind])
     kept = path.exists() and not confirm(parent, f"Replace {path.name}?", "Replace")
     return None if kept else path
 

@@ -40,6 +40,8 @@ class Form:
     ) -> None:
         control.setAccessibleName(title)
         control.setObjectName(name)
+        if control.layout():  # several boxes on one row
+            control.setFocusProxy(control.findChildren(QWidget)[0])
         self.controls[name], self.errors[name] = control, label(role="error")
         self.errors[name].hide()
         caption = label(title, wrap=False)
@@ -121,8 +123,13 @@ class FormDialog(Dialog):
         accept = button(action, self._try, primary=True)
         accept.setDefault(True)
         actions = row(None, button("Cancel", self.reject), accept)
-        body = label(title, "title"), *notes, section
-        self.lay_out(*body, actions=column(self.form.banner, actions), width=width)
+        body: list[Part] = [label(title, "title"), *notes]
+        below: list[Part] = [self.form.banner, actions]
+        if len(fields) == 1:  # it must not scroll out of sight under a long note
+            below.insert(0, section)
+        else:
+            body.append(section)
+        self.lay_out(*body, actions=column(*below, spacing=12), width=width)
         next(iter(self.form.controls.values()), accept).setFocus()
 
     def submit(self) -> None:

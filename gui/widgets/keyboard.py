@@ -12,14 +12,23 @@ def tab_to_next(window: QWidget, forwards: bool) -> bool:
     stops = list(_stops(window))[:: 1 if forwards else -1]
     if not stops:
         return False
-    now = next((each for each in _outwards(window.focusWidget()) if each in stops), stops[-1])
-    following = stops[(stops.index(now) + 1) % len(stops)]
+    following = _after(window.focusWidget(), stops)
     window.setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)  # or a checkbox shows no focus
     following.setFocus(Qt.FocusReason.TabFocusReason)
     for area in _outwards(following.parentWidget()):
         if isinstance(area, QScrollArea):
             area.ensureWidgetVisible(following)
     return True
+
+
+def _after(focused: QWidget | None, stops: list[QWidget]) -> QWidget:
+    """Qt also asks when the focused control is hidden. The focus then stays near where it was."""
+    for around in _outwards(focused):
+        if around in stops:
+            return stops[(stops.index(around) + 1) % len(stops)]
+        if near := next(filter(around.isAncestorOf, stops), None):
+            return near
+    return stops[0]
 
 
 def _outwards(widget: QWidget | None) -> Iterator[QWidget]:

@@ -1,5 +1,6 @@
 """A model's card, for the Models page and wherever its result is shown."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from core.models.card import Card
@@ -12,7 +13,8 @@ from gui.widgets.table import result_table
 def model_card(model: Card) -> QWidget:
     facts = QFormLayout()
     for title, text in model.facts.items():
-        facts.addRow(label(title, "muted", wrap=False), label(text))
+        facts.addRow(name := label(title, "muted", wrap=False), label(text))
+        name.setAlignment(Qt.AlignmentFlag.AlignTop)
     parts: list[Part] = [label(model.title, "figure"), facts]
     for result in model.tables:
         parts += [label(result.title, "heading"), result_table(result)]

@@ -1,7 +1,7 @@
 import gc
 
 import pytest
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -9,17 +9,24 @@ from PySide6.QtWidgets import (
     QLabel,
     QMessageBox,
     QPushButton,
+    QScrollArea,
     QTabBar,
     QWidget,
 )
 
 from gui import tasks, theme
 from gui.widgets import printing
+from gui.widgets.form import FormDialog
 from gui.window import Window
 
 
 def barriers(window):
     """What would stop someone with a screen reader or no mouse. Every screen is checked."""
+    small = (
+        isinstance(window, FormDialog) and window.height() < window.screen().size().height() - 80
+    )
+    if small and window.findChild(QScrollArea).verticalScrollBar().maximum():
+        yield f"Scrolls though there is room: {type(window).__name__}"
     for each in window.findChildren(QWidget):
         if not (each.isVisible() and each.isEnabled()) or each.focusProxy():
             continue
@@ -132,6 +139,7 @@ def user(qtbot, tmp_path, monkeypatch):
         raise AssertionError(f"An unexpected error dialog: {text}")
 
     monkeypatch.setattr(tasks, "tell", fail)
+    monkeypatch.setattr("gui.window.SMALLEST_PAGES", QSize(0, 0))  # the tests' screen is tiny
     gc.disable()  # as the app does, so that no widget is collected on a worker thread
     window = Window(tmp_path / "clinic")
     window.resize(1366, 740)

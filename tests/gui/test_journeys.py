@@ -93,7 +93,7 @@ def test_a_clinician_finds_the_bad_week_explains_the_risk_and_prints(
     user.tab("Assessment")
     assess(user, **HISTORY)
     user.tab("Risk")
-    assert user.sees("Five-year mortality: low")
+    assert user.sees("Five-year mortality risk: low")
     assert user.page.risk.risk.used_steps
     user.click("Summary")
     user.click("Print")
@@ -134,14 +134,15 @@ def test_a_physiotherapist_prescribes_for_a_frail_patient_and_progresses(
     user.tab("Follow-up")
     user.click("Enter the tick diary")
     for week in first.weeks[:6]:
-        for box, number in zip(user.front.boxes[week.number], (week.days, 10), strict=True):
-            user.qtbot.keyClicks(box, str(number))
+        for number in (week.days, 10):
+            user.qtbot.keyClicks(user.front.focusWidget(), f"{number}\t")
     user.click("Save")
     assert user.sees("Proposal: progress")
-    user.tab("Assessment")
-    assess(user, takes, chair_stands="8")
-    user.tab("Follow-up")
     user.click("Draft the next plan")
+    user.will_answer("Open the assessment")
+    user.click("Sign and print")
+    assess(user, takes, chair_stands="8")
+    user.tab("Prescription")
     start, reached = sign().weeks[0], first.weeks[5]
     assert start.days * start.minutes > reached.days * reached.minutes
 
@@ -243,7 +244,7 @@ def test_from_no_clinic_and_a_real_fitbit_export_to_a_printed_plan(
     user.tab("Risk")
     risk = user.page.risk
     assert risk.risk.used_steps
-    assert user.sees("Five-year mortality: low")
+    assert user.sees("Five-year mortality risk: low")
     assert "Age 68 years" in [step.label for step in risk.chart.steps]
 
     user.tab("Assessment")

@@ -98,6 +98,14 @@ def test_every_screen_fits_full_hd_at_200_percent(demo):
         assert [a.accessibleName() for a in areas if a.horizontalScrollBar().maximum()] == []
 
 
+def test_on_a_smaller_screen_still_the_window_scrolls(user, clinic, monkeypatch):
+    monkeypatch.setattr("gui.window.SMALLEST_PAGES", user.window.screen().size() * 2)
+    user.window.enter(clinic)
+    user.window.resize(683, 350)
+    user.wait()
+    assert user.window.size().toTuple() == (683, 350)
+
+
 def test_on_a_narrow_screen_the_list_and_the_page_take_turns(demo):
     demo.window.resize(*FULL_HD_AT_200)
     demo.wait()

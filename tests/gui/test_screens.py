@@ -86,7 +86,7 @@ def test_a_wrong_password_is_named_and_the_right_one_opens(clinic, user):
     assert user.sees("Wrong user name or password")
     user.fill(user.window.entrance.form, password=PASSWORD)
     user.click("Sign in")
-    assert user.sees("Choose a patient")
+    assert user.sees("No patients yet")
 
 
 def test_an_impossible_value_is_refused_at_its_field(ann):

@@ -99,7 +99,7 @@ def test_erasing_and_restoring(ann, clinic, tmp_path, monkeypatch):
     ann.page._erase()
     ann.fill(ann.front.form, confirm="F1")
     ann.click("Erase")
-    assert (ann.sees("Choose a patient"), list_patients(clinic)) == (True, [])
+    assert (ann.sees("No patients yet"), list_patients(clinic)) == (True, [])
     assert ann.page.prescription.unsigned == {}
     ann.click("Sign out")
     monkeypatch.setattr(

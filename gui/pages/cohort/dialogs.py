@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from core.cohort.rules import PRESETS, RANGES, StudyRules
 from core.errors import FieldError
@@ -13,7 +13,7 @@ from core.workflows.cohort.members import Scope
 from gui.tasks import wait_for
 from gui.widgets.basics import label, panel, row
 from gui.widgets.dialogs import confirm, tell
-from gui.widgets.files import TABLE_FORMATS
+from gui.widgets.files import TABLE_FORMATS, folder_to_make
 from gui.widgets.form import Choice, FormDialog, Number
 
 
@@ -101,11 +101,11 @@ class ExportDialog(FormDialog):
         )
         if identified and not confirm(self, warning, "Export identified"):
             return
-        if name := QFileDialog.getSaveFileName(self, "Name the new folder", "striderx-export")[0]:
+        if folder := folder_to_make(self, "Name the new folder", "striderx-export"):
             wanted = exports.Wanted(tables, str(self.suffix.value), identified, excluded)
-            work = partial(exports.export_cohort, self._clinic, self._scope, wanted, Path(name))
-            wait_for(self, "Exporting", work, partial(self._done, name), self.form.refuse)
+            work = partial(exports.export_cohort, self._clinic, self._scope, wanted, folder)
+            wait_for(self, "Exporting", work, partial(self._done, folder), self.form.refuse)
 
-    def _done(self, name: str, _: object) -> None:
-        tell(self, f"Exported to {name}.")
+    def _done(self, folder: Path, _: object) -> None:
+        tell(self, f"Exported to {folder}.")
         self.accept()

@@ -61,6 +61,7 @@ class AssessmentTab(Tab):
         self._area.setViewportMargins(0, 0, 6, 0)
         # Beside Save, so that no one saves without seeing which day it is for.
         save = button("Save assessment", self.save, primary=True)
+        save.setShortcut("Ctrl+S")
         actions = row(save, label("for", wrap=False), self.date, self.form.banner, None)
         actions.setStretch(3, 100)
         layout = column(self._area, actions)

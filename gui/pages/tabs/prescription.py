@@ -50,6 +50,7 @@ class PrescriptionTab(Tab):
         self.suggestion: Suggestion | None = None
         self.unsigned: dict[str, Draft] = {}  # edits, by patient, kept while the window is open
         self._view_next: int | None = None
+        self._succeeding: Signed | None = None  # the plan whose successor is being drafted
         self._typing = QTimer(self, singleShot=True, interval=200)
         self._typing.timeout.connect(self._render)
 
@@ -87,9 +88,11 @@ class PrescriptionTab(Tab):
             self.views.addTab(panel(content), title)
         self.views.setFixedWidth(396)
         self.views.currentChanged.connect(self._render)
-        self.paper = Paper(clinic, button("Sign and print…", self._sign, primary=True))
+        sign = button("Sign and print…", self._sign, primary=True)
+        sign.setShortcut("Ctrl+S")
+        self.paper = Paper(clinic, sign)
         self.paper.settings_changed.connect(self._reload_here)
-        layout = row(self.views, self.paper, None, spacing=12)
+        layout = row(self.views, self.paper, None, spacing=8)
         layout.setStretch(1, 100)
         layout.setContentsMargins(0, 6, 0, 10)
         self.setLayout(layout)
@@ -127,7 +130,8 @@ class PrescriptionTab(Tab):
         self.views.setTabEnabled(SIGNED, bool(review.plans))
         self.history.show_plans(review.plans, may_draft)
         current = review.plan_that_is(Status.CURRENT)
-        usual = SIGNED if current and review.patient.patient_id not in self.unsigned else SUMMARY
+        edited = review.patient.patient_id in self.unsigned
+        usual = SIGNED if current and current.signed != self._succeeding and not edited else SUMMARY
         self.views.setCurrentIndex(usual if self._view_next is None else self._view_next)
         self.suggestion, self._view_next = suggestion, None
         if draft := self.draft:
@@ -289,8 +293,9 @@ class PrescriptionTab(Tab):
             self.paper.banner.say(f"Saved the template “{name.strip()}”.", "good")
 
     def start_draft(self) -> None:
-        """Opens on the suggestion, even though a signed plan is current."""
+        """Opens on the suggestion, even though a signed plan is current, and again after a visit
+        to the assessment."""
+        if self.review and self.review.latest_plan:
+            self._succeeding = self.review.latest_plan.signed
         if self.suggestion:
             self.views.setCurrentIndex(SUMMARY)
-        else:
-            self._view_next = SUMMARY

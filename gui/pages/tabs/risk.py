@@ -19,7 +19,17 @@ from gui.charts.risk_history import RiskHistory
 from gui.charts.waterfall import RiskWaterfall
 from gui.pages.tabs.tab import Tab
 from gui.tasks import Task
-from gui.widgets.basics import Part, button, card, column, fill, label, panel, row, scrolling
+from gui.widgets.basics import (
+    Part,
+    SideBySide,
+    button,
+    card,
+    column,
+    fill,
+    label,
+    panel,
+    row,
+)
 from gui.widgets.form import Choice, FormDialog, Number
 from gui.widgets.model_card import show_card
 
@@ -43,7 +53,7 @@ class RiskTab(Tab):
         model = button("Model card", self._show_card)
         self._headlines, self._side = row(spacing=10), column(spacing=8)
         self.chart, self.history = RiskWaterfall(), RiskHistory()
-        self.chart.setMinimumHeight(300)
+        self.chart.setMinimumSize(560, 320)
         self.views = QTabWidget()
         for title, key, chart in (
             (
@@ -58,9 +68,7 @@ class RiskTab(Tab):
             ),
         ):
             self.views.addTab(card(chart, label(key, "small"), margin=8, spacing=2), title)
-        side = scrolling(self._side, "About this risk")
-        side.setFixedWidth(340)
-        self._body = panel(row(self.views, side, spacing=10))
+        self._body = SideBySide(self.views, panel(self._side))
         dating = row(label("As of", wrap=False), self.as_of, today, self._last_day, None, model)
         layout = column(dating, self._headlines, self._body, None)
         layout.setStretch(2, 100)
@@ -127,7 +135,9 @@ class RiskTab(Tab):
             return
         headline, peers = meaning.against_peers(risk, chart)
         own = label(
-            f"Five-year mortality: {risk.risk_class}", "verdict", tone=RISK_TONES[risk.risk_class]
+            f"Five-year mortality risk: {risk.risk_class}",
+            "verdict",
+            tone=RISK_TONES[risk.risk_class],
         )
         fill(
             self._headlines,
