@@ -128,6 +128,6 @@ def figures(of: Review) -> list[Figure]:
             continue
         detail = counted(now.days, "valid day")
         if earlier:
-            detail += f" · was {earlier.value * scale:{layout}} over the {earlier.days} before"
+            detail += f" · was {earlier.value * scale:{layout}} on {earlier.days} earlier days"
         found.append(Figure(title, f"{now.value * scale:{layout}} {unit}", detail, now.days))
     return found

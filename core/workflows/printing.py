@@ -30,6 +30,7 @@ class Document:
     kind: str
     pdf: bytes
     note: str = ""
+    number: int | None = None  # of a signed plan, among all the clinic's
 
 
 def draft_document(
@@ -50,7 +51,8 @@ def signed_document(clinic: Clinic, patient_id: str, number: int) -> Document:
     current = standing.status is Status.CURRENT
     with clinic.reading() as db:
         pdf = prescriptions.pdf(db, number, current)
-    return Document((patient_id,), f"{'signed' if current else standing.status} plan {number}", pdf)
+    kind = f"{'signed' if current else standing.status} plan"
+    return Document((patient_id,), kind, pdf, number=number)
 
 
 def letter_document(of: Review) -> Document:
@@ -133,4 +135,4 @@ def record_printing(clinic: Clinic, document: Document) -> None:
 
 def _audit(change: Change, action: str, document: Document) -> None:
     for patient_id in document.patient_ids or [None]:
-        change.audit(action, patient_id, document.kind)
+        change.audit(action, patient_id, f"{document.kind} {document.number or ''}".strip())

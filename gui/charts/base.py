@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QFont
+from PySide6.QtGui import QFont, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from core.lifelog.levels import LEVEL_COLOURS, SLEEP_COLOUR
@@ -39,6 +39,8 @@ def calm(plot: Any) -> None:
 
 
 class Chart(pg.GraphicsLayoutWidget):
+    zooms = False
+
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setBackground("white")
@@ -56,6 +58,12 @@ class Chart(pg.GraphicsLayoutWidget):
         plot.legend.geometryChanged.connect(lambda: holder.setFixedWidth(plot.legend.width()))
         plot.legend.setParentItem(holder)
         plot.legend.anchor((0, 0), (0, 0))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self.zooms:
+            super().wheelEvent(event)
+        else:
+            event.ignore()  # so that the page scrolls
 
     def sizeHint(self) -> QSize:
         return QSize(200, 100)

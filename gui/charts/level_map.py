@@ -25,6 +25,7 @@ _ARROWS: dict[int, tuple[int, int]] = {
 
 
 class LevelMap(Chart):
+    zooms = True
     picked = Signal(int)
     hovered = Signal(str)
 

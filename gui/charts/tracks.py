@@ -21,6 +21,7 @@ LEVEL_ROWS = 24
 
 
 class TrackChart(Chart):
+    zooms = True
     picked = Signal(int)
     hovered = Signal(str)
     dates_changed = Signal(str)

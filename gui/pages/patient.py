@@ -71,7 +71,7 @@ class PatientPage(QWidget):
         self.follow_up.next_plan_wanted.connect(self._draft_next_plan)
 
         self.name, self.details, self._chips = (
-            label(role="title", wrap=False),
+            label(role="title"),
             label(role="muted", wrap=False),
             row(spacing=6),
         )
@@ -132,6 +132,10 @@ class PatientPage(QWidget):
             return found
 
         self._task.start(read, self._show)
+
+    @property
+    def unsaved(self) -> bool:
+        return self._shown.unsaved
 
     def may_leave(self) -> bool:
         return self._shown.may_leave()

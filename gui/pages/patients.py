@@ -1,12 +1,11 @@
 """The searchable list of patients, beside the chosen patient's page."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QModelIndex, QSize, QStringListModel, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
-from PySide6.QtWidgets import QLineEdit, QListView, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QListView, QStackedWidget, QWidget
 
 from core.clinical.patient import Patient
 from core.store.clinic import Clinic
@@ -19,6 +18,7 @@ from gui.widgets.basics import button, centred, column, label, menu_button, pane
 from gui.widgets.form import Choice
 
 NARROW = 1130  # pixels, under which the list and a patient's page take turns
+_NO_MOUSE = Qt.WidgetAttribute.WA_TransparentForMouseEvents
 CURRENT, ARCHIVED = "Current patients", "Archived"
 _CHOOSE = "Choose a patient", "Pick someone from the list, add a patient, or drop an export here."
 _NO_ONE = "No patients yet", "Choose Add patient, or Import for a table of patients."
@@ -66,6 +66,8 @@ class PatientsPage(QWidget):
         self.shelves.activated.connect(self._fill)
         self.list.selectionModel().selectionChanged.connect(self._chosen)
         QShortcut(QKeySequence.StandardKey.Find, self, self.find_patient)
+        self._clicking = QTimer(self, singleShot=True)
+        self._clicking.timeout.connect(lambda: self.page.setAttribute(_NO_MOUSE, False))
         self.list.clicked.connect(self._clicked)
         self.list.activated.connect(self._activated)
         self.page.list_wanted.connect(self.find_patient)
@@ -78,9 +80,16 @@ class PatientsPage(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
 
+    @property
+    def _taking_turns(self) -> bool:
+        return self.width() < NARROW and bool(self._everyone)
+
     def _arrange(self) -> None:
-        narrow, someone = self.width() < NARROW, self.page.patient_id is not None
-        page_shown = someone and not (narrow and self._choosing)
+        narrow, someone = self._taking_turns, self.page.patient_id is not None
+        if someone and not narrow:
+            self._choosing = False
+            self._highlight()
+        page_shown = someone and not self._choosing
         self._right.setCurrentIndex(page_shown)
         self._right.setVisible(page_shown or not narrow)
         self._listing.setVisible(not (narrow and page_shown))
@@ -94,25 +103,33 @@ class PatientsPage(QWidget):
         self.search.selectAll()
 
     def _actions(self) -> list[QWidget]:
-        imports: dict[str, Callable[[], object]] = {
-            "Wearable data…": lambda: ImportDialog(self, self._clinic, None, self._imported).open(),
-            "Patient table…": partial(
-                table_actions.import_patients, self, self._clinic, self.refresh
-            ),
-        }
+        imports = {"Wearable data…": self._import_for_anyone, "Patient table…": self._import_table}
         exports = table_actions.export_actions(self, self._clinic, lambda: None, "All {}…")
         return [
             button("Add patient", self.add_patient, primary=True),
             panel(row(menu_button("Import", imports), menu_button("Export", exports))),
         ]
 
+    def _import_for_anyone(self) -> None:
+        if self._may_leave():
+            ImportDialog(self, self._clinic, None, self._imported).open()
+
+    def _import_table(self) -> None:
+        if self._may_leave():
+            table_actions.import_patients(self, self._clinic, self.refresh)
+
+    @property
+    def with_unsigned_edits(self) -> list[str]:
+        edited = self.page.prescription.unsigned
+        return [each.display_name for each in self._everyone if each.patient_id in edited]
+
     def add_patient(self) -> None:
-        if self.page.may_leave():
+        if self._may_leave():
             PatientDialog(self, self._clinic, None, self.refresh_and_open).open()
 
     def import_wearables(self, paths: Sequence[Path] = ()) -> None:
         """For the open patient, if there is one."""
-        if not self.page.may_leave():
+        if not self._may_leave():
             return
         patient = next((p for p in self._everyone if p.patient_id == self.page.patient_id), None)
         dialog = ImportDialog(self, self._clinic, patient, self._imported)
@@ -148,23 +165,35 @@ class PatientsPage(QWidget):
         self.shelves.setCurrentText(shelf)
         if all(each.patient_id != self.page.patient_id for each in self._everyone):
             self.page.close_patient()
-            self._arrange()
         self._fill()
+        self._arrange()
         self.page.reload()
 
     def open(self, patient_id: str) -> None:
-        if patient_id != self.page.patient_id and self.page.may_leave():
+        if patient_id != self.page.patient_id and self._may_leave():
             self.page.open(patient_id)
+        self._show_page()
+        QTimer.singleShot(0, self, self._highlight)
+
+    def _show_page(self) -> None:
         self._choosing = False
         self._arrange()
-        QTimer.singleShot(0, self, self._highlight)
+
+    def _may_leave(self) -> bool:
+        """Asked before anything that opens the page afresh, with what is unsaved in view."""
+        if self.page.unsaved:
+            self._show_page()
+        return self.page.may_leave()
 
     def _open_first(self) -> None:
         if self.listed:
             self._activated(self._names.index(0))
 
     def _clicked(self, row: QModelIndex) -> None:
-        if self.width() < NARROW:
+        if self._taking_turns:
+            # The page appears under the pointer, where a double click would tick an answer.
+            self.page.setAttribute(_NO_MOUSE)
+            self._clicking.start(QApplication.doubleClickInterval())
             self._activated(row)
 
     def _activated(self, row: QModelIndex) -> None:
@@ -191,6 +220,6 @@ class PatientsPage(QWidget):
 
     def _chosen(self) -> None:
         """Where opening a patient hides the list, the arrow keys only move through it."""
-        for index in self.list.selectedIndexes() if self.width() >= NARROW else ():
+        for index in self.list.selectedIndexes() if not self._taking_turns else ():
             if self.listed[index.row()].patient_id != self.page.patient_id:
                 self.open(self.listed[index.row()].patient_id)

@@ -122,8 +122,8 @@ class Workspace(QWidget):
         return (not self.patients or self.patients.page.may_leave()) and self.settings.may_leave()
 
     def may_close(self) -> bool:
-        unsigned = ", ".join(self.patients.page.prescription.unsigned if self.patients else ())
-        losses = [f"Edits to a plan are not signed, for: {unsigned}."] * bool(unsigned)
+        unsigned = ", ".join(self.patients.with_unsigned_edits if self.patients else ())
+        losses = [f"Edits to the plan for {unsigned} are not signed."] * bool(unsigned)
         losses += ["A model is still training."] * self.models.training.task.busy
         return self.may_leave() and (
             not losses or confirm(self, " ".join(losses), "Discard", "Go back")

@@ -35,7 +35,7 @@ class Dialog(QDialog):
         QTimer.singleShot(0, self, self._fit)
 
     def _fit(self) -> None:
-        room = self.screen().availableGeometry().adjusted(0, 0, 0, -TITLE_BAR)
+        room = self.screen().availableGeometry().adjusted(0, TITLE_BAR, 0, 0)
         least = self._body.minimumSize().width() + 2 * MARGIN + SCROLL_BAR
         width = min(max(self._wanted.width(), least), room.width())
         inner = width - 2 * MARGIN
@@ -45,8 +45,11 @@ class Dialog(QDialog):
         )
         height = self._wanted.height() or sum(parts) + SPACING + 2 * MARGIN + 2
         self.resize(width, min(height, room.height()))
-        if self.isVisible() and (over := self.y() + self.height() - 1 - room.bottom()) > 0:
-            self.move(self.x(), self.y() - over)
+        if self.isVisible():
+            top = self.geometry().top()
+            wanted = max(min(top, room.bottom() + 1 - self.height()), room.top())
+            if wanted != top:
+                self.setGeometry(self.geometry().translated(0, wanted - top))
 
     def done(self, result: int) -> None:
         super().done(result)

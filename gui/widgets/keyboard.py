@@ -12,10 +12,11 @@ def tab_to_next(window: QWidget, forwards: bool) -> bool:
     stops = list(_stops(window))[:: 1 if forwards else -1]
     if not stops:
         return False
-    following = _after(window.focusWidget(), stops)
+    following = _after(focused := window.focusWidget(), stops)
     window.setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)  # or a checkbox shows no focus
     following.setFocus(Qt.FocusReason.TabFocusReason)
-    for area in _outwards(following.parentWidget()):
+    by_key = focused is None or (focused.isVisible() and focused.isEnabled())
+    for area in _outwards(following.parentWidget()) if by_key else ():
         if isinstance(area, QScrollArea):
             area.ensureWidgetVisible(following)
     return True

@@ -170,3 +170,11 @@ def printer(tmp_path, monkeypatch):
 def signed_in(user, clinic):
     user.window.enter(clinic)
     return user
+
+
+@pytest.fixture
+def demo(user):
+    user.window.explore_demo()
+    user.wait()
+    user.patients.open("DEMO-01")
+    return user

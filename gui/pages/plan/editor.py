@@ -39,6 +39,8 @@ class PlanEditor(QWidget):
         self.draft = replace(self.draft, **changes)
         if rebuild:
             focused = next((n for n, each in self.controls.items() if each.hasFocus()), None)
+            if focused:  # or Qt would pass it down the old controls, and scroll after it
+                self.controls[focused].clearFocus()
             self.load(self._suggestion, self.draft)
             if focused:  # or the keyboard would start again from the top
                 adder = "Add a stage" if "stage" in focused else "Add an exercise"

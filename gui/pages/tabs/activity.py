@@ -1,6 +1,6 @@
 """A patient's wearable data: the timeline, each day's figures, and what was imported."""
 
-from PySide6.QtWidgets import QButtonGroup, QStackedWidget
+from PySide6.QtWidgets import QButtonGroup, QSizePolicy
 
 from core.lifelog.days import Day
 from core.lifelog.timeline import Timeline
@@ -62,22 +62,20 @@ class ActivityTab(Tab):
         self.days = TextTable("Days", _DAY_HEADINGS)
         self.sources = SourcesView(clinic)
         self.sources.changed.connect(self.changed)
-        self._views, switches = QStackedWidget(), QButtonGroup(self)
-        views = {
-            "Timeline": self.timeline,
-            "Days": self.days,
-            "Imports": self.sources,
-        }
-        for index, (name, view) in enumerate(views.items()):
-            self._views.addWidget(view)
-            switches.addButton(switch := Button(name), index)
+        self._views = {"Timeline": self.timeline, "Days": self.days, "Imports": self.sources}
+        switches = QButtonGroup(self)
+        for name, view in self._views.items():
+            switches.addButton(switch := Button(name))
             switch.setCheckable(True)
-            switch.setChecked(index == 0)
-        switches.idClicked.connect(self._views.setCurrentIndex)
-        self._views.currentChanged.connect(self._list)
+            # Not a stack, whose tallest view would make the others scroll.
+            view.hide()
+            switch.toggled.connect(view.setVisible)
         choices = row(*switches.buttons(), button("Mark wear…", self._mark_wear), None, spacing=4)
         top = SideBySide(panel(choices), panel(row(None, level_legend())), spacing=4)
-        self._content = panel(column(top, self._views))
+        top.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self._content = panel(column(top, *self._views.values()))
+        switches.buttons()[0].setChecked(True)
+        switches.buttonToggled.connect(lambda: self._list())
         self._empty = centred(
             label("No wearable data yet", "title"),
             label("Drop an export on this window, or choose its files.", "muted"),
@@ -103,7 +101,7 @@ class ActivityTab(Tab):
 
     def _list(self) -> None:
         """The tables are filled only when one is in view."""
-        if self.review is None or self._views.currentWidget() is self.timeline:
+        if self.review is None or not self.timeline.isHidden():
             return
         self.days.show_rows([_day_row(day) for day in reversed(self.review.days)])
         self.sources.show_patient(self.review.patient)

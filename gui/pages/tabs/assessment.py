@@ -141,6 +141,8 @@ class AssessmentTab(Tab):
 
     def draw(self, review: Review) -> None:
         self._area.show()
+        if not self._just_saved:
+            self._area.verticalScrollBar().setValue(0)
         self._load(review.chart)
         if self._just_saved:
             step = next_step(review)
@@ -232,10 +234,15 @@ class AssessmentTab(Tab):
         self.changed.emit()
         return True
 
+    @property
+    def unsaved(self) -> bool:
+        return bool(self._touched)
+
     def may_leave(self) -> bool:
-        if not self._touched or self.review is None:
+        if not self.unsaved or self.review is None:
             return True
-        choice = ask(self, "This assessment is not saved yet.", "Save", "Discard", "Keep editing")
+        question = f"The assessment of {self.review.patient.display_name} is not saved yet."
+        choice = ask(self, question, "Save", "Discard", "Keep editing")
         if choice == "Discard":
             self._touched.clear()
             self._load(self.review.chart)

@@ -94,8 +94,12 @@ class DiaryTab(Tab):
             self._ask_about(unsure[-1], len(unsure))
         self._task.start(lambda _: achievements(self.clinic, review), self._show_progress)
 
+    @property
+    def unsaved(self) -> bool:
+        return bool(self.boxes["text"].text().strip())
+
     def may_leave(self) -> bool:
-        if not self.boxes["text"].text().strip():
+        if not self.unsaved:
             return True
         if leaving := confirm(self, "The entry is not added yet.", "Discard", "Go back"):
             self._reset("text")

@@ -3,10 +3,11 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from core.clinical.patient import Patient
 from core.errors import FieldError
 from core.prescription.adherence import Advice, Evidence, Ticks, WeekReport
 from core.prescription.signed import Status
-from core.spelling import long_date
+from core.spelling import counted, long_date
 from core.store.clinic import Clinic
 from core.workflows.assessment import Review
 from core.workflows.follow_up import FollowUp, follow_up, record_ticks
@@ -33,7 +34,7 @@ _ADVICE = {
     Advice.HOLD: ("Proposal: hold this dose", "plain"),
     Advice.EASE: ("Proposal: ease", "caution"),
 }
-_HEADINGS = ("Week", "From", "Plan", "Done", "Above the zone", "Judged by", "Effort", "Result")
+_HEADINGS = ("Week", "From", "Result", "Plan", "Done", "Above the zone", "Effort", "Judged by")
 
 
 def _cells(report: WeekReport) -> list[str]:
@@ -43,12 +44,12 @@ def _cells(report: WeekReport) -> list[str]:
     written = f", {report.written_minutes} by diary" if partly else ""
     return [
         *(str(week.number), long_date(report.starts)),
+        report.verdict.capitalize() + ", above the ceiling" * bool(report.excesses),
         f"{week.days} × {week.minutes} min, {week.target.intensity.label}",
         "—" if report.minutes is None else f"{report.minutes} min{written}",
         f"{report.harder_minutes} min" if measured else "—",
-        f"{report.evidence or 'nothing yet'}{days}".capitalize(),
         str(report.ticks.effort) if report.ticks and report.ticks.effort else "—",
-        report.verdict.capitalize() + ", above the ceiling" * bool(report.excesses),
+        f"{report.evidence or 'nothing yet'}{days}".capitalize(),
     ]
 
 
@@ -140,7 +141,8 @@ class FollowUpTab(Tab):
         excesses = [
             f"{long_date(e.on)}: {e.words}." for report in found.weeks for e in report.excesses
         ]
-        lines = [f"Above the ceiling: {len(excesses)} in all. The latest:", *excesses[-3:]]
+        times = f"Exercise went above the ceiling {counted(len(excesses), 'time')}."
+        lines = [times + " The latest:" * (len(excesses) > 3), *excesses[-3:]]
         fill(self._flags, *([label("\n".join(lines), "banner", tone="danger")] if excesses else []))
         self.chart.show_weeks(found.standing.signed.plan.weeks, found.weeks)
         self.table.show_rows([_cells(report) for report in reversed(found.weeks)])
@@ -149,18 +151,20 @@ class FollowUpTab(Tab):
 
     def _enter_diary(self) -> None:
         if self.found and self.found.weeks and self.review:
-            TickDiaryDialog(self, self.review.patient.patient_id, self.found).open()
+            TickDiaryDialog(self, self.review.patient, self.found).open()
 
 
 class TickDiaryDialog(FormDialog):
-    MOST_WEEKS = 12
-
-    def __init__(self, tab: FollowUpTab, patient_id: str, found: FollowUp) -> None:
-        self._tab, self._patient_id, self._number = tab, patient_id, found.standing.signed.number
+    def __init__(self, tab: FollowUpTab, patient: Patient, found: FollowUp) -> None:
+        self._tab, self._patient_id, self._number = (
+            tab,
+            patient.patient_id,
+            found.standing.signed.number,
+        )
         self._seen = {report.week.number: report.ticks for report in found.weeks}
         self.boxes: dict[int, tuple[QLineEdit, QLineEdit]] = {}
         fields: dict[str, tuple[str, QWidget]] = {}
-        for report in found.weeks[-self.MOST_WEEKS :]:
+        for report in found.weeks:
             ticks, number = report.ticks, report.week.number
             days = QLineEdit(
                 str(ticks.days) if ticks else "",
@@ -178,7 +182,7 @@ class TickDiaryDialog(FormDialog):
             )
         super().__init__(
             tab,
-            "Tick diary",
+            f"Tick diary of {patient.display_name}",
             fields,
             "Save",
             label("Leave a week blank if it is not known.", "muted"),

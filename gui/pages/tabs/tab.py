@@ -51,5 +51,9 @@ class Tab(QWidget):
     def draw(self, review: Review) -> None:
         raise NotImplementedError
 
+    @property
+    def unsaved(self) -> bool:
+        return False
+
     def may_leave(self) -> bool:
         return True
