@@ -166,7 +166,7 @@ def table(count, scratch):
         timed("Baseline: fetching every day's row", every_day)
         timed("The first opening of the day", lambda: members_of(clinic, Scope()))
         members = timed("A later opening", lambda: members_of(clinic, Scope()))
-    app, view = QApplication([]), MemberTable("People")
+    app, view = QApplication(["benchmark", "-platform", "offscreen"]), MemberTable("People")
     view.show()
     for name, work in {
         "Showing": lambda: view.show_members(members, PATIENTS),
