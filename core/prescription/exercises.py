@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 import resources
-from core.clinical.precautions import Demand
+from core.clinical.demands import Demand
 
 FOLDER = resources.FOLDER / "exercises"
 
@@ -18,21 +18,41 @@ class Kind(StrEnum):
     FLEXIBILITY = "flexibility"
 
 
+class Position(StrEnum):
+    """The most demanding position in an exercise, so a chair rise is standing."""
+
+    LYING = "lying"
+    SEATED = "seated"
+    STANDING = "standing"
+    WALKING = "walking"
+    FLOOR = "floor"
+
+
+_IMPLIED_DEMANDS: dict[Position, set[Demand]] = {
+    Position.LYING: set(),
+    Position.SEATED: set(),
+    Position.STANDING: {Demand.STANDING, Demand.WEIGHT_BEARING},
+    Position.WALKING: {Demand.STANDING, Demand.WEIGHT_BEARING, Demand.WALKING},
+    Position.FLOOR: {Demand.FLOOR},
+}
+
+
 @dataclass(frozen=True)
 class Exercise:
     key: str
     name: str
     kind: Kind
-    region: str  # legs, arms or trunk
+    region: str  # legs, arms, trunk or pelvic_floor
     level: int  # 1 suits SPPB 0-6, 2 suits 7-9, 3 suits 10-12
-    seated: bool
+    position: Position
     needs_band: bool
     unit: str  # times, seconds or steps
     each_side: bool
     steps: tuple[str, ...]
     easier: str
     harder: str
-    demands: frozenset[Demand]
+    demands: frozenset[Demand]  # with those that the position implies
+    easier_demands: frozenset[Demand]  # what the easier form adds
     harder_demands: frozenset[Demand]  # what the harder form adds
 
 
@@ -46,7 +66,7 @@ def library() -> dict[str, Exercise]:
             kind=kind,
             region=table["region"],
             level=table["level"],
-            seated=table.get("seated", False),
+            position=Position(table["position"]),
             needs_band=table.get("needs_band", False),
             unit=table["unit"],
             each_side=table.get("each_side", False),
@@ -54,7 +74,9 @@ def library() -> dict[str, Exercise]:
             easier=table["easier"],
             harder=table["harder"],
             # No default: a forgotten tag must not read as "safe for everyone".
-            demands=frozenset(map(Demand, table["demands"])),
+            demands=frozenset(map(Demand, table["demands"]))
+            | _IMPLIED_DEMANDS[Position(table["position"])],
+            easier_demands=frozenset(map(Demand, table["easier_demands"])),
             harder_demands=frozenset(map(Demand, table["harder_demands"])),
         )
         for kind in Kind
