@@ -30,7 +30,7 @@ class Alert(StrEnum):
 # Patterns read normalised text: lower case, no apostrophes or hyphens, one space between words,
 # and "," or "." as words of their own. In a pattern "_" is a space, and "~" is a space with up
 # to three other words. Every repeat is bounded or stays within a word, so none backtracks far.
-_GAP = r"(?:_(?!(?:no|not|never|\w+nt|but|and|fine|ok)\b)\w+){0,3}?_"
+_GAP = r"(?:_(?!(?:no|not|never|\w+[dst]nt|arent|werent|but|and|fine|ok)\b)\w+){0,3}?_"
 _MY = r"(?:my|her|his|the|a|their)"
 _ME = r"(?:me|her|him|them|myself|herself|himself|mum|mom|dad)"
 _CANNOT = r"(?:couldnt|cant|cannot|(?:could|can)_(?:not|hardly|barely)|unable_to|struggl\w+_to)"
@@ -42,7 +42,7 @@ _DEVICE = r"(?:icd|defib\w*|crt_?d|pacemaker|implant)"
 def _compile(pattern: str) -> re.Pattern[str]:
     """Compiles a pattern in the notation above, to match whole words."""
     pattern = pattern.replace("~", _GAP).replace("_", "[ ]")
-    return re.compile(rf"\b(?:{pattern})\b", re.VERBOSE)
+    return re.compile(rf"(?<!\w)(?:{pattern})(?!\w)", re.VERBOSE)
 
 
 # Blanked before anything is looked for.
@@ -215,12 +215,10 @@ _DENIED_AFTER = _compile(
     r"_(?:free|(?:,_)?(?:none|nil|no|0)(?=_(?:today_)?[,.])|(?:has_)?gone(?=_[,.]))"
 )
 _FIRST_TIME = _compile(r"(?:_\w+){0,2}_(?:before|until|till|like_(?:this|that|it))")
-_IMAGINED = _compile(
-    rf"""
-    (?:if|in_case|might|may|will|ill|prevent\w*|avoid\w*|how_to|want_to|watch_for|(?:after|from)(?=_a_fall_\.))
+_IMAGINED = _compile(rf"""
+    (?:if|in_case|might|may|will|prevent\w*|avoid\w*|how_to|want_to|watch_for)
     _(?:(?:i|she|he|you|should|am|is)_)?(?:{_FILLER}_){{0,3}}$
-""".replace(r"|(?:after|from)(?=_a_fall_\.)", "")
-)
+""")
 _NEARLY = _compile(rf"""
     (?:nearly|nealy|almost|near|(?:would|could)_have|about_to|going_to|close_to
       |(?:stop\w*|saved?|kept)_{_ME}(?:_from)?|thought_(?:id|i_would))_(?:{_FILLER}_){{0,2}}$
