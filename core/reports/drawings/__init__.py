@@ -35,9 +35,11 @@ def drawing(key: str, width: float) -> Drawing:
 def _picture(frame: dict[str, Any]) -> Group:
     if "prints" in frame:
         return props.footprints(frame["prints"], frame.get("arrows", []))
+    furniture = {name: props.FURNITURE[name](x) for name, x in frame.get("props", {}).items()}
     picture = Group(
-        *(props.FURNITURE[name](x) for name, x in frame.get("props", {}).items()),
+        *(item for name, item in furniture.items() if name not in props.IN_FRONT_OF_FIGURE),
         figure(Pose.of(frame)),
+        *(item for name, item in furniture.items() if name in props.IN_FRONT_OF_FIGURE),
         *(ink.arrow(ink.points(path)) for path in frame.get("arrows", [])),
     )
     left, _, right, _ = picture.getBounds()

@@ -31,6 +31,7 @@ class Pose:
     look: float = 0
     band: Sequence[float] = ()
     tins: bool = False
+    pillow: bool = False
 
     @classmethod
     def of(cls, frame: dict[str, Any]) -> Self:
@@ -72,8 +73,13 @@ def figure(pose: Pose) -> Group:
     if pose.side_on:
         far = [_arm(pose, 1, ink.MID), _far_leg(pose)]
         return Group(*far, _legs(pose, 0), _head(pose), _trunk(pose), *band, _arm(pose, 0))
-    body = [_legs(pose, 0, 1), _head(pose), _trunk(pose), *_knees(pose)]
-    return Group(*body, _arm(pose, 1), _arm(pose, 0), *band)
+    body = [_legs(pose, 0, 1), _head(pose), _trunk(pose)]
+    arms = [_arm(pose, 1), _arm(pose, 0)]
+    if pose.view == "back" and len(pose.ankles[0]) > 2:
+        # Seated and seen from behind: the knees are hidden, and so are the hands in the lap.
+        return Group(*arms, *body)
+    pillow = [props.pillow((pose.leg(0)[1] + pose.leg(1)[1]) / 2)] if pose.pillow else []
+    return Group(*body, *pillow, *_knees(pose), *arms, *band)
 
 
 def _limb(root: complex, mark: Sequence[float], upper: float, lower: float, bend: int) -> Limb:

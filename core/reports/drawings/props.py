@@ -1,28 +1,38 @@
 """What stands round the figure, in centimetres. The floor is at height 0."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from reportlab.graphics.shapes import Group, PolyLine
 
 from core.reports.drawings import ink
 from core.reports.drawings.ink import box
 
-SEAT, WORKTOP, STEP = 41, 90, 16
+SEAT, HIGH_SEAT, WORKTOP, STEP = 41, 54, 90, 16
 
 
-def _chair(x: float) -> Group:
+def _chair(x: float, seat: float = SEAT) -> Group:
     return Group(
-        box(x - 19, 0, x - 14, 88), box(x + 21, 0, x + 26, SEAT), box(x - 19, 36, x + 28, SEAT)
+        box(x - 19, 0, x - 14, seat + 47),
+        box(x + 21, 0, x + 26, seat),
+        box(x - 19, seat - 5, x + 28, seat),
     )
 
 
-def _armchair(x: float) -> Group:
-    return Group(box(x + 21, SEAT, x + 26, 62), box(x - 15, 60, x + 28, 64), _chair(x))
+def _armchair(x: float, seat: float = SEAT) -> Group:
+    post, arm = box(x + 21, seat, x + 26, seat + 21), box(x - 15, seat + 19, x + 28, seat + 23)
+    return Group(post, arm, _chair(x, seat))
 
 
 def _chair_front(x: float) -> Group:
     posts = (box(x + side - 2, 0, x + side + 2, 88) for side in (-24, 24))
     return Group(box(x - 24, 72, x + 24, 86), *posts, box(x - 28, 36, x + 28, SEAT))
+
+
+def _chair_back(x: float) -> Group:
+    """Low and open, so that the shoulder blades and hips show."""
+    posts = (box(x + side - 2, 0, x + side + 2, 78) for side in (-24, 24))
+    return Group(box(x - 28, 36, x + 28, SEAT), box(x - 24, 66, x + 24, 76), *posts)
 
 
 def _counter(x: float) -> Group:
@@ -53,12 +63,16 @@ def _stair(x: float) -> Group:
 FURNITURE: dict[str, Callable[[float], Group]] = {
     "chair": _chair,
     "armchair": _armchair,
+    "high_chair": partial(_chair, seat=HIGH_SEAT),
+    "high_armchair": partial(_armchair, seat=HIGH_SEAT),
     "chair_front": _chair_front,
+    "chair_back": _chair_back,
     "counter": _counter,
     "long_counter": _long_counter,
     "wall": _wall,
     "stair": _stair,
 }
+IN_FRONT_OF_FIGURE = {"chair_back"}
 
 
 def band(path: Sequence[complex]) -> Group:
@@ -73,6 +87,11 @@ def tin(hand: complex) -> Group:
     return Group(
         box(x - 6, y - 9, x + 6, y + 9, ink.WHITE), box(x - 6, y - 6, x + 6, y + 6, ink.MID)
     )
+
+
+def pillow(centre: complex) -> Group:
+    outline = ink.points([-13, -16, 0, -13, 13, -16, 11, 0, 13, 16, 0, 13, -13, 16, -11, 0])
+    return ink.solid(ink.WHITE, [centre + point for point in outline])
 
 
 def then(x: float) -> PolyLine:
