@@ -1,0 +1,106 @@
+"""The record of each condition. To add one, add a table to a file in resources/conditions."""
+
+import tomllib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import resources
+from core.clinical.demands import Demand
+from core.clinical.intensity import Intensity
+from core.clinical.precaution import Need, Precaution
+
+FOLDER = resources.FOLDER / "conditions"
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A precaution, and when it applies. resources/conditions/README.md explains each entry."""
+
+    precaution: Precaution
+    when: tuple[str, ...] = ()
+    unless: tuple[str, ...] = ()
+    within_days: int | None = None
+    if_undated: bool = True
+    clearance: bool = False
+    no_interim: bool = False
+    hold: bool = False
+    outside_pain_rule: bool = False
+
+
+@dataclass(frozen=True)
+class Condition:
+    key: str
+    name: str
+    also: tuple[str, ...] = ()
+    icd10: tuple[str, ...] = ()
+    implies: tuple[str, ...] = ()
+    shown_by: tuple[str, ...] = ()
+    known_disease: bool = False
+    needs: tuple[str, ...] = ()
+    asks: tuple[str, ...] = ()
+    grade_field: str = ""
+    side_field: str = ""
+    date_field: str = ""
+    side_word: str = ""
+    no_zone: str = ""
+    uneven_pulse: bool = False
+    usual_low_oxygen: bool = False
+    in_header: bool = False
+    catch_all: bool = False
+    moderate_reserve: tuple[float, float] | None = None
+    moderate_effort: tuple[int, int] | None = None
+    hold_from_pulse: int | None = None
+    event_wait_days: int | None = None
+    weight_gain_kg: float | None = None
+    up_and_go_change_s: float | None = None
+    vo2max_equation: str = ""
+    rules: tuple[Rule, ...] = ()
+
+
+@cache
+def conditions() -> dict[str, Condition]:
+    """Every condition, by its key."""
+    found: dict[str, Condition] = {}
+    for path in sorted(FOLDER.glob("*.toml")):
+        for key, table in tomllib.loads(path.read_text(encoding="utf-8")).items():
+            if key in found:
+                raise ValueError(f"{path.name} defines {key} again.")
+            rules = (_rule(f"{key} {at}", each) for at, each in enumerate(table.pop("rules", ())))
+            found[key] = Condition(key, rules=tuple(rules), **_frozen(table))
+    if unknown := {key for each in found.values() for key in each.implies} - found.keys():
+        raise ValueError(f"No such condition: {', '.join(sorted(unknown))}.")
+    return found
+
+
+@cache
+def with_implied(key: str) -> frozenset[str]:
+    """The condition, and every other whose rules hold with it."""
+    return frozenset({key}).union(*map(with_implied, conditions()[key].implies))
+
+
+def known_diseases(keys: Iterable[str]) -> frozenset[str]:
+    """Those that ACSM 2015 counts: cardiovascular, metabolic and kidney disease."""
+    return frozenset(key for key in keys if conditions()[key].known_disease)
+
+
+def _frozen(table: dict[str, Any]) -> dict[str, Any]:
+    return {name: tuple(v) if isinstance(v, list) else v for name, v in table.items()}
+
+
+def _rule(name: str, table: dict[str, Any]) -> Rule:
+    precaution = Precaution(
+        name,
+        table.pop("clinician"),
+        table.pop("source"),
+        for_patient=table.pop("patient", ""),
+        on_foot=table.pop("on_foot", ""),
+        warning=table.pop("warning", ""),
+        ceiling=Intensity[table.pop("ceiling", "vigorous").upper()],
+        rules_out=frozenset(map(Demand, table.pop("rules_out", ()))),
+        calls_for=frozenset(map(Need, table.pop("calls_for", ()))),
+        longest_session=table.pop("longest_session", None),
+        grave=table.pop("grave", False),
+    )
+    return Rule(precaution, **_frozen(table))

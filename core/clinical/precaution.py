@@ -1,0 +1,56 @@
+"""One rule that applies to a patient: what it limits, what it calls for, and what to say."""
+
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+
+from core.clinical.demands import Demand
+from core.clinical.intensity import Intensity
+from core.clinical.sources import Reason
+
+
+class Need(StrEnum):
+    """What a plan should include, as far as its limits allow."""
+
+    BALANCE = "balance"  # a second balance exercise
+    FALLS_PROGRAMME = "falls_programme"  # three balance exercises, and strength on three days
+    MORE_STRENGTH = "more_strength"  # strength on three days
+    STRENGTH_FIRST = "strength_first"  # walking waits while strength and balance build
+    BACK_STRENGTH = "back_strength"
+    PELVIC_FLOOR = "pelvic_floor"
+    BIG_STEPS = "big_steps"
+    ANKLE_PUMPS = "ankle_pumps"
+    FEW_EXERCISES = "few_exercises"
+    FEW_REPETITIONS = "few_repetitions"
+    WALKING = "walking"  # as the first kind of aerobic exercise
+    BIKE = "bike"
+    SEATED_AEROBIC = "seated_aerobic"
+    GENTLE_START = "gentle_start"  # the earlier habit is no guide to the first week
+    SHORT_START = "short_start"  # 30 minutes at most at first, and three days if inactive
+    THREE_DAYS = "three_days"  # the aim is three aerobic days, not five
+    LONG_WARM_UP = "long_warm_up"
+    SUPERVISION = "supervision"
+    CARER = "carer"  # never alone
+    CHECK_ABILITIES = "check_abilities"  # ask whether the patient can stand and walk
+    AFTER_A_FALL = "after_a_fall"  # print what to do after a fall
+    LARGE_PRINT = "large_print"
+
+
+@dataclass(frozen=True)
+class Precaution:
+    name: str  # kept in signed plans
+    for_clinician: str
+    source: str
+    for_patient: str = ""
+    on_foot: str = ""  # advice for a plan that has walking
+    warning: str = ""  # when to get help; {emergency} stands for the emergency number
+    ceiling: Intensity = Intensity.VIGOROUS
+    rules_out: frozenset[Demand] = frozenset()
+    calls_for: frozenset[Need] = frozenset()
+    longest_session: int | None = None  # minutes
+    until: date | None = None
+    grave: bool = False  # printed first, since long advice runs on to page 2
+
+    @property
+    def reason(self) -> Reason:
+        return Reason(self.for_clinician, self.source)
