@@ -42,6 +42,45 @@ ENTRIES = {
         Fall in hallway 3pm, no injury
         never had a fall before but did today
         fell out of bed
+        slipped on the ice, nearly broke my wrist
+        Caught my foot on the rug and over I went, bit bruised
+        Took the bins out and ended up flat on my back on the drive
+        Missed the bottom stair and came down with a bump
+        Had to press my pendant, was on the bedroom floor 40 mins
+        Mum slipped getting out of the bath, paramedics came
+        No exercises today as I had a nasty fall yesterday
+        Bowls 1 hr. Fell backwards delivering a wood, felt a fool
+        lost my footing in the allotment and landed in the beans
+        He was on the floor when I got there this morning
+        my wife fell again trying to reach the commode
+        The bus pulled away and I was thrown to the floor
+        didnt have my stick fell by the gate
+        Fallen over twice since monday
+        went to sit down and missed the chair
+        Got up for the loo at 3 and went over by the wardrobe
+        Sorry no walking this wk, had a bad fall at my sisters
+        Slipper came off and down she went
+        Carer arrived to find him on the lounge floor
+        toppled backwards off the step stool
+        Zimmer caught on the mat and he fell
+        Ive fell again
+        Took a header off the back step
+        slipped in the shower bruised ribs
+        Lost balance pegging out washing, ended up in the flower bed
+        Two men had to help me up after I tripped outside Boots
+        Unwitnessed fall approx 0600
+        Wheel hit a pothole and I went over the handlebars
+        keep falling over lately
+        last night fell in the hall
+        fell about 3pm
+        Mum fell walking in the park
+        out in the rain fell over
+        didnt go had a fall
+        3 May had a fall
+        she may have fallen in the night
+        hurt my wrist in the fall
+        fell out the bed
+        walked with son and dog fell by the stile
     """,
     "NEAR_FALL": """
         nearly fell on the step
@@ -52,13 +91,26 @@ ENTRIES = {
         almost went over in the shower
         slipped but managed to grab the rail
         would have fallen without my stick
+        Knee buckled on the stairs but I hung on to the banister
+        very nearly took a tumble on the ramp
+        Wobbled badly doing heel toe and had to grab the worktop
+        Nearly went flying over the hoover
+        Stumbled twice on the way to the paper shop
+        left knee gave out but daughter caught me
     """,
     "FALL HEAD_KNOCK DIZZINESS": "walked 10 minutes, got dizzy and fell, hit her head",
-    "FALL HEAD_KNOCK": "fell and banged the back of my head",
+    "FALL HEAD_KNOCK": """
+        fell and banged the back of my head
+        Tripped on paving slab, cut above my eye, 3 stitches
+        fell in shower and head hit the taps
+        Fell against the radiator and cracked his head
+    """,
     "HEAD_KNOCK": """
         bumped my head on the cupboard
         nasty knock to the head
         has a lump on his forehead
+        Walloped my head on the car boot lid
+        Banged her head getting in the car
     """,
     "FAINT": """
         fainted in church
@@ -66,6 +118,10 @@ ENTRIES = {
         passed out after standing up
         he collapsed at the bus stop
         lost consciousness briefly
+        Don't remember what happened, next thing people were standing over me
+        Dad passed out on the toilet
+        Had a blackout in the garden
+        not sure if I fainted
     """,
     "DIZZINESS": """
         came over all funny
@@ -80,6 +136,15 @@ ENTRIES = {
         never felt so dizzy
         dizziness no better
         couldn't stop feeling dizzy
+        20 min walk, went a bit lightheaded near the post office
+        Everything started going round when I turned over in bed
+        couldnt finish the exercises too dizzy
+        Thought I was going to pass out in Tesco
+        Not a good day dizzy spells on and off
+        Walked to chemist. Felt woozy so got the bus back
+        gets giddy when she stands
+        not been out much been dizzy
+        Vertigo back again
     """,
     "CHEST_DISCOMFORT": """
         tight chest
@@ -91,6 +156,16 @@ ENTRIES = {
         ache in my jaw when walking
         no dizziness, chest pain on the stairs
         chest press then had chest pains
+        Felt like someone was sitting on my chest going up Mill Lane
+        2 puffs of GTN at the top of the road
+        Bit of tightness across the chest, eased with rest
+        Had to use my spray twice on the way to church
+        Cycling 15 min, stopped because my chest hurt
+        funny feeling in chest and arm ached
+        Some discomfort in the chest on the second lap
+        chest went tight in the cold air
+        Angina bad today
+        Pain spreading to my neck and left arm on the hill
     """,
     "BREATHLESSNESS": """
         couldn't get my breath
@@ -103,13 +178,28 @@ ENTRIES = {
         gasping for air
         breathless getting dressed
         lips went blue
+        Had to stop three times to get my breath back, not like me
+        Short of breath just making a cup of tea
+        Slept in the chair as I can't breathe lying down
+        Really breathless on the flat today
+        breathing was very bad, used inhaler 4 times
+        Could hardly breathe after one flight
+        getting more short of breath every day
+        Wheezy all night
+        No walk, breathless
     """,
     "PALPITATIONS": """
         heart was racing
+        my heart’s racing
         palpatations after lunch
         pulse all over the place
         heart kept skipping beats
         fluttering in my chest
+        Heart going ten to the dozen after the stairs
+        Watch said AF, could feel my heart thudding
+        some palpitations in the evening nothing much
+        heart pounding for an hour afterwards
+        Pulse felt irregular
     """,
     "STROKE_SIGNS": """
         speech was slurred for ten minutes
@@ -117,33 +207,48 @@ ENTRIES = {
         left arm went numb and weak
         couldn't get her words out
         doctor thinks it was a TIA
+        Her mouth looked lopsided and she was talking nonsense
+        Couldn't lift my right arm for a few minutes, speech odd
+        Right side went weak at breakfast, ok now
+        slurring his words
     """,
     "LOW_GLUCOSE": """
         had a hypo
         blood sugar dropped after the walk
         glucose 3.2 after swimming
         sugars low, had jelly babies
+        Shaky and sweaty after walk, sugar 3.4
+        went hypo in the pool
+        Blood sugar went down to 3.1 while gardening
     """,
     "SWELLING": """
         ankles very swollen
         swollen left calf
         puffy feet tonight
+        Ankles are up like balloons, can't get shoes on
+        Right calf is swollen and tender
+        both feet and ankles swelled up
     """,
     "DEVICE_SHOCK": """
         my ICD went off
         got a shock from the defibrillator
+        Defib fired while mowing
+        ICD shocked me on the treadmill
     """,
     "PALLOR_OR_CONFUSION": """
         went grey and clammy
         Mum very confused this afternoon
         broke out in a cold sweat
+        He went very pale and sweaty on the bike
     """,
+    "DIZZINESS CHEST_DISCOMFORT": "CHEST PAIN AND DIZZY RANG 111",
     "": """
         no chest pain or dizziness today
         No dizziness, chest pain or palpitations
         didn't fall
         didnt fall today
         never felt dizzy
+        no dizziness before or after
         no falls this week
         haven't had a fall since March
         didn't need my GTN spray
@@ -191,6 +296,95 @@ ENTRIES = {
         told to stop if I feel dizzy
         I feel over the moon
         tight calves after the hill
+        Lovely walk by the canal, no problems at all
+        No falls, no dizziness, feeling good
+        Rain was falling so did the exercises indoors
+        Fell into conversation with a neighbour on my walk
+        Walked up Loughrigg Fell with the ramblers
+        Coach trip to Whitby, lots of walking
+        Went down the garden to pick beans
+        Went over the bridge and back, 25 min
+        Balance class, we learned what to do after a fall
+        My steps have fallen this week because of the weather
+        Nearly fell asleep in yoga
+        Not dizzy at all since the tablets changed
+        Haven't needed the GTN for weeks
+        Didn't get any chest pain on the hill this time
+        Chest and shoulder exercises with the band
+        Band across chest, 10 pulls
+        Out of breath at the top but soon recovered
+        Good workout, puffing a bit by the end
+        Stopped for coffee halfway, a little puffed on the way home
+        Heart rate went up to 120 on the bike
+        Watched the horse racing then walked the dog
+        Spinning wool all afternoon
+        Neighbour fell last week so I did her shopping
+        The dog went flying after a squirrel
+        Path was slippery so took it slowly
+        Careful not to trip on the cobbles
+        Floor exercises 15 minutes
+        Found my glasses on the floor
+        Knocked on Joan's door and we walked to the head of the valley
+        Hit 6000 steps!
+        Head turns and ankle circles x10
+        Practised my back stroke
+        Stroke club exercise session 45 min
+        Blood sugar 7.2 after lunch
+        Energy low, short walk only
+        Tea with 2 sugars then a stroll
+        Ankles less swollen than last month, nearly normal
+        Legs ached after the stairs
+        Got a shock at the price of the swim
+        Pacemaker check, all fine
+        Bit confused by the new exercise sheet
+        Faint drizzle but went anyway
+        The deckchair collapsed so I stood to watch the cricket
+        Managed one leg stand without losing my balance
+        Feel steadier and less worried about falling
+        Tai chi. Christmas falls on a Monday so no class next week
+        Swept up fallen leaves for 30 min
+        No shortness of breath, chest pain or swelling
+        Felt over dressed in my big coat
+        30 min round the park, no aches or pains
+        No trips or falls
+        Didn't feel dizzy or sick
+        Not had any angina
+        Walked to the falls and had a picnic
+        Temperature fell so wrapped up warm
+        Fell asleep after lunch, walked at 4
+        Day trip to York
+        Slipped my coat on and went round the block
+        Went down the pub on foot
+        Went over my exercises with the physio
+        Had the family over, no exercise
+        Flew to Spain and landed at 6
+        Missed my step class
+        Bit out of breath after the dancing but enjoyed it
+        Got puffed on the stairs as usual
+        Heart nurse pleased with me
+        Chest x-ray at the hospital, walked from the car park
+        Sit to stands with arms across chest
+        Knees to chest x10, back a bit sore
+        My granddaughter had a tumble at the playground
+        The dog fell in the canal
+        Did floor work at pilates
+        Mopped the kitchen floor
+        Hit a few balls at the driving range
+        Cut the hedge up to head height
+        Golf, won by a stroke
+        Sugar 5.8 before, 5.1 after
+        No swelling in ankles today
+        Walked without stumbling
+        Falls prevention class, very good
+        Still nervous of falling on the ice so stayed in
+        Cycled past the racing stables
+        Had my hair cut then headed home
+        Bumped into Sheila at the head of the queue
+        Legs felt heavy and tired
+        Defibrillator check at clinic, no shocks
+        Breathing exercises 10 min
+        Caught the bus and walked back
+        It fell to me to make the teas
     """,
 }
 
