@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from core.clinical.medicines import KnownName, Tokens, catalogue, classes, tokenise
@@ -28,6 +29,7 @@ _BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙►▸➢✓\uf0b7\uf0a
 _MARKER = re.compile(r"[-–—*> ]+|\(?\d{1,2}(?:\)|\.(?!\d))")
 # Brackets are matched too, so that the commas inside them are passed over.
 _COMMA = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|(?<=\d),(?=\d)|(?P<separator>[,，、])")
+_PAUSE = re.compile(r"[)\]]|,(?!\d)")
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class MedicineReading:
 
 
 class _Term(NamedTuple):
-    """A word or phrase, and its kind: name, joiner, number, unknown, or a list in the catalogue."""
+    """A word or phrase. Its kind is name, joiner, number, pause, unknown or a list of words."""
 
     kind: str
     tokens: Tokens
@@ -190,7 +192,7 @@ def _kinds() -> dict[Tokens, str]:
     words = catalogue().words
     kinds = {
         tokens: kind
-        for kind in ("direction", "complaint", "tablet", "form", "local_form", "doubt")
+        for kind in ("direction", "count", "complaint", "tablet", "form", "local_form", "doubt")
         for tokens in words[kind]
     }
     kinds |= dict.fromkeys(catalogue().names, "name")
@@ -209,9 +211,19 @@ def _longest_phrases() -> dict[str, int]:
 
 
 def _terms(text: str) -> list[_Term]:
-    """Cuts a text into terms, taking the longest known phrase each time."""
-    tokens, kinds = tokenise(text), _kinds()
-    terms = []
+    """Cuts a text into terms, with a pause for each comma or closing bracket between them."""
+    terms: list[_Term] = []
+    for clause in _PAUSE.split(text):
+        if tokens := tokenise(clause):
+            if terms:
+                terms.append(_Term("pause", (",",)))
+            terms.extend(_clause_terms(tokens))
+    return terms
+
+
+def _clause_terms(tokens: Tokens) -> Iterator[_Term]:
+    """Yields the terms of a clause, taking the longest known phrase each time."""
+    kinds = _kinds()
     start = 0
     while start < len(tokens):
         token = tokens[start]
@@ -224,9 +236,8 @@ def _terms(text: str) -> list[_Term]:
             letter = len(token) == 1 and token.isascii()
             kind = "number" if token.isdigit() else "direction" if letter else "unknown"
             term = _Term(kind, (token,))
-        terms.append(term)
+        yield term
         start += len(term.tokens)
-    return terms
 
 
 def _names(terms: list[_Term]) -> Iterator[KnownName]:
@@ -274,7 +285,7 @@ def _has_unknown_word(part: list[_Term]) -> bool:
     for index, term in enumerate(part):
         if term.tokens[0] == "for":
             in_reason = True
-        elif term.kind in ("name", "number"):
+        elif term.kind in ("name", "number", "pause"):
             in_reason = False
         elif term.kind == "unknown":
             has_dose = index + 1 < len(part) and part[index + 1].kind == "number"
@@ -290,12 +301,16 @@ def _is_unnamed_medicine(part: list[_Term]) -> bool:
     # A brand with Plus after it holds a second drug.
     if part[0].tokens == ("plus",):
         return True
-    terms = [term for term in part if term.kind != "joiner" and term.tokens != ("a",)]
-    kinds = [term.kind for term in terms]
-    if kinds[-2:] == ["complaint", "tablet"]:
+    kinds = [term.kind for term in part if term.kind != "joiner" and term.tokens != ("a",)]
+    if ("complaint", "tablet") in pairwise(kinds):
         return True
     if kinds[:1] == ["tablet"] and "complaint" in kinds:
         return True
-    # "2 drops" and "50 micrograms/ml eye drops" are doses of the medicine before them.
-    is_dose = "number" in kinds or part[0].tokens == ("/",)
-    return not is_dose and bool({"form", "local_form"} & {*kinds[:1], *kinds[-1:]})
+    # "Two drops" and the end of "50 micrograms/ml eye drops" are doses of the medicine before.
+    is_strength = part[0].tokens == ("/",)
+    return any(
+        kind in ("form", "local_form")
+        and before not in ("number", "count")
+        and (before == "start" or not is_strength)
+        for before, kind in pairwise(["start", *kinds])
+    )
