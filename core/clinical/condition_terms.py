@@ -42,9 +42,9 @@ class Term(NamedTuple):
 
 
 _PHRASES = {
-    Kind.LINK: """a, an, and, or, nor, but, with, any, had, has, have, was, is, in, known, history, hx,
-        h/o, previous, previously, prev, prior, past, ever, evidence, sign, diagnosis, dx,
-        diagnosed""",
+    Kind.LINK: """a, an, and, or, nor, but, with, any, had, has, have, was, is, in, known,
+        history, hx, h/o, previous, previously, prev, prior, past, ever, evidence, sign, diagnosis,
+        dx, diagnosed""",
     Kind.HARMLESS: """to, at, on, for, from, by, due to, secondary to, after, following, also,
         chronic, stable, controlled, well controlled, diet controlled, tablet controlled,
         rate controlled, on medication, on tablet, treated, managed, longstanding, long standing,
@@ -56,7 +56,8 @@ _PHRASES = {
         degenerative, paroxysmal, persistent, permanent, early, small, total, partial, elective,
         closed, healed, initial encounter, subsequent encounter, in situ, presence, fitted,
         inserted, implanted, nonrheumatic, non rheumatic, calcific, confirmed, yes, disease,
-        disorder, icd 10, icd10, icd 10 cm, under surveillance, under review, x2, x3, x4""",
+        disorder, icd 10, icd10, icd 10 cm, under surveillance, under review, x2, x3, x4,
+        revision, unilateral, non insulin dependent, non metastatic""",
     Kind.BODY_PART: """hip, knee, ankle, foot, feet, toe, big toe, leg, hand, finger, thumb, wrist,
         elbow, shoulder, arm, neck, back, spine, spinal, lumbar, cervical, thoracic, joint,
         multiple joint, multiple site, lumbar region, eye, ear, face, scalp, nose""",
@@ -89,7 +90,9 @@ _FAMILY_CODES = {"Z80": "cancer", "Z823": "stroke", "Z8262": "osteoporosis", "Z8
 _SIDES = {"left": "left", "l": "left", "right": "right", "r": "right"} | dict.fromkeys(
     ("both", "bilateral", "bilaterally", "bilat", "b/l"), "both"
 )
-_HEART_PARTS = {"ventricular", "ventricle", "atrial", "bundle", "heart"}
+# The side of a heart chamber, or of the brain, is not the side of the body that is affected.
+_SIDELESS = {"ventricular", "ventricle", "atrial", "bundle", "heart"}
+_SIDELESS |= {"stroke", "cva", "mca", "cerebral", "hemisphere", "brain"}
 _SKIPPED = {"of", "the", "sided", "side"}
 
 _US_SPELLINGS = {
@@ -123,7 +126,10 @@ _NOUNS = {"fracture", "cancer", "replacement", "stenosis", "hypertension", "hypo
 _NOUNS |= {"ulcer", "hernia", "aneurysm", "amputation", "metastasis", "repair", "dementia"}
 _ADJECTIVES = {"acute", "unstable", "uncontrolled", "decompensated", "ruptured", "metastatic"}
 # Alone, these short forms could mean anything.
-_SHORT_NOUNS = {"fracture": [("#",)], "cancer": [("ca",), ("malignant", "neoplasm")]}
+_SHORT_NOUNS: dict[str, list[tuple[str, ...]]] = {
+    "fracture": [("#",)],
+    "cancer": [("ca",), ("malignant", "neoplasm")],
+}
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = (
@@ -243,7 +249,7 @@ def _forms(name: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
     if name[0] in _ADJECTIVES:
         yield (*name[1:], name[0])
     if name[-1] in _NOUNS:
-        for noun in (name[-1:], *_SHORT_NOUNS.get(name[-1], ())):
+        for noun in [name[-1:], *_SHORT_NOUNS.get(name[-1], [])]:
             yield (*noun, *name[:-1])
             yield (*name[:-1], *noun)
 
@@ -257,13 +263,11 @@ def _tokens(text: str) -> Iterator[Term]:
             comma = True
         elif word in _SIDES:
             side = _SIDES[word] if side in ("", _SIDES[word]) else "both"
-        elif word not in _SKIPPED and not (side and _stem(word) == "and"):
+        elif side and _stem(word) == "and" and text.startswith((" left", " right"), found.end()):
+            continue
+        elif word not in _SKIPPED:
             kind, value = _token(word, found.lastgroup)
-            yield Term(kind, value, "" if word in _HEART_PARTS else side, comma)
-            side, comma = "", False
-        elif word not in _SKIPPED and not text.startswith((" left", " right"), found.end()):
-            yield Term(Kind.LINK, "", side, comma)
-            yield Term(Kind.UNKNOWN, "and")
+            yield Term(kind, value, "" if word in _SIDELESS else side, comma)
             side, comma = "", False
     if side:
         yield Term(Kind.LINK, "", side, comma)
@@ -295,7 +299,8 @@ def _matches(tokens: list[Term], at: int) -> Iterator[tuple[int, Term]]:
             return
         phrase += (token.value,)
         if term := phrases().get(phrase):
-            side = next((each.side for each in tokens[at:end] if each.side), "")
+            sides = {each.side for each in tokens[at:end] if each.side}
+            side = sides.pop() if len(sides) == 1 else ""
             spans = any(each.after_comma for each in tokens[at + 1 : end])
             if term.kind is Kind.NAME or not spans:
                 yield end, Term(term.kind, term.value, side, first.after_comma, spans)
@@ -308,7 +313,7 @@ def _latest_day(text: str) -> date | None:
         year, rest = int(numbers[0]), [int(each) for each in numbers[1:]]
         orders = [rest]
     else:
-        # A month's name may run into its day and year, as in "Mar32024".
+        # Day and month may be in either order.
         year, rest = int(numbers[-1][-4:]), [int(each) for each in numbers[:-1]]
         orders = [rest, rest[::-1]]
     if year < 100:

@@ -41,7 +41,7 @@ _RELEASED_NAMES = {
 }
 # The rules of these conditions are the same in any part of the body.
 _ANY_SITE = {"osteoarthritis", "rheumatoid_arthritis", "arthritis", "gout", "osteoporosis"}
-_ANY_SITE |= {"osteopenia", "neuropathy", "diabetic_neuropathy", "spinal_stenosis", "bursitis"}
+_ANY_SITE |= {"osteopenia", "neuropathy", "diabetic_neuropathy", "bursitis"}
 _ANY_SITE |= {"eczema", "psoriasis", "basal_cell_carcinoma", "tendinopathy", "chronic_pain"}
 _ANY_SITE |= {"cataract", "cataract_surgery", "glaucoma", "macular_degeneration", "hearing_loss"}
 _NAMING = (Kind.NAME, Kind.CODE)
@@ -72,18 +72,16 @@ def read_condition(entry: str) -> ConditionReading:
     """The conditions that one entry names, and what it says about them."""
     found = terms(entry)
     keys = {term.value for term in found if term.kind in _NAMING}
-    doubt = _doubt(found, keys)
+    doubt = _doubt(found, keys, entry)
     family_codes = [term.value for term in found if term.kind is Kind.FAMILY_CODE]
     unrecognised = bool(entry.strip() and not keys and not family_codes) or any(
         not _is_understood(found, at, keys, doubt) for at in range(len(found))
     )
     grade = _grade(found, entry, unrecognised)
-    if grade == "severe":
-        # Where the severe form has a record of its own, the word may stand anywhere in the entry.
-        graver = (phrases().get(name_words(f"severe {conditions()[key].name}")) for key in keys)
-        keys |= {term.value for term in graver if term}
+    side, day = _side(found, unrecognised), _date(found, keys)
+    keys |= _graver_forms(found, keys, grade)
     keys.update(filter(None, family_codes))
-    return ConditionReading(frozenset(keys), unrecognised, doubt, grade, _side(found), _date(found))
+    return ConditionReading(frozenset(keys), unrecognised, doubt, grade, side, day)
 
 
 def condition_key(entry: str) -> str | None:
@@ -122,9 +120,10 @@ def search_conditions(typed: str, most: int = 12) -> list[tuple[str, str]]:
     if not wanted:
         return []
     matches = [
-        ((name != wanted, not name[0].startswith(wanted[0]), is_other, len(text)), key, text)
+        ((name != wanted, name[0][:2] != wanted[0][:2], is_other, len(text)), key, text)
         for key, text, name, is_other in _searchable()
-        if all(any(word.startswith(start) for word in name) for start in wanted)
+        # The name as it is written too, since half of a British spelling cannot be made American.
+        if all(any(w.startswith(start) for w in (*name, *text.lower().split())) for start in wanted)
     ]
     code = "".join(wanted).upper()
     if re.fullmatch(r"[A-Z]\d\w{0,5}", code):
@@ -181,7 +180,21 @@ def _describes_relative(term: Term) -> bool:
     return term.value in _FAMILY_WORDS or term.value.isdigit() or term.kind is Kind.GRADE
 
 
-def _doubt(found: Sequence[Term], keys: set[str]) -> Doubt | None:
+def _graver_forms(found: Sequence[Term], keys: set[str], grade: str | None) -> set[str]:
+    """The records that a word such as "severe" or "metastatic" names from anywhere in an entry."""
+    adjectives = {term.value for term in found if term.kind is Kind.WARNING}
+    if grade == "severe":
+        adjectives.add(grade)
+    names = (
+        name_words(f"{adjective} {conditions()[each].name}")
+        for adjective in adjectives
+        for key in keys
+        for each in with_implied(key)
+    )
+    return {phrases()[name].value for name in names if name in phrases()}
+
+
+def _doubt(found: Sequence[Term], keys: set[str], entry: str) -> Doubt | None:
     """A denial or family history hides a diagnosis, so any that is not clear-cut is a query."""
     marks = [at for at, term in enumerate(found) if term.kind in _DOUBTING]
     kinds = {found[at].kind for at in marks}
@@ -197,9 +210,21 @@ def _doubt(found: Sequence[Term], keys: set[str]) -> Doubt | None:
         ):
             return None
         return Doubt.FAMILY if family else Doubt.NEGATED if len(marks) == 1 else Doubt.QUERY
+    mark = found[marks[0]].value
+    # "Non-diabetic" denies diabetes, but "non-diabetic neuropathy" is a neuropathy.
+    if mark == "non" and not re.fullmatch(r"non \w+(?:ic|ive|er)", " ".join(words(entry))):
+        return Doubt.QUERY
+    if mark == "resolved" and any(map(_outlasts_recovery, keys)):
+        return Doubt.QUERY
     if not _is_clear_cut(found, marks, family):
         return Doubt.QUERY
     return Doubt.FAMILY if family else Doubt.NEGATED
+
+
+def _outlasts_recovery(key: str) -> bool:
+    """Whether rules still hold once it has resolved, as after a stroke or a flare-up of COPD."""
+    record = conditions()[key]
+    return bool(record.implies or record.date_field or record.needs)
 
 
 def _is_clear_cut(found: Sequence[Term], marks: list[int], family: bool) -> bool:
@@ -252,18 +277,25 @@ def _grade(found: Sequence[Term], entry: str, unrecognised: bool) -> str | None:
     return "moderate" if "moderate" in grades else "mild"
 
 
-def _date(found: Sequence[Term]) -> date | None:
+def _date(found: Sequence[Term], keys: set[str]) -> date | None:
     days = [term.value for term in found if term.kind is Kind.DATE]
-    # An old date ends precautions, but "blackouts since 2015" have not ended.
-    if not days or any(term.kind is Kind.WARNING and term.value != "acute" for term in found):
+    if not days or not _each_has_one(found, Kind.DATE):
         return None
-    return date.fromisoformat(max(days)) if _each_has_one(found, Kind.DATE) else None
+    # An old date ends precautions, but "blackouts since 2015" have not ended. A stroke's date is
+    # kept, because without one it would be taken as old.
+    rules = [
+        rule for key in keys for each in with_implied(key) for rule in conditions()[each].rules
+    ]
+    timed = [rule.if_undated for rule in rules if rule.within_days]
+    if timed and all(timed) and any(term.kind is Kind.WARNING for term in found):
+        return None
+    return date.fromisoformat(max(days))
 
 
-def _side(found: Sequence[Term]) -> str | None:
+def _side(found: Sequence[Term], unrecognised: bool) -> str | None:
     sides = {term.side for term in found if term.side}
     names = [term for term in found if term.kind is Kind.NAME]
-    if len({term.value for term in names}) > 1:
+    if unrecognised or len({term.value for term in names}) > 1:
         # A left stroke weakens the right side, so only a name's own side counts.
         sides = {
             term.side
@@ -330,8 +362,11 @@ def _clauses(text: str) -> list[str]:
     """The diagnoses in a line, each with its qualifiers and with any heading that doubts it."""
     clauses: list[str] = []
     heading = ""
-    for mark, piece in _pieces(text):
-        if clauses and _continues(clauses[-1], mark, piece, bool(heading)):
+    pieces = list(_pieces(text))
+    dates_lead = _is_date(pieces[0][1])
+    for mark, piece in pieces:
+        starts = dates_lead and _is_date(piece)
+        if clauses and not starts and _continues(clauses[-1], mark, piece, bool(heading)):
             clauses[-1] += mark + piece
             continue
         title, colon, rest = piece.strip().partition(":")
@@ -345,6 +380,10 @@ def _clauses(text: str) -> list[str]:
         clauses.append(piece)
     # A repeated heading must leave each clause shorter than the line, or splitting would not end.
     return clauses if all(len(each) < len(text) for each in clauses) else [text]
+
+
+def _is_date(text: str) -> bool:
+    return [term.kind for term in terms(text)] == [Kind.DATE]
 
 
 def _continues(clause: str, mark: str, piece: str, under_heading: bool) -> bool:
@@ -390,7 +429,7 @@ def _is_open_series(found: Sequence[Term]) -> bool:
 
 def _before_doubt(text: str) -> list[str]:
     """Parts a diagnosis from a denial or family history that follows it without punctuation."""
-    if found := _DOUBT_START.search(text):
+    if (found := _DOUBT_START.search(text)) and read_condition(text).doubt:
         head, tail = text[: found.start()], text[found.end() :]
         first, second = read_condition(head), read_condition(tail)
         balanced = head.count("(") == head.count(")")
