@@ -49,6 +49,7 @@ _DOUBTING = (Kind.DENIAL, Kind.DISMISSAL, Kind.QUERY, Kind.FAMILY, Kind.FAMILY_C
 _FAMILY_HEADINGS = {"fh", "fhx", "f/h", "family history", "family hx", "fam hx"}
 _FAMILY_WORDS = {"died", "age", "at", "with", "from", "stage"}
 
+_LONGEST_CLAUSE = 400  # characters; a clause is read again at each comma, so it must end
 _BREAK = re.compile(r"[;|•◦▪■●‣·\uf0b7]")
 _HEADING = (
     r"(?:(?:past|previous|active|current|other|significant|chronic|medical|surgical|known) ){0,3}"
@@ -59,7 +60,9 @@ _LEAD = re.compile(
     re.IGNORECASE,
 )
 _PAUSE = re.compile(r"[(\[]|[)\]]|(?<!\d),|,(?!\d)|(?<!\.)\.(?= )")
-_ABBREVIATION = re.compile(r"\b(?:[a-z]|dr|mr|mrs|st|prof|approx|vs)$", re.IGNORECASE)
+_ABBREVIATION = re.compile(
+    r"\b(?:[a-z]|dr|mr|mrs|st|prof|approx|vs|prev|poss|mod|bilat)$", re.IGNORECASE
+)
 _SCALE_END = re.compile(r"(?:type|stage|grade|class|nyha|gold|ckd)$", re.IGNORECASE)
 _DOUBT_START = re.compile(
     r" (?=(?:(?:but|and|with) )?(?:no|not|denies|without|fhx?|family history|mother|father)\b)",
@@ -271,8 +274,9 @@ def _grade(found: Sequence[Term], entry: str, unrecognised: bool) -> str | None:
     grades = {term.value for term in found if term.kind is Kind.GRADE}
     if "severe" in grades or "severe" in words(entry):
         return "severe"
-    # A mild grade loosens rules, so it must not be borrowed from something else in the entry.
-    if not grades or unrecognised or not _each_has_one(found, Kind.GRADE):
+    # A mild grade loosens rules, so it must not be borrowed from the past or from something else.
+    past = any(term.value in ("previously", "was") for term in found)
+    if not grades or past or unrecognised or not _each_has_one(found, Kind.GRADE):
         return None
     return "moderate" if "moderate" in grades else "mild"
 
@@ -312,7 +316,7 @@ def _numbered(item: str) -> Iterator[str]:
     start, expected = 0, 1
     for found in re.finditer(r"(?<!\S)\(?(\d\d?)[.)] ", item):
         before = item[start : found.start()].rstrip()
-        if expected == 1 and _tidy(before):
+        if expected == 1 and _tidy(f"{before} {found[0]}item") != "item":
             break
         if expected == 1 or (int(found[1]) == expected and not _SCALE_END.search(before)):
             yield before
@@ -388,6 +392,8 @@ def _is_date(text: str) -> bool:
 
 def _continues(clause: str, mark: str, piece: str, under_heading: bool) -> bool:
     """Whether the piece after a comma or full stop belongs to the clause before it."""
+    if len(clause) > _LONGEST_CLAUSE:
+        return False
     before, after = terms(clause), terms(piece)
     if not after or not _tidy(clause):
         return not after

@@ -261,6 +261,7 @@ def test_doubts(doubt, entries):
         ("mild to moderate COPD and aortic stenosis", None),
         ("mild mitral regurgitation and aortic regurgitation", None),
         ("aortic stenosis with mild zorblax", None),
+        ("aortic stenosis, previously mild", None),
         ("aortic stenosis with mild cognitive impairment", None),
     ],
 )
@@ -329,6 +330,8 @@ def test_dates(entry, day):
         ("COPD but no heart failure", "COPD;but no heart failure"),
         ("?AF, non-diabetic, asthma", "?AF;non-diabetic;asthma"),
         ("gout, no angina, stroke or diabetes, AF", "gout;no angina, stroke or diabetes;AF"),
+        ("CKD3, Prev. MI 2009", "CKD3;Prev. MI 2009"),
+        ("PMH: 1. Gout 2. Asthma", "Gout;Asthma"),
         ("No angina. Asthma", "No angina;Asthma"),
         ("FH: diabetes, stroke; asthma", "FH: diabetes;FH: stroke;asthma"),
         ("Denies:\n- angina\n- falls\n\ngout", "Denies: angina;Denies: falls;gout"),
