@@ -36,6 +36,8 @@ WELL = {
     "walking_aid": False,
     "mobility_problem": False,
     "falls_last_year": 0,
+    "unsteady": False,
+    "fear_of_falling": False,
     "conditions": set(),
     "medications": set(),
     "symptoms": set(),

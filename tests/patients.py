@@ -2,7 +2,8 @@
 
 from hypothesis import strategies as st
 
-from core.clinical import vocabulary
+from core.clinical.conditions import conditions
+from core.clinical.medicines import classes
 from core.lifelog.days import Day
 from core.lifelog.wear import WearRule
 from tests.helpers import ago, chart
@@ -30,8 +31,8 @@ def any_patient():
         walking_aid=st.booleans(),
         walk_4m_s=st.sampled_from([None, None, 3.5, 7]),
         falls_last_year=st.sampled_from([0, 0, 0, 1, 2]),
-        conditions=some(vocabulary.CONDITIONS, 4),
-        medications=some(vocabulary.MEDICATIONS, 2),
+        conditions=some(conditions(), 4),
+        medications=some(classes(), 2),
         cardiac_event_date=st.sampled_from([None, ago(500), ago(60)]),
         clearance_date=st.sampled_from([ago(10), ago(10), None]),
         clearance_intensity=st.sampled_from(["moderate", "vigorous"]),

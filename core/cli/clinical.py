@@ -1,7 +1,7 @@
 """Commands that assess and prescribe. Workflows load when they are run."""
 
 import json
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,9 @@ from core.cli.session import PATH, as_of_option, clinic_option
 from core.errors import UserError
 
 if TYPE_CHECKING:
+    from core.clinical.chart import Chart
     from core.models.risk.model import Risk
+    from core.prescription.plan import Plan
     from core.prescription.suggestion import Suggestion
 
 json_option = click.option("--json", "as_json", is_flag=True, help="One JSON object a line.")
@@ -29,6 +31,8 @@ def assess(
 ) -> None:
     """Give each patient's risk class, with its explanation."""
     from core.clinical.bmi_pulse import bmi_pulse_class_of
+    from core.clinical.decline import declines
+    from core.clinical.falls import falls_risk
     from core.models.risk.meaning import chance
     from core.models.risk.model import Risk
     from core.workflows import printing
@@ -50,6 +54,8 @@ def assess(
             "patient_id": reviewed.patient.patient_id,
             "as_of": str(reviewed.chart.as_of),
             "bmi_pulse_class": bmi_pulse_class_of(reviewed.chart),
+            "falls_tier": falls_risk(reviewed.chart, reviewed.settings.limits).tier,
+            "declined": [each.test for each in declines(reviewed.chart)],
         }
         if isinstance(risk, Risk):
             result["risk"] = _risk(risk) | {"needs_review": found.needs_review or None}
@@ -81,7 +87,10 @@ def _risk(risk: "Risk") -> dict[str, Any]:
 @json_option
 @click.option("--pdf", type=PATH, help="Save the draft plan. Needs the decision “go”.")
 @click.option("--letter", type=PATH, help="Save a letter to the doctor, and the patient's sheet.")
-def prescribe(patient: str, as_json: bool, pdf: Path | None, letter: Path | None) -> None:
+@click.option("--interim", type=PATH, help="Save the draft of the plan for the wait for clearance.")
+def prescribe(
+    patient: str, as_json: bool, pdf: Path | None, letter: Path | None, interim: Path | None
+) -> None:
     """Screen a patient and draft their plan."""
     from core.workflows import printing
     from core.workflows.assessment import review
@@ -96,37 +105,66 @@ def prescribe(patient: str, as_json: bool, pdf: Path | None, letter: Path | None
     click.echo(json.dumps(result) if as_json else _in_words(result))
     if letter:
         printing.save_document(clinic, printing.letter_document(reviewed), letter)
-    if pdf:
-        printing.save_document(clinic, printing.draft_document(suggestion, reviewed.settings), pdf)
+    waiting = suggestion.screening.interim
+    if pdf and waiting:
+        reasons = " ".join(reason.text for reason in suggestion.screening.reasons)
+        raise UserError(f"There can be no full plan yet. {reasons} --interim saves a gentle one.")
+    if interim and suggestion.draft and not waiting:
+        raise UserError("This patient needs no interim plan. --pdf saves the full one.")
+    if path := pdf or interim:
+        printing.save_document(clinic, printing.draft_document(suggestion, reviewed.settings), path)
 
 
 def _prescription(suggestion: "Suggestion") -> dict[str, Any]:
-    from core.prescription.energy import weekly_kcal
+    from core.clinical.entries import ENTRY_FIELDS
     from core.prescription.plan import plan_from
 
-    screening, draft = suggestion.screening, suggestion.draft
-    plan = plan_from(suggestion) if draft else None
-    kcal = weekly_kcal(plan, suggestion.chart) if plan else []
+    screening, chart = suggestion.screening, suggestion.chart
+    drafted = plan_from(suggestion) if suggestion.draft else None
+    plan, interim = (None, drafted) if screening.interim else (drafted, None)
+    entries = (each for field in ENTRY_FIELDS for each in chart.entries(field))
     return {
-        "patient_id": suggestion.chart.patient.patient_id,
-        "as_of": str(suggestion.chart.as_of),
+        "patient_id": chart.patient.patient_id,
+        "as_of": str(chart.as_of),
         "decision": screening.decision,
         "reasons": [str(reason) for reason in screening.reasons],
         "cautions": [str(caution) for caution in suggestion.cautions],
         "same_day": screening.same_day,
-        "max_intensity": screening.ceiling.label,
-        "aerobic_modes": draft.modes if draft else [],
-        "step_goal": draft and draft.step_goal,
-        "hr_cap": plan and plan.heart_rate_cap,
-        "basis": suggestion.basis,
+        "max_intensity": screening.cleared_ceiling.label,
+        "falls_tier": screening.falls.tier,
+        "unclassified": [each.text for each in entries if each.is_open],
+        "unanswered": screening.questions,
+        "step_goal": plan and plan.draft.step_goal,
+        "basis": suggestion.basis if plan else (),
         "expected_gain_percent": plan and plan.expected_gain(),
         "model_version": suggestion.model_version,
-        "exercises": [vars(practice) for practice in (draft.practices if draft else ())],
+        **_programme(plan, chart),
+        "interim": interim
+        and _programme(interim, chart)
+        | {"expires_on": str(chart.as_of + timedelta(weeks=len(interim.weeks), days=-1))},
+    }
+
+
+def _programme(plan: "Plan | None", chart: "Chart") -> dict[str, Any]:
+    from core.prescription.energy import weekly_kcal
+    from core.prescription.exercises import library
+
+    if plan is None:
+        return {"aerobic_modes": [], "hr_cap": None, "exercises": [], "weeks": []}
+    exercises = [(practice, library()[practice.exercise]) for practice in plan.draft.practices]
+    return {
+        "aerobic_modes": plan.draft.modes,
+        "hr_cap": plan.heart_rate_cap,
+        "exercises": [
+            vars(practice)
+            | {"kind": each.kind, "position": each.position, "demands": sorted(each.demands)}
+            for practice, each in exercises
+        ],
         "weeks": [
             {"week": week.number, "days": week.days, "minutes": week.minutes}
             | vars(week.target)
-            | {"intensity": week.target.intensity.label, "weekly_kcal": kcal[week.number - 1]}
-            for week in (plan.weeks if plan else ())
+            | {"intensity": week.target.intensity.label, "weekly_kcal": kcal}
+            for week, kcal in zip(plan.weeks, weekly_kcal(plan, chart), strict=True)
         ],
     }
 
@@ -137,9 +175,11 @@ def _in_words(result: dict[str, Any]) -> str:
         *result["reasons"],
         *result["cautions"],
     ]
-    for week in result["weeks"]:
+    if interim := result["interim"]:
+        lines.append(f"Interim plan, until {interim['expires_on']}:")
+    for week in (interim or result)["weeks"]:
         line = "Week {week}: {days} days of {minutes} min, {intensity}, effort {rpe_low}-{rpe_high}"
         line += ", {hr_low}-{hr_high} bpm" if week["hr_low"] else ""
         line += ", about {weekly_kcal} kcal" if week["weekly_kcal"] else ""
-        lines.append(line.format(**week))
+        lines.append((line if week["minutes"] else "Week {week}: no aerobic part").format(**week))
     return "\n".join(lines)

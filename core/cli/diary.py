@@ -11,7 +11,7 @@ from core.errors import UserError
 from core.models.trained import load, shipped
 from core.readers.hints import heading_key
 
-ADDED = ("activity", "confidence", "minutes")
+ADDED = ("activity", "confidence", "minutes", "alert")
 
 
 @click.group()
@@ -30,9 +30,10 @@ def classify(
     column: tuple[str, ...],
     zip_password: str,
 ) -> None:
-    """Print a table that has a text column, with each entry's activity and minutes added."""
+    """Print a table that has a text column, with each entry's activity, minutes and alert."""
     import pyarrow as pa
 
+    from core.clinical.diary_alerts import alerts_in
     from core.models.diary.duration import minutes_in
     from core.models.diary.entries import Entry
     from core.models.diary.model import loaded
@@ -48,9 +49,10 @@ def classify(
     entries = [Entry(row.text, row.when, row.place, row.tags) for row in table.entries]
     readings = loaded(trained).read(entries, explain=False)
     rows = [
-        [*cells, read.activity, f"{read.confidence:.3f}", str(minutes or "")]
+        [*cells, read.activity, f"{read.confidence:.3f}", str(minutes or ""), alert]
         for cells, entry, read in zip(table.rows, entries, readings, strict=True)
         for minutes in [minutes_in(entry.text, read.likeliest)]
+        for alert in ["; ".join(alerts_in(entry.text))]
     ]
     headings = [f"{own}_given" if heading_key(own) in ADDED else own for own in table.headings]
     headings += ADDED

@@ -1,12 +1,17 @@
 """What was known about a patient on a given date."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+import dataclasses
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
+from functools import cache, cached_property
 from itertools import pairwise
 
-from core.clinical import vocabulary
+from core.clinical.conditions import Condition, conditions, with_implied
+from core.clinical.entries import ENTRY_FIELDS, Entry, Meanings, State, read_entry
+from core.clinical.fall_log import Fall, read_fall
 from core.clinical.fields import FIELDS, Answer
+from core.clinical.medicines import Effect, classes
 from core.clinical.patient import Patient, years_between
 from core.errors import FieldError
 
@@ -19,7 +24,11 @@ CLEARANCE_TERMS = (
     "clearance_hr",
     "clearance_limits",
     "cleared_symptoms",
+    "clearance_min_spo2",
+    "clearance_min_hr",
 )
+# Orthostatic hypotension: a fall of this many mmHg on standing, or a systolic under the lowest.
+PRESSURE_DROPS, LOWEST_STANDING_SYSTOLIC = {"systolic": 20, "diastolic": 10}, 90
 
 
 @dataclass(frozen=True)
@@ -27,6 +36,8 @@ class Observation:
     field: str
     answer: Answer | None  # None withdraws an earlier answer
     measured_on: date
+    # What the clinic has said that this answer's unrecognised entries mean.
+    meanings: Meanings = dataclasses.field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True)
@@ -38,9 +49,9 @@ class Chart:
     answers: Mapping[str, Answer]
     dates: Mapping[str, date]
     history: Mapping[str, Mapping[date, Answer]]  # each date's final answer, oldest first
-    overridden: frozenset[
-        str
-    ]  # conditions and medicines back-dated to before a visit that lacks them
+    # Conditions and medicines that were back-dated to before a visit that lacks them.
+    overridden: frozenset[str] = frozenset()
+    meanings: Meanings = dataclasses.field(default_factory=dict)
 
     def number(self, field: str) -> float | None:
         answer = self.answers.get(field)
@@ -62,10 +73,45 @@ class Chart:
         answers = self.history.get(field, {}).items()
         return [(day, items) for day, items in answers if isinstance(items, frozenset)]
 
+    def series(self, field: str) -> dict[date, float]:
+        """Every dated answer to a question whose answer is a number."""
+        answers = self.history.get(field, {}).items()
+        return {day: value for day, value in answers if isinstance(value, int | float)}
+
+    def since(self, field: str, holds: Callable[[Answer], object]) -> date | None:
+        """The first visit of the unbroken run, up to now, at which the answer passed this test."""
+        first = None
+        for day, answer in reversed([*self.history.get(field, {}).items()]):
+            if field not in self.answers or not holds(answer):
+                break
+            first = day
+        return first
+
+    def on(self, day: date) -> "Chart":
+        """The chart as its dated answers stood on an earlier day."""
+        history = {
+            name: earlier
+            for name, dated in self.history.items()
+            if (earlier := {on: answer for on, answer in dated.items() if on <= day})
+        }
+        dates = {name: max(dated) for name, dated in history.items()}
+        answers = {name: history[name][on] for name, on in dates.items()}
+        return replace(self, as_of=day, answers=answers, dates=dates, history=history)
+
+    def entries(self, field: str, items: Iterable[str] | None = None) -> list[Entry]:
+        """The conditions or the medicines, each with what it means. `items` is an earlier list."""
+        texts = self.items(field) if items is None else items
+        return [read_entry(field, text, self.meanings) for text in sorted(texts, key=str.casefold)]
+
+    def keys_in(self, field: str, items: Iterable[str] | None = None) -> frozenset[str]:
+        """The conditions, or the classes of medicine, that a list holds."""
+        return frozenset[str]().union(*(each.keys for each in self.entries(field, items)))
+
     def gained_after(self, field: str, day: date) -> frozenset[str]:
-        """Items still listed that an answer after `day` added to an earlier one."""
-        gained = (new - old for (_, old), (on, new) in pairwise(self.listed(field)) if on > day)
-        return frozenset[str]().union(*gained) & self.items(field)
+        """Conditions or classes of medicine that a list after `day` added, and that remain."""
+        lists = [(on, self.keys_in(field, items)) for on, items in self.listed(field)]
+        gained = (new - old for (_, old), (on, new) in pairwise(lists) if on > day)
+        return frozenset[str]().union(*gained) & self.keys_in(field)
 
     @property
     def regular(self) -> bool:
@@ -93,15 +139,98 @@ class Chart:
                 events.append(on)
         return max(events, default=None)
 
-    @property
-    def conditions(self) -> frozenset[str]:
-        """As listed, and diabetes where the medicines show it."""
-        treated = self.items("medications") & vocabulary.GLUCOSE_LOWERING
-        return self.items("conditions") | ({"diabetes"} if treated else set())
+    @cached_property
+    def _shown(self) -> frozenset[str]:
+        """Conditions that another answer shows, such as diabetes by insulin."""
+        shown = (each.key for each in _can_be_shown() if any(map(self.states, each.shown_by)))
+        return frozenset[str]().union(*map(with_implied, shown))
 
-    def has(self, *names: str) -> bool:
-        """Whether any of these conditions or medicines is listed."""
-        return not (self.conditions | self.items("medications")).isdisjoint(names)
+    @cached_property
+    def conditions(self) -> frozenset[str]:
+        """The keys whose rules hold. A query counts until a clinician rules it out."""
+        return self.keys_in("conditions") | self._shown
+
+    @cached_property
+    def diagnoses(self) -> frozenset[str]:
+        """The conditions, without those that are only queried or are part of an unread entry."""
+        sure = (each.keys for each in self.entries("conditions") if each.state not in _IN_DOUBT)
+        return self._shown.union(*sure)
+
+    @cached_property
+    def records(self) -> list[Condition]:
+        return [each for key, each in conditions().items() if key in self.conditions]
+
+    def has(self, *keys: str) -> bool:
+        """Whether the patient has any of these conditions. A misspelt key raises KeyError."""
+        return not self.conditions.isdisjoint([conditions()[key].key for key in keys])
+
+    @property
+    def uneven_pulse(self) -> bool:
+        """Whether a wearable's heart rate must be set aside."""
+        return any(each.uneven_pulse for each in self.records)
+
+    @cached_property
+    def medicine_classes(self) -> frozenset[str]:
+        return self.keys_in("medications")
+
+    def takes(self, effect: Effect) -> bool:
+        return any(effect in classes()[key].effects for key in self.medicine_classes)
+
+    def states(self, statement: str) -> bool:
+        """Whether a statement in a condition's record is true. An unknown name raises KeyError."""
+        if " and " in statement:
+            return all(map(self.states, statement.split(" and ")))
+        name, _, value = statement.partition("=")
+        if name in _SITUATIONS:
+            return _SITUATIONS[name](self)
+        if not value:
+            return name in self.answers if name in FIELDS else self.has(name)
+        answer = self.answers.get(FIELDS[name].name)
+        if value == "unknown":
+            return answer is None or answer == frozenset()
+        if isinstance(answer, bool):
+            return answer == (value == "yes")
+        return value in answer if isinstance(answer, frozenset) else answer == value
+
+    @property
+    def uses_aid(self) -> bool:
+        """An aid that is named counts, unless a later answer says that there is none."""
+        if "aid" not in self.answers or self.says("walking_aid"):
+            return self.says("walking_aid")
+        return self.dates["aid"] >= self.dates.get("walking_aid", date.min)
+
+    @cached_property
+    def logged_falls(self) -> list[Fall]:
+        """Those of the past year, oldest first."""
+        falls = map(read_fall, sorted(self.items("fall_log")))
+        return [fall for fall in falls if 0 <= (self.as_of - fall.on).days <= 365]
+
+    @property
+    def falls(self) -> int | None:
+        """Falls in the past year: the count that was given, and any that were logged since."""
+        count = self.number("falls_last_year")
+        if count is None:
+            return len(self.logged_falls) or None
+        later = sum(fall.on > self.dates["falls_last_year"] for fall in self.logged_falls)
+        return max(int(count) + later, len(self.logged_falls))
+
+    @property
+    def pressure_drops(self) -> dict[str, float]:
+        """How far each pressure fell on standing: from lying, or else from sitting, that day."""
+        drops = {}
+        for name in PRESSURE_DROPS:
+            if standing := self.number(f"standing_{name}"):
+                day = self.dates[f"standing_{name}"]
+                if before := self.series(f"lying_{name}").get(day) or self.series(name).get(day):
+                    drops[name] = before - standing
+        return drops
+
+    @property
+    def pressure_falls_on_standing(self) -> bool:
+        standing = self.number("standing_systolic") or LOWEST_STANDING_SYSTOLIC
+        return standing < LOWEST_STANDING_SYSTOLIC or any(
+            drop >= PRESSURE_DROPS[name] for name, drop in self.pressure_drops.items()
+        )
 
     @property
     def age(self) -> int | None:
@@ -137,6 +266,19 @@ class Chart:
         ]
 
 
+_IN_DOUBT = (State.QUERY, State.UNRECOGNISED)
+_SITUATIONS: dict[str, Callable[[Chart], bool]] = {
+    "fell": lambda chart: bool(chart.falls),
+    "pressure_drop": lambda chart: chart.pressure_falls_on_standing,
+    "low_glucose_medicine": lambda chart: chart.takes(Effect.LOW_GLUCOSE),
+}
+
+
+@cache
+def _can_be_shown() -> list[Condition]:
+    return [each for each in conditions().values() if each.shown_by]
+
+
 def chart_on(patient: Patient, observations: Sequence[Observation], as_of: date) -> Chart:
     """`observations` are in the order recorded, which settles two answers of the same date."""
     history: dict[str, dict[date, Answer]] = {}
@@ -147,8 +289,13 @@ def chart_on(patient: Patient, observations: Sequence[Observation], as_of: date)
         if seen.measured_on > as_of and (seen.field != "age" or "age" in history):
             continue
         dated = history.setdefault(seen.field, {})
-        if seen.field == "clearance_date" and dated and [*dated.values()][-1] != seen.answer:
+        changed = dated and [*dated.values()][-1] != seen.answer
+        if changed and seen.field == "clearance_date":
             withdrawn.update(CLEARANCE_TERMS)
+        # Leave to bear weight was for the last fracture. A ban stays until a clinician lifts it.
+        allowed = [*history.get("full_weight_bearing", {}).values()][-1:] == [True]
+        if changed and seen.field == "fracture_date" and allowed:
+            withdrawn.add("full_weight_bearing")
         dated.pop(seen.measured_on, None)
         withdrawn.discard(seen.field)
         if seen.answer is not None:
@@ -161,12 +308,13 @@ def chart_on(patient: Patient, observations: Sequence[Observation], as_of: date)
     answers = {field: history[field][day] for field, day in dates.items()}
     overridden = frozenset(
         item
-        for field in ("conditions", "medications")
+        for field in ENTRY_FIELDS
         if isinstance(typed := last_typed.get(field), frozenset)
         and isinstance(now := answers.get(field), frozenset)
         for item in typed - now
     )
-    return Chart(patient, as_of, answers, dates, history, overridden)
+    meanings = {name: keys for each in observations for name, keys in each.meanings.items()}
+    return Chart(patient, as_of, answers, dates, history, overridden, meanings)
 
 
 def observations_of(answers: Mapping[str, Answer | None], measured_on: date) -> list[Observation]:
@@ -193,9 +341,12 @@ def check_chart(chart: Chart) -> None:
         and abs(stated - (chart.age or 0)) > 1
     ):
         raise FieldError("age", f"The date of birth gives an age of {chart.age}, not {stated:g}.")
-    systolic, diastolic = chart.number("systolic"), chart.number("diastolic")
-    if systolic and diastolic and diastolic >= systolic:
-        raise FieldError("diastolic", "Diastolic pressure must be below systolic pressure.")
+    for posture in ("", "lying_", "standing_"):
+        systolic, diastolic = (chart.number(posture + name) for name in PRESSURE_DROPS)
+        if systolic and diastolic and diastolic >= systolic:
+            raise FieldError(
+                f"{posture}diastolic", "Diastolic pressure must be below systolic pressure."
+            )
     if chart.bmi and not FIELDS["bmi"].low <= chart.bmi <= FIELDS["bmi"].high:
         raise FieldError(
             "weight_kg", f"This height and weight give a BMI of {chart.bmi:.0f}. Check the units."

@@ -5,17 +5,30 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 
 from core.clinical.chart import CLEARANCE_TERMS, Chart, Observation, observations_of
+from core.clinical.conditions import known_diseases
+from core.clinical.entries import names_for
 from core.clinical.fields import FIELDS, Answer
-from core.clinical.vocabulary import CONDITIONS, KNOWN_DISEASE, labels
+from core.clinical.vocabulary import labels
 from core.errors import UserError
 from core.spelling import long_date
 
-_LISTS = ("conditions", "medications", "symptoms", "contraindications")
+_LISTS = (
+    *("conditions", "medications", "symptoms", "contraindications", "restrictions", "fall_log"),
+    *("fracture_site", "metastasis_sites"),
+)
 _CLEARANCE = ("clearance_date", *CLEARANCE_TERMS)
-_WORSE = {
-    **dict.fromkeys(("falls_last_year", "fall_injury", "walking_aid", "mobility_problem"), max),
-    **dict.fromkeys(("regular_exerciser", "angina_hr", "defibrillator_hr"), min),
-}
+_WORSE_IF_HIGHER = (
+    *("falls_last_year", "fall_injury", "fall_blackout", "fall_could_not_rise", "unsteady"),
+    *("fear_of_falling", "walking_aid", "mobility_problem", "freezing", "unintended_weight_loss"),
+    *("exhaustion", "low_activity", "sternotomy_date", "stroke_date", "tia_date", "fracture_date"),
+    *("hip_replacement_date", "knee_replacement_date", "aortic_stenosis_grade", "valve_grade"),
+    *("aneurysm_grade", "parkinsons_stage", "cancer_status"),
+)
+_WORSE_IF_LOWER = (
+    *("regular_exerciser", "angina_hr", "defibrillator_hr", "max_minutes", "can_stand", "can_walk"),
+    *("helper_available", "can_use_bike", "can_use_pool", "full_weight_bearing"),
+)
+_WORSE = dict.fromkeys(_WORSE_IF_HIGHER, max) | dict.fromkeys(_WORSE_IF_LOWER, min)
 
 
 def check_same_person(one: Chart, other: Chart) -> None:
@@ -64,11 +77,19 @@ def _worse(one: Chart, other: Chart, together: Chart, last_visit: date) -> Itera
             # An acute event keeps its own date, or it would seem to have happened again.
             answer = later.items(name) | (earlier.items(name) - {"acute_cardiac_event"})
         elif name in _WORSE:
-            answer = _WORSE[name](known, key=lambda each: each.number(name) or 0).answers[name]
+            answer = _WORSE[name](known, key=lambda each: _rank(each, name)).answers[name]
         if name not in together.answers:  # the other record withdrew its own answer
             yield Observation(name, answer, last_visit)
         elif answer != together.answers[name] and earlier.dates[name] < later.dates[name]:
             yield Observation(name, answer, later.dates[name])
+
+
+def _rank(chart: Chart, name: str) -> float:
+    """A number, a date or a grade, as a number to compare. Grades are listed mildest first."""
+    if options := [*FIELDS[name].options]:
+        return options.index(str(chart.answers[name]))
+    day = chart.day(name)
+    return day.toordinal() if day else chart.number(name) or 0
 
 
 def _clearance(both: Sequence[Chart], together: Chart, last_visit: date) -> list[Observation]:
@@ -83,9 +104,14 @@ def _clearance(both: Sequence[Chart], together: Chart, last_visit: date) -> list
     if other.day("clearance_date") == cleared.day("clearance_date"):
         if terms(other) != terms(cleared):
             raise _differ("the terms of their clearance")
-    elif unseen := (other.conditions - cleared.conditions) & KNOWN_DISEASE:
+    elif unseen := _to_be_cleared(other) - cleared.conditions:
         raise UserError(
             f"{cleared.patient.patient_id} has a clearance, but does not list "
-            f"{labels(unseen, CONDITIONS)}. Add that to its assessment first."
+            f"{labels(unseen, names_for('conditions'))}. Add that to its assessment first."
         )
     return [] if terms(cleared) == terms(together) else observations_of(terms(cleared), last_visit)
+
+
+def _to_be_cleared(chart: Chart) -> frozenset[str]:
+    needing = (each.key for each in chart.records if any(rule.clearance for rule in each.rules))
+    return known_diseases(chart.conditions).union(needing)

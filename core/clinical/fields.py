@@ -8,12 +8,21 @@ from datetime import date
 from enum import Enum, auto
 
 from core.clinical import vocabulary
+from core.clinical.entries import label_of
+from core.clinical.fall_log import read_fall
 from core.errors import FieldError
 from core.spelling import long_date
 
 Answer = float | bool | str | date | frozenset[str]
-LONGEST_TEXT = 200
-_FASTEST = {"walk_4m_s": 1.5, "five_rises_s": 3}
+LONGEST_TEXT, LONGEST_ENTRY, MOST_ENTRIES = 200, 2000, 500
+# In these tests 0 means that the patient was unable to. Each has its quickest possible result.
+UNABLE_AT_ZERO = {
+    "walk_4m_s": 1.5,
+    "five_rises_s": 3,
+    "up_and_go_s": 3,
+    **dict.fromkeys(("chair_stands", "walk_6min_m", "feet_together_s", "semi_tandem_s"), 0),
+    **dict.fromkeys(("tandem_s", "one_leg_s"), 0),
+}
 
 
 class Kind(Enum):
@@ -22,6 +31,8 @@ class Kind(Enum):
     YES_NO = auto()
     CHOICE = auto()
     LIST = auto()
+    ENTRIES = auto()  # conditions or medicines, in any words
+    FALLS = auto()
     DATE = auto()
     TEXT = auto()
 
@@ -52,10 +63,12 @@ class Field:
             raise FieldError(self.name, f"{self.label} must be between 1900 and today.")
         if isinstance(answer, str) and len(answer) > LONGEST_TEXT:
             raise FieldError(self.name, f"{self.label} may have up to {LONGEST_TEXT} characters.")
-        if isinstance(answer, int | float) and 0 < answer < _FASTEST.get(self.name, 0):
+        if isinstance(answer, int | float) and 0 < answer < UNABLE_AT_ZERO.get(self.name, 0):
             raise FieldError(
                 self.name, f"{self.label} cannot be that quick. Enter seconds, or 0 if unable."
             )
+        if isinstance(answer, frozenset) and not self.options:
+            self._check_entries(answer, today)
         if self.options:
             given = answer if isinstance(answer, frozenset) else {answer}
             if unknown := sorted(map(str, given - set(self.options))):
@@ -73,15 +86,33 @@ class Field:
             if self.kind is Kind.COUNT and answer != int(answer):
                 raise FieldError(self.name, f"{self.label} must be a whole number.")
 
+    def _check_entries(self, entries: frozenset[str], today: date) -> None:
+        if len(entries) > MOST_ENTRIES or any(len(each) > LONGEST_ENTRY for each in entries):
+            raise FieldError(
+                self.name,
+                f"{self.label} may have up to {MOST_ENTRIES} entries, each of up to "
+                f"{LONGEST_ENTRY:,} characters.",
+            )
+        falls = map(read_fall, entries) if self.kind is Kind.FALLS else ()
+        if not all(date(1900, 1, 1) <= fall.on <= today for fall in falls):
+            raise FieldError(self.name, "The date of a fall must be between 1900 and today.")
+
     def describe(self, answer: Answer, us_units: bool = False) -> str:
         if isinstance(answer, bool):
             return "yes" if answer else "no"
+        if isinstance(answer, frozenset) and self.kind is Kind.ENTRIES:
+            named = (label_of(self.name, each) for each in answer)
+            return "; ".join(sorted(named, key=str.casefold)) or "none"
+        if isinstance(answer, frozenset) and self.kind is Kind.FALLS:
+            return "; ".join(read_fall(each).in_words for each in sorted(answer)) or "none"
         if isinstance(answer, frozenset):
             return vocabulary.labels(answer, self.options) or "none"
         if isinstance(answer, date):
             return long_date(answer)
         if isinstance(answer, str):
             return self.options[answer].lower() if self.options else answer
+        if answer == 0 and UNABLE_AT_ZERO.get(self.name):
+            return "unable"
         unit = self.shown_in(us_units)
         return f"{round(answer / unit.in_metric, 1):g} {unit.name}".strip()
 
@@ -93,10 +124,19 @@ SMOKING = {"never": "Never", "former": "Former", "current": "Current"}
 CLEARED_FOR = {"light": "Light", "moderate": "Moderate", "vigorous": "Vigorous"}
 
 
+def is_unable(text: str) -> bool:
+    """Whether a test's result was written as a word that means 0."""
+    return text.strip().lower() in ("unable", "unable to do", "cannot", "not able")
+
+
 def _measured(
     name: str, label: str, low: float, high: float, unit: str, us_unit: Unit | None = None
 ) -> Field:
     return Field(name, label, Kind.NUMBER, low, high, unit, us_unit, each_visit=True)
+
+
+def _choice(name: str, label: str, options: dict[str, str]) -> Field:
+    return Field(name, label, Kind.CHOICE, options=options)
 
 
 FIELDS = {
@@ -121,8 +161,8 @@ FIELDS = {
         Field("falls_last_year", "Falls in the past year", Kind.COUNT, 0, 365),
         Field("fall_injury", "Hurt in a fall", Kind.YES_NO),
         Field("likes", "Exercise they like", Kind.LIST, options=vocabulary.MODES),
-        Field("conditions", "Conditions", Kind.LIST, options=vocabulary.CONDITIONS),
-        Field("medications", "Medicines", Kind.LIST, options=vocabulary.MEDICATIONS),
+        Field("conditions", "Conditions", Kind.ENTRIES),
+        Field("medications", "Medicines", Kind.ENTRIES),
         Field("symptoms", "Symptoms", Kind.LIST, options=vocabulary.SYMPTOMS, each_visit=True),
         Field(
             "contraindications",
@@ -149,8 +189,7 @@ FIELDS = {
         _measured("walk_6min_m", "Six-minute walk", 0, 1200, "m", FOOT),
         _measured("vo2max", "Measured VO2max", 4, 95, "mL/kg/min"),
         Field("chair_stands", "Chair stands", Kind.COUNT, 0, 60, "in 30 s", each_visit=True),
-        _measured("up_and_go_s", "Timed Up and Go", 3, 240, "s"),
-        # In these two, 0 means that the patient was unable to.
+        _measured("up_and_go_s", "Timed Up and Go", 0, 240, "s"),
         _measured("walk_4m_s", "Four-metre walk", 0, 120, "s"),
         _measured("five_rises_s", "Five chair rises", 0, 180, "s"),
         _measured("feet_together_s", "Feet together", 0, 60, "s"),
@@ -160,5 +199,63 @@ FIELDS = {
         # Outcomes, for training a risk model on one's own cohort.
         Field("died_on", "Date of death", Kind.DATE),
         Field("alive_on", "Last known alive", Kind.DATE),
+        # Abilities and limits.
+        Field("can_stand", "Can stand up", Kind.YES_NO),
+        Field("can_walk", "Can walk", Kind.YES_NO),
+        _choice("aid", "Which aid", vocabulary.AIDS),
+        Field("helper_available", "Someone can be with them", Kind.YES_NO),
+        Field("can_use_bike", "Can use a bike safely", Kind.YES_NO),
+        Field("can_use_pool", "Can use a pool safely", Kind.YES_NO),
+        Field("restrictions", "Limits", Kind.LIST, options=vocabulary.RESTRICTIONS),
+        Field("max_minutes", "Longest aerobic session", Kind.COUNT, 0, 720, "min"),
+        Field("clearance_min_spo2", "Own lowest oxygen saturation", Kind.NUMBER, 50, 100, "%"),
+        Field("clearance_min_hr", "Own lowest pulse", Kind.NUMBER, 25, 120, "bpm"),
+        # Falls and frailty.
+        Field("unsteady", "Feels unsteady", Kind.YES_NO),
+        Field("fear_of_falling", "Worries about falling", Kind.YES_NO),
+        Field("fall_blackout", "Blackout or unexplained fall", Kind.YES_NO),
+        Field("fall_could_not_rise", "Could not get up", Kind.YES_NO),
+        Field("fall_log", "Log of falls", Kind.FALLS),
+        Field("falls_checked", "Falls assessment", Kind.LIST, options=vocabulary.FALLS_CHECKS),
+        _measured("lying_systolic", "Lying systolic", 50, 300, "mmHg"),
+        _measured("lying_diastolic", "Lying diastolic", 20, 200, "mmHg"),
+        _measured("standing_systolic", "Standing systolic", 40, 300, "mmHg"),
+        _measured("standing_diastolic", "Standing diastolic", 20, 200, "mmHg"),
+        Field("standing_symptoms", "Faint or dizzy on standing", Kind.YES_NO, each_visit=True),
+        _measured("grip_kg", "Grip", 0, 100, "kg", POUND),
+        Field("unintended_weight_loss", "Unintended weight loss", Kind.YES_NO),
+        Field("exhaustion", "Exhausted", Kind.YES_NO),
+        Field("low_activity", "Very little activity", Kind.YES_NO),
+        Field("pain_score", "Pain with exercise", Kind.COUNT, 0, 10, "of 10", each_visit=True),
+        Field("pain_lasting", "Pain or swelling next day", Kind.YES_NO, each_visit=True),
+        # What one condition's rules need.
+        Field("rapid_weight_gain", "Gained 1.8 kg in 3 days", Kind.YES_NO, each_visit=True),
+        _choice("aortic_stenosis_grade", "Aortic stenosis grade", vocabulary.VALVE_GRADES),
+        _choice("valve_grade", "Valve disease grade", vocabulary.VALVE_GRADES),
+        _choice("aneurysm_grade", "Aneurysm", vocabulary.ANEURYSM_GRADES),
+        Field("sternotomy_date", "Sternotomy date", Kind.DATE),
+        Field("stroke_date", "Last stroke", Kind.DATE),
+        Field("tia_date", "Last TIA", Kind.DATE),
+        _choice("weak_side", "Weak side", vocabulary.SIDES),
+        _choice("parkinsons_stage", "Parkinson's stage", vocabulary.PARKINSONS_STAGES),
+        Field("freezing", "Freezing of gait", Kind.YES_NO),
+        Field("hip_replacement_date", "Hip replacement date", Kind.DATE),
+        _choice("hip_replacement_side", "Hip replacement side", vocabulary.SIDES),
+        Field("knee_replacement_date", "Knee replacement date", Kind.DATE),
+        _choice("knee_replacement_side", "Knee replacement side", vocabulary.SIDES),
+        Field("fracture_date", "Last fracture", Kind.DATE),
+        Field("fracture_site", "Fracture site", Kind.LIST, options=vocabulary.FRACTURE_SITES),
+        _choice("fracture_side", "Fracture side", vocabulary.SIDES),
+        Field("full_weight_bearing", "May bear full weight", Kind.YES_NO),
+        Field("joint_flare", "Joints in a flare", Kind.YES_NO, each_visit=True),
+        _choice("cancer_status", "Cancer now", vocabulary.CANCER_STATUSES),
+        Field(
+            "metastasis_sites",
+            "Sites of metastases",
+            Kind.LIST,
+            options=vocabulary.METASTASIS_SITES,
+        ),
+        _measured("haemoglobin_g_dl", "Haemoglobin", 2, 25, "g/dL"),
+        _measured("platelets", "Platelets", 0, 3000, "× 10⁹/L"),
     )
 }

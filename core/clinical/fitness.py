@@ -4,15 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
-from core.clinical import mobility, norms
+from core.clinical import frailty, mobility, norms
 from core.clinical.chart import Chart
+from core.clinical.decline import MEASURES, least_change, results
+from core.clinical.falls import THREE_QUESTIONS, Tier, falls_risk
 from core.clinical.fields import FIELDS
+from core.clinical.limits import Limits
 from core.clinical.vo2max import vo2max
 from core.spelling import long_date
-
-# The smallest meaningful change, and a substantial one, in older adults (Perera 2006).
-WALK_CHANGE, GAIT_CHANGE, SPPB_CHANGE = (20, 50), (0.05, 0.10), (0.5, 1)
-OLDER_ADULT = 60
 
 
 @dataclass(frozen=True)
@@ -26,39 +25,61 @@ class Finding:
 
 
 def findings(chart: Chart, us_units: bool = False) -> list[Finding]:
-    tests = (_vo2max, _chair_stands, _up_and_go, _gait, _balance, _sppb)
+    tests = (
+        _vo2max,
+        _chair_stands,
+        _five_rises,
+        _up_and_go,
+        _gait,
+        _balance,
+        _sppb,
+        _grip,
+        _fried,
+        _sarcopenia,
+        _standing_pressure,
+    )
     return [*_walk(chart, us_units), *(found for test in tests for found in test(chart))]
 
 
+def falls_finding(chart: Chart, limits: Limits) -> list[Finding]:
+    """The tier, or why there is none. It is empty until one of the three questions is asked."""
+    risk, on = falls_risk(chart, limits), _latest(chart, *THREE_QUESTIONS, "fall_log")
+    if on is None:
+        return []
+    meaning = f"{risk.why[0].upper()}{risk.why[1:]} (World Falls Guidelines 2022)."
+    if risk.tier:
+        meaning += f" Review {risk.tier.review}."
+    result = risk.tier.capitalize() if risk.tier else "Not settled"
+    return [Finding("Risk of falls", result, meaning, on, risk.tier not in (None, Tier.LOW))]
+
+
 def _older(chart: Chart) -> bool:
-    return (chart.age or 0) >= OLDER_ADULT
+    return (chart.age or 0) >= mobility.OLDER_ADULT
 
 
-def _series(chart: Chart, field: str) -> dict[date, float]:
-    return {day: v for day, v in chart.history.get(field, {}).items() if isinstance(v, int | float)}
-
-
-def _change(
-    chart: Chart,
-    values: dict[date, float],
-    unit: str,
-    sizes: tuple[float, float] | None = None,
-    scale: float = 1,
-) -> str:
+def _change(chart: Chart, test: str, unit: str = "", scale: float = 1) -> str:
+    """The change between a test's last two results, and whether it matters."""
+    values, measure = results(chart, test), MEASURES[test]
     if len(values) < 2:
         return ""
     (then, old), (_, new) = list(values.items())[-2:]
+    if measure.lower_is_better and not (old and new):
+        was = f"{old:g} {measure.unit}" if old else "unable"
+        return f"It was {was} on {long_date(then)}."
     difference = round(new - old, 2)
     text = (
-        f"{round(difference / scale, 2 if abs(difference) < 1 else 1):+g} {unit} since "
-        f"{long_date(then)}"
+        f"{round(difference / scale, 2 if abs(difference) < 1 else 1):+g} "
+        f"{unit or measure.unit} since {long_date(then)}"
     )
-    if sizes is None or not _older(chart):
+    if test == "tandem_s" or not _older(chart):
         return f"{text}; no threshold for meaningful change applies."
-    if abs(difference) < sizes[0]:
+    if abs(difference) < least_change(chart, test):
         return f"{text}: too small to be meaningful."
-    size = "substantial" if abs(difference) >= sizes[1] else "small"
-    return f"{text}: a {size} {'gain' if difference > 0 else 'decline'}."
+    size = "meaningful"
+    if measure.substantial:
+        size = "substantial" if abs(difference) >= measure.substantial else "small"
+    better = (difference < 0) == measure.lower_is_better
+    return f"{text}: a {size} {'gain' if better else 'decline'}."
 
 
 def _walk(chart: Chart, us_units: bool) -> Iterator[Finding]:
@@ -76,7 +97,7 @@ def _walk(chart: Chart, us_units: bool) -> Iterator[Finding]:
             f"{metres / norm[0]:.0%} of the predicted {predicted}; normal starts at {lowest} "
             "(Enright 1998)."
         )
-    change = _change(chart, _series(chart, spec.name), unit.name, WALK_CHANGE, unit.in_metric)
+    change = _change(chart, spec.name, unit.name, unit.in_metric)
     low = norm is not None and metres < norm[1]
     yield Finding(
         spec.label, spec.describe(metres, us_units), meaning, chart.dates[spec.name], low, change
@@ -112,7 +133,7 @@ def _chair_stands(chart: Chart) -> Iterator[Finding]:
     meaning = "No norm: the CDC's cover ages 60 to 94."
     if norm:
         meaning = f"{'Below' if low else 'Meets'} the {norm} expected for age and sex (CDC)."
-    change = _change(chart, _series(chart, "chair_stands"), "stands")
+    change = _change(chart, "chair_stands")
     yield Finding(
         "Chair stand", f"{count:g} in 30 s", meaning, chart.dates["chair_stands"], low, change
     )
@@ -138,14 +159,22 @@ def _cut_off(chart: Chart, crossed: bool, meaning: str) -> tuple[str, bool]:
     )
 
 
+def _timed(chart: Chart, name: str, slow: bool, meaning: str) -> Iterator[Finding]:
+    if (seconds := chart.number(name)) is not None:
+        meaning, slow = _cut_off(chart, slow or not seconds, meaning)
+        result = f"{seconds:g} s" if seconds else "Unable"
+        label = MEASURES[name].label
+        yield Finding(label, result, meaning, chart.dates[name], slow, _change(chart, name))
+
+
 def _up_and_go(chart: Chart) -> Iterator[Finding]:
-    if seconds := chart.number("up_and_go_s"):
-        slow = seconds >= mobility.FALL_RISK_UP_AND_GO
-        meaning, slow = _cut_off(chart, slow, "12 s or more marks a risk of falls (CDC).")
-        change = _change(chart, _series(chart, "up_and_go_s"), "s")
-        yield Finding(
-            "Timed Up and Go", f"{seconds:g} s", meaning, chart.dates["up_and_go_s"], slow, change
-        )
+    slow = (chart.number("up_and_go_s") or 0) >= mobility.FALL_RISK_UP_AND_GO
+    return _timed(chart, "up_and_go_s", slow, "12 s or more marks a risk of falls (CDC).")
+
+
+def _five_rises(chart: Chart) -> Iterator[Finding]:
+    slow = (chart.number("five_rises_s") or 0) > frailty.EWGSOP2_RISES
+    return _timed(chart, "five_rises_s", slow, "Over 15 s marks low strength (EWGSOP2).")
 
 
 def _gait(chart: Chart) -> Iterator[Finding]:
@@ -153,7 +182,6 @@ def _gait(chart: Chart) -> Iterator[Finding]:
         meaning, slow = _cut_off(
             chart, speed <= mobility.SLOW_GAIT, "0.8 m/s or less marks impaired mobility."
         )
-        speeds = {day: s and 4 / s for day, s in _series(chart, "walk_4m_s").items()}
         result = f"{speed:.2f} m/s" if speed else "Unable"
         yield Finding(
             "Gait speed",
@@ -161,7 +189,7 @@ def _gait(chart: Chart) -> Iterator[Finding]:
             meaning,
             chart.dates["walk_4m_s"],
             slow,
-            _change(chart, speeds, "m/s", GAIT_CHANGE),
+            _change(chart, "walk_4m_s"),
         )
 
 
@@ -176,12 +204,12 @@ def _balance(chart: Chart) -> Iterator[Finding]:
         meaning, poor = _cut_off(
             chart, mobility.poor_balance(chart), "Tandem held under 10 s marks a risk of falls."
         )
-        change = _change(chart, _series(chart, "tandem_s"), "s in tandem")
+        change = _change(chart, "tandem_s", "s in tandem")
         yield Finding("Balance", ", ".join(held).capitalize(), meaning, on, poor, change)
 
 
 def _sppb(chart: Chart) -> Iterator[Finding]:
-    scores = {day: s for day in _series(chart, "walk_4m_s") if (s := mobility.sppb_on(chart, day))}
+    scores = {day: s for day in chart.series("walk_4m_s") if (s := mobility.sppb_on(chart, day))}
     if not scores:
         return
     score = scores[on := max(scores)]
@@ -191,7 +219,6 @@ def _sppb(chart: Chart) -> Iterator[Finding]:
     )
     if programme := mobility.vivifrail(chart):
         meaning += f" Vivifrail programme {programme}."
-    totals: dict[date, float] = {day: each.total for day, each in scores.items()}
     frail = score.total <= mobility.FRAIL_SPPB
     yield Finding(
         "SPPB",
@@ -199,5 +226,53 @@ def _sppb(chart: Chart) -> Iterator[Finding]:
         meaning,
         on,
         frail,
-        _change(chart, totals, "points", SPPB_CHANGE),
+        _change(chart, "sppb"),
     )
+
+
+def _grip(chart: Chart) -> Iterator[Finding]:
+    kg, sex = chart.number("grip_kg"), chart.patient.sex
+    if kg is None or sex is None:
+        return
+    least = frailty.EWGSOP2_GRIP[sex]
+    meaning, weak = _cut_off(chart, kg < least, f"Under {least} kg marks low strength (EWGSOP2).")
+    if centiles := norms.grip_centiles(sex, chart.age or 0):
+        meaning += " For age and sex, the median is {1} kg, and most lie from {0} to {2}.".format(
+            *centiles
+        )
+    change = _change(chart, "grip_kg")
+    yield Finding("Grip", f"{kg:g} kg", meaning, chart.dates["grip_kg"], weak, change)
+
+
+def _latest(chart: Chart, *names: str) -> date | None:
+    return max((chart.dates[name] for name in names if name in chart.answers), default=None)
+
+
+def _fried(chart: Chart) -> Iterator[Finding]:
+    if on := _latest(chart, "grip_kg", "exhaustion", "low_activity", "unintended_weight_loss"):
+        found = frailty.fried(chart)
+        meaning = f"Met: {', '.join(found.met) or 'none'}. 3 or more is frail."
+        if found.unknown:
+            meaning += f" Not known: {', '.join(found.unknown)}."
+        result = f"{found.stage.capitalize()}, {len(found.met)} of 5"
+        yield Finding("Fried frailty", result, meaning, on, found.frail)
+
+
+def _sarcopenia(chart: Chart) -> Iterator[Finding]:
+    found, on = frailty.sarcopenia(chart), _latest(chart, "grip_kg", "five_rises_s")
+    if found and on and _older(chart):
+        probable, possible = found
+        result = f"{'Probable' if probable else 'Not shown'} by EWGSOP2"
+        meaning = f"{'Possible' if possible else 'Not shown'} by AWGS 2019, the Asian standard."
+        yield Finding("Sarcopenia", result, f"{meaning} Muscle mass confirms it.", on, probable)
+
+
+def _standing_pressure(chart: Chart) -> Iterator[Finding]:
+    if on := _latest(chart, "standing_systolic", "standing_diastolic"):
+        changes = ", ".join(f"{name} {0 - drop:+g}" for name, drop in chart.pressure_drops.items())
+        meaning = (
+            "A fall of 20 systolic or 10 diastolic, or a systolic under 90, is orthostatic "
+            "hypotension."
+        )
+        result = f"{changes.capitalize()} mmHg" if changes else "No lying pressure that day"
+        yield Finding("Standing pressure", result, meaning, on, chart.pressure_falls_on_standing)

@@ -1,53 +1,89 @@
-"""Reasons not to start at all, which no clearance overrides."""
+"""Reasons not to start at all, and whether each needs a doctor today or only soon."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
 
 from core.clinical import sources, vocabulary, zones
 from core.clinical.chart import ACUTE_EVENT_DAYS, Chart
+from core.clinical.condition_rules import Applied
+from core.clinical.conditions import Condition
+from core.clinical.fall_log import Feature
 from core.clinical.fields import FIELDS
 from core.clinical.limits import Limits
+from core.clinical.medicines import Effect
 from core.clinical.patient import ADULT_AGE
 from core.clinical.sources import Reason
 from core.spelling import long_date
 
-HEART_FAILURE_EVENT_DAYS = 21
-HEART_FAILURE_PULSE = 100
 LOW_GLUCOSE, KETONE_GLUCOSE = 3.9, 13.9  # mmol/L
+# No clearance takes a patient's own lowest value below these.
+OWN_FLOORS = {"spo2": ("clearance_min_spo2", 88), "resting_hr": ("clearance_min_hr", 40)}
+# From these a raised pressure cannot wait for a repeat reading.
+URGENT_SYSTOLIC, HIGHEST_SOON_DIASTOLIC = 200, 110
+WEIGHT_GAIN_DAYS = 3
+LOW_HAEMOGLOBIN, LOW_HAEMOGLOBIN_WITH_HEART_DISEASE, LOW_PLATELETS = 8, 9, 20
+_CAN_WAIT = frozenset({"marfan_syndrome", "recent_fracture"})
 
 
-def holds(chart: Chart, limits: Limits) -> Iterator[Reason]:
+@dataclass(frozen=True)
+class Hold:
+    reason: Reason
+    today: bool
+
+
+def _hold(text: str, source: str, today: bool = True) -> Hold:
+    return Hold(Reason(text, source), today)
+
+
+def holds(chart: Chart, limits: Limits, rules: Sequence[Applied], cleared: bool) -> Iterator[Hold]:
     if chart.age is not None and chart.age < ADULT_AGE:
-        yield Reason("These rules are for adults, and the patient is under 18.", sources.ACSM_DOSE)
+        text = "These rules are for adults, and the patient is under 18."
+        yield _hold(text, sources.ACSM_DOSE, today=False)
     if chart.day("died_on"):
-        yield Reason("A date of death is recorded.", sources.CONVENTION)
-    if present := chart.items("contraindications"):
-        names = vocabulary.labels(present, vocabulary.CONTRAINDICATIONS)
-        yield Reason(
-            f"Contraindicated: {names}. Refer for medical care.", sources.CONTRAINDICATIONS
-        )
+        yield _hold("A date of death is recorded.", sources.CONVENTION, today=False)
+    yield from _contraindications(chart, rules)
     if event := chart.last_cardiac_event:
-        wait = HEART_FAILURE_EVENT_DAYS if chart.has("heart_failure") else ACUTE_EVENT_DAYS
-        if (chart.as_of - event).days <= wait:
+        wait = max([ACUTE_EVENT_DAYS, *(each.event_wait_days or 0 for each in chart.records)])
+        if (days := (chart.as_of - event).days) <= wait:
             text = f"The cardiac event of {long_date(event)} was within the past {wait} days."
-            yield Reason(text, sources.CONTRAINDICATIONS)
-    yield from _resting_values(chart, limits)
+            yield _hold(text, sources.CONTRAINDICATIONS, days <= ACUTE_EVENT_DAYS)
+    yield from _resting_values(chart, limits, cleared)
+    yield from _blood(chart)
+    for condition in chart.records:
+        yield from _unstable(chart, condition)
+    yield from _recent_falls(chart, limits)
     if zones.hardest_reachable(chart, limits) is None:
-        yield Reason(
+        text = (
             "The peak, angina, defibrillator or clearance heart rate leaves no room for light "
-            "exercise above "
-            "the seated pulse. Check these values, or refer for supervised exercise.",
-            sources.CARDIAC_GUIDANCE,
+            "exercise above the seated pulse. Check these values, or refer for supervised exercise."
         )
+        yield _hold(text, sources.CARDIAC_GUIDANCE, today=False)
 
 
-def needs_a_doctor_today(chart: Chart, limits: Limits) -> bool:
-    event = chart.last_cardiac_event
-    acute = event is not None and (chart.as_of - event).days <= ACUTE_EVENT_DAYS
-    unstable = chart.items("contraindications") - {"marfan_syndrome", "recent_fracture"}
-    return acute or bool(unstable) or any(_resting_values(chart, limits))
+def _contraindications(chart: Chart, rules: Sequence[Applied]) -> Iterator[Hold]:
+    present = chart.items("contraindications")
+    fractures = [
+        e for e in rules if e.condition.date_field == "fracture_date" and e.precaution.until
+    ]
+    if fractures and not any("fracture_site" in each.unanswered for each in fractures):
+        present -= {"recent_fracture"}  # that site's own precautions protect it
+    if present:
+        names = vocabulary.labels(present, vocabulary.CONTRAINDICATIONS)
+        remedy = "Refer for medical care."
+        if present == {"recent_fracture"}:
+            remedy = "Record its site and date, and the plan will protect just that part."
+        today = bool(present - _CAN_WAIT)
+        yield _hold(f"Contraindicated: {names}. {remedy}", sources.CONTRAINDICATIONS, today)
+    for each in rules:
+        if each.rule.hold:
+            # A rule that waits on a symptom, or that ends, is about something acute.
+            acute = any("symptoms" in s or "contraindications" in s for s in each.rule.when)
+            yield Hold(each.precaution.reason, acute or bool(each.rule.within_days))
 
 
-def _resting_values(chart: Chart, limits: Limits) -> Iterator[Reason]:
+def _resting_values(chart: Chart, limits: Limits, cleared: bool) -> Iterator[Hold]:
+    uncovered = chart.items("symptoms") - (chart.items("cleared_symptoms") if cleared else set())
     for name, lowest, highest in (
         ("systolic", limits.lowest_systolic, limits.highest_systolic),
         ("diastolic", None, limits.highest_diastolic),
@@ -57,23 +93,107 @@ def _resting_values(chart: Chart, limits: Limits) -> Iterator[Reason]:
         field, value = FIELDS[name], chart.number(name)
         if value is None:
             continue
+        own = _own_floor(chart, name)
+        # A lower floor lapses with its clearance, and a higher one outlasts it.
+        personal = own is not None and (cleared or own > (lowest or 0))
+        floor = own if personal else lowest
         if highest is not None and value > highest:
-            breach = f"above {field.describe(highest)}"
-        elif lowest is not None and value < lowest:
-            breach = f"below {field.describe(lowest)}"
+            breach, personal = f"above {field.describe(highest)}", False
+        elif floor is not None and value < floor:
+            breach = f"below {'this patient’s own ' if personal else ''}{field.describe(floor)}"
         else:
             continue
-        text = (
-            f"{field.label} of {field.describe(value)} is {breach}. Review it, then measure again."
-        )
-        yield Reason(text, sources.CLINIC_SETTING)
+        found = f"{field.label} of {field.describe(value)} is {breach}."
+        if uncovered or personal or not _can_wait(chart, name, value):
+            yield _hold(f"{found} It needs medical review today.", sources.CLINIC_SETTING)
+            continue
+        text = f"{found} Repeat the reading after a rest. If it stays so, review it within a week"
+        if name in OWN_FLOORS and value < (floor or 0):
+            text += ", with an ECG" if name == "resting_hr" else ""
+            text += ". If it is usual for the patient, a clearance can say so"
+        yield _hold(f"{text}.", sources.CLINIC_SETTING, today=False)
+
+
+def _own_floor(chart: Chart, name: str) -> float | None:
+    field, least = OWN_FLOORS.get(name, ("", 0))
+    given = chart.number(field)
+    return given and max(given, least)
+
+
+def _can_wait(chart: Chart, name: str, value: float) -> bool:
+    """Whether a reading past the clinic's limit, without symptoms, can be repeated first."""
+    usual = Limits()
+    if name == "systolic":
+        return usual.lowest_systolic <= value < URGENT_SYSTOLIC
+    if name == "diastolic":
+        return value <= HIGHEST_SOON_DIASTOLIC
+    least = OWN_FLOORS[name][1]
+    explained = _own_floor(chart, name) is not None
+    if name == "spo2":
+        explained |= any(each.usual_low_oxygen for each in chart.records)
+        return value >= (least if explained else usual.lowest_spo2)
+    lowest = least if explained or chart.regular else usual.lowest_pulse
+    return lowest <= value <= usual.highest_pulse
+
+
+def _blood(chart: Chart) -> Iterator[Hold]:
     glucose = chart.glucose
     if glucose is not None and glucose < LOW_GLUCOSE:
         text = "Glucose is below 3.9 mmol/L (70 mg/dL). Treat with 15 g and retest in 15 minutes."
-        yield Reason(text, sources.CONVENTION)
+        yield _hold(text, sources.CONVENTION)
     if glucose is not None and glucose >= KETONE_GLUCOSE:
         text = "Glucose is 13.9 mmol/L (250 mg/dL) or more. Test ketones, and measure again."
-        yield Reason(text, sources.ADA)
-    if chart.has("heart_failure") and (chart.number("resting_hr") or 0) >= HEART_FAILURE_PULSE:
-        text = f"With heart failure, a pulse of {HEART_FAILURE_PULSE} bpm or more needs review."
-        yield Reason(text, sources.HEART_FAILURE)
+        yield _hold(text, sources.ADA)
+    heart = chart.items("symptoms") or chart.has("coronary_disease", "angina", "heart_attack")
+    for name, least in (
+        ("haemoglobin_g_dl", LOW_HAEMOGLOBIN_WITH_HEART_DISEASE if heart else LOW_HAEMOGLOBIN),
+        ("platelets", LOW_PLATELETS),
+    ):
+        if (value := chart.number(name)) is not None and value < least:
+            field = FIELDS[name]
+            text = f"{field.label}: {field.describe(value)} is below {field.describe(least)}."
+            yield _hold(f"{text} The medical team decides when to train.", sources.BLOOD_COUNTS)
+
+
+def _unstable(chart: Chart, condition: Condition) -> Iterator[Hold]:
+    name = condition.name.lower()
+    if condition.hold_from_pulse and (chart.number("resting_hr") or 0) >= condition.hold_from_pulse:
+        text = f"With {name}, a pulse of {condition.hold_from_pulse} bpm or more needs review."
+        yield _hold(text, sources.HEART_FAILURE)
+    if limit := condition.weight_gain_kg:
+        if gain := _rapid_gain(chart, limit):
+            text = (
+                f"With {name}, weight rose by {gain[0]:g} kg in the 3 days to {long_date(gain[1])}"
+            )
+            yield _hold(f"{text}. It needs medical review today.", sources.HEART_FAILURE)
+        elif chart.says("rapid_weight_gain"):
+            text = f"With {name}, a weight gain of {limit} kg in 3 days needs medical review today."
+            yield _hold(text, sources.HEART_FAILURE)
+
+
+def _rapid_gain(chart: Chart, limit: float) -> tuple[float, date] | None:
+    """The latest quick gain, in kg, that has not come off and that no later clearance followed."""
+    weights = list(chart.series("weight_kg").items())
+    reviewed = chart.day("clearance_date") or date.min
+    for at in reversed(range(len(weights))):
+        day, kg = weights[at]
+        before = weights[max(at - WEIGHT_GAIN_DAYS, 0) : at]
+        lowest = min((w for on, w in before if (day - on).days <= WEIGHT_GAIN_DAYS), default=kg)
+        kept = min(weight for _, weight in weights[at:])
+        if day >= reviewed and round(kept - lowest, 2) >= limit:
+            return round(kg - lowest, 1), day
+    return None
+
+
+def _recent_falls(chart: Chart, limits: Limits) -> Iterator[Hold]:
+    for fall in chart.logged_falls:
+        recent = (chart.as_of - fall.on).days <= limits.recent_fall_days
+        if not recent or Feature.SEEN_BY_DOCTOR in fall.features:
+            continue
+        when = f"The fall of {long_date(fall.on)}"
+        if Feature.HEAD_KNOCK in fall.features and chart.takes(Effect.BLEEDING):
+            text = f"{when} had a knock on the head, on a blood thinner. Go to emergency care now."
+            yield _hold(text, sources.HEAD_INJURY)
+        if Feature.LONG_LIE in fall.features:
+            text = f"{when} had an hour or more on the floor, which needs assessment today."
+            yield _hold(text, sources.CONVENTION)

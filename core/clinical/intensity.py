@@ -25,5 +25,4 @@ BANDS = {
     Intensity.MODERATE: Band((0.40, 0.59), (12, 13)),
     Intensity.VIGOROUS: Band((0.60, 0.89), (14, 17)),
 }
-HEART_FAILURE_MODERATE = Band((0.40, 0.50), (11, 12))
 VIGOROUS_TRAINING = Band((0.60, 0.73), (14, 15))  # Huang 2016: gains at 60+ fall above 73%

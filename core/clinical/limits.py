@@ -24,3 +24,6 @@ class Limits:
     overdone_percent: int = 200
     steps_fall_percent: int = 25
     resting_rise: int = 5
+    interim_plans: bool = True
+    interim_weeks: int = 4
+    recent_fall_days: int = 7

@@ -10,7 +10,7 @@ STANCE_SECONDS = 10
 SLOW_GAIT = 0.8  # m/s
 FALL_RISK_UP_AND_GO, VIVIFRAIL_UP_AND_GO = 12, 20  # s
 FRAIL_SPPB, ROBUST_SPPB = 6, 10
-VIVIFRAIL_AGE = 70
+OLDER_ADULT, VIVIFRAIL_AGE = 60, 70
 STANCES = ("feet_together_s", "semi_tandem_s", "tandem_s")
 
 
@@ -64,13 +64,15 @@ def _balance_points(together: float | None, semi: float | None, tandem: float | 
     return None if tandem is None else 2 + bisect_right((3, STANCE_SECONDS), tandem)
 
 
-def frail(chart: Chart) -> bool:
+def current_sppb(chart: Chart) -> Sppb | None:
+    """The SPPB of the day on which gait was last timed, if all its parts were done then."""
+    return sppb_on(chart, chart.dates["walk_4m_s"]) if "walk_4m_s" in chart.answers else None
+
+
+def impaired(chart: Chart) -> bool:
     """Vivifrail's groups A and B. The SPPB decides, unless gait was timed more recently."""
-    speed = gait_speed(chart)
-    if speed is None:
-        return False
-    score = sppb_on(chart, chart.dates["walk_4m_s"])
-    return score.total <= FRAIL_SPPB if score else speed <= SLOW_GAIT
+    speed, score = gait_speed(chart), current_sppb(chart)
+    return score.total <= FRAIL_SPPB if score else speed is not None and speed <= SLOW_GAIT
 
 
 def poor_balance(chart: Chart) -> bool:
@@ -89,6 +91,7 @@ def fails_a_falls_test(chart: Chart) -> bool:
         slow
         or cannot_rise(chart)
         or poor_balance(chart)
+        or chart.number("up_and_go_s") == 0
         or (chart.number("up_and_go_s") or 0) >= FALL_RISK_UP_AND_GO
     )
 
@@ -99,7 +102,7 @@ def vivifrail(chart: Chart) -> str | None:
     if score is None or speed is None or (chart.age or 0) < VIVIFRAIL_AGE:
         return None
     letter = "ABCD"[bisect_right((4, 7, ROBUST_SPPB), score.total)]
-    falls = chart.number("falls_last_year") or 0
+    falls = chart.falls or 0
     at_risk = (
         (chart.number("up_and_go_s") or 0) >= VIVIFRAIL_UP_AND_GO
         or speed < SLOW_GAIT

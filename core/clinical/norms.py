@@ -20,6 +20,17 @@ _FRIEND = {
 }
 # CDC: stands in 30 seconds, in five-year bands from 60 to 94. Fewer is below average.
 _CHAIR_STANDS = {"male": (14, 12, 12, 11, 10, 8, 7), "female": (12, 11, 10, 10, 9, 8, 4)}
+# The 2025 international norms: the 20th, 50th and 80th centiles of grip in kg, in the same bands.
+_GRIP = {
+    "male": (
+        *((33.6, 42.4, 51.1), (31.5, 40.1, 48.8), (29.3, 37.7, 46.3), (27.0, 35.1, 43.5)),
+        *((24.5, 32.3, 40.5), (21.9, 29.4, 37.4), (19.2, 26.3, 34.2)),
+    ),
+    "female": (
+        *((20.6, 26.2, 31.8), (19.5, 25.0, 30.5), (18.3, 23.6, 28.9), (17.0, 22.1, 27.2)),
+        *((15.5, 20.4, 25.3), (13.9, 18.6, 23.3), (12.2, 16.7, 21.2)),
+    ),
+}
 
 
 def friend_percentiles(sex: str, age: float) -> dict[int, float] | None:
@@ -35,6 +46,10 @@ def vo2max_percentile(sex: str, age: float, vo2max: float) -> float | None:
 
 def chair_stand_norm(sex: str, age: int) -> int | None:
     return _CHAIR_STANDS[sex][(age - 60) // 5] if 60 <= age <= 94 else None
+
+
+def grip_centiles(sex: str, age: int) -> tuple[float, float, float] | None:
+    return _GRIP[sex][(age - 60) // 5] if 60 <= age <= 94 else None
 
 
 def predicted_walk(sex: str, age: int, cm: float, kg: float) -> tuple[float, float] | None:

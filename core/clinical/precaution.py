@@ -50,6 +50,8 @@ class Precaution:
     longest_session: int | None = None  # minutes
     until: date | None = None
     grave: bool = False  # printed first, since long advice runs on to page 2
+    for_doctor: bool = False  # the letter asks the doctor to act on it
+    advisory: bool = False  # finding it later does not suspend a signed plan
 
     @property
     def reason(self) -> Reason:

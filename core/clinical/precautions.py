@@ -1,298 +1,145 @@
-"""How each condition, medicine or finding changes a plan. To add a rule, add a row."""
+"""Every precaution that applies to a patient. All of them hold, so the strictest wins."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from enum import StrEnum
+from collections.abc import Iterator, Sequence
 
-from core.clinical import mobility, sources, vocabulary
+from core.clinical import abilities, sources
 from core.clinical.chart import Chart
+from core.clinical.condition_rules import Applied
+from core.clinical.demands import Demand
+from core.clinical.entries import State
+from core.clinical.falls import FallsRisk, Tier, falls_precautions, needs_support
 from core.clinical.intensity import Intensity
-from core.clinical.limits import Limits
-from core.clinical.sources import Reason
+from core.clinical.medicine_rules import medicine_precautions
+from core.clinical.precaution import Need, Precaution
 
+RAISED_PRESSURE = {"systolic": 160, "diastolic": 100}
+PLATELETS_FOR_RESISTANCE = 50
+INTERIM_MINUTES = 10
 
-class Demand(StrEnum):
-    """Something an exercise asks of the body, which a precaution can rule out."""
-
-    WEIGHT_BEARING = "weight_bearing"
-    WATER = "water"
-    BRISK_WALKING = "brisk_walking"
-    IMPACT = "impact"
-    SPINAL_FLEXION = "spinal_flexion"
-    HEAD_DOWN = "head_down"
-    UNSUPPORTED = "unsupported"
-
-
-Applies = Callable[[Chart, Limits], bool]
-
-
-@dataclass(frozen=True)
-class Precaution:
-    name: str  # kept in signed plans
-    applies: Applies
-    for_clinician: str
-    for_patient: str
-    source: str
-    ceiling: Intensity = Intensity.VIGOROUS
-    rules_out: tuple[Demand, ...] = ()
-    grave: bool = False  # printed first, since long advice runs on to page 2
-
-    @property
-    def reason(self) -> Reason:
-        return Reason(self.for_clinician, self.source)
-
-
-def high_fall_risk(chart: Chart, limits: Limits) -> bool:
-    """World Falls Guidelines 2022: repeated falls, or one with injury or frailty."""
-    falls = chart.number("falls_last_year") or 0
-    return falls >= limits.high_risk_falls or (
-        falls > 0 and (chart.says("fall_injury") or mobility.frail(chart))
-    )
-
-
-def strength_first(chart: Chart, limits: Limits) -> bool:
-    return mobility.frail(chart) or high_fall_risk(chart, limits)
-
-
-def unsteady(chart: Chart, limits: Limits) -> bool:
-    told = (
-        chart.number("falls_last_year")
-        or chart.says("walking_aid")
-        or chart.says("mobility_problem")
-    )
-    return bool(told) or mobility.fails_a_falls_test(chart) or mobility.frail(chart)
-
-
-def _has(*names: str) -> Applies:
-    return lambda chart, limits: chart.has(*names)
-
-
-def _raised_pressure(chart: Chart, limits: Limits) -> bool:
-    return (chart.number("systolic") or 0) > 160 or (chart.number("diastolic") or 0) > 100
-
-
-def _glucose_below(mmol_l: float, medicine: str) -> Applies:
-    return lambda chart, limits: chart.has(medicine) and (chart.glucose or mmol_l) < mmol_l
-
-
-MODERATE, LIGHT = Intensity.MODERATE, Intensity.LIGHT
-
-PRECAUTIONS = (
-    Precaution(
-        "hypertension",
-        _has("hypertension"),
-        "Hypertension: moderate at most, no breath-holding, a longer cool-down.",
-        "Do not hold your breath. Slow down bit by bit at the end, and stand up slowly.",
-        sources.HYPERTENSION,
-        MODERATE,
+INTERIM = Precaution(
+    "interim",
+    "Interim plan: easy bouts of 5 to 10 minutes, supported balance and chair rises. It departs "
+    "from ACSM, which offers nothing before clearance.",
+    sources.CLINIC_SETTING,
+    "Keep to your usual daily tasks, and sit still less. Start nothing harder.",
+    ceiling=Intensity.LIGHT,
+    rules_out=frozenset(
+        {Demand.UNSUPPORTED, Demand.IMPACT, Demand.RESISTANCE, Demand.STRAINING}
+        | {Demand.WATER, Demand.BIKE, Demand.FLOOR}
     ),
-    Precaution(
-        "raised_pressure",
-        _raised_pressure,
-        "Blood pressure above 160/100 is a relative contraindication: moderate at most. Review it.",
-        "Your blood pressure was high. Have it checked again soon.",
-        sources.RESISTANCE_STATEMENT,
-        MODERATE,
-    ),
-    Precaution(
-        "diabetes",
-        _has("diabetes"),
-        "Diabetes: break up sitting, and go no more than two days without activity.",
-        "Move a little every 30 minutes. Do not rest more than 2 days in a row.",
-        sources.ADA,
-    ),
-    Precaution(
-        "insulin",
-        lambda chart, limits: chart.has("insulin") and not chart.has("sulfonylurea"),
-        "Insulin: check glucose before exercise and carry glucose. Lows can come hours later.",
-        "Test your blood sugar first. Under 5.0 mmol/L (90 mg/dL): eat 15 to 30\N{NBSP}g of fast "
-        "sugar. "
-        "Under 3.9 (70) or over 13.9 (250): do not start. Carry sugar. A low can come hours later.",
-        sources.ADA,
-        grave=True,
-    ),
-    Precaution(
-        "sulfonylurea",
-        lambda chart, limits: chart.has("sulfonylurea") and not chart.has("insulin"),
-        "Sulfonylurea: check glucose before exercise and carry glucose.",
-        "Test your blood sugar first. Under 5.6 mmol/L (100 mg/dL): eat 15\N{NBSP}g of fast sugar. "
-        "Under 3.9 (70): do not start. Carry sugar. A low can come hours later.",
-        sources.ADA,
-        grave=True,
-    ),
-    Precaution(
-        "insulin_and_sulfonylurea",
-        lambda chart, limits: chart.has("insulin") and chart.has("sulfonylurea"),
-        "Insulin and a sulfonylurea: check glucose before exercise and carry glucose.",
-        "Test your blood sugar first. Under 5.6 mmol/L (100 mg/dL): eat 15 to 30\N{NBSP}g of "
-        "fast sugar. Under 3.9 (70) or over 13.9 (250): do not start. Carry sugar. A low can "
-        "come hours later.",
-        sources.ADA,
-        grave=True,
-    ),
-    Precaution(
-        "low_on_insulin",
-        _glucose_below(5.0, "insulin"),
-        "Glucose is below 5.0 mmol/L (90 mg/dL): 15–30 g of fast carbohydrate before exercise.",
-        "",
-        sources.ADA,
-    ),
-    Precaution(
-        "low_on_sulfonylurea",
-        _glucose_below(5.6, "sulfonylurea"),
-        "Glucose is below 5.6 mmol/L (100 mg/dL): 15 g of carbohydrate before exercise.",
-        "",
-        sources.ADA,
-    ),
-    Precaution(
-        "foot_ulcer",
-        _has("foot_ulcer"),
-        "Foot ulcer: non-weight-bearing exercise only, and no swimming.",
-        "Keep weight off your sore foot. Do all your exercise sitting down. Do not swim.",
-        sources.DIABETES_COMPLICATIONS,
-        rules_out=(Demand.WEIGHT_BEARING, Demand.WATER),
-        grave=True,
-    ),
-    Precaution(
-        "neuropathy",
-        _has("neuropathy"),
-        "Neuropathy: balance work, suitable shoes and a daily foot check.",
-        "Wear shoes that fit well. Check your feet each day for sores.",
-        sources.DIABETES_COMPLICATIONS,
-    ),
-    Precaution(
-        "retinopathy",
-        _has("retinopathy"),
-        "Retinopathy: nothing vigorous, jarring, breath-held or head-down.",
-        "To keep your eyes safe, do not jump, strain or bend with your head down.",
-        sources.DIABETES_COMPLICATIONS,
-        MODERATE,
-        (Demand.IMPACT, Demand.HEAD_DOWN),
-    ),
-    Precaution(
-        "osteoporosis",
-        _has("osteoporosis", "vertebral_fracture"),
-        "Osteoporosis: avoid deep spinal flexion; include strength, balance and back extension.",
-        "Keep your back straight. Do not do sit-ups or bend to touch your toes.",
-        sources.OSTEOPOROSIS,
-        rules_out=(Demand.SPINAL_FLEXION,),
-    ),
-    Precaution(
-        "vertebral_fracture",
-        _has("vertebral_fracture"),
-        "Vertebral fracture: no impact beyond walking.",
-        "Do not jump or jog.",
-        sources.OSTEOPOROSIS,
-        MODERATE,
-        (Demand.IMPACT,),
-    ),
-    Precaution(
-        "osteoarthritis",
-        _has("osteoarthritis"),
-        "Osteoarthritis: cut the dose if pain is still raised two hours later.",
-        "Mild joint pain is fine. If it is still worse 2 hours later, do less next time. "
-        "Rest a hot or swollen joint.",
-        sources.OSTEOARTHRITIS,
-    ),
-    Precaution(
-        "copd",
-        _has("copd"),
-        "COPD: train at breathlessness 3–4 on Borg CR10, with rescue medication to hand.",
-        "Bring your rescue inhaler. Stay at 3 to 4 out of 10 for being short of breath. "
-        "Rest when you need to. Pause the plan in a flare-up.",
-        sources.COPD,
-        MODERATE,
-    ),
-    Precaution(
-        "heart_failure",
-        _has("heart_failure"),
-        "Heart failure: up to 50% of heart-rate reserve and effort 11–12, with light loads.",
-        "Stop and call us if you gain 1.8 kg (4 lb) in 3 days, or get more short of breath.",
-        sources.HEART_FAILURE,
-        MODERATE,
-        grave=True,
-    ),
-    Precaution(
-        "angina",
-        lambda chart, limits: chart.has("angina") or "angina_hr" in chart.answers,
-        "Angina: stay at least 10 bpm below the rate at which it starts.",
-        "Keep your angina medicine with you. Stop at the first sign of angina.",
-        sources.CARDIAC_GUIDANCE,
-        MODERATE,
-        grave=True,
-    ),
-    Precaution(
-        "defibrillator",
-        lambda chart, limits: chart.has("defibrillator") or "defibrillator_hr" in chart.answers,
-        "Defibrillator: stay below the therapy threshold. Start no sooner than six weeks after "
-        "implantation.",
-        "If your device gives a shock, stop and call for help. "
-        "Do not exercise until it is checked.",
-        sources.CONVENTION,
-        MODERATE,
-        grave=True,
-    ),
-    Precaution(
-        "pacemaker",
-        _has("pacemaker"),
-        "Pacemaker: effort 11–13 at most, and stay under the programmed upper rate.",
-        "",
-        sources.CONVENTION,
-        MODERATE,
-    ),
-    Precaution(
-        "atrial_fibrillation",
-        _has("atrial_fibrillation"),
-        "Atrial fibrillation: effort 11–13 at most. A wearable's heart rate is unreliable.",
-        "Your pulse is uneven, so a watch may get it wrong.",
-        sources.CONVENTION,
-        MODERATE,
-    ),
-    Precaution(
-        "rate_limiting",
-        _has(*vocabulary.RATE_LIMITING),
-        "Beta-blocker or other rate-limiting drug: lead with effort, 11–13 at most. Reassess "
-        "after a change of dose.",
-        "Your medicine slows your pulse. Go by how you feel. Tell us if the dose changes.",
-        sources.BLUNTED_HEART_RATE,
-        MODERATE,
-    ),
-    Precaution(
-        "dementia",
-        _has("dementia"),
-        "Dementia: add balance work, and arrange a companion.",
-        "Have someone with you when you exercise.",
-        sources.CONVENTION,
-        MODERATE,
-        (Demand.WATER, Demand.UNSUPPORTED),
-    ),
-    Precaution(
-        "unsteady",
-        unsteady,
-        "A fall, walking aid, mobility problem or poor balance test: supported balance work, and "
-        "no impact.",
-        "To avoid a fall, keep a firm support near. Use your walking aid if you have one.",
-        sources.CONVENTION,
-        MODERATE,
-        (Demand.IMPACT, Demand.UNSUPPORTED),
-    ),
-    Precaution(
-        "frail",
-        lambda chart, limits: mobility.frail(chart),
-        "Frail: strength first, then balance, then walking.",
-        "",
-        sources.FRAILTY,
-        MODERATE,
-        (Demand.BRISK_WALKING, Demand.IMPACT, Demand.UNSUPPORTED),
-    ),
-    Precaution(
-        "high_fall_risk",
-        high_fall_risk,
-        "High risk of falls: arrange a full falls assessment. Strength and balance come first, "
-        "with no brisk walking.",
-        "Do your strength and balance work first. Never rush.",
-        sources.FALLS,
-        LIGHT,
-        (Demand.BRISK_WALKING, Demand.IMPACT, Demand.UNSUPPORTED),
-    ),
+    calls_for=frozenset({Need.GENTLE_START}),
+    longest_session=INTERIM_MINUTES,
 )
+
+
+def precautions_for(chart: Chart, rules: Sequence[Applied], risk: FallsRisk) -> list[Precaution]:
+    at_risk = needs_support(chart, risk) or risk.tier in (Tier.INTERMEDIATE, Tier.HIGH)
+    found = [
+        *_unconfirmed(chart),
+        *abilities.limit_precautions(chart),
+        *abilities.ability_precautions(chart),
+        *(each.precaution for each in rules if not each.rule.hold),
+        *medicine_precautions(chart, at_risk),
+        *falls_precautions(chart, risk),
+        *_measurements(chart),
+    ]
+    needs = frozenset[Need]().union(*(each.calls_for for each in found))
+    barred = frozenset[Demand]().union(*(each.rules_out for each in found))
+    return [*found, *_company(chart, needs, barred), *_equipment(chart, needs, barred, at_risk)]
+
+
+def _unconfirmed(chart: Chart) -> Iterator[Precaution]:
+    for entry in chart.entries("conditions"):
+        if entry.is_open:
+            state = f"is {entry.state}" if entry.state in _UNREAD else entry.state
+            counted = " It counts as present." if entry.state is State.QUERY and entry.keys else ""
+            yield Precaution(
+                f"unconfirmed {entry.text}",
+                f"“{entry.text}” {state}.{counted} Until a clinician says what it means: moderate "
+                "at most, no impact, and the plan cannot be signed.",
+                sources.CONVENTION,
+                ceiling=Intensity.MODERATE,
+                rules_out=frozenset({Demand.IMPACT}),
+            )
+
+
+_UNREAD = (State.UNRECOGNISED, State.QUERY)
+
+
+def _measurements(chart: Chart) -> Iterator[Precaution]:
+    if any((chart.number(name) or 0) > limit for name, limit in RAISED_PRESSURE.items()):
+        yield Precaution(
+            "raised_pressure",
+            "Blood pressure above 160/100 is a relative contraindication: moderate at most. "
+            "Review it.",
+            sources.RESISTANCE_STATEMENT,
+            "Your blood pressure was high. Have it checked again soon.",
+            ceiling=Intensity.MODERATE,
+            rules_out=frozenset({Demand.STRAINING}),
+            for_doctor=True,
+        )
+    platelets = chart.number("platelets")
+    if platelets is not None and platelets <= PLATELETS_FOR_RESISTANCE:
+        yield Precaution(
+            "low_platelets",
+            f"Platelets of {PLATELETS_FOR_RESISTANCE} × 10⁹/L or fewer: no resistance or impact.",
+            sources.BLOOD_COUNTS,
+            "Use no bands or weights.",
+            ceiling=Intensity.MODERATE,
+            rules_out=frozenset(
+                {Demand.RESISTANCE, Demand.STRAINING, Demand.ARM_LOADING, Demand.IMPACT}
+            ),
+        )
+
+
+def _company(
+    chart: Chart, needs: frozenset[Need], barred: frozenset[Demand]
+) -> Iterator[Precaution]:
+    """Who must be there, given whether anyone can be."""
+    alone = chart.answers.get("helper_available") is False
+    upright = barred.isdisjoint({Demand.STANDING, Demand.WEIGHT_BEARING})
+    if Need.CARER in needs and alone:
+        yield Precaution(
+            "class_only",
+            "No carer is available, so this is not a home plan. Refer to a supervised class.",
+            sources.CONVENTION,
+            "Do this plan only in your class, with our staff. Do not do it alone at home.",
+            grave=True,
+        )
+    elif Need.CARER in needs:
+        text = "A carer is with the patient for all exercise."
+        advice = "Have someone with you when you exercise."
+        yield Precaution("carer", text, sources.CONVENTION, advice, grave=True)
+    elif Need.SUPERVISION in needs and upright and alone:
+        yield Precaution(
+            "supervised_start",
+            "Supervision is needed and no one can be there: teach the plan in supervised "
+            "sessions first, and arrange an alarm.",
+            sources.CONVENTION,
+            "Learn the moves with us before you do them alone. At home, always hold on, and keep "
+            "a phone or alarm on you.",
+            grave=True,
+        )
+    elif Need.SUPERVISION in needs and upright:
+        text = "Standing exercise is supervised."
+        advice = "Have someone with you when you exercise on your feet."
+        yield Precaution("supervised", text, sources.CONVENTION, advice, grave=True)
+
+
+def _equipment(
+    chart: Chart, needs: frozenset[Need], barred: frozenset[Demand], unsteady: bool
+) -> Iterator[Precaution]:
+    """Getting on a bike or into a pool is a risk of its own, so the unsteady need a yes first."""
+    for question, demand in (("can_use_bike", Demand.BIKE), ("can_use_pool", Demand.WATER)):
+        answer = chart.answers.get(question)
+        prescribed = demand is Demand.BIKE and Need.BIKE in needs
+        doubtful = (unsteady or Need.SUPERVISION in needs) and not prescribed
+        if demand not in barred and (answer is False or (answer is None and doubtful)):
+            state = "is not safe" if answer is False else "has not been confirmed as safe"
+            yield Precaution(
+                question,
+                f"{demand.label.capitalize()} {state} for this patient, so it is not offered.",
+                sources.CONVENTION,
+                rules_out=frozenset({demand}),
+                advisory=True,
+            )

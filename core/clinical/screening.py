@@ -1,17 +1,23 @@
 """Whether a patient may be given a plan, and how hard it may be. No model has a say here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
 from enum import StrEnum
-from itertools import pairwise
+from functools import cached_property
 
-from core.clinical import sources, vocabulary, zones
+from core.clinical import clearance, sources, vocabulary, zones
 from core.clinical.chart import Chart
-from core.clinical.holds import holds, needs_a_doctor_today
+from core.clinical.condition_rules import Applied, applied_rules
+from core.clinical.conditions import conditions
+from core.clinical.demands import Demand
+from core.clinical.entries import label_of
+from core.clinical.falls import FallsRisk, blackout_on, falls_risk
+from core.clinical.holds import holds
 from core.clinical.intensity import Intensity
 from core.clinical.limits import Limits
-from core.clinical.precautions import PRECAUTIONS, Demand, Precaution
+from core.clinical.precaution import Need, Precaution
+from core.clinical.precautions import INTERIM, precautions_for
+from core.clinical.questions import open_questions
 from core.clinical.sources import Reason
 from core.spelling import long_date
 
@@ -28,8 +34,10 @@ REQUIRED = (
     "symptoms",
     "contraindications",
 )
-SAME_DAY_SYMPTOMS = frozenset({"chest_discomfort", "dizziness"})
-RECENT_EVENT_MONTHS = 12
+SAME_DAY_SYMPTOMS = frozenset(
+    {"chest_discomfort", "dizziness", "breathlessness", "night_breathlessness", "palpitations"}
+)
+RECENT_EVENT_MONTHS, UNSTABLE_EVENT_MONTHS = 12, 3
 
 
 class Decision(StrEnum):
@@ -53,153 +61,177 @@ class Screening:
     decision: Decision
     reasons: tuple[Reason, ...]
     precautions: tuple[Precaution, ...]
-    ceiling: Intensity  # applies once the decision is `go`
+    cleared_ceiling: Intensity  # the ceiling once the decision is `go`
     same_day: bool  # something needs medical assessment today
+    interim: bool  # a gentle plan may be given while clearance is awaited
+    falls: FallsRisk
+    questions: tuple[str, ...]  # unanswered fields that would change the plan
 
     @property
+    def allows_a_plan(self) -> bool:
+        return self.decision is Decision.GO or self.interim
+
+    @property
+    def ceiling(self) -> Intensity:
+        """The hardest effort that a plan signed today may ask for."""
+        return min(self.cleared_ceiling, INTERIM.ceiling) if self.interim else self.cleared_ceiling
+
+    @cached_property
     def ruled_out(self) -> frozenset[Demand]:
-        return frozenset(demand for each in self.precautions for demand in each.rules_out)
+        return frozenset[Demand]().union(*(each.rules_out for each in self.precautions))
+
+    @cached_property
+    def needs(self) -> frozenset[Need]:
+        return frozenset[Need]().union(*(each.calls_for for each in self.precautions))
+
+    @property
+    def longest_session(self) -> int | None:
+        return min(filter(None, (each.longest_session for each in self.precautions)), default=None)
 
 
 def screen(chart: Chart, limits: Limits) -> Screening:
     """The strictest result wins, and every reason against starting is listed."""
-    lapsed = why_clearance_lapsed(chart, limits)
+    lapsed = clearance.why_clearance_lapsed(chart, limits)
     cleared = chart.day("clearance_date") is not None and lapsed is None
+    vigorous = cleared and chart.answers.get("clearance_intensity") == "vigorous"
+    rules, risk = applied_rules(chart, vigorous), falls_risk(chart, limits)
     uncovered = chart.items("symptoms") - (chart.items("cleared_symptoms") if cleared else set())
-    referrals = list(_referrals(chart, cleared, uncovered))
-    if gone := _past_symptoms(chart, limits):
-        names = vocabulary.labels(gone, vocabulary.SYMPTOMS)
-        referrals.append(
-            Reason(
-                f"Reported at an earlier visit, and not cleared since: {names}.",
-                sources.ACSM_SCREENING,
-            )
-        )
+    warnings = list(_warning_signs(chart, limits, uncovered))
+    referrals = [*warnings, *([] if cleared else _diseases_to_clear(chart, rules))]
     if referrals and lapsed:
         referrals.append(lapsed)
+    held = list(holds(chart, limits, rules, cleared))
     against = {
-        Decision.HOLD: list(holds(chart, limits)),
+        Decision.HOLD: [each.reason for each in sorted(held, key=lambda each: not each.today)],
         Decision.CLEARANCE_NEEDED: referrals,
         Decision.INCOMPLETE: list(_unanswered(chart)),
     }
     decision = next((each for each, found in against.items() if found), Decision.GO)
-    branch_ceiling, branch = _branch(chart, cleared)
-    precautions = tuple(each for each in PRECAUTIONS if each.applies(chart, limits))
+    interim = (
+        limits.interim_plans
+        and decision is Decision.CLEARANCE_NEEDED
+        and not (warnings or against[Decision.INCOMPLETE])
+        and _stable(chart, rules)
+    )
+    branch_ceiling, branch = _branch(chart, cleared, vigorous)
+    precautions = precautions_for(chart, rules, risk)
+    ceiling = min(
+        branch_ceiling,
+        zones.hardest_reachable(chart, limits) or Intensity.LIGHT,
+        *(each.ceiling for each in precautions),
+    )
     return Screening(
         decision,
         tuple(reason for found in against.values() for reason in found) or (branch,),
-        precautions,
-        min(
-            branch_ceiling,
-            zones.hardest_reachable(chart, limits) or Intensity.LIGHT,
-            *(each.ceiling for each in precautions),
-        ),
-        same_day=bool(uncovered & SAME_DAY_SYMPTOMS) or needs_a_doctor_today(chart, limits),
+        (INTERIM, *precautions) if interim else tuple(precautions),
+        ceiling,
+        bool(_urgent(chart, uncovered))
+        or clearance.unexplained_blackout(chart)
+        or any(each.today for each in held),
+        interim,
+        risk,
+        open_questions(chart, rules, risk, precautions),
     )
 
 
-def why_clearance_lapsed(chart: Chart, limits: Limits) -> Reason | None:
-    given, event = chart.day("clearance_date"), chart.last_cardiac_event
-    if given is None:
-        return None
-    clearance = f"The clearance of {long_date(given)}"
-    if given > chart.as_of:
-        return Reason(f"{clearance} had not yet been given.", sources.ACSM_SCREENING)
-    if not _within_months(given, chart.as_of, limits.clearance_months):
-        text = f"{clearance} is over {limits.clearance_months} months old."
-        return Reason(text, sources.CLINIC_SETTING)
-    if event and given <= event:
-        return Reason(f"{clearance} is not later than the cardiac event.", sources.CONVENTION)
-    # A diagnosis typed in with the clearance is what the clearance was for.
-    entered = max(
-        given, min(on for on, day in chart.history["clearance_date"].items() if day == given)
-    )
-    later = chart.gained_after("conditions", entered) & vocabulary.KNOWN_DISEASE
-    treated = chart.gained_after("medications", entered) & vocabulary.GLUCOSE_LOWERING
-    if treated and "diabetes" not in chart.items("conditions"):
-        later |= {"diabetes"}
-    if later:
-        names = vocabulary.labels(later, vocabulary.CONDITIONS)
-        return Reason(f"{clearance} came before a new diagnosis: {names}.", sources.CONVENTION)
-    visits = [items for on, items in chart.listed("symptoms") if on >= given]
-    returned = frozenset[str]().union(*(new - old for old, new in pairwise(visits)))
-    if since := _symptoms_after(chart, given) - chart.items("cleared_symptoms") | returned:
-        names = vocabulary.labels(since, vocabulary.SYMPTOMS)
-        return Reason(f"{clearance} does not cover a later symptom: {names}.", sources.CONVENTION)
-    return None
+def _urgent(chart: Chart, uncovered: frozenset[str]) -> frozenset[str]:
+    retains_fluid = any(each.weight_gain_kg for each in chart.records)
+    return uncovered & (SAME_DAY_SYMPTOMS | ({"ankle_swelling"} if retains_fluid else set()))
 
 
-def _past_symptoms(chart: Chart, limits: Limits) -> frozenset[str]:
-    """Symptoms that have gone, with no clearance since. ACSM resumes only once cleared."""
-    oldest = chart.as_of - timedelta(days=31 * limits.clearance_months)
-    since = _symptoms_after(chart, max(chart.day("clearance_date") or oldest, oldest))
-    return since - chart.items("symptoms") - chart.items("cleared_symptoms")
-
-
-def _symptoms_after(chart: Chart, day: date) -> frozenset[str]:
-    return frozenset[str]().union(*(items for on, items in chart.listed("symptoms") if on > day))
-
-
-def _known_disease(chart: Chart) -> str:
-    """The diseases that count for ACSM, in words. Empty if there are none."""
-    implied = {"angina_hr": "angina", "defibrillator_hr": "defibrillator"}
-    listed = chart.conditions | {name for field, name in implied.items() if field in chart.answers}
-    names = vocabulary.labels(listed & vocabulary.KNOWN_DISEASE, vocabulary.CONDITIONS)
-    return names or ("a past cardiac event" if chart.last_cardiac_event else "")
-
-
-def _referrals(chart: Chart, cleared: bool, uncovered: frozenset[str]) -> Iterator[Reason]:
+def _warning_signs(chart: Chart, limits: Limits, uncovered: frozenset[str]) -> Iterator[Reason]:
     if uncovered:
         action = "Stop exercising and obtain" if chart.regular else "Obtain"
         names = vocabulary.labels(uncovered, vocabulary.SYMPTOMS)
         yield Reason(
             f"Warning symptoms: {names}. {action} clearance first.", sources.ACSM_SCREENING
         )
-    if uncovered & SAME_DAY_SYMPTOMS:
-        text = "If the chest discomfort or fainting is new, arrange medical assessment today."
+    if urgent := _urgent(chart, uncovered):
+        names = vocabulary.labels(urgent, vocabulary.SYMPTOMS)
+        text = f"Arrange medical assessment today if this is new or worse: {names}."
         yield Reason(text, sources.CONVENTION)
-    if cleared:
-        return
-    if (
-        "regular_exerciser" in chart.answers
-        and not chart.regular
-        and (disease := _known_disease(chart))
-    ):
-        text = f"Not a regular exerciser, with {disease}. Obtain clearance before any programme."
+    if gone := clearance.past_symptoms(chart, limits):
+        names = vocabulary.labels(gone, vocabulary.SYMPTOMS)
+        text = f"Reported at an earlier visit, and not cleared since: {names}."
+        yield Reason(text, sources.ACSM_SCREENING)
+    if clearance.unexplained_blackout(chart):
+        yield Reason(
+            "A blackout or unexplained fall needs a syncope work-up, with an ECG and head-injury "
+            "and memory checks, and then a clearance, before any plan.",
+            sources.FALLS,
+        )
+
+
+def _known_disease(chart: Chart) -> str:
+    """The diseases that count for ACSM, in words. Empty if there are none."""
+    names = vocabulary.running_text(
+        each.name
+        if each.key in chart.diagnoses
+        else f"Possible {vocabulary.running_text([each.name])}"
+        for each in chart.records
+        if each.known_disease
+    )
+    return names or ("a past cardiac event" if chart.last_cardiac_event else "")
+
+
+def _diseases_to_clear(chart: Chart, rules: Sequence[Applied]) -> Iterator[Reason]:
+    disease = _known_disease(chart)
+    if disease and "regular_exerciser" in chart.answers and not chart.regular:
+        text = f"Not a regular exerciser, with {disease}. Obtain clearance before a full programme."
         yield Reason(text, sources.ACSM_SCREENING)
     event = chart.last_cardiac_event
-    if event and _within_months(event, chart.as_of, RECENT_EVENT_MONTHS):
+    if event and clearance.within_months(event, chart.as_of, RECENT_EVENT_MONTHS):
         text = f"The cardiac event of {long_date(event)} needs a clearance dated after it."
         yield Reason(text, sources.CONVENTION)
+    for each in rules:
+        if each.rule.clearance:
+            precaution = each.precaution
+            yield Reason(f"{precaution.for_clinician} Obtain clearance first.", precaution.source)
+    if blackout_on(chart) and not clearance.unexplained_blackout(chart):
+        yield Reason("The clearance that followed the blackout has lapsed.", sources.CONVENTION)
+
+
+def _stable(chart: Chart, rules: Sequence[Applied]) -> bool:
+    event = chart.last_cardiac_event
+    recent = event and clearance.within_months(event, chart.as_of, UNSTABLE_EVENT_MONTHS)
+    return not (recent or blackout_on(chart) or any(each.rule.no_interim for each in rules))
 
 
 def _unanswered(chart: Chart) -> Iterator[Reason]:
-    extra = {"heart_attack": "cardiac_event_date", "defibrillator": "defibrillator_hr"}
-    needed = (*REQUIRED, *(field for name, field in extra.items() if chart.has(name)))
+    needed = (
+        *REQUIRED,
+        *(name for key in sorted(chart.diagnoses) for name in conditions()[key].needs),
+    )
     if chart.overridden:
-        names = vocabulary.labels(chart.overridden, vocabulary.CONDITIONS | vocabulary.MEDICATIONS)
+        labels = (label_of("conditions", label_of("medications", e)) for e in chart.overridden)
         yield Reason(
-            f"Entered for an earlier date, but not listed at a later visit: {names}. Confirm "
-            "today's conditions and medicines.",
+            "Entered for an earlier date, but not listed at a later visit: "
+            f"{vocabulary.running_text(sorted(labels))}. Confirm today's conditions and medicines.",
             sources.CONVENTION,
         )
     dated = chart.dates.get("cardiac_event_date")
     if dated and "heart_attack" in chart.gained_after("conditions", dated):
         yield Reason("Confirm the date of the newly listed heart attack.", sources.CONVENTION)
-    if missing := chart.missing(needed):
+    if missing := chart.missing(dict.fromkeys(needed)):
         text = f"Not yet recorded: {', '.join(missing).lower()}."
         yield Reason(text, sources.ACSM_SCREENING)
 
 
-def _branch(chart: Chart, cleared: bool) -> tuple[Intensity, Reason]:
+def _branch(chart: Chart, cleared: bool, vigorous: bool) -> tuple[Intensity, Reason]:
     """ACSM's six branches, for a patient whom nothing stops from starting."""
     disease, symptoms = _known_disease(chart), chart.items("symptoms")
-    vigorous = cleared and chart.answers.get("clearance_intensity") == "vigorous"
+    if cleared:
+        state = "medically cleared"
+    elif any(each.is_open for each in chart.entries("conditions")):
+        state = "with no warning symptoms, and a condition still to be confirmed"
+    elif chart.conditions:
+        state = "with no warning symptoms, and no condition that needs clearance"
+    else:
+        state = "with no condition or warning symptom recorded"
     ceiling = Intensity.MODERATE
     if chart.answers.get("clearance_intensity") == "light":  # a limit outlasts its clearance
         ceiling, text = Intensity.LIGHT, "The doctor's clearance is for light exercise only."
     elif not chart.regular:
-        state = "medically cleared" if disease or symptoms else "with no known disease or symptoms"
         text = f"Not a regular exerciser, {state}: start light; moderate at most."
     elif symptoms:
         text = "Regular exerciser, with symptoms that the clearance covers: moderate at most."
@@ -208,11 +240,6 @@ def _branch(chart: Chart, cleared: bool) -> tuple[Intensity, Reason]:
     elif cleared and not vigorous:
         text = "Regular exerciser, cleared for moderate exercise."
     else:
-        state = "cleared for vigorous exercise" if disease else "with no known disease or symptoms"
+        state = "cleared for vigorous exercise" if vigorous else state
         ceiling, text = Intensity.VIGOROUS, f"Regular exerciser, {state}."
     return ceiling, Reason(text, sources.ACSM_SCREENING)
-
-
-def _within_months(earlier: date, later: date, months: int) -> bool:
-    passed = (later.year - earlier.year) * 12 + later.month - earlier.month
-    return (passed, later.day) <= (months, earlier.day)

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from datetime import date
 
-from core.clinical import mobility, vocabulary
+from core.clinical import mobility
 from core.clinical.chart import Chart
+from core.clinical.conditions import known_diseases
 from core.clinical.patient import ADULT_AGE
 
 MEASURED = "measured"
-_HEART_OR_LUNG = ("copd", "coronary_disease", "heart_attack", "angina")
 
 
 @dataclass(frozen=True)
@@ -34,12 +34,13 @@ def from_walk(chart: Chart, metres: float, on: date) -> Vo2max | None:
         return None
     if chart.patient.sex is None or "conditions" not in chart.answers:
         return None
-    if chart.has("heart_failure"):
+    equations = {each.vo2max_equation for each in chart.records}
+    if "cahalin" in equations:
         return Vo2max(3.98 + 0.03 * metres, "Cahalin 1996, for heart failure", 2.83, on)
-    if chart.has(*_HEART_OR_LUNG):
+    if "ross" in equations:
         return Vo2max(4.948 + 0.023 * metres, "Ross 2010, for heart and lung patients", 3.82, on)
-    limited = chart.says("walking_aid") or chart.says("mobility_problem") or mobility.frail(chart)
-    if limited or chart.items("symptoms") or chart.has(*vocabulary.KNOWN_DISEASE - {"diabetes"}):
+    limited = chart.uses_aid or chart.says("mobility_problem") or mobility.impaired(chart)
+    if limited or chart.items("symptoms") or known_diseases(chart.conditions) - {"diabetes"}:
         return None
     if not 60 <= age <= 80 or bmi is None:
         return None

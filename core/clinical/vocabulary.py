@@ -1,39 +1,6 @@
 """The answers that each list may hold, with the words that users see."""
 
-CONDITIONS = {
-    "hypertension": "Hypertension",
-    "dyslipidaemia": "Dyslipidaemia",
-    "prediabetes": "Prediabetes",
-    "diabetes": "Diabetes",
-    "kidney_disease": "Kidney disease",
-    "coronary_disease": "Coronary disease",
-    "heart_attack": "Heart attack",
-    "angina": "Angina",
-    "heart_failure": "Heart failure",
-    "atrial_fibrillation": "Atrial fibrillation",
-    "pacemaker": "Pacemaker",
-    "defibrillator": "Implanted defibrillator",
-    "stroke": "Stroke",
-    "peripheral_artery_disease": "Peripheral artery disease",
-    "copd": "COPD",
-    "cancer": "Cancer",
-    "osteoarthritis": "Osteoarthritis",
-    "osteoporosis": "Osteoporosis",
-    "vertebral_fracture": "Vertebral fracture",
-    "neuropathy": "Neuropathy",
-    "retinopathy": "Retinopathy",
-    "foot_ulcer": "Foot ulcer",
-    "dementia": "Dementia",
-}
-
-MEDICATIONS = {
-    "beta_blocker": "Beta-blocker",
-    "other_rate_limiting": "Other rate-limiting drug",
-    "insulin": "Insulin",
-    "sulfonylurea": "Sulfonylurea",
-    "anticoagulant": "Anticoagulant",
-    "other": "Other medicine",
-}
+from collections.abc import Iterable
 
 SYMPTOMS = {
     "chest_discomfort": "Chest, neck, jaw or arm discomfort",
@@ -78,24 +45,66 @@ MODES = {
     "seated_exercise": "Seated arm exercise",
 }
 
-# ACSM 2015: cardiovascular, metabolic and kidney disease. Hypertension and COPD are not.
-KNOWN_DISEASE = frozenset(
-    {
-        "diabetes",
-        "kidney_disease",
-        "coronary_disease",
-        "heart_attack",
-        "angina",
-        "heart_failure",
-        "atrial_fibrillation",
-        "pacemaker",
-        "defibrillator",
-        "stroke",
-        "peripheral_artery_disease",
-    }
-)
-RATE_LIMITING = frozenset({"beta_blocker", "other_rate_limiting"})
-GLUCOSE_LOWERING = frozenset({"insulin", "sulfonylurea"})
+RESTRICTIONS = {
+    "seated_only": "Seated exercise only",
+    "no_weight_bearing": "No weight through the legs",
+    "no_arm_loading": "No pushing, pulling or lifting",
+    "no_overhead": "No reaching overhead",
+    "hip_precautions": "Hip precautions",
+    "no_spinal_bending": "No bending or twisting the spine",
+    "no_resistance": "No bands or weights",
+    "no_impact": "No jumping or jogging",
+    "no_pool": "No pool",
+    "no_floor": "No floor work",
+    "no_aerobic": "No aerobic exercise",
+}
+
+AIDS = {
+    "stick": "Stick",
+    "crutches": "Crutches",
+    "frame": "Frame",
+    "rollator": "Rollator",
+    "wheelchair": "Wheelchair",
+}
+
+FALLS_CHECKS = {
+    "medicines": "Medicines reviewed",
+    "standing_pressure": "Lying and standing pressure",
+    "heart": "Heart rhythm and blackouts",
+    "gait_and_balance": "Gait, strength and balance",
+    "vision": "Vision and hearing",
+    "feet": "Feet and footwear",
+    "memory": "Memory and mood",
+    "continence": "Continence",
+    "bones": "Bone health and vitamin D",
+    "home": "Home hazards",
+    "getting_up": "Getting up, and an alarm",
+}
+
+SIDES = {"left": "Left", "right": "Right", "both": "Both"}
+VALVE_GRADES = {"mild": "Mild", "moderate": "Moderate", "severe": "Severe"}
+PARKINSONS_STAGES = {"mild": "Mild", "moderate": "Moderate", "advanced": "Advanced"}
+ANEURYSM_GRADES = {
+    "small_abdominal": "Abdominal, under 5.5 cm (women 5.0)",
+    "large_abdominal": "Abdominal, larger or growing fast",
+    "thoracic_under_45": "Thoracic, under 45 mm",
+    "thoracic_45_to_50": "Thoracic, 45 to 50 mm",
+    "thoracic_over_50": "Thoracic, over 50 mm or inherited",
+}
+CANCER_STATUSES = {
+    "no_treatment": "No treatment now, no spread to bone",
+    "in_treatment": "In treatment",
+    "bone_metastases": "Spread to bone",
+}
+METASTASIS_SITES = {"spine": "Spine", "ribs": "Ribs", "arm": "Arm", "hip_or_leg": "Pelvis or leg"}
+FRACTURE_SITES = {
+    "wrist": "Wrist",
+    "arm": "Arm or shoulder",
+    "hip": "Hip or pelvis",
+    "leg": "Leg, ankle or foot",
+    "spine": "Spine",
+    "other": "Other",
+}
 
 # Other ordinary spellings, for tables that people type.
 SYNONYMS = {
@@ -108,22 +117,35 @@ SYNONYMS = {
     "former_smoker": "former",
     "never_smoked": "never",
     "current_smoker": "current",
-    "dyslipidemia": "dyslipidaemia",
-    "high_blood_pressure": "hypertension",
-    "type_1_diabetes": "diabetes",
-    "type_2_diabetes": "diabetes",
-    "myocardial_infarction": "heart_attack",
-    "betablocker": "beta_blocker",
-    "beta_blockers": "beta_blocker",
-    "sulphonylurea": "sulfonylurea",
     "fever": "acute_illness",
+    "cane": "stick",
+    "walking_stick": "stick",
+    "walker": "frame",
+    "walking_frame": "frame",
+    "zimmer_frame": "frame",
+    "l": "left",
+    "r": "right",
+    "bilateral": "both",
+    "shoulder": "arm",
+    "pelvis": "hip",
+    "ankle": "leg",
+    "foot": "leg",
+    "vertebra": "spine",
+    "non_weight_bearing": "no_weight_bearing",
 }
+_PROPER_NAMES = ("Marfan", "Parkinson", "Alzheimer", "Timed Up")
 
 
 def labels(keys: frozenset[str], names: dict[str, str]) -> str:
     """Answers as running text, in the order of the list."""
+    return running_text(name for key, name in names.items() if key in keys)
+
+
+def running_text(names: Iterable[str]) -> str:
+    """Names joined by commas, without their capitals unless they need them."""
     return ", ".join(
-        name if name[:2].isupper() or name.startswith("Marfan") else name[0].lower() + name[1:]
-        for key, name in names.items()
-        if key in keys
+        name
+        if name[:2].isupper() or name.startswith(_PROPER_NAMES) or "'s" in name.split()[0]
+        else name[0].lower() + name[1:]
+        for name in names
     )

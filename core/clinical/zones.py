@@ -3,16 +3,12 @@
 import math
 from dataclasses import dataclass
 
-from core.clinical import sources, vocabulary
+from core.clinical import abilities, sources
 from core.clinical.chart import Chart
-from core.clinical.intensity import (
-    BANDS,
-    HEART_FAILURE_MODERATE,
-    VIGOROUS_TRAINING,
-    Band,
-    Intensity,
-)
+from core.clinical.intensity import BANDS, VIGOROUS_TRAINING, Band, Intensity
 from core.clinical.limits import Limits
+from core.clinical.medicine_rules import may_limit_rate
+from core.clinical.medicines import Effect
 from core.clinical.sources import Reason
 
 ANGINA_MARGIN = 10
@@ -39,8 +35,11 @@ def training_target(chart: Chart, intensity: Intensity, limits: Limits) -> Targe
 
 
 def _target(chart: Chart, intensity: Intensity, band: Band, limits: Limits) -> Target:
-    if intensity is Intensity.MODERATE and chart.has("heart_failure"):
-        band = HEART_FAILURE_MODERATE
+    for each in chart.records if intensity is Intensity.MODERATE else ():
+        if each.moderate_reserve and each.moderate_effort:
+            band = Band(
+                min(band.reserve, each.moderate_reserve), min(band.rpe, each.moderate_effort)
+            )
     zone = None if why_no_zone(chart) else _karvonen(chart, band.reserve)
     if zone is None:
         return Target(intensity, *band.rpe)
@@ -52,32 +51,27 @@ def _target(chart: Chart, intensity: Intensity, band: Band, limits: Limits) -> T
 def why_no_zone(chart: Chart) -> Reason | None:
     """Why effort and the talk test must stand in for a heart-rate zone, if they must."""
     use_effort = "so the plan uses effort and the talk test."
-    if chart.has("atrial_fibrillation"):
-        return Reason(
-            f"Atrial fibrillation makes the pulse unreliable, {use_effort}", sources.CONVENTION
-        )
-    if chart.has("pacemaker"):
-        return Reason(
-            f"Age formulas do not apply with a pacemaker, {use_effort}", sources.CONVENTION
-        )
-    if chart.has("copd"):
-        return Reason(f"Heart rate is a poor guide in COPD, {use_effort}", sources.CONVENTION)
-    if chart.has(*vocabulary.RATE_LIMITING) and measured_peak(chart) is None:
-        return Reason(
-            f"No peak heart rate was measured on the present rate-limiting drug, {use_effort}",
-            sources.BLUNTED_HEART_RATE,
-        )
+    if why := next((each.no_zone for each in chart.records if each.no_zone), None):
+        return Reason(f"{why}, {use_effort}", sources.CONVENTION)
+    if may_limit_rate(chart) and measured_peak(chart) is None:
+        why = "An unclassified medicine could slow the pulse"
+        if chart.takes(Effect.RATE_LIMITING):
+            why = "No peak heart rate was measured on the present rate-limiting drug"
+        return Reason(f"{why}, {use_effort}", sources.BLUNTED_HEART_RATE)
+    if abilities.is_off_their_feet(chart):
+        return Reason(f"The pulse peaks lower in arm work, {use_effort}", sources.CONVENTION)
     return None
 
 
 def measured_peak(chart: Chart) -> float | None:
-    """The measured peak, unless it dates from before a rate-limiting drug was listed."""
+    """The measured peak, unless a rate-limiting drug was started, or its dose changed, since."""
     peak = chart.number("measured_peak_hr")
-    if peak is None or not (drugs := chart.items("medications") & vocabulary.RATE_LIMITING):
+    if peak is None or not (drugs := may_limit_rate(chart)):
         return peak
-    tested = chart.dates["measured_peak_hr"]
-    known_then = chart.listed("medications")[0][0] <= tested
-    return peak if known_then and not drugs & chart.gained_after("medications", tested) else None
+    since = chart.since(
+        "medications", lambda items: isinstance(items, frozenset) and drugs <= items
+    )
+    return peak if since and since <= chart.dates["measured_peak_hr"] else None
 
 
 def predicted_peak(age: float) -> float:

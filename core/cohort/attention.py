@@ -5,13 +5,16 @@ from datetime import date, timedelta
 from enum import IntEnum
 from itertools import pairwise
 
-from core.clinical import vocabulary
 from core.clinical.chart import Chart
-from core.clinical.screening import Screening, why_clearance_lapsed
+from core.clinical.clearance import why_clearance_lapsed
+from core.clinical.medicine_rules import may_limit_rate
+from core.clinical.patient import ADULT_AGE
+from core.clinical.screening import Decision, Screening
 from core.lifelog.averages import LEAST_VALID_DAYS, average
 from core.lifelog.days import Day
 from core.lifelog.wear import WearRule
-from core.prescription.signed import Standing, Status
+from core.prescription.concerns import Concern
+from core.prescription.signed import Standing, Status, lacks_warnings
 from core.prescription.suggestion import steps_are_reliable
 from core.settings import Settings
 from core.spelling import long_date
@@ -30,6 +33,7 @@ def attention(
     chart: Chart,
     screening: Screening,
     plan: Standing | None,
+    concerns: Sequence[Concern],
     days: Sequence[Day],
     settings: Settings,
 ) -> list[tuple[int, str]]:
@@ -37,6 +41,11 @@ def attention(
         return []
     found = [
         *_clinical(chart, screening, plan, settings),
+        *(
+            (Urgency.TODAY if each.urgent else Urgency.CHANGED, each.text.removesuffix("."))
+            for each in concerns
+            if each.needs_a_call
+        ),
         *_wearable(chart, screening, days, settings),
     ]
     if plan and plan.status is Status.CURRENT and days:
@@ -51,10 +60,14 @@ def _clinical(
 ) -> Iterator[tuple[Urgency, str]]:
     if screening.same_day:
         yield Urgency.TODAY, "Needs medical assessment today"
+    elif screening.decision is Decision.HOLD and (chart.age or ADULT_AGE) >= ADULT_AGE:
+        yield Urgency.DUE, f"On hold. {screening.reasons[0].text.partition('. ')[0].rstrip('.')}"
     if plan and plan.status is Status.SUSPENDED:
         yield Urgency.TODAY, "Plan suspended"
     elif plan and plan.signed.review_on < chart.as_of:
         yield Urgency.DUE, f"Review overdue since {long_date(plan.signed.review_on)}"
+    elif plan and plan.status is Status.CURRENT and lacks_warnings(plan.signed, screening):
+        yield Urgency.DUE, "The signed plan lacks a warning that now applies"
     if why_clearance_lapsed(chart, settings.limits):
         yield Urgency.DUE, "Clearance lapsed"
 
@@ -104,7 +117,7 @@ def _same_kind(before: Sequence[Day], lately: Sequence[Day]) -> bool:
 
 
 def _pulse_is_reliable(chart: Chart, since: date) -> bool:
-    if chart.has("atrial_fibrillation", "pacemaker"):
+    if chart.uneven_pulse or chart.has("pacemaker"):
         return False
-    listed = [(on, drugs & vocabulary.RATE_LIMITING) for on, drugs in chart.listed("medications")]
+    listed = [(on, may_limit_rate(chart, drugs)) for on, drugs in chart.listed("medications")]
     return not any(old != new and on >= since for (_, old), (on, new) in pairwise(listed))

@@ -87,5 +87,5 @@ def _traits(chart: Chart) -> dict[str, bool]:
         "female": (sex, sex == "female"),
         "smokes": ("smoking" in answers, answers.get("smoking") == "current"),
         "drinks": ("drinks_alcohol" in answers, chart.says("drinks_alcohol")),
-    } | {name: ("conditions" in answers, chart.has(name)) for name in list(TRAITS)[3:]}
+    } | {name: ("conditions" in answers, name in chart.diagnoses) for name in list(TRAITS)[3:]}
     return {name: answer for name, (known, answer) in asked.items() if known}

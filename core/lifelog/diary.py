@@ -2,11 +2,20 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime, time
+from enum import StrEnum
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
 from core.lifelog import clock
+
+
+class AlertStatus(StrEnum):
+    """What a clinician made of an entry that tells of a fall or a warning symptom."""
+
+    OPEN = ""
+    FOLLOWED_UP = "followed up"
+    FALSE_ALARM = "false alarm"
 
 
 @dataclass(frozen=True)
@@ -24,6 +33,7 @@ class DiaryEntry:
     confirmed_by: str = ""
     model_version: str = ""
     number: int = 0
+    alert_status: AlertStatus = AlertStatus.OPEN
 
     @property
     def identity(self) -> tuple[date, time | None, str]:

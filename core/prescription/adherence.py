@@ -16,9 +16,10 @@ from core.lifelog.daylog import DayLog
 from core.lifelog.diary import DiaryEntry
 from core.lifelog.rules import MODERATE_CADENCE, VALID_WEAR_MINUTES, VIGOROUS_CADENCE
 from core.lifelog.runs import runs
-from core.prescription.diary import NOT_AEROBIC, intensity_of, unseen
+from core.prescription.diary import NOT_AEROBIC, alerts_of, intensity_of, unseen
 from core.prescription.modes import MODES
 from core.prescription.plan import Plan, Week
+from core.prescription.practice import exercise_days
 from core.prescription.signed import Standing
 
 JUDGED_WEEKS = 2
@@ -30,6 +31,7 @@ class Ticks:
 
     days: int
     effort: int | None = None  # Borg 6-20
+    pain: int | None = None  # the week's worst, out of 10
 
 
 class Evidence(StrEnum):
@@ -76,6 +78,7 @@ class Advice(StrEnum):
     PROGRESS = "progress"
     HOLD = "hold"
     EASE = "ease"
+    REASSESS = "reassess"
 
 
 def week_reports(
@@ -103,7 +106,10 @@ def week_reports(
             evidence, known = Evidence.WRITTEN, len({entry.on for entry in own})
         minutes = None if evidence is None else (minutes or 0) + written
         enough = week.days * week.minutes * limits.adherence_percent / 100
-        if minutes is not None and minutes >= enough:
+        if not week.minutes:  # without an aerobic part, only the ticks can tell
+            evidence, minutes, written = Evidence.DIARY if ticks else None, None, 0
+            verdict = _by_ticks(signed.plan, ticks, end > chart.as_of, limits)
+        elif minutes is not None and minutes >= enough:
             verdict = Verdict.KEPT
         elif end > chart.as_of:
             verdict = Verdict.UNDER_WAY
@@ -128,10 +134,20 @@ def week_reports(
     return reports
 
 
+def _by_ticks(plan: Plan, ticks: Ticks | None, under_way: bool, limits: Limits) -> Verdict:
+    if ticks and ticks.days >= exercise_days(plan.draft) * limits.adherence_percent / 100:
+        return Verdict.KEPT
+    if under_way:
+        return Verdict.UNDER_WAY
+    return Verdict.SHORT if ticks else Verdict.UNKNOWN
+
+
 def _measure(
     week: Week, plan: Plan, chart: Chart, logs: list[DayLog], ticks: Ticks | None, limits: Limits
 ) -> tuple[Evidence | None, int | None, int, int]:
     """The best evidence, the minutes done, those above the zone, and the days that it covers."""
+    if not week.minutes:
+        return None, None, 0, 0
     low, high = week.target.hr_low, week.target.hr_high
     pulses = [_exact(day, "heart_rate") for day in logs] if low and high else []
     pulse_days = sum(int((~np.isnan(rates)).sum() >= VALID_WEAR_MINUTES) for rates in pulses)
@@ -140,7 +156,7 @@ def _measure(
     stepped = list(filter(_stepped, logs))
     # Steps miss a bike or a pool, so they judge only a plan that is all on foot.
     on_foot = all(MODES[mode].counts_steps for mode in plan.draft.modes)
-    by_steps = stepped and not chart.says("walking_aid") and MODES[plan.draft.modes[0]].counts_steps
+    by_steps = stepped and not chart.uses_aid and MODES[plan.draft.modes[0]].counts_steps
     if low and high and pulse_days and (pulse_days >= LEAST_VALID_DAYS or not by_steps):
         rates = np.concatenate(pulses)
         return Evidence.HEART_RATE, int((rates >= low).sum()), int((rates > high).sum()), pulse_days
@@ -172,6 +188,7 @@ def _written(
         entry
         for entry in entries
         if entry.activity not in NOT_AEROBIC
+        and not alerts_of(entry)
         and (intensity_of(entry, chart.age) or 0) >= week.target.intensity
     )
     return sum(
@@ -204,7 +221,7 @@ def _cadences(intensity: Intensity, limits: Limits) -> tuple[float, float]:
 
 def _excess(day: DayLog, plan: Plan, chart: Chart, limits: Limits) -> Excess | None:
     rates, today = day.minutes["heart_rate"].round(), day.summary.date
-    readable = not chart.has("atrial_fibrillation") and not np.isnan(rates).all()
+    readable = not chart.uneven_pulse and not np.isnan(rates).all()
     if readable and plan.heart_rate_cap and (rates > plan.heart_rate_cap).any():
         return Excess(
             today,
@@ -222,16 +239,20 @@ def _excess(day: DayLog, plan: Plan, chart: Chart, limits: Limits) -> Excess | N
     )
 
 
+def _whole_weeks(reports: Sequence[WeekReport], today: date) -> list[WeekReport]:
+    return [report for report in reports if (today - report.starts).days >= 7][-JUDGED_WEEKS:]
+
+
+def latest_weeks(reports: Sequence[WeekReport], today: date) -> list[WeekReport]:
+    """The last two whole weeks, and any days since."""
+    whole = _whole_weeks(reports, today)
+    return [report for report in reports if not whole or report.starts >= whole[0].starts]
+
+
 def advise(reports: Sequence[WeekReport], today: date) -> tuple[Advice, str]:
-    """From the last two whole weeks, and anything alarming since."""
-    whole = [report for report in reports if (today - report.starts).days >= 7][-JUDGED_WEEKS:]
-    latest = [report for report in reports if not whole or report.starts >= whole[0].starts]
+    """By adherence and effort alone. `concerns.proposal` weighs the rest of the patient."""
+    whole, latest = _whole_weeks(reports, today), latest_weeks(reports, today)
     verdicts = [report.verdict for report in whole]
-    if any(report.excesses for report in latest):
-        return (
-            Advice.EASE,
-            "Exercise went above the ceiling lately. Go over how hard it should feel.",
-        )
     if any(report.felt_too_hard for report in latest):
         return Advice.EASE, "The patient found it harder than prescribed."
     if len(whole) < JUDGED_WEEKS:

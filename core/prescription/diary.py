@@ -7,12 +7,13 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from core.clinical import energy
+from core.clinical.diary_alerts import Alert, alerts_in
 from core.clinical.intensity import Intensity
 from core.clinical.limits import Limits
 from core.clinical.patient import ADULT_AGE
 from core.lifelog.daylog import DayLog
 from core.lifelog.days import Day
-from core.lifelog.diary import DiaryEntry
+from core.lifelog.diary import AlertStatus, DiaryEntry
 from core.lifelog.levels import Level
 from core.lifelog.rules import MODERATE_CADENCE
 from core.lifelog.runs import Mask, count
@@ -32,6 +33,11 @@ class Credit:
     @property
     def active(self) -> bool:
         return self.intensity is not None and self.intensity >= Intensity.MODERATE
+
+
+def alerts_of(entry: DiaryEntry) -> tuple[Alert, ...]:
+    """The falls and warning symptoms that it tells of, unless a clinician found it did not."""
+    return () if entry.alert_status is AlertStatus.FALSE_ALARM else alerts_in(entry.text)
 
 
 def intensity_of(entry: DiaryEntry, age: int | None) -> Intensity | None:

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from core.clinical.chart import Chart
+from core.clinical.demands import Demand
 from core.clinical.intensity import Intensity
-from core.clinical.limits import Limits
-from core.clinical.precautions import strength_first
+from core.clinical.precaution import Need
+from core.clinical.screening import Screening
 from core.lifelog.averages import LEAST_VALID_DAYS, average
 from core.lifelog.days import Day
 from core.prescription.draft import Dose
@@ -15,25 +16,28 @@ from core.prescription.target import GUIDELINE, LEAST_DAYS, LONGEST_SESSION, MIN
 FIRST_MINUTES, FRAIL_FIRST_MINUTES = 10, 5
 
 
-def starting_dose(
-    chart: Chart, ceiling: Intensity, recent_days: list[Day], limits: Limits
-) -> tuple[Dose, str]:
+def starting_dose(chart: Chart, screening: Screening, recent_days: list[Day]) -> tuple[Dose, str]:
     """What the patient does now, and where that figure came from."""
-    regular, fragile = chart.regular, strength_first(chart, limits)
-    days, minutes, basis = _habit(chart, recent_days)
+    needs = screening.needs
+    fragile = Need.STRENGTH_FIRST in needs or Demand.WALKING in screening.ruled_out
     least = FRAIL_FIRST_MINUTES if fragile else FIRST_MINUTES
-    most = LONGEST_SESSION if regular and not chart.has("heart_failure") else GUIDELINE.minutes
-    if chart.has("heart_failure") and not regular:
+    if Need.GENTLE_START in needs:
+        basis = "Starts gently, whatever the earlier habit, because of the precautions."
+        return Dose(LEAST_DAYS, least, Intensity.LIGHT), basis
+    regular, short = chart.regular, Need.SHORT_START in needs
+    days, minutes, basis = _habit(chart, recent_days)
+    most = LONGEST_SESSION if regular and not short else GUIDELINE.minutes
+    if short and not regular:
         days = LEAST_DAYS
     minutes = min(max(int(minutes // MINUTE_STEP) * MINUTE_STEP, least), most)
-    intensity = min(ceiling, Intensity.MODERATE if regular and not fragile else Intensity.LIGHT)
+    intensity = Intensity.MODERATE if regular and not fragile else Intensity.LIGHT
     return Dose(min(days, GUIDELINE.days), minutes, intensity), basis
 
 
 def _habit(chart: Chart, recent_days: list[Day]) -> tuple[int, float, str]:
     """Days a week, and minutes on each."""
     measured = average(recent_days, "active_minutes", LEAST_VALID_DAYS)
-    if measured and not chart.says("walking_aid"):
+    if measured and not chart.uses_aid:
         # Real minutes here: counting vigorous ones twice would start the plan above the habit.
         means = (average(recent_days, name) for name in ("moderate_minutes", "vigorous_minutes"))
         weekly = 7 * sum(mean.value for mean in means if mean)
@@ -58,14 +62,14 @@ def progression(start: Dose, aim: Dose) -> Iterator[Dose]:
     """One thing rises at a time: minutes to 30, then to moderate, days, minutes, vigorous."""
     dose, volume = start, aim.days * aim.minutes
     yield dose
-    while dose.minutes < GUIDELINE.minutes:
-        yield (dose := replace(dose, minutes=min(dose.minutes + MINUTE_STEP, GUIDELINE.minutes)))
+    while dose.minutes < (first := min(GUIDELINE.minutes, aim.minutes)):
+        yield (dose := replace(dose, minutes=min(dose.minutes + MINUTE_STEP, first)))
     if dose.intensity < Intensity.MODERATE <= aim.intensity:
         yield (dose := replace(dose, intensity=Intensity.MODERATE))
     while dose.days < aim.days and dose.days * dose.minutes < volume:
         yield (dose := replace(dose, days=dose.days + 1))
     while dose.minutes < aim.minutes and dose.days * dose.minutes < volume:
-        yield (dose := replace(dose, minutes=dose.minutes + MINUTE_STEP))
+        yield (dose := replace(dose, minutes=min(dose.minutes + MINUTE_STEP, aim.minutes)))
     # Someone who already does more than the aim would leap, not step, by making all of it harder.
     if dose.intensity < aim.intensity and dose.days * (dose.minutes - MINUTE_STEP) < volume:
         yield replace(dose, intensity=aim.intensity)
@@ -77,4 +81,5 @@ def eased(dose: Dose) -> Dose:
         dose.intensity > Intensity.LIGHT and dose.minutes <= GUIDELINE.minutes
     ):
         return replace(dose, intensity=Intensity(dose.intensity - 1))
-    return replace(dose, minutes=max(dose.minutes - MINUTE_STEP, FRAIL_FIRST_MINUTES))
+    least = min(dose.minutes, FRAIL_FIRST_MINUTES)
+    return replace(dose, minutes=max(dose.minutes - MINUTE_STEP, least))

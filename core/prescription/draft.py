@@ -1,10 +1,12 @@
 """What a prescriber chooses. Everything else in a plan follows from this and the chart."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core.clinical.intensity import Intensity
+from core.clinical.screening import Screening
 
 USUAL_GAIN = 10  # percent of VO2max, as in the paper
+MOST_WEEKS, MOST_PRACTICES = 52, 10
 
 
 @dataclass(frozen=True)
@@ -14,11 +16,24 @@ class Dose:
     intensity: Intensity
 
     def __str__(self) -> str:
+        if not self.minutes:
+            return "no aerobic exercise"
         return f"{self.days} days of {self.minutes} {self.intensity.label} minutes"
 
     def exceeds(self, other: "Dose") -> bool:
         more = self.days * self.minutes > other.days * other.minutes
         return more or self.minutes > other.minutes or self.intensity > other.intensity
+
+    def within(self, screening: Screening) -> "Dose":
+        """Cut to the ceiling and to the longest session allowed."""
+        return replace(
+            self,
+            minutes=min(self.minutes, screening.longest_session or self.minutes),
+            intensity=min(self.intensity, screening.ceiling),
+        )
+
+
+NO_AEROBIC = Dose(0, 0, Intensity.LIGHT)
 
 
 @dataclass(frozen=True)
@@ -40,7 +55,7 @@ class Practice:
 @dataclass(frozen=True)
 class Draft:
     stages: tuple[Stage, ...]
-    modes: tuple[str, ...]
+    modes: tuple[str, ...]  # empty, with stages of NO_AEROBIC, if there is no aerobic part
     practices: tuple[Practice, ...]
     step_goal: int | None
     review_weeks: int

@@ -8,6 +8,8 @@ from core.clinical.limits import Limits
 from core.lifelog.averages import Week
 from core.lifelog.rules import WHO_WEEKLY_MINUTES
 from core.prescription.adherence import Verdict, WeekReport
+from core.prescription.draft import Draft
+from core.prescription.practice import exercise_days
 
 FULL_WEEK = 100  # points
 STREAKS, POINTS = (1, 2, 4, 8, 12, 26, 52), (500, 1000, 2500, 5000)
@@ -16,10 +18,11 @@ STREAKS, POINTS = (1, 2, 4, 8, 12, 26, 52), (500, 1000, 2500, 5000)
 @dataclass(frozen=True)
 class GoalWeek:
     starts: date
-    goal: int  # minutes
+    goal: int
     done: int | None
     verdict: Verdict
     too_hard: bool = False
+    unit: str = "min"  # or days, for a plan without an aerobic part
 
     @property
     def kept(self) -> bool:
@@ -71,7 +74,10 @@ def _streak_words(weeks: int) -> str:
     return "First week kept" if weeks == 1 else f"{weeks} weeks in a row"
 
 
-def of_plan(report: WeekReport, limits: Limits) -> GoalWeek:
+def of_plan(report: WeekReport, draft: Draft, limits: Limits) -> GoalWeek:
+    if not draft.modes:
+        done, too_hard = report.ticks.days if report.ticks else None, bool(report.excesses)
+        return GoalWeek(report.starts, exercise_days(draft), done, report.verdict, too_hard, "days")
     goal = report.week.days * report.week.minutes
     # Daily life alone can double a small goal, so nothing within the guideline is too much.
     overdone = (report.minutes or 0) > max(goal * limits.overdone_percent / 100, WHO_WEEKLY_MINUTES)

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from core.clinical.chart import Chart
+from core.clinical.demands import Demand
 from core.clinical.intensity import Intensity
-from core.clinical.precautions import Demand
+from core.clinical.precaution import Need
 from core.clinical.screening import Screening
 
 MOST_OFFERED = 3
@@ -13,26 +14,32 @@ MOST_OFFERED = 3
 @dataclass(frozen=True)
 class Mode:
     words: str  # for the patient
-    demands: frozenset[Demand] = frozenset()
+    demands: frozenset[Demand]
     from_intensity: Intensity = Intensity.LIGHT
     counts_steps: bool = False
 
 
-_ON_FOOT = frozenset({Demand.WEIGHT_BEARING})
-_STEADY = _ON_FOOT | {Demand.UNSUPPORTED}
+_AEROBIC = frozenset({Demand.AEROBIC})
+_ON_FOOT = _AEROBIC | {Demand.WEIGHT_BEARING, Demand.STANDING, Demand.WALKING}
+_QUICK = _ON_FOOT | {Demand.UNSUPPORTED, Demand.BRISK_WALKING}
 
 # By the keys of vocabulary.MODES.
 MODES = {
     "walking": Mode("walk", _ON_FOOT, counts_steps=True),
     # Pedals press on the sole, so an ulcer rules them out too.
-    "stationary_cycling": Mode("ride an exercise bike", _ON_FOOT),
-    "water_exercise": Mode("move in a pool", frozenset({Demand.WATER, Demand.UNSUPPORTED})),
-    "brisk_walking": Mode(
-        "walk briskly", _STEADY | {Demand.BRISK_WALKING}, Intensity.MODERATE, True
+    "stationary_cycling": Mode(
+        "ride an exercise bike", _AEROBIC | {Demand.BIKE, Demand.WEIGHT_BEARING}
     ),
-    "dancing": Mode("dance", _STEADY),
-    "jogging": Mode("jog", _STEADY | {Demand.IMPACT}, Intensity.VIGOROUS, True),
-    "seated_exercise": Mode("sit and pump your arms"),
+    "water_exercise": Mode("move in a pool", _AEROBIC | {Demand.WATER}),
+    "brisk_walking": Mode("walk briskly", _QUICK, Intensity.MODERATE, True),
+    "dancing": Mode("dance", _QUICK | {Demand.TWISTING}),
+    "jogging": Mode("jog", _QUICK | {Demand.IMPACT}, Intensity.VIGOROUS, True),
+    "seated_exercise": Mode("sit and pump your arms", _AEROBIC | {Demand.ARM_LOADING}),
+}
+_CALLED_FOR = {
+    Need.SEATED_AEROBIC: "seated_exercise",
+    Need.WALKING: "walking",
+    Need.BIKE: "stationary_cycling",
 }
 
 
@@ -45,9 +52,20 @@ def safe_modes(screening: Screening) -> list[str]:
 
 
 def suggested_modes(chart: Chart, screening: Screening, first: Intensity) -> tuple[str, ...]:
-    """What the patient likes and can safely do, or else the plainest safe choices."""
+    """What the conditions call for and the patient likes, if it is safe, or else the plainest safe
+    choice. It is empty if nothing is safe."""
     safe = safe_modes(screening)
-    liked = [name for name in safe if name in chart.items("likes")][:MOST_OFFERED]
-    if any(MODES[name].from_intensity <= first for name in liked):
-        return tuple(liked)
-    return tuple(dict.fromkeys(safe[: 1 if liked else 2] + liked))
+    called_for = [name for need, name in _CALLED_FOR.items() if need in screening.needs]
+    liked = [name for name in MODES if name in chart.items("likes")]
+    chosen = [name for name in (*called_for, *liked) if name in safe]
+    # A bike that a condition calls for may not be at hand.
+    at_hand = [name for name in chosen if name in liked or name != "stationary_cycling"]
+    if not any(MODES[name].from_intensity <= first for name in at_hand):
+        plainest = [name for name in ("walking", "seated_exercise") if name in safe][:1]
+        own_bike = chart.says("can_use_bike") and "stationary_cycling" in safe
+        chosen = [*plainest, *(["stationary_cycling"] if own_bike else []), *chosen]
+    return tuple(dict.fromkeys(chosen))[:MOST_OFFERED]
+
+
+def has_walking(modes: tuple[str, ...]) -> bool:
+    return any(Demand.WALKING in MODES[name].demands for name in modes)

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from itertools import groupby
 from statistics import fmean
 
-from core.clinical import vocabulary, zones
+from core.clinical import zones
 from core.clinical.chart import Chart
+from core.clinical.conditions import conditions, known_diseases
 from core.clinical.intensity import BANDS, VIGOROUS_TRAINING
+from core.clinical.medicines import Effect, classes
 from core.clinical.screening import Screening
 from core.clinical.zones import Target
 from core.errors import UserError
@@ -40,6 +42,7 @@ class Plan:
     facts: tuple[str, ...]  # the keys of `facts_of`, as the prescriber knew them
     model_version: str | None
     trials_apply: bool  # whether the trials behind an expected gain had people like this
+    interim: bool = False  # a gentle plan for the wait for clearance
 
     def stages(self) -> list[list[Week]]:
         """Runs of weeks with the same dose."""
@@ -65,14 +68,15 @@ def mean_dose(weeks: Sequence[Week]) -> tuple[float, float, float]:
 def facts_of(chart: Chart, screening: Screening) -> dict[str, str]:
     """What a plan must have been drawn up knowing, with words for each."""
     facts = {
-        each.name: each.for_clinician
+        f"{each.name} {each.until or ''}".strip(): each.for_clinician
         for each in screening.precautions
-        if each.for_patient or each.rules_out
+        if (each.for_patient or each.warning or each.rules_out) and not each.advisory
     }
-    for name in sorted(chart.conditions & vocabulary.KNOWN_DISEASE):
-        facts.setdefault(name, f"{vocabulary.CONDITIONS[name]}.")
-    for name in sorted(chart.items("medications") & vocabulary.RATE_LIMITING):
-        facts[name] = f"{vocabulary.MEDICATIONS[name]}."
+    for key in sorted(known_diseases(chart.conditions)):
+        facts.setdefault(key, f"{conditions()[key].name}.")
+    for key in sorted(chart.medicine_classes):
+        if Effect.RATE_LIMITING in classes()[key].effects:
+            facts[key] = f"{classes()[key].name}."
     if event := chart.last_cardiac_event:
         facts[f"event {event}"] = f"A cardiac event on {long_date(event)}."
     if terms := chart.answers.get("clearance_limits"):
@@ -87,8 +91,10 @@ def plan_from(suggestion: Suggestion, draft: Draft | None = None) -> Plan:
         reasons = " ".join(reason.text for reason in screening.reasons)
         raise UserError(f"There can be no plan yet. {screening.decision.label}. {reasons}")
     draft = draft or suggestion.draft
-    if problems := [*malformed(draft), *unsafe(draft, chart, screening)]:
+    if problems := [*malformed(draft), *unsafe(draft, screening)]:
         raise UserError("\n".join(problems))
+    if screening.interim and len(draft.weekly()) > limits.interim_weeks:
+        raise UserError(f"An interim plan lasts {limits.interim_weeks} weeks at most.")
     return Plan(
         draft,
         tuple(
@@ -96,7 +102,9 @@ def plan_from(suggestion: Suggestion, draft: Draft | None = None) -> Plan:
                 number,
                 dose.days,
                 dose.minutes,
-                zones.training_target(chart, dose.intensity, limits),
+                zones.training_target(chart, dose.intensity, limits)
+                if dose.minutes
+                else Target(dose.intensity, *BANDS[dose.intensity].rpe),
             )
             for number, dose in enumerate(draft.weekly(), 1)
         ),
@@ -104,5 +112,6 @@ def plan_from(suggestion: Suggestion, draft: Draft | None = None) -> Plan:
         zones.heart_rate_cap(chart, limits),
         tuple(facts_of(chart, screening)),
         suggestion.model_version,
-        trials_apply=not why_guidelines_alone(chart, limits),
+        trials_apply=bool(draft.modes) and not why_guidelines_alone(chart, screening),
+        interim=screening.interim,
     )

@@ -1,14 +1,15 @@
 """A signed plan, and whether it still holds."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from enum import StrEnum
 
 from core.clinical import zones
 from core.clinical.chart import Chart
+from core.clinical.entries import Meanings
 from core.clinical.limits import Limits
-from core.clinical.screening import Decision, screen
+from core.clinical.screening import Decision, Screening, screen
 from core.prescription.checks import unsafe
 from core.prescription.plan import Plan, Week, facts_of
 from core.spelling import long_date
@@ -20,6 +21,11 @@ class Signed:
     signed_on: date
     prescriber: str
     plan: Plan
+    chart: Chart = field(compare=False, repr=False)  # the answers that the prescriber had
+
+    def chart_with(self, meanings: Meanings) -> Chart:
+        """The answers at signing, read with what the clinic now says that its entries mean."""
+        return replace(self.chart, meanings=meanings)
 
     def day(self, weeks: int) -> date:
         """The first day after this many weeks."""
@@ -58,28 +64,37 @@ def standing(
     if replaced_on:
         return Standing(signed, Status.SUPERSEDED, min(replaced_on, end))
     for chart in charts:
-        if chart.as_of < end and (reasons := tuple(conflicts(signed.plan, chart, limits))):
+        if chart.as_of < end and (reasons := tuple(conflicts(signed, chart, limits))):
             return Standing(signed, Status.SUSPENDED, chart.as_of, reasons)
     if today >= end:
         return Standing(signed, Status.ENDED, end, (f"It ran until {long_date(end)}.",))
     return Standing(signed, Status.CURRENT, end)
 
 
-def conflicts(plan: Plan, chart: Chart, limits: Limits) -> Iterator[str]:
-    screening = screen(chart, limits)
-    if screening.decision is not Decision.GO:
+def conflicts(signed: Signed, chart: Chart, limits: Limits) -> Iterator[str]:
+    """The limits that the plan breaks, and what has been found since it was signed."""
+    plan, screening = signed.plan, screen(chart, limits)
+    if screening.decision is not Decision.GO and not (plan.interim and screening.interim):
         yield from (reason.text for reason in screening.reasons)
         return
-    yield from unsafe(plan.draft, chart, screening)
-    if plan.ceiling.hr_high and (why := zones.why_no_zone(chart)):
+    yield from unsafe(plan.draft, screening)
+    if plan.draft.modes and plan.ceiling.hr_high and (why := zones.why_no_zone(chart)):
         yield f"The plan prints a pulse zone. {why.text}"
     cap = zones.heart_rate_cap(chart, limits)
     if cap and (plan.heart_rate_cap is None or cap < plan.heart_rate_cap):
         yield f"The pulse must now stay at or under {cap} bpm, which the plan does not say."
     printed = max(week.target.hr_high or 0 for week in plan.weeks)
     highest = zones.target(chart, screening.ceiling, limits).hr_high
-    if highest and printed > highest + limits.zone_drift:
+    if plan.draft.modes and highest and printed > highest + limits.zone_drift:
         yield f"The plan's zone goes up to {printed} bpm, and the ceiling is now {highest}."
-    for key, words in facts_of(chart, screening).items():
-        if key not in plan.facts:
-            yield f"New since signing. {words}"
+    if new := {k: words for k, words in facts_of(chart, screening).items() if k not in plan.facts}:
+        # A rule that is new to StrideRx, about something that the prescriber knew, is not news.
+        then = signed.chart_with(chart.meanings)
+        known = facts_of(then, screen(then, limits))
+        yield from (f"New since signing. {words}" for key, words in new.items() if key not in known)
+
+
+def lacks_warnings(signed: Signed, screening: Screening) -> bool:
+    """Whether a plan that still holds was signed before a warning that now applies existed."""
+    warned = (each for each in screening.precautions if each.warning and not each.until)
+    return any(each.name not in signed.plan.facts for each in warned)

@@ -1,21 +1,26 @@
-"""The screening's decision and, if that is `go`, the plan that StrideRx suggests."""
+"""The screening's decision and, if it allows a plan, the one that StrideRx suggests."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from core.clinical import sources, zones
 from core.clinical.chart import Chart
+from core.clinical.demands import Demand
+from core.clinical.falls import HIGH_RISK_REVIEW_WEEKS, Tier
+from core.clinical.fields import FIELDS
+from core.clinical.holds import OWN_FLOORS
 from core.clinical.limits import Limits
-from core.clinical.precautions import Demand, strength_first
-from core.clinical.screening import Decision, Screening, screen
+from core.clinical.precaution import Need
+from core.clinical.screening import Screening, screen
 from core.clinical.sources import Reason
 from core.lifelog.averages import LEAST_VALID_DAYS, average
 from core.lifelog.days import Day
 from core.models.trained import Trained
 from core.prescription.dose import progression, starting_dose
-from core.prescription.draft import USUAL_GAIN, Dose, Draft, Stage
+from core.prescription.draft import NO_AEROBIC, USUAL_GAIN, Dose, Draft, Stage
 from core.prescription.modes import suggested_modes
 from core.prescription.practice import suggested_practices
-from core.prescription.target import aim
+from core.prescription.target import GUIDELINE, SHORTEST_PLAN, aim
 from core.spelling import long_date
 
 STEP_GAIN, STEP_TARGET = 2000, 7000  # ACSM: add about 2,000 a day on the way to 7,000
@@ -28,9 +33,12 @@ class Suggestion:
     limits: Limits
     screening: Screening
     cautions: tuple[Reason, ...]
-    draft: Draft | None = None  # only with the decision `go`
+    draft: Draft | None = None  # only if the screening allows a plan
     basis: tuple[str, ...] = ()
     model_version: str | None = None
+    # Where the draft carries a signed plan on: that plan, and what would be suggested without it.
+    signed: Draft | None = None
+    afresh: Draft | None = None
 
 
 def suggest(
@@ -43,53 +51,85 @@ def suggest(
 ) -> Suggestion:
     """`carried_on` is the dose that the last plan's follow-up leads to, and why."""
     screening = screen(chart, limits)
-    cautions = [each.reason for each in screening.precautions]
-    if screening.decision is not Decision.GO:
-        return Suggestion(chart, limits, screening, tuple(cautions))
-    cautions += filter(None, [zones.why_no_zone(chart), _injury_unasked(chart), _stale(chart)])
-    if terms := chart.answers.get("clearance_limits"):
-        cautions.insert(
-            0, Reason(f"Check the plan against the doctor's limits: {terms}", "The clearance")
-        )
+    cautions = tuple(_cautions(chart, screening))
+    if not screening.allows_a_plan:
+        return Suggestion(chart, limits, screening, cautions)
 
-    start, basis = carried_on or starting_dose(chart, screening.ceiling, recent_days, limits)
-    start = replace(start, intensity=min(start.intensity, screening.ceiling))
-    goal = aim(chart, screening.ceiling, wanted_gain, limits, dose_model)
+    start, basis = carried_on or starting_dose(chart, screening, recent_days)
+    start, goal = start.within(screening), aim(chart, screening, wanted_gain, dose_model)
+    modes = suggested_modes(chart, screening, start.intensity)
     stages = [Stage(limits.weeks_per_step, dose) for dose in progression(start, goal.dose)]
-    if strength_first(chart, limits) and not carried_on:  # walking waits while strength builds
+    if Need.STRENGTH_FIRST in screening.needs and not carried_on:
         stages[0] = replace(stages[0], weeks=2 * limits.weeks_per_step)
-    spare = max(goal.weeks - sum(stage.weeks for stage in stages), 0)
-    stages[-1] = replace(stages[-1], weeks=stages[-1].weeks + spare)
+    bases: tuple[str, ...] = basis, goal.basis
+    if not modes:
+        stages = [Stage(SHORTEST_PLAN, NO_AEROBIC)]
+        bases = ("There is no aerobic part, since the limits leave no safe kind.",)
+    weeks = max(sum(stage.weeks for stage in stages), goal.weeks if modes else 0)
+    review = min(limits.review_weeks, longest_review(screening) or limits.review_weeks)
+    if screening.interim:
+        weeks = review = limits.interim_weeks
+        bases = ("The interim plan is gentle, and ends whether or not the clearance has come.",)
     draft = Draft(
-        tuple(stages),
-        suggested_modes(chart, screening, start.intensity),
-        suggested_practices(chart, screening, limits),
-        _step_goal(chart, screening, recent_days, limits),
-        limits.review_weeks,
+        _lasting(stages, weeks),
+        modes,
+        suggested_practices(chart, screening),
+        _step_goal(recent_days) if may_have_step_goal(chart, screening, modes) else None,
+        review,
         wanted_gain,
     )
-    return Suggestion(
-        chart, limits, screening, tuple(cautions), draft, (basis, goal.basis), goal.model_version
-    )
+    version = goal.model_version if modes else None
+    return Suggestion(chart, limits, screening, cautions, draft, bases, version)
+
+
+def _lasting(stages: list[Stage], weeks: int) -> tuple[Stage, ...]:
+    """The stages cut short, or with the last one drawn out, to fill exactly this many weeks."""
+    fitted = []
+    for stage in stages:
+        if length := weeks if stage is stages[-1] else min(stage.weeks, weeks):
+            fitted.append(replace(stage, weeks=length))
+            weeks -= length
+    return tuple(fitted)
+
+
+def longest_review(screening: Screening) -> int | None:
+    """In weeks, where the risk of falls sets one."""
+    return HIGH_RISK_REVIEW_WEEKS if screening.falls.tier is Tier.HIGH else None
 
 
 def steps_are_reliable(chart: Chart, screening: Screening) -> bool:
-    return not chart.says("walking_aid") and Demand.WEIGHT_BEARING not in screening.ruled_out
+    on_foot = screening.ruled_out.isdisjoint({Demand.WEIGHT_BEARING, Demand.WALKING})
+    return on_foot and not chart.uses_aid
 
 
-def _step_goal(chart: Chart, screening: Screening, days: list[Day], limits: Limits) -> int | None:
+def may_have_step_goal(chart: Chart, screening: Screening, modes: tuple[str, ...]) -> bool:
+    held_back = screening.needs & {Need.STRENGTH_FIRST, Need.GENTLE_START, Need.SEATED_AEROBIC}
+    short = (screening.longest_session or GUIDELINE.minutes) < GUIDELINE.minutes
+    return bool(modes) and steps_are_reliable(chart, screening) and not (held_back or short)
+
+
+def _step_goal(days: list[Day]) -> int | None:
     steps = average(days, "steps", LEAST_VALID_DAYS)
-    if steps is None or strength_first(chart, limits) or not steps_are_reliable(chart, screening):
+    if steps is None:
         return None
     return int(max(steps.value, min(steps.value + STEP_GAIN, STEP_TARGET)) // 100 * 100)
 
 
-def _injury_unasked(chart: Chart) -> Reason | None:
-    if chart.number("falls_last_year") != 1 or "fall_injury" in chart.answers:
-        return None
-    return Reason(
-        "Ask whether the fall caused an injury. If so, the risk of falls is high.", sources.FALLS
-    )
+def _cautions(chart: Chart, screening: Screening) -> Iterator[Reason]:
+    if screening.allows_a_plan and (terms := chart.answers.get("clearance_limits")):
+        yield Reason(f"Check the plan against the doctor's limits: {terms}", "The clearance")
+    yield from (each.reason for each in screening.precautions)
+    for name, least in OWN_FLOORS.values():
+        if (chart.number(name) or least) < least:
+            field = FIELDS[name]
+            text = f"{field.label} is taken as {field.describe(least)}, the lowest allowed."
+            yield Reason(text, sources.CONVENTION)
+    if screening.questions:
+        asked = "; ".join(FIELDS[name].label for name in screening.questions)
+        text = f"Not yet answered, so read with care. Ask before signing: {asked}."
+        yield Reason(text, sources.CONVENTION)
+    if screening.allows_a_plan:
+        yield from filter(None, [zones.why_no_zone(chart), _stale(chart)])
 
 
 def _stale(chart: Chart) -> Reason | None:

@@ -4,9 +4,10 @@ import math
 from dataclasses import dataclass
 
 from core.clinical.chart import Chart
+from core.clinical.demands import Demand
 from core.clinical.intensity import BANDS, Intensity
-from core.clinical.limits import Limits
-from core.clinical.precautions import strength_first
+from core.clinical.precaution import Need
+from core.clinical.screening import Screening
 from core.clinical.vo2max import vo2max
 from core.lifelog.rules import WHO_WEEKLY_MINUTES
 from core.models.dose import model
@@ -27,12 +28,12 @@ class Aim:
     model_version: str | None = None
 
 
-def aim(
-    chart: Chart, ceiling: Intensity, wanted_gain: int, limits: Limits, dose_model: Trained
-) -> Aim:
+def aim(chart: Chart, screening: Screening, wanted_gain: int, dose_model: Trained) -> Aim:
     """The network only proposes. Whatever it says is cut to the ceiling and to a sane range."""
-    if why := why_guidelines_alone(chart, limits):
-        dose = Dose(GUIDELINE.days, GUIDELINE.minutes, min(ceiling, GUIDELINE.intensity))
+    if why := why_guidelines_alone(chart, screening):
+        three = screening.interim or Need.THREE_DAYS in screening.needs
+        days = LEAST_DAYS if three or Demand.WALKING in screening.ruled_out else GUIDELINE.days
+        dose = Dose(days, GUIDELINE.minutes, GUIDELINE.intensity).within(screening)
         return Aim(dose, SHORTEST_PLAN, f"The target is from the guidelines alone: {why}.")
     fitness = vo2max(chart)
     proposal = model.loaded(dose_model).propose(
@@ -46,10 +47,11 @@ def aim(
     wanted = max(
         (each for each, band in BANDS.items() if share >= band.reserve[0]), default=Intensity.LIGHT
     )
-    intensity = min(wanted, ceiling)
+    intensity = min(wanted, screening.ceiling)
     minutes = _within(
         round(proposal.minutes / MINUTE_STEP) * MINUTE_STEP, GUIDELINE.minutes, LONGEST_SESSION
     )
+    minutes = min(minutes, screening.longest_session or minutes)
     worth = minutes * (2 if intensity is Intensity.VIGOROUS else 1)
     days = _within(
         max(round(proposal.days), math.ceil(WHO_WEEKLY_MINUTES / worth)), LEAST_DAYS, GUIDELINE.days
@@ -70,11 +72,14 @@ def aim(
     return Aim(Dose(days, minutes, intensity), weeks, basis, proposal.version)
 
 
-def why_guidelines_alone(chart: Chart, limits: Limits) -> str:
+def why_guidelines_alone(chart: Chart, screening: Screening) -> str:
     if chart.age not in NETWORK_AGES:
         return "the dose model is for ages 60 to 79"
-    if strength_first(chart, limits):
+    if Need.STRENGTH_FIRST in screening.needs:
         return "the dose model is not for frail patients or those at high risk of falls"
+    recovering = screening.needs & {Need.GENTLE_START, Need.THREE_DAYS}
+    if recovering or Demand.WALKING in screening.ruled_out:
+        return "the dose model is not for those who are in treatment, recovering or off their feet"
     return ""
 
 

@@ -3,12 +3,16 @@
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 from typing import Any
 
-from core.clinical.fields import FIELDS, SEXES, Field, Kind, Unit
+import pyarrow as pa
+
+from core.clinical.entries import typed_entries
+from core.clinical.fall_log import Feature, read_fall
+from core.clinical.fields import FIELDS, SEXES, UNABLE_AT_ZERO, Field, Kind, Unit, is_unable
 from core.clinical.vocabulary import SYNONYMS
 from core.errors import UnknownHeadingsError, UserError
 from core.readers.dates import parse_date, settle_order, without_clock
@@ -43,10 +47,11 @@ _OTHER_HEADINGS = {
     "systolic": ("sbp", "systolicbp"),
     "diastolic": ("dbp", "diastolicbp"),
     "falls_last_year": ("falls",),
-    "medications": ("medication",),
+    "medications": ("medication", "meds", "drugs", "currentmedication", "currentmedications"),
+    "conditions": ("condition", "diagnoses", "diagnosis", "problems", "problemlist", "pmh"),
 }
 # Without its unit, a number under one of these headings could be metric or US.
-_NEEDS_UNIT = ("height", "weight", "glucose", "sixminutewalk")
+_NEEDS_UNIT = ("height", "weight", "glucose", "sixminutewalk", "grip")
 _YES_NO = dict.fromkeys(("yes", "y", "true", "1", "1.0"), True) | dict.fromkeys(
     ("no", "n", "false", "0", "0.0"), False
 )
@@ -130,6 +135,9 @@ def _read_column(table: Table, spec: Field, column: Column, order: DateOrder) ->
         )
     if spec.kind in (Kind.NUMBER, Kind.COUNT):
         unit = _HEADINGS[key][1]
+        if spec.name in UNABLE_AT_ZERO:
+            texts = ["0" if is_unable(text) else text for text in column.texts.to_pylist()]
+            column = replace(column, texts=pa.array(texts, pa.string()))
         numbers = read_numbers(table, column, unit=unit.name) * unit.in_metric
         return [None if math.isnan(number) else number for number in numbers.tolist()]
     parse: Callable[[str], Any] = {
@@ -138,6 +146,8 @@ def _read_column(table: Table, spec: Field, column: Column, order: DateOrder) ->
         Kind.YES_NO: _yes_no,
         Kind.CHOICE: lambda text: _option(text, spec),
         Kind.LIST: lambda text: _options(text, spec),
+        Kind.ENTRIES: lambda text: typed_entries(spec.name, _without_apostrophe(text)),
+        Kind.FALLS: _falls,
     }[spec.kind]
     values = []
     for code, text in enumerate(column.texts.to_pylist()):
@@ -152,9 +162,24 @@ def _read_column(table: Table, spec: Field, column: Column, order: DateOrder) ->
     return [values[code] for code in column.codes.tolist()]
 
 
+def _without_apostrophe(text: str) -> str:
+    """Takes off the apostrophe that keeps a spreadsheet from running text as a formula."""
+    return re.sub(r"^'(?=[=+\-@])", "", text)
+
+
 def _text(text: str) -> str:
-    """Without the apostrophe that keeps a spreadsheet from running it as a formula."""
-    return " ".join(re.sub(r"^'(?=[=+\-@])", "", text).split())
+    return " ".join(_without_apostrophe(text).split())
+
+
+def _falls(text: str) -> frozenset[str]:
+    lines = [] if text.lower() in _NONE else re.split(r"[;\n]", text)
+    try:
+        return frozenset(str(read_fall(line)) for line in lines if line.strip())
+    except ValueError as error:
+        raise ValueError(
+            "is not a list of falls. Write each like 2025-03-31 injury (on ice), with ; between. "
+            f"After the date may come: {', '.join(Feature)}"
+        ) from error
 
 
 def _date(text: str, order: DateOrder) -> date:

@@ -142,7 +142,7 @@ def _risk(risk: Risk, on: date) -> Resource:
 def _care_plan(standing: Standing) -> Resource:
     signed, plan = standing.signed, standing.signed.plan
     doses = []
-    for first, *rest in plan.stages():
+    for first, *rest in plan.stages() if plan.draft.modes else ():
         target = first.target
         pulse = f", pulse {target.hr_low}-{target.hr_high} bpm" if target.hr_low else ""
         doses.append(
@@ -169,7 +169,7 @@ def _care_plan(standing: Standing) -> Resource:
         "resourceType": "CarePlan",
         "status": _PLAN_STATUS[standing.status],
         "intent": "plan",
-        "title": "Exercise prescription",
+        "title": "Interim exercise plan" if plan.interim else "Exercise prescription",
         "created": str(signed.signed_on),
         "period": {"start": str(signed.signed_on), "end": str(last)},
         "author": {"display": signed.prescriber},

@@ -4,22 +4,26 @@ from datetime import date, timedelta
 
 from reportlab.platypus import CondPageBreak, Flowable, KeepTogether, Spacer
 
-from core.clinical.precautions import strength_first
+from core.clinical.demands import Demand
+from core.clinical.intensity import Intensity
+from core.clinical.precaution import Need
 from core.clinical.screening import Screening
 from core.prescription.draft import Practice
 from core.prescription.exercises import library
-from core.prescription.modes import MODES
+from core.prescription.modes import MODES, has_walking
 from core.prescription.plan import Plan
+from core.prescription.practice import exercise_days
 from core.prescription.suggestion import Suggestion
-from core.reports import page, wording
+from core.reports import advice, page, wording
 from core.reports.drawings import drawing
-from core.reports.page import bullets, heading, text
+from core.reports.page import heading, text
 from core.settings import Settings
-from core.spelling import long_date, short_date
+from core.spelling import counted, long_date, short_date
 
-TITLE = "Your exercise plan"
+TITLE, INTERIM_TITLE = "Your exercise plan", "Your plan while you wait"
 DRAFT, NOT_CURRENT = "DRAFT", "NOT CURRENT"
 PICTURE_WIDTH = 175
+WARM_UP = 5  # minutes
 _WARNINGS = {DRAFT: "Do not start until it is signed.", NOT_CURRENT: "Do not follow this plan."}
 
 
@@ -27,65 +31,77 @@ def handout(
     plan: Plan, suggestion: Suggestion, settings: Settings, prescriber: str, mark: str
 ) -> bytes:
     """`mark` is DRAFT, NOT_CURRENT, or empty for a signed plan that holds."""
-    chart, draft = suggestion.chart, plan.draft
+    chart, draft, screening = suggestion.chart, plan.draft, suggestion.screening
     review = chart.as_of + timedelta(weeks=min(draft.review_weeks, len(plan.weeks)))
     signature = f"Signed by {prescriber}. " if prescriber else ""
-    gravest_first = sorted(suggestion.screening.precautions, key=lambda each: not each.grave)
-    care = [each.for_patient for each in gravest_first if each.for_patient]
-    if terms := chart.answers.get("clearance_limits"):
-        care.insert(0, f"Your doctor says: {terms}")
+    title = INTERIM_TITLE if plan.interim else TITLE
     story = [
         *([text(_WARNINGS[mark], page.HEADING, lead=f"{mark}.")] if mark else []),
-        page.masthead(TITLE, chart.patient, settings, long_date(chart.as_of)),
+        page.masthead(title, chart.patient, settings, long_date(chart.as_of)),
         text(f"{signature}See us again by {long_date(review)}."),
+        *(_expiry(plan, chart.as_of) if plan.interim else []),
         *([text(draft.goal, lead="My goal:")] if draft.goal.strip() else []),
-        *_this_week(plan, strength_first(chart, suggestion.limits)),
-        stop_box(settings),
-        *(
-            [
-                heading("Take care" + f": read all {len(care)} points" * (len(care) > 3)),
-                *bullets(care),
-            ]
-            if care
-            else []
-        ),
+        *_this_week(plan, screening),
+        advice.stop_box(settings),
+        *advice.take_care(chart, screening.precautions, has_walking(draft.modes)),
         *([text(draft.note, lead="A note for you:")] if draft.note.strip() else []),
-        *_pictures(plan, suggestion.screening),
-        KeepTogether(_progression(plan)),
+        *advice.when_to_get_help(screening, settings),
+        *advice.after_a_fall(screening, settings),
+        *_pictures(plan, screening),
+        *([KeepTogether(_progression(plan))] if draft.modes else []),
         KeepTogether(_diary(plan, chart.as_of)),
     ]
-    return page.render(story, TITLE, chart.patient, settings, mark)
+    return page.render(story, title, chart.patient, settings, mark, advice.print_size(screening))
 
 
-def stop_box(settings: Settings) -> Flowable:
-    return page.box(
-        [
-            text("Stop and rest if you feel:", page.STRONG),
-            *bullets(wording.STOP_SIGNS),
-            text(f"Then {wording.call_clinic(settings)} before you exercise again."),
-            text(wording.call_emergency(settings), page.STRONG),
-        ]
-    )
+def _expiry(plan: Plan, start: date) -> list[Flowable]:
+    last = start + timedelta(weeks=len(plan.weeks), days=-1)
+    words = "It is a gentle start, until your doctor says that you can do more."
+    return [text(words, lead=f"This plan ends on {long_date(last)}.")]
 
 
-def _this_week(plan: Plan, strength_comes_first: bool) -> list[Flowable]:
-    week = plan.weeks[0]
-    target = week.target
-    suited = [MODES[name] for name in plan.draft.modes]
-    modes = wording.either(
-        [mode.words for mode in suited if mode.from_intensity <= target.intensity]
-    )
-    tasks = [
-        text(
-            f"{modes.capitalize()}.", lead=f"{week.minutes} minutes, on {wording.days(week.days)}:"
-        ),
-        text("Move gently for 5 minutes before and after."),
-    ]
+def _this_week(plan: Plan, screening: Screening) -> list[Flowable]:
+    tasks = _aerobic_task(plan, screening) if plan.draft.modes else []
     if practices := plan.draft.practices:
-        most = wording.days(max(each.days for each in practices))
-        line = text("Do the moves in the pictures.", lead=f"On {most}:")
-        tasks.insert(0 if strength_comes_first else len(tasks), line)
-    how_hard = [
+        most = exercise_days(plan.draft)
+        words = "Do the moves in the pictures."
+        if any(each.days != most for each in practices):
+            words += " Each one says how often."
+        line = text(words, lead=f"On {wording.days(most)}:")
+        tasks.insert(0 if Need.STRENGTH_FIRST in screening.needs else len(tasks), line)
+    effort = (
+        _how_hard(plan)
+        if plan.draft.modes
+        else [text("You can talk with ease.", lead="How hard: easy.")]
+    )
+    if plan.heart_rate_cap:
+        effort.append(text(f"Never let your pulse go over {plan.heart_rate_cap}.", page.STRONG))
+    story = [heading("This week"), page.box([*tasks, Spacer(0, 6), *effort], shaded=True)]
+    if len(stages := plan.stages()) > 1:
+        story.append(text(f"After week {len(stages[0])}, see “Week by week” for your next step."))
+    return story
+
+
+def _aerobic_task(plan: Plan, screening: Screening) -> list[Flowable]:
+    week = plan.weeks[0]
+    suited = (MODES[name] for name in plan.draft.modes)
+    modes = wording.either([m.words for m in suited if m.from_intensity <= week.target.intensity])
+    before = 10 if Need.LONG_WARM_UP in screening.needs else WARM_UP
+    warm_up = f"Move gently for {before} minutes before, and {WARM_UP} after."
+    if before == WARM_UP:
+        warm_up = f"Move gently for {WARM_UP} minutes before and after."
+    # A warm-up must not take a session past its limit, nor outlast a session that is itself gentle.
+    longest = max(each.minutes for each in plan.weeks) + before + WARM_UP
+    gentle = week.target.intensity is Intensity.LIGHT and week.minutes <= WARM_UP
+    if gentle or longest > (screening.longest_session or longest):
+        warm_up = "Start and end slowly, as part of those minutes."
+    lead = f"{counted(week.minutes, 'minute')}, on {wording.days(week.days)}:"
+    return [text(f"{modes.capitalize()}.", lead=lead), text(warm_up)]
+
+
+def _how_hard(plan: Plan) -> list[Flowable]:
+    target = plan.weeks[0].target
+    lines = [
         text(
             wording.TALK_TEST[target.intensity],
             lead=f"How hard: {wording.FEELS[target.intensity].lower()}.",
@@ -95,24 +111,21 @@ def _this_week(plan: Plan, strength_comes_first: bool) -> list[Flowable]:
         ),
     ]
     if pulse := wording.pulse(target):
-        how_hard.append(text(f"Pulse {pulse} beats a minute. Slow down if it feels too hard."))
-    if plan.heart_rate_cap:
-        how_hard.append(text(f"Never let your pulse go over {plan.heart_rate_cap}.", page.STRONG))
-    story = [heading("This week"), page.box([*tasks, Spacer(0, 6), *how_hard], shaded=True)]
-    if len(stages := plan.stages()) > 1:
-        story.append(text(f"After week {len(stages[0])}, see “Week by week” for your next step."))
-    return story
+        lines.append(text(f"Pulse {pulse} beats a minute. Slow down if it feels too hard."))
+    return lines
 
 
 def _pictures(plan: Plan, screening: Screening) -> list[Flowable]:
     if not plan.draft.practices:
         return []
     first, *others = (_picture(each, screening) for each in plan.draft.practices)
-    advice = (
-        "Use a firm chair with no wheels. Move slowly, and do not hold your breath. Rest a day "
-        "between strength days."
-    )
-    return [CondPageBreak(460), KeepTogether([heading("Your moves"), text(advice), first]), *others]
+    chair = "Use a firm chair with no wheels."
+    if Demand.STANDING in screening.ruled_out:
+        chair = "Use a firm chair with no wheels, or your own chair with the brakes on."
+    elif Demand.DEEP_HIP_FLEXION in screening.ruled_out:
+        chair = "Use a high, firm chair with no wheels."
+    tips = f"{chair} Move slowly, and do not hold your breath. Rest a day between strength days."
+    return [CondPageBreak(300), KeepTogether([heading("Your moves"), text(tips), first]), *others]
 
 
 def _picture(practice: Practice, screening: Screening) -> Flowable:
@@ -121,9 +134,10 @@ def _picture(practice: Practice, screening: Screening) -> Flowable:
         text(exercise.name, page.HEADING),
         text(wording.amount(practice, exercise), page.STRONG),
         text(" ".join(exercise.steps)),
-        text(exercise.easier, lead="Easier:"),
     ]
-    if not exercise.harder_demands & screening.ruled_out:
+    if not exercise.easier_demands & screening.ruled_out:
+        words.append(text(exercise.easier, lead="Easier:"))
+    if not (screening.interim or exercise.harder_demands & screening.ruled_out):
         words.append(text(exercise.harder, lead="Harder:"))
     return page.columns(
         [drawing(exercise.key, PICTURE_WIDTH), words], [PICTURE_WIDTH + 10, "*"], ruled=True
@@ -172,15 +186,16 @@ def _diary(plan: Plan, start: date) -> list[Flowable]:
     rows = [
         [
             f"{week.number}: {short_date(start + timedelta(weeks=week.number - 1))}",
-            *[""] * 8,
+            *[""] * 9,
         ]
         for week in plan.weeks[: plan.draft.review_weeks]
     ]
     return [
         heading("Your diary"),
         text(
-            "Tick each day that you do your minutes. Write how hard the week felt, from 6 to 20. "
-            "Bring this with you."
+            f"Tick each day that you do your {'minutes' if plan.draft.modes else 'moves'}. Write "
+            "how hard the week felt, from 6 to 20, and your worst pain, from 0 to 10. Bring this "
+            "with you."
         ),
-        page.grid(["Week", *days, "Effort"], rows, [2.5, *[1] * 7, 1.6]),
+        page.grid(["Week", *days, "Effort", "Pain"], rows, [2.2, *[1.15] * 7, 1.9, 1.55]),
     ]

@@ -3,9 +3,10 @@
 from reportlab.platypus import Flowable, KeepTogether, PageBreak, Spacer
 
 from core.clinical.chart import Chart
+from core.clinical.demands import Demand
 from core.clinical.fields import FIELDS
 from core.clinical.screening import Decision, Screening
-from core.reports import page, wording
+from core.reports import advice, page, wording
 from core.reports.page import bullets, heading, text
 from core.settings import Settings
 from core.spelling import long_date
@@ -13,20 +14,29 @@ from core.spelling import long_date
 _REPORTED = (
     *("conditions", "medications", "symptoms", "cardiac_event_date", "regular_exerciser"),
     *("resting_hr", "systolic", "diastolic", "spo2", "glucose_mmol_l", "falls_last_year"),
+    *("fall_blackout", "fall_log", "lying_systolic", "lying_diastolic", "standing_systolic"),
+    *("standing_diastolic", "weight_kg", "restrictions", "max_minutes", "aid"),
 )
+_BLANKS = (
+    "Stable symptoms covered",
+    "Own lowest pulse, oxygen",
+    "Pulse limit, other limits",
+    "Name, signature, date",
+)
+# Alone, these leave everyday activity safe.
+_MILD_SYMPTOMS = frozenset({"murmur", "ankle_swelling"})
 
 
 def letter(chart: Chart, screening: Screening, settings: Settings) -> bytes:
     title = "Request for review" if screening.decision is Decision.HOLD else "Request for clearance"
     details = " · ".join(filter(None, [settings.clinic_phone, long_date(chart.as_of)]))
-    blanks = ("Stable symptoms covered", "Pulse limit, other limits", "Name, signature, date")
     reply = [
         heading("Your reply"),
         text("Cleared for:   ☐ light   ☐ moderate   ☐ vigorous   ☐ not cleared"),
         *(
             part
-            for blank in blanks
-            for part in (Spacer(0, 10), page.columns([text(blank), text("_" * 40)], [205, "*"]))
+            for blank in _BLANKS
+            for part in (Spacer(0, 10), page.columns([text(blank), text("_" * 24)], [205, "*"]))
         ),
     ]
     story: list[Flowable] = [
@@ -37,26 +47,44 @@ def letter(chart: Chart, screening: Screening, settings: Settings) -> bytes:
         ),
         heading("Why we are asking"),
         *bullets(reason.text for reason in screening.reasons),
+        *_also(screening),
         heading("What we recorded"),
         *_findings(chart, settings),
         KeepTogether(reply),
     ]
     if screening.decision is not Decision.GO:
         story += [PageBreak(), *_while_you_wait(chart, screening, settings)]
-    return page.render(story, title, chart.patient, settings)
+    return page.render(story, title, chart.patient, settings, size=advice.print_size(screening))
+
+
+def _also(screening: Screening) -> list[Flowable]:
+    lines = [each.for_clinician for each in screening.precautions if each.for_doctor]
+    if screening.interim:
+        lines.append(
+            "Meanwhile we may give a gentle interim plan: easy bouts of up to 10 minutes, and "
+            "supported strength and balance work. Please tell us if that is unwise."
+        )
+    return [heading("Also for your attention"), *bullets(lines)] if lines else []
+
+
+def _until_then(chart: Chart, screening: Screening) -> list[str]:
+    symptoms, held = chart.items("symptoms"), screening.decision is Decision.HOLD
+    lines = ["Do not start a new exercise plan.", "Do not lift heavy things, rush, or strain."]
+    if screening.interim:
+        lines[0] = "If we sign a gentle plan for you, you can follow it. Start nothing harder."
+    if symptoms or held or screening.same_day:
+        lines.insert(0, "Stop your usual exercise, and any plan from us.")
+    elif chart.says("regular_exerciser"):
+        lines.insert(0, "Stop your usual exercise, and any earlier plan from us.")
+    if not (held or screening.same_day or symptoms - _MILD_SYMPTOMS):
+        lines.append("Carry on with your light daily tasks.")
+    if Demand.WEIGHT_BEARING in screening.ruled_out:
+        lines.append("Keep weight off your sore leg or foot.")
+    return lines
 
 
 def _while_you_wait(chart: Chart, screening: Screening, settings: Settings) -> list[Flowable]:
     when = "today" if screening.same_day else "soon"
-    avoid = ["Do not start a new exercise plan.", "Do not lift heavy things, rush, or strain."]
-    if (
-        chart.items("symptoms")
-        or screening.decision is Decision.HOLD
-        or chart.says("regular_exerciser")
-    ):
-        avoid.insert(0, "Stop your usual exercise, and any plan from us.")
-    if chart.has("foot_ulcer"):
-        avoid.append("Keep weight off your sore foot.")
     return [
         page.masthead("Before you exercise", chart.patient, settings, long_date(chart.as_of)),
         page.box(
@@ -67,7 +95,7 @@ def _while_you_wait(chart: Chart, screening: Screening, settings: Settings) -> l
             shaded=True,
         ),
         heading("Until then"),
-        *bullets(avoid),
+        *bullets(_until_then(chart, screening)),
         heading("Warning signs"),
         page.box(
             [
@@ -77,12 +105,15 @@ def _while_you_wait(chart: Chart, screening: Screening, settings: Settings) -> l
                 text(wording.call_emergency(settings), page.STRONG),
             ]
         ),
+        *advice.when_to_get_help(screening, settings),
+        *advice.after_a_fall(screening, settings),
     ]
 
 
 def _findings(chart: Chart, settings: Settings) -> list[Flowable]:
     by_date: dict[str, list[str]] = {}
-    for name in _REPORTED:
+    details = ((each.grade_field, each.date_field) for each in chart.records)
+    for name in dict.fromkeys([*_REPORTED, *(name for pair in details for name in pair)]):
         if name in chart.answers:
             spec = FIELDS[name]
             found = f"{spec.label}: {spec.describe(chart.answers[name], settings.us_units)}."

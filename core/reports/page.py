@@ -113,10 +113,17 @@ def columns(cells: Sequence[Any], widths: Sequence[Any], ruled: bool = False) ->
 
 
 def render(
-    story: list[Flowable], title: str, patient: Patient | None, settings: Settings, status: str = ""
+    story: list[Flowable],
+    title: str,
+    patient: Patient | None,
+    settings: Settings,
+    status: str = "",
+    size: float = BODY.fontSize,
 ) -> bytes:
-    """`status`, such as DRAFT, is printed on every page."""
-    width, height = pagesizes.LETTER if settings.letter_paper else pagesizes.A4
+    """`status`, such as DRAFT, is printed on every page. `size` is the body's, in points: the story
+    is laid out on a smaller page, which is enlarged to fill the paper."""
+    paper, scale = pagesizes.LETTER if settings.letter_paper else pagesizes.A4, size / BODY.fontSize
+    width, height = (each / scale for each in paper)
     marks = filter(None, [status, "Fictitious patient" if settings.fictitious and patient else ""])
     name = text(
         patient.display_name if patient else settings.clinic_name,
@@ -125,6 +132,7 @@ def render(
     foot = name.wrap(width - 2 * MARGIN - 30 * mm, height)[1] + 12 * mm
 
     def footer(canvas: Any, document: Any) -> None:
+        canvas.scale(scale, scale)
         name.drawOn(canvas, MARGIN, 9 * mm)
         canvas.setFont(fonts.REGULAR, BODY.fontSize)
         canvas.drawRightString(width - MARGIN, 9 * mm + 5, f"Page {document.page}")
@@ -134,7 +142,7 @@ def render(
     output = BytesIO()
     document = BaseDocTemplate(
         output,
-        pagesize=(width, height),
+        pagesize=paper,
         pageTemplates=[PageTemplate(frames=[frame], onPage=footer)],
         title=title,
         author=settings.clinic_name,

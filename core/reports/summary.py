@@ -6,6 +6,8 @@ from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import Flowable, KeepInFrame
 
 from core.clinical.chart import Chart
+from core.clinical.entries import ENTRY_FIELDS
+from core.clinical.fields import FIELDS
 from core.clinical.screening import Screening
 from core.lifelog.averages import Week
 from core.lifelog.timeline import Timeline
@@ -34,6 +36,7 @@ class Summary:
     risk_chart: Chart  # which may be an earlier day's
     risk: Risk | Unavailable
     risk_review: str
+    concerns: list[str]
 
 
 def _text(words: str, lead: str = "") -> Flowable:
@@ -51,8 +54,14 @@ def summary_pdf(summary: Summary, settings: Settings) -> bytes:
         _risk(summary),
         page.text(f"Exercise screening: {summary.screening.decision.label.lower()}", _HEADING),
         *(_text(reason.text) for reason in summary.screening.reasons),
+        *(
+            _text(FIELDS[name].describe(chart.answers[name]), lead=f"{FIELDS[name].label}:")
+            for name in ENTRY_FIELDS
+            if name in chart.answers
+        ),
         *(_text(each.for_clinician) for each in summary.screening.precautions),
         page.text("Plan", _HEADING),
+        *(_text(each, lead="Needs attention:") for each in summary.concerns),
         *_plan(summary),
     ]
     return page.render([KeepInFrame(0, 0, story, mode="shrink")], TITLE, chart.patient, settings)
@@ -102,10 +111,9 @@ def _plan(summary: Summary) -> list[Flowable]:
     week = signed.week_on(summary.chart.as_of)
     pulse = f", pulse {zone} bpm" if (zone := wording.pulse(week.target)) else ""
     moves = ", ".join(library()[each.exercise].name.lower() for each in plan.draft.practices)
+    effort = f", effort {wording.effort(week.target)}{pulse}" if week.minutes else ""
+    kind = "Interim plan, week" if plan.interim else "Week"
     return [
-        _text(
-            f"{week.dose}, effort {wording.effort(week.target)}{pulse}.",
-            lead=f"Week {week.number} of {len(plan.weeks)}:",
-        ),
+        _text(f"{week.dose}{effort}.", lead=f"{kind} {week.number} of {len(plan.weeks)}:"),
         _text(f"Exercises: {moves or 'none'}. {by} Review by {long_date(signed.review_on)}."),
     ]

@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 
 from core.clinical.chart import Chart
+from core.clinical.clearance import why_clearance_lapsed
 from core.clinical.fields import FIELDS, Kind
 from core.clinical.limits import Limits
 from core.clinical.patient import Patient
-from core.clinical.screening import why_clearance_lapsed
 from core.lifelog import clock
 from core.lifelog.daylog import DayLog
 from core.lifelog.days import Day

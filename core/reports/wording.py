@@ -49,7 +49,9 @@ def effort(target: Target) -> str:
 
 def amount(practice: Practice, exercise: Exercise) -> str:
     once = f"{practice.amount} {exercise.unit}{' each side' * exercise.each_side}"
-    rounds = f", {practice.sets} rounds" * (practice.sets > 1)
+    rounds = f", {practice.sets} rounds" if practice.sets > 1 else ""
+    if exercise.region == "pelvic_floor" and rounds:
+        rounds += " spread through the day"
     return f"{once}{rounds}, on {days(practice.days)} a week"
 
 
@@ -61,6 +63,10 @@ def call_clinic(settings: Settings) -> str:
     return f"call us on {settings.clinic_phone}" if settings.clinic_phone else "call the clinic"
 
 
+def emergency(settings: Settings) -> str:
+    return settings.emergency_phone or "an ambulance"
+
+
 def call_emergency(settings: Settings) -> str:
-    number = settings.emergency_phone or "an ambulance"
+    number = emergency(settings)
     return f"Call {number} for chest pain that lasts 5 minutes, a collapse, or signs of a stroke."

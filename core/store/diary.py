@@ -6,7 +6,7 @@ from datetime import date, time
 
 from sqlite_utils import Database
 
-from core.lifelog.diary import DiaryEntry
+from core.lifelog.diary import AlertStatus, DiaryEntry
 from core.store.clinic import Change
 
 _COLUMNS = (
@@ -40,6 +40,11 @@ def confirm(
     )
 
 
+def settle_alert(change: Change, patient_id: str, number: int, status: AlertStatus) -> None:
+    query = "UPDATE diary_entries SET alert_status = ? WHERE patient_id = ? AND id = ?"
+    change.db.execute(query, [status.value, patient_id, number])
+
+
 def remove(change: Change, patient_id: str, number: int) -> None:
     query = "DELETE FROM diary_entries WHERE patient_id = ? AND id = ?"
     change.db.execute(query, [patient_id, number])
@@ -52,7 +57,8 @@ def forget_places(change: Change) -> None:
 def of_patient(db: Database, patient_id: str) -> list[DiaryEntry]:
     """Oldest first."""
     rows = db.execute(
-        f"SELECT {_COLUMNS}, id FROM diary_entries WHERE patient_id = ? ORDER BY date, time, id",
+        f"SELECT alert_status, {_COLUMNS}, id FROM diary_entries WHERE patient_id = ? "
+        "ORDER BY date, time, id",
         [patient_id],
     )
     return [
@@ -67,7 +73,11 @@ def of_patient(db: Database, patient_id: str) -> list[DiaryEntry]:
             tuple(map(tuple, json.loads(words))),
             place,
             tuple(json.loads(tags)),
-            *rest,
+            by,
+            version,
+            number,
+            AlertStatus(status),
         )
-        for on, at, text, activity, minutes, unsure, confidence, words, place, tags, *rest in rows
+        for status, on, at, text, activity, minutes, unsure, confidence, *rest in rows
+        for words, place, tags, by, version, number in [rest]
     ]

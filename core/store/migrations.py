@@ -184,6 +184,16 @@ def _accountability(db: Database) -> None:
         audit.append(db, *entry)
 
 
+@migrations(name="009_meanings_pain_and_alerts")
+def _meanings_pain_and_alerts(db: Database) -> None:
+    for statement in (
+        "CREATE TABLE meanings (fingerprint TEXT PRIMARY KEY, keys TEXT NOT NULL)",
+        "ALTER TABLE tick_diary ADD COLUMN pain INTEGER",
+        "ALTER TABLE diary_entries ADD COLUMN alert_status TEXT NOT NULL DEFAULT ''",
+    ):
+        db.execute(statement)
+
+
 def is_behind(db: Database) -> bool:
     known = {each.name for each in migrations.pending(Database(memory=True))}
     if any(each.name not in known for each in migrations.applied(db)):

@@ -9,9 +9,11 @@ from typing import Any
 from sqlite_utils import Database
 
 from core.clinical.chart import Observation
+from core.clinical.entries import ENTRY_FIELDS
 from core.clinical.fields import FIELDS, Answer, Kind
 from core.clinical.patient import Patient
 from core.errors import UserError
+from core.store import meanings
 from core.store.clinic import Change
 
 
@@ -54,7 +56,18 @@ def observations(db: Database, patient_id: str) -> list[Observation]:
         "SELECT field, answer, measured_on FROM observations WHERE patient_id = ? ORDER BY id",
         [patient_id],
     )
-    return [Observation(f, _answer(f, json.loads(a)), date.fromisoformat(on)) for f, a, on in rows]
+    found = [(field, stored_answer(field, json.loads(text)), on) for field, text, on in rows]
+    entries = {
+        (field, text)
+        for field, answer, _ in found
+        if field in ENTRY_FIELDS and isinstance(answer, frozenset)
+        for text in answer
+    }
+    meant = meanings.of_entries(db, entries)
+    return [
+        Observation(field, answer, date.fromisoformat(on), meant if field in ENTRY_FIELDS else {})
+        for field, answer, on in found
+    ]
 
 
 def add_observations(change: Change, patient_id: str, new: Iterable[Observation]) -> None:
@@ -93,7 +106,7 @@ def plain(answer: date | frozenset[str]) -> str | list[str]:
     return answer.isoformat() if isinstance(answer, date) else sorted(answer)
 
 
-def _answer(field: str, stored: Any) -> Answer | None:
+def stored_answer(field: str, stored: Any) -> Answer | None:
     if isinstance(stored, list):
         return frozenset(stored)
     return date.fromisoformat(stored) if stored and FIELDS[field].kind is Kind.DATE else stored

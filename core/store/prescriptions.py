@@ -7,15 +7,16 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from core.clinical.chart import Chart
+from core.clinical.chart import Chart, Observation, chart_on
 from core.clinical.intensity import Intensity
+from core.clinical.patient import Patient
 from core.clinical.zones import Target
 from core.prescription.adherence import Ticks
 from core.prescription.draft import Dose, Draft, Practice, Stage
 from core.prescription.plan import Plan, Week
 from core.prescription.signed import Signed
 from core.store.clinic import Change
-from core.store.patients import plain
+from core.store.patients import plain, stored_answer
 
 
 def add(
@@ -35,19 +36,22 @@ def add(
             *(json.dumps(asdict(plan)), json.dumps(inputs | context, default=plain), *pdfs),
         ],
     ).lastrowid
-    return Signed(int(number or 0), chart.as_of, prescriber, plan)
+    return Signed(int(number or 0), chart.as_of, prescriber, plan, chart)
 
 
-def of_patient(db: Database, patient_id: str) -> list[Signed]:
+def of_patient(db: Database, patient: Patient) -> list[Signed]:
     """Oldest first."""
     rows = db.execute(
-        "SELECT id, signed_on, prescriber, plan FROM prescriptions WHERE patient_id = ? ORDER BY "
-        "id",
-        [patient_id],
+        "SELECT id, signed_on, prescriber, plan, inputs FROM prescriptions WHERE patient_id = ? "
+        "ORDER BY id",
+        [patient.patient_id],
     )
-    return [
-        Signed(n, date.fromisoformat(on), by, _plan(json.loads(plan))) for n, on, by, plan in rows
-    ]
+    found = []
+    for number, signed_on, prescriber, plan, inputs in rows:
+        day = date.fromisoformat(signed_on)
+        chart = _chart(patient, json.loads(inputs), day)
+        found.append(Signed(number, day, prescriber, _plan(json.loads(plan)), chart))
+    return found
 
 
 def patients_with_plans(db: Database) -> list[str]:
@@ -68,9 +72,9 @@ def last_prescriber(db: Database, user: str) -> str:
 
 def tick_diary(db: Database, number: int) -> dict[int, Ticks]:
     rows = db.execute(
-        "SELECT week, days, effort FROM tick_diary WHERE prescription_id = ?", [number]
+        "SELECT week, days, effort, pain FROM tick_diary WHERE prescription_id = ?", [number]
     )
-    return {week: Ticks(days, effort) for week, days, effort in rows}
+    return {week: Ticks(*entered) for week, *entered in rows}
 
 
 def save_ticks(change: Change, number: int, week: int, ticks: Ticks | None) -> None:
@@ -79,7 +83,8 @@ def save_ticks(change: Change, number: int, week: int, ticks: Ticks | None) -> N
     )
     if ticks:
         change.db.execute(
-            "INSERT INTO tick_diary VALUES (?, ?, ?, ?)", [number, week, ticks.days, ticks.effort]
+            "INSERT INTO tick_diary VALUES (?, ?, ?, ?, ?)",
+            [number, week, ticks.days, ticks.effort, ticks.pain],
         )
 
 
@@ -92,6 +97,14 @@ def save_template(change: Change, name: str, draft: Draft | None) -> None:
     change.db.execute("DELETE FROM templates WHERE name = ?", [name])
     if draft:
         change.db.execute("INSERT INTO templates VALUES (?, ?)", [name, json.dumps(asdict(draft))])
+
+
+def _chart(patient: Patient, inputs: dict[str, Any], signed_on: date) -> Chart:
+    seen = [
+        Observation(name, stored_answer(name, answer), date.fromisoformat(inputs["dates"][name]))
+        for name, answer in inputs["answers"].items()
+    ]
+    return chart_on(patient, seen, signed_on)
 
 
 def _plan(stored: dict[str, Any]) -> Plan:

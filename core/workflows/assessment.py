@@ -1,7 +1,7 @@
 """A patient as of a date: their chart, recent activity, screening and signed plans."""
 
-from dataclasses import dataclass, replace
-from datetime import date
+from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
 from functools import cache, cached_property, partial
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -11,11 +11,15 @@ from core.clinical.intensity import Intensity
 from core.clinical.patient import ADULT_AGE, Patient
 from core.clinical.screening import Screening, screen
 from core.lifelog.averages import Week, recent, weeks
+from core.lifelog.daylog import DayLog
 from core.lifelog.days import Day
+from core.lifelog.diary import DiaryEntry
 from core.lifelog.rules import ADULTS_TARGET, CHILDRENS_TARGET, WeeklyTarget
 from core.models.activity.heart import Heart
 from core.models.activity.model import Labeller
 from core.models.trained import Trained
+from core.prescription.adherence import JUDGED_WEEKS, Ticks, week_reports
+from core.prescription.concerns import Concern, concerns
 from core.prescription.diary import Credit, weekly_credits
 from core.prescription.signed import Signed, Standing, Status, standing
 from core.settings import Settings
@@ -41,6 +45,8 @@ class Review:
     level_model: Trained
     risk_model: Trained
     dose_model: Trained
+    ticks: dict[int, Ticks]  # the latest plan's tick diary
+    latest_logs: list[DayLog] = field(compare=False)  # its last weeks, minute by minute
 
     @cached_property
     def chart(self) -> Chart:
@@ -108,6 +114,21 @@ class Review:
     def latest_plan(self) -> Standing | None:
         return self.plans[0] if self.plans else None
 
+    @property
+    def entries(self) -> list[DiaryEntry]:
+        return [each.entry for each in self.credits]
+
+    @cached_property
+    def concerns(self) -> list[Concern]:
+        """What has gone wrong since the latest plan was signed or, without one, lately."""
+        plan, since = self.latest_plan, self.as_of - timedelta(self.settings.recent_days)
+        if plan is None or plan.signed.signed_on > self.as_of:
+            return concerns(self.chart, since, None, [], self.entries)
+        limits, signed = self.settings.limits, plan.signed
+        reports = week_reports(plan, self.chart, self.latest_logs, self.ticks, limits, self.entries)
+        lately = reports if plan.until > since else []
+        return concerns(self.chart, signed.signed_on, signed.chart, lately, self.entries)
+
     def plan_that_is(self, status: Status) -> Standing | None:
         """The latest plan, if it stands so."""
         return self.plans[0] if self.plans and self.plans[0].status is status else None
@@ -138,15 +159,26 @@ class Reviewer:
 
     def review(self, patient: Patient, days: list[Day], as_of: date | None = None) -> Review:
         observations = patients.observations(self.db, patient.patient_id)
+        as_of, signed = as_of or patient.today(), prescriptions.of_patient(self.db, patient)
+        ticks, logs = {}, []
+        if signed:
+            ticks = prescriptions.tick_diary(self.db, signed[-1].number)
+            last = min(as_of, signed[-1].day(len(signed[-1].plan.weeks)))
+            first = max(signed[-1].signed_on, last - timedelta(weeks=JUDGED_WEEKS + 1))
+            logs = stored_days.logs(self.db, patient.patient_id, first, last)
         return Review(
             patient,
-            as_of or patient.today(),
+            as_of,
             self.settings,
             observations,
-            prescriptions.of_patient(self.db, patient.patient_id),
+            signed,
             days,
             _credits(self.db, patient, observations, self.settings),
-            *(self.model(kind, patient.study) for kind in ("activity", "risk", "dose")),
+            self.model("activity", patient.study),
+            self.model("risk", patient.study),
+            self.model("dose", patient.study),
+            ticks,
+            logs,
         )
 
 

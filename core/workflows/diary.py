@@ -9,7 +9,7 @@ from pathlib import Path
 from core.clinical.patient import Patient
 from core.errors import ChangedMeanwhileError, FieldError, UserError
 from core.lifelog import clock
-from core.lifelog.diary import DiaryEntry
+from core.lifelog.diary import AlertStatus, DiaryEntry
 from core.models.diary import model
 from core.models.diary.classes import CLASSES, UNSURE
 from core.models.diary.duration import minutes_in
@@ -240,6 +240,16 @@ def confirm_entry(
             raise ChangedMeanwhileError("this entry")
         diary.confirm(change, patient_id, entry.number, activity, minutes)
         change.audit("confirmed a diary entry", patient_id, f"entry {entry.number}")
+
+
+@open_to(CLINICIAN)
+def settle_alert(clinic: Clinic, patient_id: str, entry: DiaryEntry, status: AlertStatus) -> None:
+    """Records that a fall or symptom in an entry was followed up, or that there was none."""
+    with clinic.changing() as change:
+        if entry not in diary.of_patient(change.db, patient_id):
+            raise ChangedMeanwhileError("this entry")
+        diary.settle_alert(change, patient_id, entry.number, status)
+        change.audit("settled a diary alert", patient_id, f"entry {entry.number}: {status}")
 
 
 @open_to(CLINICIAN)

@@ -6,7 +6,8 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from core.errors import ChangedMeanwhileError, FieldError
-from core.prescription.adherence import Advice, Ticks, Verdict, WeekReport, advise, week_reports
+from core.prescription.adherence import Advice, Ticks, Verdict, WeekReport, week_reports
+from core.prescription.concerns import proposal
 from core.prescription.dose import eased, progression
 from core.prescription.draft import Dose
 from core.prescription.outcomes import Outcome, outcome
@@ -35,14 +36,15 @@ class FollowUp:
 def follow_up(clinic: Clinic, of: Review, standing: Standing) -> FollowUp:
     with clinic.reading() as db:
         weeks = plan_weeks(db, of, standing)
-    return FollowUp(standing, weeks, *advise(weeks, of.as_of), _outcome(of, standing))
+    concerns = of.concerns if standing is of.latest_plan else []
+    return FollowUp(standing, weeks, *proposal(weeks, of.as_of, concerns), _outcome(of, standing))
 
 
 def plan_weeks(db: "Database", of: Review, standing: Standing) -> list[WeekReport]:
-    signed, entries = standing.signed, [each.entry for each in of.credits]
+    signed = standing.signed
     logs = days.logs(db, of.patient.patient_id, signed.signed_on, standing.until)
     ticks = prescriptions.tick_diary(db, signed.number)
-    return week_reports(standing, of.chart, logs, ticks, of.settings.limits, entries)
+    return week_reports(standing, of.chart, logs, ticks, of.settings.limits, of.entries)
 
 
 def _outcome(of: Review, standing: Standing) -> Outcome | None:
@@ -60,24 +62,25 @@ def carried_on(clinic: Clinic, of: Review) -> tuple[Dose, str] | None:
     if (
         last is None
         or last.status is Status.SUSPENDED
-        or any(conflicts(last.signed.plan, of.chart, of.settings.limits))
+        or not last.signed.plan.draft.modes
+        or any(conflicts(last.signed, of.chart, of.settings.limits))
     ):
         return None
     found, weeks = follow_up(clinic, of, last), last.signed.plan.weeks
     lately = [r for r in found.weeks if 7 <= (of.as_of - r.starts).days <= of.settings.recent_days]
     kept = [report.week.dose for report in lately if report.verdict is Verdict.KEPT]
-    if found.advice is Advice.EASE and lately:
+    eases = found.advice is Advice.EASE or any(c.advice is Advice.EASE for c in of.concerns)
+    if eases and lately:
         dose = eased(kept[-1] if kept else weeks[0].dose)
     elif not kept:
         return None
     elif found.advice is Advice.PROGRESS:
-        dose = list(islice(progression(kept[-1], weeks[-1].dose), 2))[-1]
+        ahead = next((week.dose for week in weeks if week.dose.exceeds(kept[-1])), kept[-1])
+        dose = list(islice(progression(kept[-1], ahead), 2))[-1]
     else:
         dose = kept[-1]
-    return (
-        dose,
-        f"Follows the plan of {long_date(last.signed.signed_on)}, to {found.advice}. {found.why}",
-    )
+    how = "without progress" if found.advice is Advice.REASSESS else f"to {found.advice}"
+    return dose, f"Follows the plan of {long_date(last.signed.signed_on)}, {how}. {found.why}"
 
 
 @open_to(CLINICIAN)
@@ -91,6 +94,8 @@ def record_ticks(
     for week, ticks in weeks.items():
         if ticks and not (0 <= ticks.days <= 7 and 6 <= (ticks.effort or 6) <= 20):
             raise FieldError(f"week {week}", "Days are 0 to 7, and effort is 6 to 20.")
+        if ticks and not 0 <= (ticks.pain or 0) <= 10:
+            raise FieldError(f"week {week}", "Pain is 0 to 10.")
     with clinic.changing() as change:
         stored = prescriptions.tick_diary(change.db, number)
         if seen and any(stored.get(week) != seen[week] for week in weeks):

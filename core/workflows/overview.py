@@ -3,20 +3,20 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from core.clinical import mobility, vocabulary
-from core.clinical.precautions import high_fall_risk
+from core.clinical import abilities, frailty, vocabulary
+from core.clinical.condition_rules import applied_rules
+from core.clinical.falls import Tier
+from core.clinical.medicines import Effect, classes
 from core.clinical.screening import Decision
 from core.lifelog.averages import LEAST_VALID_DAYS, average, recent
 from core.lifelog.days import Day
+from core.prescription.concerns import open_alerts
 from core.prescription.signed import Status
 from core.spelling import counted, long_date
 from core.workflows.assessment import Review
 from core.workflows.prescribing import unconfirmed
 
-_ALERTING_CONDITIONS = frozenset(
-    {"heart_failure", "angina", "atrial_fibrillation", "pacemaker", "defibrillator", "foot_ulcer"}
-)
-_ALERTING_MEDICINES = frozenset(vocabulary.MEDICATIONS) - {"other"}
+_ALERTING_EFFECTS = frozenset({Effect.RATE_LIMITING, Effect.LOW_GLUCOSE, Effect.BLEEDING})
 
 
 @dataclass(frozen=True)
@@ -33,15 +33,21 @@ class Figure:
 
 def alerts(of: Review) -> list[str]:
     """What anyone who treats this patient should see at all times."""
-    chart = of.chart
+    chart, (limits, minutes) = of.chart, abilities.restrictions_of(of.chart)
+    findings = {
+        "Cannot stand": chart.answers.get("can_stand") is False,
+        "Cannot walk": abilities.can_walk(chart) is False,
+        "Frail": frailty.is_frail(chart),
+        "High risk of falls": of.screening.falls.tier is Tier.HIGH,
+        f"{minutes} minutes at most": minutes,
+    }
+    medicines = (classes()[key] for key in sorted(chart.medicine_classes))
+    for_now = {each.condition.key for each in applied_rules(chart) if each.precaution.until}
     return [
-        *(["Frail"] if mobility.frail(chart) else []),
-        *(["High risk of falls"] if high_fall_risk(chart, of.settings.limits) else []),
-        *(vocabulary.CONDITIONS[key] for key in sorted(chart.conditions & _ALERTING_CONDITIONS)),
-        *(
-            vocabulary.MEDICATIONS[key]
-            for key in sorted(chart.items("medications") & _ALERTING_MEDICINES)
-        ),
+        *(words for words, present in findings.items() if present),
+        *(words for key, words in vocabulary.RESTRICTIONS.items() if key in limits),
+        *(each.name for each in chart.records if each.in_header or each.key in for_now),
+        *(each.name for each in medicines if each.effects & _ALERTING_EFFECTS),
     ]
 
 
@@ -65,6 +71,16 @@ def next_step(of: Review) -> NextStep:
         return NextStep(decision.label, "danger", why, "Write to the doctor", "Prescription")
     if decision is Decision.INCOMPLETE:
         return NextStep(decision.label, "plain", why, "Start the assessment", "Assessment")
+    current = of.plan_that_is(Status.CURRENT)
+    if open_alerts(of.entries, of.as_of):
+        text = f"{of.concerns[0].text} Speak to the patient today."
+        return NextStep("The diary has an alert", "danger", text, "Read the diary", "Diary")
+    if screening.interim:
+        text = f"{why} Meanwhile, a gentle interim plan may be signed."
+        if current:
+            last = long_date(current.until - timedelta(1))
+            text = f"{why} The interim plan runs until {last}."
+        return NextStep(decision.label, "caution", text, "Open the letter and plan", "Prescription")
     if decision is not Decision.GO:
         tone = "danger" if decision is Decision.HOLD else "caution"
         return NextStep(decision.label, tone, why, "Write to the doctor", "Prescription")
@@ -73,9 +89,12 @@ def next_step(of: Review) -> NextStep:
         return NextStep(
             "The signed plan is suspended", "danger", text, "Draft a new plan", "Prescription"
         )
-    if plan and plan.status is Status.CURRENT:
-        week, due = plan.signed.week_on(of.as_of).number, plan.signed.review_on
-        text = f"Week {week} of {len(plan.signed.plan.weeks)}. Review date: {long_date(due)}."
+    if current and (concerns := [each.text for each in of.concerns if each.needs_a_call]):
+        title = "Reassess before any progress"
+        return NextStep(title, "danger", concerns[0], "See how it is going", "Follow-up")
+    if current and not current.signed.plan.interim:
+        week, due = current.signed.week_on(of.as_of).number, current.signed.review_on
+        text = f"Week {week} of {len(current.signed.plan.weeks)}. Review date: {long_date(due)}."
         title, tone = (
             ("Review due", "caution") if due <= of.as_of else ("Following a signed plan", "good")
         )

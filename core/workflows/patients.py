@@ -16,13 +16,15 @@ from core.clinical.chart import (
     check_chart,
     observations_of,
 )
+from core.clinical.entries import Meanings, State, names_for, read_entry
+from core.clinical.fall_log import Fall
 from core.clinical.fields import FIELDS, Answer
 from core.clinical.patient import Patient, check_patient, zone_name
 from core.errors import ChangedMeanwhileError, FieldError, UserError
 from core.progress import Progress, silent
 from core.readers.hints import NO_HINTS, Hints
 from core.readers.patients import PatientRow, read_patients
-from core.store import patients
+from core.store import meanings, patients
 from core.store.clinic import Change, Clinic, load_settings
 from core.workflows.columns import remembered, with_remembered
 from core.workflows.roles import CLINICIAN, open_to
@@ -104,6 +106,37 @@ def record_assessment(
             raise ChangedMeanwhileError(f"this assessment ({', '.join(names)})")
         us_units = load_settings(change.db).us_units
         save_answers(change, patients.get(change.db, patient_id), answers, measured_on, us_units)
+
+
+@open_to(CLINICIAN)
+def log_fall(clinic: Clinic, patient_id: str, fall: Fall) -> None:
+    with clinic.changing() as change:
+        patient = patients.get(change.db, patient_id)
+        chart = chart_on(patient, patients.observations(change.db, patient_id), patient.today())
+        save_answers(
+            change, patient, {"fall_log": chart.items("fall_log") | {str(fall)}}, chart.as_of
+        )
+
+
+@open_to(CLINICIAN)
+def classify(clinic: Clinic, patient_id: str, field: str, text: str, keys: frozenset[str]) -> None:
+    """Says what an entry means, for every patient who has it. Without keys it has no bearing."""
+    if unknown := keys - names_for(field).keys():
+        raise UserError(f"“{min(unknown)}” is not in StrideRx's list. Choose from the list.")
+    entry = read_entry(field, text, {})
+    if entry.state is State.QUERY and not keys:
+        raise UserError("A query cannot be dismissed for everyone. Remove it from this patient.")
+    with clinic.changing() as change:
+        meanings.save(change, field, text, keys)
+        detail = f"“{text}”: {', '.join(sorted(keys)) or 'no bearing'}"
+        change.audit("classified an entry", patients.get(change.db, patient_id).patient_id, detail)
+
+
+@open_to(CLINICIAN)
+def meanings_of(clinic: Clinic, field: str, texts: frozenset[str]) -> Meanings:
+    """What the clinic has said of entries that may not be saved yet."""
+    with clinic.reading() as db:
+        return meanings.of_entries(db, ((field, text) for text in texts))
 
 
 @open_to(CLINICIAN)

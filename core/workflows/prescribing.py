@@ -1,11 +1,16 @@
 """Suggesting, signing and keeping plans."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 
+from core.clinical import sources
 from core.clinical.fields import FIELDS
+from core.clinical.precaution import Need
+from core.clinical.sources import Reason
 from core.errors import FieldError, UserError
 from core.prescription.checks import beyond, malformed
+from core.prescription.concerns import open_alerts
 from core.prescription.draft import USUAL_GAIN, Draft
+from core.prescription.next_plan import continued
 from core.prescription.plan import plan_from
 from core.prescription.signed import Signed
 from core.prescription.suggestion import CONFIRMED_ON_THE_DAY, Suggestion, suggest
@@ -22,7 +27,31 @@ LONGEST_NAME = 60
 @open_to(CLINICIAN)
 def suggestion_for(clinic: Clinic, of: Review, wanted_gain: int = USUAL_GAIN) -> Suggestion:
     start = carried_on(clinic, of)
-    return suggest(of.chart, of.recent_days, of.settings.limits, of.dose_model, wanted_gain, start)
+    fresh = suggest(of.chart, of.recent_days, of.settings.limits, of.dose_model, wanted_gain, start)
+    found = continued(fresh, of.plans, start and start[0])
+    news = tuple(Reason(each.text, sources.FOLLOW_UP) for each in of.concerns)
+    return replace(found, cautions=news + found.cautions)
+
+
+@dataclass(frozen=True)
+class Unsettled:
+    text: str
+    question: str = ""  # the field that settles it; without one, the diary does
+
+
+def unsettled(of: Review) -> list[Unsettled]:
+    """What a clinician must settle before any plan is signed. There is no signing past these."""
+    found = [
+        Unsettled(f"Before signing, say what “{each.text}” means.", "conditions")
+        for each in of.chart.entries("conditions")
+        if each.is_open
+    ]
+    if Need.CARER in of.screening.needs and "helper_available" not in of.chart.answers:
+        text = "Before signing, record whether someone can be with the patient."
+        found.append(Unsettled(text, "helper_available"))
+    if open_alerts(of.entries, of.as_of):
+        found.append(Unsettled("Before signing, follow up the diary's alert."))
+    return found
 
 
 def unconfirmed(of: Review) -> str:
@@ -46,11 +75,16 @@ def usual_prescriber(clinic: Clinic) -> str:
 
 
 @open_to(CLINICIAN)
-def sign(clinic: Clinic, of: Review, draft: Draft, prescriber: str) -> Signed:
+def sign(
+    clinic: Clinic, of: Review, draft: Draft, prescriber: str, keeps_written_limits: bool = False
+) -> Signed:
     """Signs what the prescriber saw, and only if the record still says the same."""
+    if of.chart.answers.get("clearance_limits") and not keeps_written_limits:
+        raise FieldError("limits", "Confirm that the plan keeps the written limits.")
     suggestion = suggestion_for(clinic, of, draft.wanted_gain)
     with clinic.changing() as change:
-        if review_in(change.db, of.patient.patient_id, of.days) != of:
+        now = review_in(change.db, of.patient.patient_id, of.days)
+        if now != of or now.chart != of.chart:
             raise UserError(
                 "The record or the date has changed since this plan was drawn. Look it over again."
             )
@@ -64,8 +98,8 @@ def save_signed(
     from core.reports.handout import NOT_CURRENT, handout
 
     plan, prescriber = plan_from(suggestion, draft), " ".join(prescriber.split())
-    if missing := unconfirmed(of):
-        raise UserError(missing)
+    if missing := [*filter(None, [unconfirmed(of)]), *(each.text for each in unsettled(of))]:
+        raise UserError("\n".join(missing))
     if lacks_phones(of.settings):
         raise UserError("Enter the clinic's phone and the emergency number under Settings first.")
     if not 0 < len(prescriber) <= LONGEST_NAME:
@@ -79,8 +113,11 @@ def save_signed(
         handout(plan, suggestion, of.settings, prescriber, mark) for mark in ("", NOT_CURRENT)
     )
     context = {"limits": asdict(suggestion.limits), "basis": suggestion.basis, "exceeded": exceeded}
+    context |= {"unanswered": suggestion.screening.questions, "meanings": of.chart.meanings}
     signed = prescriptions.add(change, of.chart, prescriber, plan, context, (current, withdrawn))
-    detail = f"plan {signed.number}" + f", beyond the suggestion: {draft.reason}" * bool(exceeded)
+    detail = f"{'interim ' if plan.interim else ''}plan {signed.number}"
+    if exceeded:
+        detail += f", beyond the suggestion: {draft.reason}"
     change.audit("signed", of.patient.patient_id, detail)
     return signed
 

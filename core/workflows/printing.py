@@ -8,6 +8,7 @@ from pathlib import Path
 from core.files import writing
 from core.lifelog.timeline import Timeline
 from core.models.diary.classes import CLASSES, NOT_EXERCISE
+from core.prescription.diary import alerts_of
 from core.prescription.draft import Draft
 from core.prescription.plan import plan_from
 from core.prescription.signed import Status
@@ -39,7 +40,8 @@ def draft_document(
     from core.reports.handout import DRAFT, handout
 
     pdf = handout(plan_from(suggestion, draft), suggestion, settings, "", DRAFT)
-    return Document((suggestion.chart.patient.patient_id,), "draft plan", pdf)
+    kind = "draft interim plan" if suggestion.screening.interim else "draft plan"
+    return Document((suggestion.chart.patient.patient_id,), kind, pdf)
 
 
 @open_to(CLINICIAN)
@@ -84,6 +86,7 @@ def summary_document(clinic: Clinic, patient_id: str, risk_as_of: date | None = 
         assessed.of.chart,
         assessed.risk,
         review_words(assessed),
+        [each.text for each in today.concerns if each.needs_a_call],
     )
     return Document(
         (today.patient.patient_id,), "clinical summary", summary_pdf(summary, today.settings)
@@ -99,6 +102,7 @@ def progress_document(clinic: Clinic, patient_id: str) -> Document:
         CLASSES[each.entry.activity]
         for each in of.credits
         if each.intensity
+        and not alerts_of(each.entry)
         and each.entry.activity not in NOT_EXERCISE
         and (of.as_of - each.entry.on).days <= of.settings.recent_days
     )

@@ -4,7 +4,7 @@ import math
 import re
 from datetime import date, datetime, time, timedelta
 
-from core.clinical.fields import FIELDS, Answer, Field, Kind
+from core.clinical.fields import FIELDS, UNABLE_AT_ZERO, Answer, Field, Kind, is_unable
 from core.errors import AmbiguousDatesError, FieldError
 from core.readers.dates import parse_date, settle_order
 from core.readers.diary import time_of_day
@@ -50,6 +50,8 @@ def typed_answer(spec: Field, text: str, us_units: bool) -> Answer | None:
         return typed_date(spec.name, text)
     if spec.kind is Kind.TEXT or not text:
         return text or None
+    if spec.name in UNABLE_AT_ZERO and is_unable(text):
+        return 0.0
     if spec is FIELDS["height_cm"] and us_units and (match := _FEET_AND_INCHES.fullmatch(text)):
         return (12 * int(match[1]) + float(match[2] or 0)) * unit.in_metric
     if re.fullmatch(r"\d,\d{3}", text) and spec.high / unit.in_metric >= 1000:

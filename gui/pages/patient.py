@@ -29,9 +29,9 @@ from gui.pages.tabs.prescription import PrescriptionTab
 from gui.pages.tabs.risk import RiskTab
 from gui.pages.tabs.tab import DECISION_TONES, Tab
 from gui.tasks import Task
-from gui.widgets.basics import button, column, fill, label, menu_button, panel, row
+from gui.widgets.basics import Banner, button, column, fill, label, menu_button, panel, row
 
-MOST_CHIPS = 4
+MOST_CHIPS, MOST_CONCERNS = 4, 3
 
 
 class PatientPage(QWidget):
@@ -66,6 +66,7 @@ class PatientPage(QWidget):
             tab.changed.connect(self.reload)
             tab.import_wanted.connect(self.import_wanted)
             tab.go_to.connect(self._go_to)
+            tab.question_wanted.connect(self._ask_question)
         self.tabs.currentChanged.connect(self._switch)
         self.risk.assessment_wanted.connect(self._assess_on)
         self.follow_up.next_plan_wanted.connect(self._draft_next_plan)
@@ -97,7 +98,8 @@ class PatientPage(QWidget):
         top.setStretch(1, 1)
         second = panel(row(self.details, self._chips, None, spacing=12))
         second.setMinimumHeight(22)
-        layout = column(top, second, self.tabs, spacing=2)
+        self.concerns = Banner()
+        layout = column(top, second, self.concerns, self.tabs, spacing=2)
         layout.setContentsMargins(16, 10, 16, 0)
         self.setLayout(layout)
 
@@ -106,6 +108,7 @@ class PatientPage(QWidget):
         self.name.setText("Opening…")
         self.details.clear()
         fill(self._chips)
+        self.concerns.say()
         self._unaudited = True
         self.reload()
 
@@ -150,12 +153,18 @@ class PatientPage(QWidget):
         chips = [("Fictitious", "plain")] * found.settings.fictitious
         chips += [("Archived", "plain")] * patient.archived
         chips += [(decision.label, DECISION_TONES[decision])] * (decision is not Decision.GO)
+        if (current := found.plan_that_is(Status.CURRENT)) and current.signed.plan.interim:
+            chips.append(("Interim plan", "plain"))
         if found.plan_that_is(Status.SUSPENDED):
             chips.append(("Plan suspended", "danger"))
         many = len(warnings) + len(chips) > MOST_CHIPS
         fill(self._chips, *(label(text, "chip", False, tone) for text, tone in chips))
         for text in [", ".join(warnings)] if many else warnings:
             self._chips.addWidget(label(text, "chip", many, "caution"), stretch=20 * many)
+        concerns = [each.text for each in found.concerns if each.needs_a_call]
+        if (more := len(concerns) - MOST_CONCERNS) > 0:
+            concerns[MOST_CONCERNS:] = [f"The prescription lists {more} more."]
+        self.concerns.say(" ".join(concerns))
         self._archive_action.setText("Restore from the archive" if patient.archived else "Archive")
         self._actions.setEnabled(True)
         self._shown.present(found)
@@ -179,6 +188,10 @@ class PatientPage(QWidget):
     def _assess_on(self, day: date) -> None:
         self._go_to("Assessment")
         self.assessment.start_on(day)
+
+    def _ask_question(self, name: str) -> None:
+        self._go_to("Assessment")
+        self.assessment.go_to_question(name)
 
     def _draft_next_plan(self) -> None:
         self._go_to("Prescription")

@@ -52,6 +52,14 @@ def button(text: str, action: Callable[[], object], primary: bool = False) -> QP
     return made
 
 
+def remove_button(what: str, action: Callable[[], object]) -> QPushButton:
+    made = button("✕", action)
+    made.setAccessibleName(f"Remove {what}")
+    made.setFixedWidth(28)
+    made.setStyleSheet("padding: 4px 0")
+    return made
+
+
 def menu_button(text: str, actions: Mapping[str, Callable[[], object]]) -> QPushButton:
     made = Button(text)
     made.setAutoDefault(False)

@@ -48,10 +48,13 @@ class Form:
         caption.setMinimumHeight(28)
         layout.addRow(caption, column(row(control, *beside), self.errors[name], spacing=2))
 
+    def refused(self, name: str) -> bool:
+        return bool(self.controls[name].property("refused"))
+
     def clear_errors(self) -> None:
         self.banner.say()
         for name, error in self.errors.items():
-            if not error.isHidden():
+            if self.refused(name):
                 error.hide()
                 restyle(self.controls[name], "refused", False)
 

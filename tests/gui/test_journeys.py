@@ -26,6 +26,8 @@ HISTORY = {
     "walking_aid": "No",
     "mobility_problem": "No",
     "falls_last_year": "0",
+    "unsteady": "No",
+    "fear_of_falling": "No",
 }
 
 
@@ -46,14 +48,17 @@ def printed_pages(path):
     return printed.pageCount()
 
 
-def assess(user, ticked=(), **values):
+def assess(user, listed=(), **values):
     tab = user.page.assessment
     user.fill(tab.form, resting_hr="72", systolic="128", diastolic="78", **values)
     for name in ("symptoms", "contraindications", "conditions", "medications"):
-        boxes = tab.controls[name].boxes
-        for box in [boxes[each] for each in ticked if each in boxes] or [tab.controls[name].none]:
-            if not box.isChecked():
-                user.press(box)
+        control = tab.controls[name]
+        if name in listed:
+            user.qtbot.keyClicks(control.search, listed[name])
+            user.qtbot.keyClick(control.search, Qt.Key.Key_Return)
+            user.wait()
+        elif not control.none.isChecked():
+            user.press(control.none)
     user.click("Save assessment")
 
 
@@ -108,12 +113,14 @@ def test_a_physiotherapist_prescribes_for_a_frail_patient_and_progresses(
         if "clinic_phone" in user.front.form.controls:
             user.fill(user.front.form, clinic_phone="555 0100", emergency_phone="911")
             user.click("Save")
+        assert user.sees("Before you sign")
+        user.click("Continue")
         user.fill(user.front.form, **why)
         user.click("Sign")
         assert printed_pages(printer) > 1
         return user.page.review.plans[0].signed.plan
 
-    user, takes = signed_in, ("hypertension", "beta_blocker")
+    user, takes = signed_in, {"conditions": "HTN", "medications": "Bisoprolol 5 mg od"}
     set_today(MONDAY)
     add_ann(user, "31 Mar 1941")
     user.tab("Assessment")
@@ -134,7 +141,7 @@ def test_a_physiotherapist_prescribes_for_a_frail_patient_and_progresses(
     user.tab("Follow-up")
     user.click("Enter the tick diary")
     for week in first.weeks[:6]:
-        for number in (week.days, 10):
+        for number in (week.days, 10, 1):
             user.qtbot.keyClicks(user.front.focusWidget(), f"{number}\t")
     user.click("Save")
     assert user.sees("Proposal: progress")

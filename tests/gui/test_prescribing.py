@@ -42,7 +42,7 @@ def test_from_an_assessed_patient_to_paper_in_three_clicks_and_the_printers_own(
     assert ann.page.prescription.history.table.rows[0][1] == "Current"
 
     ann.tab("Assessment")
-    ann.press(ann.page.assessment.controls["medications"].boxes["beta_blocker"])
+    ann.qtbot.keyClicks(ann.page.assessment.controls["medications"].search, "Atenolol 25 mg")
     ann.click("Save assessment")
     assert ann.sees("Plan suspended")
     ann.tab("Prescription")
@@ -106,7 +106,7 @@ def test_a_tick_diary_leads_to_the_next_plan(ann, clinic):
     assert ann.sees("Proposal: hold")
     ann.click("Enter the tick diary")
     for week in (1, 2):
-        for box, text in zip(ann.front.boxes[week], ("3", "10"), strict=True):
+        for box, text in zip(ann.front.boxes[week], ("3", "10", "0"), strict=True):
             ann.qtbot.keyClicks(box, text)
     ann.click("Save")
     assert ann.sees("Proposal: progress")

@@ -31,7 +31,7 @@ class Heart:
         chart = chart_on(patient, observations, date.max)
         born, age = chart.patient.birth_date, chart.number("age")
         year = born.year if born else None if age is None else chart.dates["age"].year - int(age)
-        return cls(measured_peak(chart), year, chart.has("atrial_fibrillation"))
+        return cls(measured_peak(chart), year, chart.uneven_pulse)
 
     def peak_on(self, day: date) -> float:
         return self.peak or predicted_peak(day.year - self.born if self.born else ASSUMED_AGE)

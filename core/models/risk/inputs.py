@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from core.clinical.abilities import can_walk
 from core.clinical.chart import Chart
 from core.clinical.fields import FIELDS
 
@@ -41,7 +42,7 @@ def _flag(name: str, words: str, read: Callable[[Chart], bool]) -> Input:
 
 
 def _condition(name: str, words: str, *others: str) -> Input:
-    return _flag(name, words, lambda chart: chart.has(name, *others))
+    return _flag(name, words, lambda chart: not chart.diagnoses.isdisjoint((name, *others)))
 
 
 CLINICAL = (
@@ -73,12 +74,12 @@ CLINICAL = (
     _condition("stroke", "Stroke"),
     _condition("copd", "COPD"),
     _condition("cancer", "Cancer"),
-    _flag("walking_aid", "Walking aid", lambda chart: chart.says("walking_aid")),
+    _flag("walking_aid", "Walking aid", lambda chart: chart.uses_aid),
     # The survey counts a walking aid as a mobility problem.
     _flag(
         "mobility_problem",
         "Mobility problem",
-        lambda chart: chart.says("mobility_problem") or chart.says("walking_aid"),
+        lambda chart: chart.says("mobility_problem") or chart.uses_aid or can_walk(chart) is False,
     ),
 )
 CLINICAL_NAMES = [each.name for each in CLINICAL]
@@ -90,5 +91,10 @@ UNSEEN = frozenset(
         "peripheral_artery_disease",
         "dementia",
         "defibrillator",
+        "parkinsons",
+        "aortic_stenosis",
+        "aortic_aneurysm",
+        "home_oxygen",
+        "bone_metastases",
     }
 )

@@ -12,6 +12,7 @@ import numpy as np
 
 from core.clinical import vocabulary
 from core.clinical.chart import Chart
+from core.clinical.entries import names_for
 from core.lifelog.averages import LEAST_VALID_DAYS, average
 from core.lifelog.days import Day
 from core.models.risk.inputs import AGE_CAP, CLINICAL, NEEDED, UNSEEN
@@ -174,7 +175,7 @@ class RiskModel:
                 "Illness causes weight loss, so the BMI bar does not mean that weight protects."
             )
         if unseen := chart.conditions & UNSEEN:
-            names = vocabulary.labels(unseen, vocabulary.CONDITIONS)
+            names = vocabulary.labels(unseen, names_for("conditions"))
             notes.append(f"The model does not weigh {names}, so the real risk may be higher.")
         unweighed = self.reference.get("unweighed", ())
         if has := [each.label for each in CLINICAL if each.name in unweighed and each.read(chart)]:
@@ -225,9 +226,7 @@ def lacks_inputs(chart: Chart) -> Unavailable | None:
     """A missing value is never guessed."""
     if chart.age is not None and chart.age < 20:
         return Unavailable("The model is for adults aged 20 and over.")
-    needed = [
-        name for name in NEEDED if name != "mobility_problem" or not chart.says("walking_aid")
-    ]
+    needed = [name for name in NEEDED if name != "mobility_problem" or not chart.uses_aid]
     if missing := chart.missing(needed):
         return Unavailable(f"Not recorded by this date: {', '.join(missing).lower()}.", True)
     return None
@@ -235,7 +234,7 @@ def lacks_inputs(chart: Chart) -> Unavailable | None:
 
 def walking_of(chart: Chart, days: list[Day]) -> tuple[Walking | None, str]:
     """Steps and cadence, if they can be trusted, and a sentence that says so."""
-    if chart.says("walking_aid"):
+    if chart.uses_aid:
         return None, "Steps were not used: trackers miss steps taken with a walking aid."
     usable = [day for day in days if day.peak_cadence is not None]
     steps, cadence = (average(usable, name, LEAST_VALID_DAYS) for name in ("steps", "peak_cadence"))

@@ -23,7 +23,7 @@ from core.models.risk import model as risk
 from core.prescription.adherence import Verdict
 from core.prescription.signed import Status
 from core.progress import Progress, silent
-from core.store import days, patients, studies
+from core.store import days, meanings, patients, studies
 from core.store.clinic import Clinic
 from core.workers import on_every_core
 from core.workflows.activity import derivation
@@ -134,7 +134,7 @@ def _stamps(db: "Database", people: Sequence[Patient]) -> dict[str, str]:
         versions = [reviewer.model(kind, study).version for kind in ("activity", "risk")]
         today = Patient("", timezone).today()
         behind = VERSION, METHOD_VERSION, reviewer.settings, reviewer.rules(study), versions, today
-        return fingerprint(repr(behind).encode())
+        return fingerprint(repr((behind, meanings.everything(db))).encode())
 
     return {
         p.patient_id: f"{shared(p.study, p.timezone)} {changes.get(p.patient_id.lower())}"
@@ -217,7 +217,7 @@ def _members(reviewer: Reviewer, people: Sequence[Patient]) -> Iterator[Member]:
             else None,
             attention=[]
             if patient.study
-            else attention(of.chart, of.screening, plan, of.days, of.settings),
+            else attention(of.chart, of.screening, plan, of.concerns, of.days, of.settings),
         )
 
 

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QPainter, QTextCharFormat, QTextLayout, QTextO
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
 
 from core.lifelog.diary import DiaryEntry
-from core.prescription.diary import Credit
+from core.prescription.diary import Credit, alerts_of
 from core.spelling import date_and_time, long_date
 from core.workflows.diary import activity_words
 from gui import theme
@@ -19,6 +19,8 @@ WIDTHS = {0: 140, 2: 130, 3: 84, 4: 44, 5: 190}
 
 def counts_as(credit: Credit) -> str:
     entry = credit.entry
+    if alerts := alerts_of(entry):
+        return f"⚠ {', '.join(alerts).capitalize()}"
     if entry.unsure:
         return "Nothing until confirmed"
     if credit.intensity is None:

@@ -3,8 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
+from core.clinical import vocabulary
+from core.clinical.written_limits import read_limits
 from core.errors import FieldError
 from core.prescription.checks import LONGEST_WORDS
 from core.prescription.draft import Draft
@@ -13,7 +16,7 @@ from core.store.clinic import Clinic
 from core.workflows import access, prescribing
 from core.workflows.assessment import Review
 from gui.tasks import wait_for
-from gui.widgets.basics import label
+from gui.widgets.basics import Part, button, label, row
 from gui.widgets.form import FormDialog
 
 
@@ -48,6 +51,8 @@ class PhonesDialog(FormDialog):
 
 
 class SignDialog(FormDialog):
+    limits_wanted = Signal()
+
     def __init__(
         self,
         parent: QWidget,
@@ -61,21 +66,36 @@ class SignDialog(FormDialog):
         self._prescriber = QLineEdit(prescribing.usual_prescriber(clinic))
         self._reason = QLineEdit(maxLength=LONGEST_WORDS["reason"])
         fields: dict[str, tuple[str, QWidget]] = {"prescriber": ("Prescriber", self._prescriber)}
-        notes = [label("A signed plan cannot be changed. It replaces any earlier one.", "muted")]
+        notes: list[Part] = [
+            label("A signed plan cannot be changed. It replaces any earlier one.", "muted")
+        ]
+        self.keeps_limits = QCheckBox("I have checked that the plan keeps them")
         if terms := review.chart.answers.get("clearance_limits"):
-            notes.append(
-                label(
-                    f"By signing, you confirm that it keeps to the doctor's limits: {terms}",
-                    "banner",
-                    tone="caution",
+            read = read_limits(str(terms))
+            kept = vocabulary.labels(read.restrictions, vocabulary.RESTRICTIONS)
+            kept = ", ".join(
+                filter(
+                    None, [kept, f"{read.max_minutes} minutes at most" if read.max_minutes else ""]
                 )
             )
+            checked = (
+                f"The plan is checked only against: {kept}."
+                if kept
+                else "StrideRx cannot check these."
+            )
+            notes.append(label(f"The written limits: {terms}\n{checked}", "banner", tone="caution"))
+            notes.append(row(button("Turn them into limits…", self._turn_into_limits), None))
+            fields["limits"] = ("Written limits", self.keeps_limits)
         if exceeded:
             notes.append(label("\n".join(exceeded), "banner", tone="caution"))
             fields["reason"] = ("Your reason", self._reason)
-        super().__init__(
-            parent, f"Sign the plan for {review.patient.display_name}", fields, "Sign", *notes
-        )
+        kind = "interim plan" if review.screening.interim else "plan"
+        title = f"Sign the {kind} for {review.patient.display_name}"
+        super().__init__(parent, title, fields, "Sign", *notes)
+
+    def _turn_into_limits(self) -> None:
+        self.accept()
+        self.limits_wanted.emit()
 
     def submit(self) -> None:
         def done(signed: Signed) -> None:
@@ -86,10 +106,11 @@ class SignDialog(FormDialog):
             replace(self._draft, reason=self._reason.text().strip()),
             self._prescriber.text(),
         )
+        checked = self.keeps_limits.isChecked()
         wait_for(
             self,
             "Signing",
-            lambda _: prescribing.sign(self._clinic, self._review, draft, prescriber),
+            lambda _: prescribing.sign(self._clinic, self._review, draft, prescriber, checked),
             done,
             self.form.refuse,
         )

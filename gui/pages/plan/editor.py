@@ -10,13 +10,13 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QPlainTextEdit,
 
 from core.clinical import vocabulary
 from core.clinical.intensity import Intensity
-from core.prescription.checks import LONGEST_WORDS, MOST_PRACTICES, RANGES
-from core.prescription.draft import Draft, Practice, Stage
+from core.prescription.checks import LONGEST_WORDS, RANGES
+from core.prescription.draft import MOST_PRACTICES, NO_AEROBIC, Draft, Practice, Stage
 from core.prescription.exercises import library
 from core.prescription.modes import safe_modes
 from core.prescription.practice import safe_exercises, usual_practice
 from core.prescription.suggestion import Suggestion
-from gui.widgets.basics import Part, button, card, column, fill, label, row
+from gui.widgets.basics import Part, button, card, column, fill, label, remove_button, row
 from gui.widgets.form import Choice, Number
 
 W = TypeVar("W", bound=QWidget)
@@ -33,7 +33,36 @@ class PlanEditor(QWidget):
 
     def load(self, suggestion: Suggestion, draft: Draft) -> None:
         self._suggestion, self.draft, self.controls = suggestion, draft, {}
-        fill(self._layout, self._stages(), self._modes(), self._practices(), self._words(), None)
+        aerobic = [self._stages(), self._modes()] if self._has_aerobic else [self._length()]
+        fill(self._layout, self._aerobic_box(), *aerobic, self._practices(), self._words(), None)
+
+    @property
+    def _has_aerobic(self) -> bool:
+        return self.draft.stages[0].dose != NO_AEROBIC
+
+    def _aerobic_box(self) -> Part:
+        usual = self._suggestion.afresh or self._suggestion.draft
+        assert usual is not None
+
+        def toggle(on: bool) -> None:
+            if on:
+                self._set(True, stages=usual.stages, modes=usual.modes, step_goal=usual.step_goal)
+            else:
+                stages = (Stage(len(self.draft.weekly()), NO_AEROBIC),)
+                self._set(True, stages=stages, modes=(), step_goal=None)
+
+        box = self._named("Include aerobic exercise", QCheckBox("Include aerobic exercise"))
+        box.setChecked(self._has_aerobic)
+        box.setEnabled(self._has_aerobic or bool(usual.modes))
+        box.toggled.connect(toggle)
+        return box
+
+    def _length(self) -> Part:
+        def change(weeks: int) -> None:
+            self._set(stages=(Stage(weeks, NO_AEROBIC),))
+
+        weeks = self._number("Weeks", "weeks", len(self.draft.weekly()), change)
+        return card(row(label("The plan lasts", wrap=False), weeks, label("weeks", "small"), None))
 
     def _set(self, rebuild: bool = False, **changes: Any) -> None:
         self.draft = replace(self.draft, **changes)
@@ -63,10 +92,7 @@ class PlanEditor(QWidget):
             items = getattr(self.draft, field)
             self._set(True, **{field: items[:at] + items[at + 1 :]})
 
-        made = self._named(f"Remove {name}", button("✕", remove))
-        made.setFixedWidth(28)
-        made.setStyleSheet("padding: 4px 0")
-        return made
+        return self._named(f"Remove {name}", remove_button(name, remove))
 
     def _replace_item(
         self, field: str, at: int, item: Stage | Practice, rebuild: bool = False
@@ -134,11 +160,11 @@ class PlanEditor(QWidget):
         return card(label("Kinds of exercise", "heading"), grid, goal)
 
     def _practices(self) -> Part:
-        chart, limits = self._suggestion.chart, self._suggestion.limits
-        safe = [each.key for each in safe_exercises(self._suggestion.screening)]
+        chart, screening = self._suggestion.chart, self._suggestion.screening
+        safe = [each.key for each in safe_exercises(screening)]
 
         def usual(key: Any) -> Practice:
-            return usual_practice(library()[key], chart, limits)
+            return usual_practice(library()[key], chart, screening)
 
         def change(at: int, name: str, value: int) -> None:
             practice = self.draft.practices[at]

@@ -33,7 +33,11 @@ class History(QWidget):
         self._copy.setVisible(may_draft and bool(plans))
         self.table.show_rows(
             [
-                [long_date(p.signed.signed_on), p.status.capitalize(), p.signed.prescriber]
+                [
+                    long_date(p.signed.signed_on),
+                    p.status.capitalize() + (", interim" if p.signed.plan.interim else ""),
+                    p.signed.prescriber,
+                ]
                 for p in plans
             ]
         )

@@ -4,7 +4,9 @@ from PySide6.QtWidgets import QWidget
 
 from core.clinical.chart import Chart
 from core.clinical.sources import Reason
+from core.prescription.draft import Draft
 from core.prescription.energy import weekly_kcal
+from core.prescription.next_plan import changes
 from core.prescription.plan import Plan
 from core.prescription.suggestion import Suggestion
 from gui.widgets.basics import Part, card, column, label
@@ -20,7 +22,19 @@ def screening_cards(suggestion: Suggestion) -> list[Part]:
     return [_cited("Why", suggestion.screening.reasons), *cautions]
 
 
+def changes_text(suggestion: Suggestion, draft: Draft) -> str:
+    """How the draft differs from the signed plan that it carries on."""
+    if suggestion.signed is None or suggestion.afresh is None:
+        return ""
+    lines = list(changes(suggestion.signed, draft, suggestion.screening)) or ["Nothing."]
+    if (aim := suggestion.afresh.weekly()[-1]).exceeds(draft.weekly()[-1]):
+        lines.append(f"“Suggest again”, under Edit, would build to {aim}.")
+    return "\n".join(lines)
+
+
 def course(plan: Plan) -> str:
+    if not plan.draft.modes:
+        return f"Exercises alone, with no aerobic part, over {len(plan.weeks)} weeks."
     first, last = plan.weeks[0].dose, plan.weeks[-1].dose
     doses = f"From {first} to {last}" if first != last else str(first)
     text = f"{doses}, over {len(plan.weeks)} weeks. The ceiling is {plan.ceiling.intensity.label}."
@@ -33,6 +47,8 @@ def course(plan: Plan) -> str:
 
 
 def weekly_energy(plan: Plan, chart: Chart) -> str:
+    if not plan.draft.modes:
+        return ""
     weeks = weekly_kcal(plan, chart)
     first, last = weeks[0], weeks[-1]
     if first is None or last is None:

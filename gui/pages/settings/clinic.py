@@ -21,6 +21,7 @@ from gui.widgets.files import file_to_open
 from gui.widgets.form import Choice, Form, zone_box
 
 _PLACES = {False: "Not stored (erases any that were)", True: "Stored"}
+_INTERIM = {True: "Offer a gentle interim plan", False: "Offer no plan"}
 
 
 class ClinicSettings(QWidget):
@@ -53,6 +54,7 @@ class ClinicSettings(QWidget):
         photos = row(self._image_model, button("Choose…", self._choose_image_model))
         photos.setStretch(0, 1)
         details.addRow(label("Image model for photos"), photos)
+        self.form.add(conventions, "interim_plans", "While clearance is awaited", Choice(_INTERIM))
         for name, allowed in CONVENTIONS.items():
             box = QLineEdit()
             box.setFixedWidth(60)

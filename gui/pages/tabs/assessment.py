@@ -1,21 +1,29 @@
 """One form for a visit: today's values, symptoms, history and clearance."""
 
+from contextlib import suppress
 from datetime import date
 from functools import partial
 
-from PySide6.QtWidgets import QLabel, QLineEdit, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFormLayout, QLabel, QLineEdit, QWidget
 
-from core.clinical.chart import CLEARANCE_TERMS, Chart
-from core.clinical.fields import FIELDS, Answer
-from core.clinical.fitness import findings
-from core.clinical.mobility import STANCES
+from core.clinical.chart import CLEARANCE_TERMS, Chart, Observation, chart_on
+from core.clinical.entries import Entry
+from core.clinical.fall_log import Fall
+from core.clinical.fields import FIELDS, Answer, Field, Kind
+from core.clinical.fitness import falls_finding, findings
+from core.clinical.questions import follow_up_questions
 from core.errors import ChangedMeanwhileError, FieldError, UserError
 from core.spelling import long_date
 from core.store.clinic import Clinic
 from core.workflows.assessment import Review, review
 from core.workflows.overview import next_step
-from core.workflows.patients import chart_of, record_assessment
+from core.workflows.patients import chart_of, classify, meanings_of, record_assessment
 from core.workflows.typed import typed_date
+from gui.pages.assessment.entry_list import EntryList
+from gui.pages.assessment.fall_list import FallList
+from gui.pages.assessment.meaning_dialog import explain_entry
+from gui.pages.assessment.sections import FOLLOW_UPS, HINTS, OUTCOMES, ROWS, Card
 from gui.pages.tabs.tab import Tab
 from gui.widgets.answers import Control, ListAnswer, control_for
 from gui.widgets.basics import Part, SideBySide, button, card, column, fill, label, row, scrolling
@@ -23,22 +31,18 @@ from gui.widgets.dialogs import ask
 from gui.widgets.findings import findings_card
 from gui.widgets.form import Form
 
-_HINTS = {
-    "regular_exerciser": "30 moderate min, 3 days a week, 3 months",
-    "mobility_problem": "Trouble with 400 m or ten stairs",
-    "walk_4m_s": "usual pace; 0 if unable",
-    "five_rises_s": "arms crossed; 0 if unable",
-    "chair_stands": "0 if hands are needed",
-    "walk_6min_m": "the better of two",
-    "age": "if there is no date of birth",
-}
+_WIDE = (ListAnswer, EntryList, FallList)
 
 
 class AssessmentTab(Tab):
     def __init__(self, clinic: Clinic) -> None:
         super().__init__(clinic)
         self.form = Form()
-        self.controls: dict[str, Control] = {}
+        self.controls: dict[str, Control | EntryList | FallList] = {}
+        self._places: dict[str, tuple[QFormLayout, int]] = {}  # each question's row
+        self._cards: dict[QWidget, tuple[str, ...]] = {}
+        self._classified = False  # the clinic has learned something that the page does not show
+        self._wanted = ""  # the question to scroll to once the form is drawn
         self._notes: dict[str, QLabel] = {}
         self._shown: dict[str, Answer | None] = {}
         self._touched: set[str] = set()
@@ -69,70 +73,39 @@ class AssessmentTab(Tab):
         self.setLayout(layout)
 
     def _sections(self) -> list[Part]:
-        measured = (
-            "resting_hr",
-            "systolic",
-            "diastolic",
-            "spo2",
-            "glucose_mmol_l",
-            "weight_kg",
-            "height_cm",
-            "age",
-        )
-        habits = (
-            "regular_exerciser",
-            "exercise_days",
-            "exercise_minutes",
-            "falls_last_year",
-            "fall_injury",
-            "walking_aid",
-            "mobility_problem",
-            "smoking",
-            "drinks_alcohol",
-        )
-        clearance = (
-            "clearance_date",
-            "clearance_by",
-            "clearance_intensity",
-            "clearance_hr",
-            "clearance_limits",
-        )
-        heart = ("cardiac_event_date", "measured_peak_hr", "angina_hr", "defibrillator_hr")
-        return [
-            SideBySide(
-                self._card("Measurements", *measured), self._card("Habits and mobility", *habits)
-            ),
-            *(
-                self._card(FIELDS[name].label, name)
-                for name in ("symptoms", "contraindications", "conditions", "medications")
-            ),
-            SideBySide(self._card("Heart", *heart), self._card("Medical clearance", *clearance)),
-            *(self._card(FIELDS[name].label, name) for name in ("cleared_symptoms", "likes")),
-            SideBySide(
-                self._card("Fitness tests", "walk_6min_m", "vo2max", "chair_stands", "up_and_go_s"),
-                self._card("Balance and SPPB", *STANCES, "one_leg_s", "walk_4m_s", "five_rises_s"),
-            ),
-            self._results,
-            self._card("Outcomes, for training a risk model", "alive_on", "died_on"),
-        ]
+        rows = ([self._card(each) for each in cards] for cards in ROWS)
+        parts: list[Part] = [SideBySide(*each) if len(each) > 1 else each[0] for each in rows]
+        return [*parts, self._results, self._card(OUTCOMES)]
 
-    def _card(self, title: str, *names: str) -> QWidget:
-        section = self.form.section()
+    def _card(self, content: Card) -> QWidget:
+        (title, names), section = content, self.form.section()
         for name in names:
             spec = FIELDS[name]
-            control = self.controls[name] = control_for(spec)
+            control = self.controls[name] = self._control(spec)
             note = self._notes[name] = label(role="small")
-            if name == "clearance_date":
-                control.edited.connect(self._new_clearance)
             control.edited.connect(partial(self._edited, name))
-            if isinstance(control, ListAnswer):
-                section.addRow(note)
-                section.addRow(control)
+            self._places[name] = section, section.rowCount()
+            if isinstance(control, _WIDE):
+                caption = [label(spec.label)] if name != names[0] else []
+                section.addRow(column(*caption, note, control, spacing=4))
             else:
                 self.form.add(section, name, spec.label, control, note)
                 if isinstance(control, QLineEdit):
                     control.returnPressed.connect(self.save)
-        return card(label(title, "heading"), section, None)
+        made = card(label(title, "heading"), section, None)
+        self._cards[made] = names
+        return made
+
+    def _control(self, spec: Field) -> Control | EntryList | FallList:
+        if spec.kind is Kind.ENTRIES:
+            entries = EntryList(spec, partial(meanings_of, self.clinic))
+            entries.explanation_wanted.connect(partial(self._explain, entries))
+            return entries
+        if spec.kind is Kind.FALLS:
+            falls = FallList(lambda: self.review.as_of if self.review else date.today())
+            falls.added.connect(self._count_fall)
+            return falls
+        return control_for(spec)
 
     def clear(self) -> None:
         self._touched.clear()
@@ -147,7 +120,17 @@ class AssessmentTab(Tab):
         if self._just_saved:
             step = next_step(review)
             self.form.banner.say(f"Saved. {step.title}. {step.text}", step.tone)
-        self._just_saved = False
+        self._just_saved = self._classified = False
+        if self._wanted:
+            self.go_to_question(self._wanted)
+
+    def go_to_question(self, name: str) -> None:
+        """Scrolls to a question, now or once the form has been drawn."""
+        self._wanted = "" if self.review else name
+        control = self.controls[name]
+        if self.review:
+            QTimer.singleShot(0, self, lambda: self._area.ensureWidgetVisible(control, 0, 120))
+            control.setFocus()
 
     def start_on(self, day: date) -> None:
         if self.review:
@@ -162,6 +145,8 @@ class AssessmentTab(Tab):
         self._loaded_for = chart.as_of
         for name, control in self.controls.items():
             spec, answer = FIELDS[name], chart.age if name == "age" else chart.answers.get(name)
+            if name == "falls_last_year" and answer is not None:
+                answer = chart.falls
             note = [spec.shown_in(us_units).name]
             earlier = name in chart.answers and chart.dates[name] != chart.as_of
             if earlier and answer is not None and spec.each_visit:
@@ -171,26 +156,89 @@ class AssessmentTab(Tab):
                 answer = None
             elif earlier and name != "age":
                 note.append(f"as recorded on {long_date(chart.dates[name])}")
-            note.append(_HINTS.get(name, ""))
+            note.append(HINTS.get(name, ""))
             self._shown[name] = answer
             if name not in self._touched:
                 control.show_answer(answer, us_units)
             self._notes[name].setText(text := " · ".join(filter(None, note)))
-            self._notes[name].setHidden(not text and isinstance(control, ListAnswer))
-        results = findings(chart, us_units)
+            self._notes[name].setHidden(not text and isinstance(control, _WIDE))
+        results = [*falls_finding(chart, self.review.settings.limits), *findings(chart, us_units)]
         fill(self._results, *([findings_card(results)] if results else []))
         self.controls["age"].setEnabled(chart.patient.birth_date is None)
+        self._show_follow_ups()
+
+    def _as_typed(self) -> Chart:
+        """The chart that the form now shows, without what cannot be read yet."""
+        assert self.review is not None
+        patient, day, seen = self.review.patient, self._loaded_for or self.review.as_of, []
+        for name, control in self.controls.items():
+            with suppress(FieldError):
+                meant = control.meanings if isinstance(control, EntryList) else {}
+                seen.append(Observation(name, control.answer(), day, meant))
+        return chart_on(patient, seen, day)
+
+    def _show_follow_ups(self) -> None:
+        if self.review is None:
+            return
+        chart = self._as_typed()
+        wanted = follow_up_questions(chart, self.review.settings.limits)
+        hidden = FOLLOW_UPS - wanted - chart.answers.keys() - self._touched
+        for name in FOLLOW_UPS:
+            section, at = self._places[name]
+            section.setRowVisible(at, name not in hidden)
+            if name in self.form.errors:  # showing a row shows all that it holds
+                self.form.errors[name].setVisible(name not in hidden and self.form.refused(name))
+        for each, names in self._cards.items():
+            if set(names) <= FOLLOW_UPS:
+                each.setVisible(not set(names) <= hidden)
 
     def _edited(self, name: str) -> None:
+        first_edit = name not in self._touched
         self._touched.add(name)
+        # Another clearance or fracture must not take over the last one's terms unseen.
+        if name == "clearance_date" and first_edit and self._shown[name]:
+            self._blank(*CLEARANCE_TERMS)
+        allowed = self._shown["full_weight_bearing"] is True
+        if name == "fracture_date" and first_edit and self._shown[name] and allowed:
+            self._blank("full_weight_bearing")
+        if (
+            name == "walking_aid"
+            and not self.controls[name].answer()
+            and self.controls["aid"].answer()
+        ):
+            self._blank("aid")
         self.form.banner.say()
+        if not isinstance(self.controls[name], QLineEdit) or name == "falls_last_year":
+            self._show_follow_ups()
 
-    def _new_clearance(self) -> None:
-        """Another clearance must not take over the last one's terms unseen."""
-        if self._shown["clearance_date"] and "clearance_date" not in self._touched:
-            self._touched.update(CLEARANCE_TERMS)
-            for name in CLEARANCE_TERMS:
-                self.controls[name].show_answer(None, False)
+    def _blank(self, *names: str) -> None:
+        for name in names:
+            self._touched.add(name)
+            self.controls[name].show_answer(None, False)
+
+    def _count_fall(self, fall: Fall) -> None:
+        """A fall since the count was last asked raises it, unless it has just been typed."""
+        assert self.review is not None
+        typed, asked = self._as_typed(), self.review.chart.dates.get("falls_last_year")
+        new = (
+            asked and fall.on > asked and not self.controls["falls_last_year"].property("modified")
+        )
+        counted = int(typed.number("falls_last_year") or 0) + bool(
+            new and fall in typed.logged_falls
+        )
+        self.controls["falls_last_year"].show_answer(max(counted, len(typed.logged_falls)), False)
+        self._touched.add("falls_last_year")
+
+    def _explain(self, entries: EntryList, entry: Entry) -> None:
+        def remember(keys: frozenset[str]) -> None:
+            assert self.review is not None
+            classify(self.clinic, self.review.patient.patient_id, entry.field, entry.text, keys)
+            self._classified = True
+            entries.search.setFocus()
+            entries.refresh()
+            self._show_follow_ups()
+
+        explain_entry(entries, entry, remember)
 
     def _date_typed(self) -> None:
         if self.date.isModified():
@@ -240,6 +288,7 @@ class AssessmentTab(Tab):
 
     def may_leave(self) -> bool:
         if not self.unsaved or self.review is None:
+            self._report_classified()
             return True
         question = f"The assessment of {self.review.patient.display_name} is not saved yet."
         choice = ask(self, question, "Save", "Discard", "Keep editing")
@@ -247,6 +296,13 @@ class AssessmentTab(Tab):
             self._touched.clear()
             self._load(self.review.chart)
             self.form.clear_errors()
+            self._report_classified()
         saved = choice == "Save" and self.save()
         self._just_saved = False
         return saved or choice == "Discard"
+
+    def _report_classified(self) -> None:
+        """The other tabs must not decide without what the clinic has just learned."""
+        if self._classified:
+            self._classified = False
+            self.changed.emit()

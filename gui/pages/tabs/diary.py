@@ -6,9 +6,13 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit
 
+from core.clinical.diary_alerts import Alert
+from core.clinical.fall_log import Fall, Feature
 from core.errors import FieldError, explain
-from core.lifelog.diary import DiaryEntry
+from core.lifelog.diary import AlertStatus, DiaryEntry
 from core.models.media.tagging import MEDIA_SUFFIXES
+from core.prescription.concerns import open_alerts
+from core.prescription.diary import alerts_of
 from core.prescription.encouragement import Achievements
 from core.readers.diary import COLUMN_CHOICES, DiaryRow
 from core.readers.hints import NO_HINTS, Hints
@@ -17,8 +21,10 @@ from core.store.clinic import Clinic
 from core.workflows import diary
 from core.workflows.assessment import Review
 from core.workflows.encouragement import achievements
+from core.workflows.patients import log_fall
 from core.workflows.printing import progress_document
 from core.workflows.typed import typed_date, typed_time
+from gui.pages.assessment.fall_list import FallDialog
 from gui.pages.diary.correct import CorrectDialog
 from gui.pages.diary.entries import EntryTable
 from gui.pages.paper_dialog import show_document
@@ -28,6 +34,8 @@ from gui.tasks import Task, wait_for
 from gui.widgets.basics import Banner, button, card, column, fill, label, panel, row
 from gui.widgets.dialogs import confirm
 from gui.widgets.files import TABLES, file_to_open
+
+_FALL_FEATURES = {Alert.HEAD_KNOCK: Feature.HEAD_KNOCK, Alert.FAINT: Feature.BLACKOUT}
 
 
 class DiaryTab(Tab):
@@ -90,7 +98,9 @@ class DiaryTab(Tab):
         self.table.show_credits(review.credits[::-1])
         self._list.setVisible(bool(review.credits))
         self._empty.setVisible(not review.credits)
-        if unsure := [each.entry for each in review.credits if each.entry.unsure]:
+        if alerts := open_alerts(review.entries, review.as_of):
+            self._raise_alert(alerts[-1], len(alerts))
+        elif unsure := [each.entry for each in review.credits if each.entry.unsure]:
             self._ask_about(unsure[-1], len(unsure))
         self._task.start(lambda _: achievements(self.clinic, review), self._show_progress)
 
@@ -119,6 +129,37 @@ class DiaryTab(Tab):
             button("Progress sheet…", self._sheet),
         )
         self._progress.setStretch(0, 1)
+
+    def _raise_alert(self, entry: DiaryEntry, waiting: int) -> None:
+        words = (
+            f"Alert ({waiting} waiting), {long_date(entry.on)}: “{entry.text[:160]}”\nSpeak to the "
+            "patient today, and record any warning symptom in the assessment."
+        )
+        fell = Alert.FALL in alerts_of(entry)
+        follow_up = partial(self._settle, entry, AlertStatus.FOLLOWED_UP)
+        line = row(
+            label(words, "banner", tone="danger"),
+            *([button("Log the fall…", partial(self._log_fall, entry))] if fell else []),
+            button("Followed up", follow_up),
+            button("False alarm", partial(self._settle, entry, AlertStatus.FALSE_ALARM)),
+        )
+        line.setStretch(0, 1)
+        fill(self._waiting, line)
+
+    def _settle(self, entry: DiaryEntry, status: AlertStatus) -> None:
+        diary.settle_alert(self.clinic, self._for, entry, status)
+        self.changed.emit()
+
+    def _log_fall(self, entry: DiaryEntry) -> None:
+        def save(fall: Fall) -> None:
+            log_fall(self.clinic, self._for, fall)
+            self._settle(entry, AlertStatus.FOLLOWED_UP)
+
+        told = frozenset(
+            _FALL_FEATURES[each] for each in alerts_of(entry) if each in _FALL_FEATURES
+        )
+        if self.review:
+            FallDialog(self, Fall(entry.on, told, entry.text), self.review.as_of, save).open()
 
     def _ask_about(self, entry: DiaryEntry, waiting: int) -> None:
         question = label(

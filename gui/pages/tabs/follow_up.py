@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from core.clinical.patient import Patient
 from core.errors import FieldError
 from core.prescription.adherence import Advice, Evidence, Ticks, WeekReport
+from core.prescription.practice import exercise_days
 from core.prescription.signed import Status
 from core.spelling import counted, long_date
 from core.store.clinic import Clinic
@@ -33,8 +34,19 @@ _ADVICE = {
     Advice.PROGRESS: ("Proposal: progress", "good"),
     Advice.HOLD: ("Proposal: hold this dose", "plain"),
     Advice.EASE: ("Proposal: ease", "caution"),
+    Advice.REASSESS: ("Do not progress: reassess", "danger"),
 }
-_HEADINGS = ("Week", "From", "Result", "Plan", "Done", "Above the zone", "Effort", "Judged by")
+_HEADINGS = (
+    "Week",
+    "From",
+    "Result",
+    "Plan",
+    "Done",
+    "Above the zone",
+    "Effort",
+    "Pain",
+    "Judged by",
+)
 
 
 def _cells(report: WeekReport) -> list[str]:
@@ -42,13 +54,16 @@ def _cells(report: WeekReport) -> list[str]:
     days = f", {report.known_days} of 7 days" if measured and report.known_days else ""
     partly = report.written_minutes and report.evidence is not Evidence.WRITTEN
     written = f", {report.written_minutes} by diary" if partly else ""
+    planned = f"{week.days} × {week.minutes} min, {week.target.intensity.label}"
+    done = counted(report.ticks.days, "day") if report.ticks else "—"
     return [
         *(str(week.number), long_date(report.starts)),
         report.verdict.capitalize() + ", above the ceiling" * bool(report.excesses),
-        f"{week.days} × {week.minutes} min, {week.target.intensity.label}",
-        "—" if report.minutes is None else f"{report.minutes} min{written}",
+        planned if week.minutes else "Exercises alone",
+        done if report.minutes is None else f"{report.minutes} min{written}",
         f"{report.harder_minutes} min" if measured else "—",
         str(report.ticks.effort) if report.ticks and report.ticks.effort else "—",
+        "—" if report.ticks is None or report.ticks.pain is None else str(report.ticks.pain),
         f"{report.evidence or 'nothing yet'}{days}".capitalize(),
     ]
 
@@ -78,7 +93,9 @@ class FollowUpTab(Tab):
         self._top, self._cards, self._flags = row(), row(spacing=10), column()
         self.chart, self.table = AdherenceChart(), TextTable("Weeks", _HEADINGS)
         self.chart.setFixedHeight(150)
-        chart = card(label("Minutes done, against the plan", "heading"), self.chart)
+        self._chart_card = chart = card(
+            label("Minutes done, against the plan", "heading"), self.chart
+        )
         self._content = scrolling(
             column(self._top, self._cards, self._flags, chart, self.table, None, spacing=10),
             "Follow-up",
@@ -144,7 +161,10 @@ class FollowUpTab(Tab):
         times = f"Exercise went above the ceiling {counted(len(excesses), 'time')}."
         lines = [times + " The latest:" * (len(excesses) > 3), *excesses[-3:]]
         fill(self._flags, *([label("\n".join(lines), "banner", tone="danger")] if excesses else []))
-        self.chart.show_weeks(found.standing.signed.plan.weeks, found.weeks)
+        plan = found.standing.signed.plan
+        self._chart_card.setVisible(bool(plan.draft.modes))
+        if plan.draft.modes:
+            self.chart.show_weeks(plan.weeks, found.weeks)
         self.table.show_rows([_cells(report) for report in reversed(found.weeks)])
         self.table.fit_height()
         self._content.show()
@@ -162,23 +182,27 @@ class TickDiaryDialog(FormDialog):
             found.standing.signed.number,
         )
         self._seen = {report.week.number: report.ticks for report in found.weeks}
-        self.boxes: dict[int, tuple[QLineEdit, QLineEdit]] = {}
+        self.boxes: dict[int, tuple[QLineEdit, QLineEdit, QLineEdit]] = {}
+        moves = exercise_days(found.standing.signed.plan.draft)
         fields: dict[str, tuple[str, QWidget]] = {}
         for report in found.weeks:
             ticks, number = report.ticks, report.week.number
             days = QLineEdit(
                 str(ticks.days) if ticks else "",
-                placeholderText=f"Days ticked, of {report.week.days}",
+                placeholderText=f"Days ticked, of {report.week.days or moves}",
             )
             effort = QLineEdit(
                 str(ticks.effort or "") if ticks else "", placeholderText="Effort, 6 to 20"
             )
+            worst = "" if ticks is None or ticks.pain is None else str(ticks.pain)
+            pain = QLineEdit(worst, placeholderText="Pain, 0 to 10")
+            pain.setAccessibleName(f"Worst pain in week {number}")
             days.setAccessibleName(f"Days ticked in week {number}")
             effort.setAccessibleName(f"Effort in week {number}")
-            self.boxes[number] = days, effort
+            self.boxes[number] = days, effort, pain
             fields[f"week {number}"] = (
                 f"Week {number}, from {long_date(report.starts)}",
-                panel(row(days, effort)),
+                panel(row(days, effort, pain)),
             )
         super().__init__(
             tab,
@@ -186,17 +210,20 @@ class TickDiaryDialog(FormDialog):
             fields,
             "Save",
             label("Leave a week blank if it is not known.", "muted"),
+            width=620,
         )
 
     def submit(self) -> None:
         weeks: dict[int, Ticks | None] = {}
         for number, boxes in self.boxes.items():
-            days, effort = (box.text().strip() for box in boxes)
-            if (days or effort) and not (days.isdecimal() and (effort or "0").isdecimal()):
+            days, *others = (box.text().strip() for box in boxes)
+            whole = days.isdecimal() and all((each or "0").isdecimal() for each in others)
+            if (days or any(others)) and not whole:
                 raise FieldError(
-                    f"week {number}", "Enter the days, and any effort, as whole numbers."
+                    f"week {number}", "Enter the days, and any effort and pain, as whole numbers."
                 )
-            weeks[number] = Ticks(int(days), int(effort) if effort else None) if days else None
+            effort, pain = (int(each) if each else None for each in others)
+            weeks[number] = Ticks(int(days), effort, pain) if days else None
         edited = {week: ticks for week, ticks in weeks.items() if ticks != self._seen[week]}
         record_ticks(self._tab.clinic, self._patient_id, self._number, edited, self._seen)
         self.accept()

@@ -22,7 +22,8 @@ from gui.pages.paper import Paper
 from gui.pages.plan.dialogs import SignDialog
 from gui.pages.plan.editor import PlanEditor
 from gui.pages.plan.history import History
-from gui.pages.plan.summary import course, screening_cards, weekly_energy
+from gui.pages.plan.questions_dialog import QuestionsDialog
+from gui.pages.plan.summary import changes_text, course, screening_cards, weekly_energy
 from gui.pages.tabs.tab import DECISION_TONES, Tab
 from gui.tasks import Task
 from gui.widgets.basics import (
@@ -41,6 +42,7 @@ from gui.widgets.dialogs import ask, confirm
 from gui.widgets.form import Number
 
 SUMMARY, EDIT, SIGNED, LETTER = range(4)
+MOST_UNSETTLED = 3
 
 
 class PrescriptionTab(Tab):
@@ -112,14 +114,16 @@ class PrescriptionTab(Tab):
 
     def draw(self, review: Review) -> None:
         edits = self.unsigned.get(review.patient.patient_id)
-        self._suggest(review, edits.wanted_gain if edits else USUAL_GAIN)
+        self._suggest(
+            review, edits.wanted_gain if edits else USUAL_GAIN, partial(self._show, review)
+        )
 
-    def _suggest(self, review: Review, gain: int) -> None:
+    def _suggest(self, review: Review, gain: int, show: Callable[[Suggestion], None]) -> None:
         self.paper.hold()
         self._rendering.cancel()
         self._suggesting.start(
             lambda _: prescribing.suggestion_for(self.clinic, review, gain),
-            partial(self._show, review),
+            show,
         )
 
     def _show(self, review: Review, suggestion: Suggestion) -> None:
@@ -131,13 +135,15 @@ class PrescriptionTab(Tab):
         self.history.show_plans(review.plans, may_draft)
         current = review.plan_that_is(Status.CURRENT)
         edited = review.patient.patient_id in self.unsigned
+        if current and current.signed.plan.interim and not suggestion.screening.interim:
+            current = None  # the clearance has come, so the full plan is next
         usual = SIGNED if current and current.signed != self._succeeding and not edited else SUMMARY
         self.views.setCurrentIndex(usual if self._view_next is None else self._view_next)
         self.suggestion, self._view_next = suggestion, None
         if draft := self.draft:
             self.editor.load(suggestion, draft)
             self.gain.setValue(draft.wanted_gain)
-        self._course = label()
+        self._course, self._changes = label(), label()
         fill(self._summary, *self._summary_cards(review, suggestion), None)
         self.views.show()
         self._render()
@@ -148,6 +154,11 @@ class PrescriptionTab(Tab):
         if suspended := review.plan_that_is(Status.SUSPENDED):
             why = suspended.reasons[0]
             parts.append(label(f"The signed plan is suspended. {why}", "banner", tone="danger"))
+        if suggestion.screening.interim:
+            words = "A gentle interim plan may be signed. Send the doctor the letter too."
+            parts.append(label(words, "banner", tone="plain"))
+        if suggestion.signed:
+            parts.append(card(label("Changed from the signed plan", "heading"), self._changes))
         parts += screening_cards(suggestion)
         if suggestion.draft:
             basis = (label(each, "muted") for each in suggestion.basis)
@@ -175,14 +186,24 @@ class PrescriptionTab(Tab):
         self.views.setCurrentIndex(EDIT)
 
     def _suggest_again(self) -> None:
-        if self.review is None:
+        """From the patient's answers alone, leaving the signed plan's edits behind too."""
+        review, suggestion, draft = self.review, self.suggestion, self.draft
+        if review is None or suggestion is None or draft is None:
             return
-        edited = self.review.patient.patient_id in self.unsigned
-        if edited and not confirm(self, "Replace your edits with a new suggestion?", "Replace"):
+        edited = review.patient.patient_id in self.unsigned or suggestion.signed
+        if edited and not confirm(self, "Replace the edits with a new suggestion?", "Replace"):
             return
-        self.unsigned.pop(self.review.patient.patient_id, None)
+
+        def show(found: Suggestion) -> None:
+            if fresh := found.afresh or found.draft:
+                kept = replace(fresh, goal=draft.goal, note=draft.note)
+                self.unsigned[review.patient.patient_id] = kept
+                if kept == found.draft:
+                    del self.unsigned[review.patient.patient_id]
+            self._show(review, found)
+
         self._view_next = EDIT
-        self._suggest(self.review, self.gain.value())
+        self._suggest(review, self.gain.value(), show)
 
     def _render(self) -> None:
         review, suggestion = self.review, self.suggestion
@@ -205,13 +226,16 @@ class PrescriptionTab(Tab):
         elif draft:
             try:
                 plan = plan_from(suggestion, draft)
-                self._course.setText(f"{course(plan)}\n{weekly_energy(plan, suggestion.chart)}")
+                energy = weekly_energy(plan, suggestion.chart)
+                self._course.setText(f"{course(plan)}\n{energy}".strip())
+                self._changes.setText(changes_text(suggestion, draft))
             except UserError as error:
                 self.paper.show()
                 self.paper.show_document(None)
                 self.paper.banner.say(f"{error}\nChange this under Edit.")
                 return
-            notes = [prescribing.unconfirmed(review), *beyond(draft, suggestion)]
+            waiting = (each.text for each in prescribing.unsettled(review)[:MOST_UNSETTLED])
+            notes = [prescribing.unconfirmed(review), *waiting, *beyond(draft, suggestion)]
             self.paper.banner.say("\n".join(filter(None, notes)), "caution")
             make = partial(printing.draft_document, suggestion, review.settings, draft)
         visible = bool(signed) or suggestion.screening.decision is not Decision.INCOMPLETE
@@ -233,7 +257,24 @@ class PrescriptionTab(Tab):
             if ask(self, missing, "Open the assessment", "Cancel") != "Cancel":
                 self.go_to.emit("Assessment")
             return
-        self.paper.with_phones(self._confirm_signing)
+        if self.review and (waiting := prescribing.unsettled(self.review)):
+            question = waiting[0].question
+            action = "Open the assessment" if question else "Open the diary"
+            if ask(self, waiting[0].text, action, "Cancel") == "Cancel":
+                return
+            if question:
+                self.question_wanted.emit(question)
+            else:
+                self.go_to.emit("Diary")
+            return
+        self.paper.with_phones(self._ask_questions)
+
+    def _ask_questions(self) -> None:
+        if self.review and self.review.screening.questions:
+            answered, skipped = self._reload_here, self._confirm_signing
+            QuestionsDialog(self, self.clinic, self.review, answered, skipped).open()
+        else:
+            self._confirm_signing()
 
     def _confirm_signing(self) -> None:
         review, suggestion, draft = self.review, self.suggestion, self.draft
@@ -249,6 +290,7 @@ class PrescriptionTab(Tab):
             self, self.clinic, review, draft, list(beyond(draft, suggestion)), signed
         )
         dialog.rejected.connect(self._reload_here)  # it may have been refused as out of date
+        dialog.limits_wanted.connect(lambda: self.question_wanted.emit("restrictions"))
         dialog.open()
 
     def _list_templates(self) -> None:

@@ -22,6 +22,7 @@ class Tab(QWidget):
 
     changed = Signal()  # something about the patient was saved
     go_to = Signal(str)  # another tab, by its title
+    question_wanted = Signal(str)  # the assessment, at this field
     import_wanted = Signal()
 
     def __init__(self, clinic: Clinic) -> None:

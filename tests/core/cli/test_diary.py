@@ -19,7 +19,7 @@ def test_prints_every_row_with_its_own_columns(tmp_path):
         "02,,,\n03,,Ironing,5\n03,,Ironing,5\n",
     )
     header, *rows = csv.reader(io.StringIO(result.stdout))
-    assert header == ["id", "date", "Text", "minutes_given", "activity", "confidence", "minutes"]
+    assert header == ["id", "date", "Text", "minutes_given", "activity", "confidence", "minutes", "alert"]
     assert rows[0][:5] == ["01", "someday", 'Swam, "slowly"\nfor half an hour', "x", "swimming"]
     assert 0.5 < float(rows[0][5]) <= 1
     assert [(row[4], row[6]) for row in rows] == [
@@ -35,7 +35,7 @@ def test_a_heading_over_the_headings_is_passed_over(tmp_path):
 
 
 def test_a_formula_stays_text(tmp_path):
-    assert classify(tmp_path, "text\n=1+1\n").stdout.splitlines()[1] == "'=1+1,unsure,0.000,"
+    assert classify(tmp_path, "text\n=1+1\n").stdout.splitlines()[1] == "'=1+1,unsure,0.000,,"
 
 
 def test_takes_another_model_of_this_kind_only(tmp_path):

@@ -2,7 +2,6 @@ import pytest
 
 from core.clinical import vocabulary
 from core.clinical.fields import MG_DL
-from core.clinical.holds import needs_a_doctor_today
 from core.clinical.intensity import Intensity
 from core.clinical.limits import Limits
 from core.clinical.screening import REQUIRED, screen
@@ -158,7 +157,7 @@ CLEARED = {"clearance_date": ago(10)}
 def test_worked_cases(given, decision, ceiling, zones):
     patient = chart(**given)
     result = screen(patient, Limits())
-    assert (result.decision, result.ceiling) == (decision, ceiling)
+    assert (result.decision, result.cleared_ceiling) == (decision, ceiling)
     for intensity, expected in zones.items():
         zone = target(patient, intensity, Limits())
         assert (zone.hr_low, zone.hr_high) == expected
@@ -322,7 +321,7 @@ def test_what_cannot_wait_is_for_today(given):
 @pytest.mark.parametrize(("pulse", "held"), [(99, False), (100, True), (101, True), (115, True)])
 def test_a_clinics_higher_pulse_limit_does_not_reach_heart_failure(pulse, held):
     found = chart(conditions={"heart_failure"}, resting_hr=pulse)
-    assert needs_a_doctor_today(found, Limits(highest_pulse=120)) == held
+    assert screen(found, Limits(highest_pulse=120)).same_day == held
 
 
 @pytest.mark.parametrize(

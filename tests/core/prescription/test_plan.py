@@ -62,15 +62,11 @@ def assert_within_limits(plan, suggestion):
 def test_no_plan_passes_a_limit_whatever_the_model_says(patient, active_minutes, proposal):
     with patch.object(model.DoseModel, "propose", return_value=proposal):
         suggestion = suggested(patient, wearable_days(moderate_minutes=active_minutes))
-    assert (suggestion.draft is not None) == (suggestion.screening.decision == "go")
+    assert (suggestion.draft is not None) == suggestion.screening.allows_a_plan
     if suggestion.draft:
         assert_within_limits(plan := plan_from(suggestion), suggestion)
         assert list(beyond(suggestion.draft, suggestion)) == []
-        assert {library()[p.exercise].kind for p in plan.draft.practices} == {
-            "strength",
-            "balance",
-            "flexibility",
-        }
+        assert {library()[p.exercise].kind for p in plan.draft.practices} >= {"strength", "balance"}
         for a, b in pairwise(plan.weeks):
             assert (a.days != b.days) + (a.minutes != b.minutes) + (a.target != b.target) <= 1
             assert b.minutes <= min(a.minutes + 5, 60)
@@ -95,7 +91,7 @@ def test_no_edit_passes_a_limit_whatever_the_reason(patient, stages, mode, exerc
         plan = plan_from(suggestion, replace(suggested(chart()).draft, **edits))
     except UserError:
         return
-    assert suggestion.screening.decision == "go"
+    assert suggestion.screening.allows_a_plan
     assert_within_limits(plan, suggestion)
 
 

@@ -59,7 +59,7 @@ def test_us_units(write):
     [
         ("name\nAnn\n", "needs a patient_id"),
         ("patient_id,weight\n1,150\n", "has no unit"),
-        ("patient_id,conditions\n1,none\n2,diabetis\n", "line 3.*diabetis"),
+        ("patient_id,symptoms\n1,none\n2,dizzyness\n", "line 3.*dizzyness"),
         ("patient_id,symptoms\n1,none;dizziness\n", "line 2"),
         (
             "patient_id,resting_hr\n1,70\n2,700\n",

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
+from core.clinical.conditions import conditions
 from core.clinical.limits import Limits
-from core.clinical.precautions import PRECAUTIONS
 from core.clinical.screening import screen
 from core.errors import UserError
 from core.models.trained import shipped
@@ -74,7 +74,10 @@ def test_page_one_is_enough_in_large_plain_words(given, letter_paper):
 
 
 def test_every_precaution_is_plain_english():
-    assert reading_grade(" ".join(each.for_patient for each in PRECAUTIONS)) <= 6
+    rules = [rule.precaution for each in conditions().values() for rule in each.rules]
+    words = " ".join(f"{each.for_patient} {each.on_foot} {each.warning}" for each in rules)
+    assert reading_grade(words) <= 6
+    assert "risk" not in words.lower()
 
 
 @pytest.mark.parametrize(

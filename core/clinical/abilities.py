@@ -1,0 +1,147 @@
+"""What the patient is able and allowed to do: standing, walking, and the recorded limits."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date
+
+from core.clinical import sources, vocabulary
+from core.clinical.chart import Chart
+from core.clinical.demands import Demand
+from core.clinical.precaution import Precaution
+from core.clinical.written_limits import read_limits
+
+_WALKS, _RISES = ("walk_4m_s", "up_and_go_s", "walk_6min_m"), ("five_rises_s", "chair_stands")
+_ON_FOOT = frozenset({Demand.WALKING, Demand.BRISK_WALKING, Demand.IMPACT, Demand.UNSUPPORTED})
+_UPRIGHT = _ON_FOOT | {Demand.STANDING, Demand.CHAIR_RISE, Demand.FLOOR, Demand.WATER, Demand.BIKE}
+_SEATED = "Do all your exercise sitting down."
+# What each of vocabulary.RESTRICTIONS rules out, and what the patient is told.
+RESTRICTIONS: dict[str, tuple[frozenset[Demand], str]] = {
+    "seated_only": (_UPRIGHT, _SEATED),
+    "no_weight_bearing": (
+        _UPRIGHT | {Demand.WEIGHT_BEARING},
+        f"Keep your weight off your leg until we say so. {_SEATED}",
+    ),
+    "no_arm_loading": (
+        frozenset({Demand.ARM_LOADING}),
+        "Do not push, pull or lift with your arms.",
+    ),
+    "no_overhead": (frozenset({Demand.OVERHEAD}), "Keep your hands below your shoulders."),
+    "hip_precautions": (
+        frozenset({Demand.DEEP_HIP_FLEXION, Demand.TWISTING, Demand.SPINAL_FLEXION})
+        | {Demand.BIKE, Demand.FLOOR, Demand.WATER, Demand.IMPACT},
+        "Use a high chair. Keep your knee lower than your hip. Do not lean forward, cross your "
+        "legs or twist.",
+    ),
+    "no_spinal_bending": (
+        frozenset({Demand.SPINAL_FLEXION, Demand.SPINAL_EXTENSION, Demand.TWISTING}),
+        "Keep your back straight. Do not bend or twist it.",
+    ),
+    "no_resistance": (frozenset({Demand.RESISTANCE, Demand.STRAINING}), "Use no bands or weights."),
+    "no_impact": (frozenset({Demand.IMPACT}), "Do not jump or jog."),
+    "no_pool": (frozenset({Demand.WATER}), "Do not swim."),
+    "no_floor": (frozenset({Demand.FLOOR}), "Do not get down on the floor."),
+    "no_aerobic": (frozenset({Demand.AEROBIC}), "Do just the moves in the pictures."),
+}
+
+
+def can_walk(chart: Chart) -> bool | None:
+    """The latest evidence decides, and a test entered as unable outweighs a yes on the same day."""
+    evidence = _tests(chart, _WALKS)
+    if "can_walk" in chart.answers:
+        if not chart.says("can_walk"):
+            return False
+        evidence.append((chart.dates["can_walk"], True))
+    latest = max((day for day, _ in evidence), default=None)
+    today = [able for day, able in evidence if day == latest]
+    # Someone who cannot finish one walking test but does another can walk.
+    finished = any(able for day, able in _tests(chart, _WALKS) if day == latest)
+    return (finished or all(today)) if today else None
+
+
+def can_stand(chart: Chart) -> bool | None:
+    """Unless it was answered, being unable to walk or to rise says no, and walking says yes."""
+    if "can_stand" in chart.answers:
+        return chart.says("can_stand")
+    walks = can_walk(chart)
+    if walks is not None:
+        return walks
+    if chart.number("feet_together_s"):
+        return True
+    return False if _failed_to_rise(chart) or chart.has("wheelchair") else None
+
+
+def is_off_their_feet(chart: Chart) -> bool:
+    """Whether an ability or a recorded limit leaves only arm work as aerobic exercise."""
+    limited = restrictions_of(chart)[0] & {"seated_only", "no_weight_bearing"}
+    return bool(limited) or can_stand(chart) is False or can_walk(chart) is False
+
+
+def _tests(chart: Chart, names: tuple[str, ...]) -> list[tuple[date, bool]]:
+    return [
+        (chart.dates[name], bool(chart.number(name))) for name in names if name in chart.answers
+    ]
+
+
+def _failed_to_rise(chart: Chart) -> bool:
+    return any(not able for _, able in _tests(chart, _RISES))
+
+
+def ability_precautions(chart: Chart) -> Iterator[Precaution]:
+    stands, walks = can_stand(chart), can_walk(chart)
+    if stands is False:
+        told = "Cannot stand" if "can_stand" in chart.answers else "Not shown to be able to stand"
+        yield Precaution(
+            "cannot_stand",
+            f"{told}: all exercise is seated and goes by effort, with no step goal.",
+            sources.CONVENTION,
+            f"{_SEATED} If your chair has wheels, put the brakes on.",
+            rules_out=_UPRIGHT,
+            grave=True,
+        )
+    elif walks is False or (walks is None and chart.has("wheelchair")):
+        yield Precaution(
+            "cannot_walk",
+            "Can stand but is not able to walk: supported standing only, with no step goal.",
+            sources.CONVENTION,
+            "Stand only where you can hold on, with your chair right behind you.",
+            rules_out=_ON_FOOT | {Demand.FLOOR, Demand.WATER},
+            grave=True,
+        )
+    if stands and _failed_to_rise(chart) and "can_stand" not in chart.answers:
+        yield Precaution(
+            "cannot_rise",
+            "Unable in the chair test: no chair rises until it is recorded that the patient can "
+            "stand up, with their arms if need be.",
+            sources.CONVENTION,
+            rules_out=frozenset({Demand.CHAIR_RISE}),
+        )
+
+
+def restrictions_of(chart: Chart) -> tuple[frozenset[str], int | None]:
+    """The limits that were ticked or typed as a number, and those that the free text states."""
+    written = read_limits(str(chart.answers.get("clearance_limits", "")))
+    ticked = chart.items("restrictions") | written.restrictions
+    if chart.answers.get("full_weight_bearing") is False:
+        ticked |= {"no_weight_bearing"}
+    given = chart.number("max_minutes"), written.max_minutes
+    minutes = min((int(each) for each in given if each is not None), default=None)
+    return (ticked | {"no_aerobic"}, None) if minutes == 0 else (ticked, minutes)
+
+
+def limit_precautions(chart: Chart) -> Iterator[Precaution]:
+    """No date ends these: they hold until a clinician lifts them."""
+    ticked, minutes = restrictions_of(chart)
+    for key, (demands, words) in RESTRICTIONS.items():
+        if key in ticked:
+            told = f"Limit: {vocabulary.RESTRICTIONS[key].lower()}, until a clinician lifts it."
+            limit = Precaution(f"limit {key}", told, sources.RECORDED_LIMIT, words)
+            yield replace(limit, rules_out=demands, grave=True)
+    if minutes and "no_aerobic" not in ticked:
+        yield Precaution(
+            f"limit {minutes} minutes",
+            f"Limit: {minutes} minutes of aerobic exercise at a time, warm-up included.",
+            sources.RECORDED_LIMIT,
+            f"Keep each session to {minutes} minutes at most.",
+            longest_session=minutes,
+            grave=True,
+        )

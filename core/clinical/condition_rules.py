@@ -1,0 +1,147 @@
+"""Which rules in a patient's condition records apply today."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+
+from core.clinical.chart import Chart
+from core.clinical.condition_text import read_condition
+from core.clinical.conditions import Condition, Rule
+from core.clinical.fields import FIELDS, Answer
+from core.clinical.precaution import Precaution
+from core.spelling import long_date
+
+UNKNOWN = "unknown"
+_OTHER_SIDE = {"left": "right", "right": "left"}
+
+
+@dataclass(frozen=True)
+class Onset:
+    """The latest day on which an operation or event can have happened."""
+
+    latest: date
+    stated: bool  # a date was given, rather than inferred from when it was listed
+    added: bool = False  # an earlier visit did not list it
+
+
+@dataclass(frozen=True)
+class Applied:
+    """A rule that applies, with its words filled in for this patient."""
+
+    condition: Condition
+    rule: Rule
+    precaution: Precaution
+    happened_on: date | None  # for a rule that ends, where the date was given
+    unanswered: tuple[str, ...]  # questions whose answers could end it
+
+
+def applied_rules(chart: Chart, cleared_for_vigorous: bool = False) -> list[Applied]:
+    return [
+        found
+        for condition in chart.records
+        if condition.rules
+        for found in _applied(chart, condition, cleared_for_vigorous)
+    ]
+
+
+def _applied(chart: Chart, condition: Condition, cleared_for_vigorous: bool) -> Iterator[Applied]:
+    graded = grades(chart, condition)
+
+    def true(statement: str) -> bool:
+        if " and " in statement:
+            return all(map(true, statement.split(" and ")))
+        if statement == "cleared_for_vigorous":
+            return cleared_for_vigorous
+        name, _, value = statement.partition("=")
+        return value in graded if name == "grade" else chart.states(statement)
+
+    for rule in condition.rules:
+        if (rule.when and not any(map(true, rule.when))) or any(map(true, rule.unless)):
+            continue
+        until, happened_on = None, None
+        unknown = (each.partition("=")[0] for each in rule.when if UNKNOWN in each and true(each))
+        unanswered = [condition.grade_field if name == "grade" else name for name in unknown]
+        if rule.within_days:
+            start = onset(chart, condition)
+            until = start.latest + timedelta(rule.within_days)
+            if until <= chart.as_of or not (start.stated or start.added or rule.if_undated):
+                continue
+            happened_on = start.latest if start.stated else None
+            if condition.date_field and not start.stated:
+                unanswered.append(condition.date_field)
+        precaution = _filled_in(rule.precaution, condition, side(chart, condition), until)
+        yield Applied(condition, rule, precaution, happened_on, tuple(unanswered))
+
+
+def grades(chart: Chart, condition: Condition) -> frozenset[str]:
+    """Every grade that is recorded, in its own question or in an entry's words."""
+    if not condition.grade_field:
+        return frozenset()
+    options = FIELDS[condition.grade_field].options
+    written = [read_condition(text).grade for text in _entries(chart, condition)]
+    found = {each if each and each in options else UNKNOWN for each in written}
+    if answer := chart.answers.get(condition.grade_field):
+        return frozenset(found - {UNKNOWN} | {str(answer)})
+    return frozenset(found or {UNKNOWN})
+
+
+def side(chart: Chart, condition: Condition) -> str:
+    """Left, right or both. It is empty if none is recorded."""
+    if not condition.side_field:
+        return ""
+    written = {read_condition(text).side for text in _entries(chart, condition)}
+    sides = (written | {chart.answers.get(condition.side_field)}) - {None}
+    return "both" if len(sides) > 1 else str(next(iter(sides), ""))
+
+
+def onset(chart: Chart, condition: Condition) -> Onset:
+    """From the condition's own question, the dates in its entries, or when it was first listed."""
+    listed = [_listed(chart, condition, text) for text in _entries(chart, condition)]
+    sites = [each for each in condition.shown_by if "=" in each and " " not in each]
+    at_this_site = any(map(chart.states, sites))
+    asked = [each.partition("=")[0] for each in sites]
+    # The fractures share one date, which is not this fracture's if it is another site's.
+    elsewhere = not at_this_site and any(map(chart.items, asked))
+    if (given := chart.day(condition.date_field)) and not elsewhere:
+        later = (each for each in listed if each.latest.year > given.year and each.stated)
+        return max(later, key=lambda each: each.latest, default=Onset(given, True))
+    if at_this_site:
+        since = chart.since(asked[0], lambda answer: answer == chart.answers[asked[0]])
+        listed.append(Onset(since or chart.as_of, False, True))
+    return max(listed, key=lambda each: each.latest, default=Onset(chart.as_of, False))
+
+
+def _listed(chart: Chart, condition: Condition, text: str) -> Onset:
+    written = read_condition(text).latest_date
+
+    def lists_it(answer: Answer) -> bool:
+        assert isinstance(answer, frozenset)
+        return text in answer if written else condition.key in chart.keys_in("conditions", answer)
+
+    first = chart.since("conditions", lists_it) or chart.as_of
+    if written and written <= first:
+        return Onset(written, True)
+    return Onset(first, False, bool(written) or first > min(chart.history["conditions"]))
+
+
+def _entries(chart: Chart, condition: Condition) -> list[str]:
+    return [each.text for each in chart.entries("conditions") if condition.key in each.keys]
+
+
+def _filled_in(
+    precaution: Precaution, condition: Condition, side: str, until: date | None
+) -> Precaution:
+    words = {
+        "until": long_date(until) if until else "",
+        "side": side if side in _OTHER_SIDE else condition.side_word,
+        "other_side": _OTHER_SIDE.get(side, "stronger"),
+        "emergency": "{emergency}",
+    }
+    return replace(
+        precaution,
+        for_clinician=precaution.for_clinician.format_map(words),
+        for_patient=precaution.for_patient.format_map(words),
+        on_foot=precaution.on_foot.format_map(words),
+        warning=precaution.warning.format_map(words),
+        until=until,
+    )

@@ -1,0 +1,96 @@
+"""Fried's frailty phenotype, and sarcopenia by strength."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+
+from core.clinical import mobility
+from core.clinical.chart import Chart
+
+FRAIL_CRITERIA, WEIGHT_LOSS = 3, 0.05
+FRIED_COURSE = 4.57  # metres
+# By sex: the BMI at which each band ends, and the weak grip in each band, in kg.
+_WEAK_GRIP = {"male": ((24, 28), (29, 30, 32)), "female": ((23, 26, 29), (17, 17.3, 18, 21))}
+_SHORT = {"male": 173, "female": 159}  # cm
+EWGSOP2_GRIP, EWGSOP2_RISES = {"male": 27, "female": 16}, 15
+_AWGS_GRIP, _AWGS_RISES = {"male": 28, "female": 18}, 12
+
+
+@dataclass(frozen=True)
+class Fried:
+    met: tuple[str, ...]
+    unknown: tuple[str, ...]
+
+    @property
+    def frail(self) -> bool:
+        return len(self.met) >= FRAIL_CRITERIA
+
+    @property
+    def stage(self) -> str:
+        """What is unknown could be met, so it never gives “robust”."""
+        if self.frail:
+            return "frail"
+        if len(self.met) + len(self.unknown) >= FRAIL_CRITERIA:
+            return "at least pre-frail" if self.met else "not settled"
+        if self.met:
+            return "pre-frail"
+        return "not frail" if self.unknown else "robust"
+
+
+def fried(chart: Chart) -> Fried:
+    tired = True if "fatigue" in chart.items("symptoms") else None
+    criteria = {
+        "weight loss": chart.answers.get("unintended_weight_loss", _lost_weight(chart)),
+        "exhaustion": chart.answers.get("exhaustion", tired),
+        "low activity": chart.answers.get("low_activity", False if chart.regular else None),
+        "slow walk": _slow(chart),
+        "weak grip": _weak(chart),
+    }
+    return Fried(
+        tuple(name for name, met in criteria.items() if met),
+        tuple(name for name, met in criteria.items() if met is None),
+    )
+
+
+def is_frail(chart: Chart) -> bool:
+    """By diagnosis, by Fried, or by an SPPB of 6 or less. A slow walk alone is not frailty."""
+    score = mobility.current_sppb(chart)
+    low = score is not None and score.total <= mobility.FRAIL_SPPB
+    return low or chart.has("frailty") or fried(chart).frail
+
+
+def sarcopenia(chart: Chart) -> tuple[bool, bool] | None:
+    """Whether it is probable by EWGSOP2, and possible by AWGS 2019. None without either test."""
+    grip, rises, sex = chart.number("grip_kg"), chart.number("five_rises_s"), chart.patient.sex
+    if sex is None or (grip is None and rises is None):
+        return None
+    unable = rises == 0
+    return (
+        unable or (rises or 0) > EWGSOP2_RISES or (grip is not None and grip < EWGSOP2_GRIP[sex]),
+        unable or (rises or 0) >= _AWGS_RISES or (grip is not None and grip < _AWGS_GRIP[sex]),
+    )
+
+
+def _lost_weight(chart: Chart) -> bool | None:
+    """A measured loss counts until someone says that it was meant."""
+    year = [kg for on, kg in chart.series("weight_kg").items() if (chart.as_of - on).days <= 365]
+    return True if year and year[-1] <= max(year) * (1 - WEIGHT_LOSS) else None
+
+
+def _slow(chart: Chart) -> bool | None:
+    speed, height, sex = mobility.gait_speed(chart), chart.number("height_cm"), chart.patient.sex
+    if speed is None:
+        return None
+    short, tall = (speed <= FRIED_COURSE / seconds for seconds in (7, 6))
+    if short == tall:
+        return short
+    return None if height is None or sex is None else height > _SHORT[sex]
+
+
+def _weak(chart: Chart) -> bool | None:
+    grip, sex = chart.number("grip_kg"), chart.patient.sex
+    if grip is None or sex is None:
+        return None
+    bands, limits = _WEAK_GRIP[sex]
+    if chart.bmi is None:
+        return True if grip <= limits[0] else False if grip > limits[-1] else None
+    return grip <= limits[bisect_left(bands, round(chart.bmi, 1))]

@@ -1,0 +1,110 @@
+"""How a patient's medicines change a plan. No rule advises stopping one."""
+
+from collections.abc import Iterator
+
+from core.clinical import sources
+from core.clinical.chart import Chart
+from core.clinical.entries import Entry, State
+from core.clinical.intensity import Intensity
+from core.clinical.medicines import Effect, classes
+from core.clinical.precaution import Precaution
+
+# Below these, in mmol/L, carbohydrate comes before exercise.
+INSULIN_GLUCOSE, TABLET_GLUCOSE = 5.0, 5.6
+
+
+def with_effect(chart: Chart, effect: Effect) -> list[Entry]:
+    entries = chart.entries("medications")
+    return [each for each in entries if any(effect in classes()[key].effects for key in each.keys)]
+
+
+def may_limit_rate(chart: Chart, items: frozenset[str] | None = None) -> frozenset[str]:
+    """The entries, of today's list or an earlier one, that slow the pulse or are unclassified."""
+    return frozenset(
+        each.text
+        for each in chart.entries("medications", items)
+        if each.state is State.UNRECOGNISED
+        or any(Effect.RATE_LIMITING in classes()[key].effects for key in each.keys)
+    )
+
+
+def medicine_precautions(chart: Chart, at_risk_of_falls: bool) -> Iterator[Precaution]:
+    yield from _glucose(chart)
+    if chart.takes(Effect.RATE_LIMITING):
+        yield Precaution(
+            "rate_limiting",
+            f"Rate-limiting medicine ({_names(chart, Effect.RATE_LIMITING)}): lead with effort, "
+            "11–13 at most. Reassess after a change of dose.",
+            sources.BLUNTED_HEART_RATE,
+            "Your medicine can slow your pulse. Go by how you feel. Tell us if the dose changes.",
+            ceiling=Intensity.MODERATE,
+        )
+    if chart.takes(Effect.BLEEDING):
+        yield Precaution(
+            "bleeding",
+            f"Raises the risk of bleeding ({_names(chart, Effect.BLEEDING)}): any knock on the "
+            "head needs the emergency department, even without symptoms.",
+            sources.HEAD_INJURY,
+            warning="You take a blood thinner. If you hit your head, call {emergency}, even if "
+            "you feel fine.",
+            grave=True,
+        )
+    if chart.takes(Effect.FALLS):
+        advice = "Ask your doctor if your medicines could make you fall. Keep taking them."
+        yield Precaution(
+            "falls_medicines",
+            "These medicines raise the risk of falls, and need a prescriber's review: "
+            f"{_names(chart, Effect.FALLS)}. The patient keeps taking them meanwhile.",
+            sources.FALLS_MEDICINES,
+            advice if at_risk_of_falls else "",
+            for_doctor=True,
+            advisory=True,
+        )
+    if chart.takes(Effect.STANDING_PRESSURE) and not chart.has("orthostatic_hypotension"):
+        measured = "standing_systolic" in chart.answers
+        yield Precaution(
+            "standing_medicines",
+            "A medicine can lower standing pressure."
+            + ("" if measured else " Measure it lying and standing."),
+            sources.CONVENTION,
+            on_foot="Stand up slowly.",
+            advisory=True,
+        )
+    for entry in chart.entries("medications"):
+        if entry.is_open:
+            meanwhile = (
+                "There is no formula pulse zone until it is classified."
+                if entry.state is State.UNRECOGNISED
+                else "It counts as taken until it is removed or confirmed."
+            )
+            state = "unclassified" if entry.state is State.UNRECOGNISED else entry.state
+            text = f"The medicine “{entry.text}” is {state}. {meanwhile}"
+            yield Precaution("unclassified_medicine", text, sources.CONVENTION)
+
+
+def _names(chart: Chart, effect: Effect) -> str:
+    return "; ".join(each.label for each in with_effect(chart, effect))
+
+
+def _glucose(chart: Chart) -> Iterator[Precaution]:
+    lowering = {k for k in chart.medicine_classes if Effect.LOW_GLUCOSE in classes()[k].effects}
+    if not lowering:
+        return
+    insulin, tablets = "insulin" in lowering, bool(lowering - {"insulin"})
+    limit = TABLET_GLUCOSE if tablets else INSULIN_GLUCOSE
+    low = f"{limit} mmol/L ({100 if tablets else 90} mg/dL)"
+    grams = "15 to 30" if insulin else "15"
+    too_high = " or over 13.9 (250)" if insulin else ""
+    masked = " A beta-blocker can hide a low." if "beta_blocker" in chart.medicine_classes else ""
+    yield Precaution(
+        "_and_".join(sorted(lowering)),
+        f"Can lower glucose ({_names(chart, Effect.LOW_GLUCOSE)}): check glucose before exercise "
+        f"and carry glucose. Lows can come hours later.{masked}",
+        sources.ADA,
+        f"Test your blood sugar first. Under {low}: eat {grams}\N{NBSP}g of fast sugar. "
+        f"Under 3.9 (70){too_high}: do not start. Carry sugar. A low can come hours later.",
+        grave=True,
+    )
+    if (chart.glucose or limit) < limit:
+        text = f"Glucose is below {low}: {grams} g of fast carbohydrate before exercise."
+        yield Precaution("low_glucose_today", text, sources.ADA)

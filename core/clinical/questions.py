@@ -1,0 +1,88 @@
+"""Unanswered questions that would change this patient's plan. None makes screening incomplete."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from core.clinical import abilities, falls
+from core.clinical.chart import Chart
+from core.clinical.condition_rules import Applied, onset, side
+from core.clinical.demands import Demand
+from core.clinical.falls import FallsRisk
+from core.clinical.limits import Limits
+from core.clinical.mobility import OLDER_ADULT, cannot_rise
+from core.clinical.precaution import Need, Precaution
+
+
+def open_questions(
+    chart: Chart, rules: Sequence[Applied], risk: FallsRisk, precautions: Sequence[Precaution]
+) -> tuple[str, ...]:
+    """The names of their fields."""
+    needs = frozenset[Need]().union(*(each.calls_for for each in precautions))
+    asked = (
+        *(name for each in rules for name in each.unanswered),
+        *_of_conditions(chart),
+        *_of_falls(chart, risk),
+        *_of_abilities(chart, needs, precautions),
+    )
+    return tuple(
+        dict.fromkeys(name for name in asked if chart.answers.get(name) in (None, frozenset()))
+    )
+
+
+def follow_up_questions(chart: Chart, limits: Limits) -> set[str]:
+    """The questions that this patient's other answers make worth showing, answered or not."""
+    found: set[str] = set()
+    for condition in chart.records:
+        statements = (s for rule in condition.rules for s in (*rule.when, *rule.unless))
+        named = (name for each in statements for name in re.findall(r"(\w+)=", each))
+        found |= {condition.grade_field, condition.side_field, condition.date_field}
+        found |= {*condition.asks, *named}
+    if "fracture_date" in found or "recent_fracture" in chart.items("contraindications"):
+        found |= {"fracture_site", "fracture_date"}
+    if chart.falls:
+        found |= set(falls.SEVERITY_QUESTIONS)
+    if falls.falls_risk(chart, limits).tier is falls.Tier.HIGH:
+        found.add("falls_checked")
+    return found | {"aid"} if chart.uses_aid else found
+
+
+def _of_conditions(chart: Chart) -> Iterator[str]:
+    for condition in chart.records:
+        for name in condition.asks:
+            in_its_entry = (name == condition.date_field and onset(chart, condition).stated) or (
+                name == condition.side_field and side(chart, condition)
+            )
+            if not in_its_entry:
+                yield name
+
+
+def _of_falls(chart: Chart, risk: FallsRisk) -> Iterator[str]:
+    if risk.tier is None and (chart.age or 0) >= OLDER_ADULT:
+        yield from falls.unasked(chart)
+    if (chart.falls or 0) > len(chart.logged_falls):
+        yield from falls.SEVERITY_QUESTIONS
+
+
+def _of_abilities(
+    chart: Chart, needs: frozenset[Need], precautions: Sequence[Precaution]
+) -> Iterator[str]:
+    doubtful = chart.uses_aid or chart.says("mobility_problem") or Need.CHECK_ABILITIES in needs
+    stands, walks = abilities.can_stand(chart), abilities.can_walk(chart)
+    if stands is False or cannot_rise(chart) or (doubtful and stands is None):
+        yield "can_stand"
+    if doubtful and walks is None and chart.answers.get("can_stand") is not False:
+        yield "can_walk"
+    if chart.uses_aid:
+        yield "aid"
+    if needs & {Need.CARER, Need.SUPERVISION}:
+        yield "helper_available"
+    barred = {d for each in precautions if not each.advisory for d in each.rules_out}
+    unconfirmed = {d for each in precautions if each.advisory for d in each.rules_out}
+    likes = chart.items("likes")
+    wants_bike = Need.BIKE in needs or (
+        Demand.BIKE in unconfirmed and "stationary_cycling" in likes
+    )
+    if wants_bike and barred.isdisjoint({Demand.BIKE, Demand.WEIGHT_BEARING}):
+        yield "can_use_bike"
+    if Demand.WATER in unconfirmed and "water_exercise" in likes:
+        yield "can_use_pool"

@@ -1,0 +1,134 @@
+"""What has gone wrong since a plan was signed. Each concern stops progress and needs a call."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import pairwise
+
+from core.clinical.chart import Chart
+from core.clinical.condition_rules import applied_rules
+from core.clinical.decline import declines
+from core.lifelog.diary import AlertStatus, DiaryEntry
+from core.prescription.adherence import Advice, WeekReport, advise, latest_weeks
+from core.prescription.diary import alerts_of
+from core.spelling import counted, long_date
+
+# The pain rule, out of 10: progress up to the first, and ease above the second.
+PAIN_TO_PROGRESS, PAIN_TO_HOLD = 2, 5
+OLDEST_ALERT_DAYS = 365
+
+
+@dataclass(frozen=True)
+class Concern:
+    text: str
+    advice: Advice = Advice.REASSESS
+    urgent: bool = False
+
+    @property
+    def needs_a_call(self) -> bool:
+        """Pain within the rule holds the dose, and no more."""
+        return self.advice is not Advice.HOLD
+
+
+def concerns(
+    chart: Chart,
+    since: date,
+    at_signing: Chart | None,
+    reports: Sequence[WeekReport],
+    entries: Sequence[DiaryEntry],
+) -> list[Concern]:
+    """The gravest first. `since` is the day of signing or, without a plan, a recent one."""
+    lately = latest_weeks(reports, chart.as_of)
+    return [
+        *_diary(chart, since, entries),
+        *_new_falls(chart, since, at_signing),
+        *_weight_gain(chart, since),
+        *(Concern(f"{each}.") for each in declines(chart, since)),
+        *_pain(chart, since, lately),
+        *_above_the_ceiling(lately),
+    ]
+
+
+def proposal(
+    reports: Sequence[WeekReport], today: date, found: Sequence[Concern]
+) -> tuple[Advice, str]:
+    """What to do next, and why. The weeks decide only if nothing else is wrong."""
+    usual = advise(reports, today)
+    for advice in (Advice.REASSESS, Advice.EASE, Advice.HOLD):
+        if any(each.advice is advice for each in found):
+            return advice, " ".join(each.text for each in found)
+        if usual[0] is advice:
+            break
+    return usual
+
+
+def open_alerts(entries: Sequence[DiaryEntry], today: date) -> list[DiaryEntry]:
+    """Entries of the past year that tell of a fall or symptom, and that no one has followed up."""
+    return [
+        entry
+        for entry in entries
+        if entry.alert_status is AlertStatus.OPEN
+        and 0 <= (today - entry.on).days <= OLDEST_ALERT_DAYS
+        and alerts_of(entry)
+    ]
+
+
+def _diary(chart: Chart, since: date, entries: Sequence[DiaryEntry]) -> Iterator[Concern]:
+    waiting = open_alerts(entries, chart.as_of)
+    for entry in reversed(entries):
+        is_open = entry in waiting
+        if is_open or (since < entry.on <= chart.as_of and alerts_of(entry)):
+            told = f"The diary of {long_date(entry.on)} tells of: {', '.join(alerts_of(entry))}."
+            yield Concern(told if is_open else f"{told} It was followed up.", urgent=is_open)
+
+
+def _new_falls(chart: Chart, since: date, at_signing: Chart | None) -> Iterator[Concern]:
+    counts = pairwise(chart.series("falls_last_year").items())
+    risen = sum(max(new - old, 0) for (_, old), (on, new) in counts if on > since)
+    logged = [fall for fall in chart.logged_falls if fall.on > since]
+    known = at_signing.falls if at_signing else None
+    new = int(max(risen, len(logged), 0 if known is None else (chart.falls or 0) - known))
+    if new:
+        when = f", the last on {long_date(logged[-1].on)}" if logged else ""
+        yield Concern(f"{counted(new, 'new fall')} since {long_date(since)}{when}.")
+
+
+def _weight_gain(chart: Chart, since: date) -> Iterator[Concern]:
+    weights = list(chart.series("weight_kg").items())
+    earlier = [kg for on, kg in weights if on <= since][-1:] or [kg for _, kg in weights][:1]
+    for condition in chart.records:
+        if condition.weight_gain_kg and weights and weights[-1][0] > since:
+            gain = round(weights[-1][1] - earlier[0], 2)
+            if gain >= condition.weight_gain_kg:
+                yield Concern(
+                    f"With {condition.name.lower()}, weight has risen by {gain:.1f} kg since "
+                    f"{long_date(since)}.",
+                    urgent=True,
+                )
+
+
+def _pain(chart: Chart, since: date, lately: Sequence[WeekReport]) -> Iterator[Concern]:
+    new = {name for name, day in chart.dates.items() if day > since}
+    scores = [report.ticks.pain or 0 for report in lately if report.ticks]
+    worst = int(max([0, *scores, (chart.number("pain_score") or 0) if "pain_score" in new else 0]))
+    lasting = "pain_lasting" in new and chart.says("pain_lasting")
+    if not (worst or lasting):
+        return
+    said = f"Pain reached {worst} of 10" if worst else "There was pain"
+    said += ", and pain or swelling lasted to the next day" if lasting else ""
+    if bones := [each.condition for each in applied_rules(chart) if each.rule.outside_pain_rule]:
+        yield Concern(f"{said}. With {bones[0].name.lower()}, any pain needs review.")
+    elif lasting or worst > PAIN_TO_HOLD:
+        yield Concern(f"{said}: drop a step.", Advice.EASE)
+    elif worst > PAIN_TO_PROGRESS:
+        yield Concern(f"{said}: stay at this dose.", Advice.HOLD)
+
+
+def _above_the_ceiling(lately: Sequence[WeekReport]) -> Iterator[Concern]:
+    if excesses := [each for report in lately for each in report.excesses]:
+        last = max(excesses, key=lambda each: each.on)
+        yield Concern(
+            f"Exercise went above the ceiling on {long_date(last.on)}: {last.words}. Go over how "
+            "hard it should feel.",
+            Advice.EASE,
+        )

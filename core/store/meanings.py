@@ -1,0 +1,32 @@
+"""What the clinic has said that unrecognised conditions and medicines mean."""
+
+import json
+from collections.abc import Iterable
+
+from sqlite_utils import Database
+
+from core.clinical.entries import Meanings, fingerprint
+from core.store.session import Change
+
+
+def of_entries(db: Database, entries: Iterable[tuple[str, str]]) -> Meanings:
+    """The answers for those of these entries, each a field and its text, that have one."""
+    wanted = [fingerprint(field, text) for field, text in entries]
+    if not wanted:
+        return {}
+    rows = db.execute(
+        "SELECT * FROM meanings WHERE fingerprint IN (SELECT value FROM json_each(?))",
+        [json.dumps(wanted)],
+    )
+    return {name: frozenset(json.loads(keys)) for name, keys in rows}
+
+
+def everything(db: Database) -> list[tuple[str, str]]:
+    return db.execute("SELECT * FROM meanings ORDER BY fingerprint").fetchall()
+
+
+def save(change: Change, field: str, text: str, keys: frozenset[str]) -> None:
+    change.db.execute(
+        "INSERT OR REPLACE INTO meanings VALUES (?, ?)",
+        [fingerprint(field, text), json.dumps(sorted(keys))],
+    )
