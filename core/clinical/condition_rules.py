@@ -61,6 +61,7 @@ def _applied(chart: Chart, condition: Condition, cleared_for_vigorous: bool) -> 
         until, happened_on = None, None
         unknown = (each.partition("=")[0] for each in rule.when if UNKNOWN in each and true(each))
         unanswered = [condition.grade_field if name == "grade" else name for name in unknown]
+        unanswered += (each.removesuffix("=yes") for each in rule.unless if each.endswith("=yes"))
         if rule.within_days:
             start = onset(chart, condition)
             until = start.latest + timedelta(rule.within_days)

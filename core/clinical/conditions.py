@@ -26,6 +26,7 @@ class Rule:
     clearance: bool = False
     no_interim: bool = False
     hold: bool = False
+    can_wait: bool = False
     outside_pain_rule: bool = False
 
 

@@ -27,6 +27,7 @@ class Demand(StrEnum):
     LEG_LOADING = "leg_loading"
     DEEP_HIP_FLEXION = "deep_hip_flexion"
     DEEP_KNEE_FLEXION = "deep_knee_flexion"
+    ANKLE_MOVEMENT = "ankle_movement"
     TWISTING = "twisting"
     SPINAL_FLEXION = "spinal_flexion"
     SPINAL_EXTENSION = "spinal_extension"
@@ -61,6 +62,7 @@ _LABELS = {
     Demand.LEG_LOADING: "squats, steps and other loaded leg work",
     Demand.DEEP_HIP_FLEXION: "bending the hip past a right angle",
     Demand.DEEP_KNEE_FLEXION: "deep knee bends and kneeling",
+    Demand.ANKLE_MOVEMENT: "working or stretching the ankle",
     Demand.TWISTING: "twisting or pivoting",
     Demand.SPINAL_FLEXION: "bending the spine forward or sideways",
     Demand.SPINAL_EXTENSION: "arching the back",

@@ -8,13 +8,11 @@ from enum import StrEnum
 from functools import lru_cache
 from itertools import islice
 
+from core.clinical.condition_search import nearest_conditions, search_conditions
 from core.clinical.condition_text import (
     Doubt,
     condition_key,
-    nearest_conditions,
     read_condition,
-    search_conditions,
-    split_conditions,
 )
 from core.clinical.conditions import Condition, conditions, with_implied
 from core.clinical.medicine_text import (
@@ -24,6 +22,7 @@ from core.clinical.medicine_text import (
     split_medicines,
 )
 from core.clinical.medicines import Effect, MedicineClass, classes, medicine_names
+from core.clinical.problem_list import split_conditions
 
 ENTRY_FIELDS = ("conditions", "medications")
 MOST_MATCHES = 12

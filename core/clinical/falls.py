@@ -149,7 +149,9 @@ def falls_precautions(chart: Chart, risk: FallsRisk) -> Iterator[Precaution]:
             "A fall, walking aid, mobility problem or poor balance: supported balance work, and "
             "no impact.",
             sources.CONVENTION,
-            "To avoid a fall, keep a firm support near.",
+            ""
+            if abilities.is_off_their_feet(chart)
+            else "To avoid a fall, keep a firm support near.",
             f"Use your {aid} when you walk." if chart.uses_aid and aid != "wheelchair" else "",
             ceiling=Intensity.MODERATE,
             rules_out=frozenset({Demand.IMPACT, Demand.UNSUPPORTED}),
@@ -192,7 +194,8 @@ def _high_risk(chart: Chart, risk: FallsRisk) -> Iterator[Precaution]:
                 {Need.STRENGTH_FIRST, Need.FALLS_PROGRAMME, Need.SUPERVISION, Need.AFTER_A_FALL}
             ),
         )
-    if left := frozenset(vocabulary.FALLS_CHECKS) - chart.items("falls_checked"):
+    measured = {"standing_pressure"} if chart.pressure_drops else set()
+    if left := vocabulary.FALLS_CHECKS.keys() - chart.items("falls_checked") - measured:
         checks = (name for key, name in vocabulary.FALLS_CHECKS.items() if key in left)
         text = f"Arrange a full falls assessment. Still to do: {'. '.join(checks)}."
         yield Precaution("falls_assessment", text, sources.FALLS)

@@ -13,6 +13,13 @@ _WEAK_GRIP = {"male": ((24, 28), (29, 30, 32)), "female": ((23, 26, 29), (17, 17
 _SHORT = {"male": 173, "female": 159}  # cm
 EWGSOP2_GRIP, EWGSOP2_RISES = {"male": 27, "female": 16}, 15
 _AWGS_GRIP, _AWGS_RISES = {"male": 28, "female": 18}, 12
+# The question that settles each criterion, apart from the timed walk.
+QUESTIONS = {
+    "weight loss": "unintended_weight_loss",
+    "exhaustion": "exhaustion",
+    "low activity": "low_activity",
+    "weak grip": "grip_kg",
+}
 
 
 @dataclass(frozen=True)
@@ -25,11 +32,15 @@ class Fried:
         return len(self.met) >= FRAIL_CRITERIA
 
     @property
+    def could_be_frail(self) -> bool:
+        return len(self.met) + len(self.unknown) >= FRAIL_CRITERIA
+
+    @property
     def stage(self) -> str:
         """What is unknown could be met, so it never gives “robust”."""
         if self.frail:
             return "frail"
-        if len(self.met) + len(self.unknown) >= FRAIL_CRITERIA:
+        if self.could_be_frail:
             return "at least pre-frail" if self.met else "not settled"
         if self.met:
             return "pre-frail"

@@ -77,9 +77,7 @@ def _contraindications(chart: Chart, rules: Sequence[Applied]) -> Iterator[Hold]
         yield _hold(f"Contraindicated: {names}. {remedy}", sources.CONTRAINDICATIONS, today)
     for each in rules:
         if each.rule.hold:
-            # A rule that waits on a symptom, or that ends, is about something acute.
-            acute = any("symptoms" in s or "contraindications" in s for s in each.rule.when)
-            yield Hold(each.precaution.reason, acute or bool(each.rule.within_days))
+            yield Hold(each.precaution.reason, not each.rule.can_wait)
 
 
 def _resting_values(chart: Chart, limits: Limits, cleared: bool) -> Iterator[Hold]:
@@ -93,7 +91,7 @@ def _resting_values(chart: Chart, limits: Limits, cleared: bool) -> Iterator[Hol
         field, value = FIELDS[name], chart.number(name)
         if value is None:
             continue
-        own = _own_floor(chart, name)
+        own = own_floor(chart, name)
         # A lower floor lapses with its clearance, and a higher one outlasts it.
         personal = own is not None and (cleared or own > (lowest or 0))
         floor = own if personal else lowest
@@ -114,7 +112,8 @@ def _resting_values(chart: Chart, limits: Limits, cleared: bool) -> Iterator[Hol
         yield _hold(f"{text}.", sources.CLINIC_SETTING, today=False)
 
 
-def _own_floor(chart: Chart, name: str) -> float | None:
+def own_floor(chart: Chart, name: str) -> float | None:
+    """The lowest resting pulse or saturation that a clearance gave for this patient."""
     field, least = OWN_FLOORS.get(name, ("", 0))
     given = chart.number(field)
     return given and max(given, least)
@@ -128,7 +127,7 @@ def _can_wait(chart: Chart, name: str, value: float) -> bool:
     if name == "diastolic":
         return value <= HIGHEST_SOON_DIASTOLIC
     least = OWN_FLOORS[name][1]
-    explained = _own_floor(chart, name) is not None
+    explained = own_floor(chart, name) is not None
     if name == "spo2":
         explained |= any(each.usual_low_oxygen for each in chart.records)
         return value >= (least if explained else usual.lowest_spo2)

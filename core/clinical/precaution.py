@@ -51,6 +51,7 @@ class Precaution:
     until: date | None = None
     grave: bool = False  # printed first, since long advice runs on to page 2
     for_doctor: bool = False  # the letter asks the doctor to act on it
+    quiet: bool = False  # it is explained only if the prescriber tries what it rules out
     advisory: bool = False  # finding it later does not suspend a signed plan
 
     @property

@@ -8,6 +8,7 @@ from core.clinical.condition_rules import Applied
 from core.clinical.demands import Demand
 from core.clinical.entries import State
 from core.clinical.falls import FallsRisk, Tier, falls_precautions, needs_support
+from core.clinical.holds import own_floor
 from core.clinical.intensity import Intensity
 from core.clinical.medicine_rules import medicine_precautions
 from core.clinical.precaution import Need, Precaution
@@ -33,7 +34,7 @@ INTERIM = Precaution(
 
 
 def precautions_for(chart: Chart, rules: Sequence[Applied], risk: FallsRisk) -> list[Precaution]:
-    at_risk = needs_support(chart, risk) or risk.tier in (Tier.INTERMEDIATE, Tier.HIGH)
+    at_risk = needs_support(chart, risk) or risk.tier is Tier.INTERMEDIATE
     found = [
         *_unconfirmed(chart),
         *abilities.limit_precautions(chart),
@@ -58,8 +59,10 @@ def _unconfirmed(chart: Chart) -> Iterator[Precaution]:
                 f"“{entry.text}” {state}.{counted} Until a clinician says what it means: moderate "
                 "at most, no impact, and the plan cannot be signed.",
                 sources.CONVENTION,
+                f"We still need to check this: {entry.text}",
                 ceiling=Intensity.MODERATE,
                 rules_out=frozenset({Demand.IMPACT}),
+                grave=True,
             )
 
 
@@ -77,6 +80,14 @@ def _measurements(chart: Chart) -> Iterator[Precaution]:
             ceiling=Intensity.MODERATE,
             rules_out=frozenset({Demand.STRAINING}),
             for_doctor=True,
+        )
+    if floor := own_floor(chart, "spo2"):
+        yield Precaution(
+            f"own oxygen floor {floor:g}",
+            f"The patient's own lowest oxygen saturation is {floor:g}%. Rest if it drops below.",
+            sources.RECORDED_LIMIT,
+            f"Stop and rest if your oxygen level drops below {floor:g}%.",
+            grave=True,
         )
     platelets = chart.number("platelets")
     if platelets is not None and platelets <= PLATELETS_FOR_RESISTANCE:
@@ -130,7 +141,10 @@ def _equipment(
     chart: Chart, needs: frozenset[Need], barred: frozenset[Demand], unsteady: bool
 ) -> Iterator[Precaution]:
     """Getting on a bike or into a pool is a risk of its own, so the unsteady need a yes first."""
-    for question, demand in (("can_use_bike", Demand.BIKE), ("can_use_pool", Demand.WATER)):
+    for question, demand, mode in (
+        ("can_use_bike", Demand.BIKE, "stationary_cycling"),
+        ("can_use_pool", Demand.WATER, "water_exercise"),
+    ):
         answer = chart.answers.get(question)
         prescribed = demand is Demand.BIKE and Need.BIKE in needs
         doubtful = (unsteady or Need.SUPERVISION in needs) and not prescribed
@@ -141,5 +155,6 @@ def _equipment(
                 f"{demand.label.capitalize()} {state} for this patient, so it is not offered.",
                 sources.CONVENTION,
                 rules_out=frozenset({demand}),
+                quiet=mode not in chart.items("likes"),
                 advisory=True,
             )

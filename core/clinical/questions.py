@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from core.clinical import abilities, falls
+from core.clinical import abilities, falls, frailty
 from core.clinical.chart import Chart
 from core.clinical.condition_rules import Applied, onset, side
 from core.clinical.demands import Demand
@@ -61,6 +61,9 @@ def _of_falls(chart: Chart, risk: FallsRisk) -> Iterator[str]:
         yield from falls.unasked(chart)
     if (chart.falls or 0) > len(chart.logged_falls):
         yield from falls.SEVERITY_QUESTIONS
+    fried = frailty.fried(chart)
+    if risk.positive and risk.tier is not falls.Tier.HIGH and fried.met and fried.could_be_frail:
+        yield from (frailty.QUESTIONS[name] for name in fried.unknown if name in frailty.QUESTIONS)
 
 
 def _of_abilities(
@@ -70,7 +73,7 @@ def _of_abilities(
     stands, walks = abilities.can_stand(chart), abilities.can_walk(chart)
     if stands is False or cannot_rise(chart) or (doubtful and stands is None):
         yield "can_stand"
-    if doubtful and walks is None and chart.answers.get("can_stand") is not False:
+    if doubtful and walks is None and not abilities.is_off_their_feet(chart):
         yield "can_walk"
     if chart.uses_aid:
         yield "aid"

@@ -120,6 +120,9 @@ def screen(chart: Chart, limits: Limits) -> Screening:
         zones.hardest_reachable(chart, limits) or Intensity.LIGHT,
         *(each.ceiling for each in precautions),
     )
+    if ceiling < branch_ceiling:
+        text = f"{branch.text} This patient's own precautions lower the ceiling to {ceiling.label}."
+        branch = Reason(text, branch.source)
     return Screening(
         decision,
         tuple(reason for found in against.values() for reason in found) or (branch,),
@@ -236,7 +239,7 @@ def _branch(chart: Chart, cleared: bool, vigorous: bool) -> tuple[Intensity, Rea
     elif symptoms:
         text = "Regular exerciser, with symptoms that the clearance covers: moderate at most."
     elif disease and not vigorous:
-        text = f"Regular exerciser with {disease}: moderate is allowed; vigorous needs clearance."
+        text = f"Regular exerciser with {disease}: ACSM asks for clearance only above moderate."
     elif cleared and not vigorous:
         text = "Regular exerciser, cleared for moderate exercise."
     else:

@@ -1,7 +1,7 @@
 """A draft with this patient's targets filled in. Only a safe draft can become one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from statistics import fmean
 
@@ -95,19 +95,17 @@ def plan_from(suggestion: Suggestion, draft: Draft | None = None) -> Plan:
         raise UserError("\n".join(problems))
     if screening.interim and len(draft.weekly()) > limits.interim_weeks:
         raise UserError(f"An interim plan lasts {limits.interim_weeks} weeks at most.")
+    # The pulse peaks lower in arm work, so no formula zone suits it.
+    has_zone = bool(set(draft.modes) - {"seated_exercise"})
+
+    def week(number: int, dose: Dose) -> Week:
+        target = zones.training_target(chart, dose.intensity, limits)
+        by_effort = replace(target, hr_low=None, hr_high=None)
+        return Week(number, dose.days, dose.minutes, target if has_zone else by_effort)
+
     return Plan(
         draft,
-        tuple(
-            Week(
-                number,
-                dose.days,
-                dose.minutes,
-                zones.training_target(chart, dose.intensity, limits)
-                if dose.minutes
-                else Target(dose.intensity, *BANDS[dose.intensity].rpe),
-            )
-            for number, dose in enumerate(draft.weekly(), 1)
-        ),
+        tuple(week(number, dose) for number, dose in enumerate(draft.weekly(), 1)),
         zones.target(chart, screening.ceiling, limits),
         zones.heart_rate_cap(chart, limits),
         tuple(facts_of(chart, screening)),

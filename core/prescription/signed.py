@@ -78,14 +78,14 @@ def conflicts(signed: Signed, chart: Chart, limits: Limits) -> Iterator[str]:
         yield from (reason.text for reason in screening.reasons)
         return
     yield from unsafe(plan.draft, screening)
-    if plan.draft.modes and plan.ceiling.hr_high and (why := zones.why_no_zone(chart)):
+    printed = max(week.target.hr_high or 0 for week in plan.weeks)
+    if printed and (why := zones.why_no_zone(chart)):
         yield f"The plan prints a pulse zone. {why.text}"
     cap = zones.heart_rate_cap(chart, limits)
     if cap and (plan.heart_rate_cap is None or cap < plan.heart_rate_cap):
         yield f"The pulse must now stay at or under {cap} bpm, which the plan does not say."
-    printed = max(week.target.hr_high or 0 for week in plan.weeks)
     highest = zones.target(chart, screening.ceiling, limits).hr_high
-    if plan.draft.modes and highest and printed > highest + limits.zone_drift:
+    if highest and printed > highest + limits.zone_drift:
         yield f"The plan's zone goes up to {printed} bpm, and the ceiling is now {highest}."
     if new := {k: words for k, words in facts_of(chart, screening).items() if k not in plan.facts}:
         # A rule that is new to StrideRx, about something that the prescriber knew, is not news.

@@ -118,7 +118,7 @@ def _step_goal(days: list[Day]) -> int | None:
 def _cautions(chart: Chart, screening: Screening) -> Iterator[Reason]:
     if screening.allows_a_plan and (terms := chart.answers.get("clearance_limits")):
         yield Reason(f"Check the plan against the doctor's limits: {terms}", "The clearance")
-    yield from (each.reason for each in screening.precautions)
+    yield from (each.reason for each in screening.precautions if not each.quiet)
     for name, least in OWN_FLOORS.values():
         if (chart.number(name) or least) < least:
             field = FIELDS[name]

@@ -80,6 +80,8 @@ def why_guidelines_alone(chart: Chart, screening: Screening) -> str:
     recovering = screening.needs & {Need.GENTLE_START, Need.THREE_DAYS}
     if recovering or Demand.WALKING in screening.ruled_out:
         return "the dose model is not for those who are in treatment, recovering or off their feet"
+    if screening.ceiling is Intensity.LIGHT:
+        return "the dose model is not for those who are kept to light exercise"
     return ""
 
 

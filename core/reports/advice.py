@@ -8,13 +8,18 @@ from reportlab.platypus import Flowable, KeepTogether
 
 from core.clinical.chart import Chart
 from core.clinical.demands import Demand
-from core.clinical.precaution import Need, Precaution
+from core.clinical.precaution import Need
 from core.clinical.screening import Screening
 from core.reports import page, wording
 from core.reports.page import bullets, heading, text
 from core.settings import Settings
 
 LARGE_PRINT = 18  # points
+# What getting up from the floor asks of the body.
+_TO_GET_UP = {Demand.ARM_LOADING, Demand.BOTH_ARMS, Demand.WEIGHT_BEARING, Demand.WALKING} | {
+    Demand.DEEP_HIP_FLEXION,
+    Demand.DEEP_KNEE_FLEXION,
+}
 
 
 def print_size(screening: Screening) -> float:
@@ -32,23 +37,39 @@ def stop_box(settings: Settings) -> Flowable:
     )
 
 
-def take_care(chart: Chart, precautions: Iterable[Precaution], walks: bool) -> list[Flowable]:
-    """`walks` says whether the paper asks for walking."""
-    lines = _once(
-        f"{each.for_patient} {each.on_foot}" if walks else each.for_patient
-        for each in _gravest_first(precautions)
-    )
+def take_care(
+    chart: Chart, screening: Screening, walks: bool, settings: Settings
+) -> list[Flowable]:
+    """The gravest advice, the warnings, and then the rest, so that what matters most is on page 1.
+    `walks` says whether the paper asks for walking."""
+
+    def lines(grave: bool) -> list[str]:
+        found = (each for each in screening.precautions if each.grave == grave)
+        return [f"{each.for_patient} {each.on_foot if walks else ''}" for each in found]
+
+    said: set[str] = set()
+    first, rest = _once(lines(grave=True), said), _once(lines(grave=False), said)
     if terms := chart.answers.get("clearance_limits"):
-        lines.insert(0, f"Your doctor says: {terms}")
-    title = f"Take care: read all {len(lines)} points" if len(lines) > 3 else "Take care"
+        first.insert(0, f"Your doctor says: {terms}")
+    warnings = when_to_get_help(screening, settings)
+    if not (first and warnings):
+        return [*warnings, *_section("Take care", first + rest)]
+    return [*_section("Take care", first), *warnings, *_section("More advice", rest)]
+
+
+def _section(title: str, lines: list[str]) -> list[Flowable]:
+    """A long list says how long it is, since it may run on to the next page."""
+    title += f": read all {len(lines)} points" if len(lines) > 3 else ""
     return [heading(title), *bullets(lines)] if lines else []
 
 
 def when_to_get_help(screening: Screening, settings: Settings) -> list[Flowable]:
-    warnings = (each.warning for each in _gravest_first(screening.precautions))
-    number = wording.emergency(settings)
-    lines = [each.replace("{emergency}", number) for each in _once(warnings)]
-    return [heading("When to get help"), *bullets(lines)] if lines else []
+    gravest_first = sorted(screening.precautions, key=lambda each: not each.grave)
+    lines, number = (
+        _once((each.warning for each in gravest_first), set()),
+        wording.emergency(settings),
+    )
+    return _section("When to get help", [each.replace("{emergency}", number) for each in lines])
 
 
 def after_a_fall(screening: Screening, settings: Settings) -> list[Flowable]:
@@ -58,8 +79,7 @@ def after_a_fall(screening: Screening, settings: Settings) -> list[Flowable]:
         "If you are not hurt, roll over and get on your hands and knees. Crawl to a firm chair. "
         "Put one foot flat, push up, then sit and rest."
     )
-    # Getting up takes the arms, the legs and the knees.
-    if screening.ruled_out & {Demand.FLOOR, Demand.ARM_LOADING, Demand.WEIGHT_BEARING}:
+    if screening.ruled_out & _TO_GET_UP:
         unhurt = "Do not try to get up on your own. Call for help."
     lines = (
         unhurt,
@@ -72,13 +92,8 @@ def after_a_fall(screening: Screening, settings: Settings) -> list[Flowable]:
     return [KeepTogether([heading("If you fall"), *bullets(lines)])]
 
 
-def _gravest_first(precautions: Iterable[Precaution]) -> list[Precaution]:
-    return sorted(precautions, key=lambda each: not each.grave)
-
-
-def _once(lines: Iterable[str]) -> list[str]:
-    """Without the sentences that an earlier line has said, and without empty lines."""
-    said: set[str] = set()
+def _once(lines: Iterable[str], said: set[str]) -> list[str]:
+    """Without empty lines, and without the sentences in `said`, to which it adds its own."""
     kept = []
     for line in lines:
         sentences = [each for each in re.split(r"(?<=\.) ", line.strip()) if each not in said]

@@ -33,19 +33,20 @@ def handout(
     """`mark` is DRAFT, NOT_CURRENT, or empty for a signed plan that holds."""
     chart, draft, screening = suggestion.chart, plan.draft, suggestion.screening
     review = chart.as_of + timedelta(weeks=min(draft.review_weeks, len(plan.weeks)))
+    last_day = chart.as_of + timedelta(weeks=len(plan.weeks), days=-1)
+    review = min(review, last_day) if plan.interim else review
     signature = f"Signed by {prescriber}. " if prescriber else ""
     title = INTERIM_TITLE if plan.interim else TITLE
     story = [
         *([text(_WARNINGS[mark], page.HEADING, lead=f"{mark}.")] if mark else []),
         page.masthead(title, chart.patient, settings, long_date(chart.as_of)),
         text(f"{signature}See us again by {long_date(review)}."),
-        *(_expiry(plan, chart.as_of) if plan.interim else []),
+        *(_expiry(last_day) if plan.interim else []),
         *([text(draft.goal, lead="My goal:")] if draft.goal.strip() else []),
         *_this_week(plan, screening),
         advice.stop_box(settings),
-        *advice.take_care(chart, screening.precautions, has_walking(draft.modes)),
+        *advice.take_care(chart, screening, has_walking(draft.modes), settings),
         *([text(draft.note, lead="A note for you:")] if draft.note.strip() else []),
-        *advice.when_to_get_help(screening, settings),
         *advice.after_a_fall(screening, settings),
         *_pictures(plan, screening),
         *([KeepTogether(_progression(plan))] if draft.modes else []),
@@ -54,8 +55,7 @@ def handout(
     return page.render(story, title, chart.patient, settings, mark, advice.print_size(screening))
 
 
-def _expiry(plan: Plan, start: date) -> list[Flowable]:
-    last = start + timedelta(weeks=len(plan.weeks), days=-1)
+def _expiry(last: date) -> list[Flowable]:
     words = "It is a gentle start, until your doctor says that you can do more."
     return [text(words, lead=f"This plan ends on {long_date(last)}.")]
 
@@ -139,9 +139,9 @@ def _picture(practice: Practice, screening: Screening) -> Flowable:
         words.append(text(exercise.easier, lead="Easier:"))
     if not (screening.interim or exercise.harder_demands & screening.ruled_out):
         words.append(text(exercise.harder, lead="Harder:"))
-    return page.columns(
-        [drawing(exercise.key, PICTURE_WIDTH), words], [PICTURE_WIDTH + 10, "*"], ruled=True
-    )
+    # Large print enlarges the whole page, and the words need the room more than the picture.
+    width = PICTURE_WIDTH * page.BODY.fontSize / advice.print_size(screening)
+    return page.columns([drawing(exercise.key, width), words], [width + 10, "*"], ruled=True)
 
 
 def _progression(plan: Plan) -> list[Flowable]:
@@ -197,5 +197,5 @@ def _diary(plan: Plan, start: date) -> list[Flowable]:
             "how hard the week felt, from 6 to 20, and your worst pain, from 0 to 10. Bring this "
             "with you."
         ),
-        page.grid(["Week", *days, "Effort", "Pain"], rows, [2.2, *[1.15] * 7, 1.9, 1.55]),
+        page.grid(["Week", *days, "Effort", "Pain"], rows, [2.5, *[1.1] * 7, 1.85, 1.5]),
     ]

@@ -79,6 +79,8 @@ def grid(
         ("BACKGROUND", (0, 0), (-1, 0), SHADE),
         ("VALIGN", (0, 0), (-1, -1), "MIDDLE"),
         ("BOTTOMPADDING", (0, 0), (-1, -1), 5),
+        ("RIGHTPADDING", (0, 0), (-1, -1), 0),
+        ("LEFTPADDING", (0, 0), (-1, -1), 3),
     ]
     widths = [f"{100 * share / sum(shares)}%" for share in shares]
     return Table(cells, widths, style=style, repeatRows=1, spaceBefore=4, spaceAfter=6)

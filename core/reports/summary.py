@@ -59,7 +59,7 @@ def summary_pdf(summary: Summary, settings: Settings) -> bytes:
             for name in ENTRY_FIELDS
             if name in chart.answers
         ),
-        *(_text(each.for_clinician) for each in summary.screening.precautions),
+        *(_text(each.for_clinician) for each in summary.screening.precautions if not each.quiet),
         page.text("Plan", _HEADING),
         *(_text(each, lead="Needs attention:") for each in summary.concerns),
         *_plan(summary),

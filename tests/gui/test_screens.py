@@ -127,7 +127,7 @@ def test_an_unsaved_symptom_cannot_be_left_behind(ann):
     assert (ann.page.patient_id, ann.patients.list.currentIndex().row()) == ("F1", 0)
     ann.will_answer("Save")
     ann.tab("Prescription")
-    assert ann.sees("arrange medical assessment today")
+    assert ann.sees("Arrange medical assessment today")
 
 
 def test_search_and_archive(ann, qtbot):

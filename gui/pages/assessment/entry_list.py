@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QStringListModel, Qt, QTimer, Signal
-from PySide6.QtWidgets import QCheckBox, QCompleter, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QCompleter, QGridLayout, QLineEdit, QWidget
 
 from core.clinical.entries import (
     Entry,
@@ -16,7 +16,7 @@ from core.clinical.entries import (
     typed_entries,
 )
 from core.clinical.fields import Answer, Field
-from gui.widgets.basics import Part, button, column, fill, label, remove_button, row
+from gui.widgets.basics import button, column, fill, label, remove_button, row
 
 _PROMPTS = {
     "conditions": "Search by name or ICD-10 code, or paste a problem list",
@@ -98,7 +98,8 @@ class EntryList(QWidget):
 
     def replace(self, text: str, others: frozenset[str] = frozenset()) -> None:
         self._texts = self._texts - {text} | others
-        self.none.setChecked(not self._texts)
+        # Taking the last entry out leaves the question open, unless “none” was typed.
+        self.none.setChecked(not (text or self._texts))
         self.search.setFocus()
         self.refresh()
         self.edited.emit()
@@ -107,22 +108,25 @@ class EntryList(QWidget):
         self.meanings = self._read(self._field, self._texts) if self._texts else {}
         entries = [read_entry(self._field, text, self.meanings) for text in self._texts]
         entries.sort(key=lambda each: (not each.is_open, each.label.casefold()))
-        fill(self._rows, *map(self._row, entries))
+        grid = QGridLayout()
+        grid.setVerticalSpacing(4)
+        for at, entry in enumerate(entries):
+            for place, cell in enumerate(self._cells(entry)):
+                grid.addWidget(cell, at, place, Qt.AlignmentFlag.AlignVCenter)
+        grid.setColumnStretch(1, 1)
+        grid.setColumnStretch(2, 1)
+        fill(self._rows, grid)
         self.none.setVisible(not entries)
 
-    def _row(self, entry: Entry) -> Part:
-        name = label(entry.label)
-        meaning = label(meaning_of(entry), "chip" if entry.is_open else "muted")
-        meaning.setProperty("tone", "caution" if entry.is_open else "")
-        parts: list[Part] = [remove_button(entry.label, partial(self.replace, entry.text)), name]
-        parts.append(meaning)
+    def _cells(self, entry: Entry) -> list[QWidget]:
+        role, tone = ("chip", "caution") if entry.is_open else ("muted", "")
+        cells: list[QWidget] = [
+            remove_button(entry.label, partial(self.replace, entry.text)),
+            label(entry.label),
+            label(meaning_of(entry), role, tone=tone),
+        ]
         if entry.state is not State.KNOWN:
             words = "Say what it means…" if entry.is_open else "Change…"
-            explain = button(words, partial(self.explanation_wanted.emit, entry))
-            explain.setAccessibleName(f"{words} {entry.label}")
-            parts.append(explain)
-        line = row(*parts)
-        line.setStretch(1, 1)
-        line.setStretch(2, 1)
-        line.setAlignment(meaning, Qt.AlignmentFlag.AlignVCenter)
-        return line
+            cells.append(button(words, partial(self.explanation_wanted.emit, entry)))
+            cells[-1].setAccessibleName(f"{words} {entry.label}")
+        return cells

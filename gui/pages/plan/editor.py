@@ -34,7 +34,7 @@ class PlanEditor(QWidget):
     def load(self, suggestion: Suggestion, draft: Draft) -> None:
         self._suggestion, self.draft, self.controls = suggestion, draft, {}
         aerobic = [self._stages(), self._modes()] if self._has_aerobic else [self._length()]
-        fill(self._layout, self._aerobic_box(), *aerobic, self._practices(), self._words(), None)
+        fill(self._layout, *aerobic, self._practices(), self._words(), None)
 
     @property
     def _has_aerobic(self) -> bool:
@@ -62,7 +62,8 @@ class PlanEditor(QWidget):
             self._set(stages=(Stage(weeks, NO_AEROBIC),))
 
         weeks = self._number("Weeks", "weeks", len(self.draft.weekly()), change)
-        return card(row(label("The plan lasts", wrap=False), weeks, label("weeks", "small"), None))
+        length = row(label("The plan lasts", wrap=False), weeks, label("weeks", "small"), None)
+        return card(label("Aerobic dose", "heading"), self._aerobic_box(), length)
 
     def _set(self, rebuild: bool = False, **changes: Any) -> None:
         self.draft = replace(self.draft, **changes)
@@ -133,7 +134,7 @@ class PlanEditor(QWidget):
             for place, cell in enumerate(cells):
                 grid.addWidget(cell, at + 1, place)
         add = self._named("Add a stage", button("Add a stage", self._add_stage))
-        return card(label("Aerobic dose", "heading"), grid, row(add, None))
+        return card(label("Aerobic dose", "heading"), self._aerobic_box(), grid, row(add, None))
 
     def _add_stage(self) -> None:
         self._set(True, stages=(*self.draft.stages, replace(self.draft.stages[-1], weeks=2)))

@@ -5,7 +5,7 @@ from datetime import date
 from functools import partial
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFormLayout, QLabel, QLineEdit, QWidget
+from PySide6.QtWidgets import QFormLayout, QLabel, QLineEdit, QSizePolicy, QWidget
 
 from core.clinical.chart import CLEARANCE_TERMS, Chart, Observation, chart_on
 from core.clinical.entries import Entry
@@ -90,6 +90,7 @@ class AssessmentTab(Tab):
                 section.addRow(column(*caption, note, control, spacing=4))
             else:
                 self.form.add(section, name, spec.label, control, note)
+                note.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
                 if isinstance(control, QLineEdit):
                     control.returnPressed.connect(self.save)
         made = card(label(title, "heading"), section, None)

@@ -8,16 +8,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from core.clinical.condition_search import nearest_conditions, search_conditions
 from core.clinical.condition_terms import Kind, name_words, phrases
 from core.clinical.condition_text import (
     Doubt,
     condition_key,
-    nearest_conditions,
     read_condition,
-    search_conditions,
-    split_conditions,
 )
 from core.clinical.conditions import FOLDER, conditions, with_implied
+from core.clinical.problem_list import split_conditions
 
 NAMES = [(key, name) for key, each in conditions().items() for name in (key, each.name, *each.also)]
 CODES = [(key, code) for key, each in conditions().items() for code in each.icd10 if code != "C"]

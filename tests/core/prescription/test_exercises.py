@@ -199,7 +199,7 @@ def test_the_frailest_patient_keeps_a_plan_with_every_demand_ruled_out():
     kinds = Counter(e.kind for e in left)
     assert kinds[Kind.STRENGTH] >= 4
     assert kinds[Kind.BALANCE] >= 2
-    assert kinds[Kind.FLEXIBILITY] >= 2
+    assert kinds[Kind.FLEXIBILITY] >= 1
     assert {e.region for e in left if e.kind is Kind.STRENGTH} >= {"legs", "trunk"}
 
 
@@ -207,7 +207,12 @@ def test_the_frailest_patient_keeps_a_plan_with_every_demand_ruled_out():
 def test_supported_standing_balance_at_each_level(level):
     balance = [e for e in ALL if e.kind is Kind.BALANCE and e.level == level]
     standing = [e for e in balance if Demand.STANDING in e.demands]
-    assert sum(e.demands <= demands("standing weight_bearing walking") for e in standing) >= 2
+    assert (
+        sum(
+            e.demands <= demands("standing weight_bearing walking ankle_movement") for e in standing
+        )
+        >= 2
+    )
 
 
 @pytest.mark.parametrize("restriction", RESTRICTIONS)
