@@ -1,3 +1,3 @@
 """Everything StrideRx does, without Qt."""
 
-VERSION = "0.2.1"
+VERSION = "0.3.0"

@@ -113,7 +113,7 @@ class Chart:
         gained = (new - old for (_, old), (on, new) in pairwise(lists) if on > day)
         return frozenset[str]().union(*gained) & self.keys_in(field)
 
-    @property
+    @cached_property
     def regular(self) -> bool:
         """ACSM's regular exerciser. Lower figures, or a recent cardiac event, overrule a yes."""
         asked = self.dates.get("regular_exerciser", self.as_of)
@@ -127,7 +127,7 @@ class Chart:
         interrupted = event is not None and (self.as_of - event).days < REGULAR_DAYS
         return self.says("regular_exerciser") and not (short or interrupted)
 
-    @property
+    @cached_property
     def last_cardiac_event(self) -> date | None:
         """The latest of every date given, and of any visit that found an acute event."""
         answered = self.history["cardiac_event_date"] if self.day("cardiac_event_date") else {}
@@ -158,7 +158,7 @@ class Chart:
 
     @cached_property
     def records(self) -> list[Condition]:
-        return [each for key, each in conditions().items() if key in self.conditions]
+        return [conditions()[key] for key in sorted(self.conditions)]
 
     def has(self, *keys: str) -> bool:
         """Whether the patient has any of these conditions. A misspelt key raises KeyError."""

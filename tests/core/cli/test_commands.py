@@ -134,6 +134,26 @@ def test_text_stays_text_in_every_export_and_comes_back(run, write, tmp_path):
     assert run("export", "patients") == (tmp_path / "out.csv").read_text()
 
 
+def test_falls_decline_unclassified_entries_and_the_interim_plan(run, write, tmp_path):
+    columns = HEADER.replace("measured_on", "measured_on,walk_4m_s,chair_stands")
+    row = (
+        "1,Ann,78,female,163,69,72,128,78,never,no,no,no,{},T2DM;Zorblax,Zorblatide,none,none,{}\n"
+    )
+    visits = row.format(0, "2016-01-12,4,12") + row.format(2, "2016-04-12,4.1,9")
+    run("patients", "import", write(columns + visits))
+    assessed = json.loads(run("assess", "--json"))
+    assert (assessed["falls_tier"], assessed["declined"]) == ("high", ["chair_stands"])
+    found = json.loads(run("prescribe", "--patient", 1, "--json", "--interim", tmp_path / "a.pdf"))
+    assert (found["decision"], found["weeks"], found["exercises"]) == ("clearance_needed", [], [])
+    assert found["unclassified"] == ["Zorblax", "Zorblatide"]
+    assert {(w["minutes"], w["hr_high"]) for w in found["interim"]["weeks"]} == {(5, None)}
+    first = found["interim"]["exercises"][0]
+    assert (first["kind"], first["position"]) == ("strength", "standing")
+    assert "arm_loading" in first["demands"]
+    assert "Your plan while you wait" in pdf_pages((tmp_path / "a.pdf").read_bytes())[0]
+    assert "--interim" in run("prescribe", "--patient", 1, "--pdf", tmp_path / "b.pdf", ok=False)
+
+
 def test_every_command_and_option_is_documented():
     def walk(command):
         yield from (

@@ -19,7 +19,16 @@ def test_prints_every_row_with_its_own_columns(tmp_path):
         "02,,,\n03,,Ironing,5\n03,,Ironing,5\n",
     )
     header, *rows = csv.reader(io.StringIO(result.stdout))
-    assert header == ["id", "date", "Text", "minutes_given", "activity", "confidence", "minutes", "alert"]
+    assert header == [
+        "id",
+        "date",
+        "Text",
+        "minutes_given",
+        "activity",
+        "confidence",
+        "minutes",
+        "alert",
+    ]
     assert rows[0][:5] == ["01", "someday", 'Swam, "slowly"\nfor half an hour', "x", "swimming"]
     assert 0.5 < float(rows[0][5]) <= 1
     assert [(row[4], row[6]) for row in rows] == [
@@ -49,3 +58,8 @@ def test_a_table_without_text_is_refused(tmp_path):
     result = classify(tmp_path, "date,steps\n2025-03-01,4000\n")
     assert (result.exit_code, result.stdout) == (1, "")
     assert "column headed “text”" in result.stderr
+
+
+def test_a_fall_or_warning_symptom_is_named(tmp_path):
+    printed = classify(tmp_path, "text\nGot dizzy and fell\nFell asleep after a swim\n").stdout
+    assert [row["alert"] for row in csv.DictReader(io.StringIO(printed))] == ["fall; dizziness", ""]

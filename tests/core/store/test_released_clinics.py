@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from core import VERSION
+from core.clinical.patient import Patient
 from core.models.kind import kinds
 from core.progress import silent
 from core.store import diary
@@ -67,3 +68,38 @@ def test_what_0_2_0_added(tmp_path):
     (walker,) = members_of(researcher, Scope("Walkers"), silent)
     assert (walker.patient_id, walker.as_of) == ("P955AE30E611F", "2023-11-26")
     assert (walker.valid_days, walker.measures["steps"]) == (5, 1440)
+
+
+def test_what_0_3_0_added(tmp_path):
+    found = review(opened("0.3.0", tmp_path), "F3", date(2024, 5, 20))
+    assert found.chart.conditions == {"diabetes", "no_impact"}
+    assert found.chart.medicine_classes == {"beta_blocker"}
+    assert [fall.note for fall in found.chart.logged_falls] == ["on ice"]
+    plan = found.plans[0].signed.plan
+    assert (plan.interim, plan.weeks[0].minutes, found.ticks[1].pain) == (True, 0, 4)
+    assert found.entries[0].alert_status == "followed up"
+
+
+@pytest.mark.parametrize(
+    ("patient_id", "status", "reason"),
+    [
+        ("UNABLE", "suspended", "Walking is ruled out"),
+        ("WRITTEN", "suspended", "A session may last 15 minutes at most"),
+        ("THINNER", "current", ""),
+    ],
+)
+def test_an_older_plan_is_suspended_only_if_it_breaks_a_newer_rule(
+    patient_id, status, reason, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(Patient, "today", lambda _: date(2024, 5, 10))
+    folder = shutil.copytree(CLINICS.with_name("signed_with_0.2.1"), tmp_path / "clinic")
+    clinic = access.sign_in(folder, "ana", PASSWORD)
+    (plan,) = review(clinic, patient_id).plans
+    assert plan.status == status
+    assert reason in " ".join(plan.reasons)
+    page = pdf_pages(printing.signed_document(clinic, patient_id, plan.signed.number).pdf)[0]
+    assert "Signed by Pat Example" in page
+    assert ("NOT CURRENT" in page) == (status == "suspended")
+    (member,) = (each for each in members_of(clinic, Scope()) if each.patient_id == patient_id)
+    told = "Plan suspended" if reason else "The signed plan lacks a warning that now applies"
+    assert [why for _, why in member.attention] == [told]
