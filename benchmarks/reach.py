@@ -2,8 +2,8 @@
 
 python -m benchmarks.reach DATA
 
-DATA holds the folders nhanes and nhanes_extra. Everyone is taken as inactive and uncleared, an event
-as over a year old, and an answer that the survey lacks as none.
+DATA holds the folders nhanes and nhanes_extra. Everyone is taken as inactive and uncleared, an
+event as over a year old, and an answer that the survey lacks as none.
 """
 
 import sys

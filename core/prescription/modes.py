@@ -63,7 +63,9 @@ def suggested_modes(chart: Chart, screening: Screening, first: Intensity) -> tup
     if not any(MODES[name].from_intensity <= first for name in at_hand):
         plainest = [name for name in ("walking", "seated_exercise") if name in safe][:1]
         own_bike = chart.says("can_use_bike") and "stationary_cycling" in safe
-        chosen = [*plainest, *(["stationary_cycling"] if own_bike else []), *chosen]
+        if own_bike:
+            plainest.insert(0 if Need.BIKE in screening.needs else 1, "stationary_cycling")
+        chosen = [*plainest, *chosen]
     return tuple(dict.fromkeys(chosen))[:MOST_OFFERED]
 
 
