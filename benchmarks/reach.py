@@ -47,8 +47,9 @@ def outcome(person):
         "symptoms": frozenset(),
         "contraindications": frozenset(),
     }
-    if person["heart_attack"] == 1:
-        answers["cardiac_event_date"] = TODAY - timedelta(400)
+    for event, field in (("heart_attack", "cardiac_event_date"), ("stroke", "stroke_date")):
+        if person[event] == 1:
+            answers[field] = TODAY - timedelta(400)
     chart = chart_on(Patient("", "UTC", sex=person["sex"]), observations_of(answers, TODAY), TODAY)
     found = screen(chart, Limits())
     if found.decision is Decision.HOLD:
