@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from core.cli import session
-from core.cli.session import PATH, clinic_option, reading_options
+from core.cli.reading import hints_from, reading_options
+from core.cli.session import PATH, clinic_option
 from core.errors import UserError
 from core.readers.hints import Hints
 from core.workflows.start import local_timezone
@@ -80,7 +81,7 @@ def summarise(
 
     if rules not in PRESETS:
         raise UserError(f"There are no rules called {rules}. Use one of: {', '.join(PRESETS)}.")
-    zone, hints = timezone or local_timezone(), session.hints_from(**reading)
+    zone, hints = timezone or local_timezone(), hints_from(**reading)
     with session.progress_bar() as progress:
         outcomes, skipped = summarising.summarise(
             paths, out, zone, PRESETS[rules][1], participants, hints, scheduler, progress

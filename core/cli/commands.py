@@ -64,9 +64,9 @@ def demo(open_window: OpenWindow) -> None:
 
 
 for _command in (
-    *(records.init, records.patients, records.import_wearables, records.export),
+    *(records.patients, records.import_wearables, records.export),
     *(clinical.assess, clinical.prescribe, diary.diary, energy.energy),
     *(research.train, cohort.cohort),
-    *(safekeeping.backup, safekeeping.restore, desktop.add_to_menu),
+    *(safekeeping.init, safekeeping.backup, safekeeping.restore, desktop.add_to_menu),
 ):
     striderx.add_command(_command)

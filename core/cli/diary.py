@@ -43,7 +43,7 @@ def classify(
     trained = load(model) if model else shipped("diary")
     if trained.kind != "diary":
         raise UserError(f"{model} holds no diary model. Choose a folder that has one.")
-    hints = session.hints_from(date_order, column, zip_password)
+    hints = hints_from(date_order, column, zip_password)
     # The shipped model never learned from times or places, so a bad date need not stop it.
     table = read_whole(file, hints, with_context=model is not None)
     entries = [Entry(row.text, row.when, row.place, row.tags) for row in table.entries]

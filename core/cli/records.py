@@ -1,4 +1,4 @@
-"""Commands that create a clinic and move data in and out. Workflows load when they are run."""
+"""Commands that move data in and out. Workflows load when they are run."""
 
 import sys
 from pathlib import Path
@@ -8,24 +8,9 @@ import click
 
 from core.cli import session
 from core.cli.cohort import import_study, participants_option, timezone_option
-from core.cli.session import PATH, clinic_option, reading_options
+from core.cli.reading import hints_from, reading_options
+from core.cli.session import PATH, clinic_option
 from core.errors import UserError
-from core.workflows.start import local_timezone
-
-
-@click.command()
-@clinic_option
-@click.option("--timezone", help="Such as Europe/London. Default: this computer's.")
-@click.option("--name", default="", help="The clinic's name, for printed pages.")
-def init(timezone: str | None, name: str) -> None:
-    """Create a clinic and its first administrator."""
-    from core.workflows.access import create_clinic
-
-    user, password = session.credentials(confirm=True)
-    folder = session.clinic_folder()
-    _, recovery_key = create_clinic(folder, user, password, timezone or local_timezone(), name)
-    click.echo(f"Created a clinic in {folder}.\nRecovery key: {recovery_key}")
-    click.echo("Keep it safe, away from this computer. It is the only way past a lost password.")
 
 
 @click.group()
@@ -41,7 +26,7 @@ def import_patient_table(file: Path, **reading: Any) -> None:
     """Add or update patients from a CSV file or workbook."""
     from core.workflows.patients import import_patients
 
-    clinic, hints = session.signed_in(), session.hints_from(**reading)
+    clinic, hints = session.signed_in(), hints_from(**reading)
     with session.progress_bar() as progress:
         result = import_patients(clinic, file, hints, progress)
     click.echo(str(result))
@@ -78,11 +63,11 @@ def import_wearables(
     if export_id and not patient:
         raise UserError("--export-id needs --patient, to say whose data it is.")
     if study is not None and not patient:
-        import_study(paths, study, participants, timezone, session.hints_from(**reading))
+        import_study(paths, study, participants, timezone, hints_from(**reading))
         return
     if participants or timezone:
         raise UserError("--participants and --timezone are for a cohort. Add --study.")
-    clinic, hints = session.signed_in(), session.hints_from(**reading)
+    clinic, hints = session.signed_in(), hints_from(**reading)
     with session.progress_bar() as progress:
         preview = imports.preview_import(clinic, paths, patient, hints, progress)
         problems = preview.export.failures

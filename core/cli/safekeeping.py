@@ -1,4 +1,4 @@
-"""Commands that back up and restore a clinic."""
+"""Commands that create, back up and restore a clinic."""
 
 from pathlib import Path
 
@@ -6,6 +6,22 @@ import click
 
 from core.cli import session
 from core.cli.session import PATH, clinic_option
+from core.workflows.start import local_timezone
+
+
+@click.command()
+@clinic_option
+@click.option("--timezone", help="Such as Europe/London. Default: this computer's.")
+@click.option("--name", default="", help="The clinic's name, for printed pages.")
+def init(timezone: str | None, name: str) -> None:
+    """Create a clinic and its first administrator."""
+    from core.workflows.access import create_clinic
+
+    user, password = session.credentials(confirm=True)
+    folder = session.clinic_folder()
+    _, recovery_key = create_clinic(folder, user, password, timezone or local_timezone(), name)
+    click.echo(f"Created a clinic in {folder}.\nRecovery key: {recovery_key}")
+    click.echo("Keep it safe, away from this computer. It is the only way past a lost password.")
 
 
 @click.command()

@@ -2,23 +2,21 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import click
 
 from core.errors import UserError
 from core.progress import Progress
-from core.readers.hints import DateOrder, Hints
 from core.workflows.start import default_folder
 
 if TYPE_CHECKING:
     from core.store.clinic import Clinic
 
-Command = TypeVar("Command", bound=Callable[..., None])
 PATH = click.Path(path_type=Path)
 DATE = click.DateTime(["%Y-%m-%d"])
 
@@ -36,42 +34,7 @@ clinic_option = click.option(
     callback=_remember_folder,
     help="The clinic's folder. Default: STRIDERX_CLINIC, or your data directory.",
 )
-_READING_OPTIONS = (
-    click.option(
-        "--date-order",
-        type=click.Choice(["dmy", "mdy"]),
-        help="How to read 03/04/2024, where the file does not settle it.",
-    ),
-    click.option(
-        "--column",
-        multiple=True,
-        metavar="HEADING=NAME",
-        help="What a heading means, such as Puls=heart_rate.",
-    ),
-    click.option(
-        "--zip-password", envvar="STRIDERX_ZIP_PASSWORD", default="", help="For a locked zip."
-    ),
-)
 as_of_option = click.option("--as-of", type=DATE, help="Use what was known on this date.")
-
-
-def reading_options(command: Command) -> Command:
-    """The command takes them as keywords, for `hints_from`."""
-    for option in _READING_OPTIONS:
-        command = option(command)
-    return command
-
-
-def hints_from(
-    date_order: str | None, column: tuple[str, ...], zip_password: str, non_wear: str | None = None
-) -> Hints:
-    pairs = [each.rpartition("=") for each in column]
-    if not all(heading and name for heading, _, name in pairs):
-        raise UserError("Write --column like Puls=heart_rate.")
-    columns = {"": {heading: name for heading, _, name in pairs}} if pairs else {}
-    return Hints(
-        DateOrder(date_order) if date_order else None, non_wear or "", zip_password, columns
-    )
 
 
 def clinic_folder() -> Path:
