@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from core.cli import session
+from core.cli.reading import hints_from, reading_options
 from core.cli.session import PATH
 from core.errors import UserError
 from core.models.trained import load, shipped
@@ -22,7 +22,7 @@ def diary() -> None:
 @diary.command()
 @click.argument("file", type=PATH)
 @click.option("--model", type=PATH, help="A folder that “striderx train diary” wrote.")
-@session.reading_options
+@reading_options
 def classify(
     file: Path,
     model: Path | None,
