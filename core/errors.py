@@ -35,6 +35,14 @@ class UnknownHeadingsError(UserError):
         self.top = top
 
 
+class EncodingError(UserError):
+    """A table is not text in the encoding that was tried. `sample` is a part that shows it."""
+
+    def __init__(self, message: str, sample: bytes = b"") -> None:
+        super().__init__(message)
+        self.sample = sample
+
+
 class PasswordNeededError(UserError):
     """A zip is encrypted, and its password is missing or wrong."""
 
@@ -47,9 +55,14 @@ def explain(error: BaseException) -> str:
     """An unexpected error's text could hold a patient's details, so only its place is shown."""
     if isinstance(error, UserError):
         return str(error)
-    frames = traceback.extract_tb(error.__traceback__)
-    place = f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
     return (
         "StrideRx could not finish that. What was saved before is safe. "
-        f"If it happens again, report: {type(error).__name__}{place}."
+        f"If it happens again, report: {fault_of(error)}."
     )
+
+
+def fault_of(error: BaseException) -> str:
+    """An unexpected error's kind and place, such as "KeyError at oura.py:43"."""
+    frames = traceback.extract_tb(error.__traceback__)
+    place = f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
+    return f"{type(error).__name__}{place}"

@@ -14,7 +14,9 @@ from core.readers.hints import Hints
 from core.workflows.start import local_timezone
 
 if TYPE_CHECKING:
+    from core.readers.cohort import Cohort
     from core.workflows.cohort.importing import Outcome
+    from core.workflows.doubts import Rulings
 
 participants_option = click.option(
     "--participants",
@@ -30,7 +32,12 @@ def cohort() -> None:
 
 
 def import_study(
-    paths: Sequence[Path], study: str, table: Path | None, timezone: str | None, hints: Hints
+    paths: Sequence[Path],
+    study: str,
+    table: Path | None,
+    timezone: str | None,
+    hints: Hints,
+    rulings: "Rulings",
 ) -> None:
     from core.workflows.cohort import importing
 
@@ -40,22 +47,29 @@ def import_study(
         session.progress_bar() as progress,
         importing.looking_at(clinic, paths, table, hints, progress) as found,
     ):
+        found.rulings = rulings
         importing.import_cohort(clinic, found, study, timezone or "", progress)
-    _report(found.outcomes, found.cohort.skipped)
+    remedies = {
+        "If the data is theirs, use --accept-doubts.": found.doubted,
+        "To say which figures stand, use --replace or --keep-larger.": found.lowers,
+    }
+    _report(found.outcomes, found.cohort, [text for text, needed in remedies.items() if needed])
 
 
-def _report(outcomes: "list[Outcome]", notes: list[str]) -> None:
+def _report(outcomes: "list[Outcome]", found: "Cohort", remedies: Sequence[str] = ()) -> None:
     from core.workflows.cohort.importing import Result, report_of, summary_of
 
-    for line in notes:
+    for line in found.skipped:
         click.echo(line, err=True)
     for row in report_of(outcomes).rows:
         click.echo("\t".join(row).rstrip())
     click.echo(summary_of(outcomes))
+    problems = found.unread + [f"{each.person}: {each.note}" for each in outcomes if each.unread]
     if failed := [each for each in outcomes if each.result is Result.FAILED]:
-        raise UserError(
-            f"{len(failed):,} failed. The first is {failed[0].person}: {failed[0].note}"
-        )
+        first = f"The first is {failed[0].person}: {failed[0].note}"
+        problems += (f"{len(failed):,} failed. {first}", *remedies)
+    if problems:
+        raise UserError("\n".join(problems))
 
 
 @cohort.command()
@@ -83,10 +97,10 @@ def summarise(
         raise UserError(f"There are no rules called {rules}. Use one of: {', '.join(PRESETS)}.")
     zone, hints = timezone or local_timezone(), hints_from(**reading)
     with session.progress_bar() as progress:
-        outcomes, skipped = summarising.summarise(
+        outcomes, found = summarising.summarise(
             paths, out, zone, PRESETS[rules][1], participants, hints, scheduler, progress
         )
-    _report(outcomes, skipped)
+    _report(outcomes, found)
 
 
 @cohort.command("export")

@@ -13,12 +13,19 @@ from core.cli import (
     desktop,
     diary,
     energy,
+    imports,
     records,
     research,
     safekeeping,
     session,
 )
-from core.errors import AmbiguousDatesError, PasswordNeededError, UnknownHeadingsError, UserError
+from core.errors import (
+    AmbiguousDatesError,
+    EncodingError,
+    PasswordNeededError,
+    UnknownHeadingsError,
+    UserError,
+)
 
 # Given a clinic's folder and whether to start in the demo, runs the window until it closes.
 OpenWindow = Callable[[Path, bool], None]
@@ -33,6 +40,10 @@ class _Commands(click.Group):
         except UnknownHeadingsError as error:
             raise click.ClickException(
                 f"{error} Use --column HEADING=NAME to say what a column is."
+            ) from error
+        except EncodingError as error:
+            raise click.ClickException(
+                f"{error} Use --encoding, such as --encoding cp1252."
             ) from error
         except PasswordNeededError as error:
             raise click.ClickException(f"{error} Use --zip-password.") from error
@@ -64,7 +75,7 @@ def demo(open_window: OpenWindow) -> None:
 
 
 for _command in (
-    *(records.patients, records.import_wearables, records.export),
+    *(records.patients, imports.import_wearables, imports.past_imports, records.export),
     *(clinical.assess, clinical.prescribe, diary.diary, energy.energy),
     *(research.train, cohort.cohort),
     *(safekeeping.init, safekeeping.backup, safekeeping.restore, desktop.add_to_menu),

@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -23,13 +24,7 @@ def diary() -> None:
 @click.argument("file", type=PATH)
 @click.option("--model", type=PATH, help="A folder that “striderx train diary” wrote.")
 @reading_options
-def classify(
-    file: Path,
-    model: Path | None,
-    date_order: str | None,
-    column: tuple[str, ...],
-    zip_password: str,
-) -> None:
+def classify(file: Path, model: Path | None, **reading: Any) -> None:
     """Print a table that has a text column, with each entry's activity, minutes and alert."""
     import pyarrow as pa
 
@@ -43,7 +38,7 @@ def classify(
     trained = load(model) if model else shipped("diary")
     if trained.kind != "diary":
         raise UserError(f"{model} holds no diary model. Choose a folder that has one.")
-    hints = hints_from(date_order, column, zip_password)
+    hints = hints_from(**reading)
     # The shipped model never learned from times or places, so a bad date need not stop it.
     table = read_whole(file, hints, with_context=model is not None)
     entries = [Entry(row.text, row.when, row.place, row.tags) for row in table.entries]
@@ -59,3 +54,5 @@ def classify(
     columns = [pa.array([row[at] for row in rows], pa.string()) for at in range(len(headings))]
     printed = pa.table(columns, headings)
     write_csv(sys.stdout.buffer, printed.schema, [printed])
+    if table.left_out:
+        raise UserError("\n".join(table.left_out))

@@ -2,9 +2,11 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
+from core.cli.reading import hints_from, reading_options
 from core.cli.session import PATH
 from core.models.device import DEVICES
 
@@ -18,11 +20,12 @@ from core.models.device import DEVICES
     help="METs for the person's age (the default), or one of the paper's benchmark networks.",
 )
 @click.option("--device", type=click.Choice(DEVICES), default="auto", help="Where a network runs.")
-def energy(file: Path, model: str, device: str) -> None:
+@reading_options
+def energy(file: Path, model: str, device: str, **reading: Any) -> None:
     """Print a table of exercise bouts with kcal, BMI, metabolic load and intensity added."""
     from core.workflows.energy import BENCHMARK_ONLY, DEFAULT, add_energy
 
-    flagged = add_energy(file, model, device, sys.stdout.buffer)
+    flagged = add_energy(file, model, device, sys.stdout.buffer, hints_from(**reading))
     if model != DEFAULT:
         click.echo(BENCHMARK_ONLY, err=True)
     if flagged:

@@ -22,6 +22,12 @@ _READING_OPTIONS = (
         help="What a heading means, such as Puls=heart_rate.",
     ),
     click.option(
+        "--encoding",
+        metavar="NAME",
+        default="",
+        help="Of text tables that are not UTF-8, such as cp1252 or utf-16.",
+    ),
+    click.option(
         "--zip-password", envvar="STRIDERX_ZIP_PASSWORD", default="", help="For a locked zip."
     ),
 )
@@ -35,12 +41,21 @@ def reading_options(command: Command) -> Command:
 
 
 def hints_from(
-    date_order: str | None, column: tuple[str, ...], zip_password: str, non_wear: str | None = None
+    date_order: str | None,
+    column: tuple[str, ...],
+    zip_password: str,
+    encoding: str,
+    non_wear: str | None = None,
 ) -> Hints:
     pairs = [each.rpartition("=") for each in column]
     if not all(heading and name for heading, _, name in pairs):
         raise UserError("Write --column like Puls=heart_rate.")
     columns = {"": {heading: name for heading, _, name in pairs}} if pairs else {}
-    return Hints(
-        DateOrder(date_order) if date_order else None, non_wear or "", zip_password, columns
-    )
+    try:
+        "".encode(encoding or "utf-8")
+    except (LookupError, ValueError) as error:
+        raise UserError(
+            f"There is no encoding called {encoding}. Excel on Windows usually writes cp1252."
+        ) from error
+    order = DateOrder(date_order) if date_order else None
+    return Hints(order, non_wear or "", zip_password, columns, encoding)

@@ -52,6 +52,8 @@ class Chart:
     # Conditions and medicines that were back-dated to before a visit that lacks them.
     overridden: frozenset[str] = frozenset()
     meanings: Meanings = dataclasses.field(default_factory=dict)
+    # Answers dated after today, as a clock that ran fast leaves them. Only today's chart has any.
+    future: tuple[Observation, ...] = ()
 
     def number(self, field: str) -> float | None:
         answer = self.answers.get(field)
@@ -314,7 +316,9 @@ def chart_on(patient: Patient, observations: Sequence[Observation], as_of: date)
         for item in typed - now
     )
     meanings = {name: keys for each in observations for name, keys in each.meanings.items()}
-    return Chart(patient, as_of, answers, dates, history, overridden, meanings)
+    later = tuple(each for each in observations if each.measured_on > as_of)
+    future = later if later and as_of >= patient.today() else ()
+    return Chart(patient, as_of, answers, dates, history, overridden, meanings, future)
 
 
 def observations_of(answers: Mapping[str, Answer | None], measured_on: date) -> list[Observation]:

@@ -9,26 +9,11 @@ from core.clinical.conditions import known_diseases
 from core.clinical.entries import names_for
 from core.clinical.fields import FIELDS, Answer
 from core.clinical.vocabulary import labels
+from core.clinical.worse import FINDING_LISTS, LASTING, worse
 from core.errors import UserError
 from core.spelling import long_date
 
-_LISTS = (
-    *("conditions", "medications", "symptoms", "contraindications", "restrictions", "fall_log"),
-    *("fracture_site", "metastasis_sites"),
-)
 _CLEARANCE = ("clearance_date", *CLEARANCE_TERMS)
-_WORSE_IF_HIGHER = (
-    *("falls_last_year", "fall_injury", "fall_blackout", "fall_could_not_rise", "unsteady"),
-    *("fear_of_falling", "walking_aid", "mobility_problem", "freezing", "unintended_weight_loss"),
-    *("exhaustion", "low_activity", "sternotomy_date", "stroke_date", "tia_date", "fracture_date"),
-    *("hip_replacement_date", "knee_replacement_date", "aortic_stenosis_grade", "valve_grade"),
-    *("aneurysm_grade", "parkinsons_stage", "cancer_status"),
-)
-_WORSE_IF_LOWER = (
-    *("regular_exerciser", "angina_hr", "defibrillator_hr", "max_minutes", "can_stand", "can_walk"),
-    *("helper_available", "can_use_bike", "can_use_pool", "full_weight_bearing"),
-)
-_WORSE = dict.fromkeys(_WORSE_IF_HIGHER, max) | dict.fromkeys(_WORSE_IF_LOWER, min)
 
 
 def check_same_person(one: Chart, other: Chart) -> None:
@@ -67,29 +52,23 @@ def _same_day(one: Chart, other: Chart) -> Iterator[Observation]:
 
 
 def _worse(one: Chart, other: Chart, together: Chart, last_visit: date) -> Iterator[Observation]:
-    for name in (*_LISTS, *_WORSE, "died_on", "cardiac_event_date"):
+    for name in (*FINDING_LISTS, *LASTING, "died_on", "cardiac_event_date"):
         known = sorted((c for c in (one, other) if name in c.answers), key=lambda c: c.dates[name])
         if not known:
             continue
         earlier, later = known[0], known[-1]
         answer: Answer = later.answers[name]
-        if name in _LISTS:
+        if name in FINDING_LISTS:
             # An acute event keeps its own date, or it would seem to have happened again.
             answer = later.items(name) | (earlier.items(name) - {"acute_cardiac_event"})
-        elif name in _WORSE:
-            answer = _WORSE[name](known, key=lambda each: _rank(each, name)).answers[name]
+        elif (
+            name in LASTING and (careful := worse(name, earlier.answers[name], answer)) is not None
+        ):
+            answer = careful
         if name not in together.answers:  # the other record withdrew its own answer
             yield Observation(name, answer, last_visit)
         elif answer != together.answers[name] and earlier.dates[name] < later.dates[name]:
             yield Observation(name, answer, later.dates[name])
-
-
-def _rank(chart: Chart, name: str) -> float:
-    """A number, a date or a grade, as a number to compare. Grades are listed mildest first."""
-    if options := [*FIELDS[name].options]:
-        return options.index(str(chart.answers[name]))
-    day = chart.day(name)
-    return day.toordinal() if day else chart.number(name) or 0
 
 
 def _clearance(both: Sequence[Chart], together: Chart, last_visit: date) -> list[Observation]:

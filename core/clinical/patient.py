@@ -9,7 +9,7 @@ from core.clinical.fields import SEXES
 from core.errors import FieldError
 
 LONGEST_ID, LONGEST_NAME, OLDEST = 64, 120, 120
-ADULT_AGE = 18
+LONGEST_STUDY, ADULT_AGE = 30, 18
 
 
 @dataclass(frozen=True)

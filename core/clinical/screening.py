@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
-from core.clinical import clearance, sources, vocabulary, zones
+from core.clinical import clearance, future_answers, sources, vocabulary, zones
 from core.clinical.chart import Chart
 from core.clinical.condition_rules import Applied, applied_rules
 from core.clinical.conditions import conditions
@@ -104,7 +104,7 @@ def screen(chart: Chart, limits: Limits) -> Screening:
     against = {
         Decision.HOLD: [each.reason for each in sorted(held, key=lambda each: not each.today)],
         Decision.CLEARANCE_NEEDED: referrals,
-        Decision.INCOMPLETE: list(_unanswered(chart)),
+        Decision.INCOMPLETE: [*future_answers.reasons(chart), *_unanswered(chart)],
     }
     decision = next((each for each, found in against.items() if found), Decision.GO)
     interim = (
@@ -128,7 +128,7 @@ def screen(chart: Chart, limits: Limits) -> Screening:
         tuple(reason for found in against.values() for reason in found) or (branch,),
         (INTERIM, *precautions) if interim else tuple(precautions),
         ceiling,
-        bool(_urgent(chart, uncovered))
+        bool(_urgent(chart, uncovered | future_answers.symptoms(chart)))
         or clearance.unexplained_blackout(chart)
         or any(each.today for each in held),
         interim,

@@ -58,6 +58,8 @@ def attention(
 def _clinical(
     chart: Chart, screening: Screening, plan: Standing | None, settings: Settings
 ) -> Iterator[tuple[Urgency, str]]:
+    if chart.future:
+        yield Urgency.TODAY, "Answers are dated in the future"
     if screening.same_day:
         yield Urgency.TODAY, "Needs medical assessment today"
     elif screening.decision is Decision.HOLD and (chart.age or ADULT_AGE) >= ADULT_AGE:

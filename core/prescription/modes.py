@@ -36,6 +36,7 @@ MODES = {
     "jogging": Mode("jog", _QUICK | {Demand.IMPACT}, Intensity.VIGOROUS, True),
     "seated_exercise": Mode("sit and pump your arms", _AEROBIC | {Demand.ARM_LOADING}),
 }
+_PLAINEST: tuple[str, ...] = ("walking", "seated_exercise")
 _CALLED_FOR = {
     Need.SEATED_AEROBIC: "seated_exercise",
     Need.WALKING: "walking",
@@ -61,7 +62,7 @@ def suggested_modes(chart: Chart, screening: Screening, first: Intensity) -> tup
     # A bike that a condition calls for may not be at hand.
     at_hand = [name for name in chosen if name in liked or name != "stationary_cycling"]
     if not any(MODES[name].from_intensity <= first for name in at_hand):
-        plainest = [name for name in ("walking", "seated_exercise") if name in safe][:1]
+        plainest = [name for name in _PLAINEST if name in safe][:1]
         own_bike = chart.says("can_use_bike") and "stationary_cycling" in safe
         if own_bike:
             plainest.insert(0 if Need.BIKE in screening.needs else 1, "stationary_cycling")

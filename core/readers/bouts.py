@@ -12,10 +12,10 @@ from core.clinical.fields import INCH, POUND, Unit
 from core.clinical.vocabulary import SYNONYMS
 from core.errors import UserError
 from core.models.energy.bouts import INPUTS, check_bout, possible
-from core.readers.files import find_files
-from core.readers.hints import NO_HINTS, heading_key
+from core.readers.hints import NO_HINTS, Hints, heading_key
+from core.readers.lists import read_list
 from core.readers.numbers import is_blank, is_footer, read_id, read_numbers
-from core.readers.table import Table, UnrecognisedError, only_file, read_table
+from core.readers.table import Table
 
 # Each column's heading in Kaggle's files, and then others.
 HEADINGS = {
@@ -91,13 +91,9 @@ class BoutTable:
         return [meaning[text] for text in texts]
 
 
-def read_bouts(path: Path) -> BoutTable:
-    with find_files([path]) as files:
-        try:
-            table = read_table(only_file(path, files), _columns, NO_HINTS)
-        except UnrecognisedError as error:
-            usual = ", ".join(HEADINGS[role][0] for role in INPUTS)
-            raise UserError(f"{error} A table of bouts has the headings {usual}.") from error
+def read_bouts(path: Path, hints: Hints = NO_HINTS) -> BoutTable:
+    usual = ", ".join(HEADINGS[role][0] for role in INPUTS)
+    table = read_list(path, _columns, hints, f"A table of bouts has the headings {usual}.")
     columns = list(table.columns.values())
     filled = np.zeros(len(table), bool)
     for column in columns:
@@ -114,7 +110,12 @@ def read_labelled(exercise: Path, calories: Path) -> tuple[np.ndarray, np.ndarra
     bouts, labels = read_bouts(exercise), read_bouts(calories)
     bouts.need(["person", *(role for role in INPUTS if role != "body_temp")])
     labels.need(["person", "kcal"])
-    ids, labelled = ([read_id(text) for text in each.texts("person")] for each in (bouts, labels))
+    if left_out := bouts.table.left_out + labels.table.left_out:
+        raise UserError(left_out[0])
+    ids, labelled = (
+        [read_id(text, each.table.name) for text in each.texts("person")]
+        for each in (bouts, labels)
+    )
     if unpaired := (Counter(ids) - Counter(labelled)) + (Counter(labelled) - Counter(ids)):
         raise UserError(
             f"User_ID {next(iter(unpaired))[:40]} has more rows in one of {exercise.name} and "

@@ -1,5 +1,6 @@
 """Whose data is where, in a cohort's files. Where that is in doubt, people are never joined."""
 
+import codecs
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -8,28 +9,32 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from core.errors import PasswordNeededError, UnknownHeadingsError, UserError
+from core.errors import EncodingError, PasswordNeededError, UnknownHeadingsError, UserError
+from core.ids import id_key
 from core.progress import Progress, silent
-from core.readers.files import ExportFile, clutter, find_files
+from core.readers import fitabase
+from core.readers.files import LARGEST_FILE, ExportFile, clutter, find_files
 from core.readers.hints import Hints
 from core.readers.shares import Piece, Share
-from core.readers.splitting import CHUNK, Keep, split_by_person
-from core.readers.table import WORKBOOK_SUFFIXES, UnrecognisedError, workbook_as_text
-from core.readers.wearables import brand_of, layout_and_header, wearable_columns
+from core.readers.splitting import CHUNK, LARGE_SHARE, Keep, split_by_person
+from core.readers.table import UnrecognisedError, tables_in
+from core.readers.wearables import UnusedError, brand_of, layout_and_header
 
 TABLE_NAMES = ("participants", "patients")
-_SUFFIXES = re.compile(r"(\.(csv|tsv|txt|xls[xm]|zip|gz|json|xml|agd|fit|gpx|tcx|db))+$", re.I)
+_SUFFIXES = re.compile(r"(\.(csv|tsv|txt|xls[xm]?|ods|zip|gz|json|xml|agd|fit|gpx|tcx|db))+$", re.I)
 _DATED = re.compile(r"(19|20)\d\d\D?\d\d")
 
 
 @dataclass
 class Cohort:
-    shares: dict[str, Share] = field(default_factory=dict)  # by ID, casefolded
-    skipped: list[str] = field(default_factory=list)
+    shares: dict[str, Share] = field(default_factory=dict)  # by `id_key`
+    skipped: list[str] = field(default_factory=list)  # known, and of no use
+    unread: list[str] = field(default_factory=list)  # a message for each file or sheet not known
+    undecoded: EncodingError | None = None
     unknown: list[list[str]] = field(default_factory=list)  # the top of a table not understood
 
     def share(self, person: str, source: str) -> Share:
-        share = self.shares.setdefault(person.casefold(), Share(person))
+        share = self.shares.setdefault(id_key(person), Share(person))
         share.sources.append(source)
         return share
 
@@ -46,18 +51,21 @@ def find_cohort(
     hints: Hints,
     keep: Keep,
     progress: Progress = silent,
+    table: Path | None = None,
 ) -> Cohort:
     """An ID in a table says whose a row is. Any other file is named by the outermost folder or
     archive that has a `known` ID, the participant table's, or else by where it lies."""
     if missing := [path for path in paths if not path.exists()]:
         raise UserError(f"{missing[0]} does not exist. Check the name and the folder.")
     entries = _children(paths[0]) if len(paths) == 1 and paths[0].is_dir() else list(paths)
-    table = participant_table(paths)
-    finder = _Finder({each.casefold(): each for each in known}, hints, keep, progress)
-    finder.add_all([each.absolute() for each in entries if each != table], 0, 1)
-    cohort = finder.cohort
+    table = (table or participant_table(paths) or Path()).absolute()
+    finder = _Finder({id_key(each): each for each in known}, hints, keep, progress)
+    finder.add_all([each.absolute() for each in entries if each.absolute() != table], 0, 1)
+    cohort = finder.finished()
     if not any(share.names or share.faults for share in cohort.shares.values()):
-        why = cohort.skipped[:3] or ["Choose a merged export, or a folder of exports."]
+        why = (cohort.unread + cohort.skipped)[:3] or [
+            "Choose a merged export, or a folder of exports."
+        ]
         message = " ".join(["No participant's data was found.", *why])
         raise (
             UnknownHeadingsError(message, cohort.unknown) if cohort.unknown else UserError(message)
@@ -84,6 +92,12 @@ class _Finder:
         self.cohort = Cohort()
         self._known, self._hints, self._keep, self._progress = known, hints, keep, progress
         self._done, self._per_byte, self._end = 0.0, 0.0, 1.0
+        self._companions: list[str] = []  # unread, unless they prove to come with Fitabase's files
+        self._has_fitabase = False
+
+    def finished(self) -> Cohort:
+        (self.cohort.skipped if self._has_fitabase else self.cohort.unread).extend(self._companions)
+        return self.cohort
 
     def _advance(self, size: int) -> None:
         self._done = min(self._done + size * self._per_byte, self._end)
@@ -93,7 +107,7 @@ class _Finder:
         """The ID that a name starts with, if any does. 01-05-2024 does not start with 01."""
         for stem in map(_stem, names):
             cuts = [cut.start() for cut in re.finditer(r"[_ ]|[-.](?!\d)|$", stem)]
-            for start in (stem[:cut].casefold() for cut in reversed(cuts)):
+            for start in (id_key(stem[:cut]) for cut in reversed(cuts)):
                 if start in self._known:
                     return self._known[start]
         return None
@@ -167,52 +181,80 @@ class _Finder:
                 loose = entry.startswith(file.name) or (
                     alone and not listed and owner == _stem(entry)
                 )
-                self._add_table(file, listed, owner, loose, source)
+                self._add_tables(file, listed, owner, loose, source)
 
     def _whole(self, file: ExportFile, origin: str = "") -> Piece:
+        """`origin` is given for a brand's file. Any other is a table, and must be UTF-8."""
+        blocks, decoder = [], codecs.getincrementaldecoder("utf-8")()
         with file.open() as stream:
-            blocks = [self._keep(part) for part in iter(partial(stream.read, CHUNK), b"")]
+            for part in iter(partial(stream.read, CHUNK), b""):
+                if not origin:
+                    decoder.decode(part)
+                blocks.append(self._keep(part))
+                if len(blocks) == LARGE_SHARE // CHUNK:
+                    file.check_size(2 * LARGEST_FILE if origin else LARGEST_FILE)
         self._advance(file.size)
-        return Piece(file.name, blocks, origin=origin)
+        return Piece(file.name, blocks, origin=origin, sheet=file.sheet)
+
+    def _add_tables(
+        self, file: ExportFile, listed: str | None, owner: str, loose: bool, source: str
+    ) -> None:
+        damaged_archive = file.name.lower().endswith(".zip")  # a whole one has been opened
+        try:
+            sheets = tables_in(replace(file, chosen=damaged_archive), self._hints)
+        except UserError as error:
+            self.cohort.share(owner, source).faults.append(str(error))
+            return
+        for sheet in sheets:
+            named = listed or self._listed(sheet.sheet or "")
+            try:
+                self._add_table(sheet, named, owner, loose, source)
+            except EncodingError as error:
+                if loose and not named:
+                    raise  # it may hold anyone's rows
+                self.cohort.undecoded = error
+                self.cohort.share(named or owner, source).faults.append(str(error))
 
     def _add_table(
         self, file: ExportFile, listed: str | None, owner: str, loose: bool, source: str
     ) -> None:
-        file = replace(
-            file, chosen=file.name.lower().endswith(".zip")
-        )  # only a damaged one is left
         try:
-            if file.name.lower().endswith(WORKBOOK_SUFFIXES):
-                file = workbook_as_text(file, wearable_columns(file.name), self._hints)
             layout, header = layout_and_header(file, self._hints)
+        except UnusedError as error:
+            self.cohort.skipped.append(str(error))
+            return
         except UnrecognisedError as error:
             is_table = _stem(file.name).lower() in TABLE_NAMES
             advice = " If it is the participant table, choose it as that." * is_table
-            self.cohort.skipped.append(f"{error}{advice}")
+            unread = self._companions if fitabase.comes_with(file.name) else self.cohort.unread
+            unread.append(f"{error}{advice}")
             self.cohort.unknown = self.cohort.unknown or error.top
             if error.top and not is_table and (listed or not loose):
                 self.cohort.share(owner, source).notes.append(str(error))
             return
+        except EncodingError:
+            raise
         except UserError as error:
             self.cohort.share(owner, source).faults.append(str(error))
             return
+        self._has_fitabase |= layout.source == fitabase.NAME
         if not layout.person:
-            person = listed or layout.person_in_name or owner
-            self.cohort.share(person, source).pieces.append(self._whole(file))
+            piece = self._whole(file)
+            self.cohort.share(listed or layout.person_in_name or owner, source).pieces.append(piece)
             return
         columns = header.keys.index(layout.person), header.keys.index(layout.date)
         try:
             split = split_by_person(file, header, *columns, self._keep, self._advance)
         except UserError as error:
-            if not listed:
+            if not listed or isinstance(error, EncodingError):
                 raise  # it may hold anyone's rows, so no one's data would be whole
             self.cohort.share(listed, source).faults.append(str(error))
             return
         for person, blocks in split.people.items():
             # In a participant's own file, an ID that is no one's is the device's.
-            own = listed and len(split.people) == 1 and person.casefold() not in self._known
+            own = listed and len(split.people) == 1 and id_key(person) not in self._known
             share = self.cohort.share(str(listed) if own else person, source)
-            share.pieces.append(Piece(file.name, blocks, header.text.encode()))
+            share.pieces.append(Piece(file.name, blocks, header.text.encode(), sheet=file.sheet))
             share.order = share.order or split.order
 
 

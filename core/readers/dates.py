@@ -51,7 +51,17 @@ class Times:
 def settle_order(
     name: str, texts: Iterable[str], asked: DateOrder | None, usual: DateOrder | None = None
 ) -> DateOrder:
-    """The order that the dates themselves show, else the one asked for, else the format's own."""
+    """The order asked for, else the one that the dates show, else the format's own."""
+    order, doubtful = evident_order(name, texts, asked, usual)
+    if order is None and doubtful:
+        raise AmbiguousDatesError(f"{name}: {doubtful} could have the day or the month first.")
+    return order or DateOrder.DAY_FIRST
+
+
+def evident_order(
+    name: str, texts: Iterable[str], asked: DateOrder | None = None, usual: DateOrder | None = None
+) -> tuple[DateOrder | None, str]:
+    """The order, if anything settles it, and a date that could be read either way."""
     shown: dict[DateOrder, str] = {}
     doubtful = ""
     for text in texts:
@@ -74,15 +84,18 @@ def settle_order(
                 usual = DateOrder.DAY_FIRST  # no country writes the month first with dots
             elif first != second:
                 doubtful = doubtful or match[0]
+    if asked and (against := [text for order, text in shown.items() if order is not asked]):
+        leading = "day" if asked is DateOrder.DAY_FIRST else "month"
+        raise UserError(
+            f"{name}: {against[0]} is not a date with the {leading} first, which is the order that "
+            "was given. Correct the date, or the order."
+        )
     if len(shown) > 1:
         raise UserError(
             f"{name} has dates with the day first and with the month first "
             f"({' and '.join(shown.values())}). Write them all as year-month-day."
         )
-    order = next(iter(shown), None) or asked or usual
-    if order is None and doubtful:
-        raise AmbiguousDatesError(f"{name}: {doubtful} could have the day or the month first.")
-    return order or DateOrder.DAY_FIRST
+    return asked or next(iter(shown), None) or usual, doubtful
 
 
 def parse_date(text: str, order: DateOrder) -> date:

@@ -14,8 +14,9 @@ from core.models.diary.duration import minutes_in
 from core.readers.dates import NO_OFFSET, read_times
 from core.readers.hints import NO_HINTS, Hints
 from core.readers.layout import ID_HEADINGS, first_of
+from core.readers.lists import read_list
 from core.readers.numbers import is_blank, read_id
-from core.readers.table import HeaderTest, Table, read_list
+from core.readers.table import HeaderTest, Table
 
 # The first heading that a table has is taken, so `activity` is the text only if nothing else is.
 _HEADINGS = {
@@ -66,6 +67,7 @@ class Diary:
     columns: frozenset[str]  # the fields of DiaryRow that the table has
     unread: list[str]
     top: list[list[str]]
+    left_out: list[str]  # a message for each sheet that was not read
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,7 @@ class WholeTable:
     headings: list[str]
     rows: list[list[str]]
     entries: list[DiaryRow]
+    left_out: list[str]
 
 
 def read_diary(path: Path, hints: Hints = NO_HINTS) -> Diary:
@@ -88,7 +91,16 @@ def read_diary(path: Path, hints: Hints = NO_HINTS) -> Diary:
         else:
             kept[row] = table.place(at)
     columns = frozenset(table.columns)
-    return Diary(list(kept), list(kept.values()), empty, repeated, columns, table.unread, table.top)
+    return Diary(
+        list(kept),
+        list(kept.values()),
+        empty,
+        repeated,
+        columns,
+        table.unread,
+        table.top,
+        table.left_out,
+    )
 
 
 def read_whole(path: Path, hints: Hints = NO_HINTS, with_context: bool = False) -> WholeTable:
@@ -111,7 +123,9 @@ def read_whole(path: Path, hints: Hints = NO_HINTS, with_context: bool = False) 
     kept = [at for at, row in enumerate(rows) if (any(row) or len(row) == 1) and row != headings]
     wanted = {name: column for name, column in known.columns.items() if name in read}
     entries = _rows(replace(known, columns=wanted), hints)
-    return WholeTable(headings, [rows[at] for at in kept], [entries[at] for at in kept])
+    return WholeTable(
+        headings, [rows[at] for at in kept], [entries[at] for at in kept], known.left_out
+    )
 
 
 def _rows(table: Table, hints: Hints) -> list[DiaryRow]:
@@ -122,7 +136,7 @@ def _rows(table: Table, hints: Hints) -> list[DiaryRow]:
         "time": [own or stamped for own, (_, stamped) in zip(clocks, stamps, strict=True)],
         "tags": _read(table, "tags", lambda text: tuple(re.findall(r"[^;,|\s][^;,|]*", text))),
         "minutes": _read(table, "minutes", _minutes),
-        "patient_id": _read(table, "patient_id", read_id),
+        "patient_id": _read(table, "patient_id", lambda text: read_id(text, table.name)),
         **{name: _read(table, name, str) for name in ("place", "photo", "label")},
     }
     return [DiaryRow(**{name: cells[name][at] for name in cells}) for at in range(len(table))]

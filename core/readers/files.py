@@ -1,26 +1,30 @@
 """The files inside whatever a user picked: files, folders, zips and gzips. Nothing is unpacked."""
 
 import gzip
+import io
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from io import BytesIO
 from pathlib import Path, PureWindowsPath
-from typing import IO, cast
+from typing import IO, Any, cast
 
 import pyzipper
 
-from core.errors import PasswordNeededError, UserError
+from core.errors import EncodingError, PasswordNeededError, UserError
 
 MOST_FILES = 100_000
 DEEPEST_ARCHIVE = 3
 LARGEST_INNER_ARCHIVE = 1 << 30
 LARGEST_FILE = 4 << 30
 LARGEST_UNPACKED = 64 << 30
+SAMPLE_BYTES = 2000
 
+_OTHER_TEXT = "text in the encoding that was named"
+_SYSTEM_FILES = ("thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r")
+_SYSTEM_FOLDERS = ("$recycle.bin", "system volume information", "lost+found")
 _DAMAGE = (zipfile.BadZipFile, pyzipper.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError)
 
 
@@ -33,11 +37,59 @@ class ExportFile:
     origin: str = ""  # the folder or archive that it was found in, as the user picked it
     trail: tuple[str, ...] = ()  # the folders and archives between the picked path and it
     path: Path | None = None  # if it is a plain file on the disk
+    compressed: bool = False  # by gzip
+    sheet: str | None = None  # its title, if it is a workbook's sheet
+    root: str = ""  # the path that the user picked
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         with _explained(self.name), self.opener() as stream:
             yield stream
+
+    def check_size(self, largest: int = LARGEST_FILE) -> None:
+        """Refuses a file past the limit. A gzip is read through to count it, and none is kept."""
+        size = 0 if self.compressed else self.size
+        if self.compressed:
+            with self.open() as stream:
+                while size <= largest and (read := len(stream.read(1 << 20))):
+                    size += read
+        if size > largest:
+            raise too_large(self.name, largest)
+
+    def recoded(self, encoding: str) -> "ExportFile":
+        """The same text, as UTF-8."""
+
+        def opener() -> IO[bytes]:
+            return io.BufferedReader(_Recoder(io.TextIOWrapper(self.opener(), encoding)))
+
+        return replace(self, opener=opener, path=None)
+
+
+class _Recoder(io.RawIOBase):
+    def __init__(self, text: io.TextIOWrapper) -> None:
+        self._text = text
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        read = self._text.read(len(buffer) // 4).encode()  # a letter has up to four bytes
+        buffer[: len(read)] = read
+        return len(read)
+
+    def close(self) -> None:
+        self._text.close()
+        super().close()
+
+
+def too_large(name: str, largest: int = LARGEST_FILE) -> UserError:
+    limit = f"{largest >> 30} GB" if largest >> 30 else f"{largest >> 20} MB"
+    return UserError(f"{name} holds over {limit}. Export it in shorter periods, or split it.")
+
+
+def not_text(name: str, sample: bytes, expected: str = "UTF-8 text") -> EncodingError:
+    message = f"{name} is not {expected}. Save it as “CSV UTF-8”, or name its encoding."
+    return EncodingError(message, sample)
 
 
 @contextmanager
@@ -63,6 +115,7 @@ def find_files(
                         origin,
                         inner,
                         each,
+                        root=str(path),
                     )
                     _collect(file, archives, 0, found, password)
         if largest and sum(file.size for file in found) > largest:
@@ -83,9 +136,8 @@ def _collect(
             f"{file.name} is inside {depth} other archives. Unpack the outer one first."
         )
     if name.endswith(".gz"):
-        inner = replace(
-            file, name=file.name[:-3], size=file.size * 8, opener=partial(_gunzip, file), path=None
-        )
+        inner = replace(file, name=file.name[:-3], size=file.size * 8, path=None, compressed=True)
+        inner = replace(inner, opener=partial(_gunzip, file))
         _collect(inner, archives, depth + 1, found, password)
     elif name.endswith(".zip"):
         try:
@@ -120,7 +172,10 @@ def _members(file: ExportFile, archives: ExitStack, depth: int, password: str) -
             opener = partial(archive.open, member)
             trail = (*file.trail, *[file.name] * (not file.chosen), *path.parts[:-1])
             origin = file.origin or file.name
-            members.append(ExportFile(path.name, member.file_size, opener, False, origin, trail))
+            size = member.file_size
+            members.append(
+                ExportFile(path.name, size, opener, False, origin, trail, root=file.root)
+            )
     return members
 
 
@@ -138,7 +193,7 @@ def _seekable(file: ExportFile, archives: ExitStack, depth: int) -> IO[bytes]:
     if file.size > LARGEST_INNER_ARCHIVE:
         raise UserError(f"{file.name} is over 1 GB and inside another archive. Unpack that first.")
     with file.opener() as stream:
-        return BytesIO(stream.read(LARGEST_INNER_ARCHIVE))
+        return io.BytesIO(stream.read(LARGEST_INNER_ARCHIVE))
 
 
 def _open(path: Path) -> IO[bytes]:
@@ -153,7 +208,13 @@ def _gunzip(file: ExportFile) -> IO[bytes]:
 
 
 def clutter(parts: Sequence[str]) -> bool:
-    return any(part.startswith(("__MACOSX", "~$")) or part[:1] == "." != part for part in parts)
+    """Whether a path is, or is inside, something that a system or an office program left."""
+    return any(
+        part.startswith(("__MACOSX", "~$"))
+        or part[:1] == "." != part
+        or part.lower() in _SYSTEM_FILES + _SYSTEM_FOLDERS
+        for part in parts
+    )
 
 
 @contextmanager
@@ -165,6 +226,11 @@ def _explained(name: str) -> Iterator[None]:
     except NotImplementedError as error:
         raise UserError(f"{name} uses an unusual compression. Unpack it first.") from error
     except UnicodeDecodeError as error:
-        raise UserError(f"{name} is not UTF-8 text. Save it as “CSV UTF-8”.") from error
+        # From the start of the line, or of the file if its letters may be two bytes wide.
+        start = 0 if b"\0" in error.object else error.object.rfind(b"\n", 0, error.start) + 1
+        tried = "UTF-8 text" if error.encoding == "utf-8" else _OTHER_TEXT
+        raise not_text(name, error.object[start : start + SAMPLE_BYTES], tried) from error
+    except UnicodeError as error:  # UTF-16 without its opening mark
+        raise not_text(name, b"", _OTHER_TEXT) from error
     except OSError as error:
         raise UserError(f"{name} cannot be read: {error.strerror or error}.") from error

@@ -7,6 +7,8 @@ from core.lifelog.recording import Signal, Total
 from core.readers.hints import DateOrder
 from core.readers.layout import PERSON_HEADINGS, Layout, first_of
 
+NAME = "Fitabase"
+_COMPANION = re.compile(r"(_merged|_\d{8}_\d{8})\.csv$|\.md$|^readme|^licen[cs]e", re.I)
 _PARTICIPANT = re.compile(r"(.+)_(?:\d*minute|hourly|daily|heartrate|sleep)[a-z]*[\W_]", re.I)
 _INTRADAY = {
     "steps": Signal.STEPS,
@@ -30,7 +32,7 @@ _SLEEP_CODES = {1.0: 1.0, 2.0: 0.25, 3.0: 0.25}  # asleep, restless, awake in be
 def recognise(file_name: str, keys: list[str]) -> Layout | None:
     named = _PARTICIPANT.match(file_name)
     base = Layout(
-        "Fitabase",
+        NAME,
         date="",
         person=first_of(PERSON_HEADINGS, keys),
         person_in_name=named[1].strip() if named else "",
@@ -62,6 +64,11 @@ def recognise(file_name: str, keys: list[str]) -> Layout | None:
     if {"date", "weightkg", "logid"} <= set(keys):
         return replace(base, date="date")
     return None
+
+
+def comes_with(file_name: str) -> bool:
+    """Whether a file is named as one of an export's other tables, or as its notes."""
+    return bool(_COMPANION.search(file_name))
 
 
 def _holds_heart_rate(name: str, keys: list[str]) -> bool:

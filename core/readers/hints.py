@@ -28,6 +28,8 @@ class Hints:
     password: str = field(default="", repr=False)  # of a zip
     # What each heading stands for, by the table's signature, or by "" for any table.
     columns: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    encoding: str = ""  # of text tables that are not UTF-8
+    twins: frozenset[str] = frozenset()  # for `id_key`
 
     def keys(self, header: list[str]) -> list[str]:
         """A header's keys, with the user's names in place of the file's own."""

@@ -1,6 +1,7 @@
 """What a device reader hands its samples to. It checks, counts and bins them, so readers do not."""
 
 import csv
+import json
 import sqlite3
 import struct
 import time
@@ -16,7 +17,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core.errors import AmbiguousDatesError, UserError
+from core.errors import AmbiguousDatesError, UserError, fault_of
 from core.lifelog import clock
 from core.lifelog.merge import joined
 from core.lifelog.recording import DailyTotals, Recording, Series, Signal, Total
@@ -27,11 +28,17 @@ from core.readers.report import FileReport, Outcome, Owner
 from core.readers.samples import EARLIEST, LARGEST_TOTAL, LONGEST_DAY, POSSIBLE, plausible
 
 EXACT_SECONDS = 90  # a record this short is as good as a minute
-_MALFORMED = (
+_DAMAGED = (json.JSONDecodeError, SyntaxError, ExpatError, csv.Error, sqlite3.DatabaseError)
+# A file in a layout that a reader does not expect raises these, and so does a fault in the reader.
+_UNEXPECTED = (
     *(ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError),
-    *(SyntaxError, ExpatError, csv.Error, sqlite3.DatabaseError, struct.error),
+    struct.error,
 )
 _Chunk = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]  # minutes, sums, weights, grain
+
+
+class LayoutError(ValueError):
+    """A reader has found that its file is cut off or is laid out wrongly."""
 
 
 class Job:
@@ -66,10 +73,16 @@ class Job:
             raise
         except UserError as error:
             self._reports.append(FileReport(file.name, Outcome.FAILED, str(error)))
-        except _MALFORMED:
+        except (LayoutError, *_DAMAGED):
             message = (
                 f"{file.name} is cut off, or not laid out as {self.source} writes it. Export it "
                 "again."
+            )
+            self._reports.append(FileReport(file.name, Outcome.FAILED, message))
+        except _UNEXPECTED as error:
+            message = (
+                f"StrideRx could not read {file.name}. It may be a layout of {self.source} that "
+                f"StrideRx does not know, or a fault in StrideRx. Report: {fault_of(error)}."
             )
             self._reports.append(FileReport(file.name, Outcome.FAILED, message))
         else:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.errors import UserError
+from core.ids import is_rounded
 from core.readers.table import Column, Table
 
 BLANKS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "-", "--", "–", "—", ".", "?"})
@@ -23,8 +24,13 @@ def is_footer(text: str) -> bool:
     return bool(re.fullmatch(r"(grand )?totals?:?|sum|average|mean", text.strip().lower()))
 
 
-def read_id(text: str) -> str:
-    """pandas and some spreadsheets write the ID 1503 as 1503.0."""
+def read_id(text: str, source: str) -> str:
+    """pandas and some spreadsheets write the ID 1503 as 1503.0. `source` names the file."""
+    if is_rounded(text):
+        raise UserError(
+            f"{source}: a spreadsheet has rounded an ID to {text.strip()}, which several people "
+            "may share. Go back to the original, and format its ID column as text."
+        )
     return re.sub(r"^(\d+)\.0$", r"\1", text.strip())
 
 

@@ -17,9 +17,10 @@ from core.clinical.vocabulary import SYNONYMS
 from core.errors import UnknownHeadingsError, UserError
 from core.readers.dates import parse_date, settle_order, without_clock
 from core.readers.hints import NO_HINTS, DateOrder, Hints, heading_key
-from core.readers.layout import ID_HEADINGS
+from core.readers.layout import ID_HEADINGS, first_of
+from core.readers.lists import read_sheets
 from core.readers.numbers import is_blank, is_footer, read_id, read_numbers
-from core.readers.table import Column, Table, read_list
+from core.readers.table import Column, Table
 
 _COLUMNS = FIELDS | {
     each.name: each
@@ -33,10 +34,25 @@ _COLUMNS = FIELDS | {
         Field("measured_on", "Measured on", Kind.DATE),
         Field("answer_dates", "Answer dates", Kind.TEXT),
         Field("clearance_lapsed", "Clearance lapsed", Kind.YES_NO),
+        Field("archived", "Archived", Kind.YES_NO),
+        Field("study", "Study", Kind.TEXT),
         Field("sex", "Sex", Kind.CHOICE, options=SEXES),
     )
 }
+_VISITS = (
+    *("visit", "assessment", "measurement", "appointment", "exam", "examination", "encounter"),
+    *("consultation", "clinic", "screening", "test", "reading", "observation", "session"),
+)
+_RECORDED = ("measured", "assessed", "seen", "recorded", "examined", "tested", "taken")
+# The first of these that a table has is the date of its answers.
+_VISIT_DATES = (
+    *(form.format(word) for word in _RECORDED for form in ("{}on", "date{}", "{}date", "{}at")),
+    *(form.format(word) for word in _VISITS for form in ("{}date", "dateof{}", "{}datetime")),
+    *("lastvisit", "lastvisitdate", "dateoflastvisit", "lastseen", "datelastseen", "asof"),
+    *("date", "datetime", "timestamp"),
+)
 _OTHER_HEADINGS = {
+    "measured_on": _VISIT_DATES,
     "patient_id": ID_HEADINGS,
     "name": ("fullname", "patientname"),
     "first_name": ("forename", "givenname"),
@@ -68,7 +84,8 @@ class PatientRow:
 class PatientTable:
     rows: list[PatientRow]
     unread: list[str]
-    top: list[list[str]]
+    top: list[list[str]]  # of the first sheet that has columns which are not read, if any has
+    left_out: list[str]  # a message for each sheet that was not read
 
 
 def _headings() -> dict[str, tuple[str, Unit]]:
@@ -95,11 +112,23 @@ COLUMN_CHOICES = {
 
 
 def read_patients(path: Path, hints: Hints = NO_HINTS) -> PatientTable:
-    table = read_list(path, _columns, hints, "A patient table needs a patient_id column.")
-    dates = [column for name, column in table.columns.items() if _COLUMNS[name].kind is Kind.DATE]
-    order = settle_order(
-        table.name, (t for each in dates for t in each.texts.to_pylist()), hints.order
+    needs = "A patient table needs a patient_id column."
+    sheets, left_out = read_sheets(path, _columns, hints, needs)
+    dates = (
+        text
+        for sheet in sheets
+        for name, column in sheet.columns.items()
+        if _COLUMNS[name].kind is Kind.DATE
+        for text in column.texts.to_pylist()
     )
+    order = settle_order(path.name, dates, hints.order)
+    rows = [row for sheet in sheets for row in _rows(sheet, order)]
+    unread = list(dict.fromkeys(heading for sheet in sheets for heading in sheet.unread))
+    top = next((sheet for sheet in sheets if sheet.unread), sheets[0]).top
+    return PatientTable(rows, unread, top, left_out)
+
+
+def _rows(table: Table, order: DateOrder) -> list[PatientRow]:
     rows = [PatientRow(table.place(row)) for row in range(len(table))]
     for name, column in table.columns.items():
         for row, value in zip(
@@ -112,9 +141,8 @@ def read_patients(path: Path, hints: Hints = NO_HINTS) -> PatientTable:
         if any(parts):
             row.values.setdefault("name", " ".join(parts).strip())
         if "patient_id" in row.values:
-            row.values["patient_id"] = read_id(row.values["patient_id"])
-    rows = [row for row in rows if row.values and not is_footer(row.values.get("patient_id", ""))]
-    return PatientTable(rows, table.unread, table.top)
+            row.values["patient_id"] = read_id(row.values["patient_id"], row.place)
+    return [row for row in rows if row.values and not is_footer(row.values.get("patient_id", ""))]
 
 
 def _columns(keys: list[str]) -> dict[int, str]:
@@ -122,6 +150,8 @@ def _columns(keys: list[str]) -> dict[int, str]:
     if "patientid" in keys:  # then a column called "id" is something else
         found = {at: name for at, name in found.items() if name != "patient_id"}
         found[keys.index("patientid")] = "patient_id"
+    dated = first_of(_VISIT_DATES, keys)
+    found = {at: name for at, name in found.items() if name != "measured_on" or keys[at] == dated}
     return found if "patient_id" in found.values() else {}
 
 

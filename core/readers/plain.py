@@ -1,8 +1,9 @@
 """A plain table: a time, and any of patient ID, heart rate, steps and energy."""
 
-from core.lifelog.recording import Signal
+from core.lifelog.recording import Recording, Signal
 from core.readers.layout import PERSON_HEADINGS, Layout, first_of
 
+NAME = "Table"
 _STAMP = (
     "timestamp",
     "datetime",
@@ -45,7 +46,7 @@ def recognise(file_name: str, keys: list[str]) -> Layout | None:
         return None
     utc = (clock or date) in _UTC_STAMP
     return Layout(
-        "Table",
+        NAME,
         date,
         clock,
         first(PERSON_HEADINGS),
@@ -54,3 +55,8 @@ def recognise(file_name: str, keys: list[str]) -> Layout | None:
         signals=signals,
         utc=utc,
     )
+
+
+def is_table(recording: Recording) -> bool:
+    """Whether any of it came from a plain table, which a person may have written or corrected."""
+    return NAME in recording.source.split(" and ")

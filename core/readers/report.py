@@ -4,12 +4,14 @@ from dataclasses import dataclass, field
 from datetime import date
 from enum import Enum, auto
 
+from core.errors import EncodingError
 from core.lifelog.recording import Recording
 
 
 class Outcome(Enum):
     USED = auto()
     SKIPPED = auto()  # holds nothing that StrideRx uses
+    UNREAD = auto()  # is nothing that StrideRx knows
     FAILED = auto()
 
 
@@ -29,3 +31,4 @@ class FileReport:
     recordings: dict[str, Recording] = field(default_factory=dict, repr=False)
     owner: Owner = field(default_factory=Owner)
     top: list[list[str]] = field(default_factory=list, repr=False)  # of a plain table
+    undecoded: EncodingError | None = None

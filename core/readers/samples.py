@@ -11,12 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.errors import UserError
+from core.ids import id_key
 from core.lifelog import clock
 from core.lifelog.merge import joined
 from core.lifelog.recording import DailyTotals, Recording, Series, Signal, Total, binned
 from core.readers import intervals
 from core.readers.dates import NO_OFFSET, read_times
-from core.readers.hints import DateOrder
+from core.readers.hints import DateOrder, Hints
 from core.readers.layout import Layout
 from core.readers.numbers import is_blank, read_id, read_numbers
 from core.readers.table import Table
@@ -52,8 +53,8 @@ class Samples:
     set_aside: Counter[str] = field(default_factory=Counter)
 
 
-def read_samples(table: Table, layout: Layout, zone_of: ZoneOf, order: DateOrder | None) -> Samples:
-    sheet = _Sheet(table, layout, order)
+def read_samples(table: Table, layout: Layout, zone_of: ZoneOf, hints: Hints) -> Samples:
+    sheet = _Sheet(table, layout, hints)
     found = Samples()
     for person, own in sheet.people():
         parts = [
@@ -68,7 +69,8 @@ def read_samples(table: Table, layout: Layout, zone_of: ZoneOf, order: DateOrder
 class _Sheet:
     """A table with its times and numbers parsed."""
 
-    def __init__(self, table: Table, layout: Layout, order: DateOrder | None) -> None:
+    def __init__(self, table: Table, layout: Layout, hints: Hints) -> None:
+        order, self.twins = hints.order, hints.twins
         self.table, self.layout, columns = table, layout, table.columns
         clocks = columns[layout.clock] if layout.clock else None
         self.times = times = read_times(
@@ -125,10 +127,12 @@ class _Sheet:
             yield from [("", rows)] * bool(len(rows))
             return
         column = self.table.columns[key]
-        texts = ["" if is_blank(text) else read_id(text) for text in column.texts.to_pylist()]
+        texts = ["" if is_blank(text) else text.strip() for text in column.texts.to_pylist()]
+        if key == self.layout.person:
+            texts = [read_id(text, self.table.name) for text in texts]
         first: dict[str, int] = {}
         same = np.array(
-            [first.setdefault(text.casefold(), code) for code, text in enumerate(texts)]
+            [first.setdefault(id_key(text, self.twins), code) for code, text in enumerate(texts)]
         )
         codes = same[column.codes[rows]]
         order = np.argsort(codes, kind="stable")

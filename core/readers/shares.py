@@ -17,7 +17,8 @@ from core.lifelog.merge import joined
 from core.lifelog.recording import Recording
 from core.readers.files import ExportFile, find_files
 from core.readers.hints import DateOrder, Hints
-from core.readers.report import FileReport
+from core.readers.plain import is_table
+from core.readers.report import FileReport, Outcome, Owner
 from core.readers.splitting import Kept
 from core.readers.wearables import read_files
 
@@ -32,10 +33,12 @@ class Piece:
     blocks: Sequence[Kept]
     header: bytes = b""
     origin: str = ""
+    sheet: str | None = None
 
     def as_file(self) -> ExportFile:
         content = b"".join([self.header, *(block() for block in self.blocks)])
-        return ExportFile(self.name, len(content), partial(BytesIO, content), False, self.origin)
+        opener = partial(BytesIO, content)
+        return ExportFile(self.name, len(content), opener, False, self.origin, sheet=self.sheet)
 
 
 @dataclass
@@ -59,19 +62,26 @@ class Share:
         return hashlib.sha256(repr((self.person, sorted(self.sources))).encode()).hexdigest()[:32]
 
 
-def read_share(
-    share: Share, zone: ZoneInfo, hints: Hints
-) -> tuple[Recording, list[str], list[str]]:
-    """The recording, the files that it came from, and notes. Whole, or it raises."""
+@dataclass(frozen=True)
+class ShareData:
+    recording: Recording
+    files: list[str]  # that it came from
+    notes: list[str]
+    unread: list[str]  # a message for each file that StrideRx does not know
+    owners: set[Owner]
+
+
+def read_share(share: Share, zone: ZoneInfo, hints: Hints) -> ShareData:
+    """Whole, or it raises."""
     if share.faults or not share.names:
         raise UserError(" ".join((share.faults or share.notes)[:3]))
-    hints = replace(hints, order=share.order or hints.order)
+    hints = replace(hints, order=hints.order or share.order, encoding="")  # pieces are UTF-8
     with find_files(share.paths, hints.password) as files:
         files += map(Piece.as_file, share.pieces)
         try:
             export = read_files(files, lambda person: zone, hints, threads=1)
-            if export.failures:
-                raise UserError(" ".join(export.failures[:3]))
+            if failures := export.messages(Outcome.FAILED):
+                raise UserError(" ".join(failures[:3]))
         except UserError as error:
             if any(each.header for each in share.pieces):
                 error.args = (re.sub(r"line (\d+)", _own_row, str(error)),)
@@ -81,7 +91,8 @@ def read_share(
     used = [file for file in export.files if file.recordings]
     _refuse_lookalikes(used)
     notes = [*share.notes, *(file.message for file in used if "Set aside" in file.message)]
-    return joined(list(export.people.values())), [file.name for file in used], notes
+    recording, unread = joined(list(export.people.values())), export.messages(Outcome.UNREAD)
+    return ShareData(recording, [file.name for file in used], notes, unread, export.owners)
 
 
 def _refuse_lookalikes(files: list[FileReport]) -> None:
@@ -92,7 +103,7 @@ def _refuse_lookalikes(files: list[FileReport]) -> None:
             for file in files
             for recording in file.recordings.values()
             for each in recording.series
-            if recording.source == "Table"
+            if is_table(recording)
             and len({s.signal for s in recording.series}) == len(recording.series)
         ),
         key=lambda each: each[:2],

@@ -1,8 +1,7 @@
 """A merged table's lines, regrouped by person, in memory that does not grow with the table."""
 
-import csv
 import io
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -17,18 +16,22 @@ import pyarrow as pa
 import pyarrow.csv
 
 from core.errors import UserError
-from core.readers.dates import settle_order
-from core.readers.files import ExportFile
+from core.ids import id_key
+from core.readers.csv_rows import LONGEST_LINE, rows_in, too_long
+from core.readers.dates import evident_order
+from core.readers.files import LARGEST_FILE, ExportFile, too_large
 from core.readers.hints import DateOrder
 from core.readers.numbers import is_blank, is_footer, read_id
-from core.readers.table import LONGEST_LINE, Header
+from core.readers.table import Header
 from core.workers import cores
 
 Kept = Callable[[], bytes]
 Keep = Callable[[bytes | memoryview], Kept]
+Group = tuple[str, Kept | bytes, int]  # an ID, its lines and their size
 CHUNK, MOST_HELD = 8 << 20, 192 << 20
 WORTH_KEEPING = 128 << 10  # smaller runs, as in a table sorted by time, are gathered first
 DATE_EVERY = 16 << 10  # bytes
+LARGE_SHARE = 256 << 20  # from one person's share of this size, a gzip is measured
 
 
 @dataclass
@@ -48,34 +51,43 @@ def split_by_person(
     """`person` and `date` are columns. Each person's blocks have no header."""
     split, spelling, dates = Split(), dict[str, str](), set[str]()
     held: dict[str, bytearray] = {}
+    sizes, measured = Counter[str](), not file.compressed
     stamp = file.path.stat().st_size if file.path else 0
 
     def flush(name: str) -> None:
         if name in held:
             split.people[name].append(keep(bytes(held.pop(name))))
 
-    def sort(chunk: bytes, place: int) -> list[tuple[str, Kept | bytes]]:
+    def sort(chunk: bytes, place: int) -> list[Group]:
+        if not chunk.isascii():
+            chunk.decode()  # so that another encoding is found before anyone is read
         dates.update(_some_dates(chunk, header, date))
         cells, bounds, moved = _grouped(file.name, chunk, header, person)
-        groups: list[tuple[str, Kept | bytes]] = []
+        groups: list[Group] = []
         for cell, (start, end) in zip(cells, pairwise(bounds), strict=True):
             lines = memoryview(chunk if moved is None else moved)[start:end]
             if end - start < WORTH_KEEPING:
-                groups.append((cell, bytes(lines)))
+                groups.append((cell, bytes(lines), end - start))
             elif file.path and moved is None:  # they can be read again where they lie
-                groups.append(
-                    (cell, partial(_read_again, file.path, stamp, place + start, end - start))
-                )
+                again = partial(_read_again, file.path, stamp, place + start, end - start)
+                groups.append((cell, again, end - start))
             else:
-                groups.append((cell, keep(lines)))
+                groups.append((cell, keep(lines), end - start))
         return groups
 
     for size, groups in _in_threads(sort, file, header):
         advance(size)
-        for cell, lines in groups:
+        for cell, lines, length in groups:
             if _is_nobody(file.name, cell, header.cells[person], lines):
                 continue
-            name = spelling.setdefault(read_id(cell).casefold(), read_id(cell))
+            name = read_id(cell, file.name)
+            name = spelling.setdefault(id_key(name), name)
+            sizes[name] += length
+            if sizes[name] > LARGEST_FILE:
+                raise too_large(f"{file.name}, for {name} alone,")
+            if sizes[name] > LARGE_SHARE and not measured:
+                file.check_size()
+                measured = True
             blocks = split.people.setdefault(name, [])
             if isinstance(lines, bytes):
                 held.setdefault(name, bytearray()).extend(lines)
@@ -87,8 +99,7 @@ def split_by_person(
     for name in list(held):
         flush(name)
     with suppress(UserError):  # each person's own rows will say what is wrong
-        orders = {settle_order(file.name, dates, asked) for asked in DateOrder}
-        split.order = orders.pop() if len(orders) == 1 else None
+        split.order = evident_order(file.name, dates)[0]
     return split
 
 
@@ -113,25 +124,28 @@ def _is_nobody(name: str, cell: str, heading: str, lines: Kept | bytes) -> bool:
 
 
 def _in_threads(
-    sort: Callable[[bytes, int], list[tuple[str, Kept | bytes]]], file: ExportFile, header: Header
-) -> Iterator[tuple[int, list[tuple[str, Kept | bytes]]]]:
-    started: deque[tuple[int, Future[list[tuple[str, Kept | bytes]]]]] = deque()
+    sort: Callable[[bytes, int], list[Group]], file: ExportFile, header: Header
+) -> Iterator[tuple[int, list[Group]]]:
+    started: deque[tuple[int, Future[list[Group]]]] = deque()
     with file.open() as stream, ThreadPoolExecutor(threads := min(cores(), 8)) as pool:
+        place = 0
         for _ in range(header.line + 1):
-            if b"\r" in stream.readline(LONGEST_LINE).rstrip():
+            if b"\r" in (line := stream.readline(LONGEST_LINE)).rstrip():
                 raise UserError(f"{file.name} has an old Mac's line ends. Save it as “CSV UTF-8”.")
-        for place in iter(stream.tell, None):
-            if not (chunk := _whole_lines(stream)):
-                break
+            place += len(line)
+        while chunk := _whole_lines(file.name, stream):
             started.append((len(chunk), pool.submit(sort, chunk, place)))
+            place += len(chunk)
             if len(started) > threads:
                 size, future = started.popleft()
                 yield size, future.result()
         yield from ((size, future.result()) for size, future in started)
 
 
-def _whole_lines(stream: IO[bytes]) -> bytes:
-    chunk = stream.read(CHUNK) + stream.readline(LONGEST_LINE)
+def _whole_lines(name: str, stream: IO[bytes]) -> bytes:
+    chunk = stream.read(CHUNK) + (rest := stream.readline(LONGEST_LINE))
+    if len(rest) == LONGEST_LINE:
+        raise too_long(name)
     if b'"' in chunk and chunk.count(b'"') % 2:  # a quoted cell may hold line breaks
         for _ in range(1000):
             chunk += (line := stream.readline(LONGEST_LINE))
@@ -206,12 +220,9 @@ def _ids_slowly(
     name: str, chunk: bytes, header: Header, person: int, line_ends: np.ndarray
 ) -> tuple[pa.DictionaryArray, np.ndarray]:
     """For rows of uneven length or several lines. A fault within a row is its person's alone."""
-    lines = io.StringIO(chunk.decode(errors="replace"), newline="\n")
-    reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True)
-    try:
-        rows = [(row[person] if person < len(row) else "", reader.line_num - 1) for row in reader]
-    except csv.Error as error:
-        raise UserError(f"{name} has a quotation mark that is never closed.") from error
+    text = chunk.decode().replace("\r", "")
+    found = rows_in(name, text, header.separator, header.text)
+    rows = [(row[person] if person < len(row) else "", lines - 1) for row, lines in found]
     cells, last_lines = zip(*rows, strict=True)
     return pa.array(cells).dictionary_encode(), line_ends[list(last_lines)]
 

@@ -3,22 +3,34 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from core.errors import AmbiguousDatesError, UnknownHeadingsError, UserError
+from core.errors import AmbiguousDatesError, EncodingError, UnknownHeadingsError, UserError
+from core.ids import id_key
 from core.lifelog.merge import joined
 from core.lifelog.recording import Recording
 from core.progress import Progress, silent
 from core.readers import devices, fitabase, plain
+from core.readers.brand_folders import BrandFolders
 from core.readers.files import ExportFile, find_files
 from core.readers.hints import NO_HINTS, Hints
 from core.readers.job import Job
 from core.readers.layout import Layout, TableFormat
 from core.readers.report import FileReport, Outcome, Owner
 from core.readers.samples import ZoneOf, read_samples
-from core.readers.table import Header, HeaderTest, UnrecognisedError, read_header, read_table
+from core.readers.table import (
+    Header,
+    HeaderTest,
+    NoRowsError,
+    UnrecognisedError,
+    read_header,
+    read_table,
+    tables_in,
+)
+from core.readers.workbooks import is_workbook
 from core.workers import cores
 
 TABLE_FORMATS: tuple[TableFormat, ...] = (fitabase, plain)
@@ -30,14 +42,27 @@ _EXPECTED = "A wearable table needs a time column and one of heart_rate, steps o
 class Export:
     files: list[FileReport]
     people: dict[str, Recording]  # by the ID in the files, or "" where they name no one
+    twins: frozenset[str] = frozenset()
 
     def files_of(self, person: str) -> list[str]:
-        wanted = person.casefold()
-        return [file.name for file in self.files if wanted in map(str.casefold, file.recordings)]
+        wanted = id_key(person, self.twins)
+        return [
+            file.name
+            for file in self.files
+            if any(id_key(each, self.twins) == wanted for each in file.recordings)
+        ]
+
+    def messages(self, *outcomes: Outcome) -> list[str]:
+        return [file.message for each in outcomes for file in self.files if file.outcome is each]
+
+    @property
+    def undecoded(self) -> EncodingError | None:
+        return next((file.undecoded for file in self.files if file.undecoded), None)
 
     @property
     def failures(self) -> list[str]:
-        return [file.message for file in self.files if file.outcome is Outcome.FAILED]
+        """Every file or sheet that was left out, and should not have been."""
+        return self.messages(Outcome.FAILED, Outcome.UNREAD)
 
     def report(self) -> str:
         """What was used, skipped and why, with anything amiss first."""
@@ -48,7 +73,7 @@ class Export:
         ranked = sorted(
             self.files,
             key=lambda f: (
-                f.outcome is not Outcome.FAILED,
+                f.outcome not in (Outcome.FAILED, Outcome.UNREAD),
                 "Set aside" not in f.message,
                 f.outcome.value,
             ),
@@ -85,7 +110,9 @@ def read_files(
     claimed: dict[devices.DeviceFormat | None, list[ExportFile]] = {}
     for file in files:
         advance("the list of files", 0)
-        claimed.setdefault(brand_of(file), []).append(file)
+        claimed.setdefault(brand := brand_of(file), []).append(file)
+        if brand and file.compressed and file.name.lower().endswith(".csv"):
+            file.check_size()
     tables, reports = claimed.pop(None, []), []
     for device, own in claimed.items():
         assert device is not None
@@ -94,30 +121,46 @@ def read_files(
             job := Job(device.NAME, zone_of(""), partial(advance, device.NAME), hints),
         )
         reports += job.reports()
+    brands = BrandFolders(claimed)
     # A brand's export has many other tables, and one with "steps" in it would be misread.
-    origins = {file.origin for own in claimed.values() for file in own if file.origin}
-    strays = [file for file in tables if file.origin in origins]
-    reports += (
-        FileReport(
-            f.name,
-            Outcome.SKIPPED,
-            f"{f.name} is a part of the export that StrideRx does not use.",
-        )
-        for f in strays
-    )
+    strays = {file for file in tables if brands.lies_among(file) and not _was_added(file, hints)}
+    reports += (_unused(file.name) for file in tables if file in strays)
+    left = [file for file in tables if file not in strays]
     with ThreadPoolExecutor(min(cores(), threads)) as pool:
-        left = [file for file in tables if file.origin not in origins]
-        reports += pool.map(
-            lambda f: _read_table(f, zone_of, hints, partial(advance, f.name)), left
+        read = [*pool.map(lambda f: _read_file(f, zone_of, hints, partial(advance, f.name)), left)]
+    sources = {each.source for sheets in read for r in sheets for each in r.recordings.values()}
+    for file, sheets in zip(left, read, strict=True):
+        in_export = brands.may_hold(file, is_table=bool(sheets[0].top)) or (
+            fitabase.NAME in sources and fitabase.comes_with(file.name)
         )
-    export = Export(reports, _by_person(reports))
+        unused = in_export and not is_workbook(file) and sheets[0].outcome is Outcome.UNREAD
+        reports += [replace(_unused(file.name), top=sheets[0].top)] if unused else sheets
+    export = Export(reports, _by_person(reports, hints.twins), hints.twins)
     if not export.people:
         why = "\n".join(export.failures[:5] or [report.message for report in reports[:5]])
+        if export.undecoded:
+            raise EncodingError(why, export.undecoded.sample)
         if unknown := next((report for report in reports if report.top), None):
             raise UnknownHeadingsError(why, unknown.top)
         raise UserError(why or "There are no files there. Choose a wearable export.")
     _refuse_two_owners(reports)
     return export
+
+
+def _unused(name: str) -> FileReport:
+    message = f"{name} is a part of the export that StrideRx does not use."
+    return FileReport(name, Outcome.SKIPPED, message)
+
+
+def _was_added(file: ExportFile, hints: Hints) -> bool:
+    """Whether a file in a brand's export is plainly the user's own table."""
+    if is_workbook(file):
+        return True
+    if len(file.trail) <= 1:
+        with suppress(UserError):
+            layout, _ = layout_and_header(file, hints)
+            return layout.machine_written or layout.person in ("patientid", "participantid")
+    return False
 
 
 def _refuse_two_owners(reports: list[FileReport]) -> None:
@@ -147,7 +190,7 @@ def wearable_columns(name: str) -> HeaderTest:
     def columns(keys: list[str]) -> dict[int, str]:
         layout = _layout_of(name, keys)
         if layout and not (layout.signals or layout.totals):
-            raise _UnusedError(f"{name} holds nothing StrideRx uses.")
+            raise UnusedError(f"{name} holds nothing StrideRx uses.")
         needed = layout.keys() if layout else set()
         return {position: key for position, key in enumerate(keys) if key in needed}
 
@@ -161,6 +204,39 @@ def layout_and_header(file: ExportFile, hints: Hints) -> tuple[Layout, Header]:
     return layout, header
 
 
+def _read_file(
+    file: ExportFile, zone_of: ZoneOf, hints: Hints, advance: Callable[[int], None]
+) -> list[FileReport]:
+    """A report for each sheet."""
+    try:
+        sheets = tables_in(file, hints)
+    except UserError as error:
+        return [FileReport(file.name, Outcome.FAILED, str(error))]
+    reports = [_read_table(sheet, zone_of, hints, advance) for sheet in sheets]
+    try:
+        _check_sheets_apart(reports)
+    except UserError as error:
+        return [FileReport(file.name, Outcome.FAILED, str(error))]
+    return reports
+
+
+def _check_sheets_apart(sheets: list[FileReport]) -> None:
+    """Refuses sheets that name no one and cover the same thing, as if each were a person's."""
+    first: dict[object, str] = {}
+    for sheet in sheets if len(sheets) > 1 else ():
+        if (recording := sheet.recordings.get("")) is None:
+            continue
+        covered: list[object] = [(d, kind) for d, of in recording.totals.items() for kind in of]
+        for series in recording.series:
+            covered += ((series.signal, series.span, start) for start in series.starts.tolist())
+        for each in covered:
+            if first.setdefault(each, sheet.name) != sheet.name:
+                raise UserError(
+                    f"{first[each]} and {sheet.name} cover the same times and name no one, so "
+                    "they may be two people's. Add a patient_id column."
+                )
+
+
 def _read_table(
     file: ExportFile, zone_of: ZoneOf, hints: Hints, advance: Callable[[int], None]
 ) -> FileReport:
@@ -169,16 +245,20 @@ def _read_table(
         table = read_table(file, wearable_columns(file.name), hints, advance)
         layout = _layout_of(file.name, table.keys)
         assert layout is not None
-        samples = read_samples(table, layout, zone_of, hints.order)
-    except _UnusedError as error:
+        samples = read_samples(table, layout, zone_of, hints)
+    except UnusedError as error:
         return FileReport(file.name, Outcome.SKIPPED, str(error))
     except AmbiguousDatesError:
         raise
     except UnrecognisedError as error:
-        outcome, advice = (
-            (Outcome.FAILED, f" {_EXPECTED}") if file.chosen else (Outcome.SKIPPED, "")
-        )
+        outcome = Outcome.FAILED if file.chosen and file.sheet is None else Outcome.UNREAD
+        advice = f" {_EXPECTED}" if error.top or file.chosen else ""
         return FileReport(file.name, outcome, f"{error}{advice}", top=error.top)
+    except EncodingError as error:
+        return FileReport(file.name, Outcome.FAILED, str(error), undecoded=error)
+    except NoRowsError as error:
+        outcome = Outcome.FAILED if file.sheet is None else Outcome.SKIPPED
+        return FileReport(file.name, outcome, str(error))
     except UserError as error:
         return FileReport(file.name, Outcome.FAILED, str(error))
     notes = [f"Set aside {count:,} {why}." for why, count in samples.set_aside.items()]
@@ -197,14 +277,15 @@ def _read_table(
     )
 
 
-class _UnusedError(UnrecognisedError):
+class UnusedError(UnrecognisedError):
     """A known format, such as Fitabase's METs, with no signal that StrideRx keeps."""
 
 
-def _by_person(reports: list[FileReport]) -> dict[str, Recording]:
+def _by_person(reports: list[FileReport], twins: frozenset[str]) -> dict[str, Recording]:
     spelling: dict[str, str] = {}
     parts: dict[str, list[Recording]] = {}
     for report in reports:
         for person, recording in report.recordings.items():
-            parts.setdefault(spelling.setdefault(person.casefold(), person), []).append(recording)
+            spelled = spelling.setdefault(id_key(person, twins), person)
+            parts.setdefault(spelled, []).append(recording)
     return {person: joined(own) for person, own in sorted(parts.items())}

@@ -1,6 +1,5 @@
 """Days derived from the recordings. They can always be computed again."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import fields
 from datetime import date
@@ -79,12 +78,16 @@ def derivation(db: Database, patient_id: str) -> str | None:
     return str(row[0]) if row and row[0] else None
 
 
-def patients_with_steps(db: Database, steps: dict[date, int]) -> Counter[str]:
-    """On how many of these days each patient has exactly these steps."""
-    query = "SELECT patient_id FROM days WHERE date = ? AND steps = ?"
-    return Counter(
-        row[0] for day, count in steps.items() for row in db.execute(query, [str(day), count])
+def patients_with_steps(db: Database, steps: dict[date, int]) -> dict[str, list[date]]:
+    """The days on which each patient has exactly these steps."""
+    query, found = (
+        "SELECT patient_id FROM days WHERE date = ? AND steps = ?",
+        dict[str, list[date]](),
     )
+    for day, count in steps.items():
+        for (patient_id,) in db.execute(query, [str(day), count]):
+            found.setdefault(patient_id, []).append(day)
+    return found
 
 
 def summaries(

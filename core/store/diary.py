@@ -81,3 +81,9 @@ def of_patient(db: Database, patient_id: str) -> list[DiaryEntry]:
         for status, on, at, text, activity, minutes, unsure, confidence, *rest in rows
         for words, place, tags, by, version, number in [rest]
     ]
+
+
+def move_back(change: Change, patient_id: str, after: date, to: date) -> None:
+    """Gives the date `to` to each entry dated later than `after`."""
+    statement = "UPDATE diary_entries SET date = ? WHERE patient_id = ? AND date > ?"
+    change.db.execute(statement, [str(to), patient_id, str(after)])

@@ -8,6 +8,7 @@ from pathlib import Path
 from sqlite_utils import Database, Migrations
 
 from core.errors import UserError
+from core.ids import id_key
 from core.store import audit
 
 migrations = Migrations("striderx")
@@ -190,6 +191,24 @@ def _meanings_pain_and_alerts(db: Database) -> None:
         "CREATE TABLE meanings (fingerprint TEXT PRIMARY KEY, keys TEXT NOT NULL)",
         "ALTER TABLE tick_diary ADD COLUMN pain INTEGER",
         "ALTER TABLE diary_entries ADD COLUMN alert_status TEXT NOT NULL DEFAULT ''",
+    ):
+        db.execute(statement)
+
+
+@migrations(name="010_table_imports")
+def _table_imports(db: Database) -> None:
+    db.conn.create_function("id_key", 1, id_key)
+    for statement in (
+        "ALTER TABLE patients ADD COLUMN id_key TEXT",
+        "UPDATE patients SET id_key = id_key(patient_id)",
+        "CREATE INDEX patients_by_key ON patients (id_key)",
+        "ALTER TABLE imports ADD COLUMN replaces INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE observations ADD COLUMN table_import INTEGER",
+        """CREATE TABLE table_imports (
+            number INTEGER NOT NULL,
+            patient_id TEXT NOT NULL COLLATE NOCASE REFERENCES patients ON DELETE CASCADE,
+            file TEXT NOT NULL, imported_at TEXT NOT NULL, imported_by TEXT NOT NULL,
+            before TEXT, after TEXT NOT NULL, PRIMARY KEY (patient_id, number))""",
     ):
         db.execute(statement)
 

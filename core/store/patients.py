@@ -1,8 +1,7 @@
 """Patients and their dated answers."""
 
 import json
-from collections.abc import Iterable
-from dataclasses import asdict
+from collections.abc import Callable, Iterable
 from datetime import date
 from typing import Any
 
@@ -13,25 +12,37 @@ from core.clinical.entries import ENTRY_FIELDS
 from core.clinical.fields import FIELDS, Answer, Kind
 from core.clinical.patient import Patient
 from core.errors import UserError
+from core.ids import id_key
 from core.store import meanings
 from core.store.clinic import Change
 
 
 def find(db: Database, patient_id: str) -> Patient | None:
-    return next(
-        map(_patient, db.table("patients").rows_where("patient_id = ?", [patient_id])), None
-    )
+    """Of two whose IDs have one key, only the one that is spelled so."""
+    query = "SELECT *, patient_id = ? AS spelled_so FROM patients WHERE id_key = ?"
+    rows = list(db.query(query, [patient_id.strip(), id_key(patient_id)]))
+    return next((from_row(row) for row in rows if row["spelled_so"] or len(rows) == 1), None)
+
+
+def twins(db: Database) -> frozenset[str]:
+    """The keys that more than one patient has, for `id_key`."""
+    query = "SELECT id_key FROM patients GROUP BY id_key HAVING count(*) > 1"
+    return frozenset(row[0] for row in db.execute(query))
 
 
 def get(db: Database, patient_id: str) -> Patient:
-    patient = find(db, patient_id.strip())
+    patient = find(db, patient_id)
     if patient is None:
         raise UserError(f"There is no patient with the ID “{patient_id}”. Check it, or add them.")
     return patient
 
 
 def everyone(db: Database) -> list[Patient]:
-    return [_patient(row) for row in db.table("patients").rows_where(order_by="patient_id")]
+    return [from_row(row) for row in db.table("patients").rows_where(order_by="patient_id")]
+
+
+def count(db: Database) -> int:
+    return db.table("patients").count
 
 
 def studies(db: Database) -> list[str]:
@@ -40,13 +51,13 @@ def studies(db: Database) -> list[str]:
 
 
 def save(change: Change, patient: Patient) -> None:
-    born = patient.birth_date
     change.db.execute(
-        """INSERT INTO patients (patient_id, timezone, name, birth_date, sex, study, archived)
-        VALUES (:patient_id, :timezone, :name, :birth_date, :sex, :study, :archived)
+        """INSERT INTO patients
+        (patient_id, id_key, timezone, name, birth_date, sex, study, archived)
+        VALUES (:patient_id, :id_key, :timezone, :name, :birth_date, :sex, :study, :archived)
         ON CONFLICT DO UPDATE SET timezone = :timezone, name = :name, birth_date = :birth_date,
             sex = :sex, study = :study, archived = :archived""",
-        asdict(patient) | {"birth_date": born and born.isoformat()},
+        as_row(patient) | {"id_key": id_key(patient.patient_id)},
     )
 
 
@@ -70,11 +81,13 @@ def observations(db: Database, patient_id: str) -> list[Observation]:
     ]
 
 
-def add_observations(change: Change, patient_id: str, new: Iterable[Observation]) -> None:
+def add_observations(
+    change: Change, patient_id: str, new: Iterable[Observation], table_import: int | None = None
+) -> None:
     change.db.conn.executemany(
         """INSERT INTO observations
-        (patient_id, field, answer, measured_on, recorded_at, recorded_by)
-        VALUES (?, ?, ?, ?, ?, ?)""",
+        (patient_id, field, answer, measured_on, recorded_at, recorded_by, table_import)
+        VALUES (?, ?, ?, ?, ?, ?, ?)""",
         [
             (
                 patient_id,
@@ -83,13 +96,31 @@ def add_observations(change: Change, patient_id: str, new: Iterable[Observation]
                 each.measured_on.isoformat(),
                 change.at,
                 change.user,
+                table_import,
             )
             for each in new
         ],
     )
 
 
-def _patient(row: dict[str, Any]) -> Patient:
+def move_answers_back(
+    change: Change, patient_id: str, after: date, to: date, mend: Callable[[str, Answer], Answer]
+) -> None:
+    """Gives the date `to` to each answer dated later than `after`, and passes it through `mend`."""
+    query = "SELECT id, field, answer FROM observations WHERE patient_id = ? AND measured_on > ?"
+    for number, field, text in change.db.execute(query, [patient_id, str(after)]).fetchall():
+        answer = stored_answer(field, json.loads(text))
+        text = text if answer is None else json.dumps(mend(field, answer), default=plain)
+        statement = "UPDATE observations SET measured_on = ?, answer = ? WHERE id = ?"
+        change.db.execute(statement, [str(to), text, number])
+
+
+def as_row(patient: Patient) -> dict[str, Any]:
+    born = patient.birth_date
+    return vars(patient) | {"birth_date": born and born.isoformat()}
+
+
+def from_row(row: dict[str, Any]) -> Patient:
     born = row["birth_date"] and date.fromisoformat(row["birth_date"])
     return Patient(
         row["patient_id"],

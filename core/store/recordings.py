@@ -8,6 +8,7 @@ from datetime import date, datetime
 import numpy as np
 from sqlite_utils import Database
 
+from core.lifelog.corrections import with_added
 from core.lifelog.recording import Recording, Series, Signal, Total
 from core.store import arrays
 from core.store.clinic import Change
@@ -16,6 +17,7 @@ from core.store.clinic import Change
 @dataclass(frozen=True)
 class Import:
     number: int
+    patient_id: str
     source: str
     files: list[str]
     first_day: date
@@ -51,9 +53,25 @@ def packed(recording: Recording, files: list[str], dates: set[date]) -> Packed:
     return Packed(recording.source, files, min(dates), max(dates), digest, totals, series)
 
 
-def add(change: Change, patient_id: str, new: Packed, share_mark: str | None = None) -> bool:
-    """False, with nothing stored, if this patient already has exactly this recording."""
+def holders(db: Database, digest: str) -> list[str]:
+    """The patients who have exactly this recording."""
+    return [
+        row[0] for row in db.execute("SELECT patient_id FROM imports WHERE digest = ?", [digest])
+    ]
+
+
+def add(
+    change: Change,
+    patient_id: str,
+    new: Packed,
+    share_mark: str | None = None,
+    replaces: bool = False,
+) -> bool:
+    """False, with nothing stored, if this patient already has exactly this recording. One that
+    `replaces` has its figures stand over those of earlier imports, for as long as it is kept."""
     db, same = change.db, [share_mark, patient_id, new.digest]
+    if replaces:
+        db.execute("DELETE FROM imports WHERE patient_id = ? AND digest = ?", same[1:])
     again = (
         "UPDATE imports SET share_mark = ifnull(?, share_mark) WHERE patient_id = ? AND digest = ?"
     )
@@ -61,10 +79,10 @@ def add(change: Change, patient_id: str, new: Packed, share_mark: str | None = N
         return False
     number = db.execute(
         """INSERT INTO imports (share_mark, patient_id, digest, source, files, first_day, last_day,
-            imported_at, imported_by, totals) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            imported_at, imported_by, totals, replaces) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
         [
             *(*same, new.source, json.dumps(new.files), str(new.first_day), str(new.last_day)),
-            *(change.at, change.user, new.totals),
+            *(change.at, change.user, new.totals, replaces),
         ],
     ).lastrowid
     db.conn.executemany(
@@ -90,35 +108,32 @@ def move(change: Change, patient_id: str, to: str, number: int) -> None:
     )
 
 
-def listed(db: Database, patient_id: str) -> list[Import]:
-    """Newest first."""
+def listed(db: Database, patient_id: str | None = None) -> list[Import]:
+    """One patient's or everyone's, newest first."""
+    where, values = ("WHERE patient_id = ?", [patient_id]) if patient_id else ("", [])
     rows = db.execute(
-        """SELECT id, source, files, first_day, last_day, imported_at, imported_by FROM imports
-        WHERE patient_id = ? ORDER BY id DESC""",
-        [patient_id],
+        f"""SELECT id, patient_id, source, files, first_day, last_day, imported_at, imported_by
+        FROM imports {where} ORDER BY id DESC""",
+        values,
     )
-    day = date.fromisoformat
+    day, moment = date.fromisoformat, datetime.fromisoformat
     return [
-        Import(
-            number, source, json.loads(files), day(first), day(last), datetime.fromisoformat(at), by
-        )
-        for number, source, files, first, last, at, by in rows
+        Import(number, whose, source, json.loads(files), day(first), day(last), moment(at), by)
+        for number, whose, source, files, first, last, at, by in rows
     ]
 
 
 def load(db: Database, patient_id: str) -> list[Recording]:
-    rows = db.execute("SELECT id, source, totals FROM imports WHERE patient_id = ?", [patient_id])
-    return [
-        Recording(
-            source,
-            _series(db, number),
-            {
-                date.fromisoformat(day): {Total(name): value for name, value in of.items()}
-                for day, of in json.loads(totals).items()
-            },
-        )
-        for number, source, totals in rows.fetchall()
-    ]
+    """Oldest first, with the corrections of later imports made."""
+    query = "SELECT id, source, totals, replaces FROM imports WHERE patient_id = ? ORDER BY id"
+    found: list[Recording] = []
+    for number, source, totals, replaces in db.execute(query, [patient_id]).fetchall():
+        days = {
+            date.fromisoformat(day): {Total(name): value for name, value in of.items()}
+            for day, of in json.loads(totals).items()
+        }
+        found = with_added(found, Recording(source, _series(db, number), days), replaces)
+    return found
 
 
 def _samples(series: Series) -> bytes:

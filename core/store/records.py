@@ -1,5 +1,6 @@
 """Everything about one patient, table by table."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from sqlite_utils import Database
@@ -9,7 +10,7 @@ from core.store.session import Change
 _DERIVED = ("days", "day_minutes", "cohort_rows")
 
 
-def _tables(db: Database) -> list[str]:
+def tables_of(db: Database) -> list[str]:
     """Found from the schema, so that a new table cannot be forgotten."""
     return [t.name for t in db.tables if any(k.other_table == "patients" for k in t.foreign_keys)]
 
@@ -17,7 +18,7 @@ def _tables(db: Database) -> list[str]:
 def rows_of(db: Database, patient_id: str) -> dict[str, list[dict[str, Any]]]:
     """All that was entered, without arrays and PDFs."""
     own = "patient_id = ?"
-    wheres = {name: own for name in ("patients", *_tables(db)) if name not in _DERIVED}
+    wheres = {name: own for name in ("patients", *tables_of(db)) if name not in _DERIVED}
     wheres["tick_diary"] = f"prescription_id IN (SELECT id FROM prescriptions WHERE {own})"
     return {
         name: [
@@ -28,8 +29,16 @@ def rows_of(db: Database, patient_id: str) -> dict[str, list[dict[str, Any]]]:
     }
 
 
+def has_any(db: Database, patient_id: str, tables: Iterable[str]) -> bool:
+    """Whether anything has been entered for the patient in these tables."""
+    queries = (
+        f"SELECT 1 FROM {name} WHERE patient_id = ?" for name in tables if name not in _DERIVED
+    )
+    return any(db.execute(query, [patient_id]).fetchone() for query in queries)
+
+
 def hand_over(change: Change, giver: str, taker: str) -> None:
-    for name in set(_tables(change.db)).difference(_DERIVED):
+    for name in set(tables_of(change.db)).difference(_DERIVED):
         statement = f"UPDATE OR IGNORE {name} SET patient_id = ? WHERE patient_id = ?"
         change.db.execute(statement, [taker, giver])
     erase(change, giver)

@@ -7,6 +7,7 @@ from sqlite_utils import Database
 
 from core.cohort.member import Member
 from core.cohort.rules import StudyRules
+from core.ids import id_key
 from core.store.audit import VIEWED
 from core.store.clinic import Change, load_settings
 
@@ -49,7 +50,7 @@ def last_changes(db: Database) -> dict[str, int]:
     )
     found: dict[str, int] = {}
     for patient_id, latest in db.execute(query, [VIEWED]):
-        found[patient_id.lower()] = max(latest, found.get(patient_id.lower(), 0))
+        found[id_key(patient_id)] = max(latest, found.get(id_key(patient_id), 0))
     return found
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from core.clinical.patient import Patient
 from core.errors import ChangedMeanwhileError, FieldError, UserError
+from core.ids import id_key
 from core.lifelog import clock
 from core.lifelog.diary import AlertStatus, DiaryEntry
 from core.models.diary import model
@@ -86,13 +87,14 @@ def import_diary(
         path, with_remembered(clinic, hints), patient_with(clinic, patient_id)
     )
     notes = [f"Columns not used: {', '.join(table.unread)}."] * bool(table.unread)
-    named = {row.patient_id.casefold() for row in table.rows} - {""}
+    notes += table.left_out
+    named = {id_key(row.patient_id) for row in table.rows} - {""}
     if named and wanted not in named:
         raise UserError(f"{path.name} has patient IDs, and none of them is {patient_id}.")
     own = [
         (row, line)
         for row, line in zip(table.rows, table.lines, strict=True)
-        if row.patient_id.casefold() == wanted or (not row.patient_id and len(named) <= 1)
+        if id_key(row.patient_id) == wanted or (not row.patient_id and len(named) <= 1)
     ]
     if others := len(table.rows) - len(own):
         notes.append(f"Rows that are not this patient's, so left out: {others:,}.")
@@ -118,16 +120,16 @@ def import_diary(
 
 def _with_owners(path: Path, hints: Hints, patient: Patient) -> tuple[Diary, str]:
     """With what marks this patient's rows. A column headed ID may number entries or people."""
-    table, own_id = read_diary(path, hints), patient.patient_id.casefold()
+    table, own_id = read_diary(path, hints), id_key(patient.patient_id)
     for heading in () if "patient_id" in table.columns else table.unread:
         if (key := heading_key(heading)) in PERSON_HEADINGS:
             named = {**hints.columns, "": {**hints.columns.get("", {}), heading: "patient_id"}}
             owned = read_diary(path, replace(hints, columns=named))
-            owners = Counter(row.patient_id.casefold() for row in owned.rows if row.patient_id)
+            owners = Counter(id_key(row.patient_id) for row in owned.rows if row.patient_id)
             numbers_entries = key in ID_HEADINGS and all(
                 n == 1 and each.isdecimal() for each, n in owners.items()
             )
-            if wanted := owners.keys() & {own_id, patient.name.casefold()}:
+            if wanted := owners.keys() & {own_id, id_key(patient.name)}:
                 if not numbers_entries:
                     return owned, wanted.pop()
             elif len(owners) > 1 and not numbers_entries:

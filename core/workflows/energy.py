@@ -22,6 +22,7 @@ from core.models.energy.bouts import (
     metabolic_load,
 )
 from core.models.trained import Trained, shipped
+from core.readers.hints import NO_HINTS, Hints
 from core.store import models
 from core.store.clinic import Clinic
 from core.workflows.roles import ANYONE, open_to
@@ -89,14 +90,17 @@ def _answer(spec: Field, typed: Mapping[str, str], method: str, us_units: bool) 
     return (number - 32) / 1.8 if spec is _FAHRENHEIT else number
 
 
-def add_energy(path: Path, method: str, device: str, out: IO[bytes]) -> int:
-    """Writes the table as CSV with its estimates, and returns how many of them have a warning."""
+def add_energy(
+    path: Path, method: str, device: str, out: IO[bytes], hints: Hints = NO_HINTS
+) -> int:
+    """Writes the table as CSV with its estimates, and returns how many of them have a warning.
+    If a sheet was left out, it raises once the rest are written."""
     import pyarrow as pa
 
     from core.readers.bouts import read_bouts
     from core.reports.table_files import write_csv
 
-    bouts = read_bouts(path)
+    bouts = read_bouts(path, hints)
     if method == DEFAULT and "activity" not in bouts.table.columns:
         raise UserError(
             f"{path.name} has no “activity” column. Add one, with values such as walking, cycling "
@@ -119,6 +123,8 @@ def add_energy(path: Path, method: str, device: str, out: IO[bytes]) -> int:
     kept = [f"{name}_given" if name.lower() in added else name for name in headings]
     table = pa.table([*map(pa.array, texts), *added.values()], [*kept, *added])
     write_csv(out, table.schema, [table])
+    if bouts.table.left_out:
+        raise UserError("\n".join(bouts.table.left_out))
     return sum(bool(each.warning) for each in found)
 
 

@@ -1,32 +1,33 @@
 """Importing wearable data: look first, then save, and undo."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from core.clinical.patient import Patient
 from core.errors import FieldError, UserError
-from core.lifelog.merge import daily_steps
+from core.ids import id_key
+from core.lifelog.corrections import Lowered, lowered, with_added
 from core.lifelog.recording import Recording, dates_of, describe_signals, in_zone
 from core.progress import Progress, silent
 from core.readers.hints import NO_HINTS, Hints
+from core.readers.plain import is_table
 from core.readers.wearables import Export, read_exports
-from core.spelling import counted, long_date
+from core.spelling import counted
 from core.store import days, patients, recordings
 from core.store.audit import MOVED
 from core.store.clinic import Change, Clinic, load_settings
 from core.store.recordings import Import
+from core.workflows import doubts
 from core.workflows.activity import recompute
 from core.workflows.columns import with_remembered
 from core.workflows.patients import save_patient
 from core.workflows.roles import CLINICIAN, open_to
-
-# A few identical days of some length are the same data, and not a coincidence.
-TELLING_DAYS, TELLING_STEPS = 3, 100
 
 
 @dataclass(frozen=True)
@@ -41,13 +42,21 @@ class Found:
     signals: list[str]
     source: str
     dates: set[date]
-    same_steps: list[Patient]  # who already has these step counts on these days
+    holders: list[Patient]  # who plainly has this data already
 
 
 @dataclass(frozen=True)
 class Preview:
     export: Export
     people: list[Found]
+
+
+@dataclass(frozen=True)
+class Questions:
+    """What the user must settle before one person's data is saved."""
+
+    doubts: list[str]  # that it is theirs
+    lowers: Lowered | None
 
 
 @dataclass
@@ -74,44 +83,32 @@ def preview_import(
 ) -> Preview:
     """Reads the files and saves nothing."""
     with clinic.reading() as db:
-        known = {patient.patient_id.casefold(): patient for patient in patients.everyone(db)}
-        named = known.get((for_patient or "").casefold())
+        twins = patients.twins(db)
+        known = {id_key(each.patient_id, twins): each for each in patients.everyone(db)}
+        named = patients.find(db, for_patient or "")
         usual = named.zone if named else ZoneInfo(load_settings(db).timezone)
 
     def zone_of(export_id: str) -> ZoneInfo:
-        patient = known.get(export_id.casefold())
+        patient = known.get(id_key(export_id, twins))
         return patient.zone if patient else usual
 
-    export = read_exports(paths, zone_of, with_remembered(clinic, hints), progress)
-    people = []
+    hints = replace(with_remembered(clinic, hints), twins=twins)
+    export, people = read_exports(paths, zone_of, hints, progress), []
     with clinic.reading() as db:
         for export_id, recording in export.people.items():
-            dates, patient = (
-                dates_of(recording, zone_of(export_id)),
-                known.get(export_id.casefold()),
+            dates = dates_of(recording, zone := zone_of(export_id))
+            found = Found(
+                export_id,
+                known.get(id_key(export_id, twins)),
+                min(dates),
+                max(dates),
+                len(dates),
+                describe_signals(recording),
+                recording.source,
+                dates,
+                doubts.holders_of(db, recording, zone) if known else [],
             )
-            steps = daily_steps(recording, zone_of(export_id)) if known else {}
-            telling = {day: count for day, count in steps.items() if count >= TELLING_STEPS}
-            matches = days.patients_with_steps(db, telling)
-            same = [
-                known[each.casefold()]
-                for each, n in matches.items()
-                if n >= min(TELLING_DAYS, len(telling))
-            ]
-            signals = describe_signals(recording)
-            people.append(
-                Found(
-                    export_id,
-                    patient,
-                    min(dates),
-                    max(dates),
-                    len(dates),
-                    signals,
-                    recording.source,
-                    dates,
-                    same,
-                )
-            )
+            people.append(found)
     return Preview(export, people)
 
 
@@ -126,35 +123,29 @@ def stored_days(clinic: Clinic, found: Found, patient_id: str) -> int:
 
 
 @open_to(CLINICIAN)
-def doubts(clinic: Clinic, preview: Preview, patient_of: Mapping[str, str]) -> list[str]:
-    """Signs that data is about to go to the wrong person."""
-    found = []
-    for person in preview.people:
-        if (patient_id := patient_of.get(person.export_id)) is None:
-            continue
-        others = [
-            each
-            for each in person.same_steps
-            if each.patient_id.casefold() != patient_id.casefold()
-        ]
-        found += [
-            f"The same steps are already stored for {each.display_name} (ID {each.patient_id})."
-            for each in others[:3]
-        ]
-        with clinic.reading() as db:
-            patient = patients.find(db, patient_id)
-        for owner in preview.export.owners if patient and not person.export_id else ():
-            assert patient is not None
-            if owner.birth_date and patient.birth_date not in (None, owner.birth_date):
-                found.append(
-                    f"The export's date of birth is {long_date(owner.birth_date)}, which is not "
-                    f"{patient.display_name}'s."
-                )
-            if owner.sex and patient.sex not in (None, owner.sex):
-                found.append(
-                    f"The export's sex is {owner.sex}, which is not {patient.display_name}'s."
-                )
-    return list(dict.fromkeys(found))
+def questions(
+    clinic: Clinic, preview: Preview, patient_of: Mapping[str, str]
+) -> dict[str, Questions]:
+    """By export ID, for those whose data raises any."""
+    found = {}
+    with clinic.reading() as db:
+        for person in preview.people:
+            if (patient_id := patient_of.get(person.export_id)) is None:
+                continue
+            doubted, lowers = list[str](), None
+            if patient := patients.find(db, patient_id):
+                patient_id = patient.patient_id
+                if not person.export_id:
+                    doubted += doubts.about_owners(preview.export.owners, patient)
+                recording = preview.export.people[person.export_id]
+                if is_table(recording) and days.summaries(
+                    db, patient_id, person.first_day, person.last_day
+                ):
+                    lowers = lowered(recordings.load(db, patient_id), recording, patient.zone)
+            doubted += doubts.about_holders(person.holders, patient_id)
+            if doubted or lowers:
+                found[person.export_id] = Questions(doubted, lowers)
+    return found
 
 
 def suggested_patients(preview: Preview, patient: Patient | None) -> dict[str, str]:
@@ -168,9 +159,10 @@ def suggested_patients(preview: Preview, patient: Patient | None) -> dict[str, s
 
 def one_patients_data(preview: Preview, patient_id: str, export_id: str | None = None) -> list[str]:
     """The export IDs to give to a named patient. Never a guess, and never another patient's."""
-    wanted = (export_id or patient_id).casefold()
+    key = partial(id_key, twins=preview.export.twins)
+    wanted = key(export_id or patient_id)
     named = [found for found in preview.people if found.export_id]
-    chosen = [found for found in named if found.export_id.casefold() == wanted]
+    chosen = [found for found in named if key(found.export_id) == wanted]
     if not chosen and (export_id or len(named) > 1):
         listed = ", ".join(found.export_id for found in named[:8]) + (
             ", …" if len(named) > 8 else ""
@@ -180,7 +172,7 @@ def one_patients_data(preview: Preview, patient_id: str, export_id: str | None =
         )
     chosen = chosen or named
     for found in chosen:
-        if found.patient and found.patient.patient_id.casefold() != patient_id.casefold():
+        if found.patient and key(found.patient.patient_id) != key(patient_id):
             raise UserError(f"This data is under the ID of another patient, {found.export_id}.")
     unnamed = [found.export_id for found in preview.people if not found.export_id]
     if unnamed and len(named) > 1:
@@ -198,8 +190,10 @@ def save_import(
     create: bool = False,
     study: str | None = None,
     progress: Progress = silent,
+    replacing: Collection[str] = (),
 ) -> Saved:
-    """`patient_of` maps export IDs to patient IDs. All of it is saved, or none."""
+    """`patient_of` maps export IDs to patient IDs. All of it is saved, or none. The figures under
+    the export IDs in `replacing` stand over stored ones."""
     owners = [patient_id for export_id, patient_id in patient_of.items() if export_id]
     if len(set(owners)) < len(owners):
         raise UserError("Two different people's data would go to one patient. Choose one.")
@@ -220,7 +214,7 @@ def save_import(
             patient = patients.get(change.db, patient_id)
             if not export_id:
                 _check_file_names(files, patient, patients.everyone(change.db))
-            added = save_recording(change, patient, recording, files)
+            added = save_recording(change, patient, recording, files, export_id in replacing)
             outcome = saved.imported if added else saved.unchanged
             if patient.patient_id not in outcome:
                 outcome.append(patient.patient_id)
@@ -230,34 +224,36 @@ def save_import(
 
 def _check_file_names(files: list[str], patient: Patient, everyone: list[Patient]) -> None:
     """For files with no ID inside, whose names may still say that they are someone else's."""
-    ids = {each.patient_id.casefold() for each in everyone}
+    ids = {id_key(each.patient_id) for each in everyone}
     for name in files:
-        starts = [name[: cut.start()].casefold() for cut in re.finditer(r"[_ .]", name)]
-        if ids.intersection(starts) and patient.patient_id.casefold() not in starts:
+        names = re.split(", sheet “", name)
+        starts = [id_key(n[: cut.start()]) for n in names for cut in re.finditer(r"[_ .”]", n)]
+        if ids.intersection(starts) and id_key(patient.patient_id) not in starts:
             raise UserError(
                 f"{name} is named after another patient's ID. Leave it out, or rename it."
             )
 
 
 def save_recording(
-    change: Change, patient: Patient, recording: Recording, files: list[str]
+    change: Change, patient: Patient, recording: Recording, files: list[str], replaces: bool = False
 ) -> bool:
     """For workflows that hold a transaction of their own. False if it was already stored."""
     earlier = recordings.load(change.db, patient.patient_id)
     dates = dates_of(in_zone(recording, patient.zone), patient.zone)
-    if not recordings.add(
-        change, patient.patient_id, new := recordings.packed(recording, files, dates)
-    ):
+    new = recordings.packed(recording, files, dates)
+    if not recordings.add(change, patient.patient_id, new, replaces=replaces):
         return False
-    recompute(change, patient, [*earlier, recording])
-    change.audit("imported wearable data", patient.patient_id, str(new))
+    recompute(change, patient, with_added(earlier, recording, replaces))
+    detail = f"{new}, replacing stored figures" if replaces else str(new)
+    change.audit("imported wearable data", patient.patient_id, detail)
     return True
 
 
 @open_to(CLINICIAN)
-def imports_of(clinic: Clinic, patient_id: str) -> list[Import]:
+def imports_of(clinic: Clinic, patient_id: str | None = None) -> list[Import]:
+    """One patient's or everyone's, newest first."""
     with clinic.reading() as db:
-        return recordings.listed(db, patient_id)
+        return recordings.listed(db, patient_id and patients.get(db, patient_id).patient_id)
 
 
 @open_to(CLINICIAN)

@@ -2,13 +2,10 @@
 
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
-from pathlib import Path
-from typing import Any
 
 from core.clinical.chart import (
-    CLEARANCE_TERMS,
     Chart,
     Observation,
     chart_on,
@@ -19,30 +16,11 @@ from core.clinical.chart import (
 from core.clinical.entries import Meanings, State, names_for, read_entry
 from core.clinical.fall_log import Fall
 from core.clinical.fields import FIELDS, Answer
-from core.clinical.patient import Patient, check_patient, zone_name
+from core.clinical.patient import Patient, check_patient
 from core.errors import ChangedMeanwhileError, FieldError, UserError
-from core.progress import Progress, silent
-from core.readers.hints import NO_HINTS, Hints
-from core.readers.patients import PatientRow, read_patients
 from core.store import meanings, patients
 from core.store.clinic import Change, Clinic, load_settings
-from core.workflows.columns import remembered, with_remembered
 from core.workflows.roles import CLINICIAN, open_to
-
-MOST_ERRORS_SHOWN = 10
-_DETAILS = ("name", "birth_date", "sex", "timezone")
-
-
-@dataclass(frozen=True)
-class TableImport:
-    added: int
-    updated: int
-    unread_columns: list[str]
-
-    def __str__(self) -> str:
-        unread = ", ".join(self.unread_columns)
-        counts = f"Patients added: {self.added:,}. Already known: {self.updated:,}."
-        return f"{counts} Columns not used: {unread}." if unread else counts
 
 
 @open_to(CLINICIAN)
@@ -142,103 +120,14 @@ def meanings_of(clinic: Clinic, field: str, texts: frozenset[str]) -> Meanings:
 @open_to(CLINICIAN)
 def chart_of(clinic: Clinic, patient_id: str, as_of: date) -> Chart:
     with clinic.reading() as db:
-        return chart_on(patients.get(db, patient_id), patients.observations(db, patient_id), as_of)
+        patient = patients.get(db, patient_id)
+        return chart_on(patient, patients.observations(db, patient.patient_id), as_of)
 
 
 @open_to(CLINICIAN)
 def patient_with(clinic: Clinic, patient_id: str) -> Patient:
     with clinic.reading() as db:
         return patients.get(db, patient_id)
-
-
-@open_to(CLINICIAN)
-def doubtful_columns(clinic: Clinic, path: Path, hints: Hints) -> list[list[str]]:
-    """The top of a table, if it has columns that would be ignored or were renamed before."""
-    table = read_patients(path, with_remembered(clinic, hints))
-    return table.top if table.unread or remembered(clinic, table.top[0]) else []
-
-
-@open_to(CLINICIAN)
-def import_patients(
-    clinic: Clinic, path: Path, hints: Hints = NO_HINTS, progress: Progress = silent
-) -> TableImport:
-    """A blank cell leaves what is stored. If any row is refused, nothing is saved."""
-    table = read_patients(path, with_remembered(clinic, hints))
-    with clinic.changing() as change:
-        known = {patient.patient_id.lower() for patient in patients.everyone(change.db)}
-        ids = save_rows(change, table.rows, load_settings(change.db).timezone, None, progress)
-    if not ids:
-        raise UserError(f"{path.name} has headings but no patients.")
-    return TableImport(len(ids - known), len(ids & known), table.unread)
-
-
-def save_rows(
-    change: Change, rows: list[PatientRow], timezone: str, study: str | None, progress: Progress
-) -> set[str]:
-    """For workflows that hold a transaction of their own. It returns the IDs in lower case."""
-    errors: list[str] = []
-    seen: dict[tuple[str, object, str], tuple[object, str]] = {}
-    for done, row in enumerate(sorted(rows, key=lambda r: r.values.get("measured_on", date.max))):
-        progress(done / len(rows), "Saving patients")
-        try:
-            _check_repeat(row, seen)
-            _save_row(change, row, timezone, study)
-        except FieldError as error:
-            errors.append(f"{row.place}, {error.field}: {error}")
-    if errors:
-        more = len(errors) - MOST_ERRORS_SHOWN
-        rest = [f"…and {more} more."] if more > 0 else []
-        raise UserError("\n".join([*errors[:MOST_ERRORS_SHOWN], *rest, "Nothing was saved."]))
-    return {patient_id for patient_id, _, _ in seen}
-
-
-def _check_repeat(row: PatientRow, seen: dict[tuple[str, object, str], tuple[object, str]]) -> None:
-    """Rows may share an ID as visits on different dates, but must not contradict each other."""
-    patient_id = row.values.get("patient_id", "").lower()
-    for name, value in row.values.items():
-        visit = None if name in _DETAILS else row.values.get("measured_on")
-        first, place = seen.setdefault((patient_id, visit, name), (value, row.place))
-        if (
-            name != "patient_id"
-            and str(first).casefold() != str(value).casefold()
-            and first != value
-        ):
-            raise FieldError(name, f"This patient has another value in {place}.")
-
-
-def _save_row(change: Change, row: PatientRow, timezone: str, study: str | None) -> None:
-    values = row.values
-    patient_id = values.get("patient_id", "")
-    patient = patients.find(change.db, patient_id) or Patient(patient_id, timezone, study=study)
-    details: dict[str, Any] = {name: values[name] for name in _DETAILS if name in values}
-    if "timezone" in values:
-        details["timezone"] = zone_name(values["timezone"])
-    patient = replace(patient, **details)
-    save_patient(change, patient)
-    lapsed = ("clearance_date", *CLEARANCE_TERMS) if values.get("clearance_lapsed") else ()
-    usual, own_dates = (
-        values.get("measured_on") or patient.today(),
-        _answer_dates(values.get("answer_dates", "")),
-    )
-    visits: dict[date, dict[str, Answer]] = {}
-    for name, value in values.items():
-        if name in FIELDS and name not in lapsed:
-            visits.setdefault(own_dates.get(name, usual), {})[name] = value
-    for day in sorted(visits):
-        save_answers(change, patient, visits[day], day)
-
-
-def _answer_dates(text: str) -> dict[str, date]:
-    """As `export patients` writes them, so that an old answer does not come back as a new one."""
-    try:
-        return {
-            name: date.fromisoformat(day)
-            for name, day in (each.split("=") for each in text.split(";") if each)
-        }
-    except ValueError as error:
-        raise FieldError(
-            "answer_dates", "Write each like resting_hr=2024-03-31, with ; between."
-        ) from error
 
 
 def save_patient(change: Change, patient: Patient) -> None:

@@ -47,14 +47,13 @@ def draft_document(
 @open_to(CLINICIAN)
 def signed_document(clinic: Clinic, patient_id: str, number: int) -> Document:
     """As signed while it is current, and marked NOT CURRENT from then on."""
-    standing = next(
-        each for each in review(clinic, patient_id).plans if each.signed.number == number
-    )
+    of = review(clinic, patient_id)
+    standing = next(each for each in of.plans if each.signed.number == number)
     current = standing.status is Status.CURRENT
     with clinic.reading() as db:
         pdf = prescriptions.pdf(db, number, current)
     kind = f"{'signed' if current else standing.status} plan"
-    return Document((patient_id,), kind, pdf, number=number)
+    return Document((of.patient.patient_id,), kind, pdf, number=number)
 
 
 def letter_document(of: Review) -> Document:

@@ -16,8 +16,8 @@ from core.spelling import counted, period
 from core.store.clinic import Clinic
 from core.workflows import imports
 from core.workflows.columns import WEARABLE_COLUMNS
-from core.workflows.imports import Found, Preview, Saved
-from gui.pages.questions import ColumnsDialog, ask_about
+from core.workflows.imports import Found, Preview, Questions, Saved
+from gui.pages.questions import ColumnsDialog, ask_about, ask_which_stands
 from gui.tasks import wait_for
 from gui.widgets.basics import Banner, button, column, label, panel, row
 from gui.widgets.dialogs import Dialog, confirm
@@ -40,6 +40,7 @@ class ImportDialog(Dialog):
         self._clinic, self._patient, self._imported = clinic, patient, imported
         self.preview: Preview | None = None
         self.choices: list[Choice] = []
+        self._asked: dict[tuple[str, str], Questions | None] = {}
         self.banner, self._found = Banner(), label(role="heading")
         self.table = TextTable(
             "People found",
@@ -133,7 +134,7 @@ class ImportDialog(Dialog):
         ).open()
 
     def _show(self, preview: Preview | None) -> None:
-        self.preview, self.choices = preview, []
+        self.preview, self.choices, self._asked = preview, [], {}
         self._hint.setVisible(preview is None)
         self._results.setVisible(preview is not None)
         self.banner.say("\n".join(preview.export.failures[:4]) if preview else "")
@@ -143,6 +144,9 @@ class ImportDialog(Dialog):
         self._count()
         if self._save.isEnabled():
             self._save.setFocus()
+        if preview and (undecoded := preview.export.undecoded):
+            retry = partial(self.read, self._paths)
+            ask_about(self, self._clinic, undecoded, self._hints, WEARABLE_COLUMNS, retry)
 
     def _list(self, preview: Preview) -> None:
         people = preview.people
@@ -198,11 +202,19 @@ class ImportDialog(Dialog):
             found.export_id: str(choice.value) for found, choice in self._rows() if choice.value
         }
 
+    def _questions(self) -> dict[str, Questions]:
+        """Each is worked out once, since it may read all that a patient has stored."""
+        pairs = list(self._chosen().items())
+        if self.preview and (new := {k: v for k, v in pairs if (k, v) not in self._asked}):
+            found = imports.questions(self._clinic, self.preview, new)
+            self._asked |= {(person, whose): found.get(person) for person, whose in new.items()}
+        return {pair[0]: asked for pair in pairs if (asked := self._asked[pair])}
+
     def _count(self) -> None:
         found, chosen = len(self.choices), len(self._chosen())
         self._save.setEnabled(bool(chosen))
-        doubts = imports.doubts(self._clinic, self.preview, self._chosen()) if self.preview else []
-        self.doubts.say("\n".join(doubts[:4]), "caution")
+        doubts = [each for questions in self._questions().values() for each in questions.doubts]
+        self.doubts.say("\n".join(dict.fromkeys(doubts)), "caution")
         advice = f"{chosen} chosen. Nothing is saved yet." if chosen else "Choose whose to import."
         if any(len(choice.values) == 1 for choice in self.choices):
             advice = "For data without an ID, open the patient's page and import it there."
@@ -222,5 +234,12 @@ class ImportDialog(Dialog):
         question = f"{self.doubts.text()}\n\nIs this really their data?"
         if self.doubts.text() and not confirm(self, question, "Import anyway"):
             return
-        work = partial(imports.save_import, self._clinic, self.preview, self._chosen(), True, None)
+        lowering = {person: q.lowers for person, q in self._questions().items() if q.lowers}
+        lines = [f"{who}: {what}" if who else str(what) for who, what in lowering.items()]
+        more = [f"…and the same for {len(lines) - 5:,} more."] if len(lines) > 5 else []
+        replaces = ask_which_stands(self, "\n".join(lines[:5] + more)) if lines else False
+        if replaces is None:
+            return
+        details = self._clinic, self.preview, self._chosen(), True, None
+        work = partial(imports.save_import, *details, replacing=lowering if replaces else ())
         wait_for(self, "Saving", work, done, lambda error: self.banner.say(explain(error)))

@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
+from core.clinical import future_answers
 from core.clinical.screening import Decision
 from core.prescription.signed import Status
 from core.store.clinic import Clinic
@@ -19,6 +20,7 @@ from core.workflows.roles import ADMINISTRATOR, roles_held
 from gui.pages import rights
 from gui.pages.paper_dialog import show_document
 from gui.pages.patient_dialog import PatientDialog
+from gui.pages.redate_dialog import RedateDialog
 from gui.pages.table_actions import export_actions
 from gui.pages.tabs.activity import ActivityTab
 from gui.pages.tabs.assessment import AssessmentTab
@@ -99,7 +101,12 @@ class PatientPage(QWidget):
         second = panel(row(self.details, self._chips, None, spacing=12))
         second.setMinimumHeight(22)
         self.concerns = Banner()
-        layout = column(top, second, self.concerns, self.tabs, spacing=2)
+        self.future_answers = Banner()
+        self.redate = button("Correct the date…", self._redate)
+        (future := row(self.future_answers, self.redate)).setStretch(0, 1)
+        self._future = panel(future)
+        self._future.hide()
+        layout = column(top, second, self._future, self.concerns, self.tabs, spacing=2)
         layout.setContentsMargins(16, 10, 16, 0)
         self.setLayout(layout)
 
@@ -109,6 +116,7 @@ class PatientPage(QWidget):
         self.details.clear()
         fill(self._chips)
         self.concerns.say()
+        self._future.hide()
         self._unaudited = True
         self.reload()
 
@@ -165,6 +173,8 @@ class PatientPage(QWidget):
         if (more := len(concerns) - MOST_CONCERNS) > 0:
             concerns[MOST_CONCERNS:] = [f"The prescription lists {more} more."]
         self.concerns.say(" ".join(concerns))
+        self.future_answers.say(" ".join(each.text for each in future_answers.reasons(found.chart)))
+        self._future.setVisible(bool(found.chart.future))
         self._archive_action.setText("Restore from the archive" if patient.archived else "Archive")
         self._actions.setEnabled(True)
         self._shown.present(found)
@@ -206,6 +216,10 @@ class PatientPage(QWidget):
         if (found := self.review) and self.may_leave():
             stored = patient_with(self._clinic, found.patient.patient_id)
             PatientDialog(self, self._clinic, stored, lambda _: self.changed.emit()).open()
+
+    def _redate(self) -> None:
+        if (found := self.review) and self.may_leave():
+            RedateDialog(self, self._clinic, found.chart, self.changed.emit).open()
 
     def _export(self, title: str) -> None:
         if found := self.review:

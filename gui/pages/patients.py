@@ -12,6 +12,7 @@ from core.store.clinic import Clinic
 from core.workflows.patients import list_patients, search
 from gui.pages import table_actions
 from gui.pages.import_dialog import ImportDialog
+from gui.pages.past_imports import PastImportsDialog
 from gui.pages.patient import PatientPage
 from gui.pages.patient_dialog import PatientDialog
 from gui.widgets.basics import button, centred, column, label, menu_button, panel, row
@@ -104,6 +105,7 @@ class PatientsPage(QWidget):
 
     def _actions(self) -> list[QWidget]:
         imports = {"Wearable data…": self._import_for_anyone, "Patient table…": self._import_table}
+        imports["Undo an import…"] = self._past_imports
         exports = table_actions.export_actions(self, self._clinic, lambda: None, "All {}…")
         return [
             button("Add patient", self.add_patient, primary=True),
@@ -117,6 +119,10 @@ class PatientsPage(QWidget):
     def _import_table(self) -> None:
         if self._may_leave():
             table_actions.import_patients(self, self._clinic, self.refresh)
+
+    def _past_imports(self) -> None:
+        if self._may_leave():
+            PastImportsDialog(self, self._clinic, self.refresh).open()
 
     @property
     def with_unsigned_edits(self) -> list[str]:

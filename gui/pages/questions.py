@@ -5,10 +5,16 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QInputDialog, QLineEdit, QWidget
 
-from core.errors import AmbiguousDatesError, PasswordNeededError, UnknownHeadingsError
+from core.errors import (
+    AmbiguousDatesError,
+    EncodingError,
+    PasswordNeededError,
+    UnknownHeadingsError,
+)
 from core.readers.hints import DateOrder, Hints
 from core.store.clinic import Clinic
 from core.workflows import columns
+from gui.pages.encoding_dialog import EncodingDialog
 from gui.widgets.basics import label
 from gui.widgets.dialogs import ask
 from gui.widgets.form import Choice, FormDialog
@@ -34,6 +40,8 @@ def ask_about(
         )
         if given:
             retry(replace(hints, password=password))
+    elif isinstance(error, EncodingError):
+        EncodingDialog(parent, error, lambda name: retry(replace(hints, encoding=name))).open()
     elif isinstance(error, UnknownHeadingsError) and len(error.top[0]) > 1:
         ColumnsDialog(parent, clinic, error.top, choices, lambda: retry(hints)).open()
     else:
@@ -44,6 +52,13 @@ def ask_about(
 def ask_date_order(parent: QWidget, doubt: str) -> DateOrder | None:
     orders = {"Day first": DateOrder.DAY_FIRST, "Month first": DateOrder.MONTH_FIRST}
     return orders.get(ask(parent, f"{doubt} Which is it?", *orders, "Cancel", default=-1))
+
+
+def ask_which_stands(parent: QWidget, differences: str) -> bool | None:
+    """Whether a table's lower figures replace the stored ones. None if the user cancels."""
+    answers = {"Use the table's": True, "Keep the larger": False}
+    question = f"{differences}\n\nWhich figures stand? Undoing the import brings the old ones back."
+    return answers.get(ask(parent, question, *answers, "Cancel", default=-1))
 
 
 class ColumnsDialog(FormDialog):

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from core.clinical.patient import Patient
 from core.errors import FieldError
+from core.ids import id_key
 from core.progress import Progress
 from core.spelling import long_date
 from core.store.clinic import Clinic
@@ -89,7 +90,7 @@ class EraseDialog(_RemovalDialog):
         super().__init__(parent, "Erase a patient", fields, "Erase", note)
 
     def submit(self) -> None:
-        if self._typed.text().strip().casefold() != self._id.casefold():
+        if id_key(self._typed.text()) != id_key(self._id):
             raise FieldError("confirm", "That is not their ID.")
         rights.erase_patient(self._clinic, self._id)
         self.finish(self._id)

@@ -9,9 +9,10 @@ from core.errors import explain
 from core.readers.hints import NO_HINTS, Hints
 from core.readers.patients import COLUMN_CHOICES
 from core.store.clinic import Clinic
-from core.workflows import patients
+from core.workflows import patient_tables
 from core.workflows.exports import export_table
 from gui.pages.questions import ColumnsDialog, ask_about
+from gui.pages.table_preview import TablePreviewDialog
 from gui.tasks import wait_for
 from gui.widgets.dialogs import tell
 from gui.widgets.files import TABLE_FORMATS, TABLES, file_to_open, file_to_save
@@ -21,10 +22,6 @@ def import_patients(parent: QWidget, clinic: Clinic, changed: Callable[[], None]
     if (path := file_to_open(parent, "Patient table", TABLES)) is None:
         return
 
-    def done(result: patients.TableImport) -> None:
-        changed()
-        tell(parent, str(result))
-
     def failed(hints: Hints, error: Exception) -> None:
         if not ask_about(parent, clinic, error, hints, COLUMN_CHOICES, look):
             tell(parent, explain(error))
@@ -32,21 +29,24 @@ def import_patients(parent: QWidget, clinic: Clinic, changed: Callable[[], None]
     def look(hints: Hints) -> None:
         def confirm(top: list[list[str]]) -> None:
             if top:
-                ColumnsDialog(parent, clinic, top, COLUMN_CHOICES, lambda: save(hints)).open()
+                ColumnsDialog(parent, clinic, top, COLUMN_CHOICES, lambda: preview(hints)).open()
             else:
-                save(hints)
+                preview(hints)
 
         wait_for(
             parent,
             "Reading the table",
-            lambda _: patients.doubtful_columns(clinic, path, hints),
+            lambda _: patient_tables.doubtful_columns(clinic, path, hints),
             confirm,
             partial(failed, hints),
         )
 
-    def save(hints: Hints) -> None:
-        work = partial(patients.import_patients, clinic, path, hints)
-        wait_for(parent, "Saving", work, done, partial(failed, hints))
+    def preview(hints: Hints) -> None:
+        def show(changes: patient_tables.TableChanges) -> None:
+            TablePreviewDialog(parent, clinic, path, hints, changes, changed).open()
+
+        work = partial(patient_tables.preview_patients, clinic, path, hints)
+        wait_for(parent, "Checking the rows", work, show, partial(failed, hints))
 
     look(NO_HINTS)
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from gui.widgets.dialogs import confirm
 
-TABLES = "Tables (*.csv *.tsv *.txt *.xlsx);;Any file (*)"
+TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods);;Any file (*)"
 TABLE_FORMATS = {
     "CSV (*.csv)": ".csv",
     "Excel workbook (*.xlsx)": ".xlsx",

@@ -9,6 +9,7 @@ from core.models.card import Result
 
 Index = QModelIndex | QPersistentModelIndex
 _TOP = QModelIndex()
+WRAPPED_ROWS = 500
 
 
 class _Rows(QAbstractTableModel):
@@ -70,6 +71,19 @@ class TextTable(QTableView):
         for column in range(last := self._model.columnCount() - 1):
             self.resizeColumnToContents(column)
             self.setColumnWidth(column, self.columnWidth(column) + (4 if last > 7 else 14))
+
+    def wrap(self, widest: int) -> None:
+        """Narrows wide columns, and makes the first rows tall enough to show all their text."""
+        self.setWordWrap(True)
+        for column in range(self._model.columnCount() - 1):
+            self.setColumnWidth(column, min(self.columnWidth(column), widest))
+
+        def fit() -> None:
+            for row in range(min(len(self.rows), WRAPPED_ROWS)):
+                self.setRowHeight(row, max(28, self.sizeHintForRow(row) + 6))
+
+        self.horizontalHeader().sectionResized.connect(fit)
+        fit()
 
     def fit_height(self, most: int = 10_000) -> None:
         self.ensurePolished()

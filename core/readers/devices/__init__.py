@@ -1,7 +1,8 @@
 """One module for each brand's export. Putting a module here is all it takes to add one.
 
-A module has `NAME`, `claims` and `read`, as in `DeviceFormat`. One whose name starts with an
-underscore is a helper.
+A module has `NAME`, `claims` and `read`, as in `DeviceFormat`. It sets `STANDS_ALONE` if its files
+come by themselves, so that an unknown file beside them is no part of an export. A module whose name
+starts with an underscore is a helper.
 """
 
 import importlib

@@ -8,7 +8,7 @@ import numpy as np
 from core.readers.devices import _whole
 from core.readers.devices._actigraph import Epochs
 from core.readers.files import ExportFile
-from core.readers.job import Job
+from core.readers.job import Job, LayoutError
 
 MAGIC = b"SQLite format 3\0"
 TICKS = 10_000_000  # a second, counted from the year 1
@@ -18,7 +18,7 @@ _TO_1970 = 62_135_596_800
 def read_agd(file: ExportFile, stream: IO[bytes], job: Job) -> Epochs:
     with _whole.database(file, stream, job) as (database, tables):
         if not {"settings", "data"} <= tables:
-            raise ValueError("Not ActiLife's tables.")
+            raise LayoutError("Not ActiLife's tables.")
         settings = dict(
             database.execute(
                 "SELECT lower(settingName), settingValue FROM settings WHERE lower(settingName) "

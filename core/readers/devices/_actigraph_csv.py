@@ -15,7 +15,7 @@ from core.errors import AmbiguousDatesError, UserError
 from core.lifelog import clock
 from core.readers.devices._actigraph import Epochs
 from core.readers.hints import heading_key
-from core.readers.job import Job
+from core.readers.job import Job, LayoutError
 
 _DATE = r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}"
 _TIME = r"(\d{1,2}):(\d\d)(?::(\d\d))?(?:\.\d+)?\s*([AP]M)?"
@@ -45,7 +45,7 @@ def read_csv(name: str, stream: IO[bytes], job: Job) -> Epochs:
     dates: dict[str, int] = {}
     for number, row in enumerate(chain([first], rows)):
         if len(row) < len(first):
-            raise ValueError("A row is cut off.")
+            raise LayoutError("A row is cut off.")
         counts.append(float(row[count_at] or "nan"))
         steps.append(np.nan if steps_at is None else float(row[steps_at] or "nan"))
         if stamps:
@@ -89,7 +89,7 @@ def _is_stamp(cell: str) -> bool:
 @lru_cache(maxsize=1 << 12)
 def _seconds(text: str) -> int:
     if not (found := _TIME_PATTERN.search(text)):
-        raise ValueError("Not a time.")
+        raise LayoutError("Not a time.")
     hour = int(found[1])
     if found[4]:
         hour = hour % 12 + 12 * (found[4].upper() == "PM")
@@ -100,7 +100,7 @@ def _columns_by_mode(name: str, row: list[str], header: str) -> tuple[int, int |
     first = sum(map(_is_stamp, row))
     cells = [cell for cell in row[first:] if cell.strip()]
     if not cells:
-        raise ValueError("No rows.")
+        raise LayoutError("No rows.")
     if found := re.search(r"Mode *= *(\d+)", header):
         mode = int(found[1])
         width = 1 + (mode & (_AXIS_2 | _AXIS_3 | _STEPS | _PULSE | _LUX | _INCLINE)).bit_count()
@@ -139,7 +139,7 @@ def _days(name: str, header: str, texts: list[str], job: Job) -> list[int]:
     if readings and named and named[2] in texts[0]:  # with another separator, it was saved again
         return readings["dmy" if named[1] == "d" else "mdy"]
     if not readings:
-        raise ValueError("No order makes these dates.")
+        raise LayoutError("No order makes these dates.")
     if job.order is None:
         raise AmbiguousDatesError(f"{name}: {texts[0]} could have the day or the month first.")
     return readings[job.order]

@@ -6,6 +6,7 @@ from typing import IO
 
 from core.errors import UserError
 from core.readers.files import ExportFile
+from core.readers.job import LayoutError
 
 LARGEST_EXPORT = 8 << 30
 LONGEST_TAG = 4 << 20
@@ -34,7 +35,7 @@ def pieces(file: ExportFile, stream: IO[bytes], advance: Callable[[int], None]) 
         # Counted here, since a handler for every closing tag would slow the parser.
         depth += text.count(b"<") - 2 * text.count(b"</") - text.count(b"/>")
         if len(rest) > LONGEST_TAG or depth > DEEPEST:
-            raise ValueError("Far larger or deeper than any real element.")
+            raise LayoutError("Far larger or deeper than any real element.")
         yield _STATISTICS.sub(b"", text)
     yield rest
 
@@ -47,5 +48,5 @@ def _from_root(file: ExportFile, text: bytes) -> bytes:
             "read. Export it again."
         )
     if not root:
-        raise ValueError("No root element.")
+        raise LayoutError("No root element.")
     return text[root.start() :]

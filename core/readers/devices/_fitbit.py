@@ -12,7 +12,7 @@ import numpy as np
 from core.lifelog import clock
 from core.lifelog.recording import Signal, Total
 from core.readers.devices._columns import ASLEEP, AWAKE_IN_BED, minutes_within
-from core.readers.job import Job
+from core.readers.job import Job, LayoutError
 from core.readers.samples import LONGEST_DAY
 
 SEDENTARY, LIGHT, MODERATE, VIGOROUS = "sedentary", "light", "moderate", "vigorous"
@@ -121,5 +121,5 @@ def _night(log: dict[str, Any]) -> _Night:
         and 0 <= asleep + in_bed <= 4 * LONGEST_DAY
         and start < datetime.max - timedelta(2)
     ):
-        raise ValueError("Not a night.")
+        raise LayoutError("Not a night.")
     return _Night(date.fromisoformat(log["dateOfSleep"]), start, asleep, in_bed, stages)

@@ -15,7 +15,7 @@ from core.errors import UserError
 from core.lifelog import clock
 from core.lifelog.recording import Signal, Total
 from core.readers.files import ExportFile
-from core.readers.job import Job
+from core.readers.job import Job, LayoutError
 from core.readers.samples import POSSIBLE
 
 LONGEST_LINE = 1 << 20
@@ -53,7 +53,7 @@ def _lines(stream: IO[bytes], job: Job) -> Iterator[str]:
     unreported = 0
     while line := stream.readline(LONGEST_LINE):
         if len(line) == LONGEST_LINE:
-            raise ValueError("No export has a line this long.")
+            raise LayoutError("No export has a line this long.")
         unreported += len(line)
         if unreported >= LONGEST_LINE:
             job.advance(unreported)
@@ -75,7 +75,7 @@ def named(lines: Iterator[list[str]], job: Job, names: list[str] | None = None) 
         else:
             yield dict(zip(names, line, strict=False))
     if short:
-        raise ValueError("The last row is cut off.")
+        raise LayoutError("The last row is cut off.")
 
 
 def each(items: Iterable[_Item], job: Job, take: Callable[[_Item], object]) -> None:
@@ -101,7 +101,7 @@ def zoned(text: str) -> float:
     """For a brand that always gives the offset, so that its absence is a fault."""
     moment = datetime.fromisoformat(text)
     if moment.tzinfo is None:
-        raise ValueError("The time has no offset.")
+        raise LayoutError("The time has no offset.")
     return moment.timestamp()
 
 

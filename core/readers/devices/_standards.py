@@ -17,7 +17,7 @@ from core.lifelog.recording import Signal, Total
 from core.readers.devices import _whole
 from core.readers.files import ExportFile
 from core.readers.intervals import LONGEST_PULSE_SPAN
-from core.readers.job import Job
+from core.readers.job import Job, LayoutError
 from core.readers.samples import LONGEST_DAY, POSSIBLE
 
 MOST_OVERLAPS = 100
@@ -37,7 +37,7 @@ def is_json(head: bytes) -> bool:
 
 def number(value: Any) -> float:
     if isinstance(value, bool) or not math.isfinite(value := float(value)):
-        raise ValueError("Not a number.")
+        raise LayoutError("Not a number.")
     return value
 
 
@@ -55,7 +55,7 @@ class Findings:
 
     def moment(self, text: str) -> datetime:
         if len(text) <= len("2000-01-01"):
-            raise ValueError("A date is not a time.")
+            raise LayoutError("A date is not a time.")
         at = datetime.fromisoformat(text)
         return at if at.tzinfo else at.replace(tzinfo=self.zone)
 

@@ -12,10 +12,11 @@ from core.readers.devices._actigraph import Epochs
 from core.readers.devices._actigraph_agd import MAGIC, read_agd
 from core.readers.devices._actigraph_csv import read_csv
 from core.readers.files import ExportFile
-from core.readers.job import Job
+from core.readers.job import Job, LayoutError
 from core.readers.samples import plausible
 
 NAME = "ActiGraph"
+STANDS_ALONE = True
 # At the wrist or ankle, the hip's cuts would turn light activity into vigorous.
 _OFF_THE_HIP = ("wrist", "ankle", "thigh", "arm", "leg")
 _FIRST_LINE = re.compile(rb"\W*Data (Table )?File Created By ActiGraph", re.IGNORECASE)
@@ -50,7 +51,7 @@ def read(files: list[ExportFile], job: Job) -> None:
 
 def _add(epochs: Epochs, job: Job) -> None:
     if epochs.seconds < 1:
-        raise ValueError("No epoch length.")
+        raise LayoutError("No epoch length.")
     starts, rows = np.unique(epochs.starts, return_index=True)
     job.set_aside("repeated", len(epochs.starts) - len(rows))
     dated = plausible(starts)

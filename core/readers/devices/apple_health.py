@@ -16,7 +16,7 @@ from core.lifelog.recording import Signal, Total
 from core.readers.devices import _apple_xml
 from core.readers.devices._columns import ASLEEP, AWAKE_IN_BED, minutes_within, numbers, stamps
 from core.readers.files import ExportFile
-from core.readers.job import Job
+from core.readers.job import Job, LayoutError
 from core.readers.samples import EARLIEST, LONGEST_DAY, POSSIBLE
 
 NAME = "Apple Health"
@@ -113,7 +113,7 @@ class _Export:
             parser.Parse(piece)
             fed += len(piece)
             if fed - parser.CurrentByteIndex > 2 * _apple_xml.LONGEST_TAG:
-                raise ValueError("A comment that never ends.")
+                raise LayoutError("A comment that never ends.")
             take(1000)
         parser.Parse(b"", True)
         take(1)

@@ -14,9 +14,10 @@ from core.lifelog.recording import Total
 from core.readers.devices import _standards
 from core.readers.devices._standards import Findings, number
 from core.readers.files import ExportFile
-from core.readers.job import Job
+from core.readers.job import Job, LayoutError
 
 NAME = "FHIR"
+STANDS_ALONE = True
 HEART_RATE, RESTING_HEART_RATE = "8867-4", "40443-4"
 STEPS, STEPS_IN_A_DAY = "55423-8", "41950-7"
 
@@ -111,7 +112,7 @@ def _reading(observation: Resource, part: Resource, codes: set[str], found: Find
     quantity = sampled["origin"] if sampled else part.get("valueQuantity")
     quantity = quantity or {"value": part["valueInteger"]}
     if "comparator" in quantity:
-        raise ValueError("Only a bound.")
+        raise LayoutError("Only a bound.")
     value, unit = number(quantity["value"]), quantity.get("code", quantity.get("unit", "")).lower()
     if period := observation.get("effectivePeriod"):
         first, last = period["start"], period["end"]
@@ -144,7 +145,7 @@ def _reading(observation: Resource, part: Resource, codes: set[str], found: Find
 
 def _samples(sampled: Resource, origin: float, first: str, device: str, found: Findings) -> None:
     if sampled.get("dimensions", 1) != 1:
-        raise ValueError("Not one heart rate at a time.")
+        raise LayoutError("Not one heart rate at a time.")
     start, step = found.moment(first), timedelta(milliseconds=number(sampled["period"]))
     for index, text in enumerate(sampled["data"].split()):
         if text not in ("E", "L", "U"):  # an error, or beyond what the sensor detects

@@ -14,6 +14,7 @@ from core.readers.files import ExportFile
 from core.readers.job import Job
 
 NAME = "Fitbit Web API"
+STANDS_ALONE = True
 
 _OPENING = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"(activities-[\w-]+|sleep|pagination|meta)"\s*:')
 _SERIES = re.compile(r"activities-(?:log-|tracker-)?(\w+)")

@@ -16,7 +16,7 @@ import numpy as np
 from core.lifelog import clock
 from core.lifelog.recording import Signal, Total
 from core.readers.files import ExportFile
-from core.readers.job import Job
+from core.readers.job import Job, LayoutError
 
 NAME = "Garmin FIT"
 FIT_EPOCH = 631_065_600
@@ -106,7 +106,7 @@ def _messages(stream: IO[bytes], job: Job) -> Iterator[tuple[int, Fields]]:
             ):
                 return  # sleep, settings, or a course with someone else's pulse
     except (fitdecode.FitError, AssertionError) as error:
-        raise ValueError("Not a whole FIT file.") from error
+        raise LayoutError("Not a whole FIT file.") from error
 
 
 class _Content:

@@ -5,6 +5,7 @@ from core.readers.files import ExportFile
 from core.readers.job import Job
 
 NAME = "GPX"
+STANDS_ALONE = True
 _POINTS = ("trkpt", "wpt")
 _PULSES = {f"http://www.garmin.com/xmlschemas/TrackPointExtension/v{n} hr" for n in (1, 2)}
 

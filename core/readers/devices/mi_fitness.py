@@ -7,7 +7,7 @@ from core.lifelog.recording import Signal, Total
 from core.readers.devices import _rows
 from core.readers.devices._rows import Row
 from core.readers.files import ExportFile
-from core.readers.job import Job
+from core.readers.job import Job, LayoutError
 
 NAME = "Mi Fitness"
 _SAMPLES = ["Uid", "Sid", "Key", "Time", "Value", "UpdateTime"]
@@ -40,7 +40,7 @@ def _daily(row: Row, job: Job) -> None:
     # Only a stamp at 00:00 UTC names its date beyond doubt.
     if (row["Tag"], row["Key"]) == ("daily_report", "steps"):
         if (stamp := int(row["Time"])) % 86400:
-            raise ValueError("Not the start of a date.")
+            raise LayoutError("Not the start of a date.")
         _rows.total(job, _rows.day_of(stamp), Total.STEPS, _field(row, "steps"))
 
 

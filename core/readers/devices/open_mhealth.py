@@ -15,6 +15,7 @@ from core.readers.files import ExportFile
 from core.readers.job import Job
 
 NAME = "Open mHealth"
+STANDS_ALONE = True
 _MARK = re.compile(rb'"effective_time_frame"\s*:|"namespace"\s*:\s*"(omh|ieee)"')
 _SECONDS = {"ms": 0.001, "sec": 1, "min": 60, "h": 3600, "d": 86400, "wk": 604800}
 _DURATIONS = {

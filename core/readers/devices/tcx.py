@@ -5,6 +5,7 @@ from core.readers.files import ExportFile
 from core.readers.job import Job
 
 NAME = "TCX"
+STANDS_ALONE = True
 _ROLES = {
     ("Track", "Trackpoint"): _xml.POINT,
     ("Trackpoint", "Time"): _xml.TIME,

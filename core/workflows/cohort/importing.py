@@ -9,28 +9,31 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from core.clinical.patient import LONGEST_ID, Patient, zone_name
+from core.clinical.patient import LONGEST_ID, LONGEST_STUDY, Patient, zone_name
 from core.errors import FieldError, UserError
+from core.ids import id_key
 from core.models.card import Result as Table
 from core.progress import Progress, silent
 from core.readers.cohort import Cohort, find_cohort, participant_table
 from core.readers.hints import NO_HINTS, Hints
-from core.readers.patients import PatientRow, read_patients
+from core.readers.patients import PatientRow, PatientTable, read_patients
 from core.readers.shares import Share
 from core.store import days, patients, recordings, studies, wear_marks
 from core.store.clinic import Change, Clinic, load_settings
 from core.store.spool import spool_in
 from core.workers import on_every_core
+from core.workflows import doubts
 from core.workflows.activity import derivation_of, labeller_for, recompute
 from core.workflows.cohort.reading import LOST, Job, Read, read_participant
 from core.workflows.columns import with_remembered
-from core.workflows.patients import save_patient, save_rows
+from core.workflows.doubts import Rulings
+from core.workflows.patient_rows import save_update, updates_from
+from core.workflows.patients import save_patient
 from core.workflows.roles import CLINICIAN, RESEARCHER, open_to
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
 
-LONGEST_STUDY = 30
 UNDATED = (
     "Rows of the participant table with no measured_on are dated today, so they give no risk as of "
     "earlier wearable data."
@@ -51,13 +54,21 @@ class Outcome:
     days: int = 0
     valid_days: int = 0
     note: str = ""
+    unread: bool = False  # some file of theirs was left out
 
     @classmethod
     def of(cls, person: str, read: Read) -> "Outcome":
         if read.failure:
             return cls(person, Result.FAILED, note=read.failure)
         valid = sum(day.valid for day in read.summaries)
-        return cls(person, Result.IMPORTED, len(read.summaries), valid, " ".join(read.notes))
+        return cls(
+            person,
+            Result.IMPORTED,
+            len(read.summaries),
+            valid,
+            " ".join(read.notes),
+            bool(read.unread),
+        )
 
 
 @dataclass
@@ -68,7 +79,11 @@ class Found:
     rows: list[PatientRow]
     hints: Hints
     outcomes: list[Outcome] = field(default_factory=list)  # so far, even after a cancel
+    rulings: Rulings = field(default_factory=Rulings)
+    # What the user could settle, so that those who failed for it go through.
     ambiguous: bool = False
+    doubted: bool = False
+    lowers: bool = False
 
 
 def summary_of(outcomes: Sequence[Outcome]) -> str:
@@ -103,9 +118,11 @@ def looking_at(
 ) -> Iterator[Found]:
     with spool_in(clinic.folder) as spool:
         hints = with_remembered(clinic, hints)
-        rows = participant_rows(paths, table, hints)
+        listed = participant_rows(paths, table, hints)
+        rows = listed.rows
         ids = [row.values["patient_id"] for row in rows if "patient_id" in row.values]
-        cohort = find_cohort(paths, ids, hints, spool.keep, progress)
+        cohort = find_cohort(paths, ids, hints, spool.keep, progress, table)
+        cohort.unread += listed.left_out
         if any("systolic" in row.values and "measured_on" not in row.values for row in rows):
             cohort.skipped.insert(0, UNDATED)
         yield Found(cohort, rows, hints)
@@ -117,13 +134,13 @@ def by_participant(rows: list[PatientRow]) -> dict[str, list[PatientRow]]:
     for row in rows:
         if not (person := row.values.get("patient_id")):
             raise UserError(f"{row.place}: there is no patient ID.")
-        found.setdefault(person.casefold(), (person, []))[1].append(row)
+        found.setdefault(id_key(person), (person, []))[1].append(row)
     return dict(found.values())
 
 
-def participant_rows(paths: Sequence[Path], table: Path | None, hints: Hints) -> list[PatientRow]:
+def participant_rows(paths: Sequence[Path], table: Path | None, hints: Hints) -> PatientTable:
     table = table or participant_table(paths)
-    return read_patients(table, hints).rows if table else []
+    return read_patients(table, hints) if table else PatientTable([], [], [], [])
 
 
 @open_to(CLINICIAN, RESEARCHER)
@@ -143,7 +160,7 @@ def import_cohort(
 ) -> None:
     """`found.outcomes` says how it went. `timezone` is for new participants who have none."""
     study, shares = study_named(clinic, study), found.cohort.shares
-    found.outcomes, found.ambiguous = [], False
+    found.outcomes, found.ambiguous, found.doubted, found.lowers = [], False, False, False
     with clinic.changing() as change:
         timezone = zone_name(timezone or load_settings(change.db).timezone)
         rules = studies.rules_of(change.db, study)
@@ -152,12 +169,12 @@ def import_cohort(
         for at, (person, rows) in enumerate(listed.items()):
             progress(0, f"Saving the participant table: {at:,} of {len(listed):,}")
             try:
-                with change.db.atomic():
-                    own = {"patient_id": _own_id(change.db, study, person)}
-                    renamed = [replace(row, values=row.values | own) for row in rows]
-                    save_rows(change, renamed, timezone, study, silent)
+                own = {"patient_id": _own_id(change.db, study, person)}
+                renamed = [replace(row, values=row.values | own) for row in rows]
+                for update in updates_from(change.db, renamed, timezone, study):
+                    save_update(change, update)
             except UserError as error:
-                refused[person.casefold()] = Outcome.of(person, Read(" ".join(str(error).split())))
+                refused[id_key(person)] = Outcome.of(person, Read(" ".join(str(error).split())))
         done = recordings.share_marks(change.db, study)
     hints = replace(found.hints, count_rule=found.hints.count_rule or rules.count_rule)
     shares = {key: share for key, share in shares.items() if key not in refused}
@@ -166,7 +183,7 @@ def import_cohort(
     found.outcomes += (
         Outcome(each, Result.NO_DATA, note="In the participant table, but in none of the files.")
         for each in sorted(listed)
-        if each.casefold() not in shares and each.casefold() not in refused
+        if id_key(each) not in shares and id_key(each) not in refused
     )
     skipped = len(found.outcomes)
 
@@ -176,8 +193,9 @@ def import_cohort(
                 found.outcomes.append(Outcome(share.person, Result.ALREADY))
                 continue
             with clinic.reading() as db:
-                job = job_for(db, _participant(db, study, share.person, timezone), share)
-            yield replace(job, hints=hints)
+                patient = _participant(db, study, share.person, timezone)
+                job = job_for(db, patient, share)
+            yield replace(job, hints=hints, patient=patient, rulings=found.rulings)
 
     def tick() -> None:
         count = len(found.outcomes) - skipped
@@ -187,7 +205,12 @@ def import_cohort(
         for job, read in ended:
             assert job.share is not None
             read = read or Read(LOST)
+            if not (read.failure or job.rulings.accept_doubts):
+                with clinic.reading() as db:
+                    read = _unless_a_copy(db, study, job, read)
             found.ambiguous |= read.ambiguous
+            found.doubted |= read.doubted
+            found.lowers |= read.lowers
             outcome = Outcome.of(job.share.person, read)
             if not read.failure:
                 try:
@@ -197,6 +220,18 @@ def import_cohort(
                 except FieldError as error:
                     outcome = Outcome.of(job.share.person, Read(str(error)))
             found.outcomes.append(outcome)
+
+
+def _unless_a_copy(db: "Database", study: str, job: Job, read: Read) -> Read:
+    """Only within the study, since one person may be in two studies and be a patient too."""
+    assert read.recording is not None
+    first, last = read.recording.first_day, read.recording.last_day
+    steps = {
+        day.date: day.steps for day in read.summaries if day.steps and first <= day.date <= last
+    }
+    holders = (patients.get(db, each) for each in doubts.holders_of_steps(db, steps)[0])
+    found = doubts.about_holders((each for each in holders if each.study == study), job.patient_id)
+    return Read(" ".join(found), doubted=True) if found else read
 
 
 def _own_id(db: "Database", study: str, person: str) -> str:
@@ -250,15 +285,15 @@ def _save(change: Change, patient: Patient, job: Job, read: Read) -> Outcome:
     assert job.share is not None
     assert read.recording is not None
     save_patient(change, patient)
-    if not recordings.add(change, patient.patient_id, read.recording, job.share.mark):
+    if not recordings.add(
+        change, patient.patient_id, read.recording, job.share.mark, read.replaces
+    ):
         return Outcome(job.share.person, Result.ALREADY)
     new = read.recording
     again = days.summaries(change.db, patient.patient_id, new.first_day, new.last_day)[1:]
     save_days(change, patient, job, read)
     change.audit("imported wearable data", patient.patient_id, str(read.recording))
-    renamed = patient.patient_id.casefold() != job.share.person.casefold()
+    renamed = id_key(patient.patient_id) != id_key(job.share.person)
     notes = [f"The ID was taken, so it is stored as {patient.patient_id}."] * renamed + read.notes
-    notes += [
-        "Some days were already stored, and are merged. To replace them, undo the earlier import."
-    ] * bool(again)
+    notes += ["Some days were already stored, and are merged."] * bool(again and not read.replaces)
     return Outcome.of(job.share.person, replace(read, notes=notes))

@@ -13,6 +13,7 @@ from core.cohort.attention import BASELINE_DAYS, WEEK, attention
 from core.cohort.disguise import Disguise
 from core.cohort.member import Member, member_of
 from core.errors import UserError
+from core.ids import id_key
 from core.lifelog.daylog import METHOD_VERSION
 from core.lifelog.days import Day
 from core.lifelog.rules import ADULTS_TARGET
@@ -137,7 +138,7 @@ def _stamps(db: "Database", people: Sequence[Patient]) -> dict[str, str]:
         return fingerprint(repr((behind, meanings.everything(db))).encode())
 
     return {
-        p.patient_id: f"{shared(p.study, p.timezone)} {changes.get(p.patient_id.lower())}"
+        p.patient_id: f"{shared(p.study, p.timezone)} {changes.get(id_key(p.patient_id))}"
         for p in people
     }
 

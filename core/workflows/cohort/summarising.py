@@ -15,11 +15,12 @@ from core.cohort.member import Member, member_of
 from core.cohort.rules import StudyRules
 from core.cohort.statistics import exclusions
 from core.errors import UserError
+from core.ids import id_key
 from core.models.activity.heart import Heart
 from core.models.activity.model import Labeller
 from core.models.trained import shipped
 from core.progress import Progress, silent
-from core.readers.cohort import find_cohort
+from core.readers.cohort import Cohort, find_cohort
 from core.readers.hints import NO_HINTS, Hints
 from core.reports import data_set, tables
 from core.store.spool import spool_in
@@ -46,26 +47,28 @@ def summarise(
     hints: Hints = NO_HINTS,
     scheduler: str | None = None,
     progress: Progress = silent,
-) -> tuple[list[Outcome], list[str]]:
-    """Each participant's outcome, and the files that were not used."""
+) -> tuple[list[Outcome], Cohort]:
+    """Each participant's outcome, and the cohort, which names the files that were not used."""
     timezone, hints = zone_name(timezone), replace(hints, count_rule=rules.count_rule)
     members: dict[str, Member] = {}
     outcomes: list[Outcome] = []
     known: dict[str, tuple[Patient, list[Observation]]] = {}
-    for person, rows in (listed := by_participant(participant_rows(paths, table, hints))).items():
+    participants = participant_rows(paths, table, hints)
+    for person, rows in (listed := by_participant(participants.rows)).items():
         try:
             known |= participants_in(rows, timezone)
         except UserError as error:
             outcomes.append(Outcome.of(person, Read(str(error))))
-    refused = {each.person.casefold() for each in outcomes}
+    refused = {id_key(each.person) for each in outcomes}
     levels = shipped("activity")
 
     def about(person: str) -> tuple[Patient, list[Observation]]:
-        return known.get(person.casefold(), (Patient(person, timezone), []))
+        return known.get(id_key(person), (Patient(person, timezone), []))
 
     out.mkdir(0o700, parents=True, exist_ok=True)
     with spool_in(out) as spool:
-        cohort = find_cohort(paths, listed, hints, spool.keep, progress)
+        cohort = find_cohort(paths, listed, hints, spool.keep, progress, table)
+        cohort.unread += participants.left_out
         shares = {key: share for key, share in cohort.shares.items() if key not in refused}
         jobs = (
             Job(
@@ -97,7 +100,7 @@ def summarise(
                     read, (patient, seen) = read or Read(LOST), about(job.patient_id)
                     outcomes.append(Outcome.of(job.patient_id, read))
                     last = read.summaries[-1].date if read.summaries else date.today()
-                    members[job.patient_id.casefold()] = member_of(
+                    members[id_key(job.patient_id)] = member_of(
                         patient, seen, last, read.summaries, rules
                     )
                     yield tables.day_rows(patient, read.summaries)
@@ -112,7 +115,7 @@ def summarise(
     excluded = exclusions([each.lacks for each in members.values()], rules)
     made = {"models": {"activity": [levels.version]}, "timezone": timezone}
     data_set.write_notes(out, ("participants", "days"), True, excluded, rules, made)
-    return outcomes, cohort.skipped
+    return outcomes, cohort
 
 
 def _on_cluster(

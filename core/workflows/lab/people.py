@@ -11,6 +11,7 @@ from core.clinical.chart import Observation, check_answers, observations_of
 from core.clinical.fields import FIELDS
 from core.clinical.patient import Patient, zone_name
 from core.errors import FieldError, UserError
+from core.ids import id_key
 from core.lifelog.recording import Recording
 from core.progress import Progress
 from core.readers.cohort import find_cohort
@@ -35,13 +36,16 @@ def members(clinic: Clinic, study: str | None, progress: Progress) -> Iterator[P
 
 
 def read_participants(table: Path) -> dict[str, tuple[Patient, list[Observation]]]:
-    return participants_in(read_patients(table).rows, "UTC")
+    read = read_patients(table)
+    if read.left_out:
+        raise UserError(f"{read.left_out[0]} Remove that sheet.")
+    return participants_in(read.rows, "UTC")
 
 
 def participants_in(
     rows: list[PatientRow], timezone: str
 ) -> dict[str, tuple[Patient, list[Observation]]]:
-    """By ID in lower case."""
+    """By `id_key`."""
     found: dict[str, tuple[Patient, list[Observation]]] = {}
     for row in rows:
         given, today = row.values, date.today()
@@ -55,7 +59,7 @@ def participants_in(
                 details["timezone"] = zone_name(given["timezone"])
         except FieldError as error:
             raise UserError(f"{row.place}: {error}") from error
-        key = given["patient_id"].casefold()
+        key = id_key(given["patient_id"])
         patient, observations = found.get(key, (Patient(given["patient_id"], timezone), []))
         observations += observations_of(answers, given.get("measured_on", today))
         found[key] = replace(patient, **details), observations
@@ -63,7 +67,7 @@ def participants_in(
 
 
 def recordings_in(folder: Path, known: Collection[str], progress: Progress) -> dict[str, Recording]:
-    """By ID in lower case, with the times as the files give them."""
+    """By `id_key`, with the times as the files give them."""
 
     def hold(content: bytes | memoryview) -> Callable[[], bytes]:
         return partial(bytes, bytes(content))
@@ -75,5 +79,5 @@ def recordings_in(folder: Path, known: Collection[str], progress: Progress) -> d
     for done, (person, share) in enumerate(shares.items()):
         progress(done / len(shares), "Reading the data")
         if share.names or share.faults:
-            found[person] = read_share(share, OWN_CLOCK, NO_HINTS)[0]
+            found[person] = read_share(share, OWN_CLOCK, NO_HINTS).recording
     return found

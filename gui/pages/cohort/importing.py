@@ -9,6 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
+from core.clinical.patient import LONGEST_STUDY
 from core.errors import CancelledError, UserError
 from core.progress import Progress
 from core.readers.hints import NO_HINTS, Hints
@@ -19,10 +20,10 @@ from core.workflows.cohort import exploring, importing
 from core.workflows.cohort.importing import Found
 from core.workflows.cohort.members import scopes
 from core.workflows.columns import WEARABLE_COLUMNS
-from gui.pages.questions import ask_about, ask_date_order
+from gui.pages.questions import ask_about, ask_date_order, ask_which_stands
 from gui.tasks import wait_for
 from gui.widgets.basics import button, label, row
-from gui.widgets.dialogs import Dialog
+from gui.widgets.dialogs import Dialog, confirm
 from gui.widgets.files import (
     TABLE_FORMATS,
     TABLES,
@@ -116,7 +117,7 @@ class CohortImportDialog(Dialog):
     def _show_found(self, found: Found) -> None:
         self.found, shares = found, found.cohort.shares.values()
         listed = counted(len(found.rows), "row") if found.rows else "none"
-        skipped = found.cohort.skipped
+        skipped = found.cohort.unread + found.cohort.skipped
         self._says.setText(
             f"Found {counted(len(shares), 'participant')}. Participant table: {listed}."
             + "".join(f"\n{each}" for each in skipped[:3])
@@ -128,7 +129,10 @@ class CohortImportDialog(Dialog):
         self._start.setEnabled(True)
         self._start.setFocus()
         if not self.study.currentText():
-            self.study.setCurrentText(self._paths[0].stem[: importing.LONGEST_STUDY])
+            self.study.setCurrentText(self._paths[0].stem[:LONGEST_STUDY])
+        if undecoded := found.cohort.undecoded:
+            retry = partial(self.read, self._paths)
+            ask_about(self, self._clinic, undecoded, found.hints, WEARABLE_COLUMNS, retry)
 
     def _import(self) -> None:
         found = self.found
@@ -159,16 +163,33 @@ class CohortImportDialog(Dialog):
         stopped = (
             "" if finished else " Stopped. Importing these files again, now or later, carries on."
         )
-        self._says.setText(f"{importing.summary_of(found.outcomes)}{stopped}".strip())
+        summary = f"{importing.summary_of(found.outcomes)}{stopped}".strip()
+        unread = found.cohort.unread
+        left_out = [f"Files not read: {len(unread):,}. {unread[0]}"] if unread else []
+        self._says.setText("\n".join([summary, *left_out]))
         self._start.setText("Import" if finished else "Carry on")
         self._start.setEnabled(not finished)
         self._report.show()
         self.imported.emit(study)
-        if finished and found.ambiguous and not found.hints.order:
+        if finished and self._settle(found):
+            self._import()
+
+    def _settle(self, found: Found) -> bool:
+        """Asks what kept some participants out. True if an answer may let them in."""
+        before = found.hints, found.rulings
+        if found.ambiguous and not found.hints.order:
             doubt = "Some participants' dates could have the day or the month first."
-            if order := ask_date_order(self, doubt):
-                found.hints = replace(found.hints, order=order)
-                self._import()
+            found.hints = replace(found.hints, order=ask_date_order(self, doubt))
+        if found.lowers:
+            lower = "The tables lower figures that are stored. The report gives examples."
+            found.rulings = replace(found.rulings, replace=ask_which_stands(self, lower))
+        if found.doubted:
+            doubt = (
+                "Some data seems to be someone else's, and was not saved. The report says whose."
+            )
+            accepted = confirm(self, doubt, "Import it anyway", "Leave it out")
+            found.rulings = replace(found.rulings, accept_doubts=accepted)
+        return (found.hints, found.rulings) != before
 
     def _save_report(self) -> None:
         if self.found and (path := file_to_save(self, "Save the report", "import", TABLE_FORMATS)):

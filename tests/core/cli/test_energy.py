@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from core.cli.commands import striderx
-from core.workflows.patients import import_patients
+from core.workflows.patient_tables import import_patients
 from tests.helpers import PASSWORD
 
 HEADER = "User_ID,Gender,Age,Height,Weight,Duration,Heart_Rate,Body_Temp,activity\n"

@@ -36,7 +36,7 @@ def steps(tmp_path_factory, monkeypatch):
 
     def read(share):
         try:
-            return list(daily_steps(read_share(share, UTC, NO_HINTS)[0], UTC).values())
+            return list(daily_steps(read_share(share, UTC, NO_HINTS).recording, UTC).values())
         except UserError as error:
             return str(error)
 

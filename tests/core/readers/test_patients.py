@@ -4,7 +4,8 @@ import pytest
 
 from core.errors import UserError
 from core.readers.patients import read_patients
-from core.workflows.patients import chart_of, import_patients, list_patients, search
+from core.workflows.patient_tables import import_patients
+from core.workflows.patients import chart_of, list_patients, search
 
 CLEAN = (
     "patient_id,name,birth_date,sex,weight_kg,regular_exerciser,conditions,symptoms\n"
@@ -90,4 +91,4 @@ def test_an_update_keeps_what_it_leaves_blank(clinic, write):
     (patient,) = search(list_patients(clinic), "fikcyjna 007")
     chart = chart_of(clinic, "007", patient.today())
     assert (chart.number("resting_hr"), chart.conditions) == (70, {"diabetes", "heart_failure"})
-    assert (result.added, result.updated, result.unread_columns) == (0, 1, ["shoe"])
+    assert (len(result.added), result.known, result.unread_columns) == (0, 1, ["shoe"])

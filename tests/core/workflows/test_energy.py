@@ -13,7 +13,7 @@ from core.prescription.suggestion import suggest
 from core.progress import silent
 from core.workflows.imports import preview_import, save_import
 from core.workflows.lab.sources.energy import read_clinic, read_folder
-from core.workflows.patients import import_patients
+from core.workflows.patient_tables import import_patients
 from gui.pages.plan.summary import weekly_energy
 from tests.helpers import chart
 

@@ -11,7 +11,8 @@ from core.workflows import access, prescribing, printing
 from core.workflows.assessment import review
 from core.workflows.cohort.members import Scope, members_of
 from core.workflows.exports import export_table
-from core.workflows.patients import add_patient, classify, import_patients
+from core.workflows.patient_tables import import_patients
+from core.workflows.patients import add_patient, classify
 from core.workflows.rights import erase_patient, merge_patients
 from tests.helpers import PASSWORD, answers, chart, pdf_pages
 from tests.plans import ANN, days_ago, sign, tell

@@ -13,7 +13,8 @@ from core.readers.patients import COLUMN_CHOICES
 from core.readers.report import FileReport, Outcome, Owner
 from core.workflows import columns, imports, wear_marks
 from core.workflows.activity import day_summaries
-from core.workflows.patients import add_patient, import_patients, list_patients
+from core.workflows.patient_tables import import_patients
+from core.workflows.patients import add_patient, list_patients
 from core.workflows.printing import brand_names, help_document
 from tests.helpers import pdf_pages
 
@@ -50,15 +51,15 @@ def test_a_moved_import_keeps_its_clock_times(clinic, write):
 def test_doubts_about_whose_data_it_is(clinic, write):
     load(clinic, write(STEPS))
     preview = imports.preview_import(clinic, [write(STEPS + "2024-05-04 10:00,5\n")], "F2")
-    assert imports.doubts(clinic, preview, {"": "F2"}) == [
-        "The same steps are already stored for Ann Fictitious (ID F1)."
+    assert imports.questions(clinic, preview, {"": "F2"})[""].doubts == [
+        "The same data is already stored for Ann Fictitious (ID F1)."
     ]
-    assert imports.doubts(clinic, preview, {"": "F1"}) == []
+    assert imports.questions(clinic, preview, {"": "F1"}) == {}
     assert imports.stored_days(clinic, preview.people[0], "F1") == 3
     preview.export.files.append(
         FileReport("profile", Outcome.USED, "", owner=Owner(date(1980, 1, 1), "male"))
     )
-    birth, sex = imports.doubts(clinic, preview, {"": "F1"})
+    birth, sex = imports.questions(clinic, preview, {"": "F1"})[""].doubts
     assert ("1 Jan 1980" in birth, "male" in sex) == (True, True)
 
 

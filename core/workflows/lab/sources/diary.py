@@ -3,13 +3,14 @@
 from pathlib import Path
 
 from core.errors import UserError
+from core.ids import id_key
 from core.models.diary.classes import CLASSES, UNSURE
 from core.models.diary.entries import Entry
 from core.models.diary.public import FOLDERS, Public, read_public
 from core.progress import Progress
 from core.readers.diary import read_diary
 from core.readers.hints import heading_key
-from core.readers.table import WORKBOOK_SUFFIXES
+from core.readers.workbooks import SUFFIXES
 from core.store.clinic import Clinic
 from core.workflows.diary import confirmed_entries
 from core.workflows.roles import ADMINISTRATOR, RESEARCHER, open_to
@@ -35,7 +36,7 @@ def read_clinic(clinic: Clinic, study: str | None, progress: Progress) -> list[E
 
 
 def _is_table(path: Path) -> bool:
-    return path.suffix.lower() in (".csv", ".tsv", *WORKBOOK_SUFFIXES) and path.name[0] not in ".~"
+    return path.suffix.lower() in (".csv", ".tsv", *SUFFIXES) and path.name[0] not in ".~"
 
 
 def _labelled(tables: list[Path], progress: Progress) -> list[Entry]:
@@ -46,13 +47,15 @@ def _labelled(tables: list[Path], progress: Progress) -> list[Entry]:
     for done, table in enumerate(tables):
         progress(done / len(tables), f"Reading {table.name}")
         diary = read_diary(table)
+        if diary.left_out:
+            raise UserError(f"{diary.left_out[0]} Remove that sheet.")
         if "label" not in diary.columns:
             raise UserError(
                 f"{table.name} has no column headed “label”. Add one, or move the file."
             )
         for row in diary.rows:
             if (key := heading_key(row.label)) not in ("", UNSURE):
-                who = row.patient_id.casefold()
+                who = id_key(row.patient_id)
                 writer = writers.setdefault(who, len(writers)) if who else None
                 label = labels.setdefault(key, row.label)
                 entries.append(Entry(row.text, row.when, row.place, row.tags, label, writer))

@@ -1,0 +1,168 @@
+"""Commands that import patients and wearable data, and that list and undo imports."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from core.cli import session
+from core.cli.cohort import import_study, participants_option, timezone_option
+from core.cli.reading import hints_from, reading_options
+from core.cli.session import PATH, clinic_option
+from core.errors import UserError
+
+if TYPE_CHECKING:
+    from core.workflows.imports import Preview
+
+MOST_DIFFERENCES = 200
+
+
+@click.command("import")
+@clinic_option
+@click.argument("file", type=PATH)
+@click.option("--preview", is_flag=True, help="Print every change, and save nothing.")
+@reading_options
+def import_patient_table(file: Path, preview: bool, **reading: Any) -> None:
+    """Add or update patients from a CSV file or workbook."""
+    from core.workflows.patient_tables import import_patients, preview_patients
+
+    clinic, hints = session.signed_in(), hints_from(**reading)
+    with session.progress_bar() as progress:
+        result = (preview_patients if preview else import_patients)(clinic, file, hints, progress)
+    notable = [each for each in result.differences if each.notable]
+    for each in result.differences if preview else notable[:MOST_DIFFERENCES]:
+        click.echo(str(each), err=not preview)
+    if len(notable) > MOST_DIFFERENCES and not preview:
+        click.echo(f"…and {len(notable) - MOST_DIFFERENCES:,} more.", err=True)
+    click.echo(f"Nothing was saved. {result}" if preview else str(result))
+    if result.left_out:
+        raise UserError("\n".join(result.left_out))
+
+
+@click.command("import")
+@clinic_option
+@click.argument("paths", nargs=-1, required=True, type=PATH)
+@click.option("--patient", help="Import for this patient only.")
+@click.option("--export-id", help="With --patient: their ID in the files, if it is another.")
+@click.option("--create-patients", is_flag=True, help="Add a patient for each unknown ID.")
+@click.option("--study", help="Import a cohort into this study, apart from the clinic's patients.")
+@participants_option
+@timezone_option
+@click.option("--accept-doubts", is_flag=True, help="Save data that seems to be someone else's.")
+@click.option(
+    "--replace/--keep-larger",
+    default=None,
+    help="Where a table lowers a stored figure: the table's stands, or the larger does.",
+)
+@click.option(
+    "--non-wear",
+    type=click.Choice(["choi", "troiano"]),
+    help="The rule for ActiGraph counts. Default: the study's, or choi.",
+)
+@reading_options
+def import_wearables(
+    paths: tuple[Path, ...],
+    patient: str | None,
+    export_id: str | None,
+    create_patients: bool,
+    study: str | None,
+    participants: Path | None,
+    timezone: str | None,
+    accept_doubts: bool,
+    replace: bool | None,
+    **reading: Any,
+) -> None:
+    """Import wearable data from files, folders or archives."""
+    from core.workflows import imports
+    from core.workflows.doubts import Rulings
+
+    if export_id and not patient:
+        raise UserError("--export-id needs --patient, to say whose data it is.")
+    if study is not None and not patient:
+        rulings = Rulings(accept_doubts, replace)
+        import_study(paths, study, participants, timezone, hints_from(**reading), rulings)
+        return
+    if participants or timezone:
+        raise UserError("--participants and --timezone are for a cohort. Add --study.")
+    clinic, hints = session.signed_in(), hints_from(**reading)
+    with session.progress_bar() as progress:
+        preview = imports.preview_import(clinic, paths, patient, hints, progress)
+        if patient:
+            own = imports.one_patients_data(preview, patient, export_id)
+            patient_of, problems = dict.fromkeys(own, patient), list[str]()
+        else:
+            patient_of, problems = _by_their_ids(preview, create_patients)
+        asked, warnings = imports.questions(clinic, preview, patient_of), list[str]()
+        for person, each in asked.items():
+            held = f"Not imported for {patient_of[person]}."
+            if each.doubts and not accept_doubts:
+                doubts = " ".join(each.doubts)
+                problems.append(f"{held} {doubts} If it is theirs, use --accept-doubts.")
+            elif each.lowers and replace is None:
+                problems.append(f"{held} {each.lowers} Use --replace, or --keep-larger.")
+            else:
+                warnings += (f"Warning: {doubt}" for doubt in each.doubts)
+                continue
+            patient_of = {} if patient else {k: v for k, v in patient_of.items() if k != person}
+            if patient:
+                break
+        replacing = [person for person, each in asked.items() if each.lowers and replace]
+        saved = imports.save_import(
+            clinic, preview, patient_of, create_patients, study, progress, replacing
+        )
+    failures = preview.export.failures
+    notes = [file.message for file in preview.export.files if file.message not in failures]
+    for line in (*notes, *warnings):
+        click.echo(line, err=True)
+    if patient_of:
+        click.echo(str(saved))
+    if preview.export.undecoded:
+        failures.append("Use --encoding, such as --encoding cp1252.")
+    if failures or problems:
+        raise UserError("\n".join(failures + problems))
+
+
+def _by_their_ids(preview: "Preview", create: bool) -> tuple[dict[str, str], list[str]]:
+    """The patient for each export ID, and a message for the data that has none."""
+    named, problems = [found for found in preview.people if found.export_id], []
+    patient_of = {f.export_id: f.export_id for f in named if f.patient or create}
+    if unknown := [f.export_id for f in named if f.export_id not in patient_of]:
+        problems.append(
+            f"Not imported, as no patient has the ID: {', '.join(unknown)}. "
+            "Use --create-patients to add them, or --patient to choose one."
+        )
+    if len(named) < len(preview.people):
+        files = ", ".join(preview.export.files_of(""))
+        problems.append(f"{files} does not say whose data it is. Use --patient.")
+    return patient_of, problems
+
+
+@click.group("imports")
+def past_imports() -> None:
+    """List and undo imports."""
+
+
+@past_imports.command("list")
+@clinic_option
+@click.option("--patient", help="Only this patient's.")
+def list_imports(patient: str | None) -> None:
+    """Print each import of wearable data or of a patient table, newest first."""
+    from core.workflows.import_history import history
+
+    for each in history(session.signed_in(), patient):
+        when = each.imported_at.isoformat()
+        cells = each.code, when, each.imported_by, each.whose, each.holds, each.files
+        click.echo("\t".join(" ".join(cell.split()) for cell in cells))
+
+
+@past_imports.command("undo")
+@clinic_option
+@click.argument("code")
+def undo(code: str) -> None:
+    """Take back an import, by the code that “imports list” gives it."""
+    from core.workflows import import_history
+
+    clinic = session.signed_in()
+    with session.progress_bar() as progress:
+        said = import_history.undo(clinic, code, progress)
+    click.echo(said)

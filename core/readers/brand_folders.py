@@ -1,0 +1,33 @@
+"""Which of the files that no reader claimed are parts of a brand's export."""
+
+from collections.abc import Mapping, Sequence
+
+from core.readers.devices import DeviceFormat
+from core.readers.files import ExportFile
+
+
+class BrandFolders:
+    """The folders and archives that hold a brand's files."""
+
+    def __init__(self, claimed: Mapping[DeviceFormat | None, Sequence[ExportFile]]) -> None:
+        files = [
+            file
+            for device, own in claimed.items()
+            if not getattr(device, "STANDS_ALONE", False)
+            for file in own
+        ]
+        unpacked = [f for f in files if not any(p.lower().endswith(".zip") for p in f.trail)]
+        self._origins = {file.origin for file in files} - {""}
+        self._roots = {file.root for file in unpacked} - {""}
+        self._loose_in = {file.root for file in unpacked if not file.trail} - {""}
+
+    def lies_among(self, file: ExportFile) -> bool:
+        """Whether the file is in the same archive or subfolder as a brand's."""
+        return file.origin in self._origins
+
+    def may_hold(self, file: ExportFile, is_table: bool) -> bool:
+        """Whether the folder that the user picked is an unpacked export that could have this file.
+        A table that lies loose beside an export's folders is taken to be the user's own."""
+        if is_table and not file.trail:
+            return file.root in self._loose_in
+        return file.root in self._roots

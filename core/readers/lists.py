@@ -1,0 +1,70 @@
+"""A table that people keep by hand, such as of patients, on one sheet or several."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from core.errors import UnknownHeadingsError, UserError
+from core.readers.files import find_files
+from core.readers.hints import Hints
+from core.readers.table import (
+    HeaderTest,
+    NoRowsError,
+    Table,
+    UnrecognisedError,
+    read_table,
+    tables_in,
+)
+
+LONGEST_LIST = 200_000  # rows that hold anything
+
+
+def read_sheets(
+    path: Path, test: HeaderTest, hints: Hints, needs: str
+) -> tuple[list[Table], list[str]]:
+    """Each sheet that is such a table, and a message for each that is not. `needs` tells the user
+    the required headings."""
+    tables, refused = list[Table](), list[UserError]()
+    with find_files([path], hints.password) as files:
+        if len(files) != 1:
+            raise UserError(f"{path.name} is not a single table. Choose a CSV file or a workbook.")
+        for sheet in tables_in(replace(files[0], chosen=True), hints):
+            try:
+                tables.append(read_table(sheet, test, hints, most_rows=LONGEST_LIST))
+            except (UnrecognisedError, NoRowsError) as error:
+                refused.append(error)
+    unknown = [each for each in refused if isinstance(each, UnrecognisedError)]
+    if tables:
+        return tables, [f"{each} It was not read. {needs}" for each in unknown]
+    if not unknown:
+        raise refused[0]
+    message, top = f"{unknown[0]} {needs}", unknown[0].top
+    raise UnknownHeadingsError(message, top) if top else UserError(message)
+
+
+def read_list(path: Path, test: HeaderTest, hints: Hints, needs: str) -> Table:
+    """The sheets that have the same headings as one table, which names any others as left out."""
+    tables, left_out = read_sheets(path, test, hints, needs)
+    first = max(tables, key=lambda table: len(table.columns))
+    left_out += [
+        f"{each.name} has other headings than {first.name}. It was not read."
+        for each in tables
+        if each.keys != first.keys
+    ]
+    return replace(
+        _stacked([each for each in tables if each.keys == first.keys]), left_out=left_out
+    )
+
+
+def _stacked(tables: Sequence[Table]) -> Table:
+    columns = {}
+    for role, first in tables[0].columns.items():
+        parts = [table.columns[role] for table in tables]
+        starts = np.cumsum([0, *(len(part.texts) for part in parts)], dtype=np.int32)
+        codes = np.concatenate([p.codes + start for p, start in zip(parts, starts, strict=False)])
+        texts = pa.concat_arrays([part.texts for part in parts])
+        columns[role] = replace(first, codes=codes, texts=texts)
+    return replace(tables[0], columns=columns, sheets=tuple(tables))
