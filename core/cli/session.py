@@ -1,6 +1,8 @@
 """What commands share: the clinic's options, signing in, and progress."""
 
 import os
+import shlex
+import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,10 +14,11 @@ import click
 
 from core.errors import UserError
 from core.progress import Progress
-from core.workflows.start import default_folder
+from core.workflows.start import DamagedError, damage_was_found, default_folder
 
 if TYPE_CHECKING:
     from core.store.clinic import Clinic
+    from core.workflows.damage import DamageNotice
 
 PATH = click.Path(path_type=Path)
 DATE = click.DateTime(["%Y-%m-%d"])
@@ -56,15 +59,47 @@ def credentials(confirm: bool = False) -> tuple[str, str]:
 
 
 def signed_in() -> "Clinic":
+    """The clinic, which is backed up when the command ends, however it ends."""
     from core.workflows.access import sign_in
-    from core.workflows.backups import back_up_if_due
+    from core.workflows.damage import CannotOpenError
 
-    clinic = sign_in(clinic_folder(), *credentials())
+    folder = clinic_folder()
     try:
-        back_up_if_due(clinic, every=timedelta(days=1))
-    except UserError as error:  # the command may be the very one that mends it
-        click.echo(f"Warning: {error}", err=True)
+        clinic = sign_in(folder, *credentials())
+    except CannotOpenError as error:
+        raise UserError(_with_command(error.notice, folder)) from error
+    # Known damage is told before the work. Trying a backup shows whether it is still there.
+    if not (damage_was_found(folder) and back_up(clinic)):
+        click.get_current_context().call_on_close(lambda: back_up(clinic))
     return clinic
+
+
+def back_up(clinic: "Clinic") -> bool:
+    """Backs up if records changed, or else daily. Returns whether it had damage to warn of.
+    A failure is only a warning, since the command's own work stands."""
+    from core.workflows.backups import SecondFolderError, back_up_if_due
+    from core.workflows.damage import damage_notice
+
+    found = None
+    try:
+        with progress_bar() as progress:
+            back_up_if_due(clinic, progress, every=timedelta(days=1), if_changed=True)
+    except DamagedError as error:
+        found = error
+    except SecondFolderError as error:
+        click.echo(f"Warning: {error}", err=True)
+    except UserError as error:
+        click.echo(f"Warning: The automatic backup failed. {error}", err=True)
+    if notice := damage_notice(clinic.folder, clinic, found):
+        click.echo(f"Warning: {_with_command(notice, clinic.folder)}", err=True)
+    return notice is not None
+
+
+def _with_command(notice: "DamageNotice", folder: Path) -> str:
+    backup = str(notice.backup.path.absolute()) if notice.backup else "FILE"
+    words = ["striderx", "restore", backup, "--clinic", str(folder.absolute()), "--set-aside"]
+    command = subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return f"{notice.words}\nChoose “Restore a backup” where you sign in, or run: {command}"
 
 
 @contextmanager

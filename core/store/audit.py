@@ -14,6 +14,12 @@ from math import inf
 from sqlite_utils import Database
 
 VIEWED, ERASED, MERGED, MOVED = "viewed", "erased a patient", "merged in", "moved an import"
+# Actions that leave the records as they were, beside exports. Any other counts as a change, so
+# that a new action is backed up without being listed anywhere.
+_READS = (
+    *(VIEWED, "printed", "recomputed days", "saved a PDF", "saved a backup"),
+    *("saved a model's results", "saved a plot", "saved a table"),
+)
 _IN_SPAN = "(patient_id = ? COLLATE NOCASE AND id > ? AND id < ?)"
 
 
@@ -42,6 +48,15 @@ def append(
     row = [number, at, user, action, patient_id, detail, salt, digest, link]
     db.execute("INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
     db.execute("INSERT OR REPLACE INTO audit_head VALUES (1, ?, ?)", [number, link])
+
+
+def last_change(db: Database) -> str:
+    """The link of the last entry that changed a record."""
+    if "audit_head" not in db.table_names():  # a clinic that is about to be upgraded
+        return ""
+    query = f"""SELECT link FROM audit WHERE action NOT IN ({", ".join("?" * len(_READS))})
+        AND action NOT LIKE 'exported%' ORDER BY id DESC LIMIT 1"""
+    return (db.execute(query, _READS).fetchone() or [""])[0]
 
 
 def verify(db: Database) -> Verdict:

@@ -1,37 +1,28 @@
-"""A backup is one zip of the encrypted database and its wrapped keys."""
+"""A clinic's automatic backups: listing, making, checking and removing them."""
 
-import shutil
-import zipfile
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import cache
+from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from core.errors import UserError
-from core.files import remove_left_overs, writing
+from core.files import remove_left_overs
 from core.progress import Progress, silent
-from core.store.folder import BACKUPS, DATABASE, KEYS
+from core.store import backup_file, rotation
+from core.store.backup_state import BackupState
+from core.store.folder import BACKUPS
+from core.store.keys import KeyRing
+from core.store.rotation import UPGRADE, Backup
 from core.store.session import Clinic
 
-SUFFIX, UPGRADE = ".srxbackup", "-before-upgrade"
-NEWEST, DAILY_DAYS, KEPT_DAYS = 4, 6, 34
-_TIME, _SCRATCH = "%Y%m%dT%H%M%SZ", ".copying-"
+__all__ = ["UPGRADE", "Backup"]
 
-
-@dataclass(frozen=True, order=True)
-class Backup:
-    made: datetime
-    path: Path
-
-
-def write(clinic: Clinic, path: Path, progress: Progress = silent) -> None:
-    with TemporaryDirectory(prefix=_SCRATCH, dir=clinic.folder) as scratch:
-        keys = clinic.copy_database(copy := Path(scratch) / DATABASE, progress)
-        with writing(path) as file, zipfile.ZipFile(file, "w") as archive:
-            archive.writestr(KEYS, keys)
-            archive.write(copy, DATABASE)
+SUFFIX, _TIME = ".srxbackup", "%Y%m%dT%H%M%SZ"
+_DRAFTS = f".{'[0-9a-f]' * 8}.part"  # exactly, since the second folder may hold other files
+_NAME = re.compile(rf"(striderx-[0-9a-f]{{8}}-)(\d{{8}}T\d{{6}}Z)(_\d+)?({UPGRADE})?\{SUFFIX}")
 
 
 def _prefix(clinic: Clinic) -> str:
@@ -39,72 +30,116 @@ def _prefix(clinic: Clinic) -> str:
     return f"striderx-{clinic.keyed('backups', '').hex()[:8]}-"
 
 
-def listed(clinic: Clinic, folder: Path, now: datetime) -> list[Backup]:
-    """The automatic ones, newest first, without any that a wrong clock dated after `now`."""
-    start = len(_prefix(clinic))
-    pattern = f"{_prefix(clinic)}{'[0-9]' * 8}T{'[0-9]' * 6}Z"
-    paths = (path for end in ("", UPGRADE) for path in folder.glob(f"{pattern}{end}{SUFFIX}"))
-    times = ((datetime.strptime(path.name[start:][:16], _TIME), path) for path in paths)
-    found = (Backup(at.replace(tzinfo=UTC), path) for at, path in times)
-    return sorted((each for each in found if each.made <= now), reverse=True)
+def listed(clinic: Clinic, folder: Path) -> list[Backup]:
+    """The clinic's automatic backups in a folder, with the last made first, whatever its date."""
+    return _listed(folder, _prefix(clinic))
 
 
-def make(clinic: Clinic, now: datetime, mark: str = "", progress: Progress = silent) -> Path:
+def _listed(folder: Path, prefix: str) -> list[Backup]:
+    found = []
+    with suppress(OSError):  # its disk is unplugged
+        for path in folder.iterdir():
+            if (name := _NAME.fullmatch(path.name)) and path.name.startswith(prefix):
+                with suppress(ValueError):  # digits that are no date
+                    made = datetime.strptime(name[2], _TIME).replace(tzinfo=UTC)
+                    manifest = backup_file.manifest_of(path)
+                    serial, change = (
+                        (manifest.serial, manifest.last_change) if manifest else (0, "")
+                    )
+                    found.append(Backup(serial, made, path, change))
+    return sorted(found, reverse=True)
+
+
+def everywhere(folder: Path, clinic: Clinic | None = None) -> list[Backup]:
+    """The backups of the clinic in `folder`, there and in its second folder, last made first.
+    It works on a clinic that cannot be unlocked."""
+    state = BackupState.load(folder)
+    prefix = _prefix(clinic) if clinic else state.prefix
+    found = _listed(folder / BACKUPS, prefix)
+    if state.second_folder:
+        found += _listed(Path(state.second_folder), prefix)
+    return sorted(found, key=lambda backup: (backup.serial, backup.made), reverse=True)
+
+
+def remember_second_folder(clinic: Clinic, second_folder: str) -> None:
+    state = BackupState.load(clinic.folder)
+    BackupState(_prefix(clinic), second_folder, state.ahead).save(clinic.folder)
+
+
+def make(clinic: Clinic, now: datetime, mark: str = "", progress: Progress = silent) -> Backup:
+    """A verified backup in the clinic's own folder. Only then are older ones rotated."""
     folder = clinic.folder / BACKUPS
+    serial = 1 + max((each.serial for each in everywhere(clinic.folder, clinic)), default=0)
+    stem = f"{_prefix(clinic)}{now.astimezone(UTC):{_TIME}}"
+    paths = (folder / f"{stem}{f'_{n}' if n > 1 else ''}{mark}{SUFFIX}" for n in count(1))
     try:
         folder.mkdir(0o700, exist_ok=True)
-        remove_left_overs(clinic.folder, f"{_SCRATCH}*")
-        remove_left_overs(folder, ".*.part")
-        write(clinic, path := folder / f"{_prefix(clinic)}{now:{_TIME}}{mark}{SUFFIX}", progress)
-        rotate(clinic, folder, now)
-    except OSError as error:
-        raise UserError(f"No backup could be made in {folder}: {error.strerror}.") from error
-    return path
-
-
-def copy_to(clinic: Clinic, backup: Path, folder: Path, now: datetime) -> None:
-    with writing(folder / backup.name) as file, backup.open("rb") as source:
-        shutil.copyfileobj(source, file)
-    rotate(clinic, folder, now)
-
-
-def rotate(clinic: Clinic, folder: Path, now: datetime) -> None:
-    """Keeps the newest few, each day's last for a week, and each week's last for five. Ages count
-    from the last backup of an earlier day, so that a day with a wrong clock ages nothing."""
-    found, kept = listed(clinic, folder, now), set[object]()
-    since = next((each.made for each in found if each.made.date() < now.date()), now)
-    for at, backup in enumerate(found):
-        age = since - backup.made
-        period: object = (
-            backup.made.date() if age.days < DAILY_DAYS else backup.made.isocalendar()[:2]
-        )
-        period = backup.path if UPGRADE in backup.path.name else period
-        too_old = age >= timedelta(KEPT_DAYS)
-        if too_old or (period in kept and at >= NEWEST):
-            backup.path.unlink(missing_ok=True)
-        kept.add(period)
-
-
-@contextmanager
-def unpacked(backup: Path, beside: Path) -> Iterator[Path]:
-    """As a clinic's folder, on the same disk as `beside`, so that it can be renamed into place."""
-    try:
-        beside.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".restoring-", dir=beside.parent) as scratch:
-            (folder := Path(scratch) / "clinic").mkdir(0o700)
-            try:
-                with zipfile.ZipFile(backup) as archive:
-                    for name in (KEYS, DATABASE):
-                        if archive.getinfo(name).compress_type != zipfile.ZIP_STORED:
-                            raise KeyError(name)
-                        with archive.open(name) as source, writing(folder / name) as file:
-                            shutil.copyfileobj(source, file)
-            except (zipfile.BadZipFile, KeyError, EOFError) as error:
-                raise UserError(
-                    f"{backup.name} is damaged, or is not a StrideRx backup. Try another."
-                ) from error
-            yield folder
+        remove_left_overs(clinic.folder, f"{backup_file.SCRATCH}*")
+        remove_left_overs(folder, _DRAFTS)
+        path = next(path for path in paths if not path.exists())
+        backup_file.write(clinic, path, serial, progress)
+        rotate(clinic, folder, now, verified=path)
     except OSError as error:
         raise UserError(
-            f"{error.filename or backup}: {error.strerror}. Nothing was restored."
+            f"No backup could be made in {folder}: {error.strerror}. Check its space and "
+            "permissions."
         ) from error
+    return Backup(serial, now, path)
+
+
+def copy_to(clinic: Clinic, backup: Backup, folder: Path, now: datetime) -> None:
+    """A verified copy in the second folder. Only then are older ones there rotated."""
+    backup_file.duplicate(backup.path, path := folder / backup.path.name)
+    try:
+        remove_left_overs(folder, _DRAFTS)
+        rotate(clinic, folder, now, verified=path)
+    except OSError as error:
+        raise UserError(
+            f"Old backups cannot be removed from {folder}: {error.strerror}. Check its permissions."
+        ) from error
+
+
+def rotate(clinic: Clinic, folder: Path, now: datetime, verified: Path | None = None) -> None:
+    """`verified` has only just been checked, and need not be read again."""
+    found, state = listed(clinic, folder), BackupState.load(clinic.folder)
+    ahead = rotation.watch_ahead(found, state.ahead, now)
+
+    @cache
+    def is_good(backup: Backup) -> bool:
+        return backup.path == verified or bool(verifies(backup, clinic.folder, clinic))
+
+    for backup in list(rotation.surplus(found, ahead, now, is_good)):
+        if backup.path != verified:
+            backup.path.unlink(missing_ok=True)
+    elsewhere = {path: seen for path, seen in state.ahead.items() if Path(path).parent != folder}
+    state.ahead = elsewhere | ahead
+    state.save(clinic.folder)
+
+
+def verifies(backup: Backup, folder: Path, clinic: Clinic | None) -> bool | None:
+    """Whether a backup of the clinic in `folder` restores. None if only its key could tell."""
+    if not backup_file.is_intact(backup.path):
+        return False
+    if backup_file.manifest_of(backup.path):
+        return True
+    if (ring := backup_file.key_ring_of(backup.path)) is None:
+        return False
+    ring.compare_with(key_rings(folder))
+    if ring.damaged:
+        return False
+    return backup_file.database_is_whole(backup.path, clinic) if clinic else None
+
+
+def key_rings(folder: Path) -> Iterator[KeyRing]:
+    """The key files in the backups of the clinic in `folder`, oldest first."""
+    return filter(None, (backup_file.key_ring_of(each.path) for each in everywhere(folder)[::-1]))
+
+
+def hand_over(clinic: Clinic, old_folder: Path) -> None:
+    """Moves the clinic's automatic backups out of a folder that a restore set aside, so that they
+    go on being rotated."""
+    for backup in listed(clinic, old_folder / BACKUPS):
+        (clinic.folder / BACKUPS).mkdir(0o700, exist_ok=True)
+        backup.path.replace(clinic.folder / BACKUPS / backup.path.name)
+    if (state := BackupState.load(old_folder)).prefix == _prefix(clinic):
+        state.save(clinic.folder)

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -9,9 +10,17 @@ from sqlite_utils import Database
 
 from core.errors import UserError
 from core.settings import Settings
-from core.store import audit, backups, users
-from core.store.folder import DATABASE, KEYS, damaged, holds_clinic
-from core.store.keys import KeyRing, Wrapped, new_recovery_key, recovery_secret
+from core.store import audit, backups, damage, users
+from core.store.damage import DamagedError
+from core.store.folder import DATABASE, KEYS, holds_clinic
+from core.store.keys import (
+    RECOVERY,
+    RECOVERY_LENGTH,
+    KeyRing,
+    Wrapped,
+    new_recovery_key,
+    recovery_secret,
+)
 from core.store.migrations import is_behind, migrate
 from core.store.session import Change, Clinic
 from core.store.users import ROLES, User
@@ -68,9 +77,16 @@ def unlock(folder: Path, user: str, password: str, or_recovery_key: bool = False
     if or_recovery_key and key is None:
         key = ring.recovery.unwrap(recovery_secret(password))
     if name is None or key is None:
+        # A name that is not there may be the very thing that was damaged.
+        suspects = {name} if name else set(ring.users)
+        if or_recovery_key and len(recovery_secret(password)) == RECOVERY_LENGTH:
+            suspects.add(RECOVERY)
+        if ring.damaged & suspects:
+            raise ring.note_damage(folder)
+        doubt = f" If both are right, {KEYS} is damaged: restore a backup."
         raise UserError(
-            "Wrong user name or password. Try again, or use the recovery key. If both are right, "
-            f"{KEYS} is damaged: restore a backup."
+            "Wrong user name or password. Try again, or use the recovery key."
+            + ("" if ring.has_checksums else doubt)
         )
     return _opened(Clinic(folder, name, key))
 
@@ -79,6 +95,8 @@ def unlock_with_recovery_key(folder: Path, user: str, recovery_key: str) -> Clin
     ring = _key_ring(folder)
     key = ring.recovery.unwrap(recovery_secret(recovery_key))
     if key is None:
+        if RECOVERY in ring.damaged:
+            raise ring.note_damage(folder)
         raise UserError("That is not this clinic's recovery key. Check each group of four.")
     name = ring.user_named(user)
     if name is None:
@@ -87,8 +105,13 @@ def unlock_with_recovery_key(folder: Path, user: str, recovery_key: str) -> Clin
 
 
 def knows_password(clinic: Clinic, password: str) -> bool:
-    wrapped = KeyRing.load(clinic.folder).users.get(clinic.user)
-    return wrapped is not None and wrapped.unwrap(password) == clinic.key
+    ring = KeyRing.load(clinic.folder)
+    wrapped = ring.users.get(clinic.user)
+    if wrapped is not None and wrapped.unwrap(password) == clinic.key:
+        return True
+    if clinic.user in ring.damaged:
+        raise ring.note_damage(clinic.folder)
+    return False
 
 
 def change_account(
@@ -102,12 +125,19 @@ def change_account(
     """The key file and the database cannot commit together. The key file is the one that counts,
     and it carries what the database must then do, in case the power fails between them."""
     _catch_up(clinic, change)
-    ring = KeyRing.load(clinic.folder)
+    ring = _key_ring(clinic.folder)
+    known = {RECOVERY, user.name, *(each.name for each in users.everyone(change.db))}
+    for garbled_name in ring.damaged - known:
+        ring.damaged.remove(garbled_name)
+        del ring.users[garbled_name]
+    if password or not user.roles:
+        ring.damaged.discard(user.name)
     if not user.roles:
         ring.users.pop(user.name, None)
     elif password:
         ring.users[user.name] = Wrapped.of(clinic.key, password)
     if recovery_key:
+        ring.damaged.discard(RECOVERY)
         ring.recovery = Wrapped.of(clinic.key, recovery_secret(recovery_key))
     note = json.dumps([secrets.token_hex(8), change.at, change.user, action, user.name, user.roles])
     ring.last_change = [note, clinic.keyed("account", note).hex()]
@@ -134,15 +164,37 @@ def _catch_up(clinic: Clinic, change: Change) -> None:
 def _key_ring(folder: Path) -> KeyRing:
     if not holds_clinic(folder):
         raise UserError(f"There is no clinic in {folder}. Create one with “striderx init”.")
-    return KeyRing.load(folder)
+    ring = KeyRing.load(folder)
+    if not ring.has_checksums:
+        ring.compare_with(backups.key_rings(folder))
+    return ring
+
+
+def _add_checksums(clinic: Clinic) -> None:
+    """To a key file that has none. A clinic that cannot be written still opens without them."""
+    if not KeyRing.load(clinic.folder).has_checksums:
+        with suppress(UserError), clinic.changing():  # so that no account is changed meanwhile
+            ring = _key_ring(clinic.folder)
+            ring.save(clinic.folder)
+
+
+def _back_up_before_upgrade(clinic: Clinic) -> None:
+    try:
+        backups.make(clinic, datetime.now(UTC), backups.UPGRADE)
+    except DamagedError as error:
+        # A damaged key is mended from inside the clinic, and an upgrade does not touch it.
+        if error.path.name != KEYS:
+            raise
 
 
 def _opened(clinic: Clinic) -> Clinic:
     with clinic.connected() as db:
         if not db.table_names():
-            raise UserError(damaged(clinic.folder / DATABASE))
-        if is_behind(db):
-            backups.make(clinic, datetime.now(UTC), backups.UPGRADE)
+            raise damage.note(clinic.folder / DATABASE, "it is empty")
+        behind = is_behind(db)
+        _add_checksums(clinic)
+        if behind:
+            _back_up_before_upgrade(clinic)
             migrate(db)
         unapplied = _unapplied(clinic, db)
     if unapplied:
@@ -150,6 +202,8 @@ def _opened(clinic: Clinic) -> Clinic:
             _catch_up(clinic, change)
     with clinic.reading() as db:  # an old key file, put back, must not let a disabled user in
         if not users.roles_of(db, clinic.user):
+            if clinic.user in (ring := KeyRing.load(clinic.folder)).damaged:
+                raise ring.note_damage(clinic.folder)
             raise UserError("This account has been disabled. Ask an administrator.")
     return clinic
 

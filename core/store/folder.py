@@ -8,6 +8,8 @@ import platformdirs
 DATABASE = "clinic.db"
 KEYS = "keys.json"
 BACKUPS = "backups"
+BACKUP_STATE = "backup-state.json"
+DAMAGE = "damage.json"
 
 
 def default_folder() -> Path:
@@ -20,8 +22,6 @@ def holds_clinic(folder: Path) -> bool:
     return (folder / DATABASE).exists() or (folder / KEYS).exists()
 
 
-def damaged(path: Path) -> str:
-    return (
-        f"{path} is missing or damaged. Choose “Restore a backup” where you sign in, or run "
-        f"“striderx restore”. The automatic backups are in {path.parent / BACKUPS}."
-    )
+def is_inside(path: Path, folder: Path) -> bool:
+    """True for the folder itself too. Links are followed."""
+    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))

@@ -1,7 +1,7 @@
 """An unlocked clinic, and its transactions."""
 
 import hmac
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -10,12 +10,14 @@ from pathlib import Path
 import sqlcipher3
 from sqlite_utils import Database
 
-from core.errors import UserError
-from core.progress import Progress
-from core.store import audit
-from core.store.folder import DATABASE, KEYS, damaged
+from core.errors import CancelledError, UserError
+from core.progress import Progress, silent
+from core.store import audit, damage
+from core.store.folder import DATABASE
+from core.store.keys import read_key_file
 
 BUSY_SECONDS = 30
+_UNREADABLE = "part of it is not as it was written"
 
 
 @dataclass(frozen=True)
@@ -58,26 +60,34 @@ class Clinic:
             db.table_names()
             yield
 
-    def copy_database(self, path: Path, progress: Progress) -> bytes:
-        """Encrypted alike, with the key file as it was at the same moment."""
-        path.touch(0o600)
-        with self.connected() as db, replace(self, folder=path.parent).connected() as copy:
-            with self.changing():  # which keeps anyone from changing an account meanwhile
-                keys = (self.folder / KEYS).read_bytes()
-                db.execute("BEGIN")
-                db.table_names()
-            db.conn.backup(
-                copy.conn,
-                pages=5000,
-                progress=lambda _, left, total: progress(1 - left / total, "Backing up"),
-            )
+    def copy_to(self, folder: Path, progress: Progress) -> bytes:
+        """Copies the database, encrypted alike, and returns the key file of the same moment."""
+        path, size = folder / DATABASE, (self.folder / DATABASE).stat().st_size
+
+        def report() -> None:
+            progress(0.2 + 0.4 * min(path.stat().st_size / size, 1), "Backing up")
+
+        while True:
+            keys = read_key_file(self.folder)
+            path.touch(0o600)
+            # SQLite's backup call copies a page that fails to decrypt as blank, with a valid
+            # signature. This reads only pages in use, so damage to a free one costs nothing.
+            with self.connected() as db, _reporting(db, report):
+                db.execute("VACUUM INTO ?", [str(path.absolute())])
+            if keys == read_key_file(self.folder):
+                break
+            path.unlink()  # an account was changed meanwhile
+        with replace(self, folder=folder).connected() as copy:
+            copy.execute("PRAGMA journal_mode = WAL")
         return keys
 
-    def check_whole(self) -> None:
-        with self.connected() as db:
-            faults = db.execute("PRAGMA cipher_integrity_check").fetchall()
-            if faults or db.execute("PRAGMA quick_check").fetchall() != [("ok",)]:
-                raise UserError("That backup's database is damaged. Try an earlier backup.")
+    def check_whole(self, progress: Progress = silent, fraction: float = 0) -> None:
+        """Decrypts every page in use, which checks its signature, and checks the structure."""
+        with self.reading() as db, _reporting(db, lambda: progress(fraction, "Checking records")):
+            if not db.table_names():
+                raise damage.note(self.folder / DATABASE, "it is empty")
+            if db.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
+                raise damage.note(self.folder / DATABASE, _UNREADABLE)
 
     def keyed(self, purpose: str, text: str) -> bytes:
         """A digest that only this clinic can make."""
@@ -101,14 +111,46 @@ class Clinic:
         except (sqlcipher3.IntegrityError, sqlcipher3.ProgrammingError):
             raise
         except sqlcipher3.DatabaseError as error:
-            raise UserError(_in_words(path, str(error))) from error
+            raise _explained(path, error) from error
 
 
-def _in_words(path: Path, error: str) -> str:
-    if "locked" in error:
-        return "Another StrideRx window or command is saving to this clinic. Try again shortly."
-    if "full" in error or "I/O" in error:
-        return f"{path} cannot be written: the disk may be full. Free some space and try again."
-    if ("readonly" in error or "unable to open" in error) and path.exists():
-        return f"{path} is read-only. Check the folder and its permissions."
-    return damaged(path)
+@contextmanager
+def _reporting(db: Database, report: Callable[[], None]) -> Iterator[None]:
+    """Calls `report` during a long statement, and lets it cancel that statement."""
+    cancelled = False
+
+    def tick() -> bool:
+        nonlocal cancelled
+        try:
+            report()
+        except CancelledError:
+            cancelled = True
+        return cancelled
+
+    report()
+    db.conn.set_progress_handler(tick, 5000)
+    try:
+        yield
+    finally:
+        db.conn.set_progress_handler(None, 0)
+        if cancelled:  # in place of SQLite's “interrupted”
+            raise CancelledError
+
+
+def _explained(path: Path, error: Exception) -> UserError:
+    text, code = str(error), getattr(error, "sqlite_errorname", "")
+    if "locked" in text:
+        return UserError(
+            "Another StrideRx window or command is saving to this clinic. Try again shortly."
+        )
+    if code in ("SQLITE_IOERR_READ", "SQLITE_IOERR_CORRUPTFS"):
+        return damage.note(path, "the disk cannot read part of it")
+    if "full" in text or "I/O" in text:
+        return UserError(
+            f"{path} cannot be written: the disk may be full. Free some space and try again."
+        )
+    if not path.exists():
+        return damage.note(path, "it is missing")
+    if "readonly" in text or "unable to open" in text:
+        return UserError(f"{path} is read-only. Check the folder and its permissions.")
+    return damage.note(path, _UNREADABLE)

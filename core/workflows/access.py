@@ -1,38 +1,82 @@
 """Creating or restoring a clinic, getting into it, and its settings."""
 
-from datetime import UTC, datetime
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
 from core.clinical.patient import zone_name
-from core.errors import ChangedMeanwhileError, UserError
+from core.errors import ChangedMeanwhileError, FieldError, UserError
 from core.settings import Settings, check_settings
-from core.store import audit, backups, diary, users
+from core.store import audit, backup_file, backups, diary, users
 from core.store import clinic as store
 from core.store.clinic import Clinic
-from core.store.folder import BACKUPS
+from core.store.damage import DamagedError
+from core.store.folder import holds_clinic, is_inside
 from core.store.users import User
 from core.workflows.accounts import check_password, user_name
+from core.workflows.damage import cannot_open
 from core.workflows.roles import ADMINISTRATOR, ANYONE, CLINICIAN, open_to, require
 
 
 def create_clinic(
-    folder: Path, user: str, password: str, timezone: str, name: str = "", us_units: bool = False
+    folder: Path,
+    user: str,
+    password: str,
+    timezone: str,
+    name: str = "",
+    us_units: bool = False,
+    backup_folder: str = "",
 ) -> tuple[Clinic, str]:
     """The clinic, unlocked for its first administrator, and its recovery key."""
     settings = Settings(zone_name(timezone), name.strip(), us_units=us_units, letter_paper=us_units)
     check_settings(settings)
     user = user_name(user)
     check_password(password)
+    if backup_folder.strip() and not holds_clinic(folder):
+        second = _second_folder(backup_folder.strip(), folder)
+        try:
+            second.mkdir(0o700, exist_ok=True)  # not its parents, which may be an unplugged disk
+        except OSError as error:
+            raise FieldError(
+                "backup_folder",
+                f"{second} cannot be used for backups: {error.strerror}. Plug in its disk, or "
+                "choose another folder.",
+            ) from error
+        settings = replace(settings, backup_folder=str(second))
     return store.create(folder, user, password, settings)
 
 
+def _second_folder(typed: str, clinic_folder: Path) -> Path:
+    second = Path(os.path.abspath(os.path.expanduser(typed)))
+    if is_inside(second, clinic_folder):
+        raise FieldError(
+            "backup_folder",
+            f"{second} is inside the clinic's own folder, and would be lost with it. Choose a "
+            "second folder on another disk.",
+        )
+    return second
+
+
 def sign_in(folder: Path, user: str, password: str) -> Clinic:
-    return store.unlock(folder, user, password)
+    with _leading_to_a_backup(folder, user, password):
+        return store.unlock(folder, user, password)
+
+
+@contextmanager
+def _leading_to_a_backup(folder: Path, user: str, password: str) -> Iterator[None]:
+    try:
+        yield
+    except DamagedError as error:
+        raise cannot_open(folder, user, password, error) from error
 
 
 def recover(folder: Path, user: str, recovery_key: str, new_password: str) -> Clinic:
     check_password(new_password)
-    clinic = store.unlock_with_recovery_key(folder, user, recovery_key)
+    with _leading_to_a_backup(folder, user, new_password):
+        clinic = store.unlock_with_recovery_key(folder, user, recovery_key)
     with clinic.changing() as change:
         own = User(clinic.user, users.roles_of(change.db, clinic.user))
         store.change_account(clinic, change, "used the recovery key", own, new_password)
@@ -57,6 +101,8 @@ def change_settings(
         if seen and any(old.flat()[name] != seen.flat()[name] for name in values):
             raise ChangedMeanwhileError("the settings")
         new = old.updated(values)
+        if new.backup_folder and new.backup_folder != old.backup_folder:
+            new = replace(new, backup_folder=str(_second_folder(new.backup_folder, clinic.folder)))
         check_settings(new)
         before = old.flat()
         changed = [f"{k}: {before[k]!r} to {v!r}" for k, v in new.flat().items() if v != before[k]]
@@ -85,11 +131,15 @@ def restore(
     occupied = folder.exists() and any(folder.iterdir())
     if occupied and not set_aside:
         raise UserError(
-            f"{folder} is not empty, and a restore never overwrites. Name a new folder."
+            f"{folder} is not empty, and a restore never overwrites. Name a new folder, or use "
+            "--set-aside to keep what is there under another name."
         )
-    with backups.unpacked(backup, folder) as draft:
+    with backup_file.unpacked(backup, folder) as draft:
         restored = store.unlock(draft, user, password, or_recovery_key=True)
         restored.check_whole()
+        signed_in = False
+        with suppress(DamagedError):  # their own key, when the recovery key has let them in
+            signed_in = store.knows_password(restored, password)
         with restored.changing() as change:
             fault = audit.verify(change.db).fault
             change.audit("restored a backup", detail=backup.name)
@@ -105,11 +155,9 @@ def restore(
         elif folder.exists():
             folder.rmdir()
         draft.rename(folder)
-        if occupied:  # so that they go on being rotated
-            for each in backups.listed(restored, aside / BACKUPS, datetime.now(UTC)):
-                (folder / BACKUPS).mkdir(0o700, exist_ok=True)
-                each.path.rename(folder / BACKUPS / each.path.name)
-    clinic = Clinic(folder, restored.user, restored.key)
-    if store.knows_password(clinic, password):
+        clinic = replace(restored, folder=folder)
+        if occupied:
+            backups.hand_over(clinic, aside)
+    if signed_in:
         return clinic, " ".join(notes)
     return None, " ".join([*notes, "Now choose “Forgot password” to set a new one."])

@@ -6,12 +6,16 @@ from pathlib import Path
 
 from core.errors import UserError
 from core.progress import Progress, silent
-from core.store import backups
+from core.store import audit, backup_file, backups, damage
 from core.store.clinic import Clinic, load_settings
-from core.store.folder import BACKUPS
+from core.store.folder import BACKUPS, holds_clinic, is_inside
 from core.workflows.roles import ADMINISTRATOR, ANYONE, open_to
 
 EVERY, OVERDUE = timedelta(hours=1), timedelta(days=3)
+
+
+class SecondFolderError(UserError):
+    """The clinic's own folder has its backup, but the second folder has not."""
 
 
 @dataclass(frozen=True)
@@ -36,14 +40,34 @@ class Place:
 @open_to(*ANYONE)
 def places(clinic: Clinic, now: datetime | None = None) -> list[Place]:
     """The clinic's own, then the second folder if one is named."""
-    now = now or datetime.now(UTC)
+    now, second = now or datetime.now(UTC), _second_folder(clinic)
+    result = []
+    for folder in filter(None, (clinic.folder / BACKUPS, second)):
+        ages = (now - each.made for each in backups.listed(clinic, folder) if each.made <= now)
+        result.append(Place(folder, next(ages, None)))
+    return result
+
+
+@open_to(*ANYONE)
+def has_second_folder(clinic: Clinic) -> bool:
+    """One inside the clinic's own folder does not count, since it would be lost with it."""
+    second = _second_folder(clinic)
+    return second is not None and not is_inside(second, clinic.folder)
+
+
+def _second_folder(clinic: Clinic) -> Path | None:
     with clinic.reading() as db:
-        second = load_settings(db).backup_folder
-    return [
-        Place(folder, now - found[0].made if found else None)
-        for folder in (clinic.folder / BACKUPS, *[Path(second)] * bool(second))
-        for found in [backups.listed(clinic, folder, now)]
-    ]
+        named = load_settings(db).backup_folder
+    return Path(named) if named else None
+
+
+@open_to(*ANYONE)
+def changed_since_backup(clinic: Clinic) -> bool:
+    """Whether the audit trail has a change, as opposed to a view or an export, that the last
+    automatic backup lacks."""
+    found = backups.listed(clinic, clinic.folder / BACKUPS)
+    with clinic.reading() as db:
+        return not found or found[0].last_change != audit.last_change(db)
 
 
 @open_to(*ANYONE)
@@ -52,22 +76,46 @@ def back_up_if_due(
     progress: Progress = silent,
     now: datetime | None = None,
     every: timedelta = EVERY,
+    if_changed: bool = False,
 ) -> None:
-    """A second folder that was unplugged catches up when it is back."""
-    now = now or datetime.now(UTC)
-    own, *second = places(clinic, now)
-    if own.age is None or own.age >= every:
-        backups.make(clinic, now, progress=progress)
-    latest = backups.listed(clinic, own.folder, now)[0].path
-    for place in second:
-        if not (place.folder / latest.name).exists():
-            backups.copy_to(clinic, latest, place.folder, now)
+    """Makes a backup if the last is `every` old or, with `if_changed`, lacks a change. So it does
+    after damage was found, which shows whether it is still there. A second folder that was
+    unplugged catches up when it is back."""
+    now, second = now or datetime.now(UTC), _second_folder(clinic)
+    backups.remember_second_folder(clinic, str(second.absolute()) if second else "")
+    latest = next(iter(backups.listed(clinic, clinic.folder / BACKUPS)), None)
+    copied = next(iter(backups.listed(clinic, second)), None) if second else None
+    if (
+        latest is None
+        or not latest.serial  # it was never verified
+        or not timedelta() <= now - latest.made < every
+        or damage.is_noted(clinic.folder)
+        or (if_changed and changed_since_backup(clinic))
+        or (copied and copied.serial > latest.serial)  # from before a restore
+        or (second and second.is_dir() and _lacks(copied, latest) and _rotted(latest))
+    ):
+        latest = backups.make(clinic, now, progress=progress)
+    if second and _lacks(copied, latest):
+        progress(0.9, "Copying to the second folder")
+        try:
+            backups.copy_to(clinic, latest, second, now)
+        except UserError as error:
+            raise SecondFolderError(f"The second folder is not up to date. {error}") from error
+
+
+def _lacks(copied: backups.Backup | None, latest: backups.Backup) -> bool:
+    return copied is None or (copied.serial, copied.path.name) != (latest.serial, latest.path.name)
+
+
+def _rotted(backup: backups.Backup) -> bool:
+    return not backup_file.is_intact(backup.path)
 
 
 @open_to(ADMINISTRATOR)
 def save_backup(clinic: Clinic, path: Path, progress: Progress = silent) -> None:
-    if path.resolve().parent == clinic.folder.resolve():
-        raise UserError("Save the backup outside the clinic's own folder.")
+    """A verified backup under the user's own name for it, which is never rotated."""
+    if holds_clinic(path.parent) or (is_inside(path, clinic.folder) and path.exists()):
+        raise UserError(f"{path} is in a clinic's own folder. Save the backup outside it.")
+    backup_file.write(clinic, path, progress=progress)
     with clinic.changing() as change:
         change.audit("saved a backup")
-    backups.write(clinic, path, progress)

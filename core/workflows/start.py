@@ -2,9 +2,11 @@
 
 import tzlocal
 
+from core.store.damage import DamagedError
+from core.store.damage import is_noted as damage_was_found
 from core.store.folder import default_folder, holds_clinic
 
-__all__ = ["default_folder", "holds_clinic", "local_timezone"]
+__all__ = ["DamagedError", "damage_was_found", "default_folder", "holds_clinic", "local_timezone"]
 
 
 def local_timezone() -> str:

@@ -100,7 +100,7 @@ def test_rotation_and_a_second_folder(clinic, tmp_path):
     for hours in (*range(50 * 24, 0, -24), 3, 0.5, 0):
         backups.back_up_if_due(clinic, now=NOW - timedelta(hours=hours))
     for folder in (clinic.folder / "backups", second):
-        ages = [(NOW - each.made).days for each in stored.listed(clinic, folder, NOW)]
+        ages = [(NOW - each.made).days for each in stored.listed(clinic, folder)]
         assert ages[:8] == [0, *range(7)]
         assert len(ages) <= 8 + 6  # the days, and the weeks that five touch
         assert 28 <= max(ages) <= 35
@@ -117,7 +117,7 @@ def test_rotation_and_a_second_folder(clinic, tmp_path):
     ]
     for days in (0, 1):
         backups.back_up_if_due(clinic, now=later + timedelta(days))
-    assert len(stored.listed(clinic, second, later + timedelta(1))) == 2
+    assert len(stored.listed(clinic, second)) == 2
 
 
 def test_a_day_with_a_wrong_clock_costs_no_backup(clinic, tmp_path):
@@ -127,5 +127,6 @@ def test_a_day_with_a_wrong_clock_costs_no_backup(clinic, tmp_path):
     for ago in (*map(timedelta, (20, 10, 3, 1)), *wrong, timedelta()):
         backups.back_up_if_due(clinic, now=NOW - ago)
     for place in backups.places(clinic, NOW):
-        ages = [(NOW - each.made).days for each in stored.listed(clinic, place.folder, NOW)]
-        assert (ages, place.words) == ([0, 1, 3, 10, 20], "within the hour")
+        ages = [(NOW - each.made).days for each in stored.listed(clinic, place.folder)]
+        assert (ages[0], ages[-4:], place.words) == (0, [1, 3, 10, 20], "within the hour")
+        assert ages[1] < -360  # still listed, so it can be offered for restoring
