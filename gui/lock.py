@@ -49,7 +49,7 @@ class _Watcher(QObject):
 
 
 class Lockable(QStackedWidget):
-    def __init__(self, clinic: Clinic, content: QWidget, sign_out: Callable[[], None]) -> None:
+    def __init__(self, clinic: Clinic, content: QWidget, sign_out: Callable[[], object]) -> None:
         super().__init__()
         self._clinic, self._content, self._task = clinic, content, Task(self)
         self._hidden: list[QDialog] = []

@@ -9,7 +9,7 @@ from PySide6.QtGui import QCloseEvent, QIcon
 from PySide6.QtWidgets import QMainWindow
 
 from core.progress import Progress
-from core.workflows.start import local_timezone
+from core.workflows.start import DamagedError, damage_was_found, local_timezone
 from gui import tasks
 from gui.pages.entrance import Entrance
 from gui.widgets.basics import row, scrolling
@@ -37,10 +37,17 @@ class Window(QMainWindow):
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)) - QSize(0, 30))
         self.show_entrance()
 
-    def show_entrance(self) -> None:
-        if self._leave_clinic():
-            self.entrance = Entrance(self.folder, self.enter, self.explore_demo)
-            self.setCentralWidget(self.entrance)
+    def show_entrance(self) -> bool:
+        """False if the user chose to stay in the clinic."""
+        if not self._leave_clinic():
+            return False
+        self.entrance = Entrance(self.folder, self.enter, self.explore_demo)
+        self.setCentralWidget(self.entrance)
+        return True
+
+    def _restore(self, backup: Path | None) -> None:
+        if self.show_entrance():
+            self.entrance.restore(backup)
 
     def explore_demo(self) -> None:
         self._demo = TemporaryDirectory(prefix="striderx-demo-", ignore_cleanup_errors=True)
@@ -54,10 +61,21 @@ class Window(QMainWindow):
         tasks.wait_for(self, "Preparing the demo", make, self.enter)
 
     def enter(self, clinic: "Clinic") -> None:
+        try:
+            self._open(clinic)
+        except DamagedError as error:  # in something that the first pages need
+            self.workspace = None
+            self.show_entrance()
+            if not damage_was_found(self.folder):  # the note of it could not be written
+                self.entrance.form.refuse(error)
+
+    def _open(self, clinic: "Clinic") -> None:
         from gui.lock import Lockable
         from gui.pages.workspace import Workspace
 
-        self.workspace = Workspace(clinic, self.show_entrance, lambda: self.lockable.lock())
+        self.workspace = Workspace(
+            clinic, self.show_entrance, lambda: self.lockable.lock(), self._restore
+        )
         # On a screen that is smaller still, the pages must not run off its edge.
         fits = self.screen().availableSize().boundedTo(SMALLEST_PAGES) == SMALLEST_PAGES
         content = self.workspace if fits else scrolling(row(self.workspace), "StrideRx")
@@ -82,7 +100,13 @@ class Window(QMainWindow):
         for task in self.findChildren(tasks.Task):
             task.cancel()
         tasks.finish_all()
-        self.workspace = None
+        workspace, self.workspace = self.workspace, None
+        if workspace and not self._demo:
+            from gui.closing_backup import back_up_changes
+
+            workspace.backups.stop()
+            self.lockable.hide()  # the user may walk away while it runs
+            back_up_changes(self, workspace.clinic)
         if self._demo:
             self._demo.cleanup()
             self._demo = None

@@ -9,16 +9,17 @@ from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from core.errors import FieldError
-from core.workflows.start import holds_clinic, local_timezone
+from core.workflows.start import damage_was_found, holds_clinic, local_timezone
 from gui.tasks import Task
 from gui.widgets.basics import Part, button, card, centred, column, fill, label, row, scrolling
 from gui.widgets.dialogs import confirm, tell
-from gui.widgets.files import file_to_open
+from gui.widgets.files import file_to_open, folder_to_open
 from gui.widgets.form import Choice, Form, password_box, same_passwords, zone_box
 from gui.widgets.recovery_key import RecoveryKey
 
 if TYPE_CHECKING:
     from core.store.clinic import Clinic
+    from core.workflows.damage import DamageNotice
 
 UNITS = {False: "Metric (kg, cm, mmol/L)", True: "US (lb, in, mg/dL)"}
 
@@ -30,12 +31,12 @@ class Entrance(QWidget):
         super().__init__()
         self._folder, self._enter, self._explore_demo = folder, enter, explore_demo
         self._task, self.form = Task(self), Form()
-        self._layout = column()
+        self._layout, self._damage, self._looking = column(), column(), Task(self)
         self.setLayout(column(scrolling(self._layout, "StrideRx")))
         self.start()
 
     def start(self) -> None:
-        restore = button("Restore a backup", self._restore)
+        restore = button("Restore a backup", self.restore)
         demo = button("Explore a demo", self._explore_demo)
         if holds_clinic(self._folder):
             user, password = QLineEdit(), password_box()
@@ -48,6 +49,8 @@ class Entrance(QWidget):
                 restore,
                 demo,
             )
+            if damage_was_found(self._folder):
+                self._looking.start(lambda _: _damage_notice(self._folder), self._show_damage)
             return
         self._show(
             label(
@@ -59,15 +62,31 @@ class Entrance(QWidget):
             row(button("Create your clinic", self._create, primary=True), demo, restore, None),
         )
 
+    def _show_damage(self, notice: "DamageNotice | None") -> None:
+        if notice is None:
+            return
+        parts: list[Part] = [label(notice.words, "banner", tone="danger")]
+        if backup := notice.backup:
+            parts.append(
+                row(button("Restore that backup…", lambda: self.restore(backup.path)), None)
+            )
+        fill(self._damage, *parts)
+
     def _create(self) -> None:
         name, user, zone = QLineEdit(), QLineEdit(), zone_box(local_timezone())
         password, again, units = password_box(), password_box(), Choice(UNITS)
         units.choose(QLocale().measurementSystem() == QLocale.MeasurementSystem.ImperialUSSystem)
 
+        second = QLineEdit(placeholderText="On another disk. It can be chosen later")
+
+        def choose() -> None:
+            if folder := folder_to_open(self, "A second folder for backups"):
+                second.setText(str(folder))
+
         def create() -> None:
             if self._same(password, again):
                 details = (user.text(), password.text(), zone.text(), name.text(), units.value)
-                self._run(self._show_recovery_key, "create_clinic", *details)
+                self._run(self._show_recovery_key, "create_clinic", *details, second.text())
 
         self._ask(
             "Create your clinic",
@@ -78,6 +97,7 @@ class Entrance(QWidget):
                 "user": ("Your user name", user),
                 "password": ("Password", password),
                 "again": ("Password again", again),
+                "backup_folder": ("Second folder for backups", second, button("Choose…", choose)),
             },
             "Create clinic",
             create,
@@ -117,9 +137,11 @@ class Entrance(QWidget):
             return False
         return True
 
-    def _restore(self) -> None:
+    def restore(self, backup: Path | None = None) -> None:
+        """Asks for the password that opens a backup, and first for the backup if none is given."""
         start, kinds = str(self._folder / "backups"), "StrideRx backups (*.srxbackup);;Any file (*)"
-        if (backup := file_to_open(self, "The backup to restore", kinds, start)) is None:
+        backup = backup or file_to_open(self, "The backup to restore", kinds, start)
+        if backup is None:
             return
         user, password = QLineEdit(), password_box()
 
@@ -146,12 +168,19 @@ class Entrance(QWidget):
             "Restore",
             restore,
             button("Back", self.start),
+            note=f"{backup.name} opens with the passwords of the day when it was made.",
         )
 
     def _run(self, done: Callable[[Any], None], workflow: str, *details: object) -> None:
         def refused(error: Exception) -> None:
             self.setEnabled(True)
-            self.form.refuse(error)
+            from core.workflows.damage import CannotOpenError  # the workflow has loaded it
+
+            if isinstance(error, CannotOpenError):
+                self._looking.cancel()
+                self._show_damage(error.notice)
+            else:
+                self.form.refuse(error)
 
         def succeeded(result: object) -> None:
             self.setEnabled(True)
@@ -166,19 +195,21 @@ class Entrance(QWidget):
     def _ask(
         self,
         title: str,
-        fields: dict[str, tuple[str, QWidget]],
+        fields: dict[str, tuple[str, QWidget] | tuple[str, QWidget, QWidget]],
         action: str,
         submit: Callable[[], None],
         *others: Part,
+        note: str = "",
     ) -> None:
         self.form = Form()
         section = self.form.section()
-        for name, (caption, control) in fields.items():
-            self.form.add(section, name, caption, control)
+        for name, (caption, control, *beside) in fields.items():
+            self.form.add(section, name, caption, control, *beside)
             if isinstance(control, QLineEdit) and not control.completer():
                 control.returnPressed.connect(submit)
         self._show(
             label(title, "title"),
+            *([label(note, "muted")] if note else []),
             section,
             self.form.banner,
             row(button(action, submit, primary=True), *others, None),
@@ -186,8 +217,16 @@ class Entrance(QWidget):
         next(iter(self.form.controls.values())).setFocus()
 
     def _show(self, *parts: Part) -> None:
-        content = card(*parts, spacing=14, margin=24)
+        self._looking.cancel()
+        self._damage = column()
+        content = card(*parts, self._damage, spacing=14, margin=24)
         fill(self._layout, centred(label("StrideRx", "display"), content, width=580))
+
+
+def _damage_notice(folder: Path) -> "DamageNotice | None":
+    from core.workflows.damage import damage_notice
+
+    return damage_notice(folder)
 
 
 def _access() -> ModuleType:

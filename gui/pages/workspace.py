@@ -2,32 +2,34 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QButtonGroup, QStackedWidget, QWidget
 
-from core.errors import UserError, explain
 from core.store.clinic import Clinic
-from core.workflows import backups
 from core.workflows.access import settings_of
-from core.workflows.roles import CLINICIAN, RESEARCHER, roles_held
+from core.workflows.roles import ADMINISTRATOR, CLINICIAN, RESEARCHER, roles_held
 from gui.pages.about import show_about
+from gui.pages.backup_notices import BackupNotices
 from gui.pages.cohort.page import CohortPage
 from gui.pages.export_help import ExportHelpPage
 from gui.pages.lab.page import ModelsPage
 from gui.pages.patients import PatientsPage
 from gui.pages.settings.page import SettingsPage
-from gui.tasks import Task
 from gui.widgets.basics import Banner, button, column, label, panel, row
 from gui.widgets.dialogs import confirm
 from gui.widgets.files import dropped_paths
 
-BACKUP_CHECK_MINUTES = 10
-
 
 class Workspace(QWidget):
-    def __init__(self, clinic: Clinic, leave: Callable[[], None], lock: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        clinic: Clinic,
+        leave: Callable[[], object],
+        lock: Callable[[], None],
+        restore: Callable[[Path | None], None],
+    ) -> None:
         super().__init__()
         self.clinic, roles, demo = clinic, roles_held(clinic), settings_of(clinic).fictitious
         self.patients = PatientsPage(clinic) if CLINICIAN in roles else None
@@ -73,9 +75,13 @@ class Workspace(QWidget):
             "navigation",
         )
         sidebar.setFixedWidth(128)
-        self._notice, self._backing_up = Banner(), Task(self)
+        self._notice = Banner()
         self._notice.setStyleSheet("border-radius: 0; padding: 3px 12px")
-        self.setLayout(row(sidebar, column(self._notice, self._pages, spacing=0), spacing=0))
+        choose = self._choose_second_folder if ADMINISTRATOR in roles else None
+        self.backups = BackupNotices(clinic, choose, restore)
+        content = column(self._notice, self.backups, self._pages, spacing=0)
+        content.setStretchFactor(self._pages, 1)
+        self.setLayout(row(sidebar, content, spacing=0))
         self.setAcceptDrops(True)
         if demo:
             locking.hide()
@@ -83,30 +89,18 @@ class Workspace(QWidget):
                 "Demo: every patient here is fictitious, and nothing is kept.", "caution"
             )
             return
-        timer = QTimer(self, interval=60_000 * BACKUP_CHECK_MINUTES)
-        timer.timeout.connect(self._back_up)
-        timer.start()
-        self.settings.saved.connect(self._back_up)
-        self._back_up()
+        self.backups.checked.connect(self._show_backup_age)
+        self.settings.saved.connect(self.backups.back_up)
+        self.backups.start()
 
-    def _back_up(self) -> None:
-        if not self._backing_up.busy:
-            work = partial(backups.back_up_if_due, self.clinic)
-            self._backing_up.start(work, self._show_backup, self._show_backup)
+    def _show_backup_age(self, words: str) -> None:
+        self._backup_age.setText(f"Last backup: {words}")
 
-    def _show_backup(self, error: Exception | None) -> None:
-        """A second folder may be unplugged for a day or two before that is worth a warning."""
-        try:
-            own, *second = backups.places(self.clinic)
-        except UserError as failure:
-            self._notice.say(str(failure), "danger")
-            return
-        self._backup_age.setText(f"Last backup: {own.words}")
-        own_failed = own.age is None or own.age > backups.EVERY
-        failing = error and (own_failed or any(each.overdue for each in second))
-        self._notice.say(
-            f"Backups are failing. {explain(error)}" if error and failing else "", "caution"
-        )
+    def _choose_second_folder(self) -> None:
+        self.go_to(self._pages.indexOf(self.settings))
+        if self._pages.currentWidget() is self.settings:
+            self.settings.tabs.setCurrentWidget(self.settings.backups)
+            self.settings.backups.choose_folder()
 
     def go_to(self, index: int) -> None:
         if self.may_leave():

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from core.errors import explain
+from core.errors import UserError, explain
 from core.store.backups import SUFFIX
 from core.store.clinic import Clinic
 from core.workflows import backups
@@ -26,14 +26,14 @@ class BackupsView(QWidget):
         self._stop = button("Stop using the second folder", partial(self._use, ""))
         actions = row(
             button("Back up now", self._back_up, primary=True),
-            button("Choose a second folder…", self._choose),
+            button("Choose a second folder…", self.choose_folder),
             self._stop,
             button("Save a backup as…", self._save),
             None,
         )
         note = label(
-            "Backups are automatic and encrypted, and are kept for five weeks. To restore one, "
-            "sign out and choose “Restore a backup”.",
+            "Backups are automatic, encrypted and verified, and are kept for five weeks. "
+            "To restore one, sign out and choose “Restore a backup”.",
             "muted",
         )
         self.setLayout(column(note, self._places, actions, self.banner, None, margin=8))
@@ -47,10 +47,7 @@ class BackupsView(QWidget):
             card(label(f"{title}: {place.words}", "heading"), label(str(place.folder), "muted"))
             for title, place in zip(("Last backup", "In the second folder"), places, strict=False)
         ]
-        alone = "These would be lost with this disk. Choose a second folder, such as a USB drive."
-        fill(
-            self._places, *cards, *([] if places[1:] else [label(alone, "banner", tone="caution")])
-        )
+        fill(self._places, *cards)
         self._stop.setVisible(len(places) > 1)
         self.changed.emit()
 
@@ -63,13 +60,17 @@ class BackupsView(QWidget):
         work = partial(backups.back_up_if_due, self._clinic, every=timedelta())
         wait_for(self, "Backing up", work, self._list, self._failed)
 
-    def _choose(self) -> None:
+    def choose_folder(self) -> None:
         if folder := folder_to_open(self, "A second folder for backups"):
             self._use(str(folder))
 
     def _use(self, folder: str) -> None:
-        change_settings(self._clinic, {"backup_folder": folder})
-        self._back_up()
+        try:
+            change_settings(self._clinic, {"backup_folder": folder})
+        except UserError as error:
+            self.banner.say(str(error))
+        else:
+            self._back_up()
 
     def _save(self) -> None:
         formats = {f"StrideRx backup (*{SUFFIX})": SUFFIX}
@@ -79,6 +80,6 @@ class BackupsView(QWidget):
                 self,
                 "Backing up",
                 work,
-                lambda _: self.banner.say(f"Saved {path.name}.", "good"),
+                lambda _: self.banner.say(f"Saved and verified {path.name}.", "good"),
                 self._failed,
             )

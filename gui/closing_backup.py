@@ -1,0 +1,35 @@
+"""The backup that is made on signing out or closing the window."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from core.errors import CancelledError, UserError, explain
+from core.store.clinic import Clinic
+from core.workflows import backups
+from core.workflows.start import damage_was_found
+from gui.tasks import Working
+from gui.widgets.dialogs import tell
+
+
+def back_up_changes(window: QWidget, clinic: Clinic) -> None:
+    """Returns when the backup is made, has failed or is cancelled. None is made if no record has
+    changed, or if the clinic is known to be damaged, which the next user is told."""
+    try:
+        if damage_was_found(clinic.folder) or not backups.changed_since_backup(clinic):
+            return
+    except UserError:  # such as an account that was disabled, which must still be able to leave
+        return
+    dialog, errors = Working(window, "Backing up"), list[Exception]()
+
+    def failed(error: Exception) -> None:
+        errors.append(error)
+        dialog.accept()
+
+    work = partial(backups.back_up_if_due, clinic, if_changed=True)
+    dialog.task.start(work, lambda _: dialog.accept(), failed)
+    dialog.exec()
+    dialog.deleteLater()
+    # An unplugged second folder catches up later, and has a warning of its own.
+    if errors and not isinstance(errors[0], (CancelledError, backups.SecondFolderError)):
+        tell(window, f"The latest changes are in no backup. {explain(errors[0])}")

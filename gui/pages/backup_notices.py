@@ -1,0 +1,107 @@
+"""The window's automatic backups, and the lines above every page that say what is amiss."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QWidget
+
+from core.errors import UserError, explain
+from core.progress import Progress
+from core.store.clinic import Clinic
+from core.workflows import backups
+from core.workflows.damage import DamageNotice, damage_notice
+from core.workflows.start import DamagedError, damage_was_found
+from gui.tasks import Task
+from gui.widgets.basics import column
+from gui.widgets.notice import Notice
+
+BACKUP_CHECK_MINUTES, DAMAGE_CHECK_SECONDS = 10, 2
+NO_SECOND_FOLDER = "Backups have no second folder, so they would be lost with this disk."
+
+
+class BackupNotices(QWidget):
+    """`choose_folder` is None for a user who may not. `restore` gets the last good backup."""
+
+    checked = Signal(str)  # the age of the last backup, in words
+
+    def __init__(
+        self,
+        clinic: Clinic,
+        choose_folder: Callable[[], None] | None,
+        restore: Callable[[Path | None], None],
+    ) -> None:
+        super().__init__()
+        self._clinic, self._task = clinic, Task(self)
+        self._found: DamageNotice | None = None
+        self._noted = self._again = False
+        self.damage = Notice("danger", "Restore…", lambda: restore(self._last_good))
+        self.failing = Notice("caution")
+        self.alone = Notice("caution", "Choose a second folder…", choose_folder)
+        self._advice = "" if choose_folder else " Ask an administrator to choose one."
+        self.setLayout(column(self.damage, self.failing, self.alone, spacing=0))
+        self._timers = [
+            QTimer(self, interval=60_000 * BACKUP_CHECK_MINUTES),
+            QTimer(self, interval=1000 * DAMAGE_CHECK_SECONDS),
+        ]
+        for timer, action in zip(self._timers, (self.back_up, self._look_for_damage), strict=True):
+            timer.timeout.connect(action)
+
+    @property
+    def _last_good(self) -> Path | None:
+        return self._found.backup.path if self._found and self._found.backup else None
+
+    def start(self) -> None:
+        for timer in self._timers:
+            timer.start()
+        self.back_up()
+
+    def stop(self) -> None:
+        for timer in self._timers:
+            timer.stop()
+
+    def back_up(self) -> None:
+        self._show_second_folder()
+        self._again = self._task.busy  # the settings may have changed since that one began
+        if not self._task.busy:
+            self._task.start(partial(_back_up, self._clinic), self._show)
+
+    def _look_for_damage(self) -> None:
+        """Any read may find it, in this window or in another program."""
+        if not self._task.busy and damage_was_found(self._clinic.folder) != self._noted:
+            self.back_up()
+
+    def _show_second_folder(self) -> None:
+        with suppress(UserError):  # the backup that follows meets the same error, and shows it
+            has_one = backups.has_second_folder(self._clinic)
+            self.alone.say("" if has_one else NO_SECOND_FOLDER + self._advice)
+
+    def _show(self, outcome: tuple[Exception | None, DamageNotice | None]) -> None:
+        error, self._found = outcome
+        self._noted = damage_was_found(self._clinic.folder)
+        self.damage.say(self._found.words if self._found else "")
+        self.damage.button.setText("Restore that backup…" if self._last_good else "Restore…")
+        try:
+            own, *second = backups.places(self._clinic)
+        except UserError as failure:
+            error = failure
+        else:
+            self.checked.emit(own.words)
+            # A second folder may be unplugged for a day or two before that is worth a warning.
+            if isinstance(error, backups.SecondFolderError) and not any(p.overdue for p in second):
+                error = None
+        failing = error and not self._found
+        self.failing.say(f"Backups are failing. {explain(error)}" if error and failing else "")
+        if self._again:
+            self.back_up()
+
+
+def _back_up(clinic: Clinic, progress: Progress) -> tuple[Exception | None, DamageNotice | None]:
+    try:
+        backups.back_up_if_due(clinic, progress)
+    except UserError as error:
+        found = error if isinstance(error, DamagedError) else None
+        return error, damage_notice(clinic.folder, clinic, found)
+    return None, None

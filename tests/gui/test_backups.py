@@ -1,0 +1,106 @@
+import pytest
+from PySide6.QtWidgets import QFileDialog, QPushButton
+
+from core.errors import UserError
+from core.store import backups as stored
+from core.workflows import access, accounts, backups
+from core.workflows.assessment import review
+from core.workflows.auditing import record_view
+from core.workflows.patients import add_patient
+from tests.damage import damage_table
+from tests.helpers import PASSWORD, answers
+from tests.plans import ANN, tell
+
+
+def own(clinic):
+    return [each.path for each in stored.listed(clinic, clinic.folder / "backups")]
+
+
+def sign_in(user, name):
+    user.window.show_entrance()
+    user.wait()
+    user.fill(user.window.entrance.form, user=name, password=PASSWORD)
+    user.click("Sign in")
+    user.wait()
+
+
+def will_choose(monkeypatch, folder):
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(folder))
+
+
+def test_creating_a_clinic_asks_for_a_second_folder(user, tmp_path, monkeypatch):
+    user.click("Create your clinic")
+    form = user.window.entrance.form
+    user.fill(form, user="ana", password=PASSWORD, again=PASSWORD, timezone="UTC")
+    user.fill(form, backup_folder=str(tmp_path / "clinic" / "more"))
+    user.click("Create clinic")
+    assert form.refused("backup_folder")
+    will_choose(monkeypatch, tmp_path / "usb")
+    for text in ("Choose…", "Create clinic", "I have printed it", "Open the clinic"):
+        user.click(text)
+    assert (user.sees("no second folder"), len([*(tmp_path / "usb").iterdir()])) == (False, 1)
+
+
+def test_everyone_sees_that_there_is_no_second_folder(user, clinic, tmp_path, monkeypatch):
+    accounts.add_user(clinic, "bo", PASSWORD, ["researcher"])
+    sign_in(user, "bo")
+    assert user.sees("no second folder")
+    assert not user.window.workspace.backups.alone.findChild(QPushButton).isVisible()
+    sign_in(user, "ana")
+    user.window.resize(960, 470)
+    user.wait()
+    assert user.window.size().toTuple() == (960, 470)
+    will_choose(monkeypatch, clinic.folder / "backups")
+    user.click("Choose a second folder")
+    assert (user.sees("inside the clinic's own folder"), user.sees("no second")) == (True, True)
+    (tmp_path / "usb").mkdir()
+    will_choose(monkeypatch, tmp_path / "usb")
+    user.click("Choose a second folder")
+    assert (user.sees("no second folder"), any((tmp_path / "usb").iterdir())) == (False, True)
+
+
+@pytest.mark.parametrize("leave", ["show_entrance", "close"])
+def test_leaving_backs_up_changes_but_not_views(user, clinic, leave):
+    sign_in(user, "ana")
+    record_view(clinic, None)
+    sign_in(user, "ana")
+    assert len(own(clinic)) == 1
+    add_patient(clinic, ANN)
+    getattr(user.window, leave)()
+    assert (len(own(clinic)), backups.changed_since_backup(clinic)) == (2, False)
+
+
+def test_damage_found_meanwhile_is_shown_and_one_button_leads_back(user, clinic, monkeypatch):
+    accounts.add_user(clinic, "bo", PASSWORD, ["researcher"])
+    add_patient(clinic, ANN)
+    tell(clinic, **answers())
+    sign_in(user, "bo")
+    damage_table(clinic, "observations")
+    with pytest.raises(UserError):
+        review(clinic, "F1")
+    user.qtbot.waitUntil(lambda: user.sees(f"last good backup is {own(clinic)[0].name}"))
+    sign_in(user, "bo")
+    assert user.window.workspace.backups.damage.isVisible()
+    restore_as_offered(user, monkeypatch)
+    assert review(access.sign_in(clinic.folder, "ana", PASSWORD), "F1").patient.name == ANN.name
+
+
+@pytest.mark.parametrize("table", ["users", "settings", "patients"])
+def test_a_clinic_too_damaged_to_open(user, clinic, monkeypatch, table):
+    add_patient(clinic, ANN)
+    backups.back_up_if_due(clinic)
+    damage_table(clinic, table)
+    sign_in(user, "ana")
+    user.qtbot.waitUntil(lambda: user.sees(f"last good backup is {own(clinic)[0].name}"))
+    restore_as_offered(user, monkeypatch)
+    assert [each.name for each in user.patients.listed] == [ANN.name]
+
+
+def restore_as_offered(user, monkeypatch):
+    monkeypatch.setattr("gui.pages.entrance.tell", lambda *_: None)
+    user.click("Restore that backup")
+    user.fill(user.window.entrance.form, user="ana", password=PASSWORD)
+    user.will_answer("Set it aside and restore")
+    user.click("Restore")
+    user.wait()
+    assert (bool(user.window.workspace), user.sees("is damaged")) == (True, False)
