@@ -77,7 +77,7 @@ class Entrance(QWidget):
         password, again, units = password_box(), password_box(), Choice(UNITS)
         units.choose(QLocale().measurementSystem() == QLocale.MeasurementSystem.ImperialUSSystem)
 
-        second = QLineEdit(placeholderText="On another disk. It can be chosen later")
+        second = QLineEdit(placeholderText="On another disk, now or later")
 
         def choose() -> None:
             if folder := folder_to_open(self, "A second folder for backups"):
