@@ -2,9 +2,21 @@
 
 from datetime import date, datetime
 
+# strftime's names are in the desktop's language once Qt has started.
+MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+
+
+def weekday(day: date) -> str:
+    return WEEKDAYS[day.weekday()]
+
+
+def month_and_year(day: date) -> str:
+    return f"{MONTHS[day.month - 1]} {day:%Y}"
+
 
 def short_date(day: date) -> str:
-    return f"{day.day} {day:%b}"
+    return f"{day.day} {MONTHS[day.month - 1]}"
 
 
 def long_date(day: date) -> str:

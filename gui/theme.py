@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
 from core.lifelog import levels
+from gui.numbers import use_english_numbers
 
 ACCENT = "#0B6B73"
 INK = "#1C2730"
@@ -80,6 +81,7 @@ QScrollArea:focus {{ border: 1px solid {ACCENT}; }}
 
 
 def apply(app: QApplication) -> None:
+    use_english_numbers()
     app.setStyle("Fusion")
     app.styleHints().setColorScheme(Qt.ColorScheme.Light)
     palette = QPalette(QColor("white"), QColor(PAGE))

@@ -11,7 +11,7 @@ from core.lifelog.levels import Level
 from core.lifelog.rules import EPOCH_MINUTES
 from core.lifelog.sleep import Sleep
 from core.lifelog.wear import WearRule
-from core.spelling import date_and_time
+from core.spelling import date_and_time, weekday
 
 _NOT_WORN = {
     WearRule.HEART_RATE: "The device recorded heart rate on this day, but no steps and little or "
@@ -33,7 +33,7 @@ def epoch_reason(day: DayLog, epoch: int, zone: ZoneInfo, marked: bool) -> tuple
     """A title and a few sentences."""
     level, source, sleep = day.epochs[epoch].tolist()
     start = clock.moment(day.start + epoch * EPOCH_MINUTES, zone)
-    title = f"{start:%a} {date_and_time(start)}: {state_of(level, sleep)}"
+    title = f"{weekday(start)} {date_and_time(start)}: {state_of(level, sleep)}"
     rows = by_epoch(day.minutes)[epoch]
     if level == Level.NOT_WORN and marked:
         return title, "A clinician marked this stretch as not worn. It is not sedentary time."

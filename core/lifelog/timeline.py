@@ -17,7 +17,7 @@ from core.lifelog.marks import WearMark
 from core.lifelog.reasons import state_of
 from core.lifelog.rules import EPOCH_MINUTES
 from core.lifelog.wear import WearRule
-from core.spelling import long_date
+from core.spelling import long_date, weekday
 
 # States beyond the five levels, for drawing only.
 ASLEEP, NO_DATA = len(Level), len(Level) + 1
@@ -143,12 +143,12 @@ class Timeline:
         day = self.day_at(minute)
         if day is None:
             at = clock.moment(minute, self.zone)
-            return f"{at:%a} {long_date(at)} · no data"
+            return f"{weekday(at)} {long_date(at)} · no data"
         tracks = self.tracks(minute, minute, width)
         index = int(np.searchsorted(tracks.starts, minute, "right")) - 1
         at = clock.moment(int(tracks.starts[index]), self.zone)
         rate, steps = tracks.heart_rate[index], tracks.steps[index]
-        parts = [f"{at:%a} {long_date(at)}" + (f", {at:%H:%M}" if width < clock.DAY else "")]
+        parts = [f"{weekday(at)} {long_date(at)}" + (f", {at:%H:%M}" if width < clock.DAY else "")]
         if day.summary.wear_rule is WearRule.DAILY_TOTAL:
             total = day.summary.steps
             return f"{parts[0]} · " + (f"daily total: {total:,} steps" if total else "no minutes")

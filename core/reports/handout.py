@@ -18,7 +18,7 @@ from core.reports import advice, page, wording
 from core.reports.drawings import drawing
 from core.reports.page import heading, text
 from core.settings import Settings
-from core.spelling import counted, long_date, short_date
+from core.spelling import counted, long_date, short_date, weekday
 
 TITLE, INTERIM_TITLE = "Your exercise plan", "Your plan while you wait"
 DRAFT, NOT_CURRENT = "DRAFT", "NOT CURRENT"
@@ -182,7 +182,7 @@ def _progression(plan: Plan) -> list[Flowable]:
 
 
 def _diary(plan: Plan, start: date) -> list[Flowable]:
-    days = [f"{start + timedelta(offset):%a}"[:2] for offset in range(7)]
+    days = [weekday(start + timedelta(offset))[:2] for offset in range(7)]
     rows = [
         [
             f"{week.number}: {short_date(start + timedelta(weeks=week.number - 1))}",

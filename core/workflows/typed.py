@@ -1,5 +1,6 @@
 """What a user types into a form, as the value it means."""
 
+import calendar
 import math
 import re
 from datetime import date, datetime, time, timedelta
@@ -8,7 +9,7 @@ from core.clinical.fields import FIELDS, UNABLE_AT_ZERO, Answer, Field, Kind, is
 from core.errors import AmbiguousDatesError, FieldError
 from core.readers.dates import parse_date, settle_order
 from core.readers.diary import time_of_day
-from core.spelling import long_date
+from core.spelling import MONTHS, long_date
 
 DATE_EXAMPLE = "31 Mar 1948"
 _FEET_AND_INCHES = re.compile(r"(\d)\s*(?:'|’|ft)\s*(\d\d?(?:\.\d)?)?\s*(?:\"|”|in)?")
@@ -20,12 +21,23 @@ def typed_date(field: str, text: str) -> date | None:
     try:
         if text.strip().isdigit() and len(text.strip()) != 8:
             raise ValueError(text)
+        text = re.sub(r"[^\W\d]+", _english_month, text)
         return parse_date(text, settle_order("", [text], None))
     except AmbiguousDatesError as error:
         message = f"That could be read two ways. Name the month, like {DATE_EXAMPLE}."
         raise FieldError(field, message) from error
     except ValueError as error:
         raise FieldError(field, f"That is not a date. Write it like {DATE_EXAMPLE}.") from error
+
+
+def _english_month(word: re.Match[str]) -> str:
+    """Translates a month's name from the desktop's language. Any other word stays as it is."""
+    if word[0].title() not in MONTHS:
+        for number, english in enumerate(MONTHS, 1):
+            names = calendar.month_name[number], calendar.month_abbr[number]
+            if word[0].casefold() in (name.casefold().strip(". ") for name in names):
+                return english
+    return word[0]
 
 
 def typed_moment(field: str, text: str) -> datetime:

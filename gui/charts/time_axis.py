@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import pyqtgraph as pg
 
 from core.lifelog import clock
-from core.spelling import short_date
+from core.spelling import month_and_year, short_date, weekday
 
 LABEL_PIXELS = 78
 
@@ -18,11 +18,11 @@ def marked_dates(first: date, last: date, most: int) -> list[tuple[date, str]]:
         if span <= step * most:
             days = (first + timedelta(offset) for offset in range(span))
             marked = (day for day in days if (day.toordinal() - 1) % step == 0)
-            return [(day, f"{day:%a} " * (step < 7) + short_date(day)) for day in marked]
+            return [(day, f"{weekday(day)} " * (step < 7) + short_date(day)) for day in marked]
     step = next((each for each in (1, 2, 3, 6, 12) if span <= 30 * each * most), 60)
     months = range(first.year * 12 + first.month - 1, last.year * 12 + last.month)
     starts = (date(month // 12, month % 12 + 1, 1) for month in months if month % step == 0)
-    return [(day, f"{day:%b %Y}") for day in starts if day >= first]
+    return [(day, month_and_year(day)) for day in starts if day >= first]
 
 
 class TimeAxis(pg.AxisItem):
@@ -46,7 +46,7 @@ class TimeAxis(pg.AxisItem):
             self._labels = {
                 int(at.timestamp()) // 60: f"{at:%H:%M}"
                 if at.hour or at.minute
-                else f"{at:%a} {short_date(at)}"
+                else f"{weekday(at)} {short_date(at)}"
                 for at in moments
                 if (at.hour * 60 + at.minute) % step == 0
             }

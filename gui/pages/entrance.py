@@ -75,7 +75,9 @@ class Entrance(QWidget):
     def _create(self) -> None:
         name, user, zone = QLineEdit(), QLineEdit(), zone_box(local_timezone())
         password, again, units = password_box(), password_box(), Choice(UNITS)
-        units.choose(QLocale().measurementSystem() == QLocale.MeasurementSystem.ImperialUSSystem)
+        units.choose(
+            QLocale.system().measurementSystem() == QLocale.MeasurementSystem.ImperialUSSystem
+        )
 
         second = QLineEdit(placeholderText="On another disk, now or later")
 

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QButtonGroup, QSizePolicy
 from core.lifelog.days import Day
 from core.lifelog.timeline import Timeline
 from core.lifelog.wear import WearRule
-from core.spelling import long_date
+from core.spelling import long_date, weekday
 from core.store.clinic import Clinic
 from core.workflows.activity import timeline_of
 from core.workflows.assessment import Review
@@ -38,7 +38,7 @@ def _day_row(day: Day) -> list[str]:
 
     unworn = day.wear_minutes == 0 and not day.steps
     return [
-        *(f"{day.date:%a} {long_date(day.date)}", "Yes" if day.valid else "No"),
+        *(f"{weekday(day.date)} {long_date(day.date)}", "Yes" if day.valid else "No"),
         "Not worn" if unworn else hours(day.wear_minutes),
         *(
             number(None if unworn else value)
