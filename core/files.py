@@ -1,33 +1,81 @@
-"""Writing a file whole or not at all, and clearing up after a crash."""
+"""Writing files whole or not at all, never into a clinic, and clearing up after a crash."""
 
 import os
+import re
 import secrets
 import shutil
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import IO
 
 from core.errors import UserError
 
+NewFile = Callable[[str], IO[bytes]]
+# Automatic backups are known by name, since a clinic may keep copies in any second folder.
+_CLINICS_NAMES = re.compile(
+    r"clinic\.db(-wal|-shm|-journal)?|keys\.json|striderx-\w{8}-\d{8}T\d{6}Z.*\.srxbackup",
+    re.IGNORECASE,
+)
+
 
 @contextmanager
-def writing(path: Path) -> Iterator[IO[bytes]]:
-    """Private to its owner, since it holds health data. An older file survives a failure."""
-    draft = path.with_name(f".{secrets.token_hex(4)}.part")
-    try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+def writing(path: Path, *, clinics_own: bool = False) -> Iterator[IO[bytes]]:
+    """Yields a file that is private to its owner, and has no name until it is whole.
+
+    An older file survives a failure. Only the store passes `clinics_own`, to write in a clinic.
+    """
+    with _explained(path):
+        if not clinics_own:
+            refuse_clinics(path)
+        if path.exists() and not path.is_file():
+            raise UserError(f"{path} is a folder or a device. Give the name of a file.")
+        with _unnamed_file(path.parent) as file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        raise UserError(
-            f"{path} cannot be written: {error.strerror}. Close it, or choose another place."
-        ) from error
-    finally:
-        draft.unlink(missing_ok=True)
+            _sync(file)
+            _give_name(file, path)
+
+
+@contextmanager
+def writing_folder(folder: Path) -> Iterator[NewFile]:
+    """Yields a function that starts a file of the folder. None has a name until all are whole.
+
+    The file that was started last is named last, so it shows that the others are there.
+    """
+    files: dict[Path, IO[bytes]] = {}
+    with _explained(folder), ExitStack() as stack:
+        refuse_clinics(folder)
+        same_disk = next(each for each in (folder, *folder.absolute().parents) if each.exists())
+
+        def new_file(name: str) -> IO[bytes]:
+            refuse_clinics(folder / name)
+            files[folder / name] = stack.enter_context(_unnamed_file(same_disk))
+            return files[folder / name]
+
+        yield new_file
+        for file in files.values():
+            _sync(file)
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        [*files][-1].unlink(missing_ok=True)  # an older one would vouch for a mixture
+        for path, file in files.items():
+            _give_name(file, path)
+
+
+def refuse_clinics(path: Path) -> None:
+    """Raises a UserError if the path is in any clinic's folder, or has a clinic's file's name."""
+    # A link may lead into a clinic, or be in one and lead out.
+    real = Path(os.path.realpath(path))
+    for place in (real, Path(os.path.realpath(path.parent), path.name), path):
+        place = Path(os.path.abspath(place))
+        if clinic := next(filter(_is_clinic, (place, *place.parents)), None):
+            raise UserError(
+                f"{path} is in the folder of a clinic, {clinic}, which is only for the clinic's "
+                "own files. Choose a place outside it."
+            )
+    if _CLINICS_NAMES.fullmatch(path.name) or _CLINICS_NAMES.fullmatch(real.name):
+        raise UserError(f"{path} has the name of a clinic's own file. Choose another name.")
 
 
 def remove_left_overs(folder: Path, pattern: str) -> None:
@@ -36,3 +84,64 @@ def remove_left_overs(folder: Path, pattern: str) -> None:
         with suppress(FileNotFoundError):  # that program has just finished
             if time.time() - path.stat().st_mtime > 2 * 86400:
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+def _is_clinic(folder: Path) -> bool:
+    """True even if one of its two files is lost. Other programs have a keys.json too."""
+    if os.path.isfile(folder / "clinic.db"):
+        return True
+    with suppress(OSError), open(folder / "keys.json", "rb") as keys:
+        return b'"memory_kib"' in keys.read(4096)
+    return False
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UserError(
+            f"{path} cannot be written: {error.strerror}. Close it, or choose another place."
+        ) from error
+
+
+def _unnamed_file(folder: Path) -> IO[bytes]:
+    """A file that the system removes when this process ends, even if it is killed."""
+    if linkable := getattr(os, "O_TMPFILE", 0):
+        with suppress(OSError):  # not every disk has it
+            return open(os.open(folder, linkable | os.O_RDWR, 0o600), "w+b")
+    return TemporaryFile(dir=folder)
+
+
+def _sync(file: IO[bytes]) -> None:
+    file.flush()
+    os.fsync(file.fileno())
+
+
+def _give_name(file: IO[bytes], path: Path) -> None:
+    if _linked(file, path):
+        return
+    # A link cannot replace an older file, and some disks have no links. If the process is
+    # killed in this last step, what is left is in plain sight, under a name that explains it.
+    spare = path.with_name(f"unfinished-{secrets.token_hex(4)}.part")
+    try:
+        if not _linked(file, spare):
+            with open(spare, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as copy:
+                file.seek(0)
+                shutil.copyfileobj(file, copy)
+                _sync(copy)
+        spare.replace(path)
+    finally:
+        spare.unlink(missing_ok=True)
+
+
+def _linked(file: IO[bytes], path: Path) -> bool:
+    """Gives an open file a name, and returns whether that could be done."""
+    try:
+        if os.name == "nt":
+            os.link(file.name, path)
+        else:  # without a `src_dir_fd`, Python would link the entry in /proc and not its file
+            os.link(f"/proc/self/fd/{file.fileno()}", path, src_dir_fd=file.fileno())
+    except OSError:
+        return False
+    return True

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import resources
 from core.errors import UserError
+from core.files import writing_folder
 from core.models.card import Card, blanks, card_from_json, card_to_json
 
 SHIPPED = resources.FOLDER / "models"
@@ -42,10 +43,10 @@ def version_of(files: Files) -> str:
 
 
 def save(model: Trained, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, content in model.files.items():
-        (folder / name).write_bytes(content)
-    (folder / CARD).write_text(card_to_json(model.card), "utf-8")
+    with writing_folder(folder) as new_file:
+        for name, content in model.files.items():
+            new_file(name).write(content)
+        new_file(CARD).write(card_to_json(model.card).encode())
 
 
 def load(folder: Path) -> Trained:

@@ -167,7 +167,7 @@ def database_is_whole(backup: Path, clinic: Clinic) -> bool | None:
 def _extract(backup: Path, folder: Path) -> None:
     with zipfile.ZipFile(backup) as archive:
         for name in (KEYS, DATABASE):
-            with _member(archive, name) as source, writing(folder / name) as file:
+            with _member(archive, name) as source, writing(folder / name, clinics_own=True) as file:
                 shutil.copyfileobj(source, file)
 
 

@@ -31,5 +31,5 @@ class BackupState:
 
     def save(self, folder: Path) -> None:
         if self != self.load(folder):
-            with writing(folder / BACKUP_STATE) as file:
+            with writing(folder / BACKUP_STATE, clinics_own=True) as file:
                 file.write(json.dumps(vars(self), default=datetime.isoformat, indent=1).encode())

@@ -162,7 +162,7 @@ class KeyRing:
                 _checksum(name, key) for name, key in entries if name not in self.damaged
             ],
         }
-        with writing(folder / KEYS) as file:
+        with writing(folder / KEYS, clinics_own=True) as file:
             file.write(json.dumps(stored, indent=1).encode())
 
     def user_named(self, typed: str) -> str | None:

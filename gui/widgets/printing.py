@@ -1,5 +1,7 @@
 """Previewing and printing, straight from memory."""
 
+from pathlib import Path
+
 from PySide6.QtCore import QBuffer, QByteArray, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPageSize, QPainter, QTextDocument
 from PySide6.QtPdf import QPdfDocument
@@ -8,6 +10,7 @@ from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtWidgets import QWidget
 
 from core.errors import UserError
+from core.files import refuse_clinics
 
 PRINT_DPI = 300
 
@@ -37,7 +40,7 @@ def print_pages(parent: QWidget, pages: QPdfDocument) -> bool:
     printer = _printer()
     printer.setPageSize(QPageSize(pages.pagePointSize(0), QPageSize.Unit.Point))
     printer.setFullPage(True)
-    if not choose_printer(parent, printer, pages.pageCount()):
+    if not _ready(parent, printer, pages.pageCount()):
         return False
     painter = QPainter()
     if not painter.begin(printer):
@@ -55,7 +58,7 @@ def print_pages(parent: QWidget, pages: QPdfDocument) -> bool:
 
 
 def print_text(parent: QWidget, text: str) -> None:
-    if choose_printer(parent, printer := _printer(), 1):
+    if _ready(parent, printer := _printer(), 1):
         document = QTextDocument()
         document.setPlainText(text)
         document.print_(printer)
@@ -65,6 +68,14 @@ def choose_printer(parent: QWidget, printer: QPrinter, page_count: int) -> bool:
     dialog = QPrintDialog(printer, parent)
     dialog.setMinMax(1, page_count)
     return dialog.exec() == QPrintDialog.DialogCode.Accepted
+
+
+def _ready(parent: QWidget, printer: QPrinter, page_count: int) -> bool:
+    """False if the user cancelled. The dialog can print to a file, which Qt writes by itself."""
+    chosen = choose_printer(parent, printer, page_count)
+    if chosen and printer.outputFileName():
+        refuse_clinics(Path(printer.outputFileName()))
+    return chosen
 
 
 def _printer() -> QPrinter:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from core.errors import UserError
+from core.files import refuse_clinics
 from core.models.device import memory_explained, torch_device
 from core.models.kind import Kind
 from core.models.run import Run
@@ -29,6 +30,7 @@ def train_on_folder(kind: Kind, folder: Path, run: Run) -> Trained:
 def train_into(kind: Kind, folder: Path, out: Path, run: Run) -> Trained:
     if out.resolve().is_relative_to(SHIPPED.resolve()):
         raise UserError(f"{out} holds the models in use. Train into another folder.")
+    refuse_clinics(out)
     out.mkdir(parents=True, exist_ok=True)  # so that a bad place fails before the wait
     is_shipped = (SHIPPED / kind.name).exists()  # a new kind is not, until its first training
     rivals = [shipped(kind.name)] if kind.activation_changes and is_shipped else []
