@@ -7,6 +7,7 @@ from core.cohort.member import Member
 
 OLDEST_SHOWN = 90  # HIPAA's Safe Harbor groups every age over 89
 MOST_WEEKS = 52
+_MADE_UP_MONDAY = date(2001, 1, 1)  # so that every shift leads into the year 2000
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,10 @@ class Disguise:
         """From a keyed digest of the ID, so that every export disguises a person alike."""
         weeks = 1 + int.from_bytes(digest[8:16]) % MOST_WEEKS
         return cls(f"P{digest[:6].hex().upper()}", timedelta(weeks=-weeks))
+
+    def made_up(self, first: date) -> date:
+        """The date that an export gives a person's first day. Only its weekday is real."""
+        return _MADE_UP_MONDAY + self.shift + timedelta(first.weekday())
 
     def worn_by(self, member: Member) -> Member:
         """Without the worklist's reasons, which have dates in them."""

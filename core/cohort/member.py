@@ -72,11 +72,21 @@ def member_of(
     )
 
 
+def with_days(member: Member, days: Sequence[Day]) -> Member:
+    """The member, with the count and the means of these days."""
+    stated = {name: value for name, value in member.measures.items() if name not in MEANS}
+    return replace(member, days=len(days), measures=stated | _means(days))
+
+
+def _means(days: Sequence[Day]) -> dict[str, float]:
+    return {name: round(mean.value, 2) for name in MEANS if (mean := average(days, name))}
+
+
 def _measures(chart: Chart, days: Sequence[Day]) -> dict[str, float]:
     stated_later = not chart.patient.birth_date and chart.dates.get("age", date.min) > chart.as_of
     age = chart.number("age") if stated_later else chart.age
     found: dict[str, Any] = {"age": age, "bmi": chart.bmi, "resting_hr": chart.number("resting_hr")}
-    found |= {name: mean.value for name in MEANS if (mean := average(days, name))}
+    found |= _means(days)
     return {name: round(value, 2) for name, value in found.items() if value is not None}
 
 

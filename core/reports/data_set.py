@@ -3,23 +3,19 @@
 import json
 from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime
-from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from core import VERSION
-from core.cohort.disguise import OLDEST_SHOWN, Disguise
 from core.cohort.member import MEANS, MEASURES, TRAITS, Member
 from core.cohort.rules import StudyRules
-from core.files import writing
+from core.files import NewFile
 from core.lifelog.daylog import METHOD_VERSION
 from core.models.card import Result
 from core.models.risk.model import RiskClass
-from core.reports.dictionary import meaning_of
-from core.reports.table_files import writer_for
+from core.reports.dictionary import DEIDENTIFICATION, meaning_of
+from core.reports.table_files import Writer, writer_for
 from core.reports.tables import SCHEMAS
 
 PARTICIPANTS = pa.schema(
@@ -42,7 +38,12 @@ TABLES = {"participants": PARTICIPANTS} | {k: SCHEMAS[k] for k in ("days", "epoc
 
 
 def schema_of(table: str, identified: bool) -> pa.Schema:
-    return pa.schema(each for each in TABLES[table] if identified or each.name != "name")
+    schema = TABLES[table]
+    if identified:
+        return schema
+    if table == "participants":
+        return schema.remove(schema.get_field_index("name"))
+    return schema.append(pa.field("study_day", pa.int64()))
 
 
 def participant_rows(members: Sequence[Member]) -> pa.Table:
@@ -61,51 +62,31 @@ def participant_rows(members: Sequence[Member]) -> pa.Table:
     return pa.Table.from_pylist(rows, PARTICIPANTS)
 
 
-def disguised(rows: pa.Table, disguise: Disguise) -> pa.Table:
-    """One person's rows. Times lose their offset, which would show the zone and the season."""
-    columns, shift = {}, np.timedelta64(disguise.shift.days, "D")
-    for name, column in zip(rows.column_names, rows.columns, strict=True):
-        if name == "patient_id":
-            columns[name] = pa.repeat(disguise.pseudonym, len(rows))
-        elif column.type == pa.date32():
-            columns[name] = pa.array(column.to_numpy() + shift, pa.date32(), from_pandas=True)
-        elif name in ("time", "start"):
-            wall = pc.utf8_slice_codeunits(column, 0, 19).cast(pa.timestamp("s"))
-            columns[name] = pa.array(np.datetime_as_string(wall.to_numpy() + shift), pa.string())
-        elif name == "age":
-            columns[name] = pc.min_element_wise(column, float(OLDEST_SHOWN), skip_nulls=False)
-        elif name != "name":
-            columns[name] = column
-    return pa.table(columns)
-
-
-def write_table(path: Path, schema: pa.Schema, pieces: Iterable[pa.Table]) -> None:
-    with writing(path) as file:
-        writer_for(path.suffix)(file, schema, pieces)
-
-
-def write_result(path: Path, result: Result) -> None:
+def write_result(write: Writer, file: IO[bytes], result: Result) -> None:
     schema = pa.schema(dict.fromkeys(result.columns, pa.string()))
     rows = [dict(zip(result.columns, row, strict=True)) for row in result.rows]
-    write_table(path, schema, [pa.Table.from_pylist(rows, schema)])
+    write(file, schema, [pa.Table.from_pylist(rows, schema)])
 
 
 def write_notes(
-    folder: Path,
+    new_file: NewFile,
     tables: Iterable[str],
     identified: bool,
     excluded: Result,
     rules: StudyRules,
     about: dict[str, Any],
+    for_excel: bool = False,
 ) -> None:
+    """Call it after the tables: methods.json comes last, and shows that the folder is whole."""
     described = [
         [table, column.name, str(column.type), meaning_of(table, column.name, identified)]
         for table in tables
         for column in schema_of(table, identified)
     ]
     columns = ["table", "column", "type", "meaning"]
-    write_result(folder / "data_dictionary.csv", Result("", columns, described))
-    write_result(folder / "exclusions.csv", excluded)
+    write = writer_for(".csv", for_excel)
+    write_result(write, new_file("data_dictionary.csv"), Result("", columns, described))
+    write_result(write, new_file("exclusions.csv"), excluded)
     methods = {
         "software": f"StrideRx {VERSION}",
         "method_version": METHOD_VERSION,
@@ -113,5 +94,7 @@ def write_notes(
         "identified": identified,
         "rules": rules.flat(),
     }
-    with writing(folder / "methods.json") as file:
-        file.write(json.dumps(methods | about, indent=1, ensure_ascii=False).encode())
+    if not identified:
+        methods |= {"made_on": None, "deidentification": DEIDENTIFICATION}
+    text = json.dumps(methods | about, indent=1, ensure_ascii=False)
+    new_file("methods.json").write(text.encode())

@@ -20,6 +20,7 @@ _MEANINGS = {
     "risk_class": "low (under 5%), moderate, or high (15% or more)",
     "adherence": "The share of the latest plan's judged weeks that were kept, 0 to 1",
     "date": "The calendar day, in the participant's time zone",
+    "study_day": "The date as a count, in which the person's first row in the days table is 1",
     "days.steps": "Steps in the day. The device's own total, where the minutes fall short of it",
     "wear_minutes": "Minutes worn, sleep included",
     "valid": "Whether the day meets the rules in methods.json",
@@ -47,15 +48,33 @@ _MEANINGS = {
     "steps_interval": "Minutes that the steps' record covered",
     "spread_steps": "A coarser record's steps, spread evenly over its minutes",
 }
-_SHIFTED = ". Moved back by this person's own number of whole weeks"
+_MADE_UP = "in a made-up calendar that keeps weekdays. See methods.json"
 _DISGUISED = {
-    "patient_id": ", as a keyed pseudonym",
-    "age": f". {OLDEST_SHOWN} means {OLDEST_SHOWN} or over",
-    **dict.fromkeys(("date", "last_data"), _SHIFTED),
-    **dict.fromkeys(("start", "time"), f", on the local clock with no offset{_SHIFTED}"),
+    "patient_id": "The participant's ID, as a keyed pseudonym",
+    "age": f"Years. {OLDEST_SHOWN} means {OLDEST_SHOWN} or over",
+    "date": f"The day, {_MADE_UP}",
+    "last_data": f"The last day with any data, {_MADE_UP}",
+    "start": f"When the 15-minute epoch starts, ISO 8601 with no offset, {_MADE_UP}",
+    "time": f"When the minute starts, ISO 8601 with no offset, {_MADE_UP}",
+}
+# For methods.json. It is the same for every export, so that it gives nothing away.
+DEIDENTIFICATION = {
+    "people": "IDs are keyed pseudonyms. There are no names, birth dates or free text. "
+    f"An age of {OLDEST_SHOWN} means {OLDEST_SHOWN} or over.",
+    "calendar": "Dates are made up. Each person's first day is put in a week of the year 2000 "
+    "that the clinic's key chooses for them, on its real weekday. Weekdays and the number of days "
+    "between one person's dates are real. Years, seasons and the order of people are not. "
+    "study_day is 1 on the person's first row in the days table.",
+    "clock": "Each person stays on one UTC offset, which is not given, so no hour is skipped or "
+    "repeated. No minute is invented or dropped. It is the offset at which their unbroken runs of "
+    "days begin and end. Where those differ, it lies between them. Times may therefore be up to "
+    "an hour from the local clock, and a run may begin and end with part of a day.",
+    "days": "Days run from midnight to midnight on that one offset. Wear, sleep, levels and the "
+    "day's figures are worked out on it, so they may differ a little from an identified export's. "
+    "Whether a day is valid is judged on the local day, so the same people are included.",
 }
 
 
 def meaning_of(table: str, column: str, identified: bool) -> str:
     meaning = _MEANINGS.get(f"{table}.{column}") or _MEANINGS[column]
-    return meaning if identified else meaning + _DISGUISED.get(column, "")
+    return meaning if identified else _DISGUISED.get(column, meaning)

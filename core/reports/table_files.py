@@ -1,8 +1,11 @@
 """Tables as CSV, Parquet or a workbook, written a piece at a time."""
 
+import codecs
 import csv
 import io
 from collections.abc import Callable, Iterable
+from datetime import datetime
+from functools import partial
 from typing import IO
 
 import pyarrow as pa
@@ -15,18 +18,28 @@ SHEET_ROWS = 1_048_576
 _ROW_GROUP = 200_000
 
 
-def writer_for(suffix: str) -> Writer:
-    writers = {".csv": write_csv, ".parquet": _write_parquet, ".xlsx": _write_workbook}
+def writer_for(suffix: str, for_excel: bool = False) -> Writer:
+    writers: dict[str, Writer] = {
+        ".csv": partial(write_csv, for_excel=for_excel),
+        ".parquet": _write_parquet,
+        ".xlsx": _write_workbook,
+    }
     if suffix.lower() not in writers:
         raise UserError(f"Tables cannot be saved as “{suffix}”. Use .csv, .xlsx or .parquet.")
     return writers[suffix.lower()]
 
 
-def write_csv(file: IO[bytes], schema: pa.Schema, pieces: Iterable[pa.Table]) -> None:
+def write_csv(
+    file: IO[bytes], schema: pa.Schema, pieces: Iterable[pa.Table], for_excel: bool = False
+) -> None:
+    """Writes UTF-8. `for_excel` adds the byte-order mark without which Excel garbles accents."""
+
     def write(rows: Iterable[Iterable[object]]) -> None:
         csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
         file.write(text.getvalue().encode())
 
+    if for_excel:
+        file.write(codecs.BOM_UTF8)
     write([_as_text(pa.chunked_array([schema.names], pa.string())).to_pylist()])
     for piece in pieces:
         write(zip(*(_as_text(column).to_pylist() for column in piece.columns), strict=True))
@@ -63,6 +76,8 @@ def _write_workbook(file: IO[bytes], schema: pa.Schema, pieces: Iterable[pa.Tabl
     # In memory, because the alternative is patients' data in a temporary file.
     options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
     with xlsxwriter.Workbook(file, options | {"default_date_format": "yyyy-mm-dd"}) as book:
+        # The day of an export would date the last rows of anyone who still wears a device.
+        book.set_properties({"created": datetime(2000, 1, 1)})
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
         sheet.set_column(0, len(schema) - 1, 16)

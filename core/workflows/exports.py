@@ -27,9 +27,10 @@ def export_table(
     to: Path | IO[bytes],
     patient_id: str | None = None,
     progress: Progress = silent,
+    for_excel: bool = False,
 ) -> None:
     """A path's extension chooses the format. A stream gets CSV."""
-    write = writer_for(to.suffix if isinstance(to, Path) else ".csv")
+    write = writer_for(to.suffix if isinstance(to, Path) else ".csv", for_excel)
     with clinic.reading() as db:
         chosen = [patients.get(db, patient_id)] if patient_id else patients.everyone(db)
 

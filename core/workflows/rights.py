@@ -40,7 +40,13 @@ def export_fhir(clinic: Clinic, patient_id: str, path: Path, progress: Progress 
 
 
 @open_to(CLINICIAN)
-def export_record(clinic: Clinic, patient_id: str, path: Path, progress: Progress = silent) -> None:
+def export_record(
+    clinic: Clinic,
+    patient_id: str,
+    path: Path,
+    progress: Progress = silent,
+    for_excel: bool = False,
+) -> None:
     of = review(clinic, patient_id)
     patient_id = of.patient.patient_id
     with clinic.changing() as change:
@@ -60,7 +66,7 @@ def export_record(clinic: Clinic, patient_id: str, path: Path, progress: Progres
         for done, (kind, schema) in enumerate(tables.SCHEMAS.items()):
             progress(done / len(tables.SCHEMAS), f"Exporting {kind}")
             with archive.open(f"{kind}.csv", "w", force_zip64=True) as table:
-                write_csv(table, schema, rows_of(clinic, kind, of.patient))
+                write_csv(table, schema, rows_of(clinic, kind, of.patient), for_excel)
 
 
 @open_to(CLINICIAN)

@@ -23,7 +23,10 @@ from gui.widgets.form import FormDialog
 
 Export = Callable[[Clinic, str, Path, Progress], None]
 EXPORTS: dict[str, tuple[Export, dict[str, str]]] = {
-    "Export the whole record…": (rights.export_record, {"Zip (*.zip)": ".zip"}),
+    "Export the whole record…": (
+        partial(rights.export_record, for_excel=True),
+        {"Zip (*.zip)": ".zip"},
+    ),
     "Export as FHIR…": (rights.export_fhir, {"FHIR R4 (*.json)": ".json"}),
 }
 

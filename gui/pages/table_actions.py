@@ -58,7 +58,7 @@ def export_actions(
         path = file_to_save(parent, f"Export {kind}", kind, TABLE_FORMATS)
         if path is None:
             return
-        work = partial(export_table, clinic, kind, path, patient_id())
+        work = partial(export_table, clinic, kind, path, patient_id(), for_excel=True)
         note = f"Saved {path.name}. It is not encrypted, and it identifies patients."
         wait_for(parent, "Exporting", work, lambda _: tell(parent, note))
 

@@ -84,7 +84,9 @@ def tables_of(clinic: Clinic, scope: Scope, members: Sequence[Member]) -> list[R
 @open_to(CLINICIAN, RESEARCHER)
 def save_table(clinic: Clinic, result: Result, path: Path) -> None:
     from core.reports.data_set import write_result
+    from core.reports.table_files import writer_for
 
-    with clinic.changing() as change:
+    write = writer_for(path.suffix, for_excel=True)
+    with clinic.changing() as change, writing(path) as file:
         change.audit("saved a table", detail=result.title)
-        write_result(path, result)
+        write_result(write, file, result)

@@ -15,6 +15,7 @@ from core.cohort.member import Member, member_of
 from core.cohort.rules import StudyRules
 from core.cohort.statistics import exclusions
 from core.errors import UserError
+from core.files import refuse_clinics, writing_folder
 from core.ids import id_key
 from core.models.activity.heart import Heart
 from core.models.activity.model import Labeller
@@ -23,6 +24,7 @@ from core.progress import Progress, silent
 from core.readers.cohort import Cohort, find_cohort
 from core.readers.hints import NO_HINTS, Hints
 from core.reports import data_set, tables
+from core.reports.table_files import write_csv, writer_for
 from core.store.spool import spool_in
 from core.workers import Tick, in_order, on_every_core
 from core.workflows.cohort.importing import (
@@ -65,8 +67,10 @@ def summarise(
     def about(person: str) -> tuple[Patient, list[Observation]]:
         return known.get(id_key(person), (Patient(person, timezone), []))
 
+    refuse_clinics(out)
     out.mkdir(0o700, parents=True, exist_ok=True)
-    with spool_in(out) as spool:
+    write = writer_for(".parquet")
+    with writing_folder(out) as new_file, spool_in(out) as spool:
         cohort = find_cohort(paths, listed, hints, spool.keep, progress, table)
         cohort.unread += participants.left_out
         shares = {key: share for key, share in cohort.shares.items() if key not in refused}
@@ -105,16 +109,16 @@ def summarise(
                     )
                     yield tables.day_rows(patient, read.summaries)
 
-        data_set.write_table(out / "days.parquet", data_set.TABLES["days"], days())
-    for key in sorted(known.keys() - members.keys()):
-        members[key] = member_of(*known[key], date.today(), [], rules)
-        outcomes.append(Outcome(members[key].patient_id, Result.NO_DATA))
-    everyone = data_set.participant_rows([members[key] for key in sorted(members)])
-    data_set.write_table(out / "participants.parquet", data_set.PARTICIPANTS, [everyone])
-    data_set.write_result(out / "report.csv", report_of(outcomes))
-    excluded = exclusions([each.lacks for each in members.values()], rules)
-    made = {"models": {"activity": [levels.version]}, "timezone": timezone}
-    data_set.write_notes(out, ("participants", "days"), True, excluded, rules, made)
+        write(new_file("days.parquet"), data_set.TABLES["days"], days())
+        for key in sorted(known.keys() - members.keys()):
+            members[key] = member_of(*known[key], date.today(), [], rules)
+            outcomes.append(Outcome(members[key].patient_id, Result.NO_DATA))
+        everyone = data_set.participant_rows([members[key] for key in sorted(members)])
+        write(new_file("participants.parquet"), data_set.PARTICIPANTS, [everyone])
+        data_set.write_result(write_csv, new_file("report.csv"), report_of(outcomes))
+        excluded = exclusions([each.lacks for each in members.values()], rules)
+        made = {"models": {"activity": [levels.version]}, "timezone": timezone}
+        data_set.write_notes(new_file, ("participants", "days"), True, excluded, rules, made)
     return outcomes, cohort
 
 

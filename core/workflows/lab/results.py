@@ -24,4 +24,4 @@ def export_card(clinic: Clinic, card: Card, path: Path) -> None:
         if pdf:
             file.write(pdf)
         else:
-            write_csv(file, (table := card_table(card)).schema, [table])
+            write_csv(file, (table := card_table(card)).schema, [table], for_excel=True)

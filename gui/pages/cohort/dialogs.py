@@ -74,7 +74,7 @@ class ExportDialog(FormDialog):
         self.excluded = Choice({False: "Those who meet the wear rules", True: "Everyone"})
         self.identified = Choice(
             {
-                False: "De-identified: pseudonyms and shifted dates",
+                False: "De-identified: pseudonyms and made-up dates",
                 True: "Identified: names and real dates",
             }
         )
@@ -102,7 +102,9 @@ class ExportDialog(FormDialog):
         if identified and not confirm(self, warning, "Export identified"):
             return
         if folder := folder_to_make(self, "Name the new folder", "striderx-export"):
-            wanted = exports.Wanted(tables, str(self.suffix.value), identified, excluded)
+            wanted = exports.Wanted(
+                tables, str(self.suffix.value), identified, excluded, for_excel=True
+            )
             work = partial(exports.export_cohort, self._clinic, self._scope, wanted, folder)
             wait_for(self, "Exporting", work, partial(self._done, folder), self.form.refuse)
 

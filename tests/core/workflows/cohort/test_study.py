@@ -136,7 +136,7 @@ def test_an_export_is_deidentified_by_default(walkers, tmp_path, suffix):
     assert disguise.shift.days % 7 == 0 != disguise.shift.days
     for name, column in (("days", "date"), ("epochs", "start"), ("minutes", "time")):
         own = tables[name].query("patient_id == @disguise.pseudonym")
-        assert pd.to_datetime(own[column]).min().date() == date(2024, 5, 1) + disguise.shift
+        assert pd.to_datetime(own[column]).min().date() == disguise.made_up(date(2024, 5, 1))
         assert tables[name]["patient_id"].nunique() == 3
     assert tables["days"].query("patient_id == @disguise.pseudonym")["steps"].tolist() == [1440] * 5
     described = read(out, "data_dictionary").groupby("table")["column"].apply(list).to_dict()

@@ -1,0 +1,44 @@
+"""One person's rows of a data set, under a pseudonym and in a made-up calendar."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from core.cohort.disguise import Disguise
+from core.cohort.member import Member
+from core.lifelog.days import Day
+from core.reports.data_set import participant_rows
+
+
+def participant_row(member: Member, disguise: Disguise, days: Sequence[Day]) -> pa.Table:
+    """`days` are the person's rows of the days table, with their real dates."""
+    last = str(disguise.made_up(days[0].date) + (days[-1].date - days[0].date)) if days else None
+    shown = replace(disguise.worn_by(member), last_data=last)
+    return participant_rows([shown]).drop_columns("name")
+
+
+def dated_rows(rows: pa.Table, disguise: Disguise, first: date) -> pa.Table:
+    """Rows of days, epochs or minutes, with `study_day` counted from the real date `first`.
+
+    The times must all have one UTC offset. It is left out, as it shows the zone and the season.
+    """
+    name = rows.column_names[1]
+    start = np.datetime64(disguise.made_up(first))
+    shift = start - np.datetime64(first)
+    if name == "date":
+        moved = rows[name].to_numpy() + shift
+        column = pa.array(moved, pa.date32())
+    else:
+        wall = pc.utf8_slice_codeunits(rows[name], 0, 19).cast(pa.timestamp("s"))
+        moved = wall.to_numpy() + shift
+        column = pa.array(np.datetime_as_string(moved), pa.string())
+    study_day = (moved.astype("datetime64[D]") - start).astype(np.int64) + 1
+    return (
+        rows.set_column(0, "patient_id", pa.repeat(disguise.pseudonym, len(rows)))
+        .set_column(1, name, column)
+        .append_column("study_day", pa.array(study_day))
+    )
