@@ -7,8 +7,9 @@ from datetime import date
 from core.clinical import sources, vocabulary
 from core.clinical.chart import Chart
 from core.clinical.demands import Demand
+from core.clinical.intensity import Intensity
 from core.clinical.precaution import Precaution
-from core.clinical.written_limits import read_limits
+from core.clinical.written_limits import WrittenLimits, read_limits
 
 _WALKS, _RISES = ("walk_4m_s", "up_and_go_s", "walk_6min_m"), ("five_rises_s", "chair_stands")
 _ON_FOOT = frozenset({Demand.WALKING, Demand.BRISK_WALKING, Demand.IMPACT, Demand.UNSUPPORTED})
@@ -117,9 +118,13 @@ def ability_precautions(chart: Chart) -> Iterator[Precaution]:
         )
 
 
+def written_limits(chart: Chart) -> WrittenLimits:
+    return read_limits(str(chart.answers.get("clearance_limits", "")))
+
+
 def restrictions_of(chart: Chart) -> tuple[frozenset[str], int | None]:
     """The limits that were ticked or typed as a number, and those that the free text states."""
-    written = read_limits(str(chart.answers.get("clearance_limits", "")))
+    written = written_limits(chart)
     ticked = chart.items("restrictions") | written.restrictions
     if chart.answers.get("full_weight_bearing") is False:
         ticked |= {"no_weight_bearing"}
@@ -136,6 +141,9 @@ def limit_precautions(chart: Chart) -> Iterator[Precaution]:
             told = f"Limit: {vocabulary.RESTRICTIONS[key].lower()}, until a clinician lifts it."
             limit = Precaution(f"limit {key}", told, sources.RECORDED_LIMIT, words)
             yield replace(limit, rules_out=demands, grave=True)
+    if (ceiling := written_limits(chart).ceiling) < Intensity.VIGOROUS:
+        told = f"Limit: {ceiling.label} exercise at most, as the written limits say."
+        yield Precaution(f"limit {ceiling.label}", told, sources.RECORDED_LIMIT, ceiling=ceiling)
     if minutes and "no_aerobic" not in ticked:
         yield Precaution(
             f"limit {minutes} minutes",

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from core.clinical.conditions import Condition, conditions, with_implied
 from core.clinical.entries import ENTRY_FIELDS, Entry, Meanings, State, read_entry
-from core.clinical.fall_log import Fall, read_fall
+from core.clinical.fall_log import Fall, as_told
 from core.clinical.fields import FIELDS, Answer
 from core.clinical.medicines import Effect, classes
 from core.clinical.patient import Patient, years_between
@@ -204,7 +204,7 @@ class Chart:
     @cached_property
     def logged_falls(self) -> list[Fall]:
         """Those of the past year, oldest first."""
-        falls = map(read_fall, sorted(self.items("fall_log")))
+        falls = map(as_told, sorted(self.items("fall_log")))
         return [fall for fall in falls if 0 <= (self.as_of - fall.on).days <= 365]
 
     @property

@@ -61,13 +61,15 @@ def least_change(chart: Chart, test: str) -> float:
     return max([MEASURES[test].change, *filter(None, own)])
 
 
-def declines(chart: Chart, since: date | None = None) -> list[Decline]:
+def declines(chart: Chart, since: date | None = None, known: Chart | None = None) -> list[Decline]:
     """Each test's latest result against the one before. With `since`, only results after that day
-    count, and they are also set against the result that stood then, so a slow slide shows too."""
+    count, and they are also set against the result that stood then, so a slow slide shows too.
+    A result of that very day counts if the `known` chart, from earlier in the day, lacks it."""
     found = []
     for test in MEASURES:
         *earlier, (on, after) = [*results(chart, test).items()] or [(date.min, 0.0)]
-        if since and on <= since:
+        later_that_day = known and on == since and results(known, test).get(on) != after
+        if since and on <= since and not later_that_day:
             continue
         baseline = [each for each in earlier if since and each[0] <= since][-1:]
         for then, before in (*baseline, *earlier[-1:]):

@@ -1,9 +1,10 @@
 """One dated fall. It is stored and exported as a line such as `2025-03-01 injury (on ice)`."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from enum import StrEnum
+from functools import lru_cache
 
 from core.spelling import long_date
 
@@ -52,3 +53,18 @@ def read_fall(line: str) -> Fall:
     return Fall(
         date.fromisoformat(day), frozenset(map(Feature, features)), note.strip().removesuffix(")")
     )
+
+
+def features_told(text: str) -> frozenset[Feature]:
+    """The features that a note or a diary entry tells of in words."""
+    from core.clinical.diary_alerts import Alert, alerts_in  # slow to load, and seldom needed
+
+    features = {Alert.HEAD_KNOCK: Feature.HEAD_KNOCK, Alert.FAINT: Feature.BLACKOUT}
+    return frozenset(features[each] for each in alerts_in(text) if each in features)
+
+
+@lru_cache(maxsize=1024)
+def as_told(line: str) -> Fall:
+    """The fall, with the features that its note tells of though they were not ticked."""
+    fall = read_fall(line)
+    return replace(fall, features=fall.features | features_told(fall.note)) if fall.note else fall

@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from core.clinical import abilities, frailty, mobility, sources, vocabulary
 from core.clinical.chart import Chart
+from core.clinical.condition_rules import onset
 from core.clinical.demands import Demand
 from core.clinical.fall_log import Feature
 from core.clinical.intensity import Intensity
@@ -83,6 +84,8 @@ def _severity(chart: Chart, limits: Limits) -> Iterator[str]:
         yield "repeated falls"
     if falls and (chart.says("fall_injury") or _logged(chart, Feature.INJURY)):
         yield "an injury"
+    elif falls and "fall_injury" not in chart.answers and _broke_a_bone(chart):
+        yield "a fracture"
     stuck = _logged(chart, Feature.COULD_NOT_RISE, Feature.LONG_LIE)
     if stuck or chart.says("fall_could_not_rise"):
         yield "unable to get up"
@@ -90,6 +93,12 @@ def _severity(chart: Chart, limits: Limits) -> Iterator[str]:
         yield "a blackout"
     if frailty.is_frail(chart):
         yield "frailty"
+
+
+def _broke_a_bone(chart: Chart) -> bool:
+    """Whether a fracture is of the past year, like the fall."""
+    onsets = (onset(chart, each) for each in chart.records if each.date_field == "fracture_date")
+    return any((e.stated or e.added) and (chart.as_of - e.latest).days <= 365 for e in onsets)
 
 
 def _slow_gait(chart: Chart) -> bool | None:
@@ -157,11 +166,21 @@ def falls_precautions(chart: Chart, risk: FallsRisk) -> Iterator[Precaution]:
             rules_out=frozenset({Demand.IMPACT, Demand.UNSUPPORTED}),
             calls_for=frozenset({Need.BALANCE, Need.AFTER_A_FALL}),
         )
+    stuck = chart.says("fall_could_not_rise") or _logged(chart, Feature.COULD_NOT_RISE)
+    if needs_support(chart, risk) and (stuck or mobility.cannot_rise(chart)):
+        yield Precaution(
+            "help_to_get_up",
+            "Unlikely to get up from the floor alone: practise it under supervision, and arrange "
+            "an alarm.",
+            sources.CONVENTION,
+            calls_for=frozenset({Need.HELP_TO_GET_UP}),
+        )
     frail = frailty.is_frail(chart)
+    then = "" if abilities.is_off_their_feet(chart) else ", then walking"
     if frail or mobility.impaired(chart):
         yield Precaution(
             "frail",
-            f"{'Frail' if frail else 'Slow gait'}: strength first, then balance, then walking.",
+            f"{'Frail' if frail else 'Slow gait'}: strength first, then balance{then}.",
             sources.FRAILTY,
             ceiling=Intensity.MODERATE,
             rules_out=_NO_HURRY,

@@ -30,6 +30,7 @@ _CAN_WAIT = frozenset({"marfan_syndrome", "recent_fracture"})
 class Hold:
     reason: Reason
     today: bool
+    emergency: bool = False
 
 
 def _hold(text: str, source: str, today: bool = True) -> Hold:
@@ -192,7 +193,7 @@ def _recent_falls(chart: Chart, limits: Limits) -> Iterator[Hold]:
         when = f"The fall of {long_date(fall.on)}"
         if Feature.HEAD_KNOCK in fall.features and chart.takes(Effect.BLEEDING):
             text = f"{when} had a knock on the head, on a blood thinner. Go to emergency care now."
-            yield _hold(text, sources.HEAD_INJURY)
+            yield Hold(Reason(text, sources.HEAD_INJURY), today=True, emergency=True)
         if Feature.LONG_LIE in fall.features:
             text = f"{when} had an hour or more on the floor, which needs assessment today."
             yield _hold(text, sources.CONVENTION)

@@ -33,6 +33,7 @@ class Need(StrEnum):
     CARER = "carer"  # never alone
     CHECK_ABILITIES = "check_abilities"  # ask whether the patient can stand and walk
     AFTER_A_FALL = "after_a_fall"  # print what to do after a fall
+    HELP_TO_GET_UP = "help_to_get_up"  # after a fall, wait for help
     LARGE_PRINT = "large_print"
 
 

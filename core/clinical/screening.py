@@ -66,6 +66,7 @@ class Screening:
     interim: bool  # a gentle plan may be given while clearance is awaited
     falls: FallsRisk
     questions: tuple[str, ...]  # unanswered fields that would change the plan
+    emergency: bool = False  # it cannot wait for a doctor's appointment
 
     @property
     def allows_a_plan(self) -> bool:
@@ -102,7 +103,9 @@ def screen(chart: Chart, limits: Limits) -> Screening:
         referrals.append(lapsed)
     held = list(holds(chart, limits, rules, cleared))
     against = {
-        Decision.HOLD: [each.reason for each in sorted(held, key=lambda each: not each.today)],
+        Decision.HOLD: [
+            each.reason for each in sorted(held, key=lambda e: (not e.emergency, not e.today))
+        ],
         Decision.CLEARANCE_NEEDED: referrals,
         Decision.INCOMPLETE: [*future_answers.reasons(chart), *_unanswered(chart)],
     }
@@ -134,6 +137,7 @@ def screen(chart: Chart, limits: Limits) -> Screening:
         interim,
         risk,
         open_questions(chart, rules, risk, precautions),
+        any(each.emergency for each in held),
     )
 
 

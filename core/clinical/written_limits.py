@@ -2,13 +2,18 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
+
+from core.clinical import vocabulary
+from core.clinical.intensity import Intensity
 
 _NO = r"\b(?:no|not|non|avoid|never|don'?t)\b.*"
 _ARM = r"\b(?:arms?|hands?|wrists?|upper (?:limb|body)s?|shoulders?)\b"
+_LIFT = r"lift(?!\w* (?:\w+ ){0,2}(?:arms?|hands?) (?:above|over|higher))"
 _UNLOADED = r"(?:\bno[nt]?[ -]weight[ -]?bearing|\bnwb\b|\bpartial weight|\bkeep weight off)"
 _RESTRICTIONS = {
     "no_arm_loading": (
-        rf"{_NO}\b(?:push|pull|press[ -]?up|lift|arm (?:work|exercise|loading))"
+        rf"{_NO}\b(?:push|pull|press[ -]?up|{_LIFT}|arm (?:work|exercise|loading))"
         rf"|{_NO}(?:load|weight).*{_ARM}|{_UNLOADED}.*{_ARM}|\bsternal precautions"
     ),
     "no_weight_bearing": rf"{_UNLOADED}(?!.*{_ARM})",
@@ -30,22 +35,54 @@ _AT_MOST = re.compile(
     r"\bunder\b|less than|or less|<"
 )
 _MINUTES = re.compile(r"(\d+)[ -]*min")
+_FREE = re.compile(r"\bno (?:\w+ )?(?:restrictions?|limits?|limitations?)\b")
+_PULSE = re.compile(r"\b(?:pulse|heart ?(?:rate|beat)|hr|hrmax|thr|bpm|beats)\b|\dbpm")
+_RATE = re.compile(r"(?<![\d.])([4-9]\d|1\d\d)(?!\d| ?(?:%|percent|min|kg|lb|mmhg|/ ?\d))")
+_BELOW = re.compile(r"\b(?:below|under|less than|lower than)\b|<(?!=)")
+_EASY = r"\b(?:light|gentle|easy|mild|low[ -]intensity)\b"
+_CEILINGS = {
+    Intensity.LIGHT: (
+        rf"{_EASY}(?! (?:to|or) moderate| (?:weights|bands|loads?))[\w -]*\bonly\b"
+        rf"|\b(?:only|keep (?:it|to|\w+)|no more than|at most|limit\w* to) {_EASY}(?! (?:to|or) m)"
+        rf"|^{_EASY} (?:exercise|activity|walk\w*|intensity)$|\b(?:no|avoid) moderate"
+    ),
+    Intensity.MODERATE: (
+        r"\bmoderate\b.*\b(?:only|at most|max)|\b(?:up to|only|at most|no more than) moderate"
+        rf"|{_NO}\b(?:vigorous|strenuous|intense|high[ -]intensity)"
+    ),
+}
 
 
 @dataclass(frozen=True)
 class WrittenLimits:
     restrictions: frozenset[str]  # keys of vocabulary.RESTRICTIONS
     max_minutes: int | None
+    max_pulse: int | None
+    ceiling: Intensity
+    speaks_of_pulse: bool  # whether or not a highest rate could be read
+
+    @property
+    def in_words(self) -> str:
+        """What was understood. It is empty if nothing was."""
+        parts = [
+            vocabulary.labels(self.restrictions, vocabulary.RESTRICTIONS),
+            f"{self.max_minutes} minutes at most" if self.max_minutes else "",
+            f"a pulse of {self.max_pulse} at most" if self.max_pulse else "",
+            f"{self.ceiling.label} at most" if self.ceiling < Intensity.VIGOROUS else "",
+        ]
+        return ", ".join(filter(None, parts))
 
 
+@lru_cache(maxsize=256)
 def read_limits(text: str) -> WrittenLimits:
     clauses = re.split(
         r"[.;]|,(?! ?(?:max|at most|\w+ing (?:or|and)\b|\w+ing,))|\bbut\b", text.lower()
     )
+    clauses = [clause.strip() for clause in clauses if not _FREE.search(clause)]
     found = {
         key
         for key, pattern in _RESTRICTIONS.items()
-        if any(re.search(pattern, clause.strip()) for clause in clauses)
+        if any(re.search(pattern, clause) for clause in clauses)
     }
     minutes = [
         int(number)
@@ -53,4 +90,24 @@ def read_limits(text: str) -> WrittenLimits:
         if _AT_MOST.search(clause)
         for number in _MINUTES.findall(clause)
     ]
-    return WrittenLimits(frozenset(found), min(minutes, default=None))
+    on_pulse = [clause for clause in clauses if _PULSE.search(clause)]
+    rates = [rate for clause in on_pulse if (rate := _highest_pulse(clause))]
+    ceilings = (c for c, words in _CEILINGS.items() if any(re.search(words, e) for e in clauses))
+    return WrittenLimits(
+        frozenset(found),
+        min(minutes, default=None),
+        min(rates, default=None),
+        min(ceilings, default=Intensity.VIGOROUS),
+        bool(on_pulse),
+    )
+
+
+def _highest_pulse(clause: str) -> int | None:
+    """None for a lowest rate, as in "stop if the pulse falls below 50"."""
+    rates = [int(each) for each in _RATE.findall(clause)]
+    below = bool(_BELOW.search(clause))
+    stops = bool(re.search(r"\b(?:if|stop|not|never|no)\b", clause))
+    above = bool(re.search(r"\b(?:above|over|at least|usual\w*|resting)\b|>", clause))
+    if not rates or (below and stops) or (above and not (stops or below or "avoid" in clause)):
+        return None
+    return max(rates) - below

@@ -58,6 +58,11 @@ def why_no_zone(chart: Chart) -> Reason | None:
         if chart.takes(Effect.RATE_LIMITING):
             why = "No peak heart rate was measured on the present rate-limiting drug"
         return Reason(f"{why}, {use_effort}", sources.BLUNTED_HEART_RATE)
+    written = abilities.written_limits(chart)
+    if written.speaks_of_pulse and not (written.max_pulse or chart.number("clearance_hr")):
+        return Reason(
+            f"The written limits speak of the pulse, {use_effort}", sources.RECORDED_LIMIT
+        )
     if abilities.is_off_their_feet(chart):
         return Reason(f"The pulse peaks lower in arm work, {use_effort}", sources.CONVENTION)
     return None
@@ -90,6 +95,7 @@ def heart_rate_cap(chart: Chart, limits: Limits) -> int | None:
         "clearance_hr": 0,
     }
     caps = [rate - margin for field, margin in margins.items() if (rate := chart.number(field))]
+    caps += filter(None, [abilities.written_limits(chart).max_pulse])
     return math.floor(min(caps)) if caps else None
 
 

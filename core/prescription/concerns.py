@@ -8,6 +8,8 @@ from itertools import pairwise
 from core.clinical.chart import Chart
 from core.clinical.condition_rules import applied_rules
 from core.clinical.decline import declines
+from core.clinical.diary_alerts import Alert
+from core.clinical.medicines import Effect
 from core.lifelog.diary import AlertStatus, DiaryEntry
 from core.prescription.adherence import Advice, WeekReport, advise, latest_weeks
 from core.prescription.diary import alerts_of
@@ -16,6 +18,7 @@ from core.spelling import counted, long_date
 # The pain rule, out of 10: progress up to the first, and ease above the second.
 PAIN_TO_PROGRESS, PAIN_TO_HOLD = 2, 5
 OLDEST_ALERT_DAYS = 365
+EMERGENCY = "On a blood thinner, that needs emergency care now, unless a doctor has assessed it."
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ def concerns(
         *_diary(chart, since, entries),
         *_new_falls(chart, since, at_signing),
         *_weight_gain(chart, since),
-        *(Concern(f"{each}.") for each in declines(chart, since)),
+        *(Concern(f"{each}.") for each in declines(chart, since, at_signing)),
         *_pain(chart, since, lately),
         *_above_the_ceiling(lately),
     ]
@@ -73,12 +76,19 @@ def open_alerts(entries: Sequence[DiaryEntry], today: date) -> list[DiaryEntry]:
     ]
 
 
+def needs_emergency_care(chart: Chart, entry: DiaryEntry) -> bool:
+    """Whether an entry tells of a knock on the head, in someone who takes a blood thinner."""
+    return Alert.HEAD_KNOCK in alerts_of(entry) and chart.takes(Effect.BLEEDING)
+
+
 def _diary(chart: Chart, since: date, entries: Sequence[DiaryEntry]) -> Iterator[Concern]:
     waiting = open_alerts(entries, chart.as_of)
     for entry in reversed(entries):
         is_open = entry in waiting
         if is_open or (since < entry.on <= chart.as_of and alerts_of(entry)):
             told = f"The diary of {long_date(entry.on)} tells of: {', '.join(alerts_of(entry))}."
+            if is_open and needs_emergency_care(chart, entry):
+                told += f" {EMERGENCY}"
             yield Concern(told if is_open else f"{told} It was followed up.", urgent=is_open)
 
 

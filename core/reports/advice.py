@@ -79,7 +79,7 @@ def after_a_fall(screening: Screening, settings: Settings) -> list[Flowable]:
         "If you are not hurt, roll over and get on your hands and knees. Crawl to a firm chair. "
         "Put one foot flat, push up, then sit and rest."
     )
-    if screening.ruled_out & _TO_GET_UP:
+    if screening.ruled_out & _TO_GET_UP or screening.needs & {Need.HELP_TO_GET_UP, Need.CARER}:
         unhurt = "Do not try to get up on your own. Call for help."
     lines = (
         unhurt,

@@ -4,6 +4,7 @@ from reportlab.platypus import Flowable, KeepTogether, PageBreak, Spacer
 
 from core.clinical.chart import Chart
 from core.clinical.demands import Demand
+from core.clinical.falls import Tier
 from core.clinical.fields import FIELDS
 from core.clinical.screening import Decision, Screening
 from core.reports import advice, page, wording
@@ -16,6 +17,7 @@ _REPORTED = (
     *("resting_hr", "systolic", "diastolic", "spo2", "glucose_mmol_l", "falls_last_year"),
     *("fall_blackout", "fall_log", "lying_systolic", "lying_diastolic", "standing_systolic"),
     *("standing_diastolic", "weight_kg", "restrictions", "max_minutes", "aid"),
+    *("walk_4m_s", "up_and_go_s", "chair_stands", "five_rises_s"),
 )
 _BLANKS = (
     "Stable symptoms covered",
@@ -30,6 +32,9 @@ _MILD_SYMPTOMS = frozenset({"murmur", "ankle_swelling"})
 def letter(chart: Chart, screening: Screening, settings: Settings) -> bytes:
     title = "Request for review" if screening.decision is Decision.HOLD else "Request for clearance"
     details = " · ".join(filter(None, [settings.clinic_phone, long_date(chart.as_of)]))
+    urgent = (
+        f"Please see this patient {'now, as an emergency' if screening.emergency else 'today'}."
+    )
     reply = [
         heading("Your reply"),
         text("Cleared for:   ☐ light   ☐ moderate   ☐ vigorous   ☐ not cleared"),
@@ -41,12 +46,12 @@ def letter(chart: Chart, screening: Screening, settings: Settings) -> bytes:
     ]
     story: list[Flowable] = [
         page.masthead(title, chart.patient, settings, details),
-        *([page.box([text("Please see this patient today.", page.STRONG)])] * screening.same_day),
+        *([page.box([text(urgent, page.STRONG)])] if screening.same_day else []),
         text(
             "Dear Doctor, we would like to prescribe home exercise for this patient. Please advise."
         ),
         heading("Why we are asking"),
-        *bullets(reason.text for reason in screening.reasons),
+        *bullets(_reasons(screening)),
         *_also(screening),
         heading("What we recorded"),
         *_findings(chart, settings),
@@ -57,8 +62,19 @@ def letter(chart: Chart, screening: Screening, settings: Settings) -> bytes:
     return page.render(story, title, chart.patient, settings, size=advice.print_size(screening))
 
 
+def _reasons(screening: Screening) -> list[str]:
+    if screening.decision is not Decision.GO:
+        return [reason.text for reason in screening.reasons]
+    return [
+        f"Our screening allows exercise up to {screening.ceiling.label} effort. Please tell us of "
+        "any limit, or if it may be harder."
+    ]
+
+
 def _also(screening: Screening) -> list[Flowable]:
     lines = [each.for_clinician for each in screening.precautions if each.for_doctor]
+    if screening.falls.tier in (Tier.HIGH, Tier.INTERMEDIATE):
+        lines.insert(0, f"The risk of falls is {screening.falls.tier}: {screening.falls.why}.")
     if screening.interim:
         lines.append(
             "Meanwhile we may give a gentle interim plan: easy bouts of up to 10 minutes, and "
@@ -84,13 +100,18 @@ def _until_then(chart: Chart, screening: Screening) -> list[str]:
 
 
 def _while_you_wait(chart: Chart, screening: Screening, settings: Settings) -> list[Flowable]:
-    when = "today" if screening.same_day else "soon"
+    go = f"Please see your doctor {'today' if screening.same_day else 'soon'}."
+    how = "Take our letter. Then bring the reply to us."
+    if screening.emergency:
+        go = "Go to the emergency department now."
+        how = f"Go even if you feel well. Do not drive. Call {wording.emergency(settings)} if no "
+        how += "one can take you. Take our letter."
     return [
         page.masthead("Before you exercise", chart.patient, settings, long_date(chart.as_of)),
         page.box(
             [
-                text(f"Please see your doctor {when}.", page.HEADING),
-                text("Take our letter. Then bring the reply to us."),
+                text(go, page.HEADING),
+                text(how),
             ],
             shaded=True,
         ),

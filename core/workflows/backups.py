@@ -5,10 +5,11 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from core.errors import UserError
+from core.files import refuse_clinics
 from core.progress import Progress, silent
 from core.store import audit, backup_file, backups, damage
 from core.store.clinic import Clinic, load_settings
-from core.store.folder import BACKUPS, holds_clinic, is_inside
+from core.store.folder import BACKUPS, is_inside
 from core.workflows.roles import ADMINISTRATOR, ANYONE, open_to
 
 EVERY, OVERDUE = timedelta(hours=1), timedelta(days=3)
@@ -114,8 +115,7 @@ def _rotted(backup: backups.Backup) -> bool:
 @open_to(ADMINISTRATOR)
 def save_backup(clinic: Clinic, path: Path, progress: Progress = silent) -> None:
     """A verified backup under the user's own name for it, which is never rotated."""
-    if holds_clinic(path.parent) or (is_inside(path, clinic.folder) and path.exists()):
-        raise UserError(f"{path} is in a clinic's own folder. Save the backup outside it.")
+    refuse_clinics(path)
     backup_file.write(clinic, path, progress=progress)
     with clinic.changing() as change:
         change.audit("saved a backup")

@@ -6,7 +6,6 @@ from dataclasses import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from core.clinical import vocabulary
 from core.clinical.written_limits import read_limits
 from core.errors import FieldError
 from core.prescription.checks import LONGEST_WORDS
@@ -71,13 +70,7 @@ class SignDialog(FormDialog):
         ]
         self.keeps_limits = QCheckBox("I have checked that the plan keeps them")
         if terms := review.chart.answers.get("clearance_limits"):
-            read = read_limits(str(terms))
-            kept = vocabulary.labels(read.restrictions, vocabulary.RESTRICTIONS)
-            kept = ", ".join(
-                filter(
-                    None, [kept, f"{read.max_minutes} minutes at most" if read.max_minutes else ""]
-                )
-            )
+            kept = read_limits(str(terms)).in_words
             checked = (
                 f"The plan is checked only against: {kept}."
                 if kept

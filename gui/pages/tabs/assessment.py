@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import date
 from functools import partial
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QPoint, QTimer
 from PySide6.QtWidgets import QFormLayout, QLabel, QLineEdit, QSizePolicy, QWidget
 
 from core.clinical.chart import CLEARANCE_TERMS, Chart, Observation, chart_on
@@ -130,8 +130,13 @@ class AssessmentTab(Tab):
         self._wanted = "" if self.review else name
         control = self.controls[name]
         if self.review:
-            QTimer.singleShot(0, self, lambda: self._area.ensureWidgetVisible(control, 0, 120))
+            QTimer.singleShot(0, self, lambda: self._scroll_to(control))
             control.setFocus()
+
+    def _scroll_to(self, control: QWidget) -> None:
+        """Puts it near the top, so that the questions that follow it are in view too."""
+        if form := self._area.widget():
+            self._area.verticalScrollBar().setValue(control.mapTo(form, QPoint()).y() - 56)
 
     def start_on(self, day: date) -> None:
         if self.review:

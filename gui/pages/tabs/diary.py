@@ -6,12 +6,13 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit
 
+from core.clinical.chart import Chart
 from core.clinical.diary_alerts import Alert
-from core.clinical.fall_log import Fall, Feature
+from core.clinical.fall_log import Fall, features_told
 from core.errors import FieldError, explain
 from core.lifelog.diary import AlertStatus, DiaryEntry
 from core.models.media.tagging import MEDIA_SUFFIXES
-from core.prescription.concerns import open_alerts
+from core.prescription.concerns import EMERGENCY, needs_emergency_care, open_alerts
 from core.prescription.diary import alerts_of
 from core.prescription.encouragement import Achievements
 from core.readers.diary import COLUMN_CHOICES, DiaryRow
@@ -34,8 +35,6 @@ from gui.tasks import Task, wait_for
 from gui.widgets.basics import Banner, button, card, column, fill, label, panel, row
 from gui.widgets.dialogs import confirm
 from gui.widgets.files import TABLES, file_to_open
-
-_FALL_FEATURES = {Alert.HEAD_KNOCK: Feature.HEAD_KNOCK, Alert.FAINT: Feature.BLACKOUT}
 
 
 class DiaryTab(Tab):
@@ -99,7 +98,7 @@ class DiaryTab(Tab):
         self._list.setVisible(bool(review.credits))
         self._empty.setVisible(not review.credits)
         if alerts := open_alerts(review.entries, review.as_of):
-            self._raise_alert(alerts[-1], len(alerts))
+            self._raise_alert(review.chart, alerts[-1], len(alerts))
         elif unsure := [each.entry for each in review.credits if each.entry.unsure]:
             self._ask_about(unsure[-1], len(unsure))
         self._task.start(lambda _: achievements(self.clinic, review), self._show_progress)
@@ -130,17 +129,19 @@ class DiaryTab(Tab):
         )
         self._progress.setStretch(0, 1)
 
-    def _raise_alert(self, entry: DiaryEntry, waiting: int) -> None:
-        words = (
-            f"Alert ({waiting} waiting), {long_date(entry.on)}: “{entry.text[:160]}”\nSpeak to the "
-            "patient today, and record any warning symptom in the assessment."
-        )
+    def _raise_alert(self, chart: Chart, entry: DiaryEntry, waiting: int) -> None:
+        action = "Speak to the patient today, and record any warning symptom in the assessment."
+        if needs_emergency_care(chart, entry):
+            action = f"Call the patient now about the knock on the head. {EMERGENCY}"
+        words = f"Alert ({waiting} waiting), {long_date(entry.on)}: “{entry.text[:160]}”\n{action}"
+        # A fall that was only followed up would never reach the falls tier.
         fell = Alert.FALL in alerts_of(entry)
+        logged = any(fall.on == entry.on for fall in chart.logged_falls)
         follow_up = partial(self._settle, entry, AlertStatus.FOLLOWED_UP)
         line = row(
             label(words, "banner", tone="danger"),
             *([button("Log the fall…", partial(self._log_fall, entry))] if fell else []),
-            button("Followed up", follow_up),
+            *([button("Followed up", follow_up)] if logged or not fell else []),
             button("False alarm", partial(self._settle, entry, AlertStatus.FALSE_ALARM)),
         )
         line.setStretch(0, 1)
@@ -155,9 +156,7 @@ class DiaryTab(Tab):
             log_fall(self.clinic, self._for, fall)
             self._settle(entry, AlertStatus.FOLLOWED_UP)
 
-        told = frozenset(
-            _FALL_FEATURES[each] for each in alerts_of(entry) if each in _FALL_FEATURES
-        )
+        told = features_told(entry.text)
         if self.review:
             FallDialog(self, Fall(entry.on, told, entry.text), self.review.as_of, save).open()
 

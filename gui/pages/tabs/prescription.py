@@ -152,6 +152,8 @@ class PrescriptionTab(Tab):
         decision = suggestion.screening.decision
         parts: list[Part] = [label(decision.label, "verdict", tone=DECISION_TONES[decision])]
         if suspended := review.plan_that_is(Status.SUSPENDED):
+            if decision is Decision.GO:
+                parts = [label("A new plan is needed", "verdict", tone="caution")]
             why = suspended.reasons[0]
             parts.append(label(f"The signed plan is suspended. {why}", "banner", tone="danger"))
         if suggestion.screening.interim:
