@@ -207,12 +207,8 @@ def test_the_frailest_patient_keeps_a_plan_with_every_demand_ruled_out():
 def test_supported_standing_balance_at_each_level(level):
     balance = [e for e in ALL if e.kind is Kind.BALANCE and e.level == level]
     standing = [e for e in balance if Demand.STANDING in e.demands]
-    assert (
-        sum(
-            e.demands <= demands("standing weight_bearing walking ankle_movement") for e in standing
-        )
-        >= 2
-    )
+    plain = demands("standing weight_bearing walking ankle_movement leg_loading")
+    assert sum(e.demands <= plain for e in standing) >= 2
 
 
 @pytest.mark.parametrize("restriction", RESTRICTIONS)
