@@ -7,6 +7,7 @@ from datetime import date
 from functools import cache, cached_property
 from itertools import pairwise
 
+from core.clinical.condition_text import read_condition
 from core.clinical.conditions import Condition, conditions, with_implied
 from core.clinical.entries import ENTRY_FIELDS, Entry, Meanings, State, read_entry
 from core.clinical.fall_log import Fall, as_told
@@ -131,7 +132,7 @@ class Chart:
 
     @cached_property
     def last_cardiac_event(self) -> date | None:
-        """The latest of every date given, and of any visit that found an acute event."""
+        """The latest of every date given or written in an entry, and of any acute event found."""
         answered = self.history["cardiac_event_date"] if self.day("cardiac_event_date") else {}
         events = [day for day in answered.values() if isinstance(day, date)]
         for on, items in self.listed("contraindications"):
@@ -139,7 +140,28 @@ class Chart:
                 0 <= (on - day).days <= ACUTE_EVENT_DAYS for day in events
             ):
                 events.append(on)
-        return max(events, default=None)
+        written = []
+        for entry in self.entries("conditions"):
+            for key, (earliest, latest) in read_condition(entry.text).dates.items():
+                counts = key in entry.keys and conditions()[key].cardiac_event
+                # An exact date within the written month or year is that same event.
+                if counts and not any(earliest <= day <= latest for day in events):
+                    written.append(self.written_day(entry.text, key))
+        return max(filter(None, (*events, *written)), default=None)
+
+    def written_day(self, text: str, key: str) -> date | None:
+        """The latest day that a condition's date in this entry can mean, given when it was listed.
+
+        None if it has no date, or one that was still to come.
+        """
+        written = read_condition(text).dates.get(key)
+        if written is None:
+            return None
+        since = self.since(
+            "conditions", lambda items: isinstance(items, frozenset) and text in items
+        )
+        listed = since or self.as_of
+        return min(written.latest, listed) if written.earliest <= listed else None
 
     @cached_property
     def _shown(self) -> frozenset[str]:
@@ -268,11 +290,18 @@ class Chart:
         ]
 
 
+def _takes_a_cancer_drug(chart: Chart) -> bool:
+    taken = chart.medicine_classes.union(*(each.medicines for each in chart.entries("conditions")))
+    return not taken.isdisjoint({"cancer_drug", "btk_inhibitor"})
+
+
 _IN_DOUBT = (State.QUERY, State.UNRECOGNISED)
 _SITUATIONS: dict[str, Callable[[Chart], bool]] = {
     "fell": lambda chart: bool(chart.falls),
     "pressure_drop": lambda chart: chart.pressure_falls_on_standing,
     "low_glucose_medicine": lambda chart: chart.takes(Effect.LOW_GLUCOSE),
+    "oxygen_as_medicine": lambda chart: "oxygen" in chart.medicine_classes,
+    "cancer_medicine": _takes_a_cancer_drug,
 }
 
 

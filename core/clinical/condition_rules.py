@@ -1,18 +1,29 @@
 """Which rules in a patient's condition records apply today."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
+from core.clinical import abilities, falls, sources
+from core.clinical.aneurysm_size import aneurysm_grade
 from core.clinical.chart import Chart
 from core.clinical.condition_text import read_condition
-from core.clinical.conditions import Condition, Rule
+from core.clinical.conditions import Condition, Rule, conditions
 from core.clinical.fields import FIELDS, Answer
+from core.clinical.intensity import Intensity
+from core.clinical.limits import Limits
 from core.clinical.precaution import Precaution
 from core.spelling import long_date
 
 UNKNOWN = "unknown"
 _OTHER_SIDE = {"left": "right", "right": "left"}
+# Statements that take more than one answer to judge.
+JUDGEMENTS: dict[str, Callable[[Chart], bool]] = {
+    "off_their_feet": abilities.is_off_their_feet,
+    "not_shown_to_walk": lambda chart: not abilities.can_walk(chart),
+    # A yes to any of the three questions, which no clinic's limits change.
+    "may_fall": lambda chart: falls.falls_risk(chart, Limits()).positive,
+}
 
 
 @dataclass(frozen=True)
@@ -22,6 +33,7 @@ class Onset:
     latest: date
     stated: bool  # a date was given, rather than inferred from when it was listed
     added: bool = False  # an earlier visit did not list it
+    capped: bool = False  # its month or year had not ended, so `latest` is the day it was listed
 
 
 @dataclass(frozen=True)
@@ -36,15 +48,49 @@ class Applied:
 
 
 def applied_rules(chart: Chart, cleared_for_vigorous: bool = False) -> list[Applied]:
-    return [
+    ahead = [each for each in chart.records if each.treats and _is_dated_ahead(chart, each)]
+    confirmed = chart.diagnoses - {each.key for each in ahead}
+    found = [
         found
         for condition in chart.records
         if condition.rules
-        for found in _applied(chart, condition, cleared_for_vigorous)
+        for found in _applied(chart, condition, confirmed, cleared_for_vigorous)
     ]
+    return [*found, *map(_yet_to_happen, ahead)]
 
 
-def _applied(chart: Chart, condition: Condition, cleared_for_vigorous: bool) -> Iterator[Applied]:
+def is_dated_in_entries(chart: Chart, key: str) -> bool:
+    """Whether the condition is listed, with a date in every entry that names it."""
+    texts = _entries(chart, conditions()[key])
+    return bool(texts) and all(chart.written_day(text, key) for text in texts)
+
+
+def _is_dated_ahead(chart: Chart, condition: Condition) -> bool:
+    return any(
+        condition.key in reading.keys & reading.dates.keys()
+        and not chart.written_day(text, condition.key)
+        for text in _entries(chart, condition)
+        if (reading := read_condition(text))
+    )
+
+
+def _yet_to_happen(procedure: Condition) -> Applied:
+    """The untreated disease is not listed, so its strictest usual limits stand in for it."""
+    serious = any(conditions()[key].known_disease for key in procedure.treats)
+    precaution = Precaution(
+        f"{procedure.key} ahead",
+        f"{procedure.name}: its date was still to come when it was listed. Write “awaiting” in "
+        "the entry, or correct the date.",
+        sources.CONVENTION,
+        ceiling=Intensity.LIGHT if serious else Intensity.VIGOROUS,
+    )
+    rule = Rule(precaution, clearance=serious, no_interim=serious)
+    return Applied(procedure, rule, precaution, None, ())
+
+
+def _applied(
+    chart: Chart, condition: Condition, confirmed: frozenset[str], cleared_for_vigorous: bool
+) -> Iterator[Applied]:
     graded = grades(chart, condition)
 
     def true(statement: str) -> bool:
@@ -52,11 +98,21 @@ def _applied(chart: Chart, condition: Condition, cleared_for_vigorous: bool) -> 
             return all(map(true, statement.split(" and ")))
         if statement == "cleared_for_vigorous":
             return cleared_for_vigorous
+        if statement in JUDGEMENTS:
+            return JUDGEMENTS[statement](chart)
         name, _, value = statement.partition("=")
+        if (name, value) == (condition.date_field, UNKNOWN):
+            return not onset(chart, condition).stated
         return value in graded if name == "grade" else chart.states(statement)
 
+    def lifts(statement: str) -> bool:
+        # A pacemaker that is only queried must not lift the hold for heart block.
+        if statement in conditions() and conditions()[statement].treats:
+            return statement in confirmed
+        return true(statement)
+
     for rule in condition.rules:
-        if (rule.when and not any(map(true, rule.when))) or any(map(true, rule.unless)):
+        if (rule.when and not any(map(true, rule.when))) or any(map(lifts, rule.unless)):
             continue
         until, happened_on = None, None
         unknown = (each.partition("=")[0] for each in rule.when if UNKNOWN in each and true(each))
@@ -67,7 +123,7 @@ def _applied(chart: Chart, condition: Condition, cleared_for_vigorous: bool) -> 
             until = start.latest + timedelta(rule.within_days)
             if until <= chart.as_of or not (start.stated or start.added or rule.if_undated):
                 continue
-            happened_on = start.latest if start.stated else None
+            happened_on = start.latest if start.stated and not start.capped else None
             if condition.date_field and not start.stated:
                 unanswered.append(condition.date_field)
         precaution = _filled_in(rule.precaution, condition, side(chart, condition), until)
@@ -79,7 +135,12 @@ def grades(chart: Chart, condition: Condition) -> frozenset[str]:
     if not condition.grade_field:
         return frozenset()
     options = FIELDS[condition.grade_field].options
-    written = [read_condition(text).grade for text in _entries(chart, condition)]
+    written = [
+        aneurysm_grade(text, chart.patient.sex)
+        if condition.grade_field == "aneurysm_grade"
+        else read_condition(text).grade
+        for text in _entries(chart, condition)
+    ]
     found = {each if each and each in options else UNKNOWN for each in written}
     if answer := chart.answers.get(condition.grade_field):
         return frozenset(found - {UNKNOWN} | {str(answer)})
@@ -113,15 +174,15 @@ def onset(chart: Chart, condition: Condition) -> Onset:
 
 
 def _listed(chart: Chart, condition: Condition, text: str) -> Onset:
-    written = read_condition(text).latest_date
+    written = read_condition(text).dates.get(condition.key)
+    if written and (day := chart.written_day(text, condition.key)):
+        return Onset(day, True, capped=day < written.latest)
 
     def lists_it(answer: Answer) -> bool:
         assert isinstance(answer, frozenset)
         return text in answer if written else condition.key in chart.keys_in("conditions", answer)
 
     first = chart.since("conditions", lists_it) or chart.as_of
-    if written and written <= first:
-        return Onset(written, True)
     return Onset(first, False, bool(written) or first > min(chart.history["conditions"]))
 
 

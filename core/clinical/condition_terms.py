@@ -19,6 +19,11 @@ class Kind(Enum):
     CODE = auto()
     DATE = auto()
     GRADE = auto()
+    DETAIL = auto()  # harmless beside a condition whose record lists it
+    SIZE = auto()
+    MEASURE = auto()  # a test's result or an oxygen flow
+    MEDICINE = auto()
+    PENDING = auto()  # says that a procedure has not happened
     HARMLESS = auto()  # a qualifier that changes no rule
     LINK = auto()  # harmless too, and cannot change what a denial denies
     BODY_PART = auto()
@@ -32,13 +37,19 @@ class Kind(Enum):
 
 
 class Term(NamedTuple):
-    """A word or phrase. `value` is a condition's key, a grade, an ISO date, or else the words."""
+    """A word or phrase.
+
+    `value` is a condition's key, a grade, a date's first and last days, a size in mm, a medicine's
+    classes, or else the words as they are looked up.
+    """
 
     kind: Kind
     value: str
     side: str = ""  # named just before or inside it
     after_comma: bool = False
     spans_comma: bool = False
+    text: str = ""  # its plain words
+    guessed: bool = False  # a name that holds only until a clinician says what the words mean
 
 
 _PHRASES = {
@@ -57,16 +68,29 @@ _PHRASES = {
         closed, healed, initial encounter, subsequent encounter, in situ, presence, fitted,
         inserted, implanted, nonrheumatic, non rheumatic, calcific, confirmed, yes, disease,
         disorder, icd 10, icd10, icd 10 cm, under surveillance, under review, x2, x3, x4,
-        unilateral, non insulin dependent, non metastatic""",
+        unilateral, non insulin dependent, non metastatic, seropositive, seronegative, unexplained,
+        ? cause, query cause, cause ?, cause unknown, unknown cause, no cause found, episode,
+        taking, takes, now, residual, lifelong, wears, uses, overlap, under monitoring,
+        monitored, conservative management, conservatively managed, managed conservatively, x1,
+        x5""",
     Kind.BODY_PART: """hip, knee, ankle, foot, feet, toe, big toe, leg, hand, finger, thumb, wrist,
         elbow, shoulder, arm, neck, back, spine, spinal, lumbar, cervical, thoracic, joint,
-        multiple joint, multiple site, lumbar region, eye, ear, face, scalp, nose""",
-    Kind.WARNING: """acute, unstable, uncontrolled, decompensated, ruptured, leaking, awaiting,
-        waiting, planned, metastatic, advanced, end stage, poorly controlled, not controlled,
+        multiple joint, multiple site, lumbar region, eye, ear, face, scalp, nose, heel, pelvis,
+        rib, femur, humerus, sternum, shin, calf, thigh""",
+    Kind.WARNING: """acute, unstable, uncontrolled, decompensated, ruptured, leaking,
+        metastatic, advanced, end stage, poorly controlled, not controlled,
         not well controlled, poor control, untreated, symptomatic, worse, worsening, progressive,
         recent, recently, new, newly, again, recurrent, since, ago, last, today, yesterday, ongoing,
         current, active, flare, exacerbation, infected, large, growing, failed, at rest, nyha,
-        present, revision, stage, grade, class, gold, ef, lvef""",
+        present, revision, stage, grade, class, gold, ef, lvef, in cast, in a cast, in plaster,
+        in sling, in a sling, in boot, in a boot, in splint, in a splint""",
+    Kind.PENDING: """awaiting, awaits, awaited, waiting, waiting for, waiting list, wait list,
+        waiting list for, waitlisted, waitlisted for, listed, listed for, on list for, planned,
+        planning, plan for, scheduled, booked, due, pending, upcoming, referred, referral, pre,
+        pre op, preop, work up, workup, considering, considered, being considered,
+        under consideration, candidate, offered, recommended, advised, declined, declines, refused,
+        refuses, cancelled, canceled, postponed, deferred, turned down, not for, not fit, unfit,
+        not suitable, unsuitable, not a candidate, not done, not yet done""",
     Kind.DENIAL: """no, not, non, nil, never, denies, deny, without, negative for, free from,
         does not have, doesnt have, no longer""",
     Kind.DISMISSAL: "ruled out, excluded, resolved, absent, denied, none, not present",
@@ -84,8 +108,10 @@ _GRADES = {
     "severe": "severe, severely, very severe, critical",
 }
 _SCALES = "stage, grade, class, type, nyha, nyha class, gold, gold stage, hoehn and yahr stage"
+_SCALES += ", hoehn and yahr, hoehn yahr, h and y, h and y stage"
 # The top of a scale is left out: stage 4 cancer has spread, and NYHA IV is breathless at rest.
 _STEPS = "1, 2, 3, i, ii, iii, 1a, 1b, 2a, 2b, 3a, 3b, iiia, iiib, 1 2, 2 3, i ii, ii iii"
+VERTEBRAE = {f"t{n}" for n in range(1, 13)} | {f"l{n}" for n in range(1, 6)}
 _FAMILY_CODES = {"Z80": "cancer", "Z823": "stroke", "Z8262": "osteoporosis", "Z833": "diabetes"}
 _SIDES = {"left": "left", "l": "left", "right": "right", "r": "right"} | dict.fromkeys(
     ("both", "bilateral", "bilaterally", "bilat", "b/l"), "both"
@@ -118,6 +144,9 @@ _SYNONYMS = {
         "kidney": "renal",
         "pulmonary": "pulm",
         "and": "& +",
+        "with": "w",
+        "without": "w/o",
+        "deficiency": "def",
     }.items()
     for word in words.split()
 } | {f"{word}s": word for word in ("hip", "rib", "leg", "arm", "toe", "eye", "ear", "tia", "dvt")}
@@ -148,13 +177,25 @@ _DATE = "|".join(
     )
 )
 _WORD = r"\b[a-z]/[a-z]\b|[^\W_]+|[^\w\s.:;()\[\]{}/\\*\"“”‐‑–—†-]"
+_TESTS = r"(?:lv)?ef|ejection fraction|egfr|fev1|t[ -]?score|cha2?ds2?(?:[ -]?vasc)?|gleason|bmi"
+_TESTS += r"|mmse|moca|cfs|rockwood|mrc"
 _TOKEN = re.compile(
-    r"(?P<size>\d{1,3}(?:[.,]\d{1,2})? ?[cm]m\b|\d\d? (?:years|yrs) ago\b|aged? \d\d\b)"
+    r"(?P<size>\d{1,3}(?:[.,]\d{1,2})? ?[cm]m\b)"
+    r"|(?P<age>\d\d? (?:years|yrs) ago\b|aged? \d\d\b)"
+    r"|(?P<lately>(?:\d\d? ?(?:days?|weeks?|wks?|months?)|\d\d?/(?:7|12|52)) ago\b"
+    r"|last (?:week|month)\b)"
+    rf"|(?P<measure>(?:{_TESTS})(?: of)?[ :=<>~-]{{0,3}}\d\d?(?:[.+/-]\d\d?)?(?!\d)(?: ?%)?"
+    r"|\d{1,3} ?pack[ -]?(?:years?|yrs?)\b"
+    # With a space, the L of "type 2 L foot ulcer" is a side.
+    r"|\d(?:\.\d)?(?: ?(?:l/min|lpm|lit(?:re|er)s?(?:/min)?)|l)\b)"
+    r"|(?P<levels>l[1-5][/-](?:l?[1-5]|s1)\b)"
     rf"|(?P<date>{_DATE})\b"
     # Dots after a code mark a Read code, where "G20.." is hypertension and not Parkinson's.
     r"|(?P<code>[a-z]\d[\dab](?:\.[\da-z]{1,4}|[\da-c][\da-z]{0,3})?)\b(?!\.[.\d])"
     rf"|{_WORD}"
 )
+# In capitals, RT is radiotherapy.
+_SHORT_SIDE = re.compile(r"\b([LR])t\b")
 _INITIALS = re.compile(r"\b[a-z](?:\.[a-z]){1,5}\b")
 _BRITISH = re.compile("|".join(_US_SPELLINGS))
 
@@ -186,9 +227,12 @@ def name_words(name: str) -> tuple[str, ...]:
 def phrases() -> dict[tuple[str, ...], Term]:
     """Every name and qualifier that is understood, by its words."""
     found: dict[tuple[str, ...], Term] = {}
+    for phrase in (name_words(text) for each in conditions().values() for text in each.details):
+        found[phrase] = Term(Kind.DETAIL, " ".join(phrase))
     for kind, listed in _PHRASES.items():
         for phrase in map(name_words, listed.split(",")):
             found[phrase] = Term(kind, " ".join(phrase))
+    found |= {(level,): Term(Kind.BODY_PART, level) for level in VERTEBRAE}
     for grade, listed in _GRADES.items():
         found |= dict.fromkeys(map(name_words, listed.split(",")), Term(Kind.GRADE, grade))
     for scale in map(name_words, _SCALES.split(",")):
@@ -217,15 +261,15 @@ def codes() -> dict[str, str]:
 @lru_cache(maxsize=4096)
 def terms(entry: str) -> tuple[Term, ...]:
     """The entry as the fewest terms that leave the fewest words unexplained."""
-    tokens = list(_tokens(plain(entry)))
+    tokens = list(_tokens(plain(_SHORT_SIDE.sub(r"\1", entry))))
     # Worked from the end, so that best[at] is the best reading of tokens[at:].
     best = {len(tokens): ((0, 0, 0), 0, Term(Kind.UNKNOWN, ""))}
     for at in reversed(range(len(tokens))):
         options = []
         for end, term in _matches(tokens, at):
             unexplained, commas, count = best[end][0]
-            if term.kind in (Kind.UNKNOWN, Kind.WARNING, Kind.BODY_PART):
-                unexplained += end - at
+            if term.kind in (Kind.UNKNOWN, Kind.WARNING, Kind.BODY_PART, Kind.DETAIL):
+                unexplained += 1
             options.append(((unexplained, commas + term.spans_comma, count + 1), end, term))
         best[at] = min(options, key=lambda option: (option[0], -option[1]))
     found, at = [], 0
@@ -267,7 +311,7 @@ def _tokens(text: str) -> Iterator[Term]:
             continue
         elif word not in _SKIPPED:
             kind, value = _token(word, found.lastgroup)
-            yield Term(kind, value, "" if word in _SIDELESS else side, comma)
+            yield Term(kind, value, "" if word in _SIDELESS else side, comma, text=word)
             side, comma = "", False
     if side:
         yield Term(Kind.LINK, "", side, comma)
@@ -275,9 +319,18 @@ def _tokens(text: str) -> Iterator[Term]:
 
 def _token(word: str, group: str | None) -> tuple[Kind, str]:
     if group == "size":
-        return Kind.HARMLESS, "age" if word.startswith("age") else "size"
-    if group == "date" and (day := _latest_day(word)):
-        return Kind.DATE, day.isoformat()
+        size = float(word[:-2].replace(",", "."))
+        return Kind.SIZE, f"{size * 10 if word.endswith('cm') else size:g}"
+    if group == "levels":
+        return Kind.BODY_PART, "lumbar"
+    if group == "age":
+        return Kind.HARMLESS, "age"
+    if group == "lately":
+        return Kind.WARNING, "recently"
+    if group == "measure":
+        return Kind.MEASURE, word
+    if group == "date" and (days := _possible_days(word)):
+        return Kind.DATE, f"{min(days)} {max(days)}"
     if group == "code":
         code = word.upper().replace(".", "")
         starts = [code[:length] for length in range(len(code), 0, -1)]
@@ -303,11 +356,12 @@ def _matches(tokens: list[Term], at: int) -> Iterator[tuple[int, Term]]:
             side = sides.pop() if len(sides) == 1 else ""
             spans = any(each.after_comma for each in tokens[at + 1 : end])
             if term.kind is Kind.NAME or not spans:
-                yield end, Term(term.kind, term.value, side, first.after_comma, spans)
+                text = " ".join(each.text for each in tokens[at:end])
+                yield end, Term(term.kind, term.value, side, first.after_comma, spans, text)
 
 
-def _latest_day(text: str) -> date | None:
-    """The latest day that a written date could mean, or None if there is no such day."""
+def _possible_days(text: str) -> list[date]:
+    """The first and last day of each reading of a written date. Empty if there is no such day."""
     numbers = re.findall(r"\d+", text)
     if len(numbers[0]) == 4:
         year, rest = int(numbers[0]), [int(each) for each in numbers[1:]]
@@ -318,13 +372,13 @@ def _latest_day(text: str) -> date | None:
         orders = [rest, rest[::-1]]
     if year < 100:
         year += 2000 if year < 60 else 1900
-    if text.endswith("0s"):
-        year += 9
     if month := next((at for at, name in enumerate(_MONTHS, 1) if name in text), 0):
         orders = [[month, *rest]]
+    if not orders[0]:
+        return [date(year, 1, 1), date(year + 9 if text.endswith("0s") else year, 12, 31)]
     days = []
-    for month, *day in (order or [12] for order in orders):
+    for month, *day in orders:
         if 1 <= month <= 12:
             last = monthrange(year, month)[1]
-            days += [date(year, month, each) for each in day or [last] if 1 <= each <= last]
-    return max(days, default=None)
+            days += [date(year, month, each) for each in day or [1, last] if 1 <= each <= last]
+    return days

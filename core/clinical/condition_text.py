@@ -1,13 +1,17 @@
 """Reads conditions as people write them. What is not understood is said to be so, never guessed."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
 from enum import StrEnum
 from functools import cache, lru_cache
 from itertools import groupby
 
+from core.clinical.condition_dates import WrittenDate, dates_by_key
+from core.clinical.condition_details import is_harmless_detail
+from core.clinical.condition_medicines import with_medicines
+from core.clinical.condition_procedures import with_pending_procedures
+from core.clinical.condition_short_forms import with_short_forms
 from core.clinical.condition_terms import Kind, Term, name_words, phrases, terms, words
 from core.clinical.conditions import conditions, with_implied
 
@@ -22,14 +26,17 @@ class Doubt(StrEnum):
 
 @dataclass(frozen=True)
 class ConditionReading:
-    """What one entry says. Its doubt, grade, side and date apply to all of its keys."""
+    """What one entry says. Its doubt, grade and side apply to all of its keys."""
 
     keys: frozenset[str]  # as named, without those that they imply
+    guesses: frozenset[str]  # those of the keys that hold only as the careful reading
     unrecognised: bool  # some of the entry, or all of it, was not understood
+    unread: tuple[str, ...]  # the words that were not
     doubt: Doubt | None
     grade: str | None  # mild, moderate or severe
     side: str | None  # left, right or both
-    latest_date: date | None  # the latest day that a date in the entry could mean
+    dates: Mapping[str, WrittenDate]  # by key, with the keys that are implied
+    medicines: frozenset[str]  # the classes of those that it names
 
 
 _RELEASED_NAMES = {
@@ -38,11 +45,6 @@ _RELEASED_NAMES = {
     "type 2 diabetes": "diabetes",
     "myocardial infarction": "heart_attack",
 }
-# The rules of these conditions are the same in any part of the body.
-_ANY_SITE = {"osteoarthritis", "rheumatoid_arthritis", "arthritis", "gout", "osteoporosis"}
-_ANY_SITE |= {"osteopenia", "neuropathy", "diabetic_neuropathy", "bursitis"}
-_ANY_SITE |= {"eczema", "psoriasis", "basal_cell_carcinoma", "tendinopathy", "chronic_pain"}
-_ANY_SITE |= {"cataract", "cataract_surgery", "glaucoma", "macular_degeneration", "hearing_loss"}
 NAMING = (Kind.NAME, Kind.CODE)
 DOUBTING = (Kind.DENIAL, Kind.DISMISSAL, Kind.QUERY, Kind.FAMILY, Kind.FAMILY_CODE)
 FAMILY_HEADINGS = {"fh", "fhx", "f/h", "family history", "family hx", "fam hx"}
@@ -52,18 +54,39 @@ _FAMILY_WORDS = {"died", "age", "at", "with", "from", "stage"}
 @lru_cache(maxsize=16384)
 def read_condition(entry: str) -> ConditionReading:
     """The conditions that one entry names, and what it says about them."""
-    found = terms(entry)
+    found = terms_in_context(entry)
     keys = {term.value for term in found if term.kind in NAMING}
     doubt = _doubt(found, keys, entry)
     family_codes = [term.value for term in found if term.kind is Kind.FAMILY_CODE]
-    unrecognised = bool(entry.strip() and not keys and not family_codes) or any(
-        not _is_understood(found, at, keys, doubt) for at in range(len(found))
-    )
-    grade = _grade(found, entry, unrecognised)
-    side, day = _side(found, unrecognised), _date(found, keys)
+    unread = _unread(found, keys, doubt, entry)
+    unrecognised = bool(unread or (entry.strip() and not keys and not family_codes))
+    grade, side = _grade(found, entry, unrecognised), _side(found, unrecognised)
+    named = {term.value for term in found if term.kind in NAMING and not term.guessed}
+    guesses = keys - named
+    if unrecognised or doubt is Doubt.QUERY:
+        # The words that were not read may say that a procedure has yet to happen.
+        guesses |= {each for key in named for each in conditions()[key].treats} - keys
     keys |= _graver_forms(found, keys, grade)
-    keys.update(filter(None, family_codes))
-    return ConditionReading(frozenset(keys), unrecognised, doubt, grade, side, day)
+    keys.update(filter(None, family_codes), guesses)
+    medicines = (term for term in found if term.kind is Kind.MEDICINE)
+    return ConditionReading(
+        keys=frozenset(keys),
+        guesses=frozenset(guesses),
+        unrecognised=unrecognised,
+        unread=unread,
+        doubt=doubt,
+        grade=grade,
+        side=side,
+        dates=dates_by_key(found),
+        medicines=frozenset(key for term in medicines for key in term.value.split()),
+    )
+
+
+@lru_cache(maxsize=4096)
+def terms_in_context(entry: str) -> tuple[Term, ...]:
+    """The entry's terms, once its medicines, short forms and pending procedures are settled."""
+    found = list(with_short_forms(with_medicines(terms(entry)), entry))
+    return tuple(with_pending_procedures(found))
 
 
 def condition_key(entry: str) -> str | None:
@@ -77,14 +100,32 @@ def _exact_names() -> dict[tuple[str, ...], str]:
     return {words(name): key for name, key in (names | _RELEASED_NAMES).items()}
 
 
+def _unread(
+    found: Sequence[Term], keys: set[str], doubt: Doubt | None, entry: str
+) -> tuple[str, ...]:
+    """Each run of words that is not understood, as it was typed where that can be found."""
+    runs = groupby(range(len(found)), lambda at: _is_understood(found, at, keys, doubt))
+    texts = (
+        " ".join(dict.fromkeys(found[at].text for at in run))
+        for understood, run in runs
+        if not understood
+    )
+    return tuple(_as_typed(text, entry) for text in texts)
+
+
+def _as_typed(text: str, entry: str) -> str:
+    pattern = r"\W*".join(map(re.escape, text.split()))
+    typed = re.search(rf"(?<!\w){pattern}(?!\w)", entry, re.IGNORECASE)
+    return typed[0] if typed else text
+
+
 def _is_understood(found: Sequence[Term], at: int, keys: set[str], doubt: Doubt | None) -> bool:
     term = found[at]
-    if term.kind is Kind.BODY_PART:
-        beside = {each.value for each in found[max(at - 1, 0) : at + 2] if each.kind is Kind.NAME}
-        return (beside or keys) <= _ANY_SITE
     if doubt is Doubt.FAMILY and _describes_relative(term):
         return True
-    return term.kind not in (Kind.UNKNOWN, Kind.WARNING)
+    if term.kind in (Kind.BODY_PART, Kind.DETAIL, Kind.SIZE, Kind.MEASURE, Kind.WARNING):
+        return is_harmless_detail(found, at, keys)
+    return term.kind is not Kind.UNKNOWN and not term.guessed
 
 
 def _describes_relative(term: Term) -> bool:
@@ -167,15 +208,15 @@ def _is_clear_cut(found: Sequence[Term], marks: list[int], family: bool) -> bool
     return bool(joins & ({"and", "or"} if family else {"or", "nor"}))
 
 
-def _each_has_one(found: Sequence[Term], kind: Kind) -> bool:
-    """Whether there are as many separate grades, or dates, as there are conditions."""
+def _each_has_a_grade(found: Sequence[Term]) -> bool:
+    """Whether there are as many separate grades as there are conditions."""
     keys = {term.value for term in found if term.kind in NAMING}
     implied = {other for key in keys for other in with_implied(key) - {key}}
     # Two names of one record, such as two valves, are still two conditions.
     names = [term.value for term in found if term.kind is Kind.NAME and term.value not in implied]
     count = len(names) + len(keys - implied - set(names))
-    runs = groupby(term.kind is kind for term in found if term.kind in (kind, *NAMING))
-    return sum(is_kind for is_kind, _ in runs) >= count
+    runs = groupby(term.kind is Kind.GRADE for term in found if term.kind in (Kind.GRADE, *NAMING))
+    return sum(is_grade for is_grade, _ in runs) >= count
 
 
 def _grade(found: Sequence[Term], entry: str, unrecognised: bool) -> str | None:
@@ -184,24 +225,9 @@ def _grade(found: Sequence[Term], entry: str, unrecognised: bool) -> str | None:
         return "severe"
     # A mild grade loosens rules, so it must not be borrowed from the past or from something else.
     past = any(term.value in ("previously", "was") for term in found)
-    if not grades or past or unrecognised or not _each_has_one(found, Kind.GRADE):
+    if not grades or past or unrecognised or not _each_has_a_grade(found):
         return None
     return "moderate" if "moderate" in grades else "mild"
-
-
-def _date(found: Sequence[Term], keys: set[str]) -> date | None:
-    days = [term.value for term in found if term.kind is Kind.DATE]
-    if not days or not _each_has_one(found, Kind.DATE):
-        return None
-    # An old date ends precautions, but "blackouts since 2015" have not ended. A stroke's date is
-    # kept, because without one it would be taken as old.
-    rules = [
-        rule for key in keys for each in with_implied(key) for rule in conditions()[each].rules
-    ]
-    timed = [rule.if_undated for rule in rules if rule.within_days]
-    if timed and all(timed) and any(term.kind is Kind.WARNING for term in found):
-        return None
-    return date.fromisoformat(max(days))
 
 
 def _side(found: Sequence[Term], unrecognised: bool) -> str | None:

@@ -35,9 +35,12 @@ class Condition:
     key: str
     name: str
     also: tuple[str, ...] = ()
+    details: tuple[str, ...] = ()
     icd10: tuple[str, ...] = ()
     implies: tuple[str, ...] = ()
+    treats: tuple[str, ...] = ()
     shown_by: tuple[str, ...] = ()
+    cardiac_event: bool = False
     known_disease: bool = False
     needs: tuple[str, ...] = ()
     asks: tuple[str, ...] = ()
@@ -70,7 +73,8 @@ def conditions() -> dict[str, Condition]:
                 raise ValueError(f"{path.name} defines {key} again.")
             rules = (_rule(f"{key} {at}", each) for at, each in enumerate(table.pop("rules", ())))
             found[key] = Condition(key, rules=tuple(rules), **_frozen(table))
-    if unknown := {key for each in found.values() for key in each.implies} - found.keys():
+    named = {key for each in found.values() for key in (*each.implies, *each.treats)}
+    if unknown := named - found.keys():
         raise ValueError(f"No such condition: {', '.join(sorted(unknown))}.")
     return found
 

@@ -65,6 +65,9 @@ class Entry:
     state: State
     keys: frozenset[str]  # the conditions or classes of medicine whose rules it brings
     mentions: frozenset[str]  # those that it names, even to deny them
+    guesses: frozenset[str] = frozenset()  # those mentions that are only the careful reading
+    unread: tuple[str, ...] = ()  # the words that were not understood
+    medicines: frozenset[str] = frozenset()  # the classes that a condition's entry names
 
     @property
     def label(self) -> str:
@@ -91,16 +94,23 @@ def _read(field: str, text: str) -> Entry:
         medicine = read_medicine(text)
         state = State.QUERY if medicine.doubtful else State.KNOWN
         state = State.UNRECOGNISED if medicine.unclassified else state
-        return Entry(field, text, state, medicine.classes, medicine.classes)
+        unread = medicine.unread if medicine.unclassified else ()
+        return Entry(field, text, state, medicine.classes, medicine.classes, unread=unread)
     if text in conditions():
-        return Entry(field, text, State.KNOWN, with_implied(text), frozenset({text}))
+        keys = with_implied(text)
+        return Entry(field, text, State.KNOWN, keys, frozenset({text}), medicines=_insulin(keys))
     found = read_condition(text)
     state = State.UNRECOGNISED if found.unrecognised else State.KNOWN
     state = _DOUBTS[found.doubt] if found.doubt else state
-    absent = state in (State.NEGATED, State.FAMILY)
-    return Entry(
-        field, text, state, frozenset() if absent else _implied(field, found.keys), found.keys
-    )
+    if state in (State.NEGATED, State.FAMILY):
+        return Entry(field, text, state, frozenset(), found.keys, found.guesses, found.unread)
+    keys = _implied(field, found.keys)
+    medicines = found.medicines | _insulin(keys)
+    return Entry(field, text, state, keys, found.keys, found.guesses, found.unread, medicines)
+
+
+def _insulin(keys: frozenset[str]) -> frozenset[str]:
+    return frozenset({"insulin"} if "insulin_treated_diabetes" in keys else ())
 
 
 def _implied(field: str, keys: frozenset[str]) -> frozenset[str]:
@@ -144,7 +154,9 @@ def typed_entries(field: str, text: str) -> frozenset[str]:
 def meaning_of(entry: Entry) -> str:
     """What StrideRx takes an entry to mean, to show beside it."""
     names = names_for(entry.field)
-    parts = [names[key] for key in sorted(entry.mentions) if key != entry.text]
+    guesses = entry.guesses if entry.is_open else frozenset()
+    parts = [names[key] for key in sorted(entry.mentions - guesses) if key != entry.text]
+    parts += [f"{names[key]}?" for key in sorted(guesses)]
     if entry.field == "medications":
         effects = {effect for key in entry.keys for effect in classes()[key].effects}
         parts = [f"{', '.join(parts)}:"] if parts and effects else parts

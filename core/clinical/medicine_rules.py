@@ -1,6 +1,7 @@
 """How a patient's medicines change a plan. No rule advises stopping one."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from core.clinical import sources
 from core.clinical.chart import Chart
@@ -14,23 +15,38 @@ INSULIN_GLUCOSE, TABLET_GLUCOSE = 5.0, 5.6
 
 
 def with_effect(chart: Chart, effect: Effect) -> list[Entry]:
-    entries = chart.entries("medications")
+    """The medicines that have this effect, and the conditions that name an unlisted one."""
+    entries = [*chart.entries("medications"), *_named_in_conditions(chart)]
     return [each for each in entries if any(effect in classes()[key].effects for key in each.keys)]
+
+
+def _named_in_conditions(chart: Chart) -> list[Entry]:
+    """Each condition that names a medicine which the list lacks, with its classes as its keys."""
+    return [
+        replace(each, keys=unlisted)
+        for each in chart.entries("conditions")
+        if (unlisted := each.medicines - chart.medicine_classes)
+    ]
 
 
 def may_limit_rate(chart: Chart, items: frozenset[str] | None = None) -> frozenset[str]:
     """The entries, of today's list or an earlier one, that slow the pulse or are unclassified."""
+    listed = chart.entries("medications", items)
+    named = _named_in_conditions(chart) if items is None else []
     return frozenset(
         each.text
-        for each in chart.entries("medications", items)
-        if each.state is State.UNRECOGNISED
+        for each in (*listed, *named)
+        if (each.field == "medications" and each.state is State.UNRECOGNISED)
         or any(Effect.RATE_LIMITING in classes()[key].effects for key in each.keys)
     )
 
 
 def medicine_precautions(chart: Chart, at_risk_of_falls: bool) -> Iterator[Precaution]:
-    yield from _glucose(chart)
-    if chart.takes(Effect.RATE_LIMITING):
+    named = _named_in_conditions(chart)
+    taken = chart.medicine_classes.union(*(each.keys for each in named))
+    effects = {effect for key in taken for effect in classes()[key].effects}
+    yield from _glucose(chart, taken)
+    if Effect.RATE_LIMITING in effects:
         yield Precaution(
             "rate_limiting",
             f"Rate-limiting medicine ({_names(chart, Effect.RATE_LIMITING)}): lead with effort, "
@@ -39,7 +55,7 @@ def medicine_precautions(chart: Chart, at_risk_of_falls: bool) -> Iterator[Preca
             "Your medicine can slow your pulse. Go by how you feel. Tell us if the dose changes.",
             ceiling=Intensity.MODERATE,
         )
-    if chart.takes(Effect.BLEEDING):
+    if Effect.BLEEDING in effects:
         yield Precaution(
             "bleeding",
             f"Raises the risk of bleeding ({_names(chart, Effect.BLEEDING)}): any knock on the "
@@ -49,7 +65,7 @@ def medicine_precautions(chart: Chart, at_risk_of_falls: bool) -> Iterator[Preca
             "you feel fine.",
             grave=True,
         )
-    if chart.takes(Effect.FALLS):
+    if Effect.FALLS in effects:
         advice = "Ask your doctor if your medicines could make you fall. Keep taking them."
         yield Precaution(
             "falls_medicines",
@@ -60,7 +76,7 @@ def medicine_precautions(chart: Chart, at_risk_of_falls: bool) -> Iterator[Preca
             for_doctor=True,
             advisory=True,
         )
-    if chart.takes(Effect.STANDING_PRESSURE) and not chart.has("orthostatic_hypotension"):
+    if Effect.STANDING_PRESSURE in effects and not chart.has("orthostatic_hypotension"):
         measured = "standing_systolic" in chart.answers
         yield Precaution(
             "standing_medicines",
@@ -70,6 +86,23 @@ def medicine_precautions(chart: Chart, at_risk_of_falls: bool) -> Iterator[Preca
             on_foot="Stand up slowly.",
             advisory=True,
         )
+    if "parkinsons_drug" in taken and not chart.has("parkinsons"):
+        yield Precaution(
+            "parkinsons_drug",
+            "A Parkinson's drug is taken, but Parkinson's is not listed. Ask what it is for, and "
+            "list Parkinson's if that is why: its rules do not apply until then.",
+            sources.CONVENTION,
+            advisory=True,
+        )
+    for entry in named:
+        if any(classes()[key].effects for key in entry.keys):
+            yield Precaution(
+                "unlisted_medicine",
+                f"“{entry.label}” names a medicine that is not in the list of medicines. It counts "
+                "as taken. Add it to the list, or take it out of the entry if it has stopped.",
+                sources.CONVENTION,
+                advisory=True,
+            )
     for entry in chart.entries("medications"):
         if entry.is_open:
             meanwhile = (
@@ -86,8 +119,8 @@ def _names(chart: Chart, effect: Effect) -> str:
     return "; ".join(each.label for each in with_effect(chart, effect))
 
 
-def _glucose(chart: Chart) -> Iterator[Precaution]:
-    lowering = {k for k in chart.medicine_classes if Effect.LOW_GLUCOSE in classes()[k].effects}
+def _glucose(chart: Chart, taken: frozenset[str]) -> Iterator[Precaution]:
+    lowering = {k for k in taken if Effect.LOW_GLUCOSE in classes()[k].effects}
     if not lowering:
         return
     insulin, tablets = "insulin" in lowering, bool(lowering - {"insulin"})
@@ -95,7 +128,7 @@ def _glucose(chart: Chart) -> Iterator[Precaution]:
     low = f"{limit} mmol/L ({100 if tablets else 90} mg/dL)"
     grams = "15 to 30" if insulin else "15"
     too_high = " or over 13.9 (250)" if insulin else ""
-    masked = " A beta-blocker can hide a low." if "beta_blocker" in chart.medicine_classes else ""
+    masked = " A beta-blocker can hide a low." if "beta_blocker" in taken else ""
     yield Precaution(
         "_and_".join(sorted(lowering)),
         f"Can lower glucose ({_names(chart, Effect.LOW_GLUCOSE)}): check glucose before exercise "

@@ -44,6 +44,7 @@ class MedicineReading:
     generics: tuple[str, ...]
     unclassified: bool
     doubtful: bool
+    unread: tuple[str, ...] = ()  # the words that are in no list
 
 
 class _Term(NamedTuple):
@@ -86,6 +87,7 @@ def read_medicine(entry: str) -> MedicineReading:
         generics=tuple(dict.fromkeys(generic for known in names for generic in known.generics)),
         unclassified=not names or any(known.vague for known in names) or _has_unknown(terms),
         doubtful=any(term.kind == "doubt" for term in terms),
+        unread=tuple(term.tokens[0] for term in terms if term.kind == "unknown"),
     )
 
 

@@ -3,8 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from core.clinical.condition_terms import Kind, Term, known_words, terms
-from core.clinical.condition_text import DOUBTING, FAMILY_HEADINGS, NAMING, Doubt, read_condition
+from core.clinical.condition_procedures import is_procedure
+from core.clinical.condition_terms import Kind, Term, known_words
+from core.clinical.condition_text import (
+    DOUBTING,
+    FAMILY_HEADINGS,
+    NAMING,
+    Doubt,
+    read_condition,
+    terms_in_context,
+)
 
 _LONGEST_CLAUSE = 400  # characters; a clause is read again at each comma, so it must end
 _BREAK = re.compile(r"[;|•◦▪■●‣·\uf0b7]")
@@ -128,14 +136,14 @@ def _clauses(text: str) -> list[str]:
 
 
 def _is_date(text: str) -> bool:
-    return [term.kind for term in terms(text)] == [Kind.DATE]
+    return [term.kind for term in terms_in_context(text)] == [Kind.DATE]
 
 
 def _continues(clause: str, mark: str, piece: str, under_heading: bool) -> bool:
     """Whether the piece after a comma or full stop belongs to the clause before it."""
     if len(clause) > _LONGEST_CLAUSE:
         return False
-    before, after = terms(clause), terms(piece)
+    before, after = terms_in_context(clause), terms_in_context(piece)
     if not after or not _tidy(clause):
         return not after
     if ":" in piece and (_LEAD.match(piece.strip()) or _is_doubting_heading(piece.strip())):
@@ -143,7 +151,10 @@ def _continues(clause: str, mark: str, piece: str, under_heading: bool) -> bool:
     if _only_qualifies(after):
         return True
     if mark == ",":
-        spanned = sum(term.spans_comma for term in terms(clause + mark + piece))
+        # The last of "awaiting CABG, AVR" may be awaited too, so it must not stand alone as done.
+        if any(term.kind is Kind.PENDING for term in before) and all(map(is_procedure, after)):
+            return True
+        spanned = sum(term.spans_comma for term in terms_in_context(clause + mark + piece))
         if spanned > sum(term.spans_comma for term in (*before, *after)):
             return True
         if not under_heading and _is_open_series(before) and after[0].kind not in DOUBTING:
@@ -155,10 +166,18 @@ def _only_qualifies(found: Sequence[Term]) -> bool:
     """Whether these terms say something about a diagnosis without being one."""
     if any(term.kind in (*NAMING, Kind.FAMILY_CODE) for term in found):
         return False
+    # Alone, "now severe" would leave the diagnosis before it with its earlier grade or size.
+    if found[-1:] and found[-1].kind in (Kind.GRADE, Kind.SIZE):
+        return True
     unknown = [term.value for term in found if term.kind is Kind.UNKNOWN]
     if all(word in known_words() or word.isdigit() for word in unknown):
         return True
-    return found[0].kind is Kind.WARNING or found[0].value in ("on", "with", "due to", "for")
+    return found[0].kind in (Kind.WARNING, Kind.PENDING) or found[0].value in (
+        "on",
+        "with",
+        "due to",
+        "for",
+    )
 
 
 def _is_open_series(found: Sequence[Term]) -> bool:
@@ -188,7 +207,7 @@ def _before_doubt(text: str) -> list[str]:
 
 def _is_doubting_heading(text: str) -> bool:
     """Whether the text is a bare heading such as "Family history:" or "Denies:"."""
-    found = terms(text)
+    found = terms_in_context(text)
     if not text.endswith(":"):
         return len(found) == 1 and found[0].value in FAMILY_HEADINGS - {"fh"}
     kinds = {term.kind for term in found}
@@ -200,7 +219,7 @@ def _ends_section(item: str) -> bool:
     title, colon, _ = item.strip().partition(":")
     if not colon:
         return bool(re.fullmatch(_HEADING, title, re.IGNORECASE))
-    return not any(term.kind in (Kind.FAMILY, *NAMING) for term in terms(title))
+    return not any(term.kind in (Kind.FAMILY, *NAMING) for term in terms_in_context(title))
 
 
 def _unsure(heading: str) -> str:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from core.clinical import clearance, future_answers, sources, vocabulary, zones
 from core.clinical.chart import Chart
-from core.clinical.condition_rules import Applied, applied_rules
+from core.clinical.condition_rules import Applied, applied_rules, is_dated_in_entries
 from core.clinical.conditions import conditions
 from core.clinical.demands import Demand
 from core.clinical.entries import label_of
@@ -207,7 +207,12 @@ def _stable(chart: Chart, rules: Sequence[Applied]) -> bool:
 def _unanswered(chart: Chart) -> Iterator[Reason]:
     needed = (
         *REQUIRED,
-        *(name for key in sorted(chart.diagnoses) for name in conditions()[key].needs),
+        *(
+            name
+            for key in sorted(chart.diagnoses)
+            for name in conditions()[key].needs
+            if not (name == "cardiac_event_date" and is_dated_in_entries(chart, key))
+        ),
     )
     if chart.overridden:
         labels = (label_of("conditions", label_of("medications", e)) for e in chart.overridden)
@@ -217,7 +222,8 @@ def _unanswered(chart: Chart) -> Iterator[Reason]:
             sources.CONVENTION,
         )
     dated = chart.dates.get("cardiac_event_date")
-    if dated and "heart_attack" in chart.gained_after("conditions", dated):
+    newly_listed = dated and "heart_attack" in chart.gained_after("conditions", dated)
+    if newly_listed and not is_dated_in_entries(chart, "heart_attack"):
         yield Reason("Confirm the date of the newly listed heart attack.", sources.CONVENTION)
     if missing := chart.missing(dict.fromkeys(needed)):
         text = f"Not yet recorded: {', '.join(missing).lower()}."

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.clinical.condition_search import nearest_conditions, search_conditions
-from core.clinical.condition_terms import Kind, name_words, phrases
+from core.clinical.condition_terms import Kind, name_words, phrases, terms
 from core.clinical.condition_text import (
     Doubt,
     condition_key,
@@ -196,7 +196,7 @@ def test_namesakes(entry, namesake):
     [
         *("MS", "AS", "PD", "CP", "CA", "FH", "diabetis", "hypertention", "G20..", "I14", "糖尿病"),
         *("diabetes with zorblax", "heart failure NYHA IV", "heart failure NYHA III-IV"),
-        *("uncontrolled hypertension", "unstable AF", "acute DVT", "awaiting hip replacement"),
+        *("uncontrolled hypertension", "unstable AF", "acute DVT", "awaiting hysterectomy"),
         *("metastatic prostate cancer", "stage 4 lung cancer", "recent stroke", "knee cancer"),
         *("stroke 3 weeks ago", "stroke 31/31/2024", "no weight bearing", "pneumonia", "severe"),
     ],
@@ -233,7 +233,7 @@ def test_contraindications_hold(entry):
         (Doubt.QUERY, "?AF|AF?|possible TIA|suspected DVT|probable dementia|r/o angina"),
         (Doubt.QUERY, "anaemia under investigation|AF not ruled out|no change in angina"),
         (Doubt.QUERY, "hypertension no angina|COPD but no heart failure|no angina, hypertension"),
-        (Doubt.QUERY, "AF not on warfarin|non-diabetic neuropathy|non-healing foot ulcer"),
+        (Doubt.QUERY, "AF not investigated|non-diabetic neuropathy|non-healing foot ulcer"),
         (Doubt.QUERY, "COPD exacerbation resolved|TIA resolved|hypertension AF ruled out"),
         (Doubt.QUERY, "dementia, lives with daughter|Z82.3 hypertension|FH of stroke, asthma"),
         (Doubt.FAMILY, "FH of diabetes|mother had a stroke|Z82.3|Z80.0|diabetes (father)"),
@@ -307,7 +307,9 @@ def test_sides(entry, side):
     ],
 )
 def test_dates(entry, day):
-    assert read_condition(entry).latest_date == day
+    first = next(term.value for term in terms(entry) if term.kind is Kind.NAME)
+    written = read_condition(entry).dates.get(first)
+    assert (written and written.latest) == day
 
 
 @pytest.mark.parametrize(
@@ -354,7 +356,8 @@ FRAGMENTS = [
     *("angina", "stroke", "hip replacement", "I10", "zorblax", "pulmonary", "hypertension", "left"),
     *("severe", "2019", "type 2", "no", "or", "and", "but", "mother", "FH", "Family history"),
     *("PMH", "denies", "1.", "2.", "3)", "#1", "#", "-", "•", "?", ":", ",", ",", ".", ";", "|"),
-    *("(", ")", "\n", "\t"),
+    *("(", ")", "\n", "\t", "awaiting", "declined", "for", "TAVI", "AS", "on", "warfarin", "not"),
+    *("collapse", "4.8cm", "AAA", "EF 35%", "2L", "O2", "in cast"),
 ]
 LISTS = st.lists(
     st.tuples(st.sampled_from(FRAGMENTS), st.sampled_from(["", " ", " "])).map("".join), max_size=20

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from core.clinical.condition_rules import JUDGEMENTS
 from core.clinical.conditions import conditions
 from core.clinical.fields import FIELDS
 from core.errors import UserError
@@ -44,7 +45,7 @@ def test_a_misspelt_name_in_the_code_or_a_record_is_an_error():
             if value:
                 spec = FIELDS[record.grade_field if name == "grade" else name]
                 assert value in {*(spec.options or ("yes", "no")), "unknown"}, statement
-            elif name != "cleared_for_vigorous":
+            elif name not in ("cleared_for_vigorous", *JUDGEMENTS):
                 assert chart().states(name) is False
 
 
