@@ -82,6 +82,22 @@ def test_a_pasted_list_is_shown_for_confirmation_and_then_signed(visit, printer)
     assert printer.exists()
 
 
+@pytest.mark.parametrize("text", ["TAVI being discussed", "?TAVI being discussed"])
+def test_a_partial_reading_is_never_ticked_or_dropped_unseen(visit, text):
+    user = visit("Assessment", conditions={text})
+    user.click("Say what it means")
+    dialog = user.front
+    assert user.sees("Not understood: “being discussed”")
+    assert not any(box.isChecked() for box in dialog.boxes.values())
+    user.click("Remember")
+    assert user.sees("Tick what it means")
+    user.press(dialog.boxes["aortic_stenosis"])
+    user.click("Remember")
+    assert user.sees("The entry also names: Aortic valve replacement")
+    user.click("Remember")
+    assert user.sees("Aortic stenosis · classified by the clinic")
+
+
 def test_a_search_by_code_adds_the_chosen_match(visit):
     user = visit("Assessment")
     conditions = user.page.assessment.controls["conditions"]

@@ -19,7 +19,8 @@ Remember = Callable[[frozenset[str]], None]
 
 def explain_entry(entries: EntryList, entry: Entry, remember: Remember) -> None:
     """`remember` stores the answer for the whole clinic."""
-    if entry.state in (State.UNRECOGNISED, State.CLASSIFIED) or not entry.mentions:
+    # A yes or no to the part that was read would discard the rest unseen.
+    if entry.state in (State.UNRECOGNISED, State.CLASSIFIED) or entry.unread or not entry.mentions:
         MeaningDialog(entries, entry, remember).open()
         return
     names = ", ".join(names_for(entry.field)[key] for key in sorted(entry.mentions))
@@ -43,8 +44,12 @@ def explain_entry(entries: EntryList, entry: Entry, remember: Remember) -> None:
 
 
 class MeaningDialog(FormDialog):
+    """Nothing is ticked for an open entry, since its unread words may reverse the rest."""
+
     def __init__(self, parent: QWidget, entry: Entry, remember: Remember) -> None:
         self._field, self._remember = entry.field, remember
+        self._understood = entry.mentions - entry.guesses if entry.is_open else frozenset()
+        self._warned_of: frozenset[str] = frozenset()
         self.boxes: dict[str, QCheckBox] = {}
         self._choices = column(spacing=4)
         is_condition = entry.field == "conditions"
@@ -60,7 +65,7 @@ class MeaningDialog(FormDialog):
             else _USUAL_CLASSES
         )
         for key in (*sorted(entry.mentions), *likely_meanings(entry), *general):
-            self._offer(key, key in entry.mentions)
+            self._offer(key, key in entry.mentions and not entry.is_open)
         self.search = SearchBox(entry.field)
         self.search.setPlaceholderText("Search for one that it is like")
         self.search.entered.connect(self._found)
@@ -69,12 +74,26 @@ class MeaningDialog(FormDialog):
             f"What does “{entry.text[:60]}” mean?",
             {"like": ("Treat it like", self.search)},
             "Remember",
+            *([label(self._reading(entry), "chip", tone="caution")] if entry.is_open else []),
             label("Tick all that apply. The clinic remembers this for every patient.", "muted"),
             self._choices,
             self.harmless,
             width=600,
         )
         self.form.controls["like"].setFocus()
+
+    def _reading(self, entry: Entry) -> str:
+        """What was and was not understood."""
+        unread = ", ".join(f"“{words}”" for words in entry.unread) or "part of this entry"
+        lines = [f"Not understood: {unread}."]
+        if self._understood:
+            lines.append(f"The rest reads as: {self._names(self._understood)}.")
+        if entry.guesses:
+            lines.append(f"It could mean: {self._names(entry.guesses)}.")
+        return "\n".join(lines)
+
+    def _names(self, keys: frozenset[str]) -> str:
+        return ", ".join(sorted(names_for(self._field)[key] for key in keys))
 
     def _offer(self, key: str, ticked: bool) -> None:
         if key not in self.boxes:
@@ -98,6 +117,13 @@ class MeaningDialog(FormDialog):
         keys = frozenset(key for key, box in self.boxes.items() if box.isChecked())
         if bool(keys) == self.harmless.isChecked():
             raise UserError("Tick what it means, or tick the last box, but not both.")
+        left_out = self._understood - keys
+        if left_out - self._warned_of:
+            self._warned_of = left_out
+            raise UserError(
+                f"The entry also names: {self._names(left_out)}. Tick it to keep its rules, or "
+                "press Remember again to leave it out."
+            )
         self._remember(keys)
         self.accept()
 
