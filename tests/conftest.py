@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from core.workflows.access import create_clinic
+from tests.commands import Commands
 from tests.helpers import PASSWORD
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -23,3 +24,8 @@ def write(tmp_path):
         return tmp_path / name
 
     return write
+
+
+@pytest.fixture
+def commands(clinic):
+    return Commands(clinic.folder)

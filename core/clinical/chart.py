@@ -195,7 +195,8 @@ class Chart:
 
     @cached_property
     def medicine_classes(self) -> frozenset[str]:
-        return self.keys_in("medications")
+        """Of listed medicines, and those that a condition names, as "AF on apixaban" does."""
+        return self.keys_in("medications").union(*(e.medicines for e in self.entries("conditions")))
 
     def takes(self, effect: Effect) -> bool:
         return any(effect in classes()[key].effects for key in self.medicine_classes)
@@ -291,8 +292,7 @@ class Chart:
 
 
 def _takes_a_cancer_drug(chart: Chart) -> bool:
-    taken = chart.medicine_classes.union(*(each.medicines for each in chart.entries("conditions")))
-    return not taken.isdisjoint({"cancer_drug", "btk_inhibitor"})
+    return not chart.medicine_classes.isdisjoint({"cancer_drug", "btk_inhibitor"})
 
 
 _IN_DOUBT = (State.QUERY, State.UNRECOGNISED)

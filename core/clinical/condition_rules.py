@@ -9,9 +9,10 @@ from core.clinical.aneurysm_size import aneurysm_grade
 from core.clinical.chart import Chart
 from core.clinical.condition_text import read_condition
 from core.clinical.conditions import Condition, Rule, conditions
-from core.clinical.fields import FIELDS, Answer
+from core.clinical.fields import FIELDS
 from core.clinical.intensity import Intensity
 from core.clinical.limits import Limits
+from core.clinical.onset import entries_naming, onset
 from core.clinical.precaution import Precaution
 from core.spelling import long_date
 
@@ -24,16 +25,6 @@ JUDGEMENTS: dict[str, Callable[[Chart], bool]] = {
     # A yes to any of the three questions, which no clinic's limits change.
     "may_fall": lambda chart: falls.falls_risk(chart, Limits()).positive,
 }
-
-
-@dataclass(frozen=True)
-class Onset:
-    """The latest day on which an operation or event can have happened."""
-
-    latest: date
-    stated: bool  # a date was given, rather than inferred from when it was listed
-    added: bool = False  # an earlier visit did not list it
-    capped: bool = False  # its month or year had not ended, so `latest` is the day it was listed
 
 
 @dataclass(frozen=True)
@@ -61,7 +52,7 @@ def applied_rules(chart: Chart, cleared_for_vigorous: bool = False) -> list[Appl
 
 def is_dated_in_entries(chart: Chart, key: str) -> bool:
     """Whether the condition is listed, with a date in every entry that names it."""
-    texts = _entries(chart, conditions()[key])
+    texts = entries_naming(chart, conditions()[key])
     return bool(texts) and all(chart.written_day(text, key) for text in texts)
 
 
@@ -69,7 +60,7 @@ def _is_dated_ahead(chart: Chart, condition: Condition) -> bool:
     return any(
         condition.key in reading.keys & reading.dates.keys()
         and not chart.written_day(text, condition.key)
-        for text in _entries(chart, condition)
+        for text in entries_naming(chart, condition)
         if (reading := read_condition(text))
     )
 
@@ -139,7 +130,7 @@ def grades(chart: Chart, condition: Condition) -> frozenset[str]:
         aneurysm_grade(text, chart.patient.sex)
         if condition.grade_field == "aneurysm_grade"
         else read_condition(text).grade
-        for text in _entries(chart, condition)
+        for text in entries_naming(chart, condition)
     ]
     found = {each if each and each in options else UNKNOWN for each in written}
     if answer := chart.answers.get(condition.grade_field):
@@ -151,43 +142,9 @@ def side(chart: Chart, condition: Condition) -> str:
     """Left, right or both. It is empty if none is recorded."""
     if not condition.side_field:
         return ""
-    written = {read_condition(text).side for text in _entries(chart, condition)}
+    written = {read_condition(text).side for text in entries_naming(chart, condition)}
     sides = (written | {chart.answers.get(condition.side_field)}) - {None}
     return "both" if len(sides) > 1 else str(next(iter(sides), ""))
-
-
-def onset(chart: Chart, condition: Condition) -> Onset:
-    """From the condition's own question, the dates in its entries, or when it was first listed."""
-    listed = [_listed(chart, condition, text) for text in _entries(chart, condition)]
-    sites = [each for each in condition.shown_by if "=" in each and " " not in each]
-    at_this_site = any(map(chart.states, sites))
-    asked = [each.partition("=")[0] for each in sites]
-    # The fractures share one date, which is not this fracture's if it is another site's.
-    elsewhere = not at_this_site and any(map(chart.items, asked))
-    if (given := chart.day(condition.date_field)) and not elsewhere:
-        later = (each for each in listed if each.latest.year > given.year and each.stated)
-        return max(later, key=lambda each: each.latest, default=Onset(given, True))
-    if at_this_site:
-        since = chart.since(asked[0], lambda answer: answer == chart.answers[asked[0]])
-        listed.append(Onset(since or chart.as_of, False, True))
-    return max(listed, key=lambda each: each.latest, default=Onset(chart.as_of, False))
-
-
-def _listed(chart: Chart, condition: Condition, text: str) -> Onset:
-    written = read_condition(text).dates.get(condition.key)
-    if written and (day := chart.written_day(text, condition.key)):
-        return Onset(day, True, capped=day < written.latest)
-
-    def lists_it(answer: Answer) -> bool:
-        assert isinstance(answer, frozenset)
-        return text in answer if written else condition.key in chart.keys_in("conditions", answer)
-
-    first = chart.since("conditions", lists_it) or chart.as_of
-    return Onset(first, False, bool(written) or first > min(chart.history["conditions"]))
-
-
-def _entries(chart: Chart, condition: Condition) -> list[str]:
-    return [each.text for each in chart.entries("conditions") if condition.key in each.keys]
 
 
 def _filled_in(

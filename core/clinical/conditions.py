@@ -27,6 +27,7 @@ class Rule:
     no_interim: bool = False
     hold: bool = False
     can_wait: bool = False
+    emergency: bool = False
     outside_pain_rule: bool = False
 
 

@@ -131,7 +131,7 @@ _PATTERNS = {
       | head_(?:injury|wound|knock|bump|hit(?!_pillow)|struck|banged) | concuss\w+ | black_eye
     """,
     Alert.FAINT: r"""
-        f[ae]inted | fainting | (?:a|to|didnt|not)_faint(?!_(?:smell|sound|line|path|noise|breeze))
+        f[ae]inted | fainting | (?:a|to)_faint(?!_(?:smell|sound|line|path|noise|breeze))
       | (?:black|pass)(?:ed|ing|es)?_out | blackouts? | collapsed? | syncope | unconscious
       | (?:lost|loss_of|lose)_con[sc]\w+ness | unresponsive | went_black | out_cold
       | (?:dont|cant|doesnt)_remember_(?:what_happened|falling|going_down|how_(?:i|she|he)_got)

@@ -7,11 +7,11 @@ from enum import StrEnum
 
 from core.clinical import abilities, frailty, mobility, sources, vocabulary
 from core.clinical.chart import Chart
-from core.clinical.condition_rules import onset
 from core.clinical.demands import Demand
 from core.clinical.fall_log import Feature
 from core.clinical.intensity import Intensity
 from core.clinical.limits import Limits
+from core.clinical.onset import onset
 from core.clinical.precaution import Need, Precaution
 
 THREE_QUESTIONS = ("falls_last_year", "unsteady", "fear_of_falling")

@@ -78,7 +78,7 @@ def _contraindications(chart: Chart, rules: Sequence[Applied]) -> Iterator[Hold]
         yield _hold(f"Contraindicated: {names}. {remedy}", sources.CONTRAINDICATIONS, today)
     for each in rules:
         if each.rule.hold:
-            yield Hold(each.precaution.reason, not each.rule.can_wait)
+            yield Hold(each.precaution.reason, not each.rule.can_wait, each.rule.emergency)
 
 
 def _resting_values(chart: Chart, limits: Limits, cleared: bool) -> Iterator[Hold]:

@@ -25,7 +25,7 @@ def _named_in_conditions(chart: Chart) -> list[Entry]:
     return [
         replace(each, keys=unlisted)
         for each in chart.entries("conditions")
-        if (unlisted := each.medicines - chart.medicine_classes)
+        if (unlisted := each.medicines - chart.keys_in("medications"))
     ]
 
 
@@ -43,7 +43,7 @@ def may_limit_rate(chart: Chart, items: frozenset[str] | None = None) -> frozens
 
 def medicine_precautions(chart: Chart, at_risk_of_falls: bool) -> Iterator[Precaution]:
     named = _named_in_conditions(chart)
-    taken = chart.medicine_classes.union(*(each.keys for each in named))
+    taken = chart.medicine_classes
     effects = {effect for key in taken for effect in classes()[key].effects}
     yield from _glucose(chart, taken)
     if Effect.RATE_LIMITING in effects:

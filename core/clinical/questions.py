@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from core.clinical import abilities, falls, frailty
 from core.clinical.chart import Chart
-from core.clinical.condition_rules import Applied, onset, side
+from core.clinical.condition_rules import Applied, side
 from core.clinical.demands import Demand
 from core.clinical.falls import FallsRisk
 from core.clinical.limits import Limits
 from core.clinical.mobility import OLDER_ADULT, cannot_rise
+from core.clinical.onset import onset
 from core.clinical.precaution import Need, Precaution
 
 

@@ -12,9 +12,12 @@ LEAST_STEPS, LEAST_DAYS, UNLIKELY = 100, 2, 1e-4
 LEAST_SAMPLES, LEAST_LEVELS = 30, 5
 
 
-def beyond_chance(matched: Collection[int], days: int, people: int) -> bool:
-    """Whether these daily step counts, shared with one of `people` over `days`, show a copy.
-    A round figure is weak evidence, and one figure repeated is no more than it is once."""
+def is_copy(matched: Collection[int], days: int, people: int) -> bool:
+    """Whether two people's daily steps agree on most of the `days` that both have, and beyond what
+    chance would give among so many `people`. A round figure is weak evidence, and one figure
+    repeated is no more than it is once."""
+    if 2 * len(matched) < days:
+        return False
     distinct = set(matched)
     ways = math.log(people) + math.log(math.comb(days, len(distinct)))
     chance = sum(math.log(_rounded_to(steps) / STEP_SPREAD) for steps in distinct)

@@ -1,9 +1,10 @@
 """A person's days on one UTC offset, so that none shows when the clocks changed."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
+from functools import partial
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -13,7 +14,7 @@ from core.lifelog.daylog import DayLog, LevelModel, blank_day, derive
 from core.lifelog.days import Day
 from core.lifelog.marks import WearMark, unmarked_totals
 from core.lifelog.merge import merge_totals
-from core.lifelog.recording import Recording, Total, in_zone
+from core.lifelog.recording import Recording, Series, Total, in_zone
 from core.lifelog.rules import EPOCH_MINUTES, WearRules
 
 UTC = ZoneInfo("UTC")
@@ -50,20 +51,22 @@ def derive_at_offset(
     Wear and sleep are judged afresh, since they often stop at midnight and so would show the
     local clock. Each date stays as valid as it was, so that the same people are included.
     """
+    move = partial(_moved, offset=offset, unrecorded=list(_unrecorded_hours(local, zone)))
     moved = [
         Recording(
             each.source,
-            tuple(replace(s, starts=s.starts + offset, assumed_zone=None) for s in each.series),
+            tuple(_at(series, move(series.starts)) for series in each.series),
         )
         for each in (in_zone(recording, zone) for recording in recordings)
     ]
-    gained = _steps_gained(local, offset)
+    gained = _steps_gained(local, move)
     # Steps that cross midnight cross in the device's daily totals too, or they would count twice.
     totals = {
         day: of | {Total.STEPS: max(of[Total.STEPS] + gained[day], 0)} if Total.STEPS in of else of
         for day, of in unmarked_totals(merge_totals(recordings), marks, zone).items()
     }
-    marks = [replace(mark, start=mark.start + offset, end=mark.end + offset) for mark in marks]
+    edges = (move(np.array([mark.start, mark.end])).tolist() for mark in marks)
+    marks = [replace(m, start=start, end=end) for m, (start, end) in zip(marks, edges, strict=True)]
     derived = derive([*moved, Recording("", totals=totals)], UTC, rules, model, marks)
     logs = {log.summary.date: log for log in derived}
     before = {log.summary.date: log.summary for log in local}
@@ -83,16 +86,50 @@ def derive_at_offset(
     return days, parts
 
 
-def _steps_gained(local: Sequence[DayLog], offset: int) -> Counter[date]:
+def _at(series: Series, starts: np.ndarray) -> Series:
+    """Of a sleep log, which runs on through an unrecorded hour, that hour is left out."""
+    starts, kept = np.unique(starts, return_index=True)
+    grain = None if series.grain is None else series.grain[kept]
+    return replace(
+        series, starts=starts, values=series.values[kept], grain=grain, assumed_zone=None
+    )
+
+
+def _unrecorded_hours(local: Sequence[DayLog], zone: ZoneInfo) -> Iterator[tuple[int, int, int]]:
+    """Yields the start and end of each repeated autumn hour that has no data, as with a device that
+    keeps the wall clock, and the end of its run of days."""
+    for log in local:
+        if log.end - log.start > clock.DAY and log.summary.wear_minutes is not None:
+            wall = clock.to_wall(np.arange(log.start, log.end), zone)
+            again = np.flatnonzero(wall[1:] <= np.maximum.accumulate(wall)[:-1]) + 1
+            rows = log.minutes[again]
+            spans = (rows[name] for name in ("steps_span", "heart_rate_span", "kcal_span"))
+            if len(again) and not any(each.any() for each in (*spans, rows["device_level"])):
+                run_end = min(end for _, end in _runs(local) if end >= log.end)
+                yield log.start + int(again[0]), log.start + int(again[-1]) + 1, run_end
+
+
+def _moved(minutes: np.ndarray, offset: int, unrecorded: list[tuple[int, int, int]]) -> np.ndarray:
+    """A blank hour on a Sunday night would give its date, so it goes to the end of its run."""
+    moved = minutes + offset
+    for start, end, run_end in unrecorded:
+        moved[(minutes >= end) & (minutes < run_end)] -= end - start
+    return moved
+
+
+def _steps_gained(
+    local: Sequence[DayLog], move: Callable[[np.ndarray], np.ndarray]
+) -> Counter[date]:
     """The whole steps that each date gains or loses when its midnights move. They add up to 0."""
     gained: Counter[date] = Counter()
     for log in local:
-        first = log.start + offset
         running = np.nancumsum(np.append(0, log.minutes["steps"]), dtype=float).round()
-        for today, start, end in _by_date(first, log.end + offset):
-            steps = int(running[end - first] - running[start - first])
-            gained[today] += steps
-            gained[log.summary.date] -= steps
+        dates, which = np.unique(
+            move(np.arange(log.start, log.end)) // clock.DAY, return_inverse=True
+        )
+        for day, steps in zip(dates.tolist(), np.bincount(which, np.diff(running)), strict=True):
+            gained[clock.EPOCH + timedelta(day)] += int(steps)
+            gained[log.summary.date] -= int(steps)
     return gained
 
 

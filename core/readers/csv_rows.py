@@ -37,20 +37,20 @@ def rows_in(
     """Yields each row with the number of lines read so far. `header` is the table's line of
     headings, and `line` is the number of the text's first line, if that is known."""
     # The extra line ends up inside a cell only if a quotation mark is still open.
-    lines = io.StringIO(text.removesuffix("\n") + "\n\n", newline="\n")
+    text = text.removesuffix("\n") + "\n"
+    lines = io.StringIO(text + "\n", newline="\n")
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     width, last = len(next(csv.reader([header], delimiter=separator))), text.count("\n")
-    last += not text.endswith("\n")
     # In prose a comma has a space after it, and in most tables it has none.
     spaced = header.count(f"{separator} ") * 2 > header.count(separator)
     between_cells = re.compile(re.escape(separator) + ("" if spaced else "(?! )"))
-    done = 0
+    done = start = 0
 
     def place() -> str:
         if line is not None:
             return f"{name}, line {line + done}"
-        start = text.split("\n", done + 1)[done][:30]
-        return f"{name}, the row that starts “{start.strip()}”"
+        opening = text[start : start + 30].partition("\n")[0].strip()
+        return f"{name}, the row that starts “{opening}”"
 
     try:
         for row in reader:
@@ -61,13 +61,17 @@ def rows_in(
                     f"{place()} has a quotation mark that is never closed. Remove it or, if the "
                     "file is cut off, copy it again."
                 )
-            suspect = reader.line_num > done + 1 or len(row) < width
-            if suspect and any(_holds_cells(cell, len(row), width, between_cells) for cell in row):
+            end, spans = lines.tell(), reader.line_num > done + 1
+            joins_rows = spans and _are_rows(text[start:end], width, between_cells)
+            if joins_rows or (
+                (spans or len(row) < width)
+                and any(_holds_cells(cell, len(row), width, between_cells) for cell in row)
+            ):
                 raise UserError(
                     f"{place()} has a stray quotation mark, such as a ditto mark, that joins "
                     "cells or rows. Write the value out, or save the table as a workbook."
                 )
-            done = reader.line_num
+            done, start = reader.line_num, end
             yield row, done
     except csv.Error as error:
         if reader.line_num > done + 1:
@@ -76,6 +80,12 @@ def rows_in(
                 f"{LONGEST_CELL:,} characters."
             ) from error
         raise too_long(place()) from error
+
+
+def _are_rows(record: str, width: int, between_cells: re.Pattern[str]) -> bool:
+    """Whether two of a record's lines would each be a whole row without the quotation marks."""
+    counts = (len(between_cells.findall(line)) for line in record.split("\n"))
+    return width > 2 and sum(count >= width - 1 for count in counts) > 1
 
 
 def _holds_cells(cell: str, cells: int, width: int, between_cells: re.Pattern[str]) -> bool:

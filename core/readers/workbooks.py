@@ -106,7 +106,9 @@ def _calamine_sheets(stream: IO[bytes]) -> Iterator[Sheet]:
     try:
         book = python_calamine.CalamineWorkbook.from_filelike(stream)
         for title in book.sheet_names:
-            rows = book.get_sheet_by_name(title).iter_rows(preserve_errors=True)
+            rows = book.get_sheet_by_name(title, load_merged_cells=False).iter_rows(
+                preserve_errors=True
+            )
             yield title, ([_text(getattr(c, "value", c), "") for c in row] for row in rows)
     except python_calamine.CalamineError as error:
         raise ValueError from error

@@ -8,6 +8,7 @@ import platformdirs
 DATABASE = "clinic.db"
 KEYS = "keys.json"
 BACKUPS = "backups"
+ERASED = "erased.txt"
 BACKUP_STATE = "backup-state.json"
 DAMAGE = "damage.json"
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from core.clinical.patient import zone_name
 from core.errors import ChangedMeanwhileError, FieldError, UserError
 from core.settings import Settings, check_settings
-from core.store import audit, backup_file, backups, diary, users
+from core.store import audit, backup_file, backups, diary, erasures, users
 from core.store import clinic as store
 from core.store.clinic import Clinic
 from core.store.damage import DamagedError
@@ -140,13 +140,20 @@ def restore(
         signed_in = False
         with suppress(DamagedError):  # their own key, when the recovery key has let them in
             signed_in = store.knows_password(restored, password)
+        # An automatic backup lies in the folder of its clinic, which knows who was erased since.
+        erased = erasures.remembered(folder, backup.absolute().parent.parent)
+        if erased:
+            erasures.remember(draft, erased)
         with restored.changing() as change:
             fault = audit.verify(change.db).fault
             change.audit("restored a backup", detail=backup.name)
+            again = erasures.erase_again(change, erased)
         notes = [
             f"Restored to {folder}.",
             *[f"Its audit trail fails its check: {fault}"] * bool(fault),
         ]
+        if again:
+            notes.append(f"Patients who were erased since, and are erased again: {again:,}.")
         if occupied:
             aside = folder.rename(
                 folder.with_name(f"{folder.name}-set-aside-{datetime.now():%Y%m%d-%H%M%S}")

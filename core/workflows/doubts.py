@@ -11,7 +11,7 @@ import numpy as np
 from core.clinical.patient import Patient
 from core.lifelog import copies
 from core.lifelog.merge import daily_steps, merge
-from core.lifelog.recording import Recording, Signal
+from core.lifelog.recording import Recording, Signal, dates_of
 from core.readers.report import Owner
 from core.spelling import long_date
 from core.store import days, patients, recordings
@@ -52,11 +52,14 @@ def holders_of_steps(db: "Database", steps: dict[date, int]) -> tuple[list[str],
     telling = {day: count for day, count in steps.items() if count >= copies.LEAST_STEPS}
     matches = days.patients_with_steps(db, telling)
     people = patients.count(db) if matches else 0
-    sure = [
-        patient_id
-        for patient_id, on in matches.items()
-        if copies.beyond_chance([telling[day] for day in on], len(telling), people)
-    ]
+    sure = []
+    for patient_id, on in matches.items():
+        if len(on) < copies.LEAST_DAYS:
+            continue
+        theirs = days.summaries(db, patient_id, min(telling), max(telling))
+        shared = sum(day.date in telling and bool(day.steps) for day in theirs)
+        if copies.is_copy([telling[day] for day in on], shared, people):
+            sure.append(patient_id)
     return sure, [each for each in matches if each not in sure]
 
 
@@ -67,7 +70,9 @@ def holders_of(db: "Database", recording: Recording, zone: ZoneInfo) -> list[Pat
     if len(steps) < copies.LEAST_DAYS + 1 or not any(steps.values()):  # too few totals to tell by
         found += (each for each in possible if _has_minutes(db, each, recording, zone))
         if any(copies.is_distinctive(each.values) for each in recording.series):
-            found += recordings.holders(db, recordings.packed(recording, [], set(steps)).digest)
+            found += recordings.holders(
+                db, recordings.packed(recording, [], dates_of(recording, zone)).digest
+            )
     return [patients.get(db, each) for each in dict.fromkeys(found)]
 
 

@@ -12,7 +12,7 @@ from core.files import writing
 from core.progress import Progress, silent
 from core.reports import tables
 from core.reports.table_files import write_csv
-from core.store import audit, diary, patients, records
+from core.store import audit, diary, erasures, patients, records
 from core.store.clinic import Clinic
 from core.workflows.activity import recompute
 from core.workflows.assessment import review
@@ -106,6 +106,5 @@ def merge_patients(clinic: Clinic, kept_id: str, duplicate_id: str) -> None:
 @open_to(ADMINISTRATOR)
 def erase_patient(clinic: Clinic, patient_id: str) -> None:
     with clinic.changing() as change:
-        patient_id = patients.get(change.db, patient_id).patient_id
-        records.erase(change, patient_id)
-        change.audit(audit.ERASED, detail=f"{audit.blank(change.db, patient_id)} entries blanked")
+        links = erasures.erase(change, patients.get(change.db, patient_id).patient_id)
+    erasures.remember(clinic.folder, links)

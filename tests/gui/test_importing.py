@@ -5,8 +5,10 @@ from core.clinical.patient import Patient
 from core.workflows.activity import day_summaries
 from core.workflows.patients import add_patient, chart_of
 from gui.pages import table_actions
+from gui.pages.past_imports import PastImportsDialog
+from tests.plans import days_ago, tell
 
-GERMAN = "Zeit;Schritte\n" + "".join(f"2024-05-01 10:{m:02};100\n" for m in range(30))
+GERMAN = "Zeit;Schritte\n" + "".join(f"2024-05-01 10:{m:02};{98 + m % 5}\n" for m in range(30))
 
 
 @pytest.fixture
@@ -59,11 +61,62 @@ def test_a_patient_table_with_an_unfamiliar_column_is_asked_about(ann, clinic, w
     table_actions.import_patients(ann.patients, clinic, ann.patients.refresh)
     ann.wait()
     ann.front.choices["Wt"].choose("Weight (lb)")
-    ann.will_answer("OK")
     ann.click("Use these columns")
+    ann.will_answer("OK")
+    ann.click("Import")
     assert chart_of(clinic, "F1", ann.page.review.as_of).number("weight_kg") == pytest.approx(
         68.04, abs=0.01
     )
+
+
+def test_a_windows_table_is_previewed_imported_and_undone(ann, clinic, write, monkeypatch):
+    path = write("patient_id;name;conditions\nF1;;angina\nN1;Zoë Müller;\n".encode("cp1252"))
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_, **__: (str(path), ""))
+    table_actions.import_patients(ann.patients, clinic, ann.patients.refresh)
+    ann.wait()
+    assert "Zoë Müller" in ann.front.preview.toPlainText()
+    ann.click("Read it so")
+    assert [row[:4] for row in ann.front.table.rows] == [
+        ["Ann Fictitious (F1)", "Conditions", "", "Angina"],
+        ["Zoë Müller (N1)", "New patient", "", ""],
+    ]
+    assert len(ann.patients.listed) == 2
+    ann.will_answer("OK")
+    ann.click("Import")
+    assert (len(ann.patients.listed), ann.page.review.chart.has("angina")) == (3, True)
+
+    PastImportsDialog(ann.patients, clinic, ann.patients.refresh).open()
+    ann.wait()
+    ann.will_answer("Undo it")
+    ann.click("Undo the selected")
+    assert (len(ann.patients.listed), ann.page.review.chart.has("angina")) == (2, False)
+
+
+@pytest.mark.parametrize(
+    ("answer", "stands"), [("Use the table's", 8250), ("Keep the larger", 82500)]
+)
+def test_a_lower_figure_is_asked_about(ann, clinic, write, answer, stands):
+    for steps in (82500, 8250):
+        ann.patients.import_wearables([write(f"date,steps\n2024-05-13,{steps}\n")])
+        ann.wait()
+        asked = ann.will_answer(answer) if steps == 8250 else []
+        ann.click("Import")
+    assert "from 82,500 to 8,250" in asked[0]
+    assert day_summaries(clinic, "F1")[0].steps == stands
+
+
+def test_answers_from_the_future_are_raised_and_corrected(ann, clinic, monkeypatch):
+    ahead = days_ago(-365)
+    with monkeypatch.context() as fast:
+        fast.setattr(Patient, "today", lambda _: ahead)
+        tell(clinic, symptoms={"chest_discomfort"})
+    ann.patients.refresh()
+    ann.wait()
+    assert ann.sees("dated in the future")
+    ann.click("Correct the date")
+    ann.click("Correct it")
+    assert not ann.sees("dated in the future")
+    assert ann.page.review.chart.items("symptoms") == {"chest_discomfort"}
 
 
 def test_the_export_help_prints(ann, printer):

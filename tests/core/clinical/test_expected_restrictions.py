@@ -412,6 +412,7 @@ FALLS = [
         needs="after_a_fall", notes=("a year",)),
     Row("intermediate risk", fit(unsteady=True, walk_4m_s=5.4), None,
         needs="falls_programme after_a_fall", spared="supervision", notes=("12 weeks", "a year")),
+    Row("cannot get up", fit(falls_last_year=1, chair_stands=0), None, needs="help_to_get_up"),
     Row("unsteady", fit(unsteady=True, **STEADY), None, "unsupported", "brisk_walking"),
     Row("two falls", fit(falls_last_year=2, **STEADY), None, "brisk_walking impact",
         needs="falls_programme supervision after_a_fall", says=("someone with you",),
@@ -547,6 +548,7 @@ NOTHING_UNTIL_CLEARED = {
     "blackout": active(falls_last_year=1, fall_blackout=True),
     "blackout in the log": active(**fell(60, "blackout")),
     "syncope": active("syncope"),
+    "blackout in a fall's note": active(**fell(60, "(blacked out)")),
     "stroke within 3 months": active("stroke", stroke_date=ago(89)),
     "TIA within 3 months": active("tia", tia_date=ago(89)),
     "recent clot": active("venous_thromboembolism"),
@@ -702,6 +704,11 @@ def test_stops_with_the_right_urgency(name):
 def test_fever_in_cancer_treatment_is_an_emergency():
     screening = screened(fit("cancer_treatment", contraindications={"acute_illness"}))
     assert not unsaid(["emergency"], [each.text for each in screening.reasons])
+    assert screening.emergency
+
+
+def test_an_awaited_heart_procedure_needs_clearance():
+    assert screened(active("Awaiting CABG")).decision == CLEARANCE
 
 
 def test_an_own_oxygen_floor_is_printed():
@@ -836,6 +843,10 @@ FRAIL = {"unintended_weight_loss": True, "exhaustion": True, "low_activity": Tru
         ({"unsteady": True, "walk_4m_s": 5}, "intermediate"),
         ({"fear_of_falling": True, "walk_4m_s": 5}, "intermediate"),
         ({"falls_last_year": 2}, "high"),
+        ({"falls_last_year": 1, "fracture_site": {"hip"}, "fracture_date": ago(30)}, "high"),
+        ({"falls_last_year": 1, "fracture_site": {"hip"}, "fracture_date": LONG_AGO}, "low"),
+        (fell(60, "(felt dizzy and blacked out)"), "high"),
+        (fell(60, "(slipped on ice, did not faint)"), "low"),
         ({"falls_last_year": 1, "fall_injury": True}, "high"),
         ({"falls_last_year": 1, "fall_could_not_rise": True}, "high"),
         ({"falls_last_year": 1, "fall_blackout": True}, "high"),
@@ -850,7 +861,6 @@ FRAIL = {"unintended_weight_loss": True, "exhaustion": True, "low_activity": Tru
         ({"falls_last_year": None, "fall_log": {str(ago(30)), str(ago(370))}}, "low"),
         ({"falls_last_year": None, "unsteady": None, "fear_of_falling": None}, None),
     ],
-    ids=str,
 )
 def test_falls_tier(findings, tier):
     assert screened(STEADY | findings).falls.tier == tier

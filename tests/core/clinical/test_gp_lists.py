@@ -104,8 +104,8 @@ TAVI, cancelled | aortic_stenosis
 pre-TAVI | aortic_stenosis
 post TAVI | aortic_valve_replacement
 Awaiting MVR | valve_disease
-Listed for PCI | coronary_disease
-CABG + AVR planned | coronary_disease aortic_stenosis
+Listed for PCI | coronary_disease needs_clearance
+CABG + AVR planned | coronary_disease aortic_stenosis needs_clearance
 CABG 2010 awaiting AVR | bypass_graft aortic_stenosis
 Awaiting R THR | osteoarthritis
 L THR 2015, awaiting R THR | hip_replacement osteoarthritis
@@ -122,8 +122,8 @@ CHB | complete_heart_block
 funny turn | syncope
 TAVI being discussed | aortic_stenosis aortic_valve_replacement
 ?TAVI | aortic_stenosis aortic_valve_replacement
-Awaiting CABG, AVR | aortic_stenosis aortic_valve_replacement bypass_graft
-TAVI declined CABG 2010 | aortic_stenosis aortic_valve_replacement bypass_graft
+Awaiting CABG, AVR | aortic_stenosis aortic_valve_replacement bypass_graft needs_clearance
+TAVI declined CABG 2010 | aortic_stenosis aortic_valve_replacement bypass_graft needs_clearance
 THR 2015 awaiting revision | hip_replacement osteoarthritis
 THR - referred | hip_replacement osteoarthritis
 Planned THR 10/05/2025 | hip_replacement osteoarthritis

@@ -186,3 +186,46 @@ def test_a_lifted_limit_ends_and_no_date_ends_one():
     assert standing_is_barred(full_weight_bearing=False)
     assert standing_is_barred(restrictions={"no_weight_bearing"})
     assert not standing_is_barred(restrictions=set())
+
+
+@pytest.mark.parametrize(
+    ("text", "pulse", "ceiling"),
+    [
+        ("Keep pulse below 100. Walk 15 minutes at most. No stairs.", 99, "vigorous"),
+        ("Keep HR <110bpm", 109, "vigorous"),
+        ("Max heart rate 95 bpm", 95, "vigorous"),
+        ("Heart rate not above 105, moderate exercise only", 105, "moderate"),
+        ("Stop if pulse goes over 120", 120, "vigorous"),
+        ("Target HR 90-110", 110, "vigorous"),
+        ("Stop if the pulse falls below 50", None, "vigorous"),
+        ("Usual resting pulse 52", None, "vigorous"),
+        ("Keep to 70% of maximum heart rate", None, "vigorous"),
+        ("Light exercise only", None, "light"),
+        ("Gentle walking", None, "light"),
+        ("Light to moderate activity only", None, "moderate"),
+        ("Avoid strenuous activity", None, "moderate"),
+        ("Light weights only", None, "vigorous"),
+    ],
+)
+def test_a_written_pulse_or_effort_binds(text, pulse, ceiling):
+    read = read_limits(text)
+    assert (read.max_pulse, read.ceiling.label) == (pulse, ceiling)
+    patient = chart(resting_hr=60, clearance_date=ago(1), clearance_limits=text)
+    plan = plan_from(suggest(patient, [], Limits(), shipped("dose")))
+    assert all(week.target.intensity <= read.ceiling for week in plan.weeks)
+    highest = max(week.target.hr_high or 0 for week in plan.weeks)
+    assert highest <= (pulse or 0) or not read.speaks_of_pulse
+    assert plan.heart_rate_cap == pulse
+
+
+@pytest.mark.parametrize(
+    ("text", "restrictions"),
+    [
+        ("No restrictions on lifting", set()),
+        ("No limits on walking, no swimming", {"no_pool"}),
+        ("Avoid lifting arms above shoulder height", {"no_overhead"}),
+        ("No lifting", {"no_arm_loading"}),
+    ],
+)
+def test_written_limits_are_not_over_read(text, restrictions):
+    assert read_limits(text).restrictions == restrictions

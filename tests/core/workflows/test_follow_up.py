@@ -12,6 +12,7 @@ from core.prescription.checks import beyond
 from core.prescription.draft import NO_AEROBIC, Dose, Practice, Stage
 from core.prescription.next_plan import changes
 from core.prescription.plan import plan_from
+from core.progress import silent
 from core.readers.diary import DiaryRow
 from core.workflows import access, diary, prescribing, printing
 from core.workflows.assessment import review
@@ -225,3 +226,30 @@ def test_a_symptom_or_the_clinics_setting_ends_interim_plans(clinic):
     access.change_settings(clinic, {"interim_plans": True})
     tell(clinic, symptoms={"palpitations"})
     assert (review(clinic, "F1").plans[0].status, next_plan(clinic).draft) == ("suspended", None)
+
+
+def test_a_worse_test_later_on_the_day_of_signing_is_named(clinic):
+    tell(clinic, 30, up_and_go_s=13)
+    sign(clinic)
+    tell(clinic, up_and_go_s=21)
+    assert "Timed Up and Go worsened from 13 to 21 s" in worklist(clinic)
+
+
+@pytest.mark.parametrize(
+    ("given", "emergency"),
+    [
+        ({"medications": {"Warfarin"}}, True),
+        ({"conditions": {"AF on apixaban"}}, True),
+        ({}, False),
+    ],
+)
+def test_a_knock_on_the_head_with_a_blood_thinner_is_an_emergency(clinic, given, emergency):
+    tell(clinic, **answers(**given))
+    entry = DiaryRow("tripped on the step and fell, banged my head", days_ago(0))
+    diary.add_rows(clinic, "F1", [entry], [""], silent)
+    assert ("emergency care now" in worklist(clinic)) == emergency
+
+    tell(clinic, fall_log={f"{days_ago(0)} (banged my head)"})
+    *_, sheet = pages = pdf_pages(printing.letter_document(review(clinic, "F1")).pdf)
+    assert any("Go to the emergency department now" in page for page in pages) == emergency
+    assert "see your doctor today" not in sheet

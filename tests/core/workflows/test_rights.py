@@ -8,10 +8,11 @@ import pandas as pd
 import pytest
 from fhir.resources.R4B.bundle import Bundle
 
+from core.clinical.patient import Patient
 from core.errors import UserError
 from core.prescription.adherence import Ticks
 from core.readers.diary import DiaryRow
-from core.workflows import access, diary, rights
+from core.workflows import access, backups, diary, rights
 from core.workflows.assessment import review
 from core.workflows.auditing import audit_trail, verify_audit
 from core.workflows.cohort.groups import add_to_group
@@ -20,7 +21,7 @@ from core.workflows.follow_up import record_ticks
 from core.workflows.imports import imports_of, move_import
 from core.workflows.patients import add_patient, edit_patient, list_patients
 from core.workflows.risk import assess, record_review
-from tests.helpers import answers, pdf_pages
+from tests.helpers import PASSWORD, answers, pdf_pages
 from tests.plans import ANN, days_ago, sign, tell, wear
 
 OTHER = replace(ANN, patient_id="F10", name="Bo Invented")
@@ -122,3 +123,17 @@ def test_erasing_leaves_no_trace_and_a_whole_audit_trail(clinic, merged):
     )
     assert len(review(clinic, "F10").days) == 5
     assert audit_trail(clinic, "added", "F10")
+
+
+def test_a_restore_does_not_bring_an_erased_patient_back(clinic, tmp_path):
+    backups.save_backup(clinic, before := tmp_path / "before.srxbackup")
+    rights.erase_patient(clinic, "F1")
+    add_patient(clinic, Patient("F1", "UTC", "Another Person"))
+    backups.save_backup(clinic, after := tmp_path / "after.srxbackup")
+
+    restored, said = access.restore(clinic.folder, before, "ana", PASSWORD, set_aside=True)
+    assert "erased again: 1" in said
+    assert "F1" not in [each.patient_id for each in list_patients(restored)]
+    assert verify_audit(restored).fault == ""
+    restored, _ = access.restore(clinic.folder, after, "ana", PASSWORD, set_aside=True)
+    assert "Another Person" in [each.name for each in list_patients(restored)]

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from core.clinical.patient import Patient
 from core.lifelog import clock
-from core.lifelog.recording import Recording, Total
+from core.lifelog.recording import Recording, Signal, Total, binned
 from core.workflows.cohort.exports import TABLES, Wanted, export_cohort
 from core.workflows.cohort.members import Scope
 from core.workflows.imports import save_recording
@@ -141,3 +141,15 @@ def test_hourly_steps_and_daily_totals_add_up_to_the_same(exported):
     assert shown["days"]["steps"].sum() == real["days"]["steps"].sum()
     assert shown["days"]["incomplete"].tolist() == real["days"]["incomplete"].tolist()
     assert "study_day" not in real["days"]
+
+
+def test_an_autumn_hour_that_the_device_skipped_leaves_no_gap(exported):
+    zone, first = ZoneInfo(AUTUMN[0]), clock.midnight(AUTUMN[1] - timedelta(2), ZoneInfo("UTC"))
+    starts = clock.to_utc(np.arange(first, first + 5 * clock.DAY), zone)
+    steps = binned(Signal.STEPS, 1, starts, np.arange(len(starts)) % 90.0, zone.key)
+    real, hidden = exported(zone.key, [steps])
+    assert len(hidden["minutes"]) == len(real["minutes"]) == 5 * clock.DAY + 60
+    assert hidden["minutes"].steps.isna().tolist() == [False] * 5 * clock.DAY + [True] * 60
+    by_date = hidden["minutes"].groupby("study_day").steps.sum()
+    assert hidden["days"].steps.tolist() == by_date[: len(hidden["days"])].tolist()
+    assert hidden["days"].steps.sum() == real["days"].steps.sum()

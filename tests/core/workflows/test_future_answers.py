@@ -1,0 +1,52 @@
+"""Answers that were saved while the clock ran a year fast."""
+
+import pytest
+
+from core.clinical.patient import Patient
+from core.progress import silent
+from core.readers.diary import DiaryRow
+from core.workflows import access, diary
+from core.workflows.assessment import review
+from core.workflows.cohort.members import Scope, members_of
+from core.workflows.patients import add_patient
+from tests.helpers import answers
+from tests.plans import ANN, days_ago, sign, tell
+
+
+@pytest.fixture
+def clinic(clinic, monkeypatch):
+    access.change_settings(clinic, {"clinic_phone": "555 0100", "emergency_phone": "112"})
+    add_patient(clinic, ANN)
+    sign(clinic, 30)
+    ahead = days_ago(-365)
+    with monkeypatch.context() as fast:
+        fast.setattr(Patient, "today", lambda _: ahead)
+        tell(clinic, symptoms={"chest_discomfort"}, conditions={"angina"}, fall_log={str(ahead)})
+        diary.add_rows(clinic, "F1", [DiaryRow("felt dizzy on my walk", ahead)], [""], silent)
+    return clinic
+
+
+def test_they_are_raised_and_screening_does_not_say_go(clinic, commands):
+    tell(clinic, **answers())
+    found = commands.prescribed("F1")
+    assert (found["decision"], found["same_day"], found["interim"]) == ("incomplete", True, None)
+    assert "in the future" in found["reasons"][0]
+    assert "symptoms: chest" in found["reasons"][0]
+    assert review(clinic, "F1").latest_plan.status == "suspended"
+    assert "dated in the future" in str(members_of(clinic, Scope())[0].attention)
+
+
+def test_a_past_date_is_reviewed_as_it_was(clinic):
+    assert review(clinic, "F1", days_ago(10)).screening.decision == "go"
+
+
+def test_correcting_the_date_brings_the_findings_back(clinic, commands):
+    tell(clinic, 1, **answers())
+    commands("patients", "redate", "--patient", "f1", "--to", days_ago(5))
+    found = review(clinic, "F1")
+    assert (found.chart.future, found.screening.decision) == ((), "clearance_needed")
+    assert found.chart.has("angina")
+    assert [fall.on for fall in found.chart.logged_falls] == [days_ago(5)]
+    assert [entry.on for entry in found.entries] == [days_ago(5)]
+    again = commands("patients", "redate", "--patient", "F1", "--to", days_ago(5), ok=False)
+    assert "no answers" in again
