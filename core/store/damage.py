@@ -24,7 +24,7 @@ class DamagedError(UserError):
 def note(path: Path, cause: str) -> DamagedError:
     """Leaves a note beside the damaged file, and returns the error to raise."""
     # A folder that cannot be written must not hide the damage itself.
-    with suppress(UserError, OSError), writing(path.with_name(DAMAGE)) as file:
+    with suppress(UserError, OSError), writing(path.with_name(DAMAGE), clinics_own=True) as file:
         file.write(json.dumps({"file": path.name, "cause": cause}).encode())
     return DamagedError(path, cause)
 

@@ -13,6 +13,7 @@ from core.models.trained import shipped
 from core.workflows import patients
 from core.workflows.cohort.exploring import save_table
 from core.workflows.lab.results import export_card
+from core.workflows.patient_tables import import_patients
 from gui.pages import rights
 from gui.pages.table_actions import export_actions
 from gui.widgets import printing
@@ -46,7 +47,7 @@ def test_every_csv_is_marked_for_excel(signed_in, clinic, tmp_path, monkeypatch)
     assert {path.parent.name for path in saved} == {"out", "record", "set"}
     assert [path for path in saved if not path.read_bytes().startswith(codecs.BOM_UTF8)] == []
     assert "Zoë" in (out / "patients.csv").read_text("utf-8-sig")
-    patients.import_patients(clinic, out / "patients.csv")
+    import_patients(clinic, out / "patients.csv")
     assert [each.name for each in patients.list_patients(clinic)] == [zoe.name]
 
 

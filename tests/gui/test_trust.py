@@ -1,10 +1,12 @@
+from dataclasses import replace
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QFileDialog
 
 from core.workflows import backups
 from core.workflows.assessment import review
-from core.workflows.patients import add_patient, list_patients
+from core.workflows.patients import add_patient, list_patients, set_archived
 from tests.cohorts import enrol
 from tests.helpers import PASSWORD, answers
 from tests.plans import ANN, tell
@@ -94,12 +96,14 @@ def test_an_administrator_adds_a_researcher_who_sees_no_patient(ann, clinic):
 
 
 def test_erasing_and_restoring(ann, clinic, tmp_path, monkeypatch):
+    add_patient(clinic, replace(ANN, patient_id="F2", name="Bo Fictitious"))
     backups.save_backup(clinic, tmp_path / "copy.srxbackup")
+    set_archived(clinic, "F2", True)
     ann.page.prescription.unsigned["F1"] = object()
     ann.page._erase()
     ann.fill(ann.front.form, confirm="F1")
     ann.click("Erase")
-    assert (ann.sees("No patients yet"), list_patients(clinic)) == (True, [])
+    assert [each.patient_id for each in list_patients(clinic)] == ["F2"]
     assert ann.page.prescription.unsigned == {}
     ann.click("Sign out")
     monkeypatch.setattr(
@@ -110,4 +114,4 @@ def test_erasing_and_restoring(ann, clinic, tmp_path, monkeypatch):
     ann.fill(ann.window.entrance.form, user="ana", password=PASSWORD)
     ann.will_answer("Set it aside and restore")
     ann.click("Restore")
-    assert [each.name for each in ann.patients.listed] == [ANN.name]
+    assert [each.name for each in ann.patients.listed] == ["Bo Fictitious"]

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.clinical.bmi_pulse import bmi_pulse_class
-from core.clinical.vocabulary import CONDITIONS
+from core.clinical.conditions import conditions
 from core.models import trained
 from core.models.risk import meaning, model, nhanes, validation
 from core.models.risk.inputs import CLINICAL_NAMES, NEEDED
@@ -47,7 +47,7 @@ def test_shap_values_add_up_to_the_models_own_output(patient, days):
     adults,
     any_walking,
     st.integers(1, 20),
-    st.sampled_from(sorted(CONDITIONS)),
+    st.sampled_from(sorted(conditions())),
     st.integers(1, 9000),
 )
 def test_it_makes_clinical_sense(patient, walking, years, diagnosis, more_steps):

@@ -185,7 +185,7 @@ def test_results_export_as_pdf_and_csv(clinic, tmp_path, name):
     for file in ("card.pdf", "card.csv"):
         export_card(clinic, card, tmp_path / file)
     pages = " ".join(pdf_pages((tmp_path / "card.pdf").read_bytes()))
-    rows = list(csv.DictReader((tmp_path / "card.csv").read_text().splitlines()))
+    rows = list(csv.DictReader((tmp_path / "card.csv").read_text("utf-8-sig").splitlines()))
     titles = {each.title for each in (*card.results, *card.plots)}
     assert {row["section"] for row in rows} >= titles
     assert all(title[:25] in pages for title in titles)
@@ -196,7 +196,8 @@ def test_a_dose_network_retrained_by_the_last_release_is_kept(tmp_path):
     released = Path(__file__).parents[1] / "store" / "clinics" / "0.1.0"
     folder = shutil.copytree(released, tmp_path / "clinic")
     model = finished("dose", {"dose.safetensors": b"retrained"}, shipped("dose").card)
-    save(model, old := folder / "models" / "dose-20250101-120000")
+    save(model, tmp_path / "model")
+    old = shutil.copytree(tmp_path / "model", folder / "models" / "dose-20250101-120000")
     card = json.loads((old / "card.json").read_text())
     newer = ("kind", "files", "beside", "seen")
     (old / "card.json").write_text(json.dumps({k: v for k, v in card.items() if k not in newer}))

@@ -2,8 +2,8 @@ from datetime import timedelta
 
 import pytest
 
+from core.clinical.conditions import conditions
 from core.clinical.patient import Patient
-from core.clinical.vocabulary import CONDITIONS
 from core.demo.lifelogs import Habits, generate
 from core.workflows.imports import save_recording
 from core.workflows.patients import add_patient, record_assessment
@@ -57,7 +57,7 @@ def test_a_device_left_off_is_not_a_rise(clinic, visit):
     assert found.needs_review == ""
 
 
-@pytest.mark.parametrize("conditions", [set(), set(CONDITIONS)])
+@pytest.mark.parametrize("conditions", [set(), set(conditions())])
 def test_the_summary_is_one_page_whatever_it_holds(clinic, visit, conditions):
     visit(0, conditions=conditions)
     wear(clinic, Habits(40, (20, 20)))

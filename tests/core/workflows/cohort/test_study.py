@@ -1,5 +1,6 @@
 import json
 from datetime import date
+from functools import partial
 
 import openpyxl
 import pandas as pd
@@ -119,9 +120,11 @@ def test_rules_change_one_study_and_its_table(walkers, data):
 
 def read(folder, name):
     (path,) = folder.glob(f"{name}.*")
-    return {".csv": pd.read_csv, ".xlsx": pd.read_excel, ".parquet": pd.read_parquet}[path.suffix](
-        path
-    )
+    return {
+        ".csv": pd.read_csv,
+        ".xlsx": partial(pd.read_excel, engine="openpyxl"),
+        ".parquet": pd.read_parquet,
+    }[path.suffix](path)
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet"])
