@@ -30,6 +30,8 @@ def writing(path: Path, *, clinics_own: bool = False) -> Iterator[IO[bytes]]:
     with _explained(path):
         if not clinics_own:
             refuse_clinics(path)
+            if Path(os.path.realpath(path)).suffix.lower() == ".srxbackup":
+                raise UserError(f"{path} has the name of a backup. Choose another name.")
         if path.exists() and not path.is_file():
             raise UserError(f"{path} is a folder or a device. Give the name of a file.")
         with _unnamed_file(path.parent) as file:

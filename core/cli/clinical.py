@@ -30,6 +30,7 @@ def assess(
     patient: str | None, as_of: datetime | None, as_json: bool, summary: Path | None
 ) -> None:
     """Give each patient's risk class, with its explanation."""
+    from core.clinical import misdated
     from core.clinical.bmi_pulse import bmi_pulse_class_of
     from core.clinical.decline import declines
     from core.clinical.falls import falls_risk
@@ -50,6 +51,8 @@ def assess(
         found = risks.assess(clinic, patient_id, day)
         record_view(clinic, found.of.patient.patient_id, "by command")
         reviewed, risk = found.of, found.risk
+        for reason in misdated.reasons(reviewed.chart):
+            click.echo(f"Warning: {patient_id}: {reason.text}", err=True)
         result: dict[str, Any] = {
             "patient_id": reviewed.patient.patient_id,
             "as_of": str(reviewed.chart.as_of),

@@ -34,7 +34,9 @@ def import_patient_table(file: Path, preview: bool, **reading: Any) -> None:
         click.echo(str(each), err=not preview)
     if len(notable) > MOST_DIFFERENCES and not preview:
         click.echo(f"…and {len(notable) - MOST_DIFFERENCES:,} more.", err=True)
-    click.echo(f"Nothing was saved. {result}" if preview else str(result))
+    for patient in result.added if preview else ():
+        click.echo(f"{patient.patient_id}: a new patient, {patient.display_name}.")
+    click.echo("That is what would change. Nothing was saved." if preview else str(result))
     if result.left_out:
         raise UserError("\n".join(result.left_out))
 

@@ -25,10 +25,10 @@ patients.add_command(import_patient_table)
 @click.option("--patient", required=True)
 @click.option("--to", "day", type=DATE, required=True, help="The true date of the visit.")
 def redate(patient: str, day: datetime) -> None:
-    """Correct the date of answers that a wrong clock put in the future."""
-    from core.workflows import future_answers
+    """Correct the date of answers that a wrong clock dated."""
+    from core.workflows import redating
 
-    future_answers.redate(session.signed_in(), patient, day.date())
+    redating.redate(session.signed_in(), patient, day.date())
     click.echo(f"Those answers are now dated {day.date()}.")
 
 

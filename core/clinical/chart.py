@@ -39,6 +39,8 @@ class Observation:
     measured_on: date
     # What the clinic has said that this answer's unrecognised entries mean.
     meanings: Meanings = dataclasses.field(default_factory=dict, compare=False)
+    # Saved as that day's, at a time before that of an answer which was saved earlier.
+    clock_went_back: bool = dataclasses.field(default=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -53,8 +55,9 @@ class Chart:
     # Conditions and medicines that were back-dated to before a visit that lacks them.
     overridden: frozenset[str] = frozenset()
     meanings: Meanings = dataclasses.field(default_factory=dict)
-    # Answers dated after today, as a clock that ran fast leaves them. Only today's chart has any.
-    future: tuple[Observation, ...] = ()
+    # Answers that a wrong clock dated after today, or before a visit that hides them. Only today's
+    # chart has any.
+    misdated: tuple[Observation, ...] = ()
 
     def number(self, field: str) -> float | None:
         answer = self.answers.get(field)
@@ -345,9 +348,16 @@ def chart_on(patient: Patient, observations: Sequence[Observation], as_of: date)
         for item in typed - now
     )
     meanings = {name: keys for each in observations for name, keys in each.meanings.items()}
-    later = tuple(each for each in observations if each.measured_on > as_of)
-    future = later if later and as_of >= patient.today() else ()
-    return Chart(patient, as_of, answers, dates, history, overridden, meanings, future)
+    last_saved = {each.field: each for each in observations}.values()
+    misdated = [each for each in observations if each.measured_on > as_of] + [
+        each
+        for each in last_saved
+        if each.clock_went_back
+        and each.measured_on < dates.get(each.field, date.min)
+        and each.answer != answers[each.field]
+    ]
+    wrong = tuple(misdated) if misdated and as_of >= patient.today() else ()
+    return Chart(patient, as_of, answers, dates, history, overridden, meanings, wrong)
 
 
 def observations_of(answers: Mapping[str, Answer | None], measured_on: date) -> list[Observation]:

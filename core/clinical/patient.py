@@ -37,8 +37,12 @@ class Patient:
 def check_patient(patient: Patient) -> None:
     if not any(letter.isalnum() for letter in patient.patient_id):
         raise FieldError("patient_id", "Enter a patient ID.")
-    if len(patient.patient_id) > LONGEST_ID or not patient.patient_id.isprintable():
-        raise FieldError("patient_id", f"An ID is one line of up to {LONGEST_ID} characters.")
+    if not patient.patient_id.isprintable():
+        raise FieldError(
+            "patient_id", "This ID has a line break or an unseen character. Retype it."
+        )
+    if len(patient.patient_id) > LONGEST_ID:
+        raise FieldError("patient_id", f"An ID has up to {LONGEST_ID} characters.")
     if len(patient.name) > LONGEST_NAME:
         raise FieldError("name", f"A name may have up to {LONGEST_NAME} characters.")
     if patient.sex not in (None, *SEXES):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
-from core.clinical import clearance, future_answers, sources, vocabulary, zones
+from core.clinical import clearance, misdated, sources, vocabulary, zones
 from core.clinical.chart import Chart
 from core.clinical.condition_rules import Applied, applied_rules, is_dated_in_entries
 from core.clinical.conditions import conditions
@@ -107,7 +107,7 @@ def screen(chart: Chart, limits: Limits) -> Screening:
             each.reason for each in sorted(held, key=lambda e: (not e.emergency, not e.today))
         ],
         Decision.CLEARANCE_NEEDED: referrals,
-        Decision.INCOMPLETE: [*future_answers.reasons(chart), *_unanswered(chart)],
+        Decision.INCOMPLETE: [*misdated.reasons(chart), *_unanswered(chart)],
     }
     decision = next((each for each, found in against.items() if found), Decision.GO)
     interim = (
@@ -131,7 +131,7 @@ def screen(chart: Chart, limits: Limits) -> Screening:
         tuple(reason for found in against.values() for reason in found) or (branch,),
         (INTERIM, *precautions) if interim else tuple(precautions),
         ceiling,
-        bool(_urgent(chart, uncovered | future_answers.symptoms(chart)))
+        bool(_urgent(chart, uncovered | misdated.symptoms(chart)))
         or clearance.unexplained_blackout(chart)
         or any(each.today for each in held),
         interim,

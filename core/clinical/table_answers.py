@@ -4,8 +4,11 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from math import isclose
 
-from core.clinical.chart import CLEARANCE_TERMS, Chart, Observation
+from core.clinical.chart import CLEARANCE_TERMS, Chart, Observation, chart_on, observations_of
+from core.clinical.conditions import known_diseases
 from core.clinical.fields import FIELDS, Answer
+from core.clinical.limits import Limits
+from core.clinical.screening import Decision, Screening, screen
 from core.clinical.worse import worse
 
 # A pressure is one reading, so it is a repeat only if both its numbers are.
@@ -57,17 +60,63 @@ def from_undated(given: Answers, chart: Chart, stored: Sequence[Observation]) ->
     return new
 
 
+def without_reassurance(
+    new: Answers, chart: Chart, stored: Sequence[Observation], limits: Limits
+) -> Answers:
+    """Leaves out each undated reading that would end a hold or a precaution which the stored one
+    calls for. A bad reading is a finding, and only a dated one can replace it."""
+    readings = {
+        name: answer
+        for name, answer in new.items()
+        if FIELDS[name].each_visit and name in chart.answers and worse(name, answer, answer) is None
+    }
+    if not readings:
+        return new
+
+    def screened(given: Answers) -> Screening:
+        added = observations_of(given, chart.as_of)
+        return screen(chart_on(chart.patient, [*stored, *added], chart.as_of), limits)
+
+    before = screened({})
+    if not _is_looser(screened(readings), before):
+        return new
+    kept = {name: answer for name, answer in new.items() if name not in readings}
+    for name in readings:  # one of them may be worse than the stored one
+        alone = {
+            each: readings[each] for each in (name, _PARTNER.get(name, name)) if each in readings
+        }
+        after = screened(alone)
+        adds = {*after.reasons, *after.precautions} - {*before.reasons, *before.precautions}
+        if adds and not _is_looser(after, before):
+            kept |= alone
+    return kept
+
+
+def _is_looser(after: Screening, before: Screening) -> bool:
+    return (
+        (before.decision is Decision.HOLD and after.decision is not Decision.HOLD)
+        or (before.decision is Decision.CLEARANCE_NEEDED and after.decision is Decision.GO)
+        or (before.same_day and not after.same_day)
+        or after.cleared_ceiling > before.cleared_ceiling
+        or not before.ruled_out <= after.ruled_out
+    )
+
+
 def _clearance(given: Answers, chart: Chart, stored: Sequence[Observation]) -> Answers:
     """A later clearance whole, or else whatever makes the stored one stricter."""
     terms = {name: given[name] for name in CLEARANCE_TERMS if name in given}
     day, held = given.get("clearance_date"), chart.day("clearance_date")
     if isinstance(day, date) and day != held:
         is_new = day > (held or date.min) and not _repeats("clearance_date", given, stored)
-        return {"clearance_date": day} | terms if is_new else {}
+        # Whoever gave it had not seen what was found afterwards.
+        later = any(items for on, items in chart.listed("symptoms") if on > day)
+        unseen = later or known_diseases(chart.gained_after("conditions", day))
+        return {"clearance_date": day} | terms if is_new and not unseen else {}
     stricter: Answers = {}
     for name, answer in terms.items():
         if (current := chart.answers.get(name)) is None:
-            stricter |= {} if _repeats(name, given, stored) else {name: answer}
+            if name != "cleared_symptoms" and not _repeats(name, given, stored):
+                stricter[name] = answer
         elif (careful := worse(name, current, answer)) is not None and not same(careful, current):
             stricter[name] = careful
     return stricter

@@ -58,8 +58,8 @@ def attention(
 def _clinical(
     chart: Chart, screening: Screening, plan: Standing | None, settings: Settings
 ) -> Iterator[tuple[Urgency, str]]:
-    if chart.future:
-        yield Urgency.TODAY, "Answers are dated in the future"
+    if chart.misdated:
+        yield Urgency.TODAY, "A wrong clock dated some answers"
     if screening.same_day:
         yield Urgency.TODAY, "Needs medical assessment today"
     elif screening.decision is Decision.HOLD and (chart.age or ADULT_AGE) >= ADULT_AGE:

@@ -1,8 +1,10 @@
 """Which of the files that no reader claimed are parts of a brand's export."""
 
+import re
 from collections.abc import Mapping, Sequence
 
-from core.readers.devices import DeviceFormat
+from core.errors import UserError
+from core.readers.devices import HEAD_BYTES, DeviceFormat
 from core.readers.files import ExportFile
 
 
@@ -17,6 +19,7 @@ class BrandFolders:
             for file in own
         ]
         unpacked = [f for f in files if not any(p.lower().endswith(".zip") for p in f.trail)]
+        self._kinds = {_kind(file) for file in files}
         self._origins = {file.origin for file in files} - {""}
         self._roots = {file.root for file in unpacked} - {""}
         self._loose_in = {file.root for file in unpacked if not file.trail} - {""}
@@ -31,3 +34,24 @@ class BrandFolders:
         if is_table and not file.trail:
             return file.root in self._loose_in
         return file.root in self._roots
+
+    def is_damaged(self, file: ExportFile) -> bool:
+        """Whether no reader claimed a file only because it is empty, zeroed or cut very short."""
+        name = file.name.lower()
+        if not name.endswith((".json", ".csv", ".xml", ".fit")):
+            return False
+        try:
+            with file.open() as stream:
+                head = stream.read(HEAD_BYTES)
+        except UserError:
+            return True
+        if not head.strip():
+            return _kind(file) in self._kinds
+        short_json = (
+            name.endswith(".json") and len(head) < HEAD_BYTES and head.lstrip()[:1] in b"[{"
+        )
+        return not head.strip(b"\0") or (short_json and head.rstrip()[-1:] not in b"]}")
+
+
+def _kind(file: ExportFile) -> str:
+    return re.sub(r"\d+", "", file.name)

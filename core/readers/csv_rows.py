@@ -25,7 +25,10 @@ def check_lines(name: str, text: str, line: int) -> None:
         end = text.rfind("\n", start, start + LONGEST_LINE)
         if end < 0:
             if max(text.count(each, start, start + LONGEST_LINE) for each in ",;\t|") > 1000:
-                raise too_wide(name)
+                raise UserError(
+                    f"{name} has a line of over {LONGEST_LINE:,} characters. It is not a table, or "
+                    f"it has over {MOST_COLUMNS:,} columns."
+                )
             line += text.count("\n", 0, start)
             raise too_long(f"{name}, line {line}")
         start = end + 1

@@ -103,7 +103,10 @@ def find_files(
             if not path.exists():
                 raise UserError(f"{path} does not exist. Check the name and the folder.")
             for each in path.rglob("*") if path.is_dir() else [path]:
-                if each.is_file() and (each == path or not clutter(each.relative_to(path).parts)):
+                if each != path and each.is_symlink() and each.is_dir():
+                    why = f"{each.name} is a link to a folder, and was not followed. Choose it too."
+                    found.append(ExportFile(each.name, 0, partial(_fail, why), True))
+                elif each.is_file() and (each == path or not clutter(each.relative_to(path).parts)):
                     # Files lying loose in the picked folder may have nothing to do with each other.
                     inner = each.relative_to(path).parts[:-1]
                     origin = str(path / inner[0]) if inner else ""

@@ -29,6 +29,8 @@ class Layout:
     end: str | None = None
     device: str | None = None  # rows from different devices are never added
     person_in_name: str = ""
+    born: str | None = None
+    sex: str | None = None
     signals: dict[Signal, tuple[str, ...]] = field(default_factory=dict)  # wide: one a minute
     totals: dict[Total, str] = field(default_factory=dict)
     codes: dict[float, float] = field(default_factory=dict)  # the file's codes for ASLEEP
@@ -42,7 +44,7 @@ class Layout:
         return {key for keys in self.signals.values() for key in keys} | set(self.totals.values())
 
     def keys(self) -> set[str]:
-        named = (self.date, self.clock, self.end, self.person, self.device)
+        named = (self.date, self.clock, self.end, self.person, self.device, self.born, self.sex)
         return self.value_keys() | {key for key in named if key}
 
 

@@ -13,6 +13,7 @@ import pyarrow as pa
 from core.clinical.entries import typed_entries
 from core.clinical.fall_log import Feature, read_fall
 from core.clinical.fields import FIELDS, SEXES, UNABLE_AT_ZERO, Field, Kind, Unit, is_unable
+from core.clinical.patient import OLDEST
 from core.clinical.vocabulary import SYNONYMS
 from core.errors import UnknownHeadingsError, UserError
 from core.readers.dates import parse_date, settle_order, without_clock
@@ -34,6 +35,7 @@ _COLUMNS = FIELDS | {
         Field("measured_on", "Measured on", Kind.DATE),
         Field("answer_dates", "Answer dates", Kind.TEXT),
         Field("clearance_lapsed", "Clearance lapsed", Kind.YES_NO),
+        replace(FIELDS["symptoms"], name="uncleared_symptoms", label="Uncleared symptoms"),
         Field("archived", "Archived", Kind.YES_NO),
         Field("study", "Study", Kind.TEXT),
         Field("sex", "Sex", Kind.CHOICE, options=SEXES),
@@ -49,7 +51,7 @@ _VISIT_DATES = (
     *(form.format(word) for word in _RECORDED for form in ("{}on", "date{}", "{}date", "{}at")),
     *(form.format(word) for word in _VISITS for form in ("{}date", "dateof{}", "{}datetime")),
     *("lastvisit", "lastvisitdate", "dateoflastvisit", "lastseen", "datelastseen", "asof"),
-    *("date", "datetime", "timestamp"),
+    *("date", "datetime", "timestamp", "recorded", "measured", "datum", "fecha"),
 )
 _OTHER_HEADINGS = {
     "measured_on": _VISIT_DATES,
@@ -172,7 +174,7 @@ def _read_column(table: Table, spec: Field, column: Column, order: DateOrder) ->
         return [None if math.isnan(number) else number for number in numbers.tolist()]
     parse: Callable[[str], Any] = {
         Kind.TEXT: _text,
-        Kind.DATE: lambda text: _date(text, order),
+        Kind.DATE: lambda text: _date(text, order, spec.name == "birth_date"),
         Kind.YES_NO: _yes_no,
         Kind.CHOICE: lambda text: _option(text, spec),
         Kind.LIST: lambda text: _options(text, spec),
@@ -212,11 +214,14 @@ def _falls(text: str) -> frozenset[str]:
         ) from error
 
 
-def _date(text: str, order: DateOrder) -> date:
+def _date(text: str, order: DateOrder, of_birth: bool) -> date:
     try:
-        return parse_date(without_clock(text), order)
+        day = parse_date(without_clock(text), order)
     except ValueError as error:
         raise ValueError("is not a date. Write it like 1948-03-31") from error
+    if of_birth and date.today().year - day.year + 100 <= OLDEST and not re.search(r"\d{4}", text):
+        raise ValueError(f"could be in {day.year - 100} or {day.year}. Write the year in full")
+    return day
 
 
 def _yes_no(text: str) -> bool:

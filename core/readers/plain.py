@@ -52,6 +52,8 @@ def recognise(file_name: str, keys: list[str]) -> Layout | None:
         first(PERSON_HEADINGS),
         first(_END),
         first(_DEVICE),
+        born=first(("birthdate", "dateofbirth", "dob")),
+        sex=first(("sex", "gender")),
         signals=signals,
         utc=utc,
     )

@@ -32,3 +32,4 @@ class FileReport:
     owner: Owner = field(default_factory=Owner)
     top: list[list[str]] = field(default_factory=list, repr=False)  # of a plain table
     undecoded: EncodingError | None = None
+    listed_owners: frozenset[tuple[str, Owner]] = frozenset()  # from a table, each with its ID

@@ -92,7 +92,8 @@ def read_share(share: Share, zone: ZoneInfo, hints: Hints) -> ShareData:
     _refuse_lookalikes(used)
     notes = [*share.notes, *(file.message for file in used if "Set aside" in file.message)]
     recording, unread = joined(list(export.people.values())), export.messages(Outcome.UNREAD)
-    return ShareData(recording, [file.name for file in used], notes, unread, export.owners)
+    owners = export.owners.union(*map(export.owners_of, export.people))
+    return ShareData(recording, [file.name for file in used], notes, unread, owners)
 
 
 def _refuse_lookalikes(files: list[FileReport]) -> None:

@@ -1,6 +1,7 @@
 """A merged table's lines, regrouped by person, in memory that does not grow with the table."""
 
 import io
+import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -31,6 +32,7 @@ Group = tuple[str, Kept | bytes, int]  # an ID, its lines and their size
 CHUNK, MOST_HELD = 8 << 20, 192 << 20
 WORTH_KEEPING = 128 << 10  # smaller runs, as in a table sorted by time, are gathered first
 DATE_EVERY = 16 << 10  # bytes
+MOST_BLANK = 64 << 20  # bytes of rows that are no one's
 LARGE_SHARE = 256 << 20  # from one person's share of this size, a gzip is measured
 
 
@@ -78,11 +80,14 @@ def split_by_person(
     for size, groups in _in_threads(sort, file, header):
         advance(size)
         for cell, lines, length in groups:
-            if _is_nobody(file.name, cell, header.cells[person], lines):
-                continue
-            name = read_id(cell, file.name)
+            nobody = _is_nobody(file.name, cell, header.cells[person], lines)
+            name = "" if nobody else read_id(cell, file.name)
             name = spelling.setdefault(id_key(name), name)
             sizes[name] += length
+            if nobody and sizes[name] > MOST_BLANK:
+                raise UserError(f"{file.name} has millions of empty rows. Remove them.")
+            if nobody:
+                continue
             if sizes[name] > LARGEST_FILE:
                 raise too_large(f"{file.name}, for {name} alone,")
             if sizes[name] > LARGE_SHARE and not measured:
@@ -117,8 +122,8 @@ def _read_again(path: Path, file_size: int, start: int, size: int) -> bytes:
 def _is_nobody(name: str, cell: str, heading: str, lines: Kept | bytes) -> bool:
     if not is_blank(cell):
         return is_footer(cell) or cell.strip("\ufeff ") == heading.strip()
-    for line in (lines if isinstance(lines, bytes) else lines()).splitlines():
-        if any(digit in line for digit in b"0123456789") and b"total" not in line.lower():
+    for line in re.finditer(rb"(?m)^[^\n\d]*+\d.*", lines if isinstance(lines, bytes) else lines()):
+        if b"total" not in line[0].lower():
             raise UserError(f"{name} has rows with no ID. Fill it in on every row.")
     return True
 
@@ -158,6 +163,8 @@ def _grouped(
     name: str, chunk: bytes, header: Header, person: int
 ) -> tuple[list[str], list[int], pa.Buffer | None]:
     """Each ID and the bounds of its lines, in the chunk or, if they lay mixed, in a sorted copy."""
+    if not chunk.strip():
+        return [""], [0, len(chunk)], None
     ends = np.flatnonzero(np.frombuffer(chunk, np.uint8) == ord("\n")) + 1
     if not chunk.endswith(b"\n"):
         ends = np.append(ends, len(chunk))

@@ -19,6 +19,7 @@ from core.readers.files import ExportFile, find_files
 from core.readers.hints import NO_HINTS, Hints
 from core.readers.job import Job
 from core.readers.layout import Layout, TableFormat
+from core.readers.owners import owners_in
 from core.readers.report import FileReport, Outcome, Owner
 from core.readers.samples import ZoneOf, read_samples
 from core.readers.table import (
@@ -84,6 +85,13 @@ class Export:
     def owners(self) -> set[Owner]:
         return {file.owner for file in self.files}
 
+    def owners_of(self, person: str) -> set[Owner]:
+        """What the files say of one person: a brand's profile, or a table's own columns."""
+        wanted = id_key(person, self.twins)
+        listed = (each for file in self.files for each in file.listed_owners)
+        own = {owner for whose, owner in listed if id_key(whose, self.twins) == wanted}
+        return own if person else own | self.owners
+
 
 def read_exports(
     paths: Sequence[Path], zone_of: ZoneOf, hints: Hints = NO_HINTS, progress: Progress = silent
@@ -122,6 +130,16 @@ def read_files(
         )
         reports += job.reports()
     brands = BrandFolders(claimed)
+    beside = (f for f in tables if brands.lies_among(f) or brands.may_hold(f, is_table=False))
+    damaged = set(filter(brands.is_damaged, beside))
+    reports += (
+        FileReport(
+            file.name, Outcome.FAILED, f"{file.name} is damaged or cut off. Export it again."
+        )
+        for file in tables
+        if file in damaged
+    )
+    tables = [file for file in tables if file not in damaged]
     # A brand's export has many other tables, and one with "steps" in it would be misread.
     strays = {file for file in tables if brands.lies_among(file) and not _was_added(file, hints)}
     reports += (_unused(file.name) for file in tables if file in strays)
@@ -274,6 +292,7 @@ def _read_table(
         message,
         samples.recordings,
         top=[] if layout.machine_written else table.top,
+        listed_owners=owners_in(table, layout, hints.order),
     )
 
 

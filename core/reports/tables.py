@@ -9,9 +9,10 @@ import numpy as np
 import pyarrow as pa
 
 from core.clinical.chart import Chart
-from core.clinical.clearance import why_clearance_lapsed
+from core.clinical.clearance import past_symptoms, why_clearance_lapsed
 from core.clinical.fields import FIELDS, Kind
 from core.clinical.limits import Limits
+from core.clinical.misdated import as_todays
 from core.clinical.patient import Patient
 from core.lifelog import clock
 from core.lifelog.daylog import DayLog
@@ -32,6 +33,7 @@ SCHEMAS = {
         name=_TEXT, birth_date=_DATE, sex=_TEXT, timezone=_TEXT,
         **{name: _ANSWER_TYPES.get(spec.kind, _TEXT) for name, spec in FIELDS.items()},
         measured_on=_DATE, answer_dates=_TEXT, clearance_lapsed=_FLAG, study=_TEXT, archived=_FLAG,
+        uncleared_symptoms=_TEXT,
     ),
     "days": _schema(
         date=_DATE, steps=_WHOLE, wear_minutes=_WHOLE, valid=_FLAG, wear_rule=_TEXT,
@@ -51,6 +53,7 @@ SCHEMAS = {
 
 def patient_rows(chart: Chart, limits: Limits) -> pa.Table:
     """The latest answers, spelled as `patients import` reads them."""
+    chart = as_todays(chart)
     row: dict[str, Any] = asdict(chart.patient)
     for name, answer in chart.answers.items():
         if isinstance(answer, frozenset):
@@ -67,6 +70,9 @@ def patient_rows(chart: Chart, limits: Limits) -> pa.Table:
     }
     if "bmi" not in chart.answers and "weight_kg" in older:
         older["bmi"] = older["weight_kg"]
+    if gone := past_symptoms(chart, limits):
+        row["uncleared_symptoms"] = ";".join(sorted(gone))
+        older["uncleared_symptoms"] = max(on for on, had in chart.listed("symptoms") if had & gone)
     row["answer_dates"] = ";".join(f"{name}={older[name]}" for name in sorted(older)) or None
     if "clearance_date" in chart.answers:
         row["clearance_lapsed"] = why_clearance_lapsed(chart, limits) is not None

@@ -1,7 +1,7 @@
 """Patients and their dated answers."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from datetime import date
 from typing import Any
 
@@ -22,6 +22,13 @@ def find(db: Database, patient_id: str) -> Patient | None:
     query = "SELECT *, patient_id = ? AS spelled_so FROM patients WHERE id_key = ?"
     rows = list(db.query(query, [patient_id.strip(), id_key(patient_id)]))
     return next((from_row(row) for row in rows if row["spelled_so"] or len(rows) == 1), None)
+
+
+def with_leading_zeros(db: Database, number: str) -> Patient | None:
+    """A patient whose ID is this number with zeros before it."""
+    padded = [number.zfill(len(number) + zeros) for zeros in range(1, 9)]
+    rows = db.query(f"SELECT * FROM patients WHERE id_key IN (?{', ?' * 7})", padded)
+    return next(map(from_row, rows), None)
 
 
 def twins(db: Database) -> frozenset[str]:
@@ -64,20 +71,26 @@ def save(change: Change, patient: Patient) -> None:
 def observations(db: Database, patient_id: str) -> list[Observation]:
     """In the order recorded."""
     rows = db.execute(
-        "SELECT field, answer, measured_on FROM observations WHERE patient_id = ? ORDER BY id",
+        """SELECT field, answer, measured_on, recorded_at FROM observations WHERE patient_id = ?
+        ORDER BY id""",
         [patient_id],
     )
-    found = [(field, stored_answer(field, json.loads(text)), on) for field, text, on in rows]
+    found, latest = [], ""
+    for field, text, on, at in rows:
+        day, latest = date.fromisoformat(on), max(latest, at)
+        # `at` is in UTC, so the patient's own date may be a day from it.
+        went_back = at < latest and abs(day - date.fromisoformat(at[:10])).days <= 1
+        found.append((field, stored_answer(field, json.loads(text)), day, went_back))
     entries = {
         (field, text)
-        for field, answer, _ in found
+        for field, answer, *_ in found
         if field in ENTRY_FIELDS and isinstance(answer, frozenset)
         for text in answer
     }
     meant = meanings.of_entries(db, entries)
     return [
-        Observation(field, answer, date.fromisoformat(on), meant if field in ENTRY_FIELDS else {})
-        for field, answer, on in found
+        Observation(field, answer, day, meant if field in ENTRY_FIELDS else {}, went_back)
+        for field, answer, day, went_back in found
     ]
 
 
@@ -103,12 +116,18 @@ def add_observations(
     )
 
 
-def move_answers_back(
-    change: Change, patient_id: str, after: date, to: date, mend: Callable[[str, Answer], Answer]
+def move_answers(
+    change: Change,
+    patient_id: str,
+    wrong: Collection[tuple[str, date]],
+    to: date,
+    mend: Callable[[str, Answer], Answer],
 ) -> None:
-    """Gives the date `to` to each answer dated later than `after`, and passes it through `mend`."""
-    query = "SELECT id, field, answer FROM observations WHERE patient_id = ? AND measured_on > ?"
-    for number, field, text in change.db.execute(query, [patient_id, str(after)]).fetchall():
+    """Gives the date `to` to the answers of these fields and dates, each passed through `mend`."""
+    query = "SELECT id, field, answer, measured_on FROM observations WHERE patient_id = ?"
+    for number, field, text, on in change.db.execute(query, [patient_id]).fetchall():
+        if (field, date.fromisoformat(on)) not in wrong:
+            continue
         answer = stored_answer(field, json.loads(text))
         text = text if answer is None else json.dumps(mend(field, answer), default=plain)
         statement = "UPDATE observations SET measured_on = ?, answer = ? WHERE id = ?"

@@ -10,7 +10,8 @@ from pathlib import Path
 from core.clinical.patient import zone_name
 from core.errors import ChangedMeanwhileError, FieldError, UserError
 from core.settings import Settings, check_settings
-from core.store import audit, backup_file, backups, diary, erasures, users
+from core.spelling import counted
+from core.store import audit, backup_file, backups, diary, erasures, patients, users
 from core.store import clinic as store
 from core.store.clinic import Clinic
 from core.store.damage import DamagedError
@@ -148,8 +149,9 @@ def restore(
             fault = audit.verify(change.db).fault
             change.audit("restored a backup", detail=backup.name)
             again = erasures.erase_again(change, erased)
+            held = counted(patients.count(change.db), "patient")
         notes = [
-            f"Restored to {folder}.",
+            f"Restored to {folder}. It holds {held}.",
             *[f"Its audit trail fails its check: {fault}"] * bool(fault),
         ]
         if again:

@@ -135,8 +135,7 @@ def questions(
             doubted, lowers = list[str](), None
             if patient := patients.find(db, patient_id):
                 patient_id = patient.patient_id
-                if not person.export_id:
-                    doubted += doubts.about_owners(preview.export.owners, patient)
+                doubted += doubts.about_owners(preview.export.owners_of(person.export_id), patient)
                 recording = preview.export.people[person.export_id]
                 if is_table(recording) and days.summaries(
                     db, patient_id, person.first_day, person.last_day

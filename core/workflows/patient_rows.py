@@ -1,6 +1,6 @@
 """Working out what a table's rows would change, and saving that."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import TYPE_CHECKING, Any
@@ -15,15 +15,16 @@ from core.clinical.chart import (
     observations_of,
 )
 from core.clinical.fields import FIELDS, Answer
+from core.clinical.limits import Limits
 from core.clinical.patient import LONGEST_STUDY, Patient, check_patient, years_between, zone_name
-from core.clinical.table_answers import from_dated, from_undated, passed_over
+from core.clinical.table_answers import from_dated, from_undated, passed_over, without_reassurance
 from core.errors import FieldError, UserError
 from core.ids import id_key
 from core.progress import Progress, silent
 from core.readers.patients import PatientRow
 from core.spelling import long_date
 from core.store import patients
-from core.store.clinic import Change
+from core.store.clinic import Change, load_settings
 from core.workflows.patients import save_patient
 
 if TYPE_CHECKING:
@@ -62,6 +63,7 @@ def updates_from(
 ) -> list[PatientUpdate]:
     """Saves nothing. If any row is refused, it raises with the reasons."""
     errors, updates, twins = list[str](), dict[str, PatientUpdate](), patients.twins(db)
+    limits, listed = load_settings(db).limits, {row.values.get("patient_id") for row in rows}
     studies = {each.casefold(): each for each in patients.studies(db)}
     for done, row in enumerate(sorted(rows, key=lambda r: r.values.get("measured_on", date.max))):
         progress(done / len(rows), "Checking the rows")
@@ -69,9 +71,11 @@ def updates_from(
         try:
             if (key := id_key(patient_id, twins)) not in updates:
                 updates[key] = _as_stored(db, Patient(patient_id, timezone, study=study))
+                if not (updates[key].before or study):
+                    _check_zeros(db, row, listed)
             _check_repeat(row, updates[key])
             _take_details(row.values, updates[key], {} if study else studies, study is None)
-            _take_answers(row.values, updates[key])
+            _take_answers(row.values, updates[key], limits)
         except FieldError as error:
             errors.append(f"{row.place}, {error.field}: {error}")
     if errors:
@@ -93,6 +97,22 @@ def _as_stored(db: "Database", new: Patient) -> PatientUpdate:
     if known := patients.find(db, new.patient_id):
         return PatientUpdate(known, known, patients.observations(db, known.patient_id))
     return PatientUpdate(None, new, [])
+
+
+def _check_zeros(db: "Database", row: PatientRow, listed: Collection[str | None]) -> None:
+    """Refuses a new ID that seems to be a stored one whose zeros a spreadsheet has dropped."""
+    patient_id = row.values.get("patient_id", "")
+    if patient_id.isdecimal() and (known := patients.with_leading_zeros(db, patient_id)):
+        given = ((name, row.values.get(name)) for name in ("name", "birth_date", "sex"))
+        differs = any(
+            value and getattr(known, name) not in (None, "", value) for name, value in given
+        )
+        if not (differs or known.patient_id in listed):
+            raise FieldError(
+                "patient_id",
+                f"{patient_id} may be {known.patient_id}, {known.display_name}, without the zeros "
+                "that a spreadsheet drops. Format the ID column as text.",
+            )
 
 
 def _check_repeat(row: PatientRow, update: PatientUpdate) -> None:
@@ -149,13 +169,16 @@ def _check_same_person(values: dict[str, Any], known: Patient, stored: list[Obse
             raise refuse("birth_date" if born else "age", f"aged {held}", f"aged {given:g}")
 
 
-def _take_answers(values: dict[str, Any], update: PatientUpdate) -> None:
+def _take_answers(values: dict[str, Any], update: PatientUpdate, limits: Limits) -> None:
     lapsed = ("clearance_date", *CLEARANCE_TERMS) if values.get("clearance_lapsed") else ()
     own_dates, today = _answer_dates(values.get("answer_dates", "")), update.after.today()
     visits: dict[date | None, dict[str, Answer]] = {}
     for name, value in values.items():
         if name in FIELDS and name not in lapsed:
             visits.setdefault(own_dates.get(name, values.get("measured_on")), {})[name] = value
+    if gone := values.get("uncleared_symptoms"):
+        earlier = own_dates.get("uncleared_symptoms", today)
+        visits.setdefault(earlier, {})["symptoms"] = gone
     for day in sorted(visits, key=lambda day: day or date.max):
         given, known = visits[day], [*update.stored, *update.new]
         check_answers(given, day or today, today)
@@ -164,7 +187,9 @@ def _take_answers(values: dict[str, Any], update: PatientUpdate) -> None:
         elif day:
             new = from_dated(given, day, known)
         else:
-            check_answers(new := from_undated(given, update.chart(today), known), today, today)
+            chart = update.chart(today)
+            new = without_reassurance(from_undated(given, chart, known), chart, known, limits)
+            check_answers(new, today, today)
         update.new += observations_of(new, day or today)
         chart = update.chart(day or today)
         if new:

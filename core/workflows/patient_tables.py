@@ -12,7 +12,7 @@ from core.clinical.entries import ENTRY_FIELDS
 from core.clinical.fields import FIELDS, Answer
 from core.clinical.limits import Limits
 from core.clinical.patient import Patient
-from core.clinical.screening import screen
+from core.clinical.screening import Decision, screen
 from core.clinical.worse import FINDING_LISTS, worse
 from core.errors import UserError
 from core.progress import Progress, silent
@@ -30,6 +30,7 @@ from core.workflows.roles import CLINICIAN, open_to
 if TYPE_CHECKING:
     from sqlite_utils import Database
 
+MOST_NAMED = 20
 _DETAILS = {"name": "Name", "birth_date": "Date of birth", "sex": "Sex", "timezone": "Time zone"}
 _LABELS = _DETAILS | {"archived": "Archived", "study": "Study"}
 
@@ -69,10 +70,10 @@ class TableChanges:
 
 
 @open_to(CLINICIAN)
-def doubtful_columns(clinic: Clinic, path: Path, hints: Hints) -> list[list[str]]:
-    """The top of a table, if it has columns that would be ignored or were renamed before."""
+def doubtful_columns(clinic: Clinic, path: Path, hints: Hints) -> PatientTable | None:
+    """The table, if it has columns that would be ignored or were renamed before."""
     table = read_patients(path, with_remembered(clinic, hints))
-    return table.top if table.unread or remembered(clinic, table.top[0]) else []
+    return table if table.unread or remembered(clinic, table.top[0]) else None
 
 
 @open_to(CLINICIAN)
@@ -140,7 +141,7 @@ def _differences(
     words = partial(_words, us_units=us_units)
     for name, label in _DETAILS.items():
         if (was := getattr(old, name)) != (now := getattr(patient, name)):
-            yield Difference(patient, label, words(name, was), words(name, now), notable=bool(was))
+            yield Difference(old, label, words(name, was), words(name, now), notable=bool(was))
     before, after = chart_on(old, update.stored, patient.today()), _chart_after(db, update)
     for each in update.new:
         was, label = before.answers.get(each.field), FIELDS[each.field].label
@@ -154,21 +155,21 @@ def _differences(
                 and worse(each.field, latest, each.answer) not in (None, latest)
             )
             now = words(each.field, latest)
-            yield Difference(patient, label, now, now, note, hidden)
+            yield Difference(old, label, now, now, note, hidden)
         else:
             gone = _removed(each.field, was, each.answer)
             note = f"Removes {words(each.field, gone)}." if gone else ""
             note = note or f"Dated {long_date(each.measured_on)}."
-            yield Difference(patient, label, words(each.field, was), given, note, bool(gone))
+            yield Difference(old, label, words(each.field, was), given, note, bool(gone))
     for name, theirs in update.passed_over.items():
         ours = words(name, after.answers.get(name) if name in FIELDS else getattr(patient, name))
         if not (name in FINDING_LISTS and any(each.field == name for each in update.new)):
             note = f"The table has {words(name, theirs)}, which may be out of date."
             label = FIELDS[name].label if name in FIELDS else _LABELS[name]
-            yield Difference(patient, label, ours, ours, note, notable=True)
+            yield Difference(old, label, ours, ours, note, notable=True)
     decided, decides = (screen(chart, limits).decision for chart in (before, after))
     if decided is not decides:
-        yield Difference(patient, "Screening", decided.label, decides.label, notable=True)
+        yield Difference(old, "Screening", decided.label, decides.label, notable=True)
 
 
 def _words(name: str, value: Any, us_units: bool) -> str:
@@ -214,11 +215,15 @@ def undo_table_import(clinic: Clinic, number: int, progress: Progress = silent) 
             raise UserError(
                 f"A later table, T{later}, has some of the same patients. Undo that one first."
             )
-        holding = records.tables_of(change.db)
+        holding, limits = records.tables_of(change.db), load_settings(change.db).limits
+        decided: list[str] = []
         for done, each in enumerate(listed):
             progress(done / len(listed), "Undoing")
-            table_imports.remove(change, number, each.patient_id)
             now = patients.get(change.db, each.patient_id)
+            was = _decision(change.db, now, limits) if each.before else None
+            table_imports.remove(change, number, each.patient_id)
+            if was and (becomes := _decision(change.db, now, limits)) is not was:
+                decided.append(f"{now.patient_id}, screening: {was.label} becomes {becomes.label}.")
             change.audit("undid an import", now.patient_id, f"patient table T{number}")
             if each.before and each.after.patient_id == now.patient_id:
                 unedited = (n for n in _DETAILS if getattr(now, n) == getattr(each.after, n))
@@ -229,5 +234,15 @@ def undo_table_import(clinic: Clinic, number: int, progress: Progress = silent) 
                     removed += 1
                 else:
                     kept += 1
-    said = f"Undid the import for {counted(len(listed), 'patient')}. Removed: {removed:,}."
-    return f"{said} Kept, as more has been recorded for them since: {kept:,}." if kept else said
+    said = f"Undid the import for {counted(len(listed), 'patient')}."
+    if removed:
+        said += f" Patients removed: {removed:,}."
+    if kept:
+        said += f" Kept, as more has been recorded for them since: {kept:,}."
+    more = [f"…and {len(decided) - MOST_NAMED:,} more."] if len(decided) > MOST_NAMED else []
+    return "\n".join([said, *decided[:MOST_NAMED], *more])
+
+
+def _decision(db: "Database", patient: Patient, limits: Limits) -> Decision:
+    observations = patients.observations(db, patient.patient_id)
+    return screen(chart_on(patient, observations, patient.today()), limits).decision

@@ -92,8 +92,8 @@ class BackupNotices(QWidget):
             # A second folder may be unplugged for a day or two before that is worth a warning.
             if isinstance(error, backups.SecondFolderError) and not any(p.overdue for p in second):
                 error = None
-        failing = error and not self._found
-        self.failing.say(f"Backups are failing. {explain(error)}" if error and failing else "")
+        lead = "" if isinstance(error, backups.SecondFolderError) else "Backups are failing. "
+        self.failing.say(f"{lead}{explain(error)}" if error and not self._found else "")
         if self._again:
             self.back_up()
 

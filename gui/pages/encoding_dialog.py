@@ -44,7 +44,7 @@ class EncodingDialog(FormDialog):
         note = label(f"{cause}. Choose the encoding in which its names read correctly.", "muted")
         fields: dict[str, tuple[str, QWidget]] = {"encoding": ("Encoding", self.encoding)}
         super().__init__(
-            parent, "How was this table saved?", fields, "Read it so", note, self.preview
+            parent, "How was this table saved?", fields, "Use this encoding", note, self.preview
         )
         self._show()
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
-from core.clinical import future_answers
+from core.clinical import misdated
 from core.clinical.screening import Decision
 from core.prescription.signed import Status
 from core.store.clinic import Clinic
@@ -101,12 +101,12 @@ class PatientPage(QWidget):
         second = panel(row(self.details, self._chips, None, spacing=12))
         second.setMinimumHeight(22)
         self.concerns = Banner()
-        self.future_answers = Banner()
+        self.misdated = Banner()
         self.redate = button("Correct the date…", self._redate)
-        (future := row(self.future_answers, self.redate)).setStretch(0, 1)
-        self._future = panel(future)
-        self._future.hide()
-        layout = column(top, second, self._future, self.concerns, self.tabs, spacing=2)
+        (line := row(self.misdated, self.redate)).setStretch(0, 1)
+        self._clock_row = panel(line)
+        self._clock_row.hide()
+        layout = column(top, second, self._clock_row, self.concerns, self.tabs, spacing=2)
         layout.setContentsMargins(16, 10, 16, 0)
         self.setLayout(layout)
 
@@ -116,7 +116,7 @@ class PatientPage(QWidget):
         self.details.clear()
         fill(self._chips)
         self.concerns.say()
-        self._future.hide()
+        self._clock_row.hide()
         self._unaudited = True
         self.reload()
 
@@ -173,8 +173,8 @@ class PatientPage(QWidget):
         if (more := len(concerns) - MOST_CONCERNS) > 0:
             concerns[MOST_CONCERNS:] = [f"The prescription lists {more} more."]
         self.concerns.say(" ".join(concerns))
-        self.future_answers.say(" ".join(each.text for each in future_answers.reasons(found.chart)))
-        self._future.setVisible(bool(found.chart.future))
+        self.misdated.say(" ".join(each.text for each in misdated.reasons(found.chart)))
+        self._clock_row.setVisible(bool(found.chart.misdated))
         self._archive_action.setText("Restore from the archive" if patient.archived else "Archive")
         self._actions.setEnabled(True)
         self._shown.present(found)

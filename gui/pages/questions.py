@@ -1,6 +1,6 @@
 """What the window asks when a file does not settle how it is to be read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from PySide6.QtWidgets import QInputDialog, QLineEdit, QWidget
@@ -69,6 +69,7 @@ class ColumnsDialog(FormDialog):
         top: list[list[str]],
         choices: dict[str, str],
         saved: Callable[[], object],
+        unread: Collection[str] = (),
     ) -> None:
         self._clinic, self._header, self._saved = clinic, top[0], saved
         earlier, self.choices = columns.remembered(clinic, top[0]), {}
@@ -85,7 +86,9 @@ class ColumnsDialog(FormDialog):
         table.setColumnWidth(1, 260)
         table.setMinimumSize(720, 260)
         for place, (_, heading) in enumerate(headed):
-            choice = self.choices[heading] = Choice(options)
+            unknown = " ".join(heading.split()) in unread
+            own = options | {None: "⚠ Not recognised, so not used"} if unknown else options
+            choice = self.choices[heading] = Choice(own)
             choice.setAccessibleName(f"Meaning of {heading}")
             choice.choose(earlier.get(heading) if earlier.get(heading) in options else None)
             table.setIndexWidget(table.model().index(place, 1), choice)

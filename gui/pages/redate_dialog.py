@@ -1,4 +1,4 @@
-"""Correcting the date of answers that a wrong clock put in the future."""
+"""Correcting the date of answers that a wrong clock dated."""
 
 from collections.abc import Callable
 
@@ -8,7 +8,7 @@ from core.clinical.chart import Chart
 from core.errors import FieldError
 from core.spelling import long_date
 from core.store.clinic import Clinic
-from core.workflows.future_answers import redate
+from core.workflows.redating import redate
 from core.workflows.typed import typed_date
 from gui.widgets.basics import label
 from gui.widgets.form import FormDialog

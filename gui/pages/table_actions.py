@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from core.errors import explain
 from core.readers.hints import NO_HINTS, Hints
-from core.readers.patients import COLUMN_CHOICES
+from core.readers.patients import COLUMN_CHOICES, PatientTable
 from core.store.clinic import Clinic
 from core.workflows import patient_tables
 from core.workflows.exports import export_table
@@ -27,9 +27,12 @@ def import_patients(parent: QWidget, clinic: Clinic, changed: Callable[[], None]
             tell(parent, explain(error))
 
     def look(hints: Hints) -> None:
-        def confirm(top: list[list[str]]) -> None:
-            if top:
-                ColumnsDialog(parent, clinic, top, COLUMN_CHOICES, lambda: preview(hints)).open()
+        def confirm(table: PatientTable | None) -> None:
+            if table:
+                chosen = partial(preview, hints)
+                ColumnsDialog(
+                    parent, clinic, table.top, COLUMN_CHOICES, chosen, table.unread
+                ).open()
             else:
                 preview(hints)
 

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from core.clinical.patient import Patient
 from core.errors import explain
 from core.readers.hints import Hints
-from core.spelling import counted
+from core.spelling import counted, long_date
 from core.store.clinic import Clinic
 from core.workflows.patient_tables import TableChanges, import_patients
 from gui.tasks import wait_for
@@ -17,8 +18,8 @@ from gui.widgets.dialogs import Dialog, tell
 from gui.widgets.table import TextTable
 
 UNDATED = (
-    "Rows without a date of visit are dated today. They add findings but remove none, and a "
-    "measurement that is already stored is not repeated."
+    "Rows without a date of visit are dated today. They add findings but remove none. A "
+    "reading is left out if it is already stored, or if it would lift a hold or a precaution."
 )
 
 
@@ -83,5 +84,14 @@ def _rows(changes: TableChanges) -> list[list[str]]:
         ]
         for each in changes.differences
     ]
-    new = [[f"{p.display_name} ({p.patient_id})", "New patient", "", "", ""] for p in changes.added]
+    new = [
+        [f"{each.display_name} ({each.patient_id})", "New patient", "", "", _details(each)]
+        for each in changes.added
+    ]
     return known + new
+
+
+def _details(patient: Patient) -> str:
+    born = f"born {long_date(patient.birth_date)}" if patient.birth_date else ""
+    lists = [patient.study and f"in {patient.study}", "archived" if patient.archived else ""]
+    return ", ".join(filter(None, [patient.sex, born, *lists]))

@@ -75,7 +75,7 @@ def test_a_windows_table_is_previewed_imported_and_undone(ann, clinic, write, mo
     table_actions.import_patients(ann.patients, clinic, ann.patients.refresh)
     ann.wait()
     assert "Zoë Müller" in ann.front.preview.toPlainText()
-    ann.click("Read it so")
+    ann.click("Use this encoding")
     assert [row[:4] for row in ann.front.table.rows] == [
         ["Ann Fictitious (F1)", "Conditions", "", "Angina"],
         ["Zoë Müller (N1)", "New patient", "", ""],

@@ -53,4 +53,5 @@ def _birth_date(ticks: str) -> date | None:
     days = int(ticks) // (TICKS * 86400) if ticks.isdecimal() else 0
     if not date(1900, 1, 1).toordinal() <= days < date.today().toordinal():
         return None  # left blank, it is zero
-    return date.min + timedelta(days)
+    born = date.min + timedelta(days)
+    return None if born == date(1970, 1, 1) else born  # the Unix epoch stands for a blank too

@@ -235,3 +235,28 @@ def test_doubtful_dates_and_ids_are_refused(commands, write, options):
     assert "rounded" in commands("import", rounded, *options, ok=False)
     assert "rounded" in commands("patients", "import", rounded, ok=False)
     assert commands.exported("days").empty
+
+
+def test_a_tables_own_birth_date_and_sex_are_compared(commands, write):
+    table = "patient_id,date,steps,dob,sex\nP1,2024-05-13,700,{},{}\n"
+    assert "3 Mar 1933" in commands("import", write(table.format("1933-03-03", "")), ok=False)
+    assert "sex is male" in commands("import", write(table.format("", "M")), ok=False)
+    commands("import", write(table.format("14/03/1950", "F")))
+    assert steps(commands) == [700]
+
+
+@pytest.mark.parametrize("content", [b"\0" * 500, b'[{"dateTime": "01/0'])
+def test_a_damaged_file_in_an_export_is_not_passed_over(commands, write, tmp_path, content):
+    (tmp_path / "in").mkdir()
+    write(APPLE, "in/export.xml")
+    write(content, "in/steps.json")
+    assert "steps.json is damaged" in commands(
+        "import", tmp_path / "in", "--patient", "P2", ok=False
+    )
+
+
+def test_no_output_replaces_a_backup(commands, tmp_path):
+    commands("backup", saved := tmp_path / "mine.srxbackup")
+    whole = saved.read_bytes()
+    assert "backup" in commands("export", "record", "--patient", "P1", "--out", saved, ok=False)
+    assert saved.read_bytes() == whole

@@ -199,7 +199,7 @@ def test_undoing_restores_what_was_there(clinic, load):
     tell(clinic, 0, "N3", weight_kg=70)
     with pytest.raises(UserError, match=f"T{second}.*Undo that one first"):
         undo_table_import(clinic, first)
-    assert "Removed: 1. Kept" in undo_table_import(clinic, second)
+    assert "removed: 1. Kept" in undo_table_import(clinic, second)
     assert (gail(clinic).patient, gail(clinic).observations) == (
         before.patient,
         before.observations,
@@ -250,3 +250,45 @@ def test_two_such_ids_from_an_older_clinic_stay_apart(clinic, commands, write):
         ["ö1", 1001],
     ]
     assert [each.name for each in list_patients(clinic)] == ["Upper", "Lower"]
+
+
+def test_an_undated_reading_lifts_no_hold_but_may_add_one(clinic, load):
+    load(dated(60))
+    tell(clinic, 9, "G1", systolic=210, diastolic=115)
+    result = load("patient_id,systolic,diastolic,spo2,resting_hr\nG1,131,81,97,135\n")
+    found = gail(clinic)
+    assert (found.screening.decision, found.chart.number("systolic")) == ("hold", 210)
+    assert found.chart.number("resting_hr") == 135
+    assert "stays 210 mmHg. The table has 131" in str(result.differences[0])
+
+
+def test_an_undated_clearance_covers_nothing_that_was_found_after_it(clinic, load):
+    load(dated(90))
+    tell(clinic, 10, "G1", symptoms={"chest_discomfort"})
+    load(f"patient_id,clearance_date,cleared_symptoms\nG1,{days_ago(60)},chest_discomfort\n")
+    assert gail(clinic).screening.decision == "clearance_needed"
+
+
+def test_an_export_keeps_a_symptom_that_was_never_cleared(clinic, load, tmp_path):
+    load(dated(60))
+    tell(clinic, 30, "G1", symptoms={"chest_discomfort"})
+    tell(clinic, 9, "G1", symptoms=set())
+    export_table(clinic, "patients", exported := tmp_path / "all.csv")
+    other = create_clinic(tmp_path / "other", "ana", PASSWORD, "UTC")[0]
+    import_patients(other, exported)
+    assert gail(other).screening.reasons == gail(clinic).screening.reasons
+    assert gail(other).screening.decision == "clearance_needed"
+
+
+def test_undoing_tells_of_a_changed_decision(clinic, load):
+    load(LIST)
+    assert "clearance needed becomes May start" in undo_table_import(clinic, load(CHEST).number)
+
+
+def test_dropped_zeros_and_short_years_are_not_guessed_at(load):
+    load("patient_id,name\n007,Gail\n")
+    with pytest.raises(UserError, match="7 may be 007"):
+        load("patient_id,conditions\n7,angina\n")
+    assert len(load("patient_id,name\n7,Someone Else\n").added) == 1
+    with pytest.raises(UserError, match="1925 or 2025"):
+        load("patient_id,dob\nN1,04/13/25\n")

@@ -1,4 +1,6 @@
-"""Answers that were saved while the clock ran a year fast."""
+"""Answers that were saved while the clock was a year out."""
+
+from dataclasses import replace
 
 import pytest
 
@@ -8,7 +10,7 @@ from core.readers.diary import DiaryRow
 from core.workflows import access, diary
 from core.workflows.assessment import review
 from core.workflows.cohort.members import Scope, members_of
-from core.workflows.patients import add_patient
+from core.workflows.patients import add_patient, save_answers
 from tests.helpers import answers
 from tests.plans import ANN, days_ago, sign, tell
 
@@ -33,7 +35,7 @@ def test_they_are_raised_and_screening_does_not_say_go(clinic, commands):
     assert "in the future" in found["reasons"][0]
     assert "symptoms: chest" in found["reasons"][0]
     assert review(clinic, "F1").latest_plan.status == "suspended"
-    assert "dated in the future" in str(members_of(clinic, Scope())[0].attention)
+    assert "wrong clock" in str(members_of(clinic, Scope())[0].attention)
 
 
 def test_a_past_date_is_reviewed_as_it_was(clinic):
@@ -44,9 +46,31 @@ def test_correcting_the_date_brings_the_findings_back(clinic, commands):
     tell(clinic, 1, **answers())
     commands("patients", "redate", "--patient", "f1", "--to", days_ago(5))
     found = review(clinic, "F1")
-    assert (found.chart.future, found.screening.decision) == ((), "clearance_needed")
+    assert (found.chart.misdated, found.screening.decision) == ((), "clearance_needed")
     assert found.chart.has("angina")
     assert [fall.on for fall in found.chart.logged_falls] == [days_ago(5)]
     assert [entry.on for entry in found.entries] == [days_ago(5)]
     again = commands("patients", "redate", "--patient", "F1", "--to", days_ago(5), ok=False)
     assert "no answers" in again
+
+
+def test_an_export_keeps_their_findings(commands):
+    (row,) = commands.exported("patients").to_dict("records")
+    assert (row["symptoms"], row["conditions"]) == ("chest_discomfort", "angina")
+
+
+def test_a_slow_clock_hides_no_reading(clinic, commands):
+    add_patient(clinic, Patient("F2", "UTC", sex="female"))
+    tell(clinic, 30, "F2", **answers())
+    tell(clinic, 400, "F2", systolic=215)
+    assert commands.prescribed("F2")["decision"] == "go"
+
+    behind = days_ago(365)
+    with clinic.changing() as change:
+        slow = replace(change, at=f"{behind}T10:00:00+00:00")
+        save_answers(slow, review(clinic, "F2").patient, {"systolic": 215}, behind)
+    found = commands.prescribed("F2")
+    assert found["decision"] == "incomplete"
+    assert "systolic pressure: 215" in found["reasons"][0]
+    commands("patients", "redate", "--patient", "F2", "--to", days_ago(1))
+    assert commands.prescribed("F2")["decision"] == "hold"
