@@ -124,16 +124,17 @@ def table(count, scratch):
     from PySide6.QtWidgets import QApplication
 
     from core.clinical.patient import Patient
-    from core.cohort.listing import PATIENTS
+    from core.cohort.columns import PATIENTS
+    from core.cohort.scope import Scope
     from core.demo.people import people
     from core.lifelog.daylog import derive
     from core.lifelog.rules import WearRules
     from core.store import days
     from core.workflows.access import create_clinic
     from core.workflows.activity import derivation_of, labeller_for
-    from core.workflows.cohort.members import Scope, members_of
+    from core.workflows.cohort.members import members_of
     from core.workflows.patients import save_answers, save_patient
-    from gui.pages.cohort.table import MemberTable
+    from gui.cohort.table import MemberTable
 
     def timed(name, work):
         start = time.perf_counter()

@@ -18,13 +18,13 @@ import torch
 from sklearn.neural_network import MLPRegressor
 from threadpoolctl import threadpool_limits
 
-from core.models.energy.fitting import EPOCHS, epochs_of, examples
+from core.lab.energy.data import read_folder
+from core.lab.energy.fitting import EPOCHS, epochs_of, examples
+from core.lab.energy.training import SHARES
+from core.lab.evaluation.splits import split_people
 from core.models.energy.networks import WIDTHS
 from core.models.energy.scaling import scaling_of
-from core.models.energy.training import SHARES
-from core.models.evaluation.splits import split_people
 from core.progress import silent
-from core.workflows.lab.sources.energy import read_folder
 
 PAPER_MAE, SEEDS = 0.656, 7
 DEFAULTS = (1e-3, 200, 0.999)  # scikit-learn's learning rate, batch size and Adam's second beta

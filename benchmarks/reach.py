@@ -17,7 +17,7 @@ from core.clinical.chart import chart_on, observations_of
 from core.clinical.limits import Limits
 from core.clinical.patient import Patient
 from core.clinical.screening import Decision, screen
-from core.models.risk.nhanes import tables
+from core.lab.risk.nhanes import tables
 
 TODAY = date(2020, 1, 1)
 CONDITIONS = {

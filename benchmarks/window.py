@@ -22,9 +22,9 @@ from core.lifelog.clock import DAY
 from core.models.risk.inputs import CLINICAL
 from core.models.risk.model import loaded
 from core.workflows.access import create_clinic
-from core.workflows.assessment import review
 from core.workflows.imports import save_recording
 from core.workflows.patients import record_assessment, save_patient
+from core.workflows.snapshots import snapshot_of
 from gui import tasks, theme
 from gui.window import Window
 
@@ -145,7 +145,7 @@ def main(folder):
     record_assessment(
         clinic, "year", people(patient.today())[0].answers | {"age": 70}, patient.today()
     )
-    explain(replace(review(clinic, "year"), patient=replace(patient, sex="female")))
+    explain(replace(snapshot_of(clinic, "year"), patient=replace(patient, sex="female")))
 
     opened("year")(0)
     view = patients.page.activity.timeline

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMainWindow
 from core.progress import Progress
 from core.workflows.start import DamagedError, damage_was_found, local_timezone
 from gui import tasks
-from gui.pages.entrance import Entrance
+from gui.sign_in.page import SignInPage
 from gui.widgets.basics import row, scrolling
 from gui.widgets.dialogs import confirm
 from gui.widgets.keyboard import tab_to_next
@@ -19,7 +19,7 @@ from resources import ICON
 
 if TYPE_CHECKING:
     from core.store.clinic import Clinic
-    from gui.pages.workspace import Workspace
+    from gui.workspace import Workspace
 
 SMALLEST_PAGES = QSize(960, 440)
 
@@ -41,7 +41,7 @@ class Window(QMainWindow):
         """False if the user chose to stay in the clinic."""
         if not self._leave_clinic():
             return False
-        self.entrance = Entrance(self.folder, self.enter, self.explore_demo)
+        self.entrance = SignInPage(self.folder, self.enter, self.explore_demo)
         self.setCentralWidget(self.entrance)
         return True
 
@@ -70,8 +70,8 @@ class Window(QMainWindow):
                 self.entrance.form.refuse(error)
 
     def _open(self, clinic: "Clinic") -> None:
-        from gui.lock import Lockable
-        from gui.pages.workspace import Workspace
+        from gui.sign_in.lock import Lockable
+        from gui.workspace import Workspace
 
         self.workspace = Workspace(
             clinic, self.show_entrance, lambda: self.lockable.lock(), self._restore

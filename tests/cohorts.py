@@ -4,10 +4,10 @@ from datetime import date, datetime, timedelta
 
 from core.clinical.patient import Patient
 from core.demo.lifelogs import Habits, generate
-from core.models.activity.cohort import Wearer
+from core.lab.activity.wearers import Wearer
 from core.progress import silent
-from core.readers.hints import NO_HINTS
-from core.workflows.cohort.importing import import_cohort, looking_at
+from core.readers.options import DEFAULT_OPTIONS
+from core.workflows.cohort.importing import import_cohort, preview_cohort
 from core.workflows.imports import save_recording
 from core.workflows.patients import save_patient
 from tests.helpers import UTC
@@ -47,7 +47,7 @@ def write_merged(path, people=6, **given):
     return path
 
 
-def import_study(clinic, *paths, study="Walkers", hints=NO_HINTS, progress=silent):
-    with looking_at(clinic, paths, hints=hints) as found:
+def import_study(clinic, *paths, study="Walkers", hints=DEFAULT_OPTIONS, progress=silent):
+    with preview_cohort(clinic, paths, hints=hints) as found:
         import_cohort(clinic, found, study, "UTC", progress)
     return {each.person: each for each in found.outcomes}

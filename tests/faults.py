@@ -13,7 +13,7 @@ from core.reports import handout  # noqa: F401  # loaded once, and not in every 
 from core.store import clinic as store
 from core.store import keys
 from core.workflows import accounts, imports, prescribing
-from core.workflows.assessment import review
+from core.workflows.snapshots import snapshot_of
 from tests.helpers import PASSWORD
 
 
@@ -27,7 +27,7 @@ def prepared(action, data, folder):
     if action == "import":
         preview = imports.preview_import(clinic, [data])
         return lambda: imports.save_import(clinic, preview, {"F1": "F1"})
-    of = review(clinic, "F1")
+    of = snapshot_of(clinic, "F1")
     draft = prescribing.suggestion_for(clinic, of).draft
     return lambda: prescribing.sign(clinic, of, draft, "Pat Example")
 

@@ -18,7 +18,7 @@ def visit(folder, brought):
 
     from core.readers.diary import DiaryRow
     from core.workflows import access, backups, diary, patients, prescribing, printing
-    from core.workflows.assessment import review
+    from core.workflows.snapshots import snapshot_of
     from gui.tasks import Task
     from gui.window import Window
     from tests.helpers import PASSWORD, answers
@@ -53,7 +53,7 @@ def visit(folder, brought):
     wait()
     dialog._import()
     wait()
-    of = review(clinic, "F1")
+    of = snapshot_of(clinic, "F1")
     assert of.days
     prescribing.sign(clinic, of, prescribing.suggestion_for(clinic, of).draft, "Pat Example")
     page = window.workspace.patients.page

@@ -9,9 +9,9 @@ from core.clinical.patient import Patient
 from core.lifelog import clock
 from core.lifelog.recording import Recording
 from core.workflows import prescribing
-from core.workflows.assessment import review
 from core.workflows.imports import save_recording
 from core.workflows.patients import record_assessment
+from core.workflows.snapshots import snapshot_of
 from tests.helpers import UTC, answers, series
 
 ANN = Patient("F1", "UTC", "Ann Fictitious", sex="female")
@@ -28,7 +28,7 @@ def tell(clinic, days=0, patient="F1", **given):
 
 def sign(clinic, days=0, edits=None, patient="F1", **given):
     tell(clinic, days, patient, **answers(**given))
-    then = review(clinic, patient, days_ago(days))
+    then = snapshot_of(clinic, patient, days_ago(days))
     suggestion = prescribing.suggestion_for(clinic, then)
     with clinic.changing() as change:
         return prescribing.save_signed(

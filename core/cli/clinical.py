@@ -34,7 +34,7 @@ def assess(
     from core.clinical.bmi_pulse import bmi_pulse_class_of
     from core.clinical.decline import declines
     from core.clinical.falls import falls_risk
-    from core.models.risk.meaning import chance
+    from core.models.risk.explanation import chance
     from core.models.risk.model import Risk
     from core.workflows import printing
     from core.workflows import risk as risks
@@ -49,8 +49,8 @@ def assess(
     ids = [patient] if patient else [p.patient_id for p in list_patients(clinic) if not p.archived]
     for patient_id in ids:
         found = risks.assess(clinic, patient_id, day)
-        record_view(clinic, found.of.patient.patient_id, "by command")
-        reviewed, risk = found.of, found.risk
+        record_view(clinic, found.snapshot.patient.patient_id, "by command")
+        reviewed, risk = found.snapshot, found.risk
         for reason in misdated.reasons(reviewed.chart):
             click.echo(f"Warning: {patient_id}: {reason.text}", err=True)
         result: dict[str, Any] = {
@@ -96,12 +96,12 @@ def prescribe(
 ) -> None:
     """Screen a patient and draft their plan."""
     from core.workflows import printing
-    from core.workflows.assessment import review
     from core.workflows.auditing import record_view
     from core.workflows.prescribing import suggestion_for
+    from core.workflows.snapshots import snapshot_of
 
     clinic = session.signed_in()
-    reviewed = review(clinic, patient)
+    reviewed = snapshot_of(clinic, patient)
     record_view(clinic, reviewed.patient.patient_id, "by command")
     suggestion = suggestion_for(clinic, reviewed)
     result = _prescription(suggestion)

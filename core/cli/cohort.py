@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from core.cli import session
-from core.cli.reading import hints_from, reading_options
+from core.cli.reading_options import hints_from, reading_options
 from core.cli.session import PATH, clinic_option
 from core.errors import UserError
-from core.readers.hints import Hints
+from core.readers.options import ReadingOptions
 from core.workflows.start import local_timezone
 
 if TYPE_CHECKING:
-    from core.readers.cohort import Cohort
-    from core.workflows.cohort.importing import Outcome
+    from core.readers.cohort import CohortFiles
+    from core.workflows.cohort.importing import ParticipantResult
     from core.workflows.doubts import Rulings
 
 participants_option = click.option(
@@ -36,7 +36,7 @@ def import_study(
     study: str,
     table: Path | None,
     timezone: str | None,
-    hints: Hints,
+    hints: ReadingOptions,
     rulings: "Rulings",
 ) -> None:
     from core.workflows.cohort import importing
@@ -45,7 +45,7 @@ def import_study(
     study = importing.study_named(clinic, study)
     with (
         session.progress_bar() as progress,
-        importing.looking_at(clinic, paths, table, hints, progress) as found,
+        importing.preview_cohort(clinic, paths, table, hints, progress) as found,
     ):
         found.rulings = rulings
         importing.import_cohort(clinic, found, study, timezone or "", progress)
@@ -56,8 +56,10 @@ def import_study(
     _report(found.outcomes, found.cohort, [text for text, needed in remedies.items() if needed])
 
 
-def _report(outcomes: "list[Outcome]", found: "Cohort", remedies: Sequence[str] = ()) -> None:
-    from core.workflows.cohort.importing import Result, report_of, summary_of
+def _report(
+    outcomes: "list[ParticipantResult]", found: "CohortFiles", remedies: Sequence[str] = ()
+) -> None:
+    from core.workflows.cohort.importing import ImportStatus, report_of, summary_of
 
     for line in found.skipped:
         click.echo(line, err=True)
@@ -65,7 +67,7 @@ def _report(outcomes: "list[Outcome]", found: "Cohort", remedies: Sequence[str] 
         click.echo("\t".join(row).rstrip())
     click.echo(summary_of(outcomes))
     problems = found.unread + [f"{each.person}: {each.note}" for each in outcomes if each.unread]
-    if failed := [each for each in outcomes if each.result is Result.FAILED]:
+    if failed := [each for each in outcomes if each.result is ImportStatus.FAILED]:
         first = f"The first is {failed[0].person}: {failed[0].note}"
         problems += (f"{len(failed):,} failed. {first}", *remedies)
     if problems:
@@ -117,13 +119,14 @@ def export_study(
     tables: tuple[str, ...], study: str, out: Path, form: str, identified: bool, excluded_too: bool
 ) -> None:
     """Export a study, de-identified. The default tables are participants and days."""
-    from core.workflows.cohort.exports import Wanted, export_cohort
+    from core.cohort.scope import Scope
+    from core.workflows.cohort.exports import ExportOptions, export_cohort
     from core.workflows.cohort.importing import study_named
-    from core.workflows.cohort.members import Scope, scopes
+    from core.workflows.cohort.members import scopes
 
     clinic = session.signed_in()
     if (scope := Scope(study_named(clinic, study))) not in scopes(clinic):
         raise UserError(f"There is no study called {study}.")
-    wanted = Wanted(tables or Wanted.tables, f".{form}", identified, excluded_too)
+    wanted = ExportOptions(tables or ExportOptions.tables, f".{form}", identified, excluded_too)
     with session.progress_bar() as progress:
         export_cohort(clinic, scope, wanted, out, progress)

@@ -8,6 +8,7 @@ import click
 
 from core import VERSION
 from core.cli import (
+    clinic,
     clinical,
     cohort,
     desktop,
@@ -15,9 +16,8 @@ from core.cli import (
     energy,
     imports,
     records,
-    research,
-    safekeeping,
     session,
+    train,
 )
 from core.errors import (
     AmbiguousDatesError,
@@ -77,7 +77,7 @@ def demo(open_window: OpenWindow) -> None:
 for _command in (
     *(records.patients, imports.import_wearables, imports.past_imports, records.export),
     *(clinical.assess, clinical.prescribe, diary.diary, energy.energy),
-    *(research.train, cohort.cohort),
-    *(safekeeping.init, safekeeping.backup, safekeeping.restore, desktop.add_to_menu),
+    *(train.train, cohort.cohort),
+    *(clinic.init, clinic.backup, clinic.restore, desktop.add_to_menu),
 ):
     striderx.add_command(_command)

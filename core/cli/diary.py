@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from core.cli.reading import hints_from, reading_options
+from core.cli.reading_options import hints_from, reading_options
 from core.cli.session import PATH
 from core.errors import UserError
 from core.models.trained import load, shipped
-from core.readers.hints import heading_key
+from core.readers.options import heading_key
 
 ADDED = ("activity", "confidence", "minutes", "alert")
 
@@ -30,7 +30,7 @@ def classify(file: Path, model: Path | None, **reading: Any) -> None:
 
     from core.clinical.diary_alerts import alerts_in
     from core.models.diary.duration import minutes_in
-    from core.models.diary.entries import Entry
+    from core.models.diary.entries import DiaryInput
     from core.models.diary.model import loaded
     from core.readers.diary import read_whole
     from core.reports.table_files import write_csv
@@ -41,7 +41,7 @@ def classify(file: Path, model: Path | None, **reading: Any) -> None:
     hints = hints_from(**reading)
     # The shipped model never learned from times or places, so a bad date need not stop it.
     table = read_whole(file, hints, with_context=model is not None)
-    entries = [Entry(row.text, row.when, row.place, row.tags) for row in table.entries]
+    entries = [DiaryInput(row.text, row.when, row.place, row.tags) for row in table.entries]
     readings = loaded(trained).read(entries, explain=False)
     rows = [
         [*cells, read.activity, f"{read.confidence:.3f}", str(minutes or ""), alert]

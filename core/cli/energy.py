@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from core.cli.reading import hints_from, reading_options
+from core.cli.reading_options import hints_from, reading_options
 from core.cli.session import PATH
 from core.models.device import DEVICES
 
@@ -23,7 +23,8 @@ from core.models.device import DEVICES
 @reading_options
 def energy(file: Path, model: str, device: str, **reading: Any) -> None:
     """Print a table of exercise bouts with kcal, BMI, metabolic load and intensity added."""
-    from core.workflows.energy import BENCHMARK_ONLY, DEFAULT, add_energy
+    from core.models.energy.estimates import BENCHMARK_ONLY, DEFAULT
+    from core.workflows.energy import add_energy
 
     flagged = add_energy(file, model, device, sys.stdout.buffer, hints_from(**reading))
     if model != DEFAULT:

@@ -7,7 +7,7 @@ import click
 
 from core.cli import session
 from core.cli.cohort import import_study, participants_option, timezone_option
-from core.cli.reading import hints_from, reading_options
+from core.cli.reading_options import hints_from, reading_options
 from core.cli.session import PATH, clinic_option
 from core.errors import UserError
 

@@ -46,7 +46,7 @@ def export(table: str, patient: str | None, out: Path | None) -> None:
     from core.workflows.exports import export_table
 
     if table in ("fhir", "record"):
-        from core.workflows.rights import export_fhir, export_record
+        from core.workflows.patient_records import export_fhir, export_record
 
         if not (patient and out):
             raise UserError(f"“export {table}” needs --patient and --out.")

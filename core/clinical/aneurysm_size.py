@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from core.clinical.condition_terms import Kind
+from core.clinical.condition_terms import TermKind
 from core.clinical.condition_text import read_condition, terms_in_context
 
 LARGE_ABDOMINAL_MM = {"male": 55, "female": 50}
@@ -15,12 +15,12 @@ _ABDOMINAL = re.compile(r"aaa|abdominal|infrarenal|i71\.?4")
 def aneurysm_grade(entry: str, sex: str | None) -> str | None:
     """One of vocabulary.ANEURYSM_GRADES, or None if the entry does not settle it."""
     found, reading = terms_in_context(entry), read_condition(entry)
-    size = max((float(term.value) for term in found if term.kind is Kind.SIZE), default=None)
+    size = max((float(term.value) for term in found if term.kind is TermKind.SIZE), default=None)
     if size is None:
         return None
     # A small size loosens rules, so it must be this aneurysm's, today, with nothing else said.
     sure = not (reading.unrecognised or reading.doubt) and len(reading.keys) == 1
-    sure &= not any(t.kind is Kind.PENDING or t.value in ("was", "previously") for t in found)
+    sure &= not any(t.kind is TermKind.PENDING or t.value in ("was", "previously") for t in found)
     if "thoracic_aneurysm" in reading.keys:
         if size > THORACIC_HOLD_MM:
             return "thoracic_over_50"

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from core.clinical.condition_text import read_condition
 from core.clinical.conditions import Condition, conditions, with_implied
-from core.clinical.entries import ENTRY_FIELDS, Entry, Meanings, State, read_entry
+from core.clinical.entries import ENTRY_FIELDS, ListEntry, Meanings, State, read_entry
 from core.clinical.fall_log import Fall, as_told
 from core.clinical.fields import FIELDS, Answer
 from core.clinical.medicines import Effect, classes
@@ -104,7 +104,7 @@ class Chart:
         answers = {name: history[name][on] for name, on in dates.items()}
         return replace(self, as_of=day, answers=answers, dates=dates, history=history)
 
-    def entries(self, field: str, items: Iterable[str] | None = None) -> list[Entry]:
+    def entries(self, field: str, items: Iterable[str] | None = None) -> list[ListEntry]:
         """The conditions or the medicines, each with what it means. `items` is an earlier list."""
         texts = self.items(field) if items is None else items
         return [read_entry(field, text, self.meanings) for text in sorted(texts, key=str.casefold)]

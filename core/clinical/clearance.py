@@ -11,7 +11,7 @@ from core.clinical.falls import blackout_on
 from core.clinical.limits import Limits
 from core.clinical.medicines import Effect, classes
 from core.clinical.sources import Reason
-from core.spelling import long_date
+from core.formatting import long_date
 
 
 def is_cleared(chart: Chart, limits: Limits) -> bool:

@@ -5,7 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from core.clinical.condition_procedures import is_procedure
-from core.clinical.condition_terms import Kind, Term
+from core.clinical.condition_terms import Term, TermKind
 from core.clinical.conditions import conditions, with_implied
 
 # These follow a stroke, so the stroke is no later than their date.
@@ -21,7 +21,7 @@ class WrittenDate(NamedTuple):
 
 def dates_by_key(found: Sequence[Term]) -> dict[str, WrittenDate]:
     """The latest date of each condition, named or implied, that is dated wherever it is named."""
-    if not any(term.kind is Kind.DATE for term in found):
+    if not any(term.kind is TermKind.DATE for term in found):
         return {}
     names, dates = _dated_names(found)
     for at in reversed(range(len(names) - 1)):
@@ -32,7 +32,7 @@ def dates_by_key(found: Sequence[Term]) -> dict[str, WrittenDate]:
         mended = "hip_fracture" in with_implied(names[at - 1].value)
         if mended and not dates[at] and "hemiarthroplasty" in names[at].text:
             dates[at] = dates[at - 1]
-    warned = any(term.kind is Kind.WARNING for term in found)
+    warned = any(term.kind is TermKind.WARNING for term in found)
     result: dict[str, WrittenDate] = {}
     for key in {key for name in names for key in with_implied(name.value)}:
         own = [dates[at] for at, name in enumerate(names) if key in with_implied(name.value)]
@@ -59,11 +59,11 @@ def _dated_names(found: Sequence[Term]) -> tuple[list[Term], list[list[WrittenDa
     names: list[Term] = []
     dates: list[list[WrittenDate]] = []
     waiting: list[WrittenDate] = []
-    marks = [term for term in found if term.kind in (Kind.NAME, Kind.CODE, Kind.DATE)]
+    marks = [term for term in found if term.kind in (TermKind.NAME, TermKind.CODE, TermKind.DATE)]
     for term in marks:
-        if term.kind is Kind.DATE:
+        if term.kind is TermKind.DATE:
             day = WrittenDate(*map(date.fromisoformat, term.value.split()))
-            (waiting if marks[0].kind is Kind.DATE else dates[-1]).append(day)
+            (waiting if marks[0].kind is TermKind.DATE else dates[-1]).append(day)
         elif not (names and term.value == names[-1].value and term.kind is not names[-1].kind):
             names.append(term)  # a code and its name count once
             dates.append(waiting)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from core.clinical.condition_dates import is_recent_if_undated
-from core.clinical.condition_terms import VERTEBRAE, Kind, Term, name_words
+from core.clinical.condition_terms import VERTEBRAE, Term, TermKind, name_words
 from core.clinical.conditions import conditions, with_implied
 
 # The rules of these conditions are the same in any part of the body, or ask for the part.
@@ -52,15 +52,15 @@ def is_harmless_detail(found: Sequence[Term], at: int, keys: set[str]) -> bool:
     """Whether the body part, detail, size, measure or warning at this place is understood."""
     term = found[at]
     implied = {each for key in keys for each in with_implied(key)}
-    if term.kind is Kind.BODY_PART:
+    if term.kind is TermKind.BODY_PART:
         owners = _owners(found, at) or keys
         return all(_has_site(key, term.value) for key in owners)
-    if term.kind is Kind.DETAIL:
+    if term.kind is TermKind.DETAIL:
         return any(term.value in _details(key) for key in keys)
-    if term.kind is Kind.SIZE:
+    if term.kind is TermKind.SIZE:
         low, high = _PLAUSIBLE_AORTA_MM
         return "aortic_aneurysm" not in implied or low <= float(term.value) <= high
-    if term.kind is Kind.MEASURE:
+    if term.kind is TermKind.MEASURE:
         return _is_harmless_measure(term.value, implied)
     if keys and all(term.value in _details(key) for key in keys):
         return True  # a warning elsewhere, such as the "recurrent" of depression
@@ -82,9 +82,9 @@ def _owners(found: Sequence[Term], at: int) -> set[str]:
     owners = set()
     for side in (reversed(found[:at]), found[at + 1 :]):
         for term in side:
-            if term.kind is Kind.NAME:
+            if term.kind is TermKind.NAME:
                 owners.add(term.value)
-            if term.kind is not Kind.BODY_PART and (term.value != "and" or owners):
+            if term.kind is not TermKind.BODY_PART and (term.value != "and" or owners):
                 break
     return owners
 

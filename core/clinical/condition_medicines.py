@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from core.clinical.condition_terms import Kind, Term
+from core.clinical.condition_terms import Term, TermKind
 from core.clinical.medicines import catalogue, tokenise
 
 _LONGEST_NAME = 3  # words
@@ -22,7 +22,7 @@ def with_medicines(found: Sequence[Term]) -> list[Term]:
         if keys and result and result[-1].text in _REGIMENS:
             result.pop()
         before = [term for term in result if term.value not in ("and", "to")][-1:]
-        led = any(term.value in _TAKES or term.kind is Kind.MEDICINE for term in before)
+        led = any(term.value in _TAKES or term.kind is TermKind.MEDICINE for term in before)
         # Without "on", potassium or iron is a blood test.
         if not keys or (keys == {"supplement"} and not led):
             result.append(found[at])
@@ -32,12 +32,12 @@ def with_medicines(found: Sequence[Term]) -> list[Term]:
         while end < len(found) and _is_dose(found[end]):
             end += 1
         text = " ".join(term.text for term in found[at : at + length])
-        term = found[at]._replace(kind=Kind.MEDICINE, value=" ".join(sorted(keys)), text=text)
+        term = found[at]._replace(kind=TermKind.MEDICINE, value=" ".join(sorted(keys)), text=text)
         lead = len(result) - 1 - (bool(result) and result[-1].value in _TAKES)
         if lead >= 0 and result[lead].value in ("not", "no", "not for", "no longer"):
-            result[lead:] = [result[lead]._replace(kind=Kind.HARMLESS, value="untaken")]
+            result[lead:] = [result[lead]._replace(kind=TermKind.HARMLESS, value="untaken")]
         elif any(each.value in _NOT_TAKEN for each in (*before, *found[end : end + 1])):
-            result.append(term._replace(kind=Kind.UNKNOWN, value=text))
+            result.append(term._replace(kind=TermKind.UNKNOWN, value=text))
         else:
             result.append(term)
         at = end
@@ -46,7 +46,7 @@ def with_medicines(found: Sequence[Term]) -> list[Term]:
 
 def _medicine_at(found: Sequence[Term], at: int) -> tuple[int, frozenset[str]]:
     """The number of terms in the medicine's name that starts here, and its classes."""
-    if found[at].kind in (Kind.UNKNOWN, Kind.DETAIL):
+    if found[at].kind in (TermKind.UNKNOWN, TermKind.DETAIL):
         for length in range(min(_LONGEST_NAME, len(found) - at), 0, -1):
             name = tokenise(" ".join(term.text for term in found[at : at + length]))
             known = catalogue().names.get(name)
@@ -59,4 +59,4 @@ def _medicine_at(found: Sequence[Term], at: int) -> tuple[int, frozenset[str]]:
 def _is_dose(term: Term) -> bool:
     tokens = tokenise(term.text)
     dose = bool(tokens) and all(token.isdigit() or token in _DOSE for token in tokens)
-    return term.kind is Kind.UNKNOWN and dose
+    return term.kind is TermKind.UNKNOWN and dose

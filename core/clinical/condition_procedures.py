@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from core.clinical.condition_terms import Kind, Term
+from core.clinical.condition_terms import Term, TermKind
 from core.clinical.conditions import conditions
 
 _ANY_PROCEDURE = {"surgery", "operation", "op", "repair", "replacement", "intervention"}
@@ -19,7 +19,7 @@ _DONE |= {"old", "after", "following", "history", "hx", "h/o", "in situ", "with"
 
 def is_procedure(term: Term) -> bool:
     """Whether the term names a procedure whose record says what it treats."""
-    return term.kind is Kind.NAME and bool(conditions()[term.value].treats)
+    return term.kind is TermKind.NAME and bool(conditions()[term.value].treats)
 
 
 def with_pending_procedures(found: Sequence[Term]) -> Iterator[Term]:
@@ -27,10 +27,10 @@ def with_pending_procedures(found: Sequence[Term]) -> Iterator[Term]:
 
     A pending word that is not clearly about a procedure becomes a warning, and so stays unread.
     """
-    named = {term.value for term in found if term.kind in (Kind.NAME, Kind.CODE)}
+    named = {term.value for term in found if term.kind in (TermKind.NAME, TermKind.CODE)}
     marked = [_marked(found, at) for at in range(len(found))]
     objects = {
-        at: _objects(marked, at) for at, term in enumerate(marked) if term.kind is Kind.PENDING
+        at: _objects(marked, at) for at, term in enumerate(marked) if term.kind is TermKind.PENDING
     }
     undone = {place for places in objects.values() for place in places}
     for at, term in enumerate(marked):
@@ -39,9 +39,9 @@ def with_pending_procedures(found: Sequence[Term]) -> Iterator[Term]:
                 if key not in named:
                     yield term._replace(value=key)
         elif at in undone:
-            yield term._replace(kind=Kind.HARMLESS)
+            yield term._replace(kind=TermKind.HARMLESS)
         elif at in objects and not objects[at]:
-            yield term._replace(kind=Kind.WARNING)
+            yield term._replace(kind=TermKind.WARNING)
         else:
             yield term
 
@@ -52,18 +52,18 @@ def _marked(found: Sequence[Term], at: int) -> Term:
     if term.value != "for" or not any(map(is_procedure, found[at + 1 : at + 2])):
         return term
     before = found[at - 1] if at else None
-    if before and before.kind in (Kind.PENDING, Kind.MEDICINE):
+    if before and before.kind in (TermKind.PENDING, TermKind.MEDICINE):
         return term
     treated = before is None or before.value in conditions()[found[at + 1].value].treats
-    dated = any(each.kind is Kind.DATE for each in found[at:])
-    return term._replace(kind=Kind.PENDING if treated and not dated else Kind.WARNING)
+    dated = any(each.kind is TermKind.DATE for each in found[at:])
+    return term._replace(kind=TermKind.PENDING if treated and not dated else TermKind.WARNING)
 
 
 def _objects(found: Sequence[Term], at: int) -> list[int]:
     """The places of the procedures that a pending word is about. Empty if that is not clear."""
     if any(word in term.text for term in found for word in ("revision", "redo")):
         return []
-    if found[at].value in _FOR_A_DAY and any(term.kind is Kind.DATE for term in found):
+    if found[at].value in _FOR_A_DAY and any(term.kind is TermKind.DATE for term in found):
         return []
     after = _series(found, range(at + 1, len(found)))
     if found[at].value in _ONLY_BEFORE:
@@ -71,9 +71,9 @@ def _objects(found: Sequence[Term], at: int) -> list[int]:
     before = _series(found, range(at - 1, -1, -1))
     if after:
         # In "TAVI declined CABG 2010" the word could be about either.
-        dated = any(term.kind is Kind.DATE for term in found[max(before, default=at) : at])
+        dated = any(term.kind is TermKind.DATE for term in found[max(before, default=at) : at])
         return after if dated or not before else []
-    trailing = (Kind.DATE, Kind.LINK, Kind.HARMLESS, Kind.PENDING)
+    trailing = (TermKind.DATE, TermKind.LINK, TermKind.HARMLESS, TermKind.PENDING)
     return before if all(term.kind in trailing for term in found[at + 1 :]) else []
 
 
@@ -89,10 +89,10 @@ def _series(found: Sequence[Term], places: range) -> list[int]:
         elif term.value in _DONE and (series or term.value != "on"):
             # Going backwards, "previous CABG and AVR planned" leaves it unclear which was done.
             return [] if places.step < 0 and term.value not in ("with", "on") else series
-        elif term.kind is Kind.DATE:
+        elif term.kind is TermKind.DATE:
             if series or places.step > 0:
                 break
-        elif term.kind not in (Kind.LINK, Kind.HARMLESS, Kind.DETAIL, Kind.PENDING):
+        elif term.kind not in (TermKind.LINK, TermKind.HARMLESS, TermKind.DETAIL, TermKind.PENDING):
             break
     # "Replacement planned" after a pacemaker is about a second procedure, and undoes nothing.
     unnamed = [at for at in series if not is_procedure(found[at])]

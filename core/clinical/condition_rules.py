@@ -14,7 +14,7 @@ from core.clinical.intensity import Intensity
 from core.clinical.limits import Limits
 from core.clinical.onset import entries_naming, onset
 from core.clinical.precaution import Precaution
-from core.spelling import long_date
+from core.formatting import long_date
 
 UNKNOWN = "unknown"
 _OTHER_SIDE = {"left": "right", "right": "left"}

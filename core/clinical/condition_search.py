@@ -4,7 +4,7 @@ import re
 from difflib import get_close_matches
 from functools import cache
 
-from core.clinical.condition_terms import Kind, terms, words
+from core.clinical.condition_terms import TermKind, terms, words
 from core.clinical.conditions import conditions
 
 
@@ -27,7 +27,7 @@ def search_conditions(typed: str, most: int = 12) -> list[tuple[str, str]]:
                     matches.append(
                         ((False, True, False, len(listed)), key, f"{listed} {each.name}")
                     )
-        if len(found := terms(code)) == 1 and found[0].kind is Kind.CODE:
+        if len(found := terms(code)) == 1 and found[0].kind is TermKind.CODE:
             key, dotted = found[0].value, f"{code[:3]}.{code[3:]}".rstrip(".")
             matches.append(((False, False, False, 0), key, f"{dotted} {conditions()[key].name}"))
     best: dict[str, str] = {}

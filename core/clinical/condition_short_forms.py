@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from core.clinical.condition_terms import VERTEBRAE, Kind, Term
+from core.clinical.condition_terms import VERTEBRAE, Term, TermKind
 
 _VALVE = "aortic_stenosis valve_disease valve_replacement aortic_valve_replacement heart_murmur"
 _VALVE += " valve echo calcific rheumatic"
@@ -50,12 +50,12 @@ def with_short_forms(found: Sequence[Term], entry: str) -> Iterator[Term]:
     """Yields the terms, with each ambiguous word as its one meaning or as a guess at every one."""
     cues = {word for term in found for word in (term.value, term.side, *term.text.split())}
     for at, term in enumerate(found):
-        if term.kind is Kind.UNKNOWN and term.value in _MEANINGS:
+        if term.kind is TermKind.UNKNOWN and term.value in _MEANINGS:
             yield from _meanings(found, at, cues, entry)
         elif term.value == "syncope" and term.text in ("collapse", "collapses", "collapsed"):
             yield _collapse(found, at)
         else:
-            yield _other_word(found, at, cues) if term.kind is Kind.UNKNOWN else term
+            yield _other_word(found, at, cues) if term.kind is TermKind.UNKNOWN else term
 
 
 def _other_word(found: Sequence[Term], at: int, cues: set[str]) -> Term:
@@ -64,17 +64,17 @@ def _other_word(found: Sequence[Term], at: int, cues: set[str]) -> Term:
     kinds = {each.kind for each in found}
     if term.value == "aorta" and cues & {"ascending", "thoracic", "root"}:
         # An aorta's size is on a problem list because it is wide.
-        guessed = Kind.SIZE not in kinds
-        return term._replace(kind=Kind.NAME, value="thoracic_aneurysm", guessed=guessed)
+        guessed = TermKind.SIZE not in kinds
+        return term._replace(kind=TermKind.NAME, value="thoracic_aneurysm", guessed=guessed)
     if term.value == "turn" and "funny" in cues:
-        return term._replace(kind=Kind.NAME, value="syncope", guessed=True)
+        return term._replace(kind=TermKind.NAME, value="syncope", guessed=True)
     if term.value in ("o2", "oxygen") and at and re.fullmatch(r"[\d.]+ ?l.*", found[at - 1].text):
-        return term._replace(kind=Kind.NAME, value="home_oxygen")
+        return term._replace(kind=TermKind.NAME, value="home_oxygen")
     if term.value in ("rt", "xrt") and any(cue.endswith("cancer") for cue in cues):
         # Whether a dated course has ended is asked of everyone with cancer.
-        if Kind.DATE in kinds and "on" not in cues:
-            return term._replace(kind=Kind.HARMLESS)
-        return term._replace(kind=Kind.NAME, value="cancer_treatment", guessed=True)
+        if TermKind.DATE in kinds and "on" not in cues:
+            return term._replace(kind=TermKind.HARMLESS)
+        return term._replace(kind=TermKind.NAME, value="cancer_treatment", guessed=True)
     return term
 
 
@@ -83,20 +83,20 @@ def _meanings(found: Sequence[Term], at: int, cues: set[str], entry: str) -> lis
     meanings = _MEANINGS[term.value]
     capitals = bool(re.search(rf"\b{term.value.upper()}\b", entry.replace(".", "")))
     following = found[at + 1] if at + 1 < len(found) else None
-    graded = at > 0 and found[at - 1].kind is Kind.GRADE
+    graded = at > 0 and found[at - 1].kind is TermKind.GRADE
     if term.value == "aka" and not capitals:
         return [term]  # also known as
     if term.value == "as" and following and following.text in _AFTER_PLAIN_AS:
         return [term]
-    runs_on = following and following.kind in (Kind.UNKNOWN, Kind.NAME)
+    runs_on = following and following.kind in (TermKind.UNKNOWN, TermKind.NAME)
     if term.value in _NEED_CAPITALS and runs_on and not (capitals or graded):
         return [term]  # "Mr Shah"
     pointed = [key for key, words in meanings.items() if not cues.isdisjoint(words.split())]
     if len(pointed) == 1:
-        return [term._replace(kind=Kind.NAME, value=pointed[0])]
-    if term.value == "stent" and at and found[at - 1].kind is Kind.UNKNOWN:
+        return [term._replace(kind=TermKind.NAME, value=pointed[0])]
+    if term.value == "stent" and at and found[at - 1].kind is TermKind.UNKNOWN:
         return [term]  # "ureteric stent"
-    return [term._replace(kind=Kind.NAME, value=key, guessed=True) for key in meanings]
+    return [term._replace(kind=TermKind.NAME, value=key, guessed=True) for key in meanings]
 
 
 def _collapse(found: Sequence[Term], at: int) -> Term:
@@ -108,6 +108,6 @@ def _collapse(found: Sequence[Term], at: int) -> Term:
         return term._replace(guessed=True)
     if words & _SPINE:
         return term._replace(value="vertebral_fracture")
-    if words & _OTHER_PARTS or any(each.kind is Kind.BODY_PART for each in beside):
-        return term._replace(kind=Kind.UNKNOWN, value="collapse")
+    if words & _OTHER_PARTS or any(each.kind is TermKind.BODY_PART for each in beside):
+        return term._replace(kind=TermKind.UNKNOWN, value="collapse")
     return term

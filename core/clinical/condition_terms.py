@@ -12,7 +12,7 @@ from typing import NamedTuple
 from core.clinical.conditions import conditions
 
 
-class Kind(Enum):
+class TermKind(Enum):
     """What a word or phrase does in an entry."""
 
     NAME = auto()
@@ -43,7 +43,7 @@ class Term(NamedTuple):
     classes, or else the words as they are looked up.
     """
 
-    kind: Kind
+    kind: TermKind
     value: str
     side: str = ""  # named just before or inside it
     after_comma: bool = False
@@ -53,10 +53,10 @@ class Term(NamedTuple):
 
 
 _PHRASES = {
-    Kind.LINK: """a, an, and, or, nor, but, with, any, had, has, have, was, is, in, known,
+    TermKind.LINK: """a, an, and, or, nor, but, with, any, had, has, have, was, is, in, known,
         history, hx, h/o, previous, previously, prev, prior, past, ever, evidence, sign, diagnosis,
         dx, diagnosed""",
-    Kind.HARMLESS: """to, at, on, for, from, by, due to, secondary to, after, following, also,
+    TermKind.HARMLESS: """to, at, on, for, from, by, due to, secondary to, after, following, also,
         chronic, stable, controlled, well controlled, diet controlled, tablet controlled,
         rate controlled, on medication, on tablet, treated, managed, longstanding, long standing,
         long term, old, remote, s/p, status post, post, pmh, pmhx, personal history,
@@ -73,32 +73,34 @@ _PHRASES = {
         taking, takes, now, residual, lifelong, wears, uses, overlap, under monitoring,
         monitored, conservative management, conservatively managed, managed conservatively, x1,
         x5""",
-    Kind.BODY_PART: """hip, knee, ankle, foot, feet, toe, big toe, leg, hand, finger, thumb, wrist,
+    TermKind.BODY_PART: """hip, knee, ankle, foot, feet, toe, big toe, leg, hand, finger, thumb,
+        wrist,
         elbow, shoulder, arm, neck, back, spine, spinal, lumbar, cervical, thoracic, joint,
         multiple joint, multiple site, lumbar region, eye, ear, face, scalp, nose, heel, pelvis,
         rib, femur, humerus, sternum, shin, calf, thigh""",
-    Kind.WARNING: """acute, unstable, uncontrolled, decompensated, ruptured, leaking,
+    TermKind.WARNING: """acute, unstable, uncontrolled, decompensated, ruptured, leaking,
         metastatic, advanced, end stage, poorly controlled, not controlled,
         not well controlled, poor control, untreated, symptomatic, worse, worsening, progressive,
         recent, recently, new, newly, again, recurrent, since, ago, last, today, yesterday, ongoing,
         current, active, flare, exacerbation, infected, large, growing, failed, at rest, nyha,
         present, revision, stage, grade, class, gold, ef, lvef, in cast, in a cast, in plaster,
         in sling, in a sling, in boot, in a boot, in splint, in a splint""",
-    Kind.PENDING: """awaiting, awaits, awaited, waiting, waiting for, waiting list, wait list,
+    TermKind.PENDING: """awaiting, awaits, awaited, waiting, waiting for, waiting list, wait list,
         waiting list for, waitlisted, waitlisted for, listed, listed for, on list for, planned,
         planning, plan for, scheduled, booked, due, pending, upcoming, referred, referral, pre,
         pre op, preop, work up, workup, considering, considered, being considered,
         under consideration, candidate, offered, recommended, advised, declined, declines, refused,
         refuses, cancelled, canceled, postponed, deferred, turned down, not for, not fit, unfit,
         not suitable, unsuitable, not a candidate, not done, not yet done""",
-    Kind.DENIAL: """no, not, non, nil, never, denies, deny, without, negative for, free from,
+    TermKind.DENIAL: """no, not, non, nil, never, denies, deny, without, negative for, free from,
         does not have, doesnt have, no longer""",
-    Kind.DISMISSAL: "ruled out, excluded, resolved, absent, denied, none, not present",
-    Kind.QUERY: """?, query, possible, possibly, poss, suspected, suspect, suspicion, probable,
+    TermKind.DISMISSAL: "ruled out, excluded, resolved, absent, denied, none, not present",
+    TermKind.QUERY: """?, query, possible, possibly, poss, suspected, suspect, suspicion, probable,
         probably, likely, unlikely, presumed, maybe, questionable, unconfirmed, not confirmed, r/o,
         rule out, to exclude, under investigation, being investigated, awaiting diagnosis, tbc, vs,
         versus""",
-    Kind.FAMILY: """fh, fhx, f/h, family history, family hx, fam hx, mother, father, mum, mom, dad,
+    TermKind.FAMILY: """fh, fhx, f/h, family history, family hx, fam hx, mother, father, mum, mom,
+        dad,
         parent, brother, sister, sibling, son, daughter, aunt, uncle, grandmother, grandfather,
         wife, husband""",
 }
@@ -228,18 +230,18 @@ def phrases() -> dict[tuple[str, ...], Term]:
     """Every name and qualifier that is understood, by its words."""
     found: dict[tuple[str, ...], Term] = {}
     for phrase in (name_words(text) for each in conditions().values() for text in each.details):
-        found[phrase] = Term(Kind.DETAIL, " ".join(phrase))
+        found[phrase] = Term(TermKind.DETAIL, " ".join(phrase))
     for kind, listed in _PHRASES.items():
         for phrase in map(name_words, listed.split(",")):
             found[phrase] = Term(kind, " ".join(phrase))
-    found |= {(level,): Term(Kind.BODY_PART, level) for level in VERTEBRAE}
+    found |= {(level,): Term(TermKind.BODY_PART, level) for level in VERTEBRAE}
     for grade, listed in _GRADES.items():
-        found |= dict.fromkeys(map(name_words, listed.split(",")), Term(Kind.GRADE, grade))
+        found |= dict.fromkeys(map(name_words, listed.split(",")), Term(TermKind.GRADE, grade))
     for scale in map(name_words, _SCALES.split(",")):
         for step in _STEPS.split(","):
-            found[(*scale, *step.split())] = Term(Kind.HARMLESS, "stage")
+            found[(*scale, *step.split())] = Term(TermKind.HARMLESS, "stage")
     names = {
-        name_words(name): Term(Kind.NAME, key)
+        name_words(name): Term(TermKind.NAME, key)
         for key, each in conditions().items()
         for name in (key, each.name, *each.also)
     }
@@ -263,12 +265,17 @@ def terms(entry: str) -> tuple[Term, ...]:
     """The entry as the fewest terms that leave the fewest words unexplained."""
     tokens = list(_tokens(plain(_SHORT_SIDE.sub(r"\1", entry))))
     # Worked from the end, so that best[at] is the best reading of tokens[at:].
-    best = {len(tokens): ((0, 0, 0), 0, Term(Kind.UNKNOWN, ""))}
+    best = {len(tokens): ((0, 0, 0), 0, Term(TermKind.UNKNOWN, ""))}
     for at in reversed(range(len(tokens))):
         options = []
         for end, term in _matches(tokens, at):
             unexplained, commas, count = best[end][0]
-            if term.kind in (Kind.UNKNOWN, Kind.WARNING, Kind.BODY_PART, Kind.DETAIL):
+            if term.kind in (
+                TermKind.UNKNOWN,
+                TermKind.WARNING,
+                TermKind.BODY_PART,
+                TermKind.DETAIL,
+            ):
                 unexplained += 1
             options.append(((unexplained, commas + term.spans_comma, count + 1), end, term))
         best[at] = min(options, key=lambda option: (option[0], -option[1]))
@@ -314,48 +321,48 @@ def _tokens(text: str) -> Iterator[Term]:
             yield Term(kind, value, "" if word in _SIDELESS else side, comma, text=word)
             side, comma = "", False
     if side:
-        yield Term(Kind.LINK, "", side, comma)
+        yield Term(TermKind.LINK, "", side, comma)
 
 
-def _token(word: str, group: str | None) -> tuple[Kind, str]:
+def _token(word: str, group: str | None) -> tuple[TermKind, str]:
     if group == "size":
         size = float(word[:-2].replace(",", "."))
-        return Kind.SIZE, f"{size * 10 if word.endswith('cm') else size:g}"
+        return TermKind.SIZE, f"{size * 10 if word.endswith('cm') else size:g}"
     if group == "levels":
-        return Kind.BODY_PART, "lumbar"
+        return TermKind.BODY_PART, "lumbar"
     if group == "age":
-        return Kind.HARMLESS, "age"
+        return TermKind.HARMLESS, "age"
     if group == "lately":
-        return Kind.WARNING, "recently"
+        return TermKind.WARNING, "recently"
     if group == "measure":
-        return Kind.MEASURE, word
+        return TermKind.MEASURE, word
     if group == "date" and (days := _possible_days(word)):
-        return Kind.DATE, f"{min(days)} {max(days)}"
+        return TermKind.DATE, f"{min(days)} {max(days)}"
     if group == "code":
         code = word.upper().replace(".", "")
         starts = [code[:length] for length in range(len(code), 0, -1)]
         if "Z80" <= code[:3] <= "Z84":
-            return Kind.FAMILY_CODE, next(filter(None, map(_FAMILY_CODES.get, starts)), "")
+            return TermKind.FAMILY_CODE, next(filter(None, map(_FAMILY_CODES.get, starts)), "")
         if key := next(filter(None, map(codes().get, starts)), ""):
-            return Kind.CODE, key
-    return Kind.UNKNOWN, _stem(word)
+            return TermKind.CODE, key
+    return TermKind.UNKNOWN, _stem(word)
 
 
 def _matches(tokens: list[Term], at: int) -> Iterator[tuple[int, Term]]:
     """Each term that could start at this token, with the place where it ends."""
     first = tokens[at]
-    if first.kind is not Kind.UNKNOWN or (first.value,) not in phrases():
+    if first.kind is not TermKind.UNKNOWN or (first.value,) not in phrases():
         yield at + 1, first
     phrase: tuple[str, ...] = ()
     for end, token in enumerate(tokens[at : at + 12], at + 1):
-        if token.kind is not Kind.UNKNOWN or token.value not in known_words():
+        if token.kind is not TermKind.UNKNOWN or token.value not in known_words():
             return
         phrase += (token.value,)
         if term := phrases().get(phrase):
             sides = {each.side for each in tokens[at:end] if each.side}
             side = sides.pop() if len(sides) == 1 else ""
             spans = any(each.after_comma for each in tokens[at + 1 : end])
-            if term.kind is Kind.NAME or not spans:
+            if term.kind is TermKind.NAME or not spans:
                 text = " ".join(each.text for each in tokens[at:end])
                 yield end, Term(term.kind, term.value, side, first.after_comma, spans, text)
 

@@ -12,7 +12,7 @@ from core.clinical.condition_details import is_harmless_detail
 from core.clinical.condition_medicines import with_medicines
 from core.clinical.condition_procedures import with_pending_procedures
 from core.clinical.condition_short_forms import with_short_forms
-from core.clinical.condition_terms import Kind, Term, name_words, phrases, terms, words
+from core.clinical.condition_terms import Term, TermKind, name_words, phrases, terms, words
 from core.clinical.conditions import conditions, with_implied
 
 
@@ -45,8 +45,14 @@ _RELEASED_NAMES = {
     "type 2 diabetes": "diabetes",
     "myocardial infarction": "heart_attack",
 }
-NAMING = (Kind.NAME, Kind.CODE)
-DOUBTING = (Kind.DENIAL, Kind.DISMISSAL, Kind.QUERY, Kind.FAMILY, Kind.FAMILY_CODE)
+NAMING = (TermKind.NAME, TermKind.CODE)
+DOUBTING = (
+    TermKind.DENIAL,
+    TermKind.DISMISSAL,
+    TermKind.QUERY,
+    TermKind.FAMILY,
+    TermKind.FAMILY_CODE,
+)
 FAMILY_HEADINGS = {"fh", "fhx", "f/h", "family history", "family hx", "fam hx"}
 _FAMILY_WORDS = {"died", "age", "at", "with", "from", "stage"}
 
@@ -57,7 +63,7 @@ def read_condition(entry: str) -> ConditionReading:
     found = terms_in_context(entry)
     keys = {term.value for term in found if term.kind in NAMING}
     doubt = _doubt(found, keys, entry)
-    family_codes = [term.value for term in found if term.kind is Kind.FAMILY_CODE]
+    family_codes = [term.value for term in found if term.kind is TermKind.FAMILY_CODE]
     unread = _unread(found, keys, doubt, entry)
     unrecognised = bool(unread or (entry.strip() and not keys and not family_codes))
     grade, side = _grade(found, entry, unrecognised), _side(found, unrecognised)
@@ -68,7 +74,7 @@ def read_condition(entry: str) -> ConditionReading:
         guesses |= {each for key in named for each in conditions()[key].treats} - keys
     keys |= _graver_forms(found, keys, grade)
     keys.update(filter(None, family_codes), guesses)
-    medicines = (term for term in found if term.kind is Kind.MEDICINE)
+    medicines = (term for term in found if term.kind is TermKind.MEDICINE)
     return ConditionReading(
         keys=frozenset(keys),
         guesses=frozenset(guesses),
@@ -123,18 +129,24 @@ def _is_understood(found: Sequence[Term], at: int, keys: set[str], doubt: Doubt 
     term = found[at]
     if doubt is Doubt.FAMILY and _describes_relative(term):
         return True
-    if term.kind in (Kind.BODY_PART, Kind.DETAIL, Kind.SIZE, Kind.MEASURE, Kind.WARNING):
+    if term.kind in (
+        TermKind.BODY_PART,
+        TermKind.DETAIL,
+        TermKind.SIZE,
+        TermKind.MEASURE,
+        TermKind.WARNING,
+    ):
         return is_harmless_detail(found, at, keys)
-    return term.kind is not Kind.UNKNOWN and not term.guessed
+    return term.kind is not TermKind.UNKNOWN and not term.guessed
 
 
 def _describes_relative(term: Term) -> bool:
-    return term.value in _FAMILY_WORDS or term.value.isdigit() or term.kind is Kind.GRADE
+    return term.value in _FAMILY_WORDS or term.value.isdigit() or term.kind is TermKind.GRADE
 
 
 def _graver_forms(found: Sequence[Term], keys: set[str], grade: str | None) -> set[str]:
     """The records that a word such as "severe" or "metastatic" names from anywhere in an entry."""
-    adjectives = {term.value for term in found if term.kind is Kind.WARNING}
+    adjectives = {term.value for term in found if term.kind is TermKind.WARNING}
     if grade == "severe":
         adjectives.add(grade)
     names = (
@@ -152,9 +164,9 @@ def _doubt(found: Sequence[Term], keys: set[str], entry: str) -> Doubt | None:
     kinds = {found[at].kind for at in marks}
     if not marks:
         return None
-    if Kind.QUERY in kinds:
+    if TermKind.QUERY in kinds:
         return Doubt.QUERY
-    family = kinds <= {Kind.FAMILY, Kind.FAMILY_CODE}
+    family = kinds <= {TermKind.FAMILY, TermKind.FAMILY_CODE}
     if not keys:
         # "No lifting" is a restriction, and FH alone may be familial hypercholesterolaemia.
         if found[marks[0]].value in ("no", "not", "non", "never", "without") or (
@@ -182,13 +194,13 @@ def _outlasts_recovery(key: str) -> bool:
 def _is_clear_cut(found: Sequence[Term], marks: list[int], family: bool) -> bool:
     """Whether the denial or family history covers every name, and nothing else is said."""
     for term in found:
-        plain = term.kind in (*NAMING, *DOUBTING, Kind.LINK, Kind.DATE)
+        plain = term.kind in (*NAMING, *DOUBTING, TermKind.LINK, TermKind.DATE)
         if not (plain or (family and _describes_relative(term))) or (term.side and not family):
             return False
     names = [at for at, term in enumerate(found) if term.kind in NAMING]
     single = len({found[at].value for at in names}) == 1
     mark = found[marks[0]]
-    if family and all(found[at].kind is Kind.FAMILY_CODE for at in marks):
+    if family and all(found[at].kind is TermKind.FAMILY_CODE for at in marks):
         return all(found[at].value == mark.value for at in names)
     if not family and len(marks) > 1:
         return False
@@ -196,11 +208,11 @@ def _is_clear_cut(found: Sequence[Term], marks: list[int], family: bool) -> bool
         if family:
             return single and not (mark.value in FAMILY_HEADINGS and mark.after_comma)
         answered = mark.value == "no" and marks[0] == len(found) - 1
-        return single and marks[0] > names[-1] and (mark.kind is Kind.DISMISSAL or answered)
+        return single and marks[0] > names[-1] and (mark.kind is TermKind.DISMISSAL or answered)
     covered = found[marks[0] + 1 : names[-1] + 1]
     if found[marks[0] + 1].after_comma or any(term.value == "but" for term in covered):
         return False
-    if not family and any(term.kind is Kind.DATE for term in found):
+    if not family and any(term.kind is TermKind.DATE for term in found):
         return False  # "no angina in 2024" does not say that there never was any
     if single:
         return len(names) == 1 or not any(term.after_comma for term in covered)
@@ -213,14 +225,18 @@ def _each_has_a_grade(found: Sequence[Term]) -> bool:
     keys = {term.value for term in found if term.kind in NAMING}
     implied = {other for key in keys for other in with_implied(key) - {key}}
     # Two names of one record, such as two valves, are still two conditions.
-    names = [term.value for term in found if term.kind is Kind.NAME and term.value not in implied]
+    names = [
+        term.value for term in found if term.kind is TermKind.NAME and term.value not in implied
+    ]
     count = len(names) + len(keys - implied - set(names))
-    runs = groupby(term.kind is Kind.GRADE for term in found if term.kind in (Kind.GRADE, *NAMING))
+    runs = groupby(
+        term.kind is TermKind.GRADE for term in found if term.kind in (TermKind.GRADE, *NAMING)
+    )
     return sum(is_grade for is_grade, _ in runs) >= count
 
 
 def _grade(found: Sequence[Term], entry: str, unrecognised: bool) -> str | None:
-    grades = {term.value for term in found if term.kind is Kind.GRADE}
+    grades = {term.value for term in found if term.kind is TermKind.GRADE}
     if "severe" in grades or "severe" in words(entry):
         return "severe"
     # A mild grade loosens rules, so it must not be borrowed from the past or from something else.
@@ -232,7 +248,7 @@ def _grade(found: Sequence[Term], entry: str, unrecognised: bool) -> str | None:
 
 def _side(found: Sequence[Term], unrecognised: bool) -> str | None:
     sides = {term.side for term in found if term.side}
-    names = [term for term in found if term.kind is Kind.NAME]
+    names = [term for term in found if term.kind is TermKind.NAME]
     if unrecognised or len({term.value for term in names}) > 1:
         # A left stroke weakens the right side, so only a name's own side counts.
         sides = {

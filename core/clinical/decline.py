@@ -5,7 +5,7 @@ from datetime import date
 
 from core.clinical import mobility
 from core.clinical.chart import Chart
-from core.spelling import long_date
+from core.formatting import long_date
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ SEDENTARY, MODERATE, VIGOROUS = 1.5, 3.0, 6.0  # standard METs: PMC8321902, tabl
 
 
 @dataclass(frozen=True)
-class Entry:
+class CompendiumEntry:
     code: str
     value: float  # in its own compendium's unit
 
@@ -25,43 +25,63 @@ class Entry:
 @dataclass(frozen=True)
 class Activity:
     words: str
-    adult: Entry
-    older: Entry | None = None  # without one, the adult oxygen cost serves at every age
+    adult: CompendiumEntry
+    older: CompendiumEntry | None = None  # without one, the adult oxygen cost serves at every age
 
 
 # The diary's classes, vocabulary.MODES, and two more paces for plans. A class that spans several
 # entries takes a general or easy one, since its intensity counts toward weekly minutes.
 ACTIVITIES = {
-    "walking": Activity("Walking", Entry("17160", 3.5), Entry("1726260", 4.0)),
-    "slow_walking": Activity("Slow walking", Entry("17152", 2.8), Entry("1715360", 3.8)),
-    "brisk_walking": Activity("Brisk walking", Entry("17200", 4.3), Entry("1720160", 5.5)),
-    "hiking": Activity("Hiking", Entry("17082", 5.3)),
-    "jogging": Activity("Jogging", Entry("12020", 7.0), Entry("1202860", 8.5)),
-    "running": Activity("Running", Entry("12020", 7.0), Entry("1202860", 8.5)),
-    "cycling": Activity("Cycling", Entry("01010", 4.0)),
-    "stationary_cycling": Activity("Exercise bike", Entry("02011", 3.5), Entry("0101160", 4.3)),
-    "hard_stationary_cycling": Activity(
-        "Exercise bike, hard", Entry("02012", 6.8), Entry("0101260", 6.3)
+    "walking": Activity("Walking", CompendiumEntry("17160", 3.5), CompendiumEntry("1726260", 4.0)),
+    "slow_walking": Activity(
+        "Slow walking", CompendiumEntry("17152", 2.8), CompendiumEntry("1715360", 3.8)
     ),
-    "swimming": Activity("Swimming", Entry("18265", 5.3)),
-    "water_exercise": Activity("Pool exercise", Entry("18368", 4.5)),
-    "dancing": Activity("Dancing", Entry("03040", 3.0), Entry("0303060", 6.0)),
-    "tai_chi_yoga": Activity("Tai chi or yoga", Entry("02150", 2.5), Entry("0219060", 2.5)),
-    "strength": Activity("Strength exercise", Entry("02054", 3.5), Entry("0205460", 4.3)),
-    "seated_exercise": Activity("Seated arm exercise", Entry("02115", 2.8), Entry("0206360", 3.8)),
-    "badminton": Activity("Badminton", Entry("15030", 5.5)),
-    "basketball": Activity("Basketball", Entry("15050", 6.0)),
-    "table_tennis": Activity("Table tennis", Entry("15660", 4.0)),
-    "rope_skipping": Activity("Rope skipping", Entry("15552", 8.8)),
-    "other_exercise": Activity("Other exercise", Entry("02024", 2.8), Entry("0202260", 3.5)),
-    "gardening": Activity("Gardening", Entry("08245", 3.8), Entry("0826560", 3.8)),
-    "housework": Activity("Housework", Entry("05040", 2.5), Entry("0502360", 3.0)),
-    "other_daily": Activity("Other daily activity", Entry("05050", 2.0), Entry("0505160", 2.8)),
-    "rest": Activity("Rest", Entry("07021", 1.3), Entry("0702160", 1.3)),
+    "brisk_walking": Activity(
+        "Brisk walking", CompendiumEntry("17200", 4.3), CompendiumEntry("1720160", 5.5)
+    ),
+    "hiking": Activity("Hiking", CompendiumEntry("17082", 5.3)),
+    "jogging": Activity("Jogging", CompendiumEntry("12020", 7.0), CompendiumEntry("1202860", 8.5)),
+    "running": Activity("Running", CompendiumEntry("12020", 7.0), CompendiumEntry("1202860", 8.5)),
+    "cycling": Activity("Cycling", CompendiumEntry("01010", 4.0)),
+    "stationary_cycling": Activity(
+        "Exercise bike", CompendiumEntry("02011", 3.5), CompendiumEntry("0101160", 4.3)
+    ),
+    "hard_stationary_cycling": Activity(
+        "Exercise bike, hard", CompendiumEntry("02012", 6.8), CompendiumEntry("0101260", 6.3)
+    ),
+    "swimming": Activity("Swimming", CompendiumEntry("18265", 5.3)),
+    "water_exercise": Activity("Pool exercise", CompendiumEntry("18368", 4.5)),
+    "dancing": Activity("Dancing", CompendiumEntry("03040", 3.0), CompendiumEntry("0303060", 6.0)),
+    "tai_chi_yoga": Activity(
+        "Tai chi or yoga", CompendiumEntry("02150", 2.5), CompendiumEntry("0219060", 2.5)
+    ),
+    "strength": Activity(
+        "Strength exercise", CompendiumEntry("02054", 3.5), CompendiumEntry("0205460", 4.3)
+    ),
+    "seated_exercise": Activity(
+        "Seated arm exercise", CompendiumEntry("02115", 2.8), CompendiumEntry("0206360", 3.8)
+    ),
+    "badminton": Activity("Badminton", CompendiumEntry("15030", 5.5)),
+    "basketball": Activity("Basketball", CompendiumEntry("15050", 6.0)),
+    "table_tennis": Activity("Table tennis", CompendiumEntry("15660", 4.0)),
+    "rope_skipping": Activity("Rope skipping", CompendiumEntry("15552", 8.8)),
+    "other_exercise": Activity(
+        "Other exercise", CompendiumEntry("02024", 2.8), CompendiumEntry("0202260", 3.5)
+    ),
+    "gardening": Activity(
+        "Gardening", CompendiumEntry("08245", 3.8), CompendiumEntry("0826560", 3.8)
+    ),
+    "housework": Activity(
+        "Housework", CompendiumEntry("05040", 2.5), CompendiumEntry("0502360", 3.0)
+    ),
+    "other_daily": Activity(
+        "Other daily activity", CompendiumEntry("05050", 2.0), CompendiumEntry("0505160", 2.8)
+    ),
+    "rest": Activity("Rest", CompendiumEntry("07021", 1.3), CompendiumEntry("0702160", 1.3)),
 }
 
 
-def _older_entry(activity: str, age: float) -> Entry | None:
+def _older_entry(activity: str, age: float) -> CompendiumEntry | None:
     if age < ADULT_AGE:
         raise FieldError(
             "age", f"Adult METs do not hold under {ADULT_AGE}, so there is no estimate."

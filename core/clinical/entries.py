@@ -59,7 +59,7 @@ _DOUBTS = {Doubt.NEGATED: State.NEGATED, Doubt.FAMILY: State.FAMILY, Doubt.QUERY
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListEntry:
     field: str
     text: str
     state: State
@@ -79,7 +79,7 @@ class Entry:
         return self.state not in (State.KNOWN, State.CLASSIFIED)
 
 
-def read_entry(field: str, text: str, meanings: Meanings) -> Entry:
+def read_entry(field: str, text: str, meanings: Meanings) -> ListEntry:
     entry = _read(field, text)
     meant = meanings.get(fingerprint(field, text)) if meanings else None
     if meant is None:
@@ -89,24 +89,26 @@ def read_entry(field: str, text: str, meanings: Meanings) -> Entry:
 
 
 @lru_cache(maxsize=20_000)
-def _read(field: str, text: str) -> Entry:
+def _read(field: str, text: str) -> ListEntry:
     if field == "medications":
         medicine = read_medicine(text)
         state = State.QUERY if medicine.doubtful else State.KNOWN
         state = State.UNRECOGNISED if medicine.unclassified else state
         unread = medicine.unread if medicine.unclassified else ()
-        return Entry(field, text, state, medicine.classes, medicine.classes, unread=unread)
+        return ListEntry(field, text, state, medicine.classes, medicine.classes, unread=unread)
     if text in conditions():
         keys = with_implied(text)
-        return Entry(field, text, State.KNOWN, keys, frozenset({text}), medicines=_insulin(keys))
+        return ListEntry(
+            field, text, State.KNOWN, keys, frozenset({text}), medicines=_insulin(keys)
+        )
     found = read_condition(text)
     state = State.UNRECOGNISED if found.unrecognised else State.KNOWN
     state = _DOUBTS[found.doubt] if found.doubt else state
     if state in (State.NEGATED, State.FAMILY):
-        return Entry(field, text, state, frozenset(), found.keys, found.guesses, found.unread)
+        return ListEntry(field, text, state, frozenset(), found.keys, found.guesses, found.unread)
     keys = _implied(field, found.keys)
     medicines = found.medicines | _insulin(keys)
-    return Entry(field, text, state, keys, found.keys, found.guesses, found.unread, medicines)
+    return ListEntry(field, text, state, keys, found.keys, found.guesses, found.unread, medicines)
 
 
 def _insulin(keys: frozenset[str]) -> frozenset[str]:
@@ -151,7 +153,7 @@ def typed_entries(field: str, text: str) -> frozenset[str]:
     return frozenset(found or [" ".join(text.replace(";", ",").split())])
 
 
-def meaning_of(entry: Entry) -> str:
+def meaning_of(entry: ListEntry) -> str:
     """What StrideRx takes an entry to mean, to show beside it."""
     names = names_for(entry.field)
     guesses = entry.guesses if entry.is_open else frozenset()
@@ -185,7 +187,7 @@ def matches(field: str, typed: str) -> list[str]:
     return list(islice(found, MOST_MATCHES))
 
 
-def likely_meanings(entry: Entry) -> list[str]:
+def likely_meanings(entry: ListEntry) -> list[str]:
     """The keys of the known names that are spelt most like it."""
     if entry.field == "conditions":
         return nearest_conditions(entry.text)

@@ -6,7 +6,7 @@ from datetime import date
 from enum import StrEnum
 from functools import lru_cache
 
-from core.spelling import long_date
+from core.formatting import long_date
 
 
 class Feature(StrEnum):

@@ -11,7 +11,7 @@ from core.clinical import vocabulary
 from core.clinical.entries import label_of
 from core.clinical.fall_log import read_fall
 from core.errors import FieldError
-from core.spelling import long_date
+from core.formatting import long_date
 
 Answer = float | bool | str | date | frozenset[str]
 LONGEST_TEXT, LONGEST_ENTRY, MOST_ENTRIES = 200, 2000, 500
@@ -25,7 +25,7 @@ UNABLE_AT_ZERO = {
 }
 
 
-class Kind(Enum):
+class AnswerKind(Enum):
     NUMBER = auto()
     COUNT = auto()
     YES_NO = auto()
@@ -47,7 +47,7 @@ class Unit:
 class Field:
     name: str
     label: str
-    kind: Kind
+    kind: AnswerKind
     low: float = 0
     high: float = 0
     unit: str = ""
@@ -76,14 +76,14 @@ class Field:
                 raise FieldError(
                     self.name, f"{self.label}: “{unknown[0]}” is not one of {allowed}."
                 )
-        if self.kind in (Kind.NUMBER, Kind.COUNT):
+        if self.kind in (AnswerKind.NUMBER, AnswerKind.COUNT):
             assert isinstance(answer, int | float)
             if not self.low <= answer <= self.high:
                 unit = self.shown_in(us_units)
                 low, high = (round(end / unit.in_metric, 1) for end in (self.low, self.high))
                 allowed = f"{low:g} and {high:g} {unit.name}".strip()
                 raise FieldError(self.name, f"{self.label} must be between {allowed}.")
-            if self.kind is Kind.COUNT and answer != int(answer):
+            if self.kind is AnswerKind.COUNT and answer != int(answer):
                 raise FieldError(self.name, f"{self.label} must be a whole number.")
 
     def _check_entries(self, entries: frozenset[str], today: date) -> None:
@@ -93,17 +93,17 @@ class Field:
                 f"{self.label} may have up to {MOST_ENTRIES} entries, each of up to "
                 f"{LONGEST_ENTRY:,} characters.",
             )
-        falls = map(read_fall, entries) if self.kind is Kind.FALLS else ()
+        falls = map(read_fall, entries) if self.kind is AnswerKind.FALLS else ()
         if not all(date(1900, 1, 1) <= fall.on <= today for fall in falls):
             raise FieldError(self.name, "The date of a fall must be between 1900 and today.")
 
     def describe(self, answer: Answer, us_units: bool = False) -> str:
         if isinstance(answer, bool):
             return "yes" if answer else "no"
-        if isinstance(answer, frozenset) and self.kind is Kind.ENTRIES:
+        if isinstance(answer, frozenset) and self.kind is AnswerKind.ENTRIES:
             named = (label_of(self.name, each) for each in answer)
             return "; ".join(sorted(named, key=str.casefold)) or "none"
-        if isinstance(answer, frozenset) and self.kind is Kind.FALLS:
+        if isinstance(answer, frozenset) and self.kind is AnswerKind.FALLS:
             return "; ".join(read_fall(each).in_words for each in sorted(answer)) or "none"
         if isinstance(answer, frozenset):
             return vocabulary.labels(answer, self.options) or "none"
@@ -132,18 +132,18 @@ def is_unable(text: str) -> bool:
 def _measured(
     name: str, label: str, low: float, high: float, unit: str, us_unit: Unit | None = None
 ) -> Field:
-    return Field(name, label, Kind.NUMBER, low, high, unit, us_unit, each_visit=True)
+    return Field(name, label, AnswerKind.NUMBER, low, high, unit, us_unit, each_visit=True)
 
 
 def _choice(name: str, label: str, options: dict[str, str]) -> Field:
-    return Field(name, label, Kind.CHOICE, options=options)
+    return Field(name, label, AnswerKind.CHOICE, options=options)
 
 
 FIELDS = {
     each.name: each
     for each in (
-        Field("age", "Age", Kind.NUMBER, 0, 120, "years"),
-        Field("height_cm", "Height", Kind.NUMBER, 50, 250, "cm", INCH),
+        Field("age", "Age", AnswerKind.NUMBER, 0, 120, "years"),
+        Field("height_cm", "Height", AnswerKind.NUMBER, 50, 250, "cm", INCH),
         _measured("weight_kg", "Weight", 10, 400, "kg", POUND),
         _measured("bmi", "BMI", 10, 130, "kg/m²"),
         _measured("resting_hr", "Seated pulse", 25, 250, "bpm"),
@@ -151,44 +151,46 @@ FIELDS = {
         _measured("diastolic", "Diastolic pressure", 20, 200, "mmHg"),
         _measured("spo2", "Oxygen saturation", 50, 100, "%"),
         _measured("glucose_mmol_l", "Glucose", 1, 50, "mmol/L", MG_DL),
-        Field("smoking", "Smoking", Kind.CHOICE, options=SMOKING),
-        Field("drinks_alcohol", "Drinks alcohol", Kind.YES_NO),
-        Field("regular_exerciser", "Regular exerciser", Kind.YES_NO),
-        Field("exercise_days", "Exercise days", Kind.COUNT, 0, 7, "a week"),
-        Field("exercise_minutes", "Exercise time", Kind.NUMBER, 0, 720, "min a day"),
-        Field("walking_aid", "Walking aid", Kind.YES_NO),
-        Field("mobility_problem", "Mobility problem", Kind.YES_NO),
-        Field("falls_last_year", "Falls in the past year", Kind.COUNT, 0, 365),
-        Field("fall_injury", "Hurt in a fall", Kind.YES_NO),
-        Field("likes", "Exercise they like", Kind.LIST, options=vocabulary.MODES),
-        Field("conditions", "Conditions", Kind.ENTRIES),
-        Field("medications", "Medicines", Kind.ENTRIES),
-        Field("symptoms", "Symptoms", Kind.LIST, options=vocabulary.SYMPTOMS, each_visit=True),
+        Field("smoking", "Smoking", AnswerKind.CHOICE, options=SMOKING),
+        Field("drinks_alcohol", "Drinks alcohol", AnswerKind.YES_NO),
+        Field("regular_exerciser", "Regular exerciser", AnswerKind.YES_NO),
+        Field("exercise_days", "Exercise days", AnswerKind.COUNT, 0, 7, "a week"),
+        Field("exercise_minutes", "Exercise time", AnswerKind.NUMBER, 0, 720, "min a day"),
+        Field("walking_aid", "Walking aid", AnswerKind.YES_NO),
+        Field("mobility_problem", "Mobility problem", AnswerKind.YES_NO),
+        Field("falls_last_year", "Falls in the past year", AnswerKind.COUNT, 0, 365),
+        Field("fall_injury", "Hurt in a fall", AnswerKind.YES_NO),
+        Field("likes", "Exercise they like", AnswerKind.LIST, options=vocabulary.MODES),
+        Field("conditions", "Conditions", AnswerKind.ENTRIES),
+        Field("medications", "Medicines", AnswerKind.ENTRIES),
+        Field(
+            "symptoms", "Symptoms", AnswerKind.LIST, options=vocabulary.SYMPTOMS, each_visit=True
+        ),
         Field(
             "contraindications",
             "Contraindications",
-            Kind.LIST,
+            AnswerKind.LIST,
             options=vocabulary.CONTRAINDICATIONS,
             each_visit=True,
         ),
-        Field("cardiac_event_date", "Last cardiac event", Kind.DATE),
-        Field("clearance_date", "Clearance date", Kind.DATE),
-        Field("clearance_by", "Given by", Kind.TEXT),
-        Field("clearance_hr", "Pulse limit", Kind.NUMBER, 60, 220, "bpm"),
-        Field("clearance_limits", "Other limits", Kind.TEXT),
-        Field("clearance_intensity", "Cleared for", Kind.CHOICE, options=CLEARED_FOR),
+        Field("cardiac_event_date", "Last cardiac event", AnswerKind.DATE),
+        Field("clearance_date", "Clearance date", AnswerKind.DATE),
+        Field("clearance_by", "Given by", AnswerKind.TEXT),
+        Field("clearance_hr", "Pulse limit", AnswerKind.NUMBER, 60, 220, "bpm"),
+        Field("clearance_limits", "Other limits", AnswerKind.TEXT),
+        Field("clearance_intensity", "Cleared for", AnswerKind.CHOICE, options=CLEARED_FOR),
         Field(
             "cleared_symptoms",
             "Stable symptoms that the clearance covers",
-            Kind.LIST,
+            AnswerKind.LIST,
             options=vocabulary.SYMPTOMS,
         ),
         _measured("measured_peak_hr", "Measured peak heart rate", 50, 240, "bpm"),
-        Field("angina_hr", "Angina starts at", Kind.NUMBER, 40, 240, "bpm"),
-        Field("defibrillator_hr", "Defibrillator threshold", Kind.NUMBER, 80, 300, "bpm"),
+        Field("angina_hr", "Angina starts at", AnswerKind.NUMBER, 40, 240, "bpm"),
+        Field("defibrillator_hr", "Defibrillator threshold", AnswerKind.NUMBER, 80, 300, "bpm"),
         _measured("walk_6min_m", "Six-minute walk", 0, 1200, "m", FOOT),
         _measured("vo2max", "Measured VO2max", 4, 95, "mL/kg/min"),
-        Field("chair_stands", "Chair stands", Kind.COUNT, 0, 60, "in 30 s", each_visit=True),
+        Field("chair_stands", "Chair stands", AnswerKind.COUNT, 0, 60, "in 30 s", each_visit=True),
         _measured("up_and_go_s", "Timed Up and Go", 0, 240, "s"),
         _measured("walk_4m_s", "Four-metre walk", 0, 120, "s"),
         _measured("five_rises_s", "Five chair rises", 0, 180, "s"),
@@ -197,62 +199,70 @@ FIELDS = {
         _measured("tandem_s", "Tandem", 0, 60, "s"),
         _measured("one_leg_s", "One leg", 0, 60, "s"),
         # Outcomes, for training a risk model on one's own cohort.
-        Field("died_on", "Date of death", Kind.DATE),
-        Field("alive_on", "Last known alive", Kind.DATE),
+        Field("died_on", "Date of death", AnswerKind.DATE),
+        Field("alive_on", "Last known alive", AnswerKind.DATE),
         # Abilities and limits.
-        Field("can_stand", "Can stand up", Kind.YES_NO),
-        Field("can_walk", "Can walk", Kind.YES_NO),
+        Field("can_stand", "Can stand up", AnswerKind.YES_NO),
+        Field("can_walk", "Can walk", AnswerKind.YES_NO),
         _choice("aid", "Which aid", vocabulary.AIDS),
-        Field("helper_available", "Someone can be with them", Kind.YES_NO),
-        Field("can_use_bike", "Can use a bike safely", Kind.YES_NO),
-        Field("can_use_pool", "Can use a pool safely", Kind.YES_NO),
-        Field("restrictions", "Limits", Kind.LIST, options=vocabulary.RESTRICTIONS),
-        Field("max_minutes", "Longest aerobic session", Kind.COUNT, 0, 720, "min"),
-        Field("clearance_min_spo2", "Own lowest oxygen saturation", Kind.NUMBER, 50, 100, "%"),
-        Field("clearance_min_hr", "Own lowest pulse", Kind.NUMBER, 25, 120, "bpm"),
+        Field("helper_available", "Someone can be with them", AnswerKind.YES_NO),
+        Field("can_use_bike", "Can use a bike safely", AnswerKind.YES_NO),
+        Field("can_use_pool", "Can use a pool safely", AnswerKind.YES_NO),
+        Field("restrictions", "Limits", AnswerKind.LIST, options=vocabulary.RESTRICTIONS),
+        Field("max_minutes", "Longest aerobic session", AnswerKind.COUNT, 0, 720, "min"),
+        Field(
+            "clearance_min_spo2", "Own lowest oxygen saturation", AnswerKind.NUMBER, 50, 100, "%"
+        ),
+        Field("clearance_min_hr", "Own lowest pulse", AnswerKind.NUMBER, 25, 120, "bpm"),
         # Falls and frailty.
-        Field("unsteady", "Feels unsteady", Kind.YES_NO),
-        Field("fear_of_falling", "Worries about falling", Kind.YES_NO),
-        Field("fall_blackout", "Blackout or unexplained fall", Kind.YES_NO),
-        Field("fall_could_not_rise", "Could not get up", Kind.YES_NO),
-        Field("fall_log", "Log of falls", Kind.FALLS),
-        Field("falls_checked", "Falls assessment", Kind.LIST, options=vocabulary.FALLS_CHECKS),
+        Field("unsteady", "Feels unsteady", AnswerKind.YES_NO),
+        Field("fear_of_falling", "Worries about falling", AnswerKind.YES_NO),
+        Field("fall_blackout", "Blackout or unexplained fall", AnswerKind.YES_NO),
+        Field("fall_could_not_rise", "Could not get up", AnswerKind.YES_NO),
+        Field("fall_log", "Log of falls", AnswerKind.FALLS),
+        Field(
+            "falls_checked", "Falls assessment", AnswerKind.LIST, options=vocabulary.FALLS_CHECKS
+        ),
         _measured("lying_systolic", "Lying systolic", 50, 300, "mmHg"),
         _measured("lying_diastolic", "Lying diastolic", 20, 200, "mmHg"),
         _measured("standing_systolic", "Standing systolic", 40, 300, "mmHg"),
         _measured("standing_diastolic", "Standing diastolic", 20, 200, "mmHg"),
-        Field("standing_symptoms", "Faint or dizzy on standing", Kind.YES_NO, each_visit=True),
+        Field(
+            "standing_symptoms", "Faint or dizzy on standing", AnswerKind.YES_NO, each_visit=True
+        ),
         _measured("grip_kg", "Grip", 0, 100, "kg", POUND),
-        Field("unintended_weight_loss", "Unintended weight loss", Kind.YES_NO),
-        Field("exhaustion", "Exhausted", Kind.YES_NO),
-        Field("low_activity", "Very little activity", Kind.YES_NO),
-        Field("pain_score", "Pain with exercise", Kind.COUNT, 0, 10, "of 10", each_visit=True),
-        Field("pain_lasting", "Pain or swelling next day", Kind.YES_NO, each_visit=True),
+        Field("unintended_weight_loss", "Unintended weight loss", AnswerKind.YES_NO),
+        Field("exhaustion", "Exhausted", AnswerKind.YES_NO),
+        Field("low_activity", "Very little activity", AnswerKind.YES_NO),
+        Field(
+            "pain_score", "Pain with exercise", AnswerKind.COUNT, 0, 10, "of 10", each_visit=True
+        ),
+        Field("pain_lasting", "Pain or swelling next day", AnswerKind.YES_NO, each_visit=True),
         # What one condition's rules need.
-        Field("rapid_weight_gain", "Gained 1.8 kg in 3 days", Kind.YES_NO, each_visit=True),
+        Field("rapid_weight_gain", "Gained 1.8 kg in 3 days", AnswerKind.YES_NO, each_visit=True),
         _choice("aortic_stenosis_grade", "Aortic stenosis grade", vocabulary.VALVE_GRADES),
         _choice("valve_grade", "Valve disease grade", vocabulary.VALVE_GRADES),
         _choice("aneurysm_grade", "Aneurysm", vocabulary.ANEURYSM_GRADES),
-        Field("sternotomy_date", "Sternotomy date", Kind.DATE),
-        Field("stroke_date", "Last stroke", Kind.DATE),
-        Field("tia_date", "Last TIA", Kind.DATE),
+        Field("sternotomy_date", "Sternotomy date", AnswerKind.DATE),
+        Field("stroke_date", "Last stroke", AnswerKind.DATE),
+        Field("tia_date", "Last TIA", AnswerKind.DATE),
         _choice("weak_side", "Weak side", vocabulary.SIDES),
         _choice("parkinsons_stage", "Parkinson's stage", vocabulary.PARKINSONS_STAGES),
-        Field("freezing", "Freezing of gait", Kind.YES_NO),
-        Field("hip_replacement_date", "Hip replacement date", Kind.DATE),
+        Field("freezing", "Freezing of gait", AnswerKind.YES_NO),
+        Field("hip_replacement_date", "Hip replacement date", AnswerKind.DATE),
         _choice("hip_replacement_side", "Hip replacement side", vocabulary.SIDES),
-        Field("knee_replacement_date", "Knee replacement date", Kind.DATE),
+        Field("knee_replacement_date", "Knee replacement date", AnswerKind.DATE),
         _choice("knee_replacement_side", "Knee replacement side", vocabulary.SIDES),
-        Field("fracture_date", "Last fracture", Kind.DATE),
-        Field("fracture_site", "Fracture site", Kind.LIST, options=vocabulary.FRACTURE_SITES),
+        Field("fracture_date", "Last fracture", AnswerKind.DATE),
+        Field("fracture_site", "Fracture site", AnswerKind.LIST, options=vocabulary.FRACTURE_SITES),
         _choice("fracture_side", "Fracture side", vocabulary.SIDES),
-        Field("full_weight_bearing", "May bear full weight", Kind.YES_NO),
-        Field("joint_flare", "Joints in a flare", Kind.YES_NO, each_visit=True),
+        Field("full_weight_bearing", "May bear full weight", AnswerKind.YES_NO),
+        Field("joint_flare", "Joints in a flare", AnswerKind.YES_NO, each_visit=True),
         _choice("cancer_status", "Cancer now", vocabulary.CANCER_STATUSES),
         Field(
             "metastasis_sites",
             "Sites of metastases",
-            Kind.LIST,
+            AnswerKind.LIST,
             options=vocabulary.METASTASIS_SITES,
         ),
         _measured("haemoglobin_g_dl", "Haemoglobin", 2, 25, "g/dL"),

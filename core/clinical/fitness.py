@@ -11,7 +11,7 @@ from core.clinical.falls import THREE_QUESTIONS, Tier, falls_risk
 from core.clinical.fields import FIELDS
 from core.clinical.limits import Limits
 from core.clinical.vo2max import vo2max
-from core.spelling import long_date
+from core.formatting import long_date
 
 
 @dataclass(frozen=True)

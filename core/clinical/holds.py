@@ -14,7 +14,7 @@ from core.clinical.limits import Limits
 from core.clinical.medicines import Effect
 from core.clinical.patient import ADULT_AGE
 from core.clinical.sources import Reason
-from core.spelling import long_date
+from core.formatting import long_date
 
 LOW_GLUCOSE, KETONE_GLUCOSE = 3.9, 13.9  # mmol/L
 # No clearance takes a patient's own lowest value below these.

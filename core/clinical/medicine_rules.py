@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from core.clinical import sources
 from core.clinical.chart import Chart
-from core.clinical.entries import Entry, State
+from core.clinical.entries import ListEntry, State
 from core.clinical.intensity import Intensity
 from core.clinical.medicines import Effect, classes
 from core.clinical.precaution import Precaution
@@ -14,13 +14,13 @@ from core.clinical.precaution import Precaution
 INSULIN_GLUCOSE, TABLET_GLUCOSE = 5.0, 5.6
 
 
-def with_effect(chart: Chart, effect: Effect) -> list[Entry]:
+def with_effect(chart: Chart, effect: Effect) -> list[ListEntry]:
     """The medicines that have this effect, and the conditions that name an unlisted one."""
     entries = [*chart.entries("medications"), *_named_in_conditions(chart)]
     return [each for each in entries if any(effect in classes()[key].effects for key in each.keys)]
 
 
-def _named_in_conditions(chart: Chart) -> list[Entry]:
+def _named_in_conditions(chart: Chart) -> list[ListEntry]:
     """Each condition that names a medicine which the list lacks, with its classes as its keys."""
     return [
         replace(each, keys=unlisted)

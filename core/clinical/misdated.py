@@ -7,10 +7,10 @@ from datetime import date
 from core.clinical import sources
 from core.clinical.chart import Chart
 from core.clinical.fall_log import read_fall
-from core.clinical.fields import FIELDS, Answer, Kind
+from core.clinical.fields import FIELDS, Answer, AnswerKind
 from core.clinical.sources import Reason
-from core.clinical.worse import FINDING_LISTS, worse
-from core.spelling import long_date
+from core.clinical.worse_answer import FINDING_LISTS, worse
+from core.formatting import long_date
 
 MOST_NAMED = 6
 
@@ -70,7 +70,7 @@ def not_after(name: str, answer: Answer, today: date, to: date) -> Answer:
     """The answer, with any date in it that is later than `today` changed to `to`."""
     if isinstance(answer, date):
         return to if answer > today else answer
-    if isinstance(answer, frozenset) and FIELDS[name].kind is Kind.FALLS:
+    if isinstance(answer, frozenset) and FIELDS[name].kind is AnswerKind.FALLS:
         falls = map(read_fall, answer)
         return frozenset(str(replace(fall, on=to) if fall.on > today else fall) for fall in falls)
     return answer

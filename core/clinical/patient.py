@@ -1,5 +1,7 @@
 """Who a patient is."""
 
+import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cache
@@ -68,3 +70,17 @@ def zone_name(typed: str) -> str:
     if name is None:
         raise FieldError("timezone", f"“{typed}” is not a time zone. Use one like Europe/London.")
     return name
+
+
+def search(among: Sequence[Patient], typed: str) -> list[Patient]:
+    """Those whose name or ID holds every typed word, whatever its case or accents."""
+    words = folded(typed).split()
+    found = [p for p in among if all(w in folded(f"{p.name} {p.patient_id}") for w in words)]
+    return sorted(found, key=lambda patient: folded(patient.display_name))
+
+
+def folded(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    decomposed = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(letter for letter in decomposed if not unicodedata.combining(letter))

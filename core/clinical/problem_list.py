@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from core.clinical.condition_procedures import is_procedure
-from core.clinical.condition_terms import Kind, Term, known_words
+from core.clinical.condition_terms import Term, TermKind, known_words
 from core.clinical.condition_text import (
     DOUBTING,
     FAMILY_HEADINGS,
@@ -136,7 +136,7 @@ def _clauses(text: str) -> list[str]:
 
 
 def _is_date(text: str) -> bool:
-    return [term.kind for term in terms_in_context(text)] == [Kind.DATE]
+    return [term.kind for term in terms_in_context(text)] == [TermKind.DATE]
 
 
 def _continues(clause: str, mark: str, piece: str, under_heading: bool) -> bool:
@@ -152,27 +152,27 @@ def _continues(clause: str, mark: str, piece: str, under_heading: bool) -> bool:
         return True
     if mark == ",":
         # The last of "awaiting CABG, AVR" may be awaited too, so it must not stand alone as done.
-        if any(term.kind is Kind.PENDING for term in before) and all(map(is_procedure, after)):
+        if any(term.kind is TermKind.PENDING for term in before) and all(map(is_procedure, after)):
             return True
         spanned = sum(term.spans_comma for term in terms_in_context(clause + mark + piece))
         if spanned > sum(term.spans_comma for term in (*before, *after)):
             return True
         if not under_heading and _is_open_series(before) and after[0].kind not in DOUBTING:
             return True
-    return _only_qualifies(before) and not any(term.kind is Kind.BODY_PART for term in before)
+    return _only_qualifies(before) and not any(term.kind is TermKind.BODY_PART for term in before)
 
 
 def _only_qualifies(found: Sequence[Term]) -> bool:
     """Whether these terms say something about a diagnosis without being one."""
-    if any(term.kind in (*NAMING, Kind.FAMILY_CODE) for term in found):
+    if any(term.kind in (*NAMING, TermKind.FAMILY_CODE) for term in found):
         return False
     # Alone, "now severe" would leave the diagnosis before it with its earlier grade or size.
-    if found[-1:] and found[-1].kind in (Kind.GRADE, Kind.SIZE):
+    if found[-1:] and found[-1].kind in (TermKind.GRADE, TermKind.SIZE):
         return True
-    unknown = [term.value for term in found if term.kind is Kind.UNKNOWN]
+    unknown = [term.value for term in found if term.kind is TermKind.UNKNOWN]
     if all(word in known_words() or word.isdigit() for word in unknown):
         return True
-    return found[0].kind in (Kind.WARNING, Kind.PENDING) or found[0].value in (
+    return found[0].kind in (TermKind.WARNING, TermKind.PENDING) or found[0].value in (
         "on",
         "with",
         "due to",
@@ -186,8 +186,8 @@ def _is_open_series(found: Sequence[Term]) -> bool:
         term = found[at]
         if term.value in ("or", "nor"):
             return False
-        if term.kind is Kind.FAMILY or (term.kind is Kind.DENIAL and term.value != "non"):
-            rest = [each.kind for each in found[at + 1 :] if each.kind is not Kind.LINK]
+        if term.kind is TermKind.FAMILY or (term.kind is TermKind.DENIAL and term.value != "non"):
+            rest = [each.kind for each in found[at + 1 :] if each.kind is not TermKind.LINK]
             leads = not any(each.kind in NAMING for each in found[:at])
             return bool(rest) and (leads or rest[0] in NAMING)
     return False
@@ -211,7 +211,7 @@ def _is_doubting_heading(text: str) -> bool:
     if not text.endswith(":"):
         return len(found) == 1 and found[0].value in FAMILY_HEADINGS - {"fh"}
     kinds = {term.kind for term in found}
-    return not kinds.isdisjoint(DOUBTING) and kinds.isdisjoint((*NAMING, Kind.FAMILY_CODE))
+    return not kinds.isdisjoint(DOUBTING) and kinds.isdisjoint((*NAMING, TermKind.FAMILY_CODE))
 
 
 def _ends_section(item: str) -> bool:
@@ -219,7 +219,7 @@ def _ends_section(item: str) -> bool:
     title, colon, _ = item.strip().partition(":")
     if not colon:
         return bool(re.fullmatch(_HEADING, title, re.IGNORECASE))
-    return not any(term.kind in (Kind.FAMILY, *NAMING) for term in terms_in_context(title))
+    return not any(term.kind in (TermKind.FAMILY, *NAMING) for term in terms_in_context(title))
 
 
 def _unsure(heading: str) -> str:

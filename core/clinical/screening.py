@@ -19,7 +19,7 @@ from core.clinical.precaution import Need, Precaution
 from core.clinical.precautions import INTERIM, precautions_for
 from core.clinical.questions import open_questions
 from core.clinical.sources import Reason
-from core.spelling import long_date
+from core.formatting import long_date
 
 REQUIRED = (
     "age",

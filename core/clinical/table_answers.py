@@ -9,7 +9,7 @@ from core.clinical.conditions import known_diseases
 from core.clinical.fields import FIELDS, Answer
 from core.clinical.limits import Limits
 from core.clinical.screening import Decision, Screening, screen
-from core.clinical.worse import worse
+from core.clinical.worse_answer import worse
 
 # A pressure is one reading, so it is a repeat only if both its numbers are.
 _PAIRS = [(f"{at}systolic", f"{at}diastolic") for at in ("", "lying_", "standing_")]

@@ -7,7 +7,7 @@ from scipy import stats
 
 from core.cohort.member import MEASURES, TRAITS, Member
 from core.cohort.rules import StudyRules
-from core.models.card import Result
+from core.result_table import ResultTable
 
 NONE = "—"
 
@@ -29,7 +29,7 @@ def _share(values: np.ndarray) -> str:
     return f"{values.sum():,.0f} ({values.mean():.0%})" if len(values) else NONE
 
 
-def baseline(members: Sequence[Member]) -> Result:
+def baseline(members: Sequence[Member]) -> ResultTable:
     rows = []
     for name, words in (MEASURES | TRAITS).items():
         if len(values := values_of(members, name)):
@@ -39,10 +39,10 @@ def baseline(members: Sequence[Member]) -> Result:
                 [words, f"{len(values):,}", *(cells if name in MEASURES else [_share(values), ""])]
             )
     columns = ["Characteristic", "Known for", "Mean ± SD, or n (%)", "Median (quartiles)"]
-    return Result(f"Baseline of the {len(members):,} included", columns, rows)
+    return ResultTable(f"Baseline of the {len(members):,} included", columns, rows)
 
 
-def included_against_excluded(members: Sequence[Member]) -> Result:
+def included_against_excluded(members: Sequence[Member]) -> ResultTable:
     """The activity paper's tests. The p-values are not adjusted for their number."""
     groups = [each for each in members if not each.lacks], [each for each in members if each.lacks]
     rows = []
@@ -57,7 +57,7 @@ def included_against_excluded(members: Sequence[Member]) -> Result:
     sizes = (
         f"{name} ({len(g):,})" for name, g in zip(("Included", "Excluded"), groups, strict=True)
     )
-    return Result(
+    return ResultTable(
         "Included against excluded", ["Characteristic", *sizes, "Test", "p", "Effect size"], rows
     )
 
@@ -79,10 +79,10 @@ def _p(value: float) -> str:
     return "<0.001" if value < 0.001 else f"{value:.3f}"
 
 
-def exclusions(lacking: Sequence[str], rules: StudyRules) -> Result:
+def exclusions(lacking: Sequence[str], rules: StudyRules) -> ResultTable:
     """From what each participant lacks, if anything."""
     left, rows = len(lacking), [["Enrolled", "0", str(len(lacking))]]
     for step in rules.steps:
         left -= (out := lacking.count(step))
         rows.append([f"With {step}", str(out), str(left)])
-    return Result("Who was excluded at each step", ["Step", "Excluded", "Remaining"], rows)
+    return ResultTable("Who was excluded at each step", ["Step", "Excluded", "Remaining"], rows)

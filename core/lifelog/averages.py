@@ -19,7 +19,7 @@ class Average:
 
 
 @dataclass(frozen=True)
-class Week:
+class ActivityWeek:
     monday: date
     known_days: int  # with a valid wearable day or a diary entry; the rest are not inactive
     moderate_minutes: int
@@ -49,7 +49,9 @@ def monday_of(day: date) -> date:
     return day - timedelta(day.weekday())
 
 
-def weeks(days: Sequence[Day], diary: Mapping[date, int], target: WeeklyTarget) -> list[Week]:
+def weeks(
+    days: Sequence[Day], diary: Mapping[date, int], target: WeeklyTarget
+) -> list[ActivityWeek]:
     """Monday-to-Sunday totals. `diary` has the active minutes that it adds on each of its days."""
     known = {day.date: day for day in days if day.valid and day.active_minutes is not None}
     dates, found = sorted({*(day.date for day in days), *diary}), []
@@ -59,5 +61,5 @@ def weeks(days: Sequence[Day], diary: Mapping[date, int], target: WeeklyTarget) 
         moderate = sum(day.moderate_minutes or 0 for day in worn)
         vigorous = sum(day.vigorous_minutes or 0 for day in worn)
         written = sum(diary.get(day, 0) for day in covered)
-        found.append(Week(monday, len(covered), moderate, vigorous, written, target))
+        found.append(ActivityWeek(monday, len(covered), moderate, vigorous, written, target))
     return found

@@ -8,16 +8,16 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from numpy.typing import NDArray
 
+from core.formatting import counted, long_date
 from core.lifelog import clock
 from core.lifelog.merge import merge_totals
 from core.lifelog.recording import Recording, Series, Signal, in_zone
-from core.spelling import counted, long_date
 
 ROUNDING = 0.51  # a table may have rounded what the device gave
 
 
 @dataclass(frozen=True, order=True)
-class Difference:
+class ChangedFigure:
     """A stored figure that an import contradicts."""
 
     day: date
@@ -34,7 +34,7 @@ class Difference:
 @dataclass(frozen=True)
 class Lowered:
     count: int
-    first: Difference
+    first: ChangedFigure
 
     def __str__(self) -> str:
         if self.count == 1:
@@ -49,7 +49,7 @@ def lowered(stored: Sequence[Recording], new: Recording, zone: ZoneInfo) -> Lowe
     it differs either way, since merging does not choose between two by their size."""
     totals = merge_totals(stored)
     examples = [
-        Difference(day, "", total.replace("_", " "), totals[day][total], value)
+        ChangedFigure(day, "", total.replace("_", " "), totals[day][total], value)
         for day, given in new.totals.items()
         for total, value in given.items()
         if value < totals.get(day, {}).get(total, 0) - ROUNDING
@@ -69,7 +69,7 @@ def lowered(stored: Sequence[Recording], new: Recording, zone: ZoneInfo) -> Lowe
             moment = clock.moment(int(series.starts[at]), zone)
             figures = float(was[at]), float(series.values[at])
             examples.append(
-                Difference(moment.date(), f"{moment:%H:%M}", series.signal.label, *figures)
+                ChangedFigure(moment.date(), f"{moment:%H:%M}", series.signal.label, *figures)
             )
     return Lowered(count, min(examples)) if count else None
 

@@ -13,13 +13,13 @@ from core.lifelog import clock
 from core.lifelog.days import Day, summarise_day
 from core.lifelog.epochs import EPOCH_ROW, UNLABELLED, by_epoch, label_epochs
 from core.lifelog.levels import Level
-from core.lifelog.marks import WearMark, apply_marks, unmarked_totals
 from core.lifelog.merge import Minutes, merge, merge_totals
 from core.lifelog.recording import Recording, Signal
 from core.lifelog.rules import EPOCH_MINUTES, WearRules
 from core.lifelog.runs import Mask
 from core.lifelog.sleep import Sleep, find_sleep
 from core.lifelog.wear import WearRule, find_wear
+from core.lifelog.wear_marks import WearMark, apply_marks, unmarked_totals
 
 # Raise this when a change here gives other numbers, so that stored days are recomputed.
 METHOD_VERSION = 3

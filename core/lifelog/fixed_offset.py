@@ -12,10 +12,10 @@ import numpy as np
 from core.lifelog import clock
 from core.lifelog.daylog import DayLog, LevelModel, blank_day, derive
 from core.lifelog.days import Day
-from core.lifelog.marks import WearMark, unmarked_totals
 from core.lifelog.merge import merge_totals
 from core.lifelog.recording import Recording, Series, Total, in_zone
 from core.lifelog.rules import EPOCH_MINUTES, WearRules
+from core.lifelog.wear_marks import WearMark, unmarked_totals
 
 UTC = ZoneInfo("UTC")
 _HALF_HOUR = 30

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.lifelog import clock
-from core.lifelog.contest import Track, taken_by
 from core.lifelog.recording import DailyTotals, Recording, Series, Signal, Total, dates_of, in_zone
+from core.lifelog.source_overlap import Track, taken_by
 
 Values = NDArray[np.float32]
 

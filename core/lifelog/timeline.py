@@ -9,15 +9,15 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from numpy.typing import NDArray
 
+from core.formatting import long_date, weekday
 from core.lifelog import clock
 from core.lifelog.daylog import DayLog, blank_day
 from core.lifelog.diary import DiaryEntry
+from core.lifelog.epoch_explanation import state_of
 from core.lifelog.levels import Level
-from core.lifelog.marks import WearMark
-from core.lifelog.reasons import state_of
 from core.lifelog.rules import EPOCH_MINUTES
 from core.lifelog.wear import WearRule
-from core.spelling import long_date, weekday
+from core.lifelog.wear_marks import WearMark
 
 # States beyond the five levels, for drawing only.
 ASLEEP, NO_DATA = len(Level), len(Level) + 1

@@ -1,1 +1,1 @@
-"""Trained models, their training and their cards."""
+"""What a clinic runs: loading a trained model, predicting and explaining."""

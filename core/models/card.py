@@ -5,12 +5,7 @@ import json
 from dataclasses import MISSING, asdict, dataclass, field, fields
 from typing import Any
 
-
-@dataclass(frozen=True)
-class Result:
-    title: str
-    columns: list[str]
-    rows: list[list[str]]
+from core.result_table import ResultTable
 
 
 @dataclass(frozen=True)
@@ -42,11 +37,11 @@ class Card:
     data: str
     validation: str
     unsuitable_for: str
-    results: list[Result]  # the leaderboard first
+    results: list[ResultTable]  # the leaderboard first
     figures: dict[str, float] = field(default_factory=dict)  # headline results, unrounded
     plots: list[Plot] = field(default_factory=list)
     # By a rival's version: both models' scores on the same held-out people.
-    beside: dict[str, Result] = field(default_factory=dict)
+    beside: dict[str, ResultTable] = field(default_factory=dict)
     # Fingerprints of what it trained on, to tell when a comparison flatters it.
     seen: list[str] = field(default_factory=list)
     kind: str = ""
@@ -54,7 +49,7 @@ class Card:
     files: list[str] = field(default_factory=list)
 
     @property
-    def tables(self) -> list[Result]:
+    def tables(self) -> list[ResultTable]:
         return [*self.results, *self.beside.values()]
 
     @property
@@ -86,7 +81,9 @@ def card_to_json(card: Card) -> str:
 
 def card_from_json(text: str) -> Card:
     stored = json.loads(text)
-    stored["results"] = [Result(**each) for each in stored["results"]]
+    stored["results"] = [ResultTable(**each) for each in stored["results"]]
     stored["plots"] = [Plot(**each) for each in stored.get("plots", [])]
-    stored["beside"] = {rival: Result(**each) for rival, each in stored.get("beside", {}).items()}
+    stored["beside"] = {
+        rival: ResultTable(**each) for rival, each in stored.get("beside", {}).items()
+    }
     return Card(**stored)

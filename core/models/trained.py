@@ -17,7 +17,7 @@ Files = Mapping[str, bytes]
 
 
 @dataclass(frozen=True)
-class Trained:
+class TrainedModel:
     """Equal by version, so that whatever is built from the files can be cached."""
 
     kind: str
@@ -30,26 +30,26 @@ class Trained:
         return self.read_files()
 
 
-def finished(kind: str, files: dict[str, bytes], card: Card) -> Trained:
+def finished(kind: str, files: dict[str, bytes], card: Card) -> TrainedModel:
     """What a training returns."""
     if blank := blanks(card):
         raise ValueError(f"A card cannot be saved without: {', '.join(blank)}")
     card = replace(card, kind=kind, version=version_of(files), files=sorted(files))
-    return Trained(kind, card.version, card_from_json(card_to_json(card)), files.copy)
+    return TrainedModel(kind, card.version, card_from_json(card_to_json(card)), files.copy)
 
 
 def version_of(files: Files) -> str:
     return hashlib.sha256(b"".join(files[name] for name in sorted(files))).hexdigest()[:12]
 
 
-def save(model: Trained, folder: Path) -> None:
+def save(model: TrainedModel, folder: Path) -> None:
     with writing_folder(folder) as new_file:
         for name, content in model.files.items():
             new_file(name).write(content)
         new_file(CARD).write(card_to_json(model.card).encode())
 
 
-def load(folder: Path) -> Trained:
+def load(folder: Path) -> TrainedModel:
     try:
         card = card_from_json((folder / CARD).read_text("utf-8"))
         files = _files(folder, card)
@@ -59,13 +59,13 @@ def load(folder: Path) -> Trained:
         ) from error
     if version_of(files) != card.version:
         raise UserError(f"The files in {folder} do not match their card. Train the model again.")
-    return Trained(card.kind, card.version, card, files.copy)
+    return TrainedModel(card.kind, card.version, card, files.copy)
 
 
 @cache
-def shipped(kind: str) -> Trained:
+def shipped(kind: str) -> TrainedModel:
     card = card_from_json((SHIPPED / kind / CARD).read_text("utf-8"))
-    return Trained(kind, card.version, card, partial(_files, SHIPPED / kind, card))
+    return TrainedModel(kind, card.version, card, partial(_files, SHIPPED / kind, card))
 
 
 def _files(folder: Path, card: Card) -> dict[str, bytes]:

@@ -16,11 +16,11 @@ from core.lifelog.daylog import DayLog
 from core.lifelog.diary import DiaryEntry
 from core.lifelog.rules import MODERATE_CADENCE, VALID_WEAR_MINUTES, VIGOROUS_CADENCE
 from core.lifelog.runs import runs
-from core.prescription.diary import NOT_AEROBIC, alerts_of, intensity_of, unseen
-from core.prescription.modes import MODES
+from core.prescription.aerobic_modes import MODES
+from core.prescription.diary_credit import NOT_AEROBIC, alerts_of, intensity_of, unseen
+from core.prescription.exercise_selection import exercise_days
 from core.prescription.plan import Plan, Week
-from core.prescription.practice import exercise_days
-from core.prescription.signed import Standing
+from core.prescription.signed import PlanStanding
 
 JUDGED_WEEKS = 2
 
@@ -82,7 +82,7 @@ class Advice(StrEnum):
 
 
 def week_reports(
-    standing: Standing,
+    standing: PlanStanding,
     chart: Chart,
     days: Sequence[DayLog],
     diary: Mapping[int, Ticks],

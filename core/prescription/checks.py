@@ -6,10 +6,10 @@ from itertools import pairwise
 from core.clinical import vocabulary
 from core.clinical.demands import Demand
 from core.clinical.screening import Screening
+from core.prescription.aerobic_modes import MODES, safe_modes
 from core.prescription.draft import MOST_PRACTICES, MOST_WEEKS, NO_AEROBIC, Dose, Draft
-from core.prescription.exercises import Kind, library
-from core.prescription.modes import MODES, safe_modes
-from core.prescription.practice import level_for, usual_practice
+from core.prescription.exercise_selection import level_for, usual_practice
+from core.prescription.exercises import ExerciseKind, library
 from core.prescription.suggestion import Suggestion, longest_review
 from core.prescription.target import MINUTE_STEP
 
@@ -120,5 +120,5 @@ def beyond(draft: Draft, suggestion: Suggestion) -> Iterator[str]:
         )
         if exercise.level > level_for(exercise.kind, chart, screening):
             yield f"“{exercise.name}” is harder than the tests support."
-        elif more and exercise.kind is not Kind.FLEXIBILITY:
+        elif more and exercise.kind is not ExerciseKind.FLEXIBILITY:
             yield f"“{exercise.name}” is above the suggested amount."

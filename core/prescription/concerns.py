@@ -10,10 +10,10 @@ from core.clinical.condition_rules import applied_rules
 from core.clinical.decline import declines
 from core.clinical.diary_alerts import Alert
 from core.clinical.medicines import Effect
+from core.formatting import counted, long_date
 from core.lifelog.diary import AlertStatus, DiaryEntry
 from core.prescription.adherence import Advice, WeekReport, advise, latest_weeks
-from core.prescription.diary import alerts_of
-from core.spelling import counted, long_date
+from core.prescription.diary_credit import alerts_of
 
 # The pain rule, out of 10: progress up to the first, and ease above the second.
 PAIN_TO_PROGRESS, PAIN_TO_HOLD = 2, 5

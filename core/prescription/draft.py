@@ -43,7 +43,7 @@ class Stage:
 
 
 @dataclass(frozen=True)
-class Practice:
+class PrescribedExercise:
     """One exercise from the library, and how much of it."""
 
     exercise: str
@@ -56,7 +56,7 @@ class Practice:
 class Draft:
     stages: tuple[Stage, ...]
     modes: tuple[str, ...]  # empty, with stages of NO_AEROBIC, if there is no aerobic part
-    practices: tuple[Practice, ...]
+    practices: tuple[PrescribedExercise, ...]
     step_goal: int | None
     review_weeks: int
     wanted_gain: int = USUAL_GAIN
@@ -66,3 +66,14 @@ class Draft:
 
     def weekly(self) -> list[Dose]:
         return [stage.dose for stage in self.stages for _ in range(stage.weeks)]
+
+
+def with_template(draft: Draft, template: Draft) -> Draft:
+    """It is then checked like any other edit."""
+    return replace(
+        draft,
+        stages=template.stages,
+        modes=template.modes,
+        practices=template.practices,
+        review_weeks=template.review_weeks,
+    )

@@ -6,7 +6,7 @@ from core.clinical import energy
 from core.clinical.chart import Chart
 from core.clinical.intensity import Intensity
 from core.clinical.patient import ADULT_AGE
-from core.prescription.modes import MODES
+from core.prescription.aerobic_modes import MODES
 from core.prescription.plan import Plan
 
 # Where the compendia have another pace that suits the week's intensity.

@@ -12,7 +12,7 @@ from core.clinical.demands import Demand
 FOLDER = resources.FOLDER / "exercises"
 
 
-class Kind(StrEnum):
+class ExerciseKind(StrEnum):
     STRENGTH = "strength"
     BALANCE = "balance"
     FLEXIBILITY = "flexibility"
@@ -41,7 +41,7 @@ _IMPLIED_DEMANDS: dict[Position, set[Demand]] = {
 class Exercise:
     key: str
     name: str
-    kind: Kind
+    kind: ExerciseKind
     region: str  # legs, arms, trunk or pelvic_floor
     level: int  # 1 suits SPPB 0-6, 2 suits 7-9, 3 suits 10-12
     position: Position
@@ -79,7 +79,7 @@ def library() -> dict[str, Exercise]:
             easier_demands=frozenset(map(Demand, table["easier_demands"])),
             harder_demands=frozenset(map(Demand, table["harder_demands"])),
         )
-        for kind in Kind
+        for kind in ExerciseKind
         for key, table in _read(kind).items()
     }
 

@@ -9,18 +9,25 @@ from core.clinical import vocabulary
 from core.clinical.chart import Chart
 from core.clinical.demands import Demand
 from core.clinical.screening import Screening, screen
+from core.formatting import counted
+from core.prescription.aerobic_modes import MODES, safe_modes
 from core.prescription.dose import progression
-from core.prescription.draft import MOST_PRACTICES, MOST_WEEKS, Dose, Draft, Practice, Stage
+from core.prescription.draft import (
+    MOST_PRACTICES,
+    MOST_WEEKS,
+    Dose,
+    Draft,
+    PrescribedExercise,
+    Stage,
+)
+from core.prescription.exercise_selection import level_for, suggested_practices
 from core.prescription.exercises import library
-from core.prescription.modes import MODES, safe_modes
-from core.prescription.practice import level_for, suggested_practices
-from core.prescription.signed import Standing, Status
+from core.prescription.signed import PlanStanding, Status
 from core.prescription.suggestion import Suggestion, longest_review, may_have_step_goal
 from core.prescription.target import SHORTEST_PLAN
-from core.spelling import counted
 
 
-def continued(fresh: Suggestion, plans: Sequence[Standing], start: Dose | None) -> Suggestion:
+def continued(fresh: Suggestion, plans: Sequence[PlanStanding], start: Dose | None) -> Suggestion:
     """`plans` are newest first. `start` is the dose that follow-up leads to, if it gives one."""
     if fresh.draft is None or not plans:
         return fresh
@@ -56,7 +63,7 @@ def continued(fresh: Suggestion, plans: Sequence[Standing], start: Dose | None) 
     return replace(fresh, draft=draft, afresh=afresh, signed=signed)
 
 
-def _stages(last: Standing, fresh: Suggestion, start: Dose | None) -> tuple[Stage, ...]:
+def _stages(last: PlanStanding, fresh: Suggestion, start: Dose | None) -> tuple[Stage, ...]:
     """The signed stages from the dose that was reached, within today's limits."""
     assert fresh.draft is not None
     screening, signed, usual = fresh.screening, last.signed.plan.draft, fresh.draft.weekly()
@@ -83,17 +90,17 @@ def _stages(last: Standing, fresh: Suggestion, start: Dose | None) -> tuple[Stag
 
 
 def _practices(
-    fresh: Suggestion, plans: Sequence[Standing], then: Chart, screened_then: Screening
-) -> tuple[Practice, ...]:
+    fresh: Suggestion, plans: Sequence[PlanStanding], then: Chart, screened_then: Screening
+) -> tuple[PrescribedExercise, ...]:
     chart, screening, exercises = fresh.chart, fresh.screening, library()
 
-    def still_fits(practice: Practice) -> bool:
+    def still_fits(practice: PrescribedExercise) -> bool:
         exercise = exercises[practice.exercise]
         level = level_for(exercise.kind, chart, screening)
         fallen = level < min(exercise.level, level_for(exercise.kind, then, screened_then))
         return not (fallen or exercise.demands & screening.ruled_out)
 
-    def kinds(practices: Sequence[Practice]) -> Counter[str]:
+    def kinds(practices: Sequence[PrescribedExercise]) -> Counter[str]:
         return Counter(exercises[each.exercise].kind for each in practices)
 
     signed = plans[0].signed.plan.draft.practices
@@ -114,7 +121,7 @@ def _practices(
     return tuple(kept[:MOST_PRACTICES])
 
 
-def _taken_out(fresh: Suggestion, plans: Sequence[Standing]) -> set[str]:
+def _taken_out(fresh: Suggestion, plans: Sequence[PlanStanding]) -> set[str]:
     """Exercises that a prescriber was offered, or had signed, and then left out by choice."""
     out: set[str] = set()
     offered: set[str] = set()

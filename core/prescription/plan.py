@@ -13,12 +13,12 @@ from core.clinical.medicines import Effect, classes
 from core.clinical.screening import Screening
 from core.clinical.zones import Target
 from core.errors import UserError
+from core.formatting import long_date
 from core.models.dose.gain import expected_gain
 from core.prescription.checks import malformed, unsafe
 from core.prescription.draft import Dose, Draft
 from core.prescription.suggestion import Suggestion
 from core.prescription.target import why_guidelines_alone
-from core.spelling import long_date
 
 
 @dataclass(frozen=True)

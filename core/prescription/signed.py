@@ -10,13 +10,13 @@ from core.clinical.chart import Chart
 from core.clinical.entries import Meanings
 from core.clinical.limits import Limits
 from core.clinical.screening import Decision, Screening, screen
+from core.formatting import long_date
 from core.prescription.checks import unsafe
 from core.prescription.plan import Plan, Week, facts_of
-from core.spelling import long_date
 
 
 @dataclass(frozen=True)
-class Signed:
+class SignedPlan:
     number: int
     signed_on: date
     prescriber: str
@@ -48,30 +48,34 @@ class Status(StrEnum):
 
 
 @dataclass(frozen=True)
-class Standing:
-    signed: Signed
+class PlanStanding:
+    signed: SignedPlan
     status: Status
     until: date  # the first day on which it no longer applied, or will not
     reasons: tuple[str, ...] = ()
 
 
 def standing(
-    signed: Signed, replaced_on: date | None, charts: Iterable[Chart], today: date, limits: Limits
-) -> Standing:
+    signed: SignedPlan,
+    replaced_on: date | None,
+    charts: Iterable[Chart],
+    today: date,
+    limits: Limits,
+) -> PlanStanding:
     """`charts` are those of each visit since signing, and today's. A conflict at any visit
     suspends the plan for good: a symptom that has passed still needs a prescriber's look."""
     end = signed.day(len(signed.plan.weeks))
     if replaced_on:
-        return Standing(signed, Status.SUPERSEDED, min(replaced_on, end))
+        return PlanStanding(signed, Status.SUPERSEDED, min(replaced_on, end))
     for chart in charts:
         if chart.as_of < end and (reasons := tuple(conflicts(signed, chart, limits))):
-            return Standing(signed, Status.SUSPENDED, chart.as_of, reasons)
+            return PlanStanding(signed, Status.SUSPENDED, chart.as_of, reasons)
     if today >= end:
-        return Standing(signed, Status.ENDED, end, (f"It ran until {long_date(end)}.",))
-    return Standing(signed, Status.CURRENT, end)
+        return PlanStanding(signed, Status.ENDED, end, (f"It ran until {long_date(end)}.",))
+    return PlanStanding(signed, Status.CURRENT, end)
 
 
-def conflicts(signed: Signed, chart: Chart, limits: Limits) -> Iterator[str]:
+def conflicts(signed: SignedPlan, chart: Chart, limits: Limits) -> Iterator[str]:
     """The limits that the plan breaks, and what has been found since it was signed."""
     plan, screening = signed.plan, screen(chart, limits)
     if screening.decision is not Decision.GO and not (plan.interim and screening.interim):
@@ -94,7 +98,7 @@ def conflicts(signed: Signed, chart: Chart, limits: Limits) -> Iterator[str]:
         yield from (f"New since signing. {words}" for key, words in new.items() if key not in known)
 
 
-def lacks_warnings(signed: Signed, screening: Screening) -> bool:
+def lacks_warnings(signed: SignedPlan, screening: Screening) -> bool:
     """Whether a plan that still holds was signed before a warning that now applies existed."""
     warned = (each for each in screening.precautions if each.warning and not each.until)
     return any(each.name not in signed.plan.facts for each in warned)

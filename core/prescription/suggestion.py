@@ -13,15 +13,15 @@ from core.clinical.limits import Limits
 from core.clinical.precaution import Need
 from core.clinical.screening import Screening, screen
 from core.clinical.sources import Reason
+from core.formatting import long_date
 from core.lifelog.averages import LEAST_VALID_DAYS, average
 from core.lifelog.days import Day
-from core.models.trained import Trained
+from core.models.trained import TrainedModel
+from core.prescription.aerobic_modes import suggested_modes
 from core.prescription.dose import progression, starting_dose
 from core.prescription.draft import NO_AEROBIC, USUAL_GAIN, Dose, Draft, Stage
-from core.prescription.modes import suggested_modes
-from core.prescription.practice import suggested_practices
+from core.prescription.exercise_selection import suggested_practices
 from core.prescription.target import GUIDELINE, SHORTEST_PLAN, aim
-from core.spelling import long_date
 
 STEP_GAIN, STEP_TARGET = 2000, 7000  # ACSM: add about 2,000 a day on the way to 7,000
 CONFIRMED_ON_THE_DAY = ("resting_hr", "systolic", "diastolic", "symptoms", "contraindications")
@@ -45,7 +45,7 @@ def suggest(
     chart: Chart,
     recent_days: list[Day],
     limits: Limits,
-    dose_model: Trained,
+    dose_model: TrainedModel,
     wanted_gain: int = USUAL_GAIN,
     carried_on: tuple[Dose, str] | None = None,
 ) -> Suggestion:

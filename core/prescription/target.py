@@ -11,7 +11,7 @@ from core.clinical.screening import Screening
 from core.clinical.vo2max import vo2max
 from core.lifelog.rules import WHO_WEEKLY_MINUTES
 from core.models.dose import model
-from core.models.trained import Trained
+from core.models.trained import TrainedModel
 from core.prescription.draft import Dose
 
 NETWORK_AGES = range(60, 80)
@@ -28,7 +28,7 @@ class Aim:
     model_version: str | None = None
 
 
-def aim(chart: Chart, screening: Screening, wanted_gain: int, dose_model: Trained) -> Aim:
+def aim(chart: Chart, screening: Screening, wanted_gain: int, dose_model: TrainedModel) -> Aim:
     """The network only proposes. Whatever it says is cut to the ceiling and to a sane range."""
     if why := why_guidelines_alone(chart, screening):
         three = screening.interim or Need.THREE_DAYS in screening.needs

@@ -12,9 +12,9 @@ from core.clinical.fields import INCH, POUND, Unit
 from core.clinical.vocabulary import SYNONYMS
 from core.errors import UserError
 from core.models.energy.bouts import INPUTS, check_bout, possible
-from core.readers.hints import NO_HINTS, Hints, heading_key
 from core.readers.lists import read_list
 from core.readers.numbers import is_blank, is_footer, read_id, read_numbers
+from core.readers.options import DEFAULT_OPTIONS, ReadingOptions, heading_key
 from core.readers.table import Table
 
 # Each column's heading in Kaggle's files, and then others.
@@ -91,7 +91,7 @@ class BoutTable:
         return [meaning[text] for text in texts]
 
 
-def read_bouts(path: Path, hints: Hints = NO_HINTS) -> BoutTable:
+def read_bouts(path: Path, hints: ReadingOptions = DEFAULT_OPTIONS) -> BoutTable:
     usual = ", ".join(HEADINGS[role][0] for role in INPUTS)
     table = read_list(path, _columns, hints, f"A table of bouts has the headings {usual}.")
     columns = list(table.columns.values())

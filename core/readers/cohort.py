@@ -14,8 +14,8 @@ from core.ids import id_key
 from core.progress import Progress, silent
 from core.readers import fitabase
 from core.readers.files import LARGEST_FILE, ExportFile, clutter, find_files
-from core.readers.hints import Hints
-from core.readers.shares import Piece, Share
+from core.readers.options import ReadingOptions
+from core.readers.participant_files import ParticipantFiles, Piece
 from core.readers.splitting import CHUNK, LARGE_SHARE, Keep, split_by_person
 from core.readers.table import UnrecognisedError, tables_in
 from core.readers.wearables import UnusedError, brand_of, layout_and_header
@@ -26,15 +26,15 @@ _DATED = re.compile(r"(19|20)\d\d\D?\d\d")
 
 
 @dataclass
-class Cohort:
-    shares: dict[str, Share] = field(default_factory=dict)  # by `id_key`
+class CohortFiles:
+    shares: dict[str, ParticipantFiles] = field(default_factory=dict)  # by `id_key`
     skipped: list[str] = field(default_factory=list)  # known, and of no use
     unread: list[str] = field(default_factory=list)  # a message for each file or sheet not known
     undecoded: EncodingError | None = None
     unknown: list[list[str]] = field(default_factory=list)  # the top of a table not understood
 
-    def share(self, person: str, source: str) -> Share:
-        share = self.shares.setdefault(id_key(person), Share(person))
+    def share(self, person: str, source: str) -> ParticipantFiles:
+        share = self.shares.setdefault(id_key(person), ParticipantFiles(person))
         share.sources.append(source)
         return share
 
@@ -48,11 +48,11 @@ def participant_table(paths: Sequence[Path]) -> Path | None:
 def find_cohort(
     paths: Sequence[Path],
     known: Collection[str],
-    hints: Hints,
+    hints: ReadingOptions,
     keep: Keep,
     progress: Progress = silent,
     table: Path | None = None,
-) -> Cohort:
+) -> CohortFiles:
     """An ID in a table says whose a row is. Any other file is named by the outermost folder or
     archive that has a `known` ID, the participant table's, or else by where it lies."""
     if missing := [path for path in paths if not path.exists()]:
@@ -88,14 +88,16 @@ def _kind(name: str) -> str:
 
 
 class _Finder:
-    def __init__(self, known: dict[str, str], hints: Hints, keep: Keep, progress: Progress) -> None:
-        self.cohort = Cohort()
+    def __init__(
+        self, known: dict[str, str], hints: ReadingOptions, keep: Keep, progress: Progress
+    ) -> None:
+        self.cohort = CohortFiles()
         self._known, self._hints, self._keep, self._progress = known, hints, keep, progress
         self._done, self._per_byte, self._end = 0.0, 0.0, 1.0
         self._companions: list[str] = []  # unread, unless they prove to come with Fitabase's files
         self._has_fitabase = False
 
-    def finished(self) -> Cohort:
+    def finished(self) -> CohortFiles:
         (self.cohort.skipped if self._has_fitabase else self.cohort.unread).extend(self._companions)
         return self.cohort
 

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from core.errors import AmbiguousDatesError, UserError
 from core.lifelog.clock import EPOCH
-from core.readers.hints import DateOrder
 from core.readers.numbers import is_blank, is_footer
+from core.readers.options import DateOrder
 from core.readers.table import Column, Table
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")

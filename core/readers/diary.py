@@ -12,10 +12,10 @@ from core.errors import UserError
 from core.lifelog.clock import DAY
 from core.models.diary.duration import minutes_in
 from core.readers.dates import NO_OFFSET, read_times
-from core.readers.hints import NO_HINTS, Hints
 from core.readers.layout import ID_HEADINGS, first_of
 from core.readers.lists import read_list
 from core.readers.numbers import is_blank, read_id
+from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
 from core.readers.table import HeaderTest, Table
 
 # The first heading that a table has is taken, so `activity` is the text only if nothing else is.
@@ -78,7 +78,7 @@ class WholeTable:
     left_out: list[str]
 
 
-def read_diary(path: Path, hints: Hints = NO_HINTS) -> Diary:
+def read_diary(path: Path, hints: ReadingOptions = DEFAULT_OPTIONS) -> Diary:
     """Only the text is required. A caller that needs dates checks each row's."""
     table = _table(path, _columns, hints)
     kept: dict[DiaryRow, str] = {}
@@ -103,7 +103,9 @@ def read_diary(path: Path, hints: Hints = NO_HINTS) -> Diary:
     )
 
 
-def read_whole(path: Path, hints: Hints = NO_HINTS, with_context: bool = False) -> WholeTable:
+def read_whole(
+    path: Path, hints: ReadingOptions = DEFAULT_OPTIONS, with_context: bool = False
+) -> WholeTable:
     """Every column as it is written, and every row that is not blank. The entries have their
     text and tags and, `with_context`, their time and place."""
     read = ("text", "tags", *(("date", "time", "place") if with_context else ()))
@@ -128,7 +130,7 @@ def read_whole(path: Path, hints: Hints = NO_HINTS, with_context: bool = False) 
     )
 
 
-def _rows(table: Table, hints: Hints) -> list[DiaryRow]:
+def _rows(table: Table, hints: ReadingOptions) -> list[DiaryRow]:
     stamps, clocks = _stamps(table, hints), _read(table, "time", time_of_day)
     cells: dict[str, list[Any]] = {
         "text": _read(table, "text", _text),
@@ -142,7 +144,7 @@ def _rows(table: Table, hints: Hints) -> list[DiaryRow]:
     return [DiaryRow(**{name: cells[name][at] for name in cells}) for at in range(len(table))]
 
 
-def _table(path: Path, test: HeaderTest, hints: Hints) -> Table:
+def _table(path: Path, test: HeaderTest, hints: ReadingOptions) -> Table:
     return read_list(path, test, hints, "A diary needs a column headed “text”.")
 
 
@@ -168,7 +170,7 @@ def _read(table: Table, name: str, parse: Callable[[str], Value]) -> list[Value]
     return [values[code] for code in column.codes.tolist()]
 
 
-def _stamps(table: Table, hints: Hints) -> list[tuple[date | None, time | None]]:
+def _stamps(table: Table, hints: ReadingOptions) -> list[tuple[date | None, time | None]]:
     if (column := table.columns.get("date")) is None:
         return [(None, None)] * len(table)
     texts = _read(table, "date", str)

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from core.lifelog.recording import Signal, Total
-from core.readers.hints import DateOrder
 from core.readers.layout import PERSON_HEADINGS, Layout, first_of
+from core.readers.options import DateOrder
 
 NAME = "Fitabase"
 _COMPANION = re.compile(r"(_merged|_\d{8}_\d{8})\.csv$|\.md$|^readme|^licen[cs]e", re.I)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from core.lifelog.recording import Signal, Total
-from core.readers.hints import DateOrder
+from core.readers.options import DateOrder
 
 # Headings that say whose row it is.
 ID_HEADINGS = (

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from core.errors import UnknownHeadingsError, UserError
 from core.readers.files import find_files
-from core.readers.hints import Hints
+from core.readers.options import ReadingOptions
 from core.readers.table import (
     HeaderTest,
     NoRowsError,
@@ -23,7 +23,7 @@ LONGEST_LIST = 200_000  # rows that hold anything
 
 
 def read_sheets(
-    path: Path, test: HeaderTest, hints: Hints, needs: str
+    path: Path, test: HeaderTest, hints: ReadingOptions, needs: str
 ) -> tuple[list[Table], list[str]]:
     """Each sheet that is such a table, and a message for each that is not. `needs` tells the user
     the required headings."""
@@ -45,7 +45,7 @@ def read_sheets(
     raise UnknownHeadingsError(message, top) if top else UserError(message)
 
 
-def read_list(path: Path, test: HeaderTest, hints: Hints, needs: str) -> Table:
+def read_list(path: Path, test: HeaderTest, hints: ReadingOptions, needs: str) -> Table:
     """The sheets that have the same headings as one table, which names any others as left out."""
     tables, left_out = read_sheets(path, test, hints, needs)
     first = max(tables, key=lambda table: len(table.columns))

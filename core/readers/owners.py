@@ -8,10 +8,10 @@ import numpy as np
 from core.clinical.vocabulary import SYNONYMS
 from core.errors import UserError
 from core.readers.dates import parse_date, settle_order, without_clock
-from core.readers.hints import DateOrder
+from core.readers.file_report import Owner
 from core.readers.layout import Layout
 from core.readers.numbers import read_id
-from core.readers.report import Owner
+from core.readers.options import DateOrder
 from core.readers.table import Table
 
 

@@ -12,33 +12,33 @@ import pyarrow as pa
 
 from core.clinical.entries import typed_entries
 from core.clinical.fall_log import Feature, read_fall
-from core.clinical.fields import FIELDS, SEXES, UNABLE_AT_ZERO, Field, Kind, Unit, is_unable
+from core.clinical.fields import FIELDS, SEXES, UNABLE_AT_ZERO, AnswerKind, Field, Unit, is_unable
 from core.clinical.patient import OLDEST
 from core.clinical.vocabulary import SYNONYMS
 from core.errors import UnknownHeadingsError, UserError
 from core.readers.dates import parse_date, settle_order, without_clock
-from core.readers.hints import NO_HINTS, DateOrder, Hints, heading_key
 from core.readers.layout import ID_HEADINGS, first_of
 from core.readers.lists import read_sheets
 from core.readers.numbers import is_blank, is_footer, read_id, read_numbers
+from core.readers.options import DEFAULT_OPTIONS, DateOrder, ReadingOptions, heading_key
 from core.readers.table import Column, Table
 
 _COLUMNS = FIELDS | {
     each.name: each
     for each in (
-        Field("patient_id", "Patient ID", Kind.TEXT),
-        Field("name", "Name", Kind.TEXT),
-        Field("first_name", "First name", Kind.TEXT),
-        Field("last_name", "Last name", Kind.TEXT),
-        Field("timezone", "Time zone", Kind.TEXT),
-        Field("birth_date", "Date of birth", Kind.DATE),
-        Field("measured_on", "Measured on", Kind.DATE),
-        Field("answer_dates", "Answer dates", Kind.TEXT),
-        Field("clearance_lapsed", "Clearance lapsed", Kind.YES_NO),
+        Field("patient_id", "Patient ID", AnswerKind.TEXT),
+        Field("name", "Name", AnswerKind.TEXT),
+        Field("first_name", "First name", AnswerKind.TEXT),
+        Field("last_name", "Last name", AnswerKind.TEXT),
+        Field("timezone", "Time zone", AnswerKind.TEXT),
+        Field("birth_date", "Date of birth", AnswerKind.DATE),
+        Field("measured_on", "Measured on", AnswerKind.DATE),
+        Field("answer_dates", "Answer dates", AnswerKind.TEXT),
+        Field("clearance_lapsed", "Clearance lapsed", AnswerKind.YES_NO),
         replace(FIELDS["symptoms"], name="uncleared_symptoms", label="Uncleared symptoms"),
-        Field("archived", "Archived", Kind.YES_NO),
-        Field("study", "Study", Kind.TEXT),
-        Field("sex", "Sex", Kind.CHOICE, options=SEXES),
+        Field("archived", "Archived", AnswerKind.YES_NO),
+        Field("study", "Study", AnswerKind.TEXT),
+        Field("sex", "Sex", AnswerKind.CHOICE, options=SEXES),
     )
 }
 _VISITS = (
@@ -113,14 +113,14 @@ COLUMN_CHOICES = {
 }
 
 
-def read_patients(path: Path, hints: Hints = NO_HINTS) -> PatientTable:
+def read_patients(path: Path, hints: ReadingOptions = DEFAULT_OPTIONS) -> PatientTable:
     needs = "A patient table needs a patient_id column."
     sheets, left_out = read_sheets(path, _columns, hints, needs)
     dates = (
         text
         for sheet in sheets
         for name, column in sheet.columns.items()
-        if _COLUMNS[name].kind is Kind.DATE
+        if _COLUMNS[name].kind is AnswerKind.DATE
         for text in column.texts.to_pylist()
     )
     order = settle_order(path.name, dates, hints.order)
@@ -165,7 +165,7 @@ def _read_column(table: Table, spec: Field, column: Column, order: DateOrder) ->
             f"“{spec.label} ({spec.unit})” or “{spec.label} ({spec.us_unit.name})”.",
             table.top,
         )
-    if spec.kind in (Kind.NUMBER, Kind.COUNT):
+    if spec.kind in (AnswerKind.NUMBER, AnswerKind.COUNT):
         unit = _HEADINGS[key][1]
         if spec.name in UNABLE_AT_ZERO:
             texts = ["0" if is_unable(text) else text for text in column.texts.to_pylist()]
@@ -173,13 +173,13 @@ def _read_column(table: Table, spec: Field, column: Column, order: DateOrder) ->
         numbers = read_numbers(table, column, unit=unit.name) * unit.in_metric
         return [None if math.isnan(number) else number for number in numbers.tolist()]
     parse: Callable[[str], Any] = {
-        Kind.TEXT: _text,
-        Kind.DATE: lambda text: _date(text, order, spec.name == "birth_date"),
-        Kind.YES_NO: _yes_no,
-        Kind.CHOICE: lambda text: _option(text, spec),
-        Kind.LIST: lambda text: _options(text, spec),
-        Kind.ENTRIES: lambda text: typed_entries(spec.name, _without_apostrophe(text)),
-        Kind.FALLS: _falls,
+        AnswerKind.TEXT: _text,
+        AnswerKind.DATE: lambda text: _date(text, order, spec.name == "birth_date"),
+        AnswerKind.YES_NO: _yes_no,
+        AnswerKind.CHOICE: lambda text: _option(text, spec),
+        AnswerKind.LIST: lambda text: _options(text, spec),
+        AnswerKind.ENTRIES: lambda text: typed_entries(spec.name, _without_apostrophe(text)),
+        AnswerKind.FALLS: _falls,
     }[spec.kind]
     values = []
     for code, text in enumerate(column.texts.to_pylist()):

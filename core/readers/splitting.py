@@ -21,8 +21,8 @@ from core.ids import id_key
 from core.readers.csv_rows import LONGEST_LINE, rows_in, too_long
 from core.readers.dates import evident_order
 from core.readers.files import LARGEST_FILE, ExportFile, too_large
-from core.readers.hints import DateOrder
 from core.readers.numbers import is_blank, is_footer, read_id
+from core.readers.options import DateOrder
 from core.readers.table import Header
 from core.workers import cores
 

@@ -18,7 +18,7 @@ from core.errors import UserError
 from core.readers import csv_rows
 from core.readers.csv_rows import LONGEST_CELL, LONGEST_LINE, MOST_COLUMNS
 from core.readers.files import LARGEST_FILE, SAMPLE_BYTES, ExportFile, not_text, too_large
-from core.readers.hints import Hints
+from core.readers.options import ReadingOptions
 from core.readers.workbooks import LINE_BREAK, is_workbook, sheets_of
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
@@ -93,7 +93,7 @@ class Table:
         return f"{self.name}, line {self.first_line + row}"
 
 
-def tables_in(file: ExportFile, hints: Hints) -> list[ExportFile]:
+def tables_in(file: ExportFile, hints: ReadingOptions) -> list[ExportFile]:
     """A workbook's sheets, or else the file itself, as UTF-8 for `read_table`."""
     if is_workbook(file):
         return sheets_of(file)
@@ -103,7 +103,7 @@ def tables_in(file: ExportFile, hints: Hints) -> list[ExportFile]:
 def read_table(
     file: ExportFile,
     test: HeaderTest,
-    hints: Hints,
+    hints: ReadingOptions,
     advance: Callable[[int], None] = lambda size: None,
     most_rows: int | None = None,
 ) -> Table:
@@ -144,7 +144,7 @@ def read_table(
     return _assemble(file, header, top, wanted, whole, last == "\n")
 
 
-def read_header(file: ExportFile, test: HeaderTest, hints: Hints) -> Header:
+def read_header(file: ExportFile, test: HeaderTest, hints: ReadingOptions) -> Header:
     """Without reading the rest."""
     _check_is_text(file)
     with file.open() as stream:
@@ -176,7 +176,7 @@ def _chunks(text: IO[str], start: str) -> Iterator[str]:
 
 
 def _find_header(
-    file: ExportFile, text: IO[str], test: HeaderTest, hints: Hints
+    file: ExportFile, text: IO[str], test: HeaderTest, hints: ReadingOptions
 ) -> tuple[list[str], Header, list[list[str]]]:
     """The first lines, the header among them, and the header's and first rows' cells."""
     lines, candidates = [], []
@@ -219,7 +219,7 @@ def _rest_of_cell(text: IO[str]) -> str:
 
 
 def _best_header(
-    name: str, candidates: Candidates, test: HeaderTest, hints: Hints
+    name: str, candidates: Candidates, test: HeaderTest, hints: ReadingOptions
 ) -> tuple[int, str, list[str]]:
     """The row with the most known headings, so that a title above it is passed over."""
     scores = [

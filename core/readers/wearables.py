@@ -13,15 +13,14 @@ from core.ids import id_key
 from core.lifelog.merge import joined
 from core.lifelog.recording import Recording
 from core.progress import Progress, silent
-from core.readers import devices, fitabase, plain
+from core.readers import devices, fitabase, plain_table
 from core.readers.brand_folders import BrandFolders
+from core.readers.file_report import FileReport, FileStatus, Owner
 from core.readers.files import ExportFile, find_files
-from core.readers.hints import NO_HINTS, Hints
-from core.readers.job import Job
 from core.readers.layout import Layout, TableFormat
+from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
 from core.readers.owners import owners_in
-from core.readers.report import FileReport, Outcome, Owner
-from core.readers.samples import ZoneOf, read_samples
+from core.readers.sample_collector import SampleCollector
 from core.readers.table import (
     Header,
     HeaderTest,
@@ -31,10 +30,11 @@ from core.readers.table import (
     read_table,
     tables_in,
 )
+from core.readers.table_samples import ZoneOf, read_samples
 from core.readers.workbooks import is_workbook
 from core.workers import cores
 
-TABLE_FORMATS: tuple[TableFormat, ...] = (fitabase, plain)
+TABLE_FORMATS: tuple[TableFormat, ...] = (fitabase, plain_table)
 MOST_THREADS = 2  # each holds a whole file's columns
 _EXPECTED = "A wearable table needs a time column and one of heart_rate, steps or kcal."
 
@@ -53,7 +53,7 @@ class Export:
             if any(id_key(each, self.twins) == wanted for each in file.recordings)
         ]
 
-    def messages(self, *outcomes: Outcome) -> list[str]:
+    def messages(self, *outcomes: FileStatus) -> list[str]:
         return [file.message for each in outcomes for file in self.files if file.outcome is each]
 
     @property
@@ -63,18 +63,18 @@ class Export:
     @property
     def failures(self) -> list[str]:
         """Every file or sheet that was left out, and should not have been."""
-        return self.messages(Outcome.FAILED, Outcome.UNREAD)
+        return self.messages(FileStatus.FAILED, FileStatus.UNREAD)
 
     def report(self) -> str:
         """What was used, skipped and why, with anything amiss first."""
         counts = Counter(file.outcome for file in self.files)
         head = ", ".join(
-            f"{counts[each]:,} {each.name.lower()}" for each in Outcome if counts[each]
+            f"{counts[each]:,} {each.name.lower()}" for each in FileStatus if counts[each]
         )
         ranked = sorted(
             self.files,
             key=lambda f: (
-                f.outcome not in (Outcome.FAILED, Outcome.UNREAD),
+                f.outcome not in (FileStatus.FAILED, FileStatus.UNREAD),
                 "Set aside" not in f.message,
                 f.outcome.value,
             ),
@@ -94,7 +94,10 @@ class Export:
 
 
 def read_exports(
-    paths: Sequence[Path], zone_of: ZoneOf, hints: Hints = NO_HINTS, progress: Progress = silent
+    paths: Sequence[Path],
+    zone_of: ZoneOf,
+    hints: ReadingOptions = DEFAULT_OPTIONS,
+    progress: Progress = silent,
 ) -> Export:
     """`zone_of` gives the zone in which to read an ID's times that have no offset."""
     with find_files(paths, hints.password) as files:
@@ -104,7 +107,7 @@ def read_exports(
 def read_files(
     files: Sequence[ExportFile],
     zone_of: ZoneOf,
-    hints: Hints,
+    hints: ReadingOptions,
     progress: Progress = silent,
     threads: int = MOST_THREADS,
 ) -> Export:
@@ -126,7 +129,7 @@ def read_files(
         assert device is not None
         device.read(
             own,
-            job := Job(device.NAME, zone_of(""), partial(advance, device.NAME), hints),
+            job := SampleCollector(device.NAME, zone_of(""), partial(advance, device.NAME), hints),
         )
         reports += job.reports()
     brands = BrandFolders(claimed)
@@ -134,7 +137,7 @@ def read_files(
     damaged = set(filter(brands.is_damaged, beside))
     reports += (
         FileReport(
-            file.name, Outcome.FAILED, f"{file.name} is damaged or cut off. Export it again."
+            file.name, FileStatus.FAILED, f"{file.name} is damaged or cut off. Export it again."
         )
         for file in tables
         if file in damaged
@@ -151,7 +154,7 @@ def read_files(
         in_export = brands.may_hold(file, is_table=bool(sheets[0].top)) or (
             fitabase.NAME in sources and fitabase.comes_with(file.name)
         )
-        unused = in_export and not is_workbook(file) and sheets[0].outcome is Outcome.UNREAD
+        unused = in_export and not is_workbook(file) and sheets[0].outcome is FileStatus.UNREAD
         reports += [replace(_unused(file.name), top=sheets[0].top)] if unused else sheets
     export = Export(reports, _by_person(reports, hints.twins), hints.twins)
     if not export.people:
@@ -167,10 +170,10 @@ def read_files(
 
 def _unused(name: str) -> FileReport:
     message = f"{name} is a part of the export that StrideRx does not use."
-    return FileReport(name, Outcome.SKIPPED, message)
+    return FileReport(name, FileStatus.SKIPPED, message)
 
 
-def _was_added(file: ExportFile, hints: Hints) -> bool:
+def _was_added(file: ExportFile, hints: ReadingOptions) -> bool:
     """Whether a file in a brand's export is plainly the user's own table."""
     if is_workbook(file):
         return True
@@ -215,7 +218,7 @@ def wearable_columns(name: str) -> HeaderTest:
     return columns
 
 
-def layout_and_header(file: ExportFile, hints: Hints) -> tuple[Layout, Header]:
+def layout_and_header(file: ExportFile, hints: ReadingOptions) -> tuple[Layout, Header]:
     header = read_header(file, wearable_columns(file.name), hints)
     layout = _layout_of(file.name, header.keys)
     assert layout is not None
@@ -223,18 +226,18 @@ def layout_and_header(file: ExportFile, hints: Hints) -> tuple[Layout, Header]:
 
 
 def _read_file(
-    file: ExportFile, zone_of: ZoneOf, hints: Hints, advance: Callable[[int], None]
+    file: ExportFile, zone_of: ZoneOf, hints: ReadingOptions, advance: Callable[[int], None]
 ) -> list[FileReport]:
     """A report for each sheet."""
     try:
         sheets = tables_in(file, hints)
     except UserError as error:
-        return [FileReport(file.name, Outcome.FAILED, str(error))]
+        return [FileReport(file.name, FileStatus.FAILED, str(error))]
     reports = [_read_table(sheet, zone_of, hints, advance) for sheet in sheets]
     try:
         _check_sheets_apart(reports)
     except UserError as error:
-        return [FileReport(file.name, Outcome.FAILED, str(error))]
+        return [FileReport(file.name, FileStatus.FAILED, str(error))]
     return reports
 
 
@@ -256,7 +259,7 @@ def _check_sheets_apart(sheets: list[FileReport]) -> None:
 
 
 def _read_table(
-    file: ExportFile, zone_of: ZoneOf, hints: Hints, advance: Callable[[int], None]
+    file: ExportFile, zone_of: ZoneOf, hints: ReadingOptions, advance: Callable[[int], None]
 ) -> FileReport:
     try:
         advance(0)
@@ -265,30 +268,30 @@ def _read_table(
         assert layout is not None
         samples = read_samples(table, layout, zone_of, hints)
     except UnusedError as error:
-        return FileReport(file.name, Outcome.SKIPPED, str(error))
+        return FileReport(file.name, FileStatus.SKIPPED, str(error))
     except AmbiguousDatesError:
         raise
     except UnrecognisedError as error:
-        outcome = Outcome.FAILED if file.chosen and file.sheet is None else Outcome.UNREAD
+        outcome = FileStatus.FAILED if file.chosen and file.sheet is None else FileStatus.UNREAD
         advice = f" {_EXPECTED}" if error.top or file.chosen else ""
         return FileReport(file.name, outcome, f"{error}{advice}", top=error.top)
     except EncodingError as error:
-        return FileReport(file.name, Outcome.FAILED, str(error), undecoded=error)
+        return FileReport(file.name, FileStatus.FAILED, str(error), undecoded=error)
     except NoRowsError as error:
-        outcome = Outcome.FAILED if file.sheet is None else Outcome.SKIPPED
+        outcome = FileStatus.FAILED if file.sheet is None else FileStatus.SKIPPED
         return FileReport(file.name, outcome, str(error))
     except UserError as error:
-        return FileReport(file.name, Outcome.FAILED, str(error))
+        return FileReport(file.name, FileStatus.FAILED, str(error))
     notes = [f"Set aside {count:,} {why}." for why, count in samples.set_aside.items()]
     if table.unread and not layout.machine_written:
         notes.append(f"Columns not used: {', '.join(table.unread)}.")
     if not samples.recordings:
         message = f"{file.name} has no usable values: its rows are blank or were set aside."
-        return FileReport(file.name, Outcome.FAILED, " ".join([message, *notes]))
+        return FileReport(file.name, FileStatus.FAILED, " ".join([message, *notes]))
     message = " ".join([f"{file.name}: {len(table):,} rows.", *notes])
     return FileReport(
         file.name,
-        Outcome.USED,
+        FileStatus.USED,
         message,
         samples.recordings,
         top=[] if layout.machine_written else table.top,

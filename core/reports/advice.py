@@ -10,8 +10,8 @@ from core.clinical.chart import Chart
 from core.clinical.demands import Demand
 from core.clinical.precaution import Need
 from core.clinical.screening import Screening
-from core.reports import page, wording
-from core.reports.page import bullets, heading, text
+from core.reports import pdf_layout, wording
+from core.reports.pdf_layout import bullets, heading, text
 from core.settings import Settings
 
 LARGE_PRINT = 18  # points
@@ -23,16 +23,16 @@ _TO_GET_UP = {Demand.ARM_LOADING, Demand.BOTH_ARMS, Demand.WEIGHT_BEARING, Deman
 
 
 def print_size(screening: Screening) -> float:
-    return LARGE_PRINT if Need.LARGE_PRINT in screening.needs else page.BODY.fontSize
+    return LARGE_PRINT if Need.LARGE_PRINT in screening.needs else pdf_layout.BODY.fontSize
 
 
 def stop_box(settings: Settings) -> Flowable:
-    return page.box(
+    return pdf_layout.box(
         [
-            text("Stop and rest if you feel:", page.STRONG),
+            text("Stop and rest if you feel:", pdf_layout.STRONG),
             *bullets(wording.STOP_SIGNS),
             text(f"Then {wording.call_clinic(settings)} before you exercise again."),
-            text(wording.call_emergency(settings), page.STRONG),
+            text(wording.call_emergency(settings), pdf_layout.STRONG),
         ]
     )
 

@@ -12,11 +12,11 @@ from core.cohort.member import MEANS, MEASURES, TRAITS, Member
 from core.cohort.rules import StudyRules
 from core.files import NewFile
 from core.lifelog.daylog import METHOD_VERSION
-from core.models.card import Result
 from core.models.risk.model import RiskClass
 from core.reports.dictionary import DEIDENTIFICATION, meaning_of
 from core.reports.table_files import Writer, writer_for
 from core.reports.tables import SCHEMAS
+from core.result_table import ResultTable
 
 PARTICIPANTS = pa.schema(
     {
@@ -62,7 +62,7 @@ def participant_rows(members: Sequence[Member]) -> pa.Table:
     return pa.Table.from_pylist(rows, PARTICIPANTS)
 
 
-def write_result(write: Writer, file: IO[bytes], result: Result) -> None:
+def write_result(write: Writer, file: IO[bytes], result: ResultTable) -> None:
     schema = pa.schema(dict.fromkeys(result.columns, pa.string()))
     rows = [dict(zip(result.columns, row, strict=True)) for row in result.rows]
     write(file, schema, [pa.Table.from_pylist(rows, schema)])
@@ -72,7 +72,7 @@ def write_notes(
     new_file: NewFile,
     tables: Iterable[str],
     identified: bool,
-    excluded: Result,
+    excluded: ResultTable,
     rules: StudyRules,
     about: dict[str, Any],
     for_excel: bool = False,
@@ -85,7 +85,7 @@ def write_notes(
     ]
     columns = ["table", "column", "type", "meaning"]
     write = writer_for(".csv", for_excel)
-    write_result(write, new_file("data_dictionary.csv"), Result("", columns, described))
+    write_result(write, new_file("data_dictionary.csv"), ResultTable("", columns, described))
     write_result(write, new_file("exclusions.csv"), excluded)
     methods = {
         "software": f"StrideRx {VERSION}",

@@ -8,20 +8,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.cohort.disguise import Disguise
+from core.cohort.deidentify import Pseudonym
 from core.cohort.member import Member
 from core.lifelog.days import Day
 from core.reports.data_set import participant_rows
 
 
-def participant_row(member: Member, disguise: Disguise, days: Sequence[Day]) -> pa.Table:
+def participant_row(member: Member, disguise: Pseudonym, days: Sequence[Day]) -> pa.Table:
     """`days` are the person's rows of the days table, with their real dates."""
     last = str(disguise.made_up(days[0].date) + (days[-1].date - days[0].date)) if days else None
     shown = replace(disguise.worn_by(member), last_data=last)
     return participant_rows([shown]).drop_columns("name")
 
 
-def dated_rows(rows: pa.Table, disguise: Disguise, first: date) -> pa.Table:
+def dated_rows(rows: pa.Table, disguise: Pseudonym, first: date) -> pa.Table:
     """Rows of days, epochs or minutes, with `study_day` counted from the real date `first`.
 
     The times must all have one UTC offset. It is left out, as it shows the zone and the season.

@@ -1,6 +1,6 @@
 """What each exported column means. A blank cell is unknown, never zero."""
 
-from core.cohort.disguise import OLDEST_SHOWN
+from core.cohort.deidentify import OLDEST_SHOWN
 from core.cohort.member import MEANS, TRAITS
 
 _MEANINGS = {

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 
 import resources
-from core.reports import page, wording
-from core.reports.page import heading, text
+from core.reports import pdf_layout, wording
+from core.reports.pdf_layout import heading, text
 from core.settings import Settings
 
 
@@ -28,15 +28,18 @@ def brands() -> dict[str, Brand]:
 def help_sheet(brand: Brand, settings: Settings) -> bytes:
     title = "Bring your activity data"
     story = [
-        text(title, page.TITLE),
+        text(title, pdf_layout.TITLE),
         heading(brand.name),
-        *(text(step, page.STEP, lead=f"{number}.") for number, step in enumerate(brand.steps, 1)),
-        page.box([text(brand.bring, page.STRONG)], shaded=True),
-        text("Apps change, so your menus may look a bit different.", page.STEP),
+        *(
+            text(step, pdf_layout.STEP, lead=f"{number}.")
+            for number, step in enumerate(brand.steps, 1)
+        ),
+        pdf_layout.box([text(brand.bring, pdf_layout.STRONG)], shaded=True),
+        text("Apps change, so your menus may look a bit different.", pdf_layout.STEP),
         text(
             f"If you get stuck, {wording.call_clinic(settings)}. We keep only your steps, pulse, "
             "energy and sleep. We do not keep where you went.",
-            page.STEP,
+            pdf_layout.STEP,
         ),
     ]
-    return page.render(story, title, None, settings)
+    return pdf_layout.render(story, title, None, settings)

@@ -9,7 +9,7 @@ from core.clinical.chart import Chart
 from core.lifelog.days import Day
 from core.models.risk.model import Risk, Unavailable
 from core.prescription.exercises import library
-from core.prescription.signed import Standing, Status
+from core.prescription.signed import PlanStanding, Status
 
 Resource = dict[str, Any]
 _TERMS = "http://terminology.hl7.org/CodeSystem"
@@ -45,7 +45,7 @@ def bundle(
     days: Sequence[Day],
     risk: Risk | Unavailable,
     risk_on: date,
-    plans: Sequence[Standing],
+    plans: Sequence[PlanStanding],
 ) -> Resource:
     """`system` names the clinic. Each resource has the same address in every export."""
 
@@ -139,7 +139,7 @@ def _risk(risk: Risk, on: date) -> Resource:
     }
 
 
-def _care_plan(standing: Standing) -> Resource:
+def _care_plan(standing: PlanStanding) -> Resource:
     signed, plan = standing.signed, standing.signed.plan
     doses = []
     for first, *rest in plan.stages() if plan.draft.modes else ():

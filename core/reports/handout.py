@@ -8,17 +8,17 @@ from core.clinical.demands import Demand
 from core.clinical.intensity import Intensity
 from core.clinical.precaution import Need
 from core.clinical.screening import Screening
-from core.prescription.draft import Practice
+from core.formatting import counted, long_date, short_date, weekday
+from core.prescription.aerobic_modes import MODES, has_walking
+from core.prescription.draft import PrescribedExercise
+from core.prescription.exercise_selection import exercise_days
 from core.prescription.exercises import library
-from core.prescription.modes import MODES, has_walking
 from core.prescription.plan import Plan
-from core.prescription.practice import exercise_days
 from core.prescription.suggestion import Suggestion
-from core.reports import advice, page, wording
+from core.reports import advice, pdf_layout, wording
 from core.reports.drawings import drawing
-from core.reports.page import heading, text
+from core.reports.pdf_layout import heading, text
 from core.settings import Settings
-from core.spelling import counted, long_date, short_date, weekday
 
 TITLE, INTERIM_TITLE = "Your exercise plan", "Your plan while you wait"
 DRAFT, NOT_CURRENT = "DRAFT", "NOT CURRENT"
@@ -38,8 +38,8 @@ def handout(
     signature = f"Signed by {prescriber}. " if prescriber else ""
     title = INTERIM_TITLE if plan.interim else TITLE
     story = [
-        *([text(_WARNINGS[mark], page.HEADING, lead=f"{mark}.")] if mark else []),
-        page.masthead(title, chart.patient, settings, long_date(chart.as_of)),
+        *([text(_WARNINGS[mark], pdf_layout.HEADING, lead=f"{mark}.")] if mark else []),
+        pdf_layout.masthead(title, chart.patient, settings, long_date(chart.as_of)),
         text(f"{signature}See us again by {long_date(review)}."),
         *(_expiry(last_day) if plan.interim else []),
         *([text(draft.goal, lead="My goal:")] if draft.goal.strip() else []),
@@ -52,7 +52,9 @@ def handout(
         *([KeepTogether(_progression(plan))] if draft.modes else []),
         KeepTogether(_diary(plan, chart.as_of)),
     ]
-    return page.render(story, title, chart.patient, settings, mark, advice.print_size(screening))
+    return pdf_layout.render(
+        story, title, chart.patient, settings, mark, advice.print_size(screening)
+    )
 
 
 def _expiry(last: date) -> list[Flowable]:
@@ -75,8 +77,10 @@ def _this_week(plan: Plan, screening: Screening) -> list[Flowable]:
         else [text("You can talk with ease.", lead="How hard: easy.")]
     )
     if plan.heart_rate_cap:
-        effort.append(text(f"Never let your pulse go over {plan.heart_rate_cap}.", page.STRONG))
-    story = [heading("This week"), page.box([*tasks, Spacer(0, 6), *effort], shaded=True)]
+        effort.append(
+            text(f"Never let your pulse go over {plan.heart_rate_cap}.", pdf_layout.STRONG)
+        )
+    story = [heading("This week"), pdf_layout.box([*tasks, Spacer(0, 6), *effort], shaded=True)]
     if len(stages := plan.stages()) > 1:
         story.append(text(f"After week {len(stages[0])}, see “Week by week” for your next step."))
     return story
@@ -128,11 +132,11 @@ def _pictures(plan: Plan, screening: Screening) -> list[Flowable]:
     return [CondPageBreak(300), KeepTogether([heading("Your moves"), text(tips), first]), *others]
 
 
-def _picture(practice: Practice, screening: Screening) -> Flowable:
+def _picture(practice: PrescribedExercise, screening: Screening) -> Flowable:
     exercise = library()[practice.exercise]
     words = [
-        text(exercise.name, page.HEADING),
-        text(wording.amount(practice, exercise), page.STRONG),
+        text(exercise.name, pdf_layout.HEADING),
+        text(wording.amount(practice, exercise), pdf_layout.STRONG),
         text(" ".join(exercise.steps)),
     ]
     if not exercise.easier_demands & screening.ruled_out:
@@ -140,8 +144,8 @@ def _picture(practice: Practice, screening: Screening) -> Flowable:
     if not (screening.interim or exercise.harder_demands & screening.ruled_out):
         words.append(text(exercise.harder, lead="Harder:"))
     # Large print enlarges the whole page, and the words need the room more than the picture.
-    width = PICTURE_WIDTH * page.BODY.fontSize / advice.print_size(screening)
-    return page.columns([drawing(exercise.key, width), words], [width + 10, "*"], ruled=True)
+    width = PICTURE_WIDTH * pdf_layout.BODY.fontSize / advice.print_size(screening)
+    return pdf_layout.columns([drawing(exercise.key, width), words], [width + 10, "*"], ruled=True)
 
 
 def _progression(plan: Plan) -> list[Flowable]:
@@ -162,7 +166,7 @@ def _progression(plan: Plan) -> list[Flowable]:
     header, shares = ["Weeks", "Days", "Minutes", "Effort", "Pulse"], [3, 2.4, 3.2, 5, 3.6]
     story = [
         heading("Week by week"),
-        page.grid(header[:shown], [row[:shown] for row in rows], shares[:shown]),
+        pdf_layout.grid(header[:shown], [row[:shown] for row in rows], shares[:shown]),
     ]
     if len(rows) > 1:
         story.append(text("Move on only if the last week felt fine. If not, do it again."))
@@ -197,5 +201,5 @@ def _diary(plan: Plan, start: date) -> list[Flowable]:
             "how hard the week felt, from 6 to 20, and your worst pain, from 0 to 10. Bring this "
             "with you."
         ),
-        page.grid(["Week", *days, "Effort", "Pain"], rows, [2.5, *[1.1] * 7, 1.85, 1.5]),
+        pdf_layout.grid(["Week", *days, "Effort", "Pain"], rows, [2.5, *[1.1] * 7, 1.85, 1.5]),
     ]

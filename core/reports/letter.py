@@ -7,10 +7,10 @@ from core.clinical.demands import Demand
 from core.clinical.falls import Tier
 from core.clinical.fields import FIELDS
 from core.clinical.screening import Decision, Screening
-from core.reports import advice, page, wording
-from core.reports.page import bullets, heading, text
+from core.formatting import long_date
+from core.reports import advice, pdf_layout, wording
+from core.reports.pdf_layout import bullets, heading, text
 from core.settings import Settings
-from core.spelling import long_date
 
 _REPORTED = (
     *("conditions", "medications", "symptoms", "cardiac_event_date", "regular_exerciser"),
@@ -41,12 +41,15 @@ def letter(chart: Chart, screening: Screening, settings: Settings) -> bytes:
         *(
             part
             for blank in _BLANKS
-            for part in (Spacer(0, 10), page.columns([text(blank), text("_" * 24)], [205, "*"]))
+            for part in (
+                Spacer(0, 10),
+                pdf_layout.columns([text(blank), text("_" * 24)], [205, "*"]),
+            )
         ),
     ]
     story: list[Flowable] = [
-        page.masthead(title, chart.patient, settings, details),
-        *([page.box([text(urgent, page.STRONG)])] if screening.same_day else []),
+        pdf_layout.masthead(title, chart.patient, settings, details),
+        *([pdf_layout.box([text(urgent, pdf_layout.STRONG)])] if screening.same_day else []),
         text(
             "Dear Doctor, we would like to prescribe home exercise for this patient. Please advise."
         ),
@@ -59,7 +62,9 @@ def letter(chart: Chart, screening: Screening, settings: Settings) -> bytes:
     ]
     if screening.decision is not Decision.GO:
         story += [PageBreak(), *_while_you_wait(chart, screening, settings)]
-    return page.render(story, title, chart.patient, settings, size=advice.print_size(screening))
+    return pdf_layout.render(
+        story, title, chart.patient, settings, size=advice.print_size(screening)
+    )
 
 
 def _reasons(screening: Screening) -> list[str]:
@@ -107,10 +112,10 @@ def _while_you_wait(chart: Chart, screening: Screening, settings: Settings) -> l
         how = f"Go even if you feel well. Do not drive. Call {wording.emergency(settings)} if no "
         how += "one can take you. Take our letter."
     return [
-        page.masthead("Before you exercise", chart.patient, settings, long_date(chart.as_of)),
-        page.box(
+        pdf_layout.masthead("Before you exercise", chart.patient, settings, long_date(chart.as_of)),
+        pdf_layout.box(
             [
-                text(go, page.HEADING),
+                text(go, pdf_layout.HEADING),
                 text(how),
             ],
             shaded=True,
@@ -118,12 +123,12 @@ def _while_you_wait(chart: Chart, screening: Screening, settings: Settings) -> l
         heading("Until then"),
         *bullets(_until_then(chart, screening)),
         heading("Warning signs"),
-        page.box(
+        pdf_layout.box(
             [
-                text("Stop, rest and get help the same day if you feel:", page.STRONG),
+                text("Stop, rest and get help the same day if you feel:", pdf_layout.STRONG),
                 *bullets(wording.STOP_SIGNS),
                 text(f"Call your doctor, or {wording.call_clinic(settings)}."),
-                text(wording.call_emergency(settings), page.STRONG),
+                text(wording.call_emergency(settings), pdf_layout.STRONG),
             ]
         ),
         *advice.when_to_get_help(screening, settings),

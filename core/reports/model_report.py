@@ -10,15 +10,16 @@ from matplotlib.ticker import LogFormatter
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import Flowable, Image, KeepTogether
 
-from core.models.card import Card, Plot, Result
-from core.reports import page
+from core.models.card import Card, Plot
+from core.reports import pdf_layout
 from core.reports.figures import rendered
-from core.reports.page import text
+from core.reports.pdf_layout import text
+from core.result_table import ResultTable
 from core.settings import Settings
 
-_BODY = ParagraphStyle("report", page.BODY, fontSize=9.5, leading=12.5)
+_BODY = ParagraphStyle("report", pdf_layout.BODY, fontSize=9.5, leading=12.5)
 _CELL = ParagraphStyle("cell", _BODY, fontSize=8, leading=10, spaceAfter=0)
-_HEADING = ParagraphStyle("section", page.HEADING, fontSize=11, leading=14)
+_HEADING = ParagraphStyle("section", pdf_layout.HEADING, fontSize=11, leading=14)
 _INCHES, _DPI = 6.8, 170
 _SCHEMA = pa.schema(
     [
@@ -31,16 +32,16 @@ _NUMBER = re.compile(r"[+-]?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?")
 
 
 def card_pdf(card: Card, settings: Settings) -> bytes:
-    story: list[Flowable] = [text(card.title, page.TITLE)]
+    story: list[Flowable] = [text(card.title, pdf_layout.TITLE)]
     story += (text(words, _BODY, lead=f"{name}.") for name, words in card.facts.items())
     for result in card.tables:
-        table = page.grid(result.columns, result.rows, _shares(result), _CELL)
+        table = pdf_layout.grid(result.columns, result.rows, _shares(result), _CELL)
         story.append(KeepTogether([text(result.title, _HEADING), table]))
     story += (KeepTogether([text(each.title, _HEADING), _picture(each)]) for each in card.plots)
-    return page.render(story, card.title, None, settings)
+    return pdf_layout.render(story, card.title, None, settings)
 
 
-def _shares(result: Result) -> list[float]:
+def _shares(result: ResultTable) -> list[float]:
     """Room for each column's longest word, and for its longest cell up to a point."""
     return [
         3 + max(*(1.15 * len(word) for word in f"{name} x".split()), min(max(map(len, cells)), 30))

@@ -9,13 +9,13 @@ from reportlab.platypus import Flowable
 
 from core.clinical.patient import Patient
 from core.errors import UserError
+from core.formatting import counted, long_date
 from core.lifelog.averages import monday_of
+from core.prescription.achievements import Achievements, GoalWeek
 from core.prescription.adherence import Verdict
-from core.prescription.encouragement import Achievements, GoalWeek
-from core.reports import page
-from core.reports.page import heading, text
+from core.reports import pdf_layout
+from core.reports.pdf_layout import heading, text
 from core.settings import Settings
-from core.spelling import counted, long_date
 
 WEEKS_SHOWN, MILESTONES_SHOWN = 6, 4
 LEAST_IN_TOTALS = 3  # people, or a total would show one person's figures
@@ -28,15 +28,15 @@ def progress_sheet(
     who = replace(patient, name=patient.name or TITLE)
     goal = f"This week's goal: {found.goal}." if found.goal else found.paused
     story: list[Flowable] = [
-        text(TITLE, page.TITLE),
-        text(" · ".join(filter(None, [patient.name, long_date(today)])), page.STRONG),
-        page.box([text(goal, page.STRONG)], shaded=True),
+        text(TITLE, pdf_layout.TITLE),
+        text(" · ".join(filter(None, [patient.name, long_date(today)])), pdf_layout.STRONG),
+        pdf_layout.box([text(goal, pdf_layout.STRONG)], shaded=True),
     ]
     if found.weeks:
         streak = f"{counted(found.streak, 'week')} kept in a row"
         story += [
             heading(f"{found.points:,} points" + f", and {streak}" * bool(found.streak)),
-            page.grid(
+            pdf_layout.grid(
                 ["Week from", "Goal", "Done", "Points", ""],
                 map(_cells, found.weeks[-WEEKS_SHOWN:]),
                 [5, 3.4, 3.4, 3, 5],
@@ -44,12 +44,12 @@ def progress_sheet(
             text("A kept week earns 100 points. Doing more than the goal earns no more."),
         ]
     if found.milestones:
-        story += [heading("Milestones"), *page.bullets(found.milestones[-MILESTONES_SHOWN:])]
+        story += [heading("Milestones"), *pdf_layout.bullets(found.milestones[-MILESTONES_SHOWN:])]
     if found.goal and found.next_milestone:
-        story.append(text(found.next_milestone, page.STEP, lead="Next to aim for:"))
+        story.append(text(found.next_milestone, pdf_layout.STEP, lead="Next to aim for:"))
     if enjoyed:
-        story.append(text(", ".join(enjoyed).lower(), page.STEP, lead="In my diary lately:"))
-    return page.render(story, TITLE, who, settings)
+        story.append(text(", ".join(enjoyed).lower(), pdf_layout.STEP, lead="In my diary lately:"))
+    return pdf_layout.render(story, TITLE, who, settings)
 
 
 def _cells(week: GoalWeek) -> list[str]:
@@ -82,9 +82,11 @@ def class_sheet(name: str, members: Sequence[Achievements], settings: Settings) 
     ]
     total = sum(each.points for each in members)
     story: list[Flowable] = [
-        text(name, page.TITLE),
-        page.box([text(f"{len(members)} of us have earned {total:,} points", page.STRONG)], True),
-        page.grid(["Week from", "Minutes", "Kept their week", "Points"], rows, [4, 3, 5, 3]),
+        text(name, pdf_layout.TITLE),
+        pdf_layout.box(
+            [text(f"{len(members)} of us have earned {total:,} points", pdf_layout.STRONG)], True
+        ),
+        pdf_layout.grid(["Week from", "Minutes", "Kept their week", "Points"], rows, [4, 3, 5, 3]),
         text("Each of us has our own goal. Minutes beyond it are not counted."),
     ]
-    return page.render(story, "Class totals", None, settings)
+    return pdf_layout.render(story, "Class totals", None, settings)

@@ -9,30 +9,30 @@ from core.clinical.chart import Chart
 from core.clinical.entries import ENTRY_FIELDS
 from core.clinical.fields import FIELDS
 from core.clinical.screening import Screening
-from core.lifelog.averages import Week
+from core.formatting import long_date
+from core.lifelog.averages import ActivityWeek
 from core.lifelog.timeline import Timeline
-from core.models.risk import meaning
+from core.models.risk import explanation
 from core.models.risk.model import Risk, Unavailable
 from core.prescription.exercises import library
-from core.prescription.signed import Standing, Status
-from core.reports import fonts, page, sketches, wording
+from core.prescription.signed import PlanStanding, Status
+from core.reports import fonts, pdf_layout, summary_charts, wording
 from core.settings import Settings
-from core.spelling import long_date
 
 TITLE = "Clinical summary"
-_BODY = ParagraphStyle("small", page.BODY, fontSize=9, leading=11.5, spaceAfter=2)
-_HEADING = ParagraphStyle("section", page.HEADING, fontSize=11, leading=14, spaceBefore=7)
+_BODY = ParagraphStyle("small", pdf_layout.BODY, fontSize=9, leading=11.5, spaceAfter=2)
+_HEADING = ParagraphStyle("section", pdf_layout.HEADING, fontSize=11, leading=14, spaceBefore=7)
 
 
 @dataclass(frozen=True)
 class Summary:
     chart: Chart  # today's
     screening: Screening
-    plan: Standing | None
+    plan: PlanStanding | None
     wear: str
     figures: list[tuple[str, str]]
     timeline: Timeline | None
-    weeks: list[Week]
+    weeks: list[ActivityWeek]
     risk_chart: Chart  # which may be an earlier day's
     risk: Risk | Unavailable
     risk_review: str
@@ -40,19 +40,23 @@ class Summary:
 
 
 def _text(words: str, lead: str = "") -> Flowable:
-    return page.text(words, _BODY, lead)
+    return pdf_layout.text(words, _BODY, lead)
 
 
 def summary_pdf(summary: Summary, settings: Settings) -> bytes:
     fonts.register()
     chart = summary.chart
     story = [
-        page.masthead(TITLE, chart.patient, settings, long_date(chart.as_of)),
-        page.text("Wear and activity", _HEADING),
+        pdf_layout.masthead(TITLE, chart.patient, settings, long_date(chart.as_of)),
+        pdf_layout.text("Wear and activity", _HEADING),
         *_activity(summary),
-        page.text(f"Five-year mortality, as of {long_date(summary.risk_chart.as_of)}", _HEADING),
+        pdf_layout.text(
+            f"Five-year mortality, as of {long_date(summary.risk_chart.as_of)}", _HEADING
+        ),
         _risk(summary),
-        page.text(f"Exercise screening: {summary.screening.decision.label.lower()}", _HEADING),
+        pdf_layout.text(
+            f"Exercise screening: {summary.screening.decision.label.lower()}", _HEADING
+        ),
         *(_text(reason.text) for reason in summary.screening.reasons),
         *(
             _text(FIELDS[name].describe(chart.answers[name]), lead=f"{FIELDS[name].label}:")
@@ -60,11 +64,13 @@ def summary_pdf(summary: Summary, settings: Settings) -> bytes:
             if name in chart.answers
         ),
         *(_text(each.for_clinician) for each in summary.screening.precautions if not each.quiet),
-        page.text("Plan", _HEADING),
+        pdf_layout.text("Plan", _HEADING),
         *(_text(each, lead="Needs attention:") for each in summary.concerns),
         *_plan(summary),
     ]
-    return page.render([KeepInFrame(0, 0, story, mode="shrink")], TITLE, chart.patient, settings)
+    return pdf_layout.render(
+        [KeepInFrame(0, 0, story, mode="shrink")], TITLE, chart.patient, settings
+    )
 
 
 def _activity(summary: Summary) -> list[Flowable]:
@@ -72,32 +78,33 @@ def _activity(summary: Summary) -> list[Flowable]:
     if timeline is None:
         return [_text("No wearable data.")]
     figures = [_text(value, lead=f"{title}:") for title, value in summary.figures]
-    story = [_text(summary.wear), page.columns([figures[:3], figures[3:]], ["50%", "50%"])]
+    story = [_text(summary.wear), pdf_layout.columns([figures[:3], figures[3:]], ["50%", "50%"])]
     charts = []
     if timeline.has_minutes:
-        charts.append(sketches.level_map(timeline, 285, 150))
+        charts.append(summary_charts.level_map(timeline, 285, 150))
     by_week = summary.weeks[-6:]
     if any(week.known_days for week in by_week):
-        charts.append(sketches.weekly_bars(by_week, 210, 150))
-    return [*story, page.columns(charts, [298, "*"][: len(charts)])] if charts else story
+        charts.append(summary_charts.weekly_bars(by_week, 210, 150))
+    return [*story, pdf_layout.columns(charts, [298, "*"][: len(charts)])] if charts else story
 
 
 def _risk(summary: Summary) -> Flowable:
     risk, chart = summary.risk, summary.risk_chart
     if isinstance(risk, Unavailable):
         return _text(risk.why, lead="No risk class.")
-    headline, peers = meaning.against_peers(risk, chart)
+    headline, peers = explanation.against_peers(risk, chart)
     words = [
-        _text(f"{meaning.chance(risk)}.", lead=f"{risk.risk_class.capitalize()}:"),
+        _text(f"{explanation.chance(risk)}.", lead=f"{risk.risk_class.capitalize()}:"),
         _text(peers, lead=f"{headline}."),
-        _text(meaning.in_two_sentences(risk)),
+        _text(explanation.in_two_sentences(risk)),
         *(_text(each) for each in (*risk.notes, summary.risk_review) if each),
         _text(
-            f"An association in {meaning.source(risk)}, not a test of whether exercise is safe. "
+            f"An association in {explanation.source(risk)}, not a test of whether exercise is "
+            "safe. "
             f"Model {risk.model.version}."
         ),
     ]
-    return page.columns([sketches.risk_waterfall(risk, 270), words], [280, "*"])
+    return pdf_layout.columns([summary_charts.risk_waterfall(risk, 270), words], [280, "*"])
 
 
 def _plan(summary: Summary) -> list[Flowable]:

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from core.clinical.chart import Chart
 from core.clinical.clearance import past_symptoms, why_clearance_lapsed
-from core.clinical.fields import FIELDS, Kind
+from core.clinical.fields import FIELDS, AnswerKind
 from core.clinical.limits import Limits
 from core.clinical.misdated import as_todays
 from core.clinical.patient import Patient
@@ -21,7 +21,7 @@ from core.lifelog.epochs import LevelSource, by_epoch, epoch_mean, epoch_total
 from core.lifelog.rules import EPOCH_MINUTES
 
 _TEXT, _WHOLE, _REAL, _FLAG, _DATE = pa.string(), pa.int64(), pa.float64(), pa.bool_(), pa.date32()
-_ANSWER_TYPES = {Kind.NUMBER: _REAL, Kind.COUNT: _WHOLE, Kind.DATE: _DATE}
+_ANSWER_TYPES = {AnswerKind.NUMBER: _REAL, AnswerKind.COUNT: _WHOLE, AnswerKind.DATE: _DATE}
 
 
 def _schema(**columns: pa.DataType) -> pa.Schema:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from core.clinical.intensity import Intensity
 from core.clinical.zones import Target
-from core.prescription.draft import Practice
+from core.formatting import counted
+from core.prescription.draft import PrescribedExercise
 from core.prescription.exercises import Exercise
 from core.prescription.plan import Week
 from core.settings import Settings
-from core.spelling import counted
 
 FEELS = {Intensity.LIGHT: "Easy", Intensity.MODERATE: "Steady", Intensity.VIGOROUS: "Hard"}
 TALK_TEST = {
@@ -47,7 +47,7 @@ def effort(target: Target) -> str:
     return span(target.rpe_low, target.rpe_high)
 
 
-def amount(practice: Practice, exercise: Exercise) -> str:
+def amount(practice: PrescribedExercise, exercise: Exercise) -> str:
     once = f"{practice.amount} {exercise.unit}{' each side' * exercise.each_side}"
     rounds = f", {practice.sets} rounds" if practice.sets > 1 else ""
     if exercise.region == "pelvic_floor" and rounds:

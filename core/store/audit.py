@@ -24,7 +24,7 @@ _IN_SPAN = "(patient_id = ? COLLATE NOCASE AND id > ? AND id < ?)"
 
 
 @dataclass(frozen=True)
-class Verdict:
+class AuditCheck:
     entries: int
     seal: str  # the last link
     fault: str = ""
@@ -59,25 +59,25 @@ def last_change(db: Database) -> str:
     return (db.execute(query, _READS).fetchone() or [""])[0]
 
 
-def verify(db: Database) -> Verdict:
+def verify(db: Database) -> AuditCheck:
     (count, seal), before, expected, blanked, accounted = _head(db), "", 1, 0, 0
     for number, at, user, action, patient_id, detail, salt, digest, link in db.execute(
         "SELECT * FROM audit ORDER BY id"
     ):
         if number != expected:
-            return Verdict(count, seal, f"Entry {expected:,} is missing.")
+            return AuditCheck(count, seal, f"Entry {expected:,} is missing.")
         is_blank = (patient_id, detail, salt) == (None, "", "")
         whole = is_blank or digest == _hash(salt, patient_id, detail)
         if not whole or link != _hash(before, number, at, user, action, digest):
-            return Verdict(count, seal, f"Entry {number:,} was changed.")
+            return AuditCheck(count, seal, f"Entry {number:,} was changed.")
         blanked += is_blank
         accounted += int(detail.split()[0]) if action == ERASED and detail else 0
         before, expected = link, expected + 1
     if not count or (expected - 1, before) != (count, seal):
-        return Verdict(count, seal, f"Entries after {expected - 1:,} are missing.")
+        return AuditCheck(count, seal, f"Entries after {expected - 1:,} are missing.")
     if blanked != accounted:
-        return Verdict(count, seal, "Entries were blanked without a patient being erased.")
-    return Verdict(count, seal)
+        return AuditCheck(count, seal, "Entries were blanked without a patient being erased.")
+    return AuditCheck(count, seal)
 
 
 def _spans(db: Database, patient_id: str, before: float = inf) -> Iterator[tuple[str, int, float]]:

@@ -22,7 +22,7 @@ _MINUTE_TYPES = [MINUTE_ROW[name] for name in _MINUTE_COLUMNS]
 _BETWEEN = "WHERE patient_id = ? AND date BETWEEN ? AND ? ORDER BY date"
 
 
-class Packed(NamedTuple):
+class PackedDay(NamedTuple):
     """A day made ready to store, which a worker can do."""
 
     summary: tuple[object, ...]
@@ -31,13 +31,13 @@ class Packed(NamedTuple):
     minutes: bytes
 
 
-def packed(day: DayLog) -> Packed:
+def packed(day: DayLog) -> PackedDay:
     today, rule, *metrics = (getattr(day.summary, name) for name in _SUMMARY)
     minutes = arrays.pack([day.minutes[name] for name in _MINUTE_COLUMNS])
-    return Packed((str(today), rule.value, *metrics), day.start, day.epochs.tobytes(), minutes)
+    return PackedDay((str(today), rule.value, *metrics), day.start, day.epochs.tobytes(), minutes)
 
 
-def replace(change: Change, patient_id: str, days: Iterable[Packed], derivation: str) -> None:
+def replace(change: Change, patient_id: str, days: Iterable[PackedDay], derivation: str) -> None:
     """`derivation` names the zone, rules and model that made these days."""
     run = change.db.conn.execute
     run("DELETE FROM days WHERE patient_id = ?", [patient_id])

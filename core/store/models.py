@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from sqlite_utils import Database
 
 from core.models.card import card_from_json, card_to_json
-from core.models.trained import Trained, shipped
+from core.models.trained import TrainedModel, shipped
 from core.store.clinic import Change
 
 CLINIC = ""  # the scope of patients who are in no study
-_read: dict[tuple[str, str], Trained] = {}  # a version names its content, so this is never stale
+_read: dict[
+    tuple[str, str], TrainedModel
+] = {}  # a version names its content, so this is never stale
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Kept:
     source: str
 
 
-def add(change: Change, model: Trained, source: str) -> None:
+def add(change: Change, model: TrainedModel, source: str) -> None:
     """The same model trained again replaces its card, which may have new comparisons."""
     key = [model.kind, model.version]
     change.db.execute(
@@ -41,14 +43,14 @@ def kept(db: Database) -> list[Kept]:
     return [Kept(*row) for row in db.execute(query)]
 
 
-def get(db: Database, kind: str, version: str | None) -> Trained:
+def get(db: Database, kind: str, version: str | None) -> TrainedModel:
     """No version, or one that was not trained here, is the model that came with StrideRx."""
     where, key = "WHERE kind = ? AND version = ?", [kind, version]
     row = db.execute(f"SELECT card FROM models {where}", key).fetchone()
     if row is None:
         return shipped(kind)
     files = dict(db.execute(f"SELECT name, content FROM model_files {where}", key).fetchall())
-    return Trained(kind, str(version), card_from_json(row[0]), files.copy)
+    return TrainedModel(kind, str(version), card_from_json(row[0]), files.copy)
 
 
 def remove(change: Change, kind: str, version: str) -> None:
@@ -74,7 +76,7 @@ def go_back(change: Change, kind: str, scope: str) -> None:
     )
 
 
-def in_use(db: Database, kind: str, study: str | None) -> Trained:
+def in_use(db: Database, kind: str, study: str | None) -> TrainedModel:
     """A study that has activated nothing follows the clinic."""
     version = next(iter(history(db, kind, study or CLINIC) or history(db, kind, CLINIC)), None)
     if version is None:

@@ -9,11 +9,11 @@ from sqlite_utils import Database
 
 from core.clinical.chart import Observation
 from core.clinical.entries import ENTRY_FIELDS
-from core.clinical.fields import FIELDS, Answer, Kind
+from core.clinical.fields import FIELDS, Answer, AnswerKind
 from core.clinical.patient import Patient
 from core.errors import UserError
 from core.ids import id_key
-from core.store import meanings
+from core.store import classifications
 from core.store.clinic import Change
 
 
@@ -87,7 +87,7 @@ def observations(db: Database, patient_id: str) -> list[Observation]:
         if field in ENTRY_FIELDS and isinstance(answer, frozenset)
         for text in answer
     }
-    meant = meanings.of_entries(db, entries)
+    meant = classifications.of_entries(db, entries)
     return [
         Observation(field, answer, day, meant if field in ENTRY_FIELDS else {}, went_back)
         for field, answer, day, went_back in found
@@ -159,4 +159,6 @@ def plain(answer: date | frozenset[str]) -> str | list[str]:
 def stored_answer(field: str, stored: Any) -> Answer | None:
     if isinstance(stored, list):
         return frozenset(stored)
-    return date.fromisoformat(stored) if stored and FIELDS[field].kind is Kind.DATE else stored
+    return (
+        date.fromisoformat(stored) if stored and FIELDS[field].kind is AnswerKind.DATE else stored
+    )

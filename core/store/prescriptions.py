@@ -12,9 +12,9 @@ from core.clinical.intensity import Intensity
 from core.clinical.patient import Patient
 from core.clinical.zones import Target
 from core.prescription.adherence import Ticks
-from core.prescription.draft import Dose, Draft, Practice, Stage
+from core.prescription.draft import Dose, Draft, PrescribedExercise, Stage
 from core.prescription.plan import Plan, Week
-from core.prescription.signed import Signed
+from core.prescription.signed import SignedPlan
 from core.store.clinic import Change
 from core.store.patients import plain, stored_answer
 
@@ -26,7 +26,7 @@ def add(
     plan: Plan,
     context: dict[str, Any],
     pdfs: tuple[bytes, bytes],
-) -> Signed:
+) -> SignedPlan:
     """`pdfs` are the handout as signed, and the same marked as not current."""
     inputs = {"patient": asdict(chart.patient), "answers": chart.answers, "dates": chart.dates}
     number = change.db.execute(
@@ -36,10 +36,10 @@ def add(
             *(json.dumps(asdict(plan)), json.dumps(inputs | context, default=plain), *pdfs),
         ],
     ).lastrowid
-    return Signed(int(number or 0), chart.as_of, prescriber, plan, chart)
+    return SignedPlan(int(number or 0), chart.as_of, prescriber, plan, chart)
 
 
-def of_patient(db: Database, patient: Patient) -> list[Signed]:
+def of_patient(db: Database, patient: Patient) -> list[SignedPlan]:
     """Oldest first."""
     rows = db.execute(
         "SELECT id, signed_on, prescriber, plan, inputs FROM prescriptions WHERE patient_id = ? "
@@ -50,7 +50,7 @@ def of_patient(db: Database, patient: Patient) -> list[Signed]:
     for number, signed_on, prescriber, plan, inputs in rows:
         day = date.fromisoformat(signed_on)
         chart = _chart(patient, json.loads(inputs), day)
-        found.append(Signed(number, day, prescriber, _plan(json.loads(plan)), chart))
+        found.append(SignedPlan(number, day, prescriber, _plan(json.loads(plan)), chart))
     return found
 
 
@@ -130,6 +130,6 @@ def _draft(stored: dict[str, Any]) -> Draft:
             for stage, dose in zip(stored["stages"], doses, strict=True)
         ),
         "modes": tuple(stored["modes"]),
-        "practices": tuple(Practice(**each) for each in stored["practices"]),
+        "practices": tuple(PrescribedExercise(**each) for each in stored["practices"]),
     }
     return Draft(**stored | parts)

@@ -27,7 +27,7 @@ class Import:
 
 
 @dataclass(frozen=True)
-class Packed:
+class PackedRecording:
     """A recording made ready to store, which a worker can do."""
 
     source: str
@@ -42,7 +42,7 @@ class Packed:
         return f"{self.source}, {self.first_day} to {self.last_day}"
 
 
-def packed(recording: Recording, files: list[str], dates: set[date]) -> Packed:
+def packed(recording: Recording, files: list[str], dates: set[date]) -> PackedRecording:
     totals = json.dumps({str(day): of for day, of in recording.totals.items()}, sort_keys=True)
     series = [
         (each.signal.value, each.span, each.assumed_zone, _samples(each), each.grain is not None)
@@ -50,7 +50,7 @@ def packed(recording: Recording, files: list[str], dates: set[date]) -> Packed:
     ]
     parts = sorted(hashlib.sha256(repr(row[:3]).encode() + row[3]).hexdigest() for row in series)
     digest = hashlib.sha256(repr((totals, parts)).encode()).hexdigest()
-    return Packed(recording.source, files, min(dates), max(dates), digest, totals, series)
+    return PackedRecording(recording.source, files, min(dates), max(dates), digest, totals, series)
 
 
 def holders(db: Database, digest: str) -> list[str]:
@@ -63,7 +63,7 @@ def holders(db: Database, digest: str) -> list[str]:
 def add(
     change: Change,
     patient_id: str,
-    new: Packed,
+    new: PackedRecording,
     share_mark: str | None = None,
     replaces: bool = False,
 ) -> bool:

@@ -1,23 +1,15 @@
 """A clinician's reviews of a risk, each with the inputs and model that gave it."""
 
 import json
-from dataclasses import dataclass
 from datetime import date
 
 from sqlite_utils import Database
 
 from core.clinical.chart import Chart
 from core.models.risk.model import Risk
+from core.prescription.risk_report import RiskReview
 from core.store.clinic import Change
 from core.store.patients import plain
-
-
-@dataclass(frozen=True)
-class RiskReview:
-    as_of: date
-    by: str
-    probability: float
-    note: str
 
 
 def add(change: Change, chart: Chart, risk: Risk, note: str) -> None:

@@ -2,7 +2,7 @@
 
 from sqlite_utils import Database
 
-from core.lifelog.marks import WearMark
+from core.lifelog.wear_marks import WearMark
 from core.store.clinic import Change
 
 

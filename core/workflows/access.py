@@ -9,8 +9,8 @@ from pathlib import Path
 
 from core.clinical.patient import zone_name
 from core.errors import ChangedMeanwhileError, FieldError, UserError
+from core.formatting import counted
 from core.settings import Settings, check_settings
-from core.spelling import counted
 from core.store import audit, backup_file, backups, diary, erasures, patients, users
 from core.store import clinic as store
 from core.store.clinic import Clinic

@@ -1,35 +1,23 @@
 """A patient's days: keeping them current, reading them, and explaining an epoch's level."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from typing import TYPE_CHECKING
 
 from core.clinical.patient import Patient
-from core.lifelog.daylog import METHOD_VERSION, DayLog, as_minutes, derive
+from core.lifelog.daylog import METHOD_VERSION, DayLog, derive
 from core.lifelog.days import Day
-from core.lifelog.epochs import LevelSource
-from core.lifelog.reasons import epoch_reason
 from core.lifelog.recording import Recording
-from core.lifelog.rules import EPOCH_MINUTES, WearRules
+from core.lifelog.rules import WearRules
 from core.lifelog.timeline import Timeline
 from core.models.activity.heart import Heart
 from core.models.activity.model import Labeller
-from core.models.trees import Contribution
 from core.store import days, diary, models, patients, recordings, studies, wear_marks
 from core.store.clinic import Change, Clinic
 from core.workflows.roles import CLINICIAN, open_to
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
-
-
-@dataclass(frozen=True)
-class EpochExplanation:
-    title: str
-    text: str
-    baseline: float = 0
-    contributions: Sequence[Contribution] = ()
 
 
 def recompute(change: Change, patient: Patient, stored: Sequence[Recording] | None = None) -> None:
@@ -94,21 +82,3 @@ def timeline_of(clinic: Clinic, patient_id: str) -> Timeline | None:
         )
         entries = diary.of_patient(db, patient.patient_id)
     return Timeline(logs, patient.zone, marks, entries) if logs or entries else None
-
-
-def explain_epoch(timeline: Timeline, minute: int, labeller: Labeller) -> EpochExplanation:
-    """Why the epoch that holds this UTC minute has its level."""
-    day = timeline.day_at(minute)
-    if day is None:
-        return EpochExplanation("No data", "Nothing was imported for this day.")
-    epoch = (minute - day.start) // EPOCH_MINUTES
-    marked = any(mark.start <= minute < mark.end and not mark.worn for mark in timeline.marks)
-    title, text = epoch_reason(day, epoch, timeline.zone, marked)
-    text += "".join(f" Diary: “{entry.text[:150]}”" for entry in timeline.entries_at(minute)[:2])
-    if day.epochs["source"][epoch] != LevelSource.MODEL:
-        return EpochExplanation(title, text)
-    today = day.summary.date
-    around = [each for each in timeline.days if abs(each.summary.date - today) <= timedelta(1)]
-    epoch += (day.start - around[0].start) // EPOCH_MINUTES
-    why, baseline, contributions = labeller.explain(as_minutes(around), epoch)
-    return EpochExplanation(title, f"{text} {why}", baseline, contributions)

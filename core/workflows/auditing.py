@@ -28,7 +28,7 @@ def audit_trail(
 
 
 @open_to(ADMINISTRATOR)
-def verify_audit(clinic: Clinic) -> audit.Verdict:
+def verify_audit(clinic: Clinic) -> audit.AuditCheck:
     with clinic.reading() as db:
         return audit.verify(db)
 

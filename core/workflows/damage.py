@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from core.spelling import date_and_time
+from core.formatting import date_and_time
 from core.store import backup_file, backups, damage
 from core.store.backups import Backup
 from core.store.damage import HOW_TO_RESTORE, DamagedError

@@ -17,11 +17,11 @@ from core.settings import Settings
 from core.store import clinic as store
 from core.store import days, prescriptions
 from core.store.clinic import Change, Clinic
-from core.workflows.assessment import review_in
 from core.workflows.diary import add_rows
 from core.workflows.imports import save_recording
 from core.workflows.patients import save_answers, save_patient
 from core.workflows.prescribing import save_signed
+from core.workflows.snapshots import read_snapshot
 
 
 def create_demo(folder: Path, timezone: str, progress: Progress = silent) -> Clinic:
@@ -61,7 +61,7 @@ def create_demo(folder: Path, timezone: str, progress: Progress = silent) -> Cli
 def _sign_earlier(change: Change, patient: Patient, person: Person, earlier: EarlierPlan) -> None:
     day, patient_id = patient.today() - timedelta(earlier.days_ago), patient.patient_id
     save_answers(change, patient, person.answers | earlier.answers, day)
-    then = review_in(change.db, patient_id, days.summaries(change.db, patient_id), day)
+    then = read_snapshot(change.db, patient_id, days.summaries(change.db, patient_id), day)
     suggestion = suggest(then.chart, then.recent_days, then.settings.limits, then.dose_model)
     assert suggestion.draft is not None
     signed = save_signed(change, then, suggestion, suggestion.draft, "Demo Physiotherapist")

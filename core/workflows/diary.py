@@ -12,20 +12,19 @@ from core.ids import id_key
 from core.lifelog import clock
 from core.lifelog.diary import AlertStatus, DiaryEntry
 from core.models.diary import model
-from core.models.diary.classes import CLASSES, UNSURE
+from core.models.diary.classes import CLASSES, UNSURE, activity_words
 from core.models.diary.duration import minutes_in
-from core.models.diary.entries import Entry
-from core.models.trained import Trained
+from core.models.diary.entries import DiaryInput
+from core.models.trained import TrainedModel
 from core.progress import Progress, silent
 from core.readers.diary import Diary, DiaryRow, read_diary
-from core.readers.hints import NO_HINTS, Hints, heading_key
 from core.readers.layout import ID_HEADINGS, PERSON_HEADINGS
+from core.readers.options import DEFAULT_OPTIONS, ReadingOptions, heading_key
 from core.store import diary, models, patients
 from core.store.clinic import Clinic, load_settings
 from core.workflows.access import change_settings
-from core.workflows.columns import with_remembered
-from core.workflows.lab.people import members
-from core.workflows.patients import patient_with
+from core.workflows.column_mappings import with_remembered
+from core.workflows.patients import members, patient_with
 from core.workflows.roles import ADMINISTRATOR, CLINICIAN, open_to
 
 LONGEST_ENTRY, BATCH = 2000, 50
@@ -48,10 +47,6 @@ class Added:
         }
         told = (f"{words}: {count:,}." for words, count in counts.items() if count)
         return " ".join([f"Entries added: {self.entries:,}.", *told, *self.notes])
-
-
-def activity_words(activity: str) -> str:
-    return CLASSES.get(activity, activity)
 
 
 @open_to(CLINICIAN)
@@ -79,7 +74,7 @@ def import_diary(
     clinic: Clinic,
     patient_id: str,
     path: Path,
-    hints: Hints = NO_HINTS,
+    hints: ReadingOptions = DEFAULT_OPTIONS,
     progress: Progress = silent,
 ) -> Added:
     """Whole or not at all. Of a table with several patients, only this one's rows are taken."""
@@ -118,7 +113,7 @@ def import_diary(
     )
 
 
-def _with_owners(path: Path, hints: Hints, patient: Patient) -> tuple[Diary, str]:
+def _with_owners(path: Path, hints: ReadingOptions, patient: Patient) -> tuple[Diary, str]:
     """With what marks this patient's rows. A column headed ID may number entries or people."""
     table, own_id = read_diary(path, hints), id_key(patient.patient_id)
     for heading in () if "patient_id" in table.columns else table.unread:
@@ -202,13 +197,15 @@ def _checked(row: DiaryRow, line: str, patient: Patient) -> DiaryRow:
     return replace(row, time=row.time and row.time.replace(second=0, microsecond=0))
 
 
-def _labels(reader: Trained) -> dict[str, str]:
+def _labels(reader: TrainedModel) -> dict[str, str]:
     names = {*CLASSES, *model.loaded(reader).classes}
     return {heading_key(each): name for name in names for each in (name, activity_words(name))}
 
 
-def _read(rows: Sequence[DiaryRow], reader: Trained, user: str) -> list[DiaryEntry]:
-    readings = model.loaded(reader).read([Entry(r.text, r.when, r.place, r.tags) for r in rows])
+def _read(rows: Sequence[DiaryRow], reader: TrainedModel, user: str) -> list[DiaryEntry]:
+    readings = model.loaded(reader).read(
+        [DiaryInput(r.text, r.when, r.place, r.tags) for r in rows]
+    )
     labels, entries = _labels(reader), []
     for row, reading in zip(rows, readings, strict=True):
         assert row.date is not None
@@ -262,12 +259,12 @@ def remove_entry(clinic: Clinic, patient_id: str, entry: DiaryEntry) -> None:
 
 
 @open_to(CLINICIAN)
-def confirmed_entries(clinic: Clinic, study: str | None, progress: Progress) -> list[Entry]:
-    found: list[Entry] = []
+def confirmed_entries(clinic: Clinic, study: str | None, progress: Progress) -> list[DiaryInput]:
+    found: list[DiaryInput] = []
     for writer, patient in enumerate(members(clinic, study, progress)):
         with clinic.reading() as db:
             found += (
-                Entry(
+                DiaryInput(
                     e.text,
                     e.when,
                     e.place,

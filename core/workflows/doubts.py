@@ -9,11 +9,11 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from core.clinical.patient import Patient
+from core.formatting import long_date
 from core.lifelog import copies
 from core.lifelog.merge import daily_steps, merge
 from core.lifelog.recording import Recording, Signal, dates_of
-from core.readers.report import Owner
-from core.spelling import long_date
+from core.readers.file_report import Owner
 from core.store import days, patients, recordings
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from core.errors import UserError
+from core.formatting import counted, period
 from core.progress import Progress, silent
-from core.spelling import counted, period
 from core.store.clinic import Clinic
 from core.workflows.imports import imports_of, undo_import
 from core.workflows.patient_tables import tables_imported, undo_table_import

@@ -11,27 +11,27 @@ from zoneinfo import ZoneInfo
 
 from core.clinical.patient import Patient
 from core.errors import FieldError, UserError
+from core.formatting import counted
 from core.ids import id_key
 from core.lifelog.corrections import Lowered, lowered, with_added
 from core.lifelog.recording import Recording, dates_of, describe_signals, in_zone
 from core.progress import Progress, silent
-from core.readers.hints import NO_HINTS, Hints
-from core.readers.plain import is_table
+from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
+from core.readers.plain_table import is_table
 from core.readers.wearables import Export, read_exports
-from core.spelling import counted
 from core.store import days, patients, recordings
 from core.store.audit import MOVED
 from core.store.clinic import Change, Clinic, load_settings
 from core.store.recordings import Import
 from core.workflows import doubts
 from core.workflows.activity import recompute
-from core.workflows.columns import with_remembered
+from core.workflows.column_mappings import with_remembered
 from core.workflows.patients import save_patient
 from core.workflows.roles import CLINICIAN, open_to
 
 
 @dataclass(frozen=True)
-class Found:
+class PersonInExport:
     """One person's data in an export."""
 
     export_id: str  # "" if the files name no one
@@ -48,7 +48,7 @@ class Found:
 @dataclass(frozen=True)
 class Preview:
     export: Export
-    people: list[Found]
+    people: list[PersonInExport]
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def preview_import(
     clinic: Clinic,
     paths: Sequence[Path],
     for_patient: str | None = None,
-    hints: Hints = NO_HINTS,
+    hints: ReadingOptions = DEFAULT_OPTIONS,
     progress: Progress = silent,
 ) -> Preview:
     """Reads the files and saves nothing."""
@@ -97,7 +97,7 @@ def preview_import(
     with clinic.reading() as db:
         for export_id, recording in export.people.items():
             dates = dates_of(recording, zone := zone_of(export_id))
-            found = Found(
+            found = PersonInExport(
                 export_id,
                 known.get(id_key(export_id, twins)),
                 min(dates),
@@ -113,7 +113,7 @@ def preview_import(
 
 
 @open_to(CLINICIAN)
-def stored_days(clinic: Clinic, found: Found, patient_id: str) -> int:
+def stored_days(clinic: Clinic, found: PersonInExport, patient_id: str) -> int:
     """How many of the export's days this patient already has data for."""
     with clinic.reading() as db:
         return sum(

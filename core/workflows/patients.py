@@ -1,7 +1,6 @@
 """Adding, editing and finding patients, and recording their answers."""
 
-import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -18,7 +17,8 @@ from core.clinical.fall_log import Fall
 from core.clinical.fields import FIELDS, Answer
 from core.clinical.patient import Patient, check_patient
 from core.errors import ChangedMeanwhileError, FieldError, UserError
-from core.store import meanings, patients
+from core.progress import Progress
+from core.store import classifications, patients
 from core.store.clinic import Change, Clinic, load_settings
 from core.workflows.roles import CLINICIAN, open_to
 
@@ -27,20 +27,6 @@ from core.workflows.roles import CLINICIAN, open_to
 def list_patients(clinic: Clinic) -> list[Patient]:
     with clinic.reading() as db:
         return patients.everyone(db)
-
-
-def search(among: Sequence[Patient], typed: str) -> list[Patient]:
-    """Those whose name or ID holds every typed word, whatever its case or accents."""
-    words = folded(typed).split()
-    found = [p for p in among if all(w in folded(f"{p.name} {p.patient_id}") for w in words)]
-    return sorted(found, key=lambda patient: folded(patient.display_name))
-
-
-def folded(text: str) -> str:
-    if text.isascii():
-        return text.lower()
-    decomposed = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(letter for letter in decomposed if not unicodedata.combining(letter))
 
 
 @open_to(CLINICIAN)
@@ -105,7 +91,7 @@ def classify(clinic: Clinic, patient_id: str, field: str, text: str, keys: froze
     if entry.state is State.QUERY and not keys:
         raise UserError("A query cannot be dismissed for everyone. Remove it from this patient.")
     with clinic.changing() as change:
-        meanings.save(change, field, text, keys)
+        classifications.save(change, field, text, keys)
         detail = f"“{text}”: {', '.join(sorted(keys)) or 'no bearing'}"
         change.audit("classified an entry", patients.get(change.db, patient_id).patient_id, detail)
 
@@ -114,7 +100,7 @@ def classify(clinic: Clinic, patient_id: str, field: str, text: str, keys: froze
 def meanings_of(clinic: Clinic, field: str, texts: frozenset[str]) -> Meanings:
     """What the clinic has said of entries that may not be saved yet."""
     with clinic.reading() as db:
-        return meanings.of_entries(db, ((field, text) for text in texts))
+        return classifications.of_entries(db, ((field, text) for text in texts))
 
 
 @open_to(CLINICIAN)
@@ -159,3 +145,13 @@ def save_answers(
     change.audit(
         "recorded an assessment", patient.patient_id, ", ".join(each.field for each in new)
     )
+
+
+@open_to(CLINICIAN)
+def members(clinic: Clinic, study: str | None, progress: Progress) -> Iterator[Patient]:
+    """Archived patients too: leaving out those who died or left would bias a model."""
+    with clinic.reading() as db:
+        chosen = [each for each in patients.everyone(db) if each.study == study]
+    for done, patient in enumerate(chosen):
+        progress(done / len(chosen), "Collecting the data")
+        yield patient

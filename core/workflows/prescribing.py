@@ -1,71 +1,36 @@
 """Suggesting, signing and keeping plans."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 
 from core.clinical import sources
-from core.clinical.fields import FIELDS
-from core.clinical.precaution import Need
 from core.clinical.sources import Reason
 from core.errors import FieldError, UserError
 from core.prescription.checks import beyond, malformed
-from core.prescription.concerns import open_alerts
 from core.prescription.draft import USUAL_GAIN, Draft
 from core.prescription.next_plan import continued
 from core.prescription.plan import plan_from
-from core.prescription.signed import Signed
-from core.prescription.suggestion import CONFIRMED_ON_THE_DAY, Suggestion, suggest
-from core.settings import Settings
+from core.prescription.signed import SignedPlan
+from core.prescription.signing import lacks_phones, unconfirmed, unsettled
+from core.prescription.snapshot import PatientSnapshot
+from core.prescription.suggestion import Suggestion, suggest
 from core.store import prescriptions
 from core.store.clinic import Change, Clinic
-from core.workflows.assessment import Review, review_in
 from core.workflows.follow_up import carried_on
 from core.workflows.roles import CLINICIAN, open_to
+from core.workflows.snapshots import read_snapshot
 
 LONGEST_NAME = 60
 
 
 @open_to(CLINICIAN)
-def suggestion_for(clinic: Clinic, of: Review, wanted_gain: int = USUAL_GAIN) -> Suggestion:
+def suggestion_for(
+    clinic: Clinic, of: PatientSnapshot, wanted_gain: int = USUAL_GAIN
+) -> Suggestion:
     start = carried_on(clinic, of)
     fresh = suggest(of.chart, of.recent_days, of.settings.limits, of.dose_model, wanted_gain, start)
     found = continued(fresh, of.plans, start and start[0])
     news = tuple(Reason(each.text, sources.FOLLOW_UP) for each in of.concerns)
     return replace(found, cautions=news + found.cautions)
-
-
-@dataclass(frozen=True)
-class Unsettled:
-    text: str
-    question: str = ""  # the field that settles it; without one, the diary does
-
-
-def unsettled(of: Review) -> list[Unsettled]:
-    """What a clinician must settle before any plan is signed. There is no signing past these."""
-    found = [
-        Unsettled(f"Before signing, say what “{each.text}” means.", "conditions")
-        for each in of.chart.entries("conditions")
-        if each.is_open
-    ]
-    if Need.CARER in of.screening.needs and "helper_available" not in of.chart.answers:
-        text = "Before signing, record whether someone can be with the patient."
-        found.append(Unsettled(text, "helper_available"))
-    if open_alerts(of.entries, of.as_of):
-        found.append(Unsettled("Before signing, follow up the diary's alert."))
-    return found
-
-
-def unconfirmed(of: Review) -> str:
-    """What must be recorded today before a plan is signed. Empty if nothing."""
-    old = [
-        FIELDS[name].label.lower()
-        for name in CONFIRMED_ON_THE_DAY
-        if of.chart.dates.get(name) != of.as_of
-    ]
-    return f"Before signing, record today's {', '.join(old)}." if old else ""
-
-
-def lacks_phones(settings: Settings) -> bool:
-    return not (settings.clinic_phone and settings.emergency_phone)
 
 
 @open_to(CLINICIAN)
@@ -76,14 +41,18 @@ def usual_prescriber(clinic: Clinic) -> str:
 
 @open_to(CLINICIAN)
 def sign(
-    clinic: Clinic, of: Review, draft: Draft, prescriber: str, keeps_written_limits: bool = False
-) -> Signed:
+    clinic: Clinic,
+    of: PatientSnapshot,
+    draft: Draft,
+    prescriber: str,
+    keeps_written_limits: bool = False,
+) -> SignedPlan:
     """Signs what the prescriber saw, and only if the record still says the same."""
     if of.chart.answers.get("clearance_limits") and not keeps_written_limits:
         raise FieldError("limits", "Confirm that the plan keeps the written limits.")
     suggestion = suggestion_for(clinic, of, draft.wanted_gain)
     with clinic.changing() as change:
-        now = review_in(change.db, of.patient.patient_id, of.days)
+        now = read_snapshot(change.db, of.patient.patient_id, of.days)
         if now != of or now.chart != of.chart:
             raise UserError(
                 "The record or the date has changed since this plan was drawn. Look it over again."
@@ -92,8 +61,8 @@ def sign(
 
 
 def save_signed(
-    change: Change, of: Review, suggestion: Suggestion, draft: Draft, prescriber: str
-) -> Signed:
+    change: Change, of: PatientSnapshot, suggestion: Suggestion, draft: Draft, prescriber: str
+) -> SignedPlan:
     """For workflows that hold a transaction of their own."""
     from core.reports.handout import NOT_CURRENT, handout
 
@@ -147,14 +116,3 @@ def delete_template(clinic: Clinic, name: str) -> None:
     with clinic.changing() as change:
         prescriptions.save_template(change, name, None)
         change.audit("deleted a template", detail=name)
-
-
-def with_template(draft: Draft, template: Draft) -> Draft:
-    """It is then checked like any other edit."""
-    return replace(
-        draft,
-        stages=template.stages,
-        modes=template.modes,
-        practices=template.practices,
-        review_weeks=template.review_weeks,
-    )

@@ -8,21 +8,23 @@ from pathlib import Path
 from core.files import writing
 from core.lifelog.timeline import Timeline
 from core.models.diary.classes import CLASSES, NOT_EXERCISE
-from core.prescription.diary import alerts_of
+from core.prescription.diary_credit import alerts_of
 from core.prescription.draft import Draft
 from core.prescription.plan import plan_from
+from core.prescription.risk_report import review_words
 from core.prescription.signed import Status
+from core.prescription.snapshot import PatientSnapshot
 from core.prescription.suggestion import Suggestion
+from core.reports import overview
 from core.settings import Settings
 from core.store import prescriptions
 from core.store.clinic import Change, Clinic
-from core.workflows import overview
 from core.workflows.access import settings_of
+from core.workflows.achievements import achievements
 from core.workflows.activity import day_logs
-from core.workflows.assessment import Review, review
-from core.workflows.encouragement import achievements
-from core.workflows.risk import assess, review_words
+from core.workflows.risk import assess
 from core.workflows.roles import ANYONE, CLINICIAN, open_to
+from core.workflows.snapshots import snapshot_of
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ def draft_document(
 @open_to(CLINICIAN)
 def signed_document(clinic: Clinic, patient_id: str, number: int) -> Document:
     """As signed while it is current, and marked NOT CURRENT from then on."""
-    of = review(clinic, patient_id)
+    of = snapshot_of(clinic, patient_id)
     standing = next(each for each in of.plans if each.signed.number == number)
     current = standing.status is Status.CURRENT
     with clinic.reading() as db:
@@ -56,7 +58,7 @@ def signed_document(clinic: Clinic, patient_id: str, number: int) -> Document:
     return Document((of.patient.patient_id,), kind, pdf, number=number)
 
 
-def letter_document(of: Review) -> Document:
+def letter_document(of: PatientSnapshot) -> Document:
     from core.reports.letter import letter
 
     return Document(
@@ -71,7 +73,7 @@ def summary_document(clinic: Clinic, patient_id: str, risk_as_of: date | None = 
     """The screening and the plan are always today's."""
     from core.reports.summary import Summary, summary_pdf
 
-    today, assessed = review(clinic, patient_id), assess(clinic, patient_id, risk_as_of)
+    today, assessed = snapshot_of(clinic, patient_id), assess(clinic, patient_id, risk_as_of)
     days = overview.latest_days(today)
     logs = day_logs(clinic, patient_id, days[0].date, days[-1].date) if days else []
     summary = Summary(
@@ -82,7 +84,7 @@ def summary_document(clinic: Clinic, patient_id: str, risk_as_of: date | None = 
         [(each.title, each.in_words) for each in overview.figures(today)] if days else [],
         Timeline(logs, today.patient.zone) if logs else None,
         [week for week in today.weeks if days and week.monday <= days[-1].date],
-        assessed.of.chart,
+        assessed.snapshot.chart,
         assessed.risk,
         review_words(assessed),
         [each.text for each in today.concerns if each.needs_a_call],
@@ -96,7 +98,7 @@ def summary_document(clinic: Clinic, patient_id: str, risk_as_of: date | None = 
 def progress_document(clinic: Clinic, patient_id: str) -> Document:
     from core.reports.progress_sheet import progress_sheet
 
-    of = review(clinic, patient_id)
+    of = snapshot_of(clinic, patient_id)
     lately = Counter(
         CLASSES[each.entry.activity]
         for each in of.credits

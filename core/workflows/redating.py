@@ -6,9 +6,9 @@ from functools import partial
 from core.clinical import misdated
 from core.clinical.chart import chart_on, check_answers, observations_of
 from core.clinical.table_answers import from_undated
-from core.clinical.worse import worse
+from core.clinical.worse_answer import worse
 from core.errors import UserError
-from core.spelling import long_date
+from core.formatting import long_date
 from core.store import diary, patients
 from core.store.clinic import Clinic
 from core.workflows.roles import CLINICIAN, open_to

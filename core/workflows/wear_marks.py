@@ -4,7 +4,7 @@ from datetime import datetime
 
 from core.errors import FieldError
 from core.lifelog import clock
-from core.lifelog.marks import WearMark
+from core.lifelog.wear_marks import WearMark
 from core.store import patients, wear_marks
 from core.store.clinic import Clinic
 from core.workflows.activity import recompute

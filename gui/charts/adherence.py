@@ -7,10 +7,10 @@ import pyqtgraph as pg
 from core.prescription.adherence import Verdict, WeekReport
 from core.prescription.plan import Week
 from gui import theme
-from gui.charts.base import Chart, small_font
+from gui.charts.base import BaseChart, small_font
 
 
-class AdherenceChart(Chart):
+class AdherenceChart(BaseChart):
     def __init__(self) -> None:
         super().__init__("Minutes done each week, against the plan")
         self.plot = self.add_plot()

@@ -3,12 +3,12 @@
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from core.prescription.outcomes import Agreement
+from core.prescription.retests import Agreement
 from gui import theme
-from gui.charts.base import Chart
+from gui.charts.base import BaseChart
 
 
-class AgreementChart(Chart):
+class AgreementChart(BaseChart):
     def __init__(self, agreement: Agreement) -> None:
         super().__init__("Bland-Altman plot of retests against the expected VO2max")
         plot = self.add_plot()

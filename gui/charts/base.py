@@ -38,7 +38,7 @@ def calm(plot: Any) -> None:
         axis.enableAutoSIPrefix(False)
 
 
-class Chart(pg.GraphicsLayoutWidget):
+class BaseChart(pg.GraphicsLayoutWidget):
     zooms = False
 
     def __init__(self, name: str) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtGui import QFontMetrics
 
 from core.models.card import Plot
 from gui import theme
-from gui.charts.base import Chart, small_font
+from gui.charts.base import BaseChart, small_font
 
 LINE_COLOURS = (theme.ACCENT, theme.RAISES, "#14215E", "#B58900", theme.MUTED, "#8E44AD")
 CROWDED = 7  # columns
@@ -31,7 +31,7 @@ def as_curves(plot: Any, labels: list[str]) -> None:
     plot.enableAutoRange()
 
 
-class CardPlot(Chart):
+class CardPlot(BaseChart):
     def __init__(self, shown: Plot) -> None:
         super().__init__(shown.title)
         self.plot = self.add_plot()

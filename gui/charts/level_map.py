@@ -12,7 +12,7 @@ from core.lifelog.levels import DIARY_COLOUR
 from core.lifelog.rules import EPOCH_MINUTES
 from core.lifelog.timeline import EPOCHS_A_DAY, Timeline
 from gui import theme
-from gui.charts.base import STATE_COLOURS, Chart
+from gui.charts.base import STATE_COLOURS, BaseChart
 from gui.charts.time_axis import marked_dates
 
 FIRST_VIEW_DAYS = 366
@@ -24,7 +24,7 @@ _ARROWS: dict[int, tuple[int, int]] = {
 }
 
 
-class LevelMap(Chart):
+class LevelMap(BaseChart):
     zooms = True
     picked = Signal(int)
     hovered = Signal(str)

@@ -5,13 +5,13 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import QTimer
 
-from gui.charts.base import Chart
+from gui.charts.base import BaseChart
 from gui.charts.card_plot import LINE_COLOURS, as_curves
 
 MOST_CURVES = 6
 
 
-class LiveCurves(Chart):
+class LiveCurves(BaseChart):
     def __init__(self) -> None:
         super().__init__("Learning curves")
         self.plot = self.add_plot()

@@ -7,13 +7,13 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from core.models.risk.model import HIGH_FROM, MODERATE_FROM
-from core.workflows.risk import Point
+from core.prescription.risk_report import Point
 from gui import theme
-from gui.charts.base import Chart, small_font
+from gui.charts.base import BaseChart, small_font
 from gui.charts.time_axis import marked_dates
 
 
-class RiskHistory(Chart):
+class RiskHistory(BaseChart):
     def __init__(self) -> None:
         super().__init__("Five-year mortality over time")
         self.plot = self.add_plot()

@@ -5,8 +5,8 @@ from zoneinfo import ZoneInfo
 
 import pyqtgraph as pg
 
+from core.formatting import month_and_year, short_date, weekday
 from core.lifelog import clock
-from core.spelling import month_and_year, short_date, weekday
 
 LABEL_PIXELS = 78
 

@@ -6,13 +6,13 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Signal
 
+from core.formatting import period
 from core.lifelog import clock
 from core.lifelog.levels import DIARY_COLOUR
 from core.lifelog.rules import EPOCH_MINUTES
 from core.lifelog.timeline import Timeline, bin_width, per_bin
-from core.spelling import period
 from gui import theme
-from gui.charts.base import STATE_COLOURS, Chart, small_font
+from gui.charts.base import STATE_COLOURS, BaseChart, small_font
 from gui.charts.time_axis import TimeAxis
 
 MOST_BINS = 750
@@ -20,7 +20,7 @@ SHORTEST_VIEW, LONGEST_VIEW = 60, 732 * clock.DAY
 LEVEL_ROWS = 24
 
 
-class TrackChart(Chart):
+class TrackChart(BaseChart):
     zooms = True
     picked = Signal(int)
     hovered = Signal(str)

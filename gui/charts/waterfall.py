@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
 
-from core.models.risk.meaning import parts
+from core.models.risk.explanation import parts
 from core.models.risk.model import (
     HIGH_FROM,
     MODERATE_FROM,
@@ -19,10 +19,10 @@ from core.models.risk.model import (
 from core.models.trees import Contribution
 from core.models.waterfall import Step, waterfall
 from gui import theme
-from gui.charts.base import Chart, small_font
+from gui.charts.base import BaseChart, small_font
 
 
-class Waterfall(Chart):
+class Waterfall(BaseChart):
     def __init__(self, name: str, font_pixels: int) -> None:
         super().__init__(name)
         self.steps: list[Step] = []

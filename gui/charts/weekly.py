@@ -7,17 +7,17 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 
-from core.lifelog.averages import Week
+from core.formatting import short_date
+from core.lifelog.averages import ActivityWeek
 from core.lifelog.levels import DIARY_COLOUR, LEVEL_COLOURS, Level
-from core.spelling import short_date
 from gui import theme
-from gui.charts.base import Chart, small_font
+from gui.charts.base import BaseChart, small_font
 
 
-class WeeklyChart(Chart):
+class WeeklyChart(BaseChart):
     """A week with unworn days is a lower bound, so it says how many days it has."""
 
-    picked = Signal(Week)
+    picked = Signal(ActivityWeek)
 
     def __init__(self, most: int = 26) -> None:
         super().__init__("Active minutes each week, against the WHO target")
@@ -26,7 +26,7 @@ class WeeklyChart(Chart):
         self.plot.getAxis("left").setWidth(34)
         self._key = self.addLabel(row=1, col=0, size="8pt", color=theme.MUTED, justify="left")
         self._key.setMinimumWidth(0)
-        self._shown: dict[int, Week] = {}
+        self._shown: dict[int, ActivityWeek] = {}
         self._at = 1  # weeks from the last, so that the first press of Left picks the last
         self.scene().sigMouseClicked.connect(self._clicked)
 
@@ -44,7 +44,7 @@ class WeeklyChart(Chart):
             self._at = at
             self.picked.emit(self._shown[at])
 
-    def show_weeks(self, weeks: Sequence[Week]) -> bool:
+    def show_weeks(self, weeks: Sequence[ActivityWeek]) -> bool:
         """False if no week has a day to show."""
         self.plot.clear()
         self._shown, self._at = {}, 1
@@ -80,7 +80,7 @@ class WeeklyChart(Chart):
         self._key.setText(f"{squares} ╌ WHO {target.minutes}{days}")
         return bool(known)
 
-    def _draw_bars(self, weeks: dict[int, Week]) -> None:
+    def _draw_bars(self, weeks: dict[int, ActivityWeek]) -> None:
         if not weeks:
             return
         for colour, tops in (

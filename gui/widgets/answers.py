@@ -6,8 +6,8 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
-from core.clinical.fields import Answer, Field, Kind
-from core.workflows.typed import as_typed, typed_answer
+from core.clinical.fields import Answer, AnswerKind, Field
+from core.readers.form_parsing import as_typed, typed_answer
 from gui.widgets.form import Choice
 
 MOST_COLUMNS = 3
@@ -20,11 +20,11 @@ class TypedAnswer(QLineEdit):
         super().__init__()
         self._spec, self._us_units = spec, False
         self._shown: tuple[str, Answer | None] = ("", None)
-        if spec.kind is not Kind.TEXT:
-            self.setFixedWidth(130 if spec.kind is Kind.DATE else 70)
+        if spec.kind is not AnswerKind.TEXT:
+            self.setFixedWidth(130 if spec.kind is AnswerKind.DATE else 70)
         else:
             self.setMinimumWidth(190)
-        if spec.kind is Kind.DATE:
+        if spec.kind is AnswerKind.DATE:
             self.setPlaceholderText("e.g. 3 Mar 2024")
         self.textEdited.connect(self.edited)
 
@@ -114,6 +114,10 @@ Control = TypedAnswer | ChosenAnswer | ListAnswer
 
 
 def control_for(spec: Field) -> Control:
-    if spec.kind is Kind.LIST:
+    if spec.kind is AnswerKind.LIST:
         return ListAnswer(spec)
-    return ChosenAnswer(spec) if spec.kind in (Kind.YES_NO, Kind.CHOICE) else TypedAnswer(spec)
+    return (
+        ChosenAnswer(spec)
+        if spec.kind in (AnswerKind.YES_NO, AnswerKind.CHOICE)
+        else TypedAnswer(spec)
+    )

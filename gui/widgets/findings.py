@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from core.clinical.fitness import Finding
-from core.spelling import long_date
+from core.formatting import long_date
 from gui.widgets.basics import card, column, label
 
 

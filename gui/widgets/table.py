@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from core.models.card import Result
+from core.result_table import ResultTable
 
 Index = QModelIndex | QPersistentModelIndex
 _TOP = QModelIndex()
@@ -91,7 +91,7 @@ class TextTable(QTableView):
         self.setFixedHeight(min(needed, most))
 
 
-def result_table(result: Result, most_height: int = 10_000) -> TextTable:
+def result_table(result: ResultTable, most_height: int = 10_000) -> TextTable:
     table = TextTable(result.title, result.columns)
     table.show_rows(result.rows)
     table.fit_height(most_height)

@@ -11,7 +11,7 @@ from core.clinical.fields import FIELDS
 from core.readers.diary import DiaryRow
 from core.workflows import access, diary
 from core.workflows.patients import add_patient
-from gui.pages.tabs.prescription import EDIT
+from gui.prescription.tab import EDIT
 from tests.gui.steps import focus
 from tests.helpers import answers, pdf_pages
 from tests.plans import ANN, days_ago, sign, tell

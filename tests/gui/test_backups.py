@@ -4,9 +4,9 @@ from PySide6.QtWidgets import QFileDialog, QPushButton
 from core.errors import UserError
 from core.store import backups as stored
 from core.workflows import access, accounts, backups
-from core.workflows.assessment import review
 from core.workflows.auditing import record_view
 from core.workflows.patients import add_patient
+from core.workflows.snapshots import snapshot_of
 from tests.damage import damage_table
 from tests.helpers import PASSWORD, answers
 from tests.plans import ANN, tell
@@ -77,12 +77,14 @@ def test_damage_found_meanwhile_is_shown_and_one_button_leads_back(user, clinic,
     sign_in(user, "bo")
     damage_table(clinic, "observations")
     with pytest.raises(UserError):
-        review(clinic, "F1")
+        snapshot_of(clinic, "F1")
     user.qtbot.waitUntil(lambda: user.sees(f"last good backup is {own(clinic)[0].name}"))
     sign_in(user, "bo")
     assert user.window.workspace.backups.damage.isVisible()
     restore_as_offered(user, monkeypatch)
-    assert review(access.sign_in(clinic.folder, "ana", PASSWORD), "F1").patient.name == ANN.name
+    assert (
+        snapshot_of(access.sign_in(clinic.folder, "ana", PASSWORD), "F1").patient.name == ANN.name
+    )
 
 
 @pytest.mark.parametrize("table", ["users", "settings", "patients"])
@@ -97,7 +99,7 @@ def test_a_clinic_too_damaged_to_open(user, clinic, monkeypatch, table):
 
 
 def restore_as_offered(user, monkeypatch):
-    monkeypatch.setattr("gui.pages.entrance.tell", lambda *_: None)
+    monkeypatch.setattr("gui.sign_in.page.tell", lambda *_: None)
     user.click("Restore that backup")
     user.fill(user.window.entrance.form, user="ana", password=PASSWORD)
     user.will_answer("Set it aside and restore")

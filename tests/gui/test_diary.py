@@ -1,6 +1,6 @@
 from core.lifelog.diary import DiaryEntry
 from core.workflows.patients import add_patient
-from gui.pages.diary.entries import marked
+from gui.diary.entries import marked
 from tests.helpers import TODAY
 from tests.plans import ANN
 

@@ -1,7 +1,7 @@
 import pytest
 
 from core.workflows.access import change_settings
-from gui.pages.energy import EnergyCalculator
+from gui.models.energy_calculator import EnergyCalculator
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ from PySide6.QtWidgets import QFileDialog
 from core.clinical.patient import Patient
 from core.workflows.activity import day_summaries
 from core.workflows.patients import add_patient, chart_of
-from gui.pages import table_actions
-from gui.pages.past_imports import PastImportsDialog
+from gui.importing.past_imports import PastImportsDialog
+from gui.patients import table_actions
 from tests.plans import days_ago, tell
 
 GERMAN = "Zeit;Schritte\n" + "".join(f"2024-05-01 10:{m:02};{98 + m % 5}\n" for m in range(30))

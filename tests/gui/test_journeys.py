@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QFileDialog
 from core.clinical.patient import Patient
 from core.lifelog import clock
 from core.workflows.auditing import audit_trail
-from gui.pages.tabs.prescription import EDIT
+from gui.prescription.tab import EDIT
 from tests.core.readers.devices.test_apple_health import AT, ME, record, write
 from tests.helpers import FITABASE, PASSWORD, UTC, pdf_pages, real_data
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtWidgets import QApplication, QPushButton, QScrollArea, QWidget
 
-from gui.pages.tabs.prescription import EDIT
+from gui.prescription.tab import EDIT
 from tests.gui.steps import button_named, every_screen, focus, key
 
 Key = Qt.Key

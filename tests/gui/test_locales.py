@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from core.clinical.fields import FIELDS
-from core.workflows.typed import as_typed, typed_answer, typed_date
+from core.readers.form_parsing import as_typed, typed_answer, typed_date
 from gui.widgets.form import Number
 
 ROOT = Path(__file__).parents[2]

@@ -1,7 +1,7 @@
 from PySide6.QtWidgets import QFileDialog
 
 from core.models.trained import shipped
-from core.workflows.assessment import review
+from core.workflows.snapshots import snapshot_of
 from gui.widgets.table import TextTable
 from tests.cohorts import enrol
 from tests.helpers import pdf_pages
@@ -20,7 +20,7 @@ def test_train_compare_activate_export_and_go_back(user, clinic, tmp_path, monke
     assert user.sees("Nothing in use has changed")
     assert len(page.training.curves.points["Everyone"][0]) > 10
     version = page.versions.version.currentData()
-    assert review(clinic, "S0").labeller.trained == shipped("activity")
+    assert snapshot_of(clinic, "S0").labeller.trained == shipped("activity")
 
     user.click("Compare and activate")
     assert user.front.use.currentText() == "Study Walkers"
@@ -29,7 +29,7 @@ def test_train_compare_activate_export_and_go_back(user, clinic, tmp_path, monke
     assert "Minute steps alone: Macro-F1" in [row[0] for row in table.rows]
     user.click("Activate")
     assert user.sees(f"In use for study Walkers: version {version}")
-    assert review(clinic, "S0").labeller.trained.version == version
+    assert snapshot_of(clinic, "S0").labeller.trained.version == version
 
     chosen = (str(tmp_path / "results"), "PDF (*.pdf)")
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: chosen)
@@ -39,7 +39,7 @@ def test_train_compare_activate_export_and_go_back(user, clinic, tmp_path, monke
 
     user.will_answer("Go back")
     user.click("Go back")
-    assert review(clinic, "S0").labeller.trained == shipped("activity")
+    assert snapshot_of(clinic, "S0").labeller.trained == shipped("activity")
 
 
 def test_every_card_is_shown_and_a_refusal_is_plain(signed_in):

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QInputDialog
 
 from core.clinical.patient import Patient
 from core.workflows import access, prescribing
-from core.workflows.assessment import review
 from core.workflows.patients import add_patient, record_assessment
-from gui.pages.tabs.prescription import EDIT, LETTER, SUMMARY
+from core.workflows.snapshots import snapshot_of
+from gui.prescription.tab import EDIT, LETTER, SUMMARY
 from tests.helpers import answers, pdf_pages
 
 ANN = Patient("F1", "UTC", "Ann Fictitious", sex="female")
@@ -97,7 +97,7 @@ def test_a_template_cannot_bring_in_what_is_ruled_out(ann, clinic, monkeypatch):
 def test_a_tick_diary_leads_to_the_next_plan(ann, clinic):
     then = ANN.today() - timedelta(14)
     record_assessment(clinic, "F1", answers(), then)
-    earlier = review(clinic, "F1", then)
+    earlier = snapshot_of(clinic, "F1", then)
     suggestion = prescribing.suggestion_for(clinic, earlier)
     with clinic.changing() as change:
         prescribing.save_signed(change, earlier, suggestion, suggestion.draft, "Pat")

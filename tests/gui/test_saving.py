@@ -8,14 +8,14 @@ from PySide6.QtWidgets import QFileDialog
 
 from core.clinical.patient import Patient
 from core.errors import UserError
-from core.models.card import Result
 from core.models.trained import shipped
+from core.result_table import ResultTable
 from core.workflows import patients
-from core.workflows.cohort.exploring import save_table
+from core.workflows.cohort.analysis import save_table
 from core.workflows.lab.results import export_card
 from core.workflows.patient_tables import import_patients
-from gui.pages import rights
-from gui.pages.table_actions import export_actions
+from gui.patients import record_dialogs
+from gui.patients.table_actions import export_actions
 from gui.widgets import printing
 
 
@@ -32,7 +32,7 @@ def test_every_csv_is_marked_for_excel(signed_in, clinic, tmp_path, monkeypatch)
     export_actions(user.window, clinic, lambda: None, "{}")["patients"]()
     user.wait()
     saving("record.zip")
-    rights.export(user.window, clinic, zoe, "Export the whole record…")
+    record_dialogs.export(user.window, clinic, zoe, "Export the whole record…")
     user.wait()
     with zipfile.ZipFile(out / "record.zip") as archive:
         archive.extractall(out / "record")
@@ -40,7 +40,7 @@ def test_every_csv_is_marked_for_excel(signed_in, clinic, tmp_path, monkeypatch)
     user.click("Export…")
     saving("set")
     user.click("Export…")
-    save_table(clinic, Result("Baseline", ["kg/m²"], [["26 ± 2"]]), out / "table.csv")
+    save_table(clinic, ResultTable("Baseline", ["kg/m²"], [["26 ± 2"]]), out / "table.csv")
     export_card(clinic, shipped("risk").card, out / "card.csv")
 
     saved = list(out.rglob("*.csv"))

@@ -5,8 +5,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QFileDialog
 
 from core.workflows import backups
-from core.workflows.assessment import review
 from core.workflows.patients import add_patient, list_patients, set_archived
+from core.workflows.snapshots import snapshot_of
 from tests.cohorts import enrol
 from tests.helpers import PASSWORD, answers
 from tests.plans import ANN, tell
@@ -65,7 +65,7 @@ def test_another_users_answers_are_shown_before_saving_over_them(ann, clinic):
     ann.click("Save assessment")
     assert ann.sees("Someone else has just changed this assessment (conditions)")
     ann.click("Save assessment")
-    chart = review(clinic, "F1").chart
+    chart = snapshot_of(clinic, "F1").chart
     assert (chart.number("resting_hr"), chart.conditions) == (81, {"heart_failure"})
 
 
@@ -109,7 +109,7 @@ def test_erasing_and_restoring(ann, clinic, tmp_path, monkeypatch):
     monkeypatch.setattr(
         QFileDialog, "getOpenFileName", lambda *_: (str(tmp_path / "copy.srxbackup"), "")
     )
-    monkeypatch.setattr("gui.pages.entrance.tell", lambda *_: None)
+    monkeypatch.setattr("gui.sign_in.page.tell", lambda *_: None)
     ann.click("Restore a backup")
     ann.fill(ann.window.entrance.form, user="ana", password=PASSWORD)
     ann.will_answer("Set it aside and restore")

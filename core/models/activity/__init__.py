@@ -1,15 +1,1 @@
 """The activity level of a 15-minute epoch, for devices that give none."""
-
-from core.models.kind import Kind
-
-KIND = Kind(
-    __name__,
-    title="Activity level",
-    folder_holds="Wearable exports with steps and the device's level for each minute, "
-    "and optionally participants.csv.",
-    public_data="fitabase_2016",
-    source="activity",
-    clinic_gives="Imported minutes that have steps and the device's level.",
-    activation_changes="Levels are worked out again for devices that give none.",
-    place=1,
-)

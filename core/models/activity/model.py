@@ -12,7 +12,7 @@ from core.lifelog.levels import Level
 from core.lifelog.merge import Minutes
 from core.models.activity.features import COLUMN, FEATURES, epoch_features
 from core.models.activity.heart import Heart
-from core.models.trained import Trained
+from core.models.trained import TrainedModel
 from core.models.trees import Contribution, Trees
 
 FILE = "levels.json"
@@ -21,7 +21,7 @@ _CLASS_STARTS = [100 * band.reserve[0] for band in BANDS.values()]
 
 
 @cache
-def loaded(trained: Trained) -> Trees:
+def loaded(trained: TrainedModel) -> Trees:
     return Trees(trained.files[FILE])
 
 
@@ -52,7 +52,7 @@ def predict(trees: Trees, features: NDArray[np.float32]) -> NDArray[np.uint8]:
 class Labeller:
     """A model, and what it must know of one person."""
 
-    trained: Trained
+    trained: TrainedModel
     heart: Heart
 
     def __call__(self, minutes: Minutes, wanted: NDArray[np.bool_]) -> NDArray[np.uint8]:

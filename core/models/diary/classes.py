@@ -28,3 +28,7 @@ GROUPS = {
     "outdoor": ("hiking", "cycling"),
 }
 NOT_EXERCISE = ("rest", "other_daily")
+
+
+def activity_words(activity: str) -> str:
+    return CLASSES.get(activity, activity)

@@ -5,7 +5,7 @@ import re
 from core.lifelog.clock import DAY
 from core.models.diary.classes import NOT_EXERCISE
 from core.models.diary.keywords import clauses, done_in, mentioned, not_done
-from core.models.diary.spans import SPAN, with_spans
+from core.models.diary.time_phrases import SPAN, with_spans
 
 LONGEST_TEXT = 2000
 # Times that say when, how often or how fast, rather than for how long.

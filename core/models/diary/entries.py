@@ -5,7 +5,7 @@ from datetime import datetime
 
 
 @dataclass(frozen=True)
-class Entry:
+class DiaryInput:
     text: str
     when: datetime | None = None  # on the writer's clock; None without a time of day
     place: str = ""

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.models.diary.entries import Entry
-from core.models.diary.scope import marks_of
+from core.models.diary.entries import DiaryInput
+from core.models.diary.negation import marks_of
 from core.models.diary.words import Vocabulary, hashed
 
 OWN_VECTORS = 8192  # rows of the embedding that training learns, shared by hash
@@ -26,7 +26,9 @@ class Inputs(NamedTuple):
     clock: np.ndarray
 
 
-def inputs_of(entries: Sequence[Entry], texts: Sequence[list[str]], known: Vocabulary) -> Inputs:
+def inputs_of(
+    entries: Sequence[DiaryInput], texts: Sequence[list[str]], known: Vocabulary
+) -> Inputs:
     """`texts` are the entries' words."""
     return Inputs(
         _coded(texts, known),

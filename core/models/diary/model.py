@@ -9,12 +9,12 @@ import numpy as np
 import safetensors.numpy
 
 from core.models.diary.classes import CLASSES, NOT_EXERCISE, UNSURE
-from core.models.diary.entries import Entry
+from core.models.diary.entries import DiaryInput
 from core.models.diary.forward import Weights, network_scores
 from core.models.diary.inputs import inputs_of
-from core.models.diary.terms import CaptionModel, TermModel
+from core.models.diary.tf_idf import CaptionModel, TermModel
 from core.models.diary.words import Span, Vocabulary, tokens
-from core.models.trained import Files, Trained
+from core.models.trained import Files, TrainedModel
 
 MOST_HIGHLIGHTS = 4
 # Exercise adds to a patient's minutes, so it is unsure if the chance of none is above this.
@@ -46,7 +46,7 @@ class DiaryModel:
     def uses_place(self) -> bool:
         return "place.weight" in self.network
 
-    def read(self, entries: Sequence[Entry], explain: bool = True) -> list[Reading]:
+    def read(self, entries: Sequence[DiaryInput], explain: bool = True) -> list[Reading]:
         """Without `explain`, it finds no `words`, and is many times quicker."""
         readings = list(map(self.reading, entries, self.chances(entries)))
         return [
@@ -56,7 +56,7 @@ class DiaryModel:
             for entry, each in zip(entries, readings, strict=True)
         ]
 
-    def reading(self, entry: Entry, chances: np.ndarray) -> Reading:
+    def reading(self, entry: DiaryInput, chances: np.ndarray) -> Reading:
         name, confidence = self.classes[chances.argmax()], float(chances.max())
         if not self.vocabulary.understands(entry.text):
             return Reading(UNSURE, name, 0.0)
@@ -65,14 +65,14 @@ class DiaryModel:
             sure &= sum(chances[self.classes.index(each)] for each in NOT_EXERCISE) <= MOST_DOUBT
         return Reading(name if sure else UNSURE, name, confidence)
 
-    def chances(self, entries: Sequence[Entry]) -> np.ndarray:
+    def chances(self, entries: Sequence[DiaryInput]) -> np.ndarray:
         return softmax(self.blended(self.scores(entries)))
 
     def blended(self, scores: np.ndarray) -> np.ndarray:
         return np.tensordot((*self.blend, CAPTION_WEIGHT), scores, 1)
 
     def scores(
-        self, entries: Sequence[Entry], texts: Sequence[list[str]] | None = None
+        self, entries: Sequence[DiaryInput], texts: Sequence[list[str]] | None = None
     ) -> np.ndarray:
         """Logits as [network, TF-IDF or captions, entry, class]. `texts` replace the words."""
         texts = texts or [self.vocabulary.read(entry.text) for entry in entries]
@@ -92,7 +92,7 @@ class DiaryModel:
                 scores[2, rows] = likeness * margins[:, :-1]
         return scores
 
-    def _deciding(self, entry: Entry, best: int) -> tuple[Span, ...]:
+    def _deciding(self, entry: DiaryInput, best: int) -> tuple[Span, ...]:
         """The words whose removal most lowers the answer's log-odds."""
         words, spans = self.vocabulary.read(entry.text), [span for _, span in tokens(entry.text)]
         tried = sorted({word for word in words if word.isalpha()})
@@ -111,7 +111,7 @@ def softmax(scores: np.ndarray) -> np.ndarray:
 
 
 @cache
-def loaded(trained: Trained) -> DiaryModel:
+def loaded(trained: TrainedModel) -> DiaryModel:
     return from_files(trained.files)
 
 

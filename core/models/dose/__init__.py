@@ -1,15 +1,1 @@
 """The aerobic dose: the network of Xiao et al. 2025, pulled toward the pooled trial dose."""
-
-from core.models.kind import Kind
-
-KIND = Kind(
-    __name__,
-    title="Exercise dose",
-    folder_holds="trial_arms.csv, with a row for each arm of a trial.",
-    public_data="trial_arms",
-    source="dose",
-    clinic_gives="Signed plans with a fitness test at their start and a retest.",
-    activation_changes="New suggestions use it, within the same safety limits. Signed plans "
-    "do not change.",
-    place=3,
-)

@@ -9,7 +9,7 @@ import numpy as np
 from core.errors import UserError
 from core.models.dose.references import SEXES, bmi_reference, vo2max_reference
 from core.models.dose.weights import FILE, Weights
-from core.models.trained import Trained
+from core.models.trained import TrainedModel
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def encode(
 
 
 class DoseModel:
-    def __init__(self, trained: Trained) -> None:
+    def __init__(self, trained: TrainedModel) -> None:
         self.weights = Weights.from_bytes(trained.files[FILE])
         self.version = trained.version
 
@@ -69,5 +69,5 @@ class DoseModel:
 
 
 @cache
-def loaded(trained: Trained) -> DoseModel:
+def loaded(trained: TrainedModel) -> DoseModel:
     return DoseModel(trained)

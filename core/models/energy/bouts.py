@@ -5,20 +5,20 @@ from datetime import date
 
 import numpy as np
 
-from core.clinical.fields import FIELDS, SEXES, Field, Kind
+from core.clinical.fields import FIELDS, SEXES, AnswerKind, Field
 from core.errors import FieldError
 
 # The columns of every array of bouts, in metric units. Sex is 1 for a man, and NaN is not given.
 INPUTS = {
     each.name: each
     for each in (
-        Field("sex", "Sex", Kind.CHOICE, 0, 1, options=SEXES),
+        Field("sex", "Sex", AnswerKind.CHOICE, 0, 1, options=SEXES),
         FIELDS["age"],
         FIELDS["height_cm"],
         FIELDS["weight_kg"],
-        Field("minutes", "Duration", Kind.NUMBER, 0.1, 1440, "min"),
-        Field("heart_rate", "Heart rate", Kind.NUMBER, 25, 250, "bpm"),
-        Field("body_temp", "Body temperature", Kind.NUMBER, 30, 45, "°C"),
+        Field("minutes", "Duration", AnswerKind.NUMBER, 0.1, 1440, "min"),
+        Field("heart_rate", "Heart rate", AnswerKind.NUMBER, 25, 250, "bpm"),
+        Field("body_temp", "Body temperature", AnswerKind.NUMBER, 30, 45, "°C"),
     )
 }
 SEX, AGE, HEIGHT, WEIGHT, MINUTES, HEART_RATE, TEMPERATURE = range(len(INPUTS))
@@ -44,7 +44,7 @@ def possible(inputs: np.ndarray) -> np.ndarray:
 
 def check_bout(bout: np.ndarray, us_units: bool = False) -> None:
     for spec, value in zip(INPUTS.values(), bout, strict=True):
-        if spec.kind is Kind.NUMBER and not np.isnan(value):
+        if spec.kind is AnswerKind.NUMBER and not np.isnan(value):
             spec.check(float(value), date.max, us_units)
     if not possible(bout[None])[0]:
         index = bmi(bout[None])[0]

@@ -13,7 +13,7 @@ from core.models.device import device_for, memory_explained, torch_device
 from core.models.energy.bouts import NETWORKS
 from core.models.energy.networks import build
 from core.models.energy.scaling import Scaling
-from core.models.trained import Trained
+from core.models.trained import TrainedModel
 
 FILE = "energy.safetensors"
 _AT_ONCE = 16_384
@@ -41,7 +41,7 @@ class Networks:
 
 
 @cache
-def loaded(trained: Trained) -> Networks:
+def loaded(trained: TrainedModel) -> Networks:
     parts: dict[str, dict[str, np.ndarray]] = {}
     for key, value in load(trained.files[FILE]).items():
         part, _, inner = key.partition(".")

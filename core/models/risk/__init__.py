@@ -1,14 +1,1 @@
 """Five-year all-cause mortality, trained on NHANES."""
-
-from core.models.kind import Kind
-
-KIND = Kind(
-    __name__,
-    title="Five-year risk",
-    folder_holds="The NHANES tables, or a patient table with died_on and alive_on.",
-    public_data="nhanes",
-    source="risk",
-    clinic_gives="First complete assessments, with a date of death or last known alive.",
-    activation_changes="New assessments use it. Recorded reviews keep the version that made them.",
-    place=2,
-)

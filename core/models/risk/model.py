@@ -16,7 +16,7 @@ from core.clinical.entries import names_for
 from core.lifelog.averages import LEAST_VALID_DAYS, average
 from core.lifelog.days import Day
 from core.models.risk.inputs import AGE_CAP, CLINICAL, NEEDED, UNSEEN
-from core.models.trained import Trained
+from core.models.trained import TrainedModel
 from core.models.trees import Contribution, Trees
 
 MODERATE_FROM, HIGH_FROM = 0.05, 0.15
@@ -51,7 +51,7 @@ class Risk:
     peers: float | None  # the mean risk of the training people of this sex and age
     at_least: bool  # older than the model tells apart
     notes: tuple[str, ...]
-    model: Trained
+    model: TrainedModel
 
     @property
     def probability(self) -> float:
@@ -111,7 +111,7 @@ class Fit:
 
 
 class RiskModel:
-    def __init__(self, trained: Trained) -> None:
+    def __init__(self, trained: TrainedModel) -> None:
         self.fit = Fit.read(trained.files[TREES_FILE])
         self.resamples = list(map(Fit.read, trained.files[RESAMPLES_FILE].splitlines()))
         self.reference: dict[str, Any] = json.loads(trained.files[REFERENCE_FILE])
@@ -249,5 +249,5 @@ def walking_of(chart: Chart, days: list[Day]) -> tuple[Walking | None, str]:
 
 
 @cache
-def loaded(trained: Trained) -> RiskModel:
+def loaded(trained: TrainedModel) -> RiskModel:
     return RiskModel(trained)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Protocol, cast
 
 if TYPE_CHECKING:
     from core.readers.files import ExportFile
-    from core.readers.job import Job
+    from core.readers.sample_collector import SampleCollector
 
 HEAD_BYTES = 16384
 
@@ -23,7 +23,7 @@ class DeviceFormat(Protocol):
     def claims(self, name: str, head: bytes) -> bool:
         """From a file's first bytes, and its name only where the content cannot tell."""
 
-    def read(self, files: "list[ExportFile]", job: "Job") -> None:
+    def read(self, files: "list[ExportFile]", job: "SampleCollector") -> None:
         """Every file that it claimed, together, since one may explain another."""
 
 

@@ -8,14 +8,14 @@ import numpy as np
 from core.readers.devices import _whole
 from core.readers.devices._actigraph import Epochs
 from core.readers.files import ExportFile
-from core.readers.job import Job, LayoutError
+from core.readers.sample_collector import LayoutError, SampleCollector
 
 MAGIC = b"SQLite format 3\0"
 TICKS = 10_000_000  # a second, counted from the year 1
 _TO_1970 = 62_135_596_800
 
 
-def read_agd(file: ExportFile, stream: IO[bytes], job: Job) -> Epochs:
+def read_agd(file: ExportFile, stream: IO[bytes], job: SampleCollector) -> Epochs:
     with _whole.database(file, stream, job) as (database, tables):
         if not {"settings", "data"} <= tables:
             raise LayoutError("Not ActiLife's tables.")

@@ -14,8 +14,8 @@ import numpy as np
 from core.errors import AmbiguousDatesError, UserError
 from core.lifelog import clock
 from core.readers.devices._actigraph import Epochs
-from core.readers.hints import heading_key
-from core.readers.job import Job, LayoutError
+from core.readers.options import heading_key
+from core.readers.sample_collector import LayoutError, SampleCollector
 
 _DATE = r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}"
 _TIME = r"(\d{1,2}):(\d\d)(?::(\d\d))?(?:\.\d+)?\s*([AP]M)?"
@@ -25,7 +25,7 @@ _AXIS_2, _AXIS_3, _STEPS, _PULSE, _LUX, _INCLINE = 4, 8, 1, 2, 16, 32
 _COUNT_NAMES = ("axis1", "activity", "counts")
 
 
-def read_csv(name: str, stream: IO[bytes], job: Job) -> Epochs:
+def read_csv(name: str, stream: IO[bytes], job: SampleCollector) -> Epochs:
     lines = io.TextIOWrapper(stream, "utf-8-sig", "replace", newline="")
     header = "".join(islice(lines, 10))
     epoch = _seconds(_entry(header, r"(?:Epoch|Cycle) Period(?: \(.*?\))?"))
@@ -114,7 +114,7 @@ def _columns_by_mode(name: str, row: list[str], header: str) -> tuple[int, int |
     )
 
 
-def _days(name: str, header: str, texts: list[str], job: Job) -> list[int]:
+def _days(name: str, header: str, texts: list[str], job: SampleCollector) -> list[int]:
     """Days since 1970. The format that the header names can be wrong, so the dates come first."""
     download = _date_in(header, "Download Date")
     readings: dict[str, list[int]] = {}

@@ -6,7 +6,7 @@ from typing import IO
 
 from core.errors import UserError
 from core.readers.files import ExportFile
-from core.readers.job import LayoutError
+from core.readers.sample_collector import LayoutError
 
 LARGEST_EXPORT = 8 << 30
 LONGEST_TAG = 4 << 20

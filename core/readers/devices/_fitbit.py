@@ -12,8 +12,8 @@ import numpy as np
 from core.lifelog import clock
 from core.lifelog.recording import Signal, Total
 from core.readers.devices._columns import ASLEEP, AWAKE_IN_BED, minutes_within
-from core.readers.job import Job, LayoutError
-from core.readers.samples import LONGEST_DAY
+from core.readers.sample_collector import LayoutError, SampleCollector
+from core.readers.table_samples import LONGEST_DAY
 
 SEDENTARY, LIGHT, MODERATE, VIGOROUS = "sedentary", "light", "moderate", "vigorous"
 SHORTEST_DAY = 1380
@@ -22,7 +22,7 @@ _SLEEPING = {"asleep", "light", "deep", "rem"}
 _EPOCH = datetime(1970, 1, 1)
 
 
-def on_the_clock(wall: np.ndarray, zone: ZoneInfo, job: Job) -> np.ndarray:
+def on_the_clock(wall: np.ndarray, zone: ZoneInfo, job: SampleCollector) -> np.ndarray:
     """Fitbit writes 1440 rows on every day, even for the hour that the clocks skip."""
     minutes = np.nan_to_num(wall).astype(np.int64) // 60
     real = clock.to_wall(clock.to_utc(minutes, zone), zone) == minutes
@@ -43,7 +43,7 @@ class ActiveMinutes:
             later = min if level == SEDENTARY else max
             levels[level] = later(minutes, levels.get(level, minutes))
 
-    def add_to(self, job: Job) -> None:
+    def add_to(self, job: SampleCollector) -> None:
         for day, levels in self._days.items():
             moved = any(levels.get(level, 0) > 0 for level in (LIGHT, MODERATE, VIGOROUS))
             sat = LIGHT not in levels and 0 < levels.get(SEDENTARY, 0) < SHORTEST_DAY
@@ -71,16 +71,16 @@ class SleepLogs:
     def __init__(self) -> None:
         self._nights: dict[tuple[str, date], _Night] = {}
 
-    def note(self, logs: list[dict[str, Any]], job: Job) -> None:
+    def note(self, logs: list[dict[str, Any]], job: SampleCollector) -> None:
         nights = [(str(log["logId"]), _night(log)) for log in logs]  # all of a file, or none
         for number, night in nights:
             if (number, night.day) in self._nights:
                 job.set_aside("repeated")
             self._nights[number, night.day] = night
         if nights:
-            job.helps()
+            job.mark_file_used()
 
-    def add_to(self, job: Job, zone_on: Callable[[date], tzinfo]) -> None:
+    def add_to(self, job: SampleCollector, zone_on: Callable[[date], tzinfo]) -> None:
         totals: Counter[tuple[date, Total]] = Counter()
         for night in self._nights.values():
             totals[night.day, Total.MINUTES_ASLEEP] += round(night.asleep)

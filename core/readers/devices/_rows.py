@@ -15,8 +15,8 @@ from core.errors import UserError
 from core.lifelog import clock
 from core.lifelog.recording import Signal, Total
 from core.readers.files import ExportFile
-from core.readers.job import Job, LayoutError
-from core.readers.samples import POSSIBLE
+from core.readers.sample_collector import LayoutError, SampleCollector
+from core.readers.table_samples import POSSIBLE
 
 LONGEST_LINE = 1 << 20
 BATCH = 100_000
@@ -44,12 +44,12 @@ def first_bytes(file: ExportFile, size: int) -> bytes:
         return b""  # reading it in earnest reports the damage
 
 
-def cells(stream: IO[bytes], job: Job, delimiter: str = ",") -> Iterator[list[str]]:
+def cells(stream: IO[bytes], job: SampleCollector, delimiter: str = ",") -> Iterator[list[str]]:
     """Each line that is not blank."""
     return filter(any, csv.reader(_lines(stream, job), delimiter=delimiter, strict=True))
 
 
-def _lines(stream: IO[bytes], job: Job) -> Iterator[str]:
+def _lines(stream: IO[bytes], job: SampleCollector) -> Iterator[str]:
     unreported = 0
     while line := stream.readline(LONGEST_LINE):
         if len(line) == LONGEST_LINE:
@@ -62,7 +62,9 @@ def _lines(stream: IO[bytes], job: Job) -> Iterator[str]:
     job.advance(unreported)
 
 
-def named(lines: Iterator[list[str]], job: Job, names: list[str] | None = None) -> Iterator[Row]:
+def named(
+    lines: Iterator[list[str]], job: SampleCollector, names: list[str] | None = None
+) -> Iterator[Row]:
     """Rows by heading. The headings are the next line, unless `names` is given."""
     names = names or [cell.strip() for cell in next(lines, [])]
     while names and not names[-1]:
@@ -78,7 +80,7 @@ def named(lines: Iterator[list[str]], job: Job, names: list[str] | None = None) 
         raise LayoutError("The last row is cut off.")
 
 
-def each(items: Iterable[_Item], job: Job, take: Callable[[_Item], object]) -> None:
+def each(items: Iterable[_Item], job: SampleCollector, take: Callable[[_Item], object]) -> None:
     """One garbled row is counted, and does not cost the file. A missing column does."""
     for item in items:
         try:
@@ -109,7 +111,7 @@ def day_of(seconds: float) -> date:
     return date.fromordinal(clock.EPOCH.toordinal() + int(seconds // 86400))
 
 
-def total(job: Job, day: date, kind: Total, value: str | float | None) -> None:
+def total(job: SampleCollector, day: date, kind: Total, value: str | float | None) -> None:
     """A blank is no total."""
     if isinstance(value, str) and _GROUPED.fullmatch(value) and kind is Total.STEPS:
         value = re.sub(r"\D", "", value)  # steps are whole, so 5.400 is thousands
@@ -151,7 +153,7 @@ class Batches:
     Steps and energy are held until `flush`, as the job finds repeats only within a batch.
     """
 
-    def __init__(self, job: Job, *, local: bool = False) -> None:
+    def __init__(self, job: SampleCollector, *, local: bool = False) -> None:
         self._job, self._local = job, local
         self._held: dict[tuple[Signal, str], array[float]] = {}
 
@@ -198,7 +200,7 @@ class Days:
         days = self._days.setdefault(signal, {})
         days[day] = max(samples, days.get(day, samples), key=lambda each: each[1].sum())
 
-    def hand_over(self, job: Job, *, local: bool = False) -> None:
+    def hand_over(self, job: SampleCollector, *, local: bool = False) -> None:
         """Call it once every file has been read."""
         for signal, days in self._days.items():
             starts, values, seconds = np.concatenate([days[day] for day in sorted(days)], axis=1)

@@ -17,8 +17,8 @@ from core.lifelog.recording import Signal, Total
 from core.readers.devices import _whole
 from core.readers.files import ExportFile
 from core.readers.intervals import LONGEST_PULSE_SPAN
-from core.readers.job import Job, LayoutError
-from core.readers.samples import LONGEST_DAY, POSSIBLE
+from core.readers.sample_collector import LayoutError, SampleCollector
+from core.readers.table_samples import LONGEST_DAY, POSSIBLE
 
 MOST_OVERLAPS = 100
 SUMMARY = "summaries, which are not readings"
@@ -89,7 +89,7 @@ class Findings:
 
 
 def read_records(
-    files: list[ExportFile], job: Job, parse: Callable[[Iterator[Any], Findings], None]
+    files: list[ExportFile], job: SampleCollector, parse: Callable[[Iterator[Any], Findings], None]
 ) -> None:
     """All files are parsed before any is used, since each may be about someone else."""
     parsed = [_parsed(file, job, parse) for file in files]
@@ -115,7 +115,7 @@ def read_records(
             for why, count in found.set_aside.items():
                 job.set_aside(why, count)
             if found.rows or found.totals:
-                job.helps()
+                job.mark_file_used()
             for key, own in found.rows.items():
                 rows[key] += own
     if len(subjects) > 1:
@@ -134,7 +134,7 @@ def read_records(
 
 
 def _parsed(
-    file: ExportFile, job: Job, parse: Callable[[Iterator[Any], Findings], None]
+    file: ExportFile, job: SampleCollector, parse: Callable[[Iterator[Any], Findings], None]
 ) -> Findings | Exception:
     found = Findings(job.zone)
     try:
@@ -148,7 +148,7 @@ def _parsed(
     return found
 
 
-def _documents(file: ExportFile, job: Job) -> Iterator[Any]:
+def _documents(file: ExportFile, job: SampleCollector) -> Iterator[Any]:
     """The file's one document, or each of its lines."""
     with file.open() as stream:
         text = _whole.text(file, stream, job).decode("utf-8-sig")
@@ -160,7 +160,7 @@ def _documents(file: ExportFile, job: Job) -> Iterator[Any]:
         yield document
 
 
-def _add_steps(rows: np.ndarray, device: str, job: Job) -> None:
+def _add_steps(rows: np.ndarray, device: str, job: SampleCollector) -> None:
     """An hour may come beside its own minutes. A longer record adds only what they lack."""
     starts, ends, values = rows.T
     most = POSSIBLE[Signal.STEPS][1] * np.maximum((ends - starts) / 60, 1)

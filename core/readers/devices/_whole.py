@@ -8,23 +8,23 @@ from typing import IO, Any
 
 from core.errors import UserError
 from core.readers.files import ExportFile
-from core.readers.job import Job
+from core.readers.sample_collector import SampleCollector
 
 LARGEST_TEXT = 256 << 20
 LARGEST_DATABASE = (2 << 30) - 1024  # SQLite can allocate just under 2 GB
 
 
-def text(file: ExportFile, stream: IO[bytes], job: Job) -> bytes:
+def text(file: ExportFile, stream: IO[bytes], job: SampleCollector) -> bytes:
     return bytes(_read(file, stream, job, LARGEST_TEXT, "256 MB"))
 
 
-def load_json(file: ExportFile, stream: IO[bytes], job: Job) -> Any:
+def load_json(file: ExportFile, stream: IO[bytes], job: SampleCollector) -> Any:
     return json.loads(text(file, stream, job))
 
 
 @contextmanager
 def database(
-    file: ExportFile, stream: IO[bytes], job: Job
+    file: ExportFile, stream: IO[bytes], job: SampleCollector
 ) -> Iterator[tuple[sqlite3.Connection, set[str]]]:
     """Opened in memory, so that no copy reaches the disk, with the names of its tables.
 
@@ -40,7 +40,9 @@ def database(
         yield connection, {name for (name,) in listing}
 
 
-def _read(file: ExportFile, stream: IO[bytes], job: Job, limit: int, size: str) -> bytearray:
+def _read(
+    file: ExportFile, stream: IO[bytes], job: SampleCollector, limit: int, size: str
+) -> bytearray:
     content = bytearray()
     while block := stream.read(1 << 22):
         content += block

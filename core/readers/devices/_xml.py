@@ -8,7 +8,7 @@ from xml.parsers import expat
 from core.errors import UserError
 from core.lifelog.recording import Signal
 from core.readers.files import ExportFile
-from core.readers.job import Job
+from core.readers.sample_collector import SampleCollector
 
 Trail = list[str]  # the open elements, each as "namespace name"
 POINT, TIME, PULSE = "point", "time", "pulse"
@@ -33,7 +33,11 @@ def local_name(element: str) -> str:
 
 
 def read_points(
-    file: ExportFile, job: Job, role_of: Callable[[Trail], str | None], *, always_utc: bool
+    file: ExportFile,
+    job: SampleCollector,
+    role_of: Callable[[Trail], str | None],
+    *,
+    always_utc: bool,
 ) -> None:
     """`role_of` says whether the innermost element is a POINT, its TIME or its PULSE."""
     with job.reading(file) as stream:
@@ -57,7 +61,11 @@ def read_points(
 
 class _Points:
     def __init__(
-        self, name: str, job: Job, role_of: Callable[[Trail], str | None], always_utc: bool
+        self,
+        name: str,
+        job: SampleCollector,
+        role_of: Callable[[Trail], str | None],
+        always_utc: bool,
     ) -> None:
         self.name, self.job, self.role_of, self.always_utc = name, job, role_of, always_utc
         self.trail: Trail = []

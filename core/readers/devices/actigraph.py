@@ -12,8 +12,8 @@ from core.readers.devices._actigraph import Epochs
 from core.readers.devices._actigraph_agd import MAGIC, read_agd
 from core.readers.devices._actigraph_csv import read_csv
 from core.readers.files import ExportFile
-from core.readers.job import Job, LayoutError
-from core.readers.samples import plausible
+from core.readers.sample_collector import LayoutError, SampleCollector
+from core.readers.table_samples import plausible
 
 NAME = "ActiGraph"
 STANDS_ALONE = True
@@ -28,7 +28,7 @@ def claims(name: str, head: bytes) -> bool:
     return bool(_FIRST_LINE.match(head))
 
 
-def read(files: list[ExportFile], job: Job) -> None:
+def read(files: list[ExportFile], job: SampleCollector) -> None:
     serials, subjects = {""}, {""}
     for file in files:
         with job.reading(file) as stream:
@@ -49,7 +49,7 @@ def read(files: list[ExportFile], job: Job) -> None:
             )
 
 
-def _add(epochs: Epochs, job: Job) -> None:
+def _add(epochs: Epochs, job: SampleCollector) -> None:
     if epochs.seconds < 1:
         raise LayoutError("No epoch length.")
     starts, rows = np.unique(epochs.starts, return_index=True)

@@ -16,8 +16,8 @@ from core.lifelog.recording import Signal, Total
 from core.readers.devices import _apple_xml
 from core.readers.devices._columns import ASLEEP, AWAKE_IN_BED, minutes_within, numbers, stamps
 from core.readers.files import ExportFile
-from core.readers.job import Job, LayoutError
-from core.readers.samples import EARLIEST, LONGEST_DAY, POSSIBLE
+from core.readers.sample_collector import LayoutError, SampleCollector
+from core.readers.table_samples import EARLIEST, LONGEST_DAY, POSSIBLE
 
 NAME = "Apple Health"
 
@@ -68,7 +68,7 @@ def claims(name: str, head: bytes) -> bool:
     return bool(_OPENING.match(head))
 
 
-def read(files: list[ExportFile], job: Job) -> None:
+def read(files: list[ExportFile], job: SampleCollector) -> None:
     for file in files:
         with job.reading(file) as stream:
             _Export(job).read(file, stream)
@@ -77,7 +77,7 @@ def read(files: list[ExportFile], job: Job) -> None:
 class _Export:
     """Heart rate goes straight on. The rest waits, at 12 bytes a record, for the other devices."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: SampleCollector) -> None:
         self.job = job
         self.rows: dict[str, dict[str, list[np.ndarray]]] = defaultdict(lambda: defaultdict(list))
         self.rings: dict[date, float] = {}

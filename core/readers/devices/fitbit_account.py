@@ -17,7 +17,7 @@ from core.lifelog.recording import Signal
 from core.readers.devices import HEAD_BYTES, _fitbit, _whole
 from core.readers.devices._columns import numbers, stamps
 from core.readers.files import ExportFile
-from core.readers.job import Job
+from core.readers.sample_collector import SampleCollector
 
 NAME = "Fitbit"
 
@@ -90,7 +90,7 @@ def _kind(name: str, head: bytes) -> str:
     return "profile.csv" if profile else ""
 
 
-def read(files: list[ExportFile], job: Job) -> None:
+def read(files: list[ExportFile], job: SampleCollector) -> None:
     by_kind: dict[str, list[ExportFile]] = {kind: [] for kind in (*_ORDER, _UNUSED)}
     for file in files:
         with file.open() as stream:
@@ -142,7 +142,7 @@ def _midnight(day: date, zone: tzinfo) -> float:
 
 
 class _Account:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: SampleCollector) -> None:
         self.job = job
         self.clocks = _Clocks(job.zone)
         self.active, self.sleep = _fitbit.ActiveMinutes(), _fitbit.SleepLogs()
@@ -172,7 +172,7 @@ class _Account:
             else:
                 days = (clock.EPOCH + timedelta(each // 86400) for each in start.tolist())
                 self.active.note(_DAILY[subject], dict(zip(days, values.tolist(), strict=True)))
-                self.job.helps()
+                self.job.mark_file_used()
 
     def _profile(self, data: bytes) -> None:
         profile: Any = next(csv.DictReader(io.StringIO(data.decode("utf-8-sig", "replace"))), {})

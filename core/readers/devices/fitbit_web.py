@@ -11,7 +11,7 @@ from core.lifelog.recording import Signal, Total
 from core.readers.devices import _fitbit, _whole
 from core.readers.devices._columns import numbers, stamps
 from core.readers.files import ExportFile
-from core.readers.job import Job
+from core.readers.sample_collector import SampleCollector
 
 NAME = "Fitbit Web API"
 STANDS_ALONE = True
@@ -34,7 +34,7 @@ def claims(name: str, head: bytes) -> bool:
     return bool(opening and (opening[1].startswith(b"activities") or b'"dateOfSleep"' in head))
 
 
-def read(files: list[ExportFile], job: Job) -> None:
+def read(files: list[ExportFile], job: SampleCollector) -> None:
     active, sleep = _fitbit.ActiveMinutes(), _fitbit.SleepLogs()
     for file in files:
         with job.reading(file) as stream:
@@ -49,7 +49,7 @@ def read(files: list[ExportFile], job: Job) -> None:
             sleep.note(answer.get("sleep", []), job)
             for level, days in levels.items():
                 active.note(level, days)
-                job.helps()
+                job.mark_file_used()
     active.add_to(job)
     sleep.add_to(job, lambda day: job.zone)
 
@@ -58,7 +58,9 @@ def _daily(summary: list[dict[str, Any]]) -> dict[date, float]:
     return {date.fromisoformat(each["dateTime"]): float(each["value"]) for each in summary}
 
 
-def _series(file: ExportFile, kind: str, summary: list[Any], intraday: Any, job: Job) -> None:
+def _series(
+    file: ExportFile, kind: str, summary: list[Any], intraday: Any, job: SampleCollector
+) -> None:
     rows = intraday["dataset"] if intraday else []
     if rows and not (summary and summary[0]["dateTime"][:1].isdigit()):  # it may say "today"
         raise UserError(

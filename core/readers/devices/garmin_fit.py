@@ -16,7 +16,7 @@ import numpy as np
 from core.lifelog import clock
 from core.lifelog.recording import Signal, Total
 from core.readers.files import ExportFile
-from core.readers.job import Job, LayoutError
+from core.readers.sample_collector import LayoutError, SampleCollector
 
 NAME = "Garmin FIT"
 FIT_EPOCH = 631_065_600
@@ -48,7 +48,7 @@ def claims(name: str, head: bytes) -> bool:
     return head[8:12] == b".FIT" and head[0] in (12, 14)
 
 
-def read(files: list[ExportFile], job: Job) -> None:
+def read(files: list[ExportFile], job: SampleCollector) -> None:
     watches: dict[object, _Log] = defaultdict(_Log)
     held: list[np.ndarray] = []  # a day's files make one recording, so their heart rate waits too
     for file in files:
@@ -62,7 +62,7 @@ def read(files: list[ExportFile], job: Job) -> None:
             if not (content.log.totals or content.log.marks):
                 job.add(Signal.HEART_RATE, pulses[:, 0], pulses[:, 1])
             else:
-                job.helps()
+                job.mark_file_used()
                 held.append(pulses)
                 log = watches[content.serial]
                 log.totals |= content.log.totals
@@ -75,7 +75,7 @@ def read(files: list[ExportFile], job: Job) -> None:
         _add_steps(log, str(serial), job)
 
 
-def _messages(stream: IO[bytes], job: Job) -> Iterator[tuple[int, Fields]]:
+def _messages(stream: IO[bytes], job: SampleCollector) -> Iterator[tuple[int, Fields]]:
     """Raw values, since the decoder's own halve the steps and misplace a strap's beats."""
     import fitdecode
 
@@ -112,7 +112,7 @@ def _messages(stream: IO[bytes], job: Job) -> Iterator[tuple[int, Fields]]:
 class _Content:
     """One file's messages, in their order."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: SampleCollector) -> None:
         self.job, self.log = job, _Log()
         self.kind = self.serial = self.sex = None
         self.first = self.now = 0
@@ -203,7 +203,7 @@ def _listed(value: Any) -> tuple[Any, ...]:
     return value if isinstance(value, tuple) else (value,)
 
 
-def _add_steps(log: _Log, device: str, job: Job) -> None:
+def _add_steps(log: _Log, device: str, job: SampleCollector) -> None:
     """Totals run for each type of activity from local midnight, and carry on across files."""
     # The watch's own closing of a day outranks an offset that a clock change has made stale.
     ends = {(time + offset - DAY // 2) // DAY: time for time, offset in sorted(log.closings)}

@@ -9,7 +9,7 @@ from core.lifelog.recording import Signal, Total
 from core.readers.devices import HEAD_BYTES, _rows, _whole
 from core.readers.devices._rows import Row
 from core.readers.files import ExportFile
-from core.readers.job import Job
+from core.readers.sample_collector import SampleCollector
 
 NAME = "Google Fit"
 _SOURCE = re.compile(
@@ -43,7 +43,7 @@ def claims(name: str, head: bytes) -> bool:
     return bool(_QUARTER.match(head))
 
 
-def read(files: list[ExportFile], job: Job) -> None:
+def read(files: list[ExportFile], job: SampleCollector) -> None:
     tables: list[ExportFile] = []
     streams: list[tuple[ExportFile, Signal, int]] = []
     for file in files:
@@ -75,7 +75,9 @@ def read(files: list[ExportFile], job: Job) -> None:
     days.hand_over(job)
 
 
-def _points(data: Any, signal: Signal, blend: bool, job: Job) -> tuple[float, float] | None:
+def _points(
+    data: Any, signal: Signal, blend: bool, job: SampleCollector
+) -> tuple[float, float] | None:
     """Returns the stretch of time that the points cover."""
     batches = _rows.Batches(job)
     edges: list[float] = []
@@ -94,7 +96,7 @@ def _points(data: Any, signal: Signal, blend: bool, job: Job) -> tuple[float, fl
 
 
 def _table(
-    file: ExportFile, stream: IO[bytes], job: Job, covered: _Covered, days: _rows.Days
+    file: ExportFile, stream: IO[bytes], job: SampleCollector, covered: _Covered, days: _rows.Days
 ) -> None:
     lines = _rows.cells(stream, job)
     names = next(lines, [""])
@@ -120,7 +122,7 @@ def _table(
         for name, signal in _COLUMNS.items():
             # Quarter hours would displace the finer points that they were summed from.
             if any(first < start + seconds and start < last for first, last in covered[signal]):
-                job.helps()
+                job.mark_file_used()
             else:
                 batches.add(signal, start, _rows.number(row.get(name)), seconds)
 
@@ -128,10 +130,10 @@ def _table(
     for signal in _COLUMNS.values():
         if (samples := batches.take(signal)).size:
             days.keep(signal, day, samples)
-            job.helps()
+            job.mark_file_used()
 
 
-def _totals(row: Row, job: Job) -> None:
+def _totals(row: Row, job: SampleCollector) -> None:
     day = date.fromisoformat(row["Date"])
     _rows.total(job, day, Total.STEPS, row.get(_STEPS))
     _rows.total(job, day, Total.KCAL, row.get(_KCAL))

@@ -7,7 +7,7 @@ from typing import Any
 from core.lifelog.recording import Signal, Total
 from core.readers.devices import _rows, _whole
 from core.readers.files import ExportFile
-from core.readers.job import Job
+from core.readers.sample_collector import SampleCollector
 
 NAME = "Health Connect"
 _PULSES, _SERIES = "heart_rate_record_table", "heart_rate_record_series_table"
@@ -27,7 +27,7 @@ def claims(name: str, head: bytes) -> bool:
     )
 
 
-def read(files: list[ExportFile], job: Job) -> None:
+def read(files: list[ExportFile], job: SampleCollector) -> None:
     for file in files:
         with job.reading(file) as stream, _whole.database(file, stream, job) as (database, tables):
             for table, column, signal, total, unit in _INTERVALS:
@@ -39,7 +39,7 @@ def read(files: list[ExportFile], job: Job) -> None:
 
 def _intervals(
     database: sqlite3.Connection,
-    job: Job,
+    job: SampleCollector,
     table: str,
     column: str,
     signal: Signal,
@@ -61,7 +61,7 @@ def _intervals(
     batches.flush()
 
 
-def _heart_rate(database: sqlite3.Connection, job: Job) -> None:
+def _heart_rate(database: sqlite3.Connection, job: SampleCollector) -> None:
     batches = _rows.Batches(job)
 
     def take(row: Any) -> None:
@@ -82,7 +82,7 @@ def _writer(database: sqlite3.Connection, table: str) -> str:
     return f"record.app_info_id, {device}"
 
 
-def _select(database: sqlite3.Connection, job: Job, query: str) -> Iterator[Any]:
+def _select(database: sqlite3.Connection, job: SampleCollector, query: str) -> Iterator[Any]:
     cursor = database.execute(query)
     while rows := cursor.fetchmany(_rows.BATCH):
         job.advance(0)

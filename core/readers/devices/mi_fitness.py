@@ -7,7 +7,7 @@ from core.lifelog.recording import Signal, Total
 from core.readers.devices import _rows
 from core.readers.devices._rows import Row
 from core.readers.files import ExportFile
-from core.readers.job import Job, LayoutError
+from core.readers.sample_collector import LayoutError, SampleCollector
 
 NAME = "Mi Fitness"
 _SAMPLES = ["Uid", "Sid", "Key", "Time", "Value", "UpdateTime"]
@@ -24,7 +24,7 @@ def claims(name: str, head: bytes) -> bool:
     return names[:2] == ["Uid", "Sid"] and {"Key", "Value", "UpdateTime"} <= set(names)
 
 
-def read(files: list[ExportFile], job: Job) -> None:
+def read(files: list[ExportFile], job: SampleCollector) -> None:
     for file in files:
         with job.reading(file) as stream:
             lines = _rows.cells(stream, job)
@@ -36,7 +36,7 @@ def read(files: list[ExportFile], job: Job) -> None:
                 _samples(rows, job)
 
 
-def _daily(row: Row, job: Job) -> None:
+def _daily(row: Row, job: SampleCollector) -> None:
     # Only a stamp at 00:00 UTC names its date beyond doubt.
     if (row["Tag"], row["Key"]) == ("daily_report", "steps"):
         if (stamp := int(row["Time"])) % 86400:
@@ -49,7 +49,7 @@ def _field(row: Row, name: str) -> float:
     return float(value.get(name, "") if isinstance(value, dict) else "")
 
 
-def _samples(rows: Iterator[Row], job: Job) -> None:
+def _samples(rows: Iterator[Row], job: SampleCollector) -> None:
     batches = _rows.Batches(job)
 
     def take(row: Row) -> None:

@@ -12,7 +12,7 @@ from core.lifelog.recording import Total
 from core.readers.devices import _standards
 from core.readers.devices._standards import Findings, number
 from core.readers.files import ExportFile
-from core.readers.job import Job
+from core.readers.sample_collector import SampleCollector
 
 NAME = "Open mHealth"
 STANDS_ALONE = True
@@ -29,7 +29,7 @@ def claims(name: str, head: bytes) -> bool:
     return _standards.is_json(head) and bool(_MARK.search(head)) and b'"resourceType"' not in head
 
 
-def read(files: list[ExportFile], job: Job) -> None:
+def read(files: list[ExportFile], job: SampleCollector) -> None:
     _standards.read_records(files, job, _parse)
 
 

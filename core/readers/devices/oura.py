@@ -9,7 +9,7 @@ from core.lifelog.recording import Signal, Total
 from core.readers.devices import _rows
 from core.readers.devices._rows import Row
 from core.readers.files import ExportFile
-from core.readers.job import Job
+from core.readers.sample_collector import SampleCollector
 
 NAME = "Oura"
 CLASS_SECONDS = 300
@@ -37,7 +37,7 @@ def _is_trends(head: bytes) -> bool:
     return {"date", "Total Burn"} <= names and bool({"Activity Burn", "Activity Score"} & names)
 
 
-def read(files: list[ExportFile], job: Job) -> None:
+def read(files: list[ExportFile], job: SampleCollector) -> None:
     for file in files:
         if file.name in _UNUSED:
             job.skip(file, _rows.UNUSED)
@@ -54,13 +54,13 @@ def read(files: list[ExportFile], job: Job) -> None:
                 _activity(rows, job)
 
 
-def _trend(row: Row, job: Job) -> None:
+def _trend(row: Row, job: SampleCollector) -> None:
     day = date.fromisoformat(row["date"])
     _rows.total(job, day, Total.STEPS, row.get("Steps"))
     _rows.total(job, day, Total.KCAL, row["Total Burn"])
 
 
-def _heart_rate(rows: Iterator[Row], job: Job) -> None:
+def _heart_rate(rows: Iterator[Row], job: SampleCollector) -> None:
     batches = _rows.Batches(job)
 
     def take(row: Row) -> None:
@@ -70,7 +70,7 @@ def _heart_rate(rows: Iterator[Row], job: Job) -> None:
     batches.flush()
 
 
-def _activity(rows: Iterator[Row], job: Job) -> None:
+def _activity(rows: Iterator[Row], job: SampleCollector) -> None:
     wear: dict[float, bool] = {}  # by start: days overlap after a journey east
 
     def take(row: Row) -> None:

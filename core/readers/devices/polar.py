@@ -13,7 +13,7 @@ from core.readers.dates import parse_date, settle_order
 from core.readers.devices import _rows, _whole
 from core.readers.devices._rows import Row
 from core.readers.files import ExportFile
-from core.readers.job import Job
+from core.readers.sample_collector import SampleCollector
 
 NAME = "Polar"
 _SESSION = ["Name", "Sport", "Date", "Start time"]
@@ -31,7 +31,7 @@ def claims(name: str, head: bytes) -> bool:
     )
 
 
-def read(files: list[ExportFile], job: Job) -> None:
+def read(files: list[ExportFile], job: SampleCollector) -> None:
     days = _rows.Days()
     totals: _Totals = []
     for file in files:
@@ -48,7 +48,7 @@ def read(files: list[ExportFile], job: Job) -> None:
         job.total(*total)
 
 
-def _session(file: ExportFile, stream: IO[bytes], job: Job) -> None:
+def _session(file: ExportFile, stream: IO[bytes], job: SampleCollector) -> None:
     lines = _rows.cells(stream, job)
     summary = dict(zip(next(lines, []), next(lines, []), strict=False))
     day = _session_date(file, summary["Date"], job)
@@ -66,7 +66,7 @@ def _session(file: ExportFile, stream: IO[bytes], job: Job) -> None:
     batches.flush()
 
 
-def _session_date(file: ExportFile, text: str, job: Job) -> date:
+def _session_date(file: ExportFile, text: str, job: SampleCollector) -> date:
     first, second, last = map(int, re.split(r"[-./]", text))
     if first > 31:
         return date(first, second, last)
@@ -85,7 +85,7 @@ def _date(value: Any) -> date:
     return date.fromisoformat(value[:10])
 
 
-def _all_day_pulse(days: list[Any], job: Job) -> None:
+def _all_day_pulse(days: list[Any], job: SampleCollector) -> None:
     batches = _rows.Batches(job, local=True)
 
     def take(pair: tuple[Any, Any]) -> None:
@@ -100,7 +100,7 @@ def _all_day_pulse(days: list[Any], job: Job) -> None:
     batches.flush()
 
 
-def _activity(data: Any, job: Job, days: _rows.Days) -> _Totals:
+def _activity(data: Any, job: SampleCollector, days: _rows.Days) -> _Totals:
     day = _date(data["date"])
     batches = _rows.Batches(job)
 
@@ -126,5 +126,5 @@ def _activity(data: Any, job: Job, days: _rows.Days) -> _Totals:
     if len(starts):
         days.keep(Signal.STEPS, day, np.array([starts, steps, _rows.grid_seconds(starts)]))
     if len(starts) or totals:
-        job.helps()
+        job.mark_file_used()
     return totals

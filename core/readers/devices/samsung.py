@@ -10,7 +10,7 @@ from core.lifelog.recording import Signal, Total
 from core.readers.devices import _rows, _whole
 from core.readers.devices._rows import Row
 from core.readers.files import ExportFile
-from core.readers.job import EXACT_SECONDS, Job
+from core.readers.sample_collector import EXACT_SECONDS, SampleCollector
 
 NAME = "Samsung Health"
 _TITLE = re.compile(rb"(?:\xef\xbb\xbf)?com\.samsung\.s?health\.([\w.]+),\d")
@@ -25,7 +25,7 @@ def claims(name: str, head: bytes) -> bool:
     )
 
 
-def read(files: list[ExportFile], job: Job) -> None:
+def read(files: list[ExportFile], job: SampleCollector) -> None:
     tables: list[tuple[ExportFile, bytes]] = []
     pulses: dict[str, _rows.Floats] = {}
     for file in files:
@@ -52,7 +52,7 @@ def read(files: list[ExportFile], job: Job) -> None:
         job.add(Signal.HEART_RATE, starts, values, seconds)
 
 
-def _side_file(file: ExportFile, job: Job, pulses: dict[str, _rows.Floats]) -> None:
+def _side_file(file: ExportFile, job: SampleCollector, pulses: dict[str, _rows.Floats]) -> None:
     with job.reading(file) as stream:
         found = [
             (each["start_time"], _rows.number(each.get("heart_rate")), each["end_time"])
@@ -61,7 +61,7 @@ def _side_file(file: ExportFile, job: Job, pulses: dict[str, _rows.Floats]) -> N
         starts, values, ends = np.array(found, np.float64).reshape(-1, 3).T
         if len(starts) >= len(pulses.get(file.name, [[]])[0]):  # a later export has only gained
             pulses[file.name] = np.array([starts / 1000, values, _span((ends - starts) / 1000)])
-        job.helps()
+        job.mark_file_used()
 
 
 def _span(seconds: _rows.Floats) -> _rows.Floats:
@@ -69,12 +69,12 @@ def _span(seconds: _rows.Floats) -> _rows.Floats:
     return np.where((seconds >= 0) & (seconds <= EXACT_SECONDS), 0, seconds)
 
 
-def _heart_rate(rows: Iterator[Row], job: Job, pulses: dict[str, _rows.Floats]) -> None:
+def _heart_rate(rows: Iterator[Row], job: SampleCollector, pulses: dict[str, _rows.Floats]) -> None:
     batches = _rows.Batches(job)
 
     def take(row: Row) -> None:
         if row.get("binning_data") in pulses:  # the row is only their average
-            job.helps()
+            job.mark_file_used()
             return
         start = _rows.instant(row["start_time"])
         seconds = _rows.instant(row.get("end_time") or row["start_time"]) - start
@@ -86,7 +86,7 @@ def _heart_rate(rows: Iterator[Row], job: Job, pulses: dict[str, _rows.Floats]) 
     batches.flush()
 
 
-def _minute_steps(rows: Iterator[Row], job: Job) -> None:
+def _minute_steps(rows: Iterator[Row], job: SampleCollector) -> None:
     """The app keeps the larger of the phone's and the watch's count, minute by minute."""
     batches = _rows.Batches(job)
 
@@ -105,7 +105,7 @@ def _minute_steps(rows: Iterator[Row], job: Job) -> None:
     batches.flush()
 
 
-def _daily_steps(rows: Iterator[Row], job: Job) -> None:
+def _daily_steps(rows: Iterator[Row], job: SampleCollector) -> None:
     days: dict[date, list[tuple[bool, float]]] = {}
 
     def take(row: Row) -> None:
@@ -119,7 +119,7 @@ def _daily_steps(rows: Iterator[Row], job: Job) -> None:
         job.total(day, Total.STEPS, max(counts)[1])  # the merged row, or else the fullest device
 
 
-def _profile(rows: Iterator[Row], job: Job) -> None:
+def _profile(rows: Iterator[Row], job: SampleCollector) -> None:
     wanted = ("birth_date", "gender")
     facts = {row["key"]: row.get("text_value", "") for row in rows if row["key"] in wanted}
     try:

@@ -2,7 +2,7 @@
 
 from core.readers.devices import _xml
 from core.readers.files import ExportFile
-from core.readers.job import Job
+from core.readers.sample_collector import SampleCollector
 
 NAME = "TCX"
 STANDS_ALONE = True
@@ -17,7 +17,7 @@ def claims(name: str, head: bytes) -> bool:
     return _xml.root_of(head) == b"TrainingCenterDatabase"
 
 
-def read(files: list[ExportFile], job: Job) -> None:
+def read(files: list[ExportFile], job: SampleCollector) -> None:
     for file in files:
         _xml.read_points(file, job, _role, always_utc=False)
 

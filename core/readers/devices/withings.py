@@ -11,7 +11,7 @@ from core.lifelog.recording import Signal, Total
 from core.readers.devices import _rows, _whole
 from core.readers.devices._rows import Row
 from core.readers.files import ExportFile
-from core.readers.job import Job
+from core.readers.sample_collector import SampleCollector
 
 NAME = "Withings"
 _API = re.compile(rb'"body"\s*:\s*\{\s*"series"\s*:\s*\{\s*"\d{9,10}"\s*:\s*\{')
@@ -36,7 +36,7 @@ def claims(name: str, head: bytes) -> bool:
     return names == ["date", "value"] or (table[1] == "aggregates_steps" and len(names) == 2)
 
 
-def read(files: list[ExportFile], job: Job) -> None:
+def read(files: list[ExportFile], job: SampleCollector) -> None:
     for file in files:
         table = _TABLE.fullmatch(file.name)
         if table and table[1] not in (*_RAW, "aggregates_steps"):
@@ -55,11 +55,11 @@ def read(files: list[ExportFile], job: Job) -> None:
                 _rows.each(rows, job, lambda row: _daily(row, job))
 
 
-def _daily(row: Row, job: Job) -> None:
+def _daily(row: Row, job: SampleCollector) -> None:
     _rows.total(job, date.fromisoformat(row["date"]), Total.STEPS, row["value"])
 
 
-def _raw(rows: Iterator[Row], signal: Signal, job: Job) -> None:
+def _raw(rows: Iterator[Row], signal: Signal, job: SampleCollector) -> None:
     batches = _rows.Batches(job)
 
     def take(row: Row) -> None:
@@ -77,7 +77,7 @@ def _numbers(cell: str) -> list[float]:
     return [_rows.number(each) for each in (found if isinstance(found, list) else [found])]
 
 
-def _api(series: dict[str, Any], job: Job) -> None:
+def _api(series: dict[str, Any], job: SampleCollector) -> None:
     batches = _rows.Batches(job)
 
     def take(stamp: str) -> None:

@@ -8,7 +8,7 @@ from core.lifelog.recording import Signal, Total
 from core.readers.devices import _rows
 from core.readers.devices._rows import Row
 from core.readers.files import ExportFile
-from core.readers.job import Job
+from core.readers.sample_collector import SampleCollector
 
 NAME = "Zepp Life"
 _FILE = re.compile(r"([A-Z_]+)_\d{13}(?: ?\(\d+\))?\.(?i:csv)")
@@ -34,7 +34,7 @@ def _kind(name: str) -> str:
     return found[1] if (found := _FILE.fullmatch(name)) else ""
 
 
-def read(files: list[ExportFile], job: Job) -> None:
+def read(files: list[ExportFile], job: SampleCollector) -> None:
     for file in files:
         if (kind := _kind(file.name)) in _UNUSED:
             job.skip(file, _rows.UNUSED)
@@ -51,11 +51,13 @@ def read(files: list[ExportFile], job: Job) -> None:
                 _samples(rows, job, Signal.HEART_RATE, "heartRate", 0)
 
 
-def _daily(row: Row, job: Job) -> None:
+def _daily(row: Row, job: SampleCollector) -> None:
     _rows.total(job, date.fromisoformat(row["date"]), Total.STEPS, row["steps"])
 
 
-def _samples(rows: Iterator[Row], job: Job, signal: Signal, column: str, seconds: int) -> None:
+def _samples(
+    rows: Iterator[Row], job: SampleCollector, signal: Signal, column: str, seconds: int
+) -> None:
     local, universal = _rows.Batches(job, local=True), _rows.Batches(job)
 
     def take(row: Row) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 from reportlab.graphics.shapes import Drawing, Group
 
 from core.prescription import exercises
-from core.reports.drawings import ink, props
+from core.reports.drawings import props, shapes
 from core.reports.drawings.figure import Pose, figure
 
 ASPECT = 7 / 5
@@ -40,8 +40,8 @@ def _picture(frame: dict[str, Any]) -> Group:
         *(item for name, item in furniture.items() if name not in props.IN_FRONT_OF_FIGURE),
         figure(Pose.of(frame)),
         *(item for name, item in furniture.items() if name in props.IN_FRONT_OF_FIGURE),
-        *(ink.arrow(ink.points(path)) for path in frame.get("arrows", [])),
+        *(shapes.arrow(shapes.points(path)) for path in frame.get("arrows", [])),
     )
     left, _, right, _ = picture.getBounds()
-    picture.add(ink.line([complex(left - 3, -1), complex(right + 3, -1)], 2))
+    picture.add(shapes.line([complex(left - 3, -1), complex(right + 3, -1)], 2))
     return picture

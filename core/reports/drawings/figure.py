@@ -7,8 +7,8 @@ from typing import Any, Self
 
 from reportlab.graphics.shapes import Group
 
-from core.reports.drawings import ink, props
-from core.reports.drawings.ink import hull, solid, turn
+from core.reports.drawings import props, shapes
+from core.reports.drawings.shapes import hull, solid, turn
 
 TRUNK, UPPER_ARM, FOREARM, THIGH, SHIN = 48, 28, 31, 40, 40
 _SLACK = 2  # how far a straight limb may fall short of its mark
@@ -69,9 +69,9 @@ class Pose:
 
 def figure(pose: Pose) -> Group:
     """Far parts first, so that near ones cover them."""
-    band = [props.band(ink.points(pose.band))] if pose.band else []
+    band = [props.band(shapes.points(pose.band))] if pose.band else []
     if pose.side_on:
-        far = [_arm(pose, 1, ink.MID), _far_leg(pose)]
+        far = [_arm(pose, 1, shapes.MID), _far_leg(pose)]
         return Group(*far, _legs(pose, 0), _head(pose), _trunk(pose), *band, _arm(pose, 0))
     body = [_legs(pose, 0, 1), _head(pose), _trunk(pose)]
     arms = [_arm(pose, 1), _arm(pose, 0)]
@@ -83,7 +83,7 @@ def figure(pose: Pose) -> Group:
 
 
 def _limb(root: complex, mark: Sequence[float], upper: float, lower: float, bend: int) -> Limb:
-    *joint, end = ink.points(mark)
+    *joint, end = shapes.points(mark)
     if joint:
         return root, joint[0], end
     reach = abs(end - root)
@@ -102,7 +102,7 @@ def _trouser_leg(pose: Pose, index: int) -> list[list[complex]]:
 
 
 def _far_leg(pose: Pose) -> Group:
-    return Group(solid(ink.LIGHT, pose.shoe(1)), solid(ink.MID, *_trouser_leg(pose, 1)))
+    return Group(solid(shapes.LIGHT, pose.shoe(1)), solid(shapes.MID, *_trouser_leg(pose, 1)))
 
 
 def _legs(pose: Pose, *indices: int) -> Group:
@@ -110,8 +110,8 @@ def _legs(pose: Pose, *indices: int) -> Group:
     waist = [(pose.trunk(x + 9j), 9.5 if pose.side_on else 7) for x in across]
     seat = hull(*waist, *((complex(*pose.hip) + x, 8) for x in across))
     parts = (part for index in indices for part in _trouser_leg(pose, index))
-    shoes = (solid(ink.WHITE, pose.shoe(index)) for index in indices)
-    return Group(*shoes, solid(ink.DARK, seat, *parts))
+    shoes = (solid(shapes.WHITE, pose.shoe(index)) for index in indices)
+    return Group(*shoes, solid(shapes.DARK, seat, *parts))
 
 
 def _knees(pose: Pose) -> list[Group]:
@@ -119,14 +119,14 @@ def _knees(pose: Pose) -> list[Group]:
     legs = [pose.leg(index) for index in (0, 1) if len(pose.ankles[index]) > 2]
     return [
         Group(
-            ink.polygon(hull((knee, 8), ((knee + ankle) / 2, 5.5)), ink.DARK, ink.DARK),
-            ink.line([knee + 8 * turn(angle) for angle in range(0, 181, 10)], 1.1, ink.WHITE),
+            shapes.polygon(hull((knee, 8), ((knee + ankle) / 2, 5.5)), shapes.DARK, shapes.DARK),
+            shapes.line([knee + 8 * turn(angle) for angle in range(0, 181, 10)], 1.1, shapes.WHITE),
         )
         for _, knee, ankle in legs
     ]
 
 
-def _arm(pose: Pose, index: int, shade: float = ink.WHITE) -> Group:
+def _arm(pose: Pose, index: int, shade: float = shapes.WHITE) -> Group:
     shoulder, elbow, hand = pose.arm(index)
     along = (hand - elbow) / abs(hand - elbow)
     wrist = hand - 5 * along
@@ -136,7 +136,7 @@ def _arm(pose: Pose, index: int, shade: float = ink.WHITE) -> Group:
         hull((elbow, 3.6), (wrist, 2.3)),
         hull((hand - along, 3.4), (hand + 2.5 * along, 2.8)),
     )
-    return Group(props.tin(hand), skin) if pose.tins and shade == ink.WHITE else skin
+    return Group(props.tin(hand), skin) if pose.tins and shade == shapes.WHITE else skin
 
 
 def _trunk(pose: Pose) -> Group:
@@ -151,7 +151,7 @@ def _trunk(pose: Pose) -> Group:
     )
     rings = [[(pose.trunk(centre), radius) for centre in centres] for centres, radius in rows]
     parts = (hull(*rings[row], *rings[row + 1]) for row in range(len(rings) - 1))
-    return solid(ink.LIGHT, *parts)
+    return solid(shapes.LIGHT, *parts)
 
 
 def _head(pose: Pose) -> Group:
@@ -160,7 +160,7 @@ def _head(pose: Pose) -> Group:
     def at(offset: complex) -> complex:
         return nape + (offset + 14j) * tilt
 
-    def blob(*discs: ink.Disc) -> list[complex]:
+    def blob(*discs: shapes.Disc) -> list[complex]:
         return hull(*((at(centre), radius) for centre, radius in discs))
 
     def cap(start: int, end: int, *fringe: complex) -> list[complex]:
@@ -178,12 +178,12 @@ def _head(pose: Pose) -> Group:
         skin = [blob((1j, 9.6), (-4j, 7))]
         eyes, mouth = [-3.7 + 0j, 3.7 + 0j], [-3 - 5.2j, -1 - 6.2j, 1 - 6.2j, 3 - 5.2j]
         hair = cap(-10, 190, -7 + 4.5j, 6.5j, 7 + 4.5j)
-    head = Group(solid(ink.WHITE, neck), solid(ink.WHITE, *skin))
+    head = Group(solid(shapes.WHITE, neck), solid(shapes.WHITE, *skin))
     if pose.view == "back":
-        head.add(ink.polygon(cap(-50, 230), ink.MID))
+        head.add(shapes.polygon(cap(-50, 230), shapes.MID))
         return head
-    head.add(ink.polygon(hair, ink.MID))
-    head.add(ink.line([at(point) for point in mouth], 0.9))
+    head.add(shapes.polygon(hair, shapes.MID))
+    head.add(shapes.line([at(point) for point in mouth], 0.9))
     for eye in eyes:
-        head.add(ink.polygon(blob((eye, 0.6)), ink.BLACK))
+        head.add(shapes.polygon(blob((eye, 0.6)), shapes.BLACK))
     return head

@@ -5,8 +5,8 @@ from functools import partial
 
 from reportlab.graphics.shapes import Group, PolyLine
 
-from core.reports.drawings import ink
-from core.reports.drawings.ink import box
+from core.reports.drawings import shapes
+from core.reports.drawings.shapes import box
 
 SEAT, HIGH_SEAT, WORKTOP, STEP = 41, 54, 90, 16
 
@@ -36,17 +36,18 @@ def _chair_back(x: float) -> Group:
 
 
 def _counter(x: float) -> Group:
-    return Group(box(x + 6, 0, x + 26, WORKTOP), box(x, WORKTOP - 5, x + 26, WORKTOP, ink.LIGHT))
+    return Group(box(x + 6, 0, x + 26, WORKTOP), box(x, WORKTOP - 5, x + 26, WORKTOP, shapes.LIGHT))
 
 
 def _long_counter(x: float) -> Group:
-    top = box(x - 54, WORKTOP - 5, x + 54, WORKTOP, ink.LIGHT)
+    top = box(x - 54, WORKTOP - 5, x + 54, WORKTOP, shapes.LIGHT)
     return Group(box(x - 51, 0, x + 51, WORKTOP, 0.97), top)
 
 
 def _wall(x: float) -> Group:
     hatching = (
-        ink.line([complex(x, y), complex(x + 9, y + 9)], 0.8, ink.DARK) for y in range(2, 180, 12)
+        shapes.line([complex(x, y), complex(x + 9, y + 9)], 0.8, shapes.DARK)
+        for y in range(2, 180, 12)
     )
     return Group(box(x, 0, x + 9, 188), *hatching)
 
@@ -55,8 +56,10 @@ def _stair(x: float) -> Group:
     return Group(
         box(x + 42, STEP, x + 47, 112),
         box(x - 8, 0, x - 3, 94),
-        ink.polygon(ink.points([x - 12, 90, x + 50, 110, x + 50, 115, x - 12, 95]), ink.LIGHT),
-        box(x, 0, x + 50, STEP, ink.LIGHT),
+        shapes.polygon(
+            shapes.points([x - 12, 90, x + 50, 110, x + 50, 115, x - 12, 95]), shapes.LIGHT
+        ),
+        box(x, 0, x + 50, STEP, shapes.LIGHT),
     )
 
 
@@ -77,32 +80,34 @@ IN_FRONT_OF_FIGURE = {"chair_back"}
 
 def band(path: Sequence[complex]) -> Group:
     """Striped, so that it is not taken for an arrow or a stick."""
-    stripes = ink.line(path, 2.2, ink.WHITE)
+    stripes = shapes.line(path, 2.2, shapes.WHITE)
     stripes.strokeDashArray, stripes.strokeLineCap = [1.6, 2.6], 0
-    return Group(ink.line(path, 4.2), stripes)
+    return Group(shapes.line(path, 4.2), stripes)
 
 
 def tin(hand: complex) -> Group:
     x, y = hand.real, hand.imag
     return Group(
-        box(x - 6, y - 9, x + 6, y + 9, ink.WHITE), box(x - 6, y - 6, x + 6, y + 6, ink.MID)
+        box(x - 6, y - 9, x + 6, y + 9, shapes.WHITE), box(x - 6, y - 6, x + 6, y + 6, shapes.MID)
     )
 
 
 def pillow(centre: complex) -> Group:
-    outline = ink.points([-13, -16, 0, -13, 13, -16, 11, 0, 13, 16, 0, 13, -13, 16, -11, 0])
-    return ink.solid(ink.WHITE, [centre + point for point in outline])
+    outline = shapes.points([-13, -16, 0, -13, 13, -16, 11, 0, 13, 16, 0, 13, -13, 16, -11, 0])
+    return shapes.solid(shapes.WHITE, [centre + point for point in outline])
 
 
 def then(x: float) -> PolyLine:
     """The mark between a start and an end."""
-    return ink.line(ink.points([x - 2.5, 112, x + 3, 105, x - 2.5, 98]), 2.6, 0.45)
+    return shapes.line(shapes.points([x - 2.5, 112, x + 3, 105, x - 2.5, 98]), 2.6, 0.45)
 
 
 def footprints(prints: Sequence[Sequence[float]], arrows: Sequence[Sequence[float]]) -> Group:
     """Feet from above, toes up the page: [x, y, 1] is a right foot and [x, y, -1] a left."""
-    panel = ink.hull(*((corner, 8) for corner in ink.points([-28, 20, 28, 20, 28, 140, -28, 140])))
-    group = Group(ink.polygon(panel, ink.WHITE, ink.DARK))
+    panel = shapes.hull(
+        *((corner, 8) for corner in shapes.points([-28, 20, 28, 20, 28, 140, -28, 140]))
+    )
+    group = Group(shapes.polygon(panel, shapes.WHITE, shapes.DARK))
     sole = [(0, -15, 5), (1.5, -2, 4.2), (0, 7, 7)]
     toes = [(-4.4, 17.6, 2.7), (0.2, 17.6, 1.8), (3.6, 16.2, 1.6), (6.3, 13.9, 1.4)]
     size = 1.5 if len(prints) < 3 else 1
@@ -111,7 +116,7 @@ def footprints(prints: Sequence[Sequence[float]], arrows: Sequence[Sequence[floa
             (80j + size * complex(x + side * dx, y + dy), size * r) for dx, dy, r in sole + toes
         ]
         for part in (discs[:2], discs[1:3], *([toe] for toe in discs[3:])):
-            group.add(ink.polygon(ink.hull(*part), ink.BLACK, width=0.1))
+            group.add(shapes.polygon(shapes.hull(*part), shapes.BLACK, width=0.1))
     for path in arrows:
-        group.add(ink.arrow([point + 80j for point in ink.points(path)]))
+        group.add(shapes.arrow([point + 80j for point in shapes.points(path)]))
     return group

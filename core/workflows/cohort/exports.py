@@ -7,8 +7,9 @@ from pathlib import Path
 import pyarrow as pa
 
 from core.clinical.patient import Patient
-from core.cohort.disguise import Disguise
+from core.cohort.deidentify import Pseudonym
 from core.cohort.member import Member, with_days
+from core.cohort.scope import Scope
 from core.cohort.statistics import exclusions
 from core.errors import UserError
 from core.files import refuse_clinics, writing_folder
@@ -22,7 +23,7 @@ from core.reports.tables import day_rows, epoch_rows, minute_rows
 from core.store import models, recordings, studies, wear_marks
 from core.store.clinic import Clinic
 from core.workflows.activity import day_logs, day_summaries, labeller_for
-from core.workflows.cohort.members import Scope, disguise_of, identified_members, people_in
+from core.workflows.cohort.members import disguise_of, identified_members, people_in
 from core.workflows.exports import rows_of
 from core.workflows.roles import CLINICIAN, RESEARCHER, open_to, require
 
@@ -30,7 +31,7 @@ TABLES = tuple(data_set.TABLES)
 
 
 @dataclass(frozen=True)
-class Wanted:
+class ExportOptions:
     tables: Sequence[str] = ("participants", "days")
     suffix: str = ".csv"
     identified: bool = False
@@ -40,7 +41,7 @@ class Wanted:
 
 @open_to(CLINICIAN, RESEARCHER)
 def export_cohort(
-    clinic: Clinic, scope: Scope, wanted: Wanted, folder: Path, progress: Progress = silent
+    clinic: Clinic, scope: Scope, wanted: ExportOptions, folder: Path, progress: Progress = silent
 ) -> None:
     """Into a new folder, which is whole or absent."""
     refuse_clinics(folder)
@@ -93,7 +94,7 @@ def export_cohort(
 
 
 def _deidentified_rows(
-    clinic: Clinic, table: str, patient: Patient, member: Member, disguise: Disguise
+    clinic: Clinic, table: str, patient: Patient, member: Member, disguise: Pseudonym
 ) -> Iterator[pa.Table]:
     days, logs = day_summaries(clinic, patient.patient_id), None
     if (offset := one_offset(days, patient.zone)) is not None:

@@ -9,10 +9,10 @@ from core.progress import Progress
 from core.store import patients, studies
 from core.store.clinic import Clinic
 from core.workflows.access import settings_of
-from core.workflows.assessment import review
-from core.workflows.encouragement import achievements
+from core.workflows.achievements import achievements
 from core.workflows.printing import Document, signed_document, summary_document
 from core.workflows.roles import CLINICIAN, open_to
+from core.workflows.snapshots import snapshot_of
 
 LONGEST_NAME, MOST_PRINTED = 40, 300
 
@@ -52,7 +52,7 @@ def handouts(clinic: Clinic, patient_ids: Sequence[str], progress: Progress) -> 
     """Only plans that are current. The document's note names whoever has none."""
 
     def current(patient_id: str) -> Document | str:
-        of = review(clinic, patient_id)
+        of = snapshot_of(clinic, patient_id)
         if plan := of.plan_that_is(Status.CURRENT):
             return signed_document(clinic, patient_id, plan.signed.number)
         return f"{of.patient.display_name} ({of.plans[0].status if of.plans else 'none signed'})"
@@ -95,5 +95,5 @@ def class_totals(
     found = []
     for done, patient_id in enumerate(patient_ids):
         progress(done / len(patient_ids), "Adding up")
-        found.append(achievements(clinic, review(clinic, patient_id)))
+        found.append(achievements(clinic, snapshot_of(clinic, patient_id)))
     return Document((), "class totals", class_sheet(name, found, settings_of(clinic)))

@@ -12,20 +12,20 @@ from typing import TYPE_CHECKING
 from core.clinical.patient import LONGEST_ID, LONGEST_STUDY, Patient, zone_name
 from core.errors import FieldError, UserError
 from core.ids import id_key
-from core.models.card import Result as Table
 from core.progress import Progress, silent
-from core.readers.cohort import Cohort, find_cohort, participant_table
-from core.readers.hints import NO_HINTS, Hints
+from core.readers.cohort import CohortFiles, find_cohort, participant_table
+from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
+from core.readers.participant_files import ParticipantFiles
 from core.readers.patients import PatientRow, PatientTable, read_patients
-from core.readers.shares import Share
+from core.result_table import ResultTable as Table
 from core.store import days, patients, recordings, studies, wear_marks
 from core.store.clinic import Change, Clinic, load_settings
-from core.store.spool import spool_in
+from core.store.scratch_file import spool_in
 from core.workers import on_every_core
 from core.workflows import doubts
 from core.workflows.activity import derivation_of, labeller_for, recompute
-from core.workflows.cohort.reading import LOST, Job, Read, read_participant
-from core.workflows.columns import with_remembered
+from core.workflows.cohort.reading import LOST, ParticipantJob, Read, read_participant
+from core.workflows.column_mappings import with_remembered
 from core.workflows.doubts import Rulings
 from core.workflows.patient_rows import save_update, updates_from
 from core.workflows.patients import save_patient
@@ -40,7 +40,7 @@ UNDATED = (
 )
 
 
-class Result(StrEnum):
+class ImportStatus(StrEnum):
     FAILED = "failed"
     NO_DATA = "no data"
     IMPORTED = "imported"
@@ -48,22 +48,22 @@ class Result(StrEnum):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ParticipantResult:
     person: str
-    result: Result
+    result: ImportStatus
     days: int = 0
     valid_days: int = 0
     note: str = ""
     unread: bool = False  # some file of theirs was left out
 
     @classmethod
-    def of(cls, person: str, read: Read) -> "Outcome":
+    def of(cls, person: str, read: Read) -> "ParticipantResult":
         if read.failure:
-            return cls(person, Result.FAILED, note=read.failure)
+            return cls(person, ImportStatus.FAILED, note=read.failure)
         valid = sum(day.valid for day in read.summaries)
         return cls(
             person,
-            Result.IMPORTED,
+            ImportStatus.IMPORTED,
             len(read.summaries),
             valid,
             " ".join(read.notes),
@@ -72,13 +72,13 @@ class Outcome:
 
 
 @dataclass
-class Found:
+class CohortPreview:
     """A cohort's files, looked over and not yet saved."""
 
-    cohort: Cohort
+    cohort: CohortFiles
     rows: list[PatientRow]
-    hints: Hints
-    outcomes: list[Outcome] = field(default_factory=list)  # so far, even after a cancel
+    hints: ReadingOptions
+    outcomes: list[ParticipantResult] = field(default_factory=list)  # so far, even after a cancel
     rulings: Rulings = field(default_factory=Rulings)
     # What the user could settle, so that those who failed for it go through.
     ambiguous: bool = False
@@ -86,12 +86,14 @@ class Found:
     lowers: bool = False
 
 
-def summary_of(outcomes: Sequence[Outcome]) -> str:
+def summary_of(outcomes: Sequence[ParticipantResult]) -> str:
     counts = Counter(each.result for each in outcomes)
-    return " ".join(f"{r.capitalize()}: {counts[r]:,}." for r in reversed(Result) if counts[r])
+    return " ".join(
+        f"{r.capitalize()}: {counts[r]:,}." for r in reversed(ImportStatus) if counts[r]
+    )
 
 
-def report_of(outcomes: Sequence[Outcome]) -> Table:
+def report_of(outcomes: Sequence[ParticipantResult]) -> Table:
     """Failures first."""
     rows = [
         [
@@ -101,7 +103,7 @@ def report_of(outcomes: Sequence[Outcome]) -> Table:
             each.note,
         ]
         for each in sorted(
-            outcomes, key=lambda each: (list(Result).index(each.result), each.person)
+            outcomes, key=lambda each: (list(ImportStatus).index(each.result), each.person)
         )
     ]
     return Table("Import report", ["Participant", "Result", "Days", "Valid days", "Note"], rows)
@@ -109,13 +111,13 @@ def report_of(outcomes: Sequence[Outcome]) -> Table:
 
 @open_to(CLINICIAN, RESEARCHER)
 @contextmanager
-def looking_at(
+def preview_cohort(
     clinic: Clinic,
     paths: Sequence[Path],
     table: Path | None = None,
-    hints: Hints = NO_HINTS,
+    hints: ReadingOptions = DEFAULT_OPTIONS,
     progress: Progress = silent,
-) -> Iterator[Found]:
+) -> Iterator[CohortPreview]:
     with spool_in(clinic.folder) as spool:
         hints = with_remembered(clinic, hints)
         listed = participant_rows(paths, table, hints)
@@ -125,7 +127,7 @@ def looking_at(
         cohort.unread += listed.left_out
         if any("systolic" in row.values and "measured_on" not in row.values for row in rows):
             cohort.skipped.insert(0, UNDATED)
-        yield Found(cohort, rows, hints)
+        yield CohortPreview(cohort, rows, hints)
 
 
 def by_participant(rows: list[PatientRow]) -> dict[str, list[PatientRow]]:
@@ -138,7 +140,9 @@ def by_participant(rows: list[PatientRow]) -> dict[str, list[PatientRow]]:
     return dict(found.values())
 
 
-def participant_rows(paths: Sequence[Path], table: Path | None, hints: Hints) -> PatientTable:
+def participant_rows(
+    paths: Sequence[Path], table: Path | None, hints: ReadingOptions
+) -> PatientTable:
     table = table or participant_table(paths)
     return read_patients(table, hints) if table else PatientTable([], [], [], [])
 
@@ -156,7 +160,11 @@ def study_named(clinic: Clinic, typed: str) -> str:
 
 @open_to(CLINICIAN, RESEARCHER)
 def import_cohort(
-    clinic: Clinic, found: Found, study: str, timezone: str = "", progress: Progress = silent
+    clinic: Clinic,
+    found: CohortPreview,
+    study: str,
+    timezone: str = "",
+    progress: Progress = silent,
 ) -> None:
     """`found.outcomes` says how it went. `timezone` is for new participants who have none."""
     study, shares = study_named(clinic, study), found.cohort.shares
@@ -174,23 +182,27 @@ def import_cohort(
                 for update in updates_from(change.db, renamed, timezone, study):
                     save_update(change, update)
             except UserError as error:
-                refused[id_key(person)] = Outcome.of(person, Read(" ".join(str(error).split())))
+                refused[id_key(person)] = ParticipantResult.of(
+                    person, Read(" ".join(str(error).split()))
+                )
         done = recordings.share_marks(change.db, study)
     hints = replace(found.hints, count_rule=found.hints.count_rule or rules.count_rule)
     shares = {key: share for key, share in shares.items() if key not in refused}
     unread = len(shares)
     found.outcomes += refused.values()
     found.outcomes += (
-        Outcome(each, Result.NO_DATA, note="In the participant table, but in none of the files.")
+        ParticipantResult(
+            each, ImportStatus.NO_DATA, note="In the participant table, but in none of the files."
+        )
         for each in sorted(listed)
         if id_key(each) not in shares and id_key(each) not in refused
     )
     skipped = len(found.outcomes)
 
-    def jobs() -> Iterator[Job]:
+    def jobs() -> Iterator[ParticipantJob]:
         for share in shares.values():
             if share.mark in done:
-                found.outcomes.append(Outcome(share.person, Result.ALREADY))
+                found.outcomes.append(ParticipantResult(share.person, ImportStatus.ALREADY))
                 continue
             with clinic.reading() as db:
                 patient = _participant(db, study, share.person, timezone)
@@ -211,18 +223,18 @@ def import_cohort(
             found.ambiguous |= read.ambiguous
             found.doubted |= read.doubted
             found.lowers |= read.lowers
-            outcome = Outcome.of(job.share.person, read)
+            outcome = ParticipantResult.of(job.share.person, read)
             if not read.failure:
                 try:
                     with clinic.changing() as change:
                         patient = _participant(change.db, study, job.share.person, timezone)
                         outcome = _save(change, patient, job, read)
                 except FieldError as error:
-                    outcome = Outcome.of(job.share.person, Read(str(error)))
+                    outcome = ParticipantResult.of(job.share.person, Read(str(error)))
             found.outcomes.append(outcome)
 
 
-def _unless_a_copy(db: "Database", study: str, job: Job, read: Read) -> Read:
+def _unless_a_copy(db: "Database", study: str, job: ParticipantJob, read: Read) -> Read:
     """Only within the study, since one person may be in two studies and be a patient too."""
     assert read.recording is not None
     first, last = read.recording.first_day, read.recording.last_day
@@ -254,8 +266,10 @@ def _participant(db: "Database", study: str, person: str, timezone: str) -> Pati
     return patients.find(db, patient_id) or Patient(patient_id, timezone, study=study)
 
 
-def job_for(db: "Database", patient: Patient, share: Share | None = None) -> Job:
-    return Job(
+def job_for(
+    db: "Database", patient: Patient, share: ParticipantFiles | None = None
+) -> ParticipantJob:
+    return ParticipantJob(
         patient.patient_id,
         patient.zone,
         studies.rules_of(db, patient.study).wear,
@@ -266,7 +280,7 @@ def job_for(db: "Database", patient: Patient, share: Share | None = None) -> Job
     )
 
 
-def save_days(change: Change, patient: Patient, job: Job, read: Read) -> None:
+def save_days(change: Change, patient: Patient, job: ParticipantJob, read: Read) -> None:
     """A worker's days stand only if nothing that they came from has changed meanwhile."""
     imports = len(recordings.listed(change.db, patient.patient_id)) - bool(job.share)
     now = (
@@ -281,14 +295,14 @@ def save_days(change: Change, patient: Patient, job: Job, read: Read) -> None:
         recompute(change, patient)
 
 
-def _save(change: Change, patient: Patient, job: Job, read: Read) -> Outcome:
+def _save(change: Change, patient: Patient, job: ParticipantJob, read: Read) -> ParticipantResult:
     assert job.share is not None
     assert read.recording is not None
     save_patient(change, patient)
     if not recordings.add(
         change, patient.patient_id, read.recording, job.share.mark, read.replaces
     ):
-        return Outcome(job.share.person, Result.ALREADY)
+        return ParticipantResult(job.share.person, ImportStatus.ALREADY)
     new = read.recording
     again = days.summaries(change.db, patient.patient_id, new.first_day, new.last_day)[1:]
     save_days(change, patient, job, read)
@@ -296,4 +310,4 @@ def _save(change: Change, patient: Patient, job: Job, read: Read) -> Outcome:
     renamed = id_key(patient.patient_id) != id_key(job.share.person)
     notes = [f"The ID was taken, so it is stored as {patient.patient_id}."] * renamed + read.notes
     notes += ["Some days were already stored, and are merged."] * bool(again and not read.replaces)
-    return Outcome.of(job.share.person, replace(read, notes=notes))
+    return ParticipantResult.of(job.share.person, replace(read, notes=notes))

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date, timedelta
 from functools import cache
 from typing import TYPE_CHECKING
 
 from core import VERSION
 from core.clinical.patient import Patient
-from core.cohort.attention import BASELINE_DAYS, WEEK, attention
-from core.cohort.disguise import Disguise
+from core.cohort.deidentify import Pseudonym
 from core.cohort.member import Member, member_of
+from core.cohort.scope import Scope
+from core.cohort.worklist import BASELINE_DAYS, WEEK, worklist_reasons
 from core.errors import UserError
 from core.ids import id_key
 from core.lifelog.daylog import METHOD_VERSION
@@ -23,35 +24,23 @@ from core.models.card import fingerprint
 from core.models.risk import model as risk
 from core.prescription.adherence import Verdict
 from core.prescription.signed import Status
+from core.prescription.snapshot import PatientSnapshot
 from core.progress import Progress, silent
-from core.store import days, meanings, patients, studies
+from core.store import classifications, days, patients, studies
 from core.store.clinic import Clinic
 from core.workers import on_every_core
 from core.workflows.activity import derivation
-from core.workflows.assessment import Review, Reviewer
 from core.workflows.auditing import record_view
 from core.workflows.cohort.importing import job_for, save_days
-from core.workflows.cohort.reading import LOST, Job, read_participant
+from core.workflows.cohort.reading import LOST, ParticipantJob, read_participant
 from core.workflows.follow_up import plan_weeks
 from core.workflows.roles import CLINICIAN, RESEARCHER, open_to, roles_held
+from core.workflows.snapshots import SnapshotReader
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
 
 BATCH = 500
-
-
-@dataclass(frozen=True)
-class Scope:
-    """A study, a named group, or else the clinic's own patients."""
-
-    study: str | None = None
-    group: str | None = None
-
-    def __str__(self) -> str:
-        if self.study or self.group:
-            return f"Study: {self.study}" if self.study else f"Group: {self.group}"
-        return "The clinic's patients"
 
 
 @open_to(CLINICIAN, RESEARCHER)
@@ -73,8 +62,8 @@ def people_in(db: "Database", scope: Scope) -> list[Patient]:
 
 
 @open_to(CLINICIAN)
-def disguise_of(clinic: Clinic, patient_id: str) -> Disguise:
-    return Disguise.of(clinic.keyed("pseudonym", patient_id.casefold()))
+def disguise_of(clinic: Clinic, patient_id: str) -> Pseudonym:
+    return Pseudonym.of(clinic.keyed("pseudonym", patient_id.casefold()))
 
 
 @open_to(CLINICIAN)
@@ -115,7 +104,7 @@ def identified_members(clinic: Clinic, scope: Scope, progress: Progress = silent
         refresh_days(clinic, changed, progress)
         fresh: list[Member] = []
         with clinic.reading() as db:
-            stamps, reviewer = _stamps(db, changed), Reviewer(db)
+            stamps, reviewer = _stamps(db, changed), SnapshotReader(db)
             now = {each.patient_id: each for each in people_in(db, scope)}
             changed = [now[each.patient_id] for each in changed if each.patient_id in now]
             for at in range(0, len(changed), BATCH):
@@ -128,14 +117,14 @@ def identified_members(clinic: Clinic, scope: Scope, progress: Progress = silent
 
 
 def _stamps(db: "Database", people: Sequence[Patient]) -> dict[str, str]:
-    reviewer, changes = Reviewer(db), studies.last_changes(db)
+    reviewer, changes = SnapshotReader(db), studies.last_changes(db)
 
     @cache
     def shared(study: str | None, timezone: str) -> str:
         versions = [reviewer.model(kind, study).version for kind in ("activity", "risk")]
         today = Patient("", timezone).today()
         behind = VERSION, METHOD_VERSION, reviewer.settings, reviewer.rules(study), versions, today
-        return fingerprint(repr((behind, meanings.everything(db))).encode())
+        return fingerprint(repr((behind, classifications.everything(db))).encode())
 
     return {
         p.patient_id: f"{shared(p.study, p.timezone)} {changes.get(id_key(p.patient_id))}"
@@ -148,7 +137,7 @@ def refresh_days(clinic: Clinic, people: Sequence[Patient], progress: Progress) 
     """On every core, for those whose days came from another zone, rule or model."""
     stale, done = {}, 0
     with clinic.reading() as db:
-        reviewer = Reviewer(db)
+        reviewer = SnapshotReader(db)
         for at, patient in enumerate(people):
             if at % BATCH == 0:
                 progress(0, "Checking the days")
@@ -158,7 +147,7 @@ def refresh_days(clinic: Clinic, people: Sequence[Patient], progress: Progress) 
                 if stamp != derivation(patient, reviewer.rules(patient.study).wear, labeller):
                     stale[patient.patient_id] = patient
 
-    def jobs() -> Iterator[Job]:
+    def jobs() -> Iterator[ParticipantJob]:
         for patient in stale.values():
             with clinic.reading() as db:
                 job = job_for(db, patient)
@@ -178,7 +167,7 @@ def refresh_days(clinic: Clinic, people: Sequence[Patient], progress: Progress) 
             done += 1
 
 
-def review_for_cohort(reviewer: Reviewer, patient: Patient) -> Review:
+def review_for_cohort(reviewer: SnapshotReader, patient: Patient) -> PatientSnapshot:
     """A participant as of their last day, with every day. A patient today, with the latest."""
     last = days.last_date(reviewer.db, patient.patient_id)
     reach = timedelta(max(reviewer.settings.recent_days, WEEK + BASELINE_DAYS))
@@ -187,7 +176,7 @@ def review_for_cohort(reviewer: Reviewer, patient: Patient) -> Review:
     return reviewer.review(patient, found, last if patient.study else None)
 
 
-def _members(reviewer: Reviewer, people: Sequence[Patient]) -> Iterator[Member]:
+def _members(reviewer: SnapshotReader, people: Sequence[Patient]) -> Iterator[Member]:
     reviews = [review_for_cohort(reviewer, each) for each in people]
     risks: dict[str, float | None] = {}
     for trained in {each.risk_model for each in reviews}:
@@ -218,18 +207,18 @@ def _members(reviewer: Reviewer, people: Sequence[Patient]) -> Iterator[Member]:
             else None,
             attention=[]
             if patient.study
-            else attention(of.chart, of.screening, plan, of.concerns, of.days, of.settings),
+            else worklist_reasons(of.chart, of.screening, plan, of.concerns, of.days, of.settings),
         )
 
 
-def _shown_days(of: Review) -> list[Day]:
+def _shown_days(of: PatientSnapshot) -> list[Day]:
     if of.patient.study:
         return of.days
     as_stored = not of.credits and of.target is ADULTS_TARGET
     return of.recent_days if as_stored else list(map(of.with_diary, of.recent_days))
 
 
-def _adherence(db: "Database", of: Review) -> float | None:
+def _adherence(db: "Database", of: PatientSnapshot) -> float | None:
     """Of the latest plan's weeks that could be judged, as on the Follow-up tab."""
     if not of.plans:
         return None

@@ -3,13 +3,13 @@
 import numpy as np
 
 from core.cohort.rules import StudyRules, check_rules
+from core.cohort.scope import Scope
 from core.errors import ChangedMeanwhileError
 from core.lifelog.levels import Level
 from core.lifelog.timeline import ASLEEP, EPOCHS_A_DAY
 from core.progress import Progress
 from core.store import days, patients, studies
 from core.store.clinic import Clinic
-from core.workflows.cohort.members import Scope
 from core.workflows.roles import ADMINISTRATOR, CLINICIAN, RESEARCHER, open_to
 
 MOST_DAYS = 366

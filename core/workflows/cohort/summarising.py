@@ -21,21 +21,21 @@ from core.models.activity.heart import Heart
 from core.models.activity.model import Labeller
 from core.models.trained import shipped
 from core.progress import Progress, silent
-from core.readers.cohort import Cohort, find_cohort
-from core.readers.hints import NO_HINTS, Hints
+from core.readers.cohort import CohortFiles, find_cohort
+from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
+from core.readers.participants import participants_in
 from core.reports import data_set, tables
 from core.reports.table_files import write_csv, writer_for
-from core.store.spool import spool_in
+from core.store.scratch_file import spool_in
 from core.workers import Tick, in_order, on_every_core
 from core.workflows.cohort.importing import (
-    Outcome,
-    Result,
+    ImportStatus,
+    ParticipantResult,
     by_participant,
     participant_rows,
     report_of,
 )
-from core.workflows.cohort.reading import LOST, Job, Read, read_participant
-from core.workflows.lab.people import participants_in
+from core.workflows.cohort.reading import LOST, ParticipantJob, Read, read_participant
 
 CONNECT_SECONDS = 10
 
@@ -46,21 +46,21 @@ def summarise(
     timezone: str,
     rules: StudyRules,
     table: Path | None = None,
-    hints: Hints = NO_HINTS,
+    hints: ReadingOptions = DEFAULT_OPTIONS,
     scheduler: str | None = None,
     progress: Progress = silent,
-) -> tuple[list[Outcome], Cohort]:
+) -> tuple[list[ParticipantResult], CohortFiles]:
     """Each participant's outcome, and the cohort, which names the files that were not used."""
     timezone, hints = zone_name(timezone), replace(hints, count_rule=rules.count_rule)
     members: dict[str, Member] = {}
-    outcomes: list[Outcome] = []
+    outcomes: list[ParticipantResult] = []
     known: dict[str, tuple[Patient, list[Observation]]] = {}
     participants = participant_rows(paths, table, hints)
     for person, rows in (listed := by_participant(participants.rows)).items():
         try:
             known |= participants_in(rows, timezone)
         except UserError as error:
-            outcomes.append(Outcome.of(person, Read(str(error))))
+            outcomes.append(ParticipantResult.of(person, Read(str(error))))
     refused = {id_key(each.person) for each in outcomes}
     levels = shipped("activity")
 
@@ -75,7 +75,7 @@ def summarise(
         cohort.unread += participants.left_out
         shares = {key: share for key, share in cohort.shares.items() if key not in refused}
         jobs = (
-            Job(
+            ParticipantJob(
                 who.patient_id,
                 who.zone,
                 rules.wear,
@@ -102,7 +102,7 @@ def summarise(
             with closing(ended):
                 for job, read in ended:
                     read, (patient, seen) = read or Read(LOST), about(job.patient_id)
-                    outcomes.append(Outcome.of(job.patient_id, read))
+                    outcomes.append(ParticipantResult.of(job.patient_id, read))
                     last = read.summaries[-1].date if read.summaries else date.today()
                     members[id_key(job.patient_id)] = member_of(
                         patient, seen, last, read.summaries, rules
@@ -112,7 +112,7 @@ def summarise(
         write(new_file("days.parquet"), data_set.TABLES["days"], days())
         for key in sorted(known.keys() - members.keys()):
             members[key] = member_of(*known[key], date.today(), [], rules)
-            outcomes.append(Outcome(members[key].patient_id, Result.NO_DATA))
+            outcomes.append(ParticipantResult(members[key].patient_id, ImportStatus.NO_DATA))
         everyone = data_set.participant_rows([members[key] for key in sorted(members)])
         write(new_file("participants.parquet"), data_set.PARTICIPANTS, [everyone])
         data_set.write_result(write_csv, new_file("report.csv"), report_of(outcomes))
@@ -123,8 +123,8 @@ def summarise(
 
 
 def _on_cluster(
-    address: str, jobs: Iterator[Job], tick: Tick
-) -> Generator[tuple[Job, Read | None], None, None]:
+    address: str, jobs: Iterator[ParticipantJob], tick: Tick
+) -> Generator[tuple[ParticipantJob, Read | None], None, None]:
     """Dask gives a lost worker's jobs to the others."""
     try:
         from distributed import Client

@@ -5,10 +5,10 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from core.errors import UserError
-from core.models.card import Result
-from core.models.kind import Kind, kinds
-from core.models.trained import Trained, shipped
-from core.spelling import date_and_time
+from core.formatting import date_and_time
+from core.lab.kinds import ModelKind, kinds
+from core.models.trained import TrainedModel, shipped
+from core.result_table import ResultTable
 from core.store import models, patients
 from core.store.clinic import Change, Clinic, load_settings
 from core.store.models import CLINIC
@@ -18,8 +18,8 @@ from core.workflows.roles import ADMINISTRATOR, ANYONE, RESEARCHER, open_to, req
 @dataclass(frozen=True)
 class Use:
     study: str | None
-    model: Trained
-    before: Trained | None  # what going back leads to
+    model: TrainedModel
+    before: TrainedModel | None  # what going back leads to
 
     @property
     def scope(self) -> str:
@@ -35,7 +35,7 @@ class Shelf:
 
 
 @open_to(*ANYONE)
-def shelf(clinic: Clinic, kind: Kind) -> Shelf:
+def shelf(clinic: Clinic, kind: ModelKind) -> Shelf:
     with clinic.reading() as db:
         zone, labels, uses = ZoneInfo(load_settings(db).timezone), {}, list[Use]()
         for each in models.kept(db):
@@ -54,12 +54,12 @@ def shelf(clinic: Clinic, kind: Kind) -> Shelf:
 
 
 @open_to(*ANYONE)
-def model_version(clinic: Clinic, kind: Kind, version: str) -> Trained:
+def model_version(clinic: Clinic, kind: ModelKind, version: str) -> TrainedModel:
     with clinic.reading() as db:
         return models.get(db, kind.name, version)
 
 
-def comparison(model: Trained, use: Use) -> Result | None:
+def comparison(model: TrainedModel, use: Use) -> ResultTable | None:
     """What must be seen before activating. The shipped model needs none, as a way back."""
     if not kinds()[model.kind].activation_changes:
         raise UserError("This model is for study, and cannot be put to use.")
@@ -75,7 +75,7 @@ def comparison(model: Trained, use: Use) -> Result | None:
 
 
 @open_to(RESEARCHER, ADMINISTRATOR)
-def activate(clinic: Clinic, model: Trained, use: Use) -> None:
+def activate(clinic: Clinic, model: TrainedModel, use: Use) -> None:
     comparison(model, use)
     with clinic.changing() as change:
         _check(change, use)
@@ -103,12 +103,12 @@ def _check(change: Change, use: Use) -> None:
         raise UserError(f"The model for {use.scope} has just been changed. Look at it again.")
 
 
-def _change(use: Use, to: Trained) -> str:
+def _change(use: Use, to: TrainedModel) -> str:
     return f"{to.kind} for {use.scope}: {use.model.version} to {to.version}"
 
 
 @open_to(RESEARCHER, ADMINISTRATOR)
-def delete(clinic: Clinic, model: Trained) -> None:
+def delete(clinic: Clinic, model: TrainedModel) -> None:
     with clinic.changing() as change:
         for study in (None, *patients.studies(change.db)):
             if model.version in models.history(change.db, model.kind, study or CLINIC)[:1]:

@@ -5,16 +5,15 @@ from pathlib import Path
 
 from core.errors import UserError
 from core.files import refuse_clinics
+from core.lab.kinds import ModelKind
+from core.lab.run import Run
 from core.models.device import memory_explained, torch_device
-from core.models.kind import Kind
-from core.models.run import Run
-from core.models.trained import SHIPPED, Trained, save, shipped
-from core.workflows.lab.sources import data_for
+from core.models.trained import SHIPPED, TrainedModel, save, shipped
 
 READING = 0.05  # of the progress bar
 
 
-def train_on_folder(kind: Kind, folder: Path, run: Run) -> Trained:
+def train_on_folder(kind: ModelKind, folder: Path, run: Run) -> TrainedModel:
     """`folder` may also be the whole of the public data."""
     if not folder.exists():
         raise UserError(f"{folder} does not exist. Check the name of the data folder.")
@@ -23,11 +22,11 @@ def train_on_folder(kind: Kind, folder: Path, run: Run) -> Trained:
     if (folder / kind.public_data).is_dir():
         folder /= kind.public_data
     with memory_explained():
-        data = data_for(kind).read_folder(folder, run.part(0, READING).progress)
+        data = kind.data.read_folder(folder, run.part(0, READING).progress)
         return kind.train(data, run.part(READING, 1))
 
 
-def train_into(kind: Kind, folder: Path, out: Path, run: Run) -> Trained:
+def train_into(kind: ModelKind, folder: Path, out: Path, run: Run) -> TrainedModel:
     if out.resolve().is_relative_to(SHIPPED.resolve()):
         raise UserError(f"{out} holds the models in use. Train into another folder.")
     refuse_clinics(out)

@@ -9,14 +9,14 @@ from dataclasses import replace
 from multiprocessing.connection import Connection
 
 from core.errors import UserError, explain
+from core.lab.run import Run
 from core.models.device import memory_explained
-from core.models.run import Run
-from core.models.trained import Trained
+from core.models.trained import TrainedModel
 
 LISTEN_SECONDS, LAST_WORDS_SECONDS = 0.1, 2
 
 
-def train_apart(train: Callable[[Run], Trained], run: Run) -> Trained:
+def train_apart(train: Callable[[Run], TrainedModel], run: Run) -> TrainedModel:
     """`train` must pickle. It travels by pipe, so no patient's data touches the disk."""
     context = multiprocessing.get_context("spawn")  # a fork would inherit the key, and break CUDA
     heard, told = context.Pipe(duplex=False)
@@ -29,7 +29,7 @@ def train_apart(train: Callable[[Run], Trained], run: Run) -> Trained:
     try:
         while True:
             match heard.recv() if heard.poll(LISTEN_SECONDS) else None:
-                case Trained() as model:
+                case TrainedModel() as model:
                     return model
                 case str() as refusal:
                     raise UserError(refusal)
@@ -50,7 +50,7 @@ def train_apart(train: Callable[[Run], Trained], run: Run) -> Trained:
         process.join()
 
 
-def _work(train: Callable[[Run], Trained], run: Run, told: Connection) -> None:
+def _work(train: Callable[[Run], TrainedModel], run: Run, told: Connection) -> None:
     if hasattr(os, "nice"):
         os.nice(5)
     with suppress(BrokenPipeError):

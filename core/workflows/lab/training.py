@@ -5,14 +5,13 @@ from functools import partial
 from pathlib import Path
 
 from core.errors import UserError
-from core.models.kind import Kind, kinds
-from core.models.run import Run
-from core.models.trained import Trained, load, shipped
+from core.lab.kinds import ModelKind, kinds
+from core.lab.run import Run
+from core.models.trained import TrainedModel, load, shipped
 from core.store import models, patients
 from core.store.clinic import Clinic
 from core.workflows.lab.folders import READING, train_on_folder
 from core.workflows.lab.process import train_apart
-from core.workflows.lab.sources import data_for
 from core.workflows.roles import ADMINISTRATOR, RESEARCHER, open_to
 
 RECENT_RIVALS = 3
@@ -32,7 +31,7 @@ class Source:
 
 
 @open_to(RESEARCHER, ADMINISTRATOR)
-def train_for(clinic: Clinic, kind: Kind, source: Source, run: Run) -> Trained:
+def train_for(clinic: Clinic, kind: ModelKind, source: Source, run: Run) -> TrainedModel:
     with clinic.reading() as db:
         # Whatever it might replace, so that it can be seen beside that before it is activated.
         rivals = [models.in_use(db, kind.name, s) for s in (None, *patients.studies(db))]
@@ -42,7 +41,7 @@ def train_for(clinic: Clinic, kind: Kind, source: Source, run: Run) -> Trained:
     if source.folder:
         model = train_apart(partial(train_on_folder, kind, source.folder), run)
     elif kind.clinic_gives:
-        data = data_for(kind).read_clinic(clinic, source.study, run.part(0, READING).progress)
+        data = kind.data.read_clinic(clinic, source.study, run.part(0, READING).progress)
         model = train_apart(partial(kind.train, data), run.part(READING, 1))
     else:
         raise UserError(f"“{kind.title}” trains only on a folder. {kind.folder_holds}")
@@ -51,7 +50,7 @@ def train_for(clinic: Clinic, kind: Kind, source: Source, run: Run) -> Trained:
 
 
 @open_to(RESEARCHER, ADMINISTRATOR)
-def add_from_folder(clinic: Clinic, folder: Path) -> Trained:
+def add_from_folder(clinic: Clinic, folder: Path) -> TrainedModel:
     """A model that `striderx train` wrote, perhaps on another computer."""
     model = load(folder)
     if model.kind not in kinds():
@@ -60,7 +59,7 @@ def add_from_folder(clinic: Clinic, folder: Path) -> Trained:
     return model
 
 
-def _keep(clinic: Clinic, model: Trained, action: str, source: str) -> None:
+def _keep(clinic: Clinic, model: TrainedModel, action: str, source: str) -> None:
     with clinic.changing() as change:
         models.add(change, model, source)
         change.audit(action, detail=f"{model.kind} {model.version}, from {source}")

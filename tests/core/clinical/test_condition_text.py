@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.clinical.condition_search import nearest_conditions, search_conditions
-from core.clinical.condition_terms import Kind, name_words, phrases, terms
+from core.clinical.condition_terms import TermKind, name_words, phrases, terms
 from core.clinical.condition_text import (
     Doubt,
     condition_key,
@@ -52,7 +52,7 @@ def test_every_name_and_code_reads_as_its_own_record_and_is_never_split():
 
 def test_no_reordered_name_hides_another_record():
     for name, term in phrases().items():
-        if term.kind is Kind.NAME and len(name) == 2 and name[::-1] in phrases():
+        if term.kind is TermKind.NAME and len(name) == 2 and name[::-1] in phrases():
             assert phrases()[name[::-1]].value == term.value, name
 
 
@@ -307,7 +307,7 @@ def test_sides(entry, side):
     ],
 )
 def test_dates(entry, day):
-    first = next(term.value for term in terms(entry) if term.kind is Kind.NAME)
+    first = next(term.value for term in terms(entry) if term.kind is TermKind.NAME)
     written = read_condition(entry).dates.get(first)
     assert (written and written.latest) == day
 

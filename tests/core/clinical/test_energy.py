@@ -7,7 +7,7 @@ from core.clinical import energy
 from core.clinical.intensity import Intensity
 from core.clinical.vocabulary import MODES
 from core.errors import FieldError
-from core.models.energy.baselines import keytel
+from core.lab.energy.baselines import keytel
 from tests.helpers import DATA, real_data
 
 

@@ -8,18 +8,18 @@ from core.clinical.chart import observations_of
 from core.clinical.patient import Patient
 from core.demo.lifelogs import Device, Habits, generate
 from core.errors import UserError
+from core.lab.activity.training import train
+from core.lab.kinds import kinds
+from core.lab.run import Run
 from core.lifelog.merge import merge
 from core.lifelog.recording import Signal
 from core.lifelog.timeline import Timeline
 from core.models.activity import model
+from core.models.activity.explanation import explain_epoch
 from core.models.activity.features import COLUMN, epoch_features
 from core.models.activity.heart import Heart
-from core.models.activity.training import train
-from core.models.kind import kinds
-from core.models.run import Run
 from core.models.trained import shipped
 from core.models.trees import Trees
-from core.workflows.activity import explain_epoch
 from core.workflows.lab.folders import train_on_folder
 from tests.cohorts import wearers
 from tests.helpers import DATA, TODAY, UTC, answers, days_of, minute, real_data, series

@@ -8,16 +8,16 @@ from scipy.stats import pearsonr
 from sklearn import metrics
 
 from core.errors import UserError
-from core.models.energy import training
-from core.models.energy.baselines import PLAIN, faulty_formula
+from core.lab.energy import training
+from core.lab.energy.baselines import PLAIN, faulty_formula
+from core.lab.energy.data import read_folder
+from core.lab.energy.scores import nine_metrics
+from core.lab.evaluation.splits import split_people
+from core.lab.run import Run
 from core.models.energy.bouts import NETWORKS, Bouts, features, without_temperature
 from core.models.energy.model import loaded
-from core.models.energy.scores import nine_metrics
-from core.models.evaluation.splits import split_people
-from core.models.run import Run
 from core.models.trained import shipped
 from core.progress import silent
-from core.workflows.lab.sources.energy import read_folder
 from tests.helpers import DATA, real_data
 
 USUAL = np.array([[1, 68, 180, 82, 20, 100, 40.4]])

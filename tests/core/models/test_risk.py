@@ -7,15 +7,16 @@ from hypothesis import strategies as st
 
 from core.clinical.bmi_pulse import bmi_pulse_class
 from core.clinical.conditions import conditions
+from core.lab.risk import nhanes, validation
+from core.lab.risk.data import read_folder
+from core.lab.risk.scores import harrell_c
+from core.lab.risk.training import train
+from core.lab.run import Run
 from core.models import trained
-from core.models.risk import meaning, model, nhanes, validation
+from core.models.risk import explanation, model
 from core.models.risk.inputs import CLINICAL_NAMES, NEEDED
 from core.models.risk.model import RiskClass, Unavailable, Walking, percent, walking_of
-from core.models.risk.report import harrell_c
-from core.models.risk.training import train
-from core.models.run import Run
 from core.progress import silent
-from core.workflows.lab.sources.risk import read_folder
 from tests.helpers import DATA, chart, real_data
 from tests.patients import any_patient, wearable_days
 
@@ -39,7 +40,7 @@ def test_shap_values_add_up_to_the_models_own_output(patient, days):
     walking, _ = walking_of(patient, wearable_days(days))
     assert result.probability == pytest.approx(shipped().probability(patient, walking), rel=1e-4)
     assert result.interval[0] < result.probability < result.interval[1]
-    steps = [step for part in meaning.parts(result) for step in part.steps]
+    steps = [step for part in explanation.parts(result) for step in part.steps]
     assert 1 / (1 + np.exp(-steps[-1].end)) == pytest.approx(result.probability)
 
 
@@ -77,7 +78,7 @@ def test_classes_and_the_age_cap():
     assert (risk(age=50).risk_class, risk(age=85, sex="male").risk_class) == ("low", "high")
     assert (risk(age=79).at_least, risk(age=95).at_least) == (False, True)
     assert risk(age=95).probability == risk(age=80).probability
-    assert meaning.chance(risk(age=95)).startswith("at least")
+    assert explanation.chance(risk(age=95)).startswith("at least")
 
 
 def test_steps_need_four_valid_days():
@@ -105,7 +106,7 @@ def test_the_figure_shown_agrees_with_the_class():
 
 
 def test_two_sentences_split_what_can_and_cannot_change():
-    fixed, changeable = meaning.in_two_sentences(risk(age=78, smoking="current")).split(". ")
+    fixed, changeable = explanation.in_two_sentences(risk(age=78, smoking="current")).split(". ")
     assert "higher with age 78" in fixed
     assert "higher with smoking" in changeable
 

@@ -6,9 +6,9 @@ from sklearn.metrics import accuracy_score, f1_score, recall_score
 
 from core import models
 from core.errors import UserError
-from core.models.evaluation.classes import class_scores
-from core.models.kind import kinds
-from core.models.run import Run
+from core.lab.evaluation.classes import class_scores
+from core.lab.kinds import kinds
+from core.lab.run import Run
 from core.models.trained import SHIPPED, finished, load, save, shipped
 from core.workflows.lab.folders import train_into
 
@@ -50,7 +50,7 @@ def test_scores_agree_with_scikit_learn():
 def test_a_new_model_needs_only_its_own_package(tmp_path, monkeypatch, request):
     (package := tmp_path / "word_count").mkdir()
     (package / "__init__.py").write_text(
-        "from core.models.kind import Kind\n"
+        "from core.lab.kinds import Kind\n"
         "KIND = Kind(__name__, 'Word count', 'words.txt', activation_changes='Nothing.')"
     )
     (package / "data.py").write_text(

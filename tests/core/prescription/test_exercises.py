@@ -8,7 +8,7 @@ from reportlab.graphics import renderPDF, renderSVG
 
 from core.clinical.demands import Demand
 from core.prescription import exercises
-from core.prescription.exercises import Kind, Position, frames, library
+from core.prescription.exercises import ExerciseKind, Position, frames, library
 from core.reports.drawings import drawing
 from core.reports.drawings.figure import Pose
 from core.reports.drawings.props import HIGH_SEAT, SEAT, STEP, WORKTOP
@@ -162,13 +162,13 @@ def holds(hand, prop, x):
 def test_the_library_is_large_and_leads_with_sit_to_stand():
     assert len(ALL) >= 55
     assert list(library())[:3] == ["sit_to_stand", "high_chair_stand", "no_push_stand"]
-    assert [e.key for e in ALL if e.kind is Kind.STRENGTH][-1] == "pelvic_floor"
+    assert [e.key for e in ALL if e.kind is ExerciseKind.STRENGTH][-1] == "pelvic_floor"
     assert set(SIGNED_PLANS_NAME.split()) <= set(library())
     assert len({exercise.name for exercise in ALL}) == len(ALL)
 
 
 @pytest.mark.parametrize("level", [1, 2, 3])
-@pytest.mark.parametrize("kind", Kind)
+@pytest.mark.parametrize("kind", ExerciseKind)
 def test_each_kind_has_several_at_each_level(kind, level):
     assert sum(e.kind is kind and e.level == level for e in ALL) >= 3
 
@@ -186,10 +186,10 @@ def test_a_forgotten_tag_is_refused(field, monkeypatch):
 def test_the_frailest_patient_keeps_a_full_plan_without_any_one_demand(ruled_out):
     left = [e for e in ALL if e.level == 1 and ruled_out not in e.demands]
     kinds = Counter(e.kind for e in left)
-    assert kinds[Kind.STRENGTH] >= 4
-    assert kinds[Kind.BALANCE] >= 2
-    assert kinds[Kind.FLEXIBILITY] >= 3
-    regions = {e.region for e in left if e.kind is Kind.STRENGTH}
+    assert kinds[ExerciseKind.STRENGTH] >= 4
+    assert kinds[ExerciseKind.BALANCE] >= 2
+    assert kinds[ExerciseKind.FLEXIBILITY] >= 3
+    regions = {e.region for e in left if e.kind is ExerciseKind.STRENGTH}
     assert regions >= {"legs", "trunk"}
     assert ("arms" in regions) == (ruled_out not in demands("arm_loading resistance"))
 
@@ -197,15 +197,15 @@ def test_the_frailest_patient_keeps_a_full_plan_without_any_one_demand(ruled_out
 def test_the_frailest_patient_keeps_a_plan_with_every_demand_ruled_out():
     left = [e for e in ALL if e.level == 1 and not e.demands]
     kinds = Counter(e.kind for e in left)
-    assert kinds[Kind.STRENGTH] >= 4
-    assert kinds[Kind.BALANCE] >= 2
-    assert kinds[Kind.FLEXIBILITY] >= 1
-    assert {e.region for e in left if e.kind is Kind.STRENGTH} >= {"legs", "trunk"}
+    assert kinds[ExerciseKind.STRENGTH] >= 4
+    assert kinds[ExerciseKind.BALANCE] >= 2
+    assert kinds[ExerciseKind.FLEXIBILITY] >= 1
+    assert {e.region for e in left if e.kind is ExerciseKind.STRENGTH} >= {"legs", "trunk"}
 
 
 @pytest.mark.parametrize("level", [1, 2, 3])
 def test_supported_standing_balance_at_each_level(level):
-    balance = [e for e in ALL if e.kind is Kind.BALANCE and e.level == level]
+    balance = [e for e in ALL if e.kind is ExerciseKind.BALANCE and e.level == level]
     standing = [e for e in balance if Demand.STANDING in e.demands]
     plain = demands("standing weight_bearing walking ankle_movement leg_loading")
     assert sum(e.demands <= plain for e in standing) >= 2

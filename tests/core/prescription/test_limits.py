@@ -16,9 +16,9 @@ from core.clinical.medicines import classes
 from core.clinical.written_limits import read_limits
 from core.errors import UserError
 from core.models.trained import shipped
-from core.prescription.draft import Dose, Practice, Stage
+from core.prescription.aerobic_modes import MODES
+from core.prescription.draft import Dose, PrescribedExercise, Stage
 from core.prescription.exercises import library
-from core.prescription.modes import MODES
 from core.prescription.plan import plan_from
 from core.prescription.suggestion import suggest
 from core.reports.handout import DRAFT, handout
@@ -127,7 +127,7 @@ def test_no_edit_breaks_a_recorded_limit(patient, dose, mode, exercise, edited):
     edits = {
         "stages": (Stage(4, dose),),
         "modes": (mode,),
-        "practices": (Practice(exercise, 1, 10, 2),),
+        "practices": (PrescribedExercise(exercise, 1, 10, 2),),
         "step_goal": 5000,
     }
     if suggestion.draft:

@@ -11,10 +11,10 @@ from core.clinical.limits import Limits
 from core.errors import UserError
 from core.models.dose import model
 from core.models.trained import shipped
+from core.prescription.aerobic_modes import MODES
 from core.prescription.checks import beyond
-from core.prescription.draft import Dose, Practice, Stage
+from core.prescription.draft import Dose, PrescribedExercise, Stage
 from core.prescription.exercises import library
-from core.prescription.modes import MODES
 from core.prescription.plan import plan_from
 from core.prescription.suggestion import suggest
 from tests.helpers import ago, chart
@@ -84,7 +84,7 @@ def test_no_edit_passes_a_limit_whatever_the_reason(patient, stages, mode, exerc
     edits = {
         "stages": tuple(stages),
         "modes": (mode,),
-        "practices": (Practice(exercise, 1, 10, 2),),
+        "practices": (PrescribedExercise(exercise, 1, 10, 2),),
         "reason": "Because",
     }
     try:

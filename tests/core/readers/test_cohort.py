@@ -15,10 +15,10 @@ from core.errors import UnknownHeadingsError, UserError
 from core.lifelog.merge import daily_steps
 from core.readers import dates, splitting
 from core.readers.cohort import find_cohort
-from core.readers.hints import NO_HINTS
-from core.readers.shares import read_share
+from core.readers.options import DEFAULT_OPTIONS
+from core.readers.participant_files import read_share
 from core.readers.table import Column
-from core.store.spool import spool_in
+from core.store.scratch_file import spool_in
 from tests.cohorts import HEADER, lines
 from tests.helpers import UTC
 
@@ -36,13 +36,15 @@ def steps(tmp_path_factory, monkeypatch):
 
     def read(share):
         try:
-            return list(daily_steps(read_share(share, UTC, NO_HINTS).recording, UTC).values())
+            return list(
+                daily_steps(read_share(share, UTC, DEFAULT_OPTIONS).recording, UTC).values()
+            )
         except UserError as error:
             return str(error)
 
     def steps(*paths, known=()):
         with spool_in(tmp_path_factory.mktemp("spool")) as spool:
-            shares = find_cohort(paths, known, NO_HINTS, spool.keep).shares.values()
+            shares = find_cohort(paths, known, DEFAULT_OPTIONS, spool.keep).shares.values()
             return {share.person: read(share) for share in shares}
 
     return steps

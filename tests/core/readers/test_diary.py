@@ -4,14 +4,14 @@ import pytest
 
 from core.errors import AmbiguousDatesError, UnknownHeadingsError, UserError
 from core.readers.diary import DiaryRow, read_diary
-from core.readers.hints import DateOrder, Hints
+from core.readers.options import DateOrder, ReadingOptions
 
 
 @pytest.fixture
 def read(tmp_path):
     def read(content, **hints):
         (path := tmp_path / "diary.csv").write_text(content, "utf-8")
-        return read_diary(path, Hints(**hints))
+        return read_diary(path, ReadingOptions(**hints))
 
     return read
 

@@ -2,10 +2,11 @@ from datetime import date
 
 import pytest
 
+from core.clinical.patient import search
 from core.errors import UserError
 from core.readers.patients import read_patients
 from core.workflows.patient_tables import import_patients
-from core.workflows.patients import chart_of, list_patients, search
+from core.workflows.patients import chart_of, list_patients
 
 CLEAN = (
     "patient_id,name,birth_date,sex,weight_kg,regular_exerciser,conditions,symptoms\n"

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from core.errors import UserError
 from core.readers.cohort import find_cohort
 from core.readers.devices import gpx
-from core.readers.hints import NO_HINTS
+from core.readers.options import DEFAULT_OPTIONS
 from core.readers.patients import read_patients
 from core.readers.wearables import read_exports
 from tests.workbooks import xlsx
@@ -74,7 +74,7 @@ def test_a_cell_of_several_lines_is_still_read(write, separator):
 def test_a_ditto_mark_takes_no_row_from_a_cohort(write):
     path = write('patient_id,date,steps,notes\nP1,2024-05-14,2000,"\nP2,2024-05-14,3000,"\n')
     with pytest.raises(UserError, match=r"P1,2024-05-14.*stray quotation mark"):
-        find_cohort([path], [], NO_HINTS, lambda block: lambda: bytes(block))
+        find_cohort([path], [], DEFAULT_OPTIONS, lambda block: lambda: bytes(block))
 
 
 @pytest.mark.parametrize(

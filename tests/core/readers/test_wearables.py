@@ -9,8 +9,8 @@ import pytest
 
 from core.errors import AmbiguousDatesError, UserError
 from core.lifelog.recording import Total
-from core.readers.hints import DateOrder, Hints
-from core.readers.report import Outcome
+from core.readers.file_report import FileStatus
+from core.readers.options import DateOrder, ReadingOptions
 from core.readers.wearables import read_exports
 from tests.helpers import UTC, minute
 
@@ -22,7 +22,7 @@ CLEAN = "time,heart_rate,steps,kcal\n2024-05-13 14:00,71,0,1.5\n2024-05-13 14:01
 
 
 def read(*paths, zone=UTC, order=None):
-    return read_exports(paths, lambda person: zone, Hints(order))
+    return read_exports(paths, lambda person: zone, ReadingOptions(order))
 
 
 def content(export):
@@ -213,9 +213,9 @@ def test_a_bad_file_is_refused_with_its_cause(write, name, data, cause):
 def test_one_bad_file_does_not_stop_the_rest(write, tmp_path):
     write(NARROW, "a.csv"), write(NARROW[:-12], "b.csv"), write("Id,ActivityMinute,METs\n", "c.csv")
     assert [file.outcome for file in read(tmp_path).files] == [
-        Outcome.USED,
-        Outcome.FAILED,
-        Outcome.SKIPPED,
+        FileStatus.USED,
+        FileStatus.FAILED,
+        FileStatus.SKIPPED,
     ]
 
 

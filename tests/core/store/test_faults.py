@@ -13,9 +13,9 @@ from core.errors import UserError
 from core.store import session
 from core.store.backups import UPGRADE
 from core.workflows import access, patients
-from core.workflows.assessment import review
 from core.workflows.auditing import audit_trail, verify_audit
 from core.workflows.imports import imports_of
+from core.workflows.snapshots import snapshot_of
 from tests.cohorts import HEADER, lines
 from tests.helpers import PASSWORD, answers
 from tests.plans import ANN, tell
@@ -50,7 +50,7 @@ def happened(action, folder):
         clinic, changed = access.sign_in(folder, "ana", "a new password"), True
     clinic.check_whole()
     assert not verify_audit(clinic).fault
-    of, trail = review(clinic, "F1"), [each["action"] for each in audit_trail(clinic)]
+    of, trail = snapshot_of(clinic, "F1"), [each["action"] for each in audit_trail(clinic)]
     signs = {
         "import": (
             "imported wearable data" in trail,
@@ -116,7 +116,7 @@ def test_damage_deep_in_the_file_leads_to_a_backup(start, clinic):
     content[4096 * page - 2000] ^= 1
     path.write_bytes(content)
     with pytest.raises(UserError, match="Restore a backup"):
-        review(access.sign_in(clinic.folder, "ana", PASSWORD), "F1")
+        snapshot_of(access.sign_in(clinic.folder, "ana", PASSWORD), "F1")
 
 
 def test_commands_at_the_same_time_upgrade_once_and_lose_nothing(tmp_path):

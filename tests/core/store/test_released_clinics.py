@@ -8,18 +8,19 @@ import pytest
 
 from core import VERSION
 from core.clinical.patient import Patient
-from core.models.kind import kinds
+from core.cohort.scope import Scope
+from core.lab.kinds import kinds
 from core.progress import silent
 from core.store import diary
 from core.workflows import access, prescribing, printing
 from core.workflows.activity import recompute
-from core.workflows.assessment import review
 from core.workflows.auditing import verify_audit
-from core.workflows.cohort.members import Scope, members_of
+from core.workflows.cohort.members import members_of
 from core.workflows.follow_up import follow_up
 from core.workflows.lab.activation import shelf
 from core.workflows.risk import assess
 from core.workflows.roles import roles_held
+from core.workflows.snapshots import snapshot_of
 from tests.helpers import PASSWORD, pdf_pages
 
 CLINICS = Path(__file__).parent / "clinics"
@@ -36,10 +37,10 @@ def test_this_release_has_its_clinic():
 @pytest.mark.parametrize("version", sorted(each.name for each in CLINICS.iterdir()))
 def test_what_every_version_held(version, tmp_path):
     clinic = opened(version, tmp_path)
-    patient = review(clinic, "F1").patient
+    patient = snapshot_of(clinic, "F1").patient
     with clinic.changing() as change:
         recompute(change, patient)
-    found = review(clinic, "F1")
+    found = snapshot_of(clinic, "F1")
     assert (found.patient.name, found.chart.conditions) == ("Ann Fictitious", {"hypertension"})
     assert found.settings.limits.highest_systolic == 170
     assert [day.steps for day in found.days] == [5542, 6561, 6274, 5749]
@@ -71,7 +72,7 @@ def test_what_0_2_0_added(tmp_path):
 
 
 def test_what_0_3_0_added(tmp_path):
-    found = review(opened("0.3.0", tmp_path), "F3", date(2024, 5, 20))
+    found = snapshot_of(opened("0.3.0", tmp_path), "F3", date(2024, 5, 20))
     assert found.chart.conditions == {"diabetes", "no_impact"}
     assert found.chart.medicine_classes == {"beta_blocker"}
     assert [fall.note for fall in found.chart.logged_falls] == ["on ice"]
@@ -94,7 +95,7 @@ def test_an_older_plan_is_suspended_only_if_it_breaks_a_newer_rule(
     monkeypatch.setattr(Patient, "today", lambda _: date(2024, 5, 10))
     folder = shutil.copytree(CLINICS.with_name("signed_with_0.2.1"), tmp_path / "clinic")
     clinic = access.sign_in(folder, "ana", PASSWORD)
-    (plan,) = review(clinic, patient_id).plans
+    (plan,) = snapshot_of(clinic, patient_id).plans
     assert plan.status == status
     assert reason in " ".join(plan.reasons)
     page = pdf_pages(printing.signed_document(clinic, patient_id, plan.signed.number).pdf)[0]

@@ -8,21 +8,22 @@ from datetime import date, timedelta
 import pytest
 
 import core.workflows
+from core.cohort.scope import Scope
 from core.errors import FieldError, UserError
+from core.lab.risk.data import read_clinic
 from core.prescription.adherence import Ticks
 from core.progress import silent
 from core.store.keys import KeyRing
 from core.store.users import User
 from core.workflows import access, accounts, patients, prescribing
-from core.workflows.assessment import review
 from core.workflows.auditing import audit_trail, record_view, verify_audit
-from core.workflows.cohort import exploring
-from core.workflows.cohort.exports import Wanted, export_cohort
-from core.workflows.cohort.members import Scope, disguise_of, members_of
+from core.workflows.cohort import analysis
+from core.workflows.cohort.exports import ExportOptions, export_cohort
+from core.workflows.cohort.members import disguise_of, members_of
 from core.workflows.exports import export_table
 from core.workflows.follow_up import record_ticks
-from core.workflows.lab.sources.risk import read_clinic
 from core.workflows.roles import CLINICIAN, RESEARCHER
+from core.workflows.snapshots import snapshot_of
 from tests.cohorts import enrol
 from tests.helpers import PASSWORD, answers
 from tests.plans import ANN, sign, tell
@@ -71,13 +72,13 @@ def test_a_researcher_sees_pseudonyms_only(clinic, tmp_path):
     assert {m.patient_id: m.last_data for m in members}[own.pseudonym] == str(
         date(2024, 5, 5) + own.shift
     )
-    wear = exploring.plot_of(researcher, scope, members, exploring.WEAR, "", silent)
+    wear = analysis.plot_of(researcher, scope, members, analysis.WEAR, "", silent)
     assert wear.args[0] == [each.patient_id for each in members]
-    assert exploring.plot_of(researcher, scope, members, exploring.HOURS, "", silent).args[0].any()
-    export_cohort(researcher, scope, Wanted(), tmp_path / "out")
+    assert analysis.plot_of(researcher, scope, members, analysis.HOURS, "", silent).args[0].any()
+    export_cohort(researcher, scope, ExportOptions(), tmp_path / "out")
     assert own.pseudonym in (tmp_path / "out" / "days.csv").read_text()
     with pytest.raises(UserError, match="clinician role"):
-        export_cohort(researcher, scope, Wanted(identified=True), tmp_path / "named")
+        export_cohort(researcher, scope, ExportOptions(identified=True), tmp_path / "named")
 
 
 def test_a_clinician_may_set_the_phones_and_nothing_else(clinic):
@@ -177,7 +178,11 @@ def test_the_trail_filters(clinic):
 def test_two_people_never_silently_overwrite_each_other(clinic):
     access.change_settings(clinic, {"clinic_phone": "555 0100", "emergency_phone": "112"})
     patients.add_patient(clinic, ANN)
-    number, seen, bo = sign(clinic, 14).number, review(clinic, "F1"), colleague(clinic, CLINICIAN)
+    number, seen, bo = (
+        sign(clinic, 14).number,
+        snapshot_of(clinic, "F1"),
+        colleague(clinic, CLINICIAN),
+    )
     patients.edit_patient(bo, replace(ANN, name="Anne Fictitious"), ANN)
     tell(bo, conditions={"heart_failure"})
     record_ticks(bo, "F1", number, {1: Ticks(3)})
@@ -190,7 +195,7 @@ def test_two_people_never_silently_overwrite_each_other(clinic):
     ):
         with pytest.raises(UserError, match="Someone else has just changed"):
             save()
-    assert review(clinic, "F1").chart.conditions == {"heart_failure"}
+    assert snapshot_of(clinic, "F1").chart.conditions == {"heart_failure"}
     assert (
         access.change_settings(clinic, {"lowest_pulse": 55}, seen.settings).limits.highest_pulse
         == 95

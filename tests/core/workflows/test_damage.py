@@ -11,8 +11,8 @@ from core.errors import CancelledError, FieldError, UserError
 from core.store import backups as stored
 from core.store.damage import DamagedError
 from core.workflows import access, backups, patients
-from core.workflows.assessment import review
 from core.workflows.damage import damage_notice
+from core.workflows.snapshots import snapshot_of
 from tests.damage import PAGE, damage_table, flip, unverified_backup
 from tests.helpers import PASSWORD, answers
 from tests.plans import ANN, tell
@@ -100,7 +100,7 @@ def test_a_read_finds_damage_and_the_notice_ends_when_the_clinic_verifies(clinic
     whole = (clinic.folder / "clinic.db").read_bytes()
     damage_table(clinic, "observations")
     with pytest.raises(DamagedError):
-        review(clinic, "F1")
+        snapshot_of(clinic, "F1")
     assert own(clinic)[0].name in damage_notice(clinic.folder).words
     assert not any(word in (clinic.folder / "damage.json").read_text() for word in ("F1", "Ann"))
     (clinic.folder / "clinic.db").write_bytes(whole)
@@ -144,7 +144,7 @@ def test_an_older_clinic_is_led_past_its_bad_backups_and_not_upgraded(tmp_path):
     with pytest.raises(UserError, match=f"clinic.db in {bad.name} is damaged"):
         access.restore(folder, bad, "ana", PASSWORD, set_aside=True)
     restored, _ = access.restore(folder, good, "ana", PASSWORD, set_aside=True)
-    assert review(restored, "F1").patient.name == "Ann Fictitious"
+    assert snapshot_of(restored, "F1").patient.name == "Ann Fictitious"
 
 
 def test_backups_dated_ahead_leave_both_folders_on_schedule(clinic, tmp_path):

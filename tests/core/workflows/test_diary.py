@@ -13,20 +13,20 @@ from core.clinical.patient import Patient
 from core.errors import FieldError, UserError
 from core.lifelog.diary import DiaryEntry
 from core.lifelog.recording import Total
+from core.prescription.achievements import Achievements, GoalWeek
 from core.prescription.adherence import Ticks, Verdict
-from core.prescription.diary import unseen, weekly_credits
-from core.prescription.encouragement import Achievements, GoalWeek
+from core.prescription.diary_credit import unseen, weekly_credits
 from core.progress import silent
 from core.readers.diary import DiaryRow
 from core.workflows import access, diary
+from core.workflows.achievements import achievements
 from core.workflows.activity import timeline_of
-from core.workflows.assessment import review
-from core.workflows.encouragement import achievements
 from core.workflows.follow_up import follow_up, record_ticks
 from core.workflows.patients import add_patient
 from core.workflows.prescribing import suggestion_for
 from core.workflows.printing import progress_document
 from core.workflows.risk import assess
+from core.workflows.snapshots import snapshot_of
 from tests.helpers import TODAY, UTC, answers, days_of, pdf_pages, series
 from tests.plans import ANN, days_ago, sign, tell, wear
 
@@ -45,7 +45,7 @@ def wrote(clinic, days, label, minutes, at=None, patient="F1"):
 
 
 def entries(clinic):
-    return [each.entry for each in review(clinic, "F1").credits]
+    return [each.entry for each in snapshot_of(clinic, "F1").credits]
 
 
 def worn_day(cadence=0, level=None, off=False):
@@ -119,7 +119,7 @@ def test_a_typed_entry_is_read_and_placed(clinic):
     (entry,) = entries(clinic)
     assert (entry.activity, entry.minutes, entry.unsure) == ("swimming", 30, False)
     assert {text[start:end] for start, end in entry.words} & {"Swam", "lengths"}
-    assert [week.active_minutes for week in review(clinic, "F1").weeks] == [30]
+    assert [week.active_minutes for week in snapshot_of(clinic, "F1").weeks] == [30]
     timeline = timeline_of(clinic, "F1")
     assert text in timeline.read_out(entry.start(UTC) + 20)
     assert text not in timeline.read_out(entry.start(UTC) + 40)
@@ -130,10 +130,13 @@ def test_a_typed_entry_is_read_and_placed(clinic):
 
 def test_an_unsure_entry_waits_and_a_correction_is_training_data(clinic):
     assert diary.add_entry(clinic, "F1", DiaryRow("zxqv brrp 40 min", days_ago(0))).unsure == 1
-    assert (review(clinic, "F1").weeks, diary.confirmed_entries(clinic, None, silent)) == ([], [])
+    assert (snapshot_of(clinic, "F1").weeks, diary.confirmed_entries(clinic, None, silent)) == (
+        [],
+        [],
+    )
     diary.confirm_entry(clinic, "F1", entries(clinic)[0], "running", 20)
     tell(clinic, age=40)
-    assert review(clinic, "F1").weeks[0].active_minutes == 40
+    assert snapshot_of(clinic, "F1").weeks[0].active_minutes == 40
     (lesson,) = diary.confirmed_entries(clinic, None, silent)
     assert (lesson.text, lesson.label) == ("zxqv brrp 40 min", "running")
     diary.remove_entry(clinic, "F1", entries(clinic)[0])
@@ -208,13 +211,13 @@ def test_the_same_words_with_other_minutes_are_another_session(clinic, write):
 def test_a_time_with_an_offset_moves_to_the_patients_clock(clinic, write):
     add_patient(clinic, Patient("NY", "America/New_York"))
     diary.import_diary(clinic, "NY", write("date,text\n2024-05-02T01:30:00Z,Swam\n"))
-    entry = review(clinic, "NY").credits[0].entry
+    entry = snapshot_of(clinic, "NY").credits[0].entry
     assert (str(entry.on), entry.at) == ("2024-05-01", time(21, 30))
     assert entry.start(ZoneInfo("America/New_York")) % 1440 == 90
 
 
 def reports(clinic):
-    of = review(clinic, "F1")
+    of = snapshot_of(clinic, "F1")
     return follow_up(clinic, of, of.plans[0]).weeks
 
 
@@ -241,7 +244,7 @@ def test_exercise_above_the_ceiling_or_far_over_the_goal_earns_nothing(clinic):
     wrote(clinic, 20, "walking", 100)
     wrote(clinic, 13, "rope_skipping", 100)
     wrote(clinic, 6, "walking", 400)
-    found = achievements(clinic, review(clinic, "F1"))
+    found = achievements(clinic, snapshot_of(clinic, "F1"))
     assert [week.points for week in found.weeks[:3]] == [100, 0, 0]
     assert (found.streak, found.milestones) == (0, ["First week kept"])
 
@@ -280,16 +283,16 @@ def test_the_progress_sheet_is_safe_to_share(clinic):
 
 def test_a_child_has_the_hour_a_day_and_no_adult_model(clinic):
     tell(clinic, age=15)
-    assert not achievements(clinic, review(clinic, "F1")).goal  # nothing else was asked
+    assert not achievements(clinic, snapshot_of(clinic, "F1")).goal  # nothing else was asked
     tell(clinic, **answers(age=15))
     monday = 7 + days_ago(0).weekday()
     for day in range(7):
         wrote(clinic, monday - day, "running", 60)
-    of = review(clinic, "F1")
+    of = snapshot_of(clinic, "F1")
     assert [(week.active_minutes, week.target.minutes) for week in of.weeks] == [(420, 420)]
     assert (achievements(clinic, of).points, suggestion_for(clinic, of).draft) == (100, None)
     assert "adults" in assess(clinic, "F1").risk.why
     for finding in ({"conditions": {"heart_failure"}}, {"symptoms": {"dizziness"}}):
         tell(clinic, **answers(age=15, **finding))
-        found = achievements(clinic, review(clinic, "F1"))
+        found = achievements(clinic, snapshot_of(clinic, "F1"))
         assert (found.goal, found.points) == ("", 0)

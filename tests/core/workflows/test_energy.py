@@ -6,15 +6,15 @@ import pytest
 from core.clinical.intensity import Intensity
 from core.clinical.limits import Limits
 from core.errors import UserError
+from core.lab.energy.data import read_clinic, read_folder
 from core.models.trained import shipped
 from core.prescription.energy import weekly_kcal
 from core.prescription.plan import plan_from
 from core.prescription.suggestion import suggest
 from core.progress import silent
 from core.workflows.imports import preview_import, save_import
-from core.workflows.lab.sources.energy import read_clinic, read_folder
 from core.workflows.patient_tables import import_patients
-from gui.pages.plan.summary import weekly_energy
+from gui.prescription.summary import weekly_energy
 from tests.helpers import chart
 
 EXERCISE = "User_ID,Gender,Age,Height,Weight,Duration,Heart_Rate\n" + "".join(

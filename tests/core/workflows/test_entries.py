@@ -7,14 +7,16 @@ import pytest
 from core.clinical.condition_rules import JUDGEMENTS
 from core.clinical.conditions import conditions
 from core.clinical.fields import FIELDS
+from core.cohort.scope import Scope
 from core.errors import UserError
+from core.prescription.signing import unsettled
 from core.workflows import access, prescribing, printing
-from core.workflows.assessment import review
-from core.workflows.cohort.members import Scope, members_of
+from core.workflows.cohort.members import members_of
 from core.workflows.exports import export_table
+from core.workflows.patient_records import erase_patient, merge_patients
 from core.workflows.patient_tables import import_patients
 from core.workflows.patients import add_patient, classify
-from core.workflows.rights import erase_patient, merge_patients
+from core.workflows.snapshots import snapshot_of
 from tests.helpers import PASSWORD, answers, chart, pdf_pages
 from tests.plans import ANN, days_ago, sign, tell
 
@@ -30,7 +32,7 @@ def clinic(clinic):
 
 
 def suggested(clinic, patient_id="F1"):
-    return prescribing.suggestion_for(clinic, review(clinic, patient_id))
+    return prescribing.suggestion_for(clinic, snapshot_of(clinic, patient_id))
 
 
 def test_a_misspelt_name_in_the_code_or_a_record_is_an_error():
@@ -55,10 +57,11 @@ def test_an_unrecognised_condition_holds_the_draft_back_until_the_clinic_says(cl
     found = suggested(clinic)
     assert (found.screening.ceiling.label, found.draft.modes) == ("moderate", ("walking",))
     assert (
-        "Zorblax" in pdf_pages(printing.draft_document(found, review(clinic, "F1").settings).pdf)[0]
+        "Zorblax"
+        in pdf_pages(printing.draft_document(found, snapshot_of(clinic, "F1").settings).pdf)[0]
     )
     with pytest.raises(UserError, match="say what “Zorblax syndrome” means"):
-        prescribing.sign(clinic, review(clinic, "F1"), found.draft, "Pat")
+        prescribing.sign(clinic, snapshot_of(clinic, "F1"), found.draft, "Pat")
     classify(clinic, "F1", "conditions", "Zorblax syndrome", frozenset())
     assert suggested(clinic, "F2").screening.ceiling.label == "vigorous"
     sign(clinic, conditions={"Zorblax syndrome"}, **FIT)
@@ -76,9 +79,9 @@ def test_what_the_clinic_remembers_holds_no_words_of_an_erased_patient(clinic):
 
 def test_a_denial_is_no_diagnosis_and_a_query_counts_until_it_is_ruled_out(clinic):
     tell(clinic, **answers(conditions={"no angina", "FH of diabetes", "?AF"}))
-    found = review(clinic, "F1").chart
+    found = snapshot_of(clinic, "F1").chart
     assert (found.conditions, found.diagnoses) == ({"atrial_fibrillation"}, set())
-    assert len(prescribing.unsettled(review(clinic, "F1"))) == 3
+    assert len(unsettled(snapshot_of(clinic, "F1"))) == 3
     assert "possible atrial fibrillation" in suggested(clinic).screening.reasons[0].text
     with pytest.raises(UserError, match="cannot be dismissed"):
         classify(clinic, "F1", "conditions", "?AF", frozenset())
@@ -95,7 +98,7 @@ def test_an_unclassified_medicine_has_no_zone_until_it_is_classified_at_any_dose
 
 def test_written_limits_need_the_prescribers_word(clinic):
     tell(clinic, **answers(clearance_date=days_ago(1), clearance_limits="Mind the left knee"))
-    seen, draft = review(clinic, "F1"), suggested(clinic).draft
+    seen, draft = snapshot_of(clinic, "F1"), suggested(clinic).draft
     with pytest.raises(UserError, match="keeps the written limits"):
         prescribing.sign(clinic, seen, draft, "Pat")
     assert prescribing.sign(clinic, seen, draft, "Pat", keeps_written_limits=True).number == 1
@@ -114,7 +117,7 @@ def test_dementia_needs_an_answer_about_a_carer(clinic):
 def test_no_one_with_a_diagnosis_is_said_to_have_no_disease(clinic):
     for listed in ("parkinsons", "Hypothyroidism", "Zorblax syndrome"):
         tell(clinic, **answers(conditions={listed}))
-        text = " ".join(pdf_pages(printing.letter_document(review(clinic, "F1")).pdf))
+        text = " ".join(pdf_pages(printing.letter_document(snapshot_of(clinic, "F1")).pdf))
         assert "no known disease" not in text
         assert "no condition or warning" not in text
 
@@ -127,7 +130,7 @@ def test_a_table_keeps_what_was_typed_through_an_export(clinic, write, tmp_path)
         "2024-03-01 Injury head_knock (on ice),No pool\n"
     )
     import_patients(clinic, table)
-    found = review(clinic, "F1").chart
+    found = snapshot_of(clinic, "F1").chart
     assert found.items("conditions") == {
         "hypertension",
         "Aortic stenosis, severe",
@@ -140,7 +143,7 @@ def test_a_table_keeps_what_was_typed_through_an_export(clinic, write, tmp_path)
     export_table(clinic, "patients", tmp_path / "out.csv")
     other, _ = access.create_clinic(tmp_path / "other", "ana", PASSWORD, "UTC", "")
     import_patients(other, tmp_path / "out.csv")
-    assert review(other, "F1").chart.answers == found.answers
+    assert snapshot_of(other, "F1").chart.answers == found.answers
 
 
 def test_a_merge_keeps_the_stricter_limit_and_the_worse_grade(clinic):
@@ -149,7 +152,7 @@ def test_a_merge_keeps_the_stricter_limit_and_the_worse_grade(clinic):
     lax = {"restrictions": set(), "max_minutes": 30, "can_walk": True}
     tell(clinic, 1, valve_grade="mild", hip_replacement_date=days_ago(900), **lax)
     merge_patients(clinic, "F1", "F2")
-    assert review(clinic, "F1").chart.answers == strict | {
+    assert snapshot_of(clinic, "F1").chart.answers == strict | {
         "valve_grade": "severe",
         "hip_replacement_date": days_ago(20),
     }

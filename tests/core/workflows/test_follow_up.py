@@ -5,22 +5,23 @@ from dataclasses import replace
 import pytest
 
 from core.clinical.intensity import Intensity
+from core.cohort.scope import Scope
 from core.errors import UserError
 from core.lifelog.diary import AlertStatus
 from core.prescription.adherence import Ticks
 from core.prescription.checks import beyond
-from core.prescription.draft import NO_AEROBIC, Dose, Practice, Stage
+from core.prescription.draft import NO_AEROBIC, Dose, PrescribedExercise, Stage
 from core.prescription.next_plan import changes
 from core.prescription.plan import plan_from
 from core.progress import silent
 from core.readers.diary import DiaryRow
+from core.reports.overview import next_step
 from core.workflows import access, diary, prescribing, printing
-from core.workflows.assessment import review
-from core.workflows.cohort.members import Scope, members_of
-from core.workflows.encouragement import achievements
+from core.workflows.achievements import achievements
+from core.workflows.cohort.members import members_of
 from core.workflows.follow_up import follow_up, record_ticks
-from core.workflows.overview import next_step
 from core.workflows.patients import add_patient
+from core.workflows.snapshots import snapshot_of
 from tests.helpers import answers, pdf_pages
 from tests.plans import ANN, days_ago, sign, tell, wear
 
@@ -43,7 +44,7 @@ def kept_two_weeks(clinic, edits=None, pain=None, **given):
 
 
 def followed(clinic):
-    now = review(clinic, "F1")
+    now = snapshot_of(clinic, "F1")
     return follow_up(clinic, now, now.plans[0])
 
 
@@ -53,7 +54,7 @@ def worklist(clinic):
 
 
 def next_plan(clinic):
-    return prescribing.suggestion_for(clinic, review(clinic, "F1"))
+    return prescribing.suggestion_for(clinic, snapshot_of(clinic, "F1"))
 
 
 @pytest.mark.parametrize(
@@ -83,7 +84,7 @@ def test_a_setback_stops_progress_and_reaches_the_worklist(clinic, before, after
     assert found.advice in ("reassess", "ease")
     assert words in found.why
     assert words in worklist(clinic)
-    assert next_step(review(clinic, "F1")).tone == "danger"
+    assert next_step(snapshot_of(clinic, "F1")).tone == "danger"
     assert not next_plan(clinic).draft.stages[0].dose.exceeds(first)
 
 
@@ -123,7 +124,7 @@ def test_a_quick_weight_gain_in_heart_failure_holds_until_it_comes_off(clinic):
     tell(clinic, 5, **answers(**HEART_FAILURE))
     for days, kg, decision in ((2, 73.5, "hold"), (1, 73.4, "hold"), (0, 70.4, "go")):
         tell(clinic, days, weight_kg=kg)
-        found = review(clinic, "F1").screening
+        found = snapshot_of(clinic, "F1").screening
         assert (found.decision, found.same_day) == (decision, decision == "hold")
 
 
@@ -132,7 +133,7 @@ def test_a_fall_in_the_diary_earns_nothing_and_must_be_followed_up(clinic):
     words = "walked 10 minutes, got dizzy and fell, hit her head"
     diary.add_entry(clinic, "F1", DiaryRow(words, days_ago(1), label="walking"))
     tell(clinic, **answers())
-    now = review(clinic, "F1")
+    now = snapshot_of(clinic, "F1")
     assert (achievements(clinic, now).points, achievements(clinic, now).goal) == (0, "")
     assert "fall, knock on the head, dizziness" in worklist(clinic)
     with pytest.raises(UserError, match="follow up the diary"):
@@ -146,15 +147,18 @@ def test_a_fall_in_the_diary_earns_nothing_and_must_be_followed_up(clinic):
 def test_a_false_alarm_counts_as_exercise_again(clinic):
     sign(clinic, 3)
     diary.add_entry(clinic, "F1", DiaryRow("walked 10 minutes, fell", days_ago(1), label="walking"))
-    diary.settle_alert(clinic, "F1", review(clinic, "F1").entries[0], AlertStatus.FALSE_ALARM)
-    assert achievements(clinic, review(clinic, "F1")).points == 33
+    diary.settle_alert(clinic, "F1", snapshot_of(clinic, "F1").entries[0], AlertStatus.FALSE_ALARM)
+    assert achievements(clinic, snapshot_of(clinic, "F1")).points == 33
     assert worklist(clinic) == ""
 
 
 EDITS = {
     "stages": tuple(Stage(weeks, Dose(3, n, Intensity.LIGHT)) for weeks, n in ((2, 10), (10, 12))),
     "modes": ("dancing",),
-    "practices": (Practice("sit_to_stand", 2, 7, 3), Practice("feet_together", 1, 20, 3)),
+    "practices": (
+        PrescribedExercise("sit_to_stand", 2, 7, 3),
+        PrescribedExercise("feet_together", 1, 20, 3),
+    ),
     "goal": "Dance again",
     "note": "Mind the rug",
     "review_weeks": 3,
@@ -194,7 +198,7 @@ def test_a_plan_without_an_aerobic_part_is_followed_by_its_ticks(clinic):
     kept_two_weeks(clinic, {"stages": (Stage(8, NO_AEROBIC),), "modes": ()})
     wear(clinic, 14, [0] * 14)
     assert followed(clinic).advice == "progress"
-    assert achievements(clinic, review(clinic, "F1")).points == 200
+    assert achievements(clinic, snapshot_of(clinic, "F1")).points == 200
     assert "3 days" in pdf_pages(printing.progress_document(clinic, "F1").pdf)[0]
     assert "no aerobic exercise" in pdf_pages(printing.summary_document(clinic, "F1").pdf)[0]
     assert next_plan(clinic).draft.modes == ()
@@ -205,8 +209,8 @@ def test_an_interim_plan_is_signed_expires_and_gives_way_to_the_full_one(clinic)
     page = pdf_pages(printing.signed_document(clinic, "F1", signed.number).pdf)[0]
     last = days_ago(-17)
     assert f"This plan ends on {last.day} {last:%b %Y}" in page
-    assert review(clinic, "F1").plans[0].status == "current"
-    assert review(clinic, "F1", days_ago(-18)).plans[0].status == "ended"
+    assert snapshot_of(clinic, "F1").plans[0].status == "current"
+    assert snapshot_of(clinic, "F1", days_ago(-18)).plans[0].status == "ended"
     with pytest.raises(UserError, match="4 weeks at most"):
         sign(
             clinic,
@@ -222,10 +226,16 @@ def test_an_interim_plan_is_signed_expires_and_gives_way_to_the_full_one(clinic)
 def test_a_symptom_or_the_clinics_setting_ends_interim_plans(clinic):
     sign(clinic, 10, conditions={"diabetes"})
     access.change_settings(clinic, {"interim_plans": False})
-    assert (review(clinic, "F1").plans[0].status, next_plan(clinic).draft) == ("suspended", None)
+    assert (snapshot_of(clinic, "F1").plans[0].status, next_plan(clinic).draft) == (
+        "suspended",
+        None,
+    )
     access.change_settings(clinic, {"interim_plans": True})
     tell(clinic, symptoms={"palpitations"})
-    assert (review(clinic, "F1").plans[0].status, next_plan(clinic).draft) == ("suspended", None)
+    assert (snapshot_of(clinic, "F1").plans[0].status, next_plan(clinic).draft) == (
+        "suspended",
+        None,
+    )
 
 
 def test_a_worse_test_later_on_the_day_of_signing_is_named(clinic):
@@ -250,6 +260,6 @@ def test_a_knock_on_the_head_with_a_blood_thinner_is_an_emergency(clinic, given,
     assert ("emergency care now" in worklist(clinic)) == emergency
 
     tell(clinic, fall_log={f"{days_ago(0)} (banged my head)"})
-    *_, sheet = pages = pdf_pages(printing.letter_document(review(clinic, "F1")).pdf)
+    *_, sheet = pages = pdf_pages(printing.letter_document(snapshot_of(clinic, "F1")).pdf)
     assert any("Go to the emergency department now" in page for page in pages) == emergency
     assert "see your doctor today" not in sheet

@@ -8,10 +8,10 @@ import pyzipper
 from core.clinical.patient import Patient
 from core.demo.lifelogs import Habits, generate
 from core.errors import PasswordNeededError, UnknownHeadingsError, UserError
-from core.readers.hints import Hints
+from core.readers.file_report import FileReport, FileStatus, Owner
+from core.readers.options import ReadingOptions
 from core.readers.patients import COLUMN_CHOICES
-from core.readers.report import FileReport, Outcome, Owner
-from core.workflows import columns, imports, wear_marks
+from core.workflows import column_mappings, imports, wear_marks
 from core.workflows.activity import day_summaries
 from core.workflows.patient_tables import import_patients
 from core.workflows.patients import add_patient, list_patients
@@ -33,7 +33,7 @@ def clinic(clinic):
 
 
 def load(clinic, path, patient_id="F1", **hints):
-    preview = imports.preview_import(clinic, [path], patient_id, Hints(**hints))
+    preview = imports.preview_import(clinic, [path], patient_id, ReadingOptions(**hints))
     imports.save_import(clinic, preview, {"": patient_id})
     return preview
 
@@ -57,7 +57,7 @@ def test_doubts_about_whose_data_it_is(clinic, write):
     assert imports.questions(clinic, preview, {"": "F1"}) == {}
     assert imports.stored_days(clinic, preview.people[0], "F1") == 3
     preview.export.files.append(
-        FileReport("profile", Outcome.USED, "", owner=Owner(date(1980, 1, 1), "male"))
+        FileReport("profile", FileStatus.USED, "", owner=Owner(date(1980, 1, 1), "male"))
     )
     birth, sex = imports.questions(clinic, preview, {"": "F1"})[""].doubts
     assert ("1 Jan 1980" in birth, "male" in sex) == (True, True)
@@ -86,7 +86,7 @@ def test_a_column_mapping_is_remembered_for_tables_with_those_headings(clinic, w
     with pytest.raises(UnknownHeadingsError) as refused:
         load(clinic, german)
     assert refused.value.top == [["Zeit", "Schritte"], ["2024-05-01 10:00", "12"]]
-    columns.remember(clinic, refused.value.top[0], {"Zeit": "time", "Schritte": "steps"})
+    column_mappings.remember(clinic, refused.value.top[0], {"Zeit": "time", "Schritte": "steps"})
     load(clinic, write("SCHRITTE,Zeit\n30,2024-05-02 10:00\n"))
     assert steps(clinic, "F1") == [(2, 30)]
 
@@ -95,7 +95,9 @@ def test_a_column_mapping_is_remembered_for_tables_with_those_headings(clinic, w
 def test_every_offered_meaning_is_understood(clinic, write, choice):
     mapping = {"": {"X": choice, "Nr": "ignored" if choice == "Patient ID" else "Patient ID"}}
     result = import_patients(
-        clinic, write("Nr,X\nF9," + "F9" * (choice == "Patient ID") + "\n"), Hints(columns=mapping)
+        clinic,
+        write("Nr,X\nF9," + "F9" * (choice == "Patient ID") + "\n"),
+        ReadingOptions(columns=mapping),
     )
     assert "X" not in result.unread_columns
     assert "F9" in [patient.patient_id for patient in list_patients(clinic)]

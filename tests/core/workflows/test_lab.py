@@ -11,24 +11,24 @@ import pytest
 
 from core.clinical.patient import Patient
 from core.errors import CancelledError, UserError
+from core.lab.activity import training as activity
+from core.lab.activity.data import read_clinic, read_folder
+from core.lab.kinds import kinds
+from core.lab.run import Run
 from core.lifelog.recording import Signal
-from core.models.activity import training as activity
-from core.models.card import Result
-from core.models.kind import kinds
-from core.models.run import Run
 from core.models.trained import finished, save, shipped
+from core.result_table import ResultTable
 from core.workflows import access
 from core.workflows.activity import day_logs
-from core.workflows.assessment import review
 from core.workflows.auditing import audit_trail
 from core.workflows.imports import save_recording
 from core.workflows.lab import activation
 from core.workflows.lab.process import TimeLeft
 from core.workflows.lab.results import export_card
-from core.workflows.lab.sources.activity import read_clinic, read_folder
 from core.workflows.lab.training import Source, add_from_folder, train_for
 from core.workflows.patients import add_patient, record_assessment, save_patient
 from core.workflows.risk import assess, record_review
+from core.workflows.snapshots import snapshot_of
 from tests.cohorts import enrol, recording, wearers
 from tests.helpers import PASSWORD, TODAY, answers, pdf_pages
 
@@ -49,7 +49,7 @@ def added(clinic, model, tmp_path):
 def other_risk(mark, rivals=()):
     """The shipped trees under another version."""
     model = shipped("risk")
-    beside = {each.version: Result("Same", ["a", "b", "c"], []) for each in (model, *rivals)}
+    beside = {each.version: ResultTable("Same", ["a", "b", "c"], []) for each in (model, *rivals)}
     return finished("risk", {**model.files, "mark": mark}, replace(model.card, beside=beside))
 
 
@@ -151,7 +151,7 @@ def test_activation_needs_the_role_and_a_comparison_with_what_it_replaces(clinic
             activation.activate(clinic, first, use)
     activation.activate(clinic, first, stale)
     set_roles(clinic, "administrator", "clinician")
-    assert review(clinic, "P").risk_model == first  # a study follows the clinic
+    assert snapshot_of(clinic, "P").risk_model == first  # a study follows the clinic
     with pytest.raises(UserError, match="just been changed"):
         activation.activate(clinic, blind, stale)
     with pytest.raises(UserError, match="never compared"):

@@ -6,10 +6,10 @@ import pytest
 
 from core.errors import UserError
 from core.readers.diary import DiaryRow
-from core.workflows import access, diary, rights
-from core.workflows.assessment import review
+from core.workflows import access, diary, patient_records
 from core.workflows.auditing import audit_trail, verify_audit
 from core.workflows.patients import add_patient
+from core.workflows.snapshots import snapshot_of
 from tests.helpers import answers
 from tests.plans import ANN, days_ago, sign, tell
 
@@ -21,8 +21,8 @@ def merged(clinic, request):
         add_patient(clinic, replace(ANN, patient_id=each))
 
     def merge():
-        rights.merge_patients(clinic, *request.param)
-        return review(clinic, request.param[0])
+        patient_records.merge_patients(clinic, *request.param)
+        return snapshot_of(clinic, request.param[0])
 
     return merge
 
@@ -64,10 +64,10 @@ def test_an_old_event_keeps_its_date_and_the_worse_answers_stay(clinic, merged):
 def test_what_cannot_be_joined_is_refused_whole(clinic, merged, days, first, second, words):
     tell(clinic, days, "A", **answers(**first))
     tell(clinic, 0, "B", **answers(**second))
-    before = [review(clinic, each).chart for each in "AB"]
+    before = [snapshot_of(clinic, each).chart for each in "AB"]
     with pytest.raises(UserError, match=words):
         merged()
-    assert [review(clinic, each).chart for each in "AB"] == before
+    assert [snapshot_of(clinic, each).chart for each in "AB"] == before
 
 
 def test_a_diary_entry_in_both_counts_once(clinic, merged):
@@ -83,6 +83,6 @@ def test_the_trail_follows_the_person_when_their_old_id_is_given_again(clinic, m
     (freed,) = {"A", "B"} - {kept}
     add_patient(clinic, replace(ANN, patient_id=freed))
     assert len(audit_trail(clinic, "added", kept)) == 2
-    rights.erase_patient(clinic, kept)
+    patient_records.erase_patient(clinic, kept)
     assert [each["action"] for each in audit_trail(clinic, patient_id=freed)] == ["added"]
     assert verify_audit(clinic).fault == ""

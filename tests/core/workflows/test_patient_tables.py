@@ -16,12 +16,12 @@ from core.clinical.screening import screen
 from core.clinical.table_answers import from_undated
 from core.errors import UserError
 from core.store import patients as store
-from core.workflows import import_history, rights
+from core.workflows import import_history, patient_records
 from core.workflows.access import create_clinic
-from core.workflows.assessment import review
 from core.workflows.exports import export_table
 from core.workflows.patient_tables import import_patients, preview_patients, undo_table_import
 from core.workflows.patients import add_patient, edit_patient, list_patients, set_archived
+from core.workflows.snapshots import snapshot_of
 from tests.helpers import PASSWORD, TODAY, ago, answers
 from tests.patients import some
 from tests.plans import days_ago, tell
@@ -45,7 +45,7 @@ def dated(days):
 
 
 def gail(clinic):
-    return review(clinic, "G1")
+    return snapshot_of(clinic, "G1")
 
 
 def test_an_old_list_removes_no_finding(clinic, load):
@@ -204,7 +204,7 @@ def test_undoing_restores_what_was_there(clinic, load):
         before.patient,
         before.observations,
     )
-    assert review(clinic, "N3").chart.answers == {"weight_kg": 70}
+    assert snapshot_of(clinic, "N3").chart.answers == {"weight_kg": 70}
     assert [each.code for each in import_history.history(clinic)] == [f"T{first}"]
     with pytest.raises(UserError, match="undone already"):
         undo_table_import(clinic, second)
@@ -215,7 +215,7 @@ def test_undoing_keeps_later_edits_and_a_merged_record(clinic, load):
     add_patient(clinic, Patient("K1", "UTC", "Kept"))
     number = load("patient_id,name,sex\nG1,Gail I,female\nD1,Duplicate,\n").number
     edit_patient(clinic, replace(gail(clinic).patient, name="Gail Invented"))
-    rights.merge_patients(clinic, "K1", "D1")
+    patient_records.merge_patients(clinic, "K1", "D1")
     undo_table_import(clinic, number)
     assert [(p.name, p.sex) for p in list_patients(clinic)] == [
         ("Gail Invented", None),
@@ -225,7 +225,7 @@ def test_undoing_keeps_later_edits_and_a_merged_record(clinic, load):
 
 def test_erasing_a_patient_takes_the_file_name_too(clinic, write):
     import_patients(clinic, write(LIST, "Gail Invented.csv"))
-    rights.erase_patient(clinic, "G1")
+    patient_records.erase_patient(clinic, "G1")
     with clinic.reading() as db:
         assert "Gail" not in str([list(table.rows) for table in db.tables])
 
@@ -233,7 +233,7 @@ def test_erasing_a_patient_takes_the_file_name_too(clinic, write):
 def test_one_id_however_it_is_spelled(clinic, load):
     load("patient_id,conditions\nÖ1,angina\n")
     assert load("patient_id,name\no\u03081,Olga\n").known == 1
-    assert review(clinic, " ö1").chart.has("angina")
+    assert snapshot_of(clinic, " ö1").chart.has("angina")
     with pytest.raises(UserError, match="already has this ID"):
         add_patient(clinic, Patient("ö1", "UTC"))
 

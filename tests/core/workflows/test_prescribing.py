@@ -10,12 +10,12 @@ from core.clinical.intensity import Intensity
 from core.errors import UserError
 from core.prescription.adherence import Ticks
 from core.prescription.draft import Dose, Stage
-from core.prescription.outcomes import agreement
+from core.prescription.retests import agreement
 from core.workflows import access, prescribing, printing
-from core.workflows.assessment import review
 from core.workflows.auditing import audit_trail
 from core.workflows.follow_up import clinic_outcomes, follow_up, record_ticks
 from core.workflows.patients import add_patient
+from core.workflows.snapshots import snapshot_of
 from tests.helpers import answers, pdf_pages
 from tests.plans import ANN, days_ago, sign, tell, wear
 
@@ -28,7 +28,7 @@ def clinic(clinic):
 
 
 def followed(clinic):
-    now = review(clinic, "F1")
+    now = snapshot_of(clinic, "F1")
     return follow_up(clinic, now, now.plans[0])
 
 
@@ -39,12 +39,12 @@ def test_a_signed_plan_never_changes_and_is_superseded(clinic):
     assert not any(mark in page for page in pdf_pages(pdf) for mark in ("DRAFT", "NOT CURRENT"))
     access.change_settings(clinic, {"clinic_name": "Renamed", "weeks_per_step": 1})
     tell(clinic, resting_hr=80)
-    assert review(clinic, "F1").signed == [signed]
+    assert snapshot_of(clinic, "F1").signed == [signed]
     assert printing.signed_document(clinic, "F1", signed.number).pdf == pdf
     with pytest.raises(sqlcipher3.IntegrityError), clinic.changing() as change:
         change.db.execute("UPDATE prescriptions SET plan = ''")
     sign(clinic)
-    assert [each.status for each in review(clinic, "F1").plans] == ["current", "superseded"]
+    assert [each.status for each in snapshot_of(clinic, "F1").plans] == ["current", "superseded"]
     assert "NOT CURRENT" in pdf_pages(printing.signed_document(clinic, "F1", signed.number).pdf)[0]
 
 
@@ -54,13 +54,13 @@ def test_signing_needs_todays_values_and_an_unchanged_record(clinic):
 
     tell(clinic, 1, **answers())
     with pytest.raises(UserError, match="record today's seated pulse"):
-        attempt(review(clinic, "F1"))
+        attempt(snapshot_of(clinic, "F1"))
     tell(clinic, **answers())
-    seen = review(clinic, "F1")
+    seen = snapshot_of(clinic, "F1")
     tell(clinic, symptoms={"dizziness"})
     with pytest.raises(UserError, match="has changed"):
         attempt(seen)
-    assert review(clinic, "F1").signed == []
+    assert snapshot_of(clinic, "F1").signed == []
 
 
 def test_a_reason_allows_more_than_suggested_but_never_more_than_the_ceiling(clinic):
@@ -94,7 +94,7 @@ def test_news_that_conflicts_suspends_a_plan_for_good(clinic, news, status):
     signed = sign(clinic, 20)
     tell(clinic, 5, **news)
     tell(clinic, **answers())
-    assert review(clinic, "F1").plans[0].status == status
+    assert snapshot_of(clinic, "F1").plans[0].status == status
     pages = pdf_pages(printing.signed_document(clinic, "F1", signed.number).pdf)
     assert {"NOT CURRENT" in page for page in pages} == {status == "suspended"}
 
@@ -126,7 +126,7 @@ def test_follow_up_leads_the_next_plan(clinic, minutes, pulse, advice, next_minu
     found = followed(clinic)
     assert (found.advice, bool(found.weeks[0].excesses)) == (advice, pulse > 124)
     assert (
-        prescribing.suggestion_for(clinic, review(clinic, "F1")).draft.stages[0].dose.minutes
+        prescribing.suggestion_for(clinic, snapshot_of(clinic, "F1")).draft.stages[0].dose.minutes
         == next_minutes
     )
 
@@ -134,13 +134,13 @@ def test_follow_up_leads_the_next_plan(clinic, minutes, pulse, advice, next_minu
 def test_new_frailty_suspends_a_plan_that_already_allowed_for_a_walking_aid(clinic):
     sign(clinic, 20, walking_aid=True)
     tell(clinic, walk_4m_s=12)
-    assert review(clinic, "F1").plans[0].status == "suspended"
+    assert snapshot_of(clinic, "F1").plans[0].status == "suspended"
 
 
 def test_the_calendar_alone_does_not_raise_the_next_plan(clinic):
     sign(clinic, 110)
     assert (
-        str(prescribing.suggestion_for(clinic, review(clinic, "F1")).draft.stages[0].dose)
+        str(prescribing.suggestion_for(clinic, snapshot_of(clinic, "F1")).draft.stages[0].dose)
         == "3 days of 10 light minutes"
     )
 

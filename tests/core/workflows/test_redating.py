@@ -5,12 +5,13 @@ from dataclasses import replace
 import pytest
 
 from core.clinical.patient import Patient
+from core.cohort.scope import Scope
 from core.progress import silent
 from core.readers.diary import DiaryRow
 from core.workflows import access, diary
-from core.workflows.assessment import review
-from core.workflows.cohort.members import Scope, members_of
+from core.workflows.cohort.members import members_of
 from core.workflows.patients import add_patient, save_answers
+from core.workflows.snapshots import snapshot_of
 from tests.helpers import answers
 from tests.plans import ANN, days_ago, sign, tell
 
@@ -34,18 +35,18 @@ def test_they_are_raised_and_screening_does_not_say_go(clinic, commands):
     assert (found["decision"], found["same_day"], found["interim"]) == ("incomplete", True, None)
     assert "in the future" in found["reasons"][0]
     assert "symptoms: chest" in found["reasons"][0]
-    assert review(clinic, "F1").latest_plan.status == "suspended"
+    assert snapshot_of(clinic, "F1").latest_plan.status == "suspended"
     assert "wrong clock" in str(members_of(clinic, Scope())[0].attention)
 
 
 def test_a_past_date_is_reviewed_as_it_was(clinic):
-    assert review(clinic, "F1", days_ago(10)).screening.decision == "go"
+    assert snapshot_of(clinic, "F1", days_ago(10)).screening.decision == "go"
 
 
 def test_correcting_the_date_brings_the_findings_back(clinic, commands):
     tell(clinic, 1, **answers())
     commands("patients", "redate", "--patient", "f1", "--to", days_ago(5))
-    found = review(clinic, "F1")
+    found = snapshot_of(clinic, "F1")
     assert (found.chart.misdated, found.screening.decision) == ((), "clearance_needed")
     assert found.chart.has("angina")
     assert [fall.on for fall in found.chart.logged_falls] == [days_ago(5)]
@@ -68,7 +69,7 @@ def test_a_slow_clock_hides_no_reading(clinic, commands):
     behind = days_ago(365)
     with clinic.changing() as change:
         slow = replace(change, at=f"{behind}T10:00:00+00:00")
-        save_answers(slow, review(clinic, "F2").patient, {"systolic": 215}, behind)
+        save_answers(slow, snapshot_of(clinic, "F2").patient, {"systolic": 215}, behind)
     found = commands.prescribed("F2")
     assert found["decision"] == "incomplete"
     assert "systolic pressure: 215" in found["reasons"][0]

@@ -9,18 +9,19 @@ import pytest
 from fhir.resources.R4B.bundle import Bundle
 
 from core.clinical.patient import Patient
+from core.cohort.scope import Scope
 from core.errors import UserError
 from core.prescription.adherence import Ticks
 from core.readers.diary import DiaryRow
-from core.workflows import access, backups, diary, rights
-from core.workflows.assessment import review
+from core.workflows import access, backups, diary, patient_records
 from core.workflows.auditing import audit_trail, verify_audit
 from core.workflows.cohort.groups import add_to_group
-from core.workflows.cohort.members import Scope, members_of
+from core.workflows.cohort.members import members_of
 from core.workflows.follow_up import record_ticks
 from core.workflows.imports import imports_of, move_import
 from core.workflows.patients import add_patient, edit_patient, list_patients
 from core.workflows.risk import assess, record_review
+from core.workflows.snapshots import snapshot_of
 from tests.helpers import PASSWORD, answers, pdf_pages
 from tests.plans import ANN, days_ago, sign, tell, wear
 
@@ -43,7 +44,7 @@ def clinic(clinic):
 
 
 def test_the_fhir_bundle_is_valid_and_says_what_the_record_says(clinic, tmp_path):
-    rights.export_fhir(clinic, "f1", tmp_path / "ann.json")
+    patient_records.export_fhir(clinic, "f1", tmp_path / "ann.json")
     Bundle.model_validate_json(text := (tmp_path / "ann.json").read_text())
     entries = json.loads(text)["entry"]
     patient, *rest = (each["resource"] for each in entries)
@@ -59,17 +60,17 @@ def test_the_fhir_bundle_is_valid_and_says_what_the_record_says(clinic, tmp_path
     assert risk["prediction"][0]["probabilityDecimal"] == pytest.approx(percent, abs=0.01)
     tell(clinic, symptoms={"chest_discomfort"})
     for patient_id in ("F10", "F1"):
-        rights.export_fhir(clinic, patient_id, tmp_path / "later.json")
+        patient_records.export_fhir(clinic, patient_id, tmp_path / "later.json")
         Bundle.model_validate_json(text := (tmp_path / "later.json").read_text())
     assert '"revoked"' in text
     tell(clinic, died_on=days_ago(0))
-    rights.export_fhir(clinic, "F1", tmp_path / "later.json")
+    patient_records.export_fhir(clinic, "F1", tmp_path / "later.json")
     Bundle.model_validate_json(text := (tmp_path / "later.json").read_text())
     assert ("deceasedDateTime" in text, "RiskAssessment" in text) == (True, False)
 
 
 def test_the_whole_record(clinic, tmp_path):
-    rights.export_record(clinic, "F1", tmp_path / "ann.zip")
+    patient_records.export_record(clinic, "F1", tmp_path / "ann.zip")
     with zipfile.ZipFile(tmp_path / "ann.zip") as archive:
         files = {name: archive.read(name) for name in archive.namelist()}
     record = json.loads(files["record.json"])
@@ -82,9 +83,9 @@ def test_the_whole_record(clinic, tmp_path):
 
 def test_merging_keeps_everything_and_hides_no_condition(clinic):
     tell(clinic, 1, "F10", **answers(medications={"beta_blocker"}))
-    rights.merge_patients(clinic, "F10", "F1")
+    patient_records.merge_patients(clinic, "F10", "F1")
     assert [each.patient_id for each in list_patients(clinic)] == ["F10"]
-    of = review(clinic, "F10")
+    of = snapshot_of(clinic, "F10")
     assert (of.chart.conditions, of.chart.items("medications")) == (
         {"osteoporosis"},
         {"beta_blocker"},
@@ -98,7 +99,7 @@ def test_two_people_are_not_merged(clinic):
         edit_patient(clinic, replace(patient, birth_date=date(year, 1, 1)))
     for duplicate, words in (("F10", "differ in date of birth"), ("f1", "same record")):
         with pytest.raises(UserError, match=words):
-            rights.merge_patients(clinic, "F1", duplicate)
+            patient_records.merge_patients(clinic, "F1", duplicate)
 
 
 @pytest.mark.parametrize("merged", [False, True])
@@ -107,8 +108,8 @@ def test_erasing_leaves_no_trace_and_a_whole_audit_trail(clinic, merged):
     wear(clinic, 5, [30])
     if merged:
         add_patient(clinic, replace(ANN, patient_id="Z9"))
-        rights.merge_patients(clinic, "Z9", "F1")
-    rights.erase_patient(clinic, "Z9" if merged else "F1")
+        patient_records.merge_patients(clinic, "Z9", "F1")
+    patient_records.erase_patient(clinic, "Z9" if merged else "F1")
     with clinic.reading() as db:
         left = repr(
             [list(table.rows) for table in db.tables if table.name not in ("series", "day_minutes")]
@@ -121,13 +122,13 @@ def test_erasing_leaves_no_trace_and_a_whole_audit_trail(clinic, merged):
         "",
         "erased a patient",
     )
-    assert len(review(clinic, "F10").days) == 5
+    assert len(snapshot_of(clinic, "F10").days) == 5
     assert audit_trail(clinic, "added", "F10")
 
 
 def test_a_restore_does_not_bring_an_erased_patient_back(clinic, tmp_path):
     backups.save_backup(clinic, before := tmp_path / "before.srxbackup")
-    rights.erase_patient(clinic, "F1")
+    patient_records.erase_patient(clinic, "F1")
     add_patient(clinic, Patient("F1", "UTC", "Another Person"))
     backups.save_backup(clinic, after := tmp_path / "after.srxbackup")
 

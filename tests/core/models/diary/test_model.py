@@ -9,14 +9,14 @@ import numpy as np
 import pytest
 import torch
 
+from core.lab.diary.network import Network
+from core.lab.diary.training_set import english
 from core.models.diary.classes import CLASSES, NOT_EXERCISE, UNSURE
-from core.models.diary.entries import Entry
+from core.models.diary.entries import DiaryInput
 from core.models.diary.forward import network_scores
 from core.models.diary.inputs import inputs_of
 from core.models.diary.keywords import by_keywords
-from core.models.diary.lessons import english
 from core.models.diary.model import loaded
-from core.models.diary.network import Network
 from core.models.trained import shipped
 
 MODEL = loaded(shipped("diary"))
@@ -37,7 +37,7 @@ NOT_DONE = [
 
 
 def read(text, **about):
-    return MODEL.read([Entry(text, **about)])[0]
+    return MODEL.read([DiaryInput(text, **about)])[0]
 
 
 @pytest.mark.parametrize(("text", "activity"), DONE.items())
@@ -74,7 +74,9 @@ def test_nonsense_and_other_languages_are_unsure(text):
 
 def test_exercise_needs_more_certainty_than_its_confidence():
     def answer(**chances):
-        return MODEL.reading(Entry("walk"), np.array([chances.get(c, 0) for c in CLASSES])).activity
+        return MODEL.reading(
+            DiaryInput("walk"), np.array([chances.get(c, 0) for c in CLASSES])
+        ).activity
 
     assert answer(walking=0.75, hiking=0.25) == "walking"
     assert answer(walking=0.75, other_daily=0.25) == UNSURE
@@ -92,7 +94,7 @@ def test_the_highlighted_words_decide_the_answer():
 
 
 def test_an_answer_does_not_depend_on_its_neighbours_or_the_time():
-    entries = [Entry(text) for text in (*DONE, "", "walked and " * 5000)]
+    entries = [DiaryInput(text) for text in (*DONE, "", "walked and " * 5000)]
     alone = [MODEL.chances([entry])[0] for entry in entries]
     assert np.allclose(MODEL.chances(entries), alone, atol=1e-4)
     assert read("golf", when=datetime(2025, 6, 2, 3), place="Pool") == read("golf")
@@ -102,9 +104,11 @@ def test_an_answer_does_not_depend_on_its_neighbours_or_the_time():
 def test_the_caption_model_has_a_say_only_in_captions():
     without = replace(MODEL, captions=None)
     notes = "Mrs Lee did not go swimming as she had a cold. She stayed in and watched television."
-    entries = [Entry(text) for text in (*DONE, *NOT_DONE, notes, ". ".join(NOT_DONE * 2))]
+    entries = [DiaryInput(text) for text in (*DONE, *NOT_DONE, notes, ". ".join(NOT_DONE * 2))]
     assert np.array_equal(MODEL.chances(entries), without.chances(entries))
-    caption = Entry("A man is seen speaking to the camera. He then pushes a mower across a lawn.")
+    caption = DiaryInput(
+        "A man is seen speaking to the camera. He then pushes a mower across a lawn."
+    )
     assert MODEL.classes[MODEL.scores([caption])[2].argmax()] == "gardening"
 
 
@@ -115,9 +119,11 @@ def test_numpy_gives_the_networks_own_logits():
     for layer in (network.own, network.clock, network.tags, network.place):
         torch.nn.init.normal_(layer.weight[1:], std=0.2)
     entries = [
-        Entry("walk"),
-        Entry("no swim today so I sat", datetime(2025, 6, 2, 9), "town pool", ("bathing cap",)),
-        Entry("three short words", tags=("alp", "valley")),
+        DiaryInput("walk"),
+        DiaryInput(
+            "no swim today so I sat", datetime(2025, 6, 2, 9), "town pool", ("bathing cap",)
+        ),
+        DiaryInput("three short words", tags=("alp", "valley")),
     ]
     inputs = inputs_of(entries, [known.read(entry.text) for entry in entries], known)
     weights = {name: each.numpy() for name, each in network.state_dict().items()}

@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 from core.errors import CancelledError, UserError
+from core.lab.dose import network
+from core.lab.dose.training import LEAST_PEOPLE, train
+from core.lab.run import Run
 from core.models import trained
 from core.models.card import card_to_json
-from core.models.dose import network
 from core.models.dose.gain import expected_gain
 from core.models.dose.model import DoseModel, Programme, loaded
-from core.models.dose.training import LEAST_PEOPLE, train
-from core.models.run import Run
 
 CPU, QUICK = Run("cpu"), Run("cpu", quick=True)
 

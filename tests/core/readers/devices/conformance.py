@@ -12,7 +12,7 @@ from core.errors import CancelledError, UserError
 from core.lifelog.merge import merge
 from core.lifelog.recording import Signal
 from core.readers import devices
-from core.readers.hints import NO_HINTS
+from core.readers.options import DEFAULT_OPTIONS
 from core.readers.wearables import read_exports
 from tests.helpers import DATA, UTC
 
@@ -20,7 +20,7 @@ SAMPLES = DATA.parent / "formats"
 real_samples = pytest.mark.skipif(not SAMPLES.exists(), reason="no samples in ../shared/formats")
 
 
-def read(*paths, zone=UTC, hints=NO_HINTS):
+def read(*paths, zone=UTC, hints=DEFAULT_OPTIONS):
     """The export. Its one person's recording is `export.people[""]`."""
     return read_exports([Path(each) for each in paths], lambda person: ZoneInfo(str(zone)), hints)
 

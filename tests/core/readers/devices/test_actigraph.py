@@ -7,8 +7,8 @@ import pytest
 
 from core.errors import AmbiguousDatesError, UserError
 from core.readers.devices import actigraph
-from core.readers.hints import DateOrder, Hints
-from core.readers.report import Owner
+from core.readers.file_report import Owner
+from core.readers.options import DateOrder, ReadingOptions
 from core.readers.wearables import read_exports
 from tests.core.readers.devices.conformance import SAMPLES, Conformance, merged, read, real_samples
 from tests.helpers import UTC
@@ -77,7 +77,7 @@ class TestAgd(Conformance):
         assert export.owners == {Owner(date(1950, 3, 4), "female")}
 
     def test_troiano_can_be_chosen(self, sample):
-        export = read_exports([sample], lambda person: UTC, Hints(count_rule="troiano"))
+        export = read_exports([sample], lambda person: UTC, ReadingOptions(count_rule="troiano"))
         assert sum(merged(export, "worn").values()) == 5
 
     def test_one_too_large_is_refused(self, sample, monkeypatch):
@@ -180,7 +180,7 @@ def test_a_date_that_reads_two_ways_is_asked_about(write):
     path = write(actilife("1,2,3,4", "dd/MM/yyyy", "05-01-2024", "06-06-2024"))
     with pytest.raises(AmbiguousDatesError, match="05-01-2024"):
         read(path)
-    export = read(path, hints=Hints(DateOrder.MONTH_FIRST))
+    export = read(path, hints=ReadingOptions(DateOrder.MONTH_FIRST))
     assert min(merged(export, "steps")) // 1440 == minute("2024-05-01") // 1440
 
 
@@ -193,7 +193,7 @@ def test_other_tables_and_databases_are_not_claimed():
 @pytest.mark.parametrize(("rule", "unworn"), [("choi", 157), ("troiano", 157 + 73 + 95)])
 def test_the_real_agd_gives_actilifes_minutes(rule, unworn):
     path = SAMPLES / "actigraph/agd/GT3XPlus-RawData-Day01.agd"
-    export = read_exports([path], lambda person: UTC, Hints(count_rule=rule))
+    export = read_exports([path], lambda person: UTC, ReadingOptions(count_rule=rule))
     with path.with_name(f"{path.stem}-10sec60sec.csv").open() as stream:
         expected = {minute(row["timestamp"]): int(row["steps"]) for row in csv.DictReader(stream)}
     assert merged(export, "steps") == expected

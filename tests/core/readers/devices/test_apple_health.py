@@ -9,7 +9,7 @@ from core.lifelog import clock
 from core.lifelog.recording import Signal, Total, describe_signals
 from core.readers.devices import _apple_xml, apple_health
 from core.readers.devices._columns import stamps
-from core.readers.report import Owner
+from core.readers.file_report import Owner
 from tests.core.readers.devices.conformance import SAMPLES, Conformance, merged, read, real_samples
 
 NOON = datetime(2024, 1, 10, 12, tzinfo=UTC)

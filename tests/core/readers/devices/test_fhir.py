@@ -4,7 +4,7 @@ from datetime import date, datetime
 import pytest
 
 from core.errors import UserError
-from core.readers.report import Owner
+from core.readers.file_report import Owner
 from tests.core.readers.devices.conformance import SAMPLES, Conformance, merged, read, real_samples
 
 NOON = int(datetime.fromisoformat("2024-05-01T12:00Z").timestamp()) // 60

@@ -6,7 +6,7 @@ import pytest
 from core.errors import UserError
 from core.lifelog.recording import Total
 from core.readers.devices import fitbit_account
-from core.readers.report import Outcome, Owner
+from core.readers.file_report import FileStatus, Owner
 from tests.core.readers.devices.conformance import SAMPLES, Conformance, merged, read, real_samples
 
 LA = "America/Los_Angeles"
@@ -158,7 +158,7 @@ class TestJson(Conformance):
         (sample / "steps_readme.txt").write_text("no data")
         export = read(sample)
         assert merged(export, "steps") == before
-        assert sum(file.outcome is Outcome.SKIPPED for file in export.files) == 5
+        assert sum(file.outcome is FileStatus.SKIPPED for file in export.files) == 5
 
     def test_a_bad_row_is_counted_and_the_rest_are_kept(self, tmp_path):
         rows(tmp_path, "steps-2024-01-01", "2024-01-01", [5, "x", 9000, 7])

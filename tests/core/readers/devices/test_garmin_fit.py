@@ -7,7 +7,7 @@ from fitdecode.utils import compute_crc
 
 from core.errors import UserError
 from core.lifelog.recording import Signal
-from core.readers.report import Owner
+from core.readers.file_report import Owner
 from tests.core.readers.devices.conformance import SAMPLES, Conformance, merged, read, real_samples
 
 FIT_EPOCH, HOUR = 631_065_600, 3600
@@ -169,7 +169,9 @@ def test_the_real_activities(monkeypatch):
     start = int(datetime.fromisoformat("2011-11-02T12:54Z").timestamp()) // 60
     assert min(merged(read(path), "heart_rate")) == start
     seen = []
-    monkeypatch.setattr("core.readers.job.Job.add", lambda *given: seen.extend(given[3]))
+    monkeypatch.setattr(
+        "core.readers.sample_collector.Job.add", lambda *given: seen.extend(given[3])
+    )
     with pytest.raises(UserError):
         read(path)
     assert (len(seen), min(seen), max(seen), np.mean(seen).round(2)) == (2263, 81, 176, 147.75)

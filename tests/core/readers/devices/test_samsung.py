@@ -6,7 +6,7 @@ import pytest
 
 from core.lifelog.recording import Total
 from core.readers.devices import samsung
-from core.readers.report import Owner
+from core.readers.file_report import Owner
 from tests.core.readers.devices.conformance import Conformance, merged, read
 from tests.helpers import minute
 

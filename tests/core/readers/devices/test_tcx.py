@@ -68,7 +68,9 @@ def test_the_real_sample(monkeypatch):
     start = int(datetime.fromisoformat("2022-07-16T16:08Z").timestamp()) // 60
     assert (min(pulses), max(pulses)) == (start, start + 18)
     seen = []
-    monkeypatch.setattr("core.readers.job.Job.add", lambda *given, **_: seen.extend(given[3]))
+    monkeypatch.setattr(
+        "core.readers.sample_collector.Job.add", lambda *given, **_: seen.extend(given[3])
+    )
     with pytest.raises(UserError):
         read(SAMPLES / "tcx/sup_activity_1.tcx")
     assert (len(seen), min(seen), max(seen), round(sum(seen) / 111, 2)) == (111, 76, 106, 88.13)

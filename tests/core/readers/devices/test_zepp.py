@@ -7,8 +7,8 @@ import pyzipper
 from core.errors import PasswordNeededError
 from core.lifelog.recording import Total
 from core.readers.devices import zepp
-from core.readers.hints import Hints
-from core.readers.report import Owner
+from core.readers.file_report import Owner
+from core.readers.options import ReadingOptions
 from core.readers.wearables import read_exports
 from tests.core.readers.devices.conformance import SAMPLES, Conformance, merged, read, real_samples
 from tests.helpers import minute
@@ -79,7 +79,7 @@ class TestZepp(Conformance):
                 archive.write(each, each.relative_to(sample))
         with pytest.raises(PasswordNeededError):
             read(path)
-        export = read_exports([path], lambda person: BERLIN, Hints(password="word"))
+        export = read_exports([path], lambda person: BERLIN, ReadingOptions(password="word"))
         assert sum(merged(export, "steps").values()) == 162
 
     def test_a_plain_table_is_not_claimed(self):

@@ -12,10 +12,10 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from core.clinical.patient import Patient
+from core.cohort.scope import Scope
 from core.lifelog import clock
 from core.lifelog.recording import Recording, Signal, Total, binned
-from core.workflows.cohort.exports import TABLES, Wanted, export_cohort
-from core.workflows.cohort.members import Scope
+from core.workflows.cohort.exports import TABLES, ExportOptions, export_cohort
 from core.workflows.imports import save_recording
 from core.workflows.patients import save_patient
 from tests.helpers import series
@@ -39,7 +39,9 @@ def exported(clinic, tmp_path):
 
     def tables(study, identified):
         folder = tmp_path / f"{study}-{identified}"
-        export_cohort(clinic, Scope(study), Wanted(TABLES, ".parquet", identified, True), folder)
+        export_cohort(
+            clinic, Scope(study), ExportOptions(TABLES, ".parquet", identified, True), folder
+        )
         found = {name: pd.read_parquet(folder / f"{name}.parquet") for name in TABLES}
         return found | {"methods": json.loads((folder / "methods.json").read_text())}
 

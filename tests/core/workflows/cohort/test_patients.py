@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from core.cohort.member import Member
+from core.cohort.scope import Scope
 from core.cohort.statistics import included_against_excluded
 from core.demo.lifelogs import Habits, generate
 from core.errors import UserError
@@ -12,7 +13,7 @@ from core.progress import silent
 from core.workflows import access, printing
 from core.workflows.auditing import audit_trail
 from core.workflows.cohort import groups
-from core.workflows.cohort.members import Scope, members_of, scopes
+from core.workflows.cohort.members import members_of, scopes
 from core.workflows.follow_up import record_ticks
 from core.workflows.imports import save_recording
 from core.workflows.patients import add_patient, set_archived

@@ -8,15 +8,16 @@ import pytest
 
 from core.clinical.patient import Patient
 from core.cohort.rules import StudyRules
+from core.cohort.scope import Scope
 from core.errors import CancelledError, UserError
 from core.lifelog.rules import WearRules
 from core.progress import silent
 from core.workflows import access
 from core.workflows.activity import day_logs, day_summaries
 from core.workflows.auditing import audit_trail
-from core.workflows.cohort import exploring, study
-from core.workflows.cohort.exports import TABLES, Wanted, export_cohort
-from core.workflows.cohort.members import Scope, disguise_of, members_of
+from core.workflows.cohort import analysis, study
+from core.workflows.cohort.exports import TABLES, ExportOptions, export_cohort
+from core.workflows.cohort.members import disguise_of, members_of
 from core.workflows.imports import imports_of, preview_import, save_import, undo_import
 from core.workflows.patients import add_patient, list_patients
 from tests.cohorts import HEADER, import_study, lines, write_merged
@@ -112,7 +113,7 @@ def test_rules_change_one_study_and_its_table(walkers, data):
     assert valid(WALKERS) == [5, 5, 5, 2, 0]
     study.change_rules(walkers, "Walkers", StudyRules(WearRules(valid_steps=1500)))
     assert (valid(WALKERS), valid(Scope("Runners"))) == ([0, 5, 5, 2, 0], [5, 5, 5, 2, 0])
-    counts, baseline, compared = exploring.tables_of(walkers, WALKERS, members_of(walkers, WALKERS))
+    counts, baseline, compared = analysis.tables_of(walkers, WALKERS, members_of(walkers, WALKERS))
     assert [row[1:] for row in counts.rows] == [["0", "5"], ["1", "4"], ["1", "3"], ["1", "2"]]
     assert baseline.rows[0][:3] == ["Age, years", "2", "68.0 ± 7.1"]
     assert compared.columns[1:3] == ["Included (2)", "Excluded (3)"]
@@ -129,7 +130,7 @@ def read(folder, name):
 
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet"])
 def test_an_export_is_deidentified_by_default(walkers, tmp_path, suffix):
-    export_cohort(walkers, WALKERS, Wanted(TABLES, suffix), out := tmp_path / "out")
+    export_cohort(walkers, WALKERS, ExportOptions(TABLES, suffix), out := tmp_path / "out")
     tables, disguise = {name: read(out, name) for name in TABLES}, disguise_of(walkers, "P0")
     text = "".join(each.to_csv() for each in tables.values()) + (out / "methods.json").read_text()
     assert not any(words in text for words in ("Fictitious", "Invented", "P0,", "1929-", "+00:00"))
@@ -158,7 +159,7 @@ def test_pseudonyms_are_the_clinics_own(clinic, tmp_path):
 def test_an_identified_export_is_audited_and_keeps_text_as_text(walkers, tmp_path):
     for suffix in (".csv", ".xlsx"):
         export_cohort(
-            walkers, WALKERS, Wanted(suffix=suffix, identified=True), tmp_path / suffix[1:]
+            walkers, WALKERS, ExportOptions(suffix=suffix, identified=True), tmp_path / suffix[1:]
         )
     assert "P0,'=Ann Fictitious" in (tmp_path / "csv" / "participants.csv").read_text()
     cell = openpyxl.load_workbook(tmp_path / "xlsx" / "participants.xlsx").active["B2"]
@@ -168,7 +169,7 @@ def test_an_identified_export_is_audited_and_keeps_text_as_text(walkers, tmp_pat
     ]
     assert set(audited) == {"P0", "P1", "P2", "P3", "P9"}
     with pytest.raises(UserError, match="already exists"):
-        export_cohort(walkers, WALKERS, Wanted(), tmp_path / "csv")
+        export_cohort(walkers, WALKERS, ExportOptions(), tmp_path / "csv")
 
 
 def test_a_cancelled_export_leaves_nothing(walkers, tmp_path):
@@ -177,16 +178,16 @@ def test_a_cancelled_export_leaves_nothing(walkers, tmp_path):
             raise CancelledError
 
     with pytest.raises(CancelledError):
-        export_cohort(walkers, WALKERS, Wanted(), tmp_path / "out", stop)
+        export_cohort(walkers, WALKERS, ExportOptions(), tmp_path / "out", stop)
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize("plot", exploring.PLOTS)
+@pytest.mark.parametrize("plot", analysis.PLOTS)
 def test_plots_save(walkers, tmp_path, plot):
-    draw = exploring.plot_of(walkers, WALKERS, members_of(walkers, WALKERS), plot, "steps", silent)
-    exploring.save_plot(walkers, WALKERS, draw, tmp_path / "plot.svg")
+    draw = analysis.plot_of(walkers, WALKERS, members_of(walkers, WALKERS), plot, "steps", silent)
+    analysis.save_plot(walkers, WALKERS, draw, tmp_path / "plot.svg")
     assert b"<svg" in (tmp_path / "plot.svg").read_bytes()
-    assert exploring.picture(draw, (900, 500), 1).startswith(b"\x89PNG")
+    assert analysis.picture(draw, (900, 500), 1).startswith(b"\x89PNG")
 
 
 def test_the_wear_map_and_the_hours_hold_the_data(walkers):

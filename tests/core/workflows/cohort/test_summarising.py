@@ -7,8 +7,8 @@ from click.testing import CliRunner
 
 from core.cli.commands import striderx
 from core.cohort.rules import StudyRules
-from core.workflows.cohort.exports import Wanted, export_cohort
-from core.workflows.cohort.members import Scope
+from core.cohort.scope import Scope
+from core.workflows.cohort.exports import ExportOptions, export_cohort
 from core.workflows.cohort.summarising import summarise
 from tests.cohorts import import_study, write_merged
 from tests.helpers import PASSWORD
@@ -26,7 +26,7 @@ def test_it_gives_what_a_clinic_gives(clinic, tmp_path):
     result = run("cohort", "summarise", data, "--out", tmp_path / "out", "--timezone", "UTC")
     assert (result.exit_code, result.stdout.splitlines()[-1]) == (0, "Imported: 4. No data: 1.")
     import_study(clinic, data)
-    wanted = Wanted(suffix=".parquet", identified=True, excluded_too=True)
+    wanted = ExportOptions(suffix=".parquet", identified=True, excluded_too=True)
     export_cohort(clinic, Scope("Walkers"), wanted, tmp_path / "clinics")
     for name in ("days.parquet", "participants.parquet"):
         alone, stored = (pd.read_parquet(tmp_path / each / name) for each in ("out", "clinics"))

@@ -1,0 +1,61 @@
+"""The options that say how a file is to be read."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import click
+
+from core.errors import UserError
+from core.readers.options import DateOrder, ReadingOptions
+
+Command = TypeVar("Command", bound=Callable[..., None])
+_READING_OPTIONS = (
+    click.option(
+        "--date-order",
+        type=click.Choice(["dmy", "mdy"]),
+        help="How to read 03/04/2024, where the file does not settle it.",
+    ),
+    click.option(
+        "--column",
+        multiple=True,
+        metavar="HEADING=NAME",
+        help="What a heading means, such as Puls=heart_rate.",
+    ),
+    click.option(
+        "--encoding",
+        metavar="NAME",
+        default="",
+        help="Of text tables that are not UTF-8, such as cp1252 or utf-16.",
+    ),
+    click.option(
+        "--zip-password", envvar="STRIDERX_ZIP_PASSWORD", default="", help="For a locked zip."
+    ),
+)
+
+
+def reading_options(command: Command) -> Command:
+    """The command takes them as keywords, for `hints_from`."""
+    for option in _READING_OPTIONS:
+        command = option(command)
+    return command
+
+
+def hints_from(
+    date_order: str | None,
+    column: tuple[str, ...],
+    zip_password: str,
+    encoding: str,
+    non_wear: str | None = None,
+) -> ReadingOptions:
+    pairs = [each.rpartition("=") for each in column]
+    if not all(heading and name for heading, _, name in pairs):
+        raise UserError("Write --column like Puls=heart_rate.")
+    columns = {"": {heading: name for heading, _, name in pairs}} if pairs else {}
+    try:
+        "".encode(encoding or "utf-8")
+    except (LookupError, ValueError) as error:
+        raise UserError(
+            f"There is no encoding called {encoding}. Excel on Windows usually writes cp1252."
+        ) from error
+    order = DateOrder(date_order) if date_order else None
+    return ReadingOptions(order, non_wear or "", zip_password, columns, encoding)

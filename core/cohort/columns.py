@@ -1,0 +1,83 @@
+"""The cohort table's columns and filters."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from core.cohort.member import Member
+from core.formatting import long_date
+from core.models.risk.model import HIGH_FROM, RiskClass, percent
+
+
+@dataclass(frozen=True)
+class MemberColumn:
+    title: str
+    value: Callable[[Member], Any]  # what it sorts by. None is unknown, and always comes last
+    words: Callable[[Any], str] = str
+
+    def text(self, member: Member) -> str:
+        return "—" if (value := self.value(member)) is None else self.words(value)
+
+
+def _measure(title: str, name: str, scale: int = 1) -> MemberColumn:
+    return MemberColumn(title, lambda each: each.measures.get(name), lambda n: f"{scale * n:,.0f}")
+
+
+def _day(text: str) -> str:
+    return long_date(date.fromisoformat(text))
+
+
+_ID, _NAME = (
+    MemberColumn("ID", lambda m: m.patient_id),
+    MemberColumn("Name", lambda m: m.name or None),
+)
+_FIGURES = (
+    _measure("Age", "age"),
+    MemberColumn(
+        "Valid\ndays",
+        lambda m: (m.valid_days, m.days) if m.days else None,
+        "{0[0]} of {0[1]}".format,
+    ),
+    MemberColumn("Last data", lambda each: each.last_data, _day),
+    _measure("Steps\na day", "steps"),
+    _measure("Active min\na week", "active_minutes", 7),
+    MemberColumn(
+        "Risk", lambda each: each.risk, lambda p: f"{RiskClass.of(p).capitalize()}, {percent(p)}"
+    ),
+)
+PATIENTS = (
+    *(_NAME, _ID, *_FIGURES),
+    MemberColumn("Weeks\nkept", lambda each: each.adherence, "{:.0%}".format),
+    MemberColumn("Review due", lambda each: each.review_on, _day),
+)
+PARTICIPANTS = (
+    *(_ID, *_FIGURES),
+    MemberColumn(
+        "Included", lambda each: each.lacks, lambda lacks: f"No: needs {lacks}" if lacks else "Yes"
+    ),
+)
+WORKLIST = (
+    *(_NAME, _ID),
+    MemberColumn(
+        "Why", lambda m: [*map(tuple, m.attention)], lambda all: ". ".join(why for _, why in all)
+    ),
+)
+
+Filter = Callable[[Member], object]
+_EVERYONE: dict[str, Filter] = {"Everyone": lambda each: True}
+_HIGH: dict[str, Filter] = {"High risk": lambda each: (each.risk or 0) >= HIGH_FROM}
+PATIENT_FILTERS: dict[str, Filter] = {
+    **_EVERYONE,
+    "Need attention": lambda each: each.attention,
+    **_HIGH,
+    "On a plan": lambda each: each.review_on,
+    "Review due": lambda each: each.review_on and each.review_on <= each.as_of,
+    "No recent data": lambda each: not each.days,
+}
+PARTICIPANT_FILTERS: dict[str, Filter] = {
+    **_EVERYONE,
+    "Included": lambda each: not each.lacks,
+    "Excluded": lambda each: each.lacks,
+    **_HIGH,
+}

@@ -1,0 +1,1 @@
+"""What a researcher runs: training, evaluation and the papers' methods. No visit imports it."""

@@ -1,0 +1,159 @@
+"""The level model's card."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.lab.activity.training_set import VIEWS, Cohort, Examples
+from core.lab.activity.wearers import FITABASE_CREDIT, Wearer
+from core.lab.evaluation import classes
+from core.lab.evaluation.metrics import Scores
+from core.lab.evaluation.rivals import beside
+from core.lab.run import Run
+from core.lifelog.levels import LEVEL_LABELS
+from core.lifelog.rules import EPOCH_MINUTES
+from core.models.activity import model
+from core.models.activity.features import COLUMN, FEATURES
+from core.models.card import Card
+from core.models.trees import Trees
+from core.result_table import ResultTable
+
+FOLDS = 5
+OURS, CUT_POINTS, PAPERS_WAY = "StrideRx's boosted trees", "Step cut-points", "Levels 0-4"
+STEP_CUTS = (160, 800, 1350)  # in 15 minutes; tuned by others on the Fitabase cohort
+OLDER = 60
+EXPLAINED = 1000
+_HEADLINE = ("Macro-F1", "G-mean")
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Every example's answer from trees that never saw its person."""
+
+    chances: np.ndarray
+    levels: np.ndarray
+
+
+def activity_card(
+    wearers: Sequence[Wearer], cohort: Cohort, seeds: list[HeldOut], trees: Trees, run: Run
+) -> Card:
+    data, held = cohort.examples, seeds[0]
+    steps = data.features[:, COLUMN["steps"]]
+    plain = np.digitize(np.nan_to_num(steps), STEP_CUTS) + 1
+    own, people = data.as_recorded, f"{len(cohort.people)} people"
+    truth, guess = data.levels[own] - 1, held.levels[own] - 1
+    figures, cut_figures = _figures(cohort, held.levels), _figures(cohort, plain)
+    guesses = {OURS: guess, "Cadence of 100 and 130 a minute": _by_cadence(data)[own] - 1}
+    guesses |= {CUT_POINTS: plain[own] - 1, "Always sedentary": 0 * guess}
+    results = [
+        classes.leaderboard(f"Worn epochs of {people} not trained on, levels 1-4", truth, guesses),
+        _by_source(data, figures, cut_figures),
+        classes.class_table("By level", truth, guess, LEVEL_LABELS[1:]),
+        classes.subgroup_table("Subgroups", truth, guess, _subgroups(wearers, data)),
+    ]
+    if len(seeds) > 1:
+        repeats = [_figures(cohort, each.levels) for each in seeds]
+        results.append(classes.seed_table("Across seeds, each with new folds", repeats))
+    sample = np.random.default_rng(run.seed).permutation(np.flatnonzero(own))[:EXPLAINED]
+    rivals = {}
+    for rival in run.rivals:
+        theirs = _figures(cohort, model.predict(model.loaded(rival), data.features))
+        scores = {name: (f"{figures[name]:.3f}", f"{theirs[name]:.3f}") for name in figures}
+        rivals[rival.version] = beside(rival, cohort.seen, f"{people}, each held out", scores)
+    return Card(
+        title="Activity level",
+        population=f"{people} wearing a tracker in daily life, "
+        f"{sum('age' in wearers[at].facts for at in cohort.people) or 'none'} of known age.",
+        outcome="The device's own level, 1 to 4, for a worn 15-minute epoch: the mean of its "
+        "minutes, rounded half up. That is the device's opinion, not a measured truth.",
+        inputs="Steps and heart rate in and beside the epoch, with heart rate as a share of the "
+        "person's reserve. Never calories. A level is never below ACSM's class for that share.",
+        data=f"Real minutes, also coarsened to imitate poorer sources. {FITABASE_CREDIT}",
+        validation=f"{FOLDS} folds by person, pooled, with fixed settings, which were chosen on "
+        "half of the Fitabase cohort. The cut-points are "
+        f"{', '.join(map(str, STEP_CUTS))} steps in 15 minutes. “{PAPERS_WAY}” adds not worn, as "
+        "the paper does, on days with heart rate; wear is a rule, and almost always agrees."
+        + " This quick run used one seed."
+        * run.quick,
+        unsuitable_for="Judging exercise safety, or people with a walking aid, whose steps are "
+        "undercounted. It is validated only on the people and devices above.",
+        results=results,
+        figures=figures | {f"{name} of cut-points": each for name, each in cut_figures.items()},
+        plots=[
+            classes.confusion_plot("Confusion matrix", truth, guess, LEVEL_LABELS[1:]),
+            classes.calibration_plot("Calibration", truth, {OURS: held.chances[own]}),
+            classes.importance_plot(
+                "SHAP importance",
+                [words for words, _ in FEATURES.values()],
+                trees.shap_rows(data.features[sample]),
+            ),
+        ],
+        beside=rivals,
+        seen=cohort.seen,
+    )
+
+
+def _figures(cohort: Cohort, levels: np.ndarray) -> Scores:
+    data, pairs = cohort.examples, {}
+    if (rows := data.as_recorded & (data.paper_levels >= 0)).any():
+        truth = np.concatenate([data.paper_levels[rows], cohort.unworn])
+        pairs[PAPERS_WAY] = truth, np.concatenate([levels[rows], 0 * cohort.unworn])
+    for view, name in enumerate(VIEWS):
+        if (rows := data.views == view).any():
+            pairs[name] = data.levels[rows], levels[rows]
+    return {
+        f"{name}: {score}": value
+        for name, pair in pairs.items()
+        for score, value in classes.class_scores(*pair).items()
+        if score in _HEADLINE
+    }
+
+
+def _by_source(data: Examples, ours: Scores, plain: Scores) -> ResultTable:
+    sources = {PAPERS_WAY: data.paper_levels >= 0}
+    sources |= {name: data.views == view for view, name in enumerate(VIEWS)}
+    return ResultTable(
+        "By what the device records",
+        ["Source", "People", *_HEADLINE, "Cut-points' F1", "Cut-points' G-mean"],
+        [
+            [
+                f"{name}, with heart rate" if name == PAPERS_WAY else name,
+                str(len(np.unique(data.people[rows]))),
+                *(f"{of[f'{name}: {score}']:.3f}" for of in (ours, plain) for score in _HEADLINE),
+            ]
+            for name, rows in sources.items()
+            if rows.any()
+        ],
+    )
+
+
+def _by_cadence(data: Examples) -> np.ndarray:
+    """The label's own averaging, of minutes classed by their steps."""
+    above = (
+        data.features[:, COLUMN[name]] for name in ("moving_minutes", "minutes_100", "minutes_130")
+    )
+    return np.floor(np.nan_to_num(sum(above)) / EPOCH_MINUTES + 1.5).astype(int)
+
+
+def _subgroups(wearers: Sequence[Wearer], data: Examples) -> dict[str, np.ndarray]:
+    people, features = data.people[data.as_recorded], data.features[data.as_recorded]
+    age, male = (
+        np.array([each.facts.get(fact, np.nan) for each in wearers])[people]
+        for fact in ("age", "male")
+    )
+    pace = np.zeros(len(wearers))
+    for person in np.unique(people):
+        pace[person] = np.percentile(features[people == person, COLUMN["fastest_minute"]], 99)
+    slow = pace[people] < np.median(pace[np.unique(people)])
+    pulse = ~np.isnan(features[:, COLUMN["pulse"]])
+    return {
+        "With heart rate": pulse,
+        "Without heart rate": ~pulse,
+        "The slower half of walkers": slow,
+        "The faster half of walkers": ~slow,
+        f"Under {OLDER}": age < OLDER,
+        f"{OLDER} and over": age >= OLDER,
+        "Women": male == 0,
+        "Men": male == 1,
+    }

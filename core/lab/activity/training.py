@@ -1,0 +1,112 @@
+"""Training the level model on people whose device gave both steps and a level each minute."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from scipy.special import softmax
+
+from core.errors import UserError
+from core.lab.activity.card import FOLDS, HeldOut, activity_card
+from core.lab.activity.training_set import Cohort, Examples, cohort_of
+from core.lab.activity.wearers import Wearer
+from core.lab.run import Run
+from core.lifelog.levels import Level
+from core.models.activity.features import epoch_features
+from core.models.activity.model import FILE, predict, still
+from core.models.trained import TrainedModel, finished
+from core.models.trees import Trees
+
+ROUNDS, SEEDS = 120, 3
+SETTINGS = {
+    "objective": "multi:softprob",
+    "num_class": 4,
+    "max_depth": 4,
+    "eta": 0.12,
+    "min_child_weight": 10,
+    "subsample": 0.8,
+    "colsample_bynode": 0.25,
+    "max_bin": 64,
+}
+BALANCE = 0.35  # part way: the active levels are rare, but full balance overcalls them
+ONE_STILL_IN = 10
+
+
+def train(wearers: Sequence[Wearer], run: Run) -> TrainedModel:
+    cohort = _checked(wearers, FOLDS, run.part(0, 0.04))
+    seeds = range(run.seed, run.seed + (1 if run.quick else SEEDS))
+    edges = np.linspace(0.04, 0.97, len(seeds) * FOLDS + 2)
+    stages = iter(map(run.part, edges[:-1], edges[1:]))
+    data, held = cohort.examples, []
+    for seed in seeds:
+        levels, chances = np.zeros_like(data.levels), np.zeros((len(data.levels), 4), np.float32)
+        people = np.random.default_rng(seed).permutation(cohort.people)
+        # Those with heart rate are dealt first, so that every fold has some to learn from.
+        people = people[np.argsort(~np.isin(people, data.people[data.views == 0]), kind="stable")]
+        for fold in range(FOLDS):
+            tested = np.isin(data.people, people[fold::FOLDS])
+            name = f"Fold {fold + 1}" if seed == run.seed else ""
+            trees = _fit(data, ~tested, seed, next(stages), f"Validating, seed {seed}", name)
+            levels[tested] = predict(trees, data.features[tested])
+            tested &= data.as_recorded
+            chances[tested] = softmax(trees.margin(data.features[tested]), axis=1)
+        held.append(HeldOut(chances, levels))
+    everyone = np.ones(len(data.levels), bool)
+    trees = _fit(data, everyone, run.seed, next(stages), "Training on everyone", "Everyone")
+    card = activity_card(wearers, cohort, held, trees, run)
+    return finished("activity", {FILE: trees.stored}, card)
+
+
+def held_out_levels(
+    training: Sequence[Wearer], tested: Sequence[Wearer], run: Run
+) -> list[list[np.ndarray]]:
+    """For a comparison: a level for every epoch of each tested wearer's stretches."""
+    data = _checked(training, 1, run.part(0, 0.1)).examples
+    everyone = np.ones(len(data.levels), bool)
+    trees = _fit(data, everyone, run.seed, run.part(0.1, 1), "Training StrideRx's model", "")
+    return [
+        [predict(trees, epoch_features(minutes, each.heart)) for minutes in each.stretches()]
+        for each in tested
+    ]
+
+
+def _checked(wearers: Sequence[Wearer], least: int, run: Run) -> Cohort:
+    cohort = cohort_of(wearers, run.progress)
+    count = len(cohort.people) if cohort else 0
+    if cohort is None or count < least:
+        raise UserError(
+            f"Training needs at least {least} people with steps and the device's level for each "
+            f"minute, and this data has {count}. Fitabase exports have both."
+        )
+    data = cohort.examples
+    for level in list(Level)[1:]:
+        if (count := len(np.unique(data.people[data.levels == level]))) < min(least, 2):
+            raise UserError(
+                f"{count or 'None'} of these people had a “{level.label.lower()}” quarter of an "
+                "hour. Training needs each of the four levels from at least two people."
+            )
+    return cohort
+
+
+def _fit(data: Examples, rows: np.ndarray, seed: int, run: Run, doing: str, curve: str) -> Trees:
+    classes = data.levels.astype(int) - 1
+    weights = (rows.sum() / np.bincount(classes[rows], minlength=4).clip(1)[classes]) ** BALANCE
+    sampled = (classes == 0) & still(
+        data.features
+    )  # they are many and alike, so a few stand for all
+    drawn = np.random.default_rng(seed).integers(ONE_STILL_IN, size=len(rows)) == 0
+    rows = rows & (drawn | ~sampled)
+    return Trees.fit(
+        SETTINGS | {"device": run.tree_device, "seed": seed},
+        ROUNDS,
+        data.features[rows],
+        classes[rows],
+        weight=(weights * np.where(sampled, ONE_STILL_IN, 1))[rows],
+        watch=partial(_watch, run, doing, curve),
+    )
+
+
+def _watch(run: Run, doing: str, curve: str, done: int, loss: float) -> None:
+    run.progress(done / ROUNDS, doing)
+    if curve:
+        run.curve(curve, done, loss)

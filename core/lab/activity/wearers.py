@@ -1,0 +1,36 @@
+"""The people whose devices' own levels a model learns from."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from zoneinfo import ZoneInfo
+
+from core.clinical.zones import predicted_peak
+from core.lifelog.merge import Minutes, merge
+from core.lifelog.recording import Recording
+from core.lifelog.wear_marks import WearMark, apply_marks
+from core.models.activity.heart import Heart
+
+FITABASE_CREDIT = (
+    "The shipped model's cohort is Furberg, Brinton, Keating and Ortiz (2016), Crowd-sourced "
+    "Fitbit datasets, doi:10.5281/zenodo.53894, CC BY 4.0."
+)
+
+
+@dataclass(frozen=True)
+class Wearer:
+    recordings: Sequence[Recording]
+    zone: ZoneInfo
+    marks: Sequence[WearMark] = ()
+    # Those that are known of age, male, drinks, smokes, hypertension, diabetes and dyslipidaemia.
+    # All but age are 0 or 1.
+    facts: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def heart(self) -> Heart:
+        return Heart(predicted_peak(self.facts["age"]) if "age" in self.facts else None)
+
+    def stretches(self) -> Iterator[Minutes]:
+        for minutes in merge(self.recordings, self.zone):
+            if self.marks:
+                apply_marks(minutes, self.marks)
+            yield minutes

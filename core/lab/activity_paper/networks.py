@@ -1,0 +1,139 @@
+"""The paper's four networks, which label the last of 24 epochs through one design of head."""
+
+import copy
+import math
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from core.lab.run import Run
+from core.lifelog.levels import Level
+
+WINDOW = 24
+FILTERS, HIDDEN = (64, 128, 256), (128, 64, 32)
+# The paper gives five layers from 1024 to 256, and dropout of 0.2 to 0.5. The steps are ours.
+HEAD = ((1024, 0.5), (512, 0.4), (512, 0.3), (256, 0.2), (256, 0.2))
+RATE, BATCH, SMOOTHING = 0.002, 256, 0.1
+PLATEAU, PATIENCE = 5, 10  # passes without a better loss, before the rate halves and the end
+CHUNK = 1024
+
+
+class Convolution(nn.Module):
+    width = FILTERS[-1] * WINDOW // 2 ** len(FILTERS)
+
+    def __init__(self, features: int) -> None:
+        super().__init__()
+        self.blocks = nn.Sequential()
+        for before, after in pairwise((features, *FILTERS)):
+            convolve = nn.Conv1d(before, after, 3, padding=1)
+            self.blocks.append(
+                nn.Sequential(convolve, nn.BatchNorm1d(after), nn.GELU(), nn.MaxPool1d(2))
+            )
+
+    def forward(self, windows: Tensor) -> Tensor:
+        return self.blocks(windows.transpose(1, 2)).flatten(1)
+
+
+class Recurrent(nn.Module):
+    width = HIDDEN[-1]
+
+    def __init__(self, cell: Callable[..., nn.Module], features: int) -> None:
+        super().__init__()
+        sizes = pairwise((features, *HIDDEN))
+        self.layers = nn.ModuleList(cell(before, after) for before, after in sizes)
+
+    def forward(self, windows: Tensor) -> Tensor:
+        states = windows.transpose(0, 1).contiguous()
+        for layer in self.layers:
+            states, _ = layer(states)
+        return states[-1]
+
+
+NETWORKS: dict[str, Callable[[int], Convolution | Recurrent]] = {
+    "CNN": Convolution,
+    "RNN": partial(Recurrent, nn.RNN),
+    "LSTM": partial(Recurrent, nn.LSTM),
+    "GRU": partial(Recurrent, nn.GRU),
+}
+# For a pass over 10,000 rows on one core; only to pace the progress bar.
+SECONDS = {"CNN": 4.0, "RNN": 2.5, "LSTM": 5.5, "GRU": 4.5}
+
+
+def build(name: str, features: int) -> nn.Module:
+    reader = NETWORKS[name](features)
+    network, before = nn.Sequential(reader), reader.width
+    for after, dropout in HEAD:
+        layers = nn.Linear(before, after), nn.BatchNorm1d(after), nn.GELU(), nn.Dropout(dropout)
+        network.append(nn.Sequential(*layers))
+        before = after
+    return network.append(nn.Linear(before, len(Level)))
+
+
+class Windows:
+    """Cut on the device as they are needed, since stored they would be 24 times the table."""
+
+    def __init__(
+        self, inputs: np.ndarray, first: np.ndarray, training: np.ndarray, device: str
+    ) -> None:
+        mean, spread = inputs[training].mean(0, float), inputs[training].std(0, float)
+        scaled = (inputs - mean) / np.where(spread > 0, spread, 1)
+        self.inputs = torch.tensor(scaled, dtype=torch.float32, device=device)
+        self.first = torch.tensor(first, device=device)
+        self.back = torch.arange(1 - WINDOW, 1, device=device)
+
+    def __getitem__(self, rows: Tensor) -> Tensor:
+        """A stretch's first epoch stands in for those before it."""
+        return self.inputs[torch.maximum(rows[:, None] + self.back, self.first[rows, None])]
+
+
+def network_chances(
+    name: str,
+    windows: Windows,
+    level: np.ndarray,
+    rows: tuple[np.ndarray, np.ndarray, np.ndarray],
+    passes: int,
+    run: Run,
+) -> tuple[np.ndarray, list[float]]:
+    """`rows` are those to learn, stop on and answer. Also gives each pass's stopping loss."""
+    device = windows.inputs.device
+    training, stopping, tested, wanted = (torch.tensor(v, device=device) for v in (*rows, level))
+    loss_of = nn.CrossEntropyLoss(label_smoothing=SMOOTHING)
+    # Even batches, because batch normalisation cannot learn from a last one of a single row.
+    batches = math.ceil(len(training) / BATCH)
+
+    def answers(asked: Tensor, done: float) -> Tensor:
+        network.eval()
+        parts = []
+        for chunk in torch.split(asked, CHUNK):
+            run.progress(done, f"Training the {name}")
+            with torch.no_grad():
+                parts.append(network(windows[chunk]))
+        return torch.cat(parts)
+
+    torch.manual_seed(run.seed)
+    network = build(name, windows.inputs.shape[1]).to(device)
+    optimiser = torch.optim.AdamW(network.parameters(), RATE, fused=True)
+    # torch acts on the pass after its patience has run out.
+    plateau = torch.optim.lr_scheduler.ReduceLROnPlateau(optimiser, "min", 0.5, PLATEAU - 1, 0)
+    best, losses = network.state_dict(), list[float]()
+    for done in range(passes):
+        network.train()
+        order = training[torch.randperm(len(training), device=device)]
+        for step, batch in enumerate(order.tensor_split(batches)):
+            run.progress((done + step / batches) / passes, f"Training the {name}")
+            optimiser.zero_grad()
+            loss_of(network(windows[batch]), wanted[batch]).backward()
+            optimiser.step()
+        losses.append(float(loss_of(answers(stopping, (done + 1) / passes), wanted[stopping])))
+        run.curve(name, done + 1, losses[-1])
+        plateau.step(losses[-1])
+        if (waited := done - int(np.argmin(losses))) == 0:
+            best = copy.deepcopy(network.state_dict())
+        if waited == PATIENCE:
+            break
+    network.load_state_dict(best)
+    return answers(tested, 1).softmax(1).cpu().numpy(), losses

@@ -1,0 +1,133 @@
+"""One comparison's tables and plots. `variant` says whether it had calories."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+from sklearn.metrics import f1_score
+
+from core.lab.activity_paper.classical import SOFT_VOTING, XGBOOST
+from core.lab.activity_paper.comparison import ABLATED, Comparison, Trial
+from core.lab.activity_paper.cut_points import CUT_POINTS, by_cut_points
+from core.lab.activity_paper.effort import FOLDS
+from core.lab.activity_paper.epochs import CLINICAL, TIMES_OF_DAY, UNUSED, Epochs
+from core.lab.activity_paper.people import well_worn
+from core.lab.evaluation import classes
+from core.lifelog.levels import LEVEL_LABELS
+from core.models.card import Plot
+from core.result_table import ResultTable
+
+OLDER = 60
+_SHORT = {
+    "n_estimators": "trees",
+    "learning_rate": "rate",
+    "max_depth": "depth",
+    "min_samples_split": "split",
+    "min_samples_leaf": "leaf",
+    "n_neighbors": "neighbours",
+    "var_smoothing": "smoothing",
+}
+
+
+def tables(
+    trial: Trial, found: Comparison, others: Mapping[str, np.ndarray], variant: str
+) -> list[ResultTable]:
+    """The leaderboard first. `others` are guesses for the test rows from outside the paper."""
+    epochs, truth = trial.epochs, trial.epochs.level[trial.tested]
+    guesses = found.contest.guesses | dict(others)
+    board = classes.leaderboard(f"{len(trial.split.tested)} people not trained on", truth, guesses)
+    used, plain = epochs.level != UNUSED, np.zeros_like(found.pooled)
+    for training, held in trial.pooled_folds():
+        plain[held] = by_cut_points(epochs, training, held)
+    pooled = {XGBOOST: found.pooled[used], CUT_POINTS: plain[used]}
+    everyone = f"All {len(epochs.people)} people, pooled from {FOLDS} folds"
+    groups = {name: rows[used] for name, rows in _groups(epochs).items()}
+    results = [
+        board,
+        classes.leaderboard(everyone, epochs.level[used], pooled),
+        _f1_by_level(truth, {row[0]: guesses[row[0]] for row in board.rows}),
+        *(
+            classes.class_table(f"{n} by level", truth, guesses[n], LEVEL_LABELS)
+            for n in (XGBOOST, "RNN")
+        ),
+        classes.subgroup_table(
+            "XGBoost by subgroup, pooled", epochs.level[used], pooled[XGBOOST], groups
+        ),
+        classes.seed_table(
+            "XGBoost across seeds", [classes.class_scores(truth, each) for each in found.by_seed]
+        ),
+        _settings(found),
+    ]
+    if found.ablation:
+        results.append(_ablation(truth, found.features, found.ablation.guesses, guesses))
+    return [replace(each, title=f"{each.title}, {variant}") for each in results]
+
+
+def plots(trial: Trial, found: Comparison, variant: str) -> list[Plot]:
+    truth, contest = trial.epochs.level[trial.tested], found.contest
+    chances = {name: contest.chances[name] for name in (XGBOOST, SOFT_VOTING, "RNN", "GRU")}
+    curves = {
+        name: [list(range(1, len(losses) + 1)), [round(loss, 4) for loss in losses]]
+        for name, losses in contest.losses.items()
+    }
+    return [
+        classes.confusion_plot(
+            f"XGBoost, {variant}", truth, contest.guesses[XGBOOST], LEVEL_LABELS
+        ),
+        classes.calibration_plot(f"Calibration, {variant}", truth, chances),
+        classes.importance_plot(f"What XGBoost uses, {variant}", found.features, found.shap),
+        Plot(f"Learning curves, {variant}", "curves", curves, ["Pass", "Loss on held-out people"]),
+    ]
+
+
+def _f1_by_level(truth: np.ndarray, guesses: Mapping[str, np.ndarray]) -> ResultTable:
+    present = np.unique(truth)
+    rows = [
+        [name, *(f"{f1:.3f}" for f1 in f1_score(truth, guess, labels=present, average=None))]
+        for name, guess in guesses.items()
+    ]
+    return ResultTable("F1 by level", ["Model", *(LEVEL_LABELS[level] for level in present)], rows)
+
+
+def _settings(found: Comparison) -> ResultTable:
+    rows = [
+        [
+            name,
+            ", ".join(f"{_SHORT.get(key, key)} {value}" for key, value in choice.settings.items()),
+            f"{choice.accuracies.mean():.3f} ± {choice.accuracies.std(ddof=1):.3f}",
+        ]
+        for name, choice in found.contest.choices.items()
+    ]
+    return ResultTable(
+        "Settings chosen by the search", ["Model", "Settings", "Accuracy in folds"], rows
+    )
+
+
+def _ablation(
+    truth: np.ndarray,
+    features: list[str],
+    without: Mapping[str, np.ndarray],
+    whole: Mapping[str, np.ndarray],
+) -> ResultTable:
+    fewer = len(set(features) - set(CLINICAL.values()))
+    rows = [
+        [name, str(count), *classes.score_cells(truth, guesses[name])]
+        for name in ABLATED
+        for count, guesses in ((fewer, without), (len(features), whole))
+    ]
+    return ResultTable("Clinical ablation", ["Model", "Features", *classes.SCORES], rows)
+
+
+def _groups(epochs: Epochs) -> dict[str, np.ndarray]:
+    inputs, good = epochs.inputs, np.isin(epochs.person, well_worn(epochs))
+    groups = {name: inputs["Time of day"] == at for at, name in enumerate(TIMES_OF_DAY)}
+    groups |= {"Pass the wear filter": good, "Fail the wear filter": ~good}
+    pairs = {"Weekend": ("Weekdays", "Weekends"), "Male": ("Women", "Men")}
+    pairs |= {name: (f"No {name.lower()}", name) for name in CLINICAL.values()}
+    for feature, names in pairs.items():
+        if feature in inputs:
+            groups |= {name: inputs[feature] == at for at, name in enumerate(names)}
+    if "Age" in inputs:
+        age = inputs["Age"]
+        groups |= {f"Under {OLDER}": age < OLDER, f"{OLDER} and over": age >= OLDER}
+    return {name: np.asarray(rows) for name, rows in groups.items()}

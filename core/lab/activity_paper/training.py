@@ -1,0 +1,160 @@
+"""The whole study: the comparison without and with calories, and its card."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from core.errors import UserError
+from core.lab.activity.training import held_out_levels
+from core.lab.activity.wearers import FITABASE_CREDIT, Wearer
+from core.lab.activity_paper import report
+from core.lab.activity_paper.classical import SLOW_ROWS, XGBOOST
+from core.lab.activity_paper.comparison import Comparison, Trial, compare
+from core.lab.activity_paper.cut_points import CUT_POINTS, by_cut_points
+from core.lab.activity_paper.effort import FOLDS, FULL, QUICK, Effort, stages
+from core.lab.activity_paper.epochs import CALORIES, CLINICAL, FEATURES, STEPS, UNUSED, epochs_of
+from core.lab.activity_paper.people import MOST_UNWORN, split_of, wear_table
+from core.lab.evaluation.classes import class_scores
+from core.lab.run import Run, unwatched
+from core.lifelog.levels import Level
+from core.models.card import Card, fingerprint
+from core.models.trained import TrainedModel, finished
+
+KIND, FILE = "activity-paper", "xgboost.json"
+OURS = "StrideRx's recipe"
+WITHOUT, WITH = "without calories", "with calories"
+FEW_TESTED = 10
+
+
+def train(wearers: Sequence[Wearer], run: Run, effort: Effort | None = None) -> TrainedModel:
+    effort = effort or (QUICK if run.quick else FULL)
+    epochs = epochs_of(wearers, run.part(0, 0.005).progress)
+    trial = Trial(epochs, split_of(epochs, run.seed), effort, run.seed)
+    trials = {WITHOUT: trial.without([CALORIES])}
+    if CALORIES in epochs.inputs:
+        trials[WITH] = trial
+    part = stages(
+        run.part(0.005, 1), {OURS: 0.05 if run.quick else 0.005} | dict.fromkeys(trials, 1)
+    )
+    try:
+        ours = {OURS: _our_recipe(wearers, trial, replace(part[OURS], curve=unwatched))}
+        about_ours = (
+            f"{OURS} trains on the same people, also reads single minutes and the epochs on both "
+            "sides, and is given level 0 by the rule."
+        )
+    except UserError as error:  # it needs single minutes, where the paper makes do with totals
+        ours, about_ours = {}, f"{OURS} is left out. {error}"
+    found = {name: compare(each, _naming(part[name], name)) for name, each in trials.items()}
+    card = _card(trial, found, ours, len(wearers))
+    card = replace(card, validation=f"{card.validation} {about_ours}")
+    return finished(KIND, {FILE: bytes(found[WITHOUT].trees.save_raw("json"))}, card)
+
+
+def _naming(run: Run, variant: str) -> Run:
+    return replace(
+        run,
+        progress=lambda done, doing: run.progress(done, f"{doing}, {variant}"),
+        curve=lambda name, step, loss: run.curve(f"{name}, {variant}", step, loss),
+    )
+
+
+def _our_recipe(wearers: Sequence[Wearer], trial: Trial, run: Run) -> np.ndarray:
+    epochs, tested = trial.epochs, np.sort(trial.split.tested)
+    training = [wearers[at] for at in np.sort(trial.split.included)]
+    by_wearer = held_out_levels(training, [wearers[at] for at in tested], run)
+    guess = np.zeros_like(epochs.level)
+    for person, stretches in zip(tested, by_wearer, strict=True):
+        guess[epochs.person == person] = np.concatenate(stretches)
+    return np.where(epochs.silent, Level.NOT_WORN, guess)[trial.tested]
+
+
+def _card(
+    trial: Trial, found: dict[str, Comparison], ours: dict[str, np.ndarray], offered: int
+) -> Card:
+    epochs, split = trial.epochs, trial.split
+    truth, used = epochs.level[trial.tested], epochs.level != UNUSED
+    plain = {CUT_POINTS: by_cut_points(epochs, trial.training, trial.tested)}
+    others = {WITHOUT: plain | ours, WITH: plain}
+    tables = [report.tables(trial, each, others[name], name) for name, each in found.items()]
+    scores = {name: class_scores(truth, guess) for name, guess in others[WITHOUT].items()}
+    for name, each in found.items():
+        scores[f"{XGBOOST}, {name}"] = class_scores(truth, each.contest.guesses[XGBOOST])
+        scores[f"{XGBOOST} pooled, {name}"] = class_scores(epochs.level[used], each.pooled[used])
+    steps = epochs.inputs[STEPS].to_numpy()
+    return Card(
+        title="Activity paper",
+        population=f"{len(epochs.people)} people whose tracker records heart rate, steps and its "
+        f"own level, of {offered} in the data.",
+        outcome="A level for each 15 minutes. It is 0 (not worn) with no heart rate and no steps. "
+        "Otherwise it is the mean of the device's minute levels, 1 to 4, rounded half up, which "
+        "is the device's opinion and not a measured truth.",
+        inputs=_inputs(list(epochs.inputs)),
+        data=f"{used.sum():,} epochs. {FITABASE_CREDIT}",
+        validation=f"{_method(trial)} {_effort(trial)}",
+        unsuitable_for="Any use with patients: it repeats a paper's comparison and is never "
+        "activated. Level 0 follows from the inputs and lifts every score, so judge by macro-F1, "
+        "G-mean and the F1 of the active levels.",
+        results=[
+            *(table for pair in zip(*tables, strict=True) for table in pair),
+            wear_table(epochs, split),
+        ],
+        figures={
+            f"{name}: {label}": each[score]
+            for name, each in scores.items()
+            for score, label in (("Macro-F1", "macro-F1"), ("G-mean", "G-mean"))
+        },
+        plots=[plot for name, each in found.items() for plot in report.plots(trial, each, name)],
+        seen=[fingerprint(steps[epochs.person == each].tobytes()) for each in split.included],
+    )
+
+
+def _inputs(features: list[str]) -> str:
+    text = f"{len(features)} of the paper's {len(FEATURES)}: {', '.join(features).lower()}."
+    if lacking := [name for name in FEATURES if name not in features]:
+        text += f" Left out, since too few of these people have them: {', '.join(lacking).lower()}."
+    if set(features).isdisjoint(CLINICAL.values()):
+        text += " With no clinical feature, the paper's clinical ablation cannot be run."
+    if CALORIES in features:
+        text += (
+            " A device works out calories and level together, so calories leak the answer, and "
+            "every result is given without and with them."
+        )
+    return f"{text} The saved model is XGBoost without calories."
+
+
+def _method(trial: Trial) -> str:
+    split = trial.split
+    text = (
+        f"Split by person: {len(split.tested)} tested, {len(split.included)} trained on, and "
+        f"{len(split.excluded)} left out of training for not wearing the device over "
+        f"{MOST_UNWORN:.0%} of the time (our limit; the paper gives none). Networks hold out "
+        f"{len(split.stopping)} of those trained on, to stop early."
+    )
+    if len(split.tested) < FEW_TESTED:
+        text += (
+            " So small a test cannot rank close models. The pooled result, which tests everyone "
+            "at the paper's settings, is steadier."
+        )
+    return f"{text} Step cut-points are fitted to the training people."
+
+
+def _effort(trial: Trial) -> str:
+    effort, split, epochs = trial.effort, trial.split, trial.epochs
+    text = (
+        "The paper's full effort" if effort == FULL else "A quick run, short of the paper's effort"
+    )
+    text += (
+        f": {effort.draws} draws of settings in {FOLDS} folds by person, and at most "
+        f"{effort.passes} passes for a network"
+    )
+    text += "." if effort == FULL else f" (the paper has {FULL.draws} and {FULL.passes})."
+    for most, people, use in (
+        (effort.search_rows, split.included, "each side of a search's fold"),
+        (effort.training_rows, split.included, "training"),
+        (effort.stopping_rows, split.stopping, "early stopping"),
+        (effort.test_rows, split.tested, "the test"),
+    ):
+        if most < len(epochs.rows_of(people)):
+            text += f" At most {most:,} epochs are drawn for {use}."
+    return f"{text} SVM and KNN learn from at most {SLOW_ROWS:,} epochs."

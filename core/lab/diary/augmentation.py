@@ -1,0 +1,115 @@
+"""More training entries, put together from model-written frames and phrases, and misspelt."""
+
+import random
+import re
+import tomllib
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import resources
+from core.models.diary.classes import NOT_EXERCISE
+from core.models.diary.entries import DiaryInput
+
+FOLDER = resources.FOLDER / "diary"
+_KINDS = {"done": 0.58, "rest": 0.12, "other_daily": 0.3}
+# What may be added to any entry without changing what its writer did.
+_ASIDES = (
+    "{text}, {remark}",
+    "{text} {when}",
+    "{text}. {daily}",
+    "{daily}. {text}",
+    "{text} {long}",
+)
+_TAGGED = 0.15
+_COMMON = ("walking", "gardening", "housework", "other_exercise")
+# Written entries that are one thing done, such as "Mowed the lawn", can stand in a frame.
+_DEED = re.compile(r"([A-Z][a-z]{2,}ed|Did|Went|Had|Took|Ran|Swam|Rode|Dug|Cut|Made|Sat) [\w ]+")
+_NO_PLAIN_DEED = re.compile(
+    r"\b((I|but|so|as|instead|than|while|then|not?)\b|miss|cancel|skipped|planned|wanted|watch)",
+    re.IGNORECASE,
+)
+
+
+@cache
+def _phrases() -> dict[str, Any]:
+    return tomllib.loads((FOLDER / "phrases.toml").read_text("utf-8"))
+
+
+def composed(written: Sequence[DiaryInput], count: int, rng: random.Random) -> list[DiaryInput]:
+    """The same words come as done, skipped, watched and planned, so only the frame tells."""
+    frames, activities = _phrases()["frames"], _phrases()["activities"]
+    deeds = defaultdict(list)
+    for entry in written:
+        if _DEED.fullmatch(entry.text) and not _NO_PLAIN_DEED.search(entry.text):
+            deeds[entry.label].append(entry.text)
+
+    def slots(name: str) -> dict[str, str]:
+        own = {"did": name, "rested": "rest", "daily": "other_daily"}
+        return activities[name] | {
+            slot: rng.choice(deeds[label])
+            for slot, label in own.items()
+            if deeds[label] and rng.random() < 0.35
+        }
+
+    entries = []
+    often = [2 if name in _COMMON else 1 for name in activities]
+    for kind in rng.choices(list(_KINDS), list(_KINDS.values()), k=count):
+        name = rng.choices(list(activities), often)[0]
+        mine, other = slots(name), slots(rng.choice([each for each in activities if each != name]))
+        mine |= {"other": other["it"], "other_do": other["do"], "other_did": other["did"]}
+        for slot, about in (("undone", mine), ("other_undone", other | {"other_did": "had lunch"})):
+            mine[slot] = _filled(_one(frames["undone"], rng), about, rng)
+        text = _filled(_one(frames[kind], rng), mine, rng)
+        entries.append(DiaryInput(text, label=name if kind == "done" else kind))
+    return [_roughened(entry, rng) for entry in entries]
+
+
+def varied(written: Sequence[DiaryInput], rng: random.Random) -> list[DiaryInput]:
+    """Each entry once more: with an aside, or beside an entry that has no exercise in it."""
+    idle = [entry.text for entry in written if entry.label in NOT_EXERCISE]
+    entries = []
+    for entry in written:
+        text, chance = entry.text, rng.random()
+        if chance < 0.25 and entry.label not in NOT_EXERCISE:
+            text = ". ".join(rng.sample([text, rng.choice(idle)], 2))
+        elif chance > 0.5:
+            text = _filled(rng.choice(_ASIDES), {}, rng).replace("{text}", text)
+        entries.append(_roughened(replace(entry, text=text), rng))
+    return entries
+
+
+def _one(choices: str, rng: random.Random) -> str:
+    return rng.choice(choices.split("|"))
+
+
+def _filled(frame: str, slots: dict[str, str], rng: random.Random) -> str:
+    slots = _phrases()["parts"] | slots
+    return re.sub(r"\{(\w+)\}", lambda m: _one(slots.get(m[1], m[0]), rng), frame)
+
+
+def _roughened(entry: DiaryInput, rng: random.Random) -> DiaryInput:
+    text = re.sub(r"[a-z]{5,}", lambda m: _slip(m[0], rng), entry.text)
+    if rng.random() < 0.3:
+        text = re.sub(r"[.,]( |$)|\b(the|a|my|I) ", " ", text)
+    return replace(entry, text=text, tags=_tags(entry.label, rng))
+
+
+def _slip(word: str, rng: random.Random) -> str:
+    if rng.random() > 0.04:
+        return word
+    at = rng.randrange(1, len(word) - 1)
+    before, letter, after = word[:at], word[at], word[at + 1 :]
+    middle = rng.choice(["", letter * 2, rng.choice("aeiou")])
+    return rng.choice([before + middle + after, before + after[0] + letter + after[1:]])
+
+
+def _tags(label: str, rng: random.Random) -> tuple[str, ...]:
+    """A photo often shows something else, so tags may tip a doubtful entry but not a clear one."""
+    if rng.random() > _TAGGED:
+        return ()
+    known = _phrases()["tags"] | {k: each["tags"] for k, each in _phrases()["activities"].items()}
+    shown = label if rng.random() < 0.6 else rng.choice(list(known))
+    return (_one(known[shown], rng), *(_one(known["any"], rng) for _ in range(rng.randrange(3))))

@@ -1,0 +1,189 @@
+"""The diary model's card, for each of the three ways to train it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from core.lab.diary import scoring
+from core.lab.diary.public_data import Public
+from core.lab.diary.scoring import Answers, answers_of
+from core.lab.diary.training_set import HeldOut, written
+from core.lab.diary.validation import MOST_IN_FOLDS, Folds
+from core.lab.evaluation.classes import class_scores
+from core.lab.evaluation.rivals import beside
+from core.lab.run import Run
+from core.models.card import Card, Plot, fingerprint
+from core.models.diary.classes import CLASSES
+from core.models.diary.entries import DiaryInput
+from core.models.diary.model import MOST_DOUBT, DiaryModel, loaded
+from core.result_table import ResultTable
+
+_VECTORS = "Starting word vectors come from all-MiniLM-L6-v2 (sentence-transformers, Apache 2.0)."
+_TEST = (
+    "The test entries were written by a language model before any training, and nothing was tuned "
+    "on them. They are not patients' entries, so expect lower scores in a clinic."
+)
+
+
+def of_public(model: DiaryModel, public: Public, test: HeldOut, folds: Folds, run: Run) -> Card:
+    answers = answers_of(model, test.entries)
+    captions = answers_of(model, public.caption_test, run.progress)
+    mistakes, figures = scoring.mistakes(answers, test)
+    groups, group_plot = scoring.by_group(answers)
+    fold_tables, fold_plot = scoring.fold_results(folds, answers.names[:-1])
+    card = _card(
+        answers,
+        run,
+        data=f"{len(written(test)):,} model-written entries, with seeded misspellings, and entries "
+        "composed from model-written frames, phrases and photo tags. "
+        f"{len(public.captions):,} ActivityNet Captions paragraphs (Krishna 2017; labels by Caba "
+        f"Heilbron 2015, in model-labelled groups). {len(public.lexicons):,} phrases from the "
+        "American Time Use Survey lexicon (US Bureau of Labor Statistics 2023) and the Compendium "
+        f"of Physical Activities (2011, 2024), and {len(public.moments):,} HappyDB sentences (Asai "
+        f"2018; topics by Jaidka 2019), all weakly labelled by rules. {_VECTORS}",
+        validation=f"{_TEST} Captions are tested on their official validation videos. A part of "
+        "the written entries set the stopping, blend and threshold, and was then learned too. The "
+        "folds use only written and composed entries, and a shorter schedule. No public data has "
+        "times or places, so their gain is not measured and this model ignores them.",
+        results=[
+            scoring.leaderboard("First-person test entries", answers),
+            mistakes,
+            scoring.leaderboard("Caption paragraphs in 15 classes", captions),
+            scoring.by_class("Test entries by class", answers),
+            scoring.by_style(answers, test),
+            groups,
+            scoring.by_class("Caption paragraphs by class", captions),
+            *fold_tables,
+        ],
+        plots=[
+            *scoring.plots("Test entries", answers),
+            group_plot,
+            scoring.plots("Captions", captions)[0],
+            fold_plot,
+        ],
+    )
+    figures["caption_macro_f1"] = class_scores(captions.truth, captions.given)["Macro-F1"]
+    return _with_rivals(replace(card, figures=card.figures | figures), answers, "test entries", run)
+
+
+def of_corrections(
+    model: DiaryModel,
+    taught: Sequence[DiaryInput],
+    unseen: Sequence[DiaryInput],
+    test: HeldOut,
+    run: Run,
+) -> Card:
+    answers, standard = answers_of(model, unseen, run.progress), answers_of(model, test.entries)
+    mistakes, figures = scoring.mistakes(standard, test)
+    card = _card(
+        answers,
+        run,
+        data=f"The shipped model, trained further on {len(taught):,} of your entries, and on "
+        "model-written and composed ones so that it does not forget. Its card credits its data.",
+        validation=f"{_split(unseen)} The blend and threshold are the shipped model's. {_TEST}",
+        results=[
+            scoring.leaderboard("Your entries that were held back", answers),
+            scoring.by_class("Your entries by class", answers),
+            scoring.leaderboard("First-person test entries", standard),
+            mistakes,
+        ],
+        plots=scoring.plots("Your entries", answers),
+        learned=[*taught, *unseen],
+    )
+    figures = card.figures | figures | {"test_accuracy": standard.accuracy}
+    return _with_rivals(
+        replace(card, figures=figures), answers, "entries not trained on", run, standard
+    )
+
+
+def of_own_labels(
+    model: DiaryModel,
+    placeless: DiaryModel | None,
+    taught: Sequence[DiaryInput],
+    unseen: Sequence[DiaryInput],
+    folds: Folds,
+    run: Run,
+) -> Card:
+    answers = answers_of(model, unseen, run.progress)
+    fold_tables, fold_plot = scoring.fold_results(folds, answers.names[:-1])
+    others = {}
+    if placeless:
+        others["TS-CNN-BiLSTM without places"] = placeless.scores(unseen)[0].argmax(1)
+    card = _card(
+        answers,
+        run,
+        data=f"{len(taught):,} of your entries, with your own labels. {_VECTORS}",
+        validation=f"{_split(unseen)} Another part set the stopping, blend and threshold. The "
+        f"folds use up to {MOST_IN_FOLDS:,} entries, and a shorter schedule.",
+        results=[
+            scoring.leaderboard("Your entries that were held back", answers, **others),
+            scoring.by_class("Your entries by class", answers),
+            *fold_tables,
+        ],
+        plots=[*scoring.plots("Your entries", answers), fold_plot],
+        learned=[*taught, *unseen],
+    )
+    return _with_rivals(card, answers, "entries not trained on", run)
+
+
+def _split(unseen: Sequence[DiaryInput]) -> str:
+    if writers := len({entry.writer for entry in unseen} - {None}):
+        return f"Tested on {len(unseen):,} entries by writers not trained on ({writers})."
+    return (
+        f"Tested on {len(unseen):,} entries whose text was not trained on. The table names no "
+        "writers, so one person may be on both sides, which flatters the scores."
+    )
+
+
+def _card(
+    answers: Answers,
+    run: Run,
+    data: str,
+    validation: str,
+    results: list[ResultTable],
+    plots: list[Plot],
+    learned: Sequence[DiaryInput] = (),
+) -> Card:
+    model = answers.model
+    ours = model.classes == tuple(CLASSES)
+    # Runs of three entries, since a single short one could be guessed from its fingerprint.
+    texts = [entry.text for entry in learned[:60]]
+    return Card(
+        "Diary text",
+        "Short diary entries in English, as older adults write them."
+        if ours
+        else "Entries like those in your table.",
+        f"What the writer did, as one of {len(model.classes)} classes, or unsure below a "
+        f"confidence of {model.threshold:.2f}."
+        + f" Exercise is also unsure if the chance of none is over {MOST_DOUBT}."
+        * ours,
+        f"The text, a photo's tags, the time{' and the place' if model.uses_place else ''}. The "
+        f"blend weighs a TS-CNN-BiLSTM by {model.blend[0]:.2f} and TF-IDF by {model.blend[1]:.2f}."
+        + " A third model joins in only for text that reads like a video's caption, so the caption "
+        "scores say little about diary entries." * bool(model.captions),
+        data,
+        validation + (" This was a quick training, with fewer entries or epochs." * run.quick),
+        "Other languages than it was trained on, judging intensity, or finding symptoms and falls. "
+        "It gives one activity for an entry. No clinician has reviewed it.",
+        results,
+        {"accuracy": answers.accuracy, "threshold": model.threshold},
+        plots,
+        seen=[
+            fingerprint("\n".join(texts[at : at + 3]).encode()) for at in range(0, len(texts), 3)
+        ],
+    )
+
+
+def _with_rivals(
+    card: Card, answers: Answers, entries: str, run: Run, standard: Answers | None = None
+) -> Card:
+    results = {}
+    for rival in run.rivals:
+        run.progress(1, "Comparing with the model in use")
+        scores = scoring.rival_scores(loaded(rival), answers)
+        if standard:
+            more = scoring.rival_scores(loaded(rival), standard)
+            scores |= {f"{name}, model-written test": pair for name, pair in more.items()}
+        results[rival.version] = beside(
+            rival, card.seen, f"{len(answers.entries):,} {entries}", scores
+        )
+    return replace(card, beside=results)

@@ -1,0 +1,185 @@
+"""Fits the network by the paper's schedule, and the TF-IDF models beside it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from scipy.sparse import csr_matrix
+from sklearn.svm import LinearSVC
+from torch import Tensor, nn
+
+from core.lab.diary.network import Network
+from core.lab.diary.training_set import Lessons
+from core.lab.run import Run
+from core.models.diary.entries import DiaryInput
+from core.models.diary.forward import Weights
+from core.models.diary.inputs import POOL, inputs_of
+from core.models.diary.model import softmax
+from core.models.diary.tf_idf import BUCKETS, STEM_BUCKETS, CaptionModel, TermModel, Terms
+from core.models.diary.words import Vocabulary
+
+BATCH, RATE, HALVED_EVERY, PATIENCE = 64, 0.001, 10, 10  # the paper's; the last two in epochs
+SMOOTHING = 0.02  # some labels are weak, so the network must never be wholly certain
+BLANKED = 0.15  # of times and places in training, since many entries come without
+PENALTY, STEPS = 1e-5, 60  # TF-IDF's
+MARGIN_COST = 0.3  # the caption model's C
+
+
+@dataclass(frozen=True)
+class Task:
+    classes: tuple[str, ...]
+    vocabulary: Vocabulary
+    with_place: bool = False
+
+    def codes(self, entries: Sequence[DiaryInput]) -> np.ndarray:
+        return np.array([self.classes.index(entry.label) for entry in entries])
+
+
+@dataclass(frozen=True)
+class Schedule:
+    epochs: int
+    draws: int  # entries in an epoch
+    rate: float = RATE
+
+
+class _OnDevice:
+    def __init__(self, task: Task, entries: Sequence[DiaryInput], run: Run) -> None:
+        texts, device = [], run.torch_device
+        for at, entry in enumerate(entries):
+            if at % 5000 == 0:
+                run.progress(0, "Preparing the entries")
+            texts.append(task.vocabulary.read(entry.text))
+        self.lengths = np.array([len(words) for words in texts])
+        arrays = (*inputs_of(entries, texts, task.vocabulary), task.codes(entries))
+        self.tensors = [torch.from_numpy(each).to(device) for each in arrays]
+
+    def batches(self, rows: np.ndarray) -> list[tuple[Tensor, int]]:
+        """Rows of like length, so that little is padding, and that length."""
+        rows = rows[np.argsort(self.lengths[rows], kind="stable")]
+        longest = [self.lengths[rows[at : at + BATCH]].max() for at in range(0, len(rows), BATCH)]
+        parts = torch.split(torch.from_numpy(rows).to(self.tensors[0].device), BATCH)
+        return [(p, POOL * max(1, -(-n // POOL))) for p, n in zip(parts, longest, strict=True)]
+
+    def loss(self, network: Network, rows: Tensor, width: int) -> Tensor:
+        text, tags, place, clock, label = (each[rows] for each in self.tensors)
+        if network.training:
+            kept = torch.rand(2, len(rows), 1, device=rows.device) > BLANKED
+            clock, place = clock * kept[0], place * kept[1, ..., None]
+        scores = network(text[:, :width], tags, place, clock)
+        return nn.functional.cross_entropy(scores, label, label_smoothing=SMOOTHING)
+
+
+def fit_network(
+    task: Task,
+    lessons: Lessons,
+    schedule: Schedule,
+    run: Run,
+    name: str,
+    stopping: Sequence[DiaryInput] = (),
+    start: Weights | None = None,
+) -> Weights:
+    """With `stopping` entries, it keeps the epoch that did best on them."""
+    device, rng = run.torch_device, np.random.default_rng(run.seed)
+    torch.manual_seed(run.seed)
+    network = Network(task.vocabulary.vectors, len(task.classes), task.with_place)
+    network.load_state_dict({k: torch.tensor(v) for k, v in (start or {}).items()}, strict=False)
+    network.to(device)
+    taught = _OnDevice(task, lessons.entries, run)
+    checked = _OnDevice(task, stopping, run) if stopping else None
+    optimiser = torch.optim.Adam(network.parameters(), schedule.rate, fused=device != "mps")
+    halving = torch.optim.lr_scheduler.StepLR(optimiser, HALVED_EVERY, 0.5)
+    best, best_epoch, kept = np.inf, 0, _weights(network)
+    for epoch in range(1, schedule.epochs + 1):
+        network.train()
+        batches = taught.batches(
+            rng.choice(len(lessons.entries), schedule.draws, p=lessons.weights)
+        )
+        total = torch.zeros((), device=device)
+        for done, at in enumerate(rng.permutation(len(batches))):
+            run.progress((epoch - 1 + done / len(batches)) / schedule.epochs, name)
+            optimiser.zero_grad()
+            (loss := taught.loss(network, *batches[at])).backward()  # type: ignore[no-untyped-call]
+            optimiser.step()
+            total += loss.detach()
+        halving.step()
+        run.curve(f"{name}, training", epoch, total.item() / len(batches))
+        if checked is None:
+            continue
+        network.eval()
+        with torch.no_grad():
+            parts = checked.batches(np.arange(len(stopping)))
+            losses = [checked.loss(network, rows, width) * len(rows) for rows, width in parts]
+        run.curve(f"{name}, validation", epoch, now := float(sum(losses)) / len(stopping))
+        if now < best:
+            best, best_epoch, kept = now, epoch, _weights(network)
+        elif epoch - best_epoch >= PATIENCE:
+            break
+    return kept if checked else _weights(network)
+
+
+def _weights(network: Network) -> Weights:
+    return {name: each.cpu().numpy().copy() for name, each in network.state_dict().items()}
+
+
+def fit_terms(task: Task, lessons: Lessons, run: Run, start: TermModel | None = None) -> TermModel:
+    """Logistic regression. scikit-learn's can only shrink towards zero; this one shrinks towards
+    `start`, so that it keeps what it knew. The matrix is sparse, and stays on the CPU."""
+    terms, size = _terms(TermModel, task, lessons.entries, run.part(0, 0.2)), len(task.classes)
+    start = start or TermModel(*_untrained(terms, BUCKETS, size))
+    matrix = _matrix(start, terms)
+    known = matrix @ start.weights + start.bias
+    used = np.unique(matrix.indices)
+    matrix, truth = matrix[:, used], np.eye(size, dtype=np.float32)[task.codes(lessons.entries)]
+    change, shift = torch.zeros(len(used), size), torch.zeros(size)
+    groups = [{"params": [change], "weight_decay": PENALTY}, {"params": [shift], "lr": 0.03}]
+    optimiser = torch.optim.Adam(groups, 0.3, (0.8, 0.99), fused=True)
+    slowing = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, STEPS)
+    for step in range(STEPS):
+        run.progress(0.2 + 0.8 * step / STEPS, "TF-IDF")
+        error = softmax(known + matrix @ change.numpy() + shift.numpy()) - truth
+        error *= lessons.weights[:, None].astype(np.float32)
+        change.grad, shift.grad = torch.from_numpy(matrix.T @ error), torch.from_numpy(error.sum(0))
+        optimiser.step()
+        slowing.step()
+    weights = start.weights.copy()
+    weights[used] += change.numpy()
+    return TermModel(start.rarity, weights, start.bias + shift.numpy())
+
+
+def fit_captions(
+    task: Task, captions: list[DiaryInput], others: list[DiaryInput], run: Run
+) -> CaptionModel:
+    """Two linear SVMs: one for a caption's class, and one to tell captions from `others`."""
+    terms, count = _terms(CaptionModel, task, captions + others, run), len(captions)
+    model = CaptionModel(*_untrained(terms[:count], STEM_BUCKETS, len(task.classes) + 1))
+    matrix = _matrix(model, terms)
+    svm = LinearSVC(C=MARGIN_COST, dual=True, tol=0.01, random_state=run.seed)
+    svm.fit(matrix, np.arange(len(terms)) < count)
+    model.bias[:] = -1  # the margin of a class that no caption has
+    model.weights[:, -1:], model.bias[-1:] = svm.coef_.T, svm.intercept_
+    svm.set_params(class_weight="balanced").fit(matrix[:count], task.codes(captions))
+    model.weights[:, svm.classes_], model.bias[svm.classes_] = svm.coef_.T, svm.intercept_
+    return model
+
+
+def _terms(kind: type[TermModel], task: Task, entries: list[DiaryInput], run: Run) -> list[Terms]:
+    terms = []
+    for at, entry in enumerate(entries):
+        if at % 5000 == 0:
+            run.progress(at / len(entries), "TF-IDF")
+        terms.append(kind.terms(task.vocabulary.read(entry.text)))
+    return terms
+
+
+def _untrained(terms: list[Terms], buckets: int, size: int) -> list[np.ndarray]:
+    counts = np.bincount(np.concatenate([each[0] for each in terms]), minlength=buckets)
+    rarity = (1 - np.log1p(counts) / np.log(3 * len(terms))).clip(0.05)
+    return [each.astype(np.float32) for each in (rarity, np.zeros((buckets, size)), np.zeros(size))]
+
+
+def _matrix(model: TermModel, terms: list[Terms]) -> csr_matrix:
+    buckets = np.concatenate([each[0] for each in terms])
+    ends = np.cumsum([0, *(len(each[0]) for each in terms)])
+    values = np.concatenate([model.values(each) for each in terms])
+    return csr_matrix((values, buckets, ends), (len(terms), len(model.rarity)))

@@ -1,0 +1,184 @@
+"""What a dose model's card says."""
+
+import numpy as np
+
+from core.lab.dose import inspection
+from core.lab.dose.scores import TOLERANCE, rmse_change, score
+from core.lab.dose.simulation import MOST_PER_ARM
+from core.lab.dose.training_set import People
+from core.lab.dose.trial_arms import OLDER_FROM, Arms
+from core.lab.dose.validation import HeldOut, Trainer
+from core.models.card import Card
+from core.models.dose.weights import OUTPUTS, Weights
+from core.result_table import ResultTable
+
+_POOLED, _CLINIC_MEAN = "Pooled dose", "Clinic's mean dose"
+_INPUTS = "Age, sex, BMI, VO2max and the wanted gain in VO2max, each held to the training range."
+_UNSUITABLE = (
+    "Deciding whether exercise is safe, interval training, or promising anyone a gain. It learns "
+    "which doses were given to whom, not which dose causes a gain. Safety rules must cap it."
+)
+
+
+def trial_card(
+    arms: Arms,
+    people: People,
+    repeats: list[HeldOut],
+    at_random: HeldOut,
+    weights: Weights,
+    l2: float,
+    trainer: Trainer,
+) -> Card:
+    table, older = arms.table, arms.table[arms.table["older"]]
+    by_cohort = repeats[0]
+    cohort = _compared(by_cohort) | {_POOLED: by_cohort.pooled}
+    random = {"Network": at_random.network, _POOLED: at_random.pooled}
+    ages = f"arms aged {OLDER_FROM} and over"
+    counts = {"Used": len(table), **arms.left_out}
+    return Card(
+        title="Exercise dose",
+        population=f"{len(people):,} simulated people, none of them real, drawn from the means and "
+        f"SDs of {len(table)} trial arms in {table['cohort_id'].nunique()} cohorts, at most "
+        f"{MOST_PER_ARM} an arm. The pooled dose, the shares and the scores come from the "
+        f"{len(older)} {ages} ({older['cohort_id'].nunique()} cohorts, "
+        f"{people.judged.sum():,} people).",
+        outcome="The days a week, percent of heart-rate reserve, minutes and weeks that a trial "
+        "arm trained for. The network's answer is pulled toward the pooled dose.",
+        inputs=_INPUTS,
+        data="Published summaries of aerobic training trials: a convenience sample, not a "
+        f"systematic review. {_provenance(arms)} BMI was drawn from NHANES for "
+        f"{table['bmi_mean'].isna().sum()} arms, sex from NHANES for "
+        f"{table['pct_male'].isna().sum()}, and VO2max from FRIEND for "
+        f"{table['vo2max_pre'].isna().sum()}. Unreported parts of a dose are masked.",
+        validation=f"{_nesting(trainer, l2)} The split by cohort tests trials not trained on. The "
+        "random split is that of Xiao et al. 2025: it has every arm on both sides, and flatters.",
+        unsuitable_for=_UNSUITABLE,
+        results=[
+            inspection.leaderboard(f"Cohorts not trained on, {ages}", people, cohort),
+            _scores(f"Split by cohort, {ages}", people, cohort),
+            _shares(people, by_cohort, weights, _POOLED),
+            inspection.subgroups(people, by_cohort, _POOLED),
+            inspection.spread(people, repeats),
+            _scores(f"The paper's random split, {ages}", people, random),
+            _together(people, {"Random": at_random, "By cohort": by_cohort}),
+            ResultTable(
+                "Trial arms used and left out",
+                ["Arms", "Count"],
+                [[reason, str(count)] for reason, count in counts.items() if count],
+            ),
+        ],
+        figures=_figures("By cohort", people, cohort)
+        | _figures("Random", people, random)
+        | {"Network share": float(weights.shares.mean())},
+    )
+
+
+def clinic_card(
+    people: People,
+    repeats: list[HeldOut],
+    shipped: np.ndarray,
+    version: str,
+    weights: Weights,
+    l2: float,
+    trainer: Trainer,
+) -> Card:
+    held = repeats[0]
+    compared = _compared(held) | {"Shipped model": shipped, _CLINIC_MEAN: held.pooled}
+    return Card(
+        title="Exercise dose, retrained on this clinic",
+        population=f"{len(np.unique(people.groups)):,} people who completed {len(people):,} "
+        "programmes at this clinic.",
+        outcome="The days a week, percent of heart-rate reserve, minutes and weeks of a completed "
+        "programme. The network's answer is pulled toward the clinic's mean dose.",
+        inputs=_INPUTS,
+        data="The clinic's completed programmes, so nobody who gave up. A missing BMI is the "
+        f"NHANES mean for the age and sex. Training began from shipped model {version}, whose "
+        "people were simulated from trial summaries, most of them model-extracted and unchecked "
+        "by any person.",
+        validation=f"{_nesting(trainer, l2)} Every split is by person.",
+        unsuitable_for=f"{_UNSUITABLE} It was not tested at any other clinic.",
+        results=[
+            inspection.leaderboard("People not trained on", people, compared),
+            _scores("Every score, on people not trained on", people, compared),
+            _shares(people, held, weights, _CLINIC_MEAN),
+            inspection.subgroups(people, held, _CLINIC_MEAN),
+            inspection.spread(people, repeats),
+        ],
+        figures=_figures("By person", people, compared)
+        | {"Network share": float(weights.shares.mean())},
+    )
+
+
+def _compared(held: HeldOut) -> dict[str, np.ndarray]:
+    return {"Network": held.network, "Proposal": held.shrunk}
+
+
+def _provenance(arms: Arms) -> str:
+    if not arms.model_extracted:
+        return "The table marks no arm as model-extracted."
+    used, total = arms.table["model_extracted"], len(arms.table) + sum(arms.left_out.values())
+    most = "Most" if 2 * arms.model_extracted > total else "Some"
+    return (
+        f"{most} arms were model-extracted and unchecked by any person: {arms.model_extracted} of "
+        f"the table's {total}, {used.sum()} of those used, and {used[arms.table['older']].sum()} "
+        f"of those aged {OLDER_FROM} and over."
+    )
+
+
+def _nesting(trainer: Trainer, l2: float) -> str:
+    return (
+        f"Nested cross-validation: {trainer.folds} outer folds score, and {trainer.inner_folds} "
+        f"inner folds choose the L2 penalty (finally {l2:g}) and the network's shares."
+    )
+
+
+def _scores(title: str, people: People, models: dict[str, np.ndarray]) -> ResultTable:
+    rows = [
+        [
+            *(label, name, f"{of.rmse:.2f}", f"{of.mae:.2f}"),
+            "undefined" if np.isnan(of.r2) else f"{of.r2:.2f}",
+            *(f"{of.ratio_mean:+.0f}% ± {of.ratio_sd:.0f}", f"{of.within:.0f}%"),
+        ]
+        for output, label in enumerate(inspection.LABELS)
+        for name, doses in models.items()
+        for of in [score(people.judged_doses[:, output], doses[:, output])]
+    ]
+    columns = ["Output", "Model", "RMSE", "MAE", "R²", "Error ratio", f"Within {TOLERANCE}%"]
+    return ResultTable(title, columns, rows)
+
+
+def _shares(people: People, held: HeldOut, weights: Weights, baseline: str) -> ResultTable:
+    rows = []
+    for output, label in enumerate(inspection.LABELS):
+        true, folds = people.judged_doses[:, output], held.shares[:, output]
+        low, high = rmse_change(true, held.shrunk[:, output], held.pooled[:, output], people.groups)
+        rows.append(
+            [
+                *(label, f"{weights.pooled[output]:.1f}", f"{weights.shares[output]:.2f}"),
+                *(f"{folds.min():.2f} to {folds.max():.2f}", f"{low:+.2f} to {high:+.2f}"),
+            ]
+        )
+    columns = ["Output", baseline, "Share", "In the outer folds", "Change in RMSE (95% CI)"]
+    return ResultTable("The network's share of the proposal", columns, rows)
+
+
+def _together(people: People, splits: dict[str, HeldOut]) -> ResultTable:
+    """As the paper scores. The outputs differ so much in size that even a constant does well."""
+    coding = np.array([1, 0.01, 1, 1])  # it gives intensity as a fraction
+    rows = [
+        [split, name, f"{of.rmse:.2f}", f"{of.mae:.2f}", f"{of.r2:.2f}"]
+        for split, held in splits.items()
+        for name, doses in (("Network", held.network), (_POOLED, held.pooled))
+        for of in [score(people.judged_doses * coding, doses * coding)]
+    ]
+    return ResultTable(
+        "The four outputs scored as one", ["Split", "Model", "RMSE", "MAE", "R²"], rows
+    )
+
+
+def _figures(split: str, people: People, models: dict[str, np.ndarray]) -> dict[str, float]:
+    return {
+        f"{split}, {name}, {output} RMSE": score(people.judged_doses[:, at], doses[:, at]).rmse
+        for name, doses in models.items()
+        for at, output in enumerate(OUTPUTS)
+    }

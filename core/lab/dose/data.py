@@ -1,0 +1,26 @@
+"""The dose network's data: trial arms, or one's own completed programmes."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from core.lab.dose import trial_arms
+from core.models.dose.model import Programme
+from core.progress import Progress
+from core.store.clinic import Clinic
+from core.workflows.follow_up import clinic_outcomes
+from core.workflows.roles import ADMINISTRATOR, RESEARCHER, open_to
+
+
+def read_folder(folder: Path, progress: Progress) -> trial_arms.Arms:
+    progress(0, "Reading the trial arms")
+    return trial_arms.load(folder)
+
+
+@open_to(RESEARCHER, ADMINISTRATOR)
+def read_clinic(clinic: Clinic, study: str | None, progress: Progress) -> list[Programme]:
+    """Each ID becomes a number, which still keeps a person's programmes in one fold."""
+    numbers: dict[str, int] = {}
+    return [
+        replace(each, person=str(numbers.setdefault(each.person, len(numbers))))
+        for each in (found.programme for found in clinic_outcomes(clinic, progress, study))
+    ]

@@ -1,0 +1,100 @@
+"""A dose model examined: against others, by group, and by what it looks at."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+import numpy as np
+
+from core.lab.dose.training_set import People
+from core.lab.dose.validation import HeldOut
+from core.lab.evaluation.classes import importance_plot, seed_table
+from core.lab.evaluation.importance import shap_values
+from core.lab.evaluation.metrics import reliability, shown
+from core.lab.evaluation.rivals import beside
+from core.models.card import Plot
+from core.models.dose.model import loaded
+from core.models.dose.weights import INPUTS, Weights
+from core.models.trained import TrainedModel
+from core.result_table import ResultTable
+
+LABELS = ("Days a week", "%HRR", "Minutes", "Weeks")
+_INPUT_LABELS = ("Age", "Sex", "BMI", "VO2max", "Wanted gain")
+AGE_CUT, EXPLAINED, BACKGROUND, BINS = 70, 100, 30, 5
+
+
+def rmse(people: People, doses: np.ndarray) -> np.ndarray:
+    """By output. NaN where nobody's is known."""
+    squares = (doses - people.judged_doses) ** 2
+    with np.errstate(invalid="ignore"):
+        return np.sqrt(np.nansum(squares, axis=0) / (~np.isnan(squares)).sum(axis=0))
+
+
+def _cells(people: People, doses: np.ndarray) -> list[str]:
+    return [shown(each, ".2f") for each in rmse(people, doses)]
+
+
+def leaderboard(title: str, people: People, models: Mapping[str, np.ndarray]) -> ResultTable:
+    """Ranked by the mean error, in SDs of each output."""
+    spread = np.nanstd(people.judged_doses, axis=0).clip(1e-9)
+    ranked = sorted(models, key=lambda name: (rmse(people, models[name]) / spread).mean())
+    rows = [[name, *_cells(people, models[name])] for name in ranked]
+    return ResultTable(f"{title}: RMSE", ["Model", *LABELS], rows)
+
+
+def subgroups(people: People, held: HeldOut, baseline: str) -> ResultTable:
+    age, male = (people.inputs[:, INPUTS.index(name)] for name in ("age", "sex"))
+    groups = {
+        "Women": male == 0,
+        "Men": male == 1,
+        f"Ages under {AGE_CUT}": age < AGE_CUT,
+        f"Ages {AGE_CUT} and over": age >= AGE_CUT,
+    }
+    rows = [
+        [name, f"{people.judged[at].sum():,}", model, *_cells(people[at], doses[at])]
+        for name, at in groups.items()
+        if people.judged[at].any()
+        for model, doses in (("Proposal", held.shrunk), (baseline, held.pooled))
+    ]
+    return ResultTable("RMSE by sex and age", ["Group", "Examples", "Model", *LABELS], rows)
+
+
+def spread(people: People, repeats: Sequence[HeldOut]) -> ResultTable:
+    def scores(held: HeldOut) -> dict[str, float]:
+        errors = zip(LABELS, rmse(people, held.shrunk).tolist(), strict=True)
+        return {f"{n}: RMSE": each for n, each in errors} | {"Network share": held.shares.mean()}
+
+    title = "The proposal over seeds, each with new folds and the same people"
+    return seed_table(title, [scores(each) for each in repeats])
+
+
+def calibration(people: People, held: HeldOut) -> Plot:
+    """Over the mean dose, so that four units share an axis."""
+    series = {}
+    for label, true, said in zip(LABELS, people.judged_doses.T, held.network.T, strict=True):
+        known, mean = ~np.isnan(true), np.nanmean(true)
+        series[label] = reliability(true[known] / mean, said[known] / mean, BINS, equal_counts=True)
+    axes = ["The network's dose / mean dose", "Dose given / mean dose"]
+    return Plot("The bare network against the dose given, by fifth", "lines", series, axes)
+
+
+def importance(people: People, weights: Weights, seed: int) -> Plot:
+    def output(at: int, inputs: np.ndarray) -> np.ndarray:
+        return weights.network(inputs)[:, at] / weights.output_scale[1, at]
+
+    inputs = np.random.default_rng(seed).permutation(people.inputs[people.judged])
+    values = [
+        shap_values(partial(output, at), inputs[:EXPLAINED], inputs[-BACKGROUND:])
+        for at in range(len(LABELS))
+    ]
+    title = "SHAP importance in the bare network, in SDs of the dose"
+    return importance_plot(title, _INPUT_LABELS, np.stack(values, axis=2))
+
+
+def against(
+    rival: TrainedModel, seen: list[str], people: People, held: HeldOut, who: str
+) -> ResultTable:
+    theirs = loaded(rival).weights.doses(people.inputs)
+    pairs = zip(_cells(people, held.shrunk), _cells(people, theirs), strict=True)
+    scores = {f"{label}: RMSE": pair for label, pair in zip(LABELS, pairs, strict=True)}
+    count = people.judged.sum()
+    return beside(rival, seen, f"{count:,} {who} not trained on", scores)

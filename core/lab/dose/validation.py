@@ -1,0 +1,154 @@
+"""Nested cross-validation. Inner folds choose the L2 and the shares, and outer folds only score."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.lab.dose import network
+from core.lab.dose.training_set import People
+from core.lab.run import Run
+from core.models.dose.weights import OUTPUTS, Weights, standardised
+
+L2_GRID = (0.0, 0.001, 0.01)  # the paper's
+INNER_FOLDS = 3
+STOPPING_FOLDS = 9  # the paper fits on eight parts and stops early on a ninth
+MARGIN = 1.96  # standard errors
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Each person's doses, from models that saw nobody in their group."""
+
+    network: np.ndarray
+    pooled: np.ndarray
+    shrunk: np.ndarray
+    shares: np.ndarray  # a row a fold
+
+
+def split(people: People, count: int, seed: int) -> list[np.ndarray]:
+    """Each fold's test rows. Judged groups are dealt first, so that every fold has its part."""
+    groups = np.random.default_rng(seed).permutation(np.unique(people.groups))
+    judged = np.isin(groups, people.groups[people.judged])
+    dealt = np.concatenate([groups[judged], groups[~judged]])
+    return [np.isin(people.groups, dealt[fold::count]) for fold in range(min(count, len(dealt)))]
+
+
+def shares_of(people: People, adjustments: np.ndarray, pooled: np.ndarray) -> np.ndarray:
+    """By output, how much of the network's adjustment to the pooled dose held in unseen groups.
+
+    It is the lower 95% limit of the least-squares slope, clustered by group: with a few dozen
+    groups, the bare slope would often reward luck.
+    """
+    shares = np.zeros(len(OUTPUTS))
+    for output, true in enumerate(people.judged_doses.T):
+        known = ~np.isnan(true)
+        offered = adjustments[known, output]
+        needed = true[known] - pooled[known, output]
+        groups, of_row = np.unique(people.groups[known], return_inverse=True)
+        if len(groups) > 1 and (size := offered @ offered) > 0:
+            slope = offered @ needed / size
+            scores = np.bincount(of_row, offered * (needed - slope * offered))
+            error = np.sqrt(scores @ scores * len(groups) / (len(groups) - 1)) / size
+            shares[output] = np.clip(slope - MARGIN * error, 0, 1)
+    return shares
+
+
+class Trainer:
+    """Runs one training's fits, and reports how many of them are done."""
+
+    def __init__(self, run: Run, folds: int, splits: float, start: Weights | None = None) -> None:
+        """`splits` is the summed cost of the cross-validations before the last `tune`."""
+        if folds < 2:
+            raise ValueError("Cross-validation needs at least two folds.")
+        self._run, self._device, self._start = run, run.torch_device, start
+        self.folds, self.inner_folds = folds, min(folds, INNER_FOLDS)
+        self._fits = (splits * folds + 1) * (len(L2_GRID) * self.inner_folds + 1)
+        self._done, self._cost = 0.0, 1.0
+
+    def cross_validate(
+        self, people: People, seed: int, doing: str, drawn: bool = False, cost: float = 1
+    ) -> HeldOut:
+        """If `drawn`, each fold has a learning curve."""
+        own, pooled, shrunk = (np.empty_like(people.doses) for _ in range(3))
+        shares, self._cost = [], cost
+        for fold, test in enumerate(split(people, self.folds, seed), 1):
+            weights, _ = self.tune(people[~test], seed, doing, f"Without fold {fold}" * drawn)
+            inputs = people.inputs[test]
+            own[test], shrunk[test] = weights.network(inputs), weights.doses(inputs)
+            pooled[test] = weights.pooled
+            shares.append(weights.shares)
+        self._cost = 1
+        return HeldOut(own, pooled, shrunk, np.array(shares))
+
+    def tune(self, people: People, seed: int, doing: str, curve: str = "") -> tuple[Weights, float]:
+        """The model for these people and its L2, chosen without looking at anyone else."""
+        proposed, adjustments = np.empty((2, len(L2_GRID), *people.doses.shape))
+        pooled = np.empty_like(people.doses)
+        for test in split(people, self.inner_folds, seed):
+            for choice, l2 in enumerate(L2_GRID):
+                weights = self._fit(people[~test], l2, seed, doing)
+                proposed[choice, test] = weights.network(people.inputs[test])
+                adjustments[choice, test] = weights.adjustments(people.inputs[test])
+                pooled[test] = weights.pooled
+        errors = (proposed - people.judged_doses) / _scale(people.doses)[1]
+        best = int(np.nanmean(errors**2, axis=(1, 2)).argmin())
+        weights = self._fit(people, L2_GRID[best], seed, doing, curve)
+        return replace(weights, shares=shares_of(people, adjustments[best], pooled)), L2_GRID[best]
+
+    def _fit(self, people: People, l2: float, seed: int, doing: str, curve: str = "") -> Weights:
+        weights = self._untrained(people, seed)
+        inputs = standardised(people.inputs, weights.input_scale)
+        targets = standardised(people.doses, weights.output_scale)
+        stop = split(people, STOPPING_FOLDS, seed)[0]
+        training, stopping = (
+            network.Cells.of(inputs[rows], targets[rows], self._device) for rows in (~stop, stop)
+        )
+        done = self._done / self._fits
+        self._done += self._cost
+
+        def watch(epoch: int, error: float) -> None:
+            if curve:
+                self._run.curve(curve, epoch, error)
+            self._run.progress(done, doing)
+
+        self._run.progress(done, doing)
+        fitted = network.fit(weights.parameters, training, stopping, l2, watch)
+        weights = replace(weights, parameters=fitted)
+        known = ~np.isnan(people.judged_doses)
+        return replace(weights, centre=weights.network(people.inputs).mean(axis=0, where=known))
+
+    def _untrained(self, people: People, seed: int) -> Weights:
+        pooled, shares = np.nanmean(people.judged_doses, axis=0), np.zeros(len(OUTPUTS))
+        if start := self._start:
+            # Its scales stay, because its weights mean nothing under others. The ranges are
+            # rounded outward, so that they hold no patient's own value.
+            return replace(
+                start,
+                input_range=_range(np.vstack([start.input_range, _rounded(people.inputs)])),
+                output_range=_range(np.vstack([start.output_range, _rounded(people.doses)])),
+                pooled=pooled,
+                shares=shares,
+            )
+        return Weights(
+            parameters=network.initial(np.random.default_rng(seed)),
+            input_scale=_scale(people.inputs),
+            output_scale=_scale(people.doses),
+            input_range=_range(people.inputs),
+            output_range=_range(people.doses),
+            pooled=pooled,
+            centre=pooled,
+            shares=shares,
+        )
+
+
+def _scale(values: np.ndarray) -> np.ndarray:
+    spread = np.nanstd(values, axis=0)
+    return np.array([np.nanmean(values, axis=0), np.where(spread > 1e-9, spread, 1)])
+
+
+def _range(values: np.ndarray) -> np.ndarray:
+    return np.array([np.nanmin(values, axis=0), np.nanmax(values, axis=0)])
+
+
+def _rounded(values: np.ndarray) -> np.ndarray:
+    return np.vstack([np.floor(values), np.ceil(values)])

@@ -1,0 +1,76 @@
+"""The calorie networks' data."""
+
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+
+from core.clinical.chart import Observation, chart_on
+from core.clinical.patient import Patient
+from core.errors import UserError
+from core.lifelog.daylog import DayLog
+from core.lifelog.runs import runs
+from core.models.energy.bouts import INPUTS, Bouts, possible
+from core.progress import Progress
+from core.readers.bouts import read_labelled
+from core.store import patients
+from core.store.clinic import Clinic
+from core.workflows.activity import day_logs
+from core.workflows.patients import members
+from core.workflows.roles import ADMINISTRATOR, RESEARCHER, open_to
+
+SHORTEST_BOUT = 5  # minutes
+
+
+def read_folder(folder: Path, progress: Progress) -> Bouts:
+    progress(0, "Reading the bouts")
+    found = {path.stem.lower(): path for path in sorted(folder.glob("*")) if path.is_file()}
+    if not {"exercise", "calories"} <= set(found):
+        raise UserError(f"{folder} needs both exercise.csv and calories.csv.")
+    labelled = read_labelled(found["exercise"], found["calories"])
+    return Bouts(*labelled, "A folder's exercise.csv and calories.csv.")
+
+
+@open_to(RESEARCHER, ADMINISTRATOR)
+def read_clinic(clinic: Clinic, study: str | None, progress: Progress) -> Bouts:
+    found = []
+    for number, patient in enumerate(members(clinic, study, progress)):
+        with clinic.reading() as db:
+            seen = patients.observations(db, patient.patient_id)
+        for day in day_logs(clinic, patient.patient_id) if patient.sex else ():
+            body = _body(patient, seen, day.summary.date)
+            if None not in body:
+                found += [(*body, *bout, number) for bout in _bouts(day)]
+    rows = np.array(found, float).reshape(-1, len(INPUTS) + 2)
+    rows = rows[possible(rows[:, :-2])]
+    origin = (
+        f"Runs of at least {SHORTEST_BOUT} moving minutes in imported wearable data, with the "
+        "device's own calories."
+    )
+    return Bouts(rows[:, :-2], rows[:, -2], rows[:, -1].astype(int), origin)
+
+
+def _body(patient: Patient, seen: list[Observation], day: date) -> list[float | None]:
+    """As last measured by that day or, for days before the first visit, as first measured."""
+    chart, ever = chart_on(patient, seen, day), chart_on(patient, seen, date.max).history
+    sizes = (
+        chart.number(name) or next(iter(ever.get(name, {}).values()), None)
+        for name in ("height_cm", "weight_kg")
+    )
+    return [
+        patient.sex == "male",
+        chart.age,
+        *(size if isinstance(size, int | float) else None for size in sizes),
+    ]
+
+
+def _bouts(day: DayLog) -> Iterator[tuple[float, float, float, float]]:
+    """Minutes, mean heart rate, no temperature, and kcal. Values spread out from a coarser total
+    would give a bout the calories of the rest around it."""
+    rows = day.minutes
+    moving = ((rows["steps"] > 0) & (rows["steps_span"] == 1)) | (rows["device_level"] > 1)
+    measured = (rows["heart_rate"] > 0) & (rows["kcal"] > 0) & (rows["kcal_span"] == 1)
+    for start, end in zip(*runs(rows["worn"] & moving & measured), strict=True):
+        if len(bout := rows[start:end]) >= SHORTEST_BOUT:
+            yield len(bout), bout["heart_rate"].mean(), np.nan, bout["kcal"].sum()

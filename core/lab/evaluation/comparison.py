@@ -1,0 +1,59 @@
+"""Models compared over repeated runs, paired by seed."""
+
+import math
+
+import numpy as np
+from scipy.stats import wilcoxon
+
+from core.lab.evaluation.metrics import NOT_KNOWN, Scores, shown
+from core.result_table import ResultTable
+
+Runs = dict[str, list[Scores]]  # by model, a score a seed
+PERCENTAGES = {"accuracy": "Accuracy", "precision": "Precision", "recall": "Recall", "f1": "F1"}
+
+
+def values_of(runs: list[Scores], name: str) -> np.ndarray:
+    return np.array([each[name] for each in runs])
+
+
+def wilcoxon_p(one: np.ndarray, other: np.ndarray) -> float:
+    """Two-sided. Ten pairs cannot give less than 2 / 1024."""
+    if np.isnan(one - other).any():
+        return math.nan
+    return float(wilcoxon(one, other).pvalue) if (one != other).any() else 1
+
+
+def score_table(title: str, runs: Runs, unit: str) -> ResultTable:
+    """The best F1 first."""
+
+    def spread(values: np.ndarray) -> str:
+        if np.isnan(values).any():
+            return NOT_KNOWN
+        return f"{values.mean():.2f}" + (f" ± {values.std(ddof=1):.2f}" if len(values) > 1 else "")
+
+    return ResultTable(
+        title,
+        ["Model", *(f"{label}, %" for label in PERCENTAGES.values()), f"MAE, {unit}"],
+        [
+            [
+                model,
+                *(spread(100 * values_of(scores, name)) for name in PERCENTAGES),
+                spread(values_of(scores, "mae")),
+            ]
+            for model, scores in sorted(runs.items(), key=lambda m: -values_of(m[1], "f1").mean())
+        ],
+    )
+
+
+def wilcoxon_table(title: str, runs: Runs, ours: str, unit: str) -> ResultTable:
+    """The difference is beside each p, because a significant result may be a loss."""
+
+    def cells(model: str, name: str, scale: float) -> list[str]:
+        one, other = values_of(runs[ours], name), values_of(runs[model], name)
+        return [shown(scale * (one - other).mean(), "+.2f"), shown(wilcoxon_p(one, other), ".3f")]
+
+    return ResultTable(
+        title,
+        ["Against", "F1 difference, points", "p for F1", f"MAE difference, {unit}", "p for MAE"],
+        [[m, *cells(m, "f1", 100), *cells(m, "mae", 1)] for m in runs if m != ours],
+    )

@@ -1,0 +1,54 @@
+"""What a model depends on: SHAP values, and tasks with something taken away."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from core.lab.evaluation.task import Rows, Task
+
+MOST_FEATURES = 12  # the work doubles with each
+
+
+def shap_values(
+    predict: Callable[[np.ndarray], np.ndarray], inputs: np.ndarray, background: np.ndarray
+) -> np.ndarray:
+    """Exact interventional Shapley values of any model with one output, as [row, feature].
+    A row's add up to its prediction less the background's mean."""
+    features = inputs.shape[1]
+    if features > MOST_FEATURES:
+        raise ValueError(f"Exact SHAP values need at most {MOST_FEATURES} features.")
+    kept = (np.arange(2**features)[:, None] >> np.arange(features) & 1).astype(bool)
+    share = np.array([1 / (features * math.comb(features - 1, n)) for n in range(features)] + [0])
+    size = kept.sum(1, keepdims=True)
+    signed = np.where(kept, share[size - 1], -share[size])
+
+    def worth(row: np.ndarray) -> np.ndarray:
+        mixed = np.where(kept[:, None], row, background).reshape(-1, features)
+        return predict(mixed).reshape(len(kept), -1).mean(1)
+
+    return np.array([worth(row) @ signed for row in inputs])
+
+
+def without(task: Task, feature: int) -> Task:
+    """For ablation by retraining. Take the same column from the test rows."""
+    return replace(
+        task,
+        training=without_column(task.training, feature),
+        stopping=without_column(task.stopping, feature),
+        levels=task.levels[:feature] + task.levels[feature + 1 :],
+    )
+
+
+def without_column(rows: Rows, feature: int) -> Rows:
+    return replace(rows, inputs=np.delete(rows.inputs, feature, axis=1))
+
+
+def shuffled(rows: Rows, seed: int) -> Rows:
+    """Each target dealt out again among the rows that have it, so that nothing predicts it."""
+    rng = np.random.default_rng(seed)
+    label, amount = rows.label.copy(), rows.amount.copy()
+    for values, known in ((label, rows.has_label), (amount, rows.has_amount)):
+        values[known] = rng.permutation(values[known])
+    return replace(rows, label=label, amount=amount)

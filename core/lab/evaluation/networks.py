@@ -1,0 +1,112 @@
+"""One training loop for every torch network, so that comparisons differ only in the network."""
+
+import copy
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from core.lab.evaluation.task import Answers, Rows, Scaling, Task, Watch, unwatched
+from core.models.device import one_thread
+
+# From the encoded inputs' shape and the number of outputs: a logit a class, then the amount.
+Build = Callable[[tuple[int, int], int], nn.Module]
+WEIGHT_DECAY, PATIENCE = 1e-5, 10  # the risk paper's
+CHUNK = 1024  # rows. Twice as many take the attention network longer a row
+
+
+@dataclass(frozen=True)
+class Schedule:
+    epochs: int
+    batch: int = 256
+    rate: float = 5e-3
+    annealed: bool = True  # the rate rises and falls once, which needs far fewer epochs
+
+
+@dataclass(frozen=True)
+class Fitted:
+    network: nn.Module
+    scaling: Scaling
+
+    def encoded(self, inputs: np.ndarray) -> Tensor:
+        """On the network's device."""
+        device = next(self.network.parameters()).device
+        return torch.from_numpy(self.scaling.encode(inputs)).to(device)
+
+    @one_thread()
+    def __call__(self, inputs: np.ndarray) -> Answers:
+        outputs = _outputs(self.network, self.encoded(inputs)).cpu()
+        mean, spread = self.scaling.amount
+        return Answers(
+            outputs[:, :-1].double().softmax(1).numpy(), outputs[:, -1].numpy() * spread + mean
+        )
+
+
+def joint_loss(outputs: Tensor, label: Tensor, amount: Tensor, weight: Tensor) -> Tensor:
+    """Cross-entropy plus absolute error, each averaged over the rows that have its target."""
+    entropy = nn.functional.cross_entropy(
+        outputs[:, :-1], label.nan_to_num().long(), reduction="none"
+    )
+    error = (outputs[:, -1] - amount.nan_to_num()).abs()
+    return _mean(entropy, weight * ~label.isnan()) + _mean(error, weight * ~amount.isnan())
+
+
+def _mean(values: Tensor, weight: Tensor) -> Tensor:
+    return (values * weight).sum() / weight.sum().clamp(min=1e-9)
+
+
+@one_thread()
+def fit_network(
+    build: Build,
+    schedule: Schedule,
+    task: Task,
+    seed: int,
+    watch: Watch = unwatched,
+) -> Fitted:
+    """Adam, keeping the epoch that the stopping rows liked best. `watch` hears their loss."""
+    scaling = Scaling.of(task)
+    training = _tensors(task.training, scaling, task.device)
+    stopping, *targets = _tensors(task.stopping, scaling, task.device)
+    # Even batches, because batch normalisation cannot learn from a last one of a single row.
+    batches = math.ceil(len(task.training) / schedule.batch)
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        network = build(scaling.shape, task.classes + 1).to(task.device)
+        optimiser = torch.optim.Adam(
+            network.parameters(), schedule.rate, weight_decay=WEIGHT_DECAY, fused=True
+        )
+        best, least, waited = copy.deepcopy(network.state_dict()), math.inf, 0
+        for epoch in range(schedule.epochs):
+            network.train()
+            order = torch.randperm(len(task.training)).to(task.device)
+            for step, rows in enumerate(order.tensor_split(batches)):
+                done = (epoch + (step + 0.5) / batches) / schedule.epochs
+                if schedule.annealed:
+                    optimiser.param_groups[0]["lr"] = schedule.rate * min(10 * done, 1 - done)
+                inputs, *wanted = (each[rows] for each in training)
+                optimiser.zero_grad()
+                torch.autograd.backward(joint_loss(network(inputs), *wanted))
+                optimiser.step()
+            waited += 1
+            if (loss := float(joint_loss(_outputs(network, stopping), *targets))) < least:
+                best, least, waited = copy.deepcopy(network.state_dict()), loss, 0
+            watch(epoch + 1, loss)
+            if waited == PATIENCE:
+                break
+    network.load_state_dict(best)
+    return Fitted(network.eval(), scaling)
+
+
+def _tensors(rows: Rows, scaling: Scaling, device: str) -> list[Tensor]:
+    amount = (rows.amount - scaling.amount[0]) / scaling.amount[1]
+    arrays = scaling.encode(rows.inputs), rows.label, amount, rows.weight
+    return [torch.tensor(each, dtype=torch.float32, device=device) for each in arrays]
+
+
+def _outputs(network: nn.Module, encoded: Tensor) -> Tensor:
+    network.eval()
+    with torch.no_grad():
+        return torch.cat([network(chunk) for chunk in torch.split(encoded, CHUNK)])

@@ -1,0 +1,60 @@
+"""What a model says about itself. A package here with a `KIND` appears in the Models page and in
+`striderx train`. Its `__init__` must stay quick to import."""
+
+import importlib
+import pkgutil
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from core import lab
+from core.lab.run import Run
+from core.models.trained import TrainedModel
+from core.progress import Progress
+
+if TYPE_CHECKING:
+    from core.store.clinic import Clinic
+
+
+class DataSource(Protocol):
+    """The data goes to another process, so it must pickle, and hold no name, ID or key."""
+
+    def read_folder(self, folder: Path, progress: Progress) -> Any: ...
+
+    def read_clinic(self, clinic: "Clinic", study: str | None, progress: Progress, /) -> Any:
+        """From one study's participants or, with None, the clinic's own patients. It is needed
+        only with `Kind.clinic_gives`."""
+
+
+@dataclass(frozen=True)
+class ModelKind:
+    package: (
+        str  # which has `training.train(data, run)`, and a `data` module that is a `DataSource`
+    )
+    title: str
+    folder_holds: str
+    public_data: str = ""  # its folder within the public data
+    clinic_gives: str = ""  # empty if it cannot train on a clinic
+    activation_changes: str = ""  # empty if it is only for study
+    slow: bool = False  # a full run takes hours without a GPU, so quick is the usual one
+    place: int = 100  # in lists
+
+    @property
+    def name(self) -> str:
+        return self.package.rpartition(".")[2].replace("_", "-")
+
+    @property
+    def data(self) -> DataSource:
+        return importlib.import_module(f"{self.package}.data")
+
+    def train(self, data: Any, run: Run) -> TrainedModel:
+        return importlib.import_module(f"{self.package}.training").train(data, run)
+
+
+@cache
+def kinds() -> dict[str, ModelKind]:
+    names = (each.name for each in pkgutil.iter_modules(lab.__path__) if each.ispkg)
+    packages = (importlib.import_module(f"{lab.__name__}.{name}") for name in names)
+    found = (each.KIND for each in packages if hasattr(each, "KIND"))
+    return {kind.name: kind for kind in sorted(found, key=lambda kind: kind.place)}

@@ -1,0 +1,158 @@
+"""The mortality model's scores and tables, from each person's held-out risks."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from core.clinical.bmi_pulse import bmi_pulse_class
+from core.lab.evaluation.classes import seed_table
+from core.lab.evaluation.metrics import DRAWS, Scores, auc, shown
+from core.lab.evaluation.rivals import beside
+from core.lab.risk.candidates import AGE_AND_SEX
+from core.lab.risk.training_set import HORIZON, Cohort
+from core.lab.risk.validation import TREES, with_steps
+from core.models.card import Plot
+from core.models.risk.model import RiskClass
+from core.models.trained import TrainedModel
+from core.result_table import ResultTable
+
+REPORTED_FROM_AGE = 50  # in the survey, whose young adults would make any model look good
+_SCORES = {
+    "AUC": ("AUC", ".3f"),
+    "C": ("Harrell's C", ".3f"),
+    "O/E": ("Observed / expected", ".2f"),
+}
+COLUMNS = ["Group", "People", "Deaths", *(name for name, _ in _SCORES.values()), "Age, sex AUC"]
+
+
+def reported(cohort: Cohort, people: pd.DataFrame) -> pd.DataFrame:
+    """With `observed`, whose mean is the death rate: a death counts for the lost people whom it
+    stands for, and they count as 0."""
+    observed = (people["died"] * people["stands_for"]).mask(people["stands_for"] == 0, 0)
+    people = people.assign(observed=observed)
+    return people[people["age"] >= REPORTED_FROM_AGE] if cohort.survey else people
+
+
+def groups_of(cohort: Cohort, people: pd.DataFrame) -> list[tuple[str, pd.DataFrame, str]]:
+    """Each has a name, its people, and the column of their risks."""
+    walkers, groups = people[people["has_steps"]], [("Everyone, no steps", people, TREES)]
+    if cohort.survey:
+        wrist = people[people["cycle"].isin(walkers["cycle"])]
+        groups = [
+            ("All cycles, no steps", people, TREES),
+            ("Wrist-device cycles, no steps", wrist, TREES),
+        ]
+    if cohort.steps:
+        groups.append(("Eligible for steps, without them", walkers, TREES))
+    return groups + [(f"With steps ({s})", walkers, with_steps(TREES, s)) for s in cohort.steps]
+
+
+def harrell_c(months: np.ndarray, died: np.ndarray, risk: np.ndarray) -> float:
+    """Of the pairs in which one is known to have died first, the share ranked that way."""
+    agree = pairs = 0.0
+    order = np.argsort(risk)  # once, so that every month's survivors are in order
+    risk, died = risk[order], died[order] > 0
+    until = np.where(died, months[order], np.nextafter(months[order], np.inf))
+    dead_until, dead_risk = until[died], risk[died]
+    for month in np.unique(dead_until):
+        dead, outlived = dead_risk[dead_until == month], risk[until > month]
+        agree += sum(np.searchsorted(outlived, dead, side).sum() for side in ("left", "right")) / 2
+        pairs += len(dead) * len(outlived)
+    return agree / pairs if pairs else math.nan
+
+
+def figures(people: pd.DataFrame, score: str) -> Scores:
+    return _figures(_columns(people, score))
+
+
+def _columns(people: pd.DataFrame, score: str) -> np.ndarray:
+    return people[["died", "observed", "seen_to_die", "months", score]].to_numpy(float).T
+
+
+def _figures(columns: np.ndarray) -> Scores:
+    died, observed, seen_to_die, months, risk = columns
+    known, counted = ~np.isnan(died), ~np.isnan(observed)
+    return {
+        "AUC": auc(died[known], risk[known]),
+        "C": float(harrell_c(np.minimum(months, HORIZON), seen_to_die, risk)),
+        "O/E": float(observed[counted].sum() / risk[counted].sum()),
+    }
+
+
+def row(name: str, people: pd.DataFrame, score: str) -> list[str]:
+    columns, count = _columns(people, score), len(people)
+    draws = (np.random.RandomState(seed).choice(count, count) for seed in range(DRAWS))
+    spread = pd.DataFrame(_figures(columns[:, each]) for each in draws).quantile([0.025, 0.975])
+    cells = [
+        "{:{f}} ({:{f}}-{:{f}})".format(value, *spread[key], f=_SCORES[key][1])
+        for key, value in _figures(columns).items()
+    ]
+    size = (f"{people['died'].count():,}", f"{people['died'].sum():,.0f}")
+    return [name, *size, *cells, f"{figures(people, AGE_AND_SEX)['AUC']:.3f}"]
+
+
+def leaderboard(title: str, people: pd.DataFrame, nonsense: dict[str, float]) -> ResultTable:
+    scores = {name: figures(people, name) for name in nonsense}
+    rows = [
+        [name, f"{found['AUC']:.3f}", f"{found['O/E']:.2f}", f"{nonsense[name]:.1%}"]
+        for name, found in sorted(scores.items(), key=lambda each: -each[1]["AUC"])
+    ]
+    known = people.dropna(subset="died")
+    ranks = {each.value: rank for rank, each in enumerate(RiskClass)}
+    rule = pd.Series(map(bmi_pulse_class, known["bmi"], known["resting_hr"])).map(ranks)
+    ruled = auc(known["died"].to_numpy()[rule.notna()], rule.dropna().to_numpy())
+    return ResultTable(
+        f"{title}. The monotone trees are the model that is kept",
+        ["Model", "AUC", "Observed / expected", "Risk falls with age, smoking or illness"],
+        [*rows, ["BMI and pulse rule", shown(ruled, ".3f"), "", ""]],
+    )
+
+
+def classes(people: pd.DataFrame) -> ResultTable:
+    given = people[TREES].map(RiskClass.of)
+    rows = [
+        [name.value, f"{len(of):,}", f"{of[TREES].mean():.1%}", f"{of['observed'].mean():.1%}"]
+        for name in RiskClass
+        if len(of := people[given == name])
+    ]
+    return ResultTable(
+        "Classes, without steps", ["Class", "People", "Expected to die", "Died"], rows
+    )
+
+
+def class_against_death(people: pd.DataFrame) -> Plot:
+    given = people[TREES].map(RiskClass.of)
+    counts = {
+        outcome: [int(((people["died"] == died) & (given == each)).sum()) for each in RiskClass]
+        for died, outcome in enumerate(("Lived", "Died"))
+    }
+    labels = [each.capitalize() for each in RiskClass]
+    return Plot("Class against death within five years, without steps", "map", counts, labels)
+
+
+def refits(spread: list[Scores]) -> ResultTable:
+    table = seed_table(
+        "Spread over bootstrap refits, without steps, each on the people whom it did not draw",
+        [{_SCORES[key][0]: value for key, value in each.items()} for each in spread],
+    )
+    return replace(table, columns=[name.replace("Seeds", "Refits") for name in table.columns])
+
+
+def against(
+    rival: TrainedModel, seen: list[str], cohort: Cohort, people: pd.DataFrame
+) -> ResultTable:
+    """Every person is scored, even one whom the rival would decline as outside its ranges."""
+    people = reported(cohort, people)
+    compared = [("no steps", people, TREES, rival.version)]
+    for algorithm in list(cohort.steps)[:1]:
+        ours, theirs = (with_steps(each, algorithm) for each in (TREES, rival.version))
+        compared.append(("people with steps", people[people["has_steps"]], ours, theirs))
+    scores = {
+        f"{name}, {group}": (shown(new[key], form), shown(old[key], form))
+        for group, some, ours, theirs in compared
+        for new, old in [(figures(some, ours), figures(some, theirs))]
+        for key, (name, form) in _SCORES.items()
+    }
+    return beside(rival, seen, f"{len(people):,} people not trained on", scores)

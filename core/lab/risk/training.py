@@ -1,0 +1,123 @@
+"""Training the mortality model, on NHANES or on one's own cohort."""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xgboost
+from scipy.special import expit
+
+from core.lab.evaluation.classes import importance_plot
+from core.lab.evaluation.metrics import Scores
+from core.lab.evaluation.recording import fingerprints, with_curves
+from core.lab.risk import fitting, scores
+from core.lab.risk.candidates import CANDIDATES, QUICK_CANDIDATES
+from core.lab.risk.card import risk_card
+from core.lab.risk.fitting import inputs_of
+from core.lab.risk.nhanes import MOBILITY
+from core.lab.risk.training_set import Cohort
+from core.lab.risk.validation import folds_of, stages, validate
+from core.lab.run import Run
+from core.models.card import Plot
+from core.models.risk import model
+from core.models.risk.inputs import AGE_CAP, CLINICAL, CLINICAL_NAMES
+from core.models.risk.model import Fit
+from core.models.trained import TrainedModel, finished
+from core.models.trees import Trees
+
+RESAMPLES, QUICK_RESAMPLES = 20, 5
+LEAST_PEERS, EXPLAINED = 10, 2000
+_A_RESAMPLE, _THE_CARD = 0.2, 4  # their times, where a whole fit's is 1
+
+
+def train(cohort: Cohort, run: Run) -> TrainedModel:
+    candidates = QUICK_CANDIDATES if run.quick else CANDIDATES
+    draws = QUICK_RESAMPLES if run.quick else RESAMPLES
+    device, folds, algorithms = (
+        run.tree_device,
+        folds_of(cohort, run.seed),
+        [*cohort.steps.values()],
+    )
+    run, curves = with_curves(run, "Learning curves of the trees", "Round", "Training log loss")
+    validating = len(folds) * (1 + sum(each.cost for each in candidates.values()))
+    checking, fitting_all, resampling, reporting = stages(
+        run, [validating, 1, draws * _A_RESAMPLE, _THE_CARD]
+    )
+    people, nonsense = validate(cohort, folds, candidates, checking)
+
+    rows = fitting.training_rows(cohort.people, device)
+    watch = fitting.watching(fitting_all, "Everyone", "Training on everyone")
+    final, resamples, spread = fitting.fit(rows, device, algorithms, watch=watch), [], []
+    for draw in range(draws):
+        resampling.progress(draw / draws, "Measuring the uncertainty")
+        refit, drawn = fitting.resampled(rows, run.seed * RESAMPLES + draw, device, algorithms)
+        resamples.append(refit)
+        unseen = people[~people["person"].isin(drawn)]
+        spread.append(_scores(refit, scores.reported(cohort, unseen)))
+
+    asked = cohort.people.dropna(subset=MOBILITY)
+    reference = _reference(asked, expit(final.margin(inputs_of(asked))))
+    if not cohort.survey:
+        reference |= {"local": True, "unweighed": _unweighed(final)}
+    files = {
+        model.TREES_FILE: final.stored(),
+        model.RESAMPLES_FILE: b"\n".join(each.stored() for each in resamples),
+        model.REFERENCE_FILE: json.dumps(reference, indent=1).encode(),
+    }
+    seen = fingerprints(inputs_of(asked))
+    card = risk_card(cohort, people, nonsense, spread, reporting)
+    card = replace(
+        card,
+        plots=[*card.plots, _importance(final, cohort, run.seed), curves],
+        beside={each.version: scores.against(each, seen, cohort, people) for each in run.rivals},
+        seen=seen,
+    )
+    return finished("risk", files, card)
+
+
+def _scores(fit: Fit, people: pd.DataFrame) -> Scores:
+    people = people.dropna(subset=MOBILITY)
+    return scores.figures(people.assign(risk=expit(fit.margin(inputs_of(people)))), "risk")
+
+
+def _importance(fit: Fit, cohort: Cohort, seed: int) -> Plot:
+    """As a patient's own chart has them: in log-odds, and with steps where they are used."""
+    people = scores.reported(cohort, cohort.people).dropna(subset=MOBILITY)
+    people = people.sample(min(len(people), EXPLAINED), random_state=seed)
+    names, values = [each.label for each in CLINICAL], _shap(fit.clinical, inputs_of(people))
+    if fit.steps:
+        walks, pair = people["has_steps"].to_numpy(), next(iter(cohort.steps.values()))
+        walking = _shap(fit.steps, people.loc[walks, pair].to_numpy(np.float32))
+        names += ["Steps (of those with them)", "Peak cadence (the same)"]
+        values = np.hstack([np.abs(values).mean(0), np.abs(walking).mean(0)])[None]
+    return importance_plot("SHAP importance, in log-odds", names, values, len(names))
+
+
+def _shap(trees: Trees, inputs: np.ndarray) -> np.ndarray:
+    return trees.booster.predict(xgboost.DMatrix(inputs, nthread=1), pred_contribs=True)[:, :-1]
+
+
+def _unweighed(fit: Fit) -> list[str]:
+    """Diagnoses and the like on which no tree splits, as when few people had them."""
+    used = fit.clinical.booster.get_score()
+    return [each.name for at, each in enumerate(CLINICAL) if each.flag and f"f{at}" not in used]
+
+
+def _reference(people: pd.DataFrame, risks: np.ndarray) -> dict[str, Any]:
+    peers: dict[str, dict[str, float]] = {"female": {}, "male": {}}
+    age = people["age"]
+    for code, of_sex in enumerate(peers.values()):
+        for years in range(int(age.min()), AGE_CAP + 1):
+            # Everyone at the cap may be far older, so they are peers only of each other.
+            near = ((age - years).abs() <= model.PEER_YEARS) & (age < AGE_CAP)
+            rows = (people["sex"] == code) & (age == AGE_CAP if years == AGE_CAP else near)
+            if rows.sum() >= LEAST_PEERS:
+                of_sex[str(years)] = round(float(risks[rows].mean()), 5)
+    # The rarest tenth of a percent at each end is too few people to learn from.
+    ranges = {
+        name: [float(np.floor(low)), float(np.ceil(high))]
+        for name, (low, high) in people[CLINICAL_NAMES].quantile([0.001, 0.999]).items()
+    }
+    return {"peers": peers, "ranges": ranges}

@@ -1,0 +1,96 @@
+"""Each person's risk by every model, from fits that did not see them."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from core.lab.evaluation.splits import split_people
+from core.lab.risk import fitting
+from core.lab.risk.candidates import Candidate, Risks
+from core.lab.risk.fitting import inputs_of
+from core.lab.risk.nhanes import MOBILITY
+from core.lab.risk.training_set import Cohort
+from core.lab.run import Run
+from core.models.risk.inputs import AGE_CAP, CLINICAL
+from core.models.risk.model import Fit, loaded
+
+TREES = "Monotone boosted trees"
+FOLDS, SENSE_SAMPLE = 5, 1000
+
+
+def folds_of(cohort: Cohort, seed: int) -> dict[str, np.ndarray]:
+    """Each fold's test people, as a mask. A survey's folds are its cycles."""
+    people = cohort.people
+    if cohort.survey:
+        return {c: (people["cycle"] == c).to_numpy() for c in sorted(people["cycle"].unique())}
+    strata = 2 * people["died"].fillna(2).to_numpy() + people["has_steps"].to_numpy()
+    parts = split_people(people["person"].to_numpy(), strata, seed, (1 / FOLDS,) * FOLDS)
+    return {f"fold {n}": np.isin(range(len(people)), rows) for n, rows in enumerate(parts, 1)}
+
+
+def validate(
+    cohort: Cohort, folds: dict[str, np.ndarray], candidates: dict[str, Candidate], run: Run
+) -> tuple[pd.DataFrame, dict[str, float]]:
+    """The people, with a column of risks for each candidate, step algorithm and rival's version,
+    and each candidate's worst `nonsense_share`."""
+    people = cohort.people.copy()
+    nonsense = dict.fromkeys([TREES, *candidates], 0.0)
+    rivals = {each.version: loaded(each).fit for each in run.rivals}
+    for (fold, test), its in zip(folds.items(), stages(run, [1] * len(folds)), strict=True):
+        doing, rest, held = f"Validating on {fold}", people[~test], people[test]
+        first, *others = stages(its, [1, *(each.cost for each in candidates.values())])
+        first.progress(0, doing)
+        watch = fitting.watching(first, f"Without {fold}", doing)
+        rows = fitting.training_rows(rest, run.tree_device)
+        trees = fitting.fit(rows, run.tree_device, [*cohort.steps.values()], watch=watch)
+
+        scored = fitting.with_mobility(held, rest, for_training=False)
+        models = {TREES: trees, **rivals}
+        predictors: dict[str, Risks] = {name: partial(_risks, fit) for name, fit in models.items()}
+        whole = rest.dropna(subset=["died", *MOBILITY])
+        for (name, candidate), part in zip(candidates.items(), others, strict=True):
+            part.progress(0, doing)
+            predictors[name] = candidate.fit(whole, part, doing)
+        for name, predict in predictors.items():
+            risks = scored["weight"] * predict(inputs_of(scored))
+            people.loc[test, name] = risks.groupby(level=0).sum()
+            if name in nonsense:
+                share = nonsense_share(predict, inputs_of(scored)[:SENSE_SAMPLE])
+                nonsense[name] = max(nonsense[name], share)
+        if len(walkers := held[held["has_steps"]]):
+            for algorithm, pair in cohort.steps.items():
+                for name, fit in models.items():
+                    risk = _risks(fit, inputs_of(walkers), walkers[pair].to_numpy(np.float32))
+                    people.loc[walkers.index, with_steps(name, algorithm)] = risk
+    return people, nonsense
+
+
+def with_steps(model: str, algorithm: str) -> str:
+    return f"{model} with {algorithm}"
+
+
+def stages(run: Run, costs: list[float]) -> Iterator[Run]:
+    """A part of the progress bar for each, in proportion to its time."""
+    ends = np.cumsum([0, *costs]) / sum(costs)
+    return (run.part(start, end) for start, end in pairwise(ends.tolist()))
+
+
+def _risks(fit: Fit, inputs: np.ndarray, walking: np.ndarray | None = None) -> np.ndarray:
+    return expit(fit.margin(inputs, walking))
+
+
+def nonsense_share(predict: Risks, inputs: np.ndarray) -> float:
+    """The share of people whose risk falls with a year of age, smoking or a new diagnosis."""
+    risk, lowered = predict(inputs), np.zeros(len(inputs), bool)
+    for column, each in enumerate(CLINICAL):
+        if each.direction > 0 and each.name not in ("sex", "resting_hr"):
+            worse = inputs.copy()
+            worse[:, column] = np.minimum(
+                worse[:, column] + 1, {"age": AGE_CAP, "smoking": 2}.get(each.name, 1)
+            )
+            lowered |= predict(worse) < risk - 1e-6
+    return float(lowered.mean())

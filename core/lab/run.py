@@ -1,0 +1,39 @@
+"""What every training is given beside its data."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from core.models import device
+from core.models.trained import TrainedModel
+from core.progress import Progress, silent
+
+# A point of a live learning curve: the curve's name, the epoch or round, and the loss.
+Curve = Callable[[str, float, float], None]
+
+
+def unwatched(name: str, step: float, loss: float) -> None:
+    """For callers that draw no curves."""
+
+
+@dataclass(frozen=True)
+class Run:
+    device: str = "auto"
+    progress: Progress = silent
+    curve: Curve = unwatched
+    seed: int = 0
+    quick: bool = False  # less searching and fewer repeats, which the card must say
+    rivals: Sequence[TrainedModel] = ()  # the models in use, for the card's `beside`
+
+    @property
+    def torch_device(self) -> str:
+        return device.torch_device(self.device)
+
+    @property
+    def tree_device(self) -> str:
+        return device.tree_device(self.device)
+
+    def part(self, start: float, end: float) -> "Run":
+        """For a stage that counts its own progress from 0 to 1."""
+        return replace(
+            self, progress=lambda done, doing: self.progress(start + done * (end - start), doing)
+        )

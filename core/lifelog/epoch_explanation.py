@@ -1,0 +1,60 @@
+"""Why an epoch has its level, in words."""
+
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from core.formatting import date_and_time, weekday
+from core.lifelog import clock
+from core.lifelog.daylog import DayLog
+from core.lifelog.epochs import LevelSource, by_epoch
+from core.lifelog.levels import Level
+from core.lifelog.rules import EPOCH_MINUTES
+from core.lifelog.sleep import Sleep
+from core.lifelog.wear import WearRule
+
+_NOT_WORN = {
+    WearRule.HEART_RATE: "The device recorded heart rate on this day, but no steps and little or "
+    "no heart rate in these minutes.",
+    WearRule.STEPS: "Heart rate does not cover this day, so wear is judged by movement. These "
+    "minutes lie in a stretch without steps that is too long to count as rest.",
+    WearRule.STATED: "The device itself shows that it was not worn.",
+    WearRule.DAILY_TOTAL: "There are no wearable minutes for this day.",
+}
+
+
+def state_of(level: int, sleep: int) -> str:
+    if sleep:
+        return "Asleep (estimated)" if sleep == Sleep.ESTIMATED else "Asleep (device's log)"
+    return Level(level).label
+
+
+def epoch_reason(day: DayLog, epoch: int, zone: ZoneInfo, marked: bool) -> tuple[str, str]:
+    """A title and a few sentences."""
+    level, source, sleep = day.epochs[epoch].tolist()
+    start = clock.moment(day.start + epoch * EPOCH_MINUTES, zone)
+    title = f"{weekday(start)} {date_and_time(start)}: {state_of(level, sleep)}"
+    rows = by_epoch(day.minutes)[epoch]
+    if level == Level.NOT_WORN and marked:
+        return title, "A clinician marked this stretch as not worn. It is not sedentary time."
+    if level == Level.NOT_WORN:
+        return title, f"{_NOT_WORN[day.summary.wear_rule]} It is not sedentary time."
+    if source == LevelSource.WEAR:
+        text = "There are no readings here, but the device was worn before and after."
+    elif source == LevelSource.MODEL:
+        text = f"The device gave no level, so the model chose “{Level(level).label.lower()}”."
+    else:
+        counts = np.bincount(rows["device_level"][rows["worn"]], minlength=len(Level))
+        minutes = [
+            f"{counts[each]} {each.label.lower()}" for each in Level if each and counts[each]
+        ]
+        if minutes and (unworn := int((~rows["worn"]).sum())):
+            minutes.append(f"{unworn} not worn, taken as still")
+        text = (
+            f"The device's own level: the mean of its minutes ({', '.join(minutes)}), rounded."
+            if minutes
+            else "The device's own level, averaged over a longer interval."
+        )
+    if sleep == Sleep.ESTIMATED:
+        text += " Sleep is estimated from the night's longest stillness."
+    return title, text + (" Sleep is not sedentary time." if sleep else "")

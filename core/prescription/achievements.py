@@ -1,0 +1,143 @@
+"""Goals, streaks, points and milestones. Nothing is earned by doing more than the plan."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+
+from core.clinical.limits import Limits
+from core.clinical.patient import ADULT_AGE
+from core.clinical.screening import Decision, screen
+from core.formatting import counted
+from core.lifelog.averages import ActivityWeek
+from core.lifelog.rules import CHILDRENS_TARGET, WHO_WEEKLY_MINUTES
+from core.prescription.adherence import Verdict, WeekReport
+from core.prescription.concerns import open_alerts
+from core.prescription.draft import Draft
+from core.prescription.exercise_selection import exercise_days
+from core.prescription.signed import Status
+from core.prescription.snapshot import PatientSnapshot
+
+FULL_WEEK = 100  # points
+STREAKS, POINTS = (1, 2, 4, 8, 12, 26, 52), (500, 1000, 2500, 5000)
+
+
+@dataclass(frozen=True)
+class GoalWeek:
+    starts: date
+    goal: int
+    done: int | None
+    verdict: Verdict
+    too_hard: bool = False
+    unit: str = "min"  # or days, for a plan without an aerobic part
+
+    @property
+    def kept(self) -> bool:
+        return self.verdict is Verdict.KEPT and not self.too_hard
+
+    @property
+    def points(self) -> int:
+        share = min((self.done or 0) / self.goal, 1)
+        return 0 if self.too_hard else FULL_WEEK if self.kept else int(FULL_WEEK * share)
+
+
+@dataclass(frozen=True)
+class Achievements:
+    weeks: list[GoalWeek]  # oldest first
+    goal: str  # this week's, or empty with `paused` saying why there is none
+    paused: str = ""
+
+    @property
+    def points(self) -> int:
+        return sum(week.points for week in self.weeks)
+
+    def _streaks(self) -> list[int]:
+        """A week that is unknown or unfinished neither adds to a streak nor ends it."""
+        streaks = [0]
+        for week in self.weeks:
+            broken = week.too_hard or week.verdict is Verdict.SHORT
+            streaks.append(0 if broken else streaks[-1] + week.kept)
+        return streaks
+
+    @property
+    def streak(self) -> int:
+        return self._streaks()[-1]
+
+    @property
+    def milestones(self) -> list[str]:
+        best = max(self._streaks())
+        return [
+            *(_streak_words(weeks) for weeks in STREAKS if weeks <= best),
+            *(f"{points:,} points" for points in POINTS if points <= self.points),
+        ]
+
+    @property
+    def next_milestone(self) -> str:
+        best = max(self._streaks())
+        return next((_streak_words(weeks) for weeks in STREAKS if weeks > best), "")
+
+
+def _streak_words(weeks: int) -> str:
+    return "First week kept" if weeks == 1 else f"{weeks} weeks in a row"
+
+
+def of_plan(report: WeekReport, draft: Draft, limits: Limits) -> GoalWeek:
+    if not draft.modes:
+        done, too_hard = report.ticks.days if report.ticks else None, bool(report.excesses)
+        return GoalWeek(report.starts, exercise_days(draft), done, report.verdict, too_hard, "days")
+    goal = report.week.days * report.week.minutes
+    # Daily life alone can double a small goal, so nothing within the guideline is too much.
+    overdone = (report.minutes or 0) > max(goal * limits.overdone_percent / 100, WHO_WEEKLY_MINUTES)
+    too_hard = overdone or bool(report.excesses)
+    return GoalWeek(report.starts, goal, report.minutes, report.verdict, too_hard)
+
+
+def of_guideline(weeks: Sequence[ActivityWeek], today: date) -> list[GoalWeek]:
+    def verdict(week: ActivityWeek) -> Verdict:
+        if week.active_minutes >= week.target.minutes:
+            return Verdict.KEPT
+        if today < week.monday + timedelta(7):
+            return Verdict.UNDER_WAY
+        return Verdict.SHORT if week.known_days == 7 else Verdict.UNKNOWN
+
+    return [
+        GoalWeek(each.monday, each.target.minutes, each.active_minutes, verdict(each))
+        for each in weeks
+        if each.known_days
+    ]
+
+
+def achievements_of(
+    of: PatientSnapshot, reports: Iterable[tuple[Draft, WeekReport]]
+) -> Achievements:
+    """An adult's goal comes only from a signed plan, since the guideline may be beyond them."""
+    if of.target is CHILDRENS_TARGET:
+        if not _only_age_holds(of):
+            return Achievements([], "", "There is no goal until the clinic has checked it is safe.")
+        return Achievements(of_guideline(of.weeks, of.as_of), "60 active minutes a day, on average")
+    weeks = [of_plan(report, draft, of.settings.limits) for draft, report in reports]
+    latest = of.latest_plan
+    if open_alerts(of.entries, of.as_of):
+        return Achievements(weeks, "", "Goals are paused. Please speak to the clinic first.")
+    if latest and latest.status is Status.CURRENT:
+        week, draft = latest.signed.week_on(of.as_of), latest.signed.plan.draft
+        if not draft.modes:
+            return Achievements(weeks, f"your moves on {counted(exercise_days(draft), 'day')}")
+        return Achievements(weeks, f"{week.minutes} minutes on {week.days} days")
+    if latest and (latest.status is Status.SUSPENDED or of.screening.decision is not Decision.GO):
+        return Achievements(weeks, "", "The plan is paused. Please wait to hear from the clinic.")
+    return Achievements(weeks, "", "Goals and points come with a signed exercise plan.")
+
+
+def _only_age_holds(of: PatientSnapshot) -> bool:
+    """Whether an adult with this child's answers could start, with no condition to allow for."""
+    chart = replace(
+        of.chart,
+        patient=replace(of.patient, birth_date=None),
+        answers={**of.chart.answers, "age": ADULT_AGE},
+        dates={**of.chart.dates, "age": of.as_of},
+    )
+    return (
+        screen(chart, of.settings.limits).decision is Decision.GO
+        and not chart.conditions
+        and not any(each.is_open for each in chart.entries("conditions"))
+    )

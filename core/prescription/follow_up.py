@@ -1,0 +1,65 @@
+"""How a signed plan went, and the dose that the next one starts from."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from itertools import islice
+
+from core.formatting import long_date
+from core.prescription.adherence import Advice, Verdict, WeekReport
+from core.prescription.concerns import proposal
+from core.prescription.dose import eased, progression
+from core.prescription.draft import Dose
+from core.prescription.retests import Retest, outcome
+from core.prescription.signed import PlanStanding, Status, conflicts
+from core.prescription.snapshot import PatientSnapshot
+
+
+@dataclass(frozen=True)
+class FollowUp:
+    standing: PlanStanding
+    weeks: list[WeekReport]
+    advice: Advice
+    why: str
+    outcome: Retest | None
+
+
+def retest_of(of: PatientSnapshot, standing: PlanStanding) -> Retest | None:
+    """A retest counts until the next plan is signed, or for a while after this one stops."""
+    grace = timedelta(0 if standing.status is Status.SUPERSEDED else of.settings.recent_days)
+    later = of.chart_on(min(standing.until + grace, of.as_of))
+    at_signing = of.chart_on(standing.signed.signed_on)
+    return outcome(standing.signed, at_signing, later, of.settings.recent_days)
+
+
+def follow_up_of(of: PatientSnapshot, standing: PlanStanding, weeks: list[WeekReport]) -> FollowUp:
+    """Proposes what to do next. Today's concerns bear only on the latest plan."""
+    concerns = of.concerns if standing is of.latest_plan else []
+    return FollowUp(standing, weeks, *proposal(weeks, of.as_of, concerns), retest_of(of, standing))
+
+
+def plan_to_carry_on(of: PatientSnapshot) -> PlanStanding | None:
+    """The latest plan, if it has an aerobic part and still fits the patient."""
+    last = of.latest_plan
+    if last is None or last.status is Status.SUSPENDED or not last.signed.plan.draft.modes:
+        return None
+    return None if any(conflicts(last.signed, of.chart, of.settings.limits)) else last
+
+
+def next_start(of: PatientSnapshot, found: FollowUp) -> tuple[Dose, str] | None:
+    """The next plan's first dose and its reason, from what was lately kept of the last."""
+    last = found.standing
+    weeks = last.signed.plan.weeks
+    lately = [r for r in found.weeks if 7 <= (of.as_of - r.starts).days <= of.settings.recent_days]
+    kept = [report.week.dose for report in lately if report.verdict is Verdict.KEPT]
+    eases = found.advice is Advice.EASE or any(c.advice is Advice.EASE for c in of.concerns)
+    if eases and lately:
+        dose = eased(kept[-1] if kept else weeks[0].dose)
+    elif not kept:
+        return None
+    elif found.advice is Advice.PROGRESS:
+        ahead = next((week.dose for week in weeks if week.dose.exceeds(kept[-1])), kept[-1])
+        dose = list(islice(progression(kept[-1], ahead), 2))[-1]
+    else:
+        dose = kept[-1]
+    how = "without progress" if found.advice is Advice.REASSESS else f"to {found.advice}"
+    return dose, f"Follows the plan of {long_date(last.signed.signed_on)}, {how}. {found.why}"

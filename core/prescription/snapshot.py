@@ -1,0 +1,124 @@
+"""A patient as of a date: their chart, recent activity, screening and signed plans."""
+
+from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
+from functools import cached_property
+
+from core.clinical.chart import Chart, Observation, chart_on
+from core.clinical.intensity import Intensity
+from core.clinical.patient import ADULT_AGE, Patient
+from core.clinical.screening import Screening, screen
+from core.lifelog.averages import ActivityWeek, recent, weeks
+from core.lifelog.daylog import DayLog
+from core.lifelog.days import Day
+from core.lifelog.diary import DiaryEntry
+from core.lifelog.rules import ADULTS_TARGET, CHILDRENS_TARGET, WeeklyTarget
+from core.models.activity.heart import Heart
+from core.models.activity.model import Labeller
+from core.models.trained import TrainedModel
+from core.prescription.adherence import Ticks, week_reports
+from core.prescription.concerns import Concern, concerns
+from core.prescription.diary_credit import Credit
+from core.prescription.signed import PlanStanding, SignedPlan, Status, standing
+from core.settings import Settings
+
+
+@dataclass(frozen=True)
+class PatientSnapshot:
+    patient: Patient
+    as_of: date
+    settings: Settings
+    observations: list[Observation]
+    signed: list[SignedPlan]  # oldest first
+    days: list[Day]  # all of them, later ones too
+    credits: list[Credit]  # the diary, oldest first
+    level_model: TrainedModel
+    risk_model: TrainedModel
+    dose_model: TrainedModel
+    ticks: dict[int, Ticks]  # the latest plan's tick diary
+    latest_logs: list[DayLog] = field(compare=False)  # its last weeks, minute by minute
+
+    @cached_property
+    def chart(self) -> Chart:
+        return self.chart_on(self.as_of)
+
+    def chart_on(self, day: date) -> Chart:
+        return chart_on(self.patient, self.observations, day)
+
+    @cached_property
+    def screening(self) -> Screening:
+        return screen(self.chart, self.settings.limits)
+
+    @cached_property
+    def recent_days(self) -> list[Day]:
+        return recent(self.days, self.as_of, self.settings.recent_days)
+
+    @property
+    def labeller(self) -> Labeller:
+        return Labeller(self.level_model, Heart.of(self.patient, self.observations))
+
+    @property
+    def target(self) -> WeeklyTarget:
+        age = self.chart.age
+        return CHILDRENS_TARGET if age is not None and age < ADULT_AGE else ADULTS_TARGET
+
+    @cached_property
+    def diary_minutes(self) -> dict[date, int]:
+        """The active minutes that the diary adds on each day that it speaks of."""
+        added: dict[date, int] = {}
+        for each in self.credits:
+            if not each.entry.unsure:
+                worth = self.target.vigorous_worth if each.intensity is Intensity.VIGOROUS else 1
+                added[each.entry.on] = added.get(each.entry.on, 0) + worth * each.added
+        return added
+
+    def with_diary(self, day: Day) -> Day:
+        """For averages: its active minutes take in the diary's, and are weighed for the age."""
+        if day.moderate_minutes is None or day.vigorous_minutes is None:
+            return day
+        more = self.target.vigorous_worth * day.vigorous_minutes + self.diary_minutes.get(
+            day.date, 0
+        )
+        return replace(day, moderate_minutes=day.moderate_minutes + more, vigorous_minutes=0)
+
+    @cached_property
+    def weeks(self) -> list[ActivityWeek]:
+        return weeks(self.days, self.diary_minutes, self.target)
+
+    @property
+    def last_day(self) -> date | None:
+        return self.days[-1].date if self.days else None
+
+    @cached_property
+    def plans(self) -> list[PlanStanding]:
+        """Newest first, each screened again against what is known now."""
+        visits = sorted({each.measured_on for each in self.observations} | {self.as_of})
+        replaced_on, found = None, []
+        for signed in reversed(self.signed):
+            charts = (self.chart_on(day) for day in visits if signed.signed_on <= day <= self.as_of)
+            found.append(standing(signed, replaced_on, charts, self.as_of, self.settings.limits))
+            replaced_on = signed.signed_on
+        return found
+
+    @property
+    def latest_plan(self) -> PlanStanding | None:
+        return self.plans[0] if self.plans else None
+
+    @property
+    def entries(self) -> list[DiaryEntry]:
+        return [each.entry for each in self.credits]
+
+    @cached_property
+    def concerns(self) -> list[Concern]:
+        """What has gone wrong since the latest plan was signed or, without one, lately."""
+        plan, since = self.latest_plan, self.as_of - timedelta(self.settings.recent_days)
+        if plan is None or plan.signed.signed_on > self.as_of:
+            return concerns(self.chart, since, None, [], self.entries)
+        limits, signed = self.settings.limits, plan.signed
+        reports = week_reports(plan, self.chart, self.latest_logs, self.ticks, limits, self.entries)
+        lately = reports if plan.until > since else []
+        return concerns(self.chart, signed.signed_on, signed.chart, lately, self.entries)
+
+    def plan_that_is(self, status: Status) -> PlanStanding | None:
+        """The latest plan, if it stands so."""
+        return self.plans[0] if self.plans and self.plans[0].status is status else None

@@ -1,0 +1,85 @@
+"""What a user types into a form, as the value it means."""
+
+import calendar
+import math
+import re
+from datetime import date, datetime, time, timedelta
+
+from core.clinical.fields import FIELDS, UNABLE_AT_ZERO, Answer, AnswerKind, Field, is_unable
+from core.errors import AmbiguousDatesError, FieldError
+from core.formatting import MONTHS, long_date
+from core.readers.dates import parse_date, settle_order
+from core.readers.diary import time_of_day
+
+DATE_EXAMPLE = "31 Mar 1948"
+_FEET_AND_INCHES = re.compile(r"(\d)\s*(?:'|’|ft)\s*(\d\d?(?:\.\d)?)?\s*(?:\"|”|in)?")
+
+
+def typed_date(field: str, text: str) -> date | None:
+    if not text.strip():
+        return None
+    try:
+        if text.strip().isdigit() and len(text.strip()) != 8:
+            raise ValueError(text)
+        text = re.sub(r"[^\W\d]+", _english_month, text)
+        return parse_date(text, settle_order("", [text], None))
+    except AmbiguousDatesError as error:
+        message = f"That could be read two ways. Name the month, like {DATE_EXAMPLE}."
+        raise FieldError(field, message) from error
+    except ValueError as error:
+        raise FieldError(field, f"That is not a date. Write it like {DATE_EXAMPLE}.") from error
+
+
+def _english_month(word: re.Match[str]) -> str:
+    """Translates a month's name from the desktop's language. Any other word stays as it is."""
+    if word[0].title() not in MONTHS:
+        for number, english in enumerate(MONTHS, 1):
+            names = calendar.month_name[number], calendar.month_abbr[number]
+            if word[0].casefold() in (name.casefold().strip(". ") for name in names):
+                return english
+    return word[0]
+
+
+def typed_moment(field: str, text: str) -> datetime:
+    match = re.fullmatch(r"(.*?),?\s+([01]?\d|2[0-4])[:.]([0-5]\d)", text.strip())
+    day = typed_date(field, match[1]) if match else None
+    if match is None or day is None:
+        raise FieldError(field, "Give a date and a time, like 3 Mar 2024 14:30.")
+    return datetime.combine(day, time()) + timedelta(hours=int(match[2]), minutes=int(match[3]))
+
+
+def typed_time(field: str, text: str) -> time | None:
+    try:
+        return time_of_day(text)
+    except ValueError as error:
+        raise FieldError(field, f"“{text[:20]}” {error}.") from error
+
+
+def typed_answer(spec: Field, text: str, us_units: bool) -> Answer | None:
+    """Numbers come back in metric units."""
+    text, unit = text.strip(), spec.shown_in(us_units)
+    if spec.kind is AnswerKind.DATE:
+        return typed_date(spec.name, text)
+    if spec.kind is AnswerKind.TEXT or not text:
+        return text or None
+    if spec.name in UNABLE_AT_ZERO and is_unable(text):
+        return 0.0
+    if spec is FIELDS["height_cm"] and us_units and (match := _FEET_AND_INCHES.fullmatch(text)):
+        return (12 * int(match[1]) + float(match[2] or 0)) * unit.in_metric
+    if re.fullmatch(r"\d,\d{3}", text) and spec.high / unit.in_metric >= 1000:
+        text = text.replace(",", "")
+    try:
+        number = float(text.replace(",", "."))
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        raise FieldError(spec.name, f"{spec.label} must be a number.")
+    return number * unit.in_metric
+
+
+def as_typed(spec: Field, answer: Answer | None, us_units: bool) -> str:
+    if isinstance(answer, date):
+        return long_date(answer)
+    if isinstance(answer, int | float):
+        return f"{round(answer / spec.shown_in(us_units).in_metric, 1):g}"
+    return "" if answer is None else str(answer)

@@ -1,0 +1,44 @@
+"""What a user can tell the readers when a file does not settle it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class DateOrder(StrEnum):
+    DAY_FIRST = "dmy"
+    MONTH_FIRST = "mdy"
+
+
+def heading_key(heading: str) -> str:
+    """The same key for "Heart Rate", "heart_rate" and "HEARTRATE"."""
+    return re.sub(r"[\W_]+", "", heading.casefold())
+
+
+def signature(header: list[str]) -> str:
+    """Tables with the same headings, in any order, share a column mapping."""
+    return ",".join(sorted(filter(None, map(heading_key, header))))
+
+
+@dataclass(frozen=True)
+class ReadingOptions:
+    order: DateOrder | None = None
+    count_rule: str = ""  # for ActiGraph counts; Choi's, unless one is named
+    password: str = field(default="", repr=False)  # of a zip
+    # What each heading stands for, by the table's signature, or by "" for any table.
+    columns: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    encoding: str = ""  # of text tables that are not UTF-8
+    twins: frozenset[str] = frozenset()  # for `id_key`
+
+    def keys(self, header: list[str]) -> list[str]:
+        """A header's keys, with the user's names in place of the file's own."""
+        own = [heading_key(cell) for cell in header]
+        if not self.columns:
+            return own
+        names = {**self.columns.get(signature(header), {}), **self.columns.get("", {})}
+        renamed = {heading_key(heading): heading_key(name) for heading, name in names.items()}
+        return [renamed.get(key, key) for key in own]
+
+
+DEFAULT_OPTIONS = ReadingOptions()

@@ -1,0 +1,35 @@
+"""A study's participants and their answers, from a patient table's rows, with no clinic."""
+
+from dataclasses import replace
+from datetime import date
+
+from core.clinical.chart import Observation, check_answers, observations_of
+from core.clinical.fields import FIELDS
+from core.clinical.patient import Patient, zone_name
+from core.errors import FieldError, UserError
+from core.ids import id_key
+from core.readers.patients import PatientRow
+
+
+def participants_in(
+    rows: list[PatientRow], timezone: str
+) -> dict[str, tuple[Patient, list[Observation]]]:
+    """By `id_key`."""
+    found: dict[str, tuple[Patient, list[Observation]]] = {}
+    for row in rows:
+        given, today = row.values, date.today()
+        if "patient_id" not in given:
+            raise UserError(f"{row.place}: there is no patient ID.")
+        answers = {name: value for name, value in given.items() if name in FIELDS}
+        details = {name: given[name] for name in given.keys() & {"birth_date", "sex"}}
+        try:
+            check_answers(answers, given.get("measured_on", today), today)
+            if "timezone" in given:
+                details["timezone"] = zone_name(given["timezone"])
+        except FieldError as error:
+            raise UserError(f"{row.place}: {error}") from error
+        key = id_key(given["patient_id"])
+        patient, observations = found.get(key, (Patient(given["patient_id"], timezone), []))
+        observations += observations_of(answers, given.get("measured_on", today))
+        found[key] = replace(patient, **details), observations
+    return found

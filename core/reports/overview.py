@@ -1,0 +1,152 @@
+"""How a patient is doing, and what to do next."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from core.clinical import abilities, frailty, vocabulary
+from core.clinical.condition_rules import applied_rules
+from core.clinical.falls import Tier
+from core.clinical.medicines import Effect, classes
+from core.clinical.screening import Decision
+from core.formatting import counted, long_date
+from core.lifelog.averages import LEAST_VALID_DAYS, average, recent
+from core.lifelog.days import Day
+from core.prescription.concerns import open_alerts
+from core.prescription.signed import Status
+from core.prescription.signing import unconfirmed
+from core.prescription.snapshot import PatientSnapshot
+
+_ALERTING_EFFECTS = frozenset({Effect.RATE_LIMITING, Effect.LOW_GLUCOSE, Effect.BLEEDING})
+
+
+@dataclass(frozen=True)
+class Figure:
+    title: str
+    value: str
+    detail: str
+    days: int = 0
+
+    @property
+    def in_words(self) -> str:
+        return f"{self.value} ({counted(self.days, 'day')})" if self.days else "not measured"
+
+
+def alerts(of: PatientSnapshot) -> list[str]:
+    """What anyone who treats this patient should see at all times."""
+    chart, (limits, minutes) = of.chart, abilities.restrictions_of(of.chart)
+    findings = {
+        "Cannot stand": chart.answers.get("can_stand") is False,
+        "Cannot walk": abilities.can_walk(chart) is False,
+        "Frail": frailty.is_frail(chart),
+        "High risk of falls": of.screening.falls.tier is Tier.HIGH,
+        f"{minutes} minutes at most": minutes,
+    }
+    medicines = (classes()[key] for key in sorted(chart.medicine_classes))
+    for_now = {each.condition.key for each in applied_rules(chart) if each.precaution.until}
+    return [
+        *(words for words, present in findings.items() if present),
+        *(words for key, words in vocabulary.RESTRICTIONS.items() if key in limits),
+        *(each.name for each in chart.records if each.in_header or each.key in for_now),
+        *(each.name for each in medicines if each.effects & _ALERTING_EFFECTS),
+    ]
+
+
+@dataclass(frozen=True)
+class NextStep:
+    title: str
+    tone: str  # good, caution, danger or plain
+    text: str
+    action: str
+    tab: str
+
+
+def next_step(of: PatientSnapshot) -> NextStep:
+    screening, plan = of.screening, of.latest_plan
+    decision, why = screening.decision, screening.reasons[0].text
+    suspended = plan is not None and plan.status is Status.SUSPENDED
+    if suspended and decision is not Decision.GO:
+        why += " The signed plan is suspended: tell the patient to stop."
+    if screening.same_day:
+        why = f"Arrange medical assessment today. {why}"
+        return NextStep(decision.label, "danger", why, "Write to the doctor", "Prescription")
+    if decision is Decision.INCOMPLETE:
+        return NextStep(decision.label, "plain", why, "Start the assessment", "Assessment")
+    current = of.plan_that_is(Status.CURRENT)
+    if open_alerts(of.entries, of.as_of):
+        text = f"{of.concerns[0].text} Speak to the patient today."
+        return NextStep("The diary has an alert", "danger", text, "Read the diary", "Diary")
+    if screening.interim:
+        text = f"{why} Meanwhile, a gentle interim plan may be signed."
+        if current:
+            last = long_date(current.until - timedelta(1))
+            text = f"{why} The interim plan runs until {last}."
+        return NextStep(decision.label, "caution", text, "Open the letter and plan", "Prescription")
+    if decision is not Decision.GO:
+        tone = "danger" if decision is Decision.HOLD else "caution"
+        return NextStep(decision.label, tone, why, "Write to the doctor", "Prescription")
+    if plan and suspended:
+        text = f"{plan.reasons[0]} Tell the patient to stop until a new plan is signed."
+        return NextStep(
+            "The signed plan is suspended", "danger", text, "Draft a new plan", "Prescription"
+        )
+    if current and (concerns := [each.text for each in of.concerns if each.needs_a_call]):
+        title = "Reassess before any progress"
+        return NextStep(title, "danger", concerns[0], "See how it is going", "Follow-up")
+    if current and not current.signed.plan.interim:
+        week, due = current.signed.week_on(of.as_of).number, current.signed.review_on
+        text = f"Week {week} of {len(current.signed.plan.weeks)}. Review date: {long_date(due)}."
+        title, tone = (
+            ("Review due", "caution") if due <= of.as_of else ("Following a signed plan", "good")
+        )
+        return NextStep(title, tone, text, "See how it is going", "Follow-up")
+    if missing := unconfirmed(of):
+        return NextStep(
+            "Passed the last screening", "plain", missing, "Open the assessment", "Assessment"
+        )
+    text = f"Review and sign the plan. The ceiling is {screening.ceiling.label} exercise."
+    return NextStep(decision.label, "good", text, "Open the plan", "Prescription")
+
+
+def latest_days(of: PatientSnapshot) -> list[Day]:
+    """The recent days or, if there are none, the last ones that were recorded."""
+    if of.recent_days or of.last_day is None:
+        return of.recent_days
+    return recent(of.days, of.last_day, of.settings.recent_days)
+
+
+def period(of: PatientSnapshot) -> str:
+    days = latest_days(of)
+    valid = sum(day.valid for day in days)
+    dates = f"{long_date(days[0].date)} to {long_date(days[-1].date)}"
+    text = f"{dates}: {valid} of {len(days)} days valid."
+    if not of.recent_days:
+        return f"{text} Too old to count towards today's risk or plan."
+    return text if valid >= LEAST_VALID_DAYS else f"{text} Too few for risk or the plan."
+
+
+def figures(of: PatientSnapshot) -> list[Figure]:
+    days = [of.with_diary(day) for day in latest_days(of)]
+    earlier_days = recent(of.days, days[0].date - timedelta(1), of.settings.recent_days)
+    before = [of.with_diary(day) for day in earlier_days]
+    slept = {day.sleep_source for day in days if day.valid} - {None}
+    sleep = "Sleep"
+    if "estimated" in slept:
+        sleep += " (estimated)" if len(slept) == 1 else " (part estimated)"
+    found = []
+    for title, metric, scale, layout, unit in (
+        ("Steps", "steps", 1, ",.0f", "a day"),
+        (f"Active time (target {of.target.minutes})", "active_minutes", 7, ",.0f", "min a week"),
+        ("Peak 30-minute cadence", "peak_cadence", 1, ".0f", "steps/min"),
+        ("Sedentary time", "sedentary_minutes", 1 / 60, ".1f", "h a day"),
+        (sleep, "sleep_minutes", 1 / 60, ".1f", "h a night"),
+        ("Wearable's resting heart rate", "resting_heart_rate", 1, ".0f", "bpm"),
+    ):
+        now, earlier = average(days, metric), average(before, metric, LEAST_VALID_DAYS)
+        if now is None:
+            found.append(Figure(title, "—", "No valid day has this"))
+            continue
+        detail = counted(now.days, "valid day")
+        if earlier:
+            detail += f" · was {earlier.value * scale:{layout}} on {earlier.days} earlier days"
+        found.append(Figure(title, f"{now.value * scale:{layout}} {unit}", detail, now.days))
+    return found

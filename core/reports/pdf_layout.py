@@ -1,0 +1,156 @@
+"""What every printed document shares: large type, black ink, and a name on every page."""
+
+import base64
+import threading
+from collections.abc import Iterable, Sequence
+from io import BytesIO
+from typing import Any
+
+from reportlab.lib import colors, pagesizes
+from reportlab.lib.styles import ParagraphStyle
+from reportlab.lib.units import mm
+from reportlab.platypus import (
+    BaseDocTemplate,
+    Flowable,
+    Frame,
+    Image,
+    PageTemplate,
+    Paragraph,
+    Table,
+)
+
+from core.clinical.patient import Patient
+from core.formatting import long_date
+from core.reports import fonts
+from core.settings import Settings
+
+_ONE_AT_A_TIME = threading.Lock()  # every document reads from the same open fonts
+MARGIN = 15 * mm
+SHADE = colors.Color(0.93, 0.93, 0.93)
+
+BODY = ParagraphStyle("body", fontName=fonts.REGULAR, fontSize=14, leading=18.5, spaceAfter=3)
+STEP = ParagraphStyle("step", BODY, spaceBefore=8)
+STRONG = ParagraphStyle("strong", BODY, fontName=fonts.BOLD)
+BULLET = ParagraphStyle(
+    "bullet", BODY, leftIndent=16, spaceAfter=2, bulletFontName=fonts.REGULAR, bulletFontSize=14
+)
+HEADING = ParagraphStyle(
+    "heading", STRONG, fontSize=17, leading=21, spaceBefore=10, keepWithNext=True
+)
+TITLE = ParagraphStyle("title", STRONG, fontSize=24, leading=29, spaceAfter=6)
+
+
+def text(words: str, style: ParagraphStyle = BODY, lead: str = "") -> Paragraph:
+    """Words as typed, never as markup. `lead` comes first, in bold."""
+    return Paragraph(f"<b>{fonts.markup(lead)}</b> {fonts.markup(words)}", style)
+
+
+def heading(words: str) -> Paragraph:
+    return text(words, HEADING)
+
+
+def bullets(lines: Iterable[str]) -> list[Flowable]:
+    return [Paragraph(fonts.markup(line), BULLET, bulletText="•") for line in lines]
+
+
+def box(content: Sequence[Flowable], shaded: bool = False) -> Table:
+    style: list[tuple[Any, ...]] = [
+        ("BACKGROUND", (0, 0), (-1, -1), SHADE)
+        if shaded
+        else ("BOX", (0, 0), (-1, -1), 2, colors.black),
+        *((f"{side}PADDING", (0, 0), (-1, -1), 8) for side in ("LEFT", "RIGHT", "TOP", "BOTTOM")),
+    ]
+    return Table([[list(content)]], ["100%"], style=style, spaceBefore=6, spaceAfter=4)
+
+
+def grid(
+    header: Sequence[str],
+    rows: Iterable[Sequence[str]],
+    shares: Sequence[float],
+    size: ParagraphStyle = BODY,
+) -> Table:
+    strong = ParagraphStyle("header", size, fontName=fonts.BOLD)
+    cells = [
+        [text(cell, strong) for cell in header],
+        *([text(cell, size) for cell in row] for row in rows),
+    ]
+    style: list[tuple[Any, ...]] = [
+        ("GRID", (0, 0), (-1, -1), 0.75, colors.black),
+        ("BACKGROUND", (0, 0), (-1, 0), SHADE),
+        ("VALIGN", (0, 0), (-1, -1), "MIDDLE"),
+        ("BOTTOMPADDING", (0, 0), (-1, -1), 5),
+        ("RIGHTPADDING", (0, 0), (-1, -1), 0),
+        ("LEFTPADDING", (0, 0), (-1, -1), 3),
+    ]
+    widths = [f"{100 * share / sum(shares)}%" for share in shares]
+    return Table(cells, widths, style=style, repeatRows=1, spaceBefore=4, spaceAfter=6)
+
+
+def identity(patient: Patient) -> str:
+    born = f", born {long_date(patient.birth_date)}" if patient.birth_date else ""
+    return (
+        f"{patient.name} (ID {patient.patient_id}){born}"
+        if patient.name
+        else f"{patient.display_name}{born}"
+    )
+
+
+def masthead(title: str, patient: Patient, settings: Settings, details: str) -> Flowable:
+    """The title, whose page it is, who it is from, and the clinic's logo."""
+    sender = " · ".join(filter(None, [settings.clinic_name, details]))
+    cells: list[Any] = [[text(title, TITLE), text(identity(patient), STRONG), text(sender)]]
+    if settings.logo:
+        cells.append(Image(BytesIO(base64.b64decode(settings.logo)), 100, 60, "proportional"))
+    return columns(cells, ["*", 105][: len(cells)])
+
+
+def columns(cells: Sequence[Any], widths: Sequence[Any], ruled: bool = False) -> Table:
+    style: list[tuple[Any, ...]] = [("VALIGN", (0, 0), (-1, -1), "TOP")]
+    style += [(f"{side}PADDING", (0, 0), (-1, -1), 0) for side in ("LEFT", "RIGHT")]
+    if ruled:
+        style.append(("LINEABOVE", (0, 0), (-1, 0), 0.75, colors.black))
+    return Table(
+        [list(cells)], [*widths] if len(widths) > 1 else ["100%"], style=style, hAlign="LEFT"
+    )
+
+
+def render(
+    story: list[Flowable],
+    title: str,
+    patient: Patient | None,
+    settings: Settings,
+    status: str = "",
+    size: float = BODY.fontSize,
+) -> bytes:
+    """`status`, such as DRAFT, is printed on every page. `size` is the body's, in points: the story
+    is laid out on a smaller page, which is enlarged to fill the paper."""
+    paper, scale = pagesizes.LETTER if settings.letter_paper else pagesizes.A4, size / BODY.fontSize
+    width, height = (each / scale for each in paper)
+    marks = filter(None, [status, "Fictitious patient" if settings.fictitious and patient else ""])
+    name = text(
+        patient.display_name if patient else settings.clinic_name,
+        lead="".join(f"{mark} · " for mark in marks),
+    )
+    foot = name.wrap(width - 2 * MARGIN - 30 * mm, height)[1] + 12 * mm
+
+    def footer(canvas: Any, document: Any) -> None:
+        canvas.scale(scale, scale)
+        name.drawOn(canvas, MARGIN, 9 * mm)
+        canvas.setFont(fonts.REGULAR, BODY.fontSize)
+        canvas.drawRightString(width - MARGIN, 9 * mm + 5, f"Page {document.page}")
+        canvas.line(MARGIN, foot - 1.5 * mm, width - MARGIN, foot - 1.5 * mm)
+
+    frame = Frame(MARGIN, foot, width - 2 * MARGIN, height - foot - 12 * mm, 0, 0, 0, 0)
+    output = BytesIO()
+    document = BaseDocTemplate(
+        output,
+        pagesize=paper,
+        pageTemplates=[PageTemplate(frames=[frame], onPage=footer)],
+        title=title,
+        author=settings.clinic_name,
+        creator="StrideRx",
+        initialFontName=fonts.REGULAR,
+    )
+    with _ONE_AT_A_TIME:
+        document.build(story)
+    return output.getvalue()

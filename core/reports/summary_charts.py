@@ -1,0 +1,117 @@
+"""The summary page's three small charts."""
+
+import math
+from collections.abc import Sequence
+from datetime import timedelta
+
+from reportlab.graphics.shapes import Drawing, Line, Rect, String
+from reportlab.lib.colors import HexColor, black
+
+from core.formatting import short_date
+from core.lifelog.averages import ActivityWeek
+from core.lifelog.levels import LEVEL_COLOURS, LOWERS, RAISES, SLEEP_COLOUR, Level
+from core.lifelog.runs import runs
+from core.lifelog.timeline import EPOCHS_A_DAY, Timeline
+from core.models.risk.explanation import parts
+from core.models.risk.model import Risk, percent, probability_of
+from core.reports import fonts
+
+SIZE, ROW = 7.5, 10.5
+
+
+def _words(x: float, y: float, text: str, anchor: str = "start", bold: bool = False) -> String:
+    font = fonts.BOLD if bold else fonts.REGULAR
+    return String(x, y, text, fontName=font, fontSize=SIZE, textAnchor=anchor)
+
+
+def _block(x: float, y: float, width: float, height: float, colour: str) -> Rect:
+    return Rect(x, y, width, height, fillColor=HexColor(colour), strokeColor=None)
+
+
+def level_map(timeline: Timeline, width: float, height: float) -> Drawing:
+    drawing, cells = Drawing(width, height), timeline.level_map()
+    left, bottom, colours = 26, 34, (*LEVEL_COLOURS, SLEEP_COLOUR)
+    across, down = (width - left) / len(cells), (height - bottom - 3) / EPOCHS_A_DAY
+    for day, states in enumerate(cells):
+        for state, colour in enumerate(colours):
+            for start, end in zip(*(edge.tolist() for edge in runs(states == state)), strict=True):
+                drawing.add(
+                    _block(
+                        left + day * across,
+                        height - 3 - end * down,
+                        across,
+                        (end - start) * down,
+                        colour,
+                    )
+                )
+        if day % 7 == 0 and day < max(len(cells) - 3, 1):
+            date = timeline.first_date + timedelta(day)
+            drawing.add(_words(left + day * across, bottom - 9, short_date(date)))
+    for hour in range(0, 24, 6):
+        drawing.add(_words(0, height - 7 - hour * 4 * down, f"{hour:02}:00"))
+    for at, (name, colour) in enumerate(
+        zip([*(each.label for each in Level), "Sleep"], colours, strict=True)
+    ):
+        x, y = left + at % 3 * 80, 11 - at // 3 * ROW
+        drawing.add(Rect(x, y, 7, 7, fillColor=HexColor(colour), strokeWidth=0.3))
+        drawing.add(_words(x + 10, y + 1, name))
+    return drawing
+
+
+def weekly_bars(weeks: Sequence[ActivityWeek], width: float, height: float) -> Drawing:
+    drawing, bottom, across = Drawing(width, height), 34, width / max(len(weeks), 4)
+    goal = weeks[-1].target.minutes
+    scale = (height - bottom - 12) / max(goal, *(week.active_minutes for week in weeks))
+    for at, week in enumerate(weeks):
+        middle, top = (at + 0.5) * across, week.active_minutes * scale
+        drawing.add(
+            _block(
+                middle - 0.3 * across, bottom, 0.6 * across, top, LEVEL_COLOURS[Level.FAIRLY_ACTIVE]
+            )
+        )
+        drawing.add(
+            _words(
+                middle,
+                bottom + top + 2,
+                str(week.active_minutes) if week.known_days else "?",
+                "middle",
+            )
+        )
+        drawing.add(_words(middle, bottom - 9, short_date(week.monday), "middle"))
+        drawing.add(_words(middle, bottom - 19, f"{week.known_days} of 7", "middle"))
+    target = bottom + goal * scale
+    drawing.add(Line(0, target, width, target, strokeWidth=0.5, strokeDashArray=[2, 2]))
+    drawing.add(_words(0, 1, f"Active minutes and known days. Dashed: WHO's {goal}."))
+    return drawing
+
+
+def risk_waterfall(risk: Risk, width: float) -> Drawing:
+    groups = parts(risk)
+    steps = [step for part in groups for step in part.steps]
+    drawing, left = Drawing(width, ROW * (len(steps) + 4)), 122
+    levels = [risk.baseline, *(step.end for step in steps)]
+    scale = (width - left - 34) / (max(levels) - min(levels) or 1)
+    heights = (drawing.height - ROW * row + 2 for row in range(1, len(steps) + 5))
+
+    def place(log_odds: float) -> float:
+        return left + (log_odds - min(levels)) * scale
+
+    def total(name: str, log_odds: float) -> None:
+        drawing.add(_words(0, y := next(heights), name, bold=True))
+        drawing.add(Rect(place(log_odds) - 1, y - 1, 2, 8, fillColor=black, strokeColor=None))
+        drawing.add(_words(place(log_odds) + 4, y, percent(probability_of(log_odds)), bold=True))
+
+    total("Typical adult", risk.baseline)
+    for part in groups:
+        drawing.add(_words(0, next(heights), part.title, bold=True))
+        for step in part.steps:
+            low, high = sorted((place(step.start), place(step.end)))
+            drawing.add(_words(4, y := next(heights), step.label))
+            drawing.add(
+                _block(
+                    low, y - 1, max(high - low, 0.4), 7, RAISES if step.end > step.start else LOWERS
+                )
+            )
+            drawing.add(_words(high + 3, y, f"×{math.exp(step.end - step.start):.2f}"))
+    total("This patient", steps[-1].end)
+    return drawing

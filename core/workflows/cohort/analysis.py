@@ -1,0 +1,93 @@
+"""A cohort's plots and tables, to see and to save."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from core.cohort.member import Member
+from core.cohort.scope import Scope
+from core.errors import UserError
+from core.files import writing
+from core.progress import Progress
+from core.result_table import ResultTable
+from core.store.clinic import Clinic
+from core.workflows.cohort import study
+from core.workflows.cohort.members import shown_ids
+from core.workflows.roles import CLINICIAN, RESEARCHER, open_to
+
+if TYPE_CHECKING:
+    from core.reports.figures import Draw
+
+PLOTS = WEAR, SPREAD, CORRELATIONS, PAIRS, BMI, HOURS = (
+    *("Wear map", "Distribution by sex and age", "Correlations", "Pair plot"),
+    *("BMI against age", "Levels by hour"),
+)
+SAVED_INCHES, SAVED_DPI = (10, 6), 200
+
+
+@open_to(CLINICIAN, RESEARCHER)
+def plot_of(
+    clinic: Clinic,
+    scope: Scope,
+    members: Sequence[Member],
+    plot: str,
+    measure: str,
+    progress: Progress,
+) -> "Draw":
+    """A study's plots are of those included, apart from the wear map."""
+    from core.reports import cohort_plots as plots
+
+    real = shown_ids(clinic, scope)
+    if plot == WEAR:
+        cells = study.wear_map(clinic, scope, list(real.values()), progress)
+        return partial(plots.wear_map, list(real), cells, bool(scope.study))
+    shown = [each for each in members if not (scope.study and each.lacks)]
+    if plot == HOURS:
+        ids = [real[each.patient_id] for each in shown if each.patient_id in real]
+        return partial(plots.levels_by_hour, study.levels_by_hour(clinic, ids, progress))
+    frame = plots.frame_of(shown)
+    if plot == SPREAD:
+        return partial(plots.distribution, frame, measure)
+    draw = {CORRELATIONS: plots.correlations, PAIRS: plots.pairs, BMI: plots.bmi_against_age}
+    return partial(draw[plot], frame)
+
+
+def picture(draw: "Draw", pixels: tuple[int, int], scale: float) -> bytes:
+    from core.reports.figures import rendered
+
+    return rendered(draw, "png", (pixels[0] / 96, pixels[1] / 96), 96 * scale)
+
+
+@open_to(CLINICIAN, RESEARCHER)
+def save_plot(clinic: Clinic, scope: Scope, draw: "Draw", path: Path) -> None:
+    from core.reports.figures import rendered
+
+    if (form := path.suffix.lower()[1:]) not in ("png", "svg"):
+        raise UserError(f"A plot cannot be saved as “{path.suffix}”. Use .png or .svg.")
+    content = rendered(draw, form, SAVED_INCHES, SAVED_DPI)
+    with clinic.changing() as change, writing(path) as file:
+        change.audit("saved a plot", detail=str(scope))
+        file.write(content)
+
+
+@open_to(CLINICIAN, RESEARCHER)
+def tables_of(clinic: Clinic, scope: Scope, members: Sequence[Member]) -> list[ResultTable]:
+    from core.cohort import statistics
+
+    return [
+        statistics.exclusions([each.lacks for each in members], study.rules_of(clinic, scope)),
+        statistics.baseline([each for each in members if not each.lacks]),
+        statistics.included_against_excluded(members),
+    ]
+
+
+@open_to(CLINICIAN, RESEARCHER)
+def save_table(clinic: Clinic, result: ResultTable, path: Path) -> None:
+    from core.reports.data_set import write_result
+    from core.reports.table_files import writer_for
+
+    write = writer_for(path.suffix, for_excel=True)
+    with clinic.changing() as change, writing(path) as file:
+        change.audit("saved a table", detail=result.title)
+        write_result(write, file, result)

@@ -1,0 +1,43 @@
+"""Saying what a table's headings mean, once."""
+
+from dataclasses import replace
+
+from core.errors import UserError
+from core.readers.options import ReadingOptions, signature
+from core.store import column_mappings
+from core.store.clinic import Clinic
+from core.workflows.roles import CLINICIAN, RESEARCHER, open_to
+
+IGNORED = "ignored"
+WEARABLE_COLUMNS = {
+    "time": "Time, with or without its date",
+    "date": "Date",
+    "end": "End time",
+    "patient_id": "Patient ID",
+    "heart_rate": "Heart rate (bpm)",
+    "steps": "Steps",
+    "kcal": "Energy (kcal)",
+    "device": "Device",
+}
+
+
+@open_to(CLINICIAN, RESEARCHER)
+def with_remembered(clinic: Clinic, hints: ReadingOptions) -> ReadingOptions:
+    with clinic.reading() as db:
+        return replace(hints, columns={**column_mappings.load(db), **hints.columns})
+
+
+@open_to(CLINICIAN, RESEARCHER)
+def remembered(clinic: Clinic, header: list[str]) -> dict[str, str]:
+    with clinic.reading() as db:
+        return column_mappings.load(db).get(signature(header), {})
+
+
+@open_to(CLINICIAN, RESEARCHER)
+def remember(clinic: Clinic, header: list[str], columns: dict[str, str]) -> None:
+    names = [name for name in columns.values() if name != IGNORED]
+    if len(set(names)) < len(names):
+        raise UserError("Two columns have the same meaning. Ignore one of them.")
+    with clinic.changing() as change:
+        column_mappings.save(change, signature(header), columns)
+        change.audit("saved a column mapping", detail=", ".join(names))

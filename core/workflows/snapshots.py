@@ -1,0 +1,87 @@
+"""Reading all that is known of a patient as of a date."""
+
+from dataclasses import replace
+from datetime import date, timedelta
+from functools import cache, partial
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from core.clinical.chart import Observation, chart_on
+from core.clinical.patient import Patient
+from core.lifelog.days import Day
+from core.prescription.adherence import JUDGED_WEEKS
+from core.prescription.diary_credit import Credit, weekly_credits
+from core.prescription.snapshot import PatientSnapshot
+from core.settings import Settings
+from core.store import days as stored_days
+from core.store import diary, models, patients, prescriptions, studies
+from core.store.clinic import Clinic, load_settings
+from core.workflows.activity import day_summaries
+from core.workflows.roles import CLINICIAN, open_to
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
+
+
+@open_to(CLINICIAN)
+def snapshot_of(clinic: Clinic, patient_id: str, as_of: date | None = None) -> PatientSnapshot:
+    """Today, by default. A plan is only ever drawn from today's, so it misses no later symptom."""
+    days = day_summaries(clinic, patient_id)
+    with clinic.reading() as db:
+        return read_snapshot(db, patient_id, days, as_of)
+
+
+def read_snapshot(
+    db: "Database", patient_id: str, days: list[Day], as_of: date | None = None
+) -> PatientSnapshot:
+    """For workflows that hold a transaction of their own."""
+    return SnapshotReader(db).review(patients.get(db, patient_id), days, as_of)
+
+
+class SnapshotReader:
+    """Reads once what many patients' reviews share."""
+
+    def __init__(self, db: "Database") -> None:
+        self.db, self.settings = db, load_settings(db)
+        self.model = cache(partial(models.in_use, db))
+        self.rules = cache(partial(studies.rules_of, db))
+
+    def review(
+        self, patient: Patient, days: list[Day], as_of: date | None = None
+    ) -> PatientSnapshot:
+        observations = patients.observations(self.db, patient.patient_id)
+        as_of, signed = as_of or patient.today(), prescriptions.of_patient(self.db, patient)
+        ticks, logs = {}, []
+        if signed:
+            ticks = prescriptions.tick_diary(self.db, signed[-1].number)
+            last = min(as_of, signed[-1].day(len(signed[-1].plan.weeks)))
+            first = max(signed[-1].signed_on, last - timedelta(weeks=JUDGED_WEEKS + 1))
+            logs = stored_days.logs(self.db, patient.patient_id, first, last)
+        return PatientSnapshot(
+            patient,
+            as_of,
+            self.settings,
+            observations,
+            signed,
+            days,
+            _credits(self.db, patient, observations, self.settings),
+            self.model("activity", patient.study),
+            self.model("risk", patient.study),
+            self.model("dose", patient.study),
+            ticks,
+            logs,
+        )
+
+
+def _credits(
+    db: "Database", patient: Patient, observations: list[Observation], settings: Settings
+) -> list[Credit]:
+    credits: list[Credit] = []
+    if entries := diary.of_patient(db, patient.patient_id):
+        logs = stored_days.logs(db, patient.patient_id, entries[0].on, entries[-1].on)
+        worn = {log.summary.date: log for log in logs}
+        latest = chart_on(patient, observations, date.max)
+        for day, written in groupby(entries, lambda entry: entry.on):
+            age = replace(latest, as_of=day).age
+            credits += weekly_credits([*written], worn.get(day), age, patient.zone, settings.limits)
+    return credits

@@ -1,0 +1,1 @@
+"""The Activity tab of a patient's page."""

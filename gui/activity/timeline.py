@@ -1,0 +1,123 @@
+"""The level map, the tracks, the weekly chart and an epoch's explanation, linked."""
+
+from datetime import timedelta
+from functools import partial
+
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
+
+from core.formatting import long_date
+from core.lifelog.averages import ActivityWeek
+from core.lifelog.clock import DAY, midnight
+from core.lifelog.timeline import Timeline
+from core.models.activity.explanation import EpochExplanation, explain_epoch
+from core.prescription.snapshot import PatientSnapshot
+from gui.charts.level_map import LevelMap
+from gui.charts.tracks import TrackChart
+from gui.charts.waterfall import LevelWaterfall
+from gui.charts.weekly import WeeklyChart
+from gui.tasks import Task
+from gui.widgets.basics import SideBySide, button, card, column, label, panel, row
+
+ZOOMS = {"Hour": 60, "Day": DAY, "Week": 7 * DAY, "Month": 31 * DAY, "Year": 366 * DAY}
+
+
+class TimelineView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._task = Task(self)
+        self.timeline: Timeline | None = None
+        self.explanation: EpochExplanation | None = None
+        self.map, self.tracks, self.weekly = LevelMap(), TrackChart(), WeeklyChart(most=12)
+        self.map.picked.connect(self._picked_on_map)
+        self.tracks.picked.connect(self.explain)
+        self.weekly.picked.connect(self._show_week)
+        self.read_out = label(role="muted", wrap=False)
+        self.read_out.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.map.hovered.connect(self.read_out.setText)
+        self.tracks.hovered.connect(self.read_out.setText)
+
+        moves = {"Earlier": partial(self.tracks.shift, -1), "Later": partial(self.tracks.shift, 1)}
+        zooms = {name: partial(self.tracks.zoom_to, minutes) for name, minutes in ZOOMS.items()}
+        buttons = {name: button(name, action) for name, action in (moves | zooms).items()}
+        for each in buttons.values():
+            each.setStyleSheet("padding: 2px 6px; font-size: 12px")
+        self.dates = label(role="small", wrap=False)
+        self.dates.setFixedWidth(184)
+        self.tracks.dates_changed.connect(self.dates.setText)
+        moving = row(*map(buttons.get, moves), self.dates, None, spacing=4)
+        zooming = row(None, *map(buttons.get, zooms), spacing=4)
+        controls = SideBySide(panel(moving), panel(zooming), spacing=2)
+        self._why_title, self._why, self.waterfall = (
+            label(role="heading"),
+            label(role="muted"),
+            LevelWaterfall(),
+        )
+        why = column(self._why_title, self._why, self.waterfall, None, spacing=4)
+        why.setStretch(2, 100)
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.addWidget(card(self.map, margin=8), 0, 0)
+        grid.addWidget(
+            card(label("Active minutes each week", "heading"), self.weekly, margin=8), 0, 1
+        )
+        grid.addWidget(card(controls, self.tracks, self.read_out, margin=8, spacing=2), 1, 0)
+        grid.addWidget(side := card(why, margin=10), 1, 1)
+        side.setMinimumWidth(300)
+        side.setMaximumWidth(350)
+        self.map.setMinimumHeight(130)
+        self.tracks.setMinimumHeight(220)
+        grid.setColumnStretch(0, 7)
+        grid.setColumnStretch(1, 4)
+        grid.setRowStretch(0, 2)
+        grid.setRowStretch(1, 3)
+
+    def show_timeline(self, timeline: Timeline, of: PatientSnapshot) -> None:
+        self.timeline, self._labeller = timeline, of.labeller
+        self.map.show_timeline(timeline)
+        self.tracks.show_timeline(timeline)
+        self.weekly.show_weeks(of.weeks)
+        self.read_out.setText("Drag to move, scroll to zoom, and point for values.")
+        if timeline.has_minutes:
+            self._show(
+                EpochExplanation(
+                    "Why this level?",
+                    "Click any 15 minutes on the map or the tracks, or a week's bar.",
+                )
+            )
+        else:
+            self._show(
+                EpochExplanation(
+                    "No wearable minutes", "Levels, wear and cadence need an export with minutes."
+                )
+            )
+        self.explanation = None
+
+    def _show_week(self, week: ActivityWeek) -> None:
+        if self.timeline:
+            ends = (week.monday, week.monday + timedelta(7))
+            self.tracks.look_at(*(midnight(day, self.timeline.zone) for day in ends))
+            known = f"{week.active_minutes} active minutes, from {week.known_days} of 7 days"
+            self.read_out.setText(
+                f"Week of {long_date(week.monday)}: {known if week.known_days else 'no valid day'}"
+            )
+
+    def _picked_on_map(self, minute: int) -> None:
+        self.tracks.bring_into_view(minute)
+        self.explain(minute)
+
+    def explain(self, minute: int) -> None:
+        if timeline := self.timeline:
+            self.map.mark(minute)
+            self.tracks.mark(minute)
+            self._show(EpochExplanation("Why this level?", "Working it out…"))
+            self.explanation = None
+            labeller = self._labeller
+            self._task.start(lambda _: explain_epoch(timeline, minute, labeller), self._show)
+
+    def _show(self, explanation: EpochExplanation) -> None:
+        self.explanation = explanation
+        self._why_title.setText(explanation.title)
+        self._why.setText(explanation.text)
+        self.waterfall.setVisible(bool(explanation.contributions))
+        if explanation.contributions:
+            self.waterfall.show_level(explanation.baseline, explanation.contributions)

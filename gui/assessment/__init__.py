@@ -1,0 +1,1 @@
+"""The Assessment tab of a patient's page."""

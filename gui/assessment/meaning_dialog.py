@@ -1,0 +1,134 @@
+"""Asking a clinician what a condition or medicine that StrideRx could not read means."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from core.clinical.conditions import conditions
+from core.clinical.entries import ListEntry, State, likely_meanings, names_for, read_entry
+from core.clinical.medicines import classes
+from core.errors import UserError
+from gui.assessment.entry_list import EntryList, SearchBox
+from gui.widgets.basics import column, label
+from gui.widgets.dialogs import ask
+from gui.widgets.form import FormDialog
+
+Remember = Callable[[frozenset[str]], None]
+
+
+def explain_entry(entries: EntryList, entry: ListEntry, remember: Remember) -> None:
+    """`remember` stores the answer for the whole clinic."""
+    # A yes or no to the part that was read would discard the rest unseen.
+    if entry.state in (State.UNRECOGNISED, State.CLASSIFIED) or entry.unread or not entry.mentions:
+        MeaningDialog(entries, entry, remember).open()
+        return
+    names = ", ".join(names_for(entry.field)[key] for key in sorted(entry.mentions))
+    remove, keep = partial(entries.replace, entry.text), partial(remember, entry.mentions)
+    answers: dict[str, Callable[[], None]]
+    if entry.field == "medications":
+        question = f"Does the patient take this now ({names})?"
+        answers = {"Takes it": partial(remove, entry.mentions), "Does not: remove it": remove}
+    elif entry.state is State.QUERY:
+        question = f"Should the plan allow for this ({names})?"
+        answers = {"Treat as having it": keep, "Ruled out: remove it": remove}
+    else:
+        question = f"Does the patient have this ({names})?"
+        answers = {
+            "Does not have it": partial(remember, frozenset()),
+            "Has it": partial(remove, entry.mentions),
+        }
+    chosen = ask(entries, f"“{entry.text}”\n\n{question}", *answers, "Cancel", default=2)
+    if chosen in answers:
+        answers[chosen]()
+
+
+class MeaningDialog(FormDialog):
+    """Nothing is ticked for an open entry, since its unread words may reverse the rest."""
+
+    def __init__(self, parent: QWidget, entry: ListEntry, remember: Remember) -> None:
+        self._field, self._remember = entry.field, remember
+        self._understood = entry.mentions - entry.guesses if entry.is_open else frozenset()
+        self._warned_of: frozenset[str] = frozenset()
+        self.boxes: dict[str, QCheckBox] = {}
+        self._choices = column(spacing=4)
+        is_condition = entry.field == "conditions"
+        self.harmless = QCheckBox(
+            "It has no bearing on exercise"
+            if is_condition
+            else "It does not affect the pulse, glucose, bleeding, falls or standing pressure"
+        )
+        self.harmless.setChecked(entry.state is State.CLASSIFIED and not entry.mentions)
+        general = (
+            [key for key, each in conditions().items() if each.catch_all]
+            if is_condition
+            else _USUAL_CLASSES
+        )
+        for key in (*sorted(entry.mentions), *likely_meanings(entry), *general):
+            self._offer(key, key in entry.mentions and not entry.is_open)
+        self.search = SearchBox(entry.field)
+        self.search.setPlaceholderText("Search for one that it is like")
+        self.search.entered.connect(self._found)
+        super().__init__(
+            parent,
+            f"What does “{entry.text[:60]}” mean?",
+            {"like": ("Treat it like", self.search)},
+            "Remember",
+            *([label(self._reading(entry), "chip", tone="caution")] if entry.is_open else []),
+            label("Tick all that apply. The clinic remembers this for every patient.", "muted"),
+            self._choices,
+            self.harmless,
+            width=600,
+        )
+        self.form.controls["like"].setFocus()
+
+    def _reading(self, entry: ListEntry) -> str:
+        """What was and was not understood."""
+        unread = ", ".join(f"“{words}”" for words in entry.unread) or "part of this entry"
+        lines = [f"Not understood: {unread}."]
+        if self._understood:
+            lines.append(f"The rest reads as: {self._names(self._understood)}.")
+        if entry.guesses:
+            lines.append(f"It could mean: {self._names(entry.guesses)}.")
+        return "\n".join(lines)
+
+    def _names(self, keys: frozenset[str]) -> str:
+        return ", ".join(sorted(names_for(self._field)[key] for key in keys))
+
+    def _offer(self, key: str, ticked: bool) -> None:
+        if key not in self.boxes:
+            words = names_for(self._field)[key]
+            if self._field == "medications" and (effects := sorted(classes()[key].effects)):
+                words += f" ({', '.join(each.label for each in effects)})"
+            self.boxes[key] = QCheckBox(words.replace("&", "&&"))
+            self._choices.addWidget(self.boxes[key])
+        self.boxes[key].setChecked(ticked or self.boxes[key].isChecked())
+
+    def _found(self, text: str) -> None:
+        found = read_entry(self._field, text, {})
+        self.form.banner.say(f"“{text}” is not in the list either." if found.is_open else "")
+        for key in () if found.is_open else found.mentions:
+            self._offer(key, True)
+        self.refit()
+
+    def submit(self) -> None:
+        if self.search.text().strip():  # Enter in the search box adds a match, and no more
+            return
+        keys = frozenset(key for key, box in self.boxes.items() if box.isChecked())
+        if bool(keys) == self.harmless.isChecked():
+            raise UserError("Tick what it means, or tick the last box, but not both.")
+        left_out = self._understood - keys
+        if left_out - self._warned_of:
+            self._warned_of = left_out
+            raise UserError(
+                f"The entry also names: {self._names(left_out)}. Tick it to keep its rules, or "
+                "press Remember again to leave it out."
+            )
+        self._remember(keys)
+        self.accept()
+
+
+_USUAL_CLASSES = (
+    *("other_rate_limiting", "sulfonylurea", "anticoagulant", "sedative", "diuretic"),
+    "other_pressure_drug",
+)

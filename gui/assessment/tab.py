@@ -1,0 +1,315 @@
+"""One form for a visit: today's values, symptoms, history and clearance."""
+
+from contextlib import suppress
+from datetime import date
+from functools import partial
+
+from PySide6.QtCore import QPoint, QTimer
+from PySide6.QtWidgets import QFormLayout, QLabel, QLineEdit, QSizePolicy, QWidget
+
+from core.clinical.chart import CLEARANCE_TERMS, Chart, Observation, chart_on
+from core.clinical.entries import ListEntry
+from core.clinical.fall_log import Fall
+from core.clinical.fields import FIELDS, Answer, AnswerKind, Field
+from core.clinical.fitness import falls_finding, findings
+from core.clinical.questions import follow_up_questions
+from core.errors import ChangedMeanwhileError, FieldError, UserError
+from core.formatting import long_date
+from core.prescription.snapshot import PatientSnapshot
+from core.readers.form_parsing import typed_date
+from core.reports.overview import next_step
+from core.store.clinic import Clinic
+from core.workflows.patients import chart_of, classify, meanings_of, record_assessment
+from core.workflows.snapshots import snapshot_of
+from gui.assessment.entry_list import EntryList
+from gui.assessment.fall_list import FallList
+from gui.assessment.meaning_dialog import explain_entry
+from gui.assessment.sections import FOLLOW_UPS, HINTS, OUTCOMES, ROWS, Card
+from gui.patients.tab import Tab
+from gui.widgets.answers import Control, ListAnswer, control_for
+from gui.widgets.basics import Part, SideBySide, button, card, column, fill, label, row, scrolling
+from gui.widgets.dialogs import ask
+from gui.widgets.findings import findings_card
+from gui.widgets.form import Form
+
+_WIDE = (ListAnswer, EntryList, FallList)
+
+
+class AssessmentTab(Tab):
+    def __init__(self, clinic: Clinic) -> None:
+        super().__init__(clinic)
+        self.form = Form()
+        self.controls: dict[str, Control | EntryList | FallList] = {}
+        self._places: dict[str, tuple[QFormLayout, int]] = {}  # each question's row
+        self._cards: dict[QWidget, tuple[str, ...]] = {}
+        self._classified = False  # the clinic has learned something that the page does not show
+        self._wanted = ""  # the question to scroll to once the form is drawn
+        self._notes: dict[str, QLabel] = {}
+        self._shown: dict[str, Answer | None] = {}
+        self._touched: set[str] = set()
+        self._loaded_for: date | None = None
+        self._just_saved = False
+        self._results = column()
+        self.date = QLineEdit()
+        self.date.setFixedWidth(120)
+        self.date.editingFinished.connect(self._date_typed)
+        self.date.setAccessibleName("Date of this assessment")
+        self._area = scrolling(
+            column(
+                label("A blank means not asked, never “no”.", "muted"),
+                *self._sections(),
+                None,
+                spacing=10,
+            ),
+            "Assessment",
+        )
+        self._area.setViewportMargins(0, 0, 6, 0)
+        # Beside Save, so that no one saves without seeing which day it is for.
+        save = button("Save assessment", self.save, primary=True)
+        save.setShortcut("Ctrl+S")
+        actions = row(save, label("for", wrap=False), self.date, self.form.banner, None)
+        actions.setStretch(3, 100)
+        layout = column(self._area, actions)
+        layout.setContentsMargins(0, 12, 0, 10)
+        self.setLayout(layout)
+
+    def _sections(self) -> list[Part]:
+        rows = ([self._card(each) for each in cards] for cards in ROWS)
+        parts: list[Part] = [SideBySide(*each) if len(each) > 1 else each[0] for each in rows]
+        return [*parts, self._results, self._card(OUTCOMES)]
+
+    def _card(self, content: Card) -> QWidget:
+        (title, names), section = content, self.form.section()
+        for name in names:
+            spec = FIELDS[name]
+            control = self.controls[name] = self._control(spec)
+            note = self._notes[name] = label(role="small")
+            control.edited.connect(partial(self._edited, name))
+            self._places[name] = section, section.rowCount()
+            if isinstance(control, _WIDE):
+                caption = [label(spec.label)] if name != names[0] else []
+                section.addRow(column(*caption, note, control, spacing=4))
+            else:
+                self.form.add(section, name, spec.label, control, note)
+                note.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+                if isinstance(control, QLineEdit):
+                    control.returnPressed.connect(self.save)
+        made = card(label(title, "heading"), section, None)
+        self._cards[made] = names
+        return made
+
+    def _control(self, spec: Field) -> Control | EntryList | FallList:
+        if spec.kind is AnswerKind.ENTRIES:
+            entries = EntryList(spec, partial(meanings_of, self.clinic))
+            entries.explanation_wanted.connect(partial(self._explain, entries))
+            return entries
+        if spec.kind is AnswerKind.FALLS:
+            falls = FallList(lambda: self.review.as_of if self.review else date.today())
+            falls.added.connect(self._count_fall)
+            return falls
+        return control_for(spec)
+
+    def clear(self) -> None:
+        self._touched.clear()
+        self._area.hide()
+        self.form.clear_errors()
+
+    def draw(self, review: PatientSnapshot) -> None:
+        self._area.show()
+        if not self._just_saved:
+            self._area.verticalScrollBar().setValue(0)
+        self._load(review.chart)
+        if self._just_saved:
+            step = next_step(review)
+            self.form.banner.say(f"Saved. {step.title}. {step.text}", step.tone)
+        self._just_saved = self._classified = False
+        if self._wanted:
+            self.go_to_question(self._wanted)
+
+    def go_to_question(self, name: str) -> None:
+        """Scrolls to a question, now or once the form has been drawn."""
+        self._wanted = "" if self.review else name
+        control = self.controls[name]
+        if self.review:
+            QTimer.singleShot(0, self, lambda: self._scroll_to(control))
+            control.setFocus()
+
+    def _scroll_to(self, control: QWidget) -> None:
+        """Puts it near the top, so that the questions that follow it are in view too."""
+        if form := self._area.widget():
+            self._area.verticalScrollBar().setValue(control.mapTo(form, QPoint()).y() - 56)
+
+    def start_on(self, day: date) -> None:
+        if self.review:
+            self._load(chart_of(self.clinic, self.review.patient.patient_id, day))
+            self._area.verticalScrollBar().setValue(0)
+
+    def _load(self, chart: Chart) -> None:
+        """Shows that date's answers under any unsaved edits, so no visit gets another's."""
+        assert self.review is not None
+        us_units = self.review.settings.us_units
+        self.date.setText(long_date(chart.as_of))
+        self._loaded_for = chart.as_of
+        for name, control in self.controls.items():
+            spec, answer = FIELDS[name], chart.age if name == "age" else chart.answers.get(name)
+            if name == "falls_last_year" and answer is not None:
+                answer = chart.falls
+            note = [spec.shown_in(us_units).name]
+            earlier = name in chart.answers and chart.dates[name] != chart.as_of
+            if earlier and answer is not None and spec.each_visit:
+                note.append(
+                    f"was {spec.describe(answer, us_units)} on {long_date(chart.dates[name])}"
+                )
+                answer = None
+            elif earlier and name != "age":
+                note.append(f"as recorded on {long_date(chart.dates[name])}")
+            note.append(HINTS.get(name, ""))
+            self._shown[name] = answer
+            if name not in self._touched:
+                control.show_answer(answer, us_units)
+            self._notes[name].setText(text := " · ".join(filter(None, note)))
+            self._notes[name].setHidden(not text and isinstance(control, _WIDE))
+        results = [*falls_finding(chart, self.review.settings.limits), *findings(chart, us_units)]
+        fill(self._results, *([findings_card(results)] if results else []))
+        self.controls["age"].setEnabled(chart.patient.birth_date is None)
+        self._show_follow_ups()
+
+    def _as_typed(self) -> Chart:
+        """The chart that the form now shows, without what cannot be read yet."""
+        assert self.review is not None
+        patient, day, seen = self.review.patient, self._loaded_for or self.review.as_of, []
+        for name, control in self.controls.items():
+            with suppress(FieldError):
+                meant = control.meanings if isinstance(control, EntryList) else {}
+                seen.append(Observation(name, control.answer(), day, meant))
+        return chart_on(patient, seen, day)
+
+    def _show_follow_ups(self) -> None:
+        if self.review is None:
+            return
+        chart = self._as_typed()
+        wanted = follow_up_questions(chart, self.review.settings.limits)
+        hidden = FOLLOW_UPS - wanted - chart.answers.keys() - self._touched
+        for name in FOLLOW_UPS:
+            section, at = self._places[name]
+            section.setRowVisible(at, name not in hidden)
+            if name in self.form.errors:  # showing a row shows all that it holds
+                self.form.errors[name].setVisible(name not in hidden and self.form.refused(name))
+        for each, names in self._cards.items():
+            if set(names) <= FOLLOW_UPS:
+                each.setVisible(not set(names) <= hidden)
+
+    def _edited(self, name: str) -> None:
+        first_edit = name not in self._touched
+        self._touched.add(name)
+        # Another clearance or fracture must not take over the last one's terms unseen.
+        if name == "clearance_date" and first_edit and self._shown[name]:
+            self._blank(*CLEARANCE_TERMS)
+        allowed = self._shown["full_weight_bearing"] is True
+        if name == "fracture_date" and first_edit and self._shown[name] and allowed:
+            self._blank("full_weight_bearing")
+        if (
+            name == "walking_aid"
+            and not self.controls[name].answer()
+            and self.controls["aid"].answer()
+        ):
+            self._blank("aid")
+        self.form.banner.say()
+        if not isinstance(self.controls[name], QLineEdit) or name == "falls_last_year":
+            self._show_follow_ups()
+
+    def _blank(self, *names: str) -> None:
+        for name in names:
+            self._touched.add(name)
+            self.controls[name].show_answer(None, False)
+
+    def _count_fall(self, fall: Fall) -> None:
+        """A fall since the count was last asked raises it, unless it has just been typed."""
+        assert self.review is not None
+        typed, asked = self._as_typed(), self.review.chart.dates.get("falls_last_year")
+        new = (
+            asked and fall.on > asked and not self.controls["falls_last_year"].property("modified")
+        )
+        counted = int(typed.number("falls_last_year") or 0) + bool(
+            new and fall in typed.logged_falls
+        )
+        self.controls["falls_last_year"].show_answer(max(counted, len(typed.logged_falls)), False)
+        self._touched.add("falls_last_year")
+
+    def _explain(self, entries: EntryList, entry: ListEntry) -> None:
+        def remember(keys: frozenset[str]) -> None:
+            assert self.review is not None
+            classify(self.clinic, self.review.patient.patient_id, entry.field, entry.text, keys)
+            self._classified = True
+            entries.search.setFocus()
+            entries.refresh()
+            self._show_follow_ups()
+
+        explain_entry(entries, entry, remember)
+
+    def _date_typed(self) -> None:
+        if self.date.isModified():
+            self.form.clear_errors()
+            try:
+                self.start_on(self._day())
+            except FieldError as error:
+                self.form.refuse(error)
+
+    def _day(self) -> date:
+        day = typed_date("measured_on", self.date.text())
+        if day is None:
+            raise FieldError("measured_on", "Enter the date of the assessment.")
+        return day
+
+    def save(self) -> bool:
+        if self.review is None:
+            return True
+        self.form.clear_errors()
+        try:
+            if self._day() != self._loaded_for:
+                self.start_on(self._day())
+            answers = {}
+            for name, control in self.controls.items():
+                answer = control.answer()
+                # An age is saved only when corrected, or it would stop counting up.
+                if answer != self._shown[name] or (answer is not None and name != "age"):
+                    answers[name] = answer
+            patient_id, seen = self.review.patient.patient_id, self.review.observations
+            record_assessment(self.clinic, patient_id, answers, self._day(), seen)
+        except UserError as error:
+            if isinstance(error, ChangedMeanwhileError):  # their answers, under this user's edits
+                self.review = snapshot_of(self.clinic, self.review.patient.patient_id)
+                self.start_on(self._day())
+            self.form.refuse(error)
+            if isinstance(error, FieldError):
+                self.form.banner.say(f"Not saved. {error}")
+                self._area.ensureWidgetVisible(self.form.controls.get(error.field, self.date))
+            return False
+        self._just_saved = True
+        self.changed.emit()
+        return True
+
+    @property
+    def unsaved(self) -> bool:
+        return bool(self._touched)
+
+    def may_leave(self) -> bool:
+        if not self.unsaved or self.review is None:
+            self._report_classified()
+            return True
+        question = f"The assessment of {self.review.patient.display_name} is not saved yet."
+        choice = ask(self, question, "Save", "Discard", "Keep editing")
+        if choice == "Discard":
+            self._touched.clear()
+            self._load(self.review.chart)
+            self.form.clear_errors()
+            self._report_classified()
+        saved = choice == "Save" and self.save()
+        self._just_saved = False
+        return saved or choice == "Discard"
+
+    def _report_classified(self) -> None:
+        """The other tabs must not decide without what the clinic has just learned."""
+        if self._classified:
+            self._classified = False
+            self.changed.emit()

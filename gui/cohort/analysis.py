@@ -1,0 +1,129 @@
+"""A cohort's plots, and its statistics."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QPixmap, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from core.cohort.member import MEASURES, Member
+from core.cohort.scope import Scope
+from core.errors import explain
+from core.progress import Progress
+from core.result_table import ResultTable
+from core.store.clinic import Clinic
+from core.workflows.cohort import analysis
+from gui.tasks import Task, wait_for
+from gui.widgets.basics import Part, button, column, fill, label, row, scrolling
+from gui.widgets.files import TABLE_FORMATS, file_to_save
+from gui.widgets.form import Choice
+from gui.widgets.table import result_table
+
+_PICTURES = {"PNG (*.png)": ".png", "SVG (*.svg)": ".svg"}
+
+
+class CohortView(QWidget):
+    """It draws only while it is seen."""
+
+    def __init__(self, clinic: Clinic) -> None:
+        super().__init__()
+        self.clinic, self.task, self.scope = clinic, Task(self), Scope()
+        self.members: Sequence[Member] = []
+
+    def show_members(self, scope: Scope, members: Sequence[Member]) -> None:
+        self.scope, self.members = scope, members
+        self.task.cancel()
+        if self.isVisible():
+            self.draw()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.draw()
+
+    def draw(self) -> None:
+        raise NotImplementedError
+
+
+class PlotsView(CohortView):
+    def __init__(self, clinic: Clinic) -> None:
+        super().__init__(clinic)
+        self.plot = Choice({each: each for each in analysis.PLOTS})
+        self.measure = Choice(MEASURES)
+        self.measure.choose("steps")
+        for name, choice in {"Plot": self.plot, "Measure": self.measure}.items():
+            choice.setAccessibleName(name)
+            choice.chosen.connect(self.draw)
+        self.picture, self._who = label(role="muted"), label(role="muted", wrap=False)
+        self.picture.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.picture.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._save, self._drawn = button("Save as PNG or SVG…", self._save_plot), None
+        self._settled = QTimer(self, singleShot=True, interval=300)
+        self._settled.timeout.connect(self.draw)
+        layout = column(
+            row(self.plot, self.measure, self._who, None, self._save), self.picture, margin=8
+        )
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.oldSize().isValid():
+            self._settled.start()
+
+    def draw(self) -> None:
+        plot, scale = str(self.plot.value), self.devicePixelRatioF()
+        size, measure = self.picture.size(), str(self.measure.value)
+        make = partial(analysis.plot_of, self.clinic, self.scope, self.members, plot, measure)
+
+        def work(progress: Progress) -> tuple[Any, bytes]:
+            drawing = make(progress)
+            return drawing, analysis.picture(drawing, (size.width(), size.height()), scale)
+
+        def show(found: tuple[Any, bytes]) -> None:
+            self._drawn, image = found[0], QPixmap()
+            image.loadFromData(found[1])
+            image.setDevicePixelRatio(scale)
+            self.picture.setPixmap(image)
+            self._save.setEnabled(True)
+
+        included = self.scope.study and plot != analysis.WEAR
+        count = sum(not (included and each.lacks) for each in self.members)
+        self._who.setText(f"{count:,} included" if included else f"All {count:,}")
+        self.measure.setVisible(plot == analysis.SPREAD)
+        self.picture.setAccessibleName(plot)
+        self.picture.setText("Drawing…")
+        self._save.setEnabled(False)
+        self.task.start(work, show, lambda error: self.picture.setText(explain(error)))
+
+    def _save_plot(self) -> None:
+        path = file_to_save(self, "Save the plot", str(self.plot.value).lower(), _PICTURES)
+        if path and self._drawn:
+            work = partial(analysis.save_plot, self.clinic, self.scope, self._drawn, path)
+            wait_for(
+                self, "Saving", lambda _: work(), lambda _: self._who.setText(f"Saved {path.name}")
+            )
+
+
+class StatisticsView(CohortView):
+    def __init__(self, clinic: Clinic) -> None:
+        super().__init__(clinic)
+        self._tables = column(margin=8)
+        self.setLayout(column(scrolling(self._tables, "Statistics")))
+
+    def draw(self) -> None:
+        fill(self._tables)
+        work = partial(analysis.tables_of, self.clinic, self.scope, self.members)
+        self.task.start(lambda _: work(), self._show)
+
+    def _show(self, results: list[ResultTable]) -> None:
+        parts: list[Part] = []
+        for result in results:
+            table = result_table(result)
+            title = label(result.title, "heading", wrap=False)
+            parts += [row(title, None, button("Save…", partial(self._save, result))), table]
+        note = label("p-values are not adjusted for the number of tests.", "small")
+        fill(self._tables, *parts, note, None)
+
+    def _save(self, result: ResultTable) -> None:
+        if path := file_to_save(self, "Save the table", result.title.lower(), TABLE_FORMATS):
+            analysis.save_table(self.clinic, result, path)

@@ -1,0 +1,196 @@
+"""Importing a cohort: choose its files, see who was found, import, and read the report."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from core.clinical.patient import LONGEST_STUDY
+from core.errors import CancelledError, UserError
+from core.formatting import counted
+from core.progress import Progress
+from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
+from core.store.clinic import Clinic
+from core.workflows.access import settings_of
+from core.workflows.cohort import analysis, importing
+from core.workflows.cohort.importing import CohortPreview
+from core.workflows.cohort.members import scopes
+from core.workflows.column_mappings import WEARABLE_COLUMNS
+from gui.importing.questions import ask_about, ask_date_order, ask_which_stands
+from gui.tasks import wait_for
+from gui.widgets.basics import button, label, row
+from gui.widgets.dialogs import Dialog, confirm
+from gui.widgets.files import (
+    TABLE_FORMATS,
+    TABLES,
+    file_to_open,
+    file_to_save,
+    files_to_open,
+    folder_to_open,
+)
+from gui.widgets.form import Form, zone_box
+from gui.widgets.table import TextTable
+
+
+class CohortImportDialog(Dialog):
+    imported = Signal(str)  # the study
+
+    def __init__(self, parent: QWidget, clinic: Clinic, study: str) -> None:
+        super().__init__(parent, "Import a cohort")
+        self._clinic, self._held, self.form = clinic, ExitStack(), Form()
+        self.finished.connect(self._held.close)
+        self.found: CohortPreview | None = None
+        self._paths: Sequence[Path] = ()
+        self._table: Path | None = None
+        self.study, self.zone = QComboBox(editable=True), zone_box(settings_of(clinic).timezone)
+        self.study.addItems([each.study for each in scopes(clinic) if each.study])
+        self.study.setCurrentText(study)
+        fields = self.form.section()
+        self.form.add(fields, "study", "Study", self.study)
+        self.form.add(
+            fields,
+            "timezone",
+            "Time zone",
+            self.zone,
+            label("unless their table gives one", "small"),
+        )
+        self._says = label(
+            "Choose a merged export, or a folder with a folder or archive for each participant. "
+            "A table in it called participants is used too.",
+            "banner",
+            tone="plain",
+        )
+        self.table = TextTable("Participants", [])
+        self._start = button("Import", self._import, primary=True)
+        self._report = button("Save the report…", self._save_report)
+        self._start.setEnabled(False)
+        self._report.hide()
+        choose = row(
+            button("Choose a folder…", self._choose_folder),
+            button("Choose files…", self._choose_files),
+            button("Participant table…", self._choose_table),
+            None,
+        )
+        actions = row(self._report, None, button("Close", self.reject), self._start)
+        parts = fields, choose, self._says, self.form.banner, self.table
+        title = label("Import a cohort", "title")
+        self.lay_out(title, *parts, actions=actions, width=980, height=620)
+
+    def _choose_folder(self) -> None:
+        if folder := folder_to_open(self, "The cohort's folder"):
+            self.read([folder])
+
+    def _choose_files(self) -> None:
+        if paths := files_to_open(self, "The cohort's files"):
+            self.read(paths)
+
+    def _choose_table(self) -> None:
+        if table := file_to_open(self, "Participant table", TABLES):
+            self._table = table
+            self._says.setText(f"The participant table is {self._table.name}. Now choose the data.")
+            if self._paths:
+                self.read(self._paths)
+
+    def read(self, paths: Sequence[Path], hints: ReadingOptions = DEFAULT_OPTIONS) -> None:
+        def look(progress: Progress) -> CohortPreview:
+            looking = importing.preview_cohort(self._clinic, paths, self._table, hints, progress)
+            return self._held.enter_context(looking)
+
+        def failed(error: Exception) -> None:
+            if not ask_about(
+                self, self._clinic, error, hints, WEARABLE_COLUMNS, partial(self.read, paths)
+            ):
+                self.form.refuse(error)
+
+        self._held.close()
+        self._paths, self.found = paths, None
+        self.form.clear_errors()
+        self.table.show_rows([])
+        self._start.setEnabled(False)
+        self._report.hide()
+        wait_for(self, "Finding participants", look, self._show_found, failed)
+
+    def _show_found(self, found: CohortPreview) -> None:
+        self.found, shares = found, found.cohort.shares.values()
+        listed = counted(len(found.rows), "row") if found.rows else "none"
+        skipped = found.cohort.unread + found.cohort.skipped
+        self._says.setText(
+            f"Found {counted(len(shares), 'participant')}. Participant table: {listed}."
+            + "".join(f"\n{each}" for each in skipped[:3])
+            + f"\nMore files not used: {len(skipped) - 3:,}." * (len(skipped) > 3)
+        )
+        self.table.set_headings(["Participant", "Files"])
+        self.table.show_rows([[each.person, ", ".join(each.names)[:200]] for each in shares])
+        self._start.setText("Import")
+        self._start.setEnabled(True)
+        self._start.setFocus()
+        if not self.study.currentText():
+            self.study.setCurrentText(self._paths[0].stem[:LONGEST_STUDY])
+        if undecoded := found.cohort.undecoded:
+            retry = partial(self.read, self._paths)
+            ask_about(self, self._clinic, undecoded, found.hints, WEARABLE_COLUMNS, retry)
+
+    def _import(self) -> None:
+        found = self.found
+        assert found is not None
+        self.form.clear_errors()
+        try:
+            study = importing.study_named(self._clinic, self.study.currentText())
+        except UserError as error:
+            self.form.refuse(error)
+            return
+        zone = self.zone.text()
+
+        def work(progress: Progress) -> bool:
+            try:
+                importing.import_cohort(self._clinic, found, study, zone, progress)
+            except CancelledError:
+                return False
+            return True
+
+        wait_for(
+            self, "Importing", work, partial(self._show_report, found, study), self.form.refuse
+        )
+
+    def _show_report(self, found: CohortPreview, study: str, finished: bool) -> None:
+        report = importing.report_of(found.outcomes)
+        self.table.set_headings(report.columns)
+        self.table.show_rows(report.rows)
+        stopped = (
+            "" if finished else " Stopped. Importing these files again, now or later, carries on."
+        )
+        summary = f"{importing.summary_of(found.outcomes)}{stopped}".strip()
+        unread = found.cohort.unread
+        left_out = [f"Files not read: {len(unread):,}. {unread[0]}"] if unread else []
+        self._says.setText("\n".join([summary, *left_out]))
+        self._start.setText("Import" if finished else "Carry on")
+        self._start.setEnabled(not finished)
+        self._report.show()
+        self.imported.emit(study)
+        if finished and self._settle(found):
+            self._import()
+
+    def _settle(self, found: CohortPreview) -> bool:
+        """Asks what kept some participants out. True if an answer may let them in."""
+        before = found.hints, found.rulings
+        if found.ambiguous and not found.hints.order:
+            doubt = "Some participants' dates could have the day or the month first."
+            found.hints = replace(found.hints, order=ask_date_order(self, doubt))
+        if found.lowers:
+            lower = "The tables lower figures that are stored. The report gives examples."
+            found.rulings = replace(found.rulings, replace=ask_which_stands(self, lower))
+        if found.doubted:
+            doubt = (
+                "Some data seems to be someone else's, and was not saved. The report says whose."
+            )
+            accepted = confirm(self, doubt, "Import it anyway", "Leave it out")
+            found.rulings = replace(found.rulings, accept_doubts=accepted)
+        return (found.hints, found.rulings) != before
+
+    def _save_report(self) -> None:
+        if self.found and (path := file_to_save(self, "Save the report", "import", TABLE_FORMATS)):
+            analysis.save_table(self._clinic, importing.report_of(self.found.outcomes), path)

@@ -1,0 +1,116 @@
+"""Everyone in a scope, and what can be done for many of them at once."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+
+from core.cohort import columns
+from core.cohort.member import Member
+from core.cohort.scope import Scope
+from core.store.clinic import Clinic
+from core.workflows.cohort import groups
+from core.workflows.cohort.members import scopes
+from core.workflows.printing import Document
+from gui.cohort.table import MemberTable
+from gui.widgets.basics import button, column, label, panel, row
+from gui.widgets.dialogs import tell
+from gui.widgets.document_dialog import show_document
+from gui.widgets.form import FormDialog
+
+
+class PeopleView(QWidget):
+    groups_changed = Signal()
+
+    def __init__(self, clinic: Clinic, for_clinician: bool) -> None:
+        super().__init__()
+        self._for_clinician = for_clinician
+        self._clinic, self._scope = clinic, Scope()
+        self._filters: dict[str, columns.Filter] = {}
+        self.table, self._count = MemberTable("People"), label(role="muted", wrap=False)
+        self.search = QLineEdit(placeholderText="Search name or ID", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search the table")
+        self.search.setFixedWidth(220)
+        self.filter = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.filter.setAccessibleName("Who to list")
+        self.search.textChanged.connect(self._refilter)
+        self.filter.activated.connect(self._refilter)
+        self.table.selectionModel().selectionChanged.connect(self._say_count)
+        self._join = button("Add to a group…", self._add_to_group)
+        self._leave = button("Remove from this group", self._remove_from_group)
+        self._handouts = button("Signed handouts…", partial(self._print, groups.handouts))
+        self._totals = button("Class totals…", self._class_totals)
+        assess = button("Assess…", partial(self._print, groups.summaries))
+        actions = panel(row(assess, self._handouts, self._totals, None, self._join, self._leave))
+        top = row(self.search, self.filter, self._count, None)
+        self.setLayout(column(top, self.table, actions, margin=8))
+        actions.setVisible(for_clinician)
+
+    def show_members(self, scope: Scope, members: Sequence[Member]) -> None:
+        filters = columns.PARTICIPANT_FILTERS if scope.study else columns.PATIENT_FILTERS
+        if filters is not self._filters or scope != self._scope:
+            self._filters = filters
+            self.filter.clear()
+            self.filter.addItems(list(filters))
+            self.search.clear()
+        self._scope, self._everyone = scope, [each.patient_id for each in members]
+        for action in (self._join, self._handouts):
+            action.setVisible(not scope.study)
+        for action in (self._leave, self._totals):
+            action.setVisible(bool(scope.group))
+        self.table.show_members(members, columns.PARTICIPANTS if scope.study else columns.PATIENTS)
+        self._refilter()
+
+    def _refilter(self) -> None:
+        if self._filters:
+            self.table.filter_by(self.search.text(), self._filters[self.filter.currentText()])
+            self._say_count()
+
+    def _say_count(self) -> None:
+        selected, listed = len(self.table.selected), len(self.table.listed)
+        acting = f"the {selected:,} selected" if selected else "all of them"
+        note = (
+            f"The buttons below act on {acting}."
+            if self._for_clinician
+            else "IDs are pseudonyms, and dates are shifted."
+        )
+        self._count.setText(f"{listed:,} listed. {note}")
+
+    def _print(self, make: Callable[..., Document]) -> None:
+        if chosen := self.table.chosen:
+            show_document(self, self._clinic, partial(make, self._clinic, chosen))
+
+    def _class_totals(self) -> None:
+        make = partial(groups.class_totals, self._clinic, str(self._scope.group), self._everyone)
+        show_document(self, self._clinic, make)
+
+    def _add_to_group(self) -> None:
+        if chosen := self.table.chosen:
+            dialog = GroupDialog(self, self._clinic, chosen)
+            dialog.accepted.connect(self.groups_changed)
+            dialog.open()
+
+    def _remove_from_group(self) -> None:
+        if selected := self.table.selected:
+            groups.remove_from_group(self._clinic, str(self._scope.group), selected)
+            self.groups_changed.emit()
+        else:
+            tell(self, "Select the people to remove first.")
+
+
+class GroupDialog(FormDialog):
+    def __init__(self, parent: QWidget, clinic: Clinic, patient_ids: list[str]) -> None:
+        self._clinic, self._ids, self.name = clinic, patient_ids, QComboBox(editable=True)
+        self.name.addItems([each.group for each in scopes(clinic) if each.group])
+        super().__init__(
+            parent,
+            f"Add {len(patient_ids):,} to a group",
+            {"group": ("Group", self.name)},
+            "Add",
+            label("Choose a group, or type a new name, such as “Tuesday class”.", "muted"),
+        )
+
+    def submit(self) -> None:
+        groups.add_to_group(self._clinic, self.name.currentText(), self._ids)
+        self.accept()

@@ -1,0 +1,1 @@
+"""The Diary tab of a patient's page."""

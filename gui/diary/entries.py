@@ -1,0 +1,119 @@
+"""The list of entries, with the words that decided each one marked."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QTextCharFormat, QTextLayout, QTextOption
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
+
+from core.formatting import date_and_time, long_date
+from core.lifelog.diary import DiaryEntry
+from core.models.diary.classes import activity_words
+from core.prescription.diary_credit import Credit, alerts_of
+from gui import theme
+from gui.widgets.table import Index, TextTable
+
+TEXT = 1
+WIDTHS = {0: 140, 2: 130, 3: 84, 4: 44, 5: 190}
+
+
+def counts_as(credit: Credit) -> str:
+    entry = credit.entry
+    if alerts := alerts_of(entry):
+        return f"⚠ {', '.join(alerts).capitalize()}"
+    if entry.unsure:
+        return "Nothing until confirmed"
+    if credit.intensity is None:
+        return "Not exercise"
+    if not credit.active:
+        return "Light: not active minutes"
+    if entry.minutes is None:
+        return "Nothing without minutes"
+    if not credit.added:
+        return "Seen by the wearable"
+    return f"{credit.added} {credit.intensity.label} min" + ", rest seen" * (
+        credit.added < entry.minutes
+    )
+
+
+def marked(entry: DiaryEntry) -> QTextLayout:
+    """Ranges of plain text, so that a patient's words are never read as markup."""
+
+    def units(end: int) -> int:  # Qt counts an emoji as two
+        return len(entry.text[:end].encode("utf-16-le")) // 2
+
+    look, ranges = QTextCharFormat(), []
+    look.setBackground(QColor("#FBE58F"))
+    look.setForeground(QColor(theme.INK))
+    look.setFontUnderline(True)
+    for start, end in entry.words:
+        span = QTextLayout.FormatRange()
+        span.start, span.length, span.format = units(start), units(end) - units(start), look
+        ranges.append(span)
+    layout = QTextLayout("".join(" " if letter.isspace() else letter for letter in entry.text))
+    layout.setFormats(ranges)
+    return layout
+
+
+class _Marked(QStyledItemDelegate):
+    def __init__(self, table: "EntryTable") -> None:
+        super().__init__(table)
+        self._table = table
+
+    def displayText(self, value: object, locale: object) -> str:
+        return ""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        layout, box = marked(self._table.credits[index.row()].entry), option.rect
+        layout.setFont(option.font)
+        layout.setTextOption(QTextOption(Qt.AlignmentFlag.AlignLeft))
+        layout.beginLayout()
+        height = 0.0
+        while (line := layout.createLine()).isValid():
+            line.setLineWidth(box.width() - 8)
+            line.setPosition(QPointF(0, height))
+            height += line.height()
+        layout.endLayout()
+        painter.save()
+        painter.setClipRect(box)
+        painter.setPen(
+            QColor("white" if self._table.selectionModel().isSelected(index) else theme.INK)
+        )
+        layout.draw(painter, QPointF(box.x() + 4, box.y() + max((box.height() - height) / 2, 3)))
+        painter.restore()
+
+
+class EntryTable(TextTable):
+    def __init__(self) -> None:
+        super().__init__(
+            "Diary entries", ["When", "Entry", "Activity", "Sure", "Min", "Adds to the week"]
+        )
+        self.credits: Sequence[Credit] = []
+        self.setItemDelegateForColumn(TEXT, _Marked(self))
+        self.verticalHeader().setDefaultSectionSize(38)
+        self.horizontalHeader().setStretchLastSection(False)
+        self.horizontalHeader().setSectionResizeMode(TEXT, QHeaderView.ResizeMode.Stretch)
+
+    def show_credits(self, credits: Sequence[Credit]) -> None:
+        self.credits = credits
+        self.show_rows([_cells(credit) for credit in credits])
+        for column, width in WIDTHS.items():
+            self.setColumnWidth(column, width)
+
+    @property
+    def chosen(self) -> DiaryEntry | None:
+        rows = self.selectionModel().selectedRows()
+        return self.credits[rows[0].row()].entry if rows else None
+
+
+def _cells(credit: Credit) -> list[str]:
+    entry = credit.entry
+    return [
+        date_and_time(entry.when) if entry.when else long_date(entry.on),
+        entry.text,
+        "Unsure" if entry.unsure else activity_words(entry.activity),
+        "Confirmed" if entry.confirmed_by else f"{entry.confidence:.0%}",
+        str(entry.minutes or "—"),
+        counts_as(credit),
+    ]

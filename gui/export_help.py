@@ -1,0 +1,35 @@
+"""How a patient gets an export from their brand, to read here or print for them."""
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QListWidget, QWidget
+
+from core.store.clinic import Clinic
+from core.workflows.printing import brand_names, help_document
+from gui.tasks import Task
+from gui.widgets.basics import column, label, row
+from gui.widgets.document_view import DocumentView
+
+
+class ExportHelpPage(QWidget):
+    def __init__(self, clinic: Clinic) -> None:
+        super().__init__()
+        self._clinic, self._task = clinic, Task(self)
+        self.brands, self.paper = QListWidget(), DocumentView(clinic)
+        self.brands.setObjectName("choices")
+        self.brands.setAccessibleName("Brand")
+        self.brands.setFixedWidth(240)
+        self.brands.currentTextChanged.connect(self._show)
+        self.paper.setMaximumWidth(760)
+        self.paper.show_document(None)
+        body = row(self.brands, self.paper, None, spacing=12)
+        body.setStretch(1, 100)
+        self.setLayout(column(label("Getting an export", "title"), body, margin=16))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self.brands.count():
+            self.brands.addItems(brand_names())
+            self.brands.setCurrentRow(0)
+
+    def _show(self, brand: str) -> None:
+        self.paper.hold()
+        self._task.start(lambda _: help_document(self._clinic, brand), self.paper.show_document)

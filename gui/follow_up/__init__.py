@@ -1,0 +1,1 @@
+"""The Follow-up tab of a patient's page."""

@@ -1,0 +1,1 @@
+"""The dialogs for importing files and undoing imports."""

@@ -1,0 +1,245 @@
+"""Importing wearable data: choose files, see whose data they hold, then save."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QSizePolicy, QWidget
+
+from core.clinical.patient import Patient
+from core.errors import explain
+from core.formatting import counted, period
+from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
+from core.store.clinic import Clinic
+from core.workflows import imports
+from core.workflows.column_mappings import WEARABLE_COLUMNS
+from core.workflows.imports import PersonInExport, Preview, Questions, Saved
+from gui.importing.questions import ColumnsDialog, ask_about, ask_which_stands
+from gui.tasks import wait_for
+from gui.widgets.basics import Banner, button, column, label, panel, row
+from gui.widgets.dialogs import Dialog, confirm
+from gui.widgets.files import dropped_paths, files_to_open, folder_to_open
+from gui.widgets.form import Choice
+from gui.widgets.table import TextTable
+
+_SKIP = "Do not import"
+
+
+class ImportDialog(Dialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        clinic: Clinic,
+        patient: Patient | None,
+        imported: Callable[[list[str]], None],
+    ) -> None:
+        super().__init__(parent, "Import")
+        self._clinic, self._patient, self._imported = clinic, patient, imported
+        self.preview: Preview | None = None
+        self.choices: list[Choice] = []
+        self._asked: dict[tuple[str, str], Questions | None] = {}
+        self.banner, self._found = Banner(), label(role="heading")
+        self.table = TextTable(
+            "People found",
+            [
+                "ID in the files",
+                "Import into",
+                "Dates",
+                "Days",
+                "Days stored",
+                "Source and signals",
+            ],
+        )
+        self.table.setWordWrap(True)
+        self.table.verticalHeader().setDefaultSectionSize(40)
+        self.add_unknown = QCheckBox("Add a new patient for each unknown ID")
+        self.add_unknown.toggled.connect(self._choose_for_unknown)
+        self._files = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self._files.setAccessibleName("Files read")
+        self._files.setFixedHeight(84)
+        self.doubts, self._columns = Banner(), button("Columns…", self._map_columns)
+        self._count_rule = Choice({"choi": "Non-wear by Choi", "troiano": "Non-wear by Troiano"})
+        self._count_rule.setAccessibleName("Non-wear rule for ActiGraph counts")
+        self._count_rule.chosen.connect(self._read_again)
+        options = row(self.add_unknown, None, self._count_rule, self._columns)
+        self._results = panel(column(self._found, self.doubts, self.table, options, self._files))
+        self._results.hide()
+        self._hint = label(
+            "Drop what the patient brought here: a zip, a folder or files, from any supported "
+            "brand.\n"
+            "You will see what it holds before anything is saved.",
+            "banner",
+            tone="plain",
+        )
+        self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._hint.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+        self._save = button("Import", self._import, primary=True)
+        self._save.setEnabled(False)
+
+        title = (
+            f"Import wearable data for {patient.display_name}"
+            if patient
+            else "Import wearable data"
+        )
+        choose = row(
+            button("Choose files…", self._choose_files),
+            button("Choose a folder…", self._choose_folder),
+        )
+        actions = row(choose, None, button("Cancel", self.reject), self._save)
+        body = label(title, "title"), self.banner, self._hint, self._results
+        self.lay_out(*body, actions=actions, width=1140, height=620)
+        self.setAcceptDrops(True)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(bool(dropped_paths(event)))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.read(dropped_paths(event))
+
+    def _choose_files(self) -> None:
+        if paths := files_to_open(self, "Wearable export"):
+            self.read(paths)
+
+    def _choose_folder(self) -> None:
+        if folder := folder_to_open(self, "Wearable export"):
+            self.read([folder])
+
+    def read(self, paths: Sequence[Path], hints: ReadingOptions = DEFAULT_OPTIONS) -> None:
+        def failed(error: Exception) -> None:
+            self.banner.say(explain(error))
+            ask_about(self, self._clinic, error, hints, WEARABLE_COLUMNS, partial(self.read, paths))
+
+        self._show(None)
+        self._paths, self._hints = paths, replace(hints, count_rule=str(self._count_rule.value))
+        patient_id = self._patient.patient_id if self._patient else None
+        work = partial(imports.preview_import, self._clinic, paths, patient_id, self._hints)
+        wait_for(self, "Reading", work, self._show, failed)
+
+    def _read_again(self) -> None:
+        self.read(self._paths, self._hints)
+
+    def _tables(self) -> list[list[list[str]]]:
+        """The top of each plain table, those that could not be read first."""
+        files = self.preview.export.files if self.preview else []
+        return [
+            file.top for file in sorted(files, key=lambda file: bool(file.recordings)) if file.top
+        ]
+
+    def _map_columns(self) -> None:
+        ColumnsDialog(
+            self, self._clinic, self._tables()[0], WEARABLE_COLUMNS, self._read_again
+        ).open()
+
+    def _show(self, preview: Preview | None) -> None:
+        self.preview, self.choices, self._asked = preview, [], {}
+        self._hint.setVisible(preview is None)
+        self._results.setVisible(preview is not None)
+        self.banner.say("\n".join(preview.export.failures[:4]) if preview else "")
+        self.add_unknown.setChecked(False)
+        if preview:
+            self._list(preview)
+        self._count()
+        if self._save.isEnabled():
+            self._save.setFocus()
+        if preview and (undecoded := preview.export.undecoded):
+            retry = partial(self.read, self._paths)
+            ask_about(self, self._clinic, undecoded, self._hints, WEARABLE_COLUMNS, retry)
+
+    def _list(self, preview: Preview) -> None:
+        people = preview.people
+        self.table.show_rows(
+            [
+                [
+                    found.export_id or "None given",
+                    "",
+                    period(found.first_day, found.last_day),
+                    str(found.days),
+                    str(imports.stored_days(self._clinic, found, whose.patient_id))
+                    if (whose := found.patient or self._patient)
+                    else "0",
+                    f"{found.source}: {', '.join(found.signals)}",
+                ]
+                for found in people
+            ]
+        )
+        self.table.setColumnWidth(1, 190)
+        suggested = imports.suggested_patients(preview, self._patient)
+        for position, found in enumerate(people):
+            choice = Choice(self._options(found))
+            choice.setAccessibleName(f"Import {found.export_id} into")
+            choice.choose(suggested.get(found.export_id))
+            choice.currentIndexChanged.connect(self._count)
+            self.table.setIndexWidget(self.table.model().index(position, 1), choice)
+            self.choices.append(choice)
+        if chosen := [at for at, choice in enumerate(self.choices) if choice.value]:
+            self.table.scrollTo(self.table.model().index(chosen[0], 0))
+        self.add_unknown.setVisible(any(found.export_id and not found.patient for found in people))
+        self._columns.setVisible(bool(self._tables()))
+        self._count_rule.setVisible(any("ActiGraph" in found.source for found in people))
+        self._files.setPlainText(preview.export.report())
+
+    def _options(self, found: PersonInExport) -> dict[object, str]:
+        options: dict[object, str] = {None: _SKIP}
+        if patient := found.patient or self._patient:
+            options[patient.patient_id] = patient.display_name
+        if found.export_id and not found.patient:
+            options[found.export_id] = "A new patient"
+        return options
+
+    def _choose_for_unknown(self, add: bool) -> None:
+        for found, choice in self._rows():
+            if found.export_id and not found.patient and choice.value in (None, found.export_id):
+                choice.choose(found.export_id if add else None)
+
+    def _rows(self) -> list[tuple[PersonInExport, Choice]]:
+        return list(zip(self.preview.people, self.choices, strict=False)) if self.preview else []
+
+    def _chosen(self) -> dict[str, str]:
+        return {
+            found.export_id: str(choice.value) for found, choice in self._rows() if choice.value
+        }
+
+    def _questions(self) -> dict[str, Questions]:
+        """Each is worked out once, since it may read all that a patient has stored."""
+        pairs = list(self._chosen().items())
+        if self.preview and (new := {k: v for k, v in pairs if (k, v) not in self._asked}):
+            found = imports.questions(self._clinic, self.preview, new)
+            self._asked |= {(person, whose): found.get(person) for person, whose in new.items()}
+        return {pair[0]: asked for pair in pairs if (asked := self._asked[pair])}
+
+    def _count(self) -> None:
+        found, chosen = len(self.choices), len(self._chosen())
+        self._save.setEnabled(bool(chosen))
+        doubts = [each for questions in self._questions().values() for each in questions.doubts]
+        self.doubts.say("\n".join(dict.fromkeys(doubts)), "caution")
+        advice = f"{chosen} chosen. Nothing is saved yet." if chosen else "Choose whose to import."
+        if any(len(choice.values) == 1 for choice in self.choices):
+            advice = "For data without an ID, open the patient's page and import it there."
+        self._found.setText(f"Found data for {counted(found, 'person', 'people')}. {advice}")
+
+    def _import(self) -> None:
+        def done(saved: Saved) -> None:
+            if not saved.imported:
+                self.banner.say(
+                    "Exactly this data was imported before, so nothing changed.", "plain"
+                )
+                return
+            self.accept()
+            self._imported(saved.imported)
+
+        assert self.preview is not None
+        question = f"{self.doubts.text()}\n\nIs this really their data?"
+        if self.doubts.text() and not confirm(self, question, "Import anyway"):
+            return
+        lowering = {person: q.lowers for person, q in self._questions().items() if q.lowers}
+        lines = [f"{who}: {what}" if who else str(what) for who, what in lowering.items()]
+        more = [f"…and the same for {len(lines) - 5:,} more."] if len(lines) > 5 else []
+        replaces = ask_which_stands(self, "\n".join(lines[:5] + more)) if lines else False
+        if replaces is None:
+            return
+        details = self._clinic, self.preview, self._chosen(), True, None
+        work = partial(imports.save_import, *details, replacing=lowering if replaces else ())
+        wait_for(self, "Saving", work, done, lambda error: self.banner.say(explain(error)))

@@ -1,0 +1,77 @@
+"""The list of models and tools, and the training that is under way."""
+
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
+
+from core.lab.kinds import ModelKind, kinds
+from core.models.device import describe_devices
+from core.models.trained import TrainedModel
+from core.store.clinic import Clinic
+from gui.models.energy_calculator import EnergyCalculator
+from gui.models.retests import OutcomesView
+from gui.models.train_dialog import TrainDialog
+from gui.models.training_panel import TrainingPanel
+from gui.models.versions import VersionsView
+from gui.tasks import Task
+from gui.widgets.basics import column, label, panel, row
+
+
+class ModelsPage(QWidget):
+    def __init__(self, clinic: Clinic) -> None:
+        super().__init__()
+        self._clinic, self._task = clinic, Task(self)
+        self._devices = {"auto": "A GPU if there is one", "cpu": "CPU"}
+        self.training, self.versions = TrainingPanel(clinic), VersionsView(clinic)
+        self.training.finished.connect(self._show_model)
+        self.training.busy_changed.connect(self.versions.train.setDisabled)
+        self.versions.added.connect(self._show_model)
+        self.versions.activated.connect(self.training.dismiss)
+        self.versions.training_wanted.connect(self._ask_how)
+        self._tools = {
+            "Energy calculator": EnergyCalculator(clinic),
+            "Retest outcomes": OutcomesView(clinic),
+        }
+        self._views = QStackedWidget()
+        for view in (self.versions, *self._tools.values()):
+            self._views.addWidget(view)
+        self.list = QListWidget()
+        self.list.setObjectName("choices")
+        self.list.setAccessibleName("Models and tools")
+        self.list.addItems([*(kind.title for kind in kinds().values()), *self._tools])
+        self.list.setSpacing(5)
+        self.list.currentRowChanged.connect(self._open)
+        self.device = label("Looking for a GPU…", "small")
+        side = panel(column(label("Models", "title"), self.list, self.device, margin=12), "list")
+        side.setFixedWidth(200)
+        body = column(self.training, self._views, margin=12)
+        body.setStretch(1, 1)
+        self.setLayout(row(side, body, spacing=0))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.list.currentRow() < 0:  # on first sight, so that signing in does not wait
+            self.list.setCurrentRow(0)
+            self._task.start(lambda _: describe_devices(), self._show_devices)
+        else:
+            self.versions.refresh()
+
+    def _show_devices(self, devices: dict[str, str]) -> None:
+        self._devices = devices
+        self.device.setText(f"Models run on\n{next(iter(devices.values()))}")
+
+    def _open(self, at: int) -> None:
+        self.training.dismiss()
+        self._views.setCurrentIndex(max(at - len(kinds()) + 1, 0))
+        if at < len(kinds()):
+            self.versions.show_kind(list(kinds().values())[at])
+
+    def _show_model(self, model: TrainedModel) -> None:
+        with QSignalBlocker(self.list):  # or the message that it is trained would go
+            self.list.setCurrentRow(list(kinds()).index(model.kind))
+        self._views.setCurrentIndex(0)
+        self.versions.show_kind(kinds()[model.kind], model.version)
+
+    def _ask_how(self, kind: ModelKind, studies: list[str]) -> None:
+        TrainDialog(self, kind, studies, self._devices, partial(self.training.start, kind)).open()

@@ -1,0 +1,42 @@
+"""How the dose model's expected gains compare with this clinic's retests."""
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from core.prescription.retests import LEAST_FOR_AGREEMENT, Retest, agreement
+from core.store.clinic import Clinic
+from core.workflows.follow_up import clinic_outcomes
+from gui.charts.agreement import AgreementChart
+from gui.tasks import Task
+from gui.widgets.basics import Part, card, column, fill, label
+
+
+class OutcomesView(QWidget):
+    def __init__(self, clinic: Clinic) -> None:
+        super().__init__()
+        self._clinic, self._task, self._outcomes = clinic, Task(self), column()
+        self.setLayout(column(self._outcomes, None))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._task.start(
+            lambda progress: clinic_outcomes(self._clinic, progress=progress), self._show
+        )
+
+    def _show(self, outcomes: list[Retest]) -> None:
+        parts: list[Part] = [label("Retests against the expected gain", "heading")]
+        if found := agreement(outcomes):
+            rates = (
+                f"{len(found.means)} programmes. Hit rate: {found.hit_rate(1):.0%} within one SD "
+                f"of the expected VO2max, and {found.hit_rate(1.96):.0%} within 1.96 SD. The SD is "
+                f"of these differences ({found.spread:.1f} mL/kg/min), so read the limits too."
+            )
+            parts += [label(rates), AgreementChart(found)]
+        else:
+            parts.append(
+                label(
+                    f"This needs {LEAST_FOR_AGREEMENT} signed plans with an expected gain, a "
+                    "six-minute walk or VO2max at signing, and a retest.",
+                    "muted",
+                )
+            )
+        fill(self._outcomes, card(*parts))

@@ -1,0 +1,71 @@
+"""What to train on, and where."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from core.errors import FieldError
+from core.lab.kinds import ModelKind
+from core.lab.run import Run
+from core.workflows.lab.training import Source
+from gui.widgets.basics import button, label, panel, row
+from gui.widgets.files import folder_to_open
+from gui.widgets.form import Choice, FormDialog, Number
+
+
+class TrainDialog(FormDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        kind: ModelKind,
+        studies: list[str],
+        devices: dict[str, str],
+        start: Callable[[Source, Run], None],
+    ) -> None:
+        own = [Source(study=study) for study in (*studies, None)] if kind.clinic_gives else []
+        self.source = Choice({**{each: _sentence(each) for each in own}, None: "A folder"})
+        self.folder = QLineEdit(placeholderText="Where the data is")
+        self.folder.setAccessibleName("Folder")
+        self._folder_row = panel(row(self.folder, button("Choose…", self._choose)))
+        self.device = Choice(devices)
+        efforts = {False: "Full", True: "Quick: less searching and fewer repeats"}
+        self.quick, self.seed = Choice(efforts), Number(0, 999_999, 0)
+        self.quick.choose(kind.slow)
+        self._needs = label(role="muted")
+        fields: dict[str, tuple[str, QWidget]] = {
+            "source": ("Train on", self.source),
+            "folder": ("Folder", self._folder_row),
+            "device": ("Device", self.device),
+            "quick": ("Effort", self.quick),
+            "seed": ("Seed", self.seed),
+        }
+        safe = label("Training changes no result. You can keep working while it runs.")
+        super().__init__(parent, f"Train: {kind.title}", fields, "Start", safe, self._needs)
+        self._kind, self._start = kind, start
+        self.source.chosen.connect(self._show_needs)
+        self._show_needs()
+
+    def _show_needs(self) -> None:
+        from_folder, kind = self.source.value is None, self._kind
+        self._folder_row.setEnabled(from_folder)
+        self._needs.setText(f"It needs: {kind.folder_holds if from_folder else kind.clinic_gives}")
+
+    def _choose(self) -> None:
+        if folder := folder_to_open(self, "Training data"):
+            self.folder.setText(str(folder))
+
+    def submit(self) -> None:
+        source = self.source.value
+        if not isinstance(source, Source):
+            typed = self.folder.text().strip()
+            if not (typed and Path(typed).expanduser().exists()):
+                raise FieldError("folder", "Choose the folder that holds the data.")
+            source = Source(Path(typed).expanduser())
+        run = Run(str(self.device.value), seed=self.seed.value(), quick=bool(self.quick.value))
+        self.accept()
+        self._start(source, run)
+
+
+def _sentence(source: Source) -> str:
+    return str(source)[0].upper() + str(source)[1:]

@@ -1,0 +1,90 @@
+"""A training under way: its curves, the time left, and Cancel."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from core.errors import CancelledError, explain
+from core.lab.kinds import ModelKind
+from core.lab.run import Run
+from core.models.trained import TrainedModel
+from core.store.clinic import Clinic
+from core.workflows.lab.process import TimeLeft
+from core.workflows.lab.training import Source, train_for
+from gui.charts.live_curves import LiveCurves
+from gui.tasks import Task
+from gui.widgets.basics import Banner, button, card, column, label, row
+
+
+class TrainingPanel(QWidget):
+    finished = Signal(object)
+    busy_changed = Signal(bool)
+    _point = Signal(str, float, float)
+
+    def __init__(self, clinic: Clinic) -> None:
+        super().__init__()
+        self._clinic, self.task, self._clock = clinic, Task(self), TimeLeft()
+        self._title, self._doing, self._left = label(role="heading"), label(role="muted"), label()
+        self._bar, self.curves = QProgressBar(maximum=1000, textVisible=False), LiveCurves()
+        self._bar.setAccessibleName("Training progress")
+        self._cancel = button("Cancel", self._stop)
+        words = column(
+            self._title, self._doing, None, self._left, self._bar, row(self._cancel, None)
+        )
+        both = row(words, self.curves, spacing=20)
+        both.setStretch(0, 2)
+        both.setStretch(1, 3)
+        self._running, self.banner = card(both), Banner()
+        self._running.setFixedHeight(220)
+        self._running.hide()
+        self.setLayout(column(self._running, self.banner))
+        self.hide()
+        self.task.progressed.connect(self._show)
+        self._point.connect(self.curves.add)
+
+    def start(self, kind: ModelKind, source: Source, run: Run) -> None:
+        self._title.setText(f"Training “{kind.title}” on {source}")
+        self._clock = TimeLeft()
+        self.curves.reset()
+        self._show(0, "Starting")
+        self._set_running(True)
+        run = replace(run, curve=self._point.emit)
+        self.task.start(
+            lambda progress: train_for(self._clinic, kind, source, replace(run, progress=progress)),
+            self._done,
+            self._failed,
+        )
+
+    def _set_running(self, running: bool, message: str = "", tone: str = "") -> None:
+        self.show()
+        self._running.setVisible(running)
+        self._cancel.setEnabled(running)
+        self.banner.say(message, tone)
+        self.busy_changed.emit(running)
+
+    def _show(self, done: float, doing: str) -> None:
+        self._doing.setText(doing)
+        self._left.setText(self._clock.words(done))
+        self._bar.setValue(round(done * 1000))
+
+    def _stop(self) -> None:
+        self._cancel.setEnabled(False)
+        self._doing.setText("Stopping…")
+        self.task.ask_to_stop()
+
+    def _done(self, model: TrainedModel) -> None:
+        words = (
+            f"Trained “{model.card.title}”, version {model.version}. Nothing in use has changed."
+        )
+        self._set_running(False, words, "good")
+        self.finished.emit(model)
+
+    def _failed(self, error: Exception) -> None:
+        if isinstance(error, CancelledError):
+            self._set_running(False, "Training was cancelled. Nothing was kept.", "plain")
+        else:
+            self._set_running(False, explain(error), "caution")
+
+    def dismiss(self) -> None:
+        self.setVisible(self.task.busy)

@@ -1,0 +1,1 @@
+"""The Overview tab of a patient's page."""

@@ -1,1 +1,0 @@
-"""The tabs of a patient's page, in the order of a visit."""

@@ -1,0 +1,231 @@
+"""The searchable list of patients, beside the chosen patient's page."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QModelIndex, QSize, QStringListModel, Qt, QTimer
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtWidgets import QApplication, QLineEdit, QListView, QStackedWidget, QWidget
+
+from core.clinical.patient import Patient, search
+from core.store.clinic import Clinic
+from core.workflows.patients import list_patients
+from gui.importing.past_imports import PastImportsDialog
+from gui.importing.wearables_dialog import ImportDialog
+from gui.patients import table_actions
+from gui.patients.details_dialog import PatientDialog
+from gui.patients.patient_page import PatientPage
+from gui.widgets.basics import button, centred, column, label, menu_button, panel, row
+from gui.widgets.form import Choice
+
+NARROW = 1130  # pixels, under which the list and a patient's page take turns
+_NO_MOUSE = Qt.WidgetAttribute.WA_TransparentForMouseEvents
+CURRENT, ARCHIVED = "Current patients", "Archived"
+_CHOOSE = "Choose a patient", "Pick someone from the list, add a patient, or drop an export here."
+_NO_ONE = "No patients yet", "Choose Add patient, or Import for a table of patients."
+
+
+def _shelf(patient: Patient) -> str:
+    return ARCHIVED if patient.archived else f"Study: {patient.study}" if patient.study else CURRENT
+
+
+class PatientsPage(QWidget):
+    def __init__(self, clinic: Clinic) -> None:
+        super().__init__()
+        self._clinic = clinic
+        self._everyone: list[Patient] = []
+        self.listed: list[Patient] = []
+        self.search = QLineEdit(placeholderText="Search name or ID", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search patients")
+        self.shelves = Choice({CURRENT: CURRENT})
+        self.shelves.setAccessibleName("Patients to list")
+        self._names = QStringListModel(self)
+        self.list = QListView(uniformItemSizes=True)
+        self.list.setObjectName("choices")
+        self.list.setAccessibleName("Patients")
+        self.list.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setModel(self._names)
+        self._count = label(role="small")
+
+        self.page = PatientPage(clinic)
+        self.page.changed.connect(self.refresh)
+        self.page.import_wanted.connect(self.import_wearables)
+        self._right = QStackedWidget()
+        self._prompt, self._advice = label(role="title"), label(role="muted")
+        self._right.addWidget(centred(self._prompt, self._advice))
+        self._right.addWidget(self.page)
+        side = column(
+            self.search, self.shelves, self.list, self._count, *self._actions(), margin=10
+        )
+        self._listing, self._choosing = panel(side, "list"), True
+        self._listing.setFixedWidth(220)
+        self.setLayout(row(self._listing, self._right, spacing=0))
+
+        self.search.textChanged.connect(self._fill)
+        self.search.returnPressed.connect(self._open_first)
+        self.shelves.activated.connect(self._fill)
+        self.list.selectionModel().selectionChanged.connect(self._chosen)
+        QShortcut(QKeySequence.StandardKey.Find, self, self.find_patient)
+        self._clicking = QTimer(self, singleShot=True)
+        self._clicking.timeout.connect(lambda: self.page.setAttribute(_NO_MOUSE, False))
+        self.list.clicked.connect(self._clicked)
+        self.list.activated.connect(self._activated)
+        self.page.list_wanted.connect(self.find_patient)
+        QShortcut(QKeySequence.StandardKey.New, self, self.add_patient)
+        self.refresh()
+
+    def minimumSizeHint(self) -> QSize:
+        return self._right.minimumSizeHint()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    @property
+    def _taking_turns(self) -> bool:
+        return self.width() < NARROW and bool(self._everyone)
+
+    def _arrange(self) -> None:
+        narrow, someone = self._taking_turns, self.page.patient_id is not None
+        if someone and not narrow:
+            self._choosing = False
+            self._highlight()
+        page_shown = someone and not self._choosing
+        self._right.setCurrentIndex(page_shown)
+        self._right.setVisible(page_shown or not narrow)
+        self._listing.setVisible(not (narrow and page_shown))
+        self._listing.setMaximumWidth(NARROW if narrow else 220)
+        self.page.back.setVisible(narrow)
+
+    def find_patient(self) -> None:
+        self._choosing = True
+        self._arrange()
+        self.search.setFocus()
+        self.search.selectAll()
+
+    def _actions(self) -> list[QWidget]:
+        imports = {"Wearable data…": self._import_for_anyone, "Patient table…": self._import_table}
+        imports["Undo an import…"] = self._past_imports
+        exports = table_actions.export_actions(self, self._clinic, lambda: None, "All {}…")
+        return [
+            button("Add patient", self.add_patient, primary=True),
+            panel(row(menu_button("Import", imports), menu_button("Export", exports))),
+        ]
+
+    def _import_for_anyone(self) -> None:
+        if self._may_leave():
+            ImportDialog(self, self._clinic, None, self._imported).open()
+
+    def _import_table(self) -> None:
+        if self._may_leave():
+            table_actions.import_patients(self, self._clinic, self.refresh)
+
+    def _past_imports(self) -> None:
+        if self._may_leave():
+            PastImportsDialog(self, self._clinic, self.refresh).open()
+
+    @property
+    def with_unsigned_edits(self) -> list[str]:
+        edited = self.page.prescription.unsigned
+        return [each.display_name for each in self._everyone if each.patient_id in edited]
+
+    def add_patient(self) -> None:
+        if self._may_leave():
+            PatientDialog(self, self._clinic, None, self.refresh_and_open).open()
+
+    def import_wearables(self, paths: Sequence[Path] = ()) -> None:
+        """For the open patient, if there is one."""
+        if not self._may_leave():
+            return
+        patient = next((p for p in self._everyone if p.patient_id == self.page.patient_id), None)
+        dialog = ImportDialog(self, self._clinic, patient, self._imported)
+        dialog.open()
+        if paths:
+            dialog.read(paths)
+
+    def _imported(self, patient_ids: list[str]) -> None:
+        current = self.page.patient_id
+        self.refresh_and_open(current if current in patient_ids else patient_ids[0])
+        self.page.tabs.setCurrentWidget(self.page.activity)
+
+    def refresh_and_open(self, patient_id: str) -> None:
+        self.search.clear()
+        self.refresh()
+        self.shelves.setCurrentText(
+            next(_shelf(p) for p in self._everyone if p.patient_id == patient_id)
+        )
+        self.open(patient_id)
+        self._fill()
+        self.page.tabs.setFocus()
+
+    def refresh(self) -> None:
+        self._everyone = list_patients(self._clinic)
+        prompt, advice = _CHOOSE if self._everyone else _NO_ONE
+        self._prompt.setText(prompt)
+        self._advice.setText(advice)
+        shelf = self.shelves.currentText()
+        self.shelves.clear()
+        self.shelves.addItems(
+            list(dict.fromkeys([CURRENT, ARCHIVED, *map(_shelf, self._everyone)]))
+        )
+        self.shelves.setCurrentText(shelf)
+        if all(each.patient_id != self.page.patient_id for each in self._everyone):
+            self.page.close_patient()
+        self._fill()
+        self._arrange()
+        self.page.reload()
+
+    def open(self, patient_id: str) -> None:
+        if patient_id != self.page.patient_id and self._may_leave():
+            self.page.open(patient_id)
+        self._show_page()
+        QTimer.singleShot(0, self, self._highlight)
+
+    def _show_page(self) -> None:
+        self._choosing = False
+        self._arrange()
+
+    def _may_leave(self) -> bool:
+        """Asked before anything that opens the page afresh, with what is unsaved in view."""
+        if self.page.unsaved:
+            self._show_page()
+        return self.page.may_leave()
+
+    def _open_first(self) -> None:
+        if self.listed:
+            self._activated(self._names.index(0))
+
+    def _clicked(self, row: QModelIndex) -> None:
+        if self._taking_turns:
+            # The page appears under the pointer, where a double click would tick an answer.
+            self.page.setAttribute(_NO_MOUSE)
+            self._clicking.start(QApplication.doubleClickInterval())
+            self._activated(row)
+
+    def _activated(self, row: QModelIndex) -> None:
+        self.open(self.listed[row.row()].patient_id)
+        self.page.tabs.setFocus()
+
+    def _fill(self) -> None:
+        shelf, found = self.shelves.currentText(), search(self._everyone, self.search.text())
+        self.listed = [patient for patient in found if _shelf(patient) == shelf]
+        self._names.setStringList([f"{p.display_name}\n{p.patient_id}" for p in self.listed])
+        elsewhere = len(found) - len(self.listed) if self.search.text() else 0
+        self._count.setText(
+            f"{len(self.listed):,} listed" + f", {elsewhere:,} in other lists" * bool(elsewhere)
+        )
+        self._highlight()
+
+    def _highlight(self) -> None:
+        """The marked row is always the patient whose page is open."""
+        ids = [patient.patient_id for patient in self.listed]
+        if self.page.patient_id in ids:
+            self.list.setCurrentIndex(self._names.index(ids.index(self.page.patient_id)))
+        else:
+            self.list.clearSelection()
+
+    def _chosen(self) -> None:
+        """Where opening a patient hides the list, the arrow keys only move through it."""
+        for index in self.list.selectedIndexes() if not self._taking_turns else ():
+            if self.listed[index.row()].patient_id != self.page.patient_id:
+                self.open(self.listed[index.row()].patient_id)

@@ -1,0 +1,99 @@
+"""Merging a duplicate into a patient's record, erasing it, and giving them a copy."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from core.clinical.patient import Patient
+from core.errors import FieldError
+from core.formatting import long_date
+from core.ids import id_key
+from core.progress import Progress
+from core.store.clinic import Clinic
+from core.workflows import patient_records
+from core.workflows.patients import patient_with
+from gui.tasks import wait_for
+from gui.widgets.basics import label
+from gui.widgets.dialogs import confirm, tell
+from gui.widgets.files import file_to_save
+from gui.widgets.form import FormDialog
+
+Export = Callable[[Clinic, str, Path, Progress], None]
+EXPORTS: dict[str, tuple[Export, dict[str, str]]] = {
+    "Export the whole record…": (
+        partial(patient_records.export_record, for_excel=True),
+        {"Zip (*.zip)": ".zip"},
+    ),
+    "Export as FHIR…": (patient_records.export_fhir, {"FHIR R4 (*.json)": ".json"}),
+}
+
+
+def export(parent: QWidget, clinic: Clinic, patient: Patient, title: str) -> None:
+    workflow, formats = EXPORTS[title]
+    if path := file_to_save(parent, title.rstrip("…"), "record", formats):
+        note = f"Saved {path.name}. It is not encrypted, and it identifies the patient."
+        work = partial(workflow, clinic, patient.patient_id, path)
+        wait_for(parent, "Exporting", work, lambda _: tell(parent, note))
+
+
+def _who(patient: Patient) -> str:
+    born = f", born {long_date(patient.birth_date)}" if patient.birth_date else ""
+    return f"{patient.display_name} (ID {patient.patient_id}{born})"
+
+
+class _RemovalDialog(FormDialog):
+    removed = Signal(str)  # the ID that is no more
+
+    def finish(self, patient_id: str) -> None:
+        self.accept()
+        self.removed.emit(patient_id)
+
+
+class MergeDialog(_RemovalDialog):
+    def __init__(self, parent: QWidget, clinic: Clinic, patient: Patient) -> None:
+        self._clinic, self._kept, self._other = clinic, patient, QLineEdit()
+        note = label(
+            f"Everything in the duplicate moves to {_who(patient)}, and the duplicate is removed. "
+            "Conditions, medicines, symptoms and falls from both are kept. The later clearance "
+            "and the later plan stand.",
+            "muted",
+        )
+        fields = {"duplicate": ("The duplicate's ID", self._other)}
+        super().__init__(parent, "Merge a duplicate", fields, "Merge…", note)
+
+    def submit(self) -> None:
+        other = patient_with(self._clinic, self._other.text())
+        question = (
+            f"Is {_who(other)} the same person as {_who(self._kept)}? A merge cannot be undone."
+        )
+        if confirm(self, question, "Merge"):
+            ids = self._kept.patient_id, other.patient_id
+            wait_for(
+                self,
+                "Merging",
+                lambda _: patient_records.merge_patients(self._clinic, *ids),
+                lambda _: self.finish(other.patient_id),
+                self.form.refuse,
+            )
+
+
+class EraseDialog(_RemovalDialog):
+    def __init__(self, parent: QWidget, clinic: Clinic, patient: Patient) -> None:
+        self._clinic, self._id, self._typed = clinic, patient.patient_id, QLineEdit()
+        note = label(
+            f"This erases everything about {_who(patient)}, signed plans too, for good. "
+            "Check first that the law lets you. Automatic backups hold them for five more weeks.",
+            "banner",
+            tone="danger",
+        )
+        fields = {"confirm": ("Type their ID", self._typed)}
+        super().__init__(parent, "Erase a patient", fields, "Erase", note)
+
+    def submit(self) -> None:
+        if id_key(self._typed.text()) != id_key(self._id):
+            raise FieldError("confirm", "That is not their ID.")
+        patient_records.erase_patient(self._clinic, self._id)
+        self.finish(self._id)

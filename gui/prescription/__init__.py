@@ -1,0 +1,1 @@
+"""The Prescription tab of a patient's page."""

@@ -1,0 +1,239 @@
+"""Every choice in a plan. It checks nothing itself: the tab shows what the checks find."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar, cast
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QPlainTextEdit, QWidget
+
+from core.clinical import vocabulary
+from core.clinical.intensity import Intensity
+from core.prescription.aerobic_modes import safe_modes
+from core.prescription.checks import LONGEST_WORDS, RANGES
+from core.prescription.draft import MOST_PRACTICES, NO_AEROBIC, Draft, PrescribedExercise, Stage
+from core.prescription.exercise_selection import safe_exercises, usual_practice
+from core.prescription.exercises import library
+from core.prescription.suggestion import Suggestion
+from gui.widgets.basics import Part, button, card, column, fill, label, remove_button, row
+from gui.widgets.form import Choice, Number
+
+W = TypeVar("W", bound=QWidget)
+
+
+class PlanEditor(QWidget):
+    edited = Signal(object)  # the new draft
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._layout = column(spacing=8)
+        self.setLayout(self._layout)
+        self.controls: dict[str, QWidget] = {}  # by accessible name
+
+    def load(self, suggestion: Suggestion, draft: Draft) -> None:
+        self._suggestion, self.draft, self.controls = suggestion, draft, {}
+        aerobic = [self._stages(), self._modes()] if self._has_aerobic else [self._length()]
+        fill(self._layout, *aerobic, self._practices(), self._words(), None)
+
+    @property
+    def _has_aerobic(self) -> bool:
+        return self.draft.stages[0].dose != NO_AEROBIC
+
+    def _aerobic_box(self) -> Part:
+        usual = self._suggestion.afresh or self._suggestion.draft
+        assert usual is not None
+
+        def toggle(on: bool) -> None:
+            if on:
+                self._set(True, stages=usual.stages, modes=usual.modes, step_goal=usual.step_goal)
+            else:
+                stages = (Stage(len(self.draft.weekly()), NO_AEROBIC),)
+                self._set(True, stages=stages, modes=(), step_goal=None)
+
+        box = self._named("Include aerobic exercise", QCheckBox("Include aerobic exercise"))
+        box.setChecked(self._has_aerobic)
+        box.setEnabled(self._has_aerobic or bool(usual.modes))
+        box.toggled.connect(toggle)
+        return box
+
+    def _length(self) -> Part:
+        def change(weeks: int) -> None:
+            self._set(stages=(Stage(weeks, NO_AEROBIC),))
+
+        weeks = self._number("Weeks", "weeks", len(self.draft.weekly()), change)
+        length = row(label("The plan lasts", wrap=False), weeks, label("weeks", "small"), None)
+        return card(label("Aerobic dose", "heading"), self._aerobic_box(), length)
+
+    def _set(self, rebuild: bool = False, **changes: Any) -> None:
+        self.draft = replace(self.draft, **changes)
+        if rebuild:
+            focused = next((n for n, each in self.controls.items() if each.hasFocus()), None)
+            if focused:  # or Qt would pass it down the old controls, and scroll after it
+                self.controls[focused].clearFocus()
+            self.load(self._suggestion, self.draft)
+            if focused:  # or the keyboard would start again from the top
+                adder = "Add a stage" if "stage" in focused else "Add an exercise"
+                self.controls.get(focused, self.controls[adder]).setFocus()
+        self.edited.emit(self.draft)
+
+    def _named(self, name: str, control: W) -> W:
+        control.setAccessibleName(name)
+        self.controls[name] = control
+        return control
+
+    def _number(self, name: str, kind: str, value: int, changed: Callable[[int], None]) -> Number:
+        box = self._named(name, Number(*RANGES[kind], value))
+        box.setSingleStep({"minutes": 5, "step_goal": 500}.get(kind, 1))
+        box.valueChanged.connect(changed)
+        return box
+
+    def _remover(self, name: str, field: str, at: int) -> QWidget:
+        def remove() -> None:
+            items = getattr(self.draft, field)
+            self._set(True, **{field: items[:at] + items[at + 1 :]})
+
+        return self._named(f"Remove {name}", remove_button(name, remove))
+
+    def _replace_item(
+        self, field: str, at: int, item: Stage | PrescribedExercise, rebuild: bool = False
+    ) -> None:
+        items = getattr(self.draft, field)
+        self._set(rebuild, **{field: (*items[:at], item, *items[at + 1 :])})
+
+    def _stages(self) -> Part:
+        def change(at: int, name: str, value: Any) -> None:
+            stage = self.draft.stages[at]
+            if name == "weeks":
+                self._replace_item("stages", at, replace(stage, weeks=value))
+            else:
+                self._replace_item(
+                    "stages", at, replace(stage, dose=replace(stage.dose, **{name: value}))
+                )
+
+        grid = QGridLayout()
+        grid.setSpacing(4)
+        for at, title in enumerate(("For weeks", "Days a week", "Minutes", "Intensity")):
+            grid.addWidget(label(title, "small", wrap=False), 0, at)
+        for at, stage in enumerate(self.draft.stages):
+            name, dose = f"stage {at + 1}", stage.dose
+            numbers = {"weeks": stage.weeks, "days": dose.days, "minutes": dose.minutes}
+            cells: list[QWidget] = [
+                self._number(f"{kind.capitalize()}, {name}", kind, value, partial(change, at, kind))
+                for kind, value in numbers.items()
+            ]
+            # A template may bring a harder class, which must be seen to be put right.
+            top = max(self._suggestion.screening.ceiling, dose.intensity)
+            intensity = self._named(
+                f"Intensity, {name}", Choice({i: i.label for i in Intensity if i <= top})
+            )
+            intensity.choose(dose.intensity)
+            intensity.chosen.connect(partial(change, at, "intensity"))
+            cells += [intensity, self._remover(name, "stages", at)]
+            cells[-1].setEnabled(len(self.draft.stages) > 1)
+            for place, cell in enumerate(cells):
+                grid.addWidget(cell, at + 1, place)
+        add = self._named("Add a stage", button("Add a stage", self._add_stage))
+        return card(label("Aerobic dose", "heading"), self._aerobic_box(), grid, row(add, None))
+
+    def _add_stage(self) -> None:
+        self._set(True, stages=(*self.draft.stages, replace(self.draft.stages[-1], weeks=2)))
+
+    def _modes(self) -> Part:
+        def toggle(mode: str, on: bool) -> None:
+            self._set(modes=tuple(m for m in self.draft.modes if m != mode) + (mode,) * on)
+
+        grid = QGridLayout()
+        offered = dict.fromkeys([*safe_modes(self._suggestion.screening), *self.draft.modes])
+        for at, mode in enumerate(offered):
+            box = self._named(vocabulary.MODES[mode], QCheckBox(vocabulary.MODES[mode]))
+            box.setChecked(mode in self.draft.modes)
+            box.toggled.connect(partial(toggle, mode))
+            grid.addWidget(box, at // 2, at % 2)
+        steps = self._number(
+            "Step goal",
+            "step_goal",
+            self.draft.step_goal or 0,
+            lambda value: self._set(step_goal=value or None),
+        )
+        steps.setSpecialValueText("none")
+        goal = row(label("Step goal", wrap=False), steps, label("a day", "small"), None)
+        return card(label("Kinds of exercise", "heading"), grid, goal)
+
+    def _practices(self) -> Part:
+        chart, screening = self._suggestion.chart, self._suggestion.screening
+        safe = [each.key for each in safe_exercises(screening)]
+
+        def usual(key: Any) -> PrescribedExercise:
+            return usual_practice(library()[key], chart, screening)
+
+        def change(at: int, name: str, value: int) -> None:
+            practice = self.draft.practices[at]
+            self._replace_item("practices", at, replace(practice, **cast(Any, {name: value})))
+
+        def options(keys: list[str]) -> dict[object, str]:
+            return {
+                e.key: f"{e.name} ({e.kind}, level {e.level})"
+                for e in map(library().__getitem__, keys)
+            }
+
+        parts: list[Part] = []
+        for at, practice in enumerate(self.draft.practices):
+            name = f"exercise {at + 1}"
+            choice = self._named(name.capitalize(), Choice(options([*safe, practice.exercise])))
+            choice.choose(practice.exercise)
+            choice.chosen.connect(
+                lambda key, at=at: self._replace_item("practices", at, usual(key), True)
+            )
+            units = {"amount": library()[practice.exercise].unit, "sets": "rounds", "days": "days"}
+            amounts: list[Part] = []
+            for kind, unit in units.items():
+                box = self._number(
+                    f"{kind.capitalize()}, {name}",
+                    kind,
+                    getattr(practice, kind),
+                    partial(change, at, kind),
+                )
+                amounts += [box, label(unit, "small", wrap=False)]
+            parts.append(
+                column(
+                    row(choice, self._remover(name, "practices", at)),
+                    row(*amounts, None, spacing=5),
+                    spacing=3,
+                )
+            )
+        unused = [
+            key for key in safe if key not in {each.exercise for each in self.draft.practices}
+        ]
+        add = self._named("Add an exercise", Choice({None: "Add an exercise…", **options(unused)}))
+        add.chosen.connect(lambda key: self._add(usual(key)) if key else None)
+        add.setEnabled(len(self.draft.practices) < MOST_PRACTICES)
+        return card(label("Strength, balance and flexibility", "heading"), *parts, add, spacing=10)
+
+    def _add(self, practice: PrescribedExercise) -> None:
+        self._set(True, practices=(*self.draft.practices, practice))
+
+    def _words(self) -> Part:
+        goal = self._named(
+            "Patient's goal", QLineEdit(self.draft.goal, maxLength=LONGEST_WORDS["goal"])
+        )
+        goal.setPlaceholderText("Such as: walk to the shops again")
+        goal.textEdited.connect(lambda text: self._set(goal=text))
+        note = self._named("Note", QPlainTextEdit(tabChangesFocus=True))
+        note.setPlainText(self.draft.note)
+        note.setFixedHeight(60)
+        note.textChanged.connect(lambda: self._set(note=note.toPlainText()))
+        review = self._number(
+            "Review after",
+            "review_weeks",
+            self.draft.review_weeks,
+            lambda value: self._set(review_weeks=value),
+        )
+        return card(
+            label("For the patient", "heading"),
+            label("Their goal, in their own words"),
+            goal,
+            label("Your note"),
+            note,
+            row(label("Review after", wrap=False), review, label("weeks", "small"), None),
+        )

@@ -1,0 +1,57 @@
+"""The questions that would change a plan, asked just before it is signed."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from core.clinical.fields import FIELDS
+from core.prescription.snapshot import PatientSnapshot
+from core.store.clinic import Clinic
+from core.workflows.patients import record_assessment
+from gui.assessment.sections import HINTS
+from gui.widgets.answers import ListAnswer, control_for
+from gui.widgets.basics import label, panel, row
+from gui.widgets.form import FormDialog
+
+
+class QuestionsDialog(FormDialog):
+    """`answered` follows a save, and `skipped` follows if every question is left as it was."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        clinic: Clinic,
+        review: PatientSnapshot,
+        answered: Callable[[], object],
+        skipped: Callable[[], object],
+    ) -> None:
+        self._clinic, self._review = clinic, review
+        self._answered, self._skipped = answered, skipped
+        self.controls = {name: control_for(FIELDS[name]) for name in review.screening.questions}
+        us_units = review.settings.us_units
+        fields: dict[str, tuple[str, QWidget]] = {}
+        for name, control in self.controls.items():
+            spec = FIELDS[name]
+            control.show_answer(None, us_units)
+            control.setAccessibleName(spec.label)
+            hint = " · ".join(filter(None, [spec.shown_in(us_units).name, HINTS.get(name)]))
+            beside = row(control, label(hint, "small", wrap=False), None)
+            fields[name] = spec.label, control if isinstance(control, ListAnswer) else panel(beside)
+        note = (
+            "An answer is saved, and the plan is drawn again for you to look over. What you leave "
+            "unanswered keeps the careful reading."
+        )
+        super().__init__(
+            parent, "Before you sign", fields, "Continue", label(note, "muted"), width=680
+        )
+
+    def submit(self) -> None:
+        given = {name: control.answer() for name, control in self.controls.items()}
+        answers = {name: answer for name, answer in given.items() if answer is not None}
+        if answers:
+            of = self._review
+            record_assessment(
+                self._clinic, of.patient.patient_id, answers, of.as_of, of.observations
+            )
+        self.accept()
+        (self._answered if answers else self._skipped)()

@@ -1,0 +1,1 @@
+"""The Risk tab of a patient's page."""

@@ -1,0 +1,42 @@
+"""A user's password and, for an administrator, the clinic, its users, backups and audit trail."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from core.store.clinic import Clinic
+from core.workflows.roles import ADMINISTRATOR
+from gui.settings.audit import AuditView
+from gui.settings.backups import BackupsView
+from gui.settings.clinic import ClinicSettings
+from gui.settings.users import PasswordDialog, UsersView
+from gui.widgets.basics import button, column, label, row
+
+
+class SettingsPage(QWidget):
+    saved = Signal()
+
+    def __init__(self, clinic: Clinic, roles: list[str]) -> None:
+        super().__init__()
+        self.tabs = QTabWidget()
+        self.clinic = ClinicSettings(clinic) if ADMINISTRATOR in roles else None
+        if self.clinic:
+            self.users, self.audit = UsersView(clinic), AuditView(clinic)
+            self.backups = BackupsView(clinic)
+            self.clinic.saved.connect(self.saved)
+            self.backups.changed.connect(self.saved)
+            views = self.clinic, self.users, self.backups, self.audit
+            for title, view in zip(
+                ("Clinic", "Users", "Backups", "Audit trail"), views, strict=True
+            ):
+                self.tabs.addTab(view, title)
+        top = row(
+            label("Settings", "title"),
+            None,
+            label(f"{clinic.user}: {', '.join(roles)}", "muted", wrap=False),
+            button("Change my password…", lambda: PasswordDialog(self, clinic).open()),
+        )
+        others = label("An administrator looks after the clinic's settings and users.", "muted")
+        self.setLayout(column(top, *([self.tabs] if self.clinic else [others, None]), margin=16))
+
+    def may_leave(self) -> bool:
+        return self.clinic is None or self.clinic.may_leave()

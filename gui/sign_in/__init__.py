@@ -1,0 +1,1 @@
+"""The screens for creating a clinic, signing in and unlocking."""
