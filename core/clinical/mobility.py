@@ -110,4 +110,4 @@ def vivifrail(chart: Chart) -> str | None:
         or falls >= 2
         or (falls > 0 and chart.says("fall_injury"))
     )
-    return letter + "+" * (at_risk and letter in "BC")
+    return f"{letter}+" if at_risk and letter in "BC" else letter

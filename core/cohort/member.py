@@ -9,16 +9,11 @@ from core.clinical.chart import Chart, Observation, chart_on
 from core.clinical.patient import Patient
 from core.cohort.rules import StudyRules
 from core.lifelog.averages import average
-from core.lifelog.days import Day
+from core.lifelog.days import METRICS, Day
 
-# Means of valid days: the day's figure, and its words with the unit.
-MEANS = {
-    "steps": "Steps a day",
-    "active_minutes": "Active minutes a day",
-    "sedentary_minutes": "Sedentary minutes a day",
-    "peak_cadence": "Peak cadence, steps/min",
-    "resting_heart_rate": "Wearable's resting rate, bpm",
-    "sleep_minutes": "Sleep, minutes a night",
+# Means of valid days: the day's figure, and its words with the unit. The first three lead.
+MEANS = {"steps": "", "active_minutes": "Active minutes a day", "sedentary_minutes": ""} | {
+    name: each.mean for name, each in METRICS.items() if each.mean
 }
 MEASURES = {"age": "Age, years", "bmi": "BMI, kg/m²", "resting_hr": "Seated pulse, bpm", **MEANS}
 TRAITS = {

@@ -36,7 +36,7 @@ class StudyRules:
         weekend = f"{self.least_weekend_days} or more valid weekend days"
         return [
             *("wearable data", "a valid day", f"{self.least_valid_days} or more valid days"),
-            *[weekend] * bool(self.least_weekend_days),
+            *([weekend] if self.least_weekend_days else []),
         ]
 
     def lacks(self, days: Sequence[Day]) -> str:

@@ -1,7 +1,7 @@
 """A calendar day's wear, validity and activity."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from datetime import date
 from typing import Any
 
@@ -23,23 +23,77 @@ EXACT_SHARE = 0.9  # of a day's steps must come minute by minute, to give a cade
 
 
 @dataclass(frozen=True)
+class Metric:
+    """What the store, the exports, the data dictionary and the window need to know of a figure."""
+
+    heading: str  # in the window's table of days. Without one it is not shown there
+    unit: str
+    definition: str
+    kind: type = int
+    mean: str = ""  # words for its mean, if a cohort's participants have one
+    in_hours: bool = False  # it is in minutes, but is shown as hours
+
+
+def _metric(heading: str, unit: str, definition: str, **more: Any) -> Any:
+    return field(default=None, metadata={"metric": Metric(heading, unit, definition, **more)})
+
+
+@dataclass(frozen=True)
 class Day:
-    """None means that the data cannot say."""
+    """One day's figures, where None means that the data cannot say.
+
+    To add a daily metric, declare it here and work it out in `summarise_day`.
+    """
 
     date: date
     wear_rule: WearRule
     valid: bool
     incomplete: bool = False  # the minutes fall short of the device's own daily total
-    steps: int | None = None
-    wear_minutes: int | None = None
-    peak_cadence: float | None = None
-    sedentary_minutes: int | None = None
-    long_sitting_bouts: int | None = None
-    moderate_minutes: int | None = None
-    vigorous_minutes: int | None = None
-    resting_heart_rate: float | None = None
-    sleep_minutes: int | None = None
-    sleep_source: str | None = None  # "device" or "estimated"
+    steps: int | None = _metric(
+        "Steps",
+        "steps",
+        "Steps in the day. The device's own total, where the minutes fall short of it",
+        mean="Steps a day",
+    )
+    wear_minutes: int | None = _metric("Worn", "min", "Minutes worn, sleep included", in_hours=True)
+    peak_cadence: float | None = _metric(
+        "Peak",
+        "steps/min",
+        "The mean of the 30 fastest minutes, steps/min",
+        kind=float,
+        mean="Peak cadence, steps/min",
+    )
+    sedentary_minutes: int | None = _metric(
+        "Sedentary",
+        "min",
+        "Worn, awake and still minutes",
+        mean="Sedentary minutes a day",
+        in_hours=True,
+    )
+    long_sitting_bouts: int | None = _metric(
+        "Long", "sits", "Unbroken sedentary runs as long as long_sitting_minutes in methods.json"
+    )
+    moderate_minutes: int | None = _metric(
+        "Moderate", "min", "Minutes at the device's level 3, or else at 100 to 129 steps"
+    )
+    vigorous_minutes: int | None = _metric(
+        "Vigorous", "min", "Minutes at the device's level 4, or else at 130 steps or more"
+    )
+    resting_heart_rate: float | None = _metric(
+        "Resting",
+        "bpm",
+        "The lowest mean over 30 still minutes, bpm",
+        kind=float,
+        mean="Wearable's resting rate, bpm",
+    )
+    sleep_minutes: int | None = _metric(
+        "Sleep",
+        "min",
+        "Sleep in the night that ends on this day",
+        mean="Sleep, minutes a night",
+        in_hours=True,
+    )
+    sleep_source: str | None = _metric("", "", "device, or estimated from stillness", kind=str)
 
     @property
     def active_minutes(self) -> int | None:
@@ -47,6 +101,9 @@ class Day:
         if self.moderate_minutes is None or self.vigorous_minutes is None:
             return None
         return self.moderate_minutes + 2 * self.vigorous_minutes
+
+
+METRICS: dict[str, Metric] = {f.name: f.metadata["metric"] for f in fields(Day) if f.metadata}
 
 
 def summarise_day(

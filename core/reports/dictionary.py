@@ -2,6 +2,7 @@
 
 from core.cohort.deidentify import OLDEST_SHOWN
 from core.cohort.member import MEANS, TRAITS
+from core.lifelog.days import METRICS
 
 _MEANINGS = {
     "patient_id": "The participant's ID",
@@ -21,19 +22,10 @@ _MEANINGS = {
     "adherence": "The share of the latest plan's judged weeks that were kept, 0 to 1",
     "date": "The calendar day, in the participant's time zone",
     "study_day": "The date as a count, in which the person's first row in the days table is 1",
-    "days.steps": "Steps in the day. The device's own total, where the minutes fall short of it",
-    "wear_minutes": "Minutes worn, sleep included",
+    **{f"days.{name}": each.definition for name, each in METRICS.items()},
     "valid": "Whether the day meets the rules in methods.json",
     "wear_rule": "What wear was judged by: heart_rate, steps, stated or daily_total",
     "incomplete": "The minutes hold under 90% of the device's daily total, so have no metrics",
-    "peak_cadence": "The mean of the 30 fastest minutes, steps/min",
-    "sedentary_minutes": "Worn, awake and still minutes",
-    "long_sitting_bouts": "Unbroken sedentary runs as long as long_sitting_minutes in methods.json",
-    "moderate_minutes": "Minutes at the device's level 3, or else at 100 to 129 steps",
-    "vigorous_minutes": "Minutes at the device's level 4, or else at 130 steps or more",
-    "resting_heart_rate": "The lowest mean over 30 still minutes, bpm",
-    "sleep_minutes": "Sleep in the night that ends on this day",
-    "sleep_source": "device, or estimated from stillness",
     "start": "When the 15-minute epoch starts, ISO 8601",
     "level": "0 not worn, 1 sedentary, 2 lightly, 3 fairly and 4 very active",
     "level_source": "What gave the level: device, model or wear",

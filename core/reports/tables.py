@@ -16,12 +16,13 @@ from core.clinical.misdated import as_todays
 from core.clinical.patient import Patient
 from core.lifelog import clock
 from core.lifelog.daylog import DayLog
-from core.lifelog.days import Day
+from core.lifelog.days import METRICS, Day
 from core.lifelog.epochs import LevelSource, by_epoch, epoch_mean, epoch_total
 from core.lifelog.rules import EPOCH_MINUTES
 
 _TEXT, _WHOLE, _REAL, _FLAG, _DATE = pa.string(), pa.int64(), pa.float64(), pa.bool_(), pa.date32()
 _ANSWER_TYPES = {AnswerKind.NUMBER: _REAL, AnswerKind.COUNT: _WHOLE, AnswerKind.DATE: _DATE}
+_METRIC_TYPES = {int: _WHOLE, float: _REAL, str: _TEXT}
 
 
 def _schema(**columns: pa.DataType) -> pa.Schema:
@@ -36,10 +37,9 @@ SCHEMAS = {
         uncleared_symptoms=_TEXT,
     ),
     "days": _schema(
-        date=_DATE, steps=_WHOLE, wear_minutes=_WHOLE, valid=_FLAG, wear_rule=_TEXT,
-        incomplete=_FLAG, peak_cadence=_REAL, sedentary_minutes=_WHOLE, long_sitting_bouts=_WHOLE,
-        moderate_minutes=_WHOLE, vigorous_minutes=_WHOLE, resting_heart_rate=_REAL,
-        sleep_minutes=_WHOLE, sleep_source=_TEXT,
+        **{"date": _DATE, "steps": _WHOLE, "wear_minutes": _WHOLE}
+        | {"valid": _FLAG, "wear_rule": _TEXT, "incomplete": _FLAG}
+        | {name: _METRIC_TYPES[each.kind] for name, each in METRICS.items()}
     ),
     "epochs": _schema(
         start=_TEXT, level=_WHOLE, level_source=_TEXT, heart_rate=_REAL, steps=_WHOLE, asleep=_FLAG

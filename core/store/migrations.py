@@ -9,6 +9,7 @@ from sqlite_utils import Database, Migrations
 
 from core.errors import UserError
 from core.ids import id_key
+from core.lifelog.days import METRICS
 from core.store import audit
 
 migrations = Migrations("striderx")
@@ -217,11 +218,19 @@ def is_behind(db: Database) -> bool:
     known = {each.name for each in migrations.pending(Database(memory=True))}
     if any(each.name not in known for each in migrations.applied(db)):
         raise UserError("This clinic was last opened by a newer StrideRx. Update StrideRx.")
-    return bool(migrations.pending(db))
+    return bool(migrations.pending(db) or _new_metrics(db))
 
 
 def migrate(db: Database) -> None:
     """All or none, and by one program at a time."""
     db.execute("BEGIN IMMEDIATE")
     migrations.apply(db)
+    for name in _new_metrics(db):  # days are derived, so they are simply worked out again
+        db.execute(f"ALTER TABLE days ADD COLUMN {name}")
+        db.execute("UPDATE patients SET derivation = 'stale' WHERE derivation NOTNULL")
     db.commit()
+
+
+def _new_metrics(db: Database) -> list[str]:
+    stored = db.table("days").columns_dict
+    return [name for name in METRICS if name not in stored]

@@ -150,10 +150,9 @@ def restore(
             change.audit("restored a backup", detail=backup.name)
             again = erasures.erase_again(change, erased)
             held = counted(patients.count(change.db), "patient")
-        notes = [
-            f"Restored to {folder}. It holds {held}.",
-            *[f"Its audit trail fails its check: {fault}"] * bool(fault),
-        ]
+        notes = [f"Restored to {folder}. It holds {held}."]
+        if fault:
+            notes.append(f"Its audit trail fails its check: {fault}")
         if again:
             notes.append(f"Patients who were erased since, and are erased again: {again:,}.")
         if occupied:

@@ -62,7 +62,7 @@ def edit_user(
             if each != seen or each is user
         ):
             raise UserError("The clinic must keep an administrator. Make someone else one first.")
-        action = "changed a user" + " and their password" * bool(password)
+        action = "changed a user and their password" if password else "changed a user"
         change_account(clinic, change, action if user.roles else "disabled a user", user, password)
 
 

@@ -81,7 +81,7 @@ def import_diary(
     table, wanted = _with_owners(
         path, with_remembered(clinic, hints), patient_with(clinic, patient_id)
     )
-    notes = [f"Columns not used: {', '.join(table.unread)}."] * bool(table.unread)
+    notes = [f"Columns not used: {', '.join(table.unread)}."] if table.unread else []
     notes += table.left_out
     named = {id_key(row.patient_id) for row in table.rows} - {""}
     if named and wanted not in named:
@@ -153,7 +153,7 @@ def add_rows(
         reader = models.in_use(db, "diary", patient.study)
     had_places = any(row.place for row in rows) and not settings.keep_places
     rows = [
-        _checked(replace(row, place=row.place * settings.keep_places), line, patient)
+        _checked(replace(row, place=row.place if settings.keep_places else ""), line, patient)
         for row, line in zip(rows, lines, strict=True)
     ]
     read: list[DiaryEntry] = []
@@ -168,11 +168,12 @@ def add_rows(
         )
         for entry in {(e.identity, e.minutes): e for e in read}.values():
             known[entry.identity] -= 1
-            new += [entry] * (known[entry.identity] < 0)
+            if known[entry.identity] < 0:
+                new.append(entry)
         diary.add(change, patient.patient_id, new)
         if new:
             change.audit("added diary entries", patient.patient_id, str(len(new)))
-    notes = ["Places were not stored."] * had_places
+    notes = ["Places were not stored."] if had_places else []
     labels = _labels(reader)
     unknown = Counter(r.label for r in rows if r.label and heading_key(r.label) not in labels)
     if unknown:

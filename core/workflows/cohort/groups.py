@@ -57,11 +57,15 @@ def handouts(clinic: Clinic, patient_ids: Sequence[str], progress: Progress) -> 
             return signed_document(clinic, patient_id, plan.signed.number)
         return f"{of.patient.display_name} ({of.plans[0].status if of.plans else 'none signed'})"
 
-    return _together("signed handouts", patient_ids, current, progress)
+    return _together("signed handouts", patient_ids, current, progress, own_sheets=True)
 
 
 def _together(
-    kind: str, patient_ids: Sequence[str], make: Callable[[str], Document | str], progress: Progress
+    kind: str,
+    patient_ids: Sequence[str],
+    make: Callable[[str], Document | str],
+    progress: Progress,
+    own_sheets: bool = False,
 ) -> Document:
     from pypdf import PdfWriter
 
@@ -77,7 +81,7 @@ def _together(
             continue
         book.append(BytesIO(made.pdf))
         inside.append(patient_id)
-        if kind == "signed handouts" and len(book.pages) % 2:
+        if own_sheets and len(book.pages) % 2:
             book.add_blank_page()  # printed on both sides, no sheet has two patients
     if not inside:
         raise UserError("No one here has a current signed plan.")

@@ -1,0 +1,45 @@
+"""A patient's days as the window lists them."""
+
+from collections.abc import Iterable
+
+from core.formatting import long_date, weekday
+from core.lifelog.days import METRICS, Day
+from core.lifelog.wear import WearRule
+from core.result_table import ResultTable
+
+_RULES = {
+    WearRule.HEART_RATE: "Heart rate",
+    WearRule.STEPS: "Steps",
+    WearRule.STATED: "Device or mark",
+    WearRule.DAILY_TOTAL: "Daily total",
+}
+
+
+def day_table(days: Iterable[Day]) -> ResultTable:
+    """Returns a row for each day, with a column for each metric that has a heading."""
+    shown = {name: each for name, each in METRICS.items() if each.heading}
+    headings = (
+        each.heading if each.in_hours or name == "steps" else f"{each.heading}\n{each.unit}"
+        for name, each in shown.items()
+    )
+    rows = [
+        [
+            *(f"{weekday(day.date)} {long_date(day.date)}", "Yes" if day.valid else "No"),
+            *(_cell(day, name) for name in shown),
+            "Minutes missing" if day.incomplete else _RULES[day.wear_rule],
+        ]
+        for day in days
+    ]
+    return ResultTable("Days", ["Date", "Valid", *headings, "Wear by"], rows)
+
+
+def _cell(day: Day, name: str) -> str:
+    value, unworn = getattr(day, name), day.wear_minutes == 0 and not day.steps
+    if unworn and name == "wear_minutes":
+        return "Not worn"
+    if value is None or (unworn and not METRICS[name].in_hours):
+        return "—"
+    if not METRICS[name].in_hours:
+        return f"{value:,.0f}"
+    estimated = name == "sleep_minutes" and day.sleep_source == "estimated"
+    return f"{value // 60} h {value % 60:02}{' est.' if estimated else ''}"
