@@ -52,7 +52,8 @@ class CancelledError(Exception):
 
 
 def explain(error: BaseException) -> str:
-    """An unexpected error's text could hold a patient's details, so only its place is shown."""
+    """Returns a message for the user. An unexpected error's text could hold a patient's details, so
+    only its place is shown."""
     if isinstance(error, UserError):
         return str(error)
     return (
@@ -62,7 +63,7 @@ def explain(error: BaseException) -> str:
 
 
 def fault_of(error: BaseException) -> str:
-    """An unexpected error's kind and place, such as "KeyError at oura.py:43"."""
+    """Returns an unexpected error's kind and place, such as "KeyError at oura.py:43"."""
     frames = traceback.extract_tb(error.__traceback__)
     place = f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
     return f"{type(error).__name__}{place}"

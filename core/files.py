@@ -81,7 +81,8 @@ def refuse_clinics(path: Path) -> None:
 
 
 def remove_left_overs(folder: Path, pattern: str) -> None:
-    """What a crash left behind. Anything under two days old may be another program's."""
+    """Removes what a crash left behind. It spares anything under two days old, which may be another
+    program's."""
     for path in folder.glob(pattern):
         with suppress(FileNotFoundError):  # that program has just finished
             if time.time() - path.stat().st_mtime > 2 * 86400:

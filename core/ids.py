@@ -10,9 +10,9 @@ _ROUNDED = re.compile(r"\d(?:[.,]\d+E\+?|E\+)\d\d", re.IGNORECASE)
 
 
 def id_key(patient_id: str, twins: Collection[str] = ()) -> str:
-    """The same for two spellings of one ID: letter case and the way that an accent is typed do not
-    matter. A clinic from 0.2.1 may hold both Ö1 and ö1, which stay apart if their key is in
-    `twins`."""
+    """Returns a key that is the same for two spellings of one ID, whatever their letter case or way
+    of typing an accent. A clinic from 0.2.1 may hold both Ö1 and ö1, which stay apart if their key
+    is in `twins`."""
     text = patient_id.strip()
     if text.isascii():
         return text.lower()
@@ -21,5 +21,5 @@ def id_key(patient_id: str, twins: Collection[str] = ()) -> str:
 
 
 def is_rounded(patient_id: str) -> bool:
-    """Whether a spreadsheet has written a long number as, say, 1.23457E+11."""
+    """Returns whether a spreadsheet has written a long number as, say, 1.23457E+11."""
     return bool(_ROUNDED.fullmatch(patient_id.strip()))

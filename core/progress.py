@@ -7,4 +7,4 @@ Progress = Callable[[float, str], None]
 
 
 def silent(fraction: float, doing: str) -> None:
-    """For callers that show no progress."""
+    """Does nothing, for callers that show no progress."""

@@ -28,11 +28,12 @@ class Settings:
     wear: WearRules = field(default_factory=WearRules)
 
     def flat(self) -> dict[str, Any]:
+        """Returns every setting by its name, as it is stored."""
         own = {name: value for name, value in vars(self).items() if name not in ("limits", "wear")}
         return own | vars(self.limits) | vars(self.wear)
 
     def updated(self, values: dict[str, Any]) -> "Settings":
-        """With new values, given by the names that `flat` uses."""
+        """Returns the settings with new values, given by the names that `flat` uses."""
 
         def part(of: Any) -> Any:
             return replace(of, **{f.name: values[f.name] for f in fields(of) if f.name in values})
@@ -48,6 +49,7 @@ class Convention:
     unit: str
 
     def check(self, name: str, value: int) -> None:
+        """Refuses a value that is out of this setting's range."""
         if not self.low <= value <= self.high:
             raise FieldError(name, f"“{self.label}” may be {self.low} to {self.high}.")
 
@@ -85,6 +87,7 @@ LONGEST_TEXT = {"clinic_name": 80, "clinic_phone": 30, "emergency_phone": 30}
 
 
 def check_settings(settings: Settings) -> None:
+    """Refuses any setting that is out of its range."""
     zone_name(settings.timezone)
     values = settings.flat()
     for name, longest in LONGEST_TEXT.items():

@@ -46,7 +46,8 @@ RESTRICTIONS: dict[str, tuple[frozenset[Demand], str]] = {
 
 
 def can_walk(chart: Chart) -> bool | None:
-    """The latest evidence decides, and a test entered as unable outweighs a yes on the same day."""
+    """Returns whether the patient can walk, or None if nothing shows it. The latest evidence
+    decides, and a test entered as unable outweighs a yes on the same day."""
     evidence = _tests(chart, _WALKS)
     if "can_walk" in chart.answers:
         if not chart.says("can_walk"):
@@ -60,7 +61,8 @@ def can_walk(chart: Chart) -> bool | None:
 
 
 def can_stand(chart: Chart) -> bool | None:
-    """Unless it was answered, being unable to walk or to rise says no, and walking says yes."""
+    """Returns whether the patient can stand, or None if nothing shows it. Unless it was answered,
+    being unable to walk or to rise says no, and walking says yes."""
     if "can_stand" in chart.answers:
         return chart.says("can_stand")
     walks = can_walk(chart)
@@ -72,7 +74,7 @@ def can_stand(chart: Chart) -> bool | None:
 
 
 def is_off_their_feet(chart: Chart) -> bool:
-    """Whether an ability or a recorded limit leaves only arm work as aerobic exercise."""
+    """Returns whether an ability or a recorded limit leaves only arm work as aerobic exercise."""
     limited = restrictions_of(chart)[0] & {"seated_only", "no_weight_bearing"}
     return bool(limited) or can_stand(chart) is False or can_walk(chart) is False
 
@@ -88,6 +90,7 @@ def _failed_to_rise(chart: Chart) -> bool:
 
 
 def ability_precautions(chart: Chart) -> Iterator[Precaution]:
+    """Yields the precautions for someone who cannot stand, walk or rise."""
     stands, walks = can_stand(chart), can_walk(chart)
     if stands is False:
         told = "Cannot stand" if "can_stand" in chart.answers else "Not shown to be able to stand"
@@ -119,11 +122,13 @@ def ability_precautions(chart: Chart) -> Iterator[Precaution]:
 
 
 def written_limits(chart: Chart) -> WrittenLimits:
+    """Returns what the clearance's free text plainly states."""
     return read_limits(str(chart.answers.get("clearance_limits", "")))
 
 
 def restrictions_of(chart: Chart) -> tuple[frozenset[str], int | None]:
-    """The limits that were ticked or typed as a number, and those that the free text states."""
+    """Returns the limits that were ticked or typed as a number, and those that the free text
+    states."""
     written = written_limits(chart)
     ticked = chart.items("restrictions") | written.restrictions
     if chart.answers.get("full_weight_bearing") is False:
@@ -134,7 +139,7 @@ def restrictions_of(chart: Chart) -> tuple[frozenset[str], int | None]:
 
 
 def limit_precautions(chart: Chart) -> Iterator[Precaution]:
-    """No date ends these: they hold until a clinician lifts them."""
+    """Yields a precaution for each recorded limit. They hold until a clinician lifts them."""
     ticked, minutes = restrictions_of(chart)
     for key, (demands, words) in RESTRICTIONS.items():
         if key in ticked:

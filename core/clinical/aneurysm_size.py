@@ -13,7 +13,7 @@ _ABDOMINAL = re.compile(r"aaa|abdominal|infrarenal|i71\.?4")
 
 @lru_cache(maxsize=1024)
 def aneurysm_grade(entry: str, sex: str | None) -> str | None:
-    """One of vocabulary.ANEURYSM_GRADES, or None if the entry does not settle it."""
+    """Returns one of vocabulary.ANEURYSM_GRADES, or None if the entry does not settle it."""
     found, reading = terms_in_context(entry), read_condition(entry)
     size = max((float(term.value) for term in found if term.kind is TermKind.SIZE), default=None)
     if size is None:

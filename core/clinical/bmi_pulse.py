@@ -20,7 +20,8 @@ PAPER = Thresholds()
 
 
 def bmi_pulse_class(bmi: float, pulse: float, thresholds: Thresholds = PAPER) -> str | None:
-    """The higher class wins. None for underweight, which the rule does not cover."""
+    """Returns the risk paper's class, which is the higher of those for BMI and pulse. It is None
+    for underweight, which the rule does not cover."""
     if bmi < UNDERWEIGHT:
         return None
     if bmi >= thresholds.high_bmi or pulse > thresholds.high_pulse:
@@ -31,5 +32,6 @@ def bmi_pulse_class(bmi: float, pulse: float, thresholds: Thresholds = PAPER) ->
 
 
 def bmi_pulse_class_of(chart: Chart) -> str | None:
+    """Returns the patient's class, or None without a BMI and a pulse."""
     bmi, pulse = chart.bmi, chart.number("resting_hr")
     return bmi_pulse_class(bmi, pulse) if bmi and pulse and (chart.age or 0) >= ADULT_AGE else None

@@ -60,32 +60,37 @@ class Chart:
     misdated: tuple[Observation, ...] = ()
 
     def number(self, field: str) -> float | None:
+        """Returns the latest answer as a number, or None."""
         answer = self.answers.get(field)
         return float(answer) if isinstance(answer, int | float) else None
 
     def day(self, field: str) -> date | None:
+        """Returns the latest answer as a date, or None."""
         answer = self.answers.get(field)
         return answer if isinstance(answer, date) else None
 
     def items(self, field: str) -> frozenset[str]:
+        """Returns the latest answer to a list. It is empty if the question was not asked."""
         answer = self.answers.get(field)
         return answer if isinstance(answer, frozenset) else frozenset()
 
     def says(self, field: str) -> bool:
+        """Returns whether the latest answer is yes."""
         return self.answers.get(field) is True
 
     def listed(self, field: str) -> list[tuple[date, frozenset[str]]]:
-        """Every dated answer to a list."""
+        """Returns every dated answer to a list."""
         answers = self.history.get(field, {}).items()
         return [(day, items) for day, items in answers if isinstance(items, frozenset)]
 
     def series(self, field: str) -> dict[date, float]:
-        """Every dated answer to a question whose answer is a number."""
+        """Returns every dated answer to a question whose answer is a number."""
         answers = self.history.get(field, {}).items()
         return {day: value for day, value in answers if isinstance(value, int | float)}
 
     def since(self, field: str, holds: Callable[[Answer], object]) -> date | None:
-        """The first visit of the unbroken run, up to now, at which the answer passed this test."""
+        """Returns the first visit of the unbroken run, up to now, at which the answer passed this
+        test."""
         first = None
         for day, answer in reversed([*self.history.get(field, {}).items()]):
             if field not in self.answers or not holds(answer):
@@ -94,7 +99,7 @@ class Chart:
         return first
 
     def on(self, day: date) -> "Chart":
-        """The chart as its dated answers stood on an earlier day."""
+        """Returns the chart as its dated answers stood on an earlier day."""
         history = {
             name: earlier
             for name, dated in self.history.items()
@@ -105,16 +110,18 @@ class Chart:
         return replace(self, as_of=day, answers=answers, dates=dates, history=history)
 
     def entries(self, field: str, items: Iterable[str] | None = None) -> list[ListEntry]:
-        """The conditions or the medicines, each with what it means. `items` is an earlier list."""
+        """Returns the conditions or the medicines, each with what it means. `items` is an earlier
+        list."""
         texts = self.items(field) if items is None else items
         return [read_entry(field, text, self.meanings) for text in sorted(texts, key=str.casefold)]
 
     def keys_in(self, field: str, items: Iterable[str] | None = None) -> frozenset[str]:
-        """The conditions, or the classes of medicine, that a list holds."""
+        """Returns the conditions, or the classes of medicine, that a list holds."""
         return frozenset[str]().union(*(each.keys for each in self.entries(field, items)))
 
     def gained_after(self, field: str, day: date) -> frozenset[str]:
-        """Conditions or classes of medicine that a list after `day` added, and that remain."""
+        """Returns conditions or classes of medicine that a list after `day` added, and that
+        remain."""
         lists = [(on, self.keys_in(field, items)) for on, items in self.listed(field)]
         gained = (new - old for (_, old), (on, new) in pairwise(lists) if on > day)
         return frozenset[str]().union(*gained) & self.keys_in(field)
@@ -153,7 +160,8 @@ class Chart:
         return max(filter(None, (*events, *written)), default=None)
 
     def written_day(self, text: str, key: str) -> date | None:
-        """The latest day that a condition's date in this entry can mean, given when it was listed.
+        """Returns the latest day that a condition's date in this entry can mean, given when it was
+        listed.
 
         None if it has no date, or one that was still to come.
         """
@@ -188,7 +196,8 @@ class Chart:
         return [conditions()[key] for key in sorted(self.conditions)]
 
     def has(self, *keys: str) -> bool:
-        """Whether the patient has any of these conditions. A misspelt key raises KeyError."""
+        """Returns whether the patient has any of these conditions. A misspelt key raises
+        KeyError."""
         return not self.conditions.isdisjoint([conditions()[key].key for key in keys])
 
     @property
@@ -202,10 +211,12 @@ class Chart:
         return self.keys_in("medications").union(*(e.medicines for e in self.entries("conditions")))
 
     def takes(self, effect: Effect) -> bool:
+        """Returns whether any of the patient's medicines has this effect."""
         return any(effect in classes()[key].effects for key in self.medicine_classes)
 
     def states(self, statement: str) -> bool:
-        """Whether a statement in a condition's record is true. An unknown name raises KeyError."""
+        """Returns whether a statement in a condition's record is true. An unknown name raises
+        KeyError."""
         if " and " in statement:
             return all(map(self.states, statement.split(" and ")))
         name, _, value = statement.partition("=")
@@ -284,7 +295,7 @@ class Chart:
         return given and round(given, 1)
 
     def missing(self, fields: Iterable[str]) -> list[str]:
-        """The labels of those fields that have no answer."""
+        """Returns the labels of those fields that have no answer."""
         derived = {"age": self.age, "bmi": self.bmi, "sex": self.patient.sex}
         names = {"sex": "Sex", "bmi": "Height and weight"}
         return [
@@ -314,7 +325,8 @@ def _can_be_shown() -> list[Condition]:
 
 
 def chart_on(patient: Patient, observations: Sequence[Observation], as_of: date) -> Chart:
-    """`observations` are in the order recorded, which settles two answers of the same date."""
+    """Returns what was known about the patient on a date. `observations` are in the order recorded,
+    which settles two answers of the same date."""
     history: dict[str, dict[date, Answer]] = {}
     last_typed = {each.field: each.answer for each in observations if each.measured_on <= as_of}
     withdrawn: set[str] = set()
@@ -361,13 +373,14 @@ def chart_on(patient: Patient, observations: Sequence[Observation], as_of: date)
 
 
 def observations_of(answers: Mapping[str, Answer | None], measured_on: date) -> list[Observation]:
-    """In the order of FIELDS, which puts a clearance before its terms."""
+    """Returns one visit's answers as observations, with a clearance before its terms."""
     return [Observation(field, answers[field], measured_on) for field in FIELDS if field in answers]
 
 
 def check_answers(
     answers: Mapping[str, Answer | None], measured_on: date, today: date, us_units: bool = False
 ) -> None:
+    """Refuses a visit in the future, and any answer that is out of its range."""
     if not date(1900, 1, 1) <= measured_on <= today:
         raise FieldError("measured_on", "The date of the assessment must be from 1900 to today.")
     for field, answer in answers.items():
@@ -376,7 +389,7 @@ def check_answers(
 
 
 def check_chart(chart: Chart) -> None:
-    """Refuse values that are possible alone and impossible together."""
+    """Refuses values that are possible alone and impossible together."""
     stated = chart.number("age")
     if (
         stated is not None

@@ -15,10 +15,12 @@ from core.formatting import long_date
 
 
 def is_cleared(chart: Chart, limits: Limits) -> bool:
+    """Returns whether the patient has a clearance that still holds."""
     return chart.day("clearance_date") is not None and why_clearance_lapsed(chart, limits) is None
 
 
 def why_clearance_lapsed(chart: Chart, limits: Limits) -> Reason | None:
+    """Returns why the recorded clearance no longer holds, or None."""
     given, event = chart.day("clearance_date"), chart.last_cardiac_event
     if given is None:
         return None
@@ -69,7 +71,8 @@ def _diagnosed_since(chart: Chart, given: date) -> frozenset[str]:
 
 
 def unexplained_blackout(chart: Chart) -> bool:
-    """A clearance explains a blackout if it is dated since, or came with it and covers fainting."""
+    """Returns whether a blackout still needs its work-up. A clearance explains a blackout if it is
+    dated since, or came with it and covers fainting."""
     reported, given = blackout_on(chart), chart.day("clearance_date")
     if reported is None or given is None:
         return reported is not None
@@ -79,7 +82,8 @@ def unexplained_blackout(chart: Chart) -> bool:
 
 
 def past_symptoms(chart: Chart, limits: Limits) -> frozenset[str]:
-    """Symptoms that have gone, with no clearance since. ACSM resumes only once cleared."""
+    """Returns the symptoms that have gone with no clearance since. ACSM lets exercise resume only
+    once they are cleared."""
     oldest = chart.as_of - timedelta(days=31 * limits.clearance_months)
     since = _symptoms_after(chart, max(chart.day("clearance_date") or oldest, oldest))
     return since - chart.items("symptoms") - chart.items("cleared_symptoms")
@@ -90,5 +94,6 @@ def _symptoms_after(chart: Chart, day: date) -> frozenset[str]:
 
 
 def within_months(earlier: date, later: date, months: int) -> bool:
+    """Returns whether no more than this many calendar months lie between two dates."""
     passed = (later.year - earlier.year) * 12 + later.month - earlier.month
     return (passed, later.day) <= (months, earlier.day)

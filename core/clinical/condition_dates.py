@@ -20,7 +20,8 @@ class WrittenDate(NamedTuple):
 
 
 def dates_by_key(found: Sequence[Term]) -> dict[str, WrittenDate]:
-    """The latest date of each condition, named or implied, that is dated wherever it is named."""
+    """Returns the latest date of each condition, named or implied, that is dated wherever it is
+    named."""
     if not any(term.kind is TermKind.DATE for term in found):
         return {}
     names, dates = _dated_names(found)
@@ -44,7 +45,7 @@ def dates_by_key(found: Sequence[Term]) -> dict[str, WrittenDate]:
 
 
 def is_recent_if_undated(key: str) -> bool:
-    """Whether it has rules that end, and all of them apply when it has no date."""
+    """Returns whether it has rules that end, and all of them apply when it has no date."""
     rules = (rule for each in with_implied(key) for rule in conditions()[each].rules)
     timed = [rule.if_undated for rule in rules if rule.within_days]
     return bool(timed) and all(timed)

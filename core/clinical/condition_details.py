@@ -49,7 +49,8 @@ _PLAUSIBLE_AORTA_MM = (20, 200)  # outside these, the unit was mistyped
 
 
 def is_harmless_detail(found: Sequence[Term], at: int, keys: set[str]) -> bool:
-    """Whether the body part, detail, size, measure or warning at this place is understood."""
+    """Returns whether the body part, detail, size, measure or warning at this place is
+    understood."""
     term = found[at]
     implied = {each for key in keys for each in with_implied(key)}
     if term.kind is TermKind.BODY_PART:

@@ -14,7 +14,8 @@ _NOT_TAKEN = {"allergy", "allergic", "intolerant", "intolerance"}
 
 
 def with_medicines(found: Sequence[Term]) -> list[Term]:
-    """The terms, with each medicine and its dose as one. One that is denied becomes harmless."""
+    """Returns the terms, with each medicine and its dose as one. One that is denied becomes
+    harmless."""
     result: list[Term] = []
     at = 0
     while at < len(found):

@@ -18,7 +18,7 @@ _DONE |= {"old", "after", "following", "history", "hx", "h/o", "in situ", "with"
 
 
 def is_procedure(term: Term) -> bool:
-    """Whether the term names a procedure whose record says what it treats."""
+    """Returns whether the term names a procedure whose record says what it treats."""
     return term.kind is TermKind.NAME and bool(conditions()[term.value].treats)
 
 

@@ -39,6 +39,7 @@ class Applied:
 
 
 def applied_rules(chart: Chart, cleared_for_vigorous: bool = False) -> list[Applied]:
+    """Returns each rule of the patient's conditions that applies today."""
     ahead = [each for each in chart.records if each.treats and _is_dated_ahead(chart, each)]
     confirmed = chart.diagnoses - {each.key for each in ahead}
     found = [
@@ -51,7 +52,7 @@ def applied_rules(chart: Chart, cleared_for_vigorous: bool = False) -> list[Appl
 
 
 def is_dated_in_entries(chart: Chart, key: str) -> bool:
-    """Whether the condition is listed, with a date in every entry that names it."""
+    """Returns whether the condition is listed, with a date in every entry that names it."""
     texts = entries_naming(chart, conditions()[key])
     return bool(texts) and all(chart.written_day(text, key) for text in texts)
 
@@ -122,7 +123,7 @@ def _applied(
 
 
 def grades(chart: Chart, condition: Condition) -> frozenset[str]:
-    """Every grade that is recorded, in its own question or in an entry's words."""
+    """Returns every grade that is recorded, in its own question or in an entry's words."""
     if not condition.grade_field:
         return frozenset()
     options = FIELDS[condition.grade_field].options
@@ -139,7 +140,7 @@ def grades(chart: Chart, condition: Condition) -> frozenset[str]:
 
 
 def side(chart: Chart, condition: Condition) -> str:
-    """Left, right or both. It is empty if none is recorded."""
+    """Returns left, right or both, or nothing if no side is recorded."""
     if not condition.side_field:
         return ""
     written = {read_condition(text).side for text in entries_naming(chart, condition)}

@@ -9,7 +9,8 @@ from core.clinical.conditions import conditions
 
 
 def search_conditions(typed: str, most: int = 12) -> list[tuple[str, str]]:
-    """The conditions whose words or codes start as typed, best first, each with what matched."""
+    """Returns the conditions whose words or codes start as typed, best first, each with what
+    matched."""
     wanted = words(typed)
     if not wanted:
         return []
@@ -37,7 +38,8 @@ def search_conditions(typed: str, most: int = 12) -> list[tuple[str, str]]:
 
 
 def nearest_conditions(entry: str) -> list[str]:
-    """Up to three keys whose names are spelt like the entry, to offer and never to assume."""
+    """Returns up to three keys whose names are spelt like the entry, to offer and never to
+    assume."""
     keys = {" ".join(name): key for key, _, name, _ in _searchable()}
     close = get_close_matches(" ".join(words(entry)), keys, n=12, cutoff=0.7)
     return list(dict.fromkeys(keys[name] for name in close))[:3]

@@ -203,7 +203,7 @@ _BRITISH = re.compile("|".join(_US_SPELLINGS))
 
 
 def plain(text: str) -> str:
-    """The text in lower case and US spelling, without accents or apostrophes."""
+    """Returns the text in lower case and US spelling, without accents or apostrophes."""
     text = re.sub("['’‘`´]", "", text)
     if not text.isascii():
         text = "".join(
@@ -216,18 +216,18 @@ def plain(text: str) -> str:
 
 
 def words(text: str) -> tuple[str, ...]:
-    """The plain words of a text, and any symbols that may carry meaning."""
+    """Returns the plain words of a text, and any symbols that may carry meaning."""
     return tuple(word for word in re.findall(_WORD, plain(text)) if word != ",")
 
 
 def name_words(name: str) -> tuple[str, ...]:
-    """The form in which a name is looked up."""
+    """Returns the form in which a name is looked up."""
     return tuple(_stem(w) for w in words(name) if w not in _SKIPPED and w not in _SIDES)
 
 
 @cache
 def phrases() -> dict[tuple[str, ...], Term]:
-    """Every name and qualifier that is understood, by its words."""
+    """Returns every name and qualifier that is understood, by its words."""
     found: dict[tuple[str, ...], Term] = {}
     for phrase in (name_words(text) for each in conditions().values() for text in each.details):
         found[phrase] = Term(TermKind.DETAIL, " ".join(phrase))
@@ -250,19 +250,19 @@ def phrases() -> dict[tuple[str, ...], Term]:
 
 @cache
 def known_words() -> frozenset[str]:
-    """Every word that is part of some name or qualifier."""
+    """Returns every word that is part of some name or qualifier."""
     return frozenset(word for phrase in phrases() for word in phrase)
 
 
 @cache
 def codes() -> dict[str, str]:
-    """Each condition's key, by its ICD-10 codes without their dots."""
+    """Returns each condition's key, by its ICD-10 codes without their dots."""
     return {code.replace(".", ""): key for key, each in conditions().items() for code in each.icd10}
 
 
 @lru_cache(maxsize=4096)
 def terms(entry: str) -> tuple[Term, ...]:
-    """The entry as the fewest terms that leave the fewest words unexplained."""
+    """Returns the entry as the fewest terms that leave the fewest words unexplained."""
     tokens = list(_tokens(plain(_SHORT_SIDE.sub(r"\1", entry))))
     # Worked from the end, so that best[at] is the best reading of tokens[at:].
     best = {len(tokens): ((0, 0, 0), 0, Term(TermKind.UNKNOWN, ""))}

@@ -59,7 +59,7 @@ _FAMILY_WORDS = {"died", "age", "at", "with", "from", "stage"}
 
 @lru_cache(maxsize=16384)
 def read_condition(entry: str) -> ConditionReading:
-    """The conditions that one entry names, and what it says about them."""
+    """Returns the conditions that one entry names, and what it says about them."""
     found = terms_in_context(entry)
     keys = {term.value for term in found if term.kind in NAMING}
     doubt = _doubt(found, keys, entry)
@@ -90,13 +90,14 @@ def read_condition(entry: str) -> ConditionReading:
 
 @lru_cache(maxsize=4096)
 def terms_in_context(entry: str) -> tuple[Term, ...]:
-    """The entry's terms, once its medicines, short forms and pending procedures are settled."""
+    """Returns the entry's terms, once its medicines, short forms and pending procedures are
+    settled."""
     found = list(with_short_forms(with_medicines(terms(entry)), entry))
     return tuple(with_pending_procedures(found))
 
 
 def condition_key(entry: str) -> str | None:
-    """The key that can be stored in place of the entry with nothing lost, or else None."""
+    """Returns the key that can be stored in place of the entry with nothing lost, or else None."""
     return _exact_names().get(words(entry))
 
 

@@ -66,7 +66,7 @@ class Condition:
 
 @cache
 def conditions() -> dict[str, Condition]:
-    """Every condition, by its key."""
+    """Returns every condition, by its key."""
     found: dict[str, Condition] = {}
     for path in sorted(FOLDER.glob("*.toml")):
         for key, table in tomllib.loads(path.read_text(encoding="utf-8")).items():
@@ -82,12 +82,12 @@ def conditions() -> dict[str, Condition]:
 
 @cache
 def with_implied(key: str) -> frozenset[str]:
-    """The condition, and every other whose rules hold with it."""
+    """Returns the condition, and every other whose rules hold with it."""
     return frozenset({key}).union(*map(with_implied, conditions()[key].implies))
 
 
 def known_diseases(keys: Iterable[str]) -> frozenset[str]:
-    """Those that ACSM 2015 counts: cardiovascular, metabolic and kidney disease."""
+    """Returns those that ACSM 2015 counts: cardiovascular, metabolic and kidney disease."""
     return frozenset(key for key in keys if conditions()[key].known_disease)
 
 

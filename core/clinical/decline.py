@@ -48,7 +48,7 @@ class Decline:
 
 
 def results(chart: Chart, test: str) -> dict[date, float]:
-    """Each date's result, oldest first."""
+    """Returns each date's result, oldest first."""
     if test == "sppb":
         days = chart.series("walk_4m_s")
         return {day: score.total for day in days if (score := mobility.sppb_on(chart, day))}
@@ -57,14 +57,18 @@ def results(chart: Chart, test: str) -> dict[date, float]:
 
 
 def least_change(chart: Chart, test: str) -> float:
+    """Returns the smallest change in a test that matters for this patient."""
     own = (each.up_and_go_change_s for each in chart.records if test == "up_and_go_s")
     return max([MEASURES[test].change, *filter(None, own)])
 
 
 def declines(chart: Chart, since: date | None = None, known: Chart | None = None) -> list[Decline]:
-    """Each test's latest result against the one before. With `since`, only results after that day
-    count, and they are also set against the result that stood then, so a slow slide shows too.
-    A result of that very day counts if the `known` chart, from earlier in the day, lacks it."""
+    """Returns the tests whose latest result is meaningfully worse than the one before.
+
+    With `since`, only later results count, and they are also set against the result that stood
+    then, so that a slow slide shows. A result of that very day counts if the `known` chart, from
+    earlier in the day, lacks it.
+    """
     found = []
     for test in MEASURES:
         *earlier, (on, after) = [*results(chart, test).items()] or [(date.min, 0.0)]

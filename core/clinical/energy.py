@@ -90,23 +90,23 @@ def _older_entry(activity: str, age: float) -> CompendiumEntry | None:
 
 
 def oxygen_cost(activity: str, age: float) -> float:
-    """mL/kg/min, rest included."""
+    """Returns an activity's oxygen cost in mL/kg/min, rest included."""
     older = _older_entry(activity, age)
     return older.value * MET_60 if older else ACTIVITIES[activity].adult.value * MET
 
 
 def met(activity: str, age: float) -> float:
-    """On the standard base at every age."""
+    """Returns an activity's METs, on the standard base at every age."""
     return round(oxygen_cost(activity, age) / MET, 6)
 
 
 def kcal(activity: str, age: float, weight_kg: float, minutes: float) -> float:
-    """All the energy used in those minutes, rest included."""
+    """Returns all the energy used in those minutes, rest included."""
     return oxygen_cost(activity, age) * weight_kg * minutes * KCAL_PER_ML
 
 
 def intensity_of(mets: float) -> Intensity | None:
-    """Absolute intensity, as the weekly guideline counts it. None is sedentary."""
+    """Returns the absolute intensity, as the weekly guideline counts it. None is sedentary."""
     if mets <= SEDENTARY:
         return None
     if mets < MODERATE:
@@ -115,11 +115,12 @@ def intensity_of(mets: float) -> Intensity | None:
 
 
 def intensity(activity: str, age: float) -> Intensity | None:
+    """Returns an activity's absolute intensity at this age. None is sedentary."""
     return intensity_of(met(activity, age))
 
 
 def source(activity: str, age: float) -> str:
-    """Which entry gave the cost, in words."""
+    """Returns the compendium's entry that gave the cost, in words."""
     if older := _older_entry(activity, age):
         return f"Older Adult Compendium, code {older.code}: {older.value:g} MET60+."
     adult = ACTIVITIES[activity].adult

@@ -80,6 +80,7 @@ class ListEntry:
 
 
 def read_entry(field: str, text: str, meanings: Meanings) -> ListEntry:
+    """Returns what one condition or medicine means, given the clinic's own classifications."""
     entry = _read(field, text)
     meant = meanings.get(fingerprint(field, text)) if meanings else None
     if meant is None:
@@ -121,18 +122,19 @@ def _implied(field: str, keys: frozenset[str]) -> frozenset[str]:
 
 @lru_cache(maxsize=20_000)
 def fingerprint(field: str, text: str) -> str:
-    """Names an entry without holding its words, which could outlive the patient's erasure."""
+    """Returns a name for an entry that does not hold its words, which could outlive the patient's
+    erasure."""
     words = re.findall(r"[\w?]+", _INCIDENTAL[field].sub(" ", text.casefold())) or [text]
     return hashlib.sha256(" ".join([field, *words]).encode()).hexdigest()
 
 
 def names_for(field: str) -> dict[str, str]:
-    """The name of every condition, or of every class of medicine, by its key."""
+    """Returns the name of every condition, or of every class of medicine, by its key."""
     return {key: each.name for key, each in _catalogue(field).items()}
 
 
 def label_of(field: str, text: str) -> str:
-    """The name for a key, and anything else as it was typed."""
+    """Returns the name for a key, and anything else as it was typed."""
     record = _catalogue(field).get(text)
     return record.name if record else text
 
@@ -142,7 +144,7 @@ def _catalogue(field: str) -> Mapping[str, Condition | MedicineClass]:
 
 
 def typed_entries(field: str, text: str) -> frozenset[str]:
-    """The entries in a typed or pasted list, as they are stored. It is empty for “none”."""
+    """Returns the entries in a typed or pasted list, as they are stored. It is empty for “none”."""
     if _NONE.fullmatch(text.strip()):
         return frozenset()
     if field == "conditions":
@@ -154,7 +156,7 @@ def typed_entries(field: str, text: str) -> frozenset[str]:
 
 
 def meaning_of(entry: ListEntry) -> str:
-    """What StrideRx takes an entry to mean, to show beside it."""
+    """Returns what StrideRx takes an entry to mean, to show beside it."""
     names = names_for(entry.field)
     guesses = entry.guesses if entry.is_open else frozenset()
     parts = [names[key] for key in sorted(entry.mentions - guesses) if key != entry.text]
@@ -179,7 +181,7 @@ def _bears_on_exercise(key: str) -> bool:
 
 
 def matches(field: str, typed: str) -> list[str]:
-    """Names to offer for what has been typed so far."""
+    """Returns names to offer for what has been typed so far."""
     if field == "conditions":
         return [name for _, name in search_conditions(typed)]
     start = typed.strip().casefold()
@@ -188,7 +190,7 @@ def matches(field: str, typed: str) -> list[str]:
 
 
 def likely_meanings(entry: ListEntry) -> list[str]:
-    """The keys of the known names that are spelt most like it."""
+    """Returns the keys of the known names that are spelt most like it."""
     if entry.field == "conditions":
         return nearest_conditions(entry.text)
     return [key for name in nearest_medicines(entry.text) for key in read_medicine(name).classes]

@@ -56,7 +56,7 @@ def read_fall(line: str) -> Fall:
 
 
 def features_told(text: str) -> frozenset[Feature]:
-    """The features that a note or a diary entry tells of in words."""
+    """Returns the features that a note or a diary entry tells of in words."""
     from core.clinical.diary_alerts import Alert, alerts_in  # slow to load, and seldom needed
 
     features = {Alert.HEAD_KNOCK: Feature.HEAD_KNOCK, Alert.FAINT: Feature.BLACKOUT}
@@ -65,6 +65,6 @@ def features_told(text: str) -> frozenset[Feature]:
 
 @lru_cache(maxsize=1024)
 def as_told(line: str) -> Fall:
-    """The fall, with the features that its note tells of though they were not ticked."""
+    """Returns the fall, with the features that its note tells of though they were not ticked."""
     fall = read_fall(line)
     return replace(fall, features=fall.features | features_told(fall.note)) if fall.note else fall

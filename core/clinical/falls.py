@@ -44,6 +44,7 @@ class FallsRisk:
 
 
 def falls_risk(chart: Chart, limits: Limits) -> FallsRisk:
+    """Returns the patient's tier and the reason for it."""
     said = (chart.says(name) for name in ("unsteady", "fear_of_falling", "fall_blackout"))
     positive = bool(chart.falls) or any(said) or chart.has("repeated_falls")
     severe, slow = list(_severity(chart, limits)), _slow_gait(chart)
@@ -63,11 +64,13 @@ def falls_risk(chart: Chart, limits: Limits) -> FallsRisk:
 
 
 def unasked(chart: Chart) -> list[str]:
+    """Returns those of the three questions that have no answer."""
     return [name for name in THREE_QUESTIONS if name not in chart.answers]
 
 
 def blackout_on(chart: Chart) -> date | None:
-    """The date of the latest fall with a blackout or, if it is not logged, of its first report."""
+    """Returns the date of the latest fall with a blackout or, if it is not logged, of its first
+    report."""
     logged = [fall.on for fall in chart.logged_falls if Feature.BLACKOUT in fall.features]
     return logged[-1] if logged else chart.since("fall_blackout", bool)
 
@@ -128,12 +131,13 @@ def _unsteady_on_feet(chart: Chart) -> bool:
 
 
 def needs_support(chart: Chart, risk: FallsRisk) -> bool:
-    """Whether standing exercise must have a support."""
+    """Returns whether standing exercise must have a support."""
     fell = bool(chart.falls) and not risk.lone_accident
     return fell or risk.restricts_as_high or _unsteady_on_feet(chart)
 
 
 def falls_precautions(chart: Chart, risk: FallsRisk) -> Iterator[Precaution]:
+    """Yields the precautions for the risk of falls, for frailty and for weakness."""
     if risk.tier is Tier.HIGH:
         yield from _high_risk(chart, risk)
     elif risk.tier is Tier.INTERMEDIATE:

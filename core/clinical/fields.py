@@ -56,9 +56,11 @@ class Field:
     each_visit: bool = False  # asked afresh, so a form never carries the last answer forward
 
     def shown_in(self, us_units: bool) -> Unit:
+        """Returns the unit in which the clinic sees this answer."""
         return self.us_unit if us_units and self.us_unit else Unit(self.unit)
 
     def check(self, answer: Answer, today: date, us_units: bool = False) -> None:
+        """Refuses an answer that no living person could have."""
         if isinstance(answer, date) and not date(1900, 1, 1) <= answer <= today:
             raise FieldError(self.name, f"{self.label} must be between 1900 and today.")
         if isinstance(answer, str) and len(answer) > LONGEST_TEXT:
@@ -98,6 +100,7 @@ class Field:
             raise FieldError(self.name, "The date of a fall must be between 1900 and today.")
 
     def describe(self, answer: Answer, us_units: bool = False) -> str:
+        """Returns an answer in words, with its unit."""
         if isinstance(answer, bool):
             return "yes" if answer else "no"
         if isinstance(answer, frozenset) and self.kind is AnswerKind.ENTRIES:
@@ -125,7 +128,7 @@ CLEARED_FOR = {"light": "Light", "moderate": "Moderate", "vigorous": "Vigorous"}
 
 
 def is_unable(text: str) -> bool:
-    """Whether a test's result was written as a word that means 0."""
+    """Returns whether a test's result was written as a word that means 0."""
     return text.strip().lower() in ("unable", "unable to do", "cannot", "not able")
 
 

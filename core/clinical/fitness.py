@@ -25,6 +25,7 @@ class Finding:
 
 
 def findings(chart: Chart, us_units: bool = False) -> list[Finding]:
+    """Returns each fitness test's latest result beside its norm."""
     tests = (
         _vo2max,
         _chair_stands,
@@ -42,7 +43,8 @@ def findings(chart: Chart, us_units: bool = False) -> list[Finding]:
 
 
 def falls_finding(chart: Chart, limits: Limits) -> list[Finding]:
-    """The tier, or why there is none. It is empty until one of the three questions is asked."""
+    """Returns the tier, or why there is none. It is empty until one of the three questions is
+    asked."""
     risk, on = falls_risk(chart, limits), _latest(chart, *THREE_QUESTIONS, "fall_log")
     if on is None:
         return []
@@ -140,11 +142,13 @@ def _chair_stands(chart: Chart) -> Iterator[Finding]:
 
 
 def chair_stand_norm(chart: Chart) -> int | None:
+    """Returns the fewest chair stands that are normal for the patient, if there is a norm."""
     sex, age = chart.patient.sex, chart.age
     return norms.chair_stand_norm(sex, age) if sex and age else None
 
 
 def weak_legs(chart: Chart) -> bool:
+    """Returns whether the chair tests show weak legs."""
     count = chart.number("chair_stands")
     return mobility.cannot_rise(chart) or (
         count is not None and count < (chair_stand_norm(chart) or 0)

@@ -48,6 +48,7 @@ class Fried:
 
 
 def fried(chart: Chart) -> Fried:
+    """Returns which of Fried's five criteria are met, and which are unknown."""
     tired = True if "fatigue" in chart.items("symptoms") else None
     criteria = {
         "weight loss": chart.answers.get("unintended_weight_loss", _lost_weight(chart)),
@@ -63,14 +64,16 @@ def fried(chart: Chart) -> Fried:
 
 
 def is_frail(chart: Chart) -> bool:
-    """By diagnosis, by Fried, or by an SPPB of 6 or less. A slow walk alone is not frailty."""
+    """Returns whether the patient is frail by diagnosis, by Fried, or by an SPPB of 6 or less. A
+    slow walk alone is not frailty."""
     score = mobility.current_sppb(chart)
     low = score is not None and score.total <= mobility.FRAIL_SPPB
     return low or chart.has("frailty") or fried(chart).frail
 
 
 def sarcopenia(chart: Chart) -> tuple[bool, bool] | None:
-    """Whether it is probable by EWGSOP2, and possible by AWGS 2019. None without either test."""
+    """Returns whether it is probable by EWGSOP2, and possible by AWGS 2019. None without either
+    test."""
     grip, rises, sex = chart.number("grip_kg"), chart.number("five_rises_s"), chart.patient.sex
     if sex is None or (grip is None and rises is None):
         return None

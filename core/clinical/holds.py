@@ -38,6 +38,7 @@ def _hold(text: str, source: str, today: bool = True) -> Hold:
 
 
 def holds(chart: Chart, limits: Limits, rules: Sequence[Applied], cleared: bool) -> Iterator[Hold]:
+    """Yields every reason not to start exercise at all."""
     if chart.age is not None and chart.age < ADULT_AGE:
         text = "These rules are for adults, and the patient is under 18."
         yield _hold(text, sources.ACSM_DOSE, today=False)
@@ -114,7 +115,7 @@ def _resting_values(chart: Chart, limits: Limits, cleared: bool) -> Iterator[Hol
 
 
 def own_floor(chart: Chart, name: str) -> float | None:
-    """The lowest resting pulse or saturation that a clearance gave for this patient."""
+    """Returns the lowest resting pulse or saturation that a clearance gave for this patient."""
     field, least = OWN_FLOORS.get(name, ("", 0))
     given = chart.number(field)
     return given and max(given, least)

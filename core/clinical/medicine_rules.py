@@ -15,7 +15,7 @@ INSULIN_GLUCOSE, TABLET_GLUCOSE = 5.0, 5.6
 
 
 def with_effect(chart: Chart, effect: Effect) -> list[ListEntry]:
-    """The medicines that have this effect, and the conditions that name an unlisted one."""
+    """Returns the medicines that have this effect, and the conditions that name an unlisted one."""
     entries = [*chart.entries("medications"), *_named_in_conditions(chart)]
     return [each for each in entries if any(effect in classes()[key].effects for key in each.keys)]
 
@@ -30,7 +30,8 @@ def _named_in_conditions(chart: Chart) -> list[ListEntry]:
 
 
 def may_limit_rate(chart: Chart, items: frozenset[str] | None = None) -> frozenset[str]:
-    """The entries, of today's list or an earlier one, that slow the pulse or are unclassified."""
+    """Returns the entries, of today's list or an earlier one, that slow the pulse or are
+    unclassified."""
     listed = chart.entries("medications", items)
     named = _named_in_conditions(chart) if items is None else []
     return frozenset(
@@ -42,6 +43,7 @@ def may_limit_rate(chart: Chart, items: frozenset[str] | None = None) -> frozens
 
 
 def medicine_precautions(chart: Chart, at_risk_of_falls: bool) -> Iterator[Precaution]:
+    """Yields the precautions that the patient's medicines call for."""
     named = _named_in_conditions(chart)
     taken = chart.medicine_classes
     effects = {effect for key in taken for effect in classes()[key].effects}

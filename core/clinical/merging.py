@@ -17,6 +17,7 @@ _CLEARANCE = ("clearance_date", *CLEARANCE_TERMS)
 
 
 def check_same_person(one: Chart, other: Chart) -> None:
+    """Refuses two records whose birth date, sex, age or study differ."""
     for name, words in {"birth_date": "date of birth", "sex": "sex"}.items():
         if len({getattr(one.patient, name), getattr(other.patient, name)} - {None}) > 1:
             raise _differ(words)
@@ -27,7 +28,7 @@ def check_same_person(one: Chart, other: Chart) -> None:
 
 
 def reconciled(one: Chart, other: Chart, together: Chart, last_visit: date) -> list[Observation]:
-    """What to record after all their answers, which by themselves give `together`."""
+    """Returns what to record after all their answers, which by themselves give `together`."""
     return [
         *_same_day(one, other),
         *_worse(one, other, together, last_visit),

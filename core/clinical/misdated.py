@@ -41,7 +41,7 @@ def _findings(chart: Chart) -> Iterator[str]:
 
 
 def answers(chart: Chart) -> dict[str, Answer]:
-    """The last such answer to each question or, for a finding, the worst."""
+    """Returns the last such answer to each question or, for a finding, the worst."""
     found: dict[str, Answer] = {}
     for each in chart.misdated:
         if each.answer is not None:
@@ -51,13 +51,13 @@ def answers(chart: Chart) -> dict[str, Answer]:
 
 
 def symptoms(chart: Chart) -> frozenset[str]:
-    """The warning symptoms among those answers."""
+    """Returns the warning symptoms among those answers."""
     found = answers(chart).get("symptoms")
     return found if isinstance(found, frozenset) else frozenset()
 
 
 def as_todays(chart: Chart) -> Chart:
-    """The chart with those answers dated today, and with no finding removed by them."""
+    """Returns the chart with those answers dated today, and with no finding removed by them."""
     latest, dates = dict(chart.answers), dict(chart.dates)
     for name, given in answers(chart).items():
         answer = not_after(name, given, chart.as_of, chart.as_of)
@@ -67,7 +67,7 @@ def as_todays(chart: Chart) -> Chart:
 
 
 def not_after(name: str, answer: Answer, today: date, to: date) -> Answer:
-    """The answer, with any date in it that is later than `today` changed to `to`."""
+    """Returns the answer, with any date in it that is later than `today` changed to `to`."""
     if isinstance(answer, date):
         return to if answer > today else answer
     if isinstance(answer, frozenset) and FIELDS[name].kind is AnswerKind.FALLS:

@@ -26,12 +26,13 @@ class Sppb:
 
 
 def gait_speed(chart: Chart) -> float | None:
+    """Returns the latest gait speed in m/s, which is 0 if the patient was unable."""
     seconds = chart.number("walk_4m_s")
     return seconds and 4 / seconds
 
 
 def sppb(chart: Chart) -> Sppb | None:
-    """From the latest visit at which all three parts were done."""
+    """Returns the SPPB of the latest visit at which all three parts were done."""
     for day in sorted(chart.history.get("walk_4m_s", {}), reverse=True):
         if score := sppb_on(chart, day):
             return score
@@ -39,6 +40,8 @@ def sppb(chart: Chart) -> Sppb | None:
 
 
 def sppb_on(chart: Chart, day: date) -> Sppb | None:
+    """Returns the SPPB of one day, if all three parts were done then."""
+
     def seconds(field: str) -> float | None:
         value = chart.history.get(field, {}).get(day)
         return float(value) if isinstance(value, int | float) else None
@@ -65,26 +68,30 @@ def _balance_points(together: float | None, semi: float | None, tandem: float | 
 
 
 def current_sppb(chart: Chart) -> Sppb | None:
-    """The SPPB of the day on which gait was last timed, if all its parts were done then."""
+    """Returns the SPPB of the day on which gait was last timed, if all its parts were done then."""
     return sppb_on(chart, chart.dates["walk_4m_s"]) if "walk_4m_s" in chart.answers else None
 
 
 def impaired(chart: Chart) -> bool:
-    """Vivifrail's groups A and B. The SPPB decides, unless gait was timed more recently."""
+    """Returns whether the patient is in Vivifrail's group A or B. The SPPB decides, unless gait was
+    timed more recently."""
     speed, score = gait_speed(chart), current_sppb(chart)
     return score.total <= FRAIL_SPPB if score else speed is not None and speed <= SLOW_GAIT
 
 
 def poor_balance(chart: Chart) -> bool:
+    """Returns whether the balance tests show poor balance."""
     held = (chart.number(field) for field in STANCES)
     return any(seconds is not None and seconds < STANCE_SECONDS for seconds in held)
 
 
 def cannot_rise(chart: Chart) -> bool:
+    """Returns whether the patient was unable to do a chair test."""
     return 0 in (chart.number("chair_stands"), chart.number("five_rises_s"))
 
 
 def fails_a_falls_test(chart: Chart) -> bool:
+    """Returns whether any test of gait or balance points to a risk of falls."""
     speed = gait_speed(chart)
     slow = speed is not None and speed <= SLOW_GAIT
     return (
@@ -97,7 +104,7 @@ def fails_a_falls_test(chart: Chart) -> bool:
 
 
 def vivifrail(chart: Chart) -> str | None:
-    """The programme's letter, with + for added balance work. It is for ages 70 and over."""
+    """Returns the programme's letter, with + for added balance work. It is for ages 70 and over."""
     score, speed = sppb(chart), gait_speed(chart)
     if score is None or speed is None or (chart.age or 0) < VIVIFRAIL_AGE:
         return None

@@ -34,26 +34,30 @@ _GRIP = {
 
 
 def friend_percentiles(sex: str, age: float) -> dict[int, float] | None:
+    """Returns the FRIEND registry's VO2max at each percentile, if it covers the age."""
     values = _FRIEND[sex].get(int(age) // 10 * 10)
     return dict(zip(_PERCENTILES, values, strict=True)) if values else None
 
 
 def vo2max_percentile(sex: str, age: float, vo2max: float) -> float | None:
-    """Held at 5 and 95, where the table ends."""
+    """Returns the percentile of a VO2max, held at 5 and 95, where the table ends."""
     table = friend_percentiles(sex, age)
     return float(np.interp(vo2max, list(table.values()), list(table))) if table else None
 
 
 def chair_stand_norm(sex: str, age: int) -> int | None:
+    """Returns the fewest stands in 30 seconds that are normal, if the age has a norm."""
     return _CHAIR_STANDS[sex][(age - 60) // 5] if 60 <= age <= 94 else None
 
 
 def grip_centiles(sex: str, age: int) -> tuple[float, float, float] | None:
+    """Returns the 20th, 50th and 80th centiles of grip in kg, if the age has a norm."""
     return _GRIP[sex][(age - 60) // 5] if 60 <= age <= 94 else None
 
 
 def predicted_walk(sex: str, age: int, cm: float, kg: float) -> tuple[float, float] | None:
-    """Enright 1998, ages 40-80: the six-minute distance, and the lower limit of normal."""
+    """Returns the six-minute distance and the lower limit of normal, at ages 40 to 80 (Enright
+    1998)."""
     if not 40 <= age <= 80:
         return None
     if sex == "male":

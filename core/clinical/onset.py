@@ -20,7 +20,8 @@ class Onset:
 
 
 def onset(chart: Chart, condition: Condition) -> Onset:
-    """From the condition's own question, the dates in its entries, or when it was first listed."""
+    """Returns when a condition began, from its own question, the dates in its entries, or the day
+    it was first listed."""
     listed = [_listed(chart, condition, text) for text in entries_naming(chart, condition)]
     sites = [each for each in condition.shown_by if "=" in each and " " not in each]
     at_this_site = any(map(chart.states, sites))
@@ -50,4 +51,5 @@ def _listed(chart: Chart, condition: Condition, text: str) -> Onset:
 
 
 def entries_naming(chart: Chart, condition: Condition) -> list[str]:
+    """Returns the texts of the listed conditions that name this one."""
     return [each.text for each in chart.entries("conditions") if condition.key in each.keys]

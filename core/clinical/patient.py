@@ -33,10 +33,12 @@ class Patient:
         return self.name or f"Patient {self.patient_id}"
 
     def today(self) -> date:
+        """Returns today's date on the patient's clock."""
         return datetime.now(self.zone).date()
 
 
 def check_patient(patient: Patient) -> None:
+    """Refuses an impossible ID, name, sex, time zone or birth date."""
     if not any(letter.isalnum() for letter in patient.patient_id):
         raise FieldError("patient_id", "Enter a patient ID.")
     if not patient.patient_id.isprintable():
@@ -56,16 +58,18 @@ def check_patient(patient: Patient) -> None:
 
 
 def years_between(earlier: date, later: date) -> int:
+    """Returns the whole years between two dates, as an age is counted."""
     return later.year - earlier.year - ((later.month, later.day) < (earlier.month, earlier.day))
 
 
 @cache
 def zone_names() -> dict[str, str]:
-    """Every time zone, by its name in lower case."""
+    """Returns every time zone, by its name in lower case."""
     return {name.lower(): name for name in sorted(available_timezones() - {"localtime"})}
 
 
 def zone_name(typed: str) -> str:
+    """Returns the proper spelling of a typed time zone, or refuses it."""
     name = zone_names().get(typed.strip().replace(" ", "_").lower())
     if name is None:
         raise FieldError("timezone", f"“{typed}” is not a time zone. Use one like Europe/London.")
@@ -73,13 +77,14 @@ def zone_name(typed: str) -> str:
 
 
 def search(among: Sequence[Patient], typed: str) -> list[Patient]:
-    """Those whose name or ID holds every typed word, whatever its case or accents."""
+    """Returns those whose name or ID holds every typed word, whatever its case or accents."""
     words = folded(typed).split()
     found = [p for p in among if all(w in folded(f"{p.name} {p.patient_id}") for w in words)]
     return sorted(found, key=lambda patient: folded(patient.display_name))
 
 
 def folded(text: str) -> str:
+    """Returns text in lower case and without accents, for searching."""
     if text.isascii():
         return text.lower()
     decomposed = unicodedata.normalize("NFKD", text.casefold())

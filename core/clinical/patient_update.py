@@ -42,11 +42,12 @@ class PatientUpdate:
         return bool(self.new) or self.before != self.after
 
     def chart(self, day: date) -> Chart:
+        """Returns the patient's chart as it will stand once the update is saved."""
         return chart_on(self.after, [*self.stored, *self.new], day)
 
 
 def check_repeat(values: dict[str, Any], where: str, update: PatientUpdate) -> None:
-    """Rows may share an ID as visits on different dates, but must not contradict each other."""
+    """Refuses a row that contradicts an earlier row for the same patient and date."""
     for name, value in values.items():
         visit = None if name in _DETAILS + _LISTS else values.get("measured_on")
         first, place = update.said.setdefault((visit, name), (value, where))
@@ -58,6 +59,7 @@ def check_repeat(values: dict[str, Any], where: str, update: PatientUpdate) -> N
 def take_details(
     values: dict[str, Any], update: PatientUpdate, studies: dict[str, str], may_join_study: bool
 ) -> None:
+    """Adds a row's name and other details to the update, or refuses another person's."""
     details = {name: values[name] for name in _DETAILS if name in values}
     if "timezone" in values:
         details["timezone"] = zone_name(values["timezone"])
@@ -100,6 +102,7 @@ def _check_same_person(values: dict[str, Any], known: Patient, stored: list[Obse
 
 
 def take_answers(values: dict[str, Any], update: PatientUpdate, limits: Limits) -> None:
+    """Adds a row's answers to the update, as far as a table may change a record."""
     lapsed = ("clearance_date", *CLEARANCE_TERMS) if values.get("clearance_lapsed") else ()
     own_dates, today = _answer_dates(values.get("answer_dates", "")), update.after.today()
     visits: dict[date | None, dict[str, Answer]] = {}

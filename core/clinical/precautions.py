@@ -34,6 +34,7 @@ INTERIM = Precaution(
 
 
 def precautions_for(chart: Chart, rules: Sequence[Applied], risk: FallsRisk) -> list[Precaution]:
+    """Returns every precaution that applies to the patient today."""
     at_risk = needs_support(chart, risk) or risk.tier is Tier.INTERMEDIATE
     found = [
         *_unconfirmed(chart),

@@ -36,7 +36,7 @@ _DOUBT_START = re.compile(
 
 
 def split_conditions(text: str) -> list[str]:
-    """A pasted problem list or table cell as entries, each of which can be read alone."""
+    """Returns a pasted problem list or table cell as entries, each of which can be read alone."""
     entries: list[str] = []
     heading, used = "", False
     for line in text.splitlines():

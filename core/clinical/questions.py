@@ -17,7 +17,7 @@ from core.clinical.precaution import Need, Precaution
 def open_questions(
     chart: Chart, rules: Sequence[Applied], risk: FallsRisk, precautions: Sequence[Precaution]
 ) -> tuple[str, ...]:
-    """The names of their fields."""
+    """Returns the fields of the unanswered questions that would change the plan."""
     needs = frozenset[Need]().union(*(each.calls_for for each in precautions))
     asked = (
         *(name for each in rules for name in each.unanswered),
@@ -31,7 +31,8 @@ def open_questions(
 
 
 def follow_up_questions(chart: Chart, limits: Limits) -> set[str]:
-    """The questions that this patient's other answers make worth showing, answered or not."""
+    """Returns the questions that this patient's other answers make worth showing, answered or
+    not."""
     found: set[str] = set()
     for condition in chart.records:
         statements = (s for rule in condition.rules for s in (*rule.when, *rule.unless))

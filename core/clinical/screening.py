@@ -91,7 +91,8 @@ class Screening:
 
 
 def screen(chart: Chart, limits: Limits) -> Screening:
-    """The strictest result wins, and every reason against starting is listed."""
+    """Decides whether the patient may have a plan, and within which limits. The strictest result
+    wins, and every reason against starting is listed."""
     lapsed = clearance.why_clearance_lapsed(chart, limits)
     cleared = chart.day("clearance_date") is not None and lapsed is None
     vigorous = cleared and chart.answers.get("clearance_intensity") == "vigorous"

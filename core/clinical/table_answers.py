@@ -19,14 +19,14 @@ Answers = dict[str, Answer]
 
 
 def same(one: Answer | None, other: Answer | None) -> bool:
-    """Whether two answers agree, though a number may have passed through another unit."""
+    """Returns whether two answers agree, though a number may have passed through another unit."""
     if isinstance(one, float | int) and isinstance(other, float | int):
         return isclose(one, other, rel_tol=1e-6)
     return one == other
 
 
 def from_dated(given: Answers, day: date, stored: Sequence[Observation]) -> Answers:
-    """The answers that were never recorded for that day, so that one which has since been
+    """Returns the answers that were never recorded for that day, so that one which has since been
     corrected does not come back."""
     then = [each for each in stored if each.measured_on == day]
     new = {name: answer for name, answer in given.items() if not _repeats(name, given, then)}
@@ -36,7 +36,8 @@ def from_dated(given: Answers, day: date, stored: Sequence[Observation]) -> Answ
 
 
 def from_undated(given: Answers, chart: Chart, stored: Sequence[Observation]) -> Answers:
-    """What to record as today's. It adds findings, removes none, and repeats no measurement."""
+    """Returns what to record as today's. It adds findings, removes none, and repeats no
+    measurement."""
     new = _clearance(given, chart, stored)
     for name, answer in given.items():
         if name == "clearance_date" or name in CLEARANCE_TERMS:
@@ -131,7 +132,8 @@ def _repeats(name: str, given: Mapping[str, Answer], stored: Sequence[Observatio
 
 
 def passed_over(given: Answers, chart: Chart, day: date | None = None) -> list[str]:
-    """The questions whose answers, once a row is saved, are not the row's. `day` is its date."""
+    """Returns the questions whose answers, once a row is saved, are not the row's. `day` is its
+    date."""
     return [
         name
         for name, answer in given.items()

@@ -20,7 +20,7 @@ class Vo2max:
 
 
 def vo2max(chart: Chart) -> Vo2max | None:
-    """The measured value, unless a later walk gives an estimate."""
+    """Returns the measured value, unless a later walk gives an estimate."""
     measured, metres = chart.number("vo2max"), chart.number("walk_6min_m")
     estimate = from_walk(chart, metres, chart.dates["walk_6min_m"]) if metres else None
     if measured and (estimate is None or chart.dates["vo2max"] >= estimate.on):
@@ -52,7 +52,8 @@ def from_walk(chart: Chart, metres: float, on: date) -> Vo2max | None:
 
 
 def retested(before: Chart, after: Chart) -> Vo2max | None:
-    """A later VO2max by the same method. Age and weight are held, so only fitness moves it."""
+    """Returns a later VO2max by the same method. Age and weight are held, so only fitness moves
+    it."""
     first = vo2max(before)
     field = "vo2max" if first and first.method == MEASURED else "walk_6min_m"
     value = after.number(field)

@@ -137,12 +137,12 @@ _PROPER_NAMES = ("Marfan", "Parkinson", "Alzheimer", "Timed Up")
 
 
 def labels(keys: frozenset[str], names: dict[str, str]) -> str:
-    """Answers as running text, in the order of the list."""
+    """Returns answers as running text, in the order of the list."""
     return running_text(name for key, name in names.items() if key in keys)
 
 
 def running_text(names: Iterable[str]) -> str:
-    """Names joined by commas, without their capitals unless they need them."""
+    """Returns names joined by commas, without their capitals unless they need them."""
     return ", ".join(
         name
         if name[:2].isupper() or name.startswith(_PROPER_NAMES) or "'s" in name.split()[0]

@@ -34,7 +34,8 @@ _WORSE = LASTING | _OTHERS
 
 
 def worse(name: str, one: Answer, other: Answer) -> Answer | None:
-    """An answer that keeps the findings of both. None if neither is worse, as with a weight."""
+    """Returns an answer that keeps the findings of both. None if neither is worse, as with a
+    weight."""
     if isinstance(one, frozenset) and isinstance(other, frozenset):
         if name == "cleared_symptoms":
             return one & other

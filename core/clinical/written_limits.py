@@ -75,6 +75,7 @@ class WrittenLimits:
 
 @lru_cache(maxsize=256)
 def read_limits(text: str) -> WrittenLimits:
+    """Returns the restrictions, minutes, pulse and effort that a text plainly limits."""
     clauses = re.split(
         r"[.;]|,(?! ?(?:max|at most|\w+ing (?:or|and)\b|\w+ing,))|\bbut\b", text.lower()
     )

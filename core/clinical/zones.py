@@ -24,12 +24,12 @@ class Target:
 
 
 def target(chart: Chart, intensity: Intensity, limits: Limits) -> Target:
-    """The whole class."""
+    """Returns the effort and pulse of a whole class of intensity."""
     return _target(chart, intensity, BANDS[intensity], limits)
 
 
 def training_target(chart: Chart, intensity: Intensity, limits: Limits) -> Target:
-    """What a plan asks for, which is only the lower part of the vigorous class."""
+    """Returns what a plan asks for, which is only the lower part of the vigorous class."""
     band = VIGOROUS_TRAINING if intensity is Intensity.VIGOROUS else BANDS[intensity]
     return _target(chart, intensity, band, limits)
 
@@ -49,7 +49,7 @@ def _target(chart: Chart, intensity: Intensity, band: Band, limits: Limits) -> T
 
 
 def why_no_zone(chart: Chart) -> Reason | None:
-    """Why effort and the talk test must stand in for a heart-rate zone, if they must."""
+    """Returns why effort and the talk test must stand in for a heart-rate zone, if they must."""
     use_effort = "so the plan uses effort and the talk test."
     if why := next((each.no_zone for each in chart.records if each.no_zone), None):
         return Reason(f"{why}, {use_effort}", sources.CONVENTION)
@@ -69,7 +69,8 @@ def why_no_zone(chart: Chart) -> Reason | None:
 
 
 def measured_peak(chart: Chart) -> float | None:
-    """The measured peak, unless a rate-limiting drug was started, or its dose changed, since."""
+    """Returns the measured peak, unless a rate-limiting drug was started, or its dose changed,
+    since."""
     peak = chart.number("measured_peak_hr")
     if peak is None or not (drugs := may_limit_rate(chart)):
         return peak
@@ -80,15 +81,17 @@ def measured_peak(chart: Chart) -> float | None:
 
 
 def predicted_peak(age: float) -> float:
+    """Returns the peak heart rate that is predicted for an age (Tanaka 2001)."""
     return 208 - 0.7 * age
 
 
 def peak_heart_rate(chart: Chart) -> float | None:
+    """Returns the measured peak if it still holds, or else the predicted one."""
     return measured_peak(chart) or (None if chart.age is None else predicted_peak(chart.age))
 
 
 def heart_rate_cap(chart: Chart, limits: Limits) -> int | None:
-    """The rate that must never be passed, with or without a zone."""
+    """Returns the rate that must never be passed, with or without a zone."""
     margins = {
         "angina_hr": ANGINA_MARGIN,
         "defibrillator_hr": limits.defibrillator_margin,
@@ -100,7 +103,7 @@ def heart_rate_cap(chart: Chart, limits: Limits) -> int | None:
 
 
 def hardest_reachable(chart: Chart, limits: Limits) -> Intensity | None:
-    """The hardest class whose zone starts below the cap and the peak. None if none does."""
+    """Returns the hardest class whose zone starts below the cap and the peak. None if none does."""
     rest, peak = chart.number("resting_hr"), peak_heart_rate(chart)
     cap = heart_rate_cap(chart, limits)
     if rest is None or peak is None:

@@ -17,6 +17,7 @@ class MemberColumn:
     words: Callable[[Any], str] = str
 
     def text(self, member: Member) -> str:
+        """Returns a member's cell, or a dash if the value is unknown."""
         return "—" if (value := self.value(member)) is None else self.words(value)
 
 

@@ -17,16 +17,17 @@ class Pseudonym:
 
     @classmethod
     def of(cls, digest: bytes) -> "Pseudonym":
-        """From a keyed digest of the ID, so that every export disguises a person alike."""
+        """Makes one from a keyed digest of the ID, so that it is the same in every export."""
         weeks = 1 + int.from_bytes(digest[8:16]) % MOST_WEEKS
         return cls(f"P{digest[:6].hex().upper()}", timedelta(weeks=-weeks))
 
     def made_up(self, first: date) -> date:
-        """The date that an export gives a person's first day. Only its weekday is real."""
+        """Returns the date that an export gives a person's first day. Only its weekday is real."""
         return _MADE_UP_MONDAY + self.shift + timedelta(first.weekday())
 
     def worn_by(self, member: Member) -> Member:
-        """Without the worklist's reasons, which have dates in them."""
+        """Returns the member under this pseudonym, without the worklist's reasons, which have dates
+        in them."""
 
         def shifted(day: str) -> str:
             return str(date.fromisoformat(day) + self.shift)

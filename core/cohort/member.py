@@ -52,7 +52,8 @@ def member_of(
     days: Sequence[Day],
     rules: StudyRules,
 ) -> Member:
-    """With the latest answers: a participant table is usually entered after the recording."""
+    """Returns a person's row. It takes their latest answers, since a participant table is usually
+    entered after the recording."""
     chart = replace(chart_on(patient, observations, date.max), as_of=as_of)
     return Member(
         patient.patient_id,
@@ -68,7 +69,7 @@ def member_of(
 
 
 def with_days(member: Member, days: Sequence[Day]) -> Member:
-    """The member, with the count and the means of these days."""
+    """Returns the member, with the count and the means of these days."""
     stated = {name: value for name, value in member.measures.items() if name not in MEANS}
     return replace(member, days=len(days), measures=stated | _means(days))
 

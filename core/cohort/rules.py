@@ -22,10 +22,12 @@ class StudyRules:
     count_rule: str = "choi"  # for ActiGraph counts, when they are imported
 
     def flat(self) -> dict[str, Any]:
+        """Returns every rule by its name, as it is stored and exported."""
         return vars(self.wear) | {k: v for k, v in vars(self).items() if k != "wear"}
 
     @classmethod
     def of(cls, flat: dict[str, Any]) -> "StudyRules":
+        """Makes rules from what `flat` returned."""
         wear = {each.name for each in fields(WearRules)}
         own = {name: value for name, value in flat.items() if name not in wear}
         return cls(WearRules(**{name: flat[name] for name in wear & flat.keys()}), **own)
@@ -40,7 +42,8 @@ class StudyRules:
         ]
 
     def lacks(self, days: Sequence[Day]) -> str:
-        """The first step that these days fail, or nothing if the participant is included."""
+        """Returns the first step that these days fail, or nothing if the participant is
+        included."""
         valid = [day for day in days if day.valid]
         weekend = sum(day.date.weekday() >= SATURDAY for day in valid)
         met = (days, valid, len(valid) >= self.least_valid_days, weekend >= self.least_weekend_days)
@@ -78,6 +81,7 @@ RANGES = {
 
 
 def check_rules(rules: StudyRules) -> None:
+    """Refuses a rule that is out of its range."""
     for name, allowed in RANGES.items():
         allowed.check(name, rules.flat()[name])
     if rules.count_rule not in NON_WEAR_RULES:

@@ -13,7 +13,7 @@ NONE = "—"
 
 
 def values_of(members: Sequence[Member], name: str) -> np.ndarray:
-    """Those that are known."""
+    """Returns the known values of one measure or trait."""
     known = (each.measures if name in MEASURES else each.traits for each in members)
     return np.array([each[name] for each in known if name in each], float)
 
@@ -30,6 +30,7 @@ def _share(values: np.ndarray) -> str:
 
 
 def baseline(members: Sequence[Member]) -> ResultTable:
+    """Returns the table that describes a cohort's measures and traits."""
     rows = []
     for name, words in (MEASURES | TRAITS).items():
         if len(values := values_of(members, name)):
@@ -43,7 +44,8 @@ def baseline(members: Sequence[Member]) -> ResultTable:
 
 
 def included_against_excluded(members: Sequence[Member]) -> ResultTable:
-    """The activity paper's tests. The p-values are not adjusted for their number."""
+    """Compares the included with the excluded, by the activity paper's tests. The p-values are not
+    adjusted for their number."""
     groups = [each for each in members if not each.lacks], [each for each in members if each.lacks]
     rows = []
     for name, words in (MEASURES | TRAITS).items():
@@ -80,7 +82,7 @@ def _p(value: float) -> str:
 
 
 def exclusions(lacking: Sequence[str], rules: StudyRules) -> ResultTable:
-    """From what each participant lacks, if anything."""
+    """Returns how many were excluded at each step, given what each participant lacks."""
     left, rows = len(lacking), [["Enrolled", "0", str(len(lacking))]]
     for step in rules.steps:
         left -= (out := lacking.count(step))

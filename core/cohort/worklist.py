@@ -37,6 +37,7 @@ def worklist_reasons(
     days: Sequence[Day],
     settings: Settings,
 ) -> list[tuple[int, str]]:
+    """Returns each reason to call the patient with its urgency, the most urgent first."""
     if chart.day("died_on"):
         return []
     found = [

@@ -37,22 +37,26 @@ class ActivityWeek:
 
 
 def average(days: Iterable[Day], metric: str, least_days: int = 1) -> Average | None:
+    """Returns a metric's mean over the valid days, or None if too few have it."""
     values = [value for day in days if day.valid and (value := getattr(day, metric)) is not None]
     return Average(fmean(values), len(values)) if len(values) >= least_days else None
 
 
 def recent(days: Iterable[Day], as_of: date, window_days: int) -> list[Day]:
+    """Returns the days that lie within a window which ends on a date."""
     return [day for day in days if 0 <= (as_of - day.date).days <= window_days]
 
 
 def monday_of(day: date) -> date:
+    """Returns the Monday of a day's week."""
     return day - timedelta(day.weekday())
 
 
 def weeks(
     days: Sequence[Day], diary: Mapping[date, int], target: WeeklyTarget
 ) -> list[ActivityWeek]:
-    """Monday-to-Sunday totals. `diary` has the active minutes that it adds on each of its days."""
+    """Returns the totals of each week from Monday to Sunday. `diary` has the active minutes that
+    the diary adds on each of its days."""
     known = {day.date: day for day in days if day.valid and day.active_minutes is not None}
     dates, found = sorted({*(day.date for day in days), *diary}), []
     for monday, group in groupby(dates, monday_of):

@@ -13,22 +13,25 @@ _EPOCH_TIME = datetime(1970, 1, 1)
 
 
 def moment(minute: int, zone: ZoneInfo) -> datetime:
+    """Returns a UTC minute as a date and time in a zone."""
     return datetime.fromtimestamp(minute * 60, zone)
 
 
 def midnight(day: date, zone: ZoneInfo) -> int:
-    """The first minute of a calendar day."""
+    """Returns the first minute of a calendar day."""
     return int(datetime.combine(day, time(), zone).timestamp()) // 60
 
 
 def to_wall(minutes: NDArray[np.integer], zone: ZoneInfo) -> NDArray[np.int64]:
+    """Returns UTC minutes as the clock in a zone reads them."""
     return minutes + _offsets(minutes, zone, None)
 
 
 def to_utc(
     wall: NDArray[np.integer], zone: ZoneInfo, second_pass: NDArray[np.bool_] | None = None
 ) -> NDArray[np.int64]:
-    """`second_pass` marks times that belong to the repeat of an hour, when clocks go back.
+    """Returns clock times in a zone as UTC minutes. `second_pass` marks times that belong to the
+    repeat of an hour, when clocks go back.
 
     A time in the hour that is skipped when clocks go forward lands in the hour after it.
     """

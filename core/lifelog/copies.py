@@ -13,9 +13,9 @@ LEAST_SAMPLES, LEAST_LEVELS = 30, 5
 
 
 def is_copy(matched: Collection[int], days: int, people: int) -> bool:
-    """Whether two people's daily steps agree on most of the `days` that both have, and beyond what
-    chance would give among so many `people`. A round figure is weak evidence, and one figure
-    repeated is no more than it is once."""
+    """Returns whether two people's daily steps agree on most of the `days` that both have, and
+    beyond what chance would give among so many `people`. A round figure is weak evidence, and one
+    figure repeated is no more than it is once."""
     if 2 * len(matched) < days:
         return False
     distinct = set(matched)
@@ -25,7 +25,7 @@ def is_copy(matched: Collection[int], days: int, people: int) -> bool:
 
 
 def is_distinctive(values: NDArray[np.floating]) -> bool:
-    """Whether no one else could have had exactly these minutes."""
+    """Returns whether no one else could have had exactly these minutes."""
     active = values[values > 0]
     return len(active) >= LEAST_SAMPLES and len(np.unique(active)) >= LEAST_LEVELS
 

@@ -45,8 +45,8 @@ class Lowered:
 
 
 def lowered(stored: Sequence[Recording], new: Recording, zone: ZoneInfo) -> Lowered | None:
-    """The stored figures, for the same minutes or days, that `new` lowers. A heart rate counts if
-    it differs either way, since merging does not choose between two by their size."""
+    """Returns the stored figures, for the same minutes or days, that `new` lowers. A heart rate
+    counts if it differs either way, since merging does not choose between two by their size."""
     totals = merge_totals(stored)
     examples = [
         ChangedFigure(day, "", total.replace("_", " "), totals[day][total], value)
@@ -75,7 +75,7 @@ def lowered(stored: Sequence[Recording], new: Recording, zone: ZoneInfo) -> Lowe
 
 
 def with_added(stored: Sequence[Recording], new: Recording, replaces: bool) -> list[Recording]:
-    """The recordings and `new`. If it `replaces`, its figures are written over theirs."""
+    """Returns the recordings and `new`. If it `replaces`, its figures are written over theirs."""
     return [*(_corrected(each, new) if replaces else each for each in stored), new]
 
 

@@ -17,7 +17,8 @@ CUTS = (100, 2020, 5999)
 
 
 def choi_non_wear(counts: Counts, shortest: int = 90, window: int = 30, spike: int = 2) -> Mask:
-    """Choi 2011: long stillness, overlooking a `spike` with `window` still minutes each side."""
+    """Returns the unworn minutes by Choi 2011, which finds long stillness and overlooks a `spike`
+    with `window` still minutes on each side."""
     still = ~bridged(counts != 0, spike - 1)  # jolts close together are one spike
     starts, ends = runs(still)
     long = ends - starts >= window
@@ -27,7 +28,8 @@ def choi_non_wear(counts: Counts, shortest: int = 90, window: int = 30, spike: i
 
 
 def troiano_non_wear(counts: Counts, shortest: int = 60, spike: int = 2, stop: int = 100) -> Mask:
-    """Troiano 2008: long stillness, overlooking `spike` minutes in a row of up to `stop` counts."""
+    """Returns the unworn minutes by Troiano 2008, which finds long stillness and overlooks `spike`
+    minutes in a row of up to `stop` counts."""
     still = counts == 0
     for end, start in _gaps(*runs(still), spike):
         still[end:start] = (counts[end:start] <= stop).all()
@@ -38,7 +40,7 @@ NON_WEAR_RULES = {"choi": choi_non_wear, "troiano": troiano_non_wear}
 
 
 def count_levels(counts: Counts) -> NDArray[np.float64]:
-    """Each minute's `Level`, from sedentary to very active."""
+    """Returns each minute's `Level`, from sedentary to very active."""
     return np.where(np.isnan(counts), np.nan, np.digitize(counts, CUTS) + Level.SEDENTARY)
 
 

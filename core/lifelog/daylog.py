@@ -68,7 +68,8 @@ def derive(
     model: LevelModel,
     marks: Sequence[WearMark] = (),
 ) -> Iterator[DayLog]:
-    """Merge, then wear, sleep, epochs and days, in date order."""
+    """Yields each day in date order, after merging the recordings and finding wear, sleep and
+    levels."""
     totals = unmarked_totals(merge_totals(recordings), marks, zone)
     for minutes in merge(recordings, zone):
         if marks:
@@ -105,7 +106,7 @@ def _exertion(epochs: NDArray[np.void], modelled: Mask, moving: Mask, sleep: np.
 
 
 def blank_day(today: date, zone: ZoneInfo) -> DayLog:
-    """A day with no wearable data."""
+    """Returns a day with no wearable data."""
     start, end = (clock.midnight(day, zone) for day in (today, today + timedelta(1)))
 
     def minutes() -> NDArray[np.void]:
@@ -118,7 +119,7 @@ def blank_day(today: date, zone: ZoneInfo) -> DayLog:
 
 
 def as_minutes(days: Sequence[DayLog]) -> Minutes:
-    """Heart rate and steps of consecutive stored days, as the level model saw them."""
+    """Returns the heart rate and steps of consecutive stored days, as the level model saw them."""
     rows = np.concatenate([day.minutes for day in days])
     signals = (Signal.HEART_RATE, Signal.STEPS)
     return Minutes(

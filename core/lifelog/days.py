@@ -116,7 +116,8 @@ def summarise_day(
     rules: WearRules,
     exerting: Mask,
 ) -> Day:
-    """`stretch` holds the neighbouring days' minutes too, since a night spans midnight."""
+    """Works out one day's validity and metrics. `stretch` holds the neighbouring days' minutes too,
+    since a night spans midnight."""
     rows = {name: column[day] for name, column in stretch.items()}
     total = _whole(totals.get(Total.STEPS))
     sleep_minutes, sleep_source = _sleep(stretch["sleep"][night_of(day)], totals)

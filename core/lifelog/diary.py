@@ -45,7 +45,7 @@ class DiaryEntry:
         return datetime.combine(self.on, self.at) if self.at else None
 
     def start(self, zone: ZoneInfo) -> int | None:
-        """The UTC minute."""
+        """Returns the UTC minute at which the entry began, if it has a time."""
         if self.at is None:
             return None
         wall = (self.on - clock.EPOCH).days * clock.DAY + 60 * self.at.hour + self.at.minute

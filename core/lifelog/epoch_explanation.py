@@ -24,13 +24,14 @@ _NOT_WORN = {
 
 
 def state_of(level: int, sleep: int) -> str:
+    """Returns the name of an epoch's state, which is its level or sleep."""
     if sleep:
         return "Asleep (estimated)" if sleep == Sleep.ESTIMATED else "Asleep (device's log)"
     return Level(level).label
 
 
 def epoch_reason(day: DayLog, epoch: int, zone: ZoneInfo, marked: bool) -> tuple[str, str]:
-    """A title and a few sentences."""
+    """Returns a title and a few sentences that say why an epoch has its level."""
     level, source, sleep = day.epochs[epoch].tolist()
     start = clock.moment(day.start + epoch * EPOCH_MINUTES, zone)
     title = f"{weekday(start)} {date_and_time(start)}: {state_of(level, sleep)}"

@@ -23,19 +23,19 @@ class LevelSource(IntEnum):
 
 
 def by_epoch(values: np.ndarray) -> np.ndarray:
-    """One row of 15 minutes for each epoch."""
+    """Returns one row of 15 minutes for each epoch."""
     return values.reshape(-1, EPOCH_MINUTES)
 
 
 def epoch_mean(values: NDArray[np.floating]) -> NDArray[np.float32]:
-    """NaN where an epoch has no value."""
+    """Returns each epoch's mean, or NaN where it has no value."""
     rows = by_epoch(values)
     known = (~np.isnan(rows)).sum(axis=1)
     return (np.nansum(rows, axis=1) / np.where(known, known, np.nan)).astype(np.float32)
 
 
 def epoch_total(values: NDArray[np.floating]) -> NDArray[np.float32]:
-    """NaN where an epoch has no value."""
+    """Returns each epoch's sum, or NaN where it has no value."""
     rows = by_epoch(values)
     return np.where(np.isnan(rows).all(axis=1), np.nan, np.nansum(rows, axis=1)).astype(np.float32)
 
@@ -43,7 +43,8 @@ def epoch_total(values: NDArray[np.floating]) -> NDArray[np.float32]:
 def label_epochs(
     minutes: Minutes, worn: Mask, moving: Mask, sleep: NDArray[np.uint8]
 ) -> NDArray[np.void]:
-    """Levels from wear and the device. Worn epochs that the device left open are UNLABELLED."""
+    """Gives each epoch a level from wear and the device. A worn epoch that the device left open is
+    UNLABELLED."""
     # An hourly average says less about a quarter of an hour than finer steps do.
     step_span = minutes.spans[Signal.STEPS]
     usable = worn & ((step_span == 0) | (minutes.spans[Signal.DEVICE_LEVEL] <= step_span))

@@ -22,10 +22,11 @@ _HALF_HOUR = 30
 
 
 def one_offset(days: Sequence[Day], zone: ZoneInfo) -> int | None:
-    """Minutes east of UTC to keep a person on, or None if their minutes have only one offset.
+    """Returns minutes east of UTC to keep a person on, or None if their minutes have only one
+    offset.
 
-    It is the offset at which their unbroken runs of days begin and end, so that every day is
-    whole. Where those differ it lies between them, so that no day is an hour short or long.
+    It is the offset at which their unbroken runs of days begin and end, so that every day is whole.
+    Where those differ it lies between them, so that no day is an hour short or long.
     """
     starts = {day.date for day in days if day.wear_minutes is not None}
     ends = {day + timedelta(1) for day in starts}
@@ -46,10 +47,11 @@ def derive_at_offset(
     model: LevelModel,
     marks: Sequence[WearMark],
 ) -> tuple[list[Day], list[DayLog]]:
-    """The `local` days again, and exactly their minutes, moved so that UTC reads as that clock.
+    """Returns the `local` days again, and exactly their minutes, moved so that UTC reads as that
+    clock.
 
-    Wear and sleep are judged afresh, since they often stop at midnight and so would show the
-    local clock. Each date stays as valid as it was, so that the same people are included.
+    Wear and sleep are judged afresh, since they often stop at midnight and so would show the local
+    clock. Each date stays as valid as it was, so that the same people are included.
     """
     move = partial(_moved, offset=offset, unrecorded=list(_unrecorded_hours(local, zone)))
     moved = [

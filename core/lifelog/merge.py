@@ -30,16 +30,18 @@ class Minutes:
         return int(self.edges[-1] - self.edges[0])
 
     def days(self) -> Iterator[tuple[date, slice]]:
+        """Yields each date with the slice of its minutes."""
         slots = (self.edges - self.edges[0]).tolist()
         return zip(self.dates, (slice(a, b) for a, b in pairwise(slots)), strict=True)
 
     def exact(self, signal: Signal) -> Values:
-        """Only what the device gave minute by minute."""
+        """Returns only the values that the device gave minute by minute."""
         return np.where(self.spans[signal] == 1, self.values[signal], np.float32("nan"))
 
 
 def merge(recordings: Sequence[Recording], zone: ZoneInfo) -> Iterator[Minutes]:
-    """Each unbroken stretch of days. The order and repetition of recordings do not matter."""
+    """Yields the merged minutes of each unbroken stretch of days. The order and repetition of
+    recordings do not matter."""
     recordings = [in_zone(recording, zone) for recording in recordings]
     dates = sorted(set().union(*(dates_of(recording, zone) for recording in recordings)))
     stretches = [
@@ -74,7 +76,7 @@ def merge(recordings: Sequence[Recording], zone: ZoneInfo) -> Iterator[Minutes]:
 
 
 def daily_steps(recording: Recording, zone: ZoneInfo) -> dict[date, int]:
-    """Quickly, and without the rest of the signals."""
+    """Returns each day's steps, without the cost of merging the other signals."""
     steps = replace(
         recording, series=tuple(each for each in recording.series if each.signal is Signal.STEPS)
     )
@@ -87,7 +89,7 @@ def daily_steps(recording: Recording, zone: ZoneInfo) -> dict[date, int]:
 
 
 def joined(parts: Sequence[Recording]) -> Recording:
-    """One person's recordings as one, with every series still apart."""
+    """Returns one person's recordings as one, with every series still apart."""
     source = " and ".join(sorted({part.source for part in parts}))
     return Recording(
         source, tuple(each for part in parts for each in part.series), merge_totals(parts)
@@ -95,7 +97,7 @@ def joined(parts: Sequence[Recording]) -> Recording:
 
 
 def merge_totals(recordings: Sequence[Recording]) -> DailyTotals:
-    """The largest of each day's totals: a later export of a day has only gained."""
+    """Returns the largest of each day's totals: a later export of a day has only gained."""
     merged: DailyTotals = {}
     for recording in recordings:
         for day, totals in recording.totals.items():

@@ -84,7 +84,7 @@ def binned(
     values: NDArray[np.floating],
     assumed_zone: str | None = None,
 ) -> Series:
-    """A series from samples in any order, several of which may share a minute."""
+    """Returns a series from samples in any order, several of which may share a minute."""
     if (np.diff(minutes) <= 0).any():
         minutes, slot = np.unique(minutes, return_inverse=True)
         sums = np.bincount(slot, values).astype(np.float64)
@@ -93,7 +93,8 @@ def binned(
 
 
 def in_zone(recording: Recording, zone: ZoneInfo) -> Recording:
-    """Keep clock times that had no offset at the same time of day in another zone."""
+    """Returns the recording with its times that had no offset kept at the same time of day in
+    another zone."""
 
     def moved(series: Series) -> Series:
         if series.assumed_zone in (None, zone.key):
@@ -109,7 +110,7 @@ def in_zone(recording: Recording, zone: ZoneInfo) -> Recording:
 
 
 def dates_of(recording: Recording, zone: ZoneInfo) -> set[date]:
-    """The calendar days that a recording touches."""
+    """Returns the calendar days that a recording touches."""
     days: set[int] = set()
     for series in recording.series:
         wall = clock.to_wall(series.starts, zone)
@@ -120,7 +121,7 @@ def dates_of(recording: Recording, zone: ZoneInfo) -> set[date]:
 
 
 def describe_signals(recording: Recording) -> list[str]:
-    """Each signal at its finest resolution, such as "steps (1 min)"."""
+    """Returns each signal at its finest resolution, such as "steps (1 min)"."""
     finest: dict[str, str] = {}
     usual = {s: s.span if s.grain is None else int(np.median(s.grain)) for s in recording.series}
     for series in sorted(usual, key=usual.__getitem__):

@@ -7,19 +7,19 @@ Mask = NDArray[np.bool_]
 
 
 def count(values: np.ndarray) -> int:
-    """Of those that are true, several times faster than their sum."""
+    """Counts the true values, several times faster than summing them."""
     return int(np.count_nonzero(values))
 
 
 def runs(mask: Mask) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Where each run of true values starts, and where it ends (exclusive)."""
+    """Returns where each run of true values starts, and where it ends (exclusive)."""
     padded = np.concatenate(([False], mask, [False]))
     edges = np.flatnonzero(padded[1:] != padded[:-1])
     return edges[::2], edges[1::2]
 
 
 def bridged(mask: Mask, longest_gap: int) -> Mask:
-    """Fill the gaps between runs that are no longer than `longest_gap`."""
+    """Returns the mask with each gap of up to `longest_gap` filled."""
     starts, ends = runs(mask)
     short = starts[1:] - ends[:-1] <= longest_gap
     change = np.zeros(len(mask) + 1, np.int8)
@@ -29,7 +29,7 @@ def bridged(mask: Mask, longest_gap: int) -> Mask:
 
 
 def window_sums(values: NDArray[np.generic], width: int) -> NDArray[np.float64]:
-    """The sum of every `width` consecutive values."""
+    """Returns the sum of every `width` consecutive values."""
     running = np.zeros(len(values) + 1)
     running[1:] = values
     running.cumsum(out=running)

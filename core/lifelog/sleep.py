@@ -29,7 +29,7 @@ class Sleep(IntEnum):
 
 
 def find_sleep(minutes: Minutes, wear: Wear, totals: DailyTotals) -> NDArray[np.uint8]:
-    """A `Sleep` mark for each minute."""
+    """Returns a `Sleep` mark for each minute."""
     logged = minutes.values[Signal.ASLEEP]
     marks = np.select([logged >= 0.5, logged > 0], [Sleep.LOGGED, Sleep.RESTLESS]).astype(np.uint8)
     # Without steps or levels, stillness cannot be told from movement.
@@ -66,7 +66,7 @@ def _weights(start: int, end: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def night_of(day: slice) -> slice:
-    """The minutes whose sleep counts towards a day."""
+    """Returns the minutes whose sleep counts towards a day."""
     return slice(max(day.start + NIGHT_STARTS, 0), day.stop + NIGHT_STARTS)
 
 

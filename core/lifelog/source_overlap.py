@@ -19,18 +19,20 @@ class Track:
 
     @classmethod
     def empty(cls, minutes: int) -> "Track":
+        """Makes a track with no values."""
         return cls(np.full(minutes, np.nan, np.float32), np.zeros(minutes, np.int16))
 
     def take(self, other: "Track", where: Mask) -> None:
+        """Copies another track's values into this one, where the mask is true."""
         np.copyto(self.values, other.values, where=where)
         np.copyto(self.grain, other.grain, where=where)
 
 
 def taken_by(new: Track, old: Track, signal: Signal) -> Mask:
-    """The minutes that `new` takes over.
+    """Returns the minutes that `new` takes over.
 
-    Sources that agree on a bout are one device, and are joined. Otherwise one keeps the whole
-    bout, so a walk that two devices saw counts once, even if their clocks differ.
+    Sources that agree on a bout are one device, and are joined. Otherwise one keeps the whole bout,
+    so a walk that two devices saw counts once, even if their clocks differ.
     """
     has_old, has_new = old.grain > 0, new.grain > 0
     if signal in (Signal.HEART_RATE, Signal.ASLEEP, Signal.WORN):

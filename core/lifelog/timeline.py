@@ -64,7 +64,7 @@ class Timeline:
                 self.states[at : at + len(states)] = states
 
     def level_map(self) -> NDArray[np.uint8]:
-        """A row for each date and a column for each quarter hour on the patient's clock."""
+        """Returns a row for each date and a column for each quarter hour on the patient's clock."""
         wall = clock.to_wall(np.arange(self.start, self.end, EPOCH_MINUTES), self.zone)
         cells = np.full(
             ((self.last_date - self.first_date).days + 1) * EPOCHS_A_DAY, NO_DATA, np.uint8
@@ -77,7 +77,8 @@ class Timeline:
     def state_shares(
         self, start: float, end: float, width: int, rows: int
     ) -> tuple[int, int, NDArray[np.uint8]]:
-        """A range's first and last minute, and a column for each bin with its states stacked."""
+        """Returns a range's first and last minute, and a column for each bin with its states
+        stacked."""
         epochs = max(width // EPOCH_MINUTES, 1)
         size = epochs * EPOCH_MINUTES
         count = -(-len(self.states) // epochs)
@@ -90,19 +91,22 @@ class Timeline:
         return self.start + first * size, self.start + last * size, stacked[:, picks]
 
     def minute_of_cell(self, row: int, column: int) -> int:
+        """Returns the UTC minute at which a cell of the level map starts."""
         wall = ((self.first_date - clock.EPOCH).days + row) * clock.DAY + column * EPOCH_MINUTES
         return int(clock.to_utc(np.array([wall]), self.zone)[0])
 
     def cell_of(self, minute: int) -> tuple[int, int]:
+        """Returns the row and column of the level map that hold a UTC minute."""
         at = clock.moment(minute, self.zone)
         return (at.date() - self.first_date).days, (at.hour * 60 + at.minute) // EPOCH_MINUTES
 
     def day_at(self, minute: int) -> DayLog | None:
+        """Returns the day that holds a UTC minute, if there is one."""
         day = self.days[max(bisect_right(self._starts, minute) - 1, 0)]
         return day if day.start <= minute < day.end else None
 
     def tracks(self, start: float, end: float, width: int) -> Tracks:
-        """The whole days that touch a range. A day that is not there leaves one NaN bin."""
+        """Returns the whole days that touch a range. A day that is not there leaves one NaN bin."""
         first = max(bisect_right(self._starts, start) - 1, 0)
         last = max(bisect_right(self._starts, end), first + 1)
         cache, parts = self._binned[width], []
@@ -129,13 +133,14 @@ class Timeline:
         return binned
 
     def entries_at(self, minute: int) -> list[DiaryEntry]:
+        """Returns the diary entries that go with a UTC minute."""
         epoch = minute // EPOCH_MINUTES * EPOCH_MINUTES
         return [
             e for start, end, e in self.written if start < epoch + EPOCH_MINUTES and epoch < end
         ]
 
     def read_out(self, minute: int, width: int = 1) -> str:
-        """What the bin under the pointer holds."""
+        """Returns what the bin under the pointer holds."""
         written = (f"diary: {entry.text[:60]}" for entry in self.entries_at(minute)[:1])
         return " · ".join([self._measured(minute, width), *written])
 
@@ -170,10 +175,12 @@ def _reach(entry: DiaryEntry, zone: ZoneInfo) -> tuple[int, int]:
 
 
 def bin_width(minutes_shown: float, most_bins: int) -> int:
+    """Returns how many minutes each bin should hold at this zoom."""
     return next((width for width in BIN_MINUTES if minutes_shown <= width * most_bins), clock.DAY)
 
 
 def per_bin(width: int) -> str:
+    """Returns a bin's width in words, for an axis."""
     return {1: "a minute", 60: "an hour", 180: "in 3 h", clock.DAY: "a day"}.get(
         width, f"in {width} min"
     )

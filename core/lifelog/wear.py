@@ -36,6 +36,7 @@ class Wear:
 
 
 def find_wear(minutes: Minutes, rules: WearRules) -> Wear:
+    """Returns which minutes were worn, and the rule that judged each day."""
     on, off = minutes.values[Signal.WORN] > 0, minutes.values[Signal.WORN] == 0
     moving = _moving(minutes) & ~off
     pulse = bridged(~np.isnan(minutes.values[Signal.HEART_RATE]), PULSE_GAP_MINUTES)
@@ -76,7 +77,7 @@ def _moving(minutes: Minutes) -> Mask:
 
 
 def per_hour(mask: Mask) -> np.ndarray:
-    """How many of each hour's minutes are true, counting hours from midnight."""
+    """Returns how many of each hour's minutes are true, counting hours from midnight."""
     return np.add.reduceat(mask.astype(np.int16), np.arange(0, len(mask), 60))
 
 

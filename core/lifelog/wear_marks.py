@@ -21,7 +21,8 @@ class WearMark:
 
 
 def apply_marks(minutes: Minutes, marks: Sequence[WearMark]) -> None:
-    """A later mark overrules an earlier one. Unworn readings are not the patient's, so they go."""
+    """Lays the marks over the minutes, with a later one overruling an earlier one. Readings in an
+    unworn stretch are removed, since they are not the patient's."""
     said = np.full(len(minutes), np.nan)
     for mark in marks:
         start, end = (max(each - int(minutes.edges[0]), 0) for each in (mark.start, mark.end))
@@ -32,7 +33,7 @@ def apply_marks(minutes: Minutes, marks: Sequence[WearMark]) -> None:
 
 
 def unmarked_totals(totals: DailyTotals, marks: Sequence[WearMark], zone: ZoneInfo) -> DailyTotals:
-    """Without the days whose totals include time that was not the patient's."""
+    """Returns the daily totals, without the days that include time which was not the patient's."""
 
     def tainted(start: int, end: int) -> bool:
         touching = [mark for mark in marks if mark.start < end and mark.end > start]

@@ -81,6 +81,7 @@ def _streak_words(weeks: int) -> str:
 
 
 def of_plan(report: WeekReport, draft: Draft, limits: Limits) -> GoalWeek:
+    """Returns what one week of a plan earned."""
     if not draft.modes:
         done, too_hard = report.ticks.days if report.ticks else None, bool(report.excesses)
         return GoalWeek(report.starts, exercise_days(draft), done, report.verdict, too_hard, "days")
@@ -92,6 +93,8 @@ def of_plan(report: WeekReport, draft: Draft, limits: Limits) -> GoalWeek:
 
 
 def of_guideline(weeks: Sequence[ActivityWeek], today: date) -> list[GoalWeek]:
+    """Returns what each week earned against the guideline."""
+
     def verdict(week: ActivityWeek) -> Verdict:
         if week.active_minutes >= week.target.minutes:
             return Verdict.KEPT
@@ -109,7 +112,8 @@ def of_guideline(weeks: Sequence[ActivityWeek], today: date) -> list[GoalWeek]:
 def achievements_of(
     of: PatientSnapshot, reports: Iterable[tuple[Draft, WeekReport]]
 ) -> Achievements:
-    """An adult's goal comes only from a signed plan, since the guideline may be beyond them."""
+    """Returns the patient's goal, streak and points. An adult's goal comes only from a signed plan,
+    since the guideline may be beyond them."""
     if of.target is CHILDRENS_TARGET:
         if not _only_age_holds(of):
             return Achievements([], "", "There is no goal until the clinic has checked it is safe.")

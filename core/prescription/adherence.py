@@ -89,7 +89,7 @@ def week_reports(
     limits: Limits,
     entries: Sequence[DiaryEntry] = (),
 ) -> list[WeekReport]:
-    """Each week that has begun, for as long as the plan applied."""
+    """Returns a report for each week that has begun, for as long as the plan applied."""
     signed, reports = standing.signed, []
     for week in signed.plan.weeks:
         start, end = signed.day(week.number - 1), signed.day(week.number)
@@ -244,13 +244,14 @@ def _whole_weeks(reports: Sequence[WeekReport], today: date) -> list[WeekReport]
 
 
 def latest_weeks(reports: Sequence[WeekReport], today: date) -> list[WeekReport]:
-    """The last two whole weeks, and any days since."""
+    """Returns the last two whole weeks, and any days since."""
     whole = _whole_weeks(reports, today)
     return [report for report in reports if not whole or report.starts >= whole[0].starts]
 
 
 def advise(reports: Sequence[WeekReport], today: date) -> tuple[Advice, str]:
-    """By adherence and effort alone. `concerns.proposal` weighs the rest of the patient."""
+    """Proposes what to do next by adherence and effort alone. `concerns.proposal` weighs the rest
+    of the patient."""
     whole, latest = _whole_weeks(reports, today), latest_weeks(reports, today)
     verdicts = [report.verdict for report in whole]
     if any(report.felt_too_hard for report in latest):

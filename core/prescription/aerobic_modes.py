@@ -45,6 +45,7 @@ _CALLED_FOR = {
 
 
 def safe_modes(screening: Screening) -> list[str]:
+    """Returns the kinds of aerobic exercise that the screening allows."""
     return [
         name
         for name, mode in MODES.items()
@@ -53,8 +54,8 @@ def safe_modes(screening: Screening) -> list[str]:
 
 
 def suggested_modes(chart: Chart, screening: Screening, first: Intensity) -> tuple[str, ...]:
-    """What the conditions call for and the patient likes, if it is safe, or else the plainest safe
-    choice. It is empty if nothing is safe."""
+    """Returns what the conditions call for and the patient likes, if it is safe, or else the
+    plainest safe choice. It is empty if nothing is safe."""
     safe = safe_modes(screening)
     called_for = [name for need, name in _CALLED_FOR.items() if need in screening.needs]
     liked = [name for name in MODES if name in chart.items("likes")]
@@ -71,4 +72,5 @@ def suggested_modes(chart: Chart, screening: Screening, first: Intensity) -> tup
 
 
 def has_walking(modes: tuple[str, ...]) -> bool:
+    """Returns whether any of these kinds is done on foot."""
     return any(Demand.WALKING in MODES[name].demands for name in modes)

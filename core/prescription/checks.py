@@ -28,7 +28,7 @@ LONGEST_WORDS = {"goal": 120, "note": 400, "reason": 400}
 
 
 def unsafe(draft: Draft, screening: Screening) -> Iterator[str]:
-    """Breaches of the screening's limits. No reason allows one."""
+    """Yields each breach of the screening's limits. No reason allows one."""
     doses = draft.weekly()
     hardest = max((dose.intensity for dose in doses), default=screening.ceiling)
     if hardest > screening.ceiling:
@@ -56,12 +56,13 @@ def unsafe(draft: Draft, screening: Screening) -> Iterator[str]:
 
 
 def why_ruled_out(demands: frozenset[Demand], screening: Screening) -> str:
-    """The first precaution that bars one of these demands. It is empty if none does."""
+    """Returns the first precaution that bars one of these demands. It is empty if none does."""
     barring = (each for each in screening.precautions if each.rules_out & demands)
     return next((each.for_clinician for each in barring), "")
 
 
 def malformed(draft: Draft) -> Iterator[str]:
+    """Yields a sentence for each value in a draft that is missing or out of range."""
     doses = draft.weekly()
     if not 0 < len(doses) <= MOST_WEEKS:
         yield f"A plan lasts from 1 to {MOST_WEEKS} weeks."
@@ -85,7 +86,7 @@ def malformed(draft: Draft) -> Iterator[str]:
 
 
 def beyond(draft: Draft, suggestion: Suggestion) -> Iterator[str]:
-    """Where a draft asks more than the suggestion did."""
+    """Yields a sentence for each way in which a draft asks more than the suggestion did."""
     assert suggestion.draft is not None
     chart, screening = suggestion.chart, suggestion.screening
     suggested = [suggestion.draft, *filter(None, [suggestion.afresh])]

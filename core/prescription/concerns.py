@@ -40,7 +40,8 @@ def concerns(
     reports: Sequence[WeekReport],
     entries: Sequence[DiaryEntry],
 ) -> list[Concern]:
-    """The gravest first. `since` is the day of signing or, without a plan, a recent one."""
+    """Returns what has gone wrong, the gravest first. `since` is the day of signing or, without a
+    plan, a recent one."""
     lately = latest_weeks(reports, chart.as_of)
     return [
         *_diary(chart, since, entries),
@@ -55,7 +56,7 @@ def concerns(
 def proposal(
     reports: Sequence[WeekReport], today: date, found: Sequence[Concern]
 ) -> tuple[Advice, str]:
-    """What to do next, and why. The weeks decide only if nothing else is wrong."""
+    """Returns what to do next, and why. The weeks decide only if nothing else is wrong."""
     usual = advise(reports, today)
     for advice in (Advice.REASSESS, Advice.EASE, Advice.HOLD):
         if any(each.advice is advice for each in found):
@@ -66,7 +67,8 @@ def proposal(
 
 
 def open_alerts(entries: Sequence[DiaryEntry], today: date) -> list[DiaryEntry]:
-    """Entries of the past year that tell of a fall or symptom, and that no one has followed up."""
+    """Returns entries of the past year that tell of a fall or symptom, and that no one has followed
+    up."""
     return [
         entry
         for entry in entries
@@ -77,7 +79,8 @@ def open_alerts(entries: Sequence[DiaryEntry], today: date) -> list[DiaryEntry]:
 
 
 def needs_emergency_care(chart: Chart, entry: DiaryEntry) -> bool:
-    """Whether an entry tells of a knock on the head, in someone who takes a blood thinner."""
+    """Returns whether an entry tells of a knock on the head, in someone who takes a blood
+    thinner."""
     return Alert.HEAD_KNOCK in alerts_of(entry) and chart.takes(Effect.BLEEDING)
 
 

@@ -36,13 +36,17 @@ class Credit:
 
 
 def alerts_of(entry: DiaryEntry) -> tuple[Alert, ...]:
-    """The falls and warning symptoms that it tells of, unless a clinician found it did not."""
+    """Returns the falls and warning symptoms that it tells of, unless a clinician found it did
+    not."""
     return () if entry.alert_status is AlertStatus.FALSE_ALARM else alerts_in(entry.text)
 
 
 def intensity_of(entry: DiaryEntry, age: int | None) -> Intensity | None:
-    """The compendium for 60 and over is the stricter, so it serves where the age is unknown.
-    There is none for children, whose entries take the adult class."""
+    """Returns an entry's intensity, or None if it is not exercise.
+
+    The compendium for 60 and over is the stricter, so it serves where the age is unknown. There is
+    none for children, whose entries take the adult class.
+    """
     if entry.unsure or entry.activity not in energy.ACTIVITIES:
         return None
     return energy.intensity(entry.activity, energy.OLDER if age is None else max(age, ADULT_AGE))
@@ -55,7 +59,8 @@ def weekly_credits(
     zone: ZoneInfo,
     limits: Limits,
 ) -> list[Credit]:
-    """For one day's entries, beside the active minutes that the wearable gives that day."""
+    """Returns what each of one day's entries adds to the active minutes that the wearable gives
+    that day."""
     rated = [(entry, intensity_of(entry, age)) for entry in entries]
     active = [each for each, level in rated if level and level >= Intensity.MODERATE]
     if day is None or not day.summary.valid or day.summary.active_minutes is None:
@@ -84,10 +89,12 @@ def unseen(
     limits: Limits,
     unplaced: int = 0,
 ) -> list[int]:
-    """Each entry's minutes, less any that the wearable may have seen. The mask is the minutes that
-    already count. People misremember times and write entries up later, so a minute from anywhere
-    in the day can match, but only once, and only an activity of its kind. Walking that the
-    wearable saw and found too slow to count stays uncounted."""
+    """Returns each entry's minutes, less any that the wearable may have seen.
+
+    The mask is the minutes that already count. People misremember times and write entries up later,
+    so a minute from anywhere in the day can match, but only once, and only an activity of its kind.
+    Walking that the wearable saw and found too slow to count stays uncounted.
+    """
     if worn is None:
         return [entry.minutes or 0 for entry in entries]
     day, counted = worn

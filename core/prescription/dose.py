@@ -17,7 +17,7 @@ FIRST_MINUTES, FRAIL_FIRST_MINUTES = 10, 5
 
 
 def starting_dose(chart: Chart, screening: Screening, recent_days: list[Day]) -> tuple[Dose, str]:
-    """What the patient does now, and where that figure came from."""
+    """Returns what the patient does now, and where that figure came from."""
     needs = screening.needs
     fragile = Need.STRENGTH_FIRST in needs or Demand.WALKING in screening.ruled_out
     least = FRAIL_FIRST_MINUTES if fragile else FIRST_MINUTES
@@ -59,7 +59,8 @@ def _habit(chart: Chart, recent_days: list[Day]) -> tuple[int, float, str]:
 
 
 def progression(start: Dose, aim: Dose) -> Iterator[Dose]:
-    """One thing rises at a time: minutes to 30, then to moderate, days, minutes, vigorous."""
+    """Yields each dose from the start to the aim. One thing rises at a time: minutes to 30, then
+    effort to moderate, then days, minutes and effort to vigorous."""
     dose, volume = start, aim.days * aim.minutes
     yield dose
     while dose.minutes < (first := min(GUIDELINE.minutes, aim.minutes)):
@@ -76,7 +77,7 @@ def progression(start: Dose, aim: Dose) -> Iterator[Dose]:
 
 
 def eased(dose: Dose) -> Dose:
-    """One step back."""
+    """Returns the dose that is one step easier."""
     if dose.intensity is Intensity.VIGOROUS or (
         dose.intensity > Intensity.LIGHT and dose.minutes <= GUIDELINE.minutes
     ):

@@ -21,11 +21,12 @@ class Dose:
         return f"{self.days} days of {self.minutes} {self.intensity.label} minutes"
 
     def exceeds(self, other: "Dose") -> bool:
+        """Returns whether this dose asks more than another in any respect."""
         more = self.days * self.minutes > other.days * other.minutes
         return more or self.minutes > other.minutes or self.intensity > other.intensity
 
     def within(self, screening: Screening) -> "Dose":
-        """Cut to the ceiling and to the longest session allowed."""
+        """Returns the dose, cut to the ceiling and to the longest session allowed."""
         return replace(
             self,
             minutes=min(self.minutes, screening.longest_session or self.minutes),
@@ -65,11 +66,13 @@ class Draft:
     reason: str = ""  # for going beyond the suggestion
 
     def weekly(self) -> list[Dose]:
+        """Returns the dose of each week."""
         return [stage.dose for stage in self.stages for _ in range(stage.weeks)]
 
 
 def with_template(draft: Draft, template: Draft) -> Draft:
-    """It is then checked like any other edit."""
+    """Returns the draft with a template's doses and exercises. It is then checked like any other
+    edit."""
     return replace(
         draft,
         stages=template.stages,

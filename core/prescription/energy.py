@@ -18,8 +18,8 @@ _PACES = {
 
 
 def weekly_kcal(plan: Plan, chart: Chart) -> list[int | None]:
-    """For each week, its minutes shared equally among the kinds on offer then. None without a
-    weight, for a child, and without an aerobic part."""
+    """Returns each week's energy, with its minutes shared equally among the kinds on offer then. It
+    is None without a weight, for a child, and without an aerobic part."""
     age, weight = chart.age, chart.number("weight_kg")
     if age is None or age < ADULT_AGE or weight is None or not plan.draft.modes:
         return [None] * len(plan.weeks)

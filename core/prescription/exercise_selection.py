@@ -23,17 +23,19 @@ Wanted = tuple[ExerciseKind, Callable[[Exercise], object]]
 
 
 def safe_exercises(screening: Screening) -> list[Exercise]:
+    """Returns the exercises that the screening allows."""
     return [each for each in library().values() if not each.demands & screening.ruled_out]
 
 
 def exercise_days(draft: Draft) -> int:
-    """The days a week that have exercises, apart from the daily pelvic floor work."""
+    """Returns the days a week that have exercises, apart from the daily pelvic floor work."""
     days = [each.days for each in draft.practices if each.exercise != PELVIC_FLOOR.exercise]
     return max(days or [each.days for each in draft.practices], default=0)
 
 
 def level_for(kind: ExerciseKind, chart: Chart, screening: Screening) -> int:
-    """From 1 to 3. The top level needs a test that shows it."""
+    """Returns the level of exercise that suits the patient, from 1 to 3. The top level needs a test
+    that shows it."""
     score, steady = mobility.sppb(chart), not needs_support(chart, screening.falls)
     weak = (
         mobility.poor_balance(chart) if kind is ExerciseKind.BALANCE else fitness.weak_legs(chart)
@@ -49,6 +51,7 @@ def level_for(kind: ExerciseKind, chart: Chart, screening: Screening) -> int:
 
 
 def usual_practice(exercise: Exercise, chart: Chart, screening: Screening) -> PrescribedExercise:
+    """Returns an exercise with its usual sets, amount and days for this patient."""
     if exercise.key == PELVIC_FLOOR.exercise:
         return PELVIC_FLOOR
     days, amount, needs = DAYS[exercise.kind], REPETITIONS, screening.needs
@@ -73,7 +76,8 @@ def usual_practice(exercise: Exercise, chart: Chart, screening: Screening) -> Pr
 def suggested_practices(
     chart: Chart, screening: Screening, without: Collection[str] = ()
 ) -> tuple[PrescribedExercise, ...]:
-    """`without` are exercises that a prescriber took out of this patient's plans."""
+    """Chooses the patient's exercises. `without` are exercises that a prescriber took out of this
+    patient's plans."""
     left = [each for each in safe_exercises(screening) if each.key not in without]
     chosen: list[Exercise] = []
     for kind, suits in _wanted(screening):

@@ -58,7 +58,7 @@ class Exercise:
 
 @cache
 def library() -> dict[str, Exercise]:
-    """Every exercise by key, the most valuable first within each kind."""
+    """Returns every exercise by key, the most valuable first within each kind."""
     return {
         key: Exercise(
             key=key,
@@ -85,7 +85,8 @@ def library() -> dict[str, Exercise]:
 
 
 def frames(key: str) -> list[dict[str, Any]]:
-    """An exercise's pictures, left to right. Each changes a named `pose`, or the one before it."""
+    """Returns an exercise's pictures, left to right. Each changes a named `pose`, or the one before
+    it."""
     poses = _read("poses")
     result: list[dict[str, Any]] = []
     for frame in _read(library()[key].kind)[key]["frames"]:

@@ -24,7 +24,8 @@ class FollowUp:
 
 
 def retest_of(of: PatientSnapshot, standing: PlanStanding) -> Retest | None:
-    """A retest counts until the next plan is signed, or for a while after this one stops."""
+    """Returns a plan's retest, if it has one. A retest counts until the next plan is signed, or for
+    a while after this one stops."""
     grace = timedelta(0 if standing.status is Status.SUPERSEDED else of.settings.recent_days)
     later = of.chart_on(min(standing.until + grace, of.as_of))
     at_signing = of.chart_on(standing.signed.signed_on)
@@ -38,7 +39,7 @@ def follow_up_of(of: PatientSnapshot, standing: PlanStanding, weeks: list[WeekRe
 
 
 def plan_to_carry_on(of: PatientSnapshot) -> PlanStanding | None:
-    """The latest plan, if it has an aerobic part and still fits the patient."""
+    """Returns the latest plan, if it has an aerobic part and still fits the patient."""
     last = of.latest_plan
     if last is None or last.status is Status.SUSPENDED or not last.signed.plan.draft.modes:
         return None
@@ -46,7 +47,7 @@ def plan_to_carry_on(of: PatientSnapshot) -> PlanStanding | None:
 
 
 def next_start(of: PatientSnapshot, found: FollowUp) -> tuple[Dose, str] | None:
-    """The next plan's first dose and its reason, from what was lately kept of the last."""
+    """Returns the next plan's first dose and its reason, from what was lately kept of the last."""
     last = found.standing
     weeks = last.signed.plan.weeks
     lately = [r for r in found.weeks if 7 <= (of.as_of - r.starts).days <= of.settings.recent_days]

@@ -28,7 +28,8 @@ from core.prescription.target import SHORTEST_PLAN
 
 
 def continued(fresh: Suggestion, plans: Sequence[PlanStanding], start: Dose | None) -> Suggestion:
-    """`plans` are newest first. `start` is the dose that follow-up leads to, if it gives one."""
+    """Returns the suggestion, changed to carry on from the latest signed plan. `plans` are newest
+    first. `start` is the dose that follow-up leads to, if it gives one."""
     if fresh.draft is None or not plans:
         return fresh
     last, chart, screening = plans[0], fresh.chart, fresh.screening
@@ -141,7 +142,7 @@ def _taken_out(fresh: Suggestion, plans: Sequence[PlanStanding]) -> set[str]:
 
 
 def changes(signed: Draft, draft: Draft, screening: Screening) -> Iterator[str]:
-    """How a draft differs from the signed plan, in sentences."""
+    """Yields how a draft differs from the signed plan, in sentences."""
     old, new = signed.weekly(), draft.weekly()
     if old[0] != new[0]:
         yield f"Starts at {new[0]}. It started at {old[0]}."

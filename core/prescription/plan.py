@@ -45,17 +45,18 @@ class Plan:
     interim: bool = False  # a gentle plan for the wait for clearance
 
     def stages(self) -> list[list[Week]]:
-        """Runs of weeks with the same dose."""
+        """Returns the runs of weeks that have the same dose."""
         return [list(run) for _, run in groupby(self.weeks, lambda week: week.dose)]
 
     def expected_gain(self, weeks: int | None = None) -> tuple[float, float] | None:
-        """Percent of VO2max, for the dose as capped, over the whole plan or its first weeks."""
+        """Returns the range of gain in percent of VO2max, for the dose as capped, over the whole
+        plan or its first weeks."""
         done = self.weeks[:weeks]
         return expected_gain(*mean_dose(done), len(done)) if self.trials_apply and done else None
 
 
 def mean_dose(weeks: Sequence[Week]) -> tuple[float, float, float]:
-    """Days, percent of heart-rate reserve, and minutes."""
+    """Returns the mean days, percent of heart-rate reserve and minutes."""
     reserve = (fmean(BANDS[week.target.intensity].reserve) for week in weeks)
     top = VIGOROUS_TRAINING.reserve
     return (
@@ -66,7 +67,7 @@ def mean_dose(weeks: Sequence[Week]) -> tuple[float, float, float]:
 
 
 def facts_of(chart: Chart, screening: Screening) -> dict[str, str]:
-    """What a plan must have been drawn up knowing, with words for each."""
+    """Returns what a plan must have been drawn up knowing, with words for each."""
     facts = {
         f"{each.name} {each.until or ''}".strip(): each.for_clinician
         for each in screening.precautions
@@ -85,7 +86,8 @@ def facts_of(chart: Chart, screening: Screening) -> dict[str, str]:
 
 
 def plan_from(suggestion: Suggestion, draft: Draft | None = None) -> Plan:
-    """The suggestion as it stands, or as edited."""
+    """Makes a printable plan from the suggestion or an edited draft, and refuses one that breaks a
+    limit."""
     chart, limits, screening = suggestion.chart, suggestion.limits, suggestion.screening
     if suggestion.draft is None:
         reasons = " ".join(reason.text for reason in screening.reasons)

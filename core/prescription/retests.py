@@ -27,7 +27,8 @@ class Retest:
 
 
 def outcome(signed: SignedPlan, at_signing: Chart, later: Chart, recent_days: int) -> Retest | None:
-    """None without a recent test at signing, and a retest after some weeks of the plan."""
+    """Returns a retest beside the expected gain. It is None without a recent test at signing and a
+    retest after some weeks of the plan."""
     before, after = vo2max(at_signing), retested(at_signing, later)
     if before is None or after is None or (signed.signed_on - before.on).days > recent_days:
         return None
@@ -58,11 +59,12 @@ class Agreement:
         return self.bias - 1.96 * self.spread, self.bias + 1.96 * self.spread
 
     def hit_rate(self, deviations: float) -> float:
-        """The paper's measure: the share of retests this close to what was expected."""
+        """Returns the paper's measure: the share of retests this close to what was expected."""
         return fmean(abs(each) <= deviations * self.spread for each in self.differences)
 
 
 def agreement(outcomes: Sequence[Retest]) -> Agreement | None:
+    """Returns how well retests agreed with what was expected, or None if there are too few."""
     pairs = [(each.after.value, each.expected_value) for each in outcomes if each.expected_value]
     if len(pairs) < LEAST_FOR_AGREEMENT:
         return None

@@ -91,6 +91,7 @@ def _why_review(
 
 
 def review_words(assessment: RiskReport) -> str:
+    """Returns a sentence on the review that is needed, or on the last one."""
     last = assessment.last_review
     if assessment.needs_review:
         return f"{assessment.needs_review} A clinician should review it."

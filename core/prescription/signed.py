@@ -24,15 +24,17 @@ class SignedPlan:
     chart: Chart = field(compare=False, repr=False)  # the answers that the prescriber had
 
     def chart_with(self, meanings: Meanings) -> Chart:
-        """The answers at signing, read with what the clinic now says that its entries mean."""
+        """Returns the answers at signing, read with what the clinic now says that its entries
+        mean."""
         return replace(self.chart, meanings=meanings)
 
     def day(self, weeks: int) -> date:
-        """The first day after this many weeks."""
+        """Returns the first day after this many weeks."""
         return self.signed_on + timedelta(weeks=weeks)
 
     def week_on(self, day: date) -> Week:
-        """For a day before the plan ends. A change of time zone can put it before the signing."""
+        """Returns the week that holds a day before the plan ends. A change of time zone can put the
+        day before the signing."""
         return self.plan.weeks[max((day - self.signed_on).days, 0) // 7]
 
     @property
@@ -62,8 +64,11 @@ def standing(
     today: date,
     limits: Limits,
 ) -> PlanStanding:
-    """`charts` are those of each visit since signing, and today's. A conflict at any visit
-    suspends the plan for good: a symptom that has passed still needs a prescriber's look."""
+    """Returns whether a plan is current, suspended, superseded or ended.
+
+    `charts` are those of each visit since signing, and today's. A conflict at any visit suspends
+    the plan for good: a symptom that has passed still needs a prescriber's look.
+    """
     end = signed.day(len(signed.plan.weeks))
     if replaced_on:
         return PlanStanding(signed, Status.SUPERSEDED, min(replaced_on, end))
@@ -76,7 +81,7 @@ def standing(
 
 
 def conflicts(signed: SignedPlan, chart: Chart, limits: Limits) -> Iterator[str]:
-    """The limits that the plan breaks, and what has been found since it was signed."""
+    """Yields the limits that the plan breaks, and what has been found since it was signed."""
     plan, screening = signed.plan, screen(chart, limits)
     if screening.decision is not Decision.GO and not (plan.interim and screening.interim):
         yield from (reason.text for reason in screening.reasons)
@@ -99,6 +104,7 @@ def conflicts(signed: SignedPlan, chart: Chart, limits: Limits) -> Iterator[str]
 
 
 def lacks_warnings(signed: SignedPlan, screening: Screening) -> bool:
-    """Whether a plan that still holds was signed before a warning that now applies existed."""
+    """Returns whether a plan that still holds was signed before a warning that now applies
+    existed."""
     warned = (each for each in screening.precautions if each.warning and not each.until)
     return any(each.name not in signed.plan.facts for each in warned)

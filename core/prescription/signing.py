@@ -17,7 +17,8 @@ class Unsettled:
 
 
 def unsettled(of: PatientSnapshot) -> list[Unsettled]:
-    """What a clinician must settle before any plan is signed. There is no signing past these."""
+    """Returns what a clinician must settle before any plan is signed. There is no signing past
+    these."""
     found = [
         Unsettled(f"Before signing, say what “{each.text}” means.", "conditions")
         for each in of.chart.entries("conditions")
@@ -32,7 +33,7 @@ def unsettled(of: PatientSnapshot) -> list[Unsettled]:
 
 
 def unconfirmed(of: PatientSnapshot) -> str:
-    """What must be recorded today before a plan is signed. Empty if nothing."""
+    """Returns what must be recorded today before a plan is signed. Empty if nothing."""
     old = [
         FIELDS[name].label.lower()
         for name in CONFIRMED_ON_THE_DAY
@@ -42,4 +43,5 @@ def unconfirmed(of: PatientSnapshot) -> str:
 
 
 def lacks_phones(settings: Settings) -> bool:
+    """Returns whether the clinic's phone or the emergency number is missing."""
     return not (settings.clinic_phone and settings.emergency_phone)

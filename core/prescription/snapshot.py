@@ -43,6 +43,7 @@ class PatientSnapshot:
         return self.chart_on(self.as_of)
 
     def chart_on(self, day: date) -> Chart:
+        """Returns the chart as it stood on another day."""
         return chart_on(self.patient, self.observations, day)
 
     @cached_property
@@ -73,7 +74,8 @@ class PatientSnapshot:
         return added
 
     def with_diary(self, day: Day) -> Day:
-        """For averages: its active minutes take in the diary's, and are weighed for the age."""
+        """Returns the day with the diary's active minutes added and weighed for the age, for
+        averages."""
         if day.moderate_minutes is None or day.vigorous_minutes is None:
             return day
         more = self.target.vigorous_worth * day.vigorous_minutes + self.diary_minutes.get(
@@ -120,5 +122,5 @@ class PatientSnapshot:
         return concerns(self.chart, signed.signed_on, signed.chart, lately, self.entries)
 
     def plan_that_is(self, status: Status) -> PlanStanding | None:
-        """The latest plan, if it stands so."""
+        """Returns the latest plan, if it has this status."""
         return self.plans[0] if self.plans and self.plans[0].status is status else None

@@ -49,7 +49,8 @@ def suggest(
     wanted_gain: int = USUAL_GAIN,
     carried_on: tuple[Dose, str] | None = None,
 ) -> Suggestion:
-    """`carried_on` is the dose that the last plan's follow-up leads to, and why."""
+    """Screens the patient and, if that allows a plan, suggests one. `carried_on` is the dose that
+    the last plan's follow-up leads to, and why."""
     screening = screen(chart, limits)
     cautions = tuple(_cautions(chart, screening))
     if not screening.allows_a_plan:
@@ -93,16 +94,18 @@ def _lasting(stages: list[Stage], weeks: int) -> tuple[Stage, ...]:
 
 
 def longest_review(screening: Screening) -> int | None:
-    """In weeks, where the risk of falls sets one."""
+    """Returns the most weeks until a review, where the risk of falls sets a limit."""
     return HIGH_RISK_REVIEW_WEEKS if screening.falls.tier is Tier.HIGH else None
 
 
 def steps_are_reliable(chart: Chart, screening: Screening) -> bool:
+    """Returns whether a wearable's step count reflects this patient's activity."""
     on_foot = screening.ruled_out.isdisjoint({Demand.WEIGHT_BEARING, Demand.WALKING})
     return on_foot and not chart.uses_aid
 
 
 def may_have_step_goal(chart: Chart, screening: Screening, modes: tuple[str, ...]) -> bool:
+    """Returns whether a plan with these kinds of exercise may set a step goal."""
     held_back = screening.needs & {Need.STRENGTH_FIRST, Need.GENTLE_START, Need.SEATED_AEROBIC}
     short = (screening.longest_session or GUIDELINE.minutes) < GUIDELINE.minutes
     return bool(modes) and steps_are_reliable(chart, screening) and not (held_back or short)

@@ -29,7 +29,8 @@ class Aim:
 
 
 def aim(chart: Chart, screening: Screening, wanted_gain: int, dose_model: TrainedModel) -> Aim:
-    """The network only proposes. Whatever it says is cut to the ceiling and to a sane range."""
+    """Returns the dose that the plan builds towards. The network only proposes. Whatever it says is
+    cut to the ceiling and to a sane range."""
     if why := why_guidelines_alone(chart, screening):
         three = screening.interim or Need.THREE_DAYS in screening.needs
         days = LEAST_DAYS if three or Demand.WALKING in screening.ruled_out else GUIDELINE.days
@@ -73,6 +74,7 @@ def aim(chart: Chart, screening: Screening, wanted_gain: int, dose_model: Traine
 
 
 def why_guidelines_alone(chart: Chart, screening: Screening) -> str:
+    """Returns why the dose model does not apply to this patient, if it does not."""
     if chart.age not in NETWORK_AGES:
         return "the dose model is for ages 60 to 79"
     if Need.STRENGTH_FIRST in screening.needs:

@@ -38,6 +38,7 @@ TABLES = {"participants": PARTICIPANTS} | {k: SCHEMAS[k] for k in ("days", "epoc
 
 
 def schema_of(table: str, identified: bool) -> pa.Schema:
+    """Returns the columns of one of a data set's tables."""
     schema = TABLES[table]
     if identified:
         return schema
@@ -47,6 +48,7 @@ def schema_of(table: str, identified: bool) -> pa.Schema:
 
 
 def participant_rows(members: Sequence[Member]) -> pa.Table:
+    """Returns the participants table."""
     rows = [
         vars(each)
         | {(f"mean_{name}" if name in MEANS else name): v for name, v in each.measures.items()}
@@ -63,6 +65,7 @@ def participant_rows(members: Sequence[Member]) -> pa.Table:
 
 
 def write_result(write: Writer, file: IO[bytes], result: ResultTable) -> None:
+    """Writes a table of text with one of the table writers."""
     schema = pa.schema(dict.fromkeys(result.columns, pa.string()))
     rows = [dict(zip(result.columns, row, strict=True)) for row in result.rows]
     write(file, schema, [pa.Table.from_pylist(rows, schema)])
@@ -77,7 +80,8 @@ def write_notes(
     about: dict[str, Any],
     for_excel: bool = False,
 ) -> None:
-    """Call it after the tables: methods.json comes last, and shows that the folder is whole."""
+    """Writes the dictionary, the exclusions and methods.json. Call it after the tables, since
+    methods.json shows that the folder is whole."""
     described = [
         [table, column.name, str(column.type), meaning_of(table, column.name, identified)]
         for table in tables

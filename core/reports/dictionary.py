@@ -68,5 +68,6 @@ DEIDENTIFICATION = {
 
 
 def meaning_of(table: str, column: str, identified: bool) -> str:
+    """Returns the data dictionary's words for a column."""
     meaning = _MEANINGS.get(f"{table}.{column}") or _MEANINGS[column]
     return meaning if identified else _DISGUISED.get(column, meaning)

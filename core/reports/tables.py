@@ -52,7 +52,7 @@ SCHEMAS = {
 
 
 def patient_rows(chart: Chart, limits: Limits) -> pa.Table:
-    """The latest answers, spelled as `patients import` reads them."""
+    """Returns the latest answers, spelled as `patients import` reads them."""
     chart = as_todays(chart)
     row: dict[str, Any] = asdict(chart.patient)
     for name, answer in chart.answers.items():
@@ -81,11 +81,13 @@ def patient_rows(chart: Chart, limits: Limits) -> pa.Table:
 
 
 def day_rows(patient: Patient, days: Sequence[Day]) -> pa.Table:
+    """Returns a patient's rows of the days table."""
     rows = [vars(day) | {"patient_id": patient.patient_id} for day in days]
     return pa.Table.from_pylist(rows, SCHEMAS["days"])
 
 
 def epoch_rows(patient: Patient, day: DayLog) -> pa.Table:
+    """Returns one day's rows of the epochs table."""
     minutes, epochs = day.minutes, day.epochs
     too_coarse = by_epoch(minutes["steps_span"]).max(axis=1) > EPOCH_MINUTES
     sources = np.array([source.name.lower() for source in LevelSource])
@@ -102,7 +104,8 @@ def epoch_rows(patient: Patient, day: DayLog) -> pa.Table:
 
 
 def minute_rows(patient: Patient, day: DayLog) -> pa.Table:
-    """`steps` and `kcal` are blank where the source was coarser than a minute."""
+    """Returns one day's rows of the minutes table. `steps` and `kcal` are blank where the source
+    was coarser than a minute."""
     rows = day.minutes
     return _table(
         "minutes",

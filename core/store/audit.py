@@ -41,6 +41,7 @@ def _head(db: Database) -> tuple[int, str]:
 def append(
     db: Database, at: str, user: str, action: str, patient_id: str | None, detail: str
 ) -> None:
+    """Adds an entry to the end of the chain."""
     (count, before), salt = _head(db), secrets.token_hex(8)
     number = max(count, db.execute("SELECT ifnull(max(id), 0) FROM audit").fetchone()[0]) + 1
     digest = _hash(salt, patient_id, detail)
@@ -51,7 +52,7 @@ def append(
 
 
 def last_change(db: Database) -> str:
-    """The link of the last entry that changed a record."""
+    """Returns the link of the last entry that changed a record."""
     if "audit_head" not in db.table_names():  # a clinic that is about to be upgraded
         return ""
     query = f"""SELECT link FROM audit WHERE action NOT IN ({", ".join("?" * len(_READS))})
@@ -60,6 +61,7 @@ def last_change(db: Database) -> str:
 
 
 def verify(db: Database) -> AuditCheck:
+    """Checks every link, and returns the first fault if there is one."""
     (count, seal), before, expected, blanked, accounted = _head(db), "", 1, 0, 0
     for number, at, user, action, patient_id, detail, salt, digest, link in db.execute(
         "SELECT * FROM audit ORDER BY id"
@@ -95,12 +97,14 @@ def _spans(db: Database, patient_id: str, before: float = inf) -> Iterator[tuple
 
 
 def about(db: Database, patient_id: str) -> list[dict[str, str]]:
+    """Returns the entries about a patient, under every ID that they have had."""
     query = f"SELECT * FROM audit WHERE {_IN_SPAN} ORDER BY id"
     return [entry for span in _spans(db, patient_id) for entry in db.query(query, span)]
 
 
 def blank(db: Database, patient_id: str) -> int:
-    """Who did what and when stays, but not to whom. A move names both its patients."""
+    """Removes a patient from their entries, and returns how many there were. Who did what and when
+    stays. The entry for a moved import names both its patients."""
     statement = """UPDATE audit SET patient_id = NULL, detail = '', salt = ''
         WHERE id > ?2 AND id < ?3 AND (patient_id = ?1 COLLATE NOCASE OR (action = ?4 AND
         (instr(detail, ' from ' || ?1 || ' to ')
@@ -112,7 +116,8 @@ def blank(db: Database, patient_id: str) -> int:
 def entries(
     db: Database, most: int, words: str = "", patient_id: str = "", first: str = "", last: str = "9"
 ) -> list[dict[str, str]]:
-    """Newest first. Each word must be in the user, action or detail. The times are ISO, in UTC."""
+    """Returns the matching entries, newest first. Each word must be in the user, action or detail.
+    The times are ISO 8601, in UTC."""
     found = words.lower().split()
     spans = [(patient_id, 0, inf), *_spans(db, patient_id)] if patient_id else []
     where = ["at >= ?", "at < ?", f"({' OR '.join([_IN_SPAN] * len(spans)) or 1})"]

@@ -65,6 +65,7 @@ def write(clinic: Clinic, path: Path, serial: int = 0, progress: Progress = sile
 
 
 def duplicate(backup: Path, path: Path) -> None:
+    """Copies a backup, and checks the copy."""
     with _read_back(path) as file, backup.open("rb") as source:
         shutil.copyfileobj(source, file)
 
@@ -123,6 +124,7 @@ def _small_member(backup: Path, name: str) -> bytes:
 
 
 def manifest_of(backup: Path) -> Manifest | None:
+    """Returns a backup's manifest, or None if it has none that can be read."""
     try:
         stored = json.loads(_small_member(backup, MANIFEST))
         return Manifest(int(stored["serial"]), str(stored["last_change"]), dict(stored["digests"]))
@@ -131,6 +133,7 @@ def manifest_of(backup: Path) -> Manifest | None:
 
 
 def key_ring_of(backup: Path) -> KeyRing | None:
+    """Returns a backup's keys, or None if they cannot be read."""
     try:
         return KeyRing.parse(_small_member(backup, KEYS), backup)
     except UserError:
@@ -138,7 +141,7 @@ def key_ring_of(backup: Path) -> KeyRing | None:
 
 
 def is_intact(backup: Path) -> bool:
-    """Whether its bytes are those that were written. This needs no key."""
+    """Returns whether its bytes are those that were written. This needs no key."""
     try:
         with zipfile.ZipFile(backup) as archive:
             digests = {}
@@ -152,7 +155,8 @@ def is_intact(backup: Path) -> bool:
 
 
 def database_is_whole(backup: Path, clinic: Clinic) -> bool | None:
-    """For a backup with no manifest. None if there is no room to unpack it."""
+    """Checks the database of a backup that has no manifest. Returns None if there is no room to
+    unpack it."""
     try:
         with TemporaryDirectory(prefix=SCRATCH, dir=clinic.folder) as scratch:
             _extract(backup, Path(scratch))
@@ -173,7 +177,8 @@ def _extract(backup: Path, folder: Path) -> None:
 
 @contextmanager
 def unpacked(backup: Path, beside: Path) -> Iterator[Path]:
-    """As a clinic's folder, on the same disk as `beside`, so that it can be renamed into place."""
+    """Yields a backup unpacked as a clinic's folder, on the same disk as `beside` so that it can be
+    renamed into place."""
     try:
         backup.open("rb").close()  # a file that is missing or forbidden is not a damaged one
         if not is_intact(backup):

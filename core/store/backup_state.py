@@ -18,7 +18,8 @@ class BackupState:
 
     @classmethod
     def load(cls, folder: Path) -> "BackupState":
-        """Empty if the file is lost or damaged, since the next backup writes it again."""
+        """Reads the state. It is empty if the file is lost or damaged, since the next backup writes
+        it again."""
         try:
             stored = json.loads((folder / BACKUP_STATE).read_bytes())
             ahead = {
@@ -30,6 +31,7 @@ class BackupState:
             return cls()
 
     def save(self, folder: Path) -> None:
+        """Writes the state, if it has changed."""
         if self != self.load(folder):
             with writing(folder / BACKUP_STATE, clinics_own=True) as file:
                 file.write(json.dumps(vars(self), default=datetime.isoformat, indent=1).encode())

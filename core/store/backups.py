@@ -31,7 +31,8 @@ def _prefix(clinic: Clinic) -> str:
 
 
 def listed(clinic: Clinic, folder: Path) -> list[Backup]:
-    """The clinic's automatic backups in a folder, with the last made first, whatever its date."""
+    """Returns the clinic's automatic backups in a folder, with the last made first, whatever its
+    date."""
     return _listed(folder, _prefix(clinic))
 
 
@@ -51,8 +52,8 @@ def _listed(folder: Path, prefix: str) -> list[Backup]:
 
 
 def everywhere(folder: Path, clinic: Clinic | None = None) -> list[Backup]:
-    """The backups of the clinic in `folder`, there and in its second folder, last made first.
-    It works on a clinic that cannot be unlocked."""
+    """Returns the backups of the clinic in `folder`, there and in its second folder, last made
+    first. It works on a clinic that cannot be unlocked."""
     state = BackupState.load(folder)
     prefix = _prefix(clinic) if clinic else state.prefix
     found = _listed(folder / BACKUPS, prefix)
@@ -62,12 +63,13 @@ def everywhere(folder: Path, clinic: Clinic | None = None) -> list[Backup]:
 
 
 def remember_second_folder(clinic: Clinic, second_folder: str) -> None:
+    """Notes the second folder outside the database, so that it is found after damage."""
     state = BackupState.load(clinic.folder)
     BackupState(_prefix(clinic), second_folder, state.ahead).save(clinic.folder)
 
 
 def make(clinic: Clinic, now: datetime, mark: str = "", progress: Progress = silent) -> Backup:
-    """A verified backup in the clinic's own folder. Only then are older ones rotated."""
+    """Makes a verified backup in the clinic's own folder, and only then rotates the older ones."""
     folder = clinic.folder / BACKUPS
     serial = 1 + max((each.serial for each in everywhere(clinic.folder, clinic)), default=0)
     stem = f"{_prefix(clinic)}{now.astimezone(UTC):{_TIME}}"
@@ -88,7 +90,7 @@ def make(clinic: Clinic, now: datetime, mark: str = "", progress: Progress = sil
 
 
 def copy_to(clinic: Clinic, backup: Backup, folder: Path, now: datetime) -> None:
-    """A verified copy in the second folder. Only then are older ones there rotated."""
+    """Makes a verified copy in the second folder, and only then rotates the older ones there."""
     backup_file.duplicate(backup.path, path := folder / backup.path.name)
     try:
         remove_left_overs(folder, _DRAFTS)
@@ -100,7 +102,8 @@ def copy_to(clinic: Clinic, backup: Backup, folder: Path, now: datetime) -> None
 
 
 def rotate(clinic: Clinic, folder: Path, now: datetime, verified: Path | None = None) -> None:
-    """`verified` has only just been checked, and need not be read again."""
+    """Removes the backups in a folder that are no longer needed. `verified` has only just been
+    checked, and need not be read again."""
     found, state = listed(clinic, folder), BackupState.load(clinic.folder)
     ahead = rotation.watch_ahead(found, state.ahead, now)
 
@@ -117,7 +120,8 @@ def rotate(clinic: Clinic, folder: Path, now: datetime, verified: Path | None = 
 
 
 def verifies(backup: Backup, folder: Path, clinic: Clinic | None) -> bool | None:
-    """Whether a backup of the clinic in `folder` restores. None if only its key could tell."""
+    """Returns whether a backup of the clinic in `folder` restores. None if only its key could
+    tell."""
     if not backup_file.is_intact(backup.path):
         return False
     if backup_file.manifest_of(backup.path):
@@ -131,7 +135,7 @@ def verifies(backup: Backup, folder: Path, clinic: Clinic | None) -> bool | None
 
 
 def key_rings(folder: Path) -> Iterator[KeyRing]:
-    """The key files in the backups of the clinic in `folder`, oldest first."""
+    """Yields the key files in the backups of the clinic in `folder`, oldest first."""
     return filter(None, (backup_file.key_ring_of(each.path) for each in everywhere(folder)[::-1]))
 
 

@@ -10,7 +10,7 @@ from core.store.session import Change
 
 
 def of_entries(db: Database, entries: Iterable[tuple[str, str]]) -> Meanings:
-    """The answers for those of these entries, each a field and its text, that have one."""
+    """Returns the clinic's classifications of these entries, each given as a field and its text."""
     wanted = [fingerprint(field, text) for field, text in entries]
     if not wanted:
         return {}
@@ -22,10 +22,12 @@ def of_entries(db: Database, entries: Iterable[tuple[str, str]]) -> Meanings:
 
 
 def everything(db: Database) -> list[tuple[str, str]]:
+    """Returns every classification, as it is stored."""
     return db.execute("SELECT * FROM meanings ORDER BY fingerprint").fetchall()
 
 
 def save(change: Change, field: str, text: str, keys: frozenset[str]) -> None:
+    """Saves what an entry means, for every patient who has it."""
     change.db.execute(
         "INSERT OR REPLACE INTO meanings VALUES (?, ?)",
         [fingerprint(field, text), json.dumps(sorted(keys))],

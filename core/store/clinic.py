@@ -39,7 +39,7 @@ __all__ = [
 
 
 def create(folder: Path, user: str, password: str, settings: Settings) -> tuple[Clinic, str]:
-    """The new clinic, and its recovery key."""
+    """Creates a clinic, and returns it with its recovery key."""
     if holds_clinic(folder):
         raise UserError(
             f"{folder} already holds a clinic. Sign in to it, or choose another folder."
@@ -71,6 +71,7 @@ def create(folder: Path, user: str, password: str, settings: Settings) -> tuple[
 
 
 def unlock(folder: Path, user: str, password: str, or_recovery_key: bool = False) -> Clinic:
+    """Opens a clinic with a user's password, and upgrades it if it is behind."""
     ring = _key_ring(folder)
     name = ring.user_named(user)
     key = ring.users[name].unwrap(password) if name else None
@@ -92,6 +93,7 @@ def unlock(folder: Path, user: str, password: str, or_recovery_key: bool = False
 
 
 def unlock_with_recovery_key(folder: Path, user: str, recovery_key: str) -> Clinic:
+    """Opens a clinic as a user who has lost their password."""
     ring = _key_ring(folder)
     key = ring.recovery.unwrap(recovery_secret(recovery_key))
     if key is None:
@@ -105,6 +107,7 @@ def unlock_with_recovery_key(folder: Path, user: str, recovery_key: str) -> Clin
 
 
 def knows_password(clinic: Clinic, password: str) -> bool:
+    """Returns whether this is the signed-in user's password."""
     ring = KeyRing.load(clinic.folder)
     wrapped = ring.users.get(clinic.user)
     if wrapped is not None and wrapped.unwrap(password) == clinic.key:
@@ -122,8 +125,11 @@ def change_account(
     password: str = "",
     recovery_key: str = "",
 ) -> None:
-    """The key file and the database cannot commit together. The key file is the one that counts,
-    and it carries what the database must then do, in case the power fails between them."""
+    """Changes a user's roles or password, or the recovery key.
+
+    The key file and the database cannot commit together. The key file is the one that counts, and
+    it carries what the database must then do, in case the power fails between them.
+    """
     _catch_up(clinic, change)
     ring = _key_ring(clinic.folder)
     known = {RECOVERY, user.name, *(each.name for each in users.everyone(change.db))}
@@ -209,10 +215,12 @@ def _opened(clinic: Clinic) -> Clinic:
 
 
 def load_settings(db: Database) -> Settings:
+    """Returns the clinic's settings."""
     stored = {row["name"]: json.loads(row["value"]) for row in db.table("settings").rows}
     return Settings(stored["timezone"]).updated(stored)
 
 
 def save_settings(change: Change, settings: Settings) -> None:
+    """Saves every setting."""
     rows = ({"name": name, "value": json.dumps(value)} for name, value in settings.flat().items())
     change.db.table("settings").insert_all(rows, replace=True)

@@ -8,12 +8,14 @@ from core.store.clinic import Change
 
 
 def load(db: Database) -> dict[str, dict[str, str]]:
+    """Returns every saved mapping, by its table's signature."""
     return {
         row["signature"]: json.loads(row["columns"]) for row in db.table("column_mappings").rows
     }
 
 
 def save(change: Change, signature: str, columns: dict[str, str]) -> None:
+    """Saves what the headings of tables with this signature mean."""
     change.db.execute(
         "INSERT OR REPLACE INTO column_mappings VALUES (?, ?)", [signature, json.dumps(columns)]
     )

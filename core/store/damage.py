@@ -30,11 +30,12 @@ def note(path: Path, cause: str) -> DamagedError:
 
 
 def is_noted(folder: Path) -> bool:
+    """Returns whether damage has been found and not yet cleared."""
     return (folder / DAMAGE).exists()
 
 
 def noted(folder: Path) -> DamagedError | None:
-    """The damage that was last found, unless the clinic has verified since."""
+    """Returns the damage that was last found, unless the clinic has verified since."""
     try:
         stored = json.loads((folder / DAMAGE).read_bytes())
         return DamagedError(
@@ -47,5 +48,6 @@ def noted(folder: Path) -> DamagedError | None:
 
 
 def clear(folder: Path) -> None:
+    """Forgets the damage, once the clinic has verified."""
     with suppress(OSError):
         (folder / DAMAGE).unlink()

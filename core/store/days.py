@@ -32,13 +32,15 @@ class PackedDay(NamedTuple):
 
 
 def packed(day: DayLog) -> PackedDay:
+    """Returns a day in the form that is stored."""
     today, rule, *metrics = (getattr(day.summary, name) for name in _SUMMARY)
     minutes = arrays.pack([day.minutes[name] for name in _MINUTE_COLUMNS])
     return PackedDay((str(today), rule.value, *metrics), day.start, day.epochs.tobytes(), minutes)
 
 
 def replace(change: Change, patient_id: str, days: Iterable[PackedDay], derivation: str) -> None:
-    """`derivation` names the zone, rules and model that made these days."""
+    """Replaces all of a patient's days. `derivation` names the zone, rules and model that made
+    these days."""
     run = change.db.conn.execute
     run("DELETE FROM days WHERE patient_id = ?", [patient_id])
     run("DELETE FROM day_minutes WHERE patient_id = ?", [patient_id])
@@ -52,18 +54,19 @@ def replace(change: Change, patient_id: str, days: Iterable[PackedDay], derivati
 
 
 def last_date(db: Database, patient_id: str) -> date | None:
+    """Returns the patient's last day with any data."""
     (last,) = db.execute("SELECT max(date) FROM days WHERE patient_id = ?", [patient_id]).fetchone()
     return date.fromisoformat(last) if last else None
 
 
 def validity(db: Database, patient_id: str) -> dict[int, bool]:
-    """By each day's ordinal."""
+    """Returns whether each of a patient's days is valid, by its ordinal."""
     rows = db.execute("SELECT date, valid FROM days WHERE patient_id = ?", [patient_id])
     return {date.fromisoformat(day).toordinal(): bool(valid) for day, valid in rows}
 
 
 def epochs(db: Database, patient_id: str) -> list[np.ndarray]:
-    """Of each valid day."""
+    """Returns the epochs of each of a patient's valid days."""
     query = "SELECT epochs FROM days JOIN day_minutes USING (patient_id, date) WHERE patient_id = ?"
     return [
         np.frombuffer(row[0], EPOCH_ROW) for row in db.execute(f"{query} AND valid", [patient_id])
@@ -71,7 +74,7 @@ def epochs(db: Database, patient_id: str) -> list[np.ndarray]:
 
 
 def derivation(db: Database, patient_id: str) -> str | None:
-    """None if nothing was ever imported."""
+    """Returns what the patient's days were derived with, or None if nothing was ever imported."""
     row = db.execute(
         "SELECT derivation FROM patients WHERE patient_id = ?", [patient_id]
     ).fetchone()
@@ -79,7 +82,7 @@ def derivation(db: Database, patient_id: str) -> str | None:
 
 
 def patients_with_steps(db: Database, steps: dict[date, int]) -> dict[str, list[date]]:
-    """The days on which each patient has exactly these steps."""
+    """Returns the days on which each patient has exactly these steps."""
     query, found = (
         "SELECT patient_id FROM days WHERE date = ? AND steps = ?",
         dict[str, list[date]](),
@@ -93,6 +96,7 @@ def patients_with_steps(db: Database, steps: dict[date, int]) -> dict[str, list[
 def summaries(
     db: Database, patient_id: str, first: date = date.min, last: date = date.max
 ) -> list[Day]:
+    """Returns a patient's daily figures between two dates, oldest first."""
     rows = db.execute(
         f"SELECT {', '.join(_SUMMARY)} FROM days {_BETWEEN}", [patient_id, str(first), str(last)]
     )
@@ -105,6 +109,7 @@ def summaries(
 def logs(
     db: Database, patient_id: str, first: date = date.min, last: date = date.max
 ) -> list[DayLog]:
+    """Returns a patient's days between two dates, with their epochs and minutes."""
     rows = db.execute(
         f"SELECT start, epochs, minutes FROM day_minutes {_BETWEEN}",
         [patient_id, str(first), str(last)],

@@ -16,6 +16,7 @@ _COLUMNS = (
 
 
 def add(change: Change, patient_id: str, entries: Iterable[DiaryEntry]) -> None:
+    """Saves new entries."""
     change.db.conn.executemany(
         f"INSERT INTO diary_entries (patient_id, {_COLUMNS}) VALUES (?{', ?' * 12})",
         [
@@ -32,7 +33,8 @@ def add(change: Change, patient_id: str, entries: Iterable[DiaryEntry]) -> None:
 def confirm(
     change: Change, patient_id: str, number: int, activity: str, minutes: int | None
 ) -> None:
-    """The model's highlighted words stay only with the model's answer."""
+    """Saves a clinician's activity and minutes for an entry. The model's highlighted words stay
+    only if its answer does."""
     change.db.execute(
         """UPDATE diary_entries SET words = iif(activity = ?, words, '[]'), activity = ?,
         minutes = ?, unsure = 0, confirmed_by = ? WHERE patient_id = ? AND id = ?""",
@@ -41,21 +43,24 @@ def confirm(
 
 
 def settle_alert(change: Change, patient_id: str, number: int, status: AlertStatus) -> None:
+    """Saves what became of an entry's alert."""
     query = "UPDATE diary_entries SET alert_status = ? WHERE patient_id = ? AND id = ?"
     change.db.execute(query, [status.value, patient_id, number])
 
 
 def remove(change: Change, patient_id: str, number: int) -> None:
+    """Deletes an entry."""
     query = "DELETE FROM diary_entries WHERE patient_id = ? AND id = ?"
     change.db.execute(query, [patient_id, number])
 
 
 def forget_places(change: Change) -> None:
+    """Erases the place of every entry in the clinic."""
     change.db.execute("UPDATE diary_entries SET place = '' WHERE place != ''")
 
 
 def of_patient(db: Database, patient_id: str) -> list[DiaryEntry]:
-    """Oldest first."""
+    """Returns a patient's entries, oldest first."""
     rows = db.execute(
         f"SELECT alert_status, {_COLUMNS}, id FROM diary_entries WHERE patient_id = ? "
         "ORDER BY date, time, id",

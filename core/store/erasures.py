@@ -14,7 +14,7 @@ from core.store.session import Change
 
 
 def erase(change: Change, patient_id: str) -> set[str]:
-    """Returns the links to remember, once the change is saved."""
+    """Erases a patient, and returns the links to remember once the change is saved."""
     links = _links(change, patient_id)
     records.erase(change, patient_id)
     change.audit(audit.ERASED, detail=f"{audit.blank(change.db, patient_id)} entries blanked")
@@ -22,7 +22,7 @@ def erase(change: Change, patient_id: str) -> set[str]:
 
 
 def erase_again(change: Change, links: set[str]) -> int:
-    """Returns how many patients it erased."""
+    """Erases the patients whose links were remembered, and returns how many there were."""
     query = "SELECT patient_id, link FROM audit WHERE action = 'added' AND patient_id NOTNULL"
     named = {whose for whose, link in change.db.execute(query) if link in links}
     # One that was merged into another before the backup is found under the other's ID.
@@ -35,11 +35,13 @@ def erase_again(change: Change, links: set[str]) -> int:
 
 
 def remembered(*folders: Path) -> set[str]:
+    """Returns the links that these clinic folders remember."""
     files = (folder / ERASED for folder in folders)
     return {link for file in files if file.is_file() for link in file.read_text("latin-1").split()}
 
 
 def remember(folder: Path, links: Iterable[str]) -> None:
+    """Adds links to a clinic folder's file."""
     everything = sorted(remembered(folder).union(links))
     with writing(folder / ERASED, clinics_own=True) as file:
         file.write("\n".join(everything).encode("latin-1"))

@@ -14,15 +14,17 @@ DAMAGE = "damage.json"
 
 
 def default_folder() -> Path:
+    """Returns the clinic's folder, from the environment or else in the user's data directory."""
     named = os.environ.get("STRIDERX_CLINIC")
     return Path(named) if named else platformdirs.user_data_path("StrideRx", False) / "clinic"
 
 
 def holds_clinic(folder: Path) -> bool:
-    """True even if one of the two files is lost, so that the other is never overwritten."""
+    """Returns whether a folder has either of a clinic's two files, so that one is never overwritten
+    when the other is lost."""
     return (folder / DATABASE).exists() or (folder / KEYS).exists()
 
 
 def is_inside(path: Path, folder: Path) -> bool:
-    """True for the folder itself too. Links are followed."""
+    """Returns whether a path is the folder or lies in it, after following links."""
     return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))

@@ -39,10 +39,12 @@ class Wrapped:
 
     @classmethod
     def of(cls, key: bytes, secret: str) -> "Wrapped":
+        """Wraps the database's key with a password or the recovery key."""
         salt, nonce = secrets.token_hex(16), secrets.token_bytes(12)
         return cls(salt, (nonce + cls(salt, "")._cipher(secret).encrypt(nonce, key, None)).hex())
 
     def unwrap(self, secret: str) -> bytes | None:
+        """Returns the database's key, or None if the secret is wrong."""
         sealed = bytes.fromhex(self.sealed)
         try:
             return self._cipher(secret).decrypt(sealed[:12], sealed[12:], None)
@@ -73,7 +75,7 @@ class KeyRing:
 
     @classmethod
     def load(cls, folder: Path, content: bytes | None = None) -> "KeyRing":
-        """A clinic's key file, unless its `content` has been read already. Damage is noted."""
+        """Reads a clinic's key file, unless its `content` is given, and notes any damage."""
         content = read_key_file(folder) if content is None else content
         try:
             ring = cls.parse(content, folder / KEYS)
@@ -85,6 +87,7 @@ class KeyRing:
 
     @classmethod
     def parse(cls, content: bytes, path: Path) -> "KeyRing":
+        """Reads a key file's bytes, and refuses damaged ones with the cause."""
         if len(content) > LARGEST:
             raise DamagedError(path, "it is far too large to be a key file")
         try:
@@ -141,17 +144,20 @@ class KeyRing:
                 self.damaged.add(name)
 
     def note_damage(self, folder: Path) -> DamagedError:
+        """Notes which wrapped keys are damaged, and returns the error that says so."""
         names = sorted(self.damaged)
         keys = " and ".join(f"the key of {name}" if name else "the recovery key" for name in names)
         new = " and ".join(dict.fromkeys("password" if name else "recovery key" for name in names))
         return damage.note(folder / KEYS, f"{keys} changed on the disk, which a new {new} mends")
 
     def require_whole(self, folder: Path) -> None:
+        """Raises if any wrapped key is damaged."""
         if self.damaged:
             raise self.note_damage(folder)
 
     def save(self, folder: Path) -> None:
-        """A damaged key gets no checksum, so that it still shows as damaged."""
+        """Writes the key file. A damaged key gets no checksum, so that it still shows as
+        damaged."""
         entries = self._entries().items()
         stored = {
             "format": FORMAT,
@@ -166,13 +172,14 @@ class KeyRing:
             file.write(json.dumps(stored, indent=1).encode())
 
     def user_named(self, typed: str) -> str | None:
+        """Returns a user's name as it is stored, whatever its typed letter case."""
         return next(
             (name for name in self.users if name.casefold() == typed.strip().casefold()), None
         )
 
 
 def read_key_file(folder: Path) -> bytes:
-    """No more of it than shows that it is too large."""
+    """Returns the key file's bytes, reading no more than shows that it is too large."""
     try:
         with (folder / KEYS).open("rb") as file:
             return file.read(LARGEST + 1)
@@ -197,10 +204,11 @@ def _holds_own_checksum(stored: dict[str, Any]) -> bool:
 
 
 def new_recovery_key() -> str:
-    """160 random bits, in groups that can be copied by hand."""
+    """Returns 160 random bits, in groups that can be copied by hand."""
     return "-".join(re.findall("....", base64.b32encode(secrets.token_bytes(20)).decode()))
 
 
 def recovery_secret(typed: str) -> str:
-    """The key has no 0, 1 or 8, so those can only be misread letters."""
+    """Returns a typed recovery key in its standard form. The key has no 0, 1 or 8, so those can
+    only be misread letters."""
     return re.sub(r"[^A-Z2-7]", "", typed.upper().translate(str.maketrans("018", "OIB")))

@@ -215,6 +215,7 @@ def _table_imports(db: Database) -> None:
 
 
 def is_behind(db: Database) -> bool:
+    """Returns whether the database needs upgrading, and refuses one from a newer StrideRx."""
     known = {each.name for each in migrations.pending(Database(memory=True))}
     if any(each.name not in known for each in migrations.applied(db)):
         raise UserError("This clinic was last opened by a newer StrideRx. Update StrideRx.")
@@ -222,7 +223,7 @@ def is_behind(db: Database) -> bool:
 
 
 def migrate(db: Database) -> None:
-    """All or none, and by one program at a time."""
+    """Applies every pending migration or none, with other programs locked out."""
     db.execute("BEGIN IMMEDIATE")
     migrations.apply(db)
     for name in _new_metrics(db):  # days are derived, so they are simply worked out again

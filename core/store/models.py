@@ -25,7 +25,8 @@ class Kept:
 
 
 def add(change: Change, model: TrainedModel, source: str) -> None:
-    """The same model trained again replaces its card, which may have new comparisons."""
+    """Saves a trained model. The same model trained again replaces its card, which may have new
+    comparisons."""
     key = [model.kind, model.version]
     change.db.execute(
         "INSERT OR REPLACE INTO models VALUES (?, ?, ?, ?, ?, ?)",
@@ -38,13 +39,14 @@ def add(change: Change, model: TrainedModel, source: str) -> None:
 
 
 def kept(db: Database) -> list[Kept]:
-    """Newest first."""
+    """Returns the models that were trained here, newest first."""
     query = "SELECT kind, version, trained_at, trained_by, source FROM models ORDER BY rowid DESC"
     return [Kept(*row) for row in db.execute(query)]
 
 
 def get(db: Database, kind: str, version: str | None) -> TrainedModel:
-    """No version, or one that was not trained here, is the model that came with StrideRx."""
+    """Returns a model by its version. No version, or one that was not trained here, gives the
+    shipped model."""
     where, key = "WHERE kind = ? AND version = ?", [kind, version]
     row = db.execute(f"SELECT card FROM models {where}", key).fetchone()
     if row is None:
@@ -54,21 +56,25 @@ def get(db: Database, kind: str, version: str | None) -> TrainedModel:
 
 
 def remove(change: Change, kind: str, version: str) -> None:
+    """Deletes a model that was trained here."""
     for table in ("model_files", "models", "activations"):
         change.db.execute(f"DELETE FROM {table} WHERE kind = ? AND version = ?", [kind, version])
 
 
 def history(db: Database, kind: str, scope: str) -> list[str | None]:
-    """What was activated and not gone back from, latest first. None is the shipped model."""
+    """Returns the versions that were activated and not gone back from, latest first. None stands
+    for the shipped model."""
     query = "SELECT version FROM activations WHERE kind = ? AND scope = ? ORDER BY id DESC"
     return [row[0] for row in db.execute(query, [kind, scope])]
 
 
 def activate(change: Change, kind: str, scope: str, version: str | None) -> None:
+    """Puts a version to use in the clinic or in a study."""
     change.db.execute("INSERT INTO activations VALUES (NULL, ?, ?, ?)", [kind, scope, version])
 
 
 def go_back(change: Change, kind: str, scope: str) -> None:
+    """Undoes the last activation in the clinic or in a study."""
     change.db.execute(
         "DELETE FROM activations WHERE id = "
         "(SELECT max(id) FROM activations WHERE kind = ? AND scope = ?)",
@@ -77,7 +83,8 @@ def go_back(change: Change, kind: str, scope: str) -> None:
 
 
 def in_use(db: Database, kind: str, study: str | None) -> TrainedModel:
-    """A study that has activated nothing follows the clinic."""
+    """Returns the model that a study or the clinic uses. A study that has activated nothing follows
+    the clinic."""
     version = next(iter(history(db, kind, study or CLINIC) or history(db, kind, CLINIC)), None)
     if version is None:
         return shipped(kind)

@@ -18,26 +18,28 @@ from core.store.clinic import Change
 
 
 def find(db: Database, patient_id: str) -> Patient | None:
-    """Of two whose IDs have one key, only the one that is spelled so."""
+    """Returns the patient with an ID, or None. Where two IDs have one key, the spelling must
+    match."""
     query = "SELECT *, patient_id = ? AS spelled_so FROM patients WHERE id_key = ?"
     rows = list(db.query(query, [patient_id.strip(), id_key(patient_id)]))
     return next((from_row(row) for row in rows if row["spelled_so"] or len(rows) == 1), None)
 
 
 def with_leading_zeros(db: Database, number: str) -> Patient | None:
-    """A patient whose ID is this number with zeros before it."""
+    """Returns a patient whose ID is this number with zeros before it."""
     padded = [number.zfill(len(number) + zeros) for zeros in range(1, 9)]
     rows = db.query(f"SELECT * FROM patients WHERE id_key IN (?{', ?' * 7})", padded)
     return next(map(from_row, rows), None)
 
 
 def twins(db: Database) -> frozenset[str]:
-    """The keys that more than one patient has, for `id_key`."""
+    """Returns the keys that more than one patient has, for `id_key`."""
     query = "SELECT id_key FROM patients GROUP BY id_key HAVING count(*) > 1"
     return frozenset(row[0] for row in db.execute(query))
 
 
 def get(db: Database, patient_id: str) -> Patient:
+    """Returns the patient with an ID, or refuses an unknown one."""
     patient = find(db, patient_id)
     if patient is None:
         raise UserError(f"There is no patient with the ID “{patient_id}”. Check it, or add them.")
@@ -45,19 +47,23 @@ def get(db: Database, patient_id: str) -> Patient:
 
 
 def everyone(db: Database) -> list[Patient]:
+    """Returns every patient and participant, in the order of their IDs."""
     return [from_row(row) for row in db.table("patients").rows_where(order_by="patient_id")]
 
 
 def count(db: Database) -> int:
+    """Returns the number of patients and participants."""
     return db.table("patients").count
 
 
 def studies(db: Database) -> list[str]:
+    """Returns the names of the studies that have participants."""
     query = "SELECT DISTINCT study FROM patients WHERE study IS NOT NULL ORDER BY study"
     return [row[0] for row in db.execute(query)]
 
 
 def save(change: Change, patient: Patient) -> None:
+    """Adds a patient, or updates their details."""
     change.db.execute(
         """INSERT INTO patients
         (patient_id, id_key, timezone, name, birth_date, sex, study, archived)
@@ -69,7 +75,7 @@ def save(change: Change, patient: Patient) -> None:
 
 
 def observations(db: Database, patient_id: str) -> list[Observation]:
-    """In the order recorded."""
+    """Returns a patient's answers in the order that they were recorded."""
     rows = db.execute(
         """SELECT field, answer, measured_on, recorded_at FROM observations WHERE patient_id = ?
         ORDER BY id""",
@@ -97,6 +103,7 @@ def observations(db: Database, patient_id: str) -> list[Observation]:
 def add_observations(
     change: Change, patient_id: str, new: Iterable[Observation], table_import: int | None = None
 ) -> None:
+    """Saves answers, with the number of the table import that brought them, if one did."""
     change.db.conn.executemany(
         """INSERT INTO observations
         (patient_id, field, answer, measured_on, recorded_at, recorded_by, table_import)
@@ -135,11 +142,13 @@ def move_answers(
 
 
 def as_row(patient: Patient) -> dict[str, Any]:
+    """Returns a patient's details as they are stored."""
     born = patient.birth_date
     return vars(patient) | {"birth_date": born and born.isoformat()}
 
 
 def from_row(row: dict[str, Any]) -> Patient:
+    """Returns a patient from their stored details."""
     born = row["birth_date"] and date.fromisoformat(row["birth_date"])
     return Patient(
         row["patient_id"],
@@ -153,10 +162,12 @@ def from_row(row: dict[str, Any]) -> Patient:
 
 
 def plain(answer: date | frozenset[str]) -> str | list[str]:
+    """Returns a date or a list in a form that JSON can hold."""
     return answer.isoformat() if isinstance(answer, date) else sorted(answer)
 
 
 def stored_answer(field: str, stored: Any) -> Answer | None:
+    """Returns an answer from its JSON form."""
     if isinstance(stored, list):
         return frozenset(stored)
     return (

@@ -27,7 +27,7 @@ def add(
     context: dict[str, Any],
     pdfs: tuple[bytes, bytes],
 ) -> SignedPlan:
-    """`pdfs` are the handout as signed, and the same marked as not current."""
+    """Saves a signed plan. `pdfs` are the handout as signed, and the same marked as not current."""
     inputs = {"patient": asdict(chart.patient), "answers": chart.answers, "dates": chart.dates}
     number = change.db.execute(
         "INSERT INTO prescriptions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -40,7 +40,7 @@ def add(
 
 
 def of_patient(db: Database, patient: Patient) -> list[SignedPlan]:
-    """Oldest first."""
+    """Returns a patient's signed plans, oldest first."""
     rows = db.execute(
         "SELECT id, signed_on, prescriber, plan, inputs FROM prescriptions WHERE patient_id = ? "
         "ORDER BY id",
@@ -55,15 +55,18 @@ def of_patient(db: Database, patient: Patient) -> list[SignedPlan]:
 
 
 def patients_with_plans(db: Database) -> list[str]:
+    """Returns the IDs of those who have a signed plan."""
     return [row[0] for row in db.execute("SELECT DISTINCT patient_id FROM prescriptions")]
 
 
 def pdf(db: Database, number: int, current: bool) -> bytes:
+    """Returns a plan's handout as it was signed, or marked as not current."""
     column = "pdf" if current else "pdf_not_current"
     return db.execute(f"SELECT {column} FROM prescriptions WHERE id = ?", [number]).fetchone()[0]
 
 
 def last_prescriber(db: Database, user: str) -> str:
+    """Returns the name under which a user last signed."""
     row = db.execute(
         "SELECT prescriber FROM prescriptions WHERE signed_by = ? ORDER BY id DESC LIMIT 1", [user]
     ).fetchone()
@@ -71,6 +74,7 @@ def last_prescriber(db: Database, user: str) -> str:
 
 
 def tick_diary(db: Database, number: int) -> dict[int, Ticks]:
+    """Returns a plan's tick diary, by week."""
     rows = db.execute(
         "SELECT week, days, effort, pain FROM tick_diary WHERE prescription_id = ?", [number]
     )
@@ -78,6 +82,7 @@ def tick_diary(db: Database, number: int) -> dict[int, Ticks]:
 
 
 def save_ticks(change: Change, number: int, week: int, ticks: Ticks | None) -> None:
+    """Saves one week of a tick diary. None removes it."""
     change.db.execute(
         "DELETE FROM tick_diary WHERE prescription_id = ? AND week = ?", [number, week]
     )
@@ -89,11 +94,13 @@ def save_ticks(change: Change, number: int, week: int, ticks: Ticks | None) -> N
 
 
 def templates(db: Database) -> dict[str, Draft]:
+    """Returns the clinic's templates, by name."""
     rows = db.execute("SELECT name, draft FROM templates ORDER BY name")
     return {name: _draft(json.loads(draft)) for name, draft in rows}
 
 
 def save_template(change: Change, name: str, draft: Draft | None) -> None:
+    """Saves a template. None removes it."""
     change.db.execute("DELETE FROM templates WHERE name = ?", [name])
     if draft:
         change.db.execute("INSERT INTO templates VALUES (?, ?)", [name, json.dumps(asdict(draft))])

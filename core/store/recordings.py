@@ -43,6 +43,7 @@ class PackedRecording:
 
 
 def packed(recording: Recording, files: list[str], dates: set[date]) -> PackedRecording:
+    """Returns a recording in the form that is stored."""
     totals = json.dumps({str(day): of for day, of in recording.totals.items()}, sort_keys=True)
     series = [
         (each.signal.value, each.span, each.assumed_zone, _samples(each), each.grain is not None)
@@ -54,7 +55,7 @@ def packed(recording: Recording, files: list[str], dates: set[date]) -> PackedRe
 
 
 def holders(db: Database, digest: str) -> list[str]:
-    """The patients who have exactly this recording."""
+    """Returns the patients who have exactly this recording."""
     return [
         row[0] for row in db.execute("SELECT patient_id FROM imports WHERE digest = ?", [digest])
     ]
@@ -67,8 +68,8 @@ def add(
     share_mark: str | None = None,
     replaces: bool = False,
 ) -> bool:
-    """False, with nothing stored, if this patient already has exactly this recording. One that
-    `replaces` has its figures stand over those of earlier imports, for as long as it is kept."""
+    """Saves a recording, and returns False if the patient already has exactly this one. If it
+    `replaces`, its figures stand over those of earlier imports for as long as it is kept."""
     db, same = change.db, [share_mark, patient_id, new.digest]
     if replaces:
         db.execute("DELETE FROM imports WHERE patient_id = ? AND digest = ?", same[1:])
@@ -92,16 +93,18 @@ def add(
 
 
 def share_marks(db: Database, study: str) -> set[str]:
-    """Which participants' files a study has already taken."""
+    """Returns the marks of the participants' files that a study has already taken."""
     query = "SELECT share_mark FROM imports JOIN patients USING (patient_id) WHERE study = ?"
     return {row[0] for row in db.execute(query, [study])}
 
 
 def remove(change: Change, patient_id: str, number: int) -> None:
+    """Deletes an import."""
     change.db.execute("DELETE FROM imports WHERE patient_id = ? AND id = ?", [patient_id, number])
 
 
 def move(change: Change, patient_id: str, to: str, number: int) -> None:
+    """Gives an import to another patient."""
     change.db.execute(
         "UPDATE imports SET patient_id = ? WHERE patient_id = ? AND id = ?",
         [to, patient_id, number],
@@ -109,7 +112,7 @@ def move(change: Change, patient_id: str, to: str, number: int) -> None:
 
 
 def listed(db: Database, patient_id: str | None = None) -> list[Import]:
-    """One patient's or everyone's, newest first."""
+    """Returns one patient's imports or everyone's, newest first."""
     where, values = ("WHERE patient_id = ?", [patient_id]) if patient_id else ("", [])
     rows = db.execute(
         f"""SELECT id, patient_id, source, files, first_day, last_day, imported_at, imported_by
@@ -124,7 +127,7 @@ def listed(db: Database, patient_id: str | None = None) -> list[Import]:
 
 
 def load(db: Database, patient_id: str) -> list[Recording]:
-    """Oldest first, with the corrections of later imports made."""
+    """Returns a patient's recordings, oldest first, with the corrections of later imports made."""
     query = "SELECT id, source, totals, replaces FROM imports WHERE patient_id = ? ORDER BY id"
     found: list[Recording] = []
     for number, source, totals, replaces in db.execute(query, [patient_id]).fetchall():

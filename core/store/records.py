@@ -11,12 +11,13 @@ _DERIVED = ("days", "day_minutes", "cohort_rows")
 
 
 def tables_of(db: Database) -> list[str]:
-    """Found from the schema, so that a new table cannot be forgotten."""
+    """Returns the tables that refer to patients. They are found from the schema, so that a new one
+    cannot be forgotten."""
     return [t.name for t in db.tables if any(k.other_table == "patients" for k in t.foreign_keys)]
 
 
 def rows_of(db: Database, patient_id: str) -> dict[str, list[dict[str, Any]]]:
-    """All that was entered, without arrays and PDFs."""
+    """Returns all that was entered, without arrays and PDFs."""
     own = "patient_id = ?"
     wheres = {name: own for name in ("patients", *tables_of(db)) if name not in _DERIVED}
     wheres["tick_diary"] = f"prescription_id IN (SELECT id FROM prescriptions WHERE {own})"
@@ -30,7 +31,7 @@ def rows_of(db: Database, patient_id: str) -> dict[str, list[dict[str, Any]]]:
 
 
 def has_any(db: Database, patient_id: str, tables: Iterable[str]) -> bool:
-    """Whether anything has been entered for the patient in these tables."""
+    """Returns whether anything has been entered for the patient in these tables."""
     queries = (
         f"SELECT 1 FROM {name} WHERE patient_id = ?" for name in tables if name not in _DERIVED
     )
@@ -38,6 +39,7 @@ def has_any(db: Database, patient_id: str, tables: Iterable[str]) -> bool:
 
 
 def hand_over(change: Change, giver: str, taker: str) -> None:
+    """Moves everything of one patient's to another, and erases the first."""
     for name in set(tables_of(change.db)).difference(_DERIVED):
         statement = f"UPDATE OR IGNORE {name} SET patient_id = ? WHERE patient_id = ?"
         change.db.execute(statement, [taker, giver])
@@ -45,5 +47,6 @@ def hand_over(change: Change, giver: str, taker: str) -> None:
 
 
 def erase(change: Change, patient_id: str) -> None:
+    """Deletes a patient and all that refers to them, overwriting it on the disk."""
     change.db.execute("PRAGMA secure_delete = ON")
     change.db.execute("DELETE FROM patients WHERE patient_id = ?", [patient_id])

@@ -13,6 +13,7 @@ from core.store.patients import plain
 
 
 def add(change: Change, chart: Chart, risk: Risk, note: str) -> None:
+    """Saves a review with the inputs and model that gave the risk."""
     inputs = {
         "answers": chart.answers,
         "age": chart.age,
@@ -29,7 +30,7 @@ def add(change: Change, chart: Chart, risk: Risk, note: str) -> None:
 
 
 def of_patient(db: Database, patient_id: str) -> list[RiskReview]:
-    """Oldest first."""
+    """Returns a patient's reviews, oldest first."""
     rows = db.execute(
         "SELECT as_of, reviewed_by, probability, note FROM risk_reviews WHERE patient_id = ? "
         "ORDER BY as_of, id",

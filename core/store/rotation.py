@@ -29,7 +29,8 @@ class SeenAhead(NamedTuple):
 def watch_ahead(
     found: Sequence[Backup], before: dict[str, SeenAhead], now: datetime
 ) -> dict[str, SeenAhead]:
-    """By path, the backups that age from when they were first seen, as their date is too late."""
+    """Returns, by path, the backups that are dated ahead and so age from when they were first
+    seen."""
     ahead = {}
     for backup in found:
         seen = before.get(str(backup.path))

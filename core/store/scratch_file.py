@@ -42,7 +42,8 @@ class Spool:
         self._key, self._lock = AESGCM.generate_key(128), threading.Lock()
 
     def keep(self, content: bytes | memoryview) -> Block:
-        """Any thread may call it, and any process may read the block."""
+        """Writes a block, and returns what reads it back. Any thread may call it, and any process
+        may read the block."""
         nonce = os.urandom(12)
         sealed = AESGCM(self._key).encrypt(nonce, _ZSTD.compress(content, asbytes=True), None)
         with self._lock:
@@ -57,6 +58,7 @@ class Spool:
 
 @contextmanager
 def spool_in(folder: Path) -> Iterator[Spool]:
+    """Yields a scratch file in a folder, and removes it afterwards."""
     remove_left_overs(folder, f"{PREFIX}*")
     handle, path = mkstemp(prefix=PREFIX, dir=folder.absolute())
     try:

@@ -29,6 +29,7 @@ class Change:
     at: str
 
     def audit(self, action: str, patient_id: str | None = None, detail: str = "") -> None:
+        """Adds an audit entry, which is saved with the rest of the change."""
         audit.append(self.db, self.at, self.user, action, patient_id, detail)
 
 
@@ -43,11 +44,13 @@ class Clinic:
 
     @contextmanager
     def reading(self) -> Iterator[Database]:
+        """Yields the database as it stands at one moment."""
         with self.connected() as db, db.atomic():
             yield db
 
     @contextmanager
     def changing(self) -> Iterator[Change]:
+        """Yields a transaction, which is saved only if the whole block succeeds."""
         with self.connected() as db:
             db.execute("BEGIN IMMEDIATE")
             yield Change(db, self.user, datetime.now(UTC).isoformat(timespec="seconds"))
@@ -55,7 +58,8 @@ class Clinic:
 
     @contextmanager
     def kept_open(self) -> Iterator[None]:
-        """For many small changes. The last connection to close has to rewrite the whole log."""
+        """Keeps a connection open during many small changes, since the last one to close has to
+        rewrite the whole log."""
         with self.connected() as db:
             db.table_names()
             yield
@@ -90,13 +94,14 @@ class Clinic:
                 raise damage.note(self.folder / DATABASE, _UNREADABLE)
 
     def keyed(self, purpose: str, text: str) -> bytes:
-        """A digest that only this clinic can make."""
+        """Returns a digest that only this clinic can make."""
         return hmac.digest(
             hmac.digest(self.key, purpose.encode(), "sha256"), text.encode(), "sha256"
         )
 
     @contextmanager
     def connected(self) -> Iterator[Database]:
+        """Yields a new connection, and turns its failures into messages for the user."""
         path = self.folder / DATABASE
         try:
             uri = f"{path.absolute().as_uri()}?mode=rw"

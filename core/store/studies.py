@@ -13,28 +13,32 @@ from core.store.clinic import Change, load_settings
 
 
 def rules_of(db: Database, study: str | None) -> StudyRules:
-    """The clinic's, until a study has its own."""
+    """Returns a study's rules, which are the clinic's until it has its own."""
     row = db.execute("SELECT rules FROM studies WHERE name = ?", [study]).fetchone()
     return StudyRules.of(json.loads(row[0])) if row else StudyRules(load_settings(db).wear)
 
 
 def save_rules(change: Change, study: str, rules: StudyRules) -> None:
+    """Saves a study's rules."""
     change.db.execute(
         "INSERT OR REPLACE INTO studies VALUES (?, ?)", [study, json.dumps(rules.flat())]
     )
 
 
 def groups(db: Database) -> list[str]:
+    """Returns the names of the groups."""
     return [row[0] for row in db.execute("SELECT DISTINCT name FROM group_members ORDER BY name")]
 
 
 def in_group(db: Database, name: str) -> set[str]:
+    """Returns the IDs of a group's members."""
     return {
         row[0] for row in db.execute("SELECT patient_id FROM group_members WHERE name = ?", [name])
     }
 
 
 def set_membership(change: Change, name: str, patient_ids: Iterable[str], joined: bool) -> None:
+    """Adds patients to a group, or removes them."""
     statement = (
         "INSERT OR IGNORE INTO group_members VALUES (?, ?)"
         if joined
@@ -44,7 +48,8 @@ def set_membership(change: Change, name: str, patient_ids: Iterable[str], joined
 
 
 def last_changes(db: Database) -> dict[str, int]:
-    """Every change to a patient is audited, so their latest entry says if anything has changed."""
+    """Returns each patient's latest audit entry, apart from views. Every change is audited, so it
+    shows whether anything has changed."""
     query = (
         "SELECT patient_id, max(id) FROM audit WHERE patient_id NOTNULL AND action != ? GROUP BY 1"
     )
@@ -55,7 +60,7 @@ def last_changes(db: Database) -> dict[str, int]:
 
 
 def remembered(db: Database, stamps: dict[str, str]) -> dict[str, Member]:
-    """The rows that were worked out under these stamps."""
+    """Returns the rows that were worked out under these stamps."""
     return {
         patient_id: Member(**json.loads(member))
         for patient_id, stamp, member in db.execute("SELECT * FROM cohort_rows")
@@ -64,6 +69,7 @@ def remembered(db: Database, stamps: dict[str, str]) -> dict[str, Member]:
 
 
 def remember(change: Change, members: Iterable[Member], stamps: dict[str, str]) -> None:
+    """Saves the cohort table's rows, each with the stamp that it was worked out under."""
     change.db.conn.executemany(
         "INSERT OR REPLACE INTO cohort_rows SELECT patient_id, ?, ? FROM patients "
         "WHERE patient_id = ?",

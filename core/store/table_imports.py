@@ -37,6 +37,7 @@ def begin(change: Change, file_rows: int) -> int:
 
 
 def add(change: Change, number: int, file: str, before: Patient | None, after: Patient) -> None:
+    """Records that an import named a patient, with their details before and after."""
     details = [before and json.dumps(as_row(before)), json.dumps(as_row(after))]
     change.db.execute(
         "INSERT INTO table_imports VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -45,7 +46,7 @@ def add(change: Change, number: int, file: str, before: Patient | None, after: P
 
 
 def listed(db: Database, patient_id: str | None = None) -> list[TableImport]:
-    """Those that named one patient, or all of them, newest first."""
+    """Returns the imports that named one patient, or all of them, newest first."""
     rows = db.execute(
         """SELECT number, file, imported_at, imported_by, count(*), sum(before IS NULL)
         FROM table_imports GROUP BY number HAVING ?1 IS NULL OR max(patient_id = ?1)
@@ -56,6 +57,7 @@ def listed(db: Database, patient_id: str | None = None) -> list[TableImport]:
 
 
 def patients_in(db: Database, number: int) -> list[Listed]:
+    """Returns the patients whom an import named."""
     query = "SELECT patient_id, before, after FROM table_imports WHERE number = ?"
     return [
         Listed(patient_id, before and from_row(json.loads(before)), from_row(json.loads(after)))
@@ -64,7 +66,7 @@ def patients_in(db: Database, number: int) -> list[Listed]:
 
 
 def built_on_by(db: Database, number: int) -> int | None:
-    """The latest of the later imports that named one of the same patients."""
+    """Returns the latest of the later imports that named one of the same patients."""
     query = """SELECT max(later.number) FROM table_imports AS own JOIN table_imports AS later
         USING (patient_id) WHERE own.number = ?1 AND later.number > ?1"""
     return db.execute(query, [number]).fetchone()[0]

@@ -15,14 +15,17 @@ class User:
 
 
 def everyone(db: Database) -> list[User]:
+    """Returns every user, including disabled ones."""
     rows = db.execute("SELECT name, roles FROM users ORDER BY name COLLATE NOCASE")
     return [User(name, json.loads(roles)) for name, roles in rows]
 
 
 def roles_of(db: Database, name: str) -> list[str]:
+    """Returns a user's roles. A disabled user has none."""
     row = db.execute("SELECT roles FROM users WHERE name = ?", [name]).fetchone()
     return json.loads(row[0]) if row else []
 
 
 def save(db: Database, user: User) -> None:
+    """Adds a user, or updates their roles."""
     db.execute("INSERT OR REPLACE INTO users VALUES (?, ?)", [user.name, json.dumps(user.roles)])

@@ -7,7 +7,7 @@ from core.store.clinic import Change
 
 
 def of_patient(db: Database, patient_id: str) -> list[WearMark]:
-    """Oldest first."""
+    """Returns a patient's marks, oldest first."""
     rows = db.execute(
         "SELECT start, end, worn, id FROM wear_marks WHERE patient_id = ? ORDER BY id", [patient_id]
     )
@@ -15,6 +15,7 @@ def of_patient(db: Database, patient_id: str) -> list[WearMark]:
 
 
 def add(change: Change, patient_id: str, mark: WearMark) -> None:
+    """Saves a mark."""
     change.db.execute(
         "INSERT INTO wear_marks VALUES (NULL, ?, ?, ?, ?)",
         [patient_id, mark.start, mark.end, mark.worn],
@@ -22,6 +23,7 @@ def add(change: Change, patient_id: str, mark: WearMark) -> None:
 
 
 def remove(change: Change, patient_id: str, number: int) -> None:
+    """Deletes a mark."""
     change.db.execute(
         "DELETE FROM wear_marks WHERE patient_id = ? AND id = ?", [patient_id, number]
     )

@@ -31,7 +31,8 @@ def create_clinic(
     us_units: bool = False,
     backup_folder: str = "",
 ) -> tuple[Clinic, str]:
-    """The clinic, unlocked for its first administrator, and its recovery key."""
+    """Creates a clinic, and returns it unlocked for its first administrator, with its recovery
+    key."""
     settings = Settings(zone_name(timezone), name.strip(), us_units=us_units, letter_paper=us_units)
     check_settings(settings)
     user = user_name(user)
@@ -62,6 +63,7 @@ def _second_folder(typed: str, clinic_folder: Path) -> Path:
 
 
 def sign_in(folder: Path, user: str, password: str) -> Clinic:
+    """Returns the clinic, unlocked for a user."""
     with _leading_to_a_backup(folder, user, password):
         return store.unlock(folder, user, password)
 
@@ -75,6 +77,7 @@ def _leading_to_a_backup(folder: Path, user: str, password: str) -> Iterator[Non
 
 
 def recover(folder: Path, user: str, recovery_key: str, new_password: str) -> Clinic:
+    """Signs a user in with the recovery key, and gives them a new password."""
     check_password(new_password)
     with _leading_to_a_backup(folder, user, new_password):
         clinic = store.unlock_with_recovery_key(folder, user, recovery_key)
@@ -86,6 +89,7 @@ def recover(folder: Path, user: str, recovery_key: str, new_password: str) -> Cl
 
 @open_to(*ANYONE)
 def settings_of(clinic: Clinic) -> Settings:
+    """Returns the clinic's settings."""
     with clinic.reading() as db:
         return store.load_settings(db)
 
@@ -94,7 +98,8 @@ def settings_of(clinic: Clinic) -> Settings:
 def change_settings(
     clinic: Clinic, values: dict[str, object], seen: Settings | None = None
 ) -> Settings:
-    """`seen` is what the user was shown. A clinician may set the phones that handouts need."""
+    """Saves new values, and returns all the settings. `seen` is what the user was shown. A
+    clinician may set the phones that handouts need."""
     with clinic.changing() as change:
         if values.keys() - {"clinic_phone", "emergency_phone"}:
             require(change.db, clinic.user, [ADMINISTRATOR], "change the settings")
@@ -118,6 +123,7 @@ def change_settings(
 
 @open_to(ADMINISTRATOR)
 def set_logo(clinic: Clinic, path: Path | None) -> Settings:
+    """Saves an image as the clinic's logo. None removes it."""
     from core.reports.logo import read_logo
 
     return change_settings(clinic, {"logo": read_logo(path) if path else ""})
@@ -126,8 +132,11 @@ def set_logo(clinic: Clinic, path: Path | None) -> Settings:
 def restore(
     folder: Path, backup: Path, user: str, password: str, set_aside: bool = False
 ) -> tuple[Clinic | None, str]:
-    """The clinic, and what to tell the user. The recovery key will do for the password, but leaves
-    them signed out. With `set_aside`, whatever is in the folder is kept under another name."""
+    """Restores a backup, and returns the clinic and what to tell the user.
+
+    The recovery key will do for the password, but leaves them signed out. With `set_aside`,
+    whatever is in the folder is kept under another name.
+    """
     folder = folder.absolute()
     occupied = folder.exists() and any(folder.iterdir())
     if occupied and not set_aside:

@@ -13,11 +13,13 @@ SHORTEST_PASSWORD, LONGEST_NAME = 8, 40
 
 
 def check_password(password: str) -> None:
+    """Refuses a password that is too weak to protect the clinic."""
     if len(password) < SHORTEST_PASSWORD:
         raise FieldError("password", f"Use a password of at least {SHORTEST_PASSWORD} characters.")
 
 
 def user_name(typed: str) -> str:
+    """Returns a typed user name as it is stored, or refuses it."""
     if not 0 < len(name := typed.strip()) <= LONGEST_NAME or not name.isprintable():
         raise FieldError("user", f"Enter a user name of up to {LONGEST_NAME} characters.")
     return name
@@ -25,13 +27,15 @@ def user_name(typed: str) -> str:
 
 @open_to(ADMINISTRATOR)
 def list_users(clinic: Clinic) -> list[User]:
+    """Returns every user, including disabled ones."""
     with clinic.reading() as db:
         return users.everyone(db)
 
 
 @open_to(ADMINISTRATOR)
 def add_user(clinic: Clinic, name: str, password: str, roles: Collection[str]) -> None:
-    """A disabled user is enabled again, under the name that the audit trail has for them."""
+    """Adds a user. A disabled user is enabled again, under the name that the audit trail has for
+    them."""
     name = user_name(name)
     check_password(password)
     with clinic.changing() as change:
@@ -48,7 +52,7 @@ def add_user(clinic: Clinic, name: str, password: str, roles: Collection[str]) -
 def edit_user(
     clinic: Clinic, seen: User, roles: Collection[str] | None, password: str = ""
 ) -> None:
-    """None for `roles` disables them. A password replaces theirs."""
+    """Changes a user's roles, or disables them if `roles` is None. A password replaces theirs."""
     user = User(seen.name, [] if roles is None else _checked(roles))
     if password:
         check_password(password)
@@ -68,6 +72,7 @@ def edit_user(
 
 @open_to(*ANYONE)
 def change_password(clinic: Clinic, current: str, password: str) -> None:
+    """Changes the signed-in user's own password."""
     check_password(password)
     if not knows_password(clinic, current):
         raise FieldError("current", "That is not your password.")
@@ -78,6 +83,7 @@ def change_password(clinic: Clinic, current: str, password: str) -> None:
 
 @open_to(ADMINISTRATOR)
 def replace_recovery_key(clinic: Clinic) -> str:
+    """Makes a new recovery key and returns it. The old one stops working."""
     with clinic.changing() as change:
         user, key = User(clinic.user, users.roles_of(change.db, clinic.user)), new_recovery_key()
         change_account(clinic, change, "replaced the recovery key", user, recovery_key=key)
@@ -86,6 +92,7 @@ def replace_recovery_key(clinic: Clinic) -> str:
 
 @open_to(*ANYONE)
 def unlock_window(clinic: Clinic, password: str) -> None:
+    """Refuses any password but the signed-in user's."""
     if not knows_password(clinic, password):
         raise FieldError("password", "That is not your password.")
 

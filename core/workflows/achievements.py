@@ -9,7 +9,7 @@ from core.workflows.roles import CLINICIAN, open_to
 
 @open_to(CLINICIAN)
 def achievements(clinic: Clinic, of: PatientSnapshot) -> Achievements:
-    """The patient's goal, streak and points, over every plan that they have had."""
+    """Returns the patient's goal, streak and points, over every plan that they have had."""
     reports = (
         (standing.signed.plan.draft, report)
         for standing in reversed(of.plans)

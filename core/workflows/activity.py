@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 
 def recompute(change: Change, patient: Patient, stored: Sequence[Recording] | None = None) -> None:
-    """`stored` saves reading the recordings back, if the caller has them all."""
+    """Works out all of a patient's days again. `stored` saves reading the recordings back, if the
+    caller has them all."""
     stored = recordings.load(change.db, patient.patient_id) if stored is None else stored
     marks = wear_marks.of_patient(change.db, patient.patient_id)
     rules = studies.rules_of(change.db, patient.study).wear
@@ -31,15 +32,18 @@ def recompute(change: Change, patient: Patient, stored: Sequence[Recording] | No
 
 
 def labeller_for(db: "Database", patient: Patient) -> Labeller:
+    """Returns the level model that is in use, set to the patient's heart."""
     heart = Heart.of(patient, patients.observations(db, patient.patient_id))
     return Labeller(models.in_use(db, "activity", patient.study), heart)
 
 
 def derivation_of(db: "Database", patient: Patient) -> str:
+    """Returns the stamp that the patient's days should have now."""
     return derivation(patient, studies.rules_of(db, patient.study).wear, labeller_for(db, patient))
 
 
 def derivation(patient: Patient, rules: WearRules, labeller: Labeller) -> str:
+    """Returns a stamp that changes with the method, model, zone or rules behind the days."""
     model = f"{labeller.trained.version} {labeller.heart}"
     return f"{METHOD_VERSION} {model} {patient.timezone} {rules}"
 
@@ -58,6 +62,7 @@ def _refreshed(clinic: Clinic, patient_id: str) -> Patient:
 
 @open_to(CLINICIAN)
 def day_summaries(clinic: Clinic, patient_id: str) -> list[Day]:
+    """Returns the patient's daily figures, oldest first."""
     patient = _refreshed(clinic, patient_id)
     with clinic.reading() as db:
         return days.summaries(db, patient.patient_id)
@@ -67,6 +72,7 @@ def day_summaries(clinic: Clinic, patient_id: str) -> list[Day]:
 def day_logs(
     clinic: Clinic, patient_id: str, first: date = date.min, last: date = date.max
 ) -> list[DayLog]:
+    """Returns the patient's days between two dates, with their epochs and minutes."""
     patient = _refreshed(clinic, patient_id)
     with clinic.reading() as db:
         return days.logs(db, patient.patient_id, first, last)
@@ -74,6 +80,7 @@ def day_logs(
 
 @open_to(CLINICIAN)
 def timeline_of(clinic: Clinic, patient_id: str) -> Timeline | None:
+    """Returns the patient's timeline, or None without wearable data or a diary."""
     patient = _refreshed(clinic, patient_id)
     with clinic.reading() as db:
         logs, marks = (

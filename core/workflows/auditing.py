@@ -17,7 +17,7 @@ def audit_trail(
     first: date | None = None,
     last: date | None = None,
 ) -> list[dict[str, str]]:
-    """The days are this computer's."""
+    """Returns the matching audit entries, newest first. The dates are on this computer's clock."""
 
     def start_of(day: date) -> str:
         return datetime.combine(day, time()).astimezone(UTC).isoformat()
@@ -29,11 +29,13 @@ def audit_trail(
 
 @open_to(ADMINISTRATOR)
 def verify_audit(clinic: Clinic) -> audit.AuditCheck:
+    """Checks the whole audit trail."""
     with clinic.reading() as db:
         return audit.verify(db)
 
 
 @open_to(CLINICIAN)
 def record_view(clinic: Clinic, patient_id: str | None, detail: str = "") -> None:
+    """Audits that the user saw a patient or a list."""
     with clinic.changing() as change:
         change.audit(audit.VIEWED, patient_id, detail)

@@ -40,7 +40,8 @@ class Place:
 
 @open_to(*ANYONE)
 def places(clinic: Clinic, now: datetime | None = None) -> list[Place]:
-    """The clinic's own, then the second folder if one is named."""
+    """Returns the clinic's own backup folder and any second one, each with the age of its newest
+    backup."""
     now, second = now or datetime.now(UTC), _second_folder(clinic)
     result = []
     for folder in filter(None, (clinic.folder / BACKUPS, second)):
@@ -51,7 +52,8 @@ def places(clinic: Clinic, now: datetime | None = None) -> list[Place]:
 
 @open_to(*ANYONE)
 def has_second_folder(clinic: Clinic) -> bool:
-    """One inside the clinic's own folder does not count, since it would be lost with it."""
+    """Returns whether a second folder is named. One inside the clinic's own folder does not count,
+    since it would be lost with it."""
     second = _second_folder(clinic)
     return second is not None and not is_inside(second, clinic.folder)
 
@@ -64,8 +66,8 @@ def _second_folder(clinic: Clinic) -> Path | None:
 
 @open_to(*ANYONE)
 def changed_since_backup(clinic: Clinic) -> bool:
-    """Whether the audit trail has a change, as opposed to a view or an export, that the last
-    automatic backup lacks."""
+    """Returns whether the audit trail has a change, as opposed to a view or an export, that the
+    last automatic backup lacks."""
     found = backups.listed(clinic, clinic.folder / BACKUPS)
     with clinic.reading() as db:
         return not found or found[0].last_change != audit.last_change(db)
@@ -114,7 +116,7 @@ def _rotted(backup: backups.Backup) -> bool:
 
 @open_to(ADMINISTRATOR)
 def save_backup(clinic: Clinic, path: Path, progress: Progress = silent) -> None:
-    """A verified backup under the user's own name for it, which is never rotated."""
+    """Saves a verified backup under the user's own name for it, which is never rotated."""
     refuse_clinics(path)
     backup_file.write(clinic, path, progress=progress)
     with clinic.changing() as change:

@@ -44,7 +44,8 @@ class CannotOpenError(DamagedError):
 def damage_notice(
     folder: Path, unlocked: Clinic | None = None, error: DamagedError | None = None
 ) -> DamageNotice | None:
-    """For `error`, or else for the damage that was last found. It reads backups, so it is slow."""
+    """Returns what to tell users about `error`, or else about the damage that was last found. It
+    reads backups, so it is slow."""
     if (error := error or damage.noted(folder)) is None:
         return None
     for backup in backups.everywhere(folder, unlocked):
@@ -54,7 +55,8 @@ def damage_notice(
 
 
 def cannot_open(folder: Path, user: str, password: str, error: DamagedError) -> CannotOpenError:
-    """The error for a failed sign-in. The key to check backups with comes from the backups."""
+    """Returns the error for a failed sign-in. The key to check backups with comes from the
+    backups."""
     rings = (backup_file.key_ring_of(each.path) for each in backups.everywhere(folder))
     # Each try takes a moment, and most backups hold the same wrapped key.
     tries = dict.fromkeys(r.users[name] for r in rings if r and (name := r.user_named(user)))

@@ -25,6 +25,7 @@ from core.workflows.snapshots import read_snapshot
 
 
 def create_demo(folder: Path, timezone: str, progress: Progress = silent) -> Clinic:
+    """Creates a clinic of fictitious patients, with their data, plans and diaries."""
     settings = Settings(timezone, "Demo Health Centre", "555 0100", "112", fictitious=True)
     clinic, _ = store.create(folder, "demo", secrets.token_urlsafe(), settings)
     today = datetime.now(ZoneInfo(timezone)).date()

@@ -51,7 +51,7 @@ class Added:
 
 @open_to(CLINICIAN)
 def activities(clinic: Clinic, patient: Patient) -> dict[str, str]:
-    """What an entry may be corrected to: our classes, and any of the model in use."""
+    """Returns what an entry may be corrected to: our classes, and any of the model in use."""
     with clinic.reading() as db:
         own = model.loaded(models.in_use(db, "diary", patient.study)).classes
     return {name: activity_words(name) for name in sorted({*CLASSES, *own}, key=activity_words)}
@@ -59,6 +59,7 @@ def activities(clinic: Clinic, patient: Patient) -> dict[str, str]:
 
 @open_to(CLINICIAN)
 def add_entry(clinic: Clinic, patient_id: str, row: DiaryRow, progress: Progress = silent) -> Added:
+    """Reads and saves one typed entry."""
     if not any(map(str.isalnum, row.text)):
         raise FieldError("text", "Write what the patient did.")
     if row.photo:
@@ -77,7 +78,8 @@ def import_diary(
     hints: ReadingOptions = DEFAULT_OPTIONS,
     progress: Progress = silent,
 ) -> Added:
-    """Whole or not at all. Of a table with several patients, only this one's rows are taken."""
+    """Imports a table of entries, whole or not at all. Of a table with several patients, only this
+    one's rows are taken."""
     table, wanted = _with_owners(
         path, with_remembered(clinic, hints), patient_with(clinic, patient_id)
     )
@@ -148,6 +150,8 @@ def _tags(clinic: Clinic, photo: Path, progress: Progress) -> tuple[str, ...]:
 def add_rows(
     clinic: Clinic, patient_id: str, rows: list[DiaryRow], lines: list[str], progress: Progress
 ) -> Added:
+    """Reads and saves entries, leaving out repeats. `lines` say where each came from, for
+    messages."""
     with clinic.reading() as db:
         patient, settings = patients.get(db, patient_id), load_settings(db)
         reader = models.in_use(db, "diary", patient.study)
@@ -232,7 +236,7 @@ def _read(rows: Sequence[DiaryRow], reader: TrainedModel, user: str) -> list[Dia
 def confirm_entry(
     clinic: Clinic, patient_id: str, entry: DiaryEntry, activity: str, minutes: int | None
 ) -> None:
-    """Agreeing with the model or correcting it. Either way the entry becomes training data."""
+    """Saves a clinician's activity and minutes for an entry, which then becomes training data."""
     if minutes is not None and not 0 < minutes <= clock.DAY:
         raise FieldError("minutes", f"Minutes are from 1 to {clock.DAY:,}, or blank.")
     with clinic.changing() as change:
@@ -254,6 +258,7 @@ def settle_alert(clinic: Clinic, patient_id: str, entry: DiaryEntry, status: Ale
 
 @open_to(CLINICIAN)
 def remove_entry(clinic: Clinic, patient_id: str, entry: DiaryEntry) -> None:
+    """Deletes an entry."""
     with clinic.changing() as change:
         diary.remove(change, patient_id, entry.number)
         change.audit("removed a diary entry", patient_id, f"entry {entry.number}")
@@ -261,6 +266,7 @@ def remove_entry(clinic: Clinic, patient_id: str, entry: DiaryEntry) -> None:
 
 @open_to(CLINICIAN)
 def confirmed_entries(clinic: Clinic, study: str | None, progress: Progress) -> list[DiaryInput]:
+    """Returns the confirmed entries of a study or the clinic, for training."""
     found: list[DiaryInput] = []
     for writer, patient in enumerate(members(clinic, study, progress)):
         with clinic.reading() as db:

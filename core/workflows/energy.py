@@ -22,7 +22,8 @@ from core.workflows.roles import ANYONE, open_to
 
 @open_to(*ANYONE)
 def calculate(clinic: Clinic, method: str, typed: Mapping[str, str], us_units: bool) -> Estimate:
-    """`typed` has the text of each question, and the keys of the sex and the activity."""
+    """Estimates the energy of one bout. `typed` has the text of each question, and the keys of the
+    sex and the activity."""
     bout = typed_bout(typed, method, us_units)
     if method == DEFAULT:
         if not (activity := typed.get("activity")):

@@ -29,7 +29,8 @@ def export_table(
     progress: Progress = silent,
     for_excel: bool = False,
 ) -> None:
-    """A path's extension chooses the format. A stream gets CSV."""
+    """Exports a table for one patient or for everyone. A path's extension chooses the format. A
+    stream gets CSV."""
     write = writer_for(to.suffix if isinstance(to, Path) else ".csv", for_excel)
     with clinic.reading() as db:
         chosen = [patients.get(db, patient_id)] if patient_id else patients.everyone(db)
@@ -48,6 +49,7 @@ def export_table(
 
 @open_to(CLINICIAN)
 def rows_of(clinic: Clinic, kind: str, patient: Patient) -> Iterator[pa.Table]:
+    """Yields one patient's rows of an exported table, a piece at a time."""
     if kind == "patients":
         yield tables.patient_rows(
             chart_of(clinic, patient.patient_id, patient.today()), settings_of(clinic).limits

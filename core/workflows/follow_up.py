@@ -27,12 +27,14 @@ if TYPE_CHECKING:
 
 @open_to(CLINICIAN)
 def follow_up(clinic: Clinic, of: PatientSnapshot, standing: PlanStanding) -> FollowUp:
+    """Returns how a signed plan went, and what to do next."""
     with clinic.reading() as db:
         weeks = plan_weeks(db, of, standing)
     return follow_up_of(of, standing, weeks)
 
 
 def plan_weeks(db: "Database", of: PatientSnapshot, standing: PlanStanding) -> list[WeekReport]:
+    """Returns a report for each week of a plan that has begun."""
     signed = standing.signed
     logs = days.logs(db, of.patient.patient_id, signed.signed_on, standing.until)
     ticks = prescriptions.tick_diary(db, signed.number)
@@ -41,7 +43,7 @@ def plan_weeks(db: "Database", of: PatientSnapshot, standing: PlanStanding) -> l
 
 @open_to(CLINICIAN)
 def carried_on(clinic: Clinic, of: PatientSnapshot) -> tuple[Dose, str] | None:
-    """Where the next plan starts, from what was lately kept of a plan that still fits."""
+    """Returns where the next plan starts, from what was lately kept of a plan that still fits."""
     last = plan_to_carry_on(of)
     return next_start(of, follow_up(clinic, of, last)) if last else None
 
@@ -54,6 +56,7 @@ def record_ticks(
     weeks: dict[int, Ticks | None],
     seen: dict[int, Ticks | None] | None = None,
 ) -> None:
+    """Saves weeks of a tick diary. None removes a week."""
     for week, ticks in weeks.items():
         if ticks and not (0 <= ticks.days <= 7 and 6 <= (ticks.effort or 6) <= 20):
             raise FieldError(f"week {week}", "Days are 0 to 7, and effort is 6 to 20.")
@@ -72,8 +75,8 @@ def record_ticks(
 def clinic_outcomes(
     clinic: Clinic, progress: Progress = silent, study: str | None = None
 ) -> list[Retest]:
-    """Every programme with a test at its start and a retest, of one study's participants or, with
-    None, of the clinic's own patients."""
+    """Returns every programme with a test at its start and a retest, of one study's participants
+    or, with None, of the clinic's own patients."""
     found: list[Retest | None] = []
     with clinic.reading() as db:
         ids = prescriptions.patients_with_plans(db)

@@ -33,6 +33,7 @@ def _bundle(clinic: Clinic, patient_id: str) -> bytes:
 
 @open_to(CLINICIAN)
 def export_fhir(clinic: Clinic, patient_id: str, path: Path, progress: Progress = silent) -> None:
+    """Saves a patient as a FHIR bundle."""
     content = _bundle(clinic, patient_id)
     with clinic.changing() as change, writing(path) as file:
         change.audit("exported", patients.get(change.db, patient_id).patient_id, "FHIR bundle")
@@ -47,6 +48,7 @@ def export_record(
     progress: Progress = silent,
     for_excel: bool = False,
 ) -> None:
+    """Saves a patient's whole record as a zip."""
     of = snapshot_of(clinic, patient_id)
     patient_id = of.patient.patient_id
     with clinic.changing() as change:
@@ -71,7 +73,7 @@ def export_record(
 
 @open_to(CLINICIAN)
 def merge_patients(clinic: Clinic, kept_id: str, duplicate_id: str) -> None:
-    """Everything of the duplicate's moves to the record that is kept."""
+    """Moves everything of a duplicate's to the record that is kept."""
     with clinic.changing() as change:
         db = change.db
         kept, other = patients.get(db, kept_id), patients.get(db, duplicate_id)
@@ -105,6 +107,7 @@ def merge_patients(clinic: Clinic, kept_id: str, duplicate_id: str) -> None:
 
 @open_to(ADMINISTRATOR)
 def erase_patient(clinic: Clinic, patient_id: str) -> None:
+    """Erases a patient for good, and blanks them in the audit trail."""
     with clinic.changing() as change:
         links = erasures.erase(change, patients.get(change.db, patient_id).patient_id)
     erasures.remember(clinic.folder, links)

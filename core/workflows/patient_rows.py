@@ -32,7 +32,8 @@ def updates_from(
     study: str | None = None,
     progress: Progress = silent,
 ) -> list[PatientUpdate]:
-    """Saves nothing. If any row is refused, it raises with the reasons."""
+    """Returns what the rows would do to each patient, and saves nothing. If any row is refused, it
+    raises with the reasons."""
     errors, updates, twins = list[str](), dict[str, PatientUpdate](), patients.twins(db)
     limits, listed = load_settings(db).limits, {row.values.get("patient_id") for row in rows}
     studies = {each.casefold(): each for each in patients.studies(db)}
@@ -57,6 +58,7 @@ def updates_from(
 
 
 def save_update(change: Change, update: PatientUpdate, table_import: int | None = None) -> None:
+    """Saves one patient's details and answers, within the caller's transaction."""
     save_patient(change, update.after)
     if update.new:
         patient_id, names = update.after.patient_id, dict.fromkeys(e.field for e in update.new)

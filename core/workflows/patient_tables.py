@@ -33,7 +33,7 @@ MOST_NAMED = 20
 
 @open_to(CLINICIAN)
 def doubtful_columns(clinic: Clinic, path: Path, hints: ReadingOptions) -> PatientTable | None:
-    """The table, if it has columns that would be ignored or were renamed before."""
+    """Returns the table, if it has columns that would be ignored or were renamed before."""
     table = read_patients(path, with_remembered(clinic, hints))
     return table if table.unread or remembered(clinic, table.top[0]) else None
 
@@ -42,7 +42,7 @@ def doubtful_columns(clinic: Clinic, path: Path, hints: ReadingOptions) -> Patie
 def preview_patients(
     clinic: Clinic, path: Path, hints: ReadingOptions = DEFAULT_OPTIONS, progress: Progress = silent
 ) -> TableChanges:
-    """What `import_patients` would do."""
+    """Returns what `import_patients` would do."""
     table = read_patients(path, with_remembered(clinic, hints))
     with clinic.reading() as db:
         return _changes(db, path, table, progress)[0]
@@ -52,7 +52,8 @@ def preview_patients(
 def import_patients(
     clinic: Clinic, path: Path, hints: ReadingOptions = DEFAULT_OPTIONS, progress: Progress = silent
 ) -> TableChanges:
-    """A blank cell leaves what is stored. If any row is refused, nothing is saved."""
+    """Adds or updates the patients in a table. A blank cell leaves what is stored. If any row is
+    refused, nothing is saved."""
     table = read_patients(path, with_remembered(clinic, hints))
     with clinic.changing() as change:
         found, updates = _changes(change.db, path, table, progress)
@@ -101,7 +102,7 @@ def _chart_after(db: "Database", update: PatientUpdate) -> Chart:
 
 @open_to(CLINICIAN)
 def tables_imported(clinic: Clinic, patient_id: str | None = None) -> list[TableImport]:
-    """Those that named one patient, or all of them, newest first."""
+    """Returns the table imports that named one patient, or all of them, newest first."""
     with clinic.reading() as db:
         return table_imports.listed(db, patient_id and patients.get(db, patient_id).patient_id)
 

@@ -25,12 +25,14 @@ from core.workflows.roles import CLINICIAN, open_to
 
 @open_to(CLINICIAN)
 def list_patients(clinic: Clinic) -> list[Patient]:
+    """Returns every patient and participant."""
     with clinic.reading() as db:
         return patients.everyone(db)
 
 
 @open_to(CLINICIAN)
 def add_patient(clinic: Clinic, patient: Patient) -> None:
+    """Adds a patient, and refuses an ID that is taken."""
     with clinic.changing() as change:
         if other := patients.find(change.db, patient.patient_id):
             where = " in the archive" if other.archived else ""
@@ -40,7 +42,8 @@ def add_patient(clinic: Clinic, patient: Patient) -> None:
 
 @open_to(CLINICIAN)
 def edit_patient(clinic: Clinic, patient: Patient, seen: Patient | None = None) -> None:
-    """`seen` is what the user was shown, here and wherever a save could overwrite another's."""
+    """Saves a patient's details. `seen` is what the user was shown, here and wherever a save could
+    overwrite another's."""
     with clinic.changing() as change:
         stored = patients.get(change.db, patient.patient_id)
         if seen and seen != stored:
@@ -50,6 +53,7 @@ def edit_patient(clinic: Clinic, patient: Patient, seen: Patient | None = None) 
 
 @open_to(CLINICIAN)
 def set_archived(clinic: Clinic, patient_id: str, archived: bool) -> None:
+    """Takes a patient off the current list, or puts them back."""
     with clinic.changing() as change:
         patient = patients.get(change.db, patient_id)
         patients.save(change, replace(patient, archived=archived))
@@ -64,6 +68,7 @@ def record_assessment(
     measured_on: date,
     seen: Sequence[Observation] | None = None,
 ) -> None:
+    """Saves one visit's answers. None withdraws an answer."""
     with clinic.changing() as change:
         if seen is not None and (new := patients.observations(change.db, patient_id)[len(seen) :]):
             names = dict.fromkeys(FIELDS[each.field].label.lower() for each in new)
@@ -74,6 +79,7 @@ def record_assessment(
 
 @open_to(CLINICIAN)
 def log_fall(clinic: Clinic, patient_id: str, fall: Fall) -> None:
+    """Adds a fall to the patient's log."""
     with clinic.changing() as change:
         patient = patients.get(change.db, patient_id)
         chart = chart_on(patient, patients.observations(change.db, patient_id), patient.today())
@@ -98,13 +104,14 @@ def classify(clinic: Clinic, patient_id: str, field: str, text: str, keys: froze
 
 @open_to(CLINICIAN)
 def meanings_of(clinic: Clinic, field: str, texts: frozenset[str]) -> Meanings:
-    """What the clinic has said of entries that may not be saved yet."""
+    """Returns what the clinic has said of entries that may not be saved yet."""
     with clinic.reading() as db:
         return classifications.of_entries(db, ((field, text) for text in texts))
 
 
 @open_to(CLINICIAN)
 def chart_of(clinic: Clinic, patient_id: str, as_of: date) -> Chart:
+    """Returns what was known about a patient on a date."""
     with clinic.reading() as db:
         patient = patients.get(db, patient_id)
         return chart_on(patient, patients.observations(db, patient.patient_id), as_of)
@@ -112,12 +119,13 @@ def chart_of(clinic: Clinic, patient_id: str, as_of: date) -> Chart:
 
 @open_to(CLINICIAN)
 def patient_with(clinic: Clinic, patient_id: str) -> Patient:
+    """Returns the patient with an ID, or refuses an unknown one."""
     with clinic.reading() as db:
         return patients.get(db, patient_id)
 
 
 def save_patient(change: Change, patient: Patient) -> None:
-    """For workflows that hold a transaction of their own."""
+    """Checks, saves and audits a patient's details, within the caller's transaction."""
     check_patient(patient)
     old = patients.find(change.db, patient.patient_id)
     if old == patient:
@@ -134,7 +142,7 @@ def save_answers(
     measured_on: date,
     us_units: bool = False,
 ) -> None:
-    """For workflows that hold a transaction of their own."""
+    """Checks, saves and audits one visit's answers, within the caller's transaction."""
     check_answers(answers, measured_on, patient.today(), us_units)
     earlier = patients.observations(change.db, patient.patient_id)
     new = observations_of(answers, measured_on)
@@ -149,7 +157,8 @@ def save_answers(
 
 @open_to(CLINICIAN)
 def members(clinic: Clinic, study: str | None, progress: Progress) -> Iterator[Patient]:
-    """Archived patients too: leaving out those who died or left would bias a model."""
+    """Yields a study's participants or the clinic's patients. Archived ones are included, since
+    leaving out those who died or left would bias a model."""
     with clinic.reading() as db:
         chosen = [each for each in patients.everyone(db) if each.study == study]
     for done, patient in enumerate(chosen):

@@ -26,6 +26,7 @@ LONGEST_NAME = 60
 def suggestion_for(
     clinic: Clinic, of: PatientSnapshot, wanted_gain: int = USUAL_GAIN
 ) -> Suggestion:
+    """Returns the suggested plan, carried on from the signed one if there is one."""
     start = carried_on(clinic, of)
     fresh = suggest(of.chart, of.recent_days, of.settings.limits, of.dose_model, wanted_gain, start)
     found = continued(fresh, of.plans, start and start[0])
@@ -35,6 +36,7 @@ def suggestion_for(
 
 @open_to(CLINICIAN)
 def usual_prescriber(clinic: Clinic) -> str:
+    """Returns the name under which this user last signed, or else their user name."""
     with clinic.reading() as db:
         return prescriptions.last_prescriber(db, clinic.user) or clinic.user
 
@@ -63,7 +65,7 @@ def sign(
 def save_signed(
     change: Change, of: PatientSnapshot, suggestion: Suggestion, draft: Draft, prescriber: str
 ) -> SignedPlan:
-    """For workflows that hold a transaction of their own."""
+    """Checks, prints and saves a signed plan, within the caller's transaction."""
     from core.reports.handout import NOT_CURRENT, handout
 
     plan, prescriber = plan_from(suggestion, draft), " ".join(prescriber.split())
@@ -93,13 +95,14 @@ def save_signed(
 
 @open_to(CLINICIAN)
 def templates(clinic: Clinic) -> dict[str, Draft]:
+    """Returns the clinic's templates, by name."""
     with clinic.reading() as db:
         return prescriptions.templates(db)
 
 
 @open_to(CLINICIAN)
 def save_template(clinic: Clinic, name: str, draft: Draft) -> None:
-    """Nothing of the patient goes into it."""
+    """Saves a draft as a template, without anything that is the patient's own."""
     if not 0 < len(name.strip()) <= LONGEST_NAME:
         raise UserError(f"Give the template a name of up to {LONGEST_NAME} characters.")
     if problems := list(malformed(draft)):
@@ -113,6 +116,7 @@ def save_template(clinic: Clinic, name: str, draft: Draft) -> None:
 
 @open_to(CLINICIAN)
 def delete_template(clinic: Clinic, name: str) -> None:
+    """Deletes a template."""
     with clinic.changing() as change:
         prescriptions.save_template(change, name, None)
         change.audit("deleted a template", detail=name)

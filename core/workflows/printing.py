@@ -39,6 +39,7 @@ class Document:
 def draft_document(
     suggestion: Suggestion, settings: Settings, draft: Draft | None = None
 ) -> Document:
+    """Returns the handout of an unsigned plan, marked DRAFT."""
     from core.reports.handout import DRAFT, handout
 
     pdf = handout(plan_from(suggestion, draft), suggestion, settings, "", DRAFT)
@@ -48,7 +49,8 @@ def draft_document(
 
 @open_to(CLINICIAN)
 def signed_document(clinic: Clinic, patient_id: str, number: int) -> Document:
-    """As signed while it is current, and marked NOT CURRENT from then on."""
+    """Returns a plan's handout as signed while it is current, and marked NOT CURRENT from then
+    on."""
     of = snapshot_of(clinic, patient_id)
     standing = next(each for each in of.plans if each.signed.number == number)
     current = standing.status is Status.CURRENT
@@ -59,6 +61,7 @@ def signed_document(clinic: Clinic, patient_id: str, number: int) -> Document:
 
 
 def letter_document(of: PatientSnapshot) -> Document:
+    """Returns the letter to the doctor, with the patient's sheet."""
     from core.reports.letter import letter
 
     return Document(
@@ -70,7 +73,7 @@ def letter_document(of: PatientSnapshot) -> Document:
 
 @open_to(CLINICIAN)
 def summary_document(clinic: Clinic, patient_id: str, risk_as_of: date | None = None) -> Document:
-    """The screening and the plan are always today's."""
+    """Returns the one-page clinical summary. The screening and the plan are always today's."""
     from core.reports.summary import Summary, summary_pdf
 
     today, assessed = snapshot_of(clinic, patient_id), assess(clinic, patient_id, risk_as_of)
@@ -96,6 +99,7 @@ def summary_document(clinic: Clinic, patient_id: str, risk_as_of: date | None = 
 
 @open_to(CLINICIAN)
 def progress_document(clinic: Clinic, patient_id: str) -> Document:
+    """Returns the progress sheet for the patient's family."""
     from core.reports.progress_sheet import progress_sheet
 
     of = snapshot_of(clinic, patient_id)
@@ -113,6 +117,7 @@ def progress_document(clinic: Clinic, patient_id: str) -> Document:
 
 
 def brand_names() -> list[str]:
+    """Returns the brands that have export instructions."""
     from core.reports.export_help import brands
 
     return list(brands())
@@ -120,6 +125,7 @@ def brand_names() -> list[str]:
 
 @open_to(*ANYONE)
 def help_document(clinic: Clinic, brand: str) -> Document:
+    """Returns one brand's export instructions."""
     from core.reports.export_help import brands, help_sheet
 
     return Document((), "export instructions", help_sheet(brands()[brand], settings_of(clinic)))
@@ -127,6 +133,7 @@ def help_document(clinic: Clinic, brand: str) -> Document:
 
 @open_to(*ANYONE)
 def save_document(clinic: Clinic, document: Document, path: Path) -> None:
+    """Saves a document as a PDF, and audits it."""
     with clinic.changing() as change, writing(path) as file:
         _audit(change, "saved a PDF", document)
         file.write(document.pdf)
@@ -134,6 +141,7 @@ def save_document(clinic: Clinic, document: Document, path: Path) -> None:
 
 @open_to(*ANYONE)
 def record_printing(clinic: Clinic, document: Document) -> None:
+    """Audits that a document was printed."""
     with clinic.changing() as change:
         _audit(change, "printed", document)
 

@@ -16,10 +16,8 @@ LONGEST_NOTE = 400
 
 @open_to(CLINICIAN)
 def assess(clinic: Clinic, patient_id: str, as_of: date | None = None) -> RiskReport:
-    """By default as of today or, for a study's participant, their last wearable day.
-
-    Slow the first time, while the model loads.
-    """
+    """Returns a patient's risk, by default as of today or, for a study's participant, their last
+    wearable day. It is slow while the model first loads."""
     of = snapshot_of(clinic, patient_id, as_of)
     if as_of is None and of.patient.study and of.last_day:
         of = replace(of, as_of=of.last_day)
@@ -30,6 +28,7 @@ def assess(clinic: Clinic, patient_id: str, as_of: date | None = None) -> RiskRe
 
 @open_to(CLINICIAN)
 def record_review(clinic: Clinic, assessment: RiskReport, note: str) -> None:
+    """Saves a clinician's review of a risk."""
     assert isinstance(assessment.risk, Risk)
     if not 0 < len(note.strip()) <= LONGEST_NOTE:
         raise FieldError("note", f"Say what you found or did, in up to {LONGEST_NOTE} characters.")

@@ -20,6 +20,7 @@ Workflow = Callable[Concatenate[Clinic, Rest], Answer]
 
 
 def require(db: "Database", user: str, roles: Sequence[str], doing: str = "do that") -> None:
+    """Refuses a user who holds none of these roles."""
     held = users.roles_of(db, user)
     if not held:
         raise UserError("Your account has been disabled. Ask an administrator.")
@@ -28,8 +29,11 @@ def require(db: "Database", user: str, roles: Sequence[str], doing: str = "do th
 
 
 def open_to(*roles: str) -> Callable[[Workflow[Rest, Answer]], Workflow[Rest, Answer]]:
-    """Roles are read afresh at each call. A workflow answers for what it asks of other workflows,
-    so a researcher's export may read days that they could not ask for by a patient's ID."""
+    """Returns a decorator that lets only these roles call a workflow.
+
+    Roles are read afresh at each call. A workflow answers for what it asks of other workflows, so a
+    researcher's export may read days that they could not ask for by a patient's ID.
+    """
 
     def guard(workflow: Workflow[Rest, Answer]) -> Workflow[Rest, Answer]:
         @wraps(workflow)
@@ -47,5 +51,6 @@ def open_to(*roles: str) -> Callable[[Workflow[Rest, Answer]], Workflow[Rest, An
 
 @open_to(*ANYONE)
 def roles_held(clinic: Clinic) -> list[str]:
+    """Returns the signed-in user's roles."""
     with clinic.reading() as db:
         return users.roles_of(db, clinic.user)

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 
 @open_to(CLINICIAN)
 def snapshot_of(clinic: Clinic, patient_id: str, as_of: date | None = None) -> PatientSnapshot:
-    """Today, by default. A plan is only ever drawn from today's, so it misses no later symptom."""
+    """Returns a patient's snapshot, by default as of today. A plan is only ever drawn from today's,
+    so that it misses no later symptom."""
     days = day_summaries(clinic, patient_id)
     with clinic.reading() as db:
         return read_snapshot(db, patient_id, days, as_of)
@@ -34,7 +35,7 @@ def snapshot_of(clinic: Clinic, patient_id: str, as_of: date | None = None) -> P
 def read_snapshot(
     db: "Database", patient_id: str, days: list[Day], as_of: date | None = None
 ) -> PatientSnapshot:
-    """For workflows that hold a transaction of their own."""
+    """Returns a patient's snapshot, within the caller's transaction."""
     return SnapshotReader(db).review(patients.get(db, patient_id), days, as_of)
 
 
@@ -49,6 +50,7 @@ class SnapshotReader:
     def review(
         self, patient: Patient, days: list[Day], as_of: date | None = None
     ) -> PatientSnapshot:
+        """Returns one patient's snapshot, by default as of today."""
         observations = patients.observations(self.db, patient.patient_id)
         as_of, signed = as_of or patient.today(), prescriptions.of_patient(self.db, patient)
         ticks, logs = {}, []

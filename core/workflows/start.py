@@ -10,4 +10,5 @@ __all__ = ["DamagedError", "damage_was_found", "default_folder", "holds_clinic",
 
 
 def local_timezone() -> str:
+    """Returns this computer's time zone."""
     return tzlocal.get_localzone_name() or "UTC"

@@ -13,13 +13,14 @@ from core.workflows.roles import CLINICIAN, open_to
 
 @open_to(CLINICIAN)
 def marks_of(clinic: Clinic, patient_id: str) -> list[WearMark]:
+    """Returns a patient's marks, oldest first."""
     with clinic.reading() as db:
         return wear_marks.of_patient(db, patient_id)
 
 
 @open_to(CLINICIAN)
 def mark_wear(clinic: Clinic, patient_id: str, start: datetime, end: datetime, worn: bool) -> None:
-    """The times are on the patient's clock."""
+    """Marks a stretch as worn or not worn. The times are on the patient's clock."""
     if end <= start:
         raise FieldError("end", "The end must be after the start.")
     with clinic.changing() as change:
@@ -36,6 +37,7 @@ def mark_wear(clinic: Clinic, patient_id: str, start: datetime, end: datetime, w
 
 @open_to(CLINICIAN)
 def remove_mark(clinic: Clinic, patient_id: str, mark: WearMark) -> None:
+    """Removes a mark, and works the days out again."""
     with clinic.changing() as change:
         patient = patients.get(change.db, patient_id)
         wear_marks.remove(change, patient.patient_id, mark.number)

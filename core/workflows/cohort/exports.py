@@ -43,7 +43,7 @@ class ExportOptions:
 def export_cohort(
     clinic: Clinic, scope: Scope, wanted: ExportOptions, folder: Path, progress: Progress = silent
 ) -> None:
-    """Into a new folder, which is whole or absent."""
+    """Exports a cohort into a new folder, which is whole or absent."""
     refuse_clinics(folder)
     if folder.exists():
         raise UserError(f"{folder} already exists. Give the export a new name.")

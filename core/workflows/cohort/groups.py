@@ -19,7 +19,7 @@ LONGEST_NAME, MOST_PRINTED = 40, 300
 
 @open_to(CLINICIAN)
 def add_to_group(clinic: Clinic, name: str, patient_ids: Sequence[str]) -> str:
-    """The group's name, in the spelling that it already has."""
+    """Adds patients to a group, and returns its name in the spelling that it already has."""
     name = " ".join(name.split())
     if not 0 < len(name) <= LONGEST_NAME:
         raise FieldError("group", f"Give the group a name of up to {LONGEST_NAME} characters.")
@@ -33,7 +33,7 @@ def add_to_group(clinic: Clinic, name: str, patient_ids: Sequence[str]) -> str:
 
 @open_to(CLINICIAN)
 def remove_from_group(clinic: Clinic, name: str, patient_ids: Sequence[str]) -> None:
-    """A group with no one left in it is gone."""
+    """Takes patients out of a group. A group with no one left in it is gone."""
     with clinic.changing() as change:
         studies.set_membership(change, name, patient_ids, joined=False)
         change.audit("removed from a group", detail=f"{name}: {len(patient_ids)}")
@@ -41,7 +41,7 @@ def remove_from_group(clinic: Clinic, name: str, patient_ids: Sequence[str]) -> 
 
 @open_to(CLINICIAN)
 def summaries(clinic: Clinic, patient_ids: Sequence[str], progress: Progress) -> Document:
-    """Each patient's risk, screening and activity, a page each."""
+    """Returns each patient's risk, screening and activity, a page each."""
     return _together(
         "clinical summaries", patient_ids, lambda each: summary_document(clinic, each), progress
     )
@@ -49,7 +49,7 @@ def summaries(clinic: Clinic, patient_ids: Sequence[str], progress: Progress) ->
 
 @open_to(CLINICIAN)
 def handouts(clinic: Clinic, patient_ids: Sequence[str], progress: Progress) -> Document:
-    """Only plans that are current. The document's note names whoever has none."""
+    """Returns the current signed plans as one document, whose note names whoever has none."""
 
     def current(patient_id: str) -> Document | str:
         of = snapshot_of(clinic, patient_id)
@@ -94,6 +94,7 @@ def _together(
 def class_totals(
     clinic: Clinic, name: str, patient_ids: Sequence[str], progress: Progress
 ) -> Document:
+    """Returns a sheet of a group's achievements, which names no one."""
     from core.reports.progress_sheet import class_sheet
 
     found = []

@@ -45,6 +45,7 @@ BATCH = 500
 
 @open_to(CLINICIAN, RESEARCHER)
 def scopes(clinic: Clinic) -> list[Scope]:
+    """Returns the clinic, its groups and its studies, as far as the user may see them."""
     with clinic.reading() as db:
         named = [
             Scope(group=each) for each in studies.groups(db) if CLINICIAN in roles_held(clinic)
@@ -53,7 +54,8 @@ def scopes(clinic: Clinic) -> list[Scope]:
 
 
 def people_in(db: "Database", scope: Scope) -> list[Patient]:
-    """A study keeps those who were archived, since leaving them out would bias it."""
+    """Returns the people in a scope. A study keeps those who were archived, since leaving them out
+    would bias it."""
     everyone = patients.everyone(db)
     if scope.group:
         joined = studies.in_group(db, scope.group)
@@ -63,19 +65,20 @@ def people_in(db: "Database", scope: Scope) -> list[Patient]:
 
 @open_to(CLINICIAN)
 def disguise_of(clinic: Clinic, patient_id: str) -> Pseudonym:
+    """Returns a person's pseudonym, which is the same in every export."""
     return Pseudonym.of(clinic.keyed("pseudonym", patient_id.casefold()))
 
 
 @open_to(CLINICIAN)
 def shown_id(clinic: Clinic, patient_id: str) -> str:
-    """For a message that a researcher may see."""
+    """Returns the ID as this user may see it, for a message."""
     named = CLINICIAN in roles_held(clinic)
     return patient_id if named else disguise_of(clinic, patient_id).pseudonym
 
 
 @open_to(CLINICIAN)
 def shown_ids(clinic: Clinic, scope: Scope) -> dict[str, str]:
-    """Each person's ID, by what this user sees of it and in that order."""
+    """Returns each person's ID, by what this user sees of it and in that order."""
     with clinic.reading() as db:
         ids = [each.patient_id for each in people_in(db, scope)]
     named = CLINICIAN in roles_held(clinic)
@@ -86,7 +89,7 @@ def shown_ids(clinic: Clinic, scope: Scope) -> dict[str, str]:
 
 @open_to(CLINICIAN, RESEARCHER)
 def members_of(clinic: Clinic, scope: Scope, progress: Progress = silent) -> list[Member]:
-    """Anyone who is not a clinician gets pseudonyms."""
+    """Returns the cohort table's rows. Anyone who is not a clinician gets pseudonyms."""
     found = identified_members(clinic, scope, progress)
     if CLINICIAN in roles_held(clinic):
         record_view(clinic, None, f"the list of {scope}")
@@ -97,6 +100,7 @@ def members_of(clinic: Clinic, scope: Scope, progress: Progress = silent) -> lis
 
 @open_to(CLINICIAN)
 def identified_members(clinic: Clinic, scope: Scope, progress: Progress = silent) -> list[Member]:
+    """Returns the cohort table's rows under their real IDs, working out any that are stale."""
     with clinic.reading() as db:
         people = people_in(db, scope)
         known = studies.remembered(db, _stamps(db, people))
@@ -134,7 +138,7 @@ def _stamps(db: "Database", people: Sequence[Patient]) -> dict[str, str]:
 
 @open_to(CLINICIAN)
 def refresh_days(clinic: Clinic, people: Sequence[Patient], progress: Progress) -> None:
-    """On every core, for those whose days came from another zone, rule or model."""
+    """Works out again, on every core, the days that came from another zone, rule or model."""
     stale, done = {}, 0
     with clinic.reading() as db:
         reviewer = SnapshotReader(db)
@@ -168,7 +172,8 @@ def refresh_days(clinic: Clinic, people: Sequence[Patient], progress: Progress) 
 
 
 def review_for_cohort(reviewer: SnapshotReader, patient: Patient) -> PatientSnapshot:
-    """A participant as of their last day, with every day. A patient today, with the latest."""
+    """Returns a participant's snapshot as of their last day, with all their days, or a patient's as
+    of today, with the latest days."""
     last = days.last_date(reviewer.db, patient.patient_id)
     reach = timedelta(max(reviewer.settings.recent_days, WEEK + BASELINE_DAYS))
     first = last - reach if last and not patient.study else date.min

@@ -17,6 +17,7 @@ MOST_DAYS = 366
 
 @open_to(CLINICIAN, RESEARCHER)
 def rules_of(clinic: Clinic, scope: Scope) -> StudyRules:
+    """Returns the rules for wear and inclusion that a scope uses."""
     with clinic.reading() as db:
         return studies.rules_of(db, scope.study)
 
@@ -25,6 +26,7 @@ def rules_of(clinic: Clinic, scope: Scope) -> StudyRules:
 def change_rules(
     clinic: Clinic, study: str, rules: StudyRules, seen: StudyRules | None = None
 ) -> None:
+    """Saves a study's rules."""
     check_rules(rules)
     with clinic.changing() as change:
         old = studies.rules_of(change.db, study).flat()
@@ -43,8 +45,9 @@ def change_rules(
 def wear_map(
     clinic: Clinic, scope: Scope, patient_ids: list[str], progress: Progress
 ) -> np.ndarray:
-    """For each person and day, 0 without data, 1 if not valid and 2 if valid. A study's days
-    count from each participant's first, and the clinic's are the latest, up to today."""
+    """Returns a cell for each person and day: 0 without data, 1 if not valid and 2 if valid. A
+    study's days count from each participant's first, and the clinic's are the latest, up to
+    today."""
     with clinic.reading() as db:
         people = [patients.get(db, each) for each in patient_ids]
         cells = np.zeros((len(people), MOST_DAYS if scope.study else 90), np.uint8)
@@ -63,8 +66,8 @@ def wear_map(
 
 @open_to(CLINICIAN)
 def levels_by_hour(clinic: Clinic, patient_ids: list[str], progress: Progress) -> np.ndarray:
-    """Shares as [hour, five levels and sleep] on valid days, each person weighing the same. Days
-    on which the clocks change are left out."""
+    """Returns each hour's shares of the five levels and sleep on valid days, with each person
+    weighing the same. Days on which the clocks change are left out."""
     shares, states = [], len(Level) + 1
     hours = np.arange(EPOCHS_A_DAY) * 24 // EPOCHS_A_DAY
     with clinic.reading() as db:
