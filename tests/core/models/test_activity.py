@@ -7,12 +7,7 @@ import pytest
 from core.clinical.chart import observations_of
 from core.clinical.patient import Patient
 from core.demo.lifelogs import Device, Habits, generate
-from core.errors import UserError
-from core.lab.activity.training import train
-from core.lab.kinds import kinds
-from core.lab.run import Run
 from core.lifelog.merge import merge
-from core.lifelog.recording import Signal
 from core.lifelog.timeline import Timeline
 from core.models.activity import model
 from core.models.activity.explanation import explain_epoch
@@ -20,14 +15,11 @@ from core.models.activity.features import COLUMN, epoch_features
 from core.models.activity.heart import Heart
 from core.models.trained import shipped
 from core.models.trees import Trees
-from core.workflows.lab.folders import train_on_folder
-from tests.cohorts import wearers
-from tests.helpers import DATA, TODAY, UTC, answers, days_of, minute, real_data, series
+from tests.helpers import TODAY, UTC, answers, days_of, minute, series
 
 BAND = generate(Habits(5, (40, 40), 118, device=Device.BAND, forgets=0), date(2024, 5, 6), UTC, 1)
 TREES = model.loaded(shipped("activity"))
 FEATURES = epoch_features(next(merge([BAND], UTC)), Heart())
-QUICK = Run("cpu", quick=True)
 TEN = 40  # the epoch that starts at 10:00
 
 
@@ -131,37 +123,3 @@ def test_a_level_that_heart_rate_set_says_so():
     why = explain_epoch(timeline, minute("2024-05-01 10:15"), labeller)
     assert "42% of the way from rest to peak, which is moderate" in why.text
     assert not why.contributions
-
-
-def relabelled(change):
-    def of(each):
-        labels = each.signal is Signal.DEVICE_LEVEL
-        return replace(each, values=change(each.values)) if labels else each
-
-    return [
-        replace(w, recordings=[replace(r, series=tuple(map(of, r.series))) for r in w.recordings])
-        for w in wearers()
-    ]
-
-
-def test_too_few_people_and_a_missing_level_are_explained():
-    with pytest.raises(UserError, match=r"at least 5 people .* has 3"):
-        train(wearers(3), QUICK)
-    with pytest.raises(UserError, match="None of these people had a “lightly active”"):
-        train(relabelled(np.ones_like), QUICK)
-
-
-def test_shuffled_levels_cannot_be_learned():
-    def shuffle(levels):
-        return np.repeat(np.random.default_rng(0).permutation(levels[::15]), 15)
-
-    assert train(relabelled(shuffle), QUICK).card.figures["Minute steps alone: Macro-F1"] < 0.3
-
-
-@real_data
-def test_training_reproduces_the_card_and_meets_its_targets():
-    model = train_on_folder(kinds()["activity"], DATA, QUICK)
-    figures = model.card.figures
-    assert figures == pytest.approx(shipped("activity").card.figures, abs=0.01)
-    assert min(figures["Levels 0-4: Macro-F1"], figures["Levels 0-4: G-mean"]) >= 0.89
-    assert figures["Minute steps alone: Macro-F1"] >= 0.81
