@@ -19,7 +19,7 @@ from sklearn.neural_network import MLPRegressor
 from threadpoolctl import threadpool_limits
 
 from core.lab.energy.data import read_folder
-from core.lab.energy.fitting import EPOCHS, epochs_of, examples
+from core.lab.energy.fitting import EPOCHS, examples, start_training
 from core.lab.energy.training import SHARES
 from core.lab.evaluation.splits import split_people
 from core.models.energy.networks import WIDTHS
@@ -37,7 +37,8 @@ training, check = (examples(bouts, rows, scaling, "cpu") for rows in (fitted, ch
 
 
 def ours(seed: int) -> Iterator[np.ndarray]:
-    for network, _ in epochs_of("dnn", training, seed):
+    network, losses = start_training("dnn", training, seed)
+    for _ in losses:
         yield network(check.inputs[0])[:, 0].numpy()
 
 

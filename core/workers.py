@@ -1,37 +1,94 @@
-"""Sharing work between the computer's cores."""
+"""Runs work in other processes. Cohort imports and training both start theirs here."""
 
 import multiprocessing
 import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sized
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
 from contextlib import closing
 from itertools import chain, islice
+from multiprocessing.connection import Connection
 from typing import TypeVar
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 Tick = Callable[[], None]  # called often while waiting, and may raise to cancel
-AHEAD = 3  # jobs in hand for each worker, which bounds the memory
+JOBS_PER_WORKER = 3  # queued at once, which bounds the memory
 FEW_JOBS = 4  # are done before a worker could start
+TICK_SECONDS = 0.05  # short, since a full pipe of messages would stall the workers
+TIDY_SECONDS = 2
+_to_parent: Connection  # set in each worker
 
 
 def cores() -> int:
+    """Returns how many cores this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def serve_parent() -> None:
-    """Run first in a worker. A parent that is killed has no chance to stop it."""
+def tell_parent(*message: object) -> None:
+    """Sends a message from a worker to the `listen` of `in_processes`.
 
-    def end_with_parent() -> None:
+    It raises BrokenPipeError once the work is cancelled. Keep messages short: the workers share
+    one pipe, and only a short write is atomic.
+    """
+    _to_parent.send(message)
+
+
+def in_processes(
+    work: Callable[[Job], Result],
+    jobs: Iterable[Job],
+    workers: int,
+    tick: Tick,
+    listen: Callable[..., None] | None = None,
+) -> Generator[tuple[Job, Future[Result]], None, None]:
+    """Yields each job in order as a worker finishes it, with its result or its error.
+
+    The work, jobs and results must pickle. They travel by pipe, so no patient's data touches the
+    disk. A list is queued whole, and an iterator is read only a few jobs ahead. If a worker dies,
+    every unfinished job has a BrokenExecutor. Closing the generator ends the workers.
+    """
+    context = multiprocessing.get_context("spawn")  # a fork would inherit the key, and break torch
+    messages, to_parent = context.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(workers, context, _start_worker, (to_parent, workers))
+    queued = len(jobs) if isinstance(jobs, Sized) else workers
+
+    def hear_and_tick() -> None:
+        while listen and messages.poll():
+            listen(*messages.recv())
+        tick()
+
+    finished = in_order(pool, queued, work, iter(jobs), hear_and_tick)
+    try:
+        for each in finished:
+            hear_and_tick()  # the job's last messages come before its result
+            yield each
+    finally:
+        finished.close()
+        messages.close()
+        if listen:  # a job's next message fails, which lets it end any workers of its own
+            futures = [item.future for item in pool._pending_work_items.copy().values()]
+            wait([future for future in futures if future.running()], TIDY_SECONDS)
+        for process in pool._processes.values():  # Cancel must not wait for a long job
+            process.kill()
+        # Without this, the pool would wait for ever for the rest of a half-sent result.
+        pool._result_queue._writer.close()  # type: ignore[attr-defined]
+        pool.shutdown(cancel_futures=True)
+        to_parent.close()
+
+
+def _start_worker(to_parent: Connection, workers: int) -> None:
+    def end_with_parent() -> None:  # a parent that is killed has no chance to stop its workers
         parent = multiprocessing.parent_process()
         assert parent is not None
         parent.join()
         os._exit(1)
 
-    os.environ["OMP_NUM_THREADS"] = "1"
+    global _to_parent
+    _to_parent = to_parent
+    if workers > 1:  # a worker on its own may use every core
+        os.environ["OMP_NUM_THREADS"] = "1"
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl+C
     threading.Thread(target=end_with_parent, daemon=True).start()
 
@@ -39,16 +96,16 @@ def serve_parent() -> None:
 def in_order(
     pool: Executor, workers: int, work: Callable[[Job], Result], jobs: Iterator[Job], tick: Tick
 ) -> Generator[tuple[Job, Future[Result]], None, None]:
-    """Each job when it has ended, well or badly."""
+    """Yields each job in order as `pool` finishes it, with its result or its error."""
     started: deque[tuple[Job, Future[Result]]] = deque()
     try:
         while True:
-            for job in islice(jobs, AHEAD * workers - len(started)):
+            for job in islice(jobs, JOBS_PER_WORKER * workers - len(started)):
                 started.append((job, _submit(pool, work, job)))
             if not started:
                 return
             tick()
-            if wait([started[0][1]], 0.2).done:
+            if wait([started[0][1]], TICK_SECONDS).done:
                 yield started.popleft()
     finally:
         for _, future in started:
@@ -66,7 +123,11 @@ def _submit(pool: Executor, work: Callable[[Job], Result], job: Job) -> Future[R
 def on_every_core(
     work: Callable[[Job], Result], jobs: Iterable[Job], tick: Tick
 ) -> Generator[tuple[Job, Result | None], None, None]:
-    """None is for a job that killed its worker, as by using all the memory. The rest go on."""
+    """Yields each job in order with its result, using a worker for each core.
+
+    The result is None for a job that killed its worker, as by using all the memory. The other
+    jobs go on.
+    """
     waiting = iter(jobs)
     first = list(islice(waiting, FEW_JOBS + 1))
     if len(first) <= FEW_JOBS:
@@ -84,18 +145,13 @@ def on_every_core(
 def _until_broken(
     work: Callable[[Job], Result], jobs: Iterator[Job], workers: int, tick: Tick
 ) -> Generator[tuple[Job, Result], None, list[Job]]:
+    """Yields results until a worker dies, and returns the jobs that were lost with it."""
     lost: list[Job] = []
     unless_broken = iter(lambda: None if lost else next(jobs, None), None)
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), serve_parent)
-    try:
-        with closing(in_order(pool, workers, work, unless_broken, tick)) as ended:
-            for job, future in ended:
-                if lost or isinstance(future.exception(), BrokenExecutor):
-                    lost.append(job)
-                else:
-                    yield job, future.result()
-    finally:
-        for process in pool._processes.values():  # Cancel must not wait for a long file
-            process.kill()
-        pool.shutdown(cancel_futures=True)
+    with closing(in_processes(work, unless_broken, workers, tick)) as finished:
+        for job, future in finished:
+            if lost or isinstance(future.exception(), BrokenExecutor):
+                lost.append(job)
+            else:
+                yield job, future.result()
     return lost

@@ -24,14 +24,12 @@ class DataSource(Protocol):
 
     def read_clinic(self, clinic: "Clinic", study: str | None, progress: Progress, /) -> Any:
         """From one study's participants or, with None, the clinic's own patients. It is needed
-        only with `Kind.clinic_gives`."""
+        only with `ModelKind.clinic_gives`."""
 
 
 @dataclass(frozen=True)
 class ModelKind:
-    package: (
-        str  # which has `training.train(data, run)`, and a `data` module that is a `DataSource`
-    )
+    package: str  # has `training.train(data, run)`, and a `data` module that is a `DataSource`
     title: str
     folder_holds: str
     public_data: str = ""  # its folder within the public data

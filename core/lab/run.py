@@ -1,7 +1,8 @@
 """What every training is given beside its data."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 
 from core.models import device
 from core.models.trained import TrainedModel
@@ -9,9 +10,10 @@ from core.progress import Progress, silent
 
 # A point of a live learning curve: the curve's name, the epoch or round, and the loss.
 Curve = Callable[[str, float, float], None]
+Watch = Callable[[int, float], None]  # hears each epoch's number and loss, and may cancel
 
 
-def unwatched(name: str, step: float, loss: float) -> None:
+def unwatched(*point: object) -> None:
     """For callers that draw no curves."""
 
 
@@ -37,3 +39,18 @@ class Run:
         return replace(
             self, progress=lambda done, doing: self.progress(start + done * (end - start), doing)
         )
+
+    def stages(self, costs: Iterable[float]) -> list["Run"]:
+        """Returns a `part` for each stage in turn, in proportion to its time."""
+        ends = list(accumulate(costs, initial=0.0))
+        return [self.part(start / ends[-1], end / ends[-1]) for start, end in pairwise(ends)]
+
+    def watcher(self, doing: str, steps: int, curve: str = "") -> Watch:
+        """Returns a callback that turns each of `steps` losses into progress and a curve."""
+
+        def watch(step: int, loss: float) -> None:
+            self.progress(step / steps, doing)
+            if curve:
+                self.curve(curve, step, loss)
+
+        return watch

@@ -10,7 +10,7 @@ from core.lab.kinds import ModelKind
 from core.lab.run import Run
 from core.models.trained import TrainedModel
 from core.store.clinic import Clinic
-from core.workflows.lab.process import TimeLeft
+from core.workflows.lab.time_left import TimeLeft
 from core.workflows.lab.training import Source, train_for
 from gui.charts.live_curves import LiveCurves
 from gui.tasks import Task

@@ -8,14 +8,21 @@ import numpy as np
 from core.lab.activity.training_set import VIEWS, Cohort, Examples
 from core.lab.activity.wearers import FITABASE_CREDIT, Wearer
 from core.lab.evaluation import classes
+from core.lab.evaluation.cards import (
+    Cells,
+    formatted,
+    importance_plot,
+    rival_tables,
+    seed_table,
+)
 from core.lab.evaluation.metrics import Scores
-from core.lab.evaluation.rivals import beside
 from core.lab.run import Run
 from core.lifelog.levels import LEVEL_LABELS
 from core.lifelog.rules import EPOCH_MINUTES
 from core.models.activity import model
 from core.models.activity.features import COLUMN, FEATURES
 from core.models.card import Card
+from core.models.trained import TrainedModel
 from core.models.trees import Trees
 from core.result_table import ResultTable
 
@@ -24,7 +31,7 @@ OURS, CUT_POINTS, PAPERS_WAY = "StrideRx's boosted trees", "Step cut-points", "L
 STEP_CUTS = (160, 800, 1350)  # in 15 minutes; tuned by others on the Fitabase cohort
 OLDER = 60
 EXPLAINED = 1000
-_HEADLINE = ("Macro-F1", "G-mean")
+_HEADLINE = (classes.MACRO_F1, classes.G_MEAN)
 
 
 @dataclass(frozen=True)
@@ -54,13 +61,13 @@ def activity_card(
     ]
     if len(seeds) > 1:
         repeats = [_figures(cohort, each.levels) for each in seeds]
-        results.append(classes.seed_table("Across seeds, each with new folds", repeats))
+        results.append(seed_table("Across seeds, each with new folds", repeats))
     sample = np.random.default_rng(run.seed).permutation(np.flatnonzero(own))[:EXPLAINED]
-    rivals = {}
-    for rival in run.rivals:
-        theirs = _figures(cohort, model.predict(model.loaded(rival), data.features))
-        scores = {name: (f"{figures[name]:.3f}", f"{theirs[name]:.3f}") for name in figures}
-        rivals[rival.version] = beside(rival, cohort.seen, f"{people}, each held out", scores)
+
+    def score(rival: TrainedModel) -> Cells:
+        return formatted(_figures(cohort, model.predict(model.loaded(rival), data.features)))
+
+    names, shap = [words for words, _ in FEATURES.values()], trees.shap_rows(data.features[sample])
     return Card(
         title="Activity level",
         population=f"{people} wearing a tracker in daily life, "
@@ -74,8 +81,7 @@ def activity_card(
         "half of the Fitabase cohort. The cut-points are "
         f"{', '.join(map(str, STEP_CUTS))} steps in 15 minutes. “{PAPERS_WAY}” adds not worn, as "
         "the paper does, on days with heart rate; wear is a rule, and almost always agrees."
-        + " This quick run used one seed."
-        * run.quick,
+        + (" This quick run used one seed." if run.quick else ""),
         unsuitable_for="Judging exercise safety, or people with a walking aid, whose steps are "
         "undercounted. It is validated only on the people and devices above.",
         results=results,
@@ -83,13 +89,11 @@ def activity_card(
         plots=[
             classes.confusion_plot("Confusion matrix", truth, guess, LEVEL_LABELS[1:]),
             classes.calibration_plot("Calibration", truth, {OURS: held.chances[own]}),
-            classes.importance_plot(
-                "SHAP importance",
-                [words for words, _ in FEATURES.values()],
-                trees.shap_rows(data.features[sample]),
-            ),
+            importance_plot("SHAP importance", names, shap),
         ],
-        beside=rivals,
+        beside=rival_tables(
+            run, cohort.seen, f"{people}, each held out", formatted(figures), score
+        ),
         seen=cohort.seen,
     )
 
@@ -120,7 +124,11 @@ def _by_source(data: Examples, ours: Scores, plain: Scores) -> ResultTable:
             [
                 f"{name}, with heart rate" if name == PAPERS_WAY else name,
                 str(len(np.unique(data.people[rows]))),
-                *(f"{of[f'{name}: {score}']:.3f}" for of in (ours, plain) for score in _HEADLINE),
+                *(
+                    f"{each[f'{name}: {score}']:.3f}"
+                    for each in (ours, plain)
+                    for score in _HEADLINE
+                ),
             ]
             for name, rows in sources.items()
             if rows.any()

@@ -1,7 +1,6 @@
 """Training the level model on people whose device gave both steps and a level each minute."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 from scipy.special import softmax
@@ -10,6 +9,7 @@ from core.errors import UserError
 from core.lab.activity.card import FOLDS, HeldOut, activity_card
 from core.lab.activity.training_set import Cohort, Examples, cohort_of
 from core.lab.activity.wearers import Wearer
+from core.lab.evaluation.splits import deal_folds
 from core.lab.run import Run
 from core.lifelog.levels import Level
 from core.models.activity.features import epoch_features
@@ -35,17 +35,13 @@ ONE_STILL_IN = 10
 def train(wearers: Sequence[Wearer], run: Run) -> TrainedModel:
     cohort = _checked(wearers, FOLDS, run.part(0, 0.04))
     seeds = range(run.seed, run.seed + (1 if run.quick else SEEDS))
-    edges = np.linspace(0.04, 0.97, len(seeds) * FOLDS + 2)
-    stages = iter(map(run.part, edges[:-1], edges[1:]))
+    stages = iter(run.part(0.04, 0.97).stages([1] * (len(seeds) * FOLDS + 1)))
     data, held = cohort.examples, []
     for seed in seeds:
         levels, chances = np.zeros_like(data.levels), np.zeros((len(data.levels), 4), np.float32)
-        people = np.random.default_rng(seed).permutation(cohort.people)
         # Those with heart rate are dealt first, so that every fold has some to learn from.
-        people = people[np.argsort(~np.isin(people, data.people[data.views == 0]), kind="stable")]
-        for fold in range(FOLDS):
-            tested = np.isin(data.people, people[fold::FOLDS])
-            name = f"Fold {fold + 1}" if seed == run.seed else ""
+        for fold, tested in enumerate(deal_folds(data.people, data.views == 0, FOLDS, seed), 1):
+            name = f"Fold {fold}" if seed == run.seed else ""
             trees = _fit(data, ~tested, seed, next(stages), f"Validating, seed {seed}", name)
             levels[tested] = predict(trees, data.features[tested])
             tested &= data.as_recorded
@@ -91,9 +87,8 @@ def _checked(wearers: Sequence[Wearer], least: int, run: Run) -> Cohort:
 def _fit(data: Examples, rows: np.ndarray, seed: int, run: Run, doing: str, curve: str) -> Trees:
     classes = data.levels.astype(int) - 1
     weights = (rows.sum() / np.bincount(classes[rows], minlength=4).clip(1)[classes]) ** BALANCE
-    sampled = (classes == 0) & still(
-        data.features
-    )  # they are many and alike, so a few stand for all
+    # Still epochs are many and alike, so a few stand for all.
+    sampled = (classes == 0) & still(data.features)
     drawn = np.random.default_rng(seed).integers(ONE_STILL_IN, size=len(rows)) == 0
     rows = rows & (drawn | ~sampled)
     return Trees.fit(
@@ -102,11 +97,5 @@ def _fit(data: Examples, rows: np.ndarray, seed: int, run: Run, doing: str, curv
         data.features[rows],
         classes[rows],
         weight=(weights * np.where(sampled, ONE_STILL_IN, 1))[rows],
-        watch=partial(_watch, run, doing, curve),
+        watch=run.watcher(doing, ROUNDS, curve),
     )
-
-
-def _watch(run: Run, doing: str, curve: str, done: int, loss: float) -> None:
-    run.progress(done / ROUNDS, doing)
-    if curve:
-        run.curve(curve, done, loss)

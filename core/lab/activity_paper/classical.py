@@ -10,6 +10,7 @@ import xgboost
 from sklearn import ensemble
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import accuracy_score
 from sklearn.model_selection import ParameterGrid
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -24,7 +25,8 @@ from core.lab.run import Run
 from core.lifelog.levels import Level
 
 XGBOOST, HARD_VOTING, SOFT_VOTING = "XGBoost", "Hard voting", "Soft voting"
-VOTERS = (XGBOOST, "Gradient boosting", "Random forest")  # the paper does not name its own
+GRADIENT_BOOSTING, RANDOM_FOREST = "Gradient boosting", "Random forest"
+VOTERS = (XGBOOST, GRADIENT_BOOSTING, RANDOM_FOREST)  # the paper does not name its own
 SLOW_ROWS = 20_000  # for SVM and KNN, whose time grows faster than their rows
 Settings = dict[str, Any]
 
@@ -50,8 +52,8 @@ _BOOSTING: dict[str, list[Any]] = {
 _TREE = {"max_depth": [20, 10, 30], "min_samples_split": [5, 2, 10], "min_samples_leaf": [2, 1, 4]}
 ALGORITHMS = {
     XGBOOST: Algorithm(None, _BOOSTING, 1.0),
-    "Gradient boosting": Algorithm(ensemble.GradientBoostingClassifier, _BOOSTING, 13),
-    "Random forest": Algorithm(
+    GRADIENT_BOOSTING: Algorithm(ensemble.GradientBoostingClassifier, _BOOSTING, 13),
+    RANDOM_FOREST: Algorithm(
         ensemble.RandomForestClassifier, {"n_estimators": [200, 50, 100, 300], **_TREE}, 1.8
     ),
     "Extra trees": Algorithm(
@@ -149,13 +151,12 @@ def search(bench: Bench, name: str, rows: np.ndarray, person: np.ndarray, run: R
         [at_most(most, rows[np.isin(person[rows], side)], run.seed) for side in fold]
         for fold in folds(np.unique(person[rows]), run.seed)
     ]
-    parts = [part for part in parts if len(part[1])]
     accuracy = np.zeros((len(draws), len(parts)))
     for draw, fold in np.ndindex(accuracy.shape):
         training, held = parts[fold]
         work = partial(bench.tried, name, draws[draw], training, held, run.seed)
         chances = patiently(work, run, (draw + fold / FOLDS) / len(draws), f"Tuning {name}")
-        accuracy[draw, fold] = (chances.argmax(1) == bench.level[held]).mean()
+        accuracy[draw, fold] = accuracy_score(bench.level[held], chances.argmax(1))
     best = int(accuracy.mean(1).argmax())
     return Choice({key: draws[best][key] for key in published}, accuracy[best])
 

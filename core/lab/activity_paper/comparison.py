@@ -18,15 +18,16 @@ from core.lab.activity_paper.classical import (
     search,
     votes,
 )
-from core.lab.activity_paper.effort import FOLDS, Effort, at_most, patiently, stages
+from core.lab.activity_paper.effort import FOLDS, Effort, at_most, patiently
 from core.lab.activity_paper.epochs import CLINICAL, UNUSED, Epochs
+from core.lab.activity_paper.networks import GRU, RNN
 from core.lab.activity_paper.people import Split, folds, well_worn
 from core.lab.run import Run, unwatched
 from core.models.device import one_thread
 
 EVERY_MODEL = (*ALGORITHMS, *networks.NETWORKS)  # the two votes come from these
-ABLATED = (XGBOOST, HARD_VOTING, "RNN", "GRU")
-_FOR_ABLATION = (*VOTERS, "RNN", "GRU")
+ABLATED = (XGBOOST, HARD_VOTING, RNN, GRU)
+_FOR_ABLATION = (*VOTERS, RNN, GRU)
 SHAP_ROWS = 500
 LIKELY_PASSES = 30  # before a network stops early; only to pace the progress bar
 
@@ -92,19 +93,13 @@ def compare(trial: Trial, run: Run) -> Comparison:
     features = list(trial.epochs.inputs)
     has_clinical = not set(features).isdisjoint(CLINICAL.values())
     one_fit = _costs(trial, [XGBOOST], searching=False)[XGBOOST]
-    part = stages(
-        run,
-        {
-            "contest": sum(_costs(trial, EVERY_MODEL, searching=True).values()),
-            "ablation": has_clinical * sum(_costs(trial, _FOR_ABLATION, searching=False).values()),
-            "seeds": trial.effort.seeds * one_fit,
-            "pooled": FOLDS * one_fit,
-            "saved": 2 * one_fit,
-        },
-    )
-    main, ablation = contest(trial, EVERY_MODEL, {}, part["contest"]), None
+    searched = sum(_costs(trial, EVERY_MODEL, searching=True).values())
+    ablated = sum(_costs(trial, _FOR_ABLATION, searching=False).values()) if has_clinical else 0
+    costs = searched, ablated, trial.effort.seeds * one_fit, FOLDS * one_fit, 2 * one_fit
+    contesting, ablating, seeding, pooling, saving = run.stages(costs)
+    main, ablation = contest(trial, EVERY_MODEL, {}, contesting), None
     if has_clinical:
-        unseen = replace(part["ablation"], curve=unwatched)
+        unseen = replace(ablating, curve=unwatched)
         ablation = contest(trial.without(CLINICAL.values()), _FOR_ABLATION, main.choices, unseen)
 
     training, tested, seeds = trial.training, trial.tested, trial.effort.seeds
@@ -112,14 +107,14 @@ def compare(trial: Trial, run: Run) -> Comparison:
     by_seed = [main.guesses[XGBOOST]]
     for at in range(1, seeds):
         work = partial(bench.tried, XGBOOST, settings, training, tested, run.seed + at)
-        by_seed.append(patiently(work, part["seeds"], at / seeds, "Trying other seeds").argmax(1))
-    pooled = _pooled(trial, part["pooled"])
+        by_seed.append(patiently(work, seeding, at / seeds, "Trying other seeds").argmax(1))
+    pooled = _pooled(trial, pooling)
 
     fit = partial(bench.fit, XGBOOST, settings, training, run.seed)
-    trees = patiently(fit, part["saved"], 0, "Explaining XGBoost")
+    trees = patiently(fit, saving, 0, "Explaining XGBoost")
     explained = xgboost.DMatrix(bench.inputs[at_most(SHAP_ROWS, tested, run.seed)], nthread=1)
     explain = partial(trees.predict, explained, pred_contribs=True)
-    shap = patiently(explain, part["saved"], 0.5, "Explaining XGBoost")[:, :, :-1].swapaxes(1, 2)
+    shap = patiently(explain, saving, 0.5, "Explaining XGBoost")[:, :, :-1].swapaxes(1, 2)
     trees.feature_names = features
     return Comparison(features, main, ablation, trees, shap, by_seed, pooled)
 
@@ -134,7 +129,8 @@ def contest(trial: Trial, names: Collection[str], chosen: dict[str, Choice], run
     rows = learned, trial.rows(split.stopping, effort.stopping_rows), tested
     windows = networks.Windows(bench.inputs, epochs.first, learned, run.torch_device)
     searching = 0 if chosen else _search_fits(trial) / (_search_fits(trial) + 1)
-    for name, stage in stages(run, _costs(trial, names, searching=not chosen)).items():
+    costs = _costs(trial, names, searching=not chosen)
+    for name, stage in zip(costs, run.stages(costs.values()), strict=True):
         if name in networks.NETWORKS:
             result.chances[name], result.losses[name] = networks.network_chances(
                 name, windows, epochs.level, rows, effort.passes, stage
@@ -154,9 +150,8 @@ def _pooled(trial: Trial, run: Run) -> np.ndarray:
     """At the paper's settings, since ours were tuned on people who are tested here."""
     guess, settings = np.full(len(trial.epochs.level), UNUSED), ALGORITHMS[XGBOOST].published
     for fold, (training, held) in enumerate(trial.pooled_folds()):
-        work = partial(
-            trial.bench(training, run).tried, XGBOOST, settings, training, held, run.seed
-        )
+        bench = trial.bench(training, run)
+        work = partial(bench.tried, XGBOOST, settings, training, held, run.seed)
         guess[held] = patiently(work, run, fold / FOLDS, "Testing XGBoost on everyone").argmax(1)
     return guess
 
@@ -168,7 +163,7 @@ def _search_fits(trial: Trial) -> float:
 
 
 def _costs(trial: Trial, names: Collection[str], searching: bool) -> dict[str, float]:
-    rows, fits = len(trial.training), 1 + searching * _search_fits(trial)
+    rows, fits = len(trial.training), (1 + _search_fits(trial) if searching else 1)
     costs = {n: a.seconds * min(rows, a.most_rows) * fits for n, a in ALGORITHMS.items()}
     passes = min(trial.effort.passes, LIKELY_PASSES)
     costs |= {name: seconds * rows * passes for name, seconds in networks.SECONDS.items()}

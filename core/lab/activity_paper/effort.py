@@ -1,7 +1,7 @@
 """How much work a comparison does, and how that work is reported as progress."""
 
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from multiprocessing.pool import ThreadPool
 from typing import TypeVar
@@ -45,12 +45,6 @@ def at_most(count: int, rows: np.ndarray, seed: int) -> np.ndarray:
     if len(rows) <= count:
         return rows
     return np.sort(np.random.default_rng(seed).choice(rows, count, replace=False))
-
-
-def stages(run: Run, costs: Mapping[str, float]) -> dict[str, Run]:
-    """Each stage's share of the progress bar, in order."""
-    ends = np.cumsum([0, *costs.values()]) / sum(costs.values())
-    return {name: run.part(ends[at], min(ends[at + 1], 1)) for at, name in enumerate(costs)}
 
 
 def patiently(work: Callable[[], T], run: Run, done: float, doing: str) -> T:

@@ -25,8 +25,9 @@ CLINICAL = {
     "diabetes": "Diabetes",
     "dyslipidaemia": "Dyslipidaemia",
 }
-FACTS = {"age": "Age", "male": "Male", **CLINICAL}
-TEMPORAL = ("Hour", "Minute", "Time of day", "Day of week", "Weekend")
+AGE, MALE, TIME_OF_DAY, WEEKEND = "Age", "Male", "Time of day", "Weekend"
+FACTS = {"age": AGE, "male": MALE, **CLINICAL}
+TEMPORAL = ("Hour", "Minute", TIME_OF_DAY, "Day of week", WEEKEND)
 FEATURES = (HEART_RATE, STEPS, CALORIES, *TEMPORAL, *FACTS.values())
 TIMES_OF_DAY = ("Night", "Morning", "Afternoon", "Evening")  # six hours each, from midnight
 UNUSED = -1

@@ -1,8 +1,7 @@
 """The paper's four networks, which label the last of 24 epochs through one design of head."""
 
-import copy
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
 
@@ -10,9 +9,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from core.lab.evaluation.training_loop import stop_early, train_epochs
 from core.lab.run import Run
 from core.lifelog.levels import Level
 
+CNN, RNN, LSTM, GRU = "CNN", "RNN", "LSTM", "GRU"
 WINDOW = 24
 FILTERS, HIDDEN = (64, 128, 256), (128, 64, 32)
 # The paper gives five layers from 1024 to 256, and dropout of 0.2 to 0.5. The steps are ours.
@@ -54,13 +55,13 @@ class Recurrent(nn.Module):
 
 
 NETWORKS: dict[str, Callable[[int], Convolution | Recurrent]] = {
-    "CNN": Convolution,
-    "RNN": partial(Recurrent, nn.RNN),
-    "LSTM": partial(Recurrent, nn.LSTM),
-    "GRU": partial(Recurrent, nn.GRU),
+    CNN: Convolution,
+    RNN: partial(Recurrent, nn.RNN),
+    LSTM: partial(Recurrent, nn.LSTM),
+    GRU: partial(Recurrent, nn.GRU),
 }
 # For a pass over 10,000 rows on one core; only to pace the progress bar.
-SECONDS = {"CNN": 4.0, "RNN": 2.5, "LSTM": 5.5, "GRU": 4.5}
+SECONDS = {CNN: 4.0, RNN: 2.5, LSTM: 5.5, GRU: 4.5}
 
 
 def build(name: str, features: int) -> nn.Module:
@@ -106,7 +107,6 @@ def network_chances(
     batches = math.ceil(len(training) / BATCH)
 
     def answers(asked: Tensor, done: float) -> Tensor:
-        network.eval()
         parts = []
         for chunk in torch.split(asked, CHUNK):
             run.progress(done, f"Training the {name}")
@@ -119,21 +119,19 @@ def network_chances(
     optimiser = torch.optim.AdamW(network.parameters(), RATE, fused=True)
     # torch acts on the pass after its patience has run out.
     plateau = torch.optim.lr_scheduler.ReduceLROnPlateau(optimiser, "min", 0.5, PLATEAU - 1, 0)
-    best, losses = network.state_dict(), list[float]()
-    for done in range(passes):
-        network.train()
+    losses: list[float] = []
+
+    def batch_losses(done: int) -> Iterator[Tensor]:
         order = training[torch.randperm(len(training), device=device)]
         for step, batch in enumerate(order.tensor_split(batches)):
             run.progress((done + step / batches) / passes, f"Training the {name}")
-            optimiser.zero_grad()
-            loss_of(network(windows[batch]), wanted[batch]).backward()
-            optimiser.step()
-        losses.append(float(loss_of(answers(stopping, (done + 1) / passes), wanted[stopping])))
-        run.curve(name, done + 1, losses[-1])
-        plateau.step(losses[-1])
-        if (waited := done - int(np.argmin(losses))) == 0:
-            best = copy.deepcopy(network.state_dict())
-        if waited == PATIENCE:
-            break
-    network.load_state_dict(best)
+            yield loss_of(network(windows[batch]), wanted[batch])
+
+    def validate(done: int, _: float) -> float:
+        losses.append(loss := float(loss_of(answers(stopping, done / passes), wanted[stopping])))
+        run.curve(name, done, loss)
+        plateau.step(loss)
+        return loss
+
+    stop_early(network, train_epochs(network, optimiser, batch_losses, passes), validate, PATIENCE)
     return answers(tested, 1).softmax(1).cpu().numpy(), losses

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.stats import fisher_exact, mannwhitneyu
+from sklearn.model_selection import KFold
 
 from core.errors import UserError
 from core.lab.activity_paper.effort import FOLDS
-from core.lab.activity_paper.epochs import FACTS, TEMPORAL, Epochs
-from core.lab.evaluation.metrics import NOT_KNOWN, shown
+from core.lab.activity_paper.epochs import AGE, FACTS, TEMPORAL, Epochs
+from core.lab.evaluation.metrics import NOT_KNOWN, mean_and_sd, shown
 from core.lifelog.levels import Level
 from core.result_table import ResultTable
 
@@ -55,8 +56,9 @@ def well_worn(epochs: Epochs) -> np.ndarray:
 
 def folds(people: np.ndarray, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The people to learn from, and those held out."""
-    for held in np.array_split(np.random.default_rng(seed).permutation(people), FOLDS):
-        yield np.setdiff1d(people, held), held
+    people = np.random.default_rng(seed).permutation(people)
+    for training, held in KFold(min(FOLDS, len(people))).split(people):
+        yield people[training], people[held]
 
 
 def wear_table(epochs: Epochs, split: Split) -> ResultTable:
@@ -67,7 +69,7 @@ def wear_table(epochs: Epochs, split: Split) -> ResultTable:
     for name, values in columns.items():
         means = epochs.by_person(values)
         groups = [means[people].dropna().to_numpy() for people in (split.included, split.excluded)]
-        rows.append([name, *_contrast(groups, yes_or_no=name in FACTS.values() and name != "Age")])
+        rows.append([name, *_contrast(groups, yes_or_no=name in FACTS.values() and name != AGE)])
     return ResultTable(
         "Training candidates, by the wear filter (each person's mean for an epoch)",
         ["Variable", "Included", "Excluded", "p", "Effect size"],
@@ -76,14 +78,11 @@ def wear_table(epochs: Epochs, split: Split) -> ResultTable:
 
 
 def _contrast(groups: list[np.ndarray], yes_or_no: bool) -> list[str]:
-    def described(group: np.ndarray) -> str:
-        if not len(group):
-            return NOT_KNOWN
-        if yes_or_no:
-            return f"{group.mean():.0%}"
-        return f"{group.mean():.1f}" + (f" ± {group.std(ddof=1):.1f}" if len(group) > 1 else "")
-
-    cells, everyone = [described(group) for group in groups], np.concatenate(groups)
+    cells = [
+        f"{group.mean():.0%}" if yes_or_no and len(group) else mean_and_sd(group, ".1f")
+        for group in groups
+    ]
+    everyone = np.concatenate(groups)
     if min(map(len, groups)) < 2 or not everyone.std():
         return [*cells, NOT_KNOWN, NOT_KNOWN]
     if yes_or_no:

@@ -10,9 +10,24 @@ from core.lab.activity_paper.classical import SOFT_VOTING, XGBOOST
 from core.lab.activity_paper.comparison import ABLATED, Comparison, Trial
 from core.lab.activity_paper.cut_points import CUT_POINTS, by_cut_points
 from core.lab.activity_paper.effort import FOLDS
-from core.lab.activity_paper.epochs import CLINICAL, TIMES_OF_DAY, UNUSED, Epochs
+from core.lab.activity_paper.epochs import (
+    AGE,
+    CLINICAL,
+    MALE,
+    TIME_OF_DAY,
+    TIMES_OF_DAY,
+    UNUSED,
+    WEEKEND,
+    Epochs,
+)
+from core.lab.activity_paper.networks import GRU, RNN
 from core.lab.activity_paper.people import well_worn
 from core.lab.evaluation import classes
+from core.lab.evaluation.cards import (
+    importance_plot,
+    seed_table,
+)
+from core.lab.evaluation.metrics import mean_and_sd
 from core.lifelog.levels import LEVEL_LABELS
 from core.models.card import Plot
 from core.result_table import ResultTable
@@ -39,21 +54,19 @@ def tables(
     used, plain = epochs.level != UNUSED, np.zeros_like(found.pooled)
     for training, held in trial.pooled_folds():
         plain[held] = by_cut_points(epochs, training, held)
-    pooled = {XGBOOST: found.pooled[used], CUT_POINTS: plain[used]}
+    levels, pooled = epochs.level[used], {XGBOOST: found.pooled[used], CUT_POINTS: plain[used]}
     everyone = f"All {len(epochs.people)} people, pooled from {FOLDS} folds"
     groups = {name: rows[used] for name, rows in _groups(epochs).items()}
     results = [
         board,
-        classes.leaderboard(everyone, epochs.level[used], pooled),
+        classes.leaderboard(everyone, levels, pooled),
         _f1_by_level(truth, {row[0]: guesses[row[0]] for row in board.rows}),
         *(
             classes.class_table(f"{n} by level", truth, guesses[n], LEVEL_LABELS)
-            for n in (XGBOOST, "RNN")
+            for n in (XGBOOST, RNN)
         ),
-        classes.subgroup_table(
-            "XGBoost by subgroup, pooled", epochs.level[used], pooled[XGBOOST], groups
-        ),
-        classes.seed_table(
+        classes.subgroup_table("XGBoost by subgroup, pooled", levels, pooled[XGBOOST], groups),
+        seed_table(
             "XGBoost across seeds", [classes.class_scores(truth, each) for each in found.by_seed]
         ),
         _settings(found),
@@ -65,7 +78,7 @@ def tables(
 
 def plots(trial: Trial, found: Comparison, variant: str) -> list[Plot]:
     truth, contest = trial.epochs.level[trial.tested], found.contest
-    chances = {name: contest.chances[name] for name in (XGBOOST, SOFT_VOTING, "RNN", "GRU")}
+    chances = {name: contest.chances[name] for name in (XGBOOST, SOFT_VOTING, RNN, GRU)}
     curves = {
         name: [list(range(1, len(losses) + 1)), [round(loss, 4) for loss in losses]]
         for name, losses in contest.losses.items()
@@ -75,7 +88,7 @@ def plots(trial: Trial, found: Comparison, variant: str) -> list[Plot]:
             f"XGBoost, {variant}", truth, contest.guesses[XGBOOST], LEVEL_LABELS
         ),
         classes.calibration_plot(f"Calibration, {variant}", truth, chances),
-        classes.importance_plot(f"What XGBoost uses, {variant}", found.features, found.shap),
+        importance_plot(f"What XGBoost uses, {variant}", found.features, found.shap),
         Plot(f"Learning curves, {variant}", "curves", curves, ["Pass", "Loss on held-out people"]),
     ]
 
@@ -94,7 +107,7 @@ def _settings(found: Comparison) -> ResultTable:
         [
             name,
             ", ".join(f"{_SHORT.get(key, key)} {value}" for key, value in choice.settings.items()),
-            f"{choice.accuracies.mean():.3f} ± {choice.accuracies.std(ddof=1):.3f}",
+            mean_and_sd(choice.accuracies, ".3f"),
         ]
         for name, choice in found.contest.choices.items()
     ]
@@ -120,14 +133,14 @@ def _ablation(
 
 def _groups(epochs: Epochs) -> dict[str, np.ndarray]:
     inputs, good = epochs.inputs, np.isin(epochs.person, well_worn(epochs))
-    groups = {name: inputs["Time of day"] == at for at, name in enumerate(TIMES_OF_DAY)}
+    groups = {name: inputs[TIME_OF_DAY] == at for at, name in enumerate(TIMES_OF_DAY)}
     groups |= {"Pass the wear filter": good, "Fail the wear filter": ~good}
-    pairs = {"Weekend": ("Weekdays", "Weekends"), "Male": ("Women", "Men")}
+    pairs = {WEEKEND: ("Weekdays", "Weekends"), MALE: ("Women", "Men")}
     pairs |= {name: (f"No {name.lower()}", name) for name in CLINICAL.values()}
     for feature, names in pairs.items():
         if feature in inputs:
             groups |= {name: inputs[feature] == at for at, name in enumerate(names)}
-    if "Age" in inputs:
-        age = inputs["Age"]
+    if AGE in inputs:
+        age = inputs[AGE]
         groups |= {f"Under {OLDER}": age < OLDER, f"{OLDER} and over": age >= OLDER}
     return {name: np.asarray(rows) for name, rows in groups.items()}

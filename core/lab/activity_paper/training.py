@@ -12,10 +12,10 @@ from core.lab.activity_paper import report
 from core.lab.activity_paper.classical import SLOW_ROWS, XGBOOST
 from core.lab.activity_paper.comparison import Comparison, Trial, compare
 from core.lab.activity_paper.cut_points import CUT_POINTS, by_cut_points
-from core.lab.activity_paper.effort import FOLDS, FULL, QUICK, Effort, stages
+from core.lab.activity_paper.effort import FOLDS, FULL, QUICK, Effort
 from core.lab.activity_paper.epochs import CALORIES, CLINICAL, FEATURES, STEPS, UNUSED, epochs_of
 from core.lab.activity_paper.people import MOST_UNWORN, split_of, wear_table
-from core.lab.evaluation.classes import class_scores
+from core.lab.evaluation.classes import G_MEAN, MACRO_F1, class_scores
 from core.lab.run import Run, unwatched
 from core.lifelog.levels import Level
 from core.models.card import Card, fingerprint
@@ -34,18 +34,16 @@ def train(wearers: Sequence[Wearer], run: Run, effort: Effort | None = None) -> 
     trials = {WITHOUT: trial.without([CALORIES])}
     if CALORIES in epochs.inputs:
         trials[WITH] = trial
-    part = stages(
-        run.part(0.005, 1), {OURS: 0.05 if run.quick else 0.005} | dict.fromkeys(trials, 1)
-    )
+    first, *parts = run.part(0.005, 1).stages([0.05 if run.quick else 0.005] + [1] * len(trials))
     try:
-        ours = {OURS: _our_recipe(wearers, trial, replace(part[OURS], curve=unwatched))}
+        ours = {OURS: _our_recipe(wearers, trial, replace(first, curve=unwatched))}
         about_ours = (
             f"{OURS} trains on the same people, also reads single minutes and the epochs on both "
             "sides, and is given level 0 by the rule."
         )
     except UserError as error:  # it needs single minutes, where the paper makes do with totals
         ours, about_ours = {}, f"{OURS} is left out. {error}"
-    found = {name: compare(each, _naming(part[name], name)) for name, each in trials.items()}
+    found = {n: compare(trials[n], _naming(part, n)) for n, part in zip(trials, parts, strict=True)}
     card = _card(trial, found, ours, len(wearers))
     card = replace(card, validation=f"{card.validation} {about_ours}")
     return finished(KIND, {FILE: bytes(found[WITHOUT].trees.save_raw("json"))}, card)
@@ -102,7 +100,7 @@ def _card(
         figures={
             f"{name}: {label}": each[score]
             for name, each in scores.items()
-            for score, label in (("Macro-F1", "macro-F1"), ("G-mean", "G-mean"))
+            for score, label in ((MACRO_F1, "macro-F1"), (G_MEAN, "G-mean"))
         },
         plots=[plot for name, each in found.items() for plot in report.plots(trial, each, name)],
         seen=[fingerprint(steps[epochs.person == each].tobytes()) for each in split.included],

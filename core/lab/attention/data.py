@@ -9,7 +9,7 @@ import pandas as pd
 
 from core.clinical.bmi_pulse import Thresholds, bmi_pulse_class
 from core.errors import UserError
-from core.lab.evaluation.groups import race_names, sex_names
+from core.lab.evaluation.fairness import race_names, sex_names
 from core.lab.evaluation.task import Rows
 from core.progress import Progress, silent
 

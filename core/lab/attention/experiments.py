@@ -10,7 +10,7 @@ from core.lab.attention import data
 from core.lab.attention.study import SCORE_COLUMNS, Study, cells
 from core.lab.evaluation import fairness, importance
 from core.lab.evaluation.baselines import commonest_and_mean
-from core.lab.evaluation.metrics import Scores, score, shown, with_interval
+from core.lab.evaluation.metrics import Scores, score, shown
 from core.lab.evaluation.task import Answers, Predict, Task
 from core.result_table import ResultTable
 
@@ -21,6 +21,7 @@ OTHER_THRESHOLDS = {
     "High above pulse 80": Thresholds(high_pulse=80),
 }
 Models = Mapping[str, Predict]  # fitted to `tasks`, under the same names
+ABLATIONS = [f"Without {name}" for name in data.FEATURES.values()]
 REMEDIES = ("Reweighting", "Undersampling")
 SHUFFLED, NOISE = "Shuffled targets", "Noise data set"
 
@@ -31,18 +32,14 @@ def tasks(study: Study, noisy: Study) -> dict[str, Task]:
         fairness.reweighted(task.training, group),
         task.training.take(fairness.undersampled(group, study.seed)),
     )
+    training, stopping = (
+        importance.shuffled(r, study.seed) for r in (task.training, task.stopping)
+    )
     return {
-        **{
-            f"Without {name}": importance.without(task, at)
-            for at, name in enumerate(data.FEATURES.values())
-        },
+        **{name: importance.without(task, at) for at, name in enumerate(ABLATIONS)},
         **{name: _relabelled(study, cuts).task for name, cuts in OTHER_THRESHOLDS.items()},
         **{n: replace(task, training=rows) for n, rows in zip(REMEDIES, remedied, strict=True)},
-        SHUFFLED: replace(
-            task,
-            training=importance.shuffled(task.training, study.seed),
-            stopping=importance.shuffled(task.stopping, study.seed),
-        ),
+        SHUFFLED: replace(task, training=training, stopping=stopping),
         NOISE: noisy.task,
     }
 
@@ -59,14 +56,16 @@ def ablation(study: Study, whole: Predict, models: Models) -> ResultTable:
     rows = [["Nothing", *cells(study.score(whole))]]
     for at, name in enumerate(data.FEATURES.values()):
         test = importance.without_column(study.test_rows, at)
-        rows.append([name, *cells(study.score(models[f"Without {name}"], test))])
+        rows.append([name, *cells(study.score(models[ABLATIONS[at]], test))])
     return ResultTable("Retrained without each input", ["Left out", *SCORE_COLUMNS], rows)
 
 
 def thresholds(study: Study, original: Predict, models: Models) -> ResultTable:
-    def row(name: str, of: Study, model: Predict) -> list[str]:
-        shares = [(of.test["label"].dropna() == code).mean() for code in range(len(data.CLASSES))]
-        return [name, *(f"{share:.1%}" for share in shares), *cells(of.score(model))[:2]]
+    def row(name: str, split: Study, model: Predict) -> list[str]:
+        shares = [
+            (split.test["label"].dropna() == code).mean() for code in range(len(data.CLASSES))
+        ]
+        return [name, *(f"{share:.1%}" for share in shares), *cells(split.score(model))[:2]]
 
     rows = [row("The paper's", study, original)]
     rows += [row(n, _relabelled(study, cuts), models[n]) for n, cuts in OTHER_THRESHOLDS.items()]
@@ -80,22 +79,14 @@ def remedies(study: Study, untreated: Predict, models: Models) -> ResultTable:
     answers["Threshold post-processing"] = _post_processed(study, untreated)
     known = study.test_rows.has_label
     high, tested = study.test_rows.label[known] == data.HIGH, data.sex_and_age(study.test)[known]
-
-    def gap(given: Answers, which: int) -> str:
-        flagged = given.probabilities[known].argmax(1) == data.HIGH
-        return with_interval(
-            lambda at: 100 * fairness.gaps(high[at], flagged[at], tested[at])[which],
-            len(high),
-            ".1f",
-        )
-
+    rows = []
+    for name, given in answers.items():
+        gaps = fairness.gap_cells(high, given.probabilities[known].argmax(1) == data.HIGH, tested)
+        rows.append([name, *cells(score(study.test_rows, given)), *gaps])
     return ResultTable(
         "Remedies for gaps in the high class, over six groups of sex and age, in points (95% CI)",
         ["Remedy", *SCORE_COLUMNS, "Equal-opportunity gap", "Equalised-odds gap"],
-        [
-            [name, *cells(score(study.test_rows, given)), gap(given, 0), gap(given, 1)]
-            for name, given in answers.items()
-        ],
+        rows,
     )
 
 

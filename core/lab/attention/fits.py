@@ -10,13 +10,10 @@ from core.lab.evaluation.comparison import Runs
 from core.lab.evaluation.jobs import Job, run_jobs
 from core.lab.evaluation.metrics import Scores, score
 from core.lab.evaluation.networks import Fitted, Schedule, fit_network
-from core.lab.evaluation.task import Fit, Rows, Task, Watch
-from core.lab.run import Run
+from core.lab.evaluation.task import Fit, Rows, Task
+from core.lab.run import Run, Watch
 
 OURS = "Attention network"
-# Measured times, in epochs of the attention network: of an epoch, and of a whole forest.
-_AN_EPOCH = {"MLP": 0.3, "1-D CNN": 0.43, "LSTM": 0.53, "BiLSTM": 0.9}
-_A_FIT = {"Random forest": 3.2, "XGBoost": 0.7}
 _A_BATCH = 85  # rows: what a batch costs beside its own
 
 
@@ -35,16 +32,11 @@ def fit_all(
     first = studies[0]
     jobs = {name: _job(each, first, first.seed) for name, each in wanted.items()}
     for study in studies:
-        ours = Wanted(study.task, study.schedule, OURS * (study is first))
+        ours = Wanted(study.task, study.schedule, OURS if study is first else "")
         jobs[_name(study, OURS)] = _job(ours, first, study.seed)
-        for name, fit in baselines(study.schedule).items():
-            epochs = study.schedule.epochs if name in _AN_EPOCH else 1
-            jobs[_name(study, name)] = Job(
-                partial(_scores, fit, study.task, study.seed, study.test_rows),
-                _A_FIT.get(name, epochs * _AN_EPOCH.get(name, 0)),
-                epochs,
-                name * (study is first and name in _AN_EPOCH),
-            )
+        for name, (fit, cost, epochs) in baselines(study.schedule).items():
+            work = partial(_scores, fit, study.task, study.seed, study.test_rows)
+            jobs[_name(study, name)] = Job(work, cost, epochs, name if study is first else "")
     done = run_jobs(jobs, run, workers)
 
     def fitted(name: str) -> Fitted:

@@ -10,7 +10,6 @@ from core.lab.attention.network import attention_map
 from core.lab.attention.study import SCORE_COLUMNS, Study, cells
 from core.lab.evaluation import fairness, importance, metrics
 from core.lab.evaluation.classes import confusion_plot
-from core.lab.evaluation.groups import NO_RACE
 from core.lab.evaluation.networks import Fitted
 from core.lab.run import Run
 from core.models.card import Plot
@@ -27,7 +26,7 @@ def subgroups(study: Study, model: Fitted) -> list[ResultTable]:
         str(name): group == name
         for group in [study.test["source"].to_numpy(str), *groupings.values()]
         for name in np.unique(group)
-        if name != NO_RACE  # the Kaggle sets, which have rows of their own
+        if name != fairness.NO_RACE  # the Kaggle sets, which have rows of their own
     }
     by_group = ResultTable(
         "The saved network by source, sex, age and race",

@@ -10,13 +10,17 @@ from core.lab.attention import experiments, inspection, network
 from core.lab.attention.fits import OURS, Wanted, fit_all
 from core.lab.attention.study import SCORE_COLUMNS, Study, cells, split
 from core.lab.evaluation import comparison
-from core.lab.evaluation.jobs import workers_here
+from core.lab.evaluation.cards import (
+    fingerprints,
+    with_curves,
+)
+from core.lab.evaluation.jobs import MOST_WORKERS
 from core.lab.evaluation.networks import Schedule
-from core.lab.evaluation.recording import fingerprints, with_curves
 from core.lab.run import Run
 from core.models.card import Card
 from core.models.trained import TrainedModel, finished
 from core.result_table import ResultTable
+from core.workers import cores
 
 SAVED, LITERAL = "The saved network", "At the paper's learning rate"
 FIRST_SEED = 42  # the paper's are 42 to 51
@@ -59,7 +63,7 @@ def train(data: tables.Tables, run: Run) -> TrainedModel:
     }
     run, curves = with_curves(run, "Learning curves, first split", "Epoch", "Validation loss")
     # One process keeps a GPU busy, and a quick run ends before others would pay for their start.
-    workers = 1 if run.quick or study.device != "cpu" else workers_here()
+    workers = 1 if run.quick or study.device != "cpu" else min(cores(), MOST_WORKERS)
     fitting = 0.85 if run.quick else 0.975
     models, runs = fit_all(studies, wanted, run.part(0, fitting), workers)
     curves = replace(curves, series=dict(sorted(curves.series.items())))

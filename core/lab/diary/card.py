@@ -1,15 +1,18 @@
 """The diary model's card, for each of the three ways to train it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from core.lab.diary import scoring
 from core.lab.diary.public_data import Public
 from core.lab.diary.scoring import Answers, answers_of
 from core.lab.diary.training_set import HeldOut, written
 from core.lab.diary.validation import MOST_IN_FOLDS, Folds
-from core.lab.evaluation.classes import class_scores
-from core.lab.evaluation.rivals import beside
+from core.lab.evaluation.cards import (
+    Cells,
+    rival_tables,
+)
+from core.lab.evaluation.classes import MACRO_F1, class_scores
+from core.lab.evaluation.metrics import Scores
 from core.lab.run import Run
 from core.models.card import Card, Plot, fingerprint
 from core.models.diary.classes import CLASSES
@@ -30,7 +33,7 @@ def of_public(model: DiaryModel, public: Public, test: HeldOut, folds: Folds, ru
     mistakes, figures = scoring.mistakes(answers, test)
     groups, group_plot = scoring.by_group(answers)
     fold_tables, fold_plot = scoring.fold_results(folds, answers.names[:-1])
-    card = _card(
+    return _card(
         answers,
         run,
         data=f"{len(written(test)):,} model-written entries, with seeded misspellings, and entries "
@@ -60,9 +63,9 @@ def of_public(model: DiaryModel, public: Public, test: HeldOut, folds: Folds, ru
             scoring.plots("Captions", captions)[0],
             fold_plot,
         ],
+        figures=figures
+        | {"caption_macro_f1": class_scores(captions.truth, captions.given)[MACRO_F1]},
     )
-    figures["caption_macro_f1"] = class_scores(captions.truth, captions.given)["Macro-F1"]
-    return _with_rivals(replace(card, figures=card.figures | figures), answers, "test entries", run)
 
 
 def of_corrections(
@@ -74,7 +77,7 @@ def of_corrections(
 ) -> Card:
     answers, standard = answers_of(model, unseen, run.progress), answers_of(model, test.entries)
     mistakes, figures = scoring.mistakes(standard, test)
-    card = _card(
+    return _card(
         answers,
         run,
         data=f"The shipped model, trained further on {len(taught):,} of your entries, and on "
@@ -88,10 +91,8 @@ def of_corrections(
         ],
         plots=scoring.plots("Your entries", answers),
         learned=[*taught, *unseen],
-    )
-    figures = card.figures | figures | {"test_accuracy": standard.accuracy}
-    return _with_rivals(
-        replace(card, figures=figures), answers, "entries not trained on", run, standard
+        figures=figures | {"test_accuracy": standard.accuracy},
+        standard=standard,
     )
 
 
@@ -108,7 +109,7 @@ def of_own_labels(
     others = {}
     if placeless:
         others["TS-CNN-BiLSTM without places"] = placeless.scores(unseen)[0].argmax(1)
-    card = _card(
+    return _card(
         answers,
         run,
         data=f"{len(taught):,} of your entries, with your own labels. {_VECTORS}",
@@ -122,7 +123,6 @@ def of_own_labels(
         plots=[*scoring.plots("Your entries", answers), fold_plot],
         learned=[*taught, *unseen],
     )
-    return _with_rivals(card, answers, "entries not trained on", run)
 
 
 def _split(unseen: Sequence[DiaryInput]) -> str:
@@ -142,48 +142,53 @@ def _card(
     results: list[ResultTable],
     plots: list[Plot],
     learned: Sequence[DiaryInput] = (),
+    figures: Scores | None = None,
+    standard: Answers | None = None,
 ) -> Card:
+    """Builds a card. `learned` are a user's entries, and `standard` the test set's answers."""
+
+    def score(scored: DiaryModel) -> Cells:
+        run.progress(1, "Comparing with the model in use")
+        more = scoring.headline_scores(scored, standard) if standard else {}
+        more = {f"{name}, model-written test": cell for name, cell in more.items()}
+        return {**scoring.headline_scores(scored, answers), **more}
+
     model = answers.model
-    ours = model.classes == tuple(CLASSES)
     # Runs of three entries, since a single short one could be guessed from its fingerprint.
     texts = [entry.text for entry in learned[:60]]
-    return Card(
-        "Diary text",
-        "Short diary entries in English, as older adults write them."
-        if ours
-        else "Entries like those in your table.",
+    seen = [fingerprint("\n".join(texts[at : at + 3]).encode()) for at in range(0, len(texts), 3)]
+    who = f"{len(answers.entries):,} {'entries not trained on' if learned else 'test entries'}"
+    population = "Entries like those in your table."
+    outcome = (
         f"What the writer did, as one of {len(model.classes)} classes, or unsure below a "
         f"confidence of {model.threshold:.2f}."
-        + f" Exercise is also unsure if the chance of none is over {MOST_DOUBT}."
-        * ours,
+    )
+    inputs = (
         f"The text, a photo's tags, the time{' and the place' if model.uses_place else ''}. The "
         f"blend weighs a TS-CNN-BiLSTM by {model.blend[0]:.2f} and TF-IDF by {model.blend[1]:.2f}."
-        + " A third model joins in only for text that reads like a video's caption, so the caption "
-        "scores say little about diary entries." * bool(model.captions),
-        data,
-        validation + (" This was a quick training, with fewer entries or epochs." * run.quick),
-        "Other languages than it was trained on, judging intensity, or finding symptoms and falls. "
-        "It gives one activity for an entry. No clinician has reviewed it.",
-        results,
-        {"accuracy": answers.accuracy, "threshold": model.threshold},
-        plots,
-        seen=[
-            fingerprint("\n".join(texts[at : at + 3]).encode()) for at in range(0, len(texts), 3)
-        ],
     )
-
-
-def _with_rivals(
-    card: Card, answers: Answers, entries: str, run: Run, standard: Answers | None = None
-) -> Card:
-    results = {}
-    for rival in run.rivals:
-        run.progress(1, "Comparing with the model in use")
-        scores = scoring.rival_scores(loaded(rival), answers)
-        if standard:
-            more = scoring.rival_scores(loaded(rival), standard)
-            scores |= {f"{name}, model-written test": pair for name, pair in more.items()}
-        results[rival.version] = beside(
-            rival, card.seen, f"{len(answers.entries):,} {entries}", scores
+    if model.classes == tuple(CLASSES):
+        population = "Short diary entries in English, as older adults write them."
+        outcome += f" Exercise is also unsure if the chance of none is over {MOST_DOUBT}."
+    if model.captions:
+        inputs += (
+            " A third model joins in only for text that reads like a video's caption, so the "
+            "caption scores say little about diary entries."
         )
-    return replace(card, beside=results)
+    if run.quick:
+        validation += " This was a quick training, with fewer entries or epochs."
+    return Card(
+        title="Diary text",
+        population=population,
+        outcome=outcome,
+        inputs=inputs,
+        data=data,
+        validation=validation,
+        unsuitable_for="Other languages than it was trained on, judging intensity, or finding "
+        "symptoms and falls. It gives one activity for an entry. No clinician has reviewed it.",
+        results=results,
+        figures={"accuracy": answers.accuracy, "threshold": model.threshold} | (figures or {}),
+        plots=plots,
+        beside=rival_tables(run, seen, who, score(model), lambda rival: score(loaded(rival))),
+        seen=seen,
+    )

@@ -1,6 +1,6 @@
 """Fits the network by the paper's schedule, and the TF-IDF models beside it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from core.lab.diary.network import Network
 from core.lab.diary.training_set import Lessons
+from core.lab.evaluation.training_loop import stop_early, train_epochs
 from core.lab.run import Run
 from core.models.diary.entries import DiaryInput
 from core.models.diary.forward import Weights
@@ -86,40 +87,32 @@ def fit_network(
     network.load_state_dict({k: torch.tensor(v) for k, v in (start or {}).items()}, strict=False)
     network.to(device)
     taught = _OnDevice(task, lessons.entries, run)
-    checked = _OnDevice(task, stopping, run) if stopping else None
     optimiser = torch.optim.Adam(network.parameters(), schedule.rate, fused=device != "mps")
     halving = torch.optim.lr_scheduler.StepLR(optimiser, HALVED_EVERY, 0.5)
-    best, best_epoch, kept = np.inf, 0, _weights(network)
-    for epoch in range(1, schedule.epochs + 1):
-        network.train()
-        batches = taught.batches(
-            rng.choice(len(lessons.entries), schedule.draws, p=lessons.weights)
-        )
-        total = torch.zeros((), device=device)
+
+    def batch_losses(epoch: int) -> Iterator[Tensor]:
+        drawn = rng.choice(len(lessons.entries), schedule.draws, p=lessons.weights)
+        batches = taught.batches(drawn)
         for done, at in enumerate(rng.permutation(len(batches))):
-            run.progress((epoch - 1 + done / len(batches)) / schedule.epochs, name)
-            optimiser.zero_grad()
-            (loss := taught.loss(network, *batches[at])).backward()  # type: ignore[no-untyped-call]
-            optimiser.step()
-            total += loss.detach()
+            run.progress((epoch + done / len(batches)) / schedule.epochs, name)
+            yield taught.loss(network, *batches[at])
         halving.step()
-        run.curve(f"{name}, training", epoch, total.item() / len(batches))
-        if checked is None:
-            continue
-        network.eval()
-        with torch.no_grad():
-            parts = checked.batches(np.arange(len(stopping)))
-            losses = [checked.loss(network, rows, width) * len(rows) for rows, width in parts]
-        run.curve(f"{name}, validation", epoch, now := float(sum(losses)) / len(stopping))
-        if now < best:
-            best, best_epoch, kept = now, epoch, _weights(network)
-        elif epoch - best_epoch >= PATIENCE:
-            break
-    return kept if checked else _weights(network)
 
+    def validate(epoch: int, training_loss: float) -> float:
+        run.curve(f"{name}, training", epoch, training_loss)
+        parts = checked.batches(np.arange(len(stopping)))
+        total = sum(checked.loss(network, rows, width) * len(rows) for rows, width in parts)
+        run.curve(f"{name}, validation", epoch, loss := float(total) / len(stopping))
+        return loss
 
-def _weights(network: Network) -> Weights:
-    return {name: each.cpu().numpy().copy() for name, each in network.state_dict().items()}
+    losses = train_epochs(network, optimiser, batch_losses, schedule.epochs)
+    if stopping:
+        checked = _OnDevice(task, stopping, run)
+        stop_early(network, losses, validate, PATIENCE)
+    else:
+        for epoch, loss in enumerate(losses, 1):
+            run.curve(f"{name}, training", epoch, loss)
+    return {key: each.cpu().numpy().copy() for key, each in network.state_dict().items()}
 
 
 def fit_terms(task: Task, lessons: Lessons, run: Run, start: TermModel | None = None) -> TermModel:

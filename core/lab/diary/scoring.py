@@ -5,10 +5,17 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from sklearn.metrics import accuracy_score
 
 from core.lab.diary.training_set import HeldOut
 from core.lab.diary.validation import Folds
 from core.lab.evaluation import classes
+from core.lab.evaluation.cards import (
+    Cells,
+    formatted,
+    group_table,
+    seed_table,
+)
 from core.lab.evaluation.metrics import NOT_KNOWN, with_interval
 from core.models.card import Plot
 from core.models.diary.classes import CLASSES, GROUPS, NOT_EXERCISE, UNSURE
@@ -54,7 +61,7 @@ class Answers:
 
     @property
     def accuracy(self) -> float:
-        return float((self.given == self.truth).mean())
+        return accuracy_score(self.truth, self.given)
 
     def coded(self, labels: Sequence[str]) -> np.ndarray:
         return np.array([[*self.model.classes, UNSURE].index(label) for label in labels])
@@ -120,11 +127,9 @@ def by_group(answers: Answers) -> tuple[ResultTable, Plot]:
 
 
 def by_style(answers: Answers, test: HeldOut) -> ResultTable:
-    rows = [
-        [name, str(mask.sum()), f"{(answers.given == answers.truth)[mask].mean():.3f}"]
-        for name, mask in test.groups.items()
-    ]
-    return ResultTable("Test entries by style and trap", ["Group", "Entries", "Accuracy"], rows)
+    right, title = answers.given == answers.truth, "Test entries by style and trap"
+    columns = ["Entries", "Accuracy"]
+    return group_table(title, columns, test.groups, lambda rows: [f"{right[rows].mean():.3f}"])
 
 
 def mistakes(answers: Answers, test: HeldOut) -> tuple[ResultTable, dict[str, float]]:
@@ -134,22 +139,14 @@ def mistakes(answers: Answers, test: HeldOut) -> tuple[ResultTable, dict[str, fl
         [minutes_in(e.text, a) or 0 for e, a in zip(test.entries, likeliest, strict=True)]
     )
     stated, right = np.array(test.minutes), answers.given == answers.truth
+    timed, exact, given = stated > 0, found == stated, found > 0
     rates = {
         "unsure": ("Entries left unsure", answers.unsure),
         "right_when_sure": ("Right, of the others", right.mean() / max(1 - answers.unsure, 1e-9)),
         "false_exercise": ("Called exercise, of entries with none", answers.false_exercise()),
-        "minutes_exact": (
-            "Minutes exact, of entries with some",
-            (found == stated)[stated > 0].mean(),
-        ),
-        "minutes_wrong": (
-            "Other minutes, of entries with some",
-            ((found != stated) & (found > 0))[stated > 0].mean(),
-        ),
-        "minutes_invented": (
-            "Minutes given, of entries with none",
-            (found > 0)[stated == 0].mean(),
-        ),
+        "minutes_exact": ("Minutes exact, of entries with some", exact[timed].mean()),
+        "minutes_wrong": ("Other minutes, of entries with some", (given & ~exact)[timed].mean()),
+        "minutes_invented": ("Minutes given, of entries with none", given[~timed].mean()),
     }
     interval = with_interval(lambda rows: right[rows].mean(), len(right), ".3f")
     rows = [["Accuracy (95% interval)", interval], *([n, f"{v:.3f}"] for n, v in rates.values())]
@@ -163,26 +160,21 @@ def fold_results(folds: Folds, names: Sequence[str]) -> tuple[list[ResultTable],
     parts = [folds.fold == each for each in np.unique(folds.fold)]
     title = f"The network alone in {len(parts)} folds"
     runs = [classes.class_scores(folds.truth[rows], folds.guess[rows]) for rows in parts]
-    spread = classes.seed_table(f"{title}, each with its own seed", runs)
-    return (
-        [
-            ResultTable(spread.title, ["Score", "Folds", *spread.columns[2:]], spread.rows[:2]),
-            classes.class_table(f"{title}, by class", folds.truth, folds.guess, names),
-        ],
-        classes.confusion_plot(title, folds.truth, folds.guess, names),
-    )
+    runs = [{name: run[name] for name in (classes.ACCURACY, classes.MACRO_F1)} for run in runs]
+    tables = [
+        seed_table(f"{title}, each with its own seed", runs, "Folds"),
+        classes.class_table(f"{title}, by class", folds.truth, folds.guess, names),
+    ]
+    return tables, classes.confusion_plot(title, folds.truth, folds.guess, names)
 
 
-def rival_scores(rival: DiaryModel, answers: Answers) -> dict[str, tuple[str, str]]:
-    """A rival that lacks these labels cannot be scored."""
-    if not {entry.label for entry in answers.entries} <= set(rival.classes):
-        return {"Accuracy": (f"{answers.accuracy:.3f}", NOT_KNOWN)}
-    both = answers, answers_of(rival, answers.entries)
-    scores = {
-        "Accuracy": [each.accuracy for each in both],
-        "Unsure": [each.unsure for each in both],
-    }
-    idle = any(entry.label in NOT_EXERCISE for entry in answers.entries)
-    if idle and answers.model.classes == rival.classes == tuple(CLASSES):
-        scores["Wrongly called exercise"] = [each.false_exercise() for each in both]
-    return {name: (f"{mine:.3f}", f"{theirs:.3f}") for name, (mine, theirs) in scores.items()}
+def headline_scores(model: DiaryModel, answers: Answers) -> Cells:
+    """Scores a model on the entries of `answers`. One that lacks their labels cannot be scored."""
+    labels = {entry.label for entry in answers.entries}
+    if not labels <= set(model.classes):
+        return {"Accuracy": NOT_KNOWN}
+    found = answers if model is answers.model else answers_of(model, answers.entries)
+    scores = {"Accuracy": found.accuracy, "Unsure": found.unsure}
+    if labels & set(NOT_EXERCISE) and answers.model.classes == model.classes == tuple(CLASSES):
+        scores["Wrongly called exercise"] = found.false_exercise()
+    return formatted(scores)

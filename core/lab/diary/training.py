@@ -16,7 +16,9 @@ from core.lab.diary.training_set import (
     written,
 )
 from core.lab.diary.validation import calibrated, check_enough, cross_validated, parted
-from core.lab.evaluation.recording import with_curves
+from core.lab.evaluation.cards import (
+    with_curves,
+)
 from core.lab.run import Run
 from core.models.card import Card
 from core.models.device import one_thread
@@ -133,15 +135,14 @@ def _on_own_labels(entries: list[DiaryInput], run: Run) -> Made:
     draws = min(max(len(taught), 640), 10_000)
     schedule = Schedule(12 if run.quick else 40, draws)
     terms = fit_terms(task, lessons, run.part(0, 0.05))
-    variants = {"Time": replace(task, with_place=False)} | (
-        {"Geo": task} if task.with_place else {}
-    )
-    models = {}
-    for at, (name, variant) in enumerate(variants.items()):
-        part = run.part(0.05, 0.55).part(at / len(variants), (at + 1) / len(variants))
-        network = fit_network(variant, lessons, schedule, part, f"{name} variant", checked)
-        models[name] = DiaryModel(task.classes, task.vocabulary, network, terms)
-    files = to_files(calibrated(models[name], checked))
+    variants = {"Time variant": replace(task, with_place=False)}
+    if task.with_place:
+        variants["Geo variant"] = task
+    models = []
+    for name, part in zip(variants, run.part(0.05, 0.55).stages([1] * len(variants)), strict=True):
+        network = fit_network(variants[name], lessons, schedule, part, name, checked)
+        models.append(DiaryModel(task.classes, task.vocabulary, network, terms))
+    files = to_files(calibrated(models[-1], checked))
     folds = cross_validated(
         task,
         rest,
@@ -149,7 +150,7 @@ def _on_own_labels(entries: list[DiaryInput], run: Run) -> Made:
         Schedule(3 if run.quick else 12, min(draws, 3000)),
         run.part(0.55, 0.97),
     )
-    placeless = models["Time"] if task.with_place else None
+    placeless = models[0] if task.with_place else None
     card = of_own_labels(from_files(files), placeless, taught, unseen, folds, run.part(0.97, 1))
     return files, card
 

@@ -7,9 +7,11 @@ from core.lab.dose.scores import TOLERANCE, rmse_change, score
 from core.lab.dose.simulation import MOST_PER_ARM
 from core.lab.dose.training_set import People
 from core.lab.dose.trial_arms import OLDER_FROM, Arms
-from core.lab.dose.validation import HeldOut, Trainer
+from core.lab.dose.validation import DoseTraining, HeldOut
 from core.models.card import Card
-from core.models.dose.weights import OUTPUTS, Weights
+from core.models.dose.model import loaded
+from core.models.dose.weights import OUTPUTS
+from core.models.trained import TrainedModel
 from core.result_table import ResultTable
 
 _POOLED, _CLINIC_MEAN = "Pooled dose", "Clinic's mean dose"
@@ -20,21 +22,14 @@ _UNSUITABLE = (
 )
 
 
-def trial_card(
-    arms: Arms,
-    people: People,
-    repeats: list[HeldOut],
-    at_random: HeldOut,
-    weights: Weights,
-    l2: float,
-    trainer: Trainer,
-) -> Card:
+def trial_card(arms: Arms, result: DoseTraining, at_random: HeldOut) -> Card:
     table, older = arms.table, arms.table[arms.table["older"]]
-    by_cohort = repeats[0]
-    cohort = _compared(by_cohort) | {_POOLED: by_cohort.pooled}
+    people, by_cohort = result.people, result.repeats[0]
+    cohort = {"Network": by_cohort.network, "Proposal": by_cohort.shrunk, _POOLED: by_cohort.pooled}
     random = {"Network": at_random.network, _POOLED: at_random.pooled}
     ages = f"arms aged {OLDER_FROM} and over"
     counts = {"Used": len(table), **arms.left_out}
+    count_rows = [[reason, str(count)] for reason, count in counts.items() if count]
     return Card(
         title="Exercise dose",
         population=f"{len(people):,} simulated people, none of them real, drawn from the means and "
@@ -50,40 +45,30 @@ def trial_card(
         f"{table['bmi_mean'].isna().sum()} arms, sex from NHANES for "
         f"{table['pct_male'].isna().sum()}, and VO2max from FRIEND for "
         f"{table['vo2max_pre'].isna().sum()}. Unreported parts of a dose are masked.",
-        validation=f"{_nesting(trainer, l2)} The split by cohort tests trials not trained on. The "
+        validation=f"{result.method} The split by cohort tests trials not trained on. The "
         "random split is that of Xiao et al. 2025: it has every arm on both sides, and flatters.",
         unsuitable_for=_UNSUITABLE,
         results=[
             inspection.leaderboard(f"Cohorts not trained on, {ages}", people, cohort),
             _scores(f"Split by cohort, {ages}", people, cohort),
-            _shares(people, by_cohort, weights, _POOLED),
-            inspection.subgroups(people, by_cohort, _POOLED),
-            inspection.spread(people, repeats),
+            *_proposal_tables(result, _POOLED),
             _scores(f"The paper's random split, {ages}", people, random),
             _together(people, {"Random": at_random, "By cohort": by_cohort}),
-            ResultTable(
-                "Trial arms used and left out",
-                ["Arms", "Count"],
-                [[reason, str(count)] for reason, count in counts.items() if count],
-            ),
+            ResultTable("Trial arms used and left out", ["Arms", "Count"], count_rows),
         ],
         figures=_figures("By cohort", people, cohort)
         | _figures("Random", people, random)
-        | {"Network share": float(weights.shares.mean())},
+        | {"Network share": float(result.weights.shares.mean())},
     )
 
 
-def clinic_card(
-    people: People,
-    repeats: list[HeldOut],
-    shipped: np.ndarray,
-    version: str,
-    weights: Weights,
-    l2: float,
-    trainer: Trainer,
-) -> Card:
-    held = repeats[0]
-    compared = _compared(held) | {"Shipped model": shipped, _CLINIC_MEAN: held.pooled}
+def clinic_card(result: DoseTraining, start: TrainedModel) -> Card:
+    people, held, version = result.people, result.repeats[0], start.version
+    compared = {"Network": held.network, "Proposal": held.shrunk}
+    compared |= {
+        "Shipped model": loaded(start).weights.doses(people.inputs),
+        _CLINIC_MEAN: held.pooled,
+    }
     return Card(
         title="Exercise dose, retrained on this clinic",
         population=f"{len(np.unique(people.groups)):,} people who completed {len(people):,} "
@@ -95,22 +80,16 @@ def clinic_card(
         f"NHANES mean for the age and sex. Training began from shipped model {version}, whose "
         "people were simulated from trial summaries, most of them model-extracted and unchecked "
         "by any person.",
-        validation=f"{_nesting(trainer, l2)} Every split is by person.",
+        validation=f"{result.method} Every split is by person.",
         unsuitable_for=f"{_UNSUITABLE} It was not tested at any other clinic.",
         results=[
             inspection.leaderboard("People not trained on", people, compared),
             _scores("Every score, on people not trained on", people, compared),
-            _shares(people, held, weights, _CLINIC_MEAN),
-            inspection.subgroups(people, held, _CLINIC_MEAN),
-            inspection.spread(people, repeats),
+            *_proposal_tables(result, _CLINIC_MEAN),
         ],
         figures=_figures("By person", people, compared)
-        | {"Network share": float(weights.shares.mean())},
+        | {"Network share": float(result.weights.shares.mean())},
     )
-
-
-def _compared(held: HeldOut) -> dict[str, np.ndarray]:
-    return {"Network": held.network, "Proposal": held.shrunk}
 
 
 def _provenance(arms: Arms) -> str:
@@ -125,30 +104,24 @@ def _provenance(arms: Arms) -> str:
     )
 
 
-def _nesting(trainer: Trainer, l2: float) -> str:
-    return (
-        f"Nested cross-validation: {trainer.folds} outer folds score, and {trainer.inner_folds} "
-        f"inner folds choose the L2 penalty (finally {l2:g}) and the network's shares."
-    )
-
-
 def _scores(title: str, people: People, models: dict[str, np.ndarray]) -> ResultTable:
     rows = [
         [
-            *(label, name, f"{of.rmse:.2f}", f"{of.mae:.2f}"),
-            "undefined" if np.isnan(of.r2) else f"{of.r2:.2f}",
-            *(f"{of.ratio_mean:+.0f}% ± {of.ratio_sd:.0f}", f"{of.within:.0f}%"),
+            *(label, name, f"{found.rmse:.2f}", f"{found.mae:.2f}"),
+            "undefined" if np.isnan(found.r2) else f"{found.r2:.2f}",
+            *(f"{found.ratio_mean:+.0f}% ± {found.ratio_sd:.0f}", f"{found.within:.0f}%"),
         ]
         for output, label in enumerate(inspection.LABELS)
         for name, doses in models.items()
-        for of in [score(people.judged_doses[:, output], doses[:, output])]
+        for found in [score(people.judged_doses[:, output], doses[:, output])]
     ]
     columns = ["Output", "Model", "RMSE", "MAE", "R²", "Error ratio", f"Within {TOLERANCE}%"]
     return ResultTable(title, columns, rows)
 
 
-def _shares(people: People, held: HeldOut, weights: Weights, baseline: str) -> ResultTable:
-    rows = []
+def _proposal_tables(result: DoseTraining, baseline: str) -> list[ResultTable]:
+    """Returns the network's shares, and the proposal's errors by group and by seed."""
+    people, held, weights, rows = result.people, result.repeats[0], result.weights, []
     for output, label in enumerate(inspection.LABELS):
         true, folds = people.judged_doses[:, output], held.shares[:, output]
         low, high = rmse_change(true, held.shrunk[:, output], held.pooled[:, output], people.groups)
@@ -159,17 +132,22 @@ def _shares(people: People, held: HeldOut, weights: Weights, baseline: str) -> R
             ]
         )
     columns = ["Output", baseline, "Share", "In the outer folds", "Change in RMSE (95% CI)"]
-    return ResultTable("The network's share of the proposal", columns, rows)
+    shares = ResultTable("The network's share of the proposal", columns, rows)
+    return [
+        shares,
+        inspection.subgroups(people, held, baseline),
+        inspection.spread(people, result.repeats),
+    ]
 
 
 def _together(people: People, splits: dict[str, HeldOut]) -> ResultTable:
     """As the paper scores. The outputs differ so much in size that even a constant does well."""
     coding = np.array([1, 0.01, 1, 1])  # it gives intensity as a fraction
     rows = [
-        [split, name, f"{of.rmse:.2f}", f"{of.mae:.2f}", f"{of.r2:.2f}"]
+        [split, name, f"{found.rmse:.2f}", f"{found.mae:.2f}", f"{found.r2:.2f}"]
         for split, held in splits.items()
         for name, doses in (("Network", held.network), (_POOLED, held.pooled))
-        for of in [score(people.judged_doses * coding, doses * coding)]
+        for found in [score(people.judged_doses * coding, doses * coding)]
     ]
     return ResultTable(
         "The four outputs scored as one", ["Split", "Model", "RMSE", "MAE", "R²"], rows

@@ -6,14 +6,20 @@ from functools import partial
 import numpy as np
 
 from core.lab.dose.training_set import People
-from core.lab.dose.validation import HeldOut
-from core.lab.evaluation.classes import importance_plot, seed_table
+from core.lab.dose.validation import DoseTraining, HeldOut
+from core.lab.evaluation.cards import (
+    Cells,
+    formatted,
+    importance_plot,
+    rival_tables,
+    seed_table,
+)
 from core.lab.evaluation.importance import shap_values
 from core.lab.evaluation.metrics import reliability, shown
-from core.lab.evaluation.rivals import beside
+from core.lab.run import Run
 from core.models.card import Plot
 from core.models.dose.model import loaded
-from core.models.dose.weights import INPUTS, Weights
+from core.models.dose.weights import INPUTS
 from core.models.trained import TrainedModel
 from core.result_table import ResultTable
 
@@ -27,6 +33,10 @@ def rmse(people: People, doses: np.ndarray) -> np.ndarray:
     squares = (doses - people.judged_doses) ** 2
     with np.errstate(invalid="ignore"):
         return np.sqrt(np.nansum(squares, axis=0) / (~np.isnan(squares)).sum(axis=0))
+
+
+def _errors(people: People, doses: np.ndarray) -> dict[str, float]:
+    return {f"{name}: RMSE": each for name, each in zip(LABELS, rmse(people, doses), strict=True)}
 
 
 def _cells(people: People, doses: np.ndarray) -> list[str]:
@@ -59,17 +69,16 @@ def subgroups(people: People, held: HeldOut, baseline: str) -> ResultTable:
 
 
 def spread(people: People, repeats: Sequence[HeldOut]) -> ResultTable:
-    def scores(held: HeldOut) -> dict[str, float]:
-        errors = zip(LABELS, rmse(people, held.shrunk).tolist(), strict=True)
-        return {f"{n}: RMSE": each for n, each in errors} | {"Network share": held.shares.mean()}
-
+    runs = [
+        _errors(people, each.shrunk) | {"Network share": each.shares.mean()} for each in repeats
+    ]
     title = "The proposal over seeds, each with new folds and the same people"
-    return seed_table(title, [scores(each) for each in repeats])
+    return seed_table(title, runs)
 
 
-def calibration(people: People, held: HeldOut) -> Plot:
+def calibration(result: DoseTraining) -> Plot:
     """Over the mean dose, so that four units share an axis."""
-    series = {}
+    people, held, series = result.people, result.repeats[0], {}
     for label, true, said in zip(LABELS, people.judged_doses.T, held.network.T, strict=True):
         known, mean = ~np.isnan(true), np.nanmean(true)
         series[label] = reliability(true[known] / mean, said[known] / mean, BINS, equal_counts=True)
@@ -77,11 +86,11 @@ def calibration(people: People, held: HeldOut) -> Plot:
     return Plot("The bare network against the dose given, by fifth", "lines", series, axes)
 
 
-def importance(people: People, weights: Weights, seed: int) -> Plot:
+def importance(result: DoseTraining, seed: int) -> Plot:
     def output(at: int, inputs: np.ndarray) -> np.ndarray:
-        return weights.network(inputs)[:, at] / weights.output_scale[1, at]
+        return result.weights.network(inputs)[:, at] / result.weights.output_scale[1, at]
 
-    inputs = np.random.default_rng(seed).permutation(people.inputs[people.judged])
+    inputs = np.random.default_rng(seed).permutation(result.people.inputs[result.people.judged])
     values = [
         shap_values(partial(output, at), inputs[:EXPLAINED], inputs[-BACKGROUND:])
         for at in range(len(LABELS))
@@ -90,11 +99,13 @@ def importance(people: People, weights: Weights, seed: int) -> Plot:
     return importance_plot(title, _INPUT_LABELS, np.stack(values, axis=2))
 
 
-def against(
-    rival: TrainedModel, seen: list[str], people: People, held: HeldOut, who: str
-) -> ResultTable:
-    theirs = loaded(rival).weights.doses(people.inputs)
-    pairs = zip(_cells(people, held.shrunk), _cells(people, theirs), strict=True)
-    scores = {f"{label}: RMSE": pair for label, pair in zip(LABELS, pairs, strict=True)}
-    count = people.judged.sum()
-    return beside(rival, seen, f"{count:,} {who} not trained on", scores)
+def against_rivals(
+    run: Run, seen: list[str], result: DoseTraining, who: str
+) -> dict[str, ResultTable]:
+    people, held = result.people, result.repeats[0]
+
+    def score(rival: TrainedModel) -> Cells:
+        return formatted(_errors(people, loaded(rival).weights.doses(people.inputs)), ".2f")
+
+    ours = formatted(_errors(people, held.shrunk), ".2f")
+    return rival_tables(run, seen, f"{people.judged.sum():,} {who} not trained on", ours, score)

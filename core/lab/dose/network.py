@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from core.lab.evaluation.task import Watch
+from core.lab.run import Watch
 from core.models.device import one_thread
 from core.models.dose.weights import OUTPUTS, SHAPES
 

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn.metrics import mean_absolute_error, root_mean_squared_error
+
+from core.lab.evaluation.metrics import r2
 
 TOLERANCE = 20  # percent: the paper's band of acceptable error ratios
 
@@ -20,12 +23,12 @@ class Scores:
 def score(true: np.ndarray, proposed: np.ndarray) -> Scores:
     """Over the cells where the truth is known."""
     known = ~np.isnan(true)
-    true, error = true[known], (proposed - true)[known]
-    mse, ratio = float(np.mean(error**2)), 100 * error / true
+    true, proposed = true[known], proposed[known]
+    ratio = 100 * (proposed - true) / true
     return Scores(
-        mse**0.5,
-        float(np.abs(error).mean()),
-        1 - mse / float(true.var()) if np.ptp(true) else np.nan,
+        root_mean_squared_error(true, proposed),
+        mean_absolute_error(true, proposed),
+        r2(true, proposed),
         float(ratio.mean()),
         float(ratio.std()),
         100 * float(np.mean(np.abs(ratio) <= TOLERANCE)),

@@ -12,12 +12,15 @@ from core.lab.dose.simulation import simulate
 from core.lab.dose.training_set import People
 from core.lab.dose.trial_arms import FILE as ARMS_FILE
 from core.lab.dose.trial_arms import OLDER_FROM, Arms
-from core.lab.dose.validation import HeldOut, Trainer
-from core.lab.evaluation.recording import fingerprints, with_curves
+from core.lab.dose.validation import DoseTraining, Trainer
+from core.lab.evaluation.cards import (
+    fingerprints,
+    with_curves,
+)
 from core.lab.run import Run
 from core.models.card import Card
 from core.models.dose.model import Programme, encode, loaded
-from core.models.dose.weights import FILE, OUTPUTS, Weights
+from core.models.dose.weights import FILE, OUTPUTS
 from core.models.trained import TrainedModel, finished, shipped
 
 FOLDS, SEEDS = 5, 5
@@ -39,14 +42,19 @@ _POSSIBLE = {
 
 def train(data: Arms | Sequence[Programme], run: Run) -> TrainedModel:
     run, curves = with_curves(run, "Learning curves", "Epoch", "Validation error (MSE, in SDs)")
-    weights, card = _on_trials(data, run) if isinstance(data, Arms) else _on_programmes(data, run)
+    folds, seeds = (QUICK_FOLDS, QUICK_SEEDS) if run.quick else (FOLDS, SEEDS)
+    if isinstance(data, Arms):
+        result, card = _on_trials(data, run, folds, seeds)
+    else:
+        result, card = _on_programmes(data, run, folds, seeds)
     if run.quick:
-        hurried = "This quick run has few folds and seeds, so its scores and shares are rough."
-        card = replace(card, validation=f"{card.validation} {hurried}")
-    return finished("dose", {FILE: weights.to_bytes()}, replace(card, plots=[*card.plots, curves]))
+        caveat = "This quick run has few folds and seeds, so its scores and shares are rough."
+        card = replace(card, validation=f"{card.validation} {caveat}")
+    plots = [inspection.calibration(result), inspection.importance(result, run.seed), curves]
+    return finished("dose", {FILE: result.weights.to_bytes()}, replace(card, plots=plots))
 
 
-def _on_trials(trials: Arms, run: Run) -> tuple[Weights, Card]:
+def _on_trials(trials: Arms, run: Run, folds: int, seeds: int) -> tuple[DoseTraining, Card]:
     older = trials.table[trials.table["older"]]
     for output in OUTPUTS:
         if (count := older.dropna(subset=output)["cohort_id"].nunique()) < LEAST_COHORTS:
@@ -55,59 +63,33 @@ def _on_trials(trials: Arms, run: Run) -> tuple[Weights, Card]:
                 f"{output}, and training needs {LEAST_COHORTS}. Add trials."
             )
     people = simulate(trials.table, np.random.default_rng(run.seed))
-    folds, seeds = _effort(run)
-    trainer = Trainer(run, folds, splits=len(seeds) + _RANDOM_SPLIT)
-    repeats = _repeats(trainer, people, seeds, "Validating by cohort")
-    apart = replace(people, groups=np.arange(len(people)))
-    at_random = trainer.cross_validate(
-        apart, run.seed, "Validating on the paper's random split", cost=_RANDOM_SPLIT
+    trainer = Trainer(run, folds, splits=seeds + _RANDOM_SPLIT)
+    result = trainer.train(people, seeds, "Validating by cohort", "Training on every arm")
+    apart, doing = (
+        replace(people, groups=np.arange(len(people))),
+        "Validating on the paper's random split",
     )
-    weights, l2 = trainer.tune(people, run.seed, "Training on every arm", "Everyone")
-    card = trial_card(trials, people, repeats, at_random, weights, l2, trainer)
+    at_random = trainer.cross_validate(apart, run.seed, doing, cost=_RANDOM_SPLIT)
     seen = fingerprints(trials.table[["age", "improvement_pct", *OUTPUTS]].to_numpy(float))
-    card = _examined(replace(card, seen=seen), people, repeats[0], weights, run, "simulated people")
-    return weights, card
+    beside = inspection.against_rivals(run, seen, result, "simulated people")
+    return result, replace(trial_card(trials, result, at_random), seen=seen, beside=beside)
 
 
-def _on_programmes(programmes: Sequence[Programme], run: Run) -> tuple[Weights, Card]:
+def _on_programmes(
+    programmes: Sequence[Programme], run: Run, folds: int, seeds: int
+) -> tuple[DoseTraining, Card]:
     if (count := len({each.person for each in programmes})) < LEAST_PEOPLE:
         raise UserError(
             f"Training needs completed programmes from at least {LEAST_PEOPLE} people, and there "
             f"are {count}. Try again when more have finished."
         )
     people, start = _people(programmes), shipped("dose")
-    folds, seeds = _effort(run)
-    trainer = Trainer(run, folds, splits=len(seeds), start=loaded(start).weights)
-    repeats = _repeats(trainer, people, seeds, "Validating by person")
-    weights, l2 = trainer.tune(people, run.seed, "Training on every programme", "Everyone")
-    before = loaded(start).weights.doses(people.inputs)
-    card = clinic_card(people, repeats, before, start.version, weights, l2, trainer)
+    trainer = Trainer(run, folds, splits=seeds, start=loaded(start).weights)
+    result = trainer.train(people, seeds, "Validating by person", "Training on every programme")
     seen = fingerprints(np.hstack([people.inputs, people.doses]))
-    card = _examined(replace(card, seen=seen), people, repeats[0], weights, run, "programmes")
-    # Added last: it carries the trials too, but none of them is among the people compared.
-    return weights, replace(card, seen=seen + start.card.seen)
-
-
-def _effort(run: Run) -> tuple[int, range]:
-    folds, seeds = (QUICK_FOLDS, QUICK_SEEDS) if run.quick else (FOLDS, SEEDS)
-    return folds, range(run.seed, run.seed + seeds)
-
-
-def _repeats(trainer: Trainer, people: People, seeds: range, doing: str) -> list[HeldOut]:
-    return [trainer.cross_validate(people, seed, doing, drawn=seed == seeds[0]) for seed in seeds]
-
-
-def _examined(
-    card: Card, people: People, held: HeldOut, weights: Weights, run: Run, who: str
-) -> Card:
-    return replace(
-        card,
-        plots=[
-            inspection.calibration(people, held),
-            inspection.importance(people, weights, run.seed),
-        ],
-        beside={r.version: inspection.against(r, card.seen, people, held, who) for r in run.rivals},
-    )
+    beside = inspection.against_rivals(run, seen, result, "programmes")
+    # It carries the trials too, but none of them is among the people compared.
+    return result, replace(clinic_card(result, start), seen=seen + start.card.seen, beside=beside)
 
 
 def _people(programmes: Sequence[Programme]) -> People:

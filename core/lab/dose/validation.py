@@ -6,6 +6,7 @@ import numpy as np
 
 from core.lab.dose import network
 from core.lab.dose.training_set import People
+from core.lab.evaluation.splits import deal_folds
 from core.lab.run import Run
 from core.models.dose.weights import OUTPUTS, Weights, standardised
 
@@ -25,12 +26,19 @@ class HeldOut:
     shares: np.ndarray  # a row a fold
 
 
+@dataclass(frozen=True)
+class DoseTraining:
+    """Holds a trained model, and all that its card says about its validation."""
+
+    people: People
+    repeats: list[HeldOut]  # one for each seed
+    weights: Weights
+    method: str
+
+
 def split(people: People, count: int, seed: int) -> list[np.ndarray]:
     """Each fold's test rows. Judged groups are dealt first, so that every fold has its part."""
-    groups = np.random.default_rng(seed).permutation(np.unique(people.groups))
-    judged = np.isin(groups, people.groups[people.judged])
-    dealt = np.concatenate([groups[judged], groups[~judged]])
-    return [np.isin(people.groups, dealt[fold::count]) for fold in range(min(count, len(dealt)))]
+    return deal_folds(people.groups, people.judged, count, seed)
 
 
 def shares_of(people: People, adjustments: np.ndarray, pooled: np.ndarray) -> np.ndarray:
@@ -57,13 +65,24 @@ class Trainer:
     """Runs one training's fits, and reports how many of them are done."""
 
     def __init__(self, run: Run, folds: int, splits: float, start: Weights | None = None) -> None:
-        """`splits` is the summed cost of the cross-validations before the last `tune`."""
+        """`splits` is the summed cost of the cross-validations that it will run."""
         if folds < 2:
             raise ValueError("Cross-validation needs at least two folds.")
         self._run, self._device, self._start = run, run.torch_device, start
         self.folds, self.inner_folds = folds, min(folds, INNER_FOLDS)
         self._fits = (splits * folds + 1) * (len(L2_GRID) * self.inner_folds + 1)
         self._done, self._cost = 0.0, 1.0
+
+    def train(self, people: People, seeds: int, validating: str, fitting: str) -> DoseTraining:
+        """Cross-validates with each seed, and then fits everyone. The texts are for progress."""
+        seed = self._run.seed
+        repeats = [self.cross_validate(people, seed + n, validating, not n) for n in range(seeds)]
+        weights, l2 = self.tune(people, seed, fitting, "Everyone")
+        method = (
+            f"Nested cross-validation: {self.folds} outer folds score, and {self.inner_folds} "
+            f"inner folds choose the L2 penalty (finally {l2:g}) and the network's shares."
+        )
+        return DoseTraining(people, repeats, weights, method)
 
     def cross_validate(
         self, people: People, seed: int, doing: str, drawn: bool = False, cost: float = 1
@@ -72,7 +91,8 @@ class Trainer:
         own, pooled, shrunk = (np.empty_like(people.doses) for _ in range(3))
         shares, self._cost = [], cost
         for fold, test in enumerate(split(people, self.folds, seed), 1):
-            weights, _ = self.tune(people[~test], seed, doing, f"Without fold {fold}" * drawn)
+            curve = f"Without fold {fold}" if drawn else ""
+            weights, _ = self.tune(people[~test], seed, doing, curve)
             inputs = people.inputs[test]
             own[test], shrunk[test] = weights.network(inputs), weights.doses(inputs)
             pooled[test] = weights.pooled

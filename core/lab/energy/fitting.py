@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from core.lab.evaluation.training_loop import stop_early, train_epochs
 from core.models.energy.bouts import Bouts, without_temperature
 from core.models.energy.networks import build
 from core.models.energy.scaling import Scaling
@@ -33,11 +34,14 @@ def examples(bouts: Bouts, rows: np.ndarray, scaling: Scaling, device: str) -> E
     return Examples(*(torch.tensor(a, dtype=torch.float32, device=device) for a in (inputs, kcal)))
 
 
-def epochs_of(
+def start_training(
     name: str, training: Examples, seed: int, epochs: int = EPOCHS
-) -> Iterator[tuple[nn.Module, torch.Tensor]]:
-    """After each epoch, the network and its training loss. The network is a running average of
-    the weights, which takes out the noise of a high learning rate."""
+) -> tuple[nn.Module, Iterator[float]]:
+    """Returns a network, and an iterator that trains it for an epoch and yields the loss.
+
+    The network is a running average of the weights, which takes out the noise of a high learning
+    rate.
+    """
     device, count = training.kcal.device, len(training.kcal)
     torch.manual_seed(seed)
     learner = build(name).to(device)
@@ -45,24 +49,21 @@ def epochs_of(
     weights, averaged = tuple(learner.parameters()), tuple(average.parameters())
     adam = torch.optim.Adam(weights, RATE, BETAS, fused=True)
     size = min(BATCH, math.ceil(count / LEAST_BATCHES))
-    step, steps = 0, epochs * math.ceil(count / size)
+    batches = math.ceil(count / size)
     # Half of each epoch's bouts, drawn afresh, lose their temperature.
     hidden = torch.arange(count, device=device) % 2
-    for _ in range(epochs):
+
+    def batch_losses(epoch: int) -> Iterator[torch.Tensor]:
         order = torch.randperm(count, device=device)
         inputs, kcal = training.inputs[hidden, order], training.kcal[order]
-        losses = []
-        for batch, wanted in zip(torch.split(inputs, size), torch.split(kcal, size), strict=True):
-            adam.param_groups[0]["lr"] = RATE * (1 - step / steps)
-            adam.zero_grad()
-            loss = nn.functional.mse_loss(learner(batch), wanted)
-            torch.autograd.backward(loss)
-            adam.step()
-            losses.append(loss.detach())
+        pairs = zip(torch.split(inputs, size), torch.split(kcal, size), strict=True)
+        for step, (batch, wanted) in enumerate(pairs, epoch * batches):
+            adam.param_groups[0]["lr"] = RATE * (1 - step / (epochs * batches))
+            yield nn.functional.mse_loss(learner(batch), wanted)
             with torch.no_grad():
                 torch._foreach_lerp_(averaged, weights, max(1 / AVERAGED_STEPS, 9 / (step + 9)))
-            step += 1
-        yield average, torch.stack(losses).mean()
+
+    return average, train_epochs(learner, adam, batch_losses, epochs)
 
 
 def fit(
@@ -74,14 +75,12 @@ def fit(
     watch: Callable[[int, float, float], None],
 ) -> nn.Module:
     """The best epoch's network, on the CPU. `watch` hears each epoch and its two losses."""
-    best, lowest, best_epoch = build(name).requires_grad_(False), math.inf, 0
-    best.to(training.kcal.device)
-    for epoch, (network, loss) in enumerate(epochs_of(name, training, seed, epochs), 1):
-        error = (network(stopping.inputs.flatten(0, 1)) - stopping.kcal.repeat(2, 1)).square()
-        watch(epoch, loss.item(), held := error.mean().item())
-        if held < lowest:
-            best.load_state_dict(network.state_dict())
-            lowest, best_epoch = held, epoch
-        elif epoch - best_epoch >= PATIENCE:
-            break
-    return best.cpu()
+    network, losses = start_training(name, training, seed, epochs)
+
+    def validate(epoch: int, training_loss: float) -> float:
+        error = network(stopping.inputs.flatten(0, 1)) - stopping.kcal.repeat(2, 1)
+        watch(epoch, training_loss, loss := error.square().mean().item())
+        return loss
+
+    stop_early(network, losses, validate, PATIENCE)
+    return network.cpu()

@@ -4,8 +4,14 @@ import math
 from collections.abc import Mapping
 
 import numpy as np
+from scipy.stats import pearsonr
+from sklearn import metrics
+from sklearn.metrics import mean_absolute_error
 
-from core.lab.evaluation.metrics import Scores, shown
+from core.lab.evaluation.cards import (
+    group_table,
+)
+from core.lab.evaluation.metrics import Scores, r2, shown
 from core.models.card import Plot
 from core.models.energy.bouts import AGE, FEATURES, MINUTES, SEX
 from core.result_table import ResultTable
@@ -25,20 +31,18 @@ Guesses = Mapping[str, np.ndarray]
 
 
 def nine_metrics(truth: np.ndarray, guess: np.ndarray) -> Scores:
-    error, count = np.abs(guess - truth), len(truth)
-    spread, free = truth.var() or math.nan, count - FEATURES - 1
-    unexplained = np.mean(error**2) / spread
-    together = np.mean((truth - truth.mean()) * (guess - guess.mean()))
+    count, explained = len(truth), r2(truth, guess)
+    free = count - FEATURES - 1
     values = (
-        error.mean(),
-        np.sqrt(np.mean(error**2)),
-        np.median(error),
-        error.max(),
-        100 * np.mean(error / truth),
-        1 - unexplained,
-        1 - unexplained * (count - 1) / free if free > 0 else math.nan,
-        1 - np.var(guess - truth) / spread,
-        together / np.sqrt(spread * (guess.var() or math.nan)),
+        mean_absolute_error(truth, guess),
+        metrics.root_mean_squared_error(truth, guess),
+        metrics.median_absolute_error(truth, guess),
+        metrics.max_error(truth, guess),
+        100 * metrics.mean_absolute_percentage_error(truth, guess),
+        explained,
+        1 - (1 - explained) * (count - 1) / free if free > 0 else math.nan,
+        metrics.explained_variance_score(truth, guess) if np.ptp(truth) else math.nan,
+        pearsonr(truth, guess).statistic if np.ptp(truth) and np.ptp(guess) else math.nan,
     )
     return dict(zip(FORMS, map(float, values), strict=True))
 
@@ -47,12 +51,8 @@ def cells(truth: np.ndarray, guess: np.ndarray) -> list[str]:
     return [shown(value, FORMS[name]) for name, value in nine_metrics(truth, guess).items()]
 
 
-def mae(truth: np.ndarray, guess: np.ndarray) -> float:
-    return float(np.abs(guess - truth).mean())
-
-
 def leaderboard(title: str, truth: np.ndarray, guesses: Guesses) -> ResultTable:
-    ranked = sorted(guesses, key=lambda name: mae(truth, guesses[name]))
+    ranked = sorted(guesses, key=lambda name: mean_absolute_error(truth, guesses[name]))
     return ResultTable(title, ["Model", *FORMS], [[n, *cells(truth, guesses[n])] for n in ranked])
 
 
@@ -67,12 +67,11 @@ def subgroups(inputs: np.ndarray, truth: np.ndarray, guesses: Guesses) -> Result
         "Under 15 minutes": minutes < 15,
         "15 minutes or more": minutes >= 15,
     }
-    rows = [
-        [name, f"{at.sum():,}", *(f"{mae(truth[at], g[at]):.3f}" for g in guesses.values())]
-        for name, at in groups.items()
-        if at.any()
-    ]
-    return ResultTable("MAE by subgroup, kcal", ["Group", "Bouts", *guesses], rows)
+
+    def errors(rows: np.ndarray) -> list[str]:
+        return [f"{mean_absolute_error(truth[rows], g[rows]):.3f}" for g in guesses.values()]
+
+    return group_table("MAE by subgroup, kcal", ["Bouts", *guesses], groups, errors)
 
 
 def calibration(truth: np.ndarray, guesses: Guesses) -> Plot:

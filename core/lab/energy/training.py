@@ -4,16 +4,23 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+from sklearn.metrics import mean_absolute_error
 
 from core.errors import UserError
 from core.lab.energy import scores
 from core.lab.energy.baselines import baselines, faulty_formula, follows_faulty_formula
 from core.lab.energy.fitting import EPOCHS, examples, fit
-from core.lab.evaluation.classes import importance_plot, seed_table
+from core.lab.evaluation.cards import (
+    Cells,
+    add_point,
+    formatted,
+    importance_plot,
+    rival_tables,
+    seed_table,
+)
 from core.lab.evaluation.importance import shap_values
-from core.lab.evaluation.rivals import beside
 from core.lab.evaluation.splits import split_people
-from core.lab.run import Run
+from core.lab.run import Run, unwatched
 from core.models.card import Card, Plot, fingerprint
 from core.models.device import one_thread
 from core.models.energy.bouts import AGE, INPUTS, NETWORKS, Bouts, without_temperature
@@ -43,7 +50,7 @@ class Trial:
     networks: Networks
     learned: np.ndarray  # row numbers, those for early stopping included
     tested: np.ndarray
-    curves: dict[str, dict[str, list[list[float]]]]  # by network, then training or validation
+    curves: list[Plot]  # one for each network
 
 
 def train(bouts: Bouts, run: Run) -> TrainedModel:
@@ -57,37 +64,34 @@ def train(bouts: Bouts, run: Run) -> TrainedModel:
     if not np.ptp(bouts.kcal):
         raise UserError("Every bout has the same calories, so there is nothing to learn.")
     effort, trials = QUICK if run.quick else FULL, []
-    share = _FITTING / effort.seeds
     with one_thread():
-        for at in range(effort.seeds):
-            part = replace(run.part(at * share, (at + 1) * share), seed=run.seed + at)
-            trials.append(_trial(bouts, part, effort.epochs, drawn=not at))
+        for at, part in enumerate(run.part(0, _FITTING).stages([1] * effort.seeds)):
+            part = replace(part, seed=run.seed + at, curve=unwatched if at else run.curve)
+            trials.append(_trial(bouts, part, effort.epochs))
         run.progress(_FITTING, "Scoring the networks")
         card = _card(bouts, trials, effort, run)
     return finished("energy", trials[0].networks.files(), card)
 
 
-def _trial(bouts: Bouts, run: Run, epochs: int, drawn: bool) -> Trial:
+def _trial(bouts: Bouts, run: Run, epochs: int) -> Trial:
     fitted, stopped, tested = split_people(
         bouts.person, np.zeros(len(bouts.person)), run.seed, SHARES
     )
     scaling = scaling_of(bouts.inputs[fitted], bouts.kcal[fitted])
     sets = [examples(bouts, rows, scaling, run.torch_device) for rows in (fitted, stopped)]
-    curves: dict[str, dict[str, list[list[float]]]] = {name: {} for name in NETWORKS}
 
-    def watch(name: str, start: float, epoch: int, loss: float, held: float) -> None:
-        run.progress(start + _TIME[name] * epoch / epochs, f"Training the {NETWORKS[name]}")
-        for part, value in (("Training", loss), ("Validation", held)):
-            steps, losses = curves[name].setdefault(part, [[], []])
-            steps.append(epoch)
-            losses.append(float(f"{value * scaling.kcal[1] ** 2:.4g}"))
-        if drawn:
-            run.curve(NETWORKS[name], epoch, losses[-1])
+    def watch(words: str, part: Run, plot: Plot, epoch: int, loss: float, held: float) -> None:
+        part.progress(epoch / epochs, f"Training the {words}")
+        add_point(plot, "Training", epoch, loss * scaling.kcal[1] ** 2)
+        add_point(plot, "Validation", epoch, held_kcal := held * scaling.kcal[1] ** 2)
+        run.curve(words, epoch, held_kcal)
 
-    by_name, start = {}, 0.0
-    for name in NETWORKS:
-        by_name[name] = fit(name, sets[0], sets[1], run.seed, epochs, partial(watch, name, start))
-        start += _TIME[name]
+    by_name, curves = {}, []
+    for name, part in zip(NETWORKS, run.stages(_TIME[name] for name in NETWORKS), strict=True):
+        plot = Plot(f"Learning curves: {NETWORKS[name]}", "curves", {}, ["Epoch", "MSE, kcal²"])
+        watching = partial(watch, NETWORKS[name], part, plot)
+        by_name[name] = fit(name, sets[0], sets[1], run.seed, epochs, watching)
+        curves.append(plot)
     return Trial(Networks(scaling, by_name), np.r_[fitted, stopped], tested, curves)
 
 
@@ -97,7 +101,7 @@ def _guesses(networks: Networks, inputs: np.ndarray, device: str) -> dict[str, n
 
 def _maes(networks: Networks, inputs: np.ndarray, kcal: np.ndarray, run: Run) -> dict[str, float]:
     guesses = _guesses(networks, inputs, run.device)
-    return {f"{name} MAE": scores.mae(kcal, guess) for name, guess in guesses.items()}
+    return {f"{name} MAE": mean_absolute_error(kcal, guess) for name, guess in guesses.items()}
 
 
 def _card(bouts: Bouts, trials: list[Trial], effort: Effort, run: Run) -> Card:
@@ -119,25 +123,19 @@ def _card(bouts: Bouts, trials: list[Trial], effort: Effort, run: Run) -> Card:
         scores.subgroups(inputs, kcal, ours),
         seed_table("Across seeds, each with a new split", repeats),
     ]
-    compared = {}
-    for rival in run.rivals:
-        theirs = _maes(loaded(rival), inputs, kcal, run)
-        pairs = {name: (f"{repeats[0][name]:.3f}", f"{theirs[name]:.3f}") for name in theirs}
-        compared[rival.version] = beside(rival, _prints(bouts, first.tested), held_out, pairs)
+
+    def score(rival: TrainedModel) -> Cells:
+        return formatted(_maes(loaded(rival), inputs, kcal, run))
+
+    importance = _importance(bouts, first, effort.explained, run)
+    bare_error = mean_absolute_error(kcal, bare[NETWORKS["dnn"]])
     return replace(
         _words(bouts, formula, effort, results),
-        figures=repeats[0] | {"DNN MAE without temperature": scores.mae(kcal, bare["DNN"])},
-        plots=[
-            *(
-                Plot(
-                    f"Learning curves: {NETWORKS[name]}", "curves", series, ["Epoch", "MSE, kcal²"]
-                )
-                for name, series in first.curves.items()
-            ),
-            scores.calibration(kcal, ours),
-            _importance(bouts, first, effort.explained, run),
-        ],
-        beside=compared,
+        figures=repeats[0] | {"DNN MAE without temperature": bare_error},
+        plots=[*first.curves, scores.calibration(kcal, ours), importance],
+        beside=rival_tables(
+            run, _prints(bouts, first.tested), held_out, formatted(repeats[0]), score
+        ),
         seen=_prints(bouts, first.learned)[:_FINGERPRINTS],
     )
 

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from torch import Tensor, nn
 
 from core.lab.evaluation.networks import Build, Schedule, fit_network
-from core.lab.evaluation.task import Answers, Fit, Predict, Rows, Task, Watch, unwatched
+from core.lab.evaluation.task import Answers, Fit, Predict, Rows, Task
+from core.lab.run import Watch, unwatched
 
 WIDTH = 32  # of the CNN and the LSTMs, which the paper does not size
 
@@ -42,7 +43,7 @@ class Recurrent(nn.Module):
     def __init__(self, shape: tuple[int, int], outputs: int, both_ways: bool = False) -> None:
         super().__init__()
         self.lstm = nn.LSTM(shape[1], WIDTH, batch_first=True, bidirectional=both_ways)
-        self.head = nn.Linear(WIDTH * (1 + both_ways), outputs)
+        self.head = nn.Linear(2 * WIDTH if both_ways else WIDTH, outputs)
 
     def forward(self, encoded: Tensor) -> Tensor:
         _, (last, _) = self.lstm(encoded)
@@ -86,18 +87,29 @@ def boosted_trees(task: Task, seed: int, watch: Watch = unwatched) -> Predict:
     return _a_model_a_target(task, fit, xgboost.XGBClassifier, xgboost.XGBRegressor)
 
 
-def baselines(schedule: Schedule) -> dict[str, Fit]:
-    networks: dict[str, Build] = {
-        "MLP": mlp,
-        "1-D CNN": Convolution,
-        "LSTM": Recurrent,
-        "BiLSTM": partial(Recurrent, both_ways=True),
-    }
+class Baseline(NamedTuple):
+    """A model to compare with."""
+
+    fit: Fit
+    cost: float  # its measured time, in epochs of the attention network
+    epochs: int = 1  # more only for a network, which reports each one's loss
+
+
+def baselines(schedule: Schedule) -> dict[str, Baseline]:
+    """Returns each baseline by name, with the networks trained to `schedule`."""
+
+    def network(build: Build, cost: float) -> Baseline:
+        epochs = schedule.epochs
+        return Baseline(partial(fit_network, build, schedule), cost * epochs, epochs)
+
     return {
-        "Random forest": random_forest,
-        "XGBoost": boosted_trees,
-        **{name: partial(fit_network, net, schedule) for name, net in networks.items()},
-        "Commonest class, mean amount": commonest_and_mean,
+        "Random forest": Baseline(random_forest, 3.2),
+        "XGBoost": Baseline(boosted_trees, 0.7),
+        "MLP": network(mlp, 0.3),
+        "1-D CNN": network(Convolution, 0.43),
+        "LSTM": network(Recurrent, 0.53),
+        "BiLSTM": network(partial(Recurrent, both_ways=True), 0.9),
+        "Commonest class, mean amount": Baseline(commonest_and_mean, 0),
     }
 
 

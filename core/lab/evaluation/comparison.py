@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy.stats import wilcoxon
 
-from core.lab.evaluation.metrics import NOT_KNOWN, Scores, shown
+from core.lab.evaluation.metrics import Scores, mean_and_sd, shown
 from core.result_table import ResultTable
 
 Runs = dict[str, list[Scores]]  # by model, a score a seed
@@ -25,24 +25,13 @@ def wilcoxon_p(one: np.ndarray, other: np.ndarray) -> float:
 
 def score_table(title: str, runs: Runs, unit: str) -> ResultTable:
     """The best F1 first."""
-
-    def spread(values: np.ndarray) -> str:
-        if np.isnan(values).any():
-            return NOT_KNOWN
-        return f"{values.mean():.2f}" + (f" ± {values.std(ddof=1):.2f}" if len(values) > 1 else "")
-
-    return ResultTable(
-        title,
-        ["Model", *(f"{label}, %" for label in PERCENTAGES.values()), f"MAE, {unit}"],
-        [
-            [
-                model,
-                *(spread(100 * values_of(scores, name)) for name in PERCENTAGES),
-                spread(values_of(scores, "mae")),
-            ]
-            for model, scores in sorted(runs.items(), key=lambda m: -values_of(m[1], "f1").mean())
-        ],
-    )
+    rows = []
+    for model in sorted(runs, key=lambda model: -values_of(runs[model], "f1").mean()):
+        scores = [100 * values_of(runs[model], name) for name in PERCENTAGES]
+        scores.append(values_of(runs[model], "mae"))
+        rows.append([model, *(mean_and_sd(values, ".2f") for values in scores)])
+    percentages = (f"{label}, %" for label in PERCENTAGES.values())
+    return ResultTable(title, ["Model", *percentages, f"MAE, {unit}"], rows)
 
 
 def wilcoxon_table(title: str, runs: Runs, ours: str, unit: str) -> ResultTable:

@@ -2,13 +2,32 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
+from sklearn.utils.class_weight import compute_sample_weight
 
 from core.lab.evaluation.metrics import with_interval
 from core.lab.evaluation.task import Rows
 from core.result_table import ResultTable
+
+NO_RACE = "Race not recorded"
+RACES = {
+    "mexican_american": "Mexican American",
+    "other_hispanic": "Other Hispanic",
+    "nh_white": "Non-Hispanic White",
+    "nh_black": "Non-Hispanic Black",
+    "other": "Other race",
+}
+
+
+def sex_names(sex: pd.Series) -> np.ndarray:
+    return np.where(sex == 1, "Men", "Women")
+
+
+def race_names(race: pd.Series) -> np.ndarray:
+    return np.array([RACES.get(each, each) for each in race.fillna(NO_RACE)], str)
 
 
 def rates(happened: np.ndarray, flagged: np.ndarray) -> tuple[float, float]:
@@ -34,30 +53,33 @@ def gaps(happened: np.ndarray, flagged: np.ndarray, group: np.ndarray) -> tuple[
     return true, float(np.maximum(true, false))
 
 
+def gap_cells(happened: np.ndarray, flagged: np.ndarray, group: np.ndarray) -> list[str]:
+    """Returns both gaps in points, with their intervals.
+
+    A range cannot be negative, so chance alone keeps its interval above zero.
+    """
+    code = pd.factorize(group)[0]
+
+    def gap(which: int, rows: np.ndarray) -> float:
+        return 100 * gaps(happened[rows], flagged[rows], code[rows])[which]
+
+    return [with_interval(partial(gap, which), len(code), ".1f") for which in (0, 1)]
+
+
 def gap_table(
     title: str, happened: np.ndarray, flagged: np.ndarray, groupings: dict[str, np.ndarray]
 ) -> ResultTable:
-    """A range cannot be negative, so chance alone keeps its interval above zero."""
-
-    def cell(code: np.ndarray, which: int) -> str:
-        return with_interval(
-            lambda rows: 100 * gaps(happened[rows], flagged[rows], code[rows])[which],
-            len(code),
-            ".1f",
-        )
-
-    codes = {name: pd.factorize(group)[0] for name, group in groupings.items()}
+    """Returns a row of gaps for each way of grouping the people."""
     return ResultTable(
         title,
         ["By", "Equal-opportunity gap, points (95% CI)", "Equalised-odds gap, points (95% CI)"],
-        [[name, cell(code, 0), cell(code, 1)] for name, code in codes.items()],
+        [[name, *gap_cells(happened, flagged, group)] for name, group in groupings.items()],
     )
 
 
 def reweighted(rows: Rows, group: np.ndarray) -> Rows:
     """Every group weighs the same in the loss."""
-    _, code, counts = np.unique(group, return_inverse=True, return_counts=True)
-    return replace(rows, weight=(counts.mean() / counts[code]).astype(np.float32))
+    return replace(rows, weight=compute_sample_weight("balanced", group).astype(np.float32))
 
 
 def undersampled(group: np.ndarray, seed: int) -> np.ndarray:

@@ -33,12 +33,9 @@ def shap_values(
 
 def without(task: Task, feature: int) -> Task:
     """For ablation by retraining. Take the same column from the test rows."""
-    return replace(
-        task,
-        training=without_column(task.training, feature),
-        stopping=without_column(task.stopping, feature),
-        levels=task.levels[:feature] + task.levels[feature + 1 :],
-    )
+    training, stopping = (without_column(rows, feature) for rows in (task.training, task.stopping))
+    levels = task.levels[:feature] + task.levels[feature + 1 :]
+    return replace(task, training=training, stopping=stopping, levels=levels)
 
 
 def without_column(rows: Rows, feature: int) -> Rows:

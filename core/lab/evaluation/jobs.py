@@ -1,21 +1,18 @@
 """Independent fits, shared between the CPU's cores. Each is seeded and uses one thread, so the
 results do not depend on how many run at once."""
 
-import multiprocessing
 from collections.abc import Callable, Mapping
-from concurrent.futures import FIRST_EXCEPTION, BrokenExecutor, ProcessPoolExecutor, wait
+from concurrent.futures import BrokenExecutor
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
-from multiprocessing.queues import SimpleQueue
-from multiprocessing.synchronize import Event
 from typing import Any
 
-from core.errors import CancelledError, UserError
+from core.errors import UserError
 from core.lab.run import Run
-from core.workers import cores, serve_parent
+from core.workers import in_processes, tell_parent
 
 MOST_WORKERS = 4  # each holds its own torch and data
-_to_parent: tuple["SimpleQueue[tuple[str, int, float]]", Event]
 
 
 @dataclass(frozen=True)
@@ -26,68 +23,38 @@ class Job:
     curve: str = ""  # the name under which to show its losses, if any
 
 
-def workers_here() -> int:
-    return min(cores(), MOST_WORKERS)
-
-
 def run_jobs(jobs: Mapping[str, Job], run: Run, workers: int) -> dict[str, Any]:
     """By name, which is also what the progress bar says. Put the longest first."""
     shares, total = dict.fromkeys(jobs, 0.0), sum(job.cost for job in jobs.values())
+    results: dict[str, Any] = {}
 
-    def report(doing: str) -> None:
-        run.progress(sum(jobs[name].cost * done for name, done in shares.items()) / total, doing)
+    def report() -> None:
+        done = sum(jobs[name].cost * share for name, share in shares.items()) / total
+        run.progress(done, next(name for name in jobs if name not in results))
 
-    def heard(name: str, epoch: int, loss: float) -> None:
+    def listen(name: str, epoch: int, loss: float) -> None:
         shares[name] = max(shares[name], min(epoch / jobs[name].epochs, 1))
         if jobs[name].curve:
             run.curve(jobs[name].curve, epoch, loss)
-        report(name)
+        report()
 
     if workers == 1:
-        results = {}
         for name, job in jobs.items():
-            report(name)
-            results[name], shares[name] = job.work(watch=partial(heard, name)), 1
+            report()
+            results[name], shares[name] = job.work(watch=partial(listen, name)), 1
         return results
-
-    context = multiprocessing.get_context("spawn")  # torch's threads do not survive a fork
-    epochs, stop = context.SimpleQueue(), context.Event()
-    pool = ProcessPoolExecutor(workers, context, _start_worker, (epochs, stop))
     try:
-        names = {pool.submit(_work, name, job): name for name, job in jobs.items()}
-        results, left = {}, set(names)
-        while left:
-            report(next(name for name in jobs if name not in results))
-            ended, left = wait(left, 0.2, FIRST_EXCEPTION)
-            while not epochs.empty():
-                heard(*epochs.get())
-            for each in ended:
-                results[names[each]], shares[names[each]] = each.result(), 1
-        return {name: results[name] for name in jobs}
+        with closing(in_processes(_run_in_worker, jobs.items(), workers, report, listen)) as done:
+            for (name, _), future in done:
+                results[name], shares[name] = future.result(), 1
     except BrokenExecutor as error:
         raise UserError(
             "Part of the training was stopped, perhaps for lack of memory. Close other programs, "
             "and train again."
         ) from error
-    finally:
-        stop.set()
-        pool.shutdown(cancel_futures=True)
+    return results
 
 
-def _start_worker(epochs: "SimpleQueue[tuple[str, int, float]]", stop: Event) -> None:
-    global _to_parent
-    _to_parent = epochs, stop
-    serve_parent()
-
-
-def _work(name: str, job: Job) -> Any:
-    epochs, stop = _to_parent
-
-    def watch(epoch: int, loss: float) -> None:
-        if stop.is_set():
-            raise CancelledError
-        epochs.put((name, epoch, loss))
-
-    if stop.is_set():
-        raise CancelledError
-    return job.work(watch=watch)
+def _run_in_worker(named: tuple[str, Job]) -> Any:
+    name, job = named
+    return job.work(watch=partial(tell_parent, name))

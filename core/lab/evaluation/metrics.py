@@ -4,8 +4,7 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from scipy.stats import rankdata
-from sklearn.metrics import precision_recall_fscore_support
+from sklearn import metrics
 
 from core.lab.evaluation.task import Answers, Rows
 from core.models.card import Plot
@@ -20,22 +19,26 @@ def score(rows: Rows, answers: Answers) -> Scores:
     scores = dict.fromkeys(("accuracy", "precision", "recall", "f1", "mae", "r2"), math.nan)
     if (known := rows.has_label).any():
         label, given = rows.label[known].astype(int), answers.probabilities[known].argmax(1)
-        macro = precision_recall_fscore_support(label, given, average="macro", zero_division=0)
-        scores |= {"accuracy": (label == given).mean()}
+        macro = metrics.precision_recall_fscore_support(
+            label, given, average="macro", zero_division=0
+        )
+        scores["accuracy"] = metrics.accuracy_score(label, given)
         scores |= zip(("precision", "recall", "f1"), macro[:3], strict=True)
     if (known := rows.has_amount).any():
-        error, spread = answers.amount[known] - rows.amount[known], rows.amount[known].var()
-        scores["mae"] = np.abs(error).mean()
-        scores["r2"] = 1 - (error**2).mean() / spread if spread else math.nan
+        pair = rows.amount[known], answers.amount[known]
+        scores |= {"mae": metrics.mean_absolute_error(*pair), "r2": r2(*pair)}
     return {name: float(value) for name, value in scores.items()}
 
 
+def r2(truth: np.ndarray, guess: np.ndarray) -> float:
+    """Returns R², or NaN if the truth does not vary."""
+    return float(metrics.r2_score(truth, guess)) if np.ptp(truth) else math.nan
+
+
 def auc(happened: np.ndarray, risk: np.ndarray) -> float:
-    """From ranks, which is quick enough to bootstrap. NaN unless both outcomes occur."""
-    events = int(happened.sum())
-    pairs = events * (len(happened) - events)
-    wins = rankdata(risk)[happened == 1].sum() - events * (events + 1) / 2
-    return float(wins / pairs) if pairs else math.nan
+    """Returns the area under the ROC curve, or NaN unless both outcomes occur."""
+    both = 0 < happened.sum() < len(happened)
+    return float(metrics.roc_auc_score(happened, risk)) if both else math.nan
 
 
 def interval(statistic: Callable[[np.ndarray], float], people: int) -> tuple[float, float]:
@@ -50,6 +53,14 @@ def interval(statistic: Callable[[np.ndarray], float], people: int) -> tuple[flo
 
 def shown(value: float, form: str) -> str:
     return NOT_KNOWN if math.isnan(value) else format(value, form)
+
+
+def mean_and_sd(values: np.ndarray, form: str) -> str:
+    """Returns "mean ± SD", or only the mean of a single value."""
+    if not len(values) or np.isnan(values).any():
+        return NOT_KNOWN
+    mean = format(values.mean(), form)
+    return f"{mean} ± {values.std(ddof=1):{form}}" if len(values) > 1 else mean
 
 
 def with_interval(statistic: Callable[[np.ndarray], float], people: int, form: str) -> str:

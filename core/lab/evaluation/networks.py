@@ -1,20 +1,21 @@
 """One training loop for every torch network, so that comparisons differ only in the network."""
 
-import copy
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from core.lab.evaluation.task import Answers, Rows, Scaling, Task, Watch, unwatched
+from core.lab.evaluation.task import Answers, Rows, Scaling, Task
+from core.lab.evaluation.training_loop import stop_early, train_epochs
+from core.lab.run import Watch, unwatched
 from core.models.device import one_thread
 
 # From the encoded inputs' shape and the number of outputs: a logit a class, then the amount.
 Build = Callable[[tuple[int, int], int], nn.Module]
-WEIGHT_DECAY, PATIENCE = 1e-5, 10  # the risk paper's
+DECAY, PATIENCE = 1e-5, 10  # the risk paper's weight decay, and its patience in epochs
 CHUNK = 1024  # rows. Twice as many take the attention network longer a row
 
 
@@ -60,11 +61,7 @@ def _mean(values: Tensor, weight: Tensor) -> Tensor:
 
 @one_thread()
 def fit_network(
-    build: Build,
-    schedule: Schedule,
-    task: Task,
-    seed: int,
-    watch: Watch = unwatched,
+    build: Build, schedule: Schedule, task: Task, seed: int, watch: Watch = unwatched
 ) -> Fitted:
     """Adam, keeping the epoch that the stopping rows liked best. `watch` hears their loss."""
     scaling = Scaling.of(task)
@@ -72,31 +69,26 @@ def fit_network(
     stopping, *targets = _tensors(task.stopping, scaling, task.device)
     # Even batches, because batch normalisation cannot learn from a last one of a single row.
     batches = math.ceil(len(task.training) / schedule.batch)
+
+    def batch_losses(epoch: int) -> Iterator[Tensor]:
+        order = torch.randperm(len(task.training)).to(task.device)
+        for step, rows in enumerate(order.tensor_split(batches)):
+            done = (epoch + (step + 0.5) / batches) / schedule.epochs
+            if schedule.annealed:
+                adam.param_groups[0]["lr"] = schedule.rate * min(10 * done, 1 - done)
+            inputs, *wanted = (each[rows] for each in training)
+            yield joint_loss(network(inputs), *wanted)
+
+    def validate(epoch: int, _: float) -> float:
+        watch(epoch, loss := float(joint_loss(_outputs(network, stopping), *targets)))
+        return loss
+
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         network = build(scaling.shape, task.classes + 1).to(task.device)
-        optimiser = torch.optim.Adam(
-            network.parameters(), schedule.rate, weight_decay=WEIGHT_DECAY, fused=True
-        )
-        best, least, waited = copy.deepcopy(network.state_dict()), math.inf, 0
-        for epoch in range(schedule.epochs):
-            network.train()
-            order = torch.randperm(len(task.training)).to(task.device)
-            for step, rows in enumerate(order.tensor_split(batches)):
-                done = (epoch + (step + 0.5) / batches) / schedule.epochs
-                if schedule.annealed:
-                    optimiser.param_groups[0]["lr"] = schedule.rate * min(10 * done, 1 - done)
-                inputs, *wanted = (each[rows] for each in training)
-                optimiser.zero_grad()
-                torch.autograd.backward(joint_loss(network(inputs), *wanted))
-                optimiser.step()
-            waited += 1
-            if (loss := float(joint_loss(_outputs(network, stopping), *targets))) < least:
-                best, least, waited = copy.deepcopy(network.state_dict()), loss, 0
-            watch(epoch + 1, loss)
-            if waited == PATIENCE:
-                break
-    network.load_state_dict(best)
+        adam = torch.optim.Adam(network.parameters(), schedule.rate, weight_decay=DECAY, fused=True)
+        losses = train_epochs(network, adam, batch_losses, schedule.epochs)
+        stop_early(network, losses, validate, PATIENCE)
     return Fitted(network.eval(), scaling)
 
 

@@ -34,3 +34,14 @@ def check_no_leak(person: np.ndarray, parts: list[np.ndarray]) -> None:
     for one, other in combinations([set(person[rows].tolist()) for rows in parts], 2):
         if shared := one & other:
             raise LeakError(f"People in two parts of the split: {len(shared)}.")
+
+
+def deal_folds(group: np.ndarray, first: np.ndarray, count: int, seed: int) -> list[np.ndarray]:
+    """Returns each fold's test rows as a mask, keeping every group whole.
+
+    The groups with a row in the mask `first` are dealt first, so that every fold has its part of
+    them. StratifiedGroupKFold balances rows instead of groups, and so does not promise that.
+    """
+    groups = np.random.default_rng(seed).permutation(np.unique(group))
+    dealt = groups[np.argsort(~np.isin(groups, group[first]), kind="stable")]
+    return [np.isin(group, dealt[fold::count]) for fold in range(min(count, len(dealt)))]

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.lab.run import Watch
+
 
 @dataclass(frozen=True)
 class Rows:
@@ -55,12 +57,7 @@ class Answers:
 
 
 Predict = Callable[[np.ndarray], Answers]
-Watch = Callable[[int, float], None]  # hears each epoch's number and loss, and may cancel
 Fit = Callable[[Task, int, Watch], Predict]  # the number is a seed
-
-
-def unwatched(epoch: int, loss: float) -> None:
-    """For callers that follow no epochs."""
 
 
 @dataclass(frozen=True)

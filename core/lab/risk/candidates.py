@@ -40,9 +40,7 @@ def _logistic(columns: slice, people: pd.DataFrame, run: Run, doing: str) -> Ris
 def _network(build: Build, people: pd.DataFrame, run: Run, doing: str) -> Risks:
     schedule = replace(SCHEDULE, batch=min(SCHEDULE.batch, len(people) // LEAST_BATCHES))
     task = replace(_task(people, 0.15, run.seed), device=run.torch_device)
-    fitted = fit_network(
-        build, schedule, task, run.seed, lambda at, _: run.progress(at / schedule.epochs, doing)
-    )
+    fitted = fit_network(build, schedule, task, run.seed, run.watcher(doing, schedule.epochs))
     return lambda rows: fitted(rows).probabilities[:, 1]
 
 

@@ -4,15 +4,13 @@ import numpy as np
 import pandas as pd
 
 from core.lab.evaluation import fairness, metrics
-from core.lab.evaluation.groups import race_names, sex_names
+from core.lab.evaluation.fairness import race_names, sex_names
 from core.models.card import Plot
 from core.models.risk.model import HIGH_FROM
 from core.result_table import ResultTable
 
-AGE_CUTS, AGE_BANDS = (
-    (60, 70, 80),
-    ("Ages under 60", "Ages 60-69", "Ages 70-79", "Ages 80 and over"),
-)
+AGE_CUTS = (60, 70, 80)
+AGE_BANDS = ("Ages under 60", "Ages 60-69", "Ages 70-79", "Ages 80 and over")
 
 
 def audit(people: pd.DataFrame, who: str) -> tuple[list[ResultTable], list[Plot]]:
@@ -20,17 +18,17 @@ def audit(people: pd.DataFrame, who: str) -> tuple[list[ResultTable], list[Plot]
     `sex` and perhaps `race`."""
     died, observed, risk = (people[name].to_numpy(float) for name in ("died", "observed", "risk"))
     known = ~np.isnan(died)
-    groupings = {
-        "Sex": sex_names(people["sex"]),
-        "Age": np.array(AGE_BANDS)[np.digitize(people["age"], AGE_CUTS)],
-    } | ({"Race": race_names(people["race"])} if "race" in people else {})
+    sex, ages = sex_names(people["sex"]), np.array(AGE_BANDS)[np.digitize(people["age"], AGE_CUTS)]
+    groupings = {"Sex": sex, "Age": ages}
+    if "race" in people:
+        groupings["Race"] = race_names(people["race"])
     subgroups = ResultTable(
         f"By group, {who} (95% CI). The last two columns are the shares classed high",
         ["Group", "People", "Deaths", "AUC", "Observed / expected", "Of the dead", "Of the living"],
         [
             [str(name), *_cells(died[rows], observed[rows], risk[rows])]
             for group in groupings.values()
-            for name in sorted(set(group), key=lambda each: (each != AGE_BANDS[0], each))
+            for name in (AGE_BANDS if group is ages else np.unique(group))
             for rows in [group == name]
             if known[rows].any()
         ],
@@ -42,13 +40,10 @@ def audit(people: pd.DataFrame, who: str) -> tuple[list[ResultTable], list[Plot]
         risk[known] >= HIGH_FROM,
         {name: group[known] for name, group in groupings.items()},
     )
-    sex = groupings["Sex"]
+    masks = {"Everyone": np.full(len(died), True)} | {str(s): sex == s for s in np.unique(sex)}
     curves = {
         name: metrics.reliability(observed[rows], risk[rows], equal_counts=True)
-        for name, rows in [
-            ("Everyone", np.full(len(died), True)),
-            *((str(each), sex == each) for each in np.unique(sex)),
-        ]
+        for name, rows in masks.items()
     }
     title = f"Predicted and observed deaths by tenth of risk, {who}"
     return [subgroups, gaps], [metrics.reliability_plot(title, curves)]

@@ -7,10 +7,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from core.lab.evaluation.task import Watch
 from core.lab.risk.nhanes import MOBILITY
 from core.lab.risk.training_set import HORIZON
-from core.lab.run import Run
+from core.lab.run import Watch
 from core.models.risk.inputs import CLINICAL, CLINICAL_NAMES
 from core.models.risk.model import Fit
 from core.models.trees import Trees
@@ -18,6 +17,7 @@ from core.models.trees import Trees
 # Shallow, slow and monotone: few deaths must not be able to teach the trees a quirk.
 SETTINGS = {"objective": "binary:logistic", "min_child_weight": 10, "lambda": 5, "nthread": 1}
 CLINICAL_ROUNDS, STEP_ROUNDS, RATE = 400, 150, 0.05
+ROUNDS = CLINICAL_ROUNDS + STEP_ROUNDS
 _STATES = ((0, 0), (0, 1), (1, 1))
 
 
@@ -31,9 +31,9 @@ def with_mobility(people: pd.DataFrame, known: pd.DataFrame, for_training: bool)
     unasked = people["walking_aid"].isna()
     rows = [people[~unasked].assign(weight=1.0)]
     if unasked.any():
-        clues = [name for name in CLINICAL_NAMES if name not in MOBILITY] + [
-            "seen_to_die"
-        ] * for_training
+        clues = [name for name in CLINICAL_NAMES if name not in MOBILITY]
+        if for_training:
+            clues.append("seen_to_die")
         known = known.dropna(subset=MOBILITY)
         guess = make_pipeline(StandardScaler(), LogisticRegression()).fit(
             known[clues], known[MOBILITY].sum(axis=1)
@@ -59,14 +59,6 @@ def training_rows(people: pd.DataFrame, device: str) -> pd.DataFrame:
         left = np.maximum(1 - rows.loc[open_ended, "months"] / HORIZON, 0)
         rows.loc[open_ended, "label"] = 1 - (1 - risk) ** left
     return rows
-
-
-def watching(run: Run, curve: str, doing: str) -> Watch:
-    def watch(at: int, loss: float) -> None:
-        run.curve(curve, at, loss)
-        run.progress(at / (CLINICAL_ROUNDS + STEP_ROUNDS), doing)
-
-    return watch
 
 
 def fit(

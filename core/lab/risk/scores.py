@@ -1,21 +1,23 @@
 """The mortality model's scores and tables, from each person's held-out risks."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from core.clinical.bmi_pulse import bmi_pulse_class
-from core.lab.evaluation.classes import seed_table
+from core.lab.evaluation.cards import (
+    Cells,
+    rival_tables,
+    seed_table,
+)
 from core.lab.evaluation.metrics import DRAWS, Scores, auc, shown
-from core.lab.evaluation.rivals import beside
 from core.lab.risk.candidates import AGE_AND_SEX
 from core.lab.risk.training_set import HORIZON, Cohort
 from core.lab.risk.validation import TREES, with_steps
+from core.lab.run import Run
 from core.models.card import Plot
 from core.models.risk.model import RiskClass
-from core.models.trained import TrainedModel
 from core.result_table import ResultTable
 
 REPORTED_FROM_AGE = 50  # in the survey, whose young adults would make any model look good
@@ -113,9 +115,14 @@ def leaderboard(title: str, people: pd.DataFrame, nonsense: dict[str, float]) ->
 def classes(people: pd.DataFrame) -> ResultTable:
     given = people[TREES].map(RiskClass.of)
     rows = [
-        [name.value, f"{len(of):,}", f"{of[TREES].mean():.1%}", f"{of['observed'].mean():.1%}"]
+        [
+            name.value,
+            f"{len(some):,}",
+            f"{some[TREES].mean():.1%}",
+            f"{some['observed'].mean():.1%}",
+        ]
         for name in RiskClass
-        if len(of := people[given == name])
+        if len(some := people[given == name])
     ]
     return ResultTable(
         "Classes, without steps", ["Class", "People", "Expected to die", "Died"], rows
@@ -133,26 +140,27 @@ def class_against_death(people: pd.DataFrame) -> Plot:
 
 
 def refits(spread: list[Scores]) -> ResultTable:
-    table = seed_table(
-        "Spread over bootstrap refits, without steps, each on the people whom it did not draw",
-        [{_SCORES[key][0]: value for key, value in each.items()} for each in spread],
-    )
-    return replace(table, columns=[name.replace("Seeds", "Refits") for name in table.columns])
+    title = "Spread over bootstrap refits, without steps, each on the people whom it did not draw"
+    named = [{_SCORES[key][0]: value for key, value in each.items()} for each in spread]
+    return seed_table(title, named, "Refits")
 
 
-def against(
-    rival: TrainedModel, seen: list[str], cohort: Cohort, people: pd.DataFrame
-) -> ResultTable:
-    """Every person is scored, even one whom the rival would decline as outside its ranges."""
+def against_rivals(
+    run: Run, seen: list[str], cohort: Cohort, people: pd.DataFrame
+) -> dict[str, ResultTable]:
+    """Compares with each model in use, even on people whom it would decline as out of range."""
     people = reported(cohort, people)
-    compared = [("no steps", people, TREES, rival.version)]
-    for algorithm in list(cohort.steps)[:1]:
-        ours, theirs = (with_steps(each, algorithm) for each in (TREES, rival.version))
-        compared.append(("people with steps", people[people["has_steps"]], ours, theirs))
-    scores = {
-        f"{name}, {group}": (shown(new[key], form), shown(old[key], form))
-        for group, some, ours, theirs in compared
-        for new, old in [(figures(some, ours), figures(some, theirs))]
-        for key, (name, form) in _SCORES.items()
-    }
-    return beside(rival, seen, f"{len(people):,} people not trained on", scores)
+
+    def cells(model: str) -> Cells:
+        groups = {"no steps": figures(people, model)}
+        for algorithm in list(cohort.steps)[:1]:
+            walkers = people[people["has_steps"]]
+            groups["people with steps"] = figures(walkers, with_steps(model, algorithm))
+        return {
+            f"{name}, {group}": shown(found[key], form)
+            for group, found in groups.items()
+            for key, (name, form) in _SCORES.items()
+        }
+
+    who = f"{len(people):,} people not trained on"
+    return rival_tables(run, seen, who, cells(TREES), lambda rival: cells(rival.version))

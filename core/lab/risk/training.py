@@ -9,16 +9,19 @@ import pandas as pd
 import xgboost
 from scipy.special import expit
 
-from core.lab.evaluation.classes import importance_plot
+from core.lab.evaluation.cards import (
+    fingerprints,
+    importance_plot,
+    with_curves,
+)
 from core.lab.evaluation.metrics import Scores
-from core.lab.evaluation.recording import fingerprints, with_curves
 from core.lab.risk import fitting, scores
 from core.lab.risk.candidates import CANDIDATES, QUICK_CANDIDATES
 from core.lab.risk.card import risk_card
 from core.lab.risk.fitting import inputs_of
 from core.lab.risk.nhanes import MOBILITY
 from core.lab.risk.training_set import Cohort
-from core.lab.risk.validation import folds_of, stages, validate
+from core.lab.risk.validation import folds_of, validate
 from core.lab.run import Run
 from core.models.card import Plot
 from core.models.risk import model
@@ -35,20 +38,16 @@ _A_RESAMPLE, _THE_CARD = 0.2, 4  # their times, where a whole fit's is 1
 def train(cohort: Cohort, run: Run) -> TrainedModel:
     candidates = QUICK_CANDIDATES if run.quick else CANDIDATES
     draws = QUICK_RESAMPLES if run.quick else RESAMPLES
-    device, folds, algorithms = (
-        run.tree_device,
-        folds_of(cohort, run.seed),
-        [*cohort.steps.values()],
-    )
+    device, algorithms = run.tree_device, [*cohort.steps.values()]
+    folds = folds_of(cohort, run.seed)
     run, curves = with_curves(run, "Learning curves of the trees", "Round", "Training log loss")
     validating = len(folds) * (1 + sum(each.cost for each in candidates.values()))
-    checking, fitting_all, resampling, reporting = stages(
-        run, [validating, 1, draws * _A_RESAMPLE, _THE_CARD]
-    )
+    costs = validating, 1, draws * _A_RESAMPLE, _THE_CARD
+    checking, fitting_all, resampling, reporting = run.stages(costs)
     people, nonsense = validate(cohort, folds, candidates, checking)
 
     rows = fitting.training_rows(cohort.people, device)
-    watch = fitting.watching(fitting_all, "Everyone", "Training on everyone")
+    watch = fitting_all.watcher("Training on everyone", fitting.ROUNDS, "Everyone")
     final, resamples, spread = fitting.fit(rows, device, algorithms, watch=watch), [], []
     for draw in range(draws):
         resampling.progress(draw / draws, "Measuring the uncertainty")
@@ -68,13 +67,9 @@ def train(cohort: Cohort, run: Run) -> TrainedModel:
     }
     seen = fingerprints(inputs_of(asked))
     card = risk_card(cohort, people, nonsense, spread, reporting)
-    card = replace(
-        card,
-        plots=[*card.plots, _importance(final, cohort, run.seed), curves],
-        beside={each.version: scores.against(each, seen, cohort, people) for each in run.rivals},
-        seen=seen,
-    )
-    return finished("risk", files, card)
+    plots = [*card.plots, _importance(final, cohort, run.seed), curves]
+    beside = scores.against_rivals(run, seen, cohort, people)
+    return finished("risk", files, replace(card, plots=plots, beside=beside, seen=seen))
 
 
 def _scores(fit: Fit, people: pd.DataFrame) -> Scores:

@@ -7,6 +7,7 @@ from datetime import date
 
 import numpy as np
 import pandas as pd
+from scipy.stats import CensoredData, ecdf
 
 from core.clinical.chart import Chart, Observation, chart_on
 from core.clinical.patient import Patient
@@ -125,7 +126,6 @@ def _check(people: pd.DataFrame, left_out: Counter[str]) -> None:
 def _stands_for(days: np.ndarray, died: np.ndarray) -> np.ndarray:
     """One over the Kaplan-Meier chance of not being lost before the outcome was known."""
     lost = np.isnan(died)
-    when, leaving = np.unique(days[lost], return_counts=True)
-    followed = len(days) - np.searchsorted(np.sort(days), when, "right") + leaving
-    kept = np.cumprod([1, *(1 - leaving / followed)])
-    return np.where(lost, 0, 1 / kept[np.searchsorted(when, days)])
+    # Half a day earlier, since someone who dies on the day that another is lost counts as first.
+    followed = ecdf(CensoredData(days[lost], right=days[~lost] - 0.5)).sf
+    return np.where(lost, 0, 1 / followed.evaluate(days - 0.5))

@@ -1,8 +1,6 @@
 """Each person's risk by every model, from fits that did not see them."""
 
-from collections.abc import Iterator
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -40,11 +38,11 @@ def validate(
     people = cohort.people.copy()
     nonsense = dict.fromkeys([TREES, *candidates], 0.0)
     rivals = {each.version: loaded(each).fit for each in run.rivals}
-    for (fold, test), its in zip(folds.items(), stages(run, [1] * len(folds)), strict=True):
+    for (fold, test), its in zip(folds.items(), run.stages([1] * len(folds)), strict=True):
         doing, rest, held = f"Validating on {fold}", people[~test], people[test]
-        first, *others = stages(its, [1, *(each.cost for each in candidates.values())])
+        first, *others = its.stages([1, *(each.cost for each in candidates.values())])
         first.progress(0, doing)
-        watch = fitting.watching(first, f"Without {fold}", doing)
+        watch = first.watcher(doing, fitting.ROUNDS, f"Without {fold}")
         rows = fitting.training_rows(rest, run.tree_device)
         trees = fitting.fit(rows, run.tree_device, [*cohort.steps.values()], watch=watch)
 
@@ -71,12 +69,6 @@ def validate(
 
 def with_steps(model: str, algorithm: str) -> str:
     return f"{model} with {algorithm}"
-
-
-def stages(run: Run, costs: list[float]) -> Iterator[Run]:
-    """A part of the progress bar for each, in proportion to its time."""
-    ends = np.cumsum([0, *costs]) / sum(costs)
-    return (run.part(start, end) for start, end in pairwise(ends.tolist()))
 
 
 def _risks(fit: Fit, inputs: np.ndarray, walking: np.ndarray | None = None) -> np.ndarray:

@@ -1,17 +1,22 @@
 """Training a model for a clinic to keep. It never changes a model in use."""
 
+import os
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from core.errors import UserError
+from core.errors import UserError, explain
 from core.lab.kinds import ModelKind, kinds
 from core.lab.run import Run
+from core.models.device import memory_explained
 from core.models.trained import TrainedModel, load, shipped
 from core.store import models, patients
 from core.store.clinic import Clinic
+from core.workers import in_processes, tell_parent
 from core.workflows.lab.folders import READING, train_on_folder
-from core.workflows.lab.process import train_apart
 from core.workflows.roles import ADMINISTRATOR, RESEARCHER, open_to
 
 RECENT_RIVALS = 3
@@ -39,10 +44,10 @@ def train_for(clinic: Clinic, kind: ModelKind, source: Source, run: Run) -> Trai
         rivals += [shipped(kind.name), *(models.get(db, kind.name, e.version) for e in recent)]
     run = replace(run, rivals=list(dict.fromkeys(rivals)) if kind.activation_changes else [])
     if source.folder:
-        model = train_apart(partial(train_on_folder, kind, source.folder), run)
+        model = _train_in_worker(partial(train_on_folder, kind, source.folder), run)
     elif kind.clinic_gives:
         data = kind.data.read_clinic(clinic, source.study, run.part(0, READING).progress)
-        model = train_apart(partial(kind.train, data), run.part(READING, 1))
+        model = _train_in_worker(partial(kind.train, data), run.part(READING, 1))
     else:
         raise UserError(f"“{kind.title}” trains only on a folder. {kind.folder_holds}")
     _keep(clinic, model, "trained a model", str(source))
@@ -63,3 +68,38 @@ def _keep(clinic: Clinic, model: TrainedModel, action: str, source: str) -> None
     with clinic.changing() as change:
         models.add(change, model, source)
         change.audit(action, detail=f"{model.kind} {model.version}, from {source}")
+
+
+def _train_in_worker(train: Callable[[Run], TrainedModel], run: Run) -> TrainedModel:
+    """Trains in a process of its own, so that the window stays quick and Cancel always works."""
+    latest = (0.0, "Starting")
+
+    def listen(*message: Any) -> None:
+        nonlocal latest
+        match message:
+            case (name, step, loss):
+                run.curve(name, step, loss)
+            case (done, doing):
+                latest = done, doing
+
+    remote = replace(run, progress=tell_parent, curve=tell_parent)
+    work = partial(_train_or_explain, train)
+    try:
+        [(_, future)] = in_processes(work, [remote], 1, lambda: run.progress(*latest), listen)
+        return future.result()
+    except BrokenExecutor as error:
+        raise UserError(
+            "Training was stopped from outside, most likely because memory ran out. Nothing was "
+            "changed. Close other programs, or use fewer people."
+        ) from error
+
+
+def _train_or_explain(train: Callable[[Run], TrainedModel], run: Run) -> TrainedModel:
+    """Trains at a low priority. A failure is put into words here, where its place is known."""
+    if hasattr(os, "nice"):
+        os.nice(5)
+    try:
+        with memory_explained():
+            return train(run)
+    except Exception as error:
+        raise UserError(explain(error)) from None

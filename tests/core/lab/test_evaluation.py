@@ -9,13 +9,15 @@ from sklearn.metrics import roc_auc_score
 
 from core.lab.evaluation import comparison, fairness, importance, metrics
 from core.lab.evaluation.baselines import baselines, mlp
+from core.lab.evaluation.cards import (
+    fingerprints,
+)
 from core.lab.evaluation.networks import PATIENCE, Schedule, fit_network, joint_loss
-from core.lab.evaluation.recording import fingerprints
 from core.lab.evaluation.splits import LeakError, check_no_leak, split_people
 from core.lab.evaluation.task import Answers, Rows, Scaling, Task
 from core.lab.risk.fairness import audit
 
-BASELINES = baselines(Schedule(12, batch=64, rate=0.02))
+BASELINES = {name: each.fit for name, each in baselines(Schedule(12, batch=64, rate=0.02)).items()}
 
 
 def rows(count, seed):

@@ -1,9 +1,7 @@
 import csv
 import json
 import multiprocessing
-import os
 import shutil
-import signal
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,8 +21,8 @@ from core.workflows.activity import day_logs
 from core.workflows.auditing import audit_trail
 from core.workflows.imports import save_recording
 from core.workflows.lab import activation
-from core.workflows.lab.process import TimeLeft
 from core.workflows.lab.results import export_card
+from core.workflows.lab.time_left import TimeLeft
 from core.workflows.lab.training import Source, add_from_folder, train_for
 from core.workflows.patients import add_patient, record_assessment, save_patient
 from core.workflows.risk import assess, record_review
@@ -97,7 +95,7 @@ def test_a_training_that_stops_keeps_nothing_and_leaves_no_process(clinic, how):
         if doing.startswith("Validating") and how == "cancelled":
             raise CancelledError
         for child in multiprocessing.active_children() if doing.startswith("Validating") else ():
-            os.kill(child.pid, signal.SIGTERM)
+            child.terminate()
 
     error, words = {
         "cancelled": (CancelledError, None),
