@@ -41,7 +41,7 @@ def levels():
     features = np.ascontiguousarray(features)
     label, booster = (
         model.Labeller(shipped("activity"), Heart()),
-        model.loaded(shipped("activity")).booster,
+        model.loaded(shipped("activity")).booster(),
     )
     every = np.ones(len(features) // len(people), bool)
     runs = [

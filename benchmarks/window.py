@@ -92,7 +92,7 @@ def plain_tracks(timeline, size):
 def explain(of):
     def bare(_):
         row = np.array([each.read(of.chart) for each in CLINICAL], np.float32)
-        loaded(of.risk_model).fit.clinical.shap_values(row)
+        loaded(of.risk_model).fit.clinical.shap_values(row[None])
 
     name = "A risk with its explanation and interval, against one SHAP call"
     compare(

@@ -21,7 +21,7 @@ _SECTIONS = {
     "Fitbit data by Furberg et al. (CC BY 4.0); published exercise trials; the Compendium of "
     "Physical Activities; ActivityNet and its Captions; HappyDB; the American Time Use Survey; "
     "the MIMIC-III demo (ODbL); and tables from Kaggle. Word vectors are from all-MiniLM-L6-v2.",
-    "Software": "Python, Qt and PySide6 (LGPL), pyqtgraph, PyTorch, XGBoost, scikit-learn, SHAP, "
+    "Software": "Python, Qt and PySide6 (LGPL), pyqtgraph, PyTorch, XGBoost, scikit-learn, "
     "NumPy, SciPy, pandas, Apache Arrow, Matplotlib, ReportLab and SQLCipher, with the DejaVu and "
     "Noto fonts.",
 }

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QButtonGroup, QStackedWidget, QWidget
 
 from core.store.clinic import Clinic
 from core.workflows.access import settings_of
+from core.workflows.risk import preload_risk_model
 from core.workflows.roles import ADMINISTRATOR, CLINICIAN, RESEARCHER, roles_held
 from gui.about import show_about
 from gui.backup_notices import BackupNotices
@@ -17,6 +18,7 @@ from gui.export_help import ExportHelpPage
 from gui.models.page import ModelsPage
 from gui.patients.list_page import PatientsPage
 from gui.settings.page import SettingsPage
+from gui.tasks import Task
 from gui.widgets.basics import Banner, button, column, label, panel, row
 from gui.widgets.dialogs import confirm
 from gui.widgets.files import dropped_paths
@@ -83,6 +85,8 @@ class Workspace(QWidget):
         content.setStretchFactor(self._pages, 1)
         self.setLayout(row(sidebar, content, spacing=0))
         self.setAcceptDrops(True)
+        if self.patients:
+            Task(self).start(lambda _: preload_risk_model(clinic), lambda _: None)
         if demo:
             locking.hide()
             self._notice.say(

@@ -4,14 +4,22 @@ from dataclasses import replace
 from datetime import date
 
 from core.errors import FieldError
-from core.models.risk.model import Risk
+from core.models.risk.model import Risk, loaded
 from core.prescription.risk_report import RiskReport, risk_report
-from core.store import risk_reviews
+from core.store import models, risk_reviews
 from core.store.clinic import Clinic
 from core.workflows.roles import CLINICIAN, open_to
 from core.workflows.snapshots import snapshot_of
 
 LONGEST_NOTE = 400
+
+
+@open_to(CLINICIAN)
+def preload_risk_model(clinic: Clinic) -> None:
+    """Loads XGBoost and the clinic's risk model, so that the first patient opens without a wait."""
+    with clinic.reading() as db:
+        trained = models.in_use(db, "risk", None)
+    loaded(trained).preload()
 
 
 @open_to(CLINICIAN)

@@ -86,7 +86,7 @@ def activity_card(
             classes.importance_plot(
                 "SHAP importance",
                 [words for words, _ in FEATURES.values()],
-                trees.shap_rows(data.features[sample]),
+                trees.shap_values(data.features[sample])[1],
             ),
         ],
         beside=rivals,

@@ -10,6 +10,7 @@ from core.errors import UserError
 from core.lab.activity.card import FOLDS, HeldOut, activity_card
 from core.lab.activity.training_set import Cohort, Examples, cohort_of
 from core.lab.activity.wearers import Wearer
+from core.lab.boosting import fit_trees
 from core.lab.run import Run
 from core.lifelog.levels import Level
 from core.models.activity.features import epoch_features
@@ -96,7 +97,7 @@ def _fit(data: Examples, rows: np.ndarray, seed: int, run: Run, doing: str, curv
     )  # they are many and alike, so a few stand for all
     drawn = np.random.default_rng(seed).integers(ONE_STILL_IN, size=len(rows)) == 0
     rows = rows & (drawn | ~sampled)
-    return Trees.fit(
+    return fit_trees(
         SETTINGS | {"device": run.tree_device, "seed": seed},
         ROUNDS,
         data.features[rows],

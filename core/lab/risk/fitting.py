@@ -7,6 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from core.lab.boosting import fit_trees
 from core.lab.evaluation.task import Watch
 from core.lab.risk.nhanes import MOBILITY
 from core.lab.risk.training_set import HORIZON
@@ -91,7 +92,7 @@ def fit(
     scale = max(round(float(line.coef_[0, 0]), 4), 0)
     # A base score of one half is zero log-odds, so these trees hold the whole of their effect.
     settings = {"max_depth": 1, "monotone_constraints": (-1, -1), "base_score": 0.5}
-    steps = Trees.fit(
+    steps = fit_trees(
         SETTINGS | settings | {"eta": RATE * haste, "device": device},
         STEP_ROUNDS // haste,
         walking,
@@ -116,7 +117,7 @@ def resampled(
 
 def _fit_clinical(rows: pd.DataFrame, device: str, haste: int, watch: Watch | None = None) -> Trees:
     settings = {"max_depth": 2, "monotone_constraints": tuple(each.direction for each in CLINICAL)}
-    return Trees.fit(
+    return fit_trees(
         SETTINGS | settings | {"eta": RATE * haste, "device": device},
         CLINICAL_ROUNDS // haste,
         inputs_of(rows),

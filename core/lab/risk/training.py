@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import xgboost
 from scipy.special import expit
 
 from core.lab.evaluation.classes import importance_plot
@@ -25,7 +24,6 @@ from core.models.risk import model
 from core.models.risk.inputs import AGE_CAP, CLINICAL, CLINICAL_NAMES
 from core.models.risk.model import Fit
 from core.models.trained import TrainedModel, finished
-from core.models.trees import Trees
 
 RESAMPLES, QUICK_RESAMPLES = 20, 5
 LEAST_PEERS, EXPLAINED = 10, 2000
@@ -86,22 +84,21 @@ def _importance(fit: Fit, cohort: Cohort, seed: int) -> Plot:
     """As a patient's own chart has them: in log-odds, and with steps where they are used."""
     people = scores.reported(cohort, cohort.people).dropna(subset=MOBILITY)
     people = people.sample(min(len(people), EXPLAINED), random_state=seed)
-    names, values = [each.label for each in CLINICAL], _shap(fit.clinical, inputs_of(people))
+    names, values = (
+        [each.label for each in CLINICAL],
+        fit.clinical.shap_values(inputs_of(people))[1],
+    )
     if fit.steps:
         walks, pair = people["has_steps"].to_numpy(), next(iter(cohort.steps.values()))
-        walking = _shap(fit.steps, people.loc[walks, pair].to_numpy(np.float32))
+        _, walking = fit.steps.shap_values(people.loc[walks, pair].to_numpy(np.float32))
         names += ["Steps (of those with them)", "Peak cadence (the same)"]
         values = np.hstack([np.abs(values).mean(0), np.abs(walking).mean(0)])[None]
     return importance_plot("SHAP importance, in log-odds", names, values, len(names))
 
 
-def _shap(trees: Trees, inputs: np.ndarray) -> np.ndarray:
-    return trees.booster.predict(xgboost.DMatrix(inputs, nthread=1), pred_contribs=True)[:, :-1]
-
-
 def _unweighed(fit: Fit) -> list[str]:
     """Diagnoses and the like on which no tree splits, as when few people had them."""
-    used = fit.clinical.booster.get_score()
+    used = fit.clinical.booster().get_score()
     return [each.name for at, each in enumerate(CLINICAL) if each.flag and f"f{at}" not in used]
 
 

@@ -42,9 +42,8 @@ def predict(trees: Trees, features: NDArray[np.float32]) -> NDArray[np.uint8]:
     """Levels 1 to 4. Whether an epoch was worn is never the model's decision."""
     levels, asked = np.ones(len(features), np.uint8), ~still(features)
     if asked.any():
-        levels[asked] = np.maximum(
-            trees.best_class(features[asked]) + 1, least_level(features)[asked]
-        )
+        best = trees.margin(features[asked]).argmax(axis=1)
+        levels[asked] = np.maximum(best + 1, least_level(features)[asked])
     return levels
 
 
@@ -61,7 +60,7 @@ class Labeller:
     def explain(self, minutes: Minutes, epoch: int) -> tuple[str, float, list[Contribution]]:
         """A sentence, and the baseline and SHAP values of the score for the level chosen."""
         trees, rows = loaded(self.trained), epoch_features(minutes, self.heart)[[epoch]]
-        best = 0 if still(rows)[0] else int(trees.best_class(rows)[0])
+        best = 0 if still(rows)[0] else int(trees.margin(rows).argmax())
         least = int(least_level(rows)[0])
         if least > best + 1:
             return (
@@ -71,7 +70,7 @@ class Labeller:
                 0,
                 [],
             )
-        baseline, values = trees.shap_values(rows[0])
+        baseline, (values,) = trees.shap_values(rows)
         found, absent = [], 0.0
         for (name, (words, unit)), given, value in zip(
             FEATURES.items(), rows[0].tolist(), values[:, best].tolist(), strict=True
@@ -83,5 +82,7 @@ class Labeller:
                 found.append(Contribution(name, f"{words}: {amount}", value))
         if absent:
             found.append(Contribution("not_recorded", "Signals not recorded or not used", absent))
-        caution = " Atrial fibrillation makes heart rate a poor guide." * self.heart.irregular
-        return f"SHAP values above zero spoke for it.{caution}", float(baseline[best]), found
+        sentence = "SHAP values above zero spoke for it."
+        if self.heart.irregular:
+            sentence += " Atrial fibrillation makes heart rate a poor guide."
+        return sentence, float(baseline[best]), found

@@ -117,6 +117,12 @@ class RiskModel:
         self.reference: dict[str, Any] = json.loads(trained.files[REFERENCE_FILE])
         self.trained = trained
 
+    def preload(self) -> None:
+        """Hands every tree to XGBoost, to spare the first assessment the wait."""
+        for fit in (self.fit, *self.resamples):
+            for trees in filter(None, (fit.clinical, fit.steps)):
+                trees.booster()
+
     def declines(self, chart: Chart) -> Unavailable | None:
         if lacking := lacks_inputs(chart):
             return lacking
@@ -197,23 +203,22 @@ class RiskModel:
     def _explain(
         self, chart: Chart, walking: Walking | None
     ) -> tuple[float, tuple[Contribution, ...]]:
-        (row,), steps = _rows(chart, walking)
-        baseline, values = self.fit.clinical.shap_values(row)
+        inputs, steps = _rows(chart, walking)
+        baseline, (values,) = self.fit.clinical.shap_values(inputs)
         found = [
-            Contribution(each.name, each.words(given), value)
-            for each, given, value in zip(CLINICAL, row.tolist(), values.tolist(), strict=True)
+            Contribution(each.name, each.words(given), value, given)
+            for each, given, value in zip(
+                CLINICAL, inputs[0].tolist(), values.tolist(), strict=True
+            )
         ]
         if walking is None or steps is None or self.fit.steps is None:
             return float(baseline), tuple(found)
-        step_baseline, shares = self.fit.steps.shap_values(steps[0])
+        step_baseline, (shares,) = self.fit.steps.shap_values(steps)
+        cadence = f"Peak cadence {walking.peak_cadence:.0f} steps/min"
         return float(baseline * self.fit.scale + step_baseline), (
             *(replace(each, value=each.value * self.fit.scale) for each in found),
             Contribution("steps", f"{walking.steps:,.0f} steps a day", float(shares[0])),
-            Contribution(
-                "peak_cadence",
-                f"Peak cadence {walking.peak_cadence:.0f} steps/min",
-                float(shares[1]),
-            ),
+            Contribution("peak_cadence", cadence, float(shares[1])),
         )
 
 

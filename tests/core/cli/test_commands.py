@@ -168,7 +168,7 @@ def test_every_command_and_option_is_documented():
 
 
 def test_the_first_screen_imports_nothing_slow():
-    slow = {"pandas", "xgboost", "shap", "torch"}
+    slow = {"pandas", "xgboost", "torch"}
     code = f"import sys, main, gui.app; print(*{slow} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).strip() == ""
 

@@ -19,7 +19,6 @@ from core.models.activity.explanation import explain_epoch
 from core.models.activity.features import COLUMN, epoch_features
 from core.models.activity.heart import Heart
 from core.models.trained import shipped
-from core.models.trees import Trees
 from core.workflows.lab.folders import train_on_folder
 from tests.cohorts import wearers
 from tests.helpers import DATA, TODAY, UTC, answers, days_of, minute, real_data, series
@@ -45,13 +44,6 @@ def hour_at_ten(pulse=None, steps=None, span=1, heart=None):
         counts = np.array([0] * 480 + [10, 0, 0, 0] * 30 + [steps] * 60 + [10, 0, 0, 0] * 195)
         signals.append(series("steps", "2024-05-01 00:00", counts.reshape(-1, span).sum(1), span))
     return days_of(*signals, heart=heart)[0].epochs["level"][TEN : TEN + 4].tolist()
-
-
-def test_walking_the_trees_agrees_with_xgboost():
-    features = np.where(np.random.default_rng(0).random(FEATURES.shape) < 0.2, np.nan, FEATURES)
-    classes = Trees(TREES.stored).best_class(features)
-    assert classes.tolist() == TREES.margin(features).argmax(axis=1).tolist()
-    assert len(set(classes.tolist())) > 2
 
 
 def test_a_bout_is_seen_across_the_edge_of_an_epoch():
