@@ -21,9 +21,9 @@ from threadpoolctl import threadpool_limits
 from core.lab.energy.data import read_folder
 from core.lab.energy.fitting import EPOCHS, epochs_of, examples
 from core.lab.energy.training import SHARES
+from core.lab.energy.training_set import scaling_of
 from core.lab.evaluation.splits import split_people
 from core.models.energy.networks import WIDTHS
-from core.models.energy.scaling import scaling_of
 from core.progress import silent
 
 PAPER_MAE, SEEDS = 0.656, 7

@@ -9,13 +9,13 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from core.demo.lifelogs import Device, Habits, generate
+from core.lab.devices import describe_devices
 from core.lab.kinds import kinds
 from core.lab.run import Run
 from core.lifelog.merge import merge
 from core.models.activity import model
 from core.models.activity.features import epoch_features
 from core.models.activity.heart import Heart
-from core.models.device import describe_devices
 from core.models.trained import shipped
 from core.workflows.lab.folders import train_on_folder
 

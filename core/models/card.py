@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import MISSING, asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from core.result_table import ResultTable
@@ -68,11 +68,6 @@ class Card:
 def fingerprint(data: bytes) -> str:
     """Of measurements, never of a name or an ID, which could be guessed back."""
     return hashlib.sha256(data).hexdigest()[:10]
-
-
-def blanks(card: Card) -> list[str]:
-    needed = (f.name for f in fields(card) if f.default is f.default_factory is MISSING)
-    return [name for name in needed if not getattr(card, name)]
 
 
 def card_to_json(card: Card) -> str:

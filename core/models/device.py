@@ -1,7 +1,6 @@
 """Where models train and predict. Chosen here and nowhere else."""
 
 import json
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -18,9 +17,9 @@ def tree_device(asked: str) -> str:
     if asked not in ("auto", "cuda"):
         torch_device(asked)
         return "cpu"
-    if asked == "cuda" and not _has_cuda():
+    if asked == "cuda" and not xgboost_has_cuda():
         raise UserError("XGBoost found no CUDA GPU. Check its driver, or use --device cpu.")
-    return "cuda" if _has_cuda() else "cpu"
+    return "cuda" if xgboost_has_cuda() else "cpu"
 
 
 def torch_device(asked: str) -> str:
@@ -49,21 +48,6 @@ def device_for(rows: int) -> str:
     return "auto" if rows > FEW_ROWS else "cpu"
 
 
-def describe_devices() -> dict[str, str]:
-    """Each device that can be asked for here, in words. The first is what `auto` takes."""
-    import torch
-
-    found, trees = {}, "networks and trees" if _has_cuda() else "networks only"
-    if torch.cuda.is_available():
-        card = torch.cuda.get_device_properties(0)
-        found["auto"] = f"GPU: {card.name}, {card.total_memory / 2**30:.0f} GB ({trees})"
-    elif _has_cuda():
-        found["auto"] = "GPU: CUDA (trees only, since PyTorch is not a CUDA build)"
-    elif torch.backends.mps.is_available():
-        found["auto"] = "GPU: Apple (networks only)"
-    return found | {"cpu": f"CPU, {os.cpu_count()} cores" + ("" if found else " (no GPU found)")}
-
-
 @contextmanager
 def memory_explained() -> Iterator[None]:
     """Each library has its own way to say that memory ran out."""
@@ -85,21 +69,8 @@ def memory_explained() -> Iterator[None]:
         raise
 
 
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """For torch. Small matrices gain nothing from more, and on a busy computer they stall."""
-    import torch
-
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
-
-
 @cache
-def _has_cuda() -> bool:
+def xgboost_has_cuda() -> bool:
     """XGBoost falls back to the CPU with only a warning, so ask it where it really ran."""
     import xgboost
 

@@ -2,14 +2,13 @@
 
 import hashlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 from pathlib import Path
 
 import resources
 from core.errors import UserError
-from core.files import writing_folder
-from core.models.card import Card, blanks, card_from_json, card_to_json
+from core.models.card import Card, card_from_json
 
 SHIPPED = resources.FOLDER / "models"
 CARD = "card.json"
@@ -30,23 +29,8 @@ class TrainedModel:
         return self.read_files()
 
 
-def finished(kind: str, files: dict[str, bytes], card: Card) -> TrainedModel:
-    """What a training returns."""
-    if blank := blanks(card):
-        raise ValueError(f"A card cannot be saved without: {', '.join(blank)}")
-    card = replace(card, kind=kind, version=version_of(files), files=sorted(files))
-    return TrainedModel(kind, card.version, card_from_json(card_to_json(card)), files.copy)
-
-
 def version_of(files: Files) -> str:
     return hashlib.sha256(b"".join(files[name] for name in sorted(files))).hexdigest()[:12]
-
-
-def save(model: TrainedModel, folder: Path) -> None:
-    with writing_folder(folder) as new_file:
-        for name, content in model.files.items():
-            new_file(name).write(content)
-        new_file(CARD).write(card_to_json(model.card).encode())
 
 
 def load(folder: Path) -> TrainedModel:

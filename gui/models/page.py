@@ -6,8 +6,8 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
+from core.lab.devices import describe_devices
 from core.lab.kinds import ModelKind, kinds
-from core.models.device import describe_devices
 from core.models.trained import TrainedModel
 from core.store.clinic import Clinic
 from gui.models.energy_calculator import EnergyCalculator

@@ -12,10 +12,11 @@ from core.lab.activity.training_set import Cohort, Examples, cohort_of
 from core.lab.activity.wearers import Wearer
 from core.lab.boosting import fit_trees
 from core.lab.run import Run
+from core.lab.saving import finished
 from core.lifelog.levels import Level
 from core.models.activity.features import epoch_features
 from core.models.activity.model import FILE, predict, still
-from core.models.trained import TrainedModel, finished
+from core.models.trained import TrainedModel
 from core.models.trees import Trees
 
 ROUNDS, SEEDS = 120, 3

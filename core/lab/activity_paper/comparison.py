@@ -21,8 +21,8 @@ from core.lab.activity_paper.classical import (
 from core.lab.activity_paper.effort import FOLDS, Effort, at_most, patiently, stages
 from core.lab.activity_paper.epochs import CLINICAL, UNUSED, Epochs
 from core.lab.activity_paper.people import Split, folds, well_worn
+from core.lab.devices import one_thread
 from core.lab.run import Run, unwatched
-from core.models.device import one_thread
 
 EVERY_MODEL = (*ALGORITHMS, *networks.NETWORKS)  # the two votes come from these
 ABLATED = (XGBOOST, HARD_VOTING, "RNN", "GRU")

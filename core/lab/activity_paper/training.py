@@ -17,9 +17,10 @@ from core.lab.activity_paper.epochs import CALORIES, CLINICAL, FEATURES, STEPS, 
 from core.lab.activity_paper.people import MOST_UNWORN, split_of, wear_table
 from core.lab.evaluation.classes import class_scores
 from core.lab.run import Run, unwatched
+from core.lab.saving import finished
 from core.lifelog.levels import Level
 from core.models.card import Card, fingerprint
-from core.models.trained import TrainedModel, finished
+from core.models.trained import TrainedModel
 
 KIND, FILE = "activity-paper", "xgboost.json"
 OURS = "StrideRx's recipe"

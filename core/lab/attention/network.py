@@ -7,9 +7,9 @@ import torch
 from safetensors.numpy import load, save
 from torch import Tensor, nn
 
+from core.lab.devices import one_thread
 from core.lab.evaluation.networks import Fitted
 from core.lab.evaluation.task import Scaling
-from core.models.device import one_thread
 
 EMBEDDING, HIDDEN, HEADS, DROPOUT = 64, 128, 4, 0.3
 FILE = "attention.safetensors"

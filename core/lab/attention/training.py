@@ -14,8 +14,9 @@ from core.lab.evaluation.jobs import workers_here
 from core.lab.evaluation.networks import Schedule
 from core.lab.evaluation.recording import fingerprints, with_curves
 from core.lab.run import Run
+from core.lab.saving import finished
 from core.models.card import Card
-from core.models.trained import TrainedModel, finished
+from core.models.trained import TrainedModel
 from core.result_table import ResultTable
 
 SAVED, LITERAL = "The saved network", "At the paper's learning rate"

@@ -7,9 +7,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
+from core.lab.diary.keyword_rules import by_keywords
 from core.models.diary.classes import NOT_EXERCISE
 from core.models.diary.entries import DiaryInput
-from core.models.diary.keywords import by_keywords, clauses, mentioned
+from core.models.diary.keywords import clauses, mentioned
 
 FOLDERS = ("activitynet_captions", "claff_happydb", "atus_lexicon", "compendium")
 LONGEST_MOMENT = 140  # characters

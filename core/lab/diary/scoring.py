@@ -6,18 +6,25 @@ from functools import cached_property
 
 import numpy as np
 
+from core.lab.diary.keyword_rules import by_keywords
 from core.lab.diary.training_set import HeldOut
 from core.lab.diary.validation import Folds
 from core.lab.evaluation import classes
 from core.lab.evaluation.metrics import NOT_KNOWN, with_interval
 from core.models.card import Plot
-from core.models.diary.classes import CLASSES, GROUPS, NOT_EXERCISE, UNSURE
+from core.models.diary.classes import CLASSES, NOT_EXERCISE, UNSURE
 from core.models.diary.duration import minutes_in
 from core.models.diary.entries import DiaryInput
-from core.models.diary.keywords import by_keywords
 from core.models.diary.model import DiaryModel, softmax
 from core.progress import Progress, silent
 from core.result_table import ResultTable
+
+# The paper's eight classes, in its three groups.
+GROUPS = {
+    "ball": ("basketball", "badminton", "table_tennis"),
+    "aerobic": ("running", "swimming", "rope_skipping"),
+    "outdoor": ("hiking", "cycling"),
+}
 
 _AT_ONCE = 1000
 

@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from core.lab.devices import one_thread
 from core.lab.diary.card import of_corrections, of_own_labels, of_public
 from core.lab.diary.fitting import RATE, Schedule, Task, fit_captions, fit_network, fit_terms
+from core.lab.diary.local_words import with_local_words
 from core.lab.diary.public_data import Public
+from core.lab.diary.saving import to_files
 from core.lab.diary.training_set import (
     Lessons,
     Source,
@@ -18,12 +21,12 @@ from core.lab.diary.training_set import (
 from core.lab.diary.validation import calibrated, check_enough, cross_validated, parted
 from core.lab.evaluation.recording import with_curves
 from core.lab.run import Run
+from core.lab.saving import finished
 from core.models.card import Card
-from core.models.device import one_thread
 from core.models.diary.classes import CLASSES
 from core.models.diary.entries import DiaryInput
-from core.models.diary.model import DiaryModel, from_files, loaded, to_files
-from core.models.trained import TrainedModel, finished, shipped
+from core.models.diary.model import DiaryModel, from_files, loaded
+from core.models.trained import TrainedModel, shipped
 
 KIND = "diary"
 NETWORK = "TS-CNN-BiLSTM"
@@ -156,4 +159,4 @@ def _on_own_labels(entries: list[DiaryInput], run: Run) -> Made:
 
 def _task(classes: tuple[str, ...], entries: Sequence[DiaryInput]) -> Task:
     texts = (" ".join([entry.text, entry.place, *entry.tags]) for entry in entries)
-    return Task(classes, english().having_met(texts), any(entry.place for entry in entries))
+    return Task(classes, with_local_words(english(), texts), any(entry.place for entry in entries))

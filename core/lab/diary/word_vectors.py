@@ -15,7 +15,7 @@ import numpy as np
 
 from core.lab.diary.augmentation import FOLDER
 from core.lab.diary.public_data import read_public, rows_of
-from core.models.diary.model import vocabulary_file
+from core.lab.diary.saving import vocabulary_file
 from core.models.diary.words import COMMON, Vocabulary, tokens
 
 WIDTH = 128

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from core.lab.devices import one_thread
 from core.lab.evaluation.task import Watch
-from core.models.device import one_thread
 from core.models.dose.weights import OUTPUTS, SHAPES
 
 FIRST_DAMPING, PATIENCE = 0.01, 10  # the paper's

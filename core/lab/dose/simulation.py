@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from core.lab.dose.population import share_of_men
 from core.lab.dose.training_set import People
 from core.models.dose import references
 from core.models.dose.weights import OUTPUTS
@@ -41,7 +42,7 @@ def _person(arm: Any, rng: np.random.Generator) -> list[float]:
         age = rng.uniform(*sorted((arm.youngest, arm.oldest)))
     else:
         age = float(np.clip(rng.normal(arm.age_mean, arm.age_sd), *_AGES))
-    men = references.share_of_men(age) if np.isnan(arm.pct_male) else arm.pct_male / 100
+    men = share_of_men(age) if np.isnan(arm.pct_male) else arm.pct_male / 100
     male = int(rng.random() < men)
     sex = references.SEXES[male]
     if np.isnan(arm.bmi_mean):

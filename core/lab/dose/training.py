@@ -15,10 +15,11 @@ from core.lab.dose.trial_arms import OLDER_FROM, Arms
 from core.lab.dose.validation import HeldOut, Trainer
 from core.lab.evaluation.recording import fingerprints, with_curves
 from core.lab.run import Run
+from core.lab.saving import arrays_to_bytes, finished
 from core.models.card import Card
 from core.models.dose.model import Programme, encode, loaded
 from core.models.dose.weights import FILE, OUTPUTS, Weights
-from core.models.trained import TrainedModel, finished, shipped
+from core.models.trained import TrainedModel, shipped
 
 FOLDS, SEEDS = 5, 5
 QUICK_FOLDS, QUICK_SEEDS = 2, 2
@@ -43,7 +44,9 @@ def train(data: Arms | Sequence[Programme], run: Run) -> TrainedModel:
     if run.quick:
         hurried = "This quick run has few folds and seeds, so its scores and shares are rough."
         card = replace(card, validation=f"{card.validation} {hurried}")
-    return finished("dose", {FILE: weights.to_bytes()}, replace(card, plots=[*card.plots, curves]))
+    return finished(
+        "dose", {FILE: arrays_to_bytes(vars(weights))}, replace(card, plots=[*card.plots, curves])
+    )
 
 
 def _on_trials(trials: Arms, run: Run) -> tuple[Weights, Card]:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import UserError
-from core.models.dose.references import has_vo2max_reference
+from core.lab.dose.population import has_vo2max_reference
 from core.models.dose.weights import OUTPUTS
 
 FILE = "trial_arms.csv"

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from core.models.energy.bouts import MINUTES, Bouts
+from core.lab.energy.training_set import Bouts
+from core.models.energy.bouts import MINUTES
 from core.models.energy.scaling import Scaling
 
 KJ_PER_KCAL = 4.184

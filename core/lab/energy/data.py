@@ -9,9 +9,10 @@ import numpy as np
 from core.clinical.chart import Observation, chart_on
 from core.clinical.patient import Patient
 from core.errors import UserError
+from core.lab.energy.training_set import Bouts
 from core.lifelog.daylog import DayLog
 from core.lifelog.runs import runs
-from core.models.energy.bouts import INPUTS, Bouts, possible
+from core.models.energy.bouts import INPUTS, possible
 from core.progress import Progress
 from core.readers.bouts import read_labelled
 from core.store import patients

@@ -9,7 +9,8 @@ import numpy as np
 import torch
 from torch import nn
 
-from core.models.energy.bouts import Bouts, without_temperature
+from core.lab.energy.training_set import Bouts
+from core.models.energy.bouts import without_temperature
 from core.models.energy.networks import build
 from core.models.energy.scaling import Scaling
 

@@ -6,20 +6,22 @@ from functools import partial
 import numpy as np
 
 from core.errors import UserError
+from core.lab.devices import one_thread
 from core.lab.energy import scores
 from core.lab.energy.baselines import baselines, faulty_formula, follows_faulty_formula
 from core.lab.energy.fitting import EPOCHS, examples, fit
+from core.lab.energy.saving import to_files
+from core.lab.energy.training_set import Bouts, scaling_of
 from core.lab.evaluation.classes import importance_plot, seed_table
 from core.lab.evaluation.importance import shap_values
 from core.lab.evaluation.rivals import beside
 from core.lab.evaluation.splits import split_people
 from core.lab.run import Run
+from core.lab.saving import finished
 from core.models.card import Card, Plot, fingerprint
-from core.models.device import one_thread
-from core.models.energy.bouts import AGE, INPUTS, NETWORKS, Bouts, without_temperature
+from core.models.energy.bouts import AGE, INPUTS, NETWORKS, without_temperature
 from core.models.energy.model import Networks, loaded
-from core.models.energy.scaling import scaling_of
-from core.models.trained import TrainedModel, finished
+from core.models.trained import TrainedModel
 from core.result_table import ResultTable
 
 SHARES = (0.65, 0.10, 0.25)  # the paper's 75% is the first two: training and early stopping
@@ -64,7 +66,7 @@ def train(bouts: Bouts, run: Run) -> TrainedModel:
             trials.append(_trial(bouts, part, effort.epochs, drawn=not at))
         run.progress(_FITTING, "Scoring the networks")
         card = _card(bouts, trials, effort, run)
-    return finished("energy", trials[0].networks.files(), card)
+    return finished("energy", to_files(trials[0].networks), card)
 
 
 def _trial(bouts: Bouts, run: Run, epochs: int, drawn: bool) -> Trial:

@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from core.lab.devices import one_thread
 from core.lab.evaluation.task import Answers, Rows, Scaling, Task, Watch, unwatched
-from core.models.device import one_thread
 
 # From the encoded inputs' shape and the number of outputs: a logit a class, then the amount.
 Build = Callable[[tuple[int, int], int], nn.Module]

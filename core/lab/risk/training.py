@@ -16,18 +16,21 @@ from core.lab.risk.candidates import CANDIDATES, QUICK_CANDIDATES
 from core.lab.risk.card import risk_card
 from core.lab.risk.fitting import inputs_of
 from core.lab.risk.nhanes import MOBILITY
+from core.lab.risk.saving import fit_to_json
 from core.lab.risk.training_set import Cohort
 from core.lab.risk.validation import folds_of, stages, validate
 from core.lab.run import Run
+from core.lab.saving import finished
 from core.models.card import Plot
 from core.models.risk import model
 from core.models.risk.inputs import AGE_CAP, CLINICAL, CLINICAL_NAMES
 from core.models.risk.model import Fit
-from core.models.trained import TrainedModel, finished
+from core.models.trained import TrainedModel
 
 RESAMPLES, QUICK_RESAMPLES = 20, 5
 LEAST_PEERS, EXPLAINED = 10, 2000
 _A_RESAMPLE, _THE_CARD = 0.2, 4  # their times, where a whole fit's is 1
+PEER_YEARS = 2  # peers are within this many years of the patient's age
 
 
 def train(cohort: Cohort, run: Run) -> TrainedModel:
@@ -60,8 +63,8 @@ def train(cohort: Cohort, run: Run) -> TrainedModel:
     if not cohort.survey:
         reference |= {"local": True, "unweighed": _unweighed(final)}
     files = {
-        model.TREES_FILE: final.stored(),
-        model.RESAMPLES_FILE: b"\n".join(each.stored() for each in resamples),
+        model.TREES_FILE: fit_to_json(final),
+        model.RESAMPLES_FILE: b"\n".join(map(fit_to_json, resamples)),
         model.REFERENCE_FILE: json.dumps(reference, indent=1).encode(),
     }
     seen = fingerprints(inputs_of(asked))
@@ -84,10 +87,8 @@ def _importance(fit: Fit, cohort: Cohort, seed: int) -> Plot:
     """As a patient's own chart has them: in log-odds, and with steps where they are used."""
     people = scores.reported(cohort, cohort.people).dropna(subset=MOBILITY)
     people = people.sample(min(len(people), EXPLAINED), random_state=seed)
-    names, values = (
-        [each.label for each in CLINICAL],
-        fit.clinical.shap_values(inputs_of(people))[1],
-    )
+    names = [each.label for each in CLINICAL]
+    _, values = fit.clinical.shap_values(inputs_of(people))
     if fit.steps:
         walks, pair = people["has_steps"].to_numpy(), next(iter(cohort.steps.values()))
         _, walking = fit.steps.shap_values(people.loc[walks, pair].to_numpy(np.float32))
@@ -108,7 +109,7 @@ def _reference(people: pd.DataFrame, risks: np.ndarray) -> dict[str, Any]:
     for code, of_sex in enumerate(peers.values()):
         for years in range(int(age.min()), AGE_CAP + 1):
             # Everyone at the cap may be far older, so they are peers only of each other.
-            near = ((age - years).abs() <= model.PEER_YEARS) & (age < AGE_CAP)
+            near = ((age - years).abs() <= PEER_YEARS) & (age < AGE_CAP)
             rows = (people["sex"] == code) & (age == AGE_CAP if years == AGE_CAP else near)
             if rows.sum() >= LEAST_PEERS:
                 of_sex[str(years)] = round(float(risks[rows].mean()), 5)

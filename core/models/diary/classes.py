@@ -21,12 +21,6 @@ CLASSES = {
     "rest": "Rest",
     "other_daily": "Other daily life",
 }
-# The paper's eight, in its three groups.
-GROUPS = {
-    "ball": ("basketball", "badminton", "table_tennis"),
-    "aerobic": ("running", "swimming", "rope_skipping"),
-    "outdoor": ("hiking", "cycling"),
-}
 NOT_EXERCISE = ("rest", "other_daily")
 
 

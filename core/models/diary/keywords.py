@@ -2,8 +2,6 @@
 
 import re
 
-from core.models.diary.classes import NOT_EXERCISE
-
 # In a clause the first class to match wins, so "pool walking" is never walking.
 _STEMS = {
     "water_exercise": r"aqua\w*|hydro\w*|(water|pool) (aerobic|exercis|walk|class|work|jog|fit)\w*"
@@ -76,9 +74,3 @@ def done_in(clause: str) -> str:
     if watched and not re.search(r"\bon the (\w+ )?(bike|treadmill)", clause):
         return mentioned(clause[: watched.start()] if watched[1][0] != "o" else "") or "rest"
     return mentioned(clause)
-
-
-def by_keywords(text: str) -> str:
-    """The first exercise done, else rest, else daily life."""
-    done = [name for name in map(done_in, clauses(text)) if name]
-    return next((name for name in done if name not in NOT_EXERCISE), (*done, "other_daily")[0])

@@ -115,21 +115,6 @@ def loaded(trained: TrainedModel) -> DiaryModel:
     return from_files(trained.files)
 
 
-def to_files(model: DiaryModel) -> dict[str, bytes]:
-    arrays = {f"network.{name}": each for name, each in model.network.items()}
-    arrays |= {f"terms.{name}": each for name, each in vars(model.terms).items()}
-    if model.captions:
-        arrays |= {f"captions.{name}": each for name, each in vars(model.captions).items()}
-    settings = {"classes": model.classes, "blend": model.blend, "threshold": model.threshold}
-    return {
-        "model.json": json.dumps(settings, indent=1).encode(),
-        "vocabulary.safetensors": vocabulary_file(model.vocabulary),
-        "weights.safetensors": safetensors.numpy.save(
-            {name: np.ascontiguousarray(each, np.float16) for name, each in arrays.items()}
-        ),
-    }
-
-
 def from_files(files: Files) -> DiaryModel:
     settings = json.loads(files["model.json"])
     parts: dict[str, dict[str, np.ndarray]] = {"network": {}, "terms": {}, "captions": {}}
@@ -147,23 +132,13 @@ def from_files(files: Files) -> DiaryModel:
     )
 
 
-_STEP = 1 / 48  # vectors are kept as whole numbers of these, in a byte each
-
-
-def vocabulary_file(vocabulary: Vocabulary) -> bytes:
-    return safetensors.numpy.save(
-        {
-            "words": np.frombuffer("\n".join(vocabulary.words).encode(), np.uint8),
-            "vectors": (vocabulary.vectors / _STEP).round().clip(-127, 127).astype(np.int8),
-            "learned": np.array(sorted(vocabulary.learned), np.int64),
-        }
-    )
+VECTOR_STEP = 1 / 48  # vectors are kept as whole numbers of these, in a byte each
 
 
 def vocabulary_from(content: bytes) -> Vocabulary:
     arrays = safetensors.numpy.load(content)
     return Vocabulary(
         arrays["words"].tobytes().decode().split("\n"),
-        arrays["vectors"].astype(np.float32) * _STEP,
+        arrays["vectors"].astype(np.float32) * VECTOR_STEP,
         frozenset(arrays["learned"].tolist()),
     )

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
@@ -75,12 +75,6 @@ class Vocabulary:
         sizes = [min(len(word), 5) for word in words]
         known = [1 if self.knows(w) else (self.mend(w) != w) * _credit(w) for w in words]
         return bool(words) and 2 * float(np.dot(sizes, known)) >= sum(sizes)
-
-    def having_met(self, texts: Iterable[str]) -> "Vocabulary":
-        """Words that three entries share are a clinic's own, or another language, not slips."""
-        met = [hashed(w) for text in texts for w in {w for w, _ in tokens(text)} - self.rank.keys()]
-        codes, counts = np.unique(np.array(met, np.int64), return_counts=True)
-        return Vocabulary(self.words, self.vectors, self.learned | set(codes[counts > 2].tolist()))
 
 
 def _credit(word: str) -> float:

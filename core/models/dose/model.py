@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from safetensors.numpy import load
 
 from core.errors import UserError
 from core.models.dose.references import SEXES, bmi_reference, vo2max_reference
@@ -56,7 +57,7 @@ def encode(
 
 class DoseModel:
     def __init__(self, trained: TrainedModel) -> None:
-        self.weights = Weights.from_bytes(trained.files[FILE])
+        self.weights = Weights(**load(trained.files[FILE]))
         self.version = trained.version
 
     def propose(

@@ -7,7 +7,7 @@ from core.clinical.norms import friend_percentiles
 SEXES = ("female", "male")  # coded 0 and 1, as in the paper
 
 # NHANES 2001-06 and 2009-16 (US National Center for Health Statistics), 36,109 adults, with the
-# examination weights. By decade of age: BMI's mean and SD, and the share who are men.
+# examination weights. By decade of age: BMI's mean and SD.
 _BMI = {
     "female": {
         20: (27.3, 7.4),
@@ -28,19 +28,10 @@ _BMI = {
         80: (26.9, 4.3),
     },
 }
-_MEN = {20: 0.49, 30: 0.49, 40: 0.49, 50: 0.49, 60: 0.47, 70: 0.45, 80: 0.37}
 
 
 def bmi_reference(sex: str, age: float) -> tuple[float, float]:
-    return _BMI[sex][_decade(age)]
-
-
-def share_of_men(age: float) -> float:
-    return _MEN[_decade(age)]
-
-
-def has_vo2max_reference(age: float) -> bool:
-    return all(friend_percentiles(sex, age) for sex in SEXES)
+    return _BMI[sex][decade_of(age)]
 
 
 def vo2max_reference(sex: str, age: float, percentile: float = 50) -> float:
@@ -50,5 +41,5 @@ def vo2max_reference(sex: str, age: float, percentile: float = 50) -> float:
     return float(np.interp(percentile, list(table), list(table.values())))
 
 
-def _decade(age: float) -> int:
+def decade_of(age: float) -> int:
     return min(max(int(age) // 10 * 10, 20), 80)

@@ -1,10 +1,9 @@
 """A trained dose model as plain arrays, and its forward pass without torch."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from safetensors.numpy import load, save
 
 FILE = "dose.safetensors"
 INPUTS = ("age", "sex", "bmi", "vo2max", "gain")
@@ -41,13 +40,6 @@ class Weights:
 
     def doses(self, inputs: np.ndarray) -> np.ndarray:
         return np.clip(self.pooled + self.shares * self.adjustments(inputs), *self.output_range)
-
-    def to_bytes(self) -> bytes:
-        return save({f.name: np.ascontiguousarray(getattr(self, f.name)) for f in fields(self)})
-
-    @staticmethod
-    def from_bytes(stored: bytes) -> "Weights":
-        return Weights(**load(stored))
 
 
 def standardised(values: np.ndarray, scale: np.ndarray) -> np.ndarray:

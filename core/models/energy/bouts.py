@@ -1,6 +1,5 @@
 """Bouts of exercise, and the 18 features that the networks see."""
 
-from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
@@ -24,14 +23,6 @@ INPUTS = {
 SEX, AGE, HEIGHT, WEIGHT, MINUTES, HEART_RATE, TEMPERATURE = range(len(INPUTS))
 FEATURES = 18
 NETWORKS = {"ann": "ANN", "dnn": "DNN", "rnn": "RNN proxy", "gru": "GRU"}
-
-
-@dataclass(frozen=True, eq=False)
-class Bouts:
-    inputs: np.ndarray
-    kcal: np.ndarray
-    person: np.ndarray  # numbered from 0, never an ID
-    origin: str  # for the card
 
 
 def possible(inputs: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 import torch
-from safetensors.numpy import load, save
+from safetensors.numpy import load
 from torch import nn
 
 from core.models.device import device_for, memory_explained, torch_device
@@ -32,12 +32,6 @@ class Networks:
             scaled = torch.cat([network(part.to(device)) for part in parts]).cpu().numpy()
         mean, spread = self.scaling.kcal
         return np.maximum(scaled[:, 0].astype(float) * spread + mean, 0)
-
-    def files(self) -> dict[str, bytes]:
-        arrays = {f"scaling.{key}": value for key, value in vars(self.scaling).items()}
-        for name, network in self.by_name.items():
-            arrays |= {f"{name}.{key}": v.numpy() for key, v in network.state_dict().items()}
-        return {FILE: save({key: np.ascontiguousarray(value) for key, value in arrays.items()})}
 
 
 @cache

@@ -22,14 +22,14 @@ class Scaling:
         """A missing temperature becomes the mean, and the last feature tells the two apart."""
         if np.isnan(self.ranges[0, TEMPERATURE]):
             inputs = without_temperature(inputs)
-        return _z(features(inputs), self.features).astype(np.float32)
+        return z_scores(features(inputs), self.features).astype(np.float32)
 
     def unfamiliar(self, inputs: np.ndarray) -> list[str]:
         """For each bout, how it is unlike the training bouts, or ""."""
         low, high = self.ranges
         outside = (inputs < low) | (inputs > high)
         # Values that are each in range can still be new together, such as short and heavy.
-        odd = _distance(self.scaled(inputs), self.precision) > self.farthest[0] * 1.001
+        odd = squared_distance(self.scaled(inputs), self.precision) > self.farthest[0] * 1.001
         words = np.array(
             [
                 f"{label} ({a:.4g}-{b:.4g} {spec.unit})" if spec.unit else label
@@ -42,24 +42,9 @@ class Scaling:
         ]
 
 
-def scaling_of(inputs: np.ndarray, kcal: np.ndarray) -> Scaling:
-    both = np.ma.masked_invalid(features(np.vstack((inputs, without_temperature(inputs)))))
-    spread = both.std(0).filled(0)
-    scale = np.array([both.mean(0).filled(0), np.where(spread > 1e-9, spread, 1)])
-    scaled = _z(both.filled(np.nan), scale)
-    precision = np.linalg.inv(np.cov(scaled.T) + 1e-4 * np.eye(scaled.shape[1]))
-    return Scaling(
-        scale,
-        np.array([kcal.mean(), kcal.std() or 1]),
-        np.array([np.fmin.reduce(inputs), np.fmax.reduce(inputs)]),
-        precision,
-        _distance(scaled, precision).max(keepdims=True),
-    )
-
-
-def _z(values: np.ndarray, scale: np.ndarray) -> np.ndarray:
+def z_scores(values: np.ndarray, scale: np.ndarray) -> np.ndarray:
     return np.nan_to_num((values - scale[0]) / scale[1])
 
 
-def _distance(scaled: np.ndarray, precision: np.ndarray) -> np.ndarray:
+def squared_distance(scaled: np.ndarray, precision: np.ndarray) -> np.ndarray:
     return (scaled @ precision * scaled).sum(1)

@@ -22,7 +22,6 @@ from core.models.trees import Contribution, Trees
 MODERATE_FROM, HIGH_FROM = 0.05, 0.15
 TREES_FILE, RESAMPLES_FILE, REFERENCE_FILE = "trees.json", "resamples.jsonl", "reference.json"
 OBESE = 30
-PEER_YEARS = 2  # peers are within this many years of the patient's age
 
 
 class RiskClass(StrEnum):
@@ -98,10 +97,6 @@ class Fit:
         if walking is None or self.steps is None:
             return clinical
         return clinical * self.scale + self.steps.margin(walking)
-
-    def stored(self) -> bytes:
-        steps = self.steps.stored if self.steps else b"null"
-        return b"[%s,%r,%s]" % (self.clinical.stored, self.scale, steps)
 
     @classmethod
     def read(cls, stored: bytes) -> "Fit":

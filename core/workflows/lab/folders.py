@@ -7,8 +7,9 @@ from core.errors import UserError
 from core.files import refuse_clinics
 from core.lab.kinds import ModelKind
 from core.lab.run import Run
+from core.lab.saving import save
 from core.models.device import memory_explained, torch_device
-from core.models.trained import SHIPPED, TrainedModel, save, shipped
+from core.models.trained import SHIPPED, TrainedModel, shipped
 
 READING = 0.05  # of the progress bar
 

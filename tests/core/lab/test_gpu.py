@@ -9,9 +9,10 @@ from core.lab.activity import training
 from core.lab.activity.training_set import cohort_of
 from core.lab.kinds import kinds
 from core.lab.run import Run
+from core.lab.saving import save
 from core.models.activity import model
 from core.models.device import memory_explained, torch_device, tree_device
-from core.models.trained import load, save, shipped
+from core.models.trained import load, shipped
 from core.progress import silent
 from core.workflows.lab.folders import train_on_folder
 from tests.cohorts import wearers

@@ -3,7 +3,8 @@ import pytest
 import torch
 
 from core.errors import UserError
-from core.models.device import describe_devices, memory_explained, torch_device, tree_device
+from core.lab.devices import describe_devices
+from core.models.device import memory_explained, torch_device, tree_device
 
 
 @pytest.mark.parametrize(("cuda", "mps", "auto"), [(1, 1, "cuda"), (0, 1, "mps"), (0, 0, "cpu")])

@@ -12,9 +12,10 @@ from core.lab.energy import training
 from core.lab.energy.baselines import PLAIN, faulty_formula
 from core.lab.energy.data import read_folder
 from core.lab.energy.scores import nine_metrics
+from core.lab.energy.training_set import Bouts
 from core.lab.evaluation.splits import split_people
 from core.lab.run import Run
-from core.models.energy.bouts import NETWORKS, Bouts, features, without_temperature
+from core.models.energy.bouts import NETWORKS, features, without_temperature
 from core.models.energy.model import loaded
 from core.models.trained import shipped
 from core.progress import silent

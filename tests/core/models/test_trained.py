@@ -9,7 +9,8 @@ from core.errors import UserError
 from core.lab.evaluation.classes import class_scores
 from core.lab.kinds import kinds
 from core.lab.run import Run
-from core.models.trained import SHIPPED, finished, load, save, shipped
+from core.lab.saving import finished, save
+from core.models.trained import SHIPPED, load, shipped
 from core.workflows.lab.folders import train_into
 
 

@@ -15,8 +15,9 @@ from core.lab.activity import training as activity
 from core.lab.activity.data import read_clinic, read_folder
 from core.lab.kinds import kinds
 from core.lab.run import Run
+from core.lab.saving import finished, save
 from core.lifelog.recording import Signal
-from core.models.trained import finished, save, shipped
+from core.models.trained import shipped
 from core.result_table import ResultTable
 from core.workflows import access
 from core.workflows.activity import day_logs

@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 import torch
 
+from core.lab.diary.keyword_rules import by_keywords
 from core.lab.diary.network import Network
 from core.lab.diary.training_set import english
 from core.models.diary.classes import CLASSES, NOT_EXERCISE, UNSURE
 from core.models.diary.entries import DiaryInput
 from core.models.diary.forward import network_scores
 from core.models.diary.inputs import inputs_of
-from core.models.diary.keywords import by_keywords
 from core.models.diary.model import loaded
 from core.models.trained import shipped
 
