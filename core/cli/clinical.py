@@ -1,21 +1,13 @@
 """Commands that assess and prescribe. Workflows load when they are run."""
 
-import json
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import click
 
 from core.cli import session
 from core.cli.session import PATH, as_of_option, clinic_option
 from core.errors import UserError
-
-if TYPE_CHECKING:
-    from core.clinical.chart import Chart
-    from core.models.risk.model import Risk
-    from core.prescription.plan import Plan
-    from core.prescription.suggestion import Suggestion
 
 json_option = click.option("--json", "as_json", is_flag=True, help="One JSON object a line.")
 
@@ -31,11 +23,7 @@ def assess(
 ) -> None:
     """Give each patient's risk class, with its explanation."""
     from core.clinical import misdated
-    from core.clinical.bmi_pulse import bmi_pulse_class_of
-    from core.clinical.decline import declines
-    from core.clinical.falls import falls_risk
-    from core.models.risk.explanation import chance
-    from core.models.risk.model import Risk
+    from core.reports.command_output import assessment_json, assessment_text
     from core.workflows import printing
     from core.workflows import risk as risks
     from core.workflows.auditing import record_view
@@ -48,40 +36,11 @@ def assess(
         printing.save_document(clinic, printing.summary_document(clinic, patient, day), summary)
     ids = [patient] if patient else [p.patient_id for p in list_patients(clinic) if not p.archived]
     for patient_id in ids:
-        found = risks.assess(clinic, patient_id, day)
-        record_view(clinic, found.snapshot.patient.patient_id, "by command")
-        reviewed, risk = found.snapshot, found.risk
-        for reason in misdated.reasons(reviewed.chart):
+        report = risks.assess(clinic, patient_id, day)
+        record_view(clinic, report.snapshot.patient.patient_id, "by command")
+        for reason in misdated.reasons(report.snapshot.chart):
             click.echo(f"Warning: {patient_id}: {reason.text}", err=True)
-        result: dict[str, Any] = {
-            "patient_id": reviewed.patient.patient_id,
-            "as_of": str(reviewed.chart.as_of),
-            "bmi_pulse_class": bmi_pulse_class_of(reviewed.chart),
-            "falls_tier": falls_risk(reviewed.chart, reviewed.settings.limits).tier,
-            "declined": [each.test for each in declines(reviewed.chart)],
-        }
-        if isinstance(risk, Risk):
-            result["risk"] = _risk(risk) | {"needs_review": found.needs_review or None}
-            words = f"{risk.risk_class}; five-year mortality {chance(risk)}"
-        else:
-            result |= {"risk": None, "risk_unavailable": risk.why}
-            words = f"no risk class. {risk.why}"
-        click.echo(json.dumps(result) if as_json else f"{result['patient_id']}: {words}")
-
-
-def _risk(risk: "Risk") -> dict[str, Any]:
-    return {
-        "class": risk.risk_class,
-        "probability": risk.probability,
-        "interval": risk.interval,
-        "at_least": risk.at_least,
-        "peers_probability": risk.peers,
-        "used_steps": risk.used_steps,
-        "baseline": risk.baseline,
-        "contributions": {each.feature: each.value for each in risk.contributions},
-        "notes": risk.notes,
-        "model_version": risk.model.version,
-    }
+        click.echo(assessment_json(report) if as_json else assessment_text(report))
 
 
 @click.command()
@@ -95,19 +54,19 @@ def prescribe(
     patient: str, as_json: bool, pdf: Path | None, letter: Path | None, interim: Path | None
 ) -> None:
     """Screen a patient and draft their plan."""
+    from core.reports.command_output import prescription_json, prescription_text
     from core.workflows import printing
     from core.workflows.auditing import record_view
     from core.workflows.prescribing import suggestion_for
     from core.workflows.snapshots import snapshot_of
 
     clinic = session.signed_in()
-    reviewed = snapshot_of(clinic, patient)
-    record_view(clinic, reviewed.patient.patient_id, "by command")
-    suggestion = suggestion_for(clinic, reviewed)
-    result = _prescription(suggestion)
-    click.echo(json.dumps(result) if as_json else _in_words(result))
+    snapshot = snapshot_of(clinic, patient)
+    record_view(clinic, snapshot.patient.patient_id, "by command")
+    suggestion = suggestion_for(clinic, snapshot)
+    click.echo(prescription_json(suggestion) if as_json else prescription_text(suggestion))
     if letter:
-        printing.save_document(clinic, printing.letter_document(reviewed), letter)
+        printing.save_document(clinic, printing.letter_document(snapshot), letter)
     waiting = suggestion.screening.interim
     if pdf and waiting:
         reasons = " ".join(reason.text for reason in suggestion.screening.reasons)
@@ -115,74 +74,4 @@ def prescribe(
     if interim and suggestion.draft and not waiting:
         raise UserError("This patient needs no interim plan. --pdf saves the full one.")
     if path := pdf or interim:
-        printing.save_document(clinic, printing.draft_document(suggestion, reviewed.settings), path)
-
-
-def _prescription(suggestion: "Suggestion") -> dict[str, Any]:
-    from core.clinical.entries import ENTRY_FIELDS
-    from core.prescription.plan import plan_from
-
-    screening, chart = suggestion.screening, suggestion.chart
-    drafted = plan_from(suggestion) if suggestion.draft else None
-    plan, interim = (None, drafted) if screening.interim else (drafted, None)
-    entries = (each for field in ENTRY_FIELDS for each in chart.entries(field))
-    return {
-        "patient_id": chart.patient.patient_id,
-        "as_of": str(chart.as_of),
-        "decision": screening.decision,
-        "reasons": [str(reason) for reason in screening.reasons],
-        "cautions": [str(caution) for caution in suggestion.cautions],
-        "same_day": screening.same_day,
-        "max_intensity": screening.cleared_ceiling.label,
-        "falls_tier": screening.falls.tier,
-        "unclassified": [each.text for each in entries if each.is_open],
-        "unanswered": screening.questions,
-        "step_goal": plan and plan.draft.step_goal,
-        "basis": suggestion.basis if plan else (),
-        "expected_gain_percent": plan and plan.expected_gain(),
-        "model_version": suggestion.model_version,
-        **_programme(plan, chart),
-        "interim": interim
-        and _programme(interim, chart)
-        | {"expires_on": str(chart.as_of + timedelta(weeks=len(interim.weeks), days=-1))},
-    }
-
-
-def _programme(plan: "Plan | None", chart: "Chart") -> dict[str, Any]:
-    from core.prescription.energy import weekly_kcal
-    from core.prescription.exercises import library
-
-    if plan is None:
-        return {"aerobic_modes": [], "hr_cap": None, "exercises": [], "weeks": []}
-    exercises = [(practice, library()[practice.exercise]) for practice in plan.draft.practices]
-    return {
-        "aerobic_modes": plan.draft.modes,
-        "hr_cap": plan.heart_rate_cap,
-        "exercises": [
-            vars(practice)
-            | {"kind": each.kind, "position": each.position, "demands": sorted(each.demands)}
-            for practice, each in exercises
-        ],
-        "weeks": [
-            {"week": week.number, "days": week.days, "minutes": week.minutes}
-            | vars(week.target)
-            | {"intensity": week.target.intensity.label, "weekly_kcal": kcal}
-            for week, kcal in zip(plan.weeks, weekly_kcal(plan, chart), strict=True)
-        ],
-    }
-
-
-def _in_words(result: dict[str, Any]) -> str:
-    lines = [
-        f"{result['patient_id']}: {result['decision']}",
-        *result["reasons"],
-        *result["cautions"],
-    ]
-    if interim := result["interim"]:
-        lines.append(f"Interim plan, until {interim['expires_on']}:")
-    for week in (interim or result)["weeks"]:
-        line = "Week {week}: {days} days of {minutes} min, {intensity}, effort {rpe_low}-{rpe_high}"
-        line += ", {hr_low}-{hr_high} bpm" if week["hr_low"] else ""
-        line += ", about {weekly_kcal} kcal" if week["weekly_kcal"] else ""
-        lines.append((line if week["minutes"] else "Week {week}: no aerobic part").format(**week))
-    return "\n".join(lines)
+        printing.save_document(clinic, printing.draft_document(suggestion, snapshot.settings), path)

@@ -29,26 +29,22 @@ from core.errors import (
 
 # Given a clinic's folder and whether to start in the demo, runs the window until it closes.
 OpenWindow = Callable[[Path, bool], None]
+# The option that answers an error, where the window would ask a question.
+_REMEDIES = (
+    (AmbiguousDatesError, " Use --date-order dmy or mdy."),
+    (UnknownHeadingsError, " Use --column HEADING=NAME to say what a column is."),
+    (EncodingError, " Use --encoding, such as --encoding cp1252."),
+    (PasswordNeededError, " Use --zip-password."),
+)
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except AmbiguousDatesError as error:
-            raise click.ClickException(f"{error} Use --date-order dmy or mdy.") from error
-        except UnknownHeadingsError as error:
-            raise click.ClickException(
-                f"{error} Use --column HEADING=NAME to say what a column is."
-            ) from error
-        except EncodingError as error:
-            raise click.ClickException(
-                f"{error} Use --encoding, such as --encoding cp1252."
-            ) from error
-        except PasswordNeededError as error:
-            raise click.ClickException(f"{error} Use --zip-password.") from error
         except UserError as error:
-            raise click.ClickException(str(error)) from error
+            remedy = next((words for kind, words in _REMEDIES if isinstance(error, kind)), "")
+            raise click.ClickException(f"{error}{remedy}") from error
         except BrokenPipeError:
             raise
         except OSError as error:

@@ -73,9 +73,8 @@ def _day(
         spell[:] = random.gamma(3, habits.cadence / 19, len(spell)).clip(4, 90)
     if random.random() < 0.78:
         start = int(random.normal(600 if random.random() < 0.7 else 930, 35))
-        walk = steps[
-            start : start + max(int(between(habits.walk_minutes) * random.normal(1, 0.2)), 0)
-        ]
+        minutes = max(int(between(habits.walk_minutes) * random.normal(1, 0.2)), 0)
+        walk = steps[start : start + minutes]
         walk[:] = random.normal(habits.cadence, 5, len(walk))
     if random.random() < 0.4:
         steps[(up := int(random.integers(90, 280))) : up + 2] = random.integers(8, 25, 2)
@@ -88,9 +87,8 @@ def _day(
 
     off = np.full(length, random.random() < habits.forgets)
     if random.random() < 0.3:
-        off[(charge := int(random.normal(1170, 40))) : charge + int(random.integers(60, 130))] = (
-            True
-        )
+        charge = int(random.normal(1170, 40))
+        off[charge : charge + int(random.integers(60, 130))] = True
     if habits.device is Device.PEDOMETER:
         off |= asleep
     steps[off] = 0

@@ -14,9 +14,7 @@ from core.models.trained import CARD, TrainedModel, version_of
 
 def finished(kind: str, files: dict[str, bytes], card: Card) -> TrainedModel:
     """What a training returns."""
-    required = (
-        each.name for each in fields(card) if each.default is each.default_factory is MISSING
-    )
+    required = (f.name for f in fields(card) if f.default is f.default_factory is MISSING)
     if blank := [name for name in required if not getattr(card, name)]:
         raise ValueError(f"A card cannot be saved without: {', '.join(blank)}")
     card = replace(card, kind=kind, version=version_of(files), files=sorted(files))

@@ -19,5 +19,6 @@ LEVEL_LABELS = [level.label for level in Level]
 # Darker is more active, so the order survives colour blindness and a black-and-white printer.
 LEVEL_COLOURS = ("#F1F2F4", "#F6E3A1", "#6CC3B0", "#2479B5", "#14215E")
 SLEEP_COLOUR = "#C9BFE3"
+LEVELS_AND_SLEEP = (*zip(LEVEL_LABELS, LEVEL_COLOURS, strict=True), ("Sleep", SLEEP_COLOUR))
 DIARY_COLOUR = "#D9822B"
 RAISES, LOWERS = "#C4501B", "#2479B5"  # the bars of a waterfall

@@ -23,7 +23,7 @@ class Plot:
         """A map's words, each with its shade from 0 to 1."""
         rows = list(self.series.values())
         if all(isinstance(value, int) for row in rows for value in row):
-            return [[(f"{n:,}" * bool(n), n / (sum(row) or 1)) for n in row] for row in rows]
+            return [[(f"{n:,}" if n else "", n / (sum(row) or 1)) for n in row] for row in rows]
         top = max(map(max, rows)) or 1
         return [[(f"{value:.2f}", max(value / top, 0)) for value in row] for row in rows]
 
@@ -78,7 +78,5 @@ def card_from_json(text: str) -> Card:
     stored = json.loads(text)
     stored["results"] = [ResultTable(**each) for each in stored["results"]]
     stored["plots"] = [Plot(**each) for each in stored.get("plots", [])]
-    stored["beside"] = {
-        rival: ResultTable(**each) for rival, each in stored.get("beside", {}).items()
-    }
+    stored["beside"] = {k: ResultTable(**each) for k, each in stored.get("beside", {}).items()}
     return Card(**stored)

@@ -26,12 +26,12 @@ def print_size(screening: Screening) -> float:
     return LARGE_PRINT if Need.LARGE_PRINT in screening.needs else pdf_layout.BODY.fontSize
 
 
-def stop_box(settings: Settings) -> Flowable:
+def stop_box(opening: str, then: str, settings: Settings) -> Flowable:
     return pdf_layout.box(
         [
-            text("Stop and rest if you feel:", pdf_layout.STRONG),
+            text(opening, pdf_layout.STRONG),
             *bullets(wording.STOP_SIGNS),
-            text(f"Then {wording.call_clinic(settings)} before you exercise again."),
+            text(then),
             text(wording.call_emergency(settings), pdf_layout.STRONG),
         ]
     )
@@ -65,10 +65,8 @@ def _section(title: str, lines: list[str]) -> list[Flowable]:
 
 def when_to_get_help(screening: Screening, settings: Settings) -> list[Flowable]:
     gravest_first = sorted(screening.precautions, key=lambda each: not each.grave)
-    lines, number = (
-        _once((each.warning for each in gravest_first), set()),
-        wording.emergency(settings),
-    )
+    lines = _once((each.warning for each in gravest_first), set())
+    number = wording.emergency(settings)
     return _section("When to get help", [each.replace("{emergency}", number) for each in lines])
 
 

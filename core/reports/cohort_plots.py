@@ -11,9 +11,14 @@ from matplotlib.patches import Patch
 
 from core.cohort.member import MEASURES, Member
 from core.errors import UserError
-from core.lifelog.levels import LEVEL_COLOURS, LOWERS, RAISES, SLEEP_COLOUR, Level
+from core.lifelog.levels import LEVELS_AND_SLEEP, LOWERS, RAISES
 
-SEXES = {"Women": RAISES, "Men": LOWERS, "Sex not recorded": "#7A858F"}
+# Each sex's label, colour and marker, in the legend's order.
+SEXES = {
+    "male": ("Men", LOWERS, "^"),
+    "unknown": ("Sex not recorded", "#7A858F", "o"),
+    "female": ("Women", RAISES, "o"),
+}
 AGE_BANDS = {"Under 40": 0, "40-59": 40, "60-69": 60, "70-79": 70, "80+": 80}
 MOST_NAMED, MOST_IN_PAIRS = 45, 5
 
@@ -21,10 +26,9 @@ MOST_NAMED, MOST_IN_PAIRS = 45, 5
 def frame_of(members: Sequence[Member]) -> pd.DataFrame:
     """The measures that anyone has, and sex."""
     frame = pd.DataFrame([each.measures for each in members], columns=list(MEASURES), dtype=float)
-    sexes = {True: "Women", False: "Men", None: "Sex not recorded"}
-    return frame.dropna(axis=1, how="all").assign(
-        sex=[sexes[m.traits.get("female")] for m in members]
-    )
+    keys = {True: "female", False: "male", None: "unknown"}
+    sexes = pd.Categorical([keys[each.traits.get("female")] for each in members], list(SEXES))
+    return frame.dropna(axis=1, how="all").assign(sex=sexes)
 
 
 def _need(frame: pd.DataFrame, *names: str) -> pd.DataFrame:
@@ -49,8 +53,9 @@ def distribution(frame: pd.DataFrame, measure: str, figure: Figure) -> None:
     known = _need(frame, measure)
     by_sex, by_age = figure.subplots(1, 2)
     edges = np.histogram_bin_edges(known[measure], "sturges")
-    for sex, own in known.groupby("sex"):
-        look = {"color": SEXES[sex], "label": f"{sex} ({len(own):,})", "linewidth": 1.8}
+    for sex, own in known.groupby("sex", observed=True):
+        label, colour, _ = SEXES[sex]
+        look = {"color": colour, "label": f"{label} ({len(own):,})", "linewidth": 1.8}
         by_sex.hist(own[measure], edges, histtype="step", **look)
     by_sex.set(xlabel=MEASURES[measure], ylabel="People", title="By sex")
     by_sex.yaxis.get_major_locator().set_params(integer=True)
@@ -70,21 +75,18 @@ def correlations(frame: pd.DataFrame, figure: Figure) -> None:
     matrix = frame[names].corr(min_periods=3).to_numpy()
     image = axes.imshow(matrix, "RdBu_r", vmin=-1, vmax=1, aspect="auto")
     for (row, column), r in np.ndenumerate(matrix):
-        ink = "white" if abs(r) > 0.6 else "black"
-        axes.text(
-            column, row, "" if np.isnan(r) else f"{r:.2f}", ha="center", va="center", color=ink
-        )
+        words, ink = "" if np.isnan(r) else f"{r:.2f}", "white" if abs(r) > 0.6 else "black"
+        axes.text(column, row, words, ha="center", va="center", color=ink)
     axes.set_xticks(range(len(names)), [MEASURES[name] for name in names], rotation=20, ha="right")
     axes.set_yticks(range(len(names)), [MEASURES[name] for name in names])
     figure.colorbar(image, label="Pearson's r, among those who have both")
 
 
 def _scatter(axes: Any, frame: pd.DataFrame, x: str, y: str, size: float) -> None:
-    for sex, own in frame.groupby("sex"):
-        look = {"color": SEXES[sex], "marker": "^" if sex == "Men" else "o", "linewidths": 0}
-        axes.scatter(
-            own[x], own[y], size, alpha=0.7, label=sex, rasterized=len(frame) > 2000, **look
-        )
+    for sex, own in frame.groupby("sex", observed=True):
+        label, colour, marker = SEXES[sex]
+        look = {"label": label, "color": colour, "marker": marker, "linewidths": 0, "alpha": 0.7}
+        axes.scatter(own[x], own[y], size, rasterized=len(frame) > 2000, **look)
 
 
 def pairs(frame: pd.DataFrame, figure: Figure) -> None:
@@ -111,9 +113,9 @@ def levels_by_hour(shares: np.ndarray, figure: Figure) -> None:
     if not shares.any():
         raise UserError("This plot needs valid days with minutes, and no one included has any.")
     axes, below = figure.subplots(), np.zeros(24)
-    names, colours = [*(each.label for each in Level), "Sleep"], (*LEVEL_COLOURS, SLEEP_COLOUR)
     for state in (4, 3, 2, 1, 5, 0):
-        look: Any = {"color": colours[state], "label": names[state], "align": "edge"}
+        label, colour = LEVELS_AND_SLEEP[state]
+        look: Any = {"color": colour, "label": label, "align": "edge"}
         axes.bar(range(24), 100 * shares[:, state], 0.94, below, **look)
         below = below + 100 * shares[:, state]
     axes.set(xlabel="Hour", ylabel="Time on valid days, %", xlim=(0, 24), xticks=range(0, 25, 3))

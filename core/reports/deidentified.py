@@ -14,20 +14,20 @@ from core.lifelog.days import Day
 from core.reports.data_set import participant_rows
 
 
-def participant_row(member: Member, disguise: Pseudonym, days: Sequence[Day]) -> pa.Table:
+def participant_row(member: Member, pseudonym: Pseudonym, days: Sequence[Day]) -> pa.Table:
     """`days` are the person's rows of the days table, with their real dates."""
-    last = str(disguise.made_up(days[0].date) + (days[-1].date - days[0].date)) if days else None
-    shown = replace(disguise.worn_by(member), last_data=last)
+    last = str(pseudonym.made_up(days[0].date) + (days[-1].date - days[0].date)) if days else None
+    shown = replace(pseudonym.worn_by(member), last_data=last)
     return participant_rows([shown]).drop_columns("name")
 
 
-def dated_rows(rows: pa.Table, disguise: Pseudonym, first: date) -> pa.Table:
+def dated_rows(rows: pa.Table, pseudonym: Pseudonym, first: date) -> pa.Table:
     """Rows of days, epochs or minutes, with `study_day` counted from the real date `first`.
 
     The times must all have one UTC offset. It is left out, as it shows the zone and the season.
     """
     name = rows.column_names[1]
-    start = np.datetime64(disguise.made_up(first))
+    start = np.datetime64(pseudonym.made_up(first))
     shift = start - np.datetime64(first)
     if name == "date":
         moved = rows[name].to_numpy() + shift
@@ -38,7 +38,7 @@ def dated_rows(rows: pa.Table, disguise: Pseudonym, first: date) -> pa.Table:
         column = pa.array(np.datetime_as_string(moved), pa.string())
     study_day = (moved.astype("datetime64[D]") - start).astype(np.int64) + 1
     return (
-        rows.set_column(0, "patient_id", pa.repeat(disguise.pseudonym, len(rows)))
+        rows.set_column(0, "patient_id", pa.repeat(pseudonym.pseudonym, len(rows)))
         .set_column(1, name, column)
         .append_column("study_day", pa.array(study_day))
     )

@@ -68,15 +68,14 @@ def bundle(
 def _patient(system: str, chart: Chart) -> Resource:
     patient, died_on = chart.patient, chart.day("died_on")
     known = {
+        "resourceType": "Patient",
+        "identifier": [{"system": system, "value": patient.patient_id}],
         "name": patient.name and [{"text": patient.name}],
         "gender": patient.sex,
         "birthDate": patient.birth_date and str(patient.birth_date),
         "deceasedDateTime": died_on and str(died_on),
     }
-    identifier = [{"system": system, "value": patient.patient_id}]
-    return {"resourceType": "Patient", "identifier": identifier} | {
-        k: v for k, v in known.items() if v
-    }
+    return {key: value for key, value in known.items() if value}
 
 
 def _coded(system: str, code: str, words: str = "") -> Resource:
@@ -128,7 +127,8 @@ def _risk(risk: Risk, on: date) -> Resource:
         "whenPeriod": {"start": str(on), "end": str(on + timedelta(5 * 365 + 1))},
     }
     notes = ["The probability is a percentage.", *risk.notes]
-    notes += ["The patient is older than the model's data, so it is at least this."] * risk.at_least
+    if risk.at_least:
+        notes.append("The patient is older than the model's data, so it is at least this.")
     return {
         "resourceType": "RiskAssessment",
         "status": "final",
@@ -155,14 +155,10 @@ def _care_plan(standing: PlanStanding) -> Resource:
         doses.append(
             f"{exercise.name}: {each.sets} × {each.amount} {exercise.unit}, {each.days} days a week"
         )
-    cap = [f"The pulse must stay at or under {plan.heart_rate_cap} bpm."] * bool(
-        plan.heart_rate_cap
-    )
-    notes = [
-        f"The signed handout has the cautions. This plan is {standing.status}.",
-        *standing.reasons,
-        *cap,
-    ]
+    notes = [f"The signed handout has the cautions. This plan is {standing.status}."]
+    notes += standing.reasons
+    if plan.heart_rate_cap:
+        notes.append(f"The pulse must stay at or under {plan.heart_rate_cap} bpm.")
     last = max(standing.until - timedelta(1), signed.signed_on)
     status = "scheduled" if standing.status is Status.CURRENT else "stopped"
     return {

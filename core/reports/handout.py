@@ -36,6 +36,7 @@ def handout(
     last_day = chart.as_of + timedelta(weeks=len(plan.weeks), days=-1)
     review = min(review, last_day) if plan.interim else review
     signature = f"Signed by {prescriber}. " if prescriber else ""
+    call = f"Then {wording.call_clinic(settings)} before you exercise again."
     title = INTERIM_TITLE if plan.interim else TITLE
     story = [
         *([text(_WARNINGS[mark], pdf_layout.HEADING, lead=f"{mark}.")] if mark else []),
@@ -44,7 +45,7 @@ def handout(
         *(_expiry(last_day) if plan.interim else []),
         *([text(draft.goal, lead="My goal:")] if draft.goal.strip() else []),
         *_this_week(plan, screening),
-        advice.stop_box(settings),
+        advice.stop_box("Stop and rest if you feel:", call, settings),
         *advice.take_care(chart, screening, has_walking(draft.modes), settings),
         *([text(draft.note, lead="A note for you:")] if draft.note.strip() else []),
         *advice.after_a_fall(screening, settings),
@@ -71,15 +72,9 @@ def _this_week(plan: Plan, screening: Screening) -> list[Flowable]:
             words += " Each one says how often."
         line = text(words, lead=f"On {wording.days(most)}:")
         tasks.insert(0 if Need.STRENGTH_FIRST in screening.needs else len(tasks), line)
-    effort = (
-        _how_hard(plan)
-        if plan.draft.modes
-        else [text("You can talk with ease.", lead="How hard: easy.")]
-    )
-    if plan.heart_rate_cap:
-        effort.append(
-            text(f"Never let your pulse go over {plan.heart_rate_cap}.", pdf_layout.STRONG)
-        )
+    effort = _how_hard(plan)
+    if cap := plan.heart_rate_cap:
+        effort.append(text(f"Never let your pulse go over {cap}.", pdf_layout.STRONG))
     story = [heading("This week"), pdf_layout.box([*tasks, Spacer(0, 6), *effort], shaded=True)]
     if len(stages := plan.stages()) > 1:
         story.append(text(f"After week {len(stages[0])}, see “Week by week” for your next step."))
@@ -105,15 +100,13 @@ def _aerobic_task(plan: Plan, screening: Screening) -> list[Flowable]:
 
 def _how_hard(plan: Plan) -> list[Flowable]:
     target = plan.weeks[0].target
-    lines = [
-        text(
-            wording.TALK_TEST[target.intensity],
-            lead=f"How hard: {wording.FEELS[target.intensity].lower()}.",
-        ),
-        text(
-            f"Effort {wording.effort(target)} on the Borg scale, where 6 is rest and 20 is all out."
-        ),
-    ]
+    intensity = target.intensity if plan.draft.modes else Intensity.LIGHT
+    feels = wording.FEELS[intensity].lower()
+    lines: list[Flowable] = [text(wording.TALK_TEST[intensity], lead=f"How hard: {feels}.")]
+    if not plan.draft.modes:
+        return lines
+    scale = "on the Borg scale, where 6 is rest and 20 is all out"
+    lines.append(text(f"Effort {wording.effort(target)} {scale}."))
     if pulse := wording.pulse(target):
         lines.append(text(f"Pulse {pulse} beats a minute. Slow down if it feels too hard."))
     return lines
@@ -153,15 +146,8 @@ def _progression(plan: Plan) -> list[Flowable]:
     for stage in plan.stages():
         week, target = stage[0], stage[0].target
         effort = f"{wording.FEELS[target.intensity]}, {wording.effort(target)}"
-        rows.append(
-            [
-                wording.week_numbers(stage),
-                str(week.days),
-                str(week.minutes),
-                effort,
-                wording.pulse(target),
-            ]
-        )
+        weeks, pulse = wording.week_numbers(stage), wording.pulse(target)
+        rows.append([weeks, str(week.days), str(week.minutes), effort, pulse])
     shown = 5 if plan.weeks[0].target.hr_low else 4
     header, shares = ["Weeks", "Days", "Minutes", "Effort", "Pulse"], [3, 2.4, 3.2, 5, 3.6]
     story = [
@@ -178,20 +164,15 @@ def _progression(plan: Plan) -> list[Flowable]:
         ]
         also = f" You may {wording.either(later)}." if later else ""
         story.append(text(wording.TALK_TEST[intensity] + also, lead=f"{wording.FEELS[intensity]}:"))
-    if plan.draft.step_goal:
-        story.append(
-            text(f"Aim for {plan.draft.step_goal:,} a day by the last week.", lead="Steps:")
-        )
+    if goal := plan.draft.step_goal:
+        story.append(text(f"Aim for {goal:,} a day by the last week.", lead="Steps:"))
     return story
 
 
 def _diary(plan: Plan, start: date) -> list[Flowable]:
     days = [weekday(start + timedelta(offset))[:2] for offset in range(7)]
     rows = [
-        [
-            f"{week.number}: {short_date(start + timedelta(weeks=week.number - 1))}",
-            *[""] * 9,
-        ]
+        [f"{week.number}: {short_date(start + timedelta(weeks=week.number - 1))}", *[""] * 9]
         for week in plan.weeks[: plan.draft.review_weeks]
     ]
     return [

@@ -32,21 +32,14 @@ _MILD_SYMPTOMS = frozenset({"murmur", "ankle_swelling"})
 def letter(chart: Chart, screening: Screening, settings: Settings) -> bytes:
     title = "Request for review" if screening.decision is Decision.HOLD else "Request for clearance"
     details = " · ".join(filter(None, [settings.clinic_phone, long_date(chart.as_of)]))
-    urgent = (
-        f"Please see this patient {'now, as an emergency' if screening.emergency else 'today'}."
-    )
-    reply = [
+    when = "now, as an emergency" if screening.emergency else "today"
+    urgent = f"Please see this patient {when}."
+    reply: list[Flowable] = [
         heading("Your reply"),
         text("Cleared for:   ☐ light   ☐ moderate   ☐ vigorous   ☐ not cleared"),
-        *(
-            part
-            for blank in _BLANKS
-            for part in (
-                Spacer(0, 10),
-                pdf_layout.columns([text(blank), text("_" * 24)], [205, "*"]),
-            )
-        ),
     ]
+    for blank in _BLANKS:
+        reply += [Spacer(0, 10), pdf_layout.columns([text(blank), text("_" * 24)], [205, "*"])]
     story: list[Flowable] = [
         pdf_layout.masthead(title, chart.patient, settings, details),
         *([pdf_layout.box([text(urgent, pdf_layout.STRONG)])] if screening.same_day else []),
@@ -111,26 +104,14 @@ def _while_you_wait(chart: Chart, screening: Screening, settings: Settings) -> l
         go = "Go to the emergency department now."
         how = f"Go even if you feel well. Do not drive. Call {wording.emergency(settings)} if no "
         how += "one can take you. Take our letter."
+    call = f"Call your doctor, or {wording.call_clinic(settings)}."
     return [
         pdf_layout.masthead("Before you exercise", chart.patient, settings, long_date(chart.as_of)),
-        pdf_layout.box(
-            [
-                text(go, pdf_layout.HEADING),
-                text(how),
-            ],
-            shaded=True,
-        ),
+        pdf_layout.box([text(go, pdf_layout.HEADING), text(how)], shaded=True),
         heading("Until then"),
         *bullets(_until_then(chart, screening)),
         heading("Warning signs"),
-        pdf_layout.box(
-            [
-                text("Stop, rest and get help the same day if you feel:", pdf_layout.STRONG),
-                *bullets(wording.STOP_SIGNS),
-                text(f"Call your doctor, or {wording.call_clinic(settings)}."),
-                text(wording.call_emergency(settings), pdf_layout.STRONG),
-            ]
-        ),
+        advice.stop_box("Stop, rest and get help the same day if you feel:", call, settings),
         *advice.when_to_get_help(screening, settings),
         *advice.after_a_fall(screening, settings),
     ]

@@ -101,6 +101,7 @@ def card_table(card: Card) -> pa.Table:
 
 
 def _cells(card: Card) -> Iterator[tuple[str, str, str, str]]:
+    # The space keeps a version that is all digits from being taken for a number.
     yield from ((card.title, name, "", f"{words} ") for name, words in card.facts.items())
     for result in card.tables:
         for name, *cells in result.rows:

@@ -31,14 +31,14 @@ class Figure:
         return f"{self.value} ({counted(self.days, 'day')})" if self.days else "not measured"
 
 
-def alerts(of: PatientSnapshot) -> list[str]:
+def alerts(snapshot: PatientSnapshot) -> list[str]:
     """What anyone who treats this patient should see at all times."""
-    chart, (limits, minutes) = of.chart, abilities.restrictions_of(of.chart)
+    chart, (limits, minutes) = snapshot.chart, abilities.restrictions_of(snapshot.chart)
     findings = {
         "Cannot stand": chart.answers.get("can_stand") is False,
         "Cannot walk": abilities.can_walk(chart) is False,
         "Frail": frailty.is_frail(chart),
-        "High risk of falls": of.screening.falls.tier is Tier.HIGH,
+        "High risk of falls": snapshot.screening.falls.tier is Tier.HIGH,
         f"{minutes} minutes at most": minutes,
     }
     medicines = (classes()[key] for key in sorted(chart.medicine_classes))
@@ -107,27 +107,27 @@ def next_step(of: PatientSnapshot) -> NextStep:
     return NextStep(decision.label, "good", text, "Open the plan", "Prescription")
 
 
-def latest_days(of: PatientSnapshot) -> list[Day]:
+def latest_days(snapshot: PatientSnapshot) -> list[Day]:
     """The recent days or, if there are none, the last ones that were recorded."""
-    if of.recent_days or of.last_day is None:
-        return of.recent_days
-    return recent(of.days, of.last_day, of.settings.recent_days)
+    if snapshot.recent_days or snapshot.last_day is None:
+        return snapshot.recent_days
+    return recent(snapshot.days, snapshot.last_day, snapshot.settings.recent_days)
 
 
-def period(of: PatientSnapshot) -> str:
-    days = latest_days(of)
+def period(snapshot: PatientSnapshot) -> str:
+    days = latest_days(snapshot)
     valid = sum(day.valid for day in days)
     dates = f"{long_date(days[0].date)} to {long_date(days[-1].date)}"
     text = f"{dates}: {valid} of {len(days)} days valid."
-    if not of.recent_days:
+    if not snapshot.recent_days:
         return f"{text} Too old to count towards today's risk or plan."
     return text if valid >= LEAST_VALID_DAYS else f"{text} Too few for risk or the plan."
 
 
-def figures(of: PatientSnapshot) -> list[Figure]:
-    days = [of.with_diary(day) for day in latest_days(of)]
-    earlier_days = recent(of.days, days[0].date - timedelta(1), of.settings.recent_days)
-    before = [of.with_diary(day) for day in earlier_days]
+def figures(snapshot: PatientSnapshot) -> list[Figure]:
+    days = [snapshot.with_diary(day) for day in latest_days(snapshot)]
+    earlier_days = recent(snapshot.days, days[0].date - timedelta(1), snapshot.settings.recent_days)
+    before = [snapshot.with_diary(day) for day in earlier_days]
     slept = {day.sleep_source for day in days if day.valid} - {None}
     sleep = "Sleep"
     if "estimated" in slept:
@@ -135,7 +135,13 @@ def figures(of: PatientSnapshot) -> list[Figure]:
     found = []
     for title, metric, scale, layout, unit in (
         ("Steps", "steps", 1, ",.0f", "a day"),
-        (f"Active time (target {of.target.minutes})", "active_minutes", 7, ",.0f", "min a week"),
+        (
+            f"Active time (target {snapshot.target.minutes})",
+            "active_minutes",
+            7,
+            ",.0f",
+            "min a week",
+        ),
         ("Peak 30-minute cadence", "peak_cadence", 1, ".0f", "steps/min"),
         ("Sedentary time", "sedentary_minutes", 1 / 60, ".1f", "h a day"),
         (sleep, "sleep_minutes", 1 / 60, ".1f", "h a night"),

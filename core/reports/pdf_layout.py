@@ -88,11 +88,8 @@ def grid(
 
 def identity(patient: Patient) -> str:
     born = f", born {long_date(patient.birth_date)}" if patient.birth_date else ""
-    return (
-        f"{patient.name} (ID {patient.patient_id}){born}"
-        if patient.name
-        else f"{patient.display_name}{born}"
-    )
+    name = f"{patient.name} (ID {patient.patient_id})" if patient.name else patient.display_name
+    return f"{name}{born}"
 
 
 def masthead(title: str, patient: Patient, settings: Settings, details: str) -> Flowable:

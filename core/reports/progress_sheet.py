@@ -33,9 +33,9 @@ def progress_sheet(
         pdf_layout.box([text(goal, pdf_layout.STRONG)], shaded=True),
     ]
     if found.weeks:
-        streak = f"{counted(found.streak, 'week')} kept in a row"
+        streak = f", and {counted(found.streak, 'week')} kept in a row" if found.streak else ""
         story += [
-            heading(f"{found.points:,} points" + f", and {streak}" * bool(found.streak)),
+            heading(f"{found.points:,} points{streak}"),
             pdf_layout.grid(
                 ["Week from", "Goal", "Done", "Points", ""],
                 map(_cells, found.weeks[-WEEKS_SHOWN:]),

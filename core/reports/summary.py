@@ -43,20 +43,20 @@ def _text(words: str, lead: str = "") -> Flowable:
     return pdf_layout.text(words, _BODY, lead)
 
 
+def _heading(words: str) -> Flowable:
+    return pdf_layout.text(words, _HEADING)
+
+
 def summary_pdf(summary: Summary, settings: Settings) -> bytes:
     fonts.register()
     chart = summary.chart
     story = [
         pdf_layout.masthead(TITLE, chart.patient, settings, long_date(chart.as_of)),
-        pdf_layout.text("Wear and activity", _HEADING),
+        _heading("Wear and activity"),
         *_activity(summary),
-        pdf_layout.text(
-            f"Five-year mortality, as of {long_date(summary.risk_chart.as_of)}", _HEADING
-        ),
+        _heading(f"Five-year mortality, as of {long_date(summary.risk_chart.as_of)}"),
         _risk(summary),
-        pdf_layout.text(
-            f"Exercise screening: {summary.screening.decision.label.lower()}", _HEADING
-        ),
+        _heading(f"Exercise screening: {summary.screening.decision.label.lower()}"),
         *(_text(reason.text) for reason in summary.screening.reasons),
         *(
             _text(FIELDS[name].describe(chart.answers[name]), lead=f"{FIELDS[name].label}:")
@@ -64,13 +64,12 @@ def summary_pdf(summary: Summary, settings: Settings) -> bytes:
             if name in chart.answers
         ),
         *(_text(each.for_clinician) for each in summary.screening.precautions if not each.quiet),
-        pdf_layout.text("Plan", _HEADING),
+        _heading("Plan"),
         *(_text(each, lead="Needs attention:") for each in summary.concerns),
         *_plan(summary),
     ]
-    return pdf_layout.render(
-        [KeepInFrame(0, 0, story, mode="shrink")], TITLE, chart.patient, settings
-    )
+    one_page = KeepInFrame(0, 0, story, mode="shrink")
+    return pdf_layout.render([one_page], TITLE, chart.patient, settings)
 
 
 def _activity(summary: Summary) -> list[Flowable]:
@@ -100,8 +99,7 @@ def _risk(summary: Summary) -> Flowable:
         *(_text(each) for each in (*risk.notes, summary.risk_review) if each),
         _text(
             f"An association in {explanation.source(risk)}, not a test of whether exercise is "
-            "safe. "
-            f"Model {risk.model.version}."
+            f"safe. Model {risk.model.version}."
         ),
     ]
     return pdf_layout.columns([summary_charts.risk_waterfall(risk, 270), words], [280, "*"])

@@ -9,14 +9,15 @@ from reportlab.lib.colors import HexColor, black
 
 from core.formatting import short_date
 from core.lifelog.averages import ActivityWeek
-from core.lifelog.levels import LEVEL_COLOURS, LOWERS, RAISES, SLEEP_COLOUR, Level
+from core.lifelog.levels import LEVEL_COLOURS, LEVELS_AND_SLEEP, LOWERS, RAISES, Level
 from core.lifelog.runs import runs
 from core.lifelog.timeline import EPOCHS_A_DAY, Timeline
 from core.models.risk.explanation import parts
 from core.models.risk.model import Risk, percent, probability_of
 from core.reports import fonts
 
-SIZE, ROW = 7.5, 10.5
+SIZE, ROW = 7.5, 10.5  # points
+_BAR = LEVEL_COLOURS[Level.FAIRLY_ACTIVE]
 
 
 def _words(x: float, y: float, text: str, anchor: str = "start", bold: bool = False) -> String:
@@ -30,28 +31,19 @@ def _block(x: float, y: float, width: float, height: float, colour: str) -> Rect
 
 def level_map(timeline: Timeline, width: float, height: float) -> Drawing:
     drawing, cells = Drawing(width, height), timeline.level_map()
-    left, bottom, colours = 26, 34, (*LEVEL_COLOURS, SLEEP_COLOUR)
+    left, bottom = 26, 34
     across, down = (width - left) / len(cells), (height - bottom - 3) / EPOCHS_A_DAY
     for day, states in enumerate(cells):
-        for state, colour in enumerate(colours):
+        for state, (_, colour) in enumerate(LEVELS_AND_SLEEP):
             for start, end in zip(*(edge.tolist() for edge in runs(states == state)), strict=True):
-                drawing.add(
-                    _block(
-                        left + day * across,
-                        height - 3 - end * down,
-                        across,
-                        (end - start) * down,
-                        colour,
-                    )
-                )
+                x, y = left + day * across, height - 3 - end * down
+                drawing.add(_block(x, y, across, (end - start) * down, colour))
         if day % 7 == 0 and day < max(len(cells) - 3, 1):
             date = timeline.first_date + timedelta(day)
             drawing.add(_words(left + day * across, bottom - 9, short_date(date)))
     for hour in range(0, 24, 6):
         drawing.add(_words(0, height - 7 - hour * 4 * down, f"{hour:02}:00"))
-    for at, (name, colour) in enumerate(
-        zip([*(each.label for each in Level), "Sleep"], colours, strict=True)
-    ):
+    for at, (name, colour) in enumerate(LEVELS_AND_SLEEP):
         x, y = left + at % 3 * 80, 11 - at // 3 * ROW
         drawing.add(Rect(x, y, 7, 7, fillColor=HexColor(colour), strokeWidth=0.3))
         drawing.add(_words(x + 10, y + 1, name))
@@ -64,19 +56,9 @@ def weekly_bars(weeks: Sequence[ActivityWeek], width: float, height: float) -> D
     scale = (height - bottom - 12) / max(goal, *(week.active_minutes for week in weeks))
     for at, week in enumerate(weeks):
         middle, top = (at + 0.5) * across, week.active_minutes * scale
-        drawing.add(
-            _block(
-                middle - 0.3 * across, bottom, 0.6 * across, top, LEVEL_COLOURS[Level.FAIRLY_ACTIVE]
-            )
-        )
-        drawing.add(
-            _words(
-                middle,
-                bottom + top + 2,
-                str(week.active_minutes) if week.known_days else "?",
-                "middle",
-            )
-        )
+        minutes = str(week.active_minutes) if week.known_days else "?"
+        drawing.add(_block(middle - 0.3 * across, bottom, 0.6 * across, top, _BAR))
+        drawing.add(_words(middle, bottom + top + 2, minutes, "middle"))
         drawing.add(_words(middle, bottom - 9, short_date(week.monday), "middle"))
         drawing.add(_words(middle, bottom - 19, f"{week.known_days} of 7", "middle"))
     target = bottom + goal * scale
@@ -107,11 +89,8 @@ def risk_waterfall(risk: Risk, width: float) -> Drawing:
         for step in part.steps:
             low, high = sorted((place(step.start), place(step.end)))
             drawing.add(_words(4, y := next(heights), step.label))
-            drawing.add(
-                _block(
-                    low, y - 1, max(high - low, 0.4), 7, RAISES if step.end > step.start else LOWERS
-                )
-            )
+            colour = RAISES if step.end > step.start else LOWERS
+            drawing.add(_block(low, y - 1, max(high - low, 0.4), 7, colour))
             drawing.add(_words(high + 3, y, f"×{math.exp(step.end - step.start):.2f}"))
     total("This patient", steps[-1].end)
     return drawing

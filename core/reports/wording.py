@@ -32,11 +32,8 @@ def week_numbers(stage: Sequence[Week]) -> str:
 
 
 def pulse(target: Target) -> str:
-    return (
-        ""
-        if target.hr_low is None or target.hr_high is None
-        else span(target.hr_low, target.hr_high)
-    )
+    low, high = target.hr_low, target.hr_high
+    return "" if low is None or high is None else span(low, high)
 
 
 def either(options: Sequence[str]) -> str:
@@ -48,7 +45,7 @@ def effort(target: Target) -> str:
 
 
 def amount(practice: PrescribedExercise, exercise: Exercise) -> str:
-    once = f"{practice.amount} {exercise.unit}{' each side' * exercise.each_side}"
+    once = f"{practice.amount} {exercise.unit}{' each side' if exercise.each_side else ''}"
     rounds = f", {practice.sets} rounds" if practice.sets > 1 else ""
     if exercise.region == "pelvic_floor" and rounds:
         rounds += " spread through the day"

@@ -44,9 +44,8 @@ def train(data: Arms | Sequence[Programme], run: Run) -> TrainedModel:
     if run.quick:
         hurried = "This quick run has few folds and seeds, so its scores and shares are rough."
         card = replace(card, validation=f"{card.validation} {hurried}")
-    return finished(
-        "dose", {FILE: arrays_to_bytes(vars(weights))}, replace(card, plots=[*card.plots, curves])
-    )
+    files = {FILE: arrays_to_bytes(vars(weights))}
+    return finished("dose", files, replace(card, plots=[*card.plots, curves]))
 
 
 def _on_trials(trials: Arms, run: Run) -> tuple[Weights, Card]:

@@ -36,11 +36,10 @@ def marks_of(words: list[str]) -> list[int]:
         marks.append(mark)
         cue = _MARK_OF.get(word, PLAIN)
         if word == "of":
-            cue *= before[-1:] == ["instead"]
-            start = at if cue else start
+            cue, start = (cue, at) if before[-1:] == ["instead"] else (PLAIN, start)
         elif word == "about":
-            cue *= bool({"talked", "asked", "read", "book"} & set(before))
-        elif cue == ANOTHER:
-            cue *= at - start < 3 and not {"with", "w", "me", "took"} & set(before)
+            cue = cue if {"talked", "asked", "read", "book"} & set(before) else PLAIN
+        elif cue == ANOTHER and (at - start >= 3 or {"with", "w", "me", "took"} & set(before)):
+            cue = PLAIN  # not the subject of the clause
         mark = mark or cue
     return marks

@@ -56,13 +56,14 @@ class Vocabulary:
             return word
         if word not in self._mended:
             near = (each for each in _slips(word) if each in self.rank)
-            self._mended[word] = min(near, key=self.rank.__getitem__, default="") or self._like(
-                word
-            )
+            nearest = min(near, key=self.rank.__getitem__, default="")
+            self._mended[word] = nearest or self._like(word)
         return self._mended[word]
 
     def _like(self, word: str) -> str:
-        alike = [each for each in self.words[:COMMON] if each[:1] == word[0]] * (len(word) > 5)
+        if len(word) <= 5:
+            return word
+        alike = [each for each in self.words[:COMMON] if each[:1] == word[0]]
         return (*get_close_matches(word, alike, 1, 0.77), word)[0]
 
     def read(self, text: str) -> list[str]:
@@ -73,12 +74,15 @@ class Vocabulary:
         languages have many that look like English."""
         words = [word for word, _ in tokens(text) if word.isalpha()]
         sizes = [min(len(word), 5) for word in words]
-        known = [1 if self.knows(w) else (self.mend(w) != w) * _credit(w) for w in words]
+        known = [self._credit(word) for word in words]
         return bool(words) and 2 * float(np.dot(sizes, known)) >= sum(sizes)
 
-
-def _credit(word: str) -> float:
-    return 0.5 if len(word) > 4 else 0.25
+    def _credit(self, word: str) -> float:
+        if self.knows(word):
+            return 1
+        if self.mend(word) == word:
+            return 0
+        return 0.5 if len(word) > 4 else 0.25
 
 
 def _slips(word: str) -> Iterator[str]:

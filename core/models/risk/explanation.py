@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from core.clinical.bmi_pulse import bmi_pulse_class_of
 from core.clinical.chart import Chart
 from core.clinical.patient import ADULT_AGE
-from core.models.risk.inputs import AGE_CAP
+from core.models.risk.inputs import AGE_CAP, SMOKING
 from core.models.risk.model import Risk, Walking, loaded, percent
 from core.models.trees import Contribution
 from core.models.waterfall import Step, waterfall
@@ -14,15 +14,17 @@ from core.models.waterfall import Step, waterfall
 CHANGEABLE = frozenset({"smoking", "bmi", "resting_hr", "systolic", "steps", "peak_cadence"})
 FIXED, CAN_CHANGE = "Cannot be changed", "Can be changed"
 MOST_FIXED = 5
-_PHRASES = {
-    "Male": "being male",
-    "Female": "being female",
-    "Never smoked": "never having smoked",
-    "Former smoker": "past smoking",
-    "Current smoker": "smoking",
-    "Walking aid": "a walking aid",
-    "Mobility problem": "a mobility problem",
-    "COPD": "COPD",
+_FORMER_SMOKER = ("smoking", SMOKING.index("former"))
+# How a factor is named inside a sentence, by input and value, where its label would read badly.
+_PHRASES: dict[tuple[str, float], str] = {
+    ("sex", 1): "being male",
+    ("sex", 0): "being female",
+    ("smoking", SMOKING.index("never")): "never having smoked",
+    _FORMER_SMOKER: "past smoking",
+    ("smoking", SMOKING.index("current")): "smoking",
+    ("walking_aid", 1): "a walking aid",
+    ("mobility_problem", 1): "a mobility problem",
+    ("copd", 1): "COPD",
 }
 NOTABLE = math.log(1.1)  # a factor is named from a tenth more or less on the odds
 
@@ -35,9 +37,8 @@ class Part:
 
 def chance(risk: Risk) -> str:
     low, high = map(percent, risk.interval)
-    return (
-        f"{'at least ' * risk.at_least}{percent(risk.probability)} (95% interval {low} to {high})"
-    )
+    words = f"{percent(risk.probability)} (95% interval {low} to {high})"
+    return f"at least {words}" if risk.at_least else words
 
 
 def source(risk: Risk) -> str:
@@ -51,60 +52,54 @@ def against_peers(risk: Risk, chart: Chart) -> tuple[str, str]:
         return "No peers to compare with", "The model saw too few people of this age and sex."
     ratio = risk.probability / risk.peers
     times = "Under 0.1" if ratio < 0.1 else f"{ratio:.1f}"
-    who = (
-        f"{'Women' if chart.patient.sex == 'female' else 'Men'} of "
-        f"{chart.age if (chart.age or 0) < AGE_CAP else f'{AGE_CAP} and over'}"
-    )
-    return f"{times} times the risk of peers", f"{who} average {percent(risk.peers)}."
+    who = "Women" if chart.patient.sex == "female" else "Men"
+    age = chart.age if (chart.age or 0) < AGE_CAP else f"{AGE_CAP} and over"
+    return f"{times} times the risk of peers", f"{who} of {age} average {percent(risk.peers)}."
 
 
 def _can_change(factor: Contribution) -> bool:
-    return factor.feature in CHANGEABLE and factor.label != "Former smoker"
+    return factor.feature in CHANGEABLE and (factor.feature, factor.given) != _FORMER_SMOKER
 
 
 def parts(risk: Risk) -> list[Part]:
     """One waterfall in two parts, which ends at the patient's log-odds."""
-    fixed = waterfall(
-        risk.baseline, [c for c in risk.contributions if not _can_change(c)], MOST_FIXED
-    )
+    fixed = [each for each in risk.contributions if not _can_change(each)]
     changeable = [each for each in risk.contributions if _can_change(each)]
-    return [
-        Part(FIXED, fixed),
-        Part(CAN_CHANGE, waterfall(fixed[-1].end, changeable, len(changeable))),
-    ]
+    first = waterfall(risk.baseline, fixed, MOST_FIXED)
+    second = waterfall(first[-1].end, changeable, len(changeable))
+    return [Part(FIXED, first), Part(CAN_CHANGE, second)]
 
 
 def in_two_sentences(risk: Risk) -> str:
-    def named(changeable: bool, sign: int) -> str:
-        found = [
-            c
-            for c in risk.contributions
-            if _can_change(c) == changeable and sign * c.value >= NOTABLE
-        ]
-        labels = [c.label for c in sorted(found, key=lambda each: -abs(each.value))[:2]]
-        return " and ".join(
-            _PHRASES.get(each) or each[0].lower() + each[1:] for each in labels
-        ).replace("bMI", "BMI")
+    ranked = sorted(risk.contributions, key=lambda each: -abs(each.value))
+    fixed = _strongest([each for each in ranked if not _can_change(each)])
+    changeable = _strongest([each for each in ranked if _can_change(each)])
+    return f"Of what cannot be changed, {fixed}. Of what can, {changeable}."
 
-    def sentence(opening: str, changeable: bool) -> str:
-        higher, lower = named(changeable, 1), named(changeable, -1)
-        clauses = [f"the risk is higher with {higher}"] * bool(higher)
-        clauses += [f"{'it' if higher else 'the risk'} is lower with {lower}"] * bool(lower)
-        return f"{opening}, {'; '.join(clauses) or 'nothing stands out'}."
 
-    return f"{sentence('Of what cannot be changed', False)} {sentence('Of what can', True)}"
+def _strongest(ranked: list[Contribution]) -> str:
+    """Names up to two factors that raise the risk, and two that lower it."""
+    higher = " and ".join([_phrase(each) for each in ranked if each.value >= NOTABLE][:2])
+    lower = " and ".join([_phrase(each) for each in ranked if each.value <= -NOTABLE][:2])
+    if not lower:
+        return f"the risk is higher with {higher}" if higher else "nothing stands out"
+    opening = f"the risk is higher with {higher}; it" if higher else "the risk"
+    return f"{opening} is lower with {lower}"
+
+
+def _phrase(factor: Contribution) -> str:
+    label = factor.label if factor.feature == "bmi" else factor.label[0].lower() + factor.label[1:]
+    return _PHRASES.get((factor.feature, factor.given), label)
 
 
 def what_if(risk: Risk, chart: Chart, steps: float | None, smoking: str) -> str:
     """Others who differ in just these ways. It is an association, not a promise."""
     walking = Walking(steps, risk.walking.peak_cadence) if risk.walking and steps else risk.walking
-    other = loaded(risk.model).probability(
-        replace(chart, answers={**chart.answers, "smoking": smoking}), walking
-    )
+    changed = replace(chart, answers={**chart.answers, "smoking": smoking})
+    other = loaded(risk.model).probability(changed, walking)
     return (
         f"Otherwise similar people had a risk of {percent(other)}, against "
-        f"{percent(risk.probability)}. "
-        "That is an association: making the change may do less."
+        f"{percent(risk.probability)}. That is an association: making the change may do less."
     )
 
 

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache
@@ -168,22 +168,6 @@ class RiskModel:
         log_odds = baseline + sum(each.value for each in contributions)
         rows = _rows(chart, walking)
         reach = 1.96 * float(np.std([each.margin(*rows)[0] for each in self.resamples], ddof=1))
-        notes = [note]
-        if (chart.bmi or 0) >= OBESE and any(
-            c.feature == "bmi" and c.value < 0 for c in contributions
-        ):
-            notes.append(
-                "Illness causes weight loss, so the BMI bar does not mean that weight protects."
-            )
-        if unseen := chart.conditions & UNSEEN:
-            names = vocabulary.labels(unseen, names_for("conditions"))
-            notes.append(f"The model does not weigh {names}, so the real risk may be higher.")
-        unweighed = self.reference.get("unweighed", ())
-        if has := [each.label for each in CLINICAL if each.name in unweighed and each.read(chart)]:
-            notes.append(
-                f"The model learned no effect from its cohort for: {', '.join(has)}. "
-                "The real risk may be higher."
-            )
         return Risk(
             baseline,
             contributions,
@@ -191,20 +175,34 @@ class RiskModel:
             walking,
             peers=self.reference["peers"][str(chart.patient.sex)].get(f"{rows[0][0, 0]:.0f}"),
             at_least=(chart.age or 0) > AGE_CAP,
-            notes=tuple(notes),
+            notes=(note, *self._caveats(chart, contributions)),
             model=self.trained,
         )
+
+    def _caveats(self, chart: Chart, contributions: Sequence[Contribution]) -> Iterator[str]:
+        """Yields a sentence for each way in which the result could mislead for this patient."""
+        bmi_protects = any(each.feature == "bmi" and each.value < 0 for each in contributions)
+        if (chart.bmi or 0) >= OBESE and bmi_protects:
+            yield "Illness causes weight loss, so the BMI bar does not mean that weight protects."
+        if unseen := chart.conditions & UNSEEN:
+            names = vocabulary.labels(unseen, names_for("conditions"))
+            yield f"The model does not weigh {names}, so the real risk may be higher."
+        unweighed = self.reference.get("unweighed", ())
+        if has := [each.label for each in CLINICAL if each.name in unweighed and each.read(chart)]:
+            yield (
+                f"The model learned no effect from its cohort for: {', '.join(has)}. "
+                "The real risk may be higher."
+            )
 
     def _explain(
         self, chart: Chart, walking: Walking | None
     ) -> tuple[float, tuple[Contribution, ...]]:
         inputs, steps = _rows(chart, walking)
         baseline, (values,) = self.fit.clinical.shap_values(inputs)
+        row = inputs[0].tolist()
         found = [
             Contribution(each.name, each.words(given), value, given)
-            for each, given, value in zip(
-                CLINICAL, inputs[0].tolist(), values.tolist(), strict=True
-            )
+            for each, given, value in zip(CLINICAL, row, values.tolist(), strict=True)
         ]
         if walking is None or steps is None or self.fit.steps is None:
             return float(baseline), tuple(found)
@@ -239,13 +237,10 @@ def walking_of(chart: Chart, days: list[Day]) -> tuple[Walking | None, str]:
     usable = [day for day in days if day.peak_cadence is not None]
     steps, cadence = (average(usable, name, LEAST_VALID_DAYS) for name in ("steps", "peak_cadence"))
     if steps is None or cadence is None:
-        return (
-            None,
-            f"Steps were not used: that needs {LEAST_VALID_DAYS} recent valid days of minute data.",
-        )
-    return Walking(
-        steps.value, cadence.value
-    ), f"Steps and cadence are means of {steps.days} valid days."
+        needed = f"{LEAST_VALID_DAYS} recent valid days of minute data"
+        return None, f"Steps were not used: that needs {needed}."
+    note = f"Steps and cadence are means of {steps.days} valid days."
+    return Walking(steps.value, cadence.value), note
 
 
 @cache

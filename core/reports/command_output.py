@@ -1,0 +1,125 @@
+"""Formats what `assess` and `prescribe` print. Users script against the keys of the JSON."""
+
+import json
+from datetime import timedelta
+from typing import Any
+
+from core.clinical.bmi_pulse import bmi_pulse_class_of
+from core.clinical.chart import Chart
+from core.clinical.decline import declines
+from core.clinical.entries import ENTRY_FIELDS
+from core.clinical.falls import falls_risk
+from core.models.risk.explanation import chance
+from core.models.risk.model import Risk
+from core.prescription.energy import weekly_kcal
+from core.prescription.exercises import library
+from core.prescription.plan import Plan, plan_from
+from core.prescription.risk_report import RiskReport
+from core.prescription.suggestion import Suggestion
+
+
+def assessment_text(report: RiskReport) -> str:
+    """Returns the patient's risk class and probability in one line, or why there is none."""
+    patient_id, risk = report.snapshot.patient.patient_id, report.risk
+    if isinstance(risk, Risk):
+        return f"{patient_id}: {risk.risk_class}; five-year mortality {chance(risk)}"
+    return f"{patient_id}: no risk class. {risk.why}"
+
+
+def assessment_json(report: RiskReport) -> str:
+    """Returns the assessment as one line of JSON."""
+    chart, risk = report.snapshot.chart, report.risk
+    result: dict[str, Any] = {
+        "patient_id": report.snapshot.patient.patient_id,
+        "as_of": str(chart.as_of),
+        "bmi_pulse_class": bmi_pulse_class_of(chart),
+        "falls_tier": falls_risk(chart, report.snapshot.settings.limits).tier,
+        "declined": [each.test for each in declines(chart)],
+    }
+    if not isinstance(risk, Risk):
+        return json.dumps(result | {"risk": None, "risk_unavailable": risk.why})
+    result["risk"] = {
+        "class": risk.risk_class,
+        "probability": risk.probability,
+        "interval": risk.interval,
+        "at_least": risk.at_least,
+        "peers_probability": risk.peers,
+        "used_steps": risk.used_steps,
+        "baseline": risk.baseline,
+        "contributions": {each.feature: each.value for each in risk.contributions},
+        "notes": risk.notes,
+        "model_version": risk.model.version,
+        "needs_review": report.needs_review or None,
+    }
+    return json.dumps(result)
+
+
+def prescription_text(suggestion: Suggestion) -> str:
+    """Returns the decision, its reasons and cautions, and a line for each week of the draft."""
+    result = _prescription(suggestion)
+    lines = [
+        f"{result['patient_id']}: {result['decision']}",
+        *result["reasons"],
+        *result["cautions"],
+    ]
+    if interim := result["interim"]:
+        lines.append(f"Interim plan, until {interim['expires_on']}:")
+    for week in (interim or result)["weeks"]:
+        line = "Week {week}: {days} days of {minutes} min, {intensity}, effort {rpe_low}-{rpe_high}"
+        line += ", {hr_low}-{hr_high} bpm" if week["hr_low"] else ""
+        line += ", about {weekly_kcal} kcal" if week["weekly_kcal"] else ""
+        lines.append((line if week["minutes"] else "Week {week}: no aerobic part").format(**week))
+    return "\n".join(lines)
+
+
+def prescription_json(suggestion: Suggestion) -> str:
+    """Returns the screening and the draft plan as one line of JSON."""
+    return json.dumps(_prescription(suggestion))
+
+
+def _prescription(suggestion: Suggestion) -> dict[str, Any]:
+    screening, chart = suggestion.screening, suggestion.chart
+    drafted = plan_from(suggestion) if suggestion.draft else None
+    plan, interim = (None, drafted) if screening.interim else (drafted, None)
+    entries = (each for field in ENTRY_FIELDS for each in chart.entries(field))
+    return {
+        "patient_id": chart.patient.patient_id,
+        "as_of": str(chart.as_of),
+        "decision": screening.decision,
+        "reasons": [str(reason) for reason in screening.reasons],
+        "cautions": [str(caution) for caution in suggestion.cautions],
+        "same_day": screening.same_day,
+        "max_intensity": screening.cleared_ceiling.label,
+        "falls_tier": screening.falls.tier,
+        "unclassified": [each.text for each in entries if each.is_open],
+        "unanswered": screening.questions,
+        "step_goal": plan and plan.draft.step_goal,
+        "basis": suggestion.basis if plan else (),
+        "expected_gain_percent": plan and plan.expected_gain(),
+        "model_version": suggestion.model_version,
+        **_programme(plan, chart),
+        "interim": interim
+        and _programme(interim, chart)
+        | {"expires_on": str(chart.as_of + timedelta(weeks=len(interim.weeks), days=-1))},
+    }
+
+
+def _programme(plan: Plan | None, chart: Chart) -> dict[str, Any]:
+    if plan is None:
+        return {"aerobic_modes": [], "hr_cap": None, "exercises": [], "weeks": []}
+    exercises = [(practice, library()[practice.exercise]) for practice in plan.draft.practices]
+    return {
+        "aerobic_modes": plan.draft.modes,
+        "hr_cap": plan.heart_rate_cap,
+        "exercises": [
+            vars(practice)
+            | {"kind": each.kind, "position": each.position, "demands": sorted(each.demands)}
+            for practice, each in exercises
+        ],
+        "weeks": [
+            {"week": week.number, "days": week.days, "minutes": week.minutes}
+            | vars(week.target)
+            | {"intensity": week.target.intensity.label, "weekly_kcal": kcal}
+            for week, kcal in zip(plan.weeks, weekly_kcal(plan, chart), strict=True)
+        ],
+    }
