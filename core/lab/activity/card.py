@@ -8,13 +8,7 @@ import numpy as np
 from core.lab.activity.training_set import VIEWS, Cohort, Examples
 from core.lab.activity.wearers import FITABASE_CREDIT, Wearer
 from core.lab.evaluation import classes
-from core.lab.evaluation.cards import (
-    Cells,
-    formatted,
-    importance_plot,
-    rival_tables,
-    seed_table,
-)
+from core.lab.evaluation.cards import Cells, formatted, importance_plot, rival_tables, seed_table
 from core.lab.evaluation.metrics import Scores
 from core.lab.run import Run
 from core.lifelog.levels import LEVEL_LABELS
@@ -67,7 +61,10 @@ def activity_card(
     def score(rival: TrainedModel) -> Cells:
         return formatted(_figures(cohort, model.predict(model.loaded(rival), data.features)))
 
-    names, shap = [words for words, _ in FEATURES.values()], trees.shap_rows(data.features[sample])
+    names, shap = (
+        [words for words, _ in FEATURES.values()],
+        trees.shap_values(data.features[sample])[1],
+    )
     return Card(
         title="Activity level",
         population=f"{people} wearing a tracker in daily life, "

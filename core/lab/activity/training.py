@@ -9,12 +9,14 @@ from core.errors import UserError
 from core.lab.activity.card import FOLDS, HeldOut, activity_card
 from core.lab.activity.training_set import Cohort, Examples, cohort_of
 from core.lab.activity.wearers import Wearer
+from core.lab.boosting import fit_trees
 from core.lab.evaluation.splits import deal_folds
 from core.lab.run import Run
+from core.lab.saving import finished
 from core.lifelog.levels import Level
 from core.models.activity.features import epoch_features
 from core.models.activity.model import FILE, predict, still
-from core.models.trained import TrainedModel, finished
+from core.models.trained import TrainedModel
 from core.models.trees import Trees
 
 ROUNDS, SEEDS = 120, 3
@@ -91,7 +93,7 @@ def _fit(data: Examples, rows: np.ndarray, seed: int, run: Run, doing: str, curv
     sampled = (classes == 0) & still(data.features)
     drawn = np.random.default_rng(seed).integers(ONE_STILL_IN, size=len(rows)) == 0
     rows = rows & (drawn | ~sampled)
-    return Trees.fit(
+    return fit_trees(
         SETTINGS | {"device": run.tree_device, "seed": seed},
         ROUNDS,
         data.features[rows],

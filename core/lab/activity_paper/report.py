@@ -23,10 +23,7 @@ from core.lab.activity_paper.epochs import (
 from core.lab.activity_paper.networks import GRU, RNN
 from core.lab.activity_paper.people import well_worn
 from core.lab.evaluation import classes
-from core.lab.evaluation.cards import (
-    importance_plot,
-    seed_table,
-)
+from core.lab.evaluation.cards import importance_plot, seed_table
 from core.lab.evaluation.metrics import mean_and_sd
 from core.lifelog.levels import LEVEL_LABELS
 from core.models.card import Plot

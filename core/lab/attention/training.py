@@ -10,15 +10,13 @@ from core.lab.attention import experiments, inspection, network
 from core.lab.attention.fits import OURS, Wanted, fit_all
 from core.lab.attention.study import SCORE_COLUMNS, Study, cells, split
 from core.lab.evaluation import comparison
-from core.lab.evaluation.cards import (
-    fingerprints,
-    with_curves,
-)
+from core.lab.evaluation.cards import fingerprints, with_curves
 from core.lab.evaluation.jobs import MOST_WORKERS
 from core.lab.evaluation.networks import Schedule
 from core.lab.run import Run
+from core.lab.saving import finished
 from core.models.card import Card
-from core.models.trained import TrainedModel, finished
+from core.models.trained import TrainedModel
 from core.result_table import ResultTable
 from core.workers import cores
 

@@ -7,10 +7,7 @@ from core.lab.diary.public_data import Public
 from core.lab.diary.scoring import Answers, answers_of
 from core.lab.diary.training_set import HeldOut, written
 from core.lab.diary.validation import MOST_IN_FOLDS, Folds
-from core.lab.evaluation.cards import (
-    Cells,
-    rival_tables,
-)
+from core.lab.evaluation.cards import Cells, rival_tables
 from core.lab.evaluation.classes import MACRO_F1, class_scores
 from core.lab.evaluation.metrics import Scores
 from core.lab.run import Run

@@ -7,13 +7,7 @@ import numpy as np
 
 from core.lab.dose.training_set import People
 from core.lab.dose.validation import DoseTraining, HeldOut
-from core.lab.evaluation.cards import (
-    Cells,
-    formatted,
-    importance_plot,
-    rival_tables,
-    seed_table,
-)
+from core.lab.evaluation.cards import Cells, formatted, importance_plot, rival_tables, seed_table
 from core.lab.evaluation.importance import shap_values
 from core.lab.evaluation.metrics import reliability, shown
 from core.lab.run import Run

@@ -13,15 +13,13 @@ from core.lab.dose.training_set import People
 from core.lab.dose.trial_arms import FILE as ARMS_FILE
 from core.lab.dose.trial_arms import OLDER_FROM, Arms
 from core.lab.dose.validation import DoseTraining, Trainer
-from core.lab.evaluation.cards import (
-    fingerprints,
-    with_curves,
-)
+from core.lab.evaluation.cards import fingerprints, with_curves
 from core.lab.run import Run
+from core.lab.saving import arrays_to_bytes, finished
 from core.models.card import Card
 from core.models.dose.model import Programme, encode, loaded
 from core.models.dose.weights import FILE, OUTPUTS
-from core.models.trained import TrainedModel, finished, shipped
+from core.models.trained import TrainedModel, shipped
 
 FOLDS, SEEDS = 5, 5
 QUICK_FOLDS, QUICK_SEEDS = 2, 2
@@ -51,7 +49,9 @@ def train(data: Arms | Sequence[Programme], run: Run) -> TrainedModel:
         caveat = "This quick run has few folds and seeds, so its scores and shares are rough."
         card = replace(card, validation=f"{card.validation} {caveat}")
     plots = [inspection.calibration(result), inspection.importance(result, run.seed), curves]
-    return finished("dose", {FILE: result.weights.to_bytes()}, replace(card, plots=plots))
+    return finished(
+        "dose", {FILE: arrays_to_bytes(vars(result.weights))}, replace(card, plots=plots)
+    )
 
 
 def _on_trials(trials: Arms, run: Run, folds: int, seeds: int) -> tuple[DoseTraining, Card]:

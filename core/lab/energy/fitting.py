@@ -9,8 +9,9 @@ import numpy as np
 import torch
 from torch import nn
 
+from core.lab.energy.training_set import Bouts
 from core.lab.evaluation.training_loop import stop_early, train_epochs
-from core.models.energy.bouts import Bouts, without_temperature
+from core.models.energy.bouts import without_temperature
 from core.models.energy.networks import build
 from core.models.energy.scaling import Scaling
 

@@ -8,9 +8,7 @@ from scipy.stats import pearsonr
 from sklearn import metrics
 from sklearn.metrics import mean_absolute_error
 
-from core.lab.evaluation.cards import (
-    group_table,
-)
+from core.lab.evaluation.cards import group_table
 from core.lab.evaluation.metrics import Scores, r2, shown
 from core.models.card import Plot
 from core.models.energy.bouts import AGE, FEATURES, MINUTES, SEX

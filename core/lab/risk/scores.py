@@ -6,11 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.clinical.bmi_pulse import bmi_pulse_class
-from core.lab.evaluation.cards import (
-    Cells,
-    rival_tables,
-    seed_table,
-)
+from core.lab.evaluation.cards import Cells, rival_tables, seed_table
 from core.lab.evaluation.metrics import DRAWS, Scores, auc, shown
 from core.lab.risk.candidates import AGE_AND_SEX
 from core.lab.risk.training_set import HORIZON, Cohort

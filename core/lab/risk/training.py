@@ -6,33 +6,30 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import xgboost
 from scipy.special import expit
 
-from core.lab.evaluation.cards import (
-    fingerprints,
-    importance_plot,
-    with_curves,
-)
+from core.lab.evaluation.cards import fingerprints, importance_plot, with_curves
 from core.lab.evaluation.metrics import Scores
 from core.lab.risk import fitting, scores
 from core.lab.risk.candidates import CANDIDATES, QUICK_CANDIDATES
 from core.lab.risk.card import risk_card
 from core.lab.risk.fitting import inputs_of
 from core.lab.risk.nhanes import MOBILITY
+from core.lab.risk.saving import fit_to_json
 from core.lab.risk.training_set import Cohort
 from core.lab.risk.validation import folds_of, validate
 from core.lab.run import Run
+from core.lab.saving import finished
 from core.models.card import Plot
 from core.models.risk import model
 from core.models.risk.inputs import AGE_CAP, CLINICAL, CLINICAL_NAMES
 from core.models.risk.model import Fit
-from core.models.trained import TrainedModel, finished
-from core.models.trees import Trees
+from core.models.trained import TrainedModel
 
 RESAMPLES, QUICK_RESAMPLES = 20, 5
 LEAST_PEERS, EXPLAINED = 10, 2000
 _A_RESAMPLE, _THE_CARD = 0.2, 4  # their times, where a whole fit's is 1
+PEER_YEARS = 2  # peers are within this many years of the patient's age
 
 
 def train(cohort: Cohort, run: Run) -> TrainedModel:
@@ -61,8 +58,8 @@ def train(cohort: Cohort, run: Run) -> TrainedModel:
     if not cohort.survey:
         reference |= {"local": True, "unweighed": _unweighed(final)}
     files = {
-        model.TREES_FILE: final.stored(),
-        model.RESAMPLES_FILE: b"\n".join(each.stored() for each in resamples),
+        model.TREES_FILE: fit_to_json(final),
+        model.RESAMPLES_FILE: b"\n".join(map(fit_to_json, resamples)),
         model.REFERENCE_FILE: json.dumps(reference, indent=1).encode(),
     }
     seen = fingerprints(inputs_of(asked))
@@ -81,22 +78,19 @@ def _importance(fit: Fit, cohort: Cohort, seed: int) -> Plot:
     """As a patient's own chart has them: in log-odds, and with steps where they are used."""
     people = scores.reported(cohort, cohort.people).dropna(subset=MOBILITY)
     people = people.sample(min(len(people), EXPLAINED), random_state=seed)
-    names, values = [each.label for each in CLINICAL], _shap(fit.clinical, inputs_of(people))
+    names = [each.label for each in CLINICAL]
+    _, values = fit.clinical.shap_values(inputs_of(people))
     if fit.steps:
         walks, pair = people["has_steps"].to_numpy(), next(iter(cohort.steps.values()))
-        walking = _shap(fit.steps, people.loc[walks, pair].to_numpy(np.float32))
+        _, walking = fit.steps.shap_values(people.loc[walks, pair].to_numpy(np.float32))
         names += ["Steps (of those with them)", "Peak cadence (the same)"]
         values = np.hstack([np.abs(values).mean(0), np.abs(walking).mean(0)])[None]
     return importance_plot("SHAP importance, in log-odds", names, values, len(names))
 
 
-def _shap(trees: Trees, inputs: np.ndarray) -> np.ndarray:
-    return trees.booster.predict(xgboost.DMatrix(inputs, nthread=1), pred_contribs=True)[:, :-1]
-
-
 def _unweighed(fit: Fit) -> list[str]:
     """Diagnoses and the like on which no tree splits, as when few people had them."""
-    used = fit.clinical.booster.get_score()
+    used = fit.clinical.booster().get_score()
     return [each.name for at, each in enumerate(CLINICAL) if each.flag and f"f{at}" not in used]
 
 
@@ -106,7 +100,7 @@ def _reference(people: pd.DataFrame, risks: np.ndarray) -> dict[str, Any]:
     for code, of_sex in enumerate(peers.values()):
         for years in range(int(age.min()), AGE_CAP + 1):
             # Everyone at the cap may be far older, so they are peers only of each other.
-            near = ((age - years).abs() <= model.PEER_YEARS) & (age < AGE_CAP)
+            near = ((age - years).abs() <= PEER_YEARS) & (age < AGE_CAP)
             rows = (people["sex"] == code) & (age == AGE_CAP if years == AGE_CAP else near)
             if rows.sum() >= LEAST_PEERS:
                 of_sex[str(years)] = round(float(risks[rows].mean()), 5)

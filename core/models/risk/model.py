@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache
@@ -22,7 +22,6 @@ from core.models.trees import Contribution, Trees
 MODERATE_FROM, HIGH_FROM = 0.05, 0.15
 TREES_FILE, RESAMPLES_FILE, REFERENCE_FILE = "trees.json", "resamples.jsonl", "reference.json"
 OBESE = 30
-PEER_YEARS = 2  # peers are within this many years of the patient's age
 
 
 class RiskClass(StrEnum):
@@ -99,10 +98,6 @@ class Fit:
             return clinical
         return clinical * self.scale + self.steps.margin(walking)
 
-    def stored(self) -> bytes:
-        steps = self.steps.stored if self.steps else b"null"
-        return b"[%s,%r,%s]" % (self.clinical.stored, self.scale, steps)
-
     @classmethod
     def read(cls, stored: bytes) -> "Fit":
         clinical, scale, steps = json.loads(stored)
@@ -116,6 +111,12 @@ class RiskModel:
         self.resamples = list(map(Fit.read, trained.files[RESAMPLES_FILE].splitlines()))
         self.reference: dict[str, Any] = json.loads(trained.files[REFERENCE_FILE])
         self.trained = trained
+
+    def preload(self) -> None:
+        """Hands every tree to XGBoost, to spare the first assessment the wait."""
+        for fit in (self.fit, *self.resamples):
+            for trees in filter(None, (fit.clinical, fit.steps)):
+                trees.booster()
 
     def declines(self, chart: Chart) -> Unavailable | None:
         if lacking := lacks_inputs(chart):
@@ -167,22 +168,6 @@ class RiskModel:
         log_odds = baseline + sum(each.value for each in contributions)
         rows = _rows(chart, walking)
         reach = 1.96 * float(np.std([each.margin(*rows)[0] for each in self.resamples], ddof=1))
-        notes = [note]
-        if (chart.bmi or 0) >= OBESE and any(
-            c.feature == "bmi" and c.value < 0 for c in contributions
-        ):
-            notes.append(
-                "Illness causes weight loss, so the BMI bar does not mean that weight protects."
-            )
-        if unseen := chart.conditions & UNSEEN:
-            names = vocabulary.labels(unseen, names_for("conditions"))
-            notes.append(f"The model does not weigh {names}, so the real risk may be higher.")
-        unweighed = self.reference.get("unweighed", ())
-        if has := [each.label for each in CLINICAL if each.name in unweighed and each.read(chart)]:
-            notes.append(
-                f"The model learned no effect from its cohort for: {', '.join(has)}. "
-                "The real risk may be higher."
-            )
         return Risk(
             baseline,
             contributions,
@@ -190,30 +175,43 @@ class RiskModel:
             walking,
             peers=self.reference["peers"][str(chart.patient.sex)].get(f"{rows[0][0, 0]:.0f}"),
             at_least=(chart.age or 0) > AGE_CAP,
-            notes=tuple(notes),
+            notes=(note, *self._caveats(chart, contributions)),
             model=self.trained,
         )
+
+    def _caveats(self, chart: Chart, contributions: Sequence[Contribution]) -> Iterator[str]:
+        """Yields a sentence for each way in which the result could mislead for this patient."""
+        bmi_protects = any(each.feature == "bmi" and each.value < 0 for each in contributions)
+        if (chart.bmi or 0) >= OBESE and bmi_protects:
+            yield "Illness causes weight loss, so the BMI bar does not mean that weight protects."
+        if unseen := chart.conditions & UNSEEN:
+            names = vocabulary.labels(unseen, names_for("conditions"))
+            yield f"The model does not weigh {names}, so the real risk may be higher."
+        unweighed = self.reference.get("unweighed", ())
+        if has := [each.label for each in CLINICAL if each.name in unweighed and each.read(chart)]:
+            yield (
+                f"The model learned no effect from its cohort for: {', '.join(has)}. "
+                "The real risk may be higher."
+            )
 
     def _explain(
         self, chart: Chart, walking: Walking | None
     ) -> tuple[float, tuple[Contribution, ...]]:
-        (row,), steps = _rows(chart, walking)
-        baseline, values = self.fit.clinical.shap_values(row)
+        inputs, steps = _rows(chart, walking)
+        baseline, (values,) = self.fit.clinical.shap_values(inputs)
+        row = inputs[0].tolist()
         found = [
-            Contribution(each.name, each.words(given), value)
-            for each, given, value in zip(CLINICAL, row.tolist(), values.tolist(), strict=True)
+            Contribution(each.name, each.words(given), value, given)
+            for each, given, value in zip(CLINICAL, row, values.tolist(), strict=True)
         ]
         if walking is None or steps is None or self.fit.steps is None:
             return float(baseline), tuple(found)
-        step_baseline, shares = self.fit.steps.shap_values(steps[0])
+        step_baseline, (shares,) = self.fit.steps.shap_values(steps)
+        cadence = f"Peak cadence {walking.peak_cadence:.0f} steps/min"
         return float(baseline * self.fit.scale + step_baseline), (
             *(replace(each, value=each.value * self.fit.scale) for each in found),
             Contribution("steps", f"{walking.steps:,.0f} steps a day", float(shares[0])),
-            Contribution(
-                "peak_cadence",
-                f"Peak cadence {walking.peak_cadence:.0f} steps/min",
-                float(shares[1]),
-            ),
+            Contribution("peak_cadence", cadence, float(shares[1])),
         )
 
 
@@ -239,13 +237,10 @@ def walking_of(chart: Chart, days: list[Day]) -> tuple[Walking | None, str]:
     usable = [day for day in days if day.peak_cadence is not None]
     steps, cadence = (average(usable, name, LEAST_VALID_DAYS) for name in ("steps", "peak_cadence"))
     if steps is None or cadence is None:
-        return (
-            None,
-            f"Steps were not used: that needs {LEAST_VALID_DAYS} recent valid days of minute data.",
-        )
-    return Walking(
-        steps.value, cadence.value
-    ), f"Steps and cadence are means of {steps.days} valid days."
+        needed = f"{LEAST_VALID_DAYS} recent valid days of minute data"
+        return None, f"Steps were not used: that needs {needed}."
+    note = f"Steps and cadence are means of {steps.days} valid days."
+    return Walking(steps.value, cadence.value), note
 
 
 @cache
