@@ -19,7 +19,7 @@ from sklearn.neural_network import MLPRegressor
 from threadpoolctl import threadpool_limits
 
 from core.lab.energy.data import read_folder
-from core.lab.energy.fitting import EPOCHS, examples, start_training
+from core.lab.energy.fitting import EPOCHS, scale_bouts, start_training
 from core.lab.energy.training import SHARES
 from core.lab.energy.training_set import scaling_of
 from core.lab.evaluation.splits import split_people
@@ -33,7 +33,7 @@ SEARCH = list(product((3e-3, 6e-3, 1e-2), (128, 200), (0.999, 0.95)))
 bouts = read_folder(Path(sys.argv[1]), silent)
 fitted, checked, _ = split_people(bouts.person, np.zeros(len(bouts.person)), 0, SHARES)
 scaling = scaling_of(bouts.inputs[fitted], bouts.kcal[fitted])
-training, check = (examples(bouts, rows, scaling, "cpu") for rows in (fitted, checked))
+training, check = (scale_bouts(bouts, rows, scaling, "cpu") for rows in (fitted, checked))
 
 
 def ours(seed: int) -> Iterator[np.ndarray]:

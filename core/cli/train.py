@@ -1,7 +1,9 @@
-"""Commands for researchers, which need no clinic."""
+"""Defines `striderx train`, which needs no clinic.
+
+Every command loads this module, so it imports the lab only once `train` is used.
+"""
 
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 
 import click
@@ -20,7 +22,7 @@ class _ModelName(click.Choice[str]):
     def __init__(self) -> None:
         self.case_sensitive = True
 
-    @cached_property
+    @property
     def choices(self) -> Sequence[str]:  # type: ignore[override]
         from core.lab.kinds import kinds
 

@@ -1,5 +1,10 @@
-"""What a model says about itself. A package here with a `KIND` appears in the Models page and in
-`striderx train`. Its `__init__` must stay quick to import."""
+"""Finds the models that can be trained.
+
+To add one, add a package to `core.lab` with three files: `__init__.py` has a `KIND =
+ModelKind(__name__, ...)`, `data.py` is a `DataSource`, and `training.py` has `train(data, run)`. It
+then appears in `striderx train` and the Models page, which first shows the copy in
+`resources/models`. Its `__init__` must stay quick to import.
+"""
 
 import importlib
 import pkgutil
@@ -18,17 +23,25 @@ if TYPE_CHECKING:
 
 
 class DataSource(Protocol):
-    """The data goes to another process, so it must pickle, and hold no name, ID or key."""
+    """Reads a model's data.
 
-    def read_folder(self, folder: Path, progress: Progress) -> Any: ...
+    It goes to another process, so must pickle, and hold no name, ID or key.
+    """
+
+    def read_folder(self, folder: Path, progress: Progress) -> Any:
+        """Reads the data from a folder."""
 
     def read_clinic(self, clinic: "Clinic", study: str | None, progress: Progress, /) -> Any:
-        """From one study's participants or, with None, the clinic's own patients. It is needed
-        only with `ModelKind.clinic_gives`."""
+        """Reads one study's participants or, with None, the clinic's own patients.
+
+        It is needed only with `ModelKind.clinic_gives`.
+        """
 
 
 @dataclass(frozen=True)
 class ModelKind:
+    """Describes a model to the Models page and `striderx train`."""
+
     package: str  # has `training.train(data, run)`, and a `data` module that is a `DataSource`
     title: str
     folder_holds: str
@@ -40,18 +53,22 @@ class ModelKind:
 
     @property
     def name(self) -> str:
+        """Returns the name that commands and stored models use, which comes from the package's."""
         return self.package.rpartition(".")[2].replace("_", "-")
 
     @property
     def data(self) -> DataSource:
+        """Imports and returns the package's `data` module."""
         return importlib.import_module(f"{self.package}.data")
 
     def train(self, data: Any, run: Run) -> TrainedModel:
+        """Trains a model on what `data` read."""
         return importlib.import_module(f"{self.package}.training").train(data, run)
 
 
 @cache
 def kinds() -> dict[str, ModelKind]:
+    """Returns every kind of model by name, in the order that lists show them."""
     names = (each.name for each in pkgutil.iter_modules(lab.__path__) if each.ispkg)
     packages = (importlib.import_module(f"{lab.__name__}.{name}") for name in names)
     found = (each.KIND for each in packages if hasattr(each, "KIND"))

@@ -1,4 +1,4 @@
-"""Who a model trains on: a study or the clinic, or a table of participants in a folder."""
+"""Reads a folder's table of participants and their recordings, for a model to train on."""
 
 from collections.abc import Callable, Collection
 from functools import partial
@@ -20,6 +20,7 @@ OWN_CLOCK = ZoneInfo("UTC")
 
 
 def read_participants(table: Path) -> dict[str, tuple[Patient, list[Observation]]]:
+    """Returns each participant's details and observations, by `id_key`."""
     read = read_patients(table)
     if read.left_out:
         raise UserError(f"{read.left_out[0]} Remove that sheet.")
@@ -27,7 +28,7 @@ def read_participants(table: Path) -> dict[str, tuple[Patient, list[Observation]
 
 
 def recordings_in(folder: Path, known: Collection[str], progress: Progress) -> dict[str, Recording]:
-    """By `id_key`, with the times as the files give them."""
+    """Returns each person's recording by `id_key`, with the times as the files give them."""
 
     def hold(content: bytes | memoryview) -> Callable[[], bytes]:
         return partial(bytes, bytes(content))

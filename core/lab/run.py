@@ -1,4 +1,4 @@
-"""What every training is given beside its data."""
+"""Defines what every training is given beside its data."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -14,11 +14,13 @@ Watch = Callable[[int, float], None]  # hears each epoch's number and loss, and 
 
 
 def unwatched(*point: object) -> None:
-    """For callers that draw no curves."""
+    """Ignores a loss, for callers that draw no curves."""
 
 
 @dataclass(frozen=True)
 class Run:
+    """Holds a training's options, and the callbacks through which it reports."""
+
     device: str = "auto"
     progress: Progress = silent
     curve: Curve = unwatched
@@ -35,7 +37,7 @@ class Run:
         return device.tree_device(self.device)
 
     def part(self, start: float, end: float) -> "Run":
-        """For a stage that counts its own progress from 0 to 1."""
+        """Returns a run whose progress from 0 to 1 fills this one's from `start` to `end`."""
         return replace(
             self, progress=lambda done, doing: self.progress(start + done * (end - start), doing)
         )

@@ -12,8 +12,8 @@ from core.models.card import Card, card_from_json, card_to_json
 from core.models.trained import CARD, TrainedModel, version_of
 
 
-def finished(kind: str, files: dict[str, bytes], card: Card) -> TrainedModel:
-    """What a training returns."""
+def make_model(kind: str, files: dict[str, bytes], card: Card) -> TrainedModel:
+    """Returns the model that a training made, with its version. It refuses a card with blanks."""
     required = (f.name for f in fields(card) if f.default is f.default_factory is MISSING)
     if blank := [name for name in required if not getattr(card, name)]:
         raise ValueError(f"A card cannot be saved without: {', '.join(blank)}")
@@ -22,6 +22,7 @@ def finished(kind: str, files: dict[str, bytes], card: Card) -> TrainedModel:
 
 
 def save(model: TrainedModel, folder: Path) -> None:
+    """Writes a model's files and card to a folder."""
     with writing_folder(folder) as new_file:
         for name, content in model.files.items():
             new_file(name).write(content)

@@ -8,7 +8,7 @@ from core.errors import UserError
 from core.lab.kinds import ModelKind
 from core.models.trained import TrainedModel
 from core.store.clinic import Clinic
-from core.workflows.lab.activation import Shelf, Use, activate, comparison
+from core.workflows.lab.activation import ModelInUse, ModelVersions, activate, comparison
 from gui.widgets.basics import column, fill, label
 from gui.widgets.form import Choice, FormDialog
 from gui.widgets.table import result_table
@@ -18,7 +18,12 @@ MOST_HEIGHT = 330
 
 class ActivateDialog(FormDialog):
     def __init__(
-        self, parent: QWidget, clinic: Clinic, kind: ModelKind, shelf: Shelf, model: TrainedModel
+        self,
+        parent: QWidget,
+        clinic: Clinic,
+        kind: ModelKind,
+        shelf: ModelVersions,
+        model: TrainedModel,
     ) -> None:
         self._clinic, self._model, self._beside = clinic, model, column()
         widest_last = *shelf.uses[1:], shelf.uses[0]  # so that it is never the default
@@ -43,8 +48,8 @@ class ActivateDialog(FormDialog):
         self._compare()
 
     @property
-    def _chosen(self) -> Use:
-        assert isinstance(self.use.value, Use)
+    def _chosen(self) -> ModelInUse:
+        assert isinstance(self.use.value, ModelInUse)
         return self.use.value
 
     def _compare(self) -> None:

@@ -9,7 +9,7 @@ from core.lab.kinds import ModelKind
 from core.models.trained import TrainedModel, shipped
 from core.store.clinic import Clinic
 from core.workflows.lab import activation
-from core.workflows.lab.activation import Shelf, Use
+from core.workflows.lab.activation import ModelInUse, ModelVersions
 from core.workflows.lab.results import export_card
 from core.workflows.lab.training import add_from_folder
 from gui.models.activate_dialog import ActivateDialog
@@ -40,7 +40,7 @@ class VersionsView(QWidget):
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
         self._clinic, self._task = clinic, Task(self)
-        self._shown: tuple[ModelKind, Shelf, TrainedModel] | None = None
+        self._shown: tuple[ModelKind, ModelVersions, TrainedModel] | None = None
         self.version = QComboBox()
         self.version.setAccessibleName("Version")
         self.version.setMinimumContentsLength(30)
@@ -61,8 +61,8 @@ class VersionsView(QWidget):
         self.setLayout(column(actions, self._uses, self._area))
 
     def show_kind(self, kind: ModelKind, version: str | None = None) -> None:
-        def read(_: object) -> tuple[ModelKind, Shelf, TrainedModel]:
-            shelf = activation.shelf(self._clinic, kind)
+        def read(_: object) -> tuple[ModelKind, ModelVersions, TrainedModel]:
+            shelf = activation.list_versions(self._clinic, kind)
             wanted = version if version in shelf.labels else shelf.uses[0].model.version
             return kind, shelf, activation.model_version(self._clinic, kind, str(wanted))
 
@@ -72,7 +72,7 @@ class VersionsView(QWidget):
         if self._shown and not self._task.busy:
             self.show_kind(self._shown[0], version or self._shown[2].version)
 
-    def _show(self, found: tuple[ModelKind, Shelf, TrainedModel]) -> None:
+    def _show(self, found: tuple[ModelKind, ModelVersions, TrainedModel]) -> None:
         kind, shelf, model = found
         uses = shelf.uses if kind.activation_changes else []
         self.version.clear()
@@ -87,7 +87,7 @@ class VersionsView(QWidget):
             self._area.verticalScrollBar().setValue(0)
         self._shown = found
 
-    def _use_row(self, use: Use) -> QWidget:
+    def _use_row(self, use: ModelInUse) -> QWidget:
         words = label(f"In use for {use.scope}: version {use.model.version}")
         line = row(words, button("Go back…", partial(self._go_back, use)))
         line.setStretch(0, 1)
@@ -105,7 +105,7 @@ class VersionsView(QWidget):
             dialog.accepted.connect(self.activated)
             dialog.open()
 
-    def _go_back(self, use: Use) -> None:
+    def _go_back(self, use: ModelInUse) -> None:
         assert use.before is not None
         question = f"Go back to version {use.before.version} for {use.scope}?"
         if confirm(self, question, "Go back"):

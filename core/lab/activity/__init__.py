@@ -1,4 +1,4 @@
-"""Training the activity model."""
+"""Trains the activity model."""
 
 from core.lab.kinds import ModelKind
 

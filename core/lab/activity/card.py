@@ -1,14 +1,20 @@
-"""The level model's card."""
+"""Builds the activity model's card."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from core.lab.activity.training_set import VIEWS, Cohort, Examples
+from core.lab.activity.training_set import VIEWS, LabelledEpochs, WearerCohort
 from core.lab.activity.wearers import FITABASE_CREDIT, Wearer
 from core.lab.evaluation import classes
-from core.lab.evaluation.cards import Cells, formatted, importance_plot, rival_tables, seed_table
+from core.lab.evaluation.cards import (
+    ScoreTexts,
+    formatted,
+    importance_plot,
+    rival_tables,
+    seed_table,
+)
 from core.lab.evaluation.metrics import Scores
 from core.lab.run import Run
 from core.lifelog.levels import LEVEL_LABELS
@@ -21,7 +27,7 @@ from core.models.trees import Trees
 from core.result_table import ResultTable
 
 FOLDS = 5
-OURS, CUT_POINTS, PAPERS_WAY = "StrideRx's boosted trees", "Step cut-points", "Levels 0-4"
+OURS, CUT_POINTS, WITH_UNWORN = "StrideRx's boosted trees", "Step cut-points", "Levels 0-4"
 STEP_CUTS = (160, 800, 1350)  # in 15 minutes; tuned by others on the Fitabase cohort
 OLDER = 60
 EXPLAINED = 1000
@@ -29,16 +35,21 @@ _HEADLINE = (classes.MACRO_F1, classes.G_MEAN)
 
 
 @dataclass(frozen=True)
-class HeldOut:
-    """Every example's answer from trees that never saw its person."""
+class HeldOutLevels:
+    """Holds every example's prediction from trees that never saw its person."""
 
     chances: np.ndarray
     levels: np.ndarray
 
 
 def activity_card(
-    wearers: Sequence[Wearer], cohort: Cohort, seeds: list[HeldOut], trees: Trees, run: Run
+    wearers: Sequence[Wearer],
+    cohort: WearerCohort,
+    seeds: list[HeldOutLevels],
+    trees: Trees,
+    run: Run,
 ) -> Card:
+    """Returns the card. `seeds` has each seed's held-out predictions, and `trees` is the model."""
     data, held = cohort.examples, seeds[0]
     steps = data.features[:, COLUMN["steps"]]
     plain = np.digitize(np.nan_to_num(steps), STEP_CUTS) + 1
@@ -58,7 +69,7 @@ def activity_card(
         results.append(seed_table("Across seeds, each with new folds", repeats))
     sample = np.random.default_rng(run.seed).permutation(np.flatnonzero(own))[:EXPLAINED]
 
-    def score(rival: TrainedModel) -> Cells:
+    def score(rival: TrainedModel) -> ScoreTexts:
         return formatted(_figures(cohort, model.predict(model.loaded(rival), data.features)))
 
     names, shap = (
@@ -76,7 +87,7 @@ def activity_card(
         data=f"Real minutes, also coarsened to imitate poorer sources. {FITABASE_CREDIT}",
         validation=f"{FOLDS} folds by person, pooled, with fixed settings, which were chosen on "
         "half of the Fitabase cohort. The cut-points are "
-        f"{', '.join(map(str, STEP_CUTS))} steps in 15 minutes. “{PAPERS_WAY}” adds not worn, as "
+        f"{', '.join(map(str, STEP_CUTS))} steps in 15 minutes. “{WITH_UNWORN}” adds not worn, as "
         "the paper does, on days with heart rate; wear is a rule, and almost always agrees."
         + (" This quick run used one seed." if run.quick else ""),
         unsuitable_for="Judging exercise safety, or people with a walking aid, whose steps are "
@@ -95,11 +106,11 @@ def activity_card(
     )
 
 
-def _figures(cohort: Cohort, levels: np.ndarray) -> Scores:
+def _figures(cohort: WearerCohort, levels: np.ndarray) -> Scores:
     data, pairs = cohort.examples, {}
     if (rows := data.as_recorded & (data.paper_levels >= 0)).any():
         truth = np.concatenate([data.paper_levels[rows], cohort.unworn])
-        pairs[PAPERS_WAY] = truth, np.concatenate([levels[rows], 0 * cohort.unworn])
+        pairs[WITH_UNWORN] = truth, np.concatenate([levels[rows], 0 * cohort.unworn])
     for view, name in enumerate(VIEWS):
         if (rows := data.views == view).any():
             pairs[name] = data.levels[rows], levels[rows]
@@ -111,15 +122,15 @@ def _figures(cohort: Cohort, levels: np.ndarray) -> Scores:
     }
 
 
-def _by_source(data: Examples, ours: Scores, plain: Scores) -> ResultTable:
-    sources = {PAPERS_WAY: data.paper_levels >= 0}
+def _by_source(data: LabelledEpochs, ours: Scores, plain: Scores) -> ResultTable:
+    sources = {WITH_UNWORN: data.paper_levels >= 0}
     sources |= {name: data.views == view for view, name in enumerate(VIEWS)}
     return ResultTable(
         "By what the device records",
         ["Source", "People", *_HEADLINE, "Cut-points' F1", "Cut-points' G-mean"],
         [
             [
-                f"{name}, with heart rate" if name == PAPERS_WAY else name,
+                f"{name}, with heart rate" if name == WITH_UNWORN else name,
                 str(len(np.unique(data.people[rows]))),
                 *(
                     f"{each[f'{name}: {score}']:.3f}"
@@ -133,15 +144,15 @@ def _by_source(data: Examples, ours: Scores, plain: Scores) -> ResultTable:
     )
 
 
-def _by_cadence(data: Examples) -> np.ndarray:
-    """The label's own averaging, of minutes classed by their steps."""
+def _by_cadence(data: LabelledEpochs) -> np.ndarray:
+    """Classes minutes by their steps, and averages them as the label does."""
     above = (
         data.features[:, COLUMN[name]] for name in ("moving_minutes", "minutes_100", "minutes_130")
     )
     return np.floor(np.nan_to_num(sum(above)) / EPOCH_MINUTES + 1.5).astype(int)
 
 
-def _subgroups(wearers: Sequence[Wearer], data: Examples) -> dict[str, np.ndarray]:
+def _subgroups(wearers: Sequence[Wearer], data: LabelledEpochs) -> dict[str, np.ndarray]:
     people, features = data.people[data.as_recorded], data.features[data.as_recorded]
     age, male = (
         np.array([each.facts.get(fact, np.nan) for each in wearers])[people]

@@ -1,4 +1,4 @@
-"""The level model's data."""
+"""Reads the activity model's data."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -20,6 +20,7 @@ from core.workflows.roles import ADMINISTRATOR, RESEARCHER, open_to
 
 
 def read_folder(folder: Path, progress: Progress) -> list[Wearer]:
+    """Reads a folder's wearers, with what its table of participants says about them."""
     table = participant_table([folder])
     known = read_participants(table) if table else {}
     return [
@@ -31,6 +32,7 @@ def read_folder(folder: Path, progress: Progress) -> list[Wearer]:
 
 @open_to(RESEARCHER, ADMINISTRATOR)
 def read_clinic(clinic: Clinic, study: str | None, progress: Progress) -> list[Wearer]:
+    """Reads everyone with recordings in a study or, with None, the clinic."""
     wearers = []
     for patient in members(clinic, study, progress):
         with clinic.reading() as db:
@@ -44,7 +46,7 @@ def read_clinic(clinic: Clinic, study: str | None, progress: Progress) -> list[W
 def _facts(
     patient: Patient, observations: list[Observation], worn: Sequence[Recording]
 ) -> dict[str, float]:
-    """As of the end of the recording."""
+    """Returns what is known of a person at the end of their recording."""
     last = max((day for each in worn for day in dates_of(each, patient.zone)), default=date.today())
     member = member_of(patient, observations, last, [], StudyRules())
     facts = {name: float(answer) for name, answer in member.traits.items()}

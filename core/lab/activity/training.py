@@ -1,4 +1,4 @@
-"""Training the level model on people whose device gave both steps and a level each minute."""
+"""Trains the activity model on people whose device gave both steps and a level each minute."""
 
 from collections.abc import Sequence
 
@@ -6,13 +6,13 @@ import numpy as np
 from scipy.special import softmax
 
 from core.errors import UserError
-from core.lab.activity.card import FOLDS, HeldOut, activity_card
-from core.lab.activity.training_set import Cohort, Examples, cohort_of
+from core.lab.activity.card import FOLDS, HeldOutLevels, activity_card
+from core.lab.activity.training_set import LabelledEpochs, WearerCohort, cohort_of
 from core.lab.activity.wearers import Wearer
 from core.lab.boosting import fit_trees
 from core.lab.evaluation.splits import deal_folds
 from core.lab.run import Run
-from core.lab.saving import finished
+from core.lab.saving import make_model
 from core.lifelog.levels import Level
 from core.models.activity.features import epoch_features
 from core.models.activity.model import FILE, predict, still
@@ -35,7 +35,8 @@ ONE_STILL_IN = 10
 
 
 def train(wearers: Sequence[Wearer], run: Run) -> TrainedModel:
-    cohort = _checked(wearers, FOLDS, run.part(0, 0.04))
+    """Cross-validates by person, and then fits the trees to everyone."""
+    cohort = _checked_cohort(wearers, FOLDS, run.part(0, 0.04))
     seeds = range(run.seed, run.seed + (1 if run.quick else SEEDS))
     stages = iter(run.part(0.04, 0.97).stages([1] * (len(seeds) * FOLDS + 1)))
     data, held = cohort.examples, []
@@ -48,18 +49,18 @@ def train(wearers: Sequence[Wearer], run: Run) -> TrainedModel:
             levels[tested] = predict(trees, data.features[tested])
             tested &= data.as_recorded
             chances[tested] = softmax(trees.margin(data.features[tested]), axis=1)
-        held.append(HeldOut(chances, levels))
+        held.append(HeldOutLevels(chances, levels))
     everyone = np.ones(len(data.levels), bool)
     trees = _fit(data, everyone, run.seed, next(stages), "Training on everyone", "Everyone")
     card = activity_card(wearers, cohort, held, trees, run)
-    return finished("activity", {FILE: trees.stored}, card)
+    return make_model("activity", {FILE: trees.stored}, card)
 
 
 def held_out_levels(
     training: Sequence[Wearer], tested: Sequence[Wearer], run: Run
 ) -> list[list[np.ndarray]]:
-    """For a comparison: a level for every epoch of each tested wearer's stretches."""
-    data = _checked(training, 1, run.part(0, 0.1)).examples
+    """Fits to `training`, and returns a level for each epoch of each tested wearer's stretches."""
+    data = _checked_cohort(training, 1, run.part(0, 0.1)).examples
     everyone = np.ones(len(data.levels), bool)
     trees = _fit(data, everyone, run.seed, run.part(0.1, 1), "Training StrideRx's model", "")
     return [
@@ -68,7 +69,7 @@ def held_out_levels(
     ]
 
 
-def _checked(wearers: Sequence[Wearer], least: int, run: Run) -> Cohort:
+def _checked_cohort(wearers: Sequence[Wearer], least: int, run: Run) -> WearerCohort:
     cohort = cohort_of(wearers, run.progress)
     count = len(cohort.people) if cohort else 0
     if cohort is None or count < least:
@@ -86,7 +87,9 @@ def _checked(wearers: Sequence[Wearer], least: int, run: Run) -> Cohort:
     return cohort
 
 
-def _fit(data: Examples, rows: np.ndarray, seed: int, run: Run, doing: str, curve: str) -> Trees:
+def _fit(
+    data: LabelledEpochs, rows: np.ndarray, seed: int, run: Run, doing: str, curve: str
+) -> Trees:
     classes = data.levels.astype(int) - 1
     weights = (rows.sum() / np.bincount(classes[rows], minlength=4).clip(1)[classes]) ** BALANCE
     # Still epochs are many and alike, so a few stand for all.

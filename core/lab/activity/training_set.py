@@ -1,4 +1,4 @@
-"""A cohort's labelled epochs, as recorded and as poorer sources would have recorded them."""
+"""Builds a cohort's labelled epochs, as recorded and as poorer sources would have recorded them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
@@ -28,8 +28,8 @@ FIRST_STEPS = 200  # minutes with steps: enough to know a recording again after 
 
 
 @dataclass(frozen=True)
-class Examples:
-    """A row for each view of each worn epoch."""
+class LabelledEpochs:
+    """Holds a row for each view of each worn epoch."""
 
     features: np.ndarray
     levels: np.ndarray
@@ -40,8 +40,10 @@ class Examples:
 
 
 @dataclass(frozen=True)
-class Cohort:
-    examples: Examples
+class WearerCohort:
+    """Holds a cohort's examples, and the fingerprints of its people."""
+
+    examples: LabelledEpochs
     unworn: np.ndarray  # on days with heart rate, the paper's level where we say not worn
     seen: list[str]
 
@@ -50,8 +52,9 @@ class Cohort:
         return np.unique(self.examples.people)
 
 
-def cohort_of(wearers: Sequence[Wearer], progress: Progress) -> Cohort | None:
-    parts: list[Examples] = []
+def cohort_of(wearers: Sequence[Wearer], progress: Progress) -> WearerCohort | None:
+    """Returns the wearers' labelled epochs, or None if they have none."""
+    parts: list[LabelledEpochs] = []
     unworn, seen = [], {}
     for person, wearer in enumerate(wearers):
         progress(person / len(wearers), "Working out the inputs")
@@ -64,11 +67,13 @@ def cohort_of(wearers: Sequence[Wearer], progress: Progress) -> Cohort | None:
                 seen[person] = fingerprint(steps[steps > 0][:FIRST_STEPS].tobytes())
     if not parts:
         return None
-    columns = (np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(Examples))
-    return Cohort(Examples(*columns), np.concatenate(unworn), sorted(seen.values()))
+    columns = (np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(LabelledEpochs))
+    return WearerCohort(LabelledEpochs(*columns), np.concatenate(unworn), sorted(seen.values()))
 
 
-def _labelled(minutes: Minutes, wearer: Wearer, person: int) -> tuple[list[Examples], np.ndarray]:
+def _labelled(
+    minutes: Minutes, wearer: Wearer, person: int
+) -> tuple[list[LabelledEpochs], np.ndarray]:
     wear = find_wear(minutes, WearRules())
     epochs = label_epochs(minutes, wear.worn, wear.moving, np.zeros(len(minutes), np.uint8))
     exact = (minutes.spans[Signal.STEPS] <= 1) & (minutes.spans[Signal.DEVICE_LEVEL] == 1)
@@ -87,12 +92,12 @@ def _labelled(minutes: Minutes, wearer: Wearer, person: int) -> tuple[list[Examp
     signs = has_pulse | by_epoch(minutes.values[Signal.STEPS] > 0).any(axis=1)
     paper = np.where(pulse_day, device * signs, -1).astype(np.int8)
 
-    def views() -> Iterator[Examples]:
+    def views() -> Iterator[LabelledEpochs]:
         for view, (step_span, pulse_span) in enumerate(VIEWS.values()):
             rows = usable & has_pulse if pulse_span else usable
             if count := int(rows.sum()):
                 coarse = coarsened(minutes, step_span, pulse_span)
-                yield Examples(
+                yield LabelledEpochs(
                     epoch_features(coarse, wearer.heart)[rows],
                     epochs["level"][rows],
                     np.full(count, person, np.int32),
@@ -105,6 +110,7 @@ def _labelled(minutes: Minutes, wearer: Wearer, person: int) -> tuple[list[Examp
 
 
 def coarsened(minutes: Minutes, step_span: int, pulse_span: int) -> Minutes:
+    """Returns the minutes as a device would give them at these spans. A span of 0 is no signal."""
     values, spans = dict(minutes.values), dict(minutes.spans)
     for signal, span in ((Signal.STEPS, step_span), (Signal.HEART_RATE, pulse_span)):
         if span == 1:

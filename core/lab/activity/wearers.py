@@ -1,4 +1,4 @@
-"""The people whose devices' own levels a model learns from."""
+"""Describes the people whose devices' own levels a model learns from."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -18,6 +18,8 @@ FITABASE_CREDIT = (
 
 @dataclass(frozen=True)
 class Wearer:
+    """Holds one person's recordings, and what is known about them."""
+
     recordings: Sequence[Recording]
     zone: ZoneInfo
     marks: Sequence[WearMark] = ()
@@ -30,6 +32,7 @@ class Wearer:
         return Heart(predicted_peak(self.facts["age"]) if "age" in self.facts else None)
 
     def stretches(self) -> Iterator[Minutes]:
+        """Yields each stretch of merged minutes, with the wear marks applied."""
         for minutes in merge(self.recordings, self.zone):
             if self.marks:
                 apply_marks(minutes, self.marks)

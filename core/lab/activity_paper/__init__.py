@@ -1,4 +1,4 @@
-"""The activity paper's comparison of 16 algorithms. For study: no patient is shown its answers."""
+"""Repeats the activity paper's comparison of 16 algorithms. No patient is shown its answers."""
 
 from core.lab.kinds import ModelKind
 

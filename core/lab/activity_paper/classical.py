@@ -1,4 +1,4 @@
-"""The paper's twelve classical algorithms, and its randomised search."""
+"""Fits the paper's twelve classical algorithms, and runs its randomised search."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -19,8 +19,14 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from core.lab.activity_paper.effort import EVERY, FOLDS, Effort, at_most, patiently
-from core.lab.activity_paper.people import folds
+from core.lab.activity_paper.config import (
+    FOLDS,
+    NO_LIMIT,
+    ComparisonConfig,
+    run_with_progress,
+    subsample,
+)
+from core.lab.activity_paper.splits import folds
 from core.lab.run import Run
 from core.lifelog.levels import Level
 
@@ -28,18 +34,21 @@ XGBOOST, HARD_VOTING, SOFT_VOTING = "XGBoost", "Hard voting", "Soft voting"
 GRADIENT_BOOSTING, RANDOM_FOREST = "Gradient boosting", "Random forest"
 VOTERS = (XGBOOST, GRADIENT_BOOSTING, RANDOM_FOREST)  # the paper does not name its own
 SLOW_ROWS = 20_000  # for SVM and KNN, whose time grows faster than their rows
-Settings = dict[str, Any]
+Parameters = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Algorithm:
+    """Describes an algorithm, and the settings to search."""
+
     make: Callable[..., Any] | None  # None for XGBoost, which is not fitted through scikit-learn
     space: dict[str, list[Any]]  # each list begins with the paper's best value
     seconds: float  # for 10,000 rows on one core; only to pace the progress bar
-    most_rows: int = EVERY
+    most_rows: int = NO_LIMIT
 
     @property
-    def published(self) -> Settings:
+    def published(self) -> Parameters:
+        """Returns the paper's best settings."""
         return {name: values[0] for name, values in self.space.items()}
 
 
@@ -95,20 +104,21 @@ ALGORITHMS = {
 
 
 @dataclass(frozen=True)
-class Bench:
-    """The table that algorithms are fitted on, a set of rows at a time."""
+class FeatureTable:
+    """Holds the table that algorithms are fitted on, a set of rows at a time."""
 
     inputs: np.ndarray
     level: np.ndarray
-    effort: Effort
+    config: ComparisonConfig
     device: str  # XGBoost's
 
-    def fit(self, name: str, settings: Settings, rows: np.ndarray, seed: int) -> Any:
+    def fit(self, name: str, settings: Parameters, rows: np.ndarray, seed: int) -> Any:
+        """Returns the named algorithm, fitted to these rows."""
         algorithm = ALGORITHMS[name]
-        rows = at_most(algorithm.most_rows, rows, seed)
+        rows = subsample(algorithm.most_rows, rows, seed)
         inputs, level, settings = self.inputs[rows], self.level[rows], dict(settings)
         if "n_estimators" in settings:
-            settings["n_estimators"] = min(settings["n_estimators"], self.effort.trees)
+            settings["n_estimators"] = min(settings["n_estimators"], self.config.trees)
         if algorithm.make is None:
             rounds = settings.pop("n_estimators")
             settings |= {"objective": "multi:softprob", "num_class": len(Level), "nthread": 1}
@@ -120,54 +130,60 @@ class Bench:
             model.set_params(random_state=seed)
         return make_pipeline(StandardScaler(), model).fit(inputs, level)
 
-    def chances(self, model: Any, rows: np.ndarray) -> np.ndarray:
-        """A column for each level, even one that the model never saw. An SVM gives 0 or 1."""
+    def predict(self, model: Any, rows: np.ndarray) -> np.ndarray:
+        """Returns a probability for each level, even one never seen. An SVM gives 0 or 1."""
         if isinstance(model, xgboost.Booster):
             return model.predict(xgboost.DMatrix(self.inputs[rows], nthread=1))
         if not hasattr(model, "predict_proba"):
-            return certain(model.predict(self.inputs[rows]))
-        return model.predict_proba(self.inputs[rows]) @ certain(model.classes_)
+            return one_hot(model.predict(self.inputs[rows]))
+        return model.predict_proba(self.inputs[rows]) @ one_hot(model.classes_)
 
-    def tried(
-        self, name: str, settings: Settings, training: np.ndarray, tested: np.ndarray, seed: int
+    def fit_predict(
+        self, name: str, settings: Parameters, training: np.ndarray, tested: np.ndarray, seed: int
     ) -> np.ndarray:
-        return self.chances(self.fit(name, settings, training, seed), tested)
+        """Fits to the `training` rows, and returns the probabilities for the `tested` rows."""
+        return self.predict(self.fit(name, settings, training, seed), tested)
 
 
 @dataclass(frozen=True)
-class Choice:
-    settings: Settings
+class SearchResult:
+    """Holds the settings that a search chose."""
+
+    settings: Parameters
     accuracies: np.ndarray  # by fold
 
 
-def search(bench: Bench, name: str, rows: np.ndarray, person: np.ndarray, run: Run) -> Choice:
-    """By accuracy, as in the paper, whose own best settings are the first draw."""
+def search(
+    table: FeatureTable, name: str, rows: np.ndarray, person: np.ndarray, run: Run
+) -> SearchResult:
+    """Chooses settings by accuracy, as the paper does. Its own best settings are the first draw."""
     published = ALGORITHMS[name].published
     others = [each for each in ParameterGrid(ALGORITHMS[name].space) if each != published]
     order = np.random.default_rng(run.seed).permutation(len(others))
-    draws = [published, *(others[at] for at in order)][: bench.effort.draws]
-    most = bench.effort.search_rows
+    draws = [published, *(others[at] for at in order)][: table.config.draws]
+    most = table.config.search_rows
     parts = [
-        [at_most(most, rows[np.isin(person[rows], side)], run.seed) for side in fold]
+        [subsample(most, rows[np.isin(person[rows], side)], run.seed) for side in fold]
         for fold in folds(np.unique(person[rows]), run.seed)
     ]
     accuracy = np.zeros((len(draws), len(parts)))
     for draw, fold in np.ndindex(accuracy.shape):
         training, held = parts[fold]
-        work = partial(bench.tried, name, draws[draw], training, held, run.seed)
-        chances = patiently(work, run, (draw + fold / FOLDS) / len(draws), f"Tuning {name}")
-        accuracy[draw, fold] = accuracy_score(bench.level[held], chances.argmax(1))
+        work = partial(table.fit_predict, name, draws[draw], training, held, run.seed)
+        chances = run_with_progress(work, run, (draw + fold / FOLDS) / len(draws), f"Tuning {name}")
+        accuracy[draw, fold] = accuracy_score(table.level[held], chances.argmax(1))
     best = int(accuracy.mean(1).argmax())
-    return Choice({key: draws[best][key] for key in published}, accuracy[best])
+    return SearchResult({key: draws[best][key] for key in published}, accuracy[best])
 
 
 def votes(chances: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """A tied hard vote goes to the lower level."""
+    """Returns the hard and soft votes' probabilities. A tied hard vote goes to the lower level."""
     return {
-        HARD_VOTING: np.mean([certain(chances[name].argmax(1)) for name in VOTERS], axis=0),
+        HARD_VOTING: np.mean([one_hot(chances[name].argmax(1)) for name in VOTERS], axis=0),
         SOFT_VOTING: np.mean([chances[name] for name in VOTERS], axis=0),
     }
 
 
-def certain(levels: np.ndarray) -> np.ndarray:
+def one_hot(levels: np.ndarray) -> np.ndarray:
+    """Returns a probability of 1 for each row's level."""
     return np.eye(len(Level), dtype=np.float32)[levels]

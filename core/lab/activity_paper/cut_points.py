@@ -1,16 +1,16 @@
-"""The plain baseline: three cuts on an epoch's steps, and the paper's rule for level 0."""
+"""Fits the plain baseline: three cuts on an epoch's steps, and the paper's rule for level 0."""
 
 import numpy as np
 
-from core.lab.activity_paper.epochs import STEPS, Epochs
+from core.lab.activity_paper.epochs import STEPS, EpochTable
 from core.lifelog.levels import Level
 
 CUT_POINTS = "Step cut-points"
 GRID = np.arange(0, 3001, 20)
 
 
-def by_cut_points(epochs: Epochs, training: np.ndarray, tested: np.ndarray) -> np.ndarray:
-    """The cuts with the best macro-F1 on the training rows."""
+def by_cut_points(epochs: EpochTable, training: np.ndarray, tested: np.ndarray) -> np.ndarray:
+    """Returns the tested rows' levels, from the cuts with the best macro-F1 in training."""
     steps, silent = epochs.inputs[STEPS].to_numpy(), epochs.silent
     worn = training[~silent[training]]
     edges = np.append(GRID, np.inf)

@@ -1,4 +1,4 @@
-"""The paper is run on the same wearers as the level model."""
+"""Reads the same wearers as the activity model does."""
 
 from core.lab.activity.data import read_clinic, read_folder
 

@@ -1,4 +1,4 @@
-"""The paper's table: a row for each 15 minutes, with up to 15 features and a level from 0 to 4."""
+"""Builds the paper's table: a row for each 15 minutes, with up to 15 features and a level."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ import pandas as pd
 
 from core.errors import UserError
 from core.lab.activity.wearers import Wearer
-from core.lab.activity_paper.effort import FOLDS
+from core.lab.activity_paper.config import FOLDS
 from core.lifelog import clock
 from core.lifelog.epochs import LevelSource, by_epoch, epoch_mean, epoch_total, label_epochs
 from core.lifelog.levels import Level
@@ -39,8 +39,8 @@ LEAST_KNOWN = 0.8  # of people for a fact, and of worn epochs for calories
 
 
 @dataclass(frozen=True)
-class Epochs:
-    """Every epoch of each person's stretches, in order, since a window looks back over them all."""
+class EpochTable:
+    """Holds every epoch of each person's stretches in order, since a window looks back over all."""
 
     inputs: pd.DataFrame  # only a fact can be missing
     level: np.ndarray  # or UNUSED
@@ -49,31 +49,35 @@ class Epochs:
 
     @property
     def people(self) -> np.ndarray:
+        """Returns the people who have an epoch in use."""
         return np.unique(self.person[self.level != UNUSED])
 
     @property
     def silent(self) -> np.ndarray:
-        """The paper's rule for level 0."""
+        """Returns a mask of the paper's level 0: the epochs with no heart rate or steps."""
         return ((self.inputs[HEART_RATE] == 0) & (self.inputs[STEPS] == 0)).to_numpy()
 
     def rows_of(self, people: np.ndarray) -> np.ndarray:
+        """Returns the row numbers of these people's epochs in use."""
         return np.flatnonzero(np.isin(self.person, people) & (self.level != UNUSED))
 
     def by_person(self, values: np.ndarray) -> pd.Series:
-        """Each person's mean over the epochs in use."""
+        """Returns each person's mean over the epochs in use."""
         used = self.level != UNUSED
         return pd.Series(values[used], dtype=float).groupby(self.person[used]).mean()
 
-    def without(self, names: Collection[str]) -> "Epochs":
+    def without(self, names: Collection[str]) -> "EpochTable":
+        """Returns the table without these features."""
         return replace(self, inputs=self.inputs.drop(columns=list(names), errors="ignore"))
 
     def filled(self, training: np.ndarray) -> np.ndarray:
-        """The inputs, with the training rows' median for a missing fact."""
+        """Returns the inputs, with the training rows' median for a missing fact."""
         middle = self.inputs.iloc[training].median().fillna(0)
         return self.inputs.fillna(middle).to_numpy(np.float32)
 
 
-def epochs_of(wearers: Sequence[Wearer], progress: Progress) -> Epochs:
+def epochs_of(wearers: Sequence[Wearer], progress: Progress) -> EpochTable:
+    """Returns the table for the wearers who have heart rate, with the features that most have."""
     tables = []
     for person, wearer in enumerate(wearers):
         progress(person / len(wearers), "Making 15-minute epochs")
@@ -88,7 +92,7 @@ def epochs_of(wearers: Sequence[Wearer], progress: Progress) -> Epochs:
         has_any = table.groupby("person")[CALORIES].transform("count") > 0
         table.loc[(worn & table[CALORIES].isna()) | ~has_any, "level"] = UNUSED
     table = table.fillna({CALORIES: 0})
-    epochs = Epochs(
+    epochs = EpochTable(
         table[[name for name in FEATURES if known[name] >= LEAST_KNOWN]].astype(np.float32),
         table["level"].to_numpy(),
         table["person"].to_numpy(),

@@ -1,4 +1,4 @@
-"""The paper's four networks, which label the last of 24 epochs through one design of head."""
+"""Fits the paper's four networks, which label the last of 24 epochs through one design of head."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -23,7 +23,9 @@ PLATEAU, PATIENCE = 5, 10  # passes without a better loss, before the rate halve
 CHUNK = 1024
 
 
-class Convolution(nn.Module):
+class WindowCNN(nn.Module):
+    """Reads a window with three blocks of convolution and pooling."""
+
     width = FILTERS[-1] * WINDOW // 2 ** len(FILTERS)
 
     def __init__(self, features: int) -> None:
@@ -39,7 +41,9 @@ class Convolution(nn.Module):
         return self.blocks(windows.transpose(1, 2)).flatten(1)
 
 
-class Recurrent(nn.Module):
+class WindowRNN(nn.Module):
+    """Reads a window with three recurrent layers, and returns the last state."""
+
     width = HIDDEN[-1]
 
     def __init__(self, cell: Callable[..., nn.Module], features: int) -> None:
@@ -54,17 +58,18 @@ class Recurrent(nn.Module):
         return states[-1]
 
 
-NETWORKS: dict[str, Callable[[int], Convolution | Recurrent]] = {
-    CNN: Convolution,
-    RNN: partial(Recurrent, nn.RNN),
-    LSTM: partial(Recurrent, nn.LSTM),
-    GRU: partial(Recurrent, nn.GRU),
+NETWORKS: dict[str, Callable[[int], WindowCNN | WindowRNN]] = {
+    CNN: WindowCNN,
+    RNN: partial(WindowRNN, nn.RNN),
+    LSTM: partial(WindowRNN, nn.LSTM),
+    GRU: partial(WindowRNN, nn.GRU),
 }
 # For a pass over 10,000 rows on one core; only to pace the progress bar.
 SECONDS = {CNN: 4.0, RNN: 2.5, LSTM: 5.5, GRU: 4.5}
 
 
 def build(name: str, features: int) -> nn.Module:
+    """Returns the named network, untrained."""
     reader = NETWORKS[name](features)
     network, before = nn.Sequential(reader), reader.width
     for after, dropout in HEAD:
@@ -75,7 +80,7 @@ def build(name: str, features: int) -> nn.Module:
 
 
 class Windows:
-    """Cut on the device as they are needed, since stored they would be 24 times the table."""
+    """Cuts windows on the device as needed, since stored they would be 24 times the table."""
 
     def __init__(
         self, inputs: np.ndarray, first: np.ndarray, training: np.ndarray, device: str
@@ -87,11 +92,11 @@ class Windows:
         self.back = torch.arange(1 - WINDOW, 1, device=device)
 
     def __getitem__(self, rows: Tensor) -> Tensor:
-        """A stretch's first epoch stands in for those before it."""
+        """Returns the rows' windows. A stretch's first epoch stands in for those before it."""
         return self.inputs[torch.maximum(rows[:, None] + self.back, self.first[rows, None])]
 
 
-def network_chances(
+def fit_predict(
     name: str,
     windows: Windows,
     level: np.ndarray,
@@ -99,7 +104,10 @@ def network_chances(
     passes: int,
     run: Run,
 ) -> tuple[np.ndarray, list[float]]:
-    """`rows` are those to learn, stop on and answer. Also gives each pass's stopping loss."""
+    """Trains a network, and returns its test probabilities and each pass's stopping loss.
+
+    `rows` are those to learn from, to stop on and to test.
+    """
     device = windows.inputs.device
     training, stopping, tested, wanted = (torch.tensor(v, device=device) for v in (*rows, level))
     loss_of = nn.CrossEntropyLoss(label_smoothing=SMOOTHING)

@@ -1,4 +1,4 @@
-"""One comparison's tables and plots. `variant` says whether it had calories."""
+"""Builds one comparison's tables and plots. `variant` says whether it had calories."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,9 +7,9 @@ import numpy as np
 from sklearn.metrics import f1_score
 
 from core.lab.activity_paper.classical import SOFT_VOTING, XGBOOST
-from core.lab.activity_paper.comparison import ABLATED, Comparison, Trial
+from core.lab.activity_paper.comparison import ABLATED, Comparison, Experiment
+from core.lab.activity_paper.config import FOLDS
 from core.lab.activity_paper.cut_points import CUT_POINTS, by_cut_points
-from core.lab.activity_paper.effort import FOLDS
 from core.lab.activity_paper.epochs import (
     AGE,
     CLINICAL,
@@ -18,10 +18,10 @@ from core.lab.activity_paper.epochs import (
     TIMES_OF_DAY,
     UNUSED,
     WEEKEND,
-    Epochs,
+    EpochTable,
 )
 from core.lab.activity_paper.networks import GRU, RNN
-from core.lab.activity_paper.people import well_worn
+from core.lab.activity_paper.splits import well_worn
 from core.lab.evaluation import classes
 from core.lab.evaluation.cards import importance_plot, seed_table
 from core.lab.evaluation.metrics import mean_and_sd
@@ -42,14 +42,14 @@ _SHORT = {
 
 
 def tables(
-    trial: Trial, found: Comparison, others: Mapping[str, np.ndarray], variant: str
+    setup: Experiment, found: Comparison, others: Mapping[str, np.ndarray], variant: str
 ) -> list[ResultTable]:
-    """The leaderboard first. `others` are guesses for the test rows from outside the paper."""
-    epochs, truth = trial.epochs, trial.epochs.level[trial.tested]
-    guesses = found.contest.guesses | dict(others)
-    board = classes.leaderboard(f"{len(trial.split.tested)} people not trained on", truth, guesses)
+    """Returns the tables, leaderboard first. `others` are test guesses from outside the paper."""
+    epochs, truth = setup.epochs, setup.epochs.level[setup.tested]
+    guesses = found.models.guesses | dict(others)
+    board = classes.leaderboard(f"{len(setup.split.tested)} people not trained on", truth, guesses)
     used, plain = epochs.level != UNUSED, np.zeros_like(found.pooled)
-    for training, held in trial.pooled_folds():
+    for training, held in setup.pooled_folds():
         plain[held] = by_cut_points(epochs, training, held)
     levels, pooled = epochs.level[used], {XGBOOST: found.pooled[used], CUT_POINTS: plain[used]}
     everyone = f"All {len(epochs.people)} people, pooled from {FOLDS} folds"
@@ -73,17 +73,16 @@ def tables(
     return [replace(each, title=f"{each.title}, {variant}") for each in results]
 
 
-def plots(trial: Trial, found: Comparison, variant: str) -> list[Plot]:
-    truth, contest = trial.epochs.level[trial.tested], found.contest
-    chances = {name: contest.chances[name] for name in (XGBOOST, SOFT_VOTING, RNN, GRU)}
+def plots(setup: Experiment, found: Comparison, variant: str) -> list[Plot]:
+    """Returns the confusion matrix, calibration, SHAP importance and learning curves."""
+    truth, models = setup.epochs.level[setup.tested], found.models
+    chances = {name: models.chances[name] for name in (XGBOOST, SOFT_VOTING, RNN, GRU)}
     curves = {
         name: [list(range(1, len(losses) + 1)), [round(loss, 4) for loss in losses]]
-        for name, losses in contest.losses.items()
+        for name, losses in models.losses.items()
     }
     return [
-        classes.confusion_plot(
-            f"XGBoost, {variant}", truth, contest.guesses[XGBOOST], LEVEL_LABELS
-        ),
+        classes.confusion_plot(f"XGBoost, {variant}", truth, models.guesses[XGBOOST], LEVEL_LABELS),
         classes.calibration_plot(f"Calibration, {variant}", truth, chances),
         importance_plot(f"What XGBoost uses, {variant}", found.features, found.shap),
         Plot(f"Learning curves, {variant}", "curves", curves, ["Pass", "Loss on held-out people"]),
@@ -106,7 +105,7 @@ def _settings(found: Comparison) -> ResultTable:
             ", ".join(f"{_SHORT.get(key, key)} {value}" for key, value in choice.settings.items()),
             mean_and_sd(choice.accuracies, ".3f"),
         ]
-        for name, choice in found.contest.choices.items()
+        for name, choice in found.models.choices.items()
     ]
     return ResultTable(
         "Settings chosen by the search", ["Model", "Settings", "Accuracy in folds"], rows
@@ -128,7 +127,7 @@ def _ablation(
     return ResultTable("Clinical ablation", ["Model", "Features", *classes.SCORES], rows)
 
 
-def _groups(epochs: Epochs) -> dict[str, np.ndarray]:
+def _groups(epochs: EpochTable) -> dict[str, np.ndarray]:
     inputs, good = epochs.inputs, np.isin(epochs.person, well_worn(epochs))
     groups = {name: inputs[TIME_OF_DAY] == at for at, name in enumerate(TIMES_OF_DAY)}
     groups |= {"Pass the wear filter": good, "Fail the wear filter": ~good}

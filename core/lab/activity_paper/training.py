@@ -1,4 +1,4 @@
-"""The whole study: the comparison without and with calories, and its card."""
+"""Runs the comparison without and with calories, and builds its card."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,14 +10,14 @@ from core.lab.activity.training import held_out_levels
 from core.lab.activity.wearers import FITABASE_CREDIT, Wearer
 from core.lab.activity_paper import report
 from core.lab.activity_paper.classical import SLOW_ROWS, XGBOOST
-from core.lab.activity_paper.comparison import Comparison, Trial, compare
+from core.lab.activity_paper.comparison import Comparison, Experiment, compare
+from core.lab.activity_paper.config import FOLDS, FULL, QUICK, ComparisonConfig
 from core.lab.activity_paper.cut_points import CUT_POINTS, by_cut_points
-from core.lab.activity_paper.effort import FOLDS, FULL, QUICK, Effort
 from core.lab.activity_paper.epochs import CALORIES, CLINICAL, FEATURES, STEPS, UNUSED, epochs_of
-from core.lab.activity_paper.people import MOST_UNWORN, split_of, wear_table
+from core.lab.activity_paper.splits import MOST_UNWORN, split_of, wear_table
 from core.lab.evaluation.classes import G_MEAN, MACRO_F1, class_scores
 from core.lab.run import Run, unwatched
-from core.lab.saving import finished
+from core.lab.saving import make_model
 from core.lifelog.levels import Level
 from core.models.card import Card, fingerprint
 from core.models.trained import TrainedModel
@@ -28,26 +28,29 @@ WITHOUT, WITH = "without calories", "with calories"
 FEW_TESTED = 10
 
 
-def train(wearers: Sequence[Wearer], run: Run, effort: Effort | None = None) -> TrainedModel:
-    effort = effort or (QUICK if run.quick else FULL)
+def train(
+    wearers: Sequence[Wearer], run: Run, config: ComparisonConfig | None = None
+) -> TrainedModel:
+    """Compares every algorithm, and keeps XGBoost without calories."""
+    config = config or (QUICK if run.quick else FULL)
     epochs = epochs_of(wearers, run.part(0, 0.005).progress)
-    trial = Trial(epochs, split_of(epochs, run.seed), effort, run.seed)
-    trials = {WITHOUT: trial.without([CALORIES])}
+    setup = Experiment(epochs, split_of(epochs, run.seed), config, run.seed)
+    setups = {WITHOUT: setup.without([CALORIES])}
     if CALORIES in epochs.inputs:
-        trials[WITH] = trial
-    first, *parts = run.part(0.005, 1).stages([0.05 if run.quick else 0.005] + [1] * len(trials))
+        setups[WITH] = setup
+    first, *parts = run.part(0.005, 1).stages([0.05 if run.quick else 0.005] + [1] * len(setups))
     try:
-        ours = {OURS: _our_recipe(wearers, trial, replace(first, curve=unwatched))}
+        ours = {OURS: _our_recipe(wearers, setup, replace(first, curve=unwatched))}
         about_ours = (
             f"{OURS} trains on the same people, also reads single minutes and the epochs on both "
             "sides, and is given level 0 by the rule."
         )
     except UserError as error:  # it needs single minutes, where the paper makes do with totals
         ours, about_ours = {}, f"{OURS} is left out. {error}"
-    found = {n: compare(trials[n], _naming(part, n)) for n, part in zip(trials, parts, strict=True)}
-    card = _card(trial, found, ours, len(wearers))
+    found = {n: compare(setups[n], _naming(part, n)) for n, part in zip(setups, parts, strict=True)}
+    card = _card(setup, found, ours, len(wearers))
     card = replace(card, validation=f"{card.validation} {about_ours}")
-    return finished(KIND, {FILE: bytes(found[WITHOUT].trees.save_raw("json"))}, card)
+    return make_model(KIND, {FILE: bytes(found[WITHOUT].trees.save_raw("json"))}, card)
 
 
 def _naming(run: Run, variant: str) -> Run:
@@ -58,27 +61,27 @@ def _naming(run: Run, variant: str) -> Run:
     )
 
 
-def _our_recipe(wearers: Sequence[Wearer], trial: Trial, run: Run) -> np.ndarray:
-    epochs, tested = trial.epochs, np.sort(trial.split.tested)
-    training = [wearers[at] for at in np.sort(trial.split.included)]
+def _our_recipe(wearers: Sequence[Wearer], setup: Experiment, run: Run) -> np.ndarray:
+    epochs, tested = setup.epochs, np.sort(setup.split.tested)
+    training = [wearers[at] for at in np.sort(setup.split.included)]
     by_wearer = held_out_levels(training, [wearers[at] for at in tested], run)
     guess = np.zeros_like(epochs.level)
     for person, stretches in zip(tested, by_wearer, strict=True):
         guess[epochs.person == person] = np.concatenate(stretches)
-    return np.where(epochs.silent, Level.NOT_WORN, guess)[trial.tested]
+    return np.where(epochs.silent, Level.NOT_WORN, guess)[setup.tested]
 
 
 def _card(
-    trial: Trial, found: dict[str, Comparison], ours: dict[str, np.ndarray], offered: int
+    setup: Experiment, found: dict[str, Comparison], ours: dict[str, np.ndarray], offered: int
 ) -> Card:
-    epochs, split = trial.epochs, trial.split
-    truth, used = epochs.level[trial.tested], epochs.level != UNUSED
-    plain = {CUT_POINTS: by_cut_points(epochs, trial.training, trial.tested)}
+    epochs, split = setup.epochs, setup.split
+    truth, used = epochs.level[setup.tested], epochs.level != UNUSED
+    plain = {CUT_POINTS: by_cut_points(epochs, setup.training, setup.tested)}
     others = {WITHOUT: plain | ours, WITH: plain}
-    tables = [report.tables(trial, each, others[name], name) for name, each in found.items()]
+    tables = [report.tables(setup, each, others[name], name) for name, each in found.items()]
     scores = {name: class_scores(truth, guess) for name, guess in others[WITHOUT].items()}
     for name, each in found.items():
-        scores[f"{XGBOOST}, {name}"] = class_scores(truth, each.contest.guesses[XGBOOST])
+        scores[f"{XGBOOST}, {name}"] = class_scores(truth, each.models.guesses[XGBOOST])
         scores[f"{XGBOOST} pooled, {name}"] = class_scores(epochs.level[used], each.pooled[used])
     steps = epochs.inputs[STEPS].to_numpy()
     return Card(
@@ -90,7 +93,7 @@ def _card(
         "is the device's opinion and not a measured truth.",
         inputs=_inputs(list(epochs.inputs)),
         data=f"{used.sum():,} epochs. {FITABASE_CREDIT}",
-        validation=f"{_method(trial)} {_effort(trial)}",
+        validation=f"{_method(setup)} {_effort(setup)}",
         unsuitable_for="Any use with patients: it repeats a paper's comparison and is never "
         "activated. Level 0 follows from the inputs and lifts every score, so judge by macro-F1, "
         "G-mean and the F1 of the active levels.",
@@ -103,7 +106,7 @@ def _card(
             for name, each in scores.items()
             for score, label in ((MACRO_F1, "macro-F1"), (G_MEAN, "G-mean"))
         },
-        plots=[plot for name, each in found.items() for plot in report.plots(trial, each, name)],
+        plots=[plot for name, each in found.items() for plot in report.plots(setup, each, name)],
         seen=[fingerprint(steps[epochs.person == each].tobytes()) for each in split.included],
     )
 
@@ -122,8 +125,8 @@ def _inputs(features: list[str]) -> str:
     return f"{text} The saved model is XGBoost without calories."
 
 
-def _method(trial: Trial) -> str:
-    split = trial.split
+def _method(setup: Experiment) -> str:
+    split = setup.split
     text = (
         f"Split by person: {len(split.tested)} tested, {len(split.included)} trained on, and "
         f"{len(split.excluded)} left out of training for not wearing the device over "
@@ -138,21 +141,21 @@ def _method(trial: Trial) -> str:
     return f"{text} Step cut-points are fitted to the training people."
 
 
-def _effort(trial: Trial) -> str:
-    effort, split, epochs = trial.effort, trial.split, trial.epochs
+def _effort(setup: Experiment) -> str:
+    config, split, epochs = setup.config, setup.split, setup.epochs
     text = (
-        "The paper's full effort" if effort == FULL else "A quick run, short of the paper's effort"
+        "The paper's full effort" if config == FULL else "A quick run, short of the paper's effort"
     )
     text += (
-        f": {effort.draws} draws of settings in {FOLDS} folds by person, and at most "
-        f"{effort.passes} passes for a network"
+        f": {config.draws} draws of settings in {FOLDS} folds by person, and at most "
+        f"{config.passes} passes for a network"
     )
-    text += "." if effort == FULL else f" (the paper has {FULL.draws} and {FULL.passes})."
+    text += "." if config == FULL else f" (the paper has {FULL.draws} and {FULL.passes})."
     for most, people, use in (
-        (effort.search_rows, split.included, "each side of a search's fold"),
-        (effort.training_rows, split.included, "training"),
-        (effort.stopping_rows, split.stopping, "early stopping"),
-        (effort.test_rows, split.tested, "the test"),
+        (config.search_rows, split.included, "each side of a search's fold"),
+        (config.training_rows, split.included, "training"),
+        (config.stopping_rows, split.stopping, "early stopping"),
+        (config.test_rows, split.tested, "the test"),
     ):
         if most < len(epochs.rows_of(people)):
             text += f" At most {most:,} epochs are drawn for {use}."

@@ -1,4 +1,4 @@
-"""The risk paper's attention network, on the paper's own task."""
+"""Trains the risk paper's attention network, on the paper's own task."""
 
 from core.lab.kinds import ModelKind
 

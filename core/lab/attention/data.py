@@ -1,4 +1,4 @@
-"""The public tables as the paper's six inputs. docs/risk-paper.md gives the folder's layout."""
+"""Reads the public tables as the paper's six inputs. docs/risk-paper.md gives their layout."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -30,20 +30,23 @@ LEAST_PEOPLE = 200
 
 
 @dataclass(frozen=True)
-class Tables:
+class PublicTables:
+    """Holds the people to learn from, and two sets that serve as controls."""
+
     people: pd.DataFrame  # the survey and the two calorie sets
     noise: pd.DataFrame
     intensive_care: pd.DataFrame  # everyone, with or without the inputs
 
 
-def read_folder(folder: Path, progress: Progress = silent) -> Tables:
+def read_folder(folder: Path, progress: Progress = silent) -> PublicTables:
+    """Reads the five public sets."""
     progress(0, "Reading the data")
     learned = [
         _read(folder / "nhanes", "nhanes*.csv*", _survey, SURVEY),
         _read(folder / "kaggle_calories", "exercise.csv", _calories, CALORIES),
         _read(folder / "kaggle_gym_members", "gym_members*.csv", _gym, GYM),
     ]
-    return Tables(
+    return PublicTables(
         pd.concat(learned, ignore_index=True),
         _read(folder / "kaggle_exercise_fitness_metrics", "exercise_dataset.csv", _noise, "Noise"),
         _read(folder / "mimic3_demo", "patients*.csv", _intensive_care, "MIMIC", least=1),
@@ -51,21 +54,24 @@ def read_folder(folder: Path, progress: Progress = silent) -> Tables:
 
 
 def levels(exercises: int = len(WORKOUTS)) -> tuple[int, ...]:
+    """Returns each feature's number of categories, or 0 for a number."""
     return tuple({"sex": 2, "exercise": exercises}.get(name, 0) for name in FEATURES)
 
 
 def rows_of(people: pd.DataFrame) -> Rows:
+    """Returns the people's inputs and targets as arrays."""
     return Rows.of(*(people[each].to_numpy() for each in (list(FEATURES), "label", "kcal")))
 
 
 def labels(people: pd.DataFrame, thresholds: Thresholds) -> np.ndarray:
-    """NaN for underweight, and where BMI or pulse is missing."""
+    """Returns each person's class, or NaN for underweight and where BMI or pulse is missing."""
     names = map(bmi_pulse_class, people["bmi"], people["heart_rate"], [thresholds] * len(people))
     codes = [CLASSES.index(name) if name else np.nan for name in names]
     return np.where(people[["bmi", "heart_rate"]].notna().all(axis=1), codes, np.nan)
 
 
 def groupings(people: pd.DataFrame) -> dict[str, np.ndarray]:
+    """Returns each person's sex, age band and race, in words."""
     return {
         "Sex": sex_names(people["sex"]),
         "Age": np.array(AGE_BANDS)[np.digitize(people["age"], AGE_CUTS)],
@@ -74,6 +80,7 @@ def groupings(people: pd.DataFrame) -> dict[str, np.ndarray]:
 
 
 def sex_and_age(people: pd.DataFrame) -> np.ndarray:
+    """Returns each person's group, of the six by sex and age."""
     groups = groupings(people)
     return np.char.add(groups["Sex"], groups["Age"])
 

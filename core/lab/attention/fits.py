@@ -1,67 +1,74 @@
-"""Every fit that the card needs, run together."""
+"""Runs every fit that the card needs, together."""
 
 from dataclasses import dataclass
 from functools import partial
 
 from core.lab.attention import network
-from core.lab.attention.study import Study
+from core.lab.attention.data_split import DataSplit
 from core.lab.evaluation.baselines import baselines
 from core.lab.evaluation.comparison import Runs
-from core.lab.evaluation.jobs import Job, run_jobs
+from core.lab.evaluation.jobs import FitJob, run_jobs
 from core.lab.evaluation.metrics import Scores, score
-from core.lab.evaluation.networks import Fitted, Schedule, fit_network
-from core.lab.evaluation.task import Fit, Rows, Task
+from core.lab.evaluation.networks import FittedNetwork, Schedule, fit_network
+from core.lab.evaluation.task import FitFunction, LearningTask, Rows
 from core.lab.run import Run, Watch
 
 OURS = "Attention network"
-_A_BATCH = 85  # rows: what a batch costs beside its own
+_BATCH_OVERHEAD = 85  # rows: what a batch costs beside its own
 
 
 @dataclass(frozen=True)
-class Wanted:
-    task: Task
+class NetworkSpec:
+    """Describes one attention network to fit."""
+
+    task: LearningTask
     schedule: Schedule
     curve: str = ""
 
 
 def fit_all(
-    studies: list[Study], wanted: dict[str, Wanted], run: Run, workers: int
-) -> tuple[dict[str, Fitted], Runs]:
-    """The wanted networks, with the first split's seed, and every model's scores on every split.
-    The first split's own network is under OURS, for the experiments to match."""
-    first = studies[0]
+    splits: list[DataSplit], wanted: dict[str, NetworkSpec], run: Run, workers: int
+) -> tuple[dict[str, FittedNetwork], Runs]:
+    """Returns the `wanted` networks, and every model's scores on every split.
+
+    The networks have the first split's seed. That split's own network is under OURS, for the
+    experiments to match.
+    """
+    first = splits[0]
     jobs = {name: _job(each, first, first.seed) for name, each in wanted.items()}
-    for study in studies:
-        ours = Wanted(study.task, study.schedule, OURS if study is first else "")
-        jobs[_name(study, OURS)] = _job(ours, first, study.seed)
-        for name, (fit, cost, epochs) in baselines(study.schedule).items():
-            work = partial(_scores, fit, study.task, study.seed, study.test_rows)
-            jobs[_name(study, name)] = Job(work, cost, epochs, name if study is first else "")
+    for split in splits:
+        ours = NetworkSpec(split.task, split.schedule, OURS if split is first else "")
+        jobs[_name(split, OURS)] = _job(ours, first, split.seed)
+        for name, (fit, cost, epochs) in baselines(split.schedule).items():
+            work = partial(_scores, fit, split.task, split.seed, split.test_rows)
+            jobs[_name(split, name)] = FitJob(work, cost, epochs, name if split is first else "")
     done = run_jobs(jobs, run, workers)
 
-    def fitted(name: str) -> Fitted:
+    def fitted(name: str) -> FittedNetwork:
         return network.from_bytes(done[name], first.device)
 
-    runs = {OURS: [study.score(fitted(_name(study, OURS))) for study in studies]}
-    runs |= {name: [done[_name(s, name)] for s in studies] for name in baselines(first.schedule)}
+    runs = {OURS: [split.score(fitted(_name(split, OURS))) for split in splits]}
+    runs |= {name: [done[_name(s, name)] for s in splits] for name in baselines(first.schedule)}
     return {name: fitted(name) for name in wanted} | {OURS: fitted(_name(first, OURS))}, runs
 
 
-def _name(study: Study, model: str) -> str:
-    return f"Seed {study.seed}: {model}"
+def _name(split: DataSplit, model: str) -> str:
+    return f"Seed {split.seed}: {model}"
 
 
-def _job(wanted: Wanted, usual: Study, seed: int) -> Job:
+def _job(wanted: NetworkSpec, usual: DataSplit, seed: int) -> FitJob:
     size = len(wanted.task.training) / len(usual.training)
-    batches = (1 + _A_BATCH / wanted.schedule.batch) / (1 + _A_BATCH / usual.schedule.batch)
+    batches = (1 + _BATCH_OVERHEAD / wanted.schedule.batch) / (
+        1 + _BATCH_OVERHEAD / usual.schedule.batch
+    )
     epochs = wanted.schedule.epochs
-    return Job(partial(_weights, wanted, seed), epochs * size * batches, epochs, wanted.curve)
+    return FitJob(partial(_weights, wanted, seed), epochs * size * batches, epochs, wanted.curve)
 
 
-def _weights(wanted: Wanted, seed: int, watch: Watch) -> bytes:
+def _weights(wanted: NetworkSpec, seed: int, watch: Watch) -> bytes:
     fitted = fit_network(network.AttentionNetwork, wanted.schedule, wanted.task, seed, watch)
     return network.to_bytes(fitted)
 
 
-def _scores(fit: Fit, task: Task, seed: int, test: Rows, watch: Watch) -> Scores:
+def _scores(fit: FitFunction, task: LearningTask, seed: int, test: Rows, watch: Watch) -> Scores:
     return score(test, fit(task, seed, watch)(test.inputs))

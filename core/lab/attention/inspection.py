@@ -1,4 +1,4 @@
-"""A trained network examined: by group, on intensive-care patients, and by what it looks at."""
+"""Examines a trained network: by group, on intensive-care patients, and by what it looks at."""
 
 from itertools import count
 
@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from core.lab.attention import data
+from core.lab.attention.data_split import SCORE_COLUMNS, DataSplit, cells
 from core.lab.attention.network import attention_map
-from core.lab.attention.study import SCORE_COLUMNS, Study, cells
 from core.lab.evaluation import fairness, importance, metrics
 from core.lab.evaluation.classes import confusion_plot
-from core.lab.evaluation.networks import Fitted
+from core.lab.evaluation.networks import FittedNetwork
 from core.lab.run import Run
 from core.models.card import Plot
 from core.result_table import ResultTable
@@ -19,12 +19,13 @@ BACKGROUND = 30
 RANGED = ["age", "heart_rate", "bmi"]
 
 
-def subgroups(study: Study, model: Fitted) -> list[ResultTable]:
-    rows, groupings = study.test_rows, data.groupings(study.test)
+def subgroups(split: DataSplit, model: FittedNetwork) -> list[ResultTable]:
+    """Returns the scores by group, and the widest gaps between groups."""
+    rows, groupings = split.test_rows, data.groupings(split.test)
     known = rows.has_label
     members = {
         str(name): group == name
-        for group in [study.test["source"].to_numpy(str), *groupings.values()]
+        for group in [split.test["source"].to_numpy(str), *groupings.values()]
         for name in np.unique(group)
         if name != fairness.NO_RACE  # the Kaggle sets, which have rows of their own
     }
@@ -34,7 +35,7 @@ def subgroups(study: Study, model: Fitted) -> list[ResultTable]:
         [
             [
                 *(name, f"{known[at].sum():,}", f"{rows.has_amount[at].sum():,}"),
-                *cells(study.score(model, rows.take(at))),
+                *cells(split.score(model, rows.take(at))),
             ]
             for name, at in members.items()
         ],
@@ -48,8 +49,9 @@ def subgroups(study: Study, model: Fitted) -> list[ResultTable]:
     return [by_group, gaps]
 
 
-def intensive_care(study: Study, model: Fitted, patients: pd.DataFrame) -> ResultTable:
-    survey = study.training.loc[study.training["source"] == data.SURVEY, RANGED]
+def intensive_care(split: DataSplit, model: FittedNetwork, patients: pd.DataFrame) -> ResultTable:
+    """Returns how the network answers patients unlike those that it was trained on."""
+    survey = split.training.loc[split.training["source"] == data.SURVEY, RANGED]
     values = patients[RANGED]
     outside = ((values < survey.quantile(0.001)) | (values > survey.quantile(0.999))).any(axis=1)
     complete, covered = values.notna().all(axis=1), patients["label"].notna()
@@ -64,7 +66,7 @@ def intensive_care(study: Study, model: Fitted, patients: pd.DataFrame) -> Resul
         answers = model((rows := data.rows_of(people)).inputs)
         return [
             *(name, str(len(people))),
-            metrics.shown(metrics.score(rows, answers)["accuracy"], ".1%"),
+            metrics.as_text(metrics.score(rows, answers)["accuracy"], ".1%"),
             f"{answers.probabilities.max(1).mean():.1%}",
         ]
 
@@ -75,8 +77,9 @@ def intensive_care(study: Study, model: Fitted, patients: pd.DataFrame) -> Resul
     )
 
 
-def plots(study: Study, model: Fitted, explained: int, run: Run) -> list[Plot]:
-    rows, names = study.test_rows, list(data.FEATURES.values())
+def plots(split: DataSplit, model: FittedNetwork, explained: int, run: Run) -> list[Plot]:
+    """Returns the confusion matrix, reliability, attention and SHAP plots."""
+    rows, names = split.test_rows, list(data.FEATURES.values())
     classed = rows.take(rows.has_label)
     likely = model(classed.inputs).probabilities
     curves = {
@@ -92,10 +95,10 @@ def plots(study: Study, model: Fitted, explained: int, run: Run) -> list[Plot]:
     done = count()
 
     def shap(title: str, source: str) -> Plot:
-        """Within one source: mixing them would explain which inputs are missing."""
+        """Explains one source alone, since mixing them would explain which inputs are missing."""
 
         def sample(people: pd.DataFrame, size: int) -> np.ndarray:
-            people = people[people["source"] == source].sample(frac=1, random_state=study.seed)
+            people = people[people["source"] == source].sample(frac=1, random_state=split.seed)
             return data.rows_of(people.head(size)).inputs
 
         def output(given: np.ndarray) -> np.ndarray:
@@ -105,7 +108,7 @@ def plots(study: Study, model: Fitted, explained: int, run: Run) -> list[Plot]:
             answers = model(inputs)
             return answers.probabilities[:, data.HIGH] if source == data.SURVEY else answers.amount
 
-        tested, background = sample(study.test, explained), sample(study.training, BACKGROUND)
+        tested, background = sample(split.test, explained), sample(split.training, BACKGROUND)
         # An input that the source lacks has no effect, and would double the work.
         there = ~np.isnan([*tested, *background]).all(0)
         values = np.zeros(tested.shape)

@@ -1,4 +1,4 @@
-"""The paper's network: embedding, residual layers, attention over features, and two heads."""
+"""Defines the paper's network: embedding, residual layers, attention and two heads."""
 
 from dataclasses import fields
 
@@ -8,16 +8,19 @@ from safetensors.numpy import load, save
 from torch import Tensor, nn
 
 from core.lab.devices import one_thread
-from core.lab.evaluation.networks import Fitted
-from core.lab.evaluation.task import Scaling
+from core.lab.evaluation.networks import FittedNetwork
+from core.lab.evaluation.task import Encoder
 
 EMBEDDING, HIDDEN, HEADS, DROPOUT = 64, 128, 4, 0.3
 FILE = "attention.safetensors"
 
 
 class AttentionNetwork(nn.Module):
-    """The paper attends over one vector, which does nothing. Here that vector asks the question,
-    and each feature answers with a token of its own, so each has a weight."""
+    """Predicts a class and calories, with attention over the features.
+
+    The paper attends over one vector, which does nothing. Here that vector is the query, and each
+    feature has a token of its own, so each has a weight.
+    """
 
     def __init__(self, shape: tuple[int, int], outputs: int) -> None:
         super().__init__()
@@ -35,7 +38,7 @@ class AttentionNetwork(nn.Module):
         return torch.cat([self.class_head(features), self.calorie_head(features)], 1)
 
     def attend(self, encoded: Tensor) -> tuple[Tensor, Tensor]:
-        """What the heads read, and the attention as [row, feature, head]."""
+        """Returns what the heads read, and the attention as [row, feature, head]."""
         terms = torch.einsum("nfc,fce->nfe", encoded, self.embedding)
         # The terms add up to the paper's dense layer. Kept apart, they are the tokens.
         embedded = self._drop(self.normalise(terms.sum(1).relu()))
@@ -52,29 +55,31 @@ class AttentionNetwork(nn.Module):
         return deep + self._drop(self.mix(attended)), weights
 
     def _drop(self, values: Tensor) -> Tensor:
-        """As nn.Dropout, whose Bernoulli draws are slow on a CPU."""
+        """Works as nn.Dropout does, whose Bernoulli draws are slow on a CPU."""
         if not self.training:
             return values
         return values * torch.rand_like(values).ge_(DROPOUT).div_(1 - DROPOUT)
 
 
 @one_thread()
-def attention_map(model: Fitted, inputs: np.ndarray) -> np.ndarray:
-    """Each head's mean weight on each feature."""
+def attention_map(model: FittedNetwork, inputs: np.ndarray) -> np.ndarray:
+    """Returns each head's mean weight on each feature."""
     assert isinstance(model.network, AttentionNetwork)
     with torch.no_grad():
         weights = model.network.attend(model.encoded(inputs))[1]
     return weights.mean(0).T.cpu().numpy()
 
 
-def to_bytes(model: Fitted) -> bytes:
+def to_bytes(model: FittedNetwork) -> bytes:
+    """Returns the weights and scaling as a safetensors file."""
     arrays = {name: each.cpu().numpy() for name, each in model.network.state_dict().items()}
     return save(arrays | {f"scaling.{name}": each for name, each in vars(model.scaling).items()})
 
 
-def from_bytes(stored: bytes, device: str = "cpu") -> Fitted:
+def from_bytes(stored: bytes, device: str = "cpu") -> FittedNetwork:
+    """Reads what `to_bytes` wrote."""
     arrays = load(stored)
-    scaling = Scaling(*(arrays.pop(f"scaling.{each.name}") for each in fields(Scaling)))
+    scaling = Encoder(*(arrays.pop(f"scaling.{each.name}") for each in fields(Encoder)))
     network = AttentionNetwork(scaling.shape, len(arrays["class_head.bias"]) + 1)
     network.load_state_dict({name: torch.tensor(each) for name, each in arrays.items()})
-    return Fitted(network.to(device).eval(), scaling)
+    return FittedNetwork(network.to(device).eval(), scaling)

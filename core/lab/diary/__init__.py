@@ -1,4 +1,4 @@
-"""Training the diary model."""
+"""Trains the diary model."""
 
 from core.lab.kinds import ModelKind
 

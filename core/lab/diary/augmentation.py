@@ -1,4 +1,4 @@
-"""More training entries, put together from model-written frames and phrases, and misspelt."""
+"""Makes more training entries from model-written frames and phrases, and misspells them."""
 
 import random
 import re
@@ -38,8 +38,13 @@ def _phrases() -> dict[str, Any]:
     return tomllib.loads((FOLDER / "phrases.toml").read_text("utf-8"))
 
 
-def composed(written: Sequence[DiaryInput], count: int, rng: random.Random) -> list[DiaryInput]:
-    """The same words come as done, skipped, watched and planned, so only the frame tells."""
+def compose_entries(
+    written: Sequence[DiaryInput], count: int, rng: random.Random
+) -> list[DiaryInput]:
+    """Returns `count` new entries.
+
+    The same words come as done, skipped, watched and planned, so only the frame tells them apart.
+    """
     frames, activities = _phrases()["frames"], _phrases()["activities"]
     deeds = defaultdict(list)
     for entry in written:
@@ -64,11 +69,11 @@ def composed(written: Sequence[DiaryInput], count: int, rng: random.Random) -> l
             mine[slot] = _filled(_one(frames["undone"], rng), about, rng)
         text = _filled(_one(frames[kind], rng), mine, rng)
         entries.append(DiaryInput(text, label=name if kind == "done" else kind))
-    return [_roughened(entry, rng) for entry in entries]
+    return [_add_noise(entry, rng) for entry in entries]
 
 
-def varied(written: Sequence[DiaryInput], rng: random.Random) -> list[DiaryInput]:
-    """Each entry once more: with an aside, or beside an entry that has no exercise in it."""
+def vary_entries(written: Sequence[DiaryInput], rng: random.Random) -> list[DiaryInput]:
+    """Returns each entry once more: with an aside, or beside an entry without exercise."""
     idle = [entry.text for entry in written if entry.label in NOT_EXERCISE]
     entries = []
     for entry in written:
@@ -77,7 +82,7 @@ def varied(written: Sequence[DiaryInput], rng: random.Random) -> list[DiaryInput
             text = ". ".join(rng.sample([text, rng.choice(idle)], 2))
         elif chance > 0.5:
             text = _filled(rng.choice(_ASIDES), {}, rng).replace("{text}", text)
-        entries.append(_roughened(replace(entry, text=text), rng))
+        entries.append(_add_noise(replace(entry, text=text), rng))
     return entries
 
 
@@ -90,14 +95,14 @@ def _filled(frame: str, slots: dict[str, str], rng: random.Random) -> str:
     return re.sub(r"\{(\w+)\}", lambda m: _one(slots.get(m[1], m[0]), rng), frame)
 
 
-def _roughened(entry: DiaryInput, rng: random.Random) -> DiaryInput:
-    text = re.sub(r"[a-z]{5,}", lambda m: _slip(m[0], rng), entry.text)
+def _add_noise(entry: DiaryInput, rng: random.Random) -> DiaryInput:
+    text = re.sub(r"[a-z]{5,}", lambda m: _misspell(m[0], rng), entry.text)
     if rng.random() < 0.3:
         text = re.sub(r"[.,]( |$)|\b(the|a|my|I) ", " ", text)
     return replace(entry, text=text, tags=_tags(entry.label, rng))
 
 
-def _slip(word: str, rng: random.Random) -> str:
+def _misspell(word: str, rng: random.Random) -> str:
     if rng.random() > 0.04:
         return word
     at = rng.randrange(1, len(word) - 1)
@@ -107,7 +112,7 @@ def _slip(word: str, rng: random.Random) -> str:
 
 
 def _tags(label: str, rng: random.Random) -> tuple[str, ...]:
-    """A photo often shows something else, so tags may tip a doubtful entry but not a clear one."""
+    """Returns photo tags. They are often wrong, so that they tip only a doubtful entry."""
     if rng.random() > _TAGGED:
         return ()
     known = _phrases()["tags"] | {k: each["tags"] for k, each in _phrases()["activities"].items()}

@@ -1,13 +1,13 @@
-"""The diary model's card, for each of the three ways to train it."""
+"""Builds the diary model's card, for each of the three ways to train it."""
 
 from collections.abc import Sequence
 
 from core.lab.diary import scoring
-from core.lab.diary.public_data import Public
-from core.lab.diary.scoring import Answers, answers_of
-from core.lab.diary.training_set import HeldOut, written
-from core.lab.diary.validation import MOST_IN_FOLDS, Folds
-from core.lab.evaluation.cards import Cells, rival_tables
+from core.lab.diary.public_data import PublicEntries
+from core.lab.diary.scoring import ScoredEntries, score_entries
+from core.lab.diary.training_set import HeldOutEntries, written_entries
+from core.lab.diary.validation import MOST_IN_FOLDS, FoldResults
+from core.lab.evaluation.cards import ScoreTexts, rival_tables
 from core.lab.evaluation.classes import MACRO_F1, class_scores
 from core.lab.evaluation.metrics import Scores
 from core.lab.run import Run
@@ -24,17 +24,20 @@ _TEST = (
 )
 
 
-def of_public(model: DiaryModel, public: Public, test: HeldOut, folds: Folds, run: Run) -> Card:
-    answers = answers_of(model, test.entries)
-    captions = answers_of(model, public.caption_test, run.progress)
+def public_card(
+    model: DiaryModel, public: PublicEntries, test: HeldOutEntries, folds: FoldResults, run: Run
+) -> Card:
+    """Returns the card of a model trained on the public data."""
+    answers = score_entries(model, test.entries)
+    captions = score_entries(model, public.caption_test, run.progress)
     mistakes, figures = scoring.mistakes(answers, test)
     groups, group_plot = scoring.by_group(answers)
     fold_tables, fold_plot = scoring.fold_results(folds, answers.names[:-1])
     return _card(
         answers,
         run,
-        data=f"{len(written(test)):,} model-written entries, with seeded misspellings, and entries "
-        "composed from model-written frames, phrases and photo tags. "
+        data=f"{len(written_entries(test)):,} model-written entries, with seeded misspellings, "
+        "and entries composed from model-written frames, phrases and photo tags. "
         f"{len(public.captions):,} ActivityNet Captions paragraphs (Krishna 2017; labels by Caba "
         f"Heilbron 2015, in model-labelled groups). {len(public.lexicons):,} phrases from the "
         "American Time Use Survey lexicon (US Bureau of Labor Statistics 2023) and the Compendium "
@@ -65,14 +68,18 @@ def of_public(model: DiaryModel, public: Public, test: HeldOut, folds: Folds, ru
     )
 
 
-def of_corrections(
+def corrections_card(
     model: DiaryModel,
     taught: Sequence[DiaryInput],
     unseen: Sequence[DiaryInput],
-    test: HeldOut,
+    test: HeldOutEntries,
     run: Run,
 ) -> Card:
-    answers, standard = answers_of(model, unseen, run.progress), answers_of(model, test.entries)
+    """Returns the card of the shipped model after further training on `taught`."""
+    answers, standard = (
+        score_entries(model, unseen, run.progress),
+        score_entries(model, test.entries),
+    )
     mistakes, figures = scoring.mistakes(standard, test)
     return _card(
         answers,
@@ -93,15 +100,16 @@ def of_corrections(
     )
 
 
-def of_own_labels(
+def own_labels_card(
     model: DiaryModel,
     placeless: DiaryModel | None,
     taught: Sequence[DiaryInput],
     unseen: Sequence[DiaryInput],
-    folds: Folds,
+    folds: FoldResults,
     run: Run,
 ) -> Card:
-    answers = answers_of(model, unseen, run.progress)
+    """Returns the card of a model with a user's labels. `placeless` is its Time variant."""
+    answers = score_entries(model, unseen, run.progress)
     fold_tables, fold_plot = scoring.fold_results(folds, answers.names[:-1])
     others = {}
     if placeless:
@@ -132,7 +140,7 @@ def _split(unseen: Sequence[DiaryInput]) -> str:
 
 
 def _card(
-    answers: Answers,
+    answers: ScoredEntries,
     run: Run,
     data: str,
     validation: str,
@@ -140,11 +148,11 @@ def _card(
     plots: list[Plot],
     learned: Sequence[DiaryInput] = (),
     figures: Scores | None = None,
-    standard: Answers | None = None,
+    standard: ScoredEntries | None = None,
 ) -> Card:
     """Builds a card. `learned` are a user's entries, and `standard` the test set's answers."""
 
-    def score(scored: DiaryModel) -> Cells:
+    def score(scored: DiaryModel) -> ScoreTexts:
         run.progress(1, "Comparing with the model in use")
         more = scoring.headline_scores(scored, standard) if standard else {}
         more = {f"{name}, model-written test": cell for name, cell in more.items()}

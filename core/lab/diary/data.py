@@ -1,10 +1,10 @@
-"""The diary model's data: the public sets, a user's labelled tables, or a clinic's corrections."""
+"""Reads the diary model's data: the public sets, a user's tables, or a clinic's corrections."""
 
 from pathlib import Path
 
 from core.errors import UserError
 from core.ids import id_key
-from core.lab.diary.public_data import FOLDERS, Public, read_public
+from core.lab.diary.public_data import FOLDERS, PublicEntries, read_public
 from core.models.diary.classes import CLASSES, UNSURE
 from core.models.diary.entries import DiaryInput
 from core.progress import Progress
@@ -16,7 +16,8 @@ from core.workflows.diary import confirmed_entries
 from core.workflows.roles import ADMINISTRATOR, RESEARCHER, open_to
 
 
-def read_folder(folder: Path, progress: Progress) -> Public | list[DiaryInput]:
+def read_folder(folder: Path, progress: Progress) -> PublicEntries | list[DiaryInput]:
+    """Reads the public data if the folder has it, or else its tables of labelled entries."""
     progress(0, "Reading the entries")
     missing = [name for name in FOLDERS if not (folder / name).is_dir()]
     if not missing:
@@ -32,6 +33,7 @@ def read_folder(folder: Path, progress: Progress) -> Public | list[DiaryInput]:
 
 @open_to(RESEARCHER, ADMINISTRATOR)
 def read_clinic(clinic: Clinic, study: str | None, progress: Progress) -> list[DiaryInput]:
+    """Reads the entries whose activity someone confirmed or corrected."""
     return confirmed_entries(clinic, study, progress)
 
 
@@ -40,7 +42,7 @@ def _is_table(path: Path) -> bool:
 
 
 def _labelled(tables: list[Path], progress: Progress) -> list[DiaryInput]:
-    """Rows without a label are left out. A label keeps its first spelling, or else ours."""
+    """Reads the rows that have a label. A label takes our spelling, or else its first."""
     labels = {heading_key(name): key for key, words in CLASSES.items() for name in (key, words)}
     writers: dict[str, int] = {}
     entries = []

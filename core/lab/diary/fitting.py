@@ -9,8 +9,8 @@ from scipy.sparse import csr_matrix
 from sklearn.svm import LinearSVC
 from torch import Tensor, nn
 
-from core.lab.diary.network import Network
-from core.lab.diary.training_set import Lessons
+from core.lab.diary.network import DiaryNetwork
+from core.lab.diary.training_set import EntryMix
 from core.lab.evaluation.training_loop import stop_early, train_epochs
 from core.lab.run import Run
 from core.models.diary.entries import DiaryInput
@@ -28,24 +28,29 @@ MARGIN_COST = 0.3  # the caption model's C
 
 
 @dataclass(frozen=True)
-class Task:
+class DiaryTask:
+    """Says which classes, words and inputs a model has."""
+
     classes: tuple[str, ...]
     vocabulary: Vocabulary
     with_place: bool = False
 
     def codes(self, entries: Sequence[DiaryInput]) -> np.ndarray:
+        """Returns each entry's class as a number."""
         return np.array([self.classes.index(entry.label) for entry in entries])
 
 
 @dataclass(frozen=True)
-class Schedule:
+class DiarySchedule:
+    """Says how long and how fast the network learns."""
+
     epochs: int
     draws: int  # entries in an epoch
     rate: float = RATE
 
 
-class _OnDevice:
-    def __init__(self, task: Task, entries: Sequence[DiaryInput], run: Run) -> None:
+class _EntryTensors:
+    def __init__(self, task: DiaryTask, entries: Sequence[DiaryInput], run: Run) -> None:
         texts, device = [], run.torch_device
         for at, entry in enumerate(entries):
             if at % 5000 == 0:
@@ -56,13 +61,14 @@ class _OnDevice:
         self.tensors = [torch.from_numpy(each).to(device) for each in arrays]
 
     def batches(self, rows: np.ndarray) -> list[tuple[Tensor, int]]:
-        """Rows of like length, so that little is padding, and that length."""
+        """Returns batches of rows of like length, so that little is padding, with that length."""
         rows = rows[np.argsort(self.lengths[rows], kind="stable")]
         longest = [self.lengths[rows[at : at + BATCH]].max() for at in range(0, len(rows), BATCH)]
         parts = torch.split(torch.from_numpy(rows).to(self.tensors[0].device), BATCH)
         return [(p, POOL * max(1, -(-n // POOL))) for p, n in zip(parts, longest, strict=True)]
 
-    def loss(self, network: Network, rows: Tensor, width: int) -> Tensor:
+    def loss(self, network: DiaryNetwork, rows: Tensor, width: int) -> Tensor:
+        """Returns a batch's cross-entropy."""
         text, tags, place, clock, label = (each[rows] for each in self.tensors)
         if network.training:
             kept = torch.rand(2, len(rows), 1, device=rows.device) > BLANKED
@@ -72,26 +78,26 @@ class _OnDevice:
 
 
 def fit_network(
-    task: Task,
-    lessons: Lessons,
-    schedule: Schedule,
+    task: DiaryTask,
+    mix: EntryMix,
+    schedule: DiarySchedule,
     run: Run,
     name: str,
     stopping: Sequence[DiaryInput] = (),
     start: Weights | None = None,
 ) -> Weights:
-    """With `stopping` entries, it keeps the epoch that did best on them."""
+    """Returns the network's weights, from the epoch that did best on `stopping` if it is given."""
     device, rng = run.torch_device, np.random.default_rng(run.seed)
     torch.manual_seed(run.seed)
-    network = Network(task.vocabulary.vectors, len(task.classes), task.with_place)
+    network = DiaryNetwork(task.vocabulary.vectors, len(task.classes), task.with_place)
     network.load_state_dict({k: torch.tensor(v) for k, v in (start or {}).items()}, strict=False)
     network.to(device)
-    taught = _OnDevice(task, lessons.entries, run)
+    taught = _EntryTensors(task, mix.entries, run)
     optimiser = torch.optim.Adam(network.parameters(), schedule.rate, fused=device != "mps")
     halving = torch.optim.lr_scheduler.StepLR(optimiser, HALVED_EVERY, 0.5)
 
     def batch_losses(epoch: int) -> Iterator[Tensor]:
-        drawn = rng.choice(len(lessons.entries), schedule.draws, p=lessons.weights)
+        drawn = rng.choice(len(mix.entries), schedule.draws, p=mix.weights)
         batches = taught.batches(drawn)
         for done, at in enumerate(rng.permutation(len(batches))):
             run.progress((epoch + done / len(batches)) / schedule.epochs, name)
@@ -107,7 +113,7 @@ def fit_network(
 
     losses = train_epochs(network, optimiser, batch_losses, schedule.epochs)
     if stopping:
-        checked = _OnDevice(task, stopping, run)
+        checked = _EntryTensors(task, stopping, run)
         stop_early(network, losses, validate, PATIENCE)
     else:
         for epoch, loss in enumerate(losses, 1):
@@ -115,15 +121,20 @@ def fit_network(
     return {key: each.cpu().numpy().copy() for key, each in network.state_dict().items()}
 
 
-def fit_terms(task: Task, lessons: Lessons, run: Run, start: TermModel | None = None) -> TermModel:
-    """Logistic regression. scikit-learn's can only shrink towards zero; this one shrinks towards
-    `start`, so that it keeps what it knew. The matrix is sparse, and stays on the CPU."""
-    terms, size = _terms(TermModel, task, lessons.entries, run.part(0, 0.2)), len(task.classes)
+def fit_terms(
+    task: DiaryTask, mix: EntryMix, run: Run, start: TermModel | None = None
+) -> TermModel:
+    """Fits a logistic regression on TF-IDF terms. The matrix is sparse, and stays on the CPU.
+
+    It shrinks towards `start`, so that it keeps what it knew. scikit-learn's can only shrink
+    towards zero.
+    """
+    terms, size = _terms(TermModel, task, mix.entries, run.part(0, 0.2)), len(task.classes)
     start = start or TermModel(*_untrained(terms, BUCKETS, size))
     matrix = _matrix(start, terms)
     known = matrix @ start.weights + start.bias
     used = np.unique(matrix.indices)
-    matrix, truth = matrix[:, used], np.eye(size, dtype=np.float32)[task.codes(lessons.entries)]
+    matrix, truth = matrix[:, used], np.eye(size, dtype=np.float32)[task.codes(mix.entries)]
     change, shift = torch.zeros(len(used), size), torch.zeros(size)
     groups = [{"params": [change], "weight_decay": PENALTY}, {"params": [shift], "lr": 0.03}]
     optimiser = torch.optim.Adam(groups, 0.3, (0.8, 0.99), fused=True)
@@ -131,7 +142,7 @@ def fit_terms(task: Task, lessons: Lessons, run: Run, start: TermModel | None = 
     for step in range(STEPS):
         run.progress(0.2 + 0.8 * step / STEPS, "TF-IDF")
         error = softmax(known + matrix @ change.numpy() + shift.numpy()) - truth
-        error *= lessons.weights[:, None].astype(np.float32)
+        error *= mix.weights[:, None].astype(np.float32)
         change.grad, shift.grad = torch.from_numpy(matrix.T @ error), torch.from_numpy(error.sum(0))
         optimiser.step()
         slowing.step()
@@ -141,9 +152,9 @@ def fit_terms(task: Task, lessons: Lessons, run: Run, start: TermModel | None = 
 
 
 def fit_captions(
-    task: Task, captions: list[DiaryInput], others: list[DiaryInput], run: Run
+    task: DiaryTask, captions: list[DiaryInput], others: list[DiaryInput], run: Run
 ) -> CaptionModel:
-    """Two linear SVMs: one for a caption's class, and one to tell captions from `others`."""
+    """Fits two linear SVMs: one for a caption's class, and one to tell captions from `others`."""
     terms, count = _terms(CaptionModel, task, captions + others, run), len(captions)
     model = CaptionModel(*_untrained(terms[:count], STEM_BUCKETS, len(task.classes) + 1))
     matrix = _matrix(model, terms)
@@ -156,7 +167,9 @@ def fit_captions(
     return model
 
 
-def _terms(kind: type[TermModel], task: Task, entries: list[DiaryInput], run: Run) -> list[Terms]:
+def _terms(
+    kind: type[TermModel], task: DiaryTask, entries: list[DiaryInput], run: Run
+) -> list[Terms]:
     terms = []
     for at, entry in enumerate(entries):
         if at % 5000 == 0:

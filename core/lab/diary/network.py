@@ -1,5 +1,4 @@
-"""The paper's TS-CNN-BiLSTM: embedding, convolution and pooling, and a BiLSTM, joined by the time,
-a photo's tags and, in the Geo variant only, the place."""
+"""Defines the paper's TS-CNN-BiLSTM."""
 
 import numpy as np
 import torch
@@ -12,7 +11,12 @@ OWN_WIDTH, FILTERS, STATE, JOINED = 24, 128, 64, 96
 DROPOUT, WORD_DROPOUT = 0.2, 0.02
 
 
-class Network(nn.Module):
+class DiaryNetwork(nn.Module):
+    """Reads a text by embedding, convolution, pooling and a BiLSTM.
+
+    The time, a photo's tags and, in the Geo variant only, the place join it before the output.
+    """
+
     vectors: Tensor
 
     def __init__(self, vectors: np.ndarray, classes: int, with_place: bool) -> None:

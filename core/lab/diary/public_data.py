@@ -1,4 +1,4 @@
-"""The public data as labelled entries. Only the captions came with activity labels."""
+"""Reads the public data as labelled entries. Only the captions came with activity labels."""
 
 import csv
 import gzip
@@ -45,17 +45,20 @@ _COMPENDIUM = {
 
 
 @dataclass(frozen=True)
-class Public:
+class PublicEntries:
+    """Holds the public sets as labelled entries."""
+
     captions: list[DiaryInput]  # a paragraph for each video of the official training split
     caption_test: list[DiaryInput]  # the official validation split
     lexicons: list[DiaryInput]
     moments: list[DiaryInput]
 
 
-def read_public(folder: Path) -> Public:
+def read_public(folder: Path) -> PublicEntries:
+    """Reads the four public sets from their folders."""
     captions, moments, atus, compendium = (folder / name for name in FOLDERS)
     paragraphs = _paragraphs(captions)
-    return Public(
+    return PublicEntries(
         paragraphs["train"],
         paragraphs["val"],
         _time_use(atus) + _compendium(compendium),
@@ -64,6 +67,7 @@ def read_public(folder: Path) -> Public:
 
 
 def rows_of(path: Path) -> list[dict[str, str]]:
+    """Returns the rows of a CSV file, which may be gzipped."""
     with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
         return list(csv.DictReader(file))
 
@@ -113,7 +117,7 @@ def _compendium(folder: Path) -> list[DiaryInput]:
 
 
 def _moments(folder: Path) -> list[DiaryInput]:
-    """Weak labels: kept only where the keywords and the annotators' topics do not disagree."""
+    """Labels by keywords, keeping only the moments where the annotators' topics do not disagree."""
     entries = {}
     for row in rows_of(folder / "moments.csv.gz"):
         text, exercise = row["text"], "exercise" in row["concepts"]

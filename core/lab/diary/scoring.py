@@ -1,4 +1,4 @@
-"""A model's answers to labelled entries, and the tables that they make."""
+"""Scores a model on labelled entries, and builds the card's tables."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,10 +8,10 @@ import numpy as np
 from sklearn.metrics import accuracy_score
 
 from core.lab.diary.keyword_rules import by_keywords
-from core.lab.diary.training_set import HeldOut
-from core.lab.diary.validation import Folds
+from core.lab.diary.training_set import HeldOutEntries
+from core.lab.diary.validation import FoldResults
 from core.lab.evaluation import classes
-from core.lab.evaluation.cards import Cells, formatted, group_table, seed_table
+from core.lab.evaluation.cards import ScoreTexts, formatted, group_table, seed_table
 from core.lab.evaluation.metrics import NOT_KNOWN, with_interval
 from core.models.card import Plot
 from core.models.diary.classes import CLASSES, NOT_EXERCISE, UNSURE
@@ -32,8 +32,8 @@ _AT_ONCE = 1000
 
 
 @dataclass(frozen=True, eq=False)
-class Answers:
-    """Classes are codes into `names`, whose last is UNSURE."""
+class ScoredEntries:
+    """Holds a model's predictions. Classes are codes into `names`, whose last is UNSURE."""
 
     model: DiaryModel
     entries: Sequence[DiaryInput]
@@ -41,24 +41,28 @@ class Answers:
 
     @property
     def names(self) -> list[str]:
+        """Returns the classes in words."""
         return [CLASSES.get(name, name) for name in self.model.classes] + [UNSURE.title()]
 
     @cached_property
     def truth(self) -> np.ndarray:
+        """Returns each entry's true class."""
         return self.coded([entry.label for entry in self.entries])
 
     @cached_property
     def chances(self) -> np.ndarray:
+        """Returns each entry's blended probability of each class."""
         return softmax(self.model.blended(self.scores))
 
     @cached_property
     def given(self) -> np.ndarray:
-        """What a user is told."""
+        """Returns the class that a user is told for each entry."""
         readings = map(self.model.reading, self.entries, self.chances)
         return self.coded([reading.activity for reading in readings])
 
     @property
     def unsure(self) -> float:
+        """Returns the share of entries left unsure."""
         return float((self.given == len(self.model.classes)).mean())
 
     @property
@@ -66,26 +70,29 @@ class Answers:
         return accuracy_score(self.truth, self.given)
 
     def coded(self, labels: Sequence[str]) -> np.ndarray:
+        """Returns the labels as codes."""
         return np.array([[*self.model.classes, UNSURE].index(label) for label in labels])
 
     def false_exercise(self) -> float:
-        """The share of entries without exercise that are confidently called exercise."""
+        """Returns the share of entries without exercise that are confidently called exercise."""
         idle = self.coded(NOT_EXERCISE)
         called = self.given[np.isin(self.truth, idle)]
         return float(np.isin(called, [*idle, len(self.model.classes)], invert=True).mean())
 
 
-def answers_of(
+def score_entries(
     model: DiaryModel, entries: Sequence[DiaryInput], progress: Progress = silent
-) -> Answers:
+) -> ScoredEntries:
+    """Runs a model on the entries."""
     parts = []
     for start in range(0, len(entries), _AT_ONCE):
         progress(start / len(entries), "Scoring")
         parts.append(model.scores(entries[start : start + _AT_ONCE]))
-    return Answers(model, entries, np.concatenate(parts, 1))
+    return ScoredEntries(model, entries, np.concatenate(parts, 1))
 
 
-def leaderboard(title: str, answers: Answers, **others: np.ndarray) -> ResultTable:
+def leaderboard(title: str, answers: ScoredEntries, **others: np.ndarray) -> ResultTable:
+    """Compares the model with its parts, the baselines and `others`."""
     guesses = {
         "This model, unsure counted wrong": answers.given,
         "This model's likeliest class": answers.chances.argmax(1),
@@ -101,11 +108,13 @@ def leaderboard(title: str, answers: Answers, **others: np.ndarray) -> ResultTab
     return ResultTable(board.title, board.columns[:3], [row[:3] for row in board.rows])
 
 
-def by_class(title: str, answers: Answers) -> ResultTable:
+def by_class(title: str, answers: ScoredEntries) -> ResultTable:
+    """Returns the scores of each class."""
     return classes.class_table(title, answers.truth, answers.given, answers.names)
 
 
-def plots(title: str, answers: Answers) -> list[Plot]:
+def plots(title: str, answers: ScoredEntries) -> list[Plot]:
+    """Returns the confusion matrix and the calibration plot."""
     return [
         classes.confusion_plot(title, answers.truth, answers.given, answers.names),
         classes.calibration_plot(
@@ -114,8 +123,8 @@ def plots(title: str, answers: Answers) -> list[Plot]:
     ]
 
 
-def by_group(answers: Answers) -> tuple[ResultTable, Plot]:
-    """The paper's three groups. An answer outside them is wrong."""
+def by_group(answers: ScoredEntries) -> tuple[ResultTable, Plot]:
+    """Scores the paper's three groups, as a table and a plot. An answer outside them is wrong."""
     group = np.full(len(answers.names), len(GROUPS))
     for at, members in enumerate(GROUPS.values()):
         group[answers.coded(members)] = at
@@ -128,14 +137,15 @@ def by_group(answers: Answers) -> tuple[ResultTable, Plot]:
     )
 
 
-def by_style(answers: Answers, test: HeldOut) -> ResultTable:
+def by_style(answers: ScoredEntries, test: HeldOutEntries) -> ResultTable:
+    """Returns the accuracy for each style and trap among the test entries."""
     right, title = answers.given == answers.truth, "Test entries by style and trap"
     columns = ["Entries", "Accuracy"]
     return group_table(title, columns, test.groups, lambda rows: [f"{right[rows].mean():.3f}"])
 
 
-def mistakes(answers: Answers, test: HeldOut) -> tuple[ResultTable, dict[str, float]]:
-    """The errors that would change a patient's weekly minutes."""
+def mistakes(answers: ScoredEntries, test: HeldOutEntries) -> tuple[ResultTable, dict[str, float]]:
+    """Returns a table and figures for the errors that would change a patient's weekly minutes."""
     likeliest = [answers.model.classes[at] for at in answers.chances.argmax(1)]
     found = np.array(
         [minutes_in(e.text, a) or 0 for e, a in zip(test.entries, likeliest, strict=True)]
@@ -158,7 +168,8 @@ def mistakes(answers: Answers, test: HeldOut) -> tuple[ResultTable, dict[str, fl
     )
 
 
-def fold_results(folds: Folds, names: Sequence[str]) -> tuple[list[ResultTable], Plot]:
+def fold_results(folds: FoldResults, names: Sequence[str]) -> tuple[list[ResultTable], Plot]:
+    """Returns the tables and the confusion matrix of the cross-validation."""
     parts = [folds.fold == each for each in np.unique(folds.fold)]
     title = f"The network alone in {len(parts)} folds"
     runs = [classes.class_scores(folds.truth[rows], folds.guess[rows]) for rows in parts]
@@ -170,12 +181,12 @@ def fold_results(folds: Folds, names: Sequence[str]) -> tuple[list[ResultTable],
     return tables, classes.confusion_plot(title, folds.truth, folds.guess, names)
 
 
-def headline_scores(model: DiaryModel, answers: Answers) -> Cells:
+def headline_scores(model: DiaryModel, answers: ScoredEntries) -> ScoreTexts:
     """Scores a model on the entries of `answers`. One that lacks their labels cannot be scored."""
     labels = {entry.label for entry in answers.entries}
     if not labels <= set(model.classes):
         return {"Accuracy": NOT_KNOWN}
-    found = answers if model is answers.model else answers_of(model, answers.entries)
+    found = answers if model is answers.model else score_entries(model, answers.entries)
     scores = {"Accuracy": found.accuracy, "Unsure": found.unsure}
     if labels & set(NOT_EXERCISE) and answers.model.classes == model.classes == tuple(CLASSES):
         scores["Wrongly called exercise"] = found.false_exercise()

@@ -4,24 +4,31 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from core.lab.devices import one_thread
-from core.lab.diary.card import of_corrections, of_own_labels, of_public
-from core.lab.diary.fitting import RATE, Schedule, Task, fit_captions, fit_network, fit_terms
+from core.lab.diary.card import corrections_card, own_labels_card, public_card
+from core.lab.diary.fitting import (
+    RATE,
+    DiarySchedule,
+    DiaryTask,
+    fit_captions,
+    fit_network,
+    fit_terms,
+)
 from core.lab.diary.local_words import with_local_words
-from core.lab.diary.public_data import Public
+from core.lab.diary.public_data import PublicEntries
 from core.lab.diary.saving import to_files
 from core.lab.diary.training_set import (
-    Lessons,
-    Source,
-    english,
-    first_person,
-    held_out,
-    lessons_from,
-    written,
+    EntryMix,
+    EntrySet,
+    english_vocabulary,
+    first_person_sets,
+    held_out_entries,
+    mix_entries,
+    written_entries,
 )
-from core.lab.diary.validation import calibrated, check_enough, cross_validated, parted
+from core.lab.diary.validation import calibrate, check_enough, cross_validate, split_entries
 from core.lab.evaluation.cards import with_curves
 from core.lab.run import Run
-from core.lab.saving import finished
+from core.lab.saving import make_model
 from core.models.card import Card
 from core.models.diary.classes import CLASSES
 from core.models.diary.entries import DiaryInput
@@ -30,132 +37,138 @@ from core.models.trained import TrainedModel, shipped
 
 KIND = "diary"
 NETWORK = "TS-CNN-BiLSTM"
-Made = tuple[dict[str, bytes], Card]
+FilesAndCard = tuple[dict[str, bytes], Card]
 
 
-def train(data: Public | list[DiaryInput], run: Run) -> TrainedModel:
+def train(data: PublicEntries | list[DiaryInput], run: Run) -> TrainedModel:
+    """Trains on the public data, on corrections that use our classes, or on a user's own labels."""
     run, curves = with_curves(run, "Learning curves", "Epoch", "Cross-entropy")
     with one_thread():
-        if isinstance(data, Public):
+        if isinstance(data, PublicEntries):
             files, card = _on_public(data, run)
         else:
             check_enough(data)
             ours = {entry.label for entry in data} <= CLASSES.keys()
-            files, card = (_onward if ours else _on_own_labels)(data, run)
-    return finished(KIND, files, replace(card, plots=[*card.plots, curves]))
+            files, card = (_on_corrections if ours else _on_own_labels)(data, run)
+    return make_model(KIND, files, replace(card, plots=[*card.plots, curves]))
 
 
-def _on_public(public: Public, run: Run) -> Made:
-    task, test = Task(tuple(CLASSES), english()), held_out()
+def _on_public(public: PublicEntries, run: Run) -> FilesAndCard:
+    task, test = DiaryTask(tuple(CLASSES), english_vocabulary()), held_out_entries()
     less = 6 if run.quick else 1
-    taught, checked = parted(written(test), 0.15, run.seed)
-    stopping = checked + parted(public.captions, 0.02, run.seed)[1]
+    taught, checked = split_entries(written_entries(test), 0.15, run.seed)
+    stopping = checked + split_entries(public.captions, 0.02, run.seed)[1]
 
     # Paragraphs are slow for the network and easy for TF-IDF, which therefore gets more of them.
-    for_network, for_terms = Source(public.captions, 0.16, 0.6), Source(public.captions, 1.5, 0.85)
+    for_network, for_terms = (
+        EntrySet(public.captions, 0.16, 0.6),
+        EntrySet(public.captions, 1.5, 0.85),
+    )
 
-    def lessons(
-        entries: list[DiaryInput], made: int, captions: Source, without: list[DiaryInput]
-    ) -> Lessons:
-        return lessons_from(
-            *first_person(entries, made // less, run.seed, 0.68),
+    def mix(
+        entries: list[DiaryInput], made: int, captions: EntrySet, without: list[DiaryInput]
+    ) -> EntryMix:
+        return mix_entries(
+            *first_person_sets(entries, made // less, run.seed, 0.68),
             captions,
-            Source(public.lexicons, 0.06, 0.5),
-            Source(public.moments[::less], 0.06, 0.5),
+            EntrySet(public.lexicons, 0.06, 0.5),
+            EntrySet(public.moments[::less], 0.06, 0.5),
             without=test.entries + without,
         )
 
     run.progress(0, "Composing entries")
     network = fit_network(
         task,
-        lessons(taught, 36_000, for_network, stopping),
-        Schedule(30, 11_000 // less),
+        mix(taught, 36_000, for_network, stopping),
+        DiarySchedule(30, 11_000 // less),
         run.part(0.02, 0.5),
         NETWORK,
         stopping,
     )
-    terms = fit_terms(task, lessons(taught, 12_000, for_terms, stopping), run.part(0.5, 0.55))
-    model = calibrated(DiaryModel(task.classes, task.vocabulary, network, terms), checked)
+    terms = fit_terms(task, mix(taught, 12_000, for_terms, stopping), run.part(0.5, 0.55))
+    model = calibrate(DiaryModel(task.classes, task.vocabulary, network, terms), checked)
     # Once they have set the blend and the threshold, the validation entries are learned too.
-    again = Schedule(3, 11_000 // less, RATE / 4)
-    everything = lessons(taught + 3 * checked, 18_000, for_network, [])
-    others = lessons(taught + checked, 12_000, Source([], 0), []).entries
+    again = DiarySchedule(3, 11_000 // less, RATE / 4)
+    everything = mix(taught + 3 * checked, 18_000, for_network, [])
+    others = mix(taught + checked, 12_000, EntrySet([], 0), []).entries
     model = replace(
         model,
         network=fit_network(
             task, everything, again, run.part(0.55, 0.62), "Last epochs", (), network
         ),
-        terms=fit_terms(
-            task, lessons(taught + checked, 12_000, for_terms, []), run.part(0.62, 0.66)
-        ),
+        terms=fit_terms(task, mix(taught + checked, 12_000, for_terms, []), run.part(0.62, 0.66)),
         captions=fit_captions(task, public.captions, others, run.part(0.66, 0.68)),
     )
-    folds = cross_validated(
+    folds = cross_validate(
         task,
-        written(test),
-        lambda kept, out: lessons_from(*first_person(kept, 3000 // less, run.seed, 1), without=out),
-        Schedule(8, 3200 // less),
+        written_entries(test),
+        lambda kept, out: mix_entries(
+            *first_person_sets(kept, 3000 // less, run.seed, 1), without=out
+        ),
+        DiarySchedule(8, 3200 // less),
         run.part(0.68, 0.93),
     )
     files = to_files(model)
-    card = of_public(from_files(files), public, test, folds, run.part(0.93, 1))
+    card = public_card(from_files(files), public, test, folds, run.part(0.93, 1))
     return files, card
 
 
-def _onward(entries: list[DiaryInput], run: Run) -> Made:
-    """A few corrections alone would wipe out the rest, so the written entries are taught again."""
-    model, test = loaded(shipped(KIND)), held_out()
-    taught, unseen = parted(entries, 0.2, run.seed)
+def _on_corrections(entries: list[DiaryInput], run: Run) -> FilesAndCard:
+    """Trains the shipped model further, on the written entries too, so that it does not forget."""
+    model, test = loaded(shipped(KIND)), held_out_entries()
+    taught, unseen = split_entries(entries, 0.2, run.seed)
     task = _task(model.classes, taught)
     less = 6 if run.quick else 1
     run.progress(0, "Composing entries")
-    lessons = lessons_from(
-        *first_person(written(test), 12_000 // less, run.seed, 1),
-        Source(taught, min(0.05 + len(taught) / 2000, 2), 0.3),
+    mix = mix_entries(
+        *first_person_sets(written_entries(test), 12_000 // less, run.seed, 1),
+        EntrySet(taught, min(0.05 + len(taught) / 2000, 2), 0.3),
         without=test.entries,
     )
-    schedule = Schedule(10, (4000 + min(len(taught), 8000)) // less, RATE / 3)
+    schedule = DiarySchedule(10, (4000 + min(len(taught), 8000)) // less, RATE / 3)
     model = replace(
         model,
         vocabulary=task.vocabulary,
-        network=fit_network(
-            task, lessons, schedule, run.part(0.05, 0.7), NETWORK, (), model.network
-        ),
-        terms=fit_terms(task, lessons, run.part(0.7, 0.9), model.terms),
+        network=fit_network(task, mix, schedule, run.part(0.05, 0.7), NETWORK, (), model.network),
+        terms=fit_terms(task, mix, run.part(0.7, 0.9), model.terms),
     )
     files = to_files(model)
-    card = of_corrections(from_files(files), taught, unseen, test, run.part(0.9, 1))
+    card = corrections_card(from_files(files), taught, unseen, test, run.part(0.9, 1))
     return files, card
 
 
-def _on_own_labels(entries: list[DiaryInput], run: Run) -> Made:
-    rest, unseen = parted(entries, 0.17, run.seed)  # the paper's shares
-    taught, checked = parted(rest, 0.2, run.seed)
+def _on_own_labels(entries: list[DiaryInput], run: Run) -> FilesAndCard:
+    rest, unseen = split_entries(entries, 0.17, run.seed)  # the paper's shares
+    taught, checked = split_entries(rest, 0.2, run.seed)
     task = _task(tuple(sorted({entry.label for entry in entries})), taught)
-    lessons = lessons_from(Source(taught, 1, 0.3))
+    mix = mix_entries(EntrySet(taught, 1, 0.3))
     draws = min(max(len(taught), 640), 10_000)
-    schedule = Schedule(12 if run.quick else 40, draws)
-    terms = fit_terms(task, lessons, run.part(0, 0.05))
+    schedule = DiarySchedule(12 if run.quick else 40, draws)
+    terms = fit_terms(task, mix, run.part(0, 0.05))
     variants = {"Time variant": replace(task, with_place=False)}
     if task.with_place:
         variants["Geo variant"] = task
     models = []
     for name, part in zip(variants, run.part(0.05, 0.55).stages([1] * len(variants)), strict=True):
-        network = fit_network(variants[name], lessons, schedule, part, name, checked)
+        network = fit_network(variants[name], mix, schedule, part, name, checked)
         models.append(DiaryModel(task.classes, task.vocabulary, network, terms))
-    files = to_files(calibrated(models[-1], checked))
-    folds = cross_validated(
+    files = to_files(calibrate(models[-1], checked))
+    folds = cross_validate(
         task,
         rest,
-        lambda kept, out: lessons_from(Source(kept, 1, 0.3)),
-        Schedule(3 if run.quick else 12, min(draws, 3000)),
+        lambda kept, out: mix_entries(EntrySet(kept, 1, 0.3)),
+        DiarySchedule(3 if run.quick else 12, min(draws, 3000)),
         run.part(0.55, 0.97),
     )
     placeless = models[0] if task.with_place else None
-    card = of_own_labels(from_files(files), placeless, taught, unseen, folds, run.part(0.97, 1))
+    card = own_labels_card(from_files(files), placeless, taught, unseen, folds, run.part(0.97, 1))
     return files, card
 
 
-def _task(classes: tuple[str, ...], entries: Sequence[DiaryInput]) -> Task:
+def _task(classes: tuple[str, ...], entries: Sequence[DiaryInput]) -> DiaryTask:
     texts = (" ".join([entry.text, entry.place, *entry.tags]) for entry in entries)
-    return Task(classes, with_local_words(english(), texts), any(entry.place for entry in entries))
+    return DiaryTask(
+        classes,
+        with_local_words(english_vocabulary(), texts),
+        any(entry.place for entry in entries),
+    )

@@ -1,4 +1,4 @@
-"""Splits by writer, the paper's ten folds, and the choice of the blend and the threshold."""
+"""Splits by writer, runs the paper's ten folds, and chooses the blend and the threshold."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -8,8 +8,8 @@ from scipy.optimize import minimize
 from sklearn.model_selection import GroupKFold, GroupShuffleSplit
 
 from core.errors import UserError
-from core.lab.diary.fitting import Schedule, Task, fit_network
-from core.lab.diary.training_set import Lessons, plain
+from core.lab.diary.fitting import DiarySchedule, DiaryTask, fit_network
+from core.lab.diary.training_set import EntryMix, normalise
 from core.lab.run import Run, unwatched
 from core.models.diary.entries import DiaryInput
 from core.models.diary.forward import network_scores
@@ -22,14 +22,17 @@ THRESHOLDS = (0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 
 
 @dataclass(frozen=True)
-class Folds:
+class FoldResults:
+    """Holds each entry's true class, predicted class and fold."""
+
     truth: np.ndarray
     guess: np.ndarray  # by the network that did not train on that entry
     fold: np.ndarray
 
 
 def check_enough(entries: Sequence[DiaryInput]) -> None:
-    labels, texts = {each.label for each in entries}, {plain(each.text) for each in entries}
+    """Refuses too few entries or writers, and too few or too many labels."""
+    labels, texts = {each.label for each in entries}, {normalise(each.text) for each in entries}
     if len(texts) < FEWEST_ENTRIES:
         raise UserError(
             f"Training needs at least {FEWEST_ENTRIES} different entries with a label, and there "
@@ -48,28 +51,31 @@ def check_enough(entries: Sequence[DiaryInput]) -> None:
 
 
 def _groups(entries: Sequence[DiaryInput]) -> list[str]:
-    """The writer or, without one, the text, so that a repeated entry is never on both sides."""
-    return [plain(each.text) if each.writer is None else f"#{each.writer}" for each in entries]
+    """Returns each entry's writer or else its text, so that a repeat is never on both sides."""
+    return [normalise(each.text) if each.writer is None else f"#{each.writer}" for each in entries]
 
 
-def parted(
+def split_entries(
     entries: Sequence[DiaryInput], share: float, seed: int
 ) -> tuple[list[DiaryInput], list[DiaryInput]]:
-    """The second part has `share` of the writers."""
+    """Splits the entries in two. The second part has `share` of the writers."""
     splitter = GroupShuffleSplit(1, test_size=share, random_state=seed)
     most, few = next(splitter.split(entries, groups=_groups(entries)))
     return [entries[at] for at in most], [entries[at] for at in few]
 
 
-def cross_validated(
-    task: Task,
+def cross_validate(
+    task: DiaryTask,
     entries: Sequence[DiaryInput],
-    lessons: Callable[[list[DiaryInput], list[DiaryInput]], Lessons],
-    schedule: Schedule,
+    mix: Callable[[list[DiaryInput], list[DiaryInput]], EntryMix],
+    schedule: DiarySchedule,
     run: Run,
-) -> Folds:
-    """`lessons` is given a fold's training and test entries. Each fold has its own seed, and a
-    fixed number of epochs, since stopping on a fold would flatter its score."""
+) -> FoldResults:
+    """Cross-validates the network. `mix` is given a fold's training and test entries.
+
+    Each fold has its own seed, and a fixed number of epochs, since stopping on a fold would flatter
+    its score.
+    """
     order = np.random.default_rng(run.seed).permutation(len(entries))
     entries = [entries[at] for at in order[:MOST_IN_FOLDS]]
     groups = _groups(entries)
@@ -80,16 +86,19 @@ def cross_validated(
         part = run.part(fold / count, (fold + 1) / count)
         part = replace(part, seed=run.seed + fold, curve=unwatched)
         name = f"Fold {fold + 1} of {count}"
-        network = fit_network(task, lessons(kept, out), schedule, part, name)
+        network = fit_network(task, mix(kept, out), schedule, part, name)
         inputs = inputs_of(out, [task.vocabulary.read(each.text) for each in out], task.vocabulary)
         guess[rows[1]] = network_scores(network, task.vocabulary.vectors, inputs).argmax(1)
         folds[rows[1]] = fold
-    return Folds(task.codes(entries), guess, folds)
+    return FoldResults(task.codes(entries), guess, folds)
 
 
-def calibrated(model: DiaryModel, entries: Sequence[DiaryInput]) -> DiaryModel:
-    """Weighs the two models by likelihood, which also calibrates the confidence. The threshold is
-    the one that leaves the most right answers over wrong ones."""
+def calibrate(model: DiaryModel, entries: Sequence[DiaryInput]) -> DiaryModel:
+    """Returns the model with its blend and threshold chosen on these entries.
+
+    The two models are weighed by likelihood, which also calibrates the confidence. The threshold is
+    the one that leaves the most right answers over wrong ones.
+    """
     scores = model.scores(entries)[:2]
     truth = np.array([model.classes.index(entry.label) for entry in entries])
 

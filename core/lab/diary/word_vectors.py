@@ -22,6 +22,7 @@ WIDTH = 128
 
 
 def main(data: Path, encoder: Path) -> None:
+    """Embeds each word with the encoder, reduces the vectors to WIDTH, and saves them."""
     tokenizer = importlib.import_module("tokenizers").Tokenizer.from_file(
         str(encoder / "tokenizer.json")
     )
@@ -44,7 +45,7 @@ def main(data: Path, encoder: Path) -> None:
 
 
 def _words(data: Path, encoder_words: dict[str, int]) -> list[str]:
-    """A word that is seldom seen may be a slip, unless the encoder knows it whole."""
+    """Returns the words to keep. A rare one may be a typo, unless the encoder knows it whole."""
     public = read_public(data)
     written = [row["text"] for row in rows_of(FOLDER / "written.csv")]
     counts: Counter[str] = Counter()

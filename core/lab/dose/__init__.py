@@ -1,4 +1,4 @@
-"""Training the dose model."""
+"""Trains the dose model."""
 
 from core.lab.kinds import ModelKind
 

@@ -1,13 +1,13 @@
-"""What a dose model's card says."""
+"""Builds the dose model's card."""
 
 import numpy as np
 
 from core.lab.dose import inspection
 from core.lab.dose.scores import TOLERANCE, rmse_change, score
 from core.lab.dose.simulation import MOST_PER_ARM
-from core.lab.dose.training_set import People
-from core.lab.dose.trial_arms import OLDER_FROM, Arms
-from core.lab.dose.validation import DoseTraining, HeldOut
+from core.lab.dose.training_set import DoseRows
+from core.lab.dose.trial_arms import OLDER_FROM, TrialArms
+from core.lab.dose.validation import DoseTraining, HeldOutDoses
 from core.models.card import Card
 from core.models.dose.model import loaded
 from core.models.dose.weights import OUTPUTS
@@ -22,7 +22,8 @@ _UNSUITABLE = (
 )
 
 
-def trial_card(arms: Arms, result: DoseTraining, at_random: HeldOut) -> Card:
+def trial_card(arms: TrialArms, result: DoseTraining, at_random: HeldOutDoses) -> Card:
+    """Returns the card of a model trained on trials. `at_random` is from the paper's split."""
     table, older = arms.table, arms.table[arms.table["older"]]
     people, by_cohort = result.people, result.repeats[0]
     cohort = {"Network": by_cohort.network, "Proposal": by_cohort.shrunk, _POOLED: by_cohort.pooled}
@@ -63,6 +64,7 @@ def trial_card(arms: Arms, result: DoseTraining, at_random: HeldOut) -> Card:
 
 
 def clinic_card(result: DoseTraining, start: TrainedModel) -> Card:
+    """Returns the card of a model trained further from `start`, on a clinic's programmes."""
     people, held, version = result.people, result.repeats[0], start.version
     compared = {"Network": held.network, "Proposal": held.shrunk}
     compared |= {
@@ -92,7 +94,7 @@ def clinic_card(result: DoseTraining, start: TrainedModel) -> Card:
     )
 
 
-def _provenance(arms: Arms) -> str:
+def _provenance(arms: TrialArms) -> str:
     if not arms.model_extracted:
         return "The table marks no arm as model-extracted."
     used, total = arms.table["model_extracted"], len(arms.table) + sum(arms.left_out.values())
@@ -104,7 +106,7 @@ def _provenance(arms: Arms) -> str:
     )
 
 
-def _scores(title: str, people: People, models: dict[str, np.ndarray]) -> ResultTable:
+def _scores(title: str, people: DoseRows, models: dict[str, np.ndarray]) -> ResultTable:
     rows = [
         [
             *(label, name, f"{found.rmse:.2f}", f"{found.mae:.2f}"),
@@ -136,12 +138,12 @@ def _proposal_tables(result: DoseTraining, baseline: str) -> list[ResultTable]:
     return [
         shares,
         inspection.subgroups(people, held, baseline),
-        inspection.spread(people, result.repeats),
+        inspection.seed_spread(people, result.repeats),
     ]
 
 
-def _together(people: People, splits: dict[str, HeldOut]) -> ResultTable:
-    """As the paper scores. The outputs differ so much in size that even a constant does well."""
+def _together(people: DoseRows, splits: dict[str, HeldOutDoses]) -> ResultTable:
+    """Scores the four outputs as one, as the paper does. Even a constant does well this way."""
     coding = np.array([1, 0.01, 1, 1])  # it gives intensity as a fraction
     rows = [
         [split, name, f"{found.rmse:.2f}", f"{found.mae:.2f}", f"{found.r2:.2f}"]
@@ -154,7 +156,7 @@ def _together(people: People, splits: dict[str, HeldOut]) -> ResultTable:
     )
 
 
-def _figures(split: str, people: People, models: dict[str, np.ndarray]) -> dict[str, float]:
+def _figures(split: str, people: DoseRows, models: dict[str, np.ndarray]) -> dict[str, float]:
     return {
         f"{split}, {name}, {output} RMSE": score(people.judged_doses[:, at], doses[:, at]).rmse
         for name, doses in models.items()

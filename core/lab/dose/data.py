@@ -1,4 +1,4 @@
-"""The dose network's data: trial arms, or one's own completed programmes."""
+"""Reads the dose network's data: trial arms, or one's own completed programmes."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -11,14 +11,15 @@ from core.workflows.follow_up import clinic_outcomes
 from core.workflows.roles import ADMINISTRATOR, RESEARCHER, open_to
 
 
-def read_folder(folder: Path, progress: Progress) -> trial_arms.Arms:
+def read_folder(folder: Path, progress: Progress) -> trial_arms.TrialArms:
+    """Reads the table of trial arms."""
     progress(0, "Reading the trial arms")
     return trial_arms.load(folder)
 
 
 @open_to(RESEARCHER, ADMINISTRATOR)
 def read_clinic(clinic: Clinic, study: str | None, progress: Progress) -> list[Programme]:
-    """Each ID becomes a number, which still keeps a person's programmes in one fold."""
+    """Reads completed programmes. Each ID becomes a number, to keep a person in one fold."""
     numbers: dict[str, int] = {}
     return [
         replace(each, person=str(numbers.setdefault(each.person, len(numbers))))

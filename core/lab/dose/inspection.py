@@ -1,15 +1,21 @@
-"""A dose model examined: against others, by group, and by what it looks at."""
+"""Examines a dose model: against others, by group, and by what it looks at."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
 
-from core.lab.dose.training_set import People
-from core.lab.dose.validation import DoseTraining, HeldOut
-from core.lab.evaluation.cards import Cells, formatted, importance_plot, rival_tables, seed_table
+from core.lab.dose.training_set import DoseRows
+from core.lab.dose.validation import DoseTraining, HeldOutDoses
+from core.lab.evaluation.cards import (
+    ScoreTexts,
+    formatted,
+    importance_plot,
+    rival_tables,
+    seed_table,
+)
 from core.lab.evaluation.importance import shap_values
-from core.lab.evaluation.metrics import reliability, shown
+from core.lab.evaluation.metrics import as_text, reliability
 from core.lab.run import Run
 from core.models.card import Plot
 from core.models.dose.model import loaded
@@ -22,30 +28,31 @@ _INPUT_LABELS = ("Age", "Sex", "BMI", "VO2max", "Wanted gain")
 AGE_CUT, EXPLAINED, BACKGROUND, BINS = 70, 100, 30, 5
 
 
-def rmse(people: People, doses: np.ndarray) -> np.ndarray:
-    """By output. NaN where nobody's is known."""
+def rmse(people: DoseRows, doses: np.ndarray) -> np.ndarray:
+    """Returns each output's RMSE, or NaN where nobody's dose is known."""
     squares = (doses - people.judged_doses) ** 2
     with np.errstate(invalid="ignore"):
         return np.sqrt(np.nansum(squares, axis=0) / (~np.isnan(squares)).sum(axis=0))
 
 
-def _errors(people: People, doses: np.ndarray) -> dict[str, float]:
+def _errors(people: DoseRows, doses: np.ndarray) -> dict[str, float]:
     return {f"{name}: RMSE": each for name, each in zip(LABELS, rmse(people, doses), strict=True)}
 
 
-def _cells(people: People, doses: np.ndarray) -> list[str]:
-    return [shown(each, ".2f") for each in rmse(people, doses)]
+def _cells(people: DoseRows, doses: np.ndarray) -> list[str]:
+    return [as_text(each, ".2f") for each in rmse(people, doses)]
 
 
-def leaderboard(title: str, people: People, models: Mapping[str, np.ndarray]) -> ResultTable:
-    """Ranked by the mean error, in SDs of each output."""
+def leaderboard(title: str, people: DoseRows, models: Mapping[str, np.ndarray]) -> ResultTable:
+    """Returns each model's RMSEs, ranked by the mean error in SDs of each output."""
     spread = np.nanstd(people.judged_doses, axis=0).clip(1e-9)
     ranked = sorted(models, key=lambda name: (rmse(people, models[name]) / spread).mean())
     rows = [[name, *_cells(people, models[name])] for name in ranked]
     return ResultTable(f"{title}: RMSE", ["Model", *LABELS], rows)
 
 
-def subgroups(people: People, held: HeldOut, baseline: str) -> ResultTable:
+def subgroups(people: DoseRows, held: HeldOutDoses, baseline: str) -> ResultTable:
+    """Returns the proposal's and the baseline's RMSEs by sex and age."""
     age, male = (people.inputs[:, INPUTS.index(name)] for name in ("age", "sex"))
     groups = {
         "Women": male == 0,
@@ -62,7 +69,8 @@ def subgroups(people: People, held: HeldOut, baseline: str) -> ResultTable:
     return ResultTable("RMSE by sex and age", ["Group", "Examples", "Model", *LABELS], rows)
 
 
-def spread(people: People, repeats: Sequence[HeldOut]) -> ResultTable:
+def seed_spread(people: DoseRows, repeats: Sequence[HeldOutDoses]) -> ResultTable:
+    """Returns the spread of the proposal's scores over seeds."""
     runs = [
         _errors(people, each.shrunk) | {"Network share": each.shares.mean()} for each in repeats
     ]
@@ -71,7 +79,7 @@ def spread(people: People, repeats: Sequence[HeldOut]) -> ResultTable:
 
 
 def calibration(result: DoseTraining) -> Plot:
-    """Over the mean dose, so that four units share an axis."""
+    """Plots the network's dose against the one given, over the mean so that units share an axis."""
     people, held, series = result.people, result.repeats[0], {}
     for label, true, said in zip(LABELS, people.judged_doses.T, held.network.T, strict=True):
         known, mean = ~np.isnan(true), np.nanmean(true)
@@ -81,6 +89,8 @@ def calibration(result: DoseTraining) -> Plot:
 
 
 def importance(result: DoseTraining, seed: int) -> Plot:
+    """Plots the SHAP importance of each input to the bare network."""
+
     def output(at: int, inputs: np.ndarray) -> np.ndarray:
         return result.weights.network(inputs)[:, at] / result.weights.output_scale[1, at]
 
@@ -96,9 +106,10 @@ def importance(result: DoseTraining, seed: int) -> Plot:
 def against_rivals(
     run: Run, seen: list[str], result: DoseTraining, who: str
 ) -> dict[str, ResultTable]:
+    """Compares with each model in use. `who` says what the rows are."""
     people, held = result.people, result.repeats[0]
 
-    def score(rival: TrainedModel) -> Cells:
+    def score(rival: TrainedModel) -> ScoreTexts:
         return formatted(_errors(people, loaded(rival).weights.doses(people.inputs)), ".2f")
 
     ours = formatted(_errors(people, held.shrunk), ".2f")

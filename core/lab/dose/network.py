@@ -1,4 +1,4 @@
-"""The 5-12-10-8-4 network in torch, fitted by Levenberg-Marquardt."""
+"""Fits the 5-12-10-8-4 network in torch, by Levenberg-Marquardt."""
 
 import math
 from collections.abc import Iterator
@@ -18,23 +18,26 @@ MOST_EPOCHS = 60
 
 
 @dataclass(frozen=True)
-class Cells:
-    """A row for each known output of each person, so that a missing one has no error to count."""
+class KnownOutputs:
+    """Holds a row for each known output of each person, so a missing one has no error to count."""
 
     inputs: Tensor
     output: Tensor  # one-hot: which of the four
     target: Tensor
 
     @staticmethod
-    def of(inputs: np.ndarray, targets: np.ndarray, device: str) -> "Cells":
+    def of(inputs: np.ndarray, targets: np.ndarray, device: str) -> "KnownOutputs":
+        """Returns the rows for the targets that are not NaN, on a device."""
         person, output = np.nonzero(~np.isnan(targets))
         arrays = inputs[person], np.eye(len(OUTPUTS))[output], targets[person, output]
         # Single precision, because MPS has no float64.
-        return Cells(*(torch.tensor(each, dtype=torch.float32, device=device) for each in arrays))
+        return KnownOutputs(
+            *(torch.tensor(each, dtype=torch.float32, device=device) for each in arrays)
+        )
 
 
 def initial(rng: np.random.Generator) -> np.ndarray:
-    """Glorot weights and zero biases, drawn in numpy so that every device starts alike."""
+    """Returns Glorot weights and zero biases, drawn in numpy so that every device starts alike."""
     parts = []
     for before, after in SHAPES:
         limit = math.sqrt(6 / (before + after))
@@ -51,7 +54,7 @@ def _layers(parameters: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
 
 
 def forward(parameters: Tensor, inputs: Tensor) -> list[Tensor]:
-    """The values at every layer, from the inputs to the outputs."""
+    """Returns the values at every layer, from the inputs to the outputs."""
     values = [inputs]
     for depth, (matrix, biases) in enumerate(_layers(parameters), 1):
         summed = torch.nn.functional.linear(values[-1], matrix, biases)
@@ -59,12 +62,13 @@ def forward(parameters: Tensor, inputs: Tensor) -> list[Tensor]:
     return values
 
 
-def errors(parameters: Tensor, cells: Cells) -> Tensor:
+def errors(parameters: Tensor, cells: KnownOutputs) -> Tensor:
+    """Returns each row's prediction less its target."""
     return (forward(parameters, cells.inputs)[-1] * cells.output).sum(1) - cells.target
 
 
-def jacobian(parameters: Tensor, cells: Cells) -> Tensor:
-    """Of the errors. One backward pass serves every row, where autograd would need one a row."""
+def jacobian(parameters: Tensor, cells: KnownOutputs) -> Tensor:
+    """Returns the errors' Jacobian in one backward pass, where autograd would need one a row."""
     values = forward(parameters, cells.inputs)[:-1]
     slope, blocks = cells.output, list[Tensor]()
     for (matrix, _), fed in reversed(list(zip(_layers(parameters), values, strict=True))):
@@ -74,8 +78,10 @@ def jacobian(parameters: Tensor, cells: Cells) -> Tensor:
 
 
 @one_thread()
-def fit(start: np.ndarray, training: Cells, stopping: Cells, l2: float, watch: Watch) -> np.ndarray:
-    """Minimise MSE + l2 * sum of squared weights, and keep the epoch that `stopping` liked best."""
+def fit(
+    start: np.ndarray, training: KnownOutputs, stopping: KnownOutputs, l2: float, watch: Watch
+) -> np.ndarray:
+    """Minimises MSE + l2 * sum of squared weights, and keeps the best epoch on `stopping`."""
     parameters = torch.tensor(start, device=training.inputs.device)
     penalty = torch.zeros_like(parameters)
     for matrix, _ in _layers(penalty):
@@ -96,14 +102,14 @@ def fit(start: np.ndarray, training: Cells, stopping: Cells, l2: float, watch: W
     return best.cpu().numpy()
 
 
-def _mse(parameters: Tensor, cells: Cells) -> float:
+def _mse(parameters: Tensor, cells: KnownOutputs) -> float:
     return float(errors(parameters, cells).square().mean())
 
 
 def _step(
-    parameters: Tensor, cells: Cells, penalty: Tensor, damping: float
+    parameters: Tensor, cells: KnownOutputs, penalty: Tensor, damping: float
 ) -> tuple[Tensor, float] | None:
-    """Damp the Gauss-Newton step until it lowers the loss. None at a minimum."""
+    """Damps the Gauss-Newton step until it lowers the loss. Returns None at a minimum."""
 
     def loss(of: Tensor) -> float:
         return _mse(of, cells) + float((penalty * of**2).sum())

@@ -1,4 +1,4 @@
-"""The paper's measures of error."""
+"""Works out the paper's measures of error."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,9 @@ TOLERANCE = 20  # percent: the paper's band of acceptable error ratios
 
 
 @dataclass(frozen=True)
-class Scores:
+class DoseErrors:
+    """Holds the paper's measures of error."""
+
     rmse: float
     mae: float
     r2: float  # NaN where everyone had the same dose
@@ -20,12 +22,12 @@ class Scores:
     within: float  # the percent of error ratios inside the tolerance
 
 
-def score(true: np.ndarray, proposed: np.ndarray) -> Scores:
-    """Over the cells where the truth is known."""
+def score(true: np.ndarray, proposed: np.ndarray) -> DoseErrors:
+    """Measures the error over the cells where the truth is known."""
     known = ~np.isnan(true)
     true, proposed = true[known], proposed[known]
     ratio = 100 * (proposed - true) / true
-    return Scores(
+    return DoseErrors(
         root_mean_squared_error(true, proposed),
         mean_absolute_error(true, proposed),
         r2(true, proposed),
@@ -38,7 +40,7 @@ def score(true: np.ndarray, proposed: np.ndarray) -> Scores:
 def rmse_change(
     true: np.ndarray, proposed: np.ndarray, baseline: np.ndarray, groups: np.ndarray
 ) -> tuple[float, float]:
-    """A 95% interval for the RMSE less the baseline's, from resampling whole groups."""
+    """Returns a 95% interval for the RMSE less the baseline's, from resampling whole groups."""
     known = ~np.isnan(true)
     of_row = np.unique(groups[known], return_inverse=True)[1]
     sizes = np.bincount(of_row)

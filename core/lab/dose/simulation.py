@@ -1,4 +1,4 @@
-"""People drawn from each trial arm's means and SDs. They all share its gain and its dose."""
+"""Draws people from each trial arm's means and SDs. They all share its gain and its dose."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.lab.dose.population import share_of_men
-from core.lab.dose.training_set import People
+from core.lab.dose.training_set import DoseRows
 from core.models.dose import references
 from core.models.dose.weights import OUTPUTS
 
@@ -16,7 +16,8 @@ MOST_PER_ARM = 20
 _AGES, _BMIS, _VO2MAXES = (18, 100), (16, 55), (7, 85)
 
 
-def simulate(arms: pd.DataFrame, rng: np.random.Generator) -> People:
+def simulate(arms: pd.DataFrame, rng: np.random.Generator) -> DoseRows:
+    """Returns up to MOST_PER_ARM simulated people for each arm."""
     arms = arms.assign(
         n=arms["n"].fillna(arms["n"].median()).fillna(MOST_PER_ARM).clip(upper=MOST_PER_ARM),
         age_sd=_spread(arms["age_sd"], 1),
@@ -24,7 +25,7 @@ def simulate(arms: pd.DataFrame, rng: np.random.Generator) -> People:
         vo2max_pre_sd=_spread(arms["vo2max_pre_sd"], arms["vo2max_pre"]),
     )
     of_arm = arms.loc[arms.index.repeat(arms["n"].astype(int))]
-    return People(
+    return DoseRows(
         np.array([_person(arm, rng) for arm in of_arm.itertuples()]),
         of_arm[list(OUTPUTS)].to_numpy(float),
         pd.factorize(of_arm["cohort_id"])[0],
@@ -33,7 +34,7 @@ def simulate(arms: pd.DataFrame, rng: np.random.Generator) -> People:
 
 
 def _spread(reported: pd.Series, unit: pd.Series | int) -> pd.Series:
-    """A missing SD is the median of those reported, in multiples of `unit`."""
+    """Fills each missing SD with the median of those reported, in multiples of `unit`."""
     return reported.fillna((reported / unit).median() * unit).fillna(0)
 
 

@@ -1,4 +1,4 @@
-"""Training the dose network on trial arms, and retraining it on a clinic's own programmes."""
+"""Trains the dose network on trial arms, or retrains it on a clinic's own programmes."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,13 +9,13 @@ from core.errors import UserError
 from core.lab.dose import inspection
 from core.lab.dose.card import clinic_card, trial_card
 from core.lab.dose.simulation import simulate
-from core.lab.dose.training_set import People
+from core.lab.dose.training_set import DoseRows
 from core.lab.dose.trial_arms import FILE as ARMS_FILE
-from core.lab.dose.trial_arms import OLDER_FROM, Arms
+from core.lab.dose.trial_arms import OLDER_FROM, TrialArms
 from core.lab.dose.validation import DoseTraining, Trainer
 from core.lab.evaluation.cards import fingerprints, with_curves
 from core.lab.run import Run
-from core.lab.saving import arrays_to_bytes, finished
+from core.lab.saving import arrays_to_bytes, make_model
 from core.models.card import Card
 from core.models.dose.model import Programme, encode, loaded
 from core.models.dose.weights import FILE, OUTPUTS
@@ -38,10 +38,11 @@ _POSSIBLE = {
 }
 
 
-def train(data: Arms | Sequence[Programme], run: Run) -> TrainedModel:
+def train(data: TrialArms | Sequence[Programme], run: Run) -> TrainedModel:
+    """Trains a new network on trial arms, or the shipped one further on completed programmes."""
     run, curves = with_curves(run, "Learning curves", "Epoch", "Validation error (MSE, in SDs)")
     folds, seeds = (QUICK_FOLDS, QUICK_SEEDS) if run.quick else (FOLDS, SEEDS)
-    if isinstance(data, Arms):
+    if isinstance(data, TrialArms):
         result, card = _on_trials(data, run, folds, seeds)
     else:
         result, card = _on_programmes(data, run, folds, seeds)
@@ -49,12 +50,12 @@ def train(data: Arms | Sequence[Programme], run: Run) -> TrainedModel:
         caveat = "This quick run has few folds and seeds, so its scores and shares are rough."
         card = replace(card, validation=f"{card.validation} {caveat}")
     plots = [inspection.calibration(result), inspection.importance(result, run.seed), curves]
-    return finished(
+    return make_model(
         "dose", {FILE: arrays_to_bytes(vars(result.weights))}, replace(card, plots=plots)
     )
 
 
-def _on_trials(trials: Arms, run: Run, folds: int, seeds: int) -> tuple[DoseTraining, Card]:
+def _on_trials(trials: TrialArms, run: Run, folds: int, seeds: int) -> tuple[DoseTraining, Card]:
     older = trials.table[trials.table["older"]]
     for output in OUTPUTS:
         if (count := older.dropna(subset=output)["cohort_id"].nunique()) < LEAST_COHORTS:
@@ -92,7 +93,7 @@ def _on_programmes(
     return result, replace(clinic_card(result, start), seen=seen + start.card.seen, beside=beside)
 
 
-def _people(programmes: Sequence[Programme]) -> People:
+def _people(programmes: Sequence[Programme]) -> DoseRows:
     for each in programmes:
         for name, (low, high) in _POSSIBLE.items():
             if (value := getattr(each, name)) is not None and not low <= value <= high:
@@ -100,7 +101,7 @@ def _people(programmes: Sequence[Programme]) -> People:
                     f"A completed programme has {name} {value:g}, which is outside {low} to "
                     f"{high}. Correct it, then train again."
                 )
-    return People(
+    return DoseRows(
         np.array([encode(p.age, p.sex, p.bmi, p.vo2max, p.gain) for p in programmes], float),
         np.array([[getattr(p, name) for name in OUTPUTS] for p in programmes], float),
         np.unique([p.person for p in programmes], return_inverse=True)[1],

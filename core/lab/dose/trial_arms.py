@@ -1,4 +1,4 @@
-"""Reading the table of trial arms. docs/dose-model.md describes its columns."""
+"""Reads the table of trial arms. docs/dose-model.md describes its columns."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,13 +43,16 @@ _SCALES = {
 
 
 @dataclass(frozen=True)
-class Arms:
+class TrialArms:
+    """Holds the usable trial arms, and counts the others."""
+
     table: pd.DataFrame  # the usable arms
     left_out: dict[str, int]  # by the first reason that applies
     model_extracted: int  # in the whole table
 
 
-def load(data: Path) -> Arms:
+def load(data: Path) -> TrialArms:
+    """Reads the table from its own path, its folder or a folder above."""
     table = _read(_find(data))
     ends = table["age_range"].str.extract(r"^(\d+)\s*[-–]\s*(\d+)$").astype(float)
     age = table["age_mean"].fillna(ends.mean(axis=1))
@@ -78,7 +81,9 @@ def load(data: Path) -> Arms:
     for reason, applies in reasons.items():
         left_out[reason] = int((usable & applies).sum())
         usable &= ~applies
-    return Arms(table[usable].reset_index(drop=True), left_out, int(table["model_extracted"].sum()))
+    return TrialArms(
+        table[usable].reset_index(drop=True), left_out, int(table["model_extracted"].sum())
+    )
 
 
 def _find(data: Path) -> Path:
@@ -120,7 +125,7 @@ def _read(file: Path) -> pd.DataFrame:
 
 
 def _reserve(table: pd.DataFrame) -> pd.Series:
-    """%HRR, where the unit converts. An interval's work rate is not the session's intensity."""
+    """Returns %HRR, where the unit converts. An interval's work rate is not the session's."""
     reserve = pd.Series(np.nan, table.index)
     steady = ~table["flags"].str.contains("interval")
     for unit, scale in _SCALES.items():

@@ -1,11 +1,11 @@
-"""Nested cross-validation. Inner folds choose the L2 and the shares, and outer folds only score."""
+"""Runs nested cross-validation: inner folds choose the L2 and the shares, and outer folds score."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core.lab.dose import network
-from core.lab.dose.training_set import People
+from core.lab.dose.training_set import DoseRows
 from core.lab.evaluation.splits import deal_folds
 from core.lab.run import Run
 from core.models.dose.weights import OUTPUTS, Weights, standardised
@@ -17,8 +17,8 @@ MARGIN = 1.96  # standard errors
 
 
 @dataclass(frozen=True)
-class HeldOut:
-    """Each person's doses, from models that saw nobody in their group."""
+class HeldOutDoses:
+    """Holds each person's doses, from models that saw nobody in their group."""
 
     network: np.ndarray
     pooled: np.ndarray
@@ -30,22 +30,23 @@ class HeldOut:
 class DoseTraining:
     """Holds a trained model, and all that its card says about its validation."""
 
-    people: People
-    repeats: list[HeldOut]  # one for each seed
+    people: DoseRows
+    repeats: list[HeldOutDoses]  # one for each seed
     weights: Weights
     method: str
 
 
-def split(people: People, count: int, seed: int) -> list[np.ndarray]:
-    """Each fold's test rows. Judged groups are dealt first, so that every fold has its part."""
+def make_folds(people: DoseRows, count: int, seed: int) -> list[np.ndarray]:
+    """Returns each fold's test rows. Every fold has its part of the judged groups."""
     return deal_folds(people.groups, people.judged, count, seed)
 
 
-def shares_of(people: People, adjustments: np.ndarray, pooled: np.ndarray) -> np.ndarray:
-    """By output, how much of the network's adjustment to the pooled dose held in unseen groups.
+def shares_of(people: DoseRows, adjustments: np.ndarray, pooled: np.ndarray) -> np.ndarray:
+    """Returns, for each output, how much of the network's adjustment to the pooled dose to trust.
 
-    It is the lower 95% limit of the least-squares slope, clustered by group: with a few dozen
-    groups, the bare slope would often reward luck.
+    It regresses the adjustment that unseen groups needed on the one that the network offered, with
+    errors clustered by group. The share is the slope's lower 95% limit: with a few dozen groups,
+    the bare slope would often reward luck.
     """
     shares = np.zeros(len(OUTPUTS))
     for output, true in enumerate(people.judged_doses.T):
@@ -65,7 +66,10 @@ class Trainer:
     """Runs one training's fits, and reports how many of them are done."""
 
     def __init__(self, run: Run, folds: int, splits: float, start: Weights | None = None) -> None:
-        """`splits` is the summed cost of the cross-validations that it will run."""
+        """Prepares a training.
+
+        `splits` is the summed cost of the cross-validations that it will run.
+        """
         if folds < 2:
             raise ValueError("Cross-validation needs at least two folds.")
         self._run, self._device, self._start = run, run.torch_device, start
@@ -73,7 +77,7 @@ class Trainer:
         self._fits = (splits * folds + 1) * (len(L2_GRID) * self.inner_folds + 1)
         self._done, self._cost = 0.0, 1.0
 
-    def train(self, people: People, seeds: int, validating: str, fitting: str) -> DoseTraining:
+    def train(self, people: DoseRows, seeds: int, validating: str, fitting: str) -> DoseTraining:
         """Cross-validates with each seed, and then fits everyone. The texts are for progress."""
         seed = self._run.seed
         repeats = [self.cross_validate(people, seed + n, validating, not n) for n in range(seeds)]
@@ -85,12 +89,12 @@ class Trainer:
         return DoseTraining(people, repeats, weights, method)
 
     def cross_validate(
-        self, people: People, seed: int, doing: str, drawn: bool = False, cost: float = 1
-    ) -> HeldOut:
-        """If `drawn`, each fold has a learning curve."""
+        self, people: DoseRows, seed: int, doing: str, drawn: bool = False, cost: float = 1
+    ) -> HeldOutDoses:
+        """Returns everyone's held-out doses. If `drawn`, each fold has a learning curve."""
         own, pooled, shrunk = (np.empty_like(people.doses) for _ in range(3))
         shares, self._cost = [], cost
-        for fold, test in enumerate(split(people, self.folds, seed), 1):
+        for fold, test in enumerate(make_folds(people, self.folds, seed), 1):
             curve = f"Without fold {fold}" if drawn else ""
             weights, _ = self.tune(people[~test], seed, doing, curve)
             inputs = people.inputs[test]
@@ -98,13 +102,15 @@ class Trainer:
             pooled[test] = weights.pooled
             shares.append(weights.shares)
         self._cost = 1
-        return HeldOut(own, pooled, shrunk, np.array(shares))
+        return HeldOutDoses(own, pooled, shrunk, np.array(shares))
 
-    def tune(self, people: People, seed: int, doing: str, curve: str = "") -> tuple[Weights, float]:
-        """The model for these people and its L2, chosen without looking at anyone else."""
+    def tune(
+        self, people: DoseRows, seed: int, doing: str, curve: str = ""
+    ) -> tuple[Weights, float]:
+        """Returns the model for these people and its L2, chosen without looking at anyone else."""
         proposed, adjustments = np.empty((2, len(L2_GRID), *people.doses.shape))
         pooled = np.empty_like(people.doses)
-        for test in split(people, self.inner_folds, seed):
+        for test in make_folds(people, self.inner_folds, seed):
             for choice, l2 in enumerate(L2_GRID):
                 weights = self._fit(people[~test], l2, seed, doing)
                 proposed[choice, test] = weights.network(people.inputs[test])
@@ -115,13 +121,14 @@ class Trainer:
         weights = self._fit(people, L2_GRID[best], seed, doing, curve)
         return replace(weights, shares=shares_of(people, adjustments[best], pooled)), L2_GRID[best]
 
-    def _fit(self, people: People, l2: float, seed: int, doing: str, curve: str = "") -> Weights:
+    def _fit(self, people: DoseRows, l2: float, seed: int, doing: str, curve: str = "") -> Weights:
         weights = self._untrained(people, seed)
         inputs = standardised(people.inputs, weights.input_scale)
         targets = standardised(people.doses, weights.output_scale)
-        stop = split(people, STOPPING_FOLDS, seed)[0]
+        stop = make_folds(people, STOPPING_FOLDS, seed)[0]
         training, stopping = (
-            network.Cells.of(inputs[rows], targets[rows], self._device) for rows in (~stop, stop)
+            network.KnownOutputs.of(inputs[rows], targets[rows], self._device)
+            for rows in (~stop, stop)
         )
         done = self._done / self._fits
         self._done += self._cost
@@ -137,7 +144,7 @@ class Trainer:
         known = ~np.isnan(people.judged_doses)
         return replace(weights, centre=weights.network(people.inputs).mean(axis=0, where=known))
 
-    def _untrained(self, people: People, seed: int) -> Weights:
+    def _untrained(self, people: DoseRows, seed: int) -> Weights:
         pooled, shares = np.nanmean(people.judged_doses, axis=0), np.zeros(len(OUTPUTS))
         if start := self._start:
             # Its scales stay, because its weights mean nothing under others. The ranges are

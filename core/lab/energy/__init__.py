@@ -1,4 +1,4 @@
-"""Training the energy model."""
+"""Trains the energy model."""
 
 from core.lab.kinds import ModelKind
 

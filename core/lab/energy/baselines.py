@@ -1,4 +1,4 @@
-"""What the networks are compared with."""
+"""Predicts calories in the plain ways that the networks are compared with."""
 
 import numpy as np
 
@@ -7,11 +7,11 @@ from core.models.energy.bouts import MINUTES
 from core.models.energy.scaling import Scaling
 
 KJ_PER_KCAL = 4.184
-PLAIN = "Mean kcal a minute"
+MEAN_RATE = "Mean kcal a minute"
 
 
 def keytel(inputs: np.ndarray, weight_divisor: float = 1) -> np.ndarray:
-    """Keytel 2005. Kaggle's labels divide the weight by 2.2, as if it were in pounds."""
+    """Returns kcal by Keytel 2005, after dividing the weight by `weight_divisor`."""
     male, age, _, weight, minutes, heart_rate, _ = inputs.T
     weight = weight / weight_divisor
     men = -55.0969 + 0.6309 * heart_rate + 0.1988 * weight + 0.2017 * age
@@ -20,21 +20,23 @@ def keytel(inputs: np.ndarray, weight_divisor: float = 1) -> np.ndarray:
 
 
 def faulty_formula(inputs: np.ndarray) -> np.ndarray:
+    """Returns Kaggle's labels: Keytel's with the weight divided by 2.2, as if it were in pounds."""
     return keytel(inputs, 2.2)
 
 
 def follows_faulty_formula(bouts: Bouts) -> bool:
-    """To within rounding, which marks Kaggle's set or a part of it."""
+    """Says whether the labels match it to within rounding, which marks Kaggle's set."""
     return bool(np.mean(np.abs(faulty_formula(bouts.inputs) - bouts.kcal) < 0.55) > 0.99)
 
 
 def baselines(
     bouts: Bouts, learned: np.ndarray, tested: np.ndarray, scaling: Scaling
 ) -> dict[str, np.ndarray]:
+    """Returns each baseline's kcal for the `tested` rows, fitted to the `learned` rows."""
     inputs, kcal, asked = bouts.inputs[learned], bouts.kcal[learned], bouts.inputs[tested]
     known, new = (np.c_[scaling.scaled(each), np.ones(len(each))] for each in (inputs, asked))
     return {
         "Linear regression": new @ np.linalg.lstsq(known, kcal, rcond=1e-6)[0],
         "Keytel 2005": keytel(asked),
-        PLAIN: kcal.sum() / inputs[:, MINUTES].sum() * asked[:, MINUTES],
+        MEAN_RATE: kcal.sum() / inputs[:, MINUTES].sum() * asked[:, MINUTES],
     }

@@ -1,4 +1,4 @@
-"""The calorie networks' data."""
+"""Reads the calorie networks' data."""
 
 from collections.abc import Iterator
 from datetime import date
@@ -25,6 +25,7 @@ SHORTEST_BOUT = 5  # minutes
 
 
 def read_folder(folder: Path, progress: Progress) -> Bouts:
+    """Reads exercise.csv and calories.csv."""
     progress(0, "Reading the bouts")
     found = {path.stem.lower(): path for path in sorted(folder.glob("*")) if path.is_file()}
     if not {"exercise", "calories"} <= set(found):
@@ -35,6 +36,7 @@ def read_folder(folder: Path, progress: Progress) -> Bouts:
 
 @open_to(RESEARCHER, ADMINISTRATOR)
 def read_clinic(clinic: Clinic, study: str | None, progress: Progress) -> Bouts:
+    """Finds bouts in the imported minutes of a study or, with None, the clinic."""
     found = []
     for number, patient in enumerate(members(clinic, study, progress)):
         with clinic.reading() as db:
@@ -53,7 +55,7 @@ def read_clinic(clinic: Clinic, study: str | None, progress: Progress) -> Bouts:
 
 
 def _body(patient: Patient, seen: list[Observation], day: date) -> list[float | None]:
-    """As last measured by that day or, for days before the first visit, as first measured."""
+    """Returns sex, age, height and weight as last measured by that day, or else as first."""
     chart, ever = chart_on(patient, seen, day), chart_on(patient, seen, date.max).history
     sizes = (
         chart.number(name) or next(iter(ever.get(name, {}).values()), None)
@@ -67,8 +69,11 @@ def _body(patient: Patient, seen: list[Observation], day: date) -> list[float | 
 
 
 def _bouts(day: DayLog) -> Iterator[tuple[float, float, float, float]]:
-    """Minutes, mean heart rate, no temperature, and kcal. Values spread out from a coarser total
-    would give a bout the calories of the rest around it."""
+    """Yields each bout's minutes, mean heart rate, NaN for temperature, and kcal.
+
+    Values spread out from a coarser total are not used, since they would give a bout the calories
+    of the rest around it.
+    """
     rows = day.minutes
     moving = ((rows["steps"] > 0) & (rows["steps_span"] == 1)) | (rows["device_level"] > 1)
     measured = (rows["heart_rate"] > 0) & (rows["kcal"] > 0) & (rows["kcal_span"] == 1)

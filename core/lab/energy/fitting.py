@@ -1,4 +1,4 @@
-"""Fitting one network: Adam on squared error, as in the paper, with averaged weights."""
+"""Fits one network: Adam on squared error, as in the paper, with averaged weights."""
 
 import copy
 import math
@@ -21,22 +21,25 @@ BETAS, AVERAGED_STEPS = (0.9, 0.95), 30
 
 
 @dataclass(frozen=True)
-class Examples:
-    """Scaled, and on the device. Inputs are [with or without temperature, bout, feature]."""
+class ScaledBouts:
+    """Holds bouts on the device. Inputs are [with or without temperature, bout, feature]."""
 
     inputs: torch.Tensor
     kcal: torch.Tensor
 
 
-def examples(bouts: Bouts, rows: np.ndarray, scaling: Scaling, device: str) -> Examples:
+def scale_bouts(bouts: Bouts, rows: np.ndarray, scaling: Scaling, device: str) -> ScaledBouts:
+    """Returns these rows of the bouts, scaled and on the device."""
     given = bouts.inputs[rows]
     inputs = np.stack([scaling.scaled(given), scaling.scaled(without_temperature(given))])
     kcal = (bouts.kcal[rows, None] - scaling.kcal[0]) / scaling.kcal[1]
-    return Examples(*(torch.tensor(a, dtype=torch.float32, device=device) for a in (inputs, kcal)))
+    return ScaledBouts(
+        *(torch.tensor(a, dtype=torch.float32, device=device) for a in (inputs, kcal))
+    )
 
 
 def start_training(
-    name: str, training: Examples, seed: int, epochs: int = EPOCHS
+    name: str, training: ScaledBouts, seed: int, epochs: int = EPOCHS
 ) -> tuple[nn.Module, Iterator[float]]:
     """Returns a network, and an iterator that trains it for an epoch and yields the loss.
 
@@ -69,13 +72,13 @@ def start_training(
 
 def fit(
     name: str,
-    training: Examples,
-    stopping: Examples,
+    training: ScaledBouts,
+    stopping: ScaledBouts,
     seed: int,
     epochs: int,
     watch: Callable[[int, float, float], None],
 ) -> nn.Module:
-    """The best epoch's network, on the CPU. `watch` hears each epoch and its two losses."""
+    """Returns the best epoch's network, on the CPU. `watch` hears each epoch and both losses."""
     network, losses = start_training(name, training, seed, epochs)
 
     def validate(epoch: int, training_loss: float) -> float:

@@ -1,4 +1,4 @@
-"""The paper's nine metrics, and the tables and plots made of them."""
+"""Works out the paper's nine metrics, and the tables and plots made of them."""
 
 import math
 from collections.abc import Mapping
@@ -9,12 +9,12 @@ from sklearn import metrics
 from sklearn.metrics import mean_absolute_error
 
 from core.lab.evaluation.cards import group_table
-from core.lab.evaluation.metrics import Scores, r2, shown
+from core.lab.evaluation.metrics import Scores, as_text, r2
 from core.models.card import Plot
 from core.models.energy.bouts import AGE, FEATURES, MINUTES, SEX
 from core.result_table import ResultTable
 
-FORMS = {
+FORMATS = {
     "MAE": ".3f",
     "RMSE": ".3f",
     "MedAE": ".3f",
@@ -29,6 +29,7 @@ Guesses = Mapping[str, np.ndarray]
 
 
 def nine_metrics(truth: np.ndarray, guess: np.ndarray) -> Scores:
+    """Returns the paper's metrics, by name. One that is not defined is NaN."""
     count, explained = len(truth), r2(truth, guess)
     free = count - FEATURES - 1
     values = (
@@ -42,19 +43,22 @@ def nine_metrics(truth: np.ndarray, guess: np.ndarray) -> Scores:
         metrics.explained_variance_score(truth, guess) if np.ptp(truth) else math.nan,
         pearsonr(truth, guess).statistic if np.ptp(truth) and np.ptp(guess) else math.nan,
     )
-    return dict(zip(FORMS, map(float, values), strict=True))
+    return dict(zip(FORMATS, map(float, values), strict=True))
 
 
 def cells(truth: np.ndarray, guess: np.ndarray) -> list[str]:
-    return [shown(value, FORMS[name]) for name, value in nine_metrics(truth, guess).items()]
+    """Returns the nine metrics as text."""
+    return [as_text(value, FORMATS[name]) for name, value in nine_metrics(truth, guess).items()]
 
 
 def leaderboard(title: str, truth: np.ndarray, guesses: Guesses) -> ResultTable:
+    """Returns each model's metrics, with the lowest MAE first."""
     ranked = sorted(guesses, key=lambda name: mean_absolute_error(truth, guesses[name]))
-    return ResultTable(title, ["Model", *FORMS], [[n, *cells(truth, guesses[n])] for n in ranked])
+    return ResultTable(title, ["Model", *FORMATS], [[n, *cells(truth, guesses[n])] for n in ranked])
 
 
 def subgroups(inputs: np.ndarray, truth: np.ndarray, guesses: Guesses) -> ResultTable:
+    """Returns each model's MAE by sex, age and duration."""
     male, age, minutes = inputs[:, SEX] == 1, inputs[:, AGE], inputs[:, MINUTES]
     groups = {
         "Women": ~male,
@@ -73,7 +77,7 @@ def subgroups(inputs: np.ndarray, truth: np.ndarray, guesses: Guesses) -> Result
 
 
 def calibration(truth: np.ndarray, guesses: Guesses) -> Plot:
-    """Means over tenths of the bouts, in order of prediction."""
+    """Plots the mean predicted and actual kcal over tenths of the bouts, by prediction."""
     series = {}
     for name, guess in guesses.items():
         tenths = np.array_split(np.argsort(guess), min(10, len(guess)))

@@ -1,4 +1,4 @@
-"""Training the four networks on the paper's split, with their evaluation as the card."""
+"""Trains the four networks on the paper's split, with their evaluation as the card."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,11 +10,11 @@ from core.errors import UserError
 from core.lab.devices import one_thread
 from core.lab.energy import scores
 from core.lab.energy.baselines import baselines, faulty_formula, follows_faulty_formula
-from core.lab.energy.fitting import EPOCHS, examples, fit
+from core.lab.energy.fitting import EPOCHS, fit, scale_bouts
 from core.lab.energy.saving import to_files
 from core.lab.energy.training_set import Bouts, scaling_of
 from core.lab.evaluation.cards import (
-    Cells,
+    ScoreTexts,
     add_point,
     formatted,
     importance_plot,
@@ -24,7 +24,7 @@ from core.lab.evaluation.cards import (
 from core.lab.evaluation.importance import shap_values
 from core.lab.evaluation.splits import split_people
 from core.lab.run import Run, unwatched
-from core.lab.saving import finished
+from core.lab.saving import make_model
 from core.models.card import Card, Plot, fingerprint
 from core.models.energy.bouts import AGE, INPUTS, NETWORKS, without_temperature
 from core.models.energy.model import Networks, loaded
@@ -38,17 +38,21 @@ _FITTING, _FINGERPRINTS, _BACKGROUND = 0.98, 32, 20
 
 
 @dataclass(frozen=True)
-class Effort:
+class EnergyConfig:
+    """Says how much work a training does."""
+
     seeds: int
     epochs: int
     explained: int
 
 
-FULL, QUICK = Effort(3, EPOCHS, 100), Effort(2, 10, 10)
+FULL, QUICK = EnergyConfig(3, EPOCHS, 100), EnergyConfig(2, 10, 10)
 
 
 @dataclass(frozen=True)
-class Trial:
+class SeedResult:
+    """Holds one seed's networks and split."""
+
     networks: Networks
     learned: np.ndarray  # row numbers, those for early stopping included
     tested: np.ndarray
@@ -56,6 +60,7 @@ class Trial:
 
 
 def train(bouts: Bouts, run: Run) -> TrainedModel:
+    """Trains the networks with each seed, and keeps the first seed's."""
     people, count = len(set(bouts.person)), len(bouts.kcal)
     if people < LEAST_PEOPLE or count < LEAST_BOUTS:
         raise UserError(
@@ -65,22 +70,22 @@ def train(bouts: Bouts, run: Run) -> TrainedModel:
         )
     if not np.ptp(bouts.kcal):
         raise UserError("Every bout has the same calories, so there is nothing to learn.")
-    effort, trials = QUICK if run.quick else FULL, []
+    config, seeds = QUICK if run.quick else FULL, []
     with one_thread():
-        for at, part in enumerate(run.part(0, _FITTING).stages([1] * effort.seeds)):
+        for at, part in enumerate(run.part(0, _FITTING).stages([1] * config.seeds)):
             part = replace(part, seed=run.seed + at, curve=unwatched if at else run.curve)
-            trials.append(_trial(bouts, part, effort.epochs))
+            seeds.append(_train_seed(bouts, part, config.epochs))
         run.progress(_FITTING, "Scoring the networks")
-        card = _card(bouts, trials, effort, run)
-    return finished("energy", to_files(trials[0].networks), card)
+        card = _card(bouts, seeds, config, run)
+    return make_model("energy", to_files(seeds[0].networks), card)
 
 
-def _trial(bouts: Bouts, run: Run, epochs: int) -> Trial:
+def _train_seed(bouts: Bouts, run: Run, epochs: int) -> SeedResult:
     fitted, stopped, tested = split_people(
         bouts.person, np.zeros(len(bouts.person)), run.seed, SHARES
     )
     scaling = scaling_of(bouts.inputs[fitted], bouts.kcal[fitted])
-    sets = [examples(bouts, rows, scaling, run.torch_device) for rows in (fitted, stopped)]
+    sets = [scale_bouts(bouts, rows, scaling, run.torch_device) for rows in (fitted, stopped)]
 
     def watch(words: str, part: Run, plot: Plot, epoch: int, loss: float, held: float) -> None:
         part.progress(epoch / epochs, f"Training the {words}")
@@ -94,7 +99,7 @@ def _trial(bouts: Bouts, run: Run, epochs: int) -> Trial:
         watching = partial(watch, NETWORKS[name], part, plot)
         by_name[name] = fit(name, sets[0], sets[1], run.seed, epochs, watching)
         curves.append(plot)
-    return Trial(Networks(scaling, by_name), np.r_[fitted, stopped], tested, curves)
+    return SeedResult(Networks(scaling, by_name), np.r_[fitted, stopped], tested, curves)
 
 
 def _guesses(networks: Networks, inputs: np.ndarray, device: str) -> dict[str, np.ndarray]:
@@ -106,8 +111,8 @@ def _maes(networks: Networks, inputs: np.ndarray, kcal: np.ndarray, run: Run) ->
     return {f"{name} MAE": mean_absolute_error(kcal, guess) for name, guess in guesses.items()}
 
 
-def _card(bouts: Bouts, trials: list[Trial], effort: Effort, run: Run) -> Card:
-    first, formula = trials[0], follows_faulty_formula(bouts)
+def _card(bouts: Bouts, seeds: list[SeedResult], config: EnergyConfig, run: Run) -> Card:
+    first, formula = seeds[0], follows_faulty_formula(bouts)
     inputs, kcal = bouts.inputs[first.tested], bouts.kcal[first.tested]
     ours = _guesses(first.networks, inputs, run.device)
     plain = baselines(bouts, first.learned, first.tested, first.networks.scaling)
@@ -115,7 +120,7 @@ def _card(bouts: Bouts, trials: list[Trial], effort: Effort, run: Run) -> Card:
         plain["The labels' formula"] = faulty_formula(inputs)
     repeats = [
         _maes(each.networks, bouts.inputs[each.tested], bouts.kcal[each.tested], run)
-        for each in trials
+        for each in seeds
     ]
     bare = _guesses(first.networks, without_temperature(inputs), run.device)
     held_out = f"{len(set(bouts.person[first.tested])):,} people not trained on"
@@ -126,40 +131,42 @@ def _card(bouts: Bouts, trials: list[Trial], effort: Effort, run: Run) -> Card:
         seed_table("Across seeds, each with a new split", repeats),
     ]
 
-    def score(rival: TrainedModel) -> Cells:
+    def score(rival: TrainedModel) -> ScoreTexts:
         return formatted(_maes(loaded(rival), inputs, kcal, run))
 
-    importance = _importance(bouts, first, effort.explained, run)
+    importance = _importance(bouts, first, config.explained, run)
     bare_error = mean_absolute_error(kcal, bare[NETWORKS["dnn"]])
     return replace(
-        _words(bouts, formula, effort, results),
+        _describe(bouts, formula, config, results),
         figures=repeats[0] | {"DNN MAE without temperature": bare_error},
         plots=[*first.curves, scores.calibration(kcal, ours), importance],
         beside=rival_tables(
-            run, _prints(bouts, first.tested), held_out, formatted(repeats[0]), score
+            run, _fingerprints(bouts, first.tested), held_out, formatted(repeats[0]), score
         ),
-        seen=_prints(bouts, first.learned)[:_FINGERPRINTS],
+        seen=_fingerprints(bouts, first.learned)[:_FINGERPRINTS],
     )
 
 
-def _prints(bouts: Bouts, rows: np.ndarray) -> list[str]:
-    """Sorted, so that the first few are a fair sample."""
+def _fingerprints(bouts: Bouts, rows: np.ndarray) -> list[str]:
+    """Returns the rows' fingerprints, sorted so that the first few are a fair sample."""
     return sorted(fingerprint(row.tobytes()) for row in np.c_[bouts.inputs, bouts.kcal][rows])
 
 
-def _importance(bouts: Bouts, trial: Trial, explained: int, run: Run) -> Plot:
-    """Of the seven inputs, since the other features cannot change without them."""
+def _importance(bouts: Bouts, result: SeedResult, explained: int, run: Run) -> Plot:
+    """Plots SHAP importance for the seven inputs, since the other features follow from them."""
     rng = np.random.default_rng(run.seed)
     values = shap_values(
-        partial(trial.networks.kcal, "dnn", device=run.device),
-        bouts.inputs[rng.permutation(trial.tested)[:explained]],
-        bouts.inputs[rng.permutation(trial.learned)[:_BACKGROUND]],
+        partial(result.networks.kcal, "dnn", device=run.device),
+        bouts.inputs[rng.permutation(result.tested)[:explained]],
+        bouts.inputs[rng.permutation(result.learned)[:_BACKGROUND]],
     )
     names = [each.label for each in INPUTS.values()]
     return importance_plot("SHAP importance for the DNN, kcal", names, values)
 
 
-def _words(bouts: Bouts, formula: bool, effort: Effort, results: list[ResultTable]) -> Card:
+def _describe(
+    bouts: Bouts, formula: bool, config: EnergyConfig, results: list[ResultTable]
+) -> Card:
     ages = bouts.inputs[:, AGE]
     return Card(
         title="The calorie paper's networks",
@@ -179,10 +186,10 @@ def _words(bouts: Bouts, formula: bool, effort: Effort, results: list[ResultTabl
         data=bouts.origin
         + (" It matches Kaggle's calories set, whose collector is unknown." if formula else ""),
         validation="People are split 75/25, as in the paper, and 10 of the 75 choose the best of "
-        f"up to {effort.epochs} epochs. Each of {effort.seeds} seeds draws a new split, and the "
+        f"up to {config.epochs} epochs. Each of {config.seeds} seeds draws a new split, and the "
         "first seed's networks are kept. The RNN proxy is the paper's wide feed-forward network; "
-        f"only the GRU is recurrent. SHAP explains up to {effort.explained} test bouts."
-        + (" This was a quick run, with few epochs and seeds." if effort is QUICK else ""),
+        f"only the GRU is recurrent. SHAP explains up to {config.explained} test bouts."
+        + (" This was a quick run, with few epochs and seeds." if config is QUICK else ""),
         unsuitable_for="Advice to a patient, for which the MET method is the default. Bouts unlike "
         "those trained on, which are flagged. Anyone whose heart rate does not follow effort, as "
         "with a beta-blocker or atrial fibrillation.",

@@ -9,6 +9,7 @@ from core.models.energy.scaling import Scaling, squared_distance, z_scores
 
 
 def scaling_of(inputs: np.ndarray, kcal: np.ndarray) -> Scaling:
+    """Measures the features' scale, range and covariance, with and without temperature."""
     both = np.ma.masked_invalid(features(np.vstack((inputs, without_temperature(inputs)))))
     spread = both.std(0).filled(0)
     scale = np.array([both.mean(0).filled(0), np.where(spread > 1e-9, spread, 1)])
@@ -25,6 +26,8 @@ def scaling_of(inputs: np.ndarray, kcal: np.ndarray) -> Scaling:
 
 @dataclass(frozen=True, eq=False)
 class Bouts:
+    """Holds a row for each bout of exercise."""
+
     inputs: np.ndarray
     kcal: np.ndarray
     person: np.ndarray  # numbered from 0, never an ID

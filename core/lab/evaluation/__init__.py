@@ -1,1 +1,1 @@
-"""Evaluation that any model can share: splits, baselines, calibration and fairness."""
+"""Holds what any model can share: splits, training loops, baselines, scores and card tables."""

@@ -1,22 +1,22 @@
-"""What a card keeps of a training itself: its learning curves, and a trace of its data."""
+"""Builds the tables, plots and fingerprints that every model's card has."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from core.lab.evaluation.metrics import Scores, shown
+from core.lab.evaluation.metrics import Scores, as_text
 from core.lab.run import Run
 from core.models.card import Plot, fingerprint
 from core.models.trained import TrainedModel
 from core.result_table import ResultTable
 
 FINGERPRINTS = 64
-Cells = Mapping[str, str]  # formatted scores, by name
+ScoreTexts = Mapping[str, str]  # formatted scores, by name
 
 
 def with_curves(run: Run, title: str, across: str, loss: str) -> tuple[Run, Plot]:
-    """The plot fills with whatever the returned run draws live."""
+    """Returns a run and a plot, which fills with whatever that run draws live."""
     plot = Plot(title, "curves", {}, [across, loss])
 
     def curve(name: str, step: float, value: float) -> None:
@@ -34,22 +34,25 @@ def add_point(plot: Plot, name: str, step: float, value: float) -> None:
 
 
 def fingerprints(rows: np.ndarray) -> list[str]:
-    """The lowest few, so that two sets that share many rows keep some of the same ones."""
+    """Returns the lowest few of the rows' fingerprints, to recognise the data again.
+
+    Two sets that share many rows keep some of the same ones.
+    """
     alike = np.nan_to_num(rows.astype("<f4"), nan=-1)
     return sorted({fingerprint(row.tobytes()) for row in alike})[:FINGERPRINTS]
 
 
-def formatted(scores: Scores, form: str = ".3f") -> Cells:
+def formatted(scores: Scores, form: str = ".3f") -> ScoreTexts:
     """Returns each score as text."""
-    return {name: shown(value, form) for name, value in scores.items()}
+    return {name: as_text(value, form) for name, value in scores.items()}
 
 
 def rival_tables(
     run: Run,
     seen: Collection[str],
     people: str,
-    ours: Cells,
-    score: Callable[[TrainedModel], Cells],
+    ours: ScoreTexts,
+    score: Callable[[TrainedModel], ScoreTexts],
 ) -> dict[str, ResultTable]:
     """Returns a card's `beside`: the new model's scores next to those of each model in use.
 
@@ -88,7 +91,7 @@ def seed_table(title: str, runs: Sequence[Scores], repeats: str = "Seeds") -> Re
         values = np.array([run[name] for run in runs])
         spread = values.std(ddof=1) if len(values) > 1 else np.nan
         cells = values.mean(), spread, values.min(), values.max()
-        rows.append([name, str(len(values)), *(shown(float(cell), ".3f") for cell in cells)])
+        rows.append([name, str(len(values)), *(as_text(float(cell), ".3f") for cell in cells)])
     return ResultTable(title, ["Score", repeats, "Mean", "SD", "Lowest", "Highest"], rows)
 
 

@@ -1,11 +1,11 @@
-"""Models compared over repeated runs, paired by seed."""
+"""Compares models over repeated runs, paired by seed."""
 
 import math
 
 import numpy as np
 from scipy.stats import wilcoxon
 
-from core.lab.evaluation.metrics import Scores, mean_and_sd, shown
+from core.lab.evaluation.metrics import Scores, as_text, mean_and_sd
 from core.result_table import ResultTable
 
 Runs = dict[str, list[Scores]]  # by model, a score a seed
@@ -13,18 +13,19 @@ PERCENTAGES = {"accuracy": "Accuracy", "precision": "Precision", "recall": "Reca
 
 
 def values_of(runs: list[Scores], name: str) -> np.ndarray:
+    """Returns one score from each run."""
     return np.array([each[name] for each in runs])
 
 
 def wilcoxon_p(one: np.ndarray, other: np.ndarray) -> float:
-    """Two-sided. Ten pairs cannot give less than 2 / 1024."""
+    """Returns the two-sided p-value. Ten pairs cannot give less than 2 / 1024."""
     if np.isnan(one - other).any():
         return math.nan
     return float(wilcoxon(one, other).pvalue) if (one != other).any() else 1
 
 
 def score_table(title: str, runs: Runs, unit: str) -> ResultTable:
-    """The best F1 first."""
+    """Returns each model's mean and SD of each score, with the best F1 first."""
     rows = []
     for model in sorted(runs, key=lambda model: -values_of(runs[model], "f1").mean()):
         scores = [100 * values_of(runs[model], name) for name in PERCENTAGES]
@@ -35,11 +36,17 @@ def score_table(title: str, runs: Runs, unit: str) -> ResultTable:
 
 
 def wilcoxon_table(title: str, runs: Runs, ours: str, unit: str) -> ResultTable:
-    """The difference is beside each p, because a significant result may be a loss."""
+    """Tests `ours` against each other model.
+
+    The difference is beside each p, because a significant result may be a loss.
+    """
 
     def cells(model: str, name: str, scale: float) -> list[str]:
         one, other = values_of(runs[ours], name), values_of(runs[model], name)
-        return [shown(scale * (one - other).mean(), "+.2f"), shown(wilcoxon_p(one, other), ".3f")]
+        return [
+            as_text(scale * (one - other).mean(), "+.2f"),
+            as_text(wilcoxon_p(one, other), ".3f"),
+        ]
 
     return ResultTable(
         title,

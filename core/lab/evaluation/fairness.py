@@ -1,4 +1,4 @@
-"""Gaps between groups (Hardt et al. 2016), and three ways to narrow them."""
+"""Measures gaps between groups (Hardt et al. 2016), and offers three ways to narrow them."""
 
 import math
 from dataclasses import replace
@@ -23,15 +23,17 @@ RACES = {
 
 
 def sex_names(sex: pd.Series) -> np.ndarray:
+    """Returns the survey's codes for sex in words."""
     return np.where(sex == 1, "Men", "Women")
 
 
 def race_names(race: pd.Series) -> np.ndarray:
+    """Returns the survey's codes for race in words."""
     return np.array([RACES.get(each, each) for each in race.fillna(NO_RACE)], str)
 
 
 def rates(happened: np.ndarray, flagged: np.ndarray) -> tuple[float, float]:
-    """The true and false positive rates."""
+    """Returns the true and false positive rates."""
     true, false = _rates(happened, flagged, np.zeros(len(happened), int))[0]
     return float(true), float(false)
 
@@ -43,8 +45,11 @@ def _rates(happened: np.ndarray, flagged: np.ndarray, code: np.ndarray) -> np.nd
 
 
 def gaps(happened: np.ndarray, flagged: np.ndarray, group: np.ndarray) -> tuple[float, float]:
-    """Equal opportunity: the range of the groups' true positive rates. Equalised odds: the larger
-    of that and the range of their false positive rates. NaN without two groups to compare."""
+    """Returns the equal-opportunity and equalised-odds gaps, or NaN without two groups to compare.
+
+    The first is the range of the groups' true positive rates. The second is the larger of that and
+    the range of their false positive rates.
+    """
     by_group = _rates(happened, flagged, pd.factorize(group, use_na_sentinel=False)[0])
     true, false = (
         float(np.ptp(known)) if len(known := rate[~np.isnan(rate)]) > 1 else math.nan
@@ -78,12 +83,12 @@ def gap_table(
 
 
 def reweighted(rows: Rows, group: np.ndarray) -> Rows:
-    """Every group weighs the same in the loss."""
+    """Returns the rows weighted so that every group weighs the same in the loss."""
     return replace(rows, weight=compute_sample_weight("balanced", group).astype(np.float32))
 
 
 def undersampled(group: np.ndarray, seed: int) -> np.ndarray:
-    """Row numbers that leave every group the size of the smallest."""
+    """Returns row numbers that leave every group the size of the smallest."""
     rng = np.random.default_rng(seed)
     names, counts = np.unique(group, return_counts=True)
     kept = [rng.permutation(np.flatnonzero(group == name))[: counts.min()] for name in names]
@@ -93,8 +98,10 @@ def undersampled(group: np.ndarray, seed: int) -> np.ndarray:
 def equalising_cuts(
     happened: np.ndarray, risk: np.ndarray, group: np.ndarray, cut: float
 ) -> dict[str, float]:
-    """For each group, the cut whose two error rates are nearest everyone's at `cut`.
-    Give it rows that are not the test's."""
+    """Returns for each group the cut whose two error rates are nearest everyone's at `cut`.
+
+    Give it rows that are not the test's.
+    """
     wanted = np.array(rates(happened, risk >= cut))
     # Nearest first, so that a tie moves the cut least.
     tried = sorted([cut, *np.linspace(0.01, 0.99, 99).tolist()], key=lambda each: abs(each - cut))

@@ -1,5 +1,7 @@
-"""Independent fits, shared between the CPU's cores. Each is seeded and uses one thread, so the
-results do not depend on how many run at once."""
+"""Shares independent fits between the CPU's cores.
+
+Each is seeded and uses one thread, so the results do not depend on how many run at once.
+"""
 
 from collections.abc import Callable, Mapping
 from concurrent.futures import BrokenExecutor
@@ -16,15 +18,17 @@ MOST_WORKERS = 4  # each holds its own torch and data
 
 
 @dataclass(frozen=True)
-class Job:
+class FitJob:
+    """Describes one fit, and how to show its progress."""
+
     work: Callable[..., Any]  # takes `watch`. It and its result must pickle
     cost: float  # its time, in any unit that the jobs share
     epochs: int = 1
     curve: str = ""  # the name under which to show its losses, if any
 
 
-def run_jobs(jobs: Mapping[str, Job], run: Run, workers: int) -> dict[str, Any]:
-    """By name, which is also what the progress bar says. Put the longest first."""
+def run_jobs(jobs: Mapping[str, FitJob], run: Run, workers: int) -> dict[str, Any]:
+    """Returns each job's result by its name, which progress shows. Put the longest first."""
     shares, total = dict.fromkeys(jobs, 0.0), sum(job.cost for job in jobs.values())
     results: dict[str, Any] = {}
 
@@ -55,6 +59,6 @@ def run_jobs(jobs: Mapping[str, Job], run: Run, workers: int) -> dict[str, Any]:
     return results
 
 
-def _run_in_worker(named: tuple[str, Job]) -> Any:
+def _run_in_worker(named: tuple[str, FitJob]) -> Any:
     name, job = named
     return job.work(watch=partial(tell_parent, name))

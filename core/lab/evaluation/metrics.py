@@ -1,4 +1,4 @@
-"""Scores, their intervals, and the reliability diagram."""
+"""Works out scores, their intervals and the reliability diagram."""
 
 import math
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from sklearn import metrics
 
-from core.lab.evaluation.task import Answers, Rows
+from core.lab.evaluation.task import Predictions, Rows
 from core.models.card import Plot
 
 DRAWS = 200
@@ -14,8 +14,8 @@ NOT_KNOWN = "n/a"
 Scores = dict[str, float]
 
 
-def score(rows: Rows, answers: Answers) -> Scores:
-    """Precision, recall and F1 are macro means. A target that no row has scores NaN."""
+def score(rows: Rows, answers: Predictions) -> Scores:
+    """Scores predictions. Precision, recall and F1 are macro means. An absent target is NaN."""
     scores = dict.fromkeys(("accuracy", "precision", "recall", "f1", "mae", "r2"), math.nan)
     if (known := rows.has_label).any():
         label, given = rows.label[known].astype(int), answers.probabilities[known].argmax(1)
@@ -42,7 +42,10 @@ def auc(happened: np.ndarray, risk: np.ndarray) -> float:
 
 
 def interval(statistic: Callable[[np.ndarray], float], people: int) -> tuple[float, float]:
-    """95%, by the bootstrap. `statistic` is given row numbers, and a row must be a person."""
+    """Returns a 95% bootstrap interval. `statistic` is given row numbers, and a row is a person.
+
+    It skips the samples whose statistic is NaN, as when they have no deaths. SciPy's does not.
+    """
     rng = np.random.default_rng(0)
     values = np.array([statistic(rng.integers(people, size=people)) for _ in range(DRAWS)])
     if np.isnan(values).all():
@@ -51,7 +54,8 @@ def interval(statistic: Callable[[np.ndarray], float], people: int) -> tuple[flo
     return float(low), float(high)
 
 
-def shown(value: float, form: str) -> str:
+def as_text(value: float, form: str) -> str:
+    """Returns a number as text, or NOT_KNOWN for NaN."""
     return NOT_KNOWN if math.isnan(value) else format(value, form)
 
 
@@ -64,16 +68,20 @@ def mean_and_sd(values: np.ndarray, form: str) -> str:
 
 
 def with_interval(statistic: Callable[[np.ndarray], float], people: int, form: str) -> str:
+    """Returns a statistic and its 95% interval as text."""
     if math.isnan(value := statistic(np.arange(people))):
         return NOT_KNOWN
     low, high = interval(statistic, people)
-    return f"{value:{form}} ({shown(low, form)}-{shown(high, form)})"
+    return f"{value:{form}} ({as_text(low, form)}-{as_text(high, form)})"
 
 
 def reliability(
     happened: np.ndarray, risk: np.ndarray, bins: int = 10, equal_counts: bool = False
 ) -> list[list[float]]:
-    """Mean predicted and observed shares, by bin. Rare outcomes need bins of equal counts."""
+    """Returns the mean predicted and observed values by bin. Rare outcomes need equal counts.
+
+    Unlike scikit-learn's `calibration_curve`, it takes weighted outcomes and amounts.
+    """
     cuts = np.linspace(0, 1, bins + 1)[1:-1]
     which = np.searchsorted(np.quantile(risk, cuts) if equal_counts else cuts, risk, "right")
     return [
@@ -83,4 +91,5 @@ def reliability(
 
 
 def reliability_plot(title: str, curves: dict[str, list[list[float]]]) -> Plot:
+    """Plots curves from `reliability`, by name."""
     return Plot(title, "lines", dict(curves), ["Predicted probability", "Observed share"])

@@ -1,4 +1,4 @@
-"""One training loop for every torch network, so that comparisons differ only in the network."""
+"""Fits any network to a LearningTask in one way, so that comparisons differ only in the network."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from core.lab.devices import one_thread
-from core.lab.evaluation.task import Answers, Rows, Scaling, Task
+from core.lab.evaluation.task import Encoder, LearningTask, Predictions, Rows
 from core.lab.evaluation.training_loop import stop_early, train_epochs
 from core.lab.run import Watch, unwatched
 
@@ -21,6 +21,8 @@ CHUNK = 1024  # rows. Twice as many take the attention network longer a row
 
 @dataclass(frozen=True)
 class Schedule:
+    """Says how long and how fast a network learns."""
+
     epochs: int
     batch: int = 256
     rate: float = 5e-3
@@ -28,26 +30,28 @@ class Schedule:
 
 
 @dataclass(frozen=True)
-class Fitted:
+class FittedNetwork:
+    """Predicts with a trained network, when it is called with rows of inputs."""
+
     network: nn.Module
-    scaling: Scaling
+    scaling: Encoder
 
     def encoded(self, inputs: np.ndarray) -> Tensor:
-        """On the network's device."""
+        """Returns the encoded inputs, on the network's device."""
         device = next(self.network.parameters()).device
         return torch.from_numpy(self.scaling.encode(inputs)).to(device)
 
     @one_thread()
-    def __call__(self, inputs: np.ndarray) -> Answers:
+    def __call__(self, inputs: np.ndarray) -> Predictions:
         outputs = _outputs(self.network, self.encoded(inputs)).cpu()
         mean, spread = self.scaling.amount
-        return Answers(
+        return Predictions(
             outputs[:, :-1].double().softmax(1).numpy(), outputs[:, -1].numpy() * spread + mean
         )
 
 
 def joint_loss(outputs: Tensor, label: Tensor, amount: Tensor, weight: Tensor) -> Tensor:
-    """Cross-entropy plus absolute error, each averaged over the rows that have its target."""
+    """Returns cross-entropy plus absolute error, each averaged over the rows with its target."""
     entropy = nn.functional.cross_entropy(
         outputs[:, :-1], label.nan_to_num().long(), reduction="none"
     )
@@ -61,10 +65,13 @@ def _mean(values: Tensor, weight: Tensor) -> Tensor:
 
 @one_thread()
 def fit_network(
-    build: Build, schedule: Schedule, task: Task, seed: int, watch: Watch = unwatched
-) -> Fitted:
-    """Adam, keeping the epoch that the stopping rows liked best. `watch` hears their loss."""
-    scaling = Scaling.of(task)
+    build: Build, schedule: Schedule, task: LearningTask, seed: int, watch: Watch = unwatched
+) -> FittedNetwork:
+    """Fits with Adam, and keeps the epoch that did best on the stopping rows.
+
+    `watch` is given their loss after each epoch.
+    """
+    scaling = Encoder.of(task)
     training = _tensors(task.training, scaling, task.device)
     stopping, *targets = _tensors(task.stopping, scaling, task.device)
     # Even batches, because batch normalisation cannot learn from a last one of a single row.
@@ -89,10 +96,10 @@ def fit_network(
         adam = torch.optim.Adam(network.parameters(), schedule.rate, weight_decay=DECAY, fused=True)
         losses = train_epochs(network, adam, batch_losses, schedule.epochs)
         stop_early(network, losses, validate, PATIENCE)
-    return Fitted(network.eval(), scaling)
+    return FittedNetwork(network.eval(), scaling)
 
 
-def _tensors(rows: Rows, scaling: Scaling, device: str) -> list[Tensor]:
+def _tensors(rows: Rows, scaling: Encoder, device: str) -> list[Tensor]:
     amount = (rows.amount - scaling.amount[0]) / scaling.amount[1]
     arrays = scaling.encode(rows.inputs), rows.label, amount, rows.weight
     return [torch.tensor(each, dtype=torch.float32, device=device) for each in arrays]

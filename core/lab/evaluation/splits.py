@@ -9,13 +9,16 @@ SHARES = (0.7, 0.15, 0.15)  # training, stopping, test
 
 
 class LeakError(ValueError):
-    """Someone is on both sides of a split."""
+    """Means that someone is on both sides of a split."""
 
 
 def split_people(
     person: np.ndarray, strata: np.ndarray, seed: int, shares: tuple[float, ...] = SHARES
 ) -> list[np.ndarray]:
-    """The row numbers of each part. A person's stratum is that of their first row."""
+    """Returns the row numbers of each part. A person's stratum is that of their first row.
+
+    scikit-learn has no split by person into unequal shares that allows a stratum of one.
+    """
     rng = np.random.default_rng(seed)
     who = pd.factorize(person)[0]
     stratum = pd.factorize(strata)[0][np.unique(who, return_index=True)[1]]
@@ -31,6 +34,7 @@ def split_people(
 
 
 def check_no_leak(person: np.ndarray, parts: list[np.ndarray]) -> None:
+    """Raises LeakError if anyone has rows in two parts."""
     for one, other in combinations([set(person[rows].tolist()) for rows in parts], 2):
         if shared := one & other:
             raise LeakError(f"People in two parts of the split: {len(shared)}.")

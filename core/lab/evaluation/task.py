@@ -1,4 +1,4 @@
-"""What a model is given and what it answers: a class, an amount, or both."""
+"""Defines what a model is given and what it predicts: a class, an amount, or both."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from core.lab.run import Watch
 
 @dataclass(frozen=True)
 class Rows:
-    """NaN is a missing input, or a target that the row does not have."""
+    """Holds inputs and targets. NaN is a missing input, or a target that the row does not have."""
 
     inputs: np.ndarray  # a column a feature; a category is its code
     label: np.ndarray  # the class's code
@@ -19,6 +19,7 @@ class Rows:
 
     @staticmethod
     def of(inputs: np.ndarray, label: np.ndarray, amount: np.ndarray | None = None) -> "Rows":
+        """Returns rows of equal weight."""
         amount = np.full(len(inputs), np.nan) if amount is None else amount
         columns = inputs, label, amount, np.ones(len(inputs))
         return Rows(*(np.array(each, np.float32) for each in columns))
@@ -27,6 +28,7 @@ class Rows:
         return len(self.inputs)
 
     def take(self, rows: np.ndarray) -> "Rows":
+        """Returns the rows chosen by a mask or by number."""
         return Rows(self.inputs[rows], self.label[rows], self.amount[rows], self.weight[rows])
 
     @property
@@ -39,8 +41,8 @@ class Rows:
 
 
 @dataclass(frozen=True)
-class Task:
-    """It holds no test rows, so a fit cannot see them."""
+class LearningTask:
+    """Holds what a fit learns from. It has no test rows, so a fit cannot see them."""
 
     training: Rows
     stopping: Rows
@@ -51,34 +53,38 @@ class Task:
 
 
 @dataclass(frozen=True)
-class Answers:
+class Predictions:
+    """Holds a model's predictions, a row for each row of inputs."""
+
     probabilities: np.ndarray  # a column a class
     amount: np.ndarray
 
 
-Predict = Callable[[np.ndarray], Answers]
-Fit = Callable[[Task, int, Watch], Predict]  # the number is a seed
+Predict = Callable[[np.ndarray], Predictions]
+FitFunction = Callable[[LearningTask, int, Watch], Predict]  # the number is a seed
 
 
 @dataclass(frozen=True)
-class Scaling:
-    """Learned from the training rows alone, and kept with the model."""
+class Encoder:
+    """Standardises inputs and amounts. It is kept with the model."""
 
     levels: np.ndarray
     inputs: np.ndarray  # rows: mean, SD
     amount: np.ndarray  # mean, SD
 
     @staticmethod
-    def of(task: Task) -> "Scaling":
+    def of(task: LearningTask) -> "Encoder":
+        """Measures the scaling on the training rows alone."""
         inputs = np.column_stack([_moments(column) for column in task.training.inputs.T])
-        return Scaling(np.array(task.levels), inputs, _moments(task.training.amount))
+        return Encoder(np.array(task.levels), inputs, _moments(task.training.amount))
 
     @property
     def shape(self) -> tuple[int, int]:
+        """Returns the number of features and of channels in one encoded row."""
         return len(self.levels), max(int(self.levels.max()), 1) + 1
 
     def encode(self, inputs: np.ndarray) -> np.ndarray:
-        """[row, feature, channel]: the z-score or the one-hot code, then 1. Missing is all 0."""
+        """Returns [row, feature, channel]: the z-score or one-hot code, then 1. Missing is 0s."""
         encoded = np.zeros((len(inputs), *self.shape), np.float32)
         scaled = (inputs - self.inputs[0]) / self.inputs[1]
         for at, levels in enumerate(self.levels):

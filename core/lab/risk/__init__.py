@@ -1,4 +1,4 @@
-"""Training the risk model."""
+"""Trains the risk model."""
 
 from core.lab.kinds import ModelKind
 

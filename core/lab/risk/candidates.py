@@ -1,4 +1,4 @@
-"""Other models that compete with the boosted trees to predict five-year mortality."""
+"""Fits the other models that compete with the boosted trees to predict five-year mortality."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -13,7 +13,7 @@ from core.lab.attention.network import AttentionNetwork
 from core.lab.evaluation.baselines import mlp, random_forest
 from core.lab.evaluation.networks import Build, Schedule, fit_network
 from core.lab.evaluation.splits import split_people
-from core.lab.evaluation.task import Rows, Task
+from core.lab.evaluation.task import LearningTask, Rows
 from core.lab.risk.fitting import inputs_of
 from core.lab.run import Run
 
@@ -26,6 +26,8 @@ LEAST_LEAF = 20  # a leaf of a few people would give risks of 0 and 1
 
 @dataclass(frozen=True)
 class Candidate:
+    """Describes a model to compare with the trees."""
+
     fit: Callable[[pd.DataFrame, Run, str], Risks]  # to people whose outcome is known
     cost: float  # its time, where the trees' is 1
 
@@ -49,12 +51,12 @@ def _forest(people: pd.DataFrame, run: Run, doing: str) -> Risks:
     return lambda rows: fitted(rows).probabilities[:, 1]
 
 
-def _task(people: pd.DataFrame, stopping_share: float, seed: int) -> Task:
+def _task(people: pd.DataFrame, stopping_share: float, seed: int) -> LearningTask:
     rows = Rows.of(inputs_of(people), people["died"].to_numpy())
     rows = replace(rows, weight=people["stands_for"].to_numpy(np.float32))
     shares = 1 - stopping_share, stopping_share
     training, stopping = split_people(np.arange(len(rows)), rows.label, seed, shares)
-    return Task(rows.take(training), rows.take(stopping), (0,) * rows.inputs.shape[1], 2)
+    return LearningTask(rows.take(training), rows.take(stopping), (0,) * rows.inputs.shape[1], 2)
 
 
 QUICK_CANDIDATES = {

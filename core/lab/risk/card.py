@@ -1,4 +1,4 @@
-"""The mortality model's card."""
+"""Builds the mortality model's card."""
 
 import pandas as pd
 
@@ -6,7 +6,7 @@ from core.lab.evaluation.metrics import DRAWS, Scores
 from core.lab.risk import scores
 from core.lab.risk.candidates import AGE_AND_SEX
 from core.lab.risk.fairness import audit
-from core.lab.risk.training_set import LEAST_DEATHS_WITH_STEPS, Cohort
+from core.lab.risk.training_set import LEAST_DEATHS_WITH_STEPS, RiskCohort
 from core.lab.risk.validation import FOLDS, TREES
 from core.lab.run import Run
 from core.models.card import Card
@@ -22,15 +22,19 @@ _UNSUITABLE = (
 
 
 def risk_card(
-    cohort: Cohort, people: pd.DataFrame, nonsense: dict[str, float], spread: list[Scores], run: Run
+    cohort: RiskCohort,
+    people: pd.DataFrame,
+    implausible: dict[str, float],
+    spread: list[Scores],
+    run: Run,
 ) -> Card:
-    """`people` has each one's held-out risks, and `spread` the scores of the bootstrap refits."""
-    shown = scores.reported(cohort, people)
+    """Returns the card. `people` has held-out risks, and `spread` the bootstrap refits' scores."""
+    shown = scores.reported_people(cohort, people)
     who = f"ages {scores.REPORTED_FROM_AGE} and over" if cohort.survey else "all ages"
     groups, rows = scores.groups_of(cohort, shown), []
     for done, group in enumerate(groups):
         run.progress(done / (len(groups) + 2), "Working out the intervals")
-        rows.append(scores.row(*group))
+        rows.append(scores.score_row(*group))
     run.progress(len(groups) / (len(groups) + 2), "Comparing groups")
     labelled = shown.dropna(subset="observed")
     subgroups, calibration = audit(labelled.assign(risk=labelled[TREES]), who)
@@ -45,11 +49,11 @@ def risk_card(
             "refits, so a patient's interval is rough."
         )
     results = [
-        scores.leaderboard(f"Without steps, on people not trained on, {who}", shown, nonsense),
+        scores.leaderboard(f"Without steps, on people not trained on, {who}", shown, implausible),
         ResultTable(f"The trees, {who} (95% CI)", scores.COLUMNS, rows),
-        scores.classes(labelled),
+        scores.class_table(labelled),
         *subgroups,
-        scores.refits(spread),
+        scores.refit_table(spread),
     ]
     if not cohort.survey:
         results.append(_counts(cohort))
@@ -89,7 +93,7 @@ def _survey_facts(people: pd.DataFrame) -> dict[str, str]:
     }
 
 
-def _own_facts(cohort: Cohort) -> dict[str, str]:
+def _own_facts(cohort: RiskCohort) -> dict[str, str]:
     people = cohort.people
     walkers = people.loc[people["has_steps"], "died"]
     no_steps = (
@@ -112,7 +116,7 @@ def _own_facts(cohort: Cohort) -> dict[str, str]:
     }
 
 
-def _counts(cohort: Cohort) -> ResultTable:
+def _counts(cohort: RiskCohort) -> ResultTable:
     died = cohort.people["died"]
     counts = {
         "Died within five years": (died == 1).sum(),

@@ -1,4 +1,4 @@
-"""The mortality model's data: NHANES, or one's own people and whether they died."""
+"""Reads the mortality model's data: NHANES, or one's own people and whether they died."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,7 +9,7 @@ import numpy as np
 from core.errors import UserError
 from core.lab.participants import OWN_CLOCK, read_participants, recordings_in
 from core.lab.risk import nhanes
-from core.lab.risk.training_set import Cohort, Member, own_cohort
+from core.lab.risk.training_set import CohortPatient, RiskCohort, own_cohort
 from core.lifelog.daylog import derive
 from core.lifelog.days import Day
 from core.progress import Progress
@@ -25,7 +25,8 @@ from core.workflows.roles import ADMINISTRATOR, RESEARCHER, open_to
 WEARABLES = "wearables"
 
 
-def read_folder(folder: Path, progress: Progress) -> Cohort:
+def read_folder(folder: Path, progress: Progress) -> RiskCohort:
+    """Reads NHANES tables, or else a table of participants with their wearables."""
     progress(0, "Reading the data")
     if nhanes.tables(folder):
         return nhanes.load(folder)
@@ -40,7 +41,9 @@ def read_folder(folder: Path, progress: Progress) -> Cohort:
         if (folder / WEARABLES).exists()
         else {}
     )
-    people = (Member(*about, worn.get(person, ())) for person, about in sorted(known.items()))
+    people = (
+        CohortPatient(*about, worn.get(person, ())) for person, about in sorted(known.items())
+    )
     return own_cohort(people, settings.recent_days)
 
 
@@ -58,13 +61,15 @@ def _days(
 
 
 @open_to(RESEARCHER, ADMINISTRATOR)
-def read_clinic(clinic: Clinic, study: str | None, progress: Progress) -> Cohort:
-    def people() -> Iterator[Member]:
+def read_clinic(clinic: Clinic, study: str | None, progress: Progress) -> RiskCohort:
+    """Reads a study's participants or, with None, the clinic's own patients."""
+
+    def people() -> Iterator[CohortPatient]:
         for patient in members(clinic, study, progress):
             with clinic.reading() as db:
                 observations = patients.observations(db, patient.patient_id)
             shown = replace(patient, patient_id=shown_id(clinic, patient.patient_id))
-            yield Member(shown, observations, day_summaries(clinic, patient.patient_id))
+            yield CohortPatient(shown, observations, day_summaries(clinic, patient.patient_id))
 
     with clinic.reading() as db:
         window = load_settings(db).recent_days

@@ -1,4 +1,4 @@
-"""How the mortality model treats each sex, age band and race."""
+"""Shows how the mortality model treats each sex, age band and race."""
 
 import numpy as np
 import pandas as pd
@@ -14,8 +14,11 @@ AGE_BANDS = ("Ages under 60", "Ages 60-69", "Ages 70-79", "Ages 80 and over")
 
 
 def audit(people: pd.DataFrame, who: str) -> tuple[list[ResultTable], list[Plot]]:
-    """A row a person, with `died`, `observed` (see `report.reported`), held-out `risk`, `age`,
-    `sex` and perhaps `race`."""
+    """Returns the tables of scores and gaps by group, and the calibration plot.
+
+    `people` has `died`, `observed` (see `scores.reported_people`), held-out `risk`, `age`, `sex`
+    and perhaps `race`.
+    """
     died, observed, risk = (people[name].to_numpy(float) for name in ("died", "observed", "risk"))
     known = ~np.isnan(died)
     sex, ages = sex_names(people["sex"]), np.array(AGE_BANDS)[np.digitize(people["age"], AGE_CUTS)]
@@ -56,5 +59,5 @@ def _cells(died: np.ndarray, observed: np.ndarray, risk: np.ndarray) -> list[str
         *(f"{len(died):,}", f"{died.sum():,.0f}"),
         metrics.with_interval(lambda at: metrics.auc(died[at], known[at]), len(died), ".3f"),
         ratio,
-        *(metrics.shown(rate, ".1%") for rate in fairness.rates(died, known >= HIGH_FROM)),
+        *(metrics.as_text(rate, ".1%") for rate in fairness.rates(died, known >= HIGH_FROM)),
     ]

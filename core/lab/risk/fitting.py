@@ -1,4 +1,4 @@
-"""Fitting the two sets of trees, with the survey cycles that lack something."""
+"""Fits the two sets of trees, using even the survey cycles that lack something."""
 
 import numpy as np
 import pandas as pd
@@ -23,12 +23,15 @@ _STATES = ((0, 0), (0, 1), (1, 1))
 
 
 def inputs_of(people: pd.DataFrame) -> np.ndarray:
+    """Returns the people's clinical inputs as an array."""
     return np.asarray(people[CLINICAL_NAMES], np.float32)
 
 
 def with_mobility(people: pd.DataFrame, known: pd.DataFrame, for_training: bool) -> pd.DataFrame:
-    """Someone who was never asked about mobility becomes three rows, each with its likelihood as
-    `weight`. Training rows are weighed with the outcome too; rows to be scored never are."""
+    """Turns each person never asked about mobility into three rows, weighted by likelihood.
+
+    Training rows are weighed with the outcome too. Rows to be scored never are.
+    """
     unasked = people["walking_aid"].isna()
     rows = [people[~unasked].assign(weight=1.0)]
     if unasked.any():
@@ -48,14 +51,17 @@ def with_mobility(people: pd.DataFrame, known: pd.DataFrame, for_training: bool)
 
 
 def training_rows(people: pd.DataFrame, device: str) -> pd.DataFrame:
-    """With a `label`, which after a short follow-up is the chance of dying in the time left."""
+    """Returns the rows to fit, with a `weight` and a `label`.
+
+    After a short follow-up, the label is the chance of dying in the time left.
+    """
     people = people[people["stands_for"] > 0]
     rows = with_mobility(people, people, for_training=True).reset_index(drop=True)
     rows["weight"] *= rows["stands_for"]
     rows["label"] = rows["died"].fillna(rows["seen_to_die"])
     open_ended = rows["died"].isna() & (rows["seen_to_die"] == 0)
     if open_ended.any():
-        first = _fit_clinical(rows[rows["died"].notna()], device, haste=4)
+        first = _fit_clinical(rows[rows["died"].notna()], device, speedup=4)
         risk = expit(first.margin(inputs_of(rows[open_ended])))
         left = np.maximum(1 - rows.loc[open_ended, "months"] / HORIZON, 0)
         rows.loc[open_ended, "label"] = 1 - (1 - risk) ** left
@@ -66,11 +72,14 @@ def fit(
     rows: pd.DataFrame,
     device: str,
     algorithms: list[list[str]],
-    haste: int = 1,
+    speedup: int = 1,
     watch: Watch | None = None,
 ) -> Fit:
-    """`haste` takes that many times fewer, larger steps. `algorithms` may be empty."""
-    clinical = _fit_clinical(rows, device, haste, watch)
+    """Fits the clinical trees and then, unless `algorithms` is empty, the trees for steps.
+
+    `speedup` takes that many times fewer, larger steps.
+    """
+    clinical = _fit_clinical(rows, device, speedup, watch)
     if not algorithms:
         return Fit(clinical, 1.0, None)
     walkers = rows[rows["has_steps"] & rows["died"].notna()]
@@ -85,8 +94,8 @@ def fit(
     # A base score of one half is zero log-odds, so these trees hold the whole of their effect.
     settings = {"max_depth": 1, "monotone_constraints": (-1, -1), "base_score": 0.5}
     steps = fit_trees(
-        SETTINGS | settings | {"eta": RATE * haste, "device": device},
-        STEP_ROUNDS // haste,
+        SETTINGS | settings | {"eta": RATE * speedup, "device": device},
+        STEP_ROUNDS // speedup,
         walking,
         died,
         base_margin=margin * scale,
@@ -98,20 +107,24 @@ def fit(
 def resampled(
     rows: pd.DataFrame, draw: int, device: str, algorithms: list[list[str]]
 ) -> tuple[Fit, np.ndarray]:
-    """A refit on a bootstrap of the people and one step algorithm, for a patient's interval, and
-    the people whom it drew."""
+    """Refits on a bootstrap of the people and one step algorithm, for a patient's interval.
+
+    It also returns the people whom it drew.
+    """
     people, which = np.unique(rows["person"], return_inverse=True)
     counts = np.random.default_rng(draw).poisson(1, len(people))[which]
     drawn = rows.assign(weight=rows["weight"] * counts)[counts > 0]
     one = [algorithms[draw % len(algorithms)]] if algorithms else []
-    return fit(drawn, device, one, haste=4), drawn["person"].unique()
+    return fit(drawn, device, one, speedup=4), drawn["person"].unique()
 
 
-def _fit_clinical(rows: pd.DataFrame, device: str, haste: int, watch: Watch | None = None) -> Trees:
+def _fit_clinical(
+    rows: pd.DataFrame, device: str, speedup: int, watch: Watch | None = None
+) -> Trees:
     settings = {"max_depth": 2, "monotone_constraints": tuple(each.direction for each in CLINICAL)}
     return fit_trees(
-        SETTINGS | settings | {"eta": RATE * haste, "device": device},
-        CLINICAL_ROUNDS // haste,
+        SETTINGS | settings | {"eta": RATE * speedup, "device": device},
+        CLINICAL_ROUNDS // speedup,
         inputs_of(rows),
         rows["label"].to_numpy(),
         watch=watch,

@@ -1,4 +1,4 @@
-"""NHANES tables as the model's inputs. docs/risk-model.md describes the columns."""
+"""Reads NHANES tables as the model's inputs. docs/risk-model.md describes the columns."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import UserError
-from core.lab.risk.training_set import HORIZON, Cohort
+from core.lab.risk.training_set import HORIZON, RiskCohort
 from core.models.risk.inputs import AGE_CAP, CLINICAL_NAMES, SMOKING
 
 MOBILITY = ["walking_aid", "mobility_problem"]
@@ -16,11 +16,12 @@ STEP_COLUMNS = {name: [f"steps_{name}", f"peak30_cadence_{name}"] for name in ST
 
 
 def tables(folder: Path) -> list[Path]:
+    """Returns the NHANES tables in or under a folder."""
     return sorted(folder.rglob("nhanes*.csv*"))
 
 
-def load(folder: Path) -> Cohort:
-    """With those whose cycle did not ask about mobility, or has under five years of follow-up."""
+def load(folder: Path) -> RiskCohort:
+    """Reads the survey, keeping cycles without mobility questions or five years of follow-up."""
     try:
         survey = pd.concat(map(pd.read_csv, tables(folder)), ignore_index=True)
         people = _inputs(survey.drop_duplicates("seqn"))
@@ -34,7 +35,7 @@ def load(folder: Path) -> Cohort:
     people = people[complete & (asked | never_asked)].reset_index(drop=True)
     if people[people["has_steps"]].query("died == 1")["cycle"].nunique() < 2:
         raise UserError("Training needs two survey cycles that have both steps and deaths.")
-    return Cohort(people, STEP_COLUMNS, survey=True)
+    return RiskCohort(people, STEP_COLUMNS, survey=True)
 
 
 def _inputs(survey: pd.DataFrame) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""The mortality model's scores and tables, from each person's held-out risks."""
+"""Builds the mortality model's scores and tables, from each person's held-out risks."""
 
 import math
 
@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from core.clinical.bmi_pulse import bmi_pulse_class
-from core.lab.evaluation.cards import Cells, rival_tables, seed_table
-from core.lab.evaluation.metrics import DRAWS, Scores, auc, shown
+from core.lab.evaluation.cards import ScoreTexts, rival_tables, seed_table
+from core.lab.evaluation.metrics import DRAWS, Scores, as_text, auc
 from core.lab.risk.candidates import AGE_AND_SEX
-from core.lab.risk.training_set import HORIZON, Cohort
+from core.lab.risk.training_set import HORIZON, RiskCohort
 from core.lab.risk.validation import TREES, with_steps
 from core.lab.run import Run
 from core.models.card import Plot
@@ -25,16 +25,18 @@ _SCORES = {
 COLUMNS = ["Group", "People", "Deaths", *(name for name, _ in _SCORES.values()), "Age, sex AUC"]
 
 
-def reported(cohort: Cohort, people: pd.DataFrame) -> pd.DataFrame:
-    """With `observed`, whose mean is the death rate: a death counts for the lost people whom it
-    stands for, and they count as 0."""
+def reported_people(cohort: RiskCohort, people: pd.DataFrame) -> pd.DataFrame:
+    """Returns the people whom the card reports on, with `observed`, whose mean is the death rate.
+
+    In it a death counts for the lost people whom it stands for, and they count as 0.
+    """
     observed = (people["died"] * people["stands_for"]).mask(people["stands_for"] == 0, 0)
     people = people.assign(observed=observed)
     return people[people["age"] >= REPORTED_FROM_AGE] if cohort.survey else people
 
 
-def groups_of(cohort: Cohort, people: pd.DataFrame) -> list[tuple[str, pd.DataFrame, str]]:
-    """Each has a name, its people, and the column of their risks."""
+def groups_of(cohort: RiskCohort, people: pd.DataFrame) -> list[tuple[str, pd.DataFrame, str]]:
+    """Returns each group to score: its name, its people, and the column of their risks."""
     walkers, groups = people[people["has_steps"]], [("Everyone, no steps", people, TREES)]
     if cohort.survey:
         wrist = people[people["cycle"].isin(walkers["cycle"])]
@@ -48,7 +50,7 @@ def groups_of(cohort: Cohort, people: pd.DataFrame) -> list[tuple[str, pd.DataFr
 
 
 def harrell_c(months: np.ndarray, died: np.ndarray, risk: np.ndarray) -> float:
-    """Of the pairs in which one is known to have died first, the share ranked that way."""
+    """Returns the share ranked rightly, of the pairs in which one is known to have died first."""
     agree = pairs = 0.0
     order = np.argsort(risk)  # once, so that every month's survivors are in order
     risk, died = risk[order], died[order] > 0
@@ -62,6 +64,7 @@ def harrell_c(months: np.ndarray, died: np.ndarray, risk: np.ndarray) -> float:
 
 
 def figures(people: pd.DataFrame, score: str) -> Scores:
+    """Returns the AUC, Harrell's C and observed / expected for the risks in column `score`."""
     return _figures(_columns(people, score))
 
 
@@ -79,7 +82,8 @@ def _figures(columns: np.ndarray) -> Scores:
     }
 
 
-def row(name: str, people: pd.DataFrame, score: str) -> list[str]:
+def score_row(name: str, people: pd.DataFrame, score: str) -> list[str]:
+    """Returns a group's cells for COLUMNS, with bootstrap intervals."""
     columns, count = _columns(people, score), len(people)
     draws = (np.random.RandomState(seed).choice(count, count) for seed in range(DRAWS))
     spread = pd.DataFrame(_figures(columns[:, each]) for each in draws).quantile([0.025, 0.975])
@@ -91,10 +95,11 @@ def row(name: str, people: pd.DataFrame, score: str) -> list[str]:
     return [name, *size, *cells, f"{figures(people, AGE_AND_SEX)['AUC']:.3f}"]
 
 
-def leaderboard(title: str, people: pd.DataFrame, nonsense: dict[str, float]) -> ResultTable:
-    scores = {name: figures(people, name) for name in nonsense}
+def leaderboard(title: str, people: pd.DataFrame, implausible: dict[str, float]) -> ResultTable:
+    """Compares the models and the BMI and pulse rule, with the best AUC first."""
+    scores = {name: figures(people, name) for name in implausible}
     rows = [
-        [name, f"{found['AUC']:.3f}", f"{found['O/E']:.2f}", f"{nonsense[name]:.1%}"]
+        [name, f"{found['AUC']:.3f}", f"{found['O/E']:.2f}", f"{implausible[name]:.1%}"]
         for name, found in sorted(scores.items(), key=lambda each: -each[1]["AUC"])
     ]
     known = people.dropna(subset="died")
@@ -104,11 +109,12 @@ def leaderboard(title: str, people: pd.DataFrame, nonsense: dict[str, float]) ->
     return ResultTable(
         f"{title}. The monotone trees are the model that is kept",
         ["Model", "AUC", "Observed / expected", "Risk falls with age, smoking or illness"],
-        [*rows, ["BMI and pulse rule", shown(ruled, ".3f"), "", ""]],
+        [*rows, ["BMI and pulse rule", as_text(ruled, ".3f"), "", ""]],
     )
 
 
-def classes(people: pd.DataFrame) -> ResultTable:
+def class_table(people: pd.DataFrame) -> ResultTable:
+    """Returns the expected and observed deaths in each class of risk."""
     given = people[TREES].map(RiskClass.of)
     rows = [
         [
@@ -126,6 +132,7 @@ def classes(people: pd.DataFrame) -> ResultTable:
 
 
 def class_against_death(people: pd.DataFrame) -> Plot:
+    """Plots how many in each class lived and died."""
     given = people[TREES].map(RiskClass.of)
     counts = {
         outcome: [int(((people["died"] == died) & (given == each)).sum()) for each in RiskClass]
@@ -135,25 +142,26 @@ def class_against_death(people: pd.DataFrame) -> Plot:
     return Plot("Class against death within five years, without steps", "map", counts, labels)
 
 
-def refits(spread: list[Scores]) -> ResultTable:
+def refit_table(spread: list[Scores]) -> ResultTable:
+    """Returns the spread of the scores over the bootstrap refits."""
     title = "Spread over bootstrap refits, without steps, each on the people whom it did not draw"
     named = [{_SCORES[key][0]: value for key, value in each.items()} for each in spread]
     return seed_table(title, named, "Refits")
 
 
 def against_rivals(
-    run: Run, seen: list[str], cohort: Cohort, people: pd.DataFrame
+    run: Run, seen: list[str], cohort: RiskCohort, people: pd.DataFrame
 ) -> dict[str, ResultTable]:
     """Compares with each model in use, even on people whom it would decline as out of range."""
-    people = reported(cohort, people)
+    people = reported_people(cohort, people)
 
-    def cells(model: str) -> Cells:
+    def cells(model: str) -> ScoreTexts:
         groups = {"no steps": figures(people, model)}
         for algorithm in list(cohort.steps)[:1]:
             walkers = people[people["has_steps"]]
             groups["people with steps"] = figures(walkers, with_steps(model, algorithm))
         return {
-            f"{name}, {group}": shown(found[key], form)
+            f"{name}, {group}": as_text(found[key], form)
             for group, found in groups.items()
             for key, (name, form) in _SCORES.items()
         }

@@ -1,4 +1,4 @@
-"""Training the mortality model, on NHANES or on one's own cohort."""
+"""Trains the mortality model, on NHANES or on one's own cohort."""
 
 import json
 from dataclasses import replace
@@ -16,10 +16,10 @@ from core.lab.risk.card import risk_card
 from core.lab.risk.fitting import inputs_of
 from core.lab.risk.nhanes import MOBILITY
 from core.lab.risk.saving import fit_to_json
-from core.lab.risk.training_set import Cohort
+from core.lab.risk.training_set import RiskCohort
 from core.lab.risk.validation import folds_of, validate
 from core.lab.run import Run
-from core.lab.saving import finished
+from core.lab.saving import make_model
 from core.models.card import Plot
 from core.models.risk import model
 from core.models.risk.inputs import AGE_CAP, CLINICAL, CLINICAL_NAMES
@@ -28,20 +28,21 @@ from core.models.trained import TrainedModel
 
 RESAMPLES, QUICK_RESAMPLES = 20, 5
 LEAST_PEERS, EXPLAINED = 10, 2000
-_A_RESAMPLE, _THE_CARD = 0.2, 4  # their times, where a whole fit's is 1
+_RESAMPLE_COST, _CARD_COST = 0.2, 4  # their times, where a whole fit's is 1
 PEER_YEARS = 2  # peers are within this many years of the patient's age
 
 
-def train(cohort: Cohort, run: Run) -> TrainedModel:
+def train(cohort: RiskCohort, run: Run) -> TrainedModel:
+    """Validates by fold, fits everyone, and refits on bootstrap samples for the intervals."""
     candidates = QUICK_CANDIDATES if run.quick else CANDIDATES
     draws = QUICK_RESAMPLES if run.quick else RESAMPLES
     device, algorithms = run.tree_device, [*cohort.steps.values()]
     folds = folds_of(cohort, run.seed)
     run, curves = with_curves(run, "Learning curves of the trees", "Round", "Training log loss")
     validating = len(folds) * (1 + sum(each.cost for each in candidates.values()))
-    costs = validating, 1, draws * _A_RESAMPLE, _THE_CARD
+    costs = validating, 1, draws * _RESAMPLE_COST, _CARD_COST
     checking, fitting_all, resampling, reporting = run.stages(costs)
-    people, nonsense = validate(cohort, folds, candidates, checking)
+    people, implausible = validate(cohort, folds, candidates, checking)
 
     rows = fitting.training_rows(cohort.people, device)
     watch = fitting_all.watcher("Training on everyone", fitting.ROUNDS, "Everyone")
@@ -51,7 +52,7 @@ def train(cohort: Cohort, run: Run) -> TrainedModel:
         refit, drawn = fitting.resampled(rows, run.seed * RESAMPLES + draw, device, algorithms)
         resamples.append(refit)
         unseen = people[~people["person"].isin(drawn)]
-        spread.append(_scores(refit, scores.reported(cohort, unseen)))
+        spread.append(_scores(refit, scores.reported_people(cohort, unseen)))
 
     asked = cohort.people.dropna(subset=MOBILITY)
     reference = _reference(asked, expit(final.margin(inputs_of(asked))))
@@ -63,10 +64,10 @@ def train(cohort: Cohort, run: Run) -> TrainedModel:
         model.REFERENCE_FILE: json.dumps(reference, indent=1).encode(),
     }
     seen = fingerprints(inputs_of(asked))
-    card = risk_card(cohort, people, nonsense, spread, reporting)
+    card = risk_card(cohort, people, implausible, spread, reporting)
     plots = [*card.plots, _importance(final, cohort, run.seed), curves]
     beside = scores.against_rivals(run, seen, cohort, people)
-    return finished("risk", files, replace(card, plots=plots, beside=beside, seen=seen))
+    return make_model("risk", files, replace(card, plots=plots, beside=beside, seen=seen))
 
 
 def _scores(fit: Fit, people: pd.DataFrame) -> Scores:
@@ -74,9 +75,9 @@ def _scores(fit: Fit, people: pd.DataFrame) -> Scores:
     return scores.figures(people.assign(risk=expit(fit.margin(inputs_of(people)))), "risk")
 
 
-def _importance(fit: Fit, cohort: Cohort, seed: int) -> Plot:
-    """As a patient's own chart has them: in log-odds, and with steps where they are used."""
-    people = scores.reported(cohort, cohort.people).dropna(subset=MOBILITY)
+def _importance(fit: Fit, cohort: RiskCohort, seed: int) -> Plot:
+    """Plots SHAP importance as a patient's chart has it: in log-odds, with steps where used."""
+    people = scores.reported_people(cohort, cohort.people).dropna(subset=MOBILITY)
     people = people.sample(min(len(people), EXPLAINED), random_state=seed)
     names = [each.label for each in CLINICAL]
     _, values = fit.clinical.shap_values(inputs_of(people))
@@ -89,7 +90,7 @@ def _importance(fit: Fit, cohort: Cohort, seed: int) -> Plot:
 
 
 def _unweighed(fit: Fit) -> list[str]:
-    """Diagnoses and the like on which no tree splits, as when few people had them."""
+    """Returns the diagnoses and the like on which no tree splits, as when few people had them."""
     used = fit.clinical.booster().get_score()
     return [each.name for at, each in enumerate(CLINICAL) if each.flag and f"f{at}" not in used]
 

@@ -1,4 +1,4 @@
-"""Who the mortality model learns from, and how one's own people become such a table."""
+"""Turns one's own people into the table that the mortality model learns from."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -25,10 +25,13 @@ NO_CHART, TOO_RECENT = "No complete adult assessment", "Assessed under five year
 
 
 @dataclass(frozen=True)
-class Cohort:
-    """A row a person: the inputs, `person` (a number of no meaning), `has_steps`, `months`
-    followed, `seen_to_die` in five years, `died` (NaN if unknown), and `stands_for`: how many
-    people the row counts as, once those lost to follow-up are made up for."""
+class RiskCohort:
+    """Holds a row for each person.
+
+    The columns are the inputs, `person` (a number of no meaning), `has_steps`, `months` followed,
+    `seen_to_die` in five years, `died` (NaN if unknown), and `stands_for`: how many people the row
+    counts as, once those lost to follow-up are made up for.
+    """
 
     people: pd.DataFrame
     steps: dict[str, list[str]]  # each step algorithm's two columns. Empty if steps are not used
@@ -37,14 +40,16 @@ class Cohort:
 
 
 @dataclass(frozen=True)
-class Member:
+class CohortPatient:
+    """Holds what is known of one person."""
+
     patient: Patient
     observations: Sequence[Observation]
     days: Sequence[Day] = ()
 
 
-def own_cohort(members: Iterable[Member], window_days: int) -> Cohort:
-    """Steps are from within `window_days` of the first complete assessment."""
+def own_cohort(members: Iterable[CohortPatient], window_days: int) -> RiskCohort:
+    """Builds a cohort, with steps from within `window_days` of each first complete assessment."""
     rows, left_out = [], Counter[str]()
     for member in members:
         if chart := _first_chart(member):
@@ -66,16 +71,16 @@ def own_cohort(members: Iterable[Member], window_days: int) -> Cohort:
     people["stands_for"] = _stands_for(people.pop("days").to_numpy(), people["died"].to_numpy())
     walkers = people.loc[people["has_steps"], "died"]
     enough = min((walkers == 1).sum(), (walkers == 0).sum()) >= LEAST_DEATHS_WITH_STEPS
-    return Cohort(people, OWN_STEPS if enough else {}, left_out=dict(left_out))
+    return RiskCohort(people, OWN_STEPS if enough else {}, left_out=dict(left_out))
 
 
-def _first_chart(member: Member) -> Chart | None:
+def _first_chart(member: CohortPatient) -> Chart | None:
     visits = sorted({each.measured_on for each in member.observations})
     charts = (chart_on(member.patient, member.observations, day) for day in visits)
     return next((chart for chart in charts if not lacks_inputs(chart)), None)
 
 
-def _row(member: Member, chart: Chart, window_days: int) -> list[float | None]:
+def _row(member: CohortPatient, chart: Chart, window_days: int) -> list[float | None]:
     latest = chart_on(member.patient, member.observations, date.max)
     died_on, alive_on = latest.day("died_on"), latest.day("alive_on")
     if died_on and died_on < max(chart.as_of, alive_on or chart.as_of):
@@ -92,7 +97,7 @@ def _row(member: Member, chart: Chart, window_days: int) -> list[float | None]:
 
 
 def _followed(people: pd.DataFrame) -> pd.DataFrame:
-    """The dates, which could name someone, become lengths of time."""
+    """Turns the dates, which could name someone, into lengths of time."""
     days = (people["died_on"].fillna(people["alive_on"]) - people["began"]).fillna(0).clip(lower=0)
     dead = people["died_on"].notna() & (days <= HORIZON_DAYS)
     return people.drop(columns=["began", "died_on", "alive_on"]).assign(
@@ -124,7 +129,7 @@ def _check(people: pd.DataFrame, left_out: Counter[str]) -> None:
 
 
 def _stands_for(days: np.ndarray, died: np.ndarray) -> np.ndarray:
-    """One over the Kaplan-Meier chance of not being lost before the outcome was known."""
+    """Returns one over the Kaplan-Meier chance of not being lost before the outcome was known."""
     lost = np.isnan(died)
     # Half a day earlier, since someone who dies on the day that another is lost counts as first.
     followed = ecdf(CensoredData(days[lost], right=days[~lost] - 0.5)).sf

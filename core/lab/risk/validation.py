@@ -1,4 +1,4 @@
-"""Each person's risk by every model, from fits that did not see them."""
+"""Works out each person's risk by every model, from fits that did not see them."""
 
 from functools import partial
 
@@ -11,7 +11,7 @@ from core.lab.risk import fitting
 from core.lab.risk.candidates import Candidate, Risks
 from core.lab.risk.fitting import inputs_of
 from core.lab.risk.nhanes import MOBILITY
-from core.lab.risk.training_set import Cohort
+from core.lab.risk.training_set import RiskCohort
 from core.lab.run import Run
 from core.models.risk.inputs import AGE_CAP, CLINICAL
 from core.models.risk.model import Fit, loaded
@@ -20,8 +20,8 @@ TREES = "Monotone boosted trees"
 FOLDS, SENSE_SAMPLE = 5, 1000
 
 
-def folds_of(cohort: Cohort, seed: int) -> dict[str, np.ndarray]:
-    """Each fold's test people, as a mask. A survey's folds are its cycles."""
+def folds_of(cohort: RiskCohort, seed: int) -> dict[str, np.ndarray]:
+    """Returns each fold's test people, as a mask. A survey's folds are its cycles."""
     people = cohort.people
     if cohort.survey:
         return {c: (people["cycle"] == c).to_numpy() for c in sorted(people["cycle"].unique())}
@@ -31,16 +31,18 @@ def folds_of(cohort: Cohort, seed: int) -> dict[str, np.ndarray]:
 
 
 def validate(
-    cohort: Cohort, folds: dict[str, np.ndarray], candidates: dict[str, Candidate], run: Run
+    cohort: RiskCohort, folds: dict[str, np.ndarray], candidates: dict[str, Candidate], run: Run
 ) -> tuple[pd.DataFrame, dict[str, float]]:
-    """The people, with a column of risks for each candidate, step algorithm and rival's version,
-    and each candidate's worst `nonsense_share`."""
+    """Returns the people with their held-out risks, and each model's worst `implausible_share`.
+
+    There is a column of risks for each candidate, step algorithm and rival's version.
+    """
     people = cohort.people.copy()
-    nonsense = dict.fromkeys([TREES, *candidates], 0.0)
+    implausible = dict.fromkeys([TREES, *candidates], 0.0)
     rivals = {each.version: loaded(each).fit for each in run.rivals}
-    for (fold, test), its in zip(folds.items(), run.stages([1] * len(folds)), strict=True):
+    for (fold, test), fold_run in zip(folds.items(), run.stages([1] * len(folds)), strict=True):
         doing, rest, held = f"Validating on {fold}", people[~test], people[test]
-        first, *others = its.stages([1, *(each.cost for each in candidates.values())])
+        first, *others = fold_run.stages([1, *(each.cost for each in candidates.values())])
         first.progress(0, doing)
         watch = first.watcher(doing, fitting.ROUNDS, f"Without {fold}")
         rows = fitting.training_rows(rest, run.tree_device)
@@ -56,18 +58,19 @@ def validate(
         for name, predict in predictors.items():
             risks = scored["weight"] * predict(inputs_of(scored))
             people.loc[test, name] = risks.groupby(level=0).sum()
-            if name in nonsense:
-                share = nonsense_share(predict, inputs_of(scored)[:SENSE_SAMPLE])
-                nonsense[name] = max(nonsense[name], share)
+            if name in implausible:
+                share = implausible_share(predict, inputs_of(scored)[:SENSE_SAMPLE])
+                implausible[name] = max(implausible[name], share)
         if len(walkers := held[held["has_steps"]]):
             for algorithm, pair in cohort.steps.items():
                 for name, fit in models.items():
                     risk = _risks(fit, inputs_of(walkers), walkers[pair].to_numpy(np.float32))
                     people.loc[walkers.index, with_steps(name, algorithm)] = risk
-    return people, nonsense
+    return people, implausible
 
 
 def with_steps(model: str, algorithm: str) -> str:
+    """Returns the name of the column of a model's risks with one algorithm's steps."""
     return f"{model} with {algorithm}"
 
 
@@ -75,8 +78,8 @@ def _risks(fit: Fit, inputs: np.ndarray, walking: np.ndarray | None = None) -> n
     return expit(fit.margin(inputs, walking))
 
 
-def nonsense_share(predict: Risks, inputs: np.ndarray) -> float:
-    """The share of people whose risk falls with a year of age, smoking or a new diagnosis."""
+def implausible_share(predict: Risks, inputs: np.ndarray) -> float:
+    """Returns the share whose risk falls with a year of age, smoking or a new diagnosis."""
     risk, lowered = predict(inputs), np.zeros(len(inputs), bool)
     for column, each in enumerate(CLINICAL):
         if each.direction > 0 and each.name not in ("sex", "resting_hr"):

@@ -1,1 +1,1 @@
-"""The model lab: training, comparing and activating models."""
+"""Trains, compares and activates a clinic's models."""

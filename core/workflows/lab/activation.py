@@ -1,4 +1,4 @@
-"""Which model is in use for the clinic and for each study, and changing that."""
+"""Shows and changes which model is in use for the clinic and for each study."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -16,28 +16,32 @@ from core.workflows.roles import ADMINISTRATOR, ANYONE, RESEARCHER, open_to, req
 
 
 @dataclass(frozen=True)
-class Use:
+class ModelInUse:
+    """Says which model a study uses or, where `study` is None, the clinic."""
+
     study: str | None
     model: TrainedModel
     before: TrainedModel | None  # what going back leads to
 
     @property
     def scope(self) -> str:
+        """Returns "the clinic" or the study, for messages."""
         return f"study {self.study}" if self.study else "the clinic"
 
 
 @dataclass(frozen=True)
-class Shelf:
-    """Every version of one kind of model."""
+class ModelVersions:
+    """Lists every version of one kind of model, and where each is in use."""
 
     labels: dict[str, str]  # by version: the newest first, and the shipped one last
-    uses: list[Use]  # the clinic's first
+    uses: list[ModelInUse]  # the clinic's first
 
 
 @open_to(*ANYONE)
-def shelf(clinic: Clinic, kind: ModelKind) -> Shelf:
+def list_versions(clinic: Clinic, kind: ModelKind) -> ModelVersions:
+    """Returns every version of a kind of model, and the one that the clinic and each study use."""
     with clinic.reading() as db:
-        zone, labels, uses = ZoneInfo(load_settings(db).timezone), {}, list[Use]()
+        zone, labels, uses = ZoneInfo(load_settings(db).timezone), {}, list[ModelInUse]()
         for each in models.kept(db):
             if each.kind == kind.name:
                 at = datetime.fromisoformat(each.trained_at).astimezone(zone)
@@ -49,18 +53,22 @@ def shelf(clinic: Clinic, kind: ModelKind) -> Shelf:
                 before = models.get(db, kind.name, history[1])
             elif history:
                 before = uses[0].model if study else shipped(kind.name)
-            uses.append(Use(study, models.in_use(db, kind.name, study), before))
-    return Shelf(labels, uses)
+            uses.append(ModelInUse(study, models.in_use(db, kind.name, study), before))
+    return ModelVersions(labels, uses)
 
 
 @open_to(*ANYONE)
 def model_version(clinic: Clinic, kind: ModelKind, version: str) -> TrainedModel:
+    """Returns one stored or shipped version of a model."""
     with clinic.reading() as db:
         return models.get(db, kind.name, version)
 
 
-def comparison(model: TrainedModel, use: Use) -> ResultTable | None:
-    """What must be seen before activating. The shipped model needs none, as a way back."""
+def comparison(model: TrainedModel, use: ModelInUse) -> ResultTable | None:
+    """Returns the comparison that a user must see before activating, or refuses the model.
+
+    The shipped model needs none, so that there is always a way back.
+    """
     if not kinds()[model.kind].activation_changes:
         raise UserError("This model is for study, and cannot be put to use.")
     if model == use.model:
@@ -75,7 +83,8 @@ def comparison(model: TrainedModel, use: Use) -> ResultTable | None:
 
 
 @open_to(RESEARCHER, ADMINISTRATOR)
-def activate(clinic: Clinic, model: TrainedModel, use: Use) -> None:
+def activate(clinic: Clinic, model: TrainedModel, use: ModelInUse) -> None:
+    """Puts a model to use in place of `use.model`."""
     comparison(model, use)
     with clinic.changing() as change:
         _check(change, use)
@@ -88,7 +97,8 @@ def activate(clinic: Clinic, model: TrainedModel, use: Use) -> None:
 
 
 @open_to(RESEARCHER, ADMINISTRATOR)
-def go_back(clinic: Clinic, use: Use) -> None:
+def go_back(clinic: Clinic, use: ModelInUse) -> None:
+    """Returns to the model that was in use before."""
     assert use.before is not None
     with clinic.changing() as change:
         _check(change, use)
@@ -96,23 +106,24 @@ def go_back(clinic: Clinic, use: Use) -> None:
         change.audit("went back to a model", detail=_change(use, use.before))
 
 
-def _check(change: Change, use: Use) -> None:
+def _check(change: Change, use: ModelInUse) -> None:
     role = RESEARCHER if use.study else ADMINISTRATOR
     require(change.db, change.user, [role], f"change the model for {use.scope}")
     if models.in_use(change.db, use.model.kind, use.study) != use.model:
         raise UserError(f"The model for {use.scope} has just been changed. Look at it again.")
 
 
-def _change(use: Use, to: TrainedModel) -> str:
+def _change(use: ModelInUse, to: TrainedModel) -> str:
     return f"{to.kind} for {use.scope}: {use.model.version} to {to.version}"
 
 
 @open_to(RESEARCHER, ADMINISTRATOR)
 def delete(clinic: Clinic, model: TrainedModel) -> None:
+    """Deletes a version that is not in use."""
     with clinic.changing() as change:
         for study in (None, *patients.studies(change.db)):
             if model.version in models.history(change.db, model.kind, study or CLINIC)[:1]:
-                scope = Use(study, model, None).scope
+                scope = ModelInUse(study, model, None).scope
                 raise UserError(f"This version is in use for {scope}. Go back from it first.")
         models.remove(change, model.kind, model.version)
         change.audit("deleted a model", detail=f"{model.kind} {model.version}")

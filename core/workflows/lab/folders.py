@@ -1,4 +1,4 @@
-"""Training from a folder into a folder, with no clinic. It never changes a model in use."""
+"""Trains from a folder into a folder, with no clinic. It never changes a model in use."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +15,7 @@ READING = 0.05  # of the progress bar
 
 
 def train_on_folder(kind: ModelKind, folder: Path, run: Run) -> TrainedModel:
-    """`folder` may also be the whole of the public data."""
+    """Trains a model on `folder`, which may also be the whole of the public data."""
     if not folder.exists():
         raise UserError(f"{folder} does not exist. Check the name of the data folder.")
     if run.device != "cuda":  # CUDA may serve XGBoost without torch, so each asks for itself
@@ -28,6 +28,7 @@ def train_on_folder(kind: ModelKind, folder: Path, run: Run) -> TrainedModel:
 
 
 def train_into(kind: ModelKind, folder: Path, out: Path, run: Run) -> TrainedModel:
+    """Trains a model, compares it with the shipped one, and saves it in `out`."""
     if out.resolve().is_relative_to(SHIPPED.resolve()):
         raise UserError(f"{out} holds the models in use. Train into another folder.")
     refuse_clinics(out)

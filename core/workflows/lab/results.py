@@ -1,4 +1,4 @@
-"""Saving a model's results."""
+"""Saves a model's results."""
 
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from core.workflows.roles import ANYONE, open_to
 
 @open_to(*ANYONE)
 def export_card(clinic: Clinic, card: Card, path: Path) -> None:
+    """Saves a model's card as a PDF or CSV file."""
     from core.reports.model_report import card_pdf, card_table
     from core.reports.table_files import write_csv
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 
 class TimeLeft:
-    """From the pace since the first real progress, which leaves out the time taken to start."""
+    """Estimates from the pace since the first real progress, which leaves out the time to start."""
 
     SETTLING_SECONDS = 5
 
@@ -14,6 +14,7 @@ class TimeLeft:
         self._first: tuple[float, float] | None = None
 
     def words(self, done: float) -> str:
+        """Returns the time left in words, given the fraction done."""
         if self._first is None and done > 0:
             self._first = self._clock(), done
         began, from_done = self._first or (self._clock(), done)

@@ -1,4 +1,4 @@
-"""Training a model for a clinic to keep. It never changes a model in use."""
+"""Trains a model for a clinic to keep. It never changes a model in use."""
 
 import os
 from collections.abc import Callable
@@ -24,7 +24,7 @@ RECENT_RIVALS = 3
 
 @dataclass(frozen=True)
 class Source:
-    """A folder, or else a study, or else the clinic's own patients."""
+    """Says what to train on: a folder, or else a study, or else the clinic's own patients."""
 
     folder: Path | None = None
     study: str | None = None
@@ -37,6 +37,7 @@ class Source:
 
 @open_to(RESEARCHER, ADMINISTRATOR)
 def train_for(clinic: Clinic, kind: ModelKind, source: Source, run: Run) -> TrainedModel:
+    """Trains a model in another process, and keeps it in the clinic without activating it."""
     with clinic.reading() as db:
         # Whatever it might replace, so that it can be seen beside that before it is activated.
         rivals = [models.in_use(db, kind.name, s) for s in (None, *patients.studies(db))]
@@ -56,7 +57,7 @@ def train_for(clinic: Clinic, kind: ModelKind, source: Source, run: Run) -> Trai
 
 @open_to(RESEARCHER, ADMINISTRATOR)
 def add_from_folder(clinic: Clinic, folder: Path) -> TrainedModel:
-    """A model that `striderx train` wrote, perhaps on another computer."""
+    """Keeps a model that `striderx train` wrote, perhaps on another computer."""
     model = load(folder)
     if model.kind not in kinds():
         raise UserError(f"{folder} holds a model that this StrideRx does not know. Update it.")

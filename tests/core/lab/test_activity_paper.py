@@ -15,10 +15,10 @@ from core.errors import UserError
 from core.lab.activity.data import read_folder
 from core.lab.activity.wearers import Wearer
 from core.lab.activity_paper import classical, cut_points, networks
-from core.lab.activity_paper.comparison import EVERY_MODEL, Trial, contest
-from core.lab.activity_paper.effort import Effort, patiently
+from core.lab.activity_paper.comparison import EVERY_MODEL, Experiment, fit_models
+from core.lab.activity_paper.config import ComparisonConfig, run_with_progress
 from core.lab.activity_paper.epochs import FEATURES, UNUSED, epochs_of
-from core.lab.activity_paper.people import split_of, wear_table
+from core.lab.activity_paper.splits import split_of, wear_table
 from core.lab.activity_paper.training import FILE, OURS, train
 from core.lab.evaluation.classes import class_scores
 from core.lab.run import Run
@@ -27,7 +27,9 @@ from core.models.trained import shipped
 from core.progress import silent
 from tests.helpers import FITABASE, TODAY, UTC, real_data, series
 
-TINY = Effort(1, 1, 2, 5, search_rows=100, training_rows=300, stopping_rows=40, test_rows=150)
+TINY = ComparisonConfig(
+    1, 1, 2, 5, search_rows=100, training_rows=300, stopping_rows=40, test_rows=150
+)
 CPU = Run("cpu")
 NAN = float("nan")
 
@@ -102,6 +104,7 @@ def test_missing_heart_rate_is_level_0_only_where_the_device_always_records_it()
 
 
 @real_data
+@pytest.mark.slow
 def test_fitabase_gives_nine_people_and_the_known_counts():
     epochs = epochs_of(read_folder(FITABASE.parent, silent), silent)
     assert len(epochs.people) == 9
@@ -121,7 +124,7 @@ def test_the_wear_filter_takes_people_from_training_and_never_from_the_test():
         assert len(split.tested) == 2
         assert sorted([*split.included, *split.excluded, *split.tested]) == list(range(10))
         assert set(split.excluded) == {0, 1, 2} - set(split.tested)
-        for training, held in Trial(epochs, split, TINY, 0).pooled_folds():
+        for training, held in Experiment(epochs, split, TINY, 0).pooled_folds():
             assert not set(epochs.person[training]) & {0, 1, 2, *epochs.person[held]}
     whole = next(split for split in splits if len(split.excluded) == 3)
     assert any(len(split.excluded) < 3 for split in splits)
@@ -143,13 +146,14 @@ def test_too_little_data_is_explained(people, message):
         train(people(), CPU, TINY)
 
 
+@pytest.mark.slow
 def test_shuffled_labels_score_at_chance_and_true_ones_do_not(plain):
     def scores(epochs):
         """Balanced accuracy between levels 1 and 2."""
-        effort = replace(TINY, test_rows=300)
-        trial = Trial(epochs, split_of(epochs, 0), effort, 0)
+        config = replace(TINY, test_rows=300)
+        trial = Experiment(epochs, split_of(epochs, 0), config, 0)
         light = epochs.level[trial.tested] == 2
-        chances = contest(trial, EVERY_MODEL, {}, CPU).chances
+        chances = fit_models(trial, EVERY_MODEL, {}, CPU).chances
         said = {name: each[:, 2] > each[:, 1] for name, each in chances.items()}
         return {name: (s[light].mean() + 1 - s[~light].mean()) / 2 for name, s in said.items()}
 
@@ -163,14 +167,15 @@ def test_shuffled_labels_score_at_chance_and_true_ones_do_not(plain):
     assert np.median([real[name] for name in classical.ALGORITHMS]) > 0.7
 
 
+@pytest.mark.slow
 def test_the_search_draws_without_repeats_and_never_validates_on_people_it_fitted(plain):
     calls = []
 
-    class Watched(classical.Bench):
-        def tried(self, name, settings, training, tested, seed):
+    class Watched(classical.FeatureTable):
+        def fit_predict(self, name, settings, training, tested, seed):
             assert not set(plain.person[training]) & set(plain.person[tested])
             calls.append(json.dumps(settings, sort_keys=True))
-            return super().tried(name, settings, training, tested, seed)
+            return super().fit_predict(name, settings, training, tested, seed)
 
     rows = plain.rows_of(plain.people)
     bench = Watched(plain.filled(rows), plain.level, replace(TINY, draws=20), "cpu")
@@ -180,7 +185,9 @@ def test_the_search_draws_without_repeats_and_never_validates_on_people_it_fitte
 
 def test_slow_algorithms_learn_from_a_capped_sample():
     random, count = np.random.default_rng(0), classical.SLOW_ROWS + 500
-    bench = classical.Bench(random.random((count, 2)), random.integers(3, size=count), TINY, "cpu")
+    bench = classical.FeatureTable(
+        random.random((count, 2)), random.integers(3, size=count), TINY, "cpu"
+    )
     assert bench.fit("KNN", {}, np.arange(count), 0)[-1].n_samples_fit_ == classical.SLOW_ROWS
 
 
@@ -224,16 +231,17 @@ def test_networks_have_the_papers_sizes(name):
     assert network(torch.zeros(2, 24, 15)).shape == (2, 5)
 
 
+@pytest.mark.slow
 def test_a_network_learns_then_stops_early_and_keeps_its_best_pass(monkeypatch):
     monkeypatch.setattr(networks, "HEAD", ((16, 0.0),))
     inputs = np.random.default_rng(0).normal(size=(96, 1)).astype(np.float32)
     level, every = (inputs[:, 0] > 0).astype(int), np.arange(96)
     windows, rows = networks.Windows(inputs, every, every, "cpu"), (every[:48], every[48:])
-    chances, _ = networks.network_chances("RNN", windows, level, (*rows, rows[1]), 40, CPU)
+    chances, _ = networks.fit_predict("RNN", windows, level, (*rows, rows[1]), 40, CPU)
     assert (chances.argmax(1) == level[48:]).mean() > 0.85
 
     level[48:] = 4  # never taught, so learning only makes the stopping loss worse
-    chances, losses = networks.network_chances("RNN", windows, level, (*rows, rows[1]), 100, CPU)
+    chances, losses = networks.fit_predict("RNN", windows, level, (*rows, rows[1]), 100, CPU)
     assert len(losses) == np.argmin(losses) + 11
     assert -np.log(chances).mean(0) @ [0.02, 0.02, 0.02, 0.02, 0.92] == pytest.approx(min(losses))
 
@@ -247,10 +255,11 @@ def test_cancel_is_heard_during_a_long_fit():
             raise CancelledError
 
     with pytest.raises(CancelledError):
-        patiently(lambda: released.wait(60), Run(progress=progress), 0, "Fitting")
+        run_with_progress(lambda: released.wait(60), Run(progress=progress), 0, "Fitting")
     released.set()
 
 
+@pytest.mark.slow
 def test_the_ablation_runs_on_a_cohort_with_clinical_facts(study):
     card = study[0].card
     assert card.inputs.startswith("15 of the paper's 15")
@@ -265,6 +274,7 @@ def test_the_ablation_runs_on_a_cohort_with_clinical_facts(study):
     }
 
 
+@pytest.mark.slow
 def test_both_leaderboards_have_all_sixteen_and_the_baseline(study):
     without, with_calories = ({r[0]: r for r in each.rows} for each in study[0].card.results[:2])
     assert len(with_calories) == 17
@@ -272,6 +282,7 @@ def test_both_leaderboards_have_all_sixteen_and_the_baseline(study):
     assert float(without[OURS][1]) > 0.85  # it would not be, were its epochs out of line
 
 
+@pytest.mark.slow
 def test_the_saved_model_is_xgboost_without_calories(study):
     trees = xgboost.Booster(model_file=bytearray(study[0].files[FILE]))
     assert trees.feature_names == [name for name in FEATURES if name != "Calories"]
@@ -279,6 +290,7 @@ def test_the_saved_model_is_xgboost_without_calories(study):
     assert shap.labels[0] == "Steps"
 
 
+@pytest.mark.slow
 def test_progress_rises_to_the_end_and_networks_draw_curves(study):
     _, done, curves = study
     assert (np.diff(done) > -1e-9).all()
@@ -286,6 +298,7 @@ def test_progress_rises_to_the_end_and_networks_draw_curves(study):
     assert len(curves) == 8
 
 
+@pytest.mark.slow
 def test_fifteen_minute_totals_without_calories_or_facts_are_enough():
     def totals(seed):
         steps = np.random.default_rng(seed).choice([0, 300], 40)

@@ -6,7 +6,7 @@ from core.clinical.bmi_pulse import Thresholds
 from core.errors import UserError
 from core.lab.attention import data, network
 from core.lab.attention.data import read_folder
-from core.lab.attention.study import split
+from core.lab.attention.data_split import stratified_split
 from core.lab.attention.training import FIRST_SEED, train
 from core.lab.evaluation.metrics import auc, score
 from core.lab.risk.candidates import CANDIDATES
@@ -81,6 +81,7 @@ def test_wrong_data_is_named(tmp_path, table, cause):
 
 
 @pytest.mark.parametrize("name", CANDIDATES)
+@pytest.mark.slow
 def test_a_mortality_candidate_learns_and_repeats_itself(name):
     rng = np.random.default_rng(0)
     inputs = rng.normal(60, 10, (2000, 15)).astype(np.float32)
@@ -93,9 +94,10 @@ def test_a_mortality_candidate_learns_and_repeats_itself(name):
 
 
 @real_data
+@pytest.mark.slow
 def test_the_shipped_figures_are_those_of_the_held_out_people(stored):
     people = read_folder(DATA).people.sample(frac=1, random_state=FIRST_SEED)
-    test = data.rows_of(split(people, FIRST_SEED)[2])
+    test = data.rows_of(stratified_split(people, FIRST_SEED)[2])
     scores = score(test, network.from_bytes(stored)(test.inputs))
     figures = shipped("attention").card.figures
     assert scores["accuracy"] == pytest.approx(figures["Accuracy"], abs=3e-4)
@@ -103,6 +105,7 @@ def test_the_shipped_figures_are_those_of_the_held_out_people(stored):
 
 
 @real_data
+@pytest.mark.slow
 def test_a_quick_run_learns_the_rule_and_writes_the_whole_card():
     done, points = [], []
     run = Run("cpu", lambda share, _: done.append(share), lambda *p: points.append(p), quick=True)

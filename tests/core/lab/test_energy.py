@@ -9,7 +9,7 @@ from sklearn import metrics
 
 from core.errors import UserError
 from core.lab.energy import training
-from core.lab.energy.baselines import PLAIN
+from core.lab.energy.baselines import MEAN_RATE
 from core.lab.energy.data import read_folder
 from core.lab.energy.scores import nine_metrics
 from core.lab.energy.training_set import Bouts
@@ -70,7 +70,7 @@ def test_the_nine_metrics_agree_with_the_libraries():
 def test_a_training_learns_and_reports_as_it_goes(watched):
     model, done, curves = watched
     errors = {row[0]: float(row[1]) for row in model.card.results[0].rows}
-    assert max(errors[name] for name in NETWORKS.values()) < errors[PLAIN] / 2
+    assert max(errors[name] for name in NETWORKS.values()) < errors[MEAN_RATE] / 2
     assert done == sorted(done)
     assert done[-1] > 0.95
     assert {name for name, _, loss in curves if loss > 0} == set(NETWORKS.values())
@@ -83,7 +83,7 @@ def test_a_training_learns_and_reports_as_it_goes(watched):
 
 @pytest.mark.slow
 def test_a_seed_repeats_and_a_rival_that_saw_the_test_people_is_named(watched, monkeypatch):
-    monkeypatch.setattr(training, "QUICK", training.Effort(1, 1, 1))
+    monkeypatch.setattr(training, "QUICK", training.EnergyConfig(1, 1, 1))
     first, again, other = (
         training.train(generated(), Run("cpu", seed=seed, quick=True, rivals=[watched[0]]))
         for seed in (0, 0, 1)

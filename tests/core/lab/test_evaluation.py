@@ -5,16 +5,17 @@ import pandas as pd
 import pytest
 import torch
 import xgboost
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import accuracy_score, f1_score, recall_score, roc_auc_score
 
 from core.lab.evaluation import comparison, fairness, importance, metrics
 from core.lab.evaluation.baselines import baselines, mlp
 from core.lab.evaluation.cards import (
     fingerprints,
 )
+from core.lab.evaluation.classes import class_scores
 from core.lab.evaluation.networks import PATIENCE, Schedule, fit_network, joint_loss
-from core.lab.evaluation.splits import LeakError, check_no_leak, split_people
-from core.lab.evaluation.task import Answers, Rows, Scaling, Task
+from core.lab.evaluation.splits import LeakError, check_no_leak, deal_folds, split_people
+from core.lab.evaluation.task import Encoder, LearningTask, Predictions, Rows
 from core.lab.risk.fairness import audit
 
 BASELINES = {name: each.fit for name, each in baselines(Schedule(12, batch=64, rate=0.02)).items()}
@@ -29,7 +30,7 @@ def rows(count, seed):
     )
 
 
-TASK, TEST = Task(rows(600, 0), rows(200, 1), (0, 0, 0), 2), rows(400, 2)
+TASK, TEST = LearningTask(rows(600, 0), rows(200, 1), (0, 0, 0), 2), rows(400, 2)
 
 
 def test_a_split_keeps_each_person_whole_and_each_stratum_in_proportion():
@@ -49,7 +50,7 @@ def test_a_leak_is_caught():
 
 def test_a_missing_input_differs_from_an_average_one():
     training = Rows.of(np.array([[1, 0], [3, 2]]), np.zeros(2))
-    scaling = Scaling.of(Task(training, training, (0, 3), 2))
+    scaling = Encoder.of(LearningTask(training, training, (0, 3), 2))
     encoded = scaling.encode(np.array([[2, 1], [np.nan, np.nan]]))
     assert encoded[0].tolist() == [[0, 0, 0, 1], [0, 1, 0, 1]]
     assert not encoded[1].any()
@@ -65,17 +66,19 @@ def test_the_joint_loss_ignores_the_target_that_a_row_lacks():
 
 
 @pytest.mark.parametrize("name", list(BASELINES)[:-1])
+@pytest.mark.slow
 def test_each_baseline_learns_both_targets(name):
     scores = metrics.score(TEST, BASELINES[name](TASK, 0)(TEST.inputs))
     assert scores["accuracy"] > 0.9
     assert scores["r2"] > 0.9
 
 
+@pytest.mark.slow
 def test_shuffled_targets_teach_nothing_and_training_stops_early():
     shuffled = [importance.shuffled(each, 0) for each in (TASK.training, TASK.stopping, TEST)]
     assert np.array_equal(shuffled[0].has_label, TASK.training.has_label)
     epochs = []
-    task = Task(*shuffled[:2], TASK.levels, 2)
+    task = LearningTask(*shuffled[:2], TASK.levels, 2)
     model = fit_network(mlp, Schedule(200), task, 0, lambda epoch, loss: epochs.append(epoch))
     scores = metrics.score(shuffled[2], model(TEST.inputs))
     assert scores["accuracy"] < 0.6
@@ -92,7 +95,7 @@ def test_each_baseline_is_given_its_own_librarys_device(monkeypatch):
 
     monkeypatch.setattr(xgboost.XGBRegressor, "fit", on_the_cpu)
     amounts = [each.take(each.has_amount) for each in (TASK.training, TASK.stopping)]
-    task = Task(*amounts, TASK.levels, 2, device="cpu", tree_device="cuda")
+    task = LearningTask(*amounts, TASK.levels, 2, device="cpu", tree_device="cuda")
     BASELINES["XGBoost"](task, 0)
     assert asked == ["cuda"]
     assert fit_network(mlp, Schedule(1), task, 0).encoded(TEST.inputs).device.type == "cpu"
@@ -106,7 +109,7 @@ def test_fingerprints_show_a_cohort_within_a_larger_one_and_no_other():
 
 def test_scores_by_hand():
     given = Rows.of(np.zeros((4, 1)), np.array([0, 0, 1, np.nan]), np.array([np.nan] * 3 + [10]))
-    scores = metrics.score(given, Answers(np.eye(2)[[0, 1, 1, 0]], np.array([0, 0, 0, 13])))
+    scores = metrics.score(given, Predictions(np.eye(2)[[0, 1, 1, 0]], np.array([0, 0, 0, 13])))
     wanted = {"accuracy": 2 / 3, "precision": 0.75, "recall": 0.75, "f1": 2 / 3, "mae": 3}
     assert {name: scores[name] for name in wanted} == pytest.approx(wanted)
 
@@ -188,3 +191,22 @@ def test_the_audit_finds_a_group_whose_risk_is_understated():
     assert by_name["Other race"][1:4] == ["1", "0", "n/a"]
     assert float(gaps.rows[0][1].split()[0]) == pytest.approx(27, abs=7)
     assert list(plot.series) == ["Everyone", "Men", "Women"]
+
+
+def test_class_scores_agree_with_scikit_learn():
+    truth, guess = np.random.default_rng(0).integers(4, size=(2, 500))
+    assert list(class_scores(truth, guess).values()) == pytest.approx(
+        [
+            accuracy_score(truth, guess),
+            f1_score(truth, guess, average="macro"),
+            f1_score(truth, guess, average="weighted"),
+            recall_score(truth, guess, average=None).prod() ** 0.25,
+        ]
+    )
+
+
+def test_every_fold_has_whole_groups_and_its_part_of_those_dealt_first():
+    group = np.repeat(np.arange(20), 3)
+    folds = deal_folds(group, group < 5, 5, seed=0)
+    assert (np.sum(folds, axis=0) == 1).all()
+    assert [(fold.sum(), (group[fold] < 5).sum()) for fold in folds] == [(12, 3)] * 5

@@ -24,6 +24,7 @@ for_trees = pytest.mark.skipif(tree_device("auto") == "cpu", reason="XGBoost fin
 
 
 @for_trees
+@pytest.mark.slow
 def test_trees_trained_on_either_device_predict_alike_on_both():
     features = cohort_of(wearers(), silent).examples.features
     trained = training.train(wearers(), Run("cuda", quick=True))
@@ -37,6 +38,7 @@ def test_trees_trained_on_either_device_predict_alike_on_both():
 @real_data
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize("name", kinds())
+@pytest.mark.slow
 def test_each_model_trains_on_the_gpu_and_loads_without_one(name, tmp_path):
     allocated = torch.cuda.memory_stats().get("allocation.all.allocated", 0) if GPU == "cuda" else 0
     trained = train_on_folder(kinds()[name], DATA, Run(GPU, quick=True))

@@ -8,16 +8,19 @@ from pathlib import Path
 import pytest
 
 from core.errors import CancelledError, UserError
-from core.lab.evaluation.jobs import Job, run_jobs
+from core.lab.evaluation.jobs import FitJob, run_jobs
 from core.lab.run import Run
 from tests.jobs import countdown, dies, endless, fails
 
 
+@pytest.mark.slow
 def test_workers_give_the_results_and_curves_of_one_process():
     def outcome(workers):
         done, points = [], []
         run = Run(progress=lambda share, _: done.append(share), curve=lambda *p: points.append(p))
-        jobs = {f"From {n}": Job(partial(countdown, n), n, n, f"{n}" * (n > 2)) for n in (4, 3, 2)}
+        jobs = {
+            f"From {n}": FitJob(partial(countdown, n), n, n, f"{n}" * (n > 2)) for n in (4, 3, 2)
+        }
         results = run_jobs(jobs, run, workers)
         assert done == sorted(done)
         assert done[-1] > 0.5
@@ -37,14 +40,16 @@ def cancel(*point):
     ("work", "curve", "error"),
     [(endless, "Drawn", CancelledError), (fails, "", MemoryError), (dies, "", UserError)],
 )
+@pytest.mark.slow
 def test_cancel_or_a_failure_leaves_no_process(work, curve, error):
-    jobs = {"First": Job(work, 1, curve=curve), **{str(n): Job(endless, 1) for n in range(5)}}
+    jobs = {"First": FitJob(work, 1, curve=curve), **{str(n): FitJob(endless, 1) for n in range(5)}}
     before = set(multiprocessing.active_children())
     with pytest.raises(error):
         run_jobs(jobs, Run(curve=cancel), 2)
     assert set(multiprocessing.active_children()) <= before
 
 
+@pytest.mark.slow
 def test_workers_end_when_their_parent_is_killed():
     code = (
         "from tests.jobs import endless; from core.lab.run import Run;"

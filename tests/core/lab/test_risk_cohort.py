@@ -12,7 +12,7 @@ from core.clinical.patient import Patient
 from core.errors import CancelledError, UserError
 from core.lab.risk import data as lab
 from core.lab.risk.training import train
-from core.lab.risk.training_set import NO_CHART, TOO_RECENT, Member, own_cohort
+from core.lab.risk.training_set import NO_CHART, TOO_RECENT, CohortPatient, own_cohort
 from core.lab.run import Run
 from core.lifelog.days import Day
 from core.lifelog.recording import Recording
@@ -57,7 +57,7 @@ def member(patient, visits, steps=None):
     metrics = {"steps": steps, "peak_cadence": 70}
     days = [Day(visits[0][1] + timedelta(n), WearRule.STEPS, True, **metrics) for n in range(4)]
     seen = [each for given, day in visits for each in observations_of(given, day)]
-    return Member(patient, seen, days if steps else [])
+    return CohortPatient(patient, seen, days if steps else [])
 
 
 def cohort_of(people):
@@ -76,6 +76,7 @@ def wear(change, patient, first):
     save_recording(change, patient, Recording("test", (series("steps", start, steps),)), [])
 
 
+@pytest.mark.slow
 def test_a_study_trains_a_model_that_assesses_without_steps(clinic):
     with clinic.changing() as change:
         for number, (patient, visits, _) in enumerate(generated(600, lost=0.1)):
@@ -133,6 +134,7 @@ def test_a_study_trains_a_model_that_assesses_without_steps(clinic):
     assert "outside" in loaded(trained).assess(chart(age=30), []).why
 
 
+@pytest.mark.slow
 def test_with_enough_deaths_it_learns_steps_and_another_seed_moves_only_the_refits():
     cohort = cohort_of(generated(600))
     trained = train(cohort, QUICK)

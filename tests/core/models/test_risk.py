@@ -135,7 +135,7 @@ def test_harrells_c_counts_only_pairs_whose_order_is_known():
 def test_the_sense_check_catches_a_protective_diagnosis():
     people, stroke = np.zeros((4, len(CLINICAL_NAMES)), "f4"), CLINICAL_NAMES.index("stroke")
     assert [
-        validation.nonsense_share(lambda rows, s=sign: 0.5 + s * rows[:, stroke], people)
+        validation.implausible_share(lambda rows, s=sign: 0.5 + s * rows[:, stroke], people)
         for sign in (0.1, -0.1)
     ] == [0, 1]
 

@@ -17,7 +17,7 @@ from core.workflows.activity import recompute
 from core.workflows.auditing import verify_audit
 from core.workflows.cohort.members import members_of
 from core.workflows.follow_up import follow_up
-from core.workflows.lab.activation import shelf
+from core.workflows.lab.activation import list_versions
 from core.workflows.risk import assess
 from core.workflows.roles import roles_held
 from core.workflows.snapshots import snapshot_of
@@ -64,7 +64,7 @@ def test_what_0_2_0_added(tmp_path):
     assert (entry.activity, entry.minutes, entry.unsure) == ("swimming", 25, False)
     (member,) = members_of(clinic, Scope(group="Tuesday class"), silent)
     assert (member.patient_id, access.settings_of(clinic).idle_minutes) == ("F1", 5)
-    assert shelf(clinic, kinds()["dose"]).uses[0].model.version == "618861e190e0"
+    assert list_versions(clinic, kinds()["dose"]).uses[0].model.version == "618861e190e0"
     assert roles_held(researcher) == ["researcher"]
     (walker,) = members_of(researcher, Scope("Walkers"), silent)
     assert (walker.patient_id, walker.as_of) == ("P955AE30E611F", "2023-11-26")

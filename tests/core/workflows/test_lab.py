@@ -13,7 +13,7 @@ from core.lab.activity import training as activity
 from core.lab.activity.data import read_clinic, read_folder
 from core.lab.kinds import kinds
 from core.lab.run import Run
-from core.lab.saving import finished, save
+from core.lab.saving import make_model, save
 from core.lifelog.recording import Signal
 from core.models.trained import shipped
 from core.result_table import ResultTable
@@ -49,11 +49,11 @@ def other_risk(mark, rivals=()):
     """The shipped trees under another version."""
     model = shipped("risk")
     beside = {each.version: ResultTable("Same", ["a", "b", "c"], []) for each in (model, *rivals)}
-    return finished("risk", {**model.files, "mark": mark}, replace(model.card, beside=beside))
+    return make_model("risk", {**model.files, "mark": mark}, replace(model.card, beside=beside))
 
 
 def uses(clinic, kind=RISK):
-    return activation.shelf(clinic, kind).uses
+    return activation.list_versions(clinic, kind).uses
 
 
 def set_roles(clinic, *roles):
@@ -61,6 +61,7 @@ def set_roles(clinic, *roles):
         change.db.execute("UPDATE users SET roles = ?", [json.dumps(roles)])
 
 
+@pytest.mark.slow
 def test_training_on_a_study_in_another_process(clinic, levels):
     enrol(clinic, "Walkers")
     points, steps, children = [], [], set()
@@ -76,12 +77,13 @@ def test_training_on_a_study_in_another_process(clinic, levels):
     losses = [loss for name, _, loss in points if name == "Everyone"]
     assert losses[-1] < losses[0] / 2
     assert "flatters" not in model.card.beside[shipped("activity").version].title
-    shelf = activation.shelf(clinic, ACTIVITY)
+    shelf = activation.list_versions(clinic, ACTIVITY)
     assert shelf.labels[model.version].endswith("from study Walkers")
     assert {use.model for use in shelf.uses} == {shipped("activity")}
     assert not list(clinic.folder.glob("**/*.json"))[1:]  # only the keys
 
 
+@pytest.mark.slow
 def test_a_rival_that_has_seen_the_people_is_marked(levels):
     again = activity.train(wearers(), replace(QUICK, seed=1, rivals=[levels]))
     assert again.version != levels.version
@@ -89,6 +91,7 @@ def test_a_rival_that_has_seen_the_people_is_marked(levels):
 
 
 @pytest.mark.parametrize("how", ["cancelled", "killed", "refused"])
+@pytest.mark.slow
 def test_a_training_that_stops_keeps_nothing_and_leaves_no_process(clinic, how):
     enrol(clinic, "Walkers", 2 if how == "refused" else 6)
 
@@ -106,9 +109,10 @@ def test_a_training_that_stops_keeps_nothing_and_leaves_no_process(clinic, how):
     with pytest.raises(error, match=words):
         train_for(clinic, ACTIVITY, Source(study="Walkers"), replace(QUICK, progress=progress))
     assert not multiprocessing.active_children()
-    assert len(activation.shelf(clinic, ACTIVITY).labels) == 1
+    assert len(activation.list_versions(clinic, ACTIVITY).labels) == 1
 
 
+@pytest.mark.slow
 def test_activating_relabels_a_study_alone_and_going_back_restores_it(clinic, levels, tmp_path):
     whole = recording(0)
     band = replace(whole, series=[s for s in whole.series if s.signal is not Signal.DEVICE_LEVEL])
@@ -162,7 +166,7 @@ def test_activation_needs_the_role_and_a_comparison_with_what_it_replaces(clinic
         activation.go_back(clinic, uses(clinic)[0])
         assert uses(clinic)[0].model == expected
     activation.delete(clinic, first)
-    assert first.version not in activation.shelf(clinic, RISK).labels
+    assert first.version not in activation.list_versions(clinic, RISK).labels
 
 
 def test_clinical_facts_come_from_the_clinic_or_a_table(clinic, write):
@@ -194,7 +198,7 @@ def test_results_export_as_pdf_and_csv(clinic, tmp_path, name):
 def test_a_dose_network_retrained_by_the_last_release_is_kept(tmp_path):
     released = Path(__file__).parents[1] / "store" / "clinics" / "0.1.0"
     folder = shutil.copytree(released, tmp_path / "clinic")
-    model = finished("dose", {"dose.safetensors": b"retrained"}, shipped("dose").card)
+    model = make_model("dose", {"dose.safetensors": b"retrained"}, shipped("dose").card)
     save(model, tmp_path / "model")
     old = shutil.copytree(tmp_path / "model", folder / "models" / "dose-20250101-120000")
     card = json.loads((old / "card.json").read_text())

@@ -8,13 +8,19 @@ from datetime import datetime
 import pytest
 
 from core.errors import CancelledError, UserError
-from core.lab.diary.augmentation import composed
+from core.lab.diary.augmentation import compose_entries
 from core.lab.diary.data import read_folder
-from core.lab.diary.fitting import Schedule, Task, fit_captions, fit_network
-from core.lab.diary.scoring import answers_of
+from core.lab.diary.fitting import DiarySchedule, DiaryTask, fit_captions, fit_network
+from core.lab.diary.scoring import score_entries
 from core.lab.diary.training import train
-from core.lab.diary.training_set import HeldOut, Source, english, lessons_from, written
-from core.lab.diary.validation import parted
+from core.lab.diary.training_set import (
+    EntrySet,
+    HeldOutEntries,
+    english_vocabulary,
+    mix_entries,
+    written_entries,
+)
+from core.lab.diary.validation import split_entries
 from core.lab.run import Run
 from core.models.diary.classes import CLASSES
 from core.models.diary.entries import DiaryInput
@@ -37,32 +43,35 @@ def accuracy_from(clue, with_place):
     entries = [
         DiaryInput("the usual", label="ab"[at], **each) for at, each in enumerate(CLUES[clue])
     ]
-    task = Task(("a", "b"), english(), with_place)
-    lessons = lessons_from(Source(entries, 1))
-    weights = fit_network(task, lessons, Schedule(4, 640), Run("cpu"), "test")
+    task = DiaryTask(("a", "b"), english_vocabulary(), with_place)
+    mix = mix_entries(EntrySet(entries, 1))
+    weights = fit_network(task, mix, DiarySchedule(4, 640), Run("cpu"), "test")
     inputs = inputs_of(entries, [["the", "usual"]] * 2, task.vocabulary)
     return (network_scores(weights, task.vocabulary.vectors, inputs).argmax(1) == [0, 1]).mean()
 
 
 @pytest.mark.parametrize("clue", CLUES)
+@pytest.mark.slow
 def test_the_network_learns_from_more_than_text(clue):
     assert accuracy_from(clue, with_place=clue == "place") == 1
 
 
+@pytest.mark.slow
 def test_the_default_variant_cannot_see_places():
     assert accuracy_from("place", with_place=False) == 0.5
 
 
+@pytest.mark.slow
 def test_training_stops_ten_epochs_after_its_best():
-    task, epochs = Task(("a", "b"), english()), set()
-    lessons = lessons_from(Source([DiaryInput("walk", label="a")], 1))
+    task, epochs = DiaryTask(("a", "b"), english_vocabulary()), set()
+    mix = mix_entries(EntrySet([DiaryInput("walk", label="a")], 1))
     run = Run("cpu", curve=lambda name, epoch, loss: epochs.add(epoch))
-    fit_network(task, lessons, Schedule(40, 64), run, "test", [DiaryInput("walk", label="b")])
+    fit_network(task, mix, DiarySchedule(40, 64), run, "test", [DiaryInput("walk", label="b")])
     assert max(epochs) == 11
 
 
 def test_the_caption_model_learns_classes_and_what_a_caption_is():
-    task = Task(("a", "never", "b", "c"), english())
+    task = DiaryTask(("a", "never", "b", "c"), english_vocabulary())
     verbs = {"a": "swimming", "b": "dancing", "c": "running"}
     captions = [DiaryInput(f"A man is seen {verb}", label=label) for label, verb in verbs.items()]
     model = fit_captions(task, captions * 9, [DiaryInput("I went out today")] * 9, Run("cpu"))
@@ -72,21 +81,21 @@ def test_the_caption_model_learns_classes_and_what_a_caption_is():
 
 
 def test_a_test_entry_is_never_learned():
-    everything = written(HeldOut([], [], {}))
-    left = written(HeldOut([DiaryInput("WALKED the dog!")], [0], {}))
+    everything = written_entries(HeldOutEntries([], [], {}))
+    left = written_entries(HeldOutEntries([DiaryInput("WALKED the dog!")], [0], {}))
     assert {entry.text for entry in set(everything) - set(left)} == {"Walked the dog"}
     assert {entry.label for entry in everything} == set(CLASSES)
 
 
 def test_composed_entries_are_seeded_and_whole():
-    entries = composed([], 3000, random.Random(1))
-    assert entries == composed([], 3000, random.Random(1))
+    entries = compose_entries([], 3000, random.Random(1))
+    assert entries == compose_entries([], 3000, random.Random(1))
     assert not [entry.text for entry in entries if "{" in entry.text]
 
 
 def test_a_writer_is_on_one_side_of_a_split():
     entries = [DiaryInput(f"entry {at}", writer=at % 7) for at in range(70)]
-    taught, unseen = ({entry.writer for entry in part} for part in parted(entries, 0.2, 0))
+    taught, unseen = ({entry.writer for entry in part} for part in split_entries(entries, 0.2, 0))
     assert (len(taught), len(unseen), taught & unseen) == (5, 2, set())
 
 
@@ -103,6 +112,7 @@ def diary(kinds, writers=6):
 OWN = {"revised algebra": "Study", "上班": "Work", "cooked noodles": "Meal", "dinner": "Meal"}
 
 
+@pytest.mark.slow
 def test_a_users_own_labels_and_places():
     entries = [replace(entry, place="Zebedee's flat") for entry in diary(OWN)]
     done = []
@@ -120,6 +130,7 @@ def test_a_users_own_labels_and_places():
     assert not any(b"zebedee" in content.lower() for content in trained.files.values())
 
 
+@pytest.mark.slow
 def test_corrections_are_learned_and_nothing_is_forgotten():
     local = {
         "Larkfield": "water_exercise",
@@ -153,6 +164,7 @@ def test_too_little_data_says_what_is_needed(entries, needed):
         train(entries, Run("cpu"))
 
 
+@pytest.mark.slow
 def test_progress_can_cancel():
     def cancel(done, doing):
         if done > 0.06:
@@ -183,11 +195,12 @@ def test_reads_a_folder_of_labelled_tables(tmp_path):
 
 
 @real_data
+@pytest.mark.slow
 def test_the_shipped_model_reads_public_captions_as_its_card_says():
     public = read_folder(DATA, silent)
     assert (len(public.captions), len(public.caption_test)) == (9633, 9396)
     assert {entry.label for entry in public.lexicons + public.moments} <= CLASSES.keys()
     board = next(each for each in shipped("diary").card.results if "15 classes" in each.title)
     stated = {name: float(accuracy) for name, accuracy, _ in board.rows}
-    measured = answers_of(loaded(shipped("diary")), public.caption_test[::10]).accuracy
+    measured = score_entries(loaded(shipped("diary")), public.caption_test[::10]).accuracy
     assert measured == pytest.approx(stated["This model, unsure counted wrong"], abs=0.03)

@@ -120,6 +120,7 @@ def test_the_table_is_found_from_itself_its_folder_or_a_parent(tmp_path):
     ] == [1, 1, 1]
 
 
+@pytest.mark.slow
 def test_training_is_seeded(tmp_path, monkeypatch):
     monkeypatch.setattr(network, "MOST_EPOCHS", 2)
     rows = [{"cohort_id": n, "n": 3, "weeks": 8 + n, "improvement_pct": n} for n in range(12)]
@@ -129,6 +130,7 @@ def test_training_is_seeded(tmp_path, monkeypatch):
 
 
 @real_data
+@pytest.mark.slow
 def test_training_on_the_real_arms():
     done = []
     run = replace(QUICK, progress=lambda share, _: done.append(share), rivals=[SHIPPED])

@@ -6,8 +6,8 @@ import torch
 
 from core.lab.dose import network
 from core.lab.dose.scores import score
-from core.lab.dose.training_set import People
-from core.lab.dose.validation import Trainer, shares_of, split
+from core.lab.dose.training_set import DoseRows
+from core.lab.dose.validation import Trainer, make_folds, shares_of
 from core.lab.run import Run
 from core.models import trained
 from core.models.dose.model import loaded
@@ -23,8 +23,8 @@ def known_function(x):
 
 
 def fitted(x, y, l2=0.0, stop_on=None, watch=lambda *_: None):
-    training = network.Cells.of(x[50:], y[50:], "cpu")
-    stopping = network.Cells.of(x[:50], y[:50] if stop_on is None else stop_on, "cpu")
+    training = network.KnownOutputs.of(x[50:], y[50:], "cpu")
+    stopping = network.KnownOutputs.of(x[:50], y[:50] if stop_on is None else stop_on, "cpu")
     return network.fit(network.initial(np.random.default_rng(0)), training, stopping, l2, watch)
 
 
@@ -39,7 +39,7 @@ def cohorts(rng, shuffled=False, count=60, size=4):
     groups = np.repeat(np.arange(count), size)
     inputs = centres[groups] + rng.normal(0, 0.1, (len(groups), 5))
     doses = rng.permutation(doses) if shuffled else doses
-    return People(inputs, doses[groups], groups, np.ones(len(groups), bool))
+    return DoseRows(inputs, doses[groups], groups, np.ones(len(groups), bool))
 
 
 def test_the_network_has_the_papers_layers(rng):
@@ -48,7 +48,7 @@ def test_the_network_has_the_papers_layers(rng):
 
 
 def test_the_jacobian_equals_autograds(rng):
-    cells = network.Cells.of(rng.normal(size=(6, 5)), rng.normal(size=(6, 4)), "cpu")
+    cells = network.KnownOutputs.of(rng.normal(size=(6, 5)), rng.normal(size=(6, 4)), "cpu")
     parameters = torch.tensor(rng.normal(0, 0.4, 326)).float()
     expected = torch.autograd.functional.jacobian(lambda p: network.errors(p, cells), parameters)
     torch.testing.assert_close(network.jacobian(parameters, cells), expected)
@@ -91,14 +91,14 @@ def test_the_numpy_forward_pass_equals_torchs(rng):
 
 def test_no_cohort_is_on_both_sides_and_everyone_is_tested_once(rng):
     people = cohorts(rng)
-    tests = split(people, 5, 0)
+    tests = make_folds(people, 5, 0)
     assert (np.sum(tests, axis=0) == 1).all()
     assert not any(set(people.groups[test]) & set(people.groups[~test]) for test in tests)
 
 
 def test_a_test_folds_doses_reach_neither_its_network_nor_its_shares(rng):
     people = cohorts(rng, count=24, size=2)
-    test = split(people, 2, 0)[0]
+    test = make_folds(people, 2, 0)[0]
     altered = replace(people, doses=people.doses + 50 * test[:, None])
     one, two = (Trainer(CPU, 2, 1).cross_validate(p, 0, "") for p in (people, altered))
     assert np.array_equal(one.shrunk[test], two.shrunk[test])

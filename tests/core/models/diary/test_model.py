@@ -10,8 +10,8 @@ import pytest
 import torch
 
 from core.lab.diary.keyword_rules import by_keywords
-from core.lab.diary.network import Network
-from core.lab.diary.training_set import english
+from core.lab.diary.network import DiaryNetwork
+from core.lab.diary.training_set import english_vocabulary
 from core.models.diary.classes import CLASSES, NOT_EXERCISE, UNSURE
 from core.models.diary.entries import DiaryInput
 from core.models.diary.forward import network_scores
@@ -114,8 +114,8 @@ def test_the_caption_model_has_a_say_only_in_captions():
 
 def test_numpy_gives_the_networks_own_logits():
     torch.manual_seed(0)
-    known = english()
-    network = Network(known.vectors, 5, with_place=True).eval()
+    known = english_vocabulary()
+    network = DiaryNetwork(known.vectors, 5, with_place=True).eval()
     for layer in (network.own, network.clock, network.tags, network.place):
         torch.nn.init.normal_(layer.weight[1:], std=0.2)
     entries = [

@@ -1,4 +1,4 @@
-"""Who is tested, who is trained on, and who wore the device too little to be trained on."""
+"""Decides who is tested, who is trained on, and who wore the device too little for training."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,9 +8,9 @@ from scipy.stats import fisher_exact, mannwhitneyu
 from sklearn.model_selection import KFold
 
 from core.errors import UserError
-from core.lab.activity_paper.effort import FOLDS
-from core.lab.activity_paper.epochs import AGE, FACTS, TEMPORAL, Epochs
-from core.lab.evaluation.metrics import NOT_KNOWN, mean_and_sd, shown
+from core.lab.activity_paper.config import FOLDS
+from core.lab.activity_paper.epochs import AGE, FACTS, TEMPORAL, EpochTable
+from core.lab.evaluation.metrics import NOT_KNOWN, as_text, mean_and_sd
 from core.lifelog.levels import Level
 from core.result_table import ResultTable
 
@@ -19,18 +19,21 @@ MOST_UNWORN = 0.5  # our convention: the paper says only "excessive"
 
 
 @dataclass(frozen=True)
-class Split:
+class PeopleSplit:
+    """Holds the people who are trained on, left out for low wear, and tested."""
+
     included: np.ndarray  # in random order
     excluded: np.ndarray
     tested: np.ndarray
 
     @property
     def stopping(self) -> np.ndarray:
-        """Those of the included whom a network watches, and does not learn from."""
+        """Returns those of the included whom a network stops on, and does not learn from."""
         return self.included[: round(HELD_OUT * len(self.included))]
 
 
-def split_of(epochs: Epochs, seed: int) -> Split:
+def split_of(epochs: EpochTable, seed: int) -> PeopleSplit:
+    """Holds out a fifth of the people, and applies the wear filter to the rest."""
     people = np.random.default_rng(seed).permutation(epochs.people)
     tested, candidates = np.split(people, [round(HELD_OUT * len(people))])
     good = np.isin(candidates, well_worn(epochs))
@@ -46,23 +49,24 @@ def split_of(epochs: Epochs, seed: int) -> Split:
             "The comparison needs at least two activity levels to tell apart. The people it "
             "would train on are at one level whenever they wear the device."
         )
-    return Split(candidates[good], candidates[~good], tested)
+    return PeopleSplit(candidates[good], candidates[~good], tested)
 
 
-def well_worn(epochs: Epochs) -> np.ndarray:
+def well_worn(epochs: EpochTable) -> np.ndarray:
+    """Returns the people who pass the wear filter."""
     unworn = epochs.by_person(epochs.silent)
     return unworn.index[unworn <= MOST_UNWORN].to_numpy()
 
 
 def folds(people: np.ndarray, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """The people to learn from, and those held out."""
+    """Yields each fold's people to learn from, and those held out."""
     people = np.random.default_rng(seed).permutation(people)
     for training, held in KFold(min(FOLDS, len(people))).split(people):
         yield people[training], people[held]
 
 
-def wear_table(epochs: Epochs, split: Split) -> ResultTable:
-    """The paper's Table 2: did the filter change who is trained on?"""
+def wear_table(epochs: EpochTable, split: PeopleSplit) -> ResultTable:
+    """Returns the paper's Table 2, which shows whether the filter changed who is trained on."""
     columns = {"Not worn, %": 100.0 * epochs.silent}
     columns |= {name: v.to_numpy() for name, v in epochs.without(TEMPORAL).inputs.items()}
     rows = [["People", str(len(split.included)), str(len(split.excluded)), "", ""]]
@@ -91,4 +95,4 @@ def _contrast(groups: list[np.ndarray], yes_or_no: bool) -> list[str]:
         return [*cells, f"{p:.3f}", f"V {abs(np.corrcoef(side, everyone)[0, 1]):.2f}"]
     spread = np.sqrt(sum(len(group) * group.var() for group in groups) / (len(everyone) - 2))
     cohen = (groups[0].mean() - groups[1].mean()) / (spread or np.nan)
-    return [*cells, f"{mannwhitneyu(*groups).pvalue:.3f}", f"d {shown(cohen, '.2f')}"]
+    return [*cells, f"{mannwhitneyu(*groups).pvalue:.3f}", f"d {as_text(cohen, '.2f')}"]

@@ -1,4 +1,4 @@
-"""How much work a comparison does, and how that work is reported as progress."""
+"""Sets how much work a comparison does, and keeps its progress moving."""
 
 import sys
 from collections.abc import Callable
@@ -11,26 +11,26 @@ import numpy as np
 from core.lab.run import Run
 
 FOLDS = 5
-EVERY = sys.maxsize
+NO_LIMIT = sys.maxsize
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Effort:
-    """The defaults are the paper's. Each count of rows is the most that are drawn at random."""
+class ComparisonConfig:
+    """Limits the work. The defaults are the paper's, and a count of rows is the most drawn."""
 
     draws: int = 20
     passes: int = 100  # of a network over its rows, since "epoch" here means 15 minutes
     seeds: int = 10
-    trees: int = EVERY
-    search_rows: int = EVERY
-    training_rows: int = EVERY
-    stopping_rows: int = EVERY
-    test_rows: int = EVERY
+    trees: int = NO_LIMIT
+    search_rows: int = NO_LIMIT
+    training_rows: int = NO_LIMIT
+    stopping_rows: int = NO_LIMIT
+    test_rows: int = NO_LIMIT
 
 
-FULL = Effort()
-QUICK = Effort(
+FULL = ComparisonConfig()
+QUICK = ComparisonConfig(
     draws=3,
     passes=6,
     seeds=5,
@@ -41,14 +41,18 @@ QUICK = Effort(
 )
 
 
-def at_most(count: int, rows: np.ndarray, seed: int) -> np.ndarray:
+def subsample(count: int, rows: np.ndarray, seed: int) -> np.ndarray:
+    """Returns the rows in order, or a random `count` of them if there are more."""
     if len(rows) <= count:
         return rows
     return np.sort(np.random.default_rng(seed).choice(rows, count, replace=False))
 
 
-def patiently(work: Callable[[], T], run: Run, done: float, doing: str) -> T:
-    """One scikit-learn fit can take minutes and has no callback, so Cancel is heard beside it."""
+def run_with_progress(work: Callable[[], T], run: Run, done: float, doing: str) -> T:
+    """Runs `work` in a thread and returns its result, reporting progress every second.
+
+    One scikit-learn fit can take minutes and has no callback, so Cancel would go unheard.
+    """
     run.progress(done, doing)
     with ThreadPool(1) as pool:
         job = pool.apply_async(work)
