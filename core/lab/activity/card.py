@@ -7,14 +7,7 @@ import numpy as np
 
 from core.lab.activity.training_set import VIEWS, LabelledEpochs, WearerCohort
 from core.lab.activity.wearers import FITABASE_CREDIT, Wearer
-from core.lab.evaluation import classes
-from core.lab.evaluation.cards import (
-    ScoreTexts,
-    formatted,
-    importance_plot,
-    rival_tables,
-    seed_table,
-)
+from core.lab.evaluation import cards, classes
 from core.lab.evaluation.metrics import Scores
 from core.lab.run import Run
 from core.lifelog.levels import LEVEL_LABELS
@@ -66,11 +59,11 @@ def activity_card(
     ]
     if len(seeds) > 1:
         repeats = [_figures(cohort, each.levels) for each in seeds]
-        results.append(seed_table("Across seeds, each with new folds", repeats))
+        results.append(cards.seed_table("Across seeds, each with new folds", repeats))
     sample = np.random.default_rng(run.seed).permutation(np.flatnonzero(own))[:EXPLAINED]
 
-    def score(rival: TrainedModel) -> ScoreTexts:
-        return formatted(_figures(cohort, model.predict(model.loaded(rival), data.features)))
+    def score(rival: TrainedModel) -> cards.ScoreTexts:
+        return cards.formatted(_figures(cohort, model.predict(model.loaded(rival), data.features)))
 
     names, shap = (
         [words for words, _ in FEATURES.values()],
@@ -97,10 +90,10 @@ def activity_card(
         plots=[
             classes.confusion_plot("Confusion matrix", truth, guess, LEVEL_LABELS[1:]),
             classes.calibration_plot("Calibration", truth, {OURS: held.chances[own]}),
-            importance_plot("SHAP importance", names, shap),
+            cards.importance_plot("SHAP importance", names, shap),
         ],
-        beside=rival_tables(
-            run, cohort.seen, f"{people}, each held out", formatted(figures), score
+        beside=cards.rival_tables(
+            run, cohort.seen, f"{people}, each held out", cards.formatted(figures), score
         ),
         seen=cohort.seen,
     )

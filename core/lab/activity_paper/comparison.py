@@ -59,9 +59,8 @@ class Experiment:
 
     def table(self, training: np.ndarray, run: Run) -> FeatureTable:
         """Returns the table to fit on, with missing facts filled from the `training` rows."""
-        return FeatureTable(
-            self.epochs.filled(training), self.epochs.level, self.config, run.tree_device
-        )
+        inputs = self.epochs.filled(training)
+        return FeatureTable(inputs, self.epochs.level, self.config, run.tree_device)
 
     def pooled_folds(self) -> list[tuple[np.ndarray, np.ndarray]]:
         """Returns folds of everyone's rows, with the wear filter on the training side only."""
@@ -165,9 +164,8 @@ def _pooled(setup: Experiment, run: Run) -> np.ndarray:
     for fold, (training, held) in enumerate(setup.pooled_folds()):
         table = setup.table(training, run)
         work = partial(table.fit_predict, XGBOOST, settings, training, held, run.seed)
-        guess[held] = run_with_progress(
-            work, run, fold / FOLDS, "Testing XGBoost on everyone"
-        ).argmax(1)
+        chances = run_with_progress(work, run, fold / FOLDS, "Testing XGBoost on everyone")
+        guess[held] = chances.argmax(1)
     return guess
 
 

@@ -57,12 +57,10 @@ def _name(split: DataSplit, model: str) -> str:
 
 
 def _job(wanted: NetworkSpec, usual: DataSplit, seed: int) -> FitJob:
-    size = len(wanted.task.training) / len(usual.training)
-    batches = (1 + _BATCH_OVERHEAD / wanted.schedule.batch) / (
-        1 + _BATCH_OVERHEAD / usual.schedule.batch
-    )
-    epochs = wanted.schedule.epochs
-    return FitJob(partial(_weights, wanted, seed), epochs * size * batches, epochs, wanted.curve)
+    size, epochs = len(wanted.task.training) / len(usual.training), wanted.schedule.epochs
+    cost = epochs * size * (1 + _BATCH_OVERHEAD / wanted.schedule.batch)
+    cost /= 1 + _BATCH_OVERHEAD / usual.schedule.batch
+    return FitJob(partial(_weights, wanted, seed), cost, epochs, wanted.curve)
 
 
 def _weights(wanted: NetworkSpec, seed: int, watch: Watch) -> bytes:

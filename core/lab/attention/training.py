@@ -51,14 +51,12 @@ def train(data: tables.PublicTables, run: Run) -> TrainedModel:
     if people["label"].value_counts().reindex(range(len(tables.CLASSES)), fill_value=0).min() < 20:
         raise UserError("The NHANES tables need 20 people in each of the three classes.")
     schedule = Schedule(config.epochs)
-    splits = [
-        DataSplit(*stratified_split(people, seed), seed, schedule, *devices)
-        for seed in range(first, first + config.seeds)
-    ]
-    split, noisy = (
-        splits[0],
-        DataSplit(*stratified_split(data.noise, first), first, schedule, *devices),
-    )
+
+    def split_with(table: pd.DataFrame, seed: int) -> DataSplit:
+        return DataSplit(*stratified_split(table, seed), seed, schedule, *devices)
+
+    splits = [split_with(people, seed) for seed in range(first, first + config.seeds)]
+    split, noisy = splits[0], split_with(data.noise, first)
     papers = Schedule(config.saved_epochs, PAPER_BATCH, PAPER_RATE, annealed=False)
     wanted = {
         AS_PUBLISHED: NetworkSpec(split.task, papers, AS_PUBLISHED),

@@ -76,10 +76,8 @@ def corrections_card(
     run: Run,
 ) -> Card:
     """Returns the card of the shipped model after further training on `taught`."""
-    answers, standard = (
-        score_entries(model, unseen, run.progress),
-        score_entries(model, test.entries),
-    )
+    answers = score_entries(model, unseen, run.progress)
+    standard = score_entries(model, test.entries)
     mistakes, figures = scoring.mistakes(standard, test)
     return _card(
         answers,

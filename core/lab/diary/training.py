@@ -60,10 +60,8 @@ def _on_public(public: PublicEntries, run: Run) -> FilesAndCard:
     stopping = checked + split_entries(public.captions, 0.02, run.seed)[1]
 
     # Paragraphs are slow for the network and easy for TF-IDF, which therefore gets more of them.
-    for_network, for_terms = (
-        EntrySet(public.captions, 0.16, 0.6),
-        EntrySet(public.captions, 1.5, 0.85),
-    )
+    for_network = EntrySet(public.captions, 0.16, 0.6)
+    for_terms = EntrySet(public.captions, 1.5, 0.85)
 
     def mix(
         entries: list[DiaryInput], made: int, captions: EntrySet, without: list[DiaryInput]
@@ -167,8 +165,5 @@ def _on_own_labels(entries: list[DiaryInput], run: Run) -> FilesAndCard:
 
 def _task(classes: tuple[str, ...], entries: Sequence[DiaryInput]) -> DiaryTask:
     texts = (" ".join([entry.text, entry.place, *entry.tags]) for entry in entries)
-    return DiaryTask(
-        classes,
-        with_local_words(english_vocabulary(), texts),
-        any(entry.place for entry in entries),
-    )
+    vocabulary = with_local_words(english_vocabulary(), texts)
+    return DiaryTask(classes, vocabulary, any(entry.place for entry in entries))

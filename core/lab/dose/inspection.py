@@ -7,13 +7,7 @@ import numpy as np
 
 from core.lab.dose.training_set import DoseRows
 from core.lab.dose.validation import DoseTraining, HeldOutDoses
-from core.lab.evaluation.cards import (
-    ScoreTexts,
-    formatted,
-    importance_plot,
-    rival_tables,
-    seed_table,
-)
+from core.lab.evaluation import cards
 from core.lab.evaluation.importance import shap_values
 from core.lab.evaluation.metrics import as_text, reliability
 from core.lab.run import Run
@@ -75,7 +69,7 @@ def seed_spread(people: DoseRows, repeats: Sequence[HeldOutDoses]) -> ResultTabl
         _errors(people, each.shrunk) | {"Network share": each.shares.mean()} for each in repeats
     ]
     title = "The proposal over seeds, each with new folds and the same people"
-    return seed_table(title, runs)
+    return cards.seed_table(title, runs)
 
 
 def calibration(result: DoseTraining) -> Plot:
@@ -100,7 +94,7 @@ def importance(result: DoseTraining, seed: int) -> Plot:
         for at in range(len(LABELS))
     ]
     title = "SHAP importance in the bare network, in SDs of the dose"
-    return importance_plot(title, _INPUT_LABELS, np.stack(values, axis=2))
+    return cards.importance_plot(title, _INPUT_LABELS, np.stack(values, axis=2))
 
 
 def against_rivals(
@@ -109,8 +103,10 @@ def against_rivals(
     """Compares with each model in use. `who` says what the rows are."""
     people, held = result.people, result.repeats[0]
 
-    def score(rival: TrainedModel) -> ScoreTexts:
-        return formatted(_errors(people, loaded(rival).weights.doses(people.inputs)), ".2f")
+    def score(rival: TrainedModel) -> cards.ScoreTexts:
+        return cards.formatted(_errors(people, loaded(rival).weights.doses(people.inputs)), ".2f")
 
-    ours = formatted(_errors(people, held.shrunk), ".2f")
-    return rival_tables(run, seen, f"{people.judged.sum():,} {who} not trained on", ours, score)
+    ours = cards.formatted(_errors(people, held.shrunk), ".2f")
+    return cards.rival_tables(
+        run, seen, f"{people.judged.sum():,} {who} not trained on", ours, score
+    )

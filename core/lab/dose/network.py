@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from core.lab.devices import one_thread
+from core.lab.evaluation.training_loop import to_tensors
 from core.lab.run import Watch
 from core.models.dose.weights import OUTPUTS, SHAPES
 
@@ -30,10 +31,7 @@ class KnownOutputs:
         """Returns the rows for the targets that are not NaN, on a device."""
         person, output = np.nonzero(~np.isnan(targets))
         arrays = inputs[person], np.eye(len(OUTPUTS))[output], targets[person, output]
-        # Single precision, because MPS has no float64.
-        return KnownOutputs(
-            *(torch.tensor(each, dtype=torch.float32, device=device) for each in arrays)
-        )
+        return KnownOutputs(*to_tensors(device, *arrays))
 
 
 def initial(rng: np.random.Generator) -> np.ndarray:

@@ -10,7 +10,7 @@ import torch
 from torch import nn
 
 from core.lab.energy.training_set import Bouts
-from core.lab.evaluation.training_loop import stop_early, train_epochs
+from core.lab.evaluation.training_loop import stop_early, to_tensors, train_epochs
 from core.models.energy.bouts import without_temperature
 from core.models.energy.networks import build
 from core.models.energy.scaling import Scaling
@@ -33,9 +33,7 @@ def scale_bouts(bouts: Bouts, rows: np.ndarray, scaling: Scaling, device: str) -
     given = bouts.inputs[rows]
     inputs = np.stack([scaling.scaled(given), scaling.scaled(without_temperature(given))])
     kcal = (bouts.kcal[rows, None] - scaling.kcal[0]) / scaling.kcal[1]
-    return ScaledBouts(
-        *(torch.tensor(a, dtype=torch.float32, device=device) for a in (inputs, kcal))
-    )
+    return ScaledBouts(*to_tensors(device, inputs, kcal))
 
 
 def start_training(

@@ -13,14 +13,7 @@ from core.lab.energy.baselines import baselines, faulty_formula, follows_faulty_
 from core.lab.energy.fitting import EPOCHS, fit, scale_bouts
 from core.lab.energy.saving import to_files
 from core.lab.energy.training_set import Bouts, scaling_of
-from core.lab.evaluation.cards import (
-    ScoreTexts,
-    add_point,
-    formatted,
-    importance_plot,
-    rival_tables,
-    seed_table,
-)
+from core.lab.evaluation import cards
 from core.lab.evaluation.importance import shap_values
 from core.lab.evaluation.splits import split_people
 from core.lab.run import Run, unwatched
@@ -89,8 +82,8 @@ def _train_seed(bouts: Bouts, run: Run, epochs: int) -> SeedResult:
 
     def watch(words: str, part: Run, plot: Plot, epoch: int, loss: float, held: float) -> None:
         part.progress(epoch / epochs, f"Training the {words}")
-        add_point(plot, "Training", epoch, loss * scaling.kcal[1] ** 2)
-        add_point(plot, "Validation", epoch, held_kcal := held * scaling.kcal[1] ** 2)
+        cards.add_point(plot, "Training", epoch, loss * scaling.kcal[1] ** 2)
+        cards.add_point(plot, "Validation", epoch, held_kcal := held * scaling.kcal[1] ** 2)
         run.curve(words, epoch, held_kcal)
 
     by_name, curves = {}, []
@@ -128,11 +121,11 @@ def _card(bouts: Bouts, seeds: list[SeedResult], config: EnergyConfig, run: Run)
         scores.leaderboard(f"Errors in kcal, on {held_out}", kcal, ours | plain),
         scores.leaderboard("The same bouts without body temperature", kcal, bare),
         scores.subgroups(inputs, kcal, ours),
-        seed_table("Across seeds, each with a new split", repeats),
+        cards.seed_table("Across seeds, each with a new split", repeats),
     ]
 
-    def score(rival: TrainedModel) -> ScoreTexts:
-        return formatted(_maes(loaded(rival), inputs, kcal, run))
+    def score(rival: TrainedModel) -> cards.ScoreTexts:
+        return cards.formatted(_maes(loaded(rival), inputs, kcal, run))
 
     importance = _importance(bouts, first, config.explained, run)
     bare_error = mean_absolute_error(kcal, bare[NETWORKS["dnn"]])
@@ -140,8 +133,8 @@ def _card(bouts: Bouts, seeds: list[SeedResult], config: EnergyConfig, run: Run)
         _describe(bouts, formula, config, results),
         figures=repeats[0] | {"DNN MAE without temperature": bare_error},
         plots=[*first.curves, scores.calibration(kcal, ours), importance],
-        beside=rival_tables(
-            run, _fingerprints(bouts, first.tested), held_out, formatted(repeats[0]), score
+        beside=cards.rival_tables(
+            run, _fingerprints(bouts, first.tested), held_out, cards.formatted(repeats[0]), score
         ),
         seen=_fingerprints(bouts, first.learned)[:_FINGERPRINTS],
     )
@@ -161,7 +154,7 @@ def _importance(bouts: Bouts, result: SeedResult, explained: int, run: Run) -> P
         bouts.inputs[rng.permutation(result.learned)[:_BACKGROUND]],
     )
     names = [each.label for each in INPUTS.values()]
-    return importance_plot("SHAP importance for the DNN, kcal", names, values)
+    return cards.importance_plot("SHAP importance for the DNN, kcal", names, values)
 
 
 def _describe(

@@ -43,10 +43,8 @@ def wilcoxon_table(title: str, runs: Runs, ours: str, unit: str) -> ResultTable:
 
     def cells(model: str, name: str, scale: float) -> list[str]:
         one, other = values_of(runs[ours], name), values_of(runs[model], name)
-        return [
-            as_text(scale * (one - other).mean(), "+.2f"),
-            as_text(wilcoxon_p(one, other), ".3f"),
-        ]
+        difference = scale * (one - other).mean()
+        return [as_text(difference, "+.2f"), as_text(wilcoxon_p(one, other), ".3f")]
 
     return ResultTable(
         title,

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from core.lab.devices import one_thread
 from core.lab.evaluation.task import Encoder, LearningTask, Predictions, Rows
-from core.lab.evaluation.training_loop import stop_early, train_epochs
+from core.lab.evaluation.training_loop import stop_early, to_tensors, train_epochs
 from core.lab.run import Watch, unwatched
 
 # From the encoded inputs' shape and the number of outputs: a logit a class, then the amount.
@@ -101,8 +101,7 @@ def fit_network(
 
 def _tensors(rows: Rows, scaling: Encoder, device: str) -> list[Tensor]:
     amount = (rows.amount - scaling.amount[0]) / scaling.amount[1]
-    arrays = scaling.encode(rows.inputs), rows.label, amount, rows.weight
-    return [torch.tensor(each, dtype=torch.float32, device=device) for each in arrays]
+    return to_tensors(device, scaling.encode(rows.inputs), rows.label, amount, rows.weight)
 
 
 def _outputs(network: nn.Module, encoded: Tensor) -> Tensor:

@@ -4,6 +4,7 @@ import copy
 import math
 from collections.abc import Callable, Iterable, Iterator
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -52,3 +53,8 @@ def stop_early(
         elif epoch - best_epoch >= patience:
             break
     network.load_state_dict(best)
+
+
+def to_tensors(device: str, *arrays: np.ndarray) -> list[Tensor]:
+    """Copies arrays to a device in single precision, because MPS has no float64."""
+    return [torch.tensor(each, dtype=torch.float32, device=device) for each in arrays]
