@@ -1,1 +1,1 @@
-"""Arguments in, text out."""
+"""Defines the commands, which parse arguments, call a workflow and print."""

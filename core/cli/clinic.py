@@ -1,4 +1,4 @@
-"""Commands that create, back up and restore a clinic."""
+"""Defines the commands that create, back up and restore a clinic."""
 
 from pathlib import Path
 

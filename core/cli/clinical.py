@@ -1,4 +1,4 @@
-"""Commands that assess and prescribe. Workflows load when they are run."""
+"""Defines the commands that assess and prescribe. Workflows load when they are run."""
 
 from datetime import datetime
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The `striderx` command."""
+"""Gathers every command under `striderx`, and prints errors without a traceback."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -40,6 +40,7 @@ _REMEDIES = (
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        """Runs the command, and turns an error that the user can mend into a message."""
         try:
             return super().invoke(ctx)
         except UserError as error:

@@ -1,4 +1,4 @@
-"""Putting StrideRx in the desktop's menu of programs, for the current user."""
+"""Puts StrideRx in the desktop's menu of programs, for the current user."""
 
 import os
 import plistlib
@@ -33,7 +33,10 @@ def add_to_menu() -> None:
 
 
 def for_linux(command: list[str]) -> Path:
-    """Quoted as the Desktop Entry Specification asks: once as an argument, then as a value."""
+    """Writes a desktop entry, and returns its path.
+
+    The command is quoted as the Desktop Entry Specification asks: as an argument, then as a value.
+    """
     words = " ".join('"' + re.sub(r'(["`$\\])', r"\\\1", each) + '"' for each in command)
     entry = {
         "Type": "Application",
@@ -52,6 +55,7 @@ def for_linux(command: list[str]) -> Path:
 
 
 def for_macos(command: list[str]) -> Path:
+    """Writes an application bundle, and returns its path."""
     contents = Path.home() / "Applications" / "StrideRx.app" / "Contents"
     _save_icon(contents / "Resources" / "icon.icns")
     (script := contents / "MacOS" / "StrideRx").parent.mkdir(exist_ok=True)
@@ -63,6 +67,7 @@ def for_macos(command: list[str]) -> Path:
 
 
 def for_windows(command: list[str]) -> Path:
+    """Makes a shortcut in the Start menu, and returns its path."""
     link = Path(os.environ["APPDATA"], "Microsoft/Windows/Start Menu/Programs/StrideRx.lnk")
     _save_icon(icon := platformdirs.user_config_path("StrideRx icon", False) / "icon.ico")
     given = {

@@ -1,4 +1,4 @@
-"""The diary's command, which needs no clinic."""
+"""Defines the diary's command, which needs no clinic."""
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The energy command, which needs no clinic."""
+"""Defines the energy command, which needs no clinic."""
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Commands for the list of patients, and exports. Workflows load when they are run."""
+"""Defines the commands for the list of patients and for exports. Workflows load when run."""
 
 import sys
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""What commands share: the clinic's options, signing in, and progress."""
+"""Provides what commands share: the clinic's options, signing in, and progress."""
 
 import os
 import shlex
@@ -41,11 +41,13 @@ as_of_option = click.option("--as-of", type=DATE, help="Use what was known on th
 
 
 def clinic_folder() -> Path:
+    """Returns the folder that --clinic gave, or the default one."""
     folder: Path | None = click.get_current_context().meta.get("clinic")
     return folder or default_folder()
 
 
 def credentials(confirm: bool = False) -> tuple[str, str]:
+    """Returns the user name and password from the environment, or else asks for them."""
     try:
         user = os.environ.get("STRIDERX_USER") or click.prompt("User name", err=True)
         password = os.environ.get("STRIDERX_PASSWORD") or click.prompt(
@@ -59,7 +61,7 @@ def credentials(confirm: bool = False) -> tuple[str, str]:
 
 
 def signed_in() -> "Clinic":
-    """The clinic, which is backed up when the command ends, however it ends."""
+    """Signs in and returns the clinic. It is backed up when the command ends, however it ends."""
     from core.workflows.access import sign_in
     from core.workflows.damage import CannotOpenError
 
@@ -76,7 +78,9 @@ def signed_in() -> "Clinic":
 
 def back_up(clinic: "Clinic") -> bool:
     """Backs up if records changed, or else daily. Returns whether it had damage to warn of.
-    A failure is only a warning, since the command's own work stands."""
+
+    A failure is only a warning, since the command's own work stands.
+    """
     from core.workflows.backups import SecondFolderError, back_up_if_due
     from core.workflows.damage import damage_notice
 
@@ -104,7 +108,7 @@ def _with_command(notice: "DamageNotice", folder: Path) -> str:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """On standard error, and only for a person who is watching."""
+    """Yields a progress callback that draws a bar on standard error, if that is a terminal."""
     from tqdm import tqdm
 
     layout = "{desc} {bar} {percentage:3.0f}%"

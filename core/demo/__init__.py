@@ -1,1 +1,1 @@
-"""Generated, fictitious patients for the demo, tests and benchmarks."""
+"""Generates fictitious patients for the demo, tests and benchmarks."""

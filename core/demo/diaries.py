@@ -1,4 +1,4 @@
-"""What two fictitious patients wrote: days ago, the time it began, and the words."""
+"""Lists what two fictitious patients wrote: days ago, the time it began, and the words."""
 
 from datetime import time
 

@@ -1,4 +1,4 @@
-"""Generated minutes that look like a life: sleep, chores, walks and gaps for charging."""
+"""Generates realistic minutes, with sleep, chores, walks and gaps for charging."""
 
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -31,6 +31,7 @@ class Habits:
 
 
 def generate(habits: Habits, today: date, zone: ZoneInfo, seed: int) -> Recording:
+    """Returns a recording of a person with these habits. The same seed gives the same one."""
     random = np.random.default_rng(seed)
     first = today - timedelta(habits.ended_days_ago + habits.days - 1)
     minutes, rows, totals = [], [], DailyTotals()

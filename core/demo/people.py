@@ -1,4 +1,4 @@
-"""A dozen fictitious patients who between them show every state of the product."""
+"""Describes a dozen fictitious patients who between them show every state of the product."""
 
 from dataclasses import dataclass, field
 from datetime import date, timedelta
@@ -55,6 +55,8 @@ def _sppb(tandem: float, walk: float, rises: float) -> dict[str, Answer]:
 
 
 def people(today: date) -> list[Person]:
+    """Returns the demo's patients, with their dates counted back from today."""
+
     def ago(days: int) -> date:
         return today - timedelta(days)
 

@@ -8,7 +8,7 @@ from core.models.device import xgboost_has_cuda
 
 
 def describe_devices() -> dict[str, str]:
-    """Each device that can be asked for here, in words. The first is what `auto` takes."""
+    """Describes each device that can be asked for here. The first is what `auto` takes."""
     import torch
 
     found, trees = {}, "networks and trees" if xgboost_has_cuda() else "networks only"
@@ -24,7 +24,10 @@ def describe_devices() -> dict[str, str]:
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """For torch. Small matrices gain nothing from more, and on a busy computer they stall."""
+    """Limits torch to one thread.
+
+    Small matrices gain nothing from more, and stall on a busy computer.
+    """
     import torch
 
     before = torch.get_num_threads()

@@ -12,8 +12,8 @@ from core.models.card import Card, card_from_json, card_to_json
 from core.models.trained import CARD, TrainedModel, version_of
 
 
-def finished(kind: str, files: dict[str, bytes], card: Card) -> TrainedModel:
-    """What a training returns."""
+def package_model(kind: str, files: dict[str, bytes], card: Card) -> TrainedModel:
+    """Returns a trained model whose card has its version. Refuses a card with blank fields."""
     required = (f.name for f in fields(card) if f.default is f.default_factory is MISSING)
     if blank := [name for name in required if not getattr(card, name)]:
         raise ValueError(f"A card cannot be saved without: {', '.join(blank)}")
@@ -21,7 +21,8 @@ def finished(kind: str, files: dict[str, bytes], card: Card) -> TrainedModel:
     return TrainedModel(kind, card.version, card_from_json(card_to_json(card)), files.copy)
 
 
-def save(model: TrainedModel, folder: Path) -> None:
+def save_model(model: TrainedModel, folder: Path) -> None:
+    """Writes the model's files and its card to a folder."""
     with writing_folder(folder) as new_file:
         for name, content in model.files.items():
             new_file(name).write(content)

@@ -1,1 +1,1 @@
-"""What a clinic runs: loading a trained model, predicting and explaining."""
+"""Holds what a clinic runs: loading a trained model, predicting and explaining."""

@@ -1,4 +1,4 @@
-"""A model's card, which its training run writes."""
+"""Defines a model's card, which its training writes."""
 
 import hashlib
 import json
@@ -10,9 +10,12 @@ from core.result_table import ResultTable
 
 @dataclass(frozen=True)
 class Plot:
-    """`lines`: each series is [x, y], with the diagonal drawn. `curves`: the same without it, and
-    y on a log scale. `bars`: one series with a value for each label. `map`: a series for each
-    row, with a value for each label; whole numbers are counts, shaded within their row."""
+    """A card's plot, of one of four kinds.
+
+    `lines`: each series is [x, y], with the diagonal drawn. `curves`: the same without it, and y on
+    a log scale. `bars`: one series with a value for each label. `map`: a series for each row, with
+    a value for each label; whole numbers are counts, shaded within their row.
+    """
 
     title: str
     kind: str
@@ -20,7 +23,7 @@ class Plot:
     labels: list[str]  # for lines and curves, the two axes
 
     def cells(self) -> list[list[tuple[str, float]]]:
-        """A map's words, each with its shade from 0 to 1."""
+        """Returns each cell of a `map` as its text and its shade from 0 to 1."""
         rows = list(self.series.values())
         if all(isinstance(value, int) for row in rows for value in row):
             return [[(f"{n:,}" if n else "", n / (sum(row) or 1)) for n in row] for row in rows]
@@ -30,6 +33,8 @@ class Plot:
 
 @dataclass(frozen=True)
 class Card:
+    """What a model is for, what it learned from, and how well it did."""
+
     title: str
     population: str
     outcome: str
@@ -50,10 +55,12 @@ class Card:
 
     @property
     def tables(self) -> list[ResultTable]:
+        """Returns the results, followed by the comparisons with rival models."""
         return [*self.results, *self.beside.values()]
 
     @property
     def facts(self) -> dict[str, str]:
+        """Returns the card's descriptions, by heading."""
         return {
             "Population": self.population,
             "Outcome": self.outcome,
@@ -66,15 +73,20 @@ class Card:
 
 
 def fingerprint(data: bytes) -> str:
-    """Of measurements, never of a name or an ID, which could be guessed back."""
+    """Returns a short hash of measurements.
+
+    Never give it a name or an ID, which could be guessed.
+    """
     return hashlib.sha256(data).hexdigest()[:10]
 
 
 def card_to_json(card: Card) -> str:
+    """Returns the text of a card.json file."""
     return json.dumps(asdict(card), indent=1, ensure_ascii=False) + "\n"
 
 
 def card_from_json(text: str) -> Card:
+    """Reads the text of a card.json file."""
     stored = json.loads(text)
     stored["results"] = [ResultTable(**each) for each in stored["results"]]
     stored["plots"] = [Plot(**each) for each in stored.get("plots", [])]

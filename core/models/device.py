@@ -1,4 +1,4 @@
-"""Where models train and predict. Chosen here and nowhere else."""
+"""Chooses the device on which models train and predict. Nothing else does."""
 
 import json
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ FEW_ROWS = 2000
 
 
 def tree_device(asked: str) -> str:
-    """The device for XGBoost, which cannot use Apple's GPU."""
+    """Returns the device for XGBoost, which cannot use Apple's GPU."""
     if asked not in ("auto", "cuda"):
         torch_device(asked)
         return "cpu"
@@ -23,7 +23,7 @@ def tree_device(asked: str) -> str:
 
 
 def torch_device(asked: str) -> str:
-    """The device for torch. MPS has no float64, so whatever runs there must be float32."""
+    """Returns the device for torch. MPS has no float64, so what runs there must be float32."""
     if asked not in DEVICES:
         raise UserError(f"There is no device called {asked}. Use one of {', '.join(DEVICES)}.")
     if asked == "cpu":
@@ -44,13 +44,16 @@ def torch_device(asked: str) -> str:
 
 
 def device_for(rows: int) -> str:
-    """What to ask for, to predict this many rows."""
+    """Returns the device to ask for, to predict this many rows."""
     return "auto" if rows > FEW_ROWS else "cpu"
 
 
 @contextmanager
 def memory_explained() -> Iterator[None]:
-    """Each library has its own way to say that memory ran out."""
+    """Turns running out of memory into a UserError.
+
+    The libraries have no common error type for it, so their messages are searched.
+    """
     try:
         yield
     except (MemoryError, RuntimeError, ValueError) as error:
@@ -71,7 +74,10 @@ def memory_explained() -> Iterator[None]:
 
 @cache
 def xgboost_has_cuda() -> bool:
-    """XGBoost falls back to the CPU with only a warning, so ask it where it really ran."""
+    """Returns whether XGBoost can use a GPU.
+
+    It falls back to the CPU with only a warning, so this trains a tiny model and asks where it ran.
+    """
     import xgboost
 
     if not xgboost.build_info()["USE_CUDA"]:

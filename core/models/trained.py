@@ -1,4 +1,4 @@
-"""A trained model: its data-only files and its card, wherever they are kept."""
+"""Loads a trained model's data-only files and its card."""
 
 import hashlib
 from collections.abc import Callable, Mapping
@@ -17,7 +17,10 @@ Files = Mapping[str, bytes]
 
 @dataclass(frozen=True)
 class TrainedModel:
-    """Equal by version, so that whatever is built from the files can be cached."""
+    """A model's files and card.
+
+    Two are equal by version, so what is built from them can be cached.
+    """
 
     kind: str
     version: str
@@ -26,14 +29,17 @@ class TrainedModel:
 
     @cached_property
     def files(self) -> Files:
+        """Returns the files' contents by name, reading them on first use."""
         return self.read_files()
 
 
 def version_of(files: Files) -> str:
+    """Returns a hash of the files, which is the model's version."""
     return hashlib.sha256(b"".join(files[name] for name in sorted(files))).hexdigest()[:12]
 
 
 def load(folder: Path) -> TrainedModel:
+    """Loads the model in a folder, and refuses one whose files do not match their card."""
     try:
         card = card_from_json((folder / CARD).read_text("utf-8"))
         files = _files(folder, card)
@@ -48,6 +54,7 @@ def load(folder: Path) -> TrainedModel:
 
 @cache
 def shipped(kind: str) -> TrainedModel:
+    """Returns the model of this kind that comes with StrideRx."""
     card = card_from_json((SHIPPED / kind / CARD).read_text("utf-8"))
     return TrainedModel(kind, card.version, card, partial(_files, SHIPPED / kind, card))
 

@@ -61,7 +61,7 @@ def _history(of: PatientSnapshot) -> list[Point]:
         -MOST_POINTS:
     ]:
         chart = of.chart_on(day)
-        if not in_use.declines(chart):
+        if not in_use.why_unavailable(chart):
             walking, _ = in_use.walking(chart, recent(of.days, day, of.settings.recent_days))
             points.append(Point(day, in_use.probability(chart, walking), walking is not None))
     return points

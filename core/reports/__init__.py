@@ -1,1 +1,1 @@
-"""What leaves the product: PDFs and tables."""
+"""Makes what leaves the product: PDFs, tables and JSON."""

@@ -1,5 +1,4 @@
-"""What a patient's precautions say on paper: how to take care, when to get help, and what to do
-after a fall."""
+"""Prints a patient's precautions: taking care, when to get help, and what to do after a fall."""
 
 import re
 from collections.abc import Iterable
@@ -23,10 +22,12 @@ _TO_GET_UP = {Demand.ARM_LOADING, Demand.BOTH_ARMS, Demand.WEIGHT_BEARING, Deman
 
 
 def print_size(screening: Screening) -> float:
+    """Returns the size of this patient's body text, in points."""
     return LARGE_PRINT if Need.LARGE_PRINT in screening.needs else pdf_layout.BODY.fontSize
 
 
 def stop_box(opening: str, then: str, settings: Settings) -> Flowable:
+    """Returns the box of warning signs, with `opening` above them and `then` below."""
     return pdf_layout.box(
         [
             text(opening, pdf_layout.STRONG),
@@ -40,15 +41,18 @@ def stop_box(opening: str, then: str, settings: Settings) -> Flowable:
 def take_care(
     chart: Chart, screening: Screening, walks: bool, settings: Settings
 ) -> list[Flowable]:
-    """The gravest advice, the warnings, and then the rest, so that what matters most is on page 1.
-    `walks` says whether the paper asks for walking."""
+    """Returns the gravest advice, the warnings, then the rest, so that what matters is on page 1.
+
+    `walks` says whether the paper asks for walking.
+    """
 
     def lines(grave: bool) -> list[str]:
         found = (each for each in screening.precautions if each.grave == grave)
         return [f"{each.for_patient} {each.on_foot if walks else ''}" for each in found]
 
     said: set[str] = set()
-    first, rest = _once(lines(grave=True), said), _once(lines(grave=False), said)
+    first = _without_repeats(lines(grave=True), said)
+    rest = _without_repeats(lines(grave=False), said)
     if terms := chart.answers.get("clearance_limits"):
         first.insert(0, f"Your doctor says: {terms}")
     warnings = when_to_get_help(screening, settings)
@@ -58,19 +62,24 @@ def take_care(
 
 
 def _section(title: str, lines: list[str]) -> list[Flowable]:
-    """A long list says how long it is, since it may run on to the next page."""
+    """Returns a heading and bullets.
+
+    A long list gives its length, as it may run on to the next page.
+    """
     title += f": read all {len(lines)} points" if len(lines) > 3 else ""
     return [heading(title), *bullets(lines)] if lines else []
 
 
 def when_to_get_help(screening: Screening, settings: Settings) -> list[Flowable]:
+    """Returns the section of this patient's own warnings, gravest first."""
     gravest_first = sorted(screening.precautions, key=lambda each: not each.grave)
-    lines = _once((each.warning for each in gravest_first), set())
+    lines = _without_repeats((each.warning for each in gravest_first), set())
     number = wording.emergency(settings)
     return _section("When to get help", [each.replace("{emergency}", number) for each in lines])
 
 
 def after_a_fall(screening: Screening, settings: Settings) -> list[Flowable]:
+    """Returns the section on what to do after a fall, for a patient who needs it."""
     if Need.AFTER_A_FALL not in screening.needs:
         return []
     unhurt = (
@@ -90,8 +99,8 @@ def after_a_fall(screening: Screening, settings: Settings) -> list[Flowable]:
     return [KeepTogether([heading("If you fall"), *bullets(lines)])]
 
 
-def _once(lines: Iterable[str], said: set[str]) -> list[str]:
-    """Without empty lines, and without the sentences in `said`, to which it adds its own."""
+def _without_repeats(lines: Iterable[str], said: set[str]) -> list[str]:
+    """Drops empty lines and the sentences in `said`, and adds the sentences it keeps to `said`."""
     kept = []
     for line in lines:
         sentences = [each for each in re.split(r"(?<=\.) ", line.strip()) if each not in said]

@@ -1,4 +1,4 @@
-"""A cohort's plots, as figures that save as PNG or SVG."""
+"""Draws a cohort's plots, on figures that save as PNG or SVG."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -24,14 +24,14 @@ MOST_NAMED, MOST_IN_PAIRS = 45, 5
 
 
 def frame_of(members: Sequence[Member]) -> pd.DataFrame:
-    """The measures that anyone has, and sex."""
+    """Returns a row for each member, with their sex and every measure that anyone has."""
     frame = pd.DataFrame([each.measures for each in members], columns=list(MEASURES), dtype=float)
     keys = {True: "female", False: "male", None: "unknown"}
     sexes = pd.Categorical([keys[each.traits.get("female")] for each in members], list(SEXES))
     return frame.dropna(axis=1, how="all").assign(sex=sexes)
 
 
-def _need(frame: pd.DataFrame, *names: str) -> pd.DataFrame:
+def _with_measures(frame: pd.DataFrame, *names: str) -> pd.DataFrame:
     if any(name not in frame for name in names) or (known := frame.dropna(subset=names)).empty:
         words = " and ".join(MEASURES[name].partition(",")[0] for name in names)
         raise UserError(f"This plot needs: {words}. No one who is included has that recorded.")
@@ -50,7 +50,8 @@ def _short(name: str) -> str:
 
 
 def distribution(frame: pd.DataFrame, measure: str, figure: Figure) -> None:
-    known = _need(frame, measure)
+    """Draws a measure's histogram by sex, and its box plots by age."""
+    known = _with_measures(frame, measure)
     by_sex, by_age = figure.subplots(1, 2)
     edges = np.histogram_bin_edges(known[measure], "sturges")
     for sex, own in known.groupby("sex", observed=True):
@@ -71,6 +72,7 @@ def distribution(frame: pd.DataFrame, measure: str, figure: Figure) -> None:
 
 
 def correlations(frame: pd.DataFrame, figure: Figure) -> None:
+    """Draws the matrix of correlations between the measures."""
     names, axes = _varying(frame), figure.subplots()
     matrix = frame[names].corr(min_periods=3).to_numpy()
     image = axes.imshow(matrix, "RdBu_r", vmin=-1, vmax=1, aspect="auto")
@@ -90,6 +92,7 @@ def _scatter(axes: Any, frame: pd.DataFrame, x: str, y: str, size: float) -> Non
 
 
 def pairs(frame: pd.DataFrame, figure: Figure) -> None:
+    """Draws a grid of scatter plots, one for each pair of measures."""
     names = _varying(frame)[:MOST_IN_PAIRS]
     grid = figure.subplots(len(names), len(names), sharex="col")
     for (row, column), axes in np.ndenumerate(grid):
@@ -104,12 +107,14 @@ def pairs(frame: pd.DataFrame, figure: Figure) -> None:
 
 
 def bmi_against_age(frame: pd.DataFrame, figure: Figure) -> None:
-    _scatter(axes := figure.subplots(), _need(frame, "age", "bmi"), "age", "bmi", 26)
+    """Draws a scatter plot of BMI against age, by sex."""
+    _scatter(axes := figure.subplots(), _with_measures(frame, "age", "bmi"), "age", "bmi", 26)
     axes.set(xlabel=MEASURES["age"], ylabel=MEASURES["bmi"])
     axes.legend(frameon=False)
 
 
 def levels_by_hour(shares: np.ndarray, figure: Figure) -> None:
+    """Draws the share of each hour that is spent at each level or asleep."""
     if not shares.any():
         raise UserError("This plot needs valid days with minutes, and no one included has any.")
     axes, below = figure.subplots(), np.zeros(24)
@@ -123,7 +128,7 @@ def levels_by_hour(shares: np.ndarray, figure: Figure) -> None:
 
 
 def wear_map(ids: list[str], cells: np.ndarray, from_first: bool, figure: Figure) -> None:
-    """The best wearers at the top."""
+    """Draws which days are valid, with a row for each person and the best wearers at the top."""
     if not cells.any():
         raise UserError("No one here has wearable data in this period.")
     order, axes = np.argsort(-(cells == 2).sum(axis=1), kind="stable"), figure.subplots()

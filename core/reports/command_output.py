@@ -9,7 +9,7 @@ from core.clinical.chart import Chart
 from core.clinical.decline import declines
 from core.clinical.entries import ENTRY_FIELDS
 from core.clinical.falls import falls_risk
-from core.models.risk.explanation import chance
+from core.models.risk.explanation import probability_text
 from core.models.risk.model import Risk
 from core.prescription.energy import weekly_kcal
 from core.prescription.exercises import library
@@ -22,7 +22,7 @@ def assessment_text(report: RiskReport) -> str:
     """Returns the patient's risk class and probability in one line, or why there is none."""
     patient_id, risk = report.snapshot.patient.patient_id, report.risk
     if isinstance(risk, Risk):
-        return f"{patient_id}: {risk.risk_class}; five-year mortality {chance(risk)}"
+        return f"{patient_id}: {risk.risk_class}; five-year mortality {probability_text(risk)}"
     return f"{patient_id}: no risk class. {risk.why}"
 
 

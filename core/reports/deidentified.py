@@ -1,4 +1,4 @@
-"""One person's rows of a data set, under a pseudonym and in a made-up calendar."""
+"""Puts one person's rows of a data set under a pseudonym, and in a made-up calendar."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,16 +15,17 @@ from core.reports.data_set import participant_rows
 
 
 def participant_row(member: Member, pseudonym: Pseudonym, days: Sequence[Day]) -> pa.Table:
-    """`days` are the person's rows of the days table, with their real dates."""
+    """Returns the person's row of the participants table. `days` have their real dates."""
     last = str(pseudonym.made_up(days[0].date) + (days[-1].date - days[0].date)) if days else None
     shown = replace(pseudonym.worn_by(member), last_data=last)
     return participant_rows([shown]).drop_columns("name")
 
 
-def dated_rows(rows: pa.Table, pseudonym: Pseudonym, first: date) -> pa.Table:
-    """Rows of days, epochs or minutes, with `study_day` counted from the real date `first`.
+def shifted_rows(rows: pa.Table, pseudonym: Pseudonym, first: date) -> pa.Table:
+    """Returns rows of days, epochs or minutes with the pseudonym, made-up dates and `study_day`.
 
-    The times must all have one UTC offset. It is left out, as it shows the zone and the season.
+    `study_day` counts from the real date `first`. The times must all have one UTC offset. It is
+    left out, as it shows the zone and the season.
     """
     name = rows.column_names[1]
     start = np.datetime64(pseudonym.made_up(first))

@@ -1,4 +1,4 @@
-"""How to get an export from each brand, for a patient to take home."""
+"""Prints how to get an export from each brand, for a patient to take home."""
 
 import tomllib
 from dataclasses import dataclass
@@ -19,13 +19,13 @@ class Brand:
 
 @cache
 def brands() -> dict[str, Brand]:
+    """Returns each brand's instructions, by its name."""
     stored = tomllib.loads((resources.FOLDER / "export_help.toml").read_text("utf-8"))
-    return {
-        each["name"]: Brand(each["name"], each["steps"], each["bring"]) for each in stored["brand"]
-    }
+    return {each["name"]: Brand(**each) for each in stored["brand"]}
 
 
 def help_sheet(brand: Brand, settings: Settings) -> bytes:
+    """Returns one brand's instructions as a PDF."""
     title = "Bring your activity data"
     story = [
         text(title, pdf_layout.TITLE),

@@ -1,4 +1,7 @@
-"""A patient as a FHIR R4 bundle, for the centre's health record. The codes are LOINC and UCUM."""
+"""Exports a patient as a FHIR R4 bundle, for the centre's health record.
+
+The codes are LOINC and UCUM.
+"""
 
 import uuid
 from collections.abc import Iterator, Sequence
@@ -47,7 +50,10 @@ def bundle(
     risk_on: date,
     plans: Sequence[PlanStanding],
 ) -> Resource:
-    """`system` names the clinic. Each resource has the same address in every export."""
+    """Returns the patient, their observations, plans and risk as a bundle.
+
+    `system` names the clinic. Each resource has the same address in every export.
+    """
 
     def address(key: str) -> str:
         return uuid.uuid5(uuid.NAMESPACE_URL, f"{system}/{chart.patient.patient_id}/{key}").urn
@@ -100,7 +106,10 @@ def _observation(
 
 
 def _observations(chart: Chart, days: Sequence[Day]) -> Iterator[tuple[str, Resource]]:
-    """Only valid days, since a part of a day would read as an inactive one."""
+    """Yields answers and valid days, each with its key.
+
+    Part of a day would read as an inactive day.
+    """
     for name, (code, words, unit, category) in _ANSWERS.items():
         for on, value in chart.history.get(name, {}).items():
             yield _observation(code, words, category, on, _quantity(value, unit))

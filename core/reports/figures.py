@@ -1,4 +1,4 @@
-"""Plots that are saved or printed."""
+"""Renders matplotlib plots for saving or printing."""
 
 import threading
 from collections.abc import Callable
@@ -18,7 +18,8 @@ _STYLE: Any = {
 _ONE_AT_A_TIME = threading.Lock()  # matplotlib's settings and fonts are shared
 
 
-def rendered(draw: Draw, form: str, inches: tuple[float, float], dpi: float) -> bytes:
+def render_figure(draw: Draw, form: str, inches: tuple[float, float], dpi: float) -> bytes:
+    """Calls `draw` on a new figure, and returns the image in the format `form`, such as "png"."""
     with _ONE_AT_A_TIME, matplotlib.rc_context(_STYLE):
         draw(figure := Figure(inches, dpi, layout="constrained"))
         figure.savefig(out := BytesIO(), format=form)

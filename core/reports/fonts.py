@@ -1,4 +1,4 @@
-"""Fonts that can print any patient's name, embedded so that every printer agrees."""
+"""Provides fonts that can print any patient's name, embedded so that every printer agrees."""
 
 import hashlib
 from functools import cache
@@ -16,7 +16,7 @@ _CJK = ("noto-cjk-sans-jp-regular", "noto_cjk_sans_jp_regular/NotoSansCJKjp-Regu
 
 @cache
 def register() -> frozenset[int]:
-    """Returns the characters that both weights can print."""
+    """Registers the fonts, and returns the characters that both weights can print."""
     folder = distribution("matplotlib").locate_file("matplotlib/mpl-data/fonts/ttf")
     fonts = [TTFont(name, f"{folder}/{name}.ttf") for name in (REGULAR, BOLD)]
     for font in fonts:
@@ -26,7 +26,7 @@ def register() -> frozenset[int]:
 
 
 def markup(text: str) -> str:
-    """Paragraph markup that prints `text` exactly as typed."""
+    """Returns paragraph markup that prints `text` exactly as typed."""
     printable = register()
     parts = []
     for covered, run in groupby(text, lambda letter: ord(letter) in printable or letter.isspace()):
@@ -38,7 +38,10 @@ def markup(text: str) -> str:
 
 @cache
 def _cjk_font(letters: str) -> str:
-    """reportlab embeds only TrueType outlines, so redraw the few Noto glyphs that are needed."""
+    """Registers a font of these Noto glyphs.
+
+    They are redrawn, since reportlab embeds only TrueType outlines.
+    """
     from fontTools import ttLib
     from fontTools.fontBuilder import FontBuilder
     from fontTools.pens.cu2quPen import Cu2QuPen

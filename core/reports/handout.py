@@ -1,4 +1,4 @@
-"""The patient's printed plan. Page 1 alone is enough to act on."""
+"""Prints the patient's plan. Page 1 alone is enough to act on."""
 
 from datetime import date, timedelta
 
@@ -30,7 +30,10 @@ _WARNINGS = {DRAFT: "Do not start until it is signed.", NOT_CURRENT: "Do not fol
 def handout(
     plan: Plan, suggestion: Suggestion, settings: Settings, prescriber: str, mark: str
 ) -> bytes:
-    """`mark` is DRAFT, NOT_CURRENT, or empty for a signed plan that holds."""
+    """Returns the plan as a PDF.
+
+    `mark` is DRAFT, NOT_CURRENT, or empty for a current signed plan.
+    """
     chart, draft, screening = suggestion.chart, plan.draft, suggestion.screening
     review = chart.as_of + timedelta(weeks=min(draft.review_weeks, len(plan.weeks)))
     last_day = chart.as_of + timedelta(weeks=len(plan.weeks), days=-1)

@@ -1,4 +1,4 @@
-"""For a patient who cannot start yet: a request to their doctor, and a sheet to take home."""
+"""Prints a request to the doctor of a patient who cannot start yet, and a sheet to take home."""
 
 from reportlab.platypus import Flowable, KeepTogether, PageBreak, Spacer
 
@@ -30,6 +30,7 @@ _MILD_SYMPTOMS = frozenset({"murmur", "ankle_swelling"})
 
 
 def letter(chart: Chart, screening: Screening, settings: Settings) -> bytes:
+    """Returns the letter as a PDF. The patient's sheet follows unless the decision is go."""
     title = "Request for review" if screening.decision is Decision.HOLD else "Request for clearance"
     details = " · ".join(filter(None, [settings.clinic_phone, long_date(chart.as_of)]))
     when = "now, as an emergency" if screening.emergency else "today"
@@ -48,7 +49,7 @@ def letter(chart: Chart, screening: Screening, settings: Settings) -> bytes:
         ),
         heading("Why we are asking"),
         *bullets(_reasons(screening)),
-        *_also(screening),
+        *_other_concerns(screening),
         heading("What we recorded"),
         *_findings(chart, settings),
         KeepTogether(reply),
@@ -69,7 +70,7 @@ def _reasons(screening: Screening) -> list[str]:
     ]
 
 
-def _also(screening: Screening) -> list[Flowable]:
+def _other_concerns(screening: Screening) -> list[Flowable]:
     lines = [each.for_clinician for each in screening.precautions if each.for_doctor]
     if screening.falls.tier in (Tier.HIGH, Tier.INTERMEDIATE):
         lines.insert(0, f"The risk of falls is {screening.falls.tier}: {screening.falls.why}.")

@@ -1,4 +1,4 @@
-"""A clinic's logo, made small enough to keep in its settings and print on a page."""
+"""Shrinks a clinic's logo, to keep in its settings and print on a page."""
 
 import base64
 from io import BytesIO
@@ -12,6 +12,7 @@ LARGEST = (420, 250)
 
 
 def read_logo(path: Path) -> str:
+    """Returns the picture as a small PNG, in base64."""
     try:
         with Image.open(path) as picture:
             logo = ImageOps.contain(ImageOps.exif_transpose(picture).convert("RGBA"), LARGEST)

@@ -1,4 +1,4 @@
-"""A model's card as a PDF, and its numbers as one long table."""
+"""Exports a model's card as a PDF, and its numbers as one long table."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from reportlab.platypus import Flowable, Image, KeepTogether
 
 from core.models.card import Card, Plot
 from core.reports import pdf_layout
-from core.reports.figures import rendered
+from core.reports.figures import render_figure
 from core.reports.pdf_layout import text
 from core.result_table import ResultTable
 from core.settings import Settings
@@ -32,17 +32,18 @@ _NUMBER = re.compile(r"[+-]?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?")
 
 
 def card_pdf(card: Card, settings: Settings) -> bytes:
+    """Returns the card as a PDF, with its tables and plots."""
     story: list[Flowable] = [text(card.title, pdf_layout.TITLE)]
     story += (text(words, _BODY, lead=f"{name}.") for name, words in card.facts.items())
     for result in card.tables:
-        table = pdf_layout.grid(result.columns, result.rows, _shares(result), _CELL)
+        table = pdf_layout.grid(result.columns, result.rows, _column_widths(result), _CELL)
         story.append(KeepTogether([text(result.title, _HEADING), table]))
     story += (KeepTogether([text(each.title, _HEADING), _picture(each)]) for each in card.plots)
     return pdf_layout.render(story, card.title, None, settings)
 
 
-def _shares(result: ResultTable) -> list[float]:
-    """Room for each column's longest word, and for its longest cell up to a point."""
+def _column_widths(result: ResultTable) -> list[float]:
+    """Gives each column room for its longest word, and for its longest cell up to a point."""
     return [
         3 + max(*(1.15 * len(word) for word in f"{name} x".split()), min(max(map(len, cells)), 30))
         for name, *cells in zip(result.columns, *result.rows or [result.columns], strict=True)
@@ -51,10 +52,10 @@ def _shares(result: ResultTable) -> list[float]:
 
 def _picture(plot: Plot) -> Image:
     rows = {"bars": len(plot.labels), "map": len(plot.series) + 3}.get(plot.kind, 12)
-    height = min(0.7 + 0.2 * rows, 8.5)
+    size = _INCHES, min(0.7 + 0.2 * rows, 8.5)
     draw = {"bars": _bars, "map": _map}.get(plot.kind, _lines)
-    png = rendered(lambda figure: draw(figure.subplots(), plot), "png", (_INCHES, height), _DPI)
-    return Image(BytesIO(png), _INCHES * 72, height * 72)
+    png = render_figure(lambda figure: draw(figure.subplots(), plot), "png", size, _DPI)
+    return Image(BytesIO(png), size[0] * 72, size[1] * 72)
 
 
 def _lines(axes: Any, plot: Plot) -> None:
@@ -90,7 +91,7 @@ def _map(axes: Any, plot: Plot) -> None:
 
 
 def card_table(card: Card) -> pa.Table:
-    """A row for each cell. A plain number is in `number`, and anything else in `text`."""
+    """Returns a row for each cell. A plain number is in `number`, and anything else in `text`."""
     rows = [
         (*place, float(cell.replace(",", "")), None)
         if _NUMBER.fullmatch(cell)

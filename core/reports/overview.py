@@ -1,4 +1,4 @@
-"""How a patient is doing, and what to do next."""
+"""Sums up how a patient is doing, and what to do next."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -20,7 +20,7 @@ _ALERTING_EFFECTS = frozenset({Effect.RATE_LIMITING, Effect.LOW_GLUCOSE, Effect.
 
 
 @dataclass(frozen=True)
-class Figure:
+class KeyFigure:
     title: str
     value: str
     detail: str
@@ -28,11 +28,12 @@ class Figure:
 
     @property
     def in_words(self) -> str:
+        """Returns the value with its number of days, or "not measured"."""
         return f"{self.value} ({counted(self.days, 'day')})" if self.days else "not measured"
 
 
 def alerts(snapshot: PatientSnapshot) -> list[str]:
-    """What anyone who treats this patient should see at all times."""
+    """Returns what anyone who treats this patient should see at all times."""
     chart, (limits, minutes) = snapshot.chart, abilities.restrictions_of(snapshot.chart)
     findings = {
         "Cannot stand": chart.answers.get("can_stand") is False,
@@ -61,6 +62,7 @@ class NextStep:
 
 
 def next_step(of: PatientSnapshot) -> NextStep:
+    """Returns the most urgent thing to do for this patient."""
     screening, plan = of.screening, of.latest_plan
     decision, why = screening.decision, screening.reasons[0].text
     suspended = plan is not None and plan.status is Status.SUSPENDED
@@ -108,13 +110,14 @@ def next_step(of: PatientSnapshot) -> NextStep:
 
 
 def latest_days(snapshot: PatientSnapshot) -> list[Day]:
-    """The recent days or, if there are none, the last ones that were recorded."""
+    """Returns the recent days or, if there are none, the last ones that were recorded."""
     if snapshot.recent_days or snapshot.last_day is None:
         return snapshot.recent_days
     return recent(snapshot.days, snapshot.last_day, snapshot.settings.recent_days)
 
 
 def period(snapshot: PatientSnapshot) -> str:
+    """Says which dates the figures cover, and whether they count towards the risk and the plan."""
     days = latest_days(snapshot)
     valid = sum(day.valid for day in days)
     dates = f"{long_date(days[0].date)} to {long_date(days[-1].date)}"
@@ -124,7 +127,8 @@ def period(snapshot: PatientSnapshot) -> str:
     return text if valid >= LEAST_VALID_DAYS else f"{text} Too few for risk or the plan."
 
 
-def figures(snapshot: PatientSnapshot) -> list[Figure]:
+def figures(snapshot: PatientSnapshot) -> list[KeyFigure]:
+    """Returns the latest means of activity, sleep and resting heart rate, beside earlier ones."""
     days = [snapshot.with_diary(day) for day in latest_days(snapshot)]
     earlier_days = recent(snapshot.days, days[0].date - timedelta(1), snapshot.settings.recent_days)
     before = [snapshot.with_diary(day) for day in earlier_days]
@@ -132,16 +136,11 @@ def figures(snapshot: PatientSnapshot) -> list[Figure]:
     sleep = "Sleep"
     if "estimated" in slept:
         sleep += " (estimated)" if len(slept) == 1 else " (part estimated)"
+    active_time = f"Active time (target {snapshot.target.minutes})"
     found = []
     for title, metric, scale, layout, unit in (
         ("Steps", "steps", 1, ",.0f", "a day"),
-        (
-            f"Active time (target {snapshot.target.minutes})",
-            "active_minutes",
-            7,
-            ",.0f",
-            "min a week",
-        ),
+        (active_time, "active_minutes", 7, ",.0f", "min a week"),
         ("Peak 30-minute cadence", "peak_cadence", 1, ".0f", "steps/min"),
         ("Sedentary time", "sedentary_minutes", 1 / 60, ".1f", "h a day"),
         (sleep, "sleep_minutes", 1 / 60, ".1f", "h a night"),
@@ -149,10 +148,10 @@ def figures(snapshot: PatientSnapshot) -> list[Figure]:
     ):
         now, earlier = average(days, metric), average(before, metric, LEAST_VALID_DAYS)
         if now is None:
-            found.append(Figure(title, "—", "No valid day has this"))
+            found.append(KeyFigure(title, "—", "No valid day has this"))
             continue
         detail = counted(now.days, "valid day")
         if earlier:
             detail += f" · was {earlier.value * scale:{layout}} on {earlier.days} earlier days"
-        found.append(Figure(title, f"{now.value * scale:{layout}} {unit}", detail, now.days))
+        found.append(KeyFigure(title, f"{now.value * scale:{layout}} {unit}", detail, now.days))
     return found

@@ -1,4 +1,4 @@
-"""What every printed document shares: large type, black ink, and a name on every page."""
+"""Provides what every printed document shares: large type, black ink, and a name on every page."""
 
 import base64
 import threading
@@ -41,19 +41,22 @@ TITLE = ParagraphStyle("title", STRONG, fontSize=24, leading=29, spaceAfter=6)
 
 
 def text(words: str, style: ParagraphStyle = BODY, lead: str = "") -> Paragraph:
-    """Words as typed, never as markup. `lead` comes first, in bold."""
+    """Returns a paragraph of the words as typed, never as markup. `lead` comes first, in bold."""
     return Paragraph(f"<b>{fonts.markup(lead)}</b> {fonts.markup(words)}", style)
 
 
 def heading(words: str) -> Paragraph:
+    """Returns a section's heading."""
     return text(words, HEADING)
 
 
 def bullets(lines: Iterable[str]) -> list[Flowable]:
+    """Returns a bulleted paragraph for each line."""
     return [Paragraph(fonts.markup(line), BULLET, bulletText="•") for line in lines]
 
 
 def box(content: Sequence[Flowable], shaded: bool = False) -> Table:
+    """Returns the content in a box that is outlined, or else shaded."""
     style: list[tuple[Any, ...]] = [
         ("BACKGROUND", (0, 0), (-1, -1), SHADE)
         if shaded
@@ -69,6 +72,7 @@ def grid(
     shares: Sequence[float],
     size: ParagraphStyle = BODY,
 ) -> Table:
+    """Returns a ruled table. `shares` are the relative widths of its columns."""
     strong = ParagraphStyle("header", size, fontName=fonts.BOLD)
     cells = [
         [text(cell, strong) for cell in header],
@@ -87,13 +91,14 @@ def grid(
 
 
 def identity(patient: Patient) -> str:
+    """Returns the patient's name, ID and date of birth, as far as they are known."""
     born = f", born {long_date(patient.birth_date)}" if patient.birth_date else ""
     name = f"{patient.name} (ID {patient.patient_id})" if patient.name else patient.display_name
     return f"{name}{born}"
 
 
 def masthead(title: str, patient: Patient, settings: Settings, details: str) -> Flowable:
-    """The title, whose page it is, who it is from, and the clinic's logo."""
+    """Returns the top of a page: the title, whose page it is, who it is from, and the logo."""
     sender = " · ".join(filter(None, [settings.clinic_name, details]))
     cells: list[Any] = [[text(title, TITLE), text(identity(patient), STRONG), text(sender)]]
     if settings.logo:
@@ -102,6 +107,7 @@ def masthead(title: str, patient: Patient, settings: Settings, details: str) -> 
 
 
 def columns(cells: Sequence[Any], widths: Sequence[Any], ruled: bool = False) -> Table:
+    """Returns the cells side by side. `ruled` draws a line above them."""
     style: list[tuple[Any, ...]] = [("VALIGN", (0, 0), (-1, -1), "TOP")]
     style += [(f"{side}PADDING", (0, 0), (-1, -1), 0) for side in ("LEFT", "RIGHT")]
     if ruled:
@@ -119,8 +125,11 @@ def render(
     status: str = "",
     size: float = BODY.fontSize,
 ) -> bytes:
-    """`status`, such as DRAFT, is printed on every page. `size` is the body's, in points: the story
-    is laid out on a smaller page, which is enlarged to fill the paper."""
+    """Returns the story as a PDF, with a name, the page number and any `status` on every page.
+
+    `status` is a word such as DRAFT. `size` is the body's, in points: the story is laid out on a
+    smaller page, which is enlarged to fill the paper.
+    """
     paper, scale = pagesizes.LETTER if settings.letter_paper else pagesizes.A4, size / BODY.fontSize
     width, height = (each / scale for each in paper)
     marks = filter(None, [status, "Fictitious patient" if settings.fictitious and patient else ""])

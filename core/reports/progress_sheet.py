@@ -1,5 +1,8 @@
-"""A page that a patient can show their family. It has no diagnosis, risk, place, ID or birth date,
-and none of the diary's own words, which could hold any of those."""
+"""Prints a page that a patient can show their family, and a class's totals.
+
+The page has no diagnosis, risk, place, ID or birth date, and none of the diary's own words, which
+could hold any of those.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -25,6 +28,7 @@ TITLE = "My progress"
 def progress_sheet(
     patient: Patient, found: Achievements, enjoyed: Sequence[str], today: date, settings: Settings
 ) -> bytes:
+    """Returns a PDF of the patient's goal, points and milestones."""
     who = replace(patient, name=patient.name or TITLE)
     goal = f"This week's goal: {found.goal}." if found.goal else found.paused
     story: list[Flowable] = [
@@ -60,7 +64,10 @@ def _cells(week: GoalWeek) -> list[str]:
 
 
 def class_sheet(name: str, members: Sequence[Achievements], settings: Settings) -> bytes:
-    """For the wall. It names no one, and minutes beyond a person's goal do not count."""
+    """Returns a PDF of a class's totals, for the wall.
+
+    It names no one, and minutes beyond a person's goal do not count.
+    """
     members = [each for each in members if any(week.done is not None for week in each.weeks)]
     if len(members) < LEAST_IN_TOTALS:
         raise UserError(

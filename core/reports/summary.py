@@ -1,4 +1,4 @@
-"""One page for a clinician: wear, activity, risk, screening and the plan."""
+"""Prints one page for a clinician: wear, activity, risk, screening and the plan."""
 
 from dataclasses import dataclass
 
@@ -25,7 +25,7 @@ _HEADING = ParagraphStyle("section", pdf_layout.HEADING, fontSize=11, leading=14
 
 
 @dataclass(frozen=True)
-class Summary:
+class ClinicalSummary:
     chart: Chart  # today's
     screening: Screening
     plan: PlanStanding | None
@@ -47,7 +47,8 @@ def _heading(words: str) -> Flowable:
     return pdf_layout.text(words, _HEADING)
 
 
-def summary_pdf(summary: Summary, settings: Settings) -> bytes:
+def summary_pdf(summary: ClinicalSummary, settings: Settings) -> bytes:
+    """Returns the summary as a PDF, shrunk if need be to fit one page."""
     fonts.register()
     chart = summary.chart
     story = [
@@ -72,7 +73,7 @@ def summary_pdf(summary: Summary, settings: Settings) -> bytes:
     return pdf_layout.render([one_page], TITLE, chart.patient, settings)
 
 
-def _activity(summary: Summary) -> list[Flowable]:
+def _activity(summary: ClinicalSummary) -> list[Flowable]:
     timeline = summary.timeline
     if timeline is None:
         return [_text("No wearable data.")]
@@ -87,25 +88,25 @@ def _activity(summary: Summary) -> list[Flowable]:
     return [*story, pdf_layout.columns(charts, [298, "*"][: len(charts)])] if charts else story
 
 
-def _risk(summary: Summary) -> Flowable:
+def _risk(summary: ClinicalSummary) -> Flowable:
     risk, chart = summary.risk, summary.risk_chart
     if isinstance(risk, Unavailable):
         return _text(risk.why, lead="No risk class.")
     headline, peers = explanation.against_peers(risk, chart)
     words = [
-        _text(f"{explanation.chance(risk)}.", lead=f"{risk.risk_class.capitalize()}:"),
+        _text(f"{explanation.probability_text(risk)}.", lead=f"{risk.risk_class.capitalize()}:"),
         _text(peers, lead=f"{headline}."),
-        _text(explanation.in_two_sentences(risk)),
+        _text(explanation.main_factors(risk)),
         *(_text(each) for each in (*risk.notes, summary.risk_review) if each),
         _text(
-            f"An association in {explanation.source(risk)}, not a test of whether exercise is "
-            f"safe. Model {risk.model.version}."
+            f"An association in {explanation.training_population(risk)}, not a test of whether "
+            f"exercise is safe. Model {risk.model.version}."
         ),
     ]
     return pdf_layout.columns([summary_charts.risk_waterfall(risk, 270), words], [280, "*"])
 
 
-def _plan(summary: Summary) -> list[Flowable]:
+def _plan(summary: ClinicalSummary) -> list[Flowable]:
     if summary.plan is None:
         return [_text("No plan has been signed.")]
     signed, status = summary.plan.signed, summary.plan.status

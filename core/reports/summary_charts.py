@@ -1,4 +1,4 @@
-"""The summary page's three small charts."""
+"""Draws the clinical summary's three small charts."""
 
 import math
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from core.lifelog.averages import ActivityWeek
 from core.lifelog.levels import LEVEL_COLOURS, LEVELS_AND_SLEEP, LOWERS, RAISES, Level
 from core.lifelog.runs import runs
 from core.lifelog.timeline import EPOCHS_A_DAY, Timeline
-from core.models.risk.explanation import parts
+from core.models.risk.explanation import waterfall_sections
 from core.models.risk.model import Risk, percent, probability_of
 from core.reports import fonts
 
@@ -30,6 +30,7 @@ def _block(x: float, y: float, width: float, height: float, colour: str) -> Rect
 
 
 def level_map(timeline: Timeline, width: float, height: float) -> Drawing:
+    """Draws each epoch's level, with a column for each day."""
     drawing, cells = Drawing(width, height), timeline.level_map()
     left, bottom = 26, 34
     across, down = (width - left) / len(cells), (height - bottom - 3) / EPOCHS_A_DAY
@@ -51,6 +52,7 @@ def level_map(timeline: Timeline, width: float, height: float) -> Drawing:
 
 
 def weekly_bars(weeks: Sequence[ActivityWeek], width: float, height: float) -> Drawing:
+    """Draws each week's active minutes against the target."""
     drawing, bottom, across = Drawing(width, height), 34, width / max(len(weeks), 4)
     goal = weeks[-1].target.minutes
     scale = (height - bottom - 12) / max(goal, *(week.active_minutes for week in weeks))
@@ -68,7 +70,8 @@ def weekly_bars(weeks: Sequence[ActivityWeek], width: float, height: float) -> D
 
 
 def risk_waterfall(risk: Risk, width: float) -> Drawing:
-    groups = parts(risk)
+    """Draws how each factor moves the risk from a typical adult's to this patient's."""
+    groups = waterfall_sections(risk)
     steps = [step for part in groups for step in part.steps]
     drawing, left = Drawing(width, ROW * (len(steps) + 4)), 122
     levels = [risk.baseline, *(step.end for step in steps)]

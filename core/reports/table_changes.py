@@ -1,4 +1,4 @@
-"""What a table of patients changes, in words."""
+"""Describes what importing a table of patients changes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -56,7 +56,7 @@ class TableChanges:
 
 
 def _words(name: str, value: Any, us_units: bool) -> str:
-    """An answer or a detail, as the user reads it."""
+    """Formats an answer or a detail as the user reads it."""
     if value is None:
         return ""
     if name in FIELDS:

@@ -1,4 +1,4 @@
-"""Tables as CSV, Parquet or a workbook, written a piece at a time."""
+"""Writes tables as CSV, Parquet or a workbook, a piece at a time."""
 
 import codecs
 import csv
@@ -19,6 +19,7 @@ _ROW_GROUP = 200_000
 
 
 def writer_for(suffix: str, for_excel: bool = False) -> Writer:
+    """Returns the function that writes files with this suffix, or refuses the suffix."""
     writers: dict[str, Writer] = {
         ".csv": partial(write_csv, for_excel=for_excel),
         ".parquet": _write_parquet,

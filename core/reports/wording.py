@@ -1,4 +1,4 @@
-"""Words that the window and the printed pages must say in the same way."""
+"""Holds the words that the window and the printed pages must say in the same way."""
 
 from collections.abc import Sequence
 
@@ -23,28 +23,34 @@ STOP_SIGNS = (
 )
 
 
-def span(low: int, high: int) -> str:
+def number_range(low: int, high: int) -> str:
+    """Formats a range as "3-5", or as one number if its ends are equal."""
     return str(low) if low == high else f"{low}–{high}"
 
 
 def week_numbers(stage: Sequence[Week]) -> str:
-    return span(stage[0].number, stage[-1].number)
+    """Formats the range of weeks that a stage covers."""
+    return number_range(stage[0].number, stage[-1].number)
 
 
 def pulse(target: Target) -> str:
+    """Formats the target's range of heart rate, or returns "" if it has none."""
     low, high = target.hr_low, target.hr_high
-    return "" if low is None or high is None else span(low, high)
+    return "" if low is None or high is None else number_range(low, high)
 
 
 def either(options: Sequence[str]) -> str:
+    """Joins the options as "a, b or c"."""
     return " or ".join(filter(None, [", ".join(options[:-1]), options[-1]]))
 
 
 def effort(target: Target) -> str:
-    return span(target.rpe_low, target.rpe_high)
+    """Formats the target's range of effort on the Borg scale."""
+    return number_range(target.rpe_low, target.rpe_high)
 
 
 def amount(practice: PrescribedExercise, exercise: Exercise) -> str:
+    """Says how much of an exercise to do, and how often."""
     once = f"{practice.amount} {exercise.unit}{' each side' if exercise.each_side else ''}"
     rounds = f", {practice.sets} rounds" if practice.sets > 1 else ""
     if exercise.region == "pelvic_floor" and rounds:
@@ -53,17 +59,21 @@ def amount(practice: PrescribedExercise, exercise: Exercise) -> str:
 
 
 def days(count: int) -> str:
+    """Formats a count as "1 day" or "3 days"."""
     return counted(count, "day")
 
 
 def call_clinic(settings: Settings) -> str:
+    """Returns the words that ask the patient to call, with the clinic's number if it has one."""
     return f"call us on {settings.clinic_phone}" if settings.clinic_phone else "call the clinic"
 
 
 def emergency(settings: Settings) -> str:
+    """Returns the emergency number, or "an ambulance" if none is set."""
     return settings.emergency_phone or "an ambulance"
 
 
 def call_emergency(settings: Settings) -> str:
+    """Returns the sentence that says when to call the emergency number."""
     number = emergency(settings)
     return f"Call {number} for chest pain that lasts 5 minutes, a collapse, or signs of a stroke."

@@ -71,12 +71,12 @@ def letter_document(of: PatientSnapshot) -> Document:
 @open_to(CLINICIAN)
 def summary_document(clinic: Clinic, patient_id: str, risk_as_of: date | None = None) -> Document:
     """The screening and the plan are always today's."""
-    from core.reports.summary import Summary, summary_pdf
+    from core.reports.summary import ClinicalSummary, summary_pdf
 
     today, assessed = snapshot_of(clinic, patient_id), assess(clinic, patient_id, risk_as_of)
     days = overview.latest_days(today)
     logs = day_logs(clinic, patient_id, days[0].date, days[-1].date) if days else []
-    summary = Summary(
+    summary = ClinicalSummary(
         today.chart,
         today.screening,
         today.latest_plan,

@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
 
-from core.models.risk.explanation import parts
+from core.models.risk.explanation import waterfall_sections
 from core.models.risk.model import (
     HIGH_FROM,
     MODERATE_FROM,
@@ -17,7 +17,7 @@ from core.models.risk.model import (
     probability_of,
 )
 from core.models.trees import Contribution
-from core.models.waterfall import Step, waterfall
+from core.models.waterfall import WaterfallStep, waterfall
 from gui import theme
 from gui.charts.base import BaseChart, small_font
 
@@ -25,7 +25,7 @@ from gui.charts.base import BaseChart, small_font
 class Waterfall(BaseChart):
     def __init__(self, name: str, font_pixels: int) -> None:
         super().__init__(name)
-        self.steps: list[Step] = []
+        self.steps: list[WaterfallStep] = []
         self._font = small_font(font_pixels)
         self.plot = self.add_plot()
         self.plot.invertY()
@@ -34,7 +34,7 @@ class Waterfall(BaseChart):
         names.setTextPen(theme.INK)
         names.setStyle(tickLength=0)
 
-    def _draw(self, rows: dict[int, Step], size: Callable[[float], str]) -> None:
+    def _draw(self, rows: dict[int, WaterfallStep], size: Callable[[float], str]) -> None:
         self.steps = steps = list(rows.values())
         self.plot.clear()
         self.plot.addItem(
@@ -85,7 +85,7 @@ class RiskWaterfall(Waterfall):
 
     def show_risk(self, risk: Risk) -> None:
         labels, rows = ["Typical adult"], {}
-        for part in parts(risk):
+        for part in waterfall_sections(risk):
             labels.append(part.title.upper())
             for step in part.steps:
                 rows[len(labels)] = step

@@ -94,4 +94,6 @@ class OverviewTab(Tab):
         restyle(self.risk_class, "tone", RISK_TONES[risk.risk_class])
         peers, _ = explanation.against_peers(risk, found.snapshot.chart)
         review = f" {review_words(found)}" * bool(found.needs_review)
-        self.risk_text.setText(f"{explanation.chance(risk).capitalize()}. {peers}.{review}")
+        self.risk_text.setText(
+            f"{explanation.probability_text(risk).capitalize()}. {peers}.{review}"
+        )

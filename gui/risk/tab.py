@@ -124,7 +124,7 @@ class RiskTab(Tab):
                 lambda: self.assessment_wanted.emit(day),
                 primary=True,
             )
-            words = label(risk.why), label(explanation.papers_class(chart), "muted")
+            words = label(risk.why), label(explanation.bmi_pulse_note(chart), "muted")
             fill(
                 self._headlines,
                 card(
@@ -142,12 +142,12 @@ class RiskTab(Tab):
         )
         fill(
             self._headlines,
-            card(own, label(f"{explanation.chance(risk).capitalize()}."), margin=8),
+            card(own, label(f"{explanation.probability_text(risk).capitalize()}."), margin=8),
             card(label(headline, "verdict", tone="plain"), label(peers), margin=8),
         )
         self._headlines.setStretch(0, 1)
         self._headlines.setStretch(1, 1)
-        summed = card(label(explanation.in_two_sentences(risk)), margin=10)
+        summed = card(label(explanation.main_factors(risk)), margin=10)
         fill(
             self._side,
             *self._review(found),
@@ -214,7 +214,7 @@ class RiskTab(Tab):
         notes.append(f"Seated pulse is from {long_date(of.chart.dates['resting_hr'])}.")
         notes += [
             review_words(found) * (not found.needs_review),
-            explanation.papers_class(of.chart),
+            explanation.bmi_pulse_note(of.chart),
         ]
         return card(*(label(each, "small") for each in notes if each), margin=10, spacing=4)
 

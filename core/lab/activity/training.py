@@ -12,7 +12,7 @@ from core.lab.activity.training_set import Cohort, Examples, cohort_of
 from core.lab.activity.wearers import Wearer
 from core.lab.boosting import fit_trees
 from core.lab.run import Run
-from core.lab.saving import finished
+from core.lab.saving import package_model
 from core.lifelog.levels import Level
 from core.models.activity.features import epoch_features
 from core.models.activity.model import FILE, predict, still
@@ -56,7 +56,7 @@ def train(wearers: Sequence[Wearer], run: Run) -> TrainedModel:
     everyone = np.ones(len(data.levels), bool)
     trees = _fit(data, everyone, run.seed, next(stages), "Training on everyone", "Everyone")
     card = activity_card(wearers, cohort, held, trees, run)
-    return finished("activity", {FILE: trees.stored}, card)
+    return package_model("activity", {FILE: trees.stored}, card)
 
 
 def held_out_levels(

@@ -17,7 +17,7 @@ from core.lab.activity_paper.epochs import CALORIES, CLINICAL, FEATURES, STEPS, 
 from core.lab.activity_paper.people import MOST_UNWORN, split_of, wear_table
 from core.lab.evaluation.classes import class_scores
 from core.lab.run import Run, unwatched
-from core.lab.saving import finished
+from core.lab.saving import package_model
 from core.lifelog.levels import Level
 from core.models.card import Card, fingerprint
 from core.models.trained import TrainedModel
@@ -49,7 +49,7 @@ def train(wearers: Sequence[Wearer], run: Run, effort: Effort | None = None) -> 
     found = {name: compare(each, _naming(part[name], name)) for name, each in trials.items()}
     card = _card(trial, found, ours, len(wearers))
     card = replace(card, validation=f"{card.validation} {about_ours}")
-    return finished(KIND, {FILE: bytes(found[WITHOUT].trees.save_raw("json"))}, card)
+    return package_model(KIND, {FILE: bytes(found[WITHOUT].trees.save_raw("json"))}, card)
 
 
 def _naming(run: Run, variant: str) -> Run:

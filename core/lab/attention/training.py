@@ -14,7 +14,7 @@ from core.lab.evaluation.jobs import workers_here
 from core.lab.evaluation.networks import Schedule
 from core.lab.evaluation.recording import fingerprints, with_curves
 from core.lab.run import Run
-from core.lab.saving import finished
+from core.lab.saving import package_model
 from core.models.card import Card
 from core.models.trained import TrainedModel
 from core.result_table import ResultTable
@@ -95,7 +95,7 @@ def train(data: tables.Tables, run: Run) -> TrainedModel:
         plots=[*inspection.plots(study, saved, effort.explained, run.part(fitting, 1)), curves],
         seen=fingerprints(study.task.training.inputs),
     )
-    return finished("attention", {network.FILE: network.to_bytes(saved)}, card)
+    return package_model("attention", {network.FILE: network.to_bytes(saved)}, card)
 
 
 def _card(people: pd.DataFrame, effort: Effort, results: list[ResultTable]) -> Card:

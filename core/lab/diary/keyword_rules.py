@@ -5,6 +5,6 @@ from core.models.diary.keywords import clauses, done_in
 
 
 def by_keywords(text: str) -> str:
-    """The first exercise done, else rest, else daily life."""
+    """Returns the first exercise that the text says was done, or else rest, or else daily life."""
     done = [name for name in map(done_in, clauses(text)) if name]
     return next((name for name in done if name not in NOT_EXERCISE), (*done, "other_daily")[0])

@@ -11,6 +11,7 @@ from core.models.diary.words import Vocabulary
 
 
 def to_files(model: DiaryModel) -> dict[str, bytes]:
+    """Returns the model's files, by name."""
     arrays = {f"network.{name}": each for name, each in model.network.items()}
     arrays |= {f"terms.{name}": each for name, each in vars(model.terms).items()}
     if model.captions:
@@ -24,6 +25,7 @@ def to_files(model: DiaryModel) -> dict[str, bytes]:
 
 
 def vocabulary_file(vocabulary: Vocabulary) -> bytes:
+    """Returns the vocabulary as a safetensors file, with a byte for each number of a vector."""
     return safetensors.numpy.save(
         {
             "words": np.frombuffer("\n".join(vocabulary.words).encode(), np.uint8),

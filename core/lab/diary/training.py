@@ -21,7 +21,7 @@ from core.lab.diary.training_set import (
 from core.lab.diary.validation import calibrated, check_enough, cross_validated, parted
 from core.lab.evaluation.recording import with_curves
 from core.lab.run import Run
-from core.lab.saving import finished
+from core.lab.saving import package_model
 from core.models.card import Card
 from core.models.diary.classes import CLASSES
 from core.models.diary.entries import DiaryInput
@@ -42,7 +42,7 @@ def train(data: Public | list[DiaryInput], run: Run) -> TrainedModel:
             check_enough(data)
             ours = {entry.label for entry in data} <= CLASSES.keys()
             files, card = (_onward if ours else _on_own_labels)(data, run)
-    return finished(KIND, files, replace(card, plots=[*card.plots, curves]))
+    return package_model(KIND, files, replace(card, plots=[*card.plots, curves]))
 
 
 def _on_public(public: Public, run: Run) -> Made:

@@ -61,7 +61,7 @@ def _words(data: Path, encoder_words: dict[str, int]) -> list[str]:
     words = list(dict.fromkeys(seen + [w for w in whole if w.isascii() and w.isalpha()]))
     known = Vocabulary(words, np.zeros(0))
     rare = {word for text in written for word, _ in tokens(text)} - set(words)
-    return words + sorted(word for word in rare if known.mend(word) == word)
+    return words + sorted(word for word in rare if known.correct(word) == word)
 
 
 if __name__ == "__main__":

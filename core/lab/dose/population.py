@@ -8,8 +8,10 @@ _MEN = {20: 0.49, 30: 0.49, 40: 0.49, 50: 0.49, 60: 0.47, 70: 0.45, 80: 0.37}
 
 
 def share_of_men(age: float) -> float:
+    """Returns the share of US adults of this age who are men."""
     return _MEN[decade_of(age)]
 
 
 def has_vo2max_reference(age: float) -> bool:
+    """Returns whether the FRIEND registry covers this age for both sexes."""
     return all(friend_percentiles(sex, age) for sex in SEXES)

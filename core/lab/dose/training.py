@@ -15,7 +15,7 @@ from core.lab.dose.trial_arms import OLDER_FROM, Arms
 from core.lab.dose.validation import HeldOut, Trainer
 from core.lab.evaluation.recording import fingerprints, with_curves
 from core.lab.run import Run
-from core.lab.saving import arrays_to_bytes, finished
+from core.lab.saving import arrays_to_bytes, package_model
 from core.models.card import Card
 from core.models.dose.model import Programme, encode, loaded
 from core.models.dose.weights import FILE, OUTPUTS, Weights
@@ -45,7 +45,7 @@ def train(data: Arms | Sequence[Programme], run: Run) -> TrainedModel:
         hurried = "This quick run has few folds and seeds, so its scores and shares are rough."
         card = replace(card, validation=f"{card.validation} {hurried}")
     files = {FILE: arrays_to_bytes(vars(weights))}
-    return finished("dose", files, replace(card, plots=[*card.plots, curves]))
+    return package_model("dose", files, replace(card, plots=[*card.plots, curves]))
 
 
 def _on_trials(trials: Arms, run: Run) -> tuple[Weights, Card]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from core.lab.energy.training_set import Bouts
 from core.models.energy.bouts import MINUTES
-from core.models.energy.scaling import Scaling
+from core.models.energy.scaling import BoutScaling
 
 KJ_PER_KCAL = 4.184
 PLAIN = "Mean kcal a minute"
@@ -29,7 +29,7 @@ def follows_faulty_formula(bouts: Bouts) -> bool:
 
 
 def baselines(
-    bouts: Bouts, learned: np.ndarray, tested: np.ndarray, scaling: Scaling
+    bouts: Bouts, learned: np.ndarray, tested: np.ndarray, scaling: BoutScaling
 ) -> dict[str, np.ndarray]:
     inputs, kcal, asked = bouts.inputs[learned], bouts.kcal[learned], bouts.inputs[tested]
     known, new = (np.c_[scaling.scaled(each), np.ones(len(each))] for each in (inputs, asked))

@@ -12,7 +12,7 @@ from torch import nn
 from core.lab.energy.training_set import Bouts
 from core.models.energy.bouts import without_temperature
 from core.models.energy.networks import build
-from core.models.energy.scaling import Scaling
+from core.models.energy.scaling import BoutScaling
 
 RATE, BATCH, EPOCHS, PATIENCE = 6e-3, 128, 80, 25
 LEAST_BATCHES = 10  # in an epoch, so that a small clinic's network still gets enough steps
@@ -27,7 +27,7 @@ class Examples:
     kcal: torch.Tensor
 
 
-def examples(bouts: Bouts, rows: np.ndarray, scaling: Scaling, device: str) -> Examples:
+def examples(bouts: Bouts, rows: np.ndarray, scaling: BoutScaling, device: str) -> Examples:
     given = bouts.inputs[rows]
     inputs = np.stack([scaling.scaled(given), scaling.scaled(without_temperature(given))])
     kcal = (bouts.kcal[rows, None] - scaling.kcal[0]) / scaling.kcal[1]

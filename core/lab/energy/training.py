@@ -17,7 +17,7 @@ from core.lab.evaluation.importance import shap_values
 from core.lab.evaluation.rivals import beside
 from core.lab.evaluation.splits import split_people
 from core.lab.run import Run
-from core.lab.saving import finished
+from core.lab.saving import package_model
 from core.models.card import Card, Plot, fingerprint
 from core.models.energy.bouts import AGE, INPUTS, NETWORKS, without_temperature
 from core.models.energy.model import Networks, loaded
@@ -66,7 +66,7 @@ def train(bouts: Bouts, run: Run) -> TrainedModel:
             trials.append(_trial(bouts, part, effort.epochs, drawn=not at))
         run.progress(_FITTING, "Scoring the networks")
         card = _card(bouts, trials, effort, run)
-    return finished("energy", to_files(trials[0].networks), card)
+    return package_model("energy", to_files(trials[0].networks), card)
 
 
 def _trial(bouts: Bouts, run: Run, epochs: int, drawn: bool) -> Trial:

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.models.energy.bouts import features, without_temperature
-from core.models.energy.scaling import Scaling, squared_distance, z_scores
+from core.models.energy.scaling import BoutScaling, squared_distance, z_scores
 
 
-def scaling_of(inputs: np.ndarray, kcal: np.ndarray) -> Scaling:
+def scaling_of(inputs: np.ndarray, kcal: np.ndarray) -> BoutScaling:
+    """Measures the means, SDs and ranges of the training bouts."""
     both = np.ma.masked_invalid(features(np.vstack((inputs, without_temperature(inputs)))))
     spread = both.std(0).filled(0)
     scale = np.array([both.mean(0).filled(0), np.where(spread > 1e-9, spread, 1)])
     scaled = z_scores(both.filled(np.nan), scale)
     precision = np.linalg.inv(np.cov(scaled.T) + 1e-4 * np.eye(scaled.shape[1]))
-    return Scaling(
+    return BoutScaling(
         scale,
         np.array([kcal.mean(), kcal.std() or 1]),
         np.array([np.fmin.reduce(inputs), np.fmax.reduce(inputs)]),

@@ -13,7 +13,7 @@ from core.lab.risk.nhanes import MOBILITY
 from core.lab.risk.training_set import HORIZON
 from core.lab.run import Run
 from core.models.risk.inputs import CLINICAL, CLINICAL_NAMES
-from core.models.risk.model import Fit
+from core.models.risk.model import RiskTrees
 from core.models.trees import Trees
 
 # Shallow, slow and monotone: few deaths must not be able to teach the trees a quirk.
@@ -76,11 +76,11 @@ def fit(
     algorithms: list[list[str]],
     haste: int = 1,
     watch: Watch | None = None,
-) -> Fit:
+) -> RiskTrees:
     """`haste` takes that many times fewer, larger steps. `algorithms` may be empty."""
     clinical = _fit_clinical(rows, device, haste, watch)
     if not algorithms:
-        return Fit(clinical, 1.0, None)
+        return RiskTrees(clinical, 1.0, None)
     walkers = rows[rows["has_steps"] & rows["died"].notna()]
     copies = len(algorithms)
     walking = np.vstack([walkers[pair].to_numpy(np.float32) for pair in algorithms])
@@ -100,12 +100,12 @@ def fit(
         base_margin=margin * scale,
         weight=weights / copies,
     )
-    return Fit(clinical, scale, steps)
+    return RiskTrees(clinical, scale, steps)
 
 
 def resampled(
     rows: pd.DataFrame, draw: int, device: str, algorithms: list[list[str]]
-) -> tuple[Fit, np.ndarray]:
+) -> tuple[RiskTrees, np.ndarray]:
     """A refit on a bootstrap of the people and one step algorithm, for a patient's interval, and
     the people whom it drew."""
     people, which = np.unique(rows["person"], return_inverse=True)

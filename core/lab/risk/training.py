@@ -20,11 +20,11 @@ from core.lab.risk.saving import fit_to_json
 from core.lab.risk.training_set import Cohort
 from core.lab.risk.validation import folds_of, stages, validate
 from core.lab.run import Run
-from core.lab.saving import finished
+from core.lab.saving import package_model
 from core.models.card import Plot
 from core.models.risk import model
 from core.models.risk.inputs import AGE_CAP, CLINICAL, CLINICAL_NAMES
-from core.models.risk.model import Fit
+from core.models.risk.model import RiskTrees
 from core.models.trained import TrainedModel
 
 RESAMPLES, QUICK_RESAMPLES = 20, 5
@@ -75,15 +75,15 @@ def train(cohort: Cohort, run: Run) -> TrainedModel:
         beside={each.version: scores.against(each, seen, cohort, people) for each in run.rivals},
         seen=seen,
     )
-    return finished("risk", files, card)
+    return package_model("risk", files, card)
 
 
-def _scores(fit: Fit, people: pd.DataFrame) -> Scores:
+def _scores(fit: RiskTrees, people: pd.DataFrame) -> Scores:
     people = people.dropna(subset=MOBILITY)
     return scores.figures(people.assign(risk=expit(fit.margin(inputs_of(people)))), "risk")
 
 
-def _importance(fit: Fit, cohort: Cohort, seed: int) -> Plot:
+def _importance(fit: RiskTrees, cohort: Cohort, seed: int) -> Plot:
     """As a patient's own chart has them: in log-odds, and with steps where they are used."""
     people = scores.reported(cohort, cohort.people).dropna(subset=MOBILITY)
     people = people.sample(min(len(people), EXPLAINED), random_state=seed)
@@ -97,7 +97,7 @@ def _importance(fit: Fit, cohort: Cohort, seed: int) -> Plot:
     return importance_plot("SHAP importance, in log-odds", names, values, len(names))
 
 
-def _unweighed(fit: Fit) -> list[str]:
+def _unweighed(fit: RiskTrees) -> list[str]:
     """Diagnoses and the like on which no tree splits, as when few people had them."""
     used = fit.clinical.booster().get_score()
     return [each.name for at, each in enumerate(CLINICAL) if each.flag and f"f{at}" not in used]

@@ -16,7 +16,7 @@ from core.lab.risk.nhanes import MOBILITY
 from core.lab.risk.training_set import Cohort
 from core.lab.run import Run
 from core.models.risk.inputs import AGE_CAP, CLINICAL
-from core.models.risk.model import Fit, loaded
+from core.models.risk.model import RiskTrees, loaded
 
 TREES = "Monotone boosted trees"
 FOLDS, SENSE_SAMPLE = 5, 1000
@@ -79,7 +79,7 @@ def stages(run: Run, costs: list[float]) -> Iterator[Run]:
     return (run.part(start, end) for start, end in pairwise(ends.tolist()))
 
 
-def _risks(fit: Fit, inputs: np.ndarray, walking: np.ndarray | None = None) -> np.ndarray:
+def _risks(fit: RiskTrees, inputs: np.ndarray, walking: np.ndarray | None = None) -> np.ndarray:
     return expit(fit.margin(inputs, walking))
 
 

@@ -1,4 +1,4 @@
-"""Why an epoch has its level."""
+"""Explains why an epoch has its level."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ class EpochExplanation:
 
 
 def explain_epoch(timeline: Timeline, minute: int, labeller: Labeller) -> EpochExplanation:
-    """Why the epoch that holds this UTC minute has its level."""
+    """Explains the level of the epoch that holds this UTC minute."""
     day = timeline.day_at(minute)
     if day is None:
         return EpochExplanation("No data", "Nothing was imported for this day.")

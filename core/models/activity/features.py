@@ -1,4 +1,4 @@
-"""An epoch's inputs, from steps and heart rate. Never calories: they leak the device's label."""
+"""Computes an epoch's inputs from steps and heart rate. Calories would leak the device's label."""
 
 from collections.abc import Callable
 
@@ -52,13 +52,13 @@ _UNKNOWN, _KNOWN = np.float32("nan"), np.float32(1)
 
 
 def epoch_features(minutes: Minutes, heart: Heart) -> NDArray[np.float32]:
-    """One row an epoch. NaN marks what this source cannot tell."""
+    """Returns a row of `FEATURES` for each epoch. NaN marks what this source cannot tell."""
     return np.array([*_step_features(minutes), *_pulse_features(minutes, heart)], np.float32).T
 
 
 def _step_features(minutes: Minutes) -> list[np.ndarray]:
     spans = minutes.spans[Signal.STEPS]
-    interval = _across(spans).max(axis=0).astype(np.float32)
+    interval = _epoch_columns(spans).max(axis=0).astype(np.float32)
     starts = (minutes.edges[:-1] - minutes.edges[0]) // EPOCH_MINUTES
     interval[interval == 0] = np.nan
     lengths = np.diff(starts, append=len(interval))
@@ -69,7 +69,7 @@ def _step_features(minutes: Minutes) -> list[np.ndarray]:
     # Most exports leave out the minutes without a step, so the rest of such a day is still.
     interval = np.where(np.isnan(interval), of_day(interval, np.fmin), interval)
     counted = np.fmax(minutes.values[Signal.STEPS], 0)
-    cadence, bouts = _across(counted), _across(_best_bout(counted))
+    cadence, bouts = _epoch_columns(counted), _epoch_columns(_best_bout(counted))
     steps = cadence.sum(axis=0) * np.where(np.isnan(interval), _UNKNOWN, _KNOWN)
     exact = np.where(interval == 1, _KNOWN, _UNKNOWN)
     at_least = {pace: _count(cadence >= pace) * exact for pace in PACES}
@@ -80,7 +80,7 @@ def _step_features(minutes: Minutes) -> list[np.ndarray]:
         *(_count((bouts >= pace) & (cadence > 0)) * exact for pace in BOUT_PACES),
         *(bouts.max(axis=0) * exact, bouts.mean(axis=0) * exact, *_neighbours(at_least[60])),
         *_neighbours(at_least[1]),
-        _count(_across(np.pad(moving[:-1] & ~moving[1:], (1, 0)))) * exact,
+        _count(_epoch_columns(np.pad(moving[:-1] & ~moving[1:], (1, 0)))) * exact,
         np.convolve(np.nan_to_num(steps), np.ones(9, np.float32), "same") + 0 * steps,
         day_moving,
         of_day(steps) * per_moving,
@@ -92,16 +92,17 @@ def _step_features(minutes: Minutes) -> list[np.ndarray]:
 
 def _pulse_features(minutes: Minutes, heart: Heart) -> list[np.ndarray]:
     used, usual = reserve_used(minutes, heart)
-    rows = _across(used)
+    rows = _epoch_columns(used)
     readings = _count(~np.isnan(rows))
     per_reading = 1 / np.where(readings, readings, _UNKNOWN)
     pulse = np.nan_to_num(rows).sum(axis=0) * per_reading
     rest = by_epoch(usual)[:, 0]
-    fine = np.where(_across(minutes.spans[Signal.HEART_RATE]).max(axis=0) == 1, _KNOWN, _UNKNOWN)
+    intervals = _epoch_columns(minutes.spans[Signal.HEART_RATE]).max(axis=0)
+    fine = np.where(intervals == 1, _KNOWN, _UNKNOWN)
     # Means of the readings that there are, since some watches take one only every few minutes.
     taken = _over_bout(np.add, (~np.isnan(used)).astype(np.float32))
     with np.errstate(invalid="ignore"):
-        bouts = _across(_around(_over_bout(np.add, np.fmax(used, 0)) / taken))
+        bouts = _epoch_columns(_max_over_bouts(_over_bout(np.add, np.fmax(used, 0)) / taken))
     return [
         *(pulse, *_neighbours(pulse), 100 * (pulse - rest) / np.maximum(100 - rest, 1)),
         *(np.fmax.reduce(rows) * fine, np.fmin.reduce(rows) * fine, bouts.mean(axis=0) * fine),
@@ -109,8 +110,8 @@ def _pulse_features(minutes: Minutes, heart: Heart) -> list[np.ndarray]:
     ]
 
 
-def _across(values: np.ndarray) -> np.ndarray:
-    """A column an epoch, which numpy reduces several times faster than short rows."""
+def _epoch_columns(values: np.ndarray) -> np.ndarray:
+    """Returns a column for each epoch, which numpy reduces several times faster than short rows."""
     return np.ascontiguousarray(by_epoch(values).T)
 
 
@@ -119,16 +120,16 @@ def _count(mask: NDArray[np.bool_]) -> NDArray[np.float32]:
 
 
 def _best_bout(values: np.ndarray) -> np.ndarray:
-    """For each minute, the highest mean of any bout that holds it."""
-    return _around(_over_bout(np.add, values) / BOUT)
+    """Returns, for each minute, the highest mean of any bout that holds it."""
+    return _max_over_bouts(_over_bout(np.add, values) / BOUT)
 
 
-def _around(of_bouts: np.ndarray) -> np.ndarray:
+def _max_over_bouts(of_bouts: np.ndarray) -> np.ndarray:
     return _over_bout(np.fmax, np.pad(of_bouts, BOUT - 1))
 
 
 def _over_bout(combine: Callable[..., np.ndarray], values: np.ndarray) -> np.ndarray:
-    """Every ten consecutive values combined, in four passes."""
+    """Combines every ten consecutive values, in four passes."""
     two = combine(values[:-1], values[1:])
     four = combine(two[:-2], two[2:])
     return combine(combine(four[:-6], four[4:-2]), two[8:])

@@ -1,4 +1,4 @@
-"""Heart rate as a share of a person's own reserve, so that it means the same at any age."""
+"""Expresses heart rate as a share of a person's own reserve, so it means the same at any age."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,29 +17,39 @@ from core.lifelog.rules import VALID_WEAR_MINUTES
 ASSUMED_AGE = 40  # where none is known, as in the shipped model's cohort
 USUAL_REST = 72  # the median seated pulse of adults in NHANES
 LEAST_RESERVE = 40  # bpm; any less, and a few beats would read as hard work
-LOW_SHARE = 0.1
+LOW_QUANTILE = 0.1
 
 
 @dataclass(frozen=True)
 class Heart:
+    """What the level model needs to know of a person's heart.
+
+    Its repr is stored with derived days, so renaming it or a field makes all of them stale.
+    """
+
     peak: float | None = None
     born: int | None = None  # the year, so that old days use the age of their time
     irregular: bool = False
 
     @classmethod
     def of(cls, patient: Patient, observations: Sequence[Observation]) -> "Heart":
+        """Reads it from the patient's latest answers."""
         chart = chart_on(patient, observations, date.max)
         born, age = chart.patient.birth_date, chart.number("age")
         year = born.year if born else None if age is None else chart.dates["age"].year - int(age)
         return cls(measured_peak(chart), year, chart.uneven_pulse)
 
     def peak_on(self, day: date) -> float:
+        """Returns the measured peak heart rate, or else the one for that day's age."""
         return self.peak or predicted_peak(day.year - self.born if self.born else ASSUMED_AGE)
 
 
 def reserve_used(minutes: Minutes, heart: Heart) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """Each minute's percent of reserve above the day's low heart rate, and the same measure of the
-    day's usual rate at rest, which is nearer the seated pulse that intensity classes assume."""
+    """Returns two arrays by minute, in percent of reserve above the day's low heart rate.
+
+    The first is each minute's heart rate. The second is the day's usual rate at rest, which is
+    nearer the seated pulse that intensity classes assume.
+    """
     rates, steps = minutes.values[Signal.HEART_RATE], minutes.values[Signal.STEPS]
     used, usual = np.full((2, len(minutes)), np.nan, np.float32)
     known = ~np.isnan(rates)
@@ -49,7 +59,7 @@ def reserve_used(minutes: Minutes, heart: Heart) -> tuple[NDArray[np.float32], N
             continue  # a fast, irregular pulse is no sign of exercise, and steps can tell
         at_rest = np.sort(rates[day][still[day]])
         low, middle = (
-            (at_rest[int(share * len(at_rest))] for share in (LOW_SHARE, 0.5))
+            (at_rest[int(share * len(at_rest))] for share in (LOW_QUANTILE, 0.5))
             if len(at_rest)
             else (USUAL_REST, USUAL_REST)
         )

@@ -1,4 +1,4 @@
-"""Labelling epochs, and saying why."""
+"""Labels epochs with activity levels, and explains a label."""
 
 import math
 from dataclasses import dataclass
@@ -22,34 +22,41 @@ _CLASS_STARTS = [100 * band.reserve[0] for band in BANDS.values()]
 
 @cache
 def loaded(trained: TrainedModel) -> Trees:
+    """Returns the trees in these files, which are built once for each version."""
     return Trees(trained.files[FILE])
 
 
-def least_level(features: NDArray[np.float32]) -> NDArray[np.intp]:
-    """ACSM's class of the epoch's heart rate. Few people in a tracker cohort cycle or are old, so
-    the trees alone would call hard work with few steps sedentary or light."""
+def heart_rate_level(features: NDArray[np.float32]) -> NDArray[np.intp]:
+    """Returns ACSM's class of each epoch's heart rate, which is the least level that it can have.
+
+    Few people in a tracker cohort cycle or are old, so the trees alone would call hard work with
+    few steps sedentary or light.
+    """
     effort = np.nan_to_num(features[:, COLUMN["effort"]])
     return np.digitize(effort, _CLASS_STARTS) + int(Level.SEDENTARY)
 
 
 def still(features: NDArray[np.float32]) -> NDArray[np.bool_]:
-    """No step and a quiet pulse, as in half of all epochs. They are sedentary without the trees."""
+    """Returns which epochs have no step and a quiet pulse, as half do. They skip the trees."""
     steps, pulse = (features[:, COLUMN[name]] for name in ("steps", "pulse"))
     return ~(steps > 0) & ~(pulse > STILL_PULSE)
 
 
 def predict(trees: Trees, features: NDArray[np.float32]) -> NDArray[np.uint8]:
-    """Levels 1 to 4. Whether an epoch was worn is never the model's decision."""
+    """Returns each epoch's level, from 1 to 4.
+
+    The model never decides whether an epoch was worn.
+    """
     levels, asked = np.ones(len(features), np.uint8), ~still(features)
     if asked.any():
         best = trees.margin(features[asked]).argmax(axis=1)
-        levels[asked] = np.maximum(best + 1, least_level(features)[asked])
+        levels[asked] = np.maximum(best + 1, heart_rate_level(features)[asked])
     return levels
 
 
 @dataclass(frozen=True)
 class Labeller:
-    """A model, and what it must know of one person."""
+    """Labels one person's epochs with a trained model."""
 
     trained: TrainedModel
     heart: Heart
@@ -58,10 +65,10 @@ class Labeller:
         return predict(loaded(self.trained), epoch_features(minutes, self.heart)[wanted])
 
     def explain(self, minutes: Minutes, epoch: int) -> tuple[str, float, list[Contribution]]:
-        """A sentence, and the baseline and SHAP values of the score for the level chosen."""
+        """Returns a sentence, and the baseline and SHAP values of the chosen level's score."""
         trees, rows = loaded(self.trained), epoch_features(minutes, self.heart)[[epoch]]
         best = 0 if still(rows)[0] else int(trees.margin(rows).argmax())
-        least = int(least_level(rows)[0])
+        least = int(heart_rate_level(rows)[0])
         if least > best + 1:
             return (
                 f"Heart rate was {rows[0, COLUMN['effort']]:.0f}% of the way from rest to peak, "

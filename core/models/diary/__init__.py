@@ -1,1 +1,1 @@
-"""What a diary entry says that its writer did, and for how long."""
+"""Reads what a diary entry says that its writer did, and for how long."""

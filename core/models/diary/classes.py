@@ -1,4 +1,4 @@
-"""What an entry can be. Its label is what the writer did, not what they watched or planned."""
+"""Lists an entry's classes. Its class is what the writer did, not what they watched or planned."""
 
 UNSURE = "unsure"
 CLASSES = {
@@ -25,4 +25,5 @@ NOT_EXERCISE = ("rest", "other_daily")
 
 
 def activity_words(activity: str) -> str:
+    """Returns the label of a class. A clinic's own class is its own label."""
     return CLASSES.get(activity, activity)

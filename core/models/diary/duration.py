@@ -1,21 +1,23 @@
-"""The minutes that an entry gives for its activity. Wrong minutes are worse than none."""
+"""Finds the minutes that an entry gives for its activity. Wrong minutes are worse than none."""
 
 import re
 
 from core.lifelog.clock import DAY
 from core.models.diary.classes import NOT_EXERCISE
 from core.models.diary.keywords import clauses, done_in, mentioned, not_done
-from core.models.diary.time_phrases import SPAN, with_spans
+from core.models.diary.time_phrases import DURATION, mark_durations
 
 LONGEST_TEXT = 2000
 # Times that say when, how often or how fast, rather than for how long.
 _NO_LENGTH = re.compile(
-    rf"\b(?:every|per|miles|km|within|by|times|once|twice) {SPAN}(?! of| walk)"
-    rf"|{SPAN} (?:ago|late|later|early|earlier|away|from (?:home|here)|(?:a|per) (?:mile|km|week)"
-    r"|miles?|pace|faster|slower|quicker|longer|shorter|more than|less than|past|to \d"
-    r"|(?:before|after) (?:i|we))\b"
+    rf"\b(?:every|per|miles|km|within|by|times|once|twice) {DURATION}(?! of| walk)"
+    rf"|{DURATION} (?:ago|late|later|early|earlier|away|from (?:home|here)"
+    r"|(?:a|per) (?:mile|km|week)|miles?|pace|faster|slower|quicker|longer|shorter"
+    r"|more than|less than|past|to \d|(?:before|after) (?:i|we))\b"
 )
-_STOPPED = re.compile(rf"\b(stopp?(?:ed)?|gave up|quit|packed (?:it )?in|left) after(?= {SPAN})")
+_STOPPED = re.compile(
+    rf"\b(stopp?(?:ed)?|gave up|quit|packed (?:it )?in|left) after(?= {DURATION})"
+)
 _ELSEWHERE = re.compile(
     r"\b(wait\w*|queu\w+|dr[io]v(e|ing)|(the|by|on) (bus|train)|phoned?|chat\w*|coffee|cuppa|tea"
     r"|lunch|break|breather|cook\w+|bak(ed|ing)|shopping|sauna|jacuzzi|hot tub|steam|cafe|pub"
@@ -27,11 +29,14 @@ _MORE = re.compile(r"\b(another|again|more|back|home|morning|afternoon|evening|[
 
 
 def minutes_in(text: str, activity: str = "") -> int | None:
-    """Give the entry's `activity`, where it is known, to leave out other activities' minutes."""
+    """Returns the minutes that the text gives, or None if they are absent or unclear.
+
+    Give the entry's `activity`, where it is known, to leave out other activities' minutes.
+    """
     if len(text) > LONGEST_TEXT:
         return None
-    parts = clauses(_STOPPED.sub("for", _NO_LENGTH.sub(" ", with_spans(text))))
-    owners = _owners(parts)
+    parts = clauses(_STOPPED.sub("for", _NO_LENGTH.sub(" ", mark_durations(text))))
+    owners = _clause_activities(parts)
     exercises = {owner for owner in owners if owner and owner not in NOT_EXERCISE}
     if activity in NOT_EXERCISE:
         wanted = set(NOT_EXERCISE)
@@ -43,7 +48,7 @@ def minutes_in(text: str, activity: str = "") -> int | None:
         (int(minutes), part, owner)
         for part, owner in zip(parts, owners, strict=True)
         if owner in wanted or owner == ""
-        for minutes in re.findall(SPAN, part)
+        for minutes in re.findall(DURATION, part)
     ]
     if activity and len(exercises) > 1 and activity not in exercises:
         return None
@@ -60,18 +65,20 @@ def minutes_in(text: str, activity: str = "") -> int | None:
     return total if 0 < total <= DAY else None
 
 
-def _owners(parts: list[str]) -> list[str | None]:
-    """What each clause is about: "" if nothing says, and None if it was not done. A clause that
-    names nothing goes on with the last exercise, or else with the one that follows."""
+def _clause_activities(parts: list[str]) -> list[str | None]:
+    """Returns what each clause is about: "" if nothing says, and None if it was not done.
+
+    A clause that names nothing goes on with the last exercise, or else with the one that follows.
+    """
     owners: list[str | None] = []
     going_on: str | None = ""
     for part in parts:
         managed = re.search(r"\b(managed|only|did|lasted)\b(?! not)", part)
-        timed = re.search(SPAN, part)
+        timed = re.search(DURATION, part)
         if not_done(part) and (not timed or not_done(part[: timed.start()]) or _planned(part)):
             owners.append(None)
             going_on = going_on or (None if mentioned(part) or timed else "")
-        elif re.match(rf"\s*after {SPAN}\s*(i|it|my|we|$)", part):
+        elif re.match(rf"\s*after {DURATION}\s*(i|it|my|we|$)", part):
             owners.append(None)
         elif own := done_in(part) or (mentioned(part) if not_done(part) else ""):
             owners.append(going_on := own)

@@ -1,4 +1,4 @@
-"""A diary entry, as the model sees it."""
+"""Defines a diary entry as the model sees it."""
 
 from dataclasses import dataclass
 from datetime import datetime

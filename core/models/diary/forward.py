@@ -1,16 +1,16 @@
-"""The network's answers in NumPy, so that reading an entry never waits for torch to load."""
+"""Runs the diary network in NumPy, so that reading an entry never waits for torch to load."""
 
 from collections.abc import Mapping
 
 import numpy as np
 
-from core.models.diary.inputs import POOL, Inputs
+from core.models.diary.inputs import POOL, NetworkInputs
 
 Weights = Mapping[str, np.ndarray]
 
 
-def network_scores(weights: Weights, vectors: np.ndarray, inputs: Inputs) -> np.ndarray:
-    """The same logits as `network.Network`."""
+def network_scores(weights: Weights, vectors: np.ndarray, inputs: NetworkInputs) -> np.ndarray:
+    """Returns the same logits as the torch network in `core.lab.diary.network`."""
 
     def layer(name: str, values: np.ndarray) -> np.ndarray:
         flat = values.reshape(-1, values.shape[-1]) @ weights[f"{name}.weight"].T
@@ -41,7 +41,7 @@ def network_scores(weights: Weights, vectors: np.ndarray, inputs: Inputs) -> np.
 
 
 def _lstm(weights: Weights, name: str, steps: np.ndarray, present: np.ndarray) -> np.ndarray:
-    """Each unit's highest state along the text."""
+    """Runs one direction of the LSTM, and returns each unit's highest state along the text."""
     bias = weights[f"{name}.bias_ih_l0"] + weights[f"{name}.bias_hh_l0"]
     given = steps.reshape(-1, steps.shape[-1]) @ weights[f"{name}.weight_ih_l0"].T + bias
     given = given.reshape(*present.shape, -1)

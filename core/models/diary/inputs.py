@@ -1,4 +1,4 @@
-"""Entries as the network's arrays."""
+"""Encodes diary entries as the network's input arrays."""
 
 import math
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ CLOCK_FEATURES = 8
 POOL = 2
 
 
-class Inputs(NamedTuple):
+class NetworkInputs(NamedTuple):
     """Words are [entry, position, 3]: a row of the starting vectors, a row of the learned ones,
     and a mark. Zeros pad them."""
 
@@ -28,9 +28,9 @@ class Inputs(NamedTuple):
 
 def inputs_of(
     entries: Sequence[DiaryInput], texts: Sequence[list[str]], known: Vocabulary
-) -> Inputs:
-    """`texts` are the entries' words."""
-    return Inputs(
+) -> NetworkInputs:
+    """Encodes a batch of entries. `texts` are their words."""
+    return NetworkInputs(
         _coded(texts, known),
         _coded([known.read(" ".join(entry.tags)) for entry in entries], known),
         _coded([known.read(entry.place) for entry in entries], known),
@@ -55,7 +55,7 @@ def _coded(texts: Sequence[list[str]], known: Vocabulary) -> np.ndarray:
 
 
 def _clock(when: datetime | None) -> list[float]:
-    """The day, half-day, week and year as points on circles, so that 23:59 is beside 00:01."""
+    """Places the time on circles for the day, half-day, week and year, so 23:59 is beside 00:01."""
     if when is None:
         return [0.0] * CLOCK_FEATURES
     day = (when.hour + when.minute / 60) / 24

@@ -1,4 +1,4 @@
-"""Keyword rules: the plain baseline, the source of weak labels, and whose minutes are whose."""
+"""Finds by keywords which activity each clause of an entry names, and whether it was done."""
 
 import re
 
@@ -53,21 +53,23 @@ _BREAK = re.compile(
 
 
 def clauses(text: str) -> list[str]:
+    """Splits the text into clauses, in lower case."""
     return [part for part in _BREAK.split(text.lower().replace("’", "'")) if part.strip()]
 
 
 def mentioned(clause: str) -> str:
-    """The class that a clause names, whoever did it, or ""."""
+    """Returns the class that a clause names, whoever did it, or ""."""
     found = next((name for name, stems in _KEYWORDS.items() if stems.search(clause)), "")
     return found or ("other_exercise" if _ANY_EXERCISE.search(clause) else "")
 
 
 def not_done(clause: str) -> bool:
-    """Skipped, only planned, or done by someone else."""
+    """Returns whether the clause is about something skipped, planned or done by another."""
     return bool(_NOT_DONE.search(clause) or _SOMEONE_ELSE.search(clause))
 
 
 def done_in(clause: str) -> str:
+    """Returns the class that the writer did in this clause, or "". Watching counts as rest."""
     if not_done(clause):
         return ""
     watched = _WATCHED.search(clause)

@@ -1,4 +1,4 @@
-"""Reads entries with a trained model: the network and TF-IDF, blended."""
+"""Classifies diary entries with a trained model, which blends a network and TF-IDF."""
 
 import json
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ _BATCH = 256
 
 
 @dataclass(frozen=True)
-class Reading:
+class DiaryPrediction:
     activity: str  # UNSURE where the confidence is too low
     likeliest: str
     confidence: float  # in the likeliest; 0 for text that the model cannot read
@@ -46,35 +46,44 @@ class DiaryModel:
     def uses_place(self) -> bool:
         return "place.weight" in self.network
 
-    def read(self, entries: Sequence[DiaryInput], explain: bool = True) -> list[Reading]:
-        """Without `explain`, it finds no `words`, and is many times quicker."""
+    def read(self, entries: Sequence[DiaryInput], explain: bool = True) -> list[DiaryPrediction]:
+        """Classifies each entry.
+
+        Without `explain` it finds no `words`, and is many times quicker.
+        """
         readings = list(map(self.reading, entries, self.chances(entries)))
         return [
-            replace(each, words=self._deciding(entry, self.classes.index(each.likeliest)))
+            replace(each, words=self._deciding_words(entry, self.classes.index(each.likeliest)))
             if explain and each.confidence
             else each
             for entry, each in zip(entries, readings, strict=True)
         ]
 
-    def reading(self, entry: DiaryInput, chances: np.ndarray) -> Reading:
+    def reading(self, entry: DiaryInput, chances: np.ndarray) -> DiaryPrediction:
+        """Turns an entry's class probabilities into a prediction, which may be unsure."""
         name, confidence = self.classes[chances.argmax()], float(chances.max())
         if not self.vocabulary.understands(entry.text):
-            return Reading(UNSURE, name, 0.0)
+            return DiaryPrediction(UNSURE, name, 0.0)
         sure = confidence >= self.threshold
         if self.classes == tuple(CLASSES) and name not in NOT_EXERCISE:
             sure &= sum(chances[self.classes.index(each)] for each in NOT_EXERCISE) <= MOST_DOUBT
-        return Reading(name if sure else UNSURE, name, confidence)
+        return DiaryPrediction(name if sure else UNSURE, name, confidence)
 
     def chances(self, entries: Sequence[DiaryInput]) -> np.ndarray:
+        """Returns the probabilities, as [entry, class]."""
         return softmax(self.blended(self.scores(entries)))
 
     def blended(self, scores: np.ndarray) -> np.ndarray:
+        """Returns the weighted sum of the three sets of logits that `scores` gives."""
         return np.tensordot((*self.blend, CAPTION_WEIGHT), scores, 1)
 
     def scores(
         self, entries: Sequence[DiaryInput], texts: Sequence[list[str]] | None = None
     ) -> np.ndarray:
-        """Logits as [network, TF-IDF or captions, entry, class]. `texts` replace the words."""
+        """Returns logits as [part, entry, class], from the network, TF-IDF and the caption model.
+
+        `texts`, if given, replace the entries' own words.
+        """
         texts = texts or [self.vocabulary.read(entry.text) for entry in entries]
         scores = np.zeros((3, len(entries), len(self.classes)))
         order = np.argsort([len(words) for words in texts], kind="stable")
@@ -92,8 +101,8 @@ class DiaryModel:
                 scores[2, rows] = likeness * margins[:, :-1]
         return scores
 
-    def _deciding(self, entry: DiaryInput, best: int) -> tuple[Span, ...]:
-        """The words whose removal most lowers the answer's log-odds."""
+    def _deciding_words(self, entry: DiaryInput, best: int) -> tuple[Span, ...]:
+        """Finds the words whose removal most lowers the answer's log-odds."""
         words, spans = self.vocabulary.read(entry.text), [span for _, span in tokens(entry.text)]
         tried = sorted({word for word in words if word.isalpha()})
         texts = [words, *([word for word in words if word != out] for out in tried)]
@@ -106,16 +115,19 @@ class DiaryModel:
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:
+    """Converts logits to probabilities along the last axis."""
     raised = np.exp(scores - scores.max(-1, keepdims=True))
     return raised / raised.sum(-1, keepdims=True)
 
 
 @cache
 def loaded(trained: TrainedModel) -> DiaryModel:
+    """Returns the diary model in these files, which is built once for each version."""
     return from_files(trained.files)
 
 
 def from_files(files: Files) -> DiaryModel:
+    """Builds a diary model from its files."""
     settings = json.loads(files["model.json"])
     parts: dict[str, dict[str, np.ndarray]] = {"network": {}, "terms": {}, "captions": {}}
     for key, array in safetensors.numpy.load(files["weights.safetensors"]).items():
@@ -136,6 +148,7 @@ VECTOR_STEP = 1 / 48  # vectors are kept as whole numbers of these, in a byte ea
 
 
 def vocabulary_from(content: bytes) -> Vocabulary:
+    """Reads a vocabulary file."""
     arrays = safetensors.numpy.load(content)
     return Vocabulary(
         arrays["words"].tobytes().decode().split("\n"),

@@ -1,5 +1,7 @@
-"""Marks each word that follows a cue such as "no", "will" or "wife" in its clause. The models learn
-what a mark is worth: "didn't miss my swim" is marked too."""
+"""Marks each word that follows a cue such as "no", "will" or "wife" in its clause.
+
+The models learn what a mark is worth, since "didn't miss my swim" is marked too.
+"""
 
 PLAIN, DENIED, PLANNED, WATCHED, ANOTHER = range(5)
 MARKS = 5
@@ -25,6 +27,7 @@ _ENDS = frozenset((".", ",", "but", "so", "then", "while", "and", "as", "because
 
 
 def marks_of(words: list[str]) -> list[int]:
+    """Returns each word's mark: PLAIN, DENIED, PLANNED, WATCHED or ANOTHER."""
     marks: list[int] = []
     mark, start = PLAIN, 0
     for at, word in enumerate(words):

@@ -1,4 +1,4 @@
-"""Linear models on the TF-IDF of hashed words."""
+"""Scores text with linear models on the TF-IDF of hashed words."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ Terms = tuple[np.ndarray, np.ndarray]  # buckets, and the damped count in each
 
 
 def terms_of(words: list[str]) -> Terms:
-    """Never empty: the start and the end count as words."""
+    """Counts the marked words and word pairs. The start and the end count, so it is never empty."""
     marked = [f"{word}{mark or ''}" for word, mark in zip(words, marks_of(words), strict=True)]
     counts = Counter(marked) + Counter(map(" ".join, pairwise(["^", *words, "$"])))
     sizes = [count**0.5 * (PAIR if " " in term else 1) for term, count in counts.items()]
@@ -24,7 +24,7 @@ def terms_of(words: list[str]) -> Terms:
 
 
 def stems_of(words: list[str]) -> Terms:
-    """Words, and their first four letters. Never empty."""
+    """Counts the words and their first four letters. The end counts, so it is never empty."""
     stems = [f"{word[:4]}-" for word in words if len(word) > 3]
     counts = Counter(hashed(term) % STEM_BUCKETS for term in (*words, *stems, "$"))
     return np.array(list(counts)), np.sqrt(np.array(list(counts.values()), np.float32))
@@ -40,16 +40,18 @@ class TermModel:
     length_power = 0.5
 
     def values(self, terms: Terms) -> np.ndarray:
+        """Returns the terms' TF-IDF, scaled for the length of the text."""
         values = self.rarity[terms[0]] * terms[1]
         return values / float(values @ values) ** (self.length_power / 2)
 
     def scores(self, texts: Sequence[list[str]]) -> np.ndarray:
+        """Returns logits as [text, class]."""
         rows = [self.values(terms) @ self.weights[terms[0]] for terms in map(self.terms, texts)]
         return np.array(rows) + self.bias
 
 
 class CaptionModel(TermModel):
-    """Its last column is above zero for a text that reads like a video's caption."""
+    """A model of video captions. Its last column is above zero for a text that reads like one."""
 
     terms = staticmethod(stems_of)
     length_power = 1.0

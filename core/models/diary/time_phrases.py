@@ -1,4 +1,4 @@
-"""Lengths of time in a text: "half an hour", "2 x 20 min", "10 till 11.30"."""
+"""Finds lengths of time in a text: "half an hour", "2 x 20 min", "10 till 11.30"."""
 
 import re
 
@@ -24,12 +24,12 @@ _CLOCKS = re.compile(
 )
 _SCORE = re.compile(r"\b(won|lost|beat|score\w*|down|pain|effort|level|reps|sets?|x)\b")
 # A length is written back as <minutes>, and an unclear one as <0>.
-SPAN = r"<(\d+)>"
+DURATION = r"<(\d+)>"
 _TIMES = r"(?:x|\*|times|lots of|(?:sessions|bouts|walks|rounds|sets|spells|stints|games) of)"
 
 
-def with_spans(text: str) -> str:
-    """The text in lower case, with each length of time as <minutes>."""
+def mark_durations(text: str) -> str:
+    """Returns the text in lower case, with each length of time as <minutes>."""
     text = _in_figures(text)
     for pattern, minutes in (
         (rf"\b(?:few|several|some|many|couple(?: of)?) {_MINUTE}", lambda m: 0),
@@ -90,7 +90,10 @@ def _share(part: str) -> float:
 
 
 def _between(found: re.Match[str]) -> str:
-    """Two clock times. "11-9" is as likely a score, and "10 to 11" a time."""
+    """Rewrites two clock times as a length, if that is clear.
+
+    "11-9" is as likely a score, and "10 to 11" a time of day.
+    """
     lead, hour, minute, half, link, end_hour, end_minute, end_half = found.groups()
     marked = minute or half or end_minute or end_half or "clock" in found[0]
     if link == "-" and 0 < int(end_hour) - int(hour) <= 3 and not _SCORE.search(found.string):
@@ -111,23 +114,29 @@ def _between(found: re.Match[str]) -> str:
 
 def _repeated(text: str) -> str:
     for pattern, minutes in (
-        (rf"(?:(?<![\d:.])\d+|{SPAN}) ?(?:-|to|or|/) ?{SPAN}|{SPAN} or [23]\b", lambda m: 0),
-        (rf"\b(\d) ?{_TIMES} ?(?:about )?{SPAN}(?: each\b)?", lambda m: int(m[1]) * int(m[2])),
-        (rf"\b([2-6]) {SPAN}(?= (?:\w+ )?\w+[^s\W]s\b)", lambda m: int(m[1]) * int(m[2])),
-        (rf"{SPAN} ?(?:x|\*) ?(\d)\b{_COUNTED}", lambda m: int(m[1]) * int(m[2])),
-        (rf"{SPAN} (?:there|out),? (?:and )?(\d+) (?:back|home)", lambda m: int(m[1]) + int(m[2])),
-        (rf"{SPAN} (?:each way|there and (?:the )?same back)", lambda m: 2 * int(m[1])),
+        (
+            rf"(?:(?<![\d:.])\d+|{DURATION}) ?(?:-|to|or|/) ?{DURATION}|{DURATION} or [23]\b",
+            lambda m: 0,
+        ),
+        (rf"\b(\d) ?{_TIMES} ?(?:about )?{DURATION}(?: each\b)?", lambda m: int(m[1]) * int(m[2])),
+        (rf"\b([2-6]) {DURATION}(?= (?:\w+ )?\w+[^s\W]s\b)", lambda m: int(m[1]) * int(m[2])),
+        (rf"{DURATION} ?(?:x|\*) ?(\d)\b{_COUNTED}", lambda m: int(m[1]) * int(m[2])),
+        (
+            rf"{DURATION} (?:there|out),? (?:and )?(\d+) (?:back|home)",
+            lambda m: int(m[1]) + int(m[2]),
+        ),
+        (rf"{DURATION} (?:each way|there and (?:the )?same back)", lambda m: 2 * int(m[1])),
     ):
         text = re.sub(pattern, lambda m, of=minutes: f"<{of(m)}>", text)  # type: ignore[misc]
     count = re.search(
         r"\b(?:(twice)|(\d) (?:times|(?:short )?(?:walks|sessions|games|rides|naps))|x ?(\d))\b",
         text,
     )
-    each = rf"{SPAN} (?:each(?! (?:day|side|leg|arm))|a time|at a time|both times|apiece)\b"
+    each = rf"{DURATION} (?:each(?! (?:day|side|leg|arm))|a time|at a time|both times|apiece)\b"
     times = (2 if count[1] else int(count[2] or count[3])) if count else 0
     if re.search(each, text):
         return re.sub(each, lambda m: f"<{times * int(m[1])}>", text)
     # "20 minutes twice" is 40, and "twice round the park, 20 minutes" is 20.
-    after = rf"{SPAN}(?=[a-z ,]{{0,20}}\b(?:twice|\d times|x ?\d)\b(?! a?round| a week| up))"
+    after = rf"{DURATION}(?=[a-z ,]{{0,20}}\b(?:twice|\d times|x ?\d)\b(?! a?round| a week| up))"
     text = re.sub(after, lambda m: f"<{times * int(m[1])}>", text)
-    return re.sub(rf"(?:twice|\d times)(?: today)?,? (?:for )?{SPAN}", "<0>", text)
+    return re.sub(rf"(?:twice|\d times)(?: today)?,? (?:for )?{DURATION}", "<0>", text)

@@ -1,4 +1,4 @@
-"""Text as words, with their spelling mended and their starting vectors."""
+"""Splits text into words, corrects their spelling, and holds their pretrained vectors."""
 
 import re
 import zlib
@@ -20,7 +20,10 @@ Span = tuple[int, int]
 
 
 def tokens(text: str) -> list[tuple[str, Span]]:
-    """Every number is "0", every stop is ".", and "didn't" is "didnt"."""
+    """Returns each word and its span.
+
+    Every number is "0", every stop ".", and "didn't" is "didnt".
+    """
     found = []
     for match in _TOKEN.finditer(text):
         word = match[0].lower().replace("'", "").replace("’", "")
@@ -32,7 +35,10 @@ def tokens(text: str) -> list[tuple[str, Span]]:
 
 
 def hashed(word: str) -> int:
-    """A model keeps hashes of its training words, never the words: they may be names."""
+    """Returns a word's hash.
+
+    A model keeps only hashes of its training words, which may be names.
+    """
     return zlib.crc32(word.encode())
 
 
@@ -41,37 +47,43 @@ class Vocabulary:
     words: list[str]  # English, the likeliest in a diary first; the first is "", for any other
     vectors: np.ndarray  # a row for each word
     learned: frozenset[int] = frozenset()  # hashes of other words that training met
-    _mended: dict[str, str] = field(default_factory=dict)
+    _corrections: dict[str, str] = field(default_factory=dict)
 
     @cached_property
     def rank(self) -> dict[str, int]:
+        """Returns each word's row in `vectors`."""
         return {word: at for at, word in enumerate(self.words)}
 
     def knows(self, word: str) -> bool:
+        """Returns whether the word is English, or was learned in training."""
         return word in self.rank or hashed(word) in self.learned
 
-    def mend(self, word: str) -> str:
-        """For an unknown word, the likeliest that is one slip away, or a common one like it."""
+    def correct(self, word: str) -> str:
+        """Replaces an unknown word with the likeliest one a typo away, or a common one like it."""
         if self.knows(word) or not 3 <= len(word) <= 20:
             return word
-        if word not in self._mended:
-            near = (each for each in _slips(word) if each in self.rank)
+        if word not in self._corrections:
+            near = (each for each in _typos(word) if each in self.rank)
             nearest = min(near, key=self.rank.__getitem__, default="")
-            self._mended[word] = nearest or self._like(word)
-        return self._mended[word]
+            self._corrections[word] = nearest or self._close_match(word)
+        return self._corrections[word]
 
-    def _like(self, word: str) -> str:
+    def _close_match(self, word: str) -> str:
         if len(word) <= 5:
             return word
         alike = [each for each in self.words[:COMMON] if each[:1] == word[0]]
         return (*get_close_matches(word, alike, 1, 0.77), word)[0]
 
     def read(self, text: str) -> list[str]:
-        return [self.mend(word) for word, _ in tokens(text)]
+        """Returns the text's words, with their spelling corrected."""
+        return [self.correct(word) for word, _ in tokens(text)]
 
     def understands(self, text: str) -> bool:
-        """Half of it must be known words. Short words and mended ones count for less, since other
-        languages have many that look like English."""
+        """Returns whether at least half of the text is known words.
+
+        Short words and corrected ones count for less, since other languages have many that look
+        like English.
+        """
         words = [word for word, _ in tokens(text) if word.isalpha()]
         sizes = [min(len(word), 5) for word in words]
         known = [self._credit(word) for word in words]
@@ -80,13 +92,13 @@ class Vocabulary:
     def _credit(self, word: str) -> float:
         if self.knows(word):
             return 1
-        if self.mend(word) == word:
+        if self.correct(word) == word:
             return 0
         return 0.5 if len(word) > 4 else 0.25
 
 
-def _slips(word: str) -> Iterator[str]:
-    """People seldom get the first letter wrong."""
+def _typos(word: str) -> Iterator[str]:
+    """Yields the spellings one edit away. The first letter stays, as people seldom get it wrong."""
     for at in range(1, len(word) + 1):
         before, after = word[:at], word[at:]
         yield before + after[1:]

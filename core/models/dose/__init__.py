@@ -1,1 +1,1 @@
-"""The aerobic dose: the network of Xiao et al. 2025, pulled toward the pooled trial dose."""
+"""Proposes an aerobic dose, by the network of Xiao et al. 2025 pulled toward the pooled dose."""

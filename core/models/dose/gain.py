@@ -1,4 +1,4 @@
-"""The gain in VO2max to expect of a group, from published meta-analyses. Nothing here is fitted."""
+"""Gives a group's expected gain in VO2max, from published meta-analyses. Nothing is fitted."""
 
 import numpy as np
 
@@ -20,9 +20,10 @@ LEAST_DAYS, LEAST_WEEKLY_MINUTES = 2, 60
 def expected_gain(
     days: float, reserve_percent: float, minutes: float, weeks: float
 ) -> tuple[float, float] | None:
-    """Whole percents, for a group's mean and not one person. None below the evidence.
+    """Returns the range of a group's mean gain, in whole percents. It is not for one person.
 
-    No pooled figure is specific to a light dose, so it is given the most modest pooled interval.
+    A dose below any that was studied gives None. No pooled figure is specific to a light dose, so
+    it is given the most modest pooled interval.
     """
     if not (
         days >= LEAST_DAYS

@@ -1,4 +1,4 @@
-"""Proposing a dose. This runs on each edit in the window, so it imports nothing slow."""
+"""Proposes a dose. This runs on each edit in the window, so it imports nothing slow."""
 
 import math
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ class Proposal:
 
 @dataclass(frozen=True)
 class Programme:
-    """One that was completed: the person at its start, the percent gained and the dose done."""
+    """A completed programme: the person at its start, the percent gained and the dose done."""
 
     person: str
     age: float
@@ -44,7 +44,10 @@ class Programme:
 def encode(
     age: float, sex: str, bmi: float | None, vo2max: float | None, gain: float
 ) -> list[float]:
-    """The network's inputs. What was not measured takes the reference for the age and sex."""
+    """Returns the network's inputs.
+
+    What was not measured takes the reference for the age and sex.
+    """
     if sex not in SEXES:
         raise UserError("The dose model needs the sex as female or male.")
     for name, value in {"age": age, "BMI": bmi, "VO2max": vo2max, "gain": gain}.items():
@@ -63,6 +66,7 @@ class DoseModel:
     def propose(
         self, age: float, sex: str, bmi: float | None, vo2max: float | None, wanted_gain: float = 10
     ) -> Proposal:
+        """Returns the dose for a wanted percent gain in VO2max, before any safety rule."""
         inputs = np.array([encode(age, sex, bmi, vo2max, wanted_gain)], float)
         days, reserve, minutes, weeks = self.weights.doses(inputs)[0].tolist()
         share = float(self.weights.shares.mean())
@@ -71,4 +75,5 @@ class DoseModel:
 
 @cache
 def loaded(trained: TrainedModel) -> DoseModel:
+    """Returns the dose model in these files, which is built once for each version."""
     return DoseModel(trained)

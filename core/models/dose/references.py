@@ -1,4 +1,4 @@
-"""What people of an age and sex are like, for inputs that were not measured."""
+"""Gives typical values by age and sex, for inputs that were not measured."""
 
 import numpy as np
 
@@ -31,15 +31,17 @@ _BMI = {
 
 
 def bmi_reference(sex: str, age: float) -> tuple[float, float]:
+    """Returns the mean and SD of BMI."""
     return _BMI[sex][decade_of(age)]
 
 
 def vo2max_reference(sex: str, age: float, percentile: float = 50) -> float:
-    """FRIEND's value, from the nearest decade that it covers."""
+    """Returns the FRIEND registry's VO2max, from the nearest decade that it covers."""
     table = friend_percentiles(sex, min(max(age, 50), 89))
     assert table is not None
     return float(np.interp(percentile, list(table), list(table.values())))
 
 
 def decade_of(age: float) -> int:
+    """Returns the decade of age that the NHANES tables use, from 20 to 80."""
     return min(max(int(age) // 10 * 10, 20), 80)

@@ -1,4 +1,4 @@
-"""A trained dose model as plain arrays, and its forward pass without torch."""
+"""Holds a trained dose model as plain arrays, and runs it without torch."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -23,7 +23,7 @@ class Weights:
     shares: np.ndarray  # by output: 0 is the pooled dose, and 1 keeps the whole adjustment
 
     def network(self, inputs: np.ndarray) -> np.ndarray:
-        """The network's own doses, a row a person."""
+        """Returns the network's own doses, with a row for each person."""
         values = standardised(np.clip(inputs, *self.input_range), self.input_scale)
         at = 0
         for depth, (before, after) in enumerate(SHAPES):
@@ -35,12 +35,17 @@ class Weights:
         return np.clip(values * spread + mean, *self.output_range)
 
     def adjustments(self, inputs: np.ndarray) -> np.ndarray:
-        """Centred, or a network that tells nobody apart could earn a share by a lucky constant."""
+        """Returns how far the network's doses are from its mean answer.
+
+        Without centring, a network that tells nobody apart could earn a share by a lucky constant.
+        """
         return self.network(inputs) - self.centre
 
     def doses(self, inputs: np.ndarray) -> np.ndarray:
+        """Returns the pooled dose plus the share of each adjustment that validation supported."""
         return np.clip(self.pooled + self.shares * self.adjustments(inputs), *self.output_range)
 
 
 def standardised(values: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    """Returns z-scores. The rows of `scale` are the mean and the SD."""
     return (values - scale[0]) / scale[1]

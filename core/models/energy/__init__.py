@@ -1,1 +1,1 @@
-"""The calorie paper's networks: a benchmark, and never the default."""
+"""Estimates a bout's energy by METs, or by the calorie paper's networks as a benchmark."""

@@ -1,4 +1,4 @@
-"""Bouts of exercise, and the 18 features that the networks see."""
+"""Defines bouts of exercise, and the 18 features that the networks see."""
 
 from datetime import date
 
@@ -26,7 +26,7 @@ NETWORKS = {"ann": "ANN", "dnn": "DNN", "rnn": "RNN proxy", "gru": "GRU"}
 
 
 def possible(inputs: np.ndarray) -> np.ndarray:
-    """Which bouts `check_bout` passes."""
+    """Returns which bouts would pass `check_bout`."""
     specs = [*INPUTS.values(), FIELDS["bmi"]]
     with np.errstate(all="ignore"):
         values = np.c_[inputs, bmi(inputs)]
@@ -34,6 +34,7 @@ def possible(inputs: np.ndarray) -> np.ndarray:
 
 
 def check_bout(bout: np.ndarray, us_units: bool = False) -> None:
+    """Raises a FieldError for a value, or a BMI, that is out of range."""
     for spec, value in zip(INPUTS.values(), bout, strict=True):
         if spec.kind is AnswerKind.NUMBER and not np.isnan(value):
             spec.check(float(value), date.max, us_units)
@@ -45,19 +46,22 @@ def check_bout(bout: np.ndarray, us_units: bool = False) -> None:
 
 
 def bmi(inputs: np.ndarray) -> np.ndarray:
+    """Returns each bout's body mass index."""
     return inputs[:, WEIGHT] / (inputs[:, HEIGHT] / 100) ** 2
 
 
 def metabolic_load(inputs: np.ndarray) -> np.ndarray:
-    """Thousands of heartbeats times kilograms. The paper names this index without defining it."""
+    """Returns thousands of heartbeats times kilograms. The paper names this without defining it."""
     return inputs[:, HEART_RATE] * inputs[:, MINUTES] * inputs[:, WEIGHT] / 1000
 
 
 def without_temperature(inputs: np.ndarray) -> np.ndarray:
+    """Returns the bouts with body temperature marked as not given."""
     return np.where(np.arange(len(INPUTS)) == TEMPERATURE, np.nan, inputs)
 
 
 def features(inputs: np.ndarray) -> np.ndarray:
+    """Returns each bout's inputs, followed by the paper's derived features and then ours."""
     male, age, height, weight, minutes, heart_rate, temperature = inputs.T
     surface = np.sqrt(height * weight / 3600)  # Mosteller
     papers = (bmi(inputs), surface, heart_rate * minutes, metabolic_load(inputs))

@@ -1,4 +1,4 @@
-"""The energy of bouts of exercise, by METs or by the paper's networks."""
+"""Estimates the energy of bouts of exercise, by METs or by the paper's networks."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -39,17 +39,20 @@ class Estimate:
 
 
 def needed(method: str) -> tuple[str, ...]:
+    """Returns the names of the inputs that a method cannot do without."""
     if method == DEFAULT:
         return ("activity", "age", "weight_kg", "minutes")
     return tuple(name for name in INPUTS if name != "body_temp")
 
 
 def by_mets(inputs: np.ndarray, activities: Sequence[str]) -> list[Estimate]:
+    """Estimates each bout from its activity's METs at the person's age."""
     bouts = zip(activities, *inputs[:, [AGE, WEIGHT, MINUTES]].T.tolist(), strict=True)
     return _estimates(inputs, np.array([energy.kcal(*each) for each in bouts]), [""] * len(inputs))
 
 
 def by_network(inputs: np.ndarray, trained: TrainedModel, name: str, device: str) -> list[Estimate]:
+    """Estimates each bout with the named network, and warns of bouts unlike its training data."""
     from core.models.energy.model import loaded
 
     networks = loaded(trained)

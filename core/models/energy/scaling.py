@@ -1,4 +1,4 @@
-"""Z-scores, and what the training bouts covered. Both travel with the networks."""
+"""Scales bouts for the networks, and tells when a bout is unlike those that they trained on."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ _LABELS = [each.label.lower() for each in INPUTS.values()]
 
 
 @dataclass(frozen=True, eq=False)
-class Scaling:
+class BoutScaling:
     features: np.ndarray  # rows: mean, SD
     kcal: np.ndarray  # mean, SD
     ranges: np.ndarray  # rows: each input's lowest and highest, NaN if it was never given
@@ -19,13 +19,16 @@ class Scaling:
     farthest: np.ndarray  # that distance, squared, for the oddest training bout
 
     def scaled(self, inputs: np.ndarray) -> np.ndarray:
-        """A missing temperature becomes the mean, and the last feature tells the two apart."""
+        """Returns z-scores.
+
+        A missing temperature becomes the mean, and the last feature marks it.
+        """
         if np.isnan(self.ranges[0, TEMPERATURE]):
             inputs = without_temperature(inputs)
         return z_scores(features(inputs), self.features).astype(np.float32)
 
     def unfamiliar(self, inputs: np.ndarray) -> list[str]:
-        """For each bout, how it is unlike the training bouts, or ""."""
+        """Says how each bout is unlike the training bouts, or gives "" for it."""
         low, high = self.ranges
         outside = (inputs < low) | (inputs > high)
         # Values that are each in range can still be new together, such as short and heavy.
@@ -43,8 +46,10 @@ class Scaling:
 
 
 def z_scores(values: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    """Returns z-scores, with 0 for what is missing. The rows of `scale` are the mean and the SD."""
     return np.nan_to_num((values - scale[0]) / scale[1])
 
 
 def squared_distance(scaled: np.ndarray, precision: np.ndarray) -> np.ndarray:
+    """Returns each row's squared Mahalanobis distance from the training bouts' mean."""
     return (scaled @ precision * scaled).sum(1)

@@ -1,1 +1,1 @@
-"""Photos and videos become tags. Everything here but `tagging` needs the `photos` extra."""
+"""Turns photos and videos into tags. Everything here but `tagging` needs the `photos` extra."""

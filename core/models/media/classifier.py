@@ -1,4 +1,4 @@
-"""A pretrained image classifier, built from data files alone."""
+"""Builds a pretrained image classifier from data files alone, and runs it."""
 
 import json
 from collections.abc import Collection, Sequence
@@ -18,7 +18,7 @@ from core.progress import Progress
 
 WEIGHTS = "model.safetensors"
 FILES = ("config.json", "preprocessor_config.json", WEIGHTS)
-SURE = 0.3  # blank and noise pictures score about half of this at most
+LEAST_PROBABILITY = 0.3  # blank and noise pictures score about half of this at most
 MOST_TAGS = 5
 
 transformers.logging.set_verbosity_error()
@@ -26,23 +26,27 @@ transformers.logging.disable_progress_bar()
 
 
 @dataclass(frozen=True)
-class Classifier:
+class ImageClassifier:
     network: Any
     processor: Any
 
     def tags(self, pictures: Sequence[Image.Image], progress: Progress) -> tuple[str, ...]:
-        """What any one picture surely shows. A tag that several show comes first."""
+        """Returns the tags that any one picture surely shows.
+
+        A tag that several show comes first.
+        """
         device = torch_device(device_for(len(pictures)))
         scores: dict[str, float] = {}
         for done, picture in enumerate(pictures):
             progress(done / len(pictures), "Naming what the picture shows")
             with memory_explained():
-                sure = self.sure_of(picture, device)
+                sure = self.confident_tags(picture, device)
             for tag, chance in sure:
                 scores[tag] = scores.get(tag, 0) + chance
         return tuple(sorted(scores, key=lambda tag: -scores[tag])[:MOST_TAGS])
 
-    def sure_of(self, picture: Image.Image, device: str) -> list[tuple[str, float]]:
+    def confident_tags(self, picture: Image.Image, device: str) -> list[tuple[str, float]]:
+        """Returns the picture's likely tags, each with its probability."""
         config, network = self.network.config, self.network.to(device)
         # Otherwise a picture 1 or 3 pixels high has its rows taken for colours.
         pixels = self.processor(picture, return_tensors="pt", input_data_format="channels_last")
@@ -50,15 +54,18 @@ class Classifier:
             logits = network(**pixels.to(device)).logits[0]
         several = config.problem_type == "multi_label_classification"
         chances = (logits.sigmoid() if several else logits.softmax(0)).tolist()
-        return [(_tag(config.id2label[i]), each) for i, each in enumerate(chances) if each >= SURE]
+        names = config.id2label
+        return [(_tag(names[i]), p) for i, p in enumerate(chances) if p >= LEAST_PROBABILITY]
 
 
-def loaded(folder: Path) -> Classifier:
+def loaded(folder: Path) -> ImageClassifier:
+    """Returns the classifier in a folder, which is kept until its files change."""
     check_files(str(folder), [name for name in FILES if (folder / name).is_file()])
     return _loaded(folder, tuple((folder / name).stat().st_mtime_ns for name in FILES))
 
 
 def check_files(model: str, present: Collection[str]) -> None:
+    """Raises a UserError unless the files present are those of a safetensors image classifier."""
     if FILES[1] not in present and WEIGHTS in present and FILES[0] in present:
         raise _not_a_classifier(model)
     if missing := [name for name in FILES if name not in present]:
@@ -68,8 +75,8 @@ def check_files(model: str, present: Collection[str]) -> None:
         )
 
 
-def settings(folder: Path, model: str) -> Any:
-    """The configuration, if it is that of an image classifier that transformers has built in."""
+def read_config(folder: Path, model: str) -> Any:
+    """Returns the configuration, and refuses all but transformers' built-in image classifiers."""
     try:
         given = json.loads((folder / FILES[0]).read_bytes())
         kind = given["model_type"]
@@ -85,9 +92,9 @@ def settings(folder: Path, model: str) -> Any:
 
 
 @lru_cache(maxsize=1)
-def _loaded(folder: Path, changed: tuple[int, ...]) -> Classifier:
-    """`changed` keeps a model that was replaced in its folder from being remembered."""
-    config = settings(folder, str(folder))
+def _loaded(folder: Path, changed: tuple[int, ...]) -> ImageClassifier:
+    """Builds the classifier. `changed` keeps a model that was replaced out of the cache."""
+    config = read_config(folder, str(folder))
     kinds: Any = transformers.MODEL_FOR_IMAGE_CLASSIFICATION_MAPPING[type(config)]
     kinds = kinds if isinstance(kinds, tuple) else (kinds,)
     kind = next((each for each in kinds if each.__name__ in config.architectures), kinds[0])
@@ -108,8 +115,8 @@ def _loaded(folder: Path, changed: tuple[int, ...]) -> Classifier:
             processor = transformers.AutoImageProcessor.from_pretrained(
                 folder, backend="pil", local_files_only=True, trust_remote_code=False
             )
-            classifier = Classifier(network.eval(), processor)
-            classifier.sure_of(Image.new("RGB", (320, 240)), "cpu")
+            classifier = ImageClassifier(network.eval(), processor)
+            classifier.confident_tags(Image.new("RGB", (320, 240)), "cpu")
     except UserError:
         raise
     except Exception as error:
@@ -128,5 +135,5 @@ def _not_a_classifier(model: str) -> UserError:
 
 
 def _tag(label: str) -> str:
-    """ImageNet lists synonyms, as in "mountain bike, all-terrain bike, off-roader"."""
+    """Returns the first of a label's synonyms, as in "mountain bike, all-terrain bike"."""
     return " ".join(label.split(",")[0].replace("_", " ").lower().split())

@@ -1,4 +1,4 @@
-"""Where a model's files are: in a folder that the user chose, or in the hub client's cache."""
+"""Finds or fetches an image model's files: in a chosen folder, or in the hub client's cache."""
 
 import errno
 import io
@@ -9,7 +9,7 @@ from huggingface_hub import HfApi, constants, errors, hf_hub_download, try_to_lo
 from tqdm import tqdm
 
 from core.errors import CancelledError, UserError
-from core.models.media.classifier import FILES, WEIGHTS, check_files, settings
+from core.models.media.classifier import FILES, WEIGHTS, check_files, read_config
 from core.progress import Progress
 
 constants.HF_HUB_DISABLE_TELEMETRY = True
@@ -18,8 +18,8 @@ UNWRITABLE = (errno.ENOSPC, errno.EACCES, errno.EROFS)
 
 
 def folder_of(model: str) -> Path:
-    """Never uses the network."""
-    folder = _found(model)
+    """Returns the folder that holds the model. It never uses the network."""
+    folder = _local_folder(model)
     if folder is None:
         raise UserError(
             f"The image model {model} is not on this computer. Set it up again while online, "
@@ -29,8 +29,8 @@ def folder_of(model: str) -> Path:
 
 
 def fetch(model: str, progress: Progress) -> None:
-    """Only the three data files are fetched, whatever else the repository holds."""
-    if _found(model):
+    """Downloads the model's three data files and nothing else, unless they are already here."""
+    if _local_folder(model):
         return
 
     class Bar(tqdm):  # The client reports bytes to nothing but a progress bar.
@@ -53,14 +53,14 @@ def fetch(model: str, progress: Progress) -> None:
             bar = Bar if name == WEIGHTS else None
             fetched = Path(hf_hub_download(model, name, token=False, tqdm_class=bar))
             if name == FILES[0]:
-                settings(fetched.parent, model)  # refuses the wrong kind before the large file
+                read_config(fetched.parent, model)  # refuses the wrong kind before the large file
     except (CancelledError, UserError):
         raise
     except Exception as error:  # The client passes on the errors of each of its transports.
         raise UserError(_why_not_fetched(model, error)) from error
 
 
-def _found(model: str) -> Path | None:
+def _local_folder(model: str) -> Path | None:
     if not model.strip():
         raise UserError("No image model is chosen. Give a hub name or a folder.")
     if (folder := Path(model).expanduser()).is_dir():

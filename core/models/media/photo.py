@@ -1,4 +1,4 @@
-"""A photo as its taker saw it."""
+"""Reads a photo for the image classifier."""
 
 import warnings
 from pathlib import Path
@@ -15,7 +15,8 @@ LONGEST_SIDE = 768  # more than the models look at
 register_heif_opener()
 
 
-def upright(path: Path) -> Image.Image:
+def read_photo(path: Path) -> Image.Image:
+    """Returns the photo upright, in RGB and reduced in size. Refuses a damaged or huge file."""
     too_large = UserError(
         f"{path.name} has more than {MOST_MEGAPIXELS} megapixels. Use a smaller copy."
     )

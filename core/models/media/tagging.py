@@ -1,4 +1,4 @@
-"""A few words for what a photo or video shows. Imports without the `photos` extra."""
+"""Tags what a photo or video shows. This module imports without the `photos` extra."""
 
 import sys
 from importlib.util import find_spec
@@ -13,7 +13,7 @@ VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi")
 MEDIA_SUFFIXES = PHOTO_SUFFIXES + VIDEO_SUFFIXES
 MOST_PHOTO_MB = 100
 MOST_VIDEO_MB = 2000
-EXTRA = ("av", "huggingface_hub", "pillow_heif", "transformers")
+EXTRA_PACKAGES = ("av", "huggingface_hub", "pillow_heif", "transformers")
 
 
 def prepare(model: str, progress: Progress = silent) -> None:
@@ -29,7 +29,10 @@ def prepare(model: str, progress: Progress = silent) -> None:
 
 
 def tags_of(path: Path, model: str, progress: Progress = silent) -> tuple[str, ...]:
-    """The surest first, and none when the model is unsure. Offline, and writes nothing."""
+    """Returns the tags, surest first, or none if the model is unsure.
+
+    It is offline and writes nothing.
+    """
     _need_extra()
     _check_file(path)
     progress(0, "Loading the image model")
@@ -37,7 +40,7 @@ def tags_of(path: Path, model: str, progress: Progress = silent) -> tuple[str, .
 
     tagger = classifier.loaded(hub.folder_of(model))
     if path.suffix.lower() in PHOTO_SUFFIXES:
-        pictures = [photo.upright(path)]
+        pictures = [photo.read_photo(path)]
     else:
         pictures = video.key_frames(path, lambda done, doing: progress(0.7 * done, doing))
     tags = tagger.tags(pictures, lambda done, doing: progress(0.7 + 0.3 * done, doing))
@@ -63,7 +66,7 @@ def _check_file(path: Path) -> None:
 
 
 def _need_extra() -> None:
-    if all(find_spec(name) for name in EXTRA):
+    if all(find_spec(name) for name in EXTRA_PACKAGES):
         return
     # By path: the name on PyPI is not ours, and could be anyone's.
     source = Path(__file__).resolve().parents[3]

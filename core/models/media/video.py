@@ -1,4 +1,4 @@
-"""A video's key frames: differences between frames cut it into scenes, and each gives one."""
+"""Picks a video's key frames: it cuts the video into scenes, and takes one frame from each."""
 
 import heapq
 from collections.abc import Iterable, Iterator
@@ -33,7 +33,10 @@ class Scene:
 
 
 def key_frames(path: Path, progress: Progress) -> list[Image.Image]:
-    """The longest scene's first. Only the frames that may yet be chosen stay in memory."""
+    """Returns the key frames, longest scene first.
+
+    Only frames that may be chosen stay in memory.
+    """
     options = THIS_FILE_ONLY | {"max_pixels": str(MOST_PIXELS)}
     try:
         with (
@@ -51,9 +54,9 @@ def key_frames(path: Path, progress: Progress) -> list[Image.Image]:
 
 
 def _scenes(frames: Iterable[av.VideoFrame]) -> Iterator[Scene]:
-    """A frame is compared with its scene's opening, so that a slow pan also ends a scene.
+    """Yields each scene with its stillest frame, which is the least likely to be blurred.
 
-    The frame that differs least from the one before it is the least likely to be blurred.
+    A frame is compared with its scene's opening, so that a slow pan also ends a scene.
     """
     scene, before = None, np.empty(0)
     for frame in frames:

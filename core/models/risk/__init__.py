@@ -1,1 +1,1 @@
-"""Five-year all-cause mortality, trained on NHANES."""
+"""Predicts five-year all-cause mortality. The shipped model was trained on NHANES."""

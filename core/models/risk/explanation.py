@@ -1,4 +1,4 @@
-"""A risk in a clinician's words: against peers, what drives it, and what might go with change."""
+"""Puts a risk into words: how it compares with peers, what drives it, and what might change it."""
 
 import math
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ from core.clinical.patient import ADULT_AGE
 from core.models.risk.inputs import AGE_CAP, SMOKING
 from core.models.risk.model import Risk, Walking, loaded, percent
 from core.models.trees import Contribution
-from core.models.waterfall import Step, waterfall
+from core.models.waterfall import WaterfallStep, waterfall
 
 CHANGEABLE = frozenset({"smoking", "bmi", "resting_hr", "systolic", "steps", "peak_cadence"})
 FIXED, CAN_CHANGE = "Cannot be changed", "Can be changed"
@@ -30,24 +30,25 @@ NOTABLE = math.log(1.1)  # a factor is named from a tenth more or less on the od
 
 
 @dataclass(frozen=True)
-class Part:
+class WaterfallSection:
     title: str
-    steps: list[Step]
+    steps: list[WaterfallStep]
 
 
-def chance(risk: Risk) -> str:
+def probability_text(risk: Risk) -> str:
+    """Returns the probability with its 95% interval."""
     low, high = map(percent, risk.interval)
     words = f"{percent(risk.probability)} (95% interval {low} to {high})"
     return f"at least {words}" if risk.at_least else words
 
 
-def source(risk: Risk) -> str:
-    """Whom the model learned from."""
+def training_population(risk: Risk) -> str:
+    """Says whom the model learned from."""
     return "a local cohort" if loaded(risk.model).reference.get("local") else "a US survey"
 
 
 def against_peers(risk: Risk, chart: Chart) -> tuple[str, str]:
-    """A headline, and the figure behind it."""
+    """Compares the risk with that of peers. Returns a headline, and the figure behind it."""
     if not risk.peers:
         return "No peers to compare with", "The model saw too few people of this age and sex."
     ratio = risk.probability / risk.peers
@@ -61,16 +62,17 @@ def _can_change(factor: Contribution) -> bool:
     return factor.feature in CHANGEABLE and (factor.feature, factor.given) != _FORMER_SMOKER
 
 
-def parts(risk: Risk) -> list[Part]:
-    """One waterfall in two parts, which ends at the patient's log-odds."""
+def waterfall_sections(risk: Risk) -> list[WaterfallSection]:
+    """Returns a waterfall to the patient's log-odds: fixed factors, then changeable ones."""
     fixed = [each for each in risk.contributions if not _can_change(each)]
     changeable = [each for each in risk.contributions if _can_change(each)]
     first = waterfall(risk.baseline, fixed, MOST_FIXED)
     second = waterfall(first[-1].end, changeable, len(changeable))
-    return [Part(FIXED, first), Part(CAN_CHANGE, second)]
+    return [WaterfallSection(FIXED, first), WaterfallSection(CAN_CHANGE, second)]
 
 
-def in_two_sentences(risk: Risk) -> str:
+def main_factors(risk: Risk) -> str:
+    """Names the strongest fixed factors in one sentence, and the changeable ones in another."""
     ranked = sorted(risk.contributions, key=lambda each: -abs(each.value))
     fixed = _strongest([each for each in ranked if not _can_change(each)])
     changeable = _strongest([each for each in ranked if _can_change(each)])
@@ -93,7 +95,7 @@ def _phrase(factor: Contribution) -> str:
 
 
 def what_if(risk: Risk, chart: Chart, steps: float | None, smoking: str) -> str:
-    """Others who differ in just these ways. It is an association, not a promise."""
+    """States the risk of people who differ only in steps and smoking, as an association."""
     walking = Walking(steps, risk.walking.peak_cadence) if risk.walking and steps else risk.walking
     changed = replace(chart, answers={**chart.answers, "smoking": smoking})
     other = loaded(risk.model).probability(changed, walking)
@@ -103,7 +105,8 @@ def what_if(risk: Risk, chart: Chart, steps: float | None, smoking: str) -> str:
     )
 
 
-def papers_class(chart: Chart) -> str:
+def bmi_pulse_note(chart: Chart) -> str:
+    """States the class that the published BMI and pulse rule gives, or "" if it cannot be used."""
     bmi, pulse = chart.bmi, chart.number("resting_hr")
     if bmi is None or pulse is None or (chart.age or 0) < ADULT_AGE:
         return ""

@@ -1,4 +1,4 @@
-"""The model's inputs: how each is read from a chart, and which way it may push the risk."""
+"""Declares the risk model's inputs: how each is read from a chart, and which way it may push."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from core.clinical.abilities import can_walk
 from core.clinical.chart import Chart
 from core.clinical.fields import FIELDS
 
-NEEDED = (
+REQUIRED_FIELDS = (
     *("age", "sex", "bmi", "resting_hr", "systolic"),
     *("smoking", "conditions", "walking_aid", "mobility_problem"),
 )
@@ -16,7 +16,7 @@ SMOKING = ("never", "former", "current")
 
 
 @dataclass(frozen=True)
-class Input:
+class RiskInput:
     name: str
     label: str
     read: Callable[[Chart], float]
@@ -25,9 +25,9 @@ class Input:
     flag: bool = False
 
 
-def _number(name: str, direction: int) -> Input:
+def _number(name: str, direction: int) -> RiskInput:
     spec = FIELDS[name]
-    return Input(
+    return RiskInput(
         name,
         spec.label,
         lambda chart: (chart.bmi if name == "bmi" else chart.number(name)) or 0,
@@ -36,23 +36,23 @@ def _number(name: str, direction: int) -> Input:
     )
 
 
-def _flag(name: str, words: str, read: Callable[[Chart], bool]) -> Input:
+def _flag(name: str, words: str, read: Callable[[Chart], bool]) -> RiskInput:
     absent = f"No {words if words.isupper() else words.lower()}"
-    return Input(name, words, read, lambda value: words if value else absent, flag=True)
+    return RiskInput(name, words, read, lambda value: words if value else absent, flag=True)
 
 
-def _condition(name: str, words: str, *others: str) -> Input:
+def _condition(name: str, words: str, *others: str) -> RiskInput:
     return _flag(name, words, lambda chart: not chart.diagnoses.isdisjoint((name, *others)))
 
 
 CLINICAL = (
-    Input(
+    RiskInput(
         "age",
         "Age",
         lambda chart: min(chart.age or 0, AGE_CAP),
         lambda age: f"Age {age:.0f} years" if age < AGE_CAP else f"Age {AGE_CAP} or over",
     ),
-    Input(
+    RiskInput(
         "sex",
         "Sex",
         lambda chart: chart.patient.sex == "male",
@@ -61,7 +61,7 @@ CLINICAL = (
     _number("bmi", 0),
     _number("resting_hr", 1),
     _number("systolic", 0),
-    Input(
+    RiskInput(
         "smoking",
         "Smoking",
         lambda chart: SMOKING.index(str(chart.answers["smoking"])),
@@ -84,7 +84,7 @@ CLINICAL = (
 )
 CLINICAL_NAMES = [each.name for each in CLINICAL]
 # Conditions that a chart can list and the model cannot weigh.
-UNSEEN = frozenset(
+UNMODELLED_CONDITIONS = frozenset(
     {
         "kidney_disease",
         "atrial_fibrillation",

@@ -1,4 +1,4 @@
-"""A patient's five-year mortality, its class, and the SHAP values behind it."""
+"""Predicts a patient's five-year mortality, with its class and the SHAP values behind it."""
 
 import json
 import math
@@ -15,7 +15,7 @@ from core.clinical.chart import Chart
 from core.clinical.entries import names_for
 from core.lifelog.averages import LEAST_VALID_DAYS, average
 from core.lifelog.days import Day
-from core.models.risk.inputs import AGE_CAP, CLINICAL, NEEDED, UNSEEN
+from core.models.risk.inputs import AGE_CAP, CLINICAL, REQUIRED_FIELDS, UNMODELLED_CONDITIONS
 from core.models.trained import TrainedModel
 from core.models.trees import Contribution, Trees
 
@@ -31,6 +31,7 @@ class RiskClass(StrEnum):
 
     @classmethod
     def of(cls, probability: float) -> "RiskClass":
+        """Returns the class that a five-year probability falls in."""
         if probability >= HIGH_FROM:
             return cls.HIGH
         return cls.MODERATE if probability >= MODERATE_FROM else cls.LOW
@@ -67,25 +68,29 @@ class Risk:
 
 @dataclass(frozen=True)
 class Unavailable:
+    """Why a patient has no risk estimate."""
+
     why: str
     needs_answers: bool = False
 
 
 def probability_of(log_odds: float) -> float:
+    """Converts log-odds to a probability."""
     return 1 / (1 + math.exp(-log_odds))
 
 
 def log_odds_of(probability: float) -> float:
+    """Converts a probability to log-odds."""
     return math.log(probability / (1 - probability))
 
 
 def percent(probability: float) -> str:
-    """Rounded down, so that 4.96% is not shown as 5.0% beside the low class."""
+    """Formats a probability. It rounds down, so that 4.96% is not 5.0% beside the low class."""
     return "under 0.1%" if probability < 0.001 else f"{math.floor(probability * 1000) / 10:.1f}%"
 
 
 @dataclass(frozen=True)
-class Fit:
+class RiskTrees:
     """Clinical trees give the log-odds. With steps, these are scaled and more trees are added."""
 
     clinical: Trees
@@ -93,22 +98,26 @@ class Fit:
     steps: Trees | None  # None if too few people with steps died
 
     def margin(self, inputs: np.ndarray, walking: np.ndarray | None = None) -> np.ndarray:
+        """Returns each row's log-odds, using `walking` if the model has trees for steps."""
         clinical = self.clinical.margin(inputs)
         if walking is None or self.steps is None:
             return clinical
         return clinical * self.scale + self.steps.margin(walking)
 
     @classmethod
-    def read(cls, stored: bytes) -> "Fit":
+    def read(cls, stored: bytes) -> "RiskTrees":
+        """Reads one line of JSON: the clinical trees, their scale, and the trees for steps."""
         clinical, scale, steps = json.loads(stored)
         steps = steps and Trees(json.dumps(steps).encode())
         return cls(Trees(json.dumps(clinical).encode()), scale, steps)
 
 
 class RiskModel:
+    """The main trees, the resampled ones that give the interval, and the peers' risks."""
+
     def __init__(self, trained: TrainedModel) -> None:
-        self.fit = Fit.read(trained.files[TREES_FILE])
-        self.resamples = list(map(Fit.read, trained.files[RESAMPLES_FILE].splitlines()))
+        self.fit = RiskTrees.read(trained.files[TREES_FILE])
+        self.resamples = list(map(RiskTrees.read, trained.files[RESAMPLES_FILE].splitlines()))
         self.reference: dict[str, Any] = json.loads(trained.files[REFERENCE_FILE])
         self.trained = trained
 
@@ -118,7 +127,8 @@ class RiskModel:
             for trees in filter(None, (fit.clinical, fit.steps)):
                 trees.booster()
 
-    def declines(self, chart: Chart) -> Unavailable | None:
+    def why_unavailable(self, chart: Chart) -> Unavailable | None:
+        """Returns why the model cannot be used, if an input is missing or out of its range."""
         if lacking := lacks_inputs(chart):
             return lacking
         for each in CLINICAL:
@@ -131,6 +141,7 @@ class RiskModel:
         return None
 
     def walking(self, chart: Chart, days: list[Day]) -> tuple[Walking | None, str]:
+        """Returns steps and cadence if this model can use them, and a note on whether it can."""
         if self.fit.steps is None:
             return None, (
                 "Steps were not used: this model's cohort had too few people with steps, or too "
@@ -139,16 +150,16 @@ class RiskModel:
         return walking_of(chart, days)
 
     def probability(self, chart: Chart, walking: Walking | None) -> float:
-        """For a chart that the model does not decline."""
+        """Returns the risk alone, for a chart that has passed `why_unavailable`."""
         return probability_of(self.fit.margin(*_rows(chart, walking))[0])
 
     def probabilities(self, people: Sequence[tuple[Chart, list[Day]]]) -> list[float | None]:
-        """For many at once, each with their recent days. None where the model declines."""
+        """Returns the risks of many charts, each with its recent days. None is for unavailable."""
         found: list[float | None] = [None] * len(people)
         rows = {
             at: _rows(chart, self.walking(chart, days)[0])
             for at, (chart, days) in enumerate(people)
-            if not self.declines(chart)
+            if not self.why_unavailable(chart)
         }
         for with_steps in (False, True):
             if own := {at: row for at, row in rows.items() if (row[1] is not None) == with_steps}:
@@ -161,7 +172,8 @@ class RiskModel:
         return found
 
     def assess(self, chart: Chart, recent_days: list[Day]) -> Risk | Unavailable:
-        if declined := self.declines(chart):
+        """Returns the risk with its interval, explanation and caveats, or why there is none."""
+        if declined := self.why_unavailable(chart):
             return declined
         walking, note = self.walking(chart, recent_days)
         baseline, contributions = self._explain(chart, walking)
@@ -184,7 +196,7 @@ class RiskModel:
         bmi_protects = any(each.feature == "bmi" and each.value < 0 for each in contributions)
         if (chart.bmi or 0) >= OBESE and bmi_protects:
             yield "Illness causes weight loss, so the BMI bar does not mean that weight protects."
-        if unseen := chart.conditions & UNSEEN:
+        if unseen := chart.conditions & UNMODELLED_CONDITIONS:
             names = vocabulary.labels(unseen, names_for("conditions"))
             yield f"The model does not weigh {names}, so the real risk may be higher."
         unweighed = self.reference.get("unweighed", ())
@@ -221,17 +233,20 @@ def _rows(chart: Chart, walking: Walking | None) -> tuple[np.ndarray, np.ndarray
 
 
 def lacks_inputs(chart: Chart) -> Unavailable | None:
-    """A missing value is never guessed."""
+    """Returns why there can be no risk, if the patient is too young or an answer is missing.
+
+    A missing value is never guessed.
+    """
     if chart.age is not None and chart.age < 20:
         return Unavailable("The model is for adults aged 20 and over.")
-    needed = [name for name in NEEDED if name != "mobility_problem" or not chart.uses_aid]
+    needed = [name for name in REQUIRED_FIELDS if name != "mobility_problem" or not chart.uses_aid]
     if missing := chart.missing(needed):
         return Unavailable(f"Not recorded by this date: {', '.join(missing).lower()}.", True)
     return None
 
 
 def walking_of(chart: Chart, days: list[Day]) -> tuple[Walking | None, str]:
-    """Steps and cadence, if they can be trusted, and a sentence that says so."""
+    """Returns mean steps and cadence if they can be trusted, and a note on whether they can."""
     if chart.uses_aid:
         return None, "Steps were not used: trackers miss steps taken with a walking aid."
     usable = [day for day in days if day.peak_cadence is not None]
@@ -245,4 +260,5 @@ def walking_of(chart: Chart, days: list[Day]) -> tuple[Walking | None, str]:
 
 @cache
 def loaded(trained: TrainedModel) -> RiskModel:
+    """Returns the risk model in these files, which is built once for each version."""
     return RiskModel(trained)

@@ -1,4 +1,4 @@
-"""A drawing of each exercise: one figure, posed by the library, in greys that survive a copier."""
+"""Draws each exercise as one figure, posed by the library, in greys that survive a copier."""
 
 from typing import Any
 
@@ -13,14 +13,14 @@ _GAP, _MARGIN = 20, 4  # centimetres, like everything before the final scaling
 
 
 def drawing(key: str, width: float) -> Drawing:
-    """The exercise's frames side by side, as large as they fit."""
+    """Draws the exercise's frames side by side, as large as they fit."""
     scene, edge = Group(), 0.0
     for frame in exercises.frames(key):
         picture = _picture(frame)
         left, _, right, _ = picture.getBounds()
         picture.translate(edge - left, 0)
         if edge and "prints" not in frame:
-            scene.add(props.then(edge - _GAP / 2))
+            scene.add(props.next_frame_mark(edge - _GAP / 2))
         scene.add(picture)
         edge += right - left + _GAP
 

@@ -1,4 +1,4 @@
-"""One person, posed by where the hips, hands and ankles are. Lengths are in centimetres."""
+"""Draws a person, posed by where the hips, hands and ankles are. Lengths are in centimetres."""
 
 import math
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ Limb = tuple[complex, complex, complex]
 
 @dataclass(frozen=True)
 class Pose:
-    """The fields are described in the library's `poses.toml`."""
+    """A body's position. The fields are described in the library's `poses.toml`."""
 
     hip: Sequence[float]
     hands: Sequence[Sequence[float]]
@@ -35,6 +35,7 @@ class Pose:
 
     @classmethod
     def of(cls, frame: dict[str, Any]) -> Self:
+        """Reads the pose in one frame of `poses.toml`."""
         return cls(
             **{field.name: frame[field.name] for field in fields(cls) if field.name in frame}
         )
@@ -44,19 +45,22 @@ class Pose:
         return self.view == "side"
 
     def trunk(self, offset: complex) -> complex:
-        """Where a point measured from the upright hips ends up."""
+        """Returns where a point measured from the upright hips ends up when the trunk leans."""
         return complex(*self.hip) + offset * turn(-self.lean)
 
     def arm(self, index: int) -> Limb:
+        """Returns where an arm's shoulder, elbow and hand are."""
         out = 0 if self.side_on else (1, -1)[index]
         shoulder = self.trunk(complex(17 * out, TRUNK))
         return _limb(shoulder, self.hands[index], UPPER_ARM, FOREARM, out or -1)
 
     def leg(self, index: int) -> Limb:
+        """Returns where a leg's hip, knee and ankle are."""
         out = 0 if self.side_on else (1, -1)[index]
         return _limb(complex(*self.hip) + 8 * out, self.ankles[index], THIGH, SHIN, out or 1)
 
     def shoe(self, index: int) -> list[complex]:
+        """Returns the outline of a shoe."""
         out = (1, -1)[index]
         discs = (
             [(-2 - 3j, 4), (1j, 4.2), (15 - 4j, 3)]
@@ -68,7 +72,7 @@ class Pose:
 
 
 def figure(pose: Pose) -> Group:
-    """Far parts first, so that near ones cover them."""
+    """Draws the person. Far parts come first, so that near ones cover them."""
     band = [props.band(shapes.points(pose.band))] if pose.band else []
     if pose.side_on:
         far = [_arm(pose, 1, shapes.MID), _far_leg(pose)]
@@ -115,7 +119,7 @@ def _legs(pose: Pose, *indices: int) -> Group:
 
 
 def _knees(pose: Pose) -> list[Group]:
-    """Knees that point out of the page are what make a front view look seated."""
+    """Draws knees that point out of the page, which are what make a front view look seated."""
     legs = [pose.leg(index) for index in (0, 1) if len(pose.ankles[index]) > 2]
     return [
         Group(

@@ -1,4 +1,4 @@
-"""What stands round the figure, in centimetres. The floor is at height 0."""
+"""Draws what stands round the figure, in centimetres. The floor is at height 0."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -30,7 +30,7 @@ def _chair_front(x: float) -> Group:
 
 
 def _chair_back(x: float) -> Group:
-    """Low and open, so that the shoulder blades and hips show."""
+    """Draws a chair from behind, low and open so that the shoulder blades and hips show."""
     posts = (box(x + side - 2, 0, x + side + 2, 78) for side in (-24, 24))
     return Group(box(x - 28, 36, x + 28, SEAT), box(x - 24, 66, x + 24, 76), *posts)
 
@@ -79,13 +79,14 @@ IN_FRONT_OF_FIGURE = {"chair_back"}
 
 
 def band(path: Sequence[complex]) -> Group:
-    """Striped, so that it is not taken for an arrow or a stick."""
+    """Draws a resistance band, striped so that it is not taken for an arrow or a stick."""
     stripes = shapes.line(path, 2.2, shapes.WHITE)
     stripes.strokeDashArray, stripes.strokeLineCap = [1.6, 2.6], 0
     return Group(shapes.line(path, 4.2), stripes)
 
 
 def tin(hand: complex) -> Group:
+    """Draws a tin of food, held as a weight."""
     x, y = hand.real, hand.imag
     return Group(
         box(x - 6, y - 9, x + 6, y + 9, shapes.WHITE), box(x - 6, y - 6, x + 6, y + 6, shapes.MID)
@@ -93,17 +94,18 @@ def tin(hand: complex) -> Group:
 
 
 def pillow(centre: complex) -> Group:
+    """Draws a pillow."""
     outline = shapes.points([-13, -16, 0, -13, 13, -16, 11, 0, 13, 16, 0, 13, -13, 16, -11, 0])
     return shapes.solid(shapes.WHITE, [centre + point for point in outline])
 
 
-def then(x: float) -> PolyLine:
-    """The mark between a start and an end."""
+def next_frame_mark(x: float) -> PolyLine:
+    """Draws the chevron between a start position and an end position."""
     return shapes.line(shapes.points([x - 2.5, 112, x + 3, 105, x - 2.5, 98]), 2.6, 0.45)
 
 
 def footprints(prints: Sequence[Sequence[float]], arrows: Sequence[Sequence[float]]) -> Group:
-    """Feet from above, toes up the page: [x, y, 1] is a right foot and [x, y, -1] a left."""
+    """Draws feet from above, toes up the page: [x, y, 1] is a right foot and [x, y, -1] a left."""
     panel = shapes.hull(
         *((corner, 8) for corner in shapes.points([-28, 20, 28, 20, 28, 140, -28, 140]))
     )

@@ -1,4 +1,4 @@
-"""The few marks that every drawing is made of. A point is a complex number, x + yj."""
+"""Provides the few marks that every drawing is made of. A point is a complex number, x + yj."""
 
 import cmath
 import math
@@ -15,15 +15,17 @@ _ROUND = 1
 
 
 def turn(degrees: float) -> complex:
-    """Multiplying by this rotates anticlockwise."""
+    """Returns the number that rotates a point anticlockwise when multiplied by it."""
     return cmath.rect(1, math.radians(degrees))
 
 
 def points(numbers: Sequence[float]) -> list[complex]:
+    """Reads [x1, y1, x2, y2, ...] as points."""
     return [complex(x, y) for x, y in zip(numbers[::2], numbers[1::2], strict=True)]
 
 
 def line(path: Sequence[complex], width: float = OUTLINE, shade: float = BLACK) -> PolyLine:
+    """Draws a line through the points, with round ends."""
     return PolyLine(
         _flat(path),
         strokeColor=_grey(shade),
@@ -36,6 +38,7 @@ def line(path: Sequence[complex], width: float = OUTLINE, shade: float = BLACK) 
 def polygon(
     corners: Sequence[complex], fill: float, edge: float = BLACK, width: float = OUTLINE
 ) -> Polygon:
+    """Draws a filled polygon. `fill` and `edge` are greys, from 0 for black to 1 for white."""
     return Polygon(
         _flat(corners),
         fillColor=_grey(fill),
@@ -46,12 +49,13 @@ def polygon(
 
 
 def box(left: float, bottom: float, right: float, top: float, fill: float = PALE) -> Polygon:
+    """Draws a filled rectangle."""
     corners = points([left, bottom, right, bottom, right, top, left, top])
     return polygon(corners, fill, DARK, 1.1)
 
 
 def hull(*discs: Disc) -> list[complex]:
-    """The outline of a string pulled tight round the discs."""
+    """Returns the discs' convex hull: the outline of a string pulled tight round them."""
     outline = []
     for degrees in range(0, 360, 6):
         out = turn(degrees)
@@ -61,7 +65,7 @@ def hull(*discs: Disc) -> list[complex]:
 
 
 def solid(fill: float, *parts: Sequence[complex]) -> Group:
-    """Overlapping parts with one outline round them all, so that joints show no seam."""
+    """Draws overlapping parts with one outline round them all, so that joints show no seam."""
     return Group(
         *(polygon(part, BLACK, BLACK, 2 * OUTLINE) for part in parts),
         *(polygon(part, fill, fill, 0.1) for part in parts),
@@ -69,7 +73,7 @@ def solid(fill: float, *parts: Sequence[complex]) -> Group:
 
 
 def arrow(path: Sequence[complex]) -> Group:
-    """Straight between two points, or curved through three."""
+    """Draws an arrow that is straight between two points, or curved through three."""
     if len(path) == 3:
         start, middle, end = path
         pull = 2 * middle - (start + end) / 2

@@ -54,18 +54,18 @@ def plot_of(
 
 
 def picture(draw: "Draw", pixels: tuple[int, int], scale: float) -> bytes:
-    from core.reports.figures import rendered
+    from core.reports.figures import render_figure
 
-    return rendered(draw, "png", (pixels[0] / 96, pixels[1] / 96), 96 * scale)
+    return render_figure(draw, "png", (pixels[0] / 96, pixels[1] / 96), 96 * scale)
 
 
 @open_to(CLINICIAN, RESEARCHER)
 def save_plot(clinic: Clinic, scope: Scope, draw: "Draw", path: Path) -> None:
-    from core.reports.figures import rendered
+    from core.reports.figures import render_figure
 
     if (form := path.suffix.lower()[1:]) not in ("png", "svg"):
         raise UserError(f"A plot cannot be saved as “{path.suffix}”. Use .png or .svg.")
-    content = rendered(draw, form, SAVED_INCHES, SAVED_DPI)
+    content = render_figure(draw, form, SAVED_INCHES, SAVED_DPI)
     with clinic.changing() as change, writing(path) as file:
         change.audit("saved a plot", detail=str(scope))
         file.write(content)

@@ -112,7 +112,7 @@ def _deidentified_rows(
         rows_in = epoch_rows if table == "epochs" else minute_rows
         rows = [rows_in(replace(patient, timezone="UTC"), each) for each in logs]
     if days and rows:
-        yield deidentified.dated_rows(pa.concat_tables(rows), disguise, days[0].date)
+        yield deidentified.shifted_rows(pa.concat_tables(rows), disguise, days[0].date)
 
 
 def _at_offset(clinic: Clinic, patient: Patient, offset: int) -> tuple[list[Day], list[DayLog]]:

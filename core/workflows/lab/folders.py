@@ -7,7 +7,7 @@ from core.errors import UserError
 from core.files import refuse_clinics
 from core.lab.kinds import ModelKind
 from core.lab.run import Run
-from core.lab.saving import save
+from core.lab.saving import save_model
 from core.models.device import memory_explained, torch_device
 from core.models.trained import SHIPPED, TrainedModel, shipped
 
@@ -34,5 +34,5 @@ def train_into(kind: ModelKind, folder: Path, out: Path, run: Run) -> TrainedMod
     out.mkdir(parents=True, exist_ok=True)  # so that a bad place fails before the wait
     is_shipped = (SHIPPED / kind.name).exists()  # a new kind is not, until its first training
     rivals = [shipped(kind.name)] if kind.activation_changes and is_shipped else []
-    save(model := train_on_folder(kind, folder, replace(run, rivals=rivals)), out)
+    save_model(model := train_on_folder(kind, folder, replace(run, rivals=rivals)), out)
     return model

@@ -9,7 +9,7 @@ from core.lab.activity import training
 from core.lab.activity.training_set import cohort_of
 from core.lab.kinds import kinds
 from core.lab.run import Run
-from core.lab.saving import save
+from core.lab.saving import save_model
 from core.models.activity import model
 from core.models.device import memory_explained, torch_device, tree_device
 from core.models.trained import load, shipped
@@ -42,7 +42,7 @@ def test_each_model_trains_on_the_gpu_and_loads_without_one(name, tmp_path):
     trained = train_on_folder(kinds()[name], DATA, Run(GPU, quick=True))
     if GPU == "cuda" and name != "activity":  # which is trees alone
         assert torch.cuda.memory_stats()["allocation.all.allocated"] > allocated
-    save(trained, tmp_path)
+    save_model(trained, tmp_path)
     assert load(tmp_path).card.files == shipped(name).card.files
     assert not np.isnan(list(trained.card.figures.values())).any()
 

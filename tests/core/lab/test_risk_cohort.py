@@ -116,7 +116,7 @@ def test_a_study_trains_a_model_that_assesses_without_steps(clinic):
         models.activate(change, "risk", models.CLINIC, trained.version)
     found = assess(clinic, "new")
     risk = found.risk
-    assert (risk.model, risk.used_steps, explanation.source(risk)) == (
+    assert (risk.model, risk.used_steps, explanation.training_population(risk)) == (
         trained,
         False,
         "a local cohort",

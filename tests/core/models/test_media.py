@@ -63,7 +63,7 @@ def stop(done, doing):
 
 @pytest.fixture(scope="module")
 def extra():
-    if not all(find_spec(name) for name in tagging.EXTRA):
+    if not all(find_spec(name) for name in tagging.EXTRA_PACKAGES):
         pytest.skip("the photos extra is not installed")
 
 
@@ -155,7 +155,7 @@ def publish(extra, server, monkeypatch, tmp_path):
 def test_without_the_extra_it_imports_lightly_and_says_how_to_install():
     script = f"""
 import sys
-sys.modules.update(dict.fromkeys({tagging.EXTRA} + ("torch", "PIL", "numpy")))
+sys.modules.update(dict.fromkeys({tagging.EXTRA_PACKAGES} + ("torch", "PIL", "numpy")))
 from core.models.media.tagging import UserError, prepare, tags_of, Path
 for call in (lambda: prepare("a/b"), lambda: tags_of(Path("a.jpg"), "a/b")):
     try:
@@ -182,21 +182,21 @@ def test_an_unsure_model_gives_no_tags(model, tmp_path):
 
 @pytest.mark.parametrize("name", ["a.JPG", "a.png", "a.webp", "a.heic"])
 def test_a_photo_taken_sideways_is_turned_upright(model, tmp_path, name):
-    from core.models.media.photo import upright
+    from core.models.media.photo import read_photo
 
     exif, scene = Image.Exif(), picture("palace", (336, 224))
     exif[0x0112] = 6
     options = {"quality": 90, "enc_params": {"preset": "ultrafast"}}
     scene.rotate(90, expand=True).save(tmp_path / name, exif=exif.tobytes(), **options)
-    assert np.abs(np.asarray(upright(tmp_path / name), float) - scene).mean() < 8
+    assert np.abs(np.asarray(read_photo(tmp_path / name), float) - scene).mean() < 8
     assert tags_of(tmp_path / name, model) == ("palace",)
 
 
 def test_16_bit_greys_are_not_clipped(extra, tmp_path):
-    from core.models.media.photo import upright
+    from core.models.media.photo import read_photo
 
     Image.fromarray(np.full((8, 8), 100 * 256, np.uint16)).save(tmp_path / "grey.png")
-    assert upright(tmp_path / "grey.png").getpixel((0, 0)) == (100, 100, 100)
+    assert read_photo(tmp_path / "grey.png").getpixel((0, 0)) == (100, 100, 100)
 
 
 def test_a_video_is_tagged_scene_by_scene_offline_and_leaves_nothing(

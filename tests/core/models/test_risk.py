@@ -14,7 +14,7 @@ from core.lab.risk.training import train
 from core.lab.run import Run
 from core.models import trained
 from core.models.risk import explanation, model
-from core.models.risk.inputs import CLINICAL_NAMES, NEEDED
+from core.models.risk.inputs import CLINICAL_NAMES, REQUIRED_FIELDS
 from core.models.risk.model import RiskClass, Unavailable, Walking, percent, walking_of
 from core.progress import silent
 from tests.helpers import DATA, chart, real_data
@@ -40,7 +40,7 @@ def test_shap_values_add_up_to_the_models_own_output(patient, days):
     walking, _ = walking_of(patient, wearable_days(days))
     assert result.probability == pytest.approx(shipped().probability(patient, walking), rel=1e-4)
     assert result.interval[0] < result.probability < result.interval[1]
-    steps = [step for part in explanation.parts(result) for step in part.steps]
+    steps = [step for part in explanation.waterfall_sections(result) for step in part.steps]
     assert 1 / (1 + np.exp(-steps[-1].end)) == pytest.approx(result.probability)
 
 
@@ -78,14 +78,14 @@ def test_classes_and_the_age_cap():
     assert (risk(age=50).risk_class, risk(age=85, sex="male").risk_class) == ("low", "high")
     assert (risk(age=79).at_least, risk(age=95).at_least) == (False, True)
     assert risk(age=95).probability == risk(age=80).probability
-    assert explanation.chance(risk(age=95)).startswith("at least")
+    assert explanation.probability_text(risk(age=95)).startswith("at least")
 
 
 def test_steps_need_four_valid_days():
     assert [risk(wearable_days(count)).used_steps for count in (3, 4)] == [False, True]
 
 
-@pytest.mark.parametrize("field", NEEDED)
+@pytest.mark.parametrize("field", REQUIRED_FIELDS)
 def test_a_missing_value_is_named_never_guessed(field):
     declined = risk(**{field: None})
     assert isinstance(declined, Unavailable)
@@ -106,7 +106,7 @@ def test_the_figure_shown_agrees_with_the_class():
 
 
 def test_two_sentences_split_what_can_and_cannot_change():
-    fixed, changeable = explanation.in_two_sentences(risk(age=78, smoking="current")).split(". ")
+    fixed, changeable = explanation.main_factors(risk(age=78, smoking="current")).split(". ")
     assert "higher with age 78" in fixed
     assert "higher with smoking" in changeable
 

@@ -9,7 +9,7 @@ from core.errors import UserError
 from core.lab.evaluation.classes import class_scores
 from core.lab.kinds import kinds
 from core.lab.run import Run
-from core.lab.saving import finished, save
+from core.lab.saving import package_model, save_model
 from core.models.trained import SHIPPED, load, shipped
 from core.workflows.lab.folders import train_into
 
@@ -22,7 +22,7 @@ def test_each_shipped_card_belongs_to_its_files(name):
 
 
 def test_a_changed_or_missing_file_is_refused(tmp_path):
-    save(shipped("dose"), tmp_path)
+    save_model(shipped("dose"), tmp_path)
     (tmp_path / "dose.safetensors").write_bytes(b"other")
     with pytest.raises(UserError, match="do not match their card"):
         load(tmp_path)
@@ -33,7 +33,7 @@ def test_a_changed_or_missing_file_is_refused(tmp_path):
 
 def test_a_card_cannot_have_blanks():
     with pytest.raises(ValueError, match="unsuitable_for"):
-        finished("dose", {"a": b""}, replace(shipped("dose").card, unsuitable_for=""))
+        package_model("dose", {"a": b""}, replace(shipped("dose").card, unsuitable_for=""))
 
 
 def test_scores_agree_with_scikit_learn():

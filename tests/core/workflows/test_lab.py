@@ -15,7 +15,7 @@ from core.lab.activity import training as activity
 from core.lab.activity.data import read_clinic, read_folder
 from core.lab.kinds import kinds
 from core.lab.run import Run
-from core.lab.saving import finished, save
+from core.lab.saving import package_model, save_model
 from core.lifelog.recording import Signal
 from core.models.trained import shipped
 from core.result_table import ResultTable
@@ -43,7 +43,7 @@ def levels():
 
 
 def added(clinic, model, tmp_path):
-    save(model, tmp_path / model.version)
+    save_model(model, tmp_path / model.version)
     return add_from_folder(clinic, tmp_path / model.version)
 
 
@@ -51,7 +51,7 @@ def other_risk(mark, rivals=()):
     """The shipped trees under another version."""
     model = shipped("risk")
     beside = {each.version: ResultTable("Same", ["a", "b", "c"], []) for each in (model, *rivals)}
-    return finished("risk", {**model.files, "mark": mark}, replace(model.card, beside=beside))
+    return package_model("risk", {**model.files, "mark": mark}, replace(model.card, beside=beside))
 
 
 def uses(clinic, kind=RISK):
@@ -196,8 +196,8 @@ def test_results_export_as_pdf_and_csv(clinic, tmp_path, name):
 def test_a_dose_network_retrained_by_the_last_release_is_kept(tmp_path):
     released = Path(__file__).parents[1] / "store" / "clinics" / "0.1.0"
     folder = shutil.copytree(released, tmp_path / "clinic")
-    model = finished("dose", {"dose.safetensors": b"retrained"}, shipped("dose").card)
-    save(model, tmp_path / "model")
+    model = package_model("dose", {"dose.safetensors": b"retrained"}, shipped("dose").card)
+    save_model(model, tmp_path / "model")
     old = shutil.copytree(tmp_path / "model", folder / "models" / "dose-20250101-120000")
     card = json.loads((old / "card.json").read_text())
     newer = ("kind", "files", "beside", "seen")
