@@ -12,7 +12,7 @@ from core.models.card import Card, card_from_json, card_to_json
 from core.models.trained import CARD, TrainedModel, version_of
 
 
-def make_model(kind: str, files: dict[str, bytes], card: Card) -> TrainedModel:
+def package_model(kind: str, files: dict[str, bytes], card: Card) -> TrainedModel:
     """Returns the model that a training made, with its version. It refuses a card with blanks."""
     required = (f.name for f in fields(card) if f.default is f.default_factory is MISSING)
     if blank := [name for name in required if not getattr(card, name)]:
@@ -21,7 +21,7 @@ def make_model(kind: str, files: dict[str, bytes], card: Card) -> TrainedModel:
     return TrainedModel(kind, card.version, card_from_json(card_to_json(card)), files.copy)
 
 
-def save(model: TrainedModel, folder: Path) -> None:
+def save_model(model: TrainedModel, folder: Path) -> None:
     """Writes a model's files and card to a folder."""
     with writing_folder(folder) as new_file:
         for name, content in model.files.items():

@@ -17,7 +17,7 @@ from core.lab.activity_paper.epochs import CALORIES, CLINICAL, FEATURES, STEPS, 
 from core.lab.activity_paper.splits import MOST_UNWORN, split_of, wear_table
 from core.lab.evaluation.classes import G_MEAN, MACRO_F1, class_scores
 from core.lab.run import Run, unwatched
-from core.lab.saving import make_model
+from core.lab.saving import package_model
 from core.lifelog.levels import Level
 from core.models.card import Card, fingerprint
 from core.models.trained import TrainedModel
@@ -50,7 +50,7 @@ def train(
     found = {n: compare(setups[n], _naming(part, n)) for n, part in zip(setups, parts, strict=True)}
     card = _card(setup, found, ours, len(wearers))
     card = replace(card, validation=f"{card.validation} {about_ours}")
-    return make_model(KIND, {FILE: bytes(found[WITHOUT].trees.save_raw("json"))}, card)
+    return package_model(KIND, {FILE: bytes(found[WITHOUT].trees.save_raw("json"))}, card)
 
 
 def _naming(run: Run, variant: str) -> Run:

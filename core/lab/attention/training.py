@@ -14,7 +14,7 @@ from core.lab.evaluation.cards import fingerprints, with_curves
 from core.lab.evaluation.jobs import MOST_WORKERS
 from core.lab.evaluation.networks import Schedule
 from core.lab.run import Run
-from core.lab.saving import make_model
+from core.lab.saving import package_model
 from core.models.card import Card
 from core.models.trained import TrainedModel
 from core.result_table import ResultTable
@@ -103,7 +103,7 @@ def train(data: tables.PublicTables, run: Run) -> TrainedModel:
         plots=[*inspection.plots(split, saved, config.explained, run.part(fitting, 1)), curves],
         seen=fingerprints(split.task.training.inputs),
     )
-    return make_model("attention", {network.FILE: network.to_bytes(saved)}, card)
+    return package_model("attention", {network.FILE: network.to_bytes(saved)}, card)
 
 
 def _card(people: pd.DataFrame, config: AttentionConfig, results: list[ResultTable]) -> Card:

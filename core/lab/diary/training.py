@@ -28,7 +28,7 @@ from core.lab.diary.training_set import (
 from core.lab.diary.validation import calibrate, check_enough, cross_validate, split_entries
 from core.lab.evaluation.cards import with_curves
 from core.lab.run import Run
-from core.lab.saving import make_model
+from core.lab.saving import package_model
 from core.models.card import Card
 from core.models.diary.classes import CLASSES
 from core.models.diary.entries import DiaryInput
@@ -50,7 +50,7 @@ def train(data: PublicEntries | list[DiaryInput], run: Run) -> TrainedModel:
             check_enough(data)
             ours = {entry.label for entry in data} <= CLASSES.keys()
             files, card = (_on_corrections if ours else _on_own_labels)(data, run)
-    return make_model(KIND, files, replace(card, plots=[*card.plots, curves]))
+    return package_model(KIND, files, replace(card, plots=[*card.plots, curves]))
 
 
 def _on_public(public: PublicEntries, run: Run) -> FilesAndCard:

@@ -15,7 +15,7 @@ from core.lab.dose.trial_arms import OLDER_FROM, TrialArms
 from core.lab.dose.validation import DoseTraining, Trainer
 from core.lab.evaluation.cards import fingerprints, with_curves
 from core.lab.run import Run
-from core.lab.saving import arrays_to_bytes, make_model
+from core.lab.saving import arrays_to_bytes, package_model
 from core.models.card import Card
 from core.models.dose.model import Programme, encode, loaded
 from core.models.dose.weights import FILE, OUTPUTS
@@ -50,9 +50,8 @@ def train(data: TrialArms | Sequence[Programme], run: Run) -> TrainedModel:
         caveat = "This quick run has few folds and seeds, so its scores and shares are rough."
         card = replace(card, validation=f"{card.validation} {caveat}")
     plots = [inspection.calibration(result), inspection.importance(result, run.seed), curves]
-    return make_model(
-        "dose", {FILE: arrays_to_bytes(vars(result.weights))}, replace(card, plots=plots)
-    )
+    files = {FILE: arrays_to_bytes(vars(result.weights))}
+    return package_model("dose", files, replace(card, plots=plots))
 
 
 def _on_trials(trials: TrialArms, run: Run, folds: int, seeds: int) -> tuple[DoseTraining, Card]:

@@ -13,7 +13,7 @@ from core.lab.energy.training_set import Bouts
 from core.lab.evaluation.training_loop import stop_early, to_tensors, train_epochs
 from core.models.energy.bouts import without_temperature
 from core.models.energy.networks import build
-from core.models.energy.scaling import Scaling
+from core.models.energy.scaling import BoutScaling
 
 RATE, BATCH, EPOCHS, PATIENCE = 6e-3, 128, 80, 25
 LEAST_BATCHES = 10  # in an epoch, so that a small clinic's network still gets enough steps
@@ -28,7 +28,7 @@ class ScaledBouts:
     kcal: torch.Tensor
 
 
-def scale_bouts(bouts: Bouts, rows: np.ndarray, scaling: Scaling, device: str) -> ScaledBouts:
+def scale_bouts(bouts: Bouts, rows: np.ndarray, scaling: BoutScaling, device: str) -> ScaledBouts:
     """Returns these rows of the bouts, scaled and on the device."""
     given = bouts.inputs[rows]
     inputs = np.stack([scaling.scaled(given), scaling.scaled(without_temperature(given))])

@@ -17,7 +17,7 @@ from core.lab.evaluation import cards
 from core.lab.evaluation.importance import shap_values
 from core.lab.evaluation.splits import split_people
 from core.lab.run import Run, unwatched
-from core.lab.saving import make_model
+from core.lab.saving import package_model
 from core.models.card import Card, Plot, fingerprint
 from core.models.energy.bouts import AGE, INPUTS, NETWORKS, without_temperature
 from core.models.energy.model import Networks, loaded
@@ -70,7 +70,7 @@ def train(bouts: Bouts, run: Run) -> TrainedModel:
             seeds.append(_train_seed(bouts, part, config.epochs))
         run.progress(_FITTING, "Scoring the networks")
         card = _card(bouts, seeds, config, run)
-    return make_model("energy", to_files(seeds[0].networks), card)
+    return package_model("energy", to_files(seeds[0].networks), card)
 
 
 def _train_seed(bouts: Bouts, run: Run, epochs: int) -> SeedResult:

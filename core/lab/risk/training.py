@@ -19,11 +19,11 @@ from core.lab.risk.saving import fit_to_json
 from core.lab.risk.training_set import RiskCohort
 from core.lab.risk.validation import folds_of, validate
 from core.lab.run import Run
-from core.lab.saving import make_model
+from core.lab.saving import package_model
 from core.models.card import Plot
 from core.models.risk import model
 from core.models.risk.inputs import AGE_CAP, CLINICAL, CLINICAL_NAMES
-from core.models.risk.model import Fit
+from core.models.risk.model import RiskTrees
 from core.models.trained import TrainedModel
 
 RESAMPLES, QUICK_RESAMPLES = 20, 5
@@ -67,15 +67,15 @@ def train(cohort: RiskCohort, run: Run) -> TrainedModel:
     card = risk_card(cohort, people, implausible, spread, reporting)
     plots = [*card.plots, _importance(final, cohort, run.seed), curves]
     beside = scores.against_rivals(run, seen, cohort, people)
-    return make_model("risk", files, replace(card, plots=plots, beside=beside, seen=seen))
+    return package_model("risk", files, replace(card, plots=plots, beside=beside, seen=seen))
 
 
-def _scores(fit: Fit, people: pd.DataFrame) -> Scores:
+def _scores(fit: RiskTrees, people: pd.DataFrame) -> Scores:
     people = people.dropna(subset=MOBILITY)
     return scores.figures(people.assign(risk=expit(fit.margin(inputs_of(people)))), "risk")
 
 
-def _importance(fit: Fit, cohort: RiskCohort, seed: int) -> Plot:
+def _importance(fit: RiskTrees, cohort: RiskCohort, seed: int) -> Plot:
     """Plots SHAP importance as a patient's chart has it: in log-odds, with steps where used."""
     people = scores.reported_people(cohort, cohort.people).dropna(subset=MOBILITY)
     people = people.sample(min(len(people), EXPLAINED), random_state=seed)
@@ -89,7 +89,7 @@ def _importance(fit: Fit, cohort: RiskCohort, seed: int) -> Plot:
     return importance_plot("SHAP importance, in log-odds", names, values, len(names))
 
 
-def _unweighed(fit: Fit) -> list[str]:
+def _unweighed(fit: RiskTrees) -> list[str]:
     """Returns the diagnoses and the like on which no tree splits, as when few people had them."""
     used = fit.clinical.booster().get_score()
     return [each.name for at, each in enumerate(CLINICAL) if each.flag and f"f{at}" not in used]

@@ -14,7 +14,7 @@ from core.lab.risk.nhanes import MOBILITY
 from core.lab.risk.training_set import RiskCohort
 from core.lab.run import Run
 from core.models.risk.inputs import AGE_CAP, CLINICAL
-from core.models.risk.model import Fit, loaded
+from core.models.risk.model import RiskTrees, loaded
 
 TREES = "Monotone boosted trees"
 FOLDS, SENSE_SAMPLE = 5, 1000
@@ -74,7 +74,7 @@ def with_steps(model: str, algorithm: str) -> str:
     return f"{model} with {algorithm}"
 
 
-def _risks(fit: Fit, inputs: np.ndarray, walking: np.ndarray | None = None) -> np.ndarray:
+def _risks(fit: RiskTrees, inputs: np.ndarray, walking: np.ndarray | None = None) -> np.ndarray:
     return expit(fit.margin(inputs, walking))
 
 

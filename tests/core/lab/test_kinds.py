@@ -18,10 +18,10 @@ def test_a_new_model_needs_only_its_own_package(tmp_path, monkeypatch, request):
         "def read_folder(folder, progress): return (folder / 'words.txt').read_text().split()"
     )
     (package / "training.py").write_text(
-        "from core.lab.saving import make_model\n"
+        "from core.lab.saving import package_model\n"
         "from core.models.trained import shipped\n"
         "def train(data, run):\n"
-        "    return make_model('word-count', {'count': bytes([len(data)])}, shipped('dose').card)"
+        "    return package_model('word-count', {'count': bytes([len(data)])}, shipped('dose').card)"
     )
     (tmp_path / "words.txt").write_text("one two three")
     monkeypatch.setattr(lab, "__path__", [*lab.__path__, str(tmp_path)])
