@@ -65,7 +65,6 @@ def in_processes(
             hear_and_tick()  # the job's last messages come before its result
             yield each
     finally:
-        finished.close()
         messages.close()
         if listen:  # a job's next message fails, which lets it end any workers of its own
             futures = [item.future for item in pool._pending_work_items.copy().values()]
@@ -75,6 +74,7 @@ def in_processes(
         # Without this, the pool would wait for ever for the rest of a half-sent result.
         pool._result_queue._writer.close()  # type: ignore[attr-defined]
         pool.shutdown(cancel_futures=True)
+        finished.close()  # last, since Python 3.11's pool fails if it breaks with a cancelled job
         to_parent.close()
 
 

@@ -1,10 +1,11 @@
 import multiprocessing
 import os
+from contextlib import closing
 
 import pytest
 
 from core.errors import CancelledError
-from core.workers import on_every_core
+from core.workers import in_processes, on_every_core
 
 
 def test_a_job_that_kills_its_worker_fails_alone():
@@ -24,4 +25,12 @@ def test_cancelling_does_not_wait_for_the_work():
 
     with pytest.raises(CancelledError):
         list(on_every_core(eval, ["__import__('time').sleep(1000)"] * 6, tick))
+    assert not multiprocessing.active_children()
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
+@pytest.mark.timeout(60)
+def test_cancelling_does_not_wait_for_a_half_sent_result():
+    with closing(in_processes(bytes, [50_000_000] * 20, 2, lambda: None)) as finished:
+        assert len(next(finished)[1].result()) == 50_000_000
     assert not multiprocessing.active_children()

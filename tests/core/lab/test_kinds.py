@@ -21,7 +21,8 @@ def test_a_new_model_needs_only_its_own_package(tmp_path, monkeypatch, request):
         "from core.lab.saving import package_model\n"
         "from core.models.trained import shipped\n"
         "def train(data, run):\n"
-        "    return package_model('word-count', {'count': bytes([len(data)])}, shipped('dose').card)"
+        "    files = {'count': bytes([len(data)])}\n"
+        "    return package_model('word-count', files, shipped('dose').card)"
     )
     (tmp_path / "words.txt").write_text("one two three")
     monkeypatch.setattr(lab, "__path__", [*lab.__path__, str(tmp_path)])
