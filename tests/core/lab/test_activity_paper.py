@@ -197,6 +197,7 @@ def test_votes_count_heads_or_add_up_confidence():
     assert [each.argmax() for each in classical.votes(chances).values()] == [2, 1]
 
 
+@pytest.mark.slow
 def test_cut_points_are_the_best_on_their_grid(plain, monkeypatch):
     monkeypatch.setattr(cut_points, "GRID", np.arange(0, 2001, 200))
     rows, steps = plain.rows_of(plain.people), plain.inputs["Steps"].to_numpy()

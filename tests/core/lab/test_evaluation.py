@@ -177,6 +177,7 @@ def test_ablation_takes_away_only_what_the_input_taught():
     assert scores["r2"] > 0.9
 
 
+@pytest.mark.slow
 def test_the_audit_finds_a_group_whose_risk_is_understated():
     rng = np.random.default_rng(0)
     true, sex = rng.uniform(0, 0.5, 3000), rng.integers(2, size=3000)

@@ -53,9 +53,9 @@ def test_cancel_or_a_failure_leaves_no_process(work, curve, error):
 def test_workers_end_when_their_parent_is_killed():
     code = (
         "from tests.jobs import endless; from core.lab.run import Run;"
-        "from core.lab.evaluation.jobs import Job, run_jobs;"
+        "from core.lab.evaluation.jobs import FitJob, run_jobs;"
         "run = Run(curve=lambda *_: print('running', flush=True));"
-        "run_jobs({name: Job(endless, 1, curve=name) for name in 'ab'}, run, 2)"
+        "run_jobs({name: FitJob(endless, 1, curve=name) for name in 'ab'}, run, 2)"
     )
     with subprocess.Popen(
         [sys.executable, "-c", code],

@@ -183,6 +183,7 @@ def test_clinical_facts_come_from_the_clinic_or_a_table(clinic, write):
 
 
 @pytest.mark.parametrize("name", kinds())
+@pytest.mark.slow
 def test_results_export_as_pdf_and_csv(clinic, tmp_path, name):
     card = shipped(name).card
     for file in ("card.pdf", "card.csv"):

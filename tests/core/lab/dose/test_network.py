@@ -55,6 +55,7 @@ def test_the_jacobian_equals_autograds(rng):
 
 
 @pytest.mark.parametrize("missing", [0, 0.4])
+@pytest.mark.slow
 def test_levenberg_marquardt_fits_a_known_function_through_masked_outputs(rng, missing):
     x, unseen = rng.uniform(-1, 1, (500, 5)), rng.uniform(-1, 1, (200, 5))
     y = np.where(rng.random((500, 4)) < missing, np.nan, known_function(x) + 1)
@@ -62,6 +63,7 @@ def test_levenberg_marquardt_fits_a_known_function_through_masked_outputs(rng, m
     assert np.sqrt(np.mean(error**2)) < 0.02
 
 
+@pytest.mark.slow
 def test_l2_shrinks_the_weights(rng):
     x = rng.uniform(-1, 1, (200, 5))
     free, held = (np.square(fitted(x, known_function(x), l2)).sum() for l2 in (0, 0.01))
@@ -96,6 +98,7 @@ def test_no_cohort_is_on_both_sides_and_everyone_is_tested_once(rng):
     assert not any(set(people.groups[test]) & set(people.groups[~test]) for test in tests)
 
 
+@pytest.mark.slow
 def test_a_test_folds_doses_reach_neither_its_network_nor_its_shares(rng):
     people = cohorts(rng, count=24, size=2)
     test = make_folds(people, 2, 0)[0]
@@ -107,6 +110,7 @@ def test_a_test_folds_doses_reach_neither_its_network_nor_its_shares(rng):
 
 
 @pytest.mark.parametrize(("shuffled", "low", "high"), [(False, 0.9, 1), (True, 0, 0.1)])
+@pytest.mark.slow
 def test_a_real_signal_earns_a_share_and_shuffled_labels_do_not(rng, shuffled, low, high):
     weights, _ = Trainer(CPU, 3, 0).tune(cohorts(rng, shuffled), 0, "")
     assert low <= weights.shares.mean() <= high
@@ -118,6 +122,7 @@ def test_a_network_that_overshoots_twofold_gets_half(rng):
     assert shares_of(people, 2 * (people.doses - pooled), pooled) == pytest.approx([0.5] * 4)
 
 
+@pytest.mark.slow
 def test_younger_arms_do_not_move_the_pooled_dose(rng):
     people = cohorts(rng, count=24, size=2)
     people = replace(people, judged=people.doses[:, 0] > 30)
