@@ -19,11 +19,11 @@ from sklearn.neural_network import MLPRegressor
 from threadpoolctl import threadpool_limits
 
 from core.lab.energy.data import read_folder
-from core.lab.energy.fitting import EPOCHS, epochs_of, examples
+from core.lab.energy.fitting import EPOCHS, scale_bouts, start_training
 from core.lab.energy.training import SHARES
+from core.lab.energy.training_set import scaling_of
 from core.lab.evaluation.splits import split_people
 from core.models.energy.networks import WIDTHS
-from core.models.energy.scaling import scaling_of
 from core.progress import silent
 
 PAPER_MAE, SEEDS = 0.656, 7
@@ -33,11 +33,12 @@ SEARCH = list(product((3e-3, 6e-3, 1e-2), (128, 200), (0.999, 0.95)))
 bouts = read_folder(Path(sys.argv[1]), silent)
 fitted, checked, _ = split_people(bouts.person, np.zeros(len(bouts.person)), 0, SHARES)
 scaling = scaling_of(bouts.inputs[fitted], bouts.kcal[fitted])
-training, check = (examples(bouts, rows, scaling, "cpu") for rows in (fitted, checked))
+training, check = (scale_bouts(bouts, rows, scaling, "cpu") for rows in (fitted, checked))
 
 
 def ours(seed: int) -> Iterator[np.ndarray]:
-    for network, _ in epochs_of("dnn", training, seed):
+    network, losses = start_training("dnn", training, seed)
+    for _ in losses:
         yield network(check.inputs[0])[:, 0].numpy()
 
 

@@ -1,7 +1,8 @@
-"""What every training is given beside its data."""
+"""Defines what every training is given beside its data."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 
 from core.models import device
 from core.models.trained import TrainedModel
@@ -9,14 +10,17 @@ from core.progress import Progress, silent
 
 # A point of a live learning curve: the curve's name, the epoch or round, and the loss.
 Curve = Callable[[str, float, float], None]
+Watch = Callable[[int, float], None]  # hears each epoch's number and loss, and may cancel
 
 
-def unwatched(name: str, step: float, loss: float) -> None:
-    """For callers that draw no curves."""
+def unwatched(*point: object) -> None:
+    """Ignores a loss, for callers that draw no curves."""
 
 
 @dataclass(frozen=True)
 class Run:
+    """Holds a training's options, and the callbacks through which it reports."""
+
     device: str = "auto"
     progress: Progress = silent
     curve: Curve = unwatched
@@ -33,7 +37,22 @@ class Run:
         return device.tree_device(self.device)
 
     def part(self, start: float, end: float) -> "Run":
-        """For a stage that counts its own progress from 0 to 1."""
+        """Returns a run whose progress from 0 to 1 fills this one's from `start` to `end`."""
         return replace(
             self, progress=lambda done, doing: self.progress(start + done * (end - start), doing)
         )
+
+    def stages(self, costs: Iterable[float]) -> list["Run"]:
+        """Returns a `part` for each stage in turn, in proportion to its time."""
+        ends = list(accumulate(costs, initial=0.0))
+        return [self.part(start / ends[-1], end / ends[-1]) for start, end in pairwise(ends)]
+
+    def watcher(self, doing: str, steps: int, curve: str = "") -> Watch:
+        """Returns a callback that turns each of `steps` losses into progress and a curve."""
+
+        def watch(step: int, loss: float) -> None:
+            self.progress(step / steps, doing)
+            if curve:
+                self.curve(curve, step, loss)
+
+        return watch

@@ -1,7 +1,6 @@
-"""Where models train and predict. Chosen here and nowhere else."""
+"""Chooses the device on which models train and predict. Nothing else does."""
 
 import json
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -14,17 +13,17 @@ FEW_ROWS = 2000
 
 
 def tree_device(asked: str) -> str:
-    """The device for XGBoost, which cannot use Apple's GPU."""
+    """Returns the device for XGBoost, which cannot use Apple's GPU."""
     if asked not in ("auto", "cuda"):
         torch_device(asked)
         return "cpu"
-    if asked == "cuda" and not _has_cuda():
+    if asked == "cuda" and not xgboost_has_cuda():
         raise UserError("XGBoost found no CUDA GPU. Check its driver, or use --device cpu.")
-    return "cuda" if _has_cuda() else "cpu"
+    return "cuda" if xgboost_has_cuda() else "cpu"
 
 
 def torch_device(asked: str) -> str:
-    """The device for torch. MPS has no float64, so whatever runs there must be float32."""
+    """Returns the device for torch. MPS has no float64, so what runs there must be float32."""
     if asked not in DEVICES:
         raise UserError(f"There is no device called {asked}. Use one of {', '.join(DEVICES)}.")
     if asked == "cpu":
@@ -45,28 +44,16 @@ def torch_device(asked: str) -> str:
 
 
 def device_for(rows: int) -> str:
-    """What to ask for, to predict this many rows."""
+    """Returns the device to ask for, to predict this many rows."""
     return "auto" if rows > FEW_ROWS else "cpu"
-
-
-def describe_devices() -> dict[str, str]:
-    """Each device that can be asked for here, in words. The first is what `auto` takes."""
-    import torch
-
-    found, trees = {}, "networks and trees" if _has_cuda() else "networks only"
-    if torch.cuda.is_available():
-        card = torch.cuda.get_device_properties(0)
-        found["auto"] = f"GPU: {card.name}, {card.total_memory / 2**30:.0f} GB ({trees})"
-    elif _has_cuda():
-        found["auto"] = "GPU: CUDA (trees only, since PyTorch is not a CUDA build)"
-    elif torch.backends.mps.is_available():
-        found["auto"] = "GPU: Apple (networks only)"
-    return found | {"cpu": f"CPU, {os.cpu_count()} cores" + ("" if found else " (no GPU found)")}
 
 
 @contextmanager
 def memory_explained() -> Iterator[None]:
-    """Each library has its own way to say that memory ran out."""
+    """Turns running out of memory into a UserError.
+
+    The libraries have no common error type for it, so their messages are searched.
+    """
     try:
         yield
     except (MemoryError, RuntimeError, ValueError) as error:
@@ -85,22 +72,12 @@ def memory_explained() -> Iterator[None]:
         raise
 
 
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """For torch. Small matrices gain nothing from more, and on a busy computer they stall."""
-    import torch
-
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
-
-
 @cache
-def _has_cuda() -> bool:
-    """XGBoost falls back to the CPU with only a warning, so ask it where it really ran."""
+def xgboost_has_cuda() -> bool:
+    """Returns whether XGBoost can use a GPU.
+
+    It falls back to the CPU with only a warning, so this trains a tiny model and asks where it ran.
+    """
     import xgboost
 
     if not xgboost.build_info()["USE_CUDA"]:

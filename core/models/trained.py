@@ -1,15 +1,14 @@
-"""A trained model: its data-only files and its card, wherever they are kept."""
+"""Loads a trained model's data-only files and its card."""
 
 import hashlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 from pathlib import Path
 
 import resources
 from core.errors import UserError
-from core.files import writing_folder
-from core.models.card import Card, blanks, card_from_json, card_to_json
+from core.models.card import Card, card_from_json
 
 SHIPPED = resources.FOLDER / "models"
 CARD = "card.json"
@@ -18,7 +17,10 @@ Files = Mapping[str, bytes]
 
 @dataclass(frozen=True)
 class TrainedModel:
-    """Equal by version, so that whatever is built from the files can be cached."""
+    """A model's files and card.
+
+    Two are equal by version, so what is built from them can be cached.
+    """
 
     kind: str
     version: str
@@ -27,29 +29,17 @@ class TrainedModel:
 
     @cached_property
     def files(self) -> Files:
+        """Returns the files' contents by name, reading them on first use."""
         return self.read_files()
 
 
-def finished(kind: str, files: dict[str, bytes], card: Card) -> TrainedModel:
-    """What a training returns."""
-    if blank := blanks(card):
-        raise ValueError(f"A card cannot be saved without: {', '.join(blank)}")
-    card = replace(card, kind=kind, version=version_of(files), files=sorted(files))
-    return TrainedModel(kind, card.version, card_from_json(card_to_json(card)), files.copy)
-
-
 def version_of(files: Files) -> str:
+    """Returns a hash of the files, which is the model's version."""
     return hashlib.sha256(b"".join(files[name] for name in sorted(files))).hexdigest()[:12]
 
 
-def save(model: TrainedModel, folder: Path) -> None:
-    with writing_folder(folder) as new_file:
-        for name, content in model.files.items():
-            new_file(name).write(content)
-        new_file(CARD).write(card_to_json(model.card).encode())
-
-
 def load(folder: Path) -> TrainedModel:
+    """Loads the model in a folder, and refuses one whose files do not match their card."""
     try:
         card = card_from_json((folder / CARD).read_text("utf-8"))
         files = _files(folder, card)
@@ -64,6 +54,7 @@ def load(folder: Path) -> TrainedModel:
 
 @cache
 def shipped(kind: str) -> TrainedModel:
+    """Returns the model of this kind that comes with StrideRx."""
     card = card_from_json((SHIPPED / kind / CARD).read_text("utf-8"))
     return TrainedModel(kind, card.version, card, partial(_files, SHIPPED / kind, card))
 

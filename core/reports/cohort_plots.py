@@ -1,4 +1,4 @@
-"""A cohort's plots, as figures that save as PNG or SVG."""
+"""Draws a cohort's plots, on figures that save as PNG or SVG."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,23 +11,27 @@ from matplotlib.patches import Patch
 
 from core.cohort.member import MEASURES, Member
 from core.errors import UserError
-from core.lifelog.levels import LEVEL_COLOURS, LOWERS, RAISES, SLEEP_COLOUR, Level
+from core.lifelog.levels import LEVELS_AND_SLEEP, LOWERS, RAISES
 
-SEXES = {"Women": RAISES, "Men": LOWERS, "Sex not recorded": "#7A858F"}
+# Each sex's label, colour and marker, in the legend's order.
+SEXES = {
+    "male": ("Men", LOWERS, "^"),
+    "unknown": ("Sex not recorded", "#7A858F", "o"),
+    "female": ("Women", RAISES, "o"),
+}
 AGE_BANDS = {"Under 40": 0, "40-59": 40, "60-69": 60, "70-79": 70, "80+": 80}
 MOST_NAMED, MOST_IN_PAIRS = 45, 5
 
 
 def frame_of(members: Sequence[Member]) -> pd.DataFrame:
-    """The measures that anyone has, and sex."""
+    """Returns a row for each member, with their sex and every measure that anyone has."""
     frame = pd.DataFrame([each.measures for each in members], columns=list(MEASURES), dtype=float)
-    sexes = {True: "Women", False: "Men", None: "Sex not recorded"}
-    return frame.dropna(axis=1, how="all").assign(
-        sex=[sexes[m.traits.get("female")] for m in members]
-    )
+    keys = {True: "female", False: "male", None: "unknown"}
+    sexes = pd.Categorical([keys[each.traits.get("female")] for each in members], list(SEXES))
+    return frame.dropna(axis=1, how="all").assign(sex=sexes)
 
 
-def _need(frame: pd.DataFrame, *names: str) -> pd.DataFrame:
+def _with_measures(frame: pd.DataFrame, *names: str) -> pd.DataFrame:
     if any(name not in frame for name in names) or (known := frame.dropna(subset=names)).empty:
         words = " and ".join(MEASURES[name].partition(",")[0] for name in names)
         raise UserError(f"This plot needs: {words}. No one who is included has that recorded.")
@@ -46,11 +50,13 @@ def _short(name: str) -> str:
 
 
 def distribution(frame: pd.DataFrame, measure: str, figure: Figure) -> None:
-    known = _need(frame, measure)
+    """Draws a measure's histogram by sex, and its box plots by age."""
+    known = _with_measures(frame, measure)
     by_sex, by_age = figure.subplots(1, 2)
     edges = np.histogram_bin_edges(known[measure], "sturges")
-    for sex, own in known.groupby("sex"):
-        look = {"color": SEXES[sex], "label": f"{sex} ({len(own):,})", "linewidth": 1.8}
+    for sex, own in known.groupby("sex", observed=True):
+        label, colour, _ = SEXES[sex]
+        look = {"color": colour, "label": f"{label} ({len(own):,})", "linewidth": 1.8}
         by_sex.hist(own[measure], edges, histtype="step", **look)
     by_sex.set(xlabel=MEASURES[measure], ylabel="People", title="By sex")
     by_sex.yaxis.get_major_locator().set_params(integer=True)
@@ -66,28 +72,27 @@ def distribution(frame: pd.DataFrame, measure: str, figure: Figure) -> None:
 
 
 def correlations(frame: pd.DataFrame, figure: Figure) -> None:
+    """Draws the matrix of correlations between the measures."""
     names, axes = _varying(frame), figure.subplots()
     matrix = frame[names].corr(min_periods=3).to_numpy()
     image = axes.imshow(matrix, "RdBu_r", vmin=-1, vmax=1, aspect="auto")
     for (row, column), r in np.ndenumerate(matrix):
-        ink = "white" if abs(r) > 0.6 else "black"
-        axes.text(
-            column, row, "" if np.isnan(r) else f"{r:.2f}", ha="center", va="center", color=ink
-        )
+        words, ink = "" if np.isnan(r) else f"{r:.2f}", "white" if abs(r) > 0.6 else "black"
+        axes.text(column, row, words, ha="center", va="center", color=ink)
     axes.set_xticks(range(len(names)), [MEASURES[name] for name in names], rotation=20, ha="right")
     axes.set_yticks(range(len(names)), [MEASURES[name] for name in names])
     figure.colorbar(image, label="Pearson's r, among those who have both")
 
 
 def _scatter(axes: Any, frame: pd.DataFrame, x: str, y: str, size: float) -> None:
-    for sex, own in frame.groupby("sex"):
-        look = {"color": SEXES[sex], "marker": "^" if sex == "Men" else "o", "linewidths": 0}
-        axes.scatter(
-            own[x], own[y], size, alpha=0.7, label=sex, rasterized=len(frame) > 2000, **look
-        )
+    for sex, own in frame.groupby("sex", observed=True):
+        label, colour, marker = SEXES[sex]
+        look = {"label": label, "color": colour, "marker": marker, "linewidths": 0, "alpha": 0.7}
+        axes.scatter(own[x], own[y], size, rasterized=len(frame) > 2000, **look)
 
 
 def pairs(frame: pd.DataFrame, figure: Figure) -> None:
+    """Draws a grid of scatter plots, one for each pair of measures."""
     names = _varying(frame)[:MOST_IN_PAIRS]
     grid = figure.subplots(len(names), len(names), sharex="col")
     for (row, column), axes in np.ndenumerate(grid):
@@ -102,18 +107,20 @@ def pairs(frame: pd.DataFrame, figure: Figure) -> None:
 
 
 def bmi_against_age(frame: pd.DataFrame, figure: Figure) -> None:
-    _scatter(axes := figure.subplots(), _need(frame, "age", "bmi"), "age", "bmi", 26)
+    """Draws a scatter plot of BMI against age, by sex."""
+    _scatter(axes := figure.subplots(), _with_measures(frame, "age", "bmi"), "age", "bmi", 26)
     axes.set(xlabel=MEASURES["age"], ylabel=MEASURES["bmi"])
     axes.legend(frameon=False)
 
 
 def levels_by_hour(shares: np.ndarray, figure: Figure) -> None:
+    """Draws the share of each hour that is spent at each level or asleep."""
     if not shares.any():
         raise UserError("This plot needs valid days with minutes, and no one included has any.")
     axes, below = figure.subplots(), np.zeros(24)
-    names, colours = [*(each.label for each in Level), "Sleep"], (*LEVEL_COLOURS, SLEEP_COLOUR)
     for state in (4, 3, 2, 1, 5, 0):
-        look: Any = {"color": colours[state], "label": names[state], "align": "edge"}
+        label, colour = LEVELS_AND_SLEEP[state]
+        look: Any = {"color": colour, "label": label, "align": "edge"}
         axes.bar(range(24), 100 * shares[:, state], 0.94, below, **look)
         below = below + 100 * shares[:, state]
     axes.set(xlabel="Hour", ylabel="Time on valid days, %", xlim=(0, 24), xticks=range(0, 25, 3))
@@ -121,7 +128,7 @@ def levels_by_hour(shares: np.ndarray, figure: Figure) -> None:
 
 
 def wear_map(ids: list[str], cells: np.ndarray, from_first: bool, figure: Figure) -> None:
-    """The best wearers at the top."""
+    """Draws which days are valid, with a row for each person and the best wearers at the top."""
     if not cells.any():
         raise UserError("No one here has wearable data in this period.")
     order, axes = np.argsort(-(cells == 2).sum(axis=1), kind="stable"), figure.subplots()

@@ -1,4 +1,7 @@
-"""A patient as a FHIR R4 bundle, for the centre's health record. The codes are LOINC and UCUM."""
+"""Exports a patient as a FHIR R4 bundle, for the centre's health record.
+
+The codes are LOINC and UCUM.
+"""
 
 import uuid
 from collections.abc import Iterator, Sequence
@@ -47,7 +50,10 @@ def bundle(
     risk_on: date,
     plans: Sequence[PlanStanding],
 ) -> Resource:
-    """`system` names the clinic. Each resource has the same address in every export."""
+    """Returns the patient, their observations, plans and risk as a bundle.
+
+    `system` names the clinic. Each resource has the same address in every export.
+    """
 
     def address(key: str) -> str:
         return uuid.uuid5(uuid.NAMESPACE_URL, f"{system}/{chart.patient.patient_id}/{key}").urn
@@ -68,15 +74,14 @@ def bundle(
 def _patient(system: str, chart: Chart) -> Resource:
     patient, died_on = chart.patient, chart.day("died_on")
     known = {
+        "resourceType": "Patient",
+        "identifier": [{"system": system, "value": patient.patient_id}],
         "name": patient.name and [{"text": patient.name}],
         "gender": patient.sex,
         "birthDate": patient.birth_date and str(patient.birth_date),
         "deceasedDateTime": died_on and str(died_on),
     }
-    identifier = [{"system": system, "value": patient.patient_id}]
-    return {"resourceType": "Patient", "identifier": identifier} | {
-        k: v for k, v in known.items() if v
-    }
+    return {key: value for key, value in known.items() if value}
 
 
 def _coded(system: str, code: str, words: str = "") -> Resource:
@@ -101,7 +106,10 @@ def _observation(
 
 
 def _observations(chart: Chart, days: Sequence[Day]) -> Iterator[tuple[str, Resource]]:
-    """Only valid days, since a part of a day would read as an inactive one."""
+    """Yields answers and valid days, each with its key.
+
+    Part of a day would read as an inactive day.
+    """
     for name, (code, words, unit, category) in _ANSWERS.items():
         for on, value in chart.history.get(name, {}).items():
             yield _observation(code, words, category, on, _quantity(value, unit))
@@ -128,7 +136,8 @@ def _risk(risk: Risk, on: date) -> Resource:
         "whenPeriod": {"start": str(on), "end": str(on + timedelta(5 * 365 + 1))},
     }
     notes = ["The probability is a percentage.", *risk.notes]
-    notes += ["The patient is older than the model's data, so it is at least this."] * risk.at_least
+    if risk.at_least:
+        notes.append("The patient is older than the model's data, so it is at least this.")
     return {
         "resourceType": "RiskAssessment",
         "status": "final",
@@ -155,14 +164,10 @@ def _care_plan(standing: PlanStanding) -> Resource:
         doses.append(
             f"{exercise.name}: {each.sets} × {each.amount} {exercise.unit}, {each.days} days a week"
         )
-    cap = [f"The pulse must stay at or under {plan.heart_rate_cap} bpm."] * bool(
-        plan.heart_rate_cap
-    )
-    notes = [
-        f"The signed handout has the cautions. This plan is {standing.status}.",
-        *standing.reasons,
-        *cap,
-    ]
+    notes = [f"The signed handout has the cautions. This plan is {standing.status}."]
+    notes += standing.reasons
+    if plan.heart_rate_cap:
+        notes.append(f"The pulse must stay at or under {plan.heart_rate_cap} bpm.")
     last = max(standing.until - timedelta(1), signed.signed_on)
     status = "scheduled" if standing.status is Status.CURRENT else "stopped"
     return {

@@ -1,4 +1,4 @@
-"""One page for a clinician: wear, activity, risk, screening and the plan."""
+"""Prints one page for a clinician: wear, activity, risk, screening and the plan."""
 
 from dataclasses import dataclass
 
@@ -25,7 +25,7 @@ _HEADING = ParagraphStyle("section", pdf_layout.HEADING, fontSize=11, leading=14
 
 
 @dataclass(frozen=True)
-class Summary:
+class ClinicalSummary:
     chart: Chart  # today's
     screening: Screening
     plan: PlanStanding | None
@@ -43,20 +43,21 @@ def _text(words: str, lead: str = "") -> Flowable:
     return pdf_layout.text(words, _BODY, lead)
 
 
-def summary_pdf(summary: Summary, settings: Settings) -> bytes:
+def _heading(words: str) -> Flowable:
+    return pdf_layout.text(words, _HEADING)
+
+
+def summary_pdf(summary: ClinicalSummary, settings: Settings) -> bytes:
+    """Returns the summary as a PDF, shrunk if need be to fit one page."""
     fonts.register()
     chart = summary.chart
     story = [
         pdf_layout.masthead(TITLE, chart.patient, settings, long_date(chart.as_of)),
-        pdf_layout.text("Wear and activity", _HEADING),
+        _heading("Wear and activity"),
         *_activity(summary),
-        pdf_layout.text(
-            f"Five-year mortality, as of {long_date(summary.risk_chart.as_of)}", _HEADING
-        ),
+        _heading(f"Five-year mortality, as of {long_date(summary.risk_chart.as_of)}"),
         _risk(summary),
-        pdf_layout.text(
-            f"Exercise screening: {summary.screening.decision.label.lower()}", _HEADING
-        ),
+        _heading(f"Exercise screening: {summary.screening.decision.label.lower()}"),
         *(_text(reason.text) for reason in summary.screening.reasons),
         *(
             _text(FIELDS[name].describe(chart.answers[name]), lead=f"{FIELDS[name].label}:")
@@ -64,16 +65,15 @@ def summary_pdf(summary: Summary, settings: Settings) -> bytes:
             if name in chart.answers
         ),
         *(_text(each.for_clinician) for each in summary.screening.precautions if not each.quiet),
-        pdf_layout.text("Plan", _HEADING),
+        _heading("Plan"),
         *(_text(each, lead="Needs attention:") for each in summary.concerns),
         *_plan(summary),
     ]
-    return pdf_layout.render(
-        [KeepInFrame(0, 0, story, mode="shrink")], TITLE, chart.patient, settings
-    )
+    one_page = KeepInFrame(0, 0, story, mode="shrink")
+    return pdf_layout.render([one_page], TITLE, chart.patient, settings)
 
 
-def _activity(summary: Summary) -> list[Flowable]:
+def _activity(summary: ClinicalSummary) -> list[Flowable]:
     timeline = summary.timeline
     if timeline is None:
         return [_text("No wearable data.")]
@@ -88,26 +88,25 @@ def _activity(summary: Summary) -> list[Flowable]:
     return [*story, pdf_layout.columns(charts, [298, "*"][: len(charts)])] if charts else story
 
 
-def _risk(summary: Summary) -> Flowable:
+def _risk(summary: ClinicalSummary) -> Flowable:
     risk, chart = summary.risk, summary.risk_chart
     if isinstance(risk, Unavailable):
         return _text(risk.why, lead="No risk class.")
     headline, peers = explanation.against_peers(risk, chart)
     words = [
-        _text(f"{explanation.chance(risk)}.", lead=f"{risk.risk_class.capitalize()}:"),
+        _text(f"{explanation.probability_text(risk)}.", lead=f"{risk.risk_class.capitalize()}:"),
         _text(peers, lead=f"{headline}."),
-        _text(explanation.in_two_sentences(risk)),
+        _text(explanation.main_factors(risk)),
         *(_text(each) for each in (*risk.notes, summary.risk_review) if each),
         _text(
-            f"An association in {explanation.source(risk)}, not a test of whether exercise is "
-            "safe. "
-            f"Model {risk.model.version}."
+            f"An association in {explanation.training_population(risk)}, not a test of whether "
+            f"exercise is safe. Model {risk.model.version}."
         ),
     ]
     return pdf_layout.columns([summary_charts.risk_waterfall(risk, 270), words], [280, "*"])
 
 
-def _plan(summary: Summary) -> list[Flowable]:
+def _plan(summary: ClinicalSummary) -> list[Flowable]:
     if summary.plan is None:
         return [_text("No plan has been signed.")]
     signed, status = summary.plan.signed, summary.plan.status

@@ -1,43 +1,48 @@
-"""The level model's card."""
+"""Builds the activity model's card."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from core.lab.activity.training_set import VIEWS, Cohort, Examples
+from core.lab.activity.training_set import VIEWS, LabelledEpochs, WearerCohort
 from core.lab.activity.wearers import FITABASE_CREDIT, Wearer
-from core.lab.evaluation import classes
+from core.lab.evaluation import cards, classes
 from core.lab.evaluation.metrics import Scores
-from core.lab.evaluation.rivals import beside
 from core.lab.run import Run
 from core.lifelog.levels import LEVEL_LABELS
 from core.lifelog.rules import EPOCH_MINUTES
 from core.models.activity import model
 from core.models.activity.features import COLUMN, FEATURES
 from core.models.card import Card
+from core.models.trained import TrainedModel
 from core.models.trees import Trees
 from core.result_table import ResultTable
 
 FOLDS = 5
-OURS, CUT_POINTS, PAPERS_WAY = "StrideRx's boosted trees", "Step cut-points", "Levels 0-4"
+OURS, CUT_POINTS, WITH_UNWORN = "StrideRx's boosted trees", "Step cut-points", "Levels 0-4"
 STEP_CUTS = (160, 800, 1350)  # in 15 minutes; tuned by others on the Fitabase cohort
 OLDER = 60
 EXPLAINED = 1000
-_HEADLINE = ("Macro-F1", "G-mean")
+_HEADLINE = (classes.MACRO_F1, classes.G_MEAN)
 
 
 @dataclass(frozen=True)
-class HeldOut:
-    """Every example's answer from trees that never saw its person."""
+class HeldOutLevels:
+    """Holds every example's prediction from trees that never saw its person."""
 
     chances: np.ndarray
     levels: np.ndarray
 
 
 def activity_card(
-    wearers: Sequence[Wearer], cohort: Cohort, seeds: list[HeldOut], trees: Trees, run: Run
+    wearers: Sequence[Wearer],
+    cohort: WearerCohort,
+    seeds: list[HeldOutLevels],
+    trees: Trees,
+    run: Run,
 ) -> Card:
+    """Returns the card. `seeds` has each seed's held-out predictions, and `trees` is the model."""
     data, held = cohort.examples, seeds[0]
     steps = data.features[:, COLUMN["steps"]]
     plain = np.digitize(np.nan_to_num(steps), STEP_CUTS) + 1
@@ -54,13 +59,16 @@ def activity_card(
     ]
     if len(seeds) > 1:
         repeats = [_figures(cohort, each.levels) for each in seeds]
-        results.append(classes.seed_table("Across seeds, each with new folds", repeats))
+        results.append(cards.seed_table("Across seeds, each with new folds", repeats))
     sample = np.random.default_rng(run.seed).permutation(np.flatnonzero(own))[:EXPLAINED]
-    rivals = {}
-    for rival in run.rivals:
-        theirs = _figures(cohort, model.predict(model.loaded(rival), data.features))
-        scores = {name: (f"{figures[name]:.3f}", f"{theirs[name]:.3f}") for name in figures}
-        rivals[rival.version] = beside(rival, cohort.seen, f"{people}, each held out", scores)
+
+    def score(rival: TrainedModel) -> cards.ScoreTexts:
+        return cards.formatted(_figures(cohort, model.predict(model.loaded(rival), data.features)))
+
+    names, shap = (
+        [words for words, _ in FEATURES.values()],
+        trees.shap_values(data.features[sample])[1],
+    )
     return Card(
         title="Activity level",
         population=f"{people} wearing a tracker in daily life, "
@@ -72,10 +80,9 @@ def activity_card(
         data=f"Real minutes, also coarsened to imitate poorer sources. {FITABASE_CREDIT}",
         validation=f"{FOLDS} folds by person, pooled, with fixed settings, which were chosen on "
         "half of the Fitabase cohort. The cut-points are "
-        f"{', '.join(map(str, STEP_CUTS))} steps in 15 minutes. “{PAPERS_WAY}” adds not worn, as "
+        f"{', '.join(map(str, STEP_CUTS))} steps in 15 minutes. “{WITH_UNWORN}” adds not worn, as "
         "the paper does, on days with heart rate; wear is a rule, and almost always agrees."
-        + " This quick run used one seed."
-        * run.quick,
+        + (" This quick run used one seed." if run.quick else ""),
         unsuitable_for="Judging exercise safety, or people with a walking aid, whose steps are "
         "undercounted. It is validated only on the people and devices above.",
         results=results,
@@ -83,22 +90,20 @@ def activity_card(
         plots=[
             classes.confusion_plot("Confusion matrix", truth, guess, LEVEL_LABELS[1:]),
             classes.calibration_plot("Calibration", truth, {OURS: held.chances[own]}),
-            classes.importance_plot(
-                "SHAP importance",
-                [words for words, _ in FEATURES.values()],
-                trees.shap_rows(data.features[sample]),
-            ),
+            cards.importance_plot("SHAP importance", names, shap),
         ],
-        beside=rivals,
+        beside=cards.rival_tables(
+            run, cohort.seen, f"{people}, each held out", cards.formatted(figures), score
+        ),
         seen=cohort.seen,
     )
 
 
-def _figures(cohort: Cohort, levels: np.ndarray) -> Scores:
+def _figures(cohort: WearerCohort, levels: np.ndarray) -> Scores:
     data, pairs = cohort.examples, {}
     if (rows := data.as_recorded & (data.paper_levels >= 0)).any():
         truth = np.concatenate([data.paper_levels[rows], cohort.unworn])
-        pairs[PAPERS_WAY] = truth, np.concatenate([levels[rows], 0 * cohort.unworn])
+        pairs[WITH_UNWORN] = truth, np.concatenate([levels[rows], 0 * cohort.unworn])
     for view, name in enumerate(VIEWS):
         if (rows := data.views == view).any():
             pairs[name] = data.levels[rows], levels[rows]
@@ -110,17 +115,21 @@ def _figures(cohort: Cohort, levels: np.ndarray) -> Scores:
     }
 
 
-def _by_source(data: Examples, ours: Scores, plain: Scores) -> ResultTable:
-    sources = {PAPERS_WAY: data.paper_levels >= 0}
+def _by_source(data: LabelledEpochs, ours: Scores, plain: Scores) -> ResultTable:
+    sources = {WITH_UNWORN: data.paper_levels >= 0}
     sources |= {name: data.views == view for view, name in enumerate(VIEWS)}
     return ResultTable(
         "By what the device records",
         ["Source", "People", *_HEADLINE, "Cut-points' F1", "Cut-points' G-mean"],
         [
             [
-                f"{name}, with heart rate" if name == PAPERS_WAY else name,
+                f"{name}, with heart rate" if name == WITH_UNWORN else name,
                 str(len(np.unique(data.people[rows]))),
-                *(f"{of[f'{name}: {score}']:.3f}" for of in (ours, plain) for score in _HEADLINE),
+                *(
+                    f"{each[f'{name}: {score}']:.3f}"
+                    for each in (ours, plain)
+                    for score in _HEADLINE
+                ),
             ]
             for name, rows in sources.items()
             if rows.any()
@@ -128,15 +137,15 @@ def _by_source(data: Examples, ours: Scores, plain: Scores) -> ResultTable:
     )
 
 
-def _by_cadence(data: Examples) -> np.ndarray:
-    """The label's own averaging, of minutes classed by their steps."""
+def _by_cadence(data: LabelledEpochs) -> np.ndarray:
+    """Classes minutes by their steps, and averages them as the label does."""
     above = (
         data.features[:, COLUMN[name]] for name in ("moving_minutes", "minutes_100", "minutes_130")
     )
     return np.floor(np.nan_to_num(sum(above)) / EPOCH_MINUTES + 1.5).astype(int)
 
 
-def _subgroups(wearers: Sequence[Wearer], data: Examples) -> dict[str, np.ndarray]:
+def _subgroups(wearers: Sequence[Wearer], data: LabelledEpochs) -> dict[str, np.ndarray]:
     people, features = data.people[data.as_recorded], data.features[data.as_recorded]
     age, male = (
         np.array([each.facts.get(fact, np.nan) for each in wearers])[people]

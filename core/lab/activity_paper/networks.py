@@ -1,8 +1,7 @@
-"""The paper's four networks, which label the last of 24 epochs through one design of head."""
+"""Fits the paper's four networks, which label the last of 24 epochs through one design of head."""
 
-import copy
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
 
@@ -10,9 +9,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from core.lab.evaluation.training_loop import stop_early, train_epochs
 from core.lab.run import Run
 from core.lifelog.levels import Level
 
+CNN, RNN, LSTM, GRU = "CNN", "RNN", "LSTM", "GRU"
 WINDOW = 24
 FILTERS, HIDDEN = (64, 128, 256), (128, 64, 32)
 # The paper gives five layers from 1024 to 256, and dropout of 0.2 to 0.5. The steps are ours.
@@ -22,7 +23,9 @@ PLATEAU, PATIENCE = 5, 10  # passes without a better loss, before the rate halve
 CHUNK = 1024
 
 
-class Convolution(nn.Module):
+class WindowCNN(nn.Module):
+    """Reads a window with three blocks of convolution and pooling."""
+
     width = FILTERS[-1] * WINDOW // 2 ** len(FILTERS)
 
     def __init__(self, features: int) -> None:
@@ -38,7 +41,9 @@ class Convolution(nn.Module):
         return self.blocks(windows.transpose(1, 2)).flatten(1)
 
 
-class Recurrent(nn.Module):
+class WindowRNN(nn.Module):
+    """Reads a window with three recurrent layers, and returns the last state."""
+
     width = HIDDEN[-1]
 
     def __init__(self, cell: Callable[..., nn.Module], features: int) -> None:
@@ -53,17 +58,18 @@ class Recurrent(nn.Module):
         return states[-1]
 
 
-NETWORKS: dict[str, Callable[[int], Convolution | Recurrent]] = {
-    "CNN": Convolution,
-    "RNN": partial(Recurrent, nn.RNN),
-    "LSTM": partial(Recurrent, nn.LSTM),
-    "GRU": partial(Recurrent, nn.GRU),
+NETWORKS: dict[str, Callable[[int], WindowCNN | WindowRNN]] = {
+    CNN: WindowCNN,
+    RNN: partial(WindowRNN, nn.RNN),
+    LSTM: partial(WindowRNN, nn.LSTM),
+    GRU: partial(WindowRNN, nn.GRU),
 }
 # For a pass over 10,000 rows on one core; only to pace the progress bar.
-SECONDS = {"CNN": 4.0, "RNN": 2.5, "LSTM": 5.5, "GRU": 4.5}
+SECONDS = {CNN: 4.0, RNN: 2.5, LSTM: 5.5, GRU: 4.5}
 
 
 def build(name: str, features: int) -> nn.Module:
+    """Returns the named network, untrained."""
     reader = NETWORKS[name](features)
     network, before = nn.Sequential(reader), reader.width
     for after, dropout in HEAD:
@@ -74,7 +80,7 @@ def build(name: str, features: int) -> nn.Module:
 
 
 class Windows:
-    """Cut on the device as they are needed, since stored they would be 24 times the table."""
+    """Cuts windows on the device as needed, since stored they would be 24 times the table."""
 
     def __init__(
         self, inputs: np.ndarray, first: np.ndarray, training: np.ndarray, device: str
@@ -86,11 +92,11 @@ class Windows:
         self.back = torch.arange(1 - WINDOW, 1, device=device)
 
     def __getitem__(self, rows: Tensor) -> Tensor:
-        """A stretch's first epoch stands in for those before it."""
+        """Returns the rows' windows. A stretch's first epoch stands in for those before it."""
         return self.inputs[torch.maximum(rows[:, None] + self.back, self.first[rows, None])]
 
 
-def network_chances(
+def fit_predict(
     name: str,
     windows: Windows,
     level: np.ndarray,
@@ -98,7 +104,10 @@ def network_chances(
     passes: int,
     run: Run,
 ) -> tuple[np.ndarray, list[float]]:
-    """`rows` are those to learn, stop on and answer. Also gives each pass's stopping loss."""
+    """Trains a network, and returns its test probabilities and each pass's stopping loss.
+
+    `rows` are those to learn from, to stop on and to test.
+    """
     device = windows.inputs.device
     training, stopping, tested, wanted = (torch.tensor(v, device=device) for v in (*rows, level))
     loss_of = nn.CrossEntropyLoss(label_smoothing=SMOOTHING)
@@ -106,7 +115,6 @@ def network_chances(
     batches = math.ceil(len(training) / BATCH)
 
     def answers(asked: Tensor, done: float) -> Tensor:
-        network.eval()
         parts = []
         for chunk in torch.split(asked, CHUNK):
             run.progress(done, f"Training the {name}")
@@ -119,21 +127,19 @@ def network_chances(
     optimiser = torch.optim.AdamW(network.parameters(), RATE, fused=True)
     # torch acts on the pass after its patience has run out.
     plateau = torch.optim.lr_scheduler.ReduceLROnPlateau(optimiser, "min", 0.5, PLATEAU - 1, 0)
-    best, losses = network.state_dict(), list[float]()
-    for done in range(passes):
-        network.train()
+    losses: list[float] = []
+
+    def batch_losses(done: int) -> Iterator[Tensor]:
         order = training[torch.randperm(len(training), device=device)]
         for step, batch in enumerate(order.tensor_split(batches)):
             run.progress((done + step / batches) / passes, f"Training the {name}")
-            optimiser.zero_grad()
-            loss_of(network(windows[batch]), wanted[batch]).backward()
-            optimiser.step()
-        losses.append(float(loss_of(answers(stopping, (done + 1) / passes), wanted[stopping])))
-        run.curve(name, done + 1, losses[-1])
-        plateau.step(losses[-1])
-        if (waited := done - int(np.argmin(losses))) == 0:
-            best = copy.deepcopy(network.state_dict())
-        if waited == PATIENCE:
-            break
-    network.load_state_dict(best)
+            yield loss_of(network(windows[batch]), wanted[batch])
+
+    def validate(done: int, _: float) -> float:
+        losses.append(loss := float(loss_of(answers(stopping, done / passes), wanted[stopping])))
+        run.curve(name, done, loss)
+        plateau.step(loss)
+        return loss
+
+    stop_early(network, train_epochs(network, optimiser, batch_losses, passes), validate, PATIENCE)
     return answers(tested, 1).softmax(1).cpu().numpy(), losses

@@ -15,13 +15,14 @@ import numpy as np
 
 from core.lab.diary.augmentation import FOLDER
 from core.lab.diary.public_data import read_public, rows_of
-from core.models.diary.model import vocabulary_file
+from core.lab.diary.saving import vocabulary_file
 from core.models.diary.words import COMMON, Vocabulary, tokens
 
 WIDTH = 128
 
 
 def main(data: Path, encoder: Path) -> None:
+    """Embeds each word with the encoder, reduces the vectors to WIDTH, and saves them."""
     tokenizer = importlib.import_module("tokenizers").Tokenizer.from_file(
         str(encoder / "tokenizer.json")
     )
@@ -44,7 +45,7 @@ def main(data: Path, encoder: Path) -> None:
 
 
 def _words(data: Path, encoder_words: dict[str, int]) -> list[str]:
-    """A word that is seldom seen may be a slip, unless the encoder knows it whole."""
+    """Returns the words to keep. A rare one may be a typo, unless the encoder knows it whole."""
     public = read_public(data)
     written = [row["text"] for row in rows_of(FOLDER / "written.csv")]
     counts: Counter[str] = Counter()
@@ -61,7 +62,7 @@ def _words(data: Path, encoder_words: dict[str, int]) -> list[str]:
     words = list(dict.fromkeys(seen + [w for w in whole if w.isascii() and w.isalpha()]))
     known = Vocabulary(words, np.zeros(0))
     rare = {word for text in written for word, _ in tokens(text)} - set(words)
-    return words + sorted(word for word in rare if known.mend(word) == word)
+    return words + sorted(word for word in rare if known.correct(word) == word)
 
 
 if __name__ == "__main__":

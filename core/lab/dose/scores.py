@@ -1,14 +1,19 @@
-"""The paper's measures of error."""
+"""Works out the paper's measures of error."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn.metrics import mean_absolute_error, root_mean_squared_error
+
+from core.lab.evaluation.metrics import r2
 
 TOLERANCE = 20  # percent: the paper's band of acceptable error ratios
 
 
 @dataclass(frozen=True)
-class Scores:
+class DoseErrors:
+    """Holds the paper's measures of error."""
+
     rmse: float
     mae: float
     r2: float  # NaN where everyone had the same dose
@@ -17,15 +22,15 @@ class Scores:
     within: float  # the percent of error ratios inside the tolerance
 
 
-def score(true: np.ndarray, proposed: np.ndarray) -> Scores:
-    """Over the cells where the truth is known."""
+def score(true: np.ndarray, proposed: np.ndarray) -> DoseErrors:
+    """Measures the error over the cells where the truth is known."""
     known = ~np.isnan(true)
-    true, error = true[known], (proposed - true)[known]
-    mse, ratio = float(np.mean(error**2)), 100 * error / true
-    return Scores(
-        mse**0.5,
-        float(np.abs(error).mean()),
-        1 - mse / float(true.var()) if np.ptp(true) else np.nan,
+    true, proposed = true[known], proposed[known]
+    ratio = 100 * (proposed - true) / true
+    return DoseErrors(
+        root_mean_squared_error(true, proposed),
+        mean_absolute_error(true, proposed),
+        r2(true, proposed),
         float(ratio.mean()),
         float(ratio.std()),
         100 * float(np.mean(np.abs(ratio) <= TOLERANCE)),
@@ -35,7 +40,7 @@ def score(true: np.ndarray, proposed: np.ndarray) -> Scores:
 def rmse_change(
     true: np.ndarray, proposed: np.ndarray, baseline: np.ndarray, groups: np.ndarray
 ) -> tuple[float, float]:
-    """A 95% interval for the RMSE less the baseline's, from resampling whole groups."""
+    """Returns a 95% interval for the RMSE less the baseline's, from resampling whole groups."""
     known = ~np.isnan(true)
     of_row = np.unique(groups[known], return_inverse=True)[1]
     sizes = np.bincount(of_row)

@@ -1,25 +1,27 @@
-"""Training the four networks on the paper's split, with their evaluation as the card."""
+"""Trains the four networks on the paper's split, with their evaluation as the card."""
 
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+from sklearn.metrics import mean_absolute_error
 
 from core.errors import UserError
+from core.lab.devices import one_thread
 from core.lab.energy import scores
 from core.lab.energy.baselines import baselines, faulty_formula, follows_faulty_formula
-from core.lab.energy.fitting import EPOCHS, examples, fit
-from core.lab.evaluation.classes import importance_plot, seed_table
+from core.lab.energy.fitting import EPOCHS, fit, scale_bouts
+from core.lab.energy.saving import to_files
+from core.lab.energy.training_set import Bouts, scaling_of
+from core.lab.evaluation import cards
 from core.lab.evaluation.importance import shap_values
-from core.lab.evaluation.rivals import beside
 from core.lab.evaluation.splits import split_people
-from core.lab.run import Run
+from core.lab.run import Run, unwatched
+from core.lab.saving import package_model
 from core.models.card import Card, Plot, fingerprint
-from core.models.device import one_thread
-from core.models.energy.bouts import AGE, INPUTS, NETWORKS, Bouts, without_temperature
+from core.models.energy.bouts import AGE, INPUTS, NETWORKS, without_temperature
 from core.models.energy.model import Networks, loaded
-from core.models.energy.scaling import scaling_of
-from core.models.trained import TrainedModel, finished
+from core.models.trained import TrainedModel
 from core.result_table import ResultTable
 
 SHARES = (0.65, 0.10, 0.25)  # the paper's 75% is the first two: training and early stopping
@@ -29,24 +31,29 @@ _FITTING, _FINGERPRINTS, _BACKGROUND = 0.98, 32, 20
 
 
 @dataclass(frozen=True)
-class Effort:
+class EnergyConfig:
+    """Says how much work a training does."""
+
     seeds: int
     epochs: int
     explained: int
 
 
-FULL, QUICK = Effort(3, EPOCHS, 100), Effort(2, 10, 10)
+FULL, QUICK = EnergyConfig(3, EPOCHS, 100), EnergyConfig(2, 10, 10)
 
 
 @dataclass(frozen=True)
-class Trial:
+class SeedResult:
+    """Holds one seed's networks and split."""
+
     networks: Networks
     learned: np.ndarray  # row numbers, those for early stopping included
     tested: np.ndarray
-    curves: dict[str, dict[str, list[list[float]]]]  # by network, then training or validation
+    curves: list[Plot]  # one for each network
 
 
 def train(bouts: Bouts, run: Run) -> TrainedModel:
+    """Trains the networks with each seed, and keeps the first seed's."""
     people, count = len(set(bouts.person)), len(bouts.kcal)
     if people < LEAST_PEOPLE or count < LEAST_BOUTS:
         raise UserError(
@@ -56,39 +63,36 @@ def train(bouts: Bouts, run: Run) -> TrainedModel:
         )
     if not np.ptp(bouts.kcal):
         raise UserError("Every bout has the same calories, so there is nothing to learn.")
-    effort, trials = QUICK if run.quick else FULL, []
-    share = _FITTING / effort.seeds
+    config, seeds = QUICK if run.quick else FULL, []
     with one_thread():
-        for at in range(effort.seeds):
-            part = replace(run.part(at * share, (at + 1) * share), seed=run.seed + at)
-            trials.append(_trial(bouts, part, effort.epochs, drawn=not at))
+        for at, part in enumerate(run.part(0, _FITTING).stages([1] * config.seeds)):
+            part = replace(part, seed=run.seed + at, curve=unwatched if at else run.curve)
+            seeds.append(_train_seed(bouts, part, config.epochs))
         run.progress(_FITTING, "Scoring the networks")
-        card = _card(bouts, trials, effort, run)
-    return finished("energy", trials[0].networks.files(), card)
+        card = _card(bouts, seeds, config, run)
+    return package_model("energy", to_files(seeds[0].networks), card)
 
 
-def _trial(bouts: Bouts, run: Run, epochs: int, drawn: bool) -> Trial:
+def _train_seed(bouts: Bouts, run: Run, epochs: int) -> SeedResult:
     fitted, stopped, tested = split_people(
         bouts.person, np.zeros(len(bouts.person)), run.seed, SHARES
     )
     scaling = scaling_of(bouts.inputs[fitted], bouts.kcal[fitted])
-    sets = [examples(bouts, rows, scaling, run.torch_device) for rows in (fitted, stopped)]
-    curves: dict[str, dict[str, list[list[float]]]] = {name: {} for name in NETWORKS}
+    sets = [scale_bouts(bouts, rows, scaling, run.torch_device) for rows in (fitted, stopped)]
 
-    def watch(name: str, start: float, epoch: int, loss: float, held: float) -> None:
-        run.progress(start + _TIME[name] * epoch / epochs, f"Training the {NETWORKS[name]}")
-        for part, value in (("Training", loss), ("Validation", held)):
-            steps, losses = curves[name].setdefault(part, [[], []])
-            steps.append(epoch)
-            losses.append(float(f"{value * scaling.kcal[1] ** 2:.4g}"))
-        if drawn:
-            run.curve(NETWORKS[name], epoch, losses[-1])
+    def watch(words: str, part: Run, plot: Plot, epoch: int, loss: float, held: float) -> None:
+        part.progress(epoch / epochs, f"Training the {words}")
+        cards.add_point(plot, "Training", epoch, loss * scaling.kcal[1] ** 2)
+        cards.add_point(plot, "Validation", epoch, held_kcal := held * scaling.kcal[1] ** 2)
+        run.curve(words, epoch, held_kcal)
 
-    by_name, start = {}, 0.0
-    for name in NETWORKS:
-        by_name[name] = fit(name, sets[0], sets[1], run.seed, epochs, partial(watch, name, start))
-        start += _TIME[name]
-    return Trial(Networks(scaling, by_name), np.r_[fitted, stopped], tested, curves)
+    by_name, curves = {}, []
+    for name, part in zip(NETWORKS, run.stages(_TIME[name] for name in NETWORKS), strict=True):
+        plot = Plot(f"Learning curves: {NETWORKS[name]}", "curves", {}, ["Epoch", "MSE, kcal²"])
+        watching = partial(watch, NETWORKS[name], part, plot)
+        by_name[name] = fit(name, sets[0], sets[1], run.seed, epochs, watching)
+        curves.append(plot)
+    return SeedResult(Networks(scaling, by_name), np.r_[fitted, stopped], tested, curves)
 
 
 def _guesses(networks: Networks, inputs: np.ndarray, device: str) -> dict[str, np.ndarray]:
@@ -97,11 +101,11 @@ def _guesses(networks: Networks, inputs: np.ndarray, device: str) -> dict[str, n
 
 def _maes(networks: Networks, inputs: np.ndarray, kcal: np.ndarray, run: Run) -> dict[str, float]:
     guesses = _guesses(networks, inputs, run.device)
-    return {f"{name} MAE": scores.mae(kcal, guess) for name, guess in guesses.items()}
+    return {f"{name} MAE": mean_absolute_error(kcal, guess) for name, guess in guesses.items()}
 
 
-def _card(bouts: Bouts, trials: list[Trial], effort: Effort, run: Run) -> Card:
-    first, formula = trials[0], follows_faulty_formula(bouts)
+def _card(bouts: Bouts, seeds: list[SeedResult], config: EnergyConfig, run: Run) -> Card:
+    first, formula = seeds[0], follows_faulty_formula(bouts)
     inputs, kcal = bouts.inputs[first.tested], bouts.kcal[first.tested]
     ours = _guesses(first.networks, inputs, run.device)
     plain = baselines(bouts, first.learned, first.tested, first.networks.scaling)
@@ -109,7 +113,7 @@ def _card(bouts: Bouts, trials: list[Trial], effort: Effort, run: Run) -> Card:
         plain["The labels' formula"] = faulty_formula(inputs)
     repeats = [
         _maes(each.networks, bouts.inputs[each.tested], bouts.kcal[each.tested], run)
-        for each in trials
+        for each in seeds
     ]
     bare = _guesses(first.networks, without_temperature(inputs), run.device)
     held_out = f"{len(set(bouts.person[first.tested])):,} people not trained on"
@@ -117,49 +121,45 @@ def _card(bouts: Bouts, trials: list[Trial], effort: Effort, run: Run) -> Card:
         scores.leaderboard(f"Errors in kcal, on {held_out}", kcal, ours | plain),
         scores.leaderboard("The same bouts without body temperature", kcal, bare),
         scores.subgroups(inputs, kcal, ours),
-        seed_table("Across seeds, each with a new split", repeats),
+        cards.seed_table("Across seeds, each with a new split", repeats),
     ]
-    compared = {}
-    for rival in run.rivals:
-        theirs = _maes(loaded(rival), inputs, kcal, run)
-        pairs = {name: (f"{repeats[0][name]:.3f}", f"{theirs[name]:.3f}") for name in theirs}
-        compared[rival.version] = beside(rival, _prints(bouts, first.tested), held_out, pairs)
+
+    def score(rival: TrainedModel) -> cards.ScoreTexts:
+        return cards.formatted(_maes(loaded(rival), inputs, kcal, run))
+
+    importance = _importance(bouts, first, config.explained, run)
+    bare_error = mean_absolute_error(kcal, bare[NETWORKS["dnn"]])
     return replace(
-        _words(bouts, formula, effort, results),
-        figures=repeats[0] | {"DNN MAE without temperature": scores.mae(kcal, bare["DNN"])},
-        plots=[
-            *(
-                Plot(
-                    f"Learning curves: {NETWORKS[name]}", "curves", series, ["Epoch", "MSE, kcal²"]
-                )
-                for name, series in first.curves.items()
-            ),
-            scores.calibration(kcal, ours),
-            _importance(bouts, first, effort.explained, run),
-        ],
-        beside=compared,
-        seen=_prints(bouts, first.learned)[:_FINGERPRINTS],
+        _describe(bouts, formula, config, results),
+        figures=repeats[0] | {"DNN MAE without temperature": bare_error},
+        plots=[*first.curves, scores.calibration(kcal, ours), importance],
+        beside=cards.rival_tables(
+            run, _fingerprints(bouts, first.tested), held_out, cards.formatted(repeats[0]), score
+        ),
+        seen=_fingerprints(bouts, first.learned)[:_FINGERPRINTS],
     )
 
 
-def _prints(bouts: Bouts, rows: np.ndarray) -> list[str]:
-    """Sorted, so that the first few are a fair sample."""
+def _fingerprints(bouts: Bouts, rows: np.ndarray) -> list[str]:
+    """Returns the rows' fingerprints, sorted so that the first few are a fair sample."""
     return sorted(fingerprint(row.tobytes()) for row in np.c_[bouts.inputs, bouts.kcal][rows])
 
 
-def _importance(bouts: Bouts, trial: Trial, explained: int, run: Run) -> Plot:
-    """Of the seven inputs, since the other features cannot change without them."""
+def _importance(bouts: Bouts, result: SeedResult, explained: int, run: Run) -> Plot:
+    """Plots SHAP importance for the seven inputs, since the other features follow from them."""
     rng = np.random.default_rng(run.seed)
     values = shap_values(
-        partial(trial.networks.kcal, "dnn", device=run.device),
-        bouts.inputs[rng.permutation(trial.tested)[:explained]],
-        bouts.inputs[rng.permutation(trial.learned)[:_BACKGROUND]],
+        partial(result.networks.kcal, "dnn", device=run.device),
+        bouts.inputs[rng.permutation(result.tested)[:explained]],
+        bouts.inputs[rng.permutation(result.learned)[:_BACKGROUND]],
     )
     names = [each.label for each in INPUTS.values()]
-    return importance_plot("SHAP importance for the DNN, kcal", names, values)
+    return cards.importance_plot("SHAP importance for the DNN, kcal", names, values)
 
 
-def _words(bouts: Bouts, formula: bool, effort: Effort, results: list[ResultTable]) -> Card:
+def _describe(
+    bouts: Bouts, formula: bool, config: EnergyConfig, results: list[ResultTable]
+) -> Card:
     ages = bouts.inputs[:, AGE]
     return Card(
         title="The calorie paper's networks",
@@ -179,10 +179,10 @@ def _words(bouts: Bouts, formula: bool, effort: Effort, results: list[ResultTabl
         data=bouts.origin
         + (" It matches Kaggle's calories set, whose collector is unknown." if formula else ""),
         validation="People are split 75/25, as in the paper, and 10 of the 75 choose the best of "
-        f"up to {effort.epochs} epochs. Each of {effort.seeds} seeds draws a new split, and the "
+        f"up to {config.epochs} epochs. Each of {config.seeds} seeds draws a new split, and the "
         "first seed's networks are kept. The RNN proxy is the paper's wide feed-forward network; "
-        f"only the GRU is recurrent. SHAP explains up to {effort.explained} test bouts."
-        + (" This was a quick run, with few epochs and seeds." if effort is QUICK else ""),
+        f"only the GRU is recurrent. SHAP explains up to {config.explained} test bouts."
+        + (" This was a quick run, with few epochs and seeds." if config is QUICK else ""),
         unsuitable_for="Advice to a patient, for which the MET method is the default. Bouts unlike "
         "those trained on, which are flagged. Anyone whose heart rate does not follow effort, as "
         "with a beta-blocker or atrial fibrillation.",

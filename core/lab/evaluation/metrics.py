@@ -1,13 +1,12 @@
-"""Scores, their intervals, and the reliability diagram."""
+"""Works out scores, their intervals and the reliability diagram."""
 
 import math
 from collections.abc import Callable
 
 import numpy as np
-from scipy.stats import rankdata
-from sklearn.metrics import precision_recall_fscore_support
+from sklearn import metrics
 
-from core.lab.evaluation.task import Answers, Rows
+from core.lab.evaluation.task import Predictions, Rows
 from core.models.card import Plot
 
 DRAWS = 200
@@ -15,31 +14,38 @@ NOT_KNOWN = "n/a"
 Scores = dict[str, float]
 
 
-def score(rows: Rows, answers: Answers) -> Scores:
-    """Precision, recall and F1 are macro means. A target that no row has scores NaN."""
+def score(rows: Rows, answers: Predictions) -> Scores:
+    """Scores predictions. Precision, recall and F1 are macro means. An absent target is NaN."""
     scores = dict.fromkeys(("accuracy", "precision", "recall", "f1", "mae", "r2"), math.nan)
     if (known := rows.has_label).any():
         label, given = rows.label[known].astype(int), answers.probabilities[known].argmax(1)
-        macro = precision_recall_fscore_support(label, given, average="macro", zero_division=0)
-        scores |= {"accuracy": (label == given).mean()}
+        macro = metrics.precision_recall_fscore_support(
+            label, given, average="macro", zero_division=0
+        )
+        scores["accuracy"] = metrics.accuracy_score(label, given)
         scores |= zip(("precision", "recall", "f1"), macro[:3], strict=True)
     if (known := rows.has_amount).any():
-        error, spread = answers.amount[known] - rows.amount[known], rows.amount[known].var()
-        scores["mae"] = np.abs(error).mean()
-        scores["r2"] = 1 - (error**2).mean() / spread if spread else math.nan
+        pair = rows.amount[known], answers.amount[known]
+        scores |= {"mae": metrics.mean_absolute_error(*pair), "r2": r2(*pair)}
     return {name: float(value) for name, value in scores.items()}
 
 
+def r2(truth: np.ndarray, guess: np.ndarray) -> float:
+    """Returns R², or NaN if the truth does not vary."""
+    return float(metrics.r2_score(truth, guess)) if np.ptp(truth) else math.nan
+
+
 def auc(happened: np.ndarray, risk: np.ndarray) -> float:
-    """From ranks, which is quick enough to bootstrap. NaN unless both outcomes occur."""
-    events = int(happened.sum())
-    pairs = events * (len(happened) - events)
-    wins = rankdata(risk)[happened == 1].sum() - events * (events + 1) / 2
-    return float(wins / pairs) if pairs else math.nan
+    """Returns the area under the ROC curve, or NaN unless both outcomes occur."""
+    both = 0 < happened.sum() < len(happened)
+    return float(metrics.roc_auc_score(happened, risk)) if both else math.nan
 
 
 def interval(statistic: Callable[[np.ndarray], float], people: int) -> tuple[float, float]:
-    """95%, by the bootstrap. `statistic` is given row numbers, and a row must be a person."""
+    """Returns a 95% bootstrap interval. `statistic` is given row numbers, and a row is a person.
+
+    It skips the samples whose statistic is NaN, as when they have no deaths. SciPy's does not.
+    """
     rng = np.random.default_rng(0)
     values = np.array([statistic(rng.integers(people, size=people)) for _ in range(DRAWS)])
     if np.isnan(values).all():
@@ -48,21 +54,34 @@ def interval(statistic: Callable[[np.ndarray], float], people: int) -> tuple[flo
     return float(low), float(high)
 
 
-def shown(value: float, form: str) -> str:
+def as_text(value: float, form: str) -> str:
+    """Returns a number as text, or NOT_KNOWN for NaN."""
     return NOT_KNOWN if math.isnan(value) else format(value, form)
 
 
+def mean_and_sd(values: np.ndarray, form: str) -> str:
+    """Returns "mean ± SD", or only the mean of a single value."""
+    if not len(values) or np.isnan(values).any():
+        return NOT_KNOWN
+    mean = format(values.mean(), form)
+    return f"{mean} ± {values.std(ddof=1):{form}}" if len(values) > 1 else mean
+
+
 def with_interval(statistic: Callable[[np.ndarray], float], people: int, form: str) -> str:
+    """Returns a statistic and its 95% interval as text."""
     if math.isnan(value := statistic(np.arange(people))):
         return NOT_KNOWN
     low, high = interval(statistic, people)
-    return f"{value:{form}} ({shown(low, form)}-{shown(high, form)})"
+    return f"{value:{form}} ({as_text(low, form)}-{as_text(high, form)})"
 
 
 def reliability(
     happened: np.ndarray, risk: np.ndarray, bins: int = 10, equal_counts: bool = False
 ) -> list[list[float]]:
-    """Mean predicted and observed shares, by bin. Rare outcomes need bins of equal counts."""
+    """Returns the mean predicted and observed values by bin. Rare outcomes need equal counts.
+
+    Unlike scikit-learn's `calibration_curve`, it takes weighted outcomes and amounts.
+    """
     cuts = np.linspace(0, 1, bins + 1)[1:-1]
     which = np.searchsorted(np.quantile(risk, cuts) if equal_counts else cuts, risk, "right")
     return [
@@ -72,4 +91,5 @@ def reliability(
 
 
 def reliability_plot(title: str, curves: dict[str, list[list[float]]]) -> Plot:
+    """Plots curves from `reliability`, by name."""
     return Plot(title, "lines", dict(curves), ["Predicted probability", "Observed share"])

@@ -1,4 +1,4 @@
-"""What an entry can be. Its label is what the writer did, not what they watched or planned."""
+"""Lists an entry's classes. Its class is what the writer did, not what they watched or planned."""
 
 UNSURE = "unsure"
 CLASSES = {
@@ -21,14 +21,9 @@ CLASSES = {
     "rest": "Rest",
     "other_daily": "Other daily life",
 }
-# The paper's eight, in its three groups.
-GROUPS = {
-    "ball": ("basketball", "badminton", "table_tennis"),
-    "aerobic": ("running", "swimming", "rope_skipping"),
-    "outdoor": ("hiking", "cycling"),
-}
 NOT_EXERCISE = ("rest", "other_daily")
 
 
 def activity_words(activity: str) -> str:
+    """Returns the label of a class. A clinic's own class is its own label."""
     return CLASSES.get(activity, activity)

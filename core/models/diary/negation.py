@@ -1,5 +1,7 @@
-"""Marks each word that follows a cue such as "no", "will" or "wife" in its clause. The models learn
-what a mark is worth: "didn't miss my swim" is marked too."""
+"""Marks each word that follows a cue such as "no", "will" or "wife" in its clause.
+
+The models learn what a mark is worth, since "didn't miss my swim" is marked too.
+"""
 
 PLAIN, DENIED, PLANNED, WATCHED, ANOTHER = range(5)
 MARKS = 5
@@ -25,6 +27,7 @@ _ENDS = frozenset((".", ",", "but", "so", "then", "while", "and", "as", "because
 
 
 def marks_of(words: list[str]) -> list[int]:
+    """Returns each word's mark: PLAIN, DENIED, PLANNED, WATCHED or ANOTHER."""
     marks: list[int] = []
     mark, start = PLAIN, 0
     for at, word in enumerate(words):
@@ -36,11 +39,10 @@ def marks_of(words: list[str]) -> list[int]:
         marks.append(mark)
         cue = _MARK_OF.get(word, PLAIN)
         if word == "of":
-            cue *= before[-1:] == ["instead"]
-            start = at if cue else start
+            cue, start = (cue, at) if before[-1:] == ["instead"] else (PLAIN, start)
         elif word == "about":
-            cue *= bool({"talked", "asked", "read", "book"} & set(before))
-        elif cue == ANOTHER:
-            cue *= at - start < 3 and not {"with", "w", "me", "took"} & set(before)
+            cue = cue if {"talked", "asked", "read", "book"} & set(before) else PLAIN
+        elif cue == ANOTHER and (at - start >= 3 or {"with", "w", "me", "took"} & set(before)):
+            cue = PLAIN  # not the subject of the clause
         mark = mark or cue
     return marks

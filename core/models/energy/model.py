@@ -1,4 +1,4 @@
-"""The four trained networks, as one file and as predictions."""
+"""Loads the four trained networks, and predicts with them."""
 
 import copy
 from dataclasses import dataclass
@@ -6,42 +6,38 @@ from functools import cache
 
 import numpy as np
 import torch
-from safetensors.numpy import load, save
+from safetensors.numpy import load
 from torch import nn
 
 from core.models.device import device_for, memory_explained, torch_device
 from core.models.energy.bouts import NETWORKS
 from core.models.energy.networks import build
-from core.models.energy.scaling import Scaling
+from core.models.energy.scaling import BoutScaling
 from core.models.trained import TrainedModel
 
 FILE = "energy.safetensors"
-_AT_ONCE = 16_384
+_BATCH = 16_384
 
 
 @dataclass(frozen=True, eq=False)
 class Networks:
-    scaling: Scaling
+    scaling: BoutScaling
     by_name: dict[str, nn.Module]  # on the CPU
 
     def kcal(self, name: str, inputs: np.ndarray, device: str = "auto") -> np.ndarray:
+        """Returns the named network's kcal for each bout, which is never below zero."""
         device = torch_device(device_for(len(inputs)) if device == "auto" else device)
         with memory_explained():
             network = copy.deepcopy(self.by_name[name]).to(device)
-            parts = torch.split(torch.from_numpy(self.scaling.scaled(inputs)), _AT_ONCE)
+            parts = torch.split(torch.from_numpy(self.scaling.scaled(inputs)), _BATCH)
             scaled = torch.cat([network(part.to(device)) for part in parts]).cpu().numpy()
         mean, spread = self.scaling.kcal
         return np.maximum(scaled[:, 0].astype(float) * spread + mean, 0)
 
-    def files(self) -> dict[str, bytes]:
-        arrays = {f"scaling.{key}": value for key, value in vars(self.scaling).items()}
-        for name, network in self.by_name.items():
-            arrays |= {f"{name}.{key}": v.numpy() for key, v in network.state_dict().items()}
-        return {FILE: save({key: np.ascontiguousarray(value) for key, value in arrays.items()})}
-
 
 @cache
 def loaded(trained: TrainedModel) -> Networks:
+    """Returns the networks in these files, which are built once for each version."""
     parts: dict[str, dict[str, np.ndarray]] = {}
     for key, value in load(trained.files[FILE]).items():
         part, _, inner = key.partition(".")
@@ -49,4 +45,4 @@ def loaded(trained: TrainedModel) -> Networks:
     by_name = {name: build(name).requires_grad_(False) for name in NETWORKS}
     for name, network in by_name.items():
         network.load_state_dict({key: torch.tensor(value) for key, value in parts[name].items()})
-    return Networks(Scaling(**parts["scaling"]), by_name)
+    return Networks(BoutScaling(**parts["scaling"]), by_name)

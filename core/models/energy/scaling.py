@@ -1,4 +1,4 @@
-"""Z-scores, and what the training bouts covered. Both travel with the networks."""
+"""Scales bouts for the networks, and tells when a bout is unlike those that they trained on."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ _LABELS = [each.label.lower() for each in INPUTS.values()]
 
 
 @dataclass(frozen=True, eq=False)
-class Scaling:
+class BoutScaling:
     features: np.ndarray  # rows: mean, SD
     kcal: np.ndarray  # mean, SD
     ranges: np.ndarray  # rows: each input's lowest and highest, NaN if it was never given
@@ -19,17 +19,20 @@ class Scaling:
     farthest: np.ndarray  # that distance, squared, for the oddest training bout
 
     def scaled(self, inputs: np.ndarray) -> np.ndarray:
-        """A missing temperature becomes the mean, and the last feature tells the two apart."""
+        """Returns z-scores.
+
+        A missing temperature becomes the mean, and the last feature marks it.
+        """
         if np.isnan(self.ranges[0, TEMPERATURE]):
             inputs = without_temperature(inputs)
-        return _z(features(inputs), self.features).astype(np.float32)
+        return z_scores(features(inputs), self.features).astype(np.float32)
 
     def unfamiliar(self, inputs: np.ndarray) -> list[str]:
-        """For each bout, how it is unlike the training bouts, or ""."""
+        """Says how each bout is unlike the training bouts, or gives "" for it."""
         low, high = self.ranges
         outside = (inputs < low) | (inputs > high)
         # Values that are each in range can still be new together, such as short and heavy.
-        odd = _distance(self.scaled(inputs), self.precision) > self.farthest[0] * 1.001
+        odd = squared_distance(self.scaled(inputs), self.precision) > self.farthest[0] * 1.001
         words = np.array(
             [
                 f"{label} ({a:.4g}-{b:.4g} {spec.unit})" if spec.unit else label
@@ -42,24 +45,11 @@ class Scaling:
         ]
 
 
-def scaling_of(inputs: np.ndarray, kcal: np.ndarray) -> Scaling:
-    both = np.ma.masked_invalid(features(np.vstack((inputs, without_temperature(inputs)))))
-    spread = both.std(0).filled(0)
-    scale = np.array([both.mean(0).filled(0), np.where(spread > 1e-9, spread, 1)])
-    scaled = _z(both.filled(np.nan), scale)
-    precision = np.linalg.inv(np.cov(scaled.T) + 1e-4 * np.eye(scaled.shape[1]))
-    return Scaling(
-        scale,
-        np.array([kcal.mean(), kcal.std() or 1]),
-        np.array([np.fmin.reduce(inputs), np.fmax.reduce(inputs)]),
-        precision,
-        _distance(scaled, precision).max(keepdims=True),
-    )
-
-
-def _z(values: np.ndarray, scale: np.ndarray) -> np.ndarray:
+def z_scores(values: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    """Returns z-scores, with 0 for what is missing. The rows of `scale` are the mean and the SD."""
     return np.nan_to_num((values - scale[0]) / scale[1])
 
 
-def _distance(scaled: np.ndarray, precision: np.ndarray) -> np.ndarray:
+def squared_distance(scaled: np.ndarray, precision: np.ndarray) -> np.ndarray:
+    """Returns each row's squared Mahalanobis distance from the training bouts' mean."""
     return (scaled @ precision * scaled).sum(1)

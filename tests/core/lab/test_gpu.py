@@ -9,9 +9,10 @@ from core.lab.activity import training
 from core.lab.activity.training_set import cohort_of
 from core.lab.kinds import kinds
 from core.lab.run import Run
+from core.lab.saving import save_model
 from core.models.activity import model
 from core.models.device import memory_explained, torch_device, tree_device
-from core.models.trained import load, save, shipped
+from core.models.trained import load, shipped
 from core.progress import silent
 from core.workflows.lab.folders import train_on_folder
 from tests.cohorts import wearers
@@ -23,6 +24,7 @@ for_trees = pytest.mark.skipif(tree_device("auto") == "cpu", reason="XGBoost fin
 
 
 @for_trees
+@pytest.mark.slow
 def test_trees_trained_on_either_device_predict_alike_on_both():
     features = cohort_of(wearers(), silent).examples.features
     trained = training.train(wearers(), Run("cuda", quick=True))
@@ -36,12 +38,13 @@ def test_trees_trained_on_either_device_predict_alike_on_both():
 @real_data
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize("name", kinds())
+@pytest.mark.slow
 def test_each_model_trains_on_the_gpu_and_loads_without_one(name, tmp_path):
     allocated = torch.cuda.memory_stats().get("allocation.all.allocated", 0) if GPU == "cuda" else 0
     trained = train_on_folder(kinds()[name], DATA, Run(GPU, quick=True))
     if GPU == "cuda" and name != "activity":  # which is trees alone
         assert torch.cuda.memory_stats()["allocation.all.allocated"] > allocated
-    save(trained, tmp_path)
+    save_model(trained, tmp_path)
     assert load(tmp_path).card.files == shipped(name).card.files
     assert not np.isnan(list(trained.card.figures.values())).any()
 

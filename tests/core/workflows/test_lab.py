@@ -1,9 +1,7 @@
 import csv
 import json
 import multiprocessing
-import os
 import shutil
-import signal
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,16 +13,17 @@ from core.lab.activity import training as activity
 from core.lab.activity.data import read_clinic, read_folder
 from core.lab.kinds import kinds
 from core.lab.run import Run
+from core.lab.saving import package_model, save_model
 from core.lifelog.recording import Signal
-from core.models.trained import finished, save, shipped
+from core.models.trained import shipped
 from core.result_table import ResultTable
 from core.workflows import access
 from core.workflows.activity import day_logs
 from core.workflows.auditing import audit_trail
 from core.workflows.imports import save_recording
 from core.workflows.lab import activation
-from core.workflows.lab.process import TimeLeft
 from core.workflows.lab.results import export_card
+from core.workflows.lab.time_left import TimeLeft
 from core.workflows.lab.training import Source, add_from_folder, train_for
 from core.workflows.patients import add_patient, record_assessment, save_patient
 from core.workflows.risk import assess, record_review
@@ -42,7 +41,7 @@ def levels():
 
 
 def added(clinic, model, tmp_path):
-    save(model, tmp_path / model.version)
+    save_model(model, tmp_path / model.version)
     return add_from_folder(clinic, tmp_path / model.version)
 
 
@@ -50,11 +49,11 @@ def other_risk(mark, rivals=()):
     """The shipped trees under another version."""
     model = shipped("risk")
     beside = {each.version: ResultTable("Same", ["a", "b", "c"], []) for each in (model, *rivals)}
-    return finished("risk", {**model.files, "mark": mark}, replace(model.card, beside=beside))
+    return package_model("risk", {**model.files, "mark": mark}, replace(model.card, beside=beside))
 
 
 def uses(clinic, kind=RISK):
-    return activation.shelf(clinic, kind).uses
+    return activation.list_versions(clinic, kind).uses
 
 
 def set_roles(clinic, *roles):
@@ -62,6 +61,7 @@ def set_roles(clinic, *roles):
         change.db.execute("UPDATE users SET roles = ?", [json.dumps(roles)])
 
 
+@pytest.mark.slow
 def test_training_on_a_study_in_another_process(clinic, levels):
     enrol(clinic, "Walkers")
     points, steps, children = [], [], set()
@@ -77,12 +77,13 @@ def test_training_on_a_study_in_another_process(clinic, levels):
     losses = [loss for name, _, loss in points if name == "Everyone"]
     assert losses[-1] < losses[0] / 2
     assert "flatters" not in model.card.beside[shipped("activity").version].title
-    shelf = activation.shelf(clinic, ACTIVITY)
+    shelf = activation.list_versions(clinic, ACTIVITY)
     assert shelf.labels[model.version].endswith("from study Walkers")
     assert {use.model for use in shelf.uses} == {shipped("activity")}
     assert not list(clinic.folder.glob("**/*.json"))[1:]  # only the keys
 
 
+@pytest.mark.slow
 def test_a_rival_that_has_seen_the_people_is_marked(levels):
     again = activity.train(wearers(), replace(QUICK, seed=1, rivals=[levels]))
     assert again.version != levels.version
@@ -90,6 +91,7 @@ def test_a_rival_that_has_seen_the_people_is_marked(levels):
 
 
 @pytest.mark.parametrize("how", ["cancelled", "killed", "refused"])
+@pytest.mark.slow
 def test_a_training_that_stops_keeps_nothing_and_leaves_no_process(clinic, how):
     enrol(clinic, "Walkers", 2 if how == "refused" else 6)
 
@@ -97,7 +99,7 @@ def test_a_training_that_stops_keeps_nothing_and_leaves_no_process(clinic, how):
         if doing.startswith("Validating") and how == "cancelled":
             raise CancelledError
         for child in multiprocessing.active_children() if doing.startswith("Validating") else ():
-            os.kill(child.pid, signal.SIGTERM)
+            child.terminate()
 
     error, words = {
         "cancelled": (CancelledError, None),
@@ -107,9 +109,10 @@ def test_a_training_that_stops_keeps_nothing_and_leaves_no_process(clinic, how):
     with pytest.raises(error, match=words):
         train_for(clinic, ACTIVITY, Source(study="Walkers"), replace(QUICK, progress=progress))
     assert not multiprocessing.active_children()
-    assert len(activation.shelf(clinic, ACTIVITY).labels) == 1
+    assert len(activation.list_versions(clinic, ACTIVITY).labels) == 1
 
 
+@pytest.mark.slow
 def test_activating_relabels_a_study_alone_and_going_back_restores_it(clinic, levels, tmp_path):
     whole = recording(0)
     band = replace(whole, series=[s for s in whole.series if s.signal is not Signal.DEVICE_LEVEL])
@@ -163,7 +166,7 @@ def test_activation_needs_the_role_and_a_comparison_with_what_it_replaces(clinic
         activation.go_back(clinic, uses(clinic)[0])
         assert uses(clinic)[0].model == expected
     activation.delete(clinic, first)
-    assert first.version not in activation.shelf(clinic, RISK).labels
+    assert first.version not in activation.list_versions(clinic, RISK).labels
 
 
 def test_clinical_facts_come_from_the_clinic_or_a_table(clinic, write):
@@ -180,6 +183,7 @@ def test_clinical_facts_come_from_the_clinic_or_a_table(clinic, write):
 
 
 @pytest.mark.parametrize("name", kinds())
+@pytest.mark.slow
 def test_results_export_as_pdf_and_csv(clinic, tmp_path, name):
     card = shipped(name).card
     for file in ("card.pdf", "card.csv"):
@@ -195,8 +199,8 @@ def test_results_export_as_pdf_and_csv(clinic, tmp_path, name):
 def test_a_dose_network_retrained_by_the_last_release_is_kept(tmp_path):
     released = Path(__file__).parents[1] / "store" / "clinics" / "0.1.0"
     folder = shutil.copytree(released, tmp_path / "clinic")
-    model = finished("dose", {"dose.safetensors": b"retrained"}, shipped("dose").card)
-    save(model, tmp_path / "model")
+    model = package_model("dose", {"dose.safetensors": b"retrained"}, shipped("dose").card)
+    save_model(model, tmp_path / "model")
     old = shutil.copytree(tmp_path / "model", folder / "models" / "dose-20250101-120000")
     card = json.loads((old / "card.json").read_text())
     newer = ("kind", "files", "beside", "seen")
