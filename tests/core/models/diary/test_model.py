@@ -134,7 +134,7 @@ def test_numpy_gives_the_networks_own_logits():
 def test_reading_needs_no_heavy_library():
     code = (
         "import sys; from core.models.diary.model import *; from core.models.trained import *;"
-        "loaded(shipped('diary')).read([Entry('swam')]);"
+        "loaded(shipped('diary')).read([DiaryInput('swam')]);"
         "print({'torch', 'sklearn', 'scipy', 'pandas'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
