@@ -47,7 +47,7 @@ def write_merged(path, people=6, **given):
     return path
 
 
-def import_study(clinic, *paths, study="Walkers", hints=DEFAULT_OPTIONS, progress=silent):
-    with preview_cohort(clinic, paths, hints=hints) as found:
+def import_study(clinic, *paths, study="Walkers", options=DEFAULT_OPTIONS, progress=silent):
+    with preview_cohort(clinic, paths, options=options) as found:
         import_cohort(clinic, found, study, "UTC", progress)
     return {each.person: each for each in found.outcomes}

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from core.cli import session
-from core.cli.reading_options import hints_from, reading_options
+from core.cli.reading_options import options_from, reading_options
 from core.cli.session import PATH, clinic_option
 from core.errors import UserError
 from core.readers.options import ReadingOptions
+from core.reports.import_report import ImportStatus, ParticipantResult, report_of, summary_of
 from core.workflows.start import local_timezone
 
 if TYPE_CHECKING:
     from core.readers.cohort import CohortFiles
-    from core.workflows.cohort.importing import ParticipantResult
-    from core.workflows.doubts import Rulings
+    from core.readers.import_checks import ImportAnswers
 
 participants_option = click.option(
     "--participants",
@@ -36,31 +36,31 @@ def import_study(
     study: str,
     table: Path | None,
     timezone: str | None,
-    hints: ReadingOptions,
-    rulings: "Rulings",
+    options: ReadingOptions,
+    answers: "ImportAnswers",
 ) -> None:
+    from core.readers.import_checks import ImportQuestion
     from core.workflows.cohort import importing
 
     clinic = session.signed_in()
     study = importing.study_named(clinic, study)
     with (
         session.progress_bar() as progress,
-        importing.preview_cohort(clinic, paths, table, hints, progress) as found,
+        importing.preview_cohort(clinic, paths, table, options, progress) as found,
     ):
-        found.rulings = rulings
+        found.answers = answers
         importing.import_cohort(clinic, found, study, timezone or "", progress)
-    remedies = {
-        "If the data is theirs, use --accept-doubts.": found.doubted,
-        "To say which figures stand, use --replace or --keep-larger.": found.lowers,
-    }
-    _report(found.outcomes, found.cohort, [text for text, needed in remedies.items() if needed])
+    remedies = []
+    if ImportQuestion.DOUBTS in found.questions:
+        remedies.append("If the data is theirs, use --accept-doubts.")
+    if ImportQuestion.LOWER_FIGURES in found.questions:
+        remedies.append("To say which figures stand, use --replace or --keep-larger.")
+    _report(found.outcomes, found.cohort, remedies)
 
 
 def _report(
-    outcomes: "list[ParticipantResult]", found: "CohortFiles", remedies: Sequence[str] = ()
+    outcomes: list[ParticipantResult], found: "CohortFiles", remedies: Sequence[str] = ()
 ) -> None:
-    from core.workflows.cohort.importing import ImportStatus, report_of, summary_of
-
     for line in found.skipped:
         click.echo(line, err=True)
     for row in report_of(outcomes).rows:
@@ -97,10 +97,10 @@ def summarise(
 
     if rules not in PRESETS:
         raise UserError(f"There are no rules called {rules}. Use one of: {', '.join(PRESETS)}.")
-    zone, hints = timezone or local_timezone(), hints_from(**reading)
+    zone, options = timezone or local_timezone(), options_from(**reading)
     with session.progress_bar() as progress:
         outcomes, found = summarising.summarise(
-            paths, out, zone, PRESETS[rules][1], participants, hints, scheduler, progress
+            paths, out, zone, PRESETS[rules][1], participants, options, scheduler, progress
         )
     _report(outcomes, found)
 

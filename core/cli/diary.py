@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from core.cli.reading_options import hints_from, reading_options
+from core.cli.reading_options import options_from, reading_options
 from core.cli.session import PATH
 from core.errors import UserError
 from core.models.trained import load, shipped
@@ -38,7 +38,7 @@ def classify(file: Path, model: Path | None, **reading: Any) -> None:
     trained = load(model) if model else shipped("diary")
     if trained.kind != "diary":
         raise UserError(f"{model} holds no diary model. Choose a folder that has one.")
-    hints = hints_from(**reading)
+    hints = options_from(**reading)
     # The shipped model never learned from times or places, so a bad date need not stop it.
     table = read_whole(file, hints, with_context=model is not None)
     entries = [DiaryInput(row.text, row.when, row.place, row.tags) for row in table.entries]

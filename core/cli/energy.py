@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from core.cli.reading_options import hints_from, reading_options
+from core.cli.reading_options import options_from, reading_options
 from core.cli.session import PATH
 from core.models.device import DEVICES
 
@@ -26,7 +26,7 @@ def energy(file: Path, model: str, device: str, **reading: Any) -> None:
     from core.models.energy.estimates import BENCHMARK_ONLY, DEFAULT
     from core.workflows.energy import add_energy
 
-    flagged = add_energy(file, model, device, sys.stdout.buffer, hints_from(**reading))
+    flagged = add_energy(file, model, device, sys.stdout.buffer, options_from(**reading))
     if model != DEFAULT:
         click.echo(BENCHMARK_ONLY, err=True)
     if flagged:

@@ -1,20 +1,21 @@
 """Commands that import patients and wearable data, and that list and undo imports."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from core.cli import session
 from core.cli.cohort import import_study, participants_option, timezone_option
-from core.cli.reading_options import hints_from, reading_options
+from core.cli.reading_options import options_from, reading_options
 from core.cli.session import PATH, clinic_option
 from core.errors import UserError
 
-if TYPE_CHECKING:
-    from core.workflows.imports import Preview
-
 MOST_DIFFERENCES = 200
+IF_THEIRS, WHICH_STANDS = (
+    "If it is theirs, use --accept-doubts.",
+    "Use --replace, or --keep-larger.",
+)
 
 
 @click.command("import")
@@ -26,9 +27,9 @@ def import_patient_table(file: Path, preview: bool, **reading: Any) -> None:
     """Add or update patients from a CSV file or workbook."""
     from core.workflows.patient_tables import import_patients, preview_patients
 
-    clinic, hints = session.signed_in(), hints_from(**reading)
+    clinic, options = session.signed_in(), options_from(**reading)
     with session.progress_bar() as progress:
-        result = (preview_patients if preview else import_patients)(clinic, file, hints, progress)
+        result = (preview_patients if preview else import_patients)(clinic, file, options, progress)
     notable = [each for each in result.differences if each.notable]
     for each in result.differences if preview else notable[:MOST_DIFFERENCES]:
         click.echo(str(each), err=not preview)
@@ -75,36 +76,34 @@ def import_wearables(
     **reading: Any,
 ) -> None:
     """Import wearable data from files, folders or archives."""
+    from core.readers import matching
+    from core.readers.import_checks import ImportAnswers, ImportQuestion
     from core.workflows import imports
-    from core.workflows.doubts import Rulings
 
     if export_id and not patient:
         raise UserError("--export-id needs --patient, to say whose data it is.")
+    answers = ImportAnswers(accept_doubts, replace)
     if study is not None and not patient:
-        rulings = Rulings(accept_doubts, replace)
-        import_study(paths, study, participants, timezone, hints_from(**reading), rulings)
+        import_study(paths, study, participants, timezone, options_from(**reading), answers)
         return
     if participants or timezone:
         raise UserError("--participants and --timezone are for a cohort. Add --study.")
-    clinic, hints = session.signed_in(), hints_from(**reading)
+    clinic, options = session.signed_in(), options_from(**reading)
     with session.progress_bar() as progress:
-        preview = imports.preview_import(clinic, paths, patient, hints, progress)
+        preview = imports.preview_import(clinic, paths, patient, options, progress)
         if patient:
-            own = imports.one_patients_data(preview, patient, export_id)
+            own = matching.one_patients_data(preview, patient, export_id)
             patient_of, problems = dict.fromkeys(own, patient), list[str]()
         else:
-            patient_of, problems = _by_their_ids(preview, create_patients)
+            patient_of, problems = matching.match_by_id(preview, create_patients)
         asked, warnings = imports.questions(clinic, preview, patient_of), list[str]()
         for person, each in asked.items():
-            held = f"Not imported for {patient_of[person]}."
-            if each.doubts and not accept_doubts:
-                doubts = " ".join(each.doubts)
-                problems.append(f"{held} {doubts} If it is theirs, use --accept-doubts.")
-            elif each.lowers and replace is None:
-                problems.append(f"{held} {each.lowers} Use --replace, or --keep-larger.")
-            else:
+            if not (unanswered := each.unanswered(answers)):
                 warnings += (f"Warning: {doubt}" for doubt in each.doubts)
                 continue
+            why, question = unanswered
+            remedy = IF_THEIRS if question is ImportQuestion.DOUBTS else WHICH_STANDS
+            problems.append(f"Not imported for {patient_of[person]}. {why} {remedy}")
             patient_of = {} if patient else {k: v for k, v in patient_of.items() if k != person}
             if patient:
                 break
@@ -122,21 +121,6 @@ def import_wearables(
         failures.append("Use --encoding, such as --encoding cp1252.")
     if failures or problems:
         raise UserError("\n".join(failures + problems))
-
-
-def _by_their_ids(preview: "Preview", create: bool) -> tuple[dict[str, str], list[str]]:
-    """The patient for each export ID, and a message for the data that has none."""
-    named, problems = [found for found in preview.people if found.export_id], []
-    patient_of = {f.export_id: f.export_id for f in named if f.patient or create}
-    if unknown := [f.export_id for f in named if f.export_id not in patient_of]:
-        problems.append(
-            f"Not imported, as no patient has the ID: {', '.join(unknown)}. "
-            "Use --create-patients to add them, or --patient to choose one."
-        )
-    if len(named) < len(preview.people):
-        files = ", ".join(preview.export.files_of(""))
-        problems.append(f"{files} does not say whose data it is. Use --patient.")
-    return patient_of, problems
 
 
 @click.group("imports")

@@ -34,13 +34,13 @@ _READING_OPTIONS = (
 
 
 def reading_options(command: Command) -> Command:
-    """The command takes them as keywords, for `hints_from`."""
+    """The command takes them as keywords, for `options_from`."""
     for option in _READING_OPTIONS:
         command = option(command)
     return command
 
 
-def hints_from(
+def options_from(
     date_order: str | None,
     column: tuple[str, ...],
     zip_password: str,

@@ -12,7 +12,7 @@ from core.lifelog.recording import Recording
 from core.progress import Progress
 from core.readers.cohort import find_cohort
 from core.readers.options import DEFAULT_OPTIONS
-from core.readers.participant_files import read_share
+from core.readers.participant_files import read_participant_files
 from core.readers.participants import participants_in
 from core.readers.patients import read_patients
 
@@ -34,10 +34,10 @@ def recordings_in(folder: Path, known: Collection[str], progress: Progress) -> d
 
     shares = find_cohort(
         [folder], known, DEFAULT_OPTIONS, hold, lambda _, doing: progress(0, doing)
-    ).shares
+    ).participants
     found = {}
     for done, (person, share) in enumerate(shares.items()):
         progress(done / len(shares), "Reading the data")
         if share.names or share.faults:
-            found[person] = read_share(share, OWN_CLOCK, DEFAULT_OPTIONS).recording
+            found[person] = read_participant_files(share, OWN_CLOCK, DEFAULT_OPTIONS)[0].recording
     return found

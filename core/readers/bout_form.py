@@ -8,10 +8,7 @@ import numpy as np
 
 from core.clinical.fields import Field
 from core.errors import FieldError
-from core.models.energy.bouts import (
-    INPUTS,
-    check_bout,
-)
+from core.models.energy.bouts import INPUTS, check_bout
 from core.models.energy.estimates import needed
 from core.readers.form_parsing import typed_answer
 

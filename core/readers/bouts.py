@@ -91,9 +91,9 @@ class BoutTable:
         return [meaning[text] for text in texts]
 
 
-def read_bouts(path: Path, hints: ReadingOptions = DEFAULT_OPTIONS) -> BoutTable:
+def read_bouts(path: Path, options: ReadingOptions = DEFAULT_OPTIONS) -> BoutTable:
     usual = ", ".join(HEADINGS[role][0] for role in INPUTS)
-    table = read_list(path, _columns, hints, f"A table of bouts has the headings {usual}.")
+    table = read_list(path, _columns, options, f"A table of bouts has the headings {usual}.")
     columns = list(table.columns.values())
     filled = np.zeros(len(table), bool)
     for column in columns:

@@ -12,31 +12,34 @@ from pathlib import Path
 from core.errors import EncodingError, PasswordNeededError, UnknownHeadingsError, UserError
 from core.ids import id_key
 from core.progress import Progress, silent
-from core.readers import fitabase
-from core.readers.files import LARGEST_FILE, ExportFile, clutter, find_files
+from core.readers import devices, fitabase
+from core.readers.files import LARGEST_FILE, ExportFile, find_files, is_clutter
 from core.readers.options import ReadingOptions
-from core.readers.participant_files import ParticipantFiles, Piece
-from core.readers.splitting import CHUNK, LARGE_SHARE, Keep, split_by_person
-from core.readers.table import UnrecognisedError, tables_in
-from core.readers.wearables import UnusedError, brand_of, layout_and_header
+from core.readers.participant_files import ParticipantFiles, SpooledFile
+from core.readers.patients import PatientTable, read_patients
+from core.readers.splitting import CHUNK, LARGE_EXCERPT, KeepBlock, split_by_person
+from core.readers.table import tables_in
+from core.readers.table_header import UnrecognisedError
+from core.readers.wearable_tables import UnusedError, layout_and_header
+from core.readers.wearables import brand_of
 
 TABLE_NAMES = ("participants", "patients")
-_SUFFIXES = re.compile(r"(\.(csv|tsv|txt|xls[xm]?|ods|zip|gz|json|xml|agd|fit|gpx|tcx|db))+$", re.I)
+_SUFFIXES = "csv|tsv|txt|xls[xm]?|ods|zip|gz|json|xml"
 _DATED = re.compile(r"(19|20)\d\d\D?\d\d")
 
 
 @dataclass
 class CohortFiles:
-    shares: dict[str, ParticipantFiles] = field(default_factory=dict)  # by `id_key`
+    participants: dict[str, ParticipantFiles] = field(default_factory=dict)  # by `id_key`
     skipped: list[str] = field(default_factory=list)  # known, and of no use
     unread: list[str] = field(default_factory=list)  # a message for each file or sheet not known
     undecoded: EncodingError | None = None
     unknown: list[list[str]] = field(default_factory=list)  # the top of a table not understood
 
-    def share(self, person: str, source: str) -> ParticipantFiles:
-        share = self.shares.setdefault(id_key(person), ParticipantFiles(person))
-        share.sources.append(source)
-        return share
+    def files_of(self, person: str, source: str) -> ParticipantFiles:
+        participant = self.participants.setdefault(id_key(person), ParticipantFiles(person))
+        participant.sources.append(source)
+        return participant
 
 
 def participant_table(paths: Sequence[Path]) -> Path | None:
@@ -45,11 +48,19 @@ def participant_table(paths: Sequence[Path]) -> Path | None:
     return next(filter(Path.is_file, named), None)
 
 
+def read_participant_table(
+    paths: Sequence[Path], table: Path | None, options: ReadingOptions
+) -> PatientTable:
+    """Returns the chosen participant table, or the one among the files, or else an empty one."""
+    table = table or participant_table(paths)
+    return read_patients(table, options) if table else PatientTable([], [], [], [])
+
+
 def find_cohort(
     paths: Sequence[Path],
     known: Collection[str],
-    hints: ReadingOptions,
-    keep: Keep,
+    options: ReadingOptions,
+    keep: KeepBlock,
     progress: Progress = silent,
     table: Path | None = None,
 ) -> CohortFiles:
@@ -59,10 +70,12 @@ def find_cohort(
         raise UserError(f"{missing[0]} does not exist. Check the name and the folder.")
     entries = _children(paths[0]) if len(paths) == 1 and paths[0].is_dir() else list(paths)
     table = (table or participant_table(paths) or Path()).absolute()
-    finder = _Finder({id_key(each): each for each in known}, hints, keep, progress)
+    finder = _Finder({id_key(each): each for each in known}, options, keep, progress)
     finder.add_all([each.absolute() for each in entries if each.absolute() != table], 0, 1)
     cohort = finder.finished()
-    if not any(share.names or share.faults for share in cohort.shares.values()):
+    if not any(
+        participant.names or participant.faults for participant in cohort.participants.values()
+    ):
         why = (cohort.unread + cohort.skipped)[:3] or [
             "Choose a merged export, or a folder of exports."
         ]
@@ -70,16 +83,18 @@ def find_cohort(
         raise (
             UnknownHeadingsError(message, cohort.unknown) if cohort.unknown else UserError(message)
         )
-    cohort.shares = dict(sorted(cohort.shares.items()))
+    cohort.participants = dict(sorted(cohort.participants.items()))
     return cohort
 
 
 def _children(folder: Path) -> list[Path]:
-    return sorted(each for each in folder.iterdir() if not clutter([each.name]))
+    return sorted(each for each in folder.iterdir() if not is_clutter([each.name]))
 
 
 def _stem(name: str) -> str:
-    return _SUFFIXES.sub("", name)
+    """Returns a file's name without the endings of tables, archives and brands' files."""
+    brands = (each for brand in devices.formats() for each in getattr(brand, "SUFFIXES", ()))
+    return re.sub(rf"(?i)(\.({'|'.join([_SUFFIXES, *brands])}))+$", "", name)
 
 
 def _kind(name: str) -> str:
@@ -89,10 +104,10 @@ def _kind(name: str) -> str:
 
 class _Finder:
     def __init__(
-        self, known: dict[str, str], hints: ReadingOptions, keep: Keep, progress: Progress
+        self, known: dict[str, str], options: ReadingOptions, keep: KeepBlock, progress: Progress
     ) -> None:
         self.cohort = CohortFiles()
-        self._known, self._hints, self._keep, self._progress = known, hints, keep, progress
+        self._known, self._options, self._keep, self._progress = known, options, keep, progress
         self._done, self._per_byte, self._end = 0.0, 0.0, 1.0
         self._companions: list[str] = []  # unread, unless they prove to come with Fitabase's files
         self._has_fitabase = False
@@ -131,11 +146,11 @@ class _Finder:
         name = listed or _stem(entry.name)
         with ExitStack() as opened:
             try:
-                files = opened.enter_context(find_files([entry], self._hints.password, None))
+                files = opened.enter_context(find_files([entry], self._options.password, None))
             except PasswordNeededError:
                 raise
             except UserError as error:
-                self.cohort.share(name, source).faults.append(str(error))
+                self.cohort.files_of(name, source).faults.append(str(error))
                 return
             self._per_byte = (self._end - self._done) / (sum(file.size for file in files) or 1)
             kinds = {(file.trail, re.sub(r"\d+", "", file.name)): file for file in files}
@@ -143,9 +158,9 @@ class _Finder:
             holds_listed = not listed and any(self._listed(*f.trail, f.name) for f in files)
             depth = None if listed else _people_depth(brands, alone)
             if brands and depth is None and not holds_listed:
-                self.cohort.share(name, source).paths.append(entry)
+                self.cohort.files_of(name, source).paths.append(entry)
             elif brands and not (alone or holds_listed):
-                self.cohort.share(name, source).faults.append(
+                self.cohort.files_of(name, source).faults.append(
                     f"{entry.name} holds several exports, which may be several people's. List "
                     "the IDs in a participant table."
                 )
@@ -178,14 +193,14 @@ class _Finder:
         branded = {owners[f][1] for f in files if (f.trail, re.sub(r"\d+", "", f.name)) in brands}
         for file, (listed, owner) in owners.items():
             if owner in branded:
-                self.cohort.share(owner, source).pieces.append(self._whole(file, owner))
+                self.cohort.files_of(owner, source).pieces.append(self._whole(file, owner))
             else:
                 loose = entry.startswith(file.name) or (
                     alone and not listed and owner == _stem(entry)
                 )
                 self._add_tables(file, listed, owner, loose, source)
 
-    def _whole(self, file: ExportFile, origin: str = "") -> Piece:
+    def _whole(self, file: ExportFile, origin: str = "") -> SpooledFile:
         """`origin` is given for a brand's file. Any other is a table, and must be UTF-8."""
         blocks, decoder = [], codecs.getincrementaldecoder("utf-8")()
         with file.open() as stream:
@@ -193,19 +208,19 @@ class _Finder:
                 if not origin:
                     decoder.decode(part)
                 blocks.append(self._keep(part))
-                if len(blocks) == LARGE_SHARE // CHUNK:
+                if len(blocks) == LARGE_EXCERPT // CHUNK:
                     file.check_size(2 * LARGEST_FILE if origin else LARGEST_FILE)
         self._advance(file.size)
-        return Piece(file.name, blocks, origin=origin, sheet=file.sheet)
+        return SpooledFile(file.name, blocks, origin=origin, sheet=file.sheet)
 
     def _add_tables(
         self, file: ExportFile, listed: str | None, owner: str, loose: bool, source: str
     ) -> None:
         damaged_archive = file.name.lower().endswith(".zip")  # a whole one has been opened
         try:
-            sheets = tables_in(replace(file, chosen=damaged_archive), self._hints)
+            sheets = tables_in(replace(file, chosen=damaged_archive), self._options)
         except UserError as error:
-            self.cohort.share(owner, source).faults.append(str(error))
+            self.cohort.files_of(owner, source).faults.append(str(error))
             return
         for sheet in sheets:
             named = listed or self._listed(sheet.sheet or "")
@@ -215,34 +230,36 @@ class _Finder:
                 if loose and not named:
                     raise  # it may hold anyone's rows
                 self.cohort.undecoded = error
-                self.cohort.share(named or owner, source).faults.append(str(error))
+                self.cohort.files_of(named or owner, source).faults.append(str(error))
 
     def _add_table(
         self, file: ExportFile, listed: str | None, owner: str, loose: bool, source: str
     ) -> None:
         try:
-            layout, header = layout_and_header(file, self._hints)
+            layout, header = layout_and_header(file, self._options)
         except UnusedError as error:
             self.cohort.skipped.append(str(error))
             return
         except UnrecognisedError as error:
             is_table = _stem(file.name).lower() in TABLE_NAMES
-            advice = " If it is the participant table, choose it as that." * is_table
+            advice = " If it is the participant table, choose it as that." if is_table else ""
             unread = self._companions if fitabase.comes_with(file.name) else self.cohort.unread
             unread.append(f"{error}{advice}")
             self.cohort.unknown = self.cohort.unknown or error.top
             if error.top and not is_table and (listed or not loose):
-                self.cohort.share(owner, source).notes.append(str(error))
+                self.cohort.files_of(owner, source).notes.append(str(error))
             return
         except EncodingError:
             raise
         except UserError as error:
-            self.cohort.share(owner, source).faults.append(str(error))
+            self.cohort.files_of(owner, source).faults.append(str(error))
             return
         self._has_fitabase |= layout.source == fitabase.NAME
         if not layout.person:
             piece = self._whole(file)
-            self.cohort.share(listed or layout.person_in_name or owner, source).pieces.append(piece)
+            self.cohort.files_of(listed or layout.person_in_name or owner, source).pieces.append(
+                piece
+            )
             return
         columns = header.keys.index(layout.person), header.keys.index(layout.date)
         try:
@@ -250,14 +267,16 @@ class _Finder:
         except UserError as error:
             if not listed or isinstance(error, EncodingError):
                 raise  # it may hold anyone's rows, so no one's data would be whole
-            self.cohort.share(listed, source).faults.append(str(error))
+            self.cohort.files_of(listed, source).faults.append(str(error))
             return
         for person, blocks in split.people.items():
             # In a participant's own file, an ID that is no one's is the device's.
             own = listed and len(split.people) == 1 and id_key(person) not in self._known
-            share = self.cohort.share(str(listed) if own else person, source)
-            share.pieces.append(Piece(file.name, blocks, header.text.encode(), sheet=file.sheet))
-            share.order = share.order or split.order
+            participant = self.cohort.files_of(str(listed) if own else person, source)
+            participant.pieces.append(
+                SpooledFile(file.name, blocks, header.text.encode(), sheet=file.sheet)
+            )
+            participant.order = participant.order or split.order
 
 
 def _has_folders(files: list[ExportFile]) -> bool:

@@ -6,8 +6,14 @@ import re
 from collections.abc import Iterator
 
 from core.errors import UserError
+from core.readers.files import ExportFile
 
 LONGEST_LINE, LONGEST_CELL, MOST_COLUMNS = 1_000_000, 100_000, 16_384
+
+
+def line_name(line: int, excerpt: bool) -> str:
+    """Returns a line as a message names it. An excerpt's line numbers are not the user's file's."""
+    return f"this participant's row {line - 1}" if excerpt else f"line {line}"
 
 
 def too_long(place: str) -> UserError:
@@ -15,10 +21,12 @@ def too_long(place: str) -> UserError:
 
 
 def too_wide(name: str) -> UserError:
-    return UserError(f"{name} has over {MOST_COLUMNS:,} columns. Keep only those that you need.")
+    return UserError(
+        f"{name} has over {MOST_COLUMNS:,} columns. KeepBlock only those that you need."
+    )
 
 
-def check_lines(name: str, text: str, line: int) -> None:
+def check_lines(file: ExportFile, text: str, line: int) -> None:
     """Refuses a line past the limit. `line` is the number of the text's first."""
     start = 0
     while len(text) - start >= LONGEST_LINE:
@@ -26,16 +34,16 @@ def check_lines(name: str, text: str, line: int) -> None:
         if end < 0:
             if max(text.count(each, start, start + LONGEST_LINE) for each in ",;\t|") > 1000:
                 raise UserError(
-                    f"{name} has a line of over {LONGEST_LINE:,} characters. It is not a table, or "
-                    f"it has over {MOST_COLUMNS:,} columns."
+                    f"{file.name} has a line of over {LONGEST_LINE:,} characters. It is not a "
+                    f"table, or it has over {MOST_COLUMNS:,} columns."
                 )
             line += text.count("\n", 0, start)
-            raise too_long(f"{name}, line {line}")
+            raise too_long(f"{file.name}, {line_name(line, file.excerpt)}")
         start = end + 1
 
 
 def rows_in(
-    name: str, text: str, separator: str, header: str, line: int | None = None
+    file: ExportFile, text: str, separator: str, header: str, line: int | None = None
 ) -> Iterator[tuple[list[str], int]]:
     """Yields each row with the number of lines read so far. `header` is the table's line of
     headings, and `line` is the number of the text's first line, if that is known."""
@@ -51,9 +59,9 @@ def rows_in(
 
     def place() -> str:
         if line is not None:
-            return f"{name}, line {line + done}"
+            return f"{file.name}, {line_name(line + done, file.excerpt)}"
         opening = text[start : start + 30].partition("\n")[0].strip()
-        return f"{name}, the row that starts “{opening}”"
+        return f"{file.name}, the row that starts “{opening}”"
 
     try:
         for row in reader:

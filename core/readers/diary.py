@@ -16,7 +16,8 @@ from core.readers.layout import ID_HEADINGS, first_of
 from core.readers.lists import read_list
 from core.readers.numbers import is_blank, read_id
 from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
-from core.readers.table import HeaderTest, Table
+from core.readers.table import Table
+from core.readers.table_header import HeaderTest
 
 # The first heading that a table has is taken, so `activity` is the text only if nothing else is.
 _HEADINGS = {
@@ -78,12 +79,12 @@ class WholeTable:
     left_out: list[str]
 
 
-def read_diary(path: Path, hints: ReadingOptions = DEFAULT_OPTIONS) -> Diary:
+def read_diary(path: Path, options: ReadingOptions = DEFAULT_OPTIONS) -> Diary:
     """Only the text is required. A caller that needs dates checks each row's."""
-    table = _table(path, _columns, hints)
+    table = _table(path, _columns, options)
     kept: dict[DiaryRow, str] = {}
     empty = repeated = 0
-    for at, row in enumerate(_rows(table, hints)):
+    for at, row in enumerate(_rows(table, options)):
         if not any(map(str.isalnum, row.text)):
             empty += row != DiaryRow("")
         elif row in kept:
@@ -104,17 +105,17 @@ def read_diary(path: Path, hints: ReadingOptions = DEFAULT_OPTIONS) -> Diary:
 
 
 def read_whole(
-    path: Path, hints: ReadingOptions = DEFAULT_OPTIONS, with_context: bool = False
+    path: Path, options: ReadingOptions = DEFAULT_OPTIONS, with_context: bool = False
 ) -> WholeTable:
     """Every column as it is written, and every row that is not blank. The entries have their
     text and tags and, `with_context`, their time and place."""
     read = ("text", "tags", *(("date", "time", "place") if with_context else ()))
-    known = _table(path, _columns, hints)
+    known = _table(path, _columns, options)
 
     def every(keys: list[str]) -> dict[int, str]:
         return {at: str(at) for at in range(len(keys))} if keys == known.keys else {}
 
-    table = _table(path, every, hints)
+    table = _table(path, every, options)
     columns = [
         (each.heading, each.texts.take(each.codes).to_pylist()) for each in table.columns.values()
     ]
@@ -124,14 +125,14 @@ def read_whole(
     # In a single column, a blank row is an entry without text.
     kept = [at for at, row in enumerate(rows) if (any(row) or len(row) == 1) and row != headings]
     wanted = {name: column for name, column in known.columns.items() if name in read}
-    entries = _rows(replace(known, columns=wanted), hints)
+    entries = _rows(replace(known, columns=wanted), options)
     return WholeTable(
         headings, [rows[at] for at in kept], [entries[at] for at in kept], known.left_out
     )
 
 
-def _rows(table: Table, hints: ReadingOptions) -> list[DiaryRow]:
-    stamps, clocks = _stamps(table, hints), _read(table, "time", time_of_day)
+def _rows(table: Table, options: ReadingOptions) -> list[DiaryRow]:
+    stamps, clocks = _stamps(table, options), _read(table, "time", time_of_day)
     cells: dict[str, list[Any]] = {
         "text": _read(table, "text", _text),
         "date": [day for day, _ in stamps],
@@ -144,8 +145,8 @@ def _rows(table: Table, hints: ReadingOptions) -> list[DiaryRow]:
     return [DiaryRow(**{name: cells[name][at] for name in cells}) for at in range(len(table))]
 
 
-def _table(path: Path, test: HeaderTest, hints: ReadingOptions) -> Table:
-    return read_list(path, test, hints, "A diary needs a column headed “text”.")
+def _table(path: Path, test: HeaderTest, options: ReadingOptions) -> Table:
+    return read_list(path, test, options, "A diary needs a column headed “text”.")
 
 
 def _columns(keys: list[str]) -> dict[int, str]:
@@ -165,18 +166,18 @@ def _read(table: Table, name: str, parse: Callable[[str], Value]) -> list[Value]
         try:
             values.append(parse("" if is_blank(text) or text == column.heading else text))
         except ValueError as error:
-            place = table.place(int((column.codes == code).argmax()))
+            place = table.place_of_text(column, code)
             raise UserError(f"{place}: “{text[:60]}” under “{column.heading}” {error}.") from error
     return [values[code] for code in column.codes.tolist()]
 
 
-def _stamps(table: Table, hints: ReadingOptions) -> list[tuple[date | None, time | None]]:
+def _stamps(table: Table, options: ReadingOptions) -> list[tuple[date | None, time | None]]:
     if (column := table.columns.get("date")) is None:
         return [(None, None)] * len(table)
     texts = _read(table, "date", str)
     if column.key == "time" and all(_CLOCK.fullmatch(text.lower()) for text in texts if text):
         return [(None, clock) for clock in _read(table, "date", time_of_day)]
-    times = read_times(table, column, None, hints.order)
+    times = read_times(table, column, None, options.order)
     stamps: list[tuple[date | None, time | None]] = []
     for row, text in enumerate(texts):
         if times.present[row] and not times.possible[row]:

@@ -5,7 +5,7 @@ import io
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PureWindowsPath
@@ -40,11 +40,19 @@ class ExportFile:
     compressed: bool = False  # by gzip
     sheet: str | None = None  # its title, if it is a workbook's sheet
     root: str = ""  # the path that the user picked
+    sheet_of: tuple[str, str] | None = None  # the workbook and the title, if it is one of several
+    excerpt: bool = False  # it is one participant's rows, cut from a merged table
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         with _explained(self.name), self.opener() as stream:
             yield stream
+
+    def head(self, size: int) -> bytes:
+        """Returns the first bytes, or none if the file is damaged, which reading it will report."""
+        with suppress(UserError), self.open() as stream:
+            return stream.read(size)
+        return b""
 
     def check_size(self, largest: int = LARGEST_FILE) -> None:
         """Refuses a file past the limit. A gzip is read through to count it, and none is kept."""
@@ -106,7 +114,9 @@ def find_files(
                 if each != path and each.is_symlink() and each.is_dir():
                     why = f"{each.name} is a link to a folder, and was not followed. Choose it too."
                     found.append(ExportFile(each.name, 0, partial(_fail, why), True))
-                elif each.is_file() and (each == path or not clutter(each.relative_to(path).parts)):
+                elif each.is_file() and (
+                    each == path or not is_clutter(each.relative_to(path).parts)
+                ):
                     # Files lying loose in the picked folder may have nothing to do with each other.
                     inner = each.relative_to(path).parts[:-1]
                     origin = str(path / inner[0]) if inner else ""
@@ -166,14 +176,14 @@ def _members(file: ExportFile, archives: ExitStack, depth: int, password: str) -
             except RuntimeError as error:
                 problem = "another password" if password else "a password"
                 raise PasswordNeededError(f"{file.name} needs {problem}.") from error
-    members = []
+    members, outer = [], file.trail if file.chosen else (*file.trail, file.name)
     for member in archive.infolist():
         path = PureWindowsPath(member.filename)  # which takes either kind of slash
         if path.anchor or ".." in path.parts:
             raise UserError(f"{file.name} names a file outside itself, which no export does.")
-        if not (member.is_dir() or clutter(path.parts)):
+        if not (member.is_dir() or is_clutter(path.parts)):
             opener = partial(archive.open, member)
-            trail = (*file.trail, *[file.name] * (not file.chosen), *path.parts[:-1])
+            trail = (*outer, *path.parts[:-1])
             origin = file.origin or file.name
             size = member.file_size
             members.append(
@@ -210,7 +220,7 @@ def _gunzip(file: ExportFile) -> IO[bytes]:
     return cast(IO[bytes], stream)
 
 
-def clutter(parts: Sequence[str]) -> bool:
+def is_clutter(parts: Sequence[str]) -> bool:
     """Whether a path is, or is inside, something that a system or an office program left."""
     return any(
         part.startswith(("__MACOSX", "~$"))

@@ -1,11 +1,7 @@
 """What stretch of time each row of a table stands for, which tables seldom say."""
 
-from zoneinfo import ZoneInfo
-
 import numpy as np
 from numpy.typing import NDArray
-
-from core.lifelog import clock
 
 Whole = NDArray[np.int64]
 
@@ -38,20 +34,6 @@ def once_a_day(seconds: Whole) -> bool:
     """Whether rows are daily totals, stamped at midnight or whenever the device synced."""
     gaps = _gaps(seconds)
     return bool(len(gaps) and gaps.min() >= 8 * HOUR and np.median(gaps) >= 20 * HOUR)
-
-
-def second_pass(seconds: Whole, zone: ZoneInfo) -> NDArray[np.bool_]:
-    """Rows in the repeat of the hour when clocks go back, which only their order reveals."""
-    wall = seconds // 60
-    second = np.zeros(len(wall), bool)
-    twice = np.flatnonzero(clock.to_utc(wall, zone, ~second) != clock.to_utc(wall, zone))
-    for hour in np.split(twice, np.flatnonzero(np.diff(twice) > 1) + 1):
-        steps = np.diff(seconds[hour])
-        if (steps < 0).sum() == 1:
-            second[hour[int(steps.argmin()) + 1 :]] = True
-        else:
-            second[hour[1:][steps == 0]] = True
-    return second
 
 
 def _gaps(times: Whole) -> Whole:

@@ -1,4 +1,4 @@
-"""What a table format must say about its columns for `samples` to read it."""
+"""What a table format must say about its columns for `table_samples` to read it."""
 
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -49,6 +49,6 @@ class Layout:
 
 
 class TableFormat(Protocol):
-    """A module in `core.readers` with this function, listed in `wearables.TABLE_FORMATS`."""
+    """A module in `core.readers` with this function, listed in `TABLE_FORMATS`."""
 
     def recognise(self, file_name: str, keys: list[str]) -> Layout | None: ...

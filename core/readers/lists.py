@@ -10,30 +10,24 @@ import pyarrow as pa
 from core.errors import UnknownHeadingsError, UserError
 from core.readers.files import find_files
 from core.readers.options import ReadingOptions
-from core.readers.table import (
-    HeaderTest,
-    NoRowsError,
-    Table,
-    UnrecognisedError,
-    read_table,
-    tables_in,
-)
+from core.readers.table import NoRowsError, Table, read_table, tables_in
+from core.readers.table_header import HeaderTest, UnrecognisedError
 
 LONGEST_LIST = 200_000  # rows that hold anything
 
 
 def read_sheets(
-    path: Path, test: HeaderTest, hints: ReadingOptions, needs: str
+    path: Path, test: HeaderTest, options: ReadingOptions, needs: str
 ) -> tuple[list[Table], list[str]]:
     """Each sheet that is such a table, and a message for each that is not. `needs` tells the user
     the required headings."""
     tables, refused = list[Table](), list[UserError]()
-    with find_files([path], hints.password) as files:
+    with find_files([path], options.password) as files:
         if len(files) != 1:
             raise UserError(f"{path.name} is not a single table. Choose a CSV file or a workbook.")
-        for sheet in tables_in(replace(files[0], chosen=True), hints):
+        for sheet in tables_in(replace(files[0], chosen=True), options):
             try:
-                tables.append(read_table(sheet, test, hints, most_rows=LONGEST_LIST))
+                tables.append(read_table(sheet, test, options, most_rows=LONGEST_LIST))
             except (UnrecognisedError, NoRowsError) as error:
                 refused.append(error)
     unknown = [each for each in refused if isinstance(each, UnrecognisedError)]
@@ -45,9 +39,9 @@ def read_sheets(
     raise UnknownHeadingsError(message, top) if top else UserError(message)
 
 
-def read_list(path: Path, test: HeaderTest, hints: ReadingOptions, needs: str) -> Table:
+def read_list(path: Path, test: HeaderTest, options: ReadingOptions, needs: str) -> Table:
     """The sheets that have the same headings as one table, which names any others as left out."""
-    tables, left_out = read_sheets(path, test, hints, needs)
+    tables, left_out = read_sheets(path, test, options, needs)
     first = max(tables, key=lambda table: len(table.columns))
     left_out += [
         f"{each.name} has other headings than {first.name}. It was not read."

@@ -47,7 +47,7 @@ def read_numbers(
         plain = _plain(text, decimal)
         if not _NUMBER.fullmatch(plain):
             raise UserError(
-                f"{_place(table, column, code)}: “{text[:40]}” under “{column.heading}” is not a "
+                f"{table.place_of_text(column, code)}: “{text[:40]}” under “{column.heading}” is not a "
                 "number. Correct it or leave it blank."
             )
         values[code] = float(plain)
@@ -79,11 +79,7 @@ def _decimal_mark(table: Table, column: Column, texts: list[str], whole: bool) -
     if "." in marked[0] and table.separator != ";":
         return "."
     raise UserError(
-        f"{_place(table, column, texts.index(marked[0]))}: “{marked[0]}” under "
+        f"{table.place_of_text(column, texts.index(marked[0]))}: “{marked[0]}” under "
         f"“{column.heading}” could be a decimal or thousands. Save it without thousands "
         "separators, or with fewer decimals."
     )
-
-
-def _place(table: Table, column: Column, code: int) -> str:
-    return table.place(int(np.argmax(column.codes == code)))

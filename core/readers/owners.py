@@ -26,8 +26,7 @@ def owners_in(
     found = set()
     for row in np.unique(codes, axis=0, return_index=True)[1]:
         person, born, sex = (str(c.texts[c.codes[row]]).strip() if c else "" for c in columns)
-        sex = SYNONYMS.get(sex.lower(), sex.lower())
-        owner = Owner(_birth_date(born, order), sex if sex in ("female", "male") else None)
+        owner = Owner.of(_birth_date(born, order), SYNONYMS.get(sex.lower(), sex.lower()))
         found.add((read_id(person, table.name), owner))
     return frozenset(found)
 

@@ -1,7 +1,6 @@
 """One participant's files, and reading them."""
 
 import hashlib
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -14,23 +13,23 @@ import numpy as np
 
 from core.errors import UserError
 from core.lifelog.merge import joined
-from core.lifelog.recording import Recording
-from core.readers.file_report import FileReport, FileStatus, Owner
+from core.readers import plain_table
+from core.readers.export import PersonData
+from core.readers.file_report import FileReport, FileStatus
 from core.readers.files import ExportFile, find_files
 from core.readers.options import DateOrder, ReadingOptions
-from core.readers.plain_table import is_table
-from core.readers.splitting import Kept
+from core.readers.splitting import Block
 from core.readers.wearables import read_files
 
 FEW_MINUTES = 30
 
 
 @dataclass(frozen=True)
-class Piece:
+class SpooledFile:
     """A file, or one person's rows of it, held in the spool."""
 
     name: str
-    blocks: Sequence[Kept]
+    blocks: Sequence[Block]
     header: bytes = b""
     origin: str = ""
     sheet: str | None = None
@@ -38,7 +37,8 @@ class Piece:
     def as_file(self) -> ExportFile:
         content = b"".join([self.header, *(block() for block in self.blocks)])
         opener = partial(BytesIO, content)
-        return ExportFile(self.name, len(content), opener, False, self.origin, sheet=self.sheet)
+        file = ExportFile(self.name, len(content), opener, False, self.origin)
+        return replace(file, sheet=self.sheet, excerpt=bool(self.header))
 
 
 @dataclass
@@ -47,7 +47,7 @@ class ParticipantFiles:
 
     person: str
     paths: list[Path] = field(default_factory=list)
-    pieces: list[Piece] = field(default_factory=list)
+    pieces: list[SpooledFile] = field(default_factory=list)
     sources: list[str] = field(default_factory=list)  # enough of each file to tell if it changes
     notes: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
@@ -62,38 +62,31 @@ class ParticipantFiles:
         return hashlib.sha256(repr((self.person, sorted(self.sources))).encode()).hexdigest()[:32]
 
 
-@dataclass(frozen=True)
-class ShareData:
-    recording: Recording
-    files: list[str]  # that it came from
-    notes: list[str]
-    unread: list[str]  # a message for each file that StrideRx does not know
-    owners: set[Owner]
+def read_participant_files(
+    participant: ParticipantFiles, zone: ZoneInfo, options: ReadingOptions
+) -> tuple[PersonData, list[str], list[str]]:
+    """Returns a participant's data, notes on it, and a message for each file that is not known.
 
-
-def read_share(share: ParticipantFiles, zone: ZoneInfo, hints: ReadingOptions) -> ShareData:
-    """Whole, or it raises."""
-    if share.faults or not share.names:
-        raise UserError(" ".join((share.faults or share.notes)[:3]))
-    hints = replace(hints, order=hints.order or share.order, encoding="")  # pieces are UTF-8
-    with find_files(share.paths, hints.password) as files:
-        files += map(Piece.as_file, share.pieces)
-        try:
-            export = read_files(files, lambda person: zone, hints, threads=1)
-            if failures := export.messages(FileStatus.FAILED):
-                raise UserError(" ".join(failures[:3]))
-        except UserError as error:
-            if any(each.header for each in share.pieces):
-                error.args = (re.sub(r"line (\d+)", _own_row, str(error)),)
-            raise
+    It raises if any file fails, so that no one is saved in part.
+    """
+    if participant.faults or not participant.names:
+        raise UserError(" ".join((participant.faults or participant.notes)[:3]))
+    options = replace(
+        options, order=options.order or participant.order, encoding=""
+    )  # pieces are UTF-8
+    with find_files(participant.paths, options.password) as files:
+        files += map(SpooledFile.as_file, participant.pieces)
+        export = read_files(files, lambda person: zone, options, threads=1)
+    if failures := export.messages(FileStatus.FAILED):
+        raise UserError(" ".join(failures[:3]))
     if len(named := [person for person in export.people if person]) > 1:
         raise UserError(f"These files hold several people, such as {named[0]} and {named[1]}.")
     used = [file for file in export.files if file.recordings]
     _refuse_lookalikes(used)
-    notes = [*share.notes, *(file.message for file in used if "Set aside" in file.message)]
-    recording, unread = joined(list(export.people.values())), export.messages(FileStatus.UNREAD)
-    owners = export.owners.union(*map(export.owners_of, export.people))
-    return ShareData(recording, [file.name for file in used], notes, unread, owners)
+    owners = export.owners.union(*(export.data_of(person).owners for person in export.people))
+    notes = [*participant.notes, *(file.message for file in used if file.set_aside)]
+    data = PersonData(joined(list(export.people.values())), used, owners)
+    return data, notes, export.messages(FileStatus.UNREAD)
 
 
 def _refuse_lookalikes(files: list[FileReport]) -> None:
@@ -104,7 +97,7 @@ def _refuse_lookalikes(files: list[FileReport]) -> None:
             for file in files
             for recording in file.recordings.values()
             for each in recording.series
-            if is_table(recording)
+            if plain_table.NAME in file.sources
             and len({s.signal for s in recording.series}) == len(recording.series)
         ),
         key=lambda each: each[:2],
@@ -118,7 +111,3 @@ def _refuse_lookalikes(files: list[FileReport]) -> None:
                     f"{name} and {other_name} disagree about the same minutes, so they may be two "
                     "people's. Give each participant a folder, or import one file at a time."
                 )
-
-
-def _own_row(line: re.Match[str]) -> str:
-    return f"this participant's row {int(line[1]) - 1}"

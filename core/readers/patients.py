@@ -113,9 +113,9 @@ COLUMN_CHOICES = {
 }
 
 
-def read_patients(path: Path, hints: ReadingOptions = DEFAULT_OPTIONS) -> PatientTable:
+def read_patients(path: Path, options: ReadingOptions = DEFAULT_OPTIONS) -> PatientTable:
     needs = "A patient table needs a patient_id column."
-    sheets, left_out = read_sheets(path, _columns, hints, needs)
+    sheets, left_out = read_sheets(path, _columns, options, needs)
     dates = (
         text
         for sheet in sheets
@@ -123,7 +123,7 @@ def read_patients(path: Path, hints: ReadingOptions = DEFAULT_OPTIONS) -> Patien
         if _COLUMNS[name].kind is AnswerKind.DATE
         for text in column.texts.to_pylist()
     )
-    order = settle_order(path.name, dates, hints.order)
+    order = settle_order(path.name, dates, options.order)
     rows = [row for sheet in sheets for row in _rows(sheet, order)]
     unread = list(dict.fromkeys(heading for sheet in sheets for heading in sheet.unread))
     top = next((sheet for sheet in sheets if sheet.unread), sheets[0]).top
@@ -189,7 +189,7 @@ def _read_column(table: Table, spec: Field, column: Column, order: DateOrder) ->
         try:
             values.append(None if blank or text == column.heading else parse(text))
         except ValueError as error:
-            place = table.place(int((column.codes == code).argmax()))
+            place = table.place_of_text(column, code)
             raise UserError(f"{place}: “{text[:60]}” under “{column.heading}” {error}.") from error
     return [values[code] for code in column.codes.tolist()]
 

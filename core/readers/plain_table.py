@@ -1,6 +1,6 @@
 """A plain table: a time, and any of patient ID, heart rate, steps and energy."""
 
-from core.lifelog.recording import Recording, Signal
+from core.lifelog.recording import Signal
 from core.readers.layout import PERSON_HEADINGS, Layout, first_of
 
 NAME = "Table"
@@ -57,8 +57,3 @@ def recognise(file_name: str, keys: list[str]) -> Layout | None:
         signals=signals,
         utc=utc,
     )
-
-
-def is_table(recording: Recording) -> bool:
-    """Whether any of it came from a plain table, which a person may have written or corrected."""
-    return NAME in recording.source.split(" and ")

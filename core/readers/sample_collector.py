@@ -4,8 +4,7 @@ import csv
 import json
 import sqlite3
 import struct
-import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -21,11 +20,27 @@ from core.errors import AmbiguousDatesError, UserError, fault_of
 from core.lifelog import clock
 from core.lifelog.merge import joined
 from core.lifelog.recording import DailyTotals, Recording, Series, Signal, Total
-from core.readers import intervals
-from core.readers.file_report import FileReport, FileStatus, Owner
+from core.readers.file_report import (
+    NOTHING_USED,
+    UNUSED,
+    FileReport,
+    FileStatus,
+    Owner,
+    failed,
+    skipped,
+)
 from core.readers.files import ExportFile
 from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
-from core.readers.table_samples import EARLIEST, LARGEST_TOTAL, LONGEST_DAY, POSSIBLE, plausible
+from core.readers.samples import (
+    IMPOSSIBLE_DATE,
+    IMPOSSIBLE_VALUE,
+    LONGEST_DAY,
+    SampleFilter,
+    is_given,
+    is_possible,
+    is_possible_time,
+    utc_offsets,
+)
 
 EXACT_SECONDS = 90  # a record this short is as good as a minute
 _DAMAGED = (json.JSONDecodeError, SyntaxError, ExpatError, csv.Error, sqlite3.DatabaseError)
@@ -49,11 +64,11 @@ class SampleCollector:
         source: str,
         zone: ZoneInfo,
         advance: Callable[[int], None],
-        hints: ReadingOptions = DEFAULT_OPTIONS,
+        options: ReadingOptions = DEFAULT_OPTIONS,
     ) -> None:
         self.source = source
-        self.order = hints.order
-        self.count_rule = hints.count_rule or "choi"  # for non-wear in accelerometer counts
+        self.order = options.order
+        self.count_rule = options.count_rule or "choi"  # for non-wear in accelerometer counts
         self.zone = zone  # the patient's
         self.advance = advance  # call with the bytes just read; it raises when cancelled
         self._reports: list[FileReport] = []
@@ -62,8 +77,8 @@ class SampleCollector:
     def _start_afresh(self) -> None:
         self._chunks: dict[tuple[Signal, str, bool], list[_Chunk]] = defaultdict(list)
         self._totals: DailyTotals = {}
-        self._set_aside: Counter[str] = Counter()
-        self._owner, self._helps = Owner(), False
+        self.filter = SampleFilter()
+        self._owner, self._used = Owner(), False
 
     @contextmanager
     def reading(self, file: ExportFile) -> Iterator[IO[bytes]]:
@@ -75,47 +90,47 @@ class SampleCollector:
                 yield stream
         except AmbiguousDatesError:
             raise
-        except UserError as error:
-            self._reports.append(FileReport(file.name, FileStatus.FAILED, str(error)))
-        except (LayoutError, *_DAMAGED):
-            message = (
-                f"{file.name} is cut off, or not laid out as {self.source} writes it. Export it "
-                "again."
-            )
-            self._reports.append(FileReport(file.name, FileStatus.FAILED, message))
-        except _UNEXPECTED as error:
-            message = (
-                f"StrideRx could not read {file.name}. It may be a layout of {self.source} that "
-                f"StrideRx does not know, or a fault in StrideRx. Report: {fault_of(error)}."
-            )
-            self._reports.append(FileReport(file.name, FileStatus.FAILED, message))
+        except (UserError, *_DAMAGED, *_UNEXPECTED) as error:
+            self._reports.append(failed(file, self._explain(file, error)))
         else:
             self._reports.append(self._report(file.name))
         self._start_afresh()
 
-    def skip(self, file: ExportFile, why: str) -> None:
-        self._reports.append(FileReport(file.name, FileStatus.SKIPPED, f"{file.name} {why}"))
-
-    def mark_file_used(self) -> None:
-        """This file is used, though what it holds is added with other files' later."""
-        self._helps = True
-
-    def owner(self, birth_date: date | None = None, sex: str | None = None) -> None:
-        self._owner, self._helps = (
-            Owner(birth_date, sex if sex in ("female", "male") else None),
-            True,
+    def _explain(self, file: ExportFile, error: Exception) -> str:
+        if isinstance(error, UserError):
+            return str(error)
+        if isinstance(error, (LayoutError, *_DAMAGED)):
+            return (
+                f"{file.name} is cut off, or not laid out as {self.source} writes it. Export it "
+                "again."
+            )
+        return (
+            f"StrideRx could not read {file.name}. It may be a layout of {self.source} that "
+            f"StrideRx does not know, or a fault in StrideRx. Report: {fault_of(error)}."
         )
 
+    def skip(self, file: ExportFile, why: str = UNUSED) -> None:
+        """Reports a file as skipped. `why` follows its name in the message."""
+        self._reports.append(skipped(file, why))
+
+    def mark_file_used(self) -> None:
+        """Reports this file as used, though what it holds is added with other files' later."""
+        self._used = True
+
+    def owner(self, birth_date: date | None = None, sex: str | None = None) -> None:
+        """Notes what this file says of its wearer."""
+        self._owner, self._used = Owner.of(birth_date, sex), True
+
     def set_aside(self, why: str, count: int = 1) -> None:
-        """`why` completes "Set aside 3 …", such as "with an impossible date"."""
-        self._set_aside[why] += count
+        """Counts what a reader left out. `why` completes "Set aside 3 …"."""
+        self.filter.set_aside[why] += count
 
     def total(self, day: date, total: Total, value: float) -> None:
-        """The largest of a day's totals is kept."""
-        if not EARLIEST // 86400 <= (day - clock.EPOCH).days <= time.time() // 86400 + 2:
-            self.set_aside("with an impossible date")
-        elif not 0 <= value <= LARGEST_TOTAL.get(total, LONGEST_DAY):
-            self.set_aside("with an impossible value")
+        """Adds a figure for a whole day. Of several for one day, the largest is kept."""
+        if not is_possible_time(np.array((day - clock.EPOCH).days * 86400)):
+            self.set_aside(IMPOSSIBLE_DATE)
+        elif not is_possible(total, np.array(value)):
+            self.set_aside(IMPOSSIBLE_VALUE)
         else:
             of_day = self._totals.setdefault(day, {})
             of_day[total] = max(float(value), of_day.get(total, 0))
@@ -129,60 +144,43 @@ class SampleCollector:
         *,
         local: bool = False,
         device: str = "",
+        distinct: bool = False,
     ) -> None:
-        """Samples in any order. Call it with large batches, as often as memory needs.
+        """Adds samples in any order. Call it with large batches, as often as memory needs.
 
         `starts` are seconds since 1970: in UTC or, if `local`, as the wearer's clock read.
         `seconds` is how long each value covers, and 0 for an instant. Steps and energy are shared
-        out over their minutes. Values from one `device` add up, apart from repeated rows in a
-        batch; those from two never do. A device's name is not stored.
+        out over their minutes. Values from one `device` add up, and those from two never do. A
+        device's name is not stored. Rows of a batch that have the same start and length are
+        repeats, unless the reader knows them to be `distinct`.
         """
         start, value = np.asarray(starts, np.float64), np.asarray(values, np.float64)
         length = np.broadcast_to(np.asarray(seconds, np.float64), start.shape)
-        rows = self._plausible(signal, start, value, length)
+        dated = is_possible_time(start) & (length >= 0) & (length <= LONGEST_DAY * 60)
+        self.set_aside(IMPOSSIBLE_DATE, int((is_given(signal, value) & ~dated).sum()))
+        rows = self.filter.keep_possible(signal, np.where(dated, value, np.nan), length / 60)
         if not len(rows):
             return
-        start, value, length = start[rows], value[rows], length[rows]
+        offset = np.zeros(len(start), np.int16)
         if local:
-            whole = start.astype(np.int64)
-            start = start + 60 * (
-                clock.to_utc(whole // 60, self.zone, intervals.second_pass(whole, self.zone))
-                - whole // 60
-            )
-        if signal.adds_up and (np.diff(start) <= 0).any():
-            distinct = np.unique(np.column_stack([start, length, value]), axis=0)
-            self.set_aside("repeated", len(start) - len(distinct))
-            start, length, value = distinct.T
-        self._chunks[signal, device, local].append(_by_minute(signal, start, value, length))
-
-    def _plausible(
-        self, signal: Signal, start: np.ndarray, value: np.ndarray, length: np.ndarray
-    ) -> np.ndarray:
-        given = ~np.isnan(value) & ((value != 0) | (signal is not Signal.HEART_RATE))
-        timely = plausible(start) & (length >= 0) & (length <= LONGEST_DAY * 60)
-        low, high = POSSIBLE[signal]
-        possible = (value >= low) & (
-            value <= high * (np.maximum(length / 60, 1) if signal.adds_up else 1)
-        )
-        self.set_aside("with an impossible date", int((given & ~timely).sum()))
-        self.set_aside("with an impossible value", int((given & timely & ~possible).sum()))
-        return np.flatnonzero(given & timely & possible)
+            offset[rows] = utc_offsets(start[rows].astype(np.int64), self.zone)
+            start = start - 60.0 * offset
+        if signal.adds_up and not distinct:
+            rows = self.filter.drop_repeats(value, rows, start, length, offset)
+        chunk = _by_minute(signal, start[rows], value[rows], length[rows])
+        self._chunks[signal, device, local].append(chunk)
 
     def reports(self) -> list[FileReport]:
-        """Whatever was added outside a `reading` block goes with the first file that was used."""
+        """Returns each file's report. The first used file gets what was added outside `reading`."""
         rest = self._report("")
-        used = [at for at, each in enumerate(self._reports) if each.outcome is FileStatus.USED]
-        if used:
-            first = self._reports[used[0]]
-            parts = [*first.recordings.values(), *rest.recordings.values()]
-            message = " ".join([first.message, *self._notes()])
-            self._reports[used[0]] = replace(
-                first, recordings={"": joined(parts)} if parts else {}, message=message
-            )
+        for at, first in enumerate(self._reports):
+            if first.status is FileStatus.USED:
+                parts = [*first.recordings.values(), *rest.recordings.values()]
+                recordings = {"": joined(parts)} if parts else {}
+                set_aside = [*first.set_aside, *rest.set_aside]
+                self._reports[at] = replace(first, recordings=recordings, set_aside=set_aside)
+                break
         return self._reports
-
-    def _notes(self) -> list[str]:
-        return [f"Set aside {count:,} {why}." for why, count in (+self._set_aside).items()]
 
     def _report(self, name: str) -> FileReport:
         series = []
@@ -191,31 +189,20 @@ class SampleCollector:
             minutes, sums, weights, grain = (
                 chunks[0]
                 if len(chunks) == 1
-                else _gathered(*map(np.concatenate, zip(*chunks, strict=True)))
+                else _sum_by_minute(*map(np.concatenate, zip(*chunks, strict=True)))
             )
             values = (sums if signal.adds_up else sums / weights).astype(np.float32)
             zone = self.zone.key if local else None
             series.append(
                 Series(signal, 1, minutes, values, zone, grain if grain.max() > 1 else None)
             )
-        if not (series or self._totals or self._helps):
-            return FileReport(
-                name,
-                FileStatus.SKIPPED,
-                " ".join([f"{name} holds nothing StrideRx uses.", *self._notes()]),
-            )
-        recordings = (
-            {"": Recording(self.source, tuple(series), self._totals)}
-            if series or self._totals
-            else {}
-        )
-        return FileReport(
-            name,
-            FileStatus.USED,
-            " ".join([f"{name}: {self.source}.", *self._notes()]),
-            recordings,
-            self._owner,
-        )
+        recordings, notes = {}, self.filter.notes()
+        if series or self._totals:
+            recordings[""] = Recording(self.source, tuple(series), self._totals)
+        elif not self._used:
+            return FileReport(name, FileStatus.SKIPPED, f"{name} {NOTHING_USED}", notes)
+        summary = f"{name}: {self.source}."
+        return FileReport(name, FileStatus.USED, summary, notes, recordings, self._owner)
 
 
 def _by_minute(signal: Signal, start: np.ndarray, value: np.ndarray, length: np.ndarray) -> _Chunk:
@@ -223,7 +210,7 @@ def _by_minute(signal: Signal, start: np.ndarray, value: np.ndarray, length: np.
     grain = np.where(length <= EXACT_SECONDS, 1, np.ceil(length / 60)).astype(np.int16)
     count = np.maximum(np.ceil((start + length) / 60).astype(np.int32) - first, 1)
     if count.max() == 1:
-        return _gathered(first, value, np.ones(len(value)), grain)
+        return _sum_by_minute(first, value, np.ones(len(value)), grain)
     row = np.repeat(np.arange(len(start)), count)
     minutes = first[row] + (
         np.arange(len(row)) - np.repeat(np.cumsum(count) - count, count)
@@ -236,10 +223,10 @@ def _by_minute(signal: Signal, start: np.ndarray, value: np.ndarray, length: np.
         if signal.adds_up
         else 1
     )
-    return _gathered(minutes, value[row] * share, np.ones(len(row)), grain[row])
+    return _sum_by_minute(minutes, value[row] * share, np.ones(len(row)), grain[row])
 
 
-def _gathered(
+def _sum_by_minute(
     minutes: np.ndarray, sums: np.ndarray, weights: np.ndarray, grain: np.ndarray
 ) -> _Chunk:
     """One entry a minute."""

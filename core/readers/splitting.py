@@ -14,7 +14,6 @@ from typing import IO
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.csv
 
 from core.errors import UserError
 from core.ids import id_key
@@ -23,22 +22,23 @@ from core.readers.dates import evident_order
 from core.readers.files import LARGEST_FILE, ExportFile, too_large
 from core.readers.numbers import is_blank, is_footer, read_id
 from core.readers.options import DateOrder
-from core.readers.table import Header
+from core.readers.table import CODED_TEXT, parse_quickly
+from core.readers.table_header import Header
 from core.workers import cores
 
-Kept = Callable[[], bytes]
-Keep = Callable[[bytes | memoryview], Kept]
-Group = tuple[str, Kept | bytes, int]  # an ID, its lines and their size
+Block = Callable[[], bytes]
+KeepBlock = Callable[[bytes | memoryview], Block]
+Group = tuple[str, Block | bytes, int]  # an ID, its lines and their size
 CHUNK, MOST_HELD = 8 << 20, 192 << 20
 WORTH_KEEPING = 128 << 10  # smaller runs, as in a table sorted by time, are gathered first
 DATE_EVERY = 16 << 10  # bytes
 MOST_BLANK = 64 << 20  # bytes of rows that are no one's
-LARGE_SHARE = 256 << 20  # from one person's share of this size, a gzip is measured
+LARGE_EXCERPT = 256 << 20  # from one person's share of this size, a gzip is measured
 
 
 @dataclass
-class Split:
-    people: dict[str, list[Kept]] = field(default_factory=dict)  # by ID, as first spelled
+class SplitTable:
+    people: dict[str, list[Block]] = field(default_factory=dict)  # by ID, as first spelled
     order: DateOrder | None = None  # where the whole table shows it, though one person's may not
 
 
@@ -47,11 +47,11 @@ def split_by_person(
     header: Header,
     person: int,
     date: int,
-    keep: Keep,
+    keep: KeepBlock,
     advance: Callable[[int], None],
-) -> Split:
+) -> SplitTable:
     """`person` and `date` are columns. Each person's blocks have no header."""
-    split, spelling, dates = Split(), dict[str, str](), set[str]()
+    split, spelling, dates = SplitTable(), dict[str, str](), set[str]()
     held: dict[str, bytearray] = {}
     sizes, measured = Counter[str](), not file.compressed
     stamp = file.path.stat().st_size if file.path else 0
@@ -64,7 +64,7 @@ def split_by_person(
         if not chunk.isascii():
             chunk.decode()  # so that another encoding is found before anyone is read
         dates.update(_some_dates(chunk, header, date))
-        cells, bounds, moved = _grouped(file.name, chunk, header, person)
+        cells, bounds, moved = _grouped(file, chunk, header, person)
         groups: list[Group] = []
         for cell, (start, end) in zip(cells, pairwise(bounds), strict=True):
             lines = memoryview(chunk if moved is None else moved)[start:end]
@@ -90,7 +90,7 @@ def split_by_person(
                 continue
             if sizes[name] > LARGEST_FILE:
                 raise too_large(f"{file.name}, for {name} alone,")
-            if sizes[name] > LARGE_SHARE and not measured:
+            if sizes[name] > LARGE_EXCERPT and not measured:
                 file.check_size()
                 measured = True
             blocks = split.people.setdefault(name, [])
@@ -119,7 +119,7 @@ def _read_again(path: Path, file_size: int, start: int, size: int) -> bytes:
         raise UserError(f"{path} cannot be read: {error.strerror}.") from error
 
 
-def _is_nobody(name: str, cell: str, heading: str, lines: Kept | bytes) -> bool:
+def _is_nobody(name: str, cell: str, heading: str, lines: Block | bytes) -> bool:
     if not is_blank(cell):
         return is_footer(cell) or cell.strip("\ufeff ") == heading.strip()
     for line in re.finditer(rb"(?m)^[^\n\d]*+\d.*", lines if isinstance(lines, bytes) else lines()):
@@ -160,7 +160,7 @@ def _whole_lines(name: str, stream: IO[bytes]) -> bytes:
 
 
 def _grouped(
-    name: str, chunk: bytes, header: Header, person: int
+    file: ExportFile, chunk: bytes, header: Header, person: int
 ) -> tuple[list[str], list[int], pa.Buffer | None]:
     """Each ID and the bounds of its lines, in the chunk or, if they lay mixed, in a sorted copy."""
     if not chunk.strip():
@@ -170,9 +170,10 @@ def _grouped(
         ends = np.append(ends, len(chunk))
     if person == 0 and (runs := _runs(chunk, header.separator.encode(), ends)):
         return *runs, None
-    ids = _ids(chunk, header, person)
+    parsed = parse_quickly(chunk, header, {person: CODED_TEXT})
+    ids = None if parsed is None else parsed[0].combine_chunks()
     if ids is None or len(ids) != len(ends):
-        ids, ends = _ids_slowly(name, chunk, header, person, ends)
+        ids, ends = _ids_slowly(file, chunk, header, person, ends)
     codes, cells = ids.indices.to_numpy(), ids.dictionary.to_pylist()
     edges, moved = np.concatenate(([0], ends)), None
     if (np.diff(codes) < 0).any():
@@ -200,35 +201,16 @@ def _runs(chunk: bytes, separator: bytes, ends: np.ndarray) -> tuple[list[str], 
     ids = heads[firsts].tolist()
     if any(each.find(separator) != width - 1 or b"\n" in each for each in ids):
         return None
-    return [each[:-1].decode(errors="replace") for each in ids], [
-        *starts[firsts].tolist(),
-        len(chunk),
-    ]
-
-
-def _ids(chunk: bytes, header: Header, person: int) -> pa.DictionaryArray | None:
-    names = [str(at) for at in range(len(header.cells))]
-    try:
-        table = pyarrow.csv.read_csv(
-            pa.py_buffer(chunk),
-            pyarrow.csv.ReadOptions(use_threads=False, block_size=4 * CHUNK, column_names=names),
-            pyarrow.csv.ParseOptions(delimiter=header.separator, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(
-                include_columns=[names[person]],
-                column_types={names[person]: pa.dictionary(pa.int32(), pa.string())},
-            ),
-        )
-    except pa.ArrowInvalid:
-        return None
-    return table[0].combine_chunks()
+    bounds = [*starts[firsts].tolist(), len(chunk)]
+    return [each[:-1].decode(errors="replace") for each in ids], bounds
 
 
 def _ids_slowly(
-    name: str, chunk: bytes, header: Header, person: int, line_ends: np.ndarray
+    file: ExportFile, chunk: bytes, header: Header, person: int, line_ends: np.ndarray
 ) -> tuple[pa.DictionaryArray, np.ndarray]:
     """For rows of uneven length or several lines. A fault within a row is its person's alone."""
     text = chunk.decode().replace("\r", "")
-    found = rows_in(name, text, header.separator, header.text)
+    found = rows_in(file, text, header.separator, header.text)
     rows = [(row[person] if person < len(row) else "", lines - 1) for row, lines in found]
     cells, last_lines = zip(*rows, strict=True)
     return pa.array(cells).dictionary_encode(), line_ends[list(last_lines)]

@@ -1,9 +1,6 @@
 """From a table's rows to each person's series and daily totals."""
 
-import time
-from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from datetime import timedelta
 from zoneinfo import ZoneInfo
 
@@ -20,57 +17,47 @@ from core.readers.dates import NO_OFFSET, read_times
 from core.readers.layout import Layout
 from core.readers.numbers import is_blank, read_id, read_numbers
 from core.readers.options import DateOrder, ReadingOptions
+from core.readers.samples import (
+    IMPOSSIBLE_DATE,
+    LONGEST_DAY,
+    POSSIBLE,
+    Rows,
+    SampleFilter,
+    find_repeats,
+    is_given,
+    is_possible,
+    is_possible_time,
+    utc_offsets,
+)
 from core.readers.table import Table
 
 ZoneOf = Callable[[str], ZoneInfo]
-Rows = NDArray[np.intp]
 
-# What a body can do, per minute where the signal adds up. Anything else is a device's fault.
-POSSIBLE = {
-    Signal.HEART_RATE: (20, 250),
-    Signal.STEPS: (0, 350),
-    Signal.KCAL: (0, 50),
-    Signal.DEVICE_LEVEL: (1, 4),
-    Signal.ASLEEP: (0, 1),
-    Signal.WORN: (0, 1),
-}
-LARGEST_TOTAL = {Total.STEPS: 200_000, Total.KCAL: 20_000}
-LONGEST_DAY = 1500
-EARLIEST = 20 * 365 * 86400  # 1990
 # Up to this many odd rows, or this share of them, are slips. More means a misread table.
 FEW_ROWS, SMALL_SHARE = 2, 0.02
 _AS_TOTAL = {Signal.STEPS: Total.STEPS, Signal.KCAL: Total.KCAL}
 
 
-def plausible(seconds: np.ndarray) -> np.ndarray:
-    """Which times a wearable could have written: from 1990 to two days ahead."""
-    return (seconds >= EARLIEST) & (seconds < time.time() + 2 * 86400)
-
-
-@dataclass
-class Samples:
-    recordings: dict[str, Recording] = field(default_factory=dict)  # "" if no one is named
-    set_aside: Counter[str] = field(default_factory=Counter)
-
-
-def read_samples(table: Table, layout: Layout, zone_of: ZoneOf, hints: ReadingOptions) -> Samples:
-    sheet = _Sheet(table, layout, hints)
-    found = Samples()
-    for person, own in sheet.people():
+def read_samples(
+    table: Table, layout: Layout, zone_of: ZoneOf, options: ReadingOptions
+) -> tuple[dict[str, Recording], list[str]]:
+    """Returns each person's recording, under "" if no one is named, and what was set aside."""
+    parsed, recordings = _ParsedTable(table, layout, options), {}
+    for person, own in parsed.people():
         parts = [
-            sheet.recording(rows, zone_of(person)) for _, rows in sheet.grouped(own, layout.device)
+            parsed.recording(rows, zone_of(person))
+            for _, rows in parsed.grouped(own, layout.device)
         ]
         if (whole := joined(parts)).series or whole.totals:
-            found.recordings[person] = whole
-    found.set_aside = +sheet.set_aside
-    return found
+            recordings[person] = whole
+    return recordings, parsed.filter.notes()
 
 
-class _Sheet:
+class _ParsedTable:
     """A table with its times and numbers parsed."""
 
-    def __init__(self, table: Table, layout: Layout, hints: ReadingOptions) -> None:
-        order, self.twins = hints.order, hints.twins
+    def __init__(self, table: Table, layout: Layout, options: ReadingOptions) -> None:
+        order, self.twins = options.order, options.twins
         self.table, self.layout, columns = table, layout, table.columns
         clocks = columns[layout.clock] if layout.clock else None
         self.times = times = read_times(
@@ -86,14 +73,11 @@ class _Sheet:
         if layout.machine_written and ends_blank and not table.ends_cleanly:
             raise UserError(f"{table.place(len(table) - 1)} is cut off. Export or copy it again.")
 
-        self.usable = times.possible & plausible(times.seconds)
+        self.usable = times.possible & is_possible_time(times.seconds)
         undated = [~np.isnan(column[~times.present]) for column in self.values.values()]
-        self.set_aside = Counter(
-            {
-                "with an impossible date": int((times.present & ~self.usable).sum()),
-                "without a date": int(np.any(undated, axis=0).sum()),
-            }
-        )
+        self.filter = SampleFilter()
+        self.filter.set_aside[IMPOSSIBLE_DATE] += int((times.present & ~self.usable).sum())
+        self.filter.set_aside["without a date"] += int(np.any(undated, axis=0).sum())
 
     def _lengths(self, order: DateOrder | None) -> NDArray[np.int64]:
         """Minutes from each row's start to its end."""
@@ -104,7 +88,8 @@ class _Sheet:
         else:
             end = read_times(self.table, end_column, None, order)
         seconds = end.seconds - start.seconds - 60 * (end.offsets.astype(int) - start.offsets)
-        seconds += 86400 * (seconds < 0) * bool(self.layout.clock)
+        if self.layout.clock:
+            seconds[seconds < 0] += 86400  # it ends after midnight
         wrong = start.present & start.possible & ((seconds < 0) | (seconds > LONGEST_DAY * 60))
         if wrong.any():
             raise UserError(
@@ -123,8 +108,10 @@ class _Sheet:
 
     def grouped(self, rows: Rows, key: str | None) -> Iterator[tuple[str, Rows]]:
         """Rows by their text in one column, whatever its letter case."""
-        if key is None or not len(rows):
-            yield from [("", rows)] * bool(len(rows))
+        if not len(rows):
+            return
+        if key is None:
+            yield "", rows
             return
         column = self.table.columns[key]
         texts = ["" if is_blank(text) else text.strip() for text in column.texts.to_pylist()]
@@ -154,9 +141,8 @@ class _Sheet:
             return True
         if self.layout.machine_written or not any(signal.adds_up for signal in self.layout.signals):
             return False
-        lone = (
-            len(rows) == 1 and steps and self.values[steps[0]][rows[0]] > POSSIBLE[Signal.STEPS][1]
-        )
+        most = POSSIBLE[Signal.STEPS][1]
+        lone = len(rows) == 1 and steps and self.values[steps[0]][rows[0]] > most
         return bool(lone) or intervals.once_a_day(seconds)
 
     def _totals(self, rows: Rows, zone: ZoneInfo) -> DailyTotals:
@@ -176,53 +162,41 @@ class _Sheet:
         totals: DailyTotals = {}
         for total, key in keys.items():
             values = self.values[key][rows]
-            keep = self._possible(rows, key, values, 0, LARGEST_TOTAL.get(total, LONGEST_DAY))
-            for at in self._once_each(rows, key, values, wall // clock.DAY, keep).tolist():
+            keep = self._possible(rows, total, values)
+            for at in self._without_repeats(rows, key, values, keep, wall // clock.DAY).tolist():
                 day = clock.EPOCH + timedelta(int(wall[at]) // clock.DAY)
                 totals.setdefault(day, {})[total] = float(values[at])
         return totals
 
     def _series(self, rows: Rows, zone: ZoneInfo) -> Iterator[Series]:
         layout, seconds, offsets = self.layout, self.times.seconds[rows], self.times.offsets[rows]
-        wall = seconds // 60
         naive = (offsets == NO_OFFSET) & (not layout.utc)
-        utc = wall - np.where(offsets == NO_OFFSET, 0, offsets)
-        if naive.any():
-            utc = np.where(
-                naive, clock.to_utc(wall, zone, intervals.second_pass(seconds, zone)), utc
-            )
-        # Rows are repeats only if clock and instant both match: a skipped hour shares its instants.
-        stamps = (utc * 60 + seconds % 60) * 4096 + np.where(naive, wall - utc, 0) + 2048
-
-        days = wall // clock.DAY
+        local_offsets = (
+            utc_offsets(seconds, zone) * naive if naive.any() else np.zeros_like(seconds)
+        )
+        utc = seconds - 60 * np.where(offsets == NO_OFFSET, local_offsets, offsets)
+        assumed_zone, days = zone.key if naive.all() else None, seconds // 86400
         for signal, keys in layout.signals.items():
-            across = np.arange(len(keys))  # a wide file has a column for each minute
-            minutes = (utc[:, None] + across).ravel() if keys[1:] else utc
-            values = self._decoded(signal, rows)
+            # A wide file has a column for each minute.
+            starts = (utc[:, None] + 60 * np.arange(len(keys))).ravel() if keys[1:] else utc
+            minutes, values = starts // 60, self._decoded(signal, rows)
             spans = self._spans(signal, rows, minutes, days, ~np.isnan(values))
-            low, high = POSSIBLE[signal]
-            keep = self._possible(
-                rows, keys[0], values, low, high * (spans if signal.adds_up else 1)
-            )
+            keep = self._possible(rows, signal, values, spans)
             if signal.adds_up:
                 if "total" in keys[0] and not layout.machine_written:
                     self._refuse_running_total(keys[0], values[keep], minutes[keep])
-                own = (stamps[:, None] + across * 60 * 4096).ravel() if keys[1:] else stamps
-                keep = self._once_each(rows, keys[0], values, own, keep)
+                times = starts, local_offsets.repeat(len(keys))
+                keep = self._without_repeats(rows, keys[0], values, keep, *times)
             kept_spans = spans[keep]
             for span in np.flatnonzero(np.bincount(kept_spans)).tolist():
                 part = keep[kept_spans == span]
-                yield binned(
-                    signal, span, minutes[part], values[part], zone.key if naive.all() else None
-                )
+                yield binned(signal, span, minutes[part], values[part], assumed_zone)
 
     def _decoded(self, signal: Signal, rows: Rows) -> NDArray[np.float32]:
         columns = [self.values[key][rows] for key in self.layout.signals[signal]]
         values = np.stack(columns, axis=1).ravel() if columns[1:] else columns[0]
         if signal is Signal.DEVICE_LEVEL:
             return values + self.layout.level_shift
-        if signal is Signal.HEART_RATE:
-            return np.where(values == 0, np.float32("nan"), values)  # 0 is "no reading"
         if codes := self.layout.codes:
             return np.select([values == code for code in codes], [*codes.values()], np.nan)
         return values
@@ -245,23 +219,20 @@ class _Sheet:
         return spans
 
     def _possible(
-        self, rows: Rows, key: str, values: np.ndarray, low: float, high: np.ndarray | float
+        self, rows: Rows, kind: Signal | Total, values: np.ndarray, spans: np.ndarray | int = 1
     ) -> Rows:
-        possible, known = (values >= low) & (values <= high), ~np.isnan(values)
-        wrong = known & ~possible
-        # Devices write 255 or -1 for "no reading", so only totals can show a misread table.
-        if (
-            "step" in key
-            and not self.layout.machine_written
-            and _many(wrong & (values > 0), 5 * known.sum())
-        ):
-            raise UserError(
-                f"{self.table.place(int(rows[wrong.argmax()]))}: {values[wrong.argmax()]:,.0f} "
-                "steps cannot fit its interval, nor can many others. If they are running totals, "
-                "or cover longer stretches, give each interval's own steps and an end column."
-            )
-        self.set_aside["with an impossible value"] += int(wrong.sum())
-        return np.flatnonzero(possible)
+        """Returns the rows with a possible value, and refuses a table with many that are not."""
+        # Devices write 255 or -1 for "no reading", so only steps can show a misread table.
+        if kind in (Signal.STEPS, Total.STEPS) and not self.layout.machine_written:
+            wrong = is_given(kind, values) & ~is_possible(kind, values, spans)
+            if _many(wrong & (values > 0), 5 * is_given(kind, values).sum()):
+                raise UserError(
+                    f"{self.table.place(int(rows[wrong.argmax()]))}: {values[wrong.argmax()]:,.0f} "
+                    "steps cannot fit its interval, nor can many others. If they are running "
+                    "totals, or cover longer stretches, give each interval's own steps and an end "
+                    "column."
+                )
+        return self.filter.keep_possible(kind, values, spans)
 
     def _refuse_running_total(self, key: str, values: np.ndarray, minutes: np.ndarray) -> None:
         rises = np.diff(values)[np.diff(minutes) < 6 * 60]
@@ -274,25 +245,20 @@ class _Sheet:
                 "own count, under “steps”."
             )
 
-    def _once_each(
-        self, rows: Rows, key: str, values: np.ndarray, stamps: np.ndarray, keep: Rows
+    def _without_repeats(
+        self, rows: Rows, key: str, values: np.ndarray, keep: Rows, *times: np.ndarray
     ) -> Rows:
-        """Of rows with one time, the largest. Many such rows are more than repeats."""
-        if (np.diff(stamps[keep]) > 0).all():
-            return keep
-        keep = keep[np.lexsort((-values[keep], stamps[keep]))]
-        again = np.diff(stamps[keep], prepend=-1) == 0
-        odd = again & (
-            (np.diff(values[keep], prepend=0) != 0) | (np.roll(again, 1) & np.roll(again, 2))
-        )
-        if not self.layout.machine_written and _many(odd, len(keep)):
-            raise UserError(
-                f"{self.table.place(int(rows[keep[odd.argmax()]]))} is one of many with the same "
-                f"time as another, but its own “{self.table.columns[key].heading}”. Add the exact "
-                "time, or a patient_id or device column, to tell them apart."
-            )
-        self.set_aside["repeated"] += int(again.sum())
-        return keep[~again]
+        """Returns `keep` without repeats, and refuses a table with too many to be repeats."""
+        if not self.layout.machine_written:
+            order, again = find_repeats(values, keep, *times)
+            differs = np.diff(values[order], prepend=0) != 0
+            if _many(odd := again & (differs | (np.roll(again, 1) & np.roll(again, 2))), len(keep)):
+                raise UserError(
+                    f"{self.table.place(int(rows[order[odd.argmax()]]))} is one of many with the "
+                    f"same time as another, but its own “{self.table.columns[key].heading}”. Add "
+                    "the exact time, or a patient_id or device column, to tell them apart."
+                )
+        return self.filter.drop_repeats(values, keep, *times)
 
 
 def _many(odd: NDArray[np.bool_], among: int | np.integer) -> bool:

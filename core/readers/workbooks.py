@@ -51,6 +51,7 @@ def sheets_of(file: ExportFile) -> list[ExportFile]:
             path=None,
             compressed=False,
             sheet=title,
+            sheet_of=(file.name, title) if len(texts) > 1 else None,
         )
         for title, text in texts.items()
     ]

@@ -22,9 +22,9 @@ WEARABLE_COLUMNS = {
 
 
 @open_to(CLINICIAN, RESEARCHER)
-def with_remembered(clinic: Clinic, hints: ReadingOptions) -> ReadingOptions:
+def with_remembered(clinic: Clinic, options: ReadingOptions) -> ReadingOptions:
     with clinic.reading() as db:
-        return replace(hints, columns={**column_mappings.load(db), **hints.columns})
+        return replace(options, columns={**column_mappings.load(db), **options.columns})
 
 
 @open_to(CLINICIAN, RESEARCHER)

@@ -13,7 +13,9 @@ from core.clinical.patient import LONGEST_STUDY
 from core.errors import CancelledError, UserError
 from core.formatting import counted
 from core.progress import Progress
+from core.readers.import_checks import ImportQuestion
 from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
+from core.reports.import_report import report_of, summary_of
 from core.store.clinic import Clinic
 from core.workflows.access import settings_of
 from core.workflows.cohort import analysis, importing
@@ -115,7 +117,7 @@ class CohortImportDialog(Dialog):
         wait_for(self, "Finding participants", look, self._show_found, failed)
 
     def _show_found(self, found: CohortPreview) -> None:
-        self.found, shares = found, found.cohort.shares.values()
+        self.found, shares = found, found.cohort.participants.values()
         listed = counted(len(found.rows), "row") if found.rows else "none"
         skipped = found.cohort.unread + found.cohort.skipped
         self._says.setText(
@@ -132,7 +134,7 @@ class CohortImportDialog(Dialog):
             self.study.setCurrentText(self._paths[0].stem[:LONGEST_STUDY])
         if undecoded := found.cohort.undecoded:
             retry = partial(self.read, self._paths)
-            ask_about(self, self._clinic, undecoded, found.hints, WEARABLE_COLUMNS, retry)
+            ask_about(self, self._clinic, undecoded, found.options, WEARABLE_COLUMNS, retry)
 
     def _import(self) -> None:
         found = self.found
@@ -157,13 +159,13 @@ class CohortImportDialog(Dialog):
         )
 
     def _show_report(self, found: CohortPreview, study: str, finished: bool) -> None:
-        report = importing.report_of(found.outcomes)
+        report = report_of(found.outcomes)
         self.table.set_headings(report.columns)
         self.table.show_rows(report.rows)
         stopped = (
             "" if finished else " Stopped. Importing these files again, now or later, carries on."
         )
-        summary = f"{importing.summary_of(found.outcomes)}{stopped}".strip()
+        summary = f"{summary_of(found.outcomes)}{stopped}".strip()
         unread = found.cohort.unread
         left_out = [f"Files not read: {len(unread):,}. {unread[0]}"] if unread else []
         self._says.setText("\n".join([summary, *left_out]))
@@ -176,21 +178,21 @@ class CohortImportDialog(Dialog):
 
     def _settle(self, found: CohortPreview) -> bool:
         """Asks what kept some participants out. True if an answer may let them in."""
-        before = found.hints, found.rulings
-        if found.ambiguous and not found.hints.order:
+        before = found.options, found.answers
+        if ImportQuestion.DATE_ORDER in found.questions and not found.options.order:
             doubt = "Some participants' dates could have the day or the month first."
-            found.hints = replace(found.hints, order=ask_date_order(self, doubt))
-        if found.lowers:
+            found.options = replace(found.options, order=ask_date_order(self, doubt))
+        if ImportQuestion.LOWER_FIGURES in found.questions:
             lower = "The tables lower figures that are stored. The report gives examples."
-            found.rulings = replace(found.rulings, replace=ask_which_stands(self, lower))
-        if found.doubted:
+            found.answers = replace(found.answers, replace=ask_which_stands(self, lower))
+        if ImportQuestion.DOUBTS in found.questions:
             doubt = (
                 "Some data seems to be someone else's, and was not saved. The report says whose."
             )
             accepted = confirm(self, doubt, "Import it anyway", "Leave it out")
-            found.rulings = replace(found.rulings, accept_doubts=accepted)
-        return (found.hints, found.rulings) != before
+            found.answers = replace(found.answers, accept_doubts=accepted)
+        return (found.options, found.answers) != before
 
     def _save_report(self) -> None:
         if self.found and (path := file_to_save(self, "Save the report", "import", TABLE_FORMATS)):
-            analysis.save_table(self._clinic, importing.report_of(self.found.outcomes), path)
+            analysis.save_table(self._clinic, report_of(self.found.outcomes), path)

@@ -12,11 +12,13 @@ from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QSizePolicy, QWidget
 from core.clinical.patient import Patient
 from core.errors import explain
 from core.formatting import counted, period
+from core.readers.import_checks import ImportCheck
+from core.readers.matching import ExportPreview, PersonInExport, suggested_patients
 from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
+from core.reports.import_report import ImportSummary
 from core.store.clinic import Clinic
 from core.workflows import imports
 from core.workflows.column_mappings import WEARABLE_COLUMNS
-from core.workflows.imports import PersonInExport, Preview, Questions, Saved
 from gui.importing.questions import ColumnsDialog, ask_about, ask_which_stands
 from gui.tasks import wait_for
 from gui.widgets.basics import Banner, button, column, label, panel, row
@@ -38,9 +40,9 @@ class ImportDialog(Dialog):
     ) -> None:
         super().__init__(parent, "Import")
         self._clinic, self._patient, self._imported = clinic, patient, imported
-        self.preview: Preview | None = None
+        self.preview: ExportPreview | None = None
         self.choices: list[Choice] = []
-        self._asked: dict[tuple[str, str], Questions | None] = {}
+        self._asked: dict[tuple[str, str], ImportCheck | None] = {}
         self.banner, self._found = Banner(), label(role="heading")
         self.table = TextTable(
             "People found",
@@ -133,7 +135,7 @@ class ImportDialog(Dialog):
             self, self._clinic, self._tables()[0], WEARABLE_COLUMNS, self._read_again
         ).open()
 
-    def _show(self, preview: Preview | None) -> None:
+    def _show(self, preview: ExportPreview | None) -> None:
         self.preview, self.choices, self._asked = preview, [], {}
         self._hint.setVisible(preview is None)
         self._results.setVisible(preview is not None)
@@ -148,7 +150,7 @@ class ImportDialog(Dialog):
             retry = partial(self.read, self._paths)
             ask_about(self, self._clinic, undecoded, self._hints, WEARABLE_COLUMNS, retry)
 
-    def _list(self, preview: Preview) -> None:
+    def _list(self, preview: ExportPreview) -> None:
         people = preview.people
         self.table.show_rows(
             [
@@ -166,7 +168,7 @@ class ImportDialog(Dialog):
             ]
         )
         self.table.setColumnWidth(1, 190)
-        suggested = imports.suggested_patients(preview, self._patient)
+        suggested = suggested_patients(preview, self._patient)
         for position, found in enumerate(people):
             choice = Choice(self._options(found))
             choice.setAccessibleName(f"Import {found.export_id} into")
@@ -178,7 +180,7 @@ class ImportDialog(Dialog):
             self.table.scrollTo(self.table.model().index(chosen[0], 0))
         self.add_unknown.setVisible(any(found.export_id and not found.patient for found in people))
         self._columns.setVisible(bool(self._tables()))
-        self._count_rule.setVisible(any("ActiGraph" in found.source for found in people))
+        self._count_rule.setVisible(any(found.has_counts for found in people))
         self._files.setPlainText(preview.export.report())
 
     def _options(self, found: PersonInExport) -> dict[object, str]:
@@ -202,7 +204,7 @@ class ImportDialog(Dialog):
             found.export_id: str(choice.value) for found, choice in self._rows() if choice.value
         }
 
-    def _questions(self) -> dict[str, Questions]:
+    def _questions(self) -> dict[str, ImportCheck]:
         """Each is worked out once, since it may read all that a patient has stored."""
         pairs = list(self._chosen().items())
         if self.preview and (new := {k: v for k, v in pairs if (k, v) not in self._asked}):
@@ -221,7 +223,7 @@ class ImportDialog(Dialog):
         self._found.setText(f"Found data for {counted(found, 'person', 'people')}. {advice}")
 
     def _import(self) -> None:
-        def done(saved: Saved) -> None:
+        def done(saved: ImportSummary) -> None:
             if not saved.imported:
                 self.banner.say(
                     "Exactly this data was imported before, so nothing changed.", "plain"

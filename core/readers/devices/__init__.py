@@ -1,8 +1,15 @@
 """One module for each brand's export. Putting a module here is all it takes to add one.
 
-A module has `NAME`, `claims` and `read`, as in `DeviceFormat`. It sets `STANDS_ALONE` if its files
-come by themselves, so that an unknown file beside them is no part of an export. A module whose name
-starts with an underscore is a helper.
+A module has `NAME`, `claims` and `read`, as in `DeviceFormat`. One whose name starts with an
+underscore is a helper. A brand's module may also set:
+
+- `STANDS_ALONE`, if its files come by themselves, so that an unknown file beside them is no part
+  of an export.
+- `SUFFIXES`, the endings of its files other than csv, json and xml. A cohort's file that is named
+  after a participant gives their ID without the ending.
+- `HAS_COUNTS`, if it uses `collector.count_rule`, so that the window offers the choice of rule.
+
+A sheet that tells patients how to get the export is optional, in resources/export_help.toml.
 """
 
 import importlib
@@ -23,7 +30,7 @@ class DeviceFormat(Protocol):
     def claims(self, name: str, head: bytes) -> bool:
         """From a file's first bytes, and its name only where the content cannot tell."""
 
-    def read(self, files: "list[ExportFile]", job: "SampleCollector") -> None:
+    def read(self, files: "list[ExportFile]", collector: "SampleCollector") -> None:
         """Every file that it claimed, together, since one may explain another."""
 
 
@@ -33,3 +40,8 @@ def formats() -> tuple[DeviceFormat, ...]:
     return tuple(
         cast(DeviceFormat, importlib.import_module(f"{__name__}.{name}")) for name in names
     )
+
+
+def has_counts(name: str) -> bool:
+    """Returns whether the format with this NAME finds non-wear from accelerometer counts."""
+    return any(getattr(each, "HAS_COUNTS", False) for each in formats() if name == each.NAME)

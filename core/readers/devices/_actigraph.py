@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 
 @dataclass(frozen=True, eq=False)
-class Epochs:
+class ActiGraphEpochs:
     seconds: int  # the length of each
     starts: NDArray[np.int64]  # seconds since 1970 on the device's clock
     counts: NDArray[np.float64]  # of axis 1

@@ -6,7 +6,7 @@ from typing import IO
 import numpy as np
 
 from core.readers.devices import _whole
-from core.readers.devices._actigraph import Epochs
+from core.readers.devices._actigraph import ActiGraphEpochs
 from core.readers.files import ExportFile
 from core.readers.sample_collector import LayoutError, SampleCollector
 
@@ -15,8 +15,8 @@ TICKS = 10_000_000  # a second, counted from the year 1
 _TO_1970 = 62_135_596_800
 
 
-def read_agd(file: ExportFile, stream: IO[bytes], job: SampleCollector) -> Epochs:
-    with _whole.database(file, stream, job) as (database, tables):
+def read_agd(file: ExportFile, stream: IO[bytes], collector: SampleCollector) -> ActiGraphEpochs:
+    with _whole.database(file, stream, collector) as (database, tables):
         if not {"settings", "data"} <= tables:
             raise LayoutError("Not ActiLife's tables.")
         settings = dict(
@@ -34,9 +34,9 @@ def read_agd(file: ExportFile, stream: IO[bytes], job: SampleCollector) -> Epoch
         batches = [np.zeros((0, 3))]
         while batch := rows.fetchmany(100_000):
             batches.append(np.array(batch, np.float64))
-            job.advance(0)
+            collector.advance(0)
     starts, counts, steps = np.concatenate(batches).T
-    return Epochs(
+    return ActiGraphEpochs(
         int(settings["epochlength"]),
         starts.astype(np.int64),
         counts,

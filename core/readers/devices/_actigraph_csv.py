@@ -13,7 +13,7 @@ import numpy as np
 
 from core.errors import AmbiguousDatesError, UserError
 from core.lifelog import clock
-from core.readers.devices._actigraph import Epochs
+from core.readers.devices._actigraph import ActiGraphEpochs
 from core.readers.options import heading_key
 from core.readers.sample_collector import LayoutError, SampleCollector
 
@@ -25,7 +25,7 @@ _AXIS_2, _AXIS_3, _STEPS, _PULSE, _LUX, _INCLINE = 4, 8, 1, 2, 16, 32
 _COUNT_NAMES = ("axis1", "activity", "counts")
 
 
-def read_csv(name: str, stream: IO[bytes], job: SampleCollector) -> Epochs:
+def read_csv(name: str, stream: IO[bytes], collector: SampleCollector) -> ActiGraphEpochs:
     lines = io.TextIOWrapper(stream, "utf-8-sig", "replace", newline="")
     header = "".join(islice(lines, 10))
     epoch = _seconds(_entry(header, r"(?:Epoch|Cycle) Period(?: \(.*?\))?"))
@@ -59,17 +59,19 @@ def read_csv(name: str, stream: IO[bytes], job: SampleCollector) -> Epochs:
             days.append(dates.setdefault(day, len(dates)))
             times.append(_seconds(time))
         if number % 50_000 == 0:
-            job.advance(0)
+            collector.advance(0)
     if stamps:
-        starts = np.array(_days(name, header, list(dates), job))[days] * 86400 + np.array(times)
+        starts = np.array(_days(name, header, list(dates), collector))[days] * 86400 + np.array(
+            times
+        )
     else:
-        start = _days(name, header, [_date_in(header, "Start Date")], job)[0] * 86400
+        start = _days(name, header, [_date_in(header, "Start Date")], collector)[0] * 86400
         starts = start + _seconds(_entry(header, "Start Time")) + epoch * np.arange(len(counts))
     limb, serial = (
         found[1] if (found := re.search(rf"{label}: *(\w+)", header)) else ""
         for label in ("Limb", "Serial Number")
     )
-    return Epochs(epoch, starts, np.array(counts), np.array(steps), limb, serial)
+    return ActiGraphEpochs(epoch, starts, np.array(counts), np.array(steps), limb, serial)
 
 
 def _entry(header: str, label: str) -> str:
@@ -114,7 +116,7 @@ def _columns_by_mode(name: str, row: list[str], header: str) -> tuple[int, int |
     )
 
 
-def _days(name: str, header: str, texts: list[str], job: SampleCollector) -> list[int]:
+def _days(name: str, header: str, texts: list[str], collector: SampleCollector) -> list[int]:
     """Days since 1970. The format that the header names can be wrong, so the dates come first."""
     download = _date_in(header, "Download Date")
     readings: dict[str, list[int]] = {}
@@ -140,9 +142,9 @@ def _days(name: str, header: str, texts: list[str], job: SampleCollector) -> lis
         return readings["dmy" if named[1] == "d" else "mdy"]
     if not readings:
         raise LayoutError("No order makes these dates.")
-    if job.order is None:
+    if collector.order is None:
         raise AmbiguousDatesError(f"{name}: {texts[0]} could have the day or the month first.")
-    return readings[job.order]
+    return readings[collector.order]
 
 
 def _year_first(text: str) -> bool:

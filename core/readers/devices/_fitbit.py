@@ -13,7 +13,7 @@ from core.lifelog import clock
 from core.lifelog.recording import Signal, Total
 from core.readers.devices._columns import ASLEEP, AWAKE_IN_BED, minutes_within
 from core.readers.sample_collector import LayoutError, SampleCollector
-from core.readers.table_samples import LONGEST_DAY
+from core.readers.samples import LONGEST_DAY, REPEATED
 
 SEDENTARY, LIGHT, MODERATE, VIGOROUS = "sedentary", "light", "moderate", "vigorous"
 SHORTEST_DAY = 1380
@@ -22,11 +22,11 @@ _SLEEPING = {"asleep", "light", "deep", "rem"}
 _EPOCH = datetime(1970, 1, 1)
 
 
-def on_the_clock(wall: np.ndarray, zone: ZoneInfo, job: SampleCollector) -> np.ndarray:
+def on_the_clock(wall: np.ndarray, zone: ZoneInfo, collector: SampleCollector) -> np.ndarray:
     """Fitbit writes 1440 rows on every day, even for the hour that the clocks skip."""
     minutes = np.nan_to_num(wall).astype(np.int64) // 60
     real = clock.to_wall(clock.to_utc(minutes, zone), zone) == minutes
-    job.set_aside("in the hour that the clocks skipped", int((~real).sum()))
+    collector.set_aside("in the hour that the clocks skipped", int((~real).sum()))
     return real
 
 
@@ -43,17 +43,17 @@ class ActiveMinutes:
             later = min if level == SEDENTARY else max
             levels[level] = later(minutes, levels.get(level, minutes))
 
-    def add_to(self, job: SampleCollector) -> None:
+    def add_to(self, collector: SampleCollector) -> None:
         for day, levels in self._days.items():
             moved = any(levels.get(level, 0) > 0 for level in (LIGHT, MODERATE, VIGOROUS))
             sat = LIGHT not in levels and 0 < levels.get(SEDENTARY, 0) < SHORTEST_DAY
             if not (moved or sat):
-                job.set_aside("of the days, on which nothing was recorded")
+                collector.set_aside("of the days, on which nothing was recorded")
                 continue
             if MODERATE in levels:
-                job.total(day, Total.MODERATE_MINUTES, levels[MODERATE])
+                collector.total(day, Total.MODERATE_MINUTES, levels[MODERATE])
             if VIGOROUS in levels:
-                job.total(day, Total.VIGOROUS_MINUTES, levels[VIGOROUS])
+                collector.total(day, Total.VIGOROUS_MINUTES, levels[VIGOROUS])
 
 
 @dataclass(frozen=True)
@@ -71,16 +71,16 @@ class SleepLogs:
     def __init__(self) -> None:
         self._nights: dict[tuple[str, date], _Night] = {}
 
-    def note(self, logs: list[dict[str, Any]], job: SampleCollector) -> None:
+    def note(self, logs: list[dict[str, Any]], collector: SampleCollector) -> None:
         nights = [(str(log["logId"]), _night(log)) for log in logs]  # all of a file, or none
         for number, night in nights:
             if (number, night.day) in self._nights:
-                job.set_aside("repeated")
+                collector.set_aside(REPEATED)
             self._nights[number, night.day] = night
         if nights:
-            job.mark_file_used()
+            collector.mark_file_used()
 
-    def add_to(self, job: SampleCollector, zone_on: Callable[[date], tzinfo]) -> None:
+    def add_to(self, collector: SampleCollector, zone_on: Callable[[date], tzinfo]) -> None:
         totals: Counter[tuple[date, Total]] = Counter()
         for night in self._nights.values():
             totals[night.day, Total.MINUTES_ASLEEP] += round(night.asleep)
@@ -91,11 +91,13 @@ class SleepLogs:
             # Stamps keep the offset of the night's start, even through a clock change.
             zone = zone_on(night.day)
             offset = zone.utcoffset(night.start) or timedelta()
-            local = zone is job.zone and offset == zone.utcoffset(night.start + timedelta(1))
+            local = zone is collector.zone and offset == zone.utcoffset(night.start + timedelta(1))
             starts = minutes * 60 - (0 if local else offset.total_seconds())
-            job.add(Signal.ASLEEP, starts, np.where(awake, AWAKE_IN_BED, ASLEEP), 60, local=local)
+            collector.add(
+                Signal.ASLEEP, starts, np.where(awake, AWAKE_IN_BED, ASLEEP), 60, local=local
+            )
         for (day, total), value in totals.items():
-            job.total(day, total, value)
+            collector.total(day, total, value)
 
 
 def _night(log: dict[str, Any]) -> _Night:

@@ -1,4 +1,4 @@
-"""For brands that write rows of CSV or JSON: reading them, and batching them for the job."""
+"""For brands that write rows of CSV or JSON: reading them, and batching them for the collector."""
 
 import csv
 import math
@@ -14,14 +14,11 @@ from numpy.typing import NDArray
 from core.errors import UserError
 from core.lifelog import clock
 from core.lifelog.recording import Signal, Total
-from core.readers.files import ExportFile
 from core.readers.sample_collector import LayoutError, SampleCollector
-from core.readers.table_samples import POSSIBLE
 
 LONGEST_LINE = 1 << 20
 BATCH = 100_000
 MOST_HELD = 10_000_000  # 19 years of minutes, in 240 MB
-UNUSED = "is a part of the export that StrideRx does not use."
 UNREADABLE = "that could not be read"
 _GROUPED = re.compile(r"[1-9]\d{0,2}[.,\s]\d{3}")
 
@@ -36,34 +33,28 @@ def headings(head: bytes, delimiter: str = ",") -> list[str]:
     return [cell.strip().strip('"') for cell in line.split(delimiter)]
 
 
-def first_bytes(file: ExportFile, size: int) -> bytes:
-    try:
-        with file.open() as stream:
-            return stream.read(size)
-    except UserError:
-        return b""  # reading it in earnest reports the damage
-
-
-def cells(stream: IO[bytes], job: SampleCollector, delimiter: str = ",") -> Iterator[list[str]]:
+def cells(
+    stream: IO[bytes], collector: SampleCollector, delimiter: str = ","
+) -> Iterator[list[str]]:
     """Each line that is not blank."""
-    return filter(any, csv.reader(_lines(stream, job), delimiter=delimiter, strict=True))
+    return filter(any, csv.reader(_lines(stream, collector), delimiter=delimiter, strict=True))
 
 
-def _lines(stream: IO[bytes], job: SampleCollector) -> Iterator[str]:
+def _lines(stream: IO[bytes], collector: SampleCollector) -> Iterator[str]:
     unreported = 0
     while line := stream.readline(LONGEST_LINE):
         if len(line) == LONGEST_LINE:
             raise LayoutError("No export has a line this long.")
         unreported += len(line)
         if unreported >= LONGEST_LINE:
-            job.advance(unreported)
+            collector.advance(unreported)
             unreported = 0
         yield line.decode(errors="replace").removeprefix("\ufeff")
-    job.advance(unreported)
+    collector.advance(unreported)
 
 
 def named(
-    lines: Iterator[list[str]], job: SampleCollector, names: list[str] | None = None
+    lines: Iterator[list[str]], collector: SampleCollector, names: list[str] | None = None
 ) -> Iterator[Row]:
     """Rows by heading. The headings are the next line, unless `names` is given."""
     names = names or [cell.strip() for cell in next(lines, [])]
@@ -73,20 +64,22 @@ def named(
     for line in lines:
         short = len(line) < len(names)
         if short or any(line[len(names) :]):  # its values may be under the wrong headings
-            job.set_aside(UNREADABLE)
+            collector.set_aside(UNREADABLE)
         else:
             yield dict(zip(names, line, strict=False))
     if short:
         raise LayoutError("The last row is cut off.")
 
 
-def each(items: Iterable[_Item], job: SampleCollector, take: Callable[[_Item], object]) -> None:
+def each(
+    items: Iterable[_Item], collector: SampleCollector, take: Callable[[_Item], object]
+) -> None:
     """One garbled row is counted, and does not cost the file. A missing column does."""
     for item in items:
         try:
             take(item)
         except (ValueError, TypeError, OverflowError):
-            job.set_aside(UNREADABLE)
+            collector.set_aside(UNREADABLE)
 
 
 def number(value: str | float | None) -> float:
@@ -111,21 +104,12 @@ def day_of(seconds: float) -> date:
     return date.fromordinal(clock.EPOCH.toordinal() + int(seconds // 86400))
 
 
-def total(job: SampleCollector, day: date, kind: Total, value: str | float | None) -> None:
+def total(collector: SampleCollector, day: date, kind: Total, value: str | float | None) -> None:
     """A blank is no total."""
     if isinstance(value, str) and _GROUPED.fullmatch(value) and kind is Total.STEPS:
         value = re.sub(r"\D", "", value)  # steps are whole, so 5.400 is thousands
     if not math.isnan(figure := number(value)):
-        job.total(day, kind, figure)
-
-
-def largest_steps(starts: Floats, steps: Floats, seconds: Floats) -> NDArray[np.intp]:
-    """The rows that hold each start's largest count, and impossible ones for the job to count."""
-    possible = (steps >= 0) & (steps <= POSSIBLE[Signal.STEPS][1] * seconds / 60)
-    rows = np.flatnonzero(possible)
-    rows = rows[np.lexsort((-steps[rows], starts[rows]))]
-    best = rows[np.unique(starts[rows], return_index=True)[1]]
-    return np.concatenate([best, np.flatnonzero(~possible)])
+        collector.total(day, kind, figure)
 
 
 def grid_seconds(starts: Floats) -> Floats:
@@ -148,13 +132,13 @@ def grid_seconds(starts: Floats) -> Floats:
 
 
 class Batches:
-    """Samples on their way to the job.
+    """Samples on their way to the collector.
 
-    Steps and energy are held until `flush`, as the job finds repeats only within a batch.
+    Steps and energy are held until `flush`, as the collector finds repeats only within a batch.
     """
 
-    def __init__(self, job: SampleCollector, *, local: bool = False) -> None:
-        self._job, self._local = job, local
+    def __init__(self, collector: SampleCollector, *, local: bool = False) -> None:
+        self._collector, self._local = collector, local
         self._held: dict[tuple[Signal, str], array[float]] = {}
 
     def add(
@@ -169,7 +153,7 @@ class Batches:
             self._hand_over(signal, device)
         elif len(held) > 3 * MOST_HELD:
             raise UserError(
-                f"This {self._job.source} export has over {MOST_HELD:,} records of "
+                f"This {self._collector.source} export has over {MOST_HELD:,} records of "
                 f"{signal.label}. Export a shorter stretch of time."
             )
 
@@ -186,7 +170,7 @@ class Batches:
 
     def _hand_over(self, signal: Signal, device: str) -> None:
         starts, values, seconds = self.take(signal, device)
-        self._job.add(signal, starts, values, seconds, local=self._local, device=device)
+        self._collector.add(signal, starts, values, seconds, local=self._local, device=device)
 
 
 class Days:
@@ -200,8 +184,8 @@ class Days:
         days = self._days.setdefault(signal, {})
         days[day] = max(samples, days.get(day, samples), key=lambda each: each[1].sum())
 
-    def hand_over(self, job: SampleCollector, *, local: bool = False) -> None:
+    def hand_over(self, collector: SampleCollector, *, local: bool = False) -> None:
         """Call it once every file has been read."""
         for signal, days in self._days.items():
             starts, values, seconds = np.concatenate([days[day] for day in sorted(days)], axis=1)
-            job.add(signal, starts, values, seconds, local=local)
+            collector.add(signal, starts, values, seconds, local=local)

@@ -18,7 +18,7 @@ from core.readers.devices import _whole
 from core.readers.files import ExportFile
 from core.readers.intervals import LONGEST_PULSE_SPAN
 from core.readers.sample_collector import LayoutError, SampleCollector
-from core.readers.table_samples import LONGEST_DAY, POSSIBLE
+from core.readers.samples import LONGEST_DAY, POSSIBLE, REPEATED
 
 MOST_OVERLAPS = 100
 SUMMARY = "summaries, which are not readings"
@@ -89,15 +89,17 @@ class Findings:
 
 
 def read_records(
-    files: list[ExportFile], job: SampleCollector, parse: Callable[[Iterator[Any], Findings], None]
+    files: list[ExportFile],
+    collector: SampleCollector,
+    parse: Callable[[Iterator[Any], Findings], None],
 ) -> None:
     """All files are parsed before any is used, since each may be about someone else."""
-    parsed = [_parsed(file, job, parse) for file in files]
+    parsed = [_parsed(file, collector, parse) for file in files]
     usable = [each for each in parsed if isinstance(each, Findings) and (each.rows or each.totals)]
     subjects = {subject for each in usable for subject in each.subjects}
     rows: dict[tuple[Signal, str], list[Row]] = defaultdict(list)
     for file, found in zip(files, parsed, strict=True):
-        with job.reading(file):
+        with collector.reading(file):
             if isinstance(found, Exception):
                 raise found
             if len(found.subjects) > 1:
@@ -111,61 +113,61 @@ def read_records(
                     "was read. Choose one patient's files at a time."
                 )
             if (found.birth_date or found.sex) and usable and subjects <= found.subjects:
-                job.owner(found.birth_date, found.sex)
+                collector.owner(found.birth_date, found.sex)
             for why, count in found.set_aside.items():
-                job.set_aside(why, count)
+                collector.set_aside(why, count)
             if found.rows or found.totals:
-                job.mark_file_used()
+                collector.mark_file_used()
             for key, own in found.rows.items():
                 rows[key] += own
     if len(subjects) > 1:
         return
     for found in usable:
         for total in found.totals:
-            job.total(*total)
+            collector.total(*total)
     for (signal, device), own in rows.items():
         distinct = np.unique(np.array(own), axis=0)
-        job.set_aside("repeated", len(own) - len(distinct))
+        collector.set_aside(REPEATED, len(own) - len(distinct))
         if signal is Signal.STEPS:
-            _add_steps(distinct, device, job)
+            _add_steps(distinct, device, collector)
         else:
             starts, ends, values = distinct.T
-            job.add(signal, starts, values, ends - starts, device=device)
+            collector.add(signal, starts, values, ends - starts, device=device)
 
 
 def _parsed(
-    file: ExportFile, job: SampleCollector, parse: Callable[[Iterator[Any], Findings], None]
+    file: ExportFile, collector: SampleCollector, parse: Callable[[Iterator[Any], Findings], None]
 ) -> Findings | Exception:
-    found = Findings(job.zone)
+    found = Findings(collector.zone)
     try:
-        parse(_documents(file, job), found)
+        parse(_documents(file, collector), found)
     except CancelledError:
         raise
     except Exception as error:  # raised again when the file is reported
         return error.with_traceback(None)
     if len(found.subjects) > 1:
-        return Findings(job.zone, found.subjects)
+        return Findings(collector.zone, found.subjects)
     return found
 
 
-def _documents(file: ExportFile, job: SampleCollector) -> Iterator[Any]:
+def _documents(file: ExportFile, collector: SampleCollector) -> Iterator[Any]:
     """The file's one document, or each of its lines."""
     with file.open() as stream:
-        text = _whole.text(file, stream, job).decode("utf-8-sig")
+        text = _whole.text(file, stream, collector).decode("utf-8-sig")
     decoder, at = json.JSONDecoder(), 0
     while start := _CONTENT.search(text, at):
         document, at = decoder.raw_decode(text, start.start())
         if at >> 20 != start.start() >> 20:
-            job.advance(0)
+            collector.advance(0)
         yield document
 
 
-def _add_steps(rows: np.ndarray, device: str, job: SampleCollector) -> None:
+def _add_steps(rows: np.ndarray, device: str, collector: SampleCollector) -> None:
     """An hour may come beside its own minutes. A longer record adds only what they lack."""
     starts, ends, values = rows.T
     most = POSSIBLE[Signal.STEPS][1] * np.maximum((ends - starts) / 60, 1)
     sound = (ends > starts) & (values >= 0) & (values <= most)
-    job.set_aside("with an impossible date or value", int((~sound).sum()))
+    collector.set_aside("with an impossible date or value", int((~sound).sum()))
     rows = rows[sound][np.lexsort((-starts[sound], ends[sound]))]
     layers: list[tuple[np.ndarray, np.ndarray]] = []  # times, and the steps up to each
     while len(rows) and len(layers) < MOST_OVERLAPS:
@@ -177,10 +179,10 @@ def _add_steps(rows: np.ndarray, device: str, job: SampleCollector) -> None:
         for times, running in layers:
             values = values - (np.interp(ends, times, running) - np.interp(starts, times, running))
         new = (values > 1e-3) | (not layers)
-        job.set_aside("already counted in other records", int((~new).sum()))
-        job.add(Signal.STEPS, starts[new], values[new], (ends - starts)[new], device=device)
+        collector.set_aside("already counted in other records", int((~new).sum()))
+        collector.add(Signal.STEPS, starts[new], values[new], (ends - starts)[new], device=device)
         running = np.cumsum(np.column_stack([np.zeros(len(values)), values * new]))
         layers.append((np.column_stack([starts, ends]).ravel(), running))
         rows = rows[~apart]
-        job.advance(0)
-    job.set_aside("that overlap too many other records", len(rows))
+        collector.advance(0)
+    collector.set_aside("that overlap too many other records", len(rows))

@@ -14,23 +14,23 @@ LARGEST_TEXT = 256 << 20
 LARGEST_DATABASE = (2 << 30) - 1024  # SQLite can allocate just under 2 GB
 
 
-def text(file: ExportFile, stream: IO[bytes], job: SampleCollector) -> bytes:
-    return bytes(_read(file, stream, job, LARGEST_TEXT, "256 MB"))
+def text(file: ExportFile, stream: IO[bytes], collector: SampleCollector) -> bytes:
+    return bytes(_read(file, stream, collector, LARGEST_TEXT, "256 MB"))
 
 
-def load_json(file: ExportFile, stream: IO[bytes], job: SampleCollector) -> Any:
-    return json.loads(text(file, stream, job))
+def load_json(file: ExportFile, stream: IO[bytes], collector: SampleCollector) -> Any:
+    return json.loads(text(file, stream, collector))
 
 
 @contextmanager
 def database(
-    file: ExportFile, stream: IO[bytes], job: SampleCollector
+    file: ExportFile, stream: IO[bytes], collector: SampleCollector
 ) -> Iterator[tuple[sqlite3.Connection, set[str]]]:
     """Opened in memory, so that no copy reaches the disk, with the names of its tables.
 
     Query only those: a view could compute rows for ever.
     """
-    content = _read(file, stream, job, LARGEST_DATABASE, "2 GB")
+    content = _read(file, stream, collector, LARGEST_DATABASE, "2 GB")
     content[18:20] = b"\1\1"  # a database in memory cannot have a write-ahead log
     with closing(sqlite3.connect(":memory:")) as connection:
         connection.deserialize(content)
@@ -41,12 +41,12 @@ def database(
 
 
 def _read(
-    file: ExportFile, stream: IO[bytes], job: SampleCollector, limit: int, size: str
+    file: ExportFile, stream: IO[bytes], collector: SampleCollector, limit: int, size: str
 ) -> bytearray:
     content = bytearray()
     while block := stream.read(1 << 22):
         content += block
         if max(len(content), file.size) > limit:
             raise UserError(f"{file.name} is over {size}. Export a shorter stretch of time.")
-        job.advance(len(block))
+        collector.advance(len(block))
     return content

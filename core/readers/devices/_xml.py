@@ -34,14 +34,14 @@ def local_name(element: str) -> str:
 
 def read_points(
     file: ExportFile,
-    job: SampleCollector,
+    collector: SampleCollector,
     role_of: Callable[[Trail], str | None],
     *,
     always_utc: bool,
 ) -> None:
     """`role_of` says whether the innermost element is a POINT, its TIME or its PULSE."""
-    with job.reading(file) as stream:
-        points = _Points(file.name, job, role_of, always_utc)
+    with collector.reading(file) as stream:
+        points = _Points(file.name, collector, role_of, always_utc)
         parser = expat.ParserCreate(namespace_separator=" ")
         parser.buffer_text = True
         parser.StartElementHandler, parser.EndElementHandler = points.start, points.end
@@ -53,7 +53,7 @@ def read_points(
             fed += len(block)
             if fed - parser.CurrentByteIndex > LONGEST_TAG:
                 raise UserError(f"{file.name} has a tag of over 16 MB, which no workout has.")
-            job.advance(len(block))
+            collector.advance(len(block))
             block = stream.read(_BLOCK)
         parser.Parse(b"", True)
         points.hand_over()
@@ -63,11 +63,16 @@ class _Points:
     def __init__(
         self,
         name: str,
-        job: SampleCollector,
+        collector: SampleCollector,
         role_of: Callable[[Trail], str | None],
         always_utc: bool,
     ) -> None:
-        self.name, self.job, self.role_of, self.always_utc = name, job, role_of, always_utc
+        self.name, self.collector, self.role_of, self.always_utc = (
+            name,
+            collector,
+            role_of,
+            always_utc,
+        )
         self.trail: Trail = []
         self.roles: list[str | None] = []
         self.point: dict[str, str] = {}
@@ -102,7 +107,7 @@ class _Points:
             at = datetime.fromisoformat(self.point.get(TIME, "").strip())
             pulse = float(self.point[PULSE])
         except ValueError:
-            self.job.set_aside("with no readable time or value")
+            self.collector.set_aside("with no readable time or value")
             return
         rows = self.rows[at.tzinfo is None and not self.always_utc]
         rows.append((at.replace(tzinfo=at.tzinfo or UTC).timestamp(), pulse))
@@ -113,5 +118,5 @@ class _Points:
         for local, rows in self.rows.items():
             if rows:
                 times, pulses = zip(*rows, strict=True)
-                self.job.add(Signal.HEART_RATE, times, pulses, local=local)
+                self.collector.add(Signal.HEART_RATE, times, pulses, local=local)
                 rows.clear()

@@ -8,15 +8,21 @@ from core.errors import UserError
 from core.lifelog import clock
 from core.lifelog.counts import NON_WEAR_RULES, count_levels
 from core.lifelog.recording import Signal
-from core.readers.devices._actigraph import Epochs
+from core.readers.devices._actigraph import ActiGraphEpochs
 from core.readers.devices._actigraph_agd import MAGIC, read_agd
 from core.readers.devices._actigraph_csv import read_csv
 from core.readers.files import ExportFile
 from core.readers.sample_collector import LayoutError, SampleCollector
-from core.readers.table_samples import plausible
+from core.readers.samples import (
+    IMPOSSIBLE_DATE,
+    IMPOSSIBLE_VALUE,
+    find_repeats,
+    is_possible_time,
+)
 
 NAME = "ActiGraph"
-STANDS_ALONE = True
+SUFFIXES = ("agd",)
+STANDS_ALONE = HAS_COUNTS = True
 # At the wrist or ankle, the hip's cuts would turn light activity into vigorous.
 _OFF_THE_HIP = ("wrist", "ankle", "thigh", "arm", "leg")
 _FIRST_LINE = re.compile(rb"\W*Data (Table )?File Created By ActiGraph", re.IGNORECASE)
@@ -28,18 +34,18 @@ def claims(name: str, head: bytes) -> bool:
     return bool(_FIRST_LINE.match(head))
 
 
-def read(files: list[ExportFile], job: SampleCollector) -> None:
+def read(files: list[ExportFile], collector: SampleCollector) -> None:
     serials, subjects = {""}, {""}
     for file in files:
-        with job.reading(file) as stream:
+        with collector.reading(file) as stream:
             is_database = stream.read(len(MAGIC)) == MAGIC
             stream.seek(0)
             if is_database:
-                epochs = read_agd(file, stream, job)
+                epochs = read_agd(file, stream, collector)
             else:
-                epochs = read_csv(file.name, stream, job)
-                job.advance(file.size)
-            _add(epochs, job)
+                epochs = read_csv(file.name, stream, collector)
+                collector.advance(file.size)
+            _add(epochs, collector)
             serials.add(epochs.serial)
             subjects.add(epochs.subject.casefold())
         if len(serials) > 2 or len(subjects) > 2:
@@ -49,40 +55,44 @@ def read(files: list[ExportFile], job: SampleCollector) -> None:
             )
 
 
-def _add(epochs: Epochs, job: SampleCollector) -> None:
+def _add(epochs: ActiGraphEpochs, collector: SampleCollector) -> None:
     if epochs.seconds < 1:
         raise LayoutError("No epoch length.")
-    starts, rows = np.unique(epochs.starts, return_index=True)
-    job.set_aside("repeated", len(epochs.starts) - len(rows))
-    dated = plausible(starts)
-    job.set_aside("with an impossible date", int((~dated).sum()))
-    starts, counts, steps = starts[dated], epochs.counts[rows[dated]], epochs.steps[rows[dated]]
+    every = np.arange(len(epochs.starts))
+    rows = collector.filter.drop_repeats(epochs.steps, every, epochs.starts)
+    by_count, smaller = find_repeats(epochs.counts, every, epochs.starts)
+    dated = is_possible_time(epochs.starts[rows])
+    collector.set_aside(IMPOSSIBLE_DATE, int((~dated).sum()))
+    starts, steps = epochs.starts[rows[dated]], epochs.steps[rows[dated]]
+    counts = epochs.counts[by_count[~smaller][dated]]
     if not len(starts):
         return
-    job.owner(epochs.birth_date, epochs.sex)
+    collector.owner(epochs.birth_date, epochs.sex)
     # The device's clock ignores clock changes, so across one it keeps the offset it began with.
     wall = np.unique(starts // 60)
-    offsets = wall - clock.to_utc(wall, job.zone)
+    offsets = wall - clock.to_utc(wall, collector.zone)
     local = bool((offsets == offsets[0]).all())
     if not local:
         starts = starts - offsets[0] * 60
     if 60 % epochs.seconds:
-        job.add(Signal.STEPS, starts, steps, epochs.seconds, local=local)
-        job.set_aside("counts in epochs that do not add up to minutes", len(starts))
+        collector.add(Signal.STEPS, starts, steps, epochs.seconds, local=local)
+        collector.set_aside("counts in epochs that do not add up to minutes", len(starts))
         return
-    job.set_aside("with an impossible value", int(((counts < 0) | (steps < 0)).sum()))
+    collector.set_aside(IMPOSSIBLE_VALUE, int(((counts < 0) | (steps < 0)).sum()))
     minutes, firsts = np.unique(starts // 60, return_index=True)
     counts, steps = (
         np.add.reduceat(np.where(each < 0, np.nan, each), firsts) for each in (counts, steps)
     )
-    find = NON_WEAR_RULES[job.count_rule]
+    find = NON_WEAR_RULES[collector.count_rule]
     stretches = np.split(counts, np.flatnonzero(np.diff(minutes) > 1) + 1)
     worn = ~np.concatenate([find(each) for each in stretches])
-    job.add(Signal.STEPS, minutes * 60, steps, 60, local=local)
-    job.add(Signal.WORN, minutes * 60, np.where(np.isnan(counts), np.nan, worn), 60, local=local)
+    collector.add(Signal.STEPS, minutes * 60, steps, 60, local=local)
+    collector.add(
+        Signal.WORN, minutes * 60, np.where(np.isnan(counts), np.nan, worn), 60, local=local
+    )
     if limb := next((each for each in _OFF_THE_HIP if each in epochs.limb.lower()), None):
         why = f"activity levels, as the count cuts are for the hip and it was worn on the {limb}"
-        job.set_aside(why, int(worn.sum()))
+        collector.set_aside(why, int(worn.sum()))
     else:
         levels = np.where(worn, count_levels(counts), np.nan)
-        job.add(Signal.DEVICE_LEVEL, minutes * 60, levels, 60, local=local)
+        collector.add(Signal.DEVICE_LEVEL, minutes * 60, levels, 60, local=local)

@@ -17,7 +17,14 @@ from core.readers.devices import _apple_xml
 from core.readers.devices._columns import ASLEEP, AWAKE_IN_BED, minutes_within, numbers, stamps
 from core.readers.files import ExportFile
 from core.readers.sample_collector import LayoutError, SampleCollector
-from core.readers.table_samples import EARLIEST, LONGEST_DAY, POSSIBLE
+from core.readers.samples import (
+    EARLIEST,
+    IMPOSSIBLE_DATE,
+    IMPOSSIBLE_VALUE,
+    LONGEST_DAY,
+    POSSIBLE,
+    is_possible,
+)
 
 NAME = "Apple Health"
 
@@ -68,17 +75,17 @@ def claims(name: str, head: bytes) -> bool:
     return bool(_OPENING.match(head))
 
 
-def read(files: list[ExportFile], job: SampleCollector) -> None:
+def read(files: list[ExportFile], collector: SampleCollector) -> None:
     for file in files:
-        with job.reading(file) as stream:
-            _Export(job).read(file, stream)
+        with collector.reading(file) as stream:
+            _Export(collector).read(file, stream)
 
 
 class _Export:
     """Heart rate goes straight on. The rest waits, at 12 bytes a record, for the other devices."""
 
-    def __init__(self, job: SampleCollector) -> None:
-        self.job = job
+    def __init__(self, collector: SampleCollector) -> None:
+        self.collector = collector
         self.rows: dict[str, dict[str, list[np.ndarray]]] = defaultdict(lambda: defaultdict(list))
         self.rings: dict[date, float] = {}
 
@@ -109,7 +116,7 @@ class _Export:
 
         parser.StartElementHandler = start
         fed = 0
-        for piece in _apple_xml.pieces(file, stream, self.job.advance):
+        for piece in _apple_xml.pieces(file, stream, self.collector.advance):
             parser.Parse(piece)
             fed += len(piece)
             if fed - parser.CurrentByteIndex > 2 * _apple_xml.LONGEST_TAG:
@@ -127,7 +134,7 @@ class _Export:
         with suppress(ValueError):
             born = date.fromisoformat(me.get("HKCharacteristicTypeIdentifierDateOfBirth", "")[:10])
         sex = me.get("HKCharacteristicTypeIdentifierBiologicalSex", "")
-        self.job.owner(born, sex.removeprefix("HKBiologicalSex").lower())
+        self.collector.owner(born, sex.removeprefix("HKBiologicalSex").lower())
 
     def _ring(self, summary: Attributes) -> None:
         minutes, hours = numbers(
@@ -138,7 +145,7 @@ class _Export:
             try:
                 self.rings[date.fromisoformat(summary.get("dateComponents", ""))] = minutes
             except ValueError:
-                self.job.set_aside("with an impossible date")
+                self.collector.set_aside(IMPOSSIBLE_DATE)
 
     def _take(self, kind: str, records: list[Attributes]) -> None:
         start, end = (
@@ -157,9 +164,9 @@ class _Export:
         timely &= seconds <= LONGEST_DAY * 60
         most = _MOST_A_MINUTE.get(kind, 1e6) * np.maximum(seconds / 60, 1)
         possible = (value >= 0) & (value <= most)
-        self.job.set_aside("in an unknown unit", int((~known).sum()))
-        self.job.set_aside("with an impossible date", int((known & ~timely).sum()))
-        self.job.set_aside("with an impossible value", int((known & timely & ~possible).sum()))
+        self.collector.set_aside("in an unknown unit", int((~known).sum()))
+        self.collector.set_aside(IMPOSSIBLE_DATE, int((known & ~timely).sum()))
+        self.collector.set_aside(IMPOSSIBLE_VALUE, int((known & timely & ~possible).sum()))
         usable = known & timely & possible
 
         by_device = defaultdict(list)
@@ -170,7 +177,7 @@ class _Export:
         for key, positions in by_device.items():
             own = np.array(positions)[usable[positions]]
             if kind == PULSE:
-                self.job.add(
+                self.collector.add(
                     Signal.HEART_RATE, start[own], value[own], seconds[own], device=_device(*key)
                 )
             elif len(own):
@@ -183,14 +190,18 @@ class _Export:
         found = self.rows.pop(kind, {})
         rank = {name: (not name.startswith("Watch"), -sum(map(len, found[name]))) for name in found}
         for name in sorted(found, key=lambda name: (rank[name], name)):
-            self.job.advance(0)
+            self.collector.advance(0)
             rows = np.concatenate(found.pop(name))
-            if (rows["start"][1:] <= rows["start"][:-1]).any():
-                rows = rows[np.lexsort((rows["value"], rows["seconds"], rows["start"]))]
-                fresh = np.append(True, rows[1:] != rows[:-1])
-                self.job.set_aside("repeated", int((~fresh).sum()))
-                rows = rows[fresh]
-            yield name, rows
+            values, keys = rows["value"], [rows["start"], rows["seconds"]]
+            if kind == SLEEP:  # "in bed" and "asleep" may cover the same time
+                keys.append(values)
+            elif kind == STEPS:  # an impossible count must not displace a possible one
+                minutes = _step_seconds(name, rows) / 60
+                values = np.where(is_possible(Signal.STEPS, values, minutes), values, -1)
+            yield (
+                name,
+                rows[self.collector.filter.drop_repeats(values, np.arange(len(rows)), *keys)],
+            )
 
     def _once(self, kind: str, gap: int = 0) -> Iterator[np.ndarray]:
         """As the Health app does, count a device only for the time that no better one covers."""
@@ -208,10 +219,7 @@ class _Export:
 
     def _steps(self) -> None:
         for device, rows in self._devices(STEPS):
-            if device.startswith("?"):
-                # The first iPhones stamped some minutes' steps with the seconds taken to save them.
-                hurried = (rows["seconds"] < 60) & (rows["value"] > 6 * rows["seconds"] + 30)
-                rows["seconds"][hurried] = EARLY_PHONE_SECONDS
+            rows["seconds"] = _step_seconds(device, rows)
             for batch in _batches(rows):
                 self._add(Signal.STEPS, batch, device)
 
@@ -223,20 +231,22 @@ class _Export:
                     self._add(Signal.KCAL, rows, str(season))
 
     def _add(self, signal: Signal, rows: np.ndarray, device: str) -> None:
-        self.job.add(signal, rows["start"], rows["value"], rows["seconds"], device=device)
+        self.collector.add(
+            signal, rows["start"], rows["value"], rows["seconds"], device=device, distinct=True
+        )
 
     def _exercise(self) -> None:
         counted: dict[date, float] = defaultdict(float)
         for batch in self._once(EXERCISE):
-            wall = clock.to_wall(batch["start"].astype(np.int64) // 60, self.job.zone)
+            wall = clock.to_wall(batch["start"].astype(np.int64) // 60, self.collector.zone)
             days, which = np.unique(wall // clock.DAY, return_inverse=True)
             for day, total in zip(days.tolist(), np.bincount(which, batch["value"]), strict=True):
                 counted[clock.EPOCH + timedelta(day)] += total
         # The ring is what the patient sees. Apple does not tell vigorous from moderate.
         for today, minutes in (counted | self.rings).items():
-            self.job.total(today, Total.MODERATE_MINUTES, minutes)
+            self.collector.total(today, Total.MODERATE_MINUTES, minutes)
             if 0 <= minutes <= LONGEST_DAY:
-                self.job.total(today, Total.VIGOROUS_MINUTES, 0)
+                self.collector.total(today, Total.VIGOROUS_MINUTES, 0)
 
     def _sleep(self) -> None:
         rows = np.concatenate([np.zeros(0, _ROW), *(own for _, own in self._devices(SLEEP))])
@@ -251,7 +261,7 @@ class _Export:
         minutes = np.unique(np.concatenate([in_bed, asleep, awake]))
         sleeping = np.isin(minutes, asleep) & ~np.isin(minutes, awake)
         for some, flags in zip(_batches(minutes), _batches(sleeping), strict=True):
-            self.job.add(Signal.ASLEEP, some * 60, np.where(flags, ASLEEP, AWAKE_IN_BED), 60)
+            self.collector.add(Signal.ASLEEP, some * 60, np.where(flags, ASLEEP, AWAKE_IN_BED), 60)
 
 
 @lru_cache(maxsize=256)
@@ -264,6 +274,12 @@ def _device(source: str, version: str, details: str) -> str:
     """Where no hardware is named, only the software's version tells a phone from a watch."""
     hardware = _hardware(details)
     return f"{hardware} {source}" if hardware else f"? {source} {version}"
+
+
+def _step_seconds(device: str, rows: np.ndarray) -> np.ndarray:
+    """Returns each record's length. The first iPhones wrote the seconds taken to save it."""
+    hurried = (rows["seconds"] < 60) & (rows["value"] > 6 * rows["seconds"] + 30)
+    return np.where(hurried & device.startswith("?"), EARLY_PHONE_SECONDS, rows["seconds"])
 
 
 def _instants(texts: list[str]) -> np.ndarray:

@@ -34,8 +34,8 @@ def claims(name: str, head: bytes) -> bool:
     return _standards.is_json(head) and bool(_MARK.search(head))
 
 
-def read(files: list[ExportFile], job: SampleCollector) -> None:
-    _standards.read_records(files, job, _parse)
+def read(files: list[ExportFile], collector: SampleCollector) -> None:
+    _standards.read_records(files, collector, _parse)
 
 
 def _parse(documents: Iterator[Any], found: Findings) -> None:

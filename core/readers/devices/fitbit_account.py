@@ -18,6 +18,7 @@ from core.readers.devices import HEAD_BYTES, _fitbit, _whole
 from core.readers.devices._columns import numbers, stamps
 from core.readers.files import ExportFile
 from core.readers.sample_collector import SampleCollector
+from core.readers.samples import IMPOSSIBLE_DATE, REPEATED, is_possible
 
 NAME = "Fitbit"
 
@@ -90,20 +91,20 @@ def _kind(name: str, head: bytes) -> str:
     return "profile.csv" if profile else ""
 
 
-def read(files: list[ExportFile], job: SampleCollector) -> None:
+def read(files: list[ExportFile], collector: SampleCollector) -> None:
     by_kind: dict[str, list[ExportFile]] = {kind: [] for kind in (*_ORDER, _UNUSED)}
     for file in files:
         with file.open() as stream:
             by_kind[_kind(file.name, stream.read(HEAD_BYTES))].append(file)
     for file in by_kind.pop(_UNUSED):
-        job.skip(file, "is not named as a Fitbit file that StrideRx uses.")
-    account = _Account(job)
+        collector.skip(file, "is not named as a Fitbit file that StrideRx uses.")
+    account = _Account(collector)
     for kind, own in by_kind.items():
         for file in own:
-            with job.reading(file) as stream:
-                account.read(file.name, kind, _whole.text(file, stream, job))
-    account.active.add_to(job)
-    account.sleep.add_to(job, account.clocks.zone_on)
+            with collector.reading(file) as stream:
+                account.read(file.name, kind, _whole.text(file, stream, collector))
+    account.active.add_to(collector)
+    account.sleep.add_to(collector, account.clocks.zone_on)
 
 
 class _Clocks:
@@ -142,9 +143,9 @@ def _midnight(day: date, zone: tzinfo) -> float:
 
 
 class _Account:
-    def __init__(self, job: SampleCollector) -> None:
-        self.job = job
-        self.clocks = _Clocks(job.zone)
+    def __init__(self, collector: SampleCollector) -> None:
+        self.collector = collector
+        self.clocks = _Clocks(collector.zone)
         self.active, self.sleep = _fitbit.ActiveMinutes(), _fitbit.SleepLogs()
         self.pulse_minutes: list[np.ndarray] = []
         self.in_tables: dict[Signal, list[tuple[float, float]]] = {each: [] for each in Signal}
@@ -156,7 +157,7 @@ class _Account:
         elif layout == "csv":
             self._table(_SIGNALS[subject], data)
         elif subject == "sleep":
-            self.sleep.note(json.loads(data), self.job)
+            self.sleep.note(json.loads(data), self.collector)
         elif subject == "heart_rate":
             self._pulse(name, data)
         else:
@@ -172,14 +173,14 @@ class _Account:
             else:
                 days = (clock.EPOCH + timedelta(each // 86400) for each in start.tolist())
                 self.active.note(_DAILY[subject], dict(zip(days, values.tolist(), strict=True)))
-                self.job.mark_file_used()
+                self.collector.mark_file_used()
 
     def _profile(self, data: bytes) -> None:
         profile: Any = next(csv.DictReader(io.StringIO(data.decode("utf-8-sig", "replace"))), {})
         born = None
         with suppress(ValueError):
             born = date.fromisoformat(profile["date_of_birth"])
-        self.job.owner(born, (profile.get("gender") or "").lower())
+        self.collector.owner(born, (profile.get("gender") or "").lower())
         with suppress(ValueError, LookupError, OSError):
             self.clocks.zones.append(ZoneInfo(profile.get("timezone") or ""))
 
@@ -193,24 +194,24 @@ class _Account:
         self._beats(start[new], values[new], "")
 
     def _beats(self, start: np.ndarray, values: np.ndarray, device: str) -> None:
-        self.job.add(Signal.HEART_RATE, start, values, device=device)
+        self.collector.add(Signal.HEART_RATE, start, values, device=device)
         minutes = (start[(values > 0) & (np.abs(start) < 2**35)] / 60).astype(np.int32)
         if len(minutes):
             self.pulse_minutes.append(np.unique(minutes[np.diff(minutes, prepend=-1) != 0]))
 
     def _steps(self, start: np.ndarray, values: np.ndarray, device: str) -> None:
         """Fitbit leaves out minutes without steps. A pulse shows that they are true zeros."""
-        self.job.add(Signal.STEPS, start, values, 60, device=device)
+        self.collector.add(Signal.STEPS, start, values, 60, device=device)
         if ends := _ends(start):
             first, last = ends[0] // 60, ends[1] // 60
             near = [own for own in self.pulse_minutes if own[0] <= last and own[-1] >= first]
             still = np.setdiff1d(np.concatenate([np.zeros(0), *near]), start // 60)
             still = still[(still > first) & (still < last)]
-            self.job.add(Signal.STEPS, still * 60, np.zeros(len(still)), 60, device=device)
+            self.collector.add(Signal.STEPS, still * 60, np.zeros(len(still)), 60, device=device)
 
     def _calories(self, wall: np.ndarray, values: np.ndarray) -> None:
         dated = ~np.isnan(wall)
-        self.job.set_aside("with an impossible date", int((~dated).sum()))
+        self.collector.set_aside(IMPOSSIBLE_DATE, int((~dated).sum()))
         wall, values = wall[dated], values[dated]
         minutes = wall.astype(np.int64) // 60
         days, which = np.unique(minutes // clock.DAY, return_inverse=True)
@@ -219,20 +220,22 @@ class _Account:
         for zone, stay in groupby(range(len(days)), zones.__getitem__):
             own = np.flatnonzero(np.isin(which, stayed := list(stay)))
             if isinstance(zone, ZoneInfo):
-                own = own[_fitbit.on_the_clock(wall[own], zone, self.job)]
+                own = own[_fitbit.on_the_clock(wall[own], zone, self.collector)]
                 utc = clock.to_utc(minutes[own], zone) * 60.0
             else:
                 utc = wall[own] - (zone.utcoffset(None) or timedelta()).total_seconds()
             fresh = utc > reached  # flying east, the new day starts before the old one ends
-            self.job.set_aside("in hours that travel skipped", int((~fresh).sum()))
+            self.collector.set_aside("in hours that travel skipped", int((~fresh).sum()))
             own, utc, reached = own[fresh], utc[fresh], utc.max(initial=reached)
-            local = zone is self.job.zone
+            local = zone is self.collector.zone
             gap = self._gap(Signal.KCAL, utc)
             for each in np.unique(gap[gap >= 0]):
                 new = gap == each
                 start = (wall[own] if local else utc)[new]
                 device = f"{stayed[0]} {each}"
-                self.job.add(Signal.KCAL, start, values[own][new], 60, local=local, device=device)
+                self.collector.add(
+                    Signal.KCAL, start, values[own][new], 60, local=local, device=device
+                )
 
     def _gap(self, signal: Signal, start: np.ndarray) -> np.ndarray:
         """For each JSON row, how many CSVs end before it, or -1 if one of them has it already."""
@@ -241,7 +244,7 @@ class _Account:
         firsts, lasts = np.sort(self.in_tables[signal], axis=0).T
         ended = np.searchsorted(lasts, start)
         inside = np.searchsorted(firsts, start, "right") > ended
-        self.job.set_aside("that the CSV files also hold", int(inside.sum()))
+        self.collector.set_aside("that the CSV files also hold", int(inside.sum()))
         return np.where(inside, -1, ended)
 
     def _table(self, signal: Signal, data: bytes) -> None:
@@ -249,10 +252,11 @@ class _Account:
         counts = np.bincount(source)
         if signal in (Signal.KCAL, Signal.DEVICE_LEVEL):
             # These run all day, so the main source is kept and the others only fill its gaps.
-            order = np.lexsort((source, -counts[source]))
+            sizes = np.where(is_possible(signal, values), values, -1)
+            order = np.lexsort((-sizes, source, -counts[source]))
             kept = order[np.unique(start[order], return_index=True, equal_nan=False)[1]]
-            self.job.set_aside("repeated", len(start) - len(kept))
-            self.job.add(signal, start[kept], values[kept], 60)
+            self.collector.set_aside(REPEATED, len(start) - len(kept))
+            self.collector.add(signal, start[kept], values[kept], 60)
         else:
             for each in np.flatnonzero(counts):
                 own = source == each
@@ -261,7 +265,7 @@ class _Account:
                 elif each == counts.argmax():
                     self._steps(start[own], values[own], str(each))
                 else:
-                    self.job.add(signal, start[own], values[own], 60, device=str(each))
+                    self.collector.add(signal, start[own], values[own], 60, device=str(each))
         if ends := _ends(start):
             self.in_tables[signal].append(ends)
 

@@ -34,24 +34,26 @@ def claims(name: str, head: bytes) -> bool:
     return bool(opening and (opening[1].startswith(b"activities") or b'"dateOfSleep"' in head))
 
 
-def read(files: list[ExportFile], job: SampleCollector) -> None:
+def read(files: list[ExportFile], collector: SampleCollector) -> None:
     active, sleep = _fitbit.ActiveMinutes(), _fitbit.SleepLogs()
     for file in files:
-        with job.reading(file) as stream:
-            answer = _whole.load_json(file, stream, job)
+        with collector.reading(file) as stream:
+            answer = _whole.load_json(file, stream, collector)
             levels = {}
             for key in dict.fromkeys(key.removesuffix("-intraday") for key in answer):
                 kind = series[1] if (series := _SERIES.fullmatch(key)) else ""
                 if kind in _LEVELS:
                     levels[_LEVELS[kind]] = _daily(answer[key])
                 elif kind in _SIGNALS:
-                    _series(file, kind, answer.get(key, []), answer.get(f"{key}-intraday"), job)
-            sleep.note(answer.get("sleep", []), job)
+                    _series(
+                        file, kind, answer.get(key, []), answer.get(f"{key}-intraday"), collector
+                    )
+            sleep.note(answer.get("sleep", []), collector)
             for level, days in levels.items():
                 active.note(level, days)
-                job.mark_file_used()
-    active.add_to(job)
-    sleep.add_to(job, lambda day: job.zone)
+                collector.mark_file_used()
+    active.add_to(collector)
+    sleep.add_to(collector, lambda day: collector.zone)
 
 
 def _daily(summary: list[dict[str, Any]]) -> dict[date, float]:
@@ -59,7 +61,7 @@ def _daily(summary: list[dict[str, Any]]) -> dict[date, float]:
 
 
 def _series(
-    file: ExportFile, kind: str, summary: list[Any], intraday: Any, job: SampleCollector
+    file: ExportFile, kind: str, summary: list[Any], intraday: Any, collector: SampleCollector
 ) -> None:
     rows = intraday["dataset"] if intraday else []
     if rows and not (summary and summary[0]["dateTime"][:1].isdigit()):  # it may say "today"
@@ -69,9 +71,9 @@ def _series(
     if kind in _TOTALS:
         for day, value in _daily(summary).items():
             if value:  # days without the device are given as 0
-                job.total(day, _TOTALS[kind], value)
+                collector.total(day, _TOTALS[kind], value)
     if len(summary) > 1:
-        job.set_aside("with a time but no date", len(rows))
+        collector.set_aside("with a time but no date", len(rows))
     elif rows:
         today = date.fromisoformat(summary[0]["dateTime"])
         seconds = intraday["datasetInterval"] * _SECONDS[intraday["datasetType"]]
@@ -81,8 +83,8 @@ def _series(
         values = numbers([row["value"] for row in rows])
         if kind == "calories":
             # A living body never burns nothing: these minutes had not happened yet.
-            used = _fitbit.on_the_clock(wall, job.zone, job) & (values != 0)
+            used = _fitbit.on_the_clock(wall, collector.zone, collector) & (values != 0)
             levels = numbers([row.get("level", "nan") for row in rows]) + 1
             wall, values = wall[used], values[used]
-            job.add(Signal.DEVICE_LEVEL, wall, levels[used], seconds, local=True)
-        job.add(_SIGNALS[kind], wall, values, seconds, local=True)
+            collector.add(Signal.DEVICE_LEVEL, wall, levels[used], seconds, local=True)
+        collector.add(_SIGNALS[kind], wall, values, seconds, local=True)

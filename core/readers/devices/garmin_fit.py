@@ -17,8 +17,10 @@ from core.lifelog import clock
 from core.lifelog.recording import Signal, Total
 from core.readers.files import ExportFile
 from core.readers.sample_collector import LayoutError, SampleCollector
+from core.readers.samples import IMPOSSIBLE_DATE
 
 NAME = "Garmin FIT"
+SUFFIXES = ("fit",)
 FIT_EPOCH = 631_065_600
 FIRST_REAL_TIME = 0x10000000  # below this, a time is seconds since the device was switched on
 DAY = 86400
@@ -48,21 +50,21 @@ def claims(name: str, head: bytes) -> bool:
     return head[8:12] == b".FIT" and head[0] in (12, 14)
 
 
-def read(files: list[ExportFile], job: SampleCollector) -> None:
+def read(files: list[ExportFile], collector: SampleCollector) -> None:
     watches: dict[object, _Log] = defaultdict(_Log)
     held: list[np.ndarray] = []  # a day's files make one recording, so their heart rate waits too
     for file in files:
-        with job.reading(file) as stream:
-            content = _Content(job)
-            for number, fields in _messages(stream, job):
+        with collector.reading(file) as stream:
+            content = _Content(collector)
+            for number, fields in _messages(stream, collector):
                 content.take(number, fields)
             pulses = content.dated_pulses()
             if content.sex in (0, 1) and (len(pulses) or content.log.totals):
-                job.owner(sex="male" if content.sex else "female")
+                collector.owner(sex="male" if content.sex else "female")
             if not (content.log.totals or content.log.marks):
-                job.add(Signal.HEART_RATE, pulses[:, 0], pulses[:, 1])
+                collector.add(Signal.HEART_RATE, pulses[:, 0], pulses[:, 1])
             else:
-                job.mark_file_used()
+                collector.mark_file_used()
                 held.append(pulses)
                 log = watches[content.serial]
                 log.totals |= content.log.totals
@@ -70,12 +72,12 @@ def read(files: list[ExportFile], job: SampleCollector) -> None:
                 log.closings |= content.log.closings
                 log.spans.append((content.first, content.now))
     for pulses in held:
-        job.add(Signal.HEART_RATE, pulses[:, 0], pulses[:, 1])
+        collector.add(Signal.HEART_RATE, pulses[:, 0], pulses[:, 1])
     for serial, log in watches.items():
-        _add_steps(log, str(serial), job)
+        _add_steps(log, str(serial), collector)
 
 
-def _messages(stream: IO[bytes], job: SampleCollector) -> Iterator[tuple[int, Fields]]:
+def _messages(stream: IO[bytes], collector: SampleCollector) -> Iterator[tuple[int, Fields]]:
     """Raw values, since the decoder's own halve the steps and misplace a strap's beats."""
     import fitdecode
 
@@ -89,7 +91,7 @@ def _messages(stream: IO[bytes], job: SampleCollector) -> Iterator[tuple[int, Fi
     try:
         for count, frame in enumerate(frames):
             if count % 1000 == 0 or frame.frame_type == fitdecode.FIT_FRAME_CRC:
-                job.advance(stream.tell() - done)
+                collector.advance(stream.tell() - done)
                 done = stream.tell()
             if frame.frame_type != fitdecode.FIT_FRAME_DATA:
                 continue
@@ -112,8 +114,8 @@ def _messages(stream: IO[bytes], job: SampleCollector) -> Iterator[tuple[int, Fi
 class _Content:
     """One file's messages, in their order."""
 
-    def __init__(self, job: SampleCollector) -> None:
-        self.job, self.log = job, _Log()
+    def __init__(self, collector: SampleCollector) -> None:
+        self.collector, self.log = collector, _Log()
         self.kind = self.serial = self.sex = None
         self.first = self.now = 0
         self.offset: int | None = None
@@ -151,7 +153,7 @@ class _Content:
         if _PULSE in fields:
             self.pulses.append((self.now, fields[_PULSE]))
         if self.now < FIRST_REAL_TIME:
-            self.job.set_aside("with an impossible date", _CYCLES in fields)
+            self.collector.set_aside(IMPOSSIBLE_DATE, _CYCLES in fields)
             return
         kind = fields.get(_TYPE)
         if packed := fields.get(_TYPE_AND_INTENSITY):
@@ -166,7 +168,7 @@ class _Content:
     def _offset(self) -> int:
         if self.offset is not None:
             return self.offset
-        at = datetime.fromtimestamp(self.now + FIT_EPOCH, self.job.zone)
+        at = datetime.fromtimestamp(self.now + FIT_EPOCH, self.collector.zone)
         return int((at.utcoffset() or timedelta()).total_seconds())
 
     def _strap(self, fields: Fields) -> None:
@@ -195,7 +197,7 @@ class _Content:
         rows = self.beats + [row for row in self.pulses if row[0] // 60 not in strapped]
         times, pulses = np.array(rows, np.float64).reshape(-1, 2).T
         dated = times >= FIRST_REAL_TIME
-        self.job.set_aside("with an impossible date", int((~dated).sum()))
+        self.collector.set_aside(IMPOSSIBLE_DATE, int((~dated).sum()))
         return np.column_stack([times + FIT_EPOCH, pulses])[dated]
 
 
@@ -203,7 +205,7 @@ def _listed(value: Any) -> tuple[Any, ...]:
     return value if isinstance(value, tuple) else (value,)
 
 
-def _add_steps(log: _Log, device: str, job: SampleCollector) -> None:
+def _add_steps(log: _Log, device: str, collector: SampleCollector) -> None:
     """Totals run for each type of activity from local midnight, and carry on across files."""
     # The watch's own closing of a day outranks an offset that a clock change has made stale.
     ends = {(time + offset - DAY // 2) // DAY: time for time, offset in sorted(log.closings)}
@@ -216,7 +218,7 @@ def _add_steps(log: _Log, device: str, job: SampleCollector) -> None:
         midnight = min(ends.get(day - 1, day * DAY - offset), time)
         since, before = latest.get((day, kind), (midnight, 0))
         if steps < before:
-            job.set_aside("step totals that ran backwards", steps > 0)
+            collector.set_aside("step totals that ran backwards", steps > 0)
             continue
         if not steps and (time + offset) % DAY == 0 and (day, kind) not in latest:
             continue  # the next day's opening zero says nothing about this one
@@ -228,14 +230,17 @@ def _add_steps(log: _Log, device: str, job: SampleCollector) -> None:
             rows[0].append(_record(since, time, midnight, 0))  # keeps the record's true length
         if steps > before:
             rows[kind].append(_record(start, time, midnight, steps - before))
-    for own in rows.values():  # apart, or a walk and a run that match would pass for a repeat
+    for own in rows.values():
         starts, seconds, values = np.array(own, np.float64).T
-        job.add(Signal.STEPS, starts + FIT_EPOCH, values, seconds, device=device)
+        # Each is a rise in a running total, so two at the same time are no repeat.
+        collector.add(
+            Signal.STEPS, starts + FIT_EPOCH, values, seconds, device=device, distinct=True
+        )
     by_day: dict[int, int] = defaultdict(int)
     for (day, _), (_, steps) in latest.items():
         by_day[day] += steps
     for day, steps in by_day.items():
-        job.total(clock.EPOCH + timedelta(day + FIT_EPOCH // DAY), Total.STEPS, steps)
+        collector.total(clock.EPOCH + timedelta(day + FIT_EPOCH // DAY), Total.STEPS, steps)
 
 
 def _record(start: int, end: int, midnight: int, steps: int) -> tuple[int, int, int]:

@@ -43,43 +43,43 @@ def claims(name: str, head: bytes) -> bool:
     return bool(_QUARTER.match(head))
 
 
-def read(files: list[ExportFile], job: SampleCollector) -> None:
+def read(files: list[ExportFile], collector: SampleCollector) -> None:
     tables: list[ExportFile] = []
     streams: list[tuple[ExportFile, Signal, int]] = []
     for file in files:
-        job.advance(0)
-        if not (source := _SOURCE.search(_rows.first_bytes(file, HEAD_BYTES))):
+        collector.advance(0)
+        if not (source := _SOURCE.search(file.head(HEAD_BYTES))):
             tables.append(file)
             continue
         signal, rank = _TYPES.get(source[1]), _RANKS.get(source[2].rpartition(b":")[2], 0)
         # Only the blend of energy includes resting burn, and a resting pulse is no reading.
         if signal is None or (signal is Signal.KCAL and not rank) or b"resting" in source[2]:
-            job.skip(file, _rows.UNUSED)
+            collector.skip(file)
         else:
             streams.append((file, signal, rank))
     covered: _Covered = {signal: [] for signal in _TYPES.values()}
     blended: dict[Signal, int] = {}
     for file, signal, rank in sorted(streams, key=lambda each: -each[2]):
         if rank < blended.get(signal, 0):
-            job.skip(file, "is a copy of data that Google Fit has merged into another file.")
+            collector.skip(file, "is a copy of data that Google Fit has merged into another file.")
             continue
-        with job.reading(file) as stream:
-            extent = _points(_whole.load_json(file, stream, job), signal, rank > 0, job)
+        with collector.reading(file) as stream:
+            extent = _points(_whole.load_json(file, stream, collector), signal, rank > 0, collector)
             if extent and rank:
                 blended[signal] = rank
                 covered[signal].append(extent)
     days = _rows.Days()
     for file in tables:
-        with job.reading(file) as stream:
-            _table(file, stream, job, covered, days)
-    days.hand_over(job)
+        with collector.reading(file) as stream:
+            _table(file, stream, collector, covered, days)
+    days.hand_over(collector)
 
 
 def _points(
-    data: Any, signal: Signal, blend: bool, job: SampleCollector
+    data: Any, signal: Signal, blend: bool, collector: SampleCollector
 ) -> tuple[float, float] | None:
     """Returns the stretch of time that the points cover."""
-    batches = _rows.Batches(job)
+    batches = _rows.Batches(collector)
     edges: list[float] = []
 
     def take(point: Any) -> None:
@@ -90,19 +90,23 @@ def _points(
         batches.add(signal, start, figure, end - start, device)
         edges[:] = min(start, end, *edges), max(start, end, *edges)
 
-    _rows.each(data.get("Data Points") or data.get("point") or [], job, take)
+    _rows.each(data.get("Data Points") or data.get("point") or [], collector, take)
     batches.flush()
     return (edges[0], edges[1]) if edges else None
 
 
 def _table(
-    file: ExportFile, stream: IO[bytes], job: SampleCollector, covered: _Covered, days: _rows.Days
+    file: ExportFile,
+    stream: IO[bytes],
+    collector: SampleCollector,
+    covered: _Covered,
+    days: _rows.Days,
 ) -> None:
-    lines = _rows.cells(stream, job)
+    lines = _rows.cells(stream, collector)
     names = next(lines, [""])
-    rows = _rows.named(lines, job, names)
+    rows = _rows.named(lines, collector, names)
     if names[0] == "Date":
-        _rows.each(rows, job, lambda row: _totals(row, job))
+        _rows.each(rows, collector, lambda row: _totals(row, collector))
         return
     if names[:2] != ["Start time", "End time"]:
         raise UserError(
@@ -114,7 +118,7 @@ def _table(
             f"{file.name} has been renamed, and Google Fit gives the date only in the name. "
             "Use the original, named like 2025-03-02.csv."
         )
-    day, batches = date.fromisoformat(dated[0]), _rows.Batches(job)
+    day, batches = date.fromisoformat(dated[0]), _rows.Batches(collector)
 
     def take(row: Row) -> None:
         start, end = (_rows.zoned(f"{day}T{row[name]}") for name in names[:2])
@@ -122,18 +126,18 @@ def _table(
         for name, signal in _COLUMNS.items():
             # Quarter hours would displace the finer points that they were summed from.
             if any(first < start + seconds and start < last for first, last in covered[signal]):
-                job.mark_file_used()
+                collector.mark_file_used()
             else:
                 batches.add(signal, start, _rows.number(row.get(name)), seconds)
 
-    _rows.each(rows, job, take)
+    _rows.each(rows, collector, take)
     for signal in _COLUMNS.values():
         if (samples := batches.take(signal)).size:
             days.keep(signal, day, samples)
-            job.mark_file_used()
+            collector.mark_file_used()
 
 
-def _totals(row: Row, job: SampleCollector) -> None:
+def _totals(row: Row, collector: SampleCollector) -> None:
     day = date.fromisoformat(row["Date"])
-    _rows.total(job, day, Total.STEPS, row.get(_STEPS))
-    _rows.total(job, day, Total.KCAL, row.get(_KCAL))
+    _rows.total(collector, day, Total.STEPS, row.get(_STEPS))
+    _rows.total(collector, day, Total.KCAL, row.get(_KCAL))

@@ -5,6 +5,7 @@ from core.readers.files import ExportFile
 from core.readers.sample_collector import SampleCollector
 
 NAME = "GPX"
+SUFFIXES = ("gpx",)
 STANDS_ALONE = True
 _POINTS = ("trkpt", "wpt")
 _PULSES = {f"http://www.garmin.com/xmlschemas/TrackPointExtension/v{n} hr" for n in (1, 2)}
@@ -14,9 +15,9 @@ def claims(name: str, head: bytes) -> bool:
     return _xml.root_of(head) == b"gpx"
 
 
-def read(files: list[ExportFile], job: SampleCollector) -> None:
+def read(files: list[ExportFile], collector: SampleCollector) -> None:
     for file in files:
-        _xml.read_points(file, job, _role, always_utc=True)
+        _xml.read_points(file, collector, _role, always_utc=True)
 
 
 def _role(trail: _xml.Trail) -> str | None:

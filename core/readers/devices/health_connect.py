@@ -10,6 +10,7 @@ from core.readers.files import ExportFile
 from core.readers.sample_collector import SampleCollector
 
 NAME = "Health Connect"
+SUFFIXES = ("db",)
 _PULSES, _SERIES = "heart_rate_record_table", "heart_rate_record_series_table"
 # Table, column, what it is, and how many of its unit make one of ours.
 _INTERVALS = (
@@ -27,42 +28,47 @@ def claims(name: str, head: bytes) -> bool:
     )
 
 
-def read(files: list[ExportFile], job: SampleCollector) -> None:
+def read(files: list[ExportFile], collector: SampleCollector) -> None:
     for file in files:
-        with job.reading(file) as stream, _whole.database(file, stream, job) as (database, tables):
+        with (
+            collector.reading(file) as stream,
+            _whole.database(file, stream, collector) as (database, tables),
+        ):
             for table, column, signal, total, unit in _INTERVALS:
                 if table in tables:
-                    _intervals(database, job, table, column, signal, total, unit)
+                    _intervals(database, collector, table, column, signal, total, unit)
             if {_PULSES, _SERIES} <= tables:
-                _heart_rate(database, job)
+                _heart_rate(database, collector)
 
 
 def _intervals(
     database: sqlite3.Connection,
-    job: SampleCollector,
+    collector: SampleCollector,
     table: str,
     column: str,
     signal: Signal,
     total: Total,
     unit: int,
 ) -> None:
-    batches = _rows.Batches(job)
+    batches = _rows.Batches(collector)
 
     def take(row: Any) -> None:
         start, seconds, value = row[0] / 1000, (row[1] - row[0]) / 1000, float(row[3]) / unit
         wall = start + row[2]
         if _SHORTEST_DAY <= seconds <= 25 * 3600 and wall % 86400 < 60:
-            job.total(_rows.day_of(wall), total, value)  # some apps write one record a day
+            collector.total(_rows.day_of(wall), total, value)  # some apps write one record a day
         else:
             batches.add(signal, start, value, seconds, str(row[4:]))
 
     columns = f"start_time, end_time, start_zone_offset, {column}, {_writer(database, table)}"
-    _rows.each(_select(database, job, f"SELECT {columns} FROM {table} AS record"), job, take)
+    _rows.each(
+        _select(database, collector, f"SELECT {columns} FROM {table} AS record"), collector, take
+    )
     batches.flush()
 
 
-def _heart_rate(database: sqlite3.Connection, job: SampleCollector) -> None:
-    batches = _rows.Batches(job)
+def _heart_rate(database: sqlite3.Connection, collector: SampleCollector) -> None:
+    batches = _rows.Batches(collector)
 
     def take(row: Any) -> None:
         batches.add(Signal.HEART_RATE, row[0] / 1000, float(row[1]), 0, str(row[2:]))
@@ -71,7 +77,7 @@ def _heart_rate(database: sqlite3.Connection, job: SampleCollector) -> None:
         f"SELECT epoch_millis, beats_per_minute, {_writer(database, _PULSES)} FROM {_SERIES} "
         f"JOIN {_PULSES} AS record ON parent_key = record.row_id"
     )
-    _rows.each(_select(database, job, query), job, take)
+    _rows.each(_select(database, collector, query), collector, take)
     batches.flush()
 
 
@@ -82,8 +88,8 @@ def _writer(database: sqlite3.Connection, table: str) -> str:
     return f"record.app_info_id, {device}"
 
 
-def _select(database: sqlite3.Connection, job: SampleCollector, query: str) -> Iterator[Any]:
+def _select(database: sqlite3.Connection, collector: SampleCollector, query: str) -> Iterator[Any]:
     cursor = database.execute(query)
     while rows := cursor.fetchmany(_rows.BATCH):
-        job.advance(0)
+        collector.advance(0)
         yield from rows

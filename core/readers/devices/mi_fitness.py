@@ -24,24 +24,24 @@ def claims(name: str, head: bytes) -> bool:
     return names[:2] == ["Uid", "Sid"] and {"Key", "Value", "UpdateTime"} <= set(names)
 
 
-def read(files: list[ExportFile], job: SampleCollector) -> None:
+def read(files: list[ExportFile], collector: SampleCollector) -> None:
     for file in files:
-        with job.reading(file) as stream:
-            lines = _rows.cells(stream, job)
+        with collector.reading(file) as stream:
+            lines = _rows.cells(stream, collector)
             names = next(lines, [])
-            rows = _rows.named(lines, job, names)
+            rows = _rows.named(lines, collector, names)
             if names == _DAILY:
-                _rows.each(rows, job, lambda row: _daily(row, job))
+                _rows.each(rows, collector, lambda row: _daily(row, collector))
             elif names == _SAMPLES and "aggregated" not in file.name:
-                _samples(rows, job)
+                _samples(rows, collector)
 
 
-def _daily(row: Row, job: SampleCollector) -> None:
+def _daily(row: Row, collector: SampleCollector) -> None:
     # Only a stamp at 00:00 UTC names its date beyond doubt.
     if (row["Tag"], row["Key"]) == ("daily_report", "steps"):
         if (stamp := int(row["Time"])) % 86400:
             raise LayoutError("Not the start of a date.")
-        _rows.total(job, _rows.day_of(stamp), Total.STEPS, _field(row, "steps"))
+        _rows.total(collector, _rows.day_of(stamp), Total.STEPS, _field(row, "steps"))
 
 
 def _field(row: Row, name: str) -> float:
@@ -49,20 +49,16 @@ def _field(row: Row, name: str) -> float:
     return float(value.get(name, "") if isinstance(value, dict) else "")
 
 
-def _samples(rows: Iterator[Row], job: SampleCollector) -> None:
-    batches = _rows.Batches(job)
+def _samples(rows: Iterator[Row], collector: SampleCollector) -> None:
+    batches = _rows.Batches(collector)
 
     def take(row: Row) -> None:
         if row["Key"] in _KEYS:
             signal, name = _KEYS[row["Key"]]
             batches.add(signal, float(int(row["Time"])), _field(row, name), 0, row["Sid"])
 
-    _rows.each(rows, job, take)
+    _rows.each(rows, collector, take)
     for device in batches.devices(Signal.STEPS):
         starts, steps, _ = batches.take(Signal.STEPS, device)
-        seconds = _rows.grid_seconds(starts)
-        # A record that was synced again appears twice, perhaps with a higher count.
-        kept = _rows.largest_steps(starts, steps, seconds)
-        job.set_aside("repeated", len(starts) - len(kept))
-        job.add(Signal.STEPS, starts[kept], steps[kept], seconds[kept], device=device)
+        collector.add(Signal.STEPS, starts, steps, _rows.grid_seconds(starts), device=device)
     batches.flush()

@@ -37,47 +37,47 @@ def _is_trends(head: bytes) -> bool:
     return {"date", "Total Burn"} <= names and bool({"Activity Burn", "Activity Score"} & names)
 
 
-def read(files: list[ExportFile], job: SampleCollector) -> None:
+def read(files: list[ExportFile], collector: SampleCollector) -> None:
     for file in files:
         if file.name in _UNUSED:
-            job.skip(file, _rows.UNUSED)
+            collector.skip(file)
             continue
-        head = _rows.first_bytes(file, 4096)
-        with job.reading(file) as stream:
+        head = file.head(4096)
+        with collector.reading(file) as stream:
             trends = _is_trends(head)
-            rows = _rows.named(_rows.cells(stream, job, "," if trends else ";"), job)
+            rows = _rows.named(_rows.cells(stream, collector, "," if trends else ";"), collector)
             if trends:
-                _rows.each(rows, job, lambda row: _trend(row, job))
+                _rows.each(rows, collector, lambda row: _trend(row, collector))
             elif set(_rows.headings(head, ";")) == _PULSE:
-                _heart_rate(rows, job)
+                _heart_rate(rows, collector)
             else:
-                _activity(rows, job)
+                _activity(rows, collector)
 
 
-def _trend(row: Row, job: SampleCollector) -> None:
+def _trend(row: Row, collector: SampleCollector) -> None:
     day = date.fromisoformat(row["date"])
-    _rows.total(job, day, Total.STEPS, row.get("Steps"))
-    _rows.total(job, day, Total.KCAL, row["Total Burn"])
+    _rows.total(collector, day, Total.STEPS, row.get("Steps"))
+    _rows.total(collector, day, Total.KCAL, row["Total Burn"])
 
 
-def _heart_rate(rows: Iterator[Row], job: SampleCollector) -> None:
-    batches = _rows.Batches(job)
+def _heart_rate(rows: Iterator[Row], collector: SampleCollector) -> None:
+    batches = _rows.Batches(collector)
 
     def take(row: Row) -> None:
         batches.add(Signal.HEART_RATE, _rows.zoned(row["timestamp"]), _rows.number(row["bpm"]))
 
-    _rows.each(rows, job, take)
+    _rows.each(rows, collector, take)
     batches.flush()
 
 
-def _activity(rows: Iterator[Row], job: SampleCollector) -> None:
+def _activity(rows: Iterator[Row], collector: SampleCollector) -> None:
     wear: dict[float, bool] = {}  # by start: days overlap after a journey east
 
     def take(row: Row) -> None:
         day, classes = date.fromisoformat(row["day"]), [int(each) for each in row["class_5_min"]]
         if any(classes) or not classes:  # or else it was never worn, and the totals are padding
-            _rows.total(job, day, Total.STEPS, row.get("steps"))
-            _rows.total(job, day, Total.KCAL, row.get("total_calories"))
+            _rows.total(collector, day, Total.STEPS, row.get("steps"))
+            _rows.total(collector, day, Total.KCAL, row.get("total_calories"))
         if classes:
             # Oura's day starts at 04:00, wherever the wearer was.
             met = json.loads(row.get("met") or "{}") or {}
@@ -86,5 +86,5 @@ def _activity(rows: Iterator[Row], job: SampleCollector) -> None:
                 moment = start + at * CLASS_SECONDS
                 wear[moment] = wear.get(moment, False) or kind != 0
 
-    _rows.each(rows, job, take)
-    job.add(Signal.WORN, list(wear), list(wear.values()), CLASS_SECONDS)
+    _rows.each(rows, collector, take)
+    collector.add(Signal.WORN, list(wear), list(wear.values()), CLASS_SECONDS)

@@ -31,42 +31,46 @@ def claims(name: str, head: bytes) -> bool:
     )
 
 
-def read(files: list[ExportFile], job: SampleCollector) -> None:
+def read(files: list[ExportFile], collector: SampleCollector) -> None:
     days = _rows.Days()
     totals: _Totals = []
     for file in files:
-        is_session = _rows.headings(_rows.first_bytes(file, 256))[:4] == _SESSION
-        with job.reading(file) as stream:
+        is_session = _rows.headings(file.head(256))[:4] == _SESSION
+        with collector.reading(file) as stream:
             if is_session:
-                _session(file, stream, job)
-            elif "deviceDays" in (data := _whole.load_json(file, stream, job)):
-                _all_day_pulse(data["deviceDays"], job)
+                _session(file, stream, collector)
+            elif "deviceDays" in (data := _whole.load_json(file, stream, collector)):
+                _all_day_pulse(data["deviceDays"], collector)
             else:
-                totals += _activity(data, job, days)
-    days.hand_over(job, local=True)
+                totals += _activity(data, collector, days)
+    days.hand_over(collector, local=True)
     for total in totals:
-        job.total(*total)
+        collector.total(*total)
 
 
-def _session(file: ExportFile, stream: IO[bytes], job: SampleCollector) -> None:
-    lines = _rows.cells(stream, job)
+def _session(file: ExportFile, stream: IO[bytes], collector: SampleCollector) -> None:
+    lines = _rows.cells(stream, collector)
     summary = dict(zip(next(lines, []), next(lines, []), strict=False))
-    day = _session_date(file, summary["Date"], job)
-    began = datetime.combine(day, time.fromisoformat(summary["Start time"]), job.zone).timestamp()
-    batches = _rows.Batches(job, local=True)
+    day = _session_date(file, summary["Date"], collector)
+    began = datetime.combine(
+        day, time.fromisoformat(summary["Start time"]), collector.zone
+    ).timestamp()
+    batches = _rows.Batches(collector, local=True)
 
     def take(row: Row) -> None:
         hours, minutes, seconds = map(float, row["Time"].split(":"))
         # Elapsed time runs on through a clock change.
-        moment = datetime.fromtimestamp(began + hours * 3600 + minutes * 60 + seconds, job.zone)
+        moment = datetime.fromtimestamp(
+            began + hours * 3600 + minutes * 60 + seconds, collector.zone
+        )
         wall = moment.replace(tzinfo=UTC).timestamp()
         batches.add(Signal.HEART_RATE, wall, _rows.number(row["HR (bpm)"]))
 
-    _rows.each(_rows.named(lines, job), job, take)
+    _rows.each(_rows.named(lines, collector), collector, take)
     batches.flush()
 
 
-def _session_date(file: ExportFile, text: str, job: SampleCollector) -> date:
+def _session_date(file: ExportFile, text: str, collector: SampleCollector) -> date:
     first, second, last = map(int, re.split(r"[-./]", text))
     if first > 31:
         return date(first, second, last)
@@ -76,7 +80,7 @@ def _session_date(file: ExportFile, text: str, job: SampleCollector) -> date:
     for month, day in ((first, second), (second, first)):
         if f"{last}-{month:02}-{day:02}" in file.name:
             return date(last, month, day)
-    return parse_date(text, settle_order(file.name, [text], job.order))
+    return parse_date(text, settle_order(file.name, [text], collector.order))
 
 
 def _date(value: Any) -> date:
@@ -85,8 +89,8 @@ def _date(value: Any) -> date:
     return date.fromisoformat(value[:10])
 
 
-def _all_day_pulse(days: list[Any], job: SampleCollector) -> None:
-    batches = _rows.Batches(job, local=True)
+def _all_day_pulse(days: list[Any], collector: SampleCollector) -> None:
+    batches = _rows.Batches(collector, local=True)
 
     def take(pair: tuple[Any, Any]) -> None:
         day, sample = pair
@@ -96,20 +100,20 @@ def _all_day_pulse(days: list[Any], job: SampleCollector) -> None:
         pulse = _rows.number(sample.get("heartRate"))
         batches.add(Signal.HEART_RATE, start, pulse, 0, str(day.get("deviceId")))
 
-    _rows.each(((day, each) for day in days for each in day.get("samples") or []), job, take)
+    _rows.each(((day, each) for day in days for each in day.get("samples") or []), collector, take)
     batches.flush()
 
 
-def _activity(data: Any, job: SampleCollector, days: _rows.Days) -> _Totals:
+def _activity(data: Any, collector: SampleCollector, days: _rows.Days) -> _Totals:
     day = _date(data["date"])
-    batches = _rows.Batches(job)
+    batches = _rows.Batches(collector)
 
     def take(sample: Any) -> None:
         stamp = sample["localTime"]
         start = _rows.instant(stamp if "T" in stamp else f"{day}T{stamp}")
         batches.add(Signal.STEPS, start, _rows.number(sample.get("value")))
 
-    _rows.each((data.get("samples") or {}).get("steps") or [], job, take)
+    _rows.each((data.get("samples") or {}).get("steps") or [], collector, take)
     starts, steps, _ = batches.take(Signal.STEPS)
     summary = data.get("summary") or {}
     totals = [
@@ -122,9 +126,9 @@ def _activity(data: Any, job: SampleCollector, days: _rows.Days) -> _Totals:
             born = _date(person.get("birthday"))
         except (ValueError, TypeError):
             born = None
-        job.owner(born, str(person.get("sex")).lower())
+        collector.owner(born, str(person.get("sex")).lower())
     if len(starts):
         days.keep(Signal.STEPS, day, np.array([starts, steps, _rows.grid_seconds(starts)]))
     if len(starts) or totals:
-        job.mark_file_used()
+        collector.mark_file_used()
     return totals

@@ -11,6 +11,7 @@ from core.readers.devices import _rows, _whole
 from core.readers.devices._rows import Row
 from core.readers.files import ExportFile
 from core.readers.sample_collector import EXACT_SECONDS, SampleCollector
+from core.readers.samples import find_repeats
 
 NAME = "Samsung Health"
 _TITLE = re.compile(rb"(?:\xef\xbb\xbf)?com\.samsung\.s?health\.([\w.]+),\d")
@@ -25,43 +26,47 @@ def claims(name: str, head: bytes) -> bool:
     )
 
 
-def read(files: list[ExportFile], job: SampleCollector) -> None:
+def read(files: list[ExportFile], collector: SampleCollector) -> None:
     tables: list[tuple[ExportFile, bytes]] = []
     pulses: dict[str, _rows.Floats] = {}
     for file in files:
-        job.advance(0)
-        if title := _TITLE.match(_rows.first_bytes(file, 256)):
+        collector.advance(0)
+        if title := _TITLE.match(file.head(256)):
             tables.append((file, title[1]))
         else:
-            _side_file(file, job, pulses)
+            _side_file(file, collector, pulses)
     for file, table in tables:
         if table not in (*_TABLES, b"tracker.heart_rate"):
-            job.skip(file, _rows.UNUSED)
+            collector.skip(file)
             continue
-        with job.reading(file) as stream:
-            lines = _rows.cells(stream, job)
+        with collector.reading(file) as stream:
+            lines = _rows.cells(stream, collector)
             next(lines, None)
             # Versions differ on which headings carry the table's name as a prefix.
-            rows = _rows.named(lines, job, [each.rpartition(".")[2] for each in next(lines, [])])
+            rows = _rows.named(
+                lines, collector, [each.rpartition(".")[2] for each in next(lines, [])]
+            )
             if table in _TABLES:
-                _TABLES[table](rows, job)
+                _TABLES[table](rows, collector)
             else:
-                _heart_rate(rows, job, pulses)
+                _heart_rate(rows, collector, pulses)
     if pulses:  # as one series, since there is a file for every hour
         starts, values, seconds = np.concatenate(list(pulses.values()), axis=1)
-        job.add(Signal.HEART_RATE, starts, values, seconds)
+        collector.add(Signal.HEART_RATE, starts, values, seconds)
 
 
-def _side_file(file: ExportFile, job: SampleCollector, pulses: dict[str, _rows.Floats]) -> None:
-    with job.reading(file) as stream:
+def _side_file(
+    file: ExportFile, collector: SampleCollector, pulses: dict[str, _rows.Floats]
+) -> None:
+    with collector.reading(file) as stream:
         found = [
             (each["start_time"], _rows.number(each.get("heart_rate")), each["end_time"])
-            for each in _whole.load_json(file, stream, job)
+            for each in _whole.load_json(file, stream, collector)
         ]
         starts, values, ends = np.array(found, np.float64).reshape(-1, 3).T
         if len(starts) >= len(pulses.get(file.name, [[]])[0]):  # a later export has only gained
             pulses[file.name] = np.array([starts / 1000, values, _span((ends - starts) / 1000)])
-        job.mark_file_used()
+        collector.mark_file_used()
 
 
 def _span(seconds: _rows.Floats) -> _rows.Floats:
@@ -69,12 +74,14 @@ def _span(seconds: _rows.Floats) -> _rows.Floats:
     return np.where((seconds >= 0) & (seconds <= EXACT_SECONDS), 0, seconds)
 
 
-def _heart_rate(rows: Iterator[Row], job: SampleCollector, pulses: dict[str, _rows.Floats]) -> None:
-    batches = _rows.Batches(job)
+def _heart_rate(
+    rows: Iterator[Row], collector: SampleCollector, pulses: dict[str, _rows.Floats]
+) -> None:
+    batches = _rows.Batches(collector)
 
     def take(row: Row) -> None:
         if row.get("binning_data") in pulses:  # the row is only their average
-            job.mark_file_used()
+            collector.mark_file_used()
             return
         start = _rows.instant(row["start_time"])
         seconds = _rows.instant(row.get("end_time") or row["start_time"]) - start
@@ -82,13 +89,13 @@ def _heart_rate(rows: Iterator[Row], job: SampleCollector, pulses: dict[str, _ro
         device = f"{row.get('deviceuuid')} {seconds > EXACT_SECONDS}"
         batches.add(Signal.HEART_RATE, start, _rows.number(row["heart_rate"]), seconds, device)
 
-    _rows.each(rows, job, take)
+    _rows.each(rows, collector, take)
     batches.flush()
 
 
-def _minute_steps(rows: Iterator[Row], job: SampleCollector) -> None:
+def _minute_steps(rows: Iterator[Row], collector: SampleCollector) -> None:
     """The app keeps the larger of the phone's and the watch's count, minute by minute."""
-    batches = _rows.Batches(job)
+    batches = _rows.Batches(collector)
 
     def take(row: Row) -> None:
         start, steps = _rows.instant(row["start_time"]), _rows.number(row["count"])
@@ -98,14 +105,17 @@ def _minute_steps(rows: Iterator[Row], job: SampleCollector) -> None:
         else:
             batches.add(Signal.STEPS, start, steps, seconds, f"long {row.get('deviceuuid')}")
 
-    _rows.each(rows, job, take)
-    starts, steps, seconds = batches.take(Signal.STEPS)
-    kept = _rows.largest_steps(starts, steps, seconds)
-    job.add(Signal.STEPS, starts[kept], steps[kept], 60)
+    _rows.each(rows, collector, take)
+    starts, steps, _ = batches.take(Signal.STEPS)
+    # The phone's and the watch's rows for one minute are expected, so they are not reported.
+    order, smaller = find_repeats(
+        steps, collector.filter.keep_possible(Signal.STEPS, steps), starts
+    )
+    collector.add(Signal.STEPS, starts[order[~smaller]], steps[order[~smaller]], 60)
     batches.flush()
 
 
-def _daily_steps(rows: Iterator[Row], job: SampleCollector) -> None:
+def _daily_steps(rows: Iterator[Row], collector: SampleCollector) -> None:
     days: dict[date, list[tuple[bool, float]]] = {}
 
     def take(row: Row) -> None:
@@ -114,19 +124,21 @@ def _daily_steps(rows: Iterator[Row], job: SampleCollector) -> None:
         count = (row["source_type"] == _MERGED, float(row["count"]))
         days.setdefault(day, []).append(count)
 
-    _rows.each(rows, job, take)
+    _rows.each(rows, collector, take)
     for day, counts in days.items():
-        job.total(day, Total.STEPS, max(counts)[1])  # the merged row, or else the fullest device
+        collector.total(
+            day, Total.STEPS, max(counts)[1]
+        )  # the merged row, or else the fullest device
 
 
-def _profile(rows: Iterator[Row], job: SampleCollector) -> None:
+def _profile(rows: Iterator[Row], collector: SampleCollector) -> None:
     wanted = ("birth_date", "gender")
     facts = {row["key"]: row.get("text_value", "") for row in rows if row["key"] in wanted}
     try:
         born = datetime.strptime(facts.get("birth_date", ""), "%Y%m%d").date()
     except ValueError:
         born = None
-    job.owner(born, {"F": "female", "M": "male"}.get(facts.get("gender", "")[:1].upper()))
+    collector.owner(born, {"F": "female", "M": "male"}.get(facts.get("gender", "")[:1].upper()))
 
 
 _TABLES = {

@@ -5,6 +5,7 @@ from core.readers.files import ExportFile
 from core.readers.sample_collector import SampleCollector
 
 NAME = "TCX"
+SUFFIXES = ("tcx",)
 STANDS_ALONE = True
 _ROLES = {
     ("Track", "Trackpoint"): _xml.POINT,
@@ -17,9 +18,9 @@ def claims(name: str, head: bytes) -> bool:
     return _xml.root_of(head) == b"TrainingCenterDatabase"
 
 
-def read(files: list[ExportFile], job: SampleCollector) -> None:
+def read(files: list[ExportFile], collector: SampleCollector) -> None:
     for file in files:
-        _xml.read_points(file, job, _role, always_utc=False)
+        _xml.read_points(file, collector, _role, always_utc=False)
 
 
 def _role(trail: _xml.Trail) -> str | None:

@@ -36,31 +36,31 @@ def claims(name: str, head: bytes) -> bool:
     return names == ["date", "value"] or (table[1] == "aggregates_steps" and len(names) == 2)
 
 
-def read(files: list[ExportFile], job: SampleCollector) -> None:
+def read(files: list[ExportFile], collector: SampleCollector) -> None:
     for file in files:
         table = _TABLE.fullmatch(file.name)
         if table and table[1] not in (*_RAW, "aggregates_steps"):
-            job.skip(file, _rows.UNUSED)  # calories-earned leaves out resting burn
+            collector.skip(file)  # calories-earned leaves out resting burn
             continue
-        with job.reading(file) as stream:
+        with collector.reading(file) as stream:
             if not table:
-                _api(_whole.load_json(file, stream, job)["body"]["series"], job)
+                _api(_whole.load_json(file, stream, collector)["body"]["series"], collector)
                 continue
-            lines = _rows.cells(stream, job)
+            lines = _rows.cells(stream, collector)
             next(lines, None)
             if table[1] in _RAW:
-                _raw(_rows.named(lines, job, _RAW_HEADINGS), _RAW[table[1]], job)
+                _raw(_rows.named(lines, collector, _RAW_HEADINGS), _RAW[table[1]], collector)
             else:
-                rows = _rows.named(lines, job, ["date", "value"])
-                _rows.each(rows, job, lambda row: _daily(row, job))
+                rows = _rows.named(lines, collector, ["date", "value"])
+                _rows.each(rows, collector, lambda row: _daily(row, collector))
 
 
-def _daily(row: Row, job: SampleCollector) -> None:
-    _rows.total(job, date.fromisoformat(row["date"]), Total.STEPS, row["value"])
+def _daily(row: Row, collector: SampleCollector) -> None:
+    _rows.total(collector, date.fromisoformat(row["date"]), Total.STEPS, row["value"])
 
 
-def _raw(rows: Iterator[Row], signal: Signal, job: SampleCollector) -> None:
-    batches = _rows.Batches(job)
+def _raw(rows: Iterator[Row], signal: Signal, collector: SampleCollector) -> None:
+    batches = _rows.Batches(collector)
 
     def take(row: Row) -> None:
         lengths, values = _numbers(row["duration"]), _numbers(row["value"])
@@ -68,7 +68,7 @@ def _raw(rows: Iterator[Row], signal: Signal, job: SampleCollector) -> None:
         for sample in list(zip(starts, values, lengths, strict=True)):  # all of a row, or none
             batches.add(signal, *sample)
 
-    _rows.each(rows, job, take)
+    _rows.each(rows, collector, take)
     batches.flush()
 
 
@@ -77,8 +77,8 @@ def _numbers(cell: str) -> list[float]:
     return [_rows.number(each) for each in (found if isinstance(found, list) else [found])]
 
 
-def _api(series: dict[str, Any], job: SampleCollector) -> None:
-    batches = _rows.Batches(job)
+def _api(series: dict[str, Any], collector: SampleCollector) -> None:
+    batches = _rows.Batches(collector)
 
     def take(stamp: str) -> None:
         entry = series[stamp]
@@ -88,5 +88,5 @@ def _api(series: dict[str, Any], job: SampleCollector) -> None:
                 seconds = float(entry.get("duration", None if signal.adds_up else 0))
                 batches.add(signal, int(stamp), _rows.number(entry[key]), seconds, device)
 
-    _rows.each(series, job, take)
+    _rows.each(series, collector, take)
     batches.flush()

@@ -34,31 +34,33 @@ def _kind(name: str) -> str:
     return found[1] if (found := _FILE.fullmatch(name)) else ""
 
 
-def read(files: list[ExportFile], job: SampleCollector) -> None:
+def read(files: list[ExportFile], collector: SampleCollector) -> None:
     for file in files:
         if (kind := _kind(file.name)) in _UNUSED:
-            job.skip(file, _rows.UNUSED)
+            collector.skip(file)
             continue
-        with job.reading(file) as stream:
-            rows = _rows.named(_rows.cells(stream, job), job)
+        with collector.reading(file) as stream:
+            rows = _rows.named(_rows.cells(stream, collector), collector)
             if kind == "USER":  # its birthday is only a month
-                _rows.each(rows, job, lambda row: job.owner(sex=_SEXES.get(row["gender"])))
+                _rows.each(
+                    rows, collector, lambda row: collector.owner(sex=_SEXES.get(row["gender"]))
+                )
             elif kind == "ACTIVITY":  # its calories leave out resting burn
-                _rows.each(rows, job, lambda row: _daily(row, job))
+                _rows.each(rows, collector, lambda row: _daily(row, collector))
             elif kind == "ACTIVITY_MINUTE":
-                _samples(rows, job, Signal.STEPS, "steps", 60)
+                _samples(rows, collector, Signal.STEPS, "steps", 60)
             else:
-                _samples(rows, job, Signal.HEART_RATE, "heartRate", 0)
+                _samples(rows, collector, Signal.HEART_RATE, "heartRate", 0)
 
 
-def _daily(row: Row, job: SampleCollector) -> None:
-    _rows.total(job, date.fromisoformat(row["date"]), Total.STEPS, row["steps"])
+def _daily(row: Row, collector: SampleCollector) -> None:
+    _rows.total(collector, date.fromisoformat(row["date"]), Total.STEPS, row["steps"])
 
 
 def _samples(
-    rows: Iterator[Row], job: SampleCollector, signal: Signal, column: str, seconds: int
+    rows: Iterator[Row], collector: SampleCollector, signal: Signal, column: str, seconds: int
 ) -> None:
-    local, universal = _rows.Batches(job, local=True), _rows.Batches(job)
+    local, universal = _rows.Batches(collector, local=True), _rows.Batches(collector)
 
     def take(row: Row) -> None:
         value = _rows.number(row[column])
@@ -67,6 +69,6 @@ def _samples(
         else:
             universal.add(signal, _rows.zoned(row["time"]), value, seconds)
 
-    _rows.each(rows, job, take)
+    _rows.each(rows, collector, take)
     local.flush()
     universal.flush()

@@ -21,21 +21,20 @@ from core.models.activity.heart import Heart
 from core.models.activity.model import Labeller
 from core.models.trained import shipped
 from core.progress import Progress, silent
-from core.readers.cohort import CohortFiles, find_cohort
+from core.readers.cohort import CohortFiles, find_cohort, read_participant_table
 from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
-from core.readers.participants import participants_in
+from core.readers.participants import by_participant, participants_in
 from core.reports import data_set, tables
+from core.reports.import_report import ImportStatus, ParticipantResult, report_of
 from core.reports.table_files import write_csv, writer_for
 from core.store.scratch_file import spool_in
 from core.workers import Tick, in_order, on_every_core
-from core.workflows.cohort.importing import (
-    ImportStatus,
-    ParticipantResult,
-    by_participant,
-    participant_rows,
-    report_of,
+from core.workflows.cohort.reading import (
+    WORKER_LOST,
+    ParticipantJob,
+    WorkerResult,
+    read_participant,
 )
-from core.workflows.cohort.reading import LOST, ParticipantJob, Read, read_participant
 
 CONNECT_SECONDS = 10
 
@@ -46,21 +45,21 @@ def summarise(
     timezone: str,
     rules: StudyRules,
     table: Path | None = None,
-    hints: ReadingOptions = DEFAULT_OPTIONS,
+    options: ReadingOptions = DEFAULT_OPTIONS,
     scheduler: str | None = None,
     progress: Progress = silent,
 ) -> tuple[list[ParticipantResult], CohortFiles]:
     """Each participant's outcome, and the cohort, which names the files that were not used."""
-    timezone, hints = zone_name(timezone), replace(hints, count_rule=rules.count_rule)
+    timezone, options = zone_name(timezone), replace(options, count_rule=rules.count_rule)
     members: dict[str, Member] = {}
     outcomes: list[ParticipantResult] = []
     known: dict[str, tuple[Patient, list[Observation]]] = {}
-    participants = participant_rows(paths, table, hints)
+    participants = read_participant_table(paths, table, options)
     for person, rows in (listed := by_participant(participants.rows)).items():
         try:
             known |= participants_in(rows, timezone)
         except UserError as error:
-            outcomes.append(ParticipantResult.of(person, Read(str(error))))
+            outcomes.append(WorkerResult(str(error)).outcome(person))
     refused = {id_key(each.person) for each in outcomes}
     levels = shipped("activity")
 
@@ -71,27 +70,18 @@ def summarise(
     out.mkdir(0o700, parents=True, exist_ok=True)
     write = writer_for(".parquet")
     with writing_folder(out) as new_file, spool_in(out) as spool:
-        cohort = find_cohort(paths, listed, hints, spool.keep, progress, table)
+        cohort = find_cohort(paths, listed, options, spool.keep, progress, table)
         cohort.unread += participants.left_out
-        shares = {key: share for key, share in cohort.shares.items() if key not in refused}
+        waiting = [files for key, files in cohort.participants.items() if key not in refused]
         jobs = (
-            ParticipantJob(
-                who.patient_id,
-                who.zone,
-                rules.wear,
-                Labeller(levels, Heart.of(who, seen)),
-                share,
-                hints,
-                to_store=False,
-            )
-            for share in shares.values()
-            for who, seen in [about(share.person)]
+            ParticipantJob(who, rules.wear, Labeller(levels, Heart.of(who, seen)), files, options)
+            for files in waiting
+            for who, seen in [about(files.person)]
         )
 
         def tick() -> None:
-            progress(
-                len(members) / max(len(shares), 1), f"Read {len(members):,} of {len(shares):,}"
-            )
+            count = len(members)
+            progress(count / max(len(waiting), 1), f"Read {count:,} of {len(waiting):,}")
 
         def days() -> Iterator[pa.Table]:
             ended = (
@@ -101,8 +91,8 @@ def summarise(
             )
             with closing(ended):
                 for job, read in ended:
-                    read, (patient, seen) = read or Read(LOST), about(job.patient_id)
-                    outcomes.append(ParticipantResult.of(job.patient_id, read))
+                    read, (patient, seen) = read or WORKER_LOST, about(job.patient_id)
+                    outcomes.append(read.outcome(job.patient_id))
                     last = read.summaries[-1].date if read.summaries else date.today()
                     members[id_key(job.patient_id)] = member_of(
                         patient, seen, last, read.summaries, rules
@@ -124,7 +114,7 @@ def summarise(
 
 def _on_cluster(
     address: str, jobs: Iterator[ParticipantJob], tick: Tick
-) -> Generator[tuple[ParticipantJob, Read | None], None, None]:
+) -> Generator[tuple[ParticipantJob, WorkerResult | None], None, None]:
     """Dask gives a lost worker's jobs to the others."""
     try:
         from distributed import Client

@@ -16,7 +16,7 @@ from core.lifelog.merge import daily_steps
 from core.readers import dates, splitting
 from core.readers.cohort import find_cohort
 from core.readers.options import DEFAULT_OPTIONS
-from core.readers.participant_files import read_share
+from core.readers.participant_files import read_participant_files
 from core.readers.table import Column
 from core.store.scratch_file import spool_in
 from tests.cohorts import HEADER, lines
@@ -34,18 +34,20 @@ def steps(tmp_path_factory, monkeypatch):
     monkeypatch.setattr(splitting, "MOST_HELD", 5000)
     monkeypatch.setattr(splitting, "DATE_EVERY", 1000)
 
-    def read(share):
+    def read(files):
         try:
             return list(
-                daily_steps(read_share(share, UTC, DEFAULT_OPTIONS).recording, UTC).values()
+                daily_steps(
+                    read_participant_files(files, UTC, DEFAULT_OPTIONS)[0].recording, UTC
+                ).values()
             )
         except UserError as error:
             return str(error)
 
     def steps(*paths, known=()):
         with spool_in(tmp_path_factory.mktemp("spool")) as spool:
-            shares = find_cohort(paths, known, DEFAULT_OPTIONS, spool.keep).shares.values()
-            return {share.person: read(share) for share in shares}
+            everyone = find_cohort(paths, known, DEFAULT_OPTIONS, spool.keep).participants.values()
+            return {files.person: read(files) for files in everyone}
 
     return steps
 

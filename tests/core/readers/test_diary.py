@@ -9,9 +9,9 @@ from core.readers.options import DateOrder, ReadingOptions
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, **hints):
+    def read(content, **options):
         (path := tmp_path / "diary.csv").write_text(content, "utf-8")
-        return read_diary(path, ReadingOptions(**hints))
+        return read_diary(path, ReadingOptions(**options))
 
     return read
 

@@ -212,7 +212,7 @@ def test_a_bad_file_is_refused_with_its_cause(write, name, data, cause):
 
 def test_one_bad_file_does_not_stop_the_rest(write, tmp_path):
     write(NARROW, "a.csv"), write(NARROW[:-12], "b.csv"), write("Id,ActivityMinute,METs\n", "c.csv")
-    assert [file.outcome for file in read(tmp_path).files] == [
+    assert [file.status for file in read(tmp_path).files] == [
         FileStatus.USED,
         FileStatus.FAILED,
         FileStatus.SKIPPED,

@@ -32,8 +32,8 @@ def clinic(clinic):
     return clinic
 
 
-def load(clinic, path, patient_id="F1", **hints):
-    preview = imports.preview_import(clinic, [path], patient_id, ReadingOptions(**hints))
+def load(clinic, path, patient_id="F1", **options):
+    preview = imports.preview_import(clinic, [path], patient_id, ReadingOptions(**options))
     imports.save_import(clinic, preview, {"": patient_id})
     return preview
 

@@ -20,9 +20,9 @@ SAMPLES = DATA.parent / "formats"
 real_samples = pytest.mark.skipif(not SAMPLES.exists(), reason="no samples in ../shared/formats")
 
 
-def read(*paths, zone=UTC, hints=DEFAULT_OPTIONS):
+def read(*paths, zone=UTC, options=DEFAULT_OPTIONS):
     """The export. Its one person's recording is `export.people[""]`."""
-    return read_exports([Path(each) for each in paths], lambda person: ZoneInfo(str(zone)), hints)
+    return read_exports([Path(each) for each in paths], lambda person: ZoneInfo(str(zone)), options)
 
 
 def merged(export, signal, zone=UTC):

@@ -180,7 +180,7 @@ def test_a_date_that_reads_two_ways_is_asked_about(write):
     path = write(actilife("1,2,3,4", "dd/MM/yyyy", "05-01-2024", "06-06-2024"))
     with pytest.raises(AmbiguousDatesError, match="05-01-2024"):
         read(path)
-    export = read(path, hints=ReadingOptions(DateOrder.MONTH_FIRST))
+    export = read(path, options=ReadingOptions(DateOrder.MONTH_FIRST))
     assert min(merged(export, "steps")) // 1440 == minute("2024-05-01") // 1440
 
 

@@ -158,7 +158,7 @@ class TestJson(Conformance):
         (sample / "steps_readme.txt").write_text("no data")
         export = read(sample)
         assert merged(export, "steps") == before
-        assert sum(file.outcome is FileStatus.SKIPPED for file in export.files) == 5
+        assert sum(file.status is FileStatus.SKIPPED for file in export.files) == 5
 
     def test_a_bad_row_is_counted_and_the_rest_are_kept(self, tmp_path):
         rows(tmp_path, "steps-2024-01-01", "2024-01-01", [5, "x", 9000, 7])

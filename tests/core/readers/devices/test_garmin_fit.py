@@ -170,7 +170,8 @@ def test_the_real_activities(monkeypatch):
     assert min(merged(read(path), "heart_rate")) == start
     seen = []
     monkeypatch.setattr(
-        "core.readers.sample_collector.Job.add", lambda *given: seen.extend(given[3])
+        "core.readers.sample_collector.SampleCollector.add",
+        lambda *given, **_: seen.extend(given[3]),
     )
     with pytest.raises(UserError):
         read(path)

@@ -88,7 +88,7 @@ class TestPolar(Conformance):
         path = session(tmp_path / "a.csv", "03/04/2025")
         with pytest.raises(AmbiguousDatesError, match="03/04/2025"):
             read(path)
-        export = read(path, hints=ReadingOptions(DateOrder.DAY_FIRST))
+        export = read(path, options=ReadingOptions(DateOrder.DAY_FIRST))
         assert min(merged(export, "heart_rate")) == minute("2025-04-03 18:00")
         export = read(session(tmp_path / "Ann_2025-03-04_18-00-00.csv", "03/04/2025"))
         assert min(merged(export, "heart_rate")) == minute("2025-03-04 18:00")

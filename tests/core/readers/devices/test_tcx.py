@@ -69,7 +69,8 @@ def test_the_real_sample(monkeypatch):
     assert (min(pulses), max(pulses)) == (start, start + 18)
     seen = []
     monkeypatch.setattr(
-        "core.readers.sample_collector.Job.add", lambda *given, **_: seen.extend(given[3])
+        "core.readers.sample_collector.SampleCollector.add",
+        lambda *given, **_: seen.extend(given[3]),
     )
     with pytest.raises(UserError):
         read(SAMPLES / "tcx/sup_activity_1.tcx")

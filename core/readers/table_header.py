@@ -1,0 +1,113 @@
+"""Finds the row of headings in a table, and the separator between its cells."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import IO
+
+from core.errors import UserError
+from core.readers import csv_rows
+from core.readers.csv_rows import LONGEST_LINE, MOST_COLUMNS, line_name
+from core.readers.files import SAMPLE_BYTES, ExportFile, not_text
+from core.readers.options import ReadingOptions
+
+TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
+HEADER_SEARCH_ROWS = 50
+PREVIEW_ROWS = 4
+_WORD = re.compile(r"[^\W\d_]{2}")
+
+# Given a row's cells as heading keys, the columns to read, by position. Empty if it is no header.
+HeaderTest = Callable[[list[str]], dict[int, str]]
+# Rows that might be the header: the row number, the separator, and the cells.
+Candidates = Sequence[tuple[int, str, list[str]]]
+
+
+class UnrecognisedError(UserError):
+    """The file is not a table of the kind that was asked for."""
+
+    def __init__(self, message: str, top: list[list[str]] | None = None) -> None:
+        super().__init__(message)
+        self.top = top or []
+
+
+@dataclass(frozen=True)
+class Header:
+    line: int
+    separator: str
+    cells: list[str]
+    keys: list[str]
+    text: str
+
+
+def read_header(file: ExportFile, test: HeaderTest, options: ReadingOptions) -> Header:
+    """Without reading the rest."""
+    check_is_text(file)
+    with file.open() as stream:
+        return find_header(file, io.TextIOWrapper(stream, "utf-8-sig"), test, options)[1]
+
+
+def check_is_text(file: ExportFile) -> None:
+    if file.sheet is not None:
+        return
+    name = file.name.lower()
+    if name.endswith(".numbers"):
+        raise UnrecognisedError(f"{file.name} is not a format StrideRx reads. Save it as .xlsx.")
+    if not file.chosen and not name.endswith(TEXT_SUFFIXES):
+        raise UnrecognisedError(f"{file.name} is not a table or an export that StrideRx knows.")
+    with file.open() as stream:
+        start = stream.read(SAMPLE_BYTES)
+    if b"\0" in start and name.endswith(TEXT_SUFFIXES):
+        raise not_text(file.name, start)
+    if b"\0" in start or start.startswith(b"%PDF"):
+        raise UnrecognisedError(f"{file.name} is not a table or an export that StrideRx knows.")
+
+
+def find_header(
+    file: ExportFile, text: IO[str], test: HeaderTest, options: ReadingOptions
+) -> tuple[list[str], Header, list[list[str]]]:
+    """The first lines, the header among them, and the header's and first rows' cells."""
+    lines, candidates = [], []
+    for index in range(HEADER_SEARCH_ROWS):
+        lines.append(line := text.readline(LONGEST_LINE))
+        csv_rows.check_lines(file, line, index + 1)
+        rows = {each: _cells(line, each) for each in ("," if file.sheet else ",;\t|")}
+        if not any(cells is not None for cells in rows.values()):
+            raise csv_rows.too_long(f"{file.name}, {line_name(index + 1, file.excerpt)}")
+        candidates += [(index, each, cells) for each, cells in rows.items() if cells is not None]
+        if any(len(cells or ()) > MOST_COLUMNS for cells in rows.values()):
+            raise csv_rows.too_wide(file.name)
+    if not "".join(lines).strip():
+        raise UserError(f"{file.name} is empty. Export or save it again.")
+    index, separator, cells = _best_header(file.name, candidates, test, options)
+    header = Header(index, separator, cells, options.keys(cells), lines[index])
+    return lines, header, _top(candidates, index, separator)
+
+
+def _cells(line: str, separator: str) -> list[str] | None:
+    try:
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    except csv.Error:  # with this separator, a cell is too long
+        return None
+
+
+def _best_header(
+    name: str, candidates: Candidates, test: HeaderTest, options: ReadingOptions
+) -> tuple[int, str, list[str]]:
+    """The row with the most known headings, so that a title above it is passed over."""
+    scores = [
+        len(test(options.keys(cells))) if options.columns or _WORD.search("".join(cells)) else 0
+        for _, _, cells in candidates
+    ]
+    if not any(scores):
+        index, part, widest = max(candidates, key=lambda each: sum(map(bool, each[2])))
+        seen = ", ".join(cell.strip()[:24] for cell in widest[:6])
+        message = f"{name} has no headings that StrideRx knows (found: {seen})."
+        raise UnrecognisedError(message, _top(candidates, index, part))
+    return candidates[scores.index(max(scores))]
+
+
+def _top(candidates: Candidates, index: int, part: str) -> list[list[str]]:
+    rows = [cells for at, of, cells in candidates if of == part and at >= index and any(cells)]
+    return rows[: 1 + PREVIEW_ROWS]
