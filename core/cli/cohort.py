@@ -39,6 +39,7 @@ def import_study(
     options: ReadingOptions,
     answers: "ImportAnswers",
 ) -> None:
+    """Imports a cohort into a study, and prints the report."""
     from core.readers.import_checks import ImportQuestion
     from core.workflows.cohort import importing
 

@@ -12,10 +12,8 @@ from core.cli.session import PATH, clinic_option
 from core.errors import UserError
 
 MOST_DIFFERENCES = 200
-IF_THEIRS, WHICH_STANDS = (
-    "If it is theirs, use --accept-doubts.",
-    "Use --replace, or --keep-larger.",
-)
+IF_THEIRS = "If it is theirs, use --accept-doubts."
+WHICH_STANDS = "Use --replace, or --keep-larger."
 
 
 @click.command("import")

@@ -1,4 +1,4 @@
-"""The options that say how a file is to be read."""
+"""Declares the options that say how a file is to be read."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -34,7 +34,7 @@ _READING_OPTIONS = (
 
 
 def reading_options(command: Command) -> Command:
-    """The command takes them as keywords, for `options_from`."""
+    """Adds the options to a command, which passes them as keywords to `options_from`."""
     for option in _READING_OPTIONS:
         command = option(command)
     return command
@@ -47,6 +47,7 @@ def options_from(
     encoding: str,
     non_wear: str | None = None,
 ) -> ReadingOptions:
+    """Returns the ReadingOptions that a command's options give, and refuses malformed ones."""
     pairs = [each.rpartition("=") for each in column]
     if not all(heading and name for heading, _, name in pairs):
         raise UserError("Write --column like Puls=heart_rate.")

@@ -1,4 +1,4 @@
-"""The energy calculator's form, read as one bout."""
+"""Reads the energy calculator's form as one bout."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -16,12 +16,12 @@ _FAHRENHEIT = replace(INPUTS["body_temp"], low=86, high=113, unit="°F")
 
 
 def questions(us_units: bool) -> dict[str, Field]:
-    """A Unit only multiplies, so Fahrenheit is a field of its own."""
+    """Returns the form's fields. A Unit only multiplies, so Fahrenheit is a field of its own."""
     return INPUTS | ({"body_temp": _FAHRENHEIT} if us_units else {})
 
 
 def typed_bout(typed: Mapping[str, str], method: str, us_units: bool) -> np.ndarray:
-    """The typed answers as one row of a model's inputs, in metric units."""
+    """Returns the typed answers as one row of a model's inputs, in metric units."""
     bout = np.array(
         [_answer(each, typed, method, us_units) for each in questions(us_units).values()]
     )

@@ -1,4 +1,4 @@
-"""Tables of exercise bouts, laid out like Kaggle's exercise.csv and calories.csv."""
+"""Reads tables of exercise bouts, laid out like Kaggle's exercise.csv and calories.csv."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping
@@ -43,17 +43,21 @@ class BoutTable:
     rows: np.ndarray  # those that are not empty, a repeated header or a total
 
     def place(self, at: int) -> str:
+        """Returns the file and line of a bout, for a message."""
         return self.table.place(int(self.rows[at]))
 
     def texts(self, role: str) -> list[str]:
+        """Returns one column's text for each bout."""
         column = self.table.columns[role]
         return column.texts.take(column.codes[self.rows]).to_pylist()
 
     def own_columns(self) -> list[tuple[str, list[str]]]:
+        """Returns each column that is not empty, under the file's own heading."""
         found = [(each.heading, self.texts(role)) for role, each in self.table.columns.items()]
         return [(heading, texts) for heading, texts in found if heading or any(texts)]
 
     def need(self, roles: Collection[str]) -> None:
+        """Refuses the table if one of these columns is absent or has a blank cell."""
         if absent := [HEADINGS[role][0] for role in roles if role not in self.table.columns]:
             raise UserError(f"{self.table.name} needs these columns: {', '.join(absent)}.")
         for role in roles:
@@ -62,6 +66,7 @@ class BoutTable:
                 raise UserError(f"{self.place(blank[0])}: “{heading}” is blank. Fill it in.")
 
     def inputs(self) -> np.ndarray:
+        """Returns a model's inputs, with a row for each bout, and refuses an impossible bout."""
         inputs = np.column_stack([self.numbers(role) for role in INPUTS])
         for at in np.flatnonzero(~possible(inputs)).tolist():
             try:
@@ -71,6 +76,7 @@ class BoutTable:
         return inputs
 
     def numbers(self, role: str) -> np.ndarray:
+        """Returns one column in metric units, with NaN where it is blank or absent."""
         if (column := self.table.columns.get(role)) is None:
             return np.full(len(self.rows), np.nan)
         if role == "sex":
@@ -79,6 +85,7 @@ class BoutTable:
         return read_numbers(self.table, column, unit=unit.name)[self.rows] * unit.in_metric
 
     def activities(self) -> list[str]:
+        """Returns the key of each bout's activity."""
         listed = f"one of: {', '.join(ACTIVITIES)}"
         return [str(each) for each in self._chosen("activity", _ACTIVITIES, listed)]
 
@@ -92,6 +99,7 @@ class BoutTable:
 
 
 def read_bouts(path: Path, options: ReadingOptions = DEFAULT_OPTIONS) -> BoutTable:
+    """Reads a table of bouts, without its empty rows, repeated headers and totals."""
     usual = ", ".join(HEADINGS[role][0] for role in INPUTS)
     table = read_list(path, _columns, options, f"A table of bouts has the headings {usual}.")
     columns = list(table.columns.values())
@@ -106,7 +114,10 @@ def read_bouts(path: Path, options: ReadingOptions = DEFAULT_OPTIONS) -> BoutTab
 
 
 def read_labelled(exercise: Path, calories: Path) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Inputs, kcal, and a number for each person. An ID's bouts pair off in the files' order."""
+    """Returns inputs, kcal, and a number for each person.
+
+    The bouts of one ID pair off in the order of the two files.
+    """
     bouts, labels = read_bouts(exercise), read_bouts(calories)
     bouts.need(["person", *(role for role in INPUTS if role != "body_temp")])
     labels.need(["person", "kcal"])
@@ -130,7 +141,7 @@ def read_labelled(exercise: Path, calories: Path) -> tuple[np.ndarray, np.ndarra
 
 
 def _columns(keys: list[str]) -> dict[int, str]:
-    """Every column, so that the table can be given back whole."""
+    """Returns every column, so that the table can be given back whole."""
     if sum(key in _ROLES for key in keys) < 2:
         return {}
     return {at: _ROLES.get(key, str(at)) for at, key in enumerate(keys)}

@@ -1,4 +1,4 @@
-"""Which of the files that no reader claimed are parts of a brand's export."""
+"""Decides which of the files that no reader claimed are parts of a brand's export."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -25,18 +25,20 @@ class BrandFolders:
         self._loose_in = {file.root for file in unpacked if not file.trail} - {""}
 
     def lies_among(self, file: ExportFile) -> bool:
-        """Whether the file is in the same archive or subfolder as a brand's."""
+        """Returns whether the file is in the same archive or subfolder as a brand's."""
         return file.origin in self._origins
 
     def may_hold(self, file: ExportFile, is_table: bool) -> bool:
-        """Whether the folder that the user picked is an unpacked export that could have this file.
-        A table that lies loose beside an export's folders is taken to be the user's own."""
+        """Returns whether the picked folder is an unpacked export that could have this file.
+
+        A table that lies loose beside an export's folders is taken to be the user's own.
+        """
         if is_table and not file.trail:
             return file.root in self._loose_in
         return file.root in self._roots
 
     def is_damaged(self, file: ExportFile) -> bool:
-        """Whether no reader claimed a file only because it is empty, zeroed or cut very short."""
+        """Returns whether a file went unclaimed only because it is empty, zeroed or cut short."""
         name = file.name.lower()
         if not name.endswith((".json", ".csv", ".xml", ".fit")):
             return False

@@ -1,4 +1,4 @@
-"""Whose data is where, in a cohort's files. Where that is in doubt, people are never joined."""
+"""Finds each participant's files in a cohort. Where that is in doubt, people are never joined."""
 
 import codecs
 import re
@@ -25,6 +25,7 @@ from core.readers.wearables import brand_of
 
 TABLE_NAMES = ("participants", "patients")
 _SUFFIXES = "csv|tsv|txt|xls[xm]?|ods|zip|gz|json|xml"
+_WHAT_TO_CHOOSE = "Choose a merged export, or a folder of exports."
 _DATED = re.compile(r"(19|20)\d\d\D?\d\d")
 
 
@@ -37,12 +38,14 @@ class CohortFiles:
     unknown: list[list[str]] = field(default_factory=list)  # the top of a table not understood
 
     def files_of(self, person: str, source: str) -> ParticipantFiles:
+        """Returns a participant's files, and notes `source` as one place that they come from."""
         participant = self.participants.setdefault(id_key(person), ParticipantFiles(person))
         participant.sources.append(source)
         return participant
 
 
 def participant_table(paths: Sequence[Path]) -> Path | None:
+    """Returns the file among the paths that is named as a participant table, if any is."""
     beside = (each for path in paths for each in (_children(path) if path.is_dir() else [path]))
     named = (each for each in beside if _stem(each.name).lower() in TABLE_NAMES)
     return next(filter(Path.is_file, named), None)
@@ -64,8 +67,11 @@ def find_cohort(
     progress: Progress = silent,
     table: Path | None = None,
 ) -> CohortFiles:
-    """An ID in a table says whose a row is. Any other file is named by the outermost folder or
-    archive that has a `known` ID, the participant table's, or else by where it lies."""
+    """Sorts a cohort's files by participant.
+
+    An ID in a table says whose a row is. Any other file is named by the outermost folder or archive
+    that has a `known` ID, the participant table's, or else by where it lies.
+    """
     if missing := [path for path in paths if not path.exists()]:
         raise UserError(f"{missing[0]} does not exist. Check the name and the folder.")
     entries = _children(paths[0]) if len(paths) == 1 and paths[0].is_dir() else list(paths)
@@ -73,16 +79,12 @@ def find_cohort(
     finder = _Finder({id_key(each): each for each in known}, options, keep, progress)
     finder.add_all([each.absolute() for each in entries if each.absolute() != table], 0, 1)
     cohort = finder.finished()
-    if not any(
-        participant.names or participant.faults for participant in cohort.participants.values()
-    ):
-        why = (cohort.unread + cohort.skipped)[:3] or [
-            "Choose a merged export, or a folder of exports."
-        ]
+    if not any(files.names or files.faults for files in cohort.participants.values()):
+        why = (cohort.unread + cohort.skipped)[:3] or [_WHAT_TO_CHOOSE]
         message = " ".join(["No participant's data was found.", *why])
-        raise (
-            UnknownHeadingsError(message, cohort.unknown) if cohort.unknown else UserError(message)
-        )
+        if cohort.unknown:
+            raise UnknownHeadingsError(message, cohort.unknown)
+        raise UserError(message)
     cohort.participants = dict(sorted(cohort.participants.items()))
     return cohort
 
@@ -98,7 +100,7 @@ def _stem(name: str) -> str:
 
 
 def _kind(name: str) -> str:
-    """The same for P01.csv and P02.csv."""
+    """Returns a name without its digits, so that it is the same for P01.csv and P02.csv."""
     return name if _DATED.match(name) else re.sub(r"\d+", "", name)
 
 
@@ -113,6 +115,7 @@ class _Finder:
         self._has_fitabase = False
 
     def finished(self) -> CohortFiles:
+        """Returns the cohort, once every file has been added."""
         (self.cohort.skipped if self._has_fitabase else self.cohort.unread).extend(self._companions)
         return self.cohort
 
@@ -121,7 +124,10 @@ class _Finder:
         self._progress(self._done, "Finding participants")
 
     def _listed(self, *names: str) -> str | None:
-        """The ID that a name starts with, if any does. 01-05-2024 does not start with 01."""
+        """Returns the ID that a name starts with, if any does.
+
+        01-05-2024 does not start with 01.
+        """
         for stem in map(_stem, names):
             cuts = [cut.start() for cut in re.finditer(r"[_ ]|[-.](?!\d)|$", stem)]
             for start in (id_key(stem[:cut]) for cut in reversed(cuts)):
@@ -130,6 +136,7 @@ class _Finder:
         return None
 
     def add_all(self, entries: list[Path], start: float, width: float) -> None:
+        """Adds files and folders. `start` and `width` are their part of the progress bar."""
         holders = [each for each in entries if each.is_dir() or each.suffix.lower() == ".zip"]
         for done, entry in enumerate(entries):
             self._done = start + width * done / len(entries)
@@ -138,7 +145,7 @@ class _Finder:
             self._add(entry, alone=holders == [entry] and not self._listed(entry.name))
 
     def _add(self, entry: Path, alone: bool) -> None:
-        """A folder or archive that is `alone` may hold the whole cohort, and not one person."""
+        """Adds a file, folder or archive. One that is `alone` may hold the whole cohort."""
         inside = entry.rglob("*") if entry.is_dir() else [entry]
         stats = [each.stat() for each in inside if each.is_file()]
         source = f"{entry.name} {sorted((each.st_size, int(each.st_mtime)) for each in stats)}"
@@ -201,7 +208,10 @@ class _Finder:
                 self._add_tables(file, listed, owner, loose, source)
 
     def _whole(self, file: ExportFile, origin: str = "") -> SpooledFile:
-        """`origin` is given for a brand's file. Any other is a table, and must be UTF-8."""
+        """Copies a file to the spool.
+
+        Without a brand's `origin` it is a table, and must be UTF-8.
+        """
         blocks, decoder = [], codecs.getincrementaldecoder("utf-8")()
         with file.open() as stream:
             for part in iter(partial(stream.read, CHUNK), b""):
@@ -256,10 +266,8 @@ class _Finder:
             return
         self._has_fitabase |= layout.source == fitabase.NAME
         if not layout.person:
-            piece = self._whole(file)
-            self.cohort.files_of(listed or layout.person_in_name or owner, source).pieces.append(
-                piece
-            )
+            person = listed or layout.person_in_name or owner
+            self.cohort.files_of(person, source).pieces.append(self._whole(file))
             return
         columns = header.keys.index(layout.person), header.keys.index(layout.date)
         try:
@@ -272,11 +280,11 @@ class _Finder:
         for person, blocks in split.people.items():
             # In a participant's own file, an ID that is no one's is the device's.
             own = listed and len(split.people) == 1 and id_key(person) not in self._known
-            participant = self.cohort.files_of(str(listed) if own else person, source)
-            participant.pieces.append(
+            files = self.cohort.files_of(str(listed) if own else person, source)
+            files.pieces.append(
                 SpooledFile(file.name, blocks, header.text.encode(), sheet=file.sheet)
             )
-            participant.order = participant.order or split.order
+            files.order = files.order or split.order
 
 
 def _has_folders(files: list[ExportFile]) -> bool:
@@ -284,8 +292,11 @@ def _has_folders(files: list[ExportFile]) -> bool:
 
 
 def _people_depth(brands: dict[tuple[tuple[str, ...], str], str], alone: bool) -> int | None:
-    """How deep the folders are that seem to be a person's each: those with the same file of a
-    brand or, in a folder that is alone, with different brands. Folders named for dates are not."""
+    """Returns how deep the folders are that seem to be one person's each, if any do.
+
+    They have the same file of a brand or, in a folder that is alone, different brands. Folders
+    named for dates are not people's.
+    """
     for depth in (0, 1):
         deep = {(trail, name): brand for (trail, name), brand in brands.items() if trail[depth:]}
         folders = {trail[depth] for trail, _ in deep}

@@ -1,4 +1,4 @@
-"""The rows of CSV text, refusing a quotation mark that would swallow some of them."""
+"""Reads the rows of CSV text, and refuses a quotation mark that would swallow some of them."""
 
 import csv
 import io
@@ -17,10 +17,12 @@ def line_name(line: int, excerpt: bool) -> str:
 
 
 def too_long(place: str) -> UserError:
+    """Returns the error for a cell that is over the limit."""
     return UserError(f"{place} has a cell of over {LONGEST_CELL:,} characters. Shorten it.")
 
 
 def too_wide(name: str) -> UserError:
+    """Returns the error for a table with too many columns."""
     return UserError(
         f"{name} has over {MOST_COLUMNS:,} columns. KeepBlock only those that you need."
     )
@@ -94,14 +96,17 @@ def rows_in(
 
 
 def _are_rows(record: str, width: int, between_cells: re.Pattern[str]) -> bool:
-    """Whether two of a record's lines would each be a whole row without the quotation marks."""
+    """Returns whether two of a record's lines would each be a whole row without the quotation
+    marks.
+    """
     counts = (len(between_cells.findall(line)) for line in record.split("\n"))
     return width > 2 and sum(count >= width - 1 for count in counts) > 1
 
 
 def _holds_cells(cell: str, cells: int, width: int, between_cells: re.Pattern[str]) -> bool:
-    """Whether a quoted cell is really the rest of one row and the start of another, or is the gap
-    between two ditto marks."""
+    """Returns whether a quoted cell is really the rest of one row and the start of another, or is
+    the gap between two ditto marks.
+    """
     if "\n" not in cell:
         return bool(between_cells.fullmatch(cell.strip(" ")))
     if width == 1:

@@ -1,4 +1,4 @@
-"""Dates and times as people and spreadsheets write them."""
+"""Reads dates and times as people and spreadsheets write them."""
 
 import re
 from collections.abc import Iterable
@@ -51,7 +51,7 @@ class Times:
 def settle_order(
     name: str, texts: Iterable[str], asked: DateOrder | None, usual: DateOrder | None = None
 ) -> DateOrder:
-    """The order asked for, else the one that the dates show, else the format's own."""
+    """Returns the order asked for, else the one that the dates show, else the format's own."""
     order, doubtful = evident_order(name, texts, asked, usual)
     if order is None and doubtful:
         raise AmbiguousDatesError(f"{name}: {doubtful} could have the day or the month first.")
@@ -61,7 +61,7 @@ def settle_order(
 def evident_order(
     name: str, texts: Iterable[str], asked: DateOrder | None = None, usual: DateOrder | None = None
 ) -> tuple[DateOrder | None, str]:
-    """The order, if anything settles it, and a date that could be read either way."""
+    """Returns the order, if anything settles it, and a date that could be read either way."""
     shown: dict[DateOrder, str] = {}
     doubtful = ""
     for text in texts:
@@ -99,6 +99,7 @@ def evident_order(
 
 
 def parse_date(text: str, order: DateOrder) -> date:
+    """Returns the date that a text spells, or raises ValueError."""
     text = text.strip().lower()
     if match := _YEAR_FIRST.fullmatch(text):
         year, month, day = (part for part in match.groups() if part)
@@ -123,6 +124,7 @@ def parse_date(text: str, order: DateOrder) -> date:
 
 
 def without_clock(text: str) -> str:
+    """Returns a date's text without any time of day that follows it."""
     match = re.match(_SPLIT, text)
     return match["date"].rstrip("Tt, _") if match else text
 
@@ -134,7 +136,10 @@ def read_times(
     asked: DateOrder | None,
     usual: DateOrder | None = None,
 ) -> Times:
-    """Millions of stamps hold few distinct dates and clock times, so each half is parsed alone."""
+    """Returns the time of each row, from a column of dates and perhaps one of clock times.
+
+    Millions of stamps hold few distinct dates and clock times, so each half is parsed alone.
+    """
     day_column, clock_column = _halves(dates)
     if clocks is not None:
         hours = pc.replace_substring_regex(
@@ -194,7 +199,7 @@ def _require_clocks(table: Table, given: Column, found: Column, present: NDArray
 
 
 def _halves(column: Column) -> tuple[Column, Column]:
-    """As `_SPLIT` cuts them, at a tenth of a regular expression's cost."""
+    """Splits stamps into dates and clock times as `_SPLIT` would, at a tenth of the cost."""
     texts = column.texts
     _, offsets, data = texts.buffers()
     edges = np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset)
@@ -216,7 +221,7 @@ def _halves(column: Column) -> tuple[Column, Column]:
 
 
 def _day(text: str, order: DateOrder) -> tuple[int, int, bool, bool, bool]:
-    """Seconds, offset, present, possible, and whether the text carried a time of day."""
+    """Returns seconds, offset, present, possible, and whether the text carried a time of day."""
     if _UNIX.fullmatch(text):
         return (
             int(float(text) / (1000 if text.isdigit() and len(text) > 10 else 1)),
@@ -236,7 +241,7 @@ def _day(text: str, order: DateOrder) -> tuple[int, int, bool, bool, bool]:
 
 @lru_cache(maxsize=4096)
 def _clock(text: str) -> tuple[int, int]:
-    """Seconds after midnight (negative if there is no such time), and the offset."""
+    """Returns seconds after midnight (negative if there is no such time), and the offset."""
     if not text:
         return 0, NO_OFFSET
     match = _CLOCK.fullmatch(text.strip().lower())

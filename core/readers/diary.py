@@ -1,4 +1,4 @@
-"""A table of diary entries."""
+"""Reads a table of diary entries."""
 
 import datetime as dt
 import re
@@ -13,8 +13,8 @@ from core.lifelog.clock import DAY
 from core.models.diary.duration import minutes_in
 from core.readers.dates import NO_OFFSET, read_times
 from core.readers.layout import ID_HEADINGS, first_of
-from core.readers.lists import read_list
-from core.readers.numbers import is_blank, read_id
+from core.readers.lists import read_cells, read_list, without_apostrophe
+from core.readers.numbers import read_id
 from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
 from core.readers.table import Table
 from core.readers.table_header import HeaderTest
@@ -56,6 +56,7 @@ class DiaryRow:
 
     @property
     def when(self) -> datetime | None:
+        """Returns the date and time together, if the entry has both."""
         return datetime.combine(self.date, self.time) if self.date and self.time else None
 
 
@@ -80,7 +81,10 @@ class WholeTable:
 
 
 def read_diary(path: Path, options: ReadingOptions = DEFAULT_OPTIONS) -> Diary:
-    """Only the text is required. A caller that needs dates checks each row's."""
+    """Reads a diary without its empty and repeated entries.
+
+    Only the text is required. A caller that needs dates checks each row's.
+    """
     table = _table(path, _columns, options)
     kept: dict[DiaryRow, str] = {}
     empty = repeated = 0
@@ -91,24 +95,17 @@ def read_diary(path: Path, options: ReadingOptions = DEFAULT_OPTIONS) -> Diary:
             repeated += 1
         else:
             kept[row] = table.place(at)
-    columns = frozenset(table.columns)
-    return Diary(
-        list(kept),
-        list(kept.values()),
-        empty,
-        repeated,
-        columns,
-        table.unread,
-        table.top,
-        table.left_out,
-    )
+    rows, places, columns = list(kept), list(kept.values()), frozenset(table.columns)
+    return Diary(rows, places, empty, repeated, columns, table.unread, table.top, table.left_out)
 
 
 def read_whole(
     path: Path, options: ReadingOptions = DEFAULT_OPTIONS, with_context: bool = False
 ) -> WholeTable:
-    """Every column as it is written, and every row that is not blank. The entries have their
-    text and tags and, `with_context`, their time and place."""
+    """Returns every column as it is written, and every row that is not blank.
+
+    The entries have their text and tags and, `with_context`, their time and place.
+    """
     read = ("text", "tags", *(("date", "time", "place") if with_context else ()))
     known = _table(path, _columns, options)
 
@@ -134,7 +131,7 @@ def read_whole(
 def _rows(table: Table, options: ReadingOptions) -> list[DiaryRow]:
     stamps, clocks = _stamps(table, options), _read(table, "time", time_of_day)
     cells: dict[str, list[Any]] = {
-        "text": _read(table, "text", _text),
+        "text": _read(table, "text", without_apostrophe),
         "date": [day for day, _ in stamps],
         "time": [own or stamped for own, (_, stamped) in zip(clocks, stamps, strict=True)],
         "tags": _read(table, "tags", lambda text: tuple(re.findall(r"[^;,|\s][^;,|]*", text))),
@@ -160,15 +157,7 @@ def _columns(keys: list[str]) -> dict[int, str]:
 def _read(table: Table, name: str, parse: Callable[[str], Value]) -> list[Value]:
     if (column := table.columns.get(name)) is None:
         return [parse("")] * len(table)
-    values = []
-    for code, text in enumerate(column.texts.to_pylist()):
-        text = text.strip()
-        try:
-            values.append(parse("" if is_blank(text) or text == column.heading else text))
-        except ValueError as error:
-            place = table.place_of_text(column, code)
-            raise UserError(f"{place}: “{text[:60]}” under “{column.heading}” {error}.") from error
-    return [values[code] for code in column.codes.tolist()]
+    return read_cells(table, column, parse, parse(""))
 
 
 def _stamps(table: Table, options: ReadingOptions) -> list[tuple[date | None, time | None]]:
@@ -191,12 +180,8 @@ def _stamps(table: Table, options: ReadingOptions) -> list[tuple[date | None, ti
     return stamps
 
 
-def _text(text: str) -> str:
-    """Without the apostrophe that keeps a spreadsheet from running it as a formula."""
-    return re.sub(r"^'(?=[=+\-@])", "", text)
-
-
 def time_of_day(text: str) -> time | None:
+    """Returns the time that a text gives, or None if it is blank or only a part of the day."""
     text = re.sub("^(noon|midday)$", "12pm", text.lower())
     if not text or _PART_OF_DAY.fullmatch(text):
         return None

@@ -1,4 +1,4 @@
-"""What reading an export gives: each file's report and each person's recording."""
+"""Holds what reading an export gives: each file's report and each person's recording."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -50,19 +50,18 @@ class Export:
 
     @property
     def undecoded(self) -> EncodingError | None:
+        """Returns the first error that naming an encoding might overcome."""
         return next((file.undecoded for file in self.files if file.undecoded), None)
 
     @property
     def failures(self) -> list[str]:
-        """Every file or sheet that was left out, and should not have been."""
+        """Returns a message for each file or sheet that was left out, and should not have been."""
         return self.messages(FileStatus.FAILED, FileStatus.UNREAD)
 
     def report(self) -> str:
-        """What was used, skipped and why, with anything amiss first."""
+        """Returns what was used, skipped and why, with anything amiss first."""
         counts = Counter(file.status for file in self.files)
-        head = ", ".join(
-            f"{counts[each]:,} {each.name.lower()}" for each in FileStatus if counts[each]
-        )
+        head = ", ".join(f"{counts[s]:,} {s.name.lower()}" for s in FileStatus if counts[s])
         amiss = FileStatus.FAILED, FileStatus.UNREAD
         ranked = sorted(
             self.files, key=lambda f: (f.status not in amiss, not f.set_aside, f.status.value)
@@ -71,10 +70,12 @@ class Export:
 
     @property
     def owners(self) -> set[Owner]:
+        """Returns what the brands' profiles say of their wearer."""
         return {file.owner for file in self.files}
 
 
 def recordings_by_person(reports: list[FileReport], twins: frozenset[str]) -> dict[str, Recording]:
+    """Joins the files' recordings into one for each ID, as it is first spelled."""
     spelling: dict[str, str] = {}
     parts: dict[str, list[Recording]] = {}
     for report in reports:

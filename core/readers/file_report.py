@@ -1,4 +1,4 @@
-"""What became of each file."""
+"""Describes what became of each file."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,7 +10,6 @@ from core.lifelog.recording import Recording
 from core.readers.files import ExportFile
 
 UNUSED = "is a part of the export that StrideRx does not use."
-NOTHING_USED = "holds nothing StrideRx uses."
 
 
 class FileStatus(Enum):

@@ -1,4 +1,4 @@
-"""The files inside whatever a user picked: files, folders, zips and gzips. Nothing is unpacked."""
+"""Lists the files in whatever a user picked: files, folders, zips and gzips. None is unpacked."""
 
 import gzip
 import io
@@ -45,6 +45,7 @@ class ExportFile:
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
+        """Opens the file, and turns any damage that is met while reading it into a UserError."""
         with _explained(self.name), self.opener() as stream:
             yield stream
 
@@ -65,7 +66,7 @@ class ExportFile:
             raise too_large(self.name, largest)
 
     def recoded(self, encoding: str) -> "ExportFile":
-        """The same text, as UTF-8."""
+        """Returns the same text, as UTF-8."""
 
         def opener() -> IO[bytes]:
             return io.BufferedReader(_Recoder(io.TextIOWrapper(self.opener(), encoding)))
@@ -91,11 +92,13 @@ class _Recoder(io.RawIOBase):
 
 
 def too_large(name: str, largest: int = LARGEST_FILE) -> UserError:
+    """Returns the error for a file that is over the limit."""
     limit = f"{largest >> 30} GB" if largest >> 30 else f"{largest >> 20} MB"
     return UserError(f"{name} holds over {limit}. Export it in shorter periods, or split it.")
 
 
 def not_text(name: str, sample: bytes, expected: str = "UTF-8 text") -> EncodingError:
+    """Returns the error for a file that is not text in the expected encoding."""
     message = f"{name} is not {expected}. Save it as “CSV UTF-8”, or name its encoding."
     return EncodingError(message, sample)
 
@@ -104,7 +107,7 @@ def not_text(name: str, sample: bytes, expected: str = "UTF-8 text") -> Encoding
 def find_files(
     paths: Sequence[Path], password: str = "", largest: int | None = LARGEST_UNPACKED
 ) -> Iterator[list[ExportFile]]:
-    """The files can be read until the block ends."""
+    """Yields every file under the paths, by name. They can be read until the block ends."""
     found: list[ExportFile] = []
     with ExitStack() as archives:
         for path in paths:
@@ -114,23 +117,13 @@ def find_files(
                 if each != path and each.is_symlink() and each.is_dir():
                     why = f"{each.name} is a link to a folder, and was not followed. Choose it too."
                     found.append(ExportFile(each.name, 0, partial(_fail, why), True))
-                elif each.is_file() and (
-                    each == path or not is_clutter(each.relative_to(path).parts)
-                ):
+                elif each.is_file() and not is_clutter(parts := each.relative_to(path).parts):
                     # Files lying loose in the picked folder may have nothing to do with each other.
-                    inner = each.relative_to(path).parts[:-1]
+                    inner = parts[:-1]
                     origin = str(path / inner[0]) if inner else ""
-                    file = ExportFile(
-                        each.name,
-                        each.stat().st_size,
-                        partial(_open, each),
-                        each == path,
-                        origin,
-                        inner,
-                        each,
-                        root=str(path),
-                    )
-                    _collect(file, archives, 0, found, password)
+                    size, opener = each.stat().st_size, partial(_open, each)
+                    file = ExportFile(each.name, size, opener, each == path, origin, inner, each)
+                    _collect(replace(file, root=str(path)), archives, 0, found, password)
         if largest and sum(file.size for file in found) > largest:
             raise UserError("This is over 64 GB unpacked. Choose only the wearable's export.")
         yield sorted(found, key=lambda file: file.name)
@@ -221,7 +214,7 @@ def _gunzip(file: ExportFile) -> IO[bytes]:
 
 
 def is_clutter(parts: Sequence[str]) -> bool:
-    """Whether a path is, or is inside, something that a system or an office program left."""
+    """Returns whether a path is, or is in, something that a system or an office program left."""
     return any(
         part.startswith(("__MACOSX", "~$"))
         or part[:1] == "." != part

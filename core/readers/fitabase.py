@@ -1,4 +1,4 @@
-"""Fitabase exports. Times are the wearer's clock, month first, and levels run from 0 to 3."""
+"""Recognises Fitabase exports. Times are the wearer's clock, month first, and levels are 0 to 3."""
 
 import re
 from dataclasses import replace
@@ -30,6 +30,7 @@ _SLEEP_CODES = {1.0: 1.0, 2.0: 0.25, 3.0: 0.25}  # asleep, restless, awake in be
 
 
 def recognise(file_name: str, keys: list[str]) -> Layout | None:
+    """Returns the layout of a Fitabase table with these headings, or None if it is not one."""
     named = _PARTICIPANT.match(file_name)
     base = Layout(
         NAME,
@@ -67,11 +68,11 @@ def recognise(file_name: str, keys: list[str]) -> Layout | None:
 
 
 def comes_with(file_name: str) -> bool:
-    """Whether a file is named as one of an export's other tables, or as its notes."""
+    """Returns whether a file is named as one of an export's other tables, or as its notes."""
     return bool(_COMPANION.search(file_name))
 
 
 def _holds_heart_rate(name: str, keys: list[str]) -> bool:
-    """“Value” names no signal, so the file's name or Fitabase's exact headings must."""
+    """Returns whether “Value” is heart rate, by the file's name or Fitabase's exact headings."""
     exact = set(keys) - {""} == {"id", "time", "value"}
     return "heart" in name or (exact and not re.search("step|cal|spo2|glucose", name))

@@ -1,4 +1,4 @@
-"""What a user types into a form, as the value it means."""
+"""Turns what a user types into a form into the value that it means."""
 
 import calendar
 import math
@@ -16,6 +16,7 @@ _FEET_AND_INCHES = re.compile(r"(\d)\s*(?:'|’|ft)\s*(\d\d?(?:\.\d)?)?\s*(?:\"|
 
 
 def typed_date(field: str, text: str) -> date | None:
+    """Returns the date, or None if it is blank. Refuses one that could be read two ways."""
     if not text.strip():
         return None
     try:
@@ -41,6 +42,7 @@ def _english_month(word: re.Match[str]) -> str:
 
 
 def typed_moment(field: str, text: str) -> datetime:
+    """Returns the date and time in a text such as 3 Mar 2024 14:30."""
     match = re.fullmatch(r"(.*?),?\s+([01]?\d|2[0-4])[:.]([0-5]\d)", text.strip())
     day = typed_date(field, match[1]) if match else None
     if match is None or day is None:
@@ -49,6 +51,7 @@ def typed_moment(field: str, text: str) -> datetime:
 
 
 def typed_time(field: str, text: str) -> time | None:
+    """Returns the time of day, or None if none is given."""
     try:
         return time_of_day(text)
     except ValueError as error:
@@ -56,7 +59,7 @@ def typed_time(field: str, text: str) -> time | None:
 
 
 def typed_answer(spec: Field, text: str, us_units: bool) -> Answer | None:
-    """Numbers come back in metric units."""
+    """Returns a field's answer, or None if it is blank. Numbers come back in metric units."""
     text, unit = text.strip(), spec.shown_in(us_units)
     if spec.kind is AnswerKind.DATE:
         return typed_date(spec.name, text)
@@ -78,6 +81,7 @@ def typed_answer(spec: Field, text: str, us_units: bool) -> Answer | None:
 
 
 def as_typed(spec: Field, answer: Answer | None, us_units: bool) -> str:
+    """Returns an answer as the text that a form shows for it."""
     if isinstance(answer, date):
         return long_date(answer)
     if isinstance(answer, int | float):

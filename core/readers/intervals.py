@@ -1,4 +1,4 @@
-"""What stretch of time each row of a table stands for, which tables seldom say."""
+"""Works out what stretch of time each row of a table stands for, which tables seldom say."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ HOUR = 3600
 
 
 def total_spans(minutes: Whole, days: Whole) -> Whole:
-    """For steps and energy. A table may change its resolution from one day to the next."""
+    """Returns the minutes that each row of steps or energy covers, which may change by the day."""
     gaps = _gaps(minutes)
     spans = np.full(len(minutes), min(_usual(gaps), LONGEST_SPAN))
     if len(gaps) and gaps.min() != gaps.max():
@@ -24,14 +24,14 @@ def total_spans(minutes: Whole, days: Whole) -> Whole:
 
 
 def pulse_span(minutes: Whole, beside_totals: bool) -> int:
-    """Irregular or rare readings are instants, not averages."""
+    """Returns the minutes that each heart rate covers. Irregular or rare ones are instants."""
     gaps = _gaps(minutes)
     longest = LONGEST_SPAN if beside_totals else LONGEST_PULSE_SPAN
     return _usual(gaps) if len(gaps) and _usual(gaps) <= longest and _regular(gaps) else 1
 
 
 def once_a_day(seconds: Whole) -> bool:
-    """Whether rows are daily totals, stamped at midnight or whenever the device synced."""
+    """Returns whether rows are daily totals, stamped at midnight or whenever the device synced."""
     gaps = _gaps(seconds)
     return bool(len(gaps) and gaps.min() >= 8 * HOUR and np.median(gaps) >= 20 * HOUR)
 
@@ -42,7 +42,7 @@ def _gaps(times: Whole) -> Whole:
 
 
 def _usual(gaps: Whole) -> int:
-    """The lower quartile, since a table that leaves out idle minutes has many long gaps."""
+    """Returns the lower quartile, since a table without its idle minutes has many long gaps."""
     return int(np.partition(gaps, len(gaps) // 4)[len(gaps) // 4]) if len(gaps) else 1
 
 

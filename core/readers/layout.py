@@ -1,4 +1,4 @@
-"""What a table format must say about its columns for `table_samples` to read it."""
+"""Describes a table format's columns, so that `table_samples` can read it."""
 
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -15,6 +15,7 @@ PERSON_HEADINGS = (*ID_HEADINGS, "studyid", "user", "person", "client", "patient
 
 
 def first_of(headings: tuple[str, ...], keys: list[str]) -> str | None:
+    """Returns the first of `headings` that a table has."""
     return next((heading for heading in headings if heading in keys), None)
 
 
@@ -41,9 +42,11 @@ class Layout:
     machine_written: bool = False  # every cell is filled, so a blank last cell means it was cut
 
     def value_keys(self) -> set[str]:
+        """Returns the keys of the columns that hold numbers."""
         return {key for keys in self.signals.values() for key in keys} | set(self.totals.values())
 
     def keys(self) -> set[str]:
+        """Returns the keys of every column that is read."""
         named = (self.date, self.clock, self.end, self.person, self.device, self.born, self.sex)
         return self.value_keys() | {key for key in named if key}
 
@@ -51,4 +54,5 @@ class Layout:
 class TableFormat(Protocol):
     """A module in `core.readers` with this function, listed in `TABLE_FORMATS`."""
 
-    def recognise(self, file_name: str, keys: list[str]) -> Layout | None: ...
+    def recognise(self, file_name: str, keys: list[str]) -> Layout | None:
+        """Returns the layout of a table with these headings, or None if it is not this format."""

@@ -1,16 +1,19 @@
-"""A table that people keep by hand, such as of patients, on one sheet or several."""
+"""Reads a table that people keep by hand, such as of patients, on one sheet or several."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from core.errors import UnknownHeadingsError, UserError
 from core.readers.files import find_files
+from core.readers.numbers import is_blank
 from core.readers.options import ReadingOptions
-from core.readers.table import NoRowsError, Table, read_table, tables_in
+from core.readers.table import Column, NoRowsError, Table, read_table, tables_in
 from core.readers.table_header import HeaderTest, UnrecognisedError
 
 LONGEST_LIST = 200_000  # rows that hold anything
@@ -19,8 +22,10 @@ LONGEST_LIST = 200_000  # rows that hold anything
 def read_sheets(
     path: Path, test: HeaderTest, options: ReadingOptions, needs: str
 ) -> tuple[list[Table], list[str]]:
-    """Each sheet that is such a table, and a message for each that is not. `needs` tells the user
-    the required headings."""
+    """Returns each sheet that is such a table, and a message for each that is not.
+
+    `needs` tells the user the required headings.
+    """
     tables, refused = list[Table](), list[UserError]()
     with find_files([path], options.password) as files:
         if len(files) != 1:
@@ -40,7 +45,7 @@ def read_sheets(
 
 
 def read_list(path: Path, test: HeaderTest, options: ReadingOptions, needs: str) -> Table:
-    """The sheets that have the same headings as one table, which names any others as left out."""
+    """Returns the sheets that have the same headings as one table, with the rest as left out."""
     tables, left_out = read_sheets(path, test, options, needs)
     first = max(tables, key=lambda table: len(table.columns))
     left_out += [
@@ -51,6 +56,29 @@ def read_list(path: Path, test: HeaderTest, options: ReadingOptions, needs: str)
     return replace(
         _stacked([each for each in tables if each.keys == first.keys]), left_out=left_out
     )
+
+
+def read_cells(
+    table: Table,
+    column: Column,
+    parse: Callable[[str], Any],
+    missing: Any,
+    blank: Callable[[str], bool] = is_blank,
+) -> list[Any]:
+    """Returns each row's value. A ValueError from `parse` ends the sentence that refuses a cell."""
+    values = []
+    for code, text in enumerate(map(str.strip, column.texts.to_pylist())):
+        try:
+            values.append(missing if blank(text) or text == column.heading else parse(text))
+        except ValueError as error:
+            place = table.place_of_text(column, code)
+            raise UserError(f"{place}: “{text[:60]}” under “{column.heading}” {error}.") from error
+    return [values[code] for code in column.codes.tolist()]
+
+
+def without_apostrophe(text: str) -> str:
+    """Takes off the apostrophe that keeps a spreadsheet from running text as a formula."""
+    return re.sub(r"^'(?=[=+\-@])", "", text)
 
 
 def _stacked(tables: Sequence[Table]) -> Table:

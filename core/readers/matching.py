@@ -1,4 +1,4 @@
-"""The rules that say which patient each person in an export is."""
+"""Decides which patient each person in an export is."""
 
 import re
 from contextlib import suppress
@@ -36,7 +36,7 @@ class ExportPreview:
 
 
 def suggested_patients(preview: ExportPreview, patient: Patient | None) -> dict[str, str]:
-    """Export IDs with the patient each plainly belongs to. `patient` is the one being seen."""
+    """Returns the patient whom each export ID plainly means. `patient` is the one being seen."""
     if patient:
         with suppress(UserError):
             return dict.fromkeys(one_patients_data(preview, patient.patient_id), patient.patient_id)
@@ -47,7 +47,7 @@ def suggested_patients(preview: ExportPreview, patient: Patient | None) -> dict[
 def one_patients_data(
     preview: ExportPreview, patient_id: str, export_id: str | None = None
 ) -> list[str]:
-    """The export IDs to give to a named patient. Never a guess, and never another patient's."""
+    """Returns the export IDs to give to a named patient. It never guesses or takes another's."""
     key, asked = partial(id_key, twins=preview.export.twins), export_id or patient_id
     named = [found for found in preview.people if found.export_id]
     chosen = [found for found in named if key(found.export_id) == key(asked)]
@@ -67,7 +67,7 @@ def one_patients_data(
 
 
 def match_by_id(preview: ExportPreview, create: bool) -> tuple[dict[str, str], list[str]]:
-    """The patient for each export ID, and a message for the data that has none."""
+    """Returns the patient for each export ID, and a message for the data that has none."""
     named, problems = [found for found in preview.people if found.export_id], []
     patient_of = {f.export_id: f.export_id for f in named if f.patient or create}
     if unknown := [f.export_id for f in named if f.export_id not in patient_of]:
@@ -86,9 +86,7 @@ def check_file_names(files: list[FileReport], patient: Patient, everyone: list[P
     ids = {id_key(each.patient_id) for each in everyone}
     for file in files:
         name, title = file.sheet_of or (file.name, "")
-        starts = [
-            text[: cut.start()] for text in (name, title) for cut in re.finditer("[_ .]", text)
-        ]
+        starts = (t[: cut.start()] for t in (name, title) for cut in re.finditer("[_ .]", t))
         keys = set(map(id_key, [*starts, title]))
         if ids & keys and id_key(patient.patient_id) not in keys:
             raise UserError(

@@ -1,4 +1,4 @@
-"""Numbers as people and spreadsheets write them."""
+"""Reads numbers as people and spreadsheets write them."""
 
 import re
 
@@ -16,16 +16,20 @@ _SPACES = re.compile(r"(?<=\d)[\s'’](?=\d{3})")
 
 
 def is_blank(text: str) -> bool:
+    """Returns whether a cell is empty or says that its value is missing."""
     return text.strip().lower() in BLANKS
 
 
 def is_footer(text: str) -> bool:
-    """The first cell of a row that sums up the others."""
+    """Returns whether a text is the first cell of a row that sums up the others."""
     return bool(re.fullmatch(r"(grand )?totals?:?|sum|average|mean", text.strip().lower()))
 
 
 def read_id(text: str, source: str) -> str:
-    """pandas and some spreadsheets write the ID 1503 as 1503.0. `source` names the file."""
+    """Returns the ID in a cell, and refuses a rounded one. `source` names the file.
+
+    pandas and some spreadsheets write the ID 1503 as 1503.0.
+    """
     if is_rounded(text):
         raise UserError(
             f"{source}: a spreadsheet has rounded an ID to {text.strip()}, which several people "
@@ -37,7 +41,10 @@ def read_id(text: str, source: str) -> str:
 def read_numbers(
     table: Table, column: Column, whole: bool = False, unit: str = ""
 ) -> NDArray[np.float64]:
-    """NaN for a blank. In a column of `whole` numbers, 1,234 and 1.234 are both over a thousand."""
+    """Returns a column's numbers, with NaN for a blank.
+
+    In a column of `whole` numbers, 1,234 and 1.234 are both over a thousand.
+    """
     texts = [_bare(text, unit) for text in column.texts.to_pylist()]
     decimal = _decimal_mark(table, column, texts, whole)
     values = np.full(len(texts), np.nan)
@@ -47,8 +54,8 @@ def read_numbers(
         plain = _plain(text, decimal)
         if not _NUMBER.fullmatch(plain):
             raise UserError(
-                f"{table.place_of_text(column, code)}: “{text[:40]}” under “{column.heading}” is not a "
-                "number. Correct it or leave it blank."
+                f"{table.place_of_text(column, code)}: “{text[:40]}” under “{column.heading}” is "
+                "not a number. Correct it or leave it blank."
             )
         values[code] = float(plain)
     return values[column.codes]
@@ -69,7 +76,7 @@ def _plain(text: str, decimal: str) -> str:
 
 
 def _decimal_mark(table: Table, column: Column, texts: list[str], whole: bool) -> str:
-    """The column's decimal mark, or "" if its marks only separate thousands."""
+    """Returns the column's decimal mark, or "" if its marks only separate thousands."""
     marked = [text for text in texts if ("," in text or "." in text) and not is_blank(text)]
     for text in marked:
         if not _GROUPED.fullmatch(text):

@@ -1,4 +1,4 @@
-"""What a user can tell the readers when a file does not settle it."""
+"""Holds what a user can tell the readers when a file does not settle it."""
 
 import re
 from collections.abc import Mapping
@@ -12,12 +12,12 @@ class DateOrder(StrEnum):
 
 
 def heading_key(heading: str) -> str:
-    """The same key for "Heart Rate", "heart_rate" and "HEARTRATE"."""
+    """Returns the same key for "Heart Rate", "heart_rate" and "HEARTRATE"."""
     return re.sub(r"[\W_]+", "", heading.casefold())
 
 
 def signature(header: list[str]) -> str:
-    """Tables with the same headings, in any order, share a column mapping."""
+    """Returns the key of a column mapping, which is the same for the same headings in any order."""
     return ",".join(sorted(filter(None, map(heading_key, header))))
 
 
@@ -32,7 +32,7 @@ class ReadingOptions:
     twins: frozenset[str] = frozenset()  # for `id_key`
 
     def keys(self, header: list[str]) -> list[str]:
-        """A header's keys, with the user's names in place of the file's own."""
+        """Returns aheader's keys, with the user's names in place of the file's own."""
         own = [heading_key(cell) for cell in header]
         if not self.columns:
             return own

@@ -1,4 +1,4 @@
-"""The birth date and sex that a wearable table gives for each person."""
+"""Reads the birth date and sex that a wearable table gives for each person."""
 
 from contextlib import suppress
 from datetime import date
@@ -18,7 +18,7 @@ from core.readers.table import Table
 def owners_in(
     table: Table, layout: Layout, order: DateOrder | None
 ) -> frozenset[tuple[str, Owner]]:
-    """Each ID with what its rows say. They are only compared, so an unclear cell is skipped."""
+    """Returns each ID with what its rows say. It is only compared, so unclear cells are skipped."""
     if not (layout.born or layout.sex):
         return frozenset()
     columns = [table.columns.get(key or "") for key in (layout.person, layout.born, layout.sex)]

@@ -1,4 +1,4 @@
-"""One participant's files, and reading them."""
+"""Holds one participant's files, and reads them."""
 
 import hashlib
 from collections.abc import Sequence
@@ -35,6 +35,7 @@ class SpooledFile:
     sheet: str | None = None
 
     def as_file(self) -> ExportFile:
+        """Returns the content as a file in memory."""
         content = b"".join([self.header, *(block() for block in self.blocks)])
         opener = partial(BytesIO, content)
         file = ExportFile(self.name, len(content), opener, False, self.origin)
@@ -55,10 +56,12 @@ class ParticipantFiles:
 
     @property
     def names(self) -> list[str]:
+        """Returns the name of each file."""
         return [*(each.name for each in self.paths), *(each.name for each in self.pieces)]
 
     @property
     def mark(self) -> str:
+        """Returns a digest of the files, by which an import knows that it has taken them."""
         return hashlib.sha256(repr((self.person, sorted(self.sources))).encode()).hexdigest()[:32]
 
 
@@ -71,9 +74,8 @@ def read_participant_files(
     """
     if participant.faults or not participant.names:
         raise UserError(" ".join((participant.faults or participant.notes)[:3]))
-    options = replace(
-        options, order=options.order or participant.order, encoding=""
-    )  # pieces are UTF-8
+    # The spooled files are already UTF-8.
+    options = replace(options, order=options.order or participant.order, encoding="")
     with find_files(participant.paths, options.password) as files:
         files += map(SpooledFile.as_file, participant.pieces)
         export = read_files(files, lambda person: zone, options, threads=1)
@@ -90,7 +92,7 @@ def read_participant_files(
 
 
 def _refuse_lookalikes(files: list[FileReport]) -> None:
-    """Two plain tables that disagree about the same minutes are likely to be two people's."""
+    """Refuses two plain tables that disagree about the same minutes, as likely two people's."""
     tables = sorted(
         (
             (each.signal, int(each.starts[0]), file.name, each)

@@ -1,4 +1,4 @@
-"""A study's participants and their answers, from a patient table's rows, with no clinic."""
+"""Reads a study's participants and their answers from a patient table's rows, with no clinic."""
 
 from dataclasses import replace
 from datetime import date
@@ -28,7 +28,7 @@ def _id_of(row: PatientRow) -> str:
 def participants_in(
     rows: list[PatientRow], timezone: str
 ) -> dict[str, tuple[Patient, list[Observation]]]:
-    """By `id_key`."""
+    """Returns each participant and their answers, by `id_key`."""
     found: dict[str, tuple[Patient, list[Observation]]] = {}
     for row in rows:
         person, given, today = _id_of(row), row.values, date.today()

@@ -1,4 +1,4 @@
-"""A table of patients and their answers."""
+"""Reads a table of patients and their answers."""
 
 import math
 import re
@@ -15,10 +15,10 @@ from core.clinical.fall_log import Feature, read_fall
 from core.clinical.fields import FIELDS, SEXES, UNABLE_AT_ZERO, AnswerKind, Field, Unit, is_unable
 from core.clinical.patient import OLDEST
 from core.clinical.vocabulary import SYNONYMS
-from core.errors import UnknownHeadingsError, UserError
+from core.errors import UnknownHeadingsError
 from core.readers.dates import parse_date, settle_order, without_clock
 from core.readers.layout import ID_HEADINGS, first_of
-from core.readers.lists import read_sheets
+from core.readers.lists import read_cells, read_sheets, without_apostrophe
 from core.readers.numbers import is_blank, is_footer, read_id, read_numbers
 from core.readers.options import DEFAULT_OPTIONS, DateOrder, ReadingOptions, heading_key
 from core.readers.table import Column, Table
@@ -114,6 +114,7 @@ COLUMN_CHOICES = {
 
 
 def read_patients(path: Path, options: ReadingOptions = DEFAULT_OPTIONS) -> PatientTable:
+    """Reads every sheet of a patient table, with its values parsed and in metric units."""
     needs = "A patient table needs a patient_id column."
     sheets, left_out = read_sheets(path, _columns, options, needs)
     dates = (
@@ -133,9 +134,8 @@ def read_patients(path: Path, options: ReadingOptions = DEFAULT_OPTIONS) -> Pati
 def _rows(table: Table, order: DateOrder) -> list[PatientRow]:
     rows = [PatientRow(table.place(row)) for row in range(len(table))]
     for name, column in table.columns.items():
-        for row, value in zip(
-            rows, _read_column(table, _COLUMNS[name], column, order), strict=True
-        ):
+        values = _read_column(table, _COLUMNS[name], column, order)
+        for row, value in zip(rows, values, strict=True):
             if value is not None:
                 row.values[name] = value
     for row in rows:
@@ -178,29 +178,16 @@ def _read_column(table: Table, spec: Field, column: Column, order: DateOrder) ->
         AnswerKind.YES_NO: _yes_no,
         AnswerKind.CHOICE: lambda text: _option(text, spec),
         AnswerKind.LIST: lambda text: _options(text, spec),
-        AnswerKind.ENTRIES: lambda text: typed_entries(spec.name, _without_apostrophe(text)),
+        AnswerKind.ENTRIES: lambda text: typed_entries(spec.name, without_apostrophe(text)),
         AnswerKind.FALLS: _falls,
     }[spec.kind]
-    values = []
-    for code, text in enumerate(column.texts.to_pylist()):
-        text = text.strip()
-        # "Na" and "Nan" are names, though not answers.
-        blank = not text if "name" in spec.name else is_blank(text)
-        try:
-            values.append(None if blank or text == column.heading else parse(text))
-        except ValueError as error:
-            place = table.place_of_text(column, code)
-            raise UserError(f"{place}: “{text[:60]}” under “{column.heading}” {error}.") from error
-    return [values[code] for code in column.codes.tolist()]
-
-
-def _without_apostrophe(text: str) -> str:
-    """Takes off the apostrophe that keeps a spreadsheet from running text as a formula."""
-    return re.sub(r"^'(?=[=+\-@])", "", text)
+    # "Na" and "Nan" are names, though not answers.
+    blank = (lambda text: not text) if "name" in spec.name else is_blank
+    return read_cells(table, column, parse, None, blank)
 
 
 def _text(text: str) -> str:
-    return " ".join(_without_apostrophe(text).split())
+    return " ".join(without_apostrophe(text).split())
 
 
 def _falls(text: str) -> frozenset[str]:

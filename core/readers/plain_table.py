@@ -1,4 +1,4 @@
-"""A plain table: a time, and any of patient ID, heart rate, steps and energy."""
+"""Recognises a plain table: a time, and any of patient ID, heart rate, steps and energy."""
 
 from core.lifelog.recording import Signal
 from core.readers.layout import PERSON_HEADINGS, Layout, first_of
@@ -33,6 +33,8 @@ _SIGNALS = {
 
 
 def recognise(file_name: str, keys: list[str]) -> Layout | None:
+    """Returns the layout that these headings show, or None without a time and a signal."""
+
     def first(names: tuple[str, ...]) -> str | None:
         return first_of(names, keys)
 

@@ -1,4 +1,4 @@
-"""What a device reader hands its samples to. It checks, counts and bins them, so readers do not."""
+"""Collects a brand's samples. It applies the rules in `samples` and bins, so readers do not."""
 
 import csv
 import json
@@ -20,27 +20,11 @@ from core.errors import AmbiguousDatesError, UserError, fault_of
 from core.lifelog import clock
 from core.lifelog.merge import joined
 from core.lifelog.recording import DailyTotals, Recording, Series, Signal, Total
-from core.readers.file_report import (
-    NOTHING_USED,
-    UNUSED,
-    FileReport,
-    FileStatus,
-    Owner,
-    failed,
-    skipped,
-)
+from core.readers import samples
+from core.readers.file_report import UNUSED, FileReport, FileStatus, Owner, failed, skipped
 from core.readers.files import ExportFile
 from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
-from core.readers.samples import (
-    IMPOSSIBLE_DATE,
-    IMPOSSIBLE_VALUE,
-    LONGEST_DAY,
-    SampleFilter,
-    is_given,
-    is_possible,
-    is_possible_time,
-    utc_offsets,
-)
+from core.readers.samples import LONGEST_DAY, SampleFilter
 
 EXACT_SECONDS = 90  # a record this short is as good as a minute
 _DAMAGED = (json.JSONDecodeError, SyntaxError, ExpatError, csv.Error, sqlite3.DatabaseError)
@@ -82,7 +66,10 @@ class SampleCollector:
 
     @contextmanager
     def reading(self, file: ExportFile) -> Iterator[IO[bytes]]:
-        """If the block fails, the file is reported, nothing of it is kept, and the rest go on."""
+        """Opens a file.
+
+        If the block fails, that is reported, none of it is kept, and the rest go on.
+        """
         self._start_afresh()
         self.advance(0)
         try:
@@ -127,10 +114,10 @@ class SampleCollector:
 
     def total(self, day: date, total: Total, value: float) -> None:
         """Adds a figure for a whole day. Of several for one day, the largest is kept."""
-        if not is_possible_time(np.array((day - clock.EPOCH).days * 86400)):
-            self.set_aside(IMPOSSIBLE_DATE)
-        elif not is_possible(total, np.array(value)):
-            self.set_aside(IMPOSSIBLE_VALUE)
+        if not samples.is_possible_time(np.array((day - clock.EPOCH).days * 86400)):
+            self.set_aside(samples.IMPOSSIBLE_DATE)
+        elif not samples.is_possible(total, np.array(value)):
+            self.set_aside(samples.IMPOSSIBLE_VALUE)
         else:
             of_day = self._totals.setdefault(day, {})
             of_day[total] = max(float(value), of_day.get(total, 0))
@@ -156,14 +143,15 @@ class SampleCollector:
         """
         start, value = np.asarray(starts, np.float64), np.asarray(values, np.float64)
         length = np.broadcast_to(np.asarray(seconds, np.float64), start.shape)
-        dated = is_possible_time(start) & (length >= 0) & (length <= LONGEST_DAY * 60)
-        self.set_aside(IMPOSSIBLE_DATE, int((is_given(signal, value) & ~dated).sum()))
+        dated = samples.is_possible_time(start) & (length >= 0) & (length <= LONGEST_DAY * 60)
+        undated = samples.is_given(signal, value) & ~dated
+        self.set_aside(samples.IMPOSSIBLE_DATE, int(undated.sum()))
         rows = self.filter.keep_possible(signal, np.where(dated, value, np.nan), length / 60)
         if not len(rows):
             return
         offset = np.zeros(len(start), np.int16)
         if local:
-            offset[rows] = utc_offsets(start[rows].astype(np.int64), self.zone)
+            offset[rows] = samples.utc_offsets(start[rows].astype(np.int64), self.zone)
             start = start - 60.0 * offset
         if signal.adds_up and not distinct:
             rows = self.filter.drop_repeats(value, rows, start, length, offset)
@@ -200,7 +188,9 @@ class SampleCollector:
         if series or self._totals:
             recordings[""] = Recording(self.source, tuple(series), self._totals)
         elif not self._used:
-            return FileReport(name, FileStatus.SKIPPED, f"{name} {NOTHING_USED}", notes)
+            return FileReport(
+                name, FileStatus.SKIPPED, f"{name} holds nothing StrideRx uses.", notes
+            )
         summary = f"{name}: {self.source}."
         return FileReport(name, FileStatus.USED, summary, notes, recordings, self._owner)
 
@@ -229,7 +219,7 @@ def _by_minute(signal: Signal, start: np.ndarray, value: np.ndarray, length: np.
 def _sum_by_minute(
     minutes: np.ndarray, sums: np.ndarray, weights: np.ndarray, grain: np.ndarray
 ) -> _Chunk:
-    """One entry a minute."""
+    """Returns one entry a minute, in order."""
     if (np.diff(minutes) < 0).any():
         order = np.argsort(minutes, kind="stable")
         minutes, sums, weights, grain = minutes[order], sums[order], weights[order], grain[order]

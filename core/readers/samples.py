@@ -26,6 +26,7 @@ POSSIBLE = {
     Signal.ASLEEP: (0, 1),
     Signal.WORN: (0, 1),
 }
+ASLEEP, AWAKE_IN_BED = 1.0, 0.25  # the values of Signal.ASLEEP
 LARGEST_TOTAL = {Total.STEPS: 200_000, Total.KCAL: 20_000}
 LONGEST_DAY = 1500  # minutes
 EARLIEST = 20 * 365 * 86400  # 1990

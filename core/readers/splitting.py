@@ -1,4 +1,4 @@
-"""A merged table's lines, regrouped by person, in memory that does not grow with the table."""
+"""Regroups a merged table's lines by person, in memory that does not grow with the table."""
 
 import io
 import re
@@ -50,7 +50,7 @@ def split_by_person(
     keep: KeepBlock,
     advance: Callable[[int], None],
 ) -> SplitTable:
-    """`person` and `date` are columns. Each person's blocks have no header."""
+    """Returns each person's lines, as blocks with no header. `person` and `date` are columns."""
     split, spelling, dates = SplitTable(), dict[str, str](), set[str]()
     held: dict[str, bytearray] = {}
     sizes, measured = Counter[str](), not file.compressed
@@ -162,7 +162,7 @@ def _whole_lines(name: str, stream: IO[bytes]) -> bytes:
 def _grouped(
     file: ExportFile, chunk: bytes, header: Header, person: int
 ) -> tuple[list[str], list[int], pa.Buffer | None]:
-    """Each ID and the bounds of its lines, in the chunk or, if they lay mixed, in a sorted copy."""
+    """Returns each ID and the bounds of its lines, and a sorted copy if they lay mixed."""
     if not chunk.strip():
         return [""], [0, len(chunk)], None
     ends = np.flatnonzero(np.frombuffer(chunk, np.uint8) == ord("\n")) + 1
@@ -187,7 +187,7 @@ def _grouped(
 
 
 def _runs(chunk: bytes, separator: bytes, ends: np.ndarray) -> tuple[list[str], list[int]] | None:
-    """Without parsing, for the usual table: the ID comes first, and stays the same for long."""
+    """Finds the IDs without parsing, in the usual table where they come first and seldom change."""
     if b'"' in chunk or not 0 < (width := chunk.find(separator) + 1) <= 24:
         return None
     starts = np.concatenate(([0], ends[:-1]))
@@ -208,7 +208,10 @@ def _runs(chunk: bytes, separator: bytes, ends: np.ndarray) -> tuple[list[str], 
 def _ids_slowly(
     file: ExportFile, chunk: bytes, header: Header, person: int, line_ends: np.ndarray
 ) -> tuple[pa.DictionaryArray, np.ndarray]:
-    """For rows of uneven length or several lines. A fault within a row is its person's alone."""
+    """Finds the IDs in rows of uneven length or several lines.
+
+    A fault within a row is its person's alone.
+    """
     text = chunk.decode().replace("\r", "")
     found = rows_in(file, text, header.separator, header.text)
     rows = [(row[person] if person < len(row) else "", lines - 1) for row, lines in found]

@@ -1,4 +1,4 @@
-"""A CSV file or workbook as columns of text, however it was laid out and saved."""
+"""Reads a CSV file or workbook as columns of text, however it was laid out and saved."""
 
 import csv
 import io
@@ -61,6 +61,7 @@ class Table:
         return len(next(iter(self.columns.values())).codes)
 
     def place(self, row: int) -> str:
+        """Returns the file and line of a row, for a message."""
         for sheet in self.sheets:
             if row < len(sheet):
                 return sheet.place(row)
@@ -73,7 +74,7 @@ class Table:
 
 
 def tables_in(file: ExportFile, options: ReadingOptions) -> list[ExportFile]:
-    """A workbook's sheets, or else the file itself, as UTF-8 for `read_table`."""
+    """Returns aworkbook's sheets, or else the file itself, as UTF-8 for `read_table`."""
     if is_workbook(file):
         return sheets_of(file)
     return [file.recoded(options.encoding) if options.encoding else file]
@@ -86,7 +87,10 @@ def read_table(
     advance: Callable[[int], None] = lambda size: None,
     most_rows: int | None = None,
 ) -> Table:
-    """`advance` hears how many more bytes have been read. Limits are checked while reading."""
+    """Reads the columns that `test` chooses, and checks the limits while reading.
+
+    `advance` is called with the number of bytes just read.
+    """
     largest = LARGEST_LIST if most_rows else LARGEST_FILE
     check_is_text(file)
     parts, size, held, filled, last = list[pa.Table](), 0, 0, 0, "\n"
@@ -137,7 +141,7 @@ def _filled(rows: pa.Table) -> NDArray[np.bool_]:
 
 
 def _rest_of_cell(text: IO[str]) -> str:
-    """A quoted cell may hold line breaks, and must not be split between two chunks."""
+    """Reads to the end of a quoted cell with line breaks, so that no chunk splits it."""
     lines = ""
     while len(lines) < LONGEST_CELL and (line := text.readline(LONGEST_LINE)):
         lines += line
@@ -181,7 +185,8 @@ def _checked_rows(file: ExportFile, chunk: str, header: Header, line: int) -> It
         if len(cells) > width and any(cell.strip() for cell in cells[width:]):
             raise UserError(
                 f"{file.name}, {line_name(at, file.excerpt)} has more cells than there are "
-                f"headings. Put quotation marks around any value that contains “{header.separator}”."
+                "headings. Put quotation marks around any value that contains "
+                f"“{header.separator}”."
             )
         at = line + lines
         yield cells
@@ -229,14 +234,7 @@ def _assemble(
             texts = pc.replace_substring(texts, LINE_BREAK, "\n")
         columns[role] = Column(headings[position], codes, texts, header.keys[position])
     unread = [cell for at, cell in enumerate(headings) if cell and at not in wanted]
+    separator = header.separator
     return Table(
-        name,
-        header.keys,
-        columns,
-        unread,
-        top,
-        first_line,
-        header.separator,
-        ends_cleanly,
-        file.excerpt,
+        name, header.keys, columns, unread, top, first_line, separator, ends_cleanly, file.excerpt
     )

@@ -42,13 +42,14 @@ class Header:
 
 
 def read_header(file: ExportFile, test: HeaderTest, options: ReadingOptions) -> Header:
-    """Without reading the rest."""
+    """Returns a table's header without reading the rest."""
     check_is_text(file)
     with file.open() as stream:
         return find_header(file, io.TextIOWrapper(stream, "utf-8-sig"), test, options)[1]
 
 
 def check_is_text(file: ExportFile) -> None:
+    """Refuses a file that is not a text table, by its name and its first bytes."""
     if file.sheet is not None:
         return
     name = file.name.lower()
@@ -67,7 +68,7 @@ def check_is_text(file: ExportFile) -> None:
 def find_header(
     file: ExportFile, text: IO[str], test: HeaderTest, options: ReadingOptions
 ) -> tuple[list[str], Header, list[list[str]]]:
-    """The first lines, the header among them, and the header's and first rows' cells."""
+    """Returns the first lines, the header among them, and the header's and first rows' cells."""
     lines, candidates = [], []
     for index in range(HEADER_SEARCH_ROWS):
         lines.append(line := text.readline(LONGEST_LINE))
@@ -95,7 +96,7 @@ def _cells(line: str, separator: str) -> list[str] | None:
 def _best_header(
     name: str, candidates: Candidates, test: HeaderTest, options: ReadingOptions
 ) -> tuple[int, str, list[str]]:
-    """The row with the most known headings, so that a title above it is passed over."""
+    """Returns the row with the most known headings, so that a title above it is passed over."""
     scores = [
         len(test(options.keys(cells))) if options.columns or _WORD.search("".join(cells)) else 0
         for _, _, cells in candidates

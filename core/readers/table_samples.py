@@ -1,4 +1,4 @@
-"""From a table's rows to each person's series and daily totals."""
+"""Turns a table's rows into each person's series and daily totals, by the rules in `samples`."""
 
 from collections.abc import Callable, Iterator
 from datetime import timedelta
@@ -12,23 +12,12 @@ from core.ids import id_key
 from core.lifelog import clock
 from core.lifelog.merge import joined
 from core.lifelog.recording import DailyTotals, Recording, Series, Signal, Total, binned
-from core.readers import intervals
+from core.readers import intervals, samples
 from core.readers.dates import NO_OFFSET, read_times
 from core.readers.layout import Layout
 from core.readers.numbers import is_blank, read_id, read_numbers
 from core.readers.options import DateOrder, ReadingOptions
-from core.readers.samples import (
-    IMPOSSIBLE_DATE,
-    LONGEST_DAY,
-    POSSIBLE,
-    Rows,
-    SampleFilter,
-    find_repeats,
-    is_given,
-    is_possible,
-    is_possible_time,
-    utc_offsets,
-)
+from core.readers.samples import LONGEST_DAY, POSSIBLE, Rows, SampleFilter
 from core.readers.table import Table
 
 ZoneOf = Callable[[str], ZoneInfo]
@@ -73,14 +62,14 @@ class _ParsedTable:
         if layout.machine_written and ends_blank and not table.ends_cleanly:
             raise UserError(f"{table.place(len(table) - 1)} is cut off. Export or copy it again.")
 
-        self.usable = times.possible & is_possible_time(times.seconds)
+        self.usable = times.possible & samples.is_possible_time(times.seconds)
         undated = [~np.isnan(column[~times.present]) for column in self.values.values()]
         self.filter = SampleFilter()
-        self.filter.set_aside[IMPOSSIBLE_DATE] += int((times.present & ~self.usable).sum())
+        self.filter.set_aside[samples.IMPOSSIBLE_DATE] += int((times.present & ~self.usable).sum())
         self.filter.set_aside["without a date"] += int(np.any(undated, axis=0).sum())
 
     def _lengths(self, order: DateOrder | None) -> NDArray[np.int64]:
-        """Minutes from each row's start to its end."""
+        """Returns the minutes from each row's start to its end."""
         columns, start = self.table.columns, self.times
         end_column = columns[str(self.layout.end)]
         if self.layout.clock:
@@ -98,6 +87,7 @@ class _ParsedTable:
         return np.maximum((seconds + 30) // 60, 1)
 
     def people(self) -> Iterator[tuple[str, Rows]]:
+        """Yields each ID with its usable rows."""
         groups = list(self.grouped(np.flatnonzero(self.usable), self.layout.person))
         for person, rows in groups:
             if not person and len(groups) > 1:
@@ -107,7 +97,7 @@ class _ParsedTable:
             yield person or self.layout.person_in_name, rows
 
     def grouped(self, rows: Rows, key: str | None) -> Iterator[tuple[str, Rows]]:
-        """Rows by their text in one column, whatever its letter case."""
+        """Yields the rows that have each text in one column, whatever its letter case."""
         if not len(rows):
             return
         if key is None:
@@ -127,6 +117,7 @@ class _ParsedTable:
             yield texts[codes[group[0]]], rows[group]
 
     def recording(self, rows: Rows, zone: ZoneInfo) -> Recording:
+        """Returns one person's rows from one device, as daily totals or as series."""
         if self.times.seconds[rows[0]] > self.times.seconds[rows[-1]]:
             rows = rows[::-1]
         if self.layout.totals or self._is_daily(rows):
@@ -172,7 +163,7 @@ class _ParsedTable:
         layout, seconds, offsets = self.layout, self.times.seconds[rows], self.times.offsets[rows]
         naive = (offsets == NO_OFFSET) & (not layout.utc)
         local_offsets = (
-            utc_offsets(seconds, zone) * naive if naive.any() else np.zeros_like(seconds)
+            samples.utc_offsets(seconds, zone) * naive if naive.any() else np.zeros_like(seconds)
         )
         utc = seconds - 60 * np.where(offsets == NO_OFFSET, local_offsets, offsets)
         assumed_zone, days = zone.key if naive.all() else None, seconds // 86400
@@ -224,8 +215,8 @@ class _ParsedTable:
         """Returns the rows with a possible value, and refuses a table with many that are not."""
         # Devices write 255 or -1 for "no reading", so only steps can show a misread table.
         if kind in (Signal.STEPS, Total.STEPS) and not self.layout.machine_written:
-            wrong = is_given(kind, values) & ~is_possible(kind, values, spans)
-            if _many(wrong & (values > 0), 5 * is_given(kind, values).sum()):
+            wrong = samples.is_given(kind, values) & ~samples.is_possible(kind, values, spans)
+            if _many(wrong & (values > 0), 5 * samples.is_given(kind, values).sum()):
                 raise UserError(
                     f"{self.table.place(int(rows[wrong.argmax()]))}: {values[wrong.argmax()]:,.0f} "
                     "steps cannot fit its interval, nor can many others. If they are running "
@@ -250,7 +241,7 @@ class _ParsedTable:
     ) -> Rows:
         """Returns `keep` without repeats, and refuses a table with too many to be repeats."""
         if not self.layout.machine_written:
-            order, again = find_repeats(values, keep, *times)
+            order, again = samples.find_repeats(values, keep, *times)
             differs = np.diff(values[order], prepend=0) != 0
             if _many(odd := again & (differs | (np.roll(again, 1) & np.roll(again, 2))), len(keep)):
                 raise UserError(

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from core.errors import AmbiguousDatesError, EncodingError, UserError
 from core.readers import fitabase, plain_table
-from core.readers.file_report import NOTHING_USED, FileReport, FileStatus, failed
+from core.readers.file_report import FileReport, FileStatus, failed
 from core.readers.files import ExportFile
 from core.readers.layout import Layout, TableFormat
 from core.readers.options import ReadingOptions
@@ -26,7 +26,7 @@ def _wearable_columns(name: str) -> HeaderTest:
     def columns(keys: list[str]) -> dict[int, str]:
         layout = _layout_of(name, keys)
         if layout and not (layout.signals or layout.totals):
-            raise UnusedError(f"{name} {NOTHING_USED}")
+            raise UnusedError(f"{name} holds nothing StrideRx uses.")
         needed = layout.keys() if layout else set()
         return {position: key for position, key in enumerate(keys) if key in needed}
 
@@ -34,6 +34,7 @@ def _wearable_columns(name: str) -> HeaderTest:
 
 
 def layout_and_header(file: ExportFile, options: ReadingOptions) -> tuple[Layout, Header]:
+    """Returns a wearable table's layout and header without reading the rest."""
     header = read_header(file, _wearable_columns(file.name), options)
     layout = _layout_of(file.name, header.keys)
     assert layout is not None
@@ -43,7 +44,7 @@ def layout_and_header(file: ExportFile, options: ReadingOptions) -> tuple[Layout
 def read_table_file(
     file: ExportFile, zone_of: ZoneOf, options: ReadingOptions, advance: Callable[[int], None]
 ) -> list[FileReport]:
-    """A report for each sheet."""
+    """Reads a table or workbook, and returns a report for each sheet."""
     try:
         sheets = tables_in(file, options)
     except UserError as error:
@@ -53,7 +54,7 @@ def read_table_file(
 
 
 def _overlap_of(sheets: list[FileReport]) -> str:
-    """Refuses sheets that name no one and cover the same thing, as if each were a person's."""
+    """Returns why sheets are refused, if they name no one and cover the same times."""
     first: dict[object, str] = {}
     for sheet in sheets if len(sheets) > 1 else ():
         if (recording := sheet.recordings.get("")) is None:

@@ -1,4 +1,4 @@
-"""The one entry point for wearable exports: paths in, each person's recordings out."""
+"""Reads wearable exports, by giving each file to its brand's reader or reading it as a table."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -30,7 +30,10 @@ def read_exports(
     options: ReadingOptions = DEFAULT_OPTIONS,
     progress: Progress = silent,
 ) -> Export:
-    """`zone_of` gives the zone in which to read an ID's times that have no offset."""
+    """Returns each person's recording in some files, folders or archives.
+
+    `zone_of` gives the zone in which to read an ID's times that have no offset.
+    """
     with find_files(paths, options.password) as files:
         return read_files(files, zone_of, options, progress)
 
@@ -42,6 +45,7 @@ def read_files(
     progress: Progress = silent,
     threads: int = MOST_THREADS,
 ) -> Export:
+    """Does the work of `read_exports` for files that are already found. Raises if none has data."""
     total, done = sum(file.size for file in files) or 1, 0
 
     def advance(doing: str, size: int) -> None:
@@ -58,9 +62,8 @@ def read_files(
     tables, reports = claimed.pop(None, []), []
     for device, own in claimed.items():
         assert device is not None
-        collector = SampleCollector(
-            device.NAME, zone_of(""), partial(advance, device.NAME), options
-        )
+        name = device.NAME
+        collector = SampleCollector(name, zone_of(""), partial(advance, name), options)
         device.read(own, collector)
         reports += collector.reports()
     brands = BrandFolders(claimed)
@@ -98,7 +101,7 @@ def read_files(
 
 
 def _was_added(file: ExportFile, options: ReadingOptions) -> bool:
-    """Whether a file in a brand's export is plainly the user's own table."""
+    """Returns whether a file in a brand's export is plainly the user's own table."""
     if is_workbook(file):
         return True
     if len(file.trail) <= 1:
@@ -119,6 +122,7 @@ def _refuse_two_owners(reports: list[FileReport]) -> None:
 
 
 def brand_of(file: ExportFile) -> devices.DeviceFormat | None:
+    """Returns the brand whose reader claims a file, if any does."""
     try:
         with file.open() as stream:
             head = stream.read(devices.HEAD_BYTES)

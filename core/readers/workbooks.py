@@ -1,4 +1,4 @@
-"""A workbook's sheets, each as a file of CSV text."""
+"""Reads a workbook's sheets, each as a file of CSV text."""
 
 import csv
 import io
@@ -23,11 +23,12 @@ Sheet = tuple[str, Iterable[list[str]]]
 
 
 def is_workbook(file: ExportFile) -> bool:
+    """Returns whether a file is named as a workbook, and is not already one of its sheets."""
     return file.sheet is None and file.name.lower().endswith(SUFFIXES)
 
 
 def sheets_of(file: ExportFile) -> list[ExportFile]:
-    """Every sheet that holds anything, hidden or not."""
+    """Returns every sheet that holds anything, hidden or not."""
     with file.open() as stream:
         content = stream.read(LARGEST_HELD + 1)
     modern = file.name.lower().endswith((".xlsx", ".xlsm"))
@@ -74,7 +75,7 @@ def _check_size(name: str, content: bytes, streamed: bool) -> None:
 
 
 def _as_csv(name: str, rows: Iterable[list[str]]) -> bytes:
-    """Each row is one line, so that line numbers are the sheet's row numbers."""
+    """Returns the rows as CSV, one to a line, so that line numbers are the sheet's row numbers."""
     written = io.StringIO()
     writer, filled = csv.writer(written, lineterminator="\n"), 0
     for row in rows:
@@ -92,7 +93,7 @@ def _as_csv(name: str, rows: Iterable[list[str]]) -> bytes:
 
 
 def _openpyxl_sheets(stream: IO[bytes]) -> Iterator[Sheet]:
-    """Slower than calamine, but it gives each cell's number format."""
+    """Yields each sheet. This is slower than calamine, but gives each cell's number format."""
     import openpyxl
 
     for sheet in openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets:

@@ -1,4 +1,4 @@
-"""What the user is told when an import has ended."""
+"""Words what the user is told when an import has ended."""
 
 from collections import Counter
 from collections.abc import Sequence

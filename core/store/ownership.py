@@ -34,7 +34,7 @@ def id_in_study(db: Database, study: str, person: str) -> str:
 
 
 def _holders_of_steps(db: Database, steps: dict[date, int]) -> tuple[list[str], list[str]]:
-    """The IDs of those who have these daily steps beyond chance, and of the others who have any."""
+    """Returns the IDs that have these daily steps beyond chance, and the others that have any."""
     telling = {day: count for day, count in steps.items() if count >= copies.LEAST_STEPS}
     matches = days.patients_with_steps(db, telling)
     people = patients.count(db) if matches else 0
@@ -50,7 +50,7 @@ def _holders_of_steps(db: Database, steps: dict[date, int]) -> tuple[list[str], 
 
 
 def holders_of(db: Database, recording: Recording, zone: ZoneInfo) -> list[Patient]:
-    """The patients whose data this plainly is."""
+    """Returns the patients whose data this plainly is."""
     steps = daily_steps(recording, zone)
     found, possible = _holders_of_steps(db, steps)
     if len(steps) < copies.LEAST_DAYS + 1 or not any(steps.values()):  # too few totals to tell by

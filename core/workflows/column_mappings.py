@@ -1,4 +1,4 @@
-"""Saying what a table's headings mean, once."""
+"""Remembers what a table's headings mean, so that the user says it only once."""
 
 from dataclasses import replace
 
@@ -23,18 +23,21 @@ WEARABLE_COLUMNS = {
 
 @open_to(CLINICIAN, RESEARCHER)
 def with_remembered(clinic: Clinic, options: ReadingOptions) -> ReadingOptions:
+    """Returns the options with the clinic's saved mappings added. The options' own stand."""
     with clinic.reading() as db:
         return replace(options, columns={**column_mappings.load(db), **options.columns})
 
 
 @open_to(CLINICIAN, RESEARCHER)
 def remembered(clinic: Clinic, header: list[str]) -> dict[str, str]:
+    """Returns the saved meaning of each of these headings."""
     with clinic.reading() as db:
         return column_mappings.load(db).get(signature(header), {})
 
 
 @open_to(CLINICIAN, RESEARCHER)
 def remember(clinic: Clinic, header: list[str], columns: dict[str, str]) -> None:
+    """Saves what each heading means, for every table that has these headings."""
     names = [name for name in columns.values() if name != IGNORED]
     if len(set(names)) < len(names):
         raise UserError("Two columns have the same meaning. Ignore one of them.")

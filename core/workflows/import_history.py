@@ -1,4 +1,4 @@
-"""Every import, of wearable data or of a patient table, under a code that undoes it."""
+"""Lists every import, of wearable data or of a patient table, under a code that undoes it."""
 
 import re
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class PastImport:
 
 @open_to(CLINICIAN)
 def history(clinic: Clinic, patient_id: str | None = None) -> list[PastImport]:
-    """One patient's imports or everyone's, newest first."""
+    """Returns one patient's imports or everyone's, newest first."""
     wearables = (
         PastImport(
             f"W{each.number}",
@@ -53,7 +53,7 @@ def history(clinic: Clinic, patient_id: str | None = None) -> list[PastImport]:
 
 @open_to(CLINICIAN)
 def undo(clinic: Clinic, code: str, progress: Progress = silent) -> str:
-    """Returns what to tell the user."""
+    """Undoes the import that has a code, and returns what to tell the user."""
     code = code.strip().upper()
     if table := re.fullmatch(r"T([0-9]{1,15})", code):
         return undo_table_import(clinic, int(table[1]), progress)

@@ -1,7 +1,8 @@
-"""Importing wearable data: look first, then save, and undo."""
+"""Previews, checks, saves and undoes an import of wearable data."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -69,7 +70,7 @@ def preview_import(
 
 @open_to(CLINICIAN)
 def stored_days(clinic: Clinic, found: PersonInExport, patient_id: str) -> int:
-    """How many of the export's days this patient already has data for."""
+    """Returns how many of the export's days this patient already has data for."""
     with clinic.reading() as db:
         return sum(
             day.date in found.dates
@@ -81,17 +82,15 @@ def stored_days(clinic: Clinic, found: PersonInExport, patient_id: str) -> int:
 def questions(
     clinic: Clinic, preview: ExportPreview, patient_of: Mapping[str, str]
 ) -> dict[str, ImportCheck]:
-    """By export ID, for those whose data raises any."""
+    """Returns what the user must settle, by export ID, for those whose data raises anything."""
     found = {}
     with clinic.reading() as db:
         for person in preview.people:
             if (patient_id := patient_of.get(person.export_id)) is None:
                 continue
             patient = patients.find(db, patient_id) or Patient(patient_id, "UTC")
-            data, period = (
-                preview.export.data_of(person.export_id),
-                (person.first_day, person.last_day),
-            )
+            data = preview.export.data_of(person.export_id)
+            period = person.first_day, person.last_day
             # Loading every recording is slow, and only a table over stored days can lower any.
             overlaps = data.has_plain_table and days.summaries(db, patient.patient_id, *period)
             stored = recordings.load(db, patient.patient_id) if overlaps else []
@@ -111,8 +110,10 @@ def save_import(
     progress: Progress = silent,
     replacing: Collection[str] = (),
 ) -> ImportSummary:
-    """`patient_of` maps export IDs to patient IDs. All of it is saved, or none. The figures under
-    the export IDs in `replacing` stand over stored ones."""
+    """Saves all of the chosen data, or none. `patient_of` maps export IDs to patient IDs.
+
+    The figures under the export IDs in `replacing` stand over stored ones.
+    """
     owners = [patient_id for export_id, patient_id in patient_of.items() if export_id]
     if len(set(owners)) < len(owners):
         raise UserError("Two different people's data would go to one patient. Choose one.")
@@ -167,28 +168,22 @@ def save_recording(
     change: Change, patient: Patient, recording: Recording, files: list[str], replaces: bool = False
 ) -> bool:
     """Saves a recording and works out its days here, not in a worker. Returns as `save_packed`."""
-    earlier = recordings.load(change.db, patient.patient_id)
-    new = recordings.packed(
-        recording, files, dates_of(in_zone(recording, patient.zone), patient.zone)
-    )
-    return save_packed(
-        change,
-        patient,
-        new,
-        replaces,
-        lambda: recompute(change, patient, with_added(earlier, recording, replaces)),
-    )
+    earlier, zone = recordings.load(change.db, patient.patient_id), patient.zone
+    new = recordings.packed(recording, files, dates_of(in_zone(recording, zone), zone))
+    update_days = partial(recompute, change, patient, with_added(earlier, recording, replaces))
+    return save_packed(change, patient, new, replaces, update_days)
 
 
 @open_to(CLINICIAN)
 def imports_of(clinic: Clinic, patient_id: str | None = None) -> list[Import]:
-    """One patient's or everyone's, newest first."""
+    """Returns one patient's imports or everyone's, newest first."""
     with clinic.reading() as db:
         return recordings.listed(db, patient_id and patients.get(db, patient_id).patient_id)
 
 
 @open_to(CLINICIAN)
 def undo_import(clinic: Clinic, patient_id: str, undone: Import) -> None:
+    """Removes an import, and works out the patient's days again."""
     with clinic.changing() as change:
         patient = patients.get(change.db, patient_id)
         recordings.remove(change, patient.patient_id, undone.number)
@@ -199,6 +194,7 @@ def undo_import(clinic: Clinic, patient_id: str, undone: Import) -> None:
 
 @open_to(CLINICIAN)
 def move_import(clinic: Clinic, patient_id: str, to: str, moved: Import) -> None:
+    """Gives an import to another patient, and works out the days of both again."""
     with clinic.changing() as change:
         giver, taker = (patients.get(change.db, each) for each in (patient_id, to))
         recordings.move(change, giver.patient_id, taker.patient_id, moved.number)

@@ -28,14 +28,15 @@ class DeviceFormat(Protocol):
     NAME: str
 
     def claims(self, name: str, head: bytes) -> bool:
-        """From a file's first bytes, and its name only where the content cannot tell."""
+        """Returns whether a file is this brand's, by its first bytes or else by its name."""
 
     def read(self, files: "list[ExportFile]", collector: "SampleCollector") -> None:
-        """Every file that it claimed, together, since one may explain another."""
+        """Reads every file that it claimed, together, since one may explain another."""
 
 
 @cache
 def formats() -> tuple[DeviceFormat, ...]:
+    """Returns every brand's module in this folder."""
     names = [each.name for each in pkgutil.iter_modules(__path__) if not each.name.startswith("_")]
     return tuple(
         cast(DeviceFormat, importlib.import_module(f"{__name__}.{name}")) for name in names

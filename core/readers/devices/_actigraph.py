@@ -1,4 +1,4 @@
-"""What ActiLife's two kinds of file have in common."""
+"""Holds what ActiLife's two kinds of file have in common."""
 
 from dataclasses import dataclass
 from datetime import date

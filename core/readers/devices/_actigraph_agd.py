@@ -1,4 +1,4 @@
-"""ActiLife's .agd, which is an SQLite database."""
+"""Reads ActiLife's .agd, which is an SQLite database."""
 
 from datetime import date, timedelta
 from typing import IO
@@ -16,6 +16,7 @@ _TO_1970 = 62_135_596_800
 
 
 def read_agd(file: ExportFile, stream: IO[bytes], collector: SampleCollector) -> ActiGraphEpochs:
+    """Returns the epochs in an .agd, with what its settings say of the wearer."""
     with _whole.database(file, stream, collector) as (database, tables):
         if not {"settings", "data"} <= tables:
             raise LayoutError("Not ActiLife's tables.")

@@ -1,4 +1,4 @@
-"""ActiLife's epoch CSV: ten lines of header, then rows with or without names and stamps."""
+"""Reads ActiLife's epoch CSV: ten lines of header, then rows with or without names and stamps."""
 
 import csv
 import io
@@ -26,6 +26,7 @@ _COUNT_NAMES = ("axis1", "activity", "counts")
 
 
 def read_csv(name: str, stream: IO[bytes], collector: SampleCollector) -> ActiGraphEpochs:
+    """Returns the epochs in an ActiLife CSV, and refuses raw acceleration."""
     lines = io.TextIOWrapper(stream, "utf-8-sig", "replace", newline="")
     header = "".join(islice(lines, 10))
     epoch = _seconds(_entry(header, r"(?:Epoch|Cycle) Period(?: \(.*?\))?"))
@@ -61,9 +62,8 @@ def read_csv(name: str, stream: IO[bytes], collector: SampleCollector) -> ActiGr
         if number % 50_000 == 0:
             collector.advance(0)
     if stamps:
-        starts = np.array(_days(name, header, list(dates), collector))[days] * 86400 + np.array(
-            times
-        )
+        midnights = np.array(_days(name, header, list(dates), collector))[days] * 86400
+        starts = midnights + np.array(times)
     else:
         start = _days(name, header, [_date_in(header, "Start Date")], collector)[0] * 86400
         starts = start + _seconds(_entry(header, "Start Time")) + epoch * np.arange(len(counts))
@@ -117,7 +117,7 @@ def _columns_by_mode(name: str, row: list[str], header: str) -> tuple[int, int |
 
 
 def _days(name: str, header: str, texts: list[str], collector: SampleCollector) -> list[int]:
-    """Days since 1970. The format that the header names can be wrong, so the dates come first."""
+    """Returns days since 1970. The header can name a wrong format, so the dates come first."""
     download = _date_in(header, "Download Date")
     readings: dict[str, list[int]] = {}
     for order in ("dmy", "mdy"):

@@ -1,4 +1,4 @@
-"""Apple's export.xml as pieces that a strict parser accepts."""
+"""Cuts Apple's export.xml into pieces that a strict parser accepts."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -20,7 +20,7 @@ _STATISTICS = re.compile(rb"<WorkoutStatistics [^<>]*/>")
 
 
 def pieces(file: ExportFile, stream: IO[bytes], advance: Callable[[int], None]) -> Iterator[bytes]:
-    """From the root element on. With no DOCTYPE, the parser has no entities to expand."""
+    """Yields the XML from its root element on. With no DOCTYPE, there are no entities to expand."""
     rest, size, depth = b"", 0, 0
     while block := stream.read(PIECE):
         advance(len(block))

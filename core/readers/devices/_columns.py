@@ -1,15 +1,16 @@
-"""Stamps, numbers and sleep logs a column at a time, for the exports with millions of rows."""
+"""Parses stamps, numbers and stretches a column at a time, for exports with millions of rows."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-ASLEEP, AWAKE_IN_BED = 1.0, 0.25
-
 
 def stamps(texts: Sequence[str], pattern: str) -> np.ndarray:
-    """Seconds since 1970, or NaN. In `pattern`, YMDhms are digits and ±HHII is an offset."""
+    """Returns seconds since 1970, or NaN.
+
+    In `pattern`, YMDhms are digits and ±HHII is an offset.
+    """
     width = len(pattern)
     joined = "\n".join(texts).encode("ascii", "replace") + b"\n"
     if joined[width :: width + 1] != b"\n" * len(texts) or len(joined) != len(texts) * (width + 1):
@@ -45,7 +46,7 @@ def stamps(texts: Sequence[str], pattern: str) -> np.ndarray:
 
 
 def numbers(values: Sequence[Any]) -> np.ndarray:
-    """What is not a number becomes -1, so that it is counted as an impossible value."""
+    """Returns the values as numbers. Anything else becomes -1, and so is counted as impossible."""
     try:
         return np.fromiter(map(float, values), np.float64, len(values))
     except (ValueError, TypeError):
@@ -60,7 +61,20 @@ def _number(value: Any) -> float:
 
 
 def minutes_within(start: np.ndarray, seconds: np.ndarray) -> np.ndarray:
-    """The minutes whose middle is in a stretch. Taking all it touches would lengthen a night."""
+    """Returns the minutes whose middle is in a stretch.
+
+    Taking every minute that it touches would lengthen a night.
+    """
     first, after = (np.ceil(edge / 60 - 0.5).astype(np.int64) for edge in (start, start + seconds))
     count = after - first
     return np.unique(np.repeat(first - np.cumsum(count) + count, count) + np.arange(count.sum()))
+
+
+def join_spans(spans: np.ndarray, gap: int = 0) -> np.ndarray:
+    """Returns starts and ends, with those that overlap or lie within `gap` made one."""
+    if not spans.size:
+        return spans
+    start, end = spans[:, np.argsort(spans[0], kind="stable")]
+    end = np.maximum.accumulate(end)
+    apart = start[1:] > end[:-1] + gap
+    return np.array([start[np.append(True, apart)], end[np.append(apart, True)]])

@@ -1,4 +1,4 @@
-"""What Fitbit's account export and its Web API have in common."""
+"""Holds what Fitbit's account export and its Web API have in common."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -11,9 +11,9 @@ import numpy as np
 
 from core.lifelog import clock
 from core.lifelog.recording import Signal, Total
-from core.readers.devices._columns import ASLEEP, AWAKE_IN_BED, minutes_within
+from core.readers.devices._columns import minutes_within
 from core.readers.sample_collector import LayoutError, SampleCollector
-from core.readers.samples import LONGEST_DAY, REPEATED
+from core.readers.samples import ASLEEP, AWAKE_IN_BED, LONGEST_DAY, REPEATED
 
 SEDENTARY, LIGHT, MODERATE, VIGOROUS = "sedentary", "light", "moderate", "vigorous"
 SHORTEST_DAY = 1380
@@ -23,7 +23,7 @@ _EPOCH = datetime(1970, 1, 1)
 
 
 def on_the_clock(wall: np.ndarray, zone: ZoneInfo, collector: SampleCollector) -> np.ndarray:
-    """Fitbit writes 1440 rows on every day, even for the hour that the clocks skip."""
+    """Returns which times exist. Fitbit writes rows even for the hour that the clocks skip."""
     minutes = np.nan_to_num(wall).astype(np.int64) // 60
     real = clock.to_wall(clock.to_utc(minutes, zone), zone) == minutes
     collector.set_aside("in the hour that the clocks skipped", int((~real).sum()))
@@ -37,6 +37,7 @@ class ActiveMinutes:
         self._days: dict[date, dict[str, float]] = {}
 
     def note(self, level: str, days: dict[date, float]) -> None:
+        """Remembers each day's minutes at one level."""
         for day, minutes in days.items():
             levels = self._days.setdefault(day, {})
             # A later export has only gained, but for the sitting that padded the earlier one.
@@ -44,6 +45,7 @@ class ActiveMinutes:
             levels[level] = later(minutes, levels.get(level, minutes))
 
     def add_to(self, collector: SampleCollector) -> None:
+        """Adds the moderate and vigorous minutes of each day on which anything was recorded."""
         for day, levels in self._days.items():
             moved = any(levels.get(level, 0) > 0 for level in (LIGHT, MODERATE, VIGOROUS))
             sat = LIGHT not in levels and 0 < levels.get(SEDENTARY, 0) < SHORTEST_DAY
@@ -72,6 +74,7 @@ class SleepLogs:
         self._nights: dict[tuple[str, date], _Night] = {}
 
     def note(self, logs: list[dict[str, Any]], collector: SampleCollector) -> None:
+        """Remembers one file's logs. A log that was seen before is replaced."""
         nights = [(str(log["logId"]), _night(log)) for log in logs]  # all of a file, or none
         for number, night in nights:
             if (number, night.day) in self._nights:
@@ -81,6 +84,7 @@ class SleepLogs:
             collector.mark_file_used()
 
     def add_to(self, collector: SampleCollector, zone_on: Callable[[date], tzinfo]) -> None:
+        """Adds every night's minutes and each day's totals."""
         totals: Counter[tuple[date, Total]] = Counter()
         for night in self._nights.values():
             totals[night.day, Total.MINUTES_ASLEEP] += round(night.asleep)
@@ -93,9 +97,8 @@ class SleepLogs:
             offset = zone.utcoffset(night.start) or timedelta()
             local = zone is collector.zone and offset == zone.utcoffset(night.start + timedelta(1))
             starts = minutes * 60 - (0 if local else offset.total_seconds())
-            collector.add(
-                Signal.ASLEEP, starts, np.where(awake, AWAKE_IN_BED, ASLEEP), 60, local=local
-            )
+            values = np.where(awake, AWAKE_IN_BED, ASLEEP)
+            collector.add(Signal.ASLEEP, starts, values, 60, local=local)
         for (day, total), value in totals.items():
             collector.total(day, total, value)
 

@@ -1,4 +1,4 @@
-"""For brands that write rows of CSV or JSON: reading them, and batching them for the collector."""
+"""Reads a brand's rows of CSV or JSON, and batches them for the collector."""
 
 import csv
 import math
@@ -25,10 +25,12 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}[.,\s]\d{3}")
 Row = dict[str, str]
 Floats = NDArray[np.float64]
 _Item = TypeVar("_Item")
+Samples = Iterator[tuple[Signal, float, float, float, str]]  # with start, value, seconds and device
+Parser = Callable[[_Item], Samples]
 
 
 def headings(head: bytes, delimiter: str = ",") -> list[str]:
-    """The first line's cells, from bytes that may be anything."""
+    """Returns the first line's cells, from bytes that may be anything."""
     line = head.partition(b"\n")[0].decode("utf-8-sig", "replace")
     return [cell.strip().strip('"') for cell in line.split(delimiter)]
 
@@ -36,7 +38,7 @@ def headings(head: bytes, delimiter: str = ",") -> list[str]:
 def cells(
     stream: IO[bytes], collector: SampleCollector, delimiter: str = ","
 ) -> Iterator[list[str]]:
-    """Each line that is not blank."""
+    """Yields the cells of each line that is not blank."""
     return filter(any, csv.reader(_lines(stream, collector), delimiter=delimiter, strict=True))
 
 
@@ -56,7 +58,7 @@ def _lines(stream: IO[bytes], collector: SampleCollector) -> Iterator[str]:
 def named(
     lines: Iterator[list[str]], collector: SampleCollector, names: list[str] | None = None
 ) -> Iterator[Row]:
-    """Rows by heading. The headings are the next line, unless `names` is given."""
+    """Yields rows by heading. The headings are the next line, unless `names` is given."""
     names = names or [cell.strip() for cell in next(lines, [])]
     while names and not names[-1]:
         names = names[:-1]
@@ -74,7 +76,7 @@ def named(
 def each(
     items: Iterable[_Item], collector: SampleCollector, take: Callable[[_Item], object]
 ) -> None:
-    """One garbled row is counted, and does not cost the file. A missing column does."""
+    """Calls `take` on each item. A garbled row is counted, but a missing column fails the file."""
     for item in items:
         try:
             take(item)
@@ -83,17 +85,18 @@ def each(
 
 
 def number(value: str | float | None) -> float:
+    """Returns a value as a number, with NaN for a blank."""
     return math.nan if value is None or value in ("", "null") else float(value)
 
 
 def instant(text: str) -> float:
-    """Seconds since 1970. A time without an offset is taken as it reads."""
+    """Returns seconds since 1970. A time without an offset is taken as it reads."""
     moment = datetime.fromisoformat(text)
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
 def zoned(text: str) -> float:
-    """For a brand that always gives the offset, so that its absence is a fault."""
+    """Returns seconds since 1970, for a brand whose times always have an offset."""
     moment = datetime.fromisoformat(text)
     if moment.tzinfo is None:
         raise LayoutError("The time has no offset.")
@@ -101,11 +104,12 @@ def zoned(text: str) -> float:
 
 
 def day_of(seconds: float) -> date:
+    """Returns the date of a time in seconds since 1970."""
     return date.fromordinal(clock.EPOCH.toordinal() + int(seconds // 86400))
 
 
 def total(collector: SampleCollector, day: date, kind: Total, value: str | float | None) -> None:
-    """A blank is no total."""
+    """Adds a day's total, unless it is blank."""
     if isinstance(value, str) and _GROUPED.fullmatch(value) and kind is Total.STEPS:
         value = re.sub(r"\D", "", value)  # steps are whole, so 5.400 is thousands
     if not math.isnan(figure := number(value)):
@@ -113,7 +117,7 @@ def total(collector: SampleCollector, day: date, kind: Total, value: str | float
 
 
 def grid_seconds(starts: Floats) -> Floats:
-    """How long rows last where a brand does not say: a minute, unless all lie on a wider grid.
+    """Returns how long rows last where a brand does not say: a minute, or their wider grid.
 
     Each day is judged alone where it has enough rows, since an update can change the grid.
     """
@@ -144,6 +148,7 @@ class Batches:
     def add(
         self, signal: Signal, start: float, value: float, seconds: float = 0, device: str = ""
     ) -> None:
+        """Holds one sample, unless its value is missing."""
         if math.isnan(value):
             return
         if (held := self._held.get((signal, device))) is None:
@@ -158,13 +163,15 @@ class Batches:
             )
 
     def devices(self, signal: Signal) -> list[str]:
+        """Returns the devices for which a signal is held."""
         return [device for held, device in self._held if held is signal]
 
     def take(self, signal: Signal, device: str = "") -> Floats:
-        """Starts, values and seconds, for a reader that has more to do with them."""
+        """Removes and returns starts, values and seconds, for a reader with more to do to them."""
         return np.asarray(self._held.pop((signal, device), ()), np.float64).reshape(-1, 3).T
 
     def flush(self) -> None:
+        """Hands everything that is held to the collector."""
         for signal, device in list(self._held):
             self._hand_over(signal, device)
 
@@ -173,19 +180,33 @@ class Batches:
         self._collector.add(signal, starts, values, seconds, local=self._local, device=device)
 
 
-class Days:
+def add_rows(
+    rows: Iterable[_Item], collector: SampleCollector, parse: Parser[_Item], local: bool = False
+) -> None:
+    """Adds the samples that `parse` finds in each row. A garbled row is counted and skipped."""
+    batches = Batches(collector, local=local)
+
+    def take(row: _Item) -> None:
+        for sample in parse(row):
+            batches.add(*sample)
+
+    each(rows, collector, take)
+    batches.flush()
+
+
+class DailyFiles:
     """A file for each day, joined so that a walk over midnight is not taken for two devices'."""
 
     def __init__(self) -> None:
         self._days: dict[Signal, dict[date, Floats]] = {}
 
     def keep(self, signal: Signal, day: date, samples: Floats) -> None:
-        """`samples` are starts, values and seconds. Of two copies of a day, the fuller is kept."""
+        """Holds a day's starts, values and seconds. Of two copies of a day, the fuller is kept."""
         days = self._days.setdefault(signal, {})
         days[day] = max(samples, days.get(day, samples), key=lambda each: each[1].sum())
 
     def hand_over(self, collector: SampleCollector, *, local: bool = False) -> None:
-        """Call it once every file has been read."""
+        """Adds every day to the collector. Call it once every file has been read."""
         for signal, days in self._days.items():
             starts, values, seconds = np.concatenate([days[day] for day in sorted(days)], axis=1)
             collector.add(signal, starts, values, seconds, local=local)

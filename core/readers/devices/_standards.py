@@ -1,4 +1,4 @@
-"""What FHIR and Open mHealth share: JSON records of any length, about someone they name."""
+"""Reads what FHIR and Open mHealth share: JSON records of any length, about someone they name."""
 
 import json
 import math
@@ -32,17 +32,19 @@ _CONTENT = re.compile(r"\S")
 
 
 def is_json(head: bytes) -> bool:
+    """Returns whether a file starts as a JSON object or list."""
     return head.removeprefix(b"\xef\xbb\xbf").lstrip()[:1] in (b"{", b"[")
 
 
 def number(value: Any) -> float:
+    """Returns a finite number, and raises for anything else."""
     if isinstance(value, bool) or not math.isfinite(value := float(value)):
         raise LayoutError("Not a number.")
     return value
 
 
 @dataclass
-class Findings:
+class FileReadings:
     """One file's readings, held back until it is known whose they are."""
 
     zone: ZoneInfo
@@ -54,13 +56,14 @@ class Findings:
     set_aside: Counter[str] = field(default_factory=Counter)
 
     def moment(self, text: str) -> datetime:
+        """Returns the time in an ISO text. One without an offset is on the patient's clock."""
         if len(text) <= len("2000-01-01"):
             raise LayoutError("A date is not a time.")
         at = datetime.fromisoformat(text)
         return at if at.tzinfo else at.replace(tzinfo=self.zone)
 
     def whole_day(self, start: datetime, end: datetime) -> date | None:
-        """The date, if this runs from midnight to midnight as written or where the patient is."""
+        """Returns the date, if this is midnight to midnight as written or in the patient's zone."""
         for zone in (None, self.zone):
             first, last = (at.astimezone(zone) if zone else at for at in (start, end))
             after = last + timedelta(minutes=1)  # some end a day at 23:59
@@ -72,12 +75,14 @@ class Findings:
         return None
 
     def pulse(self, start: datetime, end: datetime, value: float, device: str) -> None:
+        """Holds a heart rate, unless it covers so long that it is a summary."""
         if end.timestamp() - start.timestamp() > LONGEST_PULSE_SPAN * 60:
             self.set_aside[SUMMARY] += 1
         else:
             self.rows[Signal.HEART_RATE, device].append((start.timestamp(), end.timestamp(), value))
 
     def steps(self, start: datetime, end: datetime, value: float, device: str) -> None:
+        """Holds a step count, as a day's total if it covers a whole day."""
         if day := self.whole_day(start, end):
             self.totals.append((day, Total.STEPS, value))
         elif start == end:
@@ -91,11 +96,13 @@ class Findings:
 def read_records(
     files: list[ExportFile],
     collector: SampleCollector,
-    parse: Callable[[Iterator[Any], Findings], None],
+    parse: Callable[[Iterator[Any], FileReadings], None],
 ) -> None:
-    """All files are parsed before any is used, since each may be about someone else."""
+    """Reads the files with `parse`. All are parsed first, since each may be about someone else."""
     parsed = [_parsed(file, collector, parse) for file in files]
-    usable = [each for each in parsed if isinstance(each, Findings) and (each.rows or each.totals)]
+    usable = [
+        each for each in parsed if isinstance(each, FileReadings) and (each.rows or each.totals)
+    ]
     subjects = {subject for each in usable for subject in each.subjects}
     rows: dict[tuple[Signal, str], list[Row]] = defaultdict(list)
     for file, found in zip(files, parsed, strict=True):
@@ -136,9 +143,11 @@ def read_records(
 
 
 def _parsed(
-    file: ExportFile, collector: SampleCollector, parse: Callable[[Iterator[Any], Findings], None]
-) -> Findings | Exception:
-    found = Findings(collector.zone)
+    file: ExportFile,
+    collector: SampleCollector,
+    parse: Callable[[Iterator[Any], FileReadings], None],
+) -> FileReadings | Exception:
+    found = FileReadings(collector.zone)
     try:
         parse(_documents(file, collector), found)
     except CancelledError:
@@ -146,12 +155,12 @@ def _parsed(
     except Exception as error:  # raised again when the file is reported
         return error.with_traceback(None)
     if len(found.subjects) > 1:
-        return Findings(collector.zone, found.subjects)
+        return FileReadings(collector.zone, found.subjects)
     return found
 
 
 def _documents(file: ExportFile, collector: SampleCollector) -> Iterator[Any]:
-    """The file's one document, or each of its lines."""
+    """Yields the file's one document, or each of its lines."""
     with file.open() as stream:
         text = _whole.text(file, stream, collector).decode("utf-8-sig")
     decoder, at = json.JSONDecoder(), 0
@@ -163,7 +172,10 @@ def _documents(file: ExportFile, collector: SampleCollector) -> Iterator[Any]:
 
 
 def _add_steps(rows: np.ndarray, device: str, collector: SampleCollector) -> None:
-    """An hour may come beside its own minutes. A longer record adds only what they lack."""
+    """Adds steps that may overlap, such as an hour beside its own minutes.
+
+    A longer record adds only what the shorter ones lack.
+    """
     starts, ends, values = rows.T
     most = POSSIBLE[Signal.STEPS][1] * np.maximum((ends - starts) / 60, 1)
     sound = (ends > starts) & (values >= 0) & (values <= most)

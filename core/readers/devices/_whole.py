@@ -1,4 +1,4 @@
-"""Files that can only be parsed whole, and the sizes past which they are refused."""
+"""Reads files that can only be parsed whole, and refuses those that are too large."""
 
 import json
 import sqlite3
@@ -15,10 +15,12 @@ LARGEST_DATABASE = (2 << 30) - 1024  # SQLite can allocate just under 2 GB
 
 
 def text(file: ExportFile, stream: IO[bytes], collector: SampleCollector) -> bytes:
+    """Returns all of a file's bytes."""
     return bytes(_read(file, stream, collector, LARGEST_TEXT, "256 MB"))
 
 
 def load_json(file: ExportFile, stream: IO[bytes], collector: SampleCollector) -> Any:
+    """Returns a file's JSON document."""
     return json.loads(text(file, stream, collector))
 
 
@@ -26,9 +28,9 @@ def load_json(file: ExportFile, stream: IO[bytes], collector: SampleCollector) -
 def database(
     file: ExportFile, stream: IO[bytes], collector: SampleCollector
 ) -> Iterator[tuple[sqlite3.Connection, set[str]]]:
-    """Opened in memory, so that no copy reaches the disk, with the names of its tables.
+    """Yields a database and the names of its tables, in memory so that no copy reaches the disk.
 
-    Query only those: a view could compute rows for ever.
+    Query only those tables, since a view could compute rows for ever.
     """
     content = _read(file, stream, collector, LARGEST_DATABASE, "2 GB")
     content[18:20] = b"\1\1"  # a database in memory cannot have a write-ahead log

@@ -1,4 +1,4 @@
-"""ActiGraph's .agd and ActiLife's epoch CSV: steps, and wear and level from the counts."""
+"""Reads ActiGraph's .agd and ActiLife's epoch CSV: steps, and wear and level from the counts."""
 
 import re
 
@@ -8,17 +8,12 @@ from core.errors import UserError
 from core.lifelog import clock
 from core.lifelog.counts import NON_WEAR_RULES, count_levels
 from core.lifelog.recording import Signal
+from core.readers import samples
 from core.readers.devices._actigraph import ActiGraphEpochs
 from core.readers.devices._actigraph_agd import MAGIC, read_agd
 from core.readers.devices._actigraph_csv import read_csv
 from core.readers.files import ExportFile
 from core.readers.sample_collector import LayoutError, SampleCollector
-from core.readers.samples import (
-    IMPOSSIBLE_DATE,
-    IMPOSSIBLE_VALUE,
-    find_repeats,
-    is_possible_time,
-)
 
 NAME = "ActiGraph"
 SUFFIXES = ("agd",)
@@ -29,12 +24,14 @@ _FIRST_LINE = re.compile(rb"\W*Data (Table )?File Created By ActiGraph", re.IGNO
 
 
 def claims(name: str, head: bytes) -> bool:
+    """Returns whether a file is one that this reader takes as ActiGraph."""
     if head.startswith(MAGIC):  # the tables' definitions may lie beyond the head
         return (b"dataTimestamp" in head and b"axis1" in head) or name.lower().endswith(".agd")
     return bool(_FIRST_LINE.match(head))
 
 
 def read(files: list[ExportFile], collector: SampleCollector) -> None:
+    """Adds the data in the ActiGraph files to the collector."""
     serials, subjects = {""}, {""}
     for file in files:
         with collector.reading(file) as stream:
@@ -60,9 +57,9 @@ def _add(epochs: ActiGraphEpochs, collector: SampleCollector) -> None:
         raise LayoutError("No epoch length.")
     every = np.arange(len(epochs.starts))
     rows = collector.filter.drop_repeats(epochs.steps, every, epochs.starts)
-    by_count, smaller = find_repeats(epochs.counts, every, epochs.starts)
-    dated = is_possible_time(epochs.starts[rows])
-    collector.set_aside(IMPOSSIBLE_DATE, int((~dated).sum()))
+    by_count, smaller = samples.find_repeats(epochs.counts, every, epochs.starts)
+    dated = samples.is_possible_time(epochs.starts[rows])
+    collector.set_aside(samples.IMPOSSIBLE_DATE, int((~dated).sum()))
     starts, steps = epochs.starts[rows[dated]], epochs.steps[rows[dated]]
     counts = epochs.counts[by_count[~smaller][dated]]
     if not len(starts):
@@ -78,7 +75,7 @@ def _add(epochs: ActiGraphEpochs, collector: SampleCollector) -> None:
         collector.add(Signal.STEPS, starts, steps, epochs.seconds, local=local)
         collector.set_aside("counts in epochs that do not add up to minutes", len(starts))
         return
-    collector.set_aside(IMPOSSIBLE_VALUE, int(((counts < 0) | (steps < 0)).sum()))
+    collector.set_aside(samples.IMPOSSIBLE_VALUE, int(((counts < 0) | (steps < 0)).sum()))
     minutes, firsts = np.unique(starts // 60, return_index=True)
     counts, steps = (
         np.add.reduceat(np.where(each < 0, np.nan, each), firsts) for each in (counts, steps)
@@ -87,9 +84,8 @@ def _add(epochs: ActiGraphEpochs, collector: SampleCollector) -> None:
     stretches = np.split(counts, np.flatnonzero(np.diff(minutes) > 1) + 1)
     worn = ~np.concatenate([find(each) for each in stretches])
     collector.add(Signal.STEPS, minutes * 60, steps, 60, local=local)
-    collector.add(
-        Signal.WORN, minutes * 60, np.where(np.isnan(counts), np.nan, worn), 60, local=local
-    )
+    wear = np.where(np.isnan(counts), np.nan, worn)
+    collector.add(Signal.WORN, minutes * 60, wear, 60, local=local)
     if limb := next((each for each in _OFF_THE_HIP if each in epochs.limb.lower()), None):
         why = f"activity levels, as the count cuts are for the hip and it was worn on the {limb}"
         collector.set_aside(why, int(worn.sum()))

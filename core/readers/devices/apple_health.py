@@ -1,4 +1,4 @@
-"""Apple Health's export.xml, under whatever name the phone's language gave it."""
+"""Reads Apple Health's export.xml, under whatever name the phone's language gave it."""
 
 import re
 from collections import defaultdict
@@ -13,18 +13,12 @@ import numpy as np
 
 from core.lifelog import clock
 from core.lifelog.recording import Signal, Total
+from core.readers import samples
 from core.readers.devices import _apple_xml
-from core.readers.devices._columns import ASLEEP, AWAKE_IN_BED, minutes_within, numbers, stamps
+from core.readers.devices._columns import join_spans, minutes_within, numbers, stamps
 from core.readers.files import ExportFile
 from core.readers.sample_collector import LayoutError, SampleCollector
-from core.readers.samples import (
-    EARLIEST,
-    IMPOSSIBLE_DATE,
-    IMPOSSIBLE_VALUE,
-    LONGEST_DAY,
-    POSSIBLE,
-    is_possible,
-)
+from core.readers.samples import ASLEEP, AWAKE_IN_BED, EARLIEST, LONGEST_DAY, POSSIBLE
 
 NAME = "Apple Health"
 
@@ -72,10 +66,12 @@ Attributes = dict[str, str]
 
 
 def claims(name: str, head: bytes) -> bool:
+    """Returns whether a file is one that this reader takes as Apple Health."""
     return bool(_OPENING.match(head))
 
 
 def read(files: list[ExportFile], collector: SampleCollector) -> None:
+    """Adds the data in the Apple Health files to the collector."""
     for file in files:
         with collector.reading(file) as stream:
             _Export(collector).read(file, stream)
@@ -90,6 +86,7 @@ class _Export:
         self.rings: dict[date, float] = {}
 
     def read(self, file: ExportFile, stream: IO[bytes]) -> None:
+        """Parses the export, and then adds the signals that had to wait."""
         waiting: dict[str | None, list[Attributes]] = {kind: [] for kind in (*_UNITS, SLEEP)}
         parser = expat.ParserCreate("utf-8")
 
@@ -145,7 +142,7 @@ class _Export:
             try:
                 self.rings[date.fromisoformat(summary.get("dateComponents", ""))] = minutes
             except ValueError:
-                self.collector.set_aside(IMPOSSIBLE_DATE)
+                self.collector.set_aside(samples.IMPOSSIBLE_DATE)
 
     def _take(self, kind: str, records: list[Attributes]) -> None:
         start, end = (
@@ -165,8 +162,8 @@ class _Export:
         most = _MOST_A_MINUTE.get(kind, 1e6) * np.maximum(seconds / 60, 1)
         possible = (value >= 0) & (value <= most)
         self.collector.set_aside("in an unknown unit", int((~known).sum()))
-        self.collector.set_aside(IMPOSSIBLE_DATE, int((known & ~timely).sum()))
-        self.collector.set_aside(IMPOSSIBLE_VALUE, int((known & timely & ~possible).sum()))
+        self.collector.set_aside(samples.IMPOSSIBLE_DATE, int((known & ~timely).sum()))
+        self.collector.set_aside(samples.IMPOSSIBLE_VALUE, int((known & timely & ~possible).sum()))
         usable = known & timely & possible
 
         by_device = defaultdict(list)
@@ -175,18 +172,17 @@ class _Export:
             details = each.get("device", "").partition(",")[2]
             by_device[each.get("sourceName", ""), each.get("sourceVersion", ""), details].append(at)
         for key, positions in by_device.items():
-            own = np.array(positions)[usable[positions]]
+            own, device = np.array(positions)[usable[positions]], _device(*key)
             if kind == PULSE:
-                self.collector.add(
-                    Signal.HEART_RATE, start[own], value[own], seconds[own], device=_device(*key)
-                )
+                pulses = start[own], value[own], seconds[own]
+                self.collector.add(Signal.HEART_RATE, *pulses, device=device)
             elif len(own):
                 rows = np.empty(len(own), _ROW)
                 rows["start"], rows["seconds"], rows["value"] = start[own], seconds[own], value[own]
-                self.rows[kind][_device(*key)].append(rows)
+                self.rows[kind][device].append(rows)
 
     def _devices(self, kind: str) -> Iterator[tuple[str, np.ndarray]]:
-        """Each one's records in order and without repeats: watches first, then the finest."""
+        """Yields each device's records in order and without repeats: watches, then the finest."""
         found = self.rows.pop(kind, {})
         rank = {name: (not name.startswith("Watch"), -sum(map(len, found[name]))) for name in found}
         for name in sorted(found, key=lambda name: (rank[name], name)):
@@ -197,14 +193,13 @@ class _Export:
                 keys.append(values)
             elif kind == STEPS:  # an impossible count must not displace a possible one
                 minutes = _step_seconds(name, rows) / 60
-                values = np.where(is_possible(Signal.STEPS, values, minutes), values, -1)
-            yield (
-                name,
-                rows[self.collector.filter.drop_repeats(values, np.arange(len(rows)), *keys)],
-            )
+                values = np.where(samples.is_possible(Signal.STEPS, values, minutes), values, -1)
+            kept = self.collector.filter.drop_repeats(values, np.arange(len(rows)), *keys)
+            rows = rows[kept]  # frees the unsorted copy
+            yield name, rows
 
     def _once(self, kind: str, gap: int = 0) -> Iterator[np.ndarray]:
-        """As the Health app does, count a device only for the time that no better one covers."""
+        """Yields each device's records for the time that no better one covers, as Health does."""
         covered = np.zeros((2, 0))
         for _, rows in self._devices(kind):
             own = [covered]
@@ -213,9 +208,9 @@ class _Export:
                 end = start + np.maximum(batch["seconds"], 1)
                 left = 1 - _overlap(covered, start, end) / (end - start)
                 batch["value"] *= left
-                own.append(_joined(np.array([start, end]), gap))
+                own.append(join_spans(np.array([start, end]), gap))
                 yield batch[left > 0]
-            covered = _joined(np.hstack(own), gap)
+            covered = join_spans(np.hstack(own), gap)
 
     def _steps(self) -> None:
         for device, rows in self._devices(STEPS):
@@ -231,9 +226,8 @@ class _Export:
                     self._add(Signal.KCAL, rows, str(season))
 
     def _add(self, signal: Signal, rows: np.ndarray, device: str) -> None:
-        self.collector.add(
-            signal, rows["start"], rows["value"], rows["seconds"], device=device, distinct=True
-        )
+        starts, values, seconds = rows["start"], rows["value"], rows["seconds"]
+        self.collector.add(signal, starts, values, seconds, device=device, distinct=True)
 
     def _exercise(self) -> None:
         counted: dict[date, float] = defaultdict(float)
@@ -253,7 +247,7 @@ class _Export:
         start = rows["start"].astype(np.float64)
         spans = np.array([start, start + rows["seconds"]])
         bed, sleep, wake = (
-            _joined(spans[:, rows["value"] == state]) for state in (_IN_BED, _SLEEPING, _AWAKE)
+            join_spans(spans[:, rows["value"] == state]) for state in (_IN_BED, _SLEEPING, _AWAKE)
         )
         # A phone's "in bed" alone says nothing of sleep, and would read as a sleepless night.
         bed = bed[:, _overlap(sleep, bed[0], bed[1]) > 0]
@@ -271,7 +265,7 @@ def _hardware(details: str) -> str:
 
 
 def _device(source: str, version: str, details: str) -> str:
-    """Where no hardware is named, only the software's version tells a phone from a watch."""
+    """Returns a device's name. Without hardware, only the version tells a phone from a watch."""
     hardware = _hardware(details)
     return f"{hardware} {source}" if hardware else f"? {source} {version}"
 
@@ -283,7 +277,7 @@ def _step_seconds(device: str, rows: np.ndarray) -> np.ndarray:
 
 
 def _instants(texts: list[str]) -> np.ndarray:
-    """UTC. The offset is the phone's when it exported, so it says nothing of the wearer's clock."""
+    """Returns UTC seconds. The offset is the phone's at export, and is not the wearer's clock."""
     found = stamps(texts, "YYYY-MM-DD hh:mm:ss ±HHII")
     for at in np.flatnonzero(np.isnan(found)).tolist():
         with suppress(ValueError, IndexError):  # a phone may write its own 12-hour clock
@@ -298,7 +292,10 @@ def _batches(rows: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def _by_season(rows: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
-    """Cut so that no two share a minute. Years of energy as one series take much memory to sort."""
+    """Yields the rows by season, cut so that no two seasons share a minute.
+
+    Years of energy as one series take much memory to sort.
+    """
     if not len(rows):
         return
     start = rows["start"].astype(np.int64)
@@ -312,18 +309,8 @@ def _by_season(rows: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
         yield season, part
 
 
-def _joined(spans: np.ndarray, gap: int = 0) -> np.ndarray:
-    """Starts and ends, with those that overlap or lie within `gap` made one."""
-    if not spans.size:
-        return spans
-    start, end = spans[:, np.argsort(spans[0], kind="stable")]
-    end = np.maximum.accumulate(end)
-    apart = start[1:] > end[:-1] + gap
-    return np.array([start[np.append(True, apart)], end[np.append(apart, True)]])
-
-
 def _overlap(spans: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
-    """How many seconds of each stretch lie within the joined `spans`."""
+    """Returns how many seconds of each stretch lie within the joined `spans`."""
     if not spans.size:
         return np.zeros(len(start))
     lengths = spans[1] - spans[0]

@@ -1,4 +1,5 @@
-"""FHIR observations of heart rate and steps in JSON: one resource, a Bundle, or one to a line.
+"""Reads FHIR observations of heart rate and steps in JSON: one resource, a Bundle, or one to a
+line.
 
 The codes for calories do not say whether resting energy is included, so they are left out.
 """
@@ -12,7 +13,7 @@ from typing import Any
 
 from core.lifelog.recording import Total
 from core.readers.devices import _standards
-from core.readers.devices._standards import Findings, number
+from core.readers.devices._standards import FileReadings, number
 from core.readers.files import ExportFile
 from core.readers.sample_collector import LayoutError, SampleCollector
 
@@ -31,14 +32,16 @@ _PER_DAY = re.compile(r"(.*)/(d|day|24\.?h|\(24\.h\))")
 
 
 def claims(name: str, head: bytes) -> bool:
+    """Returns whether a file is one that this reader takes as FHIR."""
     return _standards.is_json(head) and bool(_MARK.search(head))
 
 
 def read(files: list[ExportFile], collector: SampleCollector) -> None:
+    """Adds the data in the FHIR files to the collector."""
     _standards.read_records(files, collector, _parse)
 
 
-def _parse(documents: Iterator[Any], found: Findings) -> None:
+def _parse(documents: Iterator[Any], found: FileReadings) -> None:
     subjects: set[str] = set()
     known_as: dict[str, str] = {}
     for document in documents:
@@ -87,7 +90,7 @@ def _subject(observation: Resource) -> str:
     return reference or subject.get("display", "")
 
 
-def _observation(observation: Resource, found: Findings) -> None:
+def _observation(observation: Resource, found: FileReadings) -> None:
     for part in (observation, *observation.get("component", ())):
         codes = {
             coding.get("code")
@@ -107,7 +110,7 @@ def _observation(observation: Resource, found: Findings) -> None:
                 found.set_aside[_standards.UNREADABLE] += 1
 
 
-def _reading(observation: Resource, part: Resource, codes: set[str], found: Findings) -> None:
+def _reading(observation: Resource, part: Resource, codes: set[str], found: FileReadings) -> None:
     sampled = part.get("valueSampledData") if HEART_RATE in codes else None
     quantity = sampled["origin"] if sampled else part.get("valueQuantity")
     quantity = quantity or {"value": part["valueInteger"]}
@@ -143,7 +146,9 @@ def _reading(observation: Resource, part: Resource, codes: set[str], found: Find
         found.steps(found.moment(first), found.moment(last), value, device)
 
 
-def _samples(sampled: Resource, origin: float, first: str, device: str, found: Findings) -> None:
+def _samples(
+    sampled: Resource, origin: float, first: str, device: str, found: FileReadings
+) -> None:
     if sampled.get("dimensions", 1) != 1:
         raise LayoutError("Not one heart rate at a time.")
     start, step = found.moment(first), timedelta(milliseconds=number(sampled["period"]))

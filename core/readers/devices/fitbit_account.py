@@ -1,4 +1,4 @@
-"""Fitbit's account export (Google Takeout): the JSON files, the newer CSVs and the profile."""
+"""Reads Fitbit's account export (Google Takeout): its JSON, newer CSVs and profile."""
 
 import csv
 import io
@@ -67,6 +67,7 @@ NEARBY_DAYS = (0, -1, 1, -2, 2, -3, 3)
 
 
 def claims(name: str, head: bytes) -> bool:
+    """Returns whether a file is one that this reader takes as Fitbit."""
     return bool(_kind(name, head))
 
 
@@ -92,6 +93,7 @@ def _kind(name: str, head: bytes) -> str:
 
 
 def read(files: list[ExportFile], collector: SampleCollector) -> None:
+    """Adds the data in the Fitbit files to the collector."""
     by_kind: dict[str, list[ExportFile]] = {kind: [] for kind in (*_ORDER, _UNUSED)}
     for file in files:
         with file.open() as stream:
@@ -118,6 +120,7 @@ class _Clocks:
         self.ends: dict[date, tuple[float, float]] = {}
 
     def zone_on(self, day: date) -> tzinfo:
+        """Returns the zone that the wearer's clock most likely kept on a day."""
         shown = next(filter(None, (self._shown(day + timedelta(n)) for n in NEARBY_DAYS)), None)
         likely = [shown, *self.zones] if shown else self.zones
         return next((zone for zone in likely if self._fits(zone, day)), likely[0])
@@ -129,7 +132,7 @@ class _Clocks:
         return _midnight(day, zone) <= first and last < _midnight(day + timedelta(1), zone)
 
     def _shown(self, day: date) -> tzinfo | None:
-        """Only a day worn from midnight to midnight leaves no doubt."""
+        """Returns the zone that a day shows, which is sure only if it was worn all day."""
         first, last = self.ends.get(day, (0, 0))
         if last - first < 86400 - QUARTER_HOUR:
             return None
@@ -151,6 +154,7 @@ class _Account:
         self.in_tables: dict[Signal, list[tuple[float, float]]] = {each: [] for each in Signal}
 
     def read(self, name: str, kind: str, data: bytes) -> None:
+        """Reads one file of a kind that `_kind` named."""
         subject, layout = kind.split(".")
         if subject == "profile":
             self._profile(data)
@@ -200,7 +204,7 @@ class _Account:
             self.pulse_minutes.append(np.unique(minutes[np.diff(minutes, prepend=-1) != 0]))
 
     def _steps(self, start: np.ndarray, values: np.ndarray, device: str) -> None:
-        """Fitbit leaves out minutes without steps. A pulse shows that they are true zeros."""
+        """Adds steps, with zeros for the minutes that Fitbit left out though they have a pulse."""
         self.collector.add(Signal.STEPS, start, values, 60, device=device)
         if ends := _ends(start):
             first, last = ends[0] // 60, ends[1] // 60
@@ -231,14 +235,12 @@ class _Account:
             gap = self._gap(Signal.KCAL, utc)
             for each in np.unique(gap[gap >= 0]):
                 new = gap == each
-                start = (wall[own] if local else utc)[new]
+                start, kcal = (wall[own] if local else utc)[new], values[own][new]
                 device = f"{stayed[0]} {each}"
-                self.collector.add(
-                    Signal.KCAL, start, values[own][new], 60, local=local, device=device
-                )
+                self.collector.add(Signal.KCAL, start, kcal, 60, local=local, device=device)
 
     def _gap(self, signal: Signal, start: np.ndarray) -> np.ndarray:
-        """For each JSON row, how many CSVs end before it, or -1 if one of them has it already."""
+        """Returns how many CSVs end before each JSON row, or -1 if one of them has it already."""
         if not self.in_tables[signal]:
             return np.zeros(len(start), np.int64)
         firsts, lasts = np.sort(self.in_tables[signal], axis=0).T
@@ -271,7 +273,10 @@ class _Account:
 
 
 def _pulse_rows(data: bytes) -> tuple[list[str], list[Any]]:
-    """Nearly all of an export is these rows, and splitting them is faster than making objects."""
+    """Returns the stamps and rates, by splitting the text where it can.
+
+    Nearly all of an export is these rows, and splitting is faster than making objects.
+    """
     parts = _BEAT.split(data.decode("utf-8-sig"))
     between = parts[::3]
     if (between[0].strip(), between[-1].strip()) == ("[", "]") and set(between[1:-1]) <= {","}:
@@ -281,7 +286,7 @@ def _pulse_rows(data: bytes) -> tuple[list[str], list[Any]]:
 
 
 def _ends(start: np.ndarray) -> tuple[float, float] | None:
-    """The first and last time in a file, without strays that would stretch it over years."""
+    """Returns a file's first and last time, without strays that would stretch it over years."""
     known = start[~np.isnan(start)]
     if len(known) and np.ptp(known) > LONGEST_FILE:
         known = known[np.abs(known - np.median(known)) <= LONGEST_FILE]
@@ -289,7 +294,7 @@ def _ends(start: np.ndarray) -> tuple[float, float] | None:
 
 
 def _columns(data: bytes, labelled: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """UTC seconds, values, and a number for each row's source."""
+    """Returns UTC seconds, values, and a number for each row's source."""
     import pyarrow as pa
     from pyarrow import csv as arrow_csv
 

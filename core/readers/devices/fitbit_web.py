@@ -1,4 +1,7 @@
-"""Saved answers of Fitbit's Web API: intraday and daily series, and sleep. Times are local."""
+"""Reads saved answers of Fitbit's Web API: intraday and daily series, and sleep.
+
+Times are local.
+"""
 
 import re
 from datetime import date
@@ -30,11 +33,13 @@ _SECONDS = {"second": 1, "minute": 60}
 
 
 def claims(name: str, head: bytes) -> bool:
+    """Returns whether a file is one that this reader takes as Fitbit Web API."""
     opening = _OPENING.match(head)
     return bool(opening and (opening[1].startswith(b"activities") or b'"dateOfSleep"' in head))
 
 
 def read(files: list[ExportFile], collector: SampleCollector) -> None:
+    """Adds the data in the Fitbit Web API files to the collector."""
     active, sleep = _fitbit.ActiveMinutes(), _fitbit.SleepLogs()
     for file in files:
         with collector.reading(file) as stream:
@@ -45,9 +50,8 @@ def read(files: list[ExportFile], collector: SampleCollector) -> None:
                 if kind in _LEVELS:
                     levels[_LEVELS[kind]] = _daily(answer[key])
                 elif kind in _SIGNALS:
-                    _series(
-                        file, kind, answer.get(key, []), answer.get(f"{key}-intraday"), collector
-                    )
+                    intraday = answer.get(f"{key}-intraday")
+                    _series(file, kind, answer.get(key, []), intraday, collector)
             sleep.note(answer.get("sleep", []), collector)
             for level, days in levels.items():
                 active.note(level, days)

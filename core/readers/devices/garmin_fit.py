@@ -1,4 +1,4 @@
-"""Garmin FIT: all-day monitoring files (steps, heart rate) and activity files (heart rate).
+"""Reads Garmin FIT: all-day monitoring files (steps, heart rate) and activity files (heart rate).
 
 Their calories leave out resting energy, and their intensity of 0 to 7 has no known match to the
 four levels, so neither is used. Times here are FIT's own seconds until they are handed over.
@@ -15,6 +15,7 @@ import numpy as np
 
 from core.lifelog import clock
 from core.lifelog.recording import Signal, Total
+from core.readers.devices._columns import join_spans
 from core.readers.files import ExportFile
 from core.readers.sample_collector import LayoutError, SampleCollector
 from core.readers.samples import IMPOSSIBLE_DATE
@@ -47,10 +48,12 @@ class _Log:
 
 
 def claims(name: str, head: bytes) -> bool:
+    """Returns whether a file is one that this reader takes as Garmin FIT."""
     return head[8:12] == b".FIT" and head[0] in (12, 14)
 
 
 def read(files: list[ExportFile], collector: SampleCollector) -> None:
+    """Adds the data in the Garmin FIT files to the collector."""
     watches: dict[object, _Log] = defaultdict(_Log)
     held: list[np.ndarray] = []  # a day's files make one recording, so their heart rate waits too
     for file in files:
@@ -78,7 +81,7 @@ def read(files: list[ExportFile], collector: SampleCollector) -> None:
 
 
 def _messages(stream: IO[bytes], collector: SampleCollector) -> Iterator[tuple[int, Fields]]:
-    """Raw values, since the decoder's own halve the steps and misplace a strap's beats."""
+    """Yields raw values, since the decoder's own halve the steps and misplace a strap's beats."""
     import fitdecode
 
     frames = fitdecode.FitReader(
@@ -102,10 +105,8 @@ def _messages(stream: IO[bytes], collector: SampleCollector) -> Iterator[tuple[i
                 and (not each.field_def.is_dev if each.field_def else each.def_num == _TIME)
             }
             yield frame.global_mesg_num, fields
-            if frame.global_mesg_num == _FILE_ID and fields.get(0) not in (
-                _ACTIVITY_FILE,
-                *_MONITORING_FILES,
-            ):
+            wanted = _ACTIVITY_FILE, *_MONITORING_FILES
+            if frame.global_mesg_num == _FILE_ID and fields.get(0) not in wanted:
                 return  # sleep, settings, or a course with someone else's pulse
     except (fitdecode.FitError, AssertionError) as error:
         raise LayoutError("Not a whole FIT file.") from error
@@ -124,6 +125,7 @@ class _Content:
         self.strap_start, self.strap_ticks = 0.0, 0
 
     def take(self, number: int, fields: Fields) -> None:
+        """Notes one message."""
         if number == _FILE_ID:
             self.kind, self.serial = fields.get(0), fields.get(3)
         elif number == _USER:
@@ -172,7 +174,7 @@ class _Content:
         return int((at.utcoffset() or timedelta()).total_seconds())
 
     def _strap(self, fields: Fields) -> None:
-        """A strap's stored beats are timed in 1/1024 s, on a clock that one message anchors."""
+        """Notes a strap's stored beats, timed in 1/1024 s on a clock that one message anchors."""
         ticks = [each for each in _listed(fields.get(9, ())) if each is not None]
         if ticks and _TIME in fields:
             self.strap_start = fields[_TIME] + fields.get(0, 0) / 32768 - ticks[0] / 1024
@@ -192,7 +194,7 @@ class _Content:
         )
 
     def dated_pulses(self) -> np.ndarray:
-        """Rows of seconds since 1970 and heart rate."""
+        """Returns rows of seconds since 1970 and heart rate."""
         strapped = {time // 60 for time, _ in self.beats}
         rows = self.beats + [row for row in self.pulses if row[0] // 60 not in strapped]
         times, pulses = np.array(rows, np.float64).reshape(-1, 2).T
@@ -206,10 +208,10 @@ def _listed(value: Any) -> tuple[Any, ...]:
 
 
 def _add_steps(log: _Log, device: str, collector: SampleCollector) -> None:
-    """Totals run for each type of activity from local midnight, and carry on across files."""
+    """Adds steps from totals that run for each activity from local midnight, across files."""
     # The watch's own closing of a day outranks an offset that a clock change has made stale.
     ends = {(time + offset - DAY // 2) // DAY: time for time, offset in sorted(log.closings)}
-    marks, covered = sorted(log.marks), _joined(log.spans)
+    marks, covered = sorted(log.marks), join_spans(np.array(log.spans).T, FILE_GAP).T.tolist()
     latest: dict[tuple[int, int], tuple[int, int]] = {}
     rows: dict[int, list[tuple[int, int, int]]] = defaultdict(list)
     for time, steps, kind, offset in sorted(log.totals):
@@ -233,9 +235,8 @@ def _add_steps(log: _Log, device: str, collector: SampleCollector) -> None:
     for own in rows.values():
         starts, seconds, values = np.array(own, np.float64).T
         # Each is a rise in a running total, so two at the same time are no repeat.
-        collector.add(
-            Signal.STEPS, starts + FIT_EPOCH, values, seconds, device=device, distinct=True
-        )
+        starts += FIT_EPOCH
+        collector.add(Signal.STEPS, starts, values, seconds, device=device, distinct=True)
     by_day: dict[int, int] = defaultdict(int)
     for (day, _), (_, steps) in latest.items():
         by_day[day] += steps
@@ -251,7 +252,7 @@ def _record(start: int, end: int, midnight: int, steps: int) -> tuple[int, int, 
 def _first_movement(
     marks: list[tuple[int, int]], kind: int, since: int, time: int, steps: int
 ) -> int:
-    """When steps can have begun. Without this, the morning's first would fill the whole night."""
+    """Returns when steps can have begun, so that the morning's first do not fill the night."""
     start = since
     for at in range(bisect_right(marks, (since, 255)), bisect_right(marks, (time, 255))):
         end, marked = marks[at]
@@ -259,13 +260,3 @@ def _first_movement(
             return start if steps <= FASTEST_STEPS * (time - start) else since
         start = end
     return since
-
-
-def _joined(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    joined: list[tuple[int, int]] = []
-    for first, last in sorted(spans):
-        if joined and first <= joined[-1][1] + FILE_GAP:
-            joined[-1] = joined[-1][0], max(last, joined[-1][1])
-        else:
-            joined.append((first, last))
-    return joined

@@ -1,4 +1,4 @@
-"""Google Fit: Takeout's daily CSVs and "All Data" JSON, and saved REST data sets."""
+"""Reads Google Fit: Takeout's daily CSVs and "All Data" JSON, and saved REST data sets."""
 
 import re
 from datetime import date
@@ -35,6 +35,7 @@ _Covered = dict[Signal, list[tuple[float, float]]]
 
 
 def claims(name: str, head: bytes) -> bool:
+    """Returns whether a file is one that this reader takes as Google Fit."""
     if head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
         return bool(_SOURCE.search(head))
     names = _rows.headings(head)
@@ -44,6 +45,7 @@ def claims(name: str, head: bytes) -> bool:
 
 
 def read(files: list[ExportFile], collector: SampleCollector) -> None:
+    """Adds the data in the Google Fit files to the collector."""
     tables: list[ExportFile] = []
     streams: list[tuple[ExportFile, Signal, int]] = []
     for file in files:
@@ -68,7 +70,7 @@ def read(files: list[ExportFile], collector: SampleCollector) -> None:
             if extent and rank:
                 blended[signal] = rank
                 covered[signal].append(extent)
-    days = _rows.Days()
+    days = _rows.DailyFiles()
     for file in tables:
         with collector.reading(file) as stream:
             _table(file, stream, collector, covered, days)
@@ -79,19 +81,17 @@ def _points(
     data: Any, signal: Signal, blend: bool, collector: SampleCollector
 ) -> tuple[float, float] | None:
     """Returns the stretch of time that the points cover."""
-    batches = _rows.Batches(collector)
     edges: list[float] = []
 
-    def take(point: Any) -> None:
+    def parse(point: Any) -> _rows.Samples:
         start, end = int(point["startTimeNanos"]) / 1e9, int(point["endTimeNanos"]) / 1e9
         value = point["fitValue"][0]["value"] if "fitValue" in point else point["value"][0]
         figure = _rows.number(value.get("intVal", value.get("fpVal")))
         device = "" if blend else point.get("originDataSourceId", "")
-        batches.add(signal, start, figure, end - start, device)
+        yield signal, start, figure, end - start, device
         edges[:] = min(start, end, *edges), max(start, end, *edges)
 
-    _rows.each(data.get("Data Points") or data.get("point") or [], collector, take)
-    batches.flush()
+    _rows.add_rows(data.get("Data Points") or data.get("point") or [], collector, parse)
     return (edges[0], edges[1]) if edges else None
 
 
@@ -100,7 +100,7 @@ def _table(
     stream: IO[bytes],
     collector: SampleCollector,
     covered: _Covered,
-    days: _rows.Days,
+    days: _rows.DailyFiles,
 ) -> None:
     lines = _rows.cells(stream, collector)
     names = next(lines, [""])

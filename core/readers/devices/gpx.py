@@ -1,4 +1,4 @@
-"""GPS Exchange Format: the heart rate in Garmin's TrackPointExtension."""
+"""Reads GPS Exchange Format: the heart rate in Garmin's TrackPointExtension."""
 
 from core.readers.devices import _xml
 from core.readers.files import ExportFile
@@ -12,10 +12,12 @@ _PULSES = {f"http://www.garmin.com/xmlschemas/TrackPointExtension/v{n} hr" for n
 
 
 def claims(name: str, head: bytes) -> bool:
+    """Returns whether a file is one that this reader takes as GPX."""
     return _xml.root_of(head) == b"gpx"
 
 
 def read(files: list[ExportFile], collector: SampleCollector) -> None:
+    """Adds the data in the GPX files to the collector."""
     for file in files:
         _xml.read_points(file, collector, _role, always_utc=True)
 

@@ -1,4 +1,4 @@
-"""Mi Fitness: one long CSV of every measure, with JSON in its Value column."""
+"""Reads Mi Fitness: one long CSV of every measure, with JSON in its Value column."""
 
 import json
 from collections.abc import Iterator
@@ -20,11 +20,13 @@ _KEYS = {
 
 
 def claims(name: str, head: bytes) -> bool:
+    """Returns whether a file is one that this reader takes as Mi Fitness."""
     names = _rows.headings(head)
     return names[:2] == ["Uid", "Sid"] and {"Key", "Value", "UpdateTime"} <= set(names)
 
 
 def read(files: list[ExportFile], collector: SampleCollector) -> None:
+    """Adds the data in the Mi Fitness files to the collector."""
     for file in files:
         with collector.reading(file) as stream:
             lines = _rows.cells(stream, collector)

@@ -1,4 +1,5 @@
-"""Open mHealth and IEEE 1752.1: data points or bare bodies, singly, in lists or one to a line.
+"""Reads Open mHealth and IEEE 1752.1: data points or bare bodies, singly, in lists or one to a
+line.
 
 Nothing says whether `kcal_burned` includes resting energy, so it is left out.
 """
@@ -10,7 +11,7 @@ from typing import Any
 
 from core.lifelog.recording import Total
 from core.readers.devices import _standards
-from core.readers.devices._standards import Findings, number
+from core.readers.devices._standards import FileReadings, number
 from core.readers.files import ExportFile
 from core.readers.sample_collector import SampleCollector
 
@@ -26,19 +27,21 @@ _USED = {"heart_rate", "step_count", "base_movement_quantity", *_DURATIONS}
 
 
 def claims(name: str, head: bytes) -> bool:
+    """Returns whether a file is one that this reader takes as Open mHealth."""
     return _standards.is_json(head) and bool(_MARK.search(head)) and b'"resourceType"' not in head
 
 
 def read(files: list[ExportFile], collector: SampleCollector) -> None:
+    """Adds the data in the Open mHealth files to the collector."""
     _standards.read_records(files, collector, _parse)
 
 
-def _parse(documents: Iterator[Any], found: Findings) -> None:
+def _parse(documents: Iterator[Any], found: FileReadings) -> None:
     for document in documents:
         _walk(document, "", found)
 
 
-def _walk(node: Any, device: str, found: Findings) -> None:
+def _walk(node: Any, device: str, found: FileReadings) -> None:
     if isinstance(node, list):
         for each in node:
             _walk(each, device, found)
@@ -61,7 +64,7 @@ def _walk(node: Any, device: str, found: Findings) -> None:
         found.set_aside["energy figures that may leave out resting energy"] += 1
 
 
-def _body(body: dict[str, Any], device: str, found: Findings) -> None:
+def _body(body: dict[str, Any], device: str, found: FileReadings) -> None:
     frame = body["effective_time_frame"]
     if "descriptive_statistic" in body:
         found.set_aside[_standards.SUMMARY] += 1
@@ -86,7 +89,7 @@ def _body(body: dict[str, Any], device: str, found: Findings) -> None:
                 found.totals.append((day, total, _duration(body[key]) / timedelta(minutes=1)))
 
 
-def _interval(frame: dict[str, Any], found: Findings) -> tuple[datetime, datetime]:
+def _interval(frame: dict[str, Any], found: FileReadings) -> tuple[datetime, datetime]:
     if "date_time" in frame:
         return (at := found.moment(frame["date_time"])), at
     interval = frame["time_interval"]

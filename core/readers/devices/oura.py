@@ -1,4 +1,4 @@
-"""Oura: the Membership Hub's semicolon CSVs, and the older daily trends file."""
+"""Reads Oura: the Membership Hub's semicolon CSVs, and the older daily trends file."""
 
 import json
 import re
@@ -21,6 +21,7 @@ _UNUSED = {"workout.csv", "session.csv", "sleepmodel.csv"}
 
 
 def claims(name: str, head: bytes) -> bool:
+    """Returns whether a file is one that this reader takes as Oura."""
     names = set(_rows.headings(head, ";"))
     if names == _PULSE:  # a plain table could have these headings, and local times
         own = name == "heartrate.csv" or _PULSE_SOURCE.search(head)
@@ -38,6 +39,7 @@ def _is_trends(head: bytes) -> bool:
 
 
 def read(files: list[ExportFile], collector: SampleCollector) -> None:
+    """Adds the data in the Oura files to the collector."""
     for file in files:
         if file.name in _UNUSED:
             collector.skip(file)
@@ -49,7 +51,7 @@ def read(files: list[ExportFile], collector: SampleCollector) -> None:
             if trends:
                 _rows.each(rows, collector, lambda row: _trend(row, collector))
             elif set(_rows.headings(head, ";")) == _PULSE:
-                _heart_rate(rows, collector)
+                _rows.add_rows(rows, collector, _heart_rate)
             else:
                 _activity(rows, collector)
 
@@ -60,14 +62,8 @@ def _trend(row: Row, collector: SampleCollector) -> None:
     _rows.total(collector, day, Total.KCAL, row["Total Burn"])
 
 
-def _heart_rate(rows: Iterator[Row], collector: SampleCollector) -> None:
-    batches = _rows.Batches(collector)
-
-    def take(row: Row) -> None:
-        batches.add(Signal.HEART_RATE, _rows.zoned(row["timestamp"]), _rows.number(row["bpm"]))
-
-    _rows.each(rows, collector, take)
-    batches.flush()
+def _heart_rate(row: Row) -> _rows.Samples:
+    yield Signal.HEART_RATE, _rows.zoned(row["timestamp"]), _rows.number(row["bpm"]), 0, ""
 
 
 def _activity(rows: Iterator[Row], collector: SampleCollector) -> None:

@@ -1,4 +1,4 @@
-"""Polar: the account export's daily activity and 24/7 pulse, and Flow's session CSV."""
+"""Reads Polar: the account export's daily activity and 24/7 pulse, and Flow's session CSV."""
 
 import math
 import re
@@ -22,6 +22,7 @@ _Totals = list[tuple[date, Total, float]]
 
 
 def claims(name: str, head: bytes) -> bool:
+    """Returns whether a file is one that this reader takes as Polar."""
     if not head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
         return _rows.headings(head)[:4] == _SESSION and b"\nSample rate," in head
     return (
@@ -32,7 +33,8 @@ def claims(name: str, head: bytes) -> bool:
 
 
 def read(files: list[ExportFile], collector: SampleCollector) -> None:
-    days = _rows.Days()
+    """Adds the data in the Polar files to the collector."""
+    days = _rows.DailyFiles()
     totals: _Totals = []
     for file in files:
         is_session = _rows.headings(file.head(256))[:4] == _SESSION
@@ -40,7 +42,8 @@ def read(files: list[ExportFile], collector: SampleCollector) -> None:
             if is_session:
                 _session(file, stream, collector)
             elif "deviceDays" in (data := _whole.load_json(file, stream, collector)):
-                _all_day_pulse(data["deviceDays"], collector)
+                pairs = ((d, each) for d in data["deviceDays"] for each in d.get("samples") or [])
+                _rows.add_rows(pairs, collector, _all_day_pulse, local=True)
             else:
                 totals += _activity(data, collector, days)
     days.hand_over(collector, local=True)
@@ -51,23 +54,17 @@ def read(files: list[ExportFile], collector: SampleCollector) -> None:
 def _session(file: ExportFile, stream: IO[bytes], collector: SampleCollector) -> None:
     lines = _rows.cells(stream, collector)
     summary = dict(zip(next(lines, []), next(lines, []), strict=False))
-    day = _session_date(file, summary["Date"], collector)
-    began = datetime.combine(
-        day, time.fromisoformat(summary["Start time"]), collector.zone
-    ).timestamp()
-    batches = _rows.Batches(collector, local=True)
+    day, zone = _session_date(file, summary["Date"], collector), collector.zone
+    began = datetime.combine(day, time.fromisoformat(summary["Start time"]), zone).timestamp()
 
-    def take(row: Row) -> None:
+    def parse(row: Row) -> _rows.Samples:
         hours, minutes, seconds = map(float, row["Time"].split(":"))
         # Elapsed time runs on through a clock change.
-        moment = datetime.fromtimestamp(
-            began + hours * 3600 + minutes * 60 + seconds, collector.zone
-        )
+        moment = datetime.fromtimestamp(began + hours * 3600 + minutes * 60 + seconds, zone)
         wall = moment.replace(tzinfo=UTC).timestamp()
-        batches.add(Signal.HEART_RATE, wall, _rows.number(row["HR (bpm)"]))
+        yield Signal.HEART_RATE, wall, _rows.number(row["HR (bpm)"]), 0, ""
 
-    _rows.each(_rows.named(lines, collector), collector, take)
-    batches.flush()
+    _rows.add_rows(_rows.named(lines, collector), collector, parse, local=True)
 
 
 def _session_date(file: ExportFile, text: str, collector: SampleCollector) -> date:
@@ -89,22 +86,15 @@ def _date(value: Any) -> date:
     return date.fromisoformat(value[:10])
 
 
-def _all_day_pulse(days: list[Any], collector: SampleCollector) -> None:
-    batches = _rows.Batches(collector, local=True)
-
-    def take(pair: tuple[Any, Any]) -> None:
-        day, sample = pair
-        # The sample at midnight can lack its zero.
-        start = (_date(day["date"]) - clock.EPOCH).days * 86400
-        start += sample.get("secondsFromDayStart", 0)
-        pulse = _rows.number(sample.get("heartRate"))
-        batches.add(Signal.HEART_RATE, start, pulse, 0, str(day.get("deviceId")))
-
-    _rows.each(((day, each) for day in days for each in day.get("samples") or []), collector, take)
-    batches.flush()
+def _all_day_pulse(pair: tuple[Any, Any]) -> _rows.Samples:
+    day, sample = pair
+    # The sample at midnight can lack its zero.
+    start = (_date(day["date"]) - clock.EPOCH).days * 86400 + sample.get("secondsFromDayStart", 0)
+    pulse = _rows.number(sample.get("heartRate"))
+    yield Signal.HEART_RATE, start, pulse, 0, str(day.get("deviceId"))
 
 
-def _activity(data: Any, collector: SampleCollector, days: _rows.Days) -> _Totals:
+def _activity(data: Any, collector: SampleCollector, days: _rows.DailyFiles) -> _Totals:
     day = _date(data["date"])
     batches = _rows.Batches(collector)
 

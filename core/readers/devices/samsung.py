@@ -1,8 +1,9 @@
-"""Samsung Health's "Download personal data": CSV tables, with minutes of pulse in side files."""
+"""Reads Samsung Health's "Download personal data": CSV tables, and side files of pulse."""
 
 import re
 from collections.abc import Iterator
 from datetime import date, datetime
+from functools import partial
 
 import numpy as np
 
@@ -16,10 +17,12 @@ from core.readers.samples import find_repeats
 NAME = "Samsung Health"
 _TITLE = re.compile(rb"(?:\xef\xbb\xbf)?com\.samsung\.s?health\.([\w.]+),\d")
 _SIDE_KEYS = (b'"heart_rate"', b'"heart_rate_min"', b'"heart_rate_max"', b'"start_time"')
+Pulses = dict[str, _rows.Floats]  # starts, values and seconds, by the side file's name
 _MERGED = "-2"  # the source_type of the row that the app shows
 
 
 def claims(name: str, head: bytes) -> bool:
+    """Returns whether a file is one that this reader takes as Samsung Health."""
     # Unused tables too: several have steps or calories, and would pass for plain tables.
     return bool(_TITLE.match(head)) or (
         head.lstrip().startswith(b"[") and all(key in head for key in _SIDE_KEYS)
@@ -27,8 +30,9 @@ def claims(name: str, head: bytes) -> bool:
 
 
 def read(files: list[ExportFile], collector: SampleCollector) -> None:
+    """Adds the data in the Samsung Health files to the collector."""
     tables: list[tuple[ExportFile, bytes]] = []
-    pulses: dict[str, _rows.Floats] = {}
+    pulses: Pulses = {}
     for file in files:
         collector.advance(0)
         if title := _TITLE.match(file.head(256)):
@@ -43,21 +47,18 @@ def read(files: list[ExportFile], collector: SampleCollector) -> None:
             lines = _rows.cells(stream, collector)
             next(lines, None)
             # Versions differ on which headings carry the table's name as a prefix.
-            rows = _rows.named(
-                lines, collector, [each.rpartition(".")[2] for each in next(lines, [])]
-            )
+            names = [each.rpartition(".")[2] for each in next(lines, [])]
+            rows = _rows.named(lines, collector, names)
             if table in _TABLES:
                 _TABLES[table](rows, collector)
             else:
-                _heart_rate(rows, collector, pulses)
+                _rows.add_rows(rows, collector, partial(_heart_rate, collector, pulses))
     if pulses:  # as one series, since there is a file for every hour
         starts, values, seconds = np.concatenate(list(pulses.values()), axis=1)
         collector.add(Signal.HEART_RATE, starts, values, seconds)
 
 
-def _side_file(
-    file: ExportFile, collector: SampleCollector, pulses: dict[str, _rows.Floats]
-) -> None:
+def _side_file(file: ExportFile, collector: SampleCollector, pulses: Pulses) -> None:
     with collector.reading(file) as stream:
         found = [
             (each["start_time"], _rows.number(each.get("heart_rate")), each["end_time"])
@@ -70,31 +71,23 @@ def _side_file(
 
 
 def _span(seconds: _rows.Floats) -> _rows.Floats:
-    """A minute's bin is kept to the minute that it starts in."""
+    """Returns 0 for a minute's bin, which keeps it to the minute that it starts in."""
     return np.where((seconds >= 0) & (seconds <= EXACT_SECONDS), 0, seconds)
 
 
-def _heart_rate(
-    rows: Iterator[Row], collector: SampleCollector, pulses: dict[str, _rows.Floats]
-) -> None:
-    batches = _rows.Batches(collector)
-
-    def take(row: Row) -> None:
-        if row.get("binning_data") in pulses:  # the row is only their average
-            collector.mark_file_used()
-            return
-        start = _rows.instant(row["start_time"])
-        seconds = _rows.instant(row.get("end_time") or row["start_time"]) - start
-        # An hour's average is kept apart, so that it is never mixed into a single reading.
-        device = f"{row.get('deviceuuid')} {seconds > EXACT_SECONDS}"
-        batches.add(Signal.HEART_RATE, start, _rows.number(row["heart_rate"]), seconds, device)
-
-    _rows.each(rows, collector, take)
-    batches.flush()
+def _heart_rate(collector: SampleCollector, pulses: Pulses, row: Row) -> _rows.Samples:
+    if row.get("binning_data") in pulses:  # the row is only their average
+        collector.mark_file_used()
+        return
+    start = _rows.instant(row["start_time"])
+    seconds = _rows.instant(row.get("end_time") or row["start_time"]) - start
+    # An hour's average is kept apart, so that it is never mixed into a single reading.
+    device = f"{row.get('deviceuuid')} {seconds > EXACT_SECONDS}"
+    yield Signal.HEART_RATE, start, _rows.number(row["heart_rate"]), seconds, device
 
 
 def _minute_steps(rows: Iterator[Row], collector: SampleCollector) -> None:
-    """The app keeps the larger of the phone's and the watch's count, minute by minute."""
+    """Adds the larger of the phone's and the watch's count for each minute, as the app does."""
     batches = _rows.Batches(collector)
 
     def take(row: Row) -> None:
@@ -108,9 +101,8 @@ def _minute_steps(rows: Iterator[Row], collector: SampleCollector) -> None:
     _rows.each(rows, collector, take)
     starts, steps, _ = batches.take(Signal.STEPS)
     # The phone's and the watch's rows for one minute are expected, so they are not reported.
-    order, smaller = find_repeats(
-        steps, collector.filter.keep_possible(Signal.STEPS, steps), starts
-    )
+    possible = collector.filter.keep_possible(Signal.STEPS, steps)
+    order, smaller = find_repeats(steps, possible, starts)
     collector.add(Signal.STEPS, starts[order[~smaller]], steps[order[~smaller]], 60)
     batches.flush()
 
@@ -126,9 +118,7 @@ def _daily_steps(rows: Iterator[Row], collector: SampleCollector) -> None:
 
     _rows.each(rows, collector, take)
     for day, counts in days.items():
-        collector.total(
-            day, Total.STEPS, max(counts)[1]
-        )  # the merged row, or else the fullest device
+        collector.total(day, Total.STEPS, max(counts)[1])  # the merged row, or else the fullest
 
 
 def _profile(rows: Iterator[Row], collector: SampleCollector) -> None:

@@ -1,4 +1,7 @@
-"""Training Center XML: a workout's heart rate. A lap's calories may leave out resting energy."""
+"""Reads Training Center XML: a workout's heart rate.
+
+A lap's calories may leave out resting energy.
+"""
 
 from core.readers.devices import _xml
 from core.readers.files import ExportFile
@@ -15,10 +18,12 @@ _ROLES = {
 
 
 def claims(name: str, head: bytes) -> bool:
+    """Returns whether a file is one that this reader takes as TCX."""
     return _xml.root_of(head) == b"TrainingCenterDatabase"
 
 
 def read(files: list[ExportFile], collector: SampleCollector) -> None:
+    """Adds the data in the TCX files to the collector."""
     for file in files:
         _xml.read_points(file, collector, _role, always_utc=False)
 

@@ -1,9 +1,9 @@
-"""Withings: the account export's CSVs, and saved answers of the intraday activity API."""
+"""Reads Withings: the account export's CSVs, and saved answers of the intraday activity API."""
 
 import json
 import re
-from collections.abc import Iterator
 from datetime import date
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
@@ -27,6 +27,7 @@ _RAW_HEADINGS = ["start", "duration", "value"]
 
 
 def claims(name: str, head: bytes) -> bool:
+    """Returns whether a file is one that this reader takes as Withings."""
     if not (table := _TABLE.fullmatch(name)):
         return bool(_API.search(head))
     names = _rows.headings(head)
@@ -37,6 +38,7 @@ def claims(name: str, head: bytes) -> bool:
 
 
 def read(files: list[ExportFile], collector: SampleCollector) -> None:
+    """Adds the data in the Withings files to the collector."""
     for file in files:
         table = _TABLE.fullmatch(file.name)
         if table and table[1] not in (*_RAW, "aggregates_steps"):
@@ -44,12 +46,14 @@ def read(files: list[ExportFile], collector: SampleCollector) -> None:
             continue
         with collector.reading(file) as stream:
             if not table:
-                _api(_whole.load_json(file, stream, collector)["body"]["series"], collector)
+                series = _whole.load_json(file, stream, collector)["body"]["series"]
+                _rows.add_rows(series.items(), collector, _api)
                 continue
             lines = _rows.cells(stream, collector)
             next(lines, None)
             if table[1] in _RAW:
-                _raw(_rows.named(lines, collector, _RAW_HEADINGS), _RAW[table[1]], collector)
+                rows = _rows.named(lines, collector, _RAW_HEADINGS)
+                _rows.add_rows(rows, collector, partial(_raw, _RAW[table[1]]))
             else:
                 rows = _rows.named(lines, collector, ["date", "value"])
                 _rows.each(rows, collector, lambda row: _daily(row, collector))
@@ -59,17 +63,11 @@ def _daily(row: Row, collector: SampleCollector) -> None:
     _rows.total(collector, date.fromisoformat(row["date"]), Total.STEPS, row["value"])
 
 
-def _raw(rows: Iterator[Row], signal: Signal, collector: SampleCollector) -> None:
-    batches = _rows.Batches(collector)
-
-    def take(row: Row) -> None:
-        lengths, values = _numbers(row["duration"]), _numbers(row["value"])
-        starts = accumulate(lengths[:-1], initial=_rows.zoned(row["start"]))
-        for sample in list(zip(starts, values, lengths, strict=True)):  # all of a row, or none
-            batches.add(signal, *sample)
-
-    _rows.each(rows, collector, take)
-    batches.flush()
+def _raw(signal: Signal, row: Row) -> _rows.Samples:
+    lengths, values = _numbers(row["duration"]), _numbers(row["value"])
+    starts = accumulate(lengths[:-1], initial=_rows.zoned(row["start"]))
+    for start, value, seconds in list(zip(starts, values, lengths, strict=True)):  # all, or none
+        yield signal, start, value, seconds, ""
 
 
 def _numbers(cell: str) -> list[float]:
@@ -77,16 +75,10 @@ def _numbers(cell: str) -> list[float]:
     return [_rows.number(each) for each in (found if isinstance(found, list) else [found])]
 
 
-def _api(series: dict[str, Any], collector: SampleCollector) -> None:
-    batches = _rows.Batches(collector)
-
-    def take(stamp: str) -> None:
-        entry = series[stamp]
-        device = str(entry.get("deviceid") or entry.get("model"))
-        for key, signal in (("steps", Signal.STEPS), ("heart_rate", Signal.HEART_RATE)):
-            if key in entry:
-                seconds = float(entry.get("duration", None if signal.adds_up else 0))
-                batches.add(signal, int(stamp), _rows.number(entry[key]), seconds, device)
-
-    _rows.each(series, collector, take)
-    batches.flush()
+def _api(item: tuple[str, Any]) -> _rows.Samples:
+    stamp, entry = item
+    device = str(entry.get("deviceid") or entry.get("model"))
+    for key, signal in (("steps", Signal.STEPS), ("heart_rate", Signal.HEART_RATE)):
+        if key in entry:
+            seconds = float(entry.get("duration", None if signal.adds_up else 0))
+            yield signal, int(stamp), _rows.number(entry[key]), seconds, device

@@ -1,4 +1,4 @@
-"""Zepp Life (once Mi Fit) and Amazfit: a folder of CSVs for each kind of data."""
+"""Reads Zepp Life (once Mi Fit) and Amazfit: a folder of CSVs for each kind of data."""
 
 import re
 from collections.abc import Iterator
@@ -26,6 +26,7 @@ _SEXES = {"0": "female", "1": "male"}
 
 
 def claims(name: str, head: bytes) -> bool:
+    """Returns whether a file is one that this reader takes as Zepp Life."""
     kind = _kind(name)
     return kind in _UNUSED or (kind in _USED and _USED[kind] <= set(_rows.headings(head)))
 
@@ -35,6 +36,7 @@ def _kind(name: str) -> str:
 
 
 def read(files: list[ExportFile], collector: SampleCollector) -> None:
+    """Adds the data in the Zepp Life files to the collector."""
     for file in files:
         if (kind := _kind(file.name)) in _UNUSED:
             collector.skip(file)
@@ -42,9 +44,8 @@ def read(files: list[ExportFile], collector: SampleCollector) -> None:
         with collector.reading(file) as stream:
             rows = _rows.named(_rows.cells(stream, collector), collector)
             if kind == "USER":  # its birthday is only a month
-                _rows.each(
-                    rows, collector, lambda row: collector.owner(sex=_SEXES.get(row["gender"]))
-                )
+                for row in rows:
+                    collector.owner(sex=_SEXES.get(row["gender"]))
             elif kind == "ACTIVITY":  # its calories leave out resting burn
                 _rows.each(rows, collector, lambda row: _daily(row, collector))
             elif kind == "ACTIVITY_MINUTE":

@@ -1,5 +1,8 @@
-"""Importing a cohort into a study. Each participant is saved whole or not at all, so an import
-that was stopped carries on when it is run again."""
+"""Imports a cohort into a study.
+
+Each participant is saved whole or not at all, so an import that was stopped carries on when it is
+run again.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -23,12 +26,7 @@ from core.store.clinic import Change, Clinic, load_settings
 from core.store.scratch_file import spool_in
 from core.workers import on_every_core
 from core.workflows.activity import derivation_of, labeller_for, recompute
-from core.workflows.cohort.reading import (
-    WORKER_LOST,
-    ParticipantJob,
-    WorkerResult,
-    read_participant,
-)
+from core.workflows.cohort.reading import CRASHED, ParticipantJob, WorkerResult, read_participant
 from core.workflows.column_mappings import with_remembered
 from core.workflows.imports import save_packed
 from core.workflows.patient_rows import save_update, updates_from
@@ -66,6 +64,7 @@ def preview_cohort(
     options: ReadingOptions = DEFAULT_OPTIONS,
     progress: Progress = silent,
 ) -> Iterator[CohortPreview]:
+    """Finds the participants and saves nothing. Their files can be read until the block ends."""
     with spool_in(clinic.folder) as spool:
         options = with_remembered(clinic, options)
         listed = read_participant_table(paths, table, options)
@@ -80,7 +79,7 @@ def preview_cohort(
 
 @open_to(CLINICIAN, RESEARCHER)
 def study_named(clinic: Clinic, typed: str) -> str:
-    """In the spelling that it already has."""
+    """Returns a study's name in the spelling that it already has, or checks a new one."""
     name = " ".join(typed.split())
     with clinic.reading() as db:
         known = {each.casefold(): each for each in patients.studies(db)}
@@ -135,15 +134,13 @@ def import_cohort(
             yield replace(job, files=files, options=options, answers=found.answers)
 
     def tick() -> None:
-        count = len(found.outcomes) - skipped
-        progress(
-            count / max(len(waiting), 1), f"Imported {count:,} of {len(waiting):,} participants"
-        )
+        count, total = len(found.outcomes) - skipped, len(waiting)
+        progress(count / max(total, 1), f"Imported {count:,} of {total:,} participants")
 
     with clinic.kept_open(), closing(on_every_core(read_participant, jobs(), tick)) as ended:
         for job, read in ended:
             assert job.files is not None
-            person, read = job.files.person, read or WORKER_LOST
+            person, read = job.files.person, read or CRASHED
             if read.recording and not found.answers.accept_doubts:
                 with clinic.reading() as db:
                     holders = ownership.holders_in_study(db, study, read.recording, read.summaries)
@@ -155,9 +152,8 @@ def import_cohort(
             if not read.failure:
                 try:
                     with clinic.changing() as change:
-                        outcome = _save(
-                            change, _participant(change.db, study, person, timezone), job, read
-                        )
+                        patient = _participant(change.db, study, person, timezone)
+                        outcome = _save(change, patient, job, read)
                 except FieldError as error:
                     outcome = WorkerResult(str(error)).outcome(person)
             found.outcomes.append(outcome)

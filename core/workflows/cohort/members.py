@@ -32,7 +32,7 @@ from core.workers import on_every_core
 from core.workflows.activity import derivation
 from core.workflows.auditing import record_view
 from core.workflows.cohort.importing import job_for, save_days
-from core.workflows.cohort.reading import WORKER_LOST, ParticipantJob, read_participant
+from core.workflows.cohort.reading import CRASHED, ParticipantJob, read_participant
 from core.workflows.follow_up import plan_weeks
 from core.workflows.roles import CLINICIAN, RESEARCHER, open_to, roles_held
 from core.workflows.snapshots import SnapshotReader
@@ -160,7 +160,7 @@ def refresh_days(clinic: Clinic, people: Sequence[Patient], progress: Progress) 
         for job, read in ended:
             if read is None or read.failure:
                 who = shown_id(clinic, job.patient_id)
-                raise UserError(f"{who}: {(read or WORKER_LOST).failure}")
+                raise UserError(f"{who}: {(read or CRASHED).failure}")
             with clinic.changing() as change:
                 save_days(change, patients.get(change.db, job.patient_id), job, read)
                 change.audit("recomputed days", job.patient_id)

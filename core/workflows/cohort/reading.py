@@ -1,4 +1,4 @@
-"""What a worker does for one participant. It has no key and no connection."""
+"""Does a worker's part for one participant. A worker has no key and no connection."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -55,7 +55,7 @@ class WorkerResult:
         return ParticipantResult(person, ImportStatus.IMPORTED, *counts, note, self.unread)
 
 
-WORKER_LOST = WorkerResult(
+CRASHED = WorkerResult(
     "Reading it stopped a worker, most likely for lack of memory. Import it by itself."
 )
 

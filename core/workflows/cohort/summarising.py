@@ -1,4 +1,4 @@
-"""From a cohort's files to Parquet, with no clinic, on this computer or a Dask cluster."""
+"""Turns a cohort's files into Parquet, with no clinic, on this computer or a Dask cluster."""
 
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
@@ -29,12 +29,7 @@ from core.reports.import_report import ImportStatus, ParticipantResult, report_o
 from core.reports.table_files import write_csv, writer_for
 from core.store.scratch_file import spool_in
 from core.workers import Tick, in_order, on_every_core
-from core.workflows.cohort.reading import (
-    WORKER_LOST,
-    ParticipantJob,
-    WorkerResult,
-    read_participant,
-)
+from core.workflows.cohort.reading import CRASHED, ParticipantJob, WorkerResult, read_participant
 
 CONNECT_SECONDS = 10
 
@@ -49,7 +44,7 @@ def summarise(
     scheduler: str | None = None,
     progress: Progress = silent,
 ) -> tuple[list[ParticipantResult], CohortFiles]:
-    """Each participant's outcome, and the cohort, which names the files that were not used."""
+    """Writes the tables. Returns each outcome, and the cohort, which names the unused files."""
     timezone, options = zone_name(timezone), replace(options, count_rule=rules.count_rule)
     members: dict[str, Member] = {}
     outcomes: list[ParticipantResult] = []
@@ -91,7 +86,7 @@ def summarise(
             )
             with closing(ended):
                 for job, read in ended:
-                    read, (patient, seen) = read or WORKER_LOST, about(job.patient_id)
+                    read, (patient, seen) = read or CRASHED, about(job.patient_id)
                     outcomes.append(read.outcome(job.patient_id))
                     last = read.summaries[-1].date if read.summaries else date.today()
                     members[id_key(job.patient_id)] = member_of(
@@ -115,7 +110,7 @@ def summarise(
 def _on_cluster(
     address: str, jobs: Iterator[ParticipantJob], tick: Tick
 ) -> Generator[tuple[ParticipantJob, WorkerResult | None], None, None]:
-    """Dask gives a lost worker's jobs to the others."""
+    """Yields each job with its result. Dask gives a lost worker's jobs to the others."""
     try:
         from distributed import Client
     except ImportError as error:
