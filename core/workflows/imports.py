@@ -88,6 +88,7 @@ def questions(
         for person in preview.people:
             if (patient_id := patient_of.get(person.export_id)) is None:
                 continue
+            # A patient who is yet to be added has no details that the data could contradict.
             patient = patients.find(db, patient_id) or Patient(patient_id, "UTC")
             data = preview.export.data_of(person.export_id)
             period = person.first_day, person.last_day

@@ -1,5 +1,4 @@
-"""Reads FHIR observations of heart rate and steps in JSON: one resource, a Bundle, or one to a
-line.
+"""Reads FHIR heart rate and steps in JSON: one resource, a Bundle, or one to a line.
 
 The codes for calories do not say whether resting energy is included, so they are left out.
 """

@@ -1,5 +1,4 @@
-"""Reads Open mHealth and IEEE 1752.1: data points or bare bodies, singly, in lists or one to a
-line.
+"""Reads Open mHealth and IEEE 1752.1 data points or bare bodies: alone, listed or one to a line.
 
 Nothing says whether `kcal_burned` includes resting energy, so it is left out.
 """

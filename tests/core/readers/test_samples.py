@@ -8,7 +8,9 @@ import pytest
 from core.lifelog.recording import Signal
 from core.readers import devices
 from core.readers.cohort import find_cohort
+from core.readers.devices import garmin_fit
 from core.readers.options import DEFAULT_OPTIONS
+from core.readers.sample_collector import SampleCollector
 from tests.core.readers.devices.conformance import merged, read
 from tests.core.readers.devices.test_actigraph import agd
 
@@ -94,6 +96,14 @@ def test_a_brands_repeat_has_the_same_start_length_and_device(tmp_path, brand, r
 def test_an_actigraph_keeps_the_larger_of_two_epochs(tmp_path):
     path = agd(tmp_path / "a.agd", [(100, 3), (900, 8)], epoch=0, epochlength=60)
     assert steps_in(path) == ([8], ["Set aside 1 repeated."])
+
+
+def test_garmins_rises_at_one_time_add_up():
+    collector, noon = SampleCollector("Garmin", BERLIN, lambda size: None), 1_100_000_000
+    totals = {(noon, 100, 6, 0), (noon + 60, 130, 6, 0), (noon + 60, 150, 6, 0)}
+    garmin_fit._add_steps(garmin_fit._Log(totals), "", collector)
+    (series,) = collector._report("").recordings[""].series
+    assert series.values.sum() == pytest.approx(150)
 
 
 def test_one_module_adds_a_brand(tmp_path, monkeypatch, request):

@@ -17,6 +17,7 @@ from core.workflows.patient_tables import import_patients
 from core.workflows.patients import add_patient, list_patients
 from core.workflows.printing import brand_names, help_document
 from tests.helpers import pdf_pages
+from tests.workbooks import xlsx
 
 ANN = Patient("F1", "UTC", "Ann Fictitious", date(1950, 3, 1), "female")
 BO = Patient("F2", "Asia/Tokyo", "Bo Fictitious")
@@ -135,3 +136,10 @@ def test_each_brand_has_a_one_page_sheet(clinic):
     for brand in brand_names():
         (page,) = pdf_pages(help_document(clinic, brand).pdf)
         assert brand in page
+
+
+def test_a_sheet_titled_with_another_patients_id_is_refused(clinic, tmp_path):
+    (path := tmp_path / "steps.xlsx").write_bytes(xlsx(F2=STEPS, Notes="Worn,on the hip"))
+    with pytest.raises(UserError, match="sheet “F2” is named after another patient's ID"):
+        load(clinic, path, "F1")
+    load(clinic, path, "F2")
