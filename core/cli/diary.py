@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from core.cli.reading_options import hints_from, reading_options
+from core.cli.reading_options import options_from, reading_options
 from core.cli.session import PATH
 
 
@@ -23,4 +23,4 @@ def classify(file: Path, model: Path | None, **reading: Any) -> None:
     """Print a table that has a text column, with each entry's activity, minutes and alert."""
     from core.workflows.diary_table import classify_table
 
-    classify_table(file, model, sys.stdout.buffer, hints_from(**reading))
+    classify_table(file, model, sys.stdout.buffer, options_from(**reading))

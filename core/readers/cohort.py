@@ -1,4 +1,4 @@
-"""Whose data is where, in a cohort's files. Where that is in doubt, people are never joined."""
+"""Finds each participant's files in a cohort. Where that is in doubt, people are never joined."""
 
 import codecs
 import re
@@ -12,92 +12,110 @@ from pathlib import Path
 from core.errors import EncodingError, PasswordNeededError, UnknownHeadingsError, UserError
 from core.ids import id_key
 from core.progress import Progress, silent
-from core.readers import fitabase
-from core.readers.files import LARGEST_FILE, ExportFile, clutter, find_files
+from core.readers import devices, fitabase
+from core.readers.files import LARGEST_FILE, ExportFile, find_files, is_clutter
 from core.readers.options import ReadingOptions
-from core.readers.participant_files import ParticipantFiles, Piece
-from core.readers.splitting import CHUNK, LARGE_SHARE, Keep, split_by_person
-from core.readers.table import UnrecognisedError, tables_in
-from core.readers.wearables import UnusedError, brand_of, layout_and_header
+from core.readers.participant_files import ParticipantFiles, SpooledFile
+from core.readers.patients import PatientTable, read_patients
+from core.readers.splitting import CHUNK, LARGE_EXCERPT, KeepBlock, split_by_person
+from core.readers.table import tables_in
+from core.readers.table_header import UnrecognisedError
+from core.readers.wearable_tables import UnusedError, layout_and_header
+from core.readers.wearables import brand_of
 
 TABLE_NAMES = ("participants", "patients")
-_SUFFIXES = re.compile(r"(\.(csv|tsv|txt|xls[xm]?|ods|zip|gz|json|xml|agd|fit|gpx|tcx|db))+$", re.I)
+_SUFFIXES = "csv|tsv|txt|xls[xm]?|ods|zip|gz|json|xml"
+_WHAT_TO_CHOOSE = "Choose a merged export, or a folder of exports."
 _DATED = re.compile(r"(19|20)\d\d\D?\d\d")
 
 
 @dataclass
 class CohortFiles:
-    shares: dict[str, ParticipantFiles] = field(default_factory=dict)  # by `id_key`
+    participants: dict[str, ParticipantFiles] = field(default_factory=dict)  # by `id_key`
     skipped: list[str] = field(default_factory=list)  # known, and of no use
     unread: list[str] = field(default_factory=list)  # a message for each file or sheet not known
     undecoded: EncodingError | None = None
     unknown: list[list[str]] = field(default_factory=list)  # the top of a table not understood
 
-    def share(self, person: str, source: str) -> ParticipantFiles:
-        share = self.shares.setdefault(id_key(person), ParticipantFiles(person))
-        share.sources.append(source)
-        return share
+    def files_of(self, person: str, source: str) -> ParticipantFiles:
+        """Returns a participant's files, and notes `source` as one place that they come from."""
+        participant = self.participants.setdefault(id_key(person), ParticipantFiles(person))
+        participant.sources.append(source)
+        return participant
 
 
 def participant_table(paths: Sequence[Path]) -> Path | None:
+    """Returns the file among the paths that is named as a participant table, if any is."""
     beside = (each for path in paths for each in (_children(path) if path.is_dir() else [path]))
     named = (each for each in beside if _stem(each.name).lower() in TABLE_NAMES)
     return next(filter(Path.is_file, named), None)
 
 
+def read_participant_table(
+    paths: Sequence[Path], table: Path | None, options: ReadingOptions
+) -> PatientTable:
+    """Returns the chosen participant table, or the one among the files, or else an empty one."""
+    table = table or participant_table(paths)
+    return read_patients(table, options) if table else PatientTable([], [], [], [])
+
+
 def find_cohort(
     paths: Sequence[Path],
     known: Collection[str],
-    hints: ReadingOptions,
-    keep: Keep,
+    options: ReadingOptions,
+    keep: KeepBlock,
     progress: Progress = silent,
     table: Path | None = None,
 ) -> CohortFiles:
-    """An ID in a table says whose a row is. Any other file is named by the outermost folder or
-    archive that has a `known` ID, the participant table's, or else by where it lies."""
+    """Sorts a cohort's files by participant.
+
+    An ID in a table says whose a row is. Any other file is named by the outermost folder or archive
+    that has a `known` ID, the participant table's, or else by where it lies.
+    """
     if missing := [path for path in paths if not path.exists()]:
         raise UserError(f"{missing[0]} does not exist. Check the name and the folder.")
     entries = _children(paths[0]) if len(paths) == 1 and paths[0].is_dir() else list(paths)
     table = (table or participant_table(paths) or Path()).absolute()
-    finder = _Finder({id_key(each): each for each in known}, hints, keep, progress)
+    finder = _Finder({id_key(each): each for each in known}, options, keep, progress)
     finder.add_all([each.absolute() for each in entries if each.absolute() != table], 0, 1)
     cohort = finder.finished()
-    if not any(share.names or share.faults for share in cohort.shares.values()):
-        why = (cohort.unread + cohort.skipped)[:3] or [
-            "Choose a merged export, or a folder of exports."
-        ]
+    if not any(files.names or files.faults for files in cohort.participants.values()):
+        why = (cohort.unread + cohort.skipped)[:3] or [_WHAT_TO_CHOOSE]
         message = " ".join(["No participant's data was found.", *why])
-        raise (
-            UnknownHeadingsError(message, cohort.unknown) if cohort.unknown else UserError(message)
-        )
-    cohort.shares = dict(sorted(cohort.shares.items()))
+        if cohort.unknown:
+            raise UnknownHeadingsError(message, cohort.unknown)
+        raise UserError(message)
+    cohort.participants = dict(sorted(cohort.participants.items()))
     return cohort
 
 
 def _children(folder: Path) -> list[Path]:
-    return sorted(each for each in folder.iterdir() if not clutter([each.name]))
+    return sorted(each for each in folder.iterdir() if not is_clutter([each.name]))
 
 
 def _stem(name: str) -> str:
-    return _SUFFIXES.sub("", name)
+    """Returns a file's name without the endings of tables, archives and brands' files."""
+    brands = (each for brand in devices.formats() for each in getattr(brand, "SUFFIXES", ()))
+    return re.sub(rf"(?i)(\.({'|'.join([_SUFFIXES, *brands])}))+$", "", name)
 
 
 def _kind(name: str) -> str:
-    """The same for P01.csv and P02.csv."""
+    """Returns a name without its digits, so that it is the same for P01.csv and P02.csv."""
     return name if _DATED.match(name) else re.sub(r"\d+", "", name)
 
 
 class _Finder:
     def __init__(
-        self, known: dict[str, str], hints: ReadingOptions, keep: Keep, progress: Progress
+        self, known: dict[str, str], options: ReadingOptions, keep: KeepBlock, progress: Progress
     ) -> None:
         self.cohort = CohortFiles()
-        self._known, self._hints, self._keep, self._progress = known, hints, keep, progress
+        self._known, self._options, self._keep, self._progress = known, options, keep, progress
         self._done, self._per_byte, self._end = 0.0, 0.0, 1.0
         self._companions: list[str] = []  # unread, unless they prove to come with Fitabase's files
         self._has_fitabase = False
 
     def finished(self) -> CohortFiles:
+        """Returns the cohort, once every file has been added."""
         (self.cohort.skipped if self._has_fitabase else self.cohort.unread).extend(self._companions)
         return self.cohort
 
@@ -106,7 +124,10 @@ class _Finder:
         self._progress(self._done, "Finding participants")
 
     def _listed(self, *names: str) -> str | None:
-        """The ID that a name starts with, if any does. 01-05-2024 does not start with 01."""
+        """Returns the ID that a name starts with, if any does.
+
+        01-05-2024 does not start with 01.
+        """
         for stem in map(_stem, names):
             cuts = [cut.start() for cut in re.finditer(r"[_ ]|[-.](?!\d)|$", stem)]
             for start in (id_key(stem[:cut]) for cut in reversed(cuts)):
@@ -115,6 +136,7 @@ class _Finder:
         return None
 
     def add_all(self, entries: list[Path], start: float, width: float) -> None:
+        """Adds files and folders. `start` and `width` are their part of the progress bar."""
         holders = [each for each in entries if each.is_dir() or each.suffix.lower() == ".zip"]
         for done, entry in enumerate(entries):
             self._done = start + width * done / len(entries)
@@ -123,7 +145,7 @@ class _Finder:
             self._add(entry, alone=holders == [entry] and not self._listed(entry.name))
 
     def _add(self, entry: Path, alone: bool) -> None:
-        """A folder or archive that is `alone` may hold the whole cohort, and not one person."""
+        """Adds a file, folder or archive. One that is `alone` may hold the whole cohort."""
         inside = entry.rglob("*") if entry.is_dir() else [entry]
         stats = [each.stat() for each in inside if each.is_file()]
         source = f"{entry.name} {sorted((each.st_size, int(each.st_mtime)) for each in stats)}"
@@ -131,11 +153,11 @@ class _Finder:
         name = listed or _stem(entry.name)
         with ExitStack() as opened:
             try:
-                files = opened.enter_context(find_files([entry], self._hints.password, None))
+                files = opened.enter_context(find_files([entry], self._options.password, None))
             except PasswordNeededError:
                 raise
             except UserError as error:
-                self.cohort.share(name, source).faults.append(str(error))
+                self.cohort.files_of(name, source).faults.append(str(error))
                 return
             self._per_byte = (self._end - self._done) / (sum(file.size for file in files) or 1)
             kinds = {(file.trail, re.sub(r"\d+", "", file.name)): file for file in files}
@@ -143,9 +165,9 @@ class _Finder:
             holds_listed = not listed and any(self._listed(*f.trail, f.name) for f in files)
             depth = None if listed else _people_depth(brands, alone)
             if brands and depth is None and not holds_listed:
-                self.cohort.share(name, source).paths.append(entry)
+                self.cohort.files_of(name, source).paths.append(entry)
             elif brands and not (alone or holds_listed):
-                self.cohort.share(name, source).faults.append(
+                self.cohort.files_of(name, source).faults.append(
                     f"{entry.name} holds several exports, which may be several people's. List "
                     "the IDs in a participant table."
                 )
@@ -178,34 +200,37 @@ class _Finder:
         branded = {owners[f][1] for f in files if (f.trail, re.sub(r"\d+", "", f.name)) in brands}
         for file, (listed, owner) in owners.items():
             if owner in branded:
-                self.cohort.share(owner, source).pieces.append(self._whole(file, owner))
+                self.cohort.files_of(owner, source).pieces.append(self._whole(file, owner))
             else:
                 loose = entry.startswith(file.name) or (
                     alone and not listed and owner == _stem(entry)
                 )
                 self._add_tables(file, listed, owner, loose, source)
 
-    def _whole(self, file: ExportFile, origin: str = "") -> Piece:
-        """`origin` is given for a brand's file. Any other is a table, and must be UTF-8."""
+    def _whole(self, file: ExportFile, origin: str = "") -> SpooledFile:
+        """Copies a file to the spool.
+
+        Without a brand's `origin` it is a table, and must be UTF-8.
+        """
         blocks, decoder = [], codecs.getincrementaldecoder("utf-8")()
         with file.open() as stream:
             for part in iter(partial(stream.read, CHUNK), b""):
                 if not origin:
                     decoder.decode(part)
                 blocks.append(self._keep(part))
-                if len(blocks) == LARGE_SHARE // CHUNK:
+                if len(blocks) == LARGE_EXCERPT // CHUNK:
                     file.check_size(2 * LARGEST_FILE if origin else LARGEST_FILE)
         self._advance(file.size)
-        return Piece(file.name, blocks, origin=origin, sheet=file.sheet)
+        return SpooledFile(file.name, blocks, origin=origin, sheet=file.sheet)
 
     def _add_tables(
         self, file: ExportFile, listed: str | None, owner: str, loose: bool, source: str
     ) -> None:
         damaged_archive = file.name.lower().endswith(".zip")  # a whole one has been opened
         try:
-            sheets = tables_in(replace(file, chosen=damaged_archive), self._hints)
+            sheets = tables_in(replace(file, chosen=damaged_archive), self._options)
         except UserError as error:
-            self.cohort.share(owner, source).faults.append(str(error))
+            self.cohort.files_of(owner, source).faults.append(str(error))
             return
         for sheet in sheets:
             named = listed or self._listed(sheet.sheet or "")
@@ -215,34 +240,34 @@ class _Finder:
                 if loose and not named:
                     raise  # it may hold anyone's rows
                 self.cohort.undecoded = error
-                self.cohort.share(named or owner, source).faults.append(str(error))
+                self.cohort.files_of(named or owner, source).faults.append(str(error))
 
     def _add_table(
         self, file: ExportFile, listed: str | None, owner: str, loose: bool, source: str
     ) -> None:
         try:
-            layout, header = layout_and_header(file, self._hints)
+            layout, header = layout_and_header(file, self._options)
         except UnusedError as error:
             self.cohort.skipped.append(str(error))
             return
         except UnrecognisedError as error:
             is_table = _stem(file.name).lower() in TABLE_NAMES
-            advice = " If it is the participant table, choose it as that." * is_table
+            advice = " If it is the participant table, choose it as that." if is_table else ""
             unread = self._companions if fitabase.comes_with(file.name) else self.cohort.unread
             unread.append(f"{error}{advice}")
             self.cohort.unknown = self.cohort.unknown or error.top
             if error.top and not is_table and (listed or not loose):
-                self.cohort.share(owner, source).notes.append(str(error))
+                self.cohort.files_of(owner, source).notes.append(str(error))
             return
         except EncodingError:
             raise
         except UserError as error:
-            self.cohort.share(owner, source).faults.append(str(error))
+            self.cohort.files_of(owner, source).faults.append(str(error))
             return
         self._has_fitabase |= layout.source == fitabase.NAME
         if not layout.person:
-            piece = self._whole(file)
-            self.cohort.share(listed or layout.person_in_name or owner, source).pieces.append(piece)
+            person = listed or layout.person_in_name or owner
+            self.cohort.files_of(person, source).pieces.append(self._whole(file))
             return
         columns = header.keys.index(layout.person), header.keys.index(layout.date)
         try:
@@ -250,14 +275,16 @@ class _Finder:
         except UserError as error:
             if not listed or isinstance(error, EncodingError):
                 raise  # it may hold anyone's rows, so no one's data would be whole
-            self.cohort.share(listed, source).faults.append(str(error))
+            self.cohort.files_of(listed, source).faults.append(str(error))
             return
         for person, blocks in split.people.items():
             # In a participant's own file, an ID that is no one's is the device's.
             own = listed and len(split.people) == 1 and id_key(person) not in self._known
-            share = self.cohort.share(str(listed) if own else person, source)
-            share.pieces.append(Piece(file.name, blocks, header.text.encode(), sheet=file.sheet))
-            share.order = share.order or split.order
+            files = self.cohort.files_of(str(listed) if own else person, source)
+            files.pieces.append(
+                SpooledFile(file.name, blocks, header.text.encode(), sheet=file.sheet)
+            )
+            files.order = files.order or split.order
 
 
 def _has_folders(files: list[ExportFile]) -> bool:
@@ -265,8 +292,11 @@ def _has_folders(files: list[ExportFile]) -> bool:
 
 
 def _people_depth(brands: dict[tuple[tuple[str, ...], str], str], alone: bool) -> int | None:
-    """How deep the folders are that seem to be a person's each: those with the same file of a
-    brand or, in a folder that is alone, with different brands. Folders named for dates are not."""
+    """Returns how deep the folders are that seem to be one person's each, if any do.
+
+    They have the same file of a brand or, in a folder that is alone, different brands. Folders
+    named for dates are not people's.
+    """
     for depth in (0, 1):
         deep = {(trail, name): brand for (trail, name), brand in brands.items() if trail[depth:]}
         folders = {trail[depth] for trail, _ in deep}

@@ -1,4 +1,4 @@
-"""A table of diary entries."""
+"""Reads a table of diary entries."""
 
 import datetime as dt
 import re
@@ -13,10 +13,11 @@ from core.lifelog.clock import DAY
 from core.models.diary.duration import minutes_in
 from core.readers.dates import NO_OFFSET, read_times
 from core.readers.layout import ID_HEADINGS, first_of
-from core.readers.lists import read_list
-from core.readers.numbers import is_blank, read_id
+from core.readers.lists import read_cells, read_list, without_apostrophe
+from core.readers.numbers import read_id
 from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
-from core.readers.table import HeaderTest, Table
+from core.readers.table import Table
+from core.readers.table_header import HeaderTest
 
 # The first heading that a table has is taken, so `activity` is the text only if nothing else is.
 _HEADINGS = {
@@ -55,6 +56,7 @@ class DiaryRow:
 
     @property
     def when(self) -> datetime | None:
+        """Returns the date and time together, if the entry has both."""
         return datetime.combine(self.date, self.time) if self.date and self.time else None
 
 
@@ -78,43 +80,39 @@ class WholeTable:
     left_out: list[str]
 
 
-def read_diary(path: Path, hints: ReadingOptions = DEFAULT_OPTIONS) -> Diary:
-    """Only the text is required. A caller that needs dates checks each row's."""
-    table = _table(path, _columns, hints)
+def read_diary(path: Path, options: ReadingOptions = DEFAULT_OPTIONS) -> Diary:
+    """Reads a diary without its empty and repeated entries.
+
+    Only the text is required. A caller that needs dates checks each row's.
+    """
+    table = _table(path, _columns, options)
     kept: dict[DiaryRow, str] = {}
     empty = repeated = 0
-    for at, row in enumerate(_rows(table, hints)):
+    for at, row in enumerate(_rows(table, options)):
         if not any(map(str.isalnum, row.text)):
             empty += row != DiaryRow("")
         elif row in kept:
             repeated += 1
         else:
             kept[row] = table.place(at)
-    columns = frozenset(table.columns)
-    return Diary(
-        list(kept),
-        list(kept.values()),
-        empty,
-        repeated,
-        columns,
-        table.unread,
-        table.top,
-        table.left_out,
-    )
+    rows, places, columns = list(kept), list(kept.values()), frozenset(table.columns)
+    return Diary(rows, places, empty, repeated, columns, table.unread, table.top, table.left_out)
 
 
 def read_whole(
-    path: Path, hints: ReadingOptions = DEFAULT_OPTIONS, with_context: bool = False
+    path: Path, options: ReadingOptions = DEFAULT_OPTIONS, with_context: bool = False
 ) -> WholeTable:
-    """Every column as it is written, and every row that is not blank. The entries have their
-    text and tags and, `with_context`, their time and place."""
+    """Returns every column as it is written, and every row that is not blank.
+
+    The entries have their text and tags and, `with_context`, their time and place.
+    """
     read = ("text", "tags", *(("date", "time", "place") if with_context else ()))
-    known = _table(path, _columns, hints)
+    known = _table(path, _columns, options)
 
     def every(keys: list[str]) -> dict[int, str]:
         return {at: str(at) for at in range(len(keys))} if keys == known.keys else {}
 
-    table = _table(path, every, hints)
+    table = _table(path, every, options)
     columns = [
         (each.heading, each.texts.take(each.codes).to_pylist()) for each in table.columns.values()
     ]
@@ -124,16 +122,16 @@ def read_whole(
     # In a single column, a blank row is an entry without text.
     kept = [at for at, row in enumerate(rows) if (any(row) or len(row) == 1) and row != headings]
     wanted = {name: column for name, column in known.columns.items() if name in read}
-    entries = _rows(replace(known, columns=wanted), hints)
+    entries = _rows(replace(known, columns=wanted), options)
     return WholeTable(
         headings, [rows[at] for at in kept], [entries[at] for at in kept], known.left_out
     )
 
 
-def _rows(table: Table, hints: ReadingOptions) -> list[DiaryRow]:
-    stamps, clocks = _stamps(table, hints), _read(table, "time", time_of_day)
+def _rows(table: Table, options: ReadingOptions) -> list[DiaryRow]:
+    stamps, clocks = _stamps(table, options), _read(table, "time", time_of_day)
     cells: dict[str, list[Any]] = {
-        "text": _read(table, "text", _text),
+        "text": _read(table, "text", without_apostrophe),
         "date": [day for day, _ in stamps],
         "time": [own or stamped for own, (_, stamped) in zip(clocks, stamps, strict=True)],
         "tags": _read(table, "tags", lambda text: tuple(re.findall(r"[^;,|\s][^;,|]*", text))),
@@ -144,8 +142,8 @@ def _rows(table: Table, hints: ReadingOptions) -> list[DiaryRow]:
     return [DiaryRow(**{name: cells[name][at] for name in cells}) for at in range(len(table))]
 
 
-def _table(path: Path, test: HeaderTest, hints: ReadingOptions) -> Table:
-    return read_list(path, test, hints, "A diary needs a column headed “text”.")
+def _table(path: Path, test: HeaderTest, options: ReadingOptions) -> Table:
+    return read_list(path, test, options, "A diary needs a column headed “text”.")
 
 
 def _columns(keys: list[str]) -> dict[int, str]:
@@ -159,24 +157,16 @@ def _columns(keys: list[str]) -> dict[int, str]:
 def _read(table: Table, name: str, parse: Callable[[str], Value]) -> list[Value]:
     if (column := table.columns.get(name)) is None:
         return [parse("")] * len(table)
-    values = []
-    for code, text in enumerate(column.texts.to_pylist()):
-        text = text.strip()
-        try:
-            values.append(parse("" if is_blank(text) or text == column.heading else text))
-        except ValueError as error:
-            place = table.place(int((column.codes == code).argmax()))
-            raise UserError(f"{place}: “{text[:60]}” under “{column.heading}” {error}.") from error
-    return [values[code] for code in column.codes.tolist()]
+    return read_cells(table, column, parse, parse(""))
 
 
-def _stamps(table: Table, hints: ReadingOptions) -> list[tuple[date | None, time | None]]:
+def _stamps(table: Table, options: ReadingOptions) -> list[tuple[date | None, time | None]]:
     if (column := table.columns.get("date")) is None:
         return [(None, None)] * len(table)
     texts = _read(table, "date", str)
     if column.key == "time" and all(_CLOCK.fullmatch(text.lower()) for text in texts if text):
         return [(None, clock) for clock in _read(table, "date", time_of_day)]
-    times = read_times(table, column, None, hints.order)
+    times = read_times(table, column, None, options.order)
     stamps: list[tuple[date | None, time | None]] = []
     for row, text in enumerate(texts):
         if times.present[row] and not times.possible[row]:
@@ -190,12 +180,8 @@ def _stamps(table: Table, hints: ReadingOptions) -> list[tuple[date | None, time
     return stamps
 
 
-def _text(text: str) -> str:
-    """Without the apostrophe that keeps a spreadsheet from running it as a formula."""
-    return re.sub(r"^'(?=[=+\-@])", "", text)
-
-
 def time_of_day(text: str) -> time | None:
+    """Returns the time that a text gives, or None if it is blank or only a part of the day."""
     text = re.sub("^(noon|midday)$", "12pm", text.lower())
     if not text or _PART_OF_DAY.fullmatch(text):
         return None

@@ -1,4 +1,4 @@
-"""Apple Health's export.xml, under whatever name the phone's language gave it."""
+"""Reads Apple Health's export.xml, under whatever name the phone's language gave it."""
 
 import re
 from collections import defaultdict
@@ -13,11 +13,12 @@ import numpy as np
 
 from core.lifelog import clock
 from core.lifelog.recording import Signal, Total
+from core.readers import samples
 from core.readers.devices import _apple_xml
-from core.readers.devices._columns import ASLEEP, AWAKE_IN_BED, minutes_within, numbers, stamps
+from core.readers.devices._columns import join_spans, minutes_within, numbers, stamps
 from core.readers.files import ExportFile
 from core.readers.sample_collector import LayoutError, SampleCollector
-from core.readers.table_samples import EARLIEST, LONGEST_DAY, POSSIBLE
+from core.readers.samples import ASLEEP, AWAKE_IN_BED, EARLIEST, LONGEST_DAY, POSSIBLE
 
 NAME = "Apple Health"
 
@@ -65,24 +66,27 @@ Attributes = dict[str, str]
 
 
 def claims(name: str, head: bytes) -> bool:
+    """Returns whether a file is one that this reader takes as Apple Health."""
     return bool(_OPENING.match(head))
 
 
-def read(files: list[ExportFile], job: SampleCollector) -> None:
+def read(files: list[ExportFile], collector: SampleCollector) -> None:
+    """Adds the data in the Apple Health files to the collector."""
     for file in files:
-        with job.reading(file) as stream:
-            _Export(job).read(file, stream)
+        with collector.reading(file) as stream:
+            _Export(collector).read(file, stream)
 
 
 class _Export:
     """Heart rate goes straight on. The rest waits, at 12 bytes a record, for the other devices."""
 
-    def __init__(self, job: SampleCollector) -> None:
-        self.job = job
+    def __init__(self, collector: SampleCollector) -> None:
+        self.collector = collector
         self.rows: dict[str, dict[str, list[np.ndarray]]] = defaultdict(lambda: defaultdict(list))
         self.rings: dict[date, float] = {}
 
     def read(self, file: ExportFile, stream: IO[bytes]) -> None:
+        """Parses the export, and then adds the signals that had to wait."""
         waiting: dict[str | None, list[Attributes]] = {kind: [] for kind in (*_UNITS, SLEEP)}
         parser = expat.ParserCreate("utf-8")
 
@@ -109,7 +113,7 @@ class _Export:
 
         parser.StartElementHandler = start
         fed = 0
-        for piece in _apple_xml.pieces(file, stream, self.job.advance):
+        for piece in _apple_xml.pieces(file, stream, self.collector.advance):
             parser.Parse(piece)
             fed += len(piece)
             if fed - parser.CurrentByteIndex > 2 * _apple_xml.LONGEST_TAG:
@@ -127,7 +131,7 @@ class _Export:
         with suppress(ValueError):
             born = date.fromisoformat(me.get("HKCharacteristicTypeIdentifierDateOfBirth", "")[:10])
         sex = me.get("HKCharacteristicTypeIdentifierBiologicalSex", "")
-        self.job.owner(born, sex.removeprefix("HKBiologicalSex").lower())
+        self.collector.owner(born, sex.removeprefix("HKBiologicalSex").lower())
 
     def _ring(self, summary: Attributes) -> None:
         minutes, hours = numbers(
@@ -138,7 +142,7 @@ class _Export:
             try:
                 self.rings[date.fromisoformat(summary.get("dateComponents", ""))] = minutes
             except ValueError:
-                self.job.set_aside("with an impossible date")
+                self.collector.set_aside(samples.IMPOSSIBLE_DATE)
 
     def _take(self, kind: str, records: list[Attributes]) -> None:
         start, end = (
@@ -157,9 +161,9 @@ class _Export:
         timely &= seconds <= LONGEST_DAY * 60
         most = _MOST_A_MINUTE.get(kind, 1e6) * np.maximum(seconds / 60, 1)
         possible = (value >= 0) & (value <= most)
-        self.job.set_aside("in an unknown unit", int((~known).sum()))
-        self.job.set_aside("with an impossible date", int((known & ~timely).sum()))
-        self.job.set_aside("with an impossible value", int((known & timely & ~possible).sum()))
+        self.collector.set_aside("in an unknown unit", int((~known).sum()))
+        self.collector.set_aside(samples.IMPOSSIBLE_DATE, int((known & ~timely).sum()))
+        self.collector.set_aside(samples.IMPOSSIBLE_VALUE, int((known & timely & ~possible).sum()))
         usable = known & timely & possible
 
         by_device = defaultdict(list)
@@ -168,32 +172,34 @@ class _Export:
             details = each.get("device", "").partition(",")[2]
             by_device[each.get("sourceName", ""), each.get("sourceVersion", ""), details].append(at)
         for key, positions in by_device.items():
-            own = np.array(positions)[usable[positions]]
+            own, device = np.array(positions)[usable[positions]], _device(*key)
             if kind == PULSE:
-                self.job.add(
-                    Signal.HEART_RATE, start[own], value[own], seconds[own], device=_device(*key)
-                )
+                pulses = start[own], value[own], seconds[own]
+                self.collector.add(Signal.HEART_RATE, *pulses, device=device)
             elif len(own):
                 rows = np.empty(len(own), _ROW)
                 rows["start"], rows["seconds"], rows["value"] = start[own], seconds[own], value[own]
-                self.rows[kind][_device(*key)].append(rows)
+                self.rows[kind][device].append(rows)
 
     def _devices(self, kind: str) -> Iterator[tuple[str, np.ndarray]]:
-        """Each one's records in order and without repeats: watches first, then the finest."""
+        """Yields each device's records in order and without repeats: watches, then the finest."""
         found = self.rows.pop(kind, {})
         rank = {name: (not name.startswith("Watch"), -sum(map(len, found[name]))) for name in found}
         for name in sorted(found, key=lambda name: (rank[name], name)):
-            self.job.advance(0)
+            self.collector.advance(0)
             rows = np.concatenate(found.pop(name))
-            if (rows["start"][1:] <= rows["start"][:-1]).any():
-                rows = rows[np.lexsort((rows["value"], rows["seconds"], rows["start"]))]
-                fresh = np.append(True, rows[1:] != rows[:-1])
-                self.job.set_aside("repeated", int((~fresh).sum()))
-                rows = rows[fresh]
+            values, keys = rows["value"], [rows["start"], rows["seconds"]]
+            if kind == SLEEP:  # "in bed" and "asleep" may cover the same time
+                keys.append(values)
+            elif kind == STEPS:  # an impossible count must not displace a possible one
+                minutes = _step_seconds(name, rows) / 60
+                values = np.where(samples.is_possible(Signal.STEPS, values, minutes), values, -1)
+            kept = self.collector.filter.drop_repeats(values, np.arange(len(rows)), *keys)
+            rows = rows[kept]  # frees the unsorted copy
             yield name, rows
 
     def _once(self, kind: str, gap: int = 0) -> Iterator[np.ndarray]:
-        """As the Health app does, count a device only for the time that no better one covers."""
+        """Yields each device's records for the time that no better one covers, as Health does."""
         covered = np.zeros((2, 0))
         for _, rows in self._devices(kind):
             own = [covered]
@@ -202,16 +208,13 @@ class _Export:
                 end = start + np.maximum(batch["seconds"], 1)
                 left = 1 - _overlap(covered, start, end) / (end - start)
                 batch["value"] *= left
-                own.append(_joined(np.array([start, end]), gap))
+                own.append(join_spans(np.array([start, end]), gap))
                 yield batch[left > 0]
-            covered = _joined(np.hstack(own), gap)
+            covered = join_spans(np.hstack(own), gap)
 
     def _steps(self) -> None:
         for device, rows in self._devices(STEPS):
-            if device.startswith("?"):
-                # The first iPhones stamped some minutes' steps with the seconds taken to save them.
-                hurried = (rows["seconds"] < 60) & (rows["value"] > 6 * rows["seconds"] + 30)
-                rows["seconds"][hurried] = EARLY_PHONE_SECONDS
+            rows["seconds"] = _step_seconds(device, rows)
             for batch in _batches(rows):
                 self._add(Signal.STEPS, batch, device)
 
@@ -223,27 +226,28 @@ class _Export:
                     self._add(Signal.KCAL, rows, str(season))
 
     def _add(self, signal: Signal, rows: np.ndarray, device: str) -> None:
-        self.job.add(signal, rows["start"], rows["value"], rows["seconds"], device=device)
+        starts, values, seconds = rows["start"], rows["value"], rows["seconds"]
+        self.collector.add(signal, starts, values, seconds, device=device, distinct=True)
 
     def _exercise(self) -> None:
         counted: dict[date, float] = defaultdict(float)
         for batch in self._once(EXERCISE):
-            wall = clock.to_wall(batch["start"].astype(np.int64) // 60, self.job.zone)
+            wall = clock.to_wall(batch["start"].astype(np.int64) // 60, self.collector.zone)
             days, which = np.unique(wall // clock.DAY, return_inverse=True)
             for day, total in zip(days.tolist(), np.bincount(which, batch["value"]), strict=True):
                 counted[clock.EPOCH + timedelta(day)] += total
         # The ring is what the patient sees. Apple does not tell vigorous from moderate.
         for today, minutes in (counted | self.rings).items():
-            self.job.total(today, Total.MODERATE_MINUTES, minutes)
+            self.collector.total(today, Total.MODERATE_MINUTES, minutes)
             if 0 <= minutes <= LONGEST_DAY:
-                self.job.total(today, Total.VIGOROUS_MINUTES, 0)
+                self.collector.total(today, Total.VIGOROUS_MINUTES, 0)
 
     def _sleep(self) -> None:
         rows = np.concatenate([np.zeros(0, _ROW), *(own for _, own in self._devices(SLEEP))])
         start = rows["start"].astype(np.float64)
         spans = np.array([start, start + rows["seconds"]])
         bed, sleep, wake = (
-            _joined(spans[:, rows["value"] == state]) for state in (_IN_BED, _SLEEPING, _AWAKE)
+            join_spans(spans[:, rows["value"] == state]) for state in (_IN_BED, _SLEEPING, _AWAKE)
         )
         # A phone's "in bed" alone says nothing of sleep, and would read as a sleepless night.
         bed = bed[:, _overlap(sleep, bed[0], bed[1]) > 0]
@@ -251,7 +255,7 @@ class _Export:
         minutes = np.unique(np.concatenate([in_bed, asleep, awake]))
         sleeping = np.isin(minutes, asleep) & ~np.isin(minutes, awake)
         for some, flags in zip(_batches(minutes), _batches(sleeping), strict=True):
-            self.job.add(Signal.ASLEEP, some * 60, np.where(flags, ASLEEP, AWAKE_IN_BED), 60)
+            self.collector.add(Signal.ASLEEP, some * 60, np.where(flags, ASLEEP, AWAKE_IN_BED), 60)
 
 
 @lru_cache(maxsize=256)
@@ -261,13 +265,19 @@ def _hardware(details: str) -> str:
 
 
 def _device(source: str, version: str, details: str) -> str:
-    """Where no hardware is named, only the software's version tells a phone from a watch."""
+    """Returns a device's name. Without hardware, only the version tells a phone from a watch."""
     hardware = _hardware(details)
     return f"{hardware} {source}" if hardware else f"? {source} {version}"
 
 
+def _step_seconds(device: str, rows: np.ndarray) -> np.ndarray:
+    """Returns each record's length. The first iPhones wrote the seconds taken to save it."""
+    hurried = (rows["seconds"] < 60) & (rows["value"] > 6 * rows["seconds"] + 30)
+    return np.where(hurried & device.startswith("?"), EARLY_PHONE_SECONDS, rows["seconds"])
+
+
 def _instants(texts: list[str]) -> np.ndarray:
-    """UTC. The offset is the phone's when it exported, so it says nothing of the wearer's clock."""
+    """Returns UTC seconds. The offset is the phone's at export, and is not the wearer's clock."""
     found = stamps(texts, "YYYY-MM-DD hh:mm:ss ±HHII")
     for at in np.flatnonzero(np.isnan(found)).tolist():
         with suppress(ValueError, IndexError):  # a phone may write its own 12-hour clock
@@ -282,7 +292,10 @@ def _batches(rows: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def _by_season(rows: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
-    """Cut so that no two share a minute. Years of energy as one series take much memory to sort."""
+    """Yields the rows by season, cut so that no two seasons share a minute.
+
+    Years of energy as one series take much memory to sort.
+    """
     if not len(rows):
         return
     start = rows["start"].astype(np.int64)
@@ -296,18 +309,8 @@ def _by_season(rows: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
         yield season, part
 
 
-def _joined(spans: np.ndarray, gap: int = 0) -> np.ndarray:
-    """Starts and ends, with those that overlap or lie within `gap` made one."""
-    if not spans.size:
-        return spans
-    start, end = spans[:, np.argsort(spans[0], kind="stable")]
-    end = np.maximum.accumulate(end)
-    apart = start[1:] > end[:-1] + gap
-    return np.array([start[np.append(True, apart)], end[np.append(apart, True)]])
-
-
 def _overlap(spans: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
-    """How many seconds of each stretch lie within the joined `spans`."""
+    """Returns how many seconds of each stretch lie within the joined `spans`."""
     if not spans.size:
         return np.zeros(len(start))
     lengths = spans[1] - spans[0]

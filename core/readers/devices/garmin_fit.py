@@ -1,4 +1,4 @@
-"""Garmin FIT: all-day monitoring files (steps, heart rate) and activity files (heart rate).
+"""Reads Garmin FIT: all-day monitoring files (steps, heart rate) and activity files (heart rate).
 
 Their calories leave out resting energy, and their intensity of 0 to 7 has no known match to the
 four levels, so neither is used. Times here are FIT's own seconds until they are handed over.
@@ -15,10 +15,13 @@ import numpy as np
 
 from core.lifelog import clock
 from core.lifelog.recording import Signal, Total
+from core.readers.devices._columns import join_spans
 from core.readers.files import ExportFile
 from core.readers.sample_collector import LayoutError, SampleCollector
+from core.readers.samples import IMPOSSIBLE_DATE
 
 NAME = "Garmin FIT"
+SUFFIXES = ("fit",)
 FIT_EPOCH = 631_065_600
 FIRST_REAL_TIME = 0x10000000  # below this, a time is seconds since the device was switched on
 DAY = 86400
@@ -45,24 +48,26 @@ class _Log:
 
 
 def claims(name: str, head: bytes) -> bool:
+    """Returns whether a file is one that this reader takes as Garmin FIT."""
     return head[8:12] == b".FIT" and head[0] in (12, 14)
 
 
-def read(files: list[ExportFile], job: SampleCollector) -> None:
+def read(files: list[ExportFile], collector: SampleCollector) -> None:
+    """Adds the data in the Garmin FIT files to the collector."""
     watches: dict[object, _Log] = defaultdict(_Log)
     held: list[np.ndarray] = []  # a day's files make one recording, so their heart rate waits too
     for file in files:
-        with job.reading(file) as stream:
-            content = _Content(job)
-            for number, fields in _messages(stream, job):
+        with collector.reading(file) as stream:
+            content = _Content(collector)
+            for number, fields in _messages(stream, collector):
                 content.take(number, fields)
             pulses = content.dated_pulses()
             if content.sex in (0, 1) and (len(pulses) or content.log.totals):
-                job.owner(sex="male" if content.sex else "female")
+                collector.owner(sex="male" if content.sex else "female")
             if not (content.log.totals or content.log.marks):
-                job.add(Signal.HEART_RATE, pulses[:, 0], pulses[:, 1])
+                collector.add(Signal.HEART_RATE, pulses[:, 0], pulses[:, 1])
             else:
-                job.mark_file_used()
+                collector.mark_file_used()
                 held.append(pulses)
                 log = watches[content.serial]
                 log.totals |= content.log.totals
@@ -70,13 +75,13 @@ def read(files: list[ExportFile], job: SampleCollector) -> None:
                 log.closings |= content.log.closings
                 log.spans.append((content.first, content.now))
     for pulses in held:
-        job.add(Signal.HEART_RATE, pulses[:, 0], pulses[:, 1])
+        collector.add(Signal.HEART_RATE, pulses[:, 0], pulses[:, 1])
     for serial, log in watches.items():
-        _add_steps(log, str(serial), job)
+        _add_steps(log, str(serial), collector)
 
 
-def _messages(stream: IO[bytes], job: SampleCollector) -> Iterator[tuple[int, Fields]]:
-    """Raw values, since the decoder's own halve the steps and misplace a strap's beats."""
+def _messages(stream: IO[bytes], collector: SampleCollector) -> Iterator[tuple[int, Fields]]:
+    """Yields raw values, since the decoder's own halve the steps and misplace a strap's beats."""
     import fitdecode
 
     frames = fitdecode.FitReader(
@@ -89,7 +94,7 @@ def _messages(stream: IO[bytes], job: SampleCollector) -> Iterator[tuple[int, Fi
     try:
         for count, frame in enumerate(frames):
             if count % 1000 == 0 or frame.frame_type == fitdecode.FIT_FRAME_CRC:
-                job.advance(stream.tell() - done)
+                collector.advance(stream.tell() - done)
                 done = stream.tell()
             if frame.frame_type != fitdecode.FIT_FRAME_DATA:
                 continue
@@ -100,10 +105,8 @@ def _messages(stream: IO[bytes], job: SampleCollector) -> Iterator[tuple[int, Fi
                 and (not each.field_def.is_dev if each.field_def else each.def_num == _TIME)
             }
             yield frame.global_mesg_num, fields
-            if frame.global_mesg_num == _FILE_ID and fields.get(0) not in (
-                _ACTIVITY_FILE,
-                *_MONITORING_FILES,
-            ):
+            wanted = _ACTIVITY_FILE, *_MONITORING_FILES
+            if frame.global_mesg_num == _FILE_ID and fields.get(0) not in wanted:
                 return  # sleep, settings, or a course with someone else's pulse
     except (fitdecode.FitError, AssertionError) as error:
         raise LayoutError("Not a whole FIT file.") from error
@@ -112,8 +115,8 @@ def _messages(stream: IO[bytes], job: SampleCollector) -> Iterator[tuple[int, Fi
 class _Content:
     """One file's messages, in their order."""
 
-    def __init__(self, job: SampleCollector) -> None:
-        self.job, self.log = job, _Log()
+    def __init__(self, collector: SampleCollector) -> None:
+        self.collector, self.log = collector, _Log()
         self.kind = self.serial = self.sex = None
         self.first = self.now = 0
         self.offset: int | None = None
@@ -122,6 +125,7 @@ class _Content:
         self.strap_start, self.strap_ticks = 0.0, 0
 
     def take(self, number: int, fields: Fields) -> None:
+        """Notes one message."""
         if number == _FILE_ID:
             self.kind, self.serial = fields.get(0), fields.get(3)
         elif number == _USER:
@@ -151,7 +155,7 @@ class _Content:
         if _PULSE in fields:
             self.pulses.append((self.now, fields[_PULSE]))
         if self.now < FIRST_REAL_TIME:
-            self.job.set_aside("with an impossible date", _CYCLES in fields)
+            self.collector.set_aside(IMPOSSIBLE_DATE, _CYCLES in fields)
             return
         kind = fields.get(_TYPE)
         if packed := fields.get(_TYPE_AND_INTENSITY):
@@ -166,11 +170,11 @@ class _Content:
     def _offset(self) -> int:
         if self.offset is not None:
             return self.offset
-        at = datetime.fromtimestamp(self.now + FIT_EPOCH, self.job.zone)
+        at = datetime.fromtimestamp(self.now + FIT_EPOCH, self.collector.zone)
         return int((at.utcoffset() or timedelta()).total_seconds())
 
     def _strap(self, fields: Fields) -> None:
-        """A strap's stored beats are timed in 1/1024 s, on a clock that one message anchors."""
+        """Notes a strap's stored beats, timed in 1/1024 s on a clock that one message anchors."""
         ticks = [each for each in _listed(fields.get(9, ())) if each is not None]
         if ticks and _TIME in fields:
             self.strap_start = fields[_TIME] + fields.get(0, 0) / 32768 - ticks[0] / 1024
@@ -190,12 +194,12 @@ class _Content:
         )
 
     def dated_pulses(self) -> np.ndarray:
-        """Rows of seconds since 1970 and heart rate."""
+        """Returns rows of seconds since 1970 and heart rate."""
         strapped = {time // 60 for time, _ in self.beats}
         rows = self.beats + [row for row in self.pulses if row[0] // 60 not in strapped]
         times, pulses = np.array(rows, np.float64).reshape(-1, 2).T
         dated = times >= FIRST_REAL_TIME
-        self.job.set_aside("with an impossible date", int((~dated).sum()))
+        self.collector.set_aside(IMPOSSIBLE_DATE, int((~dated).sum()))
         return np.column_stack([times + FIT_EPOCH, pulses])[dated]
 
 
@@ -203,11 +207,11 @@ def _listed(value: Any) -> tuple[Any, ...]:
     return value if isinstance(value, tuple) else (value,)
 
 
-def _add_steps(log: _Log, device: str, job: SampleCollector) -> None:
-    """Totals run for each type of activity from local midnight, and carry on across files."""
+def _add_steps(log: _Log, device: str, collector: SampleCollector) -> None:
+    """Adds steps from totals that run for each activity from local midnight, across files."""
     # The watch's own closing of a day outranks an offset that a clock change has made stale.
     ends = {(time + offset - DAY // 2) // DAY: time for time, offset in sorted(log.closings)}
-    marks, covered = sorted(log.marks), _joined(log.spans)
+    marks, covered = sorted(log.marks), join_spans(np.array(log.spans).T, FILE_GAP).T.tolist()
     latest: dict[tuple[int, int], tuple[int, int]] = {}
     rows: dict[int, list[tuple[int, int, int]]] = defaultdict(list)
     for time, steps, kind, offset in sorted(log.totals):
@@ -216,7 +220,7 @@ def _add_steps(log: _Log, device: str, job: SampleCollector) -> None:
         midnight = min(ends.get(day - 1, day * DAY - offset), time)
         since, before = latest.get((day, kind), (midnight, 0))
         if steps < before:
-            job.set_aside("step totals that ran backwards", steps > 0)
+            collector.set_aside("step totals that ran backwards", steps > 0)
             continue
         if not steps and (time + offset) % DAY == 0 and (day, kind) not in latest:
             continue  # the next day's opening zero says nothing about this one
@@ -228,14 +232,16 @@ def _add_steps(log: _Log, device: str, job: SampleCollector) -> None:
             rows[0].append(_record(since, time, midnight, 0))  # keeps the record's true length
         if steps > before:
             rows[kind].append(_record(start, time, midnight, steps - before))
-    for own in rows.values():  # apart, or a walk and a run that match would pass for a repeat
+    for own in rows.values():
         starts, seconds, values = np.array(own, np.float64).T
-        job.add(Signal.STEPS, starts + FIT_EPOCH, values, seconds, device=device)
+        # Each is a rise in a running total, so two at the same time are no repeat.
+        starts += FIT_EPOCH
+        collector.add(Signal.STEPS, starts, values, seconds, device=device, distinct=True)
     by_day: dict[int, int] = defaultdict(int)
     for (day, _), (_, steps) in latest.items():
         by_day[day] += steps
     for day, steps in by_day.items():
-        job.total(clock.EPOCH + timedelta(day + FIT_EPOCH // DAY), Total.STEPS, steps)
+        collector.total(clock.EPOCH + timedelta(day + FIT_EPOCH // DAY), Total.STEPS, steps)
 
 
 def _record(start: int, end: int, midnight: int, steps: int) -> tuple[int, int, int]:
@@ -246,7 +252,7 @@ def _record(start: int, end: int, midnight: int, steps: int) -> tuple[int, int, 
 def _first_movement(
     marks: list[tuple[int, int]], kind: int, since: int, time: int, steps: int
 ) -> int:
-    """When steps can have begun. Without this, the morning's first would fill the whole night."""
+    """Returns when steps can have begun, so that the morning's first do not fill the night."""
     start = since
     for at in range(bisect_right(marks, (since, 255)), bisect_right(marks, (time, 255))):
         end, marked = marks[at]
@@ -254,13 +260,3 @@ def _first_movement(
             return start if steps <= FASTEST_STEPS * (time - start) else since
         start = end
     return since
-
-
-def _joined(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    joined: list[tuple[int, int]] = []
-    for first, last in sorted(spans):
-        if joined and first <= joined[-1][1] + FILE_GAP:
-            joined[-1] = joined[-1][0], max(last, joined[-1][1])
-        else:
-            joined.append((first, last))
-    return joined

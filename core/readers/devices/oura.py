@@ -1,4 +1,4 @@
-"""Oura: the Membership Hub's semicolon CSVs, and the older daily trends file."""
+"""Reads Oura: the Membership Hub's semicolon CSVs, and the older daily trends file."""
 
 import json
 import re
@@ -21,6 +21,7 @@ _UNUSED = {"workout.csv", "session.csv", "sleepmodel.csv"}
 
 
 def claims(name: str, head: bytes) -> bool:
+    """Returns whether a file is one that this reader takes as Oura."""
     names = set(_rows.headings(head, ";"))
     if names == _PULSE:  # a plain table could have these headings, and local times
         own = name == "heartrate.csv" or _PULSE_SOURCE.search(head)
@@ -37,47 +38,42 @@ def _is_trends(head: bytes) -> bool:
     return {"date", "Total Burn"} <= names and bool({"Activity Burn", "Activity Score"} & names)
 
 
-def read(files: list[ExportFile], job: SampleCollector) -> None:
+def read(files: list[ExportFile], collector: SampleCollector) -> None:
+    """Adds the data in the Oura files to the collector."""
     for file in files:
         if file.name in _UNUSED:
-            job.skip(file, _rows.UNUSED)
+            collector.skip(file)
             continue
-        head = _rows.first_bytes(file, 4096)
-        with job.reading(file) as stream:
+        head = file.head(4096)
+        with collector.reading(file) as stream:
             trends = _is_trends(head)
-            rows = _rows.named(_rows.cells(stream, job, "," if trends else ";"), job)
+            rows = _rows.named(_rows.cells(stream, collector, "," if trends else ";"), collector)
             if trends:
-                _rows.each(rows, job, lambda row: _trend(row, job))
+                _rows.each(rows, collector, lambda row: _trend(row, collector))
             elif set(_rows.headings(head, ";")) == _PULSE:
-                _heart_rate(rows, job)
+                _rows.add_rows(rows, collector, _heart_rate)
             else:
-                _activity(rows, job)
+                _activity(rows, collector)
 
 
-def _trend(row: Row, job: SampleCollector) -> None:
+def _trend(row: Row, collector: SampleCollector) -> None:
     day = date.fromisoformat(row["date"])
-    _rows.total(job, day, Total.STEPS, row.get("Steps"))
-    _rows.total(job, day, Total.KCAL, row["Total Burn"])
+    _rows.total(collector, day, Total.STEPS, row.get("Steps"))
+    _rows.total(collector, day, Total.KCAL, row["Total Burn"])
 
 
-def _heart_rate(rows: Iterator[Row], job: SampleCollector) -> None:
-    batches = _rows.Batches(job)
-
-    def take(row: Row) -> None:
-        batches.add(Signal.HEART_RATE, _rows.zoned(row["timestamp"]), _rows.number(row["bpm"]))
-
-    _rows.each(rows, job, take)
-    batches.flush()
+def _heart_rate(row: Row) -> _rows.Samples:
+    yield Signal.HEART_RATE, _rows.zoned(row["timestamp"]), _rows.number(row["bpm"]), 0, ""
 
 
-def _activity(rows: Iterator[Row], job: SampleCollector) -> None:
+def _activity(rows: Iterator[Row], collector: SampleCollector) -> None:
     wear: dict[float, bool] = {}  # by start: days overlap after a journey east
 
     def take(row: Row) -> None:
         day, classes = date.fromisoformat(row["day"]), [int(each) for each in row["class_5_min"]]
         if any(classes) or not classes:  # or else it was never worn, and the totals are padding
-            _rows.total(job, day, Total.STEPS, row.get("steps"))
-            _rows.total(job, day, Total.KCAL, row.get("total_calories"))
+            _rows.total(collector, day, Total.STEPS, row.get("steps"))
+            _rows.total(collector, day, Total.KCAL, row.get("total_calories"))
         if classes:
             # Oura's day starts at 04:00, wherever the wearer was.
             met = json.loads(row.get("met") or "{}") or {}
@@ -86,5 +82,5 @@ def _activity(rows: Iterator[Row], job: SampleCollector) -> None:
                 moment = start + at * CLASS_SECONDS
                 wear[moment] = wear.get(moment, False) or kind != 0
 
-    _rows.each(rows, job, take)
-    job.add(Signal.WORN, list(wear), list(wear.values()), CLASS_SECONDS)
+    _rows.each(rows, collector, take)
+    collector.add(Signal.WORN, list(wear), list(wear.values()), CLASS_SECONDS)

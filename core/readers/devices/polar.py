@@ -1,4 +1,4 @@
-"""Polar: the account export's daily activity and 24/7 pulse, and Flow's session CSV."""
+"""Reads Polar: the account export's daily activity and 24/7 pulse, and Flow's session CSV."""
 
 import math
 import re
@@ -22,6 +22,7 @@ _Totals = list[tuple[date, Total, float]]
 
 
 def claims(name: str, head: bytes) -> bool:
+    """Returns whether a file is one that this reader takes as Polar."""
     if not head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
         return _rows.headings(head)[:4] == _SESSION and b"\nSample rate," in head
     return (
@@ -31,42 +32,42 @@ def claims(name: str, head: bytes) -> bool:
     )
 
 
-def read(files: list[ExportFile], job: SampleCollector) -> None:
-    days = _rows.Days()
+def read(files: list[ExportFile], collector: SampleCollector) -> None:
+    """Adds the data in the Polar files to the collector."""
+    days = _rows.DailyFiles()
     totals: _Totals = []
     for file in files:
-        is_session = _rows.headings(_rows.first_bytes(file, 256))[:4] == _SESSION
-        with job.reading(file) as stream:
+        is_session = _rows.headings(file.head(256))[:4] == _SESSION
+        with collector.reading(file) as stream:
             if is_session:
-                _session(file, stream, job)
-            elif "deviceDays" in (data := _whole.load_json(file, stream, job)):
-                _all_day_pulse(data["deviceDays"], job)
+                _session(file, stream, collector)
+            elif "deviceDays" in (data := _whole.load_json(file, stream, collector)):
+                pairs = ((d, each) for d in data["deviceDays"] for each in d.get("samples") or [])
+                _rows.add_rows(pairs, collector, _all_day_pulse, local=True)
             else:
-                totals += _activity(data, job, days)
-    days.hand_over(job, local=True)
+                totals += _activity(data, collector, days)
+    days.hand_over(collector, local=True)
     for total in totals:
-        job.total(*total)
+        collector.total(*total)
 
 
-def _session(file: ExportFile, stream: IO[bytes], job: SampleCollector) -> None:
-    lines = _rows.cells(stream, job)
+def _session(file: ExportFile, stream: IO[bytes], collector: SampleCollector) -> None:
+    lines = _rows.cells(stream, collector)
     summary = dict(zip(next(lines, []), next(lines, []), strict=False))
-    day = _session_date(file, summary["Date"], job)
-    began = datetime.combine(day, time.fromisoformat(summary["Start time"]), job.zone).timestamp()
-    batches = _rows.Batches(job, local=True)
+    day, zone = _session_date(file, summary["Date"], collector), collector.zone
+    began = datetime.combine(day, time.fromisoformat(summary["Start time"]), zone).timestamp()
 
-    def take(row: Row) -> None:
+    def parse(row: Row) -> _rows.Samples:
         hours, minutes, seconds = map(float, row["Time"].split(":"))
         # Elapsed time runs on through a clock change.
-        moment = datetime.fromtimestamp(began + hours * 3600 + minutes * 60 + seconds, job.zone)
+        moment = datetime.fromtimestamp(began + hours * 3600 + minutes * 60 + seconds, zone)
         wall = moment.replace(tzinfo=UTC).timestamp()
-        batches.add(Signal.HEART_RATE, wall, _rows.number(row["HR (bpm)"]))
+        yield Signal.HEART_RATE, wall, _rows.number(row["HR (bpm)"]), 0, ""
 
-    _rows.each(_rows.named(lines, job), job, take)
-    batches.flush()
+    _rows.add_rows(_rows.named(lines, collector), collector, parse, local=True)
 
 
-def _session_date(file: ExportFile, text: str, job: SampleCollector) -> date:
+def _session_date(file: ExportFile, text: str, collector: SampleCollector) -> date:
     first, second, last = map(int, re.split(r"[-./]", text))
     if first > 31:
         return date(first, second, last)
@@ -76,7 +77,7 @@ def _session_date(file: ExportFile, text: str, job: SampleCollector) -> date:
     for month, day in ((first, second), (second, first)):
         if f"{last}-{month:02}-{day:02}" in file.name:
             return date(last, month, day)
-    return parse_date(text, settle_order(file.name, [text], job.order))
+    return parse_date(text, settle_order(file.name, [text], collector.order))
 
 
 def _date(value: Any) -> date:
@@ -85,31 +86,24 @@ def _date(value: Any) -> date:
     return date.fromisoformat(value[:10])
 
 
-def _all_day_pulse(days: list[Any], job: SampleCollector) -> None:
-    batches = _rows.Batches(job, local=True)
-
-    def take(pair: tuple[Any, Any]) -> None:
-        day, sample = pair
-        # The sample at midnight can lack its zero.
-        start = (_date(day["date"]) - clock.EPOCH).days * 86400
-        start += sample.get("secondsFromDayStart", 0)
-        pulse = _rows.number(sample.get("heartRate"))
-        batches.add(Signal.HEART_RATE, start, pulse, 0, str(day.get("deviceId")))
-
-    _rows.each(((day, each) for day in days for each in day.get("samples") or []), job, take)
-    batches.flush()
+def _all_day_pulse(pair: tuple[Any, Any]) -> _rows.Samples:
+    day, sample = pair
+    # The sample at midnight can lack its zero.
+    start = (_date(day["date"]) - clock.EPOCH).days * 86400 + sample.get("secondsFromDayStart", 0)
+    pulse = _rows.number(sample.get("heartRate"))
+    yield Signal.HEART_RATE, start, pulse, 0, str(day.get("deviceId"))
 
 
-def _activity(data: Any, job: SampleCollector, days: _rows.Days) -> _Totals:
+def _activity(data: Any, collector: SampleCollector, days: _rows.DailyFiles) -> _Totals:
     day = _date(data["date"])
-    batches = _rows.Batches(job)
+    batches = _rows.Batches(collector)
 
     def take(sample: Any) -> None:
         stamp = sample["localTime"]
         start = _rows.instant(stamp if "T" in stamp else f"{day}T{stamp}")
         batches.add(Signal.STEPS, start, _rows.number(sample.get("value")))
 
-    _rows.each((data.get("samples") or {}).get("steps") or [], job, take)
+    _rows.each((data.get("samples") or {}).get("steps") or [], collector, take)
     starts, steps, _ = batches.take(Signal.STEPS)
     summary = data.get("summary") or {}
     totals = [
@@ -122,9 +116,9 @@ def _activity(data: Any, job: SampleCollector, days: _rows.Days) -> _Totals:
             born = _date(person.get("birthday"))
         except (ValueError, TypeError):
             born = None
-        job.owner(born, str(person.get("sex")).lower())
+        collector.owner(born, str(person.get("sex")).lower())
     if len(starts):
         days.keep(Signal.STEPS, day, np.array([starts, steps, _rows.grid_seconds(starts)]))
     if len(starts) or totals:
-        job.mark_file_used()
+        collector.mark_file_used()
     return totals

@@ -1,4 +1,4 @@
-"""Zepp Life (once Mi Fit) and Amazfit: a folder of CSVs for each kind of data."""
+"""Reads Zepp Life (once Mi Fit) and Amazfit: a folder of CSVs for each kind of data."""
 
 import re
 from collections.abc import Iterator
@@ -26,6 +26,7 @@ _SEXES = {"0": "female", "1": "male"}
 
 
 def claims(name: str, head: bytes) -> bool:
+    """Returns whether a file is one that this reader takes as Zepp Life."""
     kind = _kind(name)
     return kind in _UNUSED or (kind in _USED and _USED[kind] <= set(_rows.headings(head)))
 
@@ -34,31 +35,33 @@ def _kind(name: str) -> str:
     return found[1] if (found := _FILE.fullmatch(name)) else ""
 
 
-def read(files: list[ExportFile], job: SampleCollector) -> None:
+def read(files: list[ExportFile], collector: SampleCollector) -> None:
+    """Adds the data in the Zepp Life files to the collector."""
     for file in files:
         if (kind := _kind(file.name)) in _UNUSED:
-            job.skip(file, _rows.UNUSED)
+            collector.skip(file)
             continue
-        with job.reading(file) as stream:
-            rows = _rows.named(_rows.cells(stream, job), job)
+        with collector.reading(file) as stream:
+            rows = _rows.named(_rows.cells(stream, collector), collector)
             if kind == "USER":  # its birthday is only a month
-                _rows.each(rows, job, lambda row: job.owner(sex=_SEXES.get(row["gender"])))
+                for row in rows:
+                    collector.owner(sex=_SEXES.get(row["gender"]))
             elif kind == "ACTIVITY":  # its calories leave out resting burn
-                _rows.each(rows, job, lambda row: _daily(row, job))
+                _rows.each(rows, collector, lambda row: _daily(row, collector))
             elif kind == "ACTIVITY_MINUTE":
-                _samples(rows, job, Signal.STEPS, "steps", 60)
+                _samples(rows, collector, Signal.STEPS, "steps", 60)
             else:
-                _samples(rows, job, Signal.HEART_RATE, "heartRate", 0)
+                _samples(rows, collector, Signal.HEART_RATE, "heartRate", 0)
 
 
-def _daily(row: Row, job: SampleCollector) -> None:
-    _rows.total(job, date.fromisoformat(row["date"]), Total.STEPS, row["steps"])
+def _daily(row: Row, collector: SampleCollector) -> None:
+    _rows.total(collector, date.fromisoformat(row["date"]), Total.STEPS, row["steps"])
 
 
 def _samples(
-    rows: Iterator[Row], job: SampleCollector, signal: Signal, column: str, seconds: int
+    rows: Iterator[Row], collector: SampleCollector, signal: Signal, column: str, seconds: int
 ) -> None:
-    local, universal = _rows.Batches(job, local=True), _rows.Batches(job)
+    local, universal = _rows.Batches(collector, local=True), _rows.Batches(collector)
 
     def take(row: Row) -> None:
         value = _rows.number(row[column])
@@ -67,6 +70,6 @@ def _samples(
         else:
             universal.add(signal, _rows.zoned(row["time"]), value, seconds)
 
-    _rows.each(rows, job, take)
+    _rows.each(rows, collector, take)
     local.flush()
     universal.flush()
