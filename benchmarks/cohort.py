@@ -134,7 +134,7 @@ def table(count, scratch):
     from core.workflows.activity import derivation_of, labeller_for
     from core.workflows.cohort.members import members_of
     from core.workflows.patients import save_answers, save_patient
-    from gui.cohort.table import MemberTable
+    from gui.cohort.member_table import MemberTable
 
     def timed(name, work):
         start = time.perf_counter()

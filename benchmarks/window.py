@@ -26,7 +26,7 @@ from core.workflows.imports import save_recording
 from core.workflows.patients import record_assessment, save_patient
 from core.workflows.snapshots import snapshot_of
 from gui import tasks, theme
-from gui.window import Window
+from gui.window import MainWindow
 
 # Both programs run as they are, and leave at their first paint.
 FIRST_PAINT = """
@@ -89,15 +89,15 @@ def plain_tracks(timeline, size):
     return widget, plots[0]
 
 
-def explain(of):
+def explain(snapshot):
     def bare(_):
-        row = np.array([each.read(of.chart) for each in CLINICAL], np.float32)
-        loaded(of.risk_model).fit.clinical.shap_values(row)
+        row = np.array([each.read(snapshot.chart) for each in CLINICAL], np.float32)
+        loaded(snapshot.risk_model).fit.clinical.shap_values(row)
 
     name = "A risk with its explanation and interval, against one SHAP call"
     compare(
         name,
-        lambda _: loaded(of.risk_model).assess(of.chart, of.recent_days).interval,
+        lambda _: loaded(snapshot.risk_model).assess(snapshot.chart, snapshot.recent_days).interval,
         bare,
         "100 ms",
         15,
@@ -118,12 +118,12 @@ def main(folder):
             )
     app = QApplication([])
     theme.apply(app)
-    tasks.collect_garbage_here(app)
-    window = Window(folder)
+    tasks.collect_garbage_on_gui_thread(app)
+    window = MainWindow(folder)
     window.show()
     window.enter(clinic)
     patients = window.workspace.patients
-    running = window.findChildren(tasks.Task)
+    running = window.findChildren(tasks.BackgroundTask)
 
     def opened(name):
         def work(_):

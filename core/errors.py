@@ -38,9 +38,9 @@ class UnknownHeadingsError(UserError):
 class EncodingError(UserError):
     """A table is not text in the encoding that was tried. `sample` is a part that shows it."""
 
-    def __init__(self, message: str, sample: bytes = b"") -> None:
+    def __init__(self, message: str, sample: bytes = b"", cause: str = "") -> None:
         super().__init__(message)
-        self.sample = sample
+        self.sample, self.cause = sample, cause  # the cause is the message without its remedy
 
 
 class PasswordNeededError(UserError):

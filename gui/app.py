@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 from core.errors import explain
 from gui import tasks, theme
 from gui.widgets.dialogs import tell
-from gui.window import Window
+from gui.window import MainWindow
 
 
 def run(folder: Path, demo: bool) -> None:
@@ -19,8 +19,8 @@ def run(folder: Path, demo: bool) -> None:
     app = QApplication(["StrideRx"])
     app.setDesktopFileName("striderx")  # Wayland finds the icon by it
     theme.apply(app)
-    tasks.collect_garbage_here(app)
-    window = Window(folder)
+    tasks.collect_garbage_on_gui_thread(app)
+    window = MainWindow(folder)
     sys.excepthook = lambda _, error, __: tell(window, explain(error))
     window.show()
     if demo:

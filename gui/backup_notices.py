@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from core.errors import UserError, explain
@@ -14,8 +14,8 @@ from core.store.clinic import Clinic
 from core.workflows import backups
 from core.workflows.damage import DamageNotice, damage_notice
 from core.workflows.start import DamagedError, damage_was_found
-from gui.tasks import Task
-from gui.widgets.basics import column
+from gui.tasks import BackgroundTask
+from gui.widgets.basics import column, timer
 from gui.widgets.notice import Notice
 
 BACKUP_CHECK_MINUTES, DAMAGE_CHECK_SECONDS = 10, 2
@@ -34,33 +34,31 @@ class BackupNotices(QWidget):
         restore: Callable[[Path | None], None],
     ) -> None:
         super().__init__()
-        self._clinic, self._task = clinic, Task(self)
+        self._clinic, self._task = clinic, BackgroundTask(self)
         self._found: DamageNotice | None = None
         self._noted = self._again = False
         self.damage = Notice("danger", "Restore…", lambda: restore(self._last_good))
         self.failing = Notice("caution")
-        self.alone = Notice("caution", "Choose a second folder…", choose_folder)
+        self.no_second_folder = Notice("caution", "Choose a second folder…", choose_folder)
         self._advice = "" if choose_folder else " Ask an administrator to choose one."
-        self.setLayout(column(self.damage, self.failing, self.alone, spacing=0))
+        self.setLayout(column(self.damage, self.failing, self.no_second_folder, spacing=0))
         self._timers = [
-            QTimer(self, interval=60_000 * BACKUP_CHECK_MINUTES),
-            QTimer(self, interval=1000 * DAMAGE_CHECK_SECONDS),
+            timer(self, 60_000 * BACKUP_CHECK_MINUTES, self.back_up),
+            timer(self, 1000 * DAMAGE_CHECK_SECONDS, self._look_for_damage),
         ]
-        for timer, action in zip(self._timers, (self.back_up, self._look_for_damage), strict=True):
-            timer.timeout.connect(action)
 
     @property
     def _last_good(self) -> Path | None:
         return self._found.backup.path if self._found and self._found.backup else None
 
     def start(self) -> None:
-        for timer in self._timers:
-            timer.start()
+        for each in self._timers:
+            each.start()
         self.back_up()
 
     def stop(self) -> None:
-        for timer in self._timers:
-            timer.stop()
+        for each in self._timers:
+            each.stop()
 
     def back_up(self) -> None:
         self._show_second_folder()
@@ -76,7 +74,7 @@ class BackupNotices(QWidget):
     def _show_second_folder(self) -> None:
         with suppress(UserError):  # the backup that follows meets the same error, and shows it
             has_one = backups.has_second_folder(self._clinic)
-            self.alone.say("" if has_one else NO_SECOND_FOLDER + self._advice)
+            self.no_second_folder.say("" if has_one else NO_SECOND_FOLDER + self._advice)
 
     def _show(self, outcome: tuple[Exception | None, DamageNotice | None]) -> None:
         error, self._found = outcome

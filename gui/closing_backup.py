@@ -8,7 +8,7 @@ from core.errors import CancelledError, UserError, explain
 from core.store.clinic import Clinic
 from core.workflows import backups
 from core.workflows.start import damage_was_found
-from gui.tasks import Working
+from gui.tasks import ProgressDialog
 from gui.widgets.dialogs import tell
 
 
@@ -20,7 +20,7 @@ def back_up_changes(window: QWidget, clinic: Clinic) -> None:
             return
     except UserError:  # such as an account that was disabled, which must still be able to leave
         return
-    dialog, errors = Working(window, "Backing up"), list[Exception]()
+    dialog, errors = ProgressDialog(window, "Backing up"), list[Exception]()
 
     def failed(error: Exception) -> None:
         errors.append(error)

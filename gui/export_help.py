@@ -5,24 +5,22 @@ from PySide6.QtWidgets import QListWidget, QWidget
 
 from core.store.clinic import Clinic
 from core.workflows.printing import brand_names, help_document
-from gui.tasks import Task
-from gui.widgets.basics import column, label, row
+from gui.tasks import BackgroundTask
+from gui.widgets.basics import ALL, Stretched, column, label, named, row
 from gui.widgets.document_view import DocumentView
 
 
 class ExportHelpPage(QWidget):
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
-        self._clinic, self._task = clinic, Task(self)
-        self.brands, self.paper = QListWidget(), DocumentView(clinic)
+        self._clinic, self._task = clinic, BackgroundTask(self)
+        self.brands, self.paper = named("Brand", QListWidget()), DocumentView(clinic)
         self.brands.setObjectName("choices")
-        self.brands.setAccessibleName("Brand")
         self.brands.setFixedWidth(240)
-        self.brands.currentTextChanged.connect(self._show)
+        self.brands.currentRowChanged.connect(self._show)
         self.paper.setMaximumWidth(760)
         self.paper.show_document(None)
-        body = row(self.brands, self.paper, None, spacing=12)
-        body.setStretch(1, 100)
+        body = row(self.brands, Stretched(self.paper, ALL), None, spacing=12)
         self.setLayout(column(label("Getting an export", "title"), body, margin=16))
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -30,6 +28,7 @@ class ExportHelpPage(QWidget):
             self.brands.addItems(brand_names())
             self.brands.setCurrentRow(0)
 
-    def _show(self, brand: str) -> None:
-        self.paper.hold()
+    def _show(self, at: int) -> None:
+        brand = brand_names()[at]
+        self.paper.mark_out_of_date()
         self._task.start(lambda _: help_document(self._clinic, brand), self.paper.show_document)

@@ -7,7 +7,7 @@ import sys
 from core.errors import UserError
 
 # Library: its package on Debian and Ubuntu.
-ALWAYS = {
+BASE_LIBRARIES = {
     "libEGL.so.1": "libegl1",
     "libGL.so.1": "libgl1",
     "libglib-2.0.so.0": "libglib2.0-0",
@@ -15,7 +15,7 @@ ALWAYS = {
     "libfontconfig.so.1": "libfontconfig1",
     "libxkbcommon.so.0": "libxkbcommon0",
 }
-FOR_X11 = {
+X11_LIBRARIES = {
     "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
     "libxcb-cursor.so.0": "libxcb-cursor0",
     "libxcb-icccm.so.4": "libxcb-icccm4",
@@ -34,7 +34,7 @@ def check_display() -> None:
     platform = os.environ.get("QT_QPA_PLATFORM", "")
     wayland = bool(os.environ.get("WAYLAND_DISPLAY"))
     x11 = platform == "xcb" or not (platform or wayland)
-    check_libraries(ALWAYS | FOR_X11 if x11 else ALWAYS)
+    check_libraries(BASE_LIBRARIES | X11_LIBRARIES if x11 else BASE_LIBRARIES)
     if x11 and not os.environ.get("DISPLAY"):
         raise UserError("There is no display for the window. “striderx --help” lists the commands.")
 
@@ -58,6 +58,6 @@ def _loads(library: str) -> bool:
 
 if __name__ == "__main__":  # bootstrap.py runs this before the tests, which need no display
     try:
-        check_libraries(ALWAYS if sys.platform == "linux" else {})
+        check_libraries(BASE_LIBRARIES if sys.platform == "linux" else {})
     except UserError as error:
         sys.exit(str(error))

@@ -7,12 +7,12 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
 from core.errors import CancelledError, explain
 from core.progress import Progress
-from gui.widgets.basics import button, column, label, row
+from gui.widgets.basics import button, column, label, row, timer
 from gui.widgets.dialogs import tell
 
 T = TypeVar("T")
@@ -20,7 +20,7 @@ _POOL = ThreadPoolExecutor(4, "task")
 _running: dict[Future[Any], threading.Event] = {}
 
 
-class Task(QObject):
+class BackgroundTask(QObject):
     """One job at a time. Starting another cancels the last, whose result is never delivered."""
 
     progressed = Signal(float, str)
@@ -85,14 +85,14 @@ class Task(QObject):
             self._done(future.result())
 
 
-class Working(QDialog):
+class ProgressDialog(QDialog):
     """Progress and Cancel, for work that the user must wait for."""
 
     def __init__(self, parent: QWidget, title: str) -> None:
         super().__init__(parent)
         self.setWindowTitle("StrideRx")
         self.setFixedWidth(420)
-        self.task = Task(self)
+        self.task = BackgroundTask(self)
         self._doing, self._bar = label(title), QProgressBar(maximum=0, textVisible=False)
         cancel = button("Cancel", self.reject)
         self.setLayout(column(self._doing, self._bar, row(None, cancel), margin=16))
@@ -115,7 +115,7 @@ def wait_for(
     done: Callable[[T], object],
     failed: Callable[[Exception], object] | None = None,
 ) -> None:
-    dialog = Working(parent, title)
+    dialog = ProgressDialog(parent, title)
 
     def close() -> None:
         dialog.accept()
@@ -134,7 +134,7 @@ def wait_for(
     dialog.task.start(work, succeed, fail)
 
 
-def finish_all() -> None:
+def stop_all_tasks() -> None:
     """Stop every task and wait, so that nothing is using the clinic afterwards."""
     for future, stop in list(_running.items()):
         stop.set()
@@ -143,7 +143,7 @@ def finish_all() -> None:
     _running.clear()
 
 
-def collect_garbage_here(owner: QObject) -> None:
+def collect_garbage_on_gui_thread(owner: QObject) -> None:
     """Python may collect on any thread, and a widget destroyed on a worker crashes Qt."""
 
     def collect() -> None:
@@ -152,6 +152,4 @@ def collect_garbage_here(owner: QObject) -> None:
             gc.collect(2 if counts[2] > 10 * limits[2] else 1 if counts[1] > limits[1] else 0)
 
     gc.disable()
-    timer = QTimer(owner, interval=500)
-    timer.timeout.connect(collect)
-    timer.start()
+    timer(owner, 500, collect).start()

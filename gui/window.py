@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 SMALLEST_PAGES = QSize(960, 440)
 
 
-class Window(QMainWindow):
+class MainWindow(QMainWindow):
     """Everything past the first screen is imported on the way in, so that it appears at once."""
 
     def __init__(self, folder: Path) -> None:
@@ -35,19 +35,19 @@ class Window(QMainWindow):
         self.setWindowTitle("StrideRx")
         self.setWindowIcon(QIcon(str(ICON)))
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)) - QSize(0, 30))
-        self.show_entrance()
+        self.show_sign_in()
 
-    def show_entrance(self) -> bool:
+    def show_sign_in(self) -> bool:
         """False if the user chose to stay in the clinic."""
         if not self._leave_clinic():
             return False
-        self.entrance = SignInPage(self.folder, self.enter, self.explore_demo)
-        self.setCentralWidget(self.entrance)
+        self.sign_in_page = SignInPage(self.folder, self.enter, self.explore_demo)
+        self.setCentralWidget(self.sign_in_page)
         return True
 
     def _restore(self, backup: Path | None) -> None:
-        if self.show_entrance():
-            self.entrance.restore(backup)
+        if self.show_sign_in():
+            self.sign_in_page.restore(backup)
 
     def explore_demo(self) -> None:
         self._demo = TemporaryDirectory(prefix="striderx-demo-", ignore_cleanup_errors=True)
@@ -65,23 +65,23 @@ class Window(QMainWindow):
             self._open(clinic)
         except DamagedError as error:  # in something that the first pages need
             self.workspace = None
-            self.show_entrance()
+            self.show_sign_in()
             if not damage_was_found(self.folder):  # the note of it could not be written
-                self.entrance.form.refuse(error)
+                self.sign_in_page.form.show_error(error)
 
     def _open(self, clinic: "Clinic") -> None:
-        from gui.sign_in.lock import Lockable
+        from gui.sign_in.lock import LockScreen
         from gui.workspace import Workspace
 
         self.workspace = Workspace(
-            clinic, self.show_entrance, lambda: self.lockable.lock(), self._restore
+            clinic, self.show_sign_in, lambda: self.lock_screen.lock(), self._restore
         )
         # On a screen that is smaller still, the pages must not run off its edge.
         fits = self.screen().availableSize().boundedTo(SMALLEST_PAGES) == SMALLEST_PAGES
         content = self.workspace if fits else scrolling(row(self.workspace), "StrideRx")
-        self.lockable: Lockable = Lockable(clinic, content, self.show_entrance)
-        self.workspace.settings.saved.connect(self.lockable.restart)
-        self.setCentralWidget(self.lockable)
+        self.lock_screen: LockScreen = LockScreen(clinic, content, self.show_sign_in)
+        self.workspace.settings.saved.connect(self.lock_screen.restart)
+        self.setCentralWidget(self.lock_screen)
         if self.workspace.patients:
             self.workspace.patients.find_patient()
 
@@ -92,20 +92,20 @@ class Window(QMainWindow):
         event.setAccepted(self._leave_clinic())
 
     def _leave_clinic(self) -> bool:
-        if self.workspace and self.lockable.locked:  # a stranger may neither save nor see whose
+        if self.workspace and self.lock_screen.locked:  # a stranger may neither save nor see whose
             if not confirm(self, "Any unsaved work will be lost.", "Discard", "Go back"):
                 return False
         elif self.workspace and not self.workspace.may_close():
             return False
-        for task in self.findChildren(tasks.Task):
+        for task in self.findChildren(tasks.BackgroundTask):
             task.cancel()
-        tasks.finish_all()
+        tasks.stop_all_tasks()
         workspace, self.workspace = self.workspace, None
         if workspace and not self._demo:
             from gui.closing_backup import back_up_changes
 
             workspace.backups.stop()
-            self.lockable.hide()  # the user may walk away while it runs
+            self.lock_screen.hide()  # the user may walk away while it runs
             back_up_changes(self, workspace.clinic)
         if self._demo:
             self._demo.cleanup()

@@ -1,8 +1,10 @@
 """An open clinic: the sidebar, and the pages that the user's roles give them."""
 
 from collections.abc import Callable
+from enum import Enum, auto
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QButtonGroup, QStackedWidget, QWidget
@@ -14,12 +16,33 @@ from gui.about import show_about
 from gui.backup_notices import BackupNotices
 from gui.cohort.page import CohortPage
 from gui.export_help import ExportHelpPage
-from gui.models.page import ModelsPage
 from gui.patients.list_page import PatientsPage
 from gui.settings.page import SettingsPage
-from gui.widgets.basics import Banner, button, column, label, panel, row
+from gui.widgets.basics import Banner, Stretched, button, column, label, panel, row
 from gui.widgets.dialogs import confirm
 from gui.widgets.files import dropped_paths
+
+if TYPE_CHECKING:
+    from gui.models.page import ModelsPage
+
+
+class PageKey(Enum):
+    """The pages in the sidebar, in their order."""
+
+    PATIENTS = auto()
+    COHORT = auto()
+    MODELS = auto()
+    SETTINGS = auto()
+    EXPORT_HELP = auto()
+
+
+_TITLES = {
+    PageKey.PATIENTS: "Patients",
+    PageKey.COHORT: "Cohort",
+    PageKey.MODELS: "Models",
+    PageKey.SETTINGS: "Settings",
+    PageKey.EXPORT_HELP: "Export help",
+}
 
 
 class Workspace(QWidget):
@@ -34,30 +57,29 @@ class Workspace(QWidget):
         self.clinic, roles, demo = clinic, roles_held(clinic), settings_of(clinic).fictitious
         self.patients = PatientsPage(clinic) if CLINICIAN in roles else None
         self.cohort = CohortPage(clinic, roles) if {CLINICIAN, RESEARCHER} & {*roles} else None
-        self.models, self.settings = ModelsPage(clinic), SettingsPage(clinic, roles)
+        self.models: ModelsPage | None = None  # until it is first opened
+        self.settings = SettingsPage(clinic, roles)
         if self.patients and self.cohort:
             self.cohort.opened.connect(self._open_patient)
-            for signal in (
-                self.settings.saved,
-                self.models.versions.activated,
-                self.cohort.imported,
-            ):
-                signal.connect(self.patients.refresh)
-        pages = {
-            "Patients": self.patients,
-            "Cohort": self.cohort,
-            "Models": self.models,
-            "Settings": self.settings,
-            "Export help": ExportHelpPage(clinic),
+            self.cohort.imported.connect(self.patients.refresh)
+            self.settings.saved.connect(self.patients.refresh)
+        self._pages = {
+            PageKey.PATIENTS: self.patients,
+            PageKey.COHORT: self.cohort,
+            PageKey.SETTINGS: self.settings,
+            PageKey.EXPORT_HELP: ExportHelpPage(clinic),
         }
-        self._pages, self._buttons = QStackedWidget(), QButtonGroup(self)
-        for index, (name, page) in enumerate((n, p) for n, p in pages.items() if p):
-            self._pages.addWidget(page)
-            choice = button(name, partial(self.go_to, index))
+        self._stack, self._buttons = QStackedWidget(), QButtonGroup(self)
+        for page in filter(None, self._pages.values()):
+            self._stack.addWidget(page)
+        offered = [key for key in PageKey if key is PageKey.MODELS or self._pages[key]]
+        for number, key in enumerate(offered, 1):
+            choice = button(_TITLES[key], partial(self.go_to, key))
             choice.setCheckable(True)
-            choice.setShortcut(f"Ctrl+{index + 1}")
-            self._buttons.addButton(choice, index)
-        self._buttons.button(0).setChecked(True)
+            choice.setShortcut(f"Ctrl+{number}")
+            self._buttons.addButton(choice, key.value)
+        self._current = offered[0]
+        self.go_to(self._current)
 
         self._backup_age, locking = label(role="small"), button("Lock", lock)
         locking.setShortcut("Ctrl+L")
@@ -79,8 +101,7 @@ class Workspace(QWidget):
         self._notice.setStyleSheet("border-radius: 0; padding: 3px 12px")
         choose = self._choose_second_folder if ADMINISTRATOR in roles else None
         self.backups = BackupNotices(clinic, choose, restore)
-        content = column(self._notice, self.backups, self._pages, spacing=0)
-        content.setStretchFactor(self._pages, 1)
+        content = column(self._notice, self.backups, Stretched(self._stack), spacing=0)
         self.setLayout(row(sidebar, content, spacing=0))
         self.setAcceptDrops(True)
         if demo:
@@ -97,28 +118,43 @@ class Workspace(QWidget):
         self._backup_age.setText(f"Last backup: {words}")
 
     def _choose_second_folder(self) -> None:
-        self.go_to(self._pages.indexOf(self.settings))
-        if self._pages.currentWidget() is self.settings:
+        self.go_to(PageKey.SETTINGS)
+        if self._current is PageKey.SETTINGS:
             self.settings.tabs.setCurrentWidget(self.settings.backups)
             self.settings.backups.choose_folder()
 
-    def go_to(self, index: int) -> None:
+    def go_to(self, key: PageKey) -> None:
+        """Opens a page, unless the user chooses to stay with unsaved work."""
         if self.may_leave():
-            self._pages.setCurrentIndex(index)
-        self._buttons.button(self._pages.currentIndex()).setChecked(True)
+            self._stack.setCurrentWidget(self._pages.get(key) or self._models_page())
+            self._current = key
+        self._buttons.button(self._current.value).setChecked(True)
+
+    def _models_page(self) -> "ModelsPage":
+        """Builds the page on first use, because it loads the lab, which no visit may do."""
+        if self.models is None:
+            from gui.models.page import ModelsPage
+
+            self.models = ModelsPage(self.clinic)
+            self._stack.addWidget(self.models)
+            if self.patients:
+                self.models.versions.activated.connect(self.patients.refresh)
+        return self.models
 
     def _open_patient(self, patient_id: str) -> None:
         assert self.patients is not None
-        self.go_to(0)
+        self.go_to(PageKey.PATIENTS)
         self.patients.refresh_and_open(patient_id)
 
     def may_leave(self) -> bool:
         return (not self.patients or self.patients.page.may_leave()) and self.settings.may_leave()
 
     def may_close(self) -> bool:
-        unsigned = ", ".join(self.patients.with_unsigned_edits if self.patients else ())
-        losses = [f"Edits to the plan for {unsigned} are not signed."] * bool(unsigned)
-        losses += ["A model is still training."] * self.models.training.task.busy
+        losses = []
+        if self.patients and (unsigned := self.patients.with_unsigned_edits):
+            losses.append(f"Edits to the plan for {', '.join(unsigned)} are not signed.")
+        if self.models and self.models.training.task.busy:
+            losses.append("A model is still training.")
         return self.may_leave() and (
             not losses or confirm(self, " ".join(losses), "Discard", "Go back")
         )
@@ -128,7 +164,7 @@ class Workspace(QWidget):
 
     def dropEvent(self, event: QDropEvent) -> None:
         if self.patients and self.cohort and not self.cohort.isVisible():
-            self.go_to(0)
+            self.go_to(PageKey.PATIENTS)
             self.patients.import_wearables(dropped_paths(event))
         elif self.cohort:
             self.cohort.import_cohort(dropped_paths(event))

@@ -19,17 +19,18 @@ def visit(folder, brought):
     from core.readers.diary import DiaryRow
     from core.workflows import access, backups, diary, patients, prescribing, printing
     from core.workflows.snapshots import snapshot_of
-    from gui.tasks import Task
-    from gui.window import Window
+    from gui.tasks import BackgroundTask
+    from gui.window import MainWindow
+    from gui.workspace import PageKey
     from tests.helpers import PASSWORD, answers
     from tests.plans import ANN, tell
 
-    (window,) = (each for each in QApplication.topLevelWidgets() if isinstance(each, Window))
+    (window,) = (each for each in QApplication.topLevelWidgets() if isinstance(each, MainWindow))
 
     def wait():
         for _ in range(3):
             QApplication.processEvents()
-            while any(task.busy for task in window.findChildren(Task)):
+            while any(task.busy for task in window.findChildren(BackgroundTask)):
                 QApplication.processEvents()
                 time.sleep(0.005)
 
@@ -53,9 +54,11 @@ def visit(folder, brought):
     wait()
     dialog._import()
     wait()
-    of = snapshot_of(clinic, "F1")
-    assert of.days
-    prescribing.sign(clinic, of, prescribing.suggestion_for(clinic, of).draft, "Pat Example")
+    snapshot = snapshot_of(clinic, "F1")
+    assert snapshot.days
+    prescribing.sign(
+        clinic, snapshot, prescribing.suggestion_for(clinic, snapshot).draft, "Pat Example"
+    )
     page = window.workspace.patients.page
     page.reload()
     for tab in range(page.tabs.count()):
@@ -66,8 +69,8 @@ def visit(folder, brought):
         printing.signed_document(clinic, "F1", 1),
     ):
         printing.save_document(clinic, document, brought / "out.pdf")
-    for index in (1, 2, 3):
-        window.workspace.go_to(index)
+    for key in (PageKey.COHORT, PageKey.MODELS, PageKey.SETTINGS):
+        window.workspace.go_to(key)
         wait()
     backups.save_backup(clinic, folder.parent / "copy.srxbackup")
     return psutil.Process().net_connections("inet")

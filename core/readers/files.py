@@ -88,8 +88,8 @@ def too_large(name: str, largest: int = LARGEST_FILE) -> UserError:
 
 
 def not_text(name: str, sample: bytes, expected: str = "UTF-8 text") -> EncodingError:
-    message = f"{name} is not {expected}. Save it as “CSV UTF-8”, or name its encoding."
-    return EncodingError(message, sample)
+    cause = f"{name} is not {expected}."
+    return EncodingError(f"{cause} Save it as “CSV UTF-8”, or name its encoding.", sample, cause)
 
 
 @contextmanager

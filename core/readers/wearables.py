@@ -160,7 +160,7 @@ def read_files(
     if not export.people:
         why = "\n".join(export.failures[:5] or [report.message for report in reports[:5]])
         if export.undecoded:
-            raise EncodingError(why, export.undecoded.sample)
+            raise EncodingError(why, export.undecoded.sample, export.undecoded.cause)
         if unknown := next((report for report in reports if report.top), None):
             raise UnknownHeadingsError(why, unknown.top)
         raise UserError(why or "There are no files there. Choose a wearable export.")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from enum import Enum, auto
 
 from core.clinical import abilities, frailty, vocabulary
 from core.clinical.condition_rules import applied_rules
@@ -51,13 +52,25 @@ def alerts(of: PatientSnapshot) -> list[str]:
     ]
 
 
+class TabKey(Enum):
+    """The tabs of a patient's page."""
+
+    OVERVIEW = auto()
+    ACTIVITY = auto()
+    DIARY = auto()
+    ASSESSMENT = auto()
+    RISK = auto()
+    PRESCRIPTION = auto()
+    FOLLOW_UP = auto()
+
+
 @dataclass(frozen=True)
 class NextStep:
     title: str
     tone: str  # good, caution, danger or plain
     text: str
     action: str
-    tab: str
+    tab: TabKey
 
 
 def next_step(of: PatientSnapshot) -> NextStep:
@@ -68,43 +81,45 @@ def next_step(of: PatientSnapshot) -> NextStep:
         why += " The signed plan is suspended: tell the patient to stop."
     if screening.same_day:
         why = f"Arrange medical assessment today. {why}"
-        return NextStep(decision.label, "danger", why, "Write to the doctor", "Prescription")
+        return NextStep(decision.label, "danger", why, "Write to the doctor", TabKey.PRESCRIPTION)
     if decision is Decision.INCOMPLETE:
-        return NextStep(decision.label, "plain", why, "Start the assessment", "Assessment")
+        return NextStep(decision.label, "plain", why, "Start the assessment", TabKey.ASSESSMENT)
     current = of.plan_that_is(Status.CURRENT)
     if open_alerts(of.entries, of.as_of):
         text = f"{of.concerns[0].text} Speak to the patient today."
-        return NextStep("The diary has an alert", "danger", text, "Read the diary", "Diary")
+        return NextStep("The diary has an alert", "danger", text, "Read the diary", TabKey.DIARY)
     if screening.interim:
         text = f"{why} Meanwhile, a gentle interim plan may be signed."
         if current:
             last = long_date(current.until - timedelta(1))
             text = f"{why} The interim plan runs until {last}."
-        return NextStep(decision.label, "caution", text, "Open the letter and plan", "Prescription")
+        return NextStep(
+            decision.label, "caution", text, "Open the letter and plan", TabKey.PRESCRIPTION
+        )
     if decision is not Decision.GO:
         tone = "danger" if decision is Decision.HOLD else "caution"
-        return NextStep(decision.label, tone, why, "Write to the doctor", "Prescription")
+        return NextStep(decision.label, tone, why, "Write to the doctor", TabKey.PRESCRIPTION)
     if plan and suspended:
         text = f"{plan.reasons[0]} Tell the patient to stop until a new plan is signed."
         return NextStep(
-            "The signed plan is suspended", "danger", text, "Draft a new plan", "Prescription"
+            "The signed plan is suspended", "danger", text, "Draft a new plan", TabKey.PRESCRIPTION
         )
     if current and (concerns := [each.text for each in of.concerns if each.needs_a_call]):
         title = "Reassess before any progress"
-        return NextStep(title, "danger", concerns[0], "See how it is going", "Follow-up")
+        return NextStep(title, "danger", concerns[0], "See how it is going", TabKey.FOLLOW_UP)
     if current and not current.signed.plan.interim:
         week, due = current.signed.week_on(of.as_of).number, current.signed.review_on
         text = f"Week {week} of {len(current.signed.plan.weeks)}. Review date: {long_date(due)}."
         title, tone = (
             ("Review due", "caution") if due <= of.as_of else ("Following a signed plan", "good")
         )
-        return NextStep(title, tone, text, "See how it is going", "Follow-up")
+        return NextStep(title, tone, text, "See how it is going", TabKey.FOLLOW_UP)
     if missing := unconfirmed(of):
         return NextStep(
-            "Passed the last screening", "plain", missing, "Open the assessment", "Assessment"
+            "Passed the last screening", "plain", missing, "Open the assessment", TabKey.ASSESSMENT
         )
     text = f"Review and sign the plan. The ceiling is {screening.ceiling.label} exercise."
-    return NextStep(decision.label, "good", text, "Open the plan", "Prescription")
+    return NextStep(decision.label, "good", text, "Open the plan", TabKey.PRESCRIPTION)
 
 
 def latest_days(of: PatientSnapshot) -> list[Day]:

@@ -9,12 +9,23 @@ from core.lifelog.wear import WearRule
 from core.prescription.snapshot import PatientSnapshot
 from core.store.clinic import Clinic
 from core.workflows.activity import timeline_of
-from gui.activity.imports import MarkDialog, SourcesView
+from gui.activity.imports_view import ImportsView
+from gui.activity.legend import level_legend
 from gui.activity.timeline import TimelineView
-from gui.patients.tab import Tab
-from gui.tasks import Task
-from gui.widgets.basics import Button, SideBySide, button, centred, column, label, panel, row
-from gui.widgets.legend import level_legend
+from gui.activity.wear_mark_dialog import WearMarkDialog
+from gui.patients.base_tab import PatientTab
+from gui.tasks import BackgroundTask
+from gui.widgets.basics import (
+    Button,
+    SideBySide,
+    button,
+    button_row,
+    centred,
+    column,
+    label,
+    panel,
+    row,
+)
 from gui.widgets.table import TextTable
 
 _DAY_HEADINGS = (
@@ -54,17 +65,17 @@ def _day_row(day: Day) -> list[str]:
     ]
 
 
-class ActivityTab(Tab):
+class ActivityTab(PatientTab):
     def __init__(self, clinic: Clinic) -> None:
         super().__init__(clinic)
-        self._task = Task(self)
+        self._task = BackgroundTask(self)
         self.timeline = TimelineView()
         self.days = TextTable("Days", _DAY_HEADINGS)
-        self.sources = SourcesView(clinic)
+        self.sources = ImportsView(clinic)
         self.sources.changed.connect(self.changed)
-        self._views = {"Timeline": self.timeline, "Days": self.days, "Imports": self.sources}
+        views = (("Timeline", self.timeline), ("Days", self.days), ("Imports", self.sources))
         switches = QButtonGroup(self)
-        for name, view in self._views.items():
+        for name, view in views:
             switches.addButton(switch := Button(name))
             switch.setCheckable(True)
             # Not a stack, whose tallest view would make the others scroll.
@@ -73,42 +84,40 @@ class ActivityTab(Tab):
         choices = row(*switches.buttons(), button("Mark wear…", self._mark_wear), None, spacing=4)
         top = SideBySide(panel(choices), panel(row(None, level_legend())), spacing=4)
         top.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
-        self._content = panel(column(top, *self._views.values()))
+        self._content = panel(column(top, *(view for _, view in views)))
         switches.buttons()[0].setChecked(True)
         switches.buttonToggled.connect(lambda: self._list())
         self._empty = centred(
             label("No wearable data yet", "title"),
             label("Drop an export on this window, or choose its files.", "muted"),
-            row(button("Import data…", self.import_wanted.emit, primary=True), None),
+            button_row("Import data…", self.import_wanted.emit, primary=True),
         )
-        layout = column(self._content, self._empty)
-        self.lay_out(layout, "Activity")
+        self.lay_out(column(self._content, self._empty), "Activity")
 
     def clear(self) -> None:
         self._content.hide()
         self._empty.hide()
         self.timeline.timeline = None
 
-    def draw(self, review: PatientSnapshot) -> None:
+    def draw(self, snapshot: PatientSnapshot) -> None:
         def show(timeline: Timeline | None) -> None:
             self._empty.setVisible(timeline is None)
             self._content.setVisible(timeline is not None)
             if timeline:
-                self.timeline.show_timeline(timeline, review)
+                self.timeline.show_timeline(timeline, snapshot)
                 self._list()
 
-        self._task.start(lambda _: timeline_of(self.clinic, review.patient.patient_id), show)
+        self._task.start(lambda _: timeline_of(self.clinic, snapshot.patient.patient_id), show)
 
     def _list(self) -> None:
         """The tables are filled only when one is in view."""
-        if self.review is None or not self.timeline.isHidden():
+        if self.snapshot is None or not self.timeline.isHidden():
             return
-        self.days.show_rows([_day_row(day) for day in reversed(self.review.days)])
-        self.sources.show_patient(self.review.patient)
+        self.days.show_rows([_day_row(day) for day in reversed(self.snapshot.days)])
+        self.sources.show_patient(self.snapshot.patient)
 
     def _mark_wear(self) -> None:
-        if self.review and self.timeline.timeline:
+        if self.snapshot and self.timeline.timeline:
             start, end = map(round, self.timeline.tracks.view)
-            MarkDialog(
-                self, self.clinic, self.review.patient, (start, end), self.changed.emit
-            ).open()
+            dialog = WearMarkDialog(self, self.clinic, self.snapshot.patient, (start, end))
+            dialog.open_then(self.changed.emit)

@@ -15,16 +15,17 @@ from gui.charts.level_map import LevelMap
 from gui.charts.tracks import TrackChart
 from gui.charts.waterfall import LevelWaterfall
 from gui.charts.weekly import WeeklyChart
-from gui.tasks import Task
-from gui.widgets.basics import SideBySide, button, card, column, label, panel, row
+from gui.tasks import BackgroundTask
+from gui.widgets.basics import ALL, SideBySide, Stretched, button, card, column, label, panel, row
 
-ZOOMS = {"Hour": 60, "Day": DAY, "Week": 7 * DAY, "Month": 31 * DAY, "Year": 366 * DAY}
+ZOOMS = {60: "Hour", DAY: "Day", 7 * DAY: "Week", 31 * DAY: "Month", 366 * DAY: "Year"}
+SHIFTS = {-1: "Earlier", 1: "Later"}
 
 
 class TimelineView(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._task = Task(self)
+        self._task = BackgroundTask(self)
         self.timeline: Timeline | None = None
         self.explanation: EpochExplanation | None = None
         self.map, self.tracks, self.weekly = LevelMap(), TrackChart(), WeeklyChart(most=12)
@@ -36,24 +37,19 @@ class TimelineView(QWidget):
         self.map.hovered.connect(self.read_out.setText)
         self.tracks.hovered.connect(self.read_out.setText)
 
-        moves = {"Earlier": partial(self.tracks.shift, -1), "Later": partial(self.tracks.shift, 1)}
-        zooms = {name: partial(self.tracks.zoom_to, minutes) for name, minutes in ZOOMS.items()}
-        buttons = {name: button(name, action) for name, action in (moves | zooms).items()}
-        for each in buttons.values():
+        moves = [button(name, partial(self.tracks.shift, by)) for by, name in SHIFTS.items()]
+        zooms = [button(name, partial(self.tracks.zoom_to, span)) for span, name in ZOOMS.items()]
+        for each in moves + zooms:
             each.setStyleSheet("padding: 2px 6px; font-size: 12px")
         self.dates = label(role="small", wrap=False)
         self.dates.setFixedWidth(184)
         self.tracks.dates_changed.connect(self.dates.setText)
-        moving = row(*map(buttons.get, moves), self.dates, None, spacing=4)
-        zooming = row(None, *map(buttons.get, zooms), spacing=4)
+        moving = row(*moves, self.dates, None, spacing=4)
+        zooming = row(None, *zooms, spacing=4)
         controls = SideBySide(panel(moving), panel(zooming), spacing=2)
-        self._why_title, self._why, self.waterfall = (
-            label(role="heading"),
-            label(role="muted"),
-            LevelWaterfall(),
-        )
-        why = column(self._why_title, self._why, self.waterfall, None, spacing=4)
-        why.setStretch(2, 100)
+        self._why_title, self._why = label(role="heading"), label(role="muted")
+        self.waterfall = LevelWaterfall()
+        why = column(self._why_title, self._why, Stretched(self.waterfall, ALL), None, spacing=4)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.addWidget(card(self.map, margin=8), 0, 0)
@@ -71,31 +67,24 @@ class TimelineView(QWidget):
         grid.setRowStretch(0, 2)
         grid.setRowStretch(1, 3)
 
-    def show_timeline(self, timeline: Timeline, of: PatientSnapshot) -> None:
-        self.timeline, self._labeller = timeline, of.labeller
+    def show_timeline(self, timeline: Timeline, snapshot: PatientSnapshot) -> None:
+        self.timeline, self._labeller = timeline, snapshot.labeller
         self.map.show_timeline(timeline)
         self.tracks.show_timeline(timeline)
-        self.weekly.show_weeks(of.weeks)
+        self.weekly.show_weeks(snapshot.weeks)
         self.read_out.setText("Drag to move, scroll to zoom, and point for values.")
         if timeline.has_minutes:
-            self._show(
-                EpochExplanation(
-                    "Why this level?",
-                    "Click any 15 minutes on the map or the tracks, or a week's bar.",
-                )
-            )
+            advice = "Click any 15 minutes on the map or the tracks, or a week's bar."
+            self._show(EpochExplanation("Why this level?", advice))
         else:
-            self._show(
-                EpochExplanation(
-                    "No wearable minutes", "Levels, wear and cadence need an export with minutes."
-                )
-            )
+            advice = "Levels, wear and cadence need an export with minutes."
+            self._show(EpochExplanation("No wearable minutes", advice))
         self.explanation = None
 
     def _show_week(self, week: ActivityWeek) -> None:
         if self.timeline:
             ends = (week.monday, week.monday + timedelta(7))
-            self.tracks.look_at(*(midnight(day, self.timeline.zone) for day in ends))
+            self.tracks.show_range(*(midnight(day, self.timeline.zone) for day in ends))
             known = f"{week.active_minutes} active minutes, from {week.known_days} of 7 days"
             self.read_out.setText(
                 f"Week of {long_date(week.monday)}: {known if week.known_days else 'no valid day'}"

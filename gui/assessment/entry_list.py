@@ -16,7 +16,7 @@ from core.clinical.entries import (
     typed_entries,
 )
 from core.clinical.fields import Answer, Field
-from gui.widgets.basics import button, column, fill, label, remove_button, row
+from gui.widgets.basics import button, column, fill, label, named, remove_button, row
 
 _PROMPTS = {
     "conditions": "Search by name or ICD-10 code, or paste a problem list",
@@ -127,6 +127,6 @@ class EntryList(QWidget):
         ]
         if entry.state is not State.KNOWN:
             words = "Say what it means…" if entry.is_open else "Change…"
-            cells.append(button(words, partial(self.explanation_wanted.emit, entry)))
-            cells[-1].setAccessibleName(f"{words} {entry.label}")
+            explain = button(words, partial(self.explanation_wanted.emit, entry))
+            cells.append(named(f"{words} {entry.label}", explain))
         return cells

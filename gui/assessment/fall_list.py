@@ -12,8 +12,19 @@ from core.clinical.fields import FIELDS, LONGEST_TEXT, Answer
 from core.errors import FieldError
 from core.formatting import long_date
 from core.readers.form_parsing import typed_date
-from gui.widgets.basics import Part, button, column, fill, label, panel, remove_button, row
-from gui.widgets.form import FormDialog
+from gui.widgets.basics import (
+    Part,
+    Stretched,
+    button,
+    column,
+    fill,
+    label,
+    named,
+    panel,
+    remove_button,
+    row,
+)
+from gui.widgets.form import Fields, FormDialog
 
 
 class FallDialog(FormDialog):
@@ -26,7 +37,7 @@ class FallDialog(FormDialog):
         self.boxes = {each: QCheckBox(each.label) for each in Feature}
         for feature, box in self.boxes.items():
             box.setChecked(fall is not None and feature in fall.features)
-        fields: dict[str, tuple[str, QWidget]] = {
+        fields: Fields = {
             "fall_log": ("Date", self.date),
             "features": ("What happened", panel(column(*self.boxes.values(), spacing=4))),
             "note": ("Where and how", self.note),
@@ -65,13 +76,9 @@ class FallList(QWidget):
     def _row(self, line: str) -> Part:
         fall = read_fall(line)
         name = f"the fall of {long_date(fall.on)}"
-        change = button("Change…", partial(self._ask, line))
-        change.setAccessibleName(f"Change {name}")
-        made = row(
-            remove_button(name, partial(self._set, line, None)), label(fall.in_words), change
-        )
-        made.setStretch(1, 1)
-        return made
+        change = named(f"Change {name}", button("Change…", partial(self._ask, line)))
+        remove = remove_button(name, partial(self._set, line, None))
+        return row(remove, Stretched(label(fall.in_words)), change)
 
     def _ask(self, line: str = "") -> None:
         fall = read_fall(line) if line else None

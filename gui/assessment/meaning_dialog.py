@@ -5,8 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from core.clinical.conditions import conditions
 from core.clinical.entries import ListEntry, State, likely_meanings, names_for, read_entry
+from core.clinical.form_rules import general_meanings
 from core.clinical.medicines import classes
 from core.errors import UserError
 from gui.assessment.entry_list import EntryList, SearchBox
@@ -25,22 +25,20 @@ def explain_entry(entries: EntryList, entry: ListEntry, remember: Remember) -> N
         return
     names = ", ".join(names_for(entry.field)[key] for key in sorted(entry.mentions))
     remove, keep = partial(entries.replace, entry.text), partial(remember, entry.mentions)
-    answers: dict[str, Callable[[], None]]
+    has_it = partial(remove, entry.mentions)
+    answers: dict[Callable[[], None] | None, str]
     if entry.field == "medications":
         question = f"Does the patient take this now ({names})?"
-        answers = {"Takes it": partial(remove, entry.mentions), "Does not: remove it": remove}
+        answers = {has_it: "Takes it", remove: "Does not: remove it"}
     elif entry.state is State.QUERY:
         question = f"Should the plan allow for this ({names})?"
-        answers = {"Treat as having it": keep, "Ruled out: remove it": remove}
+        answers = {keep: "Treat as having it", remove: "Ruled out: remove it"}
     else:
         question = f"Does the patient have this ({names})?"
-        answers = {
-            "Does not have it": partial(remember, frozenset()),
-            "Has it": partial(remove, entry.mentions),
-        }
-    chosen = ask(entries, f"“{entry.text}”\n\n{question}", *answers, "Cancel", default=2)
-    if chosen in answers:
-        answers[chosen]()
+        answers = {partial(remember, frozenset()): "Does not have it", has_it: "Has it"}
+    answers[None] = "Cancel"
+    if action := ask(entries, f"“{entry.text}”\n\n{question}", answers, default=-1):
+        action()
 
 
 class MeaningDialog(FormDialog):
@@ -59,12 +57,11 @@ class MeaningDialog(FormDialog):
             else "It does not affect the pulse, glucose, bleeding, falls or standing pressure"
         )
         self.harmless.setChecked(entry.state is State.CLASSIFIED and not entry.mentions)
-        general = (
-            [key for key, each in conditions().items() if each.catch_all]
-            if is_condition
-            else _USUAL_CLASSES
-        )
-        for key in (*sorted(entry.mentions), *likely_meanings(entry), *general):
+        for key in (
+            *sorted(entry.mentions),
+            *likely_meanings(entry),
+            *general_meanings(entry.field),
+        ):
             self._offer(key, key in entry.mentions and not entry.is_open)
         self.search = SearchBox(entry.field)
         self.search.setPlaceholderText("Search for one that it is like")
@@ -126,9 +123,3 @@ class MeaningDialog(FormDialog):
             )
         self._remember(keys)
         self.accept()
-
-
-_USUAL_CLASSES = (
-    *("other_rate_limiting", "sulfonylurea", "anticoagulant", "sedative", "diuretic"),
-    "other_pressure_drug",
-)

@@ -3,7 +3,7 @@
 from core.clinical.mobility import STANCES
 
 # A row holds one card, or two side by side. A card is its title and its questions.
-Card = tuple[str, tuple[str, ...]]
+CardSpec = tuple[str, tuple[str, ...]]
 CONDITION_DETAILS = (
     *("rapid_weight_gain", "aortic_stenosis_grade", "valve_grade", "aneurysm_grade"),
     *("sternotomy_date", "stroke_date", "tia_date", "weak_side", "parkinsons_stage", "freezing"),
@@ -18,7 +18,7 @@ _ABILITIES = ("can_stand", "can_walk", "walking_aid", "aid", "mobility_problem",
 _FALLS = ("falls_last_year", "unsteady", "fear_of_falling", "fall_injury", "fall_could_not_rise")
 _CLEARANCE = ("clearance_date", "clearance_by", "clearance_intensity", "clearance_hr")
 _PRESSURES = ("lying_systolic", "lying_diastolic", "standing_systolic", "standing_diastolic")
-ROWS: tuple[tuple[Card, ...], ...] = (
+ROWS: tuple[tuple[CardSpec, ...], ...] = (
     (
         ("Measurements", (*_MEASURED, "height_cm", "age")),
         ("Habits and pain", (*_HABITS, "pain_score", "pain_lasting")),
@@ -51,7 +51,7 @@ ROWS: tuple[tuple[Card, ...], ...] = (
         ("Lying and standing pressure", (*_PRESSURES, "standing_symptoms")),
     ),
 )
-OUTCOMES: Card = ("Outcomes, for training a risk model", ("alive_on", "died_on"))
+OUTCOMES: CardSpec = ("Outcomes, for training a risk model", ("alive_on", "died_on"))
 # These are shown only when their answer matters, or when they have one.
 FOLLOW_UPS = frozenset(
     {*CONDITION_DETAILS, "aid", "fall_injury", "fall_could_not_rise", "fall_blackout"}

@@ -7,11 +7,12 @@ from functools import partial
 from PySide6.QtCore import QPoint, QTimer
 from PySide6.QtWidgets import QFormLayout, QLabel, QLineEdit, QSizePolicy, QWidget
 
-from core.clinical.chart import CLEARANCE_TERMS, Chart, Observation, chart_on
+from core.clinical.chart import Chart, Observation, chart_on
 from core.clinical.entries import ListEntry
 from core.clinical.fall_log import Fall
 from core.clinical.fields import FIELDS, Answer, AnswerKind, Field
 from core.clinical.fitness import falls_finding, findings
+from core.clinical.form_rules import answers_withdrawn_by, falls_after_logging
 from core.clinical.questions import follow_up_questions
 from core.errors import ChangedMeanwhileError, FieldError, UserError
 from core.formatting import long_date
@@ -21,21 +22,34 @@ from core.reports.overview import next_step
 from core.store.clinic import Clinic
 from core.workflows.patients import chart_of, classify, meanings_of, record_assessment
 from core.workflows.snapshots import snapshot_of
+from gui.assessment.answer_controls import Control, ListAnswer, control_for
 from gui.assessment.entry_list import EntryList
 from gui.assessment.fall_list import FallList
+from gui.assessment.findings_card import findings_card
 from gui.assessment.meaning_dialog import explain_entry
-from gui.assessment.sections import FOLLOW_UPS, HINTS, OUTCOMES, ROWS, Card
-from gui.patients.tab import Tab
-from gui.widgets.answers import Control, ListAnswer, control_for
-from gui.widgets.basics import Part, SideBySide, button, card, column, fill, label, row, scrolling
-from gui.widgets.dialogs import ask
-from gui.widgets.findings import findings_card
+from gui.assessment.sections import FOLLOW_UPS, HINTS, OUTCOMES, ROWS, CardSpec
+from gui.patients.base_tab import PatientTab
+from gui.widgets.basics import (
+    ALL,
+    Part,
+    SideBySide,
+    Stretched,
+    button,
+    card,
+    column,
+    fill,
+    label,
+    named,
+    row,
+    scrolling,
+)
+from gui.widgets.dialogs import ask_to_save
 from gui.widgets.form import Form
 
 _WIDE = (ListAnswer, EntryList, FallList)
 
 
-class AssessmentTab(Tab):
+class AssessmentTab(PatientTab):
     def __init__(self, clinic: Clinic) -> None:
         super().__init__(clinic)
         self.form = Form()
@@ -50,25 +64,17 @@ class AssessmentTab(Tab):
         self._loaded_for: date | None = None
         self._just_saved = False
         self._results = column()
-        self.date = QLineEdit()
+        self.date = named("Date of this assessment", QLineEdit())
         self.date.setFixedWidth(120)
         self.date.editingFinished.connect(self._date_typed)
-        self.date.setAccessibleName("Date of this assessment")
-        self._area = scrolling(
-            column(
-                label("A blank means not asked, never “no”.", "muted"),
-                *self._sections(),
-                None,
-                spacing=10,
-            ),
-            "Assessment",
-        )
+        note = label("A blank means not asked, never “no”.", "muted")
+        self._area = scrolling(column(note, *self._sections(), None, spacing=10), "Assessment")
         self._area.setViewportMargins(0, 0, 6, 0)
         # Beside Save, so that no one saves without seeing which day it is for.
         save = button("Save assessment", self.save, primary=True)
         save.setShortcut("Ctrl+S")
-        actions = row(save, label("for", wrap=False), self.date, self.form.banner, None)
-        actions.setStretch(3, 100)
+        banner = Stretched(self.form.banner, ALL)
+        actions = row(save, label("for", wrap=False), self.date, banner, None)
         layout = column(self._area, actions)
         layout.setContentsMargins(0, 12, 0, 10)
         self.setLayout(layout)
@@ -78,7 +84,7 @@ class AssessmentTab(Tab):
         parts: list[Part] = [SideBySide(*each) if len(each) > 1 else each[0] for each in rows]
         return [*parts, self._results, self._card(OUTCOMES)]
 
-    def _card(self, content: Card) -> QWidget:
+    def _card(self, content: CardSpec) -> QWidget:
         (title, names), section = content, self.form.section()
         for name in names:
             spec = FIELDS[name]
@@ -104,7 +110,7 @@ class AssessmentTab(Tab):
             entries.explanation_wanted.connect(partial(self._explain, entries))
             return entries
         if spec.kind is AnswerKind.FALLS:
-            falls = FallList(lambda: self.review.as_of if self.review else date.today())
+            falls = FallList(lambda: self.snapshot.as_of if self.snapshot else date.today())
             falls.added.connect(self._count_fall)
             return falls
         return control_for(spec)
@@ -114,13 +120,13 @@ class AssessmentTab(Tab):
         self._area.hide()
         self.form.clear_errors()
 
-    def draw(self, review: PatientSnapshot) -> None:
+    def draw(self, snapshot: PatientSnapshot) -> None:
         self._area.show()
         if not self._just_saved:
             self._area.verticalScrollBar().setValue(0)
-        self._load(review.chart)
+        self._load(snapshot.chart)
         if self._just_saved:
-            step = next_step(review)
+            step = next_step(snapshot)
             self.form.banner.say(f"Saved. {step.title}. {step.text}", step.tone)
         self._just_saved = self._classified = False
         if self._wanted:
@@ -128,9 +134,9 @@ class AssessmentTab(Tab):
 
     def go_to_question(self, name: str) -> None:
         """Scrolls to a question, now or once the form has been drawn."""
-        self._wanted = "" if self.review else name
+        self._wanted = "" if self.snapshot else name
         control = self.controls[name]
-        if self.review:
+        if self.snapshot:
             QTimer.singleShot(0, self, lambda: self._scroll_to(control))
             control.setFocus()
 
@@ -140,14 +146,14 @@ class AssessmentTab(Tab):
             self._area.verticalScrollBar().setValue(control.mapTo(form, QPoint()).y() - 56)
 
     def start_on(self, day: date) -> None:
-        if self.review:
-            self._load(chart_of(self.clinic, self.review.patient.patient_id, day))
+        if self.snapshot:
+            self._load(chart_of(self.clinic, self.snapshot.patient.patient_id, day))
             self._area.verticalScrollBar().setValue(0)
 
     def _load(self, chart: Chart) -> None:
         """Shows that date's answers under any unsaved edits, so no visit gets another's."""
-        assert self.review is not None
-        us_units = self.review.settings.us_units
+        assert self.snapshot is not None
+        us_units = self.snapshot.settings.us_units
         self.date.setText(long_date(chart.as_of))
         self._loaded_for = chart.as_of
         for name, control in self.controls.items():
@@ -169,15 +175,15 @@ class AssessmentTab(Tab):
                 control.show_answer(answer, us_units)
             self._notes[name].setText(text := " · ".join(filter(None, note)))
             self._notes[name].setHidden(not text and isinstance(control, _WIDE))
-        results = [*falls_finding(chart, self.review.settings.limits), *findings(chart, us_units)]
+        results = [*falls_finding(chart, self.snapshot.settings.limits), *findings(chart, us_units)]
         fill(self._results, *([findings_card(results)] if results else []))
         self.controls["age"].setEnabled(chart.patient.birth_date is None)
         self._show_follow_ups()
 
     def _as_typed(self) -> Chart:
         """The chart that the form now shows, without what cannot be read yet."""
-        assert self.review is not None
-        patient, day, seen = self.review.patient, self._loaded_for or self.review.as_of, []
+        assert self.snapshot is not None
+        patient, day, seen = self.snapshot.patient, self._loaded_for or self.snapshot.as_of, []
         for name, control in self.controls.items():
             with suppress(FieldError):
                 meant = control.meanings if isinstance(control, EntryList) else {}
@@ -185,10 +191,10 @@ class AssessmentTab(Tab):
         return chart_on(patient, seen, day)
 
     def _show_follow_ups(self) -> None:
-        if self.review is None:
+        if self.snapshot is None:
             return
         chart = self._as_typed()
-        wanted = follow_up_questions(chart, self.review.settings.limits)
+        wanted = follow_up_questions(chart, self.snapshot.settings.limits)
         hidden = FOLLOW_UPS - wanted - chart.answers.keys() - self._touched
         for name in FOLLOW_UPS:
             section, at = self._places[name]
@@ -200,22 +206,14 @@ class AssessmentTab(Tab):
                 each.setVisible(not set(names) <= hidden)
 
     def _edited(self, name: str) -> None:
-        first_edit = name not in self._touched
-        self._touched.add(name)
-        # Another clearance or fracture must not take over the last one's terms unseen.
-        if name == "clearance_date" and first_edit and self._shown[name]:
-            self._blank(*CLEARANCE_TERMS)
-        allowed = self._shown["full_weight_bearing"] is True
-        if name == "fracture_date" and first_edit and self._shown[name] and allowed:
-            self._blank("full_weight_bearing")
-        if (
-            name == "walking_aid"
-            and not self.controls[name].answer()
-            and self.controls["aid"].answer()
-        ):
+        if name not in self._touched:
+            self._touched.add(name)
+            self._blank(*answers_withdrawn_by(name, self._shown))
+        control = self.controls[name]
+        if name == "walking_aid" and not control.answer() and self.controls["aid"].answer():
             self._blank("aid")
         self.form.banner.say()
-        if not isinstance(self.controls[name], QLineEdit) or name == "falls_last_year":
+        if not isinstance(control, QLineEdit) or name == "falls_last_year":
             self._show_follow_ups()
 
     def _blank(self, *names: str) -> None:
@@ -224,22 +222,18 @@ class AssessmentTab(Tab):
             self.controls[name].show_answer(None, False)
 
     def _count_fall(self, fall: Fall) -> None:
-        """A fall since the count was last asked raises it, unless it has just been typed."""
-        assert self.review is not None
-        typed, asked = self._as_typed(), self.review.chart.dates.get("falls_last_year")
-        new = (
-            asked and fall.on > asked and not self.controls["falls_last_year"].property("modified")
+        assert self.snapshot is not None
+        count = self.controls["falls_last_year"]
+        typed = bool(count.property("modified"))
+        count.show_answer(
+            falls_after_logging(fall, self.snapshot.chart, self._as_typed(), typed), False
         )
-        counted = int(typed.number("falls_last_year") or 0) + bool(
-            new and fall in typed.logged_falls
-        )
-        self.controls["falls_last_year"].show_answer(max(counted, len(typed.logged_falls)), False)
         self._touched.add("falls_last_year")
 
     def _explain(self, entries: EntryList, entry: ListEntry) -> None:
         def remember(keys: frozenset[str]) -> None:
-            assert self.review is not None
-            classify(self.clinic, self.review.patient.patient_id, entry.field, entry.text, keys)
+            assert self.snapshot is not None
+            classify(self.clinic, self.snapshot.patient.patient_id, entry.field, entry.text, keys)
             self._classified = True
             entries.search.setFocus()
             entries.refresh()
@@ -249,11 +243,8 @@ class AssessmentTab(Tab):
 
     def _date_typed(self) -> None:
         if self.date.isModified():
-            self.form.clear_errors()
-            try:
+            with self.form.showing_errors():
                 self.start_on(self._day())
-            except FieldError as error:
-                self.form.refuse(error)
 
     def _day(self) -> date:
         day = typed_date("measured_on", self.date.text())
@@ -262,7 +253,7 @@ class AssessmentTab(Tab):
         return day
 
     def save(self) -> bool:
-        if self.review is None:
+        if self.snapshot is None:
             return True
         self.form.clear_errors()
         try:
@@ -274,13 +265,13 @@ class AssessmentTab(Tab):
                 # An age is saved only when corrected, or it would stop counting up.
                 if answer != self._shown[name] or (answer is not None and name != "age"):
                     answers[name] = answer
-            patient_id, seen = self.review.patient.patient_id, self.review.observations
+            patient_id, seen = self.snapshot.patient.patient_id, self.snapshot.observations
             record_assessment(self.clinic, patient_id, answers, self._day(), seen)
         except UserError as error:
             if isinstance(error, ChangedMeanwhileError):  # their answers, under this user's edits
-                self.review = snapshot_of(self.clinic, self.review.patient.patient_id)
+                self.snapshot = snapshot_of(self.clinic, self.snapshot.patient.patient_id)
                 self.start_on(self._day())
-            self.form.refuse(error)
+            self.form.show_error(error)
             if isinstance(error, FieldError):
                 self.form.banner.say(f"Not saved. {error}")
                 self._area.ensureWidgetVisible(self.form.controls.get(error.field, self.date))
@@ -294,19 +285,21 @@ class AssessmentTab(Tab):
         return bool(self._touched)
 
     def may_leave(self) -> bool:
-        if not self.unsaved or self.review is None:
+        if not self.unsaved or self.snapshot is None:
             self._report_classified()
             return True
-        question = f"The assessment of {self.review.patient.display_name} is not saved yet."
-        choice = ask(self, question, "Save", "Discard", "Keep editing")
-        if choice == "Discard":
-            self._touched.clear()
-            self._load(self.review.chart)
-            self.form.clear_errors()
-            self._report_classified()
-        saved = choice == "Save" and self.save()
+        question = f"The assessment of {self.snapshot.patient.display_name} is not saved yet."
+        leaving = ask_to_save(
+            self, question, self.save, partial(self._discard, self.snapshot.chart)
+        )
         self._just_saved = False
-        return saved or choice == "Discard"
+        return leaving
+
+    def _discard(self, saved: Chart) -> None:
+        self._touched.clear()
+        self._load(saved)
+        self.form.clear_errors()
+        self._report_classified()
 
     def _report_classified(self) -> None:
         """The other tabs must not decide without what the clinic has just learned."""

@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from core.prescription.adherence import Verdict, WeekReport
 from core.prescription.plan import Week
 from gui import theme
-from gui.charts.base import BaseChart, small_font
+from gui.charts.base import BaseChart, add_bars, add_text
 
 
 class AdherenceChart(BaseChart):
@@ -24,21 +24,10 @@ class AdherenceChart(BaseChart):
             pg.BarGraphItem(x=numbers, height=targets, width=0.8, brush=theme.PAGE, pen=theme.MUTED)
         )
         if done:
-            self.plot.addItem(
-                pg.BarGraphItem(
-                    x=numbers[: len(done)],
-                    height=done,
-                    width=0.5,
-                    brush=theme.ACCENT,
-                    pen=pg.mkPen(None),
-                )
-            )
+            add_bars(self.plot, x=numbers[: len(done)], height=done, width=0.5, brush=theme.ACCENT)
         for report, minutes, target in zip(reports, done, targets, strict=False):
             if report.verdict is Verdict.UNKNOWN:
-                mark = pg.TextItem("?", theme.INK, anchor=(0.5, 0.9))
-                mark.setFont(small_font(13))
-                mark.setPos(report.week.number, max(minutes, target))
-                self.plot.addItem(mark)
+                add_text(self.plot, "?", (report.week.number, max(minutes, target)), (0.5, 0.9), 13)
         self.plot.getAxis("bottom").setTicks(
             [[(n, f"Week {n}" if n == 1 else str(n)) for n in numbers]]
         )

@@ -1,11 +1,10 @@
 """A Bland-Altman plot of retests against what was expected."""
 
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
 
 from core.prescription.retests import Agreement
 from gui import theme
-from gui.charts.base import BaseChart
+from gui.charts.base import BaseChart, dashed
 
 
 class AgreementChart(BaseChart):
@@ -22,18 +21,14 @@ class AgreementChart(BaseChart):
             symbolPen=None,
         )
         low, high = agreement.limits
-        for name, value in (("Bias", agreement.bias), ("−1.96 SD", low), ("+1.96 SD", high)):
-            style = Qt.PenStyle.SolidLine if name == "Bias" else Qt.PenStyle.DashLine
-            words = {"color": theme.INK, "position": 0.92, "anchors": [(0.5, 1), (0.5, 1)]}
-            plot.addItem(
-                pg.InfiniteLine(
-                    value,
-                    0,
-                    pg.mkPen(theme.MUTED, style=style),
-                    label=f"{name} {value:+.1f}",
-                    labelOpts=words,
-                )
-            )
+        words = {"color": theme.INK, "position": 0.92, "anchors": [(0.5, 1), (0.5, 1)]}
+        for name, value, pen in (
+            ("Bias", agreement.bias, pg.mkPen(theme.MUTED)),
+            ("−1.96 SD", low, dashed(theme.MUTED)),
+            ("+1.96 SD", high, dashed(theme.MUTED)),
+        ):
+            text = f"{name} {value:+.1f}"
+            plot.addItem(pg.InfiniteLine(value, 0, pen, label=text, labelOpts=words))
         heights = [low, high, *agreement.differences]
         plot.setRange(
             xRange=(min(agreement.means), max(agreement.means)),

@@ -4,13 +4,15 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QSize
-from PySide6.QtGui import QFont, QWheelEvent
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QFont, QPen, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from core.lifelog.levels import LEVEL_COLOURS, SLEEP_COLOUR
 from gui import theme
 
+Pair = tuple[float, float]
+CLASS_LIMIT_COLOUR = "#AAB4BC"
 # By the states of core.lifelog.timeline: five levels, sleep, and no data.
 STATE_COLOURS = np.array(
     [pg.mkColor(colour).getRgb() for colour in (*LEVEL_COLOURS, SLEEP_COLOUR, "#FFFFFF")], np.uint8
@@ -23,7 +25,27 @@ def small_font(pixels: int = 11) -> QFont:
     return font
 
 
-def calm(plot: Any) -> None:
+def dashed(colour: str) -> QPen:
+    """Returns a dashed pen."""
+    return pg.mkPen(colour, style=Qt.PenStyle.DashLine)
+
+
+def add_bars(plot: Any, **options: Any) -> None:
+    """Draws bars without outlines. The options are those of pyqtgraph's BarGraphItem."""
+    plot.addItem(pg.BarGraphItem(pen=pg.mkPen(None), **options))
+
+
+def add_text(
+    plot: Any, text: str, at: Pair, anchor: Pair, pixels: int = 11, colour: str = theme.INK
+) -> None:
+    """Writes text at a point of the plot. `anchor` is the part of the text that lies on it."""
+    item = pg.TextItem(text, colour, anchor=anchor)
+    item.setFont(small_font(pixels))
+    item.setPos(*at)
+    plot.addItem(item)
+
+
+def simplify_plot(plot: Any) -> None:
     """No menu, no hidden buttons, and quiet axes."""
     plot.hideButtons()
     plot.setMenuEnabled(False)
@@ -48,7 +70,7 @@ class BaseChart(pg.GraphicsLayoutWidget):
         self.ci.setContentsMargins(0, 6, 6, 0)
 
     def add_plot(self, row: int = 0, **options: Any) -> Any:
-        calm(plot := self.addPlot(row=row, col=0, enableMenu=False, **options))
+        simplify_plot(plot := self.addPlot(row=row, col=0, enableMenu=False, **options))
         return plot
 
     def add_legend(self, plot: Any) -> None:

@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
 
 from core.models.card import Plot
 from gui import theme
-from gui.charts.base import BaseChart, small_font
+from gui.charts.base import BaseChart, add_bars, add_text, dashed, small_font
 
 LINE_COLOURS = (theme.ACCENT, theme.RAISES, "#14215E", "#B58900", theme.MUTED, "#8E44AD")
 CROWDED = 7  # columns
@@ -23,7 +22,7 @@ def _round_ticks(low: float, high: float, *_: object) -> list[tuple[float, list[
     return [(1, [each for each in ticks if low <= each <= high])]
 
 
-def as_curves(plot: Any, labels: list[str]) -> None:
+def use_loss_axes(plot: Any, labels: list[str]) -> None:
     plot.setLogMode(y=True)
     plot.getAxis("left").logTickValues = _round_ticks
     plot.getAxis("left").logTickStrings = lambda values, *_: [f"{10**each:.3g}" for each in values]
@@ -42,18 +41,17 @@ class CardPlot(BaseChart):
     def _curves(self, shown: Plot) -> None:
         self.setFixedHeight(300)
         self.add_legend(self.plot)
-        as_curves(self.plot, shown.labels)
+        use_loss_axes(self.plot, shown.labels)
         for at, (name, (x, y)) in enumerate(shown.series.items()):
             turn, colour = divmod(at, len(LINE_COLOURS))
-            style = Qt.PenStyle.DashLine if turn else Qt.PenStyle.SolidLine
-            pen = pg.mkPen(LINE_COLOURS[colour], style=style)
+            pen = dashed(LINE_COLOURS[colour]) if turn else pg.mkPen(LINE_COLOURS[colour])
             self.plot.plot(x, y, name=html.escape(name), pen=pen)
 
     def _lines(self, shown: Plot) -> None:
         self.setFixedHeight(320)
         self.add_legend(self.plot)
         top = max(max(values) for pair in shown.series.values() for values in pair)
-        self.plot.plot([0, top], [0, top], pen=pg.mkPen(theme.MUTED, style=Qt.PenStyle.DashLine))
+        self.plot.plot([0, top], [0, top], pen=dashed(theme.MUTED))
         for at, (name, (x, y)) in enumerate(shown.series.items()):
             colour = LINE_COLOURS[at % len(LINE_COLOURS)]
             self.plot.plot(
@@ -70,16 +68,8 @@ class CardPlot(BaseChart):
 
     def _bars(self, shown: Plot) -> None:
         (values,) = shown.series.values()
-        self.plot.addItem(
-            pg.BarGraphItem(
-                x0=0,
-                width=values,
-                y=np.arange(len(values)),
-                height=0.6,
-                brush=theme.ACCENT,
-                pen=pg.mkPen(None),
-            )
-        )
+        rows = np.arange(len(values))
+        add_bars(self.plot, x0=0, width=values, y=rows, height=0.6, brush=theme.ACCENT)
         self._name_rows(shown.labels)
         self.plot.setXRange(min(0, *values), max(values))
 
@@ -100,14 +90,8 @@ class CardPlot(BaseChart):
     def _cell(self, column: int, row: int, text: str, depth: float) -> None:
         shade = pg.mkColor(theme.ACCENT)
         shade.setAlphaF(0.6 * depth)
-        self.plot.addItem(
-            pg.BarGraphItem(
-                x=[column], y=[row], width=0.96, height=0.92, brush=shade, pen=pg.mkPen(None)
-            )
-        )
-        self.plot.addItem(words := pg.TextItem(text, theme.INK, anchor=(0.5, 0.5)))
-        words.setFont(small_font())
-        words.setPos(column, row)
+        add_bars(self.plot, x=[column], y=[row], width=0.96, height=0.92, brush=shade)
+        add_text(self.plot, text, (column, row), (0.5, 0.5))
 
     def _name_rows(self, names: list[str]) -> None:
         self.setFixedHeight(28 * len(names) + 40)

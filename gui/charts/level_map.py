@@ -13,7 +13,7 @@ from core.lifelog.rules import EPOCH_MINUTES
 from core.lifelog.timeline import EPOCHS_A_DAY, Timeline
 from gui import theme
 from gui.charts.base import STATE_COLOURS, BaseChart
-from gui.charts.time_axis import marked_dates
+from gui.charts.time_axis import date_ticks
 
 FIRST_VIEW_DAYS = 366
 _ARROWS: dict[int, tuple[int, int]] = {
@@ -73,7 +73,7 @@ class LevelMap(BaseChart):
         if self._timeline:
             start = self._timeline.first_date
             first, last = (start + timedelta(int(end)) for end in self.plot.viewRange()[0])
-            ticks = [((day - start).days + 0.5, text) for day, text in marked_dates(first, last, 7)]
+            ticks = [((day - start).days + 0.5, text) for day, text in date_ticks(first, last, 7)]
             self.plot.getAxis("bottom").setTicks([ticks])
 
     def _minute_at(self, position: QPointF) -> int | None:

@@ -3,10 +3,10 @@
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QTimer
 
 from gui.charts.base import BaseChart
-from gui.charts.card_plot import LINE_COLOURS, as_curves
+from gui.charts.card_plot import LINE_COLOURS, use_loss_axes
+from gui.widgets.basics import timer
 
 MOST_CURVES = 6
 
@@ -16,12 +16,11 @@ class LiveCurves(BaseChart):
         super().__init__("Learning curves")
         self.plot = self.add_plot()
         self.add_legend(self.plot)
-        as_curves(self.plot, ["Epoch or round", "Loss"])
+        use_loss_axes(self.plot, ["Epoch or round", "Loss"])
         self.points: dict[str, tuple[list[float], list[float]]] = {}
         self._lines: dict[str, Any] = {}
         self._begun = 0
-        self._redraw = QTimer(self, singleShot=True, interval=150)
-        self._redraw.timeout.connect(self._draw)
+        self._redraw = timer(self, 150, self._draw, once=True)
 
     def reset(self) -> None:
         self.plot.clear()

@@ -11,14 +11,16 @@ from core.lifelog import clock
 LABEL_PIXELS = 78
 
 
-def marked_dates(first: date, last: date, most: int) -> list[tuple[date, str]]:
+def date_ticks(first: date, last: date, most: int) -> list[tuple[date, str]]:
     """Evenly spaced dates that stay put while a chart is dragged."""
     span = (last - first).days + 1
     for step in (1, 2, 7, 14):
         if span <= step * most:
             days = (first + timedelta(offset) for offset in range(span))
             marked = (day for day in days if (day.toordinal() - 1) % step == 0)
-            return [(day, f"{weekday(day)} " * (step < 7) + short_date(day)) for day in marked]
+            if step < 7:
+                return [(day, f"{weekday(day)} {short_date(day)}") for day in marked]
+            return [(day, short_date(day)) for day in marked]
     step = next((each for each in (1, 2, 3, 6, 12) if span <= 30 * each * most), 60)
     months = range(first.year * 12 + first.month - 1, last.year * 12 + last.month)
     starts = (date(month // 12, month % 12 + 1, 1) for month in months if month % step == 0)
@@ -52,8 +54,7 @@ class TimeAxis(pg.AxisItem):
             }
         else:
             self._labels = {
-                clock.midnight(day, self.zone): text
-                for day, text in marked_dates(first, last, most)
+                clock.midnight(day, self.zone): text for day, text in date_ticks(first, last, most)
             }
         return [(1, [minute for minute in self._labels if low <= minute <= high])]
 

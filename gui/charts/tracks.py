@@ -82,7 +82,9 @@ class TrackChart(BaseChart):
             )
         self._show_diary(timeline)
         self._timeline, self.bin_minutes, self._marked = timeline, 0, None
-        self.look_at(timeline.end - (7 if timeline.has_minutes else 31) * clock.DAY, timeline.end)
+        self.show_range(
+            timeline.end - (7 if timeline.has_minutes else 31) * clock.DAY, timeline.end
+        )
 
     def _show_diary(self, timeline: Timeline) -> None:
         """An entry without a time is pale, since it lies across its whole day."""
@@ -92,17 +94,18 @@ class TrackChart(BaseChart):
             width=np.array([end - start for start, end, _ in written]),
             brushes=[pg.mkBrush(DIARY_COLOUR + ("FF" if e.at else "44")) for *_, e in written],
         )
-        plot.getAxis("left").setTicks([[(0.4, "Level"), (1.17, "Diary")][: 1 + bool(written)]])
+        ticks = [(0.4, "Level"), (1.17, "Diary")] if written else [(0.4, "Level")]
+        plot.getAxis("left").setTicks([ticks])
         plot.setYRange(0, 1.4 if written else 1, padding=0)
         plot.setFixedHeight(76 if written else 62)
 
-    def look_at(self, start: float, end: float) -> None:
+    def show_range(self, start: float, end: float) -> None:
         self.plots[0].setXRange(start, end, padding=0)
         self._follow(self.plots[0].vb, list(self.view))
 
     def shift(self, screens: float) -> None:
         start, end = self.view
-        self.look_at(start + screens * (end - start), end + screens * (end - start))
+        self.show_range(start + screens * (end - start), end + screens * (end - start))
 
     def zoom_to(self, minutes: int) -> None:
         start, end = self.view
@@ -119,7 +122,7 @@ class TrackChart(BaseChart):
         if self._timeline and minutes >= clock.DAY:  # whole days start at midnight
             day = clock.moment(start + clock.DAY // 2, self._timeline.zone).date()
             start = clock.midnight(day, self._timeline.zone)
-        self.look_at(start, start + minutes)
+        self.show_range(start, start + minutes)
 
     def mark(self, minute: int) -> None:
         self._marked = minute // EPOCH_MINUTES * EPOCH_MINUTES

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Sequence
 
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
 
 from core.models.risk.explanation import parts
@@ -19,14 +18,14 @@ from core.models.risk.model import (
 from core.models.trees import Contribution
 from core.models.waterfall import Step, waterfall
 from gui import theme
-from gui.charts.base import BaseChart, small_font
+from gui.charts.base import CLASS_LIMIT_COLOUR, BaseChart, add_bars, add_text, dashed, small_font
 
 
-class Waterfall(BaseChart):
+class WaterfallChart(BaseChart):
     def __init__(self, name: str, font_pixels: int) -> None:
         super().__init__(name)
         self.steps: list[Step] = []
-        self._font = small_font(font_pixels)
+        self._font, self._font_pixels = small_font(font_pixels), font_pixels
         self.plot = self.add_plot()
         self.plot.invertY()
         names = self.plot.getAxis("left")
@@ -37,15 +36,13 @@ class Waterfall(BaseChart):
     def _draw(self, rows: dict[int, Step], size: Callable[[float], str]) -> None:
         self.steps = steps = list(rows.values())
         self.plot.clear()
-        self.plot.addItem(
-            pg.BarGraphItem(
-                x0=[min(step.start, step.end) for step in steps],
-                x1=[max(step.start, step.end) for step in steps],
-                y=list(rows),
-                height=0.62,
-                brushes=[theme.RAISES if s.end > s.start else theme.LOWERS for s in steps],
-                pen=pg.mkPen(None),
-            )
+        add_bars(
+            self.plot,
+            x0=[min(step.start, step.end) for step in steps],
+            x1=[max(step.start, step.end) for step in steps],
+            y=list(rows),
+            height=0.62,
+            brushes=[theme.RAISES if s.end > s.start else theme.LOWERS for s in steps],
         )
         for at, step in rows.items():
             self._write(size(step.end - step.start), max(step.start, step.end), at)
@@ -59,10 +56,7 @@ class Waterfall(BaseChart):
         )
 
     def _write(self, text: str, x: float, y: float, anchor: tuple[float, float] = (0, 0.5)) -> None:
-        item = pg.TextItem(text, theme.INK, anchor=anchor)
-        item.setFont(self._font)
-        item.setPos(x, y)
-        self.plot.addItem(item)
+        add_text(self.plot, text, (x, y), anchor, self._font_pixels)
 
     def _frame(
         self, labels: list[str], also: Sequence[float], room: float, top: float = -0.6
@@ -77,7 +71,7 @@ class Waterfall(BaseChart):
         self.plot.setRange(xRange=across, yRange=(top, len(labels) - 0.4), padding=0)
 
 
-class RiskWaterfall(Waterfall):
+class RiskWaterfall(WaterfallChart):
     """Drawn in log-odds, where SHAP values add up, and labelled in percent."""
 
     def __init__(self) -> None:
@@ -103,22 +97,21 @@ class RiskWaterfall(Waterfall):
         )
         self.plot.plot([risk.baseline] * 2, [0, 1.7], pen=theme.MUTED)
         self._write(f"  {percent(probability_of(risk.baseline))}", risk.baseline, 0)
-        self._write(
-            f"  {'≥ ' * risk.at_least}{percent(risk.probability)}", self.steps[-1].end, len(labels)
-        )
-        cuts = {"Moderate": log_odds_of(MODERATE_FROM), "High": log_odds_of(HIGH_FROM)}
-        for name, cut in cuts.items():
-            line = pg.InfiniteLine(cut, 90, pg.mkPen("#AAB4BC", style=Qt.PenStyle.DashLine))
+        total = f"≥ {percent(risk.probability)}" if risk.at_least else percent(risk.probability)
+        self._write(f"  {total}", self.steps[-1].end, len(labels))
+        moderate, high = log_odds_of(MODERATE_FROM), log_odds_of(HIGH_FROM)
+        for name, cut in (("Moderate", moderate), ("High", high)):
+            line = pg.InfiniteLine(cut, 90, dashed(CLASS_LIMIT_COLOUR))
             line.setZValue(-1)
             self.plot.addItem(line)
             self._write(name, cut, -1)
-        self._write("Low", cuts["Moderate"], -1, anchor=(1, 0.5))
+        self._write("Low", moderate, -1, anchor=(1, 0.5))
         marks = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.15, 0.3, 0.5, 0.7, 0.9)
         self.plot.getAxis("bottom").setTicks([[(log_odds_of(p), f"{p * 100:g}%") for p in marks]])
-        self._frame([*labels, "This patient"], list(cuts.values()), room=0.26, top=-1.5)
+        self._frame([*labels, "This patient"], [moderate, high], room=0.26, top=-1.5)
 
 
-class LevelWaterfall(Waterfall):
+class LevelWaterfall(WaterfallChart):
     def __init__(self) -> None:
         super().__init__("What led the model to this level", 11)
         self.plot.hideAxis("bottom")

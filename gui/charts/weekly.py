@@ -11,7 +11,10 @@ from core.formatting import short_date
 from core.lifelog.averages import ActivityWeek
 from core.lifelog.levels import DIARY_COLOUR, LEVEL_COLOURS, Level
 from gui import theme
-from gui.charts.base import BaseChart, small_font
+from gui.charts.base import BaseChart, add_bars, add_text, dashed
+
+MODERATE_COLOUR = LEVEL_COLOURS[Level.FAIRLY_ACTIVE]
+VIGOROUS_COLOUR = LEVEL_COLOURS[Level.VERY_ACTIVE]
 
 
 class WeeklyChart(BaseChart):
@@ -57,24 +60,20 @@ class WeeklyChart(BaseChart):
         self._draw_bars(known)
         for at, week in shown.items():
             if week.known_days < 7:
-                days = pg.TextItem(f"{week.known_days}d", theme.MUTED, anchor=(0.5, 0.9))
-                days.setFont(small_font(10))
-                days.setPos(at, week.active_minutes)
-                self.plot.addItem(days)
-        self.plot.addItem(
-            pg.InfiniteLine(target.minutes, 0, pg.mkPen(theme.INK, style=Qt.PenStyle.DashLine))
-        )
+                top = (at, week.active_minutes)
+                add_text(self.plot, f"{week.known_days}d", top, (0.5, 0.9), 10, theme.MUTED)
+        self.plot.addItem(pg.InfiniteLine(target.minutes, 0, dashed(theme.INK)))
         first = min(*shown, -4)
         every = -(-(1 - first) * 3 // self._most) if self._most < 20 else -(-(1 - first) // 13)
         ticks = [(at, short_date(w.monday)) for at, w in shown.items() if at % every == 0]
         self.plot.getAxis("bottom").setTicks([ticks])
-        top = max([target.minutes, *(week.active_minutes for week in known.values())])
-        self.plot.setRange(xRange=(first - 0.6, 0.9), yRange=(0, top * 1.2), padding=0)
-        key = {
-            "moderate": LEVEL_COLOURS[Level.FAIRLY_ACTIVE],
-            "vigorous" + " ×2" * (target.vigorous_worth == 2): LEVEL_COLOURS[Level.VERY_ACTIVE],
-        } | ({"diary": DIARY_COLOUR} if any(w.diary_minutes for w in known.values()) else {})
-        squares = " ".join(f'<font color="{key[name]}">■</font> {name}' for name in key)
+        highest = max([target.minutes, *(week.active_minutes for week in known.values())])
+        self.plot.setRange(xRange=(first - 0.6, 0.9), yRange=(0, highest * 1.2), padding=0)
+        vigorous = "vigorous ×2" if target.vigorous_worth == 2 else "vigorous"
+        key = [(MODERATE_COLOUR, "moderate"), (VIGOROUS_COLOUR, vigorous)]
+        if any(week.diary_minutes for week in known.values()):
+            key.append((DIARY_COLOUR, "diary"))
+        squares = " ".join(f'<font color="{colour}">■</font> {name}' for colour, name in key)
         part = next((week.known_days for week in shown.values() if week.known_days < 7), None)
         days = "" if part is None else f"<br>“{part}d” marks a week with {part} of 7 days known"
         self._key.setText(f"{squares} ╌ WHO {target.minutes}{days}")
@@ -85,18 +84,7 @@ class WeeklyChart(BaseChart):
             return
         for colour, tops in (
             (DIARY_COLOUR, [week.active_minutes for week in weeks.values()]),
-            (LEVEL_COLOURS[Level.VERY_ACTIVE], [week.wearable_minutes for week in weeks.values()]),
-            (
-                LEVEL_COLOURS[Level.FAIRLY_ACTIVE],
-                [week.moderate_minutes for week in weeks.values()],
-            ),
+            (VIGOROUS_COLOUR, [week.wearable_minutes for week in weeks.values()]),
+            (MODERATE_COLOUR, [week.moderate_minutes for week in weeks.values()]),
         ):
-            self.plot.addItem(
-                pg.BarGraphItem(
-                    x=list(weeks),
-                    height=tops,
-                    width=0.7,
-                    brush=colour,
-                    pen=pg.mkPen(None),
-                )
-            )
+            add_bars(self.plot, x=list(weeks), height=tops, width=0.7, brush=colour)

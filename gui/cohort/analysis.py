@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QPixmap, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -15,13 +15,33 @@ from core.progress import Progress
 from core.result_table import ResultTable
 from core.store.clinic import Clinic
 from core.workflows.cohort import analysis
-from gui.tasks import Task, wait_for
-from gui.widgets.basics import Part, button, column, fill, label, row, scrolling
+from core.workflows.cohort.analysis import CohortPlot
+from gui.tasks import BackgroundTask, wait_for
+from gui.widgets.basics import (
+    Part,
+    Stretched,
+    button,
+    column,
+    fill,
+    label,
+    named,
+    row,
+    scrolling,
+    timer,
+)
 from gui.widgets.files import TABLE_FORMATS, file_to_save
-from gui.widgets.form import Choice
+from gui.widgets.form import Dropdown
 from gui.widgets.table import result_table
 
-_PICTURES = {"PNG (*.png)": ".png", "SVG (*.svg)": ".svg"}
+_PICTURES = {".png": "PNG", ".svg": "SVG"}
+_PLOT_TITLES = {
+    CohortPlot.WEAR_MAP: "Wear map",
+    CohortPlot.DISTRIBUTION: "Distribution by sex and age",
+    CohortPlot.CORRELATIONS: "Correlations",
+    CohortPlot.PAIRS: "Pair plot",
+    CohortPlot.BMI_AGAINST_AGE: "BMI against age",
+    CohortPlot.LEVELS_BY_HOUR: "Levels by hour",
+}
 
 
 class CohortView(QWidget):
@@ -29,7 +49,7 @@ class CohortView(QWidget):
 
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
-        self.clinic, self.task, self.scope = clinic, Task(self), Scope()
+        self.clinic, self.task, self.scope = clinic, BackgroundTask(self), Scope()
         self.members: Sequence[Member] = []
 
     def show_members(self, scope: Scope, members: Sequence[Member]) -> None:
@@ -48,30 +68,24 @@ class CohortView(QWidget):
 class PlotsView(CohortView):
     def __init__(self, clinic: Clinic) -> None:
         super().__init__(clinic)
-        self.plot = Choice({each: each for each in analysis.PLOTS})
-        self.measure = Choice(MEASURES)
-        self.measure.choose("steps")
-        for name, choice in {"Plot": self.plot, "Measure": self.measure}.items():
-            choice.setAccessibleName(name)
+        self.plot = named("Plot", Dropdown(_PLOT_TITLES))
+        self.measure = named("Measure", Dropdown(MEASURES, "steps"))
+        for choice in (self.plot, self.measure):
             choice.chosen.connect(self.draw)
         self.picture, self._who = label(role="muted"), label(role="muted", wrap=False)
         self.picture.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.picture.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._save, self._drawn = button("Save as PNG or SVG…", self._save_plot), None
-        self._settled = QTimer(self, singleShot=True, interval=300)
-        self._settled.timeout.connect(self.draw)
-        layout = column(
-            row(self.plot, self.measure, self._who, None, self._save), self.picture, margin=8
-        )
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self._settled = timer(self, 300, self.draw, once=True)
+        top = row(self.plot, self.measure, self._who, None, self._save)
+        self.setLayout(column(top, Stretched(self.picture), margin=8))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.oldSize().isValid():
             self._settled.start()
 
     def draw(self) -> None:
-        plot, scale = str(self.plot.value), self.devicePixelRatioF()
+        plot, scale = CohortPlot(self.plot.value), self.devicePixelRatioF()
         size, measure = self.picture.size(), str(self.measure.value)
         make = partial(analysis.plot_of, self.clinic, self.scope, self.members, plot, measure)
 
@@ -86,17 +100,17 @@ class PlotsView(CohortView):
             self.picture.setPixmap(image)
             self._save.setEnabled(True)
 
-        included = self.scope.study and plot != analysis.WEAR
-        count = sum(not (included and each.lacks) for each in self.members)
+        included = self.scope.study and plot is not CohortPlot.WEAR_MAP
+        count = len(analysis.members_plotted(self.scope, self.members, plot))
         self._who.setText(f"{count:,} included" if included else f"All {count:,}")
-        self.measure.setVisible(plot == analysis.SPREAD)
-        self.picture.setAccessibleName(plot)
+        self.measure.setVisible(plot is CohortPlot.DISTRIBUTION)
+        self.picture.setAccessibleName(_PLOT_TITLES[plot])
         self.picture.setText("Drawing…")
         self._save.setEnabled(False)
         self.task.start(work, show, lambda error: self.picture.setText(explain(error)))
 
     def _save_plot(self) -> None:
-        path = file_to_save(self, "Save the plot", str(self.plot.value).lower(), _PICTURES)
+        path = file_to_save(self, "Save the plot", self.plot.currentText().lower(), _PICTURES)
         if path and self._drawn:
             work = partial(analysis.save_plot, self.clinic, self.scope, self._drawn, path)
             wait_for(

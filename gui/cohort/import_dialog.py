@@ -10,7 +10,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from core.clinical.patient import LONGEST_STUDY
-from core.errors import CancelledError, UserError
+from core.errors import CancelledError
 from core.formatting import counted
 from core.progress import Progress
 from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
@@ -20,7 +20,7 @@ from core.workflows.cohort import analysis, importing
 from core.workflows.cohort.importing import CohortPreview
 from core.workflows.cohort.members import scopes
 from core.workflows.column_mappings import WEARABLE_COLUMNS
-from gui.importing.questions import ask_about, ask_date_order, ask_which_stands
+from gui.importing.questions import ask_date_order, ask_how_to_read, ask_to_replace_figures
 from gui.tasks import wait_for
 from gui.widgets.basics import button, label, row
 from gui.widgets.dialogs import Dialog, confirm
@@ -41,8 +41,8 @@ class CohortImportDialog(Dialog):
 
     def __init__(self, parent: QWidget, clinic: Clinic, study: str) -> None:
         super().__init__(parent, "Import a cohort")
-        self._clinic, self._held, self.form = clinic, ExitStack(), Form()
-        self.finished.connect(self._held.close)
+        self._clinic, self._open_files, self.form = clinic, ExitStack(), Form()
+        self.finished.connect(self._open_files.close)
         self.found: CohortPreview | None = None
         self._paths: Sequence[Path] = ()
         self._table: Path | None = None
@@ -51,14 +51,9 @@ class CohortImportDialog(Dialog):
         self.study.setCurrentText(study)
         fields = self.form.section()
         self.form.add(fields, "study", "Study", self.study)
-        self.form.add(
-            fields,
-            "timezone",
-            "Time zone",
-            self.zone,
-            label("unless their table gives one", "small"),
-        )
-        self._says = label(
+        zone_note = label("unless their table gives one", "small")
+        self.form.add(fields, "timezone", "Time zone", self.zone, zone_note)
+        self._status = label(
             "Choose a merged export, or a folder with a folder or archive for each participant. "
             "A table in it called participants is used too.",
             "banner",
@@ -76,7 +71,7 @@ class CohortImportDialog(Dialog):
             None,
         )
         actions = row(self._report, None, button("Close", self.reject), self._start)
-        parts = fields, choose, self._says, self.form.banner, self.table
+        parts = fields, choose, self._status, self.form.banner, self.table
         title = label("Import a cohort", "title")
         self.lay_out(title, *parts, actions=actions, width=980, height=620)
 
@@ -91,22 +86,24 @@ class CohortImportDialog(Dialog):
     def _choose_table(self) -> None:
         if table := file_to_open(self, "Participant table", TABLES):
             self._table = table
-            self._says.setText(f"The participant table is {self._table.name}. Now choose the data.")
+            self._status.setText(
+                f"The participant table is {self._table.name}. Now choose the data."
+            )
             if self._paths:
                 self.read(self._paths)
 
-    def read(self, paths: Sequence[Path], hints: ReadingOptions = DEFAULT_OPTIONS) -> None:
+    def read(self, paths: Sequence[Path], options: ReadingOptions = DEFAULT_OPTIONS) -> None:
         def look(progress: Progress) -> CohortPreview:
-            looking = importing.preview_cohort(self._clinic, paths, self._table, hints, progress)
-            return self._held.enter_context(looking)
+            looking = importing.preview_cohort(self._clinic, paths, self._table, options, progress)
+            return self._open_files.enter_context(looking)
 
         def failed(error: Exception) -> None:
-            if not ask_about(
-                self, self._clinic, error, hints, WEARABLE_COLUMNS, partial(self.read, paths)
+            if not ask_how_to_read(
+                self, self._clinic, error, options, WEARABLE_COLUMNS, partial(self.read, paths)
             ):
-                self.form.refuse(error)
+                self.form.show_error(error)
 
-        self._held.close()
+        self._open_files.close()
         self._paths, self.found = paths, None
         self.form.clear_errors()
         self.table.show_rows([])
@@ -118,11 +115,11 @@ class CohortImportDialog(Dialog):
         self.found, shares = found, found.cohort.shares.values()
         listed = counted(len(found.rows), "row") if found.rows else "none"
         skipped = found.cohort.unread + found.cohort.skipped
-        self._says.setText(
-            f"Found {counted(len(shares), 'participant')}. Participant table: {listed}."
-            + "".join(f"\n{each}" for each in skipped[:3])
-            + f"\nMore files not used: {len(skipped) - 3:,}." * (len(skipped) > 3)
-        )
+        lines = [f"Found {counted(len(shares), 'participant')}. Participant table: {listed}."]
+        lines += map(str, skipped[:3])
+        if len(skipped) > 3:
+            lines.append(f"More files not used: {len(skipped) - 3:,}.")
+        self._status.setText("\n".join(lines))
         self.table.set_headings(["Participant", "Files"])
         self.table.show_rows([[each.person, ", ".join(each.names)[:200]] for each in shares])
         self._start.setText("Import")
@@ -132,29 +129,24 @@ class CohortImportDialog(Dialog):
             self.study.setCurrentText(self._paths[0].stem[:LONGEST_STUDY])
         if undecoded := found.cohort.undecoded:
             retry = partial(self.read, self._paths)
-            ask_about(self, self._clinic, undecoded, found.hints, WEARABLE_COLUMNS, retry)
+            ask_how_to_read(self, self._clinic, undecoded, found.hints, WEARABLE_COLUMNS, retry)
 
     def _import(self) -> None:
         found = self.found
         assert found is not None
-        self.form.clear_errors()
-        try:
-            study = importing.study_named(self._clinic, self.study.currentText())
-        except UserError as error:
-            self.form.refuse(error)
-            return
         zone = self.zone.text()
 
-        def work(progress: Progress) -> bool:
+        def work(study: str, progress: Progress) -> bool:
             try:
                 importing.import_cohort(self._clinic, found, study, zone, progress)
             except CancelledError:
                 return False
             return True
 
-        wait_for(
-            self, "Importing", work, partial(self._show_report, found, study), self.form.refuse
-        )
+        with self.form.showing_errors():
+            study = importing.study_named(self._clinic, self.study.currentText())
+            report = partial(self._show_report, found, study)
+            wait_for(self, "Importing", partial(work, study), report, self.form.show_error)
 
     def _show_report(self, found: CohortPreview, study: str, finished: bool) -> None:
         report = importing.report_of(found.outcomes)
@@ -166,7 +158,7 @@ class CohortImportDialog(Dialog):
         summary = f"{importing.summary_of(found.outcomes)}{stopped}".strip()
         unread = found.cohort.unread
         left_out = [f"Files not read: {len(unread):,}. {unread[0]}"] if unread else []
-        self._says.setText("\n".join([summary, *left_out]))
+        self._status.setText("\n".join([summary, *left_out]))
         self._start.setText("Import" if finished else "Carry on")
         self._start.setEnabled(not finished)
         self._report.show()
@@ -182,7 +174,7 @@ class CohortImportDialog(Dialog):
             found.hints = replace(found.hints, order=ask_date_order(self, doubt))
         if found.lowers:
             lower = "The tables lower figures that are stored. The report gives examples."
-            found.rulings = replace(found.rulings, replace=ask_which_stands(self, lower))
+            found.rulings = replace(found.rulings, replace=ask_to_replace_figures(self, lower))
         if found.doubted:
             doubt = (
                 "Some data seems to be someone else's, and was not saved. The report says whose."

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QProgressBar, QTabWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QProgressBar, QWidget
 
 from core.cohort import columns
 from core.cohort.member import Member
@@ -15,12 +15,13 @@ from core.store.clinic import Clinic
 from core.workflows.cohort.members import members_of, scopes
 from core.workflows.roles import CLINICIAN
 from gui.cohort.analysis import PlotsView, StatisticsView
-from gui.cohort.dialogs import ExportDialog, RulesDialog
+from gui.cohort.export_dialog import ExportDialog
 from gui.cohort.import_dialog import CohortImportDialog
+from gui.cohort.member_table import MemberTable
 from gui.cohort.people import PeopleView
-from gui.cohort.table import MemberTable
-from gui.tasks import Task
-from gui.widgets.basics import button, centred, column, label, panel, row
+from gui.cohort.rules_dialog import RulesDialog
+from gui.tasks import BackgroundTask
+from gui.widgets.basics import button, centred, column, label, panel, row, tab_widget
 
 
 class CohortPage(QWidget):
@@ -29,21 +30,20 @@ class CohortPage(QWidget):
 
     def __init__(self, clinic: Clinic, roles: list[str]) -> None:
         super().__init__()
-        self._clinic, self._task, self.scope = clinic, Task(self), Scope()
+        self._clinic, self._task, self.scope = clinic, BackgroundTask(self), Scope()
         self._scopes, self._clinician = [self.scope], CLINICIAN in roles
         self.choice = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.choice.setAccessibleName("Who to show")
         self.choice.activated.connect(lambda at: self.show_scope(self._scopes[at]))
         self.worklist, self._calls = MemberTable("Worklist"), label(role="muted")
         self.people, self.plots = PeopleView(clinic, CLINICIAN in roles), PlotsView(clinic)
-        self.statistics, self.tabs = StatisticsView(clinic), QTabWidget()
-        self.tabs.addTab(panel(column(self._calls, self.worklist, margin=8)), "Worklist")
-        for title, view in {
-            "Table": self.people,
-            "Plots": self.plots,
-            "Statistics": self.statistics,
-        }.items():
-            self.tabs.addTab(view, title)
+        self.statistics = StatisticsView(clinic)
+        self.tabs = tab_widget(
+            ("Worklist", panel(column(self._calls, self.worklist, margin=8))),
+            ("Table", self.people),
+            ("Plots", self.plots),
+            ("Statistics", self.statistics),
+        )
         for table in (self.worklist, self.people.table):
             table.opened.connect(self.opened)
         self.people.groups_changed.connect(self.refresh)
@@ -106,10 +106,7 @@ class CohortPage(QWidget):
         self.tabs.show()
 
     def _change_rules(self) -> None:
-        dialog = RulesDialog(self, self._clinic, self.scope)
-        dialog.accepted.connect(self.refresh)
-        dialog.accepted.connect(self.imported)
-        dialog.open()
+        RulesDialog(self, self._clinic, self.scope).open_then(self.refresh, self.imported.emit)
 
     def import_cohort(self, paths: Sequence[Path] = ()) -> None:
         dialog = CohortImportDialog(self, self._clinic, self.scope.study or "")

@@ -13,10 +13,10 @@ from core.store.clinic import Clinic
 from core.workflows.cohort import groups
 from core.workflows.cohort.members import scopes
 from core.workflows.printing import Document
-from gui.cohort.table import MemberTable
+from gui.cohort.member_table import MemberTable
 from gui.widgets.basics import button, column, label, panel, row
 from gui.widgets.dialogs import tell
-from gui.widgets.document_dialog import show_document
+from gui.widgets.document_view import show_document
 from gui.widgets.form import FormDialog
 
 
@@ -64,7 +64,8 @@ class PeopleView(QWidget):
 
     def _refilter(self) -> None:
         if self._filters:
-            self.table.filter_by(self.search.text(), self._filters[self.filter.currentText()])
+            wanted = list(self._filters.values())[self.filter.currentIndex()]
+            self.table.filter_by(self.search.text(), wanted)
             self._say_count()
 
     def _say_count(self) -> None:
@@ -87,9 +88,7 @@ class PeopleView(QWidget):
 
     def _add_to_group(self) -> None:
         if chosen := self.table.chosen:
-            dialog = GroupDialog(self, self._clinic, chosen)
-            dialog.accepted.connect(self.groups_changed)
-            dialog.open()
+            GroupDialog(self, self._clinic, chosen).open_then(self.groups_changed.emit)
 
     def _remove_from_group(self) -> None:
         if selected := self.table.selected:
@@ -103,13 +102,9 @@ class GroupDialog(FormDialog):
     def __init__(self, parent: QWidget, clinic: Clinic, patient_ids: list[str]) -> None:
         self._clinic, self._ids, self.name = clinic, patient_ids, QComboBox(editable=True)
         self.name.addItems([each.group for each in scopes(clinic) if each.group])
-        super().__init__(
-            parent,
-            f"Add {len(patient_ids):,} to a group",
-            {"group": ("Group", self.name)},
-            "Add",
-            label("Choose a group, or type a new name, such as “Tuesday class”.", "muted"),
-        )
+        note = label("Choose a group, or type a new name, such as “Tuesday class”.", "muted")
+        title = f"Add {len(patient_ids):,} to a group"
+        super().__init__(parent, title, {"group": ("Group", self.name)}, "Add", note)
 
     def submit(self) -> None:
         groups.add_to_group(self._clinic, self.name.currentText(), self._ids)

@@ -11,19 +11,19 @@ from core.prescription.snapshot import PatientSnapshot
 from core.store.clinic import Clinic
 from core.workflows import diary
 from gui.widgets.basics import label
-from gui.widgets.form import Choice, FormDialog
+from gui.widgets.form import Dropdown, FormDialog
 
 
-class CorrectDialog(FormDialog):
+class CorrectionDialog(FormDialog):
     def __init__(
-        self, parent: QWidget, clinic: Clinic, of: PatientSnapshot, entry: DiaryEntry
+        self, parent: QWidget, clinic: Clinic, snapshot: PatientSnapshot, entry: DiaryEntry
     ) -> None:
-        self._clinic, self._patient_id, self._entry = clinic, of.patient.patient_id, entry
-        age = of.chart.age
-        names = diary.activities(clinic, of.patient)
+        self._clinic, self._patient_id, self._entry = clinic, snapshot.patient.patient_id, entry
+        age = snapshot.chart.age
+        names = diary.activities(clinic, snapshot.patient)
         names.setdefault(entry.activity, activity_words(entry.activity))
         rated = energy.ACTIVITIES if age is not None and age >= ADULT_AGE else {}
-        self.activity = Choice(
+        self.activity = Dropdown(
             {
                 name: f"{words} ({energy.met(name, age or 0):.1f} MET)" if name in rated else words
                 for name, words in names.items()

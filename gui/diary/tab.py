@@ -27,21 +27,33 @@ from core.workflows.achievements import achievements
 from core.workflows.patients import log_fall
 from core.workflows.printing import progress_document
 from gui.assessment.fall_list import FallDialog
-from gui.diary.correction_dialog import CorrectDialog
-from gui.diary.entries import EntryTable
-from gui.importing.questions import ask_about
-from gui.patients.tab import Tab
-from gui.tasks import Task, wait_for
-from gui.widgets.basics import Banner, button, card, column, fill, label, panel, row
+from gui.diary.correction_dialog import CorrectionDialog
+from gui.diary.entry_table import EntryTable
+from gui.importing.questions import ask_how_to_read
+from gui.patients.base_tab import PatientTab
+from gui.tasks import BackgroundTask, wait_for
+from gui.widgets.basics import (
+    ALL,
+    Banner,
+    Stretched,
+    button,
+    card,
+    column,
+    fill,
+    label,
+    named,
+    panel,
+    row,
+)
 from gui.widgets.dialogs import confirm
-from gui.widgets.document_dialog import show_document
+from gui.widgets.document_view import show_document
 from gui.widgets.files import TABLES, file_to_open
 
 
-class DiaryTab(Tab):
+class DiaryTab(PatientTab):
     def __init__(self, clinic: Clinic) -> None:
         super().__init__(clinic)
-        self._task, self._for, self._photo = Task(self), "", ""
+        self._task, self._patient_id, self._photo = BackgroundTask(self), "", ""
         self.boxes = {
             "date": _box("Date", 104),
             "time": _box("Started at", 84),
@@ -77,32 +89,30 @@ class DiaryTab(Tab):
                 ),
             )
         )
-        parts = self._progress, writing, self.banner, self._waiting, self._empty, self._list
-        layout = column(*parts, None)
-        layout.setStretchFactor(self._list, 100)
-        self.lay_out(layout, "Diary")
+        parts = self._progress, writing, self.banner, self._waiting, self._empty
+        self.lay_out(column(*parts, Stretched(self._list, ALL), None), "Diary")
 
     def clear(self) -> None:
         self.table.show_credits([])
         fill(self._waiting)
         fill(self._progress)
 
-    def draw(self, review: PatientSnapshot) -> None:
-        if self._for != review.patient.patient_id:
-            self._for = review.patient.patient_id
+    def draw(self, snapshot: PatientSnapshot) -> None:
+        if self._patient_id != snapshot.patient.patient_id:
+            self._patient_id = snapshot.patient.patient_id
             self._reset(*self.boxes)
-            self.boxes["date"].setText(long_date(review.as_of))
+            self.boxes["date"].setText(long_date(snapshot.as_of))
             self.banner.say()
-        self.boxes["place"].setVisible(review.settings.keep_places)
-        self._attach.setVisible(bool(review.settings.image_model))
-        self.table.show_credits(review.credits[::-1])
-        self._list.setVisible(bool(review.credits))
-        self._empty.setVisible(not review.credits)
-        if alerts := open_alerts(review.entries, review.as_of):
-            self._raise_alert(review.chart, alerts[-1], len(alerts))
-        elif unsure := [each.entry for each in review.credits if each.entry.unsure]:
+        self.boxes["place"].setVisible(snapshot.settings.keep_places)
+        self._attach.setVisible(bool(snapshot.settings.image_model))
+        self.table.show_credits(snapshot.credits[::-1])
+        self._list.setVisible(bool(snapshot.credits))
+        self._empty.setVisible(not snapshot.credits)
+        if alerts := open_alerts(snapshot.entries, snapshot.as_of):
+            self._raise_alert(snapshot.chart, alerts[-1], len(alerts))
+        elif unsure := [each.entry for each in snapshot.credits if each.entry.unsure]:
             self._ask_about(unsure[-1], len(unsure))
-        self._task.start(lambda _: achievements(self.clinic, review), self._show_progress)
+        self._task.start(lambda _: achievements(self.clinic, snapshot), self._show_progress)
 
     @property
     def unsaved(self) -> bool:
@@ -121,14 +131,13 @@ class DiaryTab(Tab):
         latest = {"Milestone": found.milestones[-1]} if found.milestones else {}
         fill(
             self._progress,
-            goal,
+            Stretched(goal),
             *(
                 card(label(name, "muted"), label(value, "heading", wrap=False), margin=8)
                 for name, value in (figures | latest if found.weeks else {}).items()
             ),
             button("Progress sheet…", self._sheet),
         )
-        self._progress.setStretch(0, 1)
 
     def _raise_alert(self, chart: Chart, entry: DiaryEntry, waiting: int) -> None:
         action = "Speak to the patient today, and record any warning symptom in the assessment."
@@ -139,43 +148,34 @@ class DiaryTab(Tab):
         fell = Alert.FALL in alerts_of(entry)
         logged = any(fall.on == entry.on for fall in chart.logged_falls)
         follow_up = partial(self._settle, entry, AlertStatus.FOLLOWED_UP)
-        line = row(
-            label(words, "banner", tone="danger"),
-            *([button("Log the fall…", partial(self._log_fall, entry))] if fell else []),
-            *([button("Followed up", follow_up)] if logged or not fell else []),
-            button("False alarm", partial(self._settle, entry, AlertStatus.FALSE_ALARM)),
-        )
-        line.setStretch(0, 1)
-        fill(self._waiting, line)
+        actions = [button("Log the fall…", partial(self._log_fall, entry))] if fell else []
+        if logged or not fell:
+            actions.append(button("Followed up", follow_up))
+        actions.append(button("False alarm", partial(self._settle, entry, AlertStatus.FALSE_ALARM)))
+        fill(self._waiting, row(Stretched(label(words, "banner", tone="danger")), *actions))
 
     def _settle(self, entry: DiaryEntry, status: AlertStatus) -> None:
-        diary.settle_alert(self.clinic, self._for, entry, status)
+        diary.settle_alert(self.clinic, self._patient_id, entry, status)
         self.changed.emit()
 
     def _log_fall(self, entry: DiaryEntry) -> None:
         def save(fall: Fall) -> None:
-            log_fall(self.clinic, self._for, fall)
+            log_fall(self.clinic, self._patient_id, fall)
             self._settle(entry, AlertStatus.FOLLOWED_UP)
 
         told = features_told(entry.text)
-        if self.review:
-            FallDialog(self, Fall(entry.on, told, entry.text), self.review.as_of, save).open()
+        if self.snapshot:
+            FallDialog(self, Fall(entry.on, told, entry.text), self.snapshot.as_of, save).open()
 
     def _ask_about(self, entry: DiaryEntry, waiting: int) -> None:
         question = label(
             f"Unsure ({waiting} waiting): “{entry.text[:120]}”", "banner", tone="caution"
         )
         agree = f"It was {activity_words(entry.activity).lower()}".replace("&", "&&")
-        line = row(
-            question,
-            *([button(agree, partial(self._agree, entry))] if entry.confidence else []),
-            button(
-                "Something else…" if entry.confidence else "Say what it was…",
-                partial(self._correct, entry),
-            ),
-        )
-        line.setStretch(0, 1)
-        fill(self._waiting, line)
+        actions = [button(agree, partial(self._agree, entry))] if entry.confidence else []
+        other = "Something else…" if entry.confidence else "Say what it was…"
+        actions.append(button(other, partial(self._correct, entry)))
+        fill(self._waiting, row(Stretched(question), *actions))
 
     def _reset(self, *names: str) -> None:
         for name in names:
@@ -203,11 +203,11 @@ class DiaryTab(Tab):
             self.boxes["text"].setFocus()
             self.changed.emit()
 
-        work = partial(diary.add_entry, self.clinic, self._for, entry)
+        work = partial(diary.add_entry, self.clinic, self._patient_id, entry)
         wait_for(self, "Reading the entry", work, added, self._refuse)
 
     def _refuse(self, error: Exception) -> None:
-        self.banner.say(explain(error))
+        self.banner.show_error(error)
         if isinstance(error, FieldError) and error.field in self.boxes:
             self.boxes[error.field].setFocus()
 
@@ -215,48 +215,45 @@ class DiaryTab(Tab):
         if path := file_to_open(self, "Diary", TABLES):
             self.import_table(path)
 
-    def import_table(self, path: Path, hints: ReadingOptions = DEFAULT_OPTIONS) -> None:
+    def import_table(self, path: Path, options: ReadingOptions = DEFAULT_OPTIONS) -> None:
         def done(added: diary.Added) -> None:
             self.banner.say(str(added), "good")
             self.changed.emit()
 
         def failed(error: Exception) -> None:
             again = partial(self.import_table, path)
-            if not ask_about(self, self.clinic, error, hints, COLUMN_CHOICES, again):
+            if not ask_how_to_read(self, self.clinic, error, options, COLUMN_CHOICES, again):
                 self.banner.say(f"{explain(error)} Nothing was imported.")
 
-        work = partial(diary.import_diary, self.clinic, self._for, path, hints)
+        work = partial(diary.import_diary, self.clinic, self._patient_id, path, options)
         wait_for(self, "Reading the diary", work, done, failed)
 
     def _with_chosen(self, action: Callable[[DiaryEntry], None]) -> None:
-        if entry := self.table.chosen:
-            action(entry)
+        if credit := self.table.selected_item:
+            action(credit.entry)
         else:
             self.banner.say("Choose an entry in the list first.", "plain")
 
     def _agree(self, entry: DiaryEntry) -> None:
-        diary.confirm_entry(self.clinic, self._for, entry, entry.activity, entry.minutes)
+        diary.confirm_entry(self.clinic, self._patient_id, entry, entry.activity, entry.minutes)
         self.changed.emit()
 
     def _correct(self, entry: DiaryEntry) -> None:
-        if self.review:
-            dialog = CorrectDialog(self, self.clinic, self.review, entry)
-            dialog.accepted.connect(self.changed)
-            dialog.open()
+        if self.snapshot:
+            CorrectionDialog(self, self.clinic, self.snapshot, entry).open_then(self.changed.emit)
 
     def _remove(self, entry: DiaryEntry) -> None:
         if confirm(self, f"Remove “{entry.text[:120]}”?", "Remove"):
-            diary.remove_entry(self.clinic, self._for, entry)
+            diary.remove_entry(self.clinic, self._patient_id, entry)
             self.changed.emit()
 
     def _sheet(self) -> None:
-        patient_id = self._for
+        patient_id = self._patient_id
         show_document(self, self.clinic, lambda _: progress_document(self.clinic, patient_id))
 
 
 def _box(name: str, width: int = 0) -> QLineEdit:
-    box = QLineEdit(placeholderText=name)
-    box.setAccessibleName(name)
+    box = named(name, QLineEdit(placeholderText=name))
     if width:
         box.setFixedWidth(width)
     return box

@@ -1,34 +1,32 @@
 """How the patient kept to a signed plan, and what to do next."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLineEdit, QWidget
 
-from core.clinical.patient import Patient
-from core.errors import FieldError
 from core.formatting import counted, long_date
-from core.prescription.adherence import Advice, Evidence, Ticks, WeekReport
-from core.prescription.exercise_selection import exercise_days
+from core.prescription.adherence import Advice, Evidence, WeekReport
 from core.prescription.follow_up import FollowUp
 from core.prescription.signed import Status
 from core.prescription.snapshot import PatientSnapshot
+from core.reports.overview import TabKey
 from core.store.clinic import Clinic
-from core.workflows.follow_up import follow_up, record_ticks
+from core.workflows.follow_up import follow_up
 from gui.charts.adherence import AdherenceChart
-from gui.patients.tab import Tab
-from gui.tasks import Task
+from gui.follow_up.tick_diary_dialog import TickDiaryDialog
+from gui.patients.base_tab import PatientTab
+from gui.tasks import BackgroundTask
 from gui.widgets.basics import (
-    Part,
+    Stretched,
     button,
+    button_row,
     card,
     centred,
     column,
     fill,
     label,
-    panel,
     row,
     scrolling,
 )
-from gui.widgets.form import Choice, FormDialog
+from gui.widgets.form import Dropdown
 from gui.widgets.table import TextTable
 
 _ADVICE = {
@@ -57,9 +55,10 @@ def _cells(report: WeekReport) -> list[str]:
     written = f", {report.written_minutes} by diary" if partly else ""
     planned = f"{week.days} × {week.minutes} min, {week.target.intensity.label}"
     done = counted(report.ticks.days, "day") if report.ticks else "—"
+    verdict = report.verdict.capitalize()
     return [
         *(str(week.number), long_date(report.starts)),
-        report.verdict.capitalize() + ", above the ceiling" * bool(report.excesses),
+        f"{verdict}, above the ceiling" if report.excesses else verdict,
         planned if week.minutes else "Exercises alone",
         done if report.minutes is None else f"{report.minutes} min{written}",
         f"{report.harder_minutes} min" if measured else "—",
@@ -84,12 +83,12 @@ def _retest(found: FollowUp) -> str:
     return f"{text}Expected for a group: {result.expected[0]:.0f}–{result.expected[1]:.0f}%."
 
 
-class FollowUpTab(Tab):
+class FollowUpTab(PatientTab):
     next_plan_wanted = Signal()
 
     def __init__(self, clinic: Clinic) -> None:
         super().__init__(clinic)
-        self._task = Task(self)
+        self._task = BackgroundTask(self)
         self.found: FollowUp | None = None
         self._top, self._cards, self._flags = row(), row(spacing=10), column()
         self.chart, self.table = AdherenceChart(), TextTable("Weeks", _HEADINGS)
@@ -104,7 +103,7 @@ class FollowUpTab(Tab):
         self._empty = centred(
             label("No signed plan yet", "title"),
             label("Once a plan is signed, this shows how each week went.", "muted"),
-            row(button("Open the prescription", lambda: self.go_to.emit("Prescription")), None),
+            button_row("Open the prescription", lambda: self.go_to.emit(TabKey.PRESCRIPTION)),
         )
         layout = column(self._content, self._empty)
         layout.setContentsMargins(0, 10, 0, 10)
@@ -115,24 +114,24 @@ class FollowUpTab(Tab):
         self._content.hide()
         self._empty.hide()
 
-    def draw(self, review: PatientSnapshot) -> None:
-        self._empty.setVisible(not review.plans)
-        if not review.plans:
+    def draw(self, snapshot: PatientSnapshot) -> None:
+        self._empty.setVisible(not snapshot.plans)
+        if not snapshot.plans:
             return
-        plans = Choice(
+        plans = Dropdown(
             {
                 at: f"Plan of {long_date(p.signed.signed_on)} ({p.status})"
-                for at, p in enumerate(review.plans)
+                for at, p in enumerate(snapshot.plans)
             }
         )
         plans.setAccessibleName("Signed plan")
-        plans.chosen.connect(lambda at: self._load(review, at))
+        plans.chosen.connect(lambda at: self._load(snapshot, at))
         fill(self._top, plans, None, button("Enter the tick diary…", self._enter_diary))
-        self._load(review, 0)
+        self._load(snapshot, 0)
 
-    def _load(self, review: PatientSnapshot, at: int) -> None:
+    def _load(self, snapshot: PatientSnapshot, at: int) -> None:
         self.found = None
-        self._task.start(lambda _: follow_up(self.clinic, review, review.plans[at]), self._show)
+        self._task.start(lambda _: follow_up(self.clinic, snapshot, snapshot.plans[at]), self._show)
 
     def _show(self, found: FollowUp) -> None:
         self.found = found
@@ -142,25 +141,16 @@ class FollowUpTab(Tab):
             title, tone, why = "Suspended", "danger", " ".join(found.standing.reasons)
         elif status is Status.SUPERSEDED:
             title, tone, why = "Superseded", "plain", "A later plan replaced this one."
-        action: Part = row(
-            button("Draft the next plan", self.next_plan_wanted.emit, primary=True), None
-        )
-        fill(
-            self._cards,
-            card(
-                label(title, "verdict", tone=tone),
-                label(why),
-                None if status is Status.SUPERSEDED else action,
-            ),
-            card(label("Retest", "heading"), label(_retest(found)), None),
-        )
-        self._cards.setStretch(0, 1)
-        self._cards.setStretch(1, 1)
+        action = button_row("Draft the next plan", self.next_plan_wanted.emit, primary=True)
+        verdict = label(title, "verdict", tone=tone)
+        advice = card(verdict, label(why), None if status is Status.SUPERSEDED else action)
+        retest = card(label("Retest", "heading"), label(_retest(found)), None)
+        fill(self._cards, Stretched(advice), Stretched(retest))
         excesses = [
             f"{long_date(e.on)}: {e.words}." for report in found.weeks for e in report.excesses
         ]
         times = f"Exercise went above the ceiling {counted(len(excesses), 'time')}."
-        lines = [times + " The latest:" * (len(excesses) > 3), *excesses[-3:]]
+        lines = [f"{times} The latest:" if len(excesses) > 3 else times, *excesses[-3:]]
         fill(self._flags, *([label("\n".join(lines), "banner", tone="danger")] if excesses else []))
         plan = found.standing.signed.plan
         self._chart_card.setVisible(bool(plan.draft.modes))
@@ -171,61 +161,6 @@ class FollowUpTab(Tab):
         self._content.show()
 
     def _enter_diary(self) -> None:
-        if self.found and self.found.weeks and self.review:
-            TickDiaryDialog(self, self.review.patient, self.found).open()
-
-
-class TickDiaryDialog(FormDialog):
-    def __init__(self, tab: FollowUpTab, patient: Patient, found: FollowUp) -> None:
-        self._tab, self._patient_id, self._number = (
-            tab,
-            patient.patient_id,
-            found.standing.signed.number,
-        )
-        self._seen = {report.week.number: report.ticks for report in found.weeks}
-        self.boxes: dict[int, tuple[QLineEdit, QLineEdit, QLineEdit]] = {}
-        moves = exercise_days(found.standing.signed.plan.draft)
-        fields: dict[str, tuple[str, QWidget]] = {}
-        for report in found.weeks:
-            ticks, number = report.ticks, report.week.number
-            days = QLineEdit(
-                str(ticks.days) if ticks else "",
-                placeholderText=f"Days ticked, of {report.week.days or moves}",
-            )
-            effort = QLineEdit(
-                str(ticks.effort or "") if ticks else "", placeholderText="Effort, 6 to 20"
-            )
-            worst = "" if ticks is None or ticks.pain is None else str(ticks.pain)
-            pain = QLineEdit(worst, placeholderText="Pain, 0 to 10")
-            pain.setAccessibleName(f"Worst pain in week {number}")
-            days.setAccessibleName(f"Days ticked in week {number}")
-            effort.setAccessibleName(f"Effort in week {number}")
-            self.boxes[number] = days, effort, pain
-            fields[f"week {number}"] = (
-                f"Week {number}, from {long_date(report.starts)}",
-                panel(row(days, effort, pain)),
-            )
-        super().__init__(
-            tab,
-            f"Tick diary of {patient.display_name}",
-            fields,
-            "Save",
-            label("Leave a week blank if it is not known.", "muted"),
-            width=620,
-        )
-
-    def submit(self) -> None:
-        weeks: dict[int, Ticks | None] = {}
-        for number, boxes in self.boxes.items():
-            days, *others = (box.text().strip() for box in boxes)
-            whole = days.isdecimal() and all((each or "0").isdecimal() for each in others)
-            if (days or any(others)) and not whole:
-                raise FieldError(
-                    f"week {number}", "Enter the days, and any effort and pain, as whole numbers."
-                )
-            effort, pain = (int(each) if each else None for each in others)
-            weeks[number] = Ticks(int(days), effort, pain) if days else None
-        edited = {week: ticks for week, ticks in weeks.items() if ticks != self._seen[week]}
-        record_ticks(self._tab.clinic, self._patient_id, self._number, edited, self._seen)
-        self.accept()
-        self._tab.changed.emit()
+        if self.found and self.found.weeks and self.snapshot:
+            dialog = TickDiaryDialog(self, self.clinic, self.snapshot.patient, self.found)
+            dialog.open_then(self.changed.emit)

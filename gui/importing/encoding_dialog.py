@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from core.errors import EncodingError
 from gui.widgets.basics import label
-from gui.widgets.form import Choice, FormDialog
+from gui.widgets.form import Dropdown, Fields, FormDialog
 
 ENCODINGS = {
     "cp1252": "Western European (Excel on Windows)",
@@ -34,15 +34,16 @@ class EncodingDialog(FormDialog):
         self, parent: QWidget, error: EncodingError, chosen: Callable[[str], object]
     ) -> None:
         self._sample, self._chosen = error.sample, chosen
-        self.encoding = Choice({**ENCODINGS})
+        self.encoding = Dropdown(ENCODINGS)
         self.preview = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.preview.setAccessibleName("The table's text in this encoding")
         self.preview.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.preview.setMinimumSize(640, 180)
         self.encoding.currentIndexChanged.connect(self._show)
-        cause = str(error).partition(". ")[0]
-        note = label(f"{cause}. Choose the encoding in which its names read correctly.", "muted")
-        fields: dict[str, tuple[str, QWidget]] = {"encoding": ("Encoding", self.encoding)}
+        note = label(
+            f"{error.cause} Choose the encoding in which its names read correctly.", "muted"
+        )
+        fields: Fields = {"encoding": ("Encoding", self.encoding)}
         super().__init__(
             parent, "How was this table saved?", fields, "Use this encoding", note, self.preview
         )

@@ -10,25 +10,26 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QSizePolicy, QWidget
 
 from core.clinical.patient import Patient
-from core.errors import explain
 from core.formatting import counted, period
+from core.readers.devices import actigraph
 from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
 from core.store.clinic import Clinic
 from core.workflows import imports
 from core.workflows.column_mappings import WEARABLE_COLUMNS
 from core.workflows.imports import PersonInExport, Preview, Questions, Saved
-from gui.importing.questions import ColumnsDialog, ask_about, ask_which_stands
+from gui.importing.columns_dialog import ColumnsDialog
+from gui.importing.questions import ask_how_to_read, ask_to_replace_figures
 from gui.tasks import wait_for
-from gui.widgets.basics import Banner, button, column, label, panel, row
+from gui.widgets.basics import Banner, button, column, label, named, panel, row
 from gui.widgets.dialogs import Dialog, confirm
 from gui.widgets.files import dropped_paths, files_to_open, folder_to_open
-from gui.widgets.form import Choice
+from gui.widgets.form import Dropdown
 from gui.widgets.table import TextTable
 
-_SKIP = "Do not import"
+_HEADINGS = ("ID in the files", "Import into", "Dates", "Days", "Days stored", "Source and signals")
 
 
-class ImportDialog(Dialog):
+class WearableImportDialog(Dialog):
     def __init__(
         self,
         parent: QWidget,
@@ -39,29 +40,18 @@ class ImportDialog(Dialog):
         super().__init__(parent, "Import")
         self._clinic, self._patient, self._imported = clinic, patient, imported
         self.preview: Preview | None = None
-        self.choices: list[Choice] = []
+        self.choices: list[Dropdown] = []
         self._asked: dict[tuple[str, str], Questions | None] = {}
         self.banner, self._found = Banner(), label(role="heading")
-        self.table = TextTable(
-            "People found",
-            [
-                "ID in the files",
-                "Import into",
-                "Dates",
-                "Days",
-                "Days stored",
-                "Source and signals",
-            ],
-        )
+        self.table = TextTable("People found", _HEADINGS)
         self.table.setWordWrap(True)
         self.table.verticalHeader().setDefaultSectionSize(40)
         self.add_unknown = QCheckBox("Add a new patient for each unknown ID")
         self.add_unknown.toggled.connect(self._choose_for_unknown)
-        self._files = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self._files.setAccessibleName("Files read")
+        self._files = named("Files read", QPlainTextEdit(readOnly=True, tabChangesFocus=True))
         self._files.setFixedHeight(84)
         self.doubts, self._columns = Banner(), button("Columns…", self._map_columns)
-        self._count_rule = Choice({"choi": "Non-wear by Choi", "troiano": "Non-wear by Troiano"})
+        self._count_rule = Dropdown({"choi": "Non-wear by Choi", "troiano": "Non-wear by Troiano"})
         self._count_rule.setAccessibleName("Non-wear rule for ActiGraph counts")
         self._count_rule.chosen.connect(self._read_again)
         options = row(self.add_unknown, None, self._count_rule, self._columns)
@@ -107,19 +97,26 @@ class ImportDialog(Dialog):
         if folder := folder_to_open(self, "Wearable export"):
             self.read([folder])
 
-    def read(self, paths: Sequence[Path], hints: ReadingOptions = DEFAULT_OPTIONS) -> None:
+    def read(self, paths: Sequence[Path], options: ReadingOptions = DEFAULT_OPTIONS) -> None:
         def failed(error: Exception) -> None:
-            self.banner.say(explain(error))
-            ask_about(self, self._clinic, error, hints, WEARABLE_COLUMNS, partial(self.read, paths))
+            self.banner.show_error(error)
+            ask_how_to_read(
+                self, self._clinic, error, options, WEARABLE_COLUMNS, partial(self.read, paths)
+            )
 
         self._show(None)
-        self._paths, self._hints = paths, replace(hints, count_rule=str(self._count_rule.value))
+        self._paths, self._reading_options = (
+            paths,
+            replace(options, count_rule=str(self._count_rule.value)),
+        )
         patient_id = self._patient.patient_id if self._patient else None
-        work = partial(imports.preview_import, self._clinic, paths, patient_id, self._hints)
+        work = partial(
+            imports.preview_import, self._clinic, paths, patient_id, self._reading_options
+        )
         wait_for(self, "Reading", work, self._show, failed)
 
     def _read_again(self) -> None:
-        self.read(self._paths, self._hints)
+        self.read(self._paths, self._reading_options)
 
     def _tables(self) -> list[list[list[str]]]:
         """The top of each plain table, those that could not be read first."""
@@ -129,9 +126,8 @@ class ImportDialog(Dialog):
         ]
 
     def _map_columns(self) -> None:
-        ColumnsDialog(
-            self, self._clinic, self._tables()[0], WEARABLE_COLUMNS, self._read_again
-        ).open()
+        dialog = ColumnsDialog(self, self._clinic, self._tables()[0], WEARABLE_COLUMNS)
+        dialog.open_then(self._read_again)
 
     def _show(self, preview: Preview | None) -> None:
         self.preview, self.choices, self._asked = preview, [], {}
@@ -146,7 +142,9 @@ class ImportDialog(Dialog):
             self._save.setFocus()
         if preview and (undecoded := preview.export.undecoded):
             retry = partial(self.read, self._paths)
-            ask_about(self, self._clinic, undecoded, self._hints, WEARABLE_COLUMNS, retry)
+            ask_how_to_read(
+                self, self._clinic, undecoded, self._reading_options, WEARABLE_COLUMNS, retry
+            )
 
     def _list(self, preview: Preview) -> None:
         people = preview.people
@@ -168,8 +166,7 @@ class ImportDialog(Dialog):
         self.table.setColumnWidth(1, 190)
         suggested = imports.suggested_patients(preview, self._patient)
         for position, found in enumerate(people):
-            choice = Choice(self._options(found))
-            choice.setAccessibleName(f"Import {found.export_id} into")
+            choice = named(f"Import {found.export_id} into", Dropdown(self._options(found)))
             choice.choose(suggested.get(found.export_id))
             choice.currentIndexChanged.connect(self._count)
             self.table.setIndexWidget(self.table.model().index(position, 1), choice)
@@ -178,11 +175,11 @@ class ImportDialog(Dialog):
             self.table.scrollTo(self.table.model().index(chosen[0], 0))
         self.add_unknown.setVisible(any(found.export_id and not found.patient for found in people))
         self._columns.setVisible(bool(self._tables()))
-        self._count_rule.setVisible(any("ActiGraph" in found.source for found in people))
+        self._count_rule.setVisible(any(actigraph.NAME in found.source for found in people))
         self._files.setPlainText(preview.export.report())
 
     def _options(self, found: PersonInExport) -> dict[object, str]:
-        options: dict[object, str] = {None: _SKIP}
+        options: dict[object, str] = {None: "Do not import"}
         if patient := found.patient or self._patient:
             options[patient.patient_id] = patient.display_name
         if found.export_id and not found.patient:
@@ -194,7 +191,7 @@ class ImportDialog(Dialog):
             if found.export_id and not found.patient and choice.value in (None, found.export_id):
                 choice.choose(found.export_id if add else None)
 
-    def _rows(self) -> list[tuple[PersonInExport, Choice]]:
+    def _rows(self) -> list[tuple[PersonInExport, Dropdown]]:
         return list(zip(self.preview.people, self.choices, strict=False)) if self.preview else []
 
     def _chosen(self) -> dict[str, str]:
@@ -210,11 +207,14 @@ class ImportDialog(Dialog):
             self._asked |= {(person, whose): found.get(person) for person, whose in new.items()}
         return {pair[0]: asked for pair in pairs if (asked := self._asked[pair])}
 
+    def _doubts(self) -> list[str]:
+        doubts = (each for questions in self._questions().values() for each in questions.doubts)
+        return list(dict.fromkeys(doubts))
+
     def _count(self) -> None:
         found, chosen = len(self.choices), len(self._chosen())
         self._save.setEnabled(bool(chosen))
-        doubts = [each for questions in self._questions().values() for each in questions.doubts]
-        self.doubts.say("\n".join(dict.fromkeys(doubts)), "caution")
+        self.doubts.say("\n".join(self._doubts()), "caution")
         advice = f"{chosen} chosen. Nothing is saved yet." if chosen else "Choose whose to import."
         if any(len(choice.values) == 1 for choice in self.choices):
             advice = "For data without an ID, open the patient's page and import it there."
@@ -232,14 +232,14 @@ class ImportDialog(Dialog):
 
         assert self.preview is not None
         question = f"{self.doubts.text()}\n\nIs this really their data?"
-        if self.doubts.text() and not confirm(self, question, "Import anyway"):
+        if self._doubts() and not confirm(self, question, "Import anyway"):
             return
         lowering = {person: q.lowers for person, q in self._questions().items() if q.lowers}
         lines = [f"{who}: {what}" if who else str(what) for who, what in lowering.items()]
         more = [f"…and the same for {len(lines) - 5:,} more."] if len(lines) > 5 else []
-        replaces = ask_which_stands(self, "\n".join(lines[:5] + more)) if lines else False
+        replaces = ask_to_replace_figures(self, "\n".join(lines[:5] + more)) if lines else False
         if replaces is None:
             return
         details = self._clinic, self.preview, self._chosen(), True, None
         work = partial(imports.save_import, *details, replacing=lowering if replaces else ())
-        wait_for(self, "Saving", work, done, lambda error: self.banner.say(explain(error)))
+        wait_for(self, "Saving", work, done, self.banner.show_error)

@@ -10,7 +10,7 @@ from core.models.trained import TrainedModel
 from core.store.clinic import Clinic
 from core.workflows.lab.activation import Shelf, Use, activate, comparison
 from gui.widgets.basics import column, fill, label
-from gui.widgets.form import Choice, FormDialog
+from gui.widgets.form import Dropdown, FormDialog
 from gui.widgets.table import result_table
 
 MOST_HEIGHT = 330
@@ -23,7 +23,7 @@ class ActivateDialog(FormDialog):
         self._clinic, self._model, self._beside = clinic, model, column()
         widest_last = *shelf.uses[1:], shelf.uses[0]  # so that it is never the default
         clinic_words = "The clinic, and studies with no choice of their own"
-        self.use = Choice(
+        self.use = Dropdown(
             {
                 use: f"Study {use.study}" if use.study else clinic_words
                 for use in widest_last

@@ -10,12 +10,12 @@ from core.readers.bout_form import questions
 from core.store.clinic import Clinic
 from core.workflows import energy
 from core.workflows.access import settings_of
-from gui.tasks import Task
+from gui.tasks import BackgroundTask
 from gui.widgets.basics import (
     Banner,
     Part,
     SideBySide,
-    button,
+    button_row,
     card,
     column,
     fill,
@@ -24,32 +24,34 @@ from gui.widgets.basics import (
     row,
     scrolling,
 )
-from gui.widgets.form import Choice, Form
+from gui.widgets.form import Dropdown, Form
+
+_CAPTIONS = {"method": "Method", "activity": "Activity", "sex": "Sex"}
 
 
 class EnergyCalculator(QWidget):
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
-        self._clinic, self._task, self.form = clinic, Task(self), Form()
+        self._clinic, self._task, self.form = clinic, BackgroundTask(self), Form()
         self._us_units = settings_of(clinic).us_units
         self._choices = {
-            "method": Choice(METHODS),
-            "activity": Choice({key: each.words for key, each in ACTIVITIES.items()}),
-            "sex": Choice({"": "Not given", **SEXES}),
+            "method": Dropdown(METHODS),
+            "activity": Dropdown({key: each.words for key, each in ACTIVITIES.items()}),
+            "sex": Dropdown({"": "Not given", **SEXES}),
         }
         specs = questions(self._us_units)
         self._boxes = {name: QLineEdit() for name in specs if name not in self._choices}
         self._units = {name: label(role="small", wrap=False) for name in self._boxes}
         section = self._section = self.form.section()
         for name, choice in self._choices.items():
-            self.form.add(section, name, name.capitalize(), choice)
+            self.form.add(section, name, _CAPTIONS[name], choice)
             choice.currentIndexChanged.connect(self._changed)
         for name, box in self._boxes.items():
             box.setFixedWidth(70)
             self.form.add(section, name, specs[name].label, box, self._units[name], None)
             box.textChanged.connect(self._changed)
             box.returnPressed.connect(self._calculate)
-        action = row(button("Calculate", self._calculate, primary=True), None)
+        action = button_row("Calculate", self._calculate, primary=True)
         asking = card(label("A bout of exercise", "heading"), section, self.form.banner, action)
         self._benchmark, self._answer = Banner(), column()
         answering = column(self._benchmark, card(self._answer), None)
@@ -98,7 +100,7 @@ class EnergyCalculator(QWidget):
 
     def _refuse(self, error: Exception) -> None:
         self._changed()
-        self.form.refuse(error)
+        self.form.show_error(error)
 
     def _show(self, found: Estimate) -> None:
         def line(name: str, value: str) -> Part:

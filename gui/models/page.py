@@ -11,18 +11,18 @@ from core.models.device import describe_devices
 from core.models.trained import TrainedModel
 from core.store.clinic import Clinic
 from gui.models.energy_calculator import EnergyCalculator
-from gui.models.retests import OutcomesView
+from gui.models.retests import RetestsView
 from gui.models.train_dialog import TrainDialog
 from gui.models.training_panel import TrainingPanel
 from gui.models.versions import VersionsView
-from gui.tasks import Task
-from gui.widgets.basics import column, label, panel, row
+from gui.tasks import BackgroundTask
+from gui.widgets.basics import Stretched, column, label, named, panel, row
 
 
 class ModelsPage(QWidget):
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
-        self._clinic, self._task = clinic, Task(self)
+        self._clinic, self._task = clinic, BackgroundTask(self)
         self._devices = {"auto": "A GPU if there is one", "cpu": "CPU"}
         self.training, self.versions = TrainingPanel(clinic), VersionsView(clinic)
         self.training.finished.connect(self._show_model)
@@ -32,22 +32,20 @@ class ModelsPage(QWidget):
         self.versions.training_wanted.connect(self._ask_how)
         self._tools = {
             "Energy calculator": EnergyCalculator(clinic),
-            "Retest outcomes": OutcomesView(clinic),
+            "Retest outcomes": RetestsView(clinic),
         }
         self._views = QStackedWidget()
         for view in (self.versions, *self._tools.values()):
             self._views.addWidget(view)
-        self.list = QListWidget()
+        self.list = named("Models and tools", QListWidget())
         self.list.setObjectName("choices")
-        self.list.setAccessibleName("Models and tools")
         self.list.addItems([*(kind.title for kind in kinds().values()), *self._tools])
         self.list.setSpacing(5)
         self.list.currentRowChanged.connect(self._open)
         self.device = label("Looking for a GPU…", "small")
         side = panel(column(label("Models", "title"), self.list, self.device, margin=12), "list")
         side.setFixedWidth(200)
-        body = column(self.training, self._views, margin=12)
-        body.setStretch(1, 1)
+        body = column(self.training, Stretched(self._views), margin=12)
         self.setLayout(row(side, body, spacing=0))
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -7,14 +7,14 @@ from core.prescription.retests import LEAST_FOR_AGREEMENT, Retest, agreement
 from core.store.clinic import Clinic
 from core.workflows.follow_up import clinic_outcomes
 from gui.charts.agreement import AgreementChart
-from gui.tasks import Task
+from gui.tasks import BackgroundTask
 from gui.widgets.basics import Part, card, column, fill, label
 
 
-class OutcomesView(QWidget):
+class RetestsView(QWidget):
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
-        self._clinic, self._task, self._outcomes = clinic, Task(self), column()
+        self._clinic, self._task, self._outcomes = clinic, BackgroundTask(self), column()
         self.setLayout(column(self._outcomes, None))
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -32,11 +32,9 @@ class OutcomesView(QWidget):
             )
             parts += [label(rates), AgreementChart(found)]
         else:
-            parts.append(
-                label(
-                    f"This needs {LEAST_FOR_AGREEMENT} signed plans with an expected gain, a "
-                    "six-minute walk or VO2max at signing, and a retest.",
-                    "muted",
-                )
+            needs = (
+                f"This needs {LEAST_FOR_AGREEMENT} signed plans with an expected gain, a "
+                "six-minute walk or VO2max at signing, and a retest."
             )
+            parts.append(label(needs, "muted"))
         fill(self._outcomes, card(*parts))

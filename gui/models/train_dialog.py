@@ -9,9 +9,9 @@ from core.errors import FieldError
 from core.lab.kinds import ModelKind
 from core.lab.run import Run
 from core.workflows.lab.training import Source
-from gui.widgets.basics import button, label, panel, row
+from gui.widgets.basics import button, label, named, panel, row
 from gui.widgets.files import folder_to_open
-from gui.widgets.form import Choice, FormDialog, Number
+from gui.widgets.form import Dropdown, Fields, FormDialog, NumberBox
 
 
 class TrainDialog(FormDialog):
@@ -24,16 +24,14 @@ class TrainDialog(FormDialog):
         start: Callable[[Source, Run], None],
     ) -> None:
         own = [Source(study=study) for study in (*studies, None)] if kind.clinic_gives else []
-        self.source = Choice({**{each: _sentence(each) for each in own}, None: "A folder"})
-        self.folder = QLineEdit(placeholderText="Where the data is")
-        self.folder.setAccessibleName("Folder")
+        self.source = Dropdown({**{each: _sentence(each) for each in own}, None: "A folder"})
+        self.folder = named("Folder", QLineEdit(placeholderText="Where the data is"))
         self._folder_row = panel(row(self.folder, button("Choose…", self._choose)))
-        self.device = Choice(devices)
+        self.device = Dropdown(devices)
         efforts = {False: "Full", True: "Quick: less searching and fewer repeats"}
-        self.quick, self.seed = Choice(efforts), Number(0, 999_999, 0)
-        self.quick.choose(kind.slow)
+        self.quick, self.seed = Dropdown(efforts, kind.slow), NumberBox(0, 999_999, 0)
         self._needs = label(role="muted")
-        fields: dict[str, tuple[str, QWidget]] = {
+        fields: Fields = {
             "source": ("Train on", self.source),
             "folder": ("Folder", self._folder_row),
             "device": ("Device", self.device),

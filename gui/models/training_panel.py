@@ -13,8 +13,8 @@ from core.store.clinic import Clinic
 from core.workflows.lab.process import TimeLeft
 from core.workflows.lab.training import Source, train_for
 from gui.charts.live_curves import LiveCurves
-from gui.tasks import Task
-from gui.widgets.basics import Banner, button, card, column, label, row
+from gui.tasks import BackgroundTask
+from gui.widgets.basics import Banner, Stretched, button, card, column, label, row
 
 
 class TrainingPanel(QWidget):
@@ -24,7 +24,7 @@ class TrainingPanel(QWidget):
 
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
-        self._clinic, self.task, self._clock = clinic, Task(self), TimeLeft()
+        self._clinic, self.task, self._clock = clinic, BackgroundTask(self), TimeLeft()
         self._title, self._doing, self._left = label(role="heading"), label(role="muted"), label()
         self._bar, self.curves = QProgressBar(maximum=1000, textVisible=False), LiveCurves()
         self._bar.setAccessibleName("Training progress")
@@ -32,9 +32,7 @@ class TrainingPanel(QWidget):
         words = column(
             self._title, self._doing, None, self._left, self._bar, row(self._cancel, None)
         )
-        both = row(words, self.curves, spacing=20)
-        both.setStretch(0, 2)
-        both.setStretch(1, 3)
+        both = row(Stretched(words, 2), Stretched(self.curves, 3), spacing=20)
         self._running, self.banner = card(both), Banner()
         self._running.setFixedHeight(220)
         self._running.hide()

@@ -13,14 +13,16 @@ from core.workflows.lab.activation import Shelf, Use
 from core.workflows.lab.results import export_card
 from core.workflows.lab.training import add_from_folder
 from gui.models.activate_dialog import ActivateDialog
-from gui.tasks import Task, wait_for
+from gui.tasks import BackgroundTask, wait_for
 from gui.widgets.basics import (
     SideBySide,
+    Stretched,
     button,
     column,
     fill,
     label,
     menu_button,
+    named,
     panel,
     row,
     scrolling,
@@ -29,7 +31,7 @@ from gui.widgets.dialogs import confirm, tell
 from gui.widgets.files import file_to_save, folder_to_open
 from gui.widgets.model_card import model_card
 
-_FORMATS = {"PDF (*.pdf)": ".pdf", "CSV (*.csv)": ".csv"}
+_FORMATS = {".pdf": "PDF", ".csv": "CSV"}
 
 
 class VersionsView(QWidget):
@@ -39,10 +41,9 @@ class VersionsView(QWidget):
 
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
-        self._clinic, self._task = clinic, Task(self)
+        self._clinic, self._task = clinic, BackgroundTask(self)
         self._shown: tuple[ModelKind, Shelf, TrainedModel] | None = None
-        self.version = QComboBox()
-        self.version.setAccessibleName("Version")
+        self.version = named("Version", QComboBox())
         self.version.setMinimumContentsLength(30)
         self.version.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
@@ -51,8 +52,7 @@ class VersionsView(QWidget):
         self.train = button("Train…", self._train, primary=True)
         self._activate = button("Compare and activate…", self._ask_to_activate)
         more = {"Add a model from a folder…": self._add, "Delete this version…": self._delete}
-        which = row(label("Version", wrap=False), self.version)
-        which.setStretch(1, 1)
+        which = row(label("Version", wrap=False), Stretched(self.version))
         export = button("Export results…", self._export)
         doing = row(None, self._activate, export, menu_button("More", more), self.train)
         actions = SideBySide(panel(which), panel(doing))
@@ -77,8 +77,8 @@ class VersionsView(QWidget):
         uses = shelf.uses if kind.activation_changes else []
         self.version.clear()
         for version, words in shelf.labels.items():
-            used = any(use.model.version == version for use in uses)
-            self.version.addItem(f"{version} · {words}{' · in use' * used}", version)
+            used = " · in use" if any(use.model.version == version for use in uses) else ""
+            self.version.addItem(f"{version} · {words}{used}", version)
         self.version.setCurrentIndex(self.version.findData(model.version))
         self._activate.setVisible(any(use.model != model for use in uses))
         fill(self._uses, *(self._use_row(use) for use in uses if use.before))
@@ -89,9 +89,7 @@ class VersionsView(QWidget):
 
     def _use_row(self, use: Use) -> QWidget:
         words = label(f"In use for {use.scope}: version {use.model.version}")
-        line = row(words, button("Go back…", partial(self._go_back, use)))
-        line.setStretch(0, 1)
-        return panel(line)
+        return panel(row(Stretched(words), button("Go back…", partial(self._go_back, use))))
 
     def _train(self) -> None:
         if self._shown:
@@ -101,9 +99,7 @@ class VersionsView(QWidget):
     def _ask_to_activate(self) -> None:
         if self._shown:
             dialog = ActivateDialog(self, self._clinic, *self._shown)
-            dialog.accepted.connect(self.refresh)
-            dialog.accepted.connect(self.activated)
-            dialog.open()
+            dialog.open_then(self.refresh, self.activated.emit)
 
     def _go_back(self, use: Use) -> None:
         assert use.before is not None
@@ -116,15 +112,10 @@ class VersionsView(QWidget):
     def _export(self) -> None:
         if self._shown:
             card = self._shown[2].card
-            if path := file_to_save(
-                self, "Export results", f"{card.kind}-{card.version}", _FORMATS
-            ):
-                wait_for(
-                    self,
-                    "Exporting",
-                    lambda _: export_card(self._clinic, card, path),
-                    lambda _: tell(self, f"Saved {path.name}."),
-                )
+            stem = f"{card.kind}-{card.version}"
+            if path := file_to_save(self, "Export results", stem, _FORMATS):
+                work, note = partial(export_card, self._clinic, card, path), f"Saved {path.name}."
+                wait_for(self, "Exporting", lambda _: work(), lambda _: tell(self, note))
 
     def _add(self) -> None:
         if folder := folder_to_open(self, "A folder that “striderx train” wrote"):

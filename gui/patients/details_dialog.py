@@ -12,7 +12,7 @@ from core.readers.form_parsing import DATE_EXAMPLE, typed_date
 from core.store.clinic import Clinic
 from core.workflows import patients
 from core.workflows.access import settings_of
-from gui.widgets.form import Choice, FormDialog, zone_box
+from gui.widgets.form import Dropdown, Fields, FormDialog, zone_box
 
 
 class PatientDialog(FormDialog):
@@ -30,10 +30,9 @@ class PatientDialog(FormDialog):
         self._name = QLineEdit(patient.name)
         self._born = QLineEdit(long_date(patient.birth_date) if patient.birth_date else "")
         self._born.setPlaceholderText(f"Such as {DATE_EXAMPLE}")
-        self._sex = Choice({None: "Not recorded"} | SEXES)
-        self._sex.choose(patient.sex)
+        self._sex = Dropdown({None: "Not recorded"} | SEXES, patient.sex)
         self._zone = zone_box(patient.timezone)
-        fields: dict[str, tuple[str, QWidget]] = {
+        fields: Fields = {
             "name": ("Name", self._name),
             "patient_id": ("Patient ID", self._id),
             "birth_date": ("Date of birth", self._born),

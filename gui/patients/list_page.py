@@ -1,6 +1,8 @@
 """The searchable list of patients, beside the chosen patient's page."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QModelIndex, QSize, QStringListModel, Qt, QTimer
@@ -10,23 +12,37 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QListView, QStackedWidget
 from core.clinical.patient import Patient, search
 from core.store.clinic import Clinic
 from core.workflows.patients import list_patients
-from gui.importing.past_imports import PastImportsDialog
-from gui.importing.wearables_dialog import ImportDialog
-from gui.patients import table_actions
+from gui.importing.past_imports_dialog import PastImportsDialog
+from gui.importing.patient_table import import_patient_table
+from gui.importing.wearables_dialog import WearableImportDialog
 from gui.patients.details_dialog import PatientDialog
+from gui.patients.exports import ACTIVITY_TABLES, save_table
 from gui.patients.patient_page import PatientPage
-from gui.widgets.basics import button, centred, column, label, menu_button, panel, row
-from gui.widgets.form import Choice
+from gui.widgets.basics import button, centred, column, label, menu_button, named, panel, row, timer
+from gui.widgets.form import Dropdown
 
 NARROW = 1130  # pixels, under which the list and a patient's page take turns
 _NO_MOUSE = Qt.WidgetAttribute.WA_TransparentForMouseEvents
-CURRENT, ARCHIVED = "Current patients", "Archived"
 _CHOOSE = "Choose a patient", "Pick someone from the list, add a patient, or drop an export here."
 _NO_ONE = "No patients yet", "Choose Add patient, or Import for a table of patients."
 
 
-def _shelf(patient: Patient) -> str:
-    return ARCHIVED if patient.archived else f"Study: {patient.study}" if patient.study else CURRENT
+@dataclass(frozen=True)
+class ListKey:
+    """One of the lists of patients: current, archived, or in a study."""
+
+    archived: bool = False
+    study: str | None = None
+
+    @property
+    def title(self) -> str:
+        if self.archived:
+            return "Archived"
+        return f"Study: {self.study}" if self.study else "Current patients"
+
+
+def _list_of(patient: Patient) -> ListKey:
+    return ListKey(archived=True) if patient.archived else ListKey(study=patient.study or None)
 
 
 class PatientsPage(QWidget):
@@ -37,8 +53,7 @@ class PatientsPage(QWidget):
         self.listed: list[Patient] = []
         self.search = QLineEdit(placeholderText="Search name or ID", clearButtonEnabled=True)
         self.search.setAccessibleName("Search patients")
-        self.shelves = Choice({CURRENT: CURRENT})
-        self.shelves.setAccessibleName("Patients to list")
+        self.list_choice = named("Patients to list", Dropdown({}))
         self._names = QStringListModel(self)
         self.list = QListView(uniformItemSizes=True)
         self.list.setObjectName("choices")
@@ -56,7 +71,7 @@ class PatientsPage(QWidget):
         self._right.addWidget(centred(self._prompt, self._advice))
         self._right.addWidget(self.page)
         side = column(
-            self.search, self.shelves, self.list, self._count, *self._actions(), margin=10
+            self.search, self.list_choice, self.list, self._count, *self._actions(), margin=10
         )
         self._listing, self._choosing = panel(side, "list"), True
         self._listing.setFixedWidth(220)
@@ -64,11 +79,11 @@ class PatientsPage(QWidget):
 
         self.search.textChanged.connect(self._fill)
         self.search.returnPressed.connect(self._open_first)
-        self.shelves.activated.connect(self._fill)
+        self.list_choice.activated.connect(self._fill)
         self.list.selectionModel().selectionChanged.connect(self._chosen)
         QShortcut(QKeySequence.StandardKey.Find, self, self.find_patient)
-        self._clicking = QTimer(self, singleShot=True)
-        self._clicking.timeout.connect(lambda: self.page.setAttribute(_NO_MOUSE, False))
+        accept_mouse = partial(self.page.setAttribute, _NO_MOUSE, False)
+        self._clicking = timer(self, QApplication.doubleClickInterval(), accept_mouse, once=True)
         self.list.clicked.connect(self._clicked)
         self.list.activated.connect(self._activated)
         self.page.list_wanted.connect(self.find_patient)
@@ -82,11 +97,11 @@ class PatientsPage(QWidget):
         self._arrange()
 
     @property
-    def _taking_turns(self) -> bool:
+    def _is_narrow(self) -> bool:
         return self.width() < NARROW and bool(self._everyone)
 
     def _arrange(self) -> None:
-        narrow, someone = self._taking_turns, self.page.patient_id is not None
+        narrow, someone = self._is_narrow, self.page.patient_id is not None
         if someone and not narrow:
             self._choosing = False
             self._highlight()
@@ -106,7 +121,10 @@ class PatientsPage(QWidget):
     def _actions(self) -> list[QWidget]:
         imports = {"Wearable data…": self._import_for_anyone, "Patient table…": self._import_table}
         imports["Undo an import…"] = self._past_imports
-        exports = table_actions.export_actions(self, self._clinic, lambda: None, "All {}…")
+        exports = {
+            f"All {table}…": partial(save_table, self, self._clinic, table, None)
+            for table in ("patients", *ACTIVITY_TABLES)
+        }
         return [
             button("Add patient", self.add_patient, primary=True),
             panel(row(menu_button("Import", imports), menu_button("Export", exports))),
@@ -114,11 +132,11 @@ class PatientsPage(QWidget):
 
     def _import_for_anyone(self) -> None:
         if self._may_leave():
-            ImportDialog(self, self._clinic, None, self._imported).open()
+            WearableImportDialog(self, self._clinic, None, self._imported).open()
 
     def _import_table(self) -> None:
         if self._may_leave():
-            table_actions.import_patients(self, self._clinic, self.refresh)
+            import_patient_table(self, self._clinic, self.refresh)
 
     def _past_imports(self) -> None:
         if self._may_leave():
@@ -138,7 +156,7 @@ class PatientsPage(QWidget):
         if not self._may_leave():
             return
         patient = next((p for p in self._everyone if p.patient_id == self.page.patient_id), None)
-        dialog = ImportDialog(self, self._clinic, patient, self._imported)
+        dialog = WearableImportDialog(self, self._clinic, patient, self._imported)
         dialog.open()
         if paths:
             dialog.read(paths)
@@ -151,8 +169,8 @@ class PatientsPage(QWidget):
     def refresh_and_open(self, patient_id: str) -> None:
         self.search.clear()
         self.refresh()
-        self.shelves.setCurrentText(
-            next(_shelf(p) for p in self._everyone if p.patient_id == patient_id)
+        self.list_choice.choose(
+            next(_list_of(p) for p in self._everyone if p.patient_id == patient_id)
         )
         self.open(patient_id)
         self._fill()
@@ -163,12 +181,9 @@ class PatientsPage(QWidget):
         prompt, advice = _CHOOSE if self._everyone else _NO_ONE
         self._prompt.setText(prompt)
         self._advice.setText(advice)
-        shelf = self.shelves.currentText()
-        self.shelves.clear()
-        self.shelves.addItems(
-            list(dict.fromkeys([CURRENT, ARCHIVED, *map(_shelf, self._everyone)]))
-        )
-        self.shelves.setCurrentText(shelf)
+        keys = [ListKey(), ListKey(archived=True), *map(_list_of, self._everyone)]
+        shown = self.list_choice.value if self.list_choice.count() else None
+        self.list_choice.set_options({key: key.title for key in keys}, shown)
         if all(each.patient_id != self.page.patient_id for each in self._everyone):
             self.page.close_patient()
         self._fill()
@@ -196,10 +211,10 @@ class PatientsPage(QWidget):
             self._activated(self._names.index(0))
 
     def _clicked(self, row: QModelIndex) -> None:
-        if self._taking_turns:
+        if self._is_narrow:
             # The page appears under the pointer, where a double click would tick an answer.
             self.page.setAttribute(_NO_MOUSE)
-            self._clicking.start(QApplication.doubleClickInterval())
+            self._clicking.start()
             self._activated(row)
 
     def _activated(self, row: QModelIndex) -> None:
@@ -207,13 +222,12 @@ class PatientsPage(QWidget):
         self.page.tabs.setFocus()
 
     def _fill(self) -> None:
-        shelf, found = self.shelves.currentText(), search(self._everyone, self.search.text())
-        self.listed = [patient for patient in found if _shelf(patient) == shelf]
+        shown, found = self.list_choice.value, search(self._everyone, self.search.text())
+        self.listed = [patient for patient in found if _list_of(patient) == shown]
         self._names.setStringList([f"{p.display_name}\n{p.patient_id}" for p in self.listed])
         elsewhere = len(found) - len(self.listed) if self.search.text() else 0
-        self._count.setText(
-            f"{len(self.listed):,} listed" + f", {elsewhere:,} in other lists" * bool(elsewhere)
-        )
+        count = f"{len(self.listed):,} listed"
+        self._count.setText(f"{count}, {elsewhere:,} in other lists" if elsewhere else count)
         self._highlight()
 
     def _highlight(self) -> None:
@@ -226,6 +240,6 @@ class PatientsPage(QWidget):
 
     def _chosen(self) -> None:
         """Where opening a patient hides the list, the arrow keys only move through it."""
-        for index in self.list.selectedIndexes() if not self._taking_turns else ():
+        for index in self.list.selectedIndexes() if not self._is_narrow else ():
             if self.listed[index.row()].patient_id != self.page.patient_id:
                 self.open(self.listed[index.row()].patient_id)

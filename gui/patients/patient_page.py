@@ -1,5 +1,6 @@
 """One patient's page: a header that is always in view, and the tabs."""
 
+from collections.abc import Callable
 from datetime import date
 from functools import partial
 
@@ -11,7 +12,7 @@ from core.clinical import misdated
 from core.clinical.screening import Decision
 from core.prescription.signed import Status
 from core.prescription.snapshot import PatientSnapshot
-from core.reports.overview import alerts
+from core.reports.overview import TabKey, alerts
 from core.store.clinic import Clinic
 from core.workflows.auditing import record_view
 from core.workflows.patients import patient_with, set_archived
@@ -23,16 +24,33 @@ from gui.assessment.tab import AssessmentTab
 from gui.diary.tab import DiaryTab
 from gui.follow_up.tab import FollowUpTab
 from gui.overview.tab import OverviewTab
-from gui.patients import record_dialogs
+from gui.patients.base_tab import DECISION_TONES, PatientTab
 from gui.patients.details_dialog import PatientDialog
+from gui.patients.exports import (
+    ACTIVITY_TABLES,
+    FHIR,
+    WHOLE_RECORD,
+    RecordExport,
+    save_record,
+    save_table,
+)
 from gui.patients.redate_dialog import RedateDialog
-from gui.patients.tab import DECISION_TONES, Tab
-from gui.patients.table_actions import export_actions
+from gui.patients.removal_dialogs import EraseDialog, MergeDialog
 from gui.prescription.tab import PrescriptionTab
 from gui.risk.tab import RiskTab
-from gui.tasks import Task
-from gui.widgets.basics import Banner, button, column, fill, label, menu_button, panel, row
-from gui.widgets.document_dialog import show_document
+from gui.tasks import BackgroundTask
+from gui.widgets.basics import (
+    Banner,
+    Stretched,
+    button,
+    column,
+    fill,
+    label,
+    menu_button,
+    panel,
+    row,
+)
+from gui.widgets.document_view import show_document
 
 MOST_CHIPS, MOST_CONCERNS = 4, 3
 
@@ -44,28 +62,28 @@ class PatientPage(QWidget):
 
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
-        self._clinic, self._task = clinic, Task(self)
+        self._clinic, self._task = clinic, BackgroundTask(self)
         self.patient_id: str | None = None
-        self.review: PatientSnapshot | None = None
+        self.snapshot: PatientSnapshot | None = None
         self._unaudited = False
         self.overview, self.activity = OverviewTab(clinic), ActivityTab(clinic)
         self.assessment, self.risk = AssessmentTab(clinic), RiskTab(clinic)
         self.prescription = PrescriptionTab(clinic)
         self.follow_up, self.diary = FollowUpTab(clinic), DiaryTab(clinic)
-        self._tabs: dict[str, Tab] = {
-            "Overview": self.overview,
-            "Activity": self.activity,
-            "Diary": self.diary,
-            "Assessment": self.assessment,
-            "Risk": self.risk,
-            "Prescription": self.prescription,
-            "Follow-up": self.follow_up,
-        }
-        self.tabs = QTabWidget()
-        self._shown: Tab = self.overview
-        for title, tab in self._tabs.items():
+        tabs: list[tuple[TabKey, str, PatientTab]] = [
+            (TabKey.OVERVIEW, "Overview", self.overview),
+            (TabKey.ACTIVITY, "Activity", self.activity),
+            (TabKey.DIARY, "Diary", self.diary),
+            (TabKey.ASSESSMENT, "Assessment", self.assessment),
+            (TabKey.RISK, "Risk", self.risk),
+            (TabKey.PRESCRIPTION, "Prescription", self.prescription),
+            (TabKey.FOLLOW_UP, "Follow-up", self.follow_up),
+        ]
+        self._tabs, self.tabs = {key: tab for key, _, tab in tabs}, QTabWidget()
+        self._shown: PatientTab = self.overview
+        for key, title, tab in tabs:
             number = self.tabs.addTab(tab, title) + 1
-            QShortcut(f"Alt+{number}", self, partial(self._go_to, title))
+            QShortcut(f"Alt+{number}", self, partial(self._go_to, key))
             tab.changed.connect(self.reload)
             tab.import_wanted.connect(self.import_wanted)
             tab.go_to.connect(self._go_to)
@@ -74,19 +92,16 @@ class PatientPage(QWidget):
         self.risk.assessment_wanted.connect(self._assess_on)
         self.follow_up.next_plan_wanted.connect(self._draft_next_plan)
 
-        self.name, self.details, self._chips = (
-            label(role="title"),
-            label(role="muted", wrap=False),
-            row(spacing=6),
-        )
+        self.name, self.details = label(role="title"), label(role="muted", wrap=False)
+        self._chips = row(spacing=6)
         self.name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        exports = export_actions(self, clinic, lambda: self.patient_id, "Export {}…")
-        del exports["Export patients…"]
-        exports |= {title: partial(self._export, title) for title in record_dialogs.EXPORTS}
-        exports["Merge a duplicate…"] = self._merge
+        menu: dict[str, Callable[[], object]] = {"Archive": self._archive}
+        menu |= {f"Export {t}…": partial(self._export_table, t) for t in ACTIVITY_TABLES}
+        menu |= {f"{e.title}…": partial(self._export_record, e) for e in (WHOLE_RECORD, FHIR)}
+        menu["Merge a duplicate…"] = partial(self._remove_with, MergeDialog)
         if ADMINISTRATOR in roles_held(clinic):
-            exports["Erase…"] = self._erase
-        more = menu_button("More", {"Archive": self._archive} | exports)
+            menu["Erase…"] = partial(self._remove_with, EraseDialog)
+        more = menu_button("More", menu)
         self._archive_action = more.menu().actions()[0]
         self._actions = panel(
             row(
@@ -97,15 +112,13 @@ class PatientPage(QWidget):
             )
         )
         self.back = button("Patient list", self.list_wanted.emit)
-        top = row(self.back, self.name, self._actions)
-        top.setStretch(1, 1)
+        top = row(self.back, Stretched(self.name), self._actions)
         second = panel(row(self.details, self._chips, None, spacing=12))
         second.setMinimumHeight(22)
         self.concerns = Banner()
         self.misdated = Banner()
         self.redate = button("Correct the date…", self._redate)
-        (line := row(self.misdated, self.redate)).setStretch(0, 1)
-        self._clock_row = panel(line)
+        self._clock_row = panel(row(Stretched(self.misdated), self.redate))
         self._clock_row.hide()
         layout = column(top, second, self._clock_row, self.concerns, self.tabs, spacing=2)
         layout.setContentsMargins(16, 10, 16, 0)
@@ -124,11 +137,11 @@ class PatientPage(QWidget):
     def reload(self) -> None:
         if (patient_id := self.patient_id) is None:
             return
-        self.review = None
+        self.snapshot = None
         focused = self.window().focusWidget()
         self._actions.setEnabled(False)
         for tab in self._tabs.values():
-            tab.forget()
+            tab.reset()
         if (
             focused
             and self.isAncestorOf(focused)
@@ -138,10 +151,10 @@ class PatientPage(QWidget):
         first_sight = self._unaudited
 
         def read(_: object) -> PatientSnapshot:
-            found = snapshot_of(self._clinic, patient_id)
+            snapshot = snapshot_of(self._clinic, patient_id)
             if first_sight:
-                record_view(self._clinic, found.patient.patient_id)
-            return found
+                record_view(self._clinic, snapshot.patient.patient_id)
+            return snapshot
 
         self._task.start(read, self._show)
 
@@ -152,36 +165,29 @@ class PatientPage(QWidget):
     def may_leave(self) -> bool:
         return self._shown.may_leave()
 
-    def _show(self, found: PatientSnapshot) -> None:
+    def _show(self, snapshot: PatientSnapshot) -> None:
         self._unaudited = False
-        self.review, patient, age = found, found.patient, found.chart.age
+        self.snapshot, patient, age = snapshot, snapshot.patient, snapshot.chart.age
         self.name.setText(patient.display_name)
         years = "age not recorded" if age is None else f"{age} years"
         self.details.setText(" · ".join(filter(None, [patient.patient_id, years, patient.sex])))
-        decision, warnings = found.screening.decision, alerts(found)
-        chips = [("Fictitious", "plain")] * found.settings.fictitious
-        chips += [("Archived", "plain")] * patient.archived
-        chips += [(decision.label, DECISION_TONES[decision])] * (decision is not Decision.GO)
-        if (current := found.plan_that_is(Status.CURRENT)) and current.signed.plan.interim:
-            chips.append(("Interim plan", "plain"))
-        if found.plan_that_is(Status.SUSPENDED):
-            chips.append(("Plan suspended", "danger"))
+        chips, warnings = _status_chips(snapshot), alerts(snapshot)
         many = len(warnings) + len(chips) > MOST_CHIPS
         fill(self._chips, *(label(text, "chip", False, tone) for text, tone in chips))
         for text in [", ".join(warnings)] if many else warnings:
-            self._chips.addWidget(label(text, "chip", many, "caution"), stretch=20 * many)
-        concerns = [each.text for each in found.concerns if each.needs_a_call]
+            self._chips.addWidget(label(text, "chip", many, "caution"), stretch=20 if many else 0)
+        concerns = [each.text for each in snapshot.concerns if each.needs_a_call]
         if (more := len(concerns) - MOST_CONCERNS) > 0:
             concerns[MOST_CONCERNS:] = [f"The prescription lists {more} more."]
         self.concerns.say(" ".join(concerns))
-        self.misdated.say(" ".join(each.text for each in misdated.reasons(found.chart)))
-        self._clock_row.setVisible(bool(found.chart.misdated))
+        self.misdated.say(" ".join(each.text for each in misdated.reasons(snapshot.chart)))
+        self._clock_row.setVisible(bool(snapshot.chart.misdated))
         self._archive_action.setText("Restore from the archive" if patient.archived else "Archive")
         self._actions.setEnabled(True)
-        self._shown.present(found)
+        self._shown.show_snapshot(snapshot)
 
-    def _go_to(self, title: str) -> None:
-        self.tabs.setCurrentWidget(self._tabs[title])
+    def _go_to(self, key: TabKey) -> None:
+        self.tabs.setCurrentWidget(self._tabs[key])
         self.tabs.setFocus()
 
     def _switch(self, index: int) -> None:
@@ -193,19 +199,19 @@ class PatientPage(QWidget):
         if self.may_leave():
             self._shown = wanted
             self.tabs.setCurrentWidget(wanted)
-            if self.review:
-                wanted.present(self.review)
+            if self.snapshot:
+                wanted.show_snapshot(self.snapshot)
 
     def _assess_on(self, day: date) -> None:
-        self._go_to("Assessment")
+        self._go_to(TabKey.ASSESSMENT)
         self.assessment.start_on(day)
 
     def _ask_question(self, name: str) -> None:
-        self._go_to("Assessment")
+        self._go_to(TabKey.ASSESSMENT)
         self.assessment.go_to_question(name)
 
     def _draft_next_plan(self) -> None:
-        self._go_to("Prescription")
+        self._go_to(TabKey.PRESCRIPTION)
         self.prescription.start_draft()
 
     def _summary(self) -> None:
@@ -214,27 +220,24 @@ class PatientPage(QWidget):
             show_document(self, clinic, lambda _: summary_document(clinic, patient_id, as_of))
 
     def _edit(self) -> None:
-        if (found := self.review) and self.may_leave():
-            stored = patient_with(self._clinic, found.patient.patient_id)
+        if (snapshot := self.snapshot) and self.may_leave():
+            stored = patient_with(self._clinic, snapshot.patient.patient_id)
             PatientDialog(self, self._clinic, stored, lambda _: self.changed.emit()).open()
 
     def _redate(self) -> None:
-        if (found := self.review) and self.may_leave():
-            RedateDialog(self, self._clinic, found.chart, self.changed.emit).open()
+        if (snapshot := self.snapshot) and self.may_leave():
+            RedateDialog(self, self._clinic, snapshot.chart).open_then(self.changed.emit)
 
-    def _export(self, title: str) -> None:
-        if found := self.review:
-            record_dialogs.export(self, self._clinic, found.patient, title)
+    def _export_table(self, table: str) -> None:
+        save_table(self, self._clinic, table, self.patient_id)
 
-    def _merge(self) -> None:
-        if (found := self.review) and self.may_leave():
-            dialog = record_dialogs.MergeDialog(self, self._clinic, found.patient)
-            dialog.removed.connect(self._removed)
-            dialog.open()
+    def _export_record(self, export: RecordExport) -> None:
+        if self.snapshot:
+            save_record(self, self._clinic, self.snapshot.patient, export)
 
-    def _erase(self) -> None:
-        if (found := self.review) and self.may_leave():
-            dialog = record_dialogs.EraseDialog(self, self._clinic, found.patient)
+    def _remove_with(self, kind: type[MergeDialog | EraseDialog]) -> None:
+        if (snapshot := self.snapshot) and self.may_leave():
+            dialog = kind(self, self._clinic, snapshot.patient)
             dialog.removed.connect(self._removed)
             dialog.open()
 
@@ -245,11 +248,24 @@ class PatientPage(QWidget):
 
     def close_patient(self) -> None:
         self._task.cancel()
-        self.patient_id = self.review = None
+        self.patient_id = self.snapshot = None
         for tab in self._tabs.values():
-            tab.forget()
+            tab.reset()
 
     def _archive(self) -> None:
-        if (found := self.review) and self.may_leave():
-            set_archived(self._clinic, found.patient.patient_id, not found.patient.archived)
+        if (snapshot := self.snapshot) and self.may_leave():
+            set_archived(self._clinic, snapshot.patient.patient_id, not snapshot.patient.archived)
             self.changed.emit()
+
+
+def _status_chips(snapshot: PatientSnapshot) -> list[tuple[str, str]]:
+    """Returns the text and tone of each chip that says how the record and the plan stand."""
+    decision, current = snapshot.screening.decision, snapshot.plan_that_is(Status.CURRENT)
+    chips = (
+        (snapshot.settings.fictitious, "Fictitious", "plain"),
+        (snapshot.patient.archived, "Archived", "plain"),
+        (decision is not Decision.GO, decision.label, DECISION_TONES[decision]),
+        (current and current.signed.plan.interim, "Interim plan", "plain"),
+        (snapshot.plan_that_is(Status.SUSPENDED), "Plan suspended", "danger"),
+    )
+    return [(text, tone) for applies, text, tone in chips if applies]

@@ -1,7 +1,5 @@
 """Correcting the date of answers that a wrong clock dated."""
 
-from collections.abc import Callable
-
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from core.clinical.chart import Chart
@@ -11,13 +9,11 @@ from core.readers.form_parsing import typed_date
 from core.store.clinic import Clinic
 from core.workflows.redating import redate
 from gui.widgets.basics import label
-from gui.widgets.form import FormDialog
+from gui.widgets.form import Fields, FormDialog
 
 
 class RedateDialog(FormDialog):
-    def __init__(
-        self, parent: QWidget, clinic: Clinic, chart: Chart, corrected: Callable[[], object]
-    ) -> None:
+    def __init__(self, parent: QWidget, clinic: Clinic, chart: Chart) -> None:
         self._clinic, self._patient_id = clinic, chart.patient.patient_id
         self.day = QLineEdit(long_date(chart.as_of))
         note = label(
@@ -25,9 +21,8 @@ class RedateDialog(FormDialog):
             "and set its clock. If it is right, give the date on which the answers were taken.",
             "muted",
         )
-        fields: dict[str, tuple[str, QWidget]] = {"measured_on": ("Date of the visit", self.day)}
+        fields: Fields = {"measured_on": ("Date of the visit", self.day)}
         super().__init__(parent, "Correct the date", fields, "Correct it", note)
-        self.accepted.connect(corrected)
 
     def submit(self) -> None:
         if (day := typed_date("measured_on", self.day.text())) is None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QPlainTextEdit, QWidget
@@ -16,10 +16,12 @@ from core.prescription.draft import MOST_PRACTICES, NO_AEROBIC, Draft, Prescribe
 from core.prescription.exercise_selection import safe_exercises, usual_practice
 from core.prescription.exercises import library
 from core.prescription.suggestion import Suggestion
-from gui.widgets.basics import Part, button, card, column, fill, label, remove_button, row
-from gui.widgets.form import Choice, Number
+from gui.widgets.basics import Part, W, button, card, column, fill, label, named, remove_button, row
+from gui.widgets.form import Dropdown, NumberBox
 
-W = TypeVar("W", bound=QWidget)
+# A field of the draft, then the position and part of one of its items, such as
+# ("stages", 0, "minutes").
+ControlKey = tuple[str | int, ...]
 
 
 class PlanEditor(QWidget):
@@ -29,7 +31,7 @@ class PlanEditor(QWidget):
         super().__init__()
         self._layout = column(spacing=8)
         self.setLayout(self._layout)
-        self.controls: dict[str, QWidget] = {}  # by accessible name
+        self.controls: dict[ControlKey, QWidget] = {}
 
     def load(self, suggestion: Suggestion, draft: Draft) -> None:
         self._suggestion, self.draft, self.controls = suggestion, draft, {}
@@ -51,7 +53,8 @@ class PlanEditor(QWidget):
                 stages = (Stage(len(self.draft.weekly()), NO_AEROBIC),)
                 self._set(True, stages=stages, modes=(), step_goal=None)
 
-        box = self._named("Include aerobic exercise", QCheckBox("Include aerobic exercise"))
+        words = "Include aerobic exercise"
+        box = self._register(("aerobic",), words, QCheckBox(words))
         box.setChecked(self._has_aerobic)
         box.setEnabled(self._has_aerobic or bool(usual.modes))
         box.toggled.connect(toggle)
@@ -61,7 +64,7 @@ class PlanEditor(QWidget):
         def change(weeks: int) -> None:
             self._set(stages=(Stage(weeks, NO_AEROBIC),))
 
-        weeks = self._number("Weeks", "weeks", len(self.draft.weekly()), change)
+        weeks = self._number(("weeks",), "Weeks", len(self.draft.weekly()), change)
         length = row(label("The plan lasts", wrap=False), weeks, label("weeks", "small"), None)
         return card(label("Aerobic dose", "heading"), self._aerobic_box(), length)
 
@@ -73,17 +76,20 @@ class PlanEditor(QWidget):
                 self.controls[focused].clearFocus()
             self.load(self._suggestion, self.draft)
             if focused:  # or the keyboard would start again from the top
-                adder = "Add a stage" if "stage" in focused else "Add an exercise"
+                adder = ("stages" if focused[0] == "stages" else "practices", "add")
                 self.controls.get(focused, self.controls[adder]).setFocus()
         self.edited.emit(self.draft)
 
-    def _named(self, name: str, control: W) -> W:
-        control.setAccessibleName(name)
-        self.controls[name] = control
+    def _register(self, key: ControlKey, name: str, control: W) -> W:
+        self.controls[key] = named(name, control)
         return control
 
-    def _number(self, name: str, kind: str, value: int, changed: Callable[[int], None]) -> Number:
-        box = self._named(name, Number(*RANGES[kind], value))
+    def _number(
+        self, key: ControlKey, name: str, value: int, changed: Callable[[int], None]
+    ) -> NumberBox:
+        """Returns a box whose range is that of the last part of its key."""
+        kind = str(key[-1])
+        box = self._register(key, name, NumberBox(*RANGES[kind], value))
         box.setSingleStep({"minutes": 5, "step_goal": 500}.get(kind, 1))
         box.valueChanged.connect(changed)
         return box
@@ -93,7 +99,7 @@ class PlanEditor(QWidget):
             items = getattr(self.draft, field)
             self._set(True, **{field: items[:at] + items[at + 1 :]})
 
-        return self._named(f"Remove {name}", remove_button(name, remove))
+        return self._register((field, at, "remove"), f"Remove {name}", remove_button(name, remove))
 
     def _replace_item(
         self, field: str, at: int, item: Stage | PrescribedExercise, rebuild: bool = False
@@ -119,21 +125,26 @@ class PlanEditor(QWidget):
             name, dose = f"stage {at + 1}", stage.dose
             numbers = {"weeks": stage.weeks, "days": dose.days, "minutes": dose.minutes}
             cells: list[QWidget] = [
-                self._number(f"{kind.capitalize()}, {name}", kind, value, partial(change, at, kind))
+                self._number(
+                    ("stages", at, kind),
+                    f"{kind.capitalize()}, {name}",
+                    value,
+                    partial(change, at, kind),
+                )
                 for kind, value in numbers.items()
             ]
             # A template may bring a harder class, which must be seen to be put right.
             top = max(self._suggestion.screening.ceiling, dose.intensity)
-            intensity = self._named(
-                f"Intensity, {name}", Choice({i: i.label for i in Intensity if i <= top})
-            )
-            intensity.choose(dose.intensity)
+            intensity = Dropdown({i: i.label for i in Intensity if i <= top}, dose.intensity)
+            self._register(("stages", at, "intensity"), f"Intensity, {name}", intensity)
             intensity.chosen.connect(partial(change, at, "intensity"))
             cells += [intensity, self._remover(name, "stages", at)]
             cells[-1].setEnabled(len(self.draft.stages) > 1)
             for place, cell in enumerate(cells):
                 grid.addWidget(cell, at + 1, place)
-        add = self._named("Add a stage", button("Add a stage", self._add_stage))
+        add = self._register(
+            ("stages", "add"), "Add a stage", button("Add a stage", self._add_stage)
+        )
         return card(label("Aerobic dose", "heading"), self._aerobic_box(), grid, row(add, None))
 
     def _add_stage(self) -> None:
@@ -141,18 +152,20 @@ class PlanEditor(QWidget):
 
     def _modes(self) -> Part:
         def toggle(mode: str, on: bool) -> None:
-            self._set(modes=tuple(m for m in self.draft.modes if m != mode) + (mode,) * on)
+            others = tuple(each for each in self.draft.modes if each != mode)
+            self._set(modes=(*others, mode) if on else others)
 
         grid = QGridLayout()
         offered = dict.fromkeys([*safe_modes(self._suggestion.screening), *self.draft.modes])
         for at, mode in enumerate(offered):
-            box = self._named(vocabulary.MODES[mode], QCheckBox(vocabulary.MODES[mode]))
+            words = vocabulary.MODES[mode]
+            box = self._register(("modes", mode), words, QCheckBox(words))
             box.setChecked(mode in self.draft.modes)
             box.toggled.connect(partial(toggle, mode))
             grid.addWidget(box, at // 2, at % 2)
         steps = self._number(
+            ("step_goal",),
             "Step goal",
-            "step_goal",
             self.draft.step_goal or 0,
             lambda value: self._set(step_goal=value or None),
         )
@@ -180,32 +193,24 @@ class PlanEditor(QWidget):
         parts: list[Part] = []
         for at, practice in enumerate(self.draft.practices):
             name = f"exercise {at + 1}"
-            choice = self._named(name.capitalize(), Choice(options([*safe, practice.exercise])))
-            choice.choose(practice.exercise)
+            choice = Dropdown(options([*safe, practice.exercise]), practice.exercise)
+            self._register(("practices", at, "exercise"), name.capitalize(), choice)
             choice.chosen.connect(
                 lambda key, at=at: self._replace_item("practices", at, usual(key), True)
             )
             units = {"amount": library()[practice.exercise].unit, "sets": "rounds", "days": "days"}
             amounts: list[Part] = []
             for kind, unit in units.items():
-                box = self._number(
-                    f"{kind.capitalize()}, {name}",
-                    kind,
-                    getattr(practice, kind),
-                    partial(change, at, kind),
-                )
+                key, title = ("practices", at, kind), f"{kind.capitalize()}, {name}"
+                box = self._number(key, title, getattr(practice, kind), partial(change, at, kind))
                 amounts += [box, label(unit, "small", wrap=False)]
-            parts.append(
-                column(
-                    row(choice, self._remover(name, "practices", at)),
-                    row(*amounts, None, spacing=5),
-                    spacing=3,
-                )
-            )
+            top = row(choice, self._remover(name, "practices", at))
+            parts.append(column(top, row(*amounts, None, spacing=5), spacing=3))
         unused = [
             key for key in safe if key not in {each.exercise for each in self.draft.practices}
         ]
-        add = self._named("Add an exercise", Choice({None: "Add an exercise…", **options(unused)}))
+        add = Dropdown({None: "Add an exercise…", **options(unused)})
+        self._register(("practices", "add"), "Add an exercise", add)
         add.chosen.connect(lambda key: self._add(usual(key)) if key else None)
         add.setEnabled(len(self.draft.practices) < MOST_PRACTICES)
         return card(label("Strength, balance and flexibility", "heading"), *parts, add, spacing=10)
@@ -214,18 +219,18 @@ class PlanEditor(QWidget):
         self._set(True, practices=(*self.draft.practices, practice))
 
     def _words(self) -> Part:
-        goal = self._named(
-            "Patient's goal", QLineEdit(self.draft.goal, maxLength=LONGEST_WORDS["goal"])
+        goal = self._register(
+            ("goal",), "Patient's goal", QLineEdit(self.draft.goal, maxLength=LONGEST_WORDS["goal"])
         )
         goal.setPlaceholderText("Such as: walk to the shops again")
         goal.textEdited.connect(lambda text: self._set(goal=text))
-        note = self._named("Note", QPlainTextEdit(tabChangesFocus=True))
+        note = self._register(("note",), "Note", QPlainTextEdit(tabChangesFocus=True))
         note.setPlainText(self.draft.note)
         note.setFixedHeight(60)
         note.textChanged.connect(lambda: self._set(note=note.toPlainText()))
         review = self._number(
+            ("review_weeks",),
             "Review after",
-            "review_weeks",
             self.draft.review_weeks,
             lambda value: self._set(review_weeks=value),
         )

@@ -8,10 +8,10 @@ from core.clinical.fields import FIELDS
 from core.prescription.snapshot import PatientSnapshot
 from core.store.clinic import Clinic
 from core.workflows.patients import record_assessment
+from gui.assessment.answer_controls import ListAnswer, control_for
 from gui.assessment.sections import HINTS
-from gui.widgets.answers import ListAnswer, control_for
 from gui.widgets.basics import label, panel, row
-from gui.widgets.form import FormDialog
+from gui.widgets.form import Fields, FormDialog
 
 
 class QuestionsDialog(FormDialog):
@@ -21,15 +21,15 @@ class QuestionsDialog(FormDialog):
         self,
         parent: QWidget,
         clinic: Clinic,
-        review: PatientSnapshot,
+        snapshot: PatientSnapshot,
         answered: Callable[[], object],
         skipped: Callable[[], object],
     ) -> None:
-        self._clinic, self._review = clinic, review
+        self._clinic, self._snapshot = clinic, snapshot
         self._answered, self._skipped = answered, skipped
-        self.controls = {name: control_for(FIELDS[name]) for name in review.screening.questions}
-        us_units = review.settings.us_units
-        fields: dict[str, tuple[str, QWidget]] = {}
+        self.controls = {name: control_for(FIELDS[name]) for name in snapshot.screening.questions}
+        us_units = snapshot.settings.us_units
+        fields: Fields = {}
         for name, control in self.controls.items():
             spec = FIELDS[name]
             control.show_answer(None, us_units)
@@ -49,9 +49,13 @@ class QuestionsDialog(FormDialog):
         given = {name: control.answer() for name, control in self.controls.items()}
         answers = {name: answer for name, answer in given.items() if answer is not None}
         if answers:
-            of = self._review
+            snapshot = self._snapshot
             record_assessment(
-                self._clinic, of.patient.patient_id, answers, of.as_of, of.observations
+                self._clinic,
+                snapshot.patient.patient_id,
+                answers,
+                snapshot.as_of,
+                snapshot.observations,
             )
         self.accept()
         (self._answered if answers else self._skipped)()

@@ -22,7 +22,7 @@ def screening_cards(suggestion: Suggestion) -> list[Part]:
     return [_cited("Why", suggestion.screening.reasons), *cautions]
 
 
-def changes_text(suggestion: Suggestion, draft: Draft) -> str:
+def describe_changes(suggestion: Suggestion, draft: Draft) -> str:
     """How the draft differs from the signed plan that it carries on."""
     if suggestion.signed is None or suggestion.afresh is None:
         return ""
@@ -32,7 +32,7 @@ def changes_text(suggestion: Suggestion, draft: Draft) -> str:
     return "\n".join(lines)
 
 
-def course(plan: Plan) -> str:
+def describe_course(plan: Plan) -> str:
     if not plan.draft.modes:
         return f"Exercises alone, with no aerobic part, over {len(plan.weeks)} weeks."
     first, last = plan.weeks[0].dose, plan.weeks[-1].dose

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from datetime import date
+from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
-from core.clinical.fields import SMOKING
+from core.clinical.form_rules import possible_smoking_habits
 from core.errors import FieldError
 from core.formatting import long_date
 from core.models.risk import explanation
@@ -16,68 +17,62 @@ from core.prescription.snapshot import PatientSnapshot
 from core.readers.form_parsing import typed_date
 from core.store.clinic import Clinic
 from core.workflows.risk import LONGEST_NOTE, assess, record_review
-from gui.charts.risk_history import RiskHistory
+from gui.charts.risk_history import RiskHistoryChart
 from gui.charts.waterfall import RiskWaterfall
-from gui.patients.tab import Tab
-from gui.tasks import Task
+from gui.patients.base_tab import PatientTab
+from gui.tasks import BackgroundTask
 from gui.widgets.basics import (
+    ALL,
     Part,
     SideBySide,
+    Stretched,
     button,
+    button_row,
     card,
     column,
     fill,
     label,
+    named,
     panel,
     row,
+    tab_widget,
 )
-from gui.widgets.form import Choice, FormDialog, Number
+from gui.widgets.form import Dropdown, FormDialog, NumberBox
 from gui.widgets.model_card import show_card
 
 RISK_TONES = {RiskClass.LOW: "good", RiskClass.MODERATE: "caution", RiskClass.HIGH: "danger"}
 
 
-class RiskTab(Tab):
+class RiskTab(PatientTab):
     assessment_wanted = Signal(object)  # for this date
 
     def __init__(self, clinic: Clinic) -> None:
         super().__init__(clinic)
-        self._task = Task(self)
+        self._task = BackgroundTask(self)
         self.risk: Risk | Unavailable | None = None
         self._asked: tuple[str, date | None] = ("", None)
-        self.as_of = QLineEdit()
-        self.as_of.setAccessibleName("As of")
+        self.as_of = named("As of", QLineEdit())
         self.as_of.setFixedWidth(120)
         self.as_of.editingFinished.connect(self._typed)
-        today = button("Today", lambda: self._pick(lambda found: found.patient.today()))
-        self._last_day = button("", lambda: self._pick(lambda found: found.last_day))
+        today = button("Today", lambda: self._pick(lambda snapshot: snapshot.patient.today()))
+        self._last_day = button("", lambda: self._pick(lambda snapshot: snapshot.last_day))
         model = button("Model card", self._show_card)
         self._headlines, self._side = row(spacing=10), column(spacing=8)
-        self.chart, self.history = RiskWaterfall(), RiskHistory()
+        self.chart, self.history = RiskWaterfall(), RiskHistoryChart()
         self.chart.setMinimumSize(560, 320)
-        self.views = QTabWidget()
-        for title, key, chart in (
-            (
-                "Why",
-                "Each bar is a SHAP value, marked with how much it multiplies the odds.",
-                self.chart,
-            ),
-            (
-                "Over time",
-                "By today's model, at each visit and month. Hollow points are without steps.",
-                self.history,
-            ),
-        ):
-            self.views.addTab(card(chart, label(key, "small"), margin=8, spacing=2), title)
+        why = "Each bar is a SHAP value, marked with how much it multiplies the odds."
+        when = "By today's model, at each visit and month. Hollow points are without steps."
+        self.views = tab_widget(
+            ("Why", card(self.chart, label(why, "small"), margin=8, spacing=2)),
+            ("Over time", card(self.history, label(when, "small"), margin=8, spacing=2)),
+        )
         self._body = SideBySide(self.views, panel(self._side))
         dating = row(label("As of", wrap=False), self.as_of, today, self._last_day, None, model)
-        layout = column(dating, self._headlines, self._body, None)
-        layout.setStretch(2, 100)
-        self.lay_out(layout, "Risk")
+        self.lay_out(column(dating, self._headlines, Stretched(self._body, ALL), None), "Risk")
 
     def _show_card(self) -> None:
-        if self.review:
-            show_card(self, self.review.risk_model.card)
+        if self.snapshot:
+            show_card(self, self.snapshot.risk_model.card)
 
     def date_for(self, patient_id: str) -> date | None:
         """The chosen date outlasts a visit to another tab, but not a change of patient."""
@@ -88,18 +83,18 @@ class RiskTab(Tab):
         fill(self._headlines, label("Working out the risk…", "muted"))
         self._body.hide()
 
-    def draw(self, review: PatientSnapshot) -> None:
-        self._last_day.setVisible(review.last_day is not None)
-        if review.last_day:
-            self._last_day.setText(f"Last wearable day ({long_date(review.last_day)})")
-        self._assess(self.date_for(review.patient.patient_id))
+    def draw(self, snapshot: PatientSnapshot) -> None:
+        self._last_day.setVisible(snapshot.last_day is not None)
+        if snapshot.last_day:
+            self._last_day.setText(f"Last wearable day ({long_date(snapshot.last_day)})")
+        self._assess(self.date_for(snapshot.patient.patient_id))
 
     def _pick(self, day: Callable[[PatientSnapshot], date | None]) -> None:
-        if self.review:
-            self._assess(day(self.review))
+        if self.snapshot:
+            self._assess(day(self.snapshot))
 
     def _typed(self) -> None:
-        if self.review and self.as_of.isModified():
+        if self.snapshot and self.as_of.isModified():
             try:
                 self._assess(typed_date("as_of", self.as_of.text()))
             except FieldError as error:
@@ -108,31 +103,22 @@ class RiskTab(Tab):
                 fill(self._headlines, label(str(error), "error"))
 
     def _assess(self, as_of: date | None) -> None:
-        assert self.review is not None
-        patient_id = self.review.patient.patient_id
+        assert self.snapshot is not None
+        patient_id = self.snapshot.patient.patient_id
         self._asked = (patient_id, as_of)
         self.clear()
         self._task.start(lambda _: assess(self.clinic, patient_id, as_of), self._show)
 
-    def _show(self, found: RiskReport) -> None:
-        risk, chart, day = found.risk, found.snapshot.chart, found.snapshot.as_of
+    def _show(self, report: RiskReport) -> None:
+        risk, chart, day = report.risk, report.snapshot.chart, report.snapshot.as_of
         self.risk = risk
         self.as_of.setText(long_date(day))
         if isinstance(risk, Unavailable):
-            enter = button(
-                f"Enter answers for {long_date(day)}",
-                lambda: self.assessment_wanted.emit(day),
-                primary=True,
-            )
-            words = label(risk.why), label(explanation.papers_class(chart), "muted")
-            fill(
-                self._headlines,
-                card(
-                    label("No risk class", "verdict", tone="plain"),
-                    *words,
-                    *[row(enter, None)] * risk.needs_answers,
-                ),
-            )
+            parts: list[Part] = [label(risk.why), label(explanation.papers_class(chart), "muted")]
+            if risk.needs_answers:
+                enter = partial(self.assessment_wanted.emit, day)
+                parts.append(button_row(f"Enter answers for {long_date(day)}", enter, primary=True))
+            fill(self._headlines, card(label("No risk class", "verdict", tone="plain"), *parts))
             return
         headline, peers = explanation.against_peers(risk, chart)
         own = label(
@@ -140,49 +126,42 @@ class RiskTab(Tab):
             "verdict",
             tone=RISK_TONES[risk.risk_class],
         )
-        fill(
-            self._headlines,
-            card(own, label(f"{explanation.chance(risk).capitalize()}."), margin=8),
-            card(label(headline, "verdict", tone="plain"), label(peers), margin=8),
-        )
-        self._headlines.setStretch(0, 1)
-        self._headlines.setStretch(1, 1)
+        chance = card(own, label(f"{explanation.chance(risk).capitalize()}."), margin=8)
+        compared = card(label(headline, "verdict", tone="plain"), label(peers), margin=8)
+        fill(self._headlines, Stretched(chance), Stretched(compared))
         summed = card(label(explanation.in_two_sentences(risk)), margin=10)
         fill(
             self._side,
-            *self._review(found),
+            *self._review_card(report),
             summed,
-            self._what_if(risk, found),
-            self._notes(risk, found),
+            self._what_if(risk, report),
+            self._notes(risk, report),
             None,
         )
         self._body.show()
         self.chart.show_risk(risk)
-        self.history.show_points(found.history)
+        self.history.show_points(report.history)
 
-    def _review(self, found: RiskReport) -> list[Part]:
-        if not found.needs_review:
+    def _review_card(self, report: RiskReport) -> list[Part]:
+        if not report.needs_review:
             return []
-        record = button("Record a review…", lambda: ReviewDialog(self, found).open(), primary=True)
-        return [
-            card(label(review_words(found), "banner", tone="caution"), row(record, None), margin=8)
-        ]
 
-    def _what_if(self, risk: Risk, found: RiskReport) -> QWidget:
-        chart, usual = found.snapshot.chart, round(risk.walking.steps) if risk.walking else 0
+        def record() -> None:
+            ReviewDialog(self, self.clinic, report).open_then(self.changed.emit)
+
+        action = button_row("Record a review…", record, primary=True)
+        return [card(label(review_words(report), "banner", tone="caution"), action, margin=8)]
+
+    def _what_if(self, risk: Risk, report: RiskReport) -> QWidget:
+        chart, usual = report.snapshot.chart, round(risk.walking.steps) if risk.walking else 0
         habit = str(chart.answers["smoking"])
-        self.steps = Number(0, 40_000, usual)
+        self.steps = NumberBox(0, 40_000, usual)
         self.steps.setSingleStep(1000)
         self.steps.setMinimum(min(usual, 500))
         self.steps.setSpecialValueText("" if usual else "not used")
         self.steps.setEnabled(bool(usual))
         self.steps.setAccessibleName("What if: steps a day")
-        # No one can become a never-smoker.
-        self.smoking = Choice(
-            {k: words for k, words in SMOKING.items() if k != "never" or habit == k}
-        )
-        self.smoking.choose(habit)
-        self.smoking.setAccessibleName("What if: smoking")
+        self.smoking = named("What if: smoking", Dropdown(possible_smoking_habits(habit), habit))
         answer = label("Change either to compare with similar people.", "muted")
 
         def compare() -> None:
@@ -201,31 +180,33 @@ class RiskTab(Tab):
         )
         return card(label("What if", "heading"), controls, answer, margin=10)
 
-    def _notes(self, risk: Risk, found: RiskReport) -> QWidget:
-        of = found.snapshot
+    def _notes(self, risk: Risk, report: RiskReport) -> QWidget:
+        snapshot = report.snapshot
         notes = [
             "This is not exercise safety: the screening decides that. Low is under 5%, and high "
             "is 15% or more.",
             *risk.notes,
         ]
-        older = of.last_day and not of.recent_days and of.last_day < of.as_of
+        older = (
+            snapshot.last_day and not snapshot.recent_days and snapshot.last_day < snapshot.as_of
+        )
         if older and loaded(risk.model).fit.steps:
             notes.append("The wearable data is older. To use it, assess as of its last day.")
-        notes.append(f"Seated pulse is from {long_date(of.chart.dates['resting_hr'])}.")
-        notes += [
-            review_words(found) * (not found.needs_review),
-            explanation.papers_class(of.chart),
-        ]
+        notes.append(f"Seated pulse is from {long_date(snapshot.chart.dates['resting_hr'])}.")
+        if not report.needs_review:
+            notes.append(review_words(report))
+        notes.append(explanation.papers_class(snapshot.chart))
         return card(*(label(each, "small") for each in notes if each), margin=10, spacing=4)
 
 
 class ReviewDialog(FormDialog):
-    def __init__(self, tab: RiskTab, found: RiskReport) -> None:
-        self._tab, self._found, self._note = tab, found, QLineEdit(maxLength=LONGEST_NOTE)
+    def __init__(self, parent: QWidget, clinic: Clinic, report: RiskReport) -> None:
+        self._clinic, self._report, self._note = clinic, report, QLineEdit(maxLength=LONGEST_NOTE)
         fields = {"note": ("What you found or did", self._note)}
-        super().__init__(tab, "Record a review", fields, "Save", label(found.needs_review, "muted"))
+        super().__init__(
+            parent, "Record a review", fields, "Save", label(report.needs_review, "muted")
+        )
 
     def submit(self) -> None:
-        record_review(self._tab.clinic, self._found, self._note.text())
+        record_review(self._clinic, self._report, self._note.text())
         self.accept()
-        self._tab.changed.emit()

@@ -11,36 +11,34 @@ from core.readers.form_parsing import typed_date
 from core.store.audit import AuditCheck
 from core.store.clinic import Clinic
 from core.workflows import auditing
-from gui.tasks import Task, wait_for
-from gui.widgets.basics import Banner, button, column, label, row
+from gui.tasks import BackgroundTask, wait_for
+from gui.widgets.basics import Banner, button, column, label, named, row
 from gui.widgets.table import TextTable
 
 
 class AuditView(QWidget):
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
-        self._clinic, self._task = clinic, Task(self)
-        self.boxes = {
-            name: QLineEdit(placeholderText=name, clearButtonEnabled=True)
-            for name in ("User, action or detail", "Patient ID", "From date", "To date")
-        }
-        for name, box in self.boxes.items():
-            box.setAccessibleName(name)
+        self._clinic, self._task = clinic, BackgroundTask(self)
+        captions = ("User, action or detail", "Patient ID", "From date", "To date")
+        self.boxes = [
+            named(each, QLineEdit(placeholderText=each, clearButtonEnabled=True))
+            for each in captions
+        ]
+        for box in self.boxes:
             box.editingFinished.connect(self._list)
         self.banner, self._count = Banner(), label(role="small")
         self.table = TextTable(
             "Audit trail", ["No.", "When", "User", "Action", "Patient", "Detail"]
         )
-        top = row(
-            *self.boxes.values(), button("Filter", self._list), button("Verify", self._verify)
-        )
+        top = row(*self.boxes, button("Filter", self._list), button("Verify", self._verify))
         self.setLayout(column(top, self.banner, self.table, self._count, margin=8))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._list()
 
     def _list(self) -> None:
-        words, patient_id, *typed = (box.text() for box in self.boxes.values())
+        words, patient_id, *typed = (box.text() for box in self.boxes)
         try:
             days = [typed_date("date", each) for each in typed]
         except FieldError as error:

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from core.errors import UserError, explain
+from core.errors import UserError
 from core.store.backups import SUFFIX
 from core.store.clinic import Clinic
 from core.workflows import backups
@@ -52,7 +52,7 @@ class BackupsView(QWidget):
         self.changed.emit()
 
     def _failed(self, error: Exception) -> None:
-        self.banner.say(explain(error))
+        self.banner.show_error(error)
         self._list()
 
     def _back_up(self) -> None:
@@ -73,13 +73,10 @@ class BackupsView(QWidget):
             self._back_up()
 
     def _save(self) -> None:
-        formats = {f"StrideRx backup (*{SUFFIX})": SUFFIX}
+        formats = {SUFFIX: "StrideRx backup"}
         if path := file_to_save(self, "Save a backup", f"striderx-{date.today()}", formats):
             work = partial(backups.save_backup, self._clinic, path)
+            note = f"Saved and verified {path.name}."
             wait_for(
-                self,
-                "Backing up",
-                work,
-                lambda _: self.banner.say(f"Saved and verified {path.name}.", "good"),
-                self._failed,
+                self, "Backing up", work, lambda _: self.banner.say(note, "good"), self._failed
             )

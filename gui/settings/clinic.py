@@ -14,11 +14,20 @@ from core.settings import CONVENTIONS
 from core.store.clinic import Clinic
 from core.workflows import access
 from gui.settings.image_model import ImageModelDialog
-from gui.sign_in.page import UNITS
-from gui.widgets.basics import SideBySide, button, card, column, label, row, scrolling
-from gui.widgets.dialogs import ask
+from gui.widgets.basics import (
+    ALL,
+    SideBySide,
+    Stretched,
+    button,
+    card,
+    column,
+    label,
+    row,
+    scrolling,
+)
+from gui.widgets.dialogs import ask_to_save
 from gui.widgets.files import file_to_open
-from gui.widgets.form import Choice, Form, zone_box
+from gui.widgets.form import UNITS, Dropdown, Form, zone_box
 
 _PLACES = {False: "Not stored (erases any that were)", True: "Stored"}
 _INTERIM = {True: "Offer a gentle interim plan", False: "Offer no plan"}
@@ -36,9 +45,9 @@ class ClinicSettings(QWidget):
             ("clinic_phone", "Phone", QLineEdit()),
             ("emergency_phone", "Emergency number", QLineEdit()),
             ("timezone", "Default time zone", zone_box("")),
-            ("us_units", "Units", Choice(UNITS)),
-            ("letter_paper", "Paper", Choice({False: "A4", True: "US Letter"})),
-            ("keep_places", "Places in diaries", Choice(_PLACES)),
+            ("us_units", "Units", Dropdown(UNITS)),
+            ("letter_paper", "Paper", Dropdown({False: "A4", True: "US Letter"})),
+            ("keep_places", "Places in diaries", Dropdown(_PLACES)),
         ):
             self.form.add(details, name, title, control)
         self._logo = label(role="muted", wrap=False)
@@ -51,10 +60,11 @@ class ClinicSettings(QWidget):
         )
         details.addRow(label("Logo"), logo)
         self._image_model = label(role="muted")
-        photos = row(self._image_model, button("Choose…", self._choose_image_model))
-        photos.setStretch(0, 1)
+        photos = row(Stretched(self._image_model), button("Choose…", self._choose_image_model))
         details.addRow(label("Image model for photos"), photos)
-        self.form.add(conventions, "interim_plans", "While clearance is awaited", Choice(_INTERIM))
+        self.form.add(
+            conventions, "interim_plans", "While clearance is awaited", Dropdown(_INTERIM)
+        )
         for name, allowed in CONVENTIONS.items():
             box = QLineEdit()
             box.setFixedWidth(60)
@@ -75,8 +85,8 @@ class ClinicSettings(QWidget):
             ),
             spacing=12,
         )
-        actions = row(button("Save settings", self.save, primary=True), self.form.banner, None)
-        actions.setStretch(1, 100)
+        save = button("Save settings", self.save, primary=True)
+        actions = row(save, Stretched(self.form.banner, ALL), None)
         self.setLayout(column(scrolling(column(cards, None), "Clinic settings"), actions, margin=8))
         self._load()
 
@@ -85,7 +95,7 @@ class ClinicSettings(QWidget):
         self._seen = access.settings_of(self._clinic)
         values = self._seen.flat()
         for name, control in self.form.controls.items():
-            if isinstance(control, Choice):
+            if isinstance(control, Dropdown):
                 control.choose(values[name])
             elif isinstance(control, QLineEdit):
                 control.setText(str(values[name]))
@@ -95,10 +105,7 @@ class ClinicSettings(QWidget):
 
     def _choose_image_model(self) -> None:
         if self.may_leave():
-            dialog = ImageModelDialog(self, self._clinic)
-            dialog.accepted.connect(self._load)
-            dialog.accepted.connect(self.saved)
-            dialog.open()
+            ImageModelDialog(self, self._clinic).open_then(self._load, self.saved.emit)
 
     def _choose_logo(self) -> None:
         if path := file_to_open(self, "Logo", "Pictures (*.png *.jpg *.jpeg)"):
@@ -108,27 +115,24 @@ class ClinicSettings(QWidget):
         try:
             self._show_logo(access.set_logo(self._clinic, path).logo)
         except UserError as error:
-            self.form.refuse(error)
+            self.form.show_error(error)
         self.saved.emit()
 
     def _show_logo(self, logo: str) -> None:
         self._logo.setText("None")
         if logo:
             picture = QPixmap.fromImage(QImage.fromData(base64.b64decode(logo)))
-            self._logo.setPixmap(
-                picture.scaled(
-                    100,
-                    60,
-                    Qt.AspectRatioMode.KeepAspectRatio,
-                    Qt.TransformationMode.SmoothTransformation,
-                )
+            fit, smooth = (
+                Qt.AspectRatioMode.KeepAspectRatio,
+                Qt.TransformationMode.SmoothTransformation,
             )
+            self._logo.setPixmap(picture.scaled(100, 60, fit, smooth))
 
     def _typed(self) -> dict[str, object]:
         return {
             name: control.text().strip()
             if isinstance(control, QLineEdit)
-            else cast(Choice, control).value
+            else cast(Dropdown, control).value
             for name, control in self.form.controls.items()
         }
 
@@ -146,7 +150,7 @@ class ClinicSettings(QWidget):
         except UserError as error:
             if isinstance(error, ChangedMeanwhileError):
                 self._load()
-            self.form.refuse(error)
+            self.form.show_error(error)
             return False
         self._load()
         self.form.banner.say("Saved.", "good")
@@ -156,7 +160,4 @@ class ClinicSettings(QWidget):
     def may_leave(self) -> bool:
         if self._typed() == self._loaded:
             return True
-        choice = ask(self, "The settings are not saved yet.", "Save", "Discard", "Keep editing")
-        if choice == "Discard":
-            self._load()
-        return choice == "Discard" or (choice == "Save" and self.save())
+        return ask_to_save(self, "The settings are not saved yet.", self.save, self._load)

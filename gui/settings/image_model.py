@@ -8,8 +8,7 @@ from core.models.media.tagging import SUGGESTED_MODEL
 from core.store.clinic import Clinic
 from core.workflows.access import settings_of
 from core.workflows.diary import choose_image_model
-from gui.tasks import wait_for
-from gui.widgets.basics import button, label, row
+from gui.widgets.basics import button_row, label
 from gui.widgets.files import folder_to_open
 from gui.widgets.form import FormDialog
 
@@ -28,7 +27,7 @@ class ImageModelDialog(FormDialog):
                 "computer, and only their tags are kept. Leave it blank to use no photos.",
                 "muted",
             ),
-            row(button("Choose a folder…", self._browse), None),
+            button_row("Choose a folder…", self._browse),
         )
 
     def _browse(self) -> None:
@@ -37,4 +36,4 @@ class ImageModelDialog(FormDialog):
 
     def submit(self) -> None:
         work = partial(choose_image_model, self._clinic, self.name.text().strip())
-        wait_for(self, "Checking the model", work, lambda _: self.accept(), self.form.refuse)
+        self.accept_after("Checking the model", work)

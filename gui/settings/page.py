@@ -1,7 +1,7 @@
 """A user's password and, for an administrator, the clinic, its users, backups and audit trail."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from core.store.clinic import Clinic
 from core.workflows.roles import ADMINISTRATOR
@@ -9,7 +9,7 @@ from gui.settings.audit import AuditView
 from gui.settings.backups import BackupsView
 from gui.settings.clinic import ClinicSettings
 from gui.settings.users import PasswordDialog, UsersView
-from gui.widgets.basics import button, column, label, row
+from gui.widgets.basics import button, column, label, row, tab_widget
 
 
 class SettingsPage(QWidget):
@@ -17,18 +17,18 @@ class SettingsPage(QWidget):
 
     def __init__(self, clinic: Clinic, roles: list[str]) -> None:
         super().__init__()
-        self.tabs = QTabWidget()
         self.clinic = ClinicSettings(clinic) if ADMINISTRATOR in roles else None
         if self.clinic:
             self.users, self.audit = UsersView(clinic), AuditView(clinic)
             self.backups = BackupsView(clinic)
             self.clinic.saved.connect(self.saved)
             self.backups.changed.connect(self.saved)
-            views = self.clinic, self.users, self.backups, self.audit
-            for title, view in zip(
-                ("Clinic", "Users", "Backups", "Audit trail"), views, strict=True
-            ):
-                self.tabs.addTab(view, title)
+            self.tabs = tab_widget(
+                ("Clinic", self.clinic),
+                ("Users", self.users),
+                ("Backups", self.backups),
+                ("Audit trail", self.audit),
+            )
         top = row(
             label("Settings", "title"),
             None,

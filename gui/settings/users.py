@@ -8,9 +8,9 @@ from core.store.users import ROLES, User
 from core.workflows import accounts
 from gui.widgets.basics import button, column, label, panel, row
 from gui.widgets.dialogs import Dialog, confirm, tell
-from gui.widgets.form import FormDialog, password_box, same_passwords
-from gui.widgets.recovery_key import RecoveryKey
-from gui.widgets.table import TextTable
+from gui.widgets.form import Fields, FormDialog, password_box, same_passwords
+from gui.widgets.recovery_key import RecoveryKeyView
+from gui.widgets.table import ItemTable
 
 _ROLES = (
     "An administrator manages settings, users, backups and the audit trail. A clinician sees "
@@ -18,11 +18,14 @@ _ROLES = (
 )
 
 
+def _cells(user: User) -> list[str]:
+    return [user.name, ", ".join(user.roles) or "Disabled"]
+
+
 class UsersView(QWidget):
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
-        self._clinic, self._users = clinic, list[User]()
-        self.table = TextTable("Users", ["User", "Roles"])
+        self._clinic, self.table = clinic, ItemTable("Users", ["User", "Roles"], _cells)
         self.table.activated.connect(self._edit)
         actions = row(
             button("Add a user…", lambda: self._open(None), primary=True),
@@ -37,23 +40,19 @@ class UsersView(QWidget):
         self._list()
 
     def _list(self) -> None:
-        self._users = accounts.list_users(self._clinic)
-        self.table.show_rows([[u.name, ", ".join(u.roles) or "Disabled"] for u in self._users])
+        self.table.show_items(accounts.list_users(self._clinic))
 
     def _chosen(self) -> User | None:
-        if rows := self.table.selectionModel().selectedRows():
-            return self._users[rows[0].row()]
-        tell(self, "Choose a user in the list first.")
-        return None
+        if (user := self.table.selected_item) is None:
+            tell(self, "Choose a user in the list first.")
+        return user
 
     def _edit(self) -> None:
         if user := self._chosen():
             self._open(user)
 
     def _open(self, user: User | None) -> None:
-        dialog = UserDialog(self, self._clinic, user)
-        dialog.accepted.connect(self._list)
-        dialog.open()
+        UserDialog(self, self._clinic, user).open_then(self._list)
 
     def _disable(self) -> None:
         if (user := self._chosen()) and user.roles:
@@ -77,7 +76,7 @@ class UsersView(QWidget):
 class NewKeyDialog(Dialog):
     def __init__(self, parent: QWidget, key: str) -> None:
         super().__init__(parent)
-        self._key = RecoveryKey(key, "Done", self.accept)
+        self._key = RecoveryKeyView(key, "Done", self.accept)
         self.lay_out(self._key, actions=column(), width=580)
 
     def reject(self) -> None:
@@ -95,7 +94,7 @@ class UserDialog(FormDialog):
         self.roles = {role: QCheckBox(role.capitalize()) for role in ROLES}
         for role in user.roles if user else ():
             self.roles[role].setChecked(True)
-        fields: dict[str, tuple[str, QWidget]] = {
+        fields: Fields = {
             "user": ("User name", self._name),
             "roles": ("Roles", panel(row(*self.roles.values()))),
             "password": ("Password", self._password),

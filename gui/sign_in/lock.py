@@ -18,20 +18,20 @@ from PySide6.QtWidgets import (
 from core.store.clinic import Clinic
 from core.workflows.access import settings_of
 from core.workflows.accounts import unlock_window
-from gui.tasks import Task
-from gui.widgets.basics import button, card, centred, label, row
+from gui.tasks import BackgroundTask
+from gui.widgets.basics import button, card, centred, label, row, timer
 from gui.widgets.form import Form, password_box
 
-_USE = (
+_INPUT_EVENTS = (
     QEvent.Type.KeyPress,
     QEvent.Type.MouseButtonPress,
     QEvent.Type.MouseMove,
     QEvent.Type.Wheel,
 )
-_WAITED_FOR = (QMessageBox, QInputDialog, QFileDialog, QPrintDialog)
+_BLOCKING_DIALOGS = (QMessageBox, QInputDialog, QFileDialog, QPrintDialog)
 
 
-class _Watcher(QObject):
+class _InputWatcher(QObject):
     """It filters native windows, which get the user's input and little else."""
 
     def __init__(self, idle: QTimer) -> None:
@@ -43,15 +43,15 @@ class _Watcher(QObject):
             window.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() in _USE and self._idle.isActive():
+        if event.type() in _INPUT_EVENTS and self._idle.isActive():
             self._idle.start()
         return False
 
 
-class Lockable(QStackedWidget):
+class LockScreen(QStackedWidget):
     def __init__(self, clinic: Clinic, content: QWidget, sign_out: Callable[[], object]) -> None:
         super().__init__()
-        self._clinic, self._content, self._task = clinic, content, Task(self)
+        self._clinic, self._content, self._task = clinic, content, BackgroundTask(self)
         self._hidden: list[QDialog] = []
         self.form, self._password = Form(), password_box()
         self._password.returnPressed.connect(self._try)
@@ -67,11 +67,11 @@ class Lockable(QStackedWidget):
         )
         self.addWidget(content)
         self.addWidget(centred(asking))
-        self.idle = QTimer(self, singleShot=True)
-        self.idle.timeout.connect(self.lock)
-        self._sweep = QTimer(self, interval=50)  # for a dialog that a finished task opens
-        self._sweep.timeout.connect(self._hide_dialogs)
-        self.watcher = _Watcher(self.idle)
+        self.idle = timer(self, 0, self.lock, once=True)
+        self._dialog_check = timer(
+            self, 50, self._hide_dialogs
+        )  # for one that a finished task opens
+        self.watcher = _InputWatcher(self.idle)
         app = QApplication.instance()
         assert isinstance(app, QGuiApplication)
         app.focusWindowChanged.connect(self.watcher.watch)
@@ -91,7 +91,7 @@ class Lockable(QStackedWidget):
         self.idle.stop()
         self.setCurrentIndex(1)
         self._hide_dialogs()
-        self._sweep.start()
+        self._dialog_check.start()
         self._password.setFocus()
 
     def _hide_dialogs(self) -> None:
@@ -111,15 +111,17 @@ class Lockable(QStackedWidget):
         self._password.clear()
         self.form.clear_errors()
         self._task.start(
-            lambda _: unlock_window(self._clinic, password), self._unlock, self.form.refuse
+            lambda _: unlock_window(self._clinic, password), self._unlock, self.form.show_error
         )
 
     def _unlock(self, _: None) -> None:
-        self._sweep.stop()
+        self._dialog_check.stop()
         self.setCurrentWidget(self._content)
         # A question that was waiting took its safe answer when it was hidden, and is gone.
         for dialog in self._content.findChildren(QDialog):
-            if any(dialog is each for each in self._hidden) and not isinstance(dialog, _WAITED_FOR):
+            if any(dialog is each for each in self._hidden) and not isinstance(
+                dialog, _BLOCKING_DIALOGS
+            ):
                 dialog.open()
         self._hidden = []
         self.restart()

@@ -8,20 +8,28 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from core.errors import FieldError
 from core.workflows.start import damage_was_found, holds_clinic, local_timezone
-from gui.tasks import Task
-from gui.widgets.basics import Part, button, card, centred, column, fill, label, row, scrolling
+from gui.tasks import BackgroundTask
+from gui.widgets.basics import (
+    Part,
+    button,
+    button_row,
+    card,
+    centred,
+    column,
+    fill,
+    label,
+    row,
+    scrolling,
+)
 from gui.widgets.dialogs import confirm, tell
 from gui.widgets.files import file_to_open, folder_to_open
-from gui.widgets.form import Choice, Form, password_box, same_passwords, zone_box
-from gui.widgets.recovery_key import RecoveryKey
+from gui.widgets.form import UNITS, Dropdown, Form, password_box, same_passwords, zone_box
+from gui.widgets.recovery_key import RecoveryKeyView
 
 if TYPE_CHECKING:
     from core.store.clinic import Clinic
     from core.workflows.damage import DamageNotice
-
-UNITS = {False: "Metric (kg, cm, mmol/L)", True: "US (lb, in, mg/dL)"}
 
 
 class SignInPage(QWidget):
@@ -30,8 +38,8 @@ class SignInPage(QWidget):
     ) -> None:
         super().__init__()
         self._folder, self._enter, self._explore_demo = folder, enter, explore_demo
-        self._task, self.form = Task(self), Form()
-        self._layout, self._damage, self._looking = column(), column(), Task(self)
+        self._task, self.form = BackgroundTask(self), Form()
+        self._layout, self._damage, self._damage_task = column(), column(), BackgroundTask(self)
         self.setLayout(column(scrolling(self._layout, "StrideRx")))
         self.start()
 
@@ -50,7 +58,7 @@ class SignInPage(QWidget):
                 demo,
             )
             if damage_was_found(self._folder):
-                self._looking.start(lambda _: _damage_notice(self._folder), self._show_damage)
+                self._damage_task.start(lambda _: _damage_notice(self._folder), self._show_damage)
             return
         self._show(
             label(
@@ -67,14 +75,12 @@ class SignInPage(QWidget):
             return
         parts: list[Part] = [label(notice.words, "banner", tone="danger")]
         if backup := notice.backup:
-            parts.append(
-                row(button("Restore that backup…", lambda: self.restore(backup.path)), None)
-            )
+            parts.append(button_row("Restore that backup…", lambda: self.restore(backup.path)))
         fill(self._damage, *parts)
 
     def _create(self) -> None:
         name, user, zone = QLineEdit(), QLineEdit(), zone_box(local_timezone())
-        password, again, units = password_box(), password_box(), Choice(UNITS)
+        password, again, units = password_box(), password_box(), Dropdown(UNITS)
         units.choose(
             QLocale.system().measurementSystem() == QLocale.MeasurementSystem.ImperialUSSystem
         )
@@ -86,7 +92,8 @@ class SignInPage(QWidget):
                 second.setText(str(folder))
 
         def create() -> None:
-            if self._same(password, again):
+            with self.form.showing_errors():
+                same_passwords(password, again)
                 details = (user.text(), password.text(), zone.text(), name.text(), units.value)
                 self._run(self._show_recovery_key, "create_clinic", *details, second.text())
 
@@ -108,13 +115,14 @@ class SignInPage(QWidget):
 
     def _show_recovery_key(self, created: tuple["Clinic", str]) -> None:
         clinic, key = created
-        self._show(RecoveryKey(key, "Open the clinic", lambda: self._enter(clinic)))
+        self._show(RecoveryKeyView(key, "Open the clinic", lambda: self._enter(clinic)))
 
     def _recover(self) -> None:
         user, key, password, again = QLineEdit(), QLineEdit(), password_box(), password_box()
 
         def recover() -> None:
-            if self._same(password, again):
+            with self.form.showing_errors():
+                same_passwords(password, again)
                 self._run(self._enter, "recover", user.text(), key.text(), password.text())
 
         self._ask(
@@ -129,15 +137,6 @@ class SignInPage(QWidget):
             recover,
             button("Back", self.start),
         )
-
-    def _same(self, password: QLineEdit, again: QLineEdit) -> bool:
-        self.form.clear_errors()
-        try:
-            same_passwords(password, again)
-        except FieldError as error:
-            self.form.refuse(error)
-            return False
-        return True
 
     def restore(self, backup: Path | None = None) -> None:
         """Asks for the password that opens a backup, and first for the backup if none is given."""
@@ -179,10 +178,10 @@ class SignInPage(QWidget):
             from core.workflows.damage import CannotOpenError  # the workflow has loaded it
 
             if isinstance(error, CannotOpenError):
-                self._looking.cancel()
+                self._damage_task.cancel()
                 self._show_damage(error.notice)
             else:
-                self.form.refuse(error)
+                self.form.show_error(error)
 
         def succeeded(result: object) -> None:
             self.setEnabled(True)
@@ -219,7 +218,7 @@ class SignInPage(QWidget):
         next(iter(self.form.controls.values())).setFocus()
 
     def _show(self, *parts: Part) -> None:
-        self._looking.cancel()
+        self._damage_task.cancel()
         self._damage = column()
         content = card(*parts, self._damage, spacing=14, margin=24)
         fill(self._layout, centred(label("StrideRx", "display"), content, width=580))

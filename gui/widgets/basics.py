@@ -1,8 +1,10 @@
 """Labels, buttons and layouts. A label here never treats its text as markup."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TypeVar
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QObject, QSize, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -13,11 +15,39 @@ from PySide6.QtWidgets import (
     QMenu,
     QPushButton,
     QScrollArea,
+    QTabWidget,
     QVBoxLayout,
     QWidget,
 )
 
-Part = QWidget | QLayout | None  # None is empty space that stretches
+from core.errors import explain
+
+W = TypeVar("W", bound=QWidget)
+
+
+@dataclass(frozen=True)
+class Stretched:
+    """A widget or layout that takes a share of the spare room in its row or column."""
+
+    part: QWidget | QLayout
+    share: int = 1
+
+
+Part = QWidget | QLayout | Stretched | None  # None is empty space, with a share of 1
+ALL = 100  # a share that leaves the empty space almost nothing while the part can still grow
+
+
+def named(name: str, widget: W) -> W:
+    """Gives a widget the name that a screen reader speaks, and returns it."""
+    widget.setAccessibleName(name)
+    return widget
+
+
+def timer(owner: QObject, ms: int, action: Callable[[], object], once: bool = False) -> QTimer:
+    """Returns a timer, not yet started, that calls `action` every `ms` or just once."""
+    made = QTimer(owner, interval=ms, singleShot=once)
+    made.timeout.connect(action)
+    return made
 
 
 def label(text: str = "", role: str = "", wrap: bool = True, tone: str = "") -> QLabel:
@@ -53,11 +83,15 @@ def button(text: str, action: Callable[[], object], primary: bool = False) -> QP
 
 
 def remove_button(what: str, action: Callable[[], object]) -> QPushButton:
-    made = button("✕", action)
-    made.setAccessibleName(f"Remove {what}")
+    made = named(f"Remove {what}", button("✕", action))
     made.setFixedWidth(28)
     made.setStyleSheet("padding: 4px 0")
     return made
+
+
+def button_row(text: str, action: Callable[[], object], primary: bool = False) -> QHBoxLayout:
+    """Returns a row that holds one button, at the left."""
+    return row(button(text, action, primary), None)
 
 
 def menu_button(text: str, actions: Mapping[str, Callable[[], object]]) -> QPushButton:
@@ -89,12 +123,13 @@ def fill(layout: QBoxLayout, *parts: Part) -> None:
     """Replace whatever the layout holds."""
     _empty(layout)
     for part in parts:
-        if part is None:
+        item, share = (part.part, part.share) if isinstance(part, Stretched) else (part, 0)
+        if item is None:
             layout.addStretch(1)
-        elif isinstance(part, QLayout):
-            layout.addLayout(part)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item, share)
         else:
-            layout.addWidget(part)
+            layout.addWidget(item, share)
 
 
 def _empty(layout: QLayout) -> None:
@@ -119,8 +154,7 @@ def card(*parts: Part, spacing: int = 6, margin: int = 12) -> QFrame:
 
 def scrolling(layout: QLayout, name: str) -> QScrollArea:
     """Tab stops at it only while it can scroll, so that the arrow keys reach all of its text."""
-    area = QScrollArea(widgetResizable=True)
-    area.setAccessibleName(name)
+    area = named(name, QScrollArea(widgetResizable=True))
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(panel(layout))
 
@@ -131,14 +165,20 @@ def scrolling(layout: QLayout, name: str) -> QScrollArea:
     return area
 
 
+def tab_widget(*tabs: tuple[str, QWidget]) -> QTabWidget:
+    """Returns tabs with these titles and pages."""
+    made = QTabWidget()
+    for title, page in tabs:
+        made.addTab(page, title)
+    return made
+
+
 class SideBySide(QWidget):
     """Equal shares of a row, or one under another where the row would not fit."""
 
     def __init__(self, *parts: QWidget, spacing: int = 10) -> None:
         super().__init__()
-        self._parts, self._row = parts, row(spacing=spacing)
-        for part in parts:
-            self._row.addWidget(part, 1)
+        self._parts, self._row = parts, row(*map(Stretched, parts), spacing=spacing)
         self.setLayout(self._row)
 
     def _widths(self) -> list[int]:
@@ -174,3 +214,7 @@ class Banner(QLabel):
         self.setText(text)
         restyle(self, "tone", tone)
         self.setVisible(bool(text))
+
+    def show_error(self, error: Exception) -> None:
+        """Shows an error in the words that a user may see."""
+        self.say(explain(error))

@@ -1,6 +1,8 @@
 """Questions, and the frame of every dialog."""
 
+from collections.abc import Callable, Mapping
 from functools import partial
+from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QWidget
@@ -10,6 +12,7 @@ from gui.widgets.keyboard import tab_to_next
 
 MARGIN, SPACING, TITLE_BAR, SCROLL_BAR = 20, 12, 36, 24
 REFOCUS_MS = 100
+Key = TypeVar("Key")
 
 
 class Dialog(QDialog):
@@ -29,6 +32,12 @@ class Dialog(QDialog):
         self.setLayout(column(area, self._actions, margin=MARGIN, spacing=SPACING))
         self._fit()
         self.refit()
+
+    def open_then(self, *actions: Callable[[], object]) -> None:
+        """Opens the dialog, and calls each action in turn if it is accepted."""
+        for action in actions:
+            self.accepted.connect(action)
+        self.open()
 
     def refit(self) -> None:
         """Once the body has been laid out again, since wrapped text needs more room."""
@@ -74,26 +83,40 @@ def show_dialog(parent: QWidget, title: str, *body: Part, width: int, height: in
     dialog.open()
 
 
-def ask(parent: QWidget | None, text: str, *choices: str, default: int = 0) -> str:
-    """The chosen button's text. Escape chooses the last one, so make that the safe one."""
+def ask(parent: QWidget | None, text: str, choices: Mapping[Key, str], default: int = 0) -> Key:
+    """Asks a question, and returns the key of the button that was pressed.
+
+    Enter presses the button at position `default`. Escape presses the last, so make that the safe
+    one.
+    """
     box = QMessageBox(parent)
     box.setWindowTitle("StrideRx")
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(text)
-    buttons = [box.addButton(choice, QMessageBox.ButtonRole.ActionRole) for choice in choices]
+    buttons = [box.addButton(each, QMessageBox.ButtonRole.ActionRole) for each in choices.values()]
     box.setDefaultButton(buttons[default])
     box.setEscapeButton(buttons[-1])
     box.exec()
     box.deleteLater()
-    return next(
-        (c for c, b in zip(choices, buttons, strict=True) if b is box.clickedButton()), choices[-1]
-    )
+    pressed = box.clickedButton()
+    return list(choices)[buttons.index(pressed) if pressed in buttons else -1]
 
 
 def confirm(parent: QWidget, question: str, action: str, refusal: str = "Cancel") -> bool:
     """Enter refuses, since the Enter that raised the question may be pressed twice."""
-    return ask(parent, question, action, refusal, default=1) == action
+    return ask(parent, question, {True: action, False: refusal}, default=1)
+
+
+def ask_to_save(
+    parent: QWidget, question: str, save: Callable[[], bool], discard: Callable[[], None]
+) -> bool:
+    """Offers to save or discard edits. Returns False if the user keeps editing or saving fails."""
+    choice = ask(parent, question, {"save": "Save", "discard": "Discard", "stay": "Keep editing"})
+    if choice == "discard":
+        discard()
+        return True
+    return choice == "save" and save()
 
 
 def tell(parent: QWidget | None, text: str) -> None:
-    ask(parent, text, "OK")
+    ask(parent, text, {None: "OK"})

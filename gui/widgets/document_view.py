@@ -6,13 +6,16 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from core.prescription.signing import lacks_phones
+from core.progress import Progress
 from core.store.clinic import Clinic
 from core.workflows import printing
 from core.workflows.access import settings_of
 from core.workflows.printing import Document
-from gui.prescription.dialogs import PhonesDialog
-from gui.widgets.basics import Banner, button, column, label, restyle, row
+from gui.tasks import wait_for
+from gui.widgets.basics import Banner, Stretched, button, column, label, restyle, row
+from gui.widgets.dialogs import show_dialog
 from gui.widgets.files import file_to_save
+from gui.widgets.phones_dialog import PhonesDialog
 from gui.widgets.printing import PdfPreview, print_pages
 
 
@@ -26,16 +29,15 @@ class DocumentView(QWidget):
         self.document: Document | None = None
         self.banner, self.preview = Banner(), PdfPreview()
         self._title = label(role="heading")
-        self._print = button("Print…", lambda: self.with_phones(self.print_now))
+        self._print = button("Print…", lambda: self.ensure_phones_then(self.print_now))
         self._print.setShortcut("Ctrl+P")
-        self._save = button("Save PDF…", lambda: self.with_phones(self._save_now))
-        top = row(self._title, self._save, self._print, sign, spacing=6)
-        top.setStretch(0, 1)
+        self._save = button("Save PDF…", lambda: self.ensure_phones_then(self._save_now))
+        top = row(Stretched(self._title), self._save, self._print, sign, spacing=6)
         self.setLayout(column(top, self.banner, self.preview))
         self.after_refresh: Callable[[], None] | None = None
 
     def show_document(self, document: Document | None, to_sign: bool = False) -> None:
-        self.hold()
+        self.mark_out_of_date()
         self.document = document
         self.preview.show_pdf(document.pdf if document else None)
         if document:
@@ -48,19 +50,19 @@ class DocumentView(QWidget):
             if waiting:
                 waiting()
 
-    def hold(self) -> None:
+    def mark_out_of_date(self) -> None:
         """What is on view is out of date, so it must not be printed or signed."""
         self.document = None
         for each in (self._print, self._save, self._sign):
             each.setEnabled(False)
 
-    def with_phones(self, action: Callable[[], None]) -> None:
+    def ensure_phones_then(self, action: Callable[[], None]) -> None:
         def saved() -> None:
             self.settings_changed.emit()
             self.after_refresh = action  # once the page has been drawn again with the numbers
 
         if self._for_patient and lacks_phones(settings_of(self._clinic)):
-            PhonesDialog(self, self._clinic, saved).open()
+            PhonesDialog(self, self._clinic).open_then(saved)
         else:
             action()
 
@@ -71,7 +73,16 @@ class DocumentView(QWidget):
 
     def _save_now(self) -> None:
         if (document := self.document) and (
-            path := file_to_save(self, "Save", f"{document.kind}.pdf", {"PDF (*.pdf)": ".pdf"})
+            path := file_to_save(self, "Save", f"{document.kind}.pdf", {".pdf": "PDF"})
         ):
             printing.save_document(self._clinic, document, path)
             self.banner.say(f"Saved {path.name}.", "good")
+
+
+def show_document(parent: QWidget, clinic: Clinic, make: Callable[[Progress], Document]) -> None:
+    def show(document: Document) -> None:
+        (paper := DocumentView(clinic)).show_document(document)
+        paper.banner.say(document.note, "caution")
+        show_dialog(parent, document.kind.capitalize(), paper, width=860, height=680)
+
+    wait_for(parent, "Preparing the page", make, show)

@@ -9,14 +9,10 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from gui.widgets.dialogs import confirm
 
 TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods);;Any file (*)"
-TABLE_FORMATS = {
-    "CSV (*.csv)": ".csv",
-    "Excel workbook (*.xlsx)": ".xlsx",
-    "Parquet (*.parquet)": ".parquet",
-}
+TABLE_FORMATS = {".csv": "CSV", ".xlsx": "Excel workbook", ".parquet": "Parquet"}
 
 
-class _Place:
+class _LastFolder:
     """Where the last choice was made. It is never saved: folders are named after patients."""
 
     folder = platformdirs.user_documents_path()
@@ -33,28 +29,35 @@ class _Place:
 
 
 def file_to_open(parent: QWidget, title: str, kinds: str, start: str = "") -> Path | None:
-    return _Place.chosen(QFileDialog.getOpenFileName(parent, title, _Place.start(start), kinds)[0])
+    return _LastFolder.chosen(
+        QFileDialog.getOpenFileName(parent, title, _LastFolder.start(start), kinds)[0]
+    )
 
 
 def files_to_open(parent: QWidget, title: str) -> list[Path]:
-    names, _ = QFileDialog.getOpenFileNames(parent, title, _Place.start())
-    return list(filter(None, map(_Place.chosen, names)))
+    names, _ = QFileDialog.getOpenFileNames(parent, title, _LastFolder.start())
+    return list(filter(None, map(_LastFolder.chosen, names)))
 
 
 def folder_to_open(parent: QWidget, title: str) -> Path | None:
-    return _Place.chosen(QFileDialog.getExistingDirectory(parent, title, _Place.start()))
+    return _LastFolder.chosen(QFileDialog.getExistingDirectory(parent, title, _LastFolder.start()))
 
 
 def folder_to_make(parent: QWidget, title: str, name: str) -> Path | None:
-    return _Place.chosen(QFileDialog.getSaveFileName(parent, title, _Place.start(name))[0])
+    return _LastFolder.chosen(
+        QFileDialog.getSaveFileName(parent, title, _LastFolder.start(name))[0]
+    )
 
 
 def file_to_save(parent: QWidget, title: str, stem: str, formats: dict[str, str]) -> Path | None:
     """`formats` gives each filter's suffix, which is added if it was left off."""
-    name, kind = QFileDialog.getSaveFileName(parent, title, _Place.start(stem), ";;".join(formats))
-    if (path := _Place.chosen(name)) is None or path.suffix.lower() in formats.values():
+    filters = {f"{words} (*{suffix})": suffix for suffix, words in formats.items()}
+    name, kind = QFileDialog.getSaveFileName(
+        parent, title, _LastFolder.start(stem), ";;".join(filters)
+    )
+    if (path := _LastFolder.chosen(name)) is None or path.suffix.lower() in formats:
         return path
-    path = Path(name + formats[kind])
+    path = Path(name + filters[kind])
     kept = path.exists() and not confirm(parent, f"Replace {path.name}?", "Replace")
     return None if kept else path
 

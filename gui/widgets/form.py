@@ -1,6 +1,7 @@
 """A form that shows each refusal beside its field."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -16,9 +17,14 @@ from PySide6.QtWidgets import (
 )
 
 from core.clinical.patient import zone_names
-from core.errors import FieldError, UserError, explain
+from core.errors import FieldError, UserError
+from core.progress import Progress
+from gui.tasks import wait_for
 from gui.widgets.basics import Banner, Part, button, column, label, restyle, row
 from gui.widgets.dialogs import Dialog
+
+Fields = dict[str, tuple[str, QWidget]]  # each field's key, with its caption and its control
+UNITS = {False: "Metric (kg, cm, mmol/L)", True: "US (lb, in, mg/dL)"}
 
 
 class Form:
@@ -58,33 +64,49 @@ class Form:
                 error.hide()
                 restyle(self.controls[name], "refused", False)
 
-    def refuse(self, error: Exception) -> None:
+    @contextmanager
+    def showing_errors(self) -> Iterator[None]:
+        """Clears the last errors, and shows any UserError that the block raises."""
+        self.clear_errors()
+        try:
+            yield
+        except UserError as error:
+            self.show_error(error)
+
+    def show_error(self, error: Exception) -> None:
         if isinstance(error, FieldError) and error.field in self.controls:
             self.errors[error.field].setText(str(error))
             self.errors[error.field].show()
             restyle(self.controls[error.field], "refused", True)
             self.controls[error.field].setFocus()
         else:
-            self.banner.say(explain(error))
+            self.banner.show_error(error)
         if isinstance(window := self.banner.window(), Dialog):
             window.refit()
 
 
-class Choice(QComboBox):
+class Dropdown(QComboBox):
     """Scrolling a page past it does not change its answer."""
 
     chosen = Signal(object)
 
-    def __init__(self, options: Mapping[Any, str]) -> None:
+    def __init__(self, options: Mapping[Any, str], start: object = None) -> None:
         super().__init__()
-        self.values = list(options)
-        self.addItems(list(options.values()))
+        self.set_options(options, start)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.activated.connect(lambda: self.chosen.emit(self.value))
 
     @property
     def value(self) -> object:
         return self.values[self.currentIndex()]
+
+    def set_options(self, options: Mapping[Any, str], start: object = None) -> None:
+        """Replaces the options, and chooses `start` if it is one of them, or else the first."""
+        self.values = list(options)
+        self.clear()
+        self.addItems(list(options.values()))
+        if start is not None and start in options:
+            self.choose(start)
 
     def choose(self, value: object) -> None:
         self.setCurrentIndex(self.values.index(value))
@@ -93,7 +115,7 @@ class Choice(QComboBox):
         event.ignore()
 
 
-class Number(QSpinBox):
+class NumberBox(QSpinBox):
     """Scrolling a page past it does not change a dose."""
 
     def __init__(self, low: int, high: int, value: int) -> None:
@@ -138,12 +160,13 @@ class FormDialog(Dialog):
     def submit(self) -> None:
         raise NotImplementedError
 
+    def accept_after(self, title: str, work: Callable[[Progress], object]) -> None:
+        """Runs slow work behind a progress bar, and then accepts the dialog or shows the error."""
+        wait_for(self, title, work, lambda _: self.accept(), self.form.show_error)
+
     def _try(self) -> None:
-        self.form.clear_errors()
-        try:
+        with self.form.showing_errors():
             self.submit()
-        except UserError as error:
-            self.form.refuse(error)
 
 
 def password_box() -> QLineEdit:

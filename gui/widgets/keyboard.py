@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QAbstractScrollArea, QLayout, QScrollArea, QTabWid
 
 def tab_to_next(window: QWidget, forwards: bool) -> bool:
     """For a window's `focusNextPrevChild`. False if it has no control."""
-    stops = list(_stops(window))[:: 1 if forwards else -1]
+    stops = list(_tab_stops(window))[:: 1 if forwards else -1]
     if not stops:
         return False
     following = _after(focused := window.focusWidget(), stops)
     window.setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)  # or a checkbox shows no focus
     following.setFocus(Qt.FocusReason.TabFocusReason)
     by_key = focused is None or (focused.isVisible() and focused.isEnabled())
-    for area in _outwards(following.parentWidget()) if by_key else ():
+    for area in _self_and_parents(following.parentWidget()) if by_key else ():
         if isinstance(area, QScrollArea):
             area.ensureWidgetVisible(following)
     return True
@@ -24,7 +24,7 @@ def tab_to_next(window: QWidget, forwards: bool) -> bool:
 
 def _after(focused: QWidget | None, stops: list[QWidget]) -> QWidget:
     """Qt also asks when the focused control is hidden. The focus then stays near where it was."""
-    for around in _outwards(focused):
+    for around in _self_and_parents(focused):
         if around in stops:
             return stops[(stops.index(around) + 1) % len(stops)]
         if near := next(filter(around.isAncestorOf, stops), None):
@@ -32,32 +32,32 @@ def _after(focused: QWidget | None, stops: list[QWidget]) -> QWidget:
     return stops[0]
 
 
-def _outwards(widget: QWidget | None) -> Iterator[QWidget]:
+def _self_and_parents(widget: QWidget | None) -> Iterator[QWidget]:
     while widget:
         yield widget
         widget = widget.parentWidget()
 
 
-def _stops(widget: QWidget) -> Iterator[QWidget]:
+def _tab_stops(widget: QWidget) -> Iterator[QWidget]:
     if not (widget.isVisible() and widget.isEnabled()):
         return
     if isinstance(widget, QTabWidget):
         yield widget.tabBar()
-        yield from _stops(widget.currentWidget())
+        yield from _tab_stops(widget.currentWidget())
         return
     if widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
         yield widget
     if isinstance(widget, QAbstractScrollArea):
         direct = Qt.FindChildOption.FindDirectChildrenOnly
         for inner in widget.viewport().findChildren(QWidget, options=direct):
-            yield from _stops(inner)
+            yield from _tab_stops(inner)
     elif layout := widget.layout():
-        yield from _laid_out(layout)
+        yield from _tab_stops_in(layout)
 
 
-def _laid_out(layout: QLayout) -> Iterator[QWidget]:
+def _tab_stops_in(layout: QLayout) -> Iterator[QWidget]:
     for item in filter(None, map(layout.itemAt, range(layout.count()))):
         if widget := item.widget():
-            yield from _stops(widget)
+            yield from _tab_stops(widget)
         elif inner := item.layout():
-            yield from _laid_out(inner)
+            yield from _tab_stops_in(inner)

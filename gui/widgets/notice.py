@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QFrame
 
 from gui.theme import TONES
-from gui.widgets.basics import button, label, row
+from gui.widgets.basics import Stretched, button, label, row
 
 
 class Notice(QFrame):
@@ -19,8 +19,7 @@ class Notice(QFrame):
             f"Notice {{ background: {TONES[tone][1]}; }} QPushButton {{ padding: 1px 10px; }}"
         )
         self._text, self.button = label(tone=tone), button(action_text, action or (lambda: None))
-        self.setLayout(layout := row(self._text, self.button))
-        layout.setStretch(0, 1)
+        self.setLayout(layout := row(Stretched(self._text), self.button))
         layout.setContentsMargins(12, 3, 12, 3)
         self.button.setVisible(action is not None)
         self.hide()

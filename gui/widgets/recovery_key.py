@@ -8,17 +8,17 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from gui.widgets.basics import button, column, label, row
 
 
-class RecoveryKey(QWidget):
+class RecoveryKeyView(QWidget):
     """The way on opens only once the key has been kept."""
 
-    def __init__(self, key: str, way_on: str, proceed: Callable[[], object]) -> None:
+    def __init__(self, key: str, proceed_text: str, proceed: Callable[[], object]) -> None:
         super().__init__()
         self._key, shown = key, label(key, "heading", tone="plain")
         shown.setStyleSheet("font-family: monospace; padding: 14px")
         shown.setAlignment(Qt.AlignmentFlag.AlignCenter)
         shown.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.kept = QCheckBox("I have printed it or written it down")
-        onward = button(way_on, proceed, primary=True)
+        onward = button(proceed_text, proceed, primary=True)
         onward.setEnabled(False)
         self.kept.toggled.connect(onward.setEnabled)
         advice = label(

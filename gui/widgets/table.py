@@ -1,6 +1,7 @@
 """A read-only table of text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Generic, TypeVar
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QTableView
@@ -10,9 +11,10 @@ from core.result_table import ResultTable
 Index = QModelIndex | QPersistentModelIndex
 _TOP = QModelIndex()
 WRAPPED_ROWS = 500
+Item = TypeVar("Item")
 
 
-class _Rows(QAbstractTableModel):
+class _TextModel(QAbstractTableModel):
     def __init__(self, headings: Sequence[str]) -> None:
         super().__init__()
         self.headings = headings
@@ -39,7 +41,7 @@ class _Rows(QAbstractTableModel):
 class TextTable(QTableView):
     def __init__(self, name: str, headings: Sequence[str]) -> None:
         super().__init__()
-        self._model = _Rows(headings)
+        self._model = _TextModel(headings)
         self.setModel(self._model)
         self.setAccessibleName(name)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -89,6 +91,34 @@ class TextTable(QTableView):
         self.ensurePolished()
         needed = self.horizontalHeader().sizeHint().height() + 28 * len(self.rows) + 6
         self.setFixedHeight(min(needed, most))
+
+
+class ItemTable(TextTable, Generic[Item]):
+    """A table with a row for each item, which `cells` turns into text."""
+
+    def __init__(
+        self, name: str, headings: Sequence[str], cells: Callable[[Item], Sequence[str]]
+    ) -> None:
+        super().__init__(name, headings)
+        self._cells = cells
+        self.items: Sequence[Item] = []
+
+    def show_items(self, items: Sequence[Item], select_first: bool = False) -> None:
+        """Replaces the rows with one for each item."""
+        self.items = items
+        self.show_rows([self._cells(item) for item in items])
+        if select_first:
+            self.selectRow(0)
+
+    @property
+    def selected_item(self) -> Item | None:
+        rows = self.selectionModel().selectedRows()
+        return self.items[rows[0].row()] if rows else None
+
+    @property
+    def current_item(self) -> Item:
+        """The item that has the cursor, or else the first. The table must not be empty."""
+        return self.items[max(self.currentIndex().row(), 0)]
 
 
 def result_table(result: ResultTable, most_height: int = 10_000) -> TextTable:

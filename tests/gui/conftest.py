@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 from gui import tasks, theme
 from gui.widgets import printing
 from gui.widgets.form import FormDialog
-from gui.window import Window
+from gui.window import MainWindow
 
 
 def barriers(window):
@@ -61,7 +61,7 @@ class User:
 
     def wait(self):
         def idle():
-            return not any(task.busy for task in self.window.findChildren(tasks.Task))
+            return not any(task.busy for task in self.window.findChildren(tasks.BackgroundTask))
 
         self.qtbot.wait(1)
         self.qtbot.waitUntil(idle, timeout=120_000)
@@ -141,7 +141,7 @@ def user(qtbot, tmp_path, monkeypatch):
     monkeypatch.setattr(tasks, "tell", fail)
     monkeypatch.setattr("gui.window.SMALLEST_PAGES", QSize(0, 0))  # the tests' screen is tiny
     gc.disable()  # as the app does, so that no widget is collected on a worker thread
-    window = Window(tmp_path / "clinic")
+    window = MainWindow(tmp_path / "clinic")
     window.resize(1366, 740)
     window.show()
     driver = User(qtbot, window)

@@ -2,6 +2,8 @@
 
 from PySide6.QtWidgets import QApplication, QPushButton, QTabWidget
 
+from gui.workspace import PageKey
+
 
 def key(user, pressed, *modifier):
     """To whatever has the focus, as a keyboard does."""
@@ -20,16 +22,16 @@ def button_named(user, text):
 
 
 def every_screen(user):
-    def views(of):
+    def views(parent):
         user.wait()
-        inner = [tabs for tabs in of.findChildren(QTabWidget) if tabs.isVisible()]
+        inner = [tabs for tabs in parent.findChildren(QTabWidget) if tabs.isVisible()]
         for at in range(inner[0].count()) if inner else ():
             inner[0].setCurrentIndex(at)
             yield from views(inner[0].currentWidget())
         if not inner:
-            yield of
+            yield parent
 
     workspace = user.window.workspace
-    for at, page in enumerate((user.page, workspace.cohort, workspace.models, workspace.settings)):
-        workspace.go_to(at)
-        yield from views(page)
+    for page in ("patients", "cohort", "models", "settings"):
+        workspace.go_to(PageKey[page.upper()])
+        yield from views(user.page if page == "patients" else getattr(workspace, page))

@@ -126,7 +126,7 @@ def test_a_logged_fall_raises_the_count_and_shows_at_the_top(signed_in, clinic):
     user.click("Save assessment")
     assert user.page.concerns.text().startswith("1 new fall")
     assert user.sees("High risk of falls")
-    assert user.page.review.screening.same_day
+    assert user.page.snapshot.screening.same_day
 
 
 def test_signing_asks_what_matters_and_about_written_limits(visit, printer):
@@ -155,7 +155,7 @@ def test_an_interim_plan_without_its_aerobic_part(visit, printer):
     user = visit("Prescription", conditions={"diabetes"})
     tab = user.page.prescription
     tab.views.setCurrentIndex(EDIT)
-    user.press(tab.editor.controls["Include aerobic exercise"])
+    user.press(tab.editor.controls[("aerobic",)])
     assert "minutes, on" not in previewed(user)
     user.click("Sign and print")
     user.click("Sign")
@@ -173,7 +173,7 @@ def test_a_diary_alert_leads_to_the_log_and_the_next_plan_shows_what_changed(vis
     user.click("Read the diary")
     user.click("Log the fall")
     user.click("Log the fall")
-    (fall,) = user.page.review.chart.logged_falls
+    (fall,) = user.page.snapshot.chart.logged_falls
     assert fall.features == {Feature.HEAD_KNOCK}
     user.tab("Follow-up")
     user.click("Draft the next plan")

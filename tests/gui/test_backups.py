@@ -17,9 +17,9 @@ def own(clinic):
 
 
 def sign_in(user, name):
-    user.window.show_entrance()
+    user.window.show_sign_in()
     user.wait()
-    user.fill(user.window.entrance.form, user=name, password=PASSWORD)
+    user.fill(user.window.sign_in_page.form, user=name, password=PASSWORD)
     user.click("Sign in")
     user.wait()
 
@@ -30,7 +30,7 @@ def will_choose(monkeypatch, folder):
 
 def test_creating_a_clinic_asks_for_a_second_folder(user, tmp_path, monkeypatch):
     user.click("Create your clinic")
-    form = user.window.entrance.form
+    form = user.window.sign_in_page.form
     user.fill(form, user="ana", password=PASSWORD, again=PASSWORD, timezone="UTC")
     user.fill(form, backup_folder=str(tmp_path / "clinic" / "more"))
     user.click("Create clinic")
@@ -45,7 +45,7 @@ def test_everyone_sees_that_there_is_no_second_folder(user, clinic, tmp_path, mo
     accounts.add_user(clinic, "bo", PASSWORD, ["researcher"])
     sign_in(user, "bo")
     assert user.sees("no second folder")
-    assert not user.window.workspace.backups.alone.findChild(QPushButton).isVisible()
+    assert not user.window.workspace.backups.no_second_folder.findChild(QPushButton).isVisible()
     sign_in(user, "ana")
     user.window.resize(960, 470)
     user.wait()
@@ -59,7 +59,7 @@ def test_everyone_sees_that_there_is_no_second_folder(user, clinic, tmp_path, mo
     assert (user.sees("no second folder"), any((tmp_path / "usb").iterdir())) == (False, True)
 
 
-@pytest.mark.parametrize("leave", ["show_entrance", "close"])
+@pytest.mark.parametrize("leave", ["show_sign_in", "close"])
 def test_leaving_backs_up_changes_but_not_views(user, clinic, leave):
     sign_in(user, "ana")
     record_view(clinic, None)
@@ -101,7 +101,7 @@ def test_a_clinic_too_damaged_to_open(user, clinic, monkeypatch, table):
 def restore_as_offered(user, monkeypatch):
     monkeypatch.setattr("gui.sign_in.page.tell", lambda *_: None)
     user.click("Restore that backup")
-    user.fill(user.window.entrance.form, user="ana", password=PASSWORD)
+    user.fill(user.window.sign_in_page.form, user="ana", password=PASSWORD)
     user.will_answer("Set it aside and restore")
     user.click("Restore")
     user.wait()

@@ -2,6 +2,7 @@ import pandas as pd
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
+from core.workflows.cohort.analysis import CohortPlot
 from tests.cohorts import write_merged
 
 
@@ -36,7 +37,7 @@ def test_a_researcher_imports_checks_and_exports(signed_in, tmp_path, monkeypatc
     page.tabs.setCurrentWidget(page.plots)
     user.wait()
     assert not page.plots.picture.pixmap().isNull()
-    page.plots.plot.choose("BMI against age")
+    page.plots.plot.choose(CohortPlot.BMI_AGAINST_AGE)
     page.plots.draw()
     user.wait()
     assert user.sees("This plot needs: Age and BMI")

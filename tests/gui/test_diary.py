@@ -1,6 +1,6 @@
 from core.lifelog.diary import DiaryEntry
 from core.workflows.patients import add_patient
-from gui.diary.entries import marked
+from gui.diary.entry_table import highlighted_text
 from tests.helpers import TODAY
 from tests.plans import ANN
 
@@ -30,7 +30,7 @@ def test_typing_confirming_and_importing(user, clinic, write):
     user.click("Correct")
     user.fill(user.front.form, activity="Cycling", minutes="15")
     user.click("Confirm")
-    assert user.page.review.weeks[0].active_minutes == 45
+    assert user.page.snapshot.weeks[0].active_minutes == 45
 
     asked = user.will_answer("Day first")
     tab.import_table(write("Date;Entry\n03/04/2024;Gardening\n03/04/2024;Gardening\n"))
@@ -45,5 +45,5 @@ def test_typing_confirming_and_importing(user, clinic, write):
 
 
 def test_marks_land_on_their_words_after_an_emoji(qapp):
-    layout = marked(DiaryEntry(TODAY, None, "🙂 swam", "swimming", words=((2, 6),)))
+    layout = highlighted_text(DiaryEntry(TODAY, None, "🙂 swam", "swimming", words=((2, 6),)))
     assert [(each.start, each.length) for each in layout.formats()] == [(3, 4)]

@@ -4,8 +4,8 @@ from PySide6.QtWidgets import QFileDialog
 from core.clinical.patient import Patient
 from core.workflows.activity import day_summaries
 from core.workflows.patients import add_patient, chart_of
-from gui.importing.past_imports import PastImportsDialog
-from gui.patients import table_actions
+from gui.importing import patient_table
+from gui.importing.past_imports_dialog import PastImportsDialog
 from tests.plans import days_ago, tell
 
 GERMAN = "Zeit;Schritte\n" + "".join(f"2024-05-01 10:{m:02};{98 + m % 5}\n" for m in range(30))
@@ -58,13 +58,13 @@ def test_a_patient_table_with_an_unfamiliar_column_is_asked_about(ann, clinic, w
     monkeypatch.setattr(
         QFileDialog, "getOpenFileName", lambda *_, **__: (str(write("patient_id,Wt\nF1,150\n")), "")
     )
-    table_actions.import_patients(ann.patients, clinic, ann.patients.refresh)
+    patient_table.import_patient_table(ann.patients, clinic, ann.patients.refresh)
     ann.wait()
     ann.front.choices["Wt"].choose("Weight (lb)")
     ann.click("Use these columns")
     ann.will_answer("OK")
     ann.click("Import")
-    assert chart_of(clinic, "F1", ann.page.review.as_of).number("weight_kg") == pytest.approx(
+    assert chart_of(clinic, "F1", ann.page.snapshot.as_of).number("weight_kg") == pytest.approx(
         68.04, abs=0.01
     )
 
@@ -72,7 +72,7 @@ def test_a_patient_table_with_an_unfamiliar_column_is_asked_about(ann, clinic, w
 def test_a_windows_table_is_previewed_imported_and_undone(ann, clinic, write, monkeypatch):
     path = write("patient_id;name;conditions\nF1;;angina\nN1;Zoë Müller;\n".encode("cp1252"))
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_, **__: (str(path), ""))
-    table_actions.import_patients(ann.patients, clinic, ann.patients.refresh)
+    patient_table.import_patient_table(ann.patients, clinic, ann.patients.refresh)
     ann.wait()
     assert "Zoë Müller" in ann.front.preview.toPlainText()
     ann.click("Use this encoding")
@@ -83,13 +83,13 @@ def test_a_windows_table_is_previewed_imported_and_undone(ann, clinic, write, mo
     assert len(ann.patients.listed) == 2
     ann.will_answer("OK")
     ann.click("Import")
-    assert (len(ann.patients.listed), ann.page.review.chart.has("angina")) == (3, True)
+    assert (len(ann.patients.listed), ann.page.snapshot.chart.has("angina")) == (3, True)
 
     PastImportsDialog(ann.patients, clinic, ann.patients.refresh).open()
     ann.wait()
     ann.will_answer("Undo it")
     ann.click("Undo the selected")
-    assert (len(ann.patients.listed), ann.page.review.chart.has("angina")) == (2, False)
+    assert (len(ann.patients.listed), ann.page.snapshot.chart.has("angina")) == (2, False)
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,7 @@ def test_answers_from_the_future_are_raised_and_corrected(ann, clinic, monkeypat
     ann.click("Correct the date")
     ann.click("Correct it")
     assert not ann.sees("dated in the future")
-    assert ann.page.review.chart.items("symptoms") == {"chest_discomfort"}
+    assert ann.page.snapshot.chart.items("symptoms") == {"chest_discomfort"}
 
 
 def test_the_export_help_prints(ann, printer):

@@ -87,7 +87,7 @@ def test_a_clinician_finds_the_bad_week_explains_the_risk_and_prints(
     user.click("Import data")
     user.click("Choose files")
     user.click("Import")
-    assert [week.active_minutes for week in user.page.review.weeks][:4] == [210, 245, 28, 210]
+    assert [week.active_minutes for week in user.page.snapshot.weeks][:4] == [210, 245, 28, 210]
     view = user.page.activity.timeline
     for _ in range(2):
         user.qtbot.keyClick(view.weekly, Qt.Key.Key_Left)
@@ -118,7 +118,7 @@ def test_a_physiotherapist_prescribes_for_a_frail_patient_and_progresses(
         user.fill(user.front.form, **why)
         user.click("Sign")
         assert printed_pages(printer) > 1
-        return user.page.review.plans[0].signed.plan
+        return user.page.snapshot.plans[0].signed.plan
 
     user, takes = signed_in, {"conditions": "HTN", "medications": "Bisoprolol 5 mg od"}
     set_today(MONDAY)
@@ -129,8 +129,8 @@ def test_a_physiotherapist_prescribes_for_a_frail_patient_and_progresses(
     user.tab("Prescription")
     tab = user.page.prescription
     tab.views.setCurrentIndex(EDIT)
-    user.qtbot.keyClicks(tab.editor.controls["Patient's goal"], "Walk to the shops")
-    user.qtbot.keyClick(tab.editor.controls["Minutes, stage 3"], Qt.Key.Key_Down)
+    user.qtbot.keyClicks(tab.editor.controls[("goal",)], "Walk to the shops")
+    user.qtbot.keyClick(tab.editor.controls["stages", 2, "minutes"], Qt.Key.Key_Down)
     user.qtbot.waitUntil(lambda: tab.paper.document is not None)
     first = sign(reason="A slower start")
     assert {week.target.hr_high for week in first.weeks} == {None}  # the drug blunts the pulse
@@ -201,7 +201,7 @@ def test_from_no_clinic_and_a_real_fitbit_export_to_a_printed_plan(
 ):
     user.click("Create your clinic")
     user.fill(
-        user.window.entrance.form,
+        user.window.sign_in_page.form,
         clinic_name="Test Centre",
         timezone="America/New_York",
         user="ana",
@@ -255,7 +255,7 @@ def test_from_no_clinic_and_a_real_fitbit_export_to_a_printed_plan(
     assert "Age 68 years" in [step.label for step in risk.chart.steps]
 
     user.tab("Assessment")
-    assert user.page.assessment.date.text().endswith(str(user.page.review.chart.as_of.year))
+    assert user.page.assessment.date.text().endswith(str(user.page.snapshot.chart.as_of.year))
     assess(user)
     user.tab("Prescription")
     assert user.sees("May start exercise")

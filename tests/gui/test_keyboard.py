@@ -49,11 +49,11 @@ def test_the_editor_keeps_the_focus_when_an_exercise_changes(demo):
     demo.tab("Prescription")
     demo.page.prescription.views.setCurrentIndex(EDIT)
     editor = demo.page.prescription.editor
-    focus(demo, editor.controls["Exercise 2"])
+    focus(demo, editor.controls["practices", 1, "exercise"])
     before = editor.draft
     key(demo, Key.Key_Down)
     assert editor.draft != before
-    assert editor.controls["Exercise 2"].hasFocus()
+    assert editor.controls["practices", 1, "exercise"].hasFocus()
 
 
 def test_adding_a_stage_keeps_the_editors_place(demo):
@@ -61,8 +61,8 @@ def test_adding_a_stage_keeps_the_editors_place(demo):
     demo.tab("Prescription")
     demo.page.prescription.views.setCurrentIndex(EDIT)
     editor = demo.page.prescription.editor
-    focus(demo, editor.controls["Add a stage"])
+    focus(demo, editor.controls["stages", "add"])
     before = editor.mapTo(demo.window, QPoint())
     key(demo, Key.Key_Return)
     assert editor.mapTo(demo.window, QPoint()) == before
-    assert editor.controls["Add a stage"].hasFocus()
+    assert editor.controls["stages", "add"].hasFocus()

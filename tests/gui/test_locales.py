@@ -13,7 +13,7 @@ import pytest
 
 from core.clinical.fields import FIELDS
 from core.readers.form_parsing import as_typed, typed_answer, typed_date
-from gui.widgets.form import Number
+from gui.widgets.form import NumberBox
 
 ROOT = Path(__file__).parents[2]
 DESKTOP = os.environ.get("STRIDERX_TEST_LOCALE")
@@ -45,7 +45,7 @@ def test_dates_and_numbers_are_read_back(qapp):
     for text, month in TYPED.get(DESKTOP, {}).items():
         assert typed_date("birth_date", text) == date(1948, month, 15)
     assert typed_answer(FIELDS["weight_kg"], "69,5", False) == 69.5
-    assert Number(0, 5000, 0).locale().toString(1234.5) == "1,234.5"
+    assert NumberBox(0, 5000, 0).locale().toString(1234.5) == "1,234.5"
     assert locale.localeconv()["decimal_point"] == "."
 
 

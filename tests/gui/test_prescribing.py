@@ -54,9 +54,9 @@ def test_edits_show_at_once_outlast_a_tab_change_and_need_a_reason(ann, qtbot, p
     ann.tab("Prescription")
     tab = ann.page.prescription
     tab.views.setCurrentIndex(EDIT)
-    qtbot.keyClick(tab.editor.controls["Minutes, stage 1"], Qt.Key.Key_Up)
-    qtbot.keyClicks(tab.editor.controls["Patient's goal"], "Walk to the <shops>")
-    swap = tab.editor.controls["Exercise 1"]
+    qtbot.keyClick(tab.editor.controls["stages", 0, "minutes"], Qt.Key.Key_Up)
+    qtbot.keyClicks(tab.editor.controls[("goal",)], "Walk to the <shops>")
+    swap = tab.editor.controls["practices", 0, "exercise"]
     swap.choose("heel_raise")
     swap.activated.emit(swap.currentIndex())
     assert tab.paper.document is None
@@ -123,7 +123,7 @@ def test_changing_the_date_moves_only_what_was_edited(ann, clinic):
     ann.fill(tab.form, walk_6min_m="400")
     tab.date.setText(str(earlier))
     ann.click("Save assessment")
-    then = ann.page.review.chart_on(earlier)
+    then = ann.page.snapshot.chart_on(earlier)
     assert (then.items("symptoms"), then.number("resting_hr"), then.number("walk_6min_m")) == (
         {"chest_discomfort"},
         90,

@@ -14,8 +14,7 @@ from core.workflows import patients
 from core.workflows.cohort.analysis import save_table
 from core.workflows.lab.results import export_card
 from core.workflows.patient_tables import import_patients
-from gui.patients import record_dialogs
-from gui.patients.table_actions import export_actions
+from gui.patients import exports
 from gui.widgets import printing
 
 
@@ -29,10 +28,10 @@ def test_every_csv_is_marked_for_excel(signed_in, clinic, tmp_path, monkeypatch)
         user.will_answer("OK")
 
     saving("patients.csv")
-    export_actions(user.window, clinic, lambda: None, "{}")["patients"]()
+    exports.save_table(user.window, clinic, "patients", None)
     user.wait()
     saving("record.zip")
-    record_dialogs.export(user.window, clinic, zoe, "Export the whole record…")
+    exports.save_record(user.window, clinic, zoe, exports.WHOLE_RECORD)
     user.wait()
     with zipfile.ZipFile(out / "record.zip") as archive:
         archive.extractall(out / "record")

@@ -11,7 +11,7 @@ from core.lifelog.clock import DAY
 from core.workflows import patients
 from core.workflows.access import change_settings, settings_of
 from gui import system
-from gui.tasks import Task
+from gui.tasks import BackgroundTask
 from tests.helpers import PASSWORD
 
 
@@ -50,13 +50,13 @@ def test_the_demo_shows_every_state_and_leaves_nothing(user):
         assert user.sees("Fictitious")
         for index in range(user.page.tabs.count()):
             user.tab(user.page.tabs.tabText(index))
-        decisions.add(user.page.review.screening.decision)
+        decisions.add(user.page.snapshot.screening.decision)
         classes.add(getattr(user.page.risk.risk, "risk_class", None))
         if found := user.page.follow_up.found:
             advice.add(
                 found.advice if found.standing.status == "current" else found.standing.status
             )
-        sources |= {day.wear_rule for day in user.page.review.days}
+        sources |= {day.wear_rule for day in user.page.snapshot.days}
         assert user.window.minimumSizeHint().width() <= 1366
         assert user.window.minimumSizeHint().height() <= 730
     assert decisions == {"go", "clearance_needed", "hold", "incomplete"}
@@ -81,10 +81,10 @@ def test_the_demo_shows_every_state_and_leaves_nothing(user):
 
 
 def test_a_wrong_password_is_named_and_the_right_one_opens(clinic, user):
-    user.fill(user.window.entrance.form, user="ana", password="wrong")
+    user.fill(user.window.sign_in_page.form, user="ana", password="wrong")
     user.click("Sign in")
     assert user.sees("Wrong user name or password")
-    user.fill(user.window.entrance.form, password=PASSWORD)
+    user.fill(user.window.sign_in_page.form, password=PASSWORD)
     user.click("Sign in")
     assert user.sees("No patients yet")
 
@@ -104,7 +104,7 @@ def test_an_impossible_value_is_refused_at_its_field(ann):
     ann.fill(ann.page.assessment.form, resting_hr="720", systolic="120")
     ann.click("Save assessment")
     assert ann.page.assessment.form.errors["resting_hr"].text().endswith("between 25 and 250 bpm.")
-    assert ann.page.review.chart.answers == {}
+    assert ann.page.snapshot.chart.answers == {}
 
 
 def test_us_units_are_stored_as_metric(ann, clinic):
@@ -113,7 +113,7 @@ def test_us_units_are_stored_as_metric(ann, clinic):
     ann.tab("Assessment")
     ann.fill(ann.page.assessment.form, height_cm="5'6\"", weight_kg="150", glucose_mmol_l="90")
     ann.click("Save assessment")
-    assert ann.page.review.chart.answers == pytest.approx(
+    assert ann.page.snapshot.chart.answers == pytest.approx(
         {"height_cm": 167.64, "weight_kg": 68.0389, "glucose_mmol_l": 5}, abs=1e-3
     )
     assert ann.page.assessment.controls["weight_kg"].text() == "150"
@@ -179,7 +179,12 @@ def test_settings(signed_in, clinic):
 
 
 def test_a_late_result_is_never_delivered(user, qtbot):
-    started, release, results, task = threading.Event(), threading.Event(), [], Task(user.window)
+    started, release, results, task = (
+        threading.Event(),
+        threading.Event(),
+        [],
+        BackgroundTask(user.window),
+    )
     task.start(lambda _: (started.set(), release.wait()), results.append)
     started.wait()
     task.start(lambda _: "second", results.append)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QFileDialog
 from core.workflows import backups
 from core.workflows.patients import add_patient, list_patients, set_archived
 from core.workflows.snapshots import snapshot_of
+from gui.patients.removal_dialogs import EraseDialog
 from tests.cohorts import enrol
 from tests.helpers import PASSWORD, answers
 from tests.plans import ANN, tell
@@ -29,19 +30,19 @@ def buttons(user):
 def test_locking_hides_everything_and_keeps_unsaved_work(ann, qtbot):
     ann.tab("Assessment")
     ann.fill(ann.page.assessment.form, resting_hr="81")
-    lockable = ann.window.lockable
-    assert lockable.idle.interval() == 600_000
-    lockable.watcher.watch(ann.window.windowHandle())
-    timer = lockable.idle.timerId()
+    lock_screen = ann.window.lock_screen
+    assert lock_screen.idle.interval() == 600_000
+    lock_screen.watcher.watch(ann.window.windowHandle())
+    timer = lock_screen.idle.timerId()
     qtbot.keyClick(ann.window.windowHandle(), Qt.Key.Key_Shift)
-    assert lockable.idle.timerId() != timer  # it started again
-    lockable.idle.start(1)
-    qtbot.waitUntil(lambda: lockable.locked)
+    assert lock_screen.idle.timerId() != timer  # it started again
+    lock_screen.idle.start(1)
+    qtbot.waitUntil(lambda: lock_screen.locked)
     assert (ann.sees("Locked"), ann.sees("Fictitious")) == (True, False)
-    ann.fill(lockable.form, password="a guess")
+    ann.fill(lock_screen.form, password="a guess")
     ann.click("Unlock")
-    assert lockable.locked
-    ann.fill(lockable.form, password=PASSWORD)
+    assert lock_screen.locked
+    ann.fill(lock_screen.form, password=PASSWORD)
     ann.click("Unlock")
     assert ann.page.assessment.form.controls["resting_hr"].text() == "81"
 
@@ -50,9 +51,9 @@ def test_an_open_dialog_is_hidden_and_comes_back(ann):
     ann.click("Edit")
     dialog = ann.front
     ann.fill(dialog.form, name="Anne Fictitious")
-    ann.window.lockable.lock()
+    ann.window.lock_screen.lock()
     assert (dialog.isVisible(), ann.front) == (False, ann.window)
-    ann.fill(ann.window.lockable.form, password=PASSWORD)
+    ann.fill(ann.window.lock_screen.form, password=PASSWORD)
     ann.click("Unlock")
     ann.click("Save")
     assert ann.page.name.text() == "Anne Fictitious"
@@ -85,7 +86,7 @@ def test_an_administrator_adds_a_researcher_who_sees_no_patient(ann, clinic):
     ann.click("Verify")
     assert ann.sees("entries are whole")
     ann.click("Sign out")
-    ann.fill(ann.window.entrance.form, user="bo", password=PASSWORD)
+    ann.fill(ann.window.sign_in_page.form, user="bo", password=PASSWORD)
     ann.click("Sign in")
     ann.wait()
     assert not {"Patients", "Assess…"} & {*buttons(ann)}
@@ -100,7 +101,7 @@ def test_erasing_and_restoring(ann, clinic, tmp_path, monkeypatch):
     backups.save_backup(clinic, tmp_path / "copy.srxbackup")
     set_archived(clinic, "F2", True)
     ann.page.prescription.unsigned["F1"] = object()
-    ann.page._erase()
+    ann.page._remove_with(EraseDialog)
     ann.fill(ann.front.form, confirm="F1")
     ann.click("Erase")
     assert [each.patient_id for each in list_patients(clinic)] == ["F2"]
@@ -111,7 +112,7 @@ def test_erasing_and_restoring(ann, clinic, tmp_path, monkeypatch):
     )
     monkeypatch.setattr("gui.sign_in.page.tell", lambda *_: None)
     ann.click("Restore a backup")
-    ann.fill(ann.window.entrance.form, user="ana", password=PASSWORD)
+    ann.fill(ann.window.sign_in_page.form, user="ana", password=PASSWORD)
     ann.will_answer("Set it aside and restore")
     ann.click("Restore")
     assert [each.name for each in ann.patients.listed] == ["Bo Fictitious"]

@@ -1,6 +1,7 @@
 """A cohort's plots and tables, to see and to save."""
 
 from collections.abc import Sequence
+from enum import Enum, auto
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,11 +20,25 @@ from core.workflows.roles import CLINICIAN, RESEARCHER, open_to
 if TYPE_CHECKING:
     from core.reports.figures import Draw
 
-PLOTS = WEAR, SPREAD, CORRELATIONS, PAIRS, BMI, HOURS = (
-    *("Wear map", "Distribution by sex and age", "Correlations", "Pair plot"),
-    *("BMI against age", "Levels by hour"),
-)
 SAVED_INCHES, SAVED_DPI = (10, 6), 200
+
+
+class CohortPlot(Enum):
+    """The plots that can be drawn of a cohort."""
+
+    WEAR_MAP = auto()
+    DISTRIBUTION = auto()
+    CORRELATIONS = auto()
+    PAIRS = auto()
+    BMI_AGAINST_AGE = auto()
+    LEVELS_BY_HOUR = auto()
+
+
+def members_plotted(scope: Scope, members: Sequence[Member], plot: CohortPlot) -> list[Member]:
+    """Returns whom a plot shows: a study's included participants, but everyone on a wear map."""
+    if scope.study and plot is not CohortPlot.WEAR_MAP:
+        return [each for each in members if not each.lacks]
+    return list(members)
 
 
 @open_to(CLINICIAN, RESEARCHER)
@@ -31,7 +46,7 @@ def plot_of(
     clinic: Clinic,
     scope: Scope,
     members: Sequence[Member],
-    plot: str,
+    plot: CohortPlot,
     measure: str,
     progress: Progress,
 ) -> "Draw":
@@ -39,17 +54,21 @@ def plot_of(
     from core.reports import cohort_plots as plots
 
     real = shown_ids(clinic, scope)
-    if plot == WEAR:
+    if plot is CohortPlot.WEAR_MAP:
         cells = study.wear_map(clinic, scope, list(real.values()), progress)
         return partial(plots.wear_map, list(real), cells, bool(scope.study))
-    shown = [each for each in members if not (scope.study and each.lacks)]
-    if plot == HOURS:
+    shown = members_plotted(scope, members, plot)
+    if plot is CohortPlot.LEVELS_BY_HOUR:
         ids = [real[each.patient_id] for each in shown if each.patient_id in real]
         return partial(plots.levels_by_hour, study.levels_by_hour(clinic, ids, progress))
     frame = plots.frame_of(shown)
-    if plot == SPREAD:
+    if plot is CohortPlot.DISTRIBUTION:
         return partial(plots.distribution, frame, measure)
-    draw = {CORRELATIONS: plots.correlations, PAIRS: plots.pairs, BMI: plots.bmi_against_age}
+    draw = {
+        CohortPlot.CORRELATIONS: plots.correlations,
+        CohortPlot.PAIRS: plots.pairs,
+        CohortPlot.BMI_AGAINST_AGE: plots.bmi_against_age,
+    }
     return partial(draw[plot], frame)
 
 

@@ -72,9 +72,13 @@ def test_a_researcher_sees_pseudonyms_only(clinic, tmp_path):
     assert {m.patient_id: m.last_data for m in members}[own.pseudonym] == str(
         date(2024, 5, 5) + own.shift
     )
-    wear = analysis.plot_of(researcher, scope, members, analysis.WEAR, "", silent)
+    wear = analysis.plot_of(researcher, scope, members, analysis.CohortPlot.WEAR_MAP, "", silent)
     assert wear.args[0] == [each.patient_id for each in members]
-    assert analysis.plot_of(researcher, scope, members, analysis.HOURS, "", silent).args[0].any()
+    assert (
+        analysis.plot_of(researcher, scope, members, analysis.CohortPlot.LEVELS_BY_HOUR, "", silent)
+        .args[0]
+        .any()
+    )
     export_cohort(researcher, scope, ExportOptions(), tmp_path / "out")
     assert own.pseudonym in (tmp_path / "out" / "days.csv").read_text()
     with pytest.raises(UserError, match="clinician role"):

@@ -182,7 +182,7 @@ def test_a_cancelled_export_leaves_nothing(walkers, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize("plot", analysis.PLOTS)
+@pytest.mark.parametrize("plot", analysis.CohortPlot)
 def test_plots_save(walkers, tmp_path, plot):
     draw = analysis.plot_of(walkers, WALKERS, members_of(walkers, WALKERS), plot, "steps", silent)
     analysis.save_plot(walkers, WALKERS, draw, tmp_path / "plot.svg")

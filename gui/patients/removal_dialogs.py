@@ -1,8 +1,6 @@
 """Merging a duplicate into a patient's record, erasing it, and giving them a copy."""
 
-from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -11,32 +9,13 @@ from core.clinical.patient import Patient
 from core.errors import FieldError
 from core.formatting import long_date
 from core.ids import id_key
-from core.progress import Progress
 from core.store.clinic import Clinic
 from core.workflows import patient_records
 from core.workflows.patients import patient_with
 from gui.tasks import wait_for
 from gui.widgets.basics import label
-from gui.widgets.dialogs import confirm, tell
-from gui.widgets.files import file_to_save
+from gui.widgets.dialogs import confirm
 from gui.widgets.form import FormDialog
-
-Export = Callable[[Clinic, str, Path, Progress], None]
-EXPORTS: dict[str, tuple[Export, dict[str, str]]] = {
-    "Export the whole record…": (
-        partial(patient_records.export_record, for_excel=True),
-        {"Zip (*.zip)": ".zip"},
-    ),
-    "Export as FHIR…": (patient_records.export_fhir, {"FHIR R4 (*.json)": ".json"}),
-}
-
-
-def export(parent: QWidget, clinic: Clinic, patient: Patient, title: str) -> None:
-    workflow, formats = EXPORTS[title]
-    if path := file_to_save(parent, title.rstrip("…"), "record", formats):
-        note = f"Saved {path.name}. It is not encrypted, and it identifies the patient."
-        work = partial(workflow, clinic, patient.patient_id, path)
-        wait_for(parent, "Exporting", work, lambda _: tell(parent, note))
 
 
 def _who(patient: Patient) -> str:
@@ -71,12 +50,13 @@ class MergeDialog(_RemovalDialog):
         )
         if confirm(self, question, "Merge"):
             ids = self._kept.patient_id, other.patient_id
+            work = partial(patient_records.merge_patients, self._clinic, *ids)
             wait_for(
                 self,
                 "Merging",
-                lambda _: patient_records.merge_patients(self._clinic, *ids),
-                lambda _: self.finish(other.patient_id),
-                self.form.refuse,
+                lambda _: work(),
+                lambda _: self.finish(ids[1]),
+                self.form.show_error,
             )
 
 

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from core.clinical.fields import Answer, AnswerKind, Field
 from core.readers.form_parsing import as_typed, typed_answer
-from gui.widgets.form import Choice
+from gui.widgets.basics import named
+from gui.widgets.form import Dropdown
 
 MOST_COLUMNS = 3
 
@@ -39,7 +40,7 @@ class TypedAnswer(QLineEdit):
         )
 
 
-class ChosenAnswer(Choice):
+class ChosenAnswer(Dropdown):
     edited = Signal()
 
     def __init__(self, spec: Field) -> None:
@@ -60,19 +61,18 @@ class ListAnswer(QWidget):
 
     def __init__(self, spec: Field) -> None:
         super().__init__()
-        self.none = QCheckBox("None of these")
-        self.none.setAccessibleName(f"{spec.label}: none of these")
+        self.none = named(f"{spec.label}: none of these", QCheckBox("None of these"))
         self.none.setStyleSheet("font-weight: 600")
         self.boxes = {key: QCheckBox(words) for key, words in spec.options.items()}
         self._grid, self._all = QGridLayout(self), [self.none, *self.boxes.values()]
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setVerticalSpacing(3)
         self._arrange(MOST_COLUMNS)
-        self.none.toggled.connect(self._pass_over)
+        self.none.toggled.connect(self._skip_boxes)
         for box in self._all:
             box.clicked.connect(lambda _=False, box=box: self._clicked(box))
 
-    def _pass_over(self, none: bool) -> None:
+    def _skip_boxes(self, none: bool) -> None:
         """After “None of these”, Tab goes to the next question."""
         for box in self.boxes.values():
             box.setFocusPolicy(Qt.FocusPolicy.ClickFocus if none else Qt.FocusPolicy.StrongFocus)

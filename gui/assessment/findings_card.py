@@ -19,9 +19,8 @@ def findings_card(findings: list[Finding]) -> QWidget:
             spacing=0,
         )
         grid.addLayout(name, at, 0)
-        grid.addWidget(
-            label("⚠ " * found.concern + found.result, "error" if found.concern else ""), at, 1
-        )
+        result = label(f"⚠ {found.result}", "error") if found.concern else label(found.result)
+        grid.addWidget(result, at, 1)
         grid.addWidget(
             label("\n".join(filter(None, [found.meaning, found.change])), "muted"), at, 2
         )

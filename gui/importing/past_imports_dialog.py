@@ -5,21 +5,22 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from core.errors import explain
 from core.formatting import date_and_time
 from core.store.clinic import Clinic
 from core.workflows.import_history import PastImport, history, undo
 from gui.tasks import wait_for
 from gui.widgets.basics import Banner, button, label, row
 from gui.widgets.dialogs import Dialog, confirm
-from gui.widgets.table import TextTable
+from gui.widgets.table import ItemTable
 
 
 class PastImportsDialog(Dialog):
     def __init__(self, parent: QWidget, clinic: Clinic, changed: Callable[[], None]) -> None:
         super().__init__(parent, "Imports")
         self._clinic, self._changed, self.banner = clinic, changed, Banner()
-        self.table = TextTable("Imports", ["Code", "Imported", "By", "For", "What", "Files"])
+        self.table = ItemTable(
+            "Imports", ["Code", "Imported", "By", "For", "What", "Files"], _cells
+        )
         self._undo = button("Undo the selected import…", self._undo_selected)
         actions = row(self._undo, None, button("Close", self.reject))
         body = label("Imports", "title"), self.banner, self.table
@@ -27,22 +28,8 @@ class PastImportsDialog(Dialog):
         self._list()
 
     def _list(self) -> None:
-        self._imports: list[PastImport] = history(self._clinic)
-        self.table.show_rows(
-            [
-                [
-                    e.code,
-                    date_and_time(e.imported_at.astimezone()),
-                    e.imported_by,
-                    e.whose,
-                    e.holds,
-                    e.files,
-                ]
-                for e in self._imports
-            ]
-        )
-        self.table.selectRow(0)
-        self._undo.setEnabled(bool(self._imports))
+        self.table.show_items(history(self._clinic), select_first=True)
+        self._undo.setEnabled(bool(self.table.items))
 
     def _undo_selected(self) -> None:
         def done(said: str) -> None:
@@ -50,11 +37,16 @@ class PastImportsDialog(Dialog):
             self._list()
             self._changed()
 
-        chosen = self._imports[max(self.table.currentIndex().row(), 0)]
+        chosen = self.table.current_item
         question = (
             f"Undo the import of {chosen.files} for {chosen.whose}? All that it recorded is "
             "removed. The original files are not touched."
         )
         if confirm(self, question, "Undo it"):
             work = partial(undo, self._clinic, chosen.code)
-            wait_for(self, "Undoing", work, done, lambda error: self.banner.say(explain(error)))
+            wait_for(self, "Undoing", work, done, self.banner.show_error)
+
+
+def _cells(past: PastImport) -> list[str]:
+    when = date_and_time(past.imported_at.astimezone())
+    return [past.code, when, past.imported_by, past.whose, past.holds, past.files]

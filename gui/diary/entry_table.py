@@ -11,13 +11,13 @@ from core.lifelog.diary import DiaryEntry
 from core.models.diary.classes import activity_words
 from core.prescription.diary_credit import Credit, alerts_of
 from gui import theme
-from gui.widgets.table import Index, TextTable
+from gui.widgets.table import Index, ItemTable
 
-TEXT = 1
+TEXT_COLUMN = 1
 WIDTHS = {0: 140, 2: 130, 3: 84, 4: 44, 5: 190}
 
 
-def counts_as(credit: Credit) -> str:
+def describe_credit(credit: Credit) -> str:
     entry = credit.entry
     if alerts := alerts_of(entry):
         return f"⚠ {', '.join(alerts).capitalize()}"
@@ -31,12 +31,11 @@ def counts_as(credit: Credit) -> str:
         return "Nothing without minutes"
     if not credit.added:
         return "Seen by the wearable"
-    return f"{credit.added} {credit.intensity.label} min" + ", rest seen" * (
-        credit.added < entry.minutes
-    )
+    added = f"{credit.added} {credit.intensity.label} min"
+    return f"{added}, rest seen" if credit.added < entry.minutes else added
 
 
-def marked(entry: DiaryEntry) -> QTextLayout:
+def highlighted_text(entry: DiaryEntry) -> QTextLayout:
     """Ranges of plain text, so that a patient's words are never read as markup."""
 
     def units(end: int) -> int:  # Qt counts an emoji as two
@@ -55,7 +54,7 @@ def marked(entry: DiaryEntry) -> QTextLayout:
     return layout
 
 
-class _Marked(QStyledItemDelegate):
+class _HighlightDelegate(QStyledItemDelegate):
     def __init__(self, table: "EntryTable") -> None:
         super().__init__(table)
         self._table = table
@@ -65,7 +64,7 @@ class _Marked(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
-        layout, box = marked(self._table.credits[index.row()].entry), option.rect
+        layout, box = highlighted_text(self._table.items[index.row()].entry), option.rect
         layout.setFont(option.font)
         layout.setTextOption(QTextOption(Qt.AlignmentFlag.AlignLeft))
         layout.beginLayout()
@@ -84,27 +83,19 @@ class _Marked(QStyledItemDelegate):
         painter.restore()
 
 
-class EntryTable(TextTable):
+class EntryTable(ItemTable[Credit]):
     def __init__(self) -> None:
-        super().__init__(
-            "Diary entries", ["When", "Entry", "Activity", "Sure", "Min", "Adds to the week"]
-        )
-        self.credits: Sequence[Credit] = []
-        self.setItemDelegateForColumn(TEXT, _Marked(self))
+        headings = ["When", "Entry", "Activity", "Sure", "Min", "Adds to the week"]
+        super().__init__("Diary entries", headings, _cells)
+        self.setItemDelegateForColumn(TEXT_COLUMN, _HighlightDelegate(self))
         self.verticalHeader().setDefaultSectionSize(38)
         self.horizontalHeader().setStretchLastSection(False)
-        self.horizontalHeader().setSectionResizeMode(TEXT, QHeaderView.ResizeMode.Stretch)
+        self.horizontalHeader().setSectionResizeMode(TEXT_COLUMN, QHeaderView.ResizeMode.Stretch)
 
     def show_credits(self, credits: Sequence[Credit]) -> None:
-        self.credits = credits
-        self.show_rows([_cells(credit) for credit in credits])
+        self.show_items(credits)
         for column, width in WIDTHS.items():
             self.setColumnWidth(column, width)
-
-    @property
-    def chosen(self) -> DiaryEntry | None:
-        rows = self.selectionModel().selectedRows()
-        return self.credits[rows[0].row()].entry if rows else None
 
 
 def _cells(credit: Credit) -> list[str]:
@@ -115,5 +106,5 @@ def _cells(credit: Credit) -> list[str]:
         "Unsure" if entry.unsure else activity_words(entry.activity),
         "Confirmed" if entry.confirmed_by else f"{entry.confidence:.0%}",
         str(entry.minutes or "—"),
-        counts_as(credit),
+        describe_credit(credit),
     ]

@@ -11,7 +11,7 @@ from core.cohort.member import Member
 from gui.widgets.table import TextTable
 
 
-class _Texts(Sequence[list[str]]):
+class _LazyRows(Sequence[list[str]]):
     def __init__(self, members: list[Member], columns: Sequence[MemberColumn]) -> None:
         self._members, self._columns = members, columns
         self._made: dict[int, list[str]] = {}
@@ -85,7 +85,7 @@ class MemberTable(TextTable):
             reverse=header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder,
         )
         self.listed = [m for _, m in known] + [m for v, m in found if v is None]
-        self.show_rows(_Texts(self.listed, self._columns))
+        self.show_rows(_LazyRows(self.listed, self._columns))
 
     @property
     def selected(self) -> list[str]:

@@ -7,7 +7,6 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from core.clinical.patient import Patient
-from core.errors import explain
 from core.formatting import counted, long_date
 from core.readers.options import ReadingOptions
 from core.reports.table_changes import TableChanges
@@ -24,23 +23,21 @@ UNDATED = (
 )
 
 
-class TablePreviewDialog(Dialog):
+class PatientTableDialog(Dialog):
     def __init__(
         self,
         parent: QWidget,
         clinic: Clinic,
         path: Path,
-        hints: ReadingOptions,
+        options: ReadingOptions,
         changes: TableChanges,
         changed: Callable[[], None],
     ) -> None:
         super().__init__(parent, "Import")
-        self._work = partial(import_patients, clinic, path, hints)
+        self._work = partial(import_patients, clinic, path, options)
         self._owner, self._changed = parent, changed
-        self.banner, self.table = (
-            Banner(),
-            TextTable("Changes", ["Patient", "What", "Now", "After the import", "Note"]),
-        )
+        self.banner = Banner()
+        self.table = TextTable("Changes", ["Patient", "What", "Now", "After the import", "Note"])
         self.banner.say("\n".join(changes.left_out))
         self.table.show_rows(_rows(changes))
         self.table.wrap(widest=250)
@@ -71,7 +68,7 @@ class TablePreviewDialog(Dialog):
             self._changed()
             tell(self._owner, f"{result} To take it back, choose Import, then Undo an import.")
 
-        wait_for(self, "Saving", self._work, done, lambda error: self.banner.say(explain(error)))
+        wait_for(self, "Saving", self._work, done, self.banner.show_error)
 
 
 def _rows(changes: TableChanges) -> list[list[str]]:

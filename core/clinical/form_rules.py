@@ -1,0 +1,48 @@
+"""What a form offers, clears or counts while a clinician is still filling it in."""
+
+from collections.abc import Mapping
+
+from core.clinical.chart import CLEARANCE_TERMS, Chart
+from core.clinical.conditions import conditions
+from core.clinical.fall_log import Fall
+from core.clinical.fields import SMOKING, Answer
+
+_GENERAL_MEDICINE_CLASSES = (
+    *("other_rate_limiting", "sulfonylurea", "anticoagulant", "sedative", "diuretic"),
+    "other_pressure_drug",
+)
+
+
+def answers_withdrawn_by(field: str, before: Mapping[str, Answer | None]) -> tuple[str, ...]:
+    """Returns the questions that must be asked again once the answer to `field` is changed.
+
+    Another clearance or fracture must not take over the last one's terms unseen.
+    """
+    if field == "clearance_date" and before[field]:
+        return CLEARANCE_TERMS
+    if field == "fracture_date" and before[field] and before["full_weight_bearing"] is True:
+        return ("full_weight_bearing",)
+    return ()
+
+
+def falls_after_logging(fall: Fall, saved: Chart, typed: Chart, count_was_typed: bool) -> int:
+    """Returns the past year's count of falls, once `fall` has been added to the form's log.
+
+    A fall since the count was last asked raises it, unless the count has just been typed.
+    """
+    count, asked = int(typed.number("falls_last_year") or 0), saved.dates.get("falls_last_year")
+    if asked and fall.on > asked and not count_was_typed and fall in typed.logged_falls:
+        count += 1
+    return max(count, len(typed.logged_falls))
+
+
+def general_meanings(field: str) -> list[str]:
+    """Returns the conditions or medicine classes that are offered for any unread entry."""
+    if field == "conditions":
+        return [key for key, each in conditions().items() if each.catch_all]
+    return list(_GENERAL_MEDICINE_CLASSES)
+
+
+def possible_smoking_habits(habit: str) -> dict[str, str]:
+    """Returns the habits open to someone with this one. No one can become a never-smoker."""
+    return {key: words for key, words in SMOKING.items() if key != "never" or habit == key}

@@ -1,0 +1,55 @@
+"""A study's rules, and exporting a cohort."""
+
+from PySide6.QtWidgets import QWidget
+
+from core.cohort.rules import PRESETS, RANGES, StudyRules
+from core.cohort.scope import Scope
+from core.store.clinic import Clinic
+from core.workflows.cohort import study
+from gui.widgets.basics import label
+from gui.widgets.form import Dropdown, Fields, FormDialog, NumberBox
+
+
+class RulesDialog(FormDialog):
+    def __init__(self, parent: QWidget, clinic: Clinic, scope: Scope) -> None:
+        self._clinic, self._study = clinic, str(scope.study)
+        self.preset = Dropdown(
+            {**{rules: words for words, rules in PRESETS.values()}, None: "Our own"}
+        )
+        self.numbers = {
+            name: NumberBox(each.low, each.high, each.low) for name, each in RANGES.items()
+        }
+        self.count_rule = Dropdown({"choi": "Choi 2011", "troiano": "Troiano 2008"})
+        fields: Fields = {"preset": ("Start from", self.preset)}
+        for name, number in self.numbers.items():
+            number.setSuffix(f" {RANGES[name].unit}")
+            fields[name] = RANGES[name].label, number
+        fields["count_rule"] = "ActiGraph non-wear, at import", self.count_rule
+        note = label(
+            "Every participant's days are worked out again. Exports record these.", "muted"
+        )
+        super().__init__(parent, f"Rules of {scope.study}", fields, "Save", note)
+        self._seen = study.rules_of(clinic, scope)
+        self._show(self._seen)
+        self.preset.chosen.connect(self._show)
+        self.count_rule.chosen.connect(self._name_preset)
+        for number in self.numbers.values():
+            number.valueChanged.connect(self._name_preset)
+
+    def _rules(self) -> StudyRules:
+        values = {name: number.value() for name, number in self.numbers.items()}
+        return StudyRules.of({**values, "count_rule": self.count_rule.value})
+
+    def _show(self, rules: StudyRules | None) -> None:
+        if rules:
+            self.count_rule.choose(rules.count_rule)
+            for name, number in self.numbers.items():
+                number.setValue(rules.flat()[name])
+            self._name_preset()
+
+    def _name_preset(self) -> None:
+        self.preset.choose(rules if (rules := self._rules()) in self.preset.values else None)
+
+    def submit(self) -> None:
+        study.change_rules(self._clinic, self._study, self._rules(), self._seen)
+        self.accept()

@@ -1,0 +1,57 @@
+"""x"""
+
+from collections.abc import Collection
+
+from PySide6.QtWidgets import QWidget
+
+from core.store.clinic import Clinic
+from core.workflows import column_mappings
+from gui.widgets.basics import label, named
+from gui.widgets.form import Dropdown, FormDialog
+from gui.widgets.table import TextTable
+
+
+class ColumnsDialog(FormDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        clinic: Clinic,
+        top: list[list[str]],
+        choices: dict[str, str],
+        unread: Collection[str] = (),
+    ) -> None:
+        self._clinic, self._header = clinic, top[0]
+        earlier, self.choices = column_mappings.remembered(clinic, top[0]), {}
+        options: dict[object, str] = {
+            None: "As its heading says",
+            column_mappings.IGNORED: "Ignore it",
+        }
+        options.update(choices.items())
+        headed = [(at, heading) for at, heading in enumerate(top[0]) if heading.strip()]
+        table = TextTable("Columns", ["Heading", "Means", "First values"])
+        table.show_rows(
+            [
+                [heading[:40], "", " · ".join(row[at][:24] for row in top[1:] if at < len(row))]
+                for at, heading in headed
+            ]
+        )
+        table.setColumnWidth(1, 260)
+        table.setMinimumSize(720, 260)
+        for place, (_, heading) in enumerate(headed):
+            unknown = " ".join(heading.split()) in unread
+            own = options | {None: "⚠ Not recognised, so not used"} if unknown else options
+            choice = self.choices[heading] = named(
+                f"Meaning of {heading}", Dropdown(own, earlier.get(heading))
+            )
+            table.setIndexWidget(table.model().index(place, 1), choice)
+        note = label(
+            "Say what any unfamiliar column holds. Tables with these headings will be read the "
+            "same way.",
+            "muted",
+        )
+        super().__init__(parent, "What is in each column?", {}, "Use these columns", note, table)
+
+    def submit(self) -> None:
+        chosen = {heading: str(each.value) for heading, each in self.choices.items() if each.value}
+        column_mappings.remember(self._clinic, self._header, chosen)
+        self.accept()

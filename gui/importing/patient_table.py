@@ -1,0 +1,48 @@
+"""Importing a table of patients, and exporting tables."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from core.errors import explain
+from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
+from core.readers.patients import COLUMN_CHOICES, PatientTable
+from core.reports.table_changes import TableChanges
+from core.store.clinic import Clinic
+from core.workflows import patient_tables
+from gui.importing.columns_dialog import ColumnsDialog
+from gui.importing.patient_table_dialog import PatientTableDialog
+from gui.importing.questions import ask_how_to_read
+from gui.tasks import wait_for
+from gui.widgets.dialogs import tell
+from gui.widgets.files import TABLES, file_to_open
+
+
+def import_patient_table(parent: QWidget, clinic: Clinic, changed: Callable[[], None]) -> None:
+    if (path := file_to_open(parent, "Patient table", TABLES)) is None:
+        return
+
+    def failed(options: ReadingOptions, error: Exception) -> None:
+        if not ask_how_to_read(parent, clinic, error, options, COLUMN_CHOICES, look):
+            tell(parent, explain(error))
+
+    def look(options: ReadingOptions) -> None:
+        def confirm(table: PatientTable | None) -> None:
+            if table:
+                dialog = ColumnsDialog(parent, clinic, table.top, COLUMN_CHOICES, table.unread)
+                dialog.open_then(partial(preview, options))
+            else:
+                preview(options)
+
+        work = partial(patient_tables.doubtful_columns, clinic, path, options)
+        wait_for(parent, "Reading the table", lambda _: work(), confirm, partial(failed, options))
+
+    def preview(options: ReadingOptions) -> None:
+        def show(changes: TableChanges) -> None:
+            PatientTableDialog(parent, clinic, path, options, changes, changed).open()
+
+        work = partial(patient_tables.preview_patients, clinic, path, options)
+        wait_for(parent, "Checking the rows", work, show, partial(failed, options))
+
+    look(DEFAULT_OPTIONS)
