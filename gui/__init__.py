@@ -1,1 +1,4 @@
-"""The window. No arithmetic and no SQL."""
+"""Holds the window, with a folder for each screen.
+
+Arithmetic, SQL and clinical rules belong in `core`.
+"""

@@ -1,4 +1,4 @@
-"""What StrideRx is for, and whose work it rests on."""
+"""Says what StrideRx is for, and whose work it rests on."""
 
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QWidget
@@ -28,6 +28,7 @@ _SECTIONS = {
 
 
 def show_about(parent: QWidget) -> None:
+    """Opens the About dialog."""
     (picture := label()).setPixmap(QIcon(str(ICON)).pixmap(56))
     title = row(picture, label(f"StrideRx {VERSION}", "title", wrap=False), None)
     sections = (column(label(k, "heading"), label(v), spacing=2) for k, v in _SECTIONS.items())

@@ -1,4 +1,4 @@
-"""Starting the application."""
+"""Starts the application."""
 
 import os
 import sys
@@ -14,6 +14,7 @@ from gui.window import MainWindow
 
 
 def run(folder: Path, demo: bool) -> None:
+    """Opens the window on a clinic's folder, or on the demo, and returns when it is closed."""
     # Qt's file dialog would note each folder that was visited, and those are named after patients.
     QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, os.devnull)
     app = QApplication(["StrideRx"])

@@ -1,4 +1,4 @@
-"""The window's automatic backups, and the lines above every page that say what is amiss."""
+"""Makes the automatic backups, and warns above every page when something is amiss."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -23,7 +23,11 @@ NO_SECOND_FOLDER = "Backups have no second folder, so they would be lost with th
 
 
 class BackupNotices(QWidget):
-    """`choose_folder` is None for a user who may not. `restore` gets the last good backup."""
+    """The warnings about damage and backups, with the timers that check for them.
+
+    `choose_folder` is None for a user who may not choose one. `restore` is given the last good
+    backup.
+    """
 
     checked = Signal(str)  # the age of the last backup, in words
 
@@ -52,22 +56,25 @@ class BackupNotices(QWidget):
         return self._found.backup.path if self._found and self._found.backup else None
 
     def start(self) -> None:
+        """Makes a backup if one is due, and starts the regular checks."""
         for each in self._timers:
             each.start()
         self.back_up()
 
     def stop(self) -> None:
+        """Stops the regular checks."""
         for each in self._timers:
             each.stop()
 
     def back_up(self) -> None:
+        """Makes a backup in the background if one is due, and updates the warnings."""
         self._show_second_folder()
         self._again = self._task.busy  # the settings may have changed since that one began
         if not self._task.busy:
             self._task.start(partial(_back_up, self._clinic), self._show)
 
     def _look_for_damage(self) -> None:
-        """Any read may find it, in this window or in another program."""
+        """Checks for a new note of damage, which any read in any program may have left."""
         if not self._task.busy and damage_was_found(self._clinic.folder) != self._noted:
             self.back_up()
 

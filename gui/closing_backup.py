@@ -1,4 +1,4 @@
-"""The backup that is made on signing out or closing the window."""
+"""Makes a backup when the user signs out or closes the window."""
 
 from functools import partial
 
@@ -13,8 +13,11 @@ from gui.widgets.dialogs import tell
 
 
 def back_up_changes(window: QWidget, clinic: Clinic) -> None:
-    """Returns when the backup is made, has failed or is cancelled. None is made if no record has
-    changed, or if the clinic is known to be damaged, which the next user is told."""
+    """Backs up the clinic, and returns when that is done, has failed or is cancelled.
+
+    No backup is made if no record has changed, or if the clinic is known to be damaged, which the
+    next user is told.
+    """
     try:
         if damage_was_found(clinic.folder) or not backups.changed_since_backup(clinic):
             return

@@ -1,4 +1,4 @@
-"""How a patient gets an export from their brand, to read here or print for them."""
+"""Shows how a patient gets an export from their brand, to read or to print for them."""
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QListWidget, QWidget
@@ -11,6 +11,8 @@ from gui.widgets.document_view import DocumentView
 
 
 class ExportHelpPage(QWidget):
+    """The list of brands, beside the chosen brand's instructions."""
+
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
         self._clinic, self._task = clinic, BackgroundTask(self)

@@ -1,4 +1,4 @@
-"""Numbers that read the same on every desktop."""
+"""Makes numbers read the same on every desktop."""
 
 import locale
 

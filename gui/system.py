@@ -1,4 +1,4 @@
-"""What Qt needs from Linux. Without this check it aborts, and does not say what to install."""
+"""Checks that Linux has what Qt needs. Qt itself aborts without saying what to install."""
 
 import ctypes
 import os
@@ -29,6 +29,7 @@ X11_LIBRARIES = {
 
 
 def check_display() -> None:
+    """Raises a UserError if Linux lacks a display, or a library that the window needs."""
     if sys.platform != "linux":
         return
     platform = os.environ.get("QT_QPA_PLATFORM", "")
@@ -40,6 +41,7 @@ def check_display() -> None:
 
 
 def check_libraries(needed: dict[str, str]) -> None:
+    """Raises a UserError that names the missing libraries and the packages to install."""
     if missing := [library for library in needed if not _loads(library)]:
         packages = " ".join(needed[library] for library in missing)
         raise UserError(

@@ -1,4 +1,4 @@
-"""The one way that slow work leaves the GUI thread."""
+"""Runs slow work off the GUI thread. Every screen does so through this module."""
 
 import gc
 import threading
@@ -21,7 +21,10 @@ _running: dict[Future[Any], threading.Event] = {}
 
 
 class BackgroundTask(QObject):
-    """One job at a time. Starting another cancels the last, whose result is never delivered."""
+    """Runs one job at a time on a worker thread.
+
+    Starting another cancels the last, whose result is never delivered.
+    """
 
     progressed = Signal(float, str)
     _finished = Signal(object)
@@ -43,6 +46,10 @@ class BackgroundTask(QObject):
         done: Callable[[T], object],
         failed: Callable[[Exception], object] | None = None,
     ) -> None:
+        """Runs `work` on a worker, and calls `done` with its result on the GUI thread.
+
+        An error goes to `failed`, or else is shown in a message box.
+        """
         self.cancel()
         stop = self._stop = threading.Event()
 
@@ -64,10 +71,11 @@ class BackgroundTask(QObject):
         self._future.add_done_callback(finished)
 
     def ask_to_stop(self) -> None:
-        """The outcome is still delivered, since a save may have been past stopping."""
+        """Asks the job to stop. Its outcome is still delivered: a save may be past stopping."""
         self._stop.set()
 
     def cancel(self) -> None:
+        """Stops the job, and discards its outcome."""
         self.ask_to_stop()
         future, self._future = self._future, None
         if future:
@@ -86,7 +94,7 @@ class BackgroundTask(QObject):
 
 
 class ProgressDialog(QDialog):
-    """Progress and Cancel, for work that the user must wait for."""
+    """A progress bar with Cancel, for work that the user must wait for."""
 
     def __init__(self, parent: QWidget, title: str) -> None:
         super().__init__(parent)
@@ -104,6 +112,7 @@ class ProgressDialog(QDialog):
         self._bar.setValue(round(fraction * 100))
 
     def reject(self) -> None:
+        """Asks the work to stop, and stays open until it has."""
         self._doing.setText("Stopping…")
         self.task.ask_to_stop()
 
@@ -115,6 +124,11 @@ def wait_for(
     done: Callable[[T], object],
     failed: Callable[[Exception], object] | None = None,
 ) -> None:
+    """Runs `work` behind a progress dialog, and then calls `done` with its result.
+
+    An error goes to `failed`, or else is shown in a message box. If the user cancels, neither is
+    called.
+    """
     dialog = ProgressDialog(parent, title)
 
     def close() -> None:
@@ -135,7 +149,7 @@ def wait_for(
 
 
 def stop_all_tasks() -> None:
-    """Stop every task and wait, so that nothing is using the clinic afterwards."""
+    """Stops every task and waits, so that nothing is using the clinic afterwards."""
     for future, stop in list(_running.items()):
         stop.set()
         if not future.cancel():
@@ -144,7 +158,10 @@ def stop_all_tasks() -> None:
 
 
 def collect_garbage_on_gui_thread(owner: QObject) -> None:
-    """Python may collect on any thread, and a widget destroyed on a worker crashes Qt."""
+    """Replaces Python's automatic garbage collection with a timer on this thread.
+
+    Python may collect on any thread, and a widget destroyed on a worker crashes Qt.
+    """
 
     def collect() -> None:
         counts, limits = gc.get_count(), gc.get_threshold()

@@ -1,4 +1,4 @@
-"""One calm, light look, whatever the desktop's own theme is."""
+"""Gives the window one calm, light look, whatever the desktop's own theme is."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
@@ -81,6 +81,7 @@ QScrollArea:focus {{ border: 1px solid {ACCENT}; }}
 
 
 def apply(app: QApplication) -> None:
+    """Sets the application's palette, font, style sheet and number format."""
     use_english_numbers()
     app.setStyle("Fusion")
     app.styleHints().setColorScheme(Qt.ColorScheme.Light)

@@ -1,4 +1,4 @@
-"""The main window: the first screens, and then the clinic."""
+"""Shows the sign-in page, and then the clinic, in the main window."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -25,7 +25,11 @@ SMALLEST_PAGES = QSize(960, 440)
 
 
 class MainWindow(QMainWindow):
-    """Everything past the first screen is imported on the way in, so that it appears at once."""
+    """The application's window.
+
+    Everything past the first screen is imported when it is needed, so that the window appears at
+    once.
+    """
 
     def __init__(self, folder: Path) -> None:
         super().__init__()
@@ -38,7 +42,7 @@ class MainWindow(QMainWindow):
         self.show_sign_in()
 
     def show_sign_in(self) -> bool:
-        """False if the user chose to stay in the clinic."""
+        """Leaves any open clinic for the sign-in page. Returns False if the user chose to stay."""
         if not self._leave_clinic():
             return False
         self.sign_in_page = SignInPage(self.folder, self.enter, self.explore_demo)
@@ -50,6 +54,7 @@ class MainWindow(QMainWindow):
             self.sign_in_page.restore(backup)
 
     def explore_demo(self) -> None:
+        """Creates a clinic of fictitious patients in a temporary folder, and opens it."""
         self._demo = TemporaryDirectory(prefix="striderx-demo-", ignore_cleanup_errors=True)
         folder = Path(self._demo.name)
 
@@ -61,6 +66,7 @@ class MainWindow(QMainWindow):
         tasks.wait_for(self, "Preparing the demo", make, self.enter)
 
     def enter(self, clinic: "Clinic") -> None:
+        """Opens a clinic's pages, or goes back to the sign-in page if the clinic is damaged."""
         try:
             self._open(clinic)
         except DamagedError as error:  # in something that the first pages need

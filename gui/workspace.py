@@ -1,4 +1,4 @@
-"""An open clinic: the sidebar, and the pages that the user's roles give them."""
+"""Shows an open clinic: the sidebar, and the pages that the user's roles give them."""
 
 from collections.abc import Callable
 from enum import Enum, auto
@@ -46,6 +46,8 @@ _TITLES = {
 
 
 class Workspace(QWidget):
+    """The sidebar and the current page. It also takes files that are dropped on the window."""
+
     def __init__(
         self,
         clinic: Clinic,
@@ -147,9 +149,11 @@ class Workspace(QWidget):
         self.patients.refresh_and_open(patient_id)
 
     def may_leave(self) -> bool:
+        """Asks about any unsaved form, and returns whether the current page may be left."""
         return (not self.patients or self.patients.page.may_leave()) and self.settings.may_leave()
 
     def may_close(self) -> bool:
+        """Asks about all unfinished work, and returns whether the clinic may be closed."""
         losses = []
         if self.patients and (unsigned := self.patients.with_unsigned_edits):
             losses.append(f"Edits to the plan for {', '.join(unsigned)} are not signed.")

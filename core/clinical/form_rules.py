@@ -1,11 +1,15 @@
-"""What a form offers, clears or counts while a clinician is still filling it in."""
+"""Decides what a form offers, clears or counts while a clinician is still filling it in."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from datetime import date
 
+from core.clinical import energy
 from core.clinical.chart import CLEARANCE_TERMS, Chart
 from core.clinical.conditions import conditions
+from core.clinical.diary_alerts import Alert
 from core.clinical.fall_log import Fall
 from core.clinical.fields import SMOKING, Answer
+from core.clinical.patient import ADULT_AGE
 
 _GENERAL_MEDICINE_CLASSES = (
     *("other_rate_limiting", "sulfonylurea", "anticoagulant", "sedative", "diuretic"),
@@ -34,6 +38,21 @@ def falls_after_logging(fall: Fall, saved: Chart, typed: Chart, count_was_typed:
     if asked and fall.on > asked and not count_was_typed and fall in typed.logged_falls:
         count += 1
     return max(count, len(typed.logged_falls))
+
+
+def may_mark_followed_up(alerts: Collection[Alert], day: date, chart: Chart) -> bool:
+    """Returns whether a diary entry's alerts may be closed as followed up.
+
+    A fall must be logged first, or it would never reach the falls tier.
+    """
+    return Alert.FALL not in alerts or any(fall.on == day for fall in chart.logged_falls)
+
+
+def mets_to_show(age: int | None) -> dict[str, float]:
+    """Returns each rated activity's METs at this age, or none unless it is a known adult's."""
+    if age is None or age < ADULT_AGE:
+        return {}
+    return {name: energy.met(name, age) for name in energy.ACTIVITIES}
 
 
 def general_meanings(field: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Where a patient's activity came from: imports to undo or move, and wear marks."""
+"""Lists a patient's imports and wear marks, and lets the user undo or move them."""
 
 from collections.abc import Callable
 from functools import partial
@@ -22,6 +22,8 @@ from gui.widgets.table import ItemTable
 
 
 class ImportsView(QWidget):
+    """The tables of a patient's imports and wear marks, with their buttons."""
+
     changed = Signal()
 
     def __init__(self, clinic: Clinic) -> None:
@@ -37,6 +39,7 @@ class ImportsView(QWidget):
         self.setLayout(column(self.imports, self._actions, *marks))
 
     def show_patient(self, patient: Patient) -> None:
+        """Lists this patient's imports and wear marks."""
         self._patient, patient_id = patient, patient.patient_id
         self.imports.show_items(imports.imports_of(self._clinic, patient_id), select_first=True)
         self.marks.show_items(wear_marks.marks_of(self._clinic, patient_id), select_first=True)
@@ -78,6 +81,8 @@ def _import_cells(past: Import) -> list[str]:
 
 
 class MoveImportDialog(FormDialog):
+    """Asks which patient an import belongs to."""
+
     def __init__(self, parent: QWidget, clinic: Clinic, patient: Patient, chosen: Import) -> None:
         self._clinic, self._patient, self._chosen, self._id = clinic, patient, chosen, QLineEdit()
         note = label(f"{chosen.source}, {period(chosen.first_day, chosen.last_day)}.", "muted")
@@ -85,6 +90,7 @@ class MoveImportDialog(FormDialog):
         super().__init__(parent, "Move this import", fields, "Move", note)
 
     def submit(self) -> None:
+        """Asks for confirmation, and moves the import."""
         other = patient_with(self._clinic, self._id.text())
         if confirm(
             self, f"Move it from {self._patient.display_name} to {other.display_name}?", "Move"

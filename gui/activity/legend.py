@@ -1,4 +1,4 @@
-"""The key to the level colours."""
+"""Builds the key to the level colours."""
 
 from PySide6.QtWidgets import QHBoxLayout, QLabel
 
@@ -7,6 +7,7 @@ from gui.widgets.basics import label, row
 
 
 def level_legend() -> QHBoxLayout:
+    """Returns a row with a swatch and a name for each level, and for sleep."""
     entries = [
         *zip((level.label for level in Level), LEVEL_COLOURS, strict=True),
         ("Sleep", SLEEP_COLOUR),

@@ -1,4 +1,4 @@
-"""A patient's wearable data: the timeline, each day's figures, and what was imported."""
+"""Shows a patient's wearable data: the timeline, each day's figures, and the imports."""
 
 from PySide6.QtWidgets import QButtonGroup, QSizePolicy
 
@@ -66,6 +66,8 @@ def _day_row(day: Day) -> list[str]:
 
 
 class ActivityTab(PatientTab):
+    """The Activity tab, which switches between its three views."""
+
     def __init__(self, clinic: Clinic) -> None:
         super().__init__(clinic)
         self._task = BackgroundTask(self)
@@ -95,11 +97,14 @@ class ActivityTab(PatientTab):
         self.lay_out(column(self._content, self._empty), "Activity")
 
     def clear(self) -> None:
+        """Hides the last patient's data."""
         self._content.hide()
         self._empty.hide()
         self.timeline.timeline = None
 
     def draw(self, snapshot: PatientSnapshot) -> None:
+        """Loads the patient's timeline in the background, and shows it."""
+
         def show(timeline: Timeline | None) -> None:
             self._empty.setVisible(timeline is None)
             self._content.setVisible(timeline is not None)
@@ -110,7 +115,7 @@ class ActivityTab(PatientTab):
         self._task.start(lambda _: timeline_of(self.clinic, snapshot.patient.patient_id), show)
 
     def _list(self) -> None:
-        """The tables are filled only when one is in view."""
+        """Fills the tables, but only when one of them is in view."""
         if self.snapshot is None or not self.timeline.isHidden():
             return
         self.days.show_rows([_day_row(day) for day in reversed(self.snapshot.days)])

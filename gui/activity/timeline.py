@@ -1,4 +1,4 @@
-"""The level map, the tracks, the weekly chart and an epoch's explanation, linked."""
+"""Links the level map, the tracks, the weekly chart and an epoch's explanation."""
 
 from datetime import timedelta
 from functools import partial
@@ -23,6 +23,8 @@ SHIFTS = {-1: "Earlier", 1: "Later"}
 
 
 class TimelineView(QWidget):
+    """The three charts and the explanation. Picking a time in a chart moves the others."""
+
     def __init__(self) -> None:
         super().__init__()
         self._task = BackgroundTask(self)
@@ -68,6 +70,7 @@ class TimelineView(QWidget):
         grid.setRowStretch(1, 3)
 
     def show_timeline(self, timeline: Timeline, snapshot: PatientSnapshot) -> None:
+        """Draws a patient's timeline in every chart."""
         self.timeline, self._labeller = timeline, snapshot.labeller
         self.map.show_timeline(timeline)
         self.tracks.show_timeline(timeline)
@@ -95,6 +98,7 @@ class TimelineView(QWidget):
         self.explain(minute)
 
     def explain(self, minute: int) -> None:
+        """Marks the epoch that holds this minute, and shows why it has its level."""
         if timeline := self.timeline:
             self.map.mark(minute)
             self.tracks.mark(minute)

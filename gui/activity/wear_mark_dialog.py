@@ -1,4 +1,4 @@
-"""x"""
+"""Lets a clinician mark a stretch of time as worn or not worn."""
 
 from functools import partial
 
@@ -15,6 +15,8 @@ from gui.widgets.form import Dropdown, Fields, FormDialog
 
 
 class WearMarkDialog(FormDialog):
+    """Asks when the stretch began and ended, and whether the device was worn."""
+
     def __init__(
         self, parent: QWidget, clinic: Clinic, patient: Patient, stretch: tuple[int, int]
     ) -> None:
@@ -36,6 +38,7 @@ class WearMarkDialog(FormDialog):
         super().__init__(parent, "Mark wear", fields, "Mark", note)
 
     def submit(self) -> None:
+        """Saves the mark."""
         start = typed_moment("start", self._start.text())
         end, worn = typed_moment("end", self._end.text()), bool(self._worn.value)
         work = partial(wear_marks.mark_wear, self._clinic, self._patient_id, start, end, worn)

@@ -1,4 +1,4 @@
-"""A control for each kind of answer. Every one can be left as "not asked"."""
+"""Provides a control for each kind of answer. Each can be left as "not asked"."""
 
 from typing import Any, cast
 
@@ -15,6 +15,8 @@ MOST_COLUMNS = 3
 
 
 class TypedAnswer(QLineEdit):
+    """A box for a number, a date or a line of text."""
+
     edited = Signal()
 
     def __init__(self, spec: Field) -> None:
@@ -30,10 +32,12 @@ class TypedAnswer(QLineEdit):
         self.textEdited.connect(self.edited)
 
     def show_answer(self, answer: Answer | None, us_units: bool) -> None:
+        """Shows an answer in the clinic's units."""
         self._us_units, self._shown = us_units, (as_typed(self._spec, answer, us_units), answer)
         self.setText(self._shown[0])
 
     def answer(self) -> Answer | None:
+        """Returns the answer in metric units, or None if blank. Raises FieldError if unreadable."""
         text, exact = self._shown  # so that rounding for display never changes a stored value
         return (
             exact if self.text() == text else typed_answer(self._spec, self.text(), self._us_units)
@@ -41,6 +45,8 @@ class TypedAnswer(QLineEdit):
 
 
 class ChosenAnswer(Dropdown):
+    """A dropdown for yes or no, or for one of several options."""
+
     edited = Signal()
 
     def __init__(self, spec: Field) -> None:
@@ -50,13 +56,17 @@ class ChosenAnswer(Dropdown):
         self.activated.connect(self.edited)
 
     def show_answer(self, answer: Answer | None, us_units: bool) -> None:
+        """Chooses the answer, or "Not asked" for None."""
         self.choose(answer)
 
     def answer(self) -> Answer | None:
+        """Returns the chosen option's key, or None if the question was not asked."""
         return cast(Answer | None, self.value)
 
 
 class ListAnswer(QWidget):
+    """A checkbox for each option, and one for "None of these"."""
+
     edited = Signal()
 
     def __init__(self, spec: Field) -> None:
@@ -73,7 +83,7 @@ class ListAnswer(QWidget):
             box.clicked.connect(lambda _=False, box=box: self._clicked(box))
 
     def _skip_boxes(self, none: bool) -> None:
-        """After “None of these”, Tab goes to the next question."""
+        """Makes Tab go straight to the next question once “None of these” is ticked."""
         for box in self.boxes.values():
             box.setFocusPolicy(Qt.FocusPolicy.ClickFocus if none else Qt.FocusPolicy.StrongFocus)
 
@@ -101,11 +111,13 @@ class ListAnswer(QWidget):
         self.edited.emit()
 
     def show_answer(self, answer: Answer | None, us_units: bool) -> None:
+        """Ticks the answer's options, or "None of these" for an empty answer."""
         self.none.setChecked(answer == frozenset())
         for key, box in self.boxes.items():
             box.setChecked(isinstance(answer, frozenset) and key in answer)
 
     def answer(self) -> Answer | None:
+        """Returns the ticked options' keys, or None if nothing at all is ticked."""
         ticked = frozenset(key for key, box in self.boxes.items() if box.isChecked())
         return ticked if ticked or self.none.isChecked() else None
 
@@ -114,6 +126,7 @@ Control = TypedAnswer | ChosenAnswer | ListAnswer
 
 
 def control_for(spec: Field) -> Control:
+    """Returns the control that suits a question's kind of answer."""
     if spec.kind is AnswerKind.LIST:
         return ListAnswer(spec)
     return (

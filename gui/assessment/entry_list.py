@@ -1,4 +1,4 @@
-"""A list of conditions or medicines: search it, type into it, or paste a whole list."""
+"""Edits a list of conditions or medicines by searching, typing or pasting."""
 
 from collections.abc import Callable
 from functools import partial
@@ -25,7 +25,7 @@ _PROMPTS = {
 
 
 class SearchBox(QLineEdit):
-    """It offers matches as the user types. Enter takes the chosen match, or else the text."""
+    """A box that offers matches as the user types. Enter takes the chosen one, or the text."""
 
     entered = Signal(str)
 
@@ -62,6 +62,8 @@ class SearchBox(QLineEdit):
 
 
 class EntryList(QWidget):
+    """A search box above the entries, each shown with what it was read to mean."""
+
     edited = Signal()
     explanation_wanted = Signal(object)  # an entry
 
@@ -82,21 +84,24 @@ class EntryList(QWidget):
         self.setFocusProxy(self.search)
 
     def show_answer(self, answer: Answer | None, us_units: bool) -> None:
+        """Lists the answer's entries, and empties the search box."""
         self._texts = answer if isinstance(answer, frozenset) else frozenset()
         self.search.clear()
         self.none.setChecked(answer == frozenset())
         self.refresh()
 
     def answer(self) -> Answer | None:
-        """With any text still in the box, so that saving never drops it."""
+        """Returns the entries, with any text still in the box so that saving never drops it."""
         typed = self.search.text().strip()
         texts = self._texts | (typed_entries(self._field, typed) if typed else frozenset())
         return texts if texts or typed or self.none.isChecked() else None
 
     def add(self, text: str) -> None:
+        """Adds the entries in a typed or pasted text."""
         self.replace("", typed_entries(self._field, text))
 
     def replace(self, text: str, others: frozenset[str] = frozenset()) -> None:
+        """Removes the entry `text`, and adds `others`."""
         self._texts = self._texts - {text} | others
         # Taking the last entry out leaves the question open, unless “none” was typed.
         self.none.setChecked(not (text or self._texts))
@@ -105,6 +110,7 @@ class EntryList(QWidget):
         self.edited.emit()
 
     def refresh(self) -> None:
+        """Reads the entries' meanings again, and redraws the list."""
         self.meanings = self._read(self._field, self._texts) if self._texts else {}
         entries = [read_entry(self._field, text, self.meanings) for text in self._texts]
         entries.sort(key=lambda each: (not each.is_open, each.label.casefold()))

@@ -1,4 +1,4 @@
-"""The dated log of falls."""
+"""Edits the dated log of falls."""
 
 from collections.abc import Callable
 from datetime import date
@@ -28,6 +28,8 @@ from gui.widgets.form import Fields, FormDialog
 
 
 class FallDialog(FormDialog):
+    """Asks for one fall's date and details."""
+
     def __init__(
         self, parent: QWidget, fall: Fall | None, today: date, done: Callable[[Fall], None]
     ) -> None:
@@ -45,6 +47,7 @@ class FallDialog(FormDialog):
         super().__init__(parent, "A fall", fields, "Log the fall")
 
     def submit(self) -> None:
+        """Checks the fall, and passes it to `done`."""
         day = typed_date("fall_log", self.date.text())
         if day is None:
             raise FieldError("fall_log", "Enter the date of the fall, as near as is known.")
@@ -56,6 +59,8 @@ class FallDialog(FormDialog):
 
 
 class FallList(QWidget):
+    """The logged falls, newest first, with buttons to add, change and remove one."""
+
     edited = Signal()
     added = Signal(object)  # a fall
 
@@ -67,10 +72,12 @@ class FallList(QWidget):
         self.setLayout(column(self._rows, row(self._add, None), spacing=4))
 
     def show_answer(self, answer: Answer | None, us_units: bool) -> None:
+        """Lists the answer's falls."""
         self._lines = answer if isinstance(answer, frozenset) else None
         fill(self._rows, *map(self._row, sorted(self._lines or (), reverse=True)))
 
     def answer(self) -> Answer | None:
+        """Returns each fall as its stored line, or None if there is no log."""
         return self._lines
 
     def _row(self, line: str) -> Part:

@@ -1,4 +1,4 @@
-"""Fitness tests beside their norms."""
+"""Shows fitness tests beside their norms."""
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
@@ -8,6 +8,7 @@ from gui.widgets.basics import card, column, label
 
 
 def findings_card(findings: list[Finding]) -> QWidget:
+    """Returns a card with each test's date, result and meaning."""
     grid = QGridLayout()
     grid.setHorizontalSpacing(16)
     grid.setColumnStretch(2, 1)

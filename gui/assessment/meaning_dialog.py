@@ -1,4 +1,4 @@
-"""Asking a clinician what a condition or medicine that StrideRx could not read means."""
+"""Asks a clinician what an unrecognised condition or medicine means."""
 
 from collections.abc import Callable
 from functools import partial
@@ -18,7 +18,10 @@ Remember = Callable[[frozenset[str]], None]
 
 
 def explain_entry(entries: EntryList, entry: ListEntry, remember: Remember) -> None:
-    """`remember` stores the answer for the whole clinic."""
+    """Asks what an entry means, and applies the answer to the list.
+
+    `remember` stores a meaning for the whole clinic.
+    """
     # A yes or no to the part that was read would discard the rest unseen.
     if entry.state in (State.UNRECOGNISED, State.CLASSIFIED) or entry.unread or not entry.mentions:
         MeaningDialog(entries, entry, remember).open()
@@ -42,7 +45,10 @@ def explain_entry(entries: EntryList, entry: ListEntry, remember: Remember) -> N
 
 
 class MeaningDialog(FormDialog):
-    """Nothing is ticked for an open entry, since its unread words may reverse the rest."""
+    """Asks which known conditions or medicine classes an entry stands for.
+
+    Nothing starts ticked for an open entry, since its unread words may reverse the rest.
+    """
 
     def __init__(self, parent: QWidget, entry: ListEntry, remember: Remember) -> None:
         self._field, self._remember = entry.field, remember
@@ -80,7 +86,7 @@ class MeaningDialog(FormDialog):
         self.form.controls["like"].setFocus()
 
     def _reading(self, entry: ListEntry) -> str:
-        """What was and was not understood."""
+        """Says what was and was not understood."""
         unread = ", ".join(f"“{words}”" for words in entry.unread) or "part of this entry"
         lines = [f"Not understood: {unread}."]
         if self._understood:
@@ -109,6 +115,7 @@ class MeaningDialog(FormDialog):
         self.refit()
 
     def submit(self) -> None:
+        """Remembers the ticked meanings, after one warning if an understood part is left out."""
         if self.search.text().strip():  # Enter in the search box adds a match, and no more
             return
         keys = frozenset(key for key, box in self.boxes.items() if box.isChecked())

@@ -1,4 +1,4 @@
-"""Which questions stand on which card of the form, and the hint beside each."""
+"""Says which questions stand on which card of the form, and the hint beside each."""
 
 from core.clinical.mobility import STANCES
 

@@ -1,4 +1,4 @@
-"""One form for a visit: today's values, symptoms, history and clearance."""
+"""Shows the form for a visit: today's values, symptoms, history and clearance."""
 
 from contextlib import suppress
 from datetime import date
@@ -50,6 +50,8 @@ _WIDE = (ListAnswer, EntryList, FallList)
 
 
 class AssessmentTab(PatientTab):
+    """The Assessment tab, which lays out the questions that `sections` lists."""
+
     def __init__(self, clinic: Clinic) -> None:
         super().__init__(clinic)
         self.form = Form()
@@ -116,11 +118,13 @@ class AssessmentTab(PatientTab):
         return control_for(spec)
 
     def clear(self) -> None:
+        """Hides the form, and forgets its edits and errors."""
         self._touched.clear()
         self._area.hide()
         self.form.clear_errors()
 
     def draw(self, snapshot: PatientSnapshot) -> None:
+        """Shows the patient's answers and, just after a save, the next step."""
         self._area.show()
         if not self._just_saved:
             self._area.verticalScrollBar().setValue(0)
@@ -146,6 +150,7 @@ class AssessmentTab(PatientTab):
             self._area.verticalScrollBar().setValue(control.mapTo(form, QPoint()).y() - 56)
 
     def start_on(self, day: date) -> None:
+        """Shows the form for another date, keeping any unsaved edits."""
         if self.snapshot:
             self._load(chart_of(self.clinic, self.snapshot.patient.patient_id, day))
             self._area.verticalScrollBar().setValue(0)
@@ -181,7 +186,7 @@ class AssessmentTab(PatientTab):
         self._show_follow_ups()
 
     def _as_typed(self) -> Chart:
-        """The chart that the form now shows, without what cannot be read yet."""
+        """Returns the chart that the form now shows, without what cannot be read yet."""
         assert self.snapshot is not None
         patient, day, seen = self.snapshot.patient, self._loaded_for or self.snapshot.as_of, []
         for name, control in self.controls.items():
@@ -253,6 +258,7 @@ class AssessmentTab(PatientTab):
         return day
 
     def save(self) -> bool:
+        """Saves the answers. Returns False, and shows why, if they are refused."""
         if self.snapshot is None:
             return True
         self.form.clear_errors()
@@ -285,6 +291,7 @@ class AssessmentTab(PatientTab):
         return bool(self._touched)
 
     def may_leave(self) -> bool:
+        """Offers to save any edits, and returns whether the tab may be left."""
         if not self.unsaved or self.snapshot is None:
             self._report_classified()
             return True
@@ -302,7 +309,7 @@ class AssessmentTab(PatientTab):
         self._report_classified()
 
     def _report_classified(self) -> None:
-        """The other tabs must not decide without what the clinic has just learned."""
+        """Reloads the page, so that no tab decides without a meaning that was just given."""
         if self._classified:
             self._classified = False
             self.changed.emit()

@@ -1,4 +1,4 @@
-"""Each week's minutes, inside the outline of what was prescribed."""
+"""Draws each week's minutes inside the outline of what was prescribed."""
 
 from collections.abc import Sequence
 
@@ -11,11 +11,14 @@ from gui.charts.base import BaseChart, add_bars, add_text
 
 
 class AdherenceChart(BaseChart):
+    """Bars of the minutes done and planned. A week with no verdict has a question mark."""
+
     def __init__(self) -> None:
         super().__init__("Minutes done each week, against the plan")
         self.plot = self.add_plot()
 
     def show_weeks(self, planned: Sequence[Week], reports: Sequence[WeekReport]) -> None:
+        """Draws every planned week, and the minutes of those that have a report."""
         self.plot.clear()
         targets = [week.days * week.minutes for week in planned]
         numbers = [week.number for week in planned]

@@ -1,4 +1,4 @@
-"""A Bland-Altman plot of retests against what was expected."""
+"""Draws a Bland-Altman plot of retests against what was expected."""
 
 import pyqtgraph as pg
 
@@ -8,6 +8,8 @@ from gui.charts.base import BaseChart, dashed
 
 
 class AgreementChart(BaseChart):
+    """A point for each retest, with lines for the bias and the limits of agreement."""
+
     def __init__(self, agreement: Agreement) -> None:
         super().__init__("Bland-Altman plot of retests against the expected VO2max")
         plot = self.add_plot()

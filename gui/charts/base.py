@@ -1,4 +1,4 @@
-"""What every chart shares."""
+"""Provides what every chart shares."""
 
 from typing import Any
 
@@ -20,6 +20,7 @@ STATE_COLOURS = np.array(
 
 
 def small_font(pixels: int = 11) -> QFont:
+    """Returns the application's font at a size in pixels."""
     font = QApplication.font()
     font.setPixelSize(pixels)
     return font
@@ -46,7 +47,7 @@ def add_text(
 
 
 def simplify_plot(plot: Any) -> None:
-    """No menu, no hidden buttons, and quiet axes."""
+    """Turns off a plot's menu, buttons, dragging and auto-range, and mutes its axes."""
     plot.hideButtons()
     plot.setMenuEnabled(False)
     plot.setMouseEnabled(False, False)
@@ -61,6 +62,8 @@ def simplify_plot(plot: Any) -> None:
 
 
 class BaseChart(pg.GraphicsLayoutWidget):
+    """A white chart with an accessible name. The wheel zooms it only if `zooms` is set."""
+
     zooms = False
 
     def __init__(self, name: str) -> None:
@@ -70,11 +73,12 @@ class BaseChart(pg.GraphicsLayoutWidget):
         self.ci.setContentsMargins(0, 6, 6, 0)
 
     def add_plot(self, row: int = 0, **options: Any) -> Any:
+        """Adds a plot in the shared style, and returns it."""
         simplify_plot(plot := self.addPlot(row=row, col=0, enableMenu=False, **options))
         return plot
 
     def add_legend(self, plot: Any) -> None:
-        """Beside the plot, where it hides no line."""
+        """Adds a legend beside the plot, where it hides no line."""
         plot.legend = pg.LegendItem(labelTextColor=theme.INK, labelTextSize="8pt", verSpacing=-4)
         holder = self.addViewBox(row=0, col=1, enableMenu=False, enableMouse=False)
         plot.legend.geometryChanged.connect(lambda: holder.setFixedWidth(plot.legend.width()))

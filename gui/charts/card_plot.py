@@ -1,4 +1,4 @@
-"""The plots in a model's card."""
+"""Draws the plots in a model's card."""
 
 import html
 from typing import Any
@@ -16,13 +16,14 @@ CROWDED = 7  # columns
 
 
 def _round_ticks(low: float, high: float, *_: object) -> list[tuple[float, list[float]]]:
-    """pyqtgraph's own labels run together on a log axis."""
+    """Returns round ticks for a log axis, where pyqtgraph's own labels run together."""
     within = np.log10([1] if high - low > 2 else [1, 2, 5] if high - low > 0.7 else range(1, 10))
     ticks = np.add.outer(np.arange(np.floor(low), high), within).ravel().tolist()
     return [(1, [each for each in ticks if low <= each <= high])]
 
 
 def use_loss_axes(plot: Any, labels: list[str]) -> None:
+    """Gives a plot the log scale of a learning curve, with these x and y labels."""
     plot.setLogMode(y=True)
     plot.getAxis("left").logTickValues = _round_ticks
     plot.getAxis("left").logTickStrings = lambda values, *_: [f"{10**each:.3g}" for each in values]
@@ -31,6 +32,8 @@ def use_loss_axes(plot: Any, labels: list[str]) -> None:
 
 
 class CardPlot(BaseChart):
+    """One of a card's plots: lines, learning curves, bars or a heat map."""
+
     def __init__(self, shown: Plot) -> None:
         super().__init__(shown.title)
         self.plot = self.add_plot()

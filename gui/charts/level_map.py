@@ -1,4 +1,4 @@
-"""Every epoch at a glance: days across, and the time of day downwards."""
+"""Draws every epoch's level, with days across and the time of day downwards."""
 
 from datetime import timedelta
 from typing import Any
@@ -25,6 +25,8 @@ _ARROWS: dict[int, tuple[int, int]] = {
 
 
 class LevelMap(BaseChart):
+    """The map of levels. A click or an arrow key picks an epoch."""
+
     zooms = True
     picked = Signal(int)
     hovered = Signal(str)
@@ -52,6 +54,7 @@ class LevelMap(BaseChart):
         self.scene().sigMouseMoved.connect(self._moved)
 
     def show_timeline(self, timeline: Timeline) -> None:
+        """Draws a timeline, with its last year in view."""
         cells = timeline.level_map()
         self._timeline, self._days = timeline, len(cells)
         self._cell = (self._days - 1, EPOCHS_A_DAY // 2)
@@ -64,6 +67,7 @@ class LevelMap(BaseChart):
         self._label_days()
 
     def mark(self, minute: int) -> None:
+        """Outlines the epoch that holds this minute."""
         if self._timeline:
             self._cell = self._timeline.cell_of(minute)
             self._mark.setRect(*self._cell, 1, 1)

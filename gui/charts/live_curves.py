@@ -1,4 +1,4 @@
-"""Learning curves that grow as a model trains."""
+"""Draws learning curves that grow as a model trains."""
 
 from typing import Any
 
@@ -12,6 +12,8 @@ MOST_CURVES = 6
 
 
 class LiveCurves(BaseChart):
+    """The latest few learning curves."""
+
     def __init__(self) -> None:
         super().__init__("Learning curves")
         self.plot = self.add_plot()
@@ -23,10 +25,12 @@ class LiveCurves(BaseChart):
         self._redraw = timer(self, 150, self._draw, once=True)
 
     def reset(self) -> None:
+        """Removes every curve."""
         self.plot.clear()
         self.points, self._lines = {}, {}
 
     def add(self, name: str, step: float, loss: float) -> None:
+        """Adds a point to the named curve. A new curve may push out the oldest."""
         if name not in self.points:
             if len(self.points) == MOST_CURVES:
                 del self.points[oldest := next(iter(self.points))]

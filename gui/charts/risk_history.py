@@ -1,4 +1,4 @@
-"""A patient's risk over time, against the limits of the classes."""
+"""Draws a patient's risk over time, against the limits of the classes."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -13,12 +13,15 @@ from gui.charts.time_axis import date_ticks
 
 
 class RiskHistoryChart(BaseChart):
+    """A line of risks by date. A point is hollow if it did not use steps."""
+
     def __init__(self) -> None:
         super().__init__("Five-year mortality over time")
         self.plot = self.add_plot()
         self.plot.getAxis("left").setWidth(38)
 
     def show_points(self, points: Sequence[Point]) -> None:
+        """Draws these risks, which are in date order."""
         self.plot.clear()
         pad = timedelta(max((points[-1].on - points[0].on).days // 12, 7))
         first, last = points[0].on - pad, points[-1].on + pad

@@ -1,4 +1,4 @@
-"""An axis in UTC minutes, labelled on the patient's clock."""
+"""Labels an axis of UTC minutes with the patient's own dates and times."""
 
 from datetime import date, timedelta
 from zoneinfo import ZoneInfo
@@ -12,7 +12,7 @@ LABEL_PIXELS = 78
 
 
 def date_ticks(first: date, last: date, most: int) -> list[tuple[date, str]]:
-    """Evenly spaced dates that stay put while a chart is dragged."""
+    """Returns evenly spaced dates with labels. They stay put while a chart is dragged."""
     span = (last - first).days + 1
     for step in (1, 2, 7, 14):
         if span <= step * most:
@@ -28,6 +28,8 @@ def date_ticks(first: date, last: date, most: int) -> list[tuple[date, str]]:
 
 
 class TimeAxis(pg.AxisItem):
+    """An axis that shows times when zoomed in, and dates or months when zoomed out."""
+
     def __init__(self) -> None:
         super().__init__("bottom")
         self.zone = ZoneInfo("UTC")

@@ -1,4 +1,4 @@
-"""Heart rate, steps and level on one time axis, binned to suit the zoom."""
+"""Draws heart rate, steps and level on one time axis, binned to suit the zoom."""
 
 from typing import Any
 
@@ -21,6 +21,8 @@ LEVEL_ROWS = 24
 
 
 class TrackChart(BaseChart):
+    """Three plots that pan and zoom together. Times are in UTC minutes."""
+
     zooms = True
     picked = Signal(int)
     hovered = Signal(str)
@@ -66,10 +68,12 @@ class TrackChart(BaseChart):
 
     @property
     def view(self) -> tuple[float, float]:
+        """The first and last minute in view."""
         start, end = self.plots[0].viewRange()[0]
         return start, end
 
     def show_timeline(self, timeline: Timeline) -> None:
+        """Draws a timeline, with its last week in view, or month if it has only daily totals."""
         self._timeline = None
         self._axis.zone, self._axis.picture = timeline.zone, None
         for plot, mark in zip(self.plots, self._marks, strict=True):
@@ -87,7 +91,7 @@ class TrackChart(BaseChart):
         )
 
     def _show_diary(self, timeline: Timeline) -> None:
-        """An entry without a time is pale, since it lies across its whole day."""
+        """Draws the diary's entries. One without a time is pale, and spans its whole day."""
         written, plot = timeline.written, self.plots[2]
         self.diary.setOpts(
             x0=[start for start, _, _ in written],
@@ -100,19 +104,23 @@ class TrackChart(BaseChart):
         plot.setFixedHeight(76 if written else 62)
 
     def show_range(self, start: float, end: float) -> None:
+        """Pans and zooms to show these minutes."""
         self.plots[0].setXRange(start, end, padding=0)
         self._follow(self.plots[0].vb, list(self.view))
 
     def shift(self, screens: float) -> None:
+        """Pans by a number of screen widths, backwards if it is negative."""
         start, end = self.view
         self.show_range(start + screens * (end - start), end + screens * (end - start))
 
     def zoom_to(self, minutes: int) -> None:
+        """Shows this many minutes, around the mark if it is in view, or else the centre."""
         start, end = self.view
         marked = self._marked is not None and start <= self._marked < end
         self._centre_on(self._marked if marked and self._marked else int(start + end) // 2, minutes)
 
     def bring_into_view(self, minute: int) -> None:
+        """Shows at most a day around this minute, unless it is already that close."""
         start, end = self.view
         if end - start > 1.1 * clock.DAY or not start <= minute < end:
             self._centre_on(minute, min(int(end - start), clock.DAY))
@@ -125,6 +133,7 @@ class TrackChart(BaseChart):
         self.show_range(start, start + minutes)
 
     def mark(self, minute: int) -> None:
+        """Shades the epoch that holds this minute."""
         self._marked = minute // EPOCH_MINUTES * EPOCH_MINUTES
         for mark in self._marks:
             mark.setRegion((self._marked, self._marked + EPOCH_MINUTES))
@@ -142,7 +151,7 @@ class TrackChart(BaseChart):
         self._load()
 
     def _load(self) -> None:
-        """Half a screen is loaded on either side, so most of a drag only repaints."""
+        """Loads the view and half a screen on either side, so that most of a drag only repaints."""
         start, end = self.view
         daily = self._timeline and not self._timeline.has_minutes
         width = clock.DAY if daily else bin_width(end - start, MOST_BINS)
@@ -188,7 +197,10 @@ class TrackChart(BaseChart):
 def _flat_topped(
     starts: np.ndarray, width: int, values: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each bin's centre, or both ends of a bin between two gaps: a lone point draws nothing."""
+    """Returns a curve's points: each bin's centre, or both ends of a bin between two gaps.
+
+    A lone point would draw nothing.
+    """
     known = np.pad(~np.isnan(values), 1)
     lone = known[1:-1] & ~known[:-2] & ~known[2:]
     x = np.repeat(starts + np.where(lone, 0, width / 2), 1 + lone)

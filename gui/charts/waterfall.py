@@ -1,4 +1,4 @@
-"""SHAP waterfalls, for a risk and for an epoch's level."""
+"""Draws SHAP waterfalls, for a risk and for an epoch's level."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -22,6 +22,8 @@ from gui.charts.base import CLASS_LIMIT_COLOUR, BaseChart, add_bars, add_text, d
 
 
 class WaterfallChart(BaseChart):
+    """A bar for each step, which starts where the last one ended."""
+
     def __init__(self, name: str, font_pixels: int) -> None:
         super().__init__(name)
         self.steps: list[Step] = []
@@ -72,12 +74,13 @@ class WaterfallChart(BaseChart):
 
 
 class RiskWaterfall(WaterfallChart):
-    """Drawn in log-odds, where SHAP values add up, and labelled in percent."""
+    """A risk's waterfall, drawn in log-odds, where SHAP values add up, and labelled in %."""
 
     def __init__(self) -> None:
         super().__init__("What moves the risk", 12)
 
     def show_risk(self, risk: Risk) -> None:
+        """Draws the steps from a typical adult's risk to this one."""
         labels, rows = ["Typical adult"], {}
         for part in parts(risk):
             labels.append(part.title.upper())
@@ -112,11 +115,14 @@ class RiskWaterfall(WaterfallChart):
 
 
 class LevelWaterfall(WaterfallChart):
+    """The waterfall of an epoch's activity level."""
+
     def __init__(self) -> None:
         super().__init__("What led the model to this level", 11)
         self.plot.hideAxis("bottom")
 
     def show_level(self, baseline: float, contributions: Sequence[Contribution]) -> None:
+        """Draws the largest contributions to the level."""
         steps = waterfall(baseline, contributions, most=7)
         self._draw(dict(enumerate(steps)), lambda change: f"{change:+.1f}")
         self._frame([step.label for step in steps], [], room=0.75)

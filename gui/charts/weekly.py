@@ -1,4 +1,4 @@
-"""Each week's active minutes against the WHO target."""
+"""Draws each week's active minutes against the WHO target."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -18,7 +18,10 @@ VIGOROUS_COLOUR = LEVEL_COLOURS[Level.VERY_ACTIVE]
 
 
 class WeeklyChart(BaseChart):
-    """A week with unworn days is a lower bound, so it says how many days it has."""
+    """A stacked bar for each week.
+
+    A week with unworn days is a lower bound, so it says how many days it has.
+    """
 
     picked = Signal(ActivityWeek)
 
@@ -48,7 +51,7 @@ class WeeklyChart(BaseChart):
             self.picked.emit(self._shown[at])
 
     def show_weeks(self, weeks: Sequence[ActivityWeek]) -> bool:
-        """False if no week has a day to show."""
+        """Draws the latest weeks. Returns False if none has a day to show."""
         self.plot.clear()
         self._shown, self._at = {}, 1
         if not weeks:

@@ -1,4 +1,4 @@
-"""A cohort's plots, and its statistics."""
+"""Shows a cohort's plots and its statistics."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -45,7 +45,7 @@ _PLOT_TITLES = {
 
 
 class CohortView(QWidget):
-    """It draws only while it is seen."""
+    """A tab of the Cohort page that draws only while it is in view."""
 
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
@@ -53,6 +53,7 @@ class CohortView(QWidget):
         self.members: Sequence[Member] = []
 
     def show_members(self, scope: Scope, members: Sequence[Member]) -> None:
+        """Takes the cohort to show, and draws it if the tab is in view."""
         self.scope, self.members = scope, members
         self.task.cancel()
         if self.isVisible():
@@ -62,10 +63,13 @@ class CohortView(QWidget):
         self.draw()
 
     def draw(self) -> None:
+        """Starts to work out and show the tab's content."""
         raise NotImplementedError
 
 
 class PlotsView(CohortView):
+    """One plot of the cohort at a time, which can be saved."""
+
     def __init__(self, clinic: Clinic) -> None:
         super().__init__(clinic)
         self.plot = named("Plot", Dropdown(_PLOT_TITLES))
@@ -85,6 +89,7 @@ class PlotsView(CohortView):
             self._settled.start()
 
     def draw(self) -> None:
+        """Renders the chosen plot in the background, at the size of the tab."""
         plot, scale = CohortPlot(self.plot.value), self.devicePixelRatioF()
         size, measure = self.picture.size(), str(self.measure.value)
         make = partial(analysis.plot_of, self.clinic, self.scope, self.members, plot, measure)
@@ -119,12 +124,15 @@ class PlotsView(CohortView):
 
 
 class StatisticsView(CohortView):
+    """The cohort's tables of statistics, each of which can be saved."""
+
     def __init__(self, clinic: Clinic) -> None:
         super().__init__(clinic)
         self._tables = column(margin=8)
         self.setLayout(column(scrolling(self._tables, "Statistics")))
 
     def draw(self) -> None:
+        """Works out the tables in the background, and shows them."""
         fill(self._tables)
         work = partial(analysis.tables_of, self.clinic, self.scope, self.members)
         self.task.start(lambda _: work(), self._show)

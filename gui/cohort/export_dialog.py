@@ -1,4 +1,4 @@
-"""x"""
+"""Exports a cohort's tables to a folder."""
 
 from functools import partial
 from pathlib import Path
@@ -17,6 +17,8 @@ from gui.widgets.form import Dropdown, Fields, FormDialog
 
 
 class ExportDialog(FormDialog):
+    """Asks for the tables, their format, whose days to include, and whether to identify them."""
+
     def __init__(self, parent: QWidget, clinic: Clinic, scope: Scope) -> None:
         self._clinic, self._scope = clinic, scope
         self.tables = {name: QCheckBox(name.capitalize()) for name in exports.TABLES}
@@ -44,6 +46,7 @@ class ExportDialog(FormDialog):
         super().__init__(parent, "Export", fields, "Export…", note)
 
     def submit(self) -> None:
+        """Asks for a folder and exports to it, after a warning if people will be identified."""
         tables = [name for name, box in self.tables.items() if box.isChecked()]
         if not tables:
             raise FieldError("tables", "Choose at least one table.")

@@ -1,4 +1,4 @@
-"""Importing a cohort: choose its files, see who was found, import, and read the report."""
+"""Imports a cohort: the user chooses files, sees who was found, and gets a report."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -37,6 +37,8 @@ from gui.widgets.table import TextTable
 
 
 class CohortImportDialog(Dialog):
+    """The dialog that previews a cohort's files, imports them and reports on each person."""
+
     imported = Signal(str)  # the study
 
     def __init__(self, parent: QWidget, clinic: Clinic, study: str) -> None:
@@ -93,6 +95,8 @@ class CohortImportDialog(Dialog):
                 self.read(self._paths)
 
     def read(self, paths: Sequence[Path], options: ReadingOptions = DEFAULT_OPTIONS) -> None:
+        """Finds the participants in these files, and lists them without saving anything."""
+
         def look(progress: Progress) -> CohortPreview:
             looking = importing.preview_cohort(self._clinic, paths, self._table, options, progress)
             return self._open_files.enter_context(looking)

@@ -1,4 +1,4 @@
-"""A table of people. Only the rows in view are turned into text, so its size does not matter."""
+"""Lists people in a table. Only rows in view become text, so its size does not matter."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -26,6 +26,8 @@ class _LazyRows(Sequence[list[str]]):
 
 
 class MemberTable(TextTable):
+    """A table of a cohort's members, which can be sorted, searched and filtered."""
+
     opened = Signal(str)
 
     def __init__(self, name: str) -> None:
@@ -45,7 +47,7 @@ class MemberTable(TextTable):
     def show_members(
         self, members: Sequence[Member], columns: Sequence[MemberColumn], sort: int = 0
     ) -> None:
-        """`sort` is the column to start by."""
+        """Lists these members. If the columns are new, it sorts by the one at `sort`."""
         self._members = members
         self._searched = {m.patient_id: folded(f"{m.name} {m.patient_id}") for m in members}
         if columns is not self._columns:
@@ -55,11 +57,12 @@ class MemberTable(TextTable):
         self._list()
 
     def filter_by(self, typed: str, wanted: Filter = bool) -> None:
+        """Lists only those who pass `wanted`, and whose name or ID has every typed word."""
         self._typed, self._filter = typed, wanted
         self._list()
 
     def keyPressEvent(self, event: Any) -> None:
-        """Ctrl+S sorts by the column that has the focus."""
+        """Sorts by the column that has the focus when Ctrl+S is pressed."""
         if event.key() == Qt.Key.Key_S and event.modifiers() == Qt.KeyboardModifier.ControlModifier:
             header, at = self.horizontalHeader(), max(self.currentIndex().column(), 0)
             rising = header.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder
@@ -89,10 +92,11 @@ class MemberTable(TextTable):
 
     @property
     def selected(self) -> list[str]:
+        """The IDs of the selected people."""
         rows = sorted(each.row() for each in self.selectionModel().selectedRows())
         return [self.listed[row].patient_id for row in rows]
 
     @property
     def chosen(self) -> list[str]:
-        """Those selected, or else everyone listed."""
+        """The IDs of the selected people, or else of everyone listed."""
         return self.selected or [each.patient_id for each in self.listed]

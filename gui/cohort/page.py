@@ -1,4 +1,4 @@
-"""The clinic's patients, a group or a study, seen together."""
+"""Shows the clinic's patients, a group or a study together."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -25,6 +25,8 @@ from gui.widgets.basics import button, centred, column, label, panel, row, tab_w
 
 
 class CohortPage(QWidget):
+    """The Cohort page, with its worklist, table, plots and statistics."""
+
     opened = Signal(str)  # a patient's ID
     imported = Signal()
 
@@ -62,9 +64,11 @@ class CohortPage(QWidget):
             self.refresh()
 
     def refresh(self) -> None:
+        """Reads the current scope's members again."""
         self.show_scope(self.scope)
 
     def show_scope(self, scope: Scope) -> None:
+        """Loads a scope's members in the background, or the clinic's if the scope is gone."""
         self._scopes = scopes(self._clinic)
         self.scope = scope if scope in self._scopes else Scope()
         self.choice.clear()
@@ -109,6 +113,7 @@ class CohortPage(QWidget):
         RulesDialog(self, self._clinic, self.scope).open_then(self.refresh, self.imported.emit)
 
     def import_cohort(self, paths: Sequence[Path] = ()) -> None:
+        """Opens the import dialog, and reads any files that are given."""
         dialog = CohortImportDialog(self, self._clinic, self.scope.study or "")
         dialog.imported.connect(lambda study: self.show_scope(Scope(study)))
         dialog.imported.connect(self.imported)

@@ -1,4 +1,4 @@
-"""Everyone in a scope, and what can be done for many of them at once."""
+"""Lists everyone in a scope, with actions for many of them at once."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -21,6 +21,8 @@ from gui.widgets.form import FormDialog
 
 
 class PeopleView(QWidget):
+    """The Table tab of the Cohort page."""
+
     groups_changed = Signal()
 
     def __init__(self, clinic: Clinic, for_clinician: bool) -> None:
@@ -48,6 +50,7 @@ class PeopleView(QWidget):
         actions.setVisible(for_clinician)
 
     def show_members(self, scope: Scope, members: Sequence[Member]) -> None:
+        """Lists the members, with the columns, filters and buttons that suit the scope."""
         filters = columns.PARTICIPANT_FILTERS if scope.study else columns.PATIENT_FILTERS
         if filters is not self._filters or scope != self._scope:
             self._filters = filters
@@ -99,6 +102,8 @@ class PeopleView(QWidget):
 
 
 class GroupDialog(FormDialog):
+    """Asks which group to add some patients to."""
+
     def __init__(self, parent: QWidget, clinic: Clinic, patient_ids: list[str]) -> None:
         self._clinic, self._ids, self.name = clinic, patient_ids, QComboBox(editable=True)
         self.name.addItems([each.group for each in scopes(clinic) if each.group])
@@ -107,5 +112,6 @@ class GroupDialog(FormDialog):
         super().__init__(parent, title, {"group": ("Group", self.name)}, "Add", note)
 
     def submit(self) -> None:
+        """Adds the patients to the group."""
         groups.add_to_group(self._clinic, self.name.currentText(), self._ids)
         self.accept()

@@ -1,4 +1,4 @@
-"""A study's rules, and exporting a cohort."""
+"""Edits a study's rules for wear and inclusion."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -11,6 +11,8 @@ from gui.widgets.form import Dropdown, Fields, FormDialog, NumberBox
 
 
 class RulesDialog(FormDialog):
+    """Asks for a study's rules, starting from a preset or from those in force."""
+
     def __init__(self, parent: QWidget, clinic: Clinic, scope: Scope) -> None:
         self._clinic, self._study = clinic, str(scope.study)
         self.preset = Dropdown(
@@ -51,5 +53,6 @@ class RulesDialog(FormDialog):
         self.preset.choose(rules if (rules := self._rules()) in self.preset.values else None)
 
     def submit(self) -> None:
+        """Saves the rules, unless someone else has changed them meanwhile."""
         study.change_rules(self._clinic, self._study, self._rules(), self._seen)
         self.accept()

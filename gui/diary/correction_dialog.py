@@ -1,9 +1,8 @@
-"""Correcting or removing an entry."""
+"""Lets a clinician correct a diary entry."""
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from core.clinical import energy
-from core.clinical.patient import ADULT_AGE
+from core.clinical.form_rules import mets_to_show
 from core.errors import FieldError
 from core.lifelog.diary import DiaryEntry
 from core.models.diary.classes import activity_words
@@ -15,21 +14,18 @@ from gui.widgets.form import Dropdown, FormDialog
 
 
 class CorrectionDialog(FormDialog):
+    """Asks for an entry's activity and minutes."""
+
     def __init__(
         self, parent: QWidget, clinic: Clinic, snapshot: PatientSnapshot, entry: DiaryEntry
     ) -> None:
         self._clinic, self._patient_id, self._entry = clinic, snapshot.patient.patient_id, entry
-        age = snapshot.chart.age
         names = diary.activities(clinic, snapshot.patient)
         names.setdefault(entry.activity, activity_words(entry.activity))
-        rated = energy.ACTIVITIES if age is not None and age >= ADULT_AGE else {}
-        self.activity = Dropdown(
-            {
-                name: f"{words} ({energy.met(name, age or 0):.1f} MET)" if name in rated else words
-                for name, words in names.items()
-            }
-        )
-        self.activity.choose(entry.activity)
+        for name, met in mets_to_show(snapshot.chart.age).items():
+            if name in names:
+                names[name] += f" ({met:.1f} MET)"
+        self.activity = Dropdown(names, entry.activity)
         self.minutes = QLineEdit(str(entry.minutes or ""), placeholderText="Blank if not known")
         extras = {"Place": entry.place, "In the photo": ", ".join(entry.tags)}
         super().__init__(
@@ -42,6 +38,7 @@ class CorrectionDialog(FormDialog):
         )
 
     def submit(self) -> None:
+        """Saves the entry as confirmed."""
         typed = self.minutes.text().strip()
         if typed and not typed.isdecimal():
             raise FieldError("minutes", "Enter whole minutes, or leave it blank.")

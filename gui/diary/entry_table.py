@@ -1,4 +1,4 @@
-"""The list of entries, with the words that decided each one marked."""
+"""Lists diary entries, and highlights the words that decided each one's activity."""
 
 from collections.abc import Sequence
 
@@ -18,6 +18,7 @@ WIDTHS = {0: 140, 2: 130, 3: 84, 4: 44, 5: 190}
 
 
 def describe_credit(credit: Credit) -> str:
+    """Says in a few words what an entry adds to the week, or why it adds nothing."""
     entry = credit.entry
     if alerts := alerts_of(entry):
         return f"⚠ {', '.join(alerts).capitalize()}"
@@ -36,7 +37,10 @@ def describe_credit(credit: Credit) -> str:
 
 
 def highlighted_text(entry: DiaryEntry) -> QTextLayout:
-    """Ranges of plain text, so that a patient's words are never read as markup."""
+    """Returns an entry's text with its deciding words highlighted.
+
+    It formats ranges of plain text, so that a patient's words are never read as markup.
+    """
 
     def units(end: int) -> int:  # Qt counts an emoji as two
         return len(entry.text[:end].encode("utf-16-le")) // 2
@@ -84,6 +88,8 @@ class _HighlightDelegate(QStyledItemDelegate):
 
 
 class EntryTable(ItemTable[Credit]):
+    """The table of a patient's diary entries."""
+
     def __init__(self) -> None:
         headings = ["When", "Entry", "Activity", "Sure", "Min", "Adds to the week"]
         super().__init__("Diary entries", headings, _cells)
@@ -93,6 +99,7 @@ class EntryTable(ItemTable[Credit]):
         self.horizontalHeader().setSectionResizeMode(TEXT_COLUMN, QHeaderView.ResizeMode.Stretch)
 
     def show_credits(self, credits: Sequence[Credit]) -> None:
+        """Lists the entries, each with what it adds to the week."""
         self.show_items(credits)
         for column, width in WIDTHS.items():
             self.setColumnWidth(column, width)

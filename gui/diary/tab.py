@@ -1,4 +1,4 @@
-"""A patient's diary, what it adds to their week, and their progress."""
+"""Shows a patient's diary, what it adds to their week, and their progress."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLineEdit
 from core.clinical.chart import Chart
 from core.clinical.diary_alerts import Alert
 from core.clinical.fall_log import Fall, features_told
+from core.clinical.form_rules import may_mark_followed_up
 from core.errors import FieldError, explain
 from core.formatting import long_date
 from core.lifelog.diary import AlertStatus, DiaryEntry
@@ -51,6 +52,8 @@ from gui.widgets.files import TABLES, file_to_open
 
 
 class DiaryTab(PatientTab):
+    """The Diary tab, where entries are added, imported, confirmed and followed up."""
+
     def __init__(self, clinic: Clinic) -> None:
         super().__init__(clinic)
         self._task, self._patient_id, self._photo = BackgroundTask(self), "", ""
@@ -93,11 +96,13 @@ class DiaryTab(PatientTab):
         self.lay_out(column(*parts, Stretched(self._list, ALL), None), "Diary")
 
     def clear(self) -> None:
+        """Removes the last patient's entries, alert and progress."""
         self.table.show_credits([])
         fill(self._waiting)
         fill(self._progress)
 
     def draw(self, snapshot: PatientSnapshot) -> None:
+        """Lists the entries, and raises one open alert, or else one unsure entry."""
         if self._patient_id != snapshot.patient.patient_id:
             self._patient_id = snapshot.patient.patient_id
             self._reset(*self.boxes)
@@ -119,6 +124,7 @@ class DiaryTab(PatientTab):
         return bool(self.boxes["text"].text().strip())
 
     def may_leave(self) -> bool:
+        """Asks before discarding a typed entry, and returns whether the tab may be left."""
         if not self.unsaved:
             return True
         if leaving := confirm(self, "The entry is not added yet.", "Discard", "Go back"):
@@ -144,12 +150,11 @@ class DiaryTab(PatientTab):
         if needs_emergency_care(chart, entry):
             action = f"Call the patient now about the knock on the head. {EMERGENCY}"
         words = f"Alert ({waiting} waiting), {long_date(entry.on)}: “{entry.text[:160]}”\n{action}"
-        # A fall that was only followed up would never reach the falls tier.
-        fell = Alert.FALL in alerts_of(entry)
-        logged = any(fall.on == entry.on for fall in chart.logged_falls)
-        follow_up = partial(self._settle, entry, AlertStatus.FOLLOWED_UP)
-        actions = [button("Log the fall…", partial(self._log_fall, entry))] if fell else []
-        if logged or not fell:
+        alerts, actions = alerts_of(entry), []
+        if Alert.FALL in alerts:
+            actions.append(button("Log the fall…", partial(self._log_fall, entry)))
+        if may_mark_followed_up(alerts, entry.on, chart):
+            follow_up = partial(self._settle, entry, AlertStatus.FOLLOWED_UP)
             actions.append(button("Followed up", follow_up))
         actions.append(button("False alarm", partial(self._settle, entry, AlertStatus.FALSE_ALARM)))
         fill(self._waiting, row(Stretched(label(words, "banner", tone="danger")), *actions))
@@ -216,6 +221,8 @@ class DiaryTab(PatientTab):
             self.import_table(path)
 
     def import_table(self, path: Path, options: ReadingOptions = DEFAULT_OPTIONS) -> None:
+        """Imports a table of entries, and asks how to read it if that is unclear."""
+
         def done(added: diary.Added) -> None:
             self.banner.say(str(added), "good")
             self.changed.emit()

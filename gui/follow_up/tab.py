@@ -1,4 +1,4 @@
-"""How the patient kept to a signed plan, and what to do next."""
+"""Shows how the patient kept to a signed plan, and what to do next."""
 
 from PySide6.QtCore import Signal
 
@@ -84,6 +84,8 @@ def _retest(found: FollowUp) -> str:
 
 
 class FollowUpTab(PatientTab):
+    """The Follow-up tab, with its advice, retest, chart and table of weeks."""
+
     next_plan_wanted = Signal()
 
     def __init__(self, clinic: Clinic) -> None:
@@ -110,11 +112,13 @@ class FollowUpTab(PatientTab):
         self.setLayout(layout)
 
     def clear(self) -> None:
+        """Hides the last patient's follow-up."""
         self.found = None
         self._content.hide()
         self._empty.hide()
 
     def draw(self, snapshot: PatientSnapshot) -> None:
+        """Offers the patient's signed plans, and loads the latest one's follow-up."""
         self._empty.setVisible(not snapshot.plans)
         if not snapshot.plans:
             return

@@ -1,4 +1,4 @@
-"""x"""
+"""Takes down the paper tick diary that a patient brings back."""
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
@@ -15,6 +15,8 @@ from gui.widgets.form import Fields, FormDialog
 
 
 class TickDiaryDialog(FormDialog):
+    """Asks for each week's ticked days, effort and pain."""
+
     def __init__(self, parent: QWidget, clinic: Clinic, patient: Patient, found: FollowUp) -> None:
         self._clinic, self._patient_id = clinic, patient.patient_id
         self._number = found.standing.signed.number
@@ -46,6 +48,7 @@ class TickDiaryDialog(FormDialog):
         super().__init__(parent, title, fields, "Save", note, width=620)
 
     def submit(self) -> None:
+        """Saves the weeks that were edited."""
         weeks: dict[int, Ticks | None] = {}
         for number, boxes in self.boxes.items():
             days, *others = (box.text().strip() for box in boxes)

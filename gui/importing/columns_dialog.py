@@ -1,4 +1,4 @@
-"""x"""
+"""Asks what the unfamiliar columns of a table hold."""
 
 from collections.abc import Collection
 
@@ -12,6 +12,8 @@ from gui.widgets.table import TextTable
 
 
 class ColumnsDialog(FormDialog):
+    """Lists a table's headings and first values, with a choice of meanings for each."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -52,6 +54,7 @@ class ColumnsDialog(FormDialog):
         super().__init__(parent, "What is in each column?", {}, "Use these columns", note, table)
 
     def submit(self) -> None:
+        """Remembers the meanings for any table with these headings."""
         chosen = {heading: str(each.value) for heading, each in self.choices.items() if each.value}
         column_mappings.remember(self._clinic, self._header, chosen)
         self.accept()

@@ -1,4 +1,4 @@
-"""Naming the encoding of a table that is not UTF-8, with a preview of its text."""
+"""Asks for the encoding of a table that is not UTF-8."""
 
 from collections.abc import Callable
 
@@ -30,6 +30,8 @@ ENCODINGS = {
 
 
 class EncodingDialog(FormDialog):
+    """Offers encodings, with a preview of the table's text in the chosen one."""
+
     def __init__(
         self, parent: QWidget, error: EncodingError, chosen: Callable[[str], object]
     ) -> None:
@@ -53,6 +55,7 @@ class EncodingDialog(FormDialog):
         self.preview.setPlainText(self._sample.decode(str(self.encoding.value), "replace"))
 
     def submit(self) -> None:
+        """Closes the dialog, and passes the encoding to `chosen`."""
         encoding = str(self.encoding.value)
         self.accept()
         self._chosen(encoding)

@@ -1,4 +1,4 @@
-"""Every import in the clinic, with a way to undo one."""
+"""Lists every import in the clinic, and lets the user undo one."""
 
 from collections.abc import Callable
 from functools import partial
@@ -15,6 +15,8 @@ from gui.widgets.table import ItemTable
 
 
 class PastImportsDialog(Dialog):
+    """The table of imports. It calls `changed` after each one that is undone."""
+
     def __init__(self, parent: QWidget, clinic: Clinic, changed: Callable[[], None]) -> None:
         super().__init__(parent, "Imports")
         self._clinic, self._changed, self.banner = clinic, changed, Banner()

@@ -1,4 +1,4 @@
-"""Importing a table of patients, and exporting tables."""
+"""Leads the user through importing a table of patients."""
 
 from collections.abc import Callable
 from functools import partial
@@ -20,6 +20,10 @@ from gui.widgets.files import TABLES, file_to_open
 
 
 def import_patient_table(parent: QWidget, clinic: Clinic, changed: Callable[[], None]) -> None:
+    """Asks for a table and about any doubtful columns, and then previews its changes.
+
+    `changed` is called if the user goes on to import it.
+    """
     if (path := file_to_open(parent, "Patient table", TABLES)) is None:
         return
 

@@ -1,4 +1,4 @@
-"""What a table of patients will change, shown before it is saved."""
+"""Shows what a table of patients will change, before it is saved."""
 
 from collections.abc import Callable
 from functools import partial
@@ -24,6 +24,8 @@ UNDATED = (
 
 
 class PatientTableDialog(Dialog):
+    """Lists each difference and each new patient, and imports the table if asked to."""
+
     def __init__(
         self,
         parent: QWidget,

@@ -1,4 +1,4 @@
-"""What the window asks when a file does not settle how it is to be read."""
+"""Asks the user when a file does not settle how it is to be read."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -26,7 +26,10 @@ def ask_how_to_read(
     choices: dict[str, str],
     retry: Callable[[ReadingOptions], object],
 ) -> bool:
-    """False if no answer would help. `choices` are what a column may mean."""
+    """Asks the question that a reading error raises, and retries with the answer.
+
+    Returns False if no answer would help. `choices` are what a column may mean.
+    """
     if isinstance(error, AmbiguousDatesError):
         if order := ask_date_order(parent, str(error)):
             retry(replace(options, order=order))
@@ -47,6 +50,7 @@ def ask_how_to_read(
 
 
 def ask_date_order(parent: QWidget, doubt: str) -> DateOrder | None:
+    """Asks whether dates have the day or the month first. Returns None if the user cancels."""
     orders = {
         DateOrder.DAY_FIRST: "Day first",
         DateOrder.MONTH_FIRST: "Month first",
@@ -56,7 +60,10 @@ def ask_date_order(parent: QWidget, doubt: str) -> DateOrder | None:
 
 
 def ask_to_replace_figures(parent: QWidget, differences: str) -> bool | None:
-    """Whether a table's lower figures replace the stored ones. None if the user cancels."""
+    """Asks whether a table's lower figures replace the stored ones.
+
+    Returns None if the user cancels.
+    """
     answers = {True: "Use the table's", False: "Keep the larger", None: "Cancel"}
     question = f"{differences}\n\nWhich figures stand? Undoing the import brings the old ones back."
     return ask(parent, question, answers, default=-1)

@@ -1,4 +1,4 @@
-"""Importing wearable data: choose files, see whose data they hold, then save."""
+"""Imports wearable data: the user chooses files, sees whose they are, and saves."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -30,6 +30,8 @@ _HEADINGS = ("ID in the files", "Import into", "Dates", "Days", "Days stored", "
 
 
 class WearableImportDialog(Dialog):
+    """Lists the people in an export, and asks which patient each one is."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -98,6 +100,8 @@ class WearableImportDialog(Dialog):
             self.read([folder])
 
     def read(self, paths: Sequence[Path], options: ReadingOptions = DEFAULT_OPTIONS) -> None:
+        """Previews these files in the background, without saving anything."""
+
         def failed(error: Exception) -> None:
             self.banner.show_error(error)
             ask_how_to_read(
@@ -119,7 +123,7 @@ class WearableImportDialog(Dialog):
         self.read(self._paths, self._reading_options)
 
     def _tables(self) -> list[list[list[str]]]:
-        """The top of each plain table, those that could not be read first."""
+        """Returns the top rows of each plain table, starting with those that could not be read."""
         files = self.preview.export.files if self.preview else []
         return [
             file.top for file in sorted(files, key=lambda file: bool(file.recordings)) if file.top
@@ -200,7 +204,10 @@ class WearableImportDialog(Dialog):
         }
 
     def _questions(self) -> dict[str, Questions]:
-        """Each is worked out once, since it may read all that a patient has stored."""
+        """Returns what must be asked about each chosen person.
+
+        Each is worked out only once, since that may read all that a patient has stored.
+        """
         pairs = list(self._chosen().items())
         if self.preview and (new := {k: v for k, v in pairs if (k, v) not in self._asked}):
             found = imports.questions(self._clinic, self.preview, new)

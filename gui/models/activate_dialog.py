@@ -1,4 +1,4 @@
-"""Seeing a model beside the one in use, and then putting it to use."""
+"""Compares a model with the one in use, and then activates it."""
 
 from dataclasses import replace
 
@@ -17,6 +17,8 @@ MOST_HEIGHT = 330
 
 
 class ActivateDialog(FormDialog):
+    """Asks whether a model is for a study or the clinic, and compares it with theirs."""
+
     def __init__(
         self, parent: QWidget, clinic: Clinic, kind: ModelKind, shelf: Shelf, model: TrainedModel
     ) -> None:
@@ -62,5 +64,6 @@ class ActivateDialog(FormDialog):
         fill(self._beside, label(f"{result.title}."), table)
 
     def submit(self) -> None:
+        """Activates the model for the chosen use."""
         activate(self._clinic, self._model, self._chosen)
         self.accept()

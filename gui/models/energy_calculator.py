@@ -1,4 +1,4 @@
-"""The energy of one bout of exercise. It belongs to no patient, and saves nothing."""
+"""Estimates the energy of one bout. It belongs to no patient, and saves nothing."""
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -30,6 +30,8 @@ _CAPTIONS = {"method": "Method", "activity": "Activity", "sex": "Sex"}
 
 
 class EnergyCalculator(QWidget):
+    """A form that describes a bout of exercise, beside its estimate."""
+
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
         self._clinic, self._task, self.form = clinic, BackgroundTask(self), Form()
@@ -72,7 +74,7 @@ class EnergyCalculator(QWidget):
         return str(self._choices["method"].value)
 
     def _changed(self) -> None:
-        """An answer never stays beside inputs that it did not come from."""
+        """Clears the answer, which must never stay beside other inputs, and updates the form."""
         self._task.cancel()
         self.form.clear_errors()
         by_mets, specs = self._method == DEFAULT, questions(self._us_units)

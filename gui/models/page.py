@@ -1,4 +1,4 @@
-"""The list of models and tools, and the training that is under way."""
+"""Lists the models and tools, and shows any training that is under way."""
 
 from functools import partial
 
@@ -20,6 +20,8 @@ from gui.widgets.basics import Stretched, column, label, named, panel, row
 
 
 class ModelsPage(QWidget):
+    """The Models page. It loads the lab, so the workspace builds it only when it is opened."""
+
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
         self._clinic, self._task = clinic, BackgroundTask(self)

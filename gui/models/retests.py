@@ -1,4 +1,4 @@
-"""How the dose model's expected gains compare with this clinic's retests."""
+"""Compares the dose model's expected gains with this clinic's retests."""
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -12,6 +12,8 @@ from gui.widgets.basics import Part, card, column, fill, label
 
 
 class RetestsView(QWidget):
+    """The hit rates and the Bland-Altman plot of the clinic's retests."""
+
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
         self._clinic, self._task, self._outcomes = clinic, BackgroundTask(self), column()

@@ -1,4 +1,4 @@
-"""What to train on, and where."""
+"""Asks what to train a model on, and on which device."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -15,6 +15,8 @@ from gui.widgets.form import Dropdown, Fields, FormDialog, NumberBox
 
 
 class TrainDialog(FormDialog):
+    """Asks for a training's data, device, effort and seed."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -54,6 +56,7 @@ class TrainDialog(FormDialog):
             self.folder.setText(str(folder))
 
     def submit(self) -> None:
+        """Closes the dialog, and starts the training."""
         source = self.source.value
         if not isinstance(source, Source):
             typed = self.folder.text().strip()

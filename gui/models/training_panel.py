@@ -1,4 +1,4 @@
-"""A training under way: its curves, the time left, and Cancel."""
+"""Shows a training that is under way: its curves, the time left, and Cancel."""
 
 from dataclasses import replace
 
@@ -18,6 +18,8 @@ from gui.widgets.basics import Banner, Stretched, button, card, column, label, r
 
 
 class TrainingPanel(QWidget):
+    """Runs one training in the background, and then says how it ended."""
+
     finished = Signal(object)
     busy_changed = Signal(bool)
     _point = Signal(str, float, float)
@@ -42,6 +44,7 @@ class TrainingPanel(QWidget):
         self._point.connect(self.curves.add)
 
     def start(self, kind: ModelKind, source: Source, run: Run) -> None:
+        """Starts to train a model of this kind."""
         self._title.setText(f"Training “{kind.title}” on {source}")
         self._clock = TimeLeft()
         self.curves.reset()
@@ -85,4 +88,5 @@ class TrainingPanel(QWidget):
             self._set_running(False, explain(error), "caution")
 
     def dismiss(self) -> None:
+        """Hides the message about the last training. One that is under way stays in view."""
         self.setVisible(self.task.busy)

@@ -1,4 +1,4 @@
-"""One kind of model: its versions, their cards, and which is in use."""
+"""Shows one kind of model: its versions, their cards, and which is in use."""
 
 from functools import partial
 
@@ -35,6 +35,8 @@ _FORMATS = {".pdf": "PDF", ".csv": "CSV"}
 
 
 class VersionsView(QWidget):
+    """One version's card, with buttons to train, activate, export, add and delete."""
+
     training_wanted = Signal(object, list)  # a kind, and the clinic's studies
     added = Signal(object)
     activated = Signal()
@@ -61,6 +63,8 @@ class VersionsView(QWidget):
         self.setLayout(column(actions, self._uses, self._area))
 
     def show_kind(self, kind: ModelKind, version: str | None = None) -> None:
+        """Shows a version of this kind, or else the one that the clinic uses."""
+
         def read(_: object) -> tuple[ModelKind, Shelf, TrainedModel]:
             shelf = activation.shelf(self._clinic, kind)
             wanted = version if version in shelf.labels else shelf.uses[0].model.version
@@ -69,6 +73,7 @@ class VersionsView(QWidget):
         self._task.start(read, self._show)
 
     def refresh(self, version: str | None = None) -> None:
+        """Reads the versions again, and shows the given one or the same one as before."""
         if self._shown and not self._task.busy:
             self.show_kind(self._shown[0], version or self._shown[2].version)
 

@@ -1,4 +1,4 @@
-"""How is this person doing, and what comes next?"""
+"""Shows how a patient is doing, and what to do next."""
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
@@ -29,6 +29,8 @@ from gui.widgets.basics import (
 
 
 class OverviewTab(PatientTab):
+    """The Overview tab, with the next step, the risk class and recent activity."""
+
     def __init__(self, clinic: Clinic) -> None:
         super().__init__(clinic)
         self._task = BackgroundTask(self)
@@ -40,11 +42,13 @@ class OverviewTab(PatientTab):
         self.lay_out(column(self._top, self._figures, chart, None, spacing=10), "Overview")
 
     def clear(self) -> None:
+        """Removes the last patient's cards and chart."""
         fill(self._top)
         fill(self._figures)
         self._chart_card.hide()
 
     def draw(self, snapshot: PatientSnapshot) -> None:
+        """Shows the next step and recent activity, and works out the risk in the background."""
         step = overview.next_step(snapshot)
         self.risk_class = label("Working out the risk…", "verdict", tone="plain")
         self.risk_text = label()

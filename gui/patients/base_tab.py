@@ -1,4 +1,4 @@
-"""What every tab of a patient's page has in common."""
+"""Defines what every tab of a patient's page has in common."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLayout, QWidget
@@ -18,7 +18,10 @@ DECISION_TONES = {
 
 
 class PatientTab(QWidget):
-    """It draws only when it is seen, and never keeps another patient's content."""
+    """A tab that draws only when it is seen, and never keeps another patient's content.
+
+    A subclass implements `clear` and `draw`.
+    """
 
     changed = Signal()  # something about the patient was saved
     go_to = Signal(object)  # another tab, by its TabKey
@@ -31,30 +34,36 @@ class PatientTab(QWidget):
         self.snapshot: PatientSnapshot | None = None
 
     def lay_out(self, layout: QLayout, name: str) -> None:
-        """On a short screen it scrolls, under the header and the tabs."""
+        """Sets the tab's content, which on a short screen scrolls under the header and the tabs."""
         layout.setContentsMargins(0, 8, 0, 8)
         self.setLayout(column(scrolling(layout, name)))
 
     def reset(self) -> None:
+        """Drops the snapshot, cancels the tab's background work, and clears it."""
         self.snapshot = None
         for task in self.findChildren(BackgroundTask):
             task.cancel()
         self.clear()
 
     def show_snapshot(self, snapshot: PatientSnapshot) -> None:
+        """Draws a snapshot, unless it is the one that is already drawn."""
         if snapshot is not self.snapshot:
             self.snapshot = snapshot
             self.draw(snapshot)
 
     def clear(self) -> None:
+        """Removes or hides everything about the last patient."""
         raise NotImplementedError
 
     def draw(self, snapshot: PatientSnapshot) -> None:
+        """Shows this patient."""
         raise NotImplementedError
 
     @property
     def unsaved(self) -> bool:
+        """Whether the user has typed something here that is not saved."""
         return False
 
     def may_leave(self) -> bool:
+        """Asks about any unsaved work, and returns whether the tab may be left."""
         return True

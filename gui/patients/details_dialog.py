@@ -1,4 +1,4 @@
-"""Adding a patient, or editing who they are."""
+"""Adds a patient, or edits who they are."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,6 +16,8 @@ from gui.widgets.form import Dropdown, Fields, FormDialog, zone_box
 
 
 class PatientDialog(FormDialog):
+    """Asks for a patient's name, ID, date of birth, sex and time zone."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -42,6 +44,7 @@ class PatientDialog(FormDialog):
         super().__init__(parent, "Add a patient" if self._new else "Edit patient", fields, "Save")
 
     def submit(self) -> None:
+        """Saves the patient, and passes their ID to `saved`."""
         patient = replace(
             self._patient,
             patient_id=self._id.text().strip(),

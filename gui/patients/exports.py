@@ -1,4 +1,4 @@
-"""Saving a table of the clinic's data, or a copy of one patient's record, to a file."""
+"""Saves a table of the clinic's data, or a copy of one patient's record, to a file."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The searchable list of patients, beside the chosen patient's page."""
+"""Shows the searchable list of patients, beside the chosen patient's page."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -46,6 +46,8 @@ def _list_of(patient: Patient) -> ListKey:
 
 
 class PatientsPage(QWidget):
+    """The Patients page. In a narrow window, the list and the patient's page take turns."""
+
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
         self._clinic = clinic
@@ -113,6 +115,7 @@ class PatientsPage(QWidget):
         self.page.back.setVisible(narrow)
 
     def find_patient(self) -> None:
+        """Shows the list, and puts the cursor in its search box."""
         self._choosing = True
         self._arrange()
         self.search.setFocus()
@@ -144,15 +147,17 @@ class PatientsPage(QWidget):
 
     @property
     def with_unsigned_edits(self) -> list[str]:
+        """The names of the patients whose plans have been edited but not signed."""
         edited = self.page.prescription.unsigned
         return [each.display_name for each in self._everyone if each.patient_id in edited]
 
     def add_patient(self) -> None:
+        """Opens the dialog for a new patient, and then their page."""
         if self._may_leave():
             PatientDialog(self, self._clinic, None, self.refresh_and_open).open()
 
     def import_wearables(self, paths: Sequence[Path] = ()) -> None:
-        """For the open patient, if there is one."""
+        """Opens the import dialog, for the open patient if there is one, and reads `paths`."""
         if not self._may_leave():
             return
         patient = next((p for p in self._everyone if p.patient_id == self.page.patient_id), None)
@@ -167,6 +172,7 @@ class PatientsPage(QWidget):
         self.page.tabs.setCurrentWidget(self.page.activity)
 
     def refresh_and_open(self, patient_id: str) -> None:
+        """Reads the patients again, and opens this one, in whichever list they are."""
         self.search.clear()
         self.refresh()
         self.list_choice.choose(
@@ -177,6 +183,7 @@ class PatientsPage(QWidget):
         self.page.tabs.setFocus()
 
     def refresh(self) -> None:
+        """Reads the patients again, and reloads the open patient's page."""
         self._everyone = list_patients(self._clinic)
         prompt, advice = _CHOOSE if self._everyone else _NO_ONE
         self._prompt.setText(prompt)
@@ -191,6 +198,7 @@ class PatientsPage(QWidget):
         self.page.reload()
 
     def open(self, patient_id: str) -> None:
+        """Opens a patient's page, unless the user chooses to stay with unsaved work."""
         if patient_id != self.page.patient_id and self._may_leave():
             self.page.open(patient_id)
         self._show_page()
@@ -201,7 +209,10 @@ class PatientsPage(QWidget):
         self._arrange()
 
     def _may_leave(self) -> bool:
-        """Asked before anything that opens the page afresh, with what is unsaved in view."""
+        """Brings any unsaved work into view and asks about it.
+
+        Call it before reloading the page.
+        """
         if self.page.unsaved:
             self._show_page()
         return self.page.may_leave()
@@ -231,7 +242,7 @@ class PatientsPage(QWidget):
         self._highlight()
 
     def _highlight(self) -> None:
-        """The marked row is always the patient whose page is open."""
+        """Selects the row of the patient whose page is open, and no other."""
         ids = [patient.patient_id for patient in self.listed]
         if self.page.patient_id in ids:
             self.list.setCurrentIndex(self._names.index(ids.index(self.page.patient_id)))
@@ -239,7 +250,10 @@ class PatientsPage(QWidget):
             self.list.clearSelection()
 
     def _chosen(self) -> None:
-        """Where opening a patient hides the list, the arrow keys only move through it."""
+        """Opens the selected patient.
+
+        If that would hide the list, arrow keys only move through it.
+        """
         for index in self.list.selectedIndexes() if not self._is_narrow else ():
             if self.listed[index.row()].patient_id != self.page.patient_id:
                 self.open(self.listed[index.row()].patient_id)

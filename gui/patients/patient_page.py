@@ -1,4 +1,4 @@
-"""One patient's page: a header that is always in view, and the tabs."""
+"""Shows one patient's page: a header that is always in view, and the tabs."""
 
 from collections.abc import Callable
 from datetime import date
@@ -56,6 +56,8 @@ MOST_CHIPS, MOST_CONCERNS = 4, 3
 
 
 class PatientPage(QWidget):
+    """Loads a patient's snapshot, and hands it to whichever tab is in view."""
+
     changed = Signal()
     import_wanted = Signal()
     list_wanted = Signal()
@@ -125,6 +127,7 @@ class PatientPage(QWidget):
         self.setLayout(layout)
 
     def open(self, patient_id: str) -> None:
+        """Switches to this patient, and records the view in the audit trail."""
         self.patient_id = patient_id
         self.name.setText("Opening…")
         self.details.clear()
@@ -135,6 +138,7 @@ class PatientPage(QWidget):
         self.reload()
 
     def reload(self) -> None:
+        """Clears every tab, and reads the patient's snapshot again in the background."""
         if (patient_id := self.patient_id) is None:
             return
         self.snapshot = None
@@ -163,6 +167,7 @@ class PatientPage(QWidget):
         return self._shown.unsaved
 
     def may_leave(self) -> bool:
+        """Asks about the current tab's unsaved work, and returns whether the page may be left."""
         return self._shown.may_leave()
 
     def _show(self, snapshot: PatientSnapshot) -> None:
@@ -242,11 +247,12 @@ class PatientPage(QWidget):
             dialog.open()
 
     def _removed(self, patient_id: str) -> None:
-        """Their draft must not pass to the next patient who is given the ID."""
+        """Drops a removed patient's draft, which must not pass to the next one given their ID."""
         self.prescription.unsigned.pop(patient_id, None)
         self.changed.emit()
 
     def close_patient(self) -> None:
+        """Clears the page, so that no patient is open."""
         self._task.cancel()
         self.patient_id = self.snapshot = None
         for tab in self._tabs.values():

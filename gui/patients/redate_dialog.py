@@ -1,4 +1,4 @@
-"""Correcting the date of answers that a wrong clock dated."""
+"""Corrects the date of answers that were saved under a wrong clock."""
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
@@ -13,6 +13,8 @@ from gui.widgets.form import Fields, FormDialog
 
 
 class RedateDialog(FormDialog):
+    """Asks for the true date of the visit."""
+
     def __init__(self, parent: QWidget, clinic: Clinic, chart: Chart) -> None:
         self._clinic, self._patient_id = clinic, chart.patient.patient_id
         self.day = QLineEdit(long_date(chart.as_of))
@@ -25,6 +27,7 @@ class RedateDialog(FormDialog):
         super().__init__(parent, "Correct the date", fields, "Correct it", note)
 
     def submit(self) -> None:
+        """Moves the misdated answers to that date."""
         if (day := typed_date("measured_on", self.day.text())) is None:
             raise FieldError("measured_on", "Enter the date of the visit.")
         redate(self._clinic, self._patient_id, day)

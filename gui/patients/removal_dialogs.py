@@ -1,4 +1,4 @@
-"""Merging a duplicate into a patient's record, erasing it, and giving them a copy."""
+"""Removes a patient's record, by merging it into another or by erasing it."""
 
 from functools import partial
 
@@ -27,11 +27,14 @@ class _RemovalDialog(FormDialog):
     removed = Signal(str)  # the ID that is no more
 
     def finish(self, patient_id: str) -> None:
+        """Closes the dialog, and announces which patient was removed."""
         self.accept()
         self.removed.emit(patient_id)
 
 
 class MergeDialog(_RemovalDialog):
+    """Asks for the ID of a duplicate of this patient."""
+
     def __init__(self, parent: QWidget, clinic: Clinic, patient: Patient) -> None:
         self._clinic, self._kept, self._other = clinic, patient, QLineEdit()
         note = label(
@@ -44,6 +47,7 @@ class MergeDialog(_RemovalDialog):
         super().__init__(parent, "Merge a duplicate", fields, "Merge…", note)
 
     def submit(self) -> None:
+        """Asks for confirmation, and merges the duplicate into this patient."""
         other = patient_with(self._clinic, self._other.text())
         question = (
             f"Is {_who(other)} the same person as {_who(self._kept)}? A merge cannot be undone."
@@ -61,6 +65,8 @@ class MergeDialog(_RemovalDialog):
 
 
 class EraseDialog(_RemovalDialog):
+    """Asks the user to confirm an erasure by typing the patient's ID."""
+
     def __init__(self, parent: QWidget, clinic: Clinic, patient: Patient) -> None:
         self._clinic, self._id, self._typed = clinic, patient.patient_id, QLineEdit()
         note = label(
@@ -73,6 +79,7 @@ class EraseDialog(_RemovalDialog):
         super().__init__(parent, "Erase a patient", fields, "Erase", note)
 
     def submit(self) -> None:
+        """Erases the patient if the typed ID is theirs."""
         if id_key(self._typed.text()) != id_key(self._id):
             raise FieldError("confirm", "That is not their ID.")
         patient_records.erase_patient(self._clinic, self._id)

@@ -1,4 +1,4 @@
-"""Every choice in a plan. It checks nothing itself: the tab shows what the checks find."""
+"""Edits every choice in a plan. It checks nothing: the tab shows what checks find."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -25,6 +25,8 @@ ControlKey = tuple[str | int, ...]
 
 
 class PlanEditor(QWidget):
+    """The controls for a draft. Each change emits `edited` with the new draft."""
+
     edited = Signal(object)  # the new draft
 
     def __init__(self) -> None:
@@ -34,6 +36,7 @@ class PlanEditor(QWidget):
         self.controls: dict[ControlKey, QWidget] = {}
 
     def load(self, suggestion: Suggestion, draft: Draft) -> None:
+        """Builds the controls for a draft, and offers what the suggestion's screening allows."""
         self._suggestion, self.draft, self.controls = suggestion, draft, {}
         aerobic = [self._stages(), self._modes()] if self._has_aerobic else [self._length()]
         fill(self._layout, *aerobic, self._practices(), self._words(), None)

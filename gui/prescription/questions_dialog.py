@@ -1,4 +1,4 @@
-"""The questions that would change a plan, asked just before it is signed."""
+"""Asks the questions that would change a plan, just before it is signed."""
 
 from collections.abc import Callable
 
@@ -15,7 +15,7 @@ from gui.widgets.form import Fields, FormDialog
 
 
 class QuestionsDialog(FormDialog):
-    """`answered` follows a save, and `skipped` follows if every question is left as it was."""
+    """The screening's open questions, each of which may be left unanswered."""
 
     def __init__(
         self,
@@ -46,6 +46,7 @@ class QuestionsDialog(FormDialog):
         )
 
     def submit(self) -> None:
+        """Saves any answers and calls `answered`, or calls `skipped` if there are none."""
         given = {name: control.answer() for name, control in self.controls.items()}
         answers = {name: answer for name, answer in given.items() if answer is not None}
         if answers:

@@ -1,4 +1,4 @@
-"""Signing a plan, and asking for the numbers that every printed page needs."""
+"""Takes a clinician's signature on a plan."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -20,6 +20,8 @@ from gui.widgets.form import Fields, FormDialog
 
 
 class SignDialog(FormDialog):
+    """Asks who prescribes, and about written limits or any dose beyond the suggestion."""
+
     limits_wanted = Signal()
 
     def __init__(
@@ -61,6 +63,8 @@ class SignDialog(FormDialog):
         self.limits_wanted.emit()
 
     def submit(self) -> None:
+        """Signs the plan, and passes it to `signed`."""
+
         def done(signed: SignedPlan) -> None:
             self.accept()
             self._signed(signed)

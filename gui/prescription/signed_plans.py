@@ -1,4 +1,4 @@
-"""A patient's signed plans."""
+"""Lists a patient's signed plans."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
@@ -11,6 +11,8 @@ from gui.widgets.table import ItemTable
 
 
 class SignedPlansView(QWidget):
+    """The table of signed plans, under a description of the selected one."""
+
     picked = Signal()
     copy_wanted = Signal(object)  # a draft
 
@@ -23,6 +25,7 @@ class SignedPlansView(QWidget):
         self.setLayout(column(self._banner, self._details, row(self._copy, None), self.table))
 
     def show_plans(self, plans: list[PlanStanding], may_draft: bool = False) -> None:
+        """Lists the plans, and selects the first. A plan can be copied only if `may_draft`."""
         self._copy.setVisible(may_draft and bool(plans))
         self.table.show_items(plans, select_first=True)
 

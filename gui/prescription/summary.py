@@ -1,4 +1,4 @@
-"""Why the screening decided as it did, and where the suggested plan came from."""
+"""Says why the screening decided as it did, and what the suggested plan holds."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -18,12 +18,13 @@ def _cited(title: str, reasons: tuple[Reason, ...]) -> QWidget:
 
 
 def screening_cards(suggestion: Suggestion) -> list[Part]:
+    """Returns cards with the screening's reasons and any cautions, each with its source."""
     cautions = [_cited("Cautions", suggestion.cautions)] if suggestion.cautions else []
     return [_cited("Why", suggestion.screening.reasons), *cautions]
 
 
 def describe_changes(suggestion: Suggestion, draft: Draft) -> str:
-    """How the draft differs from the signed plan that it carries on."""
+    """Says how the draft differs from the signed plan that it carries on, if there is one."""
     if suggestion.signed is None or suggestion.afresh is None:
         return ""
     lines = list(changes(suggestion.signed, draft, suggestion.screening)) or ["Nothing."]
@@ -33,6 +34,7 @@ def describe_changes(suggestion: Suggestion, draft: Draft) -> str:
 
 
 def describe_course(plan: Plan) -> str:
+    """Says how a plan's dose builds up, and what gain in VO2max to expect."""
     if not plan.draft.modes:
         return f"Exercises alone, with no aerobic part, over {len(plan.weeks)} weeks."
     first, last = plan.weeks[0].dose, plan.weeks[-1].dose
@@ -47,6 +49,7 @@ def describe_course(plan: Plan) -> str:
 
 
 def weekly_energy(plan: Plan, chart: Chart) -> str:
+    """Says how much energy a plan's aerobic exercise uses in its first and last weeks."""
     if not plan.draft.modes:
         return ""
     weeks = weekly_kcal(plan, chart)

@@ -1,4 +1,4 @@
-"""From the screening's decision to a signed plan, with the page always in view."""
+"""Leads from the screening's decision to a signed plan, with the page always in view."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -56,6 +56,8 @@ MOST_UNSETTLED = 3
 
 
 class PrescriptionTab(PatientTab):
+    """The Prescription tab: summary, editor, signed plans and letter, beside a preview."""
+
     def __init__(self, clinic: Clinic) -> None:
         super().__init__(clinic)
         self._suggesting, self._rendering = BackgroundTask(self), BackgroundTask(self)
@@ -108,11 +110,13 @@ class PrescriptionTab(PatientTab):
 
     @property
     def draft(self) -> Draft | None:
+        """The patient's edited draft, or else the suggested one, or None if there is no plan."""
         if self.suggestion is None or self.suggestion.draft is None:
             return None
         return self.unsigned.get(self.suggestion.chart.patient.patient_id, self.suggestion.draft)
 
     def clear(self) -> None:
+        """Hides the last patient's plan. Their unsigned edits are kept."""
         self.suggestion = self.paper.after_refresh = None
         self._typing.stop()
         self.paper.show_document(None)
@@ -120,6 +124,7 @@ class PrescriptionTab(PatientTab):
         self.views.hide()
 
     def draw(self, snapshot: PatientSnapshot) -> None:
+        """Works out the suggested plan in the background, and shows it."""
         edits = self.unsigned.get(snapshot.patient.patient_id)
         self._suggest(
             snapshot, edits.wanted_gain if edits else USUAL_GAIN, partial(self._show, snapshot)
@@ -200,7 +205,7 @@ class PrescriptionTab(PatientTab):
         self.views.setCurrentIndex(EDIT)
 
     def _suggest_again(self) -> None:
-        """From the patient's answers alone, leaving the signed plan's edits behind too."""
+        """Suggests a plan from the answers alone, without the signed plan's or any other edits."""
         snapshot, suggestion, draft = self.snapshot, self.suggestion, self.draft
         if snapshot is None or suggestion is None or draft is None:
             return
@@ -345,8 +350,10 @@ class PrescriptionTab(PatientTab):
             self.paper.banner.say(f"Saved the template “{name.strip()}”.", "good")
 
     def start_draft(self) -> None:
-        """Opens on the suggestion, even though a signed plan is current, and again after a visit
-        to the assessment."""
+        """Shows the suggestion even though a signed plan is current.
+
+        It goes on doing so after a visit to the assessment.
+        """
         if self.snapshot and self.snapshot.latest_plan:
             self._plan_to_replace = self.snapshot.latest_plan.signed
         if self.suggestion:

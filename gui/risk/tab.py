@@ -1,4 +1,4 @@
-"""The risk class beside that of peers, why it is so, and how it has moved."""
+"""Shows the risk class beside that of peers, why it is so, and how it has moved."""
 
 from collections.abc import Callable
 from datetime import date
@@ -11,7 +11,7 @@ from core.clinical.form_rules import possible_smoking_habits
 from core.errors import FieldError
 from core.formatting import long_date
 from core.models.risk import explanation
-from core.models.risk.model import Risk, RiskClass, Unavailable, loaded
+from core.models.risk.model import HIGH_FROM, MODERATE_FROM, Risk, RiskClass, Unavailable, loaded
 from core.prescription.risk_report import RiskReport, review_words
 from core.prescription.snapshot import PatientSnapshot
 from core.readers.form_parsing import typed_date
@@ -44,6 +44,8 @@ RISK_TONES = {RiskClass.LOW: "good", RiskClass.MODERATE: "caution", RiskClass.HI
 
 
 class RiskTab(PatientTab):
+    """The Risk tab, for today or for a chosen date."""
+
     assessment_wanted = Signal(object)  # for this date
 
     def __init__(self, clinic: Clinic) -> None:
@@ -75,15 +77,20 @@ class RiskTab(PatientTab):
             show_card(self, self.snapshot.risk_model.card)
 
     def date_for(self, patient_id: str) -> date | None:
-        """The chosen date outlasts a visit to another tab, but not a change of patient."""
+        """Returns the date chosen for this patient, or None for today.
+
+        The choice outlasts a visit to another tab, but not a change of patient.
+        """
         return self._asked[1] if self._asked[0] == patient_id else None
 
     def clear(self) -> None:
+        """Hides the last result, and says that the risk is being worked out."""
         self.risk = None
         fill(self._headlines, label("Working out the risk…", "muted"))
         self._body.hide()
 
     def draw(self, snapshot: PatientSnapshot) -> None:
+        """Works out the patient's risk in the background, and shows it."""
         self._last_day.setVisible(snapshot.last_day is not None)
         if snapshot.last_day:
             self._last_day.setText(f"Last wearable day ({long_date(snapshot.last_day)})")
@@ -183,8 +190,8 @@ class RiskTab(PatientTab):
     def _notes(self, risk: Risk, report: RiskReport) -> QWidget:
         snapshot = report.snapshot
         notes = [
-            "This is not exercise safety: the screening decides that. Low is under 5%, and high "
-            "is 15% or more.",
+            "This is not exercise safety: the screening decides that. "
+            f"Low is under {MODERATE_FROM:.0%}, and high is {HIGH_FROM:.0%} or more.",
             *risk.notes,
         ]
         older = (
@@ -200,6 +207,8 @@ class RiskTab(PatientTab):
 
 
 class ReviewDialog(FormDialog):
+    """Asks what a clinician found or did about a risk that needs review."""
+
     def __init__(self, parent: QWidget, clinic: Clinic, report: RiskReport) -> None:
         self._clinic, self._report, self._note = clinic, report, QLineEdit(maxLength=LONGEST_NOTE)
         fields = {"note": ("What you found or did", self._note)}
@@ -208,5 +217,6 @@ class ReviewDialog(FormDialog):
         )
 
     def submit(self) -> None:
+        """Records the review."""
         record_review(self._clinic, self._report, self._note.text())
         self.accept()

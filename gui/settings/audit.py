@@ -1,4 +1,4 @@
-"""The audit trail, to filter and to check."""
+"""Shows the audit trail, and lets an administrator filter and verify it."""
 
 from datetime import datetime
 
@@ -17,6 +17,8 @@ from gui.widgets.table import TextTable
 
 
 class AuditView(QWidget):
+    """The Audit trail tab of the Settings page."""
+
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
         self._clinic, self._task = clinic, BackgroundTask(self)

@@ -1,4 +1,4 @@
-"""Where the backups are, how old they are, and making one now."""
+"""Shows where the backups are and how old they are, and makes one on request."""
 
 from datetime import date, timedelta
 from functools import partial
@@ -18,6 +18,8 @@ from gui.widgets.files import file_to_save, folder_to_open
 
 
 class BackupsView(QWidget):
+    """The Backups tab of the Settings page."""
+
     changed = Signal()
 
     def __init__(self, clinic: Clinic) -> None:
@@ -61,6 +63,7 @@ class BackupsView(QWidget):
         wait_for(self, "Backing up", work, self._list, self._failed)
 
     def choose_folder(self) -> None:
+        """Asks for a second folder, and backs up to it at once."""
         if folder := folder_to_open(self, "A second folder for backups"):
             self._use(str(folder))
 

@@ -1,4 +1,4 @@
-"""The clinic's details and its working conventions."""
+"""Edits the clinic's details and its working conventions."""
 
 import base64
 from pathlib import Path
@@ -34,6 +34,8 @@ _INTERIM = {True: "Offer a gentle interim plan", False: "Offer no plan"}
 
 
 class ClinicSettings(QWidget):
+    """The Clinic tab of the Settings page."""
+
     saved = Signal()
 
     def __init__(self, clinic: Clinic) -> None:
@@ -137,6 +139,10 @@ class ClinicSettings(QWidget):
         }
 
     def save(self) -> bool:
+        """Saves the settings that were edited.
+
+        Returns False, and shows why, if they are refused.
+        """
         self.form.clear_errors()
         values = self._typed()
         try:
@@ -158,6 +164,7 @@ class ClinicSettings(QWidget):
         return True
 
     def may_leave(self) -> bool:
+        """Offers to save any edits, and returns whether the tab may be left."""
         if self._typed() == self._loaded:
             return True
         return ask_to_save(self, "The settings are not saved yet.", self.save, self._load)

@@ -1,4 +1,4 @@
-"""Pointing the clinic at an image model, which turns photos into tags."""
+"""Chooses the clinic's image model, which turns photos into tags."""
 
 from functools import partial
 
@@ -14,6 +14,8 @@ from gui.widgets.form import FormDialog
 
 
 class ImageModelDialog(FormDialog):
+    """Asks for an image model's hub name or folder."""
+
     def __init__(self, parent: QWidget, clinic: Clinic) -> None:
         self._clinic = clinic
         self.name = QLineEdit(settings_of(clinic).image_model or SUGGESTED_MODEL)
@@ -35,5 +37,6 @@ class ImageModelDialog(FormDialog):
             self.name.setText(str(folder))
 
     def submit(self) -> None:
+        """Checks the model, and saves the choice."""
         work = partial(choose_image_model, self._clinic, self.name.text().strip())
         self.accept_after("Checking the model", work)

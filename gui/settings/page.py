@@ -1,4 +1,4 @@
-"""A user's password and, for an administrator, the clinic, its users, backups and audit trail."""
+"""Shows the settings: a user's password, and the tabs that an administrator manages."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
@@ -13,6 +13,8 @@ from gui.widgets.basics import button, column, label, row, tab_widget
 
 
 class SettingsPage(QWidget):
+    """The Settings page. Only an administrator gets its tabs."""
+
     saved = Signal()
 
     def __init__(self, clinic: Clinic, roles: list[str]) -> None:
@@ -39,4 +41,5 @@ class SettingsPage(QWidget):
         self.setLayout(column(top, *([self.tabs] if self.clinic else [others, None]), margin=16))
 
     def may_leave(self) -> bool:
+        """Asks about unsaved settings, and returns whether the page may be left."""
         return self.clinic is None or self.clinic.may_leave()

@@ -1,4 +1,4 @@
-"""Adding, changing and disabling users, and changing one's own password."""
+"""Adds, changes and disables users, and changes passwords and the recovery key."""
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
@@ -23,6 +23,8 @@ def _cells(user: User) -> list[str]:
 
 
 class UsersView(QWidget):
+    """The Users tab of the Settings page."""
+
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
         self._clinic, self.table = clinic, ItemTable("Users", ["User", "Roles"], _cells)
@@ -74,18 +76,22 @@ class UsersView(QWidget):
 
 
 class NewKeyDialog(Dialog):
+    """Shows the clinic's new recovery key."""
+
     def __init__(self, parent: QWidget, key: str) -> None:
         super().__init__(parent)
         self._key = RecoveryKeyView(key, "Done", self.accept)
         self.lay_out(self._key, actions=column(), width=580)
 
     def reject(self) -> None:
-        """The old key no longer works, so a stray Escape must not lose this one."""
+        """Closes only once the key is kept, since the old one no longer opens the clinic."""
         if self._key.kept.isChecked():
             super().reject()
 
 
 class UserDialog(FormDialog):
+    """Asks for a user's name, roles and password."""
+
     def __init__(self, parent: QWidget, clinic: Clinic, user: User | None) -> None:
         self._clinic, self._user = clinic, user
         self._name = QLineEdit(user.name if user else "", readOnly=user is not None)
@@ -103,6 +109,7 @@ class UserDialog(FormDialog):
         super().__init__(parent, "Change a user" if user else "Add a user", fields, "Save")
 
     def submit(self) -> None:
+        """Changes the user, or adds one who is new or was disabled."""
         roles = [role for role, box in self.roles.items() if box.isChecked()]
         password = same_passwords(self._password, self._again)
         if self._user and self._user.roles:
@@ -113,6 +120,8 @@ class UserDialog(FormDialog):
 
 
 class PasswordDialog(FormDialog):
+    """Asks for the user's password, and twice for a new one."""
+
     def __init__(self, parent: QWidget, clinic: Clinic) -> None:
         self._clinic, self._boxes = clinic, (password_box(), password_box(), password_box())
         names = {
@@ -125,6 +134,7 @@ class PasswordDialog(FormDialog):
         super().__init__(parent, "Change my password", fields, "Change", note)
 
     def submit(self) -> None:
+        """Changes the password."""
         current, *new = self._boxes
         accounts.change_password(self._clinic, current.text(), same_passwords(*new))
         self.accept()

@@ -1,4 +1,4 @@
-"""Hiding the clinic while no one is at the computer. Nothing is closed, so no work is lost."""
+"""Hides the clinic while no one is at the computer. Nothing is closed, so no work is lost."""
 
 from collections.abc import Callable
 
@@ -32,13 +32,14 @@ _BLOCKING_DIALOGS = (QMessageBox, QInputDialog, QFileDialog, QPrintDialog)
 
 
 class _InputWatcher(QObject):
-    """It filters native windows, which get the user's input and little else."""
+    """Restarts the idle timer on input. It filters native windows, which get little else."""
 
     def __init__(self, idle: QTimer) -> None:
         super().__init__(idle)
         self._idle = idle
 
     def watch(self, window: QWindow | None) -> None:
+        """Starts to watch a window for input."""
         if window:
             window.installEventFilter(self)
 
@@ -49,6 +50,8 @@ class _InputWatcher(QObject):
 
 
 class LockScreen(QStackedWidget):
+    """Shows the clinic or, once it is locked, a password box in its place."""
+
     def __init__(self, clinic: Clinic, content: QWidget, sign_out: Callable[[], object]) -> None:
         super().__init__()
         self._clinic, self._content, self._task = clinic, content, BackgroundTask(self)
@@ -83,11 +86,13 @@ class LockScreen(QStackedWidget):
         return self.currentWidget() is not self._content
 
     def restart(self) -> None:
+        """Starts the idle timer again, with the clinic's current limit. The demo never locks."""
         settings = settings_of(self._clinic)
         if not settings.fictitious:  # no one knows the demo's password
             self.idle.start(60_000 * settings.idle_minutes)
 
     def lock(self) -> None:
+        """Hides the clinic and its dialogs until the user's password is typed."""
         self.idle.stop()
         self.setCurrentIndex(1)
         self._hide_dialogs()

@@ -1,4 +1,4 @@
-"""The first screens: welcome, creating a clinic, signing in and recovering a password."""
+"""Shows the screens for creating a clinic, signing in, recovering and restoring."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -33,6 +33,8 @@ if TYPE_CHECKING:
 
 
 class SignInPage(QWidget):
+    """The first screen. It passes the opened clinic to `enter`."""
+
     def __init__(
         self, folder: Path, enter: Callable[["Clinic"], None], explore_demo: Callable[[], None]
     ) -> None:
@@ -44,6 +46,7 @@ class SignInPage(QWidget):
         self.start()
 
     def start(self) -> None:
+        """Shows the sign-in form, or the welcome if the folder has no clinic yet."""
         restore = button("Restore a backup", self.restore)
         demo = button("Explore a demo", self._explore_demo)
         if holds_clinic(self._folder):
@@ -231,7 +234,7 @@ def _damage_notice(folder: Path) -> "DamageNotice | None":
 
 
 def _access() -> ModuleType:
-    """Imported on the task's thread, since the store brings in pandas."""
+    """Returns the access workflows. Call it on a worker, since importing them loads pandas."""
     from core.workflows import access
 
     return access

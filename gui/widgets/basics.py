@@ -1,4 +1,4 @@
-"""Labels, buttons and layouts. A label here never treats its text as markup."""
+"""Builds labels, buttons and layouts. A label here never treats its text as markup."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -51,6 +51,7 @@ def timer(owner: QObject, ms: int, action: Callable[[], object], once: bool = Fa
 
 
 def label(text: str = "", role: str = "", wrap: bool = True, tone: str = "") -> QLabel:
+    """Returns a plain-text label. `role` and `tone` choose its style in `gui.theme`."""
     made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     made.setProperty("role", role)
     made.setProperty("tone", tone)
@@ -58,14 +59,17 @@ def label(text: str = "", role: str = "", wrap: bool = True, tone: str = "") -> 
 
 
 def restyle(widget: QWidget, name: str, value: object) -> None:
+    """Sets a property that the style sheet tests, and applies the style again."""
     widget.setProperty(name, value)
     widget.style().unpolish(widget)
     widget.style().polish(widget)
 
 
 class Button(QPushButton):
-    """Enter presses the button that has the focus. Qt would pass it on to a dialog's main button,
-    even from Cancel."""
+    """A button that Enter presses when it has the focus.
+
+    Qt would pass Enter on to a dialog's main button, even from Cancel.
+    """
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
@@ -75,6 +79,7 @@ class Button(QPushButton):
 
 
 def button(text: str, action: Callable[[], object], primary: bool = False) -> QPushButton:
+    """Returns a button that calls `action`. A primary one has the accent colour."""
     made = Button(text)
     made.setProperty("primary", primary)
     made.setAutoDefault(False)
@@ -83,6 +88,7 @@ def button(text: str, action: Callable[[], object], primary: bool = False) -> QP
 
 
 def remove_button(what: str, action: Callable[[], object]) -> QPushButton:
+    """Returns a small ✕ button, whose accessible name says what it removes."""
     made = named(f"Remove {what}", button("✕", action))
     made.setFixedWidth(28)
     made.setStyleSheet("padding: 4px 0")
@@ -95,6 +101,7 @@ def button_row(text: str, action: Callable[[], object], primary: bool = False) -
 
 
 def menu_button(text: str, actions: Mapping[str, Callable[[], object]]) -> QPushButton:
+    """Returns a button that opens a menu of these captions and actions."""
     made = Button(text)
     made.setAutoDefault(False)
     made.setStyleSheet("padding-right: 22px")
@@ -106,6 +113,7 @@ def menu_button(text: str, actions: Mapping[str, Callable[[], object]]) -> QPush
 
 
 def row(*parts: Part, spacing: int = 8) -> QHBoxLayout:
+    """Returns a layout with the parts from left to right."""
     fill(layout := QHBoxLayout(), *parts)
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(spacing)
@@ -113,6 +121,7 @@ def row(*parts: Part, spacing: int = 8) -> QHBoxLayout:
 
 
 def column(*parts: Part, spacing: int = 8, margin: int = 0) -> QVBoxLayout:
+    """Returns a layout with the parts from top to bottom."""
     fill(layout := QVBoxLayout(), *parts)
     layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(spacing)
@@ -120,7 +129,7 @@ def column(*parts: Part, spacing: int = 8, margin: int = 0) -> QVBoxLayout:
 
 
 def fill(layout: QBoxLayout, *parts: Part) -> None:
-    """Replace whatever the layout holds."""
+    """Deletes whatever the layout holds, and puts these parts in it."""
     _empty(layout)
     for part in parts:
         item, share = (part.part, part.share) if isinstance(part, Stretched) else (part, 0)
@@ -142,6 +151,7 @@ def _empty(layout: QLayout) -> None:
 
 
 def panel(layout: QLayout, name: str = "") -> QFrame:
+    """Returns a frame around a layout. `name` chooses its style in `gui.theme`."""
     frame = QFrame()
     frame.setObjectName(name)
     frame.setLayout(layout)
@@ -149,11 +159,15 @@ def panel(layout: QLayout, name: str = "") -> QFrame:
 
 
 def card(*parts: Part, spacing: int = 6, margin: int = 12) -> QFrame:
+    """Returns a white, bordered frame with the parts from top to bottom."""
     return panel(column(*parts, spacing=spacing, margin=margin), "card")
 
 
 def scrolling(layout: QLayout, name: str) -> QScrollArea:
-    """Tab stops at it only while it can scroll, so that the arrow keys reach all of its text."""
+    """Returns a scroll area around a layout.
+
+    Tab stops at it only while it can scroll, so that the arrow keys reach all of its text.
+    """
     area = named(name, QScrollArea(widgetResizable=True))
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(panel(layout))
@@ -174,7 +188,7 @@ def tab_widget(*tabs: tuple[str, QWidget]) -> QTabWidget:
 
 
 class SideBySide(QWidget):
-    """Equal shares of a row, or one under another where the row would not fit."""
+    """Gives its parts equal shares of a row, or stacks them where the row would not fit."""
 
     def __init__(self, *parts: QWidget, spacing: int = 10) -> None:
         super().__init__()
@@ -196,14 +210,14 @@ class SideBySide(QWidget):
 
 
 def centred(*parts: Part, width: int = 440) -> QFrame:
-    """For first screens and empty states."""
+    """Returns a frame with a column in its middle, for first screens and empty states."""
     inner = panel(column(*parts, spacing=10))
     inner.setFixedWidth(width)
     return panel(column(None, row(None, inner, None), None))
 
 
 class Banner(QLabel):
-    """A message in place, hidden while there is nothing to say."""
+    """A coloured message within a page, which is hidden while it has no text."""
 
     def __init__(self) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
@@ -211,6 +225,7 @@ class Banner(QLabel):
         self.hide()
 
     def say(self, text: str = "", tone: str = "danger") -> None:
+        """Shows a message in one of the theme's tones, or hides the banner if there is no text."""
         self.setText(text)
         restyle(self, "tone", tone)
         self.setVisible(bool(text))

@@ -1,4 +1,4 @@
-"""Questions, and the frame of every dialog."""
+"""Provides message boxes, and the frame of every dialog."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -16,7 +16,7 @@ Key = TypeVar("Key")
 
 
 class Dialog(QDialog):
-    """It never outgrows the screen: its body scrolls, and its buttons stay in view."""
+    """A dialog that never outgrows the screen: its body scrolls, and its buttons stay in view."""
 
     def __init__(self, parent: QWidget, title: str = "StrideRx") -> None:
         super().__init__(parent)
@@ -24,7 +24,7 @@ class Dialog(QDialog):
         self.setWindowTitle(title)
 
     def lay_out(self, *body: Part, actions: Part, width: int, height: int = 0) -> None:
-        """Without a height, it is as tall as its body."""
+        """Sets the body, and the buttons under it. Without a height, it is as tall as its body."""
         self._body, self._wanted = column(*body, spacing=SPACING), QSize(width, height)
         area = scrolling(self._body, self.windowTitle())
         area.setMinimumHeight(24)
@@ -40,7 +40,7 @@ class Dialog(QDialog):
         self.open()
 
     def refit(self) -> None:
-        """Once the body has been laid out again, since wrapped text needs more room."""
+        """Resizes the dialog after its body's next layout, since wrapped text needs more room."""
         QTimer.singleShot(0, self, self._fit)
 
     def _fit(self) -> None:
@@ -76,7 +76,7 @@ def _refocus(window: QWidget) -> None:
 
 
 def show_dialog(parent: QWidget, title: str, *body: Part, width: int, height: int = 0) -> None:
-    """For what is only read."""
+    """Opens a dialog that is only read, with a Close button."""
     dialog = Dialog(parent, title)
     actions = row(None, button("Close", dialog.accept))
     dialog.lay_out(*body, actions=actions, width=width, height=height)
@@ -103,7 +103,10 @@ def ask(parent: QWidget | None, text: str, choices: Mapping[Key, str], default: 
 
 
 def confirm(parent: QWidget, question: str, action: str, refusal: str = "Cancel") -> bool:
-    """Enter refuses, since the Enter that raised the question may be pressed twice."""
+    """Returns whether the user agrees to an action.
+
+    Enter refuses, since the Enter that raised the question may be pressed twice.
+    """
     return ask(parent, question, {True: action, False: refusal}, default=1)
 
 
@@ -119,4 +122,5 @@ def ask_to_save(
 
 
 def tell(parent: QWidget | None, text: str) -> None:
+    """Shows a message, and waits for OK."""
     ask(parent, text, {None: "OK"})

@@ -1,4 +1,4 @@
-"""A document's preview, with Print and Save."""
+"""Previews a document, and prints or saves it."""
 
 from collections.abc import Callable
 
@@ -20,6 +20,8 @@ from gui.widgets.printing import PdfPreview, print_pages
 
 
 class DocumentView(QWidget):
+    """A document's preview, under Save, Print and, for a plan, the `sign` button."""
+
     settings_changed = Signal()
 
     def __init__(self, clinic: Clinic, sign: QPushButton | None = None) -> None:
@@ -37,6 +39,7 @@ class DocumentView(QWidget):
         self.after_refresh: Callable[[], None] | None = None
 
     def show_document(self, document: Document | None, to_sign: bool = False) -> None:
+        """Previews a document and enables its buttons, or shows nothing for None."""
         self.mark_out_of_date()
         self.document = document
         self.preview.show_pdf(document.pdf if document else None)
@@ -51,12 +54,14 @@ class DocumentView(QWidget):
                 waiting()
 
     def mark_out_of_date(self) -> None:
-        """What is on view is out of date, so it must not be printed or signed."""
+        """Disables the buttons, so that what is on view cannot be printed, saved or signed."""
         self.document = None
         for each in (self._print, self._save, self._sign):
             each.setEnabled(False)
 
     def ensure_phones_then(self, action: Callable[[], None]) -> None:
+        """Calls `action`, after asking for the clinic's phone numbers if a plan lacks them."""
+
         def saved() -> None:
             self.settings_changed.emit()
             self.after_refresh = action  # once the page has been drawn again with the numbers
@@ -67,6 +72,7 @@ class DocumentView(QWidget):
             action()
 
     def print_now(self) -> None:
+        """Opens the print dialog, and records the printing in the audit trail."""
         if (document := self.document) and print_pages(self, self.preview.pages):
             printing.record_printing(self._clinic, document)
             self.banner.say("Sent to the printer.", "good")
@@ -80,6 +86,8 @@ class DocumentView(QWidget):
 
 
 def show_document(parent: QWidget, clinic: Clinic, make: Callable[[Progress], Document]) -> None:
+    """Makes a document behind a progress bar, and previews it in a dialog of its own."""
+
     def show(document: Document) -> None:
         (paper := DocumentView(clinic)).show_document(document)
         paper.banner.say(document.note, "caution")

@@ -1,4 +1,4 @@
-"""Choosing files and folders."""
+"""Asks the user for files and folders. A chooser returns nothing if it is cancelled."""
 
 from pathlib import Path
 
@@ -19,38 +19,47 @@ class _LastFolder:
 
     @classmethod
     def start(cls, name: str = "") -> str:
+        """Returns the path at which a file dialog starts."""
         return str((cls.folder if cls.folder.is_dir() else Path.home()) / name)
 
     @classmethod
     def chosen(cls, name: str) -> Path | None:
+        """Returns a dialog's answer as a path, and notes its folder."""
         if name:
             cls.folder = Path(name).parent
         return Path(name) if name else None
 
 
 def file_to_open(parent: QWidget, title: str, kinds: str, start: str = "") -> Path | None:
+    """Asks for one existing file. `kinds` is a Qt name filter."""
     return _LastFolder.chosen(
         QFileDialog.getOpenFileName(parent, title, _LastFolder.start(start), kinds)[0]
     )
 
 
 def files_to_open(parent: QWidget, title: str) -> list[Path]:
+    """Asks for any number of existing files."""
     names, _ = QFileDialog.getOpenFileNames(parent, title, _LastFolder.start())
     return list(filter(None, map(_LastFolder.chosen, names)))
 
 
 def folder_to_open(parent: QWidget, title: str) -> Path | None:
+    """Asks for an existing folder."""
     return _LastFolder.chosen(QFileDialog.getExistingDirectory(parent, title, _LastFolder.start()))
 
 
 def folder_to_make(parent: QWidget, title: str, name: str) -> Path | None:
+    """Asks where to make a folder, and suggests a name."""
     return _LastFolder.chosen(
         QFileDialog.getSaveFileName(parent, title, _LastFolder.start(name))[0]
     )
 
 
 def file_to_save(parent: QWidget, title: str, stem: str, formats: dict[str, str]) -> Path | None:
-    """`formats` gives each filter's suffix, which is added if it was left off."""
+    """Asks where to save a file, and adds the suffix if it was left off.
+
+    `formats` maps each suffix to the name of its format.
+    """
     filters = {f"{words} (*{suffix})": suffix for suffix, words in formats.items()}
     name, kind = QFileDialog.getSaveFileName(
         parent, title, _LastFolder.start(stem), ";;".join(filters)
@@ -63,4 +72,5 @@ def file_to_save(parent: QWidget, title: str, stem: str, formats: dict[str, str]
 
 
 def dropped_paths(event: QDropEvent) -> list[Path]:
+    """Returns the local files and folders in a drag or a drop."""
     return [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]

@@ -1,4 +1,4 @@
-"""A form that shows each refusal beside its field."""
+"""Provides forms that show each error beside its field, and their controls."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -28,7 +28,7 @@ UNITS = {False: "Metric (kg, cm, mmol/L)", True: "US (lb, in, mg/dL)"}
 
 
 class Form:
-    """Its rows may be spread over several layouts."""
+    """Controls by field, each with a place for its error. The rows may span several layouts."""
 
     def __init__(self) -> None:
         self.controls: dict[str, QWidget] = {}
@@ -36,6 +36,7 @@ class Form:
         self.banner = Banner()
 
     def section(self) -> QFormLayout:
+        """Returns an empty layout to add rows to."""
         layout = QFormLayout()
         layout.setVerticalSpacing(6)
         layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
@@ -44,6 +45,7 @@ class Form:
     def add(
         self, layout: QFormLayout, name: str, title: str, control: QWidget, *beside: Part
     ) -> None:
+        """Adds a row with a caption, the control for the field `name`, and any parts beside it."""
         control.setAccessibleName(title)
         control.setObjectName(name)
         if control.layout():  # several boxes on one row
@@ -55,9 +57,11 @@ class Form:
         layout.addRow(caption, column(row(control, *beside), self.errors[name], spacing=2))
 
     def refused(self, name: str) -> bool:
+        """Returns whether a field has an error."""
         return bool(self.controls[name].property("refused"))
 
     def clear_errors(self) -> None:
+        """Hides the banner and every field's error."""
         self.banner.say()
         for name, error in self.errors.items():
             if self.refused(name):
@@ -74,6 +78,7 @@ class Form:
             self.show_error(error)
 
     def show_error(self, error: Exception) -> None:
+        """Shows an error under its field and focuses that, or else shows it in the banner."""
         if isinstance(error, FieldError) and error.field in self.controls:
             self.errors[error.field].setText(str(error))
             self.errors[error.field].show()
@@ -86,7 +91,7 @@ class Form:
 
 
 class Dropdown(QComboBox):
-    """Scrolling a page past it does not change its answer."""
+    """A combo box of values, each with a caption. Scrolling past it does not change it."""
 
     chosen = Signal(object)
 
@@ -109,6 +114,7 @@ class Dropdown(QComboBox):
             self.choose(start)
 
     def choose(self, value: object) -> None:
+        """Selects the option that has this value, without emitting `chosen`."""
         self.setCurrentIndex(self.values.index(value))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -116,7 +122,7 @@ class Dropdown(QComboBox):
 
 
 class NumberBox(QSpinBox):
-    """Scrolling a page past it does not change a dose."""
+    """A box for a whole number. Scrolling a page past it does not change a dose."""
 
     def __init__(self, low: int, high: int, value: int) -> None:
         super().__init__()
@@ -129,7 +135,7 @@ class NumberBox(QSpinBox):
 
 
 class FormDialog(Dialog):
-    """A few fields and one action. `submit` may raise a UserError, which the form shows."""
+    """A dialog with a few fields and one action. A subclass implements `submit`."""
 
     def __init__(
         self,
@@ -158,6 +164,7 @@ class FormDialog(Dialog):
         next(iter(self.form.controls.values()), accept).setFocus()
 
     def submit(self) -> None:
+        """Does the action, and accepts the dialog. The form shows any UserError that it raises."""
         raise NotImplementedError
 
     def accept_after(self, title: str, work: Callable[[Progress], object]) -> None:
@@ -170,16 +177,19 @@ class FormDialog(Dialog):
 
 
 def password_box() -> QLineEdit:
+    """Returns a box that hides what is typed in it."""
     return QLineEdit(echoMode=QLineEdit.EchoMode.Password)
 
 
 def same_passwords(password: QLineEdit, again: QLineEdit) -> str:
+    """Returns the password, or raises a FieldError if the two boxes differ."""
     if password.text() != again.text():
         raise FieldError("again", "The two passwords differ. Type them again.")
     return password.text()
 
 
 def zone_box(current: str) -> QLineEdit:
+    """Returns a box that completes the names of time zones."""
     box = QLineEdit(current, placeholderText="Type a city, such as London")
     completer = QCompleter(list(zone_names().values()), box)
     completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)

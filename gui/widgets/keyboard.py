@@ -1,5 +1,8 @@
-"""Tab follows the layout. Qt's own order is that in which controls were made, which is not where
-they stand once a page has been filled again."""
+"""Makes the Tab key follow the layout.
+
+Qt's own order is that in which controls were made, which is not where they stand once a page has
+been filled again.
+"""
 
 from collections.abc import Iterator
 
@@ -8,7 +11,10 @@ from PySide6.QtWidgets import QAbstractScrollArea, QLayout, QScrollArea, QTabWid
 
 
 def tab_to_next(window: QWidget, forwards: bool) -> bool:
-    """For a window's `focusNextPrevChild`. False if it has no control."""
+    """Focuses a window's next or previous control. Returns False if it has none.
+
+    A window calls it from `focusNextPrevChild`.
+    """
     stops = list(_tab_stops(window))[:: 1 if forwards else -1]
     if not stops:
         return False
@@ -23,7 +29,10 @@ def tab_to_next(window: QWidget, forwards: bool) -> bool:
 
 
 def _after(focused: QWidget | None, stops: list[QWidget]) -> QWidget:
-    """Qt also asks when the focused control is hidden. The focus then stays near where it was."""
+    """Returns the stop after the focused control.
+
+    Qt also asks when the focused control is hidden. The focus then stays near where it was.
+    """
     for around in _self_and_parents(focused):
         if around in stops:
             return stops[(stops.index(around) + 1) % len(stops)]

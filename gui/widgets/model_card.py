@@ -1,4 +1,4 @@
-"""A model's card, for the Models page and wherever its result is shown."""
+"""Shows a model's card, on the Models page and wherever its result is shown."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QWidget
@@ -11,6 +11,7 @@ from gui.widgets.table import result_table
 
 
 def model_card(model: Card) -> QWidget:
+    """Returns a widget with a card's facts, tables and plots."""
     facts = QFormLayout()
     for title, text in model.facts.items():
         facts.addRow(name := label(title, "muted", wrap=False), label(text))
@@ -24,4 +25,5 @@ def model_card(model: Card) -> QWidget:
 
 
 def show_card(parent: QWidget, model: Card) -> None:
+    """Opens a model's card in a dialog."""
     show_dialog(parent, "Model card", model_card(model), width=1140, height=640)

@@ -1,4 +1,4 @@
-"""A slim line across the top of the window, with at most one button."""
+"""Provides a slim line across the top of the window, with at most one button."""
 
 from collections.abc import Callable
 
@@ -9,7 +9,7 @@ from gui.widgets.basics import Stretched, button, label, row
 
 
 class Notice(QFrame):
-    """Hidden while there is nothing to say. Without an action it has no button."""
+    """A warning that is hidden while it has no text. Without an action it has no button."""
 
     def __init__(
         self, tone: str, action_text: str = "", action: Callable[[], object] | None = None
@@ -25,5 +25,6 @@ class Notice(QFrame):
         self.hide()
 
     def say(self, text: str = "") -> None:
+        """Shows a message, or hides the notice if there is no text."""
         self._text.setText(text)
         self.setVisible(bool(text))

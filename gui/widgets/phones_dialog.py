@@ -1,4 +1,4 @@
-"""x"""
+"""Asks for the phone numbers that every printed plan needs."""
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
@@ -10,6 +10,8 @@ from gui.widgets.form import FormDialog
 
 
 class PhonesDialog(FormDialog):
+    """Asks for the clinic's phone and the emergency number."""
+
     def __init__(self, parent: QWidget, clinic: Clinic) -> None:
         self._clinic, settings = clinic, access.settings_of(clinic)
         titles = {"clinic_phone": "Clinic's phone", "emergency_phone": "Emergency number"}
@@ -19,6 +21,7 @@ class PhonesDialog(FormDialog):
         super().__init__(parent, "Whom should patients call?", fields, "Save", note)
 
     def submit(self) -> None:
+        """Saves both numbers in the clinic's settings."""
         values = {name: box.text().strip() for name, box in self._boxes.items()}
         for name, value in values.items():
             if not any(letter.isdigit() for letter in value):

@@ -1,4 +1,4 @@
-"""Previewing and printing, straight from memory."""
+"""Previews and prints PDFs straight from memory."""
 
 from pathlib import Path
 
@@ -16,6 +16,8 @@ PRINT_DPI = 300
 
 
 class PdfPreview(QPdfView):
+    """A PDF's pages, fitted to the width of the view."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Preview")
@@ -25,6 +27,7 @@ class PdfPreview(QPdfView):
         self.setDocument(self.pages)
 
     def show_pdf(self, pdf: bytes | None) -> None:
+        """Shows a PDF at the same scroll position as the last one, or nothing for None."""
         place = self.verticalScrollBar().value()  # an edit should not lose the reader's place
         self.pages.close()
         self._buffer.close()
@@ -36,7 +39,7 @@ class PdfPreview(QPdfView):
 
 
 def print_pages(parent: QWidget, pages: QPdfDocument) -> bool:
-    """False if the user cancelled."""
+    """Asks for a printer, and prints a PDF's pages. Returns False if the user cancelled."""
     printer = _printer()
     printer.setPageSize(QPageSize(pages.pagePointSize(0), QPageSize.Unit.Point))
     printer.setFullPage(True)
@@ -58,6 +61,7 @@ def print_pages(parent: QWidget, pages: QPdfDocument) -> bool:
 
 
 def print_text(parent: QWidget, text: str) -> None:
+    """Asks for a printer, and prints plain text."""
     if _ready(parent, printer := _printer(), 1):
         document = QTextDocument()
         document.setPlainText(text)
@@ -65,13 +69,17 @@ def print_text(parent: QWidget, text: str) -> None:
 
 
 def choose_printer(parent: QWidget, printer: QPrinter, page_count: int) -> bool:
+    """Opens the system's print dialog. Returns False if the user cancelled."""
     dialog = QPrintDialog(printer, parent)
     dialog.setMinMax(1, page_count)
     return dialog.exec() == QPrintDialog.DialogCode.Accepted
 
 
 def _ready(parent: QWidget, printer: QPrinter, page_count: int) -> bool:
-    """False if the user cancelled. The dialog can print to a file, which Qt writes by itself."""
+    """Asks for a printer. Returns False if the user cancelled.
+
+    The dialog can print to a file, which Qt writes by itself, so a clinic's folder is refused here.
+    """
     chosen = choose_printer(parent, printer, page_count)
     if chosen and printer.outputFileName():
         refuse_clinics(Path(printer.outputFileName()))

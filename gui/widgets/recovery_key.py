@@ -1,4 +1,4 @@
-"""A recovery key, shown once."""
+"""Shows a recovery key, once."""
 
 from collections.abc import Callable
 
@@ -9,7 +9,7 @@ from gui.widgets.basics import button, column, label, row
 
 
 class RecoveryKeyView(QWidget):
-    """The way on opens only once the key has been kept."""
+    """A key with a Print button. The user can go on only after saying that it is kept."""
 
     def __init__(self, key: str, proceed_text: str, proceed: Callable[[], object]) -> None:
         super().__init__()

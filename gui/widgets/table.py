@@ -1,4 +1,4 @@
-"""A read-only table of text."""
+"""Provides read-only tables of text."""
 
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
@@ -39,6 +39,8 @@ class _TextModel(QAbstractTableModel):
 
 
 class TextTable(QTableView):
+    """A read-only table of text, in which whole rows are selected."""
+
     def __init__(self, name: str, headings: Sequence[str]) -> None:
         super().__init__()
         self._model = _TextModel(headings)
@@ -62,11 +64,13 @@ class TextTable(QTableView):
         return self._model.rows
 
     def set_headings(self, headings: Sequence[str]) -> None:
+        """Replaces the headings, and removes every row."""
         self._model.beginResetModel()
         self._model.headings, self._model.rows = headings, []
         self._model.endResetModel()
 
     def show_rows(self, rows: Sequence[Sequence[str]]) -> None:
+        """Replaces the rows, and fits the columns to them."""
         self._model.beginResetModel()
         self._model.rows = rows
         self._model.endResetModel()
@@ -88,6 +92,7 @@ class TextTable(QTableView):
         fit()
 
     def fit_height(self, most: int = 10_000) -> None:
+        """Makes the table as tall as its rows, up to `most` pixels."""
         self.ensurePolished()
         needed = self.horizontalHeader().sizeHint().height() + 28 * len(self.rows) + 6
         self.setFixedHeight(min(needed, most))
@@ -122,6 +127,7 @@ class ItemTable(TextTable, Generic[Item]):
 
 
 def result_table(result: ResultTable, most_height: int = 10_000) -> TextTable:
+    """Returns a table that shows a result, and is as tall as its rows."""
     table = TextTable(result.title, result.columns)
     table.show_rows(result.rows)
     table.fit_height(most_height)

@@ -1,4 +1,4 @@
-"""A cohort's plots and tables, to see and to save."""
+"""Makes a cohort's plots and tables, and saves them."""
 
 from collections.abc import Sequence
 from enum import Enum, auto
@@ -50,7 +50,7 @@ def plot_of(
     measure: str,
     progress: Progress,
 ) -> "Draw":
-    """A study's plots are of those included, apart from the wear map."""
+    """Gathers a plot's data, and returns a function that draws it."""
     from core.reports import cohort_plots as plots
 
     real = shown_ids(clinic, scope)
@@ -73,6 +73,7 @@ def plot_of(
 
 
 def picture(draw: "Draw", pixels: tuple[int, int], scale: float) -> bytes:
+    """Returns a plot as a PNG of this size, at the screen's scale."""
     from core.reports.figures import rendered
 
     return rendered(draw, "png", (pixels[0] / 96, pixels[1] / 96), 96 * scale)
@@ -80,6 +81,7 @@ def picture(draw: "Draw", pixels: tuple[int, int], scale: float) -> bytes:
 
 @open_to(CLINICIAN, RESEARCHER)
 def save_plot(clinic: Clinic, scope: Scope, draw: "Draw", path: Path) -> None:
+    """Saves a plot as PNG or SVG, and records that in the audit trail."""
     from core.reports.figures import rendered
 
     if (form := path.suffix.lower()[1:]) not in ("png", "svg"):
@@ -92,6 +94,7 @@ def save_plot(clinic: Clinic, scope: Scope, draw: "Draw", path: Path) -> None:
 
 @open_to(CLINICIAN, RESEARCHER)
 def tables_of(clinic: Clinic, scope: Scope, members: Sequence[Member]) -> list[ResultTable]:
+    """Returns the tables of exclusions, baseline values, and included against excluded."""
     from core.cohort import statistics
 
     return [
@@ -103,6 +106,7 @@ def tables_of(clinic: Clinic, scope: Scope, members: Sequence[Member]) -> list[R
 
 @open_to(CLINICIAN, RESEARCHER)
 def save_table(clinic: Clinic, result: ResultTable, path: Path) -> None:
+    """Saves a table in the format of the path's suffix, and records that in the audit trail."""
     from core.reports.data_set import write_result
     from core.reports.table_files import writer_for
 

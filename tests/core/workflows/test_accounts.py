@@ -74,11 +74,8 @@ def test_a_researcher_sees_pseudonyms_only(clinic, tmp_path):
     )
     wear = analysis.plot_of(researcher, scope, members, analysis.CohortPlot.WEAR_MAP, "", silent)
     assert wear.args[0] == [each.patient_id for each in members]
-    assert (
-        analysis.plot_of(researcher, scope, members, analysis.CohortPlot.LEVELS_BY_HOUR, "", silent)
-        .args[0]
-        .any()
-    )
+    by_hour = analysis.CohortPlot.LEVELS_BY_HOUR
+    assert analysis.plot_of(researcher, scope, members, by_hour, "", silent).args[0].any()
     export_cohort(researcher, scope, ExportOptions(), tmp_path / "out")
     assert own.pseudonym in (tmp_path / "out" / "days.csv").read_text()
     with pytest.raises(UserError, match="clinician role"):
