@@ -4,8 +4,9 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QWidget
 
 from core import VERSION
-from gui.widgets.basics import column, label, row
+from gui.widgets.controls import label
 from gui.widgets.dialogs import show_dialog
+from gui.widgets.layouts import column, row
 from resources import ICON
 
 _SECTIONS = {

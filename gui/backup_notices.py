@@ -15,7 +15,8 @@ from core.workflows import backups
 from core.workflows.damage import DamageNotice, damage_notice
 from core.workflows.start import DamagedError, damage_was_found
 from gui.tasks import BackgroundTask
-from gui.widgets.basics import column, timer
+from gui.widgets.controls import timer
+from gui.widgets.layouts import column
 from gui.widgets.notice import Notice
 
 BACKUP_CHECK_MINUTES, DAMAGE_CHECK_SECONDS = 10, 2

@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QListWidget, QWidget
 from core.store.clinic import Clinic
 from core.workflows.printing import brand_names, help_document
 from gui.tasks import BackgroundTask
-from gui.widgets.basics import ALL, Stretched, column, label, named, row
+from gui.widgets.controls import label, named
 from gui.widgets.document_view import DocumentView
+from gui.widgets.layouts import ALL_ROOM, Stretched, column, row
 
 
 class ExportHelpPage(QWidget):
@@ -22,7 +23,7 @@ class ExportHelpPage(QWidget):
         self.brands.currentRowChanged.connect(self._show)
         self.paper.setMaximumWidth(760)
         self.paper.show_document(None)
-        body = row(self.brands, Stretched(self.paper, ALL), None, spacing=12)
+        body = row(self.brands, Stretched(self.paper, ALL_ROOM), None, spacing=12)
         self.setLayout(column(label("Getting an export", "title"), body, margin=16))
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -12,8 +12,9 @@ from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
 from core.errors import CancelledError, explain
 from core.progress import Progress
-from gui.widgets.basics import button, column, label, row, timer
+from gui.widgets.controls import button, label, timer
 from gui.widgets.dialogs import tell
+from gui.widgets.layouts import column, row
 
 T = TypeVar("T")
 _POOL = ThreadPoolExecutor(4, "task")

@@ -12,9 +12,9 @@ from core.progress import Progress
 from core.workflows.start import DamagedError, damage_was_found, local_timezone
 from gui import tasks
 from gui.sign_in.page import SignInPage
-from gui.widgets.basics import row, scrolling
 from gui.widgets.dialogs import confirm
 from gui.widgets.keyboard import tab_to_next
+from gui.widgets.layouts import row, scrolling
 from resources import ICON
 
 if TYPE_CHECKING:

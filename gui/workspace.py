@@ -18,9 +18,10 @@ from gui.cohort.page import CohortPage
 from gui.export_help import ExportHelpPage
 from gui.patients.list_page import PatientsPage
 from gui.settings.page import SettingsPage
-from gui.widgets.basics import Banner, Stretched, button, column, label, panel, row
+from gui.widgets.controls import Banner, button, label
 from gui.widgets.dialogs import confirm
 from gui.widgets.files import dropped_paths
+from gui.widgets.layouts import Stretched, column, panel, row
 
 if TYPE_CHECKING:
     from gui.models.page import ModelsPage

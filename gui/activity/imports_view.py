@@ -15,9 +15,10 @@ from core.store.recordings import Import
 from core.workflows import imports, wear_marks
 from core.workflows.patients import patient_with
 from gui.tasks import wait_for
-from gui.widgets.basics import button, column, label, panel, row
+from gui.widgets.controls import button, label
 from gui.widgets.dialogs import confirm
 from gui.widgets.form import FormDialog
+from gui.widgets.layouts import column, panel, row
 from gui.widgets.table import ItemTable
 
 

@@ -3,7 +3,8 @@
 from PySide6.QtWidgets import QHBoxLayout, QLabel
 
 from core.lifelog.levels import LEVEL_COLOURS, SLEEP_COLOUR, Level
-from gui.widgets.basics import label, row
+from gui.widgets.controls import label
+from gui.widgets.layouts import row
 
 
 def level_legend() -> QHBoxLayout:

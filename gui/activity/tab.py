@@ -15,17 +15,8 @@ from gui.activity.timeline import TimelineView
 from gui.activity.wear_mark_dialog import WearMarkDialog
 from gui.patients.base_tab import PatientTab
 from gui.tasks import BackgroundTask
-from gui.widgets.basics import (
-    Button,
-    SideBySide,
-    button,
-    button_row,
-    centred,
-    column,
-    label,
-    panel,
-    row,
-)
+from gui.widgets.controls import Button, button, button_row, label
+from gui.widgets.layouts import SideBySide, centred, column, panel, row
 from gui.widgets.table import TextTable
 
 _DAY_HEADINGS = (

@@ -16,7 +16,8 @@ from gui.charts.tracks import TrackChart
 from gui.charts.waterfall import LevelWaterfall
 from gui.charts.weekly import WeeklyChart
 from gui.tasks import BackgroundTask
-from gui.widgets.basics import ALL, SideBySide, Stretched, button, card, column, label, panel, row
+from gui.widgets.controls import button, label
+from gui.widgets.layouts import ALL_ROOM, SideBySide, Stretched, card, column, panel, row
 
 ZOOMS = {60: "Hour", DAY: "Day", 7 * DAY: "Week", 31 * DAY: "Month", 366 * DAY: "Year"}
 SHIFTS = {-1: "Earlier", 1: "Later"}
@@ -51,7 +52,9 @@ class TimelineView(QWidget):
         controls = SideBySide(panel(moving), panel(zooming), spacing=2)
         self._why_title, self._why = label(role="heading"), label(role="muted")
         self.waterfall = LevelWaterfall()
-        why = column(self._why_title, self._why, Stretched(self.waterfall, ALL), None, spacing=4)
+        why = column(
+            self._why_title, self._why, Stretched(self.waterfall, ALL_ROOM), None, spacing=4
+        )
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.addWidget(card(self.map, margin=8), 0, 0)

@@ -10,7 +10,7 @@ from core.lifelog import clock
 from core.readers.form_parsing import typed_moment
 from core.store.clinic import Clinic
 from core.workflows import wear_marks
-from gui.widgets.basics import label
+from gui.widgets.controls import label
 from gui.widgets.form import Dropdown, Fields, FormDialog
 
 

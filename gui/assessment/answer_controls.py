@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from core.clinical.fields import Answer, AnswerKind, Field
 from core.readers.form_parsing import as_typed, typed_answer
-from gui.widgets.basics import named
+from gui.widgets.controls import named
 from gui.widgets.form import Dropdown
 
 MOST_COLUMNS = 3

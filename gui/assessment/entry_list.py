@@ -16,7 +16,8 @@ from core.clinical.entries import (
     typed_entries,
 )
 from core.clinical.fields import Answer, Field
-from gui.widgets.basics import button, column, fill, label, named, remove_button, row
+from gui.widgets.controls import button, label, named, remove_button
+from gui.widgets.layouts import column, fill, row
 
 _PROMPTS = {
     "conditions": "Search by name or ICD-10 code, or paste a problem list",

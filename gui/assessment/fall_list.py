@@ -12,19 +12,9 @@ from core.clinical.fields import FIELDS, LONGEST_TEXT, Answer
 from core.errors import FieldError
 from core.formatting import long_date
 from core.readers.form_parsing import typed_date
-from gui.widgets.basics import (
-    Part,
-    Stretched,
-    button,
-    column,
-    fill,
-    label,
-    named,
-    panel,
-    remove_button,
-    row,
-)
+from gui.widgets.controls import button, label, named, remove_button
 from gui.widgets.form import Fields, FormDialog
+from gui.widgets.layouts import Part, Stretched, column, fill, panel, row
 
 
 class FallDialog(FormDialog):

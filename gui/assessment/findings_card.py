@@ -4,7 +4,8 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from core.clinical.fitness import Finding
 from core.formatting import long_date
-from gui.widgets.basics import card, column, label
+from gui.widgets.controls import label
+from gui.widgets.layouts import card, column
 
 
 def findings_card(findings: list[Finding]) -> QWidget:

@@ -10,9 +10,10 @@ from core.clinical.form_rules import general_meanings
 from core.clinical.medicines import classes
 from core.errors import UserError
 from gui.assessment.entry_list import EntryList, SearchBox
-from gui.widgets.basics import column, label
+from gui.widgets.controls import label
 from gui.widgets.dialogs import ask
 from gui.widgets.form import FormDialog
+from gui.widgets.layouts import column
 
 Remember = Callable[[frozenset[str]], None]
 

@@ -29,22 +29,20 @@ from gui.assessment.findings_card import findings_card
 from gui.assessment.meaning_dialog import explain_entry
 from gui.assessment.sections import FOLLOW_UPS, HINTS, OUTCOMES, ROWS, CardSpec
 from gui.patients.base_tab import PatientTab
-from gui.widgets.basics import (
-    ALL,
+from gui.widgets.controls import button, label, named
+from gui.widgets.dialogs import ask_to_save
+from gui.widgets.form import Form
+from gui.widgets.layouts import (
+    ALL_ROOM,
     Part,
     SideBySide,
     Stretched,
-    button,
     card,
     column,
     fill,
-    label,
-    named,
     row,
     scrolling,
 )
-from gui.widgets.dialogs import ask_to_save
-from gui.widgets.form import Form
 
 _WIDE = (ListAnswer, EntryList, FallList)
 
@@ -75,7 +73,7 @@ class AssessmentTab(PatientTab):
         # Beside Save, so that no one saves without seeing which day it is for.
         save = button("Save assessment", self.save, primary=True)
         save.setShortcut("Ctrl+S")
-        banner = Stretched(self.form.banner, ALL)
+        banner = Stretched(self.form.banner, ALL_ROOM)
         actions = row(save, label("for", wrap=False), self.date, banner, None)
         layout = column(self._area, actions)
         layout.setContentsMargins(0, 12, 0, 10)

@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QFont, QPen, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from core.lifelog.levels import LEVEL_COLOURS, SLEEP_COLOUR
+from core.lifelog.timeline import Timeline
 from gui import theme
 
 Pair = tuple[float, float]
@@ -93,3 +94,29 @@ class BaseChart(pg.GraphicsLayoutWidget):
 
     def sizeHint(self) -> QSize:
         return QSize(200, 100)
+
+
+class TimelineChart(BaseChart):
+    """A zoomable chart of a timeline. It emits the minute clicked, and the values pointed at."""
+
+    zooms = True
+    picked = Signal(int)
+    hovered = Signal(str)
+
+    def __init__(self, name: str, bin_minutes: int) -> None:
+        super().__init__(name)
+        self._timeline: Timeline | None = None
+        self.bin_minutes = bin_minutes
+        self.scene().sigMouseClicked.connect(self._clicked)
+        self.scene().sigMouseMoved.connect(self._moved)
+
+    def _minute_at(self, position: QPointF) -> int | None:
+        raise NotImplementedError
+
+    def _clicked(self, event: Any) -> None:
+        if (minute := self._minute_at(event.scenePos())) is not None:
+            self.picked.emit(minute)
+
+    def _moved(self, position: QPointF) -> None:
+        if self._timeline and (minute := self._minute_at(position)) is not None:
+            self.hovered.emit(self._timeline.read_out(minute, self.bin_minutes))

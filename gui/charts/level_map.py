@@ -1,10 +1,9 @@
 """Draws every epoch's level, with days across and the time of day downwards."""
 
 from datetime import timedelta
-from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGraphicsRectItem
 
@@ -12,7 +11,7 @@ from core.lifelog.levels import DIARY_COLOUR
 from core.lifelog.rules import EPOCH_MINUTES
 from core.lifelog.timeline import EPOCHS_A_DAY, Timeline
 from gui import theme
-from gui.charts.base import STATE_COLOURS, BaseChart
+from gui.charts.base import STATE_COLOURS, TimelineChart
 from gui.charts.time_axis import date_ticks
 
 FIRST_VIEW_DAYS = 366
@@ -24,16 +23,11 @@ _ARROWS: dict[int, tuple[int, int]] = {
 }
 
 
-class LevelMap(BaseChart):
+class LevelMap(TimelineChart):
     """The map of levels. A click or an arrow key picks an epoch."""
 
-    zooms = True
-    picked = Signal(int)
-    hovered = Signal(str)
-
     def __init__(self) -> None:
-        super().__init__("Map of activity levels. The arrow keys choose an epoch.")
-        self._timeline: Timeline | None = None
+        super().__init__("Map of activity levels. The arrow keys choose an epoch.", EPOCH_MINUTES)
         self._days, self._cell = 0, (0, 0)
         self.plot = self.add_plot()
         self.plot.invertY()
@@ -50,8 +44,6 @@ class LevelMap(BaseChart):
         self.plot.addItem(self._diary)
         self.plot.addItem(self._mark)
         self.plot.sigXRangeChanged.connect(self._label_days)
-        self.scene().sigMouseClicked.connect(self._clicked)
-        self.scene().sigMouseMoved.connect(self._moved)
 
     def show_timeline(self, timeline: Timeline) -> None:
         """Draws a timeline, with its last year in view."""
@@ -85,14 +77,6 @@ class LevelMap(BaseChart):
         if self._timeline and 0 <= point.x() < self._days and 0 <= point.y() < EPOCHS_A_DAY:
             return self._timeline.minute_of_cell(int(point.x()), int(point.y()))
         return None
-
-    def _clicked(self, event: Any) -> None:
-        if (minute := self._minute_at(event.scenePos())) is not None:
-            self.picked.emit(minute)
-
-    def _moved(self, position: QPointF) -> None:
-        if self._timeline and (minute := self._minute_at(position)) is not None:
-            self.hovered.emit(self._timeline.read_out(minute, EPOCH_MINUTES))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self._timeline is None or event.key() not in _ARROWS:

@@ -6,7 +6,7 @@ import pyqtgraph as pg
 
 from gui.charts.base import BaseChart
 from gui.charts.card_plot import LINE_COLOURS, use_loss_axes
-from gui.widgets.basics import timer
+from gui.widgets.controls import timer
 
 MOST_CURVES = 6
 

@@ -12,7 +12,7 @@ from core.lifelog.levels import DIARY_COLOUR
 from core.lifelog.rules import EPOCH_MINUTES
 from core.lifelog.timeline import Timeline, bin_width, per_bin
 from gui import theme
-from gui.charts.base import STATE_COLOURS, BaseChart, small_font
+from gui.charts.base import STATE_COLOURS, TimelineChart, small_font
 from gui.charts.time_axis import TimeAxis
 
 MOST_BINS = 750
@@ -20,20 +20,15 @@ SHORTEST_VIEW, LONGEST_VIEW = 60, 732 * clock.DAY
 LEVEL_ROWS = 24
 
 
-class TrackChart(BaseChart):
+class TrackChart(TimelineChart):
     """Three plots that pan and zoom together. Times are in UTC minutes."""
 
-    zooms = True
-    picked = Signal(int)
-    hovered = Signal(str)
     dates_changed = Signal(str)
 
     def __init__(self) -> None:
-        super().__init__("Heart rate, steps and activity level over time")
-        self._timeline: Timeline | None = None
+        super().__init__("Heart rate, steps and activity level over time", bin_minutes=0)
         self._loaded = (0.0, 0.0)
         self._marked: int | None = None
-        self.bin_minutes = 0
         self._axis = TimeAxis()
         self.plots = [
             self.add_plot(0),
@@ -63,8 +58,6 @@ class TrackChart(BaseChart):
             caption.setPos(2, -6)
         for plot in self.plots[:2]:
             plot.hideAxis("bottom")
-        self.scene().sigMouseClicked.connect(self._clicked)
-        self.scene().sigMouseMoved.connect(self._moved)
 
     @property
     def view(self) -> tuple[float, float]:
@@ -184,14 +177,6 @@ class TrackChart(BaseChart):
     def _minute_at(self, position: QPointF) -> int | None:
         minute = int(self.plots[0].vb.mapSceneToView(position).x())
         return minute if self._timeline and self.view[0] <= minute < self.view[1] else None
-
-    def _clicked(self, event: Any) -> None:
-        if (minute := self._minute_at(event.scenePos())) is not None:
-            self.picked.emit(minute)
-
-    def _moved(self, position: QPointF) -> None:
-        if self._timeline and (minute := self._minute_at(position)) is not None:
-            self.hovered.emit(self._timeline.read_out(minute, self.bin_minutes))
 
 
 def _flat_topped(

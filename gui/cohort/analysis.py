@@ -17,20 +17,10 @@ from core.store.clinic import Clinic
 from core.workflows.cohort import analysis
 from core.workflows.cohort.analysis import CohortPlot
 from gui.tasks import BackgroundTask, wait_for
-from gui.widgets.basics import (
-    Part,
-    Stretched,
-    button,
-    column,
-    fill,
-    label,
-    named,
-    row,
-    scrolling,
-    timer,
-)
+from gui.widgets.controls import button, label, named, timer
 from gui.widgets.files import TABLE_FORMATS, file_to_save
 from gui.widgets.form import Dropdown
+from gui.widgets.layouts import Part, Stretched, column, fill, row, scrolling
 from gui.widgets.table import result_table
 
 _PICTURES = {".png": "PNG", ".svg": "SVG"}

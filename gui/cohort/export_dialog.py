@@ -10,10 +10,11 @@ from core.errors import FieldError
 from core.store.clinic import Clinic
 from core.workflows.cohort import exports
 from gui.tasks import wait_for
-from gui.widgets.basics import label, panel, row
+from gui.widgets.controls import label
 from gui.widgets.dialogs import confirm, tell
 from gui.widgets.files import TABLE_FORMATS, folder_to_make
 from gui.widgets.form import Dropdown, Fields, FormDialog
+from gui.widgets.layouts import panel, row
 
 
 class ExportDialog(FormDialog):

@@ -22,7 +22,7 @@ from core.workflows.cohort.members import scopes
 from core.workflows.column_mappings import WEARABLE_COLUMNS
 from gui.importing.questions import ask_date_order, ask_how_to_read, ask_to_replace_figures
 from gui.tasks import wait_for
-from gui.widgets.basics import button, label, row
+from gui.widgets.controls import button, label
 from gui.widgets.dialogs import Dialog, confirm
 from gui.widgets.files import (
     TABLE_FORMATS,
@@ -33,6 +33,7 @@ from gui.widgets.files import (
     folder_to_open,
 )
 from gui.widgets.form import Form, zone_box
+from gui.widgets.layouts import row
 from gui.widgets.table import TextTable
 
 

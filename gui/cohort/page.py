@@ -21,7 +21,8 @@ from gui.cohort.member_table import MemberTable
 from gui.cohort.people import PeopleView
 from gui.cohort.rules_dialog import RulesDialog
 from gui.tasks import BackgroundTask
-from gui.widgets.basics import button, centred, column, label, panel, row, tab_widget
+from gui.widgets.controls import button, label
+from gui.widgets.layouts import centred, column, panel, row, tab_widget
 
 
 class CohortPage(QWidget):

@@ -14,10 +14,11 @@ from core.workflows.cohort import groups
 from core.workflows.cohort.members import scopes
 from core.workflows.printing import Document
 from gui.cohort.member_table import MemberTable
-from gui.widgets.basics import button, column, label, panel, row
+from gui.widgets.controls import button, label
 from gui.widgets.dialogs import tell
 from gui.widgets.document_view import show_document
 from gui.widgets.form import FormDialog
+from gui.widgets.layouts import column, panel, row
 
 
 class PeopleView(QWidget):

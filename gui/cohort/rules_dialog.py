@@ -6,7 +6,7 @@ from core.cohort.rules import PRESETS, RANGES, StudyRules
 from core.cohort.scope import Scope
 from core.store.clinic import Clinic
 from core.workflows.cohort import study
-from gui.widgets.basics import label
+from gui.widgets.controls import label
 from gui.widgets.form import Dropdown, Fields, FormDialog, NumberBox
 
 

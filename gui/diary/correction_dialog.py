@@ -9,7 +9,7 @@ from core.models.diary.classes import activity_words
 from core.prescription.snapshot import PatientSnapshot
 from core.store.clinic import Clinic
 from core.workflows import diary
-from gui.widgets.basics import label
+from gui.widgets.controls import label
 from gui.widgets.form import Dropdown, FormDialog
 
 

@@ -33,22 +33,11 @@ from gui.diary.entry_table import EntryTable
 from gui.importing.questions import ask_how_to_read
 from gui.patients.base_tab import PatientTab
 from gui.tasks import BackgroundTask, wait_for
-from gui.widgets.basics import (
-    ALL,
-    Banner,
-    Stretched,
-    button,
-    card,
-    column,
-    fill,
-    label,
-    named,
-    panel,
-    row,
-)
+from gui.widgets.controls import Banner, button, label, named
 from gui.widgets.dialogs import confirm
 from gui.widgets.document_view import show_document
 from gui.widgets.files import TABLES, file_to_open
+from gui.widgets.layouts import ALL_ROOM, Stretched, card, column, fill, panel, row
 
 
 class DiaryTab(PatientTab):
@@ -93,7 +82,7 @@ class DiaryTab(PatientTab):
             )
         )
         parts = self._progress, writing, self.banner, self._waiting, self._empty
-        self.lay_out(column(*parts, Stretched(self._list, ALL), None), "Diary")
+        self.lay_out(column(*parts, Stretched(self._list, ALL_ROOM), None), "Diary")
 
     def clear(self) -> None:
         """Removes the last patient's entries, alert and progress."""

@@ -14,19 +14,9 @@ from gui.charts.adherence import AdherenceChart
 from gui.follow_up.tick_diary_dialog import TickDiaryDialog
 from gui.patients.base_tab import PatientTab
 from gui.tasks import BackgroundTask
-from gui.widgets.basics import (
-    Stretched,
-    button,
-    button_row,
-    card,
-    centred,
-    column,
-    fill,
-    label,
-    row,
-    scrolling,
-)
+from gui.widgets.controls import button, button_row, label
 from gui.widgets.form import Dropdown
+from gui.widgets.layouts import Stretched, card, centred, column, fill, row, scrolling
 from gui.widgets.table import TextTable
 
 _ADVICE = {

@@ -10,8 +10,9 @@ from core.prescription.exercise_selection import exercise_days
 from core.prescription.follow_up import FollowUp
 from core.store.clinic import Clinic
 from core.workflows.follow_up import record_ticks
-from gui.widgets.basics import label, panel, row
+from gui.widgets.controls import label
 from gui.widgets.form import Fields, FormDialog
+from gui.widgets.layouts import panel, row
 
 
 class TickDiaryDialog(FormDialog):

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from core.store.clinic import Clinic
 from core.workflows import column_mappings
-from gui.widgets.basics import label, named
+from gui.widgets.controls import label, named
 from gui.widgets.form import Dropdown, FormDialog
 from gui.widgets.table import TextTable
 
@@ -42,10 +42,10 @@ class ColumnsDialog(FormDialog):
         for place, (_, heading) in enumerate(headed):
             unknown = " ".join(heading.split()) in unread
             own = options | {None: "⚠ Not recognised, so not used"} if unknown else options
-            choice = self.choices[heading] = named(
-                f"Meaning of {heading}", Dropdown(own, earlier.get(heading))
+            choice = self.choices[heading] = Dropdown(own, earlier.get(heading))
+            table.setIndexWidget(
+                table.model().index(place, 1), named(f"Meaning of {heading}", choice)
             )
-            table.setIndexWidget(table.model().index(place, 1), choice)
         note = label(
             "Say what any unfamiliar column holds. Tables with these headings will be read the "
             "same way.",

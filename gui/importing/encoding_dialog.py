@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from core.errors import EncodingError
-from gui.widgets.basics import label
+from gui.widgets.controls import label
 from gui.widgets.form import Dropdown, Fields, FormDialog
 
 ENCODINGS = {

@@ -9,8 +9,9 @@ from core.formatting import date_and_time
 from core.store.clinic import Clinic
 from core.workflows.import_history import PastImport, history, undo
 from gui.tasks import wait_for
-from gui.widgets.basics import Banner, button, label, row
+from gui.widgets.controls import Banner, button, label
 from gui.widgets.dialogs import Dialog, confirm
+from gui.widgets.layouts import row
 from gui.widgets.table import ItemTable
 
 

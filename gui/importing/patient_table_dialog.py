@@ -13,8 +13,9 @@ from core.reports.table_changes import TableChanges
 from core.store.clinic import Clinic
 from core.workflows.patient_tables import import_patients
 from gui.tasks import wait_for
-from gui.widgets.basics import Banner, button, label, row
+from gui.widgets.controls import Banner, button, label
 from gui.widgets.dialogs import Dialog, tell
+from gui.widgets.layouts import row
 from gui.widgets.table import TextTable
 
 UNDATED = (

@@ -20,10 +20,11 @@ from core.workflows.imports import PersonInExport, Preview, Questions, Saved
 from gui.importing.columns_dialog import ColumnsDialog
 from gui.importing.questions import ask_how_to_read, ask_to_replace_figures
 from gui.tasks import wait_for
-from gui.widgets.basics import Banner, button, column, label, named, panel, row
+from gui.widgets.controls import Banner, button, label, named
 from gui.widgets.dialogs import Dialog, confirm
 from gui.widgets.files import dropped_paths, files_to_open, folder_to_open
 from gui.widgets.form import Dropdown
+from gui.widgets.layouts import column, panel, row
 from gui.widgets.table import TextTable
 
 _HEADINGS = ("ID in the files", "Import into", "Dates", "Days", "Days stored", "Source and signals")

@@ -9,8 +9,9 @@ from core.lab.kinds import ModelKind
 from core.models.trained import TrainedModel
 from core.store.clinic import Clinic
 from core.workflows.lab.activation import Shelf, Use, activate, comparison
-from gui.widgets.basics import column, fill, label
+from gui.widgets.controls import label
 from gui.widgets.form import Dropdown, FormDialog
+from gui.widgets.layouts import column, fill
 from gui.widgets.table import result_table
 
 MOST_HEIGHT = 330

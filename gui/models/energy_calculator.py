@@ -11,20 +11,9 @@ from core.store.clinic import Clinic
 from core.workflows import energy
 from core.workflows.access import settings_of
 from gui.tasks import BackgroundTask
-from gui.widgets.basics import (
-    Banner,
-    Part,
-    SideBySide,
-    button_row,
-    card,
-    column,
-    fill,
-    label,
-    panel,
-    row,
-    scrolling,
-)
+from gui.widgets.controls import Banner, button_row, label
 from gui.widgets.form import Dropdown, Form
+from gui.widgets.layouts import Part, SideBySide, card, column, fill, panel, row, scrolling
 
 _CAPTIONS = {"method": "Method", "activity": "Activity", "sex": "Sex"}
 

@@ -16,7 +16,8 @@ from gui.models.train_dialog import TrainDialog
 from gui.models.training_panel import TrainingPanel
 from gui.models.versions import VersionsView
 from gui.tasks import BackgroundTask
-from gui.widgets.basics import Stretched, column, label, named, panel, row
+from gui.widgets.controls import label, named
+from gui.widgets.layouts import Stretched, column, panel, row
 
 
 class ModelsPage(QWidget):
@@ -41,6 +42,7 @@ class ModelsPage(QWidget):
             self._views.addWidget(view)
         self.list = named("Models and tools", QListWidget())
         self.list.setObjectName("choices")
+        self.list.ensurePolished()  # or its rows are measured without the theme's padding
         self.list.addItems([*(kind.title for kind in kinds().values()), *self._tools])
         self.list.setSpacing(5)
         self.list.currentRowChanged.connect(self._open)

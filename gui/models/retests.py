@@ -8,7 +8,8 @@ from core.store.clinic import Clinic
 from core.workflows.follow_up import clinic_outcomes
 from gui.charts.agreement import AgreementChart
 from gui.tasks import BackgroundTask
-from gui.widgets.basics import Part, card, column, fill, label
+from gui.widgets.controls import label
+from gui.widgets.layouts import Part, card, column, fill
 
 
 class RetestsView(QWidget):

@@ -9,9 +9,10 @@ from core.errors import FieldError
 from core.lab.kinds import ModelKind
 from core.lab.run import Run
 from core.workflows.lab.training import Source
-from gui.widgets.basics import button, label, named, panel, row
-from gui.widgets.files import folder_to_open
+from gui.widgets.controls import label, named
+from gui.widgets.files import folder_button
 from gui.widgets.form import Dropdown, Fields, FormDialog, NumberBox
+from gui.widgets.layouts import panel, row
 
 
 class TrainDialog(FormDialog):
@@ -28,7 +29,8 @@ class TrainDialog(FormDialog):
         own = [Source(study=study) for study in (*studies, None)] if kind.clinic_gives else []
         self.source = Dropdown({**{each: _sentence(each) for each in own}, None: "A folder"})
         self.folder = named("Folder", QLineEdit(placeholderText="Where the data is"))
-        self._folder_row = panel(row(self.folder, button("Choose…", self._choose)))
+        choose = folder_button("Choose…", "Training data", self.folder)
+        self._folder_row = panel(row(self.folder, choose))
         self.device = Dropdown(devices)
         efforts = {False: "Full", True: "Quick: less searching and fewer repeats"}
         self.quick, self.seed = Dropdown(efforts, kind.slow), NumberBox(0, 999_999, 0)
@@ -50,10 +52,6 @@ class TrainDialog(FormDialog):
         from_folder, kind = self.source.value is None, self._kind
         self._folder_row.setEnabled(from_folder)
         self._needs.setText(f"It needs: {kind.folder_holds if from_folder else kind.clinic_gives}")
-
-    def _choose(self) -> None:
-        if folder := folder_to_open(self, "Training data"):
-            self.folder.setText(str(folder))
 
     def submit(self) -> None:
         """Closes the dialog, and starts the training."""

@@ -14,7 +14,8 @@ from core.workflows.lab.process import TimeLeft
 from core.workflows.lab.training import Source, train_for
 from gui.charts.live_curves import LiveCurves
 from gui.tasks import BackgroundTask
-from gui.widgets.basics import Banner, Stretched, button, card, column, label, row
+from gui.widgets.controls import Banner, button, label
+from gui.widgets.layouts import Stretched, card, column, row
 
 
 class TrainingPanel(QWidget):

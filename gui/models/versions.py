@@ -14,21 +14,10 @@ from core.workflows.lab.results import export_card
 from core.workflows.lab.training import add_from_folder
 from gui.models.activate_dialog import ActivateDialog
 from gui.tasks import BackgroundTask, wait_for
-from gui.widgets.basics import (
-    SideBySide,
-    Stretched,
-    button,
-    column,
-    fill,
-    label,
-    menu_button,
-    named,
-    panel,
-    row,
-    scrolling,
-)
+from gui.widgets.controls import button, label, menu_button, named
 from gui.widgets.dialogs import confirm, tell
 from gui.widgets.files import file_to_save, folder_to_open
+from gui.widgets.layouts import SideBySide, Stretched, column, fill, panel, row, scrolling
 from gui.widgets.model_card import model_card
 
 _FORMATS = {".pdf": "PDF", ".csv": "CSV"}

@@ -14,18 +14,8 @@ from gui.charts.weekly import WeeklyChart
 from gui.patients.base_tab import PatientTab
 from gui.risk.tab import RISK_TONES
 from gui.tasks import BackgroundTask
-from gui.widgets.basics import (
-    ALL,
-    Stretched,
-    button_row,
-    card,
-    column,
-    fill,
-    label,
-    panel,
-    restyle,
-    row,
-)
+from gui.widgets.controls import button_row, label, restyle
+from gui.widgets.layouts import ALL_ROOM, Stretched, card, column, fill, panel, row
 
 
 class OverviewTab(PatientTab):
@@ -38,7 +28,7 @@ class OverviewTab(PatientTab):
         self.chart = WeeklyChart()
         self.chart.setMinimumHeight(130)
         self._chart_card = card(label("Active minutes each week", "heading"), self.chart)
-        chart = Stretched(self._chart_card, ALL)
+        chart = Stretched(self._chart_card, ALL_ROOM)
         self.lay_out(column(self._top, self._figures, chart, None, spacing=10), "Overview")
 
     def clear(self) -> None:

@@ -7,7 +7,7 @@ from core.clinical.screening import Decision
 from core.prescription.snapshot import PatientSnapshot
 from core.store.clinic import Clinic
 from gui.tasks import BackgroundTask
-from gui.widgets.basics import column, scrolling
+from gui.widgets.layouts import column, scrolling
 
 DECISION_TONES = {
     Decision.GO: "good",

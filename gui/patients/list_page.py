@@ -18,8 +18,9 @@ from gui.importing.wearables_dialog import WearableImportDialog
 from gui.patients.details_dialog import PatientDialog
 from gui.patients.exports import ACTIVITY_TABLES, save_table
 from gui.patients.patient_page import PatientPage
-from gui.widgets.basics import button, centred, column, label, menu_button, named, panel, row, timer
+from gui.widgets.controls import button, label, menu_button, named, timer
 from gui.widgets.form import Dropdown
+from gui.widgets.layouts import centred, column, panel, row
 
 NARROW = 1130  # pixels, under which the list and a patient's page take turns
 _NO_MOUSE = Qt.WidgetAttribute.WA_TransparentForMouseEvents

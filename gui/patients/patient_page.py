@@ -39,18 +39,9 @@ from gui.patients.removal_dialogs import EraseDialog, MergeDialog
 from gui.prescription.tab import PrescriptionTab
 from gui.risk.tab import RiskTab
 from gui.tasks import BackgroundTask
-from gui.widgets.basics import (
-    Banner,
-    Stretched,
-    button,
-    column,
-    fill,
-    label,
-    menu_button,
-    panel,
-    row,
-)
+from gui.widgets.controls import Banner, button, label, menu_button
 from gui.widgets.document_view import show_document
+from gui.widgets.layouts import Stretched, column, fill, panel, row
 
 MOST_CHIPS, MOST_CONCERNS = 4, 3
 

@@ -8,7 +8,7 @@ from core.formatting import long_date
 from core.readers.form_parsing import typed_date
 from core.store.clinic import Clinic
 from core.workflows.redating import redate
-from gui.widgets.basics import label
+from gui.widgets.controls import label
 from gui.widgets.form import Fields, FormDialog
 
 

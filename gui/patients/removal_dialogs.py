@@ -13,7 +13,7 @@ from core.store.clinic import Clinic
 from core.workflows import patient_records
 from core.workflows.patients import patient_with
 from gui.tasks import wait_for
-from gui.widgets.basics import label
+from gui.widgets.controls import label
 from gui.widgets.dialogs import confirm
 from gui.widgets.form import FormDialog
 

@@ -16,8 +16,9 @@ from core.prescription.draft import MOST_PRACTICES, NO_AEROBIC, Draft, Prescribe
 from core.prescription.exercise_selection import safe_exercises, usual_practice
 from core.prescription.exercises import library
 from core.prescription.suggestion import Suggestion
-from gui.widgets.basics import Part, W, button, card, column, fill, label, named, remove_button, row
+from gui.widgets.controls import W, button, label, named, remove_button
 from gui.widgets.form import Dropdown, NumberBox
+from gui.widgets.layouts import Part, card, column, fill, row
 
 # A field of the draft, then the position and part of one of its items, such as
 # ("stages", 0, "minutes").

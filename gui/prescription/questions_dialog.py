@@ -10,8 +10,9 @@ from core.store.clinic import Clinic
 from core.workflows.patients import record_assessment
 from gui.assessment.answer_controls import ListAnswer, control_for
 from gui.assessment.sections import HINTS
-from gui.widgets.basics import label, panel, row
+from gui.widgets.controls import label
 from gui.widgets.form import Fields, FormDialog
+from gui.widgets.layouts import panel, row
 
 
 class QuestionsDialog(FormDialog):

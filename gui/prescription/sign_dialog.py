@@ -15,8 +15,9 @@ from core.prescription.snapshot import PatientSnapshot
 from core.store.clinic import Clinic
 from core.workflows import prescribing
 from gui.tasks import wait_for
-from gui.widgets.basics import Part, button_row, label
+from gui.widgets.controls import button_row, label
 from gui.widgets.form import Fields, FormDialog
+from gui.widgets.layouts import Part
 
 
 class SignDialog(FormDialog):

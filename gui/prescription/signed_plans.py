@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QWidget
 from core.formatting import long_date
 from core.prescription.signed import PlanStanding, Status
 from gui.prescription.summary import describe_course
-from gui.widgets.basics import Banner, button, column, label, row
+from gui.widgets.controls import Banner, button, label
+from gui.widgets.layouts import column, row
 from gui.widgets.table import ItemTable
 
 

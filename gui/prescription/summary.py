@@ -9,7 +9,8 @@ from core.prescription.energy import weekly_kcal
 from core.prescription.next_plan import changes
 from core.prescription.plan import Plan
 from core.prescription.suggestion import Suggestion
-from gui.widgets.basics import Part, card, column, label
+from gui.widgets.controls import label
+from gui.widgets.layouts import Part, card, column
 
 
 def _cited(title: str, reasons: tuple[Reason, ...]) -> QWidget:

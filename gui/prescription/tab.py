@@ -31,25 +31,11 @@ from gui.prescription.summary import (
     weekly_energy,
 )
 from gui.tasks import BackgroundTask
-from gui.widgets.basics import (
-    ALL,
-    Part,
-    Stretched,
-    button,
-    button_row,
-    card,
-    column,
-    fill,
-    label,
-    menu_button,
-    panel,
-    row,
-    scrolling,
-    timer,
-)
+from gui.widgets.controls import button, button_row, label, menu_button, timer
 from gui.widgets.dialogs import ask, confirm
 from gui.widgets.document_view import DocumentView
 from gui.widgets.form import NumberBox
+from gui.widgets.layouts import ALL_ROOM, Part, Stretched, card, column, fill, panel, row, scrolling
 
 SUMMARY, EDIT, SIGNED, LETTER = range(4)
 MOST_UNSETTLED = 3
@@ -104,7 +90,7 @@ class PrescriptionTab(PatientTab):
         sign.setShortcut("Ctrl+S")
         self.paper = DocumentView(clinic, sign)
         self.paper.settings_changed.connect(self._reload_here)
-        layout = row(self.views, Stretched(self.paper, ALL), None, spacing=8)
+        layout = row(self.views, Stretched(self.paper, ALL_ROOM), None, spacing=8)
         layout.setContentsMargins(0, 6, 0, 10)
         self.setLayout(layout)
 

@@ -21,23 +21,20 @@ from gui.charts.risk_history import RiskHistoryChart
 from gui.charts.waterfall import RiskWaterfall
 from gui.patients.base_tab import PatientTab
 from gui.tasks import BackgroundTask
-from gui.widgets.basics import (
-    ALL,
+from gui.widgets.controls import button, button_row, label, named
+from gui.widgets.form import Dropdown, FormDialog, NumberBox
+from gui.widgets.layouts import (
+    ALL_ROOM,
     Part,
     SideBySide,
     Stretched,
-    button,
-    button_row,
     card,
     column,
     fill,
-    label,
-    named,
     panel,
     row,
     tab_widget,
 )
-from gui.widgets.form import Dropdown, FormDialog, NumberBox
 from gui.widgets.model_card import show_card
 
 RISK_TONES = {RiskClass.LOW: "good", RiskClass.MODERATE: "caution", RiskClass.HIGH: "danger"}
@@ -70,7 +67,7 @@ class RiskTab(PatientTab):
         )
         self._body = SideBySide(self.views, panel(self._side))
         dating = row(label("As of", wrap=False), self.as_of, today, self._last_day, None, model)
-        self.lay_out(column(dating, self._headlines, Stretched(self._body, ALL), None), "Risk")
+        self.lay_out(column(dating, self._headlines, Stretched(self._body, ALL_ROOM), None), "Risk")
 
     def _show_card(self) -> None:
         if self.snapshot:

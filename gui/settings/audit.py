@@ -12,7 +12,8 @@ from core.store.audit import AuditCheck
 from core.store.clinic import Clinic
 from core.workflows import auditing
 from gui.tasks import BackgroundTask, wait_for
-from gui.widgets.basics import Banner, button, column, label, named, row
+from gui.widgets.controls import Banner, button, label, named
+from gui.widgets.layouts import column, row
 from gui.widgets.table import TextTable
 
 

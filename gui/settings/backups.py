@@ -13,8 +13,9 @@ from core.store.clinic import Clinic
 from core.workflows import backups
 from core.workflows.access import change_settings
 from gui.tasks import wait_for
-from gui.widgets.basics import Banner, button, card, column, fill, label, row
+from gui.widgets.controls import Banner, button, label
 from gui.widgets.files import file_to_save, folder_to_open
+from gui.widgets.layouts import card, column, fill, row
 
 
 class BackupsView(QWidget):

@@ -14,20 +14,11 @@ from core.settings import CONVENTIONS
 from core.store.clinic import Clinic
 from core.workflows import access
 from gui.settings.image_model import ImageModelDialog
-from gui.widgets.basics import (
-    ALL,
-    SideBySide,
-    Stretched,
-    button,
-    card,
-    column,
-    label,
-    row,
-    scrolling,
-)
+from gui.widgets.controls import button, label
 from gui.widgets.dialogs import ask_to_save
 from gui.widgets.files import file_to_open
 from gui.widgets.form import UNITS, Dropdown, Form, zone_box
+from gui.widgets.layouts import ALL_ROOM, SideBySide, Stretched, card, column, row, scrolling
 
 _PLACES = {False: "Not stored (erases any that were)", True: "Stored"}
 _INTERIM = {True: "Offer a gentle interim plan", False: "Offer no plan"}
@@ -88,7 +79,7 @@ class ClinicSettings(QWidget):
             spacing=12,
         )
         save = button("Save settings", self.save, primary=True)
-        actions = row(save, Stretched(self.form.banner, ALL), None)
+        actions = row(save, Stretched(self.form.banner, ALL_ROOM), None)
         self.setLayout(column(scrolling(column(cards, None), "Clinic settings"), actions, margin=8))
         self._load()
 

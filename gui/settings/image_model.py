@@ -8,9 +8,10 @@ from core.models.media.tagging import SUGGESTED_MODEL
 from core.store.clinic import Clinic
 from core.workflows.access import settings_of
 from core.workflows.diary import choose_image_model
-from gui.widgets.basics import button_row, label
-from gui.widgets.files import folder_to_open
+from gui.widgets.controls import label
+from gui.widgets.files import folder_button
 from gui.widgets.form import FormDialog
+from gui.widgets.layouts import row
 
 
 class ImageModelDialog(FormDialog):
@@ -29,12 +30,8 @@ class ImageModelDialog(FormDialog):
                 "computer, and only their tags are kept. Leave it blank to use no photos.",
                 "muted",
             ),
-            button_row("Choose a folder…", self._browse),
+            row(folder_button("Choose a folder…", "The model's folder", self.name), None),
         )
-
-    def _browse(self) -> None:
-        if folder := folder_to_open(self, "The model's folder"):
-            self.name.setText(str(folder))
 
     def submit(self) -> None:
         """Checks the model, and saves the choice."""

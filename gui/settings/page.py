@@ -9,7 +9,8 @@ from gui.settings.audit import AuditView
 from gui.settings.backups import BackupsView
 from gui.settings.clinic import ClinicSettings
 from gui.settings.users import PasswordDialog, UsersView
-from gui.widgets.basics import button, column, label, row, tab_widget
+from gui.widgets.controls import button, label
+from gui.widgets.layouts import column, row, tab_widget
 
 
 class SettingsPage(QWidget):

@@ -6,9 +6,10 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from core.store.clinic import Clinic
 from core.store.users import ROLES, User
 from core.workflows import accounts
-from gui.widgets.basics import button, column, label, panel, row
+from gui.widgets.controls import button, label
 from gui.widgets.dialogs import Dialog, confirm, tell
 from gui.widgets.form import Fields, FormDialog, password_box, same_passwords
+from gui.widgets.layouts import column, panel, row
 from gui.widgets.recovery_key import RecoveryKeyView
 from gui.widgets.table import ItemTable
 

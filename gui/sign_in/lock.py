@@ -19,8 +19,9 @@ from core.store.clinic import Clinic
 from core.workflows.access import settings_of
 from core.workflows.accounts import unlock_window
 from gui.tasks import BackgroundTask
-from gui.widgets.basics import button, card, centred, label, row, timer
+from gui.widgets.controls import button, label, timer
 from gui.widgets.form import Form, password_box
+from gui.widgets.layouts import card, centred, row
 
 _INPUT_EVENTS = (
     QEvent.Type.KeyPress,

@@ -10,21 +10,11 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from core.workflows.start import damage_was_found, holds_clinic, local_timezone
 from gui.tasks import BackgroundTask
-from gui.widgets.basics import (
-    Part,
-    button,
-    button_row,
-    card,
-    centred,
-    column,
-    fill,
-    label,
-    row,
-    scrolling,
-)
+from gui.widgets.controls import button, button_row, label
 from gui.widgets.dialogs import confirm, tell
-from gui.widgets.files import file_to_open, folder_to_open
+from gui.widgets.files import file_to_open, folder_button
 from gui.widgets.form import UNITS, Dropdown, Form, password_box, same_passwords, zone_box
+from gui.widgets.layouts import Part, card, centred, column, fill, row, scrolling
 from gui.widgets.recovery_key import RecoveryKeyView
 
 if TYPE_CHECKING:
@@ -90,9 +80,7 @@ class SignInPage(QWidget):
 
         second = QLineEdit(placeholderText="On another disk, now or later")
 
-        def choose() -> None:
-            if folder := folder_to_open(self, "A second folder for backups"):
-                second.setText(str(folder))
+        choose = folder_button("Choose…", "A second folder for backups", second)
 
         def create() -> None:
             with self.form.showing_errors():
@@ -109,7 +97,7 @@ class SignInPage(QWidget):
                 "user": ("Your user name", user),
                 "password": ("Password", password),
                 "again": ("Password again", again),
-                "backup_folder": ("Second folder for backups", second, button("Choose…", choose)),
+                "backup_folder": ("Second folder for backups", second, choose),
             },
             "Create clinic",
             create,

@@ -7,8 +7,9 @@ from typing import TypeVar
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QWidget
 
-from gui.widgets.basics import Part, button, column, row, scrolling
+from gui.widgets.controls import button
 from gui.widgets.keyboard import tab_to_next
+from gui.widgets.layouts import Part, column, row, scrolling
 
 MARGIN, SPACING, TITLE_BAR, SCROLL_BAR = 20, 12, 36, 24
 REFOCUS_MS = 100

@@ -12,9 +12,10 @@ from core.workflows import printing
 from core.workflows.access import settings_of
 from core.workflows.printing import Document
 from gui.tasks import wait_for
-from gui.widgets.basics import Banner, Stretched, button, column, label, restyle, row
+from gui.widgets.controls import Banner, button, label, restyle
 from gui.widgets.dialogs import show_dialog
 from gui.widgets.files import file_to_save
+from gui.widgets.layouts import Stretched, column, row
 from gui.widgets.phones_dialog import PhonesDialog
 from gui.widgets.printing import PdfPreview, print_pages
 

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import platformdirs
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QPushButton, QWidget
 
+from gui.widgets.controls import button
 from gui.widgets.dialogs import confirm
 
 TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods);;Any file (*)"
@@ -46,6 +47,16 @@ def files_to_open(parent: QWidget, title: str) -> list[Path]:
 def folder_to_open(parent: QWidget, title: str) -> Path | None:
     """Asks for an existing folder."""
     return _LastFolder.chosen(QFileDialog.getExistingDirectory(parent, title, _LastFolder.start()))
+
+
+def folder_button(text: str, title: str, box: QLineEdit) -> QPushButton:
+    """Returns a button that asks for an existing folder, and types its path into a box."""
+
+    def choose() -> None:
+        if folder := folder_to_open(box, title):
+            box.setText(str(folder))
+
+    return button(text, choose)
 
 
 def folder_to_make(parent: QWidget, title: str, name: str) -> Path | None:

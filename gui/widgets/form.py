@@ -20,8 +20,9 @@ from core.clinical.patient import zone_names
 from core.errors import FieldError, UserError
 from core.progress import Progress
 from gui.tasks import wait_for
-from gui.widgets.basics import Banner, Part, button, column, label, restyle, row
+from gui.widgets.controls import Banner, button, label, restyle
 from gui.widgets.dialogs import Dialog
+from gui.widgets.layouts import Part, column, row
 
 Fields = dict[str, tuple[str, QWidget]]  # each field's key, with its caption and its control
 UNITS = {False: "Metric (kg, cm, mmol/L)", True: "US (lb, in, mg/dL)"}

@@ -5,8 +5,9 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 
 from core.models.card import Card
 from gui.charts.card_plot import CardPlot
-from gui.widgets.basics import Part, card, label
+from gui.widgets.controls import label
 from gui.widgets.dialogs import show_dialog
+from gui.widgets.layouts import Part, card
 from gui.widgets.table import result_table
 
 

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QFrame
 
 from gui.theme import TONES
-from gui.widgets.basics import Stretched, button, label, row
+from gui.widgets.controls import button, label
+from gui.widgets.layouts import Stretched, row
 
 
 class Notice(QFrame):

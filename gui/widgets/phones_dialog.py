@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from core.errors import FieldError
 from core.store.clinic import Clinic
 from core.workflows import access
-from gui.widgets.basics import label
+from gui.widgets.controls import label
 from gui.widgets.form import FormDialog
 
 

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from gui.widgets.basics import button, column, label, row
+from gui.widgets.controls import button, label
+from gui.widgets.layouts import column, row
 
 
 class RecoveryKeyView(QWidget):
