@@ -46,10 +46,12 @@ def previewed(user):
     return " ".join(pdf_pages(paper.document.pdf))
 
 
+@pytest.mark.slow
 def test_the_form_has_every_question(visit):
     assert visit("Assessment").page.assessment.controls.keys() == FIELDS.keys() - {"bmi"}
 
 
+@pytest.mark.slow
 def test_a_pasted_list_is_shown_for_confirmation_and_then_signed(visit, printer):
     user = visit("Assessment")
     controls = user.page.assessment.controls
@@ -129,6 +131,7 @@ def test_a_logged_fall_raises_the_count_and_shows_at_the_top(signed_in, clinic):
     assert user.page.snapshot.screening.same_day
 
 
+@pytest.mark.slow
 def test_signing_asks_what_matters_and_about_written_limits(visit, printer):
     limits = {"clearance_date": days_ago(1), "clearance_limits": "Mind the stairs"}
     user = visit("Prescription", conditions={"aortic_stenosis"}, regular_exerciser=True, **limits)

@@ -60,6 +60,7 @@ def test_everyone_sees_that_there_is_no_second_folder(user, clinic, tmp_path, mo
 
 
 @pytest.mark.parametrize("leave", ["show_sign_in", "close"])
+@pytest.mark.slow
 def test_leaving_backs_up_changes_but_not_views(user, clinic, leave):
     sign_in(user, "ana")
     record_view(clinic, None)
@@ -70,6 +71,7 @@ def test_leaving_backs_up_changes_but_not_views(user, clinic, leave):
     assert (len(own(clinic)), backups.changed_since_backup(clinic)) == (2, False)
 
 
+@pytest.mark.slow
 def test_damage_found_meanwhile_is_shown_and_one_button_leads_back(user, clinic, monkeypatch):
     accounts.add_user(clinic, "bo", PASSWORD, ["researcher"])
     add_patient(clinic, ANN)

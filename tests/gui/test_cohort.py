@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
@@ -50,6 +51,7 @@ def test_a_researcher_imports_checks_and_exports(signed_in, tmp_path, monkeypatc
     assert len(pd.read_csv(tmp_path / "set" / "days.csv")) == 10
 
 
+@pytest.mark.slow
 def test_a_clinician_works_from_the_worklist(user):
     user.click("Explore a demo")
     user.click("Cohort")

@@ -27,6 +27,7 @@ def test_mets_are_the_default_and_an_answer_never_outlives_its_inputs(user, calc
     assert "under 18" in calculator.form.errors["age"].text()
 
 
+@pytest.mark.slow
 def test_a_network_in_us_units_with_its_warnings(user, clinic, calculator):
     user.fill(calculator.form, weight_kg="82")
     calculator.hide()

@@ -20,6 +20,7 @@ def ann(signed_in, clinic):
     return signed_in
 
 
+@pytest.mark.slow
 def test_mapping_marking_doubting_and_moving(ann, clinic, write):
     ann.patients.import_wearables([write(GERMAN)])
     ann.wait()
@@ -74,6 +75,7 @@ def test_a_windows_table_is_previewed_imported_and_undone(ann, clinic, write, mo
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_, **__: (str(path), ""))
     patient_table.import_patient_table(ann.patients, clinic, ann.patients.refresh)
     ann.wait()
+    assert ann.sees("data.csv is not UTF-8 text. Choose the encoding")
     assert "Zoë Müller" in ann.front.preview.toPlainText()
     ann.click("Use this encoding")
     assert [row[:4] for row in ann.front.table.rows] == [

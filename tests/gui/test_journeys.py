@@ -105,6 +105,7 @@ def test_a_clinician_finds_the_bad_week_explains_the_risk_and_prints(
     assert printed_pages(printer) == 1
 
 
+@pytest.mark.slow
 def test_a_physiotherapist_prescribes_for_a_frail_patient_and_progresses(
     signed_in, set_today, printer
 ):
@@ -155,6 +156,7 @@ def test_a_physiotherapist_prescribes_for_a_frail_patient_and_progresses(
 
 
 @real_data
+@pytest.mark.slow
 def test_a_researcher_imports_checks_wear_trains_activates_and_exports(
     signed_in, tmp_path, monkeypatch
 ):
@@ -196,6 +198,7 @@ def test_a_researcher_imports_checks_wear_trains_activates_and_exports(
 
 
 @real_data
+@pytest.mark.slow
 def test_from_no_clinic_and_a_real_fitbit_export_to_a_printed_plan(
     user, qtbot, monkeypatch, printer
 ):

@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+import pytest
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtWidgets import QApplication, QPushButton, QScrollArea, QWidget
 
@@ -11,6 +12,7 @@ from tests.gui.steps import button_named, every_screen, focus, key
 Key = Qt.Key
 
 
+@pytest.mark.slow
 def test_tab_reaches_every_control_and_never_goes_back_up(demo):
     def place(widget):
         return QRect(widget.mapTo(screen, QPoint()), widget.size())
@@ -44,6 +46,7 @@ def test_tab_reaches_every_control_and_never_goes_back_up(demo):
                 assert next_column or not above, (one.accessibleName(), following.accessibleName())
 
 
+@pytest.mark.slow
 def test_the_editor_keeps_the_focus_when_an_exercise_changes(demo):
     demo.patients.open("DEMO-05")
     demo.tab("Prescription")
@@ -56,6 +59,7 @@ def test_the_editor_keeps_the_focus_when_an_exercise_changes(demo):
     assert editor.controls["practices", 1, "exercise"].hasFocus()
 
 
+@pytest.mark.slow
 def test_adding_a_stage_keeps_the_editors_place(demo):
     demo.patients.open("DEMO-02")
     demo.tab("Prescription")

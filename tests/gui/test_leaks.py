@@ -5,10 +5,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.cohorts import HEADER, lines
 from tests.main_job import NAME
 
 
+@pytest.mark.slow
 def test_the_main_job_leaves_no_name_and_opens_no_socket(tmp_path):
     home, brought = tmp_path / "home", tmp_path / "usb" / NAME
     brought.mkdir(parents=True)

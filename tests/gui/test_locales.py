@@ -25,6 +25,7 @@ TYPED = {
 
 @pytest.mark.skipif(not Path("/usr/share/i18n/locales").exists(), reason="needs glibc's locales")
 @pytest.mark.parametrize("name", TYPED)
+@pytest.mark.slow
 def test_the_journeys_in_another_language(tmp_path, name):
     subprocess.check_call(["localedef", "-i", name, "-f", "UTF-8", tmp_path / f"{name}.UTF-8"])
     env = {"LOCPATH": str(tmp_path), "LC_ALL": f"{name}.UTF-8", "STRIDERX_TEST_LOCALE": name}

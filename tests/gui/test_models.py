@@ -1,12 +1,16 @@
+import pytest
 from PySide6.QtWidgets import QFileDialog
 
 from core.models.trained import shipped
+from core.workflows.access import sign_in
+from core.workflows.accounts import add_user
 from core.workflows.snapshots import snapshot_of
 from gui.widgets.table import TextTable
 from tests.cohorts import enrol
-from tests.helpers import pdf_pages
+from tests.helpers import PASSWORD, pdf_pages
 
 
+@pytest.mark.slow
 def test_train_compare_activate_export_and_go_back(user, clinic, tmp_path, monkeypatch):
     enrol(clinic, "Walkers")
     user.window.enter(clinic)
@@ -42,6 +46,7 @@ def test_train_compare_activate_export_and_go_back(user, clinic, tmp_path, monke
     assert snapshot_of(clinic, "S0").labeller.trained == shipped("activity")
 
 
+@pytest.mark.slow
 def test_every_card_is_shown_and_a_refusal_is_plain(signed_in):
     signed_in.click("Models")
     page = signed_in.window.workspace.models
@@ -56,3 +61,10 @@ def test_every_card_is_shown_and_a_refusal_is_plain(signed_in):
     signed_in.fill(signed_in.front.form, source="The clinic's patients")
     signed_in.click("Start")
     assert signed_in.sees("this data has 0")
+
+
+def test_someone_who_is_only_an_administrator_starts_on_the_models_page(user, clinic):
+    add_user(clinic, "bo", PASSWORD, ["administrator"])
+    user.window.enter(sign_in(clinic.folder, "bo", PASSWORD))
+    user.wait()
+    assert user.window.workspace.models.isVisible()

@@ -30,6 +30,7 @@ def previewed(user):
     return " ".join(pdf_pages(paper.document.pdf))
 
 
+@pytest.mark.slow
 def test_from_an_assessed_patient_to_paper_in_three_clicks_and_the_printers_own(ann, printer):
     ann.tab("Prescription")
     ann.page.prescription.views.setCurrentIndex(LETTER)
@@ -50,6 +51,7 @@ def test_from_an_assessed_patient_to_paper_in_three_clicks_and_the_printers_own(
     assert "NOT CURRENT" in previewed(ann)
 
 
+@pytest.mark.slow
 def test_edits_show_at_once_outlast_a_tab_change_and_need_a_reason(ann, qtbot, printer):
     ann.tab("Prescription")
     tab = ann.page.prescription

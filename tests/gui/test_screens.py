@@ -41,6 +41,7 @@ def drop(user, path):
     user.wait()
 
 
+@pytest.mark.slow
 def test_the_demo_shows_every_state_and_leaves_nothing(user):
     user.click("Explore a demo")
     folder = user.window.workspace.clinic.folder

@@ -1,5 +1,6 @@
 """What a hurried user might do, and must not lose by."""
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QPushButton
 
@@ -67,6 +68,7 @@ def test_importing_from_the_list_asks_about_an_unsaved_assessment(signed_in):
         assert signed_in.front is signed_in.window
 
 
+@pytest.mark.slow
 def test_the_tick_diary_offers_every_week(demo):
     demo.tab("Follow-up")
     demo.click("Enter the tick diary")

@@ -1,5 +1,6 @@
 """The window at full HD and 200%."""
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea
 
@@ -9,6 +10,7 @@ Key = Qt.Key
 FULL_HD_AT_200 = 960, 470  # less the title bar and the taskbar
 
 
+@pytest.mark.slow
 def test_every_screen_fits_full_hd_at_200_percent(demo):
     demo.wait()
     demo.window.resize(*FULL_HD_AT_200)
@@ -26,6 +28,7 @@ def test_on_a_smaller_screen_still_the_window_scrolls(user, clinic, monkeypatch)
     assert user.window.size().toTuple() == (683, 350)
 
 
+@pytest.mark.slow
 def test_on_a_narrow_screen_the_list_and_the_page_take_turns(demo):
     demo.window.resize(*FULL_HD_AT_200)
     demo.wait()
@@ -40,6 +43,7 @@ def test_on_a_narrow_screen_the_list_and_the_page_take_turns(demo):
     assert demo.page.tabs.hasFocus()
 
 
+@pytest.mark.slow
 def test_a_double_click_on_a_name_does_not_reach_the_page_that_opens(demo):
     demo.window.resize(*FULL_HD_AT_200)
     demo.wait()
@@ -53,6 +57,7 @@ def test_a_double_click_on_a_name_does_not_reach_the_page_that_opens(demo):
     demo.qtbot.waitUntil(lambda: demo.page.isAncestorOf(demo.window.childAt(under)))
 
 
+@pytest.mark.slow
 def test_widening_marks_the_patient_whose_page_is_open(demo):
     demo.window.resize(*FULL_HD_AT_200)
     demo.wait()

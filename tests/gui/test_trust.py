@@ -27,6 +27,7 @@ def buttons(user):
     return [each.text() for each in user.window.findChildren(QAbstractButton) if each.isVisible()]
 
 
+@pytest.mark.slow
 def test_locking_hides_everything_and_keeps_unsaved_work(ann, qtbot):
     ann.tab("Assessment")
     ann.fill(ann.page.assessment.form, resting_hr="81")
@@ -47,6 +48,7 @@ def test_locking_hides_everything_and_keeps_unsaved_work(ann, qtbot):
     assert ann.page.assessment.form.controls["resting_hr"].text() == "81"
 
 
+@pytest.mark.slow
 def test_an_open_dialog_is_hidden_and_comes_back(ann):
     ann.click("Edit")
     dialog = ann.front
@@ -70,6 +72,7 @@ def test_another_users_answers_are_shown_before_saving_over_them(ann, clinic):
     assert (chart.number("resting_hr"), chart.conditions) == (81, {"heart_failure"})
 
 
+@pytest.mark.slow
 def test_an_administrator_adds_a_researcher_who_sees_no_patient(ann, clinic):
     enrol(clinic, "Walkers", 1)
     assert ann.sees("Last backup: within the hour")
@@ -96,6 +99,7 @@ def test_an_administrator_adds_a_researcher_who_sees_no_patient(ann, clinic):
     assert "Save settings" not in buttons(ann)
 
 
+@pytest.mark.slow
 def test_erasing_and_restoring(ann, clinic, tmp_path, monkeypatch):
     add_patient(clinic, replace(ANN, patient_id="F2", name="Bo Fictitious"))
     backups.save_backup(clinic, tmp_path / "copy.srxbackup")
