@@ -1,4 +1,4 @@
-"""Starting the application."""
+"""Starts the application."""
 
 import os
 import sys
@@ -10,17 +10,18 @@ from PySide6.QtWidgets import QApplication
 from core.errors import explain
 from gui import tasks, theme
 from gui.widgets.dialogs import tell
-from gui.window import Window
+from gui.window import MainWindow
 
 
 def run(folder: Path, demo: bool) -> None:
+    """Opens the window on a clinic's folder, or on the demo, and returns when it is closed."""
     # Qt's file dialog would note each folder that was visited, and those are named after patients.
     QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, os.devnull)
     app = QApplication(["StrideRx"])
     app.setDesktopFileName("striderx")  # Wayland finds the icon by it
     theme.apply(app)
-    tasks.collect_garbage_here(app)
-    window = Window(folder)
+    tasks.collect_garbage_on_gui_thread(app)
+    window = MainWindow(folder)
     sys.excepthook = lambda _, error, __: tell(window, explain(error))
     window.show()
     if demo:

@@ -1,4 +1,4 @@
-"""The backup that is made on signing out or closing the window."""
+"""Makes a backup when the user signs out or closes the window."""
 
 from functools import partial
 
@@ -8,19 +8,22 @@ from core.errors import CancelledError, UserError, explain
 from core.store.clinic import Clinic
 from core.workflows import backups
 from core.workflows.start import damage_was_found
-from gui.tasks import Working
+from gui.tasks import ProgressDialog
 from gui.widgets.dialogs import tell
 
 
 def back_up_changes(window: QWidget, clinic: Clinic) -> None:
-    """Returns when the backup is made, has failed or is cancelled. None is made if no record has
-    changed, or if the clinic is known to be damaged, which the next user is told."""
+    """Backs up the clinic, and returns when that is done, has failed or is cancelled.
+
+    No backup is made if no record has changed, or if the clinic is known to be damaged, which the
+    next user is told.
+    """
     try:
         if damage_was_found(clinic.folder) or not backups.changed_since_backup(clinic):
             return
     except UserError:  # such as an account that was disabled, which must still be able to leave
         return
-    dialog, errors = Working(window, "Backing up"), list[Exception]()
+    dialog, errors = ProgressDialog(window, "Backing up"), list[Exception]()
 
     def failed(error: Exception) -> None:
         errors.append(error)

@@ -1,28 +1,29 @@
-"""How a patient gets an export from their brand, to read here or print for them."""
+"""Shows how a patient gets an export from their brand, to read or to print for them."""
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QListWidget, QWidget
 
 from core.store.clinic import Clinic
 from core.workflows.printing import brand_names, help_document
-from gui.tasks import Task
-from gui.widgets.basics import column, label, row
+from gui.tasks import BackgroundTask
+from gui.widgets.controls import label, named
 from gui.widgets.document_view import DocumentView
+from gui.widgets.layouts import ALL_ROOM, Stretched, column, row
 
 
 class ExportHelpPage(QWidget):
+    """The list of brands, beside the chosen brand's instructions."""
+
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
-        self._clinic, self._task = clinic, Task(self)
-        self.brands, self.paper = QListWidget(), DocumentView(clinic)
+        self._clinic, self._task = clinic, BackgroundTask(self)
+        self.brands, self.paper = named("Brand", QListWidget()), DocumentView(clinic)
         self.brands.setObjectName("choices")
-        self.brands.setAccessibleName("Brand")
         self.brands.setFixedWidth(240)
-        self.brands.currentTextChanged.connect(self._show)
+        self.brands.currentRowChanged.connect(self._show)
         self.paper.setMaximumWidth(760)
         self.paper.show_document(None)
-        body = row(self.brands, self.paper, None, spacing=12)
-        body.setStretch(1, 100)
+        body = row(self.brands, Stretched(self.paper, ALL_ROOM), None, spacing=12)
         self.setLayout(column(label("Getting an export", "title"), body, margin=16))
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -30,6 +31,7 @@ class ExportHelpPage(QWidget):
             self.brands.addItems(brand_names())
             self.brands.setCurrentRow(0)
 
-    def _show(self, brand: str) -> None:
-        self.paper.hold()
+    def _show(self, at: int) -> None:
+        brand = brand_names()[at]
+        self.paper.mark_out_of_date()
         self._task.start(lambda _: help_document(self._clinic, brand), self.paper.show_document)

@@ -1,4 +1,4 @@
-"""The one way that slow work leaves the GUI thread."""
+"""Runs slow work off the GUI thread. Every screen does so through this module."""
 
 import gc
 import threading
@@ -7,21 +7,25 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
 from core.errors import CancelledError, explain
 from core.progress import Progress
-from gui.widgets.basics import button, column, label, row
+from gui.widgets.controls import button, label, timer
 from gui.widgets.dialogs import tell
+from gui.widgets.layouts import column, row
 
 T = TypeVar("T")
 _POOL = ThreadPoolExecutor(4, "task")
 _running: dict[Future[Any], threading.Event] = {}
 
 
-class Task(QObject):
-    """One job at a time. Starting another cancels the last, whose result is never delivered."""
+class BackgroundTask(QObject):
+    """Runs one job at a time on a worker thread.
+
+    Starting another cancels the last, whose result is never delivered.
+    """
 
     progressed = Signal(float, str)
     _finished = Signal(object)
@@ -43,6 +47,10 @@ class Task(QObject):
         done: Callable[[T], object],
         failed: Callable[[Exception], object] | None = None,
     ) -> None:
+        """Runs `work` on a worker, and calls `done` with its result on the GUI thread.
+
+        An error goes to `failed`, or else is shown in a message box.
+        """
         self.cancel()
         stop = self._stop = threading.Event()
 
@@ -64,10 +72,11 @@ class Task(QObject):
         self._future.add_done_callback(finished)
 
     def ask_to_stop(self) -> None:
-        """The outcome is still delivered, since a save may have been past stopping."""
+        """Asks the job to stop. Its outcome is still delivered: a save may be past stopping."""
         self._stop.set()
 
     def cancel(self) -> None:
+        """Stops the job, and discards its outcome."""
         self.ask_to_stop()
         future, self._future = self._future, None
         if future:
@@ -85,14 +94,14 @@ class Task(QObject):
             self._done(future.result())
 
 
-class Working(QDialog):
-    """Progress and Cancel, for work that the user must wait for."""
+class ProgressDialog(QDialog):
+    """A progress bar with Cancel, for work that the user must wait for."""
 
     def __init__(self, parent: QWidget, title: str) -> None:
         super().__init__(parent)
         self.setWindowTitle("StrideRx")
         self.setFixedWidth(420)
-        self.task = Task(self)
+        self.task = BackgroundTask(self)
         self._doing, self._bar = label(title), QProgressBar(maximum=0, textVisible=False)
         cancel = button("Cancel", self.reject)
         self.setLayout(column(self._doing, self._bar, row(None, cancel), margin=16))
@@ -104,6 +113,7 @@ class Working(QDialog):
         self._bar.setValue(round(fraction * 100))
 
     def reject(self) -> None:
+        """Asks the work to stop, and stays open until it has."""
         self._doing.setText("Stopping…")
         self.task.ask_to_stop()
 
@@ -115,7 +125,12 @@ def wait_for(
     done: Callable[[T], object],
     failed: Callable[[Exception], object] | None = None,
 ) -> None:
-    dialog = Working(parent, title)
+    """Runs `work` behind a progress dialog, and then calls `done` with its result.
+
+    An error goes to `failed`, or else is shown in a message box. If the user cancels, neither is
+    called.
+    """
+    dialog = ProgressDialog(parent, title)
 
     def close() -> None:
         dialog.accept()
@@ -134,8 +149,8 @@ def wait_for(
     dialog.task.start(work, succeed, fail)
 
 
-def finish_all() -> None:
-    """Stop every task and wait, so that nothing is using the clinic afterwards."""
+def stop_all_tasks() -> None:
+    """Stops every task and waits, so that nothing is using the clinic afterwards."""
     for future, stop in list(_running.items()):
         stop.set()
         if not future.cancel():
@@ -143,8 +158,11 @@ def finish_all() -> None:
     _running.clear()
 
 
-def collect_garbage_here(owner: QObject) -> None:
-    """Python may collect on any thread, and a widget destroyed on a worker crashes Qt."""
+def collect_garbage_on_gui_thread(owner: QObject) -> None:
+    """Replaces Python's automatic garbage collection with a timer on this thread.
+
+    Python may collect on any thread, and a widget destroyed on a worker crashes Qt.
+    """
 
     def collect() -> None:
         counts, limits = gc.get_count(), gc.get_threshold()
@@ -152,6 +170,4 @@ def collect_garbage_here(owner: QObject) -> None:
             gc.collect(2 if counts[2] > 10 * limits[2] else 1 if counts[1] > limits[1] else 0)
 
     gc.disable()
-    timer = QTimer(owner, interval=500)
-    timer.timeout.connect(collect)
-    timer.start()
+    timer(owner, 500, collect).start()

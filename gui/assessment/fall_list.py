@@ -1,4 +1,4 @@
-"""The dated log of falls."""
+"""Edits the dated log of falls."""
 
 from collections.abc import Callable
 from datetime import date
@@ -12,11 +12,14 @@ from core.clinical.fields import FIELDS, LONGEST_TEXT, Answer
 from core.errors import FieldError
 from core.formatting import long_date
 from core.readers.form_parsing import typed_date
-from gui.widgets.basics import Part, button, column, fill, label, panel, remove_button, row
-from gui.widgets.form import FormDialog
+from gui.widgets.controls import button, label, named, remove_button
+from gui.widgets.form import Fields, FormDialog
+from gui.widgets.layouts import Part, Stretched, column, fill, panel, row
 
 
 class FallDialog(FormDialog):
+    """Asks for one fall's date and details."""
+
     def __init__(
         self, parent: QWidget, fall: Fall | None, today: date, done: Callable[[Fall], None]
     ) -> None:
@@ -26,7 +29,7 @@ class FallDialog(FormDialog):
         self.boxes = {each: QCheckBox(each.label) for each in Feature}
         for feature, box in self.boxes.items():
             box.setChecked(fall is not None and feature in fall.features)
-        fields: dict[str, tuple[str, QWidget]] = {
+        fields: Fields = {
             "fall_log": ("Date", self.date),
             "features": ("What happened", panel(column(*self.boxes.values(), spacing=4))),
             "note": ("Where and how", self.note),
@@ -34,6 +37,7 @@ class FallDialog(FormDialog):
         super().__init__(parent, "A fall", fields, "Log the fall")
 
     def submit(self) -> None:
+        """Checks the fall, and passes it to `done`."""
         day = typed_date("fall_log", self.date.text())
         if day is None:
             raise FieldError("fall_log", "Enter the date of the fall, as near as is known.")
@@ -45,6 +49,8 @@ class FallDialog(FormDialog):
 
 
 class FallList(QWidget):
+    """The logged falls, newest first, with buttons to add, change and remove one."""
+
     edited = Signal()
     added = Signal(object)  # a fall
 
@@ -56,22 +62,20 @@ class FallList(QWidget):
         self.setLayout(column(self._rows, row(self._add, None), spacing=4))
 
     def show_answer(self, answer: Answer | None, us_units: bool) -> None:
+        """Lists the answer's falls."""
         self._lines = answer if isinstance(answer, frozenset) else None
         fill(self._rows, *map(self._row, sorted(self._lines or (), reverse=True)))
 
     def answer(self) -> Answer | None:
+        """Returns each fall as its stored line, or None if there is no log."""
         return self._lines
 
     def _row(self, line: str) -> Part:
         fall = read_fall(line)
         name = f"the fall of {long_date(fall.on)}"
-        change = button("Change…", partial(self._ask, line))
-        change.setAccessibleName(f"Change {name}")
-        made = row(
-            remove_button(name, partial(self._set, line, None)), label(fall.in_words), change
-        )
-        made.setStretch(1, 1)
-        return made
+        change = named(f"Change {name}", button("Change…", partial(self._ask, line)))
+        remove = remove_button(name, partial(self._set, line, None))
+        return row(remove, Stretched(label(fall.in_words)), change)
 
     def _ask(self, line: str = "") -> None:
         fall = read_fall(line) if line else None

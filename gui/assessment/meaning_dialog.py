@@ -1,50 +1,55 @@
-"""Asking a clinician what a condition or medicine that StrideRx could not read means."""
+"""Asks a clinician what an unrecognised condition or medicine means."""
 
 from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from core.clinical.conditions import conditions
 from core.clinical.entries import ListEntry, State, likely_meanings, names_for, read_entry
+from core.clinical.form_rules import general_meanings
 from core.clinical.medicines import classes
 from core.errors import UserError
 from gui.assessment.entry_list import EntryList, SearchBox
-from gui.widgets.basics import column, label
+from gui.widgets.controls import label
 from gui.widgets.dialogs import ask
 from gui.widgets.form import FormDialog
+from gui.widgets.layouts import column
 
 Remember = Callable[[frozenset[str]], None]
 
 
 def explain_entry(entries: EntryList, entry: ListEntry, remember: Remember) -> None:
-    """`remember` stores the answer for the whole clinic."""
+    """Asks what an entry means, and applies the answer to the list.
+
+    `remember` stores a meaning for the whole clinic.
+    """
     # A yes or no to the part that was read would discard the rest unseen.
     if entry.state in (State.UNRECOGNISED, State.CLASSIFIED) or entry.unread or not entry.mentions:
         MeaningDialog(entries, entry, remember).open()
         return
     names = ", ".join(names_for(entry.field)[key] for key in sorted(entry.mentions))
     remove, keep = partial(entries.replace, entry.text), partial(remember, entry.mentions)
-    answers: dict[str, Callable[[], None]]
+    has_it = partial(remove, entry.mentions)
+    answers: dict[Callable[[], None] | None, str]
     if entry.field == "medications":
         question = f"Does the patient take this now ({names})?"
-        answers = {"Takes it": partial(remove, entry.mentions), "Does not: remove it": remove}
+        answers = {has_it: "Takes it", remove: "Does not: remove it"}
     elif entry.state is State.QUERY:
         question = f"Should the plan allow for this ({names})?"
-        answers = {"Treat as having it": keep, "Ruled out: remove it": remove}
+        answers = {keep: "Treat as having it", remove: "Ruled out: remove it"}
     else:
         question = f"Does the patient have this ({names})?"
-        answers = {
-            "Does not have it": partial(remember, frozenset()),
-            "Has it": partial(remove, entry.mentions),
-        }
-    chosen = ask(entries, f"“{entry.text}”\n\n{question}", *answers, "Cancel", default=2)
-    if chosen in answers:
-        answers[chosen]()
+        answers = {partial(remember, frozenset()): "Does not have it", has_it: "Has it"}
+    answers[None] = "Cancel"
+    if action := ask(entries, f"“{entry.text}”\n\n{question}", answers, default=-1):
+        action()
 
 
 class MeaningDialog(FormDialog):
-    """Nothing is ticked for an open entry, since its unread words may reverse the rest."""
+    """Asks which known conditions or medicine classes an entry stands for.
+
+    Nothing starts ticked for an open entry, since its unread words may reverse the rest.
+    """
 
     def __init__(self, parent: QWidget, entry: ListEntry, remember: Remember) -> None:
         self._field, self._remember = entry.field, remember
@@ -59,12 +64,11 @@ class MeaningDialog(FormDialog):
             else "It does not affect the pulse, glucose, bleeding, falls or standing pressure"
         )
         self.harmless.setChecked(entry.state is State.CLASSIFIED and not entry.mentions)
-        general = (
-            [key for key, each in conditions().items() if each.catch_all]
-            if is_condition
-            else _USUAL_CLASSES
-        )
-        for key in (*sorted(entry.mentions), *likely_meanings(entry), *general):
+        for key in (
+            *sorted(entry.mentions),
+            *likely_meanings(entry),
+            *general_meanings(entry.field),
+        ):
             self._offer(key, key in entry.mentions and not entry.is_open)
         self.search = SearchBox(entry.field)
         self.search.setPlaceholderText("Search for one that it is like")
@@ -83,7 +87,7 @@ class MeaningDialog(FormDialog):
         self.form.controls["like"].setFocus()
 
     def _reading(self, entry: ListEntry) -> str:
-        """What was and was not understood."""
+        """Says what was and was not understood."""
         unread = ", ".join(f"“{words}”" for words in entry.unread) or "part of this entry"
         lines = [f"Not understood: {unread}."]
         if self._understood:
@@ -112,6 +116,7 @@ class MeaningDialog(FormDialog):
         self.refit()
 
     def submit(self) -> None:
+        """Remembers the ticked meanings, after one warning if an understood part is left out."""
         if self.search.text().strip():  # Enter in the search box adds a match, and no more
             return
         keys = frozenset(key for key, box in self.boxes.items() if box.isChecked())
@@ -126,9 +131,3 @@ class MeaningDialog(FormDialog):
             )
         self._remember(keys)
         self.accept()
-
-
-_USUAL_CLASSES = (
-    *("other_rate_limiting", "sulfonylurea", "anticoagulant", "sedative", "diuretic"),
-    "other_pressure_drug",
-)

@@ -1,16 +1,19 @@
-"""What every chart shares."""
+"""Provides what every chart shares."""
 
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QSize
-from PySide6.QtGui import QFont, QWheelEvent
+from PySide6.QtCore import QPointF, QSize, Qt, Signal
+from PySide6.QtGui import QFont, QPen, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from core.lifelog.levels import LEVEL_COLOURS, SLEEP_COLOUR
+from core.lifelog.timeline import Timeline
 from gui import theme
 
+Pair = tuple[float, float]
+CLASS_LIMIT_COLOUR = "#AAB4BC"
 # By the states of core.lifelog.timeline: five levels, sleep, and no data.
 STATE_COLOURS = np.array(
     [pg.mkColor(colour).getRgb() for colour in (*LEVEL_COLOURS, SLEEP_COLOUR, "#FFFFFF")], np.uint8
@@ -18,13 +21,34 @@ STATE_COLOURS = np.array(
 
 
 def small_font(pixels: int = 11) -> QFont:
+    """Returns the application's font at a size in pixels."""
     font = QApplication.font()
     font.setPixelSize(pixels)
     return font
 
 
-def calm(plot: Any) -> None:
-    """No menu, no hidden buttons, and quiet axes."""
+def dashed(colour: str) -> QPen:
+    """Returns a dashed pen."""
+    return pg.mkPen(colour, style=Qt.PenStyle.DashLine)
+
+
+def add_bars(plot: Any, **options: Any) -> None:
+    """Draws bars without outlines. The options are those of pyqtgraph's BarGraphItem."""
+    plot.addItem(pg.BarGraphItem(pen=pg.mkPen(None), **options))
+
+
+def add_text(
+    plot: Any, text: str, at: Pair, anchor: Pair, pixels: int = 11, colour: str = theme.INK
+) -> None:
+    """Writes text at a point of the plot. `anchor` is the part of the text that lies on it."""
+    item = pg.TextItem(text, colour, anchor=anchor)
+    item.setFont(small_font(pixels))
+    item.setPos(*at)
+    plot.addItem(item)
+
+
+def simplify_plot(plot: Any) -> None:
+    """Turns off a plot's menu, buttons, dragging and auto-range, and mutes its axes."""
     plot.hideButtons()
     plot.setMenuEnabled(False)
     plot.setMouseEnabled(False, False)
@@ -39,6 +63,8 @@ def calm(plot: Any) -> None:
 
 
 class BaseChart(pg.GraphicsLayoutWidget):
+    """A white chart with an accessible name. The wheel zooms it only if `zooms` is set."""
+
     zooms = False
 
     def __init__(self, name: str) -> None:
@@ -48,11 +74,12 @@ class BaseChart(pg.GraphicsLayoutWidget):
         self.ci.setContentsMargins(0, 6, 6, 0)
 
     def add_plot(self, row: int = 0, **options: Any) -> Any:
-        calm(plot := self.addPlot(row=row, col=0, enableMenu=False, **options))
+        """Adds a plot in the shared style, and returns it."""
+        simplify_plot(plot := self.addPlot(row=row, col=0, enableMenu=False, **options))
         return plot
 
     def add_legend(self, plot: Any) -> None:
-        """Beside the plot, where it hides no line."""
+        """Adds a legend beside the plot, where it hides no line."""
         plot.legend = pg.LegendItem(labelTextColor=theme.INK, labelTextSize="8pt", verSpacing=-4)
         holder = self.addViewBox(row=0, col=1, enableMenu=False, enableMouse=False)
         plot.legend.geometryChanged.connect(lambda: holder.setFixedWidth(plot.legend.width()))
@@ -67,3 +94,29 @@ class BaseChart(pg.GraphicsLayoutWidget):
 
     def sizeHint(self) -> QSize:
         return QSize(200, 100)
+
+
+class TimelineChart(BaseChart):
+    """A zoomable chart of a timeline. It emits the minute clicked, and the values pointed at."""
+
+    zooms = True
+    picked = Signal(int)
+    hovered = Signal(str)
+
+    def __init__(self, name: str, bin_minutes: int) -> None:
+        super().__init__(name)
+        self._timeline: Timeline | None = None
+        self.bin_minutes = bin_minutes
+        self.scene().sigMouseClicked.connect(self._clicked)
+        self.scene().sigMouseMoved.connect(self._moved)
+
+    def _minute_at(self, position: QPointF) -> int | None:
+        raise NotImplementedError
+
+    def _clicked(self, event: Any) -> None:
+        if (minute := self._minute_at(event.scenePos())) is not None:
+            self.picked.emit(minute)
+
+    def _moved(self, position: QPointF) -> None:
+        if self._timeline and (minute := self._minute_at(position)) is not None:
+            self.hovered.emit(self._timeline.read_out(minute, self.bin_minutes))

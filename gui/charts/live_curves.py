@@ -1,33 +1,36 @@
-"""Learning curves that grow as a model trains."""
+"""Draws learning curves that grow as a model trains."""
 
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QTimer
 
 from gui.charts.base import BaseChart
-from gui.charts.card_plot import LINE_COLOURS, as_curves
+from gui.charts.card_plot import LINE_COLOURS, use_loss_axes
+from gui.widgets.controls import timer
 
 MOST_CURVES = 6
 
 
 class LiveCurves(BaseChart):
+    """The latest few learning curves."""
+
     def __init__(self) -> None:
         super().__init__("Learning curves")
         self.plot = self.add_plot()
         self.add_legend(self.plot)
-        as_curves(self.plot, ["Epoch or round", "Loss"])
+        use_loss_axes(self.plot, ["Epoch or round", "Loss"])
         self.points: dict[str, tuple[list[float], list[float]]] = {}
         self._lines: dict[str, Any] = {}
         self._begun = 0
-        self._redraw = QTimer(self, singleShot=True, interval=150)
-        self._redraw.timeout.connect(self._draw)
+        self._redraw = timer(self, 150, self._draw, once=True)
 
     def reset(self) -> None:
+        """Removes every curve."""
         self.plot.clear()
         self.points, self._lines = {}, {}
 
     def add(self, name: str, step: float, loss: float) -> None:
+        """Adds a point to the named curve. A new curve may push out the oldest."""
         if name not in self.points:
             if len(self.points) == MOST_CURVES:
                 del self.points[oldest := next(iter(self.points))]

@@ -1,4 +1,4 @@
-"""Heart rate, steps and level on one time axis, binned to suit the zoom."""
+"""Draws heart rate, steps and level on one time axis, binned to suit the zoom."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from core.lifelog.levels import DIARY_COLOUR
 from core.lifelog.rules import EPOCH_MINUTES
 from core.lifelog.timeline import Timeline, bin_width, per_bin
 from gui import theme
-from gui.charts.base import STATE_COLOURS, BaseChart, small_font
+from gui.charts.base import STATE_COLOURS, TimelineChart, small_font
 from gui.charts.time_axis import TimeAxis
 
 MOST_BINS = 750
@@ -20,18 +20,15 @@ SHORTEST_VIEW, LONGEST_VIEW = 60, 732 * clock.DAY
 LEVEL_ROWS = 24
 
 
-class TrackChart(BaseChart):
-    zooms = True
-    picked = Signal(int)
-    hovered = Signal(str)
+class TrackChart(TimelineChart):
+    """Three plots that pan and zoom together. Times are in UTC minutes."""
+
     dates_changed = Signal(str)
 
     def __init__(self) -> None:
-        super().__init__("Heart rate, steps and activity level over time")
-        self._timeline: Timeline | None = None
+        super().__init__("Heart rate, steps and activity level over time", bin_minutes=0)
         self._loaded = (0.0, 0.0)
         self._marked: int | None = None
-        self.bin_minutes = 0
         self._axis = TimeAxis()
         self.plots = [
             self.add_plot(0),
@@ -61,15 +58,15 @@ class TrackChart(BaseChart):
             caption.setPos(2, -6)
         for plot in self.plots[:2]:
             plot.hideAxis("bottom")
-        self.scene().sigMouseClicked.connect(self._clicked)
-        self.scene().sigMouseMoved.connect(self._moved)
 
     @property
     def view(self) -> tuple[float, float]:
+        """The first and last minute in view."""
         start, end = self.plots[0].viewRange()[0]
         return start, end
 
     def show_timeline(self, timeline: Timeline) -> None:
+        """Draws a timeline, with its last week in view, or month if it has only daily totals."""
         self._timeline = None
         self._axis.zone, self._axis.picture = timeline.zone, None
         for plot, mark in zip(self.plots, self._marks, strict=True):
@@ -82,34 +79,41 @@ class TrackChart(BaseChart):
             )
         self._show_diary(timeline)
         self._timeline, self.bin_minutes, self._marked = timeline, 0, None
-        self.look_at(timeline.end - (7 if timeline.has_minutes else 31) * clock.DAY, timeline.end)
+        self.show_range(
+            timeline.end - (7 if timeline.has_minutes else 31) * clock.DAY, timeline.end
+        )
 
     def _show_diary(self, timeline: Timeline) -> None:
-        """An entry without a time is pale, since it lies across its whole day."""
+        """Draws the diary's entries. One without a time is pale, and spans its whole day."""
         written, plot = timeline.written, self.plots[2]
         self.diary.setOpts(
             x0=[start for start, _, _ in written],
             width=np.array([end - start for start, end, _ in written]),
             brushes=[pg.mkBrush(DIARY_COLOUR + ("FF" if e.at else "44")) for *_, e in written],
         )
-        plot.getAxis("left").setTicks([[(0.4, "Level"), (1.17, "Diary")][: 1 + bool(written)]])
+        ticks = [(0.4, "Level"), (1.17, "Diary")] if written else [(0.4, "Level")]
+        plot.getAxis("left").setTicks([ticks])
         plot.setYRange(0, 1.4 if written else 1, padding=0)
         plot.setFixedHeight(76 if written else 62)
 
-    def look_at(self, start: float, end: float) -> None:
+    def show_range(self, start: float, end: float) -> None:
+        """Pans and zooms to show these minutes."""
         self.plots[0].setXRange(start, end, padding=0)
         self._follow(self.plots[0].vb, list(self.view))
 
     def shift(self, screens: float) -> None:
+        """Pans by a number of screen widths, backwards if it is negative."""
         start, end = self.view
-        self.look_at(start + screens * (end - start), end + screens * (end - start))
+        self.show_range(start + screens * (end - start), end + screens * (end - start))
 
     def zoom_to(self, minutes: int) -> None:
+        """Shows this many minutes, around the mark if it is in view, or else the centre."""
         start, end = self.view
         marked = self._marked is not None and start <= self._marked < end
         self._centre_on(self._marked if marked and self._marked else int(start + end) // 2, minutes)
 
     def bring_into_view(self, minute: int) -> None:
+        """Shows at most a day around this minute, unless it is already that close."""
         start, end = self.view
         if end - start > 1.1 * clock.DAY or not start <= minute < end:
             self._centre_on(minute, min(int(end - start), clock.DAY))
@@ -119,9 +123,10 @@ class TrackChart(BaseChart):
         if self._timeline and minutes >= clock.DAY:  # whole days start at midnight
             day = clock.moment(start + clock.DAY // 2, self._timeline.zone).date()
             start = clock.midnight(day, self._timeline.zone)
-        self.look_at(start, start + minutes)
+        self.show_range(start, start + minutes)
 
     def mark(self, minute: int) -> None:
+        """Shades the epoch that holds this minute."""
         self._marked = minute // EPOCH_MINUTES * EPOCH_MINUTES
         for mark in self._marks:
             mark.setRegion((self._marked, self._marked + EPOCH_MINUTES))
@@ -139,7 +144,7 @@ class TrackChart(BaseChart):
         self._load()
 
     def _load(self) -> None:
-        """Half a screen is loaded on either side, so most of a drag only repaints."""
+        """Loads the view and half a screen on either side, so that most of a drag only repaints."""
         start, end = self.view
         daily = self._timeline and not self._timeline.has_minutes
         width = clock.DAY if daily else bin_width(end - start, MOST_BINS)
@@ -173,19 +178,14 @@ class TrackChart(BaseChart):
         minute = int(self.plots[0].vb.mapSceneToView(position).x())
         return minute if self._timeline and self.view[0] <= minute < self.view[1] else None
 
-    def _clicked(self, event: Any) -> None:
-        if (minute := self._minute_at(event.scenePos())) is not None:
-            self.picked.emit(minute)
-
-    def _moved(self, position: QPointF) -> None:
-        if self._timeline and (minute := self._minute_at(position)) is not None:
-            self.hovered.emit(self._timeline.read_out(minute, self.bin_minutes))
-
 
 def _flat_topped(
     starts: np.ndarray, width: int, values: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each bin's centre, or both ends of a bin between two gaps: a lone point draws nothing."""
+    """Returns a curve's points: each bin's centre, or both ends of a bin between two gaps.
+
+    A lone point would draw nothing.
+    """
     known = np.pad(~np.isnan(values), 1)
     lone = known[1:-1] & ~known[:-2] & ~known[2:]
     x = np.repeat(starts + np.where(lone, 0, width / 2), 1 + lone)

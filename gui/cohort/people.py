@@ -1,4 +1,4 @@
-"""Everyone in a scope, and what can be done for many of them at once."""
+"""Lists everyone in a scope, with actions for many of them at once."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -13,14 +13,17 @@ from core.store.clinic import Clinic
 from core.workflows.cohort import groups
 from core.workflows.cohort.members import scopes
 from core.workflows.printing import Document
-from gui.cohort.table import MemberTable
-from gui.widgets.basics import button, column, label, panel, row
+from gui.cohort.member_table import MemberTable
+from gui.widgets.controls import button, label
 from gui.widgets.dialogs import tell
-from gui.widgets.document_dialog import show_document
+from gui.widgets.document_view import show_document
 from gui.widgets.form import FormDialog
+from gui.widgets.layouts import column, panel, row
 
 
 class PeopleView(QWidget):
+    """The Table tab of the Cohort page."""
+
     groups_changed = Signal()
 
     def __init__(self, clinic: Clinic, for_clinician: bool) -> None:
@@ -48,6 +51,7 @@ class PeopleView(QWidget):
         actions.setVisible(for_clinician)
 
     def show_members(self, scope: Scope, members: Sequence[Member]) -> None:
+        """Lists the members, with the columns, filters and buttons that suit the scope."""
         filters = columns.PARTICIPANT_FILTERS if scope.study else columns.PATIENT_FILTERS
         if filters is not self._filters or scope != self._scope:
             self._filters = filters
@@ -64,7 +68,8 @@ class PeopleView(QWidget):
 
     def _refilter(self) -> None:
         if self._filters:
-            self.table.filter_by(self.search.text(), self._filters[self.filter.currentText()])
+            wanted = list(self._filters.values())[self.filter.currentIndex()]
+            self.table.filter_by(self.search.text(), wanted)
             self._say_count()
 
     def _say_count(self) -> None:
@@ -87,9 +92,7 @@ class PeopleView(QWidget):
 
     def _add_to_group(self) -> None:
         if chosen := self.table.chosen:
-            dialog = GroupDialog(self, self._clinic, chosen)
-            dialog.accepted.connect(self.groups_changed)
-            dialog.open()
+            GroupDialog(self, self._clinic, chosen).open_then(self.groups_changed.emit)
 
     def _remove_from_group(self) -> None:
         if selected := self.table.selected:
@@ -100,17 +103,16 @@ class PeopleView(QWidget):
 
 
 class GroupDialog(FormDialog):
+    """Asks which group to add some patients to."""
+
     def __init__(self, parent: QWidget, clinic: Clinic, patient_ids: list[str]) -> None:
         self._clinic, self._ids, self.name = clinic, patient_ids, QComboBox(editable=True)
         self.name.addItems([each.group for each in scopes(clinic) if each.group])
-        super().__init__(
-            parent,
-            f"Add {len(patient_ids):,} to a group",
-            {"group": ("Group", self.name)},
-            "Add",
-            label("Choose a group, or type a new name, such as “Tuesday class”.", "muted"),
-        )
+        note = label("Choose a group, or type a new name, such as “Tuesday class”.", "muted")
+        title = f"Add {len(patient_ids):,} to a group"
+        super().__init__(parent, title, {"group": ("Group", self.name)}, "Add", note)
 
     def submit(self) -> None:
+        """Adds the patients to the group."""
         groups.add_to_group(self._clinic, self.name.currentText(), self._ids)
         self.accept()

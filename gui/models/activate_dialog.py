@@ -1,4 +1,4 @@
-"""Seeing a model beside the one in use, and then putting it to use."""
+"""Compares a model with the one in use, and then activates it."""
 
 from dataclasses import replace
 
@@ -9,14 +9,17 @@ from core.lab.kinds import ModelKind
 from core.models.trained import TrainedModel
 from core.store.clinic import Clinic
 from core.workflows.lab.activation import ModelInUse, ModelVersions, activate, comparison
-from gui.widgets.basics import column, fill, label
-from gui.widgets.form import Choice, FormDialog
+from gui.widgets.controls import label
+from gui.widgets.form import Dropdown, FormDialog
+from gui.widgets.layouts import column, fill
 from gui.widgets.table import result_table
 
 MOST_HEIGHT = 330
 
 
 class ActivateDialog(FormDialog):
+    """Asks whether a model is for a study or the clinic, and compares it with theirs."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -28,7 +31,7 @@ class ActivateDialog(FormDialog):
         self._clinic, self._model, self._beside = clinic, model, column()
         widest_last = *shelf.uses[1:], shelf.uses[0]  # so that it is never the default
         clinic_words = "The clinic, and studies with no choice of their own"
-        self.use = Choice(
+        self.use = Dropdown(
             {
                 use: f"Study {use.study}" if use.study else clinic_words
                 for use in widest_last
@@ -67,5 +70,6 @@ class ActivateDialog(FormDialog):
         fill(self._beside, label(f"{result.title}."), table)
 
     def submit(self) -> None:
+        """Activates the model for the chosen use."""
         activate(self._clinic, self._model, self._chosen)
         self.accept()

@@ -1,4 +1,4 @@
-"""The energy of one bout of exercise. It belongs to no patient, and saves nothing."""
+"""Estimates the energy of one bout. It belongs to no patient, and saves nothing."""
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -10,46 +10,39 @@ from core.readers.bout_form import questions
 from core.store.clinic import Clinic
 from core.workflows import energy
 from core.workflows.access import settings_of
-from gui.tasks import Task
-from gui.widgets.basics import (
-    Banner,
-    Part,
-    SideBySide,
-    button,
-    card,
-    column,
-    fill,
-    label,
-    panel,
-    row,
-    scrolling,
-)
-from gui.widgets.form import Choice, Form
+from gui.tasks import BackgroundTask
+from gui.widgets.controls import Banner, button_row, label
+from gui.widgets.form import Dropdown, Form
+from gui.widgets.layouts import Part, SideBySide, card, column, fill, panel, row, scrolling
+
+_CAPTIONS = {"method": "Method", "activity": "Activity", "sex": "Sex"}
 
 
 class EnergyCalculator(QWidget):
+    """A form that describes a bout of exercise, beside its estimate."""
+
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
-        self._clinic, self._task, self.form = clinic, Task(self), Form()
+        self._clinic, self._task, self.form = clinic, BackgroundTask(self), Form()
         self._us_units = settings_of(clinic).us_units
         self._choices = {
-            "method": Choice(METHODS),
-            "activity": Choice({key: each.words for key, each in ACTIVITIES.items()}),
-            "sex": Choice({"": "Not given", **SEXES}),
+            "method": Dropdown(METHODS),
+            "activity": Dropdown({key: each.words for key, each in ACTIVITIES.items()}),
+            "sex": Dropdown({"": "Not given", **SEXES}),
         }
         specs = questions(self._us_units)
         self._boxes = {name: QLineEdit() for name in specs if name not in self._choices}
         self._units = {name: label(role="small", wrap=False) for name in self._boxes}
         section = self._section = self.form.section()
         for name, choice in self._choices.items():
-            self.form.add(section, name, name.capitalize(), choice)
+            self.form.add(section, name, _CAPTIONS[name], choice)
             choice.currentIndexChanged.connect(self._changed)
         for name, box in self._boxes.items():
             box.setFixedWidth(70)
             self.form.add(section, name, specs[name].label, box, self._units[name], None)
             box.textChanged.connect(self._changed)
             box.returnPressed.connect(self._calculate)
-        action = row(button("Calculate", self._calculate, primary=True), None)
+        action = button_row("Calculate", self._calculate, primary=True)
         asking = card(label("A bout of exercise", "heading"), section, self.form.banner, action)
         self._benchmark, self._answer = Banner(), column()
         answering = column(self._benchmark, card(self._answer), None)
@@ -70,7 +63,7 @@ class EnergyCalculator(QWidget):
         return str(self._choices["method"].value)
 
     def _changed(self) -> None:
-        """An answer never stays beside inputs that it did not come from."""
+        """Clears the answer, which must never stay beside other inputs, and updates the form."""
         self._task.cancel()
         self.form.clear_errors()
         by_mets, specs = self._method == DEFAULT, questions(self._us_units)
@@ -98,7 +91,7 @@ class EnergyCalculator(QWidget):
 
     def _refuse(self, error: Exception) -> None:
         self._changed()
-        self.form.refuse(error)
+        self.form.show_error(error)
 
     def _show(self, found: Estimate) -> None:
         def line(name: str, value: str) -> Part:

@@ -1,4 +1,4 @@
-"""What to train on, and where."""
+"""Asks what to train a model on, and on which device."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -9,12 +9,15 @@ from core.errors import FieldError
 from core.lab.kinds import ModelKind
 from core.lab.run import Run
 from core.workflows.lab.training import Source
-from gui.widgets.basics import button, label, panel, row
-from gui.widgets.files import folder_to_open
-from gui.widgets.form import Choice, FormDialog, Number
+from gui.widgets.controls import label, named
+from gui.widgets.files import folder_button
+from gui.widgets.form import Dropdown, Fields, FormDialog, NumberBox
+from gui.widgets.layouts import panel, row
 
 
 class TrainDialog(FormDialog):
+    """Asks for a training's data, device, effort and seed."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -24,16 +27,15 @@ class TrainDialog(FormDialog):
         start: Callable[[Source, Run], None],
     ) -> None:
         own = [Source(study=study) for study in (*studies, None)] if kind.clinic_gives else []
-        self.source = Choice({**{each: _sentence(each) for each in own}, None: "A folder"})
-        self.folder = QLineEdit(placeholderText="Where the data is")
-        self.folder.setAccessibleName("Folder")
-        self._folder_row = panel(row(self.folder, button("Choose…", self._choose)))
-        self.device = Choice(devices)
+        self.source = Dropdown({**{each: _sentence(each) for each in own}, None: "A folder"})
+        self.folder = named("Folder", QLineEdit(placeholderText="Where the data is"))
+        choose = folder_button("Choose…", "Training data", self.folder)
+        self._folder_row = panel(row(self.folder, choose))
+        self.device = Dropdown(devices)
         efforts = {False: "Full", True: "Quick: less searching and fewer repeats"}
-        self.quick, self.seed = Choice(efforts), Number(0, 999_999, 0)
-        self.quick.choose(kind.slow)
+        self.quick, self.seed = Dropdown(efforts, kind.slow), NumberBox(0, 999_999, 0)
         self._needs = label(role="muted")
-        fields: dict[str, tuple[str, QWidget]] = {
+        fields: Fields = {
             "source": ("Train on", self.source),
             "folder": ("Folder", self._folder_row),
             "device": ("Device", self.device),
@@ -51,11 +53,8 @@ class TrainDialog(FormDialog):
         self._folder_row.setEnabled(from_folder)
         self._needs.setText(f"It needs: {kind.folder_holds if from_folder else kind.clinic_gives}")
 
-    def _choose(self) -> None:
-        if folder := folder_to_open(self, "Training data"):
-            self.folder.setText(str(folder))
-
     def submit(self) -> None:
+        """Closes the dialog, and starts the training."""
         source = self.source.value
         if not isinstance(source, Source):
             typed = self.folder.text().strip()

@@ -1,4 +1,4 @@
-"""A training under way: its curves, the time left, and Cancel."""
+"""Shows a training that is under way: its curves, the time left, and Cancel."""
 
 from dataclasses import replace
 
@@ -13,18 +13,21 @@ from core.store.clinic import Clinic
 from core.workflows.lab.time_left import TimeLeft
 from core.workflows.lab.training import Source, train_for
 from gui.charts.live_curves import LiveCurves
-from gui.tasks import Task
-from gui.widgets.basics import Banner, button, card, column, label, row
+from gui.tasks import BackgroundTask
+from gui.widgets.controls import Banner, button, label
+from gui.widgets.layouts import Stretched, card, column, row
 
 
 class TrainingPanel(QWidget):
+    """Runs one training in the background, and then says how it ended."""
+
     finished = Signal(object)
     busy_changed = Signal(bool)
     _point = Signal(str, float, float)
 
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
-        self._clinic, self.task, self._clock = clinic, Task(self), TimeLeft()
+        self._clinic, self.task, self._clock = clinic, BackgroundTask(self), TimeLeft()
         self._title, self._doing, self._left = label(role="heading"), label(role="muted"), label()
         self._bar, self.curves = QProgressBar(maximum=1000, textVisible=False), LiveCurves()
         self._bar.setAccessibleName("Training progress")
@@ -32,9 +35,7 @@ class TrainingPanel(QWidget):
         words = column(
             self._title, self._doing, None, self._left, self._bar, row(self._cancel, None)
         )
-        both = row(words, self.curves, spacing=20)
-        both.setStretch(0, 2)
-        both.setStretch(1, 3)
+        both = row(Stretched(words, 2), Stretched(self.curves, 3), spacing=20)
         self._running, self.banner = card(both), Banner()
         self._running.setFixedHeight(220)
         self._running.hide()
@@ -44,6 +45,7 @@ class TrainingPanel(QWidget):
         self._point.connect(self.curves.add)
 
     def start(self, kind: ModelKind, source: Source, run: Run) -> None:
+        """Starts to train a model of this kind."""
         self._title.setText(f"Training “{kind.title}” on {source}")
         self._clock = TimeLeft()
         self.curves.reset()
@@ -87,4 +89,5 @@ class TrainingPanel(QWidget):
             self._set_running(False, explain(error), "caution")
 
     def dismiss(self) -> None:
+        """Hides the message about the last training. One that is under way stays in view."""
         self.setVisible(self.task.busy)

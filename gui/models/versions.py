@@ -1,4 +1,4 @@
-"""One kind of model: its versions, their cards, and which is in use."""
+"""Shows one kind of model: its versions, their cards, and which is in use."""
 
 from functools import partial
 
@@ -13,36 +13,28 @@ from core.workflows.lab.activation import ModelInUse, ModelVersions
 from core.workflows.lab.results import export_card
 from core.workflows.lab.training import add_from_folder
 from gui.models.activate_dialog import ActivateDialog
-from gui.tasks import Task, wait_for
-from gui.widgets.basics import (
-    SideBySide,
-    button,
-    column,
-    fill,
-    label,
-    menu_button,
-    panel,
-    row,
-    scrolling,
-)
+from gui.tasks import BackgroundTask, wait_for
+from gui.widgets.controls import button, label, menu_button, named
 from gui.widgets.dialogs import confirm, tell
 from gui.widgets.files import file_to_save, folder_to_open
+from gui.widgets.layouts import SideBySide, Stretched, column, fill, panel, row, scrolling
 from gui.widgets.model_card import model_card
 
-_FORMATS = {"PDF (*.pdf)": ".pdf", "CSV (*.csv)": ".csv"}
+_FORMATS = {".pdf": "PDF", ".csv": "CSV"}
 
 
 class VersionsView(QWidget):
+    """One version's card, with buttons to train, activate, export, add and delete."""
+
     training_wanted = Signal(object, list)  # a kind, and the clinic's studies
     added = Signal(object)
     activated = Signal()
 
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
-        self._clinic, self._task = clinic, Task(self)
+        self._clinic, self._task = clinic, BackgroundTask(self)
         self._shown: tuple[ModelKind, ModelVersions, TrainedModel] | None = None
-        self.version = QComboBox()
-        self.version.setAccessibleName("Version")
+        self.version = named("Version", QComboBox())
         self.version.setMinimumContentsLength(30)
         self.version.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
@@ -51,8 +43,7 @@ class VersionsView(QWidget):
         self.train = button("Train…", self._train, primary=True)
         self._activate = button("Compare and activate…", self._ask_to_activate)
         more = {"Add a model from a folder…": self._add, "Delete this version…": self._delete}
-        which = row(label("Version", wrap=False), self.version)
-        which.setStretch(1, 1)
+        which = row(label("Version", wrap=False), Stretched(self.version))
         export = button("Export results…", self._export)
         doing = row(None, self._activate, export, menu_button("More", more), self.train)
         actions = SideBySide(panel(which), panel(doing))
@@ -61,6 +52,8 @@ class VersionsView(QWidget):
         self.setLayout(column(actions, self._uses, self._area))
 
     def show_kind(self, kind: ModelKind, version: str | None = None) -> None:
+        """Shows a version of this kind, or else the one that the clinic uses."""
+
         def read(_: object) -> tuple[ModelKind, ModelVersions, TrainedModel]:
             shelf = activation.list_versions(self._clinic, kind)
             wanted = version if version in shelf.labels else shelf.uses[0].model.version
@@ -69,6 +62,7 @@ class VersionsView(QWidget):
         self._task.start(read, self._show)
 
     def refresh(self, version: str | None = None) -> None:
+        """Reads the versions again, and shows the given one or the same one as before."""
         if self._shown and not self._task.busy:
             self.show_kind(self._shown[0], version or self._shown[2].version)
 
@@ -77,8 +71,8 @@ class VersionsView(QWidget):
         uses = shelf.uses if kind.activation_changes else []
         self.version.clear()
         for version, words in shelf.labels.items():
-            used = any(use.model.version == version for use in uses)
-            self.version.addItem(f"{version} · {words}{' · in use' * used}", version)
+            used = " · in use" if any(use.model.version == version for use in uses) else ""
+            self.version.addItem(f"{version} · {words}{used}", version)
         self.version.setCurrentIndex(self.version.findData(model.version))
         self._activate.setVisible(any(use.model != model for use in uses))
         fill(self._uses, *(self._use_row(use) for use in uses if use.before))
@@ -89,9 +83,7 @@ class VersionsView(QWidget):
 
     def _use_row(self, use: ModelInUse) -> QWidget:
         words = label(f"In use for {use.scope}: version {use.model.version}")
-        line = row(words, button("Go back…", partial(self._go_back, use)))
-        line.setStretch(0, 1)
-        return panel(line)
+        return panel(row(Stretched(words), button("Go back…", partial(self._go_back, use))))
 
     def _train(self) -> None:
         if self._shown:
@@ -101,9 +93,7 @@ class VersionsView(QWidget):
     def _ask_to_activate(self) -> None:
         if self._shown:
             dialog = ActivateDialog(self, self._clinic, *self._shown)
-            dialog.accepted.connect(self.refresh)
-            dialog.accepted.connect(self.activated)
-            dialog.open()
+            dialog.open_then(self.refresh, self.activated.emit)
 
     def _go_back(self, use: ModelInUse) -> None:
         assert use.before is not None
@@ -116,15 +106,10 @@ class VersionsView(QWidget):
     def _export(self) -> None:
         if self._shown:
             card = self._shown[2].card
-            if path := file_to_save(
-                self, "Export results", f"{card.kind}-{card.version}", _FORMATS
-            ):
-                wait_for(
-                    self,
-                    "Exporting",
-                    lambda _: export_card(self._clinic, card, path),
-                    lambda _: tell(self, f"Saved {path.name}."),
-                )
+            stem = f"{card.kind}-{card.version}"
+            if path := file_to_save(self, "Export results", stem, _FORMATS):
+                work, note = partial(export_card, self._clinic, card, path), f"Saved {path.name}."
+                wait_for(self, "Exporting", lambda _: work(), lambda _: tell(self, note))
 
     def _add(self) -> None:
         if folder := folder_to_open(self, "A folder that “striderx train” wrote"):

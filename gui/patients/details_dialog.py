@@ -1,4 +1,4 @@
-"""Adding a patient, or editing who they are."""
+"""Adds a patient, or edits who they are."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,10 +12,12 @@ from core.readers.form_parsing import DATE_EXAMPLE, typed_date
 from core.store.clinic import Clinic
 from core.workflows import patients
 from core.workflows.access import settings_of
-from gui.widgets.form import Choice, FormDialog, zone_box
+from gui.widgets.form import Dropdown, Fields, FormDialog, zone_box
 
 
 class PatientDialog(FormDialog):
+    """Asks for a patient's name, ID, date of birth, sex and time zone."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -30,10 +32,9 @@ class PatientDialog(FormDialog):
         self._name = QLineEdit(patient.name)
         self._born = QLineEdit(long_date(patient.birth_date) if patient.birth_date else "")
         self._born.setPlaceholderText(f"Such as {DATE_EXAMPLE}")
-        self._sex = Choice({None: "Not recorded"} | SEXES)
-        self._sex.choose(patient.sex)
+        self._sex = Dropdown({None: "Not recorded"} | SEXES, patient.sex)
         self._zone = zone_box(patient.timezone)
-        fields: dict[str, tuple[str, QWidget]] = {
+        fields: Fields = {
             "name": ("Name", self._name),
             "patient_id": ("Patient ID", self._id),
             "birth_date": ("Date of birth", self._born),
@@ -43,6 +44,7 @@ class PatientDialog(FormDialog):
         super().__init__(parent, "Add a patient" if self._new else "Edit patient", fields, "Save")
 
     def submit(self) -> None:
+        """Saves the patient, and passes their ID to `saved`."""
         patient = replace(
             self._patient,
             patient_id=self._id.text().strip(),

@@ -1,6 +1,4 @@
-"""Correcting the date of answers that a wrong clock dated."""
-
-from collections.abc import Callable
+"""Corrects the date of answers that were saved under a wrong clock."""
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
@@ -10,14 +8,14 @@ from core.formatting import long_date
 from core.readers.form_parsing import typed_date
 from core.store.clinic import Clinic
 from core.workflows.redating import redate
-from gui.widgets.basics import label
-from gui.widgets.form import FormDialog
+from gui.widgets.controls import label
+from gui.widgets.form import Fields, FormDialog
 
 
 class RedateDialog(FormDialog):
-    def __init__(
-        self, parent: QWidget, clinic: Clinic, chart: Chart, corrected: Callable[[], object]
-    ) -> None:
+    """Asks for the true date of the visit."""
+
+    def __init__(self, parent: QWidget, clinic: Clinic, chart: Chart) -> None:
         self._clinic, self._patient_id = clinic, chart.patient.patient_id
         self.day = QLineEdit(long_date(chart.as_of))
         note = label(
@@ -25,11 +23,11 @@ class RedateDialog(FormDialog):
             "and set its clock. If it is right, give the date on which the answers were taken.",
             "muted",
         )
-        fields: dict[str, tuple[str, QWidget]] = {"measured_on": ("Date of the visit", self.day)}
+        fields: Fields = {"measured_on": ("Date of the visit", self.day)}
         super().__init__(parent, "Correct the date", fields, "Correct it", note)
-        self.accepted.connect(corrected)
 
     def submit(self) -> None:
+        """Moves the misdated answers to that date."""
         if (day := typed_date("measured_on", self.day.text())) is None:
             raise FieldError("measured_on", "Enter the date of the visit.")
         redate(self._clinic, self._patient_id, day)

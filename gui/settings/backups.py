@@ -1,4 +1,4 @@
-"""Where the backups are, how old they are, and making one now."""
+"""Shows where the backups are and how old they are, and makes one on request."""
 
 from datetime import date, timedelta
 from functools import partial
@@ -7,17 +7,20 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from core.errors import UserError, explain
+from core.errors import UserError
 from core.store.backups import SUFFIX
 from core.store.clinic import Clinic
 from core.workflows import backups
 from core.workflows.access import change_settings
 from gui.tasks import wait_for
-from gui.widgets.basics import Banner, button, card, column, fill, label, row
+from gui.widgets.controls import Banner, button, label
 from gui.widgets.files import file_to_save, folder_to_open
+from gui.widgets.layouts import card, column, fill, row
 
 
 class BackupsView(QWidget):
+    """The Backups tab of the Settings page."""
+
     changed = Signal()
 
     def __init__(self, clinic: Clinic) -> None:
@@ -52,7 +55,7 @@ class BackupsView(QWidget):
         self.changed.emit()
 
     def _failed(self, error: Exception) -> None:
-        self.banner.say(explain(error))
+        self.banner.show_error(error)
         self._list()
 
     def _back_up(self) -> None:
@@ -61,6 +64,7 @@ class BackupsView(QWidget):
         wait_for(self, "Backing up", work, self._list, self._failed)
 
     def choose_folder(self) -> None:
+        """Asks for a second folder, and backs up to it at once."""
         if folder := folder_to_open(self, "A second folder for backups"):
             self._use(str(folder))
 
@@ -73,13 +77,10 @@ class BackupsView(QWidget):
             self._back_up()
 
     def _save(self) -> None:
-        formats = {f"StrideRx backup (*{SUFFIX})": SUFFIX}
+        formats = {SUFFIX: "StrideRx backup"}
         if path := file_to_save(self, "Save a backup", f"striderx-{date.today()}", formats):
             work = partial(backups.save_backup, self._clinic, path)
+            note = f"Saved and verified {path.name}."
             wait_for(
-                self,
-                "Backing up",
-                work,
-                lambda _: self.banner.say(f"Saved and verified {path.name}.", "good"),
-                self._failed,
+                self, "Backing up", work, lambda _: self.banner.say(note, "good"), self._failed
             )

@@ -1,4 +1,4 @@
-"""Pointing the clinic at an image model, which turns photos into tags."""
+"""Chooses the clinic's image model, which turns photos into tags."""
 
 from functools import partial
 
@@ -8,13 +8,15 @@ from core.models.media.tagging import SUGGESTED_MODEL
 from core.store.clinic import Clinic
 from core.workflows.access import settings_of
 from core.workflows.diary import choose_image_model
-from gui.tasks import wait_for
-from gui.widgets.basics import button, label, row
-from gui.widgets.files import folder_to_open
+from gui.widgets.controls import label
+from gui.widgets.files import folder_button
 from gui.widgets.form import FormDialog
+from gui.widgets.layouts import row
 
 
 class ImageModelDialog(FormDialog):
+    """Asks for an image model's hub name or folder."""
+
     def __init__(self, parent: QWidget, clinic: Clinic) -> None:
         self._clinic = clinic
         self.name = QLineEdit(settings_of(clinic).image_model or SUGGESTED_MODEL)
@@ -28,13 +30,10 @@ class ImageModelDialog(FormDialog):
                 "computer, and only their tags are kept. Leave it blank to use no photos.",
                 "muted",
             ),
-            row(button("Choose a folder…", self._browse), None),
+            row(folder_button("Choose a folder…", "The model's folder", self.name), None),
         )
 
-    def _browse(self) -> None:
-        if folder := folder_to_open(self, "The model's folder"):
-            self.name.setText(str(folder))
-
     def submit(self) -> None:
+        """Checks the model, and saves the choice."""
         work = partial(choose_image_model, self._clinic, self.name.text().strip())
-        wait_for(self, "Checking the model", work, lambda _: self.accept(), self.form.refuse)
+        self.accept_after("Checking the model", work)

@@ -1,4 +1,4 @@
-"""Adding, changing and disabling users, and changing one's own password."""
+"""Adds, changes and disables users, and changes passwords and the recovery key."""
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
@@ -6,11 +6,12 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from core.store.clinic import Clinic
 from core.store.users import ROLES, User
 from core.workflows import accounts
-from gui.widgets.basics import button, column, label, panel, row
+from gui.widgets.controls import button, label
 from gui.widgets.dialogs import Dialog, confirm, tell
-from gui.widgets.form import FormDialog, password_box, same_passwords
-from gui.widgets.recovery_key import RecoveryKey
-from gui.widgets.table import TextTable
+from gui.widgets.form import Fields, FormDialog, password_box, same_passwords
+from gui.widgets.layouts import column, panel, row
+from gui.widgets.recovery_key import RecoveryKeyView
+from gui.widgets.table import ItemTable
 
 _ROLES = (
     "An administrator manages settings, users, backups and the audit trail. A clinician sees "
@@ -18,11 +19,16 @@ _ROLES = (
 )
 
 
+def _cells(user: User) -> list[str]:
+    return [user.name, ", ".join(user.roles) or "Disabled"]
+
+
 class UsersView(QWidget):
+    """The Users tab of the Settings page."""
+
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
-        self._clinic, self._users = clinic, list[User]()
-        self.table = TextTable("Users", ["User", "Roles"])
+        self._clinic, self.table = clinic, ItemTable("Users", ["User", "Roles"], _cells)
         self.table.activated.connect(self._edit)
         actions = row(
             button("Add a user…", lambda: self._open(None), primary=True),
@@ -37,23 +43,19 @@ class UsersView(QWidget):
         self._list()
 
     def _list(self) -> None:
-        self._users = accounts.list_users(self._clinic)
-        self.table.show_rows([[u.name, ", ".join(u.roles) or "Disabled"] for u in self._users])
+        self.table.show_items(accounts.list_users(self._clinic))
 
     def _chosen(self) -> User | None:
-        if rows := self.table.selectionModel().selectedRows():
-            return self._users[rows[0].row()]
-        tell(self, "Choose a user in the list first.")
-        return None
+        if (user := self.table.selected_item) is None:
+            tell(self, "Choose a user in the list first.")
+        return user
 
     def _edit(self) -> None:
         if user := self._chosen():
             self._open(user)
 
     def _open(self, user: User | None) -> None:
-        dialog = UserDialog(self, self._clinic, user)
-        dialog.accepted.connect(self._list)
-        dialog.open()
+        UserDialog(self, self._clinic, user).open_then(self._list)
 
     def _disable(self) -> None:
         if (user := self._chosen()) and user.roles:
@@ -75,18 +77,22 @@ class UsersView(QWidget):
 
 
 class NewKeyDialog(Dialog):
+    """Shows the clinic's new recovery key."""
+
     def __init__(self, parent: QWidget, key: str) -> None:
         super().__init__(parent)
-        self._key = RecoveryKey(key, "Done", self.accept)
+        self._key = RecoveryKeyView(key, "Done", self.accept)
         self.lay_out(self._key, actions=column(), width=580)
 
     def reject(self) -> None:
-        """The old key no longer works, so a stray Escape must not lose this one."""
+        """Closes only once the key is kept, since the old one no longer opens the clinic."""
         if self._key.kept.isChecked():
             super().reject()
 
 
 class UserDialog(FormDialog):
+    """Asks for a user's name, roles and password."""
+
     def __init__(self, parent: QWidget, clinic: Clinic, user: User | None) -> None:
         self._clinic, self._user = clinic, user
         self._name = QLineEdit(user.name if user else "", readOnly=user is not None)
@@ -95,7 +101,7 @@ class UserDialog(FormDialog):
         self.roles = {role: QCheckBox(role.capitalize()) for role in ROLES}
         for role in user.roles if user else ():
             self.roles[role].setChecked(True)
-        fields: dict[str, tuple[str, QWidget]] = {
+        fields: Fields = {
             "user": ("User name", self._name),
             "roles": ("Roles", panel(row(*self.roles.values()))),
             "password": ("Password", self._password),
@@ -104,6 +110,7 @@ class UserDialog(FormDialog):
         super().__init__(parent, "Change a user" if user else "Add a user", fields, "Save")
 
     def submit(self) -> None:
+        """Changes the user, or adds one who is new or was disabled."""
         roles = [role for role, box in self.roles.items() if box.isChecked()]
         password = same_passwords(self._password, self._again)
         if self._user and self._user.roles:
@@ -114,6 +121,8 @@ class UserDialog(FormDialog):
 
 
 class PasswordDialog(FormDialog):
+    """Asks for the user's password, and twice for a new one."""
+
     def __init__(self, parent: QWidget, clinic: Clinic) -> None:
         self._clinic, self._boxes = clinic, (password_box(), password_box(), password_box())
         names = {
@@ -126,6 +135,7 @@ class PasswordDialog(FormDialog):
         super().__init__(parent, "Change my password", fields, "Change", note)
 
     def submit(self) -> None:
+        """Changes the password."""
         current, *new = self._boxes
         accounts.change_password(self._clinic, current.text(), same_passwords(*new))
         self.accept()

@@ -1,19 +1,23 @@
-"""Questions, and the frame of every dialog."""
+"""Provides message boxes, and the frame of every dialog."""
 
+from collections.abc import Callable, Mapping
 from functools import partial
+from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QWidget
 
-from gui.widgets.basics import Part, button, column, row, scrolling
+from gui.widgets.controls import button
 from gui.widgets.keyboard import tab_to_next
+from gui.widgets.layouts import Part, column, row, scrolling
 
 MARGIN, SPACING, TITLE_BAR, SCROLL_BAR = 20, 12, 36, 24
 REFOCUS_MS = 100
+Key = TypeVar("Key")
 
 
 class Dialog(QDialog):
-    """It never outgrows the screen: its body scrolls, and its buttons stay in view."""
+    """A dialog that never outgrows the screen: its body scrolls, and its buttons stay in view."""
 
     def __init__(self, parent: QWidget, title: str = "StrideRx") -> None:
         super().__init__(parent)
@@ -21,7 +25,7 @@ class Dialog(QDialog):
         self.setWindowTitle(title)
 
     def lay_out(self, *body: Part, actions: Part, width: int, height: int = 0) -> None:
-        """Without a height, it is as tall as its body."""
+        """Sets the body, and the buttons under it. Without a height, it is as tall as its body."""
         self._body, self._wanted = column(*body, spacing=SPACING), QSize(width, height)
         area = scrolling(self._body, self.windowTitle())
         area.setMinimumHeight(24)
@@ -30,8 +34,14 @@ class Dialog(QDialog):
         self._fit()
         self.refit()
 
+    def open_then(self, *actions: Callable[[], object]) -> None:
+        """Opens the dialog, and calls each action in turn if it is accepted."""
+        for action in actions:
+            self.accepted.connect(action)
+        self.open()
+
     def refit(self) -> None:
-        """Once the body has been laid out again, since wrapped text needs more room."""
+        """Resizes the dialog after its body's next layout, since wrapped text needs more room."""
         QTimer.singleShot(0, self, self._fit)
 
     def _fit(self) -> None:
@@ -67,33 +77,51 @@ def _refocus(window: QWidget) -> None:
 
 
 def show_dialog(parent: QWidget, title: str, *body: Part, width: int, height: int = 0) -> None:
-    """For what is only read."""
+    """Opens a dialog that is only read, with a Close button."""
     dialog = Dialog(parent, title)
     actions = row(None, button("Close", dialog.accept))
     dialog.lay_out(*body, actions=actions, width=width, height=height)
     dialog.open()
 
 
-def ask(parent: QWidget | None, text: str, *choices: str, default: int = 0) -> str:
-    """The chosen button's text. Escape chooses the last one, so make that the safe one."""
+def ask(parent: QWidget | None, text: str, choices: Mapping[Key, str], default: int = 0) -> Key:
+    """Asks a question, and returns the key of the button that was pressed.
+
+    Enter presses the button at position `default`. Escape presses the last, so make that the safe
+    one.
+    """
     box = QMessageBox(parent)
     box.setWindowTitle("StrideRx")
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(text)
-    buttons = [box.addButton(choice, QMessageBox.ButtonRole.ActionRole) for choice in choices]
+    buttons = [box.addButton(each, QMessageBox.ButtonRole.ActionRole) for each in choices.values()]
     box.setDefaultButton(buttons[default])
     box.setEscapeButton(buttons[-1])
     box.exec()
     box.deleteLater()
-    return next(
-        (c for c, b in zip(choices, buttons, strict=True) if b is box.clickedButton()), choices[-1]
-    )
+    pressed = box.clickedButton()
+    return list(choices)[buttons.index(pressed) if pressed in buttons else -1]
 
 
 def confirm(parent: QWidget, question: str, action: str, refusal: str = "Cancel") -> bool:
-    """Enter refuses, since the Enter that raised the question may be pressed twice."""
-    return ask(parent, question, action, refusal, default=1) == action
+    """Returns whether the user agrees to an action.
+
+    Enter refuses, since the Enter that raised the question may be pressed twice.
+    """
+    return ask(parent, question, {True: action, False: refusal}, default=1)
+
+
+def ask_to_save(
+    parent: QWidget, question: str, save: Callable[[], bool], discard: Callable[[], None]
+) -> bool:
+    """Offers to save or discard edits. Returns False if the user keeps editing or saving fails."""
+    choice = ask(parent, question, {"save": "Save", "discard": "Discard", "stay": "Keep editing"})
+    if choice == "discard":
+        discard()
+        return True
+    return choice == "save" and save()
 
 
 def tell(parent: QWidget | None, text: str) -> None:
-    ask(parent, text, "OK")
+    """Shows a message, and waits for OK."""
+    ask(parent, text, {None: "OK"})

@@ -1,4 +1,4 @@
-"""A document's preview, with Print and Save."""
+"""Previews a document, and prints or saves it."""
 
 from collections.abc import Callable
 
@@ -6,17 +6,23 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from core.prescription.signing import lacks_phones
+from core.progress import Progress
 from core.store.clinic import Clinic
 from core.workflows import printing
 from core.workflows.access import settings_of
 from core.workflows.printing import Document
-from gui.prescription.dialogs import PhonesDialog
-from gui.widgets.basics import Banner, button, column, label, restyle, row
+from gui.tasks import wait_for
+from gui.widgets.controls import Banner, button, label, restyle
+from gui.widgets.dialogs import show_dialog
 from gui.widgets.files import file_to_save
+from gui.widgets.layouts import Stretched, column, row
+from gui.widgets.phones_dialog import PhonesDialog
 from gui.widgets.printing import PdfPreview, print_pages
 
 
 class DocumentView(QWidget):
+    """A document's preview, under Save, Print and, for a plan, the `sign` button."""
+
     settings_changed = Signal()
 
     def __init__(self, clinic: Clinic, sign: QPushButton | None = None) -> None:
@@ -26,16 +32,16 @@ class DocumentView(QWidget):
         self.document: Document | None = None
         self.banner, self.preview = Banner(), PdfPreview()
         self._title = label(role="heading")
-        self._print = button("Print…", lambda: self.with_phones(self.print_now))
+        self._print = button("Print…", lambda: self.ensure_phones_then(self.print_now))
         self._print.setShortcut("Ctrl+P")
-        self._save = button("Save PDF…", lambda: self.with_phones(self._save_now))
-        top = row(self._title, self._save, self._print, sign, spacing=6)
-        top.setStretch(0, 1)
+        self._save = button("Save PDF…", lambda: self.ensure_phones_then(self._save_now))
+        top = row(Stretched(self._title), self._save, self._print, sign, spacing=6)
         self.setLayout(column(top, self.banner, self.preview))
         self.after_refresh: Callable[[], None] | None = None
 
     def show_document(self, document: Document | None, to_sign: bool = False) -> None:
-        self.hold()
+        """Previews a document and enables its buttons, or shows nothing for None."""
+        self.mark_out_of_date()
         self.document = document
         self.preview.show_pdf(document.pdf if document else None)
         if document:
@@ -48,30 +54,44 @@ class DocumentView(QWidget):
             if waiting:
                 waiting()
 
-    def hold(self) -> None:
-        """What is on view is out of date, so it must not be printed or signed."""
+    def mark_out_of_date(self) -> None:
+        """Disables the buttons, so that what is on view cannot be printed, saved or signed."""
         self.document = None
         for each in (self._print, self._save, self._sign):
             each.setEnabled(False)
 
-    def with_phones(self, action: Callable[[], None]) -> None:
+    def ensure_phones_then(self, action: Callable[[], None]) -> None:
+        """Calls `action`, after asking for the clinic's phone numbers if a plan lacks them."""
+
         def saved() -> None:
             self.settings_changed.emit()
             self.after_refresh = action  # once the page has been drawn again with the numbers
 
         if self._for_patient and lacks_phones(settings_of(self._clinic)):
-            PhonesDialog(self, self._clinic, saved).open()
+            PhonesDialog(self, self._clinic).open_then(saved)
         else:
             action()
 
     def print_now(self) -> None:
+        """Opens the print dialog, and records the printing in the audit trail."""
         if (document := self.document) and print_pages(self, self.preview.pages):
             printing.record_printing(self._clinic, document)
             self.banner.say("Sent to the printer.", "good")
 
     def _save_now(self) -> None:
         if (document := self.document) and (
-            path := file_to_save(self, "Save", f"{document.kind}.pdf", {"PDF (*.pdf)": ".pdf"})
+            path := file_to_save(self, "Save", f"{document.kind}.pdf", {".pdf": "PDF"})
         ):
             printing.save_document(self._clinic, document, path)
             self.banner.say(f"Saved {path.name}.", "good")
+
+
+def show_document(parent: QWidget, clinic: Clinic, make: Callable[[Progress], Document]) -> None:
+    """Makes a document behind a progress bar, and previews it in a dialog of its own."""
+
+    def show(document: Document) -> None:
+        (paper := DocumentView(clinic)).show_document(document)
+        paper.banner.say(document.note, "caution")
+        show_dialog(parent, document.kind.capitalize(), paper, width=860, height=680)
+
+    wait_for(parent, "Preparing the page", make, show)

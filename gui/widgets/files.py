@@ -1,63 +1,87 @@
-"""Choosing files and folders."""
+"""Asks the user for files and folders. A chooser returns nothing if it is cancelled."""
 
 from pathlib import Path
 
 import platformdirs
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QPushButton, QWidget
 
+from gui.widgets.controls import button
 from gui.widgets.dialogs import confirm
 
 TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods);;Any file (*)"
-TABLE_FORMATS = {
-    "CSV (*.csv)": ".csv",
-    "Excel workbook (*.xlsx)": ".xlsx",
-    "Parquet (*.parquet)": ".parquet",
-}
+TABLE_FORMATS = {".csv": "CSV", ".xlsx": "Excel workbook", ".parquet": "Parquet"}
 
 
-class _Place:
+class _LastFolder:
     """Where the last choice was made. It is never saved: folders are named after patients."""
 
     folder = platformdirs.user_documents_path()
 
     @classmethod
     def start(cls, name: str = "") -> str:
+        """Returns the path at which a file dialog starts."""
         return str((cls.folder if cls.folder.is_dir() else Path.home()) / name)
 
     @classmethod
     def chosen(cls, name: str) -> Path | None:
+        """Returns a dialog's answer as a path, and notes its folder."""
         if name:
             cls.folder = Path(name).parent
         return Path(name) if name else None
 
 
 def file_to_open(parent: QWidget, title: str, kinds: str, start: str = "") -> Path | None:
-    return _Place.chosen(QFileDialog.getOpenFileName(parent, title, _Place.start(start), kinds)[0])
+    """Asks for one existing file. `kinds` is a Qt name filter."""
+    return _LastFolder.chosen(
+        QFileDialog.getOpenFileName(parent, title, _LastFolder.start(start), kinds)[0]
+    )
 
 
 def files_to_open(parent: QWidget, title: str) -> list[Path]:
-    names, _ = QFileDialog.getOpenFileNames(parent, title, _Place.start())
-    return list(filter(None, map(_Place.chosen, names)))
+    """Asks for any number of existing files."""
+    names, _ = QFileDialog.getOpenFileNames(parent, title, _LastFolder.start())
+    return list(filter(None, map(_LastFolder.chosen, names)))
 
 
 def folder_to_open(parent: QWidget, title: str) -> Path | None:
-    return _Place.chosen(QFileDialog.getExistingDirectory(parent, title, _Place.start()))
+    """Asks for an existing folder."""
+    return _LastFolder.chosen(QFileDialog.getExistingDirectory(parent, title, _LastFolder.start()))
+
+
+def folder_button(text: str, title: str, box: QLineEdit) -> QPushButton:
+    """Returns a button that asks for an existing folder, and types its path into a box."""
+
+    def choose() -> None:
+        if folder := folder_to_open(box, title):
+            box.setText(str(folder))
+
+    return button(text, choose)
 
 
 def folder_to_make(parent: QWidget, title: str, name: str) -> Path | None:
-    return _Place.chosen(QFileDialog.getSaveFileName(parent, title, _Place.start(name))[0])
+    """Asks where to make a folder, and suggests a name."""
+    return _LastFolder.chosen(
+        QFileDialog.getSaveFileName(parent, title, _LastFolder.start(name))[0]
+    )
 
 
 def file_to_save(parent: QWidget, title: str, stem: str, formats: dict[str, str]) -> Path | None:
-    """`formats` gives each filter's suffix, which is added if it was left off."""
-    name, kind = QFileDialog.getSaveFileName(parent, title, _Place.start(stem), ";;".join(formats))
-    if (path := _Place.chosen(name)) is None or path.suffix.lower() in formats.values():
+    """Asks where to save a file, and adds the suffix if it was left off.
+
+    `formats` maps each suffix to the name of its format.
+    """
+    filters = {f"{words} (*{suffix})": suffix for suffix, words in formats.items()}
+    name, kind = QFileDialog.getSaveFileName(
+        parent, title, _LastFolder.start(stem), ";;".join(filters)
+    )
+    if (path := _LastFolder.chosen(name)) is None or path.suffix.lower() in formats:
         return path
-    path = Path(name + formats[kind])
+    path = Path(name + filters[kind])
     kept = path.exists() and not confirm(parent, f"Replace {path.name}?", "Replace")
     return None if kept else path
 
 
 def dropped_paths(event: QDropEvent) -> list[Path]:
+    """Returns the local files and folders in a drag or a drop."""
     return [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]

@@ -1,6 +1,7 @@
-"""A form that shows each refusal beside its field."""
+"""Provides forms that show each error beside its field, and their controls."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -16,13 +17,19 @@ from PySide6.QtWidgets import (
 )
 
 from core.clinical.patient import zone_names
-from core.errors import FieldError, UserError, explain
-from gui.widgets.basics import Banner, Part, button, column, label, restyle, row
+from core.errors import FieldError, UserError
+from core.progress import Progress
+from gui.tasks import wait_for
+from gui.widgets.controls import Banner, button, label, restyle
 from gui.widgets.dialogs import Dialog
+from gui.widgets.layouts import Part, column, row
+
+Fields = dict[str, tuple[str, QWidget]]  # each field's key, with its caption and its control
+UNITS = {False: "Metric (kg, cm, mmol/L)", True: "US (lb, in, mg/dL)"}
 
 
 class Form:
-    """Its rows may be spread over several layouts."""
+    """Controls by field, each with a place for its error. The rows may span several layouts."""
 
     def __init__(self) -> None:
         self.controls: dict[str, QWidget] = {}
@@ -30,6 +37,7 @@ class Form:
         self.banner = Banner()
 
     def section(self) -> QFormLayout:
+        """Returns an empty layout to add rows to."""
         layout = QFormLayout()
         layout.setVerticalSpacing(6)
         layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
@@ -38,6 +46,7 @@ class Form:
     def add(
         self, layout: QFormLayout, name: str, title: str, control: QWidget, *beside: Part
     ) -> None:
+        """Adds a row with a caption, the control for the field `name`, and any parts beside it."""
         control.setAccessibleName(title)
         control.setObjectName(name)
         if control.layout():  # several boxes on one row
@@ -49,36 +58,47 @@ class Form:
         layout.addRow(caption, column(row(control, *beside), self.errors[name], spacing=2))
 
     def refused(self, name: str) -> bool:
+        """Returns whether a field has an error."""
         return bool(self.controls[name].property("refused"))
 
     def clear_errors(self) -> None:
+        """Hides the banner and every field's error."""
         self.banner.say()
         for name, error in self.errors.items():
             if self.refused(name):
                 error.hide()
                 restyle(self.controls[name], "refused", False)
 
-    def refuse(self, error: Exception) -> None:
+    @contextmanager
+    def showing_errors(self) -> Iterator[None]:
+        """Clears the last errors, and shows any UserError that the block raises."""
+        self.clear_errors()
+        try:
+            yield
+        except UserError as error:
+            self.show_error(error)
+
+    def show_error(self, error: Exception) -> None:
+        """Shows an error under its field and focuses that, or else shows it in the banner."""
         if isinstance(error, FieldError) and error.field in self.controls:
             self.errors[error.field].setText(str(error))
             self.errors[error.field].show()
             restyle(self.controls[error.field], "refused", True)
             self.controls[error.field].setFocus()
         else:
-            self.banner.say(explain(error))
+            self.banner.show_error(error)
         if isinstance(window := self.banner.window(), Dialog):
             window.refit()
 
 
-class Choice(QComboBox):
-    """Scrolling a page past it does not change its answer."""
+class Dropdown(QComboBox):
+    """A combo box of values, each with a caption. Scrolling past it does not change it."""
 
     chosen = Signal(object)
 
-    def __init__(self, options: Mapping[Any, str]) -> None:
+    def __init__(self, options: Mapping[Any, str], start: object = None) -> None:
         super().__init__()
-        self.values = list(options)
-        self.addItems(list(options.values()))
+        self.set_options(options, start)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.activated.connect(lambda: self.chosen.emit(self.value))
 
@@ -86,15 +106,24 @@ class Choice(QComboBox):
     def value(self) -> object:
         return self.values[self.currentIndex()]
 
+    def set_options(self, options: Mapping[Any, str], start: object = None) -> None:
+        """Replaces the options, and chooses `start` if it is one of them, or else the first."""
+        self.values = list(options)
+        self.clear()
+        self.addItems(list(options.values()))
+        if start is not None and start in options:
+            self.choose(start)
+
     def choose(self, value: object) -> None:
+        """Selects the option that has this value, without emitting `chosen`."""
         self.setCurrentIndex(self.values.index(value))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
 
 
-class Number(QSpinBox):
-    """Scrolling a page past it does not change a dose."""
+class NumberBox(QSpinBox):
+    """A box for a whole number. Scrolling a page past it does not change a dose."""
 
     def __init__(self, low: int, high: int, value: int) -> None:
         super().__init__()
@@ -107,7 +136,7 @@ class Number(QSpinBox):
 
 
 class FormDialog(Dialog):
-    """A few fields and one action. `submit` may raise a UserError, which the form shows."""
+    """A dialog with a few fields and one action. A subclass implements `submit`."""
 
     def __init__(
         self,
@@ -136,27 +165,32 @@ class FormDialog(Dialog):
         next(iter(self.form.controls.values()), accept).setFocus()
 
     def submit(self) -> None:
+        """Does the action, and accepts the dialog. The form shows any UserError that it raises."""
         raise NotImplementedError
 
+    def accept_after(self, title: str, work: Callable[[Progress], object]) -> None:
+        """Runs slow work behind a progress bar, and then accepts the dialog or shows the error."""
+        wait_for(self, title, work, lambda _: self.accept(), self.form.show_error)
+
     def _try(self) -> None:
-        self.form.clear_errors()
-        try:
+        with self.form.showing_errors():
             self.submit()
-        except UserError as error:
-            self.form.refuse(error)
 
 
 def password_box() -> QLineEdit:
+    """Returns a box that hides what is typed in it."""
     return QLineEdit(echoMode=QLineEdit.EchoMode.Password)
 
 
 def same_passwords(password: QLineEdit, again: QLineEdit) -> str:
+    """Returns the password, or raises a FieldError if the two boxes differ."""
     if password.text() != again.text():
         raise FieldError("again", "The two passwords differ. Type them again.")
     return password.text()
 
 
 def zone_box(current: str) -> QLineEdit:
+    """Returns a box that completes the names of time zones."""
     box = QLineEdit(current, placeholderText="Type a city, such as London")
     completer = QCompleter(list(zone_names().values()), box)
     completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)

@@ -1,16 +1,18 @@
-"""A model's card, for the Models page and wherever its result is shown."""
+"""Shows a model's card, on the Models page and wherever its result is shown."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from core.models.card import Card
 from gui.charts.card_plot import CardPlot
-from gui.widgets.basics import Part, card, label
+from gui.widgets.controls import label
 from gui.widgets.dialogs import show_dialog
+from gui.widgets.layouts import Part, card
 from gui.widgets.table import result_table
 
 
 def model_card(model: Card) -> QWidget:
+    """Returns a widget with a card's facts, tables and plots."""
     facts = QFormLayout()
     for title, text in model.facts.items():
         facts.addRow(name := label(title, "muted", wrap=False), label(text))
@@ -24,4 +26,5 @@ def model_card(model: Card) -> QWidget:
 
 
 def show_card(parent: QWidget, model: Card) -> None:
+    """Opens a model's card in a dialog."""
     show_dialog(parent, "Model card", model_card(model), width=1140, height=640)

@@ -1,24 +1,25 @@
-"""A recovery key, shown once."""
+"""Shows a recovery key, once."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from gui.widgets.basics import button, column, label, row
+from gui.widgets.controls import button, label
+from gui.widgets.layouts import column, row
 
 
-class RecoveryKey(QWidget):
-    """The way on opens only once the key has been kept."""
+class RecoveryKeyView(QWidget):
+    """A key with a Print button. The user can go on only after saying that it is kept."""
 
-    def __init__(self, key: str, way_on: str, proceed: Callable[[], object]) -> None:
+    def __init__(self, key: str, proceed_text: str, proceed: Callable[[], object]) -> None:
         super().__init__()
         self._key, shown = key, label(key, "heading", tone="plain")
         shown.setStyleSheet("font-family: monospace; padding: 14px")
         shown.setAlignment(Qt.AlignmentFlag.AlignCenter)
         shown.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.kept = QCheckBox("I have printed it or written it down")
-        onward = button(way_on, proceed, primary=True)
+        onward = button(proceed_text, proceed, primary=True)
         onward.setEnabled(False)
         self.kept.toggled.connect(onward.setEnabled)
         advice = label(

@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+import pytest
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtWidgets import QApplication, QPushButton, QScrollArea, QWidget
 
@@ -11,6 +12,7 @@ from tests.gui.steps import button_named, every_screen, focus, key
 Key = Qt.Key
 
 
+@pytest.mark.slow
 def test_tab_reaches_every_control_and_never_goes_back_up(demo):
     def place(widget):
         return QRect(widget.mapTo(screen, QPoint()), widget.size())
@@ -44,25 +46,27 @@ def test_tab_reaches_every_control_and_never_goes_back_up(demo):
                 assert next_column or not above, (one.accessibleName(), following.accessibleName())
 
 
+@pytest.mark.slow
 def test_the_editor_keeps_the_focus_when_an_exercise_changes(demo):
     demo.patients.open("DEMO-05")
     demo.tab("Prescription")
     demo.page.prescription.views.setCurrentIndex(EDIT)
     editor = demo.page.prescription.editor
-    focus(demo, editor.controls["Exercise 2"])
+    focus(demo, editor.controls["practices", 1, "exercise"])
     before = editor.draft
     key(demo, Key.Key_Down)
     assert editor.draft != before
-    assert editor.controls["Exercise 2"].hasFocus()
+    assert editor.controls["practices", 1, "exercise"].hasFocus()
 
 
+@pytest.mark.slow
 def test_adding_a_stage_keeps_the_editors_place(demo):
     demo.patients.open("DEMO-02")
     demo.tab("Prescription")
     demo.page.prescription.views.setCurrentIndex(EDIT)
     editor = demo.page.prescription.editor
-    focus(demo, editor.controls["Add a stage"])
+    focus(demo, editor.controls["stages", "add"])
     before = editor.mapTo(demo.window, QPoint())
     key(demo, Key.Key_Return)
     assert editor.mapTo(demo.window, QPoint()) == before
-    assert editor.controls["Add a stage"].hasFocus()
+    assert editor.controls["stages", "add"].hasFocus()

@@ -13,7 +13,7 @@ import pytest
 
 from core.clinical.fields import FIELDS
 from core.readers.form_parsing import as_typed, typed_answer, typed_date
-from gui.widgets.form import Number
+from gui.widgets.form import NumberBox
 
 ROOT = Path(__file__).parents[2]
 DESKTOP = os.environ.get("STRIDERX_TEST_LOCALE")
@@ -25,6 +25,7 @@ TYPED = {
 
 @pytest.mark.skipif(not Path("/usr/share/i18n/locales").exists(), reason="needs glibc's locales")
 @pytest.mark.parametrize("name", TYPED)
+@pytest.mark.slow
 def test_the_journeys_in_another_language(tmp_path, name):
     subprocess.check_call(["localedef", "-i", name, "-f", "UTF-8", tmp_path / f"{name}.UTF-8"])
     env = {"LOCPATH": str(tmp_path), "LC_ALL": f"{name}.UTF-8", "STRIDERX_TEST_LOCALE": name}
@@ -45,7 +46,7 @@ def test_dates_and_numbers_are_read_back(qapp):
     for text, month in TYPED.get(DESKTOP, {}).items():
         assert typed_date("birth_date", text) == date(1948, month, 15)
     assert typed_answer(FIELDS["weight_kg"], "69,5", False) == 69.5
-    assert Number(0, 5000, 0).locale().toString(1234.5) == "1,234.5"
+    assert NumberBox(0, 5000, 0).locale().toString(1234.5) == "1,234.5"
     assert locale.localeconv()["decimal_point"] == "."
 
 

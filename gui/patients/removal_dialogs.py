@@ -1,8 +1,6 @@
-"""Merging a duplicate into a patient's record, erasing it, and giving them a copy."""
+"""Removes a patient's record, by merging it into another or by erasing it."""
 
-from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -11,32 +9,13 @@ from core.clinical.patient import Patient
 from core.errors import FieldError
 from core.formatting import long_date
 from core.ids import id_key
-from core.progress import Progress
 from core.store.clinic import Clinic
 from core.workflows import patient_records
 from core.workflows.patients import patient_with
 from gui.tasks import wait_for
-from gui.widgets.basics import label
-from gui.widgets.dialogs import confirm, tell
-from gui.widgets.files import file_to_save
+from gui.widgets.controls import label
+from gui.widgets.dialogs import confirm
 from gui.widgets.form import FormDialog
-
-Export = Callable[[Clinic, str, Path, Progress], None]
-EXPORTS: dict[str, tuple[Export, dict[str, str]]] = {
-    "Export the whole record…": (
-        partial(patient_records.export_record, for_excel=True),
-        {"Zip (*.zip)": ".zip"},
-    ),
-    "Export as FHIR…": (patient_records.export_fhir, {"FHIR R4 (*.json)": ".json"}),
-}
-
-
-def export(parent: QWidget, clinic: Clinic, patient: Patient, title: str) -> None:
-    workflow, formats = EXPORTS[title]
-    if path := file_to_save(parent, title.rstrip("…"), "record", formats):
-        note = f"Saved {path.name}. It is not encrypted, and it identifies the patient."
-        work = partial(workflow, clinic, patient.patient_id, path)
-        wait_for(parent, "Exporting", work, lambda _: tell(parent, note))
 
 
 def _who(patient: Patient) -> str:
@@ -48,11 +27,14 @@ class _RemovalDialog(FormDialog):
     removed = Signal(str)  # the ID that is no more
 
     def finish(self, patient_id: str) -> None:
+        """Closes the dialog, and announces which patient was removed."""
         self.accept()
         self.removed.emit(patient_id)
 
 
 class MergeDialog(_RemovalDialog):
+    """Asks for the ID of a duplicate of this patient."""
+
     def __init__(self, parent: QWidget, clinic: Clinic, patient: Patient) -> None:
         self._clinic, self._kept, self._other = clinic, patient, QLineEdit()
         note = label(
@@ -65,22 +47,26 @@ class MergeDialog(_RemovalDialog):
         super().__init__(parent, "Merge a duplicate", fields, "Merge…", note)
 
     def submit(self) -> None:
+        """Asks for confirmation, and merges the duplicate into this patient."""
         other = patient_with(self._clinic, self._other.text())
         question = (
             f"Is {_who(other)} the same person as {_who(self._kept)}? A merge cannot be undone."
         )
         if confirm(self, question, "Merge"):
             ids = self._kept.patient_id, other.patient_id
+            work = partial(patient_records.merge_patients, self._clinic, *ids)
             wait_for(
                 self,
                 "Merging",
-                lambda _: patient_records.merge_patients(self._clinic, *ids),
-                lambda _: self.finish(other.patient_id),
-                self.form.refuse,
+                lambda _: work(),
+                lambda _: self.finish(ids[1]),
+                self.form.show_error,
             )
 
 
 class EraseDialog(_RemovalDialog):
+    """Asks the user to confirm an erasure by typing the patient's ID."""
+
     def __init__(self, parent: QWidget, clinic: Clinic, patient: Patient) -> None:
         self._clinic, self._id, self._typed = clinic, patient.patient_id, QLineEdit()
         note = label(
@@ -93,6 +79,7 @@ class EraseDialog(_RemovalDialog):
         super().__init__(parent, "Erase a patient", fields, "Erase", note)
 
     def submit(self) -> None:
+        """Erases the patient if the typed ID is theirs."""
         if id_key(self._typed.text()) != id_key(self._id):
             raise FieldError("confirm", "That is not their ID.")
         patient_records.erase_patient(self._clinic, self._id)

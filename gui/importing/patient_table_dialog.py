@@ -1,4 +1,4 @@
-"""What a table of patients will change, shown before it is saved."""
+"""Shows what a table of patients will change, before it is saved."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,15 +7,15 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from core.clinical.patient import Patient
-from core.errors import explain
 from core.formatting import counted, long_date
 from core.readers.options import ReadingOptions
 from core.reports.table_changes import TableChanges
 from core.store.clinic import Clinic
 from core.workflows.patient_tables import import_patients
 from gui.tasks import wait_for
-from gui.widgets.basics import Banner, button, label, row
+from gui.widgets.controls import Banner, button, label
 from gui.widgets.dialogs import Dialog, tell
+from gui.widgets.layouts import row
 from gui.widgets.table import TextTable
 
 UNDATED = (
@@ -24,23 +24,23 @@ UNDATED = (
 )
 
 
-class TablePreviewDialog(Dialog):
+class PatientTableDialog(Dialog):
+    """Lists each difference and each new patient, and imports the table if asked to."""
+
     def __init__(
         self,
         parent: QWidget,
         clinic: Clinic,
         path: Path,
-        hints: ReadingOptions,
+        options: ReadingOptions,
         changes: TableChanges,
         changed: Callable[[], None],
     ) -> None:
         super().__init__(parent, "Import")
-        self._work = partial(import_patients, clinic, path, hints)
+        self._work = partial(import_patients, clinic, path, options)
         self._owner, self._changed = parent, changed
-        self.banner, self.table = (
-            Banner(),
-            TextTable("Changes", ["Patient", "What", "Now", "After the import", "Note"]),
-        )
+        self.banner = Banner()
+        self.table = TextTable("Changes", ["Patient", "What", "Now", "After the import", "Note"])
         self.banner.say("\n".join(changes.left_out))
         self.table.show_rows(_rows(changes))
         self.table.wrap(widest=250)
@@ -71,7 +71,7 @@ class TablePreviewDialog(Dialog):
             self._changed()
             tell(self._owner, f"{result} To take it back, choose Import, then Undo an import.")
 
-        wait_for(self, "Saving", self._work, done, lambda error: self.banner.say(explain(error)))
+        wait_for(self, "Saving", self._work, done, self.banner.show_error)
 
 
 def _rows(changes: TableChanges) -> list[list[str]]:

@@ -1,12 +1,14 @@
-"""The key to the level colours."""
+"""Builds the key to the level colours."""
 
 from PySide6.QtWidgets import QHBoxLayout, QLabel
 
 from core.lifelog.levels import LEVEL_COLOURS, SLEEP_COLOUR, Level
-from gui.widgets.basics import label, row
+from gui.widgets.controls import label
+from gui.widgets.layouts import row
 
 
 def level_legend() -> QHBoxLayout:
+    """Returns a row with a swatch and a name for each level, and for sleep."""
     entries = [
         *zip((level.label for level in Level), LEVEL_COLOURS, strict=True),
         ("Sleep", SLEEP_COLOUR),

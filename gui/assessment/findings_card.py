@@ -1,13 +1,15 @@
-"""Fitness tests beside their norms."""
+"""Shows fitness tests beside their norms."""
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from core.clinical.fitness import Finding
 from core.formatting import long_date
-from gui.widgets.basics import card, column, label
+from gui.widgets.controls import label
+from gui.widgets.layouts import card, column
 
 
 def findings_card(findings: list[Finding]) -> QWidget:
+    """Returns a card with each test's date, result and meaning."""
     grid = QGridLayout()
     grid.setHorizontalSpacing(16)
     grid.setColumnStretch(2, 1)
@@ -19,9 +21,8 @@ def findings_card(findings: list[Finding]) -> QWidget:
             spacing=0,
         )
         grid.addLayout(name, at, 0)
-        grid.addWidget(
-            label("⚠ " * found.concern + found.result, "error" if found.concern else ""), at, 1
-        )
+        result = label(f"⚠ {found.result}", "error") if found.concern else label(found.result)
+        grid.addWidget(result, at, 1)
         grid.addWidget(
             label("\n".join(filter(None, [found.meaning, found.change])), "muted"), at, 2
         )

@@ -1,4 +1,4 @@
-"""A control for each kind of answer. Every one can be left as "not asked"."""
+"""Provides a control for each kind of answer. Each can be left as "not asked"."""
 
 from typing import Any, cast
 
@@ -8,12 +8,15 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from core.clinical.fields import Answer, AnswerKind, Field
 from core.readers.form_parsing import as_typed, typed_answer
-from gui.widgets.form import Choice
+from gui.widgets.controls import named
+from gui.widgets.form import Dropdown
 
 MOST_COLUMNS = 3
 
 
 class TypedAnswer(QLineEdit):
+    """A box for a number, a date or a line of text."""
+
     edited = Signal()
 
     def __init__(self, spec: Field) -> None:
@@ -29,17 +32,21 @@ class TypedAnswer(QLineEdit):
         self.textEdited.connect(self.edited)
 
     def show_answer(self, answer: Answer | None, us_units: bool) -> None:
+        """Shows an answer in the clinic's units."""
         self._us_units, self._shown = us_units, (as_typed(self._spec, answer, us_units), answer)
         self.setText(self._shown[0])
 
     def answer(self) -> Answer | None:
+        """Returns the answer in metric units, or None if blank. Raises FieldError if unreadable."""
         text, exact = self._shown  # so that rounding for display never changes a stored value
         return (
             exact if self.text() == text else typed_answer(self._spec, self.text(), self._us_units)
         )
 
 
-class ChosenAnswer(Choice):
+class ChosenAnswer(Dropdown):
+    """A dropdown for yes or no, or for one of several options."""
+
     edited = Signal()
 
     def __init__(self, spec: Field) -> None:
@@ -49,31 +56,34 @@ class ChosenAnswer(Choice):
         self.activated.connect(self.edited)
 
     def show_answer(self, answer: Answer | None, us_units: bool) -> None:
+        """Chooses the answer, or "Not asked" for None."""
         self.choose(answer)
 
     def answer(self) -> Answer | None:
+        """Returns the chosen option's key, or None if the question was not asked."""
         return cast(Answer | None, self.value)
 
 
 class ListAnswer(QWidget):
+    """A checkbox for each option, and one for "None of these"."""
+
     edited = Signal()
 
     def __init__(self, spec: Field) -> None:
         super().__init__()
-        self.none = QCheckBox("None of these")
-        self.none.setAccessibleName(f"{spec.label}: none of these")
+        self.none = named(f"{spec.label}: none of these", QCheckBox("None of these"))
         self.none.setStyleSheet("font-weight: 600")
         self.boxes = {key: QCheckBox(words) for key, words in spec.options.items()}
         self._grid, self._all = QGridLayout(self), [self.none, *self.boxes.values()]
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setVerticalSpacing(3)
         self._arrange(MOST_COLUMNS)
-        self.none.toggled.connect(self._pass_over)
+        self.none.toggled.connect(self._skip_boxes)
         for box in self._all:
             box.clicked.connect(lambda _=False, box=box: self._clicked(box))
 
-    def _pass_over(self, none: bool) -> None:
-        """After “None of these”, Tab goes to the next question."""
+    def _skip_boxes(self, none: bool) -> None:
+        """Makes Tab go straight to the next question once “None of these” is ticked."""
         for box in self.boxes.values():
             box.setFocusPolicy(Qt.FocusPolicy.ClickFocus if none else Qt.FocusPolicy.StrongFocus)
 
@@ -101,11 +111,13 @@ class ListAnswer(QWidget):
         self.edited.emit()
 
     def show_answer(self, answer: Answer | None, us_units: bool) -> None:
+        """Ticks the answer's options, or "None of these" for an empty answer."""
         self.none.setChecked(answer == frozenset())
         for key, box in self.boxes.items():
             box.setChecked(isinstance(answer, frozenset) and key in answer)
 
     def answer(self) -> Answer | None:
+        """Returns the ticked options' keys, or None if nothing at all is ticked."""
         ticked = frozenset(key for key, box in self.boxes.items() if box.isChecked())
         return ticked if ticked or self.none.isChecked() else None
 
@@ -114,6 +126,7 @@ Control = TypedAnswer | ChosenAnswer | ListAnswer
 
 
 def control_for(spec: Field) -> Control:
+    """Returns the control that suits a question's kind of answer."""
     if spec.kind is AnswerKind.LIST:
         return ListAnswer(spec)
     return (

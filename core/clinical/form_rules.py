@@ -1,0 +1,67 @@
+"""Decides what a form offers, clears or counts while a clinician is still filling it in."""
+
+from collections.abc import Collection, Mapping
+from datetime import date
+
+from core.clinical import energy
+from core.clinical.chart import CLEARANCE_TERMS, Chart
+from core.clinical.conditions import conditions
+from core.clinical.diary_alerts import Alert
+from core.clinical.fall_log import Fall
+from core.clinical.fields import SMOKING, Answer
+from core.clinical.patient import ADULT_AGE
+
+_GENERAL_MEDICINE_CLASSES = (
+    *("other_rate_limiting", "sulfonylurea", "anticoagulant", "sedative", "diuretic"),
+    "other_pressure_drug",
+)
+
+
+def answers_withdrawn_by(field: str, before: Mapping[str, Answer | None]) -> tuple[str, ...]:
+    """Returns the questions that must be asked again once the answer to `field` is changed.
+
+    Another clearance or fracture must not take over the last one's terms unseen.
+    """
+    if field == "clearance_date" and before[field]:
+        return CLEARANCE_TERMS
+    if field == "fracture_date" and before[field] and before["full_weight_bearing"] is True:
+        return ("full_weight_bearing",)
+    return ()
+
+
+def falls_after_logging(fall: Fall, saved: Chart, typed: Chart, count_was_typed: bool) -> int:
+    """Returns the past year's count of falls, once `fall` has been added to the form's log.
+
+    A fall since the count was last asked raises it, unless the count has just been typed.
+    """
+    count, asked = int(typed.number("falls_last_year") or 0), saved.dates.get("falls_last_year")
+    if asked and fall.on > asked and not count_was_typed and fall in typed.logged_falls:
+        count += 1
+    return max(count, len(typed.logged_falls))
+
+
+def may_mark_followed_up(alerts: Collection[Alert], day: date, chart: Chart) -> bool:
+    """Returns whether a diary entry's alerts may be closed as followed up.
+
+    A fall must be logged first, or it would never reach the falls tier.
+    """
+    return Alert.FALL not in alerts or any(fall.on == day for fall in chart.logged_falls)
+
+
+def mets_to_show(age: int | None) -> dict[str, float]:
+    """Returns each rated activity's METs at this age, or none unless it is a known adult's."""
+    if age is None or age < ADULT_AGE:
+        return {}
+    return {name: energy.met(name, age) for name in energy.ACTIVITIES}
+
+
+def general_meanings(field: str) -> list[str]:
+    """Returns the conditions or medicine classes that are offered for any unread entry."""
+    if field == "conditions":
+        return [key for key, each in conditions().items() if each.catch_all]
+    return list(_GENERAL_MEDICINE_CLASSES)
+
+
+def possible_smoking_habits(habit: str) -> dict[str, str]:
+    """Returns the habits open to someone with this one. No one can become a never-smoker."""
+    return {key: words for key, words in SMOKING.items() if key != "never" or habit == key}
