@@ -17,6 +17,7 @@ def _open_window(folder: Path, demo: bool) -> None:
 
 
 def main() -> None:
+    """Runs the command on the command line, or opens the window."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack a letter of someone's name
         sys.stdout.reconfigure(errors="backslashreplace")
     striderx(prog_name="striderx", obj=_open_window)

@@ -14,11 +14,6 @@ from core.clinical.sources import Reason
 from core.formatting import long_date
 
 
-def is_cleared(chart: Chart, limits: Limits) -> bool:
-    """Returns whether the patient has a clearance that still holds."""
-    return chart.day("clearance_date") is not None and why_clearance_lapsed(chart, limits) is None
-
-
 def why_clearance_lapsed(chart: Chart, limits: Limits) -> Reason | None:
     """Returns why the recorded clearance no longer holds, or None."""
     given, event = chart.day("clearance_date"), chart.last_cardiac_event

@@ -233,6 +233,7 @@ def _strength(chart: Chart) -> Iterator[Precaution]:
             sources.SARCOPENIA,
             calls_for=frozenset({Need.MORE_STRENGTH}),
         )
-    if unexplained := [c for c in frailty.fried(chart).met if c in ("weight loss", "exhaustion")]:
+    medical = frailty.Criterion.WEIGHT_LOSS, frailty.Criterion.EXHAUSTION
+    if unexplained := [each.label for each in frailty.fried(chart).met if each in medical]:
         text = f"The {' and '.join(unexplained)} should have a medical review."
         yield Precaution("frailty_review", text, sources.CONVENTION, for_doctor=True)

@@ -255,9 +255,9 @@ def _latest(chart: Chart, *names: str) -> date | None:
 def _fried(chart: Chart) -> Iterator[Finding]:
     if on := _latest(chart, "grip_kg", "exhaustion", "low_activity", "unintended_weight_loss"):
         found = frailty.fried(chart)
-        meaning = f"Met: {', '.join(found.met) or 'none'}. 3 or more is frail."
+        meaning = f"Met: {', '.join(c.label for c in found.met) or 'none'}. 3 or more is frail."
         if found.unknown:
-            meaning += f" Not known: {', '.join(found.unknown)}."
+            meaning += f" Not known: {', '.join(c.label for c in found.unknown)}."
         result = f"{found.stage.capitalize()}, {len(found.met)} of 5"
         yield Finding("Fried frailty", result, meaning, on, found.frail)
 

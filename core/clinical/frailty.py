@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass
+from enum import Enum
 
 from core.clinical import mobility
 from core.clinical.chart import Chart
@@ -13,19 +14,25 @@ _WEAK_GRIP = {"male": ((24, 28), (29, 30, 32)), "female": ((23, 26, 29), (17, 17
 _SHORT = {"male": 173, "female": 159}  # cm
 EWGSOP2_GRIP, EWGSOP2_RISES = {"male": 27, "female": 16}, 15
 _AWGS_GRIP, _AWGS_RISES = {"male": 28, "female": 18}, 12
-# The question that settles each criterion, apart from the timed walk.
-QUESTIONS = {
-    "weight loss": "unintended_weight_loss",
-    "exhaustion": "exhaustion",
-    "low activity": "low_activity",
-    "weak grip": "grip_kg",
-}
+
+
+class Criterion(Enum):
+    """One of Fried's five, with its words and the question that settles it."""
+
+    WEIGHT_LOSS = "weight loss", "unintended_weight_loss"
+    EXHAUSTION = "exhaustion", "exhaustion"
+    LOW_ACTIVITY = "low activity", "low_activity"
+    SLOW_WALK = "slow walk", ""
+    WEAK_GRIP = "weak grip", "grip_kg"
+
+    def __init__(self, label: str, question: str) -> None:
+        self.label, self.question = label, question
 
 
 @dataclass(frozen=True)
 class Fried:
-    met: tuple[str, ...]
-    unknown: tuple[str, ...]
+    met: tuple[Criterion, ...]
+    unknown: tuple[Criterion, ...]
 
     @property
     def frail(self) -> bool:
@@ -51,11 +58,11 @@ def fried(chart: Chart) -> Fried:
     """Returns which of Fried's five criteria are met, and which are unknown."""
     tired = True if "fatigue" in chart.items("symptoms") else None
     criteria = {
-        "weight loss": chart.answers.get("unintended_weight_loss", _lost_weight(chart)),
-        "exhaustion": chart.answers.get("exhaustion", tired),
-        "low activity": chart.answers.get("low_activity", False if chart.regular else None),
-        "slow walk": _slow(chart),
-        "weak grip": _weak(chart),
+        Criterion.WEIGHT_LOSS: chart.answers.get("unintended_weight_loss", _lost_weight(chart)),
+        Criterion.EXHAUSTION: chart.answers.get("exhaustion", tired),
+        Criterion.LOW_ACTIVITY: chart.answers.get("low_activity", False if chart.regular else None),
+        Criterion.SLOW_WALK: _slow(chart),
+        Criterion.WEAK_GRIP: _weak(chart),
     }
     return Fried(
         tuple(name for name, met in criteria.items() if met),

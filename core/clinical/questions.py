@@ -65,7 +65,7 @@ def _of_falls(chart: Chart, risk: FallsRisk) -> Iterator[str]:
         yield from falls.SEVERITY_QUESTIONS
     fried = frailty.fried(chart)
     if risk.positive and risk.tier is not falls.Tier.HIGH and fried.met and fried.could_be_frail:
-        yield from (frailty.QUESTIONS[name] for name in fried.unknown if name in frailty.QUESTIONS)
+        yield from (each.question for each in fried.unknown if each.question)
 
 
 def _of_abilities(

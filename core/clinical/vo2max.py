@@ -29,6 +29,7 @@ def vo2max(chart: Chart) -> Vo2max | None:
 
 
 def from_walk(chart: Chart, metres: float, on: date) -> Vo2max | None:
+    """Estimates VO2max from a six-minute walk. It is None where no equation fits the patient."""
     age, bmi, female = chart.age, chart.bmi, chart.patient.sex == "female"
     if age is None or age < ADULT_AGE:
         return None

@@ -25,7 +25,7 @@ class Pseudonym:
         """Returns the date that an export gives a person's first day. Only its weekday is real."""
         return _MADE_UP_MONDAY + self.shift + timedelta(first.weekday())
 
-    def worn_by(self, member: Member) -> Member:
+    def applied_to(self, member: Member) -> Member:
         """Returns the member under this pseudonym, without the worklist's reasons, which have dates
         in them."""
 

@@ -122,17 +122,17 @@ def dates_of(recording: Recording, zone: ZoneInfo) -> set[date]:
 
 def describe_signals(recording: Recording) -> list[str]:
     """Returns each signal at its finest resolution, such as "steps (1 min)"."""
-    finest: dict[str, str] = {}
+    finest: dict[Signal, str] = {}
     usual = {s: s.span if s.grain is None else int(np.median(s.grain)) for s in recording.series}
     for series in sorted(usual, key=usual.__getitem__):
-        finest.setdefault(series.signal.label, f"{usual[series]} min")
+        finest.setdefault(series.signal, f"{usual[series]} min")
     daily = {total for day in recording.totals.values() for total in day}
-    for total, label in (
-        (Total.STEPS, "steps"),
-        (Total.KCAL, "energy"),
-        (Total.MODERATE_MINUTES, "level"),
-        (Total.MINUTES_ASLEEP, "sleep"),
+    for total, signal in (
+        (Total.STEPS, Signal.STEPS),
+        (Total.KCAL, Signal.KCAL),
+        (Total.MODERATE_MINUTES, Signal.DEVICE_LEVEL),
+        (Total.MINUTES_ASLEEP, Signal.ASLEEP),
     ):
         if total in daily:
-            finest.setdefault(label, "daily")
-    return [f"{s.label} ({finest[s.label]})" for s in Signal if s.label in finest]
+            finest.setdefault(signal, "daily")
+    return [f"{s.label} ({finest[s]})" for s in Signal if s in finest]

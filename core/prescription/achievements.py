@@ -28,7 +28,7 @@ class GoalWeek:
     done: int | None
     verdict: Verdict
     too_hard: bool = False
-    unit: str = "min"  # or days, for a plan without an aerobic part
+    in_days: bool = False  # a plan without an aerobic part counts days, and others minutes
 
     @property
     def kept(self) -> bool:
@@ -84,7 +84,7 @@ def of_plan(report: WeekReport, draft: Draft, limits: Limits) -> GoalWeek:
     """Returns what one week of a plan earned."""
     if not draft.modes:
         done, too_hard = report.ticks.days if report.ticks else None, bool(report.excesses)
-        return GoalWeek(report.starts, exercise_days(draft), done, report.verdict, too_hard, "days")
+        return GoalWeek(report.starts, exercise_days(draft), done, report.verdict, too_hard, True)
     goal = report.week.days * report.week.minutes
     # Daily life alone can double a small goal, so nothing within the guideline is too much.
     overdone = (report.minutes or 0) > max(goal * limits.overdone_percent / 100, WHO_WEEKLY_MINUTES)
@@ -110,38 +110,42 @@ def of_guideline(weeks: Sequence[ActivityWeek], today: date) -> list[GoalWeek]:
 
 
 def achievements_of(
-    of: PatientSnapshot, reports: Iterable[tuple[Draft, WeekReport]]
+    snapshot: PatientSnapshot, reports: Iterable[tuple[Draft, WeekReport]]
 ) -> Achievements:
     """Returns the patient's goal, streak and points. An adult's goal comes only from a signed plan,
     since the guideline may be beyond them."""
-    if of.target is CHILDRENS_TARGET:
-        if not _only_age_holds(of):
+    if snapshot.target is CHILDRENS_TARGET:
+        if not _only_age_holds(snapshot):
             return Achievements([], "", "There is no goal until the clinic has checked it is safe.")
-        return Achievements(of_guideline(of.weeks, of.as_of), "60 active minutes a day, on average")
-    weeks = [of_plan(report, draft, of.settings.limits) for draft, report in reports]
-    latest = of.latest_plan
-    if open_alerts(of.entries, of.as_of):
+        return Achievements(
+            of_guideline(snapshot.weeks, snapshot.as_of), "60 active minutes a day, on average"
+        )
+    weeks = [of_plan(report, draft, snapshot.settings.limits) for draft, report in reports]
+    latest = snapshot.latest_plan
+    if open_alerts(snapshot.entries, snapshot.as_of):
         return Achievements(weeks, "", "Goals are paused. Please speak to the clinic first.")
     if latest and latest.status is Status.CURRENT:
-        week, draft = latest.signed.week_on(of.as_of), latest.signed.plan.draft
+        week, draft = latest.signed.week_on(snapshot.as_of), latest.signed.plan.draft
         if not draft.modes:
             return Achievements(weeks, f"your moves on {counted(exercise_days(draft), 'day')}")
         return Achievements(weeks, f"{week.minutes} minutes on {week.days} days")
-    if latest and (latest.status is Status.SUSPENDED or of.screening.decision is not Decision.GO):
+    if latest and (
+        latest.status is Status.SUSPENDED or snapshot.screening.decision is not Decision.GO
+    ):
         return Achievements(weeks, "", "The plan is paused. Please wait to hear from the clinic.")
     return Achievements(weeks, "", "Goals and points come with a signed exercise plan.")
 
 
-def _only_age_holds(of: PatientSnapshot) -> bool:
+def _only_age_holds(snapshot: PatientSnapshot) -> bool:
     """Whether an adult with this child's answers could start, with no condition to allow for."""
     chart = replace(
-        of.chart,
-        patient=replace(of.patient, birth_date=None),
-        answers={**of.chart.answers, "age": ADULT_AGE},
-        dates={**of.chart.dates, "age": of.as_of},
+        snapshot.chart,
+        patient=replace(snapshot.patient, birth_date=None),
+        answers={**snapshot.chart.answers, "age": ADULT_AGE},
+        dates={**snapshot.chart.dates, "age": snapshot.as_of},
     )
     return (
-        screen(chart, of.settings.limits).decision is Decision.GO
+        screen(chart, snapshot.settings.limits).decision is Decision.GO
         and not chart.conditions
         and not any(each.is_open for each in chart.entries("conditions"))
     )

@@ -9,7 +9,7 @@ from core.prescription.adherence import Advice, Verdict, WeekReport
 from core.prescription.concerns import proposal
 from core.prescription.dose import eased, progression
 from core.prescription.draft import Dose
-from core.prescription.retests import Retest, outcome
+from core.prescription.retests import Retest, find_retest
 from core.prescription.signed import PlanStanding, Status, conflicts
 from core.prescription.snapshot import PatientSnapshot
 
@@ -23,36 +23,44 @@ class FollowUp:
     outcome: Retest | None
 
 
-def retest_of(of: PatientSnapshot, standing: PlanStanding) -> Retest | None:
+def retest_of(snapshot: PatientSnapshot, standing: PlanStanding) -> Retest | None:
     """Returns a plan's retest, if it has one. A retest counts until the next plan is signed, or for
     a while after this one stops."""
-    grace = timedelta(0 if standing.status is Status.SUPERSEDED else of.settings.recent_days)
-    later = of.chart_on(min(standing.until + grace, of.as_of))
-    at_signing = of.chart_on(standing.signed.signed_on)
-    return outcome(standing.signed, at_signing, later, of.settings.recent_days)
+    grace = timedelta(0 if standing.status is Status.SUPERSEDED else snapshot.settings.recent_days)
+    later = snapshot.chart_on(min(standing.until + grace, snapshot.as_of))
+    at_signing = snapshot.chart_on(standing.signed.signed_on)
+    return find_retest(standing.signed, at_signing, later, snapshot.settings.recent_days)
 
 
-def follow_up_of(of: PatientSnapshot, standing: PlanStanding, weeks: list[WeekReport]) -> FollowUp:
+def follow_up_of(
+    snapshot: PatientSnapshot, standing: PlanStanding, weeks: list[WeekReport]
+) -> FollowUp:
     """Proposes what to do next. Today's concerns bear only on the latest plan."""
-    concerns = of.concerns if standing is of.latest_plan else []
-    return FollowUp(standing, weeks, *proposal(weeks, of.as_of, concerns), retest_of(of, standing))
+    concerns = snapshot.concerns if standing is snapshot.latest_plan else []
+    return FollowUp(
+        standing, weeks, *proposal(weeks, snapshot.as_of, concerns), retest_of(snapshot, standing)
+    )
 
 
-def plan_to_carry_on(of: PatientSnapshot) -> PlanStanding | None:
+def plan_to_carry_on(snapshot: PatientSnapshot) -> PlanStanding | None:
     """Returns the latest plan, if it has an aerobic part and still fits the patient."""
-    last = of.latest_plan
+    last = snapshot.latest_plan
     if last is None or last.status is Status.SUSPENDED or not last.signed.plan.draft.modes:
         return None
-    return None if any(conflicts(last.signed, of.chart, of.settings.limits)) else last
+    return None if any(conflicts(last.signed, snapshot.chart, snapshot.settings.limits)) else last
 
 
-def next_start(of: PatientSnapshot, found: FollowUp) -> tuple[Dose, str] | None:
+def next_start(snapshot: PatientSnapshot, found: FollowUp) -> tuple[Dose, str] | None:
     """Returns the next plan's first dose and its reason, from what was lately kept of the last."""
     last = found.standing
     weeks = last.signed.plan.weeks
-    lately = [r for r in found.weeks if 7 <= (of.as_of - r.starts).days <= of.settings.recent_days]
+    lately = [
+        r
+        for r in found.weeks
+        if 7 <= (snapshot.as_of - r.starts).days <= snapshot.settings.recent_days
+    ]
     kept = [report.week.dose for report in lately if report.verdict is Verdict.KEPT]
-    eases = found.advice is Advice.EASE or any(c.advice is Advice.EASE for c in of.concerns)
+    eases = found.advice is Advice.EASE or any(c.advice is Advice.EASE for c in snapshot.concerns)
     if eases and lately:
         dose = eased(kept[-1] if kept else weeks[0].dose)
     elif not kept:

@@ -26,7 +26,9 @@ class Retest:
         return self.before.value * (1 + fmean(self.expected) / 100) if self.expected else None
 
 
-def outcome(signed: SignedPlan, at_signing: Chart, later: Chart, recent_days: int) -> Retest | None:
+def find_retest(
+    signed: SignedPlan, at_signing: Chart, later: Chart, recent_days: int
+) -> Retest | None:
     """Returns a retest beside the expected gain. It is None without a recent test at signing and a
     retest after some weeks of the plan."""
     before, after = vo2max(at_signing), retested(at_signing, later)

@@ -52,23 +52,25 @@ def risk_report(snapshot: PatientSnapshot, reviews: Sequence[RiskReview]) -> Ris
     return RiskReport(snapshot, risk, history, last, _why_review(snapshot, risk, history, last))
 
 
-def _history(of: PatientSnapshot) -> list[Point]:
+def _history(snapshot: PatientSnapshot) -> list[Point]:
     """At each visit, and monthly while there is wearable data."""
-    visits = {each.measured_on for each in of.observations}
-    monthly = {day.date for day in of.days if day.date.toordinal() % MONTH == 0}
-    points, in_use = [], model.loaded(of.risk_model)
-    for day in sorted(each for each in visits | monthly | {of.as_of} if each <= of.as_of)[
-        -MOST_POINTS:
-    ]:
-        chart = of.chart_on(day)
+    visits = {each.measured_on for each in snapshot.observations}
+    monthly = {day.date for day in snapshot.days if day.date.toordinal() % MONTH == 0}
+    points, in_use = [], model.loaded(snapshot.risk_model)
+    for day in sorted(
+        each for each in visits | monthly | {snapshot.as_of} if each <= snapshot.as_of
+    )[-MOST_POINTS:]:
+        chart = snapshot.chart_on(day)
         if not in_use.why_unavailable(chart):
-            walking, _ = in_use.walking(chart, recent(of.days, day, of.settings.recent_days))
+            walking, _ = in_use.walking(
+                chart, recent(snapshot.days, day, snapshot.settings.recent_days)
+            )
             points.append(Point(day, in_use.probability(chart, walking), walking is not None))
     return points
 
 
 def _why_review(
-    of: PatientSnapshot, risk: Risk, history: list[Point], last: RiskReview | None
+    snapshot: PatientSnapshot, risk: Risk, history: list[Point], last: RiskReview | None
 ) -> str:
     rank = _RANK[risk.risk_class]
     covered = last if last and _RANK[RiskClass.of(last.probability)] >= rank else None
@@ -83,16 +85,16 @@ def _why_review(
     )
     if before < rank and not (covered and covered.as_of > since):
         return f"The class has risen from {list(RiskClass)[before]} since {long_date(since)}."
-    ratio = of.settings.limits.review_percent_of_peers / 100
+    ratio = snapshot.settings.limits.review_percent_of_peers / 100
     high = risk.peers and rank > 0 and risk.probability >= ratio * risk.peers
-    if high and not (covered and covered.as_of >= of.as_of - timedelta(REVIEW_LASTS_DAYS)):
+    if high and not (covered and covered.as_of >= snapshot.as_of - timedelta(REVIEW_LASTS_DAYS)):
         return "The risk is well above that of peers."
     return ""
 
 
-def review_words(assessment: RiskReport) -> str:
+def review_words(report: RiskReport) -> str:
     """Returns a sentence on the review that is needed, or on the last one."""
-    last = assessment.last_review
-    if assessment.needs_review:
-        return f"{assessment.needs_review} A clinician should review it."
+    last = report.last_review
+    if report.needs_review:
+        return f"{report.needs_review} A clinician should review it."
     return f"Reviewed by {last.by} as of {long_date(last.as_of)}: {last.note}" if last else ""

@@ -16,28 +16,28 @@ class Unsettled:
     question: str = ""  # the field that settles it; without one, the diary does
 
 
-def unsettled(of: PatientSnapshot) -> list[Unsettled]:
+def unsettled(snapshot: PatientSnapshot) -> list[Unsettled]:
     """Returns what a clinician must settle before any plan is signed. There is no signing past
     these."""
     found = [
         Unsettled(f"Before signing, say what “{each.text}” means.", "conditions")
-        for each in of.chart.entries("conditions")
+        for each in snapshot.chart.entries("conditions")
         if each.is_open
     ]
-    if Need.CARER in of.screening.needs and "helper_available" not in of.chart.answers:
+    if Need.CARER in snapshot.screening.needs and "helper_available" not in snapshot.chart.answers:
         text = "Before signing, record whether someone can be with the patient."
         found.append(Unsettled(text, "helper_available"))
-    if open_alerts(of.entries, of.as_of):
+    if open_alerts(snapshot.entries, snapshot.as_of):
         found.append(Unsettled("Before signing, follow up the diary's alert."))
     return found
 
 
-def unconfirmed(of: PatientSnapshot) -> str:
+def unconfirmed(snapshot: PatientSnapshot) -> str:
     """Returns what must be recorded today before a plan is signed. Empty if nothing."""
     old = [
         FIELDS[name].label.lower()
         for name in CONFIRMED_ON_THE_DAY
-        if of.chart.dates.get(name) != of.as_of
+        if snapshot.chart.dates.get(name) != snapshot.as_of
     ]
     return f"Before signing, record today's {', '.join(old)}." if old else ""
 

@@ -17,7 +17,7 @@ from core.reports.data_set import participant_rows
 def participant_row(member: Member, pseudonym: Pseudonym, days: Sequence[Day]) -> pa.Table:
     """Returns the person's row of the participants table. `days` have their real dates."""
     last = str(pseudonym.made_up(days[0].date) + (days[-1].date - days[0].date)) if days else None
-    shown = replace(pseudonym.worn_by(member), last_data=last)
+    shown = replace(pseudonym.applied_to(member), last_data=last)
     return participant_rows([shown]).drop_columns("name")
 
 

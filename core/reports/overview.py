@@ -74,9 +74,9 @@ class NextStep:
     tab: TabKey
 
 
-def next_step(of: PatientSnapshot) -> NextStep:
+def next_step(snapshot: PatientSnapshot) -> NextStep:
     """Returns the most urgent thing to do for this patient."""
-    screening, plan = of.screening, of.latest_plan
+    screening, plan = snapshot.screening, snapshot.latest_plan
     decision, why = screening.decision, screening.reasons[0].text
     suspended = plan is not None and plan.status is Status.SUSPENDED
     if suspended and decision is not Decision.GO:
@@ -86,9 +86,9 @@ def next_step(of: PatientSnapshot) -> NextStep:
         return NextStep(decision.label, "danger", why, "Write to the doctor", TabKey.PRESCRIPTION)
     if decision is Decision.INCOMPLETE:
         return NextStep(decision.label, "plain", why, "Start the assessment", TabKey.ASSESSMENT)
-    current = of.plan_that_is(Status.CURRENT)
-    if open_alerts(of.entries, of.as_of):
-        text = f"{of.concerns[0].text} Speak to the patient today."
+    current = snapshot.plan_that_is(Status.CURRENT)
+    if open_alerts(snapshot.entries, snapshot.as_of):
+        text = f"{snapshot.concerns[0].text} Speak to the patient today."
         return NextStep("The diary has an alert", "danger", text, "Read the diary", TabKey.DIARY)
     if screening.interim:
         text = f"{why} Meanwhile, a gentle interim plan may be signed."
@@ -106,17 +106,19 @@ def next_step(of: PatientSnapshot) -> NextStep:
         return NextStep(
             "The signed plan is suspended", "danger", text, "Draft a new plan", TabKey.PRESCRIPTION
         )
-    if current and (concerns := [each.text for each in of.concerns if each.needs_a_call]):
+    if current and (concerns := [each.text for each in snapshot.concerns if each.needs_a_call]):
         title = "Reassess before any progress"
         return NextStep(title, "danger", concerns[0], "See how it is going", TabKey.FOLLOW_UP)
     if current and not current.signed.plan.interim:
-        week, due = current.signed.week_on(of.as_of).number, current.signed.review_on
+        week, due = current.signed.week_on(snapshot.as_of).number, current.signed.review_on
         text = f"Week {week} of {len(current.signed.plan.weeks)}. Review date: {long_date(due)}."
         title, tone = (
-            ("Review due", "caution") if due <= of.as_of else ("Following a signed plan", "good")
+            ("Review due", "caution")
+            if due <= snapshot.as_of
+            else ("Following a signed plan", "good")
         )
         return NextStep(title, tone, text, "See how it is going", TabKey.FOLLOW_UP)
-    if missing := unconfirmed(of):
+    if missing := unconfirmed(snapshot):
         return NextStep(
             "Passed the last screening", "plain", missing, "Open the assessment", TabKey.ASSESSMENT
         )

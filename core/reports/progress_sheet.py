@@ -58,9 +58,10 @@ def progress_sheet(
 
 def _cells(week: GoalWeek) -> list[str]:
     words = {Verdict.KEPT: "Well done", Verdict.UNDER_WAY: "Under way"}.get(week.verdict, "")
-    done = "" if week.done is None else f"{min(week.done, week.goal)} {week.unit}"
+    unit = "days" if week.in_days else "min"
+    done = "" if week.done is None else f"{min(week.done, week.goal)} {unit}"
     said = "Go gently" if week.too_hard else words
-    return [long_date(week.starts), f"{week.goal} {week.unit}", done, str(week.points), said]
+    return [long_date(week.starts), f"{week.goal} {unit}", done, str(week.points), said]
 
 
 def class_sheet(name: str, members: Sequence[Achievements], settings: Settings) -> bytes:
@@ -80,7 +81,7 @@ def class_sheet(name: str, members: Sequence[Achievements], settings: Settings) 
     rows = [
         [
             long_date(monday),
-            f"{sum(min(week.done or 0, week.goal) for week in weeks if week.unit == 'min'):,}",
+            f"{sum(min(week.done or 0, week.goal) for week in weeks if not week.in_days):,}",
             f"{sum(week.kept for week in weeks)} of {len(weeks)}",
             f"{sum(week.points for week in weeks):,}",
         ]

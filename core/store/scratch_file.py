@@ -36,7 +36,7 @@ class Block:
         return _ZSTD.decompress(packed, self.size, asbytes=True)
 
 
-class Spool:
+class ScratchFile:
     def __init__(self, file: IO[bytes], path: str) -> None:
         self._file, self._path = file, path
         self._key, self._lock = AESGCM.generate_key(128), threading.Lock()
@@ -57,12 +57,12 @@ class Spool:
 
 
 @contextmanager
-def spool_in(folder: Path) -> Iterator[Spool]:
+def scratch_file_in(folder: Path) -> Iterator[ScratchFile]:
     """Yields a scratch file in a folder, and removes it afterwards."""
     remove_left_overs(folder, f"{PREFIX}*")
     handle, path = mkstemp(prefix=PREFIX, dir=folder.absolute())
     try:
         with open(handle, "wb") as file:
-            yield Spool(file, path)
+            yield ScratchFile(file, path)
     finally:
         os.unlink(path)

@@ -13,7 +13,7 @@ SHORTEST_PASSWORD, LONGEST_NAME = 8, 40
 
 
 def check_password(password: str) -> None:
-    """Refuses a password that is too weak to protect the clinic."""
+    """Refuses a password that is too short to protect the clinic."""
     if len(password) < SHORTEST_PASSWORD:
         raise FieldError("password", f"Use a password of at least {SHORTEST_PASSWORD} characters.")
 

@@ -8,11 +8,11 @@ from core.workflows.roles import CLINICIAN, open_to
 
 
 @open_to(CLINICIAN)
-def achievements(clinic: Clinic, of: PatientSnapshot) -> Achievements:
+def achievements(clinic: Clinic, snapshot: PatientSnapshot) -> Achievements:
     """Returns the patient's goal, streak and points, over every plan that they have had."""
     reports = (
         (standing.signed.plan.draft, report)
-        for standing in reversed(of.plans)
-        for report in follow_up(clinic, of, standing).weeks
+        for standing in reversed(snapshot.plans)
+        for report in follow_up(clinic, snapshot, standing).weeks
     )
-    return achievements_of(of, reports)
+    return achievements_of(snapshot, reports)

@@ -75,13 +75,13 @@ def import_diary(
     clinic: Clinic,
     patient_id: str,
     path: Path,
-    hints: ReadingOptions = DEFAULT_OPTIONS,
+    options: ReadingOptions = DEFAULT_OPTIONS,
     progress: Progress = silent,
 ) -> Added:
     """Imports a table of entries, whole or not at all. Of a table with several patients, only this
     one's rows are taken."""
     table, wanted = _with_owners(
-        path, with_remembered(clinic, hints), patient_with(clinic, patient_id)
+        path, with_remembered(clinic, options), patient_with(clinic, patient_id)
     )
     notes = [f"Columns not used: {', '.join(table.unread)}."] if table.unread else []
     notes += table.left_out
@@ -115,13 +115,13 @@ def import_diary(
     )
 
 
-def _with_owners(path: Path, hints: ReadingOptions, patient: Patient) -> tuple[Diary, str]:
+def _with_owners(path: Path, options: ReadingOptions, patient: Patient) -> tuple[Diary, str]:
     """With what marks this patient's rows. A column headed ID may number entries or people."""
-    table, own_id = read_diary(path, hints), id_key(patient.patient_id)
+    table, own_id = read_diary(path, options), id_key(patient.patient_id)
     for heading in () if "patient_id" in table.columns else table.unread:
         if (key := heading_key(heading)) in PERSON_HEADINGS:
-            named = {**hints.columns, "": {**hints.columns.get("", {}), heading: "patient_id"}}
-            owned = read_diary(path, replace(hints, columns=named))
+            named = {**options.columns, "": {**options.columns.get("", {}), heading: "patient_id"}}
+            owned = read_diary(path, replace(options, columns=named))
             owners = Counter(id_key(row.patient_id) for row in owned.rows if row.patient_id)
             numbers_entries = key in ID_HEADINGS and all(
                 n == 1 and each.isdecimal() for each, n in owners.items()

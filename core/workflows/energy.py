@@ -39,7 +39,7 @@ def calculate(clinic: Clinic, method: str, typed: Mapping[str, str], us_units: b
 
 
 def add_energy(
-    path: Path, method: str, device: str, out: IO[bytes], hints: ReadingOptions = DEFAULT_OPTIONS
+    path: Path, method: str, device: str, out: IO[bytes], options: ReadingOptions = DEFAULT_OPTIONS
 ) -> int:
     """Writes the table as CSV with its estimates, and returns how many of them have a warning.
     If a sheet was left out, it raises once the rest are written."""
@@ -48,7 +48,7 @@ def add_energy(
     from core.readers.bouts import read_bouts
     from core.reports.table_files import write_csv
 
-    bouts = read_bouts(path, hints)
+    bouts = read_bouts(path, options)
     if method == DEFAULT and "activity" not in bouts.table.columns:
         raise UserError(
             f"{path.name} has no “activity” column. Add one, with values such as walking, cycling "

@@ -26,26 +26,30 @@ if TYPE_CHECKING:
 
 
 @open_to(CLINICIAN)
-def follow_up(clinic: Clinic, of: PatientSnapshot, standing: PlanStanding) -> FollowUp:
+def follow_up(clinic: Clinic, snapshot: PatientSnapshot, standing: PlanStanding) -> FollowUp:
     """Returns how a signed plan went, and what to do next."""
     with clinic.reading() as db:
-        weeks = plan_weeks(db, of, standing)
-    return follow_up_of(of, standing, weeks)
+        weeks = plan_weeks(db, snapshot, standing)
+    return follow_up_of(snapshot, standing, weeks)
 
 
-def plan_weeks(db: "Database", of: PatientSnapshot, standing: PlanStanding) -> list[WeekReport]:
+def plan_weeks(
+    db: "Database", snapshot: PatientSnapshot, standing: PlanStanding
+) -> list[WeekReport]:
     """Returns a report for each week of a plan that has begun."""
     signed = standing.signed
-    logs = days.logs(db, of.patient.patient_id, signed.signed_on, standing.until)
+    logs = days.logs(db, snapshot.patient.patient_id, signed.signed_on, standing.until)
     ticks = prescriptions.tick_diary(db, signed.number)
-    return week_reports(standing, of.chart, logs, ticks, of.settings.limits, of.entries)
+    return week_reports(
+        standing, snapshot.chart, logs, ticks, snapshot.settings.limits, snapshot.entries
+    )
 
 
 @open_to(CLINICIAN)
-def carried_on(clinic: Clinic, of: PatientSnapshot) -> tuple[Dose, str] | None:
+def carried_on(clinic: Clinic, snapshot: PatientSnapshot) -> tuple[Dose, str] | None:
     """Returns where the next plan starts, from what was lately kept of a plan that still fits."""
-    last = plan_to_carry_on(of)
-    return next_start(of, follow_up(clinic, of, last)) if last else None
+    last = plan_to_carry_on(snapshot)
+    return next_start(snapshot, follow_up(clinic, snapshot, last)) if last else None
 
 
 @open_to(CLINICIAN)
@@ -72,7 +76,7 @@ def record_ticks(
 
 
 @open_to(*ANYONE)
-def clinic_outcomes(
+def completed_programmes(
     clinic: Clinic, progress: Progress = silent, study: str | None = None
 ) -> list[Retest]:
     """Returns every programme with a test at its start and a retest, of one study's participants
@@ -82,6 +86,6 @@ def clinic_outcomes(
         ids = prescriptions.patients_with_plans(db)
         for done, patient_id in enumerate(ids):
             progress(done / len(ids), "Collecting retests")
-            if (of := read_snapshot(db, patient_id, [])).patient.study == study:
-                found += (retest_of(of, standing) for standing in of.plans)
+            if (snapshot := read_snapshot(db, patient_id, [])).patient.study == study:
+                found += (retest_of(snapshot, standing) for standing in snapshot.plans)
     return [each for each in found if each]

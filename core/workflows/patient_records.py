@@ -25,9 +25,16 @@ from core.workflows.snapshots import snapshot_of
 def _bundle(clinic: Clinic, patient_id: str) -> bytes:
     from core.reports.fhir import bundle
 
-    of, assessed = snapshot_of(clinic, patient_id), assess(clinic, patient_id)
+    snapshot, assessed = snapshot_of(clinic, patient_id), assess(clinic, patient_id)
     system = f"urn:striderx:{clinic.keyed('fhir', '').hex()[:16]}"
-    found = bundle(system, of.chart, of.days, assessed.risk, assessed.snapshot.as_of, of.plans)
+    found = bundle(
+        system,
+        snapshot.chart,
+        snapshot.days,
+        assessed.risk,
+        assessed.snapshot.as_of,
+        snapshot.plans,
+    )
     return json.dumps(found, indent=1, ensure_ascii=False).encode()
 
 
@@ -49,8 +56,8 @@ def export_record(
     for_excel: bool = False,
 ) -> None:
     """Saves a patient's whole record as a zip."""
-    of = snapshot_of(clinic, patient_id)
-    patient_id = of.patient.patient_id
+    snapshot = snapshot_of(clinic, patient_id)
+    patient_id = snapshot.patient.patient_id
     with clinic.changing() as change:
         change.audit("exported", patient_id, "whole record")
         entered = records.rows_of(change.db, patient_id)
@@ -63,12 +70,12 @@ def export_record(
         archive.writestr("summary.pdf", summary_document(clinic, patient_id).pdf)
         archive.writestr("record.json", json.dumps(entered, indent=1, ensure_ascii=False))
         archive.writestr("fhir.json", _bundle(clinic, patient_id))
-        for number in (each.number for each in of.signed):
+        for number in (each.number for each in snapshot.signed):
             archive.writestr(f"plan-{number}.pdf", signed_document(clinic, patient_id, number).pdf)
         for done, (kind, schema) in enumerate(tables.SCHEMAS.items()):
             progress(done / len(tables.SCHEMAS), f"Exporting {kind}")
             with archive.open(f"{kind}.csv", "w", force_zip64=True) as table:
-                write_csv(table, schema, rows_of(clinic, kind, of.patient), for_excel)
+                write_csv(table, schema, rows_of(clinic, kind, snapshot.patient), for_excel)
 
 
 @open_to(CLINICIAN)

@@ -32,29 +32,35 @@ MOST_NAMED = 20
 
 
 @open_to(CLINICIAN)
-def doubtful_columns(clinic: Clinic, path: Path, hints: ReadingOptions) -> PatientTable | None:
+def doubtful_columns(clinic: Clinic, path: Path, options: ReadingOptions) -> PatientTable | None:
     """Returns the table, if it has columns that would be ignored or were renamed before."""
-    table = read_patients(path, with_remembered(clinic, hints))
+    table = read_patients(path, with_remembered(clinic, options))
     return table if table.unread or remembered(clinic, table.top[0]) else None
 
 
 @open_to(CLINICIAN)
 def preview_patients(
-    clinic: Clinic, path: Path, hints: ReadingOptions = DEFAULT_OPTIONS, progress: Progress = silent
+    clinic: Clinic,
+    path: Path,
+    options: ReadingOptions = DEFAULT_OPTIONS,
+    progress: Progress = silent,
 ) -> TableChanges:
     """Returns what `import_patients` would do."""
-    table = read_patients(path, with_remembered(clinic, hints))
+    table = read_patients(path, with_remembered(clinic, options))
     with clinic.reading() as db:
         return _changes(db, path, table, progress)[0]
 
 
 @open_to(CLINICIAN)
 def import_patients(
-    clinic: Clinic, path: Path, hints: ReadingOptions = DEFAULT_OPTIONS, progress: Progress = silent
+    clinic: Clinic,
+    path: Path,
+    options: ReadingOptions = DEFAULT_OPTIONS,
+    progress: Progress = silent,
 ) -> TableChanges:
     """Adds or updates the patients in a table. A blank cell leaves what is stored. If any row is
     refused, nothing is saved."""
-    table = read_patients(path, with_remembered(clinic, hints))
+    table = read_patients(path, with_remembered(clinic, options))
     with clinic.changing() as change:
         found, updates = _changes(change.db, path, table, progress)
         if not any(each.changes_anything for each in updates):

@@ -24,13 +24,20 @@ LONGEST_NAME = 60
 
 @open_to(CLINICIAN)
 def suggestion_for(
-    clinic: Clinic, of: PatientSnapshot, wanted_gain: int = USUAL_GAIN
+    clinic: Clinic, snapshot: PatientSnapshot, wanted_gain: int = USUAL_GAIN
 ) -> Suggestion:
     """Returns the suggested plan, carried on from the signed one if there is one."""
-    start = carried_on(clinic, of)
-    fresh = suggest(of.chart, of.recent_days, of.settings.limits, of.dose_model, wanted_gain, start)
-    found = continued(fresh, of.plans, start and start[0])
-    news = tuple(Reason(each.text, sources.FOLLOW_UP) for each in of.concerns)
+    start = carried_on(clinic, snapshot)
+    fresh = suggest(
+        snapshot.chart,
+        snapshot.recent_days,
+        snapshot.settings.limits,
+        snapshot.dose_model,
+        wanted_gain,
+        start,
+    )
+    found = continued(fresh, snapshot.plans, start and start[0])
+    news = tuple(Reason(each.text, sources.FOLLOW_UP) for each in snapshot.concerns)
     return replace(found, cautions=news + found.cautions)
 
 
@@ -44,34 +51,37 @@ def usual_prescriber(clinic: Clinic) -> str:
 @open_to(CLINICIAN)
 def sign(
     clinic: Clinic,
-    of: PatientSnapshot,
+    snapshot: PatientSnapshot,
     draft: Draft,
     prescriber: str,
     keeps_written_limits: bool = False,
 ) -> SignedPlan:
     """Signs what the prescriber saw, and only if the record still says the same."""
-    if of.chart.answers.get("clearance_limits") and not keeps_written_limits:
+    if snapshot.chart.answers.get("clearance_limits") and not keeps_written_limits:
         raise FieldError("limits", "Confirm that the plan keeps the written limits.")
-    suggestion = suggestion_for(clinic, of, draft.wanted_gain)
+    suggestion = suggestion_for(clinic, snapshot, draft.wanted_gain)
     with clinic.changing() as change:
-        now = read_snapshot(change.db, of.patient.patient_id, of.days)
-        if now != of or now.chart != of.chart:
+        now = read_snapshot(change.db, snapshot.patient.patient_id, snapshot.days)
+        if now != snapshot or now.chart != snapshot.chart:
             raise UserError(
                 "The record or the date has changed since this plan was drawn. Look it over again."
             )
-        return save_signed(change, of, suggestion, draft, prescriber)
+        return save_signed(change, snapshot, suggestion, draft, prescriber)
 
 
 def save_signed(
-    change: Change, of: PatientSnapshot, suggestion: Suggestion, draft: Draft, prescriber: str
+    change: Change, snapshot: PatientSnapshot, suggestion: Suggestion, draft: Draft, prescriber: str
 ) -> SignedPlan:
     """Checks, prints and saves a signed plan, within the caller's transaction."""
     from core.reports.handout import NOT_CURRENT, handout
 
     plan, prescriber = plan_from(suggestion, draft), " ".join(prescriber.split())
-    if missing := [*filter(None, [unconfirmed(of)]), *(each.text for each in unsettled(of))]:
+    if missing := [
+        *filter(None, [unconfirmed(snapshot)]),
+        *(each.text for each in unsettled(snapshot)),
+    ]:
         raise UserError("\n".join(missing))
-    if lacks_phones(of.settings):
+    if lacks_phones(snapshot.settings):
         raise UserError("Enter the clinic's phone and the emergency number under Settings first.")
     if not 0 < len(prescriber) <= LONGEST_NAME:
         raise FieldError(
@@ -81,15 +91,17 @@ def save_signed(
     if exceeded and not draft.reason.strip():
         raise FieldError("reason", " ".join([*exceeded, "Record your reason."]))
     current, withdrawn = (
-        handout(plan, suggestion, of.settings, prescriber, mark) for mark in ("", NOT_CURRENT)
+        handout(plan, suggestion, snapshot.settings, prescriber, mark) for mark in ("", NOT_CURRENT)
     )
     context = {"limits": asdict(suggestion.limits), "basis": suggestion.basis, "exceeded": exceeded}
-    context |= {"unanswered": suggestion.screening.questions, "meanings": of.chart.meanings}
-    signed = prescriptions.add(change, of.chart, prescriber, plan, context, (current, withdrawn))
+    context |= {"unanswered": suggestion.screening.questions, "meanings": snapshot.chart.meanings}
+    signed = prescriptions.add(
+        change, snapshot.chart, prescriber, plan, context, (current, withdrawn)
+    )
     detail = f"{'interim ' if plan.interim else ''}plan {signed.number}"
     if exceeded:
         detail += f", beyond the suggestion: {draft.reason}"
-    change.audit("signed", of.patient.patient_id, detail)
+    change.audit("signed", snapshot.patient.patient_id, detail)
     return signed
 
 

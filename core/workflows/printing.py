@@ -51,23 +51,23 @@ def draft_document(
 def signed_document(clinic: Clinic, patient_id: str, number: int) -> Document:
     """Returns a plan's handout as signed while it is current, and marked NOT CURRENT from then
     on."""
-    of = snapshot_of(clinic, patient_id)
-    standing = next(each for each in of.plans if each.signed.number == number)
+    snapshot = snapshot_of(clinic, patient_id)
+    standing = next(each for each in snapshot.plans if each.signed.number == number)
     current = standing.status is Status.CURRENT
     with clinic.reading() as db:
         pdf = prescriptions.pdf(db, number, current)
     kind = f"{'signed' if current else standing.status} plan"
-    return Document((of.patient.patient_id,), kind, pdf, number=number)
+    return Document((snapshot.patient.patient_id,), kind, pdf, number=number)
 
 
-def letter_document(of: PatientSnapshot) -> Document:
+def letter_document(snapshot: PatientSnapshot) -> Document:
     """Returns the letter to the doctor, with the patient's sheet."""
     from core.reports.letter import letter
 
     return Document(
-        (of.patient.patient_id,),
+        (snapshot.patient.patient_id,),
         "letter and patient's sheet",
-        letter(of.chart, of.screening, of.settings),
+        letter(snapshot.chart, snapshot.screening, snapshot.settings),
     )
 
 
@@ -102,18 +102,20 @@ def progress_document(clinic: Clinic, patient_id: str) -> Document:
     """Returns the progress sheet for the patient's family."""
     from core.reports.progress_sheet import progress_sheet
 
-    of = snapshot_of(clinic, patient_id)
+    snapshot = snapshot_of(clinic, patient_id)
     lately = Counter(
         CLASSES[each.entry.activity]
-        for each in of.credits
+        for each in snapshot.credits
         if each.intensity
         and not alerts_of(each.entry)
         and each.entry.activity not in NOT_EXERCISE
-        and (of.as_of - each.entry.on).days <= of.settings.recent_days
+        and (snapshot.as_of - each.entry.on).days <= snapshot.settings.recent_days
     )
     enjoyed = [words for words, _ in lately.most_common(4)]
-    pdf = progress_sheet(of.patient, achievements(clinic, of), enjoyed, of.as_of, of.settings)
-    return Document((of.patient.patient_id,), "progress sheet", pdf)
+    pdf = progress_sheet(
+        snapshot.patient, achievements(clinic, snapshot), enjoyed, snapshot.as_of, snapshot.settings
+    )
+    return Document((snapshot.patient.patient_id,), "progress sheet", pdf)
 
 
 def brand_names() -> list[str]:

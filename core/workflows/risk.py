@@ -26,22 +26,22 @@ def preload_risk_model(clinic: Clinic) -> None:
 def assess(clinic: Clinic, patient_id: str, as_of: date | None = None) -> RiskReport:
     """Returns a patient's risk, by default as of today or, for a study's participant, their last
     wearable day. It is slow while the model first loads."""
-    of = snapshot_of(clinic, patient_id, as_of)
-    if as_of is None and of.patient.study and of.last_day:
-        of = replace(of, as_of=of.last_day)
+    snapshot = snapshot_of(clinic, patient_id, as_of)
+    if as_of is None and snapshot.patient.study and snapshot.last_day:
+        snapshot = replace(snapshot, as_of=snapshot.last_day)
     with clinic.reading() as db:
-        reviews = risk_reviews.of_patient(db, of.patient.patient_id)
-    return risk_report(of, reviews)
+        reviews = risk_reviews.of_patient(db, snapshot.patient.patient_id)
+    return risk_report(snapshot, reviews)
 
 
 @open_to(CLINICIAN)
-def record_review(clinic: Clinic, assessment: RiskReport, note: str) -> None:
+def record_review(clinic: Clinic, report: RiskReport, note: str) -> None:
     """Saves a clinician's review of a risk."""
-    assert isinstance(assessment.risk, Risk)
+    assert isinstance(report.risk, Risk)
     if not 0 < len(note.strip()) <= LONGEST_NOTE:
         raise FieldError("note", f"Say what you found or did, in up to {LONGEST_NOTE} characters.")
     with clinic.changing() as change:
-        risk_reviews.add(change, assessment.snapshot.chart, assessment.risk, note.strip())
+        risk_reviews.add(change, report.snapshot.chart, report.risk, note.strip())
         change.audit(
-            "reviewed the risk", assessment.snapshot.patient.patient_id, assessment.risk.risk_class
+            "reviewed the risk", report.snapshot.patient.patient_id, report.risk.risk_class
         )

@@ -36,20 +36,18 @@ def read_snapshot(
     db: "Database", patient_id: str, days: list[Day], as_of: date | None = None
 ) -> PatientSnapshot:
     """Returns a patient's snapshot, within the caller's transaction."""
-    return SnapshotReader(db).review(patients.get(db, patient_id), days, as_of)
+    return SnapshotReader(db).read(patients.get(db, patient_id), days, as_of)
 
 
 class SnapshotReader:
-    """Reads once what many patients' reviews share."""
+    """Reads once what many patients' snapshots share."""
 
     def __init__(self, db: "Database") -> None:
         self.db, self.settings = db, load_settings(db)
         self.model = cache(partial(models.in_use, db))
         self.rules = cache(partial(studies.rules_of, db))
 
-    def review(
-        self, patient: Patient, days: list[Day], as_of: date | None = None
-    ) -> PatientSnapshot:
+    def read(self, patient: Patient, days: list[Day], as_of: date | None = None) -> PatientSnapshot:
         """Returns one patient's snapshot, by default as of today."""
         observations = patients.observations(self.db, patient.patient_id)
         as_of, signed = as_of or patient.today(), prescriptions.of_patient(self.db, patient)

@@ -2,11 +2,9 @@
 
 from PySide6.QtWidgets import QButtonGroup, QSizePolicy
 
-from core.formatting import long_date, weekday
-from core.lifelog.days import Day
 from core.lifelog.timeline import Timeline
-from core.lifelog.wear import WearRule
 from core.prescription.snapshot import PatientSnapshot
+from core.reports.day_table import day_table
 from core.store.clinic import Clinic
 from core.workflows.activity import timeline_of
 from gui.activity.imports_view import ImportsView
@@ -19,42 +17,6 @@ from gui.widgets.controls import Button, button, button_row, label
 from gui.widgets.layouts import SideBySide, centred, column, panel, row
 from gui.widgets.table import TextTable
 
-_DAY_HEADINGS = (
-    *("Date", "Valid", "Worn", "Steps", "Peak\nsteps/min", "Moderate\nmin", "Vigorous\nmin"),
-    *("Sedentary", "Long\nsits", "Resting\nbpm", "Sleep", "Wear by"),
-)
-_RULES = {
-    WearRule.HEART_RATE: "Heart rate",
-    WearRule.STEPS: "Steps",
-    WearRule.STATED: "Device or mark",
-    WearRule.DAILY_TOTAL: "Daily total",
-}
-
-
-def _day_row(day: Day) -> list[str]:
-    def number(value: float | None) -> str:
-        return "—" if value is None else f"{value:,.0f}"
-
-    def hours(minutes: int | None) -> str:
-        return "—" if minutes is None else f"{minutes // 60} h {minutes % 60:02}"
-
-    unworn = day.wear_minutes == 0 and not day.steps
-    return [
-        *(f"{weekday(day.date)} {long_date(day.date)}", "Yes" if day.valid else "No"),
-        "Not worn" if unworn else hours(day.wear_minutes),
-        *(
-            number(None if unworn else value)
-            for value in (day.steps, day.peak_cadence, day.moderate_minutes, day.vigorous_minutes)
-        ),
-        *(
-            hours(day.sedentary_minutes),
-            number(day.long_sitting_bouts),
-            number(day.resting_heart_rate),
-        ),
-        hours(day.sleep_minutes) + " est." * (day.sleep_source == "estimated"),
-        "Minutes missing" if day.incomplete else _RULES[day.wear_rule],
-    ]
-
 
 class ActivityTab(PatientTab):
     """The Activity tab, which switches between its three views."""
@@ -63,7 +25,7 @@ class ActivityTab(PatientTab):
         super().__init__(clinic)
         self._task = BackgroundTask(self)
         self.timeline = TimelineView()
-        self.days = TextTable("Days", _DAY_HEADINGS)
+        self.days = TextTable("Days", day_table([]).columns)
         self.sources = ImportsView(clinic)
         self.sources.changed.connect(self.changed)
         views = (("Timeline", self.timeline), ("Days", self.days), ("Imports", self.sources))
@@ -109,7 +71,7 @@ class ActivityTab(PatientTab):
         """Fills the tables, but only when one of them is in view."""
         if self.snapshot is None or not self.timeline.isHidden():
             return
-        self.days.show_rows([_day_row(day) for day in reversed(self.snapshot.days)])
+        self.days.show_rows(day_table(reversed(self.snapshot.days)).rows)
         self.sources.show_patient(self.snapshot.patient)
 
     def _mark_wear(self) -> None:

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from core.prescription.retests import LEAST_FOR_AGREEMENT, Retest, agreement
 from core.store.clinic import Clinic
-from core.workflows.follow_up import clinic_outcomes
+from core.workflows.follow_up import completed_programmes
 from gui.charts.agreement import AgreementChart
 from gui.tasks import BackgroundTask
 from gui.widgets.controls import label
@@ -22,7 +22,7 @@ class RetestsView(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._task.start(
-            lambda progress: clinic_outcomes(self._clinic, progress=progress), self._show
+            lambda progress: completed_programmes(self._clinic, progress=progress), self._show
         )
 
     def _show(self, outcomes: list[Retest]) -> None:

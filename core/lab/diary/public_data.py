@@ -7,10 +7,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from core.lab.diary.keyword_rules import by_keywords
 from core.models.diary.classes import NOT_EXERCISE
 from core.models.diary.entries import DiaryInput
-from core.models.diary.keywords import clauses, mentioned
+from core.models.diary.keywords import clauses, done_in, mentioned
 
 FOLDERS = ("activitynet_captions", "claff_happydb", "atus_lexicon", "compendium")
 LONGEST_MOMENT = 140  # characters
@@ -134,3 +133,9 @@ def _moments(folder: Path) -> list[DiaryInput]:
         if agreed:
             entries[text.lower()] = DiaryInput(text, label=label)
     return list(entries.values())
+
+
+def by_keywords(text: str) -> str:
+    """Returns the first exercise done, or else rest, or else daily life."""
+    done = [name for name in map(done_in, clauses(text)) if name]
+    return next((name for name in done if name not in NOT_EXERCISE), (*done, "other_daily")[0])

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from sklearn.metrics import accuracy_score
 
-from core.lab.diary.keyword_rules import by_keywords
+from core.lab.diary.public_data import by_keywords
 from core.lab.diary.training_set import HeldOutEntries
 from core.lab.diary.validation import FoldResults
 from core.lab.evaluation import classes

@@ -13,7 +13,6 @@ from core.lab.diary.fitting import (
     fit_network,
     fit_terms,
 )
-from core.lab.diary.local_words import with_local_words
 from core.lab.diary.public_data import PublicEntries
 from core.lab.diary.saving import to_files
 from core.lab.diary.training_set import (
@@ -26,6 +25,7 @@ from core.lab.diary.training_set import (
     written_entries,
 )
 from core.lab.diary.validation import calibrate, check_enough, cross_validate, split_entries
+from core.lab.diary.word_vectors import with_local_words
 from core.lab.evaluation.cards import with_curves
 from core.lab.run import Run
 from core.lab.saving import package_model

@@ -9,6 +9,7 @@ ENCODER is a folder with all-MiniLM-L6-v2's tokenizer.json and onnx/model.onnx.
 import importlib
 import sys
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ import numpy as np
 from core.lab.diary.augmentation import FOLDER
 from core.lab.diary.public_data import read_public, rows_of
 from core.lab.diary.saving import vocabulary_file
-from core.models.diary.words import COMMON, Vocabulary, tokens
+from core.models.diary.words import COMMON, Vocabulary, hashed, tokens
 
 WIDTH = 128
 
@@ -67,3 +68,10 @@ def _words(data: Path, encoder_words: dict[str, int]) -> list[str]:
 
 if __name__ == "__main__":
     main(*map(Path, sys.argv[1:]))
+
+
+def with_local_words(known: Vocabulary, texts: Iterable[str]) -> Vocabulary:
+    """Adds the unknown words that three entries share: they are jargon or foreign, not typos."""
+    met = [hashed(w) for text in texts for w in {w for w, _ in tokens(text)} - known.rank.keys()]
+    codes, counts = np.unique(np.array(met, np.int64), return_counts=True)
+    return Vocabulary(known.words, known.vectors, known.learned | set(codes[counts > 2].tolist()))

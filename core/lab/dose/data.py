@@ -7,7 +7,7 @@ from core.lab.dose import trial_arms
 from core.models.dose.model import Programme
 from core.progress import Progress
 from core.store.clinic import Clinic
-from core.workflows.follow_up import clinic_outcomes
+from core.workflows.follow_up import completed_programmes
 from core.workflows.roles import ADMINISTRATOR, RESEARCHER, open_to
 
 
@@ -23,5 +23,5 @@ def read_clinic(clinic: Clinic, study: str | None, progress: Progress) -> list[P
     numbers: dict[str, int] = {}
     return [
         replace(each, person=str(numbers.setdefault(each.person, len(numbers))))
-        for each in (found.programme for found in clinic_outcomes(clinic, progress, study))
+        for each in (found.programme for found in completed_programmes(clinic, progress, study))
     ]

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.lab.dose.population import share_of_men
 from core.lab.dose.training_set import DoseRows
+from core.lab.dose.trial_arms import share_of_men
 from core.models.dose import references
 from core.models.dose.weights import OUTPUTS
 

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from core.clinical.norms import friend_percentiles
 from core.errors import UserError
-from core.lab.dose.population import has_vo2max_reference
+from core.models.dose.references import SEXES, decade_of
 from core.models.dose.weights import OUTPUTS
 
 FILE = "trial_arms.csv"
@@ -132,3 +133,17 @@ def _reserve(table: pd.DataFrame) -> pd.Series:
         rows = steady & (table["intensity_unit"] == unit)
         reserve[rows] = np.interp(table["intensity_value"][rows], scale, _RESERVE, np.nan, np.nan)
     return reserve
+
+
+# The share who are men, by decade of age, in the NHANES sample of `dose.references`.
+_MEN = {20: 0.49, 30: 0.49, 40: 0.49, 50: 0.49, 60: 0.47, 70: 0.45, 80: 0.37}
+
+
+def share_of_men(age: float) -> float:
+    """Returns the share of people of this age who are men."""
+    return _MEN[decade_of(age)]
+
+
+def has_vo2max_reference(age: float) -> bool:
+    """Says whether FRIEND has reference values for both sexes at this age."""
+    return all(friend_percentiles(sex, age) for sex in SEXES)

@@ -11,16 +11,15 @@ from core.lab.devices import one_thread
 from core.lab.energy import scores
 from core.lab.energy.baselines import baselines, faulty_formula, follows_faulty_formula
 from core.lab.energy.fitting import EPOCHS, fit, scale_bouts
-from core.lab.energy.saving import to_files
 from core.lab.energy.training_set import Bouts, scaling_of
 from core.lab.evaluation import cards
 from core.lab.evaluation.importance import shap_values
 from core.lab.evaluation.splits import split_people
 from core.lab.run import Run, unwatched
-from core.lab.saving import package_model
+from core.lab.saving import arrays_to_bytes, package_model
 from core.models.card import Card, Plot, fingerprint
 from core.models.energy.bouts import AGE, INPUTS, NETWORKS, without_temperature
-from core.models.energy.model import Networks, loaded
+from core.models.energy.model import FILE, Networks, loaded
 from core.models.trained import TrainedModel
 from core.result_table import ResultTable
 
@@ -188,3 +187,11 @@ def _describe(
         "with a beta-blocker or atrial fibrillation.",
         results=results,
     )
+
+
+def to_files(networks: Networks) -> dict[str, bytes]:
+    """Returns the model's one file, by name."""
+    arrays = {f"scaling.{key}": value for key, value in vars(networks.scaling).items()}
+    for name, network in networks.by_name.items():
+        arrays |= {f"{name}.{key}": value.numpy() for key, value in network.state_dict().items()}
+    return {FILE: arrays_to_bytes(arrays)}

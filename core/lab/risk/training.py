@@ -15,7 +15,6 @@ from core.lab.risk.candidates import CANDIDATES, QUICK_CANDIDATES
 from core.lab.risk.card import risk_card
 from core.lab.risk.fitting import inputs_of
 from core.lab.risk.nhanes import MOBILITY
-from core.lab.risk.saving import fit_to_json
 from core.lab.risk.training_set import RiskCohort
 from core.lab.risk.validation import folds_of, validate
 from core.lab.run import Run
@@ -111,3 +110,9 @@ def _reference(people: pd.DataFrame, risks: np.ndarray) -> dict[str, Any]:
         for name, (low, high) in people[CLINICAL_NAMES].quantile([0.001, 0.999]).items()
     }
     return {"peers": peers, "ranges": ranges}
+
+
+def fit_to_json(fit: RiskTrees) -> bytes:
+    """Returns one line of JSON: the clinical trees, their scale, and the trees for steps."""
+    steps = fit.steps.stored if fit.steps else b"null"
+    return b"[%s,%r,%s]" % (fit.clinical.stored, fit.scale, steps)

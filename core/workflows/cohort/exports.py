@@ -23,7 +23,7 @@ from core.reports.tables import day_rows, epoch_rows, minute_rows
 from core.store import models, recordings, studies, wear_marks
 from core.store.clinic import Clinic
 from core.workflows.activity import day_logs, day_summaries, labeller_for
-from core.workflows.cohort.members import disguise_of, identified_members, people_in
+from core.workflows.cohort.members import identified_members, people_in, pseudonym_of
 from core.workflows.exports import rows_of
 from core.workflows.roles import CLINICIAN, RESEARCHER, open_to, require
 
@@ -64,7 +64,7 @@ def export_cohort(
                 change.audit("exported, identified", patient.patient_id, detail)
         else:
             change.audit("exported, de-identified", detail=detail)
-    disguises = {each.patient_id: disguise_of(clinic, each.patient_id) for each in people}
+    disguises = {each.patient_id: pseudonym_of(clinic, each.patient_id) for each in people}
     if not wanted.identified:  # or the order of the rows would give the IDs away
         people.sort(key=lambda each: disguises[each.patient_id].pseudonym)
 

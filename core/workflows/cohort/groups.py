@@ -52,10 +52,11 @@ def handouts(clinic: Clinic, patient_ids: Sequence[str], progress: Progress) -> 
     """Returns the current signed plans as one document, whose note names whoever has none."""
 
     def current(patient_id: str) -> Document | str:
-        of = snapshot_of(clinic, patient_id)
-        if plan := of.plan_that_is(Status.CURRENT):
+        snapshot = snapshot_of(clinic, patient_id)
+        if plan := snapshot.plan_that_is(Status.CURRENT):
             return signed_document(clinic, patient_id, plan.signed.number)
-        return f"{of.patient.display_name} ({of.plans[0].status if of.plans else 'none signed'})"
+        status = snapshot.plans[0].status if snapshot.plans else "none signed"
+        return f"{snapshot.patient.display_name} ({status})"
 
     return _together("signed handouts", patient_ids, current, progress, own_sheets=True)
 

@@ -23,7 +23,7 @@ from core.readers.patients import PatientRow
 from core.reports.import_report import ImportStatus, ParticipantResult
 from core.store import days, ownership, patients, recordings, studies, wear_marks
 from core.store.clinic import Change, Clinic, load_settings
-from core.store.scratch_file import spool_in
+from core.store.scratch_file import scratch_file_in
 from core.workers import on_every_core
 from core.workflows.activity import derivation_of, labeller_for, recompute
 from core.workflows.cohort.reading import CRASHED, ParticipantJob, WorkerResult, read_participant
@@ -65,7 +65,7 @@ def preview_cohort(
     progress: Progress = silent,
 ) -> Iterator[CohortPreview]:
     """Finds the participants and saves nothing. Their files can be read until the block ends."""
-    with spool_in(clinic.folder) as spool:
+    with scratch_file_in(clinic.folder) as spool:
         options = with_remembered(clinic, options)
         listed = read_participant_table(paths, table, options)
         rows = listed.rows

@@ -64,7 +64,7 @@ def people_in(db: "Database", scope: Scope) -> list[Patient]:
 
 
 @open_to(CLINICIAN)
-def disguise_of(clinic: Clinic, patient_id: str) -> Pseudonym:
+def pseudonym_of(clinic: Clinic, patient_id: str) -> Pseudonym:
     """Returns a person's pseudonym, which is the same in every export."""
     return Pseudonym.of(clinic.keyed("pseudonym", patient_id.casefold()))
 
@@ -73,7 +73,7 @@ def disguise_of(clinic: Clinic, patient_id: str) -> Pseudonym:
 def shown_id(clinic: Clinic, patient_id: str) -> str:
     """Returns the ID as this user may see it, for a message."""
     named = CLINICIAN in roles_held(clinic)
-    return patient_id if named else disguise_of(clinic, patient_id).pseudonym
+    return patient_id if named else pseudonym_of(clinic, patient_id).pseudonym
 
 
 @open_to(CLINICIAN)
@@ -83,7 +83,7 @@ def shown_ids(clinic: Clinic, scope: Scope) -> dict[str, str]:
         ids = [each.patient_id for each in people_in(db, scope)]
     named = CLINICIAN in roles_held(clinic)
     return dict(
-        sorted((each if named else disguise_of(clinic, each).pseudonym, each) for each in ids)
+        sorted((each if named else pseudonym_of(clinic, each).pseudonym, each) for each in ids)
     )
 
 
@@ -94,7 +94,7 @@ def members_of(clinic: Clinic, scope: Scope, progress: Progress = silent) -> lis
     if CLINICIAN in roles_held(clinic):
         record_view(clinic, None, f"the list of {scope}")
         return found
-    hidden = (disguise_of(clinic, each.patient_id).worn_by(each) for each in found)
+    hidden = (pseudonym_of(clinic, each.patient_id).applied_to(each) for each in found)
     return sorted(hidden, key=lambda each: each.patient_id)
 
 
@@ -108,12 +108,12 @@ def identified_members(clinic: Clinic, scope: Scope, progress: Progress = silent
         refresh_days(clinic, changed, progress)
         fresh: list[Member] = []
         with clinic.reading() as db:
-            stamps, reviewer = _stamps(db, changed), SnapshotReader(db)
+            stamps, reader = _stamps(db, changed), SnapshotReader(db)
             now = {each.patient_id: each for each in people_in(db, scope)}
             changed = [now[each.patient_id] for each in changed if each.patient_id in now]
             for at in range(0, len(changed), BATCH):
                 progress(at / len(changed), "Bringing the table up to date")
-                fresh += _members(reviewer, changed[at : at + BATCH])
+                fresh += _members(reader, changed[at : at + BATCH])
         with clinic.changing() as change:
             studies.remember(change, fresh, stamps)
         known |= {each.patient_id: each for each in fresh}
@@ -121,13 +121,13 @@ def identified_members(clinic: Clinic, scope: Scope, progress: Progress = silent
 
 
 def _stamps(db: "Database", people: Sequence[Patient]) -> dict[str, str]:
-    reviewer, changes = SnapshotReader(db), studies.last_changes(db)
+    reader, changes = SnapshotReader(db), studies.last_changes(db)
 
     @cache
     def shared(study: str | None, timezone: str) -> str:
-        versions = [reviewer.model(kind, study).version for kind in ("activity", "risk")]
+        versions = [reader.model(kind, study).version for kind in ("activity", "risk")]
         today = Patient("", timezone).today()
-        behind = VERSION, METHOD_VERSION, reviewer.settings, reviewer.rules(study), versions, today
+        behind = VERSION, METHOD_VERSION, reader.settings, reader.rules(study), versions, today
         return fingerprint(repr((behind, classifications.everything(db))).encode())
 
     return {
@@ -141,14 +141,14 @@ def refresh_days(clinic: Clinic, people: Sequence[Patient], progress: Progress) 
     """Works out again, on every core, the days that came from another zone, rule or model."""
     stale, done = {}, 0
     with clinic.reading() as db:
-        reviewer = SnapshotReader(db)
+        reader = SnapshotReader(db)
         for at, patient in enumerate(people):
             if at % BATCH == 0:
                 progress(0, "Checking the days")
             if stamp := days.derivation(db, patient.patient_id):
                 heart = Heart.of(patient, patients.observations(db, patient.patient_id))
-                labeller = Labeller(reviewer.model("activity", patient.study), heart)
-                if stamp != derivation(patient, reviewer.rules(patient.study).wear, labeller):
+                labeller = Labeller(reader.model("activity", patient.study), heart)
+                if stamp != derivation(patient, reader.rules(patient.study).wear, labeller):
                     stale[patient.patient_id] = patient
 
     def jobs() -> Iterator[ParticipantJob]:
@@ -171,62 +171,75 @@ def refresh_days(clinic: Clinic, people: Sequence[Patient], progress: Progress) 
             done += 1
 
 
-def review_for_cohort(reviewer: SnapshotReader, patient: Patient) -> PatientSnapshot:
+def cohort_snapshot(reader: SnapshotReader, patient: Patient) -> PatientSnapshot:
     """Returns a participant's snapshot as of their last day, with all their days, or a patient's as
     of today, with the latest days."""
-    last = days.last_date(reviewer.db, patient.patient_id)
-    reach = timedelta(max(reviewer.settings.recent_days, WEEK + BASELINE_DAYS))
+    last = days.last_date(reader.db, patient.patient_id)
+    reach = timedelta(max(reader.settings.recent_days, WEEK + BASELINE_DAYS))
     first = last - reach if last and not patient.study else date.min
-    found = days.summaries(reviewer.db, patient.patient_id, first) if last else []
-    return reviewer.review(patient, found, last if patient.study else None)
+    found = days.summaries(reader.db, patient.patient_id, first) if last else []
+    return reader.read(patient, found, last if patient.study else None)
 
 
-def _members(reviewer: SnapshotReader, people: Sequence[Patient]) -> Iterator[Member]:
-    reviews = [review_for_cohort(reviewer, each) for each in people]
+def _members(reader: SnapshotReader, people: Sequence[Patient]) -> Iterator[Member]:
+    reviews = [cohort_snapshot(reader, each) for each in people]
     risks: dict[str, float | None] = {}
     for trained in {each.risk_model for each in reviews}:
         own = [each for each in reviews if each.risk_model == trained]
         found = risk.loaded(trained).probabilities([(e.chart, e.recent_days) for e in own])
         risks.update(zip((each.patient.patient_id for each in own), found, strict=True))
-    for of in reviews:
-        patient, plan = of.patient, of.latest_plan
+    for snapshot in reviews:
+        patient, plan = snapshot.patient, snapshot.latest_plan
         member = member_of(
-            of.patient, of.observations, of.as_of, _shown_days(of), reviewer.rules(patient.study)
+            snapshot.patient,
+            snapshot.observations,
+            snapshot.as_of,
+            _shown_days(snapshot),
+            reader.rules(patient.study),
         )
         written = [
             n
-            for day, n in of.diary_minutes.items()
-            if 0 <= (of.as_of - day).days < of.settings.recent_days
+            for day, n in snapshot.diary_minutes.items()
+            if 0 <= (snapshot.as_of - day).days < snapshot.settings.recent_days
         ]
         if written and not patient.study:  # where no wearable day carries them
             member.measures.setdefault(
-                "active_minutes", round(sum(written) / of.settings.recent_days, 2)
+                "active_minutes", round(sum(written) / snapshot.settings.recent_days, 2)
             )
         yield replace(
             member,
-            last_data=str(of.last_day) if of.last_day else None,
+            last_data=str(snapshot.last_day) if snapshot.last_day else None,
             risk=risks[patient.patient_id],
-            adherence=_adherence(reviewer.db, of),
+            adherence=_adherence(reader.db, snapshot),
             review_on=str(plan.signed.review_on)
             if plan and plan.status is Status.CURRENT
             else None,
             attention=[]
             if patient.study
-            else worklist_reasons(of.chart, of.screening, plan, of.concerns, of.days, of.settings),
+            else worklist_reasons(
+                snapshot.chart,
+                snapshot.screening,
+                plan,
+                snapshot.concerns,
+                snapshot.days,
+                snapshot.settings,
+            ),
         )
 
 
-def _shown_days(of: PatientSnapshot) -> list[Day]:
-    if of.patient.study:
-        return of.days
-    as_stored = not of.credits and of.target is ADULTS_TARGET
-    return of.recent_days if as_stored else list(map(of.with_diary, of.recent_days))
+def _shown_days(snapshot: PatientSnapshot) -> list[Day]:
+    if snapshot.patient.study:
+        return snapshot.days
+    as_stored = not snapshot.credits and snapshot.target is ADULTS_TARGET
+    return (
+        snapshot.recent_days if as_stored else list(map(snapshot.with_diary, snapshot.recent_days))
+    )
 
 
-def _adherence(db: "Database", of: PatientSnapshot) -> float | None:
+def _adherence(db: "Database", snapshot: PatientSnapshot) -> float | None:
     """Of the latest plan's weeks that could be judged, as on the Follow-up tab."""
-    if not of.plans:
+    if not snapshot.plans:
         return None
-    verdicts = [each.verdict for each in plan_weeks(db, of, of.plans[0])]
+    verdicts = [each.verdict for each in plan_weeks(db, snapshot, snapshot.plans[0])]
     kept, short = verdicts.count(Verdict.KEPT), verdicts.count(Verdict.SHORT)
     return kept / (kept + short) if kept + short else None

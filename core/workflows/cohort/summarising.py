@@ -27,7 +27,7 @@ from core.readers.participants import by_participant, participants_in
 from core.reports import data_set, tables
 from core.reports.import_report import ImportStatus, ParticipantResult, report_of
 from core.reports.table_files import write_csv, writer_for
-from core.store.scratch_file import spool_in
+from core.store.scratch_file import scratch_file_in
 from core.workers import Tick, in_order, on_every_core
 from core.workflows.cohort.reading import CRASHED, ParticipantJob, WorkerResult, read_participant
 
@@ -64,7 +64,7 @@ def summarise(
     refuse_clinics(out)
     out.mkdir(0o700, parents=True, exist_ok=True)
     write = writer_for(".parquet")
-    with writing_folder(out) as new_file, spool_in(out) as spool:
+    with writing_folder(out) as new_file, scratch_file_in(out) as spool:
         cohort = find_cohort(paths, listed, options, spool.keep, progress, table)
         cohort.unread += participants.left_out
         waiting = [files for key, files in cohort.participants.items() if key not in refused]

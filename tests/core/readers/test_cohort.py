@@ -18,7 +18,7 @@ from core.readers.cohort import find_cohort
 from core.readers.options import DEFAULT_OPTIONS
 from core.readers.participant_files import read_participant_files
 from core.readers.table import Column
-from core.store.scratch_file import spool_in
+from core.store.scratch_file import scratch_file_in
 from tests.cohorts import HEADER, lines
 from tests.helpers import UTC
 
@@ -45,7 +45,7 @@ def steps(tmp_path_factory, monkeypatch):
             return str(error)
 
     def steps(*paths, known=()):
-        with spool_in(tmp_path_factory.mktemp("spool")) as spool:
+        with scratch_file_in(tmp_path_factory.mktemp("spool")) as spool:
             everyone = find_cohort(paths, known, DEFAULT_OPTIONS, spool.keep).participants.values()
             return {files.person: read(files) for files in everyone}
 
@@ -249,7 +249,7 @@ def test_a_damaged_archive_fails_only_its_participant(steps, tmp_path):
 
 
 def test_the_spool_is_unreadable_and_then_gone(tmp_path):
-    with spool_in(tmp_path) as spool:
+    with scratch_file_in(tmp_path) as spool:
         block = spool.keep(secret := random.Random(0).randbytes(100))
         (file,) = tmp_path.iterdir()
         assert (block(), secret[:16] in file.read_bytes()) == (secret, False)

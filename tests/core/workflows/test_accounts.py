@@ -19,7 +19,7 @@ from core.workflows import access, accounts, patients, prescribing
 from core.workflows.auditing import audit_trail, record_view, verify_audit
 from core.workflows.cohort import analysis
 from core.workflows.cohort.exports import ExportOptions, export_cohort
-from core.workflows.cohort.members import disguise_of, members_of
+from core.workflows.cohort.members import members_of, pseudonym_of
 from core.workflows.exports import export_table
 from core.workflows.follow_up import record_ticks
 from core.workflows.roles import CLINICIAN, RESEARCHER
@@ -67,7 +67,7 @@ def test_a_researcher_cannot_sign_or_ask_for_a_patient():
 def test_a_researcher_sees_pseudonyms_only(clinic, tmp_path):
     enrol(clinic, "Walkers", 3)
     researcher, scope = colleague(clinic, RESEARCHER), Scope("Walkers")
-    members, own = members_of(researcher, scope), disguise_of(clinic, "S0")
+    members, own = members_of(researcher, scope), pseudonym_of(clinic, "S0")
     assert not any(words in repr(members) for words in ("Fictitious", "'S0'", "2024-05-05"))
     assert {m.patient_id: m.last_data for m in members}[own.pseudonym] == str(
         date(2024, 5, 5) + own.shift
@@ -206,7 +206,7 @@ def test_two_people_never_silently_overwrite_each_other(clinic):
 def test_a_refused_training_names_no_one_to_a_researcher(clinic):
     patients.add_patient(clinic, ANN)
     tell(clinic, 30, **answers(died_on=ANN.today() - timedelta(40)))
-    with pytest.raises(UserError, match=f"Patient {disguise_of(clinic, 'F1').pseudonym} was"):
+    with pytest.raises(UserError, match=f"Patient {pseudonym_of(clinic, 'F1').pseudonym} was"):
         read_clinic(colleague(clinic, RESEARCHER), None, silent)
 
 

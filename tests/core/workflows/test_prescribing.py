@@ -13,7 +13,7 @@ from core.prescription.draft import Dose, Stage
 from core.prescription.retests import agreement
 from core.workflows import access, prescribing, printing
 from core.workflows.auditing import audit_trail
-from core.workflows.follow_up import clinic_outcomes, follow_up, record_ticks
+from core.workflows.follow_up import completed_programmes, follow_up, record_ticks
 from core.workflows.patients import add_patient
 from core.workflows.snapshots import snapshot_of
 from tests.helpers import answers, pdf_pages
@@ -172,7 +172,7 @@ def test_retests_give_agreement(clinic):
             regular_exerciser=number % 2 == 0,
         )
         tell(clinic, 0, patient, vo2max=20 + gain)
-    outcomes = clinic_outcomes(clinic)
+    outcomes = completed_programmes(clinic)
     assert sorted(each.programme.gain for each in outcomes) == pytest.approx(sorted(5 * gains))
     found = agreement(outcomes)
     assert found.bias == pytest.approx(

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 import torch
 
-from core.lab.diary.keyword_rules import by_keywords
 from core.lab.diary.network import DiaryNetwork
+from core.lab.diary.public_data import by_keywords
 from core.lab.diary.training_set import english_vocabulary
 from core.models.diary.classes import CLASSES, NOT_EXERCISE, UNSURE
 from core.models.diary.entries import DiaryInput

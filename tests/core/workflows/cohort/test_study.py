@@ -17,7 +17,7 @@ from core.workflows.activity import day_logs, day_summaries
 from core.workflows.auditing import audit_trail
 from core.workflows.cohort import analysis, study
 from core.workflows.cohort.exports import TABLES, ExportOptions, export_cohort
-from core.workflows.cohort.members import disguise_of, members_of
+from core.workflows.cohort.members import members_of, pseudonym_of
 from core.workflows.imports import imports_of, preview_import, save_import, undo_import
 from core.workflows.patients import add_patient, list_patients
 from tests.cohorts import HEADER, import_study, lines, write_merged
@@ -131,7 +131,7 @@ def read(folder, name):
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet"])
 def test_an_export_is_deidentified_by_default(walkers, tmp_path, suffix):
     export_cohort(walkers, WALKERS, ExportOptions(TABLES, suffix), out := tmp_path / "out")
-    tables, disguise = {name: read(out, name) for name in TABLES}, disguise_of(walkers, "P0")
+    tables, disguise = {name: read(out, name) for name in TABLES}, pseudonym_of(walkers, "P0")
     text = "".join(each.to_csv() for each in tables.values()) + (out / "methods.json").read_text()
     assert not any(words in text for words in ("Fictitious", "Invented", "P0,", "1929-", "+00:00"))
     people = tables["participants"].set_index("patient_id")
@@ -152,8 +152,8 @@ def test_an_export_is_deidentified_by_default(walkers, tmp_path, suffix):
 
 def test_pseudonyms_are_the_clinics_own(clinic, tmp_path):
     other = access.create_clinic(tmp_path / "other", "bo", "another password", "UTC")[0]
-    assert disguise_of(clinic, "P1") == disguise_of(clinic, "p1") != disguise_of(other, "P1")
-    assert len({disguise_of(clinic, f"P{n}").shift for n in range(200)}) > 40
+    assert pseudonym_of(clinic, "P1") == pseudonym_of(clinic, "p1") != pseudonym_of(other, "P1")
+    assert len({pseudonym_of(clinic, f"P{n}").shift for n in range(200)}) > 40
 
 
 def test_an_identified_export_is_audited_and_keeps_text_as_text(walkers, tmp_path):
