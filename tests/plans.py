@@ -8,6 +8,7 @@ import numpy as np
 from core.clinical.patient import Patient
 from core.lifelog import clock
 from core.lifelog.recording import Recording
+from core.store import patients
 from core.workflows import prescribing
 from core.workflows.imports import save_recording
 from core.workflows.patients import record_assessment
@@ -23,7 +24,9 @@ def days_ago(days):
 
 def tell(clinic, days=0, patient="F1", **given):
     changes = {name: frozenset(v) if isinstance(v, set) else v for name, v in given.items()}
-    record_assessment(clinic, patient, changes, days_ago(days))
+    with clinic.reading() as db:  # their day may not be Ann's
+        today = patients.get(db, patient).today()
+    record_assessment(clinic, patient, changes, today - timedelta(days))
 
 
 def sign(clinic, days=0, edits=None, patient="F1", **given):

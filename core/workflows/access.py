@@ -166,7 +166,7 @@ def restore(
             notes.append(f"Patients who were erased since, and are erased again: {again:,}.")
         if occupied:
             aside = folder.rename(
-                folder.with_name(f"{folder.name}-set-aside-{datetime.now():%Y%m%d-%H%M%S}")
+                folder.with_name(f"{folder.name}-set-aside-{datetime.now():%Y%m%d-%H%M%S-%f}")
             )
             notes.append(f"What was there is now in {aside}.")
         elif folder.exists():

@@ -73,6 +73,7 @@ def test_a_folder_that_fails_halfway_through_being_replaced_lacks_its_last_file(
     assert list(contents(tmp_path)) == [tmp_path / "days.csv"]
 
 
+@pytest.mark.slow
 @posix
 @pytest.mark.parametrize(
     "command",
@@ -94,6 +95,7 @@ def test_a_killed_export_leaves_nothing_to_read(env, tmp_path, command):
     assert contents(out) == {out / "old.xlsx": b"older"}
 
 
+@pytest.mark.slow
 @posix
 @pytest.mark.parametrize(
     "command",

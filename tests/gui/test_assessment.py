@@ -84,6 +84,7 @@ def test_a_pasted_list_is_shown_for_confirmation_and_then_signed(visit, printer)
     assert printer.exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", ["TAVI being discussed", "?TAVI being discussed"])
 def test_a_partial_reading_is_never_ticked_or_dropped_unseen(visit, text):
     user = visit("Assessment", conditions={text})
@@ -100,6 +101,7 @@ def test_a_partial_reading_is_never_ticked_or_dropped_unseen(visit, text):
     assert user.sees("Aortic stenosis · classified by the clinic")
 
 
+@pytest.mark.slow
 def test_a_search_by_code_adds_the_chosen_match(visit):
     user = visit("Assessment")
     conditions = user.page.assessment.controls["conditions"]
@@ -113,6 +115,7 @@ def test_a_search_by_code_adds_the_chosen_match(visit):
     assert user.page.assessment.controls["freezing"].isVisible()
 
 
+@pytest.mark.slow
 def test_a_logged_fall_raises_the_count_and_shows_at_the_top(signed_in, clinic):
     user = signed_in
     add_patient(clinic, ANN)
@@ -154,6 +157,7 @@ def test_signing_asks_what_matters_and_about_written_limits(visit, printer):
     assert printer.exists()
 
 
+@pytest.mark.slow
 def test_an_interim_plan_without_its_aerobic_part(visit, printer):
     user = visit("Prescription", conditions={"diabetes"})
     tab = user.page.prescription
@@ -167,6 +171,7 @@ def test_an_interim_plan_without_its_aerobic_part(visit, printer):
     assert user.page.follow_up.table.rows[0][3] == "Exercises alone"
 
 
+@pytest.mark.slow
 def test_a_diary_alert_leads_to_the_log_and_the_next_plan_shows_what_changed(visit, clinic):
     sign(clinic, 14, {"goal": "The shops"})
     words = "walked 10 minutes, got dizzy and fell, hit her head"

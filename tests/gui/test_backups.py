@@ -28,6 +28,7 @@ def will_choose(monkeypatch, folder):
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(folder))
 
 
+@pytest.mark.slow
 def test_creating_a_clinic_asks_for_a_second_folder(user, tmp_path, monkeypatch):
     user.click("Create your clinic")
     form = user.window.sign_in_page.form
@@ -41,6 +42,7 @@ def test_creating_a_clinic_asks_for_a_second_folder(user, tmp_path, monkeypatch)
     assert (user.sees("no second folder"), len([*(tmp_path / "usb").iterdir()])) == (False, 1)
 
 
+@pytest.mark.slow
 def test_everyone_sees_that_there_is_no_second_folder(user, clinic, tmp_path, monkeypatch):
     accounts.add_user(clinic, "bo", PASSWORD, ["researcher"])
     sign_in(user, "bo")
@@ -89,6 +91,7 @@ def test_damage_found_meanwhile_is_shown_and_one_button_leads_back(user, clinic,
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("table", ["users", "settings", "patients"])
 def test_a_clinic_too_damaged_to_open(user, clinic, monkeypatch, table):
     add_patient(clinic, ANN)

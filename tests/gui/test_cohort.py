@@ -7,6 +7,7 @@ from core.workflows.cohort.analysis import CohortPlot
 from tests.cohorts import write_merged
 
 
+@pytest.mark.slow
 def test_a_researcher_imports_checks_and_exports(signed_in, tmp_path, monkeypatch):
     user, data = signed_in, write_merged(tmp_path / "Walkers" / "all.csv", 3).parent
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(data))

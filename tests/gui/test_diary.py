@@ -1,3 +1,5 @@
+import pytest
+
 from core.lifelog.diary import DiaryEntry
 from core.workflows.patients import add_patient
 from gui.diary.entry_table import highlighted_text
@@ -7,6 +9,7 @@ from tests.plans import ANN
 UNSURE = "the usual 30 min"
 
 
+@pytest.mark.slow
 def test_typing_confirming_and_importing(user, clinic, write):
     add_patient(clinic, ANN)
     user.window.enter(clinic)

@@ -55,6 +55,7 @@ def test_mapping_marking_doubting_and_moving(ann, clinic, write):
     assert (day_summaries(clinic, "F1"), day_summaries(clinic, "F2")[0].steps) == ([], 3000)
 
 
+@pytest.mark.slow
 def test_a_patient_table_with_an_unfamiliar_column_is_asked_about(ann, clinic, write, monkeypatch):
     monkeypatch.setattr(
         QFileDialog, "getOpenFileName", lambda *_, **__: (str(write("patient_id,Wt\nF1,150\n")), "")
@@ -70,6 +71,7 @@ def test_a_patient_table_with_an_unfamiliar_column_is_asked_about(ann, clinic, w
     )
 
 
+@pytest.mark.slow
 def test_a_windows_table_is_previewed_imported_and_undone(ann, clinic, write, monkeypatch):
     path = write("patient_id;name;conditions\nF1;;angina\nN1;Zoë Müller;\n".encode("cp1252"))
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_, **__: (str(path), ""))
@@ -94,6 +96,7 @@ def test_a_windows_table_is_previewed_imported_and_undone(ann, clinic, write, mo
     assert (len(ann.patients.listed), ann.page.snapshot.chart.has("angina")) == (2, False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("answer", "stands"), [("Use the table's", 8250), ("Keep the larger", 82500)]
 )
@@ -107,6 +110,7 @@ def test_a_lower_figure_is_asked_about(ann, clinic, write, answer, stands):
     assert day_summaries(clinic, "F1")[0].steps == stands
 
 
+@pytest.mark.slow
 def test_answers_from_the_future_are_raised_and_corrected(ann, clinic, monkeypatch):
     ahead = days_ago(-365)
     with monkeypatch.context() as fast:
@@ -121,6 +125,7 @@ def test_answers_from_the_future_are_raised_and_corrected(ann, clinic, monkeypat
     assert ann.page.snapshot.chart.items("symptoms") == {"chest_discomfort"}
 
 
+@pytest.mark.slow
 def test_the_export_help_prints(ann, printer):
     ann.click("Export help")
     ann.click("Print")

@@ -77,6 +77,7 @@ def apple_zip(folder, brisk_minutes):
     return folder / "export.zip"
 
 
+@pytest.mark.slow
 def test_a_clinician_finds_the_bad_week_explains_the_risk_and_prints(
     signed_in, set_today, tmp_path, monkeypatch, printer
 ):

@@ -63,6 +63,7 @@ def test_every_card_is_shown_and_a_refusal_is_plain(signed_in):
     assert signed_in.sees("this data has 0")
 
 
+@pytest.mark.slow
 def test_someone_who_is_only_an_administrator_starts_on_the_models_page(user, clinic):
     add_user(clinic, "bo", PASSWORD, ["administrator"])
     user.window.enter(sign_in(clinic.folder, "bo", PASSWORD))

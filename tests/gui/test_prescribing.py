@@ -78,6 +78,7 @@ def test_edits_show_at_once_outlast_a_tab_change_and_need_a_reason(ann, qtbot, p
     assert ann.sees("Managed 15 minutes today")
 
 
+@pytest.mark.slow
 def test_a_template_cannot_bring_in_what_is_ruled_out(ann, clinic, monkeypatch):
     def choose(name):
         menu = tab._templates.menu()
@@ -96,6 +97,7 @@ def test_a_template_cannot_bring_in_what_is_ruled_out(ann, clinic, monkeypatch):
     assert tab.paper.document is None
 
 
+@pytest.mark.slow
 def test_a_tick_diary_leads_to_the_next_plan(ann, clinic):
     then = ANN.today() - timedelta(14)
     record_assessment(clinic, "F1", answers(), then)
@@ -116,6 +118,7 @@ def test_a_tick_diary_leads_to_the_next_plan(ann, clinic):
     assert "15 minutes, on 3 days" in previewed(ann)
 
 
+@pytest.mark.slow
 def test_changing_the_date_moves_only_what_was_edited(ann, clinic):
     earlier = ANN.today() - timedelta(5)
     record_assessment(clinic, "F1", answers(symptoms={"chest_discomfort"}, resting_hr=90), earlier)

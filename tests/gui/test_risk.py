@@ -1,3 +1,5 @@
+import pytest
+
 from core.clinical.patient import Patient
 from core.workflows.patients import add_patient, record_assessment
 from tests.helpers import answers
@@ -5,6 +7,7 @@ from tests.helpers import answers
 BO = Patient("F1", "UTC", "Bo Fictitious", sex="male")
 
 
+@pytest.mark.slow
 def test_the_risk_tab(signed_in, clinic, printer):
     user = signed_in
     add_patient(clinic, BO)

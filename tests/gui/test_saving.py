@@ -18,6 +18,7 @@ from gui.patients import exports
 from gui.widgets import printing
 
 
+@pytest.mark.slow
 def test_every_csv_is_marked_for_excel(signed_in, clinic, tmp_path, monkeypatch):
     user, zoe = signed_in, Patient("Z1", "UTC", "Zoë Fictitious")
     patients.add_patient(clinic, zoe)
@@ -50,6 +51,7 @@ def test_every_csv_is_marked_for_excel(signed_in, clinic, tmp_path, monkeypatch)
     assert [each.name for each in patients.list_patients(clinic)] == [zoe.name]
 
 
+@pytest.mark.slow
 def test_printing_to_a_file_spares_the_clinic(signed_in, clinic, monkeypatch):
     keys = clinic.folder / "keys.json"
     before = keys.read_bytes()

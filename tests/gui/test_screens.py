@@ -81,6 +81,7 @@ def test_the_demo_shows_every_state_and_leaves_nothing(user):
     assert not folder.exists()
 
 
+@pytest.mark.slow
 def test_a_wrong_password_is_named_and_the_right_one_opens(clinic, user):
     user.fill(user.window.sign_in_page.form, user="ana", password="wrong")
     user.click("Sign in")
@@ -90,6 +91,7 @@ def test_a_wrong_password_is_named_and_the_right_one_opens(clinic, user):
     assert user.sees("No patients yet")
 
 
+@pytest.mark.slow
 def test_an_impossible_value_is_refused_at_its_field(ann):
     ann.click("Add patient")
     form = ann.front.form
@@ -108,6 +110,7 @@ def test_an_impossible_value_is_refused_at_its_field(ann):
     assert ann.page.snapshot.chart.answers == {}
 
 
+@pytest.mark.slow
 def test_us_units_are_stored_as_metric(ann, clinic):
     change_settings(clinic, {"us_units": True})
     ann.patients.refresh()
@@ -120,6 +123,7 @@ def test_us_units_are_stored_as_metric(ann, clinic):
     assert ann.page.assessment.controls["weight_kg"].text() == "150"
 
 
+@pytest.mark.slow
 def test_an_unsaved_symptom_cannot_be_left_behind(ann):
     ann.tab("Assessment")
     ann.press(ann.page.assessment.controls["symptoms"].boxes["chest_discomfort"])
@@ -131,6 +135,7 @@ def test_an_unsaved_symptom_cannot_be_left_behind(ann):
     assert ann.sees("Arrange medical assessment today")
 
 
+@pytest.mark.slow
 def test_search_and_archive(ann, qtbot):
     assert ann.page.name.textFormat() == Qt.TextFormat.PlainText
     qtbot.keyClicks(ann.patients.search, "bo s")
@@ -142,6 +147,7 @@ def test_search_and_archive(ann, qtbot):
     assert ann.sees("Archived")
 
 
+@pytest.mark.slow
 def test_a_dropped_file_is_previewed_imported_explained_and_undone(ann, write):
     drop(ann, write(""))
     assert ann.sees("data.csv is empty")
@@ -166,6 +172,7 @@ def test_a_dropped_file_is_previewed_imported_explained_and_undone(ann, write):
     assert ann.sees("No wearable data yet")
 
 
+@pytest.mark.slow
 def test_settings(signed_in, clinic):
     signed_in.click("Settings")
     form = signed_in.window.workspace.settings.clinic.form
@@ -203,6 +210,7 @@ def test_a_missing_library_is_named_with_its_package():
         system.check_libraries({"libabsent.so.0": "libabsent0"})
 
 
+@pytest.mark.slow
 def test_about_gives_the_intended_use_and_credits(signed_in):
     signed_in.click("About")
     assert all(map(signed_in.sees, ("The clinician decides", "NHANES", "CC BY 4.0")))
@@ -215,6 +223,7 @@ def test_a_control_without_a_name_fails_any_test_that_meets_it(user):
         user.wait()
 
 
+@pytest.mark.slow
 def test_a_narrow_screen_scrolls_and_the_window_stays_on_it(user, clinic):
     user.window.resize(960, 520)
     user.window.enter(clinic)

@@ -13,6 +13,7 @@ from tests.gui.test_journeys import add_ann
 Key = Qt.Key
 
 
+@pytest.mark.slow
 def test_enter_on_cancel_cancels(signed_in, clinic):
     signed_in.click("Add patient")
     signed_in.fill(signed_in.front.form, patient_id="A-1")
@@ -22,6 +23,7 @@ def test_enter_on_cancel_cancels(signed_in, clinic):
     assert list_patients(clinic) == []
 
 
+@pytest.mark.slow
 def test_a_second_enter_does_not_confirm_what_cannot_be_undone(signed_in, monkeypatch):
     replaced = []
     monkeypatch.setattr(accounts, "replace_recovery_key", replaced.append)
@@ -33,6 +35,7 @@ def test_a_second_enter_does_not_confirm_what_cannot_be_undone(signed_in, monkey
     assert (len(asked), replaced) == (1, [])
 
 
+@pytest.mark.slow
 def test_imports_cannot_be_undone_where_there_is_only_a_diary(signed_in):
     add_ann(signed_in, "5 Apr 1961")
     signed_in.tab("Diary")
@@ -43,6 +46,7 @@ def test_imports_cannot_be_undone_where_there_is_only_a_diary(signed_in):
     assert not button_named(signed_in, "Undo the selected import…").isEnabled()
 
 
+@pytest.mark.slow
 def test_escape_does_not_lose_a_new_recovery_key(signed_in, clinic):
     settings = signed_in.window.workspace.settings
     signed_in.click("Settings")
@@ -57,6 +61,7 @@ def test_escape_does_not_lose_a_new_recovery_key(signed_in, clinic):
     assert recover(clinic.folder, "ana", shown, "a new password").key == clinic.key
 
 
+@pytest.mark.slow
 def test_importing_from_the_list_asks_about_an_unsaved_assessment(signed_in):
     add_ann(signed_in, "5 Apr 1961")
     signed_in.tab("Assessment")

@@ -20,6 +20,7 @@ def test_every_screen_fits_full_hd_at_200_percent(demo):
         assert [a.accessibleName() for a in areas if a.horizontalScrollBar().maximum()] == []
 
 
+@pytest.mark.slow
 def test_on_a_smaller_screen_still_the_window_scrolls(user, clinic, monkeypatch):
     monkeypatch.setattr("gui.window.SMALLEST_PAGES", user.window.screen().size() * 2)
     user.window.enter(clinic)

@@ -61,6 +61,7 @@ def test_an_open_dialog_is_hidden_and_comes_back(ann):
     assert ann.page.name.text() == "Anne Fictitious"
 
 
+@pytest.mark.slow
 def test_another_users_answers_are_shown_before_saving_over_them(ann, clinic):
     ann.tab("Assessment")
     ann.fill(ann.page.assessment.form, resting_hr="81")

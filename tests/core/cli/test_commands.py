@@ -46,6 +46,7 @@ def table(text):
     return pd.read_csv(io.StringIO(text), dtype={"patient_id": str})
 
 
+@pytest.mark.slow
 @real_data
 def test_the_narrow_files_add_up_and_the_other_resolutions_count_once(run, write):
     narrow = [FITABASE / f"minute{name}Narrow_merged.zip" for name in ("Steps", "Intensities")]
@@ -69,6 +70,7 @@ def test_the_narrow_files_add_up_and_the_other_resolutions_count_once(run, write
     assert (then["used_steps"], now["used_steps"]) == (True, False)
 
 
+@pytest.mark.slow
 def test_assess_and_prescribe(run, write, tmp_path):
     run("patients", "import", write(HEADER + "F1,Ann" + WELL + "F2,Bo\n"))
     first, second = map(json.loads, run("assess", "--as-of", "2016-05-01", "--json").splitlines())
@@ -90,6 +92,7 @@ def test_assess_and_prescribe(run, write, tmp_path):
     assert not (tmp_path / "b.pdf").exists()
 
 
+@pytest.mark.slow
 def test_unknown_ids_make_patients_only_when_asked(run, write):
     path = write("patient_id,time,steps\nF1,2024-05-01 10:00,70\nF2,2024-05-01 10:00,5\n")
     assert "--create-patients" in run("import", path, ok=False)
@@ -104,6 +107,7 @@ def test_unknown_ids_make_patients_only_when_asked(run, write):
     )
 
 
+@pytest.mark.slow
 def test_failures_name_their_cause(run, write, tmp_path):
     assert "Wrong user name or password" in run("export", "days", ok=False, password="wrong")
     assert "already holds a clinic" in run("init", ok=False)
@@ -118,6 +122,7 @@ def test_failures_name_their_cause(run, write, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_text_stays_text_in_every_export_and_comes_back(run, write, tmp_path):
     run("patients", "import", write(HEADER + "007,=1+1" + WELL + "008,{=2}" + WELL))
     for suffix in ("csv", "xlsx", "parquet"):
@@ -134,6 +139,7 @@ def test_text_stays_text_in_every_export_and_comes_back(run, write, tmp_path):
     assert run("export", "patients") == (tmp_path / "out.csv").read_text()
 
 
+@pytest.mark.slow
 def test_falls_decline_unclassified_entries_and_the_interim_plan(run, write, tmp_path):
     columns = HEADER.replace("measured_on", "measured_on,walk_4m_s,chair_stands")
     row = (
@@ -180,6 +186,7 @@ def test_a_file_named_after_another_patient_is_refused(run, write):
     run("import", steps, "--patient", "U4")
 
 
+@pytest.mark.slow
 def test_exporting_and_importing_patients_loosens_nothing(run, write, tmp_path):
     recently = date.today() - timedelta(30)
     run("patients", "import", write(HEADER + "PEAK,A" + WELL + "LAPSE,B" + WELL))

@@ -47,6 +47,7 @@ def steps(commands, who="P1"):
     return days[days.patient_id == who].steps.tolist()
 
 
+@pytest.mark.slow
 def test_a_lower_figure_is_asked_about_and_can_be_taken_back(commands, write):
     commands("import", write(daily("P1", 82500, 5000)))
     corrected = write(daily("P1", 8250, 5000), "corrected.csv")
@@ -68,6 +69,7 @@ def test_a_lower_figure_is_asked_about_and_can_be_taken_back(commands, write):
     assert "no import" in commands("imports", "undo", newest[0], ok=False)
 
 
+@pytest.mark.slow
 def test_one_minute_of_a_walk_can_be_corrected(commands, write):
     commands("import", write(minutes("P1", 100, 300, 100, 100)))
     commands("import", write(minutes("P1", 100, 30)), "--replace")
@@ -76,6 +78,7 @@ def test_one_minute_of_a_walk_can_be_corrected(commands, write):
     assert steps(commands) == [430]
 
 
+@pytest.mark.slow
 def test_a_corrected_heart_rate_stands_whichever_way_it_moves(commands, write):
     commands("import", write(minutes("P1", 60, 60, 60, signal="heart_rate")))
     raised = write(minutes("P1", 60, 90, signal="heart_rate"))
@@ -84,6 +87,7 @@ def test_a_corrected_heart_rate_stands_whichever_way_it_moves(commands, write):
     assert commands.exported("minutes").heart_rate.dropna().tolist() == [60, 90, 60]
 
 
+@pytest.mark.slow
 def test_a_cohort_is_asked_too(commands, write):
     commands("import", write(daily("S1", 82500, 5000)), "--study", "A")
     corrected = write(daily("S1", 8250, 5000), "corrected.csv")
@@ -92,6 +96,7 @@ def test_a_cohort_is_asked_too(commands, write):
     assert steps(commands, "S1") == [8250, 5000]
 
 
+@pytest.mark.slow
 def test_an_export_of_someone_else_waits_for_the_user(commands, write):
     export = write(APPLE, "export.xml")
     said = commands("import", export, "--patient", "P1", ok=False)
@@ -112,6 +117,7 @@ def test_so_does_a_participants(commands, write, tmp_path):
 YEAR = [3001 + 7 * day for day in range(300)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("first", "second", "doubted"),
     [
@@ -138,6 +144,7 @@ def test_another_patients_data_is_doubted_unless_chance_explains_it(
     assert bool(steps(commands, "P2")) != doubted
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("book", "name"), [(xlsx, "a.xlsx"), (ods, "a.ods")])
 def test_every_sheet_is_read_or_named(commands, write, book, name):
     pulse = minutes("P1", 80, 81, signal="heart_rate")
@@ -182,6 +189,7 @@ def test_tables_that_are_printed_back_have_every_sheet(commands, write):
     assert ("swam 30" in result.stdout, "sheet “C”" in result.stderr) == (True, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [(), ("--study", "A")])
 @pytest.mark.parametrize(
     ("name", "left_out"),
@@ -211,6 +219,7 @@ def test_only_an_export_has_files_that_go_unused(commands, write, tmp_path):
     assert "other.csv" in commands("import", workout, "--patient", "P1", ok=False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
 def test_the_user_names_an_encoding(commands, write, encoding):
     people = write("patient_id;name\nÖ1;Zoë Müller\n".encode(encoding), "people.csv")
@@ -227,6 +236,7 @@ def test_the_user_names_an_encoding(commands, write, encoding):
         assert steps(commands, who) == [700]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [("--create-patients",), ("--study", "A")])
 def test_doubtful_dates_and_ids_are_refused(commands, write, options):
     slip = write("patient_id,date,steps\nN1,03/04/2024,8250\nN1,04/13/2024,1240\n")
@@ -237,6 +247,7 @@ def test_doubtful_dates_and_ids_are_refused(commands, write, options):
     assert commands.exported("days").empty
 
 
+@pytest.mark.slow
 def test_a_tables_own_birth_date_and_sex_are_compared(commands, write):
     table = "patient_id,date,steps,dob,sex\nP1,2024-05-13,700,{},{}\n"
     assert "3 Mar 1933" in commands("import", write(table.format("1933-03-03", "")), ok=False)
@@ -245,6 +256,7 @@ def test_a_tables_own_birth_date_and_sex_are_compared(commands, write):
     assert steps(commands) == [700]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("content", [b"\0" * 500, b'[{"dateTime": "01/0'])
 def test_a_damaged_file_in_an_export_is_not_passed_over(commands, write, tmp_path, content):
     (tmp_path / "in").mkdir()

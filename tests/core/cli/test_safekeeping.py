@@ -27,6 +27,7 @@ def own(clinic):
     return [each.path for each in stored.listed(clinic, clinic.folder / "backups")]
 
 
+@pytest.mark.slow
 def test_changes_are_backed_up_at_once_and_reads_daily(clinic, run, write, tmp_path):
     def export():
         assert run("export", "patients", "--out", tmp_path / "out.csv").exit_code == 0
@@ -53,6 +54,7 @@ def test_a_new_command_that_changes_records_and_then_fails(clinic, run, tmp_path
     assert len(patients.list_patients(restored)) == 1
 
 
+@pytest.mark.slow
 def test_damage_is_told_to_everyone_with_a_command_that_mends_it(clinic, run, write, tmp_path):
     accounts.add_user(clinic, "bo", PASSWORD, ["clinician"])
     run("patients", "import", write("patient_id\nA\n"))

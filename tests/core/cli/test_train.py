@@ -18,6 +18,7 @@ main.main()
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "loads_lab"),
     [

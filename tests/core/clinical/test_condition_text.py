@@ -364,6 +364,7 @@ LISTS = st.lists(
 ).map("".join)
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None, database=None, max_examples=500)
 @given(st.one_of(LISTS, st.text(max_size=40)), st.randoms(use_true_random=False))
 def test_stored_entries_split_back_into_themselves(text, random):
@@ -405,6 +406,7 @@ def test_search():
     assert search_conditions(" ") == search_conditions("zorblax") == []
 
 
+@pytest.mark.slow
 def test_whatever_search_offers_reads_as_its_key():
     for typed in {text[:2].lower() for _, text in NAMES + CODES}:
         for key, text in search_conditions(typed, most=99):

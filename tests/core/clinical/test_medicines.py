@@ -229,6 +229,7 @@ PIECES = [
 ]
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None, database=None, max_examples=1000)
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=25), st.data())
 def test_entries_survive_being_stored_in_any_order(pieces, data):

@@ -90,6 +90,7 @@ def test_clock_times_agree_with_zoneinfo(name, hours):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ZONES)
 def test_every_minute_of_a_year_lands_in_one_day(name):
     zone = ZoneInfo(name)

@@ -168,6 +168,7 @@ for call in (lambda: prepare("a/b"), lambda: tags_of(Path("a.jpg"), "a/b")):
     assert said.count(f'-e "{root}[photos]"') == 2
 
 
+@pytest.mark.slow
 def test_photos_are_tagged(model):
     assert tags_of(photo("palace"), model) == ("palace",)
     assert tags_of(photo("officer"), model) == ("military uniform",)
@@ -285,6 +286,7 @@ def test_limits_are_stated(model, tmp_path, monkeypatch):
         tags_of(tmp_path / "wide.png", model)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.heic", "a.mp4", "a.mkv", "a.avi"])
 @pytest.mark.parametrize("kept", [0, 0.5])
 def test_a_file_cut_short_is_named(model, tmp_path, name, kept):
@@ -317,6 +319,7 @@ def test_a_playlist_is_not_followed(model, server, write, tmp_path, monkeypatch)
     assert server.asked == []
 
 
+@pytest.mark.slow
 def test_a_hub_model_is_fetched_once_without_its_code(folder, publish, server):
     files = {file.name: file.read_bytes() for file in folder.iterdir()}
     publish("clinic/photos", files | {"model.py": b"#", "pytorch_model.bin": b"0"})

@@ -140,6 +140,7 @@ def test_the_sense_check_catches_a_protective_diagnosis():
     ] == [0, 1]
 
 
+@pytest.mark.slow
 @real_data
 def test_training_reproduces_the_shipped_model_and_reaches_its_figures():
     ours = trained.shipped("risk")

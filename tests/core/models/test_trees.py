@@ -1,7 +1,10 @@
 import subprocess
 import sys
 
+import pytest
 
+
+@pytest.mark.slow
 def test_xgboost_is_imported_only_to_predict_or_preload():
     code = (
         "import sys; from core.models.risk.model import loaded;"

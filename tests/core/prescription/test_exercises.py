@@ -333,6 +333,7 @@ def test_feet_are_on_the_floor_and_hips_on_the_seat(exercise):
             assert abs(pose.hip[0]) <= 22
 
 
+@pytest.mark.slow
 @each
 @pytest.mark.parametrize("width", [175, 420])
 def test_a_drawing_fills_its_box_and_stays_inside(exercise, width):
@@ -344,6 +345,7 @@ def test_a_drawing_fills_its_box_and_stays_inside(exercise, width):
     assert top - bottom > 0.6 * picture.height
 
 
+@pytest.mark.slow
 def test_drawings_are_distinct_wordless_and_printable():
     pictures = [drawing(key, 175) for key in library()]
     sources = {renderSVG.drawToString(picture) for picture in pictures}

@@ -105,6 +105,7 @@ def test_every_limit_that_can_be_ticked_is_checked_here():
     assert FORBIDDEN.keys() >= vocabulary.RESTRICTIONS.keys()
 
 
+@pytest.mark.slow
 @settings(max_examples=600)
 @given(limited_patient, st.integers(0, 90))
 def test_no_suggestion_breaks_a_recorded_limit(patient, active_minutes):
@@ -114,6 +115,7 @@ def test_no_suggestion_breaks_a_recorded_limit(patient, active_minutes):
         assert len(plan.draft.practices) >= 2
 
 
+@pytest.mark.slow
 @settings(max_examples=600)
 @given(
     limited_patient,

@@ -57,6 +57,7 @@ def assert_within_limits(plan, suggestion):
     assert not any(each.demands & screening.ruled_out for each in chosen)
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @given(any_patient(), st.integers(0, 200), any_proposal)
 def test_no_plan_passes_a_limit_whatever_the_model_says(patient, active_minutes, proposal):
@@ -72,6 +73,7 @@ def test_no_plan_passes_a_limit_whatever_the_model_says(patient, active_minutes,
             assert b.minutes <= min(a.minutes + 5, 60)
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(
     any_patient(),

@@ -56,6 +56,7 @@ def test_us_units(write):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

@@ -46,6 +46,7 @@ def reading_grade(text):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("given", [{"regular_exerciser": True}, FRAIL, ULCER, BETA_BLOCKER])
 @pytest.mark.parametrize("letter_paper", [False, True])
 def test_page_one_is_enough_in_large_plain_words(given, letter_paper):
@@ -80,6 +81,7 @@ def test_every_precaution_is_plain_english():
     assert "risk" not in words.lower()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["Łucja <b>O'Neil</b> & Søn", "王秀英", "김영희", "Наталья Ελένη", "Nguyễn Thị Hằng"]
 )

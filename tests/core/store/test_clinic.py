@@ -35,6 +35,7 @@ def test_signing_in(clinic):
             access.sign_in(clinic.folder, user, password)
 
 
+@pytest.mark.slow
 def test_the_recovery_key_sets_a_new_password(tmp_path):
     clinic, key = access.create_clinic(tmp_path, "ana", PASSWORD, "UTC")
     with pytest.raises(UserError, match="not this clinic's recovery key"):
@@ -45,6 +46,7 @@ def test_the_recovery_key_sets_a_new_password(tmp_path):
         access.sign_in(tmp_path, "ana", PASSWORD)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["clinic.db", "keys.json"])
 @pytest.mark.parametrize("content", [None, b"", b"x" * 5000])
 def test_a_lost_or_damaged_file_is_named_and_never_replaced(clinic, name, content):

@@ -70,6 +70,7 @@ def happened(action, folder):
     return signs[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("action", ACTIONS)
 def test_killed_at_random_points(start, tmp_path, action):
     (whole, _), *tries = interrupted(action, "kill", start(action), tmp_path, 7)
@@ -79,6 +80,7 @@ def test_killed_at_random_points(start, tmp_path, action):
     assert outcomes == ({True} if action == "migrate" else {True, False})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("action", ACTIONS)
 def test_a_full_disk(start, tmp_path, action):
     _, *tries = interrupted(action, "fill", start(action), tmp_path, 3)
@@ -119,6 +121,7 @@ def test_damage_deep_in_the_file_leads_to_a_backup(start, clinic):
         snapshot_of(access.sign_in(clinic.folder, "ana", PASSWORD), "F1")
 
 
+@pytest.mark.slow
 def test_commands_at_the_same_time_upgrade_once_and_lose_nothing(tmp_path):
     folder = shutil.copytree(RELEASED, tmp_path / "clinic")
     env = os.environ | {

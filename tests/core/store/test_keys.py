@@ -16,6 +16,7 @@ from tests.helpers import PASSWORD
 RELEASED = Path(__file__).parent / "clinics" / "0.2.1"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
@@ -34,6 +35,7 @@ def test_what_is_no_key_file(clinic, content, cause):
         access.sign_in(clinic.folder, "ana", PASSWORD)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("edit", "cause"),
     [
@@ -77,6 +79,7 @@ def test_any_flipped_bit_is_found_or_changes_no_key(clinic):
         assert ring.damaged or (ring.users, ring.recovery) == (whole.users, whole.recovery)
 
 
+@pytest.mark.slow
 def test_one_damaged_key_stops_backups_until_it_is_replaced(clinic):
     accounts.add_user(clinic, "bo", PASSWORD, ["clinician"])
     edit_keys(clinic.folder, lambda keys: (garble(keys["users"]["bo"]), garble(keys["recovery"])))
@@ -96,6 +99,7 @@ def test_the_recovery_key_mends_a_users_own_key(tmp_path):
     assert (access.sign_in(tmp_path, "ana", PASSWORD), damage_notice(tmp_path)) == (clinic, None)
 
 
+@pytest.mark.slow
 def test_a_key_file_without_checksums_is_checked_against_its_backups(tmp_path):
     first = access.sign_in(shutil.copytree(RELEASED, tmp_path / "first"), "ana", PASSWORD)
     assert KeyRing.load(first.folder).has_checksums

@@ -34,6 +34,7 @@ def test_this_release_has_its_clinic():
     assert (CLINICS / VERSION).is_dir()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", sorted(each.name for each in CLINICS.iterdir()))
 def test_what_every_version_held(version, tmp_path):
     clinic = opened(version, tmp_path)

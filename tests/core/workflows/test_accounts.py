@@ -44,6 +44,7 @@ def workflows():
                 yield each
 
 
+@pytest.mark.slow
 def test_every_workflow_names_its_roles_and_refuses_the_rest(clinic):
     every = list(workflows())
     assert len(every) > 80
@@ -64,6 +65,7 @@ def test_a_researcher_cannot_sign_or_ask_for_a_patient():
         }
 
 
+@pytest.mark.slow
 def test_a_researcher_sees_pseudonyms_only(clinic, tmp_path):
     enrol(clinic, "Walkers", 3)
     researcher, scope = colleague(clinic, RESEARCHER), Scope("Walkers")
@@ -89,6 +91,7 @@ def test_a_clinician_may_set_the_phones_and_nothing_else(clinic):
         access.change_settings(clinician, {"highest_pulse": 120})
 
 
+@pytest.mark.slow
 def test_disabling_removes_the_key_and_ends_an_open_session(clinic):
     bo = colleague(clinic, CLINICIAN)
     before = (clinic.folder / "keys.json").read_bytes()
@@ -124,6 +127,7 @@ def test_an_administrator_always_remains(clinic):
         accounts.add_user(clinic, "ANA", PASSWORD, [CLINICIAN])
 
 
+@pytest.mark.slow
 def test_changing_a_password(clinic):
     bo = colleague(clinic, RESEARCHER)
     with pytest.raises(FieldError, match="not your password"):
@@ -137,6 +141,7 @@ def test_changing_a_password(clinic):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("tampering", "fault"),
     [
@@ -176,6 +181,7 @@ def test_the_trail_filters(clinic):
     assert len(actions("", "", date.today() - timedelta(1), date.today())) == 4
 
 
+@pytest.mark.slow
 def test_two_people_never_silently_overwrite_each_other(clinic):
     access.change_settings(clinic, {"clinic_phone": "555 0100", "emergency_phone": "112"})
     patients.add_patient(clinic, ANN)

@@ -24,6 +24,7 @@ def saved(clinic, tmp_path):
     return tmp_path / "clinic.srxbackup"
 
 
+@pytest.mark.slow
 def test_one_file_and_a_password_restore_the_clinic_elsewhere(clinic, tmp_path):
     enrol(clinic, None, 1)
     days, file = day_summaries(clinic, "S0"), tmp_path / "copy"
@@ -41,6 +42,7 @@ def test_one_file_and_a_password_restore_the_clinic_elsewhere(clinic, tmp_path):
     assert (day_summaries(restored, "S0"), verify_audit(restored).fault) == (days, "")
 
 
+@pytest.mark.slow
 def test_an_older_backup_opens_with_the_password_of_its_day_or_the_recovery_key(tmp_path):
     clinic, key = access.create_clinic(tmp_path / "a", "ana", PASSWORD, "UTC")
     backups.save_backup(clinic, file := tmp_path / "old")
@@ -57,6 +59,7 @@ def test_an_older_backup_opens_with_the_password_of_its_day_or_the_recovery_key(
     assert access.recover(tmp_path / "c", "ana", key, PASSWORD).key == clinic.key
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", ["cut short", "a flipped byte", "a bad page", "not a backup"])
 def test_a_bad_backup_is_refused_and_changes_nothing(clinic, saved, tmp_path, damage):
     content = bytearray(saved.read_bytes())
@@ -78,6 +81,7 @@ def test_a_bad_backup_is_refused_and_changes_nothing(clinic, saved, tmp_path, da
     assert sorted(tmp_path.iterdir()) == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["clinic.db", "keys.json"])
 def test_a_damaged_clinic_leads_to_its_backup(clinic, name):
     enrol(clinic, None, 1)
@@ -93,6 +97,7 @@ def test_a_damaged_clinic_leads_to_its_backup(clinic, name):
     assert (backup.exists(), list((aside / "backups").iterdir())) == (True, [])
 
 
+@pytest.mark.slow
 def test_rotation_and_a_second_folder(clinic, tmp_path):
     (second := tmp_path / "usb").mkdir()
     (theirs := second / f"striderx-00000000-20200101T000000Z{stored.SUFFIX}").touch()

@@ -69,6 +69,7 @@ def test_weeks_of_damage_replace_and_rotate_nothing(clinic, tmp_path):
     assert [*tmp_path.rglob(".*")] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("place", ["by hand", "backups", "usb"])
 def test_a_disk_that_writes_other_bytes(clinic, tmp_path, monkeypatch, place):
     (tmp_path / "usb").mkdir(), (tmp_path / "by hand").mkdir()
@@ -108,6 +109,7 @@ def test_a_read_finds_damage_and_the_notice_ends_when_the_clinic_verifies(clinic
     assert damage_notice(clinic.folder) is None
 
 
+@pytest.mark.slow
 def test_the_last_good_backup_is_found_by_checking_and_whatever_its_date(clinic, tmp_path):
     (second := tmp_path / "usb").mkdir()
     access.change_settings(clinic, {"backup_folder": str(second)})
@@ -129,6 +131,7 @@ def test_the_last_good_backup_is_found_by_checking_and_whatever_its_date(clinic,
     assert (ahead in own(restored), damage_notice(clinic.folder)) == (True, None)
 
 
+@pytest.mark.slow
 def test_an_older_clinic_is_led_past_its_bad_backups_and_not_upgraded(tmp_path):
     first = access.sign_in(shutil.copytree(RELEASED, tmp_path / "first"), "ana", PASSWORD)
     folder, prefix = shutil.copytree(RELEASED, tmp_path / "clinic"), own(first)[0].name[:18]

@@ -182,6 +182,7 @@ def test_a_bad_row_or_another_patients_table_imports_nothing(clinic, write):
     assert not entries(clinic)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("column", "cells", "taken"),
     [

@@ -87,6 +87,7 @@ def test_a_denial_is_no_diagnosis_and_a_query_counts_until_it_is_ruled_out(clini
         classify(clinic, "F1", "conditions", "?AF", frozenset())
 
 
+@pytest.mark.slow
 def test_an_unclassified_medicine_has_no_zone_until_it_is_classified_at_any_dose(clinic):
     def zone():
         return sign(clinic, medications={"Zorblatide 10 mg bd"}).plan.weeks[0].target.hr_high

@@ -57,6 +57,7 @@ def next_plan(clinic):
     return prescribing.suggestion_for(clinic, snapshot_of(clinic, "F1"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("before", "after", "words"),
     [
@@ -97,6 +98,7 @@ def test_a_slow_slide_counts_from_the_result_at_signing(clinic):
 
 
 # The geriatric reference's twelfth case: the pain rule with knee arthritis.
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("pain", "swelling", "advice", "minutes"),
     [
@@ -128,6 +130,7 @@ def test_a_quick_weight_gain_in_heart_failure_holds_until_it_comes_off(clinic):
         assert (found.decision, found.same_day) == (decision, decision == "hold")
 
 
+@pytest.mark.slow
 def test_a_fall_in_the_diary_earns_nothing_and_must_be_followed_up(clinic):
     sign(clinic, 3)
     words = "walked 10 minutes, got dizzy and fell, hit her head"
@@ -245,6 +248,7 @@ def test_a_worse_test_later_on_the_day_of_signing_is_named(clinic):
     assert "Timed Up and Go worsened from 13 to 21 s" in worklist(clinic)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("given", "emergency"),
     [

@@ -92,6 +92,7 @@ def test_a_column_mapping_is_remembered_for_tables_with_those_headings(clinic, w
     assert steps(clinic, "F1") == [(2, 30)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("choice", COLUMN_CHOICES)
 def test_every_offered_meaning_is_understood(clinic, write, choice):
     mapping = {"": {"X": choice, "Nr": "ignored" if choice == "Patient ID" else "Patient ID"}}

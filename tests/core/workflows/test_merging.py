@@ -35,6 +35,7 @@ def test_the_later_clearance_stands_with_its_own_terms(clinic, merged):
     assert {k: v for k, v in merged().chart.answers.items() if k.startswith("clear")} == strict
 
 
+@pytest.mark.slow
 def test_a_visit_on_the_same_day_lifts_no_suspension(clinic, merged):
     sign(clinic, 20, patient="A")
     tell(clinic, 10, "A", symptoms={"chest_discomfort"})
@@ -53,6 +54,7 @@ def test_an_old_event_keeps_its_date_and_the_worse_answers_stay(clinic, merged):
     assert {name: chart.answers[name] for name in worse} == worse
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("days", "first", "second", "words"),
     [

@@ -135,6 +135,7 @@ def test_no_undated_row_loosens_the_screening(recorded, row):
     assert from_undated(answers(**row), later, both) == {}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "heading", ["Visit date", "DATE OF ASSESSMENT", "date", "Seen on", "measured_on", "Exam Date"]
 )
@@ -143,6 +144,7 @@ def test_a_visit_is_dated_under_its_ordinary_headings(clinic, load, heading):
     assert gail(clinic).chart.dates["systolic"] == date(2019, 3, 4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("row", "words"),
     [
@@ -238,6 +240,7 @@ def test_one_id_however_it_is_spelled(clinic, load):
         add_patient(clinic, Patient("ö1", "UTC"))
 
 
+@pytest.mark.slow
 def test_two_such_ids_from_an_older_clinic_stay_apart(clinic, commands, write):
     with clinic.changing() as change:
         for patient_id in ("Ö1", "ö1"):

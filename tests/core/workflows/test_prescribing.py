@@ -32,6 +32,7 @@ def followed(clinic):
     return follow_up(clinic, now, now.plans[0])
 
 
+@pytest.mark.slow
 def test_a_signed_plan_never_changes_and_is_superseded(clinic):
     signed = sign(clinic, edits={"goal": "Dance again"})
     pdf = printing.signed_document(clinic, "F1", signed.number).pdf
@@ -73,6 +74,7 @@ def test_a_reason_allows_more_than_suggested_but_never_more_than_the_ceiling(cli
     assert "Walks a dog daily" in audit_trail(clinic)[0]["detail"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("news", "status"),
     [
@@ -116,6 +118,7 @@ def test_unworn_time_is_unknown_never_missed(clinic):
     assert found.advice == "hold"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("minutes", "pulse", "advice", "next_minutes"),
     [(10, 102, "progress", 15), (0, 102, "ease", 5), (10, 130, "ease", 5)],
@@ -157,6 +160,7 @@ def test_without_a_zone_heart_rate_is_ignored_and_the_diary_counts(clinic):
     assert (found.advice, len(found.weeks[1].excesses)) == ("ease", 1)
 
 
+@pytest.mark.slow
 def test_retests_give_agreement(clinic):
     random = np.random.default_rng(0)
     gains = random.normal(1.2, 1, 40)

@@ -43,6 +43,7 @@ def test_a_past_date_is_reviewed_as_it_was(clinic):
     assert snapshot_of(clinic, "F1", days_ago(10)).screening.decision == "go"
 
 
+@pytest.mark.slow
 def test_correcting_the_date_brings_the_findings_back(clinic, commands):
     tell(clinic, 1, **answers())
     commands("patients", "redate", "--patient", "f1", "--to", days_ago(5))
@@ -60,6 +61,7 @@ def test_an_export_keeps_their_findings(commands):
     assert (row["symptoms"], row["conditions"]) == ("chest_discomfort", "angina")
 
 
+@pytest.mark.slow
 def test_a_slow_clock_hides_no_reading(clinic, commands):
     add_patient(clinic, Patient("F2", "UTC", sex="female"))
     tell(clinic, 30, "F2", **answers())

@@ -102,6 +102,7 @@ def test_two_people_are_not_merged(clinic):
             patient_records.merge_patients(clinic, "F1", duplicate)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("merged", [False, True])
 def test_erasing_leaves_no_trace_and_a_whole_audit_trail(clinic, merged):
     move_import(clinic, "F1", "F10", imports_of(clinic, "F1")[0])
@@ -126,6 +127,7 @@ def test_erasing_leaves_no_trace_and_a_whole_audit_trail(clinic, merged):
     assert audit_trail(clinic, "added", "F10")
 
 
+@pytest.mark.slow
 def test_a_restore_does_not_bring_an_erased_patient_back(clinic, tmp_path):
     backups.save_backup(clinic, before := tmp_path / "before.srxbackup")
     patient_records.erase_patient(clinic, "F1")

@@ -57,6 +57,7 @@ def test_a_device_left_off_is_not_a_rise(clinic, visit):
     assert found.needs_review == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("conditions", [set(), set(conditions())])
 def test_the_summary_is_one_page_whatever_it_holds(clinic, visit, conditions):
     visit(0, conditions=conditions)

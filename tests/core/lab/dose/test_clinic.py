@@ -23,6 +23,7 @@ def complete(clinic, patient, days_ago, before, after):
     record_assessment(clinic, patient.patient_id, {"vo2max": after}, began + timedelta(84))
 
 
+@pytest.mark.slow
 def test_programmes_come_from_one_study_or_the_clinic_without_their_ids(clinic):
     access.change_settings(clinic, {"clinic_phone": "555 0100", "emergency_phone": "112"})
     people = [

@@ -116,6 +116,7 @@ def test_lowering_the_dose_never_raises_the_expected_gain():
     assert all((np.diff(gains, axis=axis) >= 0).all() for axis in range(4))
 
 
+@pytest.mark.slow
 def test_retraining_learns_the_clinics_habit_and_writes_no_identifier(rng):
     points = []
     run = replace(QUICK, curve=lambda *point: points.append(point), rivals=[SHIPPED])

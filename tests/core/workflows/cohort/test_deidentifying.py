@@ -69,6 +69,7 @@ def around(change, offsets):
     return [change + timedelta(each) for each in sorted(offsets)]
 
 
+@pytest.mark.slow
 @settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.sampled_from(CHANGES), st.sets(st.integers(-3, 3), min_size=1))
 @example(SPRING, {-1, 0, 1})
@@ -118,6 +119,7 @@ def test_the_same_days_a_year_and_a_season_later_give_the_same_export(exported):
     assert one["minutes"]["time"].str[10:].equals(two["minutes"]["time"].str[10:])
 
 
+@pytest.mark.slow
 def test_a_run_from_winter_to_winter_has_only_whole_days(exported):
     dates = around(date(2016, 3, 12), range(241))
     _, shown = exported(SPRING[0], whole_days(SPRING[0], dates, 60, pulse=False))

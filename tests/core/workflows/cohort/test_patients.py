@@ -53,6 +53,7 @@ def reasons(clinic):
     return [" ".join(why.split()[:2]) for _, why in member.attention]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "chart", "expected"),
     [
@@ -98,6 +99,7 @@ def test_a_row_agrees_with_the_patients_page_and_follows_each_change(clinic):
     assert members_of(clinic, Scope()) == []
 
 
+@pytest.mark.slow
 def test_a_class_is_printed_in_one_action(clinic):
     ids = ["F1", "F2", "F3"]
     for patient_id in ids[1:]:

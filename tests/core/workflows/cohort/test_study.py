@@ -46,6 +46,7 @@ def walkers(clinic, data):
     return clinic
 
 
+@pytest.mark.slow
 def test_a_stopped_import_carries_on_and_matches_the_ordinary_one(clinic, tmp_path):
     path = write_merged(tmp_path / "all.csv", 7)
     path.write_text(path.read_text().replace("P4,2024-05-01 00:10,60,0", "P4,soon,60,0"))
@@ -128,6 +129,7 @@ def read(folder, name):
     }[path.suffix](path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet"])
 def test_an_export_is_deidentified_by_default(walkers, tmp_path, suffix):
     export_cohort(walkers, WALKERS, ExportOptions(TABLES, suffix), out := tmp_path / "out")
@@ -182,6 +184,7 @@ def test_a_cancelled_export_leaves_nothing(walkers, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("plot", analysis.CohortPlot)
 def test_plots_save(walkers, tmp_path, plot):
     draw = analysis.plot_of(walkers, WALKERS, members_of(walkers, WALKERS), plot, "steps", silent)
@@ -198,6 +201,7 @@ def test_the_wear_map_and_the_hours_hold_the_data(walkers):
     assert (shares[3, 5], shares[12, 5]) == (1, 0)
 
 
+@pytest.mark.slow
 @real_data
 def test_the_fitabase_cohort(clinic):
     outcomes = import_study(

@@ -49,6 +49,7 @@ def test_commands_report_each_participant_and_fail_if_one_does(clinic, tmp_path)
     assert len(pd.read_csv(tmp_path / "set" / "days.csv")) == 10
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_after_losing_a_worker(tmp_path):
     distributed = pytest.importorskip("distributed", reason="the cluster extra is not installed")
     data, killed = write_merged(tmp_path / "all.csv", 24), []
