@@ -14,10 +14,10 @@ from core.clinical.written_limits import WrittenLimits, read_limits
 _WALKS, _RISES = ("walk_4m_s", "up_and_go_s", "walk_6min_m"), ("five_rises_s", "chair_stands")
 _ON_FOOT = frozenset({Demand.WALKING, Demand.BRISK_WALKING, Demand.IMPACT, Demand.UNSUPPORTED})
 _UPRIGHT = _ON_FOOT | {Demand.STANDING, Demand.CHAIR_RISE, Demand.FLOOR, Demand.WATER, Demand.BIKE}
-_SEATED = "Do all your exercise sitting down."
+_SEATED = "Do all your exercise sitting or lying down."
 # What each of vocabulary.RESTRICTIONS rules out, and what the patient is told.
 RESTRICTIONS: dict[str, tuple[frozenset[Demand], str]] = {
-    "seated_only": (_UPRIGHT, _SEATED),
+    "seated_only": (_UPRIGHT | {Demand.LYING}, "Do all your exercise sitting down."),
     "no_weight_bearing": (
         _UPRIGHT | {Demand.WEIGHT_BEARING},
         f"Keep your weight off your leg until we say so. {_SEATED}",

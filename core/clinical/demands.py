@@ -7,6 +7,7 @@ class Demand(StrEnum):
     """The value is what `prescribe --json` and the resource files write."""
 
     AEROBIC = "aerobic"
+    LYING = "lying"
     STANDING = "standing"
     WALKING = "walking"
     FLOOR = "floor"
@@ -42,6 +43,7 @@ class Demand(StrEnum):
 # Each label is also the demand's definition, for whoever tags an exercise.
 _LABELS = {
     Demand.AEROBIC: "aerobic exercise",
+    Demand.LYING: "lying down",
     Demand.STANDING: "standing",
     Demand.WALKING: "walking or stepping",
     Demand.FLOOR: "getting on to the floor",

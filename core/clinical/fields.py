@@ -270,5 +270,10 @@ FIELDS = {
         ),
         _measured("haemoglobin_g_dl", "Haemoglobin", 2, 25, "g/dL"),
         _measured("platelets", "Platelets", 0, 3000, "× 10⁹/L"),
+        # For the exercises and the patient's sheets.
+        Field("equipment", "Equipment at home", AnswerKind.LIST, options=vocabulary.EQUIPMENT),
+        Field("goals", "What they want to do", AnswerKind.LIST, options=vocabulary.GOALS),
+        _choice("language", "Language", vocabulary.LANGUAGES),
+        Field("print_size", "Print size", AnswerKind.COUNT, 8, 48, "points"),
     )
 }

@@ -27,3 +27,8 @@ class Limits:
     interim_plans: bool = True
     interim_weeks: int = 4
     recent_fall_days: int = 7
+    falls_minutes: int = 90
+    ankle_weight_kg: int = 1
+    hand_weight_kg: int = 2
+    light_load_kg: int = 2
+    heaviest_load_kg: int = 8

@@ -13,12 +13,17 @@ class Need(StrEnum):
     """What a plan should include, as far as its limits allow."""
 
     BALANCE = "balance"  # a second balance exercise
-    FALLS_PROGRAMME = "falls_programme"  # three balance exercises, and strength on three days
+    FALLS_PROGRAMME = "falls_programme"  # strength and balance on three days
     MORE_STRENGTH = "more_strength"  # strength on three days
     STRENGTH_FIRST = "strength_first"  # walking waits while strength and balance build
     BACK_STRENGTH = "back_strength"
     PELVIC_FLOOR = "pelvic_floor"
     BIG_STEPS = "big_steps"
+    HIP_REHABILITATION = "hip_rehabilitation"
+    KNEE_REHABILITATION = "knee_rehabilitation"
+    JOINT_STRENGTH = "joint_strength"
+    BREATHING = "breathing"
+    CHEST_CLEARING = "chest_clearing"
     ANKLE_PUMPS = "ankle_pumps"
     FEW_EXERCISES = "few_exercises"
     FEW_REPETITIONS = "few_repetitions"

@@ -45,6 +45,30 @@ MODES = {
     "seated_exercise": "Seated arm exercise",
 }
 
+EQUIPMENT = {
+    "band": "Resistance bands",
+    "ankle_weights": "Ankle weights",
+    "hand_weights": "Hand weights",
+    "stairs": "Stairs with a rail",
+    "mat": "Floor mat",
+}
+
+GOALS = {
+    "bed": "Moving in bed",
+    "chair": "Getting out of a chair",
+    "stairs": "Climbing stairs",
+    "outdoors": "Walking outdoors",
+    "crossing": "Coping with busy places",
+    "floor": "Getting up from the floor",
+    "carrying": "Carrying shopping",
+    "reaching": "Reaching and dressing",
+    "looking_round": "Looking over a shoulder",
+    "sport": "Playing a sport",
+    "tai_chi": "Learning tai chi",
+}
+
+LANGUAGES = {"en": "English", "es": "Spanish", "zh": "Chinese", "ko": "Korean"}
+
 RESTRICTIONS = {
     "seated_only": "Seated exercise only",
     "no_weight_bearing": "No weight through the legs",

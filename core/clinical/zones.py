@@ -12,6 +12,9 @@ from core.clinical.medicines import Effect
 from core.clinical.sources import Reason
 
 ANGINA_MARGIN = 10
+NARROWEST_RANGE = 10  # bpm
+# ACSM's classes on a plain scale from 0 to 10: light is 3-4, moderate 5-6 and vigorous 7-8.
+_OUT_OF_TEN = {9: 3, 10: 3, 11: 4, 12: 5, 13: 6, 14: 7, 15: 7, 16: 8, 17: 8}
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,17 @@ class Target:
     rpe_high: int
     hr_low: int | None = None
     hr_high: int | None = None
+
+    @property
+    def hr_from(self) -> int | None:
+        """The lowest pulse to ask for. No one can keep to a narrow range, so that has none."""
+        wide = self.hr_low and self.hr_high and self.hr_high - self.hr_low >= NARROWEST_RANGE
+        return self.hr_low if wide else None
+
+    @property
+    def out_of_ten(self) -> tuple[int, int]:
+        """The effort on the patient's scale, where 0 is sitting and 10 is all out."""
+        return _OUT_OF_TEN[self.rpe_low], _OUT_OF_TEN[self.rpe_high]
 
 
 def target(chart: Chart, intensity: Intensity, limits: Limits) -> Target:

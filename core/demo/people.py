@@ -219,7 +219,7 @@ def people(today: date) -> list[Person]:
                 spo2=95,
                 walk_6min_m=385,
             ),
-            plan=EarlierPlan(86, {"walk_6min_m": 360}, ((3, 10),) * 10 + ((1, 13), (1, 15))),
+            plan=EarlierPlan(86, {"walk_6min_m": 360}, ((3, 3),) * 10 + ((1, 6), (1, 7))),
         ),
         # Atrial fibrillation, and wearable data too old to count.
         Person(
@@ -239,7 +239,7 @@ def people(today: date) -> list[Person]:
                 medications={"Apixaban 5 mg bd"},
                 vo2max=22.4,
             ),
-            plan=EarlierPlan(63, {"vo2max": 20.5}, ((4, 12),) * 9),
+            plan=EarlierPlan(63, {"vo2max": 20.5}, ((4, 5),) * 9),
         ),
         # Just registered.
         Person("Kofi Notreal", "male", 71, None),

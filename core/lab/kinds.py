@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 class DataSource(Protocol):
     """Reads a model's data.
 
-    It goes to another process, so must pickle, and hold no name, ID or key.
+    The data goes to another process, so it must pickle, and hold no name, ID or key.
     """
 
     def read_folder(self, folder: Path, progress: Progress) -> Any:
@@ -46,8 +46,8 @@ class ModelKind:
     title: str
     folder_holds: str
     public_data: str = ""  # its folder within the public data
-    clinic_gives: str = ""  # empty if it cannot train on a clinic
-    activation_changes: str = ""  # empty if it is only for study
+    clinic_gives: str = ""  # what a clinic must hold to train it; empty if it cannot
+    activation_changes: str = ""  # what activating it does; empty if it is only for study
     slow: bool = False  # a full run takes hours without a GPU, so quick is the usual one
     place: int = 100  # in lists
 

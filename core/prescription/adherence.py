@@ -30,7 +30,7 @@ class Ticks:
     """A week of the printed diary."""
 
     days: int
-    effort: int | None = None  # Borg 6-20
+    effort: int | None = None  # on the plan's own scale
     pain: int | None = None  # the week's worst, out of 10
 
 
@@ -68,10 +68,7 @@ class WeekReport:
     verdict: Verdict
     excesses: tuple[Excess, ...]
     written_minutes: int = 0  # of `minutes`, those known only from the activity diary
-
-    @property
-    def felt_too_hard(self) -> bool:
-        return bool(self.ticks and (self.ticks.effort or 0) > self.week.target.rpe_high)
+    felt_too_hard: bool = False
 
 
 class Advice(StrEnum):
@@ -119,18 +116,18 @@ def week_reports(
         else:
             verdict = Verdict.SHORT
         excesses = [found for day in logs if (found := _excess(day, signed.plan, chart, limits))]
-        if ticks and (ticks.effort or 0) > signed.plan.ceiling.rpe_high:
-            excesses.append(
-                Excess(start, f"reported effort {ticks.effort} in the week from this day")
-            )
+        effort = (ticks.effort if ticks else None) or 0
+        if effort > signed.plan.effort(signed.plan.ceiling)[1]:
+            excesses.append(Excess(start, f"reported effort {effort} in the week from this day"))
         if signed.plan.ceiling.intensity < Intensity.VIGOROUS:
             excesses += (
                 Excess(entry.on, f"the diary has {entry.activity.replace('_', ' ')}")
                 for entry in own
                 if intensity_of(entry, chart.age) is Intensity.VIGOROUS
             )
-        measured = (evidence, minutes, harder, known)
-        reports.append(WeekReport(week, start, *measured, ticks, verdict, tuple(excesses), written))
+        measured = (evidence, minutes, harder, known, ticks, verdict, tuple(excesses), written)
+        too_hard = effort > signed.plan.effort(week.target)[1]
+        reports.append(WeekReport(week, start, *measured, too_hard))
     return reports
 
 

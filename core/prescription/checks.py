@@ -1,15 +1,22 @@
 """What a prescriber may never do, and what needs a recorded reason."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from core.clinical import vocabulary
 from core.clinical.demands import Demand
 from core.clinical.screening import Screening
 from core.prescription.aerobic_modes import MODES, safe_modes
-from core.prescription.draft import MOST_PRACTICES, MOST_WEEKS, NO_AEROBIC, Dose, Draft
-from core.prescription.exercise_selection import level_for, usual_practice
-from core.prescription.exercises import ExerciseKind, library
+from core.prescription.draft import (
+    MOST_PRACTICES,
+    MOST_WEEKS,
+    NO_AEROBIC,
+    Dose,
+    Draft,
+    PrescribedExercise,
+)
+from core.prescription.exercise_stages import BANDS, amounts, loads
+from core.prescription.exercises import Equipment, ExerciseKind
 from core.prescription.suggestion import Suggestion, longest_review
 from core.prescription.target import MINUTE_STEP
 
@@ -17,14 +24,19 @@ from core.prescription.target import MINUTE_STEP
 RANGES = {
     "weeks": (1, 52),
     "days": (1, 7),
-    "minutes": (1, 120),
+    "minutes": (1, 180),
     "sets": (1, 5),
     "amount": (1, 60),
+    "week": (1, 52),
+    "load": (0, 40),
+    "hold": (0, 60),
+    "times_a_day": (1, 6),
     "review_weeks": (1, 26),
     "wanted_gain": (5, 25),
     "step_goal": (0, 30_000),
 }
 LONGEST_WORDS = {"goal": 120, "note": 400, "reason": 400}
+MOST_STEPS, LONGEST_STEP = 6, 160
 
 
 def unsafe(draft: Draft, screening: Screening) -> Iterator[str]:
@@ -44,9 +56,12 @@ def unsafe(draft: Draft, screening: Screening) -> Iterator[str]:
             why = why_ruled_out(MODES[mode].demands, screening)
             yield f"{vocabulary.MODES[mode]} is ruled out for this patient. {why}".strip()
     for practice in draft.practices:
-        exercise = library()[practice.exercise]
-        if why := why_ruled_out(exercise.demands, screening):
-            yield f"“{exercise.name}” is ruled out for this patient. {why}"
+        for stage in practice.stages:
+            if why := why_ruled_out(practice.demands_in(stage), screening):
+                loaded = not why_ruled_out(practice.rung(stage).demands, screening)
+                what = f"{'A load on ' if loaded else ''}“{practice.rung(stage).name}”"
+                yield f"{what} is ruled out for this patient. {why}"
+                break
     off_feet = screening.ruled_out & {Demand.WEIGHT_BEARING, Demand.WALKING, Demand.AEROBIC}
     if draft.step_goal and (off_feet or screening.interim):
         yield "A step goal is ruled out for this patient."
@@ -76,19 +91,36 @@ def malformed(draft: Draft) -> Iterator[str]:
     keys = [practice.exercise for practice in draft.practices]
     if len(set(keys)) < len(keys) or len(keys) > MOST_PRACTICES:
         yield f"List up to {MOST_PRACTICES} exercises, each of them once."
-    for part in (draft, *draft.stages, *(set(doses) if draft.modes else ()), *draft.practices):
+    for practice in draft.practices:
+        yield from _malformed_exercise(practice)
+    later = (stage for each in draft.practices for stage in each.later)
+    parts = (*draft.stages, *(set(doses) if draft.modes else ()), *draft.practices, *later)
+    for part in (draft, *parts):
         for name, value in vars(part).items():
             low, high = RANGES.get(name, (0, LONGEST_WORDS.get(name, 0)))
             if isinstance(value, str) and name in LONGEST_WORDS and len(value) > high:
                 yield f"The {name} may have up to {high} characters."
-            elif isinstance(value, int) and name in RANGES and not low <= value <= high:
+            elif isinstance(value, int | float) and name in RANGES and not low <= value <= high:
                 yield f"{name.replace('_', ' ').capitalize()} must be from {low} to {high}."
+
+
+def _malformed_exercise(practice: PrescribedExercise) -> Iterator[str]:
+    name = f"“{practice.rung().name}”"
+    if len(practice.steps) > MOST_STEPS or any(len(each) > LONGEST_STEP for each in practice.steps):
+        yield f"{name} may have up to {MOST_STEPS} steps, each of up to {LONGEST_STEP} characters."
+    if any(old.week >= new.week for old, new in pairwise(practice.stages)):
+        yield f"Each stage of {name} must start in a later week than the one before."
+    for stage in practice.stages:
+        exercise = practice.rung(stage)
+        if stage.load and exercise.load is None:
+            yield f"“{exercise.name}” takes no load."
+        elif stage.load and exercise.load is Equipment.BAND and stage.load not in BANDS:
+            yield f"The band for “{exercise.name}” is light, medium or strong."
 
 
 def beyond(draft: Draft, suggestion: Suggestion) -> Iterator[str]:
     """Yields a sentence for each way in which a draft asks more than the suggestion did."""
     assert suggestion.draft is not None
-    chart, screening = suggestion.chart, suggestion.screening
     suggested = [suggestion.draft, *filter(None, [suggestion.afresh])]
     doses, courses = draft.weekly(), [each.weekly() for each in suggested]
     for week, dose in enumerate(doses, 1):
@@ -111,15 +143,30 @@ def beyond(draft: Draft, suggestion: Suggestion) -> Iterator[str]:
     if (draft.step_goal or 0) > max(each.step_goal or 0 for each in suggested):
         yield "The step goal is above the suggestion."
     for practice in draft.practices:
-        if practice in suggestion.draft.practices:
+        yield from islice(_exercise_beyond(practice, suggestion), 1)
+
+
+def _exercise_beyond(practice: PrescribedExercise, suggestion: Suggestion) -> Iterator[str]:
+    ability, drafts = suggestion.ability, filter(None, [suggestion.draft, suggestion.afresh])
+    offered = [p for each in drafts for p in each.practices]
+    agreed = [stage for each in offered for stage in each.stages]
+    for stage in practice.stages:
+        exercise, first = practice.rung(stage), stage.week == 1
+        name, level = f"“{exercise.name}”", ability.level(exercise.kind)
+        same = [e for e in agreed if e.exercise == stage.exercise and (e.week == 1 or not first)]
+        reached = level if first else max(level, practice.rung().level) + 1
+        if exercise.level > reached and not same:
+            yield f"{name} is harder than the tests support."
+        if exercise.kind not in (ExerciseKind.STRENGTH, ExerciseKind.BALANCE):
             continue
-        exercise = library()[practice.exercise]
-        normal = usual_practice(exercise, chart, screening)
-        more = (
-            practice.sets * practice.amount * practice.days
-            > normal.sets * normal.amount * normal.days
-        )
-        if exercise.level > level_for(exercise.kind, chart, screening):
-            yield f"“{exercise.name}” is harder than the tests support."
-        elif more and exercise.kind is not ExerciseKind.FLEXIBILITY:
-            yield f"“{exercise.name}” is above the suggested amount."
+        sets, amount = amounts(exercise, ability)[-1]
+        most = max([(sets + (not first)) * amount, *(each.sets * each.amount for each in same)])
+        times = max([1, *(p.times_a_day for p in offered if p.exercise == practice.exercise)])
+        if stage.sets * stage.amount * practice.times_a_day > most * times:
+            yield f"{name} is above the usual amount."
+        shown = ability.shown(exercise) if first else None
+        if shown and stage.amount > max([shown, *(each.amount for each in same)]):
+            yield f"{name} asks for more than the {shown} that the test showed."
+        usual = 2 * max(loads(exercise, ability)[0], ability.limits.ankle_weight_kg)
+        if first and stage.load > max([usual, *(each.load for each in same)]):
+            yield f"{name} starts with a heavier load than is suggested."

@@ -84,6 +84,12 @@ def needs_emergency_care(chart: Chart, entry: DiaryEntry) -> bool:
     return Alert.HEAD_KNOCK in alerts_of(entry) and chart.takes(Effect.BLEEDING)
 
 
+def fragile_bones(chart: Chart) -> str:
+    """Returns the name of a condition to which the pain rule does not apply, if there is one."""
+    found = (each.condition for each in applied_rules(chart) if each.rule.outside_pain_rule)
+    return next((each.name.lower() for each in found), "")
+
+
 def _diary(chart: Chart, since: date, entries: Sequence[DiaryEntry]) -> Iterator[Concern]:
     waiting = open_alerts(entries, chart.as_of)
     for entry in reversed(entries):
@@ -129,8 +135,8 @@ def _pain(chart: Chart, since: date, lately: Sequence[WeekReport]) -> Iterator[C
         return
     said = f"Pain reached {worst} of 10" if worst else "There was pain"
     said += ", and pain or swelling lasted to the next day" if lasting else ""
-    if bones := [each.condition for each in applied_rules(chart) if each.rule.outside_pain_rule]:
-        yield Concern(f"{said}. With {bones[0].name.lower()}, any pain needs review.")
+    if bones := fragile_bones(chart):
+        yield Concern(f"{said}. With {bones}, any pain needs review.")
     elif lasting or worst > PAIN_TO_HOLD:
         yield Concern(f"{said}: drop a step.", Advice.EASE)
     elif worst > PAIN_TO_PROGRESS:

@@ -1,5 +1,6 @@
 """Where a plan starts, and the steps from there to its aim."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -10,10 +11,13 @@ from core.clinical.precaution import Need
 from core.clinical.screening import Screening
 from core.lifelog.averages import LEAST_VALID_DAYS, average
 from core.lifelog.days import Day
+from core.prescription.aerobic_modes import safe_modes
 from core.prescription.draft import Dose
-from core.prescription.target import GUIDELINE, LEAST_DAYS, LONGEST_SESSION, MINUTE_STEP
+from core.prescription.target import GUIDELINE, LEAST_DAYS, MINUTE_STEP
 
 FIRST_MINUTES, FRAIL_FIRST_MINUTES = 10, 5
+MODERATE_FROM_MINUTES = 15
+MOST_DAYS, MOST_MINUTES = 7, 180
 
 
 def starting_dose(chart: Chart, screening: Screening, recent_days: list[Day]) -> tuple[Dose, str]:
@@ -26,12 +30,27 @@ def starting_dose(chart: Chart, screening: Screening, recent_days: list[Day]) ->
         return Dose(LEAST_DAYS, least, Intensity.LIGHT), basis
     regular, short = chart.regular, Need.SHORT_START in needs
     days, minutes, basis = _habit(chart, recent_days)
-    most = LONGEST_SESSION if regular and not short else GUIDELINE.minutes
-    if short and not regular:
-        days = LEAST_DAYS
-    minutes = min(max(int(minutes // MINUTE_STEP) * MINUTE_STEP, least), most)
+    most, most_days = MOST_MINUTES, MOST_DAYS
+    if short:
+        most, most_days = GUIDELINE.minutes, GUIDELINE.days if regular else LEAST_DAYS
+    # Rounding down would cut back someone who is already active.
+    steps = math.ceil(minutes / MINUTE_STEP) if regular else int(minutes // MINUTE_STEP)
     intensity = Intensity.MODERATE if regular and not fragile else Intensity.LIGHT
-    return Dose(min(days, GUIDELINE.days), minutes, intensity), basis
+    if intensity is Intensity.MODERATE and _trains_hard(chart, screening, recent_days):
+        intensity = Intensity.VIGOROUS
+    minutes = min(max(steps * MINUTE_STEP, least), most)
+    return Dose(min(days, most_days), minutes, intensity), basis
+
+
+def _trains_hard(chart: Chart, screening: Screening, recent_days: list[Day]) -> bool:
+    """Whether most of the patient's exercise is vigorous, by the wearable or as a runner."""
+    moderate, vigorous = (
+        average(recent_days, name, LEAST_VALID_DAYS)
+        for name in ("moderate_minutes", "vigorous_minutes")
+    )
+    if moderate and vigorous:
+        return vigorous.value > moderate.value
+    return "jogging" in chart.items("likes") and "jogging" in safe_modes(screening)
 
 
 def _habit(chart: Chart, recent_days: list[Day]) -> tuple[int, float, str]:
@@ -58,21 +77,29 @@ def _habit(chart: Chart, recent_days: list[Day]) -> tuple[int, float, str]:
     return LEAST_DAYS, 0, "Starts low: there is no usable wearable data or account of exercise."
 
 
-def progression(start: Dose, aim: Dose) -> Iterator[Dose]:
-    """Yields each dose from the start to the aim. One thing rises at a time: minutes to 30, then
-    effort to moderate, then days, minutes and effort to vigorous."""
+def progression(start: Dose, aim: Dose, moderate_from: int = GUIDELINE.minutes) -> Iterator[Dose]:
+    """Yields each dose from the start to the aim.
+
+    One thing rises at a time: minutes to `moderate_from`, effort to moderate, minutes to 30, and
+    then days, minutes and effort to vigorous.
+    """
     dose, volume = start, aim.days * aim.minutes
     yield dose
-    while dose.minutes < (first := min(GUIDELINE.minutes, aim.minutes)):
-        yield (dose := replace(dose, minutes=min(dose.minutes + MINUTE_STEP, first)))
-    if dose.intensity < Intensity.MODERATE <= aim.intensity:
-        yield (dose := replace(dose, intensity=Intensity.MODERATE))
+    for minutes in (moderate_from, GUIDELINE.minutes):
+        while dose.minutes < (first := min(minutes, aim.minutes)):
+            yield (dose := replace(dose, minutes=min(dose.minutes + MINUTE_STEP, first)))
+        # Long easy walks would leap, not step, if all of them became harder.
+        if dose.intensity < Intensity.MODERATE <= aim.intensity and (
+            dose.days * dose.minutes <= max(volume, MOST_DAYS * GUIDELINE.minutes)
+        ):
+            yield (dose := replace(dose, intensity=Intensity.MODERATE))
     while dose.days < aim.days and dose.days * dose.minutes < volume:
         yield (dose := replace(dose, days=dose.days + 1))
     while dose.minutes < aim.minutes and dose.days * dose.minutes < volume:
         yield (dose := replace(dose, minutes=min(dose.minutes + MINUTE_STEP, aim.minutes)))
     # Someone who already does more than the aim would leap, not step, by making all of it harder.
-    if dose.intensity < aim.intensity and dose.days * (dose.minutes - MINUTE_STEP) < volume:
+    near = dose.days * (dose.minutes - MINUTE_STEP) < volume
+    if Intensity.MODERATE <= dose.intensity < aim.intensity and near:
         yield replace(dose, intensity=aim.intensity)
 
 

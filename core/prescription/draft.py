@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, replace
 
+from core.clinical.demands import Demand
 from core.clinical.intensity import Intensity
 from core.clinical.screening import Screening
+from core.prescription.exercises import Exercise, library
 
 USUAL_GAIN = 10  # percent of VO2max, as in the paper
-MOST_WEEKS, MOST_PRACTICES = 52, 10
+MOST_WEEKS, MOST_PRACTICES = 52, 14
 
 
 @dataclass(frozen=True)
@@ -44,13 +46,59 @@ class Stage:
 
 
 @dataclass(frozen=True)
-class PrescribedExercise:
-    """One exercise from the library, and how much of it."""
+class ExerciseStage:
+    """A rung of a ladder and how much of it, from one week of the plan."""
 
     exercise: str
     sets: int
     amount: int  # in the exercise's own unit
+    load: float = 0  # kilograms or, for a band, its strength from 1 to 3
+    week: int = 1
+
+
+@dataclass(frozen=True)
+class PrescribedExercise:
+    """One exercise as it starts, and the stages by which it climbs its ladder."""
+
+    exercise: str
+    sets: int
+    amount: int
     days: int
+    load: float = 0
+    later: tuple[ExerciseStage, ...] = ()
+    progresses: bool = True  # otherwise no later stages are suggested
+    side: str = ""  # left or right, if only one side works
+    hold: int | None = None  # seconds, in place of the first rung's own
+    times_a_day: int = 1
+    steps: tuple[str, ...] = ()  # the prescriber's words, in place of the first rung's own
+    own: Exercise | None = None  # a clinic's own exercise, kept whole so that a plan never changes
+
+    @property
+    def stages(self) -> tuple[ExerciseStage, ...]:
+        """Every stage, the first included."""
+        return ExerciseStage(self.exercise, self.sets, self.amount, self.load), *self.later
+
+    def stage_in(self, week: int) -> ExerciseStage:
+        """Returns the stage that a week of the plan is in."""
+        return [each for each in self.stages if each.week <= max(week, 1)][-1]
+
+    def rung(self, stage: ExerciseStage | None = None) -> Exercise:
+        """Returns the exercise of a stage, by default the first."""
+        return self.own or library()[stage.exercise if stage else self.exercise]
+
+    def hold_in(self, stage: ExerciseStage) -> int:
+        """Returns the seconds for which each repetition is held in a stage."""
+        chosen = self.hold if stage.exercise == self.exercise else None
+        return self.rung(stage).hold if chosen is None else chosen
+
+    def demands_in(self, stage: ExerciseStage) -> frozenset[Demand]:
+        """Returns what a stage asks of the body. Any load makes it resistance work."""
+        demands = self.rung(stage).demands
+        return demands | {Demand.RESISTANCE} if stage.load else demands
+
+    def until(self, week: int) -> "PrescribedExercise":
+        """Returns the exercise without the stages that would start after this week."""
+        return replace(self, later=tuple(each for each in self.later if each.week <= week))
 
 
 @dataclass(frozen=True)
@@ -64,6 +112,7 @@ class Draft:
     goal: str = ""  # in the patient's own words
     note: str = ""
     reason: str = ""  # for going beyond the suggestion
+    carer_page: bool = False
 
     def weekly(self) -> list[Dose]:
         """Returns the dose of each week."""

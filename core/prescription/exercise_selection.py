@@ -1,136 +1,146 @@
-"""A few exercises, matched to the patient's tests. Older people do two better than eight."""
+"""Chooses a patient's exercises, by their ability, needs and goals."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterable
+from dataclasses import replace
 
-from core.clinical import fitness, mobility
-from core.clinical.chart import Chart
 from core.clinical.demands import Demand
-from core.clinical.falls import needs_support
 from core.clinical.precaution import Need
-from core.clinical.screening import Screening
-from core.prescription.draft import Draft, PrescribedExercise
-from core.prescription.exercises import Exercise, ExerciseKind, Position, library
+from core.prescription.ability import Ability
+from core.prescription.draft import MOST_PRACTICES, Draft, PrescribedExercise
+from core.prescription.exercise_minutes import strength_and_balance
+from core.prescription.exercise_stages import BUILD_WEEKS, first_rung, first_stage, starting_at
+from core.prescription.exercises import Exercise, ExerciseKind, Position, ladders, library
+from core.prescription.programmes import (
+    Place,
+    StartingProgramme,
+    added_places,
+    programme_for,
+    spare_ladders,
+)
 
-# ACSM and WHO: days a week, and the least of each range to begin with.
-DAYS = {ExerciseKind.STRENGTH: 2, ExerciseKind.BALANCE: 3, ExerciseKind.FLEXIBILITY: 2}
-MORE_STRENGTH_DAYS, STANCE_ROUNDS = 3, 3
-REPETITIONS, FEW_REPETITIONS, STANCE_SECONDS, STRETCH_SECONDS = 10, 5, 10, 30
-PELVIC_FLOOR = PrescribedExercise(
-    "pelvic_floor", sets=3, amount=8, days=7
-)  # NICE: three times a day
+STRENGTH_DAYS, BALANCE_DAYS, DAILY = 2, 3, 7  # ACSM and WHO
+FEW, USUAL_MOST = 4, 10  # exercises
+_OPERATIONS = {
+    Need.HIP_REHABILITATION: ("hip_replacement_side", "fracture_side"),
+    Need.KNEE_REHABILITATION: ("knee_replacement_side",),
+}
 
-Wanted = tuple[ExerciseKind, Callable[[Exercise], object]]
-
-
-def safe_exercises(screening: Screening) -> list[Exercise]:
-    """Returns the exercises that the screening allows."""
-    return [each for each in library().values() if not each.demands & screening.ruled_out]
+Practices = tuple[PrescribedExercise, ...]
 
 
 def exercise_days(draft: Draft) -> int:
-    """Returns the days a week that have exercises, apart from the daily pelvic floor work."""
-    days = [each.days for each in draft.practices if each.exercise != PELVIC_FLOOR.exercise]
-    return max(days or [each.days for each in draft.practices], default=0)
+    """Returns the days a week that have exercises, apart from any that are done daily."""
+    days = [each.days for each in draft.practices]
+    return max([each for each in days if each < DAILY] or days, default=0)
 
 
-def level_for(kind: ExerciseKind, chart: Chart, screening: Screening) -> int:
-    """Returns the level of exercise that suits the patient, from 1 to 3. The top level needs a test
-    that shows it."""
-    score, steady = mobility.sppb(chart), not needs_support(chart, screening.falls)
-    weak = (
-        mobility.poor_balance(chart) if kind is ExerciseKind.BALANCE else fitness.weak_legs(chart)
+def usual_practice(exercise: Exercise, ability: Ability) -> PrescribedExercise:
+    """Returns an exercise with its usual start, stages, days and side for this patient."""
+    needs, ladder = ability.screening.needs, ladders().get(exercise.ladder)
+    operated = ladder is not None and ladder.operated_side
+    often = ability.may_fall or Need.MORE_STRENGTH in needs or not needs.isdisjoint(_OPERATIONS)
+    days = BALANCE_DAYS if often or exercise.kind is ExerciseKind.BALANCE else STRENGTH_DAYS
+    daily = exercise.kind in (ExerciseKind.BREATHING, ExerciseKind.PELVIC_FLOOR)
+    if daily or operated or exercise.key == "ankle_pump":
+        days = DAILY
+    stage = first_stage(exercise, ability)
+    practice = PrescribedExercise(
+        exercise.key,
+        stage.sets,
+        stage.amount,
+        days,
+        side=_operated_side(ability) if operated else "",
+        own=None if ladder else exercise,
     )
-    if weak or screening.needs & {Need.STRENGTH_FIRST, Need.GENTLE_START}:
-        return 1
-    if score:
-        return 3 if score.total >= mobility.ROBUST_SPPB and steady else 2
-    tested = "tandem_s" in chart.answers
-    if kind is not ExerciseKind.BALANCE:  # a count with no norm for this age shows nothing
-        tested = "chair_stands" in chart.answers and fitness.chair_stand_norm(chart) is not None
-    return 1 + (tested or screening.falls.lone_accident) + (chart.regular and steady)
-
-
-def usual_practice(exercise: Exercise, chart: Chart, screening: Screening) -> PrescribedExercise:
-    """Returns an exercise with its usual sets, amount and days for this patient."""
-    if exercise.key == PELVIC_FLOOR.exercise:
-        return PELVIC_FLOOR
-    days, amount, needs = DAYS[exercise.kind], REPETITIONS, screening.needs
-    if exercise.unit == "seconds":
-        amount = STRETCH_SECONDS if exercise.kind is ExerciseKind.FLEXIBILITY else STANCE_SECONDS
-    elif exercise.kind is ExerciseKind.STRENGTH and Need.FEW_REPETITIONS in needs:
-        amount = FEW_REPETITIONS
-    elif Demand.CHAIR_RISE in exercise.demands and level_for(exercise.kind, chart, screening) == 1:
-        # Otago's first level is five, and no one is asked for more than their test showed.
-        slow = needs & {Need.STRENGTH_FIRST, Need.GENTLE_START} or fitness.weak_legs(chart)
-        amount = FEW_REPETITIONS if slow else REPETITIONS
-        amount = min(amount, int(chart.number("chair_stands") or amount))
-    if exercise.kind is ExerciseKind.STRENGTH and needs & {
-        Need.MORE_STRENGTH,
-        Need.FALLS_PROGRAMME,
-    }:
-        days = MORE_STRENGTH_DAYS
-    stance = exercise.kind is ExerciseKind.BALANCE and exercise.unit == "seconds"
-    return PrescribedExercise(exercise.key, STANCE_ROUNDS if stance else 1, amount, days)
+    return starting_at(practice, stage, ability)
 
 
 def suggested_practices(
-    chart: Chart, screening: Screening, without: Collection[str] = ()
-) -> tuple[PrescribedExercise, ...]:
-    """Chooses the patient's exercises. `without` are exercises that a prescriber took out of this
-    patient's plans."""
-    left = [each for each in safe_exercises(screening) if each.key not in without]
-    chosen: list[Exercise] = []
-    for kind, suits in _wanted(screening):
-        level = level_for(kind, chart, screening)
-        fitting = [
-            each
-            for each in left
-            if each.kind is kind
-            and each.level <= level
-            and each not in chosen
-            and not any(Demand.CHAIR_RISE in each.demands & other.demands for other in chosen)
-        ]
-        # Where a limit bars what was wanted, something else of its kind takes the place.
-        others = [each for each in fitting if each.region != "pelvic_floor"]
-        if found := list(filter(suits, fitting)) or others:
-            chosen.append(max(found, key=_preference))
-    return tuple(usual_practice(each, chart, screening) for each in chosen)
+    ability: Ability, programme: StartingProgramme | None = None, without: Collection[str] = ()
+) -> Practices:
+    """Chooses the patient's exercises, from this programme or else the one that suits them.
+
+    `without` are ladders that a prescriber took out of this patient's plans.
+    """
+    places = (programme or programme_for(ability)).places
+    few = ability.screening.interim or Need.FEW_EXERCISES in ability.screening.needs
+    chosen: dict[str, Exercise] = {}
+
+    def fill(wanted: Iterable[Place], most: int) -> None:
+        for place in wanted:
+            if len(chosen) < most and chosen.keys().isdisjoint(place):
+                starts = (_start(key, ability) for key in place if key not in without)
+                if found := [each for each in starts if each]:
+                    best = max(found, key=lambda e: min(e.level, ability.level(e.kind)))
+                    chosen[best.ladder] = best
+
+    fill(places, FEW)
+    fill(added_places(ability), FEW + 1 if few else USUAL_MOST)
+    fill(places, FEW if few else USUAL_MOST)
+    for kind, least in ((ExerciseKind.BALANCE, 1), (ExerciseKind.STRENGTH, 2)):
+        missing = least - sum(each.kind is kind for each in chosen.values())
+        fill(
+            ((key,) for key in spare_ladders() if ladders()[key].kind is kind),
+            len(chosen) + missing,
+        )
+    practices = tuple(usual_practice(each, ability) for each in chosen.values())
+    return with_enough_minutes(practices, ability, without)
 
 
-def _preference(exercise: Exercise) -> tuple[bool, int, bool]:
-    challenges = exercise.kind is ExerciseKind.BALANCE and exercise.position is not Position.SEATED
-    return challenges, exercise.level, not exercise.needs_band
+def minutes_wanted(ability: Ability) -> int:
+    """Returns the weekly minutes of strength and balance to reach by week 12, or 0 for no aim."""
+    applies = ability.may_fall and not ability.screening.interim
+    return ability.limits.falls_minutes if applies else 0
 
 
-def _wanted(screening: Screening) -> Iterator[Wanted]:
-    """What each place in the programme should hold."""
+def with_enough_minutes(
+    practices: Practices, ability: Ability, without: Collection[str] = ()
+) -> Practices:
+    """Adds exercises and days of balance until a programme against falls has its minutes."""
+    few = Need.FEW_EXERCISES in ability.screening.needs
+    present = {each.rung().ladder for each in practices} | set(without)
+    spare = (_start(key, ability) for key in spare_ladders() if key not in present)
+    more = (usual_practice(each, ability) for each in spare if each)
 
-    def of(*regions: str) -> Callable[[Exercise], bool]:
-        return lambda each: each.region in regions
+    def short() -> bool:
+        return strength_and_balance(practices, BUILD_WEEKS) < minutes_wanted(ability)
 
-    def named(key: str) -> Callable[[Exercise], bool]:
-        return lambda each: each is library()[key]
+    # Someone who needs few exercises gets more days first, and anyone else more variety.
+    for most, days in ((0, DAILY) if few else (USUAL_MOST - 1, 5), (MOST_PRACTICES, DAILY)):
+        while short() and len(practices) < most and (added := next(more, None)):
+            practices = (*practices, added)
+        for least in range(BALANCE_DAYS + 1, days + 1):
+            if short():
+                practices = tuple(
+                    replace(each, days=max(each.days, least))
+                    if each.rung().kind is ExerciseKind.BALANCE
+                    else each
+                    for each in practices
+                )
+    return in_order(practices)
 
-    needs, anything = screening.needs, of("legs", "arms", "trunk")
-    seated = not screening.ruled_out.isdisjoint({Demand.STANDING, Demand.WEIGHT_BEARING})
-    few = screening.interim or Need.FEW_EXERCISES in needs
-    yield ExerciseKind.STRENGTH, of("legs")
-    if needs & {Need.MORE_STRENGTH, Need.FALLS_PROGRAMME} and not few:
-        yield ExerciseKind.STRENGTH, of("legs")
-    if Need.BACK_STRENGTH in needs:
-        yield ExerciseKind.STRENGTH, of("trunk")
-    elif seated:  # the shoulders of someone who sits all day need pulling more than pressing
-        yield ExerciseKind.STRENGTH, named("band_pull_apart")
-    elif not few:
-        yield ExerciseKind.STRENGTH, of("arms")
-    if Need.PELVIC_FLOOR in needs:
-        yield ExerciseKind.STRENGTH, named("pelvic_floor")
-    yield ExerciseKind.BALANCE, named("big_steps") if Need.BIG_STEPS in needs else anything
-    if needs & {Need.BALANCE, Need.FALLS_PROGRAMME} or screening.interim:
-        yield ExerciseKind.BALANCE, anything
-    if Need.FALLS_PROGRAMME in needs and not (few or seated):
-        yield ExerciseKind.BALANCE, anything
-    if Need.ANKLE_PUMPS in needs:
-        yield ExerciseKind.FLEXIBILITY, named("ankle_pump")
-    elif not few:
-        yield ExerciseKind.FLEXIBILITY, anything
+
+def in_order(practices: Iterable[PrescribedExercise]) -> Practices:
+    """Sorts exercises so that the patient changes position as seldom as can be."""
+    positions = list(Position)
+    return tuple(sorted(practices, key=lambda each: positions.index(each.rung().position)))
+
+
+def _start(key: str, ability: Ability) -> Exercise | None:
+    if key == "ankles" and Need.ANKLE_PUMPS in ability.screening.needs:
+        pump = library()["ankle_pump"]  # it is wanted for the circulation, at any level
+        return pump if ability.can_do(pump) else None
+    rung = first_rung(ladders()[key], ability)
+    on_feet = not ability.seated and rung is not None and rung.kind is ExerciseKind.BALANCE
+    # Balance work in a chair does not challenge someone who can stand.
+    return None if on_feet and rung and Demand.STANDING not in rung.demands else rung
+
+
+def _operated_side(ability: Ability) -> str:
+    """Left or right, or empty if it is unknown or both."""
+    sides = {
+        next((ability.chart.answers[name] for name in names if name in ability.chart.answers), "")
+        for need, names in _OPERATIONS.items()
+        if need in ability.screening.needs
+    }
+    return str(sides.pop()) if sides in ({"left"}, {"right"}) else ""

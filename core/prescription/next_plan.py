@@ -1,35 +1,37 @@
 """The next plan starts from the signed one. Only what is no longer safe or enough is changed."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
 from core.clinical import vocabulary
-from core.clinical.chart import Chart
-from core.clinical.demands import Demand
 from core.clinical.screening import Screening, screen
 from core.formatting import counted
 from core.prescription.aerobic_modes import MODES, safe_modes
 from core.prescription.dose import progression
 from core.prescription.draft import (
-    MOST_PRACTICES,
     MOST_WEEKS,
     Dose,
     Draft,
+    ExerciseStage,
     PrescribedExercise,
     Stage,
 )
-from core.prescription.exercise_selection import level_for, suggested_practices
-from core.prescription.exercises import library
+from core.prescription.exercise_stages import load_words
+from core.prescription.next_exercises import next_exercises
 from core.prescription.signed import PlanStanding, Status
 from core.prescription.suggestion import Suggestion, longest_review, may_have_step_goal
 from core.prescription.target import SHORTEST_PLAN
 
 
-def continued(fresh: Suggestion, plans: Sequence[PlanStanding], start: Dose | None) -> Suggestion:
+def continued(
+    fresh: Suggestion,
+    plans: Sequence[PlanStanding],
+    start: Dose | None,
+    exercise_starts: Mapping[int, ExerciseStage],
+) -> Suggestion:
     """Returns the suggestion, changed to carry on from the latest signed plan. `plans` are newest
-    first. `start` is the dose that follow-up leads to, if it gives one."""
+    first. `start` and `exercise_starts` are what follow-up leads to, as far as it says."""
     if fresh.draft is None or not plans:
         return fresh
     last, chart, screening = plans[0], fresh.chart, fresh.screening
@@ -50,18 +52,26 @@ def continued(fresh: Suggestion, plans: Sequence[PlanStanding], start: Dose | No
         signed,
         stages=stages,
         modes=modes,
-        practices=_practices(fresh, plans, then, screened_then),
+        practices=next_exercises(fresh.ability, [each.signed for each in plans], exercise_starts),
         step_goal=signed.step_goal if may_have_step_goal(chart, screening, modes) else None,
         review_weeks=min(signed.review_weeks, longest_review(screening) or signed.review_weeks),
         wanted_gain=fresh.draft.wanted_gain,
         reason="",
+        carer_page=signed.carer_page or fresh.draft.carer_page,
     )
     if last.signed.plan.interim and not screening.interim:
         draft = replace(
             draft, review_weeks=fresh.draft.review_weeks, step_goal=fresh.draft.step_goal
         )
     afresh = replace(fresh.draft, goal=signed.goal, note=signed.note)
-    return replace(fresh, draft=draft, afresh=afresh, signed=signed)
+    basis = "The exercises carry on from the signed plan, each as its follow-up proposes."
+    if not exercise_starts:
+        basis = (
+            "The exercises start where the signed plan's did. To move them on, enter how each "
+            "went under Follow-up."
+        )
+    bases = (*fresh.basis[:-1], basis) if signed.practices else fresh.basis
+    return replace(fresh, draft=draft, afresh=afresh, signed=signed, basis=bases)
 
 
 def _stages(last: PlanStanding, fresh: Suggestion, start: Dose | None) -> tuple[Stage, ...]:
@@ -90,57 +100,6 @@ def _stages(last: PlanStanding, fresh: Suggestion, start: Dose | None) -> tuple[
     return tuple(Stage(len(list(run)), dose) for dose, run in groupby(weeks))
 
 
-def _practices(
-    fresh: Suggestion, plans: Sequence[PlanStanding], then: Chart, screened_then: Screening
-) -> tuple[PrescribedExercise, ...]:
-    chart, screening, exercises = fresh.chart, fresh.screening, library()
-
-    def still_fits(practice: PrescribedExercise) -> bool:
-        exercise = exercises[practice.exercise]
-        level = level_for(exercise.kind, chart, screening)
-        fallen = level < min(exercise.level, level_for(exercise.kind, then, screened_then))
-        return not (fallen or exercise.demands & screening.ruled_out)
-
-    def kinds(practices: Sequence[PrescribedExercise]) -> Counter[str]:
-        return Counter(exercises[each.exercise].kind for each in practices)
-
-    signed = plans[0].signed.plan.draft.practices
-    kept = list(filter(still_fits, signed))
-    called_for = kinds(suggested_practices(chart, screening)) - kinds(
-        suggested_practices(then, screened_then)
-    )
-    places = kinds(signed) - kinds(kept) + called_for
-    candidates = suggested_practices(chart, screening, _taken_out(fresh, plans))
-    # What a new finding calls for comes last among its kind.
-    for practice in candidates if len(kept) < len(signed) else reversed(candidates):
-        exercise = exercises[practice.exercise]
-        present = [exercises[each.exercise] for each in kept]
-        rises = any(Demand.CHAIR_RISE in each.demands & exercise.demands for each in present)
-        if places[exercise.kind] > 0 and exercise not in present and not rises:
-            places[exercise.kind] -= 1
-            kept.append(practice)
-    return tuple(kept[:MOST_PRACTICES])
-
-
-def _taken_out(fresh: Suggestion, plans: Sequence[PlanStanding]) -> set[str]:
-    """Exercises that a prescriber was offered, or had signed, and then left out by choice."""
-    out: set[str] = set()
-    offered: set[str] = set()
-    for standing in reversed(plans):
-        then = standing.signed.chart_with(fresh.chart.meanings)
-        screening = screen(then, fresh.limits)
-        offered = offered or {each.exercise for each in suggested_practices(then, screening)}
-        signed = {each.exercise for each in standing.signed.plan.draft.practices}
-        possible = {
-            each.key
-            for each in map(library().__getitem__, offered)
-            if not each.demands & screening.ruled_out
-            and each.level <= level_for(each.kind, then, screening)
-        }
-        out, offered = (out | possible) - signed, signed
-    return out
-
-
 def changes(signed: Draft, draft: Draft, screening: Screening) -> Iterator[str]:
     """Yields how a draft differs from the signed plan, in sentences."""
     old, new = signed.weekly(), draft.weekly()
@@ -153,20 +112,7 @@ def changes(signed: Draft, draft: Draft, screening: Screening) -> Iterator[str]:
             why = "" if name in safe_modes(screening) else ", as it is now ruled out"
             yield f"{vocabulary.MODES[name]} is taken out{why}."
     yield from (f"{vocabulary.MODES[m]} is added." for m in draft.modes if m not in signed.modes)
-    before, after = ({p.exercise: p for p in each.practices} for each in (signed, draft))
-    for key in {**before, **after}:
-        exercise = library()[key]
-        if key not in after:
-            barred = sorted(each.label for each in exercise.demands & screening.ruled_out)
-            why = f": a precaution now rules out {barred[0]}" if barred else ""
-            yield f"“{exercise.name}” is taken out{why}."
-        elif key not in before:
-            yield f"“{exercise.name}” is added."
-        elif before[key] != after[key]:
-            now, was = (
-                f"{p.sets} × {p.amount} on {p.days} days" for p in (after[key], before[key])
-            )
-            yield f"“{exercise.name}” is now {now}. It was {was}."
+    yield from _exercise_changes(signed, draft, screening)
     if signed.step_goal != draft.step_goal:
         now, was = (str(each.step_goal or "none") for each in (draft, signed))
         yield f"The step goal is now {now}. It was {was}."
@@ -175,3 +121,26 @@ def changes(signed: Draft, draft: Draft, screening: Screening) -> Iterator[str]:
     for name in ("goal", "note"):
         if getattr(signed, name) != getattr(draft, name):
             yield f"The {name} has changed."
+
+
+def _exercise_changes(signed: Draft, draft: Draft, screening: Screening) -> Iterator[str]:
+    def dose(practice: PrescribedExercise) -> str:
+        load = load_words(practice.rung(), practice.load)
+        amount = f"{practice.sets} × {practice.amount}{f' with {load}' if load else ''}"
+        return f"{amount} on {counted(practice.days, 'day')}"
+
+    before, after = (
+        {p.rung().ladder or p.exercise: p for p in each.practices} for each in (signed, draft)
+    )
+    for key in {**before, **after}:
+        old, new = before.get(key), after.get(key)
+        if old and new and old.exercise != new.exercise:
+            yield f"“{new.rung().name}”, {dose(new)}, replaces “{old.rung().name}”."
+        elif old and new and dose(old) != dose(new):
+            yield f"“{new.rung().name}” now starts at {dose(new)}. It started at {dose(old)}."
+        elif old and not new:
+            barred = sorted(each.label for each in old.rung().demands & screening.ruled_out)
+            why = f": a precaution now rules out {barred[0]}" if barred else ""
+            yield f"“{old.rung().name}” is taken out{why}."
+        elif new and not old:
+            yield f"“{new.rung().name}” is added."

@@ -20,6 +20,8 @@ from core.prescription.draft import Dose, Draft
 from core.prescription.suggestion import Suggestion
 from core.prescription.target import why_guidelines_alone
 
+BORG_TOP = 20
+
 
 @dataclass(frozen=True)
 class Week:
@@ -43,6 +45,17 @@ class Plan:
     model_version: str | None
     trials_apply: bool  # whether the trials behind an expected gain had people like this
     interim: bool = False  # a gentle plan for the wait for clearance
+    top_effort: int = 10  # of the scale that its paper uses: 10, or Borg's 20
+
+    def effort(self, target: Target) -> tuple[int, int]:
+        """Returns a target's range of effort, on the scale that the patient was given."""
+        borg = self.top_effort == BORG_TOP
+        return (target.rpe_low, target.rpe_high) if borg else target.out_of_ten
+
+    @property
+    def efforts(self) -> range:
+        """Every point of that scale."""
+        return range(6 if self.top_effort == BORG_TOP else 0, self.top_effort + 1)
 
     def stages(self) -> list[list[Week]]:
         """Returns the runs of weeks that have the same dose."""
@@ -106,7 +119,7 @@ def plan_from(suggestion: Suggestion, draft: Draft | None = None) -> Plan:
         return Week(number, dose.days, dose.minutes, target if has_zone else by_effort)
 
     return Plan(
-        draft,
+        replace(draft, practices=tuple(e.until(len(draft.weekly())) for e in draft.practices)),
         tuple(week(number, dose) for number, dose in enumerate(draft.weekly(), 1)),
         zones.target(chart, screening.ceiling, limits),
         zones.heart_rate_cap(chart, limits),

@@ -16,9 +16,11 @@ from core.lifelog.rules import ADULTS_TARGET, CHILDRENS_TARGET, WeeklyTarget
 from core.models.activity.heart import Heart
 from core.models.activity.model import Labeller
 from core.models.trained import TrainedModel
+from core.prescription.ability import Ability
 from core.prescription.adherence import Ticks, week_reports
 from core.prescription.concerns import Concern, concerns
 from core.prescription.diary_credit import Credit
+from core.prescription.exercise_review import Proposal, Reports, pain_concerns, propose
 from core.prescription.signed import PlanStanding, SignedPlan, Status, standing
 from core.settings import Settings
 
@@ -36,6 +38,7 @@ class PatientSnapshot:
     risk_model: TrainedModel
     dose_model: TrainedModel
     ticks: dict[int, Ticks]  # the latest plan's tick diary
+    exercise_reports: Reports  # of the latest plan
     latest_logs: list[DayLog] = field(compare=False)  # its last weeks, minute by minute
 
     @cached_property
@@ -119,7 +122,21 @@ class PatientSnapshot:
         limits, signed = self.settings.limits, plan.signed
         reports = week_reports(plan, self.chart, self.latest_logs, self.ticks, limits, self.entries)
         lately = reports if plan.until > since else []
-        return concerns(self.chart, signed.signed_on, signed.chart, lately, self.entries)
+        found = concerns(self.chart, signed.signed_on, signed.chart, lately, self.entries)
+        return found + pain_concerns(self.chart, self.exercise_reports)
+
+    @cached_property
+    def ability(self) -> Ability:
+        return Ability(self.chart, self.screening, self.settings.limits)
+
+    @cached_property
+    def exercise_proposals(self) -> dict[int, Proposal]:
+        """The next step for each of the latest plan's exercises that has been followed up."""
+        practices = self.signed[-1].plan.draft.practices if self.signed else ()
+        return {
+            at: propose(practices[at], report, self.ability, self.concerns)
+            for at, report in self.exercise_reports.items()
+        }
 
     def plan_that_is(self, status: Status) -> PlanStanding | None:
         """Returns the latest plan, if it has this status."""

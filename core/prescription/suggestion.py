@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from core.clinical import sources, zones
 from core.clinical.chart import Chart
@@ -17,13 +18,16 @@ from core.formatting import long_date
 from core.lifelog.averages import LEAST_VALID_DAYS, average
 from core.lifelog.days import Day
 from core.models.trained import TrainedModel
+from core.prescription.ability import Ability
 from core.prescription.aerobic_modes import suggested_modes
-from core.prescription.dose import progression, starting_dose
+from core.prescription.dose import MODERATE_FROM_MINUTES, progression, starting_dose
 from core.prescription.draft import NO_AEROBIC, USUAL_GAIN, Dose, Draft, Stage
 from core.prescription.exercise_selection import suggested_practices
+from core.prescription.programmes import programme_for
 from core.prescription.target import GUIDELINE, SHORTEST_PLAN, aim
 
 STEP_GAIN, STEP_TARGET = 2000, 7000  # ACSM: add about 2,000 a day on the way to 7,000
+_SLOW_TO_MODERATE = (Need.GENTLE_START, Need.STRENGTH_FIRST, Need.SHORT_START)
 CONFIRMED_ON_THE_DAY = ("resting_hr", "systolic", "diastolic", "symptoms", "contraindications")
 
 
@@ -39,6 +43,10 @@ class Suggestion:
     # Where the draft carries a signed plan on: that plan, and what would be suggested without it.
     signed: Draft | None = None
     afresh: Draft | None = None
+
+    @cached_property
+    def ability(self) -> Ability:
+        return Ability(self.chart, self.screening, self.limits)
 
 
 def suggest(
@@ -59,7 +67,9 @@ def suggest(
     start, basis = carried_on or starting_dose(chart, screening, recent_days)
     start, goal = start.within(screening), aim(chart, screening, wanted_gain, dose_model)
     modes = suggested_modes(chart, screening, start.intensity)
-    stages = [Stage(limits.weeks_per_step, dose) for dose in progression(start, goal.dose)]
+    slowly = not screening.needs.isdisjoint(_SLOW_TO_MODERATE)
+    doses = progression(start, goal.dose, GUIDELINE.minutes if slowly else MODERATE_FROM_MINUTES)
+    stages = [Stage(limits.weeks_per_step, dose) for dose in doses]
     if Need.STRENGTH_FIRST in screening.needs and not carried_on:
         stages[0] = replace(stages[0], weeks=2 * limits.weeks_per_step)
     bases: tuple[str, ...] = basis, goal.basis
@@ -71,13 +81,16 @@ def suggest(
     if screening.interim:
         weeks = review = limits.interim_weeks
         bases = ("The interim plan is gentle, and ends whether or not the clearance has come.",)
+    ability = Ability(chart, screening, limits)
+    bases += (f"The exercises are from the programme “{programme_for(ability).name}”.",)
     draft = Draft(
         _lasting(stages, weeks),
         modes,
-        suggested_practices(chart, screening),
+        suggested_practices(ability),
         _step_goal(recent_days) if may_have_step_goal(chart, screening, modes) else None,
         review,
         wanted_gain,
+        carer_page=Need.CARER in screening.needs,
     )
     version = goal.model_version if modes else None
     return Suggestion(chart, limits, screening, cautions, draft, bases, version)

@@ -13,7 +13,7 @@ from core.reports import pdf_layout, wording
 from core.reports.pdf_layout import bullets, heading, text
 from core.settings import Settings
 
-LARGE_PRINT = 18  # points
+PRINT_SIZES, LARGE_PRINT = (14, 18, 22), 18  # points
 # What getting up from the floor asks of the body.
 _TO_GET_UP = {Demand.ARM_LOADING, Demand.BOTH_ARMS, Demand.WEIGHT_BEARING, Demand.WALKING} | {
     Demand.DEEP_HIP_FLEXION,
@@ -21,9 +21,41 @@ _TO_GET_UP = {Demand.ARM_LOADING, Demand.BOTH_ARMS, Demand.WEIGHT_BEARING, Deman
 }
 
 
-def print_size(screening: Screening) -> float:
-    """Returns the size of this patient's body text, in points."""
-    return LARGE_PRINT if Need.LARGE_PRINT in screening.needs else pdf_layout.BODY.fontSize
+def print_size(chart: Chart, screening: Screening) -> float:
+    """Returns the size of this patient's body text: the first that is as large as they asked."""
+    usual = LARGE_PRINT if Need.LARGE_PRINT in screening.needs else PRINT_SIZES[0]
+    wanted = chart.number("print_size") or usual
+    return next((size for size in PRINT_SIZES if size >= wanted), PRINT_SIZES[-1])
+
+
+def translation_notice() -> list[Flowable]:
+    """Returns the line that says a sheet is a machine translation, if it is one."""
+    return []
+
+
+def stop_box_for_plan(settings: Settings) -> Flowable:
+    """Returns the box of warning signs for someone who has a plan."""
+    call = f"Then {wording.call_clinic(settings)} before you exercise again."
+    return stop_box("Stop and rest if you feel:", call, settings)
+
+
+def gravest(chart: Chart, screening: Screening, walks: bool) -> list[Flowable]:
+    """Returns the doctor's limits and the gravest advice, which belong on page 1 if they fit."""
+    return _section("Take care", _lines(chart, screening, walks)[0])
+
+
+def _lines(chart: Chart, screening: Screening, walks: bool) -> tuple[list[str], list[str]]:
+    """The grave advice, and the rest."""
+
+    def lines(grave: bool) -> list[str]:
+        found = (each for each in screening.precautions if each.grave == grave)
+        return [f"{each.for_patient} {each.on_foot if walks else ''}" for each in found]
+
+    said: set[str] = set()
+    first = _without_repeats(lines(grave=True), said)
+    if terms := chart.answers.get("clearance_limits"):
+        first.insert(0, f"Your doctor says: {terms}")
+    return first, _without_repeats(lines(grave=False), said)
 
 
 def stop_box(opening: str, then: str, settings: Settings) -> Flowable:
@@ -45,16 +77,7 @@ def take_care(
 
     `walks` says whether the paper asks for walking.
     """
-
-    def lines(grave: bool) -> list[str]:
-        found = (each for each in screening.precautions if each.grave == grave)
-        return [f"{each.for_patient} {each.on_foot if walks else ''}" for each in found]
-
-    said: set[str] = set()
-    first = _without_repeats(lines(grave=True), said)
-    rest = _without_repeats(lines(grave=False), said)
-    if terms := chart.answers.get("clearance_limits"):
-        first.insert(0, f"Your doctor says: {terms}")
+    first, rest = _lines(chart, screening, walks)
     warnings = when_to_get_help(screening, settings)
     if not (first and warnings):
         return [*warnings, *_section("Take care", first + rest)]

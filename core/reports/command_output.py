@@ -11,8 +11,11 @@ from core.clinical.entries import ENTRY_FIELDS
 from core.clinical.falls import falls_risk
 from core.models.risk.explanation import probability_text
 from core.models.risk.model import Risk
+from core.prescription.draft import ExerciseStage, PrescribedExercise
 from core.prescription.energy import weekly_kcal
-from core.prescription.exercises import library
+from core.prescription.exercise_minutes import weekly_minutes
+from core.prescription.exercise_stages import BANDS
+from core.prescription.exercises import Equipment, ExerciseKind
 from core.prescription.plan import Plan, plan_from
 from core.prescription.risk_report import RiskReport
 from core.prescription.suggestion import Suggestion
@@ -66,7 +69,8 @@ def prescription_text(suggestion: Suggestion) -> str:
         lines.append(f"Interim plan, until {interim['expires_on']}:")
     for week in (interim or result)["weeks"]:
         line = "Week {week}: {days} days of {minutes} min, {intensity}, effort {rpe_low}-{rpe_high}"
-        line += ", {hr_low}-{hr_high} bpm" if week["hr_low"] else ""
+        if week["hr_high"]:
+            line += ", {hr_low}-{hr_high} bpm" if week["hr_low"] else ", up to {hr_high} bpm"
         line += ", about {weekly_kcal} kcal" if week["weekly_kcal"] else ""
         lines.append((line if week["minutes"] else "Week {week}: no aerobic part").format(**week))
     return "\n".join(lines)
@@ -107,19 +111,46 @@ def _prescription(suggestion: Suggestion) -> dict[str, Any]:
 def _programme(plan: Plan | None, chart: Chart) -> dict[str, Any]:
     if plan is None:
         return {"aerobic_modes": [], "hr_cap": None, "exercises": [], "weeks": []}
-    exercises = [(practice, library()[practice.exercise]) for practice in plan.draft.practices]
+    practices = plan.draft.practices
     return {
         "aerobic_modes": plan.draft.modes,
         "hr_cap": plan.heart_rate_cap,
-        "exercises": [
-            vars(practice)
-            | {"kind": each.kind, "position": each.position, "demands": sorted(each.demands)}
-            for practice, each in exercises
-        ],
+        "exercises": [_exercise(each) for each in practices],
         "weeks": [
             {"week": week.number, "days": week.days, "minutes": week.minutes}
             | vars(week.target)
-            | {"intensity": week.target.intensity.label, "weekly_kcal": kcal}
+            | {"intensity": week.target.intensity.label, "hr_low": week.target.hr_from}
+            | {
+                "weekly_kcal": kcal,
+                "strength_minutes": weekly_minutes(practices, week.number, ExerciseKind.STRENGTH),
+                "balance_minutes": weekly_minutes(practices, week.number, ExerciseKind.BALANCE),
+            }
             for week, kcal in zip(plan.weeks, weekly_kcal(plan, chart), strict=True)
         ],
+    }
+
+
+def _exercise(practice: PrescribedExercise) -> dict[str, Any]:
+    def described(stage: ExerciseStage) -> dict[str, Any]:
+        exercise = practice.rung(stage)
+        banded = exercise.load is Equipment.BAND
+        return vars(stage) | {
+            "load": None if banded else stage.load or None,
+            "band": BANDS.get(int(stage.load)) if banded else None,
+            "name": exercise.name,
+            "unit": exercise.unit,
+            "each_side": exercise.each_side and not practice.side,
+            "hold": practice.hold_in(stage),
+            "position": exercise.position,
+            "demands": sorted(practice.demands_in(stage)),
+        }
+
+    stages = [described(each) for each in practice.stages]
+    return {name: value for name, value in stages[0].items() if name != "week"} | {
+        "days": practice.days,
+        "times_a_day": practice.times_a_day,
+        "side": practice.side or None,
+        "kind": practice.rung().kind,
+        "ladder": practice.rung().ladder,
+        "stages": stages,
     }

@@ -11,8 +11,8 @@ from typing import Any
 from core.clinical.chart import Chart
 from core.lifelog.days import Day
 from core.models.risk.model import Risk, Unavailable
-from core.prescription.exercises import library
 from core.prescription.signed import PlanStanding, Status
+from core.reports import wording
 
 Resource = dict[str, Any]
 _TERMS = "http://terminology.hl7.org/CodeSystem"
@@ -153,17 +153,17 @@ def _care_plan(standing: PlanStanding) -> Resource:
     doses = []
     for first, *rest in plan.stages() if plan.draft.modes else ():
         target = first.target
-        pulse = f", pulse {target.hr_low}-{target.hr_high} bpm" if target.hr_low else ""
+        pulse = f", pulse {wording.pulse(target)} bpm" if target.hr_high else ""
         doses.append(
             f"Weeks {first.number}-{first.number + len(rest)}: {first.dose} "
             f"({', '.join(plan.draft.modes).replace('_', ' ')}), "
             f"Borg 6-20 effort {target.rpe_low}-{target.rpe_high}{pulse}"
         )
     for each in plan.draft.practices:
-        exercise = library()[each.exercise]
-        doses.append(
-            f"{exercise.name}: {each.sets} × {each.amount} {exercise.unit}, {each.days} days a week"
+        stages = (
+            f"from week {stage.week}, {wording.stage_words(each, stage)}" for stage in each.stages
         )
+        doses.append(f"{each.days} days a week: {'; '.join(stages)}")
     notes = [f"The signed handout has the cautions. This plan is {standing.status}."]
     notes += standing.reasons
     if plan.heart_rate_cap:

@@ -2,17 +2,19 @@
 
 import base64
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from io import BytesIO
 from typing import Any
 
 from reportlab.lib import colors, pagesizes
+from reportlab.lib.enums import TA_CENTER
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.units import mm
 from reportlab.platypus import (
     BaseDocTemplate,
     Flowable,
     Frame,
+    HRFlowable,
     Image,
     PageTemplate,
     Paragraph,
@@ -26,6 +28,7 @@ from core.settings import Settings
 
 _ONE_AT_A_TIME = threading.Lock()  # every document reads from the same open fonts
 MARGIN = 15 * mm
+CELL_PADDING = 6
 SHADE = colors.Color(0.93, 0.93, 0.93)
 
 BODY = ParagraphStyle("body", fontName=fonts.REGULAR, fontSize=14, leading=18.5, spaceAfter=3)
@@ -37,6 +40,8 @@ BULLET = ParagraphStyle(
 HEADING = ParagraphStyle(
     "heading", STRONG, fontSize=17, leading=21, spaceBefore=10, keepWithNext=True
 )
+CARD_TITLE = ParagraphStyle("card", HEADING, spaceBefore=0, keepWithNext=False)
+CAPTION = ParagraphStyle("caption", STRONG, alignment=TA_CENTER, leading=16, spaceAfter=0)
 TITLE = ParagraphStyle("title", STRONG, fontSize=24, leading=29, spaceAfter=6)
 
 
@@ -71,6 +76,7 @@ def grid(
     rows: Iterable[Sequence[str]],
     shares: Sequence[float],
     size: ParagraphStyle = BODY,
+    tight: bool = False,
 ) -> Table:
     """Returns a ruled table. `shares` are the relative widths of its columns."""
     strong = ParagraphStyle("header", size, fontName=fonts.BOLD)
@@ -82,12 +88,52 @@ def grid(
         ("GRID", (0, 0), (-1, -1), 0.75, colors.black),
         ("BACKGROUND", (0, 0), (-1, 0), SHADE),
         ("VALIGN", (0, 0), (-1, -1), "MIDDLE"),
-        ("BOTTOMPADDING", (0, 0), (-1, -1), 5),
+        ("TOPPADDING", (0, 0), (-1, -1), 0 if tight else 3),
+        ("BOTTOMPADDING", (0, 0), (-1, -1), 2 if tight else 5),
         ("RIGHTPADDING", (0, 0), (-1, -1), 0),
         ("LEFTPADDING", (0, 0), (-1, -1), 3),
     ]
     widths = [f"{100 * share / sum(shares)}%" for share in shares]
     return Table(cells, widths, style=style, repeatRows=1, spaceBefore=4, spaceAfter=6)
+
+
+def ruled_rows(rows: Sequence[Sequence[Flowable]], padding: float = 3) -> Table:
+    """Returns one column of boxes, each of which holds some flowables."""
+    style: list[tuple[Any, ...]] = [("GRID", (0, 0), (-1, -1), 0.75, colors.black)]
+    style += [(f"{side}PADDING", (0, 0), (-1, -1), CELL_PADDING) for side in ("LEFT", "RIGHT")]
+    style += [(f"{side}PADDING", (0, 0), (-1, -1), padding) for side in ("TOP", "BOTTOM")]
+    return Table([[list(row)] for row in rows], ["100%"], style=style, spaceAfter=6)
+
+
+def rule() -> Flowable:
+    """Returns a line across the page."""
+    return HRFlowable("100%", 1.5, color=colors.black, spaceBefore=6, spaceAfter=3)
+
+
+class PageMark(Flowable):
+    """Takes no room, and reports the page, from 0, on which it falls."""
+
+    def __init__(self, report: Callable[[int], None]) -> None:
+        super().__init__()
+        self._report = report
+
+    def draw(self) -> None:
+        """Reports the page, and draws nothing."""
+        self._report(self.canv.getPageNumber() - 1)
+
+
+def height_of(story: Iterable[Flowable], width: float) -> float:
+    """Returns the most height that these flowables take, one under another."""
+    return sum(
+        each.wrap(width, 10_000)[1] + each.getSpaceBefore() + each.getSpaceAfter() for each in story
+    )
+
+
+def room(settings: Settings, size: float = BODY.fontSize) -> tuple[float, float]:
+    """Returns the width and height in which a story is laid out, above a footer of one line."""
+    scale = size / BODY.fontSize
+    width, height = pagesizes.LETTER if settings.letter_paper else pagesizes.A4
+    return (width - 2 * MARGIN) / scale, (height - 24 * mm) / scale - BODY.leading
 
 
 def identity(patient: Patient) -> str:
@@ -106,12 +152,10 @@ def masthead(title: str, patient: Patient, settings: Settings, details: str) -> 
     return columns(cells, ["*", 105][: len(cells)])
 
 
-def columns(cells: Sequence[Any], widths: Sequence[Any], ruled: bool = False) -> Table:
-    """Returns the cells side by side. `ruled` draws a line above them."""
-    style: list[tuple[Any, ...]] = [("VALIGN", (0, 0), (-1, -1), "TOP")]
+def columns(cells: Sequence[Any], widths: Sequence[Any], middle: bool = False) -> Table:
+    """Returns the cells side by side, level at their tops or else at their middles."""
+    style: list[tuple[Any, ...]] = [("VALIGN", (0, 0), (-1, -1), "MIDDLE" if middle else "TOP")]
     style += [(f"{side}PADDING", (0, 0), (-1, -1), 0) for side in ("LEFT", "RIGHT")]
-    if ruled:
-        style.append(("LINEABOVE", (0, 0), (-1, 0), 0.75, colors.black))
     return Table(
         [list(cells)], [*widths] if len(widths) > 1 else ["100%"], style=style, hAlign="LEFT"
     )
@@ -132,21 +176,22 @@ def render(
     """
     paper, scale = pagesizes.LETTER if settings.letter_paper else pagesizes.A4, size / BODY.fontSize
     width, height = (each / scale for each in paper)
+    margin, edge, baseline = MARGIN / scale, 12 * mm / scale, 9 * mm / scale
     marks = filter(None, [status, "Fictitious patient" if settings.fictitious and patient else ""])
     name = text(
         patient.display_name if patient else settings.clinic_name,
         lead="".join(f"{mark} · " for mark in marks),
     )
-    foot = name.wrap(width - 2 * MARGIN - 30 * mm, height)[1] + 12 * mm
+    foot = name.wrap(width - 2 * margin - 24 * mm, height)[1] + edge
 
     def footer(canvas: Any, document: Any) -> None:
         canvas.scale(scale, scale)
-        name.drawOn(canvas, MARGIN, 9 * mm)
+        name.drawOn(canvas, margin, baseline)
         canvas.setFont(fonts.REGULAR, BODY.fontSize)
-        canvas.drawRightString(width - MARGIN, 9 * mm + 5, f"Page {document.page}")
-        canvas.line(MARGIN, foot - 1.5 * mm, width - MARGIN, foot - 1.5 * mm)
+        canvas.drawRightString(width - margin, baseline + 5, f"Page {document.page}")
+        canvas.line(margin, foot - 1.5 * mm, width - margin, foot - 1.5 * mm)
 
-    frame = Frame(MARGIN, foot, width - 2 * MARGIN, height - foot - 12 * mm, 0, 0, 0, 0)
+    frame = Frame(margin, foot, width - 2 * margin, height - foot - edge, 0, 0, 0, 0)
     output = BytesIO()
     document = BaseDocTemplate(
         output,

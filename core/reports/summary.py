@@ -14,7 +14,6 @@ from core.lifelog.averages import ActivityWeek
 from core.lifelog.timeline import Timeline
 from core.models.risk import explanation
 from core.models.risk.model import Risk, Unavailable
-from core.prescription.exercises import library
 from core.prescription.signed import PlanStanding, Status
 from core.reports import fonts, pdf_layout, summary_charts, wording
 from core.settings import Settings
@@ -116,8 +115,9 @@ def _plan(summary: ClinicalSummary) -> list[Flowable]:
     plan = signed.plan
     week = signed.week_on(summary.chart.as_of)
     pulse = f", pulse {zone} bpm" if (zone := wording.pulse(week.target)) else ""
-    moves = ", ".join(library()[each.exercise].name.lower() for each in plan.draft.practices)
-    effort = f", effort {wording.effort(week.target)}{pulse}" if week.minutes else ""
+    rungs = (each.rung(each.stage_in(week.number)) for each in plan.draft.practices)
+    moves = ", ".join(each.name.lower() for each in rungs)
+    effort = f", effort {wording.effort(week.target)} of 10{pulse}" if week.minutes else ""
     kind = "Interim plan, week" if plan.interim else "Week"
     return [
         _text(f"{week.dose}{effort}.", lead=f"{kind} {week.number} of {len(plan.weeks)}:"),

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from core.clinical.intensity import Intensity
 from core.clinical.zones import Target
 from core.formatting import counted
-from core.prescription.draft import PrescribedExercise
-from core.prescription.exercises import Exercise
+from core.prescription.draft import ExerciseStage, PrescribedExercise
+from core.prescription.exercise_stages import load_words
 from core.prescription.plan import Week
 from core.settings import Settings
 
@@ -34,9 +34,11 @@ def week_numbers(stage: Sequence[Week]) -> str:
 
 
 def pulse(target: Target) -> str:
-    """Formats the target's range of heart rate, or returns "" if it has none."""
-    low, high = target.hr_low, target.hr_high
-    return "" if low is None or high is None else number_range(low, high)
+    """Formats the target's range of heart rate or its upper limit, or "" if it has neither."""
+    if target.hr_high is None:
+        return ""
+    low = target.hr_from
+    return number_range(low, target.hr_high) if low else f"up to {target.hr_high}"
 
 
 def either(options: Sequence[str]) -> str:
@@ -45,17 +47,22 @@ def either(options: Sequence[str]) -> str:
 
 
 def effort(target: Target) -> str:
-    """Formats the target's range of effort on the Borg scale."""
-    return number_range(target.rpe_low, target.rpe_high)
+    """Formats the target's range of effort, out of 10."""
+    return number_range(*target.out_of_ten)
 
 
-def amount(practice: PrescribedExercise, exercise: Exercise) -> str:
-    """Says how much of an exercise to do, and how often."""
-    once = f"{practice.amount} {exercise.unit}{' each side' if exercise.each_side else ''}"
-    rounds = f", {practice.sets} rounds" if practice.sets > 1 else ""
-    if exercise.region == "pelvic_floor" and rounds:
-        rounds += " spread through the day"
-    return f"{once}{rounds}, on {days(practice.days)} a week"
+def stage_words(practice: PrescribedExercise, stage: ExerciseStage) -> str:
+    """Describes one stage of an exercise for a clinician."""
+    exercise, hold = practice.rung(stage), practice.hold_in(stage)
+    side = f"{practice.side} side" if practice.side else "each side"
+    parts = (
+        f"{exercise.name}, {stage.sets} × {stage.amount} {exercise.unit}",
+        side if exercise.each_side else "",
+        f"held {hold} s" if hold else "",
+        load_words(exercise, stage.load),
+        f"{practice.times_a_day} times a day" if practice.times_a_day > 1 else "",
+    )
+    return ", ".join(filter(None, parts))
 
 
 def days(count: int) -> str:

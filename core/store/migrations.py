@@ -214,6 +214,25 @@ def _table_imports(db: Database) -> None:
         db.execute(statement)
 
 
+@migrations(name="011_exercises")
+def _exercises(db: Database) -> None:
+    for statement in (
+        """CREATE TABLE exercise_reports (
+            prescription_id INTEGER NOT NULL REFERENCES prescriptions ON DELETE CASCADE,
+            place INTEGER NOT NULL, reported_on TEXT NOT NULL, week INTEGER NOT NULL,
+            done TEXT NOT NULL, felt TEXT NOT NULL, pain INTEGER NOT NULL, lasting INTEGER NOT NULL,
+            PRIMARY KEY (prescription_id, place))""",
+        """CREATE TABLE drafts (
+            patient_id TEXT PRIMARY KEY COLLATE NOCASE REFERENCES patients ON DELETE CASCADE,
+            draft TEXT NOT NULL, saved_at TEXT NOT NULL, saved_by TEXT NOT NULL)""",
+        "CREATE TABLE own_exercises (key TEXT PRIMARY KEY, exercise TEXT NOT NULL)",
+        """CREATE TABLE translations (
+            language TEXT PRIMARY KEY, catalogue TEXT NOT NULL,
+            checked_by TEXT NOT NULL, checked_on TEXT NOT NULL)""",
+    ):
+        db.execute(statement)
+
+
 def is_behind(db: Database) -> bool:
     """Returns whether the database needs upgrading, and refuses one from a newer StrideRx."""
     known = {each.name for each in migrations.pending(Database(memory=True))}

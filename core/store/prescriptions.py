@@ -1,4 +1,4 @@
-"""Signed plans, their tick diaries, and templates."""
+"""Signed plans, their follow-up, and templates."""
 
 import json
 from dataclasses import asdict
@@ -8,15 +8,15 @@ from typing import Any
 from sqlite_utils import Database
 
 from core.clinical.chart import Chart, Observation, chart_on
-from core.clinical.intensity import Intensity
 from core.clinical.patient import Patient
-from core.clinical.zones import Target
 from core.prescription.adherence import Ticks
-from core.prescription.draft import Dose, Draft, PrescribedExercise, Stage
-from core.prescription.plan import Plan, Week
+from core.prescription.draft import Draft
+from core.prescription.exercise_review import Done, ExerciseReport, Felt, Reports
+from core.prescription.plan import Plan
 from core.prescription.signed import SignedPlan
 from core.store.clinic import Change
 from core.store.patients import plain, stored_answer
+from core.store.plan_json import draft_from_json, plan_from_json, to_json
 
 
 def add(
@@ -33,7 +33,7 @@ def add(
         "INSERT INTO prescriptions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [
             *(chart.patient.patient_id, str(chart.as_of), change.at, change.user, prescriber),
-            *(json.dumps(asdict(plan)), json.dumps(inputs | context, default=plain), *pdfs),
+            *(to_json(plan), json.dumps(inputs | context, default=plain), *pdfs),
         ],
     ).lastrowid
     return SignedPlan(int(number or 0), chart.as_of, prescriber, plan, chart)
@@ -50,7 +50,7 @@ def of_patient(db: Database, patient: Patient) -> list[SignedPlan]:
     for number, signed_on, prescriber, plan, inputs in rows:
         day = date.fromisoformat(signed_on)
         chart = _chart(patient, json.loads(inputs), day)
-        found.append(SignedPlan(number, day, prescriber, _plan(json.loads(plan)), chart))
+        found.append(SignedPlan(number, day, prescriber, plan_from_json(plan), chart))
     return found
 
 
@@ -93,17 +93,51 @@ def save_ticks(change: Change, number: int, week: int, ticks: Ticks | None) -> N
         )
 
 
+def exercise_reports(db: Database, number: int) -> dict[int, ExerciseReport]:
+    """Returns how each of a plan's exercises went, by its place in the plan."""
+    rows = db.execute(
+        "SELECT place, reported_on, week, done, felt, pain, lasting FROM exercise_reports "
+        "WHERE prescription_id = ?",
+        [number],
+    )
+    return {
+        at: ExerciseReport(
+            date.fromisoformat(on), week, Done(done), Felt(felt), pain, bool(lasting)
+        )
+        for at, on, week, done, felt, pain, lasting in rows
+    }
+
+
+def save_exercise_reports(change: Change, number: int, reports: Reports) -> None:
+    """Replaces a plan's follow-up by exercise."""
+    change.db.execute("DELETE FROM exercise_reports WHERE prescription_id = ?", [number])
+    for at, each in reports.items():
+        change.db.execute(
+            "INSERT INTO exercise_reports VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            [
+                number,
+                at,
+                str(each.on),
+                each.week,
+                each.done.value,
+                each.felt.value,
+                each.pain,
+                each.lasting,
+            ],
+        )
+
+
 def templates(db: Database) -> dict[str, Draft]:
     """Returns the clinic's templates, by name."""
     rows = db.execute("SELECT name, draft FROM templates ORDER BY name")
-    return {name: _draft(json.loads(draft)) for name, draft in rows}
+    return {name: draft_from_json(draft) for name, draft in rows}
 
 
 def save_template(change: Change, name: str, draft: Draft | None) -> None:
     """Saves a template. None removes it."""
     change.db.execute("DELETE FROM templates WHERE name = ?", [name])
     if draft:
-        change.db.execute("INSERT INTO templates VALUES (?, ?)", [name, json.dumps(asdict(draft))])
+        change.db.execute("INSERT INTO templates VALUES (?, ?)", [name, to_json(draft)])
 
 
 def _chart(patient: Patient, inputs: dict[str, Any], signed_on: date) -> Chart:
@@ -112,31 +146,3 @@ def _chart(patient: Patient, inputs: dict[str, Any], signed_on: date) -> Chart:
         for name, answer in inputs["answers"].items()
     ]
     return chart_on(patient, seen, signed_on)
-
-
-def _plan(stored: dict[str, Any]) -> Plan:
-    weeks = (Week(**week | {"target": _target(week["target"])}) for week in stored["weeks"])
-    parts: dict[str, Any] = {
-        "draft": _draft(stored["draft"]),
-        "weeks": tuple(weeks),
-        "ceiling": _target(stored["ceiling"]),
-        "facts": tuple(stored["facts"]),
-    }
-    return Plan(**stored | parts)
-
-
-def _target(stored: dict[str, Any]) -> Target:
-    return Target(**stored | {"intensity": Intensity(stored["intensity"])})
-
-
-def _draft(stored: dict[str, Any]) -> Draft:
-    doses = [stage["dose"] for stage in stored["stages"]]
-    parts: dict[str, Any] = {
-        "stages": tuple(
-            Stage(stage["weeks"], Dose(dose["days"], dose["minutes"], Intensity(dose["intensity"])))
-            for stage, dose in zip(stored["stages"], doses, strict=True)
-        ),
-        "modes": tuple(stored["modes"]),
-        "practices": tuple(PrescribedExercise(**each) for each in stored["practices"]),
-    }
-    return Draft(**stored | parts)

@@ -20,7 +20,8 @@ def rows_of(db: Database, patient_id: str) -> dict[str, list[dict[str, Any]]]:
     """Returns all that was entered, without arrays and PDFs."""
     own = "patient_id = ?"
     wheres = {name: own for name in ("patients", *tables_of(db)) if name not in _DERIVED}
-    wheres["tick_diary"] = f"prescription_id IN (SELECT id FROM prescriptions WHERE {own})"
+    for name in ("tick_diary", "exercise_reports"):
+        wheres[name] = f"prescription_id IN (SELECT id FROM prescriptions WHERE {own})"
     return {
         name: [
             {column: value for column, value in row.items() if not isinstance(value, bytes)}

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from core.errors import ChangedMeanwhileError, FieldError
 from core.prescription.adherence import Ticks, WeekReport, week_reports
 from core.prescription.draft import Dose
+from core.prescription.exercise_review import Reports
 from core.prescription.follow_up import (
     FollowUp,
     follow_up_of,
@@ -13,10 +14,10 @@ from core.prescription.follow_up import (
     retest_of,
 )
 from core.prescription.retests import Retest
-from core.prescription.signed import PlanStanding
+from core.prescription.signed import PlanStanding, SignedPlan
 from core.prescription.snapshot import PatientSnapshot
 from core.progress import Progress, silent
-from core.store import days, prescriptions
+from core.store import days, patients, prescriptions
 from core.store.clinic import Clinic
 from core.workflows.roles import ANYONE, CLINICIAN, open_to
 from core.workflows.snapshots import read_snapshot
@@ -61,18 +62,41 @@ def record_ticks(
     seen: dict[int, Ticks | None] | None = None,
 ) -> None:
     """Saves weeks of a tick diary. None removes a week."""
-    for week, ticks in weeks.items():
-        if ticks and not (0 <= ticks.days <= 7 and 6 <= (ticks.effort or 6) <= 20):
-            raise FieldError(f"week {week}", "Days are 0 to 7, and effort is 6 to 20.")
-        if ticks and not 0 <= (ticks.pain or 0) <= 10:
-            raise FieldError(f"week {week}", "Pain is 0 to 10.")
     with clinic.changing() as change:
+        efforts = _signed(change.db, patient_id, number).plan.efforts
+        for week, ticks in weeks.items():
+            if ticks and not (0 <= ticks.days <= 7 and ticks.effort in (None, *efforts)):
+                allowed = f"Days are 0 to 7, and effort is {efforts[0]} to {efforts[-1]}."
+                raise FieldError(f"week {week}", allowed)
+            if ticks and not 0 <= (ticks.pain or 0) <= 10:
+                raise FieldError(f"week {week}", "Pain is 0 to 10.")
         stored = prescriptions.tick_diary(change.db, number)
         if seen and any(stored.get(week) != seen[week] for week in weeks):
             raise ChangedMeanwhileError("this tick diary")
         for week, ticks in weeks.items():
             prescriptions.save_ticks(change, number, week, ticks)
         change.audit("entered a tick diary", patient_id, f"plan {number}, weeks {sorted(weeks)}")
+
+
+@open_to(CLINICIAN)
+def record_exercises(
+    clinic: Clinic, patient_id: str, number: int, reports: Reports, seen: Reports
+) -> None:
+    """Saves how a plan's exercises went. `seen` is what the user was shown of this before."""
+    with clinic.changing() as change:
+        practices = _signed(change.db, patient_id, number).plan.draft.practices
+        for at, report in reports.items():
+            if at not in range(len(practices)) or not 0 <= report.pain <= 10:
+                raise FieldError(f"exercise {at}", "Pain is 0 to 10, for an exercise of the plan.")
+        if prescriptions.exercise_reports(change.db, number) != seen:
+            raise ChangedMeanwhileError("this follow-up")
+        prescriptions.save_exercise_reports(change, number, reports)
+        change.audit("followed up the exercises", patient_id, f"plan {number}")
+
+
+def _signed(db: "Database", patient_id: str, number: int) -> SignedPlan:
+    plans = prescriptions.of_patient(db, patients.get(db, patient_id))
+    return next(each for each in plans if each.number == number)
 
 
 @open_to(*ANYONE)

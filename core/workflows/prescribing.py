@@ -13,7 +13,7 @@ from core.prescription.signed import SignedPlan
 from core.prescription.signing import lacks_phones, unconfirmed, unsettled
 from core.prescription.snapshot import PatientSnapshot
 from core.prescription.suggestion import Suggestion, suggest
-from core.store import prescriptions
+from core.store import drafts, prescriptions
 from core.store.clinic import Change, Clinic
 from core.workflows.follow_up import carried_on
 from core.workflows.roles import CLINICIAN, open_to
@@ -36,7 +36,8 @@ def suggestion_for(
         wanted_gain,
         start,
     )
-    found = continued(fresh, snapshot.plans, start and start[0])
+    starts = {at: each.stage for at, each in snapshot.exercise_proposals.items()}
+    found = continued(fresh, snapshot.plans, start and start[0], starts)
     news = tuple(Reason(each.text, sources.FOLLOW_UP) for each in snapshot.concerns)
     return replace(found, cautions=news + found.cautions)
 
@@ -98,6 +99,7 @@ def save_signed(
     signed = prescriptions.add(
         change, snapshot.chart, prescriber, plan, context, (current, withdrawn)
     )
+    drafts.save(change, snapshot.patient.patient_id, None)
     detail = f"{'interim ' if plan.interim else ''}plan {signed.number}"
     if exceeded:
         detail += f", beyond the suggestion: {draft.reason}"
@@ -120,9 +122,9 @@ def save_template(clinic: Clinic, name: str, draft: Draft) -> None:
     if problems := list(malformed(draft)):
         raise UserError("\n".join(problems))
     with clinic.changing() as change:
-        prescriptions.save_template(
-            change, name.strip(), replace(draft, step_goal=None, goal="", note="", reason="")
-        )
+        practices = tuple(replace(each, side="", steps=()) for each in draft.practices)
+        shared = replace(draft, practices=practices, step_goal=None, goal="", note="", reason="")
+        prescriptions.save_template(change, name.strip(), shared)
         change.audit("saved a template", detail=name.strip())
 
 

@@ -1,9 +1,12 @@
 """A patient's documents, and the record that one left the clinic."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import date
+from io import BytesIO
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from core.files import writing
 from core.lifelog.timeline import Timeline
@@ -12,7 +15,7 @@ from core.prescription.diary_credit import alerts_of
 from core.prescription.draft import Draft
 from core.prescription.plan import plan_from
 from core.prescription.risk_report import review_words
-from core.prescription.signed import Status
+from core.prescription.signed import SignedPlan, Status
 from core.prescription.snapshot import PatientSnapshot
 from core.prescription.suggestion import Suggestion
 from core.reports import overview
@@ -26,6 +29,9 @@ from core.workflows.risk import assess
 from core.workflows.roles import ANYONE, CLINICIAN, open_to
 from core.workflows.snapshots import snapshot_of
 
+if TYPE_CHECKING:
+    from core.reports.handout.sheet import Part
+
 
 @dataclass(frozen=True)
 class Document:
@@ -34,6 +40,7 @@ class Document:
     pdf: bytes
     note: str = ""
     number: int | None = None  # of a signed plan, among all the clinic's
+    pages: "Mapping[Part | int, int]" = field(default_factory=dict)  # of a draft: see `handout`
 
 
 def draft_document(
@@ -42,22 +49,39 @@ def draft_document(
     """Returns the handout of an unsigned plan, marked DRAFT."""
     from core.reports.handout import DRAFT, handout
 
-    pdf = handout(plan_from(suggestion, draft), suggestion, settings, "", DRAFT)
+    pages: dict[Part | int, int] = {}
+    pdf = handout(plan_from(suggestion, draft), suggestion, settings, "", DRAFT, pages)
     kind = "draft interim plan" if suggestion.screening.interim else "draft plan"
-    return Document((suggestion.chart.patient.patient_id,), kind, pdf)
+    return Document((suggestion.chart.patient.patient_id,), kind, pdf, pages=pages)
 
 
 @open_to(CLINICIAN)
 def signed_document(clinic: Clinic, patient_id: str, number: int) -> Document:
     """Returns a plan's handout as signed while it is current, and marked NOT CURRENT from then
-    on."""
+    on. After its first week, a page in front says which week it is now."""
     snapshot = snapshot_of(clinic, patient_id)
     standing = next(each for each in snapshot.plans if each.signed.number == number)
     current = standing.status is Status.CURRENT
     with clinic.reading() as db:
         pdf = prescriptions.pdf(db, number, current)
+    if current and snapshot.as_of >= standing.signed.day(1):
+        pdf = _with_this_week(snapshot, standing.signed, pdf)
     kind = f"{'signed' if current else standing.status} plan"
     return Document((snapshot.patient.patient_id,), kind, pdf, number=number)
+
+
+def _with_this_week(snapshot: PatientSnapshot, signed: SignedPlan, pdf: bytes) -> bytes:
+    from pypdf import PdfWriter
+
+    from core.reports.handout import this_week
+    from core.reports.handout.sheet import Sheet
+
+    sheet = Sheet(signed.plan, snapshot.chart, snapshot.screening, snapshot.settings)
+    joined = PdfWriter()
+    for part in (this_week(sheet, signed.signed_on), pdf):
+        joined.append(BytesIO(part))
+    joined.write(output := BytesIO())
+    return output.getvalue()
 
 
 def letter_document(snapshot: PatientSnapshot) -> Document:

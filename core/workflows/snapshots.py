@@ -51,9 +51,10 @@ class SnapshotReader:
         """Returns one patient's snapshot, by default as of today."""
         observations = patients.observations(self.db, patient.patient_id)
         as_of, signed = as_of or patient.today(), prescriptions.of_patient(self.db, patient)
-        ticks, logs = {}, []
+        ticks, reports, logs = {}, {}, []
         if signed:
             ticks = prescriptions.tick_diary(self.db, signed[-1].number)
+            reports = prescriptions.exercise_reports(self.db, signed[-1].number)
             last = min(as_of, signed[-1].day(len(signed[-1].plan.weeks)))
             first = max(signed[-1].signed_on, last - timedelta(weeks=JUDGED_WEEKS + 1))
             logs = stored_days.logs(self.db, patient.patient_id, first, last)
@@ -69,6 +70,7 @@ class SnapshotReader:
             self.model("risk", patient.study),
             self.model("dose", patient.study),
             ticks,
+            reports,
             logs,
         )
 

@@ -42,6 +42,9 @@ ROWS: tuple[tuple[CardSpec, ...], ...] = (
     ),
     (("Stable symptoms that the clearance covers", ("cleared_symptoms",)),),
     (("Exercise they like", ("likes",)),),
+    (("What they want to do", ("goals",)),),
+    (("Equipment at home", ("equipment",)),),
+    (("Their printed sheets", ("language", "print_size")),),
     (
         ("Fitness tests", ("walk_6min_m", "vo2max", "chair_stands", "up_and_go_s")),
         ("Balance and SPPB", (*STANCES, "one_leg_s", "walk_4m_s", "five_rises_s")),
@@ -59,6 +62,7 @@ FOLLOW_UPS = frozenset(
 )
 
 HINTS = {
+    "print_size": "14, 18 or 22",
     "regular_exerciser": "30 moderate min, 3 days a week, 3 months",
     "mobility_problem": "Trouble with 400 m or ten stairs",
     "can_stand": "Arms or an aid may be used",

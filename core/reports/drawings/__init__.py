@@ -1,15 +1,51 @@
 """Draws each exercise as one figure, posed by the library, in greys that survive a copier."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from reportlab.graphics.shapes import Drawing, Group
 
+from core.clinical.chart import Chart
 from core.prescription import exercises
+from core.prescription.exercises import Exercise
 from core.reports.drawings import props, shapes
 from core.reports.drawings.figure import Pose, figure
 
 ASPECT = 7 / 5
 _GAP, _MARGIN = 20, 4  # centimetres, like everything before the final scaling
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """Whom the figure should resemble."""
+
+    female: bool = True
+    heavy: bool = False
+    aid: str = ""  # a key of vocabulary.AIDS
+
+    @classmethod
+    def of(cls, chart: Chart) -> "Likeness":
+        """Returns a patient's likeness."""
+        aid = str(chart.answers.get("aid", ""))
+        return cls(chart.patient.sex != "male", (chart.bmi or 0) >= 30, aid)
+
+
+def picture(
+    exercise: Exercise,
+    width: float,
+    likeness: Likeness,
+    side: str = "",
+    loaded: bool = False,
+    small: bool = False,
+) -> Drawing:
+    """Returns an exercise's drawing, or a clinic's own photo.
+
+    `side` is the one that works, and `loaded` adds any ankle weight. A `small` picture is square,
+    and has only the frame that says most.
+    """
+    if not exercise.ladder or not exercises.frames(exercise.key):
+        return Drawing(width, width if small else width / ASPECT)
+    return drawing(exercise.key, width)
 
 
 def drawing(key: str, width: float) -> Drawing:

@@ -57,7 +57,7 @@ def test_no_reordered_name_hides_another_record():
 
 
 def test_only_records_filed_as_harmless_are_silent():
-    harmless = re.findall(r"^\[(\w+)\]", (FOLDER / "no_bearing.toml").read_text("utf-8"), re.M)
+    harmless = re.findall(r"^\[(\w+)\]", (FOLDER / "no_limits.toml").read_text("utf-8"), re.M)
     silent = {
         key
         for key, each in conditions().items()

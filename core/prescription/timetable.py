@@ -1,0 +1,41 @@
+"""Puts a plan's work on named days of the week."""
+
+from dataclasses import dataclass
+
+from core.prescription.exercise_minutes import session_seconds
+from core.prescription.plan import Plan
+
+# Weekdays from Monday at 0, in the order in which they are taken. Up to three days of exercises
+# have a rest between them, and aerobic work takes those rest days first.
+_FOR_EXERCISES, _FOR_AEROBIC = (0, 4, 2, 5, 1, 3, 6), (1, 5, 3, 6, 2, 0, 4)
+
+
+@dataclass(frozen=True)
+class TimetableDay:
+    weekday: int
+    places: tuple[int, ...]  # of the exercises in the plan, from 0
+    exercise_minutes: int
+    aerobic_minutes: int
+
+
+def exercise_weekdays(days: int) -> list[int]:
+    """Returns the weekdays of an exercise that is done on this many days."""
+    return sorted(_FOR_EXERCISES[:days])
+
+
+def aerobic_weekdays(days: int) -> list[int]:
+    """Returns the weekdays of aerobic work that is done on this many days."""
+    return sorted(_FOR_AEROBIC[:days])
+
+
+def timetable(plan: Plan, week: int) -> list[TimetableDay]:
+    """Returns Monday to Sunday of one week of the plan."""
+    practices, aerobic, found = plan.draft.practices, plan.weeks[week - 1], []
+    for day in range(7):
+        places = [at for at, each in enumerate(practices) if day in exercise_weekdays(each.days)]
+        seconds = sum(
+            session_seconds(practices[at], week) * practices[at].times_a_day for at in places
+        )
+        minutes = aerobic.minutes if day in aerobic_weekdays(aerobic.days) else 0
+        found.append(TimetableDay(day, tuple(places), -(-seconds // 60), minutes))
+    return found

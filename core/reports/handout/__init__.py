@@ -1,0 +1,108 @@
+"""Prints the patient's plan: the timetable, the advice, the pictures, the effort and the diary."""
+
+from datetime import date, timedelta
+
+from reportlab.platypus import CondPageBreak, Flowable, PageBreak
+
+from core.prescription.aerobic_modes import has_walking
+from core.prescription.plan import Plan
+from core.prescription.suggestion import Suggestion
+from core.reports import advice, pdf_layout
+from core.reports.handout import aerobic, carer, diary, moves, timetable
+from core.reports.handout.sheet import Part, Sheet
+from core.reports.pdf_layout import text
+from core.settings import Settings
+from core.translation import _, date_words
+
+DRAFT, NOT_CURRENT = "DRAFT", "NOT CURRENT"
+
+
+def handout(
+    plan: Plan,
+    suggestion: Suggestion,
+    settings: Settings,
+    prescriber: str,
+    mark: str,
+    pages: dict[Part | int, int] | None = None,
+) -> bytes:
+    """Returns the plan as a PDF.
+
+    `mark` is DRAFT, NOT_CURRENT, or empty for a current signed plan. `pages` is filled with the
+    page, from 0, of each part, and of each exercise by its place in the plan.
+    """
+    chart, screening, draft = suggestion.chart, suggestion.screening, plan.draft
+    sheet = Sheet(plan, chart, screening, settings, {} if pages is None else pages)
+    title = _("Your plan while you wait") if plan.interim else _("Your exercise plan")
+    top = [*_warning(mark), *_opening(sheet, title, prescriber)]
+    note = [text(draft.note, lead=_("A note for you:"))] if draft.note.strip() else []
+    story = [
+        sheet.anchor(Part.TIMETABLE),
+        *_first_page(sheet, top, 1, note),
+        *advice.take_care(chart, screening, has_walking(draft.modes), settings),
+        *advice.after_a_fall(screening, settings),
+        *moves.first_moves(sheet),
+        *aerobic.effort_and_weeks(sheet),
+        *diary.diary(sheet),
+        *moves.later_moves(sheet),
+        *([PageBreak(), *carer.carer_page(sheet)] if draft.carer_page else []),
+    ]
+    return pdf_layout.render(story, title, chart.patient, settings, mark, sheet.size)
+
+
+def this_week(sheet: Sheet, signed_on: date) -> bytes:
+    """Returns the page that goes in front of a reprint, to say which week it is now."""
+    today, plan = sheet.chart.as_of, sheet.plan
+    week = (today - signed_on).days // 7 + 1
+    title = _("This is week {week} of {weeks}").format(week=week, weeks=len(plan.weeks))
+    words = _("Follow this page now. The rest of your plan, from {date}, comes after it.")
+    top = [
+        pdf_layout.masthead(title, sheet.chart.patient, sheet.settings, date_words(today)),
+        *advice.translation_notice(),
+        text(words.format(date=date_words(signed_on))),
+    ]
+    story = [*_first_page(sheet, top, week, []), *moves.amounts_in(sheet, week)]
+    return pdf_layout.render(story, title, sheet.chart.patient, sheet.settings, "", sheet.size)
+
+
+def _warning(mark: str) -> list[Flowable]:
+    warnings = {
+        DRAFT: _("Do not start until it is signed."),
+        NOT_CURRENT: _("Do not follow this plan."),
+    }
+    return [text(warnings[mark], pdf_layout.HEADING, lead=f"{mark}.")] if mark else []
+
+
+def _opening(sheet: Sheet, title: str, prescriber: str) -> list[Flowable]:
+    plan, today = sheet.plan, sheet.chart.as_of
+    review = today + timedelta(weeks=min(plan.draft.review_weeks, len(plan.weeks)))
+    last_day = today + timedelta(weeks=len(plan.weeks), days=-1)
+    review = min(review, last_day) if plan.interim else review
+    signed = _("Signed by {name}.").format(name=prescriber) if prescriber else ""
+    again = _("See us again by {date}.").format(date=date_words(review))
+    story = [
+        pdf_layout.masthead(title, sheet.chart.patient, sheet.settings, date_words(today)),
+        *advice.translation_notice(),
+        text(f"{signed} {again}".strip()),
+    ]
+    if plan.interim:
+        ends = _("This plan ends on {date}.").format(date=date_words(last_day))
+        gentle = _("It is a gentle start, until your doctor says that you can do more.")
+        story.append(text(gentle, lead=ends))
+    if plan.draft.goal.strip():
+        story.append(text(plan.draft.goal, lead=_("My goal:")))
+    return story
+
+
+def _first_page(
+    sheet: Sheet, top: list[Flowable], week: int, note: list[Flowable]
+) -> list[Flowable]:
+    """The pictures shrink until the stop box fits. If it still does not, it comes first."""
+    stop = advice.stop_box_for_plan(sheet.settings)
+    care = advice.gravest(sheet.chart, sheet.screening, has_walking(sheet.plan.draft.modes))
+    for after in (care, []):
+        for width in timetable.PICTURE_WIDTHS:
+            page = [*top, *timetable.week_table(sheet, week, width), *note, stop]
+            if pdf_layout.height_of([*page, *after], sheet.width) <= sheet.height:
+                return page
+    table = timetable.week_table(sheet, week, timetable.PICTURE_WIDTHS[1])
+    return [*top, stop, CondPageBreak(150), *table, *note]

@@ -1,0 +1,208 @@
+"""Prints each exercise large, with its steps and its stages, and the rules for moving on."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from reportlab.platypus import CondPageBreak, Flowable, KeepTogether, PageBreak
+
+from core.clinical.demands import Demand
+from core.clinical.fields import POUND
+from core.prescription.concerns import PAIN_TO_HOLD, PAIN_TO_PROGRESS, fragile_bones
+from core.prescription.draft import ExerciseStage, PrescribedExercise
+from core.prescription.exercise_stages import BOTTLE_KG, TIN_KG
+from core.prescription.exercises import Counted, Equipment, Exercise, ExerciseKind
+from core.prescription.timetable import exercise_weekdays
+from core.reports import pdf_layout, wording
+from core.reports.handout.sheet import Sheet, move_number
+from core.reports.pdf_layout import bullets, heading, text
+from core.translation import _, day_name, listed, ngettext
+
+PICTURE_WIDTH, WIDE_PAGE = 235, 480  # points; on a narrower page the words go under the picture
+STAGES_ACROSS = 6
+
+
+def first_moves(sheet: Sheet) -> list[Flowable]:
+    """Returns the rules, and then the exercises with which the plan starts."""
+    practices = sheet.plan.draft.practices
+    if not practices:
+        return []
+    cards = [_card(sheet, at, each, _rungs(each)[0]) for at, each in enumerate(practices)]
+    return [CondPageBreak(120), *_how_to(sheet), *_pain_rule(sheet), *cards]
+
+
+def later_moves(sheet: Sheet) -> list[Flowable]:
+    """Returns the harder rungs, on pages of their own so that no one starts with them."""
+    cards = [
+        _card(sheet, at, practice, stages)
+        for at, practice in enumerate(sheet.plan.draft.practices)
+        for stages in _rungs(practice)[1:]
+    ]
+    words = _("Start each one in the week shown, and only if the move before it is now easy.")
+    return (
+        [PageBreak(), heading(_("Harder moves, for later")), text(words), *cards] if cards else []
+    )
+
+
+def amounts_in(sheet: Sheet, week: int) -> list[Flowable]:
+    """Returns a line for each exercise, with what one week of the plan asks."""
+    lines: list[Flowable] = []
+    for at, practice in enumerate(sheet.plan.draft.practices):
+        stage = practice.stage_in(week)
+        exercise = practice.rung(stage)
+        load = _load(sheet, exercise, stage.load) if stage.load else ""
+        lead = f"{move_number(at, practice, stage)}. {_(exercise.name)}."
+        words = [*_amount(practice, stage), load and _("Use: {load}.").format(load=load)]
+        lines.append(text(" ".join(filter(None, words)), lead=lead))
+    behind = _("If you are still on an earlier step, stay there until it is easy.")
+    return [heading(_("Your moves this week")), *lines, text(behind)] if lines else []
+
+
+def _rungs(practice: PrescribedExercise) -> list[list[ExerciseStage]]:
+    return [list(run) for _key, run in groupby(practice.stages, lambda each: each.exercise)]
+
+
+def _how_to(sheet: Sheet) -> list[Flowable]:
+    ruled_out, practices = sheet.screening.ruled_out, sheet.plan.draft.practices
+    stages = [(each.rung(stage), stage) for each in practices for stage in each.stages]
+    lines = [_("Use a firm chair with no wheels.")]
+    if Demand.STANDING in ruled_out:
+        lines = [_("Use a firm chair with no wheels, or your own chair with the brakes on.")]
+    elif Demand.DEEP_HIP_FLEXION in ruled_out:
+        lines = [_("Use a high, firm chair with no wheels.")]
+    if any(Equipment.COUNTER in exercise.equipment for exercise, _stage in stages):
+        lines.append(_("Hold a fixed counter, never a chair or a walking aid that can move."))
+    lines.append(_("Keep breathing. Never hold your breath."))
+    if any(stage.sets > 1 for _exercise, stage in stages):
+        lines.append(_("Rest between sets: a minute for strength, and half that for balance."))
+    if any(e.load is Equipment.ANKLE_WEIGHTS and stage.load for e, stage in stages):
+        lines.append(_("Do not put ankle weights on broken or thin skin, or walk in them."))
+    if any(each.later for each in practices):
+        lines += [
+            _(
+                "Move on to the next step when you have done this one well twice in a row, and "
+                "could have done more. If not, stay where you are."
+            ),
+            _("If you miss 2 weeks, go back a step."),
+        ]
+    return [heading(_("How to do your moves")), *bullets(lines)]
+
+
+def _pain_rule(sheet: Sheet) -> list[Flowable]:
+    if fragile_bones(sheet.chart):
+        lines = [_("Stop the move, and call us.")]
+    else:
+        numbers = {"low": PAIN_TO_PROGRESS, "next": PAIN_TO_PROGRESS + 1, "high": PAIN_TO_HOLD}
+        rules = (
+            _("Up to {low} out of 10: carry on."),
+            _("From {next} to {high}, and gone by morning: stay at this step."),
+            _("Over {high}, or pain or swelling the next day: go back a step, and call us."),
+            _("This is for joints and muscles. With chest pain, always stop."),
+        )
+        lines = [each.format(**numbers) for each in rules]
+    return [KeepTogether([heading(_("If a move hurts")), *bullets(lines)])]
+
+
+def _card(
+    sheet: Sheet, place: int, practice: PrescribedExercise, stages: Sequence[ExerciseStage]
+) -> Flowable:
+    first, exercise = stages[0], practice.rung(stages[0])
+    reworded = practice.steps if first.exercise == practice.exercise else ()
+    title = f"{move_number(place, practice, first)}. {_(exercise.name)}"
+    names = [day_name(each) for each in exercise_weekdays(practice.days)]
+    when = _("Every day.") if practice.days == 7 else _("On {days}.").format(days=listed(names))
+    if first.week > 1:
+        when = _("From week {week}.").format(week=first.week)
+    words = [
+        text(" ".join([when, *_amount(practice, first)]), pdf_layout.STRONG),
+        *bullets(reworded or map(_, exercise.steps)),
+        *(text(each) for each in _load_help(sheet, exercise, stages)),
+    ]
+    picture = sheet.picture(practice, first, PICTURE_WIDTH)
+    body = [picture, *words]
+    if sheet.width >= WIDE_PAGE:
+        body = [pdf_layout.columns([picture, words], [PICTURE_WIDTH + 8, "*"])]
+    after = next((each for each in practice.stages if each.week > stages[-1].week), None)
+    ends = after.week - 1 if after else len(sheet.plan.weeks)
+    table = list(_stage_tables(sheet, exercise, stages, ends))
+    if after:
+        change = _("From week {week}, change to move {move}, at the back of this plan.")
+        table.append(text(change.format(week=after.week, move=move_number(place, practice, after))))
+    mark = [sheet.anchor(place)] if first.week == 1 else []
+    return KeepTogether(
+        [pdf_layout.rule(), *mark, text(title, pdf_layout.CARD_TITLE), *body, *table]
+    )
+
+
+def _amount(practice: PrescribedExercise, stage: ExerciseStage) -> Iterator[str]:
+    exercise, count = practice.rung(stage), stage.amount
+    once = {
+        Counted.TIMES: ngettext("Do it {count} time.", "Do it {count} times.", count),
+        Counted.SECONDS: ngettext("Hold for {count} second.", "Hold for {count} seconds.", count),
+        Counted.STEPS: ngettext("Take {count} step.", "Take {count} steps.", count),
+        Counted.BREATHS: ngettext("Take {count} breath.", "Take {count} breaths.", count),
+    }
+    yield once[exercise.unit].format(count=count)
+    if hold := practice.hold_in(stage):
+        held = ngettext("Hold each for {count} second.", "Hold each for {count} seconds.", hold)
+        yield held.format(count=hold)
+    if exercise.each_side:
+        sides = {"left": _("Work your left side only."), "right": _("Work your right side only.")}
+        yield sides.get(practice.side, _("Do the same on each side."))
+    if stage.sets > 1 and exercise.kind is ExerciseKind.PELVIC_FLOOR:
+        yield _("Do {count} sets, spread through the day.").format(count=stage.sets)
+    elif stage.sets > 1:
+        yield _("Do {count} sets.").format(count=stage.sets)
+    if practice.times_a_day > 1:
+        yield _("Do all this {count} times a day.").format(count=practice.times_a_day)
+
+
+def _load(sheet: Sheet, exercise: Exercise, load: float) -> str:
+    if not load:
+        return _("None")
+    if exercise.load is Equipment.BAND:
+        return {1: _("Light"), 2: _("Medium"), 3: _("Strong")}[int(load)]
+    # Weights are sold by the pound, and rounding down keeps within the load.
+    return f"{max(load // POUND.in_metric, 1):g} lb" if sheet.settings.us_units else f"{load:g} kg"
+
+
+def _load_help(sheet: Sheet, exercise: Exercise, stages: Sequence[ExerciseStage]) -> Iterator[str]:
+    used = {each.load for each in stages}
+    if exercise.load is Equipment.ANKLE_WEIGHTS and any(used):
+        yield _("Strap the weight round your ankle.")
+    elif exercise.load is Equipment.HAND_WEIGHTS:
+        for load, words in (
+            (TIN_KG, _("A tin of food is about {weight}.")),
+            (BOTTLE_KG, _("A litre bottle of water is about {weight}.")),
+        ):
+            if load in used:
+                yield words.format(weight=_load(sheet, exercise, load))
+
+
+def _stage_tables(
+    sheet: Sheet, exercise: Exercise, stages: Sequence[ExerciseStage], last_week: int
+) -> Iterator[Flowable]:
+    loaded = any(each.load for each in stages)
+    if len(stages) == 1 and not loaded:
+        return
+    units = {
+        Counted.TIMES: _("Times"),
+        Counted.SECONDS: _("Seconds"),
+        Counted.STEPS: _("Steps"),
+        Counted.BREATHS: _("Breaths"),
+    }
+    titles = [_("Weeks"), units[exercise.unit], _("Sets")]
+    if loaded:
+        titles.append(_("Band") if exercise.load is Equipment.BAND else _("Weight"))
+    ends = [*(each.week - 1 for each in stages[1:]), last_week]
+    cells = [
+        [
+            *(wording.number_range(each.week, end), str(each.amount), str(each.sets)),
+            _load(sheet, exercise, each.load),
+        ]
+        for each, end in zip(stages, ends, strict=True)
+    ]
+    across = min(STAGES_ACROSS, int((sheet.width - 80) // 66))
+    for at in range(0, len(cells), across):
+        shown = cells[at : at + across]
+        rows = [[title, *(each[row] for each in shown)] for row, title in enumerate(titles)]
+        yield pdf_layout.grid(rows[0], rows[1:], [1.2, *[1] * len(shown)], tight=True)

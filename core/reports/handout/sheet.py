@@ -1,0 +1,60 @@
+"""What every part of the handout is drawn from."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from reportlab.platypus import Flowable
+
+from core.clinical.chart import Chart
+from core.clinical.screening import Screening
+from core.prescription.draft import ExerciseStage, PrescribedExercise
+from core.prescription.plan import Plan
+from core.reports import advice, pdf_layout
+from core.reports.drawings import Likeness, picture
+from core.settings import Settings
+
+
+class Part(Enum):
+    TIMETABLE = auto()
+    AEROBIC = auto()
+    DIARY = auto()
+    CARER = auto()
+
+
+@dataclass(frozen=True)
+class Sheet:
+    plan: Plan
+    chart: Chart
+    screening: Screening
+    settings: Settings
+    pages: dict[Part | int, int] = field(default_factory=dict)
+
+    @property
+    def size(self) -> float:
+        """The body text's size in points. Everything is laid out for 14, and then enlarged."""
+        return advice.print_size(self.chart, self.screening)
+
+    @property
+    def width(self) -> float:
+        return pdf_layout.room(self.settings, self.size)[0]
+
+    @property
+    def height(self) -> float:
+        return pdf_layout.room(self.settings, self.size)[1]
+
+    def anchor(self, part: Part | int) -> Flowable:
+        """Returns an unseen mark that notes in `pages` where a part falls."""
+        return pdf_layout.PageMark(lambda page: self.pages.__setitem__(part, page))
+
+    def picture(
+        self, practice: PrescribedExercise, stage: ExerciseStage, width: float, small: bool = False
+    ) -> Flowable:
+        """Returns a stage's picture, drawn to resemble the patient."""
+        likeness = Likeness.of(self.chart)
+        return picture(practice.rung(stage), width, likeness, practice.side, stage.load > 0, small)
+
+
+def move_number(place: int, practice: PrescribedExercise, stage: ExerciseStage) -> str:
+    """Returns what the handout calls a rung: 3 at first, and then 3B and 3C."""
+    rung = list(dict.fromkeys(each.exercise for each in practice.stages)).index(stage.exercise)
+    return f"{place + 1}{chr(ord('A') + rung) if rung else ''}"

@@ -1,0 +1,60 @@
+"""Prints one week by named day, with a small picture of each exercise."""
+
+from dataclasses import replace
+
+from reportlab.platypus import Flowable, Table
+
+from core.prescription.timetable import TimetableDay, timetable
+from core.reports import pdf_layout
+from core.reports.handout import aerobic
+from core.reports.handout.sheet import Sheet, move_number
+from core.reports.pdf_layout import heading, text
+from core.translation import _, day_name, listed, ngettext
+
+PICTURE_WIDTHS = (84, 68, 54, 44, 34)  # points, from the best to the least
+
+
+def week_table(sheet: Sheet, week: int, picture_width: float) -> list[Flowable]:
+    """Returns a week's timetable. Days that are alike share a row."""
+    alike: dict[TimetableDay, list[str]] = {}
+    for day in timetable(sheet.plan, week):
+        alike.setdefault(replace(day, weekday=0), []).append(day_name(day.weekday))
+    rows = [_row(sheet, week, day, names, picture_width) for day, names in alike.items()]
+    story = [heading(_("Your week")), pdf_layout.ruled_rows(rows)]
+    if cap := sheet.plan.heart_rate_cap:
+        limit = _("Never let your pulse go over {pulse}.").format(pulse=cap)
+        story.append(text(limit, pdf_layout.STRONG))
+    return story
+
+
+def _row(
+    sheet: Sheet, week: int, day: TimetableDay, names: list[str], width: float
+) -> list[Flowable]:
+    tasks = []
+    if day.places:
+        minutes = day.exercise_minutes
+        words = ngettext(
+            "Do these moves, for about {count} minute.",
+            "Do these moves, for about {count} minutes.",
+            minutes,
+        )
+        tasks.append(words.format(count=minutes))
+    if day.aerobic_minutes:
+        tasks.append(aerobic.task(sheet.plan, week))
+    days = _("Every day") if len(names) == 7 else listed(names)
+    words = " ".join(tasks) or _("Rest, or do what you enjoy.")
+    lead = _("{days}:").format(days=days[:1].upper() + days[1:])
+    return [text(words, lead=lead), *_pictures(sheet, week, day.places, width)]
+
+
+def _pictures(sheet: Sheet, week: int, places: tuple[int, ...], width: float) -> list[Flowable]:
+    cells = []
+    for place in places:
+        practice = sheet.plan.draft.practices[place]
+        stage = practice.stage_in(week)
+        number = text(move_number(place, practice, stage), pdf_layout.CAPTION)
+        cells.append([sheet.picture(practice, stage, width, small=True), number])
+    across = int((sheet.width - 2 * pdf_layout.CELL_PADDING) // width)
+    style = [(f"{side}PADDING", (0, 0), (-1, -1), 0) for side in ("LEFT", "RIGHT", "TOP", "BOTTOM")]
+    lines = (cells[at : at + across] for at in range(0, len(cells), across))
+    return [Table([line], width, style=style, hAlign="LEFT") for line in lines]
