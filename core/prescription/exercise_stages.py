@@ -81,7 +81,8 @@ def first_stage(exercise: Exercise, ability: Ability) -> ExerciseStage:
 
 def first_rung(ladder: Ladder, ability: Ability) -> Exercise | None:
     """Returns the rung at which the patient starts, or None if the ladder has none for them."""
-    level, possible = ability.level(ladder.kind), []
+    level = ability.level(ladder.kind)
+    possible: list[Exercise] = []
     for rung in ladder.rungs:
         shown = ability.shown(rung)
         if ability.can_do(rung) and not (shown == 0 and possible):

@@ -57,7 +57,7 @@ def letter(chart: Chart, screening: Screening, settings: Settings) -> bytes:
     if screening.decision is not Decision.GO:
         story += [PageBreak(), *_while_you_wait(chart, screening, settings)]
     return pdf_layout.render(
-        story, title, chart.patient, settings, size=advice.print_size(screening)
+        story, title, chart.patient, settings, size=advice.print_size(chart, screening)
     )
 
 

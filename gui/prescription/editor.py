@@ -13,7 +13,7 @@ from core.clinical.intensity import Intensity
 from core.prescription.aerobic_modes import safe_modes
 from core.prescription.checks import LONGEST_WORDS, RANGES
 from core.prescription.draft import MOST_PRACTICES, NO_AEROBIC, Draft, PrescribedExercise, Stage
-from core.prescription.exercise_selection import safe_exercises, usual_practice
+from core.prescription.exercise_selection import usual_practice
 from core.prescription.exercises import library
 from core.prescription.suggestion import Suggestion
 from gui.widgets.controls import W, button, label, named, remove_button
@@ -178,11 +178,11 @@ class PlanEditor(QWidget):
         return card(label("Kinds of exercise", "heading"), grid, goal)
 
     def _practices(self) -> Part:
-        chart, screening = self._suggestion.chart, self._suggestion.screening
-        safe = [each.key for each in safe_exercises(screening)]
+        ability = self._suggestion.ability
+        safe = [each.key for each in library().values() if ability.allows(each)]
 
         def usual(key: Any) -> PrescribedExercise:
-            return usual_practice(library()[key], chart, screening)
+            return usual_practice(library()[key], ability)
 
         def change(at: int, name: str, value: int) -> None:
             practice = self.draft.practices[at]
