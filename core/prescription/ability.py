@@ -93,6 +93,8 @@ class Ability:
             return TOP_LEVEL if shown == TOP_LEVEL - 1 and active else shown
 
         highest = 2 if unsteady or (self.may_fall and not chart.regular) else TOP_LEVEL
+        if Need.FEW_REPETITIONS in self.screening.needs:
+            highest = 2
         recovering = Need.GENTLE_START in self.screening.needs
         if recovering or frailty.is_frail(chart) or mobility.impaired(chart):
             highest = 1

@@ -1,7 +1,7 @@
 """How each exercise of a signed plan went, and whether to go up, stay or go down on its ladder."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from enum import StrEnum
 
@@ -61,7 +61,7 @@ def propose(
 ) -> Proposal:
     """Returns the next step on one ladder, by the pain rule, the effort and the concerns."""
     move, why = _move(report, ability.chart, concerns)
-    stage = practice.stage_in(report.week)
+    stage = replace(practice.stage_in(report.week), week=1)
     exercise = practice.rung(stage)
     if move is Move.DOWN:
         return Proposal(move, why, step_down(stage, exercise, ability))

@@ -39,7 +39,8 @@ def usual_practice(exercise: Exercise, ability: Ability) -> PrescribedExercise:
     needs, ladder = ability.screening.needs, ladders().get(exercise.ladder)
     operated = ladder is not None and ladder.operated_side
     often = ability.may_fall or Need.MORE_STRENGTH in needs or not needs.isdisjoint(_OPERATIONS)
-    days = BALANCE_DAYS if often or exercise.kind is ExerciseKind.BALANCE else STRENGTH_DAYS
+    often |= Need.BIG_STEPS in needs or exercise.kind is ExerciseKind.BALANCE
+    days = BALANCE_DAYS if often else STRENGTH_DAYS
     daily = exercise.kind in (ExerciseKind.BREATHING, ExerciseKind.PELVIC_FLOOR)
     if daily or operated or exercise.key == "ankle_pump":
         days = DAILY
@@ -71,7 +72,7 @@ def suggested_practices(
             if len(chosen) < most and chosen.keys().isdisjoint(place):
                 starts = (_start(key, ability) for key in place if key not in without)
                 if found := [each for each in starts if each]:
-                    best = max(found, key=lambda e: min(e.level, ability.level(e.kind)))
+                    best = max(found, key=lambda e: min(e.level, ability.level(e.kind), 3))
                     chosen[best.ladder] = best
 
     fill(places, FEW)

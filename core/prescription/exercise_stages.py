@@ -6,7 +6,14 @@ from core.clinical.demands import Demand
 from core.clinical.precaution import Need
 from core.prescription.ability import FIRST_SET, Ability
 from core.prescription.draft import ExerciseStage, PrescribedExercise
-from core.prescription.exercises import Counted, Equipment, Exercise, ExerciseKind, Ladder, ladders
+from core.prescription.exercises import (
+    Counted,
+    Equipment,
+    Exercise,
+    ExerciseKind,
+    Ladder,
+    ladders,
+)
 
 BUILD_WEEKS = 12  # World Falls Guidelines: progress for 12 weeks, then keep it up
 FEW_REPETITIONS = 5, 10

@@ -37,6 +37,10 @@ class SignedPlan:
         day before the signing."""
         return self.plan.weeks[max((day - self.signed_on).days, 0) // 7]
 
+    def weeks_done(self, day: date) -> int:
+        """Returns how many whole weeks of the plan lie before a day."""
+        return min(max((day - self.signed_on).days // 7, 0), len(self.plan.weeks))
+
     @property
     def review_on(self) -> date:
         return self.day(min(self.plan.draft.review_weeks, len(self.plan.weeks)))

@@ -20,7 +20,14 @@ from core.prescription.ability import Ability
 from core.prescription.adherence import Ticks, week_reports
 from core.prescription.concerns import Concern, concerns
 from core.prescription.diary_credit import Credit
-from core.prescription.exercise_review import Proposal, Reports, pain_concerns, propose
+from core.prescription.draft import PrescribedExercise
+from core.prescription.exercise_review import (
+    ExerciseReport,
+    Proposal,
+    Reports,
+    pain_concerns,
+    propose,
+)
 from core.prescription.signed import PlanStanding, SignedPlan, Status, standing
 from core.settings import Settings
 
@@ -133,10 +140,18 @@ class PatientSnapshot:
     def exercise_proposals(self) -> dict[int, Proposal]:
         """The next step for each of the latest plan's exercises that has been followed up."""
         practices = self.signed[-1].plan.draft.practices if self.signed else ()
-        return {
-            at: propose(practices[at], report, self.ability, self.concerns)
-            for at, report in self.exercise_reports.items()
-        }
+        reports = self.recent_exercise_reports.items()
+        return {at: self.proposal_for(practices[at], report) for at, report in reports}
+
+    @property
+    def recent_exercise_reports(self) -> Reports:
+        """Those that still say what the patient can do."""
+        since = self.as_of - timedelta(self.settings.recent_days)
+        return {at: each for at, each in self.exercise_reports.items() if each.on >= since}
+
+    def proposal_for(self, practice: PrescribedExercise, report: ExerciseReport) -> Proposal:
+        """Returns the next step for an exercise that went as reported."""
+        return propose(practice, report, self.ability, self.concerns)
 
     def plan_that_is(self, status: Status) -> PlanStanding | None:
         """Returns the latest plan, if it has this status."""

@@ -1,9 +1,11 @@
 """Puts a plan's work on named days of the week."""
 
+import math
 from dataclasses import dataclass
 
 from core.prescription.exercise_minutes import session_seconds
 from core.prescription.plan import Plan
+from core.prescription.target import MINUTE_STEP
 
 # Weekdays from Monday at 0, in the order in which they are taken. Up to three days of exercises
 # have a rest between them, and aerobic work takes those rest days first.
@@ -36,6 +38,8 @@ def timetable(plan: Plan, week: int) -> list[TimetableDay]:
         seconds = sum(
             session_seconds(practices[at], week) * practices[at].times_a_day for at in places
         )
+        # The timetable allows for getting ready too, which the minutes of exercise do not.
+        allowed = math.ceil((seconds / 60 + len(places) / 2) / MINUTE_STEP) * MINUTE_STEP
         minutes = aerobic.minutes if day in aerobic_weekdays(aerobic.days) else 0
-        found.append(TimetableDay(day, tuple(places), -(-seconds // 60), minutes))
+        found.append(TimetableDay(day, tuple(places), allowed, minutes))
     return found

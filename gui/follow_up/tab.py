@@ -7,10 +7,12 @@ from core.prescription.adherence import Advice, Evidence, WeekReport
 from core.prescription.follow_up import FollowUp
 from core.prescription.signed import Status
 from core.prescription.snapshot import PatientSnapshot
+from core.reports.exercise_words import dose_words
 from core.reports.overview import TabKey
 from core.store.clinic import Clinic
 from core.workflows.follow_up import follow_up
 from gui.charts.adherence import AdherenceChart
+from gui.follow_up.exercises_dialog import ExercisesDialog, proposal_words
 from gui.follow_up.tick_diary_dialog import TickDiaryDialog
 from gui.patients.base_tab import PatientTab
 from gui.tasks import BackgroundTask
@@ -52,7 +54,7 @@ def _cells(report: WeekReport) -> list[str]:
         planned if week.minutes else "Exercises alone",
         done if report.minutes is None else f"{report.minutes} min{written}",
         f"{report.harder_minutes} min" if measured else "—",
-        str(report.ticks.effort) if report.ticks and report.ticks.effort else "—",
+        "—" if report.ticks is None or report.ticks.effort is None else str(report.ticks.effort),
         "—" if report.ticks is None or report.ticks.pain is None else str(report.ticks.pain),
         f"{report.evidence or 'nothing yet'}{days}".capitalize(),
     ]
@@ -88,10 +90,12 @@ class FollowUpTab(PatientTab):
         self._chart_card = chart = card(
             label("Minutes done, against the plan", "heading"), self.chart
         )
-        self._content = scrolling(
-            column(self._top, self._cards, self._flags, chart, self.table, None, spacing=10),
-            "Follow-up",
-        )
+        self.exercises = TextTable("Exercises", ("Exercise", "Reached", "Proposal", "Why"))
+        self.enter_exercises = button("Enter how they went…", self._enter_exercises)
+        title = row(label("Exercises", "heading", wrap=False), None, self.enter_exercises)
+        self._exercise_card = card(title, self.exercises)
+        parts = self._top, self._cards, self._flags, self._exercise_card, chart, self.table
+        self._content = scrolling(column(*parts, None, spacing=10), "Follow-up")
         self._empty = centred(
             label("No signed plan yet", "title"),
             label("Once a plan is signed, this shows how each week went.", "muted"),
@@ -152,7 +156,27 @@ class FollowUpTab(PatientTab):
             self.chart.show_weeks(plan.weeks, found.weeks)
         self.table.show_rows([_cells(report) for report in reversed(found.weeks)])
         self.table.fit_height()
+        self._show_exercises(found)
         self._content.show()
+
+    def _show_exercises(self, found: FollowUp) -> None:
+        snapshot, practices = self.snapshot, found.standing.signed.plan.draft.practices
+        latest = snapshot is not None and found.standing is snapshot.latest_plan
+        self._exercise_card.setVisible(latest and bool(practices))
+        if snapshot is None or not latest:
+            return
+        rows = []
+        for at, proposal in snapshot.exercise_proposals.items():
+            reached = practices[at].stage_in(snapshot.exercise_reports[at].week)
+            name, dose = practices[at].rung(reached).name, dose_words(practices[at], reached)
+            rows.append([name, dose, proposal_words(practices[at], proposal), proposal.why])
+        self.exercises.show_rows(rows)
+        self.exercises.fit_height()
+        self.exercises.setVisible(bool(rows))
+
+    def _enter_exercises(self) -> None:
+        if self.snapshot and self.found:
+            ExercisesDialog(self, self.clinic, self.snapshot).open_then(self.changed.emit)
 
     def _enter_diary(self) -> None:
         if self.found and self.found.weeks and self.snapshot:

@@ -24,6 +24,7 @@ class TickDiaryDialog(FormDialog):
         self._seen = {report.week.number: report.ticks for report in found.weeks}
         self.boxes: dict[int, tuple[QLineEdit, QLineEdit, QLineEdit]] = {}
         moves = exercise_days(found.standing.signed.plan.draft)
+        efforts = found.standing.signed.plan.efforts
         fields: Fields = {}
         for report in found.weeks:
             ticks, number = report.ticks, report.week.number
@@ -32,7 +33,8 @@ class TickDiaryDialog(FormDialog):
                 placeholderText=f"Days ticked, of {report.week.days or moves}",
             )
             effort = QLineEdit(
-                str(ticks.effort or "") if ticks else "", placeholderText="Effort, 6 to 20"
+                "" if ticks is None or ticks.effort is None else str(ticks.effort),
+                placeholderText=f"Effort, {efforts[0]} to {efforts[-1]}",
             )
             worst = "" if ticks is None or ticks.pain is None else str(ticks.pain)
             pain = QLineEdit(worst, placeholderText="Pain, 0 to 10")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from reportlab.platypus import Flowable, KeepTogether
 
+from core.clinical.demands import Demand
 from core.clinical.intensity import Intensity
 from core.clinical.precaution import Need
 from core.prescription.aerobic_modes import MODES
@@ -23,8 +24,9 @@ def task(plan: Plan, week: int) -> str:
     minutes, intensity = plan.weeks[week - 1].minutes, plan.weeks[week - 1].target.intensity
     suited = (MODES[name] for name in plan.draft.modes)
     kinds = listed([_(m.words) for m in suited if m.from_intensity <= intensity], either=True)
-    words = ngettext("For {count} minute: {what}.", "For {count} minutes: {what}.", minutes)
-    return f"{words.format(count=minutes, what=kinds)} {talk_test(intensity)}"
+    words = ngettext("{what} for {count} minute.", "{what} for {count} minutes.", minutes)
+    words = words.format(count=minutes, what=kinds)
+    return f"{words[:1].upper()}{words[1:]} {talk_test(intensity)}"
 
 
 def effort_and_weeks(sheet: Sheet) -> list[Flowable]:
@@ -32,7 +34,10 @@ def effort_and_weeks(sheet: Sheet) -> list[Flowable]:
     plan = sheet.plan
     scale = [sheet.anchor(Part.AEROBIC), heading(_("How hard it feels")), effort_scale(sheet.width)]
     if plan.draft.practices:
-        gentle = sheet.screening.ceiling is Intensity.LIGHT
+        # A light ceiling that is only there to prevent falls does not hold strength work back.
+        light = sheet.screening.ceiling is Intensity.LIGHT
+        may_strain = Demand.STRAINING not in sheet.screening.ruled_out
+        gentle = light and not (may_strain and Need.FALLS_PROGRAMME in sheet.screening.needs)
         scale.append(
             text(
                 _("Your moves should feel easy. Stop each set before you tire.")

@@ -21,7 +21,7 @@ def diary(sheet: Sheet) -> list[Flowable]:
     )
     weeks = (_week(sheet, each.number) for each in sheet.plan.weeks[: draft.review_weeks])
     return [
-        CondPageBreak(sheet.height / 2),
+        CondPageBreak(200),
         sheet.anchor(Part.DIARY),
         heading(_("Your diary")),
         text(words),
@@ -37,11 +37,11 @@ def _week(sheet: Sheet, number: int) -> Flowable:
     titles = {_("Moves"): draft.practices, _("Minutes"): draft.modes, _("Fall"): True}
     rows = [[title, *[""] * 7] for title, wanted in titles.items() if wanted]
     week = _("Week {week}, {date}").format(week=number, date=date_words(start, year=False))
-    scores = _("Effort, 0 to 10: ____   Worst pain, 0 to 10: ____")
+    scores = [_("Worst pain, 0 to 10:"), *([_("Effort in your minutes:")] if draft.modes else [])]
     table = pdf_layout.grid(
         [week, *days], rows, [3.4 if letters > 2 else 2.6, *[1] * 7], tight=True
     )
-    return KeepTogether([table, text(scores)])
+    return KeepTogether([table, text("  ".join(f"{each} ____" for each in scores))])
 
 
 def _by_exercise(sheet: Sheet) -> Flowable:

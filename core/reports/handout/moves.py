@@ -17,7 +17,7 @@ from core.reports.handout.sheet import Sheet, move_number
 from core.reports.pdf_layout import bullets, heading, text
 from core.translation import _, day_name, listed, ngettext
 
-PICTURE_WIDTH, WIDE_PAGE = 235, 480  # points; on a narrower page the words go under the picture
+PICTURE_WIDTH, WIDE_PAGE = 205, 480  # points; on a narrower page the words go under the picture
 STAGES_ACROSS = 6
 
 
@@ -73,11 +73,23 @@ def _how_to(sheet: Sheet) -> list[Flowable]:
         lines.append(_("Hold a fixed counter, never a chair or a walking aid that can move."))
     lines.append(_("Keep breathing. Never hold your breath."))
     if any(stage.sets > 1 for _exercise, stage in stages):
-        lines.append(_("Rest between sets: a minute for strength, and half that for balance."))
+        lines.append(_("A set is one go at a move. Rest for up to a minute between sets."))
     if any(e.load is Equipment.ANKLE_WEIGHTS and stage.load for e, stage in stages):
-        lines.append(_("Do not put ankle weights on broken or thin skin, or walk in them."))
+        lines.append(
+            _(
+                "Strap a leg weight to your ankle, but not on broken or thin skin. Do not walk in it."
+            )
+        )
+    held = {stage.load for e, stage in stages if e.load is Equipment.HAND_WEIGHTS}
+    for load, words in (
+        (TIN_KG, _("For a weight of {weight}, you can use a tin of food.")),
+        (BOTTLE_KG, _("For a weight of {weight}, you can use a litre bottle of water.")),
+    ):
+        if load in held:
+            lines.append(words.format(weight=_weight(sheet, load)))
     if any(each.later for each in practices):
         lines += [
+            _("The table by each move says how much to do in each week."),
             _(
                 "Move on to the next step when you have done this one well twice in a row, and "
                 "could have done more. If not, stay where you are."
@@ -113,9 +125,8 @@ def _card(
     if first.week > 1:
         when = _("From week {week}.").format(week=first.week)
     words = [
-        text(" ".join([when, *_amount(practice, first)]), pdf_layout.STRONG),
+        text(" ".join([when, *_amount(practice, first, len(stages) == 1)]), pdf_layout.STRONG),
         *bullets(reworded or map(_, exercise.steps)),
-        *(text(each) for each in _load_help(sheet, exercise, stages)),
     ]
     picture = sheet.picture(practice, first, PICTURE_WIDTH)
     body = [picture, *words]
@@ -123,17 +134,25 @@ def _card(
         body = [pdf_layout.columns([picture, words], [PICTURE_WIDTH + 8, "*"])]
     after = next((each for each in practice.stages if each.week > stages[-1].week), None)
     ends = after.week - 1 if after else len(sheet.plan.weeks)
-    table = list(_stage_tables(sheet, exercise, stages, ends))
-    if after:
-        change = _("From week {week}, change to move {move}, at the back of this plan.")
-        table.append(text(change.format(week=after.week, move=move_number(place, practice, after))))
+    table = list(
+        _stage_table(
+            sheet,
+            exercise,
+            stages,
+            ends,
+            after and (after.week, move_number(place, practice, after)),
+        )
+    )
     mark = [sheet.anchor(place)] if first.week == 1 else []
     return KeepTogether(
         [pdf_layout.rule(), *mark, text(title, pdf_layout.CARD_TITLE), *body, *table]
     )
 
 
-def _amount(practice: PrescribedExercise, stage: ExerciseStage) -> Iterator[str]:
+def _amount(
+    practice: PrescribedExercise, stage: ExerciseStage, whole: bool = True
+) -> Iterator[str]:
+    """Unless `whole`, the sets and the amount are left to the table of stages."""
     exercise, count = practice.rung(stage), stage.amount
     once = {
         Counted.TIMES: ngettext("Do it {count} time.", "Do it {count} times.", count),
@@ -141,7 +160,8 @@ def _amount(practice: PrescribedExercise, stage: ExerciseStage) -> Iterator[str]
         Counted.STEPS: ngettext("Take {count} step.", "Take {count} steps.", count),
         Counted.BREATHS: ngettext("Take {count} breath.", "Take {count} breaths.", count),
     }
-    yield once[exercise.unit].format(count=count)
+    if whole:
+        yield once[exercise.unit].format(count=count)
     if hold := practice.hold_in(stage):
         held = ngettext("Hold each for {count} second.", "Hold each for {count} seconds.", hold)
         yield held.format(count=hold)
@@ -150,7 +170,7 @@ def _amount(practice: PrescribedExercise, stage: ExerciseStage) -> Iterator[str]
         yield sides.get(practice.side, _("Do the same on each side."))
     if stage.sets > 1 and exercise.kind is ExerciseKind.PELVIC_FLOOR:
         yield _("Do {count} sets, spread through the day.").format(count=stage.sets)
-    elif stage.sets > 1:
+    elif stage.sets > 1 and whole:
         yield _("Do {count} sets.").format(count=stage.sets)
     if practice.times_a_day > 1:
         yield _("Do all this {count} times a day.").format(count=practice.times_a_day)
@@ -161,48 +181,40 @@ def _load(sheet: Sheet, exercise: Exercise, load: float) -> str:
         return _("None")
     if exercise.load is Equipment.BAND:
         return {1: _("Light"), 2: _("Medium"), 3: _("Strong")}[int(load)]
+    return _weight(sheet, load)
+
+
+def _weight(sheet: Sheet, load: float) -> str:
     # Weights are sold by the pound, and rounding down keeps within the load.
     return f"{max(load // POUND.in_metric, 1):g} lb" if sheet.settings.us_units else f"{load:g} kg"
 
 
-def _load_help(sheet: Sheet, exercise: Exercise, stages: Sequence[ExerciseStage]) -> Iterator[str]:
-    used = {each.load for each in stages}
-    if exercise.load is Equipment.ANKLE_WEIGHTS and any(used):
-        yield _("Strap the weight round your ankle.")
-    elif exercise.load is Equipment.HAND_WEIGHTS:
-        for load, words in (
-            (TIN_KG, _("A tin of food is about {weight}.")),
-            (BOTTLE_KG, _("A litre bottle of water is about {weight}.")),
-        ):
-            if load in used:
-                yield words.format(weight=_load(sheet, exercise, load))
-
-
-def _stage_tables(
-    sheet: Sheet, exercise: Exercise, stages: Sequence[ExerciseStage], last_week: int
+def _stage_table(
+    sheet: Sheet,
+    exercise: Exercise,
+    stages: Sequence[ExerciseStage],
+    last_week: int,
+    then: tuple[int, str] | None,
 ) -> Iterator[Flowable]:
+    """`then` is the week in which the next rung starts, and its number."""
     loaded = any(each.load for each in stages)
-    if len(stages) == 1 and not loaded:
-        return
     units = {
         Counted.TIMES: _("Times"),
         Counted.SECONDS: _("Seconds"),
         Counted.STEPS: _("Steps"),
         Counted.BREATHS: _("Breaths"),
     }
-    titles = [_("Weeks"), units[exercise.unit], _("Sets")]
-    if loaded:
-        titles.append(_("Band") if exercise.load is Equipment.BAND else _("Weight"))
     ends = [*(each.week - 1 for each in stages[1:]), last_week]
-    cells = [
-        [
-            *(wording.number_range(each.week, end), str(each.amount), str(each.sets)),
-            _load(sheet, exercise, each.load),
-        ]
-        for each, end in zip(stages, ends, strict=True)
-    ]
-    across = min(STAGES_ACROSS, int((sheet.width - 80) // 66))
-    for at in range(0, len(cells), across):
-        shown = cells[at : at + across]
-        rows = [[title, *(each[row] for each in shown)] for row, title in enumerate(titles)]
-        yield pdf_layout.grid(rows[0], rows[1:], [1.2, *[1] * len(shown)], tight=True)
+    load = _("Band") if exercise.load is Equipment.BAND else _("Weight")
+    lines = [[_("Weeks"), units[exercise.unit], _("Sets"), load]]
+    for each, end in zip(stages, ends, strict=True):
+        weeks = wording.number_range(each.week, end)
+        lines.append([weeks, str(each.amount), str(each.sets), _load(sheet, exercise, each.load)])
+    lines = [line if loaded else line[:-1] for line in lines]
+    if sheet.width >= WIDE_PAGE and len(stages) <= STAGES_ACROSS:
+        lines = [list(each) for each in zip(*lines, strict=True)]
+    if len(stages) > 1 or loaded:
+        yield pdf_layout.grid(lines[0], lines[1:], [1] * len(lines[0]), tight=True)
+    if then:
+        words = _("From week {week}, change to move {move}, at the back of this plan.")
+        yield text(words.format(week=then[0], move=then[1]))

@@ -1,0 +1,136 @@
+"""Takes down how each exercise went, and shows the step that this leads to."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QGridLayout, QWidget
+
+from core.prescription.draft import PrescribedExercise
+from core.prescription.exercise_review import Done, ExerciseReport, Felt, Move, Proposal
+from core.prescription.snapshot import PatientSnapshot
+from core.reports.exercise_words import dose_words, stage_words
+from core.store.clinic import Clinic
+from core.workflows.follow_up import record_exercises
+from gui.widgets.controls import Button, button, label, named, restyle
+from gui.widgets.form import Dropdown, FormDialog, NumberBox
+from gui.widgets.layouts import column, panel, row
+
+DONE = {Done.MOST: "Most days", Done.SOME: "Some days", Done.NONE: "Not done"}
+FELT = {Felt.EASY: "Easy", Felt.RIGHT: "Right", Felt.HARD: "Too hard"}
+MOVES = {Move.UP: "▲ Go up", Move.STAY: "● Stay", Move.DOWN: "▼ Go down"}
+_TONES = {Move.UP: "good", Move.STAY: "plain", Move.DOWN: "caution"}
+_HEADINGS = ("Exercise, and the step reached", "Done", "Felt", "Pain", "Next day", "Proposal")
+
+
+def proposal_words(practice: PrescribedExercise, proposal: Proposal) -> str:
+    """Returns a proposal with the step that it leads to."""
+    return f"{MOVES[proposal.move]}: {stage_words(practice, proposal.stage)}"
+
+
+class ExerciseAnswers(QObject):
+    """One exercise's controls, as `cells` for a row of the dialog's grid."""
+
+    def __init__(self, snapshot: PatientSnapshot, place: int) -> None:
+        super().__init__()
+        signed = snapshot.signed[-1]
+        self._snapshot, self._practice = snapshot, signed.plan.draft.practices[place]
+        stored = snapshot.recent_exercise_reports.get(place)
+        practice, name = self._practice, self._practice.rung().name
+        steps = {
+            each.week: (dose_words if each.exercise == practice.exercise else stage_words)(
+                practice, each
+            )
+            for each in practice.stages
+        }
+        planned = practice.stage_in(signed.weeks_done(snapshot.as_of)).week
+        self.step = named(f"Step reached, {name}", Dropdown(steps, planned))
+        self.step.setFixedWidth(250)
+        self.done = named(f"Done, {name}", Dropdown(DONE))
+        self._felt = QButtonGroup(self)
+        self.felt = {key: named(f"{words}, {name}", Button(words)) for key, words in FELT.items()}
+        for each in self.felt.values():
+            each.setCheckable(True)
+            each.setAutoDefault(False)
+            self._felt.addButton(each)
+        self.pain = named(f"Worst pain out of 10, {name}", NumberBox(0, 10, 0))
+        self.lasting = named(f"Pain or swelling the next day, {name}", QCheckBox("Sore"))
+        self.proposal = label(role="banner")
+        self.proposal.setMinimumWidth(230)
+        if stored:
+            self.step.choose(stored.week)
+            self.done.choose(stored.done)
+            self.felt[stored.felt].setChecked(True)
+            self.pain.setValue(stored.pain)
+            self.lasting.setChecked(stored.lasting)
+        self.cells: list[QWidget] = [
+            panel(column(label(f"{place + 1}. {name}"), self.step, spacing=1)),
+            *(self.done, panel(row(*self.felt.values(), spacing=2))),
+            *(self.pain, self.lasting, self.proposal),
+        ]
+        changes = self.step.currentIndexChanged, self.done.currentIndexChanged
+        for signal in (
+            *changes,
+            self._felt.idToggled,
+            self.pain.valueChanged,
+            self.lasting.toggled,
+        ):
+            signal.connect(self._propose)
+        self._propose()
+
+    @property
+    def report(self) -> ExerciseReport | None:
+        """What the controls say, or None while nothing has been entered."""
+        felt = next((key for key, each in self.felt.items() if each.isChecked()), None)
+        done, pain, lasting = (
+            Done(str(self.done.value)),
+            self.pain.value(),
+            self.lasting.isChecked(),
+        )
+        if felt is None and done is Done.MOST and not (pain or lasting):
+            return None
+        week = int(str(self.step.value))
+        return ExerciseReport(self._snapshot.as_of, week, done, felt or Felt.RIGHT, pain, lasting)
+
+    def _propose(self) -> None:
+        found = self.report and self._snapshot.proposal_for(self._practice, self.report)
+        self.proposal.setText(proposal_words(self._practice, found) if found else "Not entered")
+        self.proposal.setToolTip(found.why if found else "")
+        restyle(self.proposal, "tone", _TONES[found.move] if found else "plain")
+
+
+class ExercisesDialog(FormDialog):
+    """Asks, for each exercise of the latest plan, what was done and how it felt."""
+
+    def __init__(self, parent: QWidget, clinic: Clinic, snapshot: PatientSnapshot) -> None:
+        self._clinic, self._snapshot = clinic, snapshot
+        places = range(len(snapshot.signed[-1].plan.draft.practices))
+        self.answers = [ExerciseAnswers(snapshot, place) for place in places]
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(10)
+        grid.setVerticalSpacing(4)
+        grid.setColumnStretch(len(_HEADINGS) - 1, 1)
+        headings = [label(each, "small", wrap=False) for each in _HEADINGS]
+        for line, cells in enumerate([headings, *(each.cells for each in self.answers)]):
+            for at, cell in enumerate(cells):
+                grid.addWidget(cell, line, at)
+        self.all_felt = {
+            felt: button(f"All {FELT[felt].lower()}", partial(self._set_all, felt))
+            for felt in (Felt.EASY, Felt.RIGHT)
+        }
+        hint = "In the last two weeks. Easy means 2 or more to spare, twice running."
+        top = row(label(hint, "muted", wrap=False), None, *self.all_felt.values())
+        title = f"How the exercises went for {snapshot.patient.display_name}"
+        super().__init__(parent, title, {}, "Save", top, grid, width=1080)
+        self.all_felt[Felt.EASY].setFocus()
+
+    def _set_all(self, felt: Felt) -> None:
+        for each in self.answers:
+            each.felt[felt].setChecked(True)
+
+    def submit(self) -> None:
+        """Saves the exercises that were entered."""
+        snapshot = self._snapshot
+        reports = {at: each.report for at, each in enumerate(self.answers) if each.report}
+        patient_id, number = snapshot.patient.patient_id, snapshot.signed[-1].number
+        record_exercises(self._clinic, patient_id, number, reports, snapshot.exercise_reports)
+        self.accept()
