@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterable, Sequence
 from io import BytesIO
 from typing import Any
+from xml.sax.saxutils import escape
 
 from reportlab.lib import colors, pagesizes
 from reportlab.lib.enums import TA_CENTER
@@ -24,6 +25,8 @@ from reportlab.platypus import (
 from core.clinical.patient import Patient
 from core.formatting import long_date
 from core.reports import fonts
+from core.reports.typesetting.bidi import isolated
+from core.reports.typesetting.paragraph import shaped_paragraph
 from core.settings import Settings
 
 _ONE_AT_A_TIME = threading.Lock()  # every document reads from the same open fonts
@@ -45,19 +48,28 @@ CAPTION = ParagraphStyle("caption", STRONG, alignment=TA_CENTER, leading=16, spa
 TITLE = ParagraphStyle("title", STRONG, fontSize=24, leading=29, spaceAfter=6)
 
 
-def text(words: str, style: ParagraphStyle = BODY, lead: str = "") -> Paragraph:
+def text(words: str, style: ParagraphStyle = BODY, lead: str = "") -> Flowable:
     """Returns a paragraph of the words as typed, never as markup. `lead` comes first, in bold."""
-    return Paragraph(f"<b>{fonts.markup(lead)}</b> {fonts.markup(words)}", style)
+    return _paragraph(words, style, lead)
 
 
-def heading(words: str) -> Paragraph:
+def _paragraph(words: str, style: ParagraphStyle, lead: str = "", bullet: str = "") -> Flowable:
+    if not fonts.register().issuperset(lead + words):
+        return shaped_paragraph(words, style, lead, bullet)
+    lead, words = (
+        escape(each).replace("\n", "<br/>").replace("  ", " &nbsp;") for each in (lead, words)
+    )
+    return Paragraph(f"<b>{lead}</b> {words}", style, bullet or None)
+
+
+def heading(words: str) -> Flowable:
     """Returns a section's heading."""
     return text(words, HEADING)
 
 
 def bullets(lines: Iterable[str]) -> list[Flowable]:
     """Returns a bulleted paragraph for each line."""
-    return [Paragraph(fonts.markup(line), BULLET, bulletText="•") for line in lines]
+    return [_paragraph(line, BULLET, bullet="•") for line in lines]
 
 
 def box(content: Sequence[Flowable], shaded: bool = False) -> Table:
@@ -139,13 +151,14 @@ def room(settings: Settings, size: float = BODY.fontSize) -> tuple[float, float]
 def identity(patient: Patient) -> str:
     """Returns the patient's name, ID and date of birth, as far as they are known."""
     born = f", born {long_date(patient.birth_date)}" if patient.birth_date else ""
-    name = f"{patient.name} (ID {patient.patient_id})" if patient.name else patient.display_name
-    return f"{name}{born}"
+    if not patient.name:
+        return f"{isolated(patient.display_name)}{born}"
+    return f"{isolated(patient.name)} (ID {isolated(patient.patient_id)}){born}"
 
 
 def masthead(title: str, patient: Patient, settings: Settings, details: str) -> Flowable:
     """Returns the top of a page: the title, whose page it is, who it is from, and the logo."""
-    sender = " · ".join(filter(None, [settings.clinic_name, details]))
+    sender = " · ".join(filter(None, [isolated(settings.clinic_name), details]))
     cells: list[Any] = [[text(title, TITLE), text(identity(patient), STRONG), text(sender)]]
     if settings.logo:
         cells.append(Image(BytesIO(base64.b64decode(settings.logo)), 100, 60, "proportional"))
