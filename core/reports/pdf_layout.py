@@ -8,7 +8,7 @@ from typing import Any
 from xml.sax.saxutils import escape
 
 from reportlab.lib import colors, pagesizes
-from reportlab.lib.enums import TA_CENTER
+from reportlab.lib.enums import TA_CENTER, TA_RIGHT
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.units import mm
 from reportlab.platypus import (
@@ -23,11 +23,11 @@ from reportlab.platypus import (
 )
 
 from core.clinical.patient import Patient
-from core.formatting import long_date
 from core.reports import fonts
 from core.reports.typesetting.bidi import isolated
 from core.reports.typesetting.paragraph import shaped_paragraph
 from core.settings import Settings
+from core.translation import _, date_words
 
 _ONE_AT_A_TIME = threading.Lock()  # every document reads from the same open fonts
 MARGIN = 15 * mm
@@ -46,6 +46,7 @@ HEADING = ParagraphStyle(
 CARD_TITLE = ParagraphStyle("card", HEADING, spaceBefore=0, keepWithNext=False)
 CAPTION = ParagraphStyle("caption", STRONG, alignment=TA_CENTER, leading=16, spaceAfter=0)
 TITLE = ParagraphStyle("title", STRONG, fontSize=24, leading=29, spaceAfter=6)
+_PAGE_NUMBER = ParagraphStyle("page", BODY, alignment=TA_RIGHT)
 
 
 def text(words: str, style: ParagraphStyle = BODY, lead: str = "") -> Flowable:
@@ -150,10 +151,12 @@ def room(settings: Settings, size: float = BODY.fontSize) -> tuple[float, float]
 
 def identity(patient: Patient) -> str:
     """Returns the patient's name, ID and date of birth, as far as they are known."""
-    born = f", born {long_date(patient.birth_date)}" if patient.birth_date else ""
-    if not patient.name:
-        return f"{isolated(patient.display_name)}{born}"
-    return f"{isolated(patient.name)} (ID {isolated(patient.patient_id)}){born}"
+    name = isolated(patient.display_name)
+    if patient.name:
+        name = f"{name} (ID {isolated(patient.patient_id)})"
+    if not patient.birth_date:
+        return name
+    return _("{name}, born {date}").format(name=name, date=date_words(patient.birth_date))
 
 
 def masthead(title: str, patient: Patient, settings: Settings, details: str) -> Flowable:
@@ -190,18 +193,20 @@ def render(
     paper, scale = pagesizes.LETTER if settings.letter_paper else pagesizes.A4, size / BODY.fontSize
     width, height = (each / scale for each in paper)
     margin, edge, baseline = MARGIN / scale, 12 * mm / scale, 9 * mm / scale
-    marks = filter(None, [status, "Fictitious patient" if settings.fictitious and patient else ""])
+    fictitious = _("Fictitious patient") if settings.fictitious and patient else ""
+    marks = filter(None, [status, fictitious])
     name = text(
         patient.display_name if patient else settings.clinic_name,
         lead="".join(f"{mark} · " for mark in marks),
     )
-    foot = name.wrap(width - 2 * margin - 24 * mm, height)[1] + edge
+    foot = name.wrap(width - 2 * margin - 28 * mm, height)[1] + edge
 
     def footer(canvas: Any, document: Any) -> None:
         canvas.scale(scale, scale)
         name.drawOn(canvas, margin, baseline)
-        canvas.setFont(fonts.REGULAR, BODY.fontSize)
-        canvas.drawRightString(width - margin, baseline + 5, f"Page {document.page}")
+        number = text(_("Page {number}").format(number=document.page), _PAGE_NUMBER)
+        number.wrap(width - 2 * margin, height)
+        number.drawOn(canvas, margin, baseline)
         canvas.line(margin, foot - 1.5 * mm, width - margin, foot - 1.5 * mm)
 
     frame = Frame(margin, foot, width - 2 * margin, height - foot - edge, 0, 0, 0, 0)

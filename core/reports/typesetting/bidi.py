@@ -10,7 +10,7 @@ from unicodedata import bidirectional
 _OPENERS = {"LRI": 0, "LRE": 0, "LRO": 0, "RLI": 1, "RLE": 1, "RLO": 1, "FSI": None}
 _CLOSERS = ("PDI", "PDF")
 _DEEPEST = 125
-_BRACKETS = dict(["()", "[]", "{}", "（）", "［］", "「」", "『』", "《》", "【】"])
+_BRACKETS = dict(zip("([{（［「『《【", ")]}）］」』》】", strict=True))
 _SIDES = {"L": "L", "R": "R", "EN": "R", "AN": "R"}  # how a neutral character sees its neighbours
 
 

@@ -1,5 +1,6 @@
 """Breaks a paragraph into lines: at spaces, and between the characters of Chinese and Thai."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from unicodedata import category, east_asian_width
@@ -9,6 +10,7 @@ from fontTools.unicodedata import script
 from core.reports.typesetting.shaping import Cluster
 
 _NEVER_FIRST = "，。、；：！？,.;:!?%％…·・～〜ー々"
+_SPACED_NUMBER = re.compile(r"\d \d")  # as in a telephone number
 _NO_BREAK_SPACES = "\u00a0\u202f"
 # Thai words can be told apart only with a dictionary, but these always begin a syllable.
 _THAI_LEADING_VOWELS = "เแโใไ"
@@ -18,7 +20,8 @@ def words(clusters: Sequence[Cluster]) -> Iterator[list[Cluster]]:
     """Yields the stretches that stay on one line, each with the spaces that follow it."""
     word = list(clusters[:1])
     for before, after in pairwise(clusters):
-        if _may_break(before.text[-1], after.text[0]):
+        around = "".join(cluster.text for cluster in [*word[-2:], after])
+        if _may_break(before.text[-1], after.text[0]) and not _SPACED_NUMBER.fullmatch(around):
             yield word
             word = []
         word.append(after)

@@ -1,5 +1,6 @@
 """Provides a paragraph in any script, which reportlab can place, wrap and split across pages."""
 
+import re
 from itertools import groupby
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from core.reports.typesetting.line_breaks import break_lines, width_of, words
 from core.reports.typesetting.shaping import Cluster, shape
 from core.translation import _, current_language
 
-_STROKE = 0.035  # of the type's size: looks bold, and leaves a dense Chinese character open
+_STROKE = 0.028  # of the type's size: looks bold, and leaves a dense Chinese character open
 
 
 class Line(NamedTuple):
@@ -30,7 +31,7 @@ def shaped_paragraph(text: str, style: ParagraphStyle, lead: str, bullet: str) -
     lead = "".join(" " if letter.isspace() else letter for letter in lead).strip()
     if lead and not lead.endswith(("：", "。", "！", "？")):  # these hold their own space
         lead += " "
-    lines = text.replace("\t", " ").strip().splitlines() or [""]
+    lines = re.sub("[\t\x1f]", " ", text).strip().splitlines() or [""]
     if unprintable(lead + text):
         lines.append(_("(Some letters could not be printed.)"))
     typed = []
@@ -99,7 +100,7 @@ class ShapedParagraph(Flowable):
             code.append(f"1 0 0 1 {self._left_of(line):.2f} {y:.2f} Tm")
             order = bidi.visual_order([cluster.level for cluster in line.clusters])
             clusters = (line.clusters[at] for at in order)
-            for (thickened, _level), run in groupby(clusters, lambda c: (c.thickened, c.level)):
+            for thickened, run in groupby(clusters, lambda cluster: cluster.thickened):
                 code.append(f"{2 if thickened else 0} Tr <{''.join(map(font.code, run))}> Tj")
             y -= style.leading
         canvas.addLiteral(" ".join([*code, "ET"]))

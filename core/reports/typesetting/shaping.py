@@ -43,12 +43,7 @@ def shape(text: str, levels: list[int], bold: bool, language: str) -> list[Clust
         language = "zh-Hans"
     clusters = []
     for (code, level), group in groupby(_letters(text, levels), lambda each: each[1:]):
-        letters = [each[0] for each in group]
-        # Letters join only within one font, so a word is kept in one if any has it all.
-        whole = None if code == _COMMON else font_for("".join(letters), bold)
-        for font, run in groupby(letters, lambda letter: whole or font_for(letter, bold)):
-            words = "".join(run) if font else "\ufffd" * len(list(run))
-            font = font or main_font(bold)
+        for font, words in _font_runs([each[0] for each in group], code, bold):
             thickened = bold and font is not main_font(True)
             for piece, glyphs in _shape_run(words, font, code, level, language):
                 clusters.append(Cluster(piece, glyphs, level, thickened))
@@ -67,6 +62,15 @@ def _letters(text: str, levels: list[int]) -> list[tuple[str, str, int]]:
                 continue
         letters.append((letter, script(letter), level))
     return letters
+
+
+def _font_runs(letters: list[str], code: str, bold: bool) -> Iterator[tuple[hb.Font, str]]:
+    """Yields letters of one script with their fonts. Any with no font is a question mark."""
+    # Letters join only within one font, so a word is kept in one if any has it all.
+    whole = None if code == _COMMON else font_for("".join(letters), bold)
+    for font, group in groupby(letters, lambda letter: whole or font_for(letter, bold)):
+        run = list(group)
+        yield (font, "".join(run)) if font else (main_font(bold), "\ufffd" * len(run))
 
 
 def _shape_run(
