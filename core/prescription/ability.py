@@ -75,7 +75,8 @@ class Ability:
         """Strength, then balance."""
         chart, ruled_out = self.chart, self.screening.ruled_out
         if self.seated:  # tests of the legs say nothing of what can be done in a chair
-            able = chart.regular and Need.GENTLE_START not in self.screening.needs
+            weak = mobility.cannot_rise(chart) or Need.GENTLE_START in self.screening.needs
+            able = chart.regular and not weak
             return (2, 2) if able else (1, 1)
         runs = (
             chart.regular and "jogging" in chart.items("likes") and Demand.IMPACT not in ruled_out

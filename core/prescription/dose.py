@@ -11,9 +11,10 @@ from core.clinical.precaution import Need
 from core.clinical.screening import Screening
 from core.lifelog.averages import LEAST_VALID_DAYS, average
 from core.lifelog.days import Day
+from core.lifelog.rules import WHO_WEEKLY_MINUTES
 from core.prescription.aerobic_modes import safe_modes
 from core.prescription.draft import Dose
-from core.prescription.target import GUIDELINE, LEAST_DAYS, MINUTE_STEP
+from core.prescription.target import GUIDELINE, LEAST_DAYS, LONGEST_SESSION, MINUTE_STEP
 
 FIRST_MINUTES, FRAIL_FIRST_MINUTES = 10, 5
 MODERATE_FROM_MINUTES = 15
@@ -34,7 +35,8 @@ def starting_dose(chart: Chart, screening: Screening, recent_days: list[Day]) ->
     if short:
         most, most_days = GUIDELINE.minutes, GUIDELINE.days if regular else LEAST_DAYS
     # Rounding down would cut back someone who is already active.
-    steps = math.ceil(minutes / MINUTE_STEP) if regular else int(minutes // MINUTE_STEP)
+    active = days * minutes >= WHO_WEEKLY_MINUTES
+    steps = math.ceil(minutes / MINUTE_STEP) if active else round(minutes / MINUTE_STEP)
     intensity = Intensity.MODERATE if regular and not fragile else Intensity.LIGHT
     if intensity is Intensity.MODERATE and _trains_hard(chart, screening, recent_days):
         intensity = Intensity.VIGOROUS
@@ -62,6 +64,9 @@ def _habit(chart: Chart, recent_days: list[Day]) -> tuple[int, float, str]:
         weekly = 7 * sum(mean.value for mean in means if mean)
         days = min(max(int(weekly // GUIDELINE.minutes), LEAST_DAYS), GUIDELINE.days)
         seen = f"{weekly:.0f} moderate or vigorous minutes a week, over {measured.days} valid days"
+        if not chart.regular:  # then the wearable is counting daily life, and not sessions
+            return days, min(weekly / days, GUIDELINE.minutes), f"Starts from the wearable: {seen}."
+        days = min(max(days, math.ceil(weekly / LONGEST_SESSION)), MOST_DAYS)
         return days, weekly / days, f"Starts from the wearable: {seen}."
     told_days, told_minutes = chart.number("exercise_days"), chart.number("exercise_minutes")
     if told_days is not None and told_minutes is not None:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from core.clinical.demands import Demand
+from core.clinical.mobility import STANCE_SECONDS
 from core.clinical.precaution import Need
 from core.prescription.ability import FIRST_SET, Ability
 from core.prescription.draft import ExerciseStage, PrescribedExercise
@@ -94,8 +95,9 @@ def first_rung(ladder: Ladder, ability: Ability) -> Exercise | None:
         shown = ability.shown(rung)
         if ability.can_do(rung) and not (shown == 0 and possible):
             possible.append(rung)
-        if possible and shown is not None and shown < amounts(rung, ability)[0][1]:
-            break  # this is the rung that the test found hard
+        stance = rung.unit is Counted.SECONDS and shown is not None
+        if possible and stance and (shown or 0) < STANCE_SECONDS:
+            break  # this is the stance that was not held
     if ladder.taught:
         possible = possible[:1]
     within = [each for each in possible if each.level <= level]

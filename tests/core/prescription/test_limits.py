@@ -31,7 +31,7 @@ NOT_SEATED = set(MODES) - {"seated_exercise"}
 UPRIGHT = {"standing", "walking", "floor"}
 # For each limit: the positions, the demands and the kinds of aerobic exercise that it forbids.
 FORBIDDEN = {
-    "seated_only": (UPRIGHT, {"chair_rise"}, NOT_SEATED),
+    "seated_only": (UPRIGHT | {"lying"}, {"chair_rise"}, NOT_SEATED),
     "no_weight_bearing": (UPRIGHT, {"weight_bearing"}, NOT_SEATED),
     "no_arm_loading": (set(), {"arm_loading", "free_weights"}, {"seated_exercise"}),
     "no_overhead": (set(), {"overhead"}, set()),
@@ -69,6 +69,8 @@ limited_patient = st.builds(
     can_use_bike=mostly_yes,
     can_use_pool=mostly_yes,
     likes=some(MODES, 4),
+    equipment=some(vocabulary.EQUIPMENT, 5),
+    goals=some(vocabulary.GOALS, 3),
     chair_stands=st.sampled_from([None, 3, 18]),
     tandem_s=st.sampled_from([None, 10]),
 )
@@ -86,7 +88,11 @@ def printed(**given):
 
 def assert_keeps_the_limits(plan, patient):
     unable = {name for name in FORBIDDEN if patient.answers.get(name) is False}
-    exercises = [library()[each.exercise] for each in plan.draft.practices]
+    exercises = [
+        replace(each.rung(stage), demands=each.demands_in(stage))
+        for each in plan.draft.practices
+        for stage in each.stages
+    ]
     for limit in patient.items("restrictions") | unable:
         positions, demands, modes = FORBIDDEN[limit]
         assert not modes & set(plan.draft.modes), limit
@@ -170,14 +176,14 @@ def test_the_paper_keeps_the_limit_that_it_prints():
 
 def test_someone_entered_as_unable_is_never_told_to_walk_or_stand():
     text = printed(walk_4m_s=0, five_rises_s=0, conditions={"spinal_stenosis"}, walking_aid=True)
-    assert "Do all your exercise sitting down" in text
+    assert "Do all your exercise sitting or lying down" in text
     assert not re.search(r"\b(walk|stand)", text, re.IGNORECASE)
 
 
 def test_a_plan_without_an_aerobic_part_prints_only_its_exercises():
     text = printed(restrictions={"no_aerobic"})
     assert "Tick each day that you do your moves" in text
-    assert not re.search("Week by week|minutes, on|Pulse", text)
+    assert not re.search("week by week|Walk for|Pulse", text)
 
 
 def test_a_lifted_limit_ends_and_no_date_ends_one():

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 from itertools import pairwise
 from unittest.mock import patch
@@ -17,8 +18,10 @@ from core.prescription.draft import Dose, PrescribedExercise, Stage
 from core.prescription.exercises import library
 from core.prescription.plan import plan_from
 from core.prescription.suggestion import suggest
+from core.reports.command_output import prescription_json
 from tests.helpers import ago, chart
 from tests.patients import FRAIL, ULCER, any_patient, wearable_days
+from tests.people import RUNNER
 
 wild = st.floats(-1000, 1000)
 any_proposal = st.builds(model.Proposal, wild, wild, wild, wild, st.just(1.0), st.just("test"))
@@ -52,7 +55,7 @@ def assert_within_limits(plan, suggestion):
             assert week.target.hr_high <= min(*caps, rest + band.reserve[1] * (peak - rest) + 0.501)
     chosen = [
         *map(MODES.get, plan.draft.modes),
-        *(library()[p.exercise] for p in plan.draft.practices),
+        *(p.rung(stage) for p in plan.draft.practices for stage in p.stages),
     ]
     assert not any(each.demands & screening.ruled_out for each in chosen)
 
@@ -70,7 +73,7 @@ def test_no_plan_passes_a_limit_whatever_the_model_says(patient, active_minutes,
         assert {library()[p.exercise].kind for p in plan.draft.practices} >= {"strength", "balance"}
         for a, b in pairwise(plan.weeks):
             assert (a.days != b.days) + (a.minutes != b.minutes) + (a.target != b.target) <= 1
-            assert b.minutes <= min(a.minutes + 5, 60)
+            assert b.minutes <= max(min(a.minutes + 5, 60), plan.weeks[0].minutes)
 
 
 @pytest.mark.slow
@@ -133,28 +136,14 @@ def test_outside_the_trials_the_guidelines_alone_decide(given):
 def test_the_frail_start_with_strength_and_balance():
     draft = suggested(chart(**FRAIL), wearable_days()).draft
     assert (draft.stages[0], draft.step_goal) == (Stage(4, Dose(3, 5, Intensity.LIGHT)), None)
-    assert {library()[each.exercise].level for each in draft.practices} == {1}
+    assert max(each.rung().level for each in draft.practices) == 1
     assert "back_extension" in [each.exercise for each in draft.practices]
-
-
-def test_exercises_follow_the_tests():
-    def levels(**tests):
-        return {
-            library()[p.exercise].kind: library()[p.exercise].level
-            for p in reversed(suggested(chart(regular_exerciser=True, **tests)).draft.practices)
-        }
-
-    assert (
-        levels(chair_stands=20, tandem_s=10)["strength"],
-        levels(chair_stands=6)["strength"],
-    ) == (3, 1)
-    assert (levels(tandem_s=10)["balance"], levels(tandem_s=4)["balance"]) == (3, 1)
 
 
 @pytest.mark.parametrize("given", [{"age": 58, "chair_stands": 0}, {"age": 75, "five_rises_s": 0}])
 def test_being_unable_to_rise_means_the_easiest_work(given):
     draft = suggested(chart(regular_exerciser=True, **given)).draft
-    assert library()[draft.practices[0].exercise].level == 1
+    assert max(each.rung().level for each in draft.practices) <= 1
     assert draft.stages[-1].dose.intensity is Intensity.MODERATE
 
 
@@ -185,3 +174,34 @@ def test_a_clearance_sets_its_own_limits():
     assert {(week.target.intensity.label, week.target.hr_high) for week in plan.weeks} == {
         ("light", 103)
     }
+
+
+def test_a_healthy_inactive_adult_reaches_moderate_effort_within_six_weeks():
+    weeks = plan_from(suggested(chart())).weeks
+    assert next(w.number for w in weeks if w.target.intensity is Intensity.MODERATE) <= 6
+
+
+@pytest.mark.parametrize(
+    ("given", "days", "dose"),
+    [
+        ({"exercise_days": 7, "exercise_minutes": 90}, [], "7 days of 90 moderate minutes"),
+        ({"exercise_days": 5, "exercise_minutes": 32}, [], "5 days of 35 moderate minutes"),
+        (RUNNER, [], "6 days of 50 vigorous minutes"),
+        ({}, wearable_days(moderate_minutes=70), "7 days of 70 moderate minutes"),
+        (
+            {"regular_exerciser": False, "exercise_days": 7, "exercise_minutes": 60},
+            [],
+            "7 days of 60 light minutes",
+        ),
+    ],
+)
+def test_someone_who_already_does_more_is_not_cut_back(given, days, dose):
+    weekly = suggested(chart(**{"regular_exerciser": True} | given), days).draft.weekly()
+    assert str(weekly[0]) == dose
+    assert not any(weekly[0].exceeds(each) for each in weekly)
+
+
+def test_a_pulse_range_under_ten_wide_is_given_as_its_upper_limit():
+    weeks = json.loads(prescription_json(suggested(chart())))["weeks"]
+    assert (weeks[0]["hr_low"], weeks[0]["hr_high"]) == (None, 106)
+    assert (weeks[-1]["hr_low"], weeks[-1]["hr_high"]) == (107, 124)

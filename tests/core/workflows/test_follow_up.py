@@ -39,7 +39,7 @@ def clinic(clinic):
 
 def kept_two_weeks(clinic, edits=None, pain=None, **given):
     signed = sign(clinic, 14, edits, **given)
-    record_ticks(clinic, "F1", signed.number, {1: Ticks(3, 10), 2: Ticks(3, 10, pain)})
+    record_ticks(clinic, "F1", signed.number, {1: Ticks(3, 3), 2: Ticks(3, 3, pain)})
     return signed
 
 
@@ -159,8 +159,8 @@ EDITS = {
     "stages": tuple(Stage(weeks, Dose(3, n, Intensity.LIGHT)) for weeks, n in ((2, 10), (10, 12))),
     "modes": ("dancing",),
     "practices": (
-        PrescribedExercise("sit_to_stand", 2, 7, 3),
-        PrescribedExercise("feet_together", 1, 20, 3),
+        PrescribedExercise("sit_to_stand", 2, 7, 3, progresses=False),
+        PrescribedExercise("feet_together", 1, 20, 3, progresses=False),
     ),
     "goal": "Dance again",
     "note": "Mind the rug",
@@ -180,7 +180,7 @@ def test_the_next_plan_keeps_every_edit(clinic):
 
 
 def test_a_new_limit_changes_only_what_it_must_and_brings_back_nothing_removed(clinic):
-    offered = {each.exercise for each in sign(clinic, 20).plan.draft.practices}
+    offered = {each.rung().ladder for each in sign(clinic, 20).plan.draft.practices}
     kept_two_weeks(clinic, EDITS)
     tell(clinic, falls_last_year=2, **WRIST)
     found = next_plan(clinic)
@@ -190,10 +190,10 @@ def test_a_new_limit_changes_only_what_it_must_and_brings_back_nothing_removed(c
     )
     exercises = {each.exercise for each in draft.practices}
     assert (draft.goal, draft.note, draft.modes) == ("Dance again", "Mind the rug", ("walking",))
-    assert EDITS["practices"][1] in draft.practices
-    assert exercises & offered == {"feet_together"}
+    assert EDITS["practices"][1] in [replace(each, days=3) for each in draft.practices]
+    assert {each.rung().ladder for each in draft.practices} & offered == {"chair_rise", "stance"}
     assert "no_push_stand" in exercises
-    assert "“Sit to stand” is taken out: a precaution now rules out pushing" in said
+    assert "replaces “Sit to stand”" in said
     assert max(dose.minutes for dose in draft.weekly()) == 12
 
 

@@ -1,0 +1,110 @@
+"""Follow-up by exercise moves each ladder of the next plan."""
+
+from dataclasses import replace
+
+import pytest
+
+from core.errors import ChangedMeanwhileError
+from core.prescription.checks import beyond
+from core.prescription.draft import PrescribedExercise
+from core.prescription.exercise_minutes import strength_and_balance
+from core.prescription.exercise_review import Done, ExerciseReport, Felt
+from core.prescription.plan import plan_from
+from core.workflows import access, prescribing, printing
+from core.workflows.follow_up import record_exercises
+from core.workflows.patients import add_patient
+from core.workflows.snapshots import snapshot_of
+from tests.helpers import pdf_pages
+from tests.people import FRAIL_FALLER
+from tests.plans import ANN, days_ago, sign, tell
+
+KNEE = {"practices": (PrescribedExercise("knee_straighten", 2, 12, 3, load=2),), "reason": "Own"}
+ARTHRITIS = {"age": 69, "conditions": {"osteoarthritis"}, "equipment": {"ankle_weights"}}
+
+
+@pytest.fixture
+def clinic(clinic):
+    access.change_settings(clinic, {"clinic_phone": "555 0100", "emergency_phone": "112"})
+    add_patient(clinic, ANN)
+    return clinic
+
+
+def went(clinic, signed, week=1, days=0, **said):
+    report = replace(ExerciseReport(days_ago(days), week, Done.MOST, Felt.EASY), **said)
+    reports = dict.fromkeys(range(len(signed.plan.draft.practices)), report)
+    record_exercises(clinic, "F1", signed.number, reports, {})
+
+
+def next_plan(clinic):
+    return prescribing.suggestion_for(clinic, snapshot_of(clinic, "F1"))
+
+
+# The geriatric reference's twelfth case comes first.
+@pytest.mark.parametrize(
+    ("said", "move", "start"),
+    [
+        ({"pain": 2}, "up", (2, 8, 2.5)),
+        ({"pain": 4}, "stay", (2, 12, 2)),
+        ({"pain": 6}, "down", (2, 8, 2)),
+        ({"lasting": True}, "down", (2, 8, 2)),
+        ({"felt": Felt.RIGHT}, "stay", (2, 12, 2)),
+        ({"felt": Felt.HARD}, "down", (2, 8, 2)),
+        ({"done": Done.SOME}, "stay", (2, 12, 2)),
+        ({"done": Done.NONE}, "down", (2, 8, 2)),
+    ],
+)
+def test_each_answer_leads_to_its_step(clinic, said, move, start):
+    went(clinic, sign(clinic, 14, KNEE, **ARTHRITIS), **said)
+    assert snapshot_of(clinic, "F1").exercise_proposals[0].move == move
+    (practice,) = next_plan(clinic).draft.practices
+    assert (practice.sets, practice.amount, practice.load) == start
+
+
+def test_a_review_carries_a_falls_programme_on_from_the_step_reached(clinic):
+    signed = sign(clinic, 42, **FRAIL_FALLER)
+    went(clinic, signed, week=5)
+    found = next_plan(clinic)
+    reached = {each.rung().ladder: each.stage_in(7) for each in signed.plan.draft.practices}
+    starts = {each.rung().ladder: each.stages[0] for each in plan_from(found).draft.practices}
+    assert {key: starts[key] for key in reached} == {
+        key: replace(stage, week=1) for key, stage in reached.items()
+    }
+    assert strength_and_balance(found.draft.practices, 12) >= 90
+    assert list(beyond(found.draft, found)) == []
+
+
+def test_a_new_fall_stops_every_ladder_and_a_worse_test_lowers_its_own(clinic):
+    went(clinic, sign(clinic, 42, **FRAIL_FALLER), week=5)
+    tell(clinic, falls_last_year=4, chair_stands=2)
+    assert {each.move for each in snapshot_of(clinic, "F1").exercise_proposals.values()} == {"stay"}
+    (rises,) = (p for p in next_plan(clinic).draft.practices if p.rung().ladder == "chair_rise")
+    assert (rises.sets, rises.amount) == (1, 2)
+
+
+def test_any_pain_with_a_recent_fracture_needs_review(clinic):
+    went(clinic, sign(clinic, 14, fracture_site={"wrist"}, fracture_date=days_ago(20)), pain=1)
+    now = snapshot_of(clinic, "F1")
+    assert "any pain needs review" in now.concerns[0].text
+    assert now.exercise_proposals[0].move == "down"
+
+
+def test_an_old_report_moves_nothing(clinic):
+    signed = sign(clinic, 70, **FRAIL_FALLER)
+    went(clinic, signed, week=3, days=45)
+    assert next_plan(clinic).draft.practices == signed.plan.draft.practices
+
+
+def test_two_users_do_not_overwrite_each_other(clinic):
+    went(clinic, signed := sign(clinic, 14))
+    with pytest.raises(ChangedMeanwhileError):
+        went(clinic, signed, pain=3)
+
+
+def test_a_reprint_says_which_week_it_is_in_front_of_the_signed_pages(clinic):
+    signed = sign(clinic, 44, **FRAIL_FALLER)
+    pages = pdf_pages(printing.signed_document(clinic, "F1", signed.number).pdf)
+    first = next(at for at, page in enumerate(pages) if "Your exercise plan" in page)
+    front = " ".join(pages[:first])
+    assert "This is week 7 of" in pages[0]
+    assert "Sit to stand. Do it 12 times. Do 2 sets." in front
+    assert "Stop and rest" in front
