@@ -12,6 +12,7 @@ from core.clinical.demands import Demand
 
 FOLDER = resources.FOLDER / "exercises"
 TOP_LEVEL = 4
+_NOT_KEPT = {"arrows": (), "cues": (), "ghost": False, "hidden": False, "thumbnail": False}
 
 
 class ExerciseKind(StrEnum):
@@ -155,7 +156,7 @@ def frames(key: str) -> list[dict[str, Any]]:
     poses = _read(FOLDER / "poses.toml")
     result: list[dict[str, Any]] = []
     for frame in _read(FOLDER / "ladders" / f"{library()[key].ladder}.toml")[key].get("frames", ()):
-        base = poses[frame["pose"]] if "pose" in frame else result[-1] | {"arrows": []}
+        base = poses[frame["pose"]] if "pose" in frame else result[-1] | _NOT_KEPT
         result.append(base | frame)
     return result
 

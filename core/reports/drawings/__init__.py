@@ -1,18 +1,24 @@
 """Draws each exercise as one figure, posed by the library, in greys that survive a copier."""
 
-from dataclasses import dataclass
-from typing import Any
+import base64
+import io
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
-from reportlab.graphics.shapes import Drawing, Group
+import PIL.Image
+from reportlab.graphics.shapes import Drawing, Image, Rect
+from reportlab.lib.colors import white
 
 from core.clinical.chart import Chart
 from core.prescription import exercises
-from core.prescription.exercises import Exercise
+from core.prescription.exercises import Equipment, Exercise, Position
 from core.reports.drawings import props, shapes
-from core.reports.drawings.figure import Pose, figure
+from core.reports.drawings.scene import scene
+from core.reports.drawings.shapes import Mark
 
 ASPECT = 7 / 5
-_GAP, _MARGIN = 20, 4  # centimetres, like everything before the final scaling
+_MARGIN = 4  # centimetres, like everything before the final scaling
+_PIXELS_A_POINT = 3
 
 
 @dataclass(frozen=True)
@@ -43,41 +49,54 @@ def picture(
     `side` is the one that works, and `loaded` adds any ankle weight. A `small` picture is square,
     and has only the frame that says most.
     """
-    if not exercise.ladder or not exercises.frames(exercise.key):
-        return Drawing(width, width if small else width / ASPECT)
-    return drawing(exercise.key, width)
+    height = width if small else width / ASPECT
+    if not exercise.ladder and exercise.photo:
+        return _photo(exercise.photo, width, height)
+    frames = exercises.frames(exercise.key) if exercise.ladder else []
+    if not frames:
+        return _fitted(props.no_photo(), width, height)
+    weights = loaded and exercise.load is Equipment.ANKLE_WEIGHTS
+    aid = likeness.aid if _shows(likeness.aid, exercise.position) else ""
+    marks = _marks(exercise.key, replace(likeness, aid=aid), side, weights, small)
+    return _fitted(marks, width, height)
 
 
-def drawing(key: str, width: float) -> Drawing:
-    """Draws the exercise's frames side by side, as large as they fit."""
-    scene, edge = Group(), 0.0
-    for frame in exercises.frames(key):
-        picture = _picture(frame)
-        left, _, right, _ = picture.getBounds()
-        picture.translate(edge - left, 0)
-        if edge and "prints" not in frame:
-            scene.add(props.next_frame_mark(edge - _GAP / 2))
-        scene.add(picture)
-        edge += right - left + _GAP
-
-    left, bottom, right, top = scene.getBounds()
-    height = width / ASPECT
-    scale = min(width / (right - left + 2 * _MARGIN), height / (top - bottom + 2 * _MARGIN))
-    scene.translate((width - scale * (left + right)) / 2, (height - scale * (bottom + top)) / 2)
-    scene.scale(scale, scale)
-    return Drawing(width, height, scene)
+def _shows(aid: str, position: Position) -> bool:
+    if aid == "wheelchair":
+        return position is Position.SEATED
+    return position in (Position.STANDING, Position.WALKING)
 
 
-def _picture(frame: dict[str, Any]) -> Group:
-    if "prints" in frame:
-        return props.footprints(frame["prints"], frame.get("arrows", []))
-    furniture = {name: props.FURNITURE[name](x) for name, x in frame.get("props", {}).items()}
-    picture = Group(
-        *(item for name, item in furniture.items() if name not in props.IN_FRONT_OF_FIGURE),
-        figure(Pose.of(frame)),
-        *(item for name, item in furniture.items() if name in props.IN_FRONT_OF_FIGURE),
-        *(shapes.arrow(shapes.points(path)) for path in frame.get("arrows", [])),
-    )
-    left, _, right, _ = picture.getBounds()
-    picture.add(shapes.line([complex(left - 3, -1), complex(right + 3, -1)], 2))
-    return picture
+@lru_cache(maxsize=400)
+def _marks(key: str, likeness: Likeness, side: str, weights: bool, small: bool) -> list[Mark]:
+    # Marks are kept and shapes are not, because ReportLab writes to a shape while it draws it.
+    frames = exercises.frames(key)
+    return scene(frames, likeness.female, likeness.heavy, likeness.aid, side, weights, small)
+
+
+def _fitted(marks: list[Mark], width: float, height: float) -> Drawing:
+    low, high = shapes.bounds(marks)
+    size, middle = high - low + 2 * _MARGIN * (1 + 1j), (low + high) / 2
+    scale = min(width / size.real, height / size.imag)
+    origin = complex(width, height) / 2 - scale * middle
+    drawing = _paper(width, height)
+    drawing.contents.extend(shapes.shape(mark, scale, origin) for mark in marks)
+    return drawing
+
+
+def _photo(encoded: str, width: float, height: float) -> Drawing:
+    try:
+        photo = PIL.Image.open(io.BytesIO(base64.b64decode(encoded))).convert("RGB")
+    except (ValueError, OSError):
+        return _fitted(props.no_photo(), width, height)
+    photo.thumbnail((int(width * _PIXELS_A_POINT), int(height * _PIXELS_A_POINT)))
+    scale = min(width / photo.width, height / photo.height)
+    across, up = scale * photo.width, scale * photo.height
+    drawing = _paper(width, height)
+    drawing.add(Image((width - across) / 2, (height - up) / 2, across, up, photo))
+    return drawing
+
+
+def _paper(width: float, height: float) -> Drawing:
+    # Qt paints the clipping box of ReportLab's SVG black, unless something covers it.
+    return Drawing(width, height, Rect(0, 0, width, height, fillColor=white, strokeColor=None))

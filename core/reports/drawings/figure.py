@@ -1,193 +1,195 @@
-"""Draws a person, posed by where the hips, hands and ankles are. Lengths are in centimetres."""
+"""Clothes a skeleton as an older person. The part that works is black, inside a halo."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from typing import Any, Self
-
-from reportlab.graphics.shapes import Group
 
 from core.reports.drawings import props, shapes
-from core.reports.drawings.shapes import hull, solid, turn
+from core.reports.drawings.shapes import BLACK, DARK, INK, LIGHT, MID, OUTLINE, PALE, WHITE, Mark
+from core.reports.drawings.skeleton import SIDES, Skeleton
+from core.reports.drawings.space import Ball, Camera, Vector, X, Y, Z, length, unit, vector
 
-TRUNK, UPPER_ARM, FOREARM, THIGH, SHIN = 48, 28, 31, 40, 40
-_SLACK = 2  # how far a straight limb may fall short of its mark
+Layer = tuple[float, list[Mark]]  # the nearer to the viewer, the later it is drawn
 
-Limb = tuple[complex, complex, complex]
-
-
-@dataclass(frozen=True)
-class Pose:
-    """A body's position. The fields are described in the library's `poses.toml`."""
-
-    hip: Sequence[float]
-    hands: Sequence[Sequence[float]]
-    ankles: Sequence[Sequence[float]]
-    view: str = "side"
-    toes: Sequence[float] = (0, 0)
-    lean: float = 0
-    arch: float = 0
-    nod: float = 0
-    look: float = 0
-    band: Sequence[float] = ()
-    tins: bool = False
-    pillow: bool = False
-
-    @classmethod
-    def of(cls, frame: dict[str, Any]) -> Self:
-        """Reads the pose in one frame of `poses.toml`."""
-        return cls(
-            **{field.name: frame[field.name] for field in fields(cls) if field.name in frame}
-        )
-
-    @property
-    def side_on(self) -> bool:
-        return self.view == "side"
-
-    def trunk(self, offset: complex) -> complex:
-        """Returns where a point measured from the upright hips ends up when the trunk leans."""
-        return complex(*self.hip) + offset * turn(-self.lean)
-
-    def arm(self, index: int) -> Limb:
-        """Returns where an arm's shoulder, elbow and hand are."""
-        out = 0 if self.side_on else (1, -1)[index]
-        shoulder = self.trunk(complex(17 * out, TRUNK))
-        return _limb(shoulder, self.hands[index], UPPER_ARM, FOREARM, out or -1)
-
-    def leg(self, index: int) -> Limb:
-        """Returns where a leg's hip, knee and ankle are."""
-        out = 0 if self.side_on else (1, -1)[index]
-        return _limb(complex(*self.hip) + 8 * out, self.ankles[index], THIGH, SHIN, out or 1)
-
-    def shoe(self, index: int) -> list[complex]:
-        """Returns the outline of a shoe."""
-        out = (1, -1)[index]
-        discs = (
-            [(-2 - 3j, 4), (1j, 4.2), (15 - 4j, 3)]
-            if self.side_on
-            else [(0j, 4.2), (5 * out - 3.5j, 3.5), (-out - 3.5j, 3.5)]
-        )
-        ankle, tilt = self.leg(index)[2], turn(self.toes[index])
-        return hull(*((ankle + centre * tilt, radius) for centre, radius in discs))
+_TOP, _TROUSERS, _FAR_TROUSERS, _HAIR = 0.88, 0.56, 0.72, 0.84
+# Each patch's joint, its offset forward and up, its half width and its radius.
+PATCHES = {
+    "tummy": ("waist", 5, -1, 3, 6),
+    "back": ("chest", -6, -6, 1, 6),
+    "chest": ("chest", 6, 3, 6, 5),
+    "shoulder_blades": ("chest", -6, 4, 7, 5),
+    "buttocks": ("hip", -4, 0, 8, 6),
+}
 
 
-def figure(pose: Pose) -> Group:
-    """Draws the person. Far parts come first, so that near ones cover them."""
-    band = [props.band(shapes.points(pose.band))] if pose.band else []
-    if pose.side_on:
-        far = [_arm(pose, 1, shapes.MID), _far_leg(pose)]
-        return Group(*far, _legs(pose, 0), _head(pose), _trunk(pose), *band, _arm(pose, 0))
-    body = [_legs(pose, 0, 1), _head(pose), _trunk(pose)]
-    arms = [_arm(pose, 1), _arm(pose, 0)]
-    if pose.view == "back" and len(pose.ankles[0]) > 2:
-        # Seated and seen from behind: the knees are hidden, and so are the hands in the lap.
-        return Group(*arms, *body)
-    pillow = [props.pillow((pose.leg(0)[1] + pose.leg(1)[1]) / 2)] if pose.pillow else []
-    return Group(*body, *pillow, *_knees(pose), *arms, *band)
+class Figure:
+    """One person in one pose, as one camera sees them."""
 
+    def __init__(self, body: Skeleton, camera: Camera, female: bool, heavy: bool) -> None:
+        self.body, self.camera, self.female, self.heavy = body, camera, female, heavy
+        self.works = set(body.frame.get("works", ()))
 
-def _limb(root: complex, mark: Sequence[float], upper: float, lower: float, bend: int) -> Limb:
-    *joint, end = shapes.points(mark)
-    if joint:
-        return root, joint[0], end
-    reach = abs(end - root)
-    if reach > upper + lower + _SLACK:
-        raise ValueError(f"{list(mark)} is {reach - upper - lower:.1f} cm out of the limb's reach.")
-    along = (end - root) / reach
-    reach = min(reach, upper + lower)
-    angle = math.degrees(math.acos(min(1, (upper**2 + reach**2 - lower**2) / (2 * upper * reach))))
-    return root, root + upper * along * turn(bend * angle), root + reach * along
+    def layers(self, ankle_weights: bool = False) -> list[Layer]:
+        """Draws the trunk and each limb."""
+        depth = self.camera.depth(self.body.at("hip"))
+        seat, *trunk = self._trunk()
+        # The seat's outline goes under the legs, so that the trousers are all one piece.
+        layers = [(depth - 4, [seat]), (depth, trunk + self._head()), (depth + 12, self._patches())]
+        one_leg = [side for side in SIDES if self._working(side, "leg", "thigh", "shin")]
+        for index, side in enumerate(SIDES):
+            weighted = ankle_weights and side in (one_leg or SIDES)
+            layers += [self._leg(side, weighted), self._arm(side, index)]
+        return layers
 
+    def ghost(self, start: Skeleton) -> list[Mark]:
+        """Draws faintly where each limb that has moved was before."""
+        marks = []
+        for side in SIDES:
+            for kind, radii in (("leg", (7.5, 6, 4.5)), ("arm", (4.5, 3.8, 3.2))):
+                joints = start.limb(side, kind)
+                if length(joints[2] - self.body.limb(side, kind)[2]) > 8:
+                    balls = list(zip(joints, radii, strict=True))
+                    if kind == "leg":
+                        marks.append(self._blob(start.shoe(side), WHITE, MID))
+                    marks += self._joined(balls[:2], balls[1:], WHITE, WHITE, MID)
+        return marks
 
-def _trouser_leg(pose: Pose, index: int) -> list[list[complex]]:
-    hip, knee, ankle = pose.leg(index)
-    cuff = ankle + 4 * (knee - ankle) / abs(knee - ankle)
-    return [hull((hip, 8), (knee, 6)), hull((knee, 6), (cuff, 4))]
+    def _working(self, side: str, *parts: str) -> bool:
+        return any(f"{side}_{part}" in self.works for part in parts)
 
+    def _blob(
+        self, balls: Sequence[Ball], fill: float, edge: float | None = BLACK, grow: float = 0
+    ) -> Mark:
+        discs = ((self.camera.page(centre), radius + grow) for centre, radius in balls)
+        return Mark(shapes.hull(*discs), fill, edge)
 
-def _far_leg(pose: Pose) -> Group:
-    return Group(solid(shapes.LIGHT, pose.shoe(1)), solid(shapes.MID, *_trouser_leg(pose, 1)))
+    def _joined(
+        self,
+        first: Sequence[Ball],
+        second: Sequence[Ball],
+        fill: float,
+        second_fill: float,
+        edge: float = BLACK,
+    ) -> list[Mark]:
+        """Draws two parts, and paints out the seam between them."""
+        parts = [self._blob(first, fill, edge), self._blob(second, second_fill, edge)]
+        return [*parts, self._blob(first, fill, None, -OUTLINE / 2)]
 
+    def _halo(self, *parts: Sequence[Ball]) -> list[Mark]:
+        rings = ((DARK, 4), (WHITE, 3))
+        return [self._blob(part, shade, None, grow) for shade, grow in rings for part in parts]
 
-def _legs(pose: Pose, *indices: int) -> Group:
-    across = [0] if pose.side_on else [-8, 8]
-    waist = [(pose.trunk(x + 9j), 9.5 if pose.side_on else 7) for x in across]
-    seat = hull(*waist, *((complex(*pose.hip) + x, 8) for x in across))
-    parts = (part for index in indices for part in _trouser_leg(pose, index))
-    shoes = (solid(shapes.WHITE, pose.shoe(index)) for index in indices)
-    return Group(*shoes, solid(shapes.DARK, seat, *parts))
+    def _leg(self, side: str, weighted: bool) -> Layer:
+        hip, knee, ankle = self.body.limb(side, "leg")
+        more, up = 1.5 * self.heavy, unit(knee - ankle)
+        thigh = [(hip, 8 + more), (knee, 6 + more)]
+        shin = [(knee, 6 + more), (ankle + 6 * up, 4.3 + more / 2)]
+        nearer = self.camera.depth(hip - self.body.at("hip"))
+        cloth = _FAR_TROUSERS if nearer < -4 else _TROUSERS
+        parts = {"thigh": thigh, "shin": shin, "foot": self.body.shoe(side)}
+        marked = [name for name in parts if self._working(side, "leg", name)]
+        marks = self._halo(*(parts[name] for name in marked))
+        marks.append(self._blob(parts["foot"], INK if marked == ["foot"] else WHITE))
+        foot = self.body.feet[side]
+        if abs(self.camera.depth(foot[:, Y])) < 0.3:
+            sole = [(ankle + foot @ vector(x, -6, z), 1) for x in (-3, 16) for z in (-3, 3)]
+            marks.append(self._blob(sole, BLACK, None))
+        fills = [INK if name in marked else cloth for name in ("thigh", "shin")]
+        if self.camera.depth(knee - hip) > 15:
+            # A knee that points at the viewer keeps its outline, or the figure would seem to stand.
+            marks += [self._blob(thigh, fills[0]), self._blob(shin, fills[1])]
+        else:
+            marks += self._joined(thigh, shin, fills[0], fills[1])
+        if weighted:
+            marks += props.ankle_weight(*(self.camera.page(ankle + up * far) for far in (7, 15)))
+        return self.camera.depth(0.8 * hip + 0.2 * knee) - 0.5, marks
 
+    def _arm(self, side: str, index: int) -> Layer:
+        shoulder, elbow, hand = self.body.limb(side, "arm")
+        more, along = 1.1 * self.heavy, unit(hand - elbow)
+        upper = [(shoulder, 4.8 + more), (elbow, 3.9 + more)]
+        lower = [upper[1], (hand - 7 * along, 3 + more / 2)]
+        palm = [(hand - 2.5 * along, 3.1), (hand + 2 * along, 3)]
+        working, at = self._working(side, "arm"), self.camera.page(hand)
+        marks = self._halo(upper, lower, palm) if working else []
+        if self._working(side, "hand"):
+            marks += self._halo([(hand, 7)])
+        held = self.body.frame.get("holds", ("", ""))[index]
+        if held == "fingertip":
+            palm = [(centre + vector(0, 5), radius) for centre, radius in palm]
+            lower[1] = (lower[1][0] + vector(0, 4), lower[1][1])
+        if held:
+            marks += [mark.moved(at) for mark in props.HELD[held]]
+        fill = INK if working else _TOP
+        skin = [self._blob(palm, INK if self._working(side, "hand") else WHITE)]
+        sleeve = self._joined(upper, lower, fill, fill)
+        marks += sleeve + skin if self.camera.depth(along) > 0.3 else skin + sleeve
+        # An arm is measured from the shoulders' level, as the trunk is from the hips'.
+        lean = self.camera.depth(self.body.at("neck") - self.body.at("hip"))
+        return self.camera.depth(0.4 * elbow + 0.6 * hand) - min(lean, 0) + 4, marks
 
-def _knees(pose: Pose) -> list[Group]:
-    """Draws knees that point out of the page, which are what make a front view look seated."""
-    legs = [pose.leg(index) for index in (0, 1) if len(pose.ankles[index]) > 2]
-    return [
-        Group(
-            shapes.polygon(hull((knee, 8), ((knee + ankle) / 2, 5.5)), shapes.DARK, shapes.DARK),
-            shapes.line([knee + 8 * turn(angle) for angle in range(0, 181, 10)], 1.1, shapes.WHITE),
-        )
-        for _, knee, ankle in legs
-    ]
+    def _trunk(self) -> list[Mark]:
+        body, more = self.body, 2.5 * self.heavy
 
+        seat = self._pair("hip", 0, 1, 8, 8.8 + more / 2)
+        hem = self._pair("hip", more / 2, 14, 6.5 + more / 2, 9.8 + more)
+        waist = self._pair("waist", more, 1, 5 + more / 2, 9.8 + 1.3 * more)
+        chest = self._pair("chest", 1 + self.female, 0, 5.5, 10.5 + more)
+        top = self._pair("chest", -1, 10.5, 11.5 if self.female else 13, 6.5)
+        marks = [self._blob(seat + hem, _TROUSERS)]
+        marks.append(self._blob(seat + hem, _TROUSERS, None, -OUTLINE / 2))
+        marks += self._joined(hem + waist, waist + chest + top, _TOP, _TOP)
+        facing = self.camera.depth(body.chest[:, X])
+        if facing > 0.4:
+            for up in (-14, -5, 4):
+                button = body.at("chest") + body.chest @ vector(11 + more, up)
+                marks.append(self._blob([(button, 1.1)], DARK, None))
+        return marks
 
-def _arm(pose: Pose, index: int, shade: float = shapes.WHITE) -> Group:
-    shoulder, elbow, hand = pose.arm(index)
-    along = (hand - elbow) / abs(hand - elbow)
-    wrist = hand - 5 * along
-    skin = solid(
-        shade,
-        hull((shoulder, 4.4), (elbow, 3.6)),
-        hull((elbow, 3.6), (wrist, 2.3)),
-        hull((hand - along, 3.4), (hand + 2.5 * along, 2.8)),
-    )
-    return Group(props.tin(hand), skin) if pose.tins and shade == shapes.WHITE else skin
+    def _pair(self, joint: str, x: float, y: float, z: float, radius: float) -> list[Ball]:
+        axes = self.body.chest if joint == "chest" else self.body.pelvis
+        return [(self.body.at(joint) + axes @ vector(x, y, z * out), radius) for out in (1, -1)]
 
+    def _patches(self) -> list[Mark]:
+        marks = []
+        for name in sorted(self.works & PATCHES.keys()):
+            patch = self._pair(*PATCHES[name])
+            marks += [*self._halo(patch), self._blob(patch, INK)]
+        return marks
 
-def _trunk(pose: Pose) -> Group:
-    rows = (
-        [([12j], 9.8), ([pose.arch + 22j], 9.8), ([pose.arch + 1 + 36j], 11), ([46j], 8)]
-        if pose.side_on
-        else [
-            ([-10.5 + 11j, 10.5 + 11j], 5),
-            ([-9 + 23j, 9 + 23j], 5),
-            ([-13 + 47j, 50j, 13 + 47j], 5),
-        ]
-    )
-    rings = [[(pose.trunk(centre), radius) for centre in centres] for centres, radius in rows]
-    parts = (hull(*rings[row], *rings[row + 1]) for row in range(len(rings) - 1))
-    return solid(shapes.LIGHT, *parts)
+    def _head(self) -> list[Mark]:
+        body, camera = self.body, self.camera
 
+        def at(x: float, y: float, z: float = 0) -> Vector:
+            return body.at("head") + body.head @ vector(x, y, z)
 
-def _head(pose: Pose) -> Group:
-    nape, tilt = pose.trunk(55j), turn(-pose.lean - pose.nod)
+        def stroke(width: float, *path: tuple[float, float, float]) -> Mark:
+            return shapes.line([camera.page(at(*point)) for point in path], width)
 
-    def at(offset: complex) -> complex:
-        return nape + (offset + 14j) * tilt
-
-    def blob(*discs: shapes.Disc) -> list[complex]:
-        return hull(*((at(centre), radius) for centre, radius in discs))
-
-    def cap(start: int, end: int, *fringe: complex) -> list[complex]:
-        crown = [1j + 10.8 * turn(degrees) for degrees in range(start, end + 1, 10)]
-        return [at(point) for point in (*crown, *fringe)]
-
-    neck = hull((pose.trunk(50j), 4), (at(-5j), 3.8))
-    if pose.side_on or pose.look:
-        way = pose.look or 1
-        nose = [at(complex(way * x, y)) for x, y in ((9, 2), (13, -3), (8, -4.5))]
-        skin = [blob((1j, 9.8), (3.5 * way - 5j, 5.5)), nose]
-        hair = cap(50, 230, -2 - 3j, 0 + 4j) if way > 0 else cap(-50, 130, 0 + 4j, 2 - 3j)
-        eyes, mouth = [5.8 * way + 1.5j], [5 * way - 6j, 8.6 * way - 6.5j]
-    else:
-        skin = [blob((1j, 9.6), (-4j, 7))]
-        eyes, mouth = [-3.7 + 0j, 3.7 + 0j], [-3 - 5.2j, -1 - 6.2j, 1 - 6.2j, 3 - 5.2j]
-        hair = cap(-10, 190, -7 + 4.5j, 6.5j, 7 + 4.5j)
-    head = Group(solid(shapes.WHITE, neck), solid(shapes.WHITE, *skin))
-    if pose.view == "back":
-        head.add(shapes.polygon(cap(-50, 230), shapes.MID))
-        return head
-    head.add(shapes.polygon(hair, shapes.MID))
-    head.add(shapes.line([at(point) for point in mouth], 0.9))
-    for eye in eyes:
-        head.add(shapes.polygon(blob((eye, 0.6)), shapes.BLACK))
-    return head
+        throat = [(body.at("neck"), 4), (at(-1, -6), 4)]
+        neck = [self._blob(throat, WHITE)]
+        if "neck" in self.works:
+            neck = [*self._halo(throat), self._blob(throat, INK)]
+        if self.female:
+            crown = [(at(-1.5, 2.5, z), 10.4) for z in (-1, 1)]
+            hair = [self._blob([(at(-9, 11), 4.8)], _HAIR), self._blob(crown, _HAIR)]
+            face = [(at(3, -0.8), 8.3), (at(5, -6), 5.2)]
+        else:
+            hair = [self._blob([(at(-3, 1.5, z), 8.6) for z in (-2.2, 2.2)], _HAIR)]
+            face = [(at(2.6, 3), 8.4), (at(4.6, -5.5), 6)]
+        skin = [self._blob([(at(10, 0), 1), (at(12.2, -3), 1.6)], WHITE), self._blob(face, WHITE)]
+        facing, across = camera.depth(body.head[:, X]), camera.depth(body.head[:, Z])
+        if facing < -0.35:
+            return neck + skin + hair[::-1]
+        marks = neck + hair + skin
+        near = 1 if across > 0 else -1
+        for out in (1, -1) if facing > 0.45 else (near,):
+            eye = camera.page(at(7.8, 0.4, 3.9 * out))
+            marks += [shapes.ring(eye, 3, 0.8), shapes.line([eye, eye + 0.1j], 1.6)]
+        if abs(across) > 0.4:
+            marks.append(stroke(0.8, (5, 1, 6 * near), (-2, 1.4, 8.5 * near)))
+        if "breath_out" in body.frame.get("cues", ()):
+            return [*marks, self._blob([(at(9, -6.5), 1.5)], PALE)]
+        smile = [(6.5, -5.6, 3.2 * near), (8.4, -7, 1.2 * near), (8.8, -7, -1.2 * near)]
+        if facing > 0.45:
+            smile.append((6.5, -5.6, -3.2 * near))
+            marks.append(shapes.line([camera.page(at(10, y)) for y in (-2.6, -3.4)], 1.2, LIGHT))
+        return [*marks, stroke(0.9, *smile)]

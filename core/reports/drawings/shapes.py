@@ -1,22 +1,36 @@
-"""Provides the few marks that every drawing is made of. A point is a complex number, x + yj."""
+"""Provides the few marks that every drawing is made of. A point on the page is x + yj."""
 
 import cmath
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from reportlab.graphics.shapes import Group, Polygon, PolyLine
+from reportlab.graphics.shapes import Path, Polygon
 from reportlab.lib.colors import Color
 
 Disc = tuple[complex, float]
 
-BLACK, DARK, MID, LIGHT, PALE, WHITE = 0.0, 0.25, 0.62, 0.8, 0.93, 1.0
+BLACK, INK, DARK, MID, LIGHT, PALE, WHITE = 0.0, 0.14, 0.35, 0.6, 0.8, 0.93, 1.0
 OUTLINE = 1.3
-_ROUND = 1
+_THINNEST = 0.3  # points
+_AROUND = [cmath.rect(1, math.tau * step / 20) for step in range(20)]
 
 
-def turn(degrees: float) -> complex:
-    """Returns the number that rotates a point anticlockwise when multiplied by it."""
-    return cmath.rect(1, math.radians(degrees))
+class Mark(NamedTuple):
+    """A polygon, or a line if it has no fill. Greys run from 0 for black to 1 for white."""
+
+    path: Sequence[complex]
+    fill: float | None
+    edge: float | None = BLACK
+    width: float = OUTLINE
+
+    def moved(self, offset: complex) -> "Mark":
+        """Returns the same mark somewhere else."""
+        return self._replace(path=[point + offset for point in self.path])
+
+    def mirrored(self) -> "Mark":
+        """Returns the same mark with left and right swapped."""
+        return self._replace(path=[-point.conjugate() for point in self.path])
 
 
 def points(numbers: Sequence[float]) -> list[complex]:
@@ -24,78 +38,69 @@ def points(numbers: Sequence[float]) -> list[complex]:
     return [complex(x, y) for x, y in zip(numbers[::2], numbers[1::2], strict=True)]
 
 
-def line(path: Sequence[complex], width: float = OUTLINE, shade: float = BLACK) -> PolyLine:
+def line(path: Sequence[complex], width: float = OUTLINE, shade: float = BLACK) -> Mark:
     """Draws a line through the points, with round ends."""
-    return PolyLine(
-        _flat(path),
-        strokeColor=_grey(shade),
-        strokeWidth=width,
-        strokeLineCap=_ROUND,
-        strokeLineJoin=_ROUND,
-    )
-
-
-def polygon(
-    corners: Sequence[complex], fill: float, edge: float = BLACK, width: float = OUTLINE
-) -> Polygon:
-    """Draws a filled polygon. `fill` and `edge` are greys, from 0 for black to 1 for white."""
-    return Polygon(
-        _flat(corners),
-        fillColor=_grey(fill),
-        strokeColor=_grey(edge),
-        strokeWidth=width,
-        strokeLineJoin=_ROUND,
-    )
-
-
-def box(left: float, bottom: float, right: float, top: float, fill: float = PALE) -> Polygon:
-    """Draws a filled rectangle."""
-    corners = points([left, bottom, right, bottom, right, top, left, top])
-    return polygon(corners, fill, DARK, 1.1)
+    return Mark(path, None, shade, width)
 
 
 def hull(*discs: Disc) -> list[complex]:
-    """Returns the discs' convex hull: the outline of a string pulled tight round them."""
+    """Returns the outline of a string pulled tight round the discs."""
     outline = []
-    for degrees in range(0, 360, 6):
-        out = turn(degrees)
-        centre, radius = max(discs, key=lambda disc: (disc[0] / out).real + disc[1])
+    for out in _AROUND:
+        reach = [(centre / out).real + radius for centre, radius in discs]
+        centre, radius = discs[reach.index(max(reach))]
         outline.append(centre + radius * out)
     return outline
 
 
-def solid(fill: float, *parts: Sequence[complex]) -> Group:
-    """Draws overlapping parts with one outline round them all, so that joints show no seam."""
-    return Group(
-        *(polygon(part, BLACK, BLACK, 2 * OUTLINE) for part in parts),
-        *(polygon(part, fill, fill, 0.1) for part in parts),
-    )
+def ring(centre: complex, radius: float, width: float = OUTLINE, shade: float = BLACK) -> Mark:
+    """Draws a circle that hides nothing."""
+    return line([centre + radius * out for out in (*_AROUND, _AROUND[0])], width, shade)
 
 
-def arrow(path: Sequence[complex]) -> Group:
-    """Draws an arrow that is straight between two points, or curved through three."""
+def arrow(path: Sequence[complex]) -> list[Mark]:
+    """Draws an arrow that is straight between two points, curved through three, or follows more."""
     if len(path) == 3:
         start, middle, end = path
         pull = 2 * middle - (start + end) / 2
-        shares = [step / 16 for step in range(17)]
+        shares = [step / 12 for step in range(13)]
         path = [(1 - t) ** 2 * start + 2 * t * (1 - t) * pull + t**2 * end for t in shares]
-    tip = path[-1]
-    shaft = [point for point in path if abs(point - tip) > 9]
-    along = (tip - shaft[-1]) / abs(tip - shaft[-1])
+    tip, shaft = path[-1], list(path[:-1])
+    while len(shaft) > 1 and abs(shaft[-1] - tip) < 9:
+        shaft.pop()
+    along = cmath.rect(1, cmath.phase(tip - shaft[-1]))
     shaft.append(tip - 8 * along)
     head = [tip, tip + (-10 + 6j) * along, tip + (-10 - 6j) * along]
     # The white rim keeps an arrow clear where it crosses something else.
-    return Group(
-        line(shaft, 6.5, WHITE),
-        polygon(head, WHITE, WHITE, 3.5),
-        line(shaft, 3.8),
-        polygon(head, BLACK, BLACK, 0.6),
+    rim = [line(shaft, 6.2, WHITE), Mark(head, WHITE, WHITE, 3)]
+    return [*rim, line(shaft, 3.6), Mark(head, BLACK, None)]
+
+
+def bounds(marks: Iterable[Mark]) -> tuple[complex, complex]:
+    """Returns the bottom left and top right corners of the marks."""
+    xs, ys = zip(*((point.real, point.imag) for mark in marks for point in mark.path), strict=True)
+    return complex(min(xs), min(ys)), complex(max(xs), max(ys))
+
+
+def shape(mark: Mark, scale: float, origin: complex) -> Polygon | Path:
+    """Returns a mark as ReportLab draws it, in points."""
+    flat = []
+    for point in mark.path:
+        placed = origin + scale * point
+        flat += [round(placed.real, 2), round(placed.imag, 2)]
+    # A line is a move and then draws. As a PolyLine, Qt would fill it with black.
+    steps = [0] + [1] * (len(mark.path) - 1)
+    drawn = Path(flat, steps) if mark.fill is None else Polygon(flat)
+    # ReportLab checks each attribute as it is set, which would take most of a picture's time.
+    vars(drawn).update(
+        fillColor=_grey(mark.fill),
+        strokeColor=_grey(mark.edge),
+        strokeWidth=round(max(mark.width * scale, _THINNEST), 2),
+        strokeLineCap=1,
+        strokeLineJoin=1,
     )
+    return drawn
 
 
-def _flat(path: Sequence[complex]) -> list[float]:
-    return [number for point in path for number in (point.real, point.imag)]
-
-
-def _grey(shade: float) -> Color:
-    return Color(shade, shade, shade)
+def _grey(shade: float | None) -> Color | None:
+    return None if shade is None else Color(shade, shade, shade)
