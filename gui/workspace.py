@@ -159,13 +159,9 @@ class Workspace(QWidget):
 
     def may_close(self) -> bool:
         """Asks about all unfinished work, and returns whether the clinic may be closed."""
-        losses = []
-        if self.patients and (unsigned := self.patients.with_unsigned_edits):
-            losses.append(f"Edits to the plan for {', '.join(unsigned)} are not signed.")
-        if self.models and self.models.training.task.busy:
-            losses.append("A model is still training.")
+        training = self.models and self.models.training.task.busy
         return self.may_leave() and (
-            not losses or confirm(self, " ".join(losses), "Discard", "Go back")
+            not training or confirm(self, "A model is still training.", "Discard", "Go back")
         )
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

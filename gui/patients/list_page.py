@@ -146,12 +146,6 @@ class PatientsPage(QWidget):
         if self._may_leave():
             PastImportsDialog(self, self._clinic, self.refresh).open()
 
-    @property
-    def with_unsigned_edits(self) -> list[str]:
-        """The names of the patients whose plans have been edited but not signed."""
-        edited = self.page.prescription.unsigned
-        return [each.display_name for each in self._everyone if each.patient_id in edited]
-
     def add_patient(self) -> None:
         """Opens the dialog for a new patient, and then their page."""
         if self._may_leave():

@@ -234,13 +234,8 @@ class PatientPage(QWidget):
     def _remove_with(self, kind: type[MergeDialog | EraseDialog]) -> None:
         if (snapshot := self.snapshot) and self.may_leave():
             dialog = kind(self, self._clinic, snapshot.patient)
-            dialog.removed.connect(self._removed)
+            dialog.removed.connect(self.changed)
             dialog.open()
-
-    def _removed(self, patient_id: str) -> None:
-        """Drops a removed patient's draft, which must not pass to the next one given their ID."""
-        self.prescription.unsigned.pop(patient_id, None)
-        self.changed.emit()
 
     def close_patient(self) -> None:
         """Clears the page, so that no patient is open."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
@@ -33,7 +32,10 @@ class SignDialog(FormDialog):
         draft: Draft,
         exceeded: list[str],
         signed: Callable[[SignedPlan], object],
+        check_latest: Callable[[], None],
     ) -> None:
+        """`check_latest` refuses if signing would delete a draft that this user has not seen."""
+        self._check_latest = check_latest
         self._clinic, self._snapshot, self._draft, self._signed = clinic, snapshot, draft, signed
         self._prescriber = QLineEdit(prescribing.usual_prescriber(clinic))
         self._reason = QLineEdit(maxLength=LONGEST_WORDS["reason"])
@@ -72,5 +74,9 @@ class SignDialog(FormDialog):
 
         draft = replace(self._draft, reason=self._reason.text().strip())
         prescriber, checked = self._prescriber.text(), self.keeps_limits.isChecked()
-        work = partial(prescribing.sign, self._clinic, self._snapshot, draft, prescriber, checked)
-        wait_for(self, "Signing", lambda _: work(), done, self.form.show_error)
+
+        def work(_: object) -> SignedPlan:
+            self._check_latest()
+            return prescribing.sign(self._clinic, self._snapshot, draft, prescriber, checked)
+
+        wait_for(self, "Signing", work, done, self.form.show_error)

@@ -3,9 +3,17 @@
 from PySide6.QtWidgets import QWidget
 
 from core.clinical.chart import Chart
+from core.clinical.fields import FIELDS
 from core.clinical.sources import Reason
-from core.prescription.draft import Draft
+from core.formatting import counted
+from core.prescription.ability import Ability
+from core.prescription.draft import Draft, ExerciseStage, PrescribedExercise
+from core.prescription.editing import load_name
 from core.prescription.energy import weekly_kcal
+from core.prescription.exercise_minutes import strength_and_balance
+from core.prescription.exercise_selection import DAILY, minutes_wanted
+from core.prescription.exercise_stages import BUILD_WEEKS
+from core.prescription.exercises import Exercise
 from core.prescription.next_plan import changes
 from core.prescription.plan import Plan
 from core.prescription.suggestion import Suggestion
@@ -59,3 +67,65 @@ def weekly_energy(plan: Plan, chart: Chart) -> str:
         return "Weekly energy is estimated only for an adult with a recorded weight."
     amounts = " to ".join(dict.fromkeys(f"{round(kcal, -1):,}" for kcal in (first, last)))
     return f"Aerobic exercise uses about {amounts} kcal a week, by METs for this age and weight."
+
+
+def _amount(practice: PrescribedExercise, stage: ExerciseStage, us_units: bool) -> str:
+    exercise = practice.rung(stage)
+    load = f", {load_name(exercise, stage.load, us_units).lower()}" if stage.load else ""
+    return f"{stage.sets} × {stage.amount} {exercise.unit}{load}"
+
+
+def describe_start(practice: PrescribedExercise, us_units: bool) -> str:
+    """Says how much of an exercise is done in week 1, and how often."""
+    start = practice.stages[0]
+    parts = (
+        _amount(practice, start, us_units),
+        f"hold {hold} s" if (hold := practice.hold_in(start)) else "",
+        f"{practice.side} side" if practice.side and practice.rung().each_side else "",
+        f"{practice.times_a_day} times a day" if practice.times_a_day > 1 else "",
+        "daily" if practice.days == DAILY else counted(practice.days, "day"),
+    )
+    return " · ".join(filter(None, parts))
+
+
+def describe_progress(practice: PrescribedExercise, us_units: bool) -> str:
+    """Says what an exercise builds to."""
+    if not practice.later:
+        return "Stays the same"
+    last = practice.later[-1]
+    same = last.exercise == practice.exercise
+    reached = _amount(practice, last, us_units) if same else practice.rung(last).name
+    return f"By week {last.week}: {reached}"
+
+
+def describe_lack(exercise: Exercise, ability: Ability) -> str:
+    """Says what an exercise needs that the patient is not known to have. Empty if nothing."""
+    lacking = " and ".join(each.label for each in ability.lacks(exercise))
+    return f"Not known to be at home: {lacking}." if lacking else ""
+
+
+def describe_home(chart: Chart) -> str:
+    """Says what equipment the patient has, and what they want to do."""
+
+    def answer(name: str) -> str:
+        names = (words for key, words in FIELDS[name].options.items() if key in chart.items(name))
+        return ", ".join(names).lower() or ("none" if name in chart.answers else "not asked")
+
+    return f"Equipment: {answer('equipment')}. Goals: {answer('goals')}."
+
+
+def describe_minutes(draft: Draft, ability: Ability) -> tuple[str, str]:
+    """Says how the weekly minutes of strength and balance build up. The tone comes second."""
+    week, wanted = min(BUILD_WEEKS, len(draft.weekly())), minutes_wanted(ability)
+    first, last = (strength_and_balance(draft.practices, each) for each in (1, week))
+    text = f"Strength and balance: {first} minutes in week 1, {last} in week {week}."
+    if last < wanted:
+        return f"{text} That is under the {wanted} wanted against falls.", "caution"
+    return text, "good" if wanted else "plain"
+
+
+def describe_news(old: Draft, suggestion: Suggestion) -> str:
+    """Says how today's suggestion differs from the one that a draft was made from."""
+    assert suggestion.draft is not None
+    lines = "\n".join(changes(old, suggestion.draft, suggestion.screening))
+    return lines or "Its later stages or other details have changed."

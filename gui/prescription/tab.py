@@ -1,37 +1,51 @@
 """Leads from the screening's decision to a signed plan, with the page always in view."""
 
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
-from PySide6.QtWidgets import QInputDialog, QMenu, QTabWidget
+from PySide6.QtWidgets import QTabWidget
 
 from core.clinical.screening import Decision
-from core.errors import UserError
+from core.errors import ChangedMeanwhileError, UserError, explain
 from core.prescription.checks import RANGES, beyond
-from core.prescription.draft import USUAL_GAIN, Draft, with_template
+from core.prescription.draft import USUAL_GAIN, Draft
+from core.prescription.draft_merge import merge
+from core.prescription.exercises import Exercise
+from core.prescription.own_exercises import with_latest
 from core.prescription.plan import plan_from
 from core.prescription.signed import SignedPlan, Status
 from core.prescription.signing import unconfirmed, unsettled
 from core.prescription.snapshot import PatientSnapshot
 from core.prescription.suggestion import Suggestion
+from core.progress import Progress
 from core.reports.overview import TabKey
 from core.store.clinic import Clinic
+from core.store.drafts import Edits
 from core.workflows import prescribing, printing
+from core.workflows.own_exercises import own_exercises
+from core.workflows.patients import record_assessment
 from core.workflows.printing import Document
 from gui.patients.base_tab import DECISION_TONES, PatientTab
-from gui.prescription.editor import PlanEditor
+from gui.prescription.draft_bar import DraftBar
+from gui.prescription.editor import Answers, PlanEditor
+from gui.prescription.open_draft import OpenDraft
 from gui.prescription.questions_dialog import QuestionsDialog
 from gui.prescription.sign_dialog import SignDialog
 from gui.prescription.signed_plans import SignedPlansView
+from gui.prescription.starting_points import StartingPoints
 from gui.prescription.summary import (
     describe_changes,
     describe_course,
+    describe_news,
     screening_cards,
     weekly_energy,
 )
 from gui.tasks import BackgroundTask
-from gui.widgets.controls import button, button_row, label, menu_button, timer
+from gui.widgets.controls import button, button_row, label, timer
 from gui.widgets.dialogs import ask, confirm
 from gui.widgets.document_view import DocumentView
 from gui.widgets.form import NumberBox
@@ -39,6 +53,8 @@ from gui.widgets.layouts import ALL_ROOM, Part, Stretched, card, column, fill, p
 
 SUMMARY, EDIT, SIGNED, LETTER = range(4)
 MOST_UNSETTLED = 3
+PANE_WIDTHS = 420, 760
+OUTDATED = "The suggestion has changed since this draft was made."
 
 
 class PrescriptionTab(PatientTab):
@@ -47,83 +63,140 @@ class PrescriptionTab(PatientTab):
     def __init__(self, clinic: Clinic) -> None:
         super().__init__(clinic)
         self._suggesting, self._rendering = BackgroundTask(self), BackgroundTask(self)
+        self._saving, self._one_page_at_a_time = BackgroundTask(self), threading.Lock()
         self.suggestion: Suggestion | None = None
-        self.unsigned: dict[str, Draft] = {}  # edits, by patient, kept while the window is open
+        self._open = OpenDraft(clinic, "")
+        self._earlier: list[Edits | None] = []  # for Undo
+        self._own: dict[str, Exercise] = {}
         self._view_next: int | None = None
+        self._then: Callable[[], object] | None = None  # once the patient has been drawn again
+        self._followed: Any = None  # the part of the handout to scroll to, once it is drawn
+        self._failure: Exception | None = None  # of the last save
+        self._kept = ""  # the edits that an update kept, until the user has read of them
         self._plan_to_replace: SignedPlan | None = None  # the plan whose successor is being drafted
-        self._typing = timer(self, 200, self._render, once=True)
+        self._typing = timer(self, 250, self._settled, once=True)
 
-        self._summary, self.editor, self.history = (
-            column(spacing=8),
-            PlanEditor(),
-            SignedPlansView(),
-        )
-        self.editor.edited.connect(self._edited)
+        sign = button("Sign and print…", self._sign, primary=True)
+        sign.setShortcut("Ctrl+S")
+        self.paper = DocumentView(clinic, sign)
+        self.paper.settings_changed.connect(self._reload_here)
+        self._summary, self.history = column(spacing=8), SignedPlansView()
         self.history.picked.connect(self._render)
         self.history.copy_wanted.connect(self._copy)
-        self.gain = NumberBox(*RANGES["wanted_gain"], USUAL_GAIN)
-        self.gain.setAccessibleName("Wanted gain in VO2max, percent")
-        self._templates = menu_button("Templates", {})
-        self._templates.menu().aboutToShow.connect(self._list_templates)
-        again = row(
-            label("Gain", wrap=False),
-            self.gain,
-            label("%", wrap=False),
-            button("Suggest again", self._suggest_again),
-            None,
-            self._templates,
-            spacing=4,
-        )
         self.views = QTabWidget()
         letter = label("A request to the doctor, such as for clearance to exercise vigorously.")
         for title, content in (
             ("Summary", column(scrolling(self._summary, "Summary"))),
-            ("Edit", column(again, scrolling(column(self.editor), "Edit"))),
+            ("Edit", column(*self._edit_view(), spacing=6)),
             ("Signed plans", column(self.history)),
             ("Letter", column(letter, None)),
         ):
             content.setContentsMargins(0, 8, 0, 0)
             self.views.addTab(panel(content), title)
-        self.views.setFixedWidth(396)
         self.views.currentChanged.connect(self._render)
-        sign = button("Sign and print…", self._sign, primary=True)
-        sign.setShortcut("Ctrl+S")
-        self.paper = DocumentView(clinic, sign)
-        self.paper.settings_changed.connect(self._reload_here)
-        layout = row(self.views, Stretched(self.paper, ALL_ROOM), None, spacing=8)
-        layout.setContentsMargins(0, 6, 0, 10)
+        self.bar = DraftBar(self._undo, self._discard)
+        self._pane = panel(column(self.views, self.bar, spacing=4))
+        self._pane.setMinimumWidth(PANE_WIDTHS[0])
+        self._pane.setMaximumWidth(PANE_WIDTHS[1])
+        layout = row(Stretched(self._pane, ALL_ROOM), Stretched(self.paper, ALL_ROOM), None)
+        layout.setContentsMargins(0, 6, 0, 8)
         self.setLayout(layout)
+
+    def _edit_view(self) -> list[Part]:
+        self.editor = editor = PlanEditor(self.clinic, self._record)
+        editor.edited.connect(self._edited)
+        editor.touched.connect(self._follow)
+        editor.own_changed.connect(self._read_own)
+        self.starting_points = StartingPoints(self.clinic, editor, self.paper.banner)
+        self.gain = NumberBox(*RANGES["wanted_gain"], USUAL_GAIN)
+        self.gain.setAccessibleName("Wanted gain in VO2max, percent")
+        words = label("“Suggest again” aims to raise VO2max by", "small", wrap=False)
+        gain = row(words, self.gain, label("%", "small"), None, spacing=4)
+        again = button("Suggest again", self._suggest_again)
+        tools = row(editor.add, self.starting_points.button, None, again, spacing=6)
+        return [tools, scrolling(column(editor, gain, None), "Edit"), editor.minutes]
 
     @property
     def draft(self) -> Draft | None:
         """The patient's edited draft, or else the suggested one, or None if there is no plan."""
         if self.suggestion is None or self.suggestion.draft is None:
             return None
-        return self.unsigned.get(self.suggestion.chart.patient.patient_id, self.suggestion.draft)
+        draft = self._open.edits.draft if self._open.edits else self.suggestion.draft
+        return with_latest(draft, self._own, self.suggestion.ability)
+
+    @property
+    def _outdated(self) -> bool:
+        """Whether follow-up or findings have changed the suggestion under the edited draft."""
+        edits, suggested = self._open.edits, self.suggestion and self.suggestion.draft
+        return bool(edits and suggested and edits.suggested != suggested)
+
+    @property
+    def unsaved(self) -> bool:
+        return self._open.unsaved
+
+    def may_leave(self) -> bool:
+        """Saves the last edits. If that fails, it asks whether to leave without them."""
+        try:
+            self._open.save()
+        except UserError as error:
+            self._saved(error)
+            question = f"Your last edits to the plan are not saved. {error}"
+            if not confirm(self, question, "Discard", "Go back"):
+                return False
+            self._open.take(self._open.saved)
+            self._reload_here()
+        return True
 
     def clear(self) -> None:
-        """Hides the last patient's plan. Their unsigned edits are kept."""
-        self.suggestion = self.paper.after_refresh = None
+        """Hides the last patient's plan."""
+        self.suggestion = self.paper.after_refresh = self._followed = self._then = None
         self._typing.stop()
         self.paper.show_document(None)
         self.paper.hide()
-        self.views.hide()
+        self._pane.hide()
 
     def draw(self, snapshot: PatientSnapshot) -> None:
-        """Works out the suggested plan in the background, and shows it."""
-        edits = self.unsigned.get(snapshot.patient.patient_id)
-        self._suggest(
-            snapshot, edits.wanted_gain if edits else USUAL_GAIN, partial(self._show, snapshot)
-        )
+        """Reads any saved draft and works out the suggestion in the background, and shows them."""
+        if self._open.patient_id != snapshot.patient.patient_id:
+            self._open = OpenDraft(self.clinic, snapshot.patient.patient_id)
+        opened = self._open
 
-    def _suggest(
-        self, snapshot: PatientSnapshot, gain: int, show: Callable[[Suggestion], None]
-    ) -> None:
+        def read(_: Progress) -> tuple[Any, ...]:
+            with suppress(UserError):  # the edits stay on view, and the next save says why
+                opened.save()
+            stored = opened.stored()
+            gain = _gain(opened.edits if opened.unsaved else stored and stored.edits)
+            suggestion = prescribing.suggestion_for(self.clinic, snapshot, gain)
+            return stored, own_exercises(self.clinic), suggestion
+
+        def show(found: tuple[Any, ...]) -> None:
+            stored, self._own, suggestion = found
+            if not opened.unsaved:
+                opened.take(stored)
+            self._earlier, self._failure, self._kept = [], None, ""
+            self._show(snapshot, suggestion)
+            waiting, self._then = self._then, None
+            if waiting:
+                waiting()
+
+        self.paper.mark_out_of_date()
+        self._suggesting.start(read, show)
+
+    def _suggest(self, gain: int, first: Callable[[Suggestion], None] | None = None) -> None:
+        """Works out the suggestion for another gain, and stays on the present view."""
+        snapshot = self.snapshot
+        assert snapshot is not None
+
+        def show(found: Suggestion) -> None:
+            if first:
+                first(found)
+            self._view_next = self.views.currentIndex()
+            self._show(snapshot, found)
+
         self.paper.mark_out_of_date()
         self._rendering.cancel()
-        self._suggesting.start(
-            lambda _: prescribing.suggestion_for(self.clinic, snapshot, gain), show
-        )
+        work = partial(prescribing.suggestion_for, self.clinic, snapshot, gain)
+        self._suggesting.start(lambda _: work(), show)
 
     def _show(self, snapshot: PatientSnapshot, suggestion: Suggestion) -> None:
         may_draft = suggestion.draft is not None
@@ -133,23 +206,26 @@ class PrescriptionTab(PatientTab):
         self.views.setTabEnabled(SIGNED, bool(snapshot.plans))
         self.history.show_plans(snapshot.plans, may_draft)
         current = snapshot.plan_that_is(Status.CURRENT)
-        edited = snapshot.patient.patient_id in self.unsigned
         if current and current.signed.plan.interim and not suggestion.screening.interim:
             current = None  # the clearance has come, so the full plan is next
         usual = (
             SIGNED
-            if current and current.signed != self._plan_to_replace and not edited
+            if current and current.signed != self._plan_to_replace and not self._open.edits
             else SUMMARY
         )
         self.views.setCurrentIndex(usual if self._view_next is None else self._view_next)
         self.suggestion, self._view_next = suggestion, None
-        if draft := self.draft:
-            self.editor.load(suggestion, draft)
-            self.gain.setValue(draft.wanted_gain)
-        self._course, self._changes = label(), label()
+        self._course, self._changes, self._news = label(), label(), label()
+        self._news_card = card(label("New since this draft was made", "heading"), self._news)
         fill(self._summary, *self._summary_cards(snapshot, suggestion), None)
-        self.views.show()
-        self._render()
+        self._pane.show()
+        self._load_editor()
+
+    def _load_editor(self) -> None:
+        if self.snapshot and self.suggestion and (draft := self.draft):
+            self.editor.load(self.suggestion, draft, self.snapshot.settings.us_units)
+            self.gain.setValue(draft.wanted_gain)
+        self._settled()
 
     def _summary_cards(self, snapshot: PatientSnapshot, suggestion: Suggestion) -> list[Part]:
         decision = suggestion.screening.decision
@@ -162,6 +238,7 @@ class PrescriptionTab(PatientTab):
         if suggestion.screening.interim:
             words = "A gentle interim plan may be signed. Send the doctor the letter too."
             parts.append(label(words, "banner", tone="plain"))
+        parts.append(self._news_card)
         if suggestion.signed:
             parts.append(card(label("Changed from the signed plan", "heading"), self._changes))
         parts += screening_cards(suggestion)
@@ -175,45 +252,157 @@ class PrescriptionTab(PatientTab):
         return parts
 
     def _edited(self, draft: Draft) -> None:
-        if self.snapshot:
-            self.unsigned[self.snapshot.patient.patient_id] = draft
+        if self.suggestion and self.suggestion.draft:
+            edits = self._open.edits
+            if not self._typing.isActive():  # a burst of typing is undone as one
+                self._earlier.append(edits)
+            self._open.edits = Edits(draft, edits.suggested if edits else self.suggestion.draft)
             self._rendering.cancel()
             self.paper.mark_out_of_date()
             self._typing.start()
 
-    def _replace_draft(self, draft: Draft) -> None:
-        if self.suggestion:
-            self.editor.load(self.suggestion, draft)
-            self._edited(draft)
+    def _settled(self) -> None:
+        self._save()
+        self._render()
+
+    def _use(self, edits: Edits | None, undoable: bool = True) -> None:
+        """Replaces all the edits. None goes back to the suggestion."""
+        if undoable:
+            self._earlier.append(self._open.edits)
+        self._open.edits, self._kept = edits, ""
+        suggested = self.suggestion and self.suggestion.draft
+        if suggested and suggested.wanted_gain != _gain(edits):
+            self._suggest(_gain(edits))
+        else:
+            self._load_editor()
+
+    def _undo(self) -> None:
+        if self._earlier:
+            self._use(self._earlier.pop(), undoable=False)
+
+    def _discard(self) -> None:
+        if confirm(self, "Discard the unsigned draft, and go back to the suggestion?", "Discard"):
+            self._use(None)
 
     def _copy(self, signed: Draft) -> None:
-        self._replace_draft(replace(signed, reason="", wanted_gain=self.gain.value()))
-        self.views.setCurrentIndex(EDIT)
+        if self.draft:
+            self.editor.change_to(replace(signed, reason="", wanted_gain=self.draft.wanted_gain))
+            self.views.setCurrentIndex(EDIT)
 
     def _suggest_again(self) -> None:
         """Suggests a plan from the answers alone, without the signed plan's or any other edits."""
-        snapshot, suggestion, draft = self.snapshot, self.suggestion, self.draft
-        if snapshot is None or suggestion is None or draft is None:
+        if self.suggestion is None or (draft := self.draft) is None:
             return
-        edited = snapshot.patient.patient_id in self.unsigned or suggestion.signed
+        edited = self._open.edits or self.suggestion.signed
         if edited and not confirm(self, "Replace the edits with a new suggestion?", "Replace"):
             return
 
-        def show(found: Suggestion) -> None:
-            if fresh := found.afresh or found.draft:
-                kept = replace(fresh, goal=draft.goal, note=draft.note)
-                self.unsigned[snapshot.patient.patient_id] = kept
-                if kept == found.draft:
-                    del self.unsigned[snapshot.patient.patient_id]
-            self._show(snapshot, found)
+        def start_again(found: Suggestion) -> None:
+            assert found.draft is not None
+            fresh = replace(found.afresh or found.draft, goal=draft.goal, note=draft.note)
+            usual = fresh == found.draft and fresh.wanted_gain == USUAL_GAIN
+            self._earlier.append(self._open.edits)
+            self._open.edits = None if usual else Edits(fresh, found.draft)
 
-        self._view_next = EDIT
-        self._suggest(snapshot, self.gain.value(), show)
+        self._suggest(self.gain.value(), start_again)
+
+    def _update_draft(self) -> None:
+        """Takes in the newer suggestion, wherever the draft was not edited."""
+        if (edits := self._open.edits) and self.suggestion and (new := self.suggestion.draft):
+            merged = merge(edits.draft, edits.suggested, new)
+            self._use(Edits(merged.draft, new))
+            self._kept = ", ".join(merged.kept)
+            self._show_draft_state()
+
+    def _keep_draft(self) -> None:
+        if (edits := self._open.edits) and self.suggestion and self.suggestion.draft:
+            self._use(Edits(edits.draft, self.suggestion.draft))
+
+    def _record(self, answers: Answers) -> None:
+        """Saves answers from the editor. A draft that was up to date follows what they change."""
+        assert self.snapshot is not None
+        patient_id, seen = self.snapshot.patient.patient_id, self.snapshot.observations
+        follows, refusal = not self._outdated, ""
+        try:
+            record_assessment(self.clinic, patient_id, answers, self.snapshot.as_of, seen)
+        except UserError as error:
+            refusal = str(error)
+
+        def drawn() -> None:
+            if follows and self._outdated and not refusal:
+                self._update_draft()
+            self.editor.controls.get((next(iter(answers)),), self.editor.home).setFocus()
+            if refusal:
+                self.paper.banner.say(refusal)
+
+        self._reload_here()
+        self._then = drawn
+
+    def _read_own(self) -> None:
+        before, self._own = self.draft, own_exercises(self.clinic)
+        if self.draft != before:
+            self._load_editor()
+
+    def _save(self, overwrite: bool = False) -> None:
+        if self._open.unsaved or overwrite:
+            save = partial(self._open.save, overwrite)
+            self._saving.start(lambda _: save(), self._saved, self._saved)
+        self._show_draft_state()
+
+    def _saved(self, failure: Exception | None) -> None:
+        self._failure = failure
+        self._show_draft_state()
+
+    def _use_theirs(self) -> None:
+        self._open.take(self._open.saved)
+        self._reload_here()  # they may have signed it
+
+    def _show_draft_state(self) -> None:
+        opened, suggestion = self._open, self.suggestion
+        if suggestion is None:
+            return
+        self.bar.setVisible(bool(suggestion.draft or opened.edits))
+        self.bar.show_state(opened.saved, opened.edits is not None, opened.unsaved)
+        self.bar.undo.setEnabled(bool(self._earlier))
+        self._news_card.setVisible(self._outdated)
+        if opened.edits and self._outdated:
+            self._news.setText(describe_news(opened.edits.suggested, suggestion))
+        failure = self._failure if opened.unsaved else None
+        if isinstance(failure, ChangedMeanwhileError):
+            words = "Someone else has changed or signed this draft, so your edits are not saved."
+            mine = partial(self._save, overwrite=True)
+            self.bar.ask(words, "danger", {"See theirs": self._use_theirs, "Keep mine": mine})
+        elif failure:
+            words = f"Your edits are not saved. {explain(failure)}"
+            self.bar.ask(words, "danger", {"Try again": self._save})
+        elif self._outdated:
+            answers = {"Update the draft": self._update_draft, "Keep it as it is": self._keep_draft}
+            words = f"{OUTDATED} The summary says how. An update keeps your edits."
+            self.bar.ask(words, "caution", answers)
+        elif self._kept:
+            words = (
+                f"Check your edits to {self._kept}. They were kept, though the suggestion changed."
+            )
+            self.bar.ask(words, "caution", {"OK": self._forget_kept})
+        else:
+            self.bar.ask()
+
+    def _forget_kept(self) -> None:
+        self._kept = ""
+        self._show_draft_state()
+
+    def _follow(self, part: Any) -> None:
+        """Scrolls the preview to a part of the handout, now or when that has been drawn again."""
+        document, self._followed = self.paper.document, part
+        if document:
+            self._followed = None
+            if part in document.pages:
+                number = part + 1 if isinstance(part, int) else None
+                self.paper.show_page(document.pages[part], number)
 
     def _render(self) -> None:
         snapshot, suggestion = self.snapshot, self.suggestion
         draft = None if self.views.currentIndex() == LETTER else self.draft
-        self._typing.stop()
         if snapshot is None or suggestion is None:
             return
         self._rendering.cancel()
@@ -239,21 +428,33 @@ class PrescriptionTab(PatientTab):
             notes = [unconfirmed(snapshot), *waiting, *beyond(draft, suggestion)]
             self.paper.banner.say("\n".join(filter(None, notes)), "caution")
             make = partial(printing.draft_document, suggestion, snapshot.settings, draft)
+
+        def work(progress: Progress) -> Document:
+            with self._one_page_at_a_time:  # so that quick edits do not pile up handouts to draw
+                progress(0, "")
+                return make()
+
+        def show(document: Document) -> None:
+            self.paper.show_document(document, to_sign=bool(draft and not signed))
+            self._follow(self._followed)
+
         visible = bool(signed) or suggestion.screening.decision is not Decision.INCOMPLETE
         self.paper.setVisible(visible)
         if visible:
-            to_sign = bool(draft and not signed)
-            self._rendering.start(
-                lambda _: make(), partial(self.paper.show_document, to_sign=to_sign)
-            )
+            self._rendering.start(work, show)
 
     def _reload_here(self) -> None:
-        if self.snapshot and self.draft and self.draft.wanted_gain != USUAL_GAIN:
-            self.unsigned[self.snapshot.patient.patient_id] = self.draft
         self._view_next = self.views.currentIndex()
         self.changed.emit()
 
     def _sign(self) -> None:
+        if self._outdated:
+            choices = {"update": "Update the draft", "sign": "Sign it as it is", "": "Cancel"}
+            choice = ask(self, f"{OUTDATED}\n\n{self._news.text()}", choices)
+            if choice == "update":
+                self._update_draft()
+            if choice != "sign":
+                return
         if self.snapshot and (missing := unconfirmed(self.snapshot)):
             if ask(self, missing, {True: "Open the assessment", False: "Cancel"}):
                 self.go_to.emit(TabKey.ASSESSMENT)
@@ -283,57 +484,14 @@ class PrescriptionTab(PatientTab):
             return
 
         def signed(_: SignedPlan) -> None:
-            self.unsigned.pop(snapshot.patient.patient_id, None)
             self.changed.emit()
             self.paper.after_refresh = self.paper.print_now
 
-        dialog = SignDialog(
-            self, self.clinic, snapshot, draft, list(beyond(draft, suggestion)), signed
-        )
+        exceeded, check = list(beyond(draft, suggestion)), self._open.check_latest
+        dialog = SignDialog(self, self.clinic, snapshot, draft, exceeded, signed, check)
         dialog.rejected.connect(self._reload_here)  # it may have been refused as out of date
         dialog.limits_wanted.connect(lambda: self.question_wanted.emit("restrictions"))
         dialog.open()
-
-    def _list_templates(self) -> None:
-        def add(menu: QMenu, name: str, action: Callable[[], object]) -> None:
-            menu.addAction(name.replace("&", "&&")).triggered.connect(lambda: action())
-
-        def use(template: Draft) -> None:
-            if self.draft:
-                self._replace_draft(with_template(self.draft, template))
-
-        menu, saved = self._templates.menu(), prescribing.templates(self.clinic)
-        menu.clear()
-        for name, template in saved.items():
-            add(menu, name, partial(use, template))
-        menu.addSeparator()
-        add(menu, "Save this plan as a template…", self._save_template)
-        if saved:
-            removals = menu.addMenu("Delete")
-            for name in saved:
-                add(removals, name, partial(self._delete_template, name))
-
-    def _delete_template(self, name: str) -> None:
-        if confirm(self, f"Delete the template “{name}”, for everyone?", "Delete"):
-            prescribing.delete_template(self.clinic, name)
-
-    def _save_template(self) -> None:
-        name, accepted = QInputDialog.getText(
-            self, "Save a template", "Its name, without any patient's:"
-        )
-        taken = name.strip().lower() in map(str.lower, prescribing.templates(self.clinic))
-        if (
-            not accepted
-            or self.draft is None
-            or (taken and not confirm(self, f"Replace “{name}”?", "Replace"))
-        ):
-            return
-        try:
-            prescribing.save_template(self.clinic, name, self.draft)
-        except UserError as error:
-            self.paper.banner.show_error(error)
-        else:
-            self.paper.banner.say(f"Saved the template “{name.strip()}”.", "good")
 
     def start_draft(self) -> None:
         """Shows the suggestion even though a signed plan is current.
@@ -344,3 +502,7 @@ class PrescriptionTab(PatientTab):
             self._plan_to_replace = self.snapshot.latest_plan.signed
         if self.suggestion:
             self.views.setCurrentIndex(SUMMARY)
+
+
+def _gain(edits: Edits | None) -> int:
+    return edits.draft.wanted_gain if edits else USUAL_GAIN

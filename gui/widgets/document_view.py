@@ -1,5 +1,6 @@
 """Previews a document, and prints or saves it."""
 
+import re
 from collections.abc import Callable
 
 from PySide6.QtCore import Signal
@@ -18,6 +19,8 @@ from gui.widgets.files import file_to_save
 from gui.widgets.layouts import Stretched, column, row
 from gui.widgets.phones_dialog import PhonesDialog
 from gui.widgets.printing import PdfPreview, print_pages
+
+HEADROOM = 16  # pixels
 
 
 class DocumentView(QWidget):
@@ -53,6 +56,20 @@ class DocumentView(QWidget):
             waiting, self.after_refresh = self.after_refresh, None
             if waiting:
                 waiting()
+
+    def show_page(self, page: int, number: int | None = None) -> None:
+        """Scrolls to a page, from 0, or to the line on it that starts with this number.
+
+        A place that is already near the top of the view is left where it is.
+        """
+        pages, bar = self.preview.pages, self.preview.verticalScrollBar()
+        down = 0.0
+        if number and (line := re.search(rf"^{number}\. ", pages.getAllText(page).text(), re.M)):
+            top = pages.getSelectionAtIndex(page, line.start(), 1).boundingRectangle().top()
+            down = top / pages.pagePointSize(page).height()
+        place = round((page + down) * (bar.maximum() + bar.pageStep()) / pages.pageCount())
+        if not bar.value() <= place <= bar.value() + bar.pageStep() // 2:
+            bar.setValue(place - HEADROOM)
 
     def mark_out_of_date(self) -> None:
         """Disables the buttons, so that what is on view cannot be printed, saved or signed."""

@@ -1,0 +1,106 @@
+"""What follows when a prescriber changes one exercise of a draft."""
+
+from dataclasses import replace
+from math import ceil
+
+from core.clinical.fields import POUND
+from core.prescription.ability import Ability
+from core.prescription.checks import RANGES, why_ruled_out
+from core.prescription.draft import ExerciseStage, PrescribedExercise
+from core.prescription.exercise_selection import usual_practice
+from core.prescription.exercise_stages import BANDS, first_stage, starting_at, step_up
+from core.prescription.exercises import Counted, Equipment, Exercise, ladders, library
+
+_KILOGRAMS = (*(half / 2 for half in range(1, 20)), *range(10, RANGES["load"][1] + 1))
+# Rounded up, because the handout rounds pounds down.
+_POUNDS = tuple(ceil(100 * pounds * POUND.in_metric) / 100 for pounds in range(1, 81))
+
+
+def with_usual_stages(practice: PrescribedExercise, ability: Ability) -> PrescribedExercise:
+    """Returns the exercise with the later stages that follow from its start."""
+    return starting_at(practice, practice.stages[0], ability)
+
+
+def staged_by_hand(practice: PrescribedExercise, ability: Ability) -> bool:
+    """Returns whether the later stages differ from those that follow from the start."""
+    return practice != with_usual_stages(practice, ability)
+
+
+def may_hold(practice: PrescribedExercise) -> bool:
+    """Returns whether an exercise has repetitions to hold. A timed one is a hold already."""
+    return practice.rung().unit is Counted.TIMES or practice.hold_in(practice.stages[0]) > 0
+
+
+def with_start(
+    practice: PrescribedExercise, start: ExerciseStage, ability: Ability
+) -> PrescribedExercise:
+    """Returns the exercise with another first amount. Its later stages follow, unless the
+    prescriber has set them by hand."""
+    moved = starting_at(practice, start, ability)
+    return replace(moved, later=practice.later) if staged_by_hand(practice, ability) else moved
+
+
+def with_another_stage(practice: PrescribedExercise, ability: Ability) -> PrescribedExercise:
+    """Returns the exercise with one more stage, a step harder than its last."""
+    last = practice.stages[-1]
+    stage = step_up(last, practice.rung(last), ability) or last
+    week = min(last.week + ability.limits.weeks_per_step, RANGES["week"][1])
+    return replace(practice, later=(*practice.later, replace(stage, week=week)))
+
+
+def on_rung(stage: ExerciseStage, key: str, ability: Ability) -> ExerciseStage:
+    """Returns a later stage on another rung, at that rung's usual first amount."""
+    return replace(first_stage(library()[key], ability), week=stage.week)
+
+
+def rungs_for(practice: PrescribedExercise, ability: Ability) -> list[Exercise]:
+    """Returns the rungs that a stage may have, with any that one has already."""
+    if practice.own:
+        return [practice.own]
+    used = {each.exercise for each in practice.stages}
+    rungs = ladders()[practice.rung().ladder].rungs
+    return [each for each in rungs if ability.allows(each) or each.key in used]
+
+
+def swapped(
+    practice: PrescribedExercise, exercise: Exercise, ability: Ability
+) -> PrescribedExercise:
+    """Returns another exercise in this one's place. On the same ladder, it keeps the days and the
+    side."""
+    if exercise.ladder and exercise.ladder == practice.rung().ladder:
+        return starting_at(practice, first_stage(exercise, ability), ability)
+    return usual_practice(exercise, ability)
+
+
+def steps_from(text: str) -> tuple[str, ...]:
+    """Returns the steps in a text that has one a line."""
+    return tuple(filter(None, (" ".join(line.split()) for line in text.splitlines())))
+
+
+def reworded(practice: PrescribedExercise, text: str) -> PrescribedExercise:
+    """Returns the exercise with the prescriber's steps. No text means the library's."""
+    steps = steps_from(text)
+    return replace(practice, steps=() if steps == practice.rung().steps else steps)
+
+
+def why_barred(practice: PrescribedExercise, ability: Ability) -> str:
+    """Returns the precaution that rules out any stage of an exercise. It is empty if none does."""
+    demands = frozenset().union(*map(practice.demands_in, practice.stages))
+    return why_ruled_out(demands, ability.screening)
+
+
+def load_name(exercise: Exercise, load: float, us_units: bool) -> str:
+    """Returns a load in the clinic's units, as the handout will print it."""
+    if not load:
+        return "No load"
+    if exercise.load is Equipment.BAND:
+        return f"{BANDS[int(load)].capitalize()} band"
+    return f"{max(load // POUND.in_metric, 1):g} lb" if us_units else f"{load:g} kg"
+
+
+def load_choices(exercise: Exercise, present: float, us_units: bool) -> dict[float, str]:
+    """Returns the loads to choose from, lightest first. The present one is kept exactly."""
+    weights = _POUNDS if us_units else _KILOGRAMS
+    loads = (0, *(BANDS if exercise.load is Equipment.BAND else weights), present)
+    by_name = {load_name(exercise, each, us_units): each for each in loads}
+    return dict(sorted((load, name) for name, load in by_name.items()))
