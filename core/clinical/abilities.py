@@ -8,40 +8,47 @@ from core.clinical import sources, vocabulary
 from core.clinical.chart import Chart
 from core.clinical.demands import Demand
 from core.clinical.intensity import Intensity
-from core.clinical.precaution import Precaution
+from core.clinical.precaution import Advice, Precaution
 from core.clinical.written_limits import WrittenLimits, read_limits
 
 _WALKS, _RISES = ("walk_4m_s", "up_and_go_s", "walk_6min_m"), ("five_rises_s", "chair_stands")
 _ON_FOOT = frozenset({Demand.WALKING, Demand.BRISK_WALKING, Demand.IMPACT, Demand.UNSUPPORTED})
 _UPRIGHT = _ON_FOOT | {Demand.STANDING, Demand.CHAIR_RISE, Demand.FLOOR, Demand.WATER, Demand.BIKE}
-_SEATED = "Do all your exercise sitting or lying down."
 # What each of vocabulary.RESTRICTIONS rules out, and what the patient is told.
-RESTRICTIONS: dict[str, tuple[frozenset[Demand], str]] = {
-    "seated_only": (_UPRIGHT | {Demand.LYING}, "Do all your exercise sitting down."),
+RESTRICTIONS: dict[str, tuple[frozenset[Demand], Advice]] = {
+    "seated_only": (_UPRIGHT | {Demand.LYING}, Advice("Do all your exercise sitting down.")),
     "no_weight_bearing": (
         _UPRIGHT | {Demand.WEIGHT_BEARING},
-        f"Keep your weight off your leg until we say so. {_SEATED}",
+        Advice(
+            "Keep your weight off your leg until we say so. "
+            "Do all your exercise sitting or lying down."
+        ),
     ),
     "no_arm_loading": (
         frozenset({Demand.ARM_LOADING}),
-        "Do not push, pull or lift with your arms.",
+        Advice("Do not push, pull or lift with your arms."),
     ),
-    "no_overhead": (frozenset({Demand.OVERHEAD}), "Keep your hands below your shoulders."),
+    "no_overhead": (frozenset({Demand.OVERHEAD}), Advice("Keep your hands below your shoulders.")),
     "hip_precautions": (
         frozenset({Demand.DEEP_HIP_FLEXION, Demand.TWISTING, Demand.SPINAL_FLEXION})
         | {Demand.BIKE, Demand.FLOOR, Demand.WATER, Demand.IMPACT},
-        "Use a high chair. Keep your knee lower than your hip. Do not lean forward, cross your "
-        "legs or twist.",
+        Advice(
+            "Use a high chair. Keep your knee lower than your hip. Do not lean forward, cross your "
+            "legs or twist."
+        ),
     ),
     "no_spinal_bending": (
         frozenset({Demand.SPINAL_FLEXION, Demand.SPINAL_EXTENSION, Demand.TWISTING}),
-        "Keep your back straight. Do not bend or twist it.",
+        Advice("Keep your back straight. Do not bend or twist it."),
     ),
-    "no_resistance": (frozenset({Demand.RESISTANCE, Demand.STRAINING}), "Use no bands or weights."),
-    "no_impact": (frozenset({Demand.IMPACT}), "Do not jump or jog."),
-    "no_pool": (frozenset({Demand.WATER}), "Do not swim."),
-    "no_floor": (frozenset({Demand.FLOOR}), "Do not get down on the floor."),
-    "no_aerobic": (frozenset({Demand.AEROBIC}), "Do just the moves in the pictures."),
+    "no_resistance": (
+        frozenset({Demand.RESISTANCE, Demand.STRAINING}),
+        Advice("Use no bands or weights."),
+    ),
+    "no_impact": (frozenset({Demand.IMPACT}), Advice("Do not jump or jog.")),
+    "no_pool": (frozenset({Demand.WATER}), Advice("Do not swim.")),
+    "no_floor": (frozenset({Demand.FLOOR}), Advice("Do not get down on the floor.")),
+    "no_aerobic": (frozenset({Demand.AEROBIC}), Advice("Do just the moves in the pictures.")),
 }
 
 
@@ -98,7 +105,10 @@ def ability_precautions(chart: Chart) -> Iterator[Precaution]:
             "cannot_stand",
             f"{told}: all exercise is seated and goes by effort, with no step goal.",
             sources.CONVENTION,
-            f"{_SEATED} If your chair has wheels, put the brakes on.",
+            Advice(
+                "Do all your exercise sitting or lying down. "
+                "If your chair has wheels, put the brakes on."
+            ),
             rules_out=_UPRIGHT,
             grave=True,
         )
@@ -107,7 +117,7 @@ def ability_precautions(chart: Chart) -> Iterator[Precaution]:
             "cannot_walk",
             "Can stand but is not able to walk: supported standing only, with no step goal.",
             sources.CONVENTION,
-            "Stand only where you can hold on, with your chair right behind you.",
+            Advice("Stand only where you can hold on, with your chair right behind you."),
             rules_out=_ON_FOOT | {Demand.FLOOR, Demand.WATER},
             grave=True,
         )
@@ -154,7 +164,7 @@ def limit_precautions(chart: Chart) -> Iterator[Precaution]:
             f"limit {minutes} minutes",
             f"Limit: {minutes} minutes of aerobic exercise at a time, warm-up included.",
             sources.RECORDED_LIMIT,
-            f"Keep each session to {minutes} minutes at most.",
+            Advice("Keep each session to {minutes} minutes at most.", minutes=minutes),
             longest_session=minutes,
             grave=True,
         )

@@ -13,8 +13,7 @@ from core.clinical.fields import FIELDS
 from core.clinical.intensity import Intensity
 from core.clinical.limits import Limits
 from core.clinical.onset import entries_naming, onset
-from core.clinical.precaution import Precaution
-from core.formatting import long_date
+from core.clinical.precaution import Advice, Precaution
 
 UNKNOWN = "unknown"
 _OTHER_SIDE = {"left": "right", "right": "left"}
@@ -148,20 +147,27 @@ def side(chart: Chart, condition: Condition) -> str:
     return "both" if len(sides) > 1 else str(next(iter(sides), ""))
 
 
+def with_side(template: str, condition: Condition, side: str) -> str:
+    """Returns a rule's words with the side written in.
+
+    The side is part of the sentence that is translated, since its word may have to agree with the
+    limb's.
+    """
+    named = template.replace("{side}", side if side in _OTHER_SIDE else condition.side_word)
+    return named.replace("{other_side}", _OTHER_SIDE.get(side, "stronger"))
+
+
 def _filled_in(
     precaution: Precaution, condition: Condition, side: str, until: date | None
 ) -> Precaution:
-    words = {
-        "until": long_date(until) if until else "",
-        "side": side if side in _OTHER_SIDE else condition.side_word,
-        "other_side": _OTHER_SIDE.get(side, "stronger"),
-        "emergency": "{emergency}",
-    }
+    def filled(template: str) -> Advice:
+        return Advice(with_side(template, condition, side), until=until or "")
+
     return replace(
         precaution,
-        for_clinician=precaution.for_clinician.format_map(words),
-        for_patient=precaution.for_patient.format_map(words),
-        on_foot=precaution.on_foot.format_map(words),
-        warning=precaution.warning.format_map(words),
+        for_clinician=str(filled(precaution.for_clinician)),
+        for_patient=filled(precaution.for_patient),
+        on_foot=filled(precaution.on_foot),
+        warning=filled(precaution.warning),
         until=until,
     )

@@ -9,7 +9,7 @@ from typing import Any
 import resources
 from core.clinical.demands import Demand
 from core.clinical.intensity import Intensity
-from core.clinical.precaution import Need, Precaution
+from core.clinical.precaution import Advice, Need, Precaution
 
 FOLDER = resources.FOLDER / "conditions"
 
@@ -100,9 +100,9 @@ def _rule(name: str, table: dict[str, Any]) -> Rule:
         name,
         table.pop("clinician"),
         table.pop("source"),
-        for_patient=table.pop("patient", ""),
-        on_foot=table.pop("on_foot", ""),
-        warning=table.pop("warning", ""),
+        for_patient=Advice(table.pop("patient", "")),
+        on_foot=Advice(table.pop("on_foot", "")),
+        warning=Advice(table.pop("warning", "")),
         ceiling=Intensity[table.pop("ceiling", "vigorous").upper()],
         rules_out=frozenset(map(Demand, table.pop("rules_out", ()))),
         calls_for=frozenset(map(Need, table.pop("calls_for", ()))),

@@ -12,7 +12,7 @@ from core.clinical.fall_log import Feature
 from core.clinical.intensity import Intensity
 from core.clinical.limits import Limits
 from core.clinical.onset import onset
-from core.clinical.precaution import Need, Precaution
+from core.clinical.precaution import NO_ADVICE, Advice, Need, Precaution
 
 THREE_QUESTIONS = ("falls_last_year", "unsteady", "fear_of_falling")
 SEVERITY_QUESTIONS = ("fall_injury", "fall_could_not_rise", "fall_blackout")
@@ -156,16 +156,15 @@ def falls_precautions(chart: Chart, risk: FallsRisk) -> Iterator[Precaution]:
             calls_for=frozenset({Need.BALANCE, Need.AFTER_A_FALL}),
         )
     if needs_support(chart, risk):
-        aid = vocabulary.AIDS.get(str(chart.answers.get("aid")), "walking aid").lower()
         yield Precaution(
             "unsteady",
             "A fall, walking aid, mobility problem or poor balance: supported balance work, and "
             "no impact.",
             sources.CONVENTION,
-            ""
+            NO_ADVICE
             if abilities.is_off_their_feet(chart)
-            else "To avoid a fall, keep a firm support near.",
-            f"Use your {aid} when you walk." if chart.uses_aid and aid != "wheelchair" else "",
+            else Advice("To avoid a fall, keep a firm support near."),
+            _use_your_aid(chart) if chart.uses_aid else NO_ADVICE,
             ceiling=Intensity.MODERATE,
             rules_out=frozenset({Demand.IMPACT, Demand.UNSUPPORTED}),
             calls_for=frozenset({Need.BALANCE, Need.AFTER_A_FALL}),
@@ -193,6 +192,17 @@ def falls_precautions(chart: Chart, risk: FallsRisk) -> Iterator[Precaution]:
     yield from _strength(chart)
 
 
+def _use_your_aid(chart: Chart) -> Advice:
+    by_aid = {
+        "stick": Advice("Use your stick when you walk."),
+        "crutches": Advice("Use your crutches when you walk."),
+        "frame": Advice("Use your frame when you walk."),
+        "rollator": Advice("Use your rollator when you walk."),
+        "wheelchair": NO_ADVICE,
+    }
+    return by_aid.get(str(chart.answers.get("aid")), Advice("Use your walking aid when you walk."))
+
+
 def _high_risk(chart: Chart, risk: FallsRisk) -> Iterator[Precaution]:
     if risk.lone_accident:
         yield Precaution(
@@ -209,8 +219,8 @@ def _high_risk(chart: Chart, risk: FallsRisk) -> Iterator[Precaution]:
             f"High risk of falls ({risk.why}): supervised strength and balance come first, with "
             f"no brisk walking. Review {Tier.HIGH.review}.",
             sources.FALLS,
-            "Never rush.",
-            "Do your strength and balance moves before you walk.",
+            Advice("Never rush."),
+            Advice("Do your strength and balance moves before you walk."),
             ceiling=Intensity.LIGHT,
             rules_out=_NO_HURRY,
             calls_for=frozenset(

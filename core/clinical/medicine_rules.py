@@ -8,7 +8,7 @@ from core.clinical.chart import Chart
 from core.clinical.entries import ListEntry, State
 from core.clinical.intensity import Intensity
 from core.clinical.medicines import Effect, classes
-from core.clinical.precaution import Precaution
+from core.clinical.precaution import NO_ADVICE, Advice, Precaution
 
 # Below these, in mmol/L, carbohydrate comes before exercise.
 INSULIN_GLUCOSE, TABLET_GLUCOSE = 5.0, 5.6
@@ -54,7 +54,10 @@ def medicine_precautions(chart: Chart, at_risk_of_falls: bool) -> Iterator[Preca
             f"Rate-limiting medicine ({_names(chart, Effect.RATE_LIMITING)}): lead with effort, "
             "11–13 at most. Reassess after a change of dose.",
             sources.BLUNTED_HEART_RATE,
-            "Your medicine can slow your pulse. Go by how you feel. Tell us if the dose changes.",
+            Advice(
+                "Your medicine can slow your pulse. Go by how you feel. "
+                "Tell us if the dose changes."
+            ),
             ceiling=Intensity.MODERATE,
         )
     if Effect.BLEEDING in effects:
@@ -63,18 +66,20 @@ def medicine_precautions(chart: Chart, at_risk_of_falls: bool) -> Iterator[Preca
             f"Raises the risk of bleeding ({_names(chart, Effect.BLEEDING)}): any knock on the "
             "head needs the emergency department, even without symptoms.",
             sources.HEAD_INJURY,
-            warning="You take a blood thinner. If you hit your head, call {emergency}, even if "
-            "you feel fine.",
+            warning=Advice(
+                "You take a blood thinner. If you hit your head, call {emergency}, even if "
+                "you feel fine."
+            ),
             grave=True,
         )
     if Effect.FALLS in effects:
-        advice = "Ask your doctor if your medicines could make you fall. Keep taking them."
+        advice = Advice("Ask your doctor if your medicines could make you fall. Keep taking them.")
         yield Precaution(
             "falls_medicines",
             "These medicines raise the risk of falls, and need a prescriber's review: "
             f"{_names(chart, Effect.FALLS)}. The patient keeps taking them meanwhile.",
             sources.FALLS_MEDICINES,
-            advice if at_risk_of_falls else "",
+            advice if at_risk_of_falls else NO_ADVICE,
             for_doctor=True,
             advisory=True,
         )
@@ -85,7 +90,7 @@ def medicine_precautions(chart: Chart, at_risk_of_falls: bool) -> Iterator[Preca
             "A medicine can lower standing pressure."
             + ("" if measured else " Measure it lying and standing."),
             sources.CONVENTION,
-            on_foot="Stand up slowly.",
+            on_foot=Advice("Stand up slowly."),
             advisory=True,
         )
     if "parkinsons_drug" in taken and not chart.has("parkinsons"):
@@ -121,6 +126,20 @@ def _names(chart: Chart, effect: Effect) -> str:
     return "; ".join(each.label for each in with_effect(chart, effect))
 
 
+def _sugar_advice(low: str, insulin: bool) -> Advice:
+    if insulin:
+        return Advice(
+            "Test your blood sugar first. Under {glucose}: eat 15 to 30\xa0g of fast sugar. Under "
+            "3.9 (70) or over 13.9 (250): do not start. Carry sugar. A low can come hours later.",
+            glucose=low,
+        )
+    return Advice(
+        "Test your blood sugar first. Under {glucose}: eat 15\xa0g of fast sugar. "
+        "Under 3.9 (70): do not start. Carry sugar. A low can come hours later.",
+        glucose=low,
+    )
+
+
 def _glucose(chart: Chart, taken: frozenset[str]) -> Iterator[Precaution]:
     lowering = {k for k in taken if Effect.LOW_GLUCOSE in classes()[k].effects}
     if not lowering:
@@ -129,15 +148,13 @@ def _glucose(chart: Chart, taken: frozenset[str]) -> Iterator[Precaution]:
     limit = TABLET_GLUCOSE if tablets else INSULIN_GLUCOSE
     low = f"{limit} mmol/L ({100 if tablets else 90} mg/dL)"
     grams = "15 to 30" if insulin else "15"
-    too_high = " or over 13.9 (250)" if insulin else ""
     masked = " A beta-blocker can hide a low." if "beta_blocker" in taken else ""
     yield Precaution(
         "_and_".join(sorted(lowering)),
         f"Can lower glucose ({_names(chart, Effect.LOW_GLUCOSE)}): check glucose before exercise "
         f"and carry glucose. Lows can come hours later.{masked}",
         sources.ADA,
-        f"Test your blood sugar first. Under {low}: eat {grams}\N{NBSP}g of fast sugar. "
-        f"Under 3.9 (70){too_high}: do not start. Carry sugar. A low can come hours later.",
+        _sugar_advice(low, insulin),
         grave=True,
     )
     if (chart.glucose or limit) < limit:

@@ -1,5 +1,6 @@
 """One rule that applies to a patient: what it limits, what it calls for, and what to say."""
 
+import re
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
@@ -7,6 +8,7 @@ from enum import StrEnum
 from core.clinical.demands import Demand
 from core.clinical.intensity import Intensity
 from core.clinical.sources import Reason
+from core.formatting import long_date
 
 
 class Need(StrEnum):
@@ -42,14 +44,40 @@ class Need(StrEnum):
     LARGE_PRINT = "large_print"
 
 
+class Advice(str):
+    """Words for the patient, in English. They keep their template and its values, so that a sheet
+    can print them in another language. `{emergency}` is filled in only then."""
+
+    template: str
+    values: dict[str, object]
+
+    def __new__(cls, template: str = "", /, **values: object) -> "Advice":
+        words = {name: long_date(v) if isinstance(v, date) else v for name, v in values.items()}
+        english = template.format(**words, emergency="{emergency}") if values else template
+        advice = super().__new__(cls, english)
+        advice.template, advice.values = template, values
+        return advice
+
+    def __getnewargs_ex__(self) -> tuple[tuple[str], dict[str, object]]:
+        return (self.template,), self.values
+
+    def sentences(self) -> list["Advice"]:
+        """Returns each sentence alone, which is how advice is translated and repeats are found."""
+        found = re.split(r"(?<=\.) ", self.template)
+        return [Advice(each, **self.values) for each in found if each]
+
+
+NO_ADVICE = Advice()
+
+
 @dataclass(frozen=True)
 class Precaution:
     name: str  # kept in signed plans
     for_clinician: str
     source: str
-    for_patient: str = ""
-    on_foot: str = ""  # advice for a plan that has walking
-    warning: str = ""  # when to get help; {emergency} stands for the emergency number
+    for_patient: Advice = NO_ADVICE
+    on_foot: Advice = NO_ADVICE  # for a plan that has walking
+    warning: Advice = NO_ADVICE  # when to get help
     ceiling: Intensity = Intensity.VIGOROUS
     rules_out: frozenset[Demand] = frozenset()
     calls_for: frozenset[Need] = frozenset()

@@ -11,7 +11,7 @@ from core.clinical.falls import FallsRisk, Tier, falls_precautions, needs_suppor
 from core.clinical.holds import own_floor
 from core.clinical.intensity import Intensity
 from core.clinical.medicine_rules import medicine_precautions
-from core.clinical.precaution import Need, Precaution
+from core.clinical.precaution import Advice, Need, Precaution
 
 RAISED_PRESSURE = {"systolic": 160, "diastolic": 100}
 PLATELETS_FOR_RESISTANCE = 50
@@ -22,7 +22,7 @@ INTERIM = Precaution(
     "Interim plan: easy bouts of 5 to 10 minutes, supported balance and chair rises. It departs "
     "from ACSM, which offers nothing before clearance.",
     sources.CLINIC_SETTING,
-    "Keep to your usual daily tasks, and sit still less. Start nothing harder.",
+    Advice("Keep to your usual daily tasks, and sit still less. Start nothing harder."),
     ceiling=Intensity.LIGHT,
     rules_out=frozenset(
         {Demand.UNSUPPORTED, Demand.IMPACT, Demand.RESISTANCE, Demand.STRAINING}
@@ -60,7 +60,7 @@ def _unconfirmed(chart: Chart) -> Iterator[Precaution]:
                 f"“{entry.text}” {state}.{counted} Until a clinician says what it means: moderate "
                 "at most, no impact, and the plan cannot be signed.",
                 sources.CONVENTION,
-                f"We still need to check this: {entry.text}",
+                Advice("We still need to check this: {entry}", entry=entry.text),
                 ceiling=Intensity.MODERATE,
                 rules_out=frozenset({Demand.IMPACT}),
                 grave=True,
@@ -77,17 +77,18 @@ def _measurements(chart: Chart) -> Iterator[Precaution]:
             "Blood pressure above 160/100 is a relative contraindication: moderate at most. "
             "Review it.",
             sources.RESISTANCE_STATEMENT,
-            "Your blood pressure was high. Have it checked again soon.",
+            Advice("Your blood pressure was high. Have it checked again soon."),
             ceiling=Intensity.MODERATE,
             rules_out=frozenset({Demand.STRAINING}),
             for_doctor=True,
         )
     if floor := own_floor(chart, "spo2"):
+        level = f"{floor:g}"
         yield Precaution(
             f"own oxygen floor {floor:g}",
             f"The patient's own lowest oxygen saturation is {floor:g}%. Rest if it drops below.",
             sources.RECORDED_LIMIT,
-            f"Stop and rest if your oxygen level drops below {floor:g}%.",
+            Advice("Stop and rest if your oxygen level drops below {level}%.", level=level),
             grave=True,
         )
     platelets = chart.number("platelets")
@@ -96,7 +97,7 @@ def _measurements(chart: Chart) -> Iterator[Precaution]:
             "low_platelets",
             f"Platelets of {PLATELETS_FOR_RESISTANCE} × 10⁹/L or fewer: no resistance or impact.",
             sources.BLOOD_COUNTS,
-            "Use no bands or weights.",
+            Advice("Use no bands or weights."),
             ceiling=Intensity.MODERATE,
             rules_out=frozenset(
                 {Demand.RESISTANCE, Demand.STRAINING, Demand.ARM_LOADING, Demand.IMPACT}
@@ -115,12 +116,12 @@ def _company(
             "class_only",
             "No carer is available, so this is not a home plan. Refer to a supervised class.",
             sources.CONVENTION,
-            "Do this plan only in your class, with our staff. Do not do it alone at home.",
+            Advice("Do this plan only in your class, with our staff. Do not do it alone at home."),
             grave=True,
         )
     elif Need.CARER in needs:
         text = "A carer is with the patient for all exercise."
-        advice = "Have someone with you when you exercise."
+        advice = Advice("Have someone with you when you exercise.")
         yield Precaution("carer", text, sources.CONVENTION, advice, grave=True)
     elif Need.SUPERVISION in needs and upright and alone:
         yield Precaution(
@@ -128,13 +129,15 @@ def _company(
             "Supervision is needed and no one can be there: teach the plan in supervised "
             "sessions first, and arrange an alarm.",
             sources.CONVENTION,
-            "Learn the moves with us before you do them alone. At home, always hold on, and keep "
-            "a phone or alarm on you.",
+            Advice(
+                "Learn the moves with us before you do them alone. At home, always hold on, and "
+                "keep a phone or alarm on you."
+            ),
             grave=True,
         )
     elif Need.SUPERVISION in needs and upright:
         text = "Standing exercise is supervised."
-        advice = "Have someone with you when you exercise on your feet."
+        advice = Advice("Have someone with you when you exercise on your feet.")
         yield Precaution("supervised", text, sources.CONVENTION, advice, grave=True)
 
 

@@ -1,6 +1,9 @@
 """The answers that each list may hold, with the words that users see."""
 
+import tomllib
 from collections.abc import Iterable
+
+import resources
 
 SYMPTOMS = {
     "chest_discomfort": "Chest, neck, jaw or arm discomfort",
@@ -67,7 +70,9 @@ GOALS = {
     "tai_chi": "Learning tai chi",
 }
 
-LANGUAGES = {"en": "English", "es": "Spanish", "zh": "Chinese", "ko": "Korean"}
+LANGUAGES: dict[str, str] = tomllib.loads(
+    (resources.FOLDER / "translations" / "languages.toml").read_text("utf-8")
+)
 
 RESTRICTIONS = {
     "seated_only": "Seated exercise only",

@@ -7,7 +7,6 @@ from datetime import date, timedelta
 from core.clinical.limits import Limits
 from core.clinical.patient import ADULT_AGE
 from core.clinical.screening import Decision, screen
-from core.formatting import counted
 from core.lifelog.averages import ActivityWeek
 from core.lifelog.rules import CHILDRENS_TARGET, WHO_WEEKLY_MINUTES
 from core.prescription.adherence import Verdict, WeekReport
@@ -16,6 +15,7 @@ from core.prescription.draft import Draft
 from core.prescription.exercise_selection import exercise_days
 from core.prescription.signed import Status
 from core.prescription.snapshot import PatientSnapshot
+from core.translation import _, ngettext, number_words
 
 FULL_WEEK = 100  # points
 STREAKS, POINTS = (1, 2, 4, 8, 12, 26, 52), (500, 1000, 2500, 5000)
@@ -67,7 +67,7 @@ class Achievements:
         best = max(self._streaks())
         return [
             *(_streak_words(weeks) for weeks in STREAKS if weeks <= best),
-            *(f"{points:,} points" for points in POINTS if points <= self.points),
+            *(points_words(points) for points in POINTS if points <= self.points),
         ]
 
     @property
@@ -76,8 +76,14 @@ class Achievements:
         return next((_streak_words(weeks) for weeks in STREAKS if weeks > best), "")
 
 
+def points_words(points: int) -> str:
+    """Returns a number of points in words."""
+    return ngettext("{count} point", "{count} points", points).format(count=number_words(points))
+
+
 def _streak_words(weeks: int) -> str:
-    return "First week kept" if weeks == 1 else f"{weeks} weeks in a row"
+    in_a_row = ngettext("{count} week in a row", "{count} weeks in a row", weeks)
+    return _("First week kept") if weeks == 1 else in_a_row.format(count=weeks)
 
 
 def of_plan(report: WeekReport, draft: Draft, limits: Limits) -> GoalWeek:
@@ -116,24 +122,33 @@ def achievements_of(
     since the guideline may be beyond them."""
     if snapshot.target is CHILDRENS_TARGET:
         if not _only_age_holds(snapshot):
-            return Achievements([], "", "There is no goal until the clinic has checked it is safe.")
+            return Achievements(
+                [], "", _("There is no goal until the clinic has checked it is safe.")
+            )
         return Achievements(
-            of_guideline(snapshot.weeks, snapshot.as_of), "60 active minutes a day, on average"
+            of_guideline(snapshot.weeks, snapshot.as_of), _("60 active minutes a day, on average")
         )
     weeks = [of_plan(report, draft, snapshot.settings.limits) for draft, report in reports]
     latest = snapshot.latest_plan
     if open_alerts(snapshot.entries, snapshot.as_of):
-        return Achievements(weeks, "", "Goals are paused. Please speak to the clinic first.")
+        return Achievements(weeks, "", _("Goals are paused. Please speak to the clinic first."))
     if latest and latest.status is Status.CURRENT:
         week, draft = latest.signed.week_on(snapshot.as_of), latest.signed.plan.draft
         if not draft.modes:
-            return Achievements(weeks, f"your moves on {counted(exercise_days(draft), 'day')}")
-        return Achievements(weeks, f"{week.minutes} minutes on {week.days} days")
+            days = exercise_days(draft)
+            goal = ngettext("your moves on {count} day", "your moves on {count} days", days)
+            return Achievements(weeks, goal.format(count=days))
+        goal = ngettext(
+            "{minutes} minutes on {count} day", "{minutes} minutes on {count} days", week.days
+        )
+        return Achievements(weeks, goal.format(minutes=week.minutes, count=week.days))
     if latest and (
         latest.status is Status.SUSPENDED or snapshot.screening.decision is not Decision.GO
     ):
-        return Achievements(weeks, "", "The plan is paused. Please wait to hear from the clinic.")
-    return Achievements(weeks, "", "Goals and points come with a signed exercise plan.")
+        return Achievements(
+            weeks, "", _("The plan is paused. Please wait to hear from the clinic.")
+        )
+    return Achievements(weeks, "", _("Goals and points come with a signed exercise plan."))
 
 
 def _only_age_holds(snapshot: PatientSnapshot) -> bool:

@@ -1,24 +1,35 @@
-"""Prints a patient's precautions: taking care, when to get help, and what to do after a fall."""
+"""Prints a patient's precautions: taking care, when to get help, and what to do after a fall.
 
-import re
-from collections.abc import Iterable
+Until the clinic has checked a language, all of these carry their English too.
+"""
 
-from reportlab.platypus import Flowable, KeepTogether
+from collections.abc import Callable, Iterable, Sequence
+from datetime import date
 
+from reportlab.lib.styles import ParagraphStyle
+from reportlab.platypus import Flowable, KeepTogether, Table
+
+from core import translation
 from core.clinical.chart import Chart
 from core.clinical.demands import Demand
-from core.clinical.precaution import Need
+from core.clinical.precaution import Advice, Need
 from core.clinical.screening import Screening
+from core.prescription.draft import Draft
 from core.reports import pdf_layout, wording
 from core.reports.pdf_layout import bullets, heading, text
 from core.settings import Settings
+from core.translation import N_, _, bilingual, date_words, in_english, ngettext
+
+Line = Sequence[Advice]  # the sentences of one bullet
 
 PRINT_SIZES, LARGE_PRINT = (14, 18, 22), 18  # points
+SHORT_LIST = 3  # a longer list gives its length, as it may run on to the next page
 # What getting up from the floor asks of the body.
 _TO_GET_UP = {Demand.ARM_LOADING, Demand.BOTH_ARMS, Demand.WEIGHT_BEARING, Demand.WALKING} | {
     Demand.DEEP_HIP_FLEXION,
     Demand.DEEP_KNEE_FLEXION,
 }
+_UNDER_BULLET = ParagraphStyle("english", pdf_layout.BULLET, spaceAfter=6)
 
 
 def print_size(chart: Chart, screening: Screening) -> float:
@@ -28,46 +39,100 @@ def print_size(chart: Chart, screening: Screening) -> float:
     return next((size for size in PRINT_SIZES if size >= wanted), PRINT_SIZES[-1])
 
 
-def translation_notice() -> list[Flowable]:
-    """Returns the line that says a sheet is a machine translation, if it is one."""
-    return []
+def translation_notice(typed: bool = False) -> list[Flowable]:
+    """Returns the lines that say how far a sheet's translation can be trusted.
+
+    `typed` says whether the sheet holds users' own words, which are never translated.
+    """
+    language = translation.current()
+    if language.in_place_of:
+        return [text(f"This is in English, as we have no translation into {language.in_place_of}.")]
+    lines = []
+    if not language.checked:
+        lines.append(bilingual(N_("This is a machine translation. We have not checked it.")))
+    if typed and not translation.is_english():
+        lines.append(_("Words that we typed for you are not translated. Ask us about them."))
+    return [text(each) for each in lines]
+
+
+def has_typed_words(draft: Draft, chart: Chart) -> bool:
+    """Returns whether a plan's handout holds words that someone at the clinic typed."""
+    own_steps = any(each.steps or not each.rung().ladder for each in draft.practices)
+    typed = (draft.goal.strip(), draft.note.strip(), chart.answers.get("clearance_limits"))
+    return own_steps or any(typed)
 
 
 def stop_box_for_plan(settings: Settings) -> Flowable:
     """Returns the box of warning signs for someone who has a plan."""
-    call = f"Then {wording.call_clinic(settings)} before you exercise again."
-    return stop_box("Stop and rest if you feel:", call, settings)
+    then = N_("Then call the clinic before you exercise again.")
+    if settings.clinic_phone:
+        then = N_("Then call us on {phone} before you exercise again.")
+    return stop_box(N_("Stop and rest if you feel:"), then, settings)
+
+
+def stop_box(opening: str, then: str, settings: Settings) -> Flowable:
+    """Returns the box of warning signs, with `opening` above them and `then` below.
+
+    Both are messages in English, and `then` may hold `{phone}`.
+    """
+
+    def box() -> Flowable:
+        signs = (
+            _("pain or tightness in your chest, neck, jaw or arm"),
+            _("dizzy, faint, confused, sick or cold and sweaty"),
+            _("very short of breath, or a racing or uneven pulse"),
+        )
+        call = _(
+            "Call {emergency} for chest pain that lasts 5 minutes, a collapse, or signs of a "
+            "stroke."
+        )
+        return pdf_layout.box(
+            [
+                text(_(opening), pdf_layout.STRONG),
+                *bullets(signs),
+                text(_(then).format(phone=settings.clinic_phone)),
+                text(call.format(emergency=wording.emergency(settings)), pdf_layout.STRONG),
+            ]
+        )
+
+    if translation.current().checked:
+        return box()
+    # Two rows, since in large print one page may not hold both boxes.
+    style = [(f"{side}PADDING", (0, 0), (-1, -1), 0) for side in ("LEFT", "RIGHT", "BOTTOM")]
+    return Table([[box()], [in_english(box)]], ["100%"], style=style, spaceAfter=4)
+
+
+def safety_text(
+    words: Callable[[], str], style: ParagraphStyle = pdf_layout.BODY
+) -> list[Flowable]:
+    """Returns a paragraph of what `words` gives, and one of its English if that is needed."""
+    return [text(each, style) for each in _versions(words)]
+
+
+def safety_bullets(lines: Callable[[], list[str]]) -> list[Flowable]:
+    """Returns a bullet for each line that `lines` gives, with its English if that is needed."""
+    story: list[Flowable] = []
+    for own, english in zip(lines(), in_english(lines), strict=True):
+        story += bullets([own])
+        if own != english and not translation.current().checked:
+            story.append(text(f"({english})", _UNDER_BULLET))
+    return story
+
+
+def safety_heading(words: Callable[[], str]) -> Flowable:
+    """Returns a heading of what `words` gives, with its English beside it if that is needed."""
+    return heading(" / ".join(_versions(words)))
+
+
+def _versions(words: Callable[[], str]) -> list[str]:
+    if translation.current().checked:
+        return [words()]
+    return list(dict.fromkeys([words(), in_english(words)]))
 
 
 def gravest(chart: Chart, screening: Screening, walks: bool) -> list[Flowable]:
     """Returns the doctor's limits and the gravest advice, which belong on page 1 if they fit."""
-    return _section("Take care", _lines(chart, screening, walks)[0])
-
-
-def _lines(chart: Chart, screening: Screening, walks: bool) -> tuple[list[str], list[str]]:
-    """The grave advice, and the rest."""
-
-    def lines(grave: bool) -> list[str]:
-        found = (each for each in screening.precautions if each.grave == grave)
-        return [f"{each.for_patient} {each.on_foot if walks else ''}" for each in found]
-
-    said: set[str] = set()
-    first = _without_repeats(lines(grave=True), said)
-    if terms := chart.answers.get("clearance_limits"):
-        first.insert(0, f"Your doctor says: {terms}")
-    return first, _without_repeats(lines(grave=False), said)
-
-
-def stop_box(opening: str, then: str, settings: Settings) -> Flowable:
-    """Returns the box of warning signs, with `opening` above them and `then` below."""
-    return pdf_layout.box(
-        [
-            text(opening, pdf_layout.STRONG),
-            *bullets(wording.STOP_SIGNS),
-            text(then),
-            text(wording.call_emergency(settings), pdf_layout.STRONG),
-        ]
-    )
+    return _section(_take_care_title, _lines(chart, screening, walks)[0])
 
 
 def take_care(
@@ -80,53 +145,105 @@ def take_care(
     first, rest = _lines(chart, screening, walks)
     warnings = when_to_get_help(screening, settings)
     if not (first and warnings):
-        return [*warnings, *_section("Take care", first + rest)]
-    return [*_section("Take care", first), *warnings, *_section("More advice", rest)]
-
-
-def _section(title: str, lines: list[str]) -> list[Flowable]:
-    """Returns a heading and bullets.
-
-    A long list gives its length, as it may run on to the next page.
-    """
-    title += f": read all {len(lines)} points" if len(lines) > 3 else ""
-    return [heading(title), *bullets(lines)] if lines else []
+        return [*warnings, *_section(_take_care_title, first + rest)]
+    return [*_section(_take_care_title, first), *warnings, *_section(_more_title, rest)]
 
 
 def when_to_get_help(screening: Screening, settings: Settings) -> list[Flowable]:
     """Returns the section of this patient's own warnings, gravest first."""
     gravest_first = sorted(screening.precautions, key=lambda each: not each.grave)
-    lines = _without_repeats((each.warning for each in gravest_first), set())
-    number = wording.emergency(settings)
-    return _section("When to get help", [each.replace("{emergency}", number) for each in lines])
+    lines = _without_repeats((each.warning.sentences() for each in gravest_first), set())
+    return _section(_help_title, lines, settings)
 
 
 def after_a_fall(screening: Screening, settings: Settings) -> list[Flowable]:
     """Returns the section on what to do after a fall, for a patient who needs it."""
     if Need.AFTER_A_FALL not in screening.needs:
         return []
-    unhurt = (
+    unhurt = Advice(
         "If you are not hurt, roll over and get on your hands and knees. Crawl to a firm chair. "
         "Put one foot flat, push up, then sit and rest."
     )
     if screening.ruled_out & _TO_GET_UP or screening.needs & {Need.HELP_TO_GET_UP, Need.CARER}:
-        unhurt = "Do not try to get up on your own. Call for help."
+        unhurt = Advice("Do not try to get up on your own. Call for help.")
     lines = (
         unhurt,
-        "If you are hurt or stuck, use your alarm or phone, or shout. Keep warm. Shift a little "
-        "while you wait.",
-        f"Call {wording.emergency(settings)} for hip, neck or back pain, a blackout, or chest "
-        "pain. Call too if you hit your head and get sick, sleepy or confused.",
-        "If you were down for an hour or more, see a doctor that day. Tell us about each fall.",
+        Advice(
+            "If you are hurt or stuck, use your alarm or phone, or shout. Keep warm. Shift a "
+            "little while you wait."
+        ),
+        Advice(
+            "Call {emergency} for hip, neck or back pain, a blackout, or chest pain. Call too if "
+            "you hit your head and get sick, sleepy or confused."
+        ),
+        Advice(
+            "If you were down for an hour or more, see a doctor that day. Tell us about each fall."
+        ),
     )
-    return [KeepTogether([heading("If you fall"), *bullets(lines)])]
+    points = safety_bullets(lambda: [_words(each.sentences(), settings) for each in lines])
+    return [KeepTogether([safety_heading(lambda: _("If you fall")), *points])]
 
 
-def _without_repeats(lines: Iterable[str], said: set[str]) -> list[str]:
+def _lines(chart: Chart, screening: Screening, walks: bool) -> tuple[list[Line], list[Line]]:
+    """The grave advice, and the rest."""
+
+    def lines(grave: bool) -> list[Line]:
+        return [
+            each.for_patient.sentences() + (each.on_foot.sentences() if walks else [])
+            for each in screening.precautions
+            if each.grave == grave
+        ]
+
+    said: set[str] = set()
+    first = _without_repeats(lines(grave=True), said)
+    if terms := chart.answers.get("clearance_limits"):
+        first.insert(0, [Advice("Your doctor says: {limits}", limits=terms)])
+    return first, _without_repeats(lines(grave=False), said)
+
+
+def _without_repeats(lines: Iterable[Line], said: set[str]) -> list[Line]:
     """Drops empty lines and the sentences in `said`, and adds the sentences it keeps to `said`."""
-    kept = []
+    kept: list[Line] = []
     for line in lines:
-        sentences = [each for each in re.split(r"(?<=\.) ", line.strip()) if each not in said]
-        said.update(sentences)
-        kept.append(" ".join(sentences))
-    return list(filter(None, kept))
+        if sentences := [each for each in line if each not in said]:
+            said.update(sentences)
+            kept.append(sentences)
+    return kept
+
+
+def _words(line: Line, settings: Settings | None) -> str:
+    """A line in the sheet's language. Only a warning needs `settings`."""
+    number = {"emergency": wording.emergency(settings)} if settings else {}
+    sentences = []
+    for each in line:
+        values = {k: date_words(v) if isinstance(v, date) else v for k, v in each.values.items()}
+        sentences.append(_(each.template).format(**values, **number))
+    return " ".join(sentences)
+
+
+def _section(
+    title: Callable[[int], str], lines: list[Line], settings: Settings | None = None
+) -> list[Flowable]:
+    if not lines:
+        return []
+    points = safety_bullets(lambda: [_words(line, settings) for line in lines])
+    return [safety_heading(lambda: title(len(lines)).format(count=len(lines))), *points]
+
+
+def _take_care_title(count: int) -> str:
+    long = ngettext("Take care: read {count} point", "Take care: read all {count} points", count)
+    return long if count > SHORT_LIST else _("Take care")
+
+
+def _more_title(count: int) -> str:
+    long = ngettext(
+        "More advice: read {count} point", "More advice: read all {count} points", count
+    )
+    return long if count > SHORT_LIST else _("More advice")
+
+
+def _help_title(count: int) -> str:
+    long = ngettext(
+        "When to get help: read {count} point", "When to get help: read all {count} points", count
+    )
+    return long if count > SHORT_LIST else _("When to get help")

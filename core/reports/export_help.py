@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import cache
 
 import resources
-from core.reports import pdf_layout, wording
+from core.reports import advice, pdf_layout
 from core.reports.pdf_layout import heading, text
 from core.settings import Settings
+from core.translation import _
 
 
 @dataclass(frozen=True)
@@ -26,20 +27,21 @@ def brands() -> dict[str, Brand]:
 
 def help_sheet(brand: Brand, settings: Settings) -> bytes:
     """Returns one brand's instructions as a PDF."""
-    title = "Bring your activity data"
+    title = _("Bring your activity data")
+    stuck = _("If you get stuck, call the clinic.")
+    if settings.clinic_phone:
+        stuck = _("If you get stuck, call us on {phone}.").format(phone=settings.clinic_phone)
+    kept = _("We keep only your steps, pulse, energy and sleep. We do not keep where you went.")
     story = [
         text(title, pdf_layout.TITLE),
-        heading(brand.name),
+        *advice.translation_notice(),
+        heading(_(brand.name)),
         *(
-            text(step, pdf_layout.STEP, lead=f"{number}.")
+            text(_(step), pdf_layout.STEP, lead=f"{number}.")
             for number, step in enumerate(brand.steps, 1)
         ),
-        pdf_layout.box([text(brand.bring, pdf_layout.STRONG)], shaded=True),
-        text("Apps change, so your menus may look a bit different.", pdf_layout.STEP),
-        text(
-            f"If you get stuck, {wording.call_clinic(settings)}. We keep only your steps, pulse, "
-            "energy and sleep. We do not keep where you went.",
-            pdf_layout.STEP,
-        ),
+        pdf_layout.box([text(_(brand.bring), pdf_layout.STRONG)], shaded=True),
+        text(_("Apps change, so your menus may look a bit different."), pdf_layout.STEP),
+        text(f"{stuck} {kept}", pdf_layout.STEP),
     ]
     return pdf_layout.render(story, title, None, settings)

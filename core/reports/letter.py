@@ -1,6 +1,8 @@
 """Prints a request to the doctor of a patient who cannot start yet, and a sheet to take home."""
 
-from reportlab.platypus import Flowable, KeepTogether, PageBreak, Spacer
+from functools import partial
+
+from reportlab.platypus import Flowable, KeepTogether, Spacer
 
 from core.clinical.chart import Chart
 from core.clinical.demands import Demand
@@ -9,8 +11,10 @@ from core.clinical.fields import FIELDS
 from core.clinical.screening import Decision, Screening
 from core.formatting import long_date
 from core.reports import advice, pdf_layout, wording
+from core.reports.pdf_joining import joined
 from core.reports.pdf_layout import bullets, heading, text
 from core.settings import Settings
+from core.translation import N_, _, date_words, in_english
 
 _REPORTED = (
     *("conditions", "medications", "symptoms", "cardiac_event_date", "regular_exerciser"),
@@ -30,7 +34,15 @@ _MILD_SYMPTOMS = frozenset({"murmur", "ankle_swelling"})
 
 
 def letter(chart: Chart, screening: Screening, settings: Settings) -> bytes:
-    """Returns the letter as a PDF. The patient's sheet follows unless the decision is go."""
+    """Returns the letter as a PDF, in English. Unless the decision is go, the patient's sheet
+    follows, in their language."""
+    pdf = in_english(partial(_to_the_doctor, chart, screening, settings))
+    if screening.decision is Decision.GO:
+        return pdf
+    return joined(pdf, _while_you_wait(chart, screening, settings))
+
+
+def _to_the_doctor(chart: Chart, screening: Screening, settings: Settings) -> bytes:
     title = "Request for review" if screening.decision is Decision.HOLD else "Request for clearance"
     details = " · ".join(filter(None, [settings.clinic_phone, long_date(chart.as_of)]))
     when = "now, as an emergency" if screening.emergency else "today"
@@ -54,8 +66,6 @@ def letter(chart: Chart, screening: Screening, settings: Settings) -> bytes:
         *_findings(chart, settings),
         KeepTogether(reply),
     ]
-    if screening.decision is not Decision.GO:
-        story += [PageBreak(), *_while_you_wait(chart, screening, settings)]
     return pdf_layout.render(
         story, title, chart.patient, settings, size=advice.print_size(chart, screening)
     )
@@ -84,38 +94,59 @@ def _other_concerns(screening: Screening) -> list[Flowable]:
 
 def _until_then(chart: Chart, screening: Screening) -> list[str]:
     symptoms, held = chart.items("symptoms"), screening.decision is Decision.HOLD
-    lines = ["Do not start a new exercise plan.", "Do not lift heavy things, rush, or strain."]
+    lines = [
+        _("Do not start a new exercise plan."),
+        _("Do not lift heavy things, rush, or strain."),
+    ]
     if screening.interim:
-        lines[0] = "If we sign a gentle plan for you, you can follow it. Start nothing harder."
+        lines[0] = _("If we sign a gentle plan for you, you can follow it. Start nothing harder.")
     if symptoms or held or screening.same_day:
-        lines.insert(0, "Stop your usual exercise, and any plan from us.")
+        lines.insert(0, _("Stop your usual exercise, and any plan from us."))
     elif chart.says("regular_exerciser"):
-        lines.insert(0, "Stop your usual exercise, and any earlier plan from us.")
+        lines.insert(0, _("Stop your usual exercise, and any earlier plan from us."))
     if not (held or screening.same_day or symptoms - _MILD_SYMPTOMS):
-        lines.append("Carry on with your light daily tasks.")
+        lines.append(_("Carry on with your light daily tasks."))
     if Demand.WEIGHT_BEARING in screening.ruled_out:
-        lines.append("Keep weight off your sore leg or foot.")
+        lines.append(_("Keep weight off your sore leg or foot."))
     return lines
 
 
-def _while_you_wait(chart: Chart, screening: Screening, settings: Settings) -> list[Flowable]:
-    go = f"Please see your doctor {'today' if screening.same_day else 'soon'}."
-    how = "Take our letter. Then bring the reply to us."
+def _where_to_go(screening: Screening, settings: Settings) -> Flowable:
+    go = N_("Please see your doctor soon.")
+    how = N_("Take our letter. Then bring the reply to us.")
     if screening.emergency:
-        go = "Go to the emergency department now."
-        how = f"Go even if you feel well. Do not drive. Call {wording.emergency(settings)} if no "
-        how += "one can take you. Take our letter."
-    call = f"Call your doctor, or {wording.call_clinic(settings)}."
-    return [
-        pdf_layout.masthead("Before you exercise", chart.patient, settings, long_date(chart.as_of)),
-        pdf_layout.box([text(go, pdf_layout.HEADING), text(how)], shaded=True),
-        heading("Until then"),
-        *bullets(_until_then(chart, screening)),
-        heading("Warning signs"),
-        advice.stop_box("Stop, rest and get help the same day if you feel:", call, settings),
+        go = N_("Go to the emergency department now.")
+        how = N_(
+            "Go even if you feel well. Do not drive. Call {emergency} if no one can take you. "
+            "Take our letter."
+        )
+    elif screening.same_day:
+        go = N_("Please see your doctor today.")
+    content = [
+        *advice.safety_text(partial(_, go), pdf_layout.HEADING),
+        *advice.safety_text(lambda: _(how).format(emergency=wording.emergency(settings))),
+    ]
+    return pdf_layout.box(content, shaded=True)
+
+
+def _while_you_wait(chart: Chart, screening: Screening, settings: Settings) -> bytes:
+    title = _("Before you exercise")
+    call = N_("Call your doctor, or call the clinic.")
+    if settings.clinic_phone:
+        call = N_("Call your doctor, or call us on {phone}.")
+    story = [
+        pdf_layout.masthead(title, chart.patient, settings, date_words(chart.as_of)),
+        *advice.translation_notice(),
+        _where_to_go(screening, settings),
+        advice.safety_heading(lambda: _("Until then")),
+        *advice.safety_bullets(partial(_until_then, chart, screening)),
+        advice.safety_heading(lambda: _("Warning signs")),
+        advice.stop_box(N_("Stop, rest and get help the same day if you feel:"), call, settings),
         *advice.when_to_get_help(screening, settings),
         *advice.after_a_fall(screening, settings),
     ]
+    size = advice.print_size(chart, screening)
+    return pdf_layout.render(story, title, chart.patient, settings, size=size)
 
 
 def _findings(chart: Chart, settings: Settings) -> list[Flowable]:

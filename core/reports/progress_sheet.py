@@ -12,56 +12,72 @@ from reportlab.platypus import Flowable
 
 from core.clinical.patient import Patient
 from core.errors import UserError
-from core.formatting import counted, long_date
+from core.formatting import long_date
 from core.lifelog.averages import monday_of
-from core.prescription.achievements import Achievements, GoalWeek
+from core.prescription.achievements import Achievements, GoalWeek, points_words
 from core.prescription.adherence import Verdict
-from core.reports import pdf_layout
+from core.reports import advice, pdf_layout
 from core.reports.pdf_layout import heading, text
 from core.settings import Settings
+from core.translation import _, date_words, ngettext, number_words
 
 WEEKS_SHOWN, MILESTONES_SHOWN = 6, 4
 LEAST_IN_TOTALS = 3  # people, or a total would show one person's figures
-TITLE = "My progress"
 
 
 def progress_sheet(
     patient: Patient, found: Achievements, enjoyed: Sequence[str], today: date, settings: Settings
 ) -> bytes:
     """Returns a PDF of the patient's goal, points and milestones."""
-    who = replace(patient, name=patient.name or TITLE)
-    goal = f"This week's goal: {found.goal}." if found.goal else found.paused
+    title = _("My progress")
+    who = replace(patient, name=patient.name or title)
+    goal = _("This week's goal: {goal}.").format(goal=found.goal) if found.goal else found.paused
     story: list[Flowable] = [
-        text(TITLE, pdf_layout.TITLE),
-        text(" · ".join(filter(None, [patient.name, long_date(today)])), pdf_layout.STRONG),
+        text(title, pdf_layout.TITLE),
+        text(" · ".join(filter(None, [patient.name, date_words(today)])), pdf_layout.STRONG),
+        *advice.translation_notice(),
         pdf_layout.box([text(goal, pdf_layout.STRONG)], shaded=True),
     ]
     if found.weeks:
-        streak = f", and {counted(found.streak, 'week')} kept in a row" if found.streak else ""
         story += [
-            heading(f"{found.points:,} points{streak}"),
+            heading(_score(found)),
             pdf_layout.grid(
-                ["Week from", "Goal", "Done", "Points", ""],
+                [_("Week from"), _("Goal"), _("Done"), _("Points"), ""],
                 map(_cells, found.weeks[-WEEKS_SHOWN:]),
                 [5, 3.4, 3.4, 3, 5],
             ),
-            text("A kept week earns 100 points. Doing more than the goal earns no more."),
+            text(_("A kept week earns 100 points. Doing more than the goal earns no more.")),
         ]
-    if found.milestones:
-        story += [heading("Milestones"), *pdf_layout.bullets(found.milestones[-MILESTONES_SHOWN:])]
+    if latest := found.milestones[-MILESTONES_SHOWN:]:
+        story += [heading(_("Milestones")), *pdf_layout.bullets(latest)]
     if found.goal and found.next_milestone:
-        story.append(text(found.next_milestone, pdf_layout.STEP, lead="Next to aim for:"))
+        story.append(text(found.next_milestone, pdf_layout.STEP, lead=_("Next to aim for:")))
     if enjoyed:
-        story.append(text(", ".join(enjoyed).lower(), pdf_layout.STEP, lead="In my diary lately:"))
-    return pdf_layout.render(story, TITLE, who, settings)
+        activities = ", ".join(map(_, enjoyed)).lower()
+        story.append(text(activities, pdf_layout.STEP, lead=_("In my diary lately:")))
+    return pdf_layout.render(story, title, who, settings)
+
+
+def _score(found: Achievements) -> str:
+    if not found.streak:
+        return points_words(found.points)
+    words = ngettext(
+        "{points} points, and {count} week kept in a row",
+        "{points} points, and {count} weeks kept in a row",
+        found.streak,
+    )
+    return words.format(points=number_words(found.points), count=found.streak)
 
 
 def _cells(week: GoalWeek) -> list[str]:
-    words = {Verdict.KEPT: "Well done", Verdict.UNDER_WAY: "Under way"}.get(week.verdict, "")
-    unit = "days" if week.in_days else "min"
-    done = "" if week.done is None else f"{min(week.done, week.goal)} {unit}"
-    said = "Go gently" if week.too_hard else words
-    return [long_date(week.starts), f"{week.goal} {unit}", done, str(week.points), said]
+    def amount(count: int) -> str:
+        days = ngettext("{count} day", "{count} days", count)
+        return (days if week.in_days else _("{count} min")).format(count=count)
+
+    words = {Verdict.KEPT: _("Well done"), Verdict.UNDER_WAY: _("Under way")}.get(week.verdict, "")
+    done = "" if week.done is None else amount(min(week.done, week.goal))
+    said = _("Go gently") if week.too_hard else words
+    return [date_words(week.starts), amount(week.goal), done, str(week.points), said]
 
 
 def class_sheet(name: str, members: Sequence[Achievements], settings: Settings) -> bytes:

@@ -2,25 +2,12 @@
 
 from collections.abc import Sequence
 
-from core.clinical.intensity import Intensity
 from core.clinical.zones import Target
-from core.formatting import counted
 from core.prescription.draft import ExerciseStage, PrescribedExercise
 from core.prescription.exercise_stages import load_words
 from core.prescription.plan import Week
 from core.settings import Settings
-
-FEELS = {Intensity.LIGHT: "Easy", Intensity.MODERATE: "Steady", Intensity.VIGOROUS: "Hard"}
-TALK_TEST = {
-    Intensity.LIGHT: "You can talk with ease.",
-    Intensity.MODERATE: "You can talk, but not sing.",
-    Intensity.VIGOROUS: "You can say just a few words at a time.",
-}
-STOP_SIGNS = (
-    "pain or tightness in your chest, neck, jaw or arm",
-    "dizzy, faint, confused, sick or cold and sweaty",
-    "very short of breath, or a racing or uneven pulse",
-)
+from core.translation import _
 
 
 def number_range(low: int, high: int) -> str:
@@ -39,11 +26,6 @@ def pulse(target: Target) -> str:
         return ""
     low = target.hr_from
     return number_range(low, target.hr_high) if low else f"up to {target.hr_high}"
-
-
-def either(options: Sequence[str]) -> str:
-    """Joins the options as "a, b or c"."""
-    return " or ".join(filter(None, [", ".join(options[:-1]), options[-1]]))
 
 
 def effort(target: Target) -> str:
@@ -65,22 +47,6 @@ def stage_words(practice: PrescribedExercise, stage: ExerciseStage) -> str:
     return ", ".join(filter(None, parts))
 
 
-def days(count: int) -> str:
-    """Formats a count as "1 day" or "3 days"."""
-    return counted(count, "day")
-
-
-def call_clinic(settings: Settings) -> str:
-    """Returns the words that ask the patient to call, with the clinic's number if it has one."""
-    return f"call us on {settings.clinic_phone}" if settings.clinic_phone else "call the clinic"
-
-
 def emergency(settings: Settings) -> str:
     """Returns the emergency number, or "an ambulance" if none is set."""
-    return settings.emergency_phone or "an ambulance"
-
-
-def call_emergency(settings: Settings) -> str:
-    """Returns the sentence that says when to call the emergency number."""
-    number = emergency(settings)
-    return f"Call {number} for chest pain that lasts 5 minutes, a collapse, or signs of a stroke."
+    return settings.emergency_phone or _("an ambulance")

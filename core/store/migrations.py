@@ -228,7 +228,7 @@ def _exercises(db: Database) -> None:
         "CREATE TABLE own_exercises (key TEXT PRIMARY KEY, exercise TEXT NOT NULL)",
         """CREATE TABLE translations (
             language TEXT PRIMARY KEY, catalogue TEXT NOT NULL,
-            checked_by TEXT NOT NULL, checked_on TEXT NOT NULL)""",
+            checked_by TEXT NOT NULL, checked_on TEXT NOT NULL, checked_digest TEXT NOT NULL)""",
     ):
         db.execute(statement)
 

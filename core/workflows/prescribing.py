@@ -15,7 +15,9 @@ from core.prescription.snapshot import PatientSnapshot
 from core.prescription.suggestion import Suggestion, suggest
 from core.store import drafts, prescriptions
 from core.store.clinic import Change, Clinic
+from core.translation import in_language
 from core.workflows.follow_up import carried_on
+from core.workflows.languages import code_of, read_language
 from core.workflows.roles import CLINICIAN, open_to
 from core.workflows.snapshots import read_snapshot
 
@@ -91,9 +93,11 @@ def save_signed(
     exceeded = list(beyond(draft, suggestion))
     if exceeded and not draft.reason.strip():
         raise FieldError("reason", " ".join([*exceeded, "Record your reason."]))
-    current, withdrawn = (
-        handout(plan, suggestion, snapshot.settings, prescriber, mark) for mark in ("", NOT_CURRENT)
-    )
+    with in_language(read_language(change.db, code_of(snapshot.chart))):
+        current, withdrawn = (
+            handout(plan, suggestion, snapshot.settings, prescriber, mark)
+            for mark in ("", NOT_CURRENT)
+        )
     context = {"limits": asdict(suggestion.limits), "basis": suggestion.basis, "exceeded": exceeded}
     context |= {"unanswered": suggestion.screening.questions, "meanings": snapshot.chart.meanings}
     signed = prescriptions.add(

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
-from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,12 +18,16 @@ from core.prescription.signed import SignedPlan, Status
 from core.prescription.snapshot import PatientSnapshot
 from core.prescription.suggestion import Suggestion
 from core.reports import overview
+from core.reports.catalogues import language_for
+from core.reports.pdf_joining import joined
 from core.settings import Settings
 from core.store import prescriptions
 from core.store.clinic import Change, Clinic
+from core.translation import ENGLISH, Language, in_language
 from core.workflows.access import settings_of
 from core.workflows.achievements import achievements
 from core.workflows.activity import day_logs
+from core.workflows.languages import code_of, language_of
 from core.workflows.risk import assess
 from core.workflows.roles import ANYONE, CLINICIAN, open_to
 from core.workflows.snapshots import snapshot_of
@@ -44,13 +47,20 @@ class Document:
 
 
 def draft_document(
-    suggestion: Suggestion, settings: Settings, draft: Draft | None = None
+    suggestion: Suggestion,
+    settings: Settings,
+    draft: Draft | None = None,
+    language: Language | None = None,
 ) -> Document:
-    """Returns the handout of an unsigned plan, marked DRAFT."""
+    """Returns the handout of an unsigned plan, marked DRAFT.
+
+    `language` is the patient's, from `language_of`. Without it, the shipped catalogue is used.
+    """
     from core.reports.handout import DRAFT, handout
 
     pages: dict[Part | int, int] = {}
-    pdf = handout(plan_from(suggestion, draft), suggestion, settings, "", DRAFT, pages)
+    with in_language(language or language_for(code_of(suggestion.chart))):
+        pdf = handout(plan_from(suggestion, draft), suggestion, settings, "", DRAFT, pages)
     kind = "draft interim plan" if suggestion.screening.interim else "draft plan"
     return Document((suggestion.chart.patient.patient_id,), kind, pdf, pages=pages)
 
@@ -65,34 +75,27 @@ def signed_document(clinic: Clinic, patient_id: str, number: int) -> Document:
     with clinic.reading() as db:
         pdf = prescriptions.pdf(db, number, current)
     if current and snapshot.as_of >= standing.signed.day(1):
-        pdf = _with_this_week(snapshot, standing.signed, pdf)
+        with in_language(language_of(clinic, code_of(snapshot.chart))):
+            pdf = _with_this_week(snapshot, standing.signed, pdf)
     kind = f"{'signed' if current else standing.status} plan"
     return Document((snapshot.patient.patient_id,), kind, pdf, number=number)
 
 
 def _with_this_week(snapshot: PatientSnapshot, signed: SignedPlan, pdf: bytes) -> bytes:
-    from pypdf import PdfWriter
-
     from core.reports.handout import this_week
     from core.reports.handout.sheet import Sheet
 
     sheet = Sheet(signed.plan, snapshot.chart, snapshot.screening, snapshot.settings)
-    joined = PdfWriter()
-    for part in (this_week(sheet, signed.signed_on), pdf):
-        joined.append(BytesIO(part))
-    joined.write(output := BytesIO())
-    return output.getvalue()
+    return joined(this_week(sheet, signed.signed_on), pdf)
 
 
-def letter_document(snapshot: PatientSnapshot) -> Document:
-    """Returns the letter to the doctor, with the patient's sheet."""
+def letter_document(snapshot: PatientSnapshot, language: Language | None = None) -> Document:
+    """Returns the letter to the doctor, with the patient's sheet. See `draft_document`."""
     from core.reports.letter import letter
 
-    return Document(
-        (snapshot.patient.patient_id,),
-        "letter and patient's sheet",
-        letter(snapshot.chart, snapshot.screening, snapshot.settings),
-    )
+    with in_language(language or language_for(code_of(snapshot.chart))):
+        pdf = letter(snapshot.chart, snapshot.screening, snapshot.settings)
+    return Document((snapshot.patient.patient_id,), "letter and patient's sheet", pdf)
 
 
 @open_to(CLINICIAN)
@@ -136,9 +139,9 @@ def progress_document(clinic: Clinic, patient_id: str) -> Document:
         and (snapshot.as_of - each.entry.on).days <= snapshot.settings.recent_days
     )
     enjoyed = [words for words, _ in lately.most_common(4)]
-    pdf = progress_sheet(
-        snapshot.patient, achievements(clinic, snapshot), enjoyed, snapshot.as_of, snapshot.settings
-    )
+    with in_language(language_of(clinic, code_of(snapshot.chart))):
+        found = achievements(clinic, snapshot)
+        pdf = progress_sheet(snapshot.patient, found, enjoyed, snapshot.as_of, snapshot.settings)
     return Document((snapshot.patient.patient_id,), "progress sheet", pdf)
 
 
@@ -150,11 +153,13 @@ def brand_names() -> list[str]:
 
 
 @open_to(*ANYONE)
-def help_document(clinic: Clinic, brand: str) -> Document:
-    """Returns one brand's export instructions."""
+def help_document(clinic: Clinic, brand: str, language: str = ENGLISH.code) -> Document:
+    """Returns one brand's export instructions, in the language that has this code."""
     from core.reports.export_help import brands, help_sheet
 
-    return Document((), "export instructions", help_sheet(brands()[brand], settings_of(clinic)))
+    with in_language(language_of(clinic, language)):
+        pdf = help_sheet(brands()[brand], settings_of(clinic))
+    return Document((), "export instructions", pdf)
 
 
 @open_to(*ANYONE)

@@ -4,23 +4,25 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from core.store.clinic import Clinic
-from core.workflows.roles import ADMINISTRATOR
+from core.workflows.roles import ADMINISTRATOR, CLINICIAN
 from gui.settings.audit import AuditView
 from gui.settings.backups import BackupsView
 from gui.settings.clinic import ClinicSettings
+from gui.settings.languages import LanguagesView
 from gui.settings.users import PasswordDialog, UsersView
 from gui.widgets.controls import button, label
 from gui.widgets.layouts import column, row, tab_widget
 
 
 class SettingsPage(QWidget):
-    """The Settings page. Only an administrator gets its tabs."""
+    """The Settings page. An administrator gets its tabs, and a clinician the languages."""
 
     saved = Signal()
 
     def __init__(self, clinic: Clinic, roles: list[str]) -> None:
         super().__init__()
         self.clinic = ClinicSettings(clinic) if ADMINISTRATOR in roles else None
+        self.languages = LanguagesView(clinic)
         if self.clinic:
             self.users, self.audit = UsersView(clinic), AuditView(clinic)
             self.backups = BackupsView(clinic)
@@ -31,7 +33,10 @@ class SettingsPage(QWidget):
                 ("Users", self.users),
                 ("Backups", self.backups),
                 ("Audit trail", self.audit),
+                ("Languages", self.languages),
             )
+        elif CLINICIAN in roles:
+            self.tabs = tab_widget(("Languages", self.languages))
         top = row(
             label("Settings", "title"),
             None,
@@ -39,7 +44,8 @@ class SettingsPage(QWidget):
             button("Change my password…", lambda: PasswordDialog(self, clinic).open()),
         )
         others = label("An administrator looks after the clinic's settings and users.", "muted")
-        self.setLayout(column(top, *([self.tabs] if self.clinic else [others, None]), margin=16))
+        below = self.tabs if CLINICIAN in roles else None
+        self.setLayout(column(top, *([self.tabs] if self.clinic else [others, below]), margin=16))
 
     def may_leave(self) -> bool:
         """Asks about unsaved settings, and returns whether the page may be left."""
