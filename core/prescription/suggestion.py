@@ -6,6 +6,7 @@ from functools import cached_property
 
 from core.clinical import sources, zones
 from core.clinical.chart import Chart
+from core.clinical.conditions import known_diseases
 from core.clinical.demands import Demand
 from core.clinical.falls import HIGH_RISK_REVIEW_WEEKS, Tier
 from core.clinical.fields import FIELDS
@@ -27,7 +28,7 @@ from core.prescription.programmes import programme_for
 from core.prescription.target import GUIDELINE, SHORTEST_PLAN, aim
 
 STEP_GAIN, STEP_TARGET = 2000, 7000  # ACSM: add about 2,000 a day on the way to 7,000
-_SLOW_TO_MODERATE = (Need.GENTLE_START, Need.STRENGTH_FIRST, Need.SHORT_START)
+_SLOW_TO_MODERATE = {Need.GENTLE_START, Need.STRENGTH_FIRST}
 CONFIRMED_ON_THE_DAY = ("resting_hr", "systolic", "diastolic", "symptoms", "contraindications")
 
 
@@ -67,7 +68,7 @@ def suggest(
     start, basis = carried_on or starting_dose(chart, screening, recent_days)
     start, goal = start.within(screening), aim(chart, screening, wanted_gain, dose_model)
     modes = suggested_modes(chart, screening, start.intensity)
-    slowly = not screening.needs.isdisjoint(_SLOW_TO_MODERATE)
+    slowly = known_diseases(chart.conditions) or screening.needs & _SLOW_TO_MODERATE
     doses = progression(start, goal.dose, GUIDELINE.minutes if slowly else MODERATE_FROM_MINUTES)
     stages = [Stage(limits.weeks_per_step, dose) for dose in doses]
     if Need.STRENGTH_FIRST in screening.needs and not carried_on:
