@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 
 from reportlab.lib.styles import ParagraphStyle
-from reportlab.platypus import Flowable, KeepTogether, Table
+from reportlab.platypus import Flowable, KeepTogether
 
 from core import translation
 from core.clinical.chart import Chart
@@ -62,7 +62,7 @@ def has_typed_words(draft: Draft, chart: Chart) -> bool:
     return own_steps or any(typed)
 
 
-def stop_box_for_plan(settings: Settings) -> Flowable:
+def stop_box_for_plan(settings: Settings) -> list[Flowable]:
     """Returns the box of warning signs for someone who has a plan."""
     then = N_("Then call the clinic before you exercise again.")
     if settings.clinic_phone:
@@ -70,8 +70,9 @@ def stop_box_for_plan(settings: Settings) -> Flowable:
     return stop_box(N_("Stop and rest if you feel:"), then, settings)
 
 
-def stop_box(opening: str, then: str, settings: Settings) -> Flowable:
-    """Returns the box of warning signs, with `opening` above them and `then` below.
+def stop_box(opening: str, then: str, settings: Settings) -> list[Flowable]:
+    """Returns the box of warning signs, with `opening` above them and `then` below, and a second
+    box in English if that is needed.
 
     Both are messages in English, and `then` may hold `{phone}`.
     """
@@ -95,11 +96,7 @@ def stop_box(opening: str, then: str, settings: Settings) -> Flowable:
             ]
         )
 
-    if translation.current().checked:
-        return box()
-    # Two rows, since in large print one page may not hold both boxes.
-    style = [(f"{side}PADDING", (0, 0), (-1, -1), 0) for side in ("LEFT", "RIGHT", "BOTTOM")]
-    return Table([[box()], [in_english(box)]], ["100%"], style=style, spaceAfter=4)
+    return [box()] if translation.current().checked else [box(), in_english(box)]
 
 
 def safety_text(

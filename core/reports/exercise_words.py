@@ -14,3 +14,16 @@ def dose_words(practice: PrescribedExercise, stage: ExerciseStage) -> str:
 def stage_words(practice: PrescribedExercise, stage: ExerciseStage) -> str:
     """Returns a stage's exercise with its dose."""
     return f"{practice.rung(stage).name}, {dose_words(practice, stage)}"
+
+
+def full_words(practice: PrescribedExercise, stage: ExerciseStage) -> str:
+    """Returns a stage's exercise and dose, with any side, hold and times a day."""
+    side = f"{practice.side} side" if practice.side else "each side"
+    hold = practice.hold_in(stage)
+    parts = (
+        stage_words(practice, stage),
+        side if practice.rung(stage).each_side else "",
+        f"held {hold} s" if hold else "",
+        f"{practice.times_a_day} times a day" if practice.times_a_day > 1 else "",
+    )
+    return ", ".join(filter(None, parts))

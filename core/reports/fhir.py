@@ -13,6 +13,7 @@ from core.lifelog.days import Day
 from core.models.risk.model import Risk, Unavailable
 from core.prescription.signed import PlanStanding, Status
 from core.reports import wording
+from core.reports.exercise_words import full_words
 
 Resource = dict[str, Any]
 _TERMS = "http://terminology.hl7.org/CodeSystem"
@@ -160,9 +161,7 @@ def _care_plan(standing: PlanStanding) -> Resource:
             f"Borg 6-20 effort {target.rpe_low}-{target.rpe_high}{pulse}"
         )
     for each in plan.draft.practices:
-        stages = (
-            f"from week {stage.week}, {wording.stage_words(each, stage)}" for stage in each.stages
-        )
+        stages = (f"from week {stage.week}, {full_words(each, stage)}" for stage in each.stages)
         doses.append(f"{each.days} days a week: {'; '.join(stages)}")
     notes = [f"The signed handout has the cautions. This plan is {standing.status}."]
     notes += standing.reasons

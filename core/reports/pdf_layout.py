@@ -27,7 +27,7 @@ from core.reports import fonts
 from core.reports.typesetting.bidi import isolated
 from core.reports.typesetting.paragraph import shaped_paragraph
 from core.settings import Settings
-from core.translation import _, date_words
+from core.translation import _, bilingual, date_words
 
 _ONE_AT_A_TIME = threading.Lock()  # every document reads from the same open fonts
 MARGIN = 15 * mm
@@ -194,7 +194,7 @@ def render(
     width, height = (each / scale for each in paper)
     margin, edge, baseline = MARGIN / scale, 12 * mm / scale, 9 * mm / scale
     fictitious = _("Fictitious patient") if settings.fictitious and patient else ""
-    marks = filter(None, [status, fictitious])
+    marks = filter(None, [bilingual(status), fictitious])
     name = text(
         patient.display_name if patient else settings.clinic_name,
         lead="".join(f"{mark} · " for mark in marks),

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 
 from core.clinical.zones import Target
-from core.prescription.draft import ExerciseStage, PrescribedExercise
-from core.prescription.exercise_stages import load_words
 from core.prescription.plan import Week
 from core.settings import Settings
 from core.translation import _
@@ -31,20 +29,6 @@ def pulse(target: Target) -> str:
 def effort(target: Target) -> str:
     """Formats the target's range of effort, out of 10."""
     return number_range(*target.out_of_ten)
-
-
-def stage_words(practice: PrescribedExercise, stage: ExerciseStage) -> str:
-    """Describes one stage of an exercise for a clinician."""
-    exercise, hold = practice.rung(stage), practice.hold_in(stage)
-    side = f"{practice.side} side" if practice.side else "each side"
-    parts = (
-        f"{exercise.name}, {stage.sets} × {stage.amount} {exercise.unit}",
-        side if exercise.each_side else "",
-        f"held {hold} s" if hold else "",
-        load_words(exercise, stage.load),
-        f"{practice.times_a_day} times a day" if practice.times_a_day > 1 else "",
-    )
-    return ", ".join(filter(None, parts))
 
 
 def emergency(settings: Settings) -> str:

@@ -12,9 +12,9 @@ from core.reports.handout import aerobic, carer, diary, moves, timetable
 from core.reports.handout.sheet import Part, Sheet
 from core.reports.pdf_layout import text
 from core.settings import Settings
-from core.translation import _, date_words
+from core.translation import N_, _, bilingual, date_words
 
-DRAFT, NOT_CURRENT = "DRAFT", "NOT CURRENT"
+DRAFT, NOT_CURRENT = N_("DRAFT"), N_("NOT CURRENT")
 
 
 def handout(
@@ -59,6 +59,7 @@ def this_week(sheet: Sheet, signed_on: date) -> bytes:
         pdf_layout.masthead(title, sheet.chart.patient, sheet.settings, date_words(today)),
         *advice.translation_notice(),
         text(words.format(date=date_words(signed_on))),
+        *_expiry(plan, signed_on),
     ]
     story = [*_first_page(sheet, top, week, []), *moves.amounts_in(sheet, week)]
     return pdf_layout.render(story, title, sheet.chart.patient, sheet.settings, "", sheet.size)
@@ -66,43 +67,55 @@ def this_week(sheet: Sheet, signed_on: date) -> bytes:
 
 def _warning(mark: str) -> list[Flowable]:
     warnings = {
-        DRAFT: _("Do not start until it is signed."),
-        NOT_CURRENT: _("Do not follow this plan."),
+        DRAFT: N_("Do not start until it is signed."),
+        NOT_CURRENT: N_("Do not follow this plan."),
     }
-    return [text(warnings[mark], pdf_layout.HEADING, lead=f"{mark}.")] if mark else []
+    lead = f"{bilingual(mark)}."
+    return [text(bilingual(warnings[mark]), pdf_layout.HEADING, lead=lead)] if mark else []
 
 
 def _opening(sheet: Sheet, title: str, prescriber: str) -> list[Flowable]:
     plan, today = sheet.plan, sheet.chart.as_of
     review = today + timedelta(weeks=min(plan.draft.review_weeks, len(plan.weeks)))
-    last_day = today + timedelta(weeks=len(plan.weeks), days=-1)
-    review = min(review, last_day) if plan.interim else review
+    review = min(review, _last_day(plan, today)) if plan.interim else review
     signed = _("Signed by {name}.").format(name=prescriber) if prescriber else ""
     again = _("See us again by {date}.").format(date=date_words(review))
     story = [
         pdf_layout.masthead(title, sheet.chart.patient, sheet.settings, date_words(today)),
-        *advice.translation_notice(),
+        *advice.translation_notice(advice.has_typed_words(plan.draft, sheet.chart)),
         text(f"{signed} {again}".strip()),
+        *_expiry(plan, today),
     ]
-    if plan.interim:
-        ends = _("This plan ends on {date}.").format(date=date_words(last_day))
-        gentle = _("It is a gentle start, until your doctor says that you can do more.")
-        story.append(text(gentle, lead=ends))
     if plan.draft.goal.strip():
         story.append(text(plan.draft.goal, lead=_("My goal:")))
     return story
 
 
+def _last_day(plan: Plan, signed_on: date) -> date:
+    return signed_on + timedelta(weeks=len(plan.weeks), days=-1)
+
+
+def _expiry(plan: Plan, signed_on: date) -> list[Flowable]:
+    ends = _("This plan ends on {date}.").format(date=date_words(_last_day(plan, signed_on)))
+    gentle = _("It is a gentle start, until your doctor says that you can do more.")
+    return [text(gentle, lead=ends)] if plan.interim else []
+
+
 def _first_page(
     sheet: Sheet, top: list[Flowable], week: int, note: list[Flowable]
 ) -> list[Flowable]:
-    """The pictures shrink until the stop box fits. If it still does not, it comes first."""
-    stop = advice.stop_box_for_plan(sheet.settings)
+    """The pictures shrink, and less important parts move on, until the stop box fits on page 1.
+
+    If it still does not, it comes before the timetable.
+    """
+    stop, *in_english = advice.stop_box_for_plan(sheet.settings)
     care = advice.gravest(sheet.chart, sheet.screening, has_walking(sheet.plan.draft.modes))
-    for after in (care, []):
-        for width in timetable.PICTURE_WIDTHS:
-            page = [*top, *timetable.week_table(sheet, week, width), *note, stop]
-            if pdf_layout.height_of([*page, *after], sheet.width) <= sheet.height:
-                return page
-    table = timetable.week_table(sheet, week, timetable.PICTURE_WIDTHS[1])
-    return [*top, stop, CondPageBreak(150), *table, *note]
+    tables = [timetable.week_table(sheet, week, width) for width in timetable.PICTURE_WIDTHS]
+    heights = [pdf_layout.height_of([*top, *table, stop], sheet.width) for table in tables]
+    for wanted in ([*note, *in_english, *care], [*note, *in_english], note, []):
+        room = sheet.height - pdf_layout.height_of(wanted, sheet.width)
+        for table, height in zip(tables, heights, strict=True):
+            if height <= room:
+                before, after = (note, []) if wanted else ([], note)
+                return [*top, *table, *before, stop, *in_english, *after]
+    return [*top, stop, *in_english, *note, CondPageBreak(150), *tables[1]]

@@ -14,7 +14,7 @@ from core.reports import pdf_layout, wording
 from core.reports.handout.effort_scale import effort_scale, feels, talk_test
 from core.reports.handout.sheet import Part, Sheet
 from core.reports.pdf_layout import heading, text
-from core.translation import _, listed, ngettext
+from core.translation import _, listed, ngettext, number_words
 
 WARM_UP, LONG_WARM_UP = 5, 10  # minutes
 
@@ -85,7 +85,7 @@ def _notes(sheet: Sheet) -> Iterator[str]:
             words = _("From week {week} you may also: {what}.")
             yield words.format(week=week, what=listed(later, either=True))
     if goal := plan.draft.step_goal:
-        yield _("Aim for {count} steps a day by the last week.").format(count=f"{goal:,}")
+        yield _("Aim for {count} steps a day by the last week.").format(count=number_words(goal))
 
 
 def _warm_up(sheet: Sheet) -> Iterator[str]:

@@ -31,19 +31,22 @@ def carer_page(sheet: Sheet) -> list[Flowable]:
         _("Let them do the work. Never pull on an arm, or force a joint."),
         _("Help them to fill in the diary."),
     ]
-    fall = [
-        _("Do not lift them. Keep them warm."),
-        _(
-            "Call {emergency} if they are hurt or cannot get up, blacked out, or hit their head."
-        ).format(emergency=wording.emergency(sheet.settings)),
-        _("Tell us about each fall."),
-    ]
+    fall = advice.safety_bullets(
+        lambda: [
+            _("Do not lift them. Keep them warm."),
+            _(
+                "Call {emergency} if they are hurt or cannot get up, blacked out, or hit their "
+                "head."
+            ).format(emergency=wording.emergency(sheet.settings)),
+            _("Tell us about each fall."),
+        ]
+    )
     return [
         sheet.anchor(Part.CARER),
         text(_("For the person who helps"), pdf_layout.TITLE),
         *(heading(_("Before you start")), *bullets(before)),
         *(heading(_("While they exercise")), *bullets(during)),
-        *(heading(_("If they fall")), *bullets(fall)),
+        *(heading(_("If they fall")), *fall),
         text(_("Watch for these signs, which are also on their first page.")),
-        advice.stop_box_for_plan(sheet.settings),
+        *advice.stop_box_for_plan(sheet.settings),
     ]

@@ -12,7 +12,7 @@ from core.prescription.draft import ExerciseStage, PrescribedExercise
 from core.prescription.exercise_stages import BOTTLE_KG, TIN_KG
 from core.prescription.exercises import Counted, Equipment, Exercise, ExerciseKind
 from core.prescription.timetable import exercise_weekdays
-from core.reports import pdf_layout, wording
+from core.reports import advice, pdf_layout, wording
 from core.reports.handout.sheet import Sheet, move_number
 from core.reports.pdf_layout import bullets, heading, text
 from core.translation import _, day_name, listed, ngettext
@@ -71,6 +71,7 @@ def _how_to(sheet: Sheet) -> list[Flowable]:
         lines = [_("Use a high, firm chair with no wheels.")]
     if any(Equipment.COUNTER in exercise.equipment for exercise, _stage in stages):
         lines.append(_("Hold a fixed counter, never a chair or a walking aid that can move."))
+    lines.append(_("In a picture, the dark part of the body is the one that works."))
     lines.append(_("Keep breathing. Never hold your breath."))
     if any(stage.sets > 1 for _exercise, stage in stages):
         lines.append(_("A set is one go at a move. Rest for up to a minute between sets."))
@@ -100,6 +101,11 @@ def _how_to(sheet: Sheet) -> list[Flowable]:
 
 
 def _pain_rule(sheet: Sheet) -> list[Flowable]:
+    lines = advice.safety_bullets(lambda: _pain_lines(sheet))
+    return [KeepTogether([heading(_("If a move hurts")), *lines])]
+
+
+def _pain_lines(sheet: Sheet) -> list[str]:
     if fragile_bones(sheet.chart):
         lines = [_("Stop the move, and call us.")]
     else:
@@ -111,7 +117,7 @@ def _pain_rule(sheet: Sheet) -> list[Flowable]:
             _("This is for joints and muscles. With chest pain, always stop."),
         )
         lines = [each.format(**numbers) for each in rules]
-    return [KeepTogether([heading(_("If a move hurts")), *bullets(lines)])]
+    return lines
 
 
 def _card(

@@ -5,11 +5,11 @@ from dataclasses import replace
 from reportlab.platypus import Flowable, Table
 
 from core.prescription.timetable import TimetableDay, timetable
-from core.reports import pdf_layout
+from core.reports import advice, pdf_layout
 from core.reports.handout import aerobic
 from core.reports.handout.sheet import Sheet, move_number
 from core.reports.pdf_layout import heading, text
-from core.translation import _, day_name, listed, ngettext
+from core.translation import N_, _, day_name, listed, ngettext
 
 PICTURE_WIDTHS = (84, 68, 54, 44, 34)  # points, from the best to the least
 
@@ -22,8 +22,8 @@ def week_table(sheet: Sheet, week: int, picture_width: float) -> list[Flowable]:
     rows = [_row(sheet, week, day, names, picture_width) for day, names in alike.items()]
     story = [heading(_("Your week")), pdf_layout.ruled_rows(rows)]
     if cap := sheet.plan.heart_rate_cap:
-        limit = _("Never let your pulse go over {pulse}.").format(pulse=cap)
-        story.append(text(limit, pdf_layout.STRONG))
+        limit = N_("Never let your pulse go over {pulse}.")
+        story += advice.safety_text(lambda: _(limit).format(pulse=cap), pdf_layout.STRONG)
     return story
 
 
