@@ -135,7 +135,7 @@ def _sugar_advice(low: str, insulin: bool) -> Advice:
         )
     return Advice(
         "Test your blood sugar first. Under {glucose}: eat 15\xa0g of fast sugar. "
-        "Under 3.9 (70): do not start. Carry sugar. A low can come hours later.",
+        "Under 3.9 mmol/L (70 mg/dL): do not start. Carry sugar. A low can come hours later.",
         glucose=low,
     )
 

@@ -90,8 +90,12 @@ def grid(
     shares: Sequence[float],
     size: ParagraphStyle = BODY,
     tight: bool = False,
+    width: float = 0,
 ) -> Table:
-    """Returns a ruled table. `shares` are the relative widths of its columns."""
+    """Returns a ruled table. `shares` are the relative widths of its columns.
+
+    Given the table's `width`, a column takes room from the others rather than split a word.
+    """
     strong = ParagraphStyle("header", size, fontName=fonts.BOLD)
     cells = [
         [text(cell, strong) for cell in header],
@@ -106,6 +110,12 @@ def grid(
         ("RIGHTPADDING", (0, 0), (-1, -1), 0),
         ("LEFTPADDING", (0, 0), (-1, -1), 3),
     ]
+    if width:
+        least = [max(cell.minWidth() for cell in each) + 5 for each in zip(*cells, strict=True)]
+        usual = [width * share / sum(shares) for share in shares]
+        spare = [max(each - needed, 0) for each, needed in zip(usual, least, strict=True)]
+        kept = max(width - sum(least), 0) / (sum(spare) or 1)
+        shares = [needed + kept * each for needed, each in zip(least, spare, strict=True)]
     widths = [f"{100 * share / sum(shares)}%" for share in shares]
     return Table(cells, widths, style=style, repeatRows=1, spaceBefore=4, spaceAfter=6)
 

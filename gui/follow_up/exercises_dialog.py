@@ -13,13 +13,13 @@ from core.store.clinic import Clinic
 from core.workflows.follow_up import record_exercises
 from gui.widgets.controls import Button, button, label, named, restyle
 from gui.widgets.form import Dropdown, FormDialog, NumberBox
-from gui.widgets.layouts import column, panel, row
+from gui.widgets.layouts import Stretched, panel, row
 
 DONE = {Done.MOST: "Most days", Done.SOME: "Some days", Done.NONE: "Not done"}
-FELT = {Felt.EASY: "Easy", Felt.RIGHT: "Right", Felt.HARD: "Too hard"}
+FELT = {Felt.EASY: "Easy", Felt.RIGHT: "About right", Felt.HARD: "Too hard"}
 MOVES = {Move.UP: "▲ Go up", Move.STAY: "● Stay", Move.DOWN: "▼ Go down"}
 _TONES = {Move.UP: "good", Move.STAY: "plain", Move.DOWN: "caution"}
-_HEADINGS = ("Exercise, and the step reached", "Done", "Felt", "Pain", "Next day", "Proposal")
+_HEADINGS = ("Exercise, and the step reached", "Done", "Felt", "Pain", "Next day")
 
 
 def proposal_words(practice: PrescribedExercise, proposal: Proposal) -> str:
@@ -28,7 +28,7 @@ def proposal_words(practice: PrescribedExercise, proposal: Proposal) -> str:
 
 
 class ExerciseAnswers(QObject):
-    """One exercise's controls, as `cells` for a row of the dialog's grid."""
+    """One exercise's controls, and the proposal that they lead to."""
 
     def __init__(self, snapshot: PatientSnapshot, place: int) -> None:
         super().__init__()
@@ -54,8 +54,8 @@ class ExerciseAnswers(QObject):
             self._felt.addButton(each)
         self.pain = named(f"Worst pain out of 10, {name}", NumberBox(0, 10, 0))
         self.lasting = named(f"Pain or swelling the next day, {name}", QCheckBox("Sore"))
-        self.proposal = label(role="banner")
-        self.proposal.setMinimumWidth(230)
+        self.proposal = label(role="banner", wrap=False)
+        self.proposal.setStyleSheet("padding: 2px 8px")
         if stored:
             self.step.choose(stored.week)
             self.done.choose(stored.done)
@@ -63,9 +63,8 @@ class ExerciseAnswers(QObject):
             self.pain.setValue(stored.pain)
             self.lasting.setChecked(stored.lasting)
         self.cells: list[QWidget] = [
-            panel(column(label(f"{place + 1}. {name}"), self.step, spacing=1)),
-            *(self.done, panel(row(*self.felt.values(), spacing=2))),
-            *(self.pain, self.lasting, self.proposal),
+            *(label(f"{place + 1}. {name}", "heading", wrap=False), self.done),
+            *(panel(row(*self.felt.values(), spacing=2)), self.pain, self.lasting),
         ]
         changes = self.step.currentIndexChanged, self.done.currentIndexChanged
         for signal in (
@@ -107,20 +106,24 @@ class ExercisesDialog(FormDialog):
         self.answers = [ExerciseAnswers(snapshot, place) for place in places]
         grid = QGridLayout()
         grid.setHorizontalSpacing(10)
-        grid.setVerticalSpacing(4)
-        grid.setColumnStretch(len(_HEADINGS) - 1, 1)
-        headings = [label(each, "small", wrap=False) for each in _HEADINGS]
-        for line, cells in enumerate([headings, *(each.cells for each in self.answers)]):
-            for at, cell in enumerate(cells):
+        grid.setVerticalSpacing(2)
+        for at, words in enumerate(_HEADINGS):
+            grid.addWidget(label(words, "small", wrap=False), 0, at)
+        for place, each in enumerate(self.answers):
+            line = 3 * place + 1
+            for at, cell in enumerate(each.cells):
                 grid.addWidget(cell, line, at)
+            grid.addWidget(each.step, line + 1, 0)
+            grid.addWidget(each.proposal, line + 1, 1, 1, len(_HEADINGS) - 1)
+            grid.setRowMinimumHeight(line + 2, 6)
         self.all_felt = {
             felt: button(f"All {FELT[felt].lower()}", partial(self._set_all, felt))
             for felt in (Felt.EASY, Felt.RIGHT)
         }
         hint = "In the last two weeks. Easy means 2 or more to spare, twice running."
-        top = row(label(hint, "muted", wrap=False), None, *self.all_felt.values())
+        top = row(Stretched(label(hint, "muted")), *self.all_felt.values())
         title = f"How the exercises went for {snapshot.patient.display_name}"
-        super().__init__(parent, title, {}, "Save", top, grid, width=1080)
+        super().__init__(parent, title, {}, "Save", top, grid, width=780)
         self.all_felt[Felt.EASY].setFocus()
 
     def _set_all(self, felt: Felt) -> None:

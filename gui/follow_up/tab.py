@@ -141,7 +141,9 @@ class FollowUpTab(PatientTab):
             title, tone, why = "Superseded", "plain", "A later plan replaced this one."
         action = button_row("Draft the next plan", self.next_plan_wanted.emit, primary=True)
         verdict = label(title, "verdict", tone=tone)
-        advice = card(verdict, label(why), None if status is Status.SUPERSEDED else action)
+        whole = found.advice is Advice.REASSESS or not found.standing.signed.plan.draft.modes
+        about = label("The plan" if whole else "Aerobic part", "heading")
+        advice = card(about, verdict, label(why), None if status is Status.SUPERSEDED else action)
         retest = card(label("Retest", "heading"), label(_retest(found)), None)
         fill(self._cards, Stretched(advice), Stretched(retest))
         excesses = [

@@ -110,12 +110,14 @@ def _first_page(
     """
     stop, *in_english = advice.stop_box_for_plan(sheet.settings)
     care = advice.gravest(sheet.chart, sheet.screening, has_walking(sheet.plan.draft.modes))
-    tables = [timetable.week_table(sheet, week, width) for width in timetable.PICTURE_WIDTHS]
+    pictured = [timetable.week_table(sheet, week, width) for width in timetable.PICTURE_WIDTHS]
+    tables = [*pictured, timetable.week_table(sheet, week, 0)]
     heights = [pdf_layout.height_of([*top, *table, stop], sheet.width) for table in tables]
-    for wanted in ([*note, *in_english, *care], [*note, *in_english], note, []):
+    everything = [*note, *in_english, *care]
+    for wanted, choices in ((everything, pictured), (note, tables), ([], tables)):
         room = sheet.height - pdf_layout.height_of(wanted, sheet.width)
-        for table, height in zip(tables, heights, strict=True):
+        for table, height in zip(choices, heights, strict=False):
             if height <= room:
                 before, after = (note, []) if wanted else ([], note)
                 return [*top, *table, *before, stop, *in_english, *after]
-    return [*top, stop, *in_english, *note, CondPageBreak(150), *tables[1]]
+    return [*top, stop, *note, CondPageBreak(150), *pictured[1], *in_english]

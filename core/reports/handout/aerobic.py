@@ -10,7 +10,7 @@ from core.clinical.precaution import Need
 from core.prescription.aerobic_modes import MODES
 from core.prescription.dose import MODERATE_FROM_MINUTES
 from core.prescription.plan import Plan
-from core.reports import pdf_layout, wording
+from core.reports import wording
 from core.reports.handout.effort_scale import effort_scale, feels, talk_test
 from core.reports.handout.sheet import Part, Sheet
 from core.reports.pdf_layout import heading, text
@@ -62,7 +62,7 @@ def _weeks(sheet: Sheet) -> list[Flowable]:
     shares = [3, 2.4, 3.4, 4.4, 4][:shown]
     return [
         heading(_("Your minutes, week by week")),
-        pdf_layout.grid(header[:shown], [row[:shown] for row in rows], shares),
+        sheet.grid([line[:shown] for line in (header, *rows)], shares),
         *(text(line) for line in _notes(sheet)),
     ]
 

@@ -4,7 +4,6 @@ from datetime import timedelta
 
 from reportlab.platypus import CondPageBreak, Flowable, KeepTogether
 
-from core.reports import pdf_layout
 from core.reports.handout.sheet import Part, Sheet
 from core.reports.pdf_layout import heading, text
 from core.translation import _, date_words, day_name
@@ -38,9 +37,7 @@ def _week(sheet: Sheet, number: int) -> Flowable:
     rows = [[title, *[""] * 7] for title, wanted in titles.items() if wanted]
     week = _("Week {week}, {date}").format(week=number, date=date_words(start, year=False))
     scores = [_("Worst pain, 0 to 10:"), *([_("Effort in your minutes:")] if draft.modes else [])]
-    table = pdf_layout.grid(
-        [week, *days], rows, [3.4 if letters > 2 else 2.6, *[1] * 7], tight=True
-    )
+    table = sheet.grid([[week, *days], *rows], [3.4 if letters > 2 else 2.6, *[1] * 7])
     return KeepTogether([table, text("  ".join(f"{each} ____" for each in scores))])
 
 
@@ -51,4 +48,4 @@ def _by_exercise(sheet: Sheet) -> Flowable:
     ]
     header = [_("Move"), _("Easy"), _("Just right"), _("Hard"), _("Hurts")]
     title = heading(_("Before you see us, tick how each move feels"))
-    return KeepTogether([title, pdf_layout.grid(header, rows, [3.2, 1, 1, 1, 1.1], tight=True)])
+    return KeepTogether([title, sheet.grid([header, *rows], [3.2, 1, 1, 1, 1.1])])

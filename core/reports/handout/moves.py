@@ -66,11 +66,13 @@ def _how_to(sheet: Sheet) -> list[Flowable]:
     stages = [(each.rung(stage), stage) for each in practices for stage in each.stages]
     lines = [_("Use a firm chair with no wheels.")]
     if Demand.STANDING in ruled_out:
-        lines = [_("Use a firm chair with no wheels, or your own chair with the brakes on.")]
+        lines = [_("Use a firm chair with no wheels, or your wheelchair with the brakes on.")]
     elif Demand.DEEP_HIP_FLEXION in ruled_out:
         lines = [_("Use a high, firm chair with no wheels.")]
     if any(Equipment.COUNTER in exercise.equipment for exercise, _stage in stages):
-        lines.append(_("Hold a fixed counter, never a chair or a walking aid that can move."))
+        lines.append(
+            _("Where a move says counter, use a fixed one. A chair or a walking aid can move.")
+        )
     lines.append(_("In a picture, the dark part of the body is the one that works."))
     lines.append(_("Keep breathing. Never hold your breath."))
     if any(stage.sets > 1 for _exercise, stage in stages):
@@ -78,7 +80,8 @@ def _how_to(sheet: Sheet) -> list[Flowable]:
     if any(e.load is Equipment.ANKLE_WEIGHTS and stage.load for e, stage in stages):
         lines.append(
             _(
-                "Strap a leg weight to your ankle, but not on broken or thin skin. Do not walk in it."
+                "Strap a leg weight to your ankle, but not on broken or thin skin. Do not walk "
+                "in it."
             )
         )
     held = {stage.load for e, stage in stages if e.load is Equipment.HAND_WEIGHTS}
@@ -220,7 +223,7 @@ def _stage_table(
     if sheet.width >= WIDE_PAGE and len(stages) <= STAGES_ACROSS:
         lines = [list(each) for each in zip(*lines, strict=True)]
     if len(stages) > 1 or loaded:
-        yield pdf_layout.grid(lines[0], lines[1:], [1] * len(lines[0]), tight=True)
+        yield sheet.grid(lines, [1] * len(lines[0]))
     if then:
         words = _("From week {week}, change to move {move}, at the back of this plan.")
         yield text(words.format(week=then[0], move=then[1]))

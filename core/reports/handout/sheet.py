@@ -1,5 +1,6 @@
 """What every part of the handout is drawn from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
@@ -45,6 +46,10 @@ class Sheet:
     def anchor(self, part: Part | int) -> Flowable:
         """Returns an unseen mark that notes in `pages` where a part falls."""
         return pdf_layout.PageMark(lambda page: self.pages.__setitem__(part, page))
+
+    def grid(self, lines: list[list[str]], shares: Sequence[float]) -> Flowable:
+        """Returns a compact table across the page, whose first line is its header."""
+        return pdf_layout.grid(lines[0], lines[1:], shares, tight=True, width=self.width)
 
     def picture(
         self, practice: PrescribedExercise, stage: ExerciseStage, width: float, small: bool = False

@@ -15,7 +15,10 @@ PICTURE_WIDTHS = (84, 68, 54, 44, 34)  # points, from the best to the least
 
 
 def week_table(sheet: Sheet, week: int, picture_width: float) -> list[Flowable]:
-    """Returns a week's timetable. Days that are alike share a row."""
+    """Returns a week's timetable. Days that are alike share a row.
+
+    With a `picture_width` of 0, the exercises are given by their numbers alone.
+    """
     alike: dict[TimetableDay, list[str]] = {}
     for day in timetable(sheet.plan, week):
         alike.setdefault(replace(day, weekday=0), []).append(day_name(day.weekday))
@@ -31,7 +34,10 @@ def _row(
     sheet: Sheet, week: int, day: TimetableDay, names: list[str], width: float
 ) -> list[Flowable]:
     tasks = []
-    if day.places:
+    if day.places and not width:
+        numbers = ", ".join(_number(sheet, week, place) for place in day.places)
+        tasks.append(_("Do moves {numbers}.").format(numbers=numbers))
+    elif day.places:
         minutes = day.exercise_minutes
         words = ngettext(
             "Do these moves, for about {count} minute.",
@@ -44,7 +50,12 @@ def _row(
     days = _("Every day") if len(names) == 7 else listed(names)
     words = " ".join(tasks) or _("Rest, or do what you enjoy.")
     lead = _("{days}:").format(days=days[:1].upper() + days[1:])
-    return [text(words, lead=lead), *_pictures(sheet, week, day.places, width)]
+    return [text(words, lead=lead), *(_pictures(sheet, week, day.places, width) if width else [])]
+
+
+def _number(sheet: Sheet, week: int, place: int) -> str:
+    practice = sheet.plan.draft.practices[place]
+    return move_number(place, practice, practice.stage_in(week))
 
 
 def _pictures(sheet: Sheet, week: int, places: tuple[int, ...], width: float) -> list[Flowable]:
@@ -52,7 +63,7 @@ def _pictures(sheet: Sheet, week: int, places: tuple[int, ...], width: float) ->
     for place in places:
         practice = sheet.plan.draft.practices[place]
         stage = practice.stage_in(week)
-        number = text(move_number(place, practice, stage), pdf_layout.CAPTION)
+        number = text(_number(sheet, week, place), pdf_layout.CAPTION)
         cells.append([sheet.picture(practice, stage, width, small=True), number])
     across = int((sheet.width - 2 * pdf_layout.CELL_PADDING) // width)
     style = [(f"{side}PADDING", (0, 0), (-1, -1), 0) for side in ("LEFT", "RIGHT", "TOP", "BOTTOM")]

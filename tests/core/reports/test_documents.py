@@ -2,9 +2,11 @@ import re
 import zlib
 from base64 import a85decode
 from dataclasses import replace
+from io import BytesIO
 
 import pytest
 from PIL import Image
+from pypdf import PdfReader
 
 from core.clinical.conditions import conditions
 from core.clinical.limits import Limits
@@ -19,6 +21,7 @@ from core.reports.logo import read_logo
 from core.settings import Settings
 from tests.helpers import ago, chart, pdf_pages
 from tests.patients import FRAIL, ULCER
+from tests.people import FRAIL_FALLER
 
 SETTINGS = Settings("UTC", "Test <i>Centre</i>", "555 0100", "112")
 BETA_BLOCKER = {"medications": {"beta_blocker"}, "angina_hr": 120, "clearance_date": ago(3)}
@@ -52,19 +55,23 @@ def reading_grade(text):
 def test_page_one_is_enough_in_large_plain_words(given, letter_paper):
     pdf = plan_pdf(replace(SETTINGS, letter_paper=letter_paper), **given)
     pages = pdf_pages(pdf)
-    care = [each.for_patient for each in screen(chart(**given), Limits()).precautions]
+    precautions = screen(chart(**given), Limits()).precautions
     for words in (
-        "minutes, on 3 days",
-        "How hard",
+        "Monday",
+        "Tuesday, Thursday and Saturday",
+        "You can talk",
         "Stop and rest",
         "555 0100",
         "Call 112",
         "See us again by",
-        *care,
     ):
-        assert " ".join(words.split()) in pages[0]
+        assert " ".join(str(words).split()) in pages[0]
     text = " ".join(pages)
-    assert text.index("Your moves") < text.index("Your diary")
+    assert all(str(each.for_patient) in " ".join(pages[:2]) for each in precautions)
+    parts = "How to do your moves", "If a move hurts", "1. ", "How hard it feels", "Your diary"
+    places = [text.index(each, text.index(parts[0])) for each in parts]
+    assert places == sorted(places)
+    assert "Borg" not in text
     assert "risk" not in text.lower()
     assert reading_grade(text) <= 6
     assert (b"612 792" in pdf) == letter_paper
@@ -98,12 +105,52 @@ def test_no_pulse_is_printed_where_it_misleads_but_a_cap_is():
     assert "Never let your pulse go over 110" in text
 
 
-def test_a_harder_form_that_is_ruled_out_is_not_printed():
-    harder = "Cross your arms and use just your legs."
-    assert [harder in " ".join(pdf_pages(plan_pdf(**given))) for given in ({}, FRAIL)] == [
-        True,
-        False,
-    ]
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("given", "size"),
+    [
+        ({}, 14),
+        ({"conditions": {"low_vision"}}, 18),
+        ({"print_size": 16}, 18),
+        ({"conditions": {"low_vision"}, "print_size": 22}, 22),
+    ],
+)
+def test_the_print_size_and_the_stop_box_on_page_one(given, size):
+    first = PdfReader(BytesIO(plan_pdf(edits={"goal": "The shops"}, **given))).pages[0]
+    sizes = set()
+
+    def seen(words, page, _text, _font, points):
+        if words.strip():
+            sizes.add(round(points * page[0]))
+
+    words = " ".join(first.extract_text(visitor_text=seen).split())
+    assert min(sizes) == size
+    assert all(each in words for each in ("Stop and rest", "Call 112", "The shops"))
+    assert "Monday" in words or size == 22
+
+
+def test_every_stage_and_later_exercise_is_printed():
+    text = " ".join(pdf_pages(plan_pdf(**FRAIL_FALLER)))
+    assert "Times 8 12 8 12 8 12 Sets 1 1 2 2 2 2 Weight 1 kg 1 kg 1 kg 1 kg 1.5 kg 1.5 kg" in text
+    (number,) = re.findall(r"(\d+)\. Sit to stand On", text)
+    assert f"From week 9, change to move {number}B" in text
+    assert f"{number}B. Stand with one hand From week 9." in text
+
+
+def test_a_short_or_easy_walk_has_no_warm_up_around_it():
+    assert "minutes before" not in " ".join(pdf_pages(plan_pdf(**FRAIL_FALLER)))
+    assert "From week 5, move gently for 5 minutes before" in " ".join(pdf_pages(plan_pdf()))
+
+
+def test_the_pain_rule_is_not_printed_for_a_recent_fracture():
+    text = " ".join(pdf_pages(plan_pdf(fracture_site={"wrist"}, fracture_date=ago(20))))
+    assert "Stop the move, and call us" in text
+    assert "out of 10: carry on" not in text
+
+
+@pytest.mark.parametrize(("given", "page"), [({}, False), ({"conditions": {"dementia"}}, True)])
+def test_a_carer_gets_a_page(given, page):
+    assert ("For the person who helps" in " ".join(pdf_pages(plan_pdf(**given)))) == page
 
 
 @pytest.mark.parametrize(

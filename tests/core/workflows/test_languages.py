@@ -275,7 +275,7 @@ def test_corrections_add_up_survive_saving_clear_the_check_and_can_be_undone(
     seen = status(clinic, "es")
     languages.mark_checked(clinic, seen)
     assert (status(clinic, "es").checked, status(clinic, "es").checked_by) == (True, "ana")
-    load({"Under 3.9 (70): do not start.": "Bajo 3,9 (70): quieto."})
+    load({"Under 3.9 mmol/L (70 mg/dL): do not start.": "Bajo 3,9 (70): quieto."})
     assert not languages.language_of(clinic, "es").checked
     with pytest.raises(UserError, match="has changed"):
         languages.mark_checked(clinic, seen)
