@@ -84,9 +84,23 @@ def reworded(practice: PrescribedExercise, text: str) -> PrescribedExercise:
 
 
 def why_barred(practice: PrescribedExercise, ability: Ability) -> str:
-    """Returns the precaution that rules out any stage of an exercise. It is empty if none does."""
-    demands = frozenset().union(*map(practice.demands_in, practice.stages))
-    return why_ruled_out(demands, ability.screening)
+    """Says from when an exercise is ruled out, and why. It is empty if no stage is."""
+    for stage in practice.stages:
+        if why := why_ruled_out(practice.demands_in(stage), ability.screening):
+            when = f"The stage from week {stage.week} is ruled out"
+            return f"{when if stage.week > 1 else 'Ruled out'}. {why}"
+    return ""
+
+
+def lacking(practice: PrescribedExercise, ability: Ability) -> list[Equipment]:
+    """Returns what any stage needs that the patient is not known to have.
+
+    Of the loads only ankle weights count, since a tin or a bottle serves as a hand weight.
+    """
+    needed = {each for stage in practice.stages for each in practice.rung(stage).equipment}
+    weighted = (practice.rung(stage).load for stage in practice.stages if stage.load)
+    needed |= {Equipment.ANKLE_WEIGHTS}.intersection(weighted)
+    return sorted(each for each in needed if not ability.has(each))
 
 
 def load_name(exercise: Exercise, load: float, us_units: bool) -> str:

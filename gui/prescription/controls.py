@@ -72,5 +72,5 @@ class Controls(dict[ControlKey, QWidget]):
 def small_button(text: str, action: Callable[[], object]) -> QPushButton:
     """Returns a button that fits in a row of a list."""
     made = button(text, action)
-    made.setStyleSheet("QPushButton { padding: 4px 7px } QPushButton:focus { padding: 3px 6px }")
+    made.setStyleSheet("QPushButton { padding: 3px 7px } QPushButton:focus { padding: 2px 6px }")
     return made

@@ -25,7 +25,7 @@ from gui.prescription.exercise_row import ExerciseRow
 from gui.prescription.home_dialog import HomeDialog
 from gui.prescription.picker import ExercisePicker
 from gui.prescription.summary import describe_home, describe_minutes
-from gui.widgets.controls import Banner, button, label
+from gui.widgets.controls import Banner, button, label, timer
 from gui.widgets.layouts import Part, Stretched, card, column, fill, row
 
 Answers = dict[str, Answer | None]
@@ -49,10 +49,11 @@ class PlanEditor(QWidget):
         self.exercises.touched.connect(self.touched)
         self.exercises.swap_wanted.connect(self._pick)
         self.aerobic.edited.connect(lambda changes: self._set("AEROBIC", **changes))
+        self._shrink = timer(self, 100, partial(self.setMinimumHeight, 0), once=True)
         self._home, self._words = label(role="small"), column()
         self.home = small_button("Equipment and goals…", self._ask_about_home)
         home = row(Stretched(self._home), self.home)
-        self.setLayout(column(home, self.exercises, self.aerobic, self._words))
+        self.setLayout(column(home, self.exercises, self.aerobic, self._words, None))
 
     @property
     def ability(self) -> Ability:
@@ -61,6 +62,9 @@ class PlanEditor(QWidget):
     def load(self, suggestion: Suggestion, draft: Draft, us_units: bool) -> None:
         """Builds the controls for a draft."""
         self._suggestion, self.draft, self._us_units = suggestion, draft, us_units
+        # New controls are shown a moment later. The page must not shrink, and lose its place.
+        self.setMinimumHeight(self.height())
+        self._shrink.start()
         self._home.setText(describe_home(suggestion.chart))
         self.exercises.load(draft.practices, self.ability, us_units)
         self.aerobic.load(suggestion, draft)
@@ -89,6 +93,7 @@ class PlanEditor(QWidget):
 
     def _pick(self, swapping: ExerciseRow | None = None) -> None:
         old = swapping.practice if swapping else None
+        self.own_changed.emit()  # someone else may have changed them
 
         def picked(chosen: list[Exercise]) -> None:
             # The rows are made again if one of the clinic's exercises was edited meanwhile.

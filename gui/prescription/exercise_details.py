@@ -16,7 +16,7 @@ from gui.widgets.controls import label, remove_button
 from gui.widgets.layouts import Part, column, fill, row
 
 SIDES = {"": "Both", "left": "Left", "right": "Right"}
-FIELDS_ACROSS = 4
+MOST_ACROSS = 5
 
 
 class ExerciseDetails(QWidget):
@@ -71,7 +71,7 @@ class ExerciseDetails(QWidget):
             changed = partial(self._change, "side")
             boxes.append(controls.choice(("side",), "Side", SIDES, practice.side, changed))
         numbers = {
-            "hold": ("Hold, seconds", practice.hold_in(start)),
+            "hold": ("Hold (s)", practice.hold_in(start)),
             "times_a_day": ("Times a day", practice.times_a_day),
             "days": ("Days a week", practice.days),
         }
@@ -81,10 +81,11 @@ class ExerciseDetails(QWidget):
             boxes.append(controls.number((name,), title, value, partial(self._change, name)))
         grid = QGridLayout()
         grid.setSpacing(6)
+        across = MOST_ACROSS if len(boxes) <= MOST_ACROSS else MOST_ACROSS - 1
         for at, box in enumerate(boxes):
             titled = column(label(box.accessibleName(), "small", wrap=False), box, spacing=1)
-            grid.addLayout(titled, *divmod(at, FIELDS_ACROSS))
-            grid.setColumnStretch(at % FIELDS_ACROSS, 1)
+            grid.addLayout(titled, *divmod(at, across))
+            grid.setColumnStretch(at % across, 1)
         return grid
 
     def _load_box(
@@ -103,7 +104,7 @@ class ExerciseDetails(QWidget):
         box = self.controls.add(("steps",), "Steps", QPlainTextEdit(tabChangesFocus=True))
         box.setPlainText("\n".join(self.practice.steps) or usual)
         box.setPlaceholderText(usual)
-        box.setFixedHeight(88)
+        box.setFixedHeight(80)
         box.textChanged.connect(
             lambda: self._set(editing.reworded(self.practice, box.toPlainText()))
         )
@@ -112,7 +113,7 @@ class ExerciseDetails(QWidget):
             ("usual_steps",), words, small_button(words, lambda: box.setPlainText(usual))
         )
         swap = self.controls.add(("swap",), "Swap it", small_button("Swap it…", self._swap))
-        title = label("Steps, one a line. Your own words print as you type them.", "small")
+        title = label("Steps, one a line. Your own words are not translated.", "small")
         return [column(title, box, spacing=1), row(back, None, swap)]
 
     def _load_stages(self) -> None:

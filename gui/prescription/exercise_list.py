@@ -25,6 +25,7 @@ class ExerciseList(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.thumbnails = Thumbnails(self)
+        self._ability: Ability
         self.rows: list[ExerciseRow] = []
         self._layout = column(spacing=6)
         self._none = label("This plan has no exercises yet.", "muted")
@@ -35,11 +36,15 @@ class ExerciseList(QWidget):
         return tuple(each.practice for each in self.rows)
 
     def load(self, practices: Practices, ability: Ability, us_units: bool) -> None:
-        """Replaces every row."""
+        """Replaces every row. For the same patient, the details that were open stay open."""
+        same = self.rows and self._ability.chart.patient == ability.chart.patient
+        opened = {each.practice.rung().ladder for each in self.rows if same and each.details}
         self._ability, self._us_units = ability, us_units
         self.thumbnails.resemble(ability.chart)
         self.rows = list(map(self._row, practices))
         fill(self._layout, *self.rows)
+        for row in self.rows:
+            row.open_details(row.practice.rung().ladder in opened)
         self._describe()
 
     def add(self, practices: Iterable[PrescribedExercise]) -> None:

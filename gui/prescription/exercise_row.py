@@ -15,10 +15,10 @@ from gui.prescription.exercise_details import ExerciseDetails
 from gui.prescription.summary import describe_lack, describe_progress, describe_start
 from gui.prescription.thumbnails import Picture, Thumbnails
 from gui.theme import ACCENT, TONES
-from gui.widgets.controls import label, remove_button, restyle
+from gui.widgets.controls import label, restyle
 from gui.widgets.layouts import Stretched, column, row
 
-PICTURE = 60
+PICTURE = 62
 _STYLE = f"""
 ExerciseRow#card[current="true"] {{ border-color: {ACCENT}; }}
 ExerciseRow#card[barred="true"] {{ border-color: {TONES["danger"][0]}; }}
@@ -33,7 +33,8 @@ class ExerciseRow(QFrame):
     def __init__(
         self, practice: PrescribedExercise, ability: Ability, us_units: bool, thumbnails: Thumbnails
     ) -> None:
-        super().__init__(objectName="card")
+        super().__init__()
+        self.setObjectName("card")
         self.practice, self._ability, self._us_units = practice, ability, us_units
         self.details: ExerciseDetails | None = None
         self._picture = Picture(thumbnails, PICTURE, PICTURE)
@@ -46,12 +47,14 @@ class ExerciseRow(QFrame):
         self.more = small_button("▾", self._toggle)
         self.more.setFixedWidth(28)
         self.more.setToolTip("Sets, load, steps and stages")
-        self.remove = remove_button("", self.removal_wanted.emit)
-        words = column(self.name, self.dose, self._progress, None, spacing=0)
+        self.remove = small_button("✕", self.removal_wanted.emit)
+        self.remove.setFixedWidth(28)
         buttons = row(self.easier, self.harder, self.more, self.remove, spacing=4)
         # The buttons stay at the top, so that they are still under the pointer after a click.
-        top = row(column(self._picture, None), Stretched(words), column(buttons, None))
-        self._layout = column(top, self.warning, margin=7, spacing=6)
+        first = row(Stretched(self.name), column(buttons, None, spacing=0))
+        words = column(first, self.dose, self._progress, None, spacing=0)
+        top = row(column(self._picture, None, spacing=0), Stretched(words))
+        self._layout = column(top, self.warning, margin=6, spacing=6)
         self.setLayout(self._layout)
         self.setStyleSheet(_STYLE)
 
@@ -63,8 +66,8 @@ class ExerciseRow(QFrame):
         self.dose.setText(describe_start(practice, self._us_units))
         self._progress.setText(describe_progress(practice, self._us_units))
         barred = editing.why_barred(practice, self._ability)
-        lacking = describe_lack(exercise, self._ability)
-        self.warning.setText(f"Ruled out. {barred}" if barred else lacking)
+        lacking = describe_lack(editing.lacking(practice, self._ability))
+        self.warning.setText(barred or lacking)
         self.warning.setVisible(bool(barred or lacking))
         restyle(self.warning, "tone", "danger" if barred else "caution")
         restyle(self, "barred", bool(barred))

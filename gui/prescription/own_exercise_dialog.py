@@ -22,11 +22,11 @@ from gui.widgets.form import Dropdown, Fields, FormDialog
 from gui.widgets.layouts import Stretched, panel, row
 
 LEVELS = {
-    0: "Anyone, even the very frail",
-    1: "The frail or recovering",
-    2: "The independent",
-    3: "The robust",
-    4: "The fit",
+    0: "For anyone, however frail",
+    1: "For the frail or recovering",
+    2: "For the independent",
+    3: "For the robust",
+    4: "For the fit",
 }
 PHOTO_HEIGHT = 32
 _BLANK = Exercise(

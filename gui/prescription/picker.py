@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from core.errors import UserError
@@ -73,6 +73,8 @@ class ExercisePicker(Dialog):
         self.tiles = Tiles(thumbnails)
         self.tiles.toggled.connect(self._toggle)
         self.tiles.currentRowChanged.connect(self._describe)
+        down = QShortcut(Qt.Key.Key_Down, self.search, self.tiles.setFocus)
+        down.setContext(Qt.ShortcutContext.WidgetShortcut)
         self._picture = Picture(thumbnails, 238, 170)
         self._name, self._facts, self._steps = label(role="heading"), label(role="small"), label()
         self.why, self._message = Banner(), label(role="muted")
@@ -99,6 +101,7 @@ class ExercisePicker(Dialog):
         self.lay_out(top, body, actions=actions, width=room.width(), height=room.height())
         self._list()
         if replacing:
+            self.tiles.doubleClicked.connect(self._accept.click)
             self._go_to(replacing.key)
         self.search.setFocus()
 
@@ -112,8 +115,8 @@ class ExercisePicker(Dialog):
         if exercise.key in self._in_plan:
             return Tile(exercise, False, "In the plan", "plain", "It is in the plan already.")
         hard = "It is harder than the tests support." if too_hard(exercise, ability) else ""
-        if lack := describe_lack(exercise, ability):
-            needs = f"Needs {ability.lacks(exercise)[0].label}"
+        if lack := describe_lack(ability.lacks(exercise)):
+            needs = f"Needs: {ability.lacks(exercise)[0].label}"
             return Tile(exercise, True, needs, "caution", f"{lack} {hard}".strip())
         if hard:
             return Tile(exercise, True, "Above their level", "caution", hard)
@@ -158,7 +161,8 @@ class ExercisePicker(Dialog):
         words = f"Add {counted(len(chosen), 'exercise')}" if ticked else "Add this exercise"
         self._accept.setText("Swap" if self._replacing else words)
         self._accept.setEnabled(bool(chosen))
-        self._message.setText(", ".join(each.name for each in ticked))
+        hint = "" if self._replacing else "Click, or press Space, to tick several."
+        self._message.setText(", ".join(each.name for each in ticked) or hint)
         self.tiles.viewport().update()
 
     def _selection(self) -> list[Exercise]:
@@ -183,12 +187,6 @@ class ExercisePicker(Dialog):
         chosen = self._selection()
         self.accept()
         self._picked(chosen)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Down and self.search.hasFocus():
-            self.tiles.setFocus()
-        else:
-            super().keyPressEvent(event)
 
     def _add_own(self) -> None:
         OwnExerciseDialog(self, self._clinic, None, self._own_saved).open()

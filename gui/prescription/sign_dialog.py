@@ -34,7 +34,7 @@ class SignDialog(FormDialog):
         signed: Callable[[SignedPlan], object],
         check_latest: Callable[[], None],
     ) -> None:
-        """`check_latest` refuses if signing would delete a draft that this user has not seen."""
+        """`check_latest` refuses if someone else has changed the draft, or an exercise in it."""
         self._check_latest = check_latest
         self._clinic, self._snapshot, self._draft, self._signed = clinic, snapshot, draft, signed
         self._prescriber = QLineEdit(prescribing.usual_prescriber(clinic))

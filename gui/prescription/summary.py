@@ -13,7 +13,7 @@ from core.prescription.energy import weekly_kcal
 from core.prescription.exercise_minutes import strength_and_balance
 from core.prescription.exercise_selection import DAILY, minutes_wanted
 from core.prescription.exercise_stages import BUILD_WEEKS
-from core.prescription.exercises import Exercise
+from core.prescription.exercises import Equipment
 from core.prescription.next_plan import changes
 from core.prescription.plan import Plan
 from core.prescription.suggestion import Suggestion
@@ -98,9 +98,9 @@ def describe_progress(practice: PrescribedExercise, us_units: bool) -> str:
     return f"By week {last.week}: {reached}"
 
 
-def describe_lack(exercise: Exercise, ability: Ability) -> str:
+def describe_lack(equipment: list[Equipment]) -> str:
     """Says what an exercise needs that the patient is not known to have. Empty if nothing."""
-    lacking = " and ".join(each.label for each in ability.lacks(exercise))
+    lacking = " and ".join(each.label for each in equipment)
     return f"Not known to be at home: {lacking}." if lacking else ""
 
 
@@ -129,3 +129,10 @@ def describe_news(old: Draft, suggestion: Suggestion) -> str:
     assert suggestion.draft is not None
     lines = "\n".join(changes(old, suggestion.draft, suggestion.screening))
     return lines or "Its later stages or other details have changed."
+
+
+def first_lines(text: str, most: int = 3) -> str:
+    """Returns the start of a list of problems, and says how many more there are."""
+    lines = text.splitlines()
+    more = [f"And {len(lines) - most} more."] if len(lines) > most else []
+    return "\n".join([*lines[:most], *more])

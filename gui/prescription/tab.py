@@ -10,10 +10,9 @@ from typing import Any
 from PySide6.QtWidgets import QTabWidget
 
 from core.clinical.screening import Decision
-from core.errors import ChangedMeanwhileError, UserError, explain
+from core.errors import ChangedMeanwhileError, UserError
 from core.prescription.checks import RANGES, beyond
 from core.prescription.draft import USUAL_GAIN, Draft
-from core.prescription.draft_merge import merge
 from core.prescription.exercises import Exercise
 from core.prescription.own_exercises import with_latest
 from core.prescription.plan import plan_from
@@ -30,9 +29,8 @@ from core.workflows.own_exercises import own_exercises
 from core.workflows.patients import record_assessment
 from core.workflows.printing import Document
 from gui.patients.base_tab import DECISION_TONES, PatientTab
-from gui.prescription.draft_bar import DraftBar
+from gui.prescription.draft_bar import OUTDATED, DraftBar
 from gui.prescription.editor import Answers, PlanEditor
-from gui.prescription.open_draft import OpenDraft
 from gui.prescription.questions_dialog import QuestionsDialog
 from gui.prescription.sign_dialog import SignDialog
 from gui.prescription.signed_plans import SignedPlansView
@@ -41,6 +39,7 @@ from gui.prescription.summary import (
     describe_changes,
     describe_course,
     describe_news,
+    first_lines,
     screening_cards,
     weekly_energy,
 )
@@ -54,7 +53,6 @@ from gui.widgets.layouts import ALL_ROOM, Part, Stretched, card, column, fill, p
 SUMMARY, EDIT, SIGNED, LETTER = range(4)
 MOST_UNSETTLED = 3
 PANE_WIDTHS = 420, 760
-OUTDATED = "The suggestion has changed since this draft was made."
 
 
 class PrescriptionTab(PatientTab):
@@ -63,16 +61,12 @@ class PrescriptionTab(PatientTab):
     def __init__(self, clinic: Clinic) -> None:
         super().__init__(clinic)
         self._suggesting, self._rendering = BackgroundTask(self), BackgroundTask(self)
-        self._saving, self._one_page_at_a_time = BackgroundTask(self), threading.Lock()
+        self._one_page_at_a_time = threading.Lock()
         self.suggestion: Suggestion | None = None
-        self._open = OpenDraft(clinic, "")
-        self._earlier: list[Edits | None] = []  # for Undo
         self._own: dict[str, Exercise] = {}
         self._view_next: int | None = None
         self._then: Callable[[], object] | None = None  # once the patient has been drawn again
         self._followed: Any = None  # the part of the handout to scroll to, once it is drawn
-        self._failure: Exception | None = None  # of the last save
-        self._kept = ""  # the edits that an update kept, until the user has read of them
         self._plan_to_replace: SignedPlan | None = None  # the plan whose successor is being drafted
         self._typing = timer(self, 250, self._settled, once=True)
 
@@ -94,7 +88,9 @@ class PrescriptionTab(PatientTab):
             content.setContentsMargins(0, 8, 0, 0)
             self.views.addTab(panel(content), title)
         self.views.currentChanged.connect(self._render)
-        self.bar = DraftBar(self._undo, self._discard)
+        self.bar = DraftBar(clinic)
+        self.bar.replaced.connect(self._edits_replaced)
+        self.bar.reload_wanted.connect(self._reload_here)
         self._pane = panel(column(self.views, self.bar, spacing=4))
         self._pane.setMinimumWidth(PANE_WIDTHS[0])
         self._pane.setMaximumWidth(PANE_WIDTHS[1])
@@ -114,38 +110,26 @@ class PrescriptionTab(PatientTab):
         gain = row(words, self.gain, label("%", "small"), None, spacing=4)
         again = button("Suggest again", self._suggest_again)
         tools = row(editor.add, self.starting_points.button, None, again, spacing=6)
-        return [tools, scrolling(column(editor, gain, None), "Edit"), editor.minutes]
+        body = column(editor, gain, None)
+        body.setContentsMargins(0, 0, 6, 0)
+        self._edit_area = scrolling(body, "Edit")
+        return [tools, self._edit_area, editor.minutes]
 
     @property
     def draft(self) -> Draft | None:
         """The patient's edited draft, or else the suggested one, or None if there is no plan."""
         if self.suggestion is None or self.suggestion.draft is None:
             return None
-        draft = self._open.edits.draft if self._open.edits else self.suggestion.draft
+        draft = self.bar.edits.draft if self.bar.edits else self.suggestion.draft
         return with_latest(draft, self._own, self.suggestion.ability)
 
     @property
-    def _outdated(self) -> bool:
-        """Whether follow-up or findings have changed the suggestion under the edited draft."""
-        edits, suggested = self._open.edits, self.suggestion and self.suggestion.draft
-        return bool(edits and suggested and edits.suggested != suggested)
-
-    @property
     def unsaved(self) -> bool:
-        return self._open.unsaved
+        return self.bar.opened.unsaved
 
     def may_leave(self) -> bool:
         """Saves the last edits. If that fails, it asks whether to leave without them."""
-        try:
-            self._open.save()
-        except UserError as error:
-            self._saved(error)
-            question = f"Your last edits to the plan are not saved. {error}"
-            if not confirm(self, question, "Discard", "Go back"):
-                return False
-            self._open.take(self._open.saved)
-            self._reload_here()
-        return True
+        return self.bar.may_leave()
 
     def clear(self) -> None:
         """Hides the last patient's plan."""
@@ -157,23 +141,23 @@ class PrescriptionTab(PatientTab):
 
     def draw(self, snapshot: PatientSnapshot) -> None:
         """Reads any saved draft and works out the suggestion in the background, and shows them."""
-        if self._open.patient_id != snapshot.patient.patient_id:
-            self._open = OpenDraft(self.clinic, snapshot.patient.patient_id)
-        opened = self._open
+        if self.bar.opened.patient_id != snapshot.patient.patient_id:
+            for area in (self._edit_area, self.paper.preview):
+                area.verticalScrollBar().setValue(0)
+        opened = self.bar.open_for(snapshot.patient.patient_id)
 
         def read(_: Progress) -> tuple[Any, ...]:
             with suppress(UserError):  # the edits stay on view, and the next save says why
                 opened.save()
             stored = opened.stored()
-            gain = _gain(opened.edits if opened.unsaved else stored and stored.edits)
+            edits = stored.edits if stored else None
+            gain = _gain(opened.edits if opened.unsaved else edits)
             suggestion = prescribing.suggestion_for(self.clinic, snapshot, gain)
             return stored, own_exercises(self.clinic), suggestion
 
         def show(found: tuple[Any, ...]) -> None:
             stored, self._own, suggestion = found
-            if not opened.unsaved:
-                opened.take(stored)
-            self._earlier, self._failure, self._kept = [], None, ""
+            self.bar.start_from(stored)
             self._show(snapshot, suggestion)
             waiting, self._then = self._then, None
             if waiting:
@@ -210,11 +194,12 @@ class PrescriptionTab(PatientTab):
             current = None  # the clearance has come, so the full plan is next
         usual = (
             SIGNED
-            if current and current.signed != self._plan_to_replace and not self._open.edits
+            if current and current.signed != self._plan_to_replace and not self.bar.edits
             else SUMMARY
         )
         self.views.setCurrentIndex(usual if self._view_next is None else self._view_next)
         self.suggestion, self._view_next = suggestion, None
+        self.bar.suggested = suggestion.draft
         self._course, self._changes, self._news = label(), label(), label()
         self._news_card = card(label("New since this draft was made", "heading"), self._news)
         fill(self._summary, *self._summary_cards(snapshot, suggestion), None)
@@ -225,6 +210,9 @@ class PrescriptionTab(PatientTab):
         if self.snapshot and self.suggestion and (draft := self.draft):
             self.editor.load(self.suggestion, draft, self.snapshot.settings.us_units)
             self.gain.setValue(draft.wanted_gain)
+        self._news_card.setVisible(self.bar.outdated)
+        if self.suggestion and self.bar.edits and self.bar.outdated:
+            self._news.setText(describe_news(self.bar.edits.suggested, self.suggestion))
         self._settled()
 
     def _summary_cards(self, snapshot: PatientSnapshot, suggestion: Suggestion) -> list[Part]:
@@ -253,36 +241,26 @@ class PrescriptionTab(PatientTab):
 
     def _edited(self, draft: Draft) -> None:
         if self.suggestion and self.suggestion.draft:
-            edits = self._open.edits
-            if not self._typing.isActive():  # a burst of typing is undone as one
-                self._earlier.append(edits)
-            self._open.edits = Edits(draft, edits.suggested if edits else self.suggestion.draft)
+            suggested = self.bar.edits.suggested if self.bar.edits else self.suggestion.draft
+            # A burst of typing is undone as one.
+            self.bar.put(Edits(draft, suggested), undoable=not self._typing.isActive())
             self._rendering.cancel()
             self.paper.mark_out_of_date()
             self._typing.start()
+            if self.draft != draft:  # a template had an old copy of one of the clinic's exercises
+                self._load_editor()
 
     def _settled(self) -> None:
-        self._save()
+        self._typing.stop()
+        self.bar.save()
         self._render()
 
-    def _use(self, edits: Edits | None, undoable: bool = True) -> None:
-        """Replaces all the edits. None goes back to the suggestion."""
-        if undoable:
-            self._earlier.append(self._open.edits)
-        self._open.edits, self._kept = edits, ""
-        suggested = self.suggestion and self.suggestion.draft
-        if suggested and suggested.wanted_gain != _gain(edits):
-            self._suggest(_gain(edits))
-        else:
+    def _edits_replaced(self) -> None:
+        gain, suggested = _gain(self.bar.edits), self.bar.suggested
+        if self.suggestion and suggested and suggested.wanted_gain != gain:
+            self._suggest(gain)
+        elif self.suggestion:
             self._load_editor()
-
-    def _undo(self) -> None:
-        if self._earlier:
-            self._use(self._earlier.pop(), undoable=False)
-
-    def _discard(self) -> None:
-        if confirm(self, "Discard the unsigned draft, and go back to the suggestion?", "Discard"):
-            self._use(None)
 
     def _copy(self, signed: Draft) -> None:
         if self.draft:
@@ -293,7 +271,7 @@ class PrescriptionTab(PatientTab):
         """Suggests a plan from the answers alone, without the signed plan's or any other edits."""
         if self.suggestion is None or (draft := self.draft) is None:
             return
-        edited = self._open.edits or self.suggestion.signed
+        edited = self.bar.edits or self.suggestion.signed
         if edited and not confirm(self, "Replace the edits with a new suggestion?", "Replace"):
             return
 
@@ -301,37 +279,25 @@ class PrescriptionTab(PatientTab):
             assert found.draft is not None
             fresh = replace(found.afresh or found.draft, goal=draft.goal, note=draft.note)
             usual = fresh == found.draft and fresh.wanted_gain == USUAL_GAIN
-            self._earlier.append(self._open.edits)
-            self._open.edits = None if usual else Edits(fresh, found.draft)
+            self.bar.put(None if usual else Edits(fresh, found.draft))
 
         self._suggest(self.gain.value(), start_again)
-
-    def _update_draft(self) -> None:
-        """Takes in the newer suggestion, wherever the draft was not edited."""
-        if (edits := self._open.edits) and self.suggestion and (new := self.suggestion.draft):
-            merged = merge(edits.draft, edits.suggested, new)
-            self._use(Edits(merged.draft, new))
-            self._kept = ", ".join(merged.kept)
-            self._show_draft_state()
-
-    def _keep_draft(self) -> None:
-        if (edits := self._open.edits) and self.suggestion and self.suggestion.draft:
-            self._use(Edits(edits.draft, self.suggestion.draft))
 
     def _record(self, answers: Answers) -> None:
         """Saves answers from the editor. A draft that was up to date follows what they change."""
         assert self.snapshot is not None
         patient_id, seen = self.snapshot.patient.patient_id, self.snapshot.observations
-        follows, refusal = not self._outdated, ""
+        follows, refusal = not self.bar.outdated, ""
         try:
             record_assessment(self.clinic, patient_id, answers, self.snapshot.as_of, seen)
         except UserError as error:
             refusal = str(error)
 
         def drawn() -> None:
-            if follows and self._outdated and not refusal:
-                self._update_draft()
+            if follows and self.bar.outdated and not refusal:
+                self.bar.update_draft()
             self.editor.controls.get((next(iter(answers)),), self.editor.home).setFocus()
+            self.paper.preview.verticalScrollBar().setValue(0)  # every page may have moved
             if refusal:
                 self.paper.banner.say(refusal)
 
@@ -342,54 +308,6 @@ class PrescriptionTab(PatientTab):
         before, self._own = self.draft, own_exercises(self.clinic)
         if self.draft != before:
             self._load_editor()
-
-    def _save(self, overwrite: bool = False) -> None:
-        if self._open.unsaved or overwrite:
-            save = partial(self._open.save, overwrite)
-            self._saving.start(lambda _: save(), self._saved, self._saved)
-        self._show_draft_state()
-
-    def _saved(self, failure: Exception | None) -> None:
-        self._failure = failure
-        self._show_draft_state()
-
-    def _use_theirs(self) -> None:
-        self._open.take(self._open.saved)
-        self._reload_here()  # they may have signed it
-
-    def _show_draft_state(self) -> None:
-        opened, suggestion = self._open, self.suggestion
-        if suggestion is None:
-            return
-        self.bar.setVisible(bool(suggestion.draft or opened.edits))
-        self.bar.show_state(opened.saved, opened.edits is not None, opened.unsaved)
-        self.bar.undo.setEnabled(bool(self._earlier))
-        self._news_card.setVisible(self._outdated)
-        if opened.edits and self._outdated:
-            self._news.setText(describe_news(opened.edits.suggested, suggestion))
-        failure = self._failure if opened.unsaved else None
-        if isinstance(failure, ChangedMeanwhileError):
-            words = "Someone else has changed or signed this draft, so your edits are not saved."
-            mine = partial(self._save, overwrite=True)
-            self.bar.ask(words, "danger", {"See theirs": self._use_theirs, "Keep mine": mine})
-        elif failure:
-            words = f"Your edits are not saved. {explain(failure)}"
-            self.bar.ask(words, "danger", {"Try again": self._save})
-        elif self._outdated:
-            answers = {"Update the draft": self._update_draft, "Keep it as it is": self._keep_draft}
-            words = f"{OUTDATED} The summary says how. An update keeps your edits."
-            self.bar.ask(words, "caution", answers)
-        elif self._kept:
-            words = (
-                f"Check your edits to {self._kept}. They were kept, though the suggestion changed."
-            )
-            self.bar.ask(words, "caution", {"OK": self._forget_kept})
-        else:
-            self.bar.ask()
-
-    def _forget_kept(self) -> None:
-        self._kept = ""
-        self._show_draft_state()
 
     def _follow(self, part: Any) -> None:
         """Scrolls the preview to a part of the handout, now or when that has been drawn again."""
@@ -422,7 +340,7 @@ class PrescriptionTab(PatientTab):
             except UserError as error:
                 self.paper.show()
                 self.paper.show_document(None)
-                self.paper.banner.say(f"{error}\nChange this under Edit.")
+                self.paper.banner.say(f"{first_lines(str(error))}\nChange this under Edit.")
                 return
             waiting = (each.text for each in unsettled(snapshot)[:MOST_UNSETTLED])
             notes = [unconfirmed(snapshot), *waiting, *beyond(draft, suggestion)]
@@ -448,11 +366,11 @@ class PrescriptionTab(PatientTab):
         self.changed.emit()
 
     def _sign(self) -> None:
-        if self._outdated:
+        if self.bar.outdated:
             choices = {"update": "Update the draft", "sign": "Sign it as it is", "": "Cancel"}
             choice = ask(self, f"{OUTDATED}\n\n{self._news.text()}", choices)
             if choice == "update":
-                self._update_draft()
+                self.bar.update_draft()
             if choice != "sign":
                 return
         if self.snapshot and (missing := unconfirmed(self.snapshot)):
@@ -487,7 +405,12 @@ class PrescriptionTab(PatientTab):
             self.changed.emit()
             self.paper.after_refresh = self.paper.print_now
 
-        exceeded, check = list(beyond(draft, suggestion)), self._open.check_latest
+        def check() -> None:
+            opened.check_latest()
+            if with_latest(draft, own_exercises(self.clinic), suggestion.ability) != draft:
+                raise ChangedMeanwhileError("one of the clinic's exercises in this plan")
+
+        exceeded, opened = list(beyond(draft, suggestion)), self.bar.opened
         dialog = SignDialog(self, self.clinic, snapshot, draft, exceeded, signed, check)
         dialog.rejected.connect(self._reload_here)  # it may have been refused as out of date
         dialog.limits_wanted.connect(lambda: self.question_wanted.emit("restrictions"))

@@ -132,7 +132,8 @@ def test_a_physiotherapist_prescribes_for_a_frail_patient_and_progresses(
     tab = user.page.prescription
     tab.views.setCurrentIndex(EDIT)
     user.qtbot.keyClicks(tab.editor.controls[("goal",)], "Walk to the shops")
-    user.qtbot.keyClick(tab.editor.controls["stages", 2, "minutes"], Qt.Key.Key_Down)
+    user.press(tab.editor.exercises.rows[0].easier)
+    user.qtbot.keyClick(tab.editor.aerobic.controls["stages", 2, "minutes"], Qt.Key.Key_Down)
     user.qtbot.waitUntil(lambda: tab.paper.document is not None)
     first = sign(reason="A slower start")
     assert {week.target.hr_high for week in first.weeks} == {None}  # the drug blunts the pulse
@@ -143,7 +144,7 @@ def test_a_physiotherapist_prescribes_for_a_frail_patient_and_progresses(
     user.tab("Follow-up")
     user.click("Enter the tick diary")
     for week in first.weeks[:6]:
-        for number in (week.days, 10, 1):
+        for number in (week.days, 3, 1):
             user.qtbot.keyClicks(user.front.focusWidget(), f"{number}\t")
     user.click("Save")
     assert user.sees("Proposal: progress")

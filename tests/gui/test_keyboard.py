@@ -52,11 +52,17 @@ def test_the_editor_keeps_the_focus_when_an_exercise_changes(demo):
     demo.tab("Prescription")
     demo.page.prescription.views.setCurrentIndex(EDIT)
     editor = demo.page.prescription.editor
-    focus(demo, editor.controls["practices", 1, "exercise"])
+    row = editor.exercises.rows[1]
+    focus(demo, row.more)
+    key(demo, Key.Key_Return)
+    focus(demo, row.details.controls[("sets",)])
     before = editor.draft
-    key(demo, Key.Key_Down)
+    key(demo, Key.Key_Up)
     assert editor.draft != before
-    assert editor.controls["practices", 1, "exercise"].hasFocus()
+    assert row.details.controls[("sets",)].hasFocus()
+    focus(demo, row.remove)
+    key(demo, Key.Key_Return)
+    assert editor.exercises.rows[1].more.hasFocus()
 
 
 @pytest.mark.slow
@@ -65,8 +71,8 @@ def test_adding_a_stage_keeps_the_editors_place(demo):
     demo.tab("Prescription")
     demo.page.prescription.views.setCurrentIndex(EDIT)
     editor = demo.page.prescription.editor
-    focus(demo, editor.controls["stages", "add"])
+    focus(demo, editor.aerobic.controls["stages", "add"])
     before = editor.mapTo(demo.window, QPoint())
     key(demo, Key.Key_Return)
     assert editor.mapTo(demo.window, QPoint()) == before
-    assert editor.controls["stages", "add"].hasFocus()
+    assert editor.aerobic.controls["stages", "add"].hasFocus()

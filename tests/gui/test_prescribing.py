@@ -56,18 +56,14 @@ def test_edits_show_at_once_outlast_a_tab_change_and_need_a_reason(ann, qtbot, p
     ann.tab("Prescription")
     tab = ann.page.prescription
     tab.views.setCurrentIndex(EDIT)
-    qtbot.keyClick(tab.editor.controls["stages", 0, "minutes"], Qt.Key.Key_Up)
+    qtbot.keyClick(tab.editor.aerobic.controls["stages", 0, "minutes"], Qt.Key.Key_Up)
     qtbot.keyClicks(tab.editor.controls[("goal",)], "Walk to the <shops>")
-    swap = tab.editor.controls["practices", 0, "exercise"]
-    swap.choose("heel_raise")
-    swap.activated.emit(swap.currentIndex())
     assert tab.paper.document is None
     ann.tab("Overview")
     ann.tab("Prescription")
     text = previewed(ann)
-    assert all(
-        words in text for words in ("15 minutes, on 3 days", "Walk to the <shops>", "Heel raise")
-    )
+    assert "Walk for 15 minutes" in text
+    assert "Walk to the <shops>" in text
     assert ann.sees("Week 1 is above the suggested")
 
     ann.click("Sign and print")
@@ -81,7 +77,7 @@ def test_edits_show_at_once_outlast_a_tab_change_and_need_a_reason(ann, qtbot, p
 @pytest.mark.slow
 def test_a_template_cannot_bring_in_what_is_ruled_out(ann, clinic, monkeypatch):
     def choose(name):
-        menu = tab._templates.menu()
+        menu = tab.starting_points.button.menu()
         menu.aboutToShow.emit()
         next(action for action in menu.actions() if action.text().startswith(name)).trigger()
 
@@ -110,12 +106,12 @@ def test_a_tick_diary_leads_to_the_next_plan(ann, clinic):
     assert ann.sees("Proposal: hold")
     ann.click("Enter the tick diary")
     for week in (1, 2):
-        for box, text in zip(ann.front.boxes[week], ("3", "10", "0"), strict=True):
+        for box, text in zip(ann.front.boxes[week], ("3", "3", "0"), strict=True):
             ann.qtbot.keyClicks(box, text)
     ann.click("Save")
     assert ann.sees("Proposal: progress")
     ann.click("Draft the next plan")
-    assert "15 minutes, on 3 days" in previewed(ann)
+    assert "Walk for 15 minutes" in previewed(ann)
 
 
 @pytest.mark.slow
