@@ -11,7 +11,7 @@ from reportlab.lib.colors import white
 
 from core.clinical.chart import Chart
 from core.prescription import exercises
-from core.prescription.exercises import Equipment, Exercise, Position
+from core.prescription.exercises import Counted, Equipment, Exercise, Position
 from core.reports.drawings import props, shapes
 from core.reports.drawings.scene import scene
 from core.reports.drawings.shapes import Mark
@@ -47,7 +47,7 @@ def picture(
     """Returns an exercise's drawing, or a clinic's own photo.
 
     `side` is the one that works, and `loaded` adds any ankle weight. A `small` picture is square,
-    and has only the frame that says most.
+    and has only the frame that says most, and any shoe prints.
     """
     height = width if small else width / ASPECT
     if not exercise.ladder and exercise.photo:
@@ -57,7 +57,8 @@ def picture(
         return _fitted(props.no_photo(), width, height)
     weights = loaded and exercise.load is Equipment.ANKLE_WEIGHTS
     aid = likeness.aid if _shows(likeness.aid, exercise.position) else ""
-    marks = _marks(exercise.key, replace(likeness, aid=aid), side, weights, small)
+    held = bool(exercise.hold) or exercise.unit is Counted.SECONDS
+    marks = _marks(exercise.key, replace(likeness, aid=aid), side, weights, held, small)
     return _fitted(marks, width, height)
 
 
@@ -68,10 +69,12 @@ def _shows(aid: str, position: Position) -> bool:
 
 
 @lru_cache(maxsize=400)
-def _marks(key: str, likeness: Likeness, side: str, weights: bool, small: bool) -> list[Mark]:
+def _marks(
+    key: str, likeness: Likeness, side: str, weights: bool, held: bool, small: bool
+) -> list[Mark]:
     # Marks are kept and shapes are not, because ReportLab writes to a shape while it draws it.
     frames = exercises.frames(key)
-    return scene(frames, likeness.female, likeness.heavy, likeness.aid, side, weights, small)
+    return scene(frames, likeness.female, likeness.heavy, likeness.aid, side, weights, held, small)
 
 
 def _fitted(marks: list[Mark], width: float, height: float) -> Drawing:

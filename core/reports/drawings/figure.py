@@ -3,21 +3,15 @@
 from collections.abc import Sequence
 
 from core.reports.drawings import props, shapes
-from core.reports.drawings.shapes import BLACK, DARK, INK, LIGHT, MID, OUTLINE, PALE, WHITE, Mark
+from core.reports.drawings.shapes import BLACK, DARK, INK, LIGHT, MID, OUTLINE, WHITE, Mark
 from core.reports.drawings.skeleton import SIDES, Skeleton
 from core.reports.drawings.space import Ball, Camera, Vector, X, Y, Z, length, unit, vector
 
 Layer = tuple[float, list[Mark]]  # the nearer to the viewer, the later it is drawn
 
 _TOP, _TROUSERS, _FAR_TROUSERS, _HAIR = 0.88, 0.56, 0.72, 0.84
-# Each patch's joint, its offset forward and up, its half width and its radius.
-PATCHES = {
-    "tummy": ("waist", 5, -1, 3, 6),
-    "back": ("chest", -6, -6, 1, 6),
-    "chest": ("chest", 6, 3, 6, 5),
-    "shoulder_blades": ("chest", -6, 4, 7, 5),
-    "buttocks": ("hip", -4, 0, 8, 6),
-}
+# The third of the trunk that each name darkens, from the seat upwards.
+PATCHES = {"buttocks": 0, "tummy": 1, "back": 2, "chest": 2, "shoulder_blades": 2}
 
 
 class Figure:
@@ -26,18 +20,22 @@ class Figure:
     def __init__(self, body: Skeleton, camera: Camera, female: bool, heavy: bool) -> None:
         self.body, self.camera, self.female, self.heavy = body, camera, female, heavy
         self.works = set(body.frame.get("works", ()))
+        self._haloed: list[Sequence[Ball]] = []
 
     def layers(self, ankle_weights: bool = False) -> list[Layer]:
         """Draws the trunk and each limb."""
         depth = self.camera.depth(self.body.at("hip"))
         seat, *trunk = self._trunk()
         # The seat's outline goes under the legs, so that the trousers are all one piece.
-        layers = [(depth - 4, [seat]), (depth, trunk + self._head()), (depth + 12, self._patches())]
+        layers = [(depth - 4, [seat]), (depth, trunk + self._head())]
         one_leg = [side for side in SIDES if self._working(side, "leg", "thigh", "shin")]
         for index, side in enumerate(SIDES):
             weighted = ankle_weights and side in (one_leg or SIDES)
             layers += [self._leg(side, weighted), self._arm(side, index)]
-        return layers
+        # A halo goes behind the whole body, or it would cut its limb off.
+        rings = ((DARK, 4), (WHITE, 3))
+        halo = [self._blob(part, shade, None, by) for shade, by in rings for part in self._haloed]
+        return [(depth - 100, halo), *layers]
 
     def ghost(self, start: Skeleton) -> list[Mark]:
         """Draws faintly where each limb that has moved was before."""
@@ -73,10 +71,6 @@ class Figure:
         parts = [self._blob(first, fill, edge), self._blob(second, second_fill, edge)]
         return [*parts, self._blob(first, fill, None, -OUTLINE / 2)]
 
-    def _halo(self, *parts: Sequence[Ball]) -> list[Mark]:
-        rings = ((DARK, 4), (WHITE, 3))
-        return [self._blob(part, shade, None, grow) for shade, grow in rings for part in parts]
-
     def _leg(self, side: str, weighted: bool) -> Layer:
         hip, knee, ankle = self.body.limb(side, "leg")
         more, up = 1.5 * self.heavy, unit(knee - ankle)
@@ -86,16 +80,16 @@ class Figure:
         cloth = _FAR_TROUSERS if nearer < -4 else _TROUSERS
         parts = {"thigh": thigh, "shin": shin, "foot": self.body.shoe(side)}
         marked = [name for name in parts if self._working(side, "leg", name)]
-        marks = self._halo(*(parts[name] for name in marked))
-        marks.append(self._blob(parts["foot"], INK if marked == ["foot"] else WHITE))
+        self._haloed += [parts[name] for name in marked]
+        marks = [self._blob(parts["foot"], INK if marked == ["foot"] else WHITE)]
         foot = self.body.feet[side]
         if abs(self.camera.depth(foot[:, Y])) < 0.3:
             sole = [(ankle + foot @ vector(x, -6, z), 1) for x in (-3, 16) for z in (-3, 3)]
             marks.append(self._blob(sole, BLACK, None))
         fills = [INK if name in marked else cloth for name in ("thigh", "shin")]
         if self.camera.depth(knee - hip) > 15:
-            # A knee that points at the viewer keeps its outline, or the figure would seem to stand.
-            marks += [self._blob(thigh, fills[0]), self._blob(shin, fills[1])]
+            # A lap that points at the viewer keeps its outline, or the figure would seem to stand.
+            marks += [self._blob(shin, fills[1]), self._blob(thigh, fills[0])]
         else:
             marks += self._joined(thigh, shin, fills[0], fills[1])
         if weighted:
@@ -109,14 +103,19 @@ class Figure:
         lower = [upper[1], (hand - 7 * along, 3 + more / 2)]
         palm = [(hand - 2.5 * along, 3.1), (hand + 2 * along, 3)]
         working, at = self._working(side, "arm"), self.camera.page(hand)
-        marks = self._halo(upper, lower, palm) if working else []
-        if self._working(side, "hand"):
-            marks += self._halo([(hand, 7)])
-        held = self.body.frame.get("holds", ("", ""))[index]
+        self._haloed += [upper, lower] if working else []
+        held, marks = self.body.frame.get("holds", ("", ""))[index], []
         if held == "fingertip":
-            palm = [(centre + vector(0, 5), radius) for centre, radius in palm]
-            lower[1] = (lower[1][0] + vector(0, 4), lower[1][1])
-        if held:
+            palm = [(centre + vector(0, 7), radius) for centre, radius in palm]
+            lower[1] = (lower[1][0] + vector(0, 6), lower[1][1])
+            marks.append(Mark(shapes.hull((at + 2 + 7j, 1.6), (at + 3 - 1.5j, 1.5)), WHITE))
+        elif held == "spread":
+            way = at - self.camera.page(elbow)
+            tips = (way / abs(way) * tip for tip in (3 - 7j, 9 - 4j, 10.5, 9.5 + 3.6j, 7 + 6.4j))
+            marks += [
+                Mark(shapes.hull((at, 1.5), (at + tip, 1.4)), WHITE, width=0.9) for tip in tips
+            ]
+        elif held:
             marks += [mark.moved(at) for mark in props.HELD[held]]
         fill = INK if working else _TOP
         skin = [self._blob(palm, INK if self._working(side, "hand") else WHITE)]
@@ -134,9 +133,13 @@ class Figure:
         waist = self._pair("waist", more, 1, 5 + more / 2, 9.8 + 1.3 * more)
         chest = self._pair("chest", 1 + self.female, 0, 5.5, 10.5 + more)
         top = self._pair("chest", -1, 10.5, 11.5 if self.female else 13, 6.5)
-        marks = [self._blob(seat + hem, _TROUSERS)]
-        marks.append(self._blob(seat + hem, _TROUSERS, None, -OUTLINE / 2))
-        marks += self._joined(hem + waist, waist + chest + top, _TOP, _TOP)
+        dark = {PATCHES.get(name) for name in self.works}
+        fills = [DARK if n in dark else usual for n, usual in enumerate((_TROUSERS, _TOP, _TOP))]
+        marks = [self._blob(seat + hem, fills[0])]
+        marks.append(self._blob(seat + hem, fills[0], None, -OUTLINE / 2))
+        if 0 in dark:
+            marks[1] = self._blob(seat, INK)
+        marks += self._joined(hem + waist, waist + chest + top, fills[1], fills[2])
         facing = self.camera.depth(body.chest[:, X])
         if facing > 0.4:
             for up in (-14, -5, 4):
@@ -148,13 +151,6 @@ class Figure:
         axes = self.body.chest if joint == "chest" else self.body.pelvis
         return [(self.body.at(joint) + axes @ vector(x, y, z * out), radius) for out in (1, -1)]
 
-    def _patches(self) -> list[Mark]:
-        marks = []
-        for name in sorted(self.works & PATCHES.keys()):
-            patch = self._pair(*PATCHES[name])
-            marks += [*self._halo(patch), self._blob(patch, INK)]
-        return marks
-
     def _head(self) -> list[Mark]:
         body, camera = self.body, self.camera
 
@@ -165,9 +161,7 @@ class Figure:
             return shapes.line([camera.page(at(*point)) for point in path], width)
 
         throat = [(body.at("neck"), 4), (at(-1, -6), 4)]
-        neck = [self._blob(throat, WHITE)]
-        if "neck" in self.works:
-            neck = [*self._halo(throat), self._blob(throat, INK)]
+        neck = [self._blob(throat, MID if "neck" in self.works else WHITE)]
         if self.female:
             crown = [(at(-1.5, 2.5, z), 10.4) for z in (-1, 1)]
             hair = [self._blob([(at(-9, 11), 4.8)], _HAIR), self._blob(crown, _HAIR)]
@@ -186,8 +180,9 @@ class Figure:
             marks += [shapes.ring(eye, 3, 0.8), shapes.line([eye, eye + 0.1j], 1.6)]
         if abs(across) > 0.4:
             marks.append(stroke(0.8, (5, 1, 6 * near), (-2, 1.4, 8.5 * near)))
-        if "breath_out" in body.frame.get("cues", ()):
-            return [*marks, self._blob([(at(9, -6.5), 1.5)], PALE)]
+        for cue, radius in (("breath_out", 1.5), ("huff", 3.2)):
+            if cue in body.frame.get("cues", ()):
+                return [*marks, self._blob([(at(8.5, -7), radius)], INK)]
         smile = [(6.5, -5.6, 3.2 * near), (8.4, -7, 1.2 * near), (8.8, -7, -1.2 * near)]
         if facing > 0.45:
             smile.append((6.5, -5.6, -3.2 * near))

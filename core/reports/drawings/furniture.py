@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from core.reports.drawings import shapes
+from core.reports.drawings import props, shapes
 from core.reports.drawings.shapes import DARK, LIGHT, MID, PALE, WHITE, Mark
 from core.reports.drawings.space import Camera, Vector, X, Y, Z, length, rotation, vector
 
@@ -91,21 +91,21 @@ FURNITURE: dict[str, Callable[[], list[Piece]]] = {
     "high_armchair": partial(_chair, HIGH_SEAT, arms=True),
     "counter": partial(_counter, (0, 30), (-60, 60)),
     "long_counter": partial(_counter, (-58, 52), (-62, -32)),
-    "wall": lambda: [_box((0, 8), (0, 188), (-45, 45), "hold", LIGHT)],
+    "wall": lambda: [_box((0, 8), (0, 188), (-45, 45), "hold", 0.97)],
     "stair": _stair,
     "bed": _bed,
     "mat": lambda: [_box((-95, 95), (0, MAT), (-36, 36), "stand", LIGHT)],
     "pillow": lambda: [Piece(vector(-11, 4), vector(11, 4), "soft stand", WHITE, 5.5)],
     "cushion": lambda: [_box((-20, 20), (0, 6), (-20, 20), "soft stand", LIGHT)],
     "towel": lambda: [Piece(vector(0, 6, -12), vector(0, 6, 12), "soft stand", WHITE, 6)],
-    "folded_towel": lambda: [_box((-7, 7), (0, 4), (-25, 25), "soft", MID)],
+    "folded_towel": lambda: [_box((-9, 9), (0, 3), (-25, 25), "soft", WHITE)],
 }
 
 
-def pieces(props: Mapping[str, Any], wheelchair: bool = False) -> list[Piece]:
+def pieces(things: Mapping[str, Any], wheelchair: bool = False) -> list[Piece]:
     """Returns the pieces of a frame's `props`, each in its place."""
     placed = []
-    for name, place in props.items():
+    for name, place in things.items():
         kind = name.removesuffix("_2")
         origin, turn = _place(place)
         wheeled = wheelchair and kind.endswith("chair")
@@ -141,11 +141,19 @@ def wheels(place: float | Sequence[float], camera: Camera) -> list[tuple[float, 
 
 def draw(piece: Piece, camera: Camera) -> list[Mark]:
     """Draws a bar, or the faces of a box that show."""
+    start, end = camera.page(piece.start), camera.page(piece.end)
+    if piece.name == "cushion":
+        return props.pillow((start + end) / 2 + 2j, 1, 25, 6)
     if piece.radius:
-        ends = [(camera.page(end), piece.radius) for end in (piece.start, piece.end)]
-        bar = Mark(shapes.hull(*ends), piece.shade, DARK, 1.1)
-        rolled = [shapes.ring(ends[1][0], piece.radius / 2, 0.8)] if "towel" in piece.name else []
-        return [bar, *rolled]
+        bar = Mark(shapes.hull((start, piece.radius), (end, piece.radius)), piece.shade, DARK, 1.1)
+        if piece.name != "towel":
+            return [bar]
+        spiral = [end + n / 5 * 1j ** (n / 3) for n in range(31)]
+        return [
+            *(mark.moved(end) for mark in props.towel(-6, 7, -17, -4)),
+            bar,
+            shapes.line(spiral, 0.9),
+        ]
     faces = []
     for axis in (X, Y, Z):
         if abs(camera.towards[axis]) < 0.01:
@@ -155,7 +163,28 @@ def draw(piece: Piece, camera: Camera) -> list[Mark]:
             far = np.roll([camera.towards[axis] > 0, first, second], axis)
             corners.append(camera.page(np.where(far, piece.end, piece.start)))
         faces.append(Mark(corners, piece.shade, DARK, 1))
+        if piece.name == "wall" and axis != Y:
+            faces += _bricks(corners)
+    if piece.name == "folded_towel":
+        for z in (-20, -15, 15, 20):
+            middle = (piece.start + piece.end) / 2
+            stripe = [camera.page(middle + vector(x, 1.5, z)) for x in (-8, 8)]
+            faces.append(shapes.line(stripe, 1.2, DARK))
+        hem = np.linspace(piece.end - vector(18, 2), piece.end - vector(0, 2), 6)
+        faces += [
+            shapes.line([camera.page(at), camera.page(at + vector(0, 0, 12))], 0.9) for at in hem
+        ]
     return faces
+
+
+def _bricks(face: list[complex]) -> list[Mark]:
+    low, high = shapes.bounds([Mark(face, None)])
+    marks = []
+    for row, y in enumerate(np.arange(low.imag, high.imag - 1, 11.75)):
+        marks.append(shapes.line([complex(low.real, y), complex(high.real, y)], 0.6, MID))
+        for x in np.arange(low.real + 10 * (1 + row % 2), high.real - 2, 20):
+            marks.append(shapes.line([complex(x, y), complex(x, y + 11.75)], 0.6, MID))
+    return marks
 
 
 def hides(piece: Piece, point: Vector, camera: Camera) -> bool:

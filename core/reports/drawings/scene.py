@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from core.reports.drawings import furniture, props, shapes
+from core.reports.drawings import furniture, props, shapes, signs
 from core.reports.drawings.figure import Figure, Layer
 from core.reports.drawings.shapes import Mark
 from core.reports.drawings.skeleton import SIDES, Frame, Skeleton
@@ -19,25 +19,38 @@ def scene(
     aid: str,
     side: str,
     weights: bool,
+    held: bool,
     small: bool,
 ) -> list[Mark]:
     """Draws the frames in a row, or in a column if they are wide. `aid` is parked, or sat in."""
     shown = [index for index, frame in enumerate(frames) if not frame.get("hidden")]
+    posed = [index for index in shown if "prints" not in frames[index]]
+    chosen = [index for index in posed if frames[index].get("thumbnail")] or posed
     if small:
-        posed = [index for index in shown if "prints" not in frames[index]]
-        shown = ([index for index in shown if frames[index].get("thumbnail")] or posed)[-1:]
+        shown = [index for index in shown if index == chosen[-1] or index not in posed]
+    # A person's mirror image works the other side, from whichever way they are seen.
+    named = [part.partition("_")[0] for frame in frames for part in frame.get("works", ())]
+    drawn = next((each for each in named if each in SIDES), "")
+    mirrored = bool(drawn) and side in SIDES and side != drawn
     panels = []
     for index in shown:
         frame = frames[index]
         if "prints" in frame:
-            panels.append(props.footprints(frame["prints"], frame.get("arrows", ())))
+            panels.append(props.footprints(frame["prints"], frame.get("arrows", ()), bool(drawn)))
             continue
         figure = Figure(Skeleton(frame), Camera(frame.get("view", "side")), female, heavy)
-        parked = aid if index == shown[0] and not small else ""
-        panels.append(_panel(figure, frames[index - 1], aid == "wheelchair", parked, weights))
-    # A person's mirror image works the other side, from whichever way they are seen.
-    sided = (part.partition("_")[0] for frame in frames for part in frame.get("works", ()))
-    if side in SIDES and side != next((each for each in sided if each in SIDES), side):
+        # The aid stays at the picture's outer edge.
+        parked = aid if index == posed[-1 if mirrored else 0] and not small else ""
+        panel = _panel(figure, frames[index - 1], aid == "wheelchair", parked, weights)
+        badges = [cue for cue in frame.get("cues", ()) if cue in signs.BADGES]
+        if "fingertip" in frame.get("holds", ()) and (small or index == posed[0]):
+            badges.append("fingertip")
+        if held and (small or index == chosen[-1]):
+            badges.append("hold")
+        for name in badges:
+            panel += signs.badge(name, panel, figure.camera.page(figure.body.at("head")))
+        panels.append(panel)
+    if mirrored:
         panels = [[mark.mirrored() for mark in panel] for panel in panels]
 
     sizes = [high - low for low, high in map(shapes.bounds, panels)]
@@ -59,11 +72,14 @@ def scene(
 
 def _panel(figure: Figure, before: Frame, wheeled: bool, parked: str, weights: bool) -> list[Mark]:
     body, camera, frame = figure.body, figure.camera, figure.body.frame
-    hip = body.at("hip")
+    hip, on_bed = body.at("hip"), "bed" in frame.get("props", {})
     behind: list[Layer] = []
     layers = figure.layers(weights)
     for piece in furniture.pieces(frame.get("props", {}), wheeled):
         depth = camera.depth((piece.start + piece.end) / 2)
+        if piece.name in ("towel", "cushion") or (piece.name == "pillow" and not on_bed):
+            layers.append((depth - 10, furniture.draw(piece, camera)))  # over any halo
+            continue
         if "soft" in piece.uses:
             depth += 500  # it lies on whatever is under it
         elif piece.name in ("bed", "mat") and piece.uses:
@@ -78,26 +94,37 @@ def _panel(figure: Figure, before: Frame, wheeled: bool, parked: str, weights: b
         right, left = body.at("right_knee"), body.at("left_knee")
         flat = abs(body.pelvis[Y, Z]) > 0.7
         middle = left + 11 * body.pelvis[:, Z] if flat else (right + left) / 2
-        layers.append((camera.depth(middle) + 1, props.pillow(camera.page(middle), flat)))
+        layers.append(
+            (camera.depth(middle) + 1, props.pillow(camera.page(middle), 1 if flat else 1j))
+        )
 
-    marks = _in_order(behind)
+    marks, person, cues = _in_order(behind), _in_order(layers), frame.get("cues", ())
     if frame.get("ghost"):
-        marks += figure.ghost(Skeleton(before))
-    marks += _in_order(layers)
+        person = figure.ghost(Skeleton(before)) + person
+    if "bump" in cues:
+        marks += signs.bump(camera.page(body.at("right_ankle") * (1, 0, 1)) - 3)
     for path in frame.get("bands", ()):
-        marks += props.band([camera.page(body.at(place)) for place in path])
-    facing = camera.page(body.head[:, X])
+        ends = [camera.page(body.at(end)) for end in (path[0], path[-1]) if "hand" in end]
+        person += props.band([camera.page(body.at(place)) for place in path], ends)
+    facing, up = camera.page(body.head[:, X]), camera.page(body.pelvis[:, Y])
     way = facing / abs(facing) if abs(facing) > 0.3 else 1
-    for name in frame.get("cues", ()):
-        marks += props.cue(name, camera.page(body.at("mouth")), way, camera.page(hip))
+    for name in cues:
+        person += signs.at_mouth(name, camera.page(body.at("mouth")), way)
+    if "pelvic_floor" in cues:
+        person += signs.pelvic_lift(camera.page(hip), up / abs(up))
     for path in frame.get("arrows", ()):
-        marks += shapes.arrow(_arrow_path(path, body, before, camera))
+        person += shapes.arrow(_arrow_path(path, body, before, camera))
     if parked in props.AIDS:
-        marks = _parked(props.AIDS[parked], marks, camera.page(hip * (1, 0, 1))) + marks
+        marks += _parked(props.AIDS[parked], person, body, camera)
+    marks += person
+    low, high = shapes.bounds(marks)
     if camera.level:
-        low, high = shapes.bounds(marks)
-        marks.insert(0, shapes.line([low.real - 3 - 1j, high.real + 3 - 1j], 2))
-    return marks
+        return [shapes.line([low.real - 3 - 1j, high.real + 3 - 1j], 2), *marks]
+    if on_bed:
+        return marks
+    far = camera.page(hip * (1, 0, 1)).imag + 12
+    floor = [low.real, low.imag - 2, high.real, low.imag - 2, high.real, far, low.real, far]
+    return [Mark(shapes.points(floor), shapes.PALE, None), *marks]
 
 
 def _in_order(layers: list[Layer]) -> list[Mark]:
@@ -118,9 +145,13 @@ def _arrow_path(path: Any, body: Skeleton, before: Frame, camera: Camera) -> lis
     return [camera.page(body.at(place)) for place in path]
 
 
-def _parked(aid: list[Mark], others: list[Mark], feet: complex) -> list[Mark]:
-    """Stands an aid clear of everything else, on whichever side is nearer to the person."""
-    (low, high), (own_low, own_high) = shapes.bounds(others), shapes.bounds(aid)
-    left = feet.real - low.real <= high.real - feet.real
-    x = low.real - 5 - own_high.real if left else high.real + 5 - own_low.real
+def _parked(aid: list[Mark], person: list[Mark], body: Skeleton, camera: Camera) -> list[Mark]:
+    """Stands an aid just behind the person, or beside them if a chair or a wall is there."""
+    hip = body.at("hip")
+    feet = camera.page(hip * (1, 0, 1))
+    backs = (piece for piece in body.pieces if piece.name == "wall" or "sit" in piece.uses)
+    if any(piece.start[X] < hip[X] for piece in backs):
+        x = feet.real + 22
+    else:
+        x = shapes.bounds(person)[0].real - 4 - shapes.bounds(aid)[1].real
     return [mark.moved(complex(x, feet.imag)) for mark in aid]

@@ -59,7 +59,14 @@ def ring(centre: complex, radius: float, width: float = OUTLINE, shade: float = 
 
 
 def arrow(path: Sequence[complex]) -> list[Mark]:
-    """Draws an arrow that is straight between two points, curved through three, or follows more."""
+    """Draws an arrow that is straight between two points, curved through three, or follows more.
+
+    Three points that end where they began make one arrow with two heads, for there and back.
+    """
+    if len(path) == 3 and path[0] == path[2]:
+        middle = (path[0] + path[1]) / 2
+        there, back = arrow([middle, path[1]]), arrow([middle, path[0]])
+        return there[:2] + back + there[2:]
     if len(path) == 3:
         start, middle, end = path
         pull = 2 * middle - (start + end) / 2

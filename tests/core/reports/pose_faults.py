@@ -29,6 +29,7 @@ RANGES = {
 }
 LIMB_PARTS = ("leg", "thigh", "shin", "foot", "arm", "hand")
 PARTS = {f"{side}_{part}" for side in SIDES for part in LIMB_PARTS} | {*PATCHES, "neck"}
+CUES = """breath_in breath_out huff pelvic_floor bump fast slow count name_things name_towns"""
 FIELDS = """pose view hip turn lean tilt roll arch bend twist nod look chin shrug ankles toes splay
     hands knees elbows airborne works props holds bands pillow cues arrows ghost hidden thumbnail
     prints"""
@@ -184,7 +185,8 @@ def a_side_is_marked(exercise, frames):
 
 def fields_are_known(exercise, frames):
     for number, frame in enumerate(frames, 1):
-        for name in (frame.keys() - set(FIELDS.split())) | (set(frame.get("works", ())) - PARTS):
+        unknown = (frame.keys() - set(FIELDS.split())) | (set(frame.get("works", ())) - PARTS)
+        for name in unknown | (set(frame.get("cues", ())) - set(CUES.split())):
             yield f"frame {number}: {name} is unknown"
 
 

@@ -13,8 +13,9 @@ from reportlab.graphics.shapes import Group
 from core.clinical.demands import Demand
 from core.clinical.vocabulary import AIDS
 from core.prescription.exercises import frames, library
-from core.reports.drawings import Likeness, picture
-from core.reports.drawings.shapes import INK
+from core.reports.drawings import Likeness, picture, signs
+from core.reports.drawings.scene import scene
+from core.reports.drawings.shapes import INK, bounds
 from core.reports.drawings.skeleton import FOREARM, SHIN, SIDES, THIGH, UPPER_ARM
 from core.reports.drawings.space import length
 from tests.core.reports import pose_faults as faults
@@ -31,6 +32,7 @@ GOOD = {
 }
 WRONG = [
     ("heel_raise", {"hnads": []}, "hnads is unknown"),
+    ("heel_raise", {"cues": ["speech"]}, "speech is unknown"),
     ("heel_raise", {"hip": [0, 80], "knees": [[-1, 0], 0]}, r"right knee bend is -\d+"),
     ("heel_raise", {"hands": [[5, 135, 17], "hold"]}, "right elbow bend"),
     ("heel_raise", {"ankles": [[-70, 50], [0, 7]]}, "right hip bend is -"),
@@ -147,6 +149,27 @@ def test_the_true_side_is_marked(view, side, on_page_right, monkeypatch):
 def test_mirrored_frames_still_read_from_left_to_right():
     shapes = picture(library()["knee_straighten"], 200, Likeness(), "left").contents[1:]
     assert shapes[0].getBounds()[2] < shapes[-2].getBounds()[2]
+
+
+def test_only_a_held_exercise_has_a_stopwatch():
+    held = library()["knee_hold"]
+    timed = replace(held, hold=0, unit=library()["plank"].unit)
+    marks = [
+        len(picture(e, 235, Likeness()).contents) for e in (held, timed, replace(held, hold=0))
+    ]
+    assert marks[0] == marks[1] == marks[2] + len(signs.BADGES["hold"])
+
+
+def test_a_thumbnail_keeps_the_shoe_prints():
+    posed = frames("heel_toe_stand")
+    both, alone = (scene(f, True, False, "", "", False, False, True) for f in (posed, posed[:1]))
+    assert bounds(both)[1].real > bounds(alone)[1].real
+
+
+def test_an_aid_is_parked_on_the_persons_side_of_a_wall():
+    posed = frames("wall_stand")
+    parked, bare = (scene(posed, True, False, a, "", False, False, False) for a in ("frame", ""))
+    assert bounds(parked)[0].real == bounds(bare)[0].real
 
 
 def test_the_figure_follows_the_patient():
