@@ -66,7 +66,7 @@ def prescribe(
     suggestion = suggestion_for(clinic, snapshot)
     click.echo(prescription_json(suggestion) if as_json else prescription_text(suggestion))
     if letter:
-        printing.save_document(clinic, printing.letter_document(snapshot), letter)
+        printing.save_document(clinic, printing.letter_document(clinic, snapshot), letter)
     waiting = suggestion.screening.interim
     if pdf and waiting:
         reasons = " ".join(reason.text for reason in suggestion.screening.reasons)
@@ -74,4 +74,4 @@ def prescribe(
     if interim and suggestion.draft and not waiting:
         raise UserError("This patient needs no interim plan. --pdf saves the full one.")
     if path := pdf or interim:
-        printing.save_document(clinic, printing.draft_document(suggestion, snapshot.settings), path)
+        printing.save_document(clinic, printing.draft_document(clinic, suggestion), path)

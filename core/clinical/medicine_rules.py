@@ -130,7 +130,8 @@ def _sugar_advice(low: str, insulin: bool) -> Advice:
     if insulin:
         return Advice(
             "Test your blood sugar first. Under {glucose}: eat 15 to 30\xa0g of fast sugar. Under "
-            "3.9 (70) or over 13.9 (250): do not start. Carry sugar. A low can come hours later.",
+            "3.9 mmol/L (70 mg/dL) or over 13.9 mmol/L (250 mg/dL): do not start. Carry sugar. "
+            "A low can come hours later.",
             glucose=low,
         )
     return Advice(

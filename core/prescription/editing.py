@@ -8,7 +8,7 @@ from core.prescription.ability import Ability
 from core.prescription.checks import RANGES, why_ruled_out
 from core.prescription.draft import ExerciseStage, PrescribedExercise
 from core.prescription.exercise_selection import usual_practice
-from core.prescription.exercise_stages import BANDS, first_stage, starting_at, step_up
+from core.prescription.exercise_stages import BANDS, first_stage, load_words, starting_at, step_up
 from core.prescription.exercises import Counted, Equipment, Exercise, ladders, library
 
 _KILOGRAMS = (*(half / 2 for half in range(1, 20)), *range(10, RANGES["load"][1] + 1))
@@ -105,11 +105,7 @@ def lacking(practice: PrescribedExercise, ability: Ability) -> list[Equipment]:
 
 def load_name(exercise: Exercise, load: float, us_units: bool) -> str:
     """Returns a load in the clinic's units, as the handout will print it."""
-    if not load:
-        return "No load"
-    if exercise.load is Equipment.BAND:
-        return f"{BANDS[int(load)].capitalize()} band"
-    return f"{max(load // POUND.in_metric, 1):g} lb" if us_units else f"{load:g} kg"
+    return load_words(exercise, load, us_units).capitalize() or "No load"
 
 
 def load_choices(exercise: Exercise, present: float, us_units: bool) -> dict[float, str]:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from core.clinical.demands import Demand
+from core.clinical.fields import POUND
 from core.clinical.mobility import STANCE_SECONDS
 from core.clinical.precaution import Need
 from core.prescription.ability import FIRST_SET, Ability
@@ -68,11 +69,17 @@ def loads(exercise: Exercise, ability: Ability) -> tuple[float, float]:
     return min(limits.hand_weight_kg, most) if robust else TIN_KG, most
 
 
-def load_words(exercise: Exercise, load: float) -> str:
+def weight_words(kg: float, us_units: bool) -> str:
+    """Returns a weight in the clinic's units. Pounds are rounded down, to keep within the load."""
+    return f"{max(kg // POUND.in_metric, 1):g} lb" if us_units else f"{kg:g} kg"
+
+
+def load_words(exercise: Exercise, load: float, us_units: bool = False) -> str:
     """Returns a load as a clinician reads it, such as 1.5 kg. It is empty for none."""
     if not load:
         return ""
-    return f"a {BANDS[int(load)]} band" if exercise.load is Equipment.BAND else f"{load:g} kg"
+    banded = exercise.load is Equipment.BAND
+    return f"{BANDS[int(load)]} band" if banded else weight_words(load, us_units)
 
 
 def first_stage(exercise: Exercise, ability: Ability) -> ExerciseStage:

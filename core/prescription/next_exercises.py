@@ -16,7 +16,13 @@ from core.prescription.exercise_selection import (
     usual_practice,
     with_enough_minutes,
 )
-from core.prescription.exercise_stages import BUILD_WEEKS, first_rung, first_stage, starting_at
+from core.prescription.exercise_stages import (
+    BUILD_WEEKS,
+    first_rung,
+    first_stage,
+    loads,
+    starting_at,
+)
 from core.prescription.exercises import ladders
 from core.prescription.signed import SignedPlan
 
@@ -66,7 +72,8 @@ def _carried(
     exercise, ruled_out = practice.rung(stage), ability.screening.ruled_out
     level = ability.level(exercise.kind)
     weaker = level < then.level(exercise.kind)
-    if not ability.allows(exercise) or (weaker and level < exercise.level):
+    gone = set(ability.lacks(exercise)) - set(then.lacks(exercise))
+    if gone or not ability.allows(exercise) or (weaker and level < exercise.level):
         rung = first_rung(ladders()[exercise.ladder], ability) if exercise.ladder else None
         if rung is None:
             return None
@@ -74,7 +81,8 @@ def _carried(
     else:
         shown, before = ability.shown(exercise), then.shown(exercise)
         fell = shown is not None and shown < (stage.amount if before is None else before)
-        barred = stage.load and Demand.RESISTANCE in ruled_out
+        lighter = loads(exercise, ability)[1] < min(stage.load, loads(exercise, then)[1])
+        barred = lighter or (stage.load and Demand.RESISTANCE in ruled_out)
         if weaker or fell or barred:
             usual = first_stage(exercise, ability)
             lowest = (min(getattr(usual, n), getattr(stage, n)) for n in ("sets", "amount", "load"))
@@ -84,6 +92,7 @@ def _carried(
             practice, days=max(practice.days, usual_practice(exercise, ability).days)
         )
     unchanged = stage == practice.stages[0] and practice.later and not weaker
+    unchanged = unchanged and ability.chart.items("equipment") == then.chart.items("equipment")
     same_limits = ruled_out <= then.screening.ruled_out and not ability.screening.interim
     return practice if unchanged and same_limits else starting_at(practice, stage, ability)
 

@@ -126,7 +126,7 @@ def changes(signed: Draft, draft: Draft, screening: Screening) -> Iterator[str]:
 def _exercise_changes(signed: Draft, draft: Draft, screening: Screening) -> Iterator[str]:
     def dose(practice: PrescribedExercise) -> str:
         load = load_words(practice.rung(), practice.load)
-        amount = f"{practice.sets} × {practice.amount}{f' with {load}' if load else ''}"
+        amount = f"{practice.sets} × {practice.amount}{f', {load},' if load else ''}"
         return f"{amount} on {counted(practice.days, 'day')}"
 
     before, after = (

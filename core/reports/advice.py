@@ -171,7 +171,7 @@ def after_a_fall(screening: Screening, settings: Settings) -> list[Flowable]:
         ),
         Advice(
             "Call {emergency} for hip, neck or back pain, a blackout, or chest pain. Call too if "
-            "you hit your head and get sick, sleepy or confused."
+            "you hit your head and then vomit, or get sleepy or confused."
         ),
         Advice(
             "If you were down for an hour or more, see a doctor that day. Tell us about each fall."

@@ -4,16 +4,16 @@ from core.prescription.draft import ExerciseStage, PrescribedExercise
 from core.prescription.exercise_stages import load_words
 
 
-def dose_words(practice: PrescribedExercise, stage: ExerciseStage) -> str:
+def dose_words(practice: PrescribedExercise, stage: ExerciseStage, us_units: bool = False) -> str:
     """Returns a stage's sets, amount and load in words."""
     exercise = practice.rung(stage)
-    parts = f"{stage.sets} × {stage.amount} {exercise.unit}", load_words(exercise, stage.load)
-    return ", ".join(filter(None, parts))
+    load = load_words(exercise, stage.load, us_units)
+    return ", ".join(filter(None, [f"{stage.sets} × {stage.amount} {exercise.unit}", load]))
 
 
-def stage_words(practice: PrescribedExercise, stage: ExerciseStage) -> str:
+def stage_words(practice: PrescribedExercise, stage: ExerciseStage, us_units: bool = False) -> str:
     """Returns a stage's exercise with its dose."""
-    return f"{practice.rung(stage).name}, {dose_words(practice, stage)}"
+    return f"{practice.rung(stage).name}, {dose_words(practice, stage, us_units)}"
 
 
 def full_words(practice: PrescribedExercise, stage: ExerciseStage) -> str:

@@ -18,12 +18,10 @@ from core.prescription.signed import SignedPlan, Status
 from core.prescription.snapshot import PatientSnapshot
 from core.prescription.suggestion import Suggestion
 from core.reports import overview
-from core.reports.catalogues import language_for
 from core.reports.pdf_joining import joined
-from core.settings import Settings
 from core.store import prescriptions
 from core.store.clinic import Change, Clinic
-from core.translation import ENGLISH, Language, in_language
+from core.translation import ENGLISH, in_language
 from core.workflows.access import settings_of
 from core.workflows.achievements import achievements
 from core.workflows.activity import day_logs
@@ -46,21 +44,16 @@ class Document:
     pages: "Mapping[Part | int, int]" = field(default_factory=dict)  # of a draft: see `handout`
 
 
-def draft_document(
-    suggestion: Suggestion,
-    settings: Settings,
-    draft: Draft | None = None,
-    language: Language | None = None,
-) -> Document:
-    """Returns the handout of an unsigned plan, marked DRAFT.
-
-    `language` is the patient's, from `language_of`. Without it, the shipped catalogue is used.
-    """
+@open_to(CLINICIAN)
+def draft_document(clinic: Clinic, suggestion: Suggestion, draft: Draft | None = None) -> Document:
+    """Returns the handout of an unsigned plan, marked DRAFT."""
     from core.reports.handout import DRAFT, handout
 
     pages: dict[Part | int, int] = {}
-    with in_language(language or language_for(code_of(suggestion.chart))):
-        pdf = handout(plan_from(suggestion, draft), suggestion, settings, "", DRAFT, pages)
+    with in_language(language_of(clinic, code_of(suggestion.chart))):
+        pdf = handout(
+            plan_from(suggestion, draft), suggestion, settings_of(clinic), "", DRAFT, pages
+        )
     kind = "draft interim plan" if suggestion.screening.interim else "draft plan"
     return Document((suggestion.chart.patient.patient_id,), kind, pdf, pages=pages)
 
@@ -89,11 +82,12 @@ def _with_this_week(snapshot: PatientSnapshot, signed: SignedPlan, pdf: bytes) -
     return joined(this_week(sheet, signed.signed_on), pdf)
 
 
-def letter_document(snapshot: PatientSnapshot, language: Language | None = None) -> Document:
-    """Returns the letter to the doctor, with the patient's sheet. See `draft_document`."""
+@open_to(CLINICIAN)
+def letter_document(clinic: Clinic, snapshot: PatientSnapshot) -> Document:
+    """Returns the letter to the doctor, with the patient's sheet."""
     from core.reports.letter import letter
 
-    with in_language(language or language_for(code_of(snapshot.chart))):
+    with in_language(language_of(clinic, code_of(snapshot.chart))):
         pdf = letter(snapshot.chart, snapshot.screening, snapshot.settings)
     return Document((snapshot.patient.patient_id,), "letter and patient's sheet", pdf)
 

@@ -22,9 +22,9 @@ _TONES = {Move.UP: "good", Move.STAY: "plain", Move.DOWN: "caution"}
 _HEADINGS = ("Exercise, and the step reached", "Done", "Felt", "Pain", "Next day")
 
 
-def proposal_words(practice: PrescribedExercise, proposal: Proposal) -> str:
+def proposal_words(practice: PrescribedExercise, proposal: Proposal, us_units: bool) -> str:
     """Returns a proposal with the step that it leads to."""
-    return f"{MOVES[proposal.move]}: {stage_words(practice, proposal.stage)}"
+    return f"{MOVES[proposal.move]}: {stage_words(practice, proposal.stage, us_units)}"
 
 
 class ExerciseAnswers(QObject):
@@ -38,7 +38,7 @@ class ExerciseAnswers(QObject):
         practice, name = self._practice, self._practice.rung().name
         steps = {
             each.week: (dose_words if each.exercise == practice.exercise else stage_words)(
-                practice, each
+                practice, each, snapshot.settings.us_units
             )
             for each in practice.stages
         }
@@ -92,7 +92,10 @@ class ExerciseAnswers(QObject):
 
     def _propose(self) -> None:
         found = self.report and self._snapshot.proposal_for(self._practice, self.report)
-        self.proposal.setText(proposal_words(self._practice, found) if found else "Not entered")
+        us_units = self._snapshot.settings.us_units
+        self.proposal.setText(
+            proposal_words(self._practice, found, us_units) if found else "Not entered"
+        )
         self.proposal.setToolTip(found.why if found else "")
         restyle(self.proposal, "tone", _TONES[found.move] if found else "plain")
 

@@ -167,11 +167,12 @@ class FollowUpTab(PatientTab):
         self._exercise_card.setVisible(latest and bool(practices))
         if snapshot is None or not latest:
             return
-        rows = []
+        rows, us_units = [], snapshot.settings.us_units
         for at, proposal in snapshot.exercise_proposals.items():
-            reached = practices[at].stage_in(snapshot.exercise_reports[at].week)
-            name, dose = practices[at].rung(reached).name, dose_words(practices[at], reached)
-            rows.append([name, dose, proposal_words(practices[at], proposal), proposal.why])
+            practice = practices[at]
+            reached = practice.stage_in(snapshot.exercise_reports[at].week)
+            name, dose = practice.rung(reached).name, dose_words(practice, reached, us_units)
+            rows.append([name, dose, proposal_words(practice, proposal, us_units), proposal.why])
         self.exercises.show_rows(rows)
         self.exercises.fit_height()
         self.exercises.setVisible(bool(rows))

@@ -327,7 +327,7 @@ class PrescriptionTab(PatientTab):
         self.paper.mark_out_of_date()
         self.paper.banner.say()
         signed = self.history.table.selected_item if self.views.currentIndex() == SIGNED else None
-        make: Callable[[], Document] = partial(printing.letter_document, snapshot)
+        make: Callable[[], Document] = partial(printing.letter_document, self.clinic, snapshot)
         if signed:
             patient_id, number = snapshot.patient.patient_id, signed.signed.number
             make = partial(printing.signed_document, self.clinic, patient_id, number)
@@ -345,7 +345,7 @@ class PrescriptionTab(PatientTab):
             waiting = (each.text for each in unsettled(snapshot)[:MOST_UNSETTLED])
             notes = [unconfirmed(snapshot), *waiting, *beyond(draft, suggestion)]
             self.paper.banner.say("\n".join(filter(None, notes)), "caution")
-            make = partial(printing.draft_document, suggestion, snapshot.settings, draft)
+            make = partial(printing.draft_document, self.clinic, suggestion, draft)
 
         def work(progress: Progress) -> Document:
             with self._one_page_at_a_time:  # so that quick edits do not pile up handouts to draw

@@ -162,8 +162,8 @@ def test_an_interim_plan_without_its_aerobic_part(visit, printer):
     user = visit("Prescription", conditions={"diabetes"})
     tab = user.page.prescription
     tab.views.setCurrentIndex(EDIT)
-    user.press(tab.editor.controls[("aerobic",)])
-    assert "minutes, on" not in previewed(user)
+    user.press(tab.editor.aerobic.controls[("aerobic",)])
+    assert "week by week" not in previewed(user)
     user.click("Sign and print")
     user.click("Sign")
     assert tab.history.table.rows[0][1] == "Current, interim"

@@ -105,12 +105,10 @@ def test_erasing_and_restoring(ann, clinic, tmp_path, monkeypatch):
     add_patient(clinic, replace(ANN, patient_id="F2", name="Bo Fictitious"))
     backups.save_backup(clinic, tmp_path / "copy.srxbackup")
     set_archived(clinic, "F2", True)
-    ann.page.prescription.unsigned["F1"] = object()
     ann.page._remove_with(EraseDialog)
     ann.fill(ann.front.form, confirm="F1")
     ann.click("Erase")
     assert [each.patient_id for each in list_patients(clinic)] == ["F2"]
-    assert ann.page.prescription.unsigned == {}
     ann.click("Sign out")
     monkeypatch.setattr(
         QFileDialog, "getOpenFileName", lambda *_: (str(tmp_path / "copy.srxbackup"), "")

@@ -6,10 +6,9 @@ from itertools import groupby
 from reportlab.platypus import CondPageBreak, Flowable, KeepTogether, PageBreak
 
 from core.clinical.demands import Demand
-from core.clinical.fields import POUND
 from core.prescription.concerns import PAIN_TO_HOLD, PAIN_TO_PROGRESS, fragile_bones
 from core.prescription.draft import ExerciseStage, PrescribedExercise
-from core.prescription.exercise_stages import BOTTLE_KG, TIN_KG
+from core.prescription.exercise_stages import BOTTLE_KG, TIN_KG, weight_words
 from core.prescription.exercises import Counted, Equipment, Exercise, ExerciseKind
 from core.prescription.timetable import exercise_weekdays
 from core.reports import advice, pdf_layout, wording
@@ -90,7 +89,7 @@ def _how_to(sheet: Sheet) -> list[Flowable]:
         (BOTTLE_KG, _("For a weight of {weight}, you can use a litre bottle of water.")),
     ):
         if load in held:
-            lines.append(words.format(weight=_weight(sheet, load)))
+            lines.append(words.format(weight=weight_words(load, sheet.settings.us_units)))
     if any(each.later for each in practices):
         lines += [
             _("The table by each move says how much to do in each week."),
@@ -190,12 +189,7 @@ def _load(sheet: Sheet, exercise: Exercise, load: float) -> str:
         return _("None")
     if exercise.load is Equipment.BAND:
         return {1: _("Light"), 2: _("Medium"), 3: _("Strong")}[int(load)]
-    return _weight(sheet, load)
-
-
-def _weight(sheet: Sheet, load: float) -> str:
-    # Weights are sold by the pound, and rounding down keeps within the load.
-    return f"{max(load // POUND.in_metric, 1):g} lb" if sheet.settings.us_units else f"{load:g} kg"
+    return weight_words(load, sheet.settings.us_units)
 
 
 def _stage_table(

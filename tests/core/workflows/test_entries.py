@@ -56,10 +56,7 @@ def test_an_unrecognised_condition_holds_the_draft_back_until_the_clinic_says(cl
     tell(clinic, 0, "F2", **answers(conditions={"zorblax  Syndrome 2019"}, **FIT))
     found = suggested(clinic)
     assert (found.screening.ceiling.label, found.draft.modes) == ("moderate", ("walking",))
-    assert (
-        "Zorblax"
-        in pdf_pages(printing.draft_document(found, snapshot_of(clinic, "F1").settings).pdf)[0]
-    )
+    assert "Zorblax" in pdf_pages(printing.draft_document(clinic, found).pdf)[0]
     with pytest.raises(UserError, match="say what “Zorblax syndrome” means"):
         prescribing.sign(clinic, snapshot_of(clinic, "F1"), found.draft, "Pat")
     classify(clinic, "F1", "conditions", "Zorblax syndrome", frozenset())
@@ -118,7 +115,7 @@ def test_dementia_needs_an_answer_about_a_carer(clinic):
 def test_no_one_with_a_diagnosis_is_said_to_have_no_disease(clinic):
     for listed in ("parkinsons", "Hypothyroidism", "Zorblax syndrome"):
         tell(clinic, **answers(conditions={listed}))
-        text = " ".join(pdf_pages(printing.letter_document(snapshot_of(clinic, "F1")).pdf))
+        text = " ".join(pdf_pages(printing.letter_document(clinic, snapshot_of(clinic, "F1")).pdf))
         assert "no known disease" not in text
         assert "no condition or warning" not in text
 

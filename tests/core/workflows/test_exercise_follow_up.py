@@ -108,3 +108,15 @@ def test_a_reprint_says_which_week_it_is_in_front_of_the_signed_pages(clinic):
     assert "This is week 7 of" in pages[0]
     assert "Sit to stand. Do it 12 times. Do 2 sets." in front
     assert "Stop and rest" in front
+
+
+def test_the_next_plan_follows_the_equipment_at_home(clinic):
+    sign(clinic, 14, **FRAIL_FALLER | {"equipment": set()})
+
+    def heaviest():
+        practices = next_plan(clinic).draft.practices
+        return max(s.load for p in practices for s in p.stages if p.rung(s).load == "ankle_weights")
+
+    assert heaviest() == 0
+    tell(clinic, equipment={"ankle_weights"})
+    assert heaviest() == 1

@@ -264,6 +264,6 @@ def test_a_knock_on_the_head_with_a_blood_thinner_is_an_emergency(clinic, given,
     assert ("emergency care now" in worklist(clinic)) == emergency
 
     tell(clinic, fall_log={f"{days_ago(0)} (banged my head)"})
-    *_, sheet = pages = pdf_pages(printing.letter_document(snapshot_of(clinic, "F1")).pdf)
+    *_, sheet = pages = pdf_pages(printing.letter_document(clinic, snapshot_of(clinic, "F1")).pdf)
     assert any("Go to the emergency department now" in page for page in pages) == emergency
     assert "see your doctor today" not in sheet

@@ -12,9 +12,12 @@ from core.clinical.screening import screen
 from core.clinical.vocabulary import LANGUAGES
 from core.errors import UserError
 from core.models.trained import shipped
+from core.prescription.plan import plan_from
 from core.prescription.suggestion import suggest
 from core.readers.diary import DiaryRow
 from core.reports import advice, catalogues, pdf_layout
+from core.reports.handout import DRAFT, handout
+from core.reports.letter import letter
 from core.settings import Settings
 from core.translation import _, date_words, day_name, in_language, listed, ngettext
 from core.workflows import access, accounts, diary, languages, printing
@@ -101,7 +104,8 @@ def english_in(pages):
 def draft_pages(language, sex, given, **edits):
     suggestion = suggest(chart(sex, **given), [], Limits(), shipped("dose"))
     draft = replace(suggestion.draft, carer_page=True, **edits)
-    return pdf_pages(printing.draft_document(suggestion, SETTINGS, draft, language).pdf)
+    with in_language(language):
+        return pdf_pages(handout(plan_from(suggestion, draft), suggestion, SETTINGS, "", DRAFT))
 
 
 @pytest.mark.slow
@@ -141,7 +145,9 @@ def test_the_other_sheets_and_a_signed_plan_hold_no_english(clinic, checked):
     documents.append(printing.signed_document(clinic, "F1", number))
     for document in documents:
         assert english_in(pdf_pages(document.pdf)) == set()
-    doctor, *sheet = pdf_pages(printing.letter_document(snapshot_of(clinic, "F1"), checked).pdf)
+    now = snapshot_of(clinic, "F1")
+    with in_language(checked):
+        doctor, *sheet = pdf_pages(letter(now.chart, now.screening, now.settings))
     assert "Dear Doctor" in doctor
     assert not re.search("[а-я]", doctor)
     assert english_in(page for page in sheet if pseudo("Page") in page) == set()
