@@ -217,6 +217,8 @@ def people(today: date) -> list[Person]:
                 smoking="former",
                 conditions={"copd"},
                 spo2=95,
+                exercise_days=3,
+                exercise_minutes=15,
                 walk_6min_m=385,
             ),
             plan=EarlierPlan(86, {"walk_6min_m": 360}, ((3, 3),) * 10 + ((1, 6), (1, 7))),

@@ -117,15 +117,3 @@ class Draft:
     def weekly(self) -> list[Dose]:
         """Returns the dose of each week."""
         return [stage.dose for stage in self.stages for _ in range(stage.weeks)]
-
-
-def with_template(draft: Draft, template: Draft) -> Draft:
-    """Returns the draft with a template's doses and exercises. It is then checked like any other
-    edit."""
-    return replace(
-        draft,
-        stages=template.stages,
-        modes=template.modes,
-        practices=template.practices,
-        review_weeks=template.review_weeks,
-    )

@@ -6,7 +6,7 @@ from math import ceil
 from core.clinical.fields import POUND
 from core.prescription.ability import Ability
 from core.prescription.checks import RANGES, why_ruled_out
-from core.prescription.draft import ExerciseStage, PrescribedExercise
+from core.prescription.draft import Draft, ExerciseStage, PrescribedExercise
 from core.prescription.exercise_selection import usual_practice
 from core.prescription.exercise_stages import BANDS, first_stage, load_words, starting_at, step_up
 from core.prescription.exercises import Counted, Equipment, Exercise, ladders, library
@@ -114,3 +114,22 @@ def load_choices(exercise: Exercise, present: float, us_units: bool) -> dict[flo
     loads = (0, *(BANDS if exercise.load is Equipment.BAND else weights), present)
     by_name = {load_name(exercise, each, us_units): each for each in loads}
     return dict(sorted((load, name) for name, load in by_name.items()))
+
+
+def with_template(draft: Draft, template: Draft, ability: Ability) -> Draft:
+    """Returns the draft with a template's doses and exercises, to be checked like any other edit.
+
+    Each exercise takes its side from this patient, and its later stages too if it has none.
+    """
+
+    def fitted(practice: PrescribedExercise) -> PrescribedExercise:
+        practice = replace(practice, side=usual_practice(practice.rung(), ability).side)
+        return practice if practice.later else with_usual_stages(practice, ability)
+
+    return replace(
+        draft,
+        stages=template.stages,
+        modes=template.modes,
+        practices=tuple(map(fitted, template.practices)),
+        review_weeks=template.review_weeks,
+    )

@@ -8,7 +8,8 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QInputDialog, QMenu
 
 from core.errors import UserError
-from core.prescription.draft import Draft, with_template
+from core.prescription.draft import Draft
+from core.prescription.editing import with_template
 from core.prescription.exercise_selection import suggested_practices
 from core.prescription.programmes import StartingProgramme, programme_for, programmes
 from core.store.clinic import Clinic
@@ -53,7 +54,8 @@ class StartingPoints(QObject):
         self._editor.change_to(replace(self._editor.draft, practices=practices))
 
     def _use_template(self, template: Draft) -> None:
-        self._editor.change_to(with_template(self._editor.draft, template))
+        editor = self._editor
+        editor.change_to(with_template(editor.draft, template, editor.ability))
 
     def _delete_template(self, name: str) -> None:
         if confirm(self._editor, f"Delete the template “{name}”, for everyone?", "Delete"):

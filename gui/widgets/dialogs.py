@@ -48,7 +48,8 @@ class Dialog(QDialog):
         room = self.screen().availableGeometry().adjusted(0, TITLE_BAR, 0, 0)
         least = self._body.minimumSize().width() + 2 * MARGIN + SCROLL_BAR
         width = min(max(self._wanted.width(), least), room.width())
-        inner = width - 2 * MARGIN
+        # A scroll bar that shows for a moment would wrap the text further, and so stay.
+        inner = width - 2 * MARGIN - SCROLL_BAR
         parts = (
             each.heightForWidth(inner) if each.hasHeightForWidth() else each.sizeHint().height()
             for each in (self._body, self._actions)

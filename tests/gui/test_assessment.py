@@ -138,7 +138,7 @@ def test_a_logged_fall_raises_the_count_and_shows_at_the_top(signed_in, clinic):
 def test_signing_asks_what_matters_and_about_written_limits(visit, printer):
     limits = {"clearance_date": days_ago(1), "clearance_limits": "Mind the stairs"}
     user = visit("Prescription", conditions={"aortic_stenosis"}, regular_exerciser=True, **limits)
-    assert "How hard: easy" in previewed(user)
+    assert "You can talk with ease" in previewed(user)
     user.click("Sign and print")
     user.front.controls["aortic_stenosis_grade"].choose("mild")
     user.click("Continue")

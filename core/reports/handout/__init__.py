@@ -1,6 +1,7 @@
 """Prints the patient's plan: the timetable, the advice, the pictures, the effort and the diary."""
 
 from datetime import date, timedelta
+from functools import cache
 
 from reportlab.platypus import CondPageBreak, Flowable, PageBreak
 
@@ -110,14 +111,18 @@ def _first_page(
     """
     stop, *in_english = advice.stop_box_for_plan(sheet.settings)
     care = advice.gravest(sheet.chart, sheet.screening, has_walking(sheet.plan.draft.modes))
-    pictured = [timetable.week_table(sheet, week, width) for width in timetable.PICTURE_WIDTHS]
-    tables = [*pictured, timetable.week_table(sheet, week, 0)]
-    heights = [pdf_layout.height_of([*top, *table, stop], sheet.width) for table in tables]
+
+    @cache
+    def table(width: float) -> tuple[list[Flowable], float]:
+        made = timetable.week_table(sheet, week, width)
+        return made, pdf_layout.height_of([*top, *made, stop], sheet.width)
+
+    pictured, any_width = timetable.PICTURE_WIDTHS, (*timetable.PICTURE_WIDTHS, 0)
     everything = [*note, *in_english, *care]
-    for wanted, choices in ((everything, pictured), (note, tables), ([], tables)):
+    for wanted, widths in ((everything, pictured), (note, any_width), ([], any_width)):
         room = sheet.height - pdf_layout.height_of(wanted, sheet.width)
-        for table, height in zip(choices, heights, strict=False):
+        for made, height in map(table, widths):
             if height <= room:
                 before, after = (note, []) if wanted else ([], note)
-                return [*top, *table, *before, stop, *in_english, *after]
-    return [*top, stop, *note, CondPageBreak(150), *pictured[1], *in_english]
+                return [*top, *made, *before, stop, *in_english, *after]
+    return [*top, stop, *note, CondPageBreak(150), *table(pictured[1])[0], *in_english]

@@ -72,7 +72,12 @@ def _how_to(sheet: Sheet) -> list[Flowable]:
         lines.append(
             _("Where a move says counter, use a fixed one. A chair or a walking aid can move.")
         )
-    lines.append(_("In a picture, the dark part of the body is the one that works."))
+    lines.append(
+        _(
+            "In a picture, the dark part of the body is the one that works. A stopwatch means "
+            "hold, a hare means fast, and a snail means slow."
+        )
+    )
     lines.append(_("Keep breathing. Never hold your breath."))
     if any(stage.sets > 1 for _exercise, stage in stages):
         lines.append(_("A set is one go at a move. Rest for up to a minute between sets."))
@@ -142,15 +147,8 @@ def _card(
         body = [pdf_layout.columns([picture, words], [PICTURE_WIDTH + 8, "*"])]
     after = next((each for each in practice.stages if each.week > stages[-1].week), None)
     ends = after.week - 1 if after else len(sheet.plan.weeks)
-    table = list(
-        _stage_table(
-            sheet,
-            exercise,
-            stages,
-            ends,
-            after and (after.week, move_number(place, practice, after)),
-        )
-    )
+    then = (after.week, move_number(place, practice, after)) if after else None
+    table = list(_stage_table(sheet, exercise, stages, ends, then))
     mark = [sheet.anchor(place)] if first.week == 1 else []
     return KeepTogether(
         [pdf_layout.rule(), *mark, text(title, pdf_layout.CARD_TITLE), *body, *table]

@@ -190,7 +190,8 @@ def test_a_new_limit_changes_only_what_it_must_and_brings_back_nothing_removed(c
     )
     exercises = {each.exercise for each in draft.practices}
     assert (draft.goal, draft.note, draft.modes) == ("Dance again", "Mind the rug", ("walking",))
-    assert EDITS["practices"][1] in [replace(each, days=3) for each in draft.practices]
+    (stance,) = (each for each in draft.practices if each.exercise == "feet_together")
+    assert (stance.amount, stance.later) == (10, ())  # back to the start, after the falls
     assert {each.rung().ladder for each in draft.practices} & offered == {"chair_rise", "stance"}
     assert "no_push_stand" in exercises
     assert "replaces “Sit to stand”" in said
