@@ -68,7 +68,7 @@ def propose(
     if move is Move.UP:
         if harder := step_up(stage, exercise, ability):
             return Proposal(move, why, harder)
-        why = "It is easy, but there is no harder step that this patient may do at home."
+        why = "It is easy, but no harder step suits."
     return Proposal(Move.STAY, why, stage)
 
 

@@ -19,7 +19,7 @@ from core.prescription.programmes import (
 )
 
 STRENGTH_DAYS, BALANCE_DAYS, DAILY = 2, 3, 7  # ACSM and WHO
-FEW, USUAL_MOST = 4, 10  # exercises
+FEW, FRAIL_MOST, USUAL_MOST = 4, 8, 10  # exercises
 _OPERATIONS = {
     Need.HIP_REHABILITATION: ("hip_replacement_side", "fracture_side"),
     Need.KNEE_REHABILITATION: ("knee_replacement_side",),
@@ -77,7 +77,8 @@ def suggested_practices(
 
     fill(places, FEW)
     fill(added_places(ability), FEW + 1 if few else USUAL_MOST)
-    fill(places, FEW if few else USUAL_MOST)
+    frail = Need.STRENGTH_FIRST in ability.screening.needs
+    fill(places, FEW if few else FRAIL_MOST if frail else USUAL_MOST)
     for kind, least in ((ExerciseKind.BALANCE, 1), (ExerciseKind.STRENGTH, 2)):
         missing = least - sum(each.kind is kind for each in chosen.values())
         fill(

@@ -9,6 +9,7 @@ from core.clinical.precaution import Need
 from core.prescription.ability import FIRST_SET, Ability
 from core.prescription.draft import ExerciseStage, PrescribedExercise
 from core.prescription.exercises import (
+    TOP_LEVEL,
     Counted,
     Equipment,
     Exercise,
@@ -33,7 +34,8 @@ def amounts(exercise: Exercise, ability: Ability) -> list[Amount]:
     if unit is Counted.TIMES and kind is ExerciseKind.BALANCE:
         usual = 5, 10
     least, most = exercise.least or usual[0], exercise.most or usual[1]
-    if kind is ExerciseKind.STRENGTH and Need.FEW_REPETITIONS in ability.screening.needs:
+    few = Need.FEW_REPETITIONS in ability.screening.needs
+    if few and kind is ExerciseKind.STRENGTH and unit is Counted.TIMES:
         least, most = min(least, FEW_REPETITIONS[0]), min(most, FEW_REPETITIONS[1])
     middle = (least + most) // 2
     if kind is ExerciseKind.PELVIC_FLOOR:  # NICE: at least 8 squeezes, three times a day
@@ -63,10 +65,11 @@ def loads(exercise: Exercise, ability: Ability) -> tuple[float, float]:
     most = limits.light_load_kg if light_only else limits.heaviest_load_kg
     if exercise.load is Equipment.ANKLE_WEIGHTS:
         return (limits.ankle_weight_kg, most) if ability.has(exercise.load) else (0, 0)
-    robust = ability.level(exercise.kind) > 2
-    if not ability.has(exercise.load):
-        return BOTTLE_KG if robust else TIN_KG, BOTTLE_KG
-    return min(limits.hand_weight_kg, most) if robust else TIN_KG, most
+    level = ability.level(exercise.kind)
+    light = BOTTLE_KG if level > 1 else TIN_KG
+    if not (ability.has(exercise.load) or Equipment.BAG in exercise.equipment):
+        return light, BOTTLE_KG
+    return min(limits.hand_weight_kg * (level - 2), most) if level > 2 else light, most
 
 
 def weight_words(kg: float, us_units: bool) -> str:
@@ -86,7 +89,7 @@ def first_stage(exercise: Exercise, ability: Ability) -> ExerciseStage:
     """Returns where an exercise starts. It never asks for more than the patient's test showed."""
     usual = amounts(exercise, ability)
     robust = ability.level(exercise.kind) > 2 and exercise.kind is ExerciseKind.STRENGTH
-    sets, amount = _after_a_step_up(usual) if robust else usual[0]
+    sets, amount = _after_a_step_up(usual) if robust and ability.chart.regular else usual[0]
     if shown := ability.shown(exercise):
         sets, amount = usual[0][0] if shown < sets * amount else sets, min(amount, shown)
     recovering = Need.GENTLE_START in ability.screening.needs
@@ -128,13 +131,13 @@ def step_up(
         return replace(stage, sets=more[0][0], amount=more[0][1])
     first, most = loads(exercise, ability)
     if stage.load < most:
-        step = 1 if exercise.load is Equipment.BAND else LOAD_STEP_KG
-        load = min(max(stage.load + step, first), most)
+        load = min(max(stage.load + _load_step(exercise, stage.load), first), most)
         return ExerciseStage(stage.exercise, *_after_a_step_up(usual), load)
     if climb and (rung := next_rung(exercise, ability, up=True)):
         amount = _after_a_step_up(amounts(rung, ability))
         return ExerciseStage(rung.key, *amount, loads(rung, ability)[0])
-    if exercise.kind is ExerciseKind.STRENGTH and stage.sets == 2:  # ACSM allows up to three
+    few = Need.FEW_REPETITIONS in ability.screening.needs
+    if exercise.kind is ExerciseKind.STRENGTH and stage.sets == 2 and not few:  # ACSM: up to three
         return replace(stage, sets=3, amount=max(stage.amount * 5 // 6, 1))
     return None
 
@@ -143,7 +146,7 @@ def step_down(stage: ExerciseStage, exercise: Exercise, ability: Ability) -> Exe
     """Returns the stage that is one change easier. At the bottom, the amount is halved."""
     usual, work = amounts(exercise, ability), stage.sets * stage.amount
     optional = exercise.load is Equipment.ANKLE_WEIGHTS
-    step = 1 if exercise.load is Equipment.BAND else LOAD_STEP_KG
+    step = _load_step(exercise, stage.load - LOAD_STEP_KG)
     fewer = [each for each in usual if each[0] * each[1] < work and each[1] <= stage.amount]
     if fewer and stage.amount > usual[0][1]:
         return replace(stage, sets=fewer[-1][0], amount=fewer[-1][1])
@@ -192,6 +195,12 @@ def moved(practice: PrescribedExercise, ability: Ability, up: bool) -> Prescribe
     return starting_at(practice, found, ability) if found and found != stage else None
 
 
+def _load_step(exercise: Exercise, load: float) -> float:
+    """The smallest rise that is sold: hand weights from 2 kg come in whole kilograms."""
+    whole = exercise.load is Equipment.HAND_WEIGHTS and load >= 2
+    return 1 if whole or exercise.load is Equipment.BAND else LOAD_STEP_KG
+
+
 def _after_a_step_up(usual: list[Amount]) -> Amount:
     """A new load or rung keeps two sets, and goes back to the least amount."""
     return next((each for each in usual if each[0] > 1), usual[0])
@@ -201,4 +210,6 @@ def _climbs_unwatched(exercise: Exercise, ability: Ability) -> bool:
     rung = next_rung(exercise, ability, up=True)
     if rung is None or exercise.kind not in _CLIMBING or ladders()[exercise.ladder].taught:
         return False
-    return rung.level <= max(ability.level(exercise.kind), exercise.level) + 1
+    level = max(ability.level(exercise.kind), exercise.level)
+    must_be_taught = (rung.demands - exercise.demands) & {Demand.IMPACT, Demand.FLOOR}
+    return not must_be_taught and rung.level <= max(min(level + 1, TOP_LEVEL - 1), level)

@@ -27,6 +27,7 @@ class StartingProgramme:
     def suits(self, ability: Ability) -> bool:
         """Returns whether the patient's findings call for this programme."""
         able = ability.level(ExerciseKind.STRENGTH) >= self.from_level
+        able &= ability.chart.regular or not self.from_level
         return self.needs <= ability.screening.needs and able and ability.seated >= self.seated
 
 

@@ -135,6 +135,8 @@ def test_anyone_who_may_fall_builds_to_ninety_minutes_of_challenging_work(patien
     for practice in practices:
         for old, new in pairwise(practice.stages):
             changed = old.exercise != new.exercise or new.load > old.load
+            added = practice.rung(new).demands - practice.rung(old).demands
+            assert not added & {"impact", "floor"}
             assert changed or new.sets * new.amount > old.sets * old.amount
     if suggestion.screening.falls.tier in ("intermediate", "high"):
         assert min(w["strength_minutes"] + w["balance_minutes"] for w in weeks[11:]) >= 90
