@@ -4,6 +4,7 @@ import base64
 import io
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 
 import PIL.Image
 from reportlab.graphics.shapes import Drawing, Image, Rect
@@ -54,12 +55,12 @@ def picture(
         return _photo(exercise.photo, width, height)
     frames = exercises.frames(exercise.key) if exercise.ladder else []
     if not frames:
-        return _fitted(props.no_photo(), width, height)
+        return _Fitted(props.no_photo(), width, height)
     weights = loaded and exercise.load is Equipment.ANKLE_WEIGHTS
     aid = likeness.aid if _shows(likeness.aid, exercise.position) else ""
     held = bool(exercise.hold) or exercise.unit is Counted.SECONDS
     marks = _marks(exercise.key, replace(likeness, aid=aid), side, weights, held, small)
-    return _fitted(marks, width, height)
+    return _Fitted(marks, width, height)
 
 
 def _shows(aid: str, position: Position) -> bool:
@@ -77,29 +78,45 @@ def _marks(
     return scene(frames, likeness.female, likeness.heavy, likeness.aid, side, weights, held, small)
 
 
-def _fitted(marks: list[Mark], width: float, height: float) -> Drawing:
-    low, high = shapes.bounds(marks)
-    size, middle = high - low + 2 * _MARGIN * (1 + 1j), (low + high) / 2
-    scale = min(width / size.real, height / size.imag)
-    origin = complex(width, height) / 2 - scale * middle
-    drawing = _paper(width, height)
-    drawing.contents.extend(shapes.shape(mark, scale, origin) for mark in marks)
-    return drawing
+class _Fitted(Drawing):
+    """Marks that fill a box. Nothing is worked out until it is drawn, as many are only measured."""
+
+    def __init__(self, marks: list[Mark], width: float, height: float) -> None:
+        super().__init__(width, height)
+        self._marks = marks
+
+    def getContents(self) -> list[Any]:
+        """Returns the shapes, for ReportLab's renderers."""
+        fit = self._fit()
+        return [_paper(self.width, self.height), *(shapes.shape(m, *fit) for m in self._marks)]
+
+    def draw(self, showBoundary: object = None) -> None:
+        """Draws straight onto a document's page, several times faster than by way of shapes."""
+        fit = self._fit()
+        self.canv.setLineCap(1)
+        self.canv.setLineJoin(1)
+        self.canv.addLiteral("\n".join(shapes.pdf_operators(mark, *fit) for mark in self._marks))
+
+    def _fit(self) -> tuple[float, complex]:
+        low, high = shapes.bounds(self._marks)
+        size, middle = high - low + 2 * _MARGIN * (1 + 1j), (low + high) / 2
+        scale = min(self.width / size.real, self.height / size.imag)
+        return scale, complex(self.width, self.height) / 2 - scale * middle
 
 
 def _photo(encoded: str, width: float, height: float) -> Drawing:
     try:
         photo = PIL.Image.open(io.BytesIO(base64.b64decode(encoded))).convert("RGB")
     except (ValueError, OSError):
-        return _fitted(props.no_photo(), width, height)
+        return _Fitted(props.no_photo(), width, height)
     photo.thumbnail((int(width * _PIXELS_A_POINT), int(height * _PIXELS_A_POINT)))
     scale = min(width / photo.width, height / photo.height)
     across, up = scale * photo.width, scale * photo.height
-    drawing = _paper(width, height)
+    drawing = Drawing(width, height, _paper(width, height))
     drawing.add(Image((width - across) / 2, (height - up) / 2, across, up, photo))
     return drawing
 
 
-def _paper(width: float, height: float) -> Drawing:
+def _paper(width: float, height: float) -> Rect:
     # Qt paints the clipping box of ReportLab's SVG black, unless something covers it.
-    return Drawing(width, height, Rect(0, 0, width, height, fillColor=white, strokeColor=None))
+    return Rect(0, 0, width, height, fillColor=white, strokeColor=None)

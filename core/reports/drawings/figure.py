@@ -183,6 +183,8 @@ class Figure:
         for cue, radius in (("breath_out", 1.5), ("huff", 3.2)):
             if cue in body.frame.get("cues", ()):
                 return [*marks, self._blob([(at(8.5, -7), radius)], INK)]
+        if "blow" in body.frame.get("cues", ()):
+            return marks  # its sign draws the lips
         smile = [(6.5, -5.6, 3.2 * near), (8.4, -7, 1.2 * near), (8.8, -7, -1.2 * near)]
         if facing > 0.45:
             smile.append((6.5, -5.6, -3.2 * near))

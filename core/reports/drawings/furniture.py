@@ -11,7 +11,7 @@ from core.reports.drawings import props, shapes
 from core.reports.drawings.shapes import DARK, LIGHT, MID, PALE, WHITE, Mark
 from core.reports.drawings.space import Camera, Vector, X, Y, Z, length, rotation, vector
 
-SEAT, HIGH_SEAT, WORKTOP, STEP, BED, MAT = 41, 54, 90, 16, 45, 2
+SEAT, HIGH_SEAT, WORKTOP, STEP, BED, MAT = 41, 60, 90, 16, 45, 2
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Piece:
 
     start: Vector
     end: Vector
-    uses: str = ""  # any of: hold, sit, stand, soft
+    uses: str = ""  # any of: hold, sit, stand, soft, pad
     shade: float = PALE
     radius: float = 0
     name: str = ""
@@ -49,16 +49,22 @@ def _box(x: Span, y: Span, z: Span, uses: str = "", shade: float = PALE) -> Piec
 
 
 def _chair(seat: float = SEAT, arms: bool = False, legs: bool = True) -> list[Piece]:
+    # Tall legs alone would pass for an ordinary chair, so a high seat has a thick cushion too.
+    board = seat - 14 if seat > SEAT else seat
     pieces = [
-        _box((-15, 26), (seat - 5, seat), (-25, 25), "sit hold", LIGHT),
+        _box(
+            (-15, 26), (board - 5, board), (-25, 25), "hold" if board < seat else "sit hold", LIGHT
+        ),
         _box((-19, -15), (seat + 28, seat + 45), (-22, 22), "hold"),
     ]
+    if board < seat:
+        pieces.append(_box((-15, 26), (board, seat), (-21, 21), "sit pad"))
     for z in ((-26, -22), (22, 26)):
         pieces.append(_box((-19, -15), (0 if legs else seat - 5, seat + 47), z))
         if legs:
-            pieces.append(_box((21, 25), (0, seat - 5), z))
+            pieces.append(_box((21, 25), (0, board - 5), z))
         if arms:
-            pieces.append(_box((21, 25), (seat, seat + 19), z))
+            pieces.append(_box((21, 25), (board, seat + 19), z))
             pieces.append(_box((-15, 27), (seat + 19, seat + 23), z, "hold"))
     return pieces
 
@@ -144,6 +150,8 @@ def draw(piece: Piece, camera: Camera) -> list[Mark]:
     start, end = camera.page(piece.start), camera.page(piece.end)
     if piece.name == "cushion":
         return props.pillow((start + end) / 2 + 2j, 1, 25, 6)
+    if "pad" in piece.uses:
+        return props.pillow((start + end) / 2, 1, 19, 7)
     if piece.radius:
         bar = Mark(shapes.hull((start, piece.radius), (end, piece.radius)), piece.shade, DARK, 1.1)
         if piece.name != "towel":

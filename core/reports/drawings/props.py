@@ -110,10 +110,13 @@ def next_frame_mark(at: complex) -> Mark:
 
 
 def footprints(
-    prints: Sequence[Sequence[float]], arrows: Sequence[Sequence[float]], sided: bool
+    prints: Sequence[Sequence[float]],
+    arrows: Sequence[Sequence[float]],
+    guide: Sequence[float],
+    sided: bool,
 ) -> list[Mark]:
     """Draws shoe prints from above, in a panel. The left ones are pale if one side works."""
-    marks = []
+    marks = [line(points(guide), 4, MID)] if guide else []
     for x, y, side, *turned in prints:
         turn = 1j ** (turned[0] / 90) if turned else 1
         for part in ([(0, -14, 5), (0, -11, 5)], [(0.5, 0, 5), (0.5, 7, 6.8), (-1, 14, 4.6)]):

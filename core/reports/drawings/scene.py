@@ -36,7 +36,8 @@ def scene(
     for index in shown:
         frame = frames[index]
         if "prints" in frame:
-            panels.append(props.footprints(frame["prints"], frame.get("arrows", ()), bool(drawn)))
+            arrows, guide = frame.get("arrows", ()), frame.get("line", ())
+            panels.append(props.footprints(frame["prints"], arrows, guide, bool(drawn)))
             continue
         figure = Figure(Skeleton(frame), Camera(frame.get("view", "side")), female, heavy)
         # The aid stays at the picture's outer edge.
@@ -112,6 +113,8 @@ def _panel(figure: Figure, before: Frame, wheeled: bool, parked: str, weights: b
         person += signs.at_mouth(name, camera.page(body.at("mouth")), way)
     if "pelvic_floor" in cues:
         person += signs.pelvic_lift(camera.page(hip), up / abs(up))
+    if "sink" in cues:
+        person += signs.sink(camera.page(body.at("right_knee")))
     for path in frame.get("arrows", ()):
         person += shapes.arrow(_arrow_path(path, body, before, camera))
     if parked in props.AIDS:

@@ -102,11 +102,26 @@ def shape(mark: Mark, scale: float, origin: complex) -> Polygon | Path:
     vars(drawn).update(
         fillColor=_grey(mark.fill),
         strokeColor=_grey(mark.edge),
-        strokeWidth=round(max(mark.width * scale, _THINNEST), 2),
+        strokeWidth=_pen_width(mark, scale),
         strokeLineCap=1,
         strokeLineJoin=1,
     )
     return drawn
+
+
+def pdf_operators(mark: Mark, scale: float, origin: complex) -> str:
+    """Returns a mark in PDF's own drawing language, in points."""
+    placed = (origin + scale * point for point in mark.path)
+    first, *rest = (f"{point.real:.2f} {point.imag:.2f}" for point in placed)
+    path = f"{first} m {' l '.join(rest)} l"
+    if mark.edge is None:
+        return f"{mark.fill} g {path} f"
+    pen = f"{mark.edge} G {_pen_width(mark, scale)} w"
+    return f"{pen} {path} S" if mark.fill is None else f"{pen} {mark.fill} g {path} b"
+
+
+def _pen_width(mark: Mark, scale: float) -> float:
+    return round(max(mark.width * scale, _THINNEST), 2)
 
 
 def _grey(shade: float | None) -> Color | None:

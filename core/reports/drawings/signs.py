@@ -4,19 +4,17 @@ import cmath
 import math
 
 from core.reports.drawings import shapes
-from core.reports.drawings.shapes import DARK, INK, MID, WHITE, Mark, hull, line, points, ring
+from core.reports.drawings.shapes import DARK, INK, MID, WHITE, Mark, hull, line, points
 
 
 def _solid(*discs: shapes.Disc, fill: float = INK) -> Mark:
     return Mark(hull(*discs), fill, None)
 
 
-def _dice(*faces: list[complex]) -> list[Mark]:
-    marks = []
-    for x, pips in zip((-13, 0, 13), faces, strict=True):
-        marks.append(Mark(points([x - 5, -5, x + 5, -5, x + 5, 5, x - 5, 5]), WHITE, width=0.9))
-        marks += [_solid((x + pip, 1.3)) for pip in pips]
-    return marks
+def _die(number: int, at: complex, half: float = 5) -> list[Mark]:
+    pips = {1: [0j], 2: [-0.5 - 0.5j, 0.5 + 0.5j], 3: [-0.55 - 0.55j, 0j, 0.55 + 0.55j]}[number]
+    face = Mark([at + half * (1 + 1j) * 1j**corner for corner in range(4)], WHITE, width=0.9)
+    return [face, *(_solid((at + half * pip, half / 4)) for pip in pips)]
 
 
 def _house(x: float, high: float) -> Mark:
@@ -60,14 +58,16 @@ BADGES = {
         Mark(hull((6.6 + 5j, 2), (6.6 - 9.5j, 1.9)), WHITE),
         _solid((-3 + 7j, 4.2), (4 + 7j, 4.2), (6.6 + 3j, 1.3), fill=WHITE),
     ],
-    "pelvic_floor": [  # a drop, held back
-        Mark(hull((-4j, 6), (10j, 0.3)), MID),
-        ring(0j, 15, 2.2),
-        line([-10.5 + 10.5j, 10.5 - 10.5j], 2.2),
-    ],
 }
+_LIPS = points([0.5, 1, 4, 0.9, 5, -0.2, 2, -1.2, 5, -2.2, 4, -3.3, 0, -3])
 _SAID = {
-    "count": _dice([0j], [-2.4 - 2.4j, 2.4 + 2.4j], [-2.7 - 2.7j, 0j, 2.7 + 2.7j]),
+    "count": [*_die(1, -13), *_die(2, 0), *_die(3, 13)],
+    "count_down": [
+        *_die(3, -19 + 3j, 7.5),
+        *_die(2, -2 - 6j, 7),
+        *_die(1, 14 - 12j, 6),
+        *shapes.arrow([-5 + 16j, 27 + 0j]),
+    ],
     "name_things": [  # an apple and a fish
         *(_solid((x - 1j, 4.8)) for x in (-14, -11)),
         line([-12.5 + 2j, -12 + 6j, -9 + 8j], 1.5),
@@ -82,9 +82,10 @@ _SAID = {
 def at_mouth(name: str, mouth: complex, way: complex) -> list[Mark]:
     """Draws a breath or a speech bubble at a mouth that faces `way`. Other cues draw nothing."""
     if name in _SAID:
-        centre = mouth + 36 * way + 17j
+        radius = max(13, shapes.bounds(_SAID[name])[1].imag + 7)
+        centre = mouth + (23 + radius) * way + 17j
         tail = Mark([mouth + 6 * way, centre - 16 * way, centre - 10j], WHITE)
-        bubble = Mark(hull((centre - 11, 13), (centre + 11, 13)), WHITE)
+        bubble = Mark(hull((centre - 11, radius), (centre + 11, radius)), WHITE)
         return [tail, bubble, *(mark.moved(centre) for mark in _SAID[name])]
     if name == "huff":
         puffs = [(mouth + way * at, 6.5) for at in (31, 37 + 7j, 37 - 7j, 45 + 5j, 45 - 5j)]
@@ -93,6 +94,11 @@ def at_mouth(name: str, mouth: complex, way: complex) -> list[Mark]:
         return cloud + [
             line([mouth + way * (6 + y), mouth + way * (21 + 3 * y)]) for y in (2j, -2j)
         ]
+    if name == "blow":
+        lips = line([mouth + way * at for at in _LIPS], 0.9)
+        air = [mouth + way * complex(far, 1.1 * math.sin(far / 2.5) - 1) for far in range(9, 64)]
+        head = [mouth + way * corner for corner in (70 - 1j, 63 + 1.6j, 63 - 3.6j)]
+        return [lips, line(air, 1.2), Mark(head, INK, None)]
     if name not in ("breath_in", "breath_out"):
         return []
     # Air is thin and wavy, so that it is not taken for the arrow of a movement.
@@ -110,6 +116,12 @@ def pelvic_lift(hip: complex, up: complex) -> list[Mark]:
     """Draws the pelvic floor as a sling, drawn towards the head, which is `up` from the hips."""
     sling = [hip + up * point for point in points([3, -11, -3, -8, -6, 0, -3, 8, 3, 11])]
     return [line(sling, 7, WHITE), line(sling, 4), *shapes.arrow([hip + up, hip + 24 * up])]
+
+
+def sink(knee: complex) -> list[Mark]:
+    """Draws a dotted arrow down to a knee, which sinks by its own weight and is not pushed."""
+    dots = [_solid((knee + up, 1.8), fill=DARK) for up in (26j, 32j, 38j)]
+    return [*dots, Mark([knee + corner for corner in (13j, 6 + 22j, -6 + 22j)], DARK, None)]
 
 
 def bump(floor: complex) -> list[Mark]:

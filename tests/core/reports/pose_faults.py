@@ -29,10 +29,11 @@ RANGES = {
 }
 LIMB_PARTS = ("leg", "thigh", "shin", "foot", "arm", "hand")
 PARTS = {f"{side}_{part}" for side in SIDES for part in LIMB_PARTS} | {*PATCHES, "neck"}
-CUES = """breath_in breath_out huff pelvic_floor bump fast slow count name_things name_towns"""
+CUES = """breath_in breath_out blow huff pelvic_floor bump sink fast slow count count_down
+    name_things name_towns"""
 FIELDS = """pose view hip turn lean tilt roll arch bend twist nod look chin shrug ankles toes splay
     hands knees elbows airborne works props holds bands pillow cues arrows ghost hidden thumbnail
-    prints"""
+    prints line"""
 
 
 def bodies(frames):

@@ -4,11 +4,15 @@ import re
 from dataclasses import replace
 
 import PIL.Image
+import PIL.ImageChops
 import pytest
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QImage, QPainter
+from PySide6.QtPdf import QPdfDocument
 from PySide6.QtSvg import QSvgRenderer
 from reportlab.graphics import renderPDF, renderSVG
 from reportlab.graphics.shapes import Group
+from reportlab.pdfgen.canvas import Canvas
 
 from core.clinical.demands import Demand
 from core.clinical.vocabulary import AIDS
@@ -112,7 +116,7 @@ def test_a_drawing_fills_its_box_and_stays_inside(exercise, likeness):
     for width, height, small in ((235, 235 * 5 / 7, False), (60, 60, True)):
         drawing = picture(exercise, width, likeness, "left", True, small)
         assert (drawing.width, drawing.height) == pytest.approx((width, height))
-        left, bottom, right, top = Group(*drawing.contents[1:]).getBounds()
+        left, bottom, right, top = Group(*drawing.getContents()[1:]).getBounds()
         assert 0 < left < right < width
         assert 0 < bottom < top < height
         assert max((right - left) / width, (top - bottom) / height) > 0.85
@@ -141,13 +145,13 @@ def test_the_true_side_is_marked(view, side, on_page_right, monkeypatch):
     frame = STAND | {"view": view, "works": ["right_leg"], "props": {}, "hands": ["hang"] * 2}
     monkeypatch.setattr("core.prescription.exercises.frames", lambda _: [frame])
     exercise = replace(library()["side_leg_lift"], key=f"seen from the {view}")
-    shapes = picture(exercise, 200, Likeness(), side).contents
+    shapes = picture(exercise, 200, Likeness(), side).getContents()
     black = [s for s in shapes if getattr(s, "fillColor", None) and s.fillColor.red == INK]
     assert {shape.points[0] > 100 for shape in black} == {on_page_right}
 
 
 def test_mirrored_frames_still_read_from_left_to_right():
-    shapes = picture(library()["knee_straighten"], 200, Likeness(), "left").contents[1:]
+    shapes = picture(library()["knee_straighten"], 200, Likeness(), "left").getContents()[1:]
     assert shapes[0].getBounds()[2] < shapes[-2].getBounds()[2]
 
 
@@ -155,7 +159,7 @@ def test_only_a_held_exercise_has_a_stopwatch():
     held = library()["knee_hold"]
     timed = replace(held, hold=0, unit=library()["plank"].unit)
     marks = [
-        len(picture(e, 235, Likeness()).contents) for e in (held, timed, replace(held, hold=0))
+        len(picture(e, 235, Likeness()).getContents()) for e in (held, timed, replace(held, hold=0))
     ]
     assert marks[0] == marks[1] == marks[2] + len(signs.BADGES["hold"])
 
@@ -191,11 +195,29 @@ def test_a_clinics_photo_is_fitted_and_a_broken_one_is_replaced():
     PIL.Image.new("RGB", (300, 600), "red").save(jpeg, "JPEG")
     own = replace(library()["bridge"], ladder="", photo=base64.b64encode(jpeg.getvalue()).decode())
     drawing = picture(own, 140, Likeness())
-    assert drawing.contents[-1].getBounds() == pytest.approx((45, 0, 95, 100))
+    assert drawing.getContents()[-1].getBounds() == pytest.approx((45, 0, 95, 100))
     assert renderPDF.drawToString(drawing).startswith(b"%PDF")
     assert in_qt(drawing).pixelColor(70, 50).green() < 20
     none, broken = (picture(replace(own, photo=text), 140, Likeness()) for text in ("", "AAAA"))
     assert renderSVG.drawToString(none) == renderSVG.drawToString(broken)
+
+
+def test_a_document_prints_the_same_picture_as_the_shapes(tmp_path):
+    drawing = picture(library()["no_push_stand"], 235, Likeness())
+    canvas = Canvas(str(tmp_path / "both.pdf"), (drawing.width, drawing.height))
+    drawing.drawOn(canvas, 0, 0)
+    canvas.showPage()
+    renderPDF.draw(drawing, canvas, 0, 0)
+    canvas.save()
+    (document := QPdfDocument()).load(str(tmp_path / "both.pdf"))
+    pages = []
+    for page in (0, 1):
+        image = document.render(page, QSize(235, 168))
+        pixels = PIL.Image.frombytes("RGBA", (235, 168), bytes(image.constBits()))
+        paper = PIL.Image.new("RGBA", pixels.size, "white")
+        pages.append(PIL.Image.alpha_composite(paper, pixels).convert("L"))
+    assert pages[0].getextrema() == (0, 255)
+    assert PIL.ImageChops.difference(*pages).getextrema()[1] < 40
 
 
 def test_qt_draws_a_picture():
