@@ -69,6 +69,7 @@ CONVENTIONS = {
     "interim_weeks": Convention("An interim plan lasts", 1, 12, "weeks"),
     "weeks_per_step": Convention("A plan steps up every", 1, 4, "weeks"),
     "falls_minutes": Convention("Against falls, strength and balance reach", 90, 180, "min a week"),
+    "stretches_a_day": Convention("An operated knee is stretched", 1, 4, "times a day"),
     "ankle_weight_kg": Convention("Ankle weights start at", 1, 2, "kg"),
     "hand_weight_kg": Convention("Hand weights for the robust start at", 1, 5, "kg"),
     "light_load_kg": Convention("Without straining, suggest loads up to", 1, 4, "kg"),

@@ -18,7 +18,7 @@ _UPRIGHT = _ON_FOOT | {Demand.STANDING, Demand.CHAIR_RISE, Demand.FLOOR, Demand.
 RESTRICTIONS: dict[str, tuple[frozenset[Demand], Advice]] = {
     "seated_only": (_UPRIGHT | {Demand.LYING}, Advice("Do all your exercise sitting down.")),
     "no_weight_bearing": (
-        _UPRIGHT | {Demand.WEIGHT_BEARING},
+        _UPRIGHT | {Demand.WEIGHT_BEARING, Demand.ANKLE_WEIGHTS},
         Advice(
             "Keep your weight off your leg until we say so. "
             "Do all your exercise sitting or lying down."
@@ -45,6 +45,8 @@ RESTRICTIONS: dict[str, tuple[frozenset[Demand], Advice]] = {
         frozenset({Demand.RESISTANCE, Demand.STRAINING}),
         Advice("Use no bands or weights."),
     ),
+    "no_squats": (frozenset({Demand.SQUAT}), Advice("Do no squats or lunges.")),
+    "no_stairs": (frozenset({Demand.STAIRS}), Advice("Do not exercise on stairs.")),
     "no_impact": (frozenset({Demand.IMPACT}), Advice("Do not jump or jog.")),
     "no_pool": (frozenset({Demand.WATER}), Advice("Do not swim.")),
     "no_floor": (frozenset({Demand.FLOOR}), Advice("Do not get down on the floor.")),

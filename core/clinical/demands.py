@@ -13,6 +13,8 @@ class Demand(StrEnum):
     FLOOR = "floor"
     WEIGHT_BEARING = "weight_bearing"
     CHAIR_RISE = "chair_rise"
+    SQUAT = "squat"
+    STAIRS = "stairs"
     UNSUPPORTED = "unsupported"
     BRISK_WALKING = "brisk_walking"
     IMPACT = "impact"
@@ -20,6 +22,7 @@ class Demand(StrEnum):
     BIKE = "bike"
     RESISTANCE = "resistance"
     FREE_WEIGHTS = "free_weights"
+    ANKLE_WEIGHTS = "ankle_weights"
     STRAINING = "straining"
     ARM_LOADING = "arm_loading"
     BOTH_ARMS = "both_arms"
@@ -49,6 +52,8 @@ _LABELS = {
     Demand.FLOOR: "getting on to the floor",
     Demand.WEIGHT_BEARING: "weight or pressure through the feet",
     Demand.CHAIR_RISE: "rising from a chair",
+    Demand.SQUAT: "squats and lunges",
+    Demand.STAIRS: "work on a stair",
     Demand.UNSUPPORTED: "standing without a support",
     Demand.BRISK_WALKING: "brisk walking",
     Demand.IMPACT: "impact",
@@ -56,6 +61,7 @@ _LABELS = {
     Demand.BIKE: "an exercise bike",
     Demand.RESISTANCE: "bands and weights",
     Demand.FREE_WEIGHTS: "hand weights",
+    Demand.ANKLE_WEIGHTS: "ankle weights",
     Demand.STRAINING: "heavy effort that invites straining",
     Demand.ARM_LOADING: "pushing, pulling or lifting with the arms",
     Demand.BOTH_ARMS: "moves that need both arms",

@@ -32,3 +32,4 @@ class Limits:
     hand_weight_kg: int = 2
     light_load_kg: int = 2
     heaviest_load_kg: int = 8
+    stretches_a_day: int = 3

@@ -24,6 +24,7 @@ class Need(StrEnum):
     HIP_REHABILITATION = "hip_rehabilitation"
     KNEE_REHABILITATION = "knee_rehabilitation"
     JOINT_STRENGTH = "joint_strength"
+    SHOULDER_MOVEMENT = "shoulder_movement"
     BREATHING = "breathing"
     CHEST_CLEARING = "chest_clearing"
     ANKLE_PUMPS = "ankle_pumps"
@@ -38,6 +39,7 @@ class Need(StrEnum):
     LONG_WARM_UP = "long_warm_up"
     SUPERVISION = "supervision"
     CARER = "carer"  # never alone
+    CLASS_ONLY = "class_only"  # not at home
     CHECK_ABILITIES = "check_abilities"  # ask whether the patient can stand and walk
     AFTER_A_FALL = "after_a_fall"  # print what to do after a fall
     HELP_TO_GET_UP = "help_to_get_up"  # after a fall, wait for help

@@ -1,6 +1,7 @@
 """Every precaution that applies to a patient. All of them hold, so the strictest wins."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from core.clinical import abilities, sources
 from core.clinical.chart import Chart
@@ -47,6 +48,9 @@ def precautions_for(chart: Chart, rules: Sequence[Applied], risk: FallsRisk) -> 
     ]
     needs = frozenset[Need]().union(*(each.calls_for for each in found))
     barred = frozenset[Demand]().union(*(each.rules_out for each in found))
+    if not barred.isdisjoint({Demand.STANDING, Demand.WEIGHT_BEARING}):
+        # Advice on how to stand would contradict the limit that keeps them seated.
+        found = [replace(e, for_patient=Advice()) if e.name == "cannot_walk" else e for e in found]
     return [*found, *_company(chart, needs, barred), *_equipment(chart, needs, barred, at_risk)]
 
 
@@ -117,6 +121,7 @@ def _company(
             "No carer is available, so this is not a home plan. Refer to a supervised class.",
             sources.CONVENTION,
             Advice("Do this plan only in your class, with our staff. Do not do it alone at home."),
+            calls_for=frozenset({Need.CLASS_ONLY}),
             grave=True,
         )
     elif Need.CARER in needs:

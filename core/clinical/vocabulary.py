@@ -82,6 +82,8 @@ RESTRICTIONS = {
     "hip_precautions": "Hip precautions",
     "no_spinal_bending": "No bending or twisting the spine",
     "no_resistance": "No bands or weights",
+    "no_squats": "No squats or lunges",
+    "no_stairs": "No exercise on stairs",
     "no_impact": "No jumping or jogging",
     "no_pool": "No pool",
     "no_floor": "No floor work",

@@ -25,6 +25,8 @@ _RESTRICTIONS = {
     "no_overhead": rf"{_NO}(?:overhead|above (?:the )?(?:head|shoulder))|\bsternal precautions",
     "no_spinal_bending": rf"{_NO}\b(?:bend|twist|spinal flexion)",
     "no_resistance": rf"{_NO}\b(?:weights|resistance|bands?)\b",
+    "no_squats": rf"{_NO}\b(?:squat|lung(?:es?|ing)\b)",
+    "no_stairs": rf"{_NO}\b(?:stair|step[ -]?ups?\b)",
     "no_impact": rf"{_NO}\b(?:jog|run|jump|impact)",
     "no_pool": rf"{_NO}\b(?:swim|pool|hydro)",
     "no_floor": rf"{_NO}\b(?:floor|kneel)",

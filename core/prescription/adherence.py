@@ -262,6 +262,7 @@ def advise(reports: Sequence[WeekReport], today: date) -> tuple[Advice, str]:
     if Verdict.UNKNOWN in verdicts:
         return (
             Advice.HOLD,
-            "Too little is known of the last two weeks. Import data or enter the diary.",
+            "Too little is known of the last two weeks. Import data or enter the diary, or the "
+            "next plan will start where this one did.",
         )
     return Advice.HOLD, "One of the last two weeks fell short."

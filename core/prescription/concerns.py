@@ -26,11 +26,12 @@ class Concern:
     text: str
     advice: Advice = Advice.REASSESS
     urgent: bool = False
+    one_exercise: bool = False  # it holds the aerobic dose, but no other exercise
 
     @property
     def needs_a_call(self) -> bool:
         """Pain within the rule holds the dose, and no more."""
-        return self.advice is not Advice.HOLD
+        return self.advice is not Advice.HOLD or self.one_exercise
 
 
 def concerns(

@@ -18,6 +18,8 @@ from core.prescription.target import GUIDELINE, LEAST_DAYS, LONGEST_SESSION, MIN
 
 FIRST_MINUTES, FRAIL_FIRST_MINUTES = 10, 5
 MODERATE_FROM_MINUTES = 15
+# A slow gait is expected after an operation, and walking is part of its treatment.
+REHABILITATION = {Need.HIP_REHABILITATION, Need.KNEE_REHABILITATION}
 MOST_DAYS, MOST_MINUTES = 7, 180
 
 
@@ -25,6 +27,7 @@ def starting_dose(chart: Chart, screening: Screening, recent_days: list[Day]) ->
     """Returns what the patient does now, and where that figure came from."""
     needs = screening.needs
     fragile = Need.STRENGTH_FIRST in needs or Demand.WALKING in screening.ruled_out
+    fragile &= screening.needs.isdisjoint(REHABILITATION) or Demand.WALKING in screening.ruled_out
     least = FRAIL_FIRST_MINUTES if fragile else FIRST_MINUTES
     if Need.GENTLE_START in needs:
         basis = "Starts gently, whatever the earlier habit, because of the precautions."

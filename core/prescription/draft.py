@@ -92,9 +92,9 @@ class PrescribedExercise:
         return self.rung(stage).hold if chosen is None else chosen
 
     def demands_in(self, stage: ExerciseStage) -> frozenset[Demand]:
-        """Returns what a stage asks of the body. Any load makes it resistance work."""
-        demands = self.rung(stage).demands
-        return demands | {Demand.RESISTANCE} if stage.load else demands
+        """Returns what a stage asks of the body, with its load."""
+        exercise = self.rung(stage)
+        return exercise.demands | exercise.load_demands if stage.load else exercise.demands
 
     def until(self, week: int) -> "PrescribedExercise":
         """Returns the exercise without the stages that would start after this week."""

@@ -1,6 +1,6 @@
 """How each exercise of a signed plan went, and whether to go up, stay or go down on its ladder."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from enum import StrEnum
@@ -11,6 +11,7 @@ from core.prescription.adherence import Advice
 from core.prescription.concerns import PAIN_TO_HOLD, PAIN_TO_PROGRESS, Concern, fragile_bones
 from core.prescription.draft import ExerciseStage, PrescribedExercise
 from core.prescription.exercise_stages import step_down, step_up
+from core.prescription.plan import Plan
 
 
 class Done(StrEnum):
@@ -42,6 +43,11 @@ class ExerciseReport:
     pain: int = 0  # the worst, out of 10
     lasting: bool = False  # pain or swelling was there the next day
 
+    @property
+    def too_painful(self) -> bool:
+        """Whether the pain is past the pain rule."""
+        return self.lasting or self.pain > PAIN_TO_HOLD
+
 
 Reports = Mapping[int, ExerciseReport]  # by the exercise's place in the plan, from 0
 
@@ -51,6 +57,7 @@ class Proposal:
     move: Move
     why: str
     stage: ExerciseStage  # where the next plan starts
+    rests: bool = False  # it hurt, so it does not build again before another review
 
 
 def propose(
@@ -64,7 +71,7 @@ def propose(
     stage = replace(practice.stage_in(report.week), week=1)
     exercise = practice.rung(stage)
     if move is Move.DOWN:
-        return Proposal(move, why, step_down(stage, exercise, ability))
+        return Proposal(move, why, step_down(stage, exercise, ability), report.too_painful)
     if move is Move.UP:
         if harder := step_up(stage, exercise, ability):
             return Proposal(move, why, harder)
@@ -72,12 +79,37 @@ def propose(
     return Proposal(Move.STAY, why, stage)
 
 
-def pain_concerns(chart: Chart, reports: Reports) -> list[Concern]:
-    """Returns a concern if an exercise hurt someone to whom the pain rule does not apply."""
-    hurt = any(each.pain or each.lasting for each in reports.values())
-    if hurt and (bones := fragile_bones(chart)):
-        return [Concern(f"An exercise was painful. With {bones}, any pain needs review.")]
-    return []
+def pain_concerns(
+    chart: Chart, practices: Sequence[PrescribedExercise], reports: Reports
+) -> Iterator[Concern]:
+    """Yields a concern for each exercise that hurt more than this patient's rule allows."""
+    bones = fragile_bones(chart)
+    for at, report in reports.items():
+        name = practices[at].rung(practices[at].stage_in(report.week)).name
+        said = f"“{name}” was painful"
+        said += f", at {report.pain} of 10" if report.pain else ""
+        said += ", and still sore the next day" if report.lasting else ""
+        if bones and (report.pain or report.lasting):
+            yield Concern(f"{said}. With {bones}, any pain needs review.")
+        elif report.too_painful:
+            yield Concern(
+                f"{said}. Examine it, and change the plan.", Advice.HOLD, one_exercise=True
+            )
+
+
+def as_followed_up(plan: Plan, reports: Reports, proposals: Mapping[int, Proposal]) -> Plan:
+    """Returns a signed plan with each exercise kept back as its follow-up says, for a reprint.
+
+    One that was too painful has no days. No stage is used that was not signed.
+    """
+    practices = list(plan.draft.practices)
+    for at, report in reports.items():
+        move = proposals[at].move if at in proposals else Move.UP
+        if report.too_painful or (move is Move.DOWN and report.pain):
+            practices[at] = replace(practices[at], days=0)
+        elif move is not Move.UP:
+            practices[at] = practices[at].until(report.week - (move is Move.DOWN))
+    return replace(plan, draft=replace(plan.draft, practices=tuple(practices)))
 
 
 def _move(report: ExerciseReport, chart: Chart, concerns: Sequence[Concern]) -> tuple[Move, str]:
@@ -97,6 +129,7 @@ def _move(report: ExerciseReport, chart: Chart, concerns: Sequence[Concern]) -> 
         return Move.STAY, "It was done on only some days."
     if report.felt is Felt.RIGHT:
         return Move.STAY, "It is still hard enough."
+    concerns = [each for each in concerns if not each.one_exercise]
     if stops := [each for each in concerns if each.advice is Advice.REASSESS]:
         return Move.STAY, f"Reassess first. {stops[0].text}"
     if concerns:

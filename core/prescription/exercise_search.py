@@ -32,7 +32,8 @@ class Search:
     def finds(self, exercise: Exercise, shelf: Shelf, ability: Ability) -> bool:
         """Returns whether an exercise passes every filter."""
         uses = exercise.equipment | ({exercise.load} if exercise.load else set())
-        described = (exercise.name, shelf.name, exercise.kind.label, exercise.position)
+        also = ladders()[exercise.ladder].also if exercise.ladder else ""
+        described = (exercise.name, also, shelf.name, exercise.kind.label, exercise.position)
         text = " ".join([*described, *(each.label for each in uses)]).casefold()
         return (
             all(word in text for word in self.words.casefold().split())

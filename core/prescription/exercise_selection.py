@@ -44,13 +44,14 @@ def usual_practice(exercise: Exercise, ability: Ability) -> PrescribedExercise:
     daily = exercise.kind in (ExerciseKind.BREATHING, ExerciseKind.PELVIC_FLOOR)
     if daily or operated or exercise.key == "ankle_pump":
         days = DAILY
-    stage = first_stage(exercise, ability)
+    stage, stretch = first_stage(exercise, ability), exercise.kind is ExerciseKind.FLEXIBILITY
     practice = PrescribedExercise(
         exercise.key,
         stage.sets,
         stage.amount,
         days,
         side=_operated_side(ability) if operated else "",
+        times_a_day=ability.limits.stretches_a_day if operated and stretch else 1,
         own=None if ladder else exercise,
     )
     return starting_at(practice, stage, ability)
@@ -99,7 +100,8 @@ def with_enough_minutes(
     practices: Practices, ability: Ability, without: Collection[str] = ()
 ) -> Practices:
     """Adds exercises and days of balance until a programme against falls has its minutes."""
-    few = Need.FEW_EXERCISES in ability.screening.needs
+    needs = ability.screening.needs
+    few = Need.FEW_EXERCISES in needs and Need.CLASS_ONLY not in needs
     present = {each.rung().ladder for each in practices} | set(without)
     spare = (_start(key, ability) for key in spare_ladders() if key not in present)
     more = (usual_practice(each, ability) for each in spare if each)
@@ -107,7 +109,7 @@ def with_enough_minutes(
     def short() -> bool:
         return strength_and_balance(practices, BUILD_WEEKS) < minutes_wanted(ability)
 
-    # Someone who needs few exercises gets more days first, and anyone else more variety.
+    # Someone who needs few exercises at home gets more days first, and others more variety.
     for most, days in ((0, DAILY) if few else (USUAL_MOST - 1, 5), (MOST_PRACTICES, DAILY)):
         while short() and len(practices) < most and (added := next(more, None)):
             practices = (*practices, added)
@@ -132,6 +134,10 @@ def _start(key: str, ability: Ability) -> Exercise | None:
     if key == "ankles" and Need.ANKLE_PUMPS in ability.screening.needs:
         pump = library()["ankle_pump"]  # it is wanted for the circulation, at any level
         return pump if ability.can_do(pump) else None
+    needs, alone = ability.screening.needs, ability.chart.answers.get("helper_available") is False
+    not_now = Need.GENTLE_START in needs or Demand.FLOOR in ability.screening.ruled_out
+    if ladders()[key].taught and (alone or not_now):
+        return None
     rung = first_rung(ladders()[key], ability)
     on_feet = not ability.seated and rung is not None and rung.kind is ExerciseKind.BALANCE
     # Balance work in a chair does not challenge someone who can stand.

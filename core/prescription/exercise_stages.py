@@ -54,17 +54,20 @@ def amounts(exercise: Exercise, ability: Ability) -> list[Amount]:
     return [(1, least), (1, most), (2, least), (2, most)]
 
 
-def loads(exercise: Exercise, ability: Ability) -> tuple[float, float]:
-    """Returns the first load that is added, and the most that is suggested. Both are 0 for none."""
+def loads(exercise: Exercise, ability: Ability, in_use: bool = False) -> tuple[float, float]:
+    """Returns the first load that is added, and the most that is suggested. Both are 0 for none.
+
+    `in_use` says that a prescriber has given a load, so the patient has the weights.
+    """
     limits, ruled_out = ability.limits, ability.screening.ruled_out
-    if exercise.load is None or Demand.RESISTANCE in ruled_out:
+    if exercise.load is None or exercise.load_demands & ruled_out:
         return 0, 0
     light_only = Demand.STRAINING in ruled_out
     if exercise.load is Equipment.BAND:
         return 1, len(BANDS) - light_only
     most = limits.light_load_kg if light_only else limits.heaviest_load_kg
     if exercise.load is Equipment.ANKLE_WEIGHTS:
-        return (limits.ankle_weight_kg, most) if ability.has(exercise.load) else (0, 0)
+        return (limits.ankle_weight_kg, most) if in_use or ability.has(exercise.load) else (0, 0)
     level = ability.level(exercise.kind)
     light = BOTTLE_KG if level > 1 else TIN_KG
     if not (ability.has(exercise.load) or Equipment.BAG in exercise.equipment):
@@ -129,13 +132,14 @@ def step_up(
     usual, work = amounts(exercise, ability), stage.sets * stage.amount
     if more := [each for each in usual if each[0] * each[1] > work]:
         return replace(stage, sets=more[0][0], amount=more[0][1])
-    first, most = loads(exercise, ability)
+    first, most = loads(exercise, ability, in_use=stage.load > 0)
     if stage.load < most:
         load = min(max(stage.load + _load_step(exercise, stage.load), first), most)
         return ExerciseStage(stage.exercise, *_after_a_step_up(usual), load)
     if climb and (rung := next_rung(exercise, ability, up=True)):
         amount = _after_a_step_up(amounts(rung, ability))
-        return ExerciseStage(rung.key, *amount, loads(rung, ability)[0])
+        kept = stage.load > 0 and rung.load is exercise.load
+        return ExerciseStage(rung.key, *amount, loads(rung, ability, kept)[0])
     few = Need.FEW_REPETITIONS in ability.screening.needs
     if exercise.kind is ExerciseKind.STRENGTH and stage.sets == 2 and not few:  # ACSM: up to three
         return replace(stage, sets=3, amount=max(stage.amount * 5 // 6, 1))
@@ -154,7 +158,8 @@ def step_down(stage: ExerciseStage, exercise: Exercise, ability: Ability) -> Exe
         return replace(stage, load=max(stage.load - step, 0))
     if fewer:
         return replace(stage, sets=fewer[-1][0], amount=fewer[-1][1])
-    if rung := next_rung(exercise, ability, up=False):
+    # Another stretch is not an easier one, so a stretch is shortened.
+    if exercise.kind in _CLIMBING and (rung := next_rung(exercise, ability, up=False)):
         easier = first_stage(rung, ability)
         return replace(easier, load=0) if rung.load is Equipment.ANKLE_WEIGHTS else easier
     return replace(stage, amount=max(stage.amount // 2, 1))

@@ -101,6 +101,12 @@ class Exercise:
     test: str = ""  # the answer that shows how much of it the patient can do
     photo: str = ""  # of a clinic's own exercise: a JPEG, in base64
 
+    @property
+    def load_demands(self) -> frozenset[Demand]:
+        """What adding its load asks."""
+        cuffed = {Demand.ANKLE_WEIGHTS} if self.load is Equipment.ANKLE_WEIGHTS else set()
+        return frozenset({Demand.RESISTANCE, *cuffed})
+
 
 @dataclass(frozen=True)
 class Ladder:
@@ -111,6 +117,7 @@ class Ladder:
     kind: ExerciseKind
     region: str  # legs, arms or trunk
     rungs: tuple[Exercise, ...]
+    also: str = ""  # clinical words by which a search finds it
     operated_side: bool = False  # it is done daily, and on the side of an operation
     taught: bool = False  # a harder rung is only ever given at a visit
 

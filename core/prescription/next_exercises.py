@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from core.clinical.demands import Demand
 from core.clinical.screening import screen
 from core.prescription.ability import Ability
 from core.prescription.draft import MOST_PRACTICES, ExerciseStage, PrescribedExercise
 from core.prescription.exercise_minutes import strength_and_balance
+from core.prescription.exercise_review import Proposal
 from core.prescription.exercise_selection import (
     Practices,
     in_order,
@@ -28,10 +28,10 @@ from core.prescription.signed import SignedPlan
 
 
 def next_exercises(
-    ability: Ability, plans: Sequence[SignedPlan], starts: Mapping[int, ExerciseStage]
+    ability: Ability, plans: Sequence[SignedPlan], starts: Mapping[int, Proposal]
 ) -> Practices:
     """Returns the latest plan's exercises, carried on. `plans` are newest first, and `starts` are
-    the stages that follow-up leads to, by place in the plan."""
+    what follow-up proposes, by place in the plan."""
     signed, then = plans[0].plan.draft.practices, _at_signing(plans[0], ability)
     carried = (_carried(each, starts.get(at), ability, then) for at, each in enumerate(signed))
     kept = [each for each in carried if each]
@@ -65,10 +65,10 @@ def _ladders(practices: Sequence[PrescribedExercise]) -> set[str]:
 
 
 def _carried(
-    practice: PrescribedExercise, start: ExerciseStage | None, ability: Ability, then: Ability
+    practice: PrescribedExercise, start: Proposal | None, ability: Ability, then: Ability
 ) -> PrescribedExercise | None:
     """The exercise from its new start, or lower if need be. None if its ladder is now closed."""
-    stage = start or practice.stages[0]
+    stage = start.stage if start else practice.stages[0]
     exercise, ruled_out = practice.rung(stage), ability.screening.ruled_out
     level = ability.level(exercise.kind)
     weaker = level < then.level(exercise.kind)
@@ -82,7 +82,7 @@ def _carried(
         shown, before = ability.shown(exercise), then.shown(exercise)
         fell = shown is not None and shown < (stage.amount if before is None else before)
         lighter = loads(exercise, ability)[1] < min(stage.load, loads(exercise, then)[1])
-        barred = lighter or (stage.load and Demand.RESISTANCE in ruled_out)
+        barred = lighter or (stage.load and exercise.load_demands & ruled_out)
         if weaker or fell or barred:
             usual = first_stage(exercise, ability)
             lowest = (min(getattr(usual, n), getattr(stage, n)) for n in ("sets", "amount", "load"))
@@ -91,6 +91,8 @@ def _carried(
         practice = replace(
             practice, days=max(practice.days, usual_practice(exercise, ability).days)
         )
+    if start and start.rests:
+        return replace(starting_at(practice, stage, ability), later=())
     unchanged = stage == practice.stages[0] and practice.later and not weaker
     unchanged = unchanged and ability.chart.items("equipment") == then.chart.items("equipment")
     same_limits = ruled_out <= then.screening.ruled_out and not ability.screening.interim

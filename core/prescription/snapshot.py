@@ -130,7 +130,10 @@ class PatientSnapshot:
         reports = week_reports(plan, self.chart, self.latest_logs, self.ticks, limits, self.entries)
         lately = reports if plan.until > since else []
         found = concerns(self.chart, signed.signed_on, signed.chart, lately, self.entries)
-        return found + pain_concerns(self.chart, self.exercise_reports)
+        return [
+            *found,
+            *pain_concerns(self.chart, signed.plan.draft.practices, self.exercise_reports),
+        ]
 
     @cached_property
     def ability(self) -> Ability:

@@ -21,7 +21,7 @@ from core.lifelog.days import Day
 from core.models.trained import TrainedModel
 from core.prescription.ability import Ability
 from core.prescription.aerobic_modes import suggested_modes
-from core.prescription.dose import MODERATE_FROM_MINUTES, progression, starting_dose
+from core.prescription.dose import MODERATE_FROM_MINUTES, REHABILITATION, progression, starting_dose
 from core.prescription.draft import NO_AEROBIC, USUAL_GAIN, Dose, Draft, Stage
 from core.prescription.exercise_selection import suggested_practices
 from core.prescription.programmes import programme_for
@@ -71,7 +71,8 @@ def suggest(
     slowly = known_diseases(chart.conditions) or screening.needs & _SLOW_TO_MODERATE
     doses = progression(start, goal.dose, GUIDELINE.minutes if slowly else MODERATE_FROM_MINUTES)
     stages = [Stage(limits.weeks_per_step, dose) for dose in doses]
-    if Need.STRENGTH_FIRST in screening.needs and not carried_on:
+    walking_waits = Need.STRENGTH_FIRST in screening.needs and not screening.needs & REHABILITATION
+    if walking_waits and not carried_on:
         stages[0] = replace(stages[0], weeks=2 * limits.weeks_per_step)
     bases: tuple[str, ...] = basis, goal.basis
     if not modes:

@@ -19,6 +19,7 @@ import resources
 from core.clinical.condition_rules import with_side
 from core.clinical.conditions import conditions
 from core.clinical.precaution import Advice
+from core.clinical.vocabulary import GOALS
 from core.models.diary.classes import CLASSES, NOT_EXERCISE
 from core.prescription.aerobic_modes import MODES
 from core.prescription.exercises import ladders
@@ -132,6 +133,8 @@ def _in_lists() -> Iterator[Use]:
     for mode in MODES.values():
         about = "Aerobic exercise. One or more of these fill {what} in the handout's sentences."
         yield Use(mode.words, "core/prescription/aerobic_modes.py", about)
+    for words in GOALS.values():
+        yield Use(words, "core/clinical/vocabulary.py", "What a patient wants, after “My goal:”.")
     for key, words in CLASSES.items():
         if key not in NOT_EXERCISE:
             about = "An activity, in a list after “In my diary lately:”."

@@ -38,8 +38,7 @@ def suggestion_for(
         wanted_gain,
         start,
     )
-    starts = {at: each.stage for at, each in snapshot.exercise_proposals.items()}
-    found = continued(fresh, snapshot.plans, start and start[0], starts)
+    found = continued(fresh, snapshot.plans, start and start[0], snapshot.exercise_proposals)
     news = tuple(Reason(each.text, sources.FOLLOW_UP) for each in snapshot.concerns)
     return replace(found, cautions=news + found.cautions)
 

@@ -12,6 +12,7 @@ from core.lifelog.timeline import Timeline
 from core.models.diary.classes import CLASSES, NOT_EXERCISE
 from core.prescription.diary_credit import alerts_of
 from core.prescription.draft import Draft
+from core.prescription.exercise_review import as_followed_up
 from core.prescription.plan import plan_from
 from core.prescription.risk_report import review_words
 from core.prescription.signed import SignedPlan, Status
@@ -71,14 +72,17 @@ def signed_document(clinic: Clinic, patient_id: str, number: int) -> Document:
         with in_language(language_of(clinic, code_of(snapshot.chart))):
             pdf = _with_this_week(snapshot, standing.signed, pdf)
     kind = f"{'signed' if current else standing.status} plan"
-    return Document((snapshot.patient.patient_id,), kind, pdf, number=number)
+    news = [each.text for each in snapshot.concerns if each.needs_a_call and current]
+    note = " ".join([*news, "Consider a new plan before you reprint this one."]) if news else ""
+    return Document((snapshot.patient.patient_id,), kind, pdf, note, number)
 
 
 def _with_this_week(snapshot: PatientSnapshot, signed: SignedPlan, pdf: bytes) -> bytes:
     from core.reports.handout import this_week
     from core.reports.handout.sheet import Sheet
 
-    sheet = Sheet(signed.plan, snapshot.chart, snapshot.screening, snapshot.settings)
+    plan = as_followed_up(signed.plan, snapshot.exercise_reports, snapshot.exercise_proposals)
+    sheet = Sheet(plan, snapshot.chart, snapshot.screening, snapshot.settings)
     return joined(this_week(sheet, signed.signed_on), pdf)
 
 

@@ -354,6 +354,8 @@ class PrescriptionTab(PatientTab):
 
         def show(document: Document) -> None:
             self.paper.show_document(document, to_sign=bool(draft and not signed))
+            if document.note:
+                self.paper.banner.say(document.note, "caution")
             self._follow(self._followed)
 
         visible = bool(signed) or suggestion.screening.decision is not Decision.INCOMPLETE

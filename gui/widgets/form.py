@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QLabel,
     QLineEdit,
+    QScrollArea,
     QSpinBox,
     QWidget,
 )
@@ -85,10 +87,17 @@ class Form:
             self.errors[error.field].show()
             restyle(self.controls[error.field], "refused", True)
             self.controls[error.field].setFocus()
+            QTimer.singleShot(0, shown := self.errors[error.field], partial(_scroll_to, shown))
         else:
             self.banner.show_error(error)
         if isinstance(window := self.banner.window(), Dialog):
             window.refit()
+
+
+def _scroll_to(widget: QWidget) -> None:
+    for area in widget.window().findChildren(QScrollArea):
+        if area.isAncestorOf(widget):
+            area.ensureWidgetVisible(widget)
 
 
 class Dropdown(QComboBox):

@@ -104,7 +104,7 @@ FURNITURE: dict[str, Callable[[], list[Piece]]] = {
     "pillow": lambda: [Piece(vector(-11, 4), vector(11, 4), "soft stand", WHITE, 5.5)],
     "cushion": lambda: [_box((-20, 20), (0, 6), (-20, 20), "soft stand", LIGHT)],
     "towel": lambda: [Piece(vector(0, 6, -12), vector(0, 6, 12), "soft stand", WHITE, 6)],
-    "folded_towel": lambda: [_box((-9, 9), (0, 3), (-25, 25), "soft", WHITE)],
+    "tape": lambda: [_box((-3, 3), (0, 0.3), (-30, 30), "soft", DARK)],
 }
 
 
@@ -173,15 +173,6 @@ def draw(piece: Piece, camera: Camera) -> list[Mark]:
         faces.append(Mark(corners, piece.shade, DARK, 1))
         if piece.name == "wall" and axis != Y:
             faces += _bricks(corners)
-    if piece.name == "folded_towel":
-        for z in (-20, -15, 15, 20):
-            middle = (piece.start + piece.end) / 2
-            stripe = [camera.page(middle + vector(x, 1.5, z)) for x in (-8, 8)]
-            faces.append(shapes.line(stripe, 1.2, DARK))
-        hem = np.linspace(piece.end - vector(18, 2), piece.end - vector(0, 2), 6)
-        faces += [
-            shapes.line([camera.page(at), camera.page(at + vector(0, 0, 12))], 0.9) for at in hem
-        ]
     return faces
 
 

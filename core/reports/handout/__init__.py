@@ -5,6 +5,7 @@ from functools import cache
 
 from reportlab.platypus import CondPageBreak, Flowable, PageBreak
 
+from core.clinical.vocabulary import GOALS
 from core.prescription.aerobic_modes import has_walking
 from core.prescription.plan import Plan
 from core.prescription.suggestion import Suggestion
@@ -87,8 +88,9 @@ def _opening(sheet: Sheet, title: str, prescriber: str) -> list[Flowable]:
         text(f"{signed} {again}".strip()),
         *_expiry(plan, today),
     ]
-    if plan.draft.goal.strip():
-        story.append(text(plan.draft.goal, lead=_("My goal:")))
+    ticked = [_(words) for key, words in GOALS.items() if key in sheet.chart.items("goals")]
+    if goal := plan.draft.goal.strip() or " · ".join(ticked):
+        story.append(text(goal, lead=_("My goal:")))
     return story
 
 
@@ -119,7 +121,7 @@ def _first_page(
 
     pictured, any_width = timetable.PICTURE_WIDTHS, (*timetable.PICTURE_WIDTHS, 0)
     everything = [*note, *in_english, *care]
-    for wanted, widths in ((everything, pictured), (note, any_width), ([], any_width)):
+    for wanted, widths in ((everything, pictured[:3]), (note, any_width), ([], any_width)):
         room = sheet.height - pdf_layout.height_of(wanted, sheet.width)
         for made, height in map(table, widths):
             if height <= room:

@@ -38,7 +38,7 @@ def effort_scale(width: float) -> Flowable:
     rows = []
     for at, (word, talk) in enumerate(bands):
         numbers = text(f"{2 * at + bool(at)}–{2 * at + 2}", pdf_layout.STRONG)
-        cells = [_face(at), numbers, text(talk, lead=f"{word}.")]
+        cells = [_face(at), numbers, text(talk, lead=word)]
         widths = [FACE + 10, 50, width - FACE - 60 - 2 * pdf_layout.CELL_PADDING]
         rows.append([pdf_layout.columns(cells, widths, middle=True)])
     return pdf_layout.ruled_rows(rows, padding=0)

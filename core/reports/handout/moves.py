@@ -51,6 +51,8 @@ def amounts_in(sheet: Sheet, week: int) -> list[Flowable]:
         load = _load(sheet, exercise, stage.load) if stage.load else ""
         lead = f"{move_number(at, practice, stage)}. {_(exercise.name)}."
         words = [*_amount(practice, stage), load and _("Use: {load}.").format(load=load)]
+        if not practice.days:
+            words = [_("Leave this one out until we see you.")]
         lines.append(text(" ".join(filter(None, words)), lead=lead))
     behind = _("If you are still on an earlier step, stay there until it is easy.")
     return [heading(_("Your moves this week")), *lines, text(behind)] if lines else []

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from reportlab.platypus import Flowable, Table
 
+from core.clinical.precaution import Need
 from core.prescription.timetable import TimetableDay, timetable
 from core.reports import advice, pdf_layout
 from core.reports.handout import aerobic
@@ -24,6 +25,14 @@ def week_table(sheet: Sheet, week: int, picture_width: float) -> list[Flowable]:
         alike.setdefault(replace(day, weekday=0), []).append(day_name(day.weekday))
     rows = [_row(sheet, week, day, names, picture_width) for day, names in alike.items()]
     story = [heading(_("Your week")), pdf_layout.ruled_rows(rows)]
+    longest = sheet.screening.longest_session
+    if longest and any(day.exercise_minutes > longest for day in alike):
+        split = _(
+            "Split your moves into goes of {count} minutes or less, with a long rest between."
+        )
+        story.append(text(split.format(count=longest)))
+    if Need.CLASS_ONLY in sheet.screening.needs:
+        story.append(text(_("Do these only in your class, on the days that it meets.")))
     if cap := sheet.plan.heart_rate_cap:
         limit = N_("Never let your pulse go over {pulse}.")
         story += advice.safety_text(lambda: _(limit).format(pulse=cap), pdf_layout.STRONG)

@@ -199,6 +199,8 @@ def test_the_tags_agree_with_each_other(exercise):
     assert exercise.unit != "steps" or Demand.WALKING in exercise.demands
     assert (Demand.FREE_WEIGHTS in exercise.demands) == (exercise.load is Equipment.HAND_WEIGHTS)
     assert (Equipment.BAND in exercise.equipment) == (exercise.load is Equipment.BAND)
+    assert (Equipment.STAIRS in exercise.equipment) == (Demand.STAIRS in exercise.demands)
+    assert Demand.SQUAT in exercise.demands or not re.search("squat|lunge", exercise.name.lower())
     assert not exercise.test or exercise.test in FIELDS
 
 

@@ -32,7 +32,7 @@ UPRIGHT = {"standing", "walking", "floor"}
 # For each limit: the positions, the demands and the kinds of aerobic exercise that it forbids.
 FORBIDDEN = {
     "seated_only": (UPRIGHT | {"lying"}, {"chair_rise"}, NOT_SEATED),
-    "no_weight_bearing": (UPRIGHT, {"weight_bearing"}, NOT_SEATED),
+    "no_weight_bearing": (UPRIGHT, {"weight_bearing", "ankle_weights"}, NOT_SEATED),
     "no_arm_loading": (set(), {"arm_loading", "free_weights"}, {"seated_exercise"}),
     "no_overhead": (set(), {"overhead"}, set()),
     "hip_precautions": (
@@ -42,6 +42,8 @@ FORBIDDEN = {
     ),
     "no_spinal_bending": (set(), {"spinal_flexion", "spinal_extension", "twisting"}, {"dancing"}),
     "no_resistance": (set(), {"resistance", "free_weights"}, set()),
+    "no_squats": (set(), {"squat"}, set()),
+    "no_stairs": (set(), {"stairs"}, set()),
     "no_impact": (set(), {"impact"}, {"jogging"}),
     "no_pool": (set(), set(), {"water_exercise"}),
     "no_floor": ({"floor"}, set(), set()),
@@ -158,6 +160,7 @@ def test_no_edit_breaks_a_recorded_limit(patient, dose, mode, exercise, edited):
         ("No jogging, jumping or swimming", {"no_impact", "no_pool"}, None),
         ("Walk at least 20 minutes. No hip precautions", set(), None),
         ("Swimming is fine, but no running", {"no_impact"}, None),
+        ("No squats. Avoid stairs. No lung disease", {"no_squats", "no_stairs"}, None),
         ("Keep an eye on her mood", set(), None),
     ],
 )

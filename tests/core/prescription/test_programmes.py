@@ -237,3 +237,30 @@ def test_the_timetable_keeps_each_dose_and_rests_between_strength_days():
         assert len(days) == practice.days
         assert practice.rung().kind != "strength" or days == [0, 2, 4]
     assert [day.aerobic_minutes for day in week] == [0, 5, 0, 5, 0, 5, 0]
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"conditions": {"amputation"}},
+        {"conditions": {"foot_ulcer"}},
+        {"conditions": {"leg_ulcer"}},
+        {"fracture_site": {"leg"}, "fracture_date": ago(30), "full_weight_bearing": True},
+        {"restrictions": {"no_weight_bearing"}},
+    ],
+)
+def test_no_ankle_weight_goes_on_a_hurt_or_missing_leg(given):
+    practices = by_ladder(falls_last_year=2, equipment={"ankle_weights"}, **given).values()
+    cuffed = [s for p in practices for s in p.stages if p.rung(s).load == "ankle_weights"]
+    assert {stage.load for stage in cuffed} == {0}
+
+
+def test_floor_work_is_only_for_those_who_want_it_and_have_help():
+    stuck = FRAIL_FALLER | {"fall_could_not_rise": True}
+    cases = ({}, {"goals": {"floor"}, "helper_available": False}, {"goals": {"floor"}})
+    assert ["floor" in by_ladder(**stuck | each) for each in cases] == [False, False, True]
+
+
+def test_a_prescribers_load_goes_on_rising():
+    practice = PrescribedExercise("knee_straighten", 2, 12, 3, load=1.5)
+    assert step_up(practice.stages[0], practice.rung(), ability_of()).load == 2

@@ -10,6 +10,7 @@ from core.prescription.draft import PrescribedExercise
 from core.prescription.exercise_minutes import strength_and_balance
 from core.prescription.exercise_review import Done, ExerciseReport, Felt
 from core.prescription.plan import plan_from
+from core.reports.overview import next_step
 from core.workflows import access, prescribing, printing
 from core.workflows.follow_up import record_exercises
 from core.workflows.patients import add_patient
@@ -120,3 +121,19 @@ def test_the_next_plan_follows_the_equipment_at_home(clinic):
     assert heaviest() == 0
     tell(clinic, equipment={"ankle_weights"})
     assert heaviest() == 1
+
+
+def test_a_painful_exercise_is_raised_left_out_of_a_reprint_and_does_not_build(clinic):
+    signed = sign(clinic, 44, **FRAIL_FALLER)
+    easy = ExerciseReport(days_ago(0), 5, Done.MOST, Felt.EASY)
+    reports = {0: replace(easy, pain=8), 1: easy, 2: replace(easy, felt=Felt.HARD)}
+    record_exercises(clinic, "F1", signed.number, reports, {})
+    now = snapshot_of(clinic, "F1")
+    assert [each.move for each in now.exercise_proposals.values()] == ["down", "up", "down"]
+    assert "“Straighten your knee” was painful, at 8 of 10" in next_step(now).text
+    reprint = printing.signed_document(clinic, "F1", signed.number)
+    front = " ".join(pdf_pages(reprint.pdf)[:2])
+    assert "Straighten your knee. Leave this one out" in front
+    assert "Sit to stand. Do it 5 times. Do 2 sets." in front
+    assert "Consider a new plan" in reprint.note
+    assert next_plan(clinic).draft.practices[0].later == ()
