@@ -16,7 +16,8 @@ from core.reports.handout.sheet import Sheet, move_number
 from core.reports.pdf_layout import bullets, heading, text
 from core.translation import _, day_name, listed, ngettext
 
-PICTURE_WIDTH, WIDE_PAGE = 205, 480  # points; on a narrower page the words go under the picture
+WIDE_PAGE = 480  # points; on a narrower page the words go under the picture
+PICTURE_BESIDE, PICTURE_ABOVE = 245, 205  # its width. Large print enlarges it too
 STAGES_ACROSS = 6
 
 
@@ -143,10 +144,11 @@ def _card(
         text(" ".join([when, *_amount(practice, first, len(stages) == 1)]), pdf_layout.STRONG),
         *bullets(reworded or map(_, exercise.steps)),
     ]
-    picture = sheet.picture(practice, first, PICTURE_WIDTH)
+    wide = sheet.width >= WIDE_PAGE
+    picture = sheet.picture(practice, first, PICTURE_BESIDE if wide else PICTURE_ABOVE)
     body = [picture, *words]
-    if sheet.width >= WIDE_PAGE:
-        body = [pdf_layout.columns([picture, words], [PICTURE_WIDTH + 8, "*"])]
+    if wide:
+        body = [pdf_layout.columns([picture, words], [PICTURE_BESIDE + 8, "*"])]
     after = next((each for each in practice.stages if each.week > stages[-1].week), None)
     ends = after.week - 1 if after else len(sheet.plan.weeks)
     then = (after.week, move_number(place, practice, after)) if after else None
