@@ -6,6 +6,7 @@ from functools import cached_property
 
 from core.clinical.chart import Chart, Observation, chart_on
 from core.clinical.intensity import Intensity
+from core.clinical.notes import Discharge
 from core.clinical.patient import ADULT_AGE, Patient
 from core.clinical.screening import Screening, screen
 from core.lifelog.averages import ActivityWeek, recent, weeks
@@ -46,6 +47,7 @@ class PatientSnapshot:
     dose_model: TrainedModel
     ticks: dict[int, Ticks]  # the latest plan's tick diary
     exercise_reports: Reports  # of the latest plan
+    discharges: list[Discharge]  # oldest first
     latest_logs: list[DayLog] = field(compare=False)  # its last weeks, minute by minute
 
     @cached_property
@@ -115,6 +117,13 @@ class PatientSnapshot:
     @property
     def latest_plan(self) -> PlanStanding | None:
         return self.plans[0] if self.plans else None
+
+    @property
+    def discharged(self) -> Discharge | None:
+        """The latest discharge, unless a plan has been signed on a later day."""
+        past = [each for each in self.discharges if each.on <= self.as_of]
+        came_back = past and self.signed and self.signed[-1].signed_on > past[-1].on
+        return past[-1] if past and not came_back else None
 
     @property
     def entries(self) -> list[DiaryEntry]:

@@ -63,6 +63,7 @@ class TabKey(Enum):
     RISK = auto()
     PRESCRIPTION = auto()
     FOLLOW_UP = auto()
+    NOTES = auto()
 
 
 @dataclass(frozen=True)

@@ -233,6 +233,33 @@ def _exercises(db: Database) -> None:
         db.execute(statement)
 
 
+@migrations(name="012_visits")
+def _visits(db: Database) -> None:
+    patient = "patient_id TEXT NOT NULL COLLATE NOCASE REFERENCES patients ON DELETE CASCADE"
+    for statement in (
+        f"""CREATE TABLE notes (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, {patient}, kind TEXT NOT NULL,
+            written_on TEXT NOT NULL, written_at TEXT NOT NULL, written_by TEXT NOT NULL,
+            text TEXT NOT NULL)""",
+        "CREATE INDEX notes_by_patient ON notes (patient_id)",
+        f"""CREATE TABLE discharges (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, {patient}, discharged_on TEXT NOT NULL,
+            discharged_by TEXT NOT NULL, reason TEXT NOT NULL)""",
+        "CREATE INDEX discharges_by_patient ON discharges (patient_id)",
+        f"""CREATE TABLE handled_items (
+            {patient}, item TEXT NOT NULL, handled_on TEXT NOT NULL,
+            PRIMARY KEY (patient_id, item))""",
+        f"""CREATE TABLE unfinished_visits (
+            {patient} PRIMARY KEY, typed TEXT NOT NULL, saved_at TEXT NOT NULL,
+            saved_by TEXT NOT NULL)""",
+        "CREATE TABLE class_programmes (name TEXT PRIMARY KEY COLLATE NOCASE, draft TEXT NOT NULL)",
+        f"""CREATE TABLE attendance (
+            {patient}, class_name TEXT NOT NULL COLLATE NOCASE, held_on TEXT NOT NULL,
+            present INTEGER NOT NULL, PRIMARY KEY (patient_id, class_name, held_on))""",
+    ):
+        db.execute(statement)
+
+
 def is_behind(db: Database) -> bool:
     """Returns whether the database needs upgrading, and refuses one from a newer StrideRx."""
     known = {each.name for each in migrations.pending(Database(memory=True))}

@@ -14,7 +14,7 @@ from core.prescription.diary_credit import Credit, weekly_credits
 from core.prescription.snapshot import PatientSnapshot
 from core.settings import Settings
 from core.store import days as stored_days
-from core.store import diary, models, patients, prescriptions, studies
+from core.store import diary, models, notes, patients, prescriptions, studies
 from core.store.clinic import Clinic, load_settings
 from core.workflows.activity import day_summaries
 from core.workflows.roles import CLINICIAN, open_to
@@ -71,6 +71,7 @@ class SnapshotReader:
             self.model("dose", patient.study),
             ticks,
             reports,
+            notes.discharges(self.db, patient.patient_id),
             logs,
         )
 

@@ -23,6 +23,7 @@ from gui.activity.tab import ActivityTab
 from gui.assessment.tab import AssessmentTab
 from gui.diary.tab import DiaryTab
 from gui.follow_up.tab import FollowUpTab
+from gui.notes.tab import NotesTab
 from gui.overview.tab import OverviewTab
 from gui.patients.base_tab import DECISION_TONES, PatientTab
 from gui.patients.details_dialog import PatientDialog
@@ -63,14 +64,16 @@ class PatientPage(QWidget):
         self.assessment, self.risk = AssessmentTab(clinic), RiskTab(clinic)
         self.prescription = PrescriptionTab(clinic)
         self.follow_up, self.diary = FollowUpTab(clinic), DiaryTab(clinic)
+        self.notes = NotesTab(clinic)
         tabs: list[tuple[TabKey, str, PatientTab]] = [
             (TabKey.OVERVIEW, "Overview", self.overview),
-            (TabKey.ACTIVITY, "Activity", self.activity),
-            (TabKey.DIARY, "Diary", self.diary),
-            (TabKey.ASSESSMENT, "Assessment", self.assessment),
-            (TabKey.RISK, "Risk", self.risk),
+            (TabKey.ASSESSMENT, "Visit", self.assessment),
             (TabKey.PRESCRIPTION, "Prescription", self.prescription),
             (TabKey.FOLLOW_UP, "Follow-up", self.follow_up),
+            (TabKey.NOTES, "Notes", self.notes),
+            (TabKey.ACTIVITY, "Activity", self.activity),
+            (TabKey.DIARY, "Diary", self.diary),
+            (TabKey.RISK, "Risk", self.risk),
         ]
         self._tabs, self.tabs = {key: tab for key, _, tab in tabs}, QTabWidget()
         self._shown: PatientTab = self.overview

@@ -122,7 +122,7 @@ def test_a_logged_fall_raises_the_count_and_shows_at_the_top(signed_in, clinic):
     tell(clinic, 40, **answers(falls_last_year=1))
     user.patients.refresh()
     user.open(ANN.name)
-    user.tab("Assessment")
+    user.tab("Visit")
     user.click("Log a fall")
     user.fill(user.front.form, fall_log=str(days_ago(2)))
     user.press(user.front.boxes[Feature.LONG_LIE])

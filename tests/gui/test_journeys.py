@@ -96,7 +96,7 @@ def test_a_clinician_finds_the_bad_week_explains_the_risk_and_prints(
     assert view.dates.text() == "19 May 2025 to 25 May 2025"
     assert user.sees("Week of 19 May 2025: 28 active minutes, from 7 of 7 days")
 
-    user.tab("Assessment")
+    user.tab("Visit")
     assess(user, **HISTORY)
     user.tab("Risk")
     assert user.sees("Five-year mortality risk: low")
@@ -125,7 +125,7 @@ def test_a_physiotherapist_prescribes_for_a_frail_patient_and_progresses(
     user, takes = signed_in, {"conditions": "HTN", "medications": "Bisoprolol 5 mg od"}
     set_today(MONDAY)
     add_ann(user, "31 Mar 1941")
-    user.tab("Assessment")
+    user.tab("Visit")
     frail = {"walking_aid": "Yes", "falls_last_year": "2", "chair_stands": "5", "up_and_go_s": "17"}
     assess(user, takes, **HISTORY | frail)
     user.tab("Prescription")
@@ -259,7 +259,7 @@ def test_from_no_clinic_and_a_real_fitbit_export_to_a_printed_plan(
     assert user.sees("Five-year mortality risk: low")
     assert "Age 68 years" in [step.label for step in risk.chart.steps]
 
-    user.tab("Assessment")
+    user.tab("Visit")
     assert user.page.assessment.date.text().endswith(str(user.page.snapshot.chart.as_of.year))
     assess(user)
     user.tab("Prescription")

@@ -42,7 +42,7 @@ def test_from_an_assessed_patient_to_paper_in_three_clicks_and_the_printers_own(
     assert printer.exists()
     assert ann.page.prescription.history.table.rows[0][1] == "Current"
 
-    ann.tab("Assessment")
+    ann.tab("Visit")
     ann.qtbot.keyClicks(ann.page.assessment.controls["medications"].search, "Atenolol 25 mg")
     ann.click("Save assessment")
     assert ann.sees("Plan suspended")
@@ -119,7 +119,7 @@ def test_changing_the_date_moves_only_what_was_edited(ann, clinic):
     earlier = ANN.today() - timedelta(5)
     record_assessment(clinic, "F1", answers(symptoms={"chest_discomfort"}, resting_hr=90), earlier)
     ann.patients.refresh()
-    ann.tab("Assessment")
+    ann.tab("Visit")
     tab = ann.page.assessment
     ann.fill(tab.form, walk_6min_m="400")
     tab.date.setText(str(earlier))

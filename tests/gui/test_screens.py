@@ -103,7 +103,7 @@ def test_an_impossible_value_is_refused_at_its_field(ann):
         ann.click("Save")
         assert [name for name, error in form.errors.items() if error.isVisible()] == [field]
     ann.click("Cancel")
-    ann.tab("Assessment")
+    ann.tab("Visit")
     ann.fill(ann.page.assessment.form, resting_hr="720", systolic="120")
     ann.click("Save assessment")
     assert ann.page.assessment.form.errors["resting_hr"].text().endswith("between 25 and 250 bpm.")
@@ -114,7 +114,7 @@ def test_an_impossible_value_is_refused_at_its_field(ann):
 def test_us_units_are_stored_as_metric(ann, clinic):
     change_settings(clinic, {"us_units": True})
     ann.patients.refresh()
-    ann.tab("Assessment")
+    ann.tab("Visit")
     ann.fill(ann.page.assessment.form, height_cm="5'6\"", weight_kg="150", glucose_mmol_l="90")
     ann.click("Save assessment")
     assert ann.page.snapshot.chart.answers == pytest.approx(
@@ -125,7 +125,7 @@ def test_us_units_are_stored_as_metric(ann, clinic):
 
 @pytest.mark.slow
 def test_an_unsaved_symptom_cannot_be_left_behind(ann):
-    ann.tab("Assessment")
+    ann.tab("Visit")
     ann.press(ann.page.assessment.controls["symptoms"].boxes["chest_discomfort"])
     ann.will_answer("Keep editing")
     ann.open("Bö Sample")

@@ -64,7 +64,7 @@ def test_escape_does_not_lose_a_new_recovery_key(signed_in, clinic):
 @pytest.mark.slow
 def test_importing_from_the_list_asks_about_an_unsaved_assessment(signed_in):
     add_ann(signed_in, "5 Apr 1961")
-    signed_in.tab("Assessment")
+    signed_in.tab("Visit")
     signed_in.fill(signed_in.page.assessment.form, resting_hr="77")
     for action in button_named(signed_in, "Import").menu().actions():
         asked = signed_in.will_answer("Keep editing")

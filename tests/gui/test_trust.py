@@ -29,7 +29,7 @@ def buttons(user):
 
 @pytest.mark.slow
 def test_locking_hides_everything_and_keeps_unsaved_work(ann, qtbot):
-    ann.tab("Assessment")
+    ann.tab("Visit")
     ann.fill(ann.page.assessment.form, resting_hr="81")
     lock_screen = ann.window.lock_screen
     assert lock_screen.idle.interval() == 600_000
@@ -63,7 +63,7 @@ def test_an_open_dialog_is_hidden_and_comes_back(ann):
 
 @pytest.mark.slow
 def test_another_users_answers_are_shown_before_saving_over_them(ann, clinic):
-    ann.tab("Assessment")
+    ann.tab("Visit")
     ann.fill(ann.page.assessment.form, resting_hr="81")
     tell(clinic, conditions={"heart_failure"})
     ann.click("Save assessment")

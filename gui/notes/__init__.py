@@ -1,0 +1,1 @@
+"""The Notes tab of a patient's page."""
