@@ -77,13 +77,14 @@ def declines(chart: Chart, since: date | None = None, known: Chart | None = None
             continue
         baseline = [each for each in earlier if since and each[0] <= since][-1:]
         for then, before in (*baseline, *earlier[-1:]):
-            if _worse(chart, test, before, after):
+            if is_worse(chart, test, before, after):
                 found.append(Decline(test, before, after, then, on))
                 break
     return found
 
 
-def _worse(chart: Chart, test: str, before: float, after: float) -> bool:
+def is_worse(chart: Chart, test: str, before: float, after: float) -> bool:
+    """Returns whether a result is meaningfully worse than an earlier one. 0 is the worst."""
     if not before or not after:
         return bool(before)
     if test == "tandem_s":
