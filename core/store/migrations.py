@@ -240,7 +240,7 @@ def _visits(db: Database) -> None:
         f"""CREATE TABLE notes (
             id INTEGER PRIMARY KEY AUTOINCREMENT, {patient}, kind TEXT NOT NULL,
             written_on TEXT NOT NULL, written_at TEXT NOT NULL, written_by TEXT NOT NULL,
-            text TEXT NOT NULL)""",
+            text TEXT NOT NULL, revises INTEGER, visit_on TEXT, record_digest TEXT)""",
         "CREATE INDEX notes_by_patient ON notes (patient_id)",
         f"""CREATE TABLE discharges (
             id INTEGER PRIMARY KEY AUTOINCREMENT, {patient}, discharged_on TEXT NOT NULL,
