@@ -13,6 +13,7 @@ MUTED = "#566470"
 LINE = "#D8DEE3"
 PAGE = "#F5F7F8"
 TINT = "#E2F0F1"
+ON_DARK = "#D5E6E7"
 RAISES, LOWERS = levels.RAISES, levels.LOWERS
 # Text and background. The words always say the same as the colour.
 TONES = {
@@ -27,6 +28,7 @@ QLabel[role="title"] {{ font-size: 22px; font-weight: 600; }}
 QLabel[role="display"] {{ font-size: 34px; font-weight: 600; color: {ACCENT}; }}
 QLabel[role="heading"] {{ font-size: 15px; font-weight: 600; }}
 QLabel[role="figure"] {{ font-size: 20px; font-weight: 600; }}
+QLabel[role="brand"] {{ font-size: 19px; font-weight: 600; padding: 8px 4px; }}
 QLabel[role="muted"] {{ color: {MUTED}; }}
 QLabel[role="small"] {{ color: {MUTED}; font-size: 12px; }}
 QLabel[role="error"] {{ color: {TONES["danger"][0]}; }}
@@ -40,8 +42,9 @@ QFrame#navigation {{ background: #11383D; }}
 QFrame#navigation QLabel {{ color: white; }}
 QFrame#navigation QLabel[role="small"] {{ color: #B4CDD0; padding-left: 8px; }}
 QFrame#navigation QPushButton {{
-    background: transparent; border: 2px solid transparent; color: #D5E6E7; text-align: left;
-    padding: 8px 10px; }}
+    background: transparent; border: 2px solid transparent; color: {ON_DARK}; text-align: left;
+    padding: 7px 2px 7px 6px; }}
+QFrame#navigation QPushButton:hover {{ background: #1B4A50; }}
 QFrame#navigation QPushButton:checked {{ background: {ACCENT}; color: white; }}
 QFrame#navigation QPushButton:focus {{ border-color: #9FD3D7; }}
 QPushButton {{ background: white; border: 1px solid #B5C0C8; border-radius: 6px;

@@ -19,9 +19,9 @@ def visit(folder, brought):
     from core.readers.diary import DiaryRow
     from core.workflows import access, backups, diary, patients, prescribing, printing
     from core.workflows.snapshots import snapshot_of
+    from gui.sidebar import PageKey
     from gui.tasks import BackgroundTask
     from gui.window import MainWindow
-    from gui.workspace import PageKey
     from tests.helpers import PASSWORD, answers
     from tests.plans import ANN, tell
 

@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QPushButton, QWidget
 
 from core.errors import explain
+from gui import icons, theme
 from gui.widgets.layouts import row
 
 W = TypeVar("W", bound=QWidget)
@@ -54,9 +55,14 @@ class Button(QPushButton):
             self.click()
 
 
-def button(text: str, action: Callable[[], object], primary: bool = False) -> QPushButton:
-    """Returns a button that calls `action`. A primary one has the accent colour."""
+def button(
+    text: str, action: Callable[[], object], primary: bool = False, icon: str = ""
+) -> QPushButton:
+    """Returns a button that calls `action`. A primary one has the accent colour. `icon` is a name
+    for `gui.icons.icon`."""
     made = Button(text)
+    if icon:
+        made.setIcon(icons.icon(icon, "white" if primary else theme.MUTED))
     made.setProperty("primary", primary)
     made.setAutoDefault(False)
     made.clicked.connect(lambda: action())
@@ -76,10 +82,11 @@ def button_row(text: str, action: Callable[[], object], primary: bool = False) -
     return row(button(text, action, primary), None)
 
 
-def menu_button(text: str, actions: Mapping[str, Callable[[], object]]) -> QPushButton:
+def menu_button(
+    text: str, actions: Mapping[str, Callable[[], object]], icon: str = ""
+) -> QPushButton:
     """Returns a button that opens a menu of these captions and actions."""
-    made = Button(text)
-    made.setAutoDefault(False)
+    made = button(text, lambda: None, icon=icon)
     made.setStyleSheet("padding-right: 22px")
     menu = QMenu(made)
     for name, action in actions.items():

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from gui import tasks, theme
+from gui.sidebar import PageKey
 from gui.widgets import printing
 from gui.widgets.form import FormDialog
 from gui.window import MainWindow
@@ -97,6 +98,8 @@ class User:
         self.wait()
 
     def open(self, name):
+        if not self.patients.isVisible():
+            self.click("Patients")
         row = [patient.display_name for patient in self.patients.listed].index(name)
         view = self.patients.list
         place = view.visualRect(view.model().index(row)).center()
@@ -169,6 +172,7 @@ def printer(tmp_path, monkeypatch):
 @pytest.fixture
 def signed_in(user, clinic):
     user.window.enter(clinic)
+    user.window.workspace.go_to(PageKey.PATIENTS)
     return user
 
 
@@ -176,5 +180,6 @@ def signed_in(user, clinic):
 def demo(user):
     user.window.explore_demo()
     user.wait()
+    user.window.workspace.go_to(PageKey.PATIENTS)
     user.patients.open("DEMO-01")
     return user

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QApplication, QPushButton, QTabWidget
 
-from gui.workspace import PageKey
+from gui.sidebar import PageKey
 
 
 def key(user, pressed, *modifier):
