@@ -46,7 +46,7 @@ def concerns(
     lately = latest_weeks(reports, chart.as_of)
     return [
         *_diary(chart, since, entries),
-        *_new_falls(chart, since, at_signing),
+        *new_falls(chart, since, at_signing),
         *_weight_gain(chart, since),
         *(Concern(f"{each}.") for each in declines(chart, since, at_signing)),
         *_pain(chart, since, lately),
@@ -102,7 +102,8 @@ def _diary(chart: Chart, since: date, entries: Sequence[DiaryEntry]) -> Iterator
             yield Concern(told if is_open else f"{told} It was followed up.", urgent=is_open)
 
 
-def _new_falls(chart: Chart, since: date, at_signing: Chart | None) -> Iterator[Concern]:
+def new_falls(chart: Chart, since: date, at_signing: Chart | None) -> Iterator[Concern]:
+    """Yields a concern if the patient has fallen since a date, on which the chart was as given."""
     counts = pairwise(chart.series("falls_last_year").items())
     risen = sum(max(new - old, 0) for (_, old), (on, new) in counts if on > since)
     logged = [fall for fall in chart.logged_falls if fall.on > since]
