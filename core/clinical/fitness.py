@@ -42,6 +42,22 @@ def findings(chart: Chart, us_units: bool = False) -> list[Finding]:
     return [*_walk(chart, us_units), *(found for test in tests for found in test(chart))]
 
 
+def findings_from(chart: Chart, field: str, us_units: bool = False) -> list[Finding]:
+    """Returns the findings that one test's result gives or is part of."""
+    tests = {
+        "chair_stands": (_chair_stands,),
+        "five_rises_s": (_five_rises, _sppb),
+        "up_and_go_s": (_up_and_go,),
+        "walk_4m_s": (_gait, _sppb),
+        "grip_kg": (_grip,),
+        "lying_systolic": (_standing_pressure,),
+        **dict.fromkeys((*mobility.STANCES, "one_leg_s"), (_balance,)),
+    }
+    if field == "walk_6min_m":
+        return list(_walk(chart, us_units))
+    return [found for test in tests[field] for found in test(chart)]
+
+
 def falls_finding(chart: Chart, limits: Limits) -> list[Finding]:
     """Returns the tier, or why there is none. It is empty until one of the three questions is
     asked."""

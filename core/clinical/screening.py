@@ -205,16 +205,18 @@ def _stable(chart: Chart, rules: Sequence[Applied]) -> bool:
     return not (recent or blackout_on(chart) or any(each.rule.no_interim for each in rules))
 
 
-def _unanswered(chart: Chart) -> Iterator[Reason]:
-    needed = (
-        *REQUIRED,
-        *(
-            name
-            for key in sorted(chart.diagnoses)
-            for name in conditions()[key].needs
-            if not (name == "cardiac_event_date" and is_dated_in_entries(chart, key))
-        ),
+def required_fields(chart: Chart) -> list[str]:
+    """Returns the fields without which this patient's screening is incomplete."""
+    of_conditions = (
+        name
+        for key in sorted(chart.diagnoses)
+        for name in conditions()[key].needs
+        if not (name == "cardiac_event_date" and is_dated_in_entries(chart, key))
     )
+    return list(dict.fromkeys((*REQUIRED, *of_conditions)))
+
+
+def _unanswered(chart: Chart) -> Iterator[Reason]:
     if chart.overridden:
         labels = (label_of("conditions", label_of("medications", e)) for e in chart.overridden)
         yield Reason(
@@ -226,7 +228,7 @@ def _unanswered(chart: Chart) -> Iterator[Reason]:
     newly_listed = dated and "heart_attack" in chart.gained_after("conditions", dated)
     if newly_listed and not is_dated_in_entries(chart, "heart_attack"):
         yield Reason("Confirm the date of the newly listed heart attack.", sources.CONVENTION)
-    if missing := chart.missing(dict.fromkeys(needed)):
+    if missing := chart.missing(required_fields(chart)):
         text = f"Not yet recorded: {', '.join(missing).lower()}."
         yield Reason(text, sources.ACSM_SCREENING)
 

@@ -160,9 +160,21 @@ def exercise_from(table: dict[str, Any]) -> Exercise:
 def frames(key: str) -> list[dict[str, Any]]:
     """Returns an exercise's pictures, left to right. Each changes a named `pose`, or the one before
     it."""
+    return _posed(
+        _read(FOLDER / "ladders" / f"{library()[key].ladder}.toml")[key].get("frames", [])
+    )
+
+
+def protocol_frames(field: str) -> list[dict[str, Any]]:
+    """Returns the pictures of the test whose result is this field."""
+    same_move = {"chair_stands": "five_rises_s"}
+    return _posed(_read(FOLDER / "test_pictures.toml")[same_move.get(field, field)])
+
+
+def _posed(written: list[dict[str, Any]]) -> list[dict[str, Any]]:
     poses = _read(FOLDER / "poses.toml")
     result: list[dict[str, Any]] = []
-    for frame in _read(FOLDER / "ladders" / f"{library()[key].ladder}.toml")[key].get("frames", ()):
+    for frame in written:
         base = poses[frame["pose"]] if "pose" in frame else result[-1] | _NOT_KEPT
         result.append(base | frame)
     return result

@@ -9,6 +9,11 @@ from core.prescription.snapshot import PatientSnapshot
 from core.prescription.suggestion import CONFIRMED_ON_THE_DAY
 from core.settings import Settings
 
+UNFINISHED_VISIT = (
+    "An unfinished visit has answers that this plan does not use. Before signing, save or discard "
+    "them on the Visit tab."
+)
+
 
 @dataclass(frozen=True)
 class Unsettled:

@@ -70,11 +70,22 @@ def record_assessment(
 ) -> None:
     """Saves one visit's answers. None withdraws an answer."""
     with clinic.changing() as change:
-        if seen is not None and (new := patients.observations(change.db, patient_id)[len(seen) :]):
-            names = dict.fromkeys(FIELDS[each.field].label.lower() for each in new)
-            raise ChangedMeanwhileError(f"this assessment ({', '.join(names)})")
-        us_units = load_settings(change.db).us_units
-        save_answers(change, patients.get(change.db, patient_id), answers, measured_on, us_units)
+        save_assessment(change, patient_id, answers, measured_on, seen)
+
+
+def save_assessment(
+    change: Change,
+    patient_id: str,
+    answers: Mapping[str, Answer | None],
+    measured_on: date,
+    seen: Sequence[Observation] | None,
+) -> None:
+    """Saves answers within the caller's transaction, unless others were saved since `seen`."""
+    if seen is not None and (new := patients.observations(change.db, patient_id)[len(seen) :]):
+        names = dict.fromkeys(FIELDS[each.field].label.lower() for each in new)
+        raise ChangedMeanwhileError(f"this assessment ({', '.join(names)})")
+    us_units = load_settings(change.db).us_units
+    save_answers(change, patients.get(change.db, patient_id), answers, measured_on, us_units)
 
 
 @open_to(CLINICIAN)

@@ -10,10 +10,10 @@ from core.prescription.draft import USUAL_GAIN, Draft
 from core.prescription.next_plan import continued
 from core.prescription.plan import plan_from
 from core.prescription.signed import SignedPlan
-from core.prescription.signing import lacks_phones, unconfirmed, unsettled
+from core.prescription.signing import UNFINISHED_VISIT, lacks_phones, unconfirmed, unsettled
 from core.prescription.snapshot import PatientSnapshot
 from core.prescription.suggestion import Suggestion, suggest
-from core.store import drafts, prescriptions
+from core.store import drafts, prescriptions, unfinished_visits
 from core.store.clinic import Change, Clinic
 from core.translation import in_language
 from core.workflows.follow_up import carried_on
@@ -83,6 +83,8 @@ def save_signed(
         *(each.text for each in unsettled(snapshot)),
     ]:
         raise UserError("\n".join(missing))
+    if unfinished_visits.get(change.db, snapshot.patient.patient_id):
+        raise UserError(UNFINISHED_VISIT)
     if lacks_phones(snapshot.settings):
         raise UserError("Enter the clinic's phone and the emergency number under Settings first.")
     if not 0 < len(prescriber) <= LONGEST_NAME:

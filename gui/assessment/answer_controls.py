@@ -1,6 +1,7 @@
 """Provides a control for each kind of answer. Each can be left as "not asked"."""
 
-from typing import Any, cast
+from functools import partial
+from typing import cast
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent
@@ -8,10 +9,13 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from core.clinical.fields import Answer, AnswerKind, Field
 from core.readers.form_parsing import as_typed, typed_answer
-from gui.widgets.controls import named
+from gui import theme
+from gui.widgets.controls import button, named
 from gui.widgets.form import Dropdown
+from gui.widgets.layouts import row
 
 MOST_COLUMNS = 3
+CHOSEN_STYLE = f"QPushButton:checked {{ background: {theme.ACCENT}; color: white; }}"
 
 
 class TypedAnswer(QLineEdit):
@@ -44,14 +48,45 @@ class TypedAnswer(QLineEdit):
         )
 
 
-class ChosenAnswer(Dropdown):
-    """A dropdown for yes or no, or for one of several options."""
+class YesNoAnswer(QWidget):
+    """A button for No and one for Yes. Pressing the chosen one again leaves it not asked."""
 
     edited = Signal()
 
     def __init__(self, spec: Field) -> None:
-        options: dict[Any, str] = spec.options or {False: "No", True: "Yes"}
-        super().__init__({None: "Not asked", **options})
+        super().__init__()
+        self.buttons = {
+            answer: named(f"{spec.label}: {words}", button(words, partial(self._pressed, answer)))
+            for answer, words in {False: "No", True: "Yes"}.items()
+        }
+        for each in self.buttons.values():
+            each.setCheckable(True)
+            each.setFixedWidth(52)
+        self.setStyleSheet(CHOSEN_STYLE)
+        self.setLayout(row(*self.buttons.values(), spacing=4))
+        self.setFocusProxy(self.buttons[False])
+
+    def _pressed(self, answer: bool) -> None:
+        self.buttons[not answer].setChecked(False)
+        self.edited.emit()
+
+    def show_answer(self, answer: Answer | None, us_units: bool) -> None:
+        """Presses the answer's button, or neither for None."""
+        for value, each in self.buttons.items():
+            each.setChecked(answer is value)
+
+    def answer(self) -> Answer | None:
+        """Returns the answer, or None if the question was not asked."""
+        return next((value for value, each in self.buttons.items() if each.isChecked()), None)
+
+
+class ChosenAnswer(Dropdown):
+    """A dropdown for one of several options."""
+
+    edited = Signal()
+
+    def __init__(self, spec: Field) -> None:
+        super().__init__({None: "Not asked", **spec.options})
         self.setMinimumWidth(120)
         self.activated.connect(self.edited)
 
@@ -122,15 +157,13 @@ class ListAnswer(QWidget):
         return ticked if ticked or self.none.isChecked() else None
 
 
-Control = TypedAnswer | ChosenAnswer | ListAnswer
+Control = TypedAnswer | YesNoAnswer | ChosenAnswer | ListAnswer
 
 
 def control_for(spec: Field) -> Control:
     """Returns the control that suits a question's kind of answer."""
     if spec.kind is AnswerKind.LIST:
         return ListAnswer(spec)
-    return (
-        ChosenAnswer(spec)
-        if spec.kind in (AnswerKind.YES_NO, AnswerKind.CHOICE)
-        else TypedAnswer(spec)
-    )
+    if spec.kind is AnswerKind.YES_NO:
+        return YesNoAnswer(spec)
+    return ChosenAnswer(spec) if spec.kind is AnswerKind.CHOICE else TypedAnswer(spec)

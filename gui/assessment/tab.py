@@ -1,248 +1,223 @@
-"""Shows the form for a visit: today's values, symptoms, history and clearance."""
+"""Guides a visit through its first two steps, Screen and Test, and keeps what is typed."""
 
-from contextlib import suppress
 from datetime import date
-from functools import partial
 
-from PySide6.QtCore import QPoint, QTimer
-from PySide6.QtWidgets import QFormLayout, QLabel, QLineEdit, QSizePolicy, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLineEdit, QStackedWidget
 
-from core.clinical.chart import Chart, Observation, chart_on
-from core.clinical.entries import ListEntry
-from core.clinical.fall_log import Fall
-from core.clinical.fields import FIELDS, Answer, AnswerKind, Field
-from core.clinical.fitness import falls_finding, findings
-from core.clinical.form_rules import answers_withdrawn_by, falls_after_logging
-from core.clinical.questions import follow_up_questions
+from core.clinical.screening import Decision, Screening, screen
+from core.clinical.visit import raises_an_alarm
 from core.errors import ChangedMeanwhileError, FieldError, UserError
 from core.formatting import long_date
 from core.prescription.snapshot import PatientSnapshot
 from core.readers.form_parsing import typed_date
-from core.reports.overview import next_step
 from core.store.clinic import Clinic
-from core.workflows.patients import chart_of, classify, meanings_of, record_assessment
+from core.store.unfinished_visits import UnfinishedVisit
 from core.workflows.snapshots import snapshot_of
-from gui.assessment.answer_controls import Control, ListAnswer, control_for
-from gui.assessment.entry_list import EntryList
-from gui.assessment.fall_list import FallList
-from gui.assessment.findings_card import findings_card
-from gui.assessment.meaning_dialog import explain_entry
-from gui.assessment.sections import FOLLOW_UPS, HINTS, OUTCOMES, ROWS, CardSpec
+from core.workflows.unfinished_visits import finish_step, keep_visit, unfinished_visit
+from gui.assessment.questions import Questions
+from gui.assessment.screen_step import ScreenStep
+from gui.assessment.step_bar import Step, StepBar, has_earlier_plan
+from gui.assessment.tests_step import TestsStep
 from gui.patients.base_tab import PatientTab
-from gui.widgets.controls import button, label, named
-from gui.widgets.dialogs import ask_to_save
-from gui.widgets.form import Form
-from gui.widgets.layouts import (
-    ALL_ROOM,
-    Part,
-    SideBySide,
-    Stretched,
-    card,
-    column,
-    fill,
-    row,
-    scrolling,
-)
+from gui.widgets.controls import button, label, named, timer
+from gui.widgets.dialogs import ask, confirm
+from gui.widgets.layouts import Stretched, column, panel, row
 
-_WIDE = (ListAnswer, EntryList, FallList)
+TYPING_PAUSE_MS = 400
 
 
 class AssessmentTab(PatientTab):
-    """The Assessment tab, which lays out the questions that `sections` lists."""
+    """The Visit tab. What is typed is kept at once, and enters the chart when a step ends."""
+
+    step_wanted = Signal(object)
 
     def __init__(self, clinic: Clinic) -> None:
         super().__init__(clinic)
-        self.form = Form()
-        self.controls: dict[str, Control | EntryList | FallList] = {}
-        self._places: dict[str, tuple[QFormLayout, int]] = {}  # each question's row
-        self._cards: dict[QWidget, tuple[str, ...]] = {}
+        self._questions = questions = Questions(self, clinic)
+        self.form, self.controls = questions.form, questions.controls
+        self.step, self._patient_id = Step.SCREEN, ""
+        self._kept: UnfinishedVisit | None = None  # as the clinic holds it
         self._classified = False  # the clinic has learned something that the page does not show
-        self._wanted = ""  # the question to scroll to once the form is drawn
-        self._notes: dict[str, QLabel] = {}
-        self._shown: dict[str, Answer | None] = {}
-        self._touched: set[str] = set()
-        self._loaded_for: date | None = None
+        self._wanted = ""  # the question to go to once the form is drawn
         self._just_saved = False
-        self._results = column()
-        self.date = named("Date of this assessment", QLineEdit())
-        self.date.setFixedWidth(120)
+        self._typing = timer(self, TYPING_PAUSE_MS, self._settle, once=True)
+        questions.edited.connect(self._edited)
+        questions.classified.connect(self._note_classified)
+        self.screening, self.tests = ScreenStep(questions), TestsStep(questions)
+        self.screening.changed.connect(self._refresh)
+        self.screening.question_wanted.connect(self.go_to_question)
+        self._pages = QStackedWidget()
+        for page in (self.screening, self.tests):
+            self._pages.addWidget(page)
+        for control in self.controls.values():
+            if isinstance(control, QLineEdit):
+                control.returnPressed.connect(self._entered)
+
+        self.date = named("Date of this visit", QLineEdit())
+        self.date.setFixedWidth(110)
         self.date.editingFinished.connect(self._date_typed)
-        note = label("A blank means not asked, never “no”.", "muted")
-        self._area = scrolling(column(note, *self._sections(), None, spacing=10), "Assessment")
-        self._area.setViewportMargins(0, 0, 6, 0)
-        # Beside Save, so that no one saves without seeing which day it is for.
-        save = button("Save assessment", self.save, primary=True)
+        self.steps = StepBar(label("Visit of", "muted", wrap=False), self.date)
+        self.steps.chosen.connect(self._finish_for)
+        save = button("Save answers", self.save)
         save.setShortcut("Ctrl+S")
-        banner = Stretched(self.form.banner, ALL_ROOM)
-        actions = row(save, label("for", wrap=False), self.date, banner, None)
-        layout = column(self._area, actions)
-        layout.setContentsMargins(0, 12, 0, 10)
-        self.setLayout(layout)
+        self._discard = button("Discard…", self._ask_to_discard)
+        self._status = label(role="small")
+        self._skip = button("Skip to the plan", lambda: self._finish_for(Step.PLAN))
+        self._next = button("", lambda: self._finish_for(self._next_step()), primary=True)
+        actions = row(save, self._discard, Stretched(self._status), self._skip, self._next)
+        parts = self.steps, Stretched(self._pages), self.form.banner, actions
+        self._content = panel(column(*parts, spacing=6))
+        self.setLayout(layout := column(self._content))
+        layout.setContentsMargins(0, 6, 0, 8)
 
-    def _sections(self) -> list[Part]:
-        rows = ([self._card(each) for each in cards] for cards in ROWS)
-        parts: list[Part] = [SideBySide(*each) if len(each) > 1 else each[0] for each in rows]
-        return [*parts, self._results, self._card(OUTCOMES)]
-
-    def _card(self, content: CardSpec) -> QWidget:
-        (title, names), section = content, self.form.section()
-        for name in names:
-            spec = FIELDS[name]
-            control = self.controls[name] = self._control(spec)
-            note = self._notes[name] = label(role="small")
-            control.edited.connect(partial(self._edited, name))
-            self._places[name] = section, section.rowCount()
-            if isinstance(control, _WIDE):
-                caption = [label(spec.label)] if name != names[0] else []
-                section.addRow(column(*caption, note, control, spacing=4))
-            else:
-                self.form.add(section, name, spec.label, control, note)
-                note.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-                if isinstance(control, QLineEdit):
-                    control.returnPressed.connect(self.save)
-        made = card(label(title, "heading"), section, None)
-        self._cards[made] = names
-        return made
-
-    def _control(self, spec: Field) -> Control | EntryList | FallList:
-        if spec.kind is AnswerKind.ENTRIES:
-            entries = EntryList(spec, partial(meanings_of, self.clinic))
-            entries.explanation_wanted.connect(partial(self._explain, entries))
-            return entries
-        if spec.kind is AnswerKind.FALLS:
-            falls = FallList(lambda: self.snapshot.as_of if self.snapshot else date.today())
-            falls.added.connect(self._count_fall)
-            return falls
-        return control_for(spec)
+    def reset(self) -> None:
+        """Keeps the last keystrokes before the patient is dropped."""
+        self._keep()
+        super().reset()
 
     def clear(self) -> None:
         """Hides the form, and forgets its edits and errors."""
-        self._touched.clear()
-        self._area.hide()
+        self._typing.stop()
+        self._questions.touched.clear()
+        self._questions.confirmed = False
+        self.tests.reset()
+        self._content.hide()
         self.form.clear_errors()
 
     def draw(self, snapshot: PatientSnapshot) -> None:
-        """Shows the patient's answers and, just after a save, the next step."""
-        self._area.show()
-        if not self._just_saved:
-            self._area.verticalScrollBar().setValue(0)
-        self._load(snapshot.chart)
+        """Shows the patient's answers, under those of any unfinished visit."""
+        self._content.show()
+        if self._patient_id != snapshot.patient.patient_id:
+            self._patient_id, self.step = snapshot.patient.patient_id, Step.SCREEN
+            self.screening.start_again()
+            self.tests.list.setCurrentRow(0)
+        self._restore(snapshot, snapshot.as_of)
+        self.show_step(self.step)
+        if self._kept and self._kept.on != snapshot.as_of:
+            words = f"This is the unfinished visit of {long_date(self._kept.on)}."
+            self.form.banner.say(f"{words} Save or discard it to start today's.", "caution")
+        elif self._just_saved and self.step is Step.SCREEN and self.screening.missing:
+            missing = ", ".join(self.screening.missing).lower()
+            self.form.banner.say(f"Saved. Still needed: {missing}.", "caution")
         if self._just_saved:
-            step = next_step(snapshot)
-            self.form.banner.say(f"Saved. {step.title}. {step.text}", step.tone)
+            self._status.setText("Saved in the record.")
         self._just_saved = self._classified = False
         if self._wanted:
             self.go_to_question(self._wanted)
 
-    def go_to_question(self, name: str) -> None:
-        """Scrolls to a question, now or once the form has been drawn."""
-        self._wanted = "" if self.snapshot else name
-        control = self.controls[name]
-        if self.snapshot:
-            QTimer.singleShot(0, self, lambda: self._scroll_to(control))
-            control.setFocus()
+    def _restore(self, snapshot: PatientSnapshot, day: date) -> None:
+        """Shows the clinic's unfinished visit under the user's edits, or else this day's form."""
+        self._kept = kept = unfinished_visit(self.clinic, self._patient_id)
+        self._load(snapshot, kept.on if kept and not self._questions.touched else day)
+        if kept:
+            self._questions.restore(kept)
 
-    def _scroll_to(self, control: QWidget) -> None:
-        """Puts it near the top, so that the questions that follow it are in view too."""
-        if form := self._area.widget():
-            self._area.verticalScrollBar().setValue(control.mapTo(form, QPoint()).y() - 56)
+    def _load(self, snapshot: PatientSnapshot, day: date) -> None:
+        self.date.setText(long_date(day))
+        self._questions.load(snapshot, day)
+
+    def show_step(self, step: Step) -> None:
+        """Shows the Screen step or the Test step."""
+        self.step = step
+        self._pages.setCurrentWidget(self.tests if step is Step.TEST else self.screening)
+        self._refresh()
+        if step is Step.TEST and self.isVisible():
+            self.tests.list.setFocus()
+
+    def _next_step(self) -> Step:
+        if self.step is Step.SCREEN:
+            return Step.TEST
+        return Step.FOLLOW_UP if self.snapshot and has_earlier_plan(self.snapshot) else Step.PLAN
+
+    def _finish_for(self, step: Step) -> None:
+        """Saves this step's answers, and goes to another. A plan waits for what it still needs."""
+        if self.snapshot is None or step is self.step:
+            return
+        stopped = self._refresh() in (Decision.HOLD, Decision.CLEARANCE_NEEDED)
+        waits = step in (Step.PLAN, Step.PRINT) and self.screening.missing and not stopped
+        if not self.save():
+            return
+        if waits or step in (Step.SCREEN, Step.TEST):
+            self.step = Step.SCREEN if waits else step
+        else:
+            self.step, self._just_saved = Step.SCREEN, False
+            self.step_wanted.emit(step)
+
+    def go_to_question(self, name: str) -> None:
+        """Shows a question and gives it the keyboard, now or once the form has been drawn."""
+        self._wanted = "" if self.snapshot else name
+        if self.snapshot is None:
+            return
+        is_a_test = self.tests.choose(name)
+        self.show_step(Step.TEST if is_a_test else Step.SCREEN)
+        if is_a_test:
+            self.controls[name].setFocus()
+        else:
+            self.screening.go_to_question(name)
 
     def start_on(self, day: date) -> None:
         """Shows the form for another date, keeping any unsaved edits."""
         if self.snapshot:
-            self._load(chart_of(self.clinic, self.snapshot.patient.patient_id, day))
-            self._area.verticalScrollBar().setValue(0)
+            self._questions.confirmed = False  # it was said of another day's answers
+            self._load(self.snapshot, day)
+            self.screening.area.verticalScrollBar().setValue(0)
+            self._settle()
 
-    def _load(self, chart: Chart) -> None:
-        """Shows that date's answers under any unsaved edits, so no visit gets another's."""
-        assert self.snapshot is not None
-        us_units = self.snapshot.settings.us_units
-        self.date.setText(long_date(chart.as_of))
-        self._loaded_for = chart.as_of
-        for name, control in self.controls.items():
-            spec, answer = FIELDS[name], chart.age if name == "age" else chart.answers.get(name)
-            if name == "falls_last_year" and answer is not None:
-                answer = chart.falls
-            note = [spec.shown_in(us_units).name]
-            earlier = name in chart.answers and chart.dates[name] != chart.as_of
-            if earlier and answer is not None and spec.each_visit:
-                note.append(
-                    f"was {spec.describe(answer, us_units)} on {long_date(chart.dates[name])}"
-                )
-                answer = None
-            elif earlier and name != "age":
-                note.append(f"as recorded on {long_date(chart.dates[name])}")
-            note.append(HINTS.get(name, ""))
-            self._shown[name] = answer
-            if name not in self._touched:
-                control.show_answer(answer, us_units)
-            self._notes[name].setText(text := " · ".join(filter(None, note)))
-            self._notes[name].setHidden(not text and isinstance(control, _WIDE))
-        results = [*falls_finding(chart, self.snapshot.settings.limits), *findings(chart, us_units)]
-        fill(self._results, *([findings_card(results)] if results else []))
-        self.controls["age"].setEnabled(chart.patient.birth_date is None)
-        self._show_follow_ups()
+    def _as_screened(self) -> Screening:
+        return screen(self._questions.chart(), self._questions.snapshot.settings.limits)
 
-    def _as_typed(self) -> Chart:
-        """Returns the chart that the form now shows, without what cannot be read yet."""
-        assert self.snapshot is not None
-        patient, day, seen = self.snapshot.patient, self._loaded_for or self.snapshot.as_of, []
-        for name, control in self.controls.items():
-            with suppress(FieldError):
-                meant = control.meanings if isinstance(control, EntryList) else {}
-                seen.append(Observation(name, control.answer(), day, meant))
-        return chart_on(patient, seen, day)
-
-    def _show_follow_ups(self) -> None:
+    def _refresh(self) -> Decision | None:
+        """Shows what follows from the answers so far, and returns the decision."""
         if self.snapshot is None:
-            return
-        chart = self._as_typed()
-        wanted = follow_up_questions(chart, self.snapshot.settings.limits)
-        hidden = FOLLOW_UPS - wanted - chart.answers.keys() - self._touched
-        for name in FOLLOW_UPS:
-            section, at = self._places[name]
-            section.setRowVisible(at, name not in hidden)
-            if name in self.form.errors:  # showing a row shows all that it holds
-                self.form.errors[name].setVisible(name not in hidden and self.form.refused(name))
-        for each, names in self._cards.items():
-            if set(names) <= FOLLOW_UPS:
-                each.setVisible(not set(names) <= hidden)
+            return None
+        chart = self._questions.chart()
+        screening = screen(chart, self.snapshot.settings.limits)
+        self.screening.refresh(chart, screening)
+        if self.step is Step.TEST:
+            self.tests.refresh(chart, screening, self.screening.missing)
+        self.steps.show_step(self.step, self.snapshot)
+        self._next.setText(f"Next: {self._next_step().value}")
+        self._skip.setVisible(self._next_step() is not Step.PLAN)
+        self._discard.setVisible(typed := bool(self._questions.touched))
+        self._status.setText("Kept as you type, but not yet in the record." if typed else "")
+        return screening.decision
 
     def _edited(self, name: str) -> None:
-        if name not in self._touched:
-            self._touched.add(name)
-            self._blank(*answers_withdrawn_by(name, self._shown))
-        control = self.controls[name]
-        if name == "walking_aid" and not control.answer() and self.controls["aid"].answer():
-            self._blank("aid")
         self.form.banner.say()
-        if not isinstance(control, QLineEdit) or name == "falls_last_year":
-            self._show_follow_ups()
+        self._typing.start()
+        # A number that is still being typed would flash a decision that is not meant.
+        if not self.controls[name].property("modified") or name == "falls_last_year":
+            self._refresh()
 
-    def _blank(self, *names: str) -> None:
-        for name in names:
-            self._touched.add(name)
-            self.controls[name].show_answer(None, False)
+    def _entered(self) -> None:
+        """Moves on from a box: to the next question, or back to the list of tests."""
+        self._settle()
+        if self.step is Step.TEST and self.tests.list.currentRow() < len(self.tests.panels) - 1:
+            self.tests.list.setFocus()
+        else:
+            self.focusNextChild()
 
-    def _count_fall(self, fall: Fall) -> None:
-        assert self.snapshot is not None
-        count = self.controls["falls_last_year"]
-        typed = bool(count.property("modified"))
-        count.show_answer(
-            falls_after_logging(fall, self.snapshot.chart, self._as_typed(), typed), False
-        )
-        self._touched.add("falls_last_year")
+    def _settle(self) -> None:
+        self._keep()
+        self._refresh()
 
-    def _explain(self, entries: EntryList, entry: ListEntry) -> None:
-        def remember(keys: frozenset[str]) -> None:
-            assert self.snapshot is not None
-            classify(self.clinic, self.snapshot.patient.patient_id, entry.field, entry.text, keys)
-            self._classified = True
-            entries.search.setFocus()
-            entries.refresh()
-            self._show_follow_ups()
+    def _keep(self) -> bool:
+        """Keeps what has been typed in the clinic. Returns False, and says why, if that fails."""
+        self._typing.stop()
+        if self.snapshot is None or (visit := self._questions.unfinished()) == self._kept:
+            return True
+        try:
+            keep_visit(self.clinic, self._patient_id, visit, self._kept)
+        except UserError as error:
+            self._show_refusal(error)
+            return False
+        self._kept = visit
+        return True
 
-        explain_entry(entries, entry, remember)
+    def _note_classified(self) -> None:
+        self._classified = True
+        self._refresh()
 
     def _date_typed(self) -> None:
         if self.date.isModified():
@@ -252,62 +227,79 @@ class AssessmentTab(PatientTab):
     def _day(self) -> date:
         day = typed_date("measured_on", self.date.text())
         if day is None:
-            raise FieldError("measured_on", "Enter the date of the assessment.")
+            raise FieldError("measured_on", "Enter the date of the visit.")
         return day
 
     def save(self) -> bool:
-        """Saves the answers. Returns False, and shows why, if they are refused."""
+        """Moves the answers into the chart. Returns False, and shows why, if they are refused."""
         if self.snapshot is None:
             return True
         self.form.clear_errors()
         try:
-            if self._day() != self._loaded_for:
-                self.start_on(self._day())
-            answers = {}
-            for name, control in self.controls.items():
-                answer = control.answer()
-                # An age is saved only when corrected, or it would stop counting up.
-                if answer != self._shown[name] or (answer is not None and name != "age"):
-                    answers[name] = answer
-            patient_id, seen = self.snapshot.patient.patient_id, self.snapshot.observations
-            record_assessment(self.clinic, patient_id, answers, self._day(), seen)
+            if (day := self._day()) != self._questions.saved.as_of:
+                self.start_on(day)
+            answers, seen = self._questions.answers(), self.snapshot.observations
+            finish_step(self.clinic, self._patient_id, answers, day, seen, self._kept)
         except UserError as error:
-            if isinstance(error, ChangedMeanwhileError):  # their answers, under this user's edits
-                self.snapshot = snapshot_of(self.clinic, self.snapshot.patient.patient_id)
-                self.start_on(self._day())
-            self.form.show_error(error)
-            if isinstance(error, FieldError):
-                self.form.banner.say(f"Not saved. {error}")
-                self._area.ensureWidgetVisible(self.form.controls.get(error.field, self.date))
+            self._show_refusal(error)
             return False
-        self._just_saved = True
+        self._questions.touched.clear()
+        self._kept, self._just_saved = None, True
         self.changed.emit()
         return True
 
+    def _show_refusal(self, error: UserError) -> None:
+        if isinstance(error, ChangedMeanwhileError):  # their answers, under this user's edits
+            self.snapshot = snapshot_of(self.clinic, self._patient_id)
+            self._questions.confirmed = False
+            self._restore(self.snapshot, self._questions.saved.as_of)
+            self._refresh()
+        if isinstance(error, FieldError) and error.field in self.controls:
+            self.go_to_question(error.field)
+        self.form.show_error(error)
+        if isinstance(error, FieldError):
+            self.form.banner.say(f"Not saved. {error}")
+
+    def _ask_to_discard(self) -> None:
+        if confirm(self, "Discard the answers that are not yet in the record?", "Discard"):
+            self._discard_edits()
+
+    def _discard_edits(self) -> None:
+        assert self.snapshot is not None
+        self._questions.touched.clear()
+        self.form.clear_errors()
+        self.start_on(self.snapshot.as_of)
+
     @property
     def unsaved(self) -> bool:
-        return bool(self._touched)
+        return self.snapshot is not None and (
+            self._questions.unfinished() != self._kept or self._alarming()
+        )
+
+    def _alarming(self) -> bool:
+        questions = self._questions
+        return bool(questions.touched) and raises_an_alarm(
+            screen(questions.saved, questions.snapshot.settings.limits), self._as_screened()
+        )
 
     def may_leave(self) -> bool:
-        """Offers to save any edits, and returns whether the tab may be left."""
-        if not self.unsaved or self.snapshot is None:
-            self._report_classified()
+        """Keeps what was typed. It asks only if that fails, or if an answer stops exercise."""
+        if self.snapshot is None:
             return True
-        question = f"The assessment of {self.snapshot.patient.display_name} is not saved yet."
-        leaving = ask_to_save(
-            self, question, self.save, partial(self._discard, self.snapshot.chart)
-        )
-        self._just_saved = False
-        return leaving
-
-    def _discard(self, saved: Chart) -> None:
-        self._touched.clear()
-        self._load(saved)
-        self.form.clear_errors()
-        self._report_classified()
-
-    def _report_classified(self) -> None:
-        """Reloads the page, so that no tab decides without a meaning that was just given."""
-        if self._classified:
+        kept, name = self._keep(), self.snapshot.patient.display_name
+        if not kept:
+            return confirm(self, f"The last answers for {name} could not be kept.", "Discard")
+        if self._alarming():
+            why = self._as_screened().reasons[0].text
+            question = f"{why}\n\nThis is not yet in the record of {name}, so nothing acts on it."
+            choices = {"save": "Save", "later": "Finish later", "discard": "Discard"}
+            choice = ask(self, question, choices | {"stay": "Keep editing"})
+            if choice == "stay" or (choice == "save" and not self.save()):
+                return False
+            if choice == "discard":
+                self._discard_edits()
+            self._just_saved = False
+        if self._classified:  # so that no tab decides without a meaning that was just given
             self._classified = False
             self.changed.emit()
+        return True

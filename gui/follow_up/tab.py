@@ -11,6 +11,7 @@ from core.reports.exercise_words import dose_words
 from core.reports.overview import TabKey
 from core.store.clinic import Clinic
 from core.workflows.follow_up import follow_up
+from gui.assessment.step_bar import Step, StepBar
 from gui.charts.adherence import AdherenceChart
 from gui.follow_up.exercises_dialog import ExercisesDialog, proposal_words
 from gui.follow_up.tick_diary_dialog import TickDiaryDialog
@@ -79,6 +80,7 @@ class FollowUpTab(PatientTab):
     """The Follow-up tab, with its advice, retest, chart and table of weeks."""
 
     next_plan_wanted = Signal()
+    step_wanted = Signal(object)
 
     def __init__(self, clinic: Clinic) -> None:
         super().__init__(clinic)
@@ -101,8 +103,10 @@ class FollowUpTab(PatientTab):
             label("Once a plan is signed, this shows how each week went.", "muted"),
             button_row("Open the prescription", lambda: self.go_to.emit(TabKey.PRESCRIPTION)),
         )
-        layout = column(self._content, self._empty)
-        layout.setContentsMargins(0, 10, 0, 10)
+        self.steps = StepBar()
+        self.steps.chosen.connect(self.step_wanted)
+        layout = column(self.steps, self._content, self._empty)
+        layout.setContentsMargins(0, 6, 0, 10)
         self.setLayout(layout)
 
     def clear(self) -> None:
@@ -110,12 +114,15 @@ class FollowUpTab(PatientTab):
         self.found = None
         self._content.hide()
         self._empty.hide()
+        self.steps.hide()
 
     def draw(self, snapshot: PatientSnapshot) -> None:
         """Offers the patient's signed plans, and loads the latest one's follow-up."""
         self._empty.setVisible(not snapshot.plans)
         if not snapshot.plans:
             return
+        self.steps.show_step(Step.FOLLOW_UP, snapshot)
+        self.steps.show()
         plans = Dropdown(
             {
                 at: f"Plan of {long_date(p.signed.signed_on)} ({p.status})"

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget
 
 from core.clinical.screening import Decision
@@ -17,7 +18,7 @@ from core.prescription.exercises import Exercise
 from core.prescription.own_exercises import with_latest
 from core.prescription.plan import plan_from
 from core.prescription.signed import SignedPlan, Status
-from core.prescription.signing import unconfirmed, unsettled
+from core.prescription.signing import UNFINISHED_VISIT, unconfirmed, unsettled
 from core.prescription.snapshot import PatientSnapshot
 from core.prescription.suggestion import Suggestion
 from core.progress import Progress
@@ -28,6 +29,8 @@ from core.workflows import prescribing, printing
 from core.workflows.own_exercises import own_exercises
 from core.workflows.patients import record_assessment
 from core.workflows.printing import Document
+from core.workflows.unfinished_visits import unfinished_visit
+from gui.assessment.step_bar import Step, StepBar
 from gui.patients.base_tab import DECISION_TONES, PatientTab
 from gui.prescription.draft_bar import OUTDATED, DraftBar
 from gui.prescription.editor import Answers, PlanEditor
@@ -38,25 +41,28 @@ from gui.prescription.starting_points import StartingPoints
 from gui.prescription.summary import (
     describe_changes,
     describe_course,
+    describe_method,
     describe_news,
     first_lines,
+    plan_card,
     screening_cards,
-    weekly_energy,
 )
 from gui.tasks import BackgroundTask
-from gui.widgets.controls import button, button_row, label, timer
+from gui.widgets.controls import button, button_row, label, restyle, timer
 from gui.widgets.dialogs import ask, confirm
 from gui.widgets.document_view import DocumentView
 from gui.widgets.form import NumberBox
-from gui.widgets.layouts import ALL_ROOM, Part, Stretched, card, column, fill, panel, row, scrolling
+from gui.widgets.layouts import Part, Stretched, card, column, fill, panel, row, scrolling
 
 SUMMARY, EDIT, SIGNED, LETTER = range(4)
 MOST_UNSETTLED = 3
-PANE_WIDTHS = 420, 760
+NARROWEST_PANE, WIDEST_PREVIEW = 420, 640
 
 
 class PrescriptionTab(PatientTab):
     """The Prescription tab: summary, editor, signed plans and letter, beside a preview."""
+
+    step_wanted = Signal(object)
 
     def __init__(self, clinic: Clinic) -> None:
         super().__init__(clinic)
@@ -68,6 +74,7 @@ class PrescriptionTab(PatientTab):
         self._then: Callable[[], object] | None = None  # once the patient has been drawn again
         self._followed: Any = None  # the part of the handout to scroll to, once it is drawn
         self._plan_to_replace: SignedPlan | None = None  # the plan whose successor is being drafted
+        self._drafting = False  # the next plan was asked for before the patient was drawn
         self._typing = timer(self, 250, self._settled, once=True)
 
         sign = button("Sign and print…", self._sign, primary=True)
@@ -92,9 +99,13 @@ class PrescriptionTab(PatientTab):
         self.bar.replaced.connect(self._edits_replaced)
         self.bar.reload_wanted.connect(self._reload_here)
         self._pane = panel(column(self.views, self.bar, spacing=4))
-        self._pane.setMinimumWidth(PANE_WIDTHS[0])
-        self._pane.setMaximumWidth(PANE_WIDTHS[1])
-        layout = row(Stretched(self._pane, ALL_ROOM), Stretched(self.paper, ALL_ROOM), None)
+        self._pane.setMinimumWidth(NARROWEST_PANE)
+        self.paper.setMaximumWidth(WIDEST_PREVIEW)
+        self._note = button("Write the note", lambda: self.go_to.emit(TabKey.NOTES))
+        self.steps = StepBar(self._note)
+        self.steps.chosen.connect(self.step_wanted)
+        body = row(Stretched(self._pane), Stretched(self.paper))
+        layout = column(self.steps, Stretched(panel(body)), spacing=4)
         layout.setContentsMargins(0, 6, 0, 8)
         self.setLayout(layout)
 
@@ -144,6 +155,8 @@ class PrescriptionTab(PatientTab):
         if self.bar.opened.patient_id != snapshot.patient.patient_id:
             for area in (self._edit_area, self.paper.preview):
                 area.verticalScrollBar().setValue(0)
+        if self._drafting:
+            self.start_draft()
         opened = self.bar.open_for(snapshot.patient.patient_id)
 
         def read(_: Progress) -> tuple[Any, ...]:
@@ -199,8 +212,10 @@ class PrescriptionTab(PatientTab):
         )
         self.views.setCurrentIndex(usual if self._view_next is None else self._view_next)
         self.suggestion, self._view_next = suggestion, None
+        restyle(self._note, "primary", _signed_today(snapshot))
         self.bar.suggested = suggestion.draft
         self._course, self._changes, self._news = label(), label(), label()
+        self._method = label(role="muted")
         self._news_card = card(label("New since this draft was made", "heading"), self._news)
         fill(self._summary, *self._summary_cards(snapshot, suggestion), None)
         self._pane.show()
@@ -226,17 +241,17 @@ class PrescriptionTab(PatientTab):
         if suggestion.screening.interim:
             words = "A gentle interim plan may be signed. Send the doctor the letter too."
             parts.append(label(words, "banner", tone="plain"))
+        if unfinished_visit(self.clinic, snapshot.patient.patient_id):
+            words = "This leaves out the answers of an unfinished visit."
+            parts.append(label(words, "banner", tone="caution"))
         parts.append(self._news_card)
         if suggestion.signed:
             parts.append(card(label("Changed from the signed plan", "heading"), self._changes))
         parts += screening_cards(suggestion)
         if suggestion.draft:
-            basis = (label(each, "muted") for each in suggestion.basis)
-            parts.append(card(label("Plan", "heading"), self._course, *basis))
-        if not suggestion.draft or unconfirmed(snapshot):
-            parts.append(
-                button_row("Open the assessment", lambda: self.go_to.emit(TabKey.ASSESSMENT))
-            )
+            parts.append(plan_card(self._course, self._method, suggestion))
+        if not suggestion.draft or self._left_to_record():
+            parts.append(button_row("Open the visit", lambda: self.go_to.emit(TabKey.ASSESSMENT)))
         return parts
 
     def _edited(self, draft: Draft) -> None:
@@ -327,6 +342,7 @@ class PrescriptionTab(PatientTab):
         self.paper.mark_out_of_date()
         self.paper.banner.say()
         signed = self.history.table.selected_item if self.views.currentIndex() == SIGNED else None
+        self.steps.show_step(Step.PRINT if signed else Step.PLAN, snapshot)
         make: Callable[[], Document] = partial(printing.letter_document, self.clinic, snapshot)
         if signed:
             patient_id, number = snapshot.patient.patient_id, signed.signed.number
@@ -334,8 +350,8 @@ class PrescriptionTab(PatientTab):
         elif draft:
             try:
                 plan = plan_from(suggestion, draft)
-                energy = weekly_energy(plan, suggestion.chart)
-                self._course.setText(f"{describe_course(plan)}\n{energy}".strip())
+                self._course.setText(describe_course(plan))
+                self._method.setText(describe_method(plan, suggestion.chart))
                 self._changes.setText(describe_changes(suggestion, draft))
             except UserError as error:
                 self.paper.show()
@@ -343,7 +359,7 @@ class PrescriptionTab(PatientTab):
                 self.paper.banner.say(f"{first_lines(str(error))}\nChange this under Edit.")
                 return
             waiting = (each.text for each in unsettled(snapshot)[:MOST_UNSETTLED])
-            notes = [unconfirmed(snapshot), *waiting, *beyond(draft, suggestion)]
+            notes = [self._left_to_record(), *waiting, *beyond(draft, suggestion)]
             self.paper.banner.say("\n".join(filter(None, notes)), "caution")
             make = partial(printing.draft_document, self.clinic, suggestion, draft)
 
@@ -367,6 +383,14 @@ class PrescriptionTab(PatientTab):
         self._view_next = self.views.currentIndex()
         self.changed.emit()
 
+    def _left_to_record(self) -> str:
+        """Returns what the visit must record before a plan is signed. Empty if nothing."""
+        if self.snapshot is None:
+            return ""
+        if unfinished_visit(self.clinic, self.snapshot.patient.patient_id):
+            return UNFINISHED_VISIT
+        return unconfirmed(self.snapshot)
+
     def _sign(self) -> None:
         if self.bar.outdated:
             choices = {"update": "Update the draft", "sign": "Sign it as it is", "": "Cancel"}
@@ -375,13 +399,13 @@ class PrescriptionTab(PatientTab):
                 self.bar.update_draft()
             if choice != "sign":
                 return
-        if self.snapshot and (missing := unconfirmed(self.snapshot)):
-            if ask(self, missing, {True: "Open the assessment", False: "Cancel"}):
+        if missing := self._left_to_record():
+            if ask(self, missing, {True: "Open the visit", False: "Cancel"}):
                 self.go_to.emit(TabKey.ASSESSMENT)
             return
         if self.snapshot and (waiting := unsettled(self.snapshot)):
             question = waiting[0].question
-            action = "Open the assessment" if question else "Open the diary"
+            action = "Open the visit" if question else "Open the diary"
             if not ask(self, waiting[0].text, {True: action, False: "Cancel"}):
                 return
             if question:
@@ -421,12 +445,27 @@ class PrescriptionTab(PatientTab):
     def start_draft(self) -> None:
         """Shows the suggestion even though a signed plan is current.
 
-        It goes on doing so after a visit to the assessment.
+        It goes on doing so after a return to the Visit tab.
         """
+        self._drafting = self.snapshot is None
         if self.snapshot and self.snapshot.latest_plan:
             self._plan_to_replace = self.snapshot.latest_plan.signed
         if self.suggestion:
             self.views.setCurrentIndex(SUMMARY)
+
+    def start_printing(self) -> None:
+        """Signs the draft that is in view, or else shows today's signed plan or the next draft."""
+        if self.snapshot and _signed_today(self.snapshot) and not self.bar.edits:
+            self.views.setCurrentIndex(SIGNED)
+        elif self.paper.document and self.draft and self.views.currentIndex() in (SUMMARY, EDIT):
+            self._sign()
+        else:
+            self.start_draft()
+
+
+def _signed_today(snapshot: PatientSnapshot) -> bool:
+    current = snapshot.plan_that_is(Status.CURRENT)
+    return current is not None and current.signed.signed_on == snapshot.as_of
 
 
 def _gain(edits: Edits | None) -> int:

@@ -60,10 +60,10 @@ def test_a_pasted_list_is_shown_for_confirmation_and_then_signed(visit, printer)
     paste(user, controls["medications"], "Eliquis 5mg bd\nCo-codamol 30/500 prn")
     assert controls["hip_replacement_date"].isVisible()
     assert all(map(user.sees, ("Reads as absent", "Not recognised", "Anticoagulant: bleeding")))
-    user.click("Save assessment")
+    user.click("Save answers")
     user.tab("Prescription")
     previewed(user)
-    asked = user.will_answer("Open the assessment")
+    asked = user.will_answer("Open the visit")
     user.click("Sign and print")
     assert asked == ["Before signing, say what “No angina” means."]
 
@@ -128,7 +128,7 @@ def test_a_logged_fall_raises_the_count_and_shows_at_the_top(signed_in, clinic):
     user.press(user.front.boxes[Feature.LONG_LIE])
     user.click("Log the fall")
     assert user.page.assessment.controls["falls_last_year"].text() == "2"
-    user.click("Save assessment")
+    user.click("Save answers")
     assert user.page.concerns.text().startswith("1 new fall")
     assert user.sees("High risk of falls")
     assert user.page.snapshot.screening.same_day
@@ -146,7 +146,7 @@ def test_signing_asks_what_matters_and_about_written_limits(visit, printer):
     user.click("Sign and print")
     user.click("Turn them into limits")
     user.press(user.page.assessment.controls["restrictions"].boxes["no_arm_loading"])
-    user.click("Save assessment")
+    user.click("Save answers")
     user.tab("Prescription")
     assert "push-ups" not in previewed(user)
     user.click("Sign and print")

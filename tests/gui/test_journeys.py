@@ -59,7 +59,7 @@ def assess(user, listed=(), **values):
             user.wait()
         elif not control.none.isChecked():
             user.press(control.none)
-    user.click("Save assessment")
+    user.click("Save answers")
 
 
 def apple_zip(folder, brisk_minutes):
@@ -149,7 +149,7 @@ def test_a_physiotherapist_prescribes_for_a_frail_patient_and_progresses(
     user.click("Save")
     assert user.sees("Proposal: progress")
     user.click("Draft the next plan")
-    user.will_answer("Open the assessment")
+    user.will_answer("Open the visit")
     user.click("Sign and print")
     assess(user, takes, chair_stands="8")
     user.tab("Prescription")

@@ -44,7 +44,7 @@ def test_from_an_assessed_patient_to_paper_in_three_clicks_and_the_printers_own(
 
     ann.tab("Visit")
     ann.qtbot.keyClicks(ann.page.assessment.controls["medications"].search, "Atenolol 25 mg")
-    ann.click("Save assessment")
+    ann.click("Save answers")
     assert ann.sees("Plan suspended")
     ann.tab("Prescription")
     ann.page.prescription.views.setCurrentIndex(2)
@@ -123,7 +123,7 @@ def test_changing_the_date_moves_only_what_was_edited(ann, clinic):
     tab = ann.page.assessment
     ann.fill(tab.form, walk_6min_m="400")
     tab.date.setText(str(earlier))
-    ann.click("Save assessment")
+    ann.click("Save answers")
     then = ann.page.snapshot.chart_on(earlier)
     assert (then.items("symptoms"), then.number("resting_hr"), then.number("walk_6min_m")) == (
         {"chest_discomfort"},

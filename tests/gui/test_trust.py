@@ -66,9 +66,9 @@ def test_another_users_answers_are_shown_before_saving_over_them(ann, clinic):
     ann.tab("Visit")
     ann.fill(ann.page.assessment.form, resting_hr="81")
     tell(clinic, conditions={"heart_failure"})
-    ann.click("Save assessment")
+    ann.click("Save answers")
     assert ann.sees("Someone else has just changed this assessment (conditions)")
-    ann.click("Save assessment")
+    ann.click("Save answers")
     chart = snapshot_of(clinic, "F1").chart
     assert (chart.number("resting_hr"), chart.conditions) == (81, {"heart_failure"})
 

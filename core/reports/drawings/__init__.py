@@ -63,6 +63,12 @@ def picture(
     return _Fitted(marks, width, height)
 
 
+def protocol_picture(field: str, width: float, female: bool) -> Drawing:
+    """Returns the drawing of the test whose result is this field."""
+    marks = scene(exercises.protocol_frames(field), female, False, "", "", False, False, False)
+    return _Fitted(marks, width, width / ASPECT)
+
+
 def _shows(aid: str, position: Position) -> bool:
     if aid == "wheelchair":
         return position is Position.SEATED

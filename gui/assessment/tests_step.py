@@ -1,0 +1,154 @@
+"""Lays out the Test step: a list of the tests, and each one's method, clock and result."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShortcut
+from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
+
+from core.clinical.chart import Chart
+from core.clinical.fields import FIELDS, UNABLE_AT_ZERO
+from core.clinical.fitness import Finding, falls_finding, findings, findings_from
+from core.clinical.protocols import PROTOCOLS, Protocol, Timing, reasons_not_to_test
+from core.clinical.screening import Screening
+from gui import theme
+from gui.assessment.clock import Clock
+from gui.assessment.findings_card import findings_card
+from gui.assessment.protocol_picture import ProtocolPicture
+from gui.assessment.questions import Questions
+from gui.icons import icon
+from gui.widgets.controls import Banner, button, label, named
+from gui.widgets.layouts import Part, Stretched, card, column, fill, row, scrolling
+
+LIST_WIDTH = 236
+
+
+class ProtocolPanel(QWidget):
+    """One test's picture and method, its clock, its result, and what that means."""
+
+    def __init__(self, protocol: Protocol, questions: Questions) -> None:
+        super().__init__()
+        self.protocol, self._questions, self._field = protocol, questions, protocol.fields[0]
+        self._tries: list[float] = []
+        self.warning, self._picture = Banner(), ProtocolPicture(self._field)
+        self._tried, self._meaning = label(role="small"), column(spacing=4)
+        self.clock = None if protocol.timing is Timing.NONE else Clock(protocol)
+        top: list[Part] = [None]
+        if self.clock:
+            self.clock.timed.connect(self._timed)
+            self.clock.ran_out.connect(self._ran_out)
+            top = [self.clock, Stretched(self._tried)]
+        if self._field in UNABLE_AT_ZERO:
+            top.append(button("Unable", self._unable))
+        steps = [
+            row(label(f"{number}.", "muted", False), Stretched(label(text)))
+            for number, text in enumerate(protocol.steps, 1)
+        ]
+        for each in steps:
+            if number := each.itemAt(0):
+                number.setAlignment(Qt.AlignmentFlag.AlignTop)
+        method = column(label(protocol.title, "figure"), *steps, None, spacing=5)
+        result = card(row(*top), questions.section(protocol.fields), self._meaning)
+        body = column(self.warning, card(row(Stretched(method), self._picture)), result, None)
+        self.setLayout(column(scrolling(body, protocol.title)))
+
+    def reset(self) -> None:
+        """Stops the clock, and forgets the tries."""
+        self._tries.clear()
+        self._tried.clear()
+        if self.clock:
+            self.clock.reset()
+
+    def _timed(self, seconds: float) -> None:
+        self._tries.append(seconds)
+        tries = ", ".join(f"{each:g} s" for each in self._tries)
+        self._tried.setText(f"Tries: {tries}" if len(self._tries) > 1 else "")
+        self._questions.enter(self._field, self.protocol.timed_result(self._tries))
+
+    def _ran_out(self) -> None:
+        self._tried.setText("Time is up. Enter the result.")
+        if self.isVisible() and len(self.protocol.fields) == 1:
+            self._questions.controls[self._field].setFocus()
+
+    def _unable(self) -> None:
+        self.reset()
+        self._questions.enter(self._field, 0.0)
+
+    def refresh(self, chart: Chart, screening: Screening, missing: list[str]) -> None:
+        """Shows any reason not to test, and what this visit's result means."""
+        if reasons := reasons_not_to_test(self.protocol, screening):
+            self.warning.say("\n".join(["Do not do this test.", *reasons]))
+        else:
+            unfinished = "The screening is not finished, so this test may not be safe."
+            self.warning.say(unfinished if missing else "", "caution")
+        self._picture.resemble(chart)
+        done = any(chart.dates.get(name) == chart.as_of for name in self.protocol.fields)
+        found = findings_from(chart, self._field, self._questions.snapshot.settings.us_units)
+        fill(self._meaning, *(_meaning(each) for each in found if done and each.on == chart.as_of))
+
+
+def _meaning(found: Finding) -> QWidget:
+    lines = [f"{found.test}: {found.result}. {found.meaning}", found.change]
+    tone = "caution" if found.concern else "plain"
+    return label("\n".join(filter(None, lines)), "banner", tone=tone)
+
+
+class TestsStep(QWidget):
+    """The tests, and last of all every result together.
+
+    Space works the clock from the list or the clock's button, and never from a box.
+    """
+
+    def __init__(self, questions: Questions) -> None:
+        super().__init__()
+        self._questions = questions
+        self.panels = [ProtocolPanel(each, questions) for each in PROTOCOLS]
+        self.list, self._stack, self._results = QListWidget(), QStackedWidget(), column()
+        named("Tests", self.list).setObjectName("choices")
+        self.list.setFixedWidth(LIST_WIDTH)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.addItems([*(each.title for each in PROTOCOLS), "All results"])
+        for page in (*self.panels, scrolling(self._results, "All results")):
+            self._stack.addWidget(page)
+        self.list.setCurrentRow(0)
+        self.list.currentRowChanged.connect(self._stack.setCurrentIndex)
+        space = QShortcut(Qt.Key.Key_Space, self.list, self._work_clock)
+        space.setContext(Qt.ShortcutContext.WidgetShortcut)
+        space.setAutoRepeat(False)
+        self.setLayout(row(self.list, Stretched(self._stack)))
+
+    def _work_clock(self) -> None:
+        panel = self._stack.currentWidget()
+        if isinstance(panel, ProtocolPanel) and panel.clock:
+            panel.clock.toggle()
+
+    def reset(self) -> None:
+        """Stops every clock."""
+        for panel in self.panels:
+            panel.reset()
+
+    def choose(self, field: str) -> bool:
+        """Shows the test that has this field, and returns whether there is one."""
+        for at, protocol in enumerate(PROTOCOLS):
+            if field in protocol.fields:
+                self.list.setCurrentRow(at)
+                return True
+        return False
+
+    def refresh(self, chart: Chart, screening: Screening, missing: list[str]) -> None:
+        """Shows the results and warnings for the chart as it has been typed."""
+        settings = self._questions.snapshot.settings
+        for at, panel in enumerate(self.panels):
+            panel.refresh(chart, screening, missing)
+            (name, *others), text = panel.protocol.fields, panel.protocol.title
+            mark = icon("checkbox-blank-circle-outline", theme.MUTED)
+            if chart.dates.get(name) == chart.as_of:
+                mark = icon("check-circle", theme.ACCENT)
+                result = FIELDS[name].describe(chart.answers[name], settings.us_units)
+                text += "" if others else f": {result}"
+            elif reasons_not_to_test(panel.protocol, screening):
+                mark = icon("cancel", theme.TONES["danger"][0])
+            self.list.item(at).setText(text)
+            self.list.item(at).setIcon(mark)
+        self.list.item(len(self.panels)).setIcon(icon("format-list-bulleted", theme.MUTED))
+        results = [*falls_finding(chart, settings.limits), *findings(chart, settings.us_units)]
+        shown = findings_card(results) if results else label("No test has a result yet.", "muted")
+        fill(self._results, shown, None)
