@@ -7,6 +7,7 @@ from core.lifelog.days import METRICS, Day
 from core.lifelog.wear import WearRule
 from core.result_table import ResultTable
 
+_MISSING = "—"
 _RULES = {
     WearRule.HEART_RATE: "Heart rate",
     WearRule.STEPS: "Steps",
@@ -33,12 +34,22 @@ def day_table(days: Iterable[Day]) -> ResultTable:
     return ResultTable("Days", ["Date", "Valid", *headings, "Wear by"], rows)
 
 
+def day_figures(day: Day) -> list[tuple[str, str]]:
+    """Returns the heading and the value, with its unit, of each figure that the day has."""
+    cells = ((name, each, _cell(day, name)) for name, each in METRICS.items() if each.heading)
+    return [
+        (each.heading, cell if each.in_hours or name == "steps" else f"{cell} {each.unit}")
+        for name, each, cell in cells
+        if cell != _MISSING
+    ]
+
+
 def _cell(day: Day, name: str) -> str:
     value, unworn = getattr(day, name), day.wear_minutes == 0 and not day.steps
     if unworn and name == "wear_minutes":
         return "Not worn"
     if value is None or (unworn and not METRICS[name].in_hours):
-        return "—"
+        return _MISSING
     if not METRICS[name].in_hours:
         return f"{value:,.0f}"
     estimated = name == "sleep_minutes" and day.sleep_source == "estimated"

@@ -137,7 +137,9 @@ def _norm(chart: Chart, test: str, latest: float | None, unit: str, scale: float
     elif test == "walk_4m_s":
         words, met = f"over {shown} {unit}", value > limit
     elif test == "sppb":
-        return Norm(limit, f"Cut-off: over {shown} of 12", None if latest is None else value > limit)
+        return Norm(
+            limit, f"Cut-off: over {shown} of 12", None if latest is None else value > limit
+        )
     else:
         words, met = f"{shown} {unit} or more", value >= limit
     return Norm(limit / scale, f"Norm: {words}", None if latest is None else met)

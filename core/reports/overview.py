@@ -4,10 +4,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 from enum import Enum, auto
 
-from core.clinical import abilities, frailty, vocabulary
-from core.clinical.condition_rules import applied_rules
-from core.clinical.falls import Tier
-from core.clinical.medicines import Effect, classes
+from core.clinical import vocabulary
+from core.clinical.notes import DischargeReason
 from core.clinical.screening import Decision
 from core.formatting import counted, long_date
 from core.lifelog.averages import LEAST_VALID_DAYS, average, recent
@@ -16,8 +14,6 @@ from core.prescription.concerns import open_alerts
 from core.prescription.signed import Status
 from core.prescription.signing import unconfirmed
 from core.prescription.snapshot import PatientSnapshot
-
-_ALERTING_EFFECTS = frozenset({Effect.RATE_LIMITING, Effect.LOW_GLUCOSE, Effect.BLEEDING})
 
 
 @dataclass(frozen=True)
@@ -31,26 +27,6 @@ class KeyFigure:
     def in_words(self) -> str:
         """Returns the value with its number of days, or "not measured"."""
         return f"{self.value} ({counted(self.days, 'day')})" if self.days else "not measured"
-
-
-def alerts(snapshot: PatientSnapshot) -> list[str]:
-    """Returns what anyone who treats this patient should see at all times."""
-    chart, (limits, minutes) = snapshot.chart, abilities.restrictions_of(snapshot.chart)
-    findings = {
-        "Cannot stand": chart.answers.get("can_stand") is False,
-        "Cannot walk": abilities.can_walk(chart) is False,
-        "Frail": frailty.is_frail(chart),
-        "High risk of falls": snapshot.screening.falls.tier is Tier.HIGH,
-        f"{minutes} minutes at most": minutes,
-    }
-    medicines = (classes()[key] for key in sorted(chart.medicine_classes))
-    for_now = {each.condition.key for each in applied_rules(chart) if each.precaution.until}
-    return [
-        *(words for words, present in findings.items() if present),
-        *(words for key, words in vocabulary.RESTRICTIONS.items() if key in limits),
-        *(each.name for each in chart.records if each.in_header or each.key in for_now),
-        *(each.name for each in medicines if each.effects & _ALERTING_EFFECTS),
-    ]
 
 
 class TabKey(Enum):
@@ -82,6 +58,11 @@ def next_step(snapshot: PatientSnapshot) -> NextStep:
     suspended = plan is not None and plan.status is Status.SUSPENDED
     if suspended and decision is not Decision.GO:
         why += " The signed plan is suspended: tell the patient to stop."
+    if (left := snapshot.discharged) and not _active_since_discharge(snapshot):
+        text = f"By {left.by}, on {long_date(left.on)}. A new visit takes the patient on again."
+        if left.reason is DischargeReason.DIED:
+            text = "The patient has died."
+        return NextStep("Discharged", "plain", text, "Read the notes", TabKey.NOTES)
     if screening.same_day:
         why = f"Arrange medical assessment today. {why}"
         return NextStep(decision.label, "danger", why, "Write to the doctor", TabKey.PRESCRIPTION)
@@ -113,18 +94,51 @@ def next_step(snapshot: PatientSnapshot) -> NextStep:
     if current and not current.signed.plan.interim:
         week, due = current.signed.week_on(snapshot.as_of).number, current.signed.review_on
         text = f"Week {week} of {len(current.signed.plan.weeks)}. Review date: {long_date(due)}."
-        title, tone = (
-            ("Review due", "caution")
-            if due <= snapshot.as_of
-            else ("Following a signed plan", "good")
-        )
-        return NextStep(title, tone, text, "See how it is going", TabKey.FOLLOW_UP)
+        if due > snapshot.as_of:
+            title = "Following a signed plan"
+            return NextStep(title, "good", text, "See how it is going", TabKey.FOLLOW_UP)
+        if unconfirmed(snapshot):
+            return NextStep("Review due", "caution", text, "Start the review", TabKey.ASSESSMENT)
+        return NextStep("Review due", "caution", text, "See how it is going", TabKey.FOLLOW_UP)
     if missing := unconfirmed(snapshot):
         return NextStep(
             "Passed the last screening", "plain", missing, "Open the assessment", TabKey.ASSESSMENT
         )
     text = f"Review and sign the plan. The ceiling is {screening.ceiling.label} exercise."
     return NextStep(decision.label, "good", text, "Open the plan", TabKey.PRESCRIPTION)
+
+
+def _active_since_discharge(snapshot: PatientSnapshot) -> bool:
+    """A later visit, or anything urgent, comes before the discharge of a living patient."""
+    left = snapshot.discharged
+    if left is None or left.reason is DischargeReason.DIED:
+        return False
+    urgent = snapshot.screening.same_day or open_alerts(snapshot.entries, snapshot.as_of)
+    return bool(urgent) or any(day > left.on for day in snapshot.chart.dates.values())
+
+
+def goal(snapshot: PatientSnapshot) -> tuple[str, list[str]]:
+    """Returns the goal in the patient's own words, from the latest plan, and the ticked goals."""
+    words = snapshot.signed[-1].plan.draft.goal if snapshot.signed else ""
+    ticked = snapshot.chart.items("goals")
+    return words, [name for key, name in vocabulary.GOALS.items() if key in ticked]
+
+
+def falls(snapshot: PatientSnapshot) -> tuple[str, list[str]]:
+    """Returns the tier of falls in words, and lines with the count and the last fall."""
+    chart, risk = snapshot.chart, snapshot.screening.falls
+    tier = f"{risk.tier.capitalize()} risk" if risk.tier else "Not yet screened"
+    if chart.falls is None:
+        lines = ["Falls in the past year were not asked."]
+    else:
+        lines = [f"{counted(chart.falls, 'fall') if chart.falls else 'No fall'} in the past year."]
+    if chart.logged_falls:
+        lines.append(f"Last logged: {chart.logged_falls[-1].in_words}.")
+    elif chart.falls:
+        lines.append("No date is logged.")
+    elif risk.positive:
+        lines.append(f"Because of: {risk.why}.")
+    return tier, lines
 
 
 def latest_days(snapshot: PatientSnapshot) -> list[Day]:

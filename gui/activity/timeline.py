@@ -1,4 +1,4 @@
-"""Links the level map, the tracks, the weekly chart and an epoch's explanation."""
+"""Links the level map, the tracks, the weekly chart the chosen day and an epoch's explanation."""
 
 from datetime import timedelta
 from functools import partial
@@ -11,6 +11,7 @@ from core.lifelog.clock import DAY, midnight
 from core.lifelog.timeline import Timeline
 from core.models.activity.explanation import EpochExplanation, explain_epoch
 from core.prescription.snapshot import PatientSnapshot
+from gui.activity.day_panel import DayPanel
 from gui.charts.level_map import LevelMap
 from gui.charts.tracks import TrackChart
 from gui.charts.waterfall import LevelWaterfall
@@ -52,9 +53,9 @@ class TimelineView(QWidget):
         controls = SideBySide(panel(moving), panel(zooming), spacing=2)
         self._why_title, self._why = label(role="heading"), label(role="muted")
         self.waterfall = LevelWaterfall()
-        why = column(
-            self._why_title, self._why, Stretched(self.waterfall, ALL_ROOM), None, spacing=4
-        )
+        self.day = DayPanel()
+        waterfall = Stretched(self.waterfall, ALL_ROOM)
+        why = column(self.day, self._why_title, self._why, waterfall, None, spacing=4)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.addWidget(card(self.map, margin=8), 0, 0)
@@ -78,9 +79,11 @@ class TimelineView(QWidget):
         self.map.show_timeline(timeline)
         self.tracks.show_timeline(timeline)
         self.weekly.show_weeks(snapshot.weeks)
+        self._entries = snapshot.entries
+        self.day.show_day(timeline.days[-1].summary, self._entries)
         self.read_out.setText("Drag to move, scroll to zoom, and point for values.")
         if timeline.has_minutes:
-            advice = "Click any 15 minutes on the map or the tracks, or a week's bar."
+            advice = "Click the map or the tracks for that day, and the reason for its level."
             self._show(EpochExplanation("Why this level?", advice))
         else:
             advice = "Levels, wear and cadence need an export with minutes."
@@ -103,6 +106,8 @@ class TimelineView(QWidget):
     def explain(self, minute: int) -> None:
         """Marks the epoch that holds this minute, and shows why it has its level."""
         if timeline := self.timeline:
+            day = timeline.day_at(minute)
+            self.day.show_day(day.summary if day else None, self._entries)
             self.map.mark(minute)
             self.tracks.mark(minute)
             self._show(EpochExplanation("Why this level?", "Working it out…"))

@@ -1,83 +1,143 @@
-"""Shows how a patient is doing, and what to do next."""
+"""Shows what to do next, the patient's goal, their falls, and their function over time."""
 
-from PySide6.QtWidgets import QGridLayout, QWidget
+from collections.abc import Sequence
 
-from core.models.risk import explanation
-from core.models.risk.model import Unavailable
-from core.prescription.risk_report import RiskReport, review_words
+from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
+
+from core.prescription.risk_report import RiskReport
 from core.prescription.snapshot import PatientSnapshot
 from core.reports import overview
+from core.reports.function import TESTS, trends
 from core.reports.overview import TabKey
 from core.store.clinic import Clinic
 from core.workflows.risk import assess
+from gui import theme
 from gui.charts.weekly import WeeklyChart
+from gui.icons import icon
+from gui.overview.function_tile import function_tile
 from gui.patients.base_tab import PatientTab
-from gui.risk.tab import RISK_TONES
 from gui.tasks import BackgroundTask
-from gui.widgets.controls import button_row, label, restyle
-from gui.widgets.layouts import ALL_ROOM, Stretched, card, column, fill, panel, row
+from gui.widgets.controls import button, button_row, label
+from gui.widgets.layouts import ALL_ROOM, Part, Stretched, card, column, fill, panel, row
+
+ACROSS, TALLEST_TILE = 3, 300
+STEP_ICONS = {
+    "good": "check-circle-outline",
+    "caution": "alert-outline",
+    "danger": "alert-octagon-outline",
+    "plain": "arrow-right-circle-outline",
+}
+KEY = "The dashed line is the norm. A result outside the band has changed meaningfully since the first."
 
 
 class OverviewTab(PatientTab):
-    """The Overview tab, with the next step, the risk class and recent activity."""
+    """The Overview tab. The patient can see it, so it says nothing of their risk class."""
 
     def __init__(self, clinic: Clinic) -> None:
         super().__init__(clinic)
         self._task = BackgroundTask(self)
-        self._top, self._figures = row(spacing=10), column()
+        self._top, self._review = row(spacing=8), row()
+        self._function, self._figures = column(spacing=4), column(spacing=4)
         self.chart = WeeklyChart()
-        self.chart.setMinimumHeight(130)
+        self.chart.setFixedHeight(170)
         self._chart_card = card(label("Active minutes each week", "heading"), self.chart)
-        chart = Stretched(self._chart_card, ALL_ROOM)
-        self.lay_out(column(self._top, self._figures, chart, None, spacing=10), "Overview")
+        function = Stretched(self._function, ALL_ROOM)
+        parts = self._top, function, self._review, self._figures, self._chart_card, None
+        self.lay_out(column(*parts, spacing=8), "Overview")
 
     def clear(self) -> None:
-        """Removes the last patient's cards and chart."""
-        fill(self._top)
-        fill(self._figures)
+        """Removes the last patient's cards and charts."""
+        for each in (self._top, self._review, self._function, self._figures):
+            fill(each)
         self._chart_card.hide()
 
     def draw(self, snapshot: PatientSnapshot) -> None:
-        """Shows the next step and recent activity, and works out the risk in the background."""
-        step = overview.next_step(snapshot)
-        self.risk_class = label("Working out the risk…", "verdict", tone="plain")
-        self.risk_text = label()
-        act = button_row(step.action, lambda: self.go_to.emit(step.tab), primary=True)
-        see_why = button_row("See why", lambda: self.go_to.emit(TabKey.RISK))
-        next_step = card(label(step.title, "verdict", tone=step.tone), label(step.text), None, act)
-        risk = card(self.risk_class, self.risk_text, None, see_why)
-        fill(self._top, Stretched(next_step), Stretched(risk))
-        patient_id = snapshot.patient.patient_id
-        self._task.start(lambda _: assess(self.clinic, patient_id), self._show_risk)
+        """Shows the patient, with wearable figures last and only if there are some."""
+        cards = (self._next_step(snapshot), 4), (_goal(snapshot), 3), (_falls(snapshot), 3)
+        fill(self._top, *(Stretched(*each) for each in cards))
+        self._show_function(snapshot)
+        if overview.latest_days(snapshot):
+            self._show_figures(snapshot)
         self._chart_card.setVisible(self.chart.show_weeks(snapshot.weeks))
-        if not overview.latest_days(snapshot):
-            fill(self._figures, self._no_data())
-            return
-        grid = QGridLayout()
-        for at, figure in enumerate(overview.figures(snapshot)):
-            parts = (
-                label(figure.title, "muted"),
-                label(figure.value, "figure"),
-                label(figure.detail, "small"),
+        patient_id = snapshot.patient.patient_id
+        self._task.start(lambda _: assess(self.clinic, patient_id), self._show_review)
+
+    def _next_step(self, snapshot: PatientSnapshot) -> QWidget:
+        step = overview.next_step(snapshot)
+        ink, paper = theme.TONES[step.tone]
+        act = button_row(step.action, lambda: self.go_to.emit(step.tab), primary=True)
+        made = card(_titled(STEP_ICONS[step.tone], step.title, ink), label(step.text), None, act)
+        if step.tone in ("caution", "danger"):
+            made.setStyleSheet(f"QFrame#card {{ background: {paper}; border-color: {paper}; }}")
+        return made
+
+    def _show_function(self, snapshot: PatientSnapshot) -> None:
+        found = trends(snapshot.chart, snapshot.settings.us_units)
+        # Tests with results come first, so that a row of untested ones stays low.
+        found.sort(key=lambda each: not each.results)
+        tiles = [function_tile(each) for each in found]
+        grid = _grid(tiles)
+        for at, (trend, tile) in enumerate(zip(found, tiles, strict=True)):
+            tile.setMaximumHeight(TALLEST_TILE)
+            if trend.results:
+                grid.setRowStretch(at // ACROSS, 1)
+        tested = bool(found[0].results)
+        enter = button(
+            "Enter tests", lambda: self.question_wanted.emit(TESTS[0]), icon="timer-outline"
+        )
+        key = label(KEY if tested else "No test has been done yet.", "small")
+        top = row(label("Function", "heading", wrap=False), Stretched(key), enter, spacing=12)
+        fill(self._function, top, Stretched(panel(grid), ALL_ROOM if tested else 0), None)
+
+    def _show_figures(self, snapshot: PatientSnapshot) -> None:
+        tiles = [
+            card(
+                label(each.title, "muted"),
+                label(each.value, "figure"),
+                label(each.detail, "small"),
+                spacing=0,
+                margin=10,
             )
-            grid.addWidget(card(*parts, spacing=0, margin=8), at // 3, at % 3)
-            grid.setColumnStretch(at % 3, 1)
-        grid.setContentsMargins(0, 0, 0, 0)
-        fill(self._figures, label(overview.period(snapshot), "muted"), panel(grid))
+            for each in overview.figures(snapshot)
+        ]
+        period = Stretched(label(overview.period(snapshot), "small"))
+        top = row(label("Wearable", "heading", wrap=False), period, spacing=12)
+        fill(self._figures, top, panel(_grid(tiles)))
 
-    def _no_data(self) -> QWidget:
-        advice = "Import an export to see steps, sleep and activity. A plan does not need one."
-        action = button_row("Import data…", self.import_wanted.emit)
-        return card(label("No wearable data yet", "heading"), label(advice, "muted"), action)
+    def _show_review(self, report: RiskReport) -> None:
+        if report.needs_review:
+            look = button("Open it", lambda: self.go_to.emit(TabKey.RISK))
+            words = label("The Risk tab has something for a clinician to review.", "muted", False)
+            fill(self._review, words, look, None)
 
-    def _show_risk(self, report: RiskReport) -> None:
-        risk = report.risk
-        if isinstance(risk, Unavailable):
-            self.risk_class.setText("No risk class")
-            self.risk_text.setText(risk.why)
-            return
-        self.risk_class.setText(f"Five-year mortality risk: {risk.risk_class}")
-        restyle(self.risk_class, "tone", RISK_TONES[risk.risk_class])
-        peers, _ = explanation.against_peers(risk, report.snapshot.chart)
-        text = f"{explanation.probability_text(risk).capitalize()}. {peers}."
-        self.risk_text.setText(f"{text} {review_words(report)}" if report.needs_review else text)
+
+def _grid(tiles: Sequence[QWidget]) -> QGridLayout:
+    grid = QGridLayout()
+    grid.setContentsMargins(0, 0, 0, 0)
+    grid.setSpacing(8)
+    for at, tile in enumerate(tiles):
+        grid.addWidget(tile, *divmod(at, ACROSS))
+        grid.setColumnStretch(at % ACROSS, 1)
+    return grid
+
+
+def _titled(picture: str, title: str, colour: str = theme.INK) -> Part:
+    mark, words = QLabel(), label(title, "heading")
+    mark.setPixmap(icon(picture, theme.ACCENT if colour == theme.INK else colour).pixmap(20))
+    words.setStyleSheet(f"color: {colour}")
+    return row(mark, Stretched(words), spacing=6)
+
+
+def _goal(snapshot: PatientSnapshot) -> QWidget:
+    words, ticked = overview.goal(snapshot)
+    lines = [label(f"“{words}”")] if words else []
+    if ticked or not words:
+        said = ", ".join(ticked).capitalize() + "." if ticked else "No goal is recorded yet."
+        lines.append(label(said, "" if ticked and not words else "muted"))
+    return card(_titled("flag-outline", "Goal"), *lines, None, spacing=4)
+
+
+def _falls(snapshot: PatientSnapshot) -> QWidget:
+    tier, (count, *more) = overview.falls(snapshot)
+    title = _titled("walk", f"Falls: {tier.lower()}")
+    return card(title, label(count), *(label(each, "muted") for each in more), None, spacing=4)

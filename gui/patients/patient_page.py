@@ -9,10 +9,9 @@ from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
 from core.clinical import misdated
-from core.clinical.screening import Decision
-from core.prescription.signed import Status
 from core.prescription.snapshot import PatientSnapshot
-from core.reports.overview import TabKey, alerts
+from core.reports.header import flags
+from core.reports.overview import TabKey
 from core.store.clinic import Clinic
 from core.workflows.auditing import record_view
 from core.workflows.patients import patient_with, set_archived
@@ -20,12 +19,13 @@ from core.workflows.printing import summary_document
 from core.workflows.roles import ADMINISTRATOR, roles_held
 from core.workflows.snapshots import snapshot_of
 from gui.activity.tab import ActivityTab
+from gui.assessment.step_routes import connect_steps
 from gui.assessment.tab import AssessmentTab
 from gui.diary.tab import DiaryTab
 from gui.follow_up.tab import FollowUpTab
 from gui.notes.tab import NotesTab
 from gui.overview.tab import OverviewTab
-from gui.patients.base_tab import DECISION_TONES, PatientTab
+from gui.patients.base_tab import PatientTab
 from gui.patients.details_dialog import PatientDialog
 from gui.patients.exports import (
     ACTIVITY_TABLES,
@@ -40,11 +40,12 @@ from gui.patients.removal_dialogs import EraseDialog, MergeDialog
 from gui.prescription.tab import PrescriptionTab
 from gui.risk.tab import RiskTab
 from gui.tasks import BackgroundTask
+from gui.widgets.chips import Chips
 from gui.widgets.controls import Banner, button, label, menu_button
 from gui.widgets.document_view import show_document
-from gui.widgets.layouts import Stretched, column, fill, panel, row
+from gui.widgets.layouts import Stretched, column, panel, row
 
-MOST_CHIPS, MOST_CONCERNS = 4, 3
+MOST_CONCERNS = 3
 
 
 class PatientPage(QWidget):
@@ -87,9 +88,10 @@ class PatientPage(QWidget):
         self.tabs.currentChanged.connect(self._switch)
         self.risk.assessment_wanted.connect(self._assess_on)
         self.follow_up.next_plan_wanted.connect(self._draft_next_plan)
+        connect_steps(self.assessment, self.follow_up, self.prescription)
 
-        self.name, self.details = label(role="title"), label(role="muted", wrap=False)
-        self._chips = row(spacing=6)
+        self.name, self.details = label(role="title"), label(role="muted")
+        self.chips = Chips()
         self.name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         menu: dict[str, Callable[[], object]] = {"Archive": self._archive}
         menu |= {f"Export {t}…": partial(self._export_table, t) for t in ACTIVITY_TABLES}
@@ -101,22 +103,20 @@ class PatientPage(QWidget):
         self._archive_action = more.menu().actions()[0]
         self._actions = panel(
             row(
-                button("Import data…", self.import_wanted.emit),
-                button("Summary…", self._summary),
-                button("Edit…", self._edit),
+                button("Import data…", self.import_wanted.emit, icon="tray-arrow-down"),
+                button("Summary…", self._summary, icon="file-document-outline"),
+                button("Edit…", self._edit, icon="pencil-outline"),
                 more,
             )
         )
         self.back = button("Patient list", self.list_wanted.emit)
-        top = row(self.back, Stretched(self.name), self._actions)
-        second = panel(row(self.details, self._chips, None, spacing=12))
-        second.setMinimumHeight(22)
+        top = row(self.back, Stretched(column(self.name, self.details, spacing=0)), self._actions)
         self.concerns = Banner()
         self.misdated = Banner()
         self.redate = button("Correct the date…", self._redate)
         self._clock_row = panel(row(Stretched(self.misdated), self.redate))
         self._clock_row.hide()
-        layout = column(top, second, self._clock_row, self.concerns, self.tabs, spacing=2)
+        layout = column(top, self.chips, self._clock_row, self.concerns, self.tabs, spacing=4)
         layout.setContentsMargins(16, 10, 16, 0)
         self.setLayout(layout)
 
@@ -125,7 +125,8 @@ class PatientPage(QWidget):
         self.patient_id = patient_id
         self.name.setText("Opening…")
         self.details.clear()
-        fill(self._chips)
+        self.chips.show_chips()
+        self.risk.hide_mortality()
         self.concerns.say()
         self._clock_row.hide()
         self._unaudited = True
@@ -169,12 +170,11 @@ class PatientPage(QWidget):
         self.snapshot, patient, age = snapshot, snapshot.patient, snapshot.chart.age
         self.name.setText(patient.display_name)
         years = "age not recorded" if age is None else f"{age} years"
-        self.details.setText(" · ".join(filter(None, [patient.patient_id, years, patient.sex])))
-        chips, warnings = _status_chips(snapshot), alerts(snapshot)
-        many = len(warnings) + len(chips) > MOST_CHIPS
-        fill(self._chips, *(label(text, "chip", False, tone) for text, tone in chips))
-        for text in [", ".join(warnings)] if many else warnings:
-            self._chips.addWidget(label(text, "chip", many, "caution"), stretch=20 if many else 0)
+        details = [patient.patient_id, years, patient.sex]
+        details += ["Archived"] if patient.archived else []
+        details += ["Fictitious"] if snapshot.settings.fictitious else []
+        self.details.setText(" · ".join(filter(None, details)))
+        self.chips.show_chips((each.text, each.tone) for each in flags(snapshot))
         concerns = [each.text for each in snapshot.concerns if each.needs_a_call]
         if (more := len(concerns) - MOST_CONCERNS) > 0:
             concerns[MOST_CONCERNS:] = [f"The prescription lists {more} more."]
@@ -251,16 +251,3 @@ class PatientPage(QWidget):
         if (snapshot := self.snapshot) and self.may_leave():
             set_archived(self._clinic, snapshot.patient.patient_id, not snapshot.patient.archived)
             self.changed.emit()
-
-
-def _status_chips(snapshot: PatientSnapshot) -> list[tuple[str, str]]:
-    """Returns the text and tone of each chip that says how the record and the plan stand."""
-    decision, current = snapshot.screening.decision, snapshot.plan_that_is(Status.CURRENT)
-    chips = (
-        (snapshot.settings.fictitious, "Fictitious", "plain"),
-        (snapshot.patient.archived, "Archived", "plain"),
-        (decision is not Decision.GO, decision.label, DECISION_TONES[decision]),
-        (current and current.signed.plan.interim, "Interim plan", "plain"),
-        (snapshot.plan_that_is(Status.SUSPENDED), "Plan suspended", "danger"),
-    )
-    return [(text, tone) for applies, text, tone in chips if applies]

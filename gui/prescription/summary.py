@@ -18,16 +18,19 @@ from core.prescription.next_plan import changes
 from core.prescription.plan import Plan
 from core.prescription.suggestion import Suggestion
 from gui.widgets.controls import label
-from gui.widgets.layouts import Part, card, column
+from gui.widgets.disclosure import disclosure
+from gui.widgets.layouts import Part, card, column, row
 
 
 def _cited(title: str, reasons: tuple[Reason, ...]) -> QWidget:
-    lines = (column(label(each.text), label(each.source, "small"), spacing=0) for each in reasons)
-    return card(label(title, "heading"), *lines, spacing=8)
+    sources = [label(each.source, "small") for each in reasons]
+    lines = (column(label(e.text), s, spacing=0) for e, s in zip(reasons, sources, strict=True))
+    top = row(label(title, "heading", wrap=False), None, disclosure("sources", *sources))
+    return card(top, *lines, spacing=8)
 
 
 def screening_cards(suggestion: Suggestion) -> list[Part]:
-    """Returns cards with the screening's reasons and any cautions, each with its source."""
+    """Returns cards with the screening's reasons and any cautions. Sources show on request."""
     cautions = [_cited("Cautions", suggestion.cautions)] if suggestion.cautions else []
     return [_cited("Why", suggestion.screening.reasons), *cautions]
 
@@ -43,18 +46,32 @@ def describe_changes(suggestion: Suggestion, draft: Draft) -> str:
 
 
 def describe_course(plan: Plan) -> str:
-    """Says how a plan's dose builds up, and what gain in VO2max to expect."""
+    """Says how a plan's dose builds up."""
     if not plan.draft.modes:
         return f"Exercises alone, with no aerobic part, over {len(plan.weeks)} weeks."
     first, last = plan.weeks[0].dose, plan.weeks[-1].dose
     doses = f"From {first} to {last}" if first != last else str(first)
-    text = f"{doses}, over {len(plan.weeks)} weeks. The ceiling is {plan.ceiling.intensity.label}."
+    return f"{doses}, over {len(plan.weeks)} weeks. The ceiling is {plan.ceiling.intensity.label}."
+
+
+def plan_card(course: QWidget, method: QWidget, suggestion: Suggestion) -> QWidget:
+    """Returns a card with the plan's course. How it was worked out shows on request."""
+    hidden = [method, *(label(each, "muted") for each in suggestion.basis)]
+    top = row(label("Plan", "heading", wrap=False), None, disclosure("the working", *hidden))
+    return card(top, course, *hidden)
+
+
+def describe_method(plan: Plan, chart: Chart) -> str:
+    """Says what gain in VO2max to expect of a plan, and how much energy it uses."""
+    if not plan.draft.modes:
+        return ""
+    text = "No gain in VO2max is estimated: the trials do not cover this patient or dose."
     if gain := plan.expected_gain():
-        return (
-            f"{text}\nIn trials, groups at such a dose gained about {gain[0]:.0f}–{gain[1]:.0f}% "
+        text = (
+            f"In trials, groups at such a dose gained about {gain[0]:.0f}–{gain[1]:.0f}% "
             "in VO2max. Individuals vary more."
         )
-    return f"{text}\nNo gain in VO2max is estimated: the trials do not cover this patient or dose."
+    return f"{text}\n{weekly_energy(plan, chart)}"
 
 
 def weekly_energy(plan: Plan, chart: Chart) -> str:

@@ -22,6 +22,7 @@ from gui.charts.waterfall import RiskWaterfall
 from gui.patients.base_tab import PatientTab
 from gui.tasks import BackgroundTask
 from gui.widgets.controls import button, button_row, label, named
+from gui.widgets.disclosure import disclosure
 from gui.widgets.form import Dropdown, FormDialog, NumberBox
 from gui.widgets.layouts import (
     ALL_ROOM,
@@ -50,6 +51,8 @@ class RiskTab(PatientTab):
         self._task = BackgroundTask(self)
         self.risk: Risk | Unavailable | None = None
         self._asked: tuple[str, date | None] = ("", None)
+        self._report: RiskReport | None = None
+        self._mortality_shown = False
         self.as_of = named("As of", QLineEdit())
         self.as_of.setFixedWidth(120)
         self.as_of.editingFinished.connect(self._typed)
@@ -66,8 +69,21 @@ class RiskTab(PatientTab):
             ("Over time", card(self.history, label(when, "small"), margin=8, spacing=2)),
         )
         self._body = SideBySide(self.views, panel(self._side))
+        self._mortality = button("", self._toggle_mortality, icon="eye-outline")
+        self._plain = column(spacing=10)
         dating = row(label("As of", wrap=False), self.as_of, today, self._last_day, None, model)
-        self.lay_out(column(dating, self._headlines, Stretched(self._body, ALL_ROOM), None), "Risk")
+        body = Stretched(self._body, ALL_ROOM)
+        asking = row(self._mortality, None)
+        self.lay_out(column(dating, self._headlines, self._plain, asking, body, None), "Risk")
+
+    def hide_mortality(self) -> None:
+        """Keeps the figure out of sight until it is asked for again."""
+        self._mortality_shown = False
+
+    def _toggle_mortality(self) -> None:
+        self._mortality_shown = not self._mortality_shown
+        if self._report:
+            self._show(self._report)
 
     def _show_card(self) -> None:
         if self.snapshot:
@@ -82,8 +98,10 @@ class RiskTab(PatientTab):
 
     def clear(self) -> None:
         """Hides the last result, and says that the risk is being worked out."""
-        self.risk = None
+        self.risk = self._report = None
         fill(self._headlines, label("Working out the risk…", "muted"))
+        fill(self._plain)
+        self._mortality.hide()
         self._body.hide()
 
     def draw(self, snapshot: PatientSnapshot) -> None:
@@ -115,16 +133,36 @@ class RiskTab(PatientTab):
 
     def _show(self, report: RiskReport) -> None:
         risk, chart, day = report.risk, report.snapshot.chart, report.snapshot.as_of
-        self.risk = risk
+        self.risk, self._report = risk, report
         self.as_of.setText(long_date(day))
         if isinstance(risk, Unavailable):
-            parts: list[Part] = [label(risk.why), label(explanation.bmi_pulse_note(chart), "muted")]
+            parts: list[Part] = [label(risk.why)]
+            if note := explanation.bmi_pulse_note(chart):
+                rule = label(note, "muted")
+                parts += [row(disclosure("the BMI and pulse rule", rule), None), rule]
             if risk.needs_answers:
                 enter = partial(self.assessment_wanted.emit, day)
                 parts.append(button_row(f"Enter answers for {long_date(day)}", enter, primary=True))
             fill(self._headlines, card(label("No risk class", "verdict", tone="plain"), *parts))
             return
-        headline, peers = explanation.against_peers(risk, chart)
+        self._mortality.setText(
+            f"{'Hide' if self._mortality_shown else 'Show'} five-year mortality"
+        )
+        self._mortality.show()
+        self._body.setVisible(self._mortality_shown)
+        (self._show_mortality if self._mortality_shown else self._show_class)(risk, report)
+
+    def _show_class(self, risk: Risk, report: RiskReport) -> None:
+        """Leaves out every figure, since the patient may be able to see the screen."""
+        title = label(f"Risk class: {risk.risk_class}", "verdict", tone="plain")
+        safety = label("This is general health. The screening decides what exercise is safe.")
+        fill(self._headlines, card(title, safety, label(explanation.main_factors(risk), "muted")))
+        reviewed = "" if report.needs_review else review_words(report)
+        fill(self._plain, *self._review_card(report), *([label(reviewed)] if reviewed else []))
+
+    def _show_mortality(self, risk: Risk, report: RiskReport) -> None:
+        headline, peers = explanation.against_peers(risk, report.snapshot.chart)
+        fill(self._plain)
         own = label(
             f"Five-year mortality risk: {risk.risk_class}",
             "verdict",
@@ -142,7 +180,6 @@ class RiskTab(PatientTab):
             self._notes(risk, report),
             None,
         )
-        self._body.show()
         self.chart.show_risk(risk)
         self.history.show_points(report.history)
 

@@ -1,0 +1,49 @@
+"""Shows one test of function: its latest result, its norm, its chart and its change."""
+
+from PySide6.QtWidgets import QWidget
+
+from core.formatting import long_date
+from core.reports.function import Change, Trend, Verdict
+from gui import theme
+from gui.charts.trend import TrendChart
+from gui.widgets.controls import label
+from gui.widgets.layouts import Part, Stretched, card, column, row
+
+_CHIPS = {
+    Verdict.BETTER: ("Better", "good"),
+    Verdict.WORSE: ("Worse", "caution"),
+    Verdict.NEITHER: ("Steady", "plain"),
+}
+
+
+def function_tile(trend: Trend) -> QWidget:
+    """Returns the card of one test. One that was never done says so."""
+    title, norm = label(trend.label, "heading", wrap=False), trend.norm
+    words = norm.words if norm else "No norm for this patient"
+    if (latest := trend.latest) is None:
+        return card(title, label("Not tested", "muted"), None, spacing=2, margin=10)
+    against = label(f"{words} · not met" if norm and norm.met is False else words, "small")
+    if norm and norm.met is False:
+        against.setStyleSheet(f"color: {theme.TONES['caution'][0]}; font-weight: 600")
+    first, last = trend.since_first, trend.since_last
+    top: list[Part] = [title, None]
+    # A recent decline is never hidden behind a gain since the first test.
+    leading = last if last and last.verdict is Verdict.WORSE else first
+    if leading and leading.verdict in _CHIPS:
+        text, tone = _CHIPS[leading.verdict]
+        top.append(label(text, "chip", False, tone))
+    changes = [_in_words(each) for each in dict.fromkeys((first, last)) if each]
+    below = changes or [f"One result, on {long_date(latest.on)}"]
+    return card(
+        row(*top),
+        column(label(latest.words, "figure", wrap=False), against, spacing=0),
+        Stretched(TrendChart(trend)),
+        label("\n".join(below), "small"),
+        spacing=1,
+        margin=10,
+    )
+
+
+def _in_words(change: Change) -> str:
+    verdict = _CHIPS[change.verdict][0].lower() if change.verdict in _CHIPS else change.verdict
+    return f"{change.amount} since {long_date(change.before.on)}: {verdict}"
