@@ -1,4 +1,4 @@
-"""Defines the commands that assess and prescribe. Workflows load when they are run."""
+"""Defines the commands that assess, prescribe and write the note. Workflows load when run."""
 
 from datetime import datetime
 from pathlib import Path
@@ -75,3 +75,25 @@ def prescribe(
         raise UserError("This patient needs no interim plan. --pdf saves the full one.")
     if path := pdf or interim:
         printing.save_document(clinic, printing.draft_document(clinic, suggestion), path)
+
+
+@click.command()
+@clinic_option
+@click.option("--patient", required=True, help="The patient's ID.")
+@click.option("--rewrite", is_flag=True, help="Write it from the record, even if one was kept.")
+def note(patient: str, rewrite: bool) -> None:
+    """Print the latest visit's note as plain text."""
+    from core.workflows.auditing import record_view
+    from core.workflows.notes import latest_visit_note
+    from core.workflows.snapshots import snapshot_of
+
+    clinic = session.signed_in()
+    found = latest_visit_note(clinic, snapshot_of(clinic, patient))
+    if found is None:
+        raise UserError(f"No visit is recorded for {patient}. Record their answers first.")
+    record_view(clinic, found.patient_id, "by command")
+    if found.outdated and not rewrite:
+        # With the note itself, so that it is not lost where only the output is pasted.
+        click.echo("The record has changed since this note was kept.\n")
+        click.echo("--rewrite writes the note again from the record.", err=True)
+    click.echo(found.written if rewrite else found.text)

@@ -16,12 +16,12 @@ def stage_words(practice: PrescribedExercise, stage: ExerciseStage, us_units: bo
     return f"{practice.rung(stage).name}, {dose_words(practice, stage, us_units)}"
 
 
-def full_words(practice: PrescribedExercise, stage: ExerciseStage) -> str:
+def full_words(practice: PrescribedExercise, stage: ExerciseStage, us_units: bool = False) -> str:
     """Returns a stage's exercise and dose, with any side, hold and times a day."""
     side = f"{practice.side} side" if practice.side else "each side"
     hold = practice.hold_in(stage)
     parts = (
-        stage_words(practice, stage),
+        stage_words(practice, stage, us_units),
         side if practice.rung(stage).each_side else "",
         f"held {hold} s" if hold else "",
         f"{practice.times_a_day} times a day" if practice.times_a_day > 1 else "",

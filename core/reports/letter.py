@@ -1,28 +1,24 @@
-"""Prints a request to the doctor of a patient who cannot start yet, and a sheet to take home."""
+"""Prints a letter to a clinician and, for a patient who cannot start yet, a sheet to take home."""
 
 from functools import partial
 
+from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import Flowable, KeepTogether, Spacer
 
 from core.clinical.chart import Chart
 from core.clinical.demands import Demand
-from core.clinical.falls import Tier
-from core.clinical.fields import FIELDS
 from core.clinical.screening import Decision, Screening
 from core.formatting import long_date
-from core.reports import advice, pdf_layout, wording
+from core.reports import advice, letter_text, pdf_layout, wording
+from core.reports.letter_text import LetterKind
 from core.reports.pdf_joining import joined
-from core.reports.pdf_layout import bullets, heading, text
+from core.reports.pdf_layout import bullets, text
 from core.settings import Settings
 from core.translation import N_, _, date_words, in_english
 
-_REPORTED = (
-    *("conditions", "medications", "symptoms", "cardiac_event_date", "regular_exerciser"),
-    *("resting_hr", "systolic", "diastolic", "spo2", "glucose_mmol_l", "falls_last_year"),
-    *("fall_blackout", "fall_log", "lying_systolic", "lying_diastolic", "standing_systolic"),
-    *("standing_diastolic", "weight_kg", "restrictions", "max_minutes", "aid"),
-    *("walk_4m_s", "up_and_go_s", "chair_stands", "five_rises_s"),
-)
+_POINTS, _LONGEST_LABEL = 10, 24
+_HEADING = ParagraphStyle("part", pdf_layout.HEADING, fontSize=15, leading=19, spaceBefore=2)
+_LINE = ParagraphStyle("line", pdf_layout.BODY, leading=17.5, spaceAfter=1)
 _BLANKS = (
     "Stable symptoms covered",
     "Own lowest pulse, oxygen",
@@ -33,63 +29,64 @@ _BLANKS = (
 _MILD_SYMPTOMS = frozenset({"murmur", "ankle_swelling"})
 
 
-def letter(chart: Chart, screening: Screening, settings: Settings) -> bytes:
-    """Returns the letter as a PDF, in English. Unless the decision is go, the patient's sheet
-    follows, in their language."""
-    pdf = in_english(partial(_to_the_doctor, chart, screening, settings))
-    if screening.decision is Decision.GO:
+def letter(
+    chart: Chart,
+    screening: Screening,
+    settings: Settings,
+    kind: LetterKind = LetterKind.CLEARANCE,
+    body: str | None = None,
+) -> bytes:
+    """Returns a letter as a PDF, in English. Without a body, it is the usual request for clearance.
+
+    A request for clearance has a reply form and, unless the decision is go, the patient's sheet in
+    their language.
+    """
+    if body is None:
+        body = letter_text.clearance(chart, screening, settings.us_units)
+    pdf = in_english(partial(_to_the_clinician, chart, screening, settings, kind, body))
+    if kind is not LetterKind.CLEARANCE or screening.decision is Decision.GO:
         return pdf
     return joined(pdf, _while_you_wait(chart, screening, settings))
 
 
-def _to_the_doctor(chart: Chart, screening: Screening, settings: Settings) -> bytes:
-    title = "Request for review" if screening.decision is Decision.HOLD else "Request for clearance"
+def _to_the_clinician(
+    chart: Chart, screening: Screening, settings: Settings, kind: LetterKind, body: str
+) -> bytes:
+    title, urgent = kind.heading(screening), letter_text.urgency(chart, screening)
     details = " · ".join(filter(None, [settings.clinic_phone, long_date(chart.as_of)]))
-    when = "now, as an emergency" if screening.emergency else "today"
-    urgent = f"Please see this patient {when}."
+    story: list[Flowable] = [
+        pdf_layout.masthead(title, chart.patient, settings, details),
+        pdf_layout.box([text(urgent, pdf_layout.STRONG)]) if urgent else pdf_layout.rule(),
+        Spacer(0, 6),
+        *map(_typeset, body.splitlines()),
+    ]
+    if kind is LetterKind.CLEARANCE:
+        story.append(_reply_form())
+    return pdf_layout.render(story, title, chart.patient, settings, size=_POINTS)
+
+
+def _typeset(line: str) -> Flowable:
+    """A line that ends in a colon is a heading, and a short label before a colon is in bold."""
+    label, colon, rest = line.partition(": ")
+    if not line.strip():
+        return Spacer(0, 8)
+    if line.startswith("- "):
+        return bullets([line[2:]])[0]
+    if line.endswith(":") and not colon:
+        return text(line[:-1], _HEADING)
+    if colon and len(label) <= _LONGEST_LABEL:
+        return text(rest, _LINE, lead=f"{label}:")
+    return text(line, _LINE)
+
+
+def _reply_form() -> Flowable:
     reply: list[Flowable] = [
-        heading("Your reply"),
+        text("Your reply", _HEADING),
         text("Cleared for:   ☐ light   ☐ moderate   ☐ vigorous   ☐ not cleared"),
     ]
     for blank in _BLANKS:
-        reply += [Spacer(0, 10), pdf_layout.columns([text(blank), text("_" * 24)], [205, "*"])]
-    story: list[Flowable] = [
-        pdf_layout.masthead(title, chart.patient, settings, details),
-        *([pdf_layout.box([text(urgent, pdf_layout.STRONG)])] if screening.same_day else []),
-        text(
-            "Dear Doctor, we would like to prescribe home exercise for this patient. Please advise."
-        ),
-        heading("Why we are asking"),
-        *bullets(_reasons(screening)),
-        *_other_concerns(screening),
-        heading("What we recorded"),
-        *_findings(chart, settings),
-        KeepTogether(reply),
-    ]
-    return pdf_layout.render(
-        story, title, chart.patient, settings, size=advice.print_size(chart, screening)
-    )
-
-
-def _reasons(screening: Screening) -> list[str]:
-    if screening.decision is not Decision.GO:
-        return [reason.text for reason in screening.reasons]
-    return [
-        f"Our screening allows exercise up to {screening.ceiling.label} effort. Please tell us of "
-        "any limit, or if it may be harder."
-    ]
-
-
-def _other_concerns(screening: Screening) -> list[Flowable]:
-    lines = [each.for_clinician for each in screening.precautions if each.for_doctor]
-    if screening.falls.tier in (Tier.HIGH, Tier.INTERMEDIATE):
-        lines.insert(0, f"The risk of falls is {screening.falls.tier}: {screening.falls.why}.")
-    if screening.interim:
-        lines.append(
-            "Meanwhile we may give a gentle interim plan: easy bouts of up to 10 minutes, and "
-            "supported strength and balance work. Please tell us if that is unwise."
-        )
-    return [heading("Also for your attention"), *bullets(lines)] if lines else []
+        reply += [Spacer(0, 6), pdf_layout.columns([text(blank), text("_" * 50)], [205, "*"])]
+    return KeepTogether([Spacer(0, 4), pdf_layout.box(reply)])
 
 
 def _until_then(chart: Chart, screening: Screening) -> list[str]:
@@ -147,14 +144,3 @@ def _while_you_wait(chart: Chart, screening: Screening, settings: Settings) -> b
     ]
     size = advice.print_size(chart, screening)
     return pdf_layout.render(story, title, chart.patient, settings, size=size)
-
-
-def _findings(chart: Chart, settings: Settings) -> list[Flowable]:
-    by_date: dict[str, list[str]] = {}
-    details = ((each.grade_field, each.date_field) for each in chart.records)
-    for name in dict.fromkeys([*_REPORTED, *(name for pair in details for name in pair)]):
-        if name in chart.answers:
-            spec = FIELDS[name]
-            found = f"{spec.label}: {spec.describe(chart.answers[name], settings.us_units)}."
-            by_date.setdefault(long_date(chart.dates[name]), []).append(found)
-    return [text(" ".join(found), lead=f"{day}.") for day, found in by_date.items()]

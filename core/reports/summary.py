@@ -1,4 +1,4 @@
-"""Prints one page for a clinician: wear, activity, risk, screening and the plan."""
+"""Prints one page for a clinician: findings, screening, the plan, activity and risk."""
 
 from dataclasses import dataclass
 
@@ -6,16 +6,13 @@ from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import Flowable, KeepInFrame
 
 from core.clinical.chart import Chart
-from core.clinical.entries import ENTRY_FIELDS
-from core.clinical.fields import FIELDS
 from core.clinical.screening import Screening
 from core.formatting import long_date
 from core.lifelog.averages import ActivityWeek
 from core.lifelog.timeline import Timeline
 from core.models.risk import explanation
 from core.models.risk.model import Risk, Unavailable
-from core.prescription.signed import PlanStanding, Status
-from core.reports import fonts, pdf_layout, summary_charts, wording
+from core.reports import findings, fonts, pdf_layout, summary_charts
 from core.settings import Settings
 
 TITLE = "Clinical summary"
@@ -27,7 +24,7 @@ _HEADING = ParagraphStyle("section", pdf_layout.HEADING, fontSize=11, leading=14
 class ClinicalSummary:
     chart: Chart  # today's
     screening: Screening
-    plan: PlanStanding | None
+    plan: list[str]  # in words
     wear: str
     figures: list[tuple[str, str]]
     timeline: Timeline | None
@@ -49,24 +46,29 @@ def _heading(words: str) -> Flowable:
 def summary_pdf(summary: ClinicalSummary, settings: Settings) -> bytes:
     """Returns the summary as a PDF, shrunk if need be to fit one page."""
     fonts.register()
-    chart = summary.chart
+    chart, screening = summary.chart, summary.screening
+    found = [
+        _text(f"{each.words}.", lead=f"{each.label}:")
+        for each in (
+            *findings.findings(chart, screening, settings.us_units),
+            *findings.tests(chart, settings.us_units),
+        )
+    ]
+    half = (len(found) + 1) // 2
     story = [
         pdf_layout.masthead(TITLE, chart.patient, settings, long_date(chart.as_of)),
+        _heading("Findings"),
+        pdf_layout.columns([found[:half], "", found[half:]], ["49%", "2%", "49%"]),
+        _heading(f"Exercise screening: {screening.decision.label.lower()}"),
+        *(_text(reason.text) for reason in screening.reasons),
+        *(_text(each.for_clinician) for each in screening.precautions if not each.quiet),
+        _heading("Plan"),
+        *(_text(each, lead="Needs attention:") for each in summary.concerns),
+        *map(_text, summary.plan),
         _heading("Wear and activity"),
         *_activity(summary),
         _heading(f"Five-year mortality, as of {long_date(summary.risk_chart.as_of)}"),
         _risk(summary),
-        _heading(f"Exercise screening: {summary.screening.decision.label.lower()}"),
-        *(_text(reason.text) for reason in summary.screening.reasons),
-        *(
-            _text(FIELDS[name].describe(chart.answers[name]), lead=f"{FIELDS[name].label}:")
-            for name in ENTRY_FIELDS
-            if name in chart.answers
-        ),
-        *(_text(each.for_clinician) for each in summary.screening.precautions if not each.quiet),
-        _heading("Plan"),
-        *(_text(each, lead="Needs attention:") for each in summary.concerns),
-        *_plan(summary),
     ]
     one_page = KeepInFrame(0, 0, story, mode="shrink")
     return pdf_layout.render([one_page], TITLE, chart.patient, settings)
@@ -103,23 +105,3 @@ def _risk(summary: ClinicalSummary) -> Flowable:
         ),
     ]
     return pdf_layout.columns([summary_charts.risk_waterfall(risk, 270), words], [280, "*"])
-
-
-def _plan(summary: ClinicalSummary) -> list[Flowable]:
-    if summary.plan is None:
-        return [_text("No plan has been signed.")]
-    signed, status = summary.plan.signed, summary.plan.status
-    by = f"Signed by {signed.prescriber} on {long_date(signed.signed_on)}."
-    if status is not Status.CURRENT:
-        return [_text(" ".join([by, *summary.plan.reasons]), lead=f"NOT CURRENT ({status}).")]
-    plan = signed.plan
-    week = signed.week_on(summary.chart.as_of)
-    pulse = f", pulse {zone} bpm" if (zone := wording.pulse(week.target)) else ""
-    rungs = (each.rung(each.stage_in(week.number)) for each in plan.draft.practices)
-    moves = ", ".join(each.name.lower() for each in rungs)
-    effort = f", effort {wording.effort(week.target)} of 10{pulse}" if week.minutes else ""
-    kind = "Interim plan, week" if plan.interim else "Week"
-    return [
-        _text(f"{week.dose}{effort}.", lead=f"{kind} {week.number} of {len(plan.weeks)}:"),
-        _text(f"Exercises: {moves or 'none'}. {by} Review by {long_date(signed.review_on)}."),
-    ]

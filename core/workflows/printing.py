@@ -7,6 +7,7 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from core.clinical.notes import NoteKind
 from core.files import writing
 from core.lifelog.timeline import Timeline
 from core.models.diary.classes import CLASSES, NOT_EXERCISE
@@ -18,15 +19,17 @@ from core.prescription.risk_report import review_words
 from core.prescription.signed import SignedPlan, Status
 from core.prescription.snapshot import PatientSnapshot
 from core.prescription.suggestion import Suggestion
-from core.reports import overview
+from core.reports import letter_text, overview, treatment
+from core.reports.letter_text import LetterKind
 from core.reports.pdf_joining import joined
-from core.store import prescriptions
+from core.store import notes, patients, prescriptions
 from core.store.clinic import Change, Clinic
 from core.translation import ENGLISH, in_language
 from core.workflows.access import settings_of
 from core.workflows.achievements import achievements
 from core.workflows.activity import day_logs
 from core.workflows.languages import code_of, language_of
+from core.workflows.notes import draft_letter, save_note
 from core.workflows.risk import assess
 from core.workflows.roles import ANYONE, CLINICIAN, open_to
 from core.workflows.snapshots import snapshot_of
@@ -43,6 +46,7 @@ class Document:
     note: str = ""
     number: int | None = None  # of a signed plan, among all the clinic's
     pages: "Mapping[Part | int, int]" = field(default_factory=dict)  # of a draft: see `handout`
+    text: str = ""  # of a letter, which is kept in the notes once it is printed or saved
 
 
 @open_to(CLINICIAN)
@@ -87,13 +91,23 @@ def _with_this_week(snapshot: PatientSnapshot, signed: SignedPlan, pdf: bytes) -
 
 
 @open_to(CLINICIAN)
-def letter_document(clinic: Clinic, snapshot: PatientSnapshot) -> Document:
-    """Returns the letter to the doctor, with the patient's sheet."""
+def letter_document(
+    clinic: Clinic,
+    snapshot: PatientSnapshot,
+    kind: LetterKind = LetterKind.CLEARANCE,
+    body: str | None = None,
+) -> Document:
+    """Returns a letter with this body, or else as it is first drafted."""
     from core.reports.letter import letter
 
-    with in_language(language_of(clinic, code_of(snapshot.chart))):
-        pdf = letter(snapshot.chart, snapshot.screening, snapshot.settings)
-    return Document((snapshot.patient.patient_id,), "letter and patient's sheet", pdf)
+    chart, screening = snapshot.chart, snapshot.screening
+    body = draft_letter(clinic, snapshot, kind) if body is None else body
+    with in_language(language_of(clinic, code_of(chart))):
+        pdf = letter(chart, screening, snapshot.settings, kind, body)
+    title = kind.heading(screening)
+    name = "letter and patient's sheet" if kind is LetterKind.CLEARANCE else title.lower()
+    text = "\n\n".join(filter(None, [title, letter_text.urgency(chart, screening), body.strip()]))
+    return Document((snapshot.patient.patient_id,), name, pdf, text=text)
 
 
 @open_to(CLINICIAN)
@@ -107,7 +121,7 @@ def summary_document(clinic: Clinic, patient_id: str, risk_as_of: date | None = 
     summary = ClinicalSummary(
         today.chart,
         today.screening,
-        today.latest_plan,
+        [str(treatment.goal(today)), *treatment.plan(today, in_full=False)],
         overview.period(today) if days else "",
         [(each.title, each.in_words) for each in overview.figures(today)] if days else [],
         Timeline(logs, today.patient.zone) if logs else None,
@@ -164,7 +178,7 @@ def help_document(clinic: Clinic, brand: str, language: str = ENGLISH.code) -> D
 def save_document(clinic: Clinic, document: Document, path: Path) -> None:
     """Saves a document as a PDF, and audits it."""
     with clinic.changing() as change, writing(path) as file:
-        _audit(change, "saved a PDF", document)
+        _record(change, "saved a PDF", document)
         file.write(document.pdf)
 
 
@@ -172,9 +186,18 @@ def save_document(clinic: Clinic, document: Document, path: Path) -> None:
 def record_printing(clinic: Clinic, document: Document) -> None:
     """Audits that a document was printed."""
     with clinic.changing() as change:
-        _audit(change, "printed", document)
+        _record(change, "printed", document)
 
 
-def _audit(change: Change, action: str, document: Document) -> None:
+def _record(change: Change, action: str, document: Document) -> None:
+    if document.text:
+        _keep_letter(change, document.patient_ids[0], document.text)
     for patient_id in document.patient_ids or [None]:
         change.audit(action, patient_id, f"{document.kind} {document.number or ''}".strip())
+
+
+def _keep_letter(change: Change, patient_id: str, text: str) -> None:
+    """Keeps a letter once, however many copies are made that day."""
+    today = patients.get(change.db, patient_id).today()
+    if (today, text) not in {(e.on, e.text) for e in notes.of_patient(change.db, patient_id)}:
+        save_note(change, patient_id, NoteKind.LETTER, text)

@@ -1,0 +1,148 @@
+"""States a patient's findings, in the same words for the visit note, the letters and the summary.
+
+What was not asked is said to be so, and an answer from an earlier day carries its date.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from core.clinical import frailty, vocabulary
+from core.clinical.chart import CLEARANCE_TERMS, Chart
+from core.clinical.fields import FIELDS
+from core.clinical.screening import Screening
+from core.formatting import long_date
+from core.reports import function
+
+NOT_ASKED = "not asked"
+_VITALS = ("resting_hr", "spo2", "glucose_mmol_l", "weight_kg")
+_FALLS = ("fall_injury", "fall_could_not_rise", "fall_blackout", "unsteady", "fear_of_falling")
+_LIMITS = ("can_stand", "can_walk", "restrictions", "max_minutes")
+_STANCES = ("feet_together_s", "semi_tandem_s", "tandem_s", "one_leg_s")
+
+
+class Line(NamedTuple):
+    label: str
+    words: str
+
+    def __str__(self) -> str:
+        return f"{self.label}: {self.words.removesuffix('.')}."
+
+
+def findings(chart: Chart, screening: Screening, us_units: bool) -> list[Line]:
+    """Returns the vital signs, symptoms, conditions, medicines, aid, falls and frailty."""
+
+    def given(*names: str) -> str:
+        return "; ".join(_given(chart, names, us_units))
+
+    def answer(name: str) -> str:
+        return _answer(chart, name, us_units) if name in chart.answers else NOT_ASKED
+
+    details = (name for each in chart.records for name in (each.grade_field, each.date_field))
+    lines = (
+        Line("Blood pressure", _pressures(chart)),
+        Line("Other measurements", given(*_VITALS)),
+        Line("Warning symptoms", answer("symptoms")),
+        Line("Contraindications", answer("contraindications")),
+        Line("Pain", given("pain_score", "pain_lasting")),
+        Line("Conditions", answer("conditions")),
+        Line("Details", given("cardiac_event_date", *filter(None, details))),
+        Line("Medicines", answer("medications")),
+        Line("Regular exerciser", answer("regular_exerciser")),
+        Line("Walking aid", _aid(chart)),
+        Line("Abilities and limits", given(*_LIMITS)),
+        Line("Falls", "; ".join(filter(None, [falls(chart), given(*_FALLS)]))),
+        Line("Risk of falls", f"{screening.falls.tier or 'not known'} ({screening.falls.why})"),
+        Line("Frailty", _frailty(chart)),
+        Line("Clearance", given("clearance_date", *CLEARANCE_TERMS)),
+    )
+    return [each for each in lines if each.words]
+
+
+def trends_done(chart: Chart, us_units: bool) -> list[function.Trend]:
+    """Returns the trend of each test that has a result."""
+    every = (function.trend(chart, test, us_units) for test in (*function.TESTS, "five_rises_s"))
+    return [each for each in every if each.results]
+
+
+def tests(chart: Chart, us_units: bool) -> list[Line]:
+    """Returns the latest result of each test that was done, beside its norm."""
+    lines = []
+    for each in trends_done(chart, us_units):
+        latest, norm = each.results[-1], each.norm
+        words = latest.words.lower()
+        if latest.on != chart.as_of:
+            words += f" ({long_date(latest.on)})"
+        if norm:
+            verdict = "" if norm.met else "worse than the cut-off; "
+            words += f" [{verdict}{norm.words.lower().replace(':', '')}]"
+        lines.append(Line(each.label, words))
+    if stances := "; ".join(_given(chart, _STANCES, us_units)):
+        lines.append(Line("Balance", stances))
+    return lines or [Line("Physical tests", "none recorded")]
+
+
+def _dated(chart: Chart, name: str, words: str) -> str:
+    on = chart.dates[name]
+    return words if on == chart.as_of else f"{words} ({long_date(on)})"
+
+
+def _answer(chart: Chart, name: str, us_units: bool) -> str:
+    answer = chart.answers[name]
+    words = FIELDS[name].describe(answer, us_units).replace(" %", "%")
+    return words if chart.day(name) else _dated(chart, name, words)
+
+
+def _given(chart: Chart, names: Iterable[str], us_units: bool) -> list[str]:
+    """Returns each of these questions that was answered, with its answer."""
+    return [
+        f"{vocabulary.running_text([FIELDS[name].label])} {_answer(chart, name, us_units)}"
+        for name in dict.fromkeys(names)
+        if name in chart.answers
+    ]
+
+
+def _pressures(chart: Chart) -> str:
+    found = []
+    for posture in ("", "lying_", "standing_"):
+        top, bottom = names = f"{posture}systolic", f"{posture}diastolic"
+        if top in chart.answers and chart.dates[top] == chart.dates.get(bottom):
+            words = f"{posture.rstrip('_')} {chart.number(top):g}/{chart.number(bottom):g} mmHg"
+            found.append(_dated(chart, top, words.strip()))
+        else:
+            found += _given(chart, names, False)
+    if chart.pressure_falls_on_standing:
+        found.append("postural hypotension on this reading")
+    found += _given(chart, ["standing_symptoms"], False)
+    return "; ".join(found) or "not measured"
+
+
+def _aid(chart: Chart) -> str:
+    if chart.uses_aid and "aid" in chart.answers:
+        return _answer(chart, "aid", False)
+    if "walking_aid" not in chart.answers:
+        return NOT_ASKED
+    return _dated(chart, "walking_aid", "yes, kind not recorded" if chart.uses_aid else "none")
+
+
+def falls(chart: Chart) -> str:
+    """Says how often the patient fell in the past year, and gives each fall that was logged."""
+    if "falls_last_year" in chart.answers:
+        count = _dated(chart, "falls_last_year", f"{chart.falls or 'none'} in the past year")
+    else:
+        count = f"at least {chart.falls} in the past year" if chart.falls else NOT_ASKED
+    return "; ".join([count, *(f"fell on {each.in_words}" for each in chart.logged_falls)])
+
+
+def _frailty(chart: Chart) -> str:
+    fried = frailty.fried(chart)
+    criteria = [
+        f"{name}: {', '.join(each.label for each in found)}"
+        for name, found in (("Fried criteria met", fried.met), ("not assessed", fried.unknown))
+        if found
+    ]
+    stage = fried.stage
+    if frailty.is_frail(chart) and not fried.frail:
+        stage = "frail, by diagnosis" if chart.has("frailty") else "frail, by the SPPB"
+    elif len(fried.unknown) == len(frailty.Criterion):
+        return "not assessed"
+    return f"{stage} ({'; '.join(criteria) or 'no Fried criterion met'})"

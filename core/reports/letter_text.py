@@ -1,0 +1,149 @@
+"""Writes the first draft of each letter to a doctor or another service, as plain text."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from core.clinical.chart import Chart
+from core.clinical.falls import Tier
+from core.clinical.notes import DischargeReason
+from core.clinical.screening import Decision, Screening
+from core.formatting import long_date
+from core.prescription.signed import Status
+from core.prescription.snapshot import PatientSnapshot
+from core.reports import findings, treatment
+from core.reports.plain_text import listed, paragraphs, section
+from core.reports.treatment import PlanFollowed
+
+
+class LetterKind(StrEnum):
+    CLEARANCE = "clearance"
+    PROGRESS = "progress"
+    REFERRAL = "referral"
+    DISCHARGE = "discharge"
+
+    def heading(self, screening: Screening) -> str:
+        """Returns the letter's heading."""
+        held = screening.decision is Decision.HOLD
+        return {
+            LetterKind.CLEARANCE: "Request for review" if held else "Request for clearance",
+            LetterKind.PROGRESS: "Progress report",
+            LetterKind.REFERRAL: "Referral",
+            LetterKind.DISCHARGE: "Discharge letter",
+        }[self]
+
+
+@dataclass(frozen=True)
+class Referral:
+    to: str
+    why: tuple[str, ...]
+
+
+def urgency(chart: Chart, screening: Screening) -> str:
+    """Returns the request to see the patient today, which heads any letter, or else ""."""
+    if not screening.same_day or chart.day("died_on"):
+        return ""
+    return f"Please see this patient {'now, as an emergency' if screening.emergency else 'today'}."
+
+
+def suggested_referral(screening: Screening) -> Referral:
+    """Returns whom the screening calls for, and what to ask of them."""
+    medical = [each.for_clinician for each in screening.precautions if each.for_doctor]
+    if screening.decision in (Decision.HOLD, Decision.CLEARANCE_NEEDED):
+        medical = [*(each.text for each in screening.reasons), *medical]
+    falls = []
+    if screening.falls.tier is Tier.HIGH:
+        falls = [f"Please carry out a full falls assessment. {_falls_risk(screening)}"]
+    return Referral("Falls service" if falls and not medical else "Doctor", (*falls, *medical))
+
+
+def clearance(chart: Chart, screening: Screening, us_units: bool) -> str:
+    """Returns the request for clearance. Its reply form is added when it is printed."""
+    reasons = [reason.text for reason in screening.reasons]
+    if screening.decision is Decision.GO:
+        reasons = [
+            f"Our screening allows exercise up to {screening.ceiling.label} effort. Please tell us "
+            "of any limit, or if it may be harder."
+        ]
+    others = _for_attention(screening)
+    if screening.interim:
+        others.append(
+            "Meanwhile we may give a gentle interim plan: easy bouts of up to 10 minutes, and "
+            "supported strength and balance work. Please tell us if that is unwise."
+        )
+    return paragraphs(
+        ["Dear Doctor,"],
+        ["We would like to prescribe home exercise for this patient. Please advise."],
+        section("Why we are asking:", listed(reasons)),
+        section("Also for your attention:", listed(others)),
+        _recorded(chart, screening, us_units),
+    )
+
+
+def progress(snapshot: PatientSnapshot, followed: PlanFollowed | None) -> str:
+    """Returns the report of a patient's progress."""
+    screening = snapshot.screening
+    concerns = [each.text for each in snapshot.concerns if each.needs_a_call]
+    if screening.decision is not Decision.GO:
+        concerns.insert(0, " ".join([f"{screening.decision.label}.", *_reasons(screening)]))
+    return paragraphs(
+        ["Dear Doctor,"],
+        ["This is a report on your patient's exercise with us."],
+        section("Progress:", treatment.outcomes(snapshot, followed)),
+        section("For your attention:", listed([*concerns, *_for_attention(screening)])),
+        section("The plan:", treatment.plan(snapshot, in_full=False)),
+        _recorded(snapshot.chart, screening, snapshot.settings.us_units),
+    )
+
+
+def referral(snapshot: PatientSnapshot, request: Referral) -> str:
+    """Returns the referral to another clinician or service."""
+    return paragraphs(
+        [f"Dear {request.to or 'Colleague'},"],
+        ["We would be grateful if you would see this patient."],
+        section("Why we are referring:", listed(request.why)),
+        _recorded(snapshot.chart, snapshot.screening, snapshot.settings.us_units),
+        section("Their exercise:", [treatment.goal(snapshot), *treatment.plan(snapshot, False)]),
+    )
+
+
+def discharge(snapshot: PatientSnapshot, summary: str) -> str:
+    """Returns the discharge letter. `summary` is the reason and the outcomes, as they were kept."""
+    screening, gone = snapshot.screening, snapshot.discharged
+    alive = not (snapshot.chart.day("died_on") or (gone and gone.reason is DischargeReason.DIED))
+    others = _for_attention(screening) if alive else []
+    if alive and screening.decision in (Decision.HOLD, Decision.CLEARANCE_NEEDED):
+        others.insert(0, " ".join([f"{screening.decision.label}.", *_reasons(screening)]))
+    current = snapshot.plan_that_is(Status.CURRENT)
+    if alive and current:
+        others.append(f"Their signed exercise plan runs until {long_date(current.until)}.")
+    return paragraphs(
+        ["Dear Doctor,"],
+        ["This patient is no longer under our care."],
+        [summary],
+        section("For your attention:", listed(others)),
+        _recorded(snapshot.chart, screening, snapshot.settings.us_units),
+    )
+
+
+def signed_off(body: str, sender: str) -> str:
+    """Returns a letter with its closing."""
+    return f"{body}\n\nYours sincerely,\n{sender}"
+
+
+def _reasons(screening: Screening) -> list[str]:
+    return [each.text for each in screening.reasons]
+
+
+def _falls_risk(screening: Screening) -> str:
+    return f"The risk of falls is {screening.falls.tier}: {screening.falls.why}."
+
+
+def _for_attention(screening: Screening) -> list[str]:
+    lines = [each.for_clinician for each in screening.precautions if each.for_doctor]
+    at_risk = screening.falls.tier in (Tier.HIGH, Tier.INTERMEDIATE)
+    return [_falls_risk(screening), *lines] if at_risk else lines
+
+
+def _recorded(chart: Chart, screening: Screening, us_units: bool) -> list[object]:
+    lines = [*findings.findings(chart, screening, us_units), *findings.tests(chart, us_units)]
+    return section("What we recorded:", lines)

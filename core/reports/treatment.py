@@ -1,0 +1,133 @@
+"""States what was prescribed and how it went, for the visit note, the letters and a discharge."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date
+
+from core.clinical import vocabulary
+from core.formatting import counted, long_date
+from core.prescription.adherence import Verdict, WeekReport
+from core.prescription.concerns import new_falls
+from core.prescription.draft import PrescribedExercise
+from core.prescription.exercise_review import Done, ExerciseReport, Felt, Reports
+from core.prescription.signed import SignedPlan, Status
+from core.prescription.snapshot import PatientSnapshot
+from core.reports import findings, wording
+from core.reports.exercise_words import full_words
+from core.reports.findings import Line
+
+_DONE = {Done.MOST: "done on most days", Done.SOME: "done on some days", Done.NONE: "not done"}
+_FELT = {Felt.EASY: "felt easy", Felt.RIGHT: "felt about right", Felt.HARD: "felt too hard"}
+_WEEKS = {Verdict.KEPT: "kept", Verdict.SHORT: "short", Verdict.UNKNOWN: "not known"}
+
+
+@dataclass(frozen=True)
+class PlanFollowed:
+    """The plan that a patient had before a visit, and what is known of how it went."""
+
+    signed: SignedPlan
+    weeks: list[WeekReport]
+    reports: Reports
+
+
+def goal(snapshot: PatientSnapshot) -> Line:
+    """Returns the goal in the patient's own words, or else the goals that were ticked."""
+    own = [each.plan.draft.goal for each in snapshot.signed if each.plan.draft.goal]
+    ticked = vocabulary.labels(snapshot.chart.items("goals"), vocabulary.GOALS)
+    return Line("Goal", own[-1] if own else ticked or "none recorded")
+
+
+def plan(snapshot: PatientSnapshot, in_full: bool = True) -> list[str]:
+    """Returns the signed plan as it stands this week, or says that none applies.
+
+    `in_full` gives each exercise a line with its dose. Otherwise they are only named.
+    """
+    if (standing := snapshot.latest_plan) is None:
+        return ["No plan has been signed."]
+    signed, draft = standing.signed, standing.signed.plan.draft
+    by = f"Signed by {signed.prescriber} on {long_date(signed.signed_on)}."
+    if standing.status is not Status.CURRENT:
+        state = f"NOT CURRENT ({standing.status}), and no new plan is signed."
+        return [" ".join([by, state, *standing.reasons])]
+    week, us_units = signed.week_on(snapshot.as_of), snapshot.settings.us_units
+    aerobic = str(week.dose)
+    if week.minutes:
+        modes = vocabulary.labels(frozenset(draft.modes), vocabulary.MODES)
+        effort = wording.number_range(*signed.plan.effort(week.target))
+        aerobic += f" a week ({modes}), effort {effort} of {signed.plan.top_effort}"
+        aerobic += f", pulse {zone} bpm" if (zone := wording.pulse(week.target)) else ""
+    aerobic += f". Pulse never over {cap} bpm" if (cap := signed.plan.heart_rate_cap) else ""
+    kind = "Interim plan, week" if signed.plan.interim else "Week"
+    lines = [str(Line(f"{kind} {week.number} of {len(signed.plan.weeks)}", aerobic))]
+    staged = [(each, each.stage_in(week.number)) for each in draft.practices]
+    if in_full:
+        lines += (
+            f"- {full_words(each, stage, us_units)}, {counted(each.days, 'day')} a week."
+            for each, stage in staged
+        )
+        lines += [str(Line("Advice given", draft.note))] if draft.note else []
+    else:
+        names = ", ".join(each.rung(stage).name.lower() for each, stage in staged)
+        lines.append(str(Line("Exercises", names or "none")))
+    return [*lines, f"{by} Review by {long_date(signed.review_on)}."]
+
+
+def adherence(followed: PlanFollowed) -> Line:
+    """Returns how many whole weeks of a plan were kept, fell short, or are not known."""
+    found = Counter(each.verdict for each in followed.weeks if each.verdict in _WEEKS)
+    weeks = ", ".join(f"{found[each]} {words}" for each, words in _WEEKS.items() if found[each])
+    words = (
+        f"of {counted(found.total(), 'week')}, {weeks}" if found else "its first week is not over"
+    )
+    return Line(f"Adherence to the plan of {long_date(followed.signed.signed_on)}", words)
+
+
+def exercise_follow_up(followed: PlanFollowed, as_of: date) -> list[str]:
+    """Returns what the patient said of each exercise that was followed up."""
+    practices = followed.signed.plan.draft.practices
+    return [_report(practices[at], each, as_of) for at, each in sorted(followed.reports.items())]
+
+
+def _report(practice: PrescribedExercise, report: ExerciseReport, as_of: date) -> str:
+    parts = (
+        _DONE[report.done],
+        "" if report.done is Done.NONE else _FELT[report.felt],
+        f"pain {report.pain} of 10" if report.pain else "",
+        "sore the next day" if report.lasting else "",
+    )
+    when = "" if report.on == as_of else f" ({long_date(report.on)})"
+    name = practice.rung(practice.stage_in(report.week)).name
+    return f"- {name}: {', '.join(filter(None, parts))}{when}."
+
+
+def falls_since(snapshot: PatientSnapshot, day: date) -> str:
+    """Says how often the patient has fallen since a visit, or that no one has asked."""
+    chart = snapshot.chart
+    if fell := next(new_falls(chart, day, snapshot.chart_on(day)), None):
+        return fell.text
+    if chart.dates.get("falls_last_year", day) > day:
+        return f"No new fall recorded since {long_date(day)}."
+    return f"Falls have not been asked about since {long_date(day)}."
+
+
+def outcomes(snapshot: PatientSnapshot, followed: PlanFollowed | None) -> list[str]:
+    """Returns the goal, each test's first result against its last, falls and adherence."""
+    lines = [str(goal(snapshot))]
+    for each in findings.trends_done(snapshot.chart, snapshot.settings.us_units):
+        first, last = (
+            f"{result.words.lower()} on {long_date(result.on)}"
+            for result in (each.results[0], each.results[-1])
+        )
+        change = each.since_first
+        words = f"{first}, {last}: {change.verdict}" if change else f"{first}, not retested"
+        lines.append(str(Line(each.label, words)))
+    if len(lines) == 1:
+        lines.append("No physical test was recorded.")
+    if counts := snapshot.chart.series("falls_last_year"):
+        began, count = next(iter(counts.items()))
+        before = f"{count:g} in the year to {long_date(began)}."
+        later = falls_since(snapshot, began) if began < snapshot.as_of else ""
+        lines.append(f"Falls: {before} {later}".strip())
+    else:
+        lines.append(str(Line("Falls", findings.falls(snapshot.chart))))
+    return [*lines, str(adherence(followed))] if followed else lines

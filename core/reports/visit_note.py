@@ -1,0 +1,92 @@
+"""Writes the note of a visit as plain text: findings, change, decision and plan."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from core.clinical.entries import ENTRY_FIELDS, label_of
+from core.clinical.fields import FIELDS
+from core.clinical.screening import Screening
+from core.formatting import long_date
+from core.prescription.snapshot import PatientSnapshot
+from core.reports import findings, treatment
+from core.reports.plain_text import listed, paragraphs, section
+from core.reports.treatment import PlanFollowed
+
+_NOT_OF_A_VISIT = frozenset({"died_on", "alive_on"})
+
+
+def latest_visit(snapshot: PatientSnapshot) -> date | None:
+    """Returns the last day on which anything was answered, signed or followed up."""
+    days = {each.measured_on for each in snapshot.observations if each.field not in _NOT_OF_A_VISIT}
+    days |= {each.signed_on for each in snapshot.signed}
+    days |= {each.on for each in snapshot.exercise_reports.values()}
+    return max((day for day in days if day <= snapshot.as_of), default=None)
+
+
+def _visit_before(snapshot: PatientSnapshot) -> date | None:
+    """A fall that was logged between visits is news at the next one, so its day is no visit."""
+    between = _NOT_OF_A_VISIT | {"fall_log"}
+    days = (each.measured_on for each in snapshot.observations if each.field not in between)
+    return max((day for day in days if day < snapshot.as_of), default=None)
+
+
+def visit_note(snapshot: PatientSnapshot, followed: PlanFollowed | None) -> str:
+    """Returns the note of the visit on the snapshot's date."""
+    chart, screening, us_units = snapshot.chart, snapshot.screening, snapshot.settings.us_units
+    patient, before = snapshot.patient, _visit_before(snapshot)
+    who = (
+        patient.name,
+        f"ID {patient.patient_id}",
+        patient.birth_date and f"born {long_date(patient.birth_date)}",
+        chart.age is not None and f"aged {chart.age}",
+        patient.sex,
+    )
+    kind = "review" if before or followed else "first visit"
+    return paragraphs(
+        [
+            f"Physiotherapy {kind}, {long_date(snapshot.as_of)}",
+            ", ".join(each for each in who if isinstance(each, str) and each),
+        ],
+        ["FINDINGS", *findings.findings(chart, screening, us_units)],
+        findings.tests(chart, us_units),
+        section("CHANGE SINCE LAST TIME", dict.fromkeys(_changes(snapshot, before, followed))),
+        ["DECISION", *_decision(screening)],
+        ["PLAN", treatment.goal(snapshot), *treatment.plan(snapshot)],
+    )
+
+
+def _changes(
+    snapshot: PatientSnapshot, before: date | None, followed: PlanFollowed | None
+) -> Iterator[str]:
+    chart = snapshot.chart
+    if before:
+        done = findings.trends_done(chart, snapshot.settings.us_units)
+        again = [each for each in done if each.since_last and each.results[-1].on == chart.as_of]
+        yield from (f"{each.label}: {each.since_last}." for each in again)
+        if not again:
+            yield "No test was repeated at this visit."
+        yield treatment.falls_since(snapshot, before)
+        yield from _list_changes(snapshot, before)
+    if followed:
+        yield str(treatment.adherence(followed))
+        yield from treatment.exercise_follow_up(followed, chart.as_of)
+    yield from (each.text for each in snapshot.concerns if each.needs_a_call)
+
+
+def _list_changes(snapshot: PatientSnapshot, before: date) -> Iterator[str]:
+    then, now = snapshot.chart_on(before), snapshot.chart
+    for name in ENTRY_FIELDS:
+        old, new = then.items(name), now.items(name)
+        for how, entries in (("added", new - old), ("no longer listed", old - new)):
+            if entries and name in then.answers and name in now.answers:
+                names = "; ".join(sorted(label_of(name, each) for each in entries))
+                yield f"{FIELDS[name].label} {how}: {names}."
+
+
+def _decision(screening: Screening) -> list[object]:
+    lines = [f"{screening.decision.label}.", *(each.text for each in screening.reasons)]
+    if screening.same_day:
+        when = "now, as an emergency" if screening.emergency else "the same day"
+        lines.insert(1, f"Needs medical assessment {when}.")
+    precautions = (each.for_clinician for each in screening.precautions if not each.quiet)
+    return [" ".join(lines), *section("Precautions:", listed(precautions))]
