@@ -12,7 +12,7 @@ from core.files import writing
 from core.progress import Progress, silent
 from core.reports import tables
 from core.reports.table_files import write_csv
-from core.store import audit, diary, erasures, patients, records
+from core.store import audit, diary, erasures, notes, patients, records
 from core.store.clinic import Clinic
 from core.workflows.activity import recompute
 from core.workflows.exports import rows_of
@@ -27,14 +27,9 @@ def _bundle(clinic: Clinic, patient_id: str) -> bytes:
 
     snapshot, assessed = snapshot_of(clinic, patient_id), assess(clinic, patient_id)
     system = f"urn:striderx:{clinic.keyed('fhir', '').hex()[:16]}"
-    found = bundle(
-        system,
-        snapshot.chart,
-        snapshot.days,
-        assessed.risk,
-        assessed.snapshot.as_of,
-        snapshot.plans,
-    )
+    with clinic.reading() as db:
+        written = notes.of_patient(db, snapshot.patient.patient_id)
+    found = bundle(system, snapshot, written, assessed.risk, assessed.snapshot.as_of)
     return json.dumps(found, indent=1, ensure_ascii=False).encode()
 
 
