@@ -6,6 +6,7 @@ from datetime import date
 from typing import Any
 
 from core.cohort.member import Member
+from core.cohort.status import PatientStatus
 from core.formatting import long_date
 from core.models.risk.model import HIGH_FROM, RiskClass, percent
 
@@ -58,12 +59,6 @@ PARTICIPANTS = (
         "Included", lambda each: each.lacks, lambda lacks: f"No: needs {lacks}" if lacks else "Yes"
     ),
 )
-WORKLIST = (
-    *(_NAME, _ID),
-    MemberColumn(
-        "Why", lambda m: [*map(tuple, m.attention)], lambda all: ". ".join(why for _, why in all)
-    ),
-)
 
 Filter = Callable[[Member], object]
 _EVERYONE: dict[str, Filter] = {"Everyone": lambda each: True}
@@ -72,7 +67,7 @@ PATIENT_FILTERS: dict[str, Filter] = {
     **_EVERYONE,
     "Need attention": lambda each: each.attention,
     **_HIGH,
-    "On a plan": lambda each: each.review_on,
+    "On a plan": lambda each: each.status in (PatientStatus.ON_PLAN, PatientStatus.INTERIM),
     "Review due": lambda each: each.review_on and each.review_on <= each.as_of,
     "No recent data": lambda each: not each.days,
 }

@@ -41,5 +41,6 @@ class Pseudonym:
             last_data=member.last_data and shifted(member.last_data),
             review_on=member.review_on and shifted(member.review_on),
             measures=member.measures | oldest,
+            status=None,
             attention=[],
         )

@@ -8,6 +8,8 @@ from typing import Any
 from core.clinical.chart import Chart, Observation, chart_on
 from core.clinical.patient import Patient
 from core.cohort.rules import StudyRules
+from core.cohort.status import PatientStatus
+from core.cohort.worklist import Item, Kind, Urgency
 from core.lifelog.averages import average
 from core.lifelog.days import METRICS, Day
 
@@ -42,7 +44,18 @@ class Member:
     risk: float | None = None
     adherence: float | None = None  # the share of judged weeks that were kept
     review_on: str | None = None
-    attention: list[tuple[int, str]] = field(default_factory=list)  # urgency, from 0, and why
+    status: PatientStatus | None = None  # a study's participants have none
+    attention: list[Item] = field(default_factory=list)
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Member":
+        """Returns the row whose fields were stored as JSON."""
+        items = [
+            Item(Urgency(urgency), Kind(kind), key, why, tuple(details))
+            for urgency, kind, key, why, details in stored["attention"]
+        ]
+        status = stored["status"] and PatientStatus(stored["status"])
+        return cls(**stored | {"attention": items, "status": status})
 
 
 def member_of(

@@ -2,20 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
-from enum import IntEnum
+from enum import IntEnum, StrEnum, auto
 from itertools import pairwise
+from typing import NamedTuple
 
 from core.clinical.chart import Chart
 from core.clinical.clearance import why_clearance_lapsed
 from core.clinical.medicine_rules import may_limit_rate
 from core.clinical.patient import ADULT_AGE
 from core.clinical.screening import Decision, Screening
+from core.cohort.status import has_died
 from core.formatting import long_date
 from core.lifelog.averages import LEAST_VALID_DAYS, average
 from core.lifelog.days import Day
 from core.lifelog.wear import WearRule
-from core.prescription.concerns import Concern
-from core.prescription.signed import PlanStanding, Status, lacks_warnings
+from core.models.card import fingerprint
+from core.prescription.signed import Status, lacks_warnings
+from core.prescription.snapshot import PatientSnapshot
 from core.prescription.suggestion import steps_are_reliable
 from core.settings import Settings
 
@@ -27,57 +30,120 @@ class Urgency(IntEnum):
     CHANGED = 1
     DUE = 2
     DEVICE = 3
+    SOON = 4
 
 
-def worklist_reasons(
-    chart: Chart,
-    screening: Screening,
-    plan: PlanStanding | None,
-    concerns: Sequence[Concern],
-    days: Sequence[Day],
-    settings: Settings,
-) -> list[tuple[int, str]]:
-    """Returns each reason to call the patient with its urgency, the most urgent first."""
-    if chart.day("died_on"):
+class Kind(StrEnum):
+    """What an item is about. Clinics store these names."""
+
+    MISDATED = auto()
+    SAME_DAY = auto()
+    HOLD = auto()
+    CLEARANCE = auto()
+    SUSPENDED = auto()
+    WARNING = auto()
+    REVIEW = auto()
+    DIARY = auto()
+    SETBACK = auto()
+    STEPS = auto()
+    PULSE = auto()
+    WEAR = auto()
+    NO_DATA = auto()
+
+
+class Item(NamedTuple):
+    """One reason to get in touch with a patient."""
+
+    urgency: Urgency
+    kind: Kind
+    key: str  # the same for as long as the facts behind it are, whatever the wording
+    why: str
+    details: tuple[str, ...] = ()
+
+
+def _item(
+    urgency: Urgency, kind: Kind, facts: object, why: str, details: Sequence[str] = ()
+) -> Item:
+    return Item(urgency, kind, f"{kind} {fingerprint(repr(facts).encode())}", why, tuple(details))
+
+
+def review_item(due: date, today: date) -> Item:
+    """Returns the item for a review. It is more urgent once the day has passed."""
+    if due < today:
+        return _item(Urgency.DUE, Kind.REVIEW, due, f"Review overdue since {long_date(due)}")
+    return _item(Urgency.SOON, Kind.REVIEW, due, f"Review due on {long_date(due)}")
+
+
+def worklist_items(snapshot: PatientSnapshot) -> list[Item]:
+    """Returns each reason to call the patient, the most urgent first. Someone who has been
+    discharged is called only for what cannot wait."""
+    if has_died(snapshot):
         return []
     found = [
-        *_clinical(chart, screening, plan, settings),
+        *_screening(snapshot),
+        *_plan(snapshot),
         *(
-            (Urgency.TODAY if each.urgent else Urgency.CHANGED, each.text.removesuffix("."))
-            for each in concerns
+            _item(
+                Urgency.TODAY if each.urgent else Urgency.CHANGED,
+                Kind.DIARY if each.in_diary else Kind.SETBACK,
+                each.facts,
+                each.text.removesuffix("."),
+            )
+            for each in snapshot.concerns
             if each.needs_a_call
         ),
-        *_wearable(chart, screening, days, settings),
+        *_wearable(snapshot.chart, snapshot.screening, snapshot.days, snapshot.settings),
     ]
-    if plan and plan.status is Status.CURRENT and days:
-        last, began = days[-1].date, plan.signed.signed_on - timedelta(WEEK)
-        if began <= last < chart.as_of - timedelta(settings.recent_days):
-            found.append((Urgency.DEVICE, f"No wearable data since {long_date(last)}"))
-    return sorted(((int(urgency), why) for urgency, why in found), key=lambda each: each[0])
+    wanted = (each for each in found if each.urgency is Urgency.TODAY or not snapshot.discharged)
+    return sorted(wanted, key=lambda each: each.urgency)
 
 
-def _clinical(
-    chart: Chart, screening: Screening, plan: PlanStanding | None, settings: Settings
-) -> Iterator[tuple[Urgency, str]]:
-    if chart.misdated:
-        yield Urgency.TODAY, "A wrong clock dated some answers"
+def _answers(chart: Chart) -> object:
+    """Any answer can change the screening, so any new one makes the screening's items new."""
+    return sorted(
+        (name, on, sorted(answer) if isinstance(answer, set | frozenset) else answer)
+        for name, answers in chart.history.items()
+        for on, answer in answers.items()
+    )
+
+
+def _screening(snapshot: PatientSnapshot) -> Iterator[Item]:
+    chart, screening = snapshot.chart, snapshot.screening
+    reasons = [each.text for each in screening.reasons]
     if screening.same_day:
-        yield Urgency.TODAY, "Needs medical assessment today"
+        why = "Needs emergency care" if screening.emergency else "Needs medical assessment today"
+        yield _item(Urgency.TODAY, Kind.SAME_DAY, _answers(chart), why, reasons)
     elif screening.decision is Decision.HOLD and (chart.age or ADULT_AGE) >= ADULT_AGE:
-        yield Urgency.DUE, f"On hold. {screening.reasons[0].text.partition('. ')[0].rstrip('.')}"
-    if plan and plan.status is Status.SUSPENDED:
-        yield Urgency.TODAY, "Plan suspended"
-    elif plan and plan.signed.review_on < chart.as_of:
-        yield Urgency.DUE, f"Review overdue since {long_date(plan.signed.review_on)}"
-    elif plan and plan.status is Status.CURRENT and lacks_warnings(plan.signed, screening):
-        yield Urgency.DUE, "The signed plan lacks a warning that now applies"
-    if why_clearance_lapsed(chart, settings.limits):
-        yield Urgency.DUE, "Clearance lapsed"
+        yield _item(Urgency.DUE, Kind.HOLD, _answers(chart), "On hold", reasons)
+    if chart.misdated:
+        yield _item(
+            Urgency.TODAY, Kind.MISDATED, _answers(chart), "A wrong clock dated some answers"
+        )
+    if lapsed := why_clearance_lapsed(chart, snapshot.settings.limits):
+        yield _item(Urgency.DUE, Kind.CLEARANCE, _answers(chart), "Clearance lapsed", [lapsed.text])
+
+
+def _plan(snapshot: PatientSnapshot) -> Iterator[Item]:
+    if (plan := snapshot.latest_plan) is None:
+        return
+    signed, today, last = plan.signed, snapshot.as_of, snapshot.last_day
+    if plan.status is Status.SUSPENDED:
+        facts = signed.number, _answers(snapshot.chart)
+        yield _item(Urgency.TODAY, Kind.SUSPENDED, facts, "Plan suspended", plan.reasons)
+    elif signed.review_on < today:
+        yield review_item(signed.review_on, today)
+    elif plan.status is Status.CURRENT and lacks_warnings(signed, snapshot.screening):
+        facts = signed.number, sorted(each.name for each in snapshot.screening.precautions)
+        why = "The signed plan lacks a warning that now applies"
+        yield _item(Urgency.DUE, Kind.WARNING, facts, why)
+    began, stale = signed.signed_on - timedelta(WEEK), timedelta(snapshot.settings.recent_days)
+    if plan.status is Status.CURRENT and last and began <= last < today - stale:
+        yield _item(Urgency.DEVICE, Kind.NO_DATA, last, f"No wearable data since {long_date(last)}")
 
 
 def _wearable(
     chart: Chart, screening: Screening, days: Sequence[Day], settings: Settings
-) -> Iterator[tuple[Urgency, str]]:
+) -> Iterator[Item]:
     """Data arrives by hand, so the latest week of it is judged, if that is recent."""
     days = [day for day in days if day.date <= chart.as_of]
     if not days or (chart.as_of - days[-1].date).days > settings.recent_days:
@@ -98,15 +164,19 @@ def _wearable(
 
     steps = change("steps") if counts_steps else None
     if steps and steps[0] and steps[1] <= steps[0] * (1 - limits.steps_fall_percent / 100):
-        yield Urgency.CHANGED, f"Steps fell from {steps[0]:,.0f} to {steps[1]:,.0f} a day"
+        why = f"Steps fell from {steps[0]:,.0f} to {steps[1]:,.0f} a day"
+        yield _item(Urgency.CHANGED, Kind.STEPS, end, why)
     rate = change("resting_heart_rate") if _pulse_is_reliable(chart, since) else None
     if rate and rate[1] - rate[0] >= limits.resting_rise:
-        yield Urgency.CHANGED, f"Resting heart rate rose from {rate[0]:.0f} to {rate[1]:.0f} bpm"
+        why = f"Resting heart rate rose from {rate[0]:.0f} to {rate[1]:.0f} bpm"
+        yield _item(Urgency.CHANGED, Kind.PULSE, end, why)
     worn = sum(day.valid for day in lately)
     # Without heart rate, wear is judged by steps.
     judged = counts_steps or any(day.wear_rule is WearRule.HEART_RATE for day in (*before, *lately))
     if judged and worn < LEAST_VALID_DAYS and days[0].date <= start:
-        yield Urgency.DEVICE, f"Device worn on {worn} of its last {WEEK} days"
+        yield _item(
+            Urgency.DEVICE, Kind.WEAR, end, f"Device worn on {worn} of its last {WEEK} days"
+        )
 
 
 def _same_kind(before: Sequence[Day], lately: Sequence[Day]) -> bool:

@@ -1,7 +1,7 @@
 """What has gone wrong since a plan was signed. Each concern stops progress and needs a call."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from itertools import pairwise
 
@@ -27,6 +27,9 @@ class Concern:
     advice: Advice = Advice.REASSESS
     urgent: bool = False
     one_exercise: bool = False  # it holds the aerobic dose, but no other exercise
+    in_diary: bool = False
+    # What it rests on. It changes when something new happens, and never with the wording.
+    facts: tuple[object, ...] = field(kw_only=True)
 
     @property
     def needs_a_call(self) -> bool:
@@ -48,7 +51,10 @@ def concerns(
         *_diary(chart, since, entries),
         *new_falls(chart, since, at_signing),
         *_weight_gain(chart, since),
-        *(Concern(f"{each}.") for each in declines(chart, since, at_signing)),
+        *(
+            Concern(f"{each}.", facts=(each.test, each.on, each.after))
+            for each in declines(chart, since, at_signing)
+        ),
         *_pain(chart, since, lately),
         *_above_the_ceiling(lately),
     ]
@@ -99,7 +105,12 @@ def _diary(chart: Chart, since: date, entries: Sequence[DiaryEntry]) -> Iterator
             told = f"The diary of {long_date(entry.on)} tells of: {', '.join(alerts_of(entry))}."
             if is_open and needs_emergency_care(chart, entry):
                 told += f" {EMERGENCY}"
-            yield Concern(told if is_open else f"{told} It was followed up.", urgent=is_open)
+            yield Concern(
+                told if is_open else f"{told} It was followed up.",
+                urgent=is_open,
+                in_diary=True,
+                facts=(*entry.identity, needs_emergency_care(chart, entry)),
+            )
 
 
 def new_falls(chart: Chart, since: date, at_signing: Chart | None) -> Iterator[Concern]:
@@ -111,7 +122,8 @@ def new_falls(chart: Chart, since: date, at_signing: Chart | None) -> Iterator[C
     new = int(max(risen, len(logged), 0 if known is None else (chart.falls or 0) - known))
     if new:
         when = f", the last on {long_date(logged[-1].on)}" if logged else ""
-        yield Concern(f"{counted(new, 'new fall')} since {long_date(since)}{when}.")
+        facts = "falls", chart.series("falls_last_year"), sorted(chart.items("fall_log"))
+        yield Concern(f"{counted(new, 'new fall')} since {long_date(since)}{when}.", facts=facts)
 
 
 def _weight_gain(chart: Chart, since: date) -> Iterator[Concern]:
@@ -125,6 +137,7 @@ def _weight_gain(chart: Chart, since: date) -> Iterator[Concern]:
                     f"With {condition.name.lower()}, weight has risen by {gain:.1f} kg since "
                     f"{long_date(since)}.",
                     urgent=True,
+                    facts=("weight", condition.key, *weights[-1]),
                 )
 
 
@@ -137,12 +150,14 @@ def _pain(chart: Chart, since: date, lately: Sequence[WeekReport]) -> Iterator[C
         return
     said = f"Pain reached {worst} of 10" if worst else "There was pain"
     said += ", and pain or swelling lasted to the next day" if lasting else ""
+    weeks = [each.starts for each in lately if each.ticks and each.ticks.pain]
+    facts = "pain", worst, lasting, chart.dates.get("pain_score"), max(weeks, default=None)
     if bones := fragile_bones(chart):
-        yield Concern(f"{said}. With {bones}, any pain needs review.")
+        yield Concern(f"{said}. With {bones}, any pain needs review.", facts=facts)
     elif lasting or worst > PAIN_TO_HOLD:
-        yield Concern(f"{said}: drop a step.", Advice.EASE)
+        yield Concern(f"{said}: drop a step.", Advice.EASE, facts=facts)
     elif worst > PAIN_TO_PROGRESS:
-        yield Concern(f"{said}: stay at this dose.", Advice.HOLD)
+        yield Concern(f"{said}: stay at this dose.", Advice.HOLD, facts=facts)
 
 
 def _above_the_ceiling(lately: Sequence[WeekReport]) -> Iterator[Concern]:
@@ -152,4 +167,5 @@ def _above_the_ceiling(lately: Sequence[WeekReport]) -> Iterator[Concern]:
             f"Exercise went above the ceiling on {long_date(last.on)}: {last.words}. Go over how "
             "hard it should feel.",
             Advice.EASE,
+            facts=("ceiling", last.on),
         )

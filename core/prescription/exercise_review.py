@@ -89,11 +89,15 @@ def pain_concerns(
         said = f"“{name}” was painful"
         said += f", at {report.pain} of 10" if report.pain else ""
         said += ", and still sore the next day" if report.lasting else ""
+        facts = "exercise", at, report.on, report.pain, report.lasting
         if bones and (report.pain or report.lasting):
-            yield Concern(f"{said}. With {bones}, any pain needs review.")
+            yield Concern(f"{said}. With {bones}, any pain needs review.", facts=facts)
         elif report.too_painful:
             yield Concern(
-                f"{said}. Examine it, and change the plan.", Advice.HOLD, one_exercise=True
+                f"{said}. Examine it, and change the plan.",
+                Advice.HOLD,
+                one_exercise=True,
+                facts=facts,
             )
 
 

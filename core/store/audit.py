@@ -127,3 +127,10 @@ def entries(
     )
     values = [first, last, *(each for span in spans for each in span), *found, most]
     return list(db.query(f"{query} ORDER BY id DESC LIMIT ?", values))
+
+
+def viewed_by(db: Database, user: str) -> list[str]:
+    """Returns the IDs of the patients whose pages a user has lately opened, the latest first."""
+    query = """SELECT patient_id FROM audit WHERE user = ? AND action = ? AND patient_id NOTNULL
+        ORDER BY id DESC LIMIT 200"""
+    return list(dict.fromkeys(row[0] for row in db.execute(query, [user, VIEWED])))

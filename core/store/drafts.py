@@ -42,3 +42,9 @@ def save(change: Change, patient_id: str, edits: Edits | None) -> None:
         parts = {name: json.loads(to_json(each)) for name, each in vars(edits).items()}
         row = [patient_id, json.dumps(parts), change.at, change.user]
         change.db.execute("INSERT INTO drafts VALUES (?, ?, ?, ?)", row)
+
+
+def patients_with_one(db: Database) -> dict[str, datetime]:
+    """Returns the ID of each patient who has an unsigned plan, and when it was last edited."""
+    rows = db.execute("SELECT patient_id, saved_at FROM drafts ORDER BY saved_at")
+    return {patient_id: datetime.fromisoformat(at) for patient_id, at in rows}

@@ -247,7 +247,8 @@ def _visits(db: Database) -> None:
             discharged_by TEXT NOT NULL, reason TEXT NOT NULL)""",
         "CREATE INDEX discharges_by_patient ON discharges (patient_id)",
         f"""CREATE TABLE handled_items (
-            {patient}, item TEXT NOT NULL, handled_on TEXT NOT NULL,
+            {patient}, item TEXT NOT NULL, urgency INTEGER NOT NULL,
+            note_id INTEGER NOT NULL REFERENCES notes ON DELETE CASCADE,
             PRIMARY KEY (patient_id, item))""",
         f"""CREATE TABLE unfinished_visits (
             {patient} PRIMARY KEY, typed TEXT NOT NULL, saved_at TEXT NOT NULL,

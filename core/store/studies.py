@@ -62,7 +62,7 @@ def last_changes(db: Database) -> dict[str, int]:
 def remembered(db: Database, stamps: dict[str, str]) -> dict[str, Member]:
     """Returns the rows that were worked out under these stamps."""
     return {
-        patient_id: Member(**json.loads(member))
+        patient_id: Member.from_json(json.loads(member))
         for patient_id, stamp, member in db.execute("SELECT * FROM cohort_rows")
         if stamps.get(patient_id) == stamp
     }

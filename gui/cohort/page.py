@@ -8,7 +8,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QProgressBar, QWidget
 
-from core.cohort import columns
 from core.cohort.member import Member
 from core.cohort.scope import Scope
 from core.store.clinic import Clinic
@@ -17,16 +16,15 @@ from core.workflows.roles import CLINICIAN
 from gui.cohort.analysis import PlotsView, StatisticsView
 from gui.cohort.export_dialog import ExportDialog
 from gui.cohort.import_dialog import CohortImportDialog
-from gui.cohort.member_table import MemberTable
 from gui.cohort.people import PeopleView
 from gui.cohort.rules_dialog import RulesDialog
 from gui.tasks import BackgroundTask
 from gui.widgets.controls import button, label
-from gui.widgets.layouts import centred, column, panel, row, tab_widget
+from gui.widgets.layouts import centred, column, row, tab_widget
 
 
 class CohortPage(QWidget):
-    """The Cohort page, with its worklist, table, plots and statistics."""
+    """The Cohort page, with its table, plots and statistics."""
 
     opened = Signal(str)  # a patient's ID
     imported = Signal()
@@ -34,28 +32,25 @@ class CohortPage(QWidget):
     def __init__(self, clinic: Clinic, roles: list[str]) -> None:
         super().__init__()
         self._clinic, self._task, self.scope = clinic, BackgroundTask(self), Scope()
-        self._scopes, self._clinician = [self.scope], CLINICIAN in roles
+        self._scopes = [self.scope]
         self.choice = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.choice.setAccessibleName("Who to show")
         self.choice.activated.connect(lambda at: self.show_scope(self._scopes[at]))
-        self.worklist, self._calls = MemberTable("Worklist"), label(role="muted")
         self.people, self.plots = PeopleView(clinic, CLINICIAN in roles), PlotsView(clinic)
         self.statistics = StatisticsView(clinic)
         self.tabs = tab_widget(
-            ("Worklist", panel(column(self._calls, self.worklist, margin=8))),
             ("Table", self.people),
             ("Plots", self.plots),
             ("Statistics", self.statistics),
         )
-        for table in (self.worklist, self.people.table):
-            table.opened.connect(self.opened)
+        self.people.table.opened.connect(self.opened)
         self.people.groups_changed.connect(self.refresh)
         self._doing, self._bar = label(role="muted"), QProgressBar(textVisible=False)
         self._waiting = centred(self._doing, self._bar)
         self._task.progressed.connect(self._show_progress)
         self._rules = button("Study rules…", self._change_rules)
         self._export = button("Export…", lambda: ExportDialog(self, clinic, self.scope).open())
-        importing = button("Import a cohort…", self.import_cohort)
+        importing = button("Import a cohort…", self.import_cohort, icon="tray-arrow-down")
         heading = label("Cohort", "title", wrap=False)
         top = row(heading, self.choice, None, self._rules, self._export, importing, spacing=10)
         self.setLayout(column(top, self._waiting, self.tabs, margin=16))
@@ -92,18 +87,6 @@ class CohortPage(QWidget):
             self._bar.hide()
             self._doing.setText("No patients yet. Add them under Patients, or import a cohort.")
             return
-        calls = [each for each in members if each.attention]
-        self._calls.setText(
-            f"{len(calls):,} of {len(members):,} need attention, the most urgent first. "
-            "Double-click or press Enter to open one."
-            if calls
-            else "No one needs attention, going by the data that has been imported."
-        )
-        self.worklist.show_members(calls, columns.WORKLIST, sort=2)
-        has_worklist = self._clinician and not self.scope.study
-        if not has_worklist and self.tabs.currentIndex() == 0:
-            self.tabs.setCurrentWidget(self.people)
-        self.tabs.setTabVisible(0, has_worklist)
         for view in (self.people, self.plots, self.statistics):
             view.show_members(self.scope, members)
         self._export.setEnabled(True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import fields, replace
 from datetime import date, timedelta
 from functools import cache
 from typing import TYPE_CHECKING
@@ -12,7 +12,8 @@ from core.clinical.patient import Patient
 from core.cohort.deidentify import Pseudonym
 from core.cohort.member import Member, member_of
 from core.cohort.scope import Scope
-from core.cohort.worklist import BASELINE_DAYS, WEEK, worklist_reasons
+from core.cohort.status import next_review, status_of
+from core.cohort.worklist import BASELINE_DAYS, WEEK, worklist_items
 from core.errors import UserError
 from core.ids import id_key
 from core.lifelog.daylog import METHOD_VERSION
@@ -23,7 +24,6 @@ from core.models.activity.model import Labeller
 from core.models.card import fingerprint
 from core.models.risk import model as risk
 from core.prescription.adherence import Verdict
-from core.prescription.signed import Status
 from core.prescription.snapshot import PatientSnapshot
 from core.progress import Progress, silent
 from core.store import classifications, days, patients, studies
@@ -40,7 +40,7 @@ from core.workflows.snapshots import SnapshotReader
 if TYPE_CHECKING:
     from sqlite_utils import Database
 
-BATCH = 500
+BATCH = 250
 
 
 @open_to(CLINICIAN, RESEARCHER)
@@ -106,17 +106,17 @@ def identified_members(clinic: Clinic, scope: Scope, progress: Progress = silent
         known = studies.remembered(db, _stamps(db, people))
     if changed := [each for each in people if each.patient_id not in known]:
         refresh_days(clinic, changed, progress)
-        fresh: list[Member] = []
         with clinic.reading() as db:
-            stamps, reader = _stamps(db, changed), SnapshotReader(db)
-            now = {each.patient_id: each for each in people_in(db, scope)}
-            changed = [now[each.patient_id] for each in changed if each.patient_id in now]
-            for at in range(0, len(changed), BATCH):
-                progress(at / len(changed), "Bringing the table up to date")
-                fresh += _members(reader, changed[at : at + BATCH])
-        with clinic.changing() as change:
-            studies.remember(change, fresh, stamps)
-        known |= {each.patient_id: each for each in fresh}
+            stamps = _stamps(db, changed)
+        # Each batch is kept, so that a user who moves on to a patient loses none of the work.
+        for at in range(0, len(changed), BATCH):
+            progress(at / len(changed), "Bringing the list up to date")
+            with clinic.reading() as db:
+                now = (patients.find(db, each.patient_id) for each in changed[at : at + BATCH])
+                fresh = list(_members(SnapshotReader(db), [each for each in now if each]))
+            with clinic.changing() as change:
+                studies.remember(change, fresh, stamps)
+            known |= {each.patient_id: each for each in fresh}
     return [known[each.patient_id] for each in people if each.patient_id in known]
 
 
@@ -128,7 +128,8 @@ def _stamps(db: "Database", people: Sequence[Patient]) -> dict[str, str]:
         versions = [reader.model(kind, study).version for kind in ("activity", "risk")]
         today = Patient("", timezone).today()
         behind = VERSION, METHOD_VERSION, reader.settings, reader.rules(study), versions, today
-        return fingerprint(repr((behind, classifications.everything(db))).encode())
+        shape = [each.name for each in fields(Member)]
+        return fingerprint(repr((behind, classifications.everything(db), shape)).encode())
 
     return {
         p.patient_id: f"{shared(p.study, p.timezone)} {changes.get(id_key(p.patient_id))}"
@@ -189,7 +190,7 @@ def _members(reader: SnapshotReader, people: Sequence[Patient]) -> Iterator[Memb
         found = risk.loaded(trained).probabilities([(e.chart, e.recent_days) for e in own])
         risks.update(zip((each.patient.patient_id for each in own), found, strict=True))
     for snapshot in reviews:
-        patient, plan = snapshot.patient, snapshot.latest_plan
+        patient = snapshot.patient
         member = member_of(
             snapshot.patient,
             snapshot.observations,
@@ -211,19 +212,9 @@ def _members(reader: SnapshotReader, people: Sequence[Patient]) -> Iterator[Memb
             last_data=str(snapshot.last_day) if snapshot.last_day else None,
             risk=risks[patient.patient_id],
             adherence=_adherence(reader.db, snapshot),
-            review_on=str(plan.signed.review_on)
-            if plan and plan.status is Status.CURRENT
-            else None,
-            attention=[]
-            if patient.study
-            else worklist_reasons(
-                snapshot.chart,
-                snapshot.screening,
-                plan,
-                snapshot.concerns,
-                snapshot.days,
-                snapshot.settings,
-            ),
+            review_on=str(due) if (due := next_review(snapshot)) else None,
+            status=None if patient.study else status_of(snapshot),
+            attention=[] if patient.study else worklist_items(snapshot),
         )
 
 

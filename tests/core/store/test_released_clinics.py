@@ -104,4 +104,4 @@ def test_an_older_plan_is_suspended_only_if_it_breaks_a_newer_rule(
     assert ("NOT CURRENT" in page) == (status == "suspended")
     (member,) = (each for each in members_of(clinic, Scope()) if each.patient_id == patient_id)
     told = "Plan suspended" if reason else "The signed plan lacks a warning that now applies"
-    assert [why for _, why in member.attention] == [told]
+    assert [each.why for each in member.attention] == [told]

@@ -64,7 +64,7 @@ def test_an_unrecognised_condition_holds_the_draft_back_until_the_clinic_says(cl
     sign(clinic, conditions={"Zorblax syndrome"}, **FIT)
     assert [each.attention for each in members_of(clinic, Scope())] == [[], []]
     classify(clinic, "F2", "conditions", "Zorblax syndrome", frozenset({"light_only"}))
-    assert members_of(clinic, Scope())[0].attention == [(0, "Plan suspended")]
+    assert [each.why for each in members_of(clinic, Scope())[0].attention] == ["Plan suspended"]
 
 
 def test_what_the_clinic_remembers_holds_no_words_of_an_erased_patient(clinic):

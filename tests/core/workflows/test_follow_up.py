@@ -50,7 +50,7 @@ def followed(clinic):
 
 def worklist(clinic):
     (member,) = members_of(clinic, Scope())
-    return ". ".join(why for _, why in member.attention)
+    return ". ".join(each.why for each in member.attention)
 
 
 def next_plan(clinic):

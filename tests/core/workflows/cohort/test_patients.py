@@ -50,7 +50,7 @@ def lately(clinic, steps=1.0, pulse=0, worn=True, ended=1):
 
 def reasons(clinic):
     (member,) = members_of(clinic, Scope())
-    return [" ".join(why.split()[:2]) for _, why in member.attention]
+    return [" ".join(each.why.split()[:2]) for each in member.attention]
 
 
 @pytest.mark.slow
