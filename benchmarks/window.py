@@ -26,6 +26,7 @@ from core.workflows.imports import save_recording
 from core.workflows.patients import record_assessment, save_patient
 from core.workflows.snapshots import snapshot_of
 from gui import tasks, theme
+from gui.sidebar import PageKey
 from gui.window import MainWindow
 
 # Both programs run as they are, and leave at their first paint.
@@ -122,6 +123,7 @@ def main(folder):
     window = MainWindow(folder)
     window.show()
     window.enter(clinic)
+    window.workspace.go_to(PageKey.PATIENTS)
     patients = window.workspace.patients
     running = window.findChildren(tasks.BackgroundTask)
 

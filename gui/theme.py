@@ -55,6 +55,16 @@ QPushButton[primary="true"] {{
     background: {ACCENT}; border-color: {ACCENT}; color: white; font-weight: 600; }}
 QPushButton[primary="true"]:focus {{ border-color: {INK}; }}
 QPushButton:disabled {{ background: {PAGE}; border-color: {LINE}; color: #8A959E; }}
+QPushButton[role="quiet"] {{ background: transparent; border: 2px solid transparent;
+    color: {ACCENT}; padding: 3px 8px; }}
+QPushButton[role="quiet"]:hover {{ background: {TINT}; }}
+QPushButton[role="name"] {{ background: transparent; border: none; border-radius: 0;
+    border-bottom: 2px solid transparent; padding: 2px 0 0 0; font-size: 14px; font-weight: 600;
+    text-align: left; }}
+QPushButton[role="quiet"]:focus, QPushButton[role="name"]:focus {{
+    border-color: {ACCENT}; color: {ACCENT}; }}
+QFrame#row {{ border-top: 1px solid #E9EDF0; }}
+QFrame#row:hover {{ background: #F7FAFA; }}
 QPushButton::menu-indicator {{ subcontrol-position: right center; right: 6px; }}
 QLineEdit {{ background: white; border: 1px solid #B5C0C8; border-radius: 5px; padding: 4px 6px; }}
 QLineEdit:focus {{ border-color: {ACCENT}; }}
@@ -73,12 +83,22 @@ QTableView {{ background: white; border: 1px solid {LINE}; gridline-color: #EDF0
 QHeaderView::section {{
     background: {PAGE}; border: none; border-bottom: 1px solid {LINE}; padding: 5px 3px; }}
 QScrollArea {{ border: none; }}
+QScrollBar {{ background: transparent; }}
+QScrollBar:vertical {{ width: 14px; }}
+QScrollBar:horizontal {{ height: 14px; }}
+QScrollBar::handle {{ background: #A9B5BE; border-radius: 4px; margin: 3px; }}
+QScrollBar::handle:hover {{ background: {MUTED}; }}
+QScrollBar::handle:vertical {{ min-height: 32px; }}
+QScrollBar::handle:horizontal {{ min-width: 32px; }}
+QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
 QGraphicsView, QPdfView {{ border: 1px solid transparent; }}
 QListView#choices:focus, QTableView:focus, QGraphicsView:focus, QPdfView:focus {{
     border-color: {ACCENT}; }}
 QScrollArea:focus {{ border: 1px solid {ACCENT}; }}
 """ + "".join(
     f'QLabel[tone="{tone}"] {{ color: {ink}; background: {paper}; }}'
+    f'QLabel[ink="{tone}"] {{ color: {ink}; font-weight: 600; }}'
     for tone, (ink, paper) in TONES.items()
 )
 

@@ -89,7 +89,7 @@ class MainWindow(QMainWindow):
         self.workspace.settings.saved.connect(self.lock_screen.restart)
         self.setCentralWidget(self.lock_screen)
         if self.workspace.patients:
-            self.workspace.patients.find_patient()
+            self.workspace.today.search.setFocus()
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
         return tab_to_next(self, forwards)

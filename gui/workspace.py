@@ -7,6 +7,7 @@ from typing import Any, cast
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from core.reports.overview import TabKey
 from core.store.clinic import Clinic
 from core.workflows.access import settings_of
 from core.workflows.risk import preload_risk_model
@@ -49,7 +50,7 @@ class Workspace(QWidget):
         self._sidebar = Sidebar(
             roles, self.go_to, None if demo else lock, ("Leave demo" if demo else "Sign out", leave)
         )
-        self._current = PageKey.PATIENTS if self.patients else self._sidebar.pages[0]
+        self._current = self._sidebar.pages[0]
         self.go_to(self._current)
 
         self._notice = Banner()
@@ -98,6 +99,8 @@ class Workspace(QWidget):
         match key:
             case PageKey.TODAY:
                 page: Any = TodayPage(self.clinic)
+                page.opened_at.connect(self._open_patient)
+                page.add_wanted.connect(self._add_patient)
             case PageKey.CLASSES:
                 from gui.classes.page import ClassesPage
 
@@ -130,11 +133,16 @@ class Workspace(QWidget):
     cohort = property(lambda self: self.page(PageKey.COHORT))
     models = property(lambda self: self.page(PageKey.MODELS))
 
-    def _open_patient(self, patient_id: str) -> None:
+    def _open_patient(self, patient_id: str, tab: TabKey = TabKey.OVERVIEW) -> None:
         assert self.patients is not None
         self.go_to(PageKey.PATIENTS)
         if self._current is PageKey.PATIENTS:
-            self.patients.refresh_and_open(patient_id)
+            self.patients.open_at(patient_id, tab)
+
+    def _add_patient(self) -> None:
+        assert self.patients is not None
+        self.go_to(PageKey.PATIENTS)
+        self.patients.add_patient()
 
     def may_leave(self) -> bool:
         """Asks about any unsaved form, and returns whether the current page may be left."""

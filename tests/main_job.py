@@ -40,6 +40,8 @@ def visit(folder, brought):
     tell(clinic, **answers())
     diary.add_entry(clinic, "F1", DiaryRow(f"Walked with {NAME}", ANN.today()))
     window.enter(clinic)
+    wait()
+    window.workspace.go_to(PageKey.PATIENTS)
     window.workspace.patients.open("F1")
     wait()
     window.workspace.patients.import_wearables()

@@ -8,6 +8,7 @@ from core.clinical.notes import NoteKind
 from core.cohort.agenda import Agenda, agenda_of
 from core.cohort.member import Member
 from core.cohort.scope import Scope
+from core.cohort.status import PatientStatus
 from core.cohort.worklist import Item
 from core.errors import FieldError, UserError
 from core.progress import Progress, silent
@@ -41,6 +42,18 @@ def agenda(clinic: Clinic, progress: Progress = silent) -> Agenda:
     if members:
         record_view(clinic, None, "the Today page")
     return found
+
+
+@open_to(CLINICIAN)
+def statuses(
+    clinic: Clinic, progress: Progress = silent
+) -> dict[str, tuple[PatientStatus, date | None]]:
+    """Returns each current patient's status and next review, by their ID."""
+    return {
+        m.patient_id: (m.status, date.fromisoformat(m.review_on) if m.review_on else None)
+        for m in identified_members(clinic, Scope(), progress)
+        if m.status
+    }
 
 
 @open_to(CLINICIAN)

@@ -2,30 +2,44 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QModelIndex, QSize, QStringListModel, Qt, QTimer
-from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
-from PySide6.QtWidgets import QApplication, QLineEdit, QListView, QStackedWidget, QWidget
+from PySide6.QtCore import QModelIndex, QSize, Qt, QTimer
+from PySide6.QtGui import QHideEvent, QKeySequence, QResizeEvent, QShortcut, QShowEvent
+from PySide6.QtWidgets import QApplication, QListView, QStackedWidget, QWidget
 
 from core.clinical.patient import Patient, search
+from core.cohort.status import PatientStatus, next_review, status_of
+from core.reports.overview import TabKey
 from core.store.clinic import Clinic
 from core.workflows.patients import list_patients
+from core.workflows.today import statuses
 from gui.importing.past_imports_dialog import PastImportsDialog
 from gui.importing.patient_table import import_patient_table
 from gui.importing.wearables_dialog import WearableImportDialog
 from gui.patients.details_dialog import PatientDialog
 from gui.patients.exports import ACTIVITY_TABLES, save_table
+from gui.patients.list_rows import PatientListModel, PatientRowDelegate
 from gui.patients.patient_page import PatientPage
-from gui.widgets.controls import button, label, menu_button, named, timer
+from gui.tasks import BackgroundTask
+from gui.widgets.controls import button, empty_state, label, menu_button, named, search_box, timer
 from gui.widgets.form import Dropdown
-from gui.widgets.layouts import centred, column, panel, row
+from gui.widgets.layouts import column, panel, row
 
 NARROW = 1130  # pixels, under which the list and a patient's page take turns
 _NO_MOUSE = Qt.WidgetAttribute.WA_TransparentForMouseEvents
-_CHOOSE = "Choose a patient", "Pick someone from the list, add a patient, or drop an export here."
-_NO_ONE = "No patients yet", "Choose Add patient, or Import for a table of patients."
+_CHOOSE = (
+    "account-search-outline",
+    "Choose a patient",
+    "Pick someone from the list, add a patient, or drop an export here.",
+)
+_NO_ONE = (
+    "account-plus-outline",
+    "No patients yet",
+    "Choose Add patient, or Import for a table of patients.",
+)
 
 
 @dataclass(frozen=True)
@@ -54,24 +68,26 @@ class PatientsPage(QWidget):
         self._clinic = clinic
         self._everyone: list[Patient] = []
         self.listed: list[Patient] = []
-        self.search = QLineEdit(placeholderText="Search name or ID", clearButtonEnabled=True)
-        self.search.setAccessibleName("Search patients")
+        self.search = search_box("Search patients")
         self.list_choice = named("Patients to list", Dropdown({}))
-        self._names = QStringListModel(self)
+        self._names, self._task = PatientListModel(), BackgroundTask(self)
+        self._names.setParent(self)
         self.list = QListView(uniformItemSizes=True)
         self.list.setObjectName("choices")
         self.list.setAccessibleName("Patients")
         self.list.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setModel(self._names)
+        self.list.setItemDelegate(PatientRowDelegate(self._names))
         self._count = label(role="small")
 
         self.page = PatientPage(clinic)
         self.page.changed.connect(self.refresh)
+        self.page.loaded.connect(self._take_status)
         self.page.import_wanted.connect(self.import_wearables)
         self._right = QStackedWidget()
-        self._prompt, self._advice = label(role="title"), label(role="muted")
-        self._right.addWidget(centred(self._prompt, self._advice))
+        self._choose, self._no_one = empty_state(*_CHOOSE), empty_state(*_NO_ONE)
+        self._right.addWidget(panel(column(self._choose, self._no_one)))
         self._right.addWidget(self.page)
         side = column(
             self.search, self.list_choice, self.list, self._count, *self._actions(), margin=10
@@ -95,6 +111,14 @@ class PatientsPage(QWidget):
 
     def minimumSizeHint(self) -> QSize:
         return self._right.minimumSizeHint()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not event.spontaneous():
+            self._read_statuses()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self._task.cancel()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
@@ -130,7 +154,7 @@ class PatientsPage(QWidget):
             for table in ("patients", *ACTIVITY_TABLES)
         }
         return [
-            button("Add patient", self.add_patient, primary=True),
+            button("Add patient", self.add_patient, primary=True, icon="plus"),
             panel(row(menu_button("Import", imports), menu_button("Export", exports))),
         ]
 
@@ -170,19 +194,17 @@ class PatientsPage(QWidget):
         """Reads the patients again, and opens this one, in whichever list they are."""
         self.search.clear()
         self.refresh()
-        self.list_choice.choose(
-            next(_list_of(p) for p in self._everyone if p.patient_id == patient_id)
-        )
-        self.open(patient_id)
+        for patient in (each for each in self._everyone if each.patient_id == patient_id):
+            self.list_choice.choose(_list_of(patient))
+            self.open(patient_id)
         self._fill()
         self.page.tabs.setFocus()
 
     def refresh(self) -> None:
         """Reads the patients again, and reloads the open patient's page."""
         self._everyone = list_patients(self._clinic)
-        prompt, advice = _CHOOSE if self._everyone else _NO_ONE
-        self._prompt.setText(prompt)
-        self._advice.setText(advice)
+        self._choose.setVisible(bool(self._everyone))
+        self._no_one.setVisible(not self._everyone)
         keys = [ListKey(), ListKey(archived=True), *map(_list_of, self._everyone)]
         shown = self.list_choice.value if self.list_choice.count() else None
         self.list_choice.set_options({key: key.title for key in keys}, shown)
@@ -191,6 +213,31 @@ class PatientsPage(QWidget):
         self._fill()
         self._arrange()
         self.page.reload()
+        self._read_statuses()
+
+    def _read_statuses(self) -> None:
+        """The list is usable without them, so they are filled in when they arrive."""
+        if self.isVisible() and self._everyone:
+            self._task.start(
+                partial(statuses, self._clinic),
+                self._show_statuses,
+                lambda _: self._count.setText("The statuses could not be read. Today says why."),
+            )
+
+    def _show_statuses(self, found: dict[str, tuple[PatientStatus, date | None]]) -> None:
+        self._names.learn(found)
+        self._take_status()
+
+    def _take_status(self) -> None:
+        """The open patient's page is newer than anything that was read for the whole list."""
+        if now := self.page.snapshot:
+            self._names.learn({now.patient.patient_id: (status_of(now), next_review(now))})
+
+    def open_at(self, patient_id: str, tab: TabKey) -> None:
+        """Opens a patient who was chosen on another page, at one of their tabs."""
+        self._ignore_second_click()
+        self.refresh_and_open(patient_id)
+        self.page.go_to(tab)
 
     def open(self, patient_id: str) -> None:
         """Opens a patient's page, unless the user chooses to stay with unsaved work."""
@@ -218,10 +265,13 @@ class PatientsPage(QWidget):
 
     def _clicked(self, row: QModelIndex) -> None:
         if self._is_narrow:
-            # The page appears under the pointer, where a double click would tick an answer.
-            self.page.setAttribute(_NO_MOUSE)
-            self._clicking.start()
+            self._ignore_second_click()
             self._activated(row)
+
+    def _ignore_second_click(self) -> None:
+        """The page appears under the pointer, where a double click would tick an answer."""
+        self.page.setAttribute(_NO_MOUSE)
+        self._clicking.start()
 
     def _activated(self, row: QModelIndex) -> None:
         self.open(self.listed[row.row()].patient_id)
@@ -230,7 +280,7 @@ class PatientsPage(QWidget):
     def _fill(self) -> None:
         shown, found = self.list_choice.value, search(self._everyone, self.search.text())
         self.listed = [patient for patient in found if _list_of(patient) == shown]
-        self._names.setStringList([f"{p.display_name}\n{p.patient_id}" for p in self.listed])
+        self._names.list_patients(self.listed)
         elsewhere = len(found) - len(self.listed) if self.search.text() else 0
         count = f"{len(self.listed):,} listed"
         self._count.setText(f"{count}, {elsewhere:,} in other lists" if elsewhere else count)

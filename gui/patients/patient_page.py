@@ -52,6 +52,7 @@ class PatientPage(QWidget):
     """Loads a patient's snapshot, and hands it to whichever tab is in view."""
 
     changed = Signal()
+    loaded = Signal()
     import_wanted = Signal()
     list_wanted = Signal()
 
@@ -80,10 +81,10 @@ class PatientPage(QWidget):
         self._shown: PatientTab = self.overview
         for key, title, tab in tabs:
             number = self.tabs.addTab(tab, title) + 1
-            QShortcut(f"Alt+{number}", self, partial(self._go_to, key))
+            QShortcut(f"Alt+{number}", self, partial(self.go_to, key))
             tab.changed.connect(self.reload)
             tab.import_wanted.connect(self.import_wanted)
-            tab.go_to.connect(self._go_to)
+            tab.go_to.connect(self.go_to)
             tab.question_wanted.connect(self._ask_question)
         self.tabs.currentChanged.connect(self._switch)
         self.risk.assessment_wanted.connect(self._assess_on)
@@ -184,8 +185,10 @@ class PatientPage(QWidget):
         self._archive_action.setText("Restore from the archive" if patient.archived else "Archive")
         self._actions.setEnabled(True)
         self._shown.show_snapshot(snapshot)
+        self.loaded.emit()
 
-    def _go_to(self, key: TabKey) -> None:
+    def go_to(self, key: TabKey) -> None:
+        """Shows one of the tabs."""
         self.tabs.setCurrentWidget(self._tabs[key])
         self.tabs.setFocus()
 
@@ -202,15 +205,15 @@ class PatientPage(QWidget):
                 wanted.show_snapshot(self.snapshot)
 
     def _assess_on(self, day: date) -> None:
-        self._go_to(TabKey.ASSESSMENT)
+        self.go_to(TabKey.ASSESSMENT)
         self.assessment.start_on(day)
 
     def _ask_question(self, name: str) -> None:
-        self._go_to(TabKey.ASSESSMENT)
+        self.go_to(TabKey.ASSESSMENT)
         self.assessment.go_to_question(name)
 
     def _draft_next_plan(self) -> None:
-        self._go_to(TabKey.PRESCRIPTION)
+        self.go_to(TabKey.PRESCRIPTION)
         self.prescription.start_draft()
 
     def _summary(self) -> None:

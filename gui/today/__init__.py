@@ -1,1 +1,1 @@
-"""The Today page."""
+"""The Today page, on which a clinician starts."""

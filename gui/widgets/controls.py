@@ -5,11 +5,11 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QLineEdit, QMenu, QPushButton, QWidget
 
 from core.errors import explain
 from gui import icons, theme
-from gui.widgets.layouts import row
+from gui.widgets.layouts import centred, row
 
 W = TypeVar("W", bound=QWidget)
 
@@ -93,6 +93,31 @@ def menu_button(
         menu.addAction(name).triggered.connect(lambda _=False, action=action: action())
     made.setMenu(menu)
     return made
+
+
+def icon_label(name: str, colour: str = theme.ACCENT, size: int = 18) -> QLabel:
+    """Returns an icon as a picture, to stand beside words that say the same."""
+    made = QLabel()
+    made.setPixmap(icons.icon(name, colour).pixmap(size))
+    made.setFixedSize(size, size)
+    return made
+
+
+def search_box(name: str) -> QLineEdit:
+    """Returns a box in which to type a patient's name or ID."""
+    made = named(name, QLineEdit(placeholderText="Search name or ID", clearButtonEnabled=True))
+    made.setTextMargins(20, 2, 0, 2)
+    made.setLayout(inside := row(icon_label("magnify", theme.MUTED), None))
+    inside.setContentsMargins(7, 0, 0, 0)
+    return made
+
+
+def empty_state(icon: str, title: str, advice: str) -> QWidget:
+    """Returns what a page shows in its middle while it has nothing else: why, and what to do."""
+    words = label(title, "title"), label(advice, "muted")
+    for each in words:
+        each.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    return centred(row(None, icon_label(icon, size=48), None), *words)
 
 
 class Banner(QLabel):

@@ -32,6 +32,6 @@ def every_screen(user):
             yield parent
 
     workspace = user.window.workspace
-    for page in ("patients", "cohort", "models", "settings"):
+    for page in ("today", "patients", "classes", "service", "cohort", "models", "settings"):
         workspace.go_to(PageKey[page.upper()])
         yield from views(user.page if page == "patients" else getattr(workspace, page))

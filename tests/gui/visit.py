@@ -51,6 +51,7 @@ def main(folder, password, export, printed):
     window.sign_in_page.form.controls["user"].setText("ana")
     window.sign_in_page.form.controls["password"].setText(password)
     click("Sign in")
+    click("Patients")
     patients = window.workspace.patients
     patients.open("F1")
     wait()

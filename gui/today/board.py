@@ -1,0 +1,146 @@
+"""Lays out the Today page's lists in as many columns as fit."""
+
+from collections.abc import Callable
+from datetime import date
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QWidget
+
+from core.clinical.notes import Note
+from core.cohort.agenda import Agenda, Due, Entry
+from core.cohort.member import Member
+from core.cohort.worklist import Kind, Urgency
+from core.errors import UserError, explain
+from core.formatting import long_date, short_date, weekday
+from core.reports.overview import TabKey
+from core.store.clinic import Clinic
+from core.workflows.today import undo_handled
+from gui.today.handled_dialog import HandledDialog
+from gui.today.rows import ListCard, PatientRow, line
+from gui.widgets.controls import button, label, named, restyle
+from gui.widgets.dialogs import tell
+from gui.widgets.layouts import Part, Stretched, column, row
+
+GAP, THREE_COLUMNS_FROM = 14, 1500  # pixels
+# Each kind's icon, and the tab on which it is dealt with.
+_KINDS = {
+    Kind.SAME_DAY: ("alert-octagon-outline", TabKey.OVERVIEW),
+    Kind.MISDATED: ("clock-alert-outline", TabKey.OVERVIEW),
+    Kind.HOLD: ("hand-back-right-outline", TabKey.OVERVIEW),
+    Kind.CLEARANCE: ("file-clock-outline", TabKey.PRESCRIPTION),
+    Kind.SUSPENDED: ("pause-circle-outline", TabKey.PRESCRIPTION),
+    Kind.WARNING: ("file-alert-outline", TabKey.PRESCRIPTION),
+    Kind.REVIEW: ("calendar-clock", TabKey.ASSESSMENT),
+    Kind.DIARY: ("notebook-outline", TabKey.DIARY),
+    Kind.SETBACK: ("alert-outline", TabKey.FOLLOW_UP),
+    Kind.STEPS: ("trending-down", TabKey.ACTIVITY),
+    Kind.PULSE: ("heart-pulse", TabKey.ACTIVITY),
+    Kind.WEAR: ("watch", TabKey.ACTIVITY),
+    Kind.NO_DATA: ("watch", TabKey.ACTIVITY),
+}
+_TONES = {Urgency.TODAY: "danger", Urgency.CHANGED: "caution"}
+_VISIT = "clipboard-edit-outline", "Unfinished visit", TabKey.ASSESSMENT
+_DRAFT = "file-sign", "Unsigned plan", TabKey.PRESCRIPTION
+
+
+class Board(QWidget):
+    """The cards of calls, reviews, unfinished work, recent patients and handled items."""
+
+    changed = Signal()
+
+    def __init__(self, clinic: Clinic, open_at: Callable[[str, TabKey], object]) -> None:
+        super().__init__()
+        self._clinic, self._open_at = clinic, open_at
+        self.calls = ListCard(
+            "phone-outline", "Needs a call", "No one needs a call, going by what has been recorded."
+        )
+        self.reviews = ListCard("calendar-clock", "Reviews due", "None in the next seven days.")
+        self.unfinished = ListCard("pencil-outline", "To finish", "No visit or plan is half done.")
+        self.recent = ListCard(
+            "history", "Recent patients", "Those you open will be listed here.", counted=False
+        )
+        self.handled = ListCard("check-circle-outline", "Handled", "")
+        self._side = column(
+            column(self.reviews, None),
+            column(self.unfinished, self.recent, None, spacing=GAP),
+            spacing=GAP,
+        )
+        main = column(self.calls, self.handled, None, spacing=GAP)
+        self._columns = row(Stretched(main, 3), Stretched(self._side, 2), spacing=GAP)
+        self.setLayout(self._columns)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        wide, ways = self.width() >= THREE_COLUMNS_FROM, QBoxLayout.Direction
+        self._side.setDirection(ways.LeftToRight if wide else ways.TopToBottom)
+        self._side.setStretch(0, wide)
+        self._side.setStretch(1, 1)
+        self._columns.setStretch(1, 4 if wide else 2)
+
+    def show_agenda(self, agenda: Agenda) -> None:
+        """Fills every card."""
+        self.calls.show_rows(agenda.calls, self._call)
+        self.reviews.show_rows(agenda.reviews, lambda each: self._review(*each))
+        unfinished = [(*each, *_VISIT) for each in agenda.visits]
+        unfinished += [(*each, *_DRAFT) for each in agenda.drafts]
+        self.unfinished.show_rows(unfinished, lambda each: self._unfinished(*each))
+        self.recent.show_rows(agenda.recent, self._recent)
+        self.handled.show_rows(agenda.handled, lambda each: self._handled(*each))
+        self.handled.setVisible(bool(agenda.handled))
+
+    def _row(
+        self, member: Member, tab: TabKey, *lines: Part, action: QWidget | None = None
+    ) -> PatientRow:
+        opening = partial(self._open_at, member.patient_id, tab)
+        return PatientRow(member.patient_id, member.name, opening, *lines, action=action)
+
+    def _entry_row(self, entry: Entry, *lines: Part, action: QWidget) -> PatientRow:
+        restyle(action, "role", "quiet")
+        return self._row(entry.member, _KINDS[entry.items[0].kind][1], *lines, action=action)
+
+    def _marking(self, entry: Entry) -> QWidget:
+        def ask() -> None:
+            HandledDialog(self, self._clinic, entry).open_then(self.changed.emit)
+
+        who = entry.member.name or entry.member.patient_id
+        return named(f"Mark {who} as handled", button("Handled…", ask, icon="check"))
+
+    def _call(self, entry: Entry) -> PatientRow:
+        lines = (
+            line(_KINDS[item.kind][0], item.why, _TONES.get(item.urgency, ""), details)
+            for item, details in entry.lines
+        )
+        return self._entry_row(entry, *lines, action=self._marking(entry))
+
+    def _review(self, due: Due, entry: Entry) -> PatientRow:
+        day = date.fromisoformat(str(entry.member.review_on))
+        when = {
+            Due.OVERDUE: ("calendar-alert", f"Overdue since {long_date(day)}", "caution"),
+            Due.TODAY: ("calendar-today", "Today", ""),
+            Due.THIS_WEEK: ("calendar-blank-outline", f"{weekday(day)} {short_date(day)}", ""),
+        }
+        return self._entry_row(entry, line(*when[due]), action=self._marking(entry))
+
+    def _unfinished(
+        self, on: date, member: Member, icon: str, what: str, tab: TabKey
+    ) -> PatientRow:
+        return self._row(member, tab, line(icon, f"{what}, {long_date(on)}"))
+
+    def _recent(self, member: Member) -> PatientRow:
+        status = label(member.status.label if member.status else "", "small", wrap=False)
+        return self._row(member, TabKey.OVERVIEW, action=status)
+
+    def _handled(self, note: Note, entry: Entry) -> PatientRow:
+        who = entry.member.name or entry.member.patient_id
+        undo = button("Undo", partial(self._undo, entry.member.patient_id, note), icon="undo")
+        written = label(f"{long_date(note.on)}, by {note.by}", "small")
+        action = named(f"Undo marking {who} as handled", undo)
+        return self._entry_row(entry, label(note.text, "muted"), written, action=action)
+
+    def _undo(self, patient_id: str, note: Note) -> None:
+        try:
+            undo_handled(self._clinic, patient_id, note.number)
+        except UserError as error:
+            tell(self, explain(error))
+        self.changed.emit()

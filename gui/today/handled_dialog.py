@@ -1,0 +1,41 @@
+"""Asks what was done about a patient's items on the Today page."""
+
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+
+from core.cohort.agenda import Entry
+from core.store.clinic import Clinic
+from core.workflows.today import mark_handled
+from gui.widgets.controls import label, named
+from gui.widgets.form import FormDialog
+from gui.widgets.layouts import Stretched, row
+
+_LIMITS = (
+    "This saves a note in the record. It lifts no hold and settles no diary alert, and the patient "
+    "comes back to Today if something new happens."
+)
+
+
+class HandledDialog(FormDialog):
+    """A tick for each of a patient's items, and a line for what was done."""
+
+    def __init__(self, parent: QWidget, clinic: Clinic, entry: Entry) -> None:
+        self._clinic, self._id = clinic, entry.member.patient_id
+        self.ticks = {item: named(item.why, QCheckBox()) for item in entry.items}
+        for tick in self.ticks.values():
+            tick.setChecked(True)
+        self._done = QLineEdit(placeholderText="Such as: Phoned. Seeing the GP at 3 pm.")
+        super().__init__(
+            parent,
+            f"Handled: {entry.member.name or self._id}",
+            {"done": ("What was done", self._done)},
+            "Mark as handled",
+            *(row(tick, Stretched(label(item.why))) for item, tick in self.ticks.items()),
+            label(_LIMITS, "muted"),
+            width=560,
+        )
+
+    def submit(self) -> None:
+        """Marks the ticked items, and saves the note."""
+        ticked = [item for item, tick in self.ticks.items() if tick.isChecked()]
+        mark_handled(self._clinic, self._id, ticked, self._done.text())
+        self.accept()
