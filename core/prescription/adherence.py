@@ -1,6 +1,6 @@
 """How a patient kept to a signed plan, week by week, and what to do next."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
@@ -39,6 +39,7 @@ class Evidence(StrEnum):
     CADENCE = "cadence"
     DIARY = "tick diary"
     WRITTEN = "activity diary"
+    CLASS = "class register"
 
 
 class Verdict(StrEnum):
@@ -69,6 +70,12 @@ class WeekReport:
     excesses: tuple[Excess, ...]
     written_minutes: int = 0  # of `minutes`, those known only from the activity diary
     felt_too_hard: bool = False
+    class_days: int = 0  # days of exercises done in a class. They hold no aerobic minutes
+
+    @property
+    def days_done(self) -> int | None:
+        """The days of a plan that has exercises alone, or None if nothing is known of them."""
+        return _days_done(self.ticks, self.class_days)
 
 
 class Advice(StrEnum):
@@ -85,6 +92,7 @@ def week_reports(
     diary: Mapping[int, Ticks],
     limits: Limits,
     entries: Sequence[DiaryEntry] = (),
+    class_days: Collection[date] = (),
 ) -> list[WeekReport]:
     """Returns a report for each week that has begun, for as long as the plan applied."""
     signed, reports = standing.signed, []
@@ -103,9 +111,12 @@ def week_reports(
             evidence, known = Evidence.WRITTEN, len({entry.on for entry in own})
         minutes = None if evidence is None else (minutes or 0) + written
         enough = week.days * week.minutes * limits.adherence_percent / 100
-        if not week.minutes:  # without an aerobic part, only the ticks can tell
+        in_class = sum(start <= day < min(end, standing.until) for day in class_days)
+        if not week.minutes:  # without an aerobic part, only the ticks and the register can tell
             evidence, minutes, written = Evidence.DIARY if ticks else None, None, 0
-            verdict = _by_ticks(signed.plan, ticks, end > chart.as_of, limits)
+            if in_class > (ticks.days if ticks else 0):
+                evidence = Evidence.CLASS
+            verdict = _by_days(signed.plan, ticks, in_class, end > chart.as_of, limits)
         elif minutes is not None and minutes >= enough:
             verdict = Verdict.KEPT
         elif end > chart.as_of:
@@ -127,12 +138,21 @@ def week_reports(
             )
         measured = (evidence, minutes, harder, known, ticks, verdict, tuple(excesses), written)
         too_hard = effort > signed.plan.effort(week.target)[1]
-        reports.append(WeekReport(week, start, *measured, too_hard))
+        reports.append(WeekReport(week, start, *measured, too_hard, in_class))
     return reports
 
 
-def _by_ticks(plan: Plan, ticks: Ticks | None, under_way: bool, limits: Limits) -> Verdict:
-    if ticks and ticks.days >= exercise_days(plan.draft) * limits.adherence_percent / 100:
+def _days_done(ticks: Ticks | None, in_class: int) -> int | None:
+    """Ticks have no dates and may well be the class's days, so the two are never added."""
+    return max(ticks.days, in_class) if ticks else in_class or None
+
+
+def _by_days(
+    plan: Plan, ticks: Ticks | None, in_class: int, under_way: bool, limits: Limits
+) -> Verdict:
+    """The register says nothing of days at home, so it alone never makes a week short."""
+    done = _days_done(ticks, in_class)
+    if done is not None and done >= exercise_days(plan.draft) * limits.adherence_percent / 100:
         return Verdict.KEPT
     if under_way:
         return Verdict.UNDER_WAY

@@ -100,9 +100,8 @@ def first_stage(exercise: Exercise, ability: Ability) -> ExerciseStage:
     return ExerciseStage(exercise.key, sets, amount, 0 if bare else loads(exercise, ability)[0])
 
 
-def first_rung(ladder: Ladder, ability: Ability) -> Exercise | None:
-    """Returns the rung at which the patient starts, or None if the ladder has none for them."""
-    level = ability.level(ladder.kind)
+def possible_rungs(ladder: Ladder, ability: Ability) -> list[Exercise]:
+    """Returns the rungs that the patient's limits, equipment and tests leave open to start on."""
     possible: list[Exercise] = []
     for rung in ladder.rungs:
         shown = ability.shown(rung)
@@ -111,8 +110,12 @@ def first_rung(ladder: Ladder, ability: Ability) -> Exercise | None:
         stance = rung.unit is Counted.SECONDS and shown is not None
         if possible and stance and (shown or 0) < STANCE_SECONDS:
             break  # this is the stance that was not held
-    if ladder.taught:
-        possible = possible[:1]
+    return possible[:1] if ladder.taught else possible
+
+
+def first_rung(ladder: Ladder, ability: Ability) -> Exercise | None:
+    """Returns the rung at which the patient starts, or None if the ladder has none for them."""
+    level, possible = ability.level(ladder.kind), possible_rungs(ladder, ability)
     within = [each for each in possible if each.level <= level]
     nearly = [each for each in possible if each.level == level + 1]
     return max(within, key=lambda each: each.level) if within else next(iter(nearly), None)

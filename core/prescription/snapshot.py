@@ -19,6 +19,7 @@ from core.models.activity.model import Labeller
 from core.models.trained import TrainedModel
 from core.prescription.ability import Ability
 from core.prescription.adherence import Ticks, week_reports
+from core.prescription.attendance import Attendance
 from core.prescription.concerns import Concern, concerns
 from core.prescription.diary_credit import Credit
 from core.prescription.draft import PrescribedExercise
@@ -49,6 +50,7 @@ class PatientSnapshot:
     exercise_reports: Reports  # of the latest plan
     discharges: list[Discharge]  # oldest first
     latest_logs: list[DayLog] = field(compare=False)  # its last weeks, minute by minute
+    attendance: list[Attendance] = field(default_factory=list)  # in every class, oldest first
 
     @cached_property
     def chart(self) -> Chart:

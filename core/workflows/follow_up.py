@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from core.errors import ChangedMeanwhileError, FieldError
 from core.prescription.adherence import Ticks, WeekReport, week_reports
+from core.prescription.attendance import class_days
 from core.prescription.draft import Dose
 from core.prescription.exercise_review import Reports
 from core.prescription.follow_up import (
@@ -41,9 +42,8 @@ def plan_weeks(
     signed = standing.signed
     logs = days.logs(db, snapshot.patient.patient_id, signed.signed_on, standing.until)
     ticks = prescriptions.tick_diary(db, signed.number)
-    return week_reports(
-        standing, snapshot.chart, logs, ticks, snapshot.settings.limits, snapshot.entries
-    )
+    limits, in_class = snapshot.settings.limits, class_days(snapshot.attendance)
+    return week_reports(standing, snapshot.chart, logs, ticks, limits, snapshot.entries, in_class)
 
 
 @open_to(CLINICIAN)

@@ -13,8 +13,8 @@ from core.prescription.adherence import JUDGED_WEEKS
 from core.prescription.diary_credit import Credit, weekly_credits
 from core.prescription.snapshot import PatientSnapshot
 from core.settings import Settings
+from core.store import classes, diary, models, notes, patients, prescriptions, studies
 from core.store import days as stored_days
-from core.store import diary, models, notes, patients, prescriptions, studies
 from core.store.clinic import Clinic, load_settings
 from core.workflows.activity import day_summaries
 from core.workflows.roles import CLINICIAN, open_to
@@ -73,6 +73,7 @@ class SnapshotReader:
             reports,
             notes.discharges(self.db, patient.patient_id),
             logs,
+            classes.attendance(self.db, patient.patient_id),
         )
 
 

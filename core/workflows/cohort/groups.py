@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from io import BytesIO
+from typing import TYPE_CHECKING
 
 from core.errors import FieldError, UserError
 from core.prescription.signed import Status
 from core.progress import Progress
-from core.store import patients, studies
+from core.store import classes, patients, studies
 from core.store.clinic import Clinic
 from core.workflows.access import settings_of
 from core.workflows.achievements import achievements
@@ -14,17 +15,31 @@ from core.workflows.printing import Document, signed_document, summary_document
 from core.workflows.roles import CLINICIAN, open_to
 from core.workflows.snapshots import snapshot_of
 
+if TYPE_CHECKING:
+    from sqlite_utils import Database
+
 LONGEST_NAME, MOST_PRINTED = 40, 300
+
+
+def checked_name(typed: str) -> str:
+    """Returns a group's name without stray spaces, and refuses one that is blank or too long."""
+    name = " ".join(typed.split())
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise FieldError("group", f"Give it a name of up to {LONGEST_NAME} characters.")
+    return name
+
+
+def stored_name(db: "Database", name: str) -> str | None:
+    """Returns the spelling in which a group's name is kept, or None if there is no such group."""
+    return next((each for each in classes.names(db) if each.casefold() == name.casefold()), None)
 
 
 @open_to(CLINICIAN)
 def add_to_group(clinic: Clinic, name: str, patient_ids: Sequence[str]) -> str:
     """Adds patients to a group, and returns its name in the spelling that it already has."""
-    name = " ".join(name.split())
-    if not 0 < len(name) <= LONGEST_NAME:
-        raise FieldError("group", f"Give the group a name of up to {LONGEST_NAME} characters.")
+    name = checked_name(name)
     with clinic.changing() as change:
-        name = next((g for g in studies.groups(change.db) if g.casefold() == name.casefold()), name)
+        name = stored_name(change.db, name) or name
         own = [patients.get(change.db, each).patient_id for each in patient_ids]
         studies.set_membership(change, name, own, joined=True)
         change.audit("added to a group", detail=f"{name}: {len(own)}")
@@ -33,8 +48,10 @@ def add_to_group(clinic: Clinic, name: str, patient_ids: Sequence[str]) -> str:
 
 @open_to(CLINICIAN)
 def remove_from_group(clinic: Clinic, name: str, patient_ids: Sequence[str]) -> None:
-    """Takes patients out of a group. A group with no one left in it is gone."""
+    """Takes patients out of a group. It stays as a class, even with no one left in it."""
     with clinic.changing() as change:
+        if kept := stored_name(change.db, name):
+            classes.save_programme(change, kept, classes.programme(change.db, kept))
         studies.set_membership(change, name, patient_ids, joined=False)
         change.audit("removed from a group", detail=f"{name}: {len(patient_ids)}")
 

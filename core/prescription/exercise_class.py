@@ -1,0 +1,109 @@
+"""A class as it stands today: its members, its programme and its register."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
+
+from core.clinical.patient import Patient, folded
+from core.clinical.precautions import INTERIM
+from core.prescription.ability import Ability
+from core.prescription.attendance import Mark
+from core.prescription.class_programme import Adaptation, adapt
+from core.prescription.exercises import Exercise
+from core.prescription.readiness import Readiness, Ready, readiness_of
+from core.prescription.snapshot import PatientSnapshot
+from core.settings import Settings
+
+RECENT_SESSIONS = 5
+TESTS = (
+    *("walk_4m_s", "up_and_go_s", "chair_stands", "five_rises_s", "feet_together_s"),
+    *("semi_tandem_s", "tandem_s", "one_leg_s", "grip_kg", "walk_6min_m"),
+)
+
+
+@dataclass(frozen=True)
+class ClassMember:
+    snapshot: PatientSnapshot
+    readiness: Readiness  # today's
+
+    @property
+    def patient(self) -> Patient:
+        return self.snapshot.patient
+
+    @cached_property
+    def ability(self) -> Ability:
+        """An interim plan's limits hold until it is replaced, even once the clearance has come."""
+        ability, screening = self.snapshot.ability, self.snapshot.screening
+        if self.readiness.ready is not Ready.GENTLY or screening.interim:
+            return ability
+        gentle = replace(screening, interim=True, precautions=(INTERIM, *screening.precautions))
+        return replace(ability, screening=gentle)
+
+    def readiness_on(self, day: date) -> Readiness:
+        """Returns whether the member might exercise on a day of the register."""
+        return self.readiness if day >= self.snapshot.as_of else readiness_of(self.snapshot, day)
+
+
+@dataclass(frozen=True)
+class ExerciseClass:
+    name: str
+    today: date
+    settings: Settings
+    members: list[ClassMember]  # as `in_order` sorts them
+    exercises: list[Exercise]
+
+    def who_is(self, ready: Ready) -> list[ClassMember]:
+        """Returns the members who must not exercise today, may do so gently, or may."""
+        return [each for each in self.members if each.readiness.ready is ready]
+
+    def adaptations(self, member: ClassMember) -> list[Adaptation]:
+        """Returns what a member does for each exercise. Someone who must not exercise does none."""
+        if member.readiness.stopped:
+            return [Adaptation(each, None) for each in self.exercises]
+        return adapt(self.exercises, member.ability)
+
+    def changed_for(self, exercise: Exercise) -> int:
+        """Returns how many of those who may exercise would need this exercise adapted."""
+        joining = (each for each in self.members if not each.readiness.stopped)
+        return sum(adapt([exercise], each.ability)[0].changed for each in joining)
+
+    def marks(self, member: ClassMember) -> dict[date, Mark]:
+        """Returns a member's lines in this class's register."""
+        name = self.name.casefold()
+        return {e.on: e.mark for e in member.snapshot.attendance if e.class_name.casefold() == name}
+
+    def sessions_before(self, day: date) -> list[date]:
+        """Returns the last few days before this one on which the register was taken."""
+        held = {on for each in self.members for on in self.marks(each) if on < day}
+        return sorted(held)[-RECENT_SESSIONS:]
+
+    def kept(self, member: ClassMember, days: Iterable[date]) -> tuple[int, int]:
+        """Returns how many of these sessions a member kept, and how many they were marked at."""
+        marks = self.marks(member)
+        marked = [marks[day] for day in days if day in marks]
+        return marked.count(Mark.PRESENT), len(marked)
+
+    def tally(self, day: date) -> dict[Mark | None, int]:
+        """Returns how many members have each mark on a day, and how many have none."""
+        marks = [self.marks(each).get(day) for each in self.members]
+        order = Mark.PRESENT, Mark.NOT_COUNTED, Mark.ABSENT, None
+        return {mark: marks.count(mark) for mark in order}
+
+    def all_present(self, day: date) -> dict[str, Mark | None]:
+        """Returns a mark of present for everyone who has no mark yet and may exercise."""
+        return {
+            each.patient.patient_id: Mark.PRESENT
+            for each in self.members
+            if day not in self.marks(each) and not each.readiness_on(day).stopped
+        }
+
+    def with_members(self, fresh: Iterable[ClassMember]) -> "ExerciseClass":
+        """Returns the class with newer readings of some of its members."""
+        by_id = {each.patient.patient_id: each for each in (*self.members, *fresh)}
+        return replace(self, members=in_order(by_id.values()))
+
+
+def in_order(members: Iterable[ClassMember]) -> list[ClassMember]:
+    """Sorts members by name, with those who must not exercise first."""
+    return sorted(members, key=lambda e: (not e.readiness.stopped, folded(e.patient.display_name)))
