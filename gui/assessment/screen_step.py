@@ -4,6 +4,7 @@ from PySide6.QtCore import QPoint, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from core.clinical.chart import Chart
+from core.clinical.falls import SEVERITY_QUESTIONS
 from core.clinical.fields import FIELDS
 from core.clinical.questions import follow_up_questions
 from core.clinical.screening import Decision, Screening
@@ -119,14 +120,17 @@ class ScreenStep(QWidget):
             matter.add("age")
         shown = {*ASKED_AFRESH, "fall_log"} | questions.touched | self._asked_for
         shown |= {name for name in matter if name in FIELDS and FIELDS[name].each_visit}
-        shown |= {name for name, on in chart.dates.items() if on == chart.as_of and not review}
+        # What was measured last time is offered again, or an old reading could never be replaced.
+        saved = questions.saved
+        shown |= {n for n, on in saved.dates.items() if on == saved.as_of or FIELDS[n].each_visit}
+        if (chart.falls or 0) > (saved.falls or 0):
+            shown |= set(SEVERITY_QUESTIONS)
         if any(each.is_open for each in chart.entries("conditions")):
             shown.add("conditions")
         if screening.decision is Decision.CLEARANCE_NEEDED:
             shown.add("clearance_date")
         if not review or self.change.isChecked() or self.more.isChecked():
-            shown |= (set(_MAIN) - FOLLOW_UPS) | matter
-            shown |= {name for name in chart.answers if not FIELDS[name].each_visit}
+            shown |= (set(_MAIN) - FOLLOW_UPS) | matter | chart.answers.keys()
         if "clearance_date" in shown and chart.day("clearance_date"):
             shown |= {*CLEARANCE, "cleared_symptoms"}
         return shown | (set(_MORE) - FOLLOW_UPS) if self.more.isChecked() else shown

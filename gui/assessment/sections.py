@@ -28,7 +28,7 @@ MAIN: Rows = (
     ),
     (("Symptoms", ("symptoms",)),),
     (("Contraindications", ("contraindications",)),),
-    (("Measurements", ("resting_hr", "systolic", "diastolic", "age")),),
+    (("Measurements", ("resting_hr", "systolic", "diastolic", "spo2", "age")),),
     (("What they want to do", ("goals",)),),
     (("Equipment at home", ("equipment",)),),
 )
@@ -42,7 +42,7 @@ MORE: Rows = (
         ("Frailty", ("unintended_weight_loss", "exhaustion", "low_activity")),
     ),
     (
-        ("Other measurements", ("spo2", "glucose_mmol_l", "weight_kg", "height_cm", "vo2max")),
+        ("Other measurements", ("glucose_mmol_l", "weight_kg", "height_cm", "vo2max")),
         (
             "Habits and pain",
             (
@@ -72,6 +72,7 @@ PRESSURES = {
 }
 
 HINTS = {
+    "systolic": "type it as 128/78",
     "print_size": "14, 18 or 22",
     "regular_exerciser": "30 moderate min, 3 days a week, 3 months",
     "mobility_problem": "Trouble with 400 m or ten stairs",

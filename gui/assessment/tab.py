@@ -193,7 +193,7 @@ class AssessmentTab(PatientTab):
     def _entered(self) -> None:
         """Moves on from a box: to the next question, or back to the list of tests."""
         self._settle()
-        if self.step is Step.TEST and self.tests.list.currentRow() < len(self.tests.panels) - 1:
+        if self.step is Step.TEST and self.tests.has_one_box:
             self.tests.list.setFocus()
         else:
             self.focusNextChild()

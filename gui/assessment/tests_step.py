@@ -1,6 +1,6 @@
 """Lays out the Test step: a list of the tests, and each one's method, clock and result."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
@@ -71,6 +71,8 @@ class ProtocolPanel(QWidget):
     def _unable(self) -> None:
         self.reset()
         self._questions.enter(self._field, 0.0)
+        if self.clock:  # so that Space goes on working the clock
+            self.clock.button.setFocus()
 
     def refresh(self, chart: Chart, screening: Screening, missing: list[str]) -> None:
         """Shows any reason not to test, and what this visit's result means."""
@@ -104,6 +106,7 @@ class TestsStep(QWidget):
         self.list, self._stack, self._results = QListWidget(), QStackedWidget(), column()
         named("Tests", self.list).setObjectName("choices")
         self.list.setFixedWidth(LIST_WIDTH)
+        self.list.setIconSize(QSize(18, 18))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.addItems([*(each.title for each in PROTOCOLS), "All results"])
         for page in (*self.panels, scrolling(self._results, "All results")):
@@ -114,6 +117,12 @@ class TestsStep(QWidget):
         space.setContext(Qt.ShortcutContext.WidgetShortcut)
         space.setAutoRepeat(False)
         self.setLayout(row(self.list, Stretched(self._stack)))
+
+    @property
+    def has_one_box(self) -> bool:
+        """Whether the test in view has a single result."""
+        panel = self._stack.currentWidget()
+        return isinstance(panel, ProtocolPanel) and len(panel.protocol.fields) == 1
 
     def _work_clock(self) -> None:
         panel = self._stack.currentWidget()

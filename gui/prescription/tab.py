@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabWidget
 
 from core.clinical.screening import Decision
@@ -48,7 +49,7 @@ from gui.prescription.summary import (
     screening_cards,
 )
 from gui.tasks import BackgroundTask
-from gui.widgets.controls import button, button_row, label, restyle, timer
+from gui.widgets.controls import Banner, button, button_row, label, restyle, timer
 from gui.widgets.dialogs import ask, confirm
 from gui.widgets.document_view import DocumentView
 from gui.widgets.form import NumberBox
@@ -105,9 +106,20 @@ class PrescriptionTab(PatientTab):
         self.steps = StepBar(self._note)
         self.steps.chosen.connect(self.step_wanted)
         body = row(Stretched(self._pane), Stretched(self.paper))
-        layout = column(self.steps, Stretched(panel(body)), spacing=4)
+        self._unfinished = Banner()
+        layout = column(self.steps, self._unfinished, Stretched(panel(body)), spacing=4)
         layout.setContentsMargins(0, 6, 0, 8)
         self.setLayout(layout)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        # Typing on the Visit tab changes no snapshot, so this tab is not drawn again for it.
+        self._warn_of_unfinished_visit()
+
+    def _warn_of_unfinished_visit(self) -> bool:
+        """Shows a warning if the patient has an unfinished visit, and returns whether they have."""
+        found = self.snapshot and unfinished_visit(self.clinic, self.snapshot.patient.patient_id)
+        self._unfinished.say(UNFINISHED_VISIT if found else "", "caution")
+        return bool(found)
 
     def _edit_view(self) -> list[Part]:
         self.editor = editor = PlanEditor(self.clinic, self._record)
@@ -149,12 +161,14 @@ class PrescriptionTab(PatientTab):
         self.paper.show_document(None)
         self.paper.hide()
         self._pane.hide()
+        self._unfinished.say()
 
     def draw(self, snapshot: PatientSnapshot) -> None:
         """Reads any saved draft and works out the suggestion in the background, and shows them."""
         if self.bar.opened.patient_id != snapshot.patient.patient_id:
             for area in (self._edit_area, self.paper.preview):
                 area.verticalScrollBar().setValue(0)
+        self._warn_of_unfinished_visit()
         if self._drafting:
             self.start_draft()
         opened = self.bar.open_for(snapshot.patient.patient_id)
@@ -241,16 +255,13 @@ class PrescriptionTab(PatientTab):
         if suggestion.screening.interim:
             words = "A gentle interim plan may be signed. Send the doctor the letter too."
             parts.append(label(words, "banner", tone="plain"))
-        if unfinished_visit(self.clinic, snapshot.patient.patient_id):
-            words = "This leaves out the answers of an unfinished visit."
-            parts.append(label(words, "banner", tone="caution"))
         parts.append(self._news_card)
         if suggestion.signed:
             parts.append(card(label("Changed from the signed plan", "heading"), self._changes))
         parts += screening_cards(suggestion)
         if suggestion.draft:
             parts.append(plan_card(self._course, self._method, suggestion))
-        if not suggestion.draft or self._left_to_record():
+        if not suggestion.draft or unconfirmed(snapshot):
             parts.append(button_row("Open the visit", lambda: self.go_to.emit(TabKey.ASSESSMENT)))
         return parts
 
@@ -359,7 +370,7 @@ class PrescriptionTab(PatientTab):
                 self.paper.banner.say(f"{first_lines(str(error))}\nChange this under Edit.")
                 return
             waiting = (each.text for each in unsettled(snapshot)[:MOST_UNSETTLED])
-            notes = [self._left_to_record(), *waiting, *beyond(draft, suggestion)]
+            notes = [unconfirmed(snapshot), *waiting, *beyond(draft, suggestion)]
             self.paper.banner.say("\n".join(filter(None, notes)), "caution")
             make = partial(printing.draft_document, self.clinic, suggestion, draft)
 
@@ -387,9 +398,7 @@ class PrescriptionTab(PatientTab):
         """Returns what the visit must record before a plan is signed. Empty if nothing."""
         if self.snapshot is None:
             return ""
-        if unfinished_visit(self.clinic, self.snapshot.patient.patient_id):
-            return UNFINISHED_VISIT
-        return unconfirmed(self.snapshot)
+        return UNFINISHED_VISIT if self._warn_of_unfinished_visit() else unconfirmed(self.snapshot)
 
     def _sign(self) -> None:
         if self.bar.outdated:

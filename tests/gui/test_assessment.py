@@ -48,12 +48,12 @@ def previewed(user):
 
 @pytest.mark.slow
 def test_the_form_has_every_question(visit):
-    assert visit("Assessment").page.assessment.controls.keys() == FIELDS.keys() - {"bmi"}
+    assert visit("Visit").page.assessment.controls.keys() == FIELDS.keys() - {"bmi"}
 
 
 @pytest.mark.slow
 def test_a_pasted_list_is_shown_for_confirmation_and_then_signed(visit, printer):
-    user = visit("Assessment")
+    user = visit("Visit")
     controls = user.page.assessment.controls
     assert not controls["hip_replacement_date"].isVisible()
     paste(user, controls["conditions"], "1. Left THR 2015\n2. No angina\n3. Zorblax syndrome\n")
@@ -87,7 +87,7 @@ def test_a_pasted_list_is_shown_for_confirmation_and_then_signed(visit, printer)
 @pytest.mark.slow
 @pytest.mark.parametrize("text", ["TAVI being discussed", "?TAVI being discussed"])
 def test_a_partial_reading_is_never_ticked_or_dropped_unseen(visit, text):
-    user = visit("Assessment", conditions={text})
+    user = visit("Visit", conditions={text})
     user.click("Say what it means")
     dialog = user.front
     assert user.sees("Not understood: “being discussed”")
@@ -103,7 +103,7 @@ def test_a_partial_reading_is_never_ticked_or_dropped_unseen(visit, text):
 
 @pytest.mark.slow
 def test_a_search_by_code_adds_the_chosen_match(visit):
-    user = visit("Assessment")
+    user = visit("Visit")
     conditions = user.page.assessment.controls["conditions"]
     focus(user, conditions.search)
     user.qtbot.keyClicks(conditions.search, "g20")

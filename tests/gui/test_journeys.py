@@ -12,10 +12,14 @@ from PySide6.QtWidgets import QFileDialog
 
 from core.clinical.patient import Patient
 from core.lifelog import clock
+from core.workflows.access import change_settings
 from core.workflows.auditing import audit_trail
+from core.workflows.patients import add_patient
 from gui.prescription.tab import EDIT
 from tests.core.readers.devices.test_apple_health import AT, ME, record, write
 from tests.helpers import FITABASE, PASSWORD, UTC, pdf_pages, real_data
+from tests.plans import ANN
+from tests.plans import sign as sign_earlier
 
 MONDAY = date(2025, 6, 2)
 HISTORY = {
@@ -50,6 +54,9 @@ def printed_pages(path):
 
 def assess(user, listed=(), **values):
     tab = user.page.assessment
+    if tab.screening.unchanged.isVisible():
+        user.click("Change an answer")
+        user.click("Nothing else has changed")
     user.fill(tab.form, resting_hr="72", systolic="128", diastolic="78", **values)
     for name in ("symptoms", "contraindications", "conditions", "medications"):
         control = tab.controls[name]
@@ -77,6 +84,97 @@ def apple_zip(folder, brisk_minutes):
     return folder / "export.zip"
 
 
+class Tally:
+    """Counts each box that is filled, each click, and each key such as Enter."""
+
+    def __init__(self, user):
+        self.user, self.count = user, 0
+
+    def do(self, action, *what):
+        self.count += 1
+        action(*what)
+
+    def click(self, *texts):
+        for text in texts:
+            self.do(self.user.click, text)
+
+    def press(self, *widgets):
+        for widget in widgets:
+            self.do(self.user.press, widget)
+
+    def type(self, box, text):
+        """Each key goes to whatever has the focus by then, as a keyboard's does."""
+        assert box.isVisible()
+        self.do(box.setFocus)
+        for character in text:
+            self.user.qtbot.keyClicks(box.window().focusWidget(), character)
+
+    def add(self, entries, text):
+        self.type(entries.search, text)
+        self.do(self.user.qtbot.keyClick, entries.search, Qt.Key.Key_Return)
+        self.user.wait()
+
+    def todays_answers(self):
+        controls = self.user.page.assessment.controls
+        self.press(controls["symptoms"].none, controls["contraindications"].none)
+        self.type(controls["resting_hr"], "72")
+        self.type(controls["systolic"], "128/78")
+
+    def to_paper(self):
+        self.click("Skip to the plan", "Sign and print", "Sign")
+        self.count += 1  # Print, in the system's own dialog
+
+
+@pytest.fixture
+def tally(signed_in, clinic):
+    change_settings(clinic, {"clinic_phone": "555 0100", "emergency_phone": "112"})
+    return Tally(signed_in)
+
+
+@pytest.mark.slow
+def test_a_first_visit_takes_at_most_30_entries_and_clicks(tally, printer):
+    user = tally.user
+    tally.click("Add patient")
+    form = user.front.form
+    for name, text in {"name": "Ann Fictitious", "patient_id": "A-1"}.items():
+        tally.type(form.controls[name], text)
+    tally.type(form.controls["birth_date"], "5 Apr 1946")
+    user.fill(form, sex="Female")
+    tally.count += 2  # open the list, and choose
+    tally.click("Save")
+    tally.do(user.tab, "Visit")
+    controls = user.page.assessment.controls
+    tally.add(controls["conditions"], "HTN")
+    tally.add(controls["medications"], "Amlodipine 5 mg od")
+    asked = ("regular_exerciser", "walking_aid", "mobility_problem", "unsteady", "fear_of_falling")
+    tally.press(*(controls[name].buttons[False] for name in asked))
+    tally.type(controls["falls_last_year"], "0")
+    tally.todays_answers()
+    tally.press(controls["goals"].boxes["stairs"], controls["equipment"].none)
+    tally.to_paper()
+    assert printed_pages(printer) > 1
+    assert user.page.snapshot.chart.number("diastolic") == 78
+    assert tally.count <= 30
+    user.click("Write the note")
+    assert user.page.tabs.currentWidget() is user.page.notes
+
+
+@pytest.mark.slow
+def test_an_unchanged_review_takes_at_most_12_entries_and_clicks(tally, clinic, printer):
+    user = tally.user
+    add_patient(clinic, ANN)
+    sign_earlier(clinic, 42)
+    user.patients.refresh()
+    tally.do(user.open, ANN.name)
+    tally.do(user.tab, "Visit")
+    tally.click("Nothing else has changed", "No new falls")
+    tally.todays_answers()
+    tally.to_paper()
+    assert printed_pages(printer) > 1
+    assert [each.signed_on for each in user.page.snapshot.signed][1:] == [ANN.today()]
+    assert tally.count <= 12
+
+
 @pytest.mark.slow
 def test_a_clinician_finds_the_bad_week_explains_the_risk_and_prints(
     signed_in, set_today, tmp_path, monkeypatch, printer
@@ -99,7 +197,7 @@ def test_a_clinician_finds_the_bad_week_explains_the_risk_and_prints(
     user.tab("Visit")
     assess(user, **HISTORY)
     user.tab("Risk")
-    assert user.sees("Five-year mortality risk: low")
+    assert user.sees("Risk class: low")
     assert user.page.risk.risk.used_steps
     user.click("Summary")
     user.click("Print")
@@ -256,6 +354,7 @@ def test_from_no_clinic_and_a_real_fitbit_export_to_a_printed_plan(
     user.tab("Risk")
     risk = user.page.risk
     assert risk.risk.used_steps
+    user.click("Show five-year mortality")
     assert user.sees("Five-year mortality risk: low")
     assert "Age 68 years" in [step.label for step in risk.chart.steps]
 

@@ -62,14 +62,14 @@ def test_escape_does_not_lose_a_new_recovery_key(signed_in, clinic):
 
 
 @pytest.mark.slow
-def test_importing_from_the_list_asks_about_an_unsaved_assessment(signed_in):
+def test_importing_from_the_list_asks_about_a_symptom_that_is_not_in_the_record(signed_in):
     add_ann(signed_in, "5 Apr 1961")
     signed_in.tab("Visit")
-    signed_in.fill(signed_in.page.assessment.form, resting_hr="77")
+    signed_in.press(signed_in.page.assessment.controls["symptoms"].boxes["dizziness"])
     for action in button_named(signed_in, "Import").menu().actions():
         asked = signed_in.will_answer("Keep editing")
         action.trigger()
-        assert asked == ["The assessment of Ann Fictitious is not saved yet."]
+        assert "not yet in the record of Ann Fictitious" in asked[0]
         assert signed_in.front is signed_in.window
 
 

@@ -1,0 +1,183 @@
+"""The guided visit: what it asks, what it keeps, its clocks, and where it leads."""
+
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import Qt
+
+from core.errors import UserError
+from core.prescription.signed import Status
+from core.store.unfinished_visits import UnfinishedVisit
+from core.workflows import access
+from core.workflows.patients import add_patient
+from core.workflows.snapshots import snapshot_of
+from core.workflows.unfinished_visits import keep_visit, unfinished_visit
+from gui.assessment import clock
+from gui.assessment.step_bar import Step
+from tests.gui.steps import focus, key
+from tests.helpers import answers
+from tests.plans import ANN, days_ago, sign, tell
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def start(signed_in, clinic):
+    """Opens Ann's Visit tab, once the test has recorded her past."""
+    access.change_settings(clinic, {"clinic_phone": "555 0100", "emergency_phone": "112"})
+    add_patient(clinic, ANN)
+
+    def opened():
+        signed_in.patients.refresh()
+        signed_in.open(ANN.name)
+        signed_in.tab("Visit")
+        return signed_in, signed_in.page.assessment
+
+    return opened
+
+
+@pytest.fixture
+def time(monkeypatch):
+    """The clocks' time in seconds, as a list of one that the test moves on."""
+    monkeypatch.setattr(clock, "monotonic", lambda: now[0])
+    now = [0.0]
+    return now
+
+
+def test_a_first_visit_shows_what_matters_and_records_nothing_unasked(start):
+    user, tab = start()
+    controls = tab.controls
+    assert not any(controls[name].isVisible() for name in ("can_walk", "fall_injury", "died_on"))
+    user.press(controls["walking_aid"].buttons[True])
+    assert all(controls[name].isVisible() for name in ("can_walk", "aid"))
+    user.press(controls["symptoms"].boxes["chest_discomfort"])
+    assert tab.screening.needs.verdict.text() == "Medical clearance needed"
+    assert "Symptoms" not in tab.screening.missing
+    user.click("More questions")
+    assert controls["died_on"].isVisible()
+    user.click("Save answers")
+    assert user.page.snapshot.chart.answers == {
+        "walking_aid": True,
+        "symptoms": {"chest_discomfort"},
+    }
+
+
+def test_a_review_dates_last_times_answers_only_once_they_are_confirmed(start, clinic):
+    sign(clinic, 42)
+    user, tab = start()
+    assert (tab.controls["resting_hr"].text(), tab.controls["symptoms"].answer()) == ("", None)
+    user.fill(tab.form, resting_hr="70", systolic="128", diastolic="78")
+    user.press(tab.controls["symptoms"].none)
+    user.press(tab.controls["contraindications"].none)
+    user.click("Skip to the plan")
+    assert user.sees("Still needed: what has changed, new falls.")
+    assert tab.screening.needs.verdict.text() == "Screening incomplete"
+    dates = user.page.snapshot.chart.dates
+    assert (dates["medications"], dates["falls_last_year"]) == (days_ago(42), days_ago(42))
+    user.click("Nothing else has changed")
+    user.click("No new falls")
+    assert tab.screening.needs.verdict.text() == "May start exercise"
+    user.click("Next: Test")
+    user.click("Next: Follow up")
+    assert user.page.tabs.currentWidget() is user.page.follow_up
+    dates = user.page.snapshot.chart.dates
+    assert (dates["medications"], dates["falls_last_year"]) == (ANN.today(), ANN.today())
+    user.press(user.page.follow_up.steps.buttons[Step.TEST])
+    assert tab.tests.isVisible()
+
+
+def test_half_typed_answers_are_kept_never_act_and_stop_a_signature(start, clinic):
+    add_patient(clinic, replace(ANN, patient_id="F2", name="Bea Fictitious"))
+    sign(clinic, 0)
+    user, tab = start()
+    user.fill(tab.form, resting_hr="7", weight_kg="6x")
+    user.qtbot.waitUntil(lambda: unfinished_visit(clinic, "F1") is not None)
+    assert tab.screening.needs.verdict.text() == "May start exercise"
+    user.open("Bea Fictitious")
+    assert tab.controls["resting_hr"].text() == ""
+    assert snapshot_of(clinic, "F1").latest_plan.status is Status.CURRENT
+    with pytest.raises(UserError, match="unfinished visit"):
+        sign(clinic, 0)
+    user.open(ANN.name)
+    assert [tab.controls[name].text() for name in ("resting_hr", "weight_kg")] == ["7", "6x"]
+    user.tab("Prescription")
+    assert user.sees("An unfinished visit")
+    user.tab("Visit")
+    user.will_answer("Discard")
+    user.click("Discard")
+    assert unfinished_visit(clinic, "F1") is None
+    user.tab("Prescription")
+    assert not user.sees("An unfinished visit")
+
+
+def test_an_earlier_days_unfinished_visit_keeps_its_date_and_units(start, clinic):
+    typed = {"weight_kg": "150", "symptoms": [], "unsteady": True}
+    keep_visit(clinic, "F1", UnfinishedVisit(days_ago(3), typed, us_units=True), None)
+    user, _ = start()
+    assert user.sees("This is the unfinished visit of")
+    user.click("Save answers")
+    chart = user.page.snapshot.chart
+    assert chart.number("weight_kg") == pytest.approx(68.04, abs=0.01)
+    assert chart.dates == dict.fromkeys(typed, days_ago(3))
+
+
+def test_a_colleagues_unfinished_answers_are_shown_and_not_overwritten(start, clinic):
+    user, tab = start()
+    keep_visit(clinic, "F1", UnfinishedVisit(ANN.today(), {"unsteady": True}, False), None)
+    user.fill(tab.form, resting_hr="70")
+    user.qtbot.waitUntil(lambda: user.sees("Someone else has just changed this visit"))
+    user.click("Save answers")
+    assert user.page.snapshot.chart.answers == {"unsteady": True, "resting_hr": 70}
+
+
+def test_space_times_a_test_and_never_fires_from_a_box(start, clinic, time):
+    tell(clinic, 42, **answers(walk_4m_s=5.0))
+    user, tab = start()
+    user.click("Next: Test")
+    controls, tests = tab.controls, tab.tests
+    clocks = {panel.protocol.fields[0]: panel.clock for panel in tests.panels}
+
+    def run(field, seconds, stop=True):
+        tests.choose(field)
+        focus(user, tests.list)
+        key(user, Qt.Key.Key_Space)
+        time[0] += seconds
+        if stop:
+            key(user, Qt.Key.Key_Space)
+        user.qtbot.waitUntil(lambda: not clocks[field].running)
+
+    run("feet_together_s", 14, stop=False)
+    run("tandem_s", 9.96)
+    run("walk_4m_s", 4.2)
+    run("walk_4m_s", 4.6)
+    assert user.sees("last time 5 s")
+    assert user.sees("a substantial gain")
+    run("chair_stands", 30, stop=False)
+    assert controls["chair_stands"].hasFocus()
+    user.qtbot.keyClicks(controls["chair_stands"], "9 ")
+    assert not clocks["chair_stands"].running
+    tests.choose("semi_tandem_s")
+    clocks["semi_tandem_s"].toggle()
+    tests.choose("five_rises_s")  # the stance is left, so it must not be recorded as held
+    time[0] += 20
+    assert not clocks["semi_tandem_s"].running
+    user.click("Unable")
+    user.click("Save answers")
+    chart = user.page.snapshot.chart
+    assert {name: chart.answers[name] for name, on in chart.dates.items() if on == chart.as_of} == {
+        "feet_together_s": 10,
+        "tandem_s": 9.9,
+        "walk_4m_s": 4.2,
+        "chair_stands": 9,
+        "five_rises_s": 0,
+    }
+
+
+def test_a_test_that_a_precaution_forbids_is_warned_of(start, clinic):
+    tell(clinic, **answers(restrictions={"seated_only"}))
+    user, tab = start()
+    user.click("Next: Test")
+    for field, forbidden in {"up_and_go_s": True, "grip_kg": False}.items():
+        tab.tests.choose(field)
+        user.wait()
+        assert user.sees("Do not do this test") is forbidden
