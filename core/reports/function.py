@@ -41,9 +41,15 @@ class Change:
     before: Result
     verdict: Verdict
     amount: str  # such as "+0.12 m/s", or "was unable"
+    measured: bool = True  # False if the patient was unable at either end
+
+    @property
+    def words(self) -> str:
+        """The amount with its date, such as "+2 s since 1 May 2024"."""
+        return f"{self.amount} {'since' if self.measured else 'on'} {long_date(self.before.on)}"
 
     def __str__(self) -> str:
-        return f"{self.amount} since {long_date(self.before.on)}: {self.verdict}"
+        return f"{self.words}: {self.verdict}"
 
 
 @dataclass(frozen=True)
@@ -102,7 +108,7 @@ def trend(chart: Chart, test: str, us_units: bool = False) -> Trend:
         elif older and is_worse(chart, test, new, old):
             verdict = Verdict.BETTER
         if before.value is None or after.value is None:
-            return Change(before, verdict, f"was {before.words.lower()}")
+            return Change(before, verdict, f"was {before.words.lower()}", measured=False)
         size = _number(test, abs(after.value - before.value))
         name = unit.removesuffix("s") if size == "1" and test in _SCORES else unit
         sign = "" if not float(size) else "+" if new > old else "−"

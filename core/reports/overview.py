@@ -127,7 +127,7 @@ def goal(snapshot: PatientSnapshot) -> tuple[str, list[str]]:
 def falls(snapshot: PatientSnapshot) -> tuple[str, list[str]]:
     """Returns the tier of falls in words, and lines with the count and the last fall."""
     chart, risk = snapshot.chart, snapshot.screening.falls
-    tier = f"{risk.tier.capitalize()} risk" if risk.tier else "Not yet screened"
+    tier = f"{risk.tier.capitalize()} risk" if risk.tier else "Screen incomplete"
     if chart.falls is None:
         lines = ["Falls in the past year were not asked."]
     else:
@@ -136,8 +136,9 @@ def falls(snapshot: PatientSnapshot) -> tuple[str, list[str]]:
         lines.append(f"Last logged: {chart.logged_falls[-1].in_words}.")
     elif chart.falls:
         lines.append("No date is logged.")
-    elif risk.positive:
-        lines.append(f"Because of: {risk.why}.")
+    else:
+        told = {"unsteady": "Feels unsteady.", "fear_of_falling": "Worries about falling."}
+        lines += (words for name, words in told.items() if chart.says(name))
     return tier, lines
 
 

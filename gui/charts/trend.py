@@ -5,7 +5,7 @@ from math import nan
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from core.formatting import long_date, short_date
+from core.formatting import long_date
 from core.reports.function import Trend
 from gui import theme
 from gui.charts.base import BaseChart, add_text, dashed
@@ -20,11 +20,11 @@ class TrendChart(BaseChart):
         self.setAccessibleDescription(spoken)
         self.setToolTip(spoken)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setMinimumHeight(76)
+        self.setMinimumHeight(74)
         self.ci.setContentsMargins(0, 0, 0, 0)
         self.plot = self.add_plot()
         self.plot.getAxis("left").setWidth(32)
-        self.plot.getAxis("bottom").setHeight(17)
+        self.plot.getAxis("bottom").setHeight(22)
         marks = [each.value for each in trend.results if each.value is not None]
         if trend.band:
             band = pg.LinearRegionItem(trend.band, "horizontal", theme.TINT, pg.mkPen(None))
@@ -44,8 +44,8 @@ class TrendChart(BaseChart):
         room = (high - low) * 0.2 or 1
         days = [each.on.toordinal() for each in trend.results]
         values = [nan if each.value is None else each.value for each in trend.results]
-        self.line = self.plot.plot(days, values, pen=pg.mkPen(theme.ACCENT, width=2))
-        self.line.setData(days, values, connect="finite", antialias=True)
+        pen = pg.mkPen(theme.ACCENT, width=2)
+        self.line = self.plot.plot(days, values, pen=pen, connect="finite", antialias=True)
         measured = [(e.on.toordinal(), e.value) for e in trend.results if e.value is not None]
         self.plot.addItem(
             pg.ScatterPlotItem(pos=measured or None, pen="white", brush=theme.ACCENT, size=9)
@@ -56,9 +56,8 @@ class TrendChart(BaseChart):
                 add_text(self.plot, "Unable", (day, worst), (0.5, 0.5), 11, theme.MUTED)
             low, high = min(low, worst), max(high, worst)
         first, last = trend.results[0].on, trend.results[-1].on
-        written = short_date if (last - first).days < 300 else long_date
-        ends = [(day.toordinal(), written(day)) for day in dict.fromkeys((first, last))]
+        ends = [(day.toordinal(), long_date(day)) for day in dict.fromkeys((first, last))]
         self.plot.getAxis("bottom").setTicks([ends])
-        side = (days[-1] - days[0]) * 0.24 or 1
+        side = (days[-1] - days[0]) * 0.28 or 1
         across = days[0] - side, days[-1] + side
         self.plot.setRange(xRange=across, yRange=(low - room, high + room), padding=0)

@@ -1,5 +1,6 @@
 """Shows one test of function: its latest result, its norm, its chart and its change."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from core.formatting import long_date
@@ -7,7 +8,7 @@ from core.reports.function import Change, Trend, Verdict
 from gui import theme
 from gui.charts.trend import TrendChart
 from gui.widgets.controls import label
-from gui.widgets.layouts import Part, Stretched, card, column, row
+from gui.widgets.layouts import Part, Stretched, card, row
 
 _CHIPS = {
     Verdict.BETTER: ("Better", "good"),
@@ -21,10 +22,11 @@ def function_tile(trend: Trend) -> QWidget:
     title, norm = label(trend.label, "heading", wrap=False), trend.norm
     words = norm.words if norm else "No norm for this patient"
     if (latest := trend.latest) is None:
-        return card(title, label("Not tested", "muted"), None, spacing=2, margin=10)
-    against = label(f"{words} · not met" if norm and norm.met is False else words, "small")
+        return card(row(title, None, label("Not tested", "muted", False)), margin=10)
+    against = label(f"Not met. {words}" if norm and norm.met is False else words, "small")
     if norm and norm.met is False:
         against.setStyleSheet(f"color: {theme.TONES['caution'][0]}; font-weight: 600")
+    against.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
     first, last = trend.since_first, trend.since_last
     top: list[Part] = [title, None]
     # A recent decline is never hidden behind a gain since the first test.
@@ -36,14 +38,14 @@ def function_tile(trend: Trend) -> QWidget:
     below = changes or [f"One result, on {long_date(latest.on)}"]
     return card(
         row(*top),
-        column(label(latest.words, "figure", wrap=False), against, spacing=0),
+        row(label(latest.words, "figure", wrap=False), Stretched(against)),
         Stretched(TrendChart(trend)),
         label("\n".join(below), "small"),
-        spacing=1,
-        margin=10,
+        spacing=0,
+        margin=9,
     )
 
 
 def _in_words(change: Change) -> str:
     verdict = _CHIPS[change.verdict][0].lower() if change.verdict in _CHIPS else change.verdict
-    return f"{change.amount} since {long_date(change.before.on)}: {verdict}"
+    return f"{change.words}: {verdict}"

@@ -1,6 +1,7 @@
 """Shows what to do next, the patient's goal, their falls, and their function over time."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
@@ -27,7 +28,7 @@ STEP_ICONS = {
     "danger": "alert-octagon-outline",
     "plain": "arrow-right-circle-outline",
 }
-KEY = "The dashed line is the norm. A result outside the band has changed meaningfully since the first."
+KEY = "The dashed line is the norm. Changes within the shaded band are too small to matter."
 
 
 class OverviewTab(PatientTab):
@@ -37,7 +38,7 @@ class OverviewTab(PatientTab):
         super().__init__(clinic)
         self._task = BackgroundTask(self)
         self._top, self._review = row(spacing=8), row()
-        self._function, self._figures = column(spacing=4), column(spacing=4)
+        self._function, self._figures = column(spacing=6), column(spacing=6)
         self.chart = WeeklyChart()
         self.chart.setFixedHeight(170)
         self._chart_card = card(label("Active minutes each week", "heading"), self.chart)
@@ -53,7 +54,7 @@ class OverviewTab(PatientTab):
 
     def draw(self, snapshot: PatientSnapshot) -> None:
         """Shows the patient, with wearable figures last and only if there are some."""
-        cards = (self._next_step(snapshot), 4), (_goal(snapshot), 3), (_falls(snapshot), 3)
+        cards = (self._next_step(snapshot), 4), (self._goal(snapshot), 3), (_falls(snapshot), 3)
         fill(self._top, *(Stretched(*each) for each in cards))
         self._show_function(snapshot)
         if overview.latest_days(snapshot):
@@ -71,23 +72,34 @@ class OverviewTab(PatientTab):
             made.setStyleSheet(f"QFrame#card {{ background: {paper}; border-color: {paper}; }}")
         return made
 
+    def _goal(self, snapshot: PatientSnapshot) -> QWidget:
+        words, ticked = overview.goal(snapshot)
+        lines: list[Part] = [label(f"“{words}”")] if words else []
+        if ticked:
+            lines.append(label(f"{', '.join(ticked).capitalize()}.", "muted" if words else ""))
+        if lines:
+            return card(_titled("flag-outline", "Goal"), *lines, None)
+        ask = button_row("Ask for a goal", partial(self.question_wanted.emit, "goals"))
+        return card(_titled("flag-outline", "Goal"), label("None is recorded.", "muted"), None, ask)
+
     def _show_function(self, snapshot: PatientSnapshot) -> None:
         found = trends(snapshot.chart, snapshot.settings.us_units)
-        # Tests with results come first, so that a row of untested ones stays low.
-        found.sort(key=lambda each: not each.results)
-        tiles = [function_tile(each) for each in found]
-        grid = _grid(tiles)
-        for at, (trend, tile) in enumerate(zip(found, tiles, strict=True)):
+        tested = [function_tile(each) for each in found if each.results]
+        untested = [function_tile(each) for each in found if not each.results]
+        for tile in tested:
             tile.setMaximumHeight(TALLEST_TILE)
-            if trend.results:
-                grid.setRowStretch(at // ACROSS, 1)
-        tested = bool(found[0].results)
         enter = button(
-            "Enter tests", lambda: self.question_wanted.emit(TESTS[0]), icon="timer-outline"
+            "Enter tests", partial(self.question_wanted.emit, TESTS[0]), icon="timer-outline"
         )
         key = label(KEY if tested else "No test has been done yet.", "small")
-        top = row(label("Function", "heading", wrap=False), Stretched(key), enter, spacing=12)
-        fill(self._function, top, Stretched(panel(grid), ALL_ROOM if tested else 0), None)
+        parts: list[Part] = [
+            row(label("Function", "heading", False), Stretched(key), enter, spacing=12)
+        ]
+        if tested:
+            parts.append(Stretched(panel(_grid(tested)), ALL_ROOM))
+        if untested:
+            parts.append(panel(_grid(untested)))
+        fill(self._function, *parts, None)
 
     def _show_figures(self, snapshot: PatientSnapshot) -> None:
         tiles = [
@@ -128,16 +140,7 @@ def _titled(picture: str, title: str, colour: str = theme.INK) -> Part:
     return row(mark, Stretched(words), spacing=6)
 
 
-def _goal(snapshot: PatientSnapshot) -> QWidget:
-    words, ticked = overview.goal(snapshot)
-    lines = [label(f"“{words}”")] if words else []
-    if ticked or not words:
-        said = ", ".join(ticked).capitalize() + "." if ticked else "No goal is recorded yet."
-        lines.append(label(said, "" if ticked and not words else "muted"))
-    return card(_titled("flag-outline", "Goal"), *lines, None, spacing=4)
-
-
 def _falls(snapshot: PatientSnapshot) -> QWidget:
     tier, (count, *more) = overview.falls(snapshot)
     title = _titled("walk", f"Falls: {tier.lower()}")
-    return card(title, label(count), *(label(each, "muted") for each in more), None, spacing=4)
+    return card(title, label(count), *(label(each, "muted") for each in more), None)

@@ -20,6 +20,7 @@ def test_the_risk_tab(signed_in, clinic, printer):
     user.patients.refresh()
     user.open(BO.name)
     user.tab("Risk")
+    user.click("Show five-year mortality")
     assert all(
         map(user.sees, ("95% interval", "times the risk of peers", "BMI and pulse class: high"))
     )
