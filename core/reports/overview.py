@@ -67,7 +67,7 @@ def next_step(snapshot: PatientSnapshot) -> NextStep:
         why = f"Arrange medical assessment today. {why}"
         return NextStep(decision.label, "danger", why, "Write to the doctor", TabKey.PRESCRIPTION)
     if decision is Decision.INCOMPLETE:
-        return NextStep(decision.label, "plain", why, "Start the assessment", TabKey.ASSESSMENT)
+        return NextStep(decision.label, "plain", why, "Start the visit", TabKey.ASSESSMENT)
     current = snapshot.plan_that_is(Status.CURRENT)
     if open_alerts(snapshot.entries, snapshot.as_of):
         text = f"{snapshot.concerns[0].text} Speak to the patient today."
@@ -102,7 +102,7 @@ def next_step(snapshot: PatientSnapshot) -> NextStep:
         return NextStep("Review due", "caution", text, "See how it is going", TabKey.FOLLOW_UP)
     if missing := unconfirmed(snapshot):
         return NextStep(
-            "Passed the last screening", "plain", missing, "Open the assessment", TabKey.ASSESSMENT
+            "Passed the last screening", "plain", missing, "Open the visit", TabKey.ASSESSMENT
         )
     text = f"Review and sign the plan. The ceiling is {screening.ceiling.label} exercise."
     return NextStep(decision.label, "good", text, "Open the plan", TabKey.PRESCRIPTION)
