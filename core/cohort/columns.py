@@ -45,7 +45,9 @@ _FIGURES = (
     _measure("Steps\na day", "steps"),
     _measure("Active min\na week", "active_minutes", 7),
     MemberColumn(
-        "Risk", lambda each: each.risk, lambda p: f"{RiskClass.of(p).capitalize()}, {percent(p)}"
+        "Five-year\nmortality",  # its class must never be read as a level of exercise
+        lambda each: each.risk,
+        lambda p: f"{percent(p)}, {RiskClass.of(p)} risk",
     ),
 )
 PATIENTS = (
@@ -62,7 +64,7 @@ PARTICIPANTS = (
 
 Filter = Callable[[Member], object]
 _EVERYONE: dict[str, Filter] = {"Everyone": lambda each: True}
-_HIGH: dict[str, Filter] = {"High risk": lambda each: (each.risk or 0) >= HIGH_FROM}
+_HIGH: dict[str, Filter] = {"High mortality risk": lambda m: (m.risk or 0) >= HIGH_FROM}
 PATIENT_FILTERS: dict[str, Filter] = {
     **_EVERYONE,
     "Need attention": lambda each: each.attention,

@@ -74,8 +74,8 @@ class WeekReport:
 
     @property
     def days_done(self) -> int | None:
-        """The days of a plan that has exercises alone, or None if nothing is known of them."""
-        return _days_done(self.ticks, self.class_days)
+        """The days of the plan that were done, if known. A class is no day of aerobic work."""
+        return _days_done(self.ticks, 0 if self.week.minutes else self.class_days)
 
 
 class Advice(StrEnum):

@@ -10,9 +10,10 @@ from core.cohort import columns
 from core.cohort.member import Member
 from core.cohort.scope import Scope
 from core.store.clinic import Clinic
+from core.workflows.classes import class_names
 from core.workflows.cohort import groups
-from core.workflows.cohort.members import scopes
 from core.workflows.printing import Document
+from gui.classes.dialogs import warn_then_add
 from gui.cohort.member_table import MemberTable
 from gui.widgets.controls import button, label
 from gui.widgets.dialogs import tell
@@ -107,12 +108,12 @@ class GroupDialog(FormDialog):
 
     def __init__(self, parent: QWidget, clinic: Clinic, patient_ids: list[str]) -> None:
         self._clinic, self._ids, self.name = clinic, patient_ids, QComboBox(editable=True)
-        self.name.addItems([each.group for each in scopes(clinic) if each.group])
+        self.name.addItems(class_names(clinic))
         note = label("Choose a group, or type a new name, such as “Tuesday class”.", "muted")
         title = f"Add {len(patient_ids):,} to a group"
         super().__init__(parent, title, {"group": ("Group", self.name)}, "Add", note)
 
     def submit(self) -> None:
-        """Adds the patients to the group."""
-        groups.add_to_group(self._clinic, self.name.currentText(), self._ids)
-        self.accept()
+        """Adds the patients to the group, after a warning about any who must not exercise."""
+        name = groups.checked_name(self.name.currentText())
+        warn_then_add(self, self._clinic, name, self._ids, self.accept)

@@ -34,6 +34,7 @@ _HEADINGS = (
     "Result",
     "Plan",
     "Done",
+    "In class",
     "Above the zone",
     "Effort",
     "Pain",
@@ -47,13 +48,14 @@ def _cells(report: WeekReport) -> list[str]:
     partly = report.written_minutes and report.evidence is not Evidence.WRITTEN
     written = f", {report.written_minutes} by diary" if partly else ""
     planned = f"{week.days} × {week.minutes} min, {week.target.intensity.label}"
-    done = counted(report.ticks.days, "day") if report.ticks else "—"
+    done = "—" if report.days_done is None else counted(report.days_done, "day")
     verdict = report.verdict.capitalize()
     return [
         *(str(week.number), long_date(report.starts)),
         f"{verdict}, above the ceiling" if report.excesses else verdict,
         planned if week.minutes else "Exercises alone",
         done if report.minutes is None else f"{report.minutes} min{written}",
+        counted(report.class_days, "day") if report.class_days else "—",
         f"{report.harder_minutes} min" if measured else "—",
         "—" if report.ticks is None or report.ticks.effort is None else str(report.ticks.effort),
         "—" if report.ticks is None or report.ticks.pain is None else str(report.ticks.pain),
