@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from core.clinical import frailty, vocabulary
 from core.clinical.chart import CLEARANCE_TERMS, Chart
-from core.clinical.fields import FIELDS
+from core.clinical.fields import FIELDS, AnswerKind
 from core.clinical.screening import Screening
 from core.formatting import long_date
 from core.reports import function
@@ -71,10 +71,10 @@ def tests(chart: Chart, us_units: bool) -> list[Line]:
         latest, norm = each.results[-1], each.norm
         words = latest.words.lower()
         if latest.on != chart.as_of:
-            words += f" ({long_date(latest.on)})"
+            words += f" on {long_date(latest.on)}"
         if norm:
-            verdict = "" if norm.met else "worse than the cut-off; "
-            words += f" [{verdict}{norm.words.lower().replace(':', '')}]"
+            limit = norm.words.lower().replace(":", "")
+            words += f" ({limit}: {'met' if norm.met else 'not met'})"
         lines.append(Line(each.label, words))
     if stances := "; ".join(_given(chart, _STANCES, us_units)):
         lines.append(Line("Balance", stances))
@@ -94,11 +94,12 @@ def _answer(chart: Chart, name: str, us_units: bool) -> str:
 
 def _given(chart: Chart, names: Iterable[str], us_units: bool) -> list[str]:
     """Returns each of these questions that was answered, with its answer."""
-    return [
-        f"{vocabulary.running_text([FIELDS[name].label])} {_answer(chart, name, us_units)}"
-        for name in dict.fromkeys(names)
-        if name in chart.answers
-    ]
+    found = []
+    for name in filter(chart.answers.__contains__, dict.fromkeys(names)):
+        question = vocabulary.running_text([FIELDS[name].label])
+        colon = ":" if chart.number(name) is None or FIELDS[name].kind is AnswerKind.YES_NO else ""
+        found.append(f"{question}{colon} {_answer(chart, name, us_units)}")
+    return found
 
 
 def _pressures(chart: Chart) -> str:
@@ -137,7 +138,7 @@ def _frailty(chart: Chart) -> str:
     fried = frailty.fried(chart)
     criteria = [
         f"{name}: {', '.join(each.label for each in found)}"
-        for name, found in (("Fried criteria met", fried.met), ("not assessed", fried.unknown))
+        for name, found in (("Fried criteria met", fried.met), ("not known", fried.unknown))
         if found
     ]
     stage = fried.stage

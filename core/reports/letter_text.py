@@ -115,7 +115,7 @@ def discharge(snapshot: PatientSnapshot, summary: str) -> str:
         others.insert(0, " ".join([f"{screening.decision.label}.", *_reasons(screening)]))
     current = snapshot.plan_that_is(Status.CURRENT)
     if alive and current:
-        others.append(f"Their signed exercise plan runs until {long_date(current.until)}.")
+        others.append(f"Their signed exercise plan ends on {long_date(current.until)}.")
     return paragraphs(
         ["Dear Doctor,"],
         ["This patient is no longer under our care."],

@@ -1,6 +1,8 @@
 """Prints one page for a clinician: findings, screening, the plan, activity and risk."""
 
+from bisect import bisect
 from dataclasses import dataclass
+from itertools import accumulate
 
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import Flowable, KeepInFrame
@@ -16,6 +18,7 @@ from core.reports import findings, fonts, pdf_layout, summary_charts
 from core.settings import Settings
 
 TITLE = "Clinical summary"
+_SIZES, _GUTTER = (14, 13, 12.5, 12, 11.5, 11), 12  # points; the body is 9/14 of the size
 _BODY = ParagraphStyle("small", pdf_layout.BODY, fontSize=9, leading=11.5, spaceAfter=2)
 _HEADING = ParagraphStyle("section", pdf_layout.HEADING, fontSize=11, leading=14, spaceBefore=7)
 
@@ -46,19 +49,21 @@ def _heading(words: str) -> Flowable:
 def summary_pdf(summary: ClinicalSummary, settings: Settings) -> bytes:
     """Returns the summary as a PDF, shrunk if need be to fit one page."""
     fonts.register()
+    for size in _SIZES:
+        width, height = pdf_layout.room(settings, size)
+        story = _story(summary, settings, width)
+        if pdf_layout.height_of(story, width) <= height:
+            break
+    one_page = KeepInFrame(0, 0, story, mode="shrink")
+    return pdf_layout.render([one_page], TITLE, summary.chart.patient, settings, size=size)
+
+
+def _story(summary: ClinicalSummary, settings: Settings, width: float) -> list[Flowable]:
     chart, screening = summary.chart, summary.screening
-    found = [
-        _text(f"{each.words}.", lead=f"{each.label}:")
-        for each in (
-            *findings.findings(chart, screening, settings.us_units),
-            *findings.tests(chart, settings.us_units),
-        )
-    ]
-    half = (len(found) + 1) // 2
-    story = [
+    return [
         pdf_layout.masthead(TITLE, chart.patient, settings, long_date(chart.as_of)),
         _heading("Findings"),
-        pdf_layout.columns([found[:half], "", found[half:]], ["49%", "2%", "49%"]),
+        _findings(summary, settings, width),
         _heading(f"Exercise screening: {screening.decision.label.lower()}"),
         *(_text(reason.text) for reason in screening.reasons),
         *(_text(each.for_clinician) for each in screening.precautions if not each.quiet),
@@ -70,8 +75,19 @@ def summary_pdf(summary: ClinicalSummary, settings: Settings) -> bytes:
         _heading(f"Five-year mortality, as of {long_date(summary.risk_chart.as_of)}"),
         _risk(summary),
     ]
-    one_page = KeepInFrame(0, 0, story, mode="shrink")
-    return pdf_layout.render([one_page], TITLE, chart.patient, settings)
+
+
+def _findings(summary: ClinicalSummary, settings: Settings, width: float) -> Flowable:
+    """Returns the findings in two columns of about the same height.
+
+    Their widths are in points, because shares overlap what follows when the page is shrunk.
+    """
+    chart, us_units, half = summary.chart, settings.us_units, (width - _GUTTER) / 2
+    lines = *findings.findings(chart, summary.screening, us_units), *findings.tests(chart, us_units)
+    found = [_text(each.words, lead=f"{each.label}:") for each in lines]
+    heights = list(accumulate(pdf_layout.height_of([each], half) for each in found))
+    split = bisect(heights, heights[-1] / 2) + 1
+    return pdf_layout.columns([found[:split], "", found[split:]], [half, _GUTTER, half])
 
 
 def _activity(summary: ClinicalSummary) -> list[Flowable]:
@@ -82,10 +98,10 @@ def _activity(summary: ClinicalSummary) -> list[Flowable]:
     story = [_text(summary.wear), pdf_layout.columns([figures[:3], figures[3:]], ["50%", "50%"])]
     charts = []
     if timeline.has_minutes:
-        charts.append(summary_charts.level_map(timeline, 285, 150))
+        charts.append(summary_charts.level_map(timeline, 285, 125))
     by_week = summary.weeks[-6:]
     if any(week.known_days for week in by_week):
-        charts.append(summary_charts.weekly_bars(by_week, 210, 150))
+        charts.append(summary_charts.weekly_bars(by_week, 210, 125))
     return [*story, pdf_layout.columns(charts, [298, "*"][: len(charts)])] if charts else story
 
 

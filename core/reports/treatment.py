@@ -10,6 +10,7 @@ from core.prescription.adherence import Verdict, WeekReport
 from core.prescription.concerns import new_falls
 from core.prescription.draft import PrescribedExercise
 from core.prescription.exercise_review import Done, ExerciseReport, Felt, Reports
+from core.prescription.plan import Plan, Week
 from core.prescription.signed import SignedPlan, Status
 from core.prescription.snapshot import PatientSnapshot
 from core.reports import findings, wording
@@ -47,18 +48,13 @@ def plan(snapshot: PatientSnapshot, in_full: bool = True) -> list[str]:
     signed, draft = standing.signed, standing.signed.plan.draft
     by = f"Signed by {signed.prescriber} on {long_date(signed.signed_on)}."
     if standing.status is not Status.CURRENT:
-        state = f"NOT CURRENT ({standing.status}), and no new plan is signed."
-        return [" ".join([by, state, *standing.reasons])]
+        state = f"The last plan is NOT CURRENT ({standing.status}), and no new one is signed."
+        return [" ".join([state, by, *standing.reasons])]
     week, us_units = signed.week_on(snapshot.as_of), snapshot.settings.us_units
-    aerobic = str(week.dose)
-    if week.minutes:
-        modes = vocabulary.labels(frozenset(draft.modes), vocabulary.MODES)
-        effort = wording.number_range(*signed.plan.effort(week.target))
-        aerobic += f" a week ({modes}), effort {effort} of {signed.plan.top_effort}"
-        aerobic += f", pulse {zone} bpm" if (zone := wording.pulse(week.target)) else ""
-    aerobic += f". Pulse never over {cap} bpm" if (cap := signed.plan.heart_rate_cap) else ""
     kind = "Interim plan, week" if signed.plan.interim else "Week"
-    lines = [str(Line(f"{kind} {week.number} of {len(signed.plan.weeks)}", aerobic))]
+    lines = [f"{kind} {week.number} of {len(signed.plan.weeks)}: {_aerobic(signed.plan, week)}."]
+    if cap := signed.plan.heart_rate_cap:
+        lines[0] += f" Pulse never over {cap} bpm."
     staged = [(each, each.stage_in(week.number)) for each in draft.practices]
     if in_full:
         lines += (
@@ -70,6 +66,22 @@ def plan(snapshot: PatientSnapshot, in_full: bool = True) -> list[str]:
         names = ", ".join(each.rung(stage).name.lower() for each, stage in staged)
         lines.append(str(Line("Exercises", names or "none")))
     return [*lines, f"{by} Review by {long_date(signed.review_on)}."]
+
+
+def _aerobic(whole: Plan, week: Week) -> str:
+    def dose(of: Week) -> str:
+        return f"{of.minutes} {of.dose.intensity.label} minutes on {counted(of.days, 'day')} a week"
+
+    last = whole.weeks[-1]
+    words = "no aerobic exercise"
+    if week.minutes:
+        modes = vocabulary.labels(frozenset(whole.draft.modes), vocabulary.MODES)
+        effort = wording.number_range(*whole.effort(week.target))
+        words = f"{modes}, {dose(week)}, effort {effort} of {whole.top_effort}"
+        words += f", pulse {zone} bpm" if (zone := wording.pulse(week.target)) else ""
+    if last.minutes and last.dose != week.dose:
+        words += f". By week {last.number}, {dose(last)}"
+    return words
 
 
 def adherence(followed: PlanFollowed) -> Line:

@@ -26,7 +26,8 @@ class DischargeDialog(FormDialog):
         self._died_on = QLineEdit(long_date(died) if died else "")
         self._died_on.setPlaceholderText(f"Such as {DATE_EXAMPLE}")
         self._outcomes = TextBox("Outcomes", notes.draft_outcomes(clinic, snapshot))
-        self.with_letter = QCheckBox("Write to the doctor next", checked=True)
+        self.with_letter = QCheckBox("Write to the doctor next")
+        self.with_letter.setChecked(True)
         fields: Fields = {
             "reason": ("Reason", self._reason),
             "died_on": ("Date of death", self._died_on),

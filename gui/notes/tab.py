@@ -1,5 +1,6 @@
 """The Notes tab: the visit's note, every other note, the letters and discharge."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
@@ -39,7 +40,7 @@ class NotesTab(PatientTab):
         ]
         self.new_note.textChanged.connect(self._enable_adders)
         self._enable_adders()
-        letters = {
+        letters: dict[str, Callable[[], object]] = {
             "Ask for clearance…": partial(self.write_letter, LetterKind.CLEARANCE),
             "Report progress…": partial(self.write_letter, LetterKind.PROGRESS),
             "Refer…": self._refer,

@@ -71,7 +71,7 @@ def test_a_review_tells_of_the_plan_that_it_replaced(reviewed):
     text = visit(reviewed).text
     for words in (
         "Blood pressure: 128/78 mmHg.",
-        f"Grip: 14 kg ({long(28)})",
+        f"Grip: 14 kg on {long(28)} (norm 16 kg or more: not met).",
         "Gait speed: 0.67 m/s",
         f"Gait speed: +0.17 m/s since {long(28)}: meaningfully better.",
         f"Timed Up and Go: -0.5 s since {long(28)}: no meaningful change.",
