@@ -72,7 +72,7 @@ def _against(snapshot: PatientSnapshot, interim: bool) -> Iterator[tuple[str, li
         yield "Needs a clinician first.", urgent
     if screening.decision is Decision.HOLD:
         yield "On hold.", reasons
-    elif not snapshot.chart.answers:
+    elif snapshot.chart.answers.keys() <= {"age"}:
         yield "Never screened.", []
     elif screening.decision is not Decision.GO and not (interim and screening.interim):
         yield f"{screening.decision.label}.", reasons

@@ -57,6 +57,7 @@ def precautions_pdf(found: ExerciseClass) -> tuple[bytes, int]:
             return _render(found, _story(found), size)
     story = _story(found)
     story.insert(1, text("This sheet runs on to another page. Read every page.", STRONG))
+    story.insert(-1, story.pop())  # the stop signs go above the table, and so stay on page 1
     return _render(found, story, RUN_ON_SIZE)
 
 

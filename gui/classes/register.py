@@ -98,7 +98,8 @@ class RegisterTab(QWidget):
         self.table.show_cells(headings, [self._cells(found, each) for each in found.members])
         header = self.table.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        header.setSectionResizeMode(STATUS_COLUMN, QHeaderView.ResizeMode.Stretch)
+        header.setSectionResizeMode(STATUS_COLUMN, QHeaderView.ResizeMode.ResizeToContents)
+        header.setStretchLastSection(True)
         for at, width in enumerate((NAME_WIDTH, 160, 0, *(56 for _ in sessions), 84)):
             if width:
                 header.resizeSection(at, width)
