@@ -35,6 +35,8 @@ _ENDINGS: dict[Ending, str] = {
     Lapse.SUSPENDED: "Suspended, not renewed",
     Lapse.INTERIM_ONLY: "Interim plan ran out",
 }
+TESTS_TITLE = "Share of those retested who improved meaningfully"
+FALLS_TITLE = "Falls per person-year"
 CAUTION = (
     "This is not a controlled comparison. People are often referred just after a fall, so falls "
     "tend to drop afterwards with or without exercise."
@@ -85,6 +87,7 @@ class ServiceReport:
     scope: str
     figures: list[Figure]
     tests: list[Bar]
+    endings_title: str
     endings: list[Bar]
     falls: list[Bar]
     falls_notes: list[str]
@@ -98,7 +101,9 @@ def service_report(results: ServiceResults, class_name: str | None = None) -> Se
         Figure(
             "Programmes started",
             f"{results.started:,}",
-            f"{results.carried_over:,} more began before the period",
+            f"{results.carried_over:,} more began before the period"
+            if results.carried_over
+            else "",
         ),
         Figure(
             "Programmes completed",
@@ -116,6 +121,7 @@ def service_report(results: ServiceResults, class_name: str | None = None) -> Se
         f"{class_name or 'All patients'} · {period(results.first, results.last)}",
         figures,
         [_test_bar(test, counts) for test, counts in results.tests.items()],
+        f"How {ended} ended" if results.ended else "No programme ended",
         [_ending_bar(each, results) for each in _ENDINGS if results.endings[each]],
         _falls_bars(results.falls),
         _falls_notes(results.falls),
@@ -147,11 +153,11 @@ def _test_bar(test: str, counts: Counter[Outcome]) -> Bar:
     improved, unchanged, worsened = (counts[each] for each in JUDGED)
     details = []
     if retested:
-        details += [
-            f"{improved:,} of {retested:,} retested improved",
-            f"{unchanged:,} unchanged ({_percent(unchanged, retested)})",
-            f"{worsened:,} worse ({_percent(worsened, retested)})",
-        ]
+        details.append(
+            f"{improved:,} of {retested:,} retested improved · "
+            f"{unchanged:,} the same ({_percent(unchanged, retested)})\n"
+            f"{worsened:,} worse ({_percent(worsened, retested)})"
+        )
     if tested:
         details.append(f"{counts[Outcome.NOT_RETESTED]:,} of {tested:,} not retested")
     if young := counts[Outcome.TOO_YOUNG]:
@@ -169,7 +175,7 @@ def _test_bar(test: str, counts: Counter[Outcome]) -> Bar:
 def _ending_bar(ending: Ending, results: ServiceResults) -> Bar:
     count, shade = results.endings[ending], _GAIN if ending in COMPLETIONS else _NEUTRAL
     segment = Segment(count / results.ended, "", shade)
-    return Bar(_ENDINGS[ending], "", (segment,), f"{count:,} of {results.ended:,}")
+    return Bar(_ENDINGS[ending], "", (segment,), f"{count:,}")
 
 
 def _falls_bars(falls: FallRates) -> list[Bar]:
@@ -180,7 +186,7 @@ def _falls_bars(falls: FallRates) -> list[Bar]:
     def bar(title: str, rate: Rate, shade: Shade, least: bool) -> Bar:
         per_year, years = rate.per_year or 0, round(rate.years, 1 if rate.years >= 1 else 3)
         detail = (
-            f"{counted(rate.falls, 'fall')} in {years:,g} person-year{'' if years == 1 else 's'} · "
+            f"{counted(rate.falls, 'fall')} in {years:,g} person-year{'' if years == 1 else 's'}\n"
             f"{rate.fallers:,} of {counted(falls.people, 'person', 'people')} fell"
         )
         value = f"{'≥ ' if least else ''}{per_year:.2f}"

@@ -4,20 +4,30 @@ from collections.abc import Sequence
 
 from reportlab.graphics.shapes import Drawing, Rect, String
 from reportlab.lib.colors import HexColor
+from reportlab.lib.enums import TA_RIGHT
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.platypus import Flowable, KeepInFrame, Spacer
 
 from core.reports import fonts
 from core.reports.pdf_layout import BODY, STRONG, TITLE, columns, render, room, rule, text
-from core.reports.service import CAUTION, DEFINITIONS, LEGEND, Bar, ServiceReport
+from core.reports.service import (
+    CAUTION,
+    DEFINITIONS,
+    FALLS_TITLE,
+    LEGEND,
+    TESTS_TITLE,
+    Bar,
+    ServiceReport,
+)
 from core.settings import Settings
 
 SIZE, BAR_HEIGHT, GAP = 10, 19, 30  # the body's printed size, and lengths before it is scaled
 _SMALL = ParagraphStyle("small", BODY, fontSize=11.5, leading=14.5, spaceAfter=3)
+_DETAIL = ParagraphStyle("detail", _SMALL, rightIndent=14)
 _FIGURE = ParagraphStyle("figure", STRONG, fontSize=30, leading=35, spaceAfter=0)
 _HEADING = ParagraphStyle("part", STRONG, fontSize=17, leading=21, spaceBefore=8, spaceAfter=6)
-_VALUE = ParagraphStyle("value", STRONG, alignment=2)
+_VALUE = ParagraphStyle("value", STRONG, alignment=TA_RIGHT)
 
 
 def service_sheet(report: ServiceReport, settings: Settings) -> bytes:
@@ -25,15 +35,13 @@ def service_sheet(report: ServiceReport, settings: Settings) -> bytes:
     width, height = room(settings, SIZE)
     half = (width - GAP) / 2
     figures = [
-        [text(each.title, STRONG), text(each.value, _FIGURE), text(each.detail, _SMALL)]
+        [text(each.title, _DETAIL), text(each.value, _FIGURE), text(each.detail, _DETAIL)]
         for each in report.figures
     ]
-    endings = [text("How programmes ended", _HEADING), *_rows(report.endings, half, 200, 100)]
-    if not report.endings:
-        endings.append(text("None ended in this period."))
+    endings = [text(report.endings_title, _HEADING), *_rows(report.endings, half, 205, 48)]
     falls = [
-        text("Falls per person-year", _HEADING),
-        *_rows(report.falls, half, 85, 60),
+        text(FALLS_TITLE, _HEADING),
+        *_rows(report.falls, half, 92, 58),
         *(text(each, _SMALL) for each in (*report.falls_notes, CAUTION)),
     ]
     story = [
@@ -43,8 +51,9 @@ def service_sheet(report: ServiceReport, settings: Settings) -> bytes:
         rule(),
         columns(figures, [width / len(figures)] * len(figures)),
         rule(),
-        text("Share who improved meaningfully, from first test to last", _HEADING),
+        text(TESTS_TITLE, _HEADING),
         _legend(width),
+        Spacer(0, 6),
         *_rows(report.tests, width, 180, 55),
         rule(),
         columns([endings, "", falls], [half, GAP, half]),

@@ -3,14 +3,14 @@
 from datetime import date
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from core.cohort.periods import Period
 from core.errors import UserError
 from core.formatting import long_date
 from core.readers.form_parsing import typed_date
-from core.reports.service import CAUTION, DEFINITIONS, ServiceReport
+from core.reports.service import CAUTION, DEFINITIONS, FALLS_TITLE, TESTS_TITLE, ServiceReport
 from core.store.clinic import Clinic
 from core.workflows import service
 from gui.service.bars import bar_rows, legend
@@ -74,6 +74,10 @@ class ServicePage(QWidget):
             self.group.set_options({None: "All patients"} | names, self.group.value)
             self.refresh()
 
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self._task.cancel()
+
     def refresh(self) -> None:
         """Works out the results again. The old ones go at once, since the choices have changed."""
         self._dates.setVisible(self.period.value is None)
@@ -121,27 +125,22 @@ class ServicePage(QWidget):
             for each in report.figures
         )
         tests = card(
-            label("Share who improved meaningfully, from first test to last", "heading"),
+            label(TESTS_TITLE, "heading"),
             legend(),
-            Stretched(bar_rows(report.tests, 24)),
+            Stretched(bar_rows(report.tests, 22)),
             spacing=10,
         )
-        tests.setMinimumWidth(600)
+        tests.setMinimumWidth(580)
         endings = card(
-            label("How programmes ended", "heading"),
-            bar_rows(report.endings, 14, "")
-            if report.endings
-            else label("None ended in this period.", "muted"),
-            None,
+            label(report.endings_title, "heading"), bar_rows(report.endings, 16, ""), None
         )
         falls = card(
-            label("Falls per person-year", "heading"),
-            bar_rows(report.falls, 18),
+            label(FALLS_TITLE, "heading"),
+            bar_rows(report.falls, 22),
             label(" ".join(report.falls_notes), "small"),
             label(CAUTION, "small"),
-            None,
         )
-        side = panel(column(endings, falls, spacing=10))
+        side = panel(column(falls, Stretched(endings), spacing=10))
         fill(
             self._body,
             row(*map(Stretched, figures), spacing=10),
@@ -153,8 +152,7 @@ class ServicePage(QWidget):
             column(label(title.rstrip("."), "heading"), label(words), spacing=2)
             for title, words in DEFINITIONS.items()
         )
-        text = scrolling(column(*parts, None, spacing=12), "Definitions")
-        show_dialog(self, "How it is counted", text, width=620, height=460)
+        show_dialog(self, "How it is counted", *parts, width=620)
 
     def _preview(self) -> None:
         if report := self.report:

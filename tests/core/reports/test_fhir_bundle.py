@@ -136,6 +136,13 @@ def test_a_note_is_its_latest_version(clinic, exported):
     assert codes(note["type"]) == {"11506-3"}
 
 
+def test_nothing_is_active_after_a_death(clinic, exported):
+    sign(clinic, 10, goals={"stairs"})
+    tell(clinic, died_on=days_ago(1))
+    assert statuses(exported("CarePlan")) == [("revoked", "stopped")]
+    assert [each["lifecycleStatus"] for each in exported("Goal")] == ["completed"]
+
+
 def statuses(plans):
     return [(p["status"], *{each["detail"]["status"] for each in p["activity"]}) for p in plans]
 
