@@ -20,7 +20,7 @@ class PageKey(Enum):
     TODAY = "Today", "calendar-today", (CLINICIAN,)
     PATIENTS = "Patients", "account-outline", (CLINICIAN,)
     CLASSES = "Classes", "account-group-outline", (CLINICIAN,)
-    SERVICE = "Service", "chart-box-outline", (CLINICIAN,)
+    SERVICE = "Service", "chart-box-outline", (CLINICIAN, ADMINISTRATOR)
     COHORT = "Cohort", "table-large", (RESEARCHER,)
     MODELS = "Models", "flask-outline", (RESEARCHER, ADMINISTRATOR)
     SETTINGS = "Settings", "cog-outline", ANYONE

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from core.lifelog import levels
 from gui.numbers import use_english_numbers
+from resources import CHEVRON
 
 ACCENT = "#0B6B73"
 INK = "#1C2730"
@@ -32,6 +33,7 @@ QLabel[role="brand"] {{ font-size: 19px; font-weight: 600; padding: 8px 4px; }}
 QLabel[role="muted"] {{ color: {MUTED}; }}
 QLabel[role="small"] {{ color: {MUTED}; font-size: 12px; }}
 QLabel[role="error"] {{ color: {TONES["danger"][0]}; }}
+QLabel[urgent="true"] {{ color: {TONES["danger"][0]}; font-weight: 600; }}
 QLabel[role="chip"] {{ border-radius: 9px; padding: 2px 9px; font-size: 12px; font-weight: 600; }}
 QLabel[role="banner"] {{ border-radius: 6px; padding: 8px 12px; }}
 QLabel[role="verdict"] {{ border-radius: 6px; padding: 8px 4px; font-size: 18px;
@@ -56,7 +58,7 @@ QPushButton[primary="true"] {{
 QPushButton[primary="true"]:focus {{ border-color: {INK}; }}
 QPushButton:disabled {{ background: {PAGE}; border-color: {LINE}; color: #8A959E; }}
 QPushButton[role="quiet"] {{ background: transparent; border: 2px solid transparent;
-    color: {ACCENT}; padding: 3px 8px; }}
+    color: {ACCENT}; padding: 2px 4px; }}
 QPushButton[role="quiet"]:hover {{ background: {TINT}; }}
 QPushButton[role="name"] {{ background: transparent; border: none; border-radius: 0;
     border-bottom: 2px solid transparent; padding: 2px 0 0 0; font-size: 14px; font-weight: 600;
@@ -71,6 +73,12 @@ QLineEdit:focus {{ border-color: {ACCENT}; }}
 QLineEdit:read-only, QLineEdit:disabled {{ background: {PAGE}; }}
 QLineEdit[refused="true"] {{ border: 2px solid {TONES["danger"][0]}; padding: 3px 5px; }}
 QComboBox, QSpinBox {{ min-height: 26px; }}
+QComboBox {{ background: white; border: 1px solid #B5C0C8; border-radius: 5px; padding-left: 6px;
+    selection-background-color: {ACCENT}; selection-color: white; }}
+QComboBox:focus {{ border: 2px solid {ACCENT}; min-height: 24px; padding-left: 5px; }}
+QComboBox:disabled {{ background: {PAGE}; border-color: {LINE}; color: #8A959E; }}
+QComboBox::drop-down {{ border: none; width: 20px; }}
+QComboBox::down-arrow {{ image: url("{CHEVRON.as_posix()}"); width: 12px; height: 12px; }}
 QTabWidget::pane {{ border: none; border-top: 1px solid {LINE}; }}
 QTabBar::tab {{ padding: 8px 16px; color: {MUTED}; border-bottom: 3px solid transparent; }}
 QTabBar::tab:selected {{ color: {ACCENT}; border-bottom-color: {ACCENT}; }}
@@ -98,7 +106,6 @@ QListView#choices:focus, QTableView:focus, QGraphicsView:focus, QPdfView:focus {
 QScrollArea:focus {{ border: 1px solid {ACCENT}; }}
 """ + "".join(
     f'QLabel[tone="{tone}"] {{ color: {ink}; background: {paper}; }}'
-    f'QLabel[ink="{tone}"] {{ color: {ink}; font-weight: 600; }}'
     for tone, (ink, paper) in TONES.items()
 )
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from enum import IntEnum
 
 from core.clinical.notes import Note
 from core.cohort.member import Member
@@ -37,17 +36,12 @@ class Entry:
         ]
 
 
-class Due(IntEnum):
-    OVERDUE = 0
-    TODAY = 1
-    THIS_WEEK = 2
-
-
 @dataclass(frozen=True)
 class Agenda:
     patients: int
     calls: list[Entry] = field(default_factory=list)  # the most urgent first
-    reviews: list[tuple[Due, Entry]] = field(default_factory=list)  # the earliest first
+    reviews: list[Entry] = field(default_factory=list)  # within a week, the earliest first
+    overdue: list[Entry] = field(default_factory=list)  # the longest overdue first
     handled: list[tuple[Note, Entry]] = field(default_factory=list)  # the latest first
     visits: list[tuple[date, Member]] = field(default_factory=list)  # unfinished
     drafts: list[tuple[date, Member]] = field(default_factory=list)  # unsigned
@@ -69,14 +63,16 @@ def agenda_of(members: Sequence[Member], marks: Mapping[tuple[str, str], Mark]) 
             if mark and mark.urgency <= item.urgency:
                 handled.setdefault(mark.note, []).append(item)
             elif item.kind is Kind.REVIEW:
-                found.reviews.append((_due(member), Entry(member, (item,))))
+                reviews = found.reviews if item.urgency is Urgency.SOON else found.overdue
+                reviews.append(Entry(member, (item,)))
             else:
                 calls.append(item)
         if calls:
             found.calls.append(Entry(member, tuple(calls)))
         found.handled.extend((note, Entry(member, (*items,))) for note, items in handled.items())
     found.calls.sort(key=_priority)
-    found.reviews.sort(key=lambda each: (each[0], each[1].member.review_on))
+    for reviews in (found.reviews, found.overdue):
+        reviews.sort(key=lambda each: str(each.member.review_on))
     found.handled.sort(key=lambda each: -each[0].number)
     return found
 
@@ -87,12 +83,6 @@ def _items(member: Member) -> list[Item]:
     if due and 0 <= (due - today).days <= WEEK:
         return [*member.attention, review_item(due, today)]
     return member.attention
-
-
-def _due(member: Member) -> Due:
-    if member.review_on == member.as_of:
-        return Due.TODAY
-    return Due.OVERDUE if str(member.review_on) < member.as_of else Due.THIS_WEEK
 
 
 def _priority(entry: Entry) -> tuple[Urgency, bool, str]:

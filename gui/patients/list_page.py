@@ -237,7 +237,11 @@ class PatientsPage(QWidget):
         """Opens a patient who was chosen on another page, at one of their tabs."""
         self._ignore_second_click()
         self.refresh_and_open(patient_id)
-        self.page.go_to(tab)
+        if self.page.patient_id == patient_id:
+            self.page.go_to(tab)
+        else:  # they have just been erased or merged, and someone else's page must not stand in
+            self.page.close_patient()
+            self.find_patient()
 
     def open(self, patient_id: str) -> None:
         """Opens a patient's page, unless the user chooses to stay with unsaved work."""

@@ -9,7 +9,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from core.clinical.notes import Note
-from core.cohort.agenda import Agenda, Due, Entry
+from core.cohort.agenda import Agenda, Entry
 from core.cohort.member import Member
 from core.cohort.worklist import Kind, Urgency
 from core.errors import UserError, explain
@@ -57,18 +57,19 @@ class Board(QWidget):
             "phone-outline", "Needs a call", "No one needs a call, going by what has been recorded."
         )
         self.reviews = ListCard("calendar-clock", "Reviews due", "None in the next seven days.")
+        self.overdue = ListCard("calendar-alert", "Reviews overdue", "", first=5)
         self.unfinished = ListCard("pencil-outline", "To finish", "No visit or plan is half done.")
         self.recent = ListCard(
             "history", "Recent patients", "Those you open will be listed here.", counted=False
         )
-        self.handled = ListCard("check-circle-outline", "Handled", "")
+        self.handled = ListCard("check-circle-outline", "Handled", "", first=5)
         self._side = column(
-            column(self.reviews, None),
+            column(self.reviews, self.overdue, None, spacing=GAP),
             column(self.unfinished, self.recent, None, spacing=GAP),
             spacing=GAP,
         )
         main = column(self.calls, self.handled, None, spacing=GAP)
-        self._columns = row(Stretched(main, 3), Stretched(self._side, 2), spacing=GAP)
+        self._columns = row(Stretched(main, 4), Stretched(self._side, 3), spacing=GAP)
         self.setLayout(self._columns)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -76,12 +77,14 @@ class Board(QWidget):
         self._side.setDirection(ways.LeftToRight if wide else ways.TopToBottom)
         self._side.setStretch(0, wide)
         self._side.setStretch(1, 1)
-        self._columns.setStretch(1, 4 if wide else 2)
+        self._columns.setStretch(1, 6 if wide else 3)
 
     def show_agenda(self, agenda: Agenda) -> None:
         """Fills every card."""
         self.calls.show_rows(agenda.calls, self._call)
-        self.reviews.show_rows(agenda.reviews, lambda each: self._review(*each))
+        self.reviews.show_rows(agenda.reviews, self._review)
+        self.overdue.show_rows(agenda.overdue, self._overdue)
+        self.overdue.setVisible(bool(agenda.overdue))
         unfinished = [(*each, *_VISIT) for each in agenda.visits]
         unfinished += [(*each, *_DRAFT) for each in agenda.drafts]
         self.unfinished.show_rows(unfinished, lambda each: self._unfinished(*each))
@@ -104,7 +107,7 @@ class Board(QWidget):
             HandledDialog(self, self._clinic, entry).open_then(self.changed.emit)
 
         who = entry.member.name or entry.member.patient_id
-        return named(f"Mark {who} as handled", button("Handled…", ask, icon="check"))
+        return named(f"Mark {who} as handled", button("Mark handled…", ask))
 
     def _call(self, entry: Entry) -> PatientRow:
         lines = (
@@ -113,14 +116,15 @@ class Board(QWidget):
         )
         return self._entry_row(entry, *lines, action=self._marking(entry))
 
-    def _review(self, due: Due, entry: Entry) -> PatientRow:
+    def _review(self, entry: Entry) -> PatientRow:
         day = date.fromisoformat(str(entry.member.review_on))
-        when = {
-            Due.OVERDUE: ("calendar-alert", f"Overdue since {long_date(day)}", "caution"),
-            Due.TODAY: ("calendar-today", "Today", ""),
-            Due.THIS_WEEK: ("calendar-blank-outline", f"{weekday(day)} {short_date(day)}", ""),
-        }
-        return self._entry_row(entry, line(*when[due]), action=self._marking(entry))
+        today = entry.member.review_on == entry.member.as_of
+        when = label("Today" if today else f"{weekday(day)} {short_date(day)}")
+        return self._entry_row(entry, when, action=self._marking(entry))
+
+    def _overdue(self, entry: Entry) -> PatientRow:
+        since = label(f"Since {long_date(date.fromisoformat(str(entry.member.review_on)))}")
+        return self._entry_row(entry, since, action=self._marking(entry))
 
     def _unfinished(
         self, on: date, member: Member, icon: str, what: str, tab: TabKey

@@ -36,6 +36,7 @@ class TodayPage(QWidget):
         super().__init__()
         self._clinic, self._task = clinic, BackgroundTask(self)
         self._everyone: list[Patient] | None = None  # until the first search
+        self._day: date | None = None
         self._date, self._problem = label(role="muted", wrap=False), Banner()
         self.search = search_box("Find a patient")
         self.search.setFixedWidth(260)
@@ -77,7 +78,10 @@ class TodayPage(QWidget):
 
     def refresh(self) -> None:
         """Reads the lists again."""
-        self._date.setText(f"{weekday(today := date.today())} {long_date(today)}")
+        if self._day != (today := date.today()):  # yesterday's lists must not pass for today's
+            self._day, self._view = today, self._waiting
+            self._date.setText(f"{weekday(today)} {long_date(today)}")
+            self._search()
         self._task.start(partial(agenda, self._clinic), self._show, self._fail)
 
     def _show(self, found: Agenda) -> None:

@@ -11,7 +11,7 @@ from gui import theme
 from gui.widgets.controls import button, icon_label, label, restyle
 from gui.widgets.layouts import Part, Stretched, column, fill, row
 
-FIRST_SHOWN, MORE_SHOWN = 12, 50  # rows are widgets, so a long list is built a part at a time
+MORE_SHOWN = 50  # rows are widgets, so a long list is built a part at a time
 
 
 class PatientRow(QFrame):
@@ -34,10 +34,11 @@ class PatientRow(QFrame):
         number = label(patient_id, "small", wrap=False)
         for each in (self.name, number):
             each.setMinimumWidth(20)  # a long one is cut, so that the page is not widened
-        layout = row(Stretched(column(row(self.name, number, None), *lines, spacing=3)))
+        top = row(self.name, number, None)
         if action:
-            layout.addWidget(action, alignment=Qt.AlignmentFlag.AlignTop)
-        layout.setContentsMargins(14, 8, 14, 10)
+            top.addWidget(action)
+        layout = column(top, *lines, spacing=3)
+        layout.setContentsMargins(14, 7, 14, 10)
         self.setLayout(layout)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -51,9 +52,9 @@ class PatientRow(QFrame):
 
 
 def line(icon: str, text: str, tone: str = "", details: Sequence[str] = ()) -> QHBoxLayout:
-    """Returns an icon and a sentence in one of the theme's tones, with any details under it."""
+    """Returns an icon in one of the theme's tones, and a sentence with any details under it."""
     said = label(text)
-    restyle(said, "ink", tone)
+    restyle(said, "urgent", tone == "danger")
     words = column(said, *(label(each, "small") for each in details), spacing=2)
     layout = row(Stretched(words), spacing=6)
     picture = icon_label(icon, theme.TONES[tone][0] if tone else theme.MUTED, 16)
@@ -64,12 +65,15 @@ def line(icon: str, text: str, tone: str = "", details: Sequence[str] = ()) -> Q
 class ListCard(QFrame):
     """A card with a heading and a count, and then rows, or a sentence if there are none."""
 
-    def __init__(self, icon: str, title: str, if_empty: str, counted: bool = True) -> None:
+    def __init__(
+        self, icon: str, title: str, if_empty: str, counted: bool = True, first: int = 10
+    ) -> None:
         super().__init__()
         self.setObjectName("card")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.rows: list[PatientRow] = []
         self._listed: Sequence[Any] = []
+        self._first = first
         self._counted, self._count = counted, label(role="chip", wrap=False, tone="plain")
         top = row(icon_label(icon), label(title, "heading", wrap=False), self._count, None)
         top.setContentsMargins(14, 12, 14, 10)
@@ -82,7 +86,7 @@ class ListCard(QFrame):
     def show_rows(self, listed: Sequence[Any], row_of: Callable[[Any], PatientRow]) -> None:
         """Shows a row for each of the first things listed, or for as many as were shown before."""
         self._listed, self._row_of = listed, row_of
-        self.rows = [*map(row_of, listed[: max(FIRST_SHOWN, len(self.rows))])]
+        self.rows = [*map(row_of, listed[: max(self._first, len(self.rows))])]
         fill(self._body, *self.rows)
         self._count.setText(f"{len(listed):,}")
         self._count.setVisible(self._counted and bool(listed))

@@ -53,26 +53,24 @@ def test_a_researcher_imports_checks_and_exports(signed_in, tmp_path, monkeypatc
 
 
 @pytest.mark.slow
-def test_a_clinician_works_from_the_worklist(user):
+def test_a_clinician_groups_prints_and_opens_from_the_table(user):
     user.click("Explore a demo")
     user.click("Cohort")
     page = user.window.workspace.cohort
-    assert page.worklist.rows[0][2].startswith("Needs medical assessment today")
-    page.tabs.setCurrentWidget(page.people)
     page.people.filter.setCurrentText("On a plan")
     page.people.filter.activated.emit(0)
+    on_a_plan = len(page.people.table.rows)
     user.click("Add to a group")
     user.front.name.setCurrentText("Tuesday")
     user.click("Add")
     page.choice.activated.emit(page.choice.findText("Group: Tuesday"))
     user.wait()
-    assert len(page.people.table.rows) == 3
+    assert len(page.people.table.rows) == on_a_plan < len(user.patients.listed)
     user.click("Signed handouts")
     assert user.sees("Signed handouts")
     user.click("Close")
-    page.tabs.setCurrentIndex(0)
-    page.worklist.setCurrentIndex(page.worklist.model().index(0, 0))
-    name = page.worklist.rows[0][0]
-    user.qtbot.keyClick(page.worklist, Qt.Key.Key_Return)
+    page.people.table.setCurrentIndex(page.people.table.model().index(0, 0))
+    name = page.people.table.rows[0][0]
+    user.qtbot.keyClick(page.people.table, Qt.Key.Key_Return)
     user.wait()
     assert (user.page.isVisible(), user.page.name.text()) == (True, name)

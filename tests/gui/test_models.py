@@ -64,8 +64,9 @@ def test_every_card_is_shown_and_a_refusal_is_plain(signed_in):
 
 
 @pytest.mark.slow
-def test_someone_who_is_only_an_administrator_starts_on_the_models_page(user, clinic):
+def test_someone_who_is_only_an_administrator_reaches_the_models_page(user, clinic):
     add_user(clinic, "bo", PASSWORD, ["administrator"])
     user.window.enter(sign_in(clinic.folder, "bo", PASSWORD))
     user.wait()
+    user.click("Models")
     assert user.window.workspace.models.isVisible()
