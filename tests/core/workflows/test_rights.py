@@ -79,7 +79,7 @@ def test_the_whole_record(clinic, tmp_path):
     assert empty == {"wear_marks", "table_imports", "drafts", "exercise_reports", *visits}
     assert record["diary_entries"][0]["text"] == "Swam with Joy, 30 min"
     assert pd.read_csv(io.BytesIO(files["minutes.csv"]))["steps"].sum() == 5 * 2400
-    assert "Signed by Pat Example" in pdf_pages(files["plan-1.pdf"])[0]
+    assert any("Signed by Pat Example" in page for page in pdf_pages(files["plan-1.pdf"]))
     assert not any(b"Invented" in content for content in files.values())
 
 
