@@ -129,7 +129,7 @@ class ScreenStep(QWidget):
             shown.add("conditions")
         if screening.decision is Decision.CLEARANCE_NEEDED:
             shown.add("clearance_date")
-        if not review or self.change.isChecked() or self.more.isChecked():
+        if not review or self.change.isChecked():
             shown |= (set(_MAIN) - FOLLOW_UPS) | matter | chart.answers.keys()
         if "clearance_date" in shown and chart.day("clearance_date"):
             shown |= {*CLEARANCE, "cleared_symptoms"}

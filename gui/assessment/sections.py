@@ -72,7 +72,7 @@ PRESSURES = {
 }
 
 HINTS = {
-    "systolic": "type it as 128/78",
+    "systolic": "type both, with a slash",
     "print_size": "14, 18 or 22",
     "regular_exerciser": "30 moderate min, 3 days a week, 3 months",
     "mobility_problem": "Trouble with 400 m or ten stairs",

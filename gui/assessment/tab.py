@@ -134,7 +134,9 @@ class AssessmentTab(PatientTab):
         """Saves this step's answers, and goes to another. A plan waits for what it still needs."""
         if self.snapshot is None or step is self.step:
             return
-        stopped = self._refresh() in (Decision.HOLD, Decision.CLEARANCE_NEEDED)
+        self._refresh()
+        screening = self._as_screened()
+        stopped = screening.decision is Decision.HOLD or screening.same_day  # the letter is next
         waits = step in (Step.PLAN, Step.PRINT) and self.screening.missing and not stopped
         if not self.save():
             return
@@ -167,10 +169,10 @@ class AssessmentTab(PatientTab):
     def _as_screened(self) -> Screening:
         return screen(self._questions.chart(), self._questions.snapshot.settings.limits)
 
-    def _refresh(self) -> Decision | None:
-        """Shows what follows from the answers so far, and returns the decision."""
+    def _refresh(self) -> None:
+        """Shows what follows from the answers so far."""
         if self.snapshot is None:
-            return None
+            return
         chart = self._questions.chart()
         screening = screen(chart, self.snapshot.settings.limits)
         self.screening.refresh(chart, screening)
@@ -181,7 +183,6 @@ class AssessmentTab(PatientTab):
         self._skip.setVisible(self._next_step() is not Step.PLAN)
         self._discard.setVisible(typed := bool(self._questions.touched))
         self._status.setText("Kept as you type, but not yet in the record." if typed else "")
-        return screening.decision
 
     def _edited(self, name: str) -> None:
         self.form.banner.say()

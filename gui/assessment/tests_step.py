@@ -1,7 +1,7 @@
 """Lays out the Test step: a list of the tests, and each one's method, clock and result."""
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QShortcut
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
 from core.clinical.chart import Chart
@@ -48,7 +48,14 @@ class ProtocolPanel(QWidget):
         method = column(label(protocol.title, "figure"), *steps, None, spacing=5)
         result = card(row(*top), questions.section(protocol.fields), self._meaning)
         body = column(self.warning, card(row(Stretched(method), self._picture)), result, None)
-        self.setLayout(column(scrolling(body, protocol.title)))
+        self._area = scrolling(body, protocol.title)
+        self.setLayout(column(self._area))
+
+    def work_clock(self) -> None:
+        """Starts or stops the clock, if there is one, and brings it into view."""
+        if self.clock:
+            self.clock.toggle()
+            self._area.ensureWidgetVisible(self.clock)
 
     def reset(self) -> None:
         """Stops the clock, and forgets the tries."""
@@ -93,6 +100,16 @@ def _meaning(found: Finding) -> QWidget:
     return label("\n".join(filter(None, lines)), "banner", tone=tone)
 
 
+class _TestList(QListWidget):
+    space_pressed = Signal()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() != Qt.Key.Key_Space:
+            super().keyPressEvent(event)
+        elif not event.isAutoRepeat():
+            self.space_pressed.emit()
+
+
 class TestsStep(QWidget):
     """The tests, and last of all every result together.
 
@@ -103,7 +120,7 @@ class TestsStep(QWidget):
         super().__init__()
         self._questions = questions
         self.panels = [ProtocolPanel(each, questions) for each in PROTOCOLS]
-        self.list, self._stack, self._results = QListWidget(), QStackedWidget(), column()
+        self.list, self._stack, self._results = _TestList(), QStackedWidget(), column()
         named("Tests", self.list).setObjectName("choices")
         self.list.setFixedWidth(LIST_WIDTH)
         self.list.setIconSize(QSize(18, 18))
@@ -113,9 +130,7 @@ class TestsStep(QWidget):
             self._stack.addWidget(page)
         self.list.setCurrentRow(0)
         self.list.currentRowChanged.connect(self._stack.setCurrentIndex)
-        space = QShortcut(Qt.Key.Key_Space, self.list, self._work_clock)
-        space.setContext(Qt.ShortcutContext.WidgetShortcut)
-        space.setAutoRepeat(False)
+        self.list.space_pressed.connect(self._work_clock)
         self.setLayout(row(self.list, Stretched(self._stack)))
 
     @property
@@ -126,8 +141,8 @@ class TestsStep(QWidget):
 
     def _work_clock(self) -> None:
         panel = self._stack.currentWidget()
-        if isinstance(panel, ProtocolPanel) and panel.clock:
-            panel.clock.toggle()
+        if isinstance(panel, ProtocolPanel):
+            panel.work_clock()
 
     def reset(self) -> None:
         """Stops every clock."""
