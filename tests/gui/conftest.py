@@ -86,6 +86,9 @@ class User:
             if hasattr(control, "findText"):
                 control.setCurrentIndex(control.findText(text))
                 control.activated.emit(control.currentIndex())
+            elif hasattr(control, "buttons"):
+                if not (chosen := control.buttons[text == "Yes"]).isChecked():
+                    chosen.click()
             else:
                 control.selectAll()
                 self.qtbot.keyClick(control, Qt.Key.Key_Delete)
@@ -98,6 +101,7 @@ class User:
         self.wait()
 
     def open(self, name):
+        self.qtbot.wait(1)  # a page that was just added is shown by the event loop
         if not self.patients.isVisible():
             self.click("Patients")
         row = [patient.display_name for patient in self.patients.listed].index(name)

@@ -105,7 +105,7 @@ def test_an_impossible_value_is_refused_at_its_field(ann):
     ann.click("Cancel")
     ann.tab("Visit")
     ann.fill(ann.page.assessment.form, resting_hr="720", systolic="120")
-    ann.click("Save assessment")
+    ann.click("Save answers")
     assert ann.page.assessment.form.errors["resting_hr"].text().endswith("between 25 and 250 bpm.")
     assert ann.page.snapshot.chart.answers == {}
 
@@ -116,7 +116,7 @@ def test_us_units_are_stored_as_metric(ann, clinic):
     ann.patients.refresh()
     ann.tab("Visit")
     ann.fill(ann.page.assessment.form, height_cm="5'6\"", weight_kg="150", glucose_mmol_l="90")
-    ann.click("Save assessment")
+    ann.click("Save answers")
     assert ann.page.snapshot.chart.answers == pytest.approx(
         {"height_cm": 167.64, "weight_kg": 68.0389, "glucose_mmol_l": 5}, abs=1e-3
     )
