@@ -24,6 +24,9 @@ from gui.widgets.dialogs import confirm
 from gui.widgets.files import dropped_paths
 from gui.widgets.layouts import Stretched, column, row
 
+# These pages may have changed the record of the patient whose page is open.
+_WRITE_RECORDS = (PageKey.TODAY, PageKey.CLASSES)
+
 
 class Workspace(QWidget):
     """The sidebar and the current page. It also takes files that are dropped on the window."""
@@ -83,6 +86,8 @@ class Workspace(QWidget):
     def go_to(self, key: PageKey) -> None:
         """Opens a page, unless the user chooses to stay with unsaved work."""
         if self.may_leave():
+            if self.patients and key is PageKey.PATIENTS and self._current in _WRITE_RECORDS:
+                self.patients.page.reload()
             self._stack.setCurrentWidget(self.page(key))
             self._current = key
         self._sidebar.mark(self._current)

@@ -55,7 +55,7 @@ class Member:
             for urgency, kind, key, why, details in stored["attention"]
         ]
         status = stored["status"] and PatientStatus(stored["status"])
-        return cls(**stored | {"attention": items, "status": status})
+        return replace(cls(**stored), attention=items, status=status)
 
 
 def member_of(

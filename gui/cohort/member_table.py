@@ -44,16 +44,14 @@ class MemberTable(TextTable):
         header.sortIndicatorChanged.connect(self._list)
         self.activated.connect(lambda at: self.opened.emit(self.listed[at.row()].patient_id))
 
-    def show_members(
-        self, members: Sequence[Member], columns: Sequence[MemberColumn], sort: int = 0
-    ) -> None:
-        """Lists these members. If the columns are new, it sorts by the one at `sort`."""
+    def show_members(self, members: Sequence[Member], columns: Sequence[MemberColumn]) -> None:
+        """Lists these members. If the columns are new, it sorts by the first."""
         self._members = members
         self._searched = {m.patient_id: folded(f"{m.name} {m.patient_id}") for m in members}
         if columns is not self._columns:
             self._columns = columns
             self.set_headings([each.title for each in columns])
-            self.horizontalHeader().setSortIndicator(sort, Qt.SortOrder.AscendingOrder)
+            self.horizontalHeader().setSortIndicator(0, Qt.SortOrder.AscendingOrder)
         self._list()
 
     def filter_by(self, typed: str, wanted: Filter = bool) -> None:

@@ -48,8 +48,10 @@ class CohortPage(QWidget):
         self._doing, self._bar = label(role="muted"), QProgressBar(textVisible=False)
         self._waiting = centred(self._doing, self._bar)
         self._task.progressed.connect(self._show_progress)
-        self._rules = button("Study rules…", self._change_rules)
-        self._export = button("Export…", lambda: ExportDialog(self, clinic, self.scope).open())
+        self._rules = button("Study rules…", self._change_rules, icon="tune")
+        self._export = button(
+            "Export…", lambda: ExportDialog(self, clinic, self.scope).open(), icon="tray-arrow-up"
+        )
         importing = button("Import a cohort…", self.import_cohort, icon="tray-arrow-down")
         heading = label("Cohort", "title", wrap=False)
         top = row(heading, self.choice, None, self._rules, self._export, importing, spacing=10)

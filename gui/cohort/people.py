@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from core.cohort import columns
 from core.cohort.member import Member
@@ -15,7 +15,7 @@ from core.workflows.cohort import groups
 from core.workflows.printing import Document
 from gui.classes.dialogs import warn_then_add
 from gui.cohort.member_table import MemberTable
-from gui.widgets.controls import button, label
+from gui.widgets.controls import button, label, search_box
 from gui.widgets.dialogs import tell
 from gui.widgets.document_view import show_document
 from gui.widgets.form import FormDialog
@@ -33,17 +33,20 @@ class PeopleView(QWidget):
         self._clinic, self._scope = clinic, Scope()
         self._filters: dict[str, columns.Filter] = {}
         self.table, self._count = MemberTable("People"), label(role="muted", wrap=False)
-        self.search = QLineEdit(placeholderText="Search name or ID", clearButtonEnabled=True)
-        self.search.setAccessibleName("Search the table")
+        self.search = search_box("Search the table")
         self.search.setFixedWidth(220)
         self.filter = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.filter.setAccessibleName("Who to list")
         self.search.textChanged.connect(self._refilter)
         self.filter.activated.connect(self._refilter)
         self.table.selectionModel().selectionChanged.connect(self._say_count)
-        self._join = button("Add to a group…", self._add_to_group)
+        self._join = button(
+            "Add to a group…", self._add_to_group, icon="account-multiple-plus-outline"
+        )
         self._leave = button("Remove from this group", self._remove_from_group)
-        self._handouts = button("Signed handouts…", partial(self._print, groups.handouts))
+        self._handouts = button(
+            "Signed handouts…", partial(self._print, groups.handouts), icon="printer-outline"
+        )
         self._totals = button("Class totals…", self._class_totals)
         assess = button("Assess…", partial(self._print, groups.summaries))
         actions = panel(row(assess, self._handouts, self._totals, None, self._join, self._leave))

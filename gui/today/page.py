@@ -107,7 +107,7 @@ class TodayPage(QWidget):
 
     def _row(self, patient: Patient) -> PatientRow:
         facts = (
-            patient.birth_date and f"Born {long_date(patient.birth_date)}",
+            f"Born {long_date(patient.birth_date)}" if patient.birth_date else None,
             patient.study and f"Study: {patient.study}",
             "Archived" if patient.archived else None,
         )

@@ -102,3 +102,13 @@ def test_a_clinician_reaches_the_cohort_table_under_tools(user, clinic):
     tools.menu().actions()[0].trigger()
     user.wait()
     assert (user.window.workspace.cohort.isVisible(), tools.isChecked()) == (True, True)
+
+
+def test_the_open_patient_is_read_again_after_a_page_that_changes_records(user, clinic):
+    add_patient(clinic, ANN)
+    start(user, clinic)
+    user.open(ANN.display_name)
+    user.click("Classes")
+    tell(clinic, grip_kg=21)
+    user.click("Patients")
+    assert user.page.snapshot.chart.number("grip_kg") == 21
