@@ -41,10 +41,12 @@ def flags(snapshot: PatientSnapshot) -> list[Flag]:
     chart, decision = snapshot.chart, snapshot.screening.decision
     rules, current = applied_rules(chart), snapshot.plan_that_is(Status.CURRENT)
     tone = {Decision.HOLD: "danger", Decision.CLEARANCE_NEEDED: "caution"}.get(decision, "plain")
+    urgent = "Emergency" if snapshot.screening.emergency else "Needs a doctor today"
     left = snapshot.discharged
     standing = (
-        (decision is not Decision.GO, decision.label, tone),
+        (snapshot.screening.same_day, urgent, "danger"),
         (snapshot.plan_that_is(Status.SUSPENDED), "Plan suspended", "danger"),
+        (decision is not Decision.GO, decision.label, tone),
         (left, f"Discharged {long_date(left.on)}" if left else "", "plain"),
         (current and current.signed.plan.interim, "Interim plan", "plain"),
     )

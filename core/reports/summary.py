@@ -36,6 +36,7 @@ class ClinicalSummary:
     risk: Risk | Unavailable
     risk_review: str
     concerns: list[str]
+    with_mortality: bool = True
 
 
 def _text(words: str, lead: str = "") -> Flowable:
@@ -60,6 +61,7 @@ def summary_pdf(summary: ClinicalSummary, settings: Settings) -> bytes:
 
 def _story(summary: ClinicalSummary, settings: Settings, width: float) -> list[Flowable]:
     chart, screening = summary.chart, summary.screening
+    risk = _heading(f"Five-year mortality, as of {long_date(summary.risk_chart.as_of)}")
     return [
         pdf_layout.masthead(TITLE, chart.patient, settings, long_date(chart.as_of)),
         _heading("Findings"),
@@ -72,8 +74,7 @@ def _story(summary: ClinicalSummary, settings: Settings, width: float) -> list[F
         *map(_text, summary.plan),
         _heading("Wear and activity"),
         *_activity(summary),
-        _heading(f"Five-year mortality, as of {long_date(summary.risk_chart.as_of)}"),
-        _risk(summary),
+        *([risk, _risk(summary)] if summary.with_mortality else []),
     ]
 
 

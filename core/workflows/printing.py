@@ -111,7 +111,9 @@ def letter_document(
 
 
 @open_to(CLINICIAN)
-def summary_document(clinic: Clinic, patient_id: str, risk_as_of: date | None = None) -> Document:
+def summary_document(
+    clinic: Clinic, patient_id: str, risk_as_of: date | None = None, with_mortality: bool = True
+) -> Document:
     """Returns the one-page clinical summary. The screening and the plan are always today's."""
     from core.reports.summary import ClinicalSummary, summary_pdf
 
@@ -130,6 +132,7 @@ def summary_document(clinic: Clinic, patient_id: str, risk_as_of: date | None = 
         assessed.risk,
         review_words(assessed),
         [each.text for each in today.concerns if each.needs_a_call],
+        with_mortality,
     )
     return Document(
         (today.patient.patient_id,), "clinical summary", summary_pdf(summary, today.settings)

@@ -219,7 +219,10 @@ class PatientPage(QWidget):
     def _summary(self) -> None:
         if (patient_id := self.patient_id) and self.may_leave():
             clinic, as_of = self._clinic, self.risk.date_for(patient_id)
-            show_document(self, clinic, lambda _: summary_document(clinic, patient_id, as_of))
+            asked = self.risk.mortality_shown
+            show_document(
+                self, clinic, lambda _: summary_document(clinic, patient_id, as_of, asked)
+            )
 
     def _edit(self) -> None:
         if (snapshot := self.snapshot) and self.may_leave():

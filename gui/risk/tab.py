@@ -52,7 +52,7 @@ class RiskTab(PatientTab):
         self.risk: Risk | Unavailable | None = None
         self._asked: tuple[str, date | None] = ("", None)
         self._report: RiskReport | None = None
-        self._mortality_shown = False
+        self.mortality_shown = False
         self.as_of = named("As of", QLineEdit())
         self.as_of.setFixedWidth(120)
         self.as_of.editingFinished.connect(self._typed)
@@ -78,10 +78,10 @@ class RiskTab(PatientTab):
 
     def hide_mortality(self) -> None:
         """Keeps the figure out of sight until it is asked for again."""
-        self._mortality_shown = False
+        self.mortality_shown = False
 
     def _toggle_mortality(self) -> None:
-        self._mortality_shown = not self._mortality_shown
+        self.mortality_shown = not self.mortality_shown
         if self._report:
             self._show(self._report)
 
@@ -145,12 +145,10 @@ class RiskTab(PatientTab):
                 parts.append(button_row(f"Enter answers for {long_date(day)}", enter, primary=True))
             fill(self._headlines, card(label("No risk class", "verdict", tone="plain"), *parts))
             return
-        self._mortality.setText(
-            f"{'Hide' if self._mortality_shown else 'Show'} five-year mortality"
-        )
+        self._mortality.setText(f"{'Hide' if self.mortality_shown else 'Show'} five-year mortality")
         self._mortality.show()
-        self._body.setVisible(self._mortality_shown)
-        (self._show_mortality if self._mortality_shown else self._show_class)(risk, report)
+        self._body.setVisible(self.mortality_shown)
+        (self._show_mortality if self.mortality_shown else self._show_class)(risk, report)
 
     def _show_class(self, risk: Risk, report: RiskReport) -> None:
         """Leaves out every figure, since the patient may be able to see the screen."""

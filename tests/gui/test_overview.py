@@ -2,6 +2,7 @@ from datetime import timedelta
 from math import isnan
 
 import pytest
+from PySide6.QtPdfWidgets import QPdfView
 
 from core.clinical.notes import DischargeReason
 from core.clinical.patient import Patient
@@ -32,6 +33,14 @@ def opened(user, patient=BO):
     user.patients.refresh()
     user.patients.open(patient.patient_id)
     user.wait()
+
+
+def summary(user):
+    user.click("Summary")
+    text = user.front.findChild(QPdfView).document().getAllText(0).text()
+    user.click("Close")
+    assert "Findings" in text
+    return text
 
 
 def test_the_header_gives_each_precaution_with_its_end_gravest_first(clinic):
@@ -101,11 +110,17 @@ def test_the_overview_shows_function_and_mortality_waits_to_be_asked_for(signed_
     user.tab("Risk")
     assert user.sees("Risk class")
     assert not any(map(user.sees, ("mortality", "%")))
+    assert "mortality" not in summary(user)
     user.click("Show five-year mortality")
     assert user.sees("95% interval")
+    assert "mortality" in summary(user)
     opened(user, CY)
     assert user.sees("Risk class")
     assert not any(map(user.sees, ("mortality", "%")))
+
+    user.tab("Overview")
+    user.click("Ask for a goal")
+    assert user.page.assessment.controls["goals"].isVisible()
 
     user.tab("Prescription")
     source = user.page.snapshot.screening.reasons[0].source
