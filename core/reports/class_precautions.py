@@ -19,11 +19,11 @@ from core.reports import pdf_layout
 from core.reports.advice import stop_box
 from core.reports.pdf_layout import STRONG, text
 
-SIZES = (11, 10, 9, 8.5, 8, 7.5)  # points. The first at which the sheet fits one page is used
+SIZES = (10, 9, 8.5, 8, 7.5)  # points. The first at which the sheet fits one page is used
 RUN_ON_SIZE = 9
 _CELL = ParagraphStyle("cell", pdf_layout.BODY, leading=16, spaceAfter=0)
 _HEADINGS = ("Member", "Hardest effort", "Limits and medicines", "Changes to the programme")
-_SHARES = ("16%", "15%", "40%", "29%")
+_NAME_WIDTH, _EFFORT_WIDTH, _LIMITS_SHARE = 135, 125, 0.6  # points, and a share of the rest
 _EFFECTS = {
     Effect.LOW_GLUCOSE: "risk of low sugar",
     Effect.BLEEDING: "bleeds easily",
@@ -53,9 +53,11 @@ def precautions_pdf(found: ExerciseClass) -> tuple[bytes, int]:
     """Returns the sheet and its number of pages. It runs on only if the least type cannot fit."""
     for size in SIZES:
         width, height = pdf_layout.room(found.settings, size)
-        if pdf_layout.height_of(_story(found), width) <= height:
-            return _render(found, _story(found), size)
-    story = _story(found)
+        if pdf_layout.height_of(_story(found, width), width) <= height:
+            pdf, pages = _render(found, _story(found, width), size)
+            if pages == 1:  # a long name in the footer takes a line
+                return pdf, pages
+    story = _story(found, pdf_layout.room(found.settings, RUN_ON_SIZE)[0])
     story.insert(1, text("This sheet runs on to another page. Read every page.", STRONG))
     story.insert(-1, story.pop())  # the stop signs go above the table, and so stay on page 1
     return _render(found, story, RUN_ON_SIZE)
@@ -83,13 +85,13 @@ def _render(found: ExerciseClass, story: list[Flowable], size: float) -> tuple[b
     return pdf, pages[-1] + 1
 
 
-def _story(found: ExerciseClass) -> list[Flowable]:
+def _story(found: ExerciseClass, width: float) -> list[Flowable]:
     day, phone = f"{weekday(found.today)} {long_date(found.today)}", found.settings.clinic_phone
     stopped = [
         text(each.readiness.brief, _CELL, f"{each.patient.display_name}:")
         for each in found.who_is(Ready.NO)
     ]
-    numbered = (f"{number}. {each.name}" for number, each in enumerate(found.exercises, 1))
+    numbered = (f"{n}.\N{NO-BREAK SPACE}{e.name}" for n, e in enumerate(found.exercises, 1))
     then = "Then call the clinic on {phone}." if phone else "Then call the clinic."
     story = [
         text(f"{found.name}: precautions for {day}", pdf_layout.CARD_TITLE),
@@ -109,10 +111,10 @@ def _story(found: ExerciseClass) -> list[Flowable]:
     if found.exercises:
         story.append(text("  ".join(numbered), _CELL, "Programme:"))
     opening = "Ask how everyone is today. Then tell them: stop and rest if you feel"
-    return [*story, _table(found), *stop_box(opening, then, found.settings)]
+    return [*story, _table(found, width), *stop_box(opening, then, found.settings)]
 
 
-def _table(found: ExerciseClass) -> Table:
+def _table(found: ExerciseClass, width: float) -> Table:
     cells = [[[text("", _CELL, each)] for each in _HEADINGS]]
     for member in found.members:
         if not member.readiness.stopped:
@@ -126,7 +128,9 @@ def _table(found: ExerciseClass) -> Table:
         ("BOTTOMPADDING", (0, 0), (-1, -1), 5),
         *((f"{side}PADDING", (0, 0), (-1, -1), 4) for side in ("LEFT", "RIGHT")),
     ]
-    return Table(cells, _SHARES, style=style, repeatRows=1, spaceBefore=6, splitInRow=0)
+    rest = width - _NAME_WIDTH - _EFFORT_WIDTH
+    widths = _NAME_WIDTH, _EFFORT_WIDTH, rest * _LIMITS_SHARE, rest * (1 - _LIMITS_SHARE)
+    return Table(cells, widths, style=style, repeatRows=1, spaceBefore=6, splitInRow=1)
 
 
 def _who(member: ClassMember) -> Iterator[Flowable]:

@@ -89,7 +89,8 @@ class AddMembersDialog(Dialog):
         ]
         self.ticked: set[str] = set()
         self.search = named("Search", QLineEdit(placeholderText="Search name or ID"))
-        self.list = named("Patients", QListWidget(objectName="choices"))
+        self.list = named("Patients", QListWidget())
+        self.list.setObjectName("choices")
         self.search.textChanged.connect(self._list)
         self.search.returnPressed.connect(self._tick_the_match)
         self.list.itemClicked.connect(self._toggle)

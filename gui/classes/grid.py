@@ -98,7 +98,9 @@ class DayChooser(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self._today = date.min
-        self.box = named(name, QDateEdit(calendarPopup=True, keyboardTracking=False))
+        self.box = named(name, QDateEdit())
+        self.box.setCalendarPopup(True)
+        self.box.setKeyboardTracking(False)
         self.box.setDisplayFormat("ddd d MMM yyyy")
         self.box.setMinimumSize(150, 30)
         self.box.dateChanged.connect(self._moved)

@@ -13,7 +13,6 @@ from core.prescription.readiness import Ready
 from core.store.clinic import Clinic
 from core.workflows import classes
 from core.workflows.cohort import groups
-from core.workflows.printing import Document
 from gui.classes.alerts import StopPanel
 from gui.classes.dialogs import AddMembersDialog, NameDialog
 from gui.classes.programme import ProgrammeTab
@@ -54,8 +53,8 @@ class ClassesPage(QWidget):
         self.register.updated.connect(self._show)
         self.register.opened.connect(self.opened)
 
-        more = {
-            "Signed handouts…": partial(self._print_for_members, groups.handouts),
+        more: dict[str, Callable[[], object]] = {
+            "Signed handouts…": self._print_handouts,
             "Class totals…": self._print_totals,
             "New class…": self._create,
             "Rename this class…": self._rename,
@@ -161,5 +160,5 @@ class ClassesPage(QWidget):
         make = partial(groups.class_totals, self._clinic, self._name, self._ids())
         show_document(self, self._clinic, make)
 
-    def _print_for_members(self, make: Callable[..., Document]) -> None:
-        show_document(self, self._clinic, partial(make, self._clinic, self._ids()))
+    def _print_handouts(self) -> None:
+        show_document(self, self._clinic, partial(groups.handouts, self._clinic, self._ids()))

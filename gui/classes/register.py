@@ -61,8 +61,8 @@ class RegisterTab(QWidget):
         self._class: ExerciseClass | None = None
         self.days, self.table = DayChooser("Day of the register"), _Table("Register")
         self.days.changed.connect(self._draw)
-        self.table.cellClicked.connect(lambda _, at: at == MARK_COLUMN and self._toggle())
-        self.table.cellActivated.connect(lambda _, at: at != MARK_COLUMN and self._open())
+        self.table.cellClicked.connect(lambda _, at: self._toggle() if at == MARK_COLUMN else None)
+        self.table.cellActivated.connect(lambda _, at: None if at == MARK_COLUMN else self._open())
         self.table.toggled.connect(self._toggle)
         self.table.marked.connect(self._mark_and_move_on)
         self.table.currentCellChanged.connect(self._name_the_record)
