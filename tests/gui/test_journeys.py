@@ -325,7 +325,7 @@ def test_from_no_clinic_and_a_real_fitbit_export_to_a_printed_plan(
         sex="Female",
     )
     user.click("Save")
-    assert user.sees("No wearable data yet")
+    assert not user.sees("Wearable")
 
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(FITABASE))
     user.click("Import data")
