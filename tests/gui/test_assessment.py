@@ -138,11 +138,11 @@ def test_a_logged_fall_raises_the_count_and_shows_at_the_top(signed_in, clinic):
 def test_signing_asks_what_matters_and_about_written_limits(visit, printer):
     limits = {"clearance_date": days_ago(1), "clearance_limits": "Mind the stairs"}
     user = visit("Prescription", conditions={"aortic_stenosis"}, regular_exerciser=True, **limits)
-    assert "You can talk with ease" in previewed(user)
+    assert user.sees("The ceiling is light")
     user.click("Sign and print")
     user.front.controls["aortic_stenosis_grade"].choose("mild")
     user.click("Continue")
-    assert "How hard: steady" in previewed(user)
+    assert user.sees("The ceiling is moderate")
     user.click("Sign and print")
     user.click("Turn them into limits")
     user.press(user.page.assessment.controls["restrictions"].boxes["no_arm_loading"])
