@@ -71,7 +71,8 @@ def export_record(
         archive.writestr("record.json", json.dumps(entered, indent=1, ensure_ascii=False))
         archive.writestr("fhir.json", _bundle(clinic, patient_id))
         for number in (each.number for each in snapshot.signed):
-            archive.writestr(f"plan-{number}.pdf", signed_document(clinic, patient_id, number).pdf)
+            signed = signed_document(clinic, patient_id, number, reprint=False)
+            archive.writestr(f"plan-{number}.pdf", signed.pdf)
         for done, (kind, schema) in enumerate(tables.SCHEMAS.items()):
             progress(done / len(tables.SCHEMAS), f"Exporting {kind}")
             with archive.open(f"{kind}.csv", "w", force_zip64=True) as table:

@@ -60,15 +60,17 @@ def draft_document(clinic: Clinic, suggestion: Suggestion, draft: Draft | None =
 
 
 @open_to(CLINICIAN)
-def signed_document(clinic: Clinic, patient_id: str, number: int) -> Document:
+def signed_document(
+    clinic: Clinic, patient_id: str, number: int, reprint: bool = True
+) -> Document:
     """Returns a plan's handout as signed while it is current, and marked NOT CURRENT from then
-    on. After its first week, a page in front says which week it is now."""
+    on. After its first week, a page in front of a `reprint` says which week it is now."""
     snapshot = snapshot_of(clinic, patient_id)
     standing = next(each for each in snapshot.plans if each.signed.number == number)
     current = standing.status is Status.CURRENT
     with clinic.reading() as db:
         pdf = prescriptions.pdf(db, number, current)
-    if current and snapshot.as_of >= standing.signed.day(1):
+    if reprint and current and snapshot.as_of >= standing.signed.day(1):
         with in_language(language_of(clinic, code_of(snapshot.chart))):
             pdf = _with_this_week(snapshot, standing.signed, pdf)
     kind = f"{'signed' if current else standing.status} plan"

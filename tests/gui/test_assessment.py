@@ -142,7 +142,7 @@ def test_signing_asks_what_matters_and_about_written_limits(visit, printer):
     user.click("Sign and print")
     user.front.controls["aortic_stenosis_grade"].choose("mild")
     user.click("Continue")
-    assert "How hard: steady" in previewed(user)
+    assert "Steady, 5–6" in previewed(user)
     user.click("Sign and print")
     user.click("Turn them into limits")
     user.press(user.page.assessment.controls["restrictions"].boxes["no_arm_loading"])

@@ -68,7 +68,8 @@ def test_page_one_is_enough_in_large_plain_words(given, letter_paper):
         assert " ".join(str(words).split()) in pages[0]
     text = " ".join(pages)
     for each in precautions:
-        assert all(words in " ".join(pages[:2]) for words in each.for_patient.split(". "))
+        sentences = " ".join(each.for_patient.split()).split(". ")
+        assert all(words in " ".join(pages[:2]) for words in sentences)
     parts = "How to do your moves", "If a move hurts", "1. ", "How hard it feels", "Your diary"
     places = [text.index(each, text.index(parts[0])) for each in parts]
     assert places == sorted(places)
