@@ -135,7 +135,7 @@ class DiaryTab(PatientTab):
         )
 
     def _raise_alert(self, chart: Chart, entry: DiaryEntry, waiting: int) -> None:
-        action = "Speak to the patient today, and record any warning symptom in the assessment."
+        action = "Speak to the patient today, and record any warning symptom under Visit."
         if needs_emergency_care(chart, entry):
             action = f"Call the patient now about the knock on the head. {EMERGENCY}"
         words = f"Alert ({waiting} waiting), {long_date(entry.on)}: “{entry.text[:160]}”\n{action}"

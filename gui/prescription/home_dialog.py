@@ -23,7 +23,7 @@ class HomeDialog(FormDialog):
             control.show_answer(chart.answers.get(name), False)
         fields: Fields = {name: (FIELDS[name].label, each) for name, each in self.controls.items()}
         note = (
-            "These are saved with the assessment, and the exercises are suggested again. Those "
+            "These are saved with their answers, and the exercises are suggested again. Those "
             "that you have edited, added or removed stay as you left them."
         )
         title = "Equipment and goals"
