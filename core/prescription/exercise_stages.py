@@ -136,7 +136,9 @@ def step_up(
     if stage.load < most:
         load = min(max(stage.load + _load_step(exercise, stage.load), first), most)
         return ExerciseStage(stage.exercise, *_after_a_step_up(usual), load)
-    if climb and (rung := next_rung(exercise, ability, up=True)):
+    rung = next_rung(exercise, ability, up=True) if climb else None
+    # Where limits bar the rungs between, the next one that is allowed may be a leap.
+    if rung and rung.level <= max(ability.level(exercise.kind), exercise.level) + 1:
         amount = _after_a_step_up(amounts(rung, ability))
         kept = stage.load > 0 and rung.load is exercise.load
         return ExerciseStage(rung.key, *amount, loads(rung, ability, kept)[0])

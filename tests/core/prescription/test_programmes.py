@@ -264,3 +264,9 @@ def test_floor_work_is_only_for_those_who_want_it_and_have_help():
 def test_a_prescribers_load_goes_on_rising():
     practice = PrescribedExercise("knee_straighten", 2, 12, 3, load=1.5)
     assert step_up(practice.stages[0], practice.rung(), ability_of()).load == 2
+
+
+def test_a_step_up_never_leaps_over_rungs_that_are_ruled_out():
+    stage = ExerciseStage("fingertip_heel_raise", 2, 12)
+    harder = step_up(stage, library()[stage.exercise], ability_of(**FRAIL_FALLER))
+    assert (harder.exercise, harder.sets) == ("fingertip_heel_raise", 3)
