@@ -60,9 +60,7 @@ def draft_document(clinic: Clinic, suggestion: Suggestion, draft: Draft | None =
 
 
 @open_to(CLINICIAN)
-def signed_document(
-    clinic: Clinic, patient_id: str, number: int, reprint: bool = True
-) -> Document:
+def signed_document(clinic: Clinic, patient_id: str, number: int, reprint: bool = True) -> Document:
     """Returns a plan's handout as signed while it is current, and marked NOT CURRENT from then
     on. After its first week, a page in front of a `reprint` says which week it is now."""
     snapshot = snapshot_of(clinic, patient_id)
