@@ -1,0 +1,35 @@
+"""Finds test results that may have been mistyped, so that they can be confirmed before saving."""
+
+from collections.abc import Mapping
+from datetime import date
+
+from core.clinical.chart import Chart
+from core.clinical.fields import FIELDS, UNABLE_AT_ZERO, Answer
+from core.formatting import long_date
+
+TIMES_APART = 2  # a check of typing, and no clinical threshold
+_CHECKED = {*UNABLE_AT_ZERO, "grip_kg"}
+
+
+def doubtful_results(
+    chart: Chart, answers: Mapping[str, Answer | None], day: date, us_units: bool = False
+) -> list[str]:
+    """Returns a sentence for each physical test's result that replaces one of the same day, or is
+    at least double or at most half of the last one before that day. Other answers are ignored."""
+    found = []
+    for name, new in answers.items():
+        if name not in _CHECKED or not isinstance(new, int | float):
+            continue
+        field, series = FIELDS[name], chart.series(name)
+        typed, doubts = field.describe(new, us_units), []
+        if day in series:
+            if (replaced := field.describe(series[day], us_units)) == typed:
+                continue
+            doubts.append(f"replaces the same day's result ({replaced})")
+        before = max((on for on in series if on < day), default=None)
+        if before and (last := series[before]) and not 1 / TIMES_APART < new / last < TIMES_APART:
+            said = f"{field.describe(last, us_units)} on {long_date(before)}"
+            doubts.append(f"is far from the last result ({said})")
+        if doubts:
+            found.append(f"{field.label}: {typed} {' and '.join(doubts)}.")
+    return found
