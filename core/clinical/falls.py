@@ -243,6 +243,12 @@ def _strength(chart: Chart) -> Iterator[Precaution]:
             sources.SARCOPENIA,
             calls_for=frozenset({Need.MORE_STRENGTH}),
         )
+    if frailty.lost_weight(chart) and chart.answers.get("unintended_weight_loss") is False:
+        text = (
+            f"Measured weight has fallen by {frailty.WEIGHT_LOSS:.0%} or more in the past year. "
+            "Unless that was meant, it should have a medical review."
+        )
+        yield Precaution("weight_loss", text, sources.FRAILTY, for_doctor=True, advisory=True)
     medical = frailty.Criterion.WEIGHT_LOSS, frailty.Criterion.EXHAUSTION
     if unexplained := [each.label for each in frailty.fried(chart).met if each in medical]:
         text = f"The {' and '.join(unexplained)} should have a medical review."

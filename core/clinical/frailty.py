@@ -58,7 +58,7 @@ def fried(chart: Chart) -> Fried:
     """Returns which of Fried's five criteria are met, and which are unknown."""
     tired = True if "fatigue" in chart.items("symptoms") else None
     criteria = {
-        Criterion.WEIGHT_LOSS: chart.answers.get("unintended_weight_loss", _lost_weight(chart)),
+        Criterion.WEIGHT_LOSS: chart.answers.get("unintended_weight_loss", lost_weight(chart)),
         Criterion.EXHAUSTION: chart.answers.get("exhaustion", tired),
         Criterion.LOW_ACTIVITY: chart.answers.get("low_activity", False if chart.regular else None),
         Criterion.SLOW_WALK: _slow(chart),
@@ -91,8 +91,8 @@ def sarcopenia(chart: Chart) -> tuple[bool, bool] | None:
     )
 
 
-def _lost_weight(chart: Chart) -> bool | None:
-    """A measured loss counts until someone says that it was meant."""
+def lost_weight(chart: Chart) -> bool | None:
+    """Returns True if measured weight fell by 5% within the past year, and otherwise None."""
     year = [kg for on, kg in chart.series("weight_kg").items() if (chart.as_of - on).days <= 365]
     return True if year and year[-1] <= max(year) * (1 - WEIGHT_LOSS) else None
 

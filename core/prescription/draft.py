@@ -113,6 +113,7 @@ class Draft:
     note: str = ""
     reason: str = ""  # for going beyond the suggestion
     carer_page: bool = False
+    held_level: bool = False  # until a reassessment, so the plan after it builds again
 
     def weekly(self) -> list[Dose]:
         """Returns the dose of each week."""

@@ -220,6 +220,8 @@ def _climbs_unwatched(exercise: Exercise, ability: Ability) -> bool:
     rung = next_rung(exercise, ability, up=True)
     if rung is None or exercise.kind not in _CLIMBING or ladders()[exercise.ladder].taught:
         return False
-    level = max(ability.level(exercise.kind), exercise.level)
+    level = ability.level(exercise.kind)
+    if exercise.level > max(level, 1):  # it is already beyond what the tests showed
+        return False
     must_be_taught = (rung.demands - exercise.demands) & {Demand.IMPACT, Demand.FLOOR}
     return not must_be_taught and rung.level <= max(min(level + 1, TOP_LEVEL - 1), level)

@@ -44,7 +44,7 @@ def continued(
     elif not signed.modes:  # the prescriber chose to have no aerobic part
         stages, modes = signed.stages, ()
     else:
-        stages = _stages(last, fresh, start)
+        stages = fresh.draft.stages if signed.held_level else _stages(last, fresh, start)
         modes = tuple(name for name in signed.modes if name in safe_modes(screening))
         if not any(MODES[name].from_intensity <= stages[0].dose.intensity for name in modes):
             modes = tuple(dict.fromkeys((*fresh.draft.modes, *modes)))
@@ -57,12 +57,15 @@ def continued(
         review_weeks=min(signed.review_weeks, longest_review(screening) or signed.review_weeks),
         wanted_gain=fresh.draft.wanted_gain,
         reason="",
+        held_level=False,
         carer_page=signed.carer_page or fresh.draft.carer_page,
     )
     if last.signed.plan.interim and not screening.interim:
         draft = replace(
             draft, review_weeks=fresh.draft.review_weeks, step_goal=fresh.draft.step_goal
         )
+    elif signed.held_level:
+        draft = replace(draft, review_weeks=fresh.draft.review_weeks)
     afresh = replace(fresh.draft, goal=signed.goal, note=signed.note)
     basis = "The exercises carry on from the signed plan, each as its follow-up proposes."
     if not exercise_starts:
@@ -72,6 +75,26 @@ def continued(
         )
     bases = (*fresh.basis[:-1], basis) if signed.practices else fresh.basis
     return replace(fresh, draft=draft, afresh=afresh, signed=signed, basis=bases)
+
+
+def held_level(suggestion: Suggestion) -> Suggestion:
+    """Returns a next plan that does not build and is reviewed early, for a patient who needs
+    reassessing."""
+    if (draft := suggestion.draft) is None or suggestion.signed is None:
+        return suggestion
+    weeks = min(draft.review_weeks, suggestion.limits.interim_weeks)
+    level = replace(
+        draft,
+        stages=(Stage(len(draft.weekly()), draft.stages[0].dose),),
+        practices=tuple(replace(each, later=()) for each in draft.practices),
+        review_weeks=weeks,
+        held_level=True,
+    )
+    why = (
+        f"Nothing builds in this plan, and its review is after {counted(weeks, 'week')}, because "
+        "the patient needs reassessing."
+    )
+    return replace(suggestion, draft=level, basis=(*suggestion.basis, why))
 
 
 def _stages(last: PlanStanding, fresh: Suggestion, start: Dose | None) -> tuple[Stage, ...]:

@@ -81,7 +81,7 @@ def stop_box(opening: str, then: str, settings: Settings) -> list[Flowable]:
         signs = (
             _("pain or tightness in your chest, neck, jaw or arm"),
             _("dizzy, faint, confused, sick or cold and sweaty"),
-            _("very short of breath, or a racing or uneven pulse"),
+            _("very short of breath, or a racing or newly uneven pulse"),
         )
         call = _(
             "Call {emergency} for chest pain that lasts 5 minutes, a collapse, or signs of a "
@@ -163,16 +163,22 @@ def after_a_fall(screening: Screening, settings: Settings) -> list[Flowable]:
     )
     if screening.ruled_out & _TO_GET_UP or screening.needs & {Need.HELP_TO_GET_UP, Need.CARER}:
         unhurt = Advice("Do not try to get up on your own. Call for help.")
+    call = Advice(
+        "Call {emergency} for hip, neck or back pain, a blackout, or chest pain. Call too if "
+        "you hit your head and then vomit, or get sleepy or confused."
+    )
+    if any(each.name == "bleeding" for each in screening.precautions):
+        call = Advice(
+            "Call {emergency} for hip, neck or back pain, a blackout, or chest pain. If you hit "
+            "your head, call {emergency}, even if you feel fine."
+        )
     lines = (
         unhurt,
         Advice(
             "If you are hurt or stuck, use your alarm or phone, or shout. Keep warm. Shift a "
             "little while you wait."
         ),
-        Advice(
-            "Call {emergency} for hip, neck or back pain, a blackout, or chest pain. Call too if "
-            "you hit your head and then vomit, or get sleepy or confused."
-        ),
+        call,
         Advice(
             "If you were down for an hour or more, see a doctor that day. Tell us about each fall."
         ),

@@ -5,9 +5,10 @@ from dataclasses import asdict, replace
 from core.clinical import sources
 from core.clinical.sources import Reason
 from core.errors import FieldError, UserError
+from core.prescription.adherence import Advice
 from core.prescription.checks import beyond, malformed
 from core.prescription.draft import USUAL_GAIN, Draft
-from core.prescription.next_plan import continued
+from core.prescription.next_plan import continued, held_level
 from core.prescription.plan import plan_from
 from core.prescription.signed import SignedPlan
 from core.prescription.signing import UNFINISHED_VISIT, lacks_phones, unconfirmed, unsettled
@@ -39,6 +40,8 @@ def suggestion_for(
         start,
     )
     found = continued(fresh, snapshot.plans, start and start[0], snapshot.exercise_proposals)
+    if any(each.advice is Advice.REASSESS for each in snapshot.concerns):
+        found = held_level(found)
     news = tuple(Reason(each.text, sources.FOLLOW_UP) for each in snapshot.concerns)
     return replace(found, cautions=news + found.cautions)
 

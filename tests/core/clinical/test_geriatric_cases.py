@@ -17,7 +17,7 @@ from core.models.trained import shipped
 from core.prescription.exercises import library
 from core.prescription.plan import plan_from
 from core.prescription.suggestion import suggest
-from tests.helpers import ago, chart
+from tests.helpers import ago, answers, chart, over_time
 from tests.patients import wearable_days
 
 
@@ -265,3 +265,9 @@ def test_11_cannot_stand_or_walk():
     assert case.trains("strength", days=2)
     assert case.by_effort_alone
     assert case.draft.step_goal is None
+
+
+def test_a_measured_loss_of_weight_is_raised_despite_an_earlier_no():
+    before = answers(weight_kg=52, unintended_weight_loss=False)
+    found = screen(over_time((16, before), (0, {"weight_kg": 48})), Limits())
+    assert "weight_loss" in [each.name for each in found.precautions if each.for_doctor]

@@ -144,6 +144,12 @@ def test_a_short_or_easy_walk_has_no_warm_up_around_it():
     assert "From week 5, move gently for 5 minutes before" in " ".join(pdf_pages(plan_pdf()))
 
 
+def test_on_a_blood_thinner_every_line_says_to_call_for_any_knock_on_the_head():
+    text = " ".join(pdf_pages(plan_pdf(falls_last_year=2, medications={"apixaban"})))
+    assert text.count("even if you feel fine") == 2
+    assert "and then vomit" not in text
+
+
 def test_the_pain_rule_is_not_printed_for_a_recent_fracture():
     text = " ".join(pdf_pages(plan_pdf(fracture_site={"wrist"}, fracture_date=ago(20))))
     assert "Stop the move, and call us" in text

@@ -137,3 +137,13 @@ def test_a_painful_exercise_is_raised_left_out_of_a_reprint_and_does_not_build(c
     assert "Sit to stand. Do it 5 times. Do 2 sets." in front
     assert "Consider a new plan" in reprint.note
     assert next_plan(clinic).draft.practices[0].later == ()
+
+
+def test_after_a_new_fall_the_next_plan_is_level_and_the_one_after_builds_again(clinic):
+    sign(clinic, 70, **FRAIL_FALLER)
+    level = sign(clinic, 28, **FRAIL_FALLER | {"falls_last_year": 4}).plan.draft
+    assert (len(level.stages), level.review_weeks) == (1, 4)
+    assert not any(each.later for each in level.practices)
+    after = next_plan(clinic).draft
+    assert strength_and_balance(after.practices, 12) >= 90
+    assert after.weekly()[-1].exceeds(after.weekly()[0])

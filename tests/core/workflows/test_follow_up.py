@@ -195,7 +195,7 @@ def test_a_new_limit_changes_only_what_it_must_and_brings_back_nothing_removed(c
     assert {each.rung().ladder for each in draft.practices} & offered == {"chair_rise", "stance"}
     assert "no_push_stand" in exercises
     assert "replaces “Sit to stand”" in said
-    assert max(dose.minutes for dose in draft.weekly()) == 12
+    assert ({dose.minutes for dose in draft.weekly()}, draft.review_weeks) == ({5}, 3)
 
 
 def test_a_plan_without_an_aerobic_part_is_followed_by_its_ticks(clinic):
