@@ -68,6 +68,12 @@ class DischargeReason(StrEnum):
         }[self]
 
 
+class GoalResult(StrEnum):
+    MET = "met"
+    PARTLY = "partly met"
+    NOT_MET = "not met"
+
+
 @dataclass(frozen=True)
 class Discharge:
     on: date

@@ -67,6 +67,15 @@ def adapt(shared: Sequence[Exercise], ability: Ability) -> list[Adaptation]:
     return [_adaptation(*pair, ability) for pair in zip(shared, chosen, strict=True)]
 
 
+def class_dose(shared: Exercise, adapted: Sequence[Adaptation]) -> PrescribedExercise | None:
+    """Returns the least dose of those who do an exercise unchanged, so that it suits them all."""
+    own = [e.practice for e in adapted if e.shared == shared and e.practice and not e.changed]
+    if not own:
+        return None
+    sets, amount = min(each.sets for each in own), min(each.amount for each in own)
+    return replace(min(own, key=lambda each: each.load or 0), sets=sets, amount=amount)
+
+
 def nobody(limits: Limits) -> Ability:
     """Returns the ability of no one in particular, for browsing the library."""
     chart = chart_on(Patient("", "UTC"), [], date.today())

@@ -7,6 +7,8 @@ from functools import cached_property
 
 from core.clinical.patient import Patient, folded
 from core.clinical.precautions import INTERIM
+from core.clinical.protocols import PROTOCOLS, reasons_not_to_test
+from core.clinical.screening import screen
 from core.prescription.ability import Ability
 from core.prescription.attendance import Mark
 from core.prescription.class_programme import Adaptation, adapt
@@ -40,6 +42,12 @@ class ClassMember:
         gentle = replace(screening, interim=True, precautions=(INTERIM, *screening.precautions))
         return replace(ability, screening=gentle)
 
+    @property
+    def warning(self) -> str:
+        """Says if they must not exercise or are discharged, and is otherwise empty."""
+        stopped = self.readiness.label if self.readiness.stopped else ""
+        return " · ".join(filter(None, [stopped, "Discharged" if self.snapshot.discharged else ""]))
+
     def readiness_on(self, day: date) -> Readiness:
         """Returns whether the member might exercise on a day of the register."""
         return self.readiness if day >= self.snapshot.as_of else readiness_of(self.snapshot, day)
@@ -50,7 +58,7 @@ class ExerciseClass:
     name: str
     today: date
     settings: Settings
-    members: list[ClassMember]  # as `in_order` sorts them
+    members: list[ClassMember]  # as `in_order` sorted them when the class was opened
     exercises: list[Exercise]
 
     def who_is(self, ready: Ready) -> list[ClassMember]:
@@ -72,6 +80,21 @@ class ExerciseClass:
         """Returns a member's lines in this class's register."""
         name = self.name.casefold()
         return {e.on: e.mark for e in member.snapshot.attendance if e.class_name.casefold() == name}
+
+    def not_to_test(self, member: ClassMember, day: date) -> dict[str, str]:
+        """Returns the tests that a member should not do on a day, each with the reason."""
+        if (readiness := member.readiness_on(day)).stopped:
+            return dict.fromkeys(TESTS, f"{readiness.label}. {readiness.reason}")
+        if self.marks(member).get(day) is Mark.ABSENT:
+            return dict.fromkeys(TESTS, "Marked absent.")
+        screening = member.ability.screening
+        if day < member.snapshot.as_of:
+            screening = screen(member.snapshot.chart_on(day), self.settings.limits)
+        return {
+            each.fields[0]: reasons[0]
+            for each in PROTOCOLS
+            if each.fields[0] in TESTS and (reasons := reasons_not_to_test(each, screening))
+        }
 
     def sessions_before(self, day: date) -> list[date]:
         """Returns the last few days before this one on which the register was taken."""
@@ -101,7 +124,18 @@ class ExerciseClass:
     def with_members(self, fresh: Iterable[ClassMember]) -> "ExerciseClass":
         """Returns the class with newer readings of some of its members."""
         by_id = {each.patient.patient_id: each for each in (*self.members, *fresh)}
-        return replace(self, members=in_order(by_id.values()))
+        return replace(self, members=list(by_id.values()))
+
+    def ordered_like(self, earlier: "ExerciseClass | None") -> "ExerciseClass":
+        """Returns the class in an earlier reading's order, if it has the same members."""
+        places = {
+            e.patient.patient_id: at for at, e in enumerate(earlier.members if earlier else [])
+        }
+        if places.keys() != {each.patient.patient_id for each in self.members}:
+            return self
+        return replace(
+            self, members=sorted(self.members, key=lambda e: places[e.patient.patient_id])
+        )
 
 
 def in_order(members: Iterable[ClassMember]) -> list[ClassMember]:

@@ -12,18 +12,20 @@ from core.clinical.holds import own_floor
 from core.clinical.medicines import Effect, classes
 from core.clinical.precaution import Need
 from core.formatting import counted, long_date, weekday
-from core.prescription.class_programme import Adaptation
+from core.prescription.class_programme import Adaptation, class_dose
 from core.prescription.exercise_class import ClassMember, ExerciseClass
 from core.prescription.readiness import Ready
 from core.reports import pdf_layout
 from core.reports.advice import stop_box
+from core.reports.exercise_words import dose_words
 from core.reports.pdf_layout import STRONG, text
 
 SIZES = (10, 9, 8.5, 8, 7.5)  # points. The first at which the sheet fits one page is used
 RUN_ON_SIZE = 9
 _CELL = ParagraphStyle("cell", pdf_layout.BODY, leading=16, spaceAfter=0)
-_HEADINGS = ("Member", "Hardest effort", "Limits and medicines", "Changes to the programme")
-_NAME_WIDTH, _EFFORT_WIDTH, _LIMITS_SHARE = 135, 125, 0.6  # points, and a share of the rest
+_CHANGE = ParagraphStyle("change", _CELL, leftIndent=16, firstLineIndent=-16)
+_HEADINGS = ("Member", "Hardest effort", "Limits and medicines")
+_NAME_WIDTH, _EFFORT_WIDTH, _PADDING = 185, 140, 4  # points
 _EFFECTS = {
     Effect.LOW_GLUCOSE: "risk of low sugar",
     Effect.BLEEDING: "bleeds easily",
@@ -41,7 +43,6 @@ _COVERS = {
 _SHORT = {
     Demand.FLOOR: "floor work",
     Demand.STRAINING: "straining",
-    Demand.UNSUPPORTED: "standing unsupported",
     Demand.STAIRS: "stairs",
     Demand.WATER: "pool",
     Demand.BIKE: "bike",
@@ -63,18 +64,26 @@ def precautions_pdf(found: ExerciseClass) -> tuple[bytes, int]:
     return _render(found, story, RUN_ON_SIZE)
 
 
-def _change_words(adaptation: Adaptation) -> str:
-    """Returns what a member does in place of the class's exercise. It is empty for no change."""
-    if adaptation.practice is None:
-        return "Sit out"
-    practice = adaptation.practice
+def _change_words(adaptation: Adaptation, us_units: bool) -> str:
+    """Returns what a member does in place of the class's exercise, with their own dose."""
+    if (practice := adaptation.practice) is None:
+        return "sit out"
     parts = (
         practice.rung().name if adaptation.swapped else "",
-        f"only {practice.amount} {practice.rung().unit}" if adaptation.shortened else "",
+        dose_words(practice, practice.stages[0], us_units),
         "no load" if adaptation.load_barred else "",
     )
-    words = ", ".join(filter(None, parts))
-    return words[:1].upper() + words[1:]
+    return ", ".join(filter(None, parts)).replace(" × ", "×")
+
+
+def _programme(found: ExerciseClass) -> Iterator[str]:
+    """Each exercise with its number and the class's dose."""
+    adapted = [each for member in found.members for each in found.adaptations(member)]
+    for number, exercise in enumerate(found.exercises, 1):
+        least = class_dose(exercise, adapted)
+        dose = dose_words(least, least.stages[0], found.settings.us_units) if least else "see below"
+        side = ", each side" if least and exercise.each_side else ""
+        yield f"{number}.\N{NO-BREAK SPACE}{exercise.name} ({dose}{side})".replace(" × ", "×")
 
 
 def _render(found: ExerciseClass, story: list[Flowable], size: float) -> tuple[bytes, int]:
@@ -91,7 +100,6 @@ def _story(found: ExerciseClass, width: float) -> list[Flowable]:
         text(each.readiness.brief, _CELL, f"{each.patient.display_name}:")
         for each in found.who_is(Ready.NO)
     ]
-    numbered = (f"{n}.\N{NO-BREAK SPACE}{e.name}" for n, e in enumerate(found.exercises, 1))
     then = "Then call the clinic on {phone}." if phone else "Then call the clinic."
     story = [
         text(f"{found.name}: precautions for {day}", pdf_layout.CARD_TITLE),
@@ -109,27 +117,35 @@ def _story(found: ExerciseClass, width: float) -> list[Flowable]:
     else:
         story.append(text("No one's record rules out exercise today.", STRONG))
     if found.exercises:
-        story.append(text("  ".join(numbered), _CELL, "Programme:"))
+        story.append(text("; ".join(_programme(found)), _CELL, "Programme:"))
+        story.append(text("An arrow shows what a member does instead.", _CELL))
+    else:
+        story.append(text("No programme is set.", _CELL))
     opening = "Ask how everyone is today. Then tell them: stop and rest if you feel"
     return [*story, _table(found, width), *stop_box(opening, then, found.settings)]
 
 
 def _table(found: ExerciseClass, width: float) -> Table:
+    """Each member has a row and, across the page beneath it, any changes to the programme."""
     cells = [[[text("", _CELL, each)] for each in _HEADINGS]]
+    spans: list[tuple[object, ...]] = []
     for member in found.members:
         if not member.readiness.stopped:
-            parts = _who(member), _effort(member), _limits(member), _changes(found, member)
-            cells.append([list(each) for each in parts])
+            spans.append(("LINEABOVE", (0, at := len(cells)), (-1, at), 1.5, "black"))
+            cells.append([list(each) for each in (_who(member), _effort(member), _limits(member))])
+            if changes := _changes(found, member):
+                cells.append([[_in_two_columns(changes, width - 2 * _PADDING)], [], []])
+                spans += [("SPAN", (0, at + 1), (-1, at + 1)), ("NOSPLIT", (0, at), (-1, at + 1))]
     style = [
-        ("GRID", (0, 0), (-1, -1), 0.75, "black"),
+        ("BOX", (0, 0), (-1, -1), 1.5, "black"),
+        *spans,
         ("BACKGROUND", (0, 0), (-1, 0), pdf_layout.SHADE),
         ("VALIGN", (0, 0), (-1, -1), "TOP"),
         ("TOPPADDING", (0, 0), (-1, -1), 1),
         ("BOTTOMPADDING", (0, 0), (-1, -1), 5),
-        *((f"{side}PADDING", (0, 0), (-1, -1), 4) for side in ("LEFT", "RIGHT")),
+        *((f"{side}PADDING", (0, 0), (-1, -1), _PADDING) for side in ("LEFT", "RIGHT")),
     ]
-    rest = width - _NAME_WIDTH - _EFFORT_WIDTH
-    widths = _NAME_WIDTH, _EFFORT_WIDTH, rest * _LIMITS_SHARE, rest * (1 - _LIMITS_SHARE)
+    widths = _NAME_WIDTH, _EFFORT_WIDTH, width - _NAME_WIDTH - _EFFORT_WIDTH
     return Table(cells, widths, style=style, repeatRows=1, spaceBefore=6, splitInRow=1)
 
 
@@ -161,10 +177,15 @@ def _effort(member: ClassMember) -> Iterator[Flowable]:
 def _limits(member: ClassMember) -> Iterator[Flowable]:
     chart, screening = member.ability.chart, member.ability.screening
     covered = set().union(*(_COVERS.get(each, ()) for each in screening.ruled_out))
+    covered.add(Demand.UNSUPPORTED)  # it is said as what to do
     barred = [_SHORT.get(e, e.label) for e in Demand if e in screening.ruled_out - covered]
     floor, longest = own_floor(chart, "spo2"), screening.longest_session
     doctors = chart.answers.get("clearance_limits")
+    may_stand = screening.ruled_out.isdisjoint({Demand.STANDING, Demand.WEIGHT_BEARING})
+    holds_on = Demand.UNSUPPORTED in screening.ruled_out and may_stand
     first = (
+        "Hold the counter when standing." if holds_on else "",
+        "" if may_stand else "Stay seated.",
         "Never alone." if Need.CARER in screening.needs else "",
         "Supervise closely." if Need.SUPERVISION in screening.needs else "",
         f"Rest if oxygen is under {floor:g}%." if floor else "",
@@ -196,10 +217,20 @@ def _medicines(member: ClassMember) -> Iterator[str]:
         yield f"Medicines not checked: {'; '.join(unknown)}."
 
 
-def _changes(found: ExerciseClass, member: ClassMember) -> Iterator[Flowable]:
-    numbers: dict[str, list[str]] = {}
-    for number, each in enumerate(found.adaptations(member), 1):
-        if each.changed:
-            numbers.setdefault(_change_words(each), []).append(str(number))
-    said = " ".join(f"{'+'.join(which)}:\N{NO-BREAK SPACE}{w}." for w, which in numbers.items())
-    yield text(said or ("None." if found.exercises else "No programme is set."), _CELL)
+def _changes(found: ExerciseClass, member: ClassMember) -> list[Flowable]:
+    us_units = found.settings.us_units
+    return [
+        text(f"{number}. {each.shared.name} → {_change_words(each, us_units)}", _CHANGE)
+        for number, each in enumerate(found.adaptations(member), 1)
+        if each.changed
+    ]
+
+
+def _in_two_columns(lines: list[Flowable], width: float) -> Table:
+    half = (len(lines) + 1) // 2
+    style = [
+        ("VALIGN", (0, 0), (-1, -1), "TOP"),
+        *((f"{side}PADDING", (0, 0), (-1, -1), 0) for side in ("LEFT", "RIGHT", "TOP", "BOTTOM")),
+        ("RIGHTPADDING", (0, 0), (0, 0), 3 * _PADDING),
+    ]
+    return Table([[lines[:half], lines[half:]]], [width * 0.52, width * 0.48], style=style)

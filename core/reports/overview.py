@@ -52,17 +52,30 @@ class NextStep:
 
 
 def next_step(snapshot: PatientSnapshot) -> NextStep:
-    """Returns the most urgent thing to do for this patient."""
+    """Returns the most urgent thing to do for this patient.
+
+    A discharge leads until their next visit, which a class's tests are not. Only what is urgent, or
+    a danger found since, comes before it.
+    """
+    step, left, dates = _step_in_care(snapshot), snapshot.discharged, snapshot.chart.dates
+    if left is None:
+        return step
+    text = f"By {left.by}, on {long_date(left.on)}. A new visit takes the patient on again."
+    urgent = snapshot.screening.same_day or open_alerts(snapshot.entries, snapshot.as_of)
+    since = {name for name, day in dates.items() if day > left.on}
+    if left.reason is DischargeReason.DIED:
+        text = "The patient has died."
+    elif urgent or "symptoms" in since or (since and step.tone == "danger"):
+        return step
+    return NextStep("Discharged", "plain", text, "Read the notes", TabKey.NOTES)
+
+
+def _step_in_care(snapshot: PatientSnapshot) -> NextStep:
     screening, plan = snapshot.screening, snapshot.latest_plan
     decision, why = screening.decision, screening.reasons[0].text
     suspended = plan is not None and plan.status is Status.SUSPENDED
     if suspended and decision is not Decision.GO:
         why += " The signed plan is suspended: tell the patient to stop."
-    if (left := snapshot.discharged) and not _active_since_discharge(snapshot):
-        text = f"By {left.by}, on {long_date(left.on)}. A new visit takes the patient on again."
-        if left.reason is DischargeReason.DIED:
-            text = "The patient has died."
-        return NextStep("Discharged", "plain", text, "Read the notes", TabKey.NOTES)
     if screening.same_day:
         why = f"Arrange medical assessment today. {why}"
         return NextStep(decision.label, "danger", why, "Write to the doctor", TabKey.PRESCRIPTION)
@@ -91,7 +104,7 @@ def next_step(snapshot: PatientSnapshot) -> NextStep:
     if current and (concerns := [each.text for each in snapshot.concerns if each.needs_a_call]):
         title = "Reassess before any progress"
         return NextStep(title, "danger", concerns[0], "See how it is going", TabKey.FOLLOW_UP)
-    if current and not current.signed.plan.interim:
+    if current and not (current.signed.plan.interim or snapshot.discharged):
         week, due = current.signed.week_on(snapshot.as_of).number, current.signed.review_on
         text = f"Week {week} of {len(current.signed.plan.weeks)}. Review date: {long_date(due)}."
         if due > snapshot.as_of:
@@ -106,15 +119,6 @@ def next_step(snapshot: PatientSnapshot) -> NextStep:
         )
     text = f"Review and sign the plan. The ceiling is {screening.ceiling.label} exercise."
     return NextStep(decision.label, "good", text, "Open the plan", TabKey.PRESCRIPTION)
-
-
-def _active_since_discharge(snapshot: PatientSnapshot) -> bool:
-    """A later visit, or anything urgent, comes before the discharge of a living patient."""
-    left = snapshot.discharged
-    if left is None or left.reason is DischargeReason.DIED:
-        return False
-    urgent = snapshot.screening.same_day or open_alerts(snapshot.entries, snapshot.as_of)
-    return bool(urgent) or any(day > left.on for day in snapshot.chart.dates.values())
 
 
 def goal(snapshot: PatientSnapshot) -> tuple[str, list[str]]:

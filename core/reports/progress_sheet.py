@@ -112,5 +112,6 @@ def class_sheet(name: str, members: Sequence[Achievements], settings: Settings) 
         ),
         pdf_layout.grid(["Week from", "Minutes", "Kept their week", "Points"], rows, [4, 3, 5, 3]),
         text("Each of us has our own goal. Minutes beyond it are not counted."),
+        text("These totals are from our own plans, and include weeks before we joined the class."),
     ]
     return pdf_layout.render(story, "Class totals", None, settings)

@@ -44,7 +44,8 @@ CAUTION = (
 DEFINITIONS = {
     "Who counts.": "Archived patients count, and studies' participants do not. A patient was seen "
     "if they were assessed, were given a plan or came to a class. A class is its present members "
-    "and anyone on its registers in the period.",
+    "and anyone on its registers in the period. Their results are of the whole period, so they "
+    "are not the effect of the class.",
     "Programmes.": f"Plans that follow within {GRACE.days} days are one programme. It is completed "
     "if the patient was discharged as completed, or if its last plan ran its course unsuspended, "
     "which does not show that the exercises were done.",
@@ -116,9 +117,15 @@ def service_report(results: ServiceResults, class_name: str | None = None) -> Se
             f"Of {counted(results.started + results.carried_over, 'programme')} in the period",
         ),
     ]
+    scope = f"All patients · {period(results.first, results.last)}"
+    if class_name:
+        scope = (
+            f"Members of {class_name} · {period(results.first, results.last)}, "
+            "including any time before they joined"
+        )
     return ServiceReport(
         results,
-        f"{class_name or 'All patients'} · {period(results.first, results.last)}",
+        scope,
         figures,
         [_test_bar(test, counts) for test, counts in results.tests.items()],
         f"How {ended} ended" if results.ended else "No programme ended",

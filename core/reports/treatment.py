@@ -5,18 +5,23 @@ from dataclasses import dataclass
 from datetime import date
 
 from core.clinical import vocabulary
+from core.clinical.decline import declines
+from core.clinical.vo2max import vo2max
 from core.formatting import counted, long_date
-from core.prescription.adherence import Verdict, WeekReport
-from core.prescription.concerns import new_falls
+from core.prescription.adherence import Advice, Verdict, WeekReport
+from core.prescription.attendance import Mark
+from core.prescription.concerns import Concern, concerns, new_falls, proposal
 from core.prescription.draft import PrescribedExercise
-from core.prescription.exercise_review import Done, ExerciseReport, Felt, Reports
+from core.prescription.exercise_review import Done, ExerciseReport, Felt, Reports, pain_concerns
 from core.prescription.plan import Plan, Week
+from core.prescription.retests import SHORTEST_PROGRAMME
 from core.prescription.signed import SignedPlan, Status
 from core.prescription.snapshot import PatientSnapshot
-from core.reports import findings, wording
+from core.reports import findings, function, wording
 from core.reports.exercise_words import full_words
 from core.reports.findings import Line
 
+REASSESS = "Do not progress: reassess"
 _DONE = {Done.MOST: "done on most days", Done.SOME: "done on some days", Done.NONE: "not done"}
 _FELT = {Felt.EASY: "felt easy", Felt.RIGHT: "felt about right", Felt.HARD: "felt too hard"}
 _WEEKS = {Verdict.KEPT: "kept", Verdict.SHORT: "short", Verdict.UNKNOWN: "not known"}
@@ -29,6 +34,43 @@ class PlanFollowed:
     signed: SignedPlan
     weeks: list[WeekReport]
     reports: Reports
+
+
+def setbacks(snapshot: PatientSnapshot, followed: PlanFollowed | None) -> list[Concern]:
+    """Returns what has gone wrong, including under a plan that was replaced at this visit."""
+    if followed is None or followed.signed.number == snapshot.signed[-1].number:
+        return snapshot.concerns
+    chart, signed = snapshot.chart, followed.signed
+    found = (
+        *concerns(chart, signed.signed_on, signed.chart, followed.weeks, snapshot.entries),
+        *pain_concerns(chart, signed.plan.draft.practices, followed.reports),
+        *snapshot.concerns,
+    )
+    return list({each.text: each for each in found}.values())
+
+
+def why_reassess(snapshot: PatientSnapshot, followed: PlanFollowed | None) -> str:
+    """Returns why the follow-up of a plan says to reassess, or "" if it does not."""
+    weeks = followed.weeks if followed else []
+    advice, why = proposal(weeks, snapshot.as_of, setbacks(snapshot, followed))
+    return why if snapshot.signed and advice is Advice.REASSESS else ""
+
+
+def why_no_retest(snapshot: PatientSnapshot, signed: SignedPlan) -> str:
+    """Says why a plan has no retest of VO2max."""
+    then, days = snapshot.chart_on(signed.signed_on), snapshot.settings.recent_days
+    before = vo2max(then)
+    if before is None and "walk_6min_m" in then.answers:
+        return (
+            "VO2max cannot be estimated from this patient's six-minute walk. Follow the distance "
+            "on the Overview."
+        )
+    if before is None or (signed.signed_on - before.on).days > days:
+        return f"There was no six-minute walk or VO2max in the {days} days up to signing."
+    return (
+        f"The test of {long_date(before.on)} needs repeating by the same method, after at least "
+        f"{SHORTEST_PROGRAMME} weeks of this plan."
+    )
 
 
 def goal(snapshot: PatientSnapshot) -> Line:
@@ -122,17 +164,35 @@ def falls_since(snapshot: PatientSnapshot, day: date) -> str:
     return f"Falls have not been asked about since {long_date(day)}."
 
 
+def classes_attended(snapshot: PatientSnapshot) -> list[str]:
+    """Returns a sentence for each class on whose register the patient has been marked."""
+    lines = []
+    for name in dict.fromkeys(each.class_name for each in snapshot.attendance):
+        marked = [each for each in snapshot.attendance if each.class_name == name]
+        kept = [each.on for each in marked if each.mark is Mark.PRESENT]
+        said = f"{name}: took part in {len(kept)} of {counted(len(marked), 'session')}"
+        lines.append(f"{said}, last on {long_date(kept[-1])}." if kept else f"{said}.")
+    return lines
+
+
+def _course(trend: function.Trend) -> str:
+    """The first result must not hide a decline since the last one."""
+    dated = [f"{each.words.lower()} on {long_date(each.on)}" for each in trend.results]
+    if not (trend.since_first and trend.since_last):
+        return f"{dated[0]}, not retested"
+    overall, lately = trend.since_first.verdict, trend.since_last.verdict
+    if lately is function.Verdict.WORSE and len(dated) > 2:
+        results = ", ".join([dated[0], *dated[-2:]])
+        return f"{results}: {lately} since the last test ({overall} since the first)"
+    return f"{dated[0]}, {dated[-1]}: {overall}"
+
+
 def outcomes(snapshot: PatientSnapshot, followed: PlanFollowed | None) -> list[str]:
-    """Returns the goal, each test's first result against its last, falls and adherence."""
+    """Returns the goal, each test's first result against its last, falls, classes and adherence."""
     lines = [str(goal(snapshot))]
     for each in findings.trends_done(snapshot.chart, snapshot.settings.us_units):
-        first, last = (
-            f"{result.words.lower()} on {long_date(result.on)}"
-            for result in (each.results[0], each.results[-1])
-        )
-        change = each.since_first
-        words = f"{first}, {last}: {change.verdict}" if change else f"{first}, not retested"
-        lines.append(str(Line(each.label, words)))
+        lines.append(str(Line(each.label, _course(each))))
+    lines += (f"{each}." for each in declines(snapshot.chart) if each.test == "tandem_s")
     if len(lines) == 1:
         lines.append("No physical test was recorded.")
     if counts := snapshot.chart.series("falls_last_year"):
@@ -142,4 +202,5 @@ def outcomes(snapshot: PatientSnapshot, followed: PlanFollowed | None) -> list[s
         lines.append(f"Falls: {before} {later}".strip())
     else:
         lines.append(str(Line("Falls", findings.falls(snapshot.chart))))
+    lines += (f"Class, {each}" for each in classes_attended(snapshot))
     return [*lines, str(adherence(followed))] if followed else lines

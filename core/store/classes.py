@@ -7,6 +7,7 @@ from datetime import date
 from sqlite_utils import Database
 
 from core.prescription.attendance import Attendance, Mark
+from core.store import studies
 from core.store.clinic import Change
 
 
@@ -14,6 +15,20 @@ def names(db: Database) -> list[str]:
     """Returns every class's name. A group is a class, and so is a programme with no members."""
     query = "SELECT name FROM class_programmes UNION SELECT name FROM group_members ORDER BY 1"
     return [row[0] for row in db.execute(query)]
+
+
+def joined_by(db: Database, patient_id: str) -> list[str]:
+    """Returns the names of a patient's classes."""
+    query = "SELECT name FROM group_members WHERE patient_id = ? ORDER BY name"
+    return [row[0] for row in db.execute(query, [patient_id])]
+
+
+def remove_members(change: Change, name: str, patient_ids: Sequence[str]) -> None:
+    """Takes patients out of a class, which stays even with no one left in it."""
+    if kept := next((e for e in names(change.db) if e.casefold() == name.casefold()), None):
+        save_programme(change, kept, programme(change.db, kept))
+    studies.set_membership(change, name, patient_ids, joined=False)
+    change.audit("removed from a group", detail=f"{name}: {len(patient_ids)}")
 
 
 def programme(db: Database, name: str) -> list[str]:

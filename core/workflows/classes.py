@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from core.clinical.fields import FIELDS, Answer
 from core.clinical.patient import Patient
+from core.clinical.slips import doubtful_results
 from core.errors import ChangedMeanwhileError, FieldError, UserError
 from core.formatting import long_date
 from core.prescription.attendance import Mark
@@ -13,6 +14,7 @@ from core.prescription.draft import MOST_PRACTICES
 from core.prescription.exercise_class import ClassMember, ExerciseClass, in_order
 from core.prescription.exercises import Exercise, library
 from core.prescription.readiness import readiness_of
+from core.prescription.signed import Status
 from core.progress import Progress, silent
 from core.readers.form_parsing import typed_answer
 from core.store import classes, own_exercises, patients, studies
@@ -43,6 +45,13 @@ def class_names(clinic: Clinic) -> list[str]:
     """Returns the name of every class."""
     with clinic.reading() as db:
         return classes.names(db)
+
+
+@open_to(CLINICIAN)
+def classes_of(clinic: Clinic, patient_id: str) -> list[str]:
+    """Returns the classes of which a patient is a member."""
+    with clinic.reading() as db:
+        return classes.joined_by(db, patient_id)
 
 
 @open_to(CLINICIAN)
@@ -91,6 +100,16 @@ def who_must_not_exercise(
     """Returns those of these patients who must not exercise today."""
     with clinic.reading() as db:
         return [each for each in _members(db, patient_ids, progress) if each.readiness.stopped]
+
+
+@open_to(CLINICIAN)
+def warnings_of(
+    clinic: Clinic, patient_ids: Sequence[str], progress: Progress = silent
+) -> dict[str, str]:
+    """Returns, by ID, a few words on each patient who is discharged or must not exercise."""
+    with clinic.reading() as db:
+        members = _members(db, patient_ids, progress)
+    return {each.patient.patient_id: each.warning for each in members if each.warning}
 
 
 @open_to(CLINICIAN)
@@ -146,8 +165,35 @@ def read_result(field: str, text: str, us_units: bool) -> Answer | None:
 
 
 @open_to(CLINICIAN)
-def record_tests(clinic: Clinic, day: date, typed: Mapping[Cell, str]) -> None:
-    """Saves many patients' typed test results, all of them or none."""
+def doubts_about_tests(
+    clinic: Clinic, name: str, day: date, typed: Mapping[Cell, str]
+) -> list[str]:
+    """Returns a line for each typed result that should be confirmed before it is saved."""
+    with clinic.reading() as db:
+        settings, members = load_settings(db), _members(db, sorted({key[0] for key in typed}))
+    found, lines = ExerciseClass(name, day, settings, members, []), list[str]()
+    for member in members:
+        own = {
+            test: read_result(test, text, settings.us_units)
+            for (patient_id, test), text in typed.items()
+            if patient_id == member.patient.patient_id
+        }
+        by_reason: dict[str, list[str]] = {}
+        for test, why in found.not_to_test(member, day).items():
+            if test in own:
+                by_reason.setdefault(why, []).append(FIELDS[test].label)
+        doubts = [f"{', '.join(tests)}: {why}" for why, tests in by_reason.items()]
+        doubts += doubtful_results(member.snapshot.chart, own, day, settings.us_units)
+        lines += (f"{member.patient.display_name}, {each}" for each in doubts)
+    return lines
+
+
+@open_to(CLINICIAN)
+def record_tests(clinic: Clinic, day: date, typed: Mapping[Cell, str]) -> list[str]:
+    """Saves many patients' typed test results, all of them or none.
+
+    Returns a line for each patient whom the results stop, or whose plan they suspend.
+    """
     answers: dict[str, dict[str, Answer]] = {}
     refused: dict[Cell, str] = {}
     with clinic.changing() as change:
@@ -158,6 +204,7 @@ def record_tests(clinic: Clinic, day: date, typed: Mapping[Cell, str]) -> None:
                     answers.setdefault(patient_id, {})[field] = answer
             except FieldError as error:
                 refused[patient_id, field] = str(error)
+        before = {e.patient.patient_id: _stops(e) for e in _members(change.db, list(answers))}
         for patient_id, own in answers.items():
             patient = patients.get(change.db, patient_id)
             on = patient.today() if day == _today(settings.timezone) else day
@@ -167,6 +214,20 @@ def record_tests(clinic: Clinic, day: date, typed: Mapping[Cell, str]) -> None:
                 refused |= {(patient_id, field): str(error) for field in own}
         if refused:
             raise RefusedCellsError(refused)
+        return [
+            f"{each.patient.display_name} {' and '.join(new)}. "
+            + " ".join(each.readiness.details[:1])
+            for each in _members(change.db, list(answers))
+            if (new := [s for s in _stops(each) if s not in before[each.patient.patient_id]])
+        ]
+
+
+def _stops(member: ClassMember) -> list[str]:
+    stops = {
+        "must now not exercise": member.readiness.stopped,
+        "has had their plan suspended": member.snapshot.plan_that_is(Status.SUSPENDED),
+    }
+    return [words for words, holds in stops.items() if holds]
 
 
 @open_to(CLINICIAN)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import TYPE_CHECKING
 
-from core.clinical.notes import DischargeReason, Note, NoteKind, with_versions
+from core.clinical.notes import DischargeReason, GoalResult, Note, NoteKind, with_versions
 from core.errors import FieldError, UserError
 from core.formatting import long_date
 from core.prescription.snapshot import PatientSnapshot
@@ -14,7 +14,7 @@ from core.reports.letter_text import LetterKind, Referral
 from core.reports.plain_text import paragraphs
 from core.reports.treatment import PlanFollowed
 from core.reports.visit_note import latest_visit, visit_note
-from core.store import notes, patients, prescriptions
+from core.store import classes, notes, patients, prescriptions
 from core.store.clinic import Change, Clinic
 from core.workflows.follow_up import plan_weeks
 from core.workflows.patients import save_answers
@@ -141,6 +141,13 @@ def draft_letter(
 
 
 @open_to(CLINICIAN)
+def why_reassess(clinic: Clinic, snapshot: PatientSnapshot) -> str:
+    """Returns why today's follow-up says to reassess, or "" if it does not."""
+    with clinic.reading() as db:
+        return treatment.why_reassess(snapshot, _plan_followed(db, snapshot))
+
+
+@open_to(CLINICIAN)
 def draft_outcomes(clinic: Clinic, snapshot: PatientSnapshot) -> str:
     """Returns the outcomes that a discharge starts with."""
     with clinic.reading() as db:
@@ -154,6 +161,8 @@ def discharge(
     reason: DischargeReason,
     outcomes: str,
     died_on: date | None = None,
+    goal: GoalResult | None = None,
+    leave_classes: bool = False,
 ) -> None:
     """Discharges a patient today, and keeps the outcomes as a note. A death needs its date.
 
@@ -172,9 +181,12 @@ def discharge(
             why += f" on {long_date(died_on)}"
         notes.add_discharge(change, patient.patient_id, today, reason)
         text = f"Discharged on {long_date(today)}: {why}."
+        text += f" The goal was {goal}." if goal else ""
         text += f"\n\nOutcomes:\n{outcomes.strip()}" if outcomes.strip() else ""
         save_note(change, patient_id, NoteKind.DISCHARGE, text)
         change.audit("discharged", patient.patient_id)
+        for name in classes.joined_by(change.db, patient.patient_id) if leave_classes else ():
+            classes.remove_members(change, name, [patient.patient_id])
 
 
 @open_to(CLINICIAN)

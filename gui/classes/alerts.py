@@ -41,6 +41,6 @@ class StopPanel(QFrame):
             name.setStyleSheet("font-weight: 600")
             lines.append(row(column(name, None, spacing=0), Stretched(label(each.readiness.brief))))
         if stopped[MOST_LISTED:]:
-            lines.append(row(label("The others are at the top of the register.")))
+            lines.append(row(label("The others are marked in red in the register.")))
         fill(self._lines, *lines)
         self.setVisible(bool(stopped))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QShortcut
+from PySide6.QtGui import QColor, QShortcut
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from core.clinical.patient import search
@@ -14,8 +14,9 @@ from core.store.clinic import Clinic
 from core.workflows import classes
 from core.workflows.cohort.groups import add_to_group
 from core.workflows.patients import list_patients
+from gui import theme
 from gui.icons import icon
-from gui.tasks import wait_for
+from gui.tasks import BackgroundTask, wait_for
 from gui.widgets.controls import button, label, named
 from gui.widgets.dialogs import Dialog, ask
 from gui.widgets.form import FormDialog
@@ -88,6 +89,7 @@ class AddMembersDialog(Dialog):
             if not (each.study or each.archived or each.patient_id in joined)
         ]
         self.ticked: set[str] = set()
+        self._task, self._warnings = BackgroundTask(self), dict[str, str]()
         self.search = named("Search", QLineEdit(placeholderText="Search name or ID"))
         self.list = named("Patients", QListWidget())
         self.list.setObjectName("choices")
@@ -100,7 +102,7 @@ class AddMembersDialog(Dialog):
         self._hint, self._add = label(role="muted"), button("", self._finish, primary=True)
         actions = row(None, button("Cancel", self.reject), self._add)
         body = label(f"Add to {name}", "title"), self.search, Stretched(self.list), self._hint
-        self.lay_out(*body, actions=actions, width=480, height=580)
+        self.lay_out(*body, actions=actions, width=560, height=580)
         self._list()
         self.search.setFocus()
 
@@ -108,13 +110,25 @@ class AddMembersDialog(Dialog):
         found = search(self._patients, self.search.text())
         self._listed = found[:MOST_LISTED]
         self.list.clear()
-        self.list.addItems([f"{each.display_name}  ·  {each.patient_id}" for each in self._listed])
+        self.list.addItems([each.display_name for each in self._listed])
+        self._show_warnings({})
+        ids = [each.patient_id for each in self._listed]
+        self._task.start(partial(classes.warnings_of, self._clinic, ids), self._show_warnings)
         self.list.setCurrentRow(0)
         hint = "Click to tick, or type a name and press Enter."
         if found[MOST_LISTED:]:
             hint = f"These are the first {MOST_LISTED}. Search to find the others."
         self._hint.setText(hint if found else "No other patient matches.")
         self._show_ticks()
+
+    def _show_warnings(self, found: dict[str, str]) -> None:
+        self._warnings |= found
+        for at, patient in enumerate(self._listed):
+            warning, item = self._warnings.get(patient.patient_id), self.list.item(at)
+            parts = patient.display_name, patient.patient_id, warning
+            item.setText("  ·  ".join(filter(None, parts)))
+            if warning:
+                item.setForeground(QColor(theme.TONES["danger"][0]))
 
     def _show_ticks(self) -> None:
         for at, patient in enumerate(self._listed):

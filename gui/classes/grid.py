@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from html import escape
 
 from PySide6.QtCore import QDate, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QIcon
+from PySide6.QtGui import QColor, QIcon, QResizeEvent
 from PySide6.QtWidgets import QDateEdit, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from core.prescription.exercise_class import ClassMember
@@ -15,7 +15,7 @@ from gui.icons import icon
 from gui.widgets.controls import button, named
 from gui.widgets.layouts import row
 
-ROW_HEIGHT, NAME_WIDTH = 31, 190
+ROW_HEIGHT, TWO_LINES, TALLEST_ROW, NAME_WIDTH = 31, 44, 72, 190
 # Each has a tone and an icon, so that colour is never the only sign.
 LOOKS = {
     Ready.NO: ("danger", "hand-back-right"),
@@ -50,20 +50,19 @@ def name_cell(member: ClassMember, readiness: Readiness) -> QTableWidgetItem:
 class MemberGrid(QTableWidget):
     """A row for each member. The cell with the cursor is outlined, so it keeps its colour."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, least_row: int = ROW_HEIGHT) -> None:
         super().__init__()
+        self._least_row = least_row
         self.setAccessibleName(name)
         self.setTabKeyNavigation(False)
         self.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
         self.setHorizontalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
         self.setIconSize(QSize(18, 18))
-        self.setWordWrap(False)
         self.setStyleSheet(
             f"QTableView {{ outline: none; }} QTableView::item:focus {{ color: {theme.INK}; "
             f"background: {theme.TINT}; border: 2px solid {theme.ACCENT}; }}"
         )
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
         header = self.horizontalHeader()
         header.setHighlightSections(False)
         left = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -80,6 +79,18 @@ class MemberGrid(QTableWidget):
         for at, cells in enumerate(rows):
             for column, item in enumerate(cells):
                 self.setItem(at, column, item)
+        self._share_height()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_height()
+
+    def _share_height(self) -> None:
+        """Rows grow only once all of them have room for two lines."""
+        share = self.maximumViewportSize().height() // (self.rowCount() + 1)
+        height = min(share, TALLEST_ROW) if share >= TWO_LINES else self._least_row
+        self.verticalHeader().setMinimumSectionSize(height)
+        self.verticalHeader().setDefaultSectionSize(height)
 
     def share_width(self, least: int) -> None:
         """Gives the names their width, and the other columns equal shares of at least `least`."""

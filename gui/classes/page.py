@@ -56,14 +56,16 @@ class ClassesPage(QWidget):
         more: dict[str, Callable[[], object]] = {
             "Signed handouts…": self._print_handouts,
             "Class totals…": self._print_totals,
-            "New class…": self._create,
             "Rename this class…": self._rename,
             "Delete this class…": self._delete,
         }
         self.more = menu_button("More", more)
         self._sheet = button("Instructor's sheet…", self._print_sheet, icon="printer-outline")
         add = button("Add members…", self._add_members, icon="account-plus-outline")
-        self._actions = panel(row(self.choice, Stretched(self._count), add, self._sheet, self.more))
+        new = button("New class…", self._create, icon="plus")
+        self._actions = panel(
+            row(self.choice, new, Stretched(self._count), add, self._sheet, self.more)
+        )
         self._no_classes = centred(
             label("No classes yet", "title"),
             label(
@@ -87,7 +89,7 @@ class ClassesPage(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
-            self._show_only(self._waiting)  # what was read earlier may no longer be safe
+            self.found = None  # what was read earlier may no longer be safe
             self.refresh()
 
     def may_leave(self) -> bool:
@@ -124,7 +126,7 @@ class ClassesPage(QWidget):
             each.setVisible(each is body)
 
     def _show(self, found: ExerciseClass) -> None:
-        self.found = found
+        self.found = found = found.ordered_like(self.found)
         gentle = len(found.who_is(Ready.GENTLY))
         members = counted(len(found.members), "member")
         self._count.setText(f"{members}, {gentle} gentle only" if gentle else members)

@@ -60,11 +60,9 @@ class ProgrammeTab(QWidget):
         super().__init__()
         self._clinic, self._thumbnails = clinic, Thumbnails(self)
         self._class: ExerciseClass | None = None
-        self.table = MemberGrid("Programme")
-        self.table.setWordWrap(True)
+        self.table = MemberGrid("Programme", least_row=26)
         self.table.horizontalHeader().setFixedHeight(46)
         self.table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.table.verticalHeader().setMinimumSectionSize(26)
         (small := self.table.font()).setPixelSize(12)
         self.table.setFont(small)
         starts = {each.name: partial(self._start_from, each) for each in programmes().values()}

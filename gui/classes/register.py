@@ -10,6 +10,7 @@ from core.errors import UserError, explain
 from core.formatting import long_date, short_date
 from core.prescription.attendance import Mark
 from core.prescription.exercise_class import ClassMember, ExerciseClass
+from core.reports.header import flags
 from core.store.clinic import Clinic
 from core.workflows import classes
 from core.workflows.cohort.groups import remove_from_group
@@ -32,7 +33,8 @@ _KEYS: dict[int, Mark | None] = {
     Qt.Key.Key_Delete: None,
     Qt.Key.Key_Backspace: None,
 }
-MARK_COLUMN, STATUS_COLUMN = 1, 2
+MARK_COLUMN, STATUS_COLUMN, PRECAUTIONS_COLUMN = 1, 2, 3
+SESSION_WIDTH = 56
 
 
 class _Table(MemberGrid):
@@ -94,13 +96,14 @@ class RegisterTab(QWidget):
         today, sessions = day == found.today, found.sessions_before(day)
         headings = ["Member", "Today" if today else long_date(day)]
         headings += ["Exercise today" if today else "Exercise on that day"]
-        headings += [*map(short_date, sessions), "Kept lately"]
+        headings += ["Key precautions", *map(short_date, sessions), "Kept lately"]
         self.table.show_cells(headings, [self._cells(found, each) for each in found.members])
         header = self.table.horizontalHeader()
+        header.setMinimumSectionSize(SESSION_WIDTH)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header.setSectionResizeMode(STATUS_COLUMN, QHeaderView.ResizeMode.ResizeToContents)
-        header.setStretchLastSection(True)
-        for at, width in enumerate((NAME_WIDTH, 160, 0, *(56 for _ in sessions), 84)):
+        header.setSectionResizeMode(PRECAUTIONS_COLUMN, QHeaderView.ResizeMode.Stretch)
+        for at, width in enumerate((NAME_WIDTH, 160, 0, 0, *(SESSION_WIDTH for _ in sessions), 84)):
             if width:
                 header.resizeSection(at, width)
         if self._current is None:
@@ -115,7 +118,9 @@ class RegisterTab(QWidget):
         readiness, sessions = member.readiness_on(day), found.sessions_before(day)
         left = "Archived." if member.patient.archived else ""
         left = "Discharged." if member.snapshot.discharged else left
-        status = " ".join(filter(None, [f"{readiness.label}.", readiness.reason, left]))
+        why = "" if day == found.today else readiness.reason  # today's is in the red box
+        status = " ".join(filter(None, [f"{readiness.label}.", why, left]))
+        precautions = " · ".join(each.text for each in flags(member.snapshot))
         earlier = [
             cell("", "", _MARKS[marks[on]][2], _MARKS[marks[on]][0]) if on in marks else cell("")
             for on in sessions
@@ -125,6 +130,7 @@ class RegisterTab(QWidget):
             name_cell(member, member.readiness),
             cell(*_MARKS[marks.get(day)]),
             cell(status, LOOKS[readiness.ready][0], tip=readiness.in_full),
+            cell(precautions, tip=precautions),
             *earlier,
             cell(f"{kept} of {marked}" if marked else "—"),
         ]

@@ -1,5 +1,7 @@
 """Takes a whole class's test results, as a spreadsheet would."""
 
+from datetime import date
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import (
@@ -13,6 +15,7 @@ from PySide6.QtWidgets import (
 from core.clinical.fields import FIELDS, UNABLE_AT_ZERO
 from core.errors import FieldError, UserError
 from core.formatting import counted, long_date
+from core.prescription.attendance import Mark
 from core.prescription.exercise_class import TESTS, ClassMember, ExerciseClass
 from core.readers.form_parsing import as_typed
 from core.store.clinic import Clinic
@@ -21,23 +24,26 @@ from core.workflows.classes import Cell, RefusedCellsError
 from gui import theme
 from gui.classes.grid import DayChooser, MemberGrid, cell, name_cell
 from gui.widgets.controls import Banner, button, label
-from gui.widgets.dialogs import ask_to_save
+from gui.widgets.dialogs import ask_to_save, confirm, tell
 from gui.widgets.layouts import Stretched, column, row
 from gui.widgets.table import Index
 
-LAST = Qt.ItemDataRole.UserRole
+LAST, SAVED, SKIPPED = (Qt.ItemDataRole.UserRole + each for each in range(3))
+MOST_DOUBTS = 12
 _HINTS = QAbstractItemDelegate.EndEditHint
 
 
 class _WithLastResult(QStyledItemDelegate):
-    """Paints the last result, small and grey, at the right of a cell."""
+    """Paints, at the right of a cell, the day's saved result in bold or else the last in grey."""
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
         painter.save()
-        (font := painter.font()).setPixelSize(11)
+        saved = bool(index.data(SAVED))
+        (font := painter.font()).setPixelSize(13 if saved else 11)
+        font.setBold(saved)
         painter.setFont(font)
-        painter.setPen(QColor(theme.MUTED))
+        painter.setPen(QColor(theme.TONES["good"][0] if saved else theme.MUTED))
         place = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         painter.drawText(option.rect.adjusted(0, 0, -5, 0), place, index.data(LAST) or "")
         painter.restore()
@@ -62,12 +68,15 @@ class _Sheet(MemberGrid):
             self._go_down()
 
     def _go_down(self) -> None:
-        """From the last row it goes to the top of the next test."""
-        at, test = self.currentRow() + 1, self.currentColumn()
-        if at < self.rowCount():
-            self.setCurrentCell(at, test)
-        elif test + 1 < self.columnCount():
-            self.setCurrentCell(0, test + 1)
+        self.go_on_from(self.currentRow() + 1, max(self.currentColumn(), 1))
+
+    def go_on_from(self, first_row: int, first_test: int) -> None:
+        """Goes to the first cell from here that is not skipped, down each test in turn."""
+        for test in range(first_test, self.columnCount()):
+            for at in range(first_row if test == first_test else 0, self.rowCount()):
+                if (item := self.item(at, test)) and not item.data(SKIPPED):
+                    self.setCurrentCell(at, test)
+                    return
 
 
 class ResultsTab(QWidget):
@@ -81,15 +90,21 @@ class ResultsTab(QWidget):
         self._class: ExerciseClass | None = None
         self.typed: dict[Cell, str] = {}
         self.refused: dict[Cell, str] = {}
+        self._barred: dict[Cell, str] = {}
         self.days, self.table = DayChooser("Day of the tests"), _Sheet("Test results")
         self.table.setItemDelegate(_WithLastResult(self.table))
         self.table.horizontalHeader().setFixedHeight(44)
+        self.days.changed.connect(self._draw)
         self.table.itemChanged.connect(self._take)
         self.table.currentCellChanged.connect(self._describe)
         self.banner, self.about = Banner(), label(role="muted")
         self._save = button("Save results", self.save, primary=True, icon="content-save-outline")
         self._save.setShortcut("Ctrl+S")
-        hint = label("Type a result, or U for unable, and Enter. Last results are grey.", "small")
+        hint = label(
+            "Type a result, or U for unable, and Enter. This day's saved results are green, "
+            "and earlier ones grey.",
+            "small",
+        )
         top = row(self.days, self._save, Stretched(hint))
         self.setLayout(layout := column(top, self.table, self.banner, self.about, spacing=6))
         layout.setContentsMargins(0, 8, 0, 0)
@@ -98,14 +113,25 @@ class ResultsTab(QWidget):
         """Shows a class's members and last results, and keeps what has been typed for them."""
         if self._class is None or found.name != self._class.name:
             self.banner.say()
-        self._class, us_units = found, found.settings.us_units
+        self._class = found
         self.days.set_today(found.today)
+        self._draw()
+
+    def _draw(self) -> None:
+        if (found := self._class) is None:
+            return
+        us_units = found.settings.us_units
+        self._barred = {
+            (each.patient.patient_id, test): why
+            for each in found.members
+            for test, why in found.not_to_test(each, self.days.day).items()
+        }
         ids = {each.patient.patient_id for each in found.members}
         self.typed = {key: text for key, text in self.typed.items() if key[0] in ids}
         self.refused = {key: why for key, why in self.refused.items() if key in self.typed}
         headings = [f"{FIELDS[e].label} ({FIELDS[e].shown_in(us_units).name})" for e in TESTS]
         rows = [
-            [name_cell(each, each.readiness), *(self._cell(each, test) for test in TESTS)]
+            [self._name(found, each), *(self._cell(each, test) for test in TESTS)]
             for each in found.members
         ]
         self.table.blockSignals(True)
@@ -113,20 +139,40 @@ class ResultsTab(QWidget):
         self.table.blockSignals(False)
         self.table.share_width(least=92)
         if self.table.currentRow() < 0:
-            may = (at for at, each in enumerate(found.members) if not each.readiness.stopped)
-            self.table.setCurrentCell(next(may, 0), 1)
+            self.table.go_on_from(0, 1)
         self._describe()
+
+    def _name(self, found: ExerciseClass, member: ClassMember) -> QTableWidgetItem:
+        item = name_cell(member, member.readiness_on(self.days.day))
+        if found.marks(member).get(self.days.day) is Mark.ABSENT:
+            item.setText(f"{item.text()} (absent)")
+        return item
 
     def _cell(self, member: ClassMember, test: str) -> QTableWidgetItem:
         key, chart = (member.patient.patient_id, test), member.snapshot.chart
-        why = self.refused.get(key, "")
-        item = cell(self.typed.get(key, ""), "danger" if why else "", "alert" if why else "", why)
+        text, why, barred = (each.get(key, "") for each in (self.typed, self.refused, self._barred))
+        on, last = self._last(member, test) or (None, None)
+        saved = on == self.days.day
+        if why:
+            item = cell(text, "danger", "alert", why)
+        elif barred:
+            item = cell(text, "caution" if text else "plain", "cancel", barred)
+        else:
+            item = cell(text, "good" if saved and not text else "")
         if not chart.day("died_on"):
             item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
-        if (last := chart.number(test)) is not None and not why:
+        if last is not None and not why:
             shown = as_typed(FIELDS[test], last, member.snapshot.settings.us_units)
-            item.setData(LAST, "unable" if last == 0 and UNABLE_AT_ZERO.get(test) else shown)
+            shown = "unable" if last == 0 and UNABLE_AT_ZERO.get(test) else shown
+            item.setData(LAST, f"✓ {shown}" if saved else shown)
+        item.setData(SAVED, saved)
+        item.setData(SKIPPED, bool(barred))
         return item
+
+    def _last(self, member: ClassMember, test: str) -> tuple[date, float] | None:
+        """Returns the latest result up to the chosen day, with its date."""
+        results = member.snapshot.chart.series(test).items()
+        return max((each for each in results if each[0] <= self.days.day), default=None)
 
     def _take(self, item: QTableWidgetItem) -> None:
         """Checks a result as soon as it is typed."""
@@ -166,11 +212,11 @@ class ResultsTab(QWidget):
             self.about.setText("")
             return
         member, field = self._class.members[at], FIELDS[TESTS[test - 1]]
-        chart, said = member.snapshot.chart, "no earlier result"
-        if (last := chart.number(field.name)) is not None:
-            result = field.describe(last, self._class.settings.us_units)
-            said = f"last {result}, on {long_date(chart.dates[field.name])}"
-        why = self.refused.get((member.patient.patient_id, field.name), "")
+        said, key = "no earlier result", (member.patient.patient_id, field.name)
+        if last := self._last(member, field.name):
+            result = field.describe(last[1], self._class.settings.us_units)
+            said = f"last {result}, on {long_date(last[0])}"
+        why = self.refused.get(key) or self._barred.get(key, "")
         self.about.setText(f"{member.patient.display_name}, {field.label}: {said}. {why}".strip())
 
     def _finish_typing(self) -> None:
@@ -183,7 +229,9 @@ class ResultsTab(QWidget):
         assert self._class is not None
         self._finish_typing()
         try:
-            classes.record_tests(self._clinic, self.days.day, self.typed)
+            if not self._confirmed(self._class.name):
+                return False
+            stopped = classes.record_tests(self._clinic, self.days.day, self.typed)
         except RefusedCellsError as error:
             self.refused = error.reasons
             self.show_class(self._class)
@@ -197,7 +245,21 @@ class ResultsTab(QWidget):
         self.banner.say(*((saved, "good") if self.typed else ("Type some results first.", "plain")))
         self.typed, self.refused = {}, {}
         self.outdated.emit()
+        if stopped:
+            self.banner.say(said := "\n".join([saved, *stopped]))
+            tell(self, said)  # the user may be leaving the page, and its banner with it
         return True
+
+    def _confirmed(self, name: str) -> bool:
+        """Asks once about all doubtful results. Any that cannot be read are refused by saving."""
+        try:
+            doubts = classes.doubts_about_tests(self._clinic, name, self.days.day, self.typed)
+        except FieldError:
+            return True
+        if more := doubts[MOST_DOUBTS:]:
+            doubts[MOST_DOUBTS:] = [f"And {len(more)} more."]
+        question = "\n".join(["Check these before saving:", "", *(f"• {e}" for e in doubts)])
+        return not doubts or confirm(self, question, "Save as typed", "Go back")
 
     def _go_to(self, key: Cell) -> None:
         assert self._class is not None

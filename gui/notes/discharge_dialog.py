@@ -2,13 +2,13 @@
 
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
-from core.clinical.notes import DischargeReason
+from core.clinical.notes import DischargeReason, GoalResult
 from core.errors import FieldError
 from core.formatting import long_date
 from core.prescription.snapshot import PatientSnapshot
 from core.readers.form_parsing import DATE_EXAMPLE, typed_date
 from core.store.clinic import Clinic
-from core.workflows import notes
+from core.workflows import classes, notes
 from gui.notes.text_box import TextBox
 from gui.widgets.controls import label
 from gui.widgets.dialogs import confirm
@@ -16,7 +16,7 @@ from gui.widgets.form import Dropdown, Fields, FormDialog
 
 
 class DischargeDialog(FormDialog):
-    """Asks for the reason, the outcomes and, after a death, its date."""
+    """Asks for the reason, the goal, the outcomes, their classes and, after a death, its date."""
 
     def __init__(self, parent: QWidget, clinic: Clinic, snapshot: PatientSnapshot) -> None:
         self._clinic, self._patient_id = clinic, snapshot.patient.patient_id
@@ -28,10 +28,16 @@ class DischargeDialog(FormDialog):
         self._outcomes = TextBox("Outcomes", notes.draft_outcomes(clinic, snapshot))
         self.with_letter = QCheckBox("Write to the doctor next")
         self.with_letter.setChecked(True)
+        goals = {None: "Not recorded"} | {each: each.capitalize() for each in GoalResult}
+        self._goal, joined = Dropdown(goals), classes.classes_of(clinic, self._patient_id)
+        self._leave = QCheckBox(f"Take them out of {', '.join(joined)}".replace("&", "&&"))
+        self._leave.setChecked(bool(joined))
         fields: Fields = {
             "reason": ("Reason", self._reason),
             "died_on": ("Date of death", self._died_on),
+            "goal": ("Was the goal met?", self._goal),
             "text": ("Outcomes", self._outcomes),
+            **({"classes": ("Classes", self._leave)} if joined else {}),
             "letter": ("Letter", self.with_letter),
         }
         note = label("A signed plan stays in force, and the patient is not archived.", "muted")
@@ -53,7 +59,9 @@ class DischargeDialog(FormDialog):
             raise FieldError("reason", "Choose the reason for the discharge.")
         died = reason is DischargeReason.DIED
         died_on = typed_date("died_on", self._died_on.text()) if died else None
-        notes.discharge(self._clinic, self._patient_id, reason, self._outcomes.text, died_on)
+        goal = self._goal.value if isinstance(self._goal.value, GoalResult) else None
+        outcomes, leave = self._outcomes.text, self._leave.isChecked()
+        notes.discharge(self._clinic, self._patient_id, reason, outcomes, died_on, goal, leave)
         self.accept()
 
     def reject(self) -> None:

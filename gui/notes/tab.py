@@ -47,7 +47,7 @@ class NotesTab(PatientTab):
             "Discharge letter…": self._discharge_letter,
         }
         self.letters = menu_button("Write a letter", letters, icon="email-outline")
-        self._discharge = button("Discharge…", self._open_discharge, icon="exit-to-app")
+        self._discharge = button("Discharge…", self.open_discharge, icon="exit-to-app")
         self._undo = button("Undo discharge…", self._undo_discharge, icon="undo")
         self._discharged, self._history = Banner(), column()
         side = column(
@@ -163,9 +163,11 @@ class NotesTab(PatientTab):
         if self.snapshot and self.snapshot.discharged:
             self.write_letter(LetterKind.DISCHARGE)
         else:
-            self._open_discharge()
+            self.open_discharge()
 
-    def _open_discharge(self) -> None:
+    def open_discharge(self) -> None:
+        """Opens the discharge form, and afterwards the letter if it is wanted."""
+
         def discharged() -> None:
             self._letter_due = self._patient_id if dialog.with_letter.isChecked() else ""
             self.changed.emit()

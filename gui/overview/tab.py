@@ -10,6 +10,7 @@ from core.prescription.snapshot import PatientSnapshot
 from core.reports import overview
 from core.reports.function import TESTS, trends
 from core.reports.overview import TabKey
+from core.reports.treatment import classes_attended
 from core.store.clinic import Clinic
 from core.workflows.risk import assess
 from gui import theme
@@ -55,7 +56,8 @@ class OverviewTab(PatientTab):
     def draw(self, snapshot: PatientSnapshot) -> None:
         """Shows the patient, with wearable figures last and only if there are some."""
         cards = (self._next_step(snapshot), 4), (self._goal(snapshot), 3), (_falls(snapshot), 3)
-        fill(self._top, *(Stretched(*each) for each in cards))
+        attended = [(_classes(lines), 3)] if (lines := classes_attended(snapshot)) else []
+        fill(self._top, *(Stretched(*each) for each in (*cards, *attended)))
         self._show_function(snapshot)
         if overview.latest_days(snapshot):
             self._show_figures(snapshot)
@@ -138,6 +140,10 @@ def _titled(picture: str, title: str, colour: str = theme.INK) -> Part:
     mark.setPixmap(icon(picture, theme.ACCENT if colour == theme.INK else colour).pixmap(20))
     words.setStyleSheet(f"color: {colour}")
     return row(mark, Stretched(words), spacing=6)
+
+
+def _classes(lines: list[str]) -> QWidget:
+    return card(_titled("account-group-outline", "Classes"), *map(label, lines), None)
 
 
 def _falls(snapshot: PatientSnapshot) -> QWidget:

@@ -94,14 +94,17 @@ class PatientPage(QWidget):
         self.name, self.details = label(role="title"), label(role="muted")
         self.chips = Chips()
         self.name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        menu: dict[str, Callable[[], object]] = {"Archive": self._archive}
+        menu: dict[str, Callable[[], object]] = {
+            "Archive": self._archive,
+            "Discharge…": self._discharge,
+        }
         menu |= {f"Export {t}…": partial(self._export_table, t) for t in ACTIVITY_TABLES}
         menu |= {f"{e.title}…": partial(self._export_record, e) for e in (WHOLE_RECORD, FHIR)}
         menu["Merge a duplicate…"] = partial(self._remove_with, MergeDialog)
         if ADMINISTRATOR in roles_held(clinic):
             menu["Erase…"] = partial(self._remove_with, EraseDialog)
         more = menu_button("More", menu)
-        self._archive_action = more.menu().actions()[0]
+        self._archive_action, self.discharge_action = more.menu().actions()[:2]
         self._actions = panel(
             row(
                 button("Import data…", self.import_wanted.emit, icon="tray-arrow-down"),
@@ -183,6 +186,7 @@ class PatientPage(QWidget):
         self.misdated.say(" ".join(each.text for each in misdated.reasons(snapshot.chart)))
         self._clock_row.setVisible(bool(snapshot.chart.misdated))
         self._archive_action.setText("Restore from the archive" if patient.archived else "Archive")
+        self.discharge_action.setEnabled(snapshot.discharged is None)
         self._actions.setEnabled(True)
         self._shown.show_snapshot(snapshot)
         self.loaded.emit()
@@ -215,6 +219,11 @@ class PatientPage(QWidget):
     def _draft_next_plan(self) -> None:
         self.go_to(TabKey.PRESCRIPTION)
         self.prescription.start_draft()
+
+    def _discharge(self) -> None:
+        self.go_to(TabKey.NOTES)
+        if self._shown is self.notes:
+            self.notes.open_discharge()
 
     def _summary(self) -> None:
         if (patient_id := self.patient_id) and self.may_leave():

@@ -50,10 +50,7 @@ def add_to_group(clinic: Clinic, name: str, patient_ids: Sequence[str]) -> str:
 def remove_from_group(clinic: Clinic, name: str, patient_ids: Sequence[str]) -> None:
     """Takes patients out of a group. It stays as a class, even with no one left in it."""
     with clinic.changing() as change:
-        if kept := stored_name(change.db, name):
-            classes.save_programme(change, kept, classes.programme(change.db, kept))
-        studies.set_membership(change, name, patient_ids, joined=False)
-        change.audit("removed from a group", detail=f"{name}: {len(patient_ids)}")
+        classes.remove_members(change, name, patient_ids)
 
 
 @open_to(CLINICIAN)

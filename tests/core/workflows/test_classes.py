@@ -3,15 +3,19 @@ from dataclasses import replace
 import pytest
 
 from core.clinical.demands import Demand
+from core.clinical.notes import DischargeReason
 from core.cohort.scope import Scope
 from core.errors import UserError
+from core.formatting import long_date
 from core.prescription.adherence import Evidence, Ticks, Verdict
 from core.prescription.attendance import Mark
 from core.prescription.draft import NO_AEROBIC, Stage
 from core.prescription.exercises import library
 from core.prescription.readiness import Ready
 from core.readers.diary import DiaryRow
-from core.workflows import access, classes, diary
+from core.reports.overview import next_step
+from core.store.notes import add_discharge
+from core.workflows import access, classes, diary, notes
 from core.workflows.cohort.groups import add_to_group, remove_from_group
 from core.workflows.cohort.members import members_of
 from core.workflows.follow_up import follow_up, record_ticks
@@ -143,6 +147,47 @@ def test_results_are_saved_together_or_not_at_all(clinic):
     assert snapshot_of(clinic, "F2").chart.number("five_rises_s") == 0
 
 
+def test_results_that_are_ruled_out_or_far_from_the_last_are_doubted(clinic):
+    tell(clinic, 9, **answers(up_and_go_s=8.1, restrictions={"no_arm_loading"}))
+
+    def doubts(day, **typed):
+        cells = {("F1", test): text for test, text in typed.items()}
+        return "\n".join(classes.doubts_about_tests(clinic, "Tuesday", days_ago(day), cells))
+
+    assert doubts(0, up_and_go_s="7.9") == ""
+    assert "Ann Fictitious, Timed Up and Go: 79 s is far" in doubts(0, up_and_go_s="79")
+    assert "Grip: A precaution rules out pushing" in doubts(0, grip_kg="20")
+    mark(clinic, 1, given=Mark.ABSENT)
+    assert "Marked absent" in doubts(1, up_and_go_s="7.9")
+    tell(clinic, systolic=196)
+    assert "Must not exercise. On hold" in doubts(0, up_and_go_s="7.9")
+    assert doubts(2, up_and_go_s="7.9") == ""
+
+
+def test_attendance_reaches_a_discharge_which_can_end_the_membership(clinic):
+    tell(clinic, 9, **answers())
+    mark(clinic, 7, 3)
+    mark(clinic, 1, given=Mark.ABSENT)
+    outcomes = notes.draft_outcomes(clinic, snapshot_of(clinic, "F1"))
+    assert f"Tuesday: took part in 2 of 3 sessions, last on {long_date(days_ago(3))}" in outcomes
+    notes.discharge(clinic, "F1", DischargeReason.MOVED, "")
+    assert classes.classes_of(clinic, "F1") == ["Tuesday"]
+    assert classes.warnings_of(clinic, ["F1"]) == {"F1": "Discharged"}
+    notes.undo_discharge(clinic, "F1")
+    notes.discharge(clinic, "F1", DischargeReason.MOVED, "", leave_classes=True)
+    assert (classes.classes_of(clinic, "F1"), classes.class_names(clinic)) == ([], ["Tuesday"])
+
+
+def test_a_class_s_tests_do_not_make_a_discharged_patient_s_review_due(clinic):
+    sign(clinic, 40)
+    with clinic.changing() as change:
+        add_discharge(change, "F1", days_ago(5), DischargeReason.COMPLETED)
+    assert classes.record_tests(clinic, days_ago(1), {("F1", "grip_kg"): "25"}) == []
+    assert next_step(snapshot_of(clinic, "F1")).title == "Discharged"
+    tell(clinic, **answers())
+    assert next_step(snapshot_of(clinic, "F1")).title == "May start exercise"
+
+
 @pytest.mark.slow
 def test_the_sheet_of_twelve_is_one_page_and_a_longer_one_says_so(clinic):
     class_of_twelve(clinic)
@@ -150,7 +195,8 @@ def test_the_sheet_of_twelve_is_one_page_and_a_longer_one_says_so(clinic):
     (page,) = pdf_pages(sheet.pdf)
     assert (sheet.note, len(sheet.patient_ids)) == ("", 12)
     assert page.index("MUST NOT") < page.index("Kenneth Boyle") < page.index("Agnes")
-    said = ("Pulse cap 115", "Rollator", "GENTLE ONLY", "bleeds easily", "only 6 seconds")
+    said = ("Pulse cap 115", "Rollator", "GENTLE ONLY", "bleeds easily", "Stay seated")
+    said += ("Hold the counter", "Heel to toe stand → Half step stand, 3×6 seconds", "(2×10 steps)")
     assert [
         each for each in (*said, "No lifting", "555 0100", "Call 112") if each not in page
     ] == []

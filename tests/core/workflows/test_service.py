@@ -61,6 +61,7 @@ def test_a_class_keeps_those_who_have_left_it(clinic):
             classes.save_mark(change, "Tuesday", key, days_ago(3), mark)
     assert service.class_names(clinic) == ["Tuesday"]
     assert service.results_of(clinic, class_name="Tuesday").results.seen == 2
+    assert "before they joined" in service.results_of(clinic, class_name="Tuesday").scope
     assert service.results_of(clinic).results.seen == 3
 
 
