@@ -42,6 +42,7 @@ class ClassesPage(QWidget):
         self.choice.setMinimumWidth(120)
         self.choice.chosen.connect(self._switch_to)
         self._count, self.stops = label(role="muted"), StopPanel()
+        self._count.setMinimumWidth(1)  # it gives way to the buttons on a narrow screen
         self.register, self.programme = RegisterTab(clinic), ProgrammeTab(clinic)
         self.results = ResultsTab(clinic)
         self.tabs = tab_widget(
