@@ -66,8 +66,8 @@ def declines(chart: Chart, since: date | None = None, known: Chart | None = None
     """Returns the tests whose latest result is meaningfully worse than the one before.
 
     With `since`, only later results count, and they are also set against the result that stood
-    then, so that a slow slide shows. A result of that very day counts if the `known` chart, from
-    earlier in the day, lacks it.
+    then, so that a slow slide shows. The larger fall is given. A result of that very day counts if
+    the `known` chart, from earlier in the day, lacks it.
     """
     found = []
     for test in MEASURES:
@@ -76,10 +76,9 @@ def declines(chart: Chart, since: date | None = None, known: Chart | None = None
         if since and on <= since and not later_that_day:
             continue
         baseline = [each for each in earlier if since and each[0] <= since][-1:]
-        for then, before in (*baseline, *earlier[-1:]):
-            if is_worse(chart, test, before, after):
-                found.append(Decline(test, before, after, then, on))
-                break
+        compared = (Decline(test, was, after, then, on) for then, was in (*baseline, *earlier[-1:]))
+        if worse := [each for each in compared if is_worse(chart, test, each.before, after)]:
+            found.append(max(worse, key=lambda each: abs(each.after - each.before)))
     return found
 
 

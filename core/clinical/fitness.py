@@ -284,7 +284,13 @@ def _sarcopenia(chart: Chart) -> Iterator[Finding]:
         probable, possible = found
         result = f"{'Probable' if probable else 'Not shown'} by EWGSOP2"
         meaning = f"{'Possible' if possible else 'Not shown'} by AWGS 2019, the Asian standard."
-        yield Finding("Sarcopenia", result, f"{meaning} Muscle mass confirms it.", on, probable)
+        yield Finding(
+            "Sarcopenia",
+            result,
+            f"{meaning} Confirming it needs a measure of muscle mass.",
+            on,
+            probable,
+        )
 
 
 def _standing_pressure(chart: Chart) -> Iterator[Finding]:

@@ -52,7 +52,7 @@ def medicine_precautions(chart: Chart, at_risk_of_falls: bool) -> Iterator[Preca
         yield Precaution(
             "rate_limiting",
             f"Rate-limiting medicine ({_names(chart, Effect.RATE_LIMITING)}): lead with effort, "
-            "11–13 at most. Reassess after a change of dose.",
+            "11–13 at most on Borg's 6–20 scale. Reassess after a change of dose.",
             sources.BLUNTED_HEART_RATE,
             Advice(
                 "Your medicine can slow your pulse. Go by how you feel. "

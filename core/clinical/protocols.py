@@ -30,10 +30,13 @@ class Protocol:
     seconds: float | None = None  # when the clock stops by itself
     fastest_counts: bool = False
 
+    def is_possible(self, seconds: float) -> bool:
+        """Returns whether anyone could do the test in this time, unlike a false start."""
+        return seconds >= UNABLE_AT_ZERO.get(self.fields[0], 0)
+
     def timed_result(self, tries: Sequence[float]) -> float:
-        """Returns the time that counts: the latest, or the fastest that is possible."""
-        possible = [each for each in tries if each >= UNABLE_AT_ZERO.get(self.fields[0], 0)]
-        return min(possible) if self.fastest_counts and possible else tries[-1]
+        """Returns the time that counts among possible ones: the latest, or the fastest."""
+        return min(tries) if self.fastest_counts else tries[-1]
 
 
 _STANDING = frozenset({Demand.STANDING, Demand.WEIGHT_BEARING})

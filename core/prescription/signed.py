@@ -43,7 +43,9 @@ class SignedPlan:
 
     @property
     def review_on(self) -> date:
-        return self.day(min(self.plan.draft.review_weeks, len(self.plan.weeks)))
+        """An interim plan is reviewed by its last day, as its paper says."""
+        end = self.day(len(self.plan.weeks)) - timedelta(1 if self.plan.interim else 0)
+        return min(self.day(self.plan.draft.review_weeks), end)
 
 
 class Status(StrEnum):

@@ -12,6 +12,12 @@ from core.readers.dates import parse_date, settle_order
 from core.readers.diary import time_of_day
 
 DATE_EXAMPLE = "31 Mar 1948"
+# A later day is the cautious guess for these. For a clearance it would not be.
+EVENT_DATES = frozenset(
+    {"cardiac_event_date", "sternotomy_date", "stroke_date", "tia_date", "fracture_date"}
+    | {"hip_replacement_date", "knee_replacement_date"}
+)
+_MONTH_OR_YEAR = re.compile(r"(?:([^\W\d]+|\d\d?)[ ,./-]+)?((?:19|20)\d\d)")
 _FEET_AND_INCHES = re.compile(r"(\d)\s*(?:'|’|ft)\s*(\d\d?(?:\.\d)?)?\s*(?:\"|”|in)?")
 
 
@@ -29,6 +35,23 @@ def typed_date(field: str, text: str) -> date | None:
         raise FieldError(field, message) from error
     except ValueError as error:
         raise FieldError(field, f"That is not a date. Write it like {DATE_EXAMPLE}.") from error
+
+
+def latest_day_of(field: str, text: str, today: date) -> date | None:
+    """Returns the last day, up to today, of a year or a month in which a past event happened.
+
+    It is None for any other text, and for a date that is not of such an event.
+    """
+    match = _MONTH_OR_YEAR.fullmatch(text.strip())
+    if match is None or field not in EVENT_DATES:
+        return None
+    month, year = match[1] or "1", match[2]
+    first = typed_date(field, f"{year}-{month}-1" if month.isdigit() else f"1 {month} {year}")
+    assert first is not None
+    if first > today:
+        raise FieldError(field, "That is after this visit. Correct the date.")
+    last_month = first.month if match[1] else 12
+    return min(date(first.year, last_month, calendar.monthrange(first.year, last_month)[1]), today)
 
 
 def _english_month(word: re.Match[str]) -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from core.clinical import frailty, vocabulary
 from core.clinical.chart import CLEARANCE_TERMS, Chart
+from core.clinical.decline import declines
 from core.clinical.fields import FIELDS, AnswerKind
 from core.clinical.screening import Screening
 from core.formatting import long_date
@@ -41,6 +42,7 @@ def findings(chart: Chart, screening: Screening, us_units: bool) -> list[Line]:
     lines = (
         Line("Blood pressure", _pressures(chart)),
         Line("Other measurements", given(*_VITALS)),
+        Line("Change in weight", _weight_change(chart, us_units)),
         Line("Warning symptoms", answer("symptoms")),
         Line("Contraindications", answer("contraindications")),
         Line("Pain", given("pain_score", "pain_lasting")),
@@ -65,8 +67,9 @@ def trends_done(chart: Chart, us_units: bool) -> list[function.Trend]:
 
 
 def tests(chart: Chart, us_units: bool) -> list[Line]:
-    """Returns the latest result of each test that was done, beside its norm."""
-    lines = []
+    """Returns the latest result of each test that was done, beside its norm, after any decline."""
+    worse = "; ".join(map(str, declines(chart)))
+    lines = [Line("Decline", worse)] if worse else []
     for each in trends_done(chart, us_units):
         latest, norm = each.results[-1], each.norm
         words = latest.words.lower()
@@ -100,6 +103,17 @@ def _given(chart: Chart, names: Iterable[str], us_units: bool) -> list[str]:
         colon = ":" if chart.number(name) is None or FIELDS[name].kind is AnswerKind.YES_NO else ""
         found.append(f"{question}{colon} {_answer(chart, name, us_units)}")
     return found
+
+
+def _weight_change(chart: Chart, us_units: bool) -> str:
+    weights, spec = list(chart.series("weight_kg").items())[-2:], FIELDS["weight_kg"]
+    if len(weights) < 2:
+        return ""
+    (then, old), (on, new) = weights
+    was = f"{spec.describe(old, us_units)} on {long_date(then)}"
+    now = f"{spec.describe(new, us_units)} on {long_date(on)}"
+    size = f"{'up' if new > old else 'down'} {spec.describe(abs(new - old), us_units)}"
+    return f"{'none' if new == old else size}, from {was} to {now}"
 
 
 def _pressures(chart: Chart) -> str:

@@ -82,7 +82,7 @@ def clearance(chart: Chart, screening: Screening, us_units: bool) -> str:
 def progress(snapshot: PatientSnapshot, followed: PlanFollowed | None) -> str:
     """Returns the report of a patient's progress."""
     screening = snapshot.screening
-    concerns = [each.text for each in snapshot.concerns if each.needs_a_call]
+    concerns = [each.text for each in treatment.setbacks(snapshot, followed) if each.needs_a_call]
     if screening.decision is not Decision.GO:
         concerns.insert(0, " ".join([f"{screening.decision.label}.", *_reasons(screening)]))
     return paragraphs(

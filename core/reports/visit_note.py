@@ -5,7 +5,7 @@ from datetime import date
 
 from core.clinical.entries import ENTRY_FIELDS, label_of
 from core.clinical.fields import FIELDS
-from core.clinical.screening import Screening
+from core.clinical.screening import Decision, Screening
 from core.formatting import long_date
 from core.prescription.snapshot import PatientSnapshot
 from core.reports import findings, treatment
@@ -50,7 +50,7 @@ def visit_note(snapshot: PatientSnapshot, followed: PlanFollowed | None) -> str:
         ["FINDINGS", *findings.findings(chart, screening, us_units)],
         findings.tests(chart, us_units),
         section("CHANGE SINCE LAST TIME", dict.fromkeys(_changes(snapshot, before, followed))),
-        ["DECISION", *_decision(screening)],
+        ["DECISION", *_decision(screening, treatment.why_reassess(snapshot, followed))],
         ["PLAN", treatment.goal(snapshot), *treatment.plan(snapshot)],
     )
 
@@ -70,7 +70,7 @@ def _changes(
     if followed:
         yield str(treatment.adherence(followed))
         yield from treatment.exercise_follow_up(followed, chart.as_of)
-    yield from (each.text for each in snapshot.concerns if each.needs_a_call)
+    yield from (each.text for each in treatment.setbacks(snapshot, followed) if each.needs_a_call)
 
 
 def _list_changes(snapshot: PatientSnapshot, before: date) -> Iterator[str]:
@@ -83,10 +83,15 @@ def _list_changes(snapshot: PatientSnapshot, before: date) -> Iterator[str]:
                 yield f"{FIELDS[name].label} {how}: {names}."
 
 
-def _decision(screening: Screening) -> list[object]:
+def _decision(screening: Screening, reassess: str) -> list[object]:
     lines = [f"{screening.decision.label}.", *(each.text for each in screening.reasons)]
     if screening.same_day:
         when = "now, as an emergency" if screening.emergency else "the same day"
         lines.insert(1, f"Needs medical assessment {when}.")
     precautions = (each.for_clinician for each in screening.precautions if not each.quiet)
-    return [" ".join(lines), *section("Precautions:", listed(precautions))]
+    verdicts = [" ".join(lines)]
+    if reassess and screening.decision is Decision.GO:
+        verdicts = [f"{treatment.REASSESS}. {reassess}", f"Screening alone: {verdicts[0]}"]
+    elif reassess:
+        verdicts.append(f"{treatment.REASSESS}. {reassess}")
+    return [*verdicts, *section("Precautions:", listed(precautions))]

@@ -16,6 +16,7 @@ from core.store import audit, drafts, handled_items, notes, patients, unfinished
 from core.store.clinic import Clinic
 from core.workflows.auditing import record_view
 from core.workflows.cohort.members import identified_members
+from core.workflows.notes import save_note
 from core.workflows.roles import CLINICIAN, open_to
 
 MOST_RECENT = 6
@@ -64,14 +65,26 @@ def mark_handled(clinic: Clinic, patient_id: str, items: Sequence[Item], done: s
     """
     if not items:
         raise UserError("Tick what you have handled.")
-    if not done.strip():
-        raise FieldError("done", "Say what was done, so that a colleague will know.")
-    text = "\n".join([*(f"{each.why}." for each in items), f"Done: {done.strip()}"])
+    text = _note_of(items, done)
     with clinic.changing() as change:
         patient = patients.get(change.db, patient_id)
         number = notes.add(change, patient.patient_id, NoteKind.HANDLED, patient.today(), text)
         handled_items.add(change, patient.patient_id, items, number)
         change.audit("marked as handled", patient.patient_id, f"note {number}")
+
+
+@open_to(CLINICIAN)
+def keep_on_list(clinic: Clinic, patient_id: str, items: Sequence[Item], done: str) -> None:
+    """Notes what was tried, such as a call with no answer, and leaves the items on Today."""
+    text = f"{_note_of(items, done)}\nKept on the Today page."
+    with clinic.changing() as change:
+        save_note(change, patient_id, NoteKind.CALL, text)
+
+
+def _note_of(items: Sequence[Item], done: str) -> str:
+    if not done.strip():
+        raise FieldError("done", "Say what was done, so that a colleague will know.")
+    return "\n".join([*(f"{each.why}." for each in items), f"Done: {done.strip()}"])
 
 
 @open_to(CLINICIAN)

@@ -1,5 +1,6 @@
 """Provides a control for each kind of answer. Each can be left as "not asked"."""
 
+from datetime import date
 from functools import partial
 from typing import cast
 
@@ -8,7 +9,9 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from core.clinical.fields import Answer, AnswerKind, Field
-from core.readers.form_parsing import as_typed, typed_answer
+from core.errors import FieldError
+from core.formatting import long_date
+from core.readers.form_parsing import as_typed, latest_day_of, typed_answer
 from gui import theme
 from gui.widgets.controls import button, named
 from gui.widgets.form import Dropdown
@@ -27,10 +30,11 @@ class TypedAnswer(QLineEdit):
         super().__init__()
         self._spec, self._us_units = spec, False
         self._shown: tuple[str, Answer | None] = ("", None)
+        self.visit_on = date.max
         if spec.kind is not AnswerKind.TEXT:
             self.setFixedWidth(130 if spec.kind is AnswerKind.DATE else 70)
         else:
-            self.setMinimumWidth(190)
+            self.setMinimumWidth(130)
         if spec.kind is AnswerKind.DATE:
             self.setPlaceholderText("e.g. 3 Mar 2024")
         self.textEdited.connect(self.edited)
@@ -43,9 +47,23 @@ class TypedAnswer(QLineEdit):
     def answer(self) -> Answer | None:
         """Returns the answer in metric units, or None if blank. Raises FieldError if unreadable."""
         text, exact = self._shown  # so that rounding for display never changes a stored value
-        return (
-            exact if self.text() == text else typed_answer(self._spec, self.text(), self._us_units)
-        )
+        if self.text() == text:
+            return exact
+        return self._rough_date() or typed_answer(self._spec, self.text(), self._us_units)
+
+    def _rough_date(self) -> date | None:
+        return latest_day_of(self._spec.name, self.text(), self.visit_on)
+
+    def date_note(self) -> str:
+        """Says which day a year or month is taken as, or why a date cannot be read. Else ""."""
+        if self._spec.kind is not AnswerKind.DATE:
+            return ""
+        try:
+            self.answer()
+        except FieldError as error:
+            return str(error)
+        day = self._rough_date()
+        return f"Taken as {long_date(day)}, the latest it could be" if day else ""
 
 
 class YesNoAnswer(QWidget):

@@ -73,14 +73,20 @@ class Questions(QObject):
             self._places[name] = section, section.rowCount()
             if isinstance(control, _WIDE):
                 captioned = section.rowCount() and not isinstance(control, FallList)
-                caption = [label(title)] if captioned else []
-                section.addRow(column(*caption, note, control, spacing=4))
+                heading = [label(title)] if captioned else []
+                section.addRow(column(*heading, note, control, spacing=4))
                 continue
             note.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
             if name in PRESSURES:
                 self._add_pressure(section, name)
             else:
                 self.form.add(section, name, title, control, note)
+        # Hidden rows count too, or a long caption would push every answer sideways as it appears.
+        items = (section.itemAt(at, section.ItemRole.LabelRole) for at in range(section.rowCount()))
+        captions = [caption for each in items if each and (caption := each.widget())]
+        widest = max((each.sizeHint().width() for each in captions), default=0)
+        for each in captions:
+            each.setMinimumWidth(widest)
         return section
 
     def _add_pressure(self, section: QFormLayout, name: str) -> None:
@@ -124,6 +130,8 @@ class Questions(QObject):
             if FIELDS[name].each_visit and chart.dates.get(name) != day:
                 answer = None
             self._shown[name] = answer
+            if isinstance(control, TypedAnswer):
+                control.visit_on = day
             if name not in self.touched:
                 control.show_answer(answer, snapshot.settings.us_units)
         for name, note in self._notes.items():
@@ -132,6 +140,9 @@ class Questions(QObject):
 
     def _note(self, name: str) -> str:
         spec, chart, us_units = FIELDS[name], self.saved, self.snapshot.settings.us_units
+        control = self.controls[name]
+        if isinstance(control, TypedAnswer) and (reading := control.date_note()):
+            return reading
         parts = [spec.shown_in(us_units).name, HINTS.get(name, "")]
         earlier = [on for on in chart.history.get(name, {}) if on < chart.as_of]
         if spec.each_visit and earlier:
@@ -151,6 +162,8 @@ class Questions(QObject):
         control = self.controls[name]
         if name == "walking_aid" and not control.answer() and self.controls["aid"].answer():
             self._blank("aid")
+        if FIELDS[name].kind is AnswerKind.DATE:
+            self._notes[name].setText(self._note(name))
         self.edited.emit(name)
 
     def enter(self, name: str, answer: Answer) -> None:
@@ -225,5 +238,7 @@ class Questions(QObject):
                     answer = typed_answer(FIELDS[name], typed, visit.us_units)
                 except FieldError:
                     control.setText(typed)
+                    if name in self._notes:
+                        self._notes[name].setText(self._note(name))
                     continue
             control.show_answer(answer, self.snapshot.settings.us_units)

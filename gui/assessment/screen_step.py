@@ -1,7 +1,10 @@
 """Lays out the Screen step, and shows only the questions that this visit needs."""
 
-from PySide6.QtCore import QPoint, QTimer, Signal
-from PySide6.QtWidgets import QCheckBox, QWidget
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, Signal
+from PySide6.QtWidgets import QApplication, QCheckBox, QSizePolicy, QWidget
 
 from core.clinical.chart import Chart
 from core.clinical.falls import SEVERITY_QUESTIONS
@@ -20,6 +23,22 @@ _MAIN = [name for cards in MAIN for _, names in cards for name in names]
 _MORE = [name for cards in MORE for _, names in cards for name in names]
 _FALLS = "falls_last_year"
 _LISTED_FIRST = ("conditions", "medications")
+NARROWEST_CARD = 430  # pixels, for one of a pair
+_LAYOUT_DEPTH = 4  # a card, its row, the form and the scroll area each wait for the one inside
+
+
+class _Pair(SideBySide):
+    """Two cards whose places depend on the window's width alone, and never on what they show."""
+
+    def __init__(self, *cards: QWidget) -> None:
+        super().__init__(*cards)
+        policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        policy.setRetainSizeWhenHidden(True)
+        for each in cards:
+            each.setSizePolicy(policy)
+
+    def _widths(self) -> list[int]:
+        return [NARROWEST_CARD, NARROWEST_CARD]
 
 
 class ScreenStep(QWidget):
@@ -47,11 +66,12 @@ class ScreenStep(QWidget):
         self._last_title, self._last = label(role="heading"), label()
         self._review = card(self._last_title, self._last, row(self.unchanged, self.change, None))
         rows = ([self._card(each) for each in cards] for cards in (*MAIN, *MORE))
-        self._rows = {SideBySide(*each): each for each in rows}
+        self._rows = {(_Pair if each[1:] else SideBySide)(*each): each for each in rows}
         note = label("A blank means not asked, never “no”.", "small")
         body = column(self._review, *self._rows, row(self.more, Stretched(note)), None, spacing=8)
         self.area = scrolling(body, "Screen")
         self.area.setViewportMargins(0, 0, 6, 0)
+        self.area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.needs = NeedsPanel()
         self.needs.question_wanted.connect(self.question_wanted)
         self.needs.confirmation_wanted.connect(lambda: self._bring_up(self.unchanged))
@@ -86,13 +106,36 @@ class ScreenStep(QWidget):
 
     def refresh(self, chart: Chart, screening: Screening) -> None:
         """Shows the questions that matter for the chart as it has been typed."""
+        with self._holding_still():
+            self._show_questions(chart, screening)
+
+    @contextmanager
+    def _holding_still(self) -> Iterator[None]:
+        """Keeps the question that is being answered in its place, if rows come or go above it."""
+        held, bar = self.focusWidget(), self.area.verticalScrollBar()
+        if not (held and held.isVisible() and any(c.isAncestorOf(held) for c in self._cards)):
+            yield
+            return
+
+        def place() -> int:
+            for _ in range(_LAYOUT_DEPTH):
+                QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+            return held.mapTo(self, QPoint()).y()
+
+        before = place()
+        yield
+        moved = place() - before
+        bar.setValue(bar.value() + moved)
+
+    def _show_questions(self, chart: Chart, screening: Screening) -> None:
         questions, saved = self._questions, self._questions.saved
         carried = carried_forward(saved)
         review = any(name in carried for name in (*_LISTED_FIRST, "regular_exerciser"))
         self._show_last_time(carried if review else [])
         new_falls = saved.dates.get(_FALLS, saved.as_of) < saved.as_of
         fell = chart.falls != saved.falls or chart.items("fall_log") != saved.items("fall_log")
-        self.no_new_falls.setVisible(new_falls and not fell)
+        self.no_new_falls.setVisible(new_falls)
+        self.no_new_falls.setEnabled(not fell)  # hiding it would move the rows under it
         self.no_new_falls.setChecked(_FALLS in questions.touched and not fell)
         if new_falls:
             self.no_new_falls.setText(f"No new falls since {long_date(saved.dates[_FALLS])}")
@@ -146,7 +189,6 @@ class ScreenStep(QWidget):
         said = {
             name: f"{FIELDS[name].label}: {FIELDS[name].describe(saved.answers[name], us_units)}"
             for name in carried
-            if name not in self._questions.touched
         }
         lines = [said.pop(name) for name in _LISTED_FIRST if name in said]
         self._last.setText("\n".join([*lines, " · ".join(said.values())]).strip())
@@ -155,7 +197,9 @@ class ScreenStep(QWidget):
         """Shows a question, even one that was hidden, and gives it the keyboard."""
         self._asked_for.add(name)
         self.changed.emit()
-        afresh = name == _FALLS and not self.no_new_falls.isHidden()
+        afresh = (
+            name == _FALLS and not self.no_new_falls.isHidden() and self.no_new_falls.isEnabled()
+        )
         self._bring_up(self.no_new_falls if afresh else self._questions.controls[name])
 
     def _bring_up(self, control: QWidget) -> None:

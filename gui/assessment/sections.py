@@ -3,6 +3,8 @@
 The tests' questions are listed in `core.clinical.protocols`.
 """
 
+from core.readers.form_parsing import EVENT_DATES
+
 # A row holds one card, or two side by side. A card is its title and its questions.
 CardSpec = tuple[str, tuple[str, ...]]
 Rows = tuple[tuple[CardSpec, ...], ...]
@@ -23,7 +25,7 @@ MAIN: Rows = (
     (("Conditions", ("conditions", *CONDITION_DETAILS)),),
     (("Medicines", ("medications",)),),
     (
-        ("Getting about", ("regular_exerciser", "walking_aid", "aid", "mobility_problem")),
+        ("Getting about", ("regular_exerciser", "mobility_problem", "walking_aid", "aid")),
         ("Falls", _FALLS),
     ),
     (("Symptoms", ("symptoms",)),),
@@ -72,6 +74,7 @@ PRESSURES = {
 }
 
 HINTS = {
+    **dict.fromkeys(EVENT_DATES, "A year, or a month and year, will do"),
     "systolic": "type both, with a slash",
     "print_size": "14, 18 or 22",
     "regular_exerciser": "30 moderate min, 3 days a week, 3 months",

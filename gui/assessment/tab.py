@@ -6,6 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QStackedWidget
 
 from core.clinical.screening import Decision, Screening, screen
+from core.clinical.slips import doubtful_results
 from core.clinical.visit import raises_an_alarm
 from core.errors import ChangedMeanwhileError, FieldError, UserError
 from core.formatting import long_date
@@ -240,6 +241,10 @@ class AssessmentTab(PatientTab):
             if (day := self._day()) != self._questions.saved.as_of:
                 self.start_on(day)
             answers, seen = self._questions.answers(), self.snapshot.observations
+            us_units = self.snapshot.settings.us_units
+            doubts = doubtful_results(self._questions.saved, answers, day, us_units)
+            if doubts and not confirm(self, "\n".join(doubts), "Save as it is", "Go back"):
+                return False
             finish_step(self.clinic, self._patient_id, answers, day, seen, self._kept)
         except UserError as error:
             self._show_refusal(error)

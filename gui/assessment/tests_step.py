@@ -1,5 +1,8 @@
 """Lays out the Test step: a list of the tests, and each one's method, clock and result."""
 
+from contextlib import suppress
+from functools import partial
+
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
@@ -9,6 +12,7 @@ from core.clinical.fields import FIELDS, UNABLE_AT_ZERO
 from core.clinical.fitness import Finding, falls_finding, findings, findings_from
 from core.clinical.protocols import PROTOCOLS, Protocol, Timing, reasons_not_to_test
 from core.clinical.screening import Screening
+from core.errors import FieldError
 from gui import theme
 from gui.assessment.clock import Clock
 from gui.assessment.findings_card import findings_card
@@ -18,7 +22,7 @@ from gui.icons import icon
 from gui.widgets.controls import Banner, button, label, named
 from gui.widgets.layouts import Part, Stretched, card, column, fill, row, scrolling
 
-LIST_WIDTH = 236
+LIST_WIDTH, MOST_OFFERED = 236, 3
 
 
 class ProtocolPanel(QWidget):
@@ -28,6 +32,8 @@ class ProtocolPanel(QWidget):
         super().__init__()
         self.protocol, self._questions, self._field = protocol, questions, protocol.fields[0]
         self._tries: list[float] = []
+        self._results: list[float] = []  # all that were timed, or that a try replaced
+        self._others = row()
         self.warning, self._picture = Banner(), ProtocolPicture(self._field)
         self._tried, self._meaning = label(role="small"), column(spacing=4)
         self.clock = None if protocol.timing is Timing.NONE else Clock(protocol)
@@ -37,7 +43,7 @@ class ProtocolPanel(QWidget):
             self.clock.ran_out.connect(self._ran_out)
             top = [self.clock, Stretched(self._tried)]
         if self._field in UNABLE_AT_ZERO:
-            top.append(button("Unable", self._unable))
+            top.append(button("Unable", partial(self._choose, 0.0)))
         steps = [
             row(label(f"{number}.", "muted", False), Stretched(label(text)))
             for number, text in enumerate(protocol.steps, 1)
@@ -46,7 +52,7 @@ class ProtocolPanel(QWidget):
             if number := each.itemAt(0):
                 number.setAlignment(Qt.AlignmentFlag.AlignTop)
         method = column(label(protocol.title, "figure"), *steps, None, spacing=5)
-        result = card(row(*top), questions.section(protocol.fields), self._meaning)
+        result = card(row(*top), questions.section(protocol.fields), self._others, self._meaning)
         body = column(self.warning, card(row(Stretched(method), self._picture)), result, None)
         self._area = scrolling(body, protocol.title)
         self.setLayout(column(self._area))
@@ -60,26 +66,49 @@ class ProtocolPanel(QWidget):
     def reset(self) -> None:
         """Stops the clock, and forgets the tries."""
         self._tries.clear()
+        self._results.clear()
         self._tried.clear()
+        fill(self._others)
         if self.clock:
             self.clock.reset()
 
     def _timed(self, seconds: float) -> None:
+        if not self.protocol.is_possible(seconds):
+            self._tried.setText(f"{seconds:g} s is too quick to be real, so it was not entered.")
+            return
+        self._tried.clear()
         self._tries.append(seconds)
-        tries = ", ".join(f"{each:g} s" for each in self._tries)
-        self._tried.setText(f"Tries: {tries}" if len(self._tries) > 1 else "")
-        self._questions.enter(self._field, self.protocol.timed_result(self._tries))
+        self._enter(self.protocol.timed_result(self._tries))
+
+    def _enter(self, result: float) -> None:
+        """Fills in the result, and offers the other tries and whatever it replaces."""
+        with suppress(FieldError):
+            if isinstance(was := self._questions.controls[self._field].answer(), int | float):
+                self._results.append(was)
+        self._results += self._tries[-1:]
+        self._questions.enter(self._field, result)
+        others = [each for each in dict.fromkeys(reversed(self._results)) if each != result]
+        words = partial(
+            FIELDS[self._field].describe, us_units=self._questions.snapshot.settings.us_units
+        )
+        offers = (
+            button(f"Use {words(e)}", partial(self._choose, e)) for e in others[:MOST_OFFERED]
+        )
+        fill(self._others, *offers, None)
+
+    def _choose(self, result: float) -> None:
+        """Enters a result by hand, so that no earlier try outranks it."""
+        self._tries = [result] if result else []
+        self._tried.clear()
+        if self.clock:
+            self.clock.reset()
+            self.clock.button.setFocus()  # so that Space goes on working the clock
+        self._enter(result)
 
     def _ran_out(self) -> None:
         self._tried.setText("Time is up. Enter the result.")
         if self.isVisible() and len(self.protocol.fields) == 1:
             self._questions.controls[self._field].setFocus()
-
-    def _unable(self) -> None:
-        self.reset()
-        self._questions.enter(self._field, 0.0)
-        if self.clock:  # so that Space goes on working the clock
-            self.clock.button.setFocus()
 
     def refresh(self, chart: Chart, screening: Screening, missing: list[str]) -> None:
         """Shows any reason not to test, and what this visit's result means."""

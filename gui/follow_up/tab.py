@@ -1,5 +1,7 @@
 """Shows how the patient kept to a signed plan, and what to do next."""
 
+from functools import partial
+
 from PySide6.QtCore import Signal
 
 from core.formatting import counted, long_date
@@ -9,6 +11,7 @@ from core.prescription.signed import Status
 from core.prescription.snapshot import PatientSnapshot
 from core.reports.exercise_words import dose_words
 from core.reports.overview import TabKey
+from core.reports.treatment import REASSESS, why_no_retest
 from core.store.clinic import Clinic
 from core.workflows.follow_up import follow_up
 from gui.assessment.step_bar import Step, StepBar
@@ -26,7 +29,7 @@ _ADVICE = {
     Advice.PROGRESS: ("Proposal: progress", "good"),
     Advice.HOLD: ("Proposal: hold this dose", "plain"),
     Advice.EASE: ("Proposal: ease", "caution"),
-    Advice.REASSESS: ("Do not progress: reassess", "danger"),
+    Advice.REASSESS: (REASSESS, "danger"),
 }
 _HEADINGS = (
     "Week",
@@ -63,12 +66,10 @@ def _cells(report: WeekReport) -> list[str]:
     ]
 
 
-def _retest(found: FollowUp) -> str:
+def _retest(snapshot: PatientSnapshot, found: FollowUp) -> str:
     result = found.outcome
     if result is None:
-        return (
-            "No retest yet. It needs a six-minute walk or VO2max at signing, and again from week 4."
-        )
+        return why_no_retest(snapshot, found.standing.signed)
     text = (
         f"VO2max went from {result.before.value:.1f} to {result.after.value:.1f} mL/kg/min in "
         f"{result.programme.weeks:g} weeks: {result.programme.gain:+.0f}%. "
@@ -138,9 +139,12 @@ class FollowUpTab(PatientTab):
 
     def _load(self, snapshot: PatientSnapshot, at: int) -> None:
         self.found = None
-        self._task.start(lambda _: follow_up(self.clinic, snapshot, snapshot.plans[at]), self._show)
+        self._task.start(
+            lambda _: follow_up(self.clinic, snapshot, snapshot.plans[at]),
+            partial(self._show, snapshot),
+        )
 
-    def _show(self, found: FollowUp) -> None:
+    def _show(self, snapshot: PatientSnapshot, found: FollowUp) -> None:
         self.found = found
         status = found.standing.status
         (title, tone), why = _ADVICE[found.advice], found.why
@@ -153,7 +157,7 @@ class FollowUpTab(PatientTab):
         whole = found.advice is Advice.REASSESS or not found.standing.signed.plan.draft.modes
         about = label("The plan" if whole else "Aerobic part", "heading")
         advice = card(about, verdict, label(why), None if status is Status.SUPERSEDED else action)
-        retest = card(label("Retest", "heading"), label(_retest(found)), None)
+        retest = card(label("Retest of VO2max", "heading"), label(_retest(snapshot, found)), None)
         fill(self._cards, Stretched(advice), Stretched(retest))
         excesses = [
             f"{long_date(e.on)}: {e.words}." for report in found.weeks for e in report.excesses

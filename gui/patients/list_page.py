@@ -61,7 +61,8 @@ def _list_of(patient: Patient) -> ListKey:
 
 
 class PatientsPage(QWidget):
-    """The Patients page. In a narrow window, the list and the patient's page take turns."""
+    """The Patients page. The list and the patient's page take turns in a narrow window, and from
+    the start of a visit, since the patient can see the screen."""
 
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
@@ -93,6 +94,7 @@ class PatientsPage(QWidget):
             self.search, self.list_choice, self.list, self._count, *self._actions(), margin=10
         )
         self._listing, self._choosing = panel(side, "list"), True
+        self._in_visit = False  # from opening the Visit tab until the list is asked for
         self._listing.setFixedWidth(220)
         self.setLayout(row(self._listing, self._right, spacing=0))
 
@@ -105,6 +107,7 @@ class PatientsPage(QWidget):
         self._clicking = timer(self, QApplication.doubleClickInterval(), accept_mouse, once=True)
         self.list.clicked.connect(self._clicked)
         self.list.activated.connect(self._activated)
+        self.page.tabs.currentChanged.connect(self._arrange)
         self.page.list_wanted.connect(self.find_patient)
         QShortcut(QKeySequence.StandardKey.New, self, self.add_patient)
         self.refresh()
@@ -124,24 +127,29 @@ class PatientsPage(QWidget):
         self._arrange()
 
     @property
-    def _is_narrow(self) -> bool:
-        return self.width() < NARROW and bool(self._everyone)
+    def _takes_turns(self) -> bool:
+        return self._in_visit or (self.width() < NARROW and bool(self._everyone))
 
     def _arrange(self) -> None:
-        narrow, someone = self._is_narrow, self.page.patient_id is not None
-        if someone and not narrow:
+        someone = self.page.patient_id is not None
+        visiting = self.page.tabs.currentWidget() is self.page.assessment
+        self._in_visit = someone and (visiting or self._in_visit)
+        turns = self._takes_turns
+        if someone and not turns:
             self._choosing = False
             self._highlight()
         page_shown = someone and not self._choosing
         self._right.setCurrentIndex(page_shown)
-        self._right.setVisible(page_shown or not narrow)
-        self._listing.setVisible(not (narrow and page_shown))
-        self._listing.setMaximumWidth(NARROW if narrow else 220)
-        self.page.back.setVisible(narrow)
+        self._right.setVisible(page_shown or not turns)
+        if turns and page_shown and self._listing.isAncestorOf(self.window().focusWidget()):
+            self.page.tabs.setFocus()  # or it would pass to a button in the header
+        self._listing.setVisible(not (turns and page_shown))
+        self._listing.setMaximumWidth(max(NARROW, self.width()) if turns else 220)
+        self.page.back.setVisible(turns)
 
     def find_patient(self) -> None:
         """Shows the list, and puts the cursor in its search box."""
-        self._choosing = True
+        self._choosing, self._in_visit = True, False
         self._arrange()
         self.search.setFocus()
         self.search.selectAll()
@@ -268,7 +276,7 @@ class PatientsPage(QWidget):
             self._activated(self._names.index(0))
 
     def _clicked(self, row: QModelIndex) -> None:
-        if self._is_narrow:
+        if self._takes_turns:
             self._ignore_second_click()
             self._activated(row)
 
@@ -303,6 +311,6 @@ class PatientsPage(QWidget):
 
         If that would hide the list, arrow keys only move through it.
         """
-        for index in self.list.selectedIndexes() if not self._is_narrow else ():
+        for index in self.list.selectedIndexes() if not self._takes_turns else ():
             if self.listed[index.row()].patient_id != self.page.patient_id:
                 self.open(self.listed[index.row()].patient_id)

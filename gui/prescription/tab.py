@@ -24,9 +24,11 @@ from core.prescription.snapshot import PatientSnapshot
 from core.prescription.suggestion import Suggestion
 from core.progress import Progress
 from core.reports.overview import TabKey
+from core.reports.treatment import REASSESS
 from core.store.clinic import Clinic
 from core.store.drafts import Edits
 from core.workflows import prescribing, printing
+from core.workflows.notes import why_reassess
 from core.workflows.own_exercises import own_exercises
 from core.workflows.patients import record_assessment
 from core.workflows.printing import Document
@@ -71,6 +73,7 @@ class PrescriptionTab(PatientTab):
         self._one_page_at_a_time = threading.Lock()
         self.suggestion: Suggestion | None = None
         self._own: dict[str, Exercise] = {}
+        self._reassess = ""  # why the follow-up says to, if it does
         self._view_next: int | None = None
         self._then: Callable[[], object] | None = None  # once the patient has been drawn again
         self._followed: Any = None  # the part of the handout to scroll to, once it is drawn
@@ -86,12 +89,16 @@ class PrescriptionTab(PatientTab):
         self.history.picked.connect(self._render)
         self.history.copy_wanted.connect(self._copy)
         self.views = QTabWidget()
-        letter = label("A request to the doctor, such as for clearance to exercise vigorously.")
+        letter = label(
+            "A request to the doctor, such as for clearance to exercise vigorously. Progress, "
+            "referral and discharge letters are under Notes."
+        )
+        others = button_row("Open Notes", lambda: self.go_to.emit(TabKey.NOTES))
         for title, content in (
             ("Summary", column(scrolling(self._summary, "Summary"))),
             ("Edit", column(*self._edit_view(), spacing=6)),
             ("Signed plans", column(self.history)),
-            ("Letter", column(letter, None)),
+            ("Letter", column(letter, others, None)),
         ):
             content.setContentsMargins(0, 8, 0, 0)
             self.views.addTab(panel(content), title)
@@ -180,10 +187,15 @@ class PrescriptionTab(PatientTab):
             edits = stored.edits if stored else None
             gain = _gain(opened.edits if opened.unsaved else edits)
             suggestion = prescribing.suggestion_for(self.clinic, snapshot, gain)
-            return stored, own_exercises(self.clinic), suggestion
+            return (
+                stored,
+                own_exercises(self.clinic),
+                suggestion,
+                why_reassess(self.clinic, snapshot),
+            )
 
         def show(found: tuple[Any, ...]) -> None:
-            stored, self._own, suggestion = found
+            stored, self._own, suggestion, self._reassess = found
             self.bar.start_from(stored)
             self._show(snapshot, suggestion)
             waiting, self._then = self._then, None
@@ -252,6 +264,10 @@ class PrescriptionTab(PatientTab):
                 parts = [label("A new plan is needed", "verdict", tone="caution")]
             why = suspended.reasons[0]
             parts.append(label(f"The signed plan is suspended. {why}", "banner", tone="danger"))
+        if self._reassess and suggestion.draft:
+            verdict = label(REASSESS, "verdict", tone="danger")
+            kept = parts if suspended or decision is not Decision.GO else []
+            parts = [*kept, verdict, label(self._reassess)]
         if suggestion.screening.interim:
             words = "A gentle interim plan may be signed. Send the doctor the letter too."
             parts.append(label(words, "banner", tone="plain"))

@@ -3,15 +3,17 @@
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from core.cohort.agenda import Entry
+from core.cohort.worklist import Item
 from core.store.clinic import Clinic
-from core.workflows.today import mark_handled
-from gui.widgets.controls import label, named
+from core.workflows.today import keep_on_list, mark_handled
+from gui.widgets.controls import button, label, named
 from gui.widgets.form import FormDialog
 from gui.widgets.layouts import Stretched, row
 
 _LIMITS = (
-    "This saves a note in the record. It lifts no hold and settles no diary alert, and the patient "
-    "comes back to Today if something new happens."
+    "Both buttons save a note in the record. If you did not reach the patient, keep them on the "
+    "list. Marking as handled lifts no hold and settles no diary alert, and the patient comes back "
+    "to Today if something new happens."
 )
 
 
@@ -26,16 +28,24 @@ class HandledDialog(FormDialog):
         self._done = QLineEdit(placeholderText="Such as: Phoned. Seeing the GP at 3 pm.")
         super().__init__(
             parent,
-            f"Handled: {entry.member.name or self._id}",
+            f"What was done: {entry.member.name or self._id}",
             {"done": ("What was done", self._done)},
-            "Mark as handled",
+            "Keep on the list",  # so that Enter never takes anyone off it
             *(row(tick, Stretched(label(item.why))) for item, tick in self.ticks.items()),
             label(_LIMITS, "muted"),
             width=560,
+            other_actions=[button("Mark as handled", self._mark)],
         )
 
     def submit(self) -> None:
-        """Marks the ticked items, and saves the note."""
-        ticked = [item for item, tick in self.ticks.items() if tick.isChecked()]
-        mark_handled(self._clinic, self._id, ticked, self._done.text())
+        """Saves the note alone."""
+        keep_on_list(self._clinic, self._id, self._ticked(), self._done.text())
         self.accept()
+
+    def _mark(self) -> None:
+        with self.form.showing_errors():
+            mark_handled(self._clinic, self._id, self._ticked(), self._done.text())
+            self.accept()
+
+    def _ticked(self) -> list[Item]:
+        return [item for item, tick in self.ticks.items() if tick.isChecked()]

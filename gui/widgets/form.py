@@ -1,6 +1,6 @@
 """Provides forms that show each error beside its field, and their controls."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -155,6 +155,7 @@ class FormDialog(Dialog):
         action: str,
         *notes: Part,
         width: int = 520,
+        other_actions: Sequence[QWidget] = (),
     ) -> None:
         super().__init__(parent)
         self.form = Form()
@@ -163,7 +164,7 @@ class FormDialog(Dialog):
             self.form.add(section, name, caption, control)
         accept = button(action, self._try, primary=True)
         accept.setDefault(True)
-        actions = row(None, button("Cancel", self.reject), accept)
+        actions = row(None, button("Cancel", self.reject), *other_actions, accept)
         body: list[Part] = [label(title, "title"), *notes]
         below: list[Part] = [self.form.banner, actions]
         if len(fields) == 1:  # it must not scroll out of sight under a long note

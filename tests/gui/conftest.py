@@ -104,6 +104,8 @@ class User:
         self.qtbot.wait(1)  # a page that was just added is shown by the event loop
         if not self.patients.isVisible():
             self.click("Patients")
+        if not self.patients.list.isVisible():
+            self.click("Patient list")
         row = [patient.display_name for patient in self.patients.listed].index(name)
         view = self.patients.list
         place = view.visualRect(view.model().index(row)).center()

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from core.readers.diary import DiaryRow
 from core.workflows import diary
 from core.workflows.accounts import add_user
+from core.workflows.notes import notes_of
 from core.workflows.patients import add_patient
 from tests.gui.steps import button_named
 from tests.helpers import PASSWORD, answers
@@ -112,3 +113,14 @@ def test_the_open_patient_is_read_again_after_a_page_that_changes_records(user, 
     tell(clinic, grip_kg=21)
     user.click("Patients")
     assert user.page.snapshot.chart.number("grip_kg") == 21
+
+
+def test_an_unanswered_call_is_noted_and_stays_on_the_list(user, clinic):
+    fell(clinic, ANN)
+    board = start(user, clinic).board
+    user.click("Mark handled")
+    user.fill(user.front.form, done="Phoned, no answer")
+    user.qtbot.keyClick(user.front.form.controls["done"], Qt.Key.Key_Return)
+    user.wait()
+    assert (len(board.calls.rows), board.handled.isVisible()) == (1, False)
+    assert "Phoned, no answer" in notes_of(clinic, "F1")[0][0].text

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 
 from core.errors import UserError
 from core.prescription.signed import Status
@@ -181,3 +181,76 @@ def test_a_test_that_a_precaution_forbids_is_warned_of(start, clinic):
         tab.tests.choose(field)
         user.wait()
         assert user.sees("Do not do this test") is forbidden
+
+
+def test_the_next_plan_after_a_fall_says_to_reassess(start, clinic):
+    sign(clinic, 28)
+    tell(clinic, **answers(falls_last_year=1))
+    user, _ = start()
+    user.tab("Follow-up")
+    user.click("Draft the next plan")
+    assert user.sees("Do not progress: reassess")
+    assert not user.sees("May start exercise")
+
+
+def test_answering_moves_no_button_sideways_and_never_the_one_in_use(start, clinic):
+    user, tab = start()
+    controls = tab.controls
+
+    def place(name):
+        return controls[name].mapTo(user.window, QPoint())
+
+    names = ("regular_exerciser", "walking_aid", "unsteady", "fear_of_falling")
+    before = [place(name) for name in names]
+    user.fill(tab.form, falls_last_year="3")
+    user.press(controls["walking_aid"].buttons[True])
+    assert controls["fall_blackout"].isVisible()
+    assert [place(name) for name in names] == before
+
+    box = controls["contraindications"].boxes["recent_fracture"]
+    tab.screening.area.ensureWidgetVisible(box)
+    focus(user, box)
+    before = place("contraindications")
+    user.press(box)
+    assert controls["fracture_date"].isVisible()  # in a card above
+    assert place("contraindications") == before
+
+
+def test_other_patients_are_hidden_from_the_visit_until_the_list_is_asked_for(start):
+    user, _ = start()
+    assert not user.patients.list.isVisible()
+    user.tab("Prescription")
+    assert not user.patients.list.isVisible()
+    user.click("Patient list")
+    assert user.patients.list.isVisible()
+    assert user.page.isVisible()
+
+
+def test_a_false_start_loses_nothing_and_a_far_result_is_confirmed(start, clinic, time):
+    tell(clinic, 42, **answers(up_and_go_s=18))
+    user, tab = start()
+    user.click("Next: Test")
+    tab.tests.choose("up_and_go_s")
+    user.fill(tab.form, up_and_go_s="17.1")
+    for seconds, shown in {1.1: "17.1", 4: "4"}.items():
+        user.click("Start")
+        time[0] += seconds
+        user.click("Stop")
+        assert tab.controls["up_and_go_s"].text() == shown
+    asked = user.will_answer("Go back")
+    user.click("Save answers")
+    assert "far from the last result" in asked[0]
+    user.click("Use 17.1 s")
+    user.click("Save answers")
+    assert user.page.snapshot.chart.number("up_and_go_s") == 17.1
+
+
+def test_a_year_will_do_for_an_operation(start, clinic):
+    tell(clinic, conditions={"hip replacement"})
+    user, tab = start()
+    user.fill(tab.form, hip_replacement_date="spring")
+    assert user.sees("That is not a date")
+    user.fill(tab.form, hip_replacement_date="2019")
+    assert user.sees("Taken as 31 Dec 2019")
+    user.click("Save answers")
+    assert str(user.page.snapshot.chart.day("hip_replacement_date")) == "2019-12-31"
