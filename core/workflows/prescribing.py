@@ -40,7 +40,10 @@ def suggestion_for(
         start,
     )
     found = continued(fresh, snapshot.plans, start and start[0], snapshot.exercise_proposals)
-    if any(each.advice is Advice.REASSESS for each in snapshot.concerns):
+    # Signing clears the concerns, but a plan that is mended on the same day is still for them.
+    last = snapshot.signed[-1] if snapshot.signed else None
+    held_today = last and last.plan.draft.held_level and last.signed_on == snapshot.as_of
+    if held_today or any(each.advice is Advice.REASSESS for each in snapshot.concerns):
         found = held_level(found)
     news = tuple(Reason(each.text, sources.FOLLOW_UP) for each in snapshot.concerns)
     return replace(found, cautions=news + found.cautions)

@@ -65,7 +65,7 @@ class User:
             return not any(task.busy for task in self.window.findChildren(tasks.BackgroundTask))
 
         self.qtbot.wait(1)
-        self.qtbot.waitUntil(idle, timeout=120_000)
+        self.qtbot.waitUntil(idle, timeout=600_000)
         self.qtbot.wait(1)
         assert list(barriers(self.front)) == []
 

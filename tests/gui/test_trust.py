@@ -34,9 +34,12 @@ def test_locking_hides_everything_and_keeps_unsaved_work(ann, qtbot):
     lock_screen = ann.window.lock_screen
     assert lock_screen.idle.interval() == 600_000
     lock_screen.watcher.watch(ann.window.windowHandle())
-    timer = lock_screen.idle.timerId()
+    lock_screen.idle.setTimerType(Qt.TimerType.PreciseTimer)
+    lock_screen.idle.start()
+    qtbot.wait(500)
+    left = lock_screen.idle.remainingTime()
     qtbot.keyClick(ann.window.windowHandle(), Qt.Key.Key_Shift)
-    assert lock_screen.idle.timerId() != timer  # it started again
+    assert lock_screen.idle.remainingTime() > left  # it started again
     lock_screen.idle.start(1)
     qtbot.waitUntil(lambda: lock_screen.locked)
     assert (ann.sees("Locked"), ann.sees("Fictitious")) == (True, False)
