@@ -6,11 +6,11 @@ from datetime import date
 
 from core.clinical.notes import Note
 from core.cohort.member import Member
-from core.cohort.worklist import WEEK, Item, Kind, Urgency, review_item
+from core.cohort.worklist import WEEK, Item, ItemKind, Urgency, review_item
 
 
 @dataclass(frozen=True)
-class Mark:
+class HandledMark:
     """That an item was handled, how urgent it then was, and the note of what was done."""
 
     urgency: Urgency
@@ -48,7 +48,7 @@ class Agenda:
     recent: list[Member] = field(default_factory=list)
 
 
-def agenda_of(members: Sequence[Member], marks: Mapping[tuple[str, str], Mark]) -> Agenda:
+def agenda_of(members: Sequence[Member], marks: Mapping[tuple[str, str], HandledMark]) -> Agenda:
     """Sorts patients' items into calls, reviews and those that have been handled.
 
     `marks` are by patient ID and item key. A mark no longer covers an item that has become more
@@ -62,7 +62,7 @@ def agenda_of(members: Sequence[Member], marks: Mapping[tuple[str, str], Mark]) 
             mark = marks.get((member.patient_id, item.key))
             if mark and mark.urgency <= item.urgency:
                 handled.setdefault(mark.note, []).append(item)
-            elif item.kind is Kind.REVIEW:
+            elif item.kind is ItemKind.REVIEW:
                 reviews = found.reviews if item.urgency is Urgency.SOON else found.overdue
                 reviews.append(Entry(member, (item,)))
             else:
@@ -87,5 +87,7 @@ def _items(member: Member) -> list[Item]:
 
 def _priority(entry: Entry) -> tuple[Urgency, bool, str]:
     """Among the most urgent, someone who may be ill comes before a plan or a clock."""
-    may_be_ill = any(each.kind in (Kind.SAME_DAY, Kind.DIARY, Kind.SETBACK) for each in entry.items)
+    may_be_ill = any(
+        each.kind in (ItemKind.SAME_DAY, ItemKind.DIARY, ItemKind.SETBACK) for each in entry.items
+    )
     return entry.items[0].urgency, not may_be_ill, entry.member.name.casefold()

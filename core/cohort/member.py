@@ -9,7 +9,7 @@ from core.clinical.chart import Chart, Observation, chart_on
 from core.clinical.patient import Patient
 from core.cohort.rules import StudyRules
 from core.cohort.status import PatientStatus
-from core.cohort.worklist import Item, Kind, Urgency
+from core.cohort.worklist import Item, ItemKind, Urgency
 from core.lifelog.averages import average
 from core.lifelog.days import METRICS, Day
 
@@ -51,7 +51,7 @@ class Member:
     def from_json(cls, stored: dict[str, Any]) -> "Member":
         """Returns the row whose fields were stored as JSON."""
         items = [
-            Item(Urgency(urgency), Kind(kind), key, why, tuple(details))
+            Item(Urgency(urgency), ItemKind(kind), key, why, tuple(details))
             for urgency, kind, key, why, details in stored["attention"]
         ]
         status = stored["status"] and PatientStatus(stored["status"])

@@ -34,7 +34,7 @@ COMPLETIONS = (DischargeReason.COMPLETED, Lapse.RAN_ITS_COURSE)
 
 
 @dataclass(frozen=True)
-class Programme:
+class Episode:
     start: date
     end: date  # which may still be to come
     ending: Ending  # as it will be if nothing more is recorded
@@ -47,7 +47,7 @@ class Programme:
 
 def programmes(
     plans: Sequence[PlanDates], discharges: Sequence[Discharge], died_on: date | None = None
-) -> list[Programme]:
+) -> list[Episode]:
     """Returns a patient's programmes, oldest first.
 
     A plan continues the programme before it, unless a discharge or more than `GRACE` lies between.
@@ -66,7 +66,7 @@ def programmes(
     for at, run in enumerate(runs, 1):
         until = runs[at][0].start if at < len(runs) else date.max
         own = [each for each in discharges if run[-1].start <= each.on < until]
-        found.append(Programme(run[0].start, *_ending(run[-1], own, died_on), run[-1]))
+        found.append(Episode(run[0].start, *_ending(run[-1], own, died_on), run[-1]))
     return found
 
 

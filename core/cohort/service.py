@@ -10,7 +10,7 @@ from core.clinical import mobility
 from core.clinical.chart import Chart
 from core.clinical.decline import is_worse, results
 from core.cohort.fall_rates import FallRates, fall_rates, own_falls
-from core.cohort.programmes import COMPLETIONS, GRACE, Ending, Programme
+from core.cohort.programmes import COMPLETIONS, GRACE, Ending, Episode
 
 # The answers from which the results are worked out. A condition can change what is meaningful.
 FIELDS_READ = (
@@ -24,7 +24,7 @@ FIELDS_READ = (
 class ServiceRecord:
     chart: Chart  # as of the period's last day
     seen: bool  # in the period
-    programmes: Sequence[Programme]
+    programmes: Sequence[Episode]
 
 
 class Outcome(Enum):

@@ -33,7 +33,7 @@ class Urgency(IntEnum):
     SOON = 4
 
 
-class Kind(StrEnum):
+class ItemKind(StrEnum):
     """What an item is about. Clinics store these names."""
 
     MISDATED = auto()
@@ -55,14 +55,14 @@ class Item(NamedTuple):
     """One reason to get in touch with a patient."""
 
     urgency: Urgency
-    kind: Kind
+    kind: ItemKind
     key: str  # the same for as long as the facts behind it are, whatever the wording
     why: str
     details: tuple[str, ...] = ()
 
 
 def _item(
-    urgency: Urgency, kind: Kind, facts: object, why: str, details: Sequence[str] = ()
+    urgency: Urgency, kind: ItemKind, facts: object, why: str, details: Sequence[str] = ()
 ) -> Item:
     return Item(urgency, kind, f"{kind} {fingerprint(repr(facts).encode())}", why, tuple(details))
 
@@ -70,8 +70,8 @@ def _item(
 def review_item(due: date, today: date) -> Item:
     """Returns the item for a review. It is more urgent once the day has passed."""
     if due < today:
-        return _item(Urgency.DUE, Kind.REVIEW, due, f"Review overdue since {long_date(due)}")
-    return _item(Urgency.SOON, Kind.REVIEW, due, f"Review due on {long_date(due)}")
+        return _item(Urgency.DUE, ItemKind.REVIEW, due, f"Review overdue since {long_date(due)}")
+    return _item(Urgency.SOON, ItemKind.REVIEW, due, f"Review due on {long_date(due)}")
 
 
 def worklist_items(snapshot: PatientSnapshot) -> list[Item]:
@@ -85,7 +85,7 @@ def worklist_items(snapshot: PatientSnapshot) -> list[Item]:
         *(
             _item(
                 Urgency.TODAY if each.urgent else Urgency.CHANGED,
-                Kind.DIARY if each.in_diary else Kind.SETBACK,
+                ItemKind.DIARY if each.in_diary else ItemKind.SETBACK,
                 each.facts,
                 each.text.removesuffix("."),
             )
@@ -112,15 +112,17 @@ def _screening(snapshot: PatientSnapshot) -> Iterator[Item]:
     reasons = [each.text for each in screening.reasons]
     if screening.same_day:
         why = "Needs emergency care" if screening.emergency else "Needs medical assessment today"
-        yield _item(Urgency.TODAY, Kind.SAME_DAY, _answers(chart), why, reasons)
+        yield _item(Urgency.TODAY, ItemKind.SAME_DAY, _answers(chart), why, reasons)
     elif screening.decision is Decision.HOLD and (chart.age or ADULT_AGE) >= ADULT_AGE:
-        yield _item(Urgency.DUE, Kind.HOLD, _answers(chart), "On hold", reasons)
+        yield _item(Urgency.DUE, ItemKind.HOLD, _answers(chart), "On hold", reasons)
     if chart.misdated:
         yield _item(
-            Urgency.TODAY, Kind.MISDATED, _answers(chart), "A wrong clock dated some answers"
+            Urgency.TODAY, ItemKind.MISDATED, _answers(chart), "A wrong clock dated some answers"
         )
     if lapsed := why_clearance_lapsed(chart, snapshot.settings.limits):
-        yield _item(Urgency.DUE, Kind.CLEARANCE, _answers(chart), "Clearance lapsed", [lapsed.text])
+        yield _item(
+            Urgency.DUE, ItemKind.CLEARANCE, _answers(chart), "Clearance lapsed", [lapsed.text]
+        )
 
 
 def _plan(snapshot: PatientSnapshot) -> Iterator[Item]:
@@ -129,16 +131,18 @@ def _plan(snapshot: PatientSnapshot) -> Iterator[Item]:
     signed, today, last = plan.signed, snapshot.as_of, snapshot.last_day
     if plan.status is Status.SUSPENDED:
         facts = signed.number, _answers(snapshot.chart)
-        yield _item(Urgency.TODAY, Kind.SUSPENDED, facts, "Plan suspended", plan.reasons)
+        yield _item(Urgency.TODAY, ItemKind.SUSPENDED, facts, "Plan suspended", plan.reasons)
     elif signed.review_on < today:
         yield review_item(signed.review_on, today)
     elif plan.status is Status.CURRENT and lacks_warnings(signed, snapshot.screening):
         facts = signed.number, sorted(each.name for each in snapshot.screening.precautions)
         why = "The signed plan lacks a warning that now applies"
-        yield _item(Urgency.DUE, Kind.WARNING, facts, why)
+        yield _item(Urgency.DUE, ItemKind.WARNING, facts, why)
     began, stale = signed.signed_on - timedelta(WEEK), timedelta(snapshot.settings.recent_days)
     if plan.status is Status.CURRENT and last and began <= last < today - stale:
-        yield _item(Urgency.DEVICE, Kind.NO_DATA, last, f"No wearable data since {long_date(last)}")
+        yield _item(
+            Urgency.DEVICE, ItemKind.NO_DATA, last, f"No wearable data since {long_date(last)}"
+        )
 
 
 def _wearable(
@@ -165,17 +169,17 @@ def _wearable(
     steps = change("steps") if counts_steps else None
     if steps and steps[0] and steps[1] <= steps[0] * (1 - limits.steps_fall_percent / 100):
         why = f"Steps fell from {steps[0]:,.0f} to {steps[1]:,.0f} a day"
-        yield _item(Urgency.CHANGED, Kind.STEPS, end, why)
+        yield _item(Urgency.CHANGED, ItemKind.STEPS, end, why)
     rate = change("resting_heart_rate") if _pulse_is_reliable(chart, since) else None
     if rate and rate[1] - rate[0] >= limits.resting_rise:
         why = f"Resting heart rate rose from {rate[0]:.0f} to {rate[1]:.0f} bpm"
-        yield _item(Urgency.CHANGED, Kind.PULSE, end, why)
+        yield _item(Urgency.CHANGED, ItemKind.PULSE, end, why)
     worn = sum(day.valid for day in lately)
     # Without heart rate, wear is judged by steps.
     judged = counts_steps or any(day.wear_rule is WearRule.HEART_RATE for day in (*before, *lately))
     if judged and worn < LEAST_VALID_DAYS and days[0].date <= start:
         yield _item(
-            Urgency.DEVICE, Kind.WEAR, end, f"Device worn on {worn} of its last {WEEK} days"
+            Urgency.DEVICE, ItemKind.WEAR, end, f"Device worn on {worn} of its last {WEEK} days"
         )
 
 

@@ -78,7 +78,7 @@ class WeekReport:
         return _days_done(self.ticks, 0 if self.week.minutes else self.class_days)
 
 
-class Advice(StrEnum):
+class PlanAdvice(StrEnum):
     PROGRESS = "progress"
     HOLD = "hold"
     EASE = "ease"
@@ -266,23 +266,23 @@ def latest_weeks(reports: Sequence[WeekReport], today: date) -> list[WeekReport]
     return [report for report in reports if not whole or report.starts >= whole[0].starts]
 
 
-def advise(reports: Sequence[WeekReport], today: date) -> tuple[Advice, str]:
+def advise(reports: Sequence[WeekReport], today: date) -> tuple[PlanAdvice, str]:
     """Proposes what to do next by adherence and effort alone. `concerns.proposal` weighs the rest
     of the patient."""
     whole, latest = _whole_weeks(reports, today), latest_weeks(reports, today)
     verdicts = [report.verdict for report in whole]
     if any(report.felt_too_hard for report in latest):
-        return Advice.EASE, "The patient found it harder than prescribed."
+        return PlanAdvice.EASE, "The patient found it harder than prescribed."
     if len(whole) < JUDGED_WEEKS:
-        return Advice.HOLD, "It takes two whole weeks to judge."
+        return PlanAdvice.HOLD, "It takes two whole weeks to judge."
     if set(verdicts) == {Verdict.KEPT}:
-        return Advice.PROGRESS, "The last two weeks were kept, within the limits."
+        return PlanAdvice.PROGRESS, "The last two weeks were kept, within the limits."
     if set(verdicts) == {Verdict.SHORT}:
-        return Advice.EASE, "The last two weeks fell short. Ask what got in the way."
+        return PlanAdvice.EASE, "The last two weeks fell short. Ask what got in the way."
     if Verdict.UNKNOWN in verdicts:
         return (
-            Advice.HOLD,
+            PlanAdvice.HOLD,
             "Too little is known of the last two weeks. Import data or enter the diary, or the "
             "next plan will start where this one did.",
         )
-    return Advice.HOLD, "One of the last two weeks fell short."
+    return PlanAdvice.HOLD, "One of the last two weeks fell short."

@@ -6,7 +6,7 @@ from datetime import date
 from enum import IntEnum
 
 
-class Mark(IntEnum):
+class RegisterMark(IntEnum):
     """A line of the register. The store keeps these numbers."""
 
     ABSENT = 0
@@ -18,9 +18,9 @@ class Mark(IntEnum):
 class Attendance:
     class_name: str
     on: date
-    mark: Mark
+    mark: RegisterMark
 
 
 def class_days(attendance: Iterable[Attendance]) -> frozenset[date]:
     """Returns the days on which a patient exercised in a class. Two classes make one day."""
-    return frozenset(each.on for each in attendance if each.mark is Mark.PRESENT)
+    return frozenset(each.on for each in attendance if each.mark is RegisterMark.PRESENT)

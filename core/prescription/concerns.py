@@ -12,7 +12,7 @@ from core.clinical.diary_alerts import Alert
 from core.clinical.medicines import Effect
 from core.formatting import counted, long_date
 from core.lifelog.diary import AlertStatus, DiaryEntry
-from core.prescription.adherence import Advice, WeekReport, advise, latest_weeks
+from core.prescription.adherence import PlanAdvice, WeekReport, advise, latest_weeks
 from core.prescription.diary_credit import alerts_of
 
 # The pain rule, out of 10: progress up to the first, and ease above the second.
@@ -24,7 +24,7 @@ EMERGENCY = "On a blood thinner, that needs emergency care now, unless a doctor 
 @dataclass(frozen=True)
 class Concern:
     text: str
-    advice: Advice = Advice.REASSESS
+    advice: PlanAdvice = PlanAdvice.REASSESS
     urgent: bool = False
     one_exercise: bool = False  # it holds the aerobic dose, but no other exercise
     in_diary: bool = False
@@ -34,7 +34,7 @@ class Concern:
     @property
     def needs_a_call(self) -> bool:
         """Pain within the rule holds the dose, and no more."""
-        return self.advice is not Advice.HOLD or self.one_exercise
+        return self.advice is not PlanAdvice.HOLD or self.one_exercise
 
 
 def concerns(
@@ -62,10 +62,10 @@ def concerns(
 
 def proposal(
     reports: Sequence[WeekReport], today: date, found: Sequence[Concern]
-) -> tuple[Advice, str]:
+) -> tuple[PlanAdvice, str]:
     """Returns what to do next, and why. The weeks decide only if nothing else is wrong."""
     usual = advise(reports, today)
-    for advice in (Advice.REASSESS, Advice.EASE, Advice.HOLD):
+    for advice in (PlanAdvice.REASSESS, PlanAdvice.EASE, PlanAdvice.HOLD):
         if any(each.advice is advice for each in found):
             return advice, " ".join(each.text for each in found)
         if usual[0] is advice:
@@ -155,9 +155,9 @@ def _pain(chart: Chart, since: date, lately: Sequence[WeekReport]) -> Iterator[C
     if bones := fragile_bones(chart):
         yield Concern(f"{said}. With {bones}, any pain needs review.", facts=facts)
     elif lasting or worst > PAIN_TO_HOLD:
-        yield Concern(f"{said}: drop a step.", Advice.EASE, facts=facts)
+        yield Concern(f"{said}: drop a step.", PlanAdvice.EASE, facts=facts)
     elif worst > PAIN_TO_PROGRESS:
-        yield Concern(f"{said}: stay at this dose.", Advice.HOLD, facts=facts)
+        yield Concern(f"{said}: stay at this dose.", PlanAdvice.HOLD, facts=facts)
 
 
 def _above_the_ceiling(lately: Sequence[WeekReport]) -> Iterator[Concern]:
@@ -166,6 +166,6 @@ def _above_the_ceiling(lately: Sequence[WeekReport]) -> Iterator[Concern]:
         yield Concern(
             f"Exercise went above the ceiling on {long_date(last.on)}: {last.words}. Go over how "
             "hard it should feel.",
-            Advice.EASE,
+            PlanAdvice.EASE,
             facts=("ceiling", last.on),
         )

@@ -10,7 +10,7 @@ from core.clinical.precautions import INTERIM
 from core.clinical.protocols import PROTOCOLS, reasons_not_to_test
 from core.clinical.screening import screen
 from core.prescription.ability import Ability
-from core.prescription.attendance import Mark
+from core.prescription.attendance import RegisterMark
 from core.prescription.class_programme import Adaptation, adapt
 from core.prescription.exercises import Exercise
 from core.prescription.readiness import Readiness, Ready, readiness_of
@@ -76,7 +76,7 @@ class ExerciseClass:
         joining = (each for each in self.members if not each.readiness.stopped)
         return sum(adapt([exercise], each.ability)[0].changed for each in joining)
 
-    def marks(self, member: ClassMember) -> dict[date, Mark]:
+    def marks(self, member: ClassMember) -> dict[date, RegisterMark]:
         """Returns a member's lines in this class's register."""
         name = self.name.casefold()
         return {e.on: e.mark for e in member.snapshot.attendance if e.class_name.casefold() == name}
@@ -85,7 +85,7 @@ class ExerciseClass:
         """Returns the tests that a member should not do on a day, each with the reason."""
         if (readiness := member.readiness_on(day)).stopped:
             return dict.fromkeys(TESTS, f"{readiness.label}. {readiness.reason}")
-        if self.marks(member).get(day) is Mark.ABSENT:
+        if self.marks(member).get(day) is RegisterMark.ABSENT:
             return dict.fromkeys(TESTS, "Marked absent.")
         screening = member.ability.screening
         if day < member.snapshot.as_of:
@@ -105,18 +105,18 @@ class ExerciseClass:
         """Returns how many of these sessions a member kept, and how many they were marked at."""
         marks = self.marks(member)
         marked = [marks[day] for day in days if day in marks]
-        return marked.count(Mark.PRESENT), len(marked)
+        return marked.count(RegisterMark.PRESENT), len(marked)
 
-    def tally(self, day: date) -> dict[Mark | None, int]:
+    def tally(self, day: date) -> dict[RegisterMark | None, int]:
         """Returns how many members have each mark on a day, and how many have none."""
         marks = [self.marks(each).get(day) for each in self.members]
-        order = Mark.PRESENT, Mark.NOT_COUNTED, Mark.ABSENT, None
+        order = RegisterMark.PRESENT, RegisterMark.NOT_COUNTED, RegisterMark.ABSENT, None
         return {mark: marks.count(mark) for mark in order}
 
-    def all_present(self, day: date) -> dict[str, Mark | None]:
+    def all_present(self, day: date) -> dict[str, RegisterMark | None]:
         """Returns a mark of present for everyone who has no mark yet and may exercise."""
         return {
-            each.patient.patient_id: Mark.PRESENT
+            each.patient.patient_id: RegisterMark.PRESENT
             for each in self.members
             if day not in self.marks(each) and not each.readiness_on(day).stopped
         }

@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from core.clinical.chart import Chart
 from core.prescription.ability import Ability
-from core.prescription.adherence import Advice
+from core.prescription.adherence import PlanAdvice
 from core.prescription.concerns import PAIN_TO_HOLD, PAIN_TO_PROGRESS, Concern, fragile_bones
 from core.prescription.draft import ExerciseStage, PrescribedExercise
 from core.prescription.exercise_stages import step_down, step_up
@@ -53,7 +53,7 @@ Reports = Mapping[int, ExerciseReport]  # by the exercise's place in the plan, f
 
 
 @dataclass(frozen=True)
-class Proposal:
+class LadderProposal:
     move: Move
     why: str
     stage: ExerciseStage  # where the next plan starts
@@ -65,18 +65,18 @@ def propose(
     report: ExerciseReport,
     ability: Ability,
     concerns: Sequence[Concern],
-) -> Proposal:
+) -> LadderProposal:
     """Returns the next step on one ladder, by the pain rule, the effort and the concerns."""
     move, why = _move(report, ability.chart, concerns)
     stage = replace(practice.stage_in(report.week), week=1)
     exercise = practice.rung(stage)
     if move is Move.DOWN:
-        return Proposal(move, why, step_down(stage, exercise, ability), report.too_painful)
+        return LadderProposal(move, why, step_down(stage, exercise, ability), report.too_painful)
     if move is Move.UP:
         if harder := step_up(stage, exercise, ability):
-            return Proposal(move, why, harder)
+            return LadderProposal(move, why, harder)
         why = "It is easy, but no harder step suits."
-    return Proposal(Move.STAY, why, stage)
+    return LadderProposal(Move.STAY, why, stage)
 
 
 def pain_concerns(
@@ -95,13 +95,13 @@ def pain_concerns(
         elif report.too_painful:
             yield Concern(
                 f"{said}. Examine it, and change the plan.",
-                Advice.HOLD,
+                PlanAdvice.HOLD,
                 one_exercise=True,
                 facts=facts,
             )
 
 
-def as_followed_up(plan: Plan, reports: Reports, proposals: Mapping[int, Proposal]) -> Plan:
+def as_followed_up(plan: Plan, reports: Reports, proposals: Mapping[int, LadderProposal]) -> Plan:
     """Returns a signed plan with each exercise kept back as its follow-up says, for a reprint.
 
     One that was too painful has no days. No stage is used that was not signed.
@@ -134,7 +134,7 @@ def _move(report: ExerciseReport, chart: Chart, concerns: Sequence[Concern]) -> 
     if report.felt is Felt.RIGHT:
         return Move.STAY, "It is still hard enough."
     concerns = [each for each in concerns if not each.one_exercise]
-    if stops := [each for each in concerns if each.advice is Advice.REASSESS]:
+    if stops := [each for each in concerns if each.advice is PlanAdvice.REASSESS]:
         return Move.STAY, f"Reassess first. {stops[0].text}"
     if concerns:
         return Move.STAY, concerns[0].text

@@ -5,7 +5,7 @@ from datetime import timedelta
 from itertools import islice
 
 from core.formatting import long_date
-from core.prescription.adherence import Advice, Verdict, WeekReport
+from core.prescription.adherence import PlanAdvice, Verdict, WeekReport
 from core.prescription.concerns import proposal
 from core.prescription.dose import eased, progression
 from core.prescription.draft import Dose
@@ -18,7 +18,7 @@ from core.prescription.snapshot import PatientSnapshot
 class FollowUp:
     standing: PlanStanding
     weeks: list[WeekReport]
-    advice: Advice
+    advice: PlanAdvice
     why: str
     outcome: Retest | None
 
@@ -60,15 +60,17 @@ def next_start(snapshot: PatientSnapshot, found: FollowUp) -> tuple[Dose, str] |
         if 7 <= (snapshot.as_of - r.starts).days <= snapshot.settings.recent_days
     ]
     kept = [report.week.dose for report in lately if report.verdict is Verdict.KEPT]
-    eases = found.advice is Advice.EASE or any(c.advice is Advice.EASE for c in snapshot.concerns)
+    eases = found.advice is PlanAdvice.EASE or any(
+        c.advice is PlanAdvice.EASE for c in snapshot.concerns
+    )
     if eases and lately:
         dose = eased(kept[-1] if kept else weeks[0].dose)
     elif not kept:
         return None
-    elif found.advice is Advice.PROGRESS:
+    elif found.advice is PlanAdvice.PROGRESS:
         ahead = next((week.dose for week in weeks if week.dose.exceeds(kept[-1])), kept[-1])
         dose = list(islice(progression(kept[-1], ahead), 2))[-1]
     else:
         dose = kept[-1]
-    how = "without progress" if found.advice is Advice.REASSESS else f"to {found.advice}"
+    how = "without progress" if found.advice is PlanAdvice.REASSESS else f"to {found.advice}"
     return dose, f"Follows the plan of {long_date(last.signed.signed_on)}, {how}. {found.why}"

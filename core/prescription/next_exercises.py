@@ -7,7 +7,7 @@ from core.clinical.screening import screen
 from core.prescription.ability import Ability
 from core.prescription.draft import MOST_PRACTICES, ExerciseStage, PrescribedExercise
 from core.prescription.exercise_minutes import strength_and_balance
-from core.prescription.exercise_review import Proposal
+from core.prescription.exercise_review import LadderProposal
 from core.prescription.exercise_selection import (
     Practices,
     in_order,
@@ -28,7 +28,7 @@ from core.prescription.signed import SignedPlan
 
 
 def next_exercises(
-    ability: Ability, plans: Sequence[SignedPlan], starts: Mapping[int, Proposal]
+    ability: Ability, plans: Sequence[SignedPlan], starts: Mapping[int, LadderProposal]
 ) -> Practices:
     """Returns the latest plan's exercises, carried on. `plans` are newest first, and `starts` are
     what follow-up proposes, by place in the plan."""
@@ -65,7 +65,7 @@ def _ladders(practices: Sequence[PrescribedExercise]) -> set[str]:
 
 
 def _carried(
-    practice: PrescribedExercise, start: Proposal | None, ability: Ability, then: Ability
+    practice: PrescribedExercise, start: LadderProposal | None, ability: Ability, then: Ability
 ) -> PrescribedExercise | None:
     """The exercise from its new start, or lower if need be. None if its ladder is now closed."""
     stage = start.stage if start else practice.stages[0]

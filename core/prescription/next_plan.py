@@ -16,7 +16,7 @@ from core.prescription.draft import (
     PrescribedExercise,
     Stage,
 )
-from core.prescription.exercise_review import Proposal
+from core.prescription.exercise_review import LadderProposal
 from core.prescription.exercise_stages import load_words
 from core.prescription.next_exercises import next_exercises
 from core.prescription.signed import PlanStanding, Status
@@ -28,7 +28,7 @@ def continued(
     fresh: Suggestion,
     plans: Sequence[PlanStanding],
     start: Dose | None,
-    exercise_starts: Mapping[int, Proposal],
+    exercise_starts: Mapping[int, LadderProposal],
 ) -> Suggestion:
     """Returns the suggestion, changed to carry on from the latest signed plan. `plans` are newest
     first. `start` and `exercise_starts` are what follow-up leads to, as far as it says."""

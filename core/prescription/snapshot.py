@@ -25,7 +25,7 @@ from core.prescription.diary_credit import Credit
 from core.prescription.draft import PrescribedExercise
 from core.prescription.exercise_review import (
     ExerciseReport,
-    Proposal,
+    LadderProposal,
     Reports,
     pain_concerns,
     propose,
@@ -151,7 +151,7 @@ class PatientSnapshot:
         return Ability(self.chart, self.screening, self.settings.limits)
 
     @cached_property
-    def exercise_proposals(self) -> dict[int, Proposal]:
+    def exercise_proposals(self) -> dict[int, LadderProposal]:
         """The next step for each of the latest plan's exercises that has been followed up."""
         practices = self.signed[-1].plan.draft.practices if self.signed else ()
         reports = self.recent_exercise_reports.items()
@@ -163,7 +163,7 @@ class PatientSnapshot:
         since = self.as_of - timedelta(self.settings.recent_days)
         return {at: each for at, each in self.exercise_reports.items() if each.on >= since}
 
-    def proposal_for(self, practice: PrescribedExercise, report: ExerciseReport) -> Proposal:
+    def proposal_for(self, practice: PrescribedExercise, report: ExerciseReport) -> LadderProposal:
         """Returns the next step for an exercise that went as reported."""
         return propose(practice, report, self.ability, self.concerns)
 

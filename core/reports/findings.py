@@ -21,7 +21,7 @@ _LIMITS = ("can_stand", "can_walk", "restrictions", "max_minutes")
 _STANCES = ("feet_together_s", "semi_tandem_s", "tandem_s", "one_leg_s")
 
 
-class Line(NamedTuple):
+class FindingLine(NamedTuple):
     label: str
     words: str
 
@@ -29,7 +29,7 @@ class Line(NamedTuple):
         return f"{self.label}: {self.words.removesuffix('.')}."
 
 
-def findings(chart: Chart, screening: Screening, us_units: bool) -> list[Line]:
+def findings(chart: Chart, screening: Screening, us_units: bool) -> list[FindingLine]:
     """Returns the vital signs, symptoms, conditions, medicines, aid, falls and frailty."""
 
     def given(*names: str) -> str:
@@ -40,22 +40,24 @@ def findings(chart: Chart, screening: Screening, us_units: bool) -> list[Line]:
 
     details = (name for each in chart.records for name in (each.grade_field, each.date_field))
     lines = (
-        Line("Blood pressure", _pressures(chart)),
-        Line("Other measurements", given(*_VITALS)),
-        Line("Change in weight", _weight_change(chart, us_units)),
-        Line("Warning symptoms", answer("symptoms")),
-        Line("Contraindications", answer("contraindications")),
-        Line("Pain", given("pain_score", "pain_lasting")),
-        Line("Conditions", answer("conditions")),
-        Line("Details", given("cardiac_event_date", *filter(None, details))),
-        Line("Medicines", answer("medications")),
-        Line("Regular exerciser", answer("regular_exerciser")),
-        Line("Walking aid", _aid(chart)),
-        Line("Abilities and limits", given(*_LIMITS)),
-        Line("Falls", "; ".join(filter(None, [falls(chart), given(*_FALLS)]))),
-        Line("Risk of falls", f"{screening.falls.tier or 'not known'} ({screening.falls.why})"),
-        Line("Frailty", _frailty(chart)),
-        Line("Clearance", given("clearance_date", *CLEARANCE_TERMS)),
+        FindingLine("Blood pressure", _pressures(chart)),
+        FindingLine("Other measurements", given(*_VITALS)),
+        FindingLine("Change in weight", _weight_change(chart, us_units)),
+        FindingLine("Warning symptoms", answer("symptoms")),
+        FindingLine("Contraindications", answer("contraindications")),
+        FindingLine("Pain", given("pain_score", "pain_lasting")),
+        FindingLine("Conditions", answer("conditions")),
+        FindingLine("Details", given("cardiac_event_date", *filter(None, details))),
+        FindingLine("Medicines", answer("medications")),
+        FindingLine("Regular exerciser", answer("regular_exerciser")),
+        FindingLine("Walking aid", _aid(chart)),
+        FindingLine("Abilities and limits", given(*_LIMITS)),
+        FindingLine("Falls", "; ".join(filter(None, [falls(chart), given(*_FALLS)]))),
+        FindingLine(
+            "Risk of falls", f"{screening.falls.tier or 'not known'} ({screening.falls.why})"
+        ),
+        FindingLine("Frailty", _frailty(chart)),
+        FindingLine("Clearance", given("clearance_date", *CLEARANCE_TERMS)),
     )
     return [each for each in lines if each.words]
 
@@ -66,10 +68,10 @@ def trends_done(chart: Chart, us_units: bool) -> list[function.Trend]:
     return [each for each in every if each.results]
 
 
-def tests(chart: Chart, us_units: bool) -> list[Line]:
+def tests(chart: Chart, us_units: bool) -> list[FindingLine]:
     """Returns the latest result of each test that was done, beside its norm, after any decline."""
     worse = "; ".join(map(str, declines(chart)))
-    lines = [Line("Decline", worse)] if worse else []
+    lines = [FindingLine("Decline", worse)] if worse else []
     for each in trends_done(chart, us_units):
         latest, norm = each.results[-1], each.norm
         words = latest.words.lower()
@@ -78,10 +80,10 @@ def tests(chart: Chart, us_units: bool) -> list[Line]:
         if norm:
             limit = norm.words.lower().replace(":", "")
             words += f" ({limit}: {'met' if norm.met else 'not met'})"
-        lines.append(Line(each.label, words))
+        lines.append(FindingLine(each.label, words))
     if stances := "; ".join(_given(chart, _STANCES, us_units)):
-        lines.append(Line("Balance", stances))
-    return lines or [Line("Physical tests", "none recorded")]
+        lines.append(FindingLine("Balance", stances))
+    return lines or [FindingLine("Physical tests", "none recorded")]
 
 
 def _dated(chart: Chart, name: str, words: str) -> str:

@@ -29,7 +29,7 @@ class Norm:
     met: bool | None  # by the latest result; None if there is none
 
 
-class Verdict(StrEnum):
+class ChangeVerdict(StrEnum):
     BETTER = "meaningfully better"
     WORSE = "meaningfully worse"
     NEITHER = "no meaningful change"
@@ -37,9 +37,9 @@ class Verdict(StrEnum):
 
 
 @dataclass(frozen=True)
-class Change:
+class ResultChange:
     before: Result
-    verdict: Verdict
+    verdict: ChangeVerdict
     amount: str  # such as "+0.12 m/s", or "was unable"
     measured: bool = True  # False if the patient was unable at either end
 
@@ -63,8 +63,8 @@ class Trend:
     results: tuple[Result, ...]
     norm: Norm | None
     meaningful: float | None  # the least change that matters; None if none applies at this age
-    since_first: Change | None  # both are None with fewer than two results
-    since_last: Change | None
+    since_first: ResultChange | None  # both are None with fewer than two results
+    since_last: ResultChange | None
 
     @property
     def latest(self) -> Result | None:
@@ -100,19 +100,19 @@ def trend(chart: Chart, test: str, us_units: bool = False) -> Trend:
         suffix = {"sppb": "of 12", "chair_stands": "in 30 s"}.get(test, unit)
         return Result(on, value, f"{_number(test, value)} {suffix}")
 
-    def change(before: Result, after: Result) -> Change:
+    def change(before: Result, after: Result) -> ResultChange:
         old, new = values[before.on], values[after.on]
-        verdict = Verdict.NEITHER if older else Verdict.NOT_JUDGED
+        verdict = ChangeVerdict.NEITHER if older else ChangeVerdict.NOT_JUDGED
         if older and is_worse(chart, test, old, new):
-            verdict = Verdict.WORSE
+            verdict = ChangeVerdict.WORSE
         elif older and is_worse(chart, test, new, old):
-            verdict = Verdict.BETTER
+            verdict = ChangeVerdict.BETTER
         if before.value is None or after.value is None:
-            return Change(before, verdict, f"was {before.words.lower()}", measured=False)
+            return ResultChange(before, verdict, f"was {before.words.lower()}", measured=False)
         size = _number(test, abs(after.value - before.value))
         name = unit.removesuffix("s") if size == "1" and test in _SCORES else unit
         sign = "" if not float(size) else "+" if new > old else "−"
-        return Change(before, verdict, f"{sign}{size} {name}")
+        return ResultChange(before, verdict, f"{sign}{size} {name}")
 
     found = tuple(map(result, values))
     return Trend(

@@ -60,7 +60,7 @@ DEFINITIONS = {
 
 
 @dataclass(frozen=True)
-class Figure:
+class ServiceFigure:
     title: str
     value: str
     detail: str
@@ -86,7 +86,7 @@ class Bar:
 class ServiceReport:
     results: ServiceResults
     scope: str
-    figures: list[Figure]
+    figures: list[ServiceFigure]
     tests: list[Bar]
     endings_title: str
     endings: list[Bar]
@@ -98,20 +98,20 @@ def service_report(results: ServiceResults, class_name: str | None = None) -> Se
     """Returns every figure with its denominator. A share of no one is unknown, never 0%."""
     ended = counted(results.ended, "programme")
     figures = [
-        Figure("Patients seen", f"{results.seen:,}", "Assessed, given a plan or in a class"),
-        Figure(
+        ServiceFigure("Patients seen", f"{results.seen:,}", "Assessed, given a plan or in a class"),
+        ServiceFigure(
             "Programmes started",
             f"{results.started:,}",
             f"{results.carried_over:,} more began before the period"
             if results.carried_over
             else "",
         ),
-        Figure(
+        ServiceFigure(
             "Programmes completed",
             _percent(results.completed, results.ended),
             f"{results.completed:,} of {ended} that ended" if results.ended else "None has ended",
         ),
-        Figure(
+        ServiceFigure(
             "Still under way",
             f"{results.under_way:,}",
             f"Of {counted(results.started + results.carried_over, 'programme')} in the period",

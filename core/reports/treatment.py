@@ -8,8 +8,8 @@ from core.clinical import vocabulary
 from core.clinical.decline import declines
 from core.clinical.vo2max import vo2max
 from core.formatting import counted, long_date
-from core.prescription.adherence import Advice, Verdict, WeekReport
-from core.prescription.attendance import Mark
+from core.prescription.adherence import PlanAdvice, Verdict, WeekReport
+from core.prescription.attendance import RegisterMark
 from core.prescription.concerns import Concern, concerns, new_falls, proposal
 from core.prescription.draft import PrescribedExercise
 from core.prescription.exercise_review import Done, ExerciseReport, Felt, Reports, pain_concerns
@@ -19,7 +19,7 @@ from core.prescription.signed import SignedPlan, Status
 from core.prescription.snapshot import PatientSnapshot
 from core.reports import findings, function, wording
 from core.reports.exercise_words import full_words
-from core.reports.findings import Line
+from core.reports.findings import FindingLine
 
 REASSESS = "Do not progress: reassess"
 _DONE = {Done.MOST: "done on most days", Done.SOME: "done on some days", Done.NONE: "not done"}
@@ -53,7 +53,7 @@ def why_reassess(snapshot: PatientSnapshot, followed: PlanFollowed | None) -> st
     """Returns why the follow-up of a plan says to reassess, or "" if it does not."""
     weeks = followed.weeks if followed else []
     advice, why = proposal(weeks, snapshot.as_of, setbacks(snapshot, followed))
-    return why if snapshot.signed and advice is Advice.REASSESS else ""
+    return why if snapshot.signed and advice is PlanAdvice.REASSESS else ""
 
 
 def why_no_retest(snapshot: PatientSnapshot, signed: SignedPlan) -> str:
@@ -73,11 +73,11 @@ def why_no_retest(snapshot: PatientSnapshot, signed: SignedPlan) -> str:
     )
 
 
-def goal(snapshot: PatientSnapshot) -> Line:
+def goal(snapshot: PatientSnapshot) -> FindingLine:
     """Returns the goal in the patient's own words, or else the goals that were ticked."""
     own = [each.plan.draft.goal for each in snapshot.signed if each.plan.draft.goal]
     ticked = vocabulary.labels(snapshot.chart.items("goals"), vocabulary.GOALS)
-    return Line("Goal", own[-1] if own else ticked or "none recorded")
+    return FindingLine("Goal", own[-1] if own else ticked or "none recorded")
 
 
 def plan(snapshot: PatientSnapshot, in_full: bool = True) -> list[str]:
@@ -103,10 +103,10 @@ def plan(snapshot: PatientSnapshot, in_full: bool = True) -> list[str]:
             f"- {full_words(each, stage, us_units)}, {counted(each.days, 'day')} a week."
             for each, stage in staged
         )
-        lines += [str(Line("Advice given", draft.note))] if draft.note else []
+        lines += [str(FindingLine("Advice given", draft.note))] if draft.note else []
     else:
         names = ", ".join(each.rung(stage).name.lower() for each, stage in staged)
-        lines.append(str(Line("Exercises", names or "none")))
+        lines.append(str(FindingLine("Exercises", names or "none")))
     return [*lines, f"{by} Review by {long_date(signed.review_on)}."]
 
 
@@ -126,14 +126,14 @@ def _aerobic(whole: Plan, week: Week) -> str:
     return words
 
 
-def adherence(followed: PlanFollowed) -> Line:
+def adherence(followed: PlanFollowed) -> FindingLine:
     """Returns how many whole weeks of a plan were kept, fell short, or are not known."""
     found = Counter(each.verdict for each in followed.weeks if each.verdict in _WEEKS)
     weeks = ", ".join(f"{found[each]} {words}" for each, words in _WEEKS.items() if found[each])
     words = (
         f"of {counted(found.total(), 'week')}, {weeks}" if found else "its first week is not over"
     )
-    return Line(f"Adherence to the plan of {long_date(followed.signed.signed_on)}", words)
+    return FindingLine(f"Adherence to the plan of {long_date(followed.signed.signed_on)}", words)
 
 
 def exercise_follow_up(followed: PlanFollowed, as_of: date) -> list[str]:
@@ -169,7 +169,7 @@ def classes_attended(snapshot: PatientSnapshot) -> list[str]:
     lines = []
     for name in dict.fromkeys(each.class_name for each in snapshot.attendance):
         marked = [each for each in snapshot.attendance if each.class_name == name]
-        kept = [each.on for each in marked if each.mark is Mark.PRESENT]
+        kept = [each.on for each in marked if each.mark is RegisterMark.PRESENT]
         said = f"{name}: took part in {len(kept)} of {counted(len(marked), 'session')}"
         lines.append(f"{said}, last on {long_date(kept[-1])}." if kept else f"{said}.")
     return lines
@@ -181,7 +181,7 @@ def _course(trend: function.Trend) -> str:
     if not (trend.since_first and trend.since_last):
         return f"{dated[0]}, not retested"
     overall, lately = trend.since_first.verdict, trend.since_last.verdict
-    if lately is function.Verdict.WORSE and len(dated) > 2:
+    if lately is function.ChangeVerdict.WORSE and len(dated) > 2:
         results = ", ".join([dated[0], *dated[-2:]])
         return f"{results}: {lately} since the last test ({overall} since the first)"
     return f"{dated[0]}, {dated[-1]}: {overall}"
@@ -191,7 +191,7 @@ def outcomes(snapshot: PatientSnapshot, followed: PlanFollowed | None) -> list[s
     """Returns the goal, each test's first result against its last, falls, classes and adherence."""
     lines = [str(goal(snapshot))]
     for each in findings.trends_done(snapshot.chart, snapshot.settings.us_units):
-        lines.append(str(Line(each.label, _course(each))))
+        lines.append(str(FindingLine(each.label, _course(each))))
     lines += (f"{each}." for each in declines(snapshot.chart) if each.test == "tandem_s")
     if len(lines) == 1:
         lines.append("No physical test was recorded.")
@@ -201,6 +201,6 @@ def outcomes(snapshot: PatientSnapshot, followed: PlanFollowed | None) -> list[s
         later = falls_since(snapshot, began) if began < snapshot.as_of else ""
         lines.append(f"Falls: {before} {later}".strip())
     else:
-        lines.append(str(Line("Falls", findings.falls(snapshot.chart))))
+        lines.append(str(FindingLine("Falls", findings.falls(snapshot.chart))))
     lines += (f"Class, {each}" for each in classes_attended(snapshot))
     return [*lines, str(adherence(followed))] if followed else lines

@@ -6,7 +6,7 @@ from datetime import date
 
 from sqlite_utils import Database
 
-from core.prescription.attendance import Attendance, Mark
+from core.prescription.attendance import Attendance, RegisterMark
 from core.store import studies
 from core.store.clinic import Change
 
@@ -57,7 +57,9 @@ def delete(change: Change, name: str) -> None:
         change.db.execute(f"DELETE FROM {table} WHERE name = ?", [name])
 
 
-def save_mark(change: Change, name: str, patient_id: str, on: date, mark: Mark | None) -> None:
+def save_mark(
+    change: Change, name: str, patient_id: str, on: date, mark: RegisterMark | None
+) -> None:
     """Saves a line of the register, or removes it for None. The caller audits the patient."""
     key = [patient_id, name, str(on)]
     if mark is None:
@@ -74,4 +76,4 @@ def attendance(db: Database, patient_id: str) -> list[Attendance]:
         "SELECT class_name, held_on, present FROM attendance WHERE patient_id = ? ORDER BY held_on",
         [patient_id],
     )
-    return [Attendance(name, date.fromisoformat(on), Mark(mark)) for name, on, mark in rows]
+    return [Attendance(name, date.fromisoformat(on), RegisterMark(mark)) for name, on, mark in rows]

@@ -6,19 +6,19 @@ from datetime import date
 from sqlite_utils import Database
 
 from core.clinical.notes import Note, NoteKind
-from core.cohort.agenda import Mark
+from core.cohort.agenda import HandledMark
 from core.cohort.worklist import Item, Urgency
 from core.store.clinic import Change
 
 
-def marks(db: Database) -> dict[tuple[str, str], Mark]:
+def marks(db: Database) -> dict[tuple[str, str], HandledMark]:
     """Returns every mark, by its patient's ID and its item's key."""
     rows = db.execute(
         "SELECT handled_items.patient_id, item, urgency, id, written_on, written_by, text "
         "FROM handled_items JOIN notes ON id = note_id"
     )
     return {
-        (patient_id, key): Mark(
+        (patient_id, key): HandledMark(
             Urgency(urgency), Note(number, NoteKind.HANDLED, date.fromisoformat(on), by, text)
         )
         for patient_id, key, urgency, number, on, by, text in rows

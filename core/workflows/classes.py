@@ -9,7 +9,7 @@ from core.clinical.patient import Patient
 from core.clinical.slips import doubtful_results
 from core.errors import ChangedMeanwhileError, FieldError, UserError
 from core.formatting import long_date
-from core.prescription.attendance import Mark
+from core.prescription.attendance import RegisterMark
 from core.prescription.draft import MOST_PRACTICES
 from core.prescription.exercise_class import ClassMember, ExerciseClass, in_order
 from core.prescription.exercises import Exercise, library
@@ -129,7 +129,7 @@ def save_programme(
 
 @open_to(CLINICIAN)
 def mark_register(
-    clinic: Clinic, name: str, day: date, marks: Mapping[str, Mark | None]
+    clinic: Clinic, name: str, day: date, marks: Mapping[str, RegisterMark | None]
 ) -> list[ClassMember]:
     """Saves lines of a day's register, and returns those members afresh. None removes a line.
 
@@ -144,7 +144,7 @@ def mark_register(
             if patient_id not in joined:
                 raise ChangedMeanwhileError("this class's members")
             (member,) = _members(change.db, [patient_id])
-            if mark is Mark.PRESENT and (found := member.readiness_on(day)).stopped:
+            if mark is RegisterMark.PRESENT and (found := member.readiness_on(day)).stopped:
                 raise UserError(
                     f"Nothing was marked, as {member.patient.display_name} must not exercise. "
                     f"{found.brief} Look the register over, and mark it again."

@@ -14,7 +14,7 @@ from core.demo.lifelogs import generate
 from core.demo.people import EarlierPlan, Person, people
 from core.demo.strength_class import CLASS_NAME, PROGRAMME, register
 from core.prescription.adherence import Ticks
-from core.prescription.attendance import Mark
+from core.prescription.attendance import RegisterMark
 from core.prescription.draft import Draft
 from core.prescription.exercise_review import Done, ExerciseReport, Felt
 from core.prescription.snapshot import PatientSnapshot
@@ -118,5 +118,5 @@ def _add_class(change: Change, cast: list[Person], today: date) -> None:
     classes.save_programme(change, CLASS_NAME, PROGRAMME)
     for place, (patient_id, person) in enumerate(members.items()):
         for on, came in register(person, place, today):
-            mark = Mark.PRESENT if came else Mark.ABSENT
+            mark = RegisterMark.PRESENT if came else RegisterMark.ABSENT
             classes.save_mark(change, CLASS_NAME, patient_id, on, mark)

@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from core.clinical import sources
 from core.clinical.sources import Reason
 from core.errors import FieldError, UserError
-from core.prescription.adherence import Advice
+from core.prescription.adherence import PlanAdvice
 from core.prescription.checks import beyond, malformed
 from core.prescription.draft import USUAL_GAIN, Draft
 from core.prescription.next_plan import continued, held_level
@@ -43,7 +43,7 @@ def suggestion_for(
     # Signing clears the concerns, but a plan that is mended on the same day is still for them.
     last = snapshot.signed[-1] if snapshot.signed else None
     held_today = last and last.plan.draft.held_level and last.signed_on == snapshot.as_of
-    if held_today or any(each.advice is Advice.REASSESS for each in snapshot.concerns):
+    if held_today or any(each.advice is PlanAdvice.REASSESS for each in snapshot.concerns):
         found = held_level(found)
     news = tuple(Reason(each.text, sources.FOLLOW_UP) for each in snapshot.concerns)
     return replace(found, cautions=news + found.cautions)

@@ -10,7 +10,7 @@ from core.clinical.chart import chart_on
 from core.clinical.limits import Limits
 from core.clinical.patient import Patient
 from core.cohort.periods import Period, checked_dates
-from core.cohort.programmes import Lapse, Programme, programmes
+from core.cohort.programmes import Episode, Lapse, programmes
 from core.cohort.service import FIELDS_READ, ServiceRecord, service_results
 from core.prescription.signed import Status, standing
 from core.progress import Progress, silent
@@ -92,7 +92,7 @@ def _records(
         yield ServiceRecord(chart, key in seen, own)
 
 
-def _was_suspended(db: "Database", patient: Patient, programme: Programme, limits: Limits) -> bool:
+def _was_suspended(db: "Database", patient: Patient, programme: Episode, limits: Limits) -> bool:
     """Screening is slow, so it is repeated only where it could change how a programme ended."""
     plan = programme.last_plan
     if programme.ending is not Lapse.RAN_ITS_COURSE or not plan.reassessed:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QTableWidgetItem, QWidget
 
 from core.errors import UserError, explain
 from core.formatting import long_date, short_date
-from core.prescription.attendance import Mark
+from core.prescription.attendance import RegisterMark
 from core.prescription.exercise_class import ClassMember, ExerciseClass
 from core.reports.header import flags
 from core.store.clinic import Clinic
@@ -22,14 +22,18 @@ from gui.widgets.layouts import Stretched, column, row
 # Words, tone and icon.
 _MARKS = {
     None: ("Not marked", "", "checkbox-blank-outline"),
-    Mark.PRESENT: ("Present", "good", "checkbox-marked"),
-    Mark.ABSENT: ("Absent", "plain", "close"),
-    Mark.NOT_COUNTED: ("Here, not counted", "caution", "eye-outline"),
+    RegisterMark.PRESENT: ("Present", "good", "checkbox-marked"),
+    RegisterMark.ABSENT: ("Absent", "plain", "close"),
+    RegisterMark.NOT_COUNTED: ("Here, not counted", "caution", "eye-outline"),
 }
-_NEXT = {None: Mark.PRESENT, Mark.PRESENT: Mark.ABSENT, Mark.NOT_COUNTED: Mark.ABSENT}
-_KEYS: dict[int, Mark | None] = {
-    Qt.Key.Key_P: Mark.PRESENT,
-    Qt.Key.Key_A: Mark.ABSENT,
+_NEXT = {
+    None: RegisterMark.PRESENT,
+    RegisterMark.PRESENT: RegisterMark.ABSENT,
+    RegisterMark.NOT_COUNTED: RegisterMark.ABSENT,
+}
+_KEYS: dict[int, RegisterMark | None] = {
+    Qt.Key.Key_P: RegisterMark.PRESENT,
+    Qt.Key.Key_A: RegisterMark.ABSENT,
     Qt.Key.Key_Delete: None,
     Qt.Key.Key_Backspace: None,
 }
@@ -144,22 +148,22 @@ class RegisterTab(QWidget):
         if self._class and (member := self._current):
             self._mark(member, _NEXT.get(self._class.marks(member).get(self.days.day)))
 
-    def _mark_and_move_on(self, mark: Mark | None) -> None:
+    def _mark_and_move_on(self, mark: RegisterMark | None) -> None:
         if member := self._current:
             self._mark(member, mark)
             if self.table.currentRow() + 1 < self.table.rowCount():
                 self.table.setCurrentCell(self.table.currentRow() + 1, MARK_COLUMN)
 
-    def _mark(self, member: ClassMember, mark: Mark | None) -> None:
+    def _mark(self, member: ClassMember, mark: RegisterMark | None) -> None:
         readiness = member.readiness_on(self.days.day)
-        if mark is Mark.PRESENT and readiness.stopped:
+        if mark is RegisterMark.PRESENT and readiness.stopped:
             question = (
                 f"{member.patient.display_name} must not exercise. {readiness.in_full}\n\n"
                 "You can record that they came, but it will not count as a session kept."
             )
             choices = {
-                Mark.NOT_COUNTED: "Here, not exercising",
-                Mark.ABSENT: "Absent",
+                RegisterMark.NOT_COUNTED: "Here, not exercising",
+                RegisterMark.ABSENT: "Absent",
                 None: "Cancel",
             }
             if (mark := ask(self, question, choices, default=2)) is None:
@@ -170,7 +174,7 @@ class RegisterTab(QWidget):
         if self._class:
             self._save(self._class.all_present(self.days.day))
 
-    def _save(self, marks: Mapping[str, Mark | None]) -> None:
+    def _save(self, marks: Mapping[str, RegisterMark | None]) -> None:
         assert self._class is not None
         try:
             fresh = classes.mark_register(self._clinic, self._class.name, self.days.day, marks)

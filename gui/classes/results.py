@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 from core.clinical.fields import FIELDS, UNABLE_AT_ZERO
 from core.errors import FieldError, UserError
 from core.formatting import counted, long_date
-from core.prescription.attendance import Mark
+from core.prescription.attendance import RegisterMark
 from core.prescription.exercise_class import TESTS, ClassMember, ExerciseClass
 from core.readers.form_parsing import as_typed
 from core.store.clinic import Clinic
@@ -144,7 +144,7 @@ class ResultsTab(QWidget):
 
     def _name(self, found: ExerciseClass, member: ClassMember) -> QTableWidgetItem:
         item = name_cell(member, member.readiness_on(self.days.day))
-        if found.marks(member).get(self.days.day) is Mark.ABSENT:
+        if found.marks(member).get(self.days.day) is RegisterMark.ABSENT:
             item.setText(f"{item.text()} (absent)")
         return item
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QGridLayout, QWidget
 
 from core.prescription.draft import PrescribedExercise
-from core.prescription.exercise_review import Done, ExerciseReport, Felt, Move, Proposal
+from core.prescription.exercise_review import Done, ExerciseReport, Felt, LadderProposal, Move
 from core.prescription.snapshot import PatientSnapshot
 from core.reports.exercise_words import dose_words, stage_words
 from core.store.clinic import Clinic
@@ -22,7 +22,7 @@ _TONES = {Move.UP: "good", Move.STAY: "plain", Move.DOWN: "caution"}
 _HEADINGS = ("Exercise, and the step reached", "Done", "Felt", "Pain", "Next day")
 
 
-def proposal_words(practice: PrescribedExercise, proposal: Proposal, us_units: bool) -> str:
+def proposal_words(practice: PrescribedExercise, proposal: LadderProposal, us_units: bool) -> str:
     """Returns a proposal with the step that it leads to."""
     return f"{MOVES[proposal.move]}: {stage_words(practice, proposal.stage, us_units)}"
 

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 
 from core.formatting import counted, long_date
-from core.prescription.adherence import Advice, Evidence, WeekReport
+from core.prescription.adherence import Evidence, PlanAdvice, WeekReport
 from core.prescription.follow_up import FollowUp
 from core.prescription.signed import Status
 from core.prescription.snapshot import PatientSnapshot
@@ -26,10 +26,10 @@ from gui.widgets.layouts import Stretched, card, centred, column, fill, row, scr
 from gui.widgets.table import TextTable
 
 _ADVICE = {
-    Advice.PROGRESS: ("Proposal: progress", "good"),
-    Advice.HOLD: ("Proposal: hold this dose", "plain"),
-    Advice.EASE: ("Proposal: ease", "caution"),
-    Advice.REASSESS: (REASSESS, "danger"),
+    PlanAdvice.PROGRESS: ("Proposal: progress", "good"),
+    PlanAdvice.HOLD: ("Proposal: hold this dose", "plain"),
+    PlanAdvice.EASE: ("Proposal: ease", "caution"),
+    PlanAdvice.REASSESS: (REASSESS, "danger"),
 }
 _HEADINGS = (
     "Week",
@@ -154,7 +154,7 @@ class FollowUpTab(PatientTab):
             title, tone, why = "Superseded", "plain", "A later plan replaced this one."
         action = button_row("Draft the next plan", self.next_plan_wanted.emit, primary=True)
         verdict = label(title, "verdict", tone=tone)
-        whole = found.advice is Advice.REASSESS or not found.standing.signed.plan.draft.modes
+        whole = found.advice is PlanAdvice.REASSESS or not found.standing.signed.plan.draft.modes
         about = label("The plan" if whole else "Aerobic part", "heading")
         advice = card(about, verdict, label(why), None if status is Status.SUPERSEDED else action)
         retest = card(label("Retest of VO2max", "heading"), label(_retest(snapshot, found)), None)

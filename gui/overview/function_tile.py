@@ -4,16 +4,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from core.formatting import long_date
-from core.reports.function import Change, Trend, Verdict
+from core.reports.function import ChangeVerdict, ResultChange, Trend
 from gui import theme
 from gui.charts.trend import TrendChart
 from gui.widgets.controls import label
 from gui.widgets.layouts import Part, Stretched, card, row
 
 _CHIPS = {
-    Verdict.BETTER: ("Better", "good"),
-    Verdict.WORSE: ("Worse", "caution"),
-    Verdict.NEITHER: ("Steady", "plain"),
+    ChangeVerdict.BETTER: ("Better", "good"),
+    ChangeVerdict.WORSE: ("Worse", "caution"),
+    ChangeVerdict.NEITHER: ("Steady", "plain"),
 }
 
 
@@ -30,7 +30,7 @@ def function_tile(trend: Trend) -> QWidget:
     first, last = trend.since_first, trend.since_last
     top: list[Part] = [title, None]
     # A recent decline is never hidden behind a gain since the first test.
-    leading = last if last and last.verdict is Verdict.WORSE else first
+    leading = last if last and last.verdict is ChangeVerdict.WORSE else first
     if leading and leading.verdict in _CHIPS:
         text, tone = _CHIPS[leading.verdict]
         top.append(label(text, "chip", False, tone))
@@ -46,6 +46,6 @@ def function_tile(trend: Trend) -> QWidget:
     )
 
 
-def _in_words(change: Change) -> str:
+def _in_words(change: ResultChange) -> str:
     verdict = _CHIPS[change.verdict][0].lower() if change.verdict in _CHIPS else change.verdict
     return f"{change.words}: {verdict}"

@@ -11,14 +11,14 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 from core.clinical.notes import Note
 from core.cohort.agenda import Agenda, Entry
 from core.cohort.member import Member
-from core.cohort.worklist import Kind, Urgency
+from core.cohort.worklist import ItemKind, Urgency
 from core.errors import UserError, explain
 from core.formatting import long_date, short_date, weekday
 from core.reports.overview import TabKey
 from core.store.clinic import Clinic
 from core.workflows.today import undo_handled
 from gui.today.handled_dialog import HandledDialog
-from gui.today.rows import ListCard, PatientRow, line
+from gui.today.rows import AgendaRow, ListCard, line
 from gui.widgets.controls import button, label, named, restyle
 from gui.widgets.dialogs import tell
 from gui.widgets.layouts import Part, Stretched, column, row
@@ -26,19 +26,19 @@ from gui.widgets.layouts import Part, Stretched, column, row
 GAP, THREE_COLUMNS_FROM = 14, 1500  # pixels
 # Each kind's icon, and the tab on which it is dealt with.
 _KINDS = {
-    Kind.SAME_DAY: ("alert-octagon-outline", TabKey.OVERVIEW),
-    Kind.MISDATED: ("clock-alert-outline", TabKey.OVERVIEW),
-    Kind.HOLD: ("hand-back-right-outline", TabKey.OVERVIEW),
-    Kind.CLEARANCE: ("file-clock-outline", TabKey.PRESCRIPTION),
-    Kind.SUSPENDED: ("pause-circle-outline", TabKey.PRESCRIPTION),
-    Kind.WARNING: ("file-alert-outline", TabKey.PRESCRIPTION),
-    Kind.REVIEW: ("calendar-clock", TabKey.ASSESSMENT),
-    Kind.DIARY: ("notebook-outline", TabKey.DIARY),
-    Kind.SETBACK: ("alert-outline", TabKey.FOLLOW_UP),
-    Kind.STEPS: ("trending-down", TabKey.ACTIVITY),
-    Kind.PULSE: ("heart-pulse", TabKey.ACTIVITY),
-    Kind.WEAR: ("watch", TabKey.ACTIVITY),
-    Kind.NO_DATA: ("watch", TabKey.ACTIVITY),
+    ItemKind.SAME_DAY: ("alert-octagon-outline", TabKey.OVERVIEW),
+    ItemKind.MISDATED: ("clock-alert-outline", TabKey.OVERVIEW),
+    ItemKind.HOLD: ("hand-back-right-outline", TabKey.OVERVIEW),
+    ItemKind.CLEARANCE: ("file-clock-outline", TabKey.PRESCRIPTION),
+    ItemKind.SUSPENDED: ("pause-circle-outline", TabKey.PRESCRIPTION),
+    ItemKind.WARNING: ("file-alert-outline", TabKey.PRESCRIPTION),
+    ItemKind.REVIEW: ("calendar-clock", TabKey.ASSESSMENT),
+    ItemKind.DIARY: ("notebook-outline", TabKey.DIARY),
+    ItemKind.SETBACK: ("alert-outline", TabKey.FOLLOW_UP),
+    ItemKind.STEPS: ("trending-down", TabKey.ACTIVITY),
+    ItemKind.PULSE: ("heart-pulse", TabKey.ACTIVITY),
+    ItemKind.WEAR: ("watch", TabKey.ACTIVITY),
+    ItemKind.NO_DATA: ("watch", TabKey.ACTIVITY),
 }
 _TONES = {Urgency.TODAY: "danger", Urgency.CHANGED: "caution"}
 _VISIT = "clipboard-edit-outline", "Unfinished visit", TabKey.ASSESSMENT
@@ -94,11 +94,11 @@ class Board(QWidget):
 
     def _row(
         self, member: Member, tab: TabKey, *lines: Part, action: QWidget | None = None
-    ) -> PatientRow:
+    ) -> AgendaRow:
         opening = partial(self._open_at, member.patient_id, tab)
-        return PatientRow(member.patient_id, member.name, opening, *lines, action=action)
+        return AgendaRow(member.patient_id, member.name, opening, *lines, action=action)
 
-    def _entry_row(self, entry: Entry, *lines: Part, action: QWidget) -> PatientRow:
+    def _entry_row(self, entry: Entry, *lines: Part, action: QWidget) -> AgendaRow:
         restyle(action, "role", "quiet")
         return self._row(entry.member, _KINDS[entry.items[0].kind][1], *lines, action=action)
 
@@ -109,33 +109,31 @@ class Board(QWidget):
         who = entry.member.name or entry.member.patient_id
         return named(f"Mark {who} as handled", button("Mark handled…", ask))
 
-    def _call(self, entry: Entry) -> PatientRow:
+    def _call(self, entry: Entry) -> AgendaRow:
         lines = (
             line(_KINDS[item.kind][0], item.why, _TONES.get(item.urgency, ""), details)
             for item, details in entry.lines
         )
         return self._entry_row(entry, *lines, action=self._marking(entry))
 
-    def _review(self, entry: Entry) -> PatientRow:
+    def _review(self, entry: Entry) -> AgendaRow:
         day = date.fromisoformat(str(entry.member.review_on))
         today = entry.member.review_on == entry.member.as_of
         when = label("Today" if today else f"{weekday(day)} {short_date(day)}")
         return self._entry_row(entry, when, action=self._marking(entry))
 
-    def _overdue(self, entry: Entry) -> PatientRow:
+    def _overdue(self, entry: Entry) -> AgendaRow:
         since = label(f"Since {long_date(date.fromisoformat(str(entry.member.review_on)))}")
         return self._entry_row(entry, since, action=self._marking(entry))
 
-    def _unfinished(
-        self, on: date, member: Member, icon: str, what: str, tab: TabKey
-    ) -> PatientRow:
+    def _unfinished(self, on: date, member: Member, icon: str, what: str, tab: TabKey) -> AgendaRow:
         return self._row(member, tab, line(icon, f"{what}, {long_date(on)}"))
 
-    def _recent(self, member: Member) -> PatientRow:
+    def _recent(self, member: Member) -> AgendaRow:
         status = label(member.status.label if member.status else "", "small", wrap=False)
         return self._row(member, TabKey.OVERVIEW, action=status)
 
-    def _handled(self, note: Note, entry: Entry) -> PatientRow:
+    def _handled(self, note: Note, entry: Entry) -> AgendaRow:
         who = entry.member.name or entry.member.patient_id
         undo = button("Undo", partial(self._undo, entry.member.patient_id, note), icon="undo")
         written = label(f"{long_date(note.on)}, by {note.by}", "small")

@@ -16,7 +16,7 @@ from core.workflows.patients import list_patients
 from core.workflows.today import agenda
 from gui.tasks import BackgroundTask
 from gui.today.board import Board
-from gui.today.rows import ListCard, PatientRow
+from gui.today.rows import AgendaRow, ListCard
 from gui.widgets.controls import Banner, button, empty_state, label, search_box
 from gui.widgets.layouts import Stretched, centred, column, row, scrolling
 
@@ -105,7 +105,7 @@ class TodayPage(QWidget):
         self.found.show_rows(sorted(found, key=lambda each: each.archived), self._row)
         self._views.setCurrentWidget(self._results if typed else self._view)
 
-    def _row(self, patient: Patient) -> PatientRow:
+    def _row(self, patient: Patient) -> AgendaRow:
         facts = (
             f"Born {long_date(patient.birth_date)}" if patient.birth_date else None,
             patient.study and f"Study: {patient.study}",
@@ -113,7 +113,7 @@ class TodayPage(QWidget):
         )
         about = label(" · ".join(filter(None, facts)), "small", wrap=False)
         opening = partial(self.opened_at.emit, patient.patient_id, TabKey.OVERVIEW)
-        return PatientRow(patient.patient_id, patient.name, opening, action=about)
+        return AgendaRow(patient.patient_id, patient.name, opening, action=about)
 
     def _open_first(self) -> None:
         if self.found.rows:

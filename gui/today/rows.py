@@ -14,7 +14,7 @@ from gui.widgets.layouts import Part, Stretched, column, fill, row
 MORE_SHOWN = 50  # rows are widgets, so a long list is built a part at a time
 
 
-class PatientRow(QFrame):
+class AgendaRow(QFrame):
     """A patient's name and ID, with lines under them. A click anywhere opens the patient."""
 
     def __init__(
@@ -71,7 +71,7 @@ class ListCard(QFrame):
         super().__init__()
         self.setObjectName("card")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.rows: list[PatientRow] = []
+        self.rows: list[AgendaRow] = []
         self._listed: Sequence[Any] = []
         self._first = first
         self._counted, self._count = counted, label(role="chip", wrap=False, tone="plain")
@@ -83,7 +83,7 @@ class ListCard(QFrame):
         restyle(self.more, "role", "quiet")
         self.setLayout(column(top, self._empty, self._body, self.more, spacing=0))
 
-    def show_rows(self, listed: Sequence[Any], row_of: Callable[[Any], PatientRow]) -> None:
+    def show_rows(self, listed: Sequence[Any], row_of: Callable[[Any], AgendaRow]) -> None:
         """Shows a row for each of the first things listed, or for as many as were shown before."""
         self._listed, self._row_of = listed, row_of
         self.rows = [*map(row_of, listed[: max(self._first, len(self.rows))])]

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import Qt
 
-from core.prescription.attendance import Mark
+from core.prescription.attendance import RegisterMark
 from core.workflows import access, classes, notes
 from core.workflows.cohort.groups import add_to_group
 from core.workflows.patients import add_patient
@@ -77,7 +77,12 @@ def test_a_class_of_twelve_is_run(signed_in, clinic):
     user.click("All present")
     page.refresh()
     user.wait()
-    assert marks() == [None, Mark.NOT_COUNTED, Mark.ABSENT, *[Mark.PRESENT] * 9]
+    assert marks() == [
+        None,
+        RegisterMark.NOT_COUNTED,
+        RegisterMark.ABSENT,
+        *[RegisterMark.PRESENT] * 9,
+    ]
     page.register.days.choose(days_ago(7))
     box = table.visualItemRect(table.item(2, 1)).center()
     user.qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=box)
@@ -145,7 +150,7 @@ def test_a_member_s_page_shows_attendance_and_discharges_them(signed_in, clinic)
     add_patient(clinic, ANN)
     tell(clinic, 9, **answers())
     add_to_group(clinic, "Tuesday", ["F1"])
-    classes.mark_register(clinic, "Tuesday", days_ago(2), {"F1": Mark.PRESENT})
+    classes.mark_register(clinic, "Tuesday", days_ago(2), {"F1": RegisterMark.PRESENT})
     open_classes(user := signed_in)
     user.click("Open Ann")
     assert user.sees("Tuesday: took part in 1 of 1 session")

@@ -14,7 +14,7 @@ Keyed = tuple[str, Resource]  # a resource, after a name that is the same in eve
 
 
 @dataclass(frozen=True)
-class Kind:
+class ObservationKind:
     """What is observed. Without a LOINC code, it is coded by its name in StrideRx."""
 
     words: str
@@ -25,12 +25,12 @@ class Kind:
     unable_at_zero: bool = False
 
 
-def _vital(words: str, unit: str, profile: str, *loinc: str) -> Kind:
-    return Kind(words, unit, "vital-signs", loinc, profile)
+def _vital(words: str, unit: str, profile: str, *loinc: str) -> ObservationKind:
+    return ObservationKind(words, unit, "vital-signs", loinc, profile)
 
 
-def _test(words: str, unit: str, *loinc: str) -> Kind:
-    return Kind(words, unit, "exam", loinc, unable_at_zero=True)
+def _test(words: str, unit: str, *loinc: str) -> ObservationKind:
+    return ObservationKind(words, unit, "exam", loinc, unable_at_zero=True)
 
 
 # Each profile's code, unit and category is as its StructureDefinition in FHIR 4.0.1 fixes it.
@@ -44,26 +44,32 @@ _ANSWERS = {
     "height_cm": _vital("Body height", "cm", "bodyheight", "8302-2"),
     "bmi": _vital("Body mass index", "kg/m2", "bmi", "39156-5"),
     "spo2": _vital("Oxygen saturation by pulse oximetry", "%", "oxygensat", "59408-5", "2708-6"),
-    "exercise_days": Kind("Days of exercise a week", "d/wk", "activity", ("89555-7",)),
-    "exercise_minutes": Kind("Minutes of exercise a day", "min/d", "activity", ("68516-4",)),
+    "exercise_days": ObservationKind("Days of exercise a week", "d/wk", "activity", ("89555-7",)),
+    "exercise_minutes": ObservationKind(
+        "Minutes of exercise a day", "min/d", "activity", ("68516-4",)
+    ),
     "walk_6min_m": _test("Six-minute walk distance", "m", "64098-7"),
     "up_and_go_s": _test("Timed Up and Go", "s", "89423-8"),
-    "chair_stands": Kind("Chair stands in 30 seconds", "{stands}", "exam", ("66247-8",)),
+    "chair_stands": ObservationKind("Chair stands in 30 seconds", "{stands}", "exam", ("66247-8",)),
     "five_rises_s": _test("Time for five chair rises", "s"),
     "grip_kg": _test("Grip strength", "kg"),
     "feet_together_s": _test("Time standing with feet together", "s"),
     "semi_tandem_s": _test("Time standing in semi-tandem", "s"),
     "tandem_s": _test("Time standing in tandem", "s"),
     "one_leg_s": _test("Time standing on one leg", "s"),
-    "falls_last_year": Kind("Number of falls in the past year", "{falls}", "survey"),
+    "falls_last_year": ObservationKind("Number of falls in the past year", "{falls}", "survey"),
 }
 _GAIT_SPEED = _test("Gait speed over four metres", "m/s")
-_SPPB = Kind("Short Physical Performance Battery, out of 12", "{score}", "exam")
+_SPPB = ObservationKind("Short Physical Performance Battery, out of 12", "{score}", "exam")
 # LOINC's 77592-4 and 77593-2 are the IPAQ questionnaire's minutes, so a device's are local.
 _DAYS = {
-    "steps": Kind("Steps in 24 hours", "/d", "activity", ("41950-7",)),
-    "moderate_minutes": Kind("Moderate activity in the day, from a wearable", "min", "activity"),
-    "vigorous_minutes": Kind("Vigorous activity in the day, from a wearable", "min", "activity"),
+    "steps": ObservationKind("Steps in 24 hours", "/d", "activity", ("41950-7",)),
+    "moderate_minutes": ObservationKind(
+        "Moderate activity in the day, from a wearable", "min", "activity"
+    ),
+    "vigorous_minutes": ObservationKind(
+        "Vigorous activity in the day, from a wearable", "min", "activity"
+    ),
     "resting_heart_rate": _vital(
         "Resting heart rate, from a wearable", "/min", "heartrate", "40443-4", "8867-4"
     ),
@@ -95,16 +101,16 @@ def observations(chart: Chart, days: Sequence[Day]) -> Iterator[Keyed]:
 
 def in_words(name: str, title: str, on: date, words: str) -> Resource:
     """Returns an observation whose result is text."""
-    return _observation(name, Kind(title, "", "survey"), on, {"valueString": words})[1]
+    return _observation(name, ObservationKind(title, "", "survey"), on, {"valueString": words})[1]
 
 
-def _result(kind: Kind, value: float) -> Resource:
+def _result(kind: ObservationKind, value: float) -> Resource:
     if kind.unable_at_zero and not value:  # 0 seconds would read as the quickest result of all
         return {"valueCodeableConcept": concept("Unable to do the test", LOCAL, "unable")}
     return quantity(value, kind.unit)
 
 
-def _observation(name: str, kind: Kind, on: date, result: Resource) -> Keyed:
+def _observation(name: str, kind: ObservationKind, on: date, result: Resource) -> Keyed:
     codes = kind.loinc or (name,)
     profile = f"http://hl7.org/fhir/StructureDefinition/{kind.profile}"
     about = {

@@ -5,7 +5,7 @@ import pytest
 from core.clinical.chart import Observation, chart_on
 from core.clinical.fitness import findings
 from core.clinical.patient import Patient
-from core.reports.function import Verdict, trend, trends
+from core.reports.function import ChangeVerdict, trend, trends
 
 TODAY = date(2025, 6, 1)
 
@@ -22,11 +22,11 @@ def visits(field, *values, age=78, **other):
 @pytest.mark.parametrize(
     ("test", "values", "first", "last"),
     [
-        ("up_and_go_s", (20, 15, 17), Verdict.BETTER, Verdict.WORSE),
-        ("up_and_go_s", (20, 19, 18.1), Verdict.NEITHER, Verdict.NEITHER),
-        ("up_and_go_s", (0, 12, 0), Verdict.NEITHER, Verdict.WORSE),
-        ("walk_4m_s", (8, 0, 5), Verdict.BETTER, Verdict.BETTER),
-        ("chair_stands", (12, 11, 10), Verdict.WORSE, Verdict.NEITHER),
+        ("up_and_go_s", (20, 15, 17), ChangeVerdict.BETTER, ChangeVerdict.WORSE),
+        ("up_and_go_s", (20, 19, 18.1), ChangeVerdict.NEITHER, ChangeVerdict.NEITHER),
+        ("up_and_go_s", (0, 12, 0), ChangeVerdict.NEITHER, ChangeVerdict.WORSE),
+        ("walk_4m_s", (8, 0, 5), ChangeVerdict.BETTER, ChangeVerdict.BETTER),
+        ("chair_stands", (12, 11, 10), ChangeVerdict.WORSE, ChangeVerdict.NEITHER),
     ],
 )
 def test_a_change_is_judged_since_the_first_and_the_last_test(test, values, first, last):
@@ -47,7 +47,11 @@ def test_an_untested_measure_neither_meets_nor_misses_its_norm():
 
 def test_cut_offs_for_older_adults_are_not_used_for_the_young():
     found = trend(visits("walk_4m_s", 3, 6, age=45), "walk_4m_s")
-    assert (found.norm, found.band, found.since_last.verdict) == (None, None, Verdict.NOT_JUDGED)
+    assert (found.norm, found.band, found.since_last.verdict) == (
+        None,
+        None,
+        ChangeVerdict.NOT_JUDGED,
+    )
 
 
 @pytest.mark.parametrize(

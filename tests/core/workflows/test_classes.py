@@ -8,7 +8,7 @@ from core.cohort.scope import Scope
 from core.errors import UserError
 from core.formatting import long_date
 from core.prescription.adherence import Evidence, Ticks, Verdict
-from core.prescription.attendance import Mark
+from core.prescription.attendance import RegisterMark
 from core.prescription.draft import NO_AEROBIC, Stage
 from core.prescription.exercises import library
 from core.prescription.readiness import Ready
@@ -41,7 +41,7 @@ def ann(clinic):
     return classes.open_class(clinic, "Tuesday").members[0]
 
 
-def mark(clinic, *days, given=Mark.PRESENT, name="Tuesday"):
+def mark(clinic, *days, given=RegisterMark.PRESENT, name="Tuesday"):
     for each in days:
         classes.mark_register(clinic, name, days_ago(each), {"F1": given})
 
@@ -63,7 +63,10 @@ def test_a_group_is_a_class_that_keeps_everything_when_renamed(clinic):
     classes.rename_class(clinic, "Tuesday", "Monday")
     classes.rename_class(clinic, "Monday", "MONDAY")
     found = classes.open_class(clinic, "MONDAY")
-    assert (found.exercises, found.marks(found.members[0])) == ([pump], {days_ago(2): Mark.PRESENT})
+    assert (found.exercises, found.marks(found.members[0])) == (
+        [pump],
+        {days_ago(2): RegisterMark.PRESENT},
+    )
     remove_from_group(clinic, "MONDAY", ["F1"])
     assert classes.class_names(clinic) == ["Friday", "MONDAY"]
     classes.delete_class(clinic, "MONDAY")
@@ -100,7 +103,7 @@ def test_a_suspended_plan_and_a_diary_alert_stop_a_member_from_their_own_day(cli
     assert reasons == ["Never screened.", "", "Plan suspended.", "Needs a clinician first."]
     mark(clinic, 5)
     with pytest.raises(UserError, match="ahead"):
-        mark(clinic, -1, given=Mark.ABSENT)
+        mark(clinic, -1, given=RegisterMark.ABSENT)
 
 
 def test_an_interim_plan_is_gentle_only_until_it_is_replaced(clinic):
@@ -116,8 +119,8 @@ def test_a_class_day_counts_once_and_reaches_the_cohort_table(clinic):
     add_to_group(clinic, "Other", ["F1"])
     mark(clinic, 7)
     mark(clinic, 7, name="Other")
-    mark(clinic, 6, given=Mark.NOT_COUNTED)
-    mark(clinic, 5, given=Mark.ABSENT)
+    mark(clinic, 6, given=RegisterMark.NOT_COUNTED)
+    mark(clinic, 5, given=RegisterMark.ABSENT)
     assert (first_week(clinic).days_done, first_week(clinic).verdict) == (1, Verdict.UNKNOWN)
     record_ticks(clinic, "F1", number, {1: Ticks(1)})
     assert (first_week(clinic).days_done, members_of(clinic, Scope())[0].adherence) == (1, 0)
@@ -157,7 +160,7 @@ def test_results_that_are_ruled_out_or_far_from_the_last_are_doubted(clinic):
     assert doubts(0, up_and_go_s="7.9") == ""
     assert "Ann Fictitious, Timed Up and Go: 79 s is far" in doubts(0, up_and_go_s="79")
     assert "Grip: A precaution rules out pushing" in doubts(0, grip_kg="20")
-    mark(clinic, 1, given=Mark.ABSENT)
+    mark(clinic, 1, given=RegisterMark.ABSENT)
     assert "Marked absent" in doubts(1, up_and_go_s="7.9")
     tell(clinic, systolic=196)
     assert "Must not exercise. On hold" in doubts(0, up_and_go_s="7.9")
@@ -167,7 +170,7 @@ def test_results_that_are_ruled_out_or_far_from_the_last_are_doubted(clinic):
 def test_attendance_reaches_a_discharge_which_can_end_the_membership(clinic):
     tell(clinic, 9, **answers())
     mark(clinic, 7, 3)
-    mark(clinic, 1, given=Mark.ABSENT)
+    mark(clinic, 1, given=RegisterMark.ABSENT)
     outcomes = notes.draft_outcomes(clinic, snapshot_of(clinic, "F1"))
     assert f"Tuesday: took part in 2 of 3 sessions, last on {long_date(days_ago(3))}" in outcomes
     notes.discharge(clinic, "F1", DischargeReason.MOVED, "")

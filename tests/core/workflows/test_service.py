@@ -8,7 +8,7 @@ from core.cohort.fall_rates import Rate
 from core.cohort.programmes import Lapse
 from core.cohort.service import Outcome
 from core.errors import UserError
-from core.prescription.attendance import Mark
+from core.prescription.attendance import RegisterMark
 from core.store import classes, notes, patients, users
 from core.workflows import access, service
 from core.workflows.cohort.groups import add_to_group
@@ -57,7 +57,7 @@ def test_a_class_keeps_those_who_have_left_it(clinic):
         tell(clinic, 5, key, chair_stands=10)
     add_to_group(clinic, "Tuesday", ["F1", "F3"])
     with clinic.changing() as change:
-        for key, mark in (("F2", Mark.PRESENT), ("F3", Mark.ABSENT)):
+        for key, mark in (("F2", RegisterMark.PRESENT), ("F3", RegisterMark.ABSENT)):
             classes.save_mark(change, "Tuesday", key, days_ago(3), mark)
     assert service.class_names(clinic) == ["Tuesday"]
     assert service.results_of(clinic, class_name="Tuesday").results.seen == 2
