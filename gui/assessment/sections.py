@@ -25,8 +25,8 @@ MAIN: Rows = (
     (("Conditions", ("conditions", *CONDITION_DETAILS)),),
     (("Medicines", ("medications",)),),
     (
-        ("Getting about", ("regular_exerciser", "mobility_problem", "walking_aid", "aid")),
         ("Falls", _FALLS),
+        ("Getting about", ("regular_exerciser", "mobility_problem", "walking_aid", "aid")),
     ),
     (("Symptoms", ("symptoms",)),),
     (("Contraindications", ("contraindications",)),),
