@@ -274,6 +274,6 @@ FIELDS = {
         Field("equipment", "Equipment at home", AnswerKind.LIST, options=vocabulary.EQUIPMENT),
         Field("goals", "What they want to do", AnswerKind.LIST, options=vocabulary.GOALS),
         _choice("language", "Language", vocabulary.LANGUAGES),
-        Field("print_size", "Print size", AnswerKind.COUNT, 8, 48, "points"),
+        Field("print_size", "Print size", AnswerKind.COUNT, 8, 48, "pt"),
     )
 }
