@@ -12,6 +12,7 @@ def calculator(user, clinic):
     return page
 
 
+@pytest.mark.slow
 def test_mets_are_the_default_and_an_answer_never_outlives_its_inputs(user, calculator):
     user.fill(calculator.form, age="68", minutes="20")
     user.click("Calculate")

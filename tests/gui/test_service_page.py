@@ -1,3 +1,5 @@
+import pytest
+
 from core.workflows.cohort.groups import add_to_group
 from core.workflows.patients import add_patient
 from gui.widgets.document_view import DocumentView
@@ -6,6 +8,7 @@ from tests.helpers import pdf_pages
 from tests.plans import ANN, days_ago, tell
 
 
+@pytest.mark.slow
 def test_a_period_is_chosen_and_its_results_are_printed(signed_in, clinic):
     add_patient(clinic, ANN)
     tell(clinic, 200, age=80, chair_stands=8)

@@ -179,6 +179,7 @@ def test_the_first_screen_imports_nothing_slow():
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).strip() == ""
 
 
+@pytest.mark.slow
 def test_a_file_named_after_another_patient_is_refused(run, write):
     run("patients", "import", write("patient_id\nU3\nU4\n"))
     steps = write("time,steps\n2024-05-01 10:00,5\n", "U4_steps.csv")

@@ -105,6 +105,7 @@ def test_an_export_of_someone_else_waits_for_the_user(commands, write):
     assert steps(commands) == [90]
 
 
+@pytest.mark.slow
 def test_so_does_a_participants(commands, write, tmp_path):
     (tmp_path / "study" / "S1").mkdir(parents=True)
     write(APPLE, "study/S1/export.xml")
@@ -168,6 +169,7 @@ def test_every_sheet_is_read_or_named(commands, write, book, name):
     assert people.weight_kg["A1"] == pytest.approx(68.04, abs=0.01)
 
 
+@pytest.mark.slow
 def test_sheets_that_may_be_two_peoples_are_not_joined(commands, write):
     book = xlsx(Ann="date,steps\n2024-05-13,100", Bo="date,steps\n2024-05-13,900")
     assert "two people's" in commands("import", write(book, "a.xlsx"), "--patient", "P1", ok=False)
@@ -177,6 +179,7 @@ def test_sheets_that_may_be_two_peoples_are_not_joined(commands, write):
     )
 
 
+@pytest.mark.slow
 def test_a_cohort_reads_every_sheet(commands, write):
     book = write(xlsx(One=daily("S1", 100), Two=daily("S2", 200), Odd="a,b\nc,d"), "a.xlsx")
     assert "sheet “Odd”" in commands("import", book, "--study", "A", ok=False)
@@ -205,6 +208,7 @@ def test_a_file_that_is_left_out_fails_the_command(
     assert (name in said, steps(commands, "N1")) == (left_out, [700])
 
 
+@pytest.mark.slow
 def test_only_an_export_has_files_that_go_unused(commands, write, tmp_path):
     def archive(files):
         with zipfile.ZipFile(tmp_path / "in.zip", "w") as zipped:

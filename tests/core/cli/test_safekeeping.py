@@ -43,6 +43,7 @@ def test_changes_are_backed_up_at_once_and_reads_daily(clinic, run, write, tmp_p
     assert [each.patient_id for each in patients.list_patients(restored)] == ["A", "B"]
 
 
+@pytest.mark.slow
 def test_a_new_command_that_changes_records_and_then_fails(clinic, run, tmp_path):
     @click.command()
     def partly():
@@ -70,6 +71,7 @@ def test_damage_is_told_to_everyone_with_a_command_that_mends_it(clinic, run, wr
     assert file.exists()
 
 
+@pytest.mark.slow
 def test_a_clinic_too_damaged_to_sign_in_to(clinic, run, write):
     run("patients", "import", write("patient_id\nA\n"))
     (clinic.folder / "keys.json").write_text("{")
@@ -80,6 +82,7 @@ def test_a_clinic_too_damaged_to_sign_in_to(clinic, run, write):
     )
 
 
+@pytest.mark.slow
 def test_init_names_a_second_folder_or_says_that_there_is_none(run, tmp_path):
     assert "no second folder" in run("init", "--clinic", tmp_path / "alone").stderr
     for folder, cause in [("clinic/more", "inside the clinic"), ("unplugged/b", "Plug in")]:

@@ -247,6 +247,7 @@ def test_a_network_learns_then_stops_early_and_keeps_its_best_pass(monkeypatch):
     assert -np.log(chances).mean(0) @ [0.02, 0.02, 0.02, 0.02, 0.92] == pytest.approx(min(losses))
 
 
+@pytest.mark.slow
 def test_cancel_is_heard_during_a_long_fit():
     calls, released = [], Event()
 

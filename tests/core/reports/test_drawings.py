@@ -81,6 +81,7 @@ def test_every_exercise_has_frames():
     assert [key for key in library() if not frames(key)] == []
 
 
+@pytest.mark.slow
 @each
 def test_the_pose_is_sound(exercise):
     if report := found(exercise, frames(exercise.key)):
@@ -108,6 +109,7 @@ def test_an_unmarked_side_is_caught():
     assert "names no right_ or left_ part" in found(library()["knee_straighten"], [SIT])
 
 
+@pytest.mark.slow
 @each
 @pytest.mark.parametrize(
     "likeness", [Likeness(), Likeness(False, True, "rollator")], ids=["a", "b"]

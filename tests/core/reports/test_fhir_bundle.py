@@ -136,6 +136,7 @@ def test_a_note_is_its_latest_version(clinic, exported):
     assert codes(note["type"]) == {"11506-3"}
 
 
+@pytest.mark.slow
 def test_nothing_is_active_after_a_death(clinic, exported):
     sign(clinic, 10, goals={"stairs"})
     tell(clinic, died_on=days_ago(1))

@@ -223,6 +223,7 @@ def test_the_footer_is_in_the_sheets_language():
         assert "第1页" in pdf_pages(pdf_of(text("a")))[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "odd",
     ["\u200f", "\u0301", "\u2069א\u2068", "\u2067" * 2000 + "א", "王\n\n王", "\ud800", " \u3000"],

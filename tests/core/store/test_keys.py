@@ -92,6 +92,7 @@ def test_one_damaged_key_stops_backups_until_it_is_replaced(clinic):
     assert damage_notice(clinic.folder) is None
 
 
+@pytest.mark.slow
 def test_the_recovery_key_mends_a_users_own_key(tmp_path):
     clinic, key = access.create_clinic(tmp_path, "ana", PASSWORD, "UTC")
     edit_keys(tmp_path, lambda keys: garble(keys["users"]["ana"]))

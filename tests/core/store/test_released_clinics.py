@@ -82,6 +82,7 @@ def test_what_0_3_0_added(tmp_path):
     assert found.entries[0].alert_status == "followed up"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("patient_id", "status", "reason"),
     [

@@ -37,6 +37,7 @@ errors = st.sampled_from([0, 0, 3, -3, 20, -20, YEAR, -YEAR, 9 * YEAR, -30 * YEA
 spells = st.lists(st.tuples(errors, st.integers(1, 45), st.booleans()), min_size=1, max_size=5)
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(spells)
 def test_the_newest_good_backup_stays_and_every_backup_goes_in_the_end(spells):

@@ -84,6 +84,7 @@ def test_a_researcher_sees_pseudonyms_only(clinic, tmp_path):
         export_cohort(researcher, scope, ExportOptions(identified=True), tmp_path / "named")
 
 
+@pytest.mark.slow
 def test_a_clinician_may_set_the_phones_and_nothing_else(clinic):
     clinician = colleague(clinic, CLINICIAN)
     assert access.change_settings(clinician, {"clinic_phone": "555"}).clinic_phone == "555"
@@ -107,6 +108,7 @@ def test_disabling_removes_the_key_and_ends_an_open_session(clinic):
     assert colleague(clinic, RESEARCHER, name="BO").user == "bo"
 
 
+@pytest.mark.slow
 def test_the_key_file_cannot_grant_a_role(clinic):
     colleague(clinic, RESEARCHER)
     path = clinic.folder / "keys.json"

@@ -125,6 +125,7 @@ def test_rotation_and_a_second_folder(clinic, tmp_path):
     assert len(stored.listed(clinic, second)) == 2
 
 
+@pytest.mark.slow
 def test_a_day_with_a_wrong_clock_costs_no_backup(clinic, tmp_path):
     (second := tmp_path / "usb").mkdir()
     access.change_settings(clinic, {"backup_folder": str(second)})

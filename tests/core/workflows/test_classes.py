@@ -74,6 +74,7 @@ def test_a_group_is_a_class_that_keeps_everything_when_renamed(clinic):
     assert len(snapshot_of(clinic, "F1").attendance) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("given", "reason"),
     [
@@ -94,6 +95,7 @@ def test_who_must_not_exercise_is_never_marked_present(clinic, given, reason):
         mark(clinic, 0)
 
 
+@pytest.mark.slow
 def test_a_suspended_plan_and_a_diary_alert_stop_a_member_from_their_own_day(clinic):
     sign(clinic, 10)
     assert ann(clinic).readiness.ready is Ready.YES
@@ -130,6 +132,7 @@ def test_a_class_day_counts_once_and_reaches_the_cohort_table(clinic):
     assert members_of(clinic, Scope())[0].adherence == 1
 
 
+@pytest.mark.slow
 def test_a_class_day_is_not_aerobic_minutes(clinic):
     sign(clinic, 8)
     mark(clinic, 7, 6, 5, 4)

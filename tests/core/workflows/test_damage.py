@@ -30,6 +30,7 @@ def contents(clinic):
         return {name: list(db.table(name).rows) for name in db.table_names()}
 
 
+@pytest.mark.slow
 def test_a_flipped_bit_in_any_page_gives_a_true_copy_or_none(clinic, tmp_path):
     with clinic.changing() as change:  # free pages, and then a long value that ends the file
         change.db.execute("CREATE TABLE blobs (x)")

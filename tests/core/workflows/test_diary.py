@@ -222,6 +222,7 @@ def reports(clinic):
     return follow_up(clinic, of, of.plans[0]).weeks
 
 
+@pytest.mark.slow
 def test_adherence_counts_the_diary_once(clinic):
     signed = sign(clinic, 28)
     first = signed.plan.weeks[0]
@@ -266,6 +267,7 @@ def test_an_unknown_week_does_not_end_a_streak():
     )
 
 
+@pytest.mark.slow
 def test_the_progress_sheet_is_safe_to_share(clinic):
     access.change_settings(clinic, {"keep_places": True})
     sign(clinic, 14, conditions={"hypertension"})

@@ -75,6 +75,7 @@ def test_only_a_clinician_reads_a_draft_or_adds_an_exercise(clinic):
         save_own_exercise(bo, SWEEP, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("changes", "confirmed", "field"),
     [

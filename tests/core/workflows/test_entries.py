@@ -51,6 +51,7 @@ def test_a_misspelt_name_in_the_code_or_a_record_is_an_error():
                 assert chart().states(name) is False
 
 
+@pytest.mark.slow
 def test_an_unrecognised_condition_holds_the_draft_back_until_the_clinic_says(clinic):
     tell(clinic, **answers(conditions={"Zorblax syndrome"}, **FIT))
     tell(clinic, 0, "F2", **answers(conditions={"zorblax  Syndrome 2019"}, **FIT))
@@ -94,6 +95,7 @@ def test_an_unclassified_medicine_has_no_zone_until_it_is_classified_at_any_dose
     assert zone() == 106
 
 
+@pytest.mark.slow
 def test_written_limits_need_the_prescribers_word(clinic):
     tell(clinic, **answers(clearance_date=days_ago(1), clearance_limits="Mind the left knee"))
     seen, draft = snapshot_of(clinic, "F1"), suggested(clinic).draft
@@ -102,6 +104,7 @@ def test_written_limits_need_the_prescribers_word(clinic):
     assert prescribing.sign(clinic, seen, draft, "Pat", keeps_written_limits=True).number == 1
 
 
+@pytest.mark.slow
 def test_dementia_needs_an_answer_about_a_carer(clinic):
     with pytest.raises(UserError, match="someone can be with"):
         sign(clinic, conditions={"dementia"})
@@ -112,6 +115,7 @@ def test_dementia_needs_an_answer_about_a_carer(clinic):
     )
 
 
+@pytest.mark.slow
 def test_no_one_with_a_diagnosis_is_said_to_have_no_disease(clinic):
     for listed in ("parkinsons", "Hypothyroidism", "Zorblax syndrome"):
         tell(clinic, **answers(conditions={listed}))
@@ -120,6 +124,7 @@ def test_no_one_with_a_diagnosis_is_said_to_have_no_disease(clinic):
         assert "no condition or warning" not in text
 
 
+@pytest.mark.slow
 def test_a_table_keeps_what_was_typed_through_an_export(clinic, write, tmp_path):
     table = write(
         "patient_id,conditions,medications,up_and_go_s,fall_log,restrictions\n"

@@ -41,6 +41,7 @@ def next_plan(clinic):
 
 
 # The geriatric reference's twelfth case comes first.
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("said", "move", "start"),
     [
@@ -61,6 +62,7 @@ def test_each_answer_leads_to_its_step(clinic, said, move, start):
     assert (practice.sets, practice.amount, practice.load) == start
 
 
+@pytest.mark.slow
 def test_a_review_carries_a_falls_programme_on_from_the_step_reached(clinic):
     signed = sign(clinic, 42, **FRAIL_FALLER)
     went(clinic, signed, week=5)
@@ -74,6 +76,7 @@ def test_a_review_carries_a_falls_programme_on_from_the_step_reached(clinic):
     assert list(beyond(found.draft, found)) == []
 
 
+@pytest.mark.slow
 def test_a_new_fall_stops_every_ladder_and_a_worse_test_lowers_its_own(clinic):
     went(clinic, sign(clinic, 42, **FRAIL_FALLER), week=5)
     tell(clinic, falls_last_year=4, chair_stands=2)
@@ -82,6 +85,7 @@ def test_a_new_fall_stops_every_ladder_and_a_worse_test_lowers_its_own(clinic):
     assert (rises.sets, rises.amount) == (1, 2)
 
 
+@pytest.mark.slow
 def test_any_pain_with_a_recent_fracture_needs_review(clinic):
     went(clinic, sign(clinic, 14, fracture_site={"wrist"}, fracture_date=days_ago(20)), pain=1)
     now = snapshot_of(clinic, "F1")
@@ -89,18 +93,21 @@ def test_any_pain_with_a_recent_fracture_needs_review(clinic):
     assert now.exercise_proposals[0].move == "down"
 
 
+@pytest.mark.slow
 def test_an_old_report_moves_nothing(clinic):
     signed = sign(clinic, 70, **FRAIL_FALLER)
     went(clinic, signed, week=3, days=45)
     assert next_plan(clinic).draft.practices == signed.plan.draft.practices
 
 
+@pytest.mark.slow
 def test_two_users_do_not_overwrite_each_other(clinic):
     went(clinic, signed := sign(clinic, 14))
     with pytest.raises(ChangedMeanwhileError):
         went(clinic, signed, pain=3)
 
 
+@pytest.mark.slow
 def test_a_reprint_says_which_week_it_is_in_front_of_the_signed_pages(clinic):
     signed = sign(clinic, 44, **FRAIL_FALLER)
     pages = pdf_pages(printing.signed_document(clinic, "F1", signed.number).pdf)
@@ -111,6 +118,7 @@ def test_a_reprint_says_which_week_it_is_in_front_of_the_signed_pages(clinic):
     assert "Stop and rest" in front
 
 
+@pytest.mark.slow
 def test_the_next_plan_follows_the_equipment_at_home(clinic):
     sign(clinic, 14, **FRAIL_FALLER | {"equipment": set()})
 
@@ -123,6 +131,7 @@ def test_the_next_plan_follows_the_equipment_at_home(clinic):
     assert heaviest() == 1
 
 
+@pytest.mark.slow
 def test_a_painful_exercise_is_raised_left_out_of_a_reprint_and_does_not_build(clinic):
     signed = sign(clinic, 44, **FRAIL_FALLER)
     easy = ExerciseReport(days_ago(0), 5, Done.MOST, Felt.EASY)
@@ -139,6 +148,7 @@ def test_a_painful_exercise_is_raised_left_out_of_a_reprint_and_does_not_build(c
     assert next_plan(clinic).draft.practices[0].later == ()
 
 
+@pytest.mark.slow
 def test_after_a_new_fall_the_next_plan_is_level_and_the_one_after_builds_again(clinic):
     sign(clinic, 70, **FRAIL_FALLER)
     level = sign(clinic, 28, **FRAIL_FALLER | {"falls_last_year": 4}).plan.draft

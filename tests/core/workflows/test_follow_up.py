@@ -116,6 +116,7 @@ def test_the_pain_rule(clinic, pain, swelling, advice, minutes):
     assert ("Pain" in worklist(clinic)) == (advice == "ease")
 
 
+@pytest.mark.slow
 def test_exercise_above_the_ceiling_reaches_the_worklist(clinic):
     sign(clinic, 14)
     wear(clinic, 14, [10] * 14, pulse=135)
@@ -147,6 +148,7 @@ def test_a_fall_in_the_diary_earns_nothing_and_must_be_followed_up(clinic):
     assert worklist(clinic) == ""
 
 
+@pytest.mark.slow
 def test_a_false_alarm_counts_as_exercise_again(clinic):
     sign(clinic, 3)
     diary.add_entry(clinic, "F1", DiaryRow("walked 10 minutes, fell", days_ago(1), label="walking"))
@@ -179,6 +181,7 @@ def test_the_next_plan_keeps_every_edit(clinic):
     ]
 
 
+@pytest.mark.slow
 def test_a_new_limit_changes_only_what_it_must_and_brings_back_nothing_removed(clinic):
     offered = {each.rung().ladder for each in sign(clinic, 20).plan.draft.practices}
     kept_two_weeks(clinic, EDITS)
@@ -198,6 +201,7 @@ def test_a_new_limit_changes_only_what_it_must_and_brings_back_nothing_removed(c
     assert ({dose.minutes for dose in draft.weekly()}, draft.review_weeks) == ({5}, 3)
 
 
+@pytest.mark.slow
 def test_a_plan_without_an_aerobic_part_is_followed_by_its_ticks(clinic):
     kept_two_weeks(clinic, {"stages": (Stage(8, NO_AEROBIC),), "modes": ()})
     wear(clinic, 14, [0] * 14)
@@ -242,6 +246,7 @@ def test_a_symptom_or_the_clinics_setting_ends_interim_plans(clinic):
     )
 
 
+@pytest.mark.slow
 def test_a_worse_test_later_on_the_day_of_signing_is_named(clinic):
     tell(clinic, 30, up_and_go_s=13)
     sign(clinic)

@@ -220,6 +220,7 @@ def test_every_language_has_its_own_dates_and_lists():
         assert date_words(TODAY) == "2 de junio de 2025"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "wrong",
     [
@@ -240,6 +241,7 @@ def test_a_catalogue_that_changes_a_number_or_placeholder_is_refused_whole(clini
     assert status(clinic, "es").own == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

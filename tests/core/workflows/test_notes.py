@@ -67,6 +67,7 @@ def test_what_was_not_asked_is_not_written_as_absent(clinic):
     assert "CHANGE" not in text
 
 
+@pytest.mark.slow
 def test_a_review_tells_of_the_plan_that_it_replaced(reviewed):
     text = visit(reviewed).text
     for words in (
@@ -106,6 +107,7 @@ def test_a_kept_note_is_never_overwritten_and_knows_when_it_is_outdated(clinic):
     assert "Secret" not in repr(audit_trail(clinic))
 
 
+@pytest.mark.slow
 def test_the_command_prints_no_stale_note_as_the_latest(clinic, commands):
     assert "No visit is recorded" in commands("note", "--patient", "F1", ok=False)
     tell(clinic, 7, **answers())
@@ -161,6 +163,7 @@ def test_an_edit_cannot_remove_the_request_to_see_the_patient_today(clinic):
     assert "see your doctor today" in sheet
 
 
+@pytest.mark.slow
 def test_a_discharge_ends_no_plan_and_can_be_undone(clinic):
     sign(clinic, 7)
     notes.discharge(clinic, "F1", DischargeReason.MOVED, "Did well")
@@ -175,6 +178,7 @@ def test_a_discharge_ends_no_plan_and_can_be_undone(clinic):
     assert ("withdrawn" in withdrawn, "Did well" in original) == (True, True)
 
 
+@pytest.mark.slow
 def test_a_death_needs_its_date_which_an_undo_withdraws(clinic):
     sign(clinic, 7)
     with pytest.raises(UserError, match="date of death"):

@@ -167,6 +167,7 @@ def test_an_age_tells_people_apart_without_a_birth_date(load):
             load(f"patient_id,{other}\n")
 
 
+@pytest.mark.slow
 def test_an_export_comes_back_with_its_archive_and_studies(clinic, load, tmp_path):
     load(dated(9))
     add_patient(clinic, Patient("S1", "UTC", study="Walk well"))

@@ -64,6 +64,7 @@ def test_signing_needs_todays_values_and_an_unchanged_record(clinic):
     assert snapshot_of(clinic, "F1").signed == []
 
 
+@pytest.mark.slow
 def test_a_reason_allows_more_than_suggested_but_never_more_than_the_ceiling(clinic):
     more, vigorous = ({"stages": (Stage(12, Dose(5, 30, Intensity(level))),)} for level in (2, 3))
     with pytest.raises(UserError, match="Record your reason"):
@@ -101,6 +102,7 @@ def test_news_that_conflicts_suspends_a_plan_for_good(clinic, news, status):
     assert {"NOT CURRENT" in page for page in pages} == {status == "suspended"}
 
 
+@pytest.mark.slow
 def test_unworn_time_is_unknown_never_missed(clinic):
     sign(clinic, 28)
     wear(
@@ -134,6 +136,7 @@ def test_follow_up_leads_the_next_plan(clinic, minutes, pulse, advice, next_minu
     )
 
 
+@pytest.mark.slow
 def test_new_frailty_suspends_a_plan_that_already_allowed_for_a_walking_aid(clinic):
     sign(clinic, 20, walking_aid=True)
     tell(clinic, walk_4m_s=12)
@@ -185,6 +188,7 @@ def test_retests_give_agreement(clinic):
     assert 0.5 < found.hit_rate(1) < 0.85 < found.hit_rate(1.96)
 
 
+@pytest.mark.slow
 def test_a_template_keeps_nothing_of_the_patient(clinic):
     draft = sign(clinic, edits={"goal": "Ann's garden", "note": "Ann"}).plan.draft
     prescribing.save_template(clinic, "Starter", draft)

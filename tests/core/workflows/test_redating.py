@@ -29,6 +29,7 @@ def clinic(clinic, monkeypatch):
     return clinic
 
 
+@pytest.mark.slow
 def test_they_are_raised_and_screening_does_not_say_go(clinic, commands):
     tell(clinic, **answers())
     found = commands.prescribed("F1")
@@ -39,6 +40,7 @@ def test_they_are_raised_and_screening_does_not_say_go(clinic, commands):
     assert "wrong clock" in str(members_of(clinic, Scope())[0].attention)
 
 
+@pytest.mark.slow
 def test_a_past_date_is_reviewed_as_it_was(clinic):
     assert snapshot_of(clinic, "F1", days_ago(10)).screening.decision == "go"
 
@@ -56,6 +58,7 @@ def test_correcting_the_date_brings_the_findings_back(clinic, commands):
     assert "no answers" in again
 
 
+@pytest.mark.slow
 def test_an_export_keeps_their_findings(commands):
     (row,) = commands.exported("patients").to_dict("records")
     assert (row["symptoms"], row["conditions"]) == ("chest_discomfort", "angina")

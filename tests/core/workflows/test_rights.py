@@ -43,6 +43,7 @@ def clinic(clinic):
     return clinic
 
 
+@pytest.mark.slow
 def test_the_fhir_bundle_is_valid_and_says_what_the_record_says(clinic, tmp_path):
     patient_records.export_fhir(clinic, "f1", tmp_path / "ann.json")
     Bundle.model_validate_json(text := (tmp_path / "ann.json").read_text())
@@ -69,6 +70,7 @@ def test_the_fhir_bundle_is_valid_and_says_what_the_record_says(clinic, tmp_path
     assert ("deceasedDateTime" in text, "RiskAssessment" in text) == (True, False)
 
 
+@pytest.mark.slow
 def test_the_whole_record(clinic, tmp_path):
     patient_records.export_record(clinic, "F1", tmp_path / "ann.zip")
     with zipfile.ZipFile(tmp_path / "ann.zip") as archive:
@@ -83,6 +85,7 @@ def test_the_whole_record(clinic, tmp_path):
     assert not any(b"Invented" in content for content in files.values())
 
 
+@pytest.mark.slow
 def test_merging_keeps_everything_and_hides_no_condition(clinic):
     tell(clinic, 1, "F10", **answers(medications={"beta_blocker"}))
     patient_records.merge_patients(clinic, "F10", "F1")
@@ -96,6 +99,7 @@ def test_merging_keeps_everything_and_hides_no_condition(clinic):
     assert assess(clinic, "F10").last_review.note == "Seen"
 
 
+@pytest.mark.slow
 def test_two_people_are_not_merged(clinic):
     for patient, year in ((ANN, 1950), (OTHER, 1951)):
         edit_patient(clinic, replace(patient, birth_date=date(year, 1, 1)))

@@ -24,6 +24,7 @@ def note(clinic):
     return notes.latest_visit_note(clinic, snapshot_of(clinic, "F1")).text
 
 
+@pytest.mark.slow
 def test_the_note_says_to_reassess_before_and_after_the_next_plan_is_signed(clinic):
     sign(clinic, 28)
     tell(clinic, **answers())
@@ -35,6 +36,7 @@ def test_the_note_says_to_reassess_before_and_after_the_next_plan_is_signed(clin
     assert verdict in note(clinic)
 
 
+@pytest.mark.slow
 def test_a_decline_since_the_last_test_is_not_hidden_by_the_first(clinic):
     sign(clinic, 44, up_and_go_s=25, weight_kg=52)
     tell(clinic, 16, up_and_go_s=21)
@@ -48,6 +50,7 @@ def test_a_decline_since_the_last_test_is_not_hidden_by_the_first(clinic):
     assert "meaningfully worse since the last test" in notes.draft_outcomes(clinic, snapshot)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("first", "last"), [(24, 21), (21, 24)])
 def test_the_banner_gives_the_larger_decline(clinic, first, last):
     sign(clinic, 44, up_and_go_s=first)
@@ -56,6 +59,7 @@ def test_the_banner_gives_the_larger_decline(clinic, first, last):
     assert "from 21 to 26" in snapshot_of(clinic, "F1").concerns[0].text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("given", "reason"),
     [
@@ -69,6 +73,7 @@ def test_the_reason_for_no_retest_is_the_true_one(clinic, given, reason):
     assert reason in treatment.why_no_retest(snapshot_of(clinic, "F1"), signed)
 
 
+@pytest.mark.slow
 def test_an_interim_plan_is_reviewed_on_the_day_that_its_paper_gives(clinic):
     assert sign(clinic, conditions={"type 2 diabetes"}).plan.interim
     assert f"Review by {long_date(days_ago(-27))}." in note(clinic)

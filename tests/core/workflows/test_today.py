@@ -79,6 +79,7 @@ def test_a_handled_item_stays_handled_as_its_sentence_changes(clinic, monkeypatc
     assert calls(clinic) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("first", "second", "kind"),
     [
@@ -120,6 +121,7 @@ def test_what_happened_after_the_page_was_read_is_not_marked(clinic):
     assert calls(clinic) == ["hold"]
 
 
+@pytest.mark.slow
 def test_a_booked_review_comes_back_once_it_is_overdue(clinic, monkeypatch):
     due = sign(clinic, 0).review_on
     for days_left, listed in ((8, 0), (7, 1), (0, 1)):
@@ -131,6 +133,7 @@ def test_a_booked_review_comes_back_once_it_is_overdue(clinic, monkeypatch):
     assert (len(agenda(clinic).overdue), calls(clinic)) == (1, [])
 
 
+@pytest.mark.slow
 def test_a_discharged_patient_is_called_only_for_what_cannot_wait(clinic):
     sign(clinic, 50)
     assert len(agenda(clinic).overdue) == 1

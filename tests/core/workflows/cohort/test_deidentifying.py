@@ -104,6 +104,7 @@ def test_every_minute_is_kept_on_one_clock(exported, change, offsets):
     assert person["mean_steps"] == pytest.approx(days.query("valid")["steps"].mean(), abs=0.01)
 
 
+@pytest.mark.slow
 def test_the_same_days_a_year_and_a_season_later_give_the_same_export(exported):
     zone, sunday = SPRING
     one, two = (
@@ -126,6 +127,7 @@ def test_a_run_from_winter_to_winter_has_only_whole_days(exported):
     assert set(shown["minutes"].groupby("study_day").size()) == {1440}
 
 
+@pytest.mark.slow
 def test_wear_does_not_stop_at_the_local_midnight(exported):
     """Sleep is estimated only on days with movement, so it starts where an unworn day ends."""
     zone = ZoneInfo(SPRING[0])
@@ -138,6 +140,7 @@ def test_wear_does_not_stop_at_the_local_midnight(exported):
         assert each["days"]["wear_minutes"][3:5].tolist() == [0, 1440]
 
 
+@pytest.mark.slow
 def test_hourly_steps_and_daily_totals_add_up_to_the_same(exported):
     zone, sunday = SPRING
     totals = {day: {Total.STEPS: 9000.0} for day in around(sunday, (1, 4))}
@@ -147,6 +150,7 @@ def test_hourly_steps_and_daily_totals_add_up_to_the_same(exported):
     assert "study_day" not in real["days"]
 
 
+@pytest.mark.slow
 def test_an_autumn_hour_that_the_device_skipped_leaves_no_gap(exported):
     zone, first = ZoneInfo(AUTUMN[0]), clock.midnight(AUTUMN[1] - timedelta(2), ZoneInfo("UTC"))
     starts = clock.to_utc(np.arange(first, first + 5 * clock.DAY), zone)

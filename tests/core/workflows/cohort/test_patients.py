@@ -82,6 +82,7 @@ def test_stopping_a_beta_blocker_explains_a_rise(clinic):
     assert reasons(clinic) == []
 
 
+@pytest.mark.slow
 def test_a_row_agrees_with_the_patients_page_and_follows_each_change(clinic):
     first = sign(clinic, 50).plan.weeks[0]
     wear(clinic, 50, [first.minutes] * 7 + [0] * 7)

@@ -152,6 +152,7 @@ def test_an_export_is_deidentified_by_default(walkers, tmp_path, suffix):
     assert (methods["rules"], methods["identified"]) == (StudyRules().flat(), False)
 
 
+@pytest.mark.slow
 def test_pseudonyms_are_the_clinics_own(clinic, tmp_path):
     other = access.create_clinic(tmp_path / "other", "bo", "another password", "UTC")[0]
     assert pseudonym_of(clinic, "P1") == pseudonym_of(clinic, "p1") != pseudonym_of(other, "P1")

@@ -33,6 +33,7 @@ def test_it_gives_what_a_clinic_gives(clinic, tmp_path):
         pd.testing.assert_frame_equal(alone, stored)
 
 
+@pytest.mark.slow
 def test_commands_report_each_participant_and_fail_if_one_does(clinic, tmp_path):
     data = write_merged(tmp_path / "data" / "all.csv", 2).parent
     (data / "P5.zip").write_bytes(b"PK broken")
