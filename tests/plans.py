@@ -26,7 +26,7 @@ def tell(clinic, days=0, patient="F1", **given):
     changes = {name: frozenset(v) if isinstance(v, set) else v for name, v in given.items()}
     with clinic.reading() as db:  # their day may not be Ann's
         today = patients.get(db, patient).today()
-    record_assessment(clinic, patient, changes, today - timedelta(days))
+    record_assessment(clinic, patient, changes, min(days_ago(days), today))
 
 
 def sign(clinic, days=0, edits=None, patient="F1", **given):
