@@ -71,6 +71,13 @@ class WeekReport:
     written_minutes: int = 0  # of `minutes`, those known only from the activity diary
     felt_too_hard: bool = False
     class_days: int = 0  # days of exercises done in a class. They hold no aerobic minutes
+    # Of the exercises, by the register, where `verdict` is that of the aerobic part.
+    exercise_verdict: Verdict | None = None
+
+    @property
+    def verdicts(self) -> tuple[Verdict, ...]:
+        """The result of each part of the week that is judged."""
+        return tuple(filter(None, (self.verdict, self.exercise_verdict)))
 
     @property
     def days_done(self) -> int | None:
@@ -138,7 +145,10 @@ def week_reports(
             )
         measured = (evidence, minutes, harder, known, ticks, verdict, tuple(excesses), written)
         too_hard = effort > signed.plan.effort(week.target)[1]
-        reports.append(WeekReport(week, start, *measured, too_hard, in_class))
+        exercises = None
+        if week.minutes and in_class and exercise_days(signed.plan.draft):
+            exercises = _by_days(signed.plan, None, in_class, end > chart.as_of, limits)
+        reports.append(WeekReport(week, start, *measured, too_hard, in_class, exercises))
     return reports
 
 

@@ -19,7 +19,10 @@ _MEANINGS = {
     **TRAITS,
     "risk_probability": "Five-year mortality, 0 to 1, as of a participant's last data",
     "risk_class": "low (under 5%), moderate, or high (15% or more)",
-    "adherence": "The share of the latest plan's judged weeks that were kept, 0 to 1",
+    "adherence": (
+        "The share of the latest plan's judged weeks that were kept, 0 to 1. A week's aerobic "
+        "work and its exercises in class count as one each"
+    ),
     "date": "The calendar day, in the participant's time zone",
     "study_day": "The date as a count, in which the person's first row in the days table is 1",
     **{f"days.{name}": each.definition for name, each in METRICS.items()},

@@ -133,6 +133,10 @@ def adherence(followed: PlanFollowed) -> FindingLine:
     words = (
         f"of {counted(found.total(), 'week')}, {weeks}" if found else "its first week is not over"
     )
+    if attended := sum(each.class_days for each in followed.weeks if each.exercise_verdict):
+        kept = sum(each.exercise_verdict is Verdict.KEPT for each in followed.weeks)
+        words = f"aerobic part, {words}. Exercises, {counted(attended, 'day')} in class"
+        words += f", which kept {counted(kept, 'week')}" if kept else ""
     return FindingLine(f"Adherence to the plan of {long_date(followed.signed.signed_on)}", words)
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 
 from core.formatting import counted, long_date
-from core.prescription.adherence import Evidence, PlanAdvice, WeekReport
+from core.prescription.adherence import Evidence, PlanAdvice, Verdict, WeekReport
 from core.prescription.follow_up import FollowUp
 from core.prescription.signed import Status
 from core.prescription.snapshot import PatientSnapshot
@@ -53,9 +53,10 @@ def _cells(report: WeekReport) -> list[str]:
     planned = f"{week.days} × {week.minutes} min, {week.target.intensity.label}"
     done = "—" if report.days_done is None else counted(report.days_done, "day")
     verdict = report.verdict.capitalize()
+    verdict += ", above the ceiling" if report.excesses else ""
+    verdict += "; exercises kept" if report.exercise_verdict is Verdict.KEPT else ""
     return [
-        *(str(week.number), long_date(report.starts)),
-        f"{verdict}, above the ceiling" if report.excesses else verdict,
+        *(str(week.number), long_date(report.starts), verdict),
         planned if week.minutes else "Exercises alone",
         done if report.minutes is None else f"{report.minutes} min{written}",
         counted(report.class_days, "day") if report.class_days else "—",

@@ -228,9 +228,10 @@ def _shown_days(snapshot: PatientSnapshot) -> list[Day]:
 
 
 def _adherence(db: "Database", snapshot: PatientSnapshot) -> float | None:
-    """Of the latest plan's weeks that could be judged, as on the Follow-up tab."""
+    """Of the latest plan's weeks that could be judged. Aerobic work and exercises count apart."""
     if not snapshot.plans:
         return None
-    verdicts = [each.verdict for each in plan_weeks(db, snapshot, snapshot.plans[0])]
+    weeks = plan_weeks(db, snapshot, snapshot.plans[0])
+    verdicts = [verdict for each in weeks for verdict in each.verdicts]
     kept, short = verdicts.count(Verdict.KEPT), verdicts.count(Verdict.SHORT)
     return kept / (kept + short) if kept + short else None

@@ -14,6 +14,7 @@ from core.prescription.exercises import library
 from core.prescription.readiness import Ready
 from core.readers.diary import DiaryRow
 from core.reports.overview import next_step
+from core.reports.treatment import PlanFollowed, adherence
 from core.store.notes import add_discharge
 from core.workflows import access, classes, diary, notes
 from core.workflows.cohort.groups import add_to_group, remove_from_group
@@ -139,6 +140,20 @@ def test_a_class_day_is_not_aerobic_minutes(clinic):
     week = first_week(clinic)
     assert (week.class_days, week.minutes, week.days_done) == (4, None, None)
     assert week.verdict is Verdict.UNKNOWN
+
+
+@pytest.mark.slow
+def test_class_days_keep_the_exercises_of_a_plan_that_has_an_aerobic_part(clinic):
+    signed = sign(clinic, 8)
+    record_ticks(clinic, "F1", signed.number, {1: Ticks(0)})
+    mark(clinic, 7)
+    assert first_week(clinic).verdicts == (Verdict.SHORT, Verdict.UNKNOWN)
+    assert members_of(clinic, Scope())[0].adherence == 0
+    mark(clinic, 6, 5)
+    assert first_week(clinic).verdicts == (Verdict.SHORT, Verdict.KEPT)
+    assert members_of(clinic, Scope())[0].adherence == 0.5
+    line = adherence(PlanFollowed(signed, [first_week(clinic)], {}))
+    assert "1 short. Exercises, 3 days in class, which kept 1 week" in str(line)
 
 
 def test_results_are_saved_together_or_not_at_all(clinic):
