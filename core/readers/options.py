@@ -32,7 +32,7 @@ class ReadingOptions:
     twins: frozenset[str] = frozenset()  # for `id_key`
 
     def keys(self, header: list[str]) -> list[str]:
-        """Returns aheader's keys, with the user's names in place of the file's own."""
+        """Returns a header's keys, with the user's names in place of the file's own."""
         own = [heading_key(cell) for cell in header]
         if not self.columns:
             return own

@@ -74,7 +74,7 @@ class Table:
 
 
 def tables_in(file: ExportFile, options: ReadingOptions) -> list[ExportFile]:
-    """Returns aworkbook's sheets, or else the file itself, as UTF-8 for `read_table`."""
+    """Returns a workbook's sheets, or else the file itself, as UTF-8 for `read_table`."""
     if is_workbook(file):
         return sheets_of(file)
     return [file.recoded(options.encoding) if options.encoding else file]
@@ -111,7 +111,7 @@ def read_table(
                 line, held = line + len(part), held + part.nbytes
                 filled += int(_filled(part).sum()) if most_rows else 0
                 if most_rows and (filled > most_rows or line > most_rows + MOST_BLANK_ROWS):
-                    raise UserError(f"{file.name} has over {most_rows:,} rows. SplitTable it.")
+                    raise UserError(f"{file.name} has over {most_rows:,} rows. Split it.")
             size, last = size + len(chunk), chunk[-1]
             if max(size, 0 if file.compressed else file.size) > largest:
                 raise too_large(file.name, largest)
