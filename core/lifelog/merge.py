@@ -11,7 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.lifelog import clock
-from core.lifelog.recording import DailyTotals, Recording, Series, Signal, Total, dates_of, in_zone
+from core.lifelog.recording import (
+    DailyTotals,
+    Recording,
+    Series,
+    Signal,
+    Total,
+    in_zone,
+    tracked_dates,
+)
 from core.lifelog.source_overlap import Track, taken_by
 
 Values = NDArray[np.float32]
@@ -43,7 +51,7 @@ def merge(recordings: Sequence[Recording], zone: ZoneInfo) -> Iterator[Minutes]:
     """Yields the merged minutes of each unbroken stretch of days. The order and repetition of
     recordings do not matter."""
     recordings = [in_zone(recording, zone) for recording in recordings]
-    dates = sorted(set().union(*(dates_of(recording, zone) for recording in recordings)))
+    dates = sorted(set().union(*(tracked_dates(recording, zone) for recording in recordings)))
     stretches = [
         [day for _, day in run]
         for _, run in groupby(enumerate(dates), lambda pair: pair[1].toordinal() - pair[0])
@@ -92,7 +100,12 @@ def joined(parts: Sequence[Recording]) -> Recording:
     """Returns one person's recordings as one, with every series still apart."""
     source = " and ".join(sorted({part.source for part in parts}))
     return Recording(
-        source, tuple(each for part in parts for each in part.series), merge_totals(parts)
+        source,
+        tuple(each for part in parts for each in part.series),
+        merge_totals(parts),
+        {day: start for part in parts for day, start in part.day_starts.items()},
+        tuple(dict.fromkeys(each for part in parts for each in part.workouts)),
+        tuple(dict.fromkeys(each for part in parts for each in part.readings)),
     )
 
 

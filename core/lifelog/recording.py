@@ -8,7 +8,10 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from numpy.typing import NDArray
 
+from core.formatting import counted
 from core.lifelog import clock
+from core.lifelog.home_readings import HomeReading
+from core.lifelog.workouts import Workout
 
 
 class Signal(StrEnum):
@@ -44,6 +47,8 @@ class Total(StrEnum):
     VIGOROUS_MINUTES = "vigorous_minutes"
     MINUTES_ASLEEP = "minutes_asleep"
     MINUTES_IN_BED = "minutes_in_bed"
+    WORN_MINUTES = "worn_minutes"  # from a device that can tell
+    RESTING_HEART_RATE = "resting_heart_rate"
 
 
 DailyTotals = dict[date, dict[Total, float]]
@@ -60,6 +65,7 @@ class Series:
     assumed_zone: str | None = None  # set where the file gave clock times without an offset
     # Where values are shares of records of varying length: how many minutes each record covered.
     grain: NDArray[np.int16] | None = None
+    from_phone: bool = False  # which is carried and not worn, so stillness says nothing
 
     def __post_init__(self) -> None:
         if not 0 < len(self.starts) == len(self.values):
@@ -75,6 +81,14 @@ class Recording:
     source: str
     series: tuple[Series, ...] = ()
     totals: DailyTotals = field(default_factory=dict)
+    # The UTC minute at which the device began each day of its totals, where the export says.
+    day_starts: dict[date, int] = field(default_factory=dict)
+    workouts: tuple[Workout, ...] = ()
+    readings: tuple[HomeReading, ...] = ()
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.series or self.totals or self.workouts or self.readings)
 
 
 def binned(
@@ -102,15 +116,20 @@ def in_zone(recording: Recording, zone: ZoneInfo) -> Recording:
         wall = clock.to_wall(series.starts, ZoneInfo(series.assumed_zone))
         utc = clock.to_utc(wall, zone)
         grain = None if series.grain is None else series.grain[np.unique(utc, return_index=True)[1]]
-        return replace(
-            binned(series.signal, series.span, utc, series.values, zone.key), grain=grain
-        )
+        again = binned(series.signal, series.span, utc, series.values, zone.key)
+        return replace(again, grain=grain, from_phone=series.from_phone)
 
     return replace(recording, series=tuple(map(moved, recording.series)))
 
 
 def dates_of(recording: Recording, zone: ZoneInfo) -> set[date]:
-    """Returns the calendar days that a recording touches."""
+    """Returns the calendar days that anything in a recording touches."""
+    minutes = [w.start for w in recording.workouts] + [r.time // 60 for r in recording.readings]
+    return tracked_dates(recording, zone) | {clock.moment(each, zone).date() for each in minutes}
+
+
+def tracked_dates(recording: Recording, zone: ZoneInfo) -> set[date]:
+    """Returns the calendar days that have minutes or totals. A workout or reading makes no day."""
     days: set[int] = set()
     for series in recording.series:
         wall = clock.to_wall(series.starts, zone)
@@ -132,7 +151,17 @@ def describe_signals(recording: Recording) -> list[str]:
         (Total.KCAL, Signal.KCAL),
         (Total.MODERATE_MINUTES, Signal.DEVICE_LEVEL),
         (Total.MINUTES_ASLEEP, Signal.ASLEEP),
+        (Total.WORN_MINUTES, Signal.WORN),
+        (Total.RESTING_HEART_RATE, Signal.HEART_RATE),
     ):
         if total in daily:
             finest.setdefault(signal, "daily")
-    return [f"{s.label} ({finest[s]})" for s in Signal if s in finest]
+    events = (
+        (len(recording.workouts), "workout"),
+        (sum(each.systolic is not None for each in recording.readings), "home blood pressure"),
+        (sum(each.weight_kg is not None for each in recording.readings), "home weight"),
+    )
+    return [
+        *(f"{s.label} ({finest[s]})" for s in Signal if s in finest),
+        *(counted(number, what) for number, what in events if number),
+    ]

@@ -23,9 +23,7 @@ def too_long(place: str) -> UserError:
 
 def too_wide(name: str) -> UserError:
     """Returns the error for a table with too many columns."""
-    return UserError(
-        f"{name} has over {MOST_COLUMNS:,} columns. Keep only those that you need."
-    )
+    return UserError(f"{name} has over {MOST_COLUMNS:,} columns. Keep only those that you need.")
 
 
 def check_lines(file: ExportFile, text: str, line: int) -> None:

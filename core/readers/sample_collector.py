@@ -16,15 +16,17 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core.errors import AmbiguousDatesError, UserError, fault_of
+from core.errors import AmbiguousDatesError, EncodingError, UserError, fault_of
 from core.lifelog import clock
 from core.lifelog.merge import joined
 from core.lifelog.recording import DailyTotals, Recording, Series, Signal, Total
 from core.readers import samples
+from core.readers.events import Events
 from core.readers.file_report import UNUSED, FileReport, FileStatus, Owner, failed, skipped
 from core.readers.files import ExportFile
 from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
 from core.readers.samples import LONGEST_DAY, SampleFilter
+from core.readers.table import NoRowsError
 
 EXACT_SECONDS = 90  # a record this short is as good as a minute
 _DAMAGED = (json.JSONDecodeError, SyntaxError, ExpatError, csv.Error, sqlite3.DatabaseError)
@@ -51,7 +53,7 @@ class SampleCollector:
         options: ReadingOptions = DEFAULT_OPTIONS,
     ) -> None:
         self.source = source
-        self.order = options.order
+        self.options = options
         self.count_rule = options.count_rule or "choi"  # for non-wear in accelerometer counts
         self.zone = zone  # the patient's
         self.advance = advance  # call with the bytes just read; it raises when cancelled
@@ -59,9 +61,11 @@ class SampleCollector:
         self._start_afresh()
 
     def _start_afresh(self) -> None:
-        self._chunks: dict[tuple[Signal, str, bool], list[_Chunk]] = defaultdict(list)
+        self._chunks: dict[tuple[Signal, str, bool, bool], list[_Chunk]] = defaultdict(list)
         self._totals: DailyTotals = {}
+        self._day_starts: dict[date, int] = {}
         self.filter = SampleFilter()
+        self.events = Events(self.zone, self.filter)  # for workouts and home readings
         self._owner, self._used = Owner(), False
 
     @contextmanager
@@ -77,6 +81,10 @@ class SampleCollector:
                 yield stream
         except AmbiguousDatesError:
             raise
+        except NoRowsError:
+            self.skip(file, "holds nothing StrideRx uses.")
+        except EncodingError as error:
+            self._reports.append(replace(failed(file, error), undecoded=error))
         except (UserError, *_DAMAGED, *_UNEXPECTED) as error:
             self._reports.append(failed(file, self._explain(file, error)))
         else:
@@ -113,7 +121,9 @@ class SampleCollector:
         self.filter.set_aside[why] += count
 
     def total(self, day: date, total: Total, value: float) -> None:
-        """Adds a figure for a whole day. Of several for one day, the largest is kept."""
+        """Adds a figure for a whole day, unless it is NaN. Of several, the largest is kept."""
+        if not samples.is_given(total, np.array(value, np.float64)):
+            return
         if not samples.is_possible_time(np.array((day - clock.EPOCH).days * 86400)):
             self.set_aside(samples.IMPOSSIBLE_DATE)
         elif not samples.is_possible(total, np.array(value)):
@@ -121,6 +131,11 @@ class SampleCollector:
         else:
             of_day = self._totals.setdefault(day, {})
             of_day[total] = max(float(value), of_day.get(total, 0))
+
+    def day_start(self, day: date, seconds: float) -> None:
+        """Notes when the device began a day of its totals, in UTC seconds since 1970."""
+        if abs(seconds / 86400 - (day - clock.EPOCH).days) < 1:
+            self._day_starts[day] = round(seconds / 60)
 
     def add(
         self,
@@ -131,6 +146,7 @@ class SampleCollector:
         *,
         local: bool = False,
         device: str = "",
+        phone: bool = False,
         distinct: bool = False,
     ) -> None:
         """Adds samples in any order. Call it with large batches, as often as memory needs.
@@ -138,8 +154,8 @@ class SampleCollector:
         `starts` are seconds since 1970: in UTC or, if `local`, as the wearer's clock read.
         `seconds` is how long each value covers, and 0 for an instant. Steps and energy are shared
         out over their minutes. Values from one `device` add up, and those from two never do. A
-        device's name is not stored. Rows of a batch that have the same start and length are
-        repeats, unless the reader knows them to be `distinct`.
+        device's name is not stored, only whether it is a `phone`. Rows of a batch that have the
+        same start and length are repeats, unless the reader knows them to be `distinct`.
         """
         start, value = np.asarray(starts, np.float64), np.asarray(values, np.float64)
         length = np.broadcast_to(np.asarray(seconds, np.float64), start.shape)
@@ -156,7 +172,7 @@ class SampleCollector:
         if signal.adds_up and not distinct:
             rows = self.filter.drop_repeats(value, rows, start, length, offset)
         chunk = _by_minute(signal, start[rows], value[rows], length[rows])
-        self._chunks[signal, device, local].append(chunk)
+        self._chunks[signal, device, local, phone].append(chunk)
 
     def reports(self) -> list[FileReport]:
         """Returns each file's report. The first used file gets what was added outside `reading`."""
@@ -172,8 +188,8 @@ class SampleCollector:
 
     def _report(self, name: str) -> FileReport:
         series = []
-        for signal, device, local in list(self._chunks):
-            chunks = self._chunks.pop((signal, device, local))
+        for signal, device, local, phone in list(self._chunks):
+            chunks = self._chunks.pop((signal, device, local, phone))
             minutes, sums, weights, grain = (
                 chunks[0]
                 if len(chunks) == 1
@@ -182,11 +198,13 @@ class SampleCollector:
             values = (sums if signal.adds_up else sums / weights).astype(np.float32)
             zone = self.zone.key if local else None
             series.append(
-                Series(signal, 1, minutes, values, zone, grain if grain.max() > 1 else None)
+                Series(signal, 1, minutes, values, zone, grain if grain.max() > 1 else None, phone)
             )
         recordings, notes = {}, self.filter.notes()
-        if series or self._totals:
-            recordings[""] = Recording(self.source, tuple(series), self._totals)
+        events = tuple(self.events.workouts), tuple(self.events.readings)
+        recording = Recording(self.source, tuple(series), self._totals, self._day_starts, *events)
+        if not recording.is_empty:
+            recordings[""] = recording
         elif not self._used:
             return FileReport(
                 name, FileStatus.SKIPPED, f"{name} holds nothing StrideRx uses.", notes

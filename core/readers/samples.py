@@ -32,6 +32,7 @@ LONGEST_DAY = 1500  # minutes
 EARLIEST = 20 * 365 * 86400  # 1990
 IMPOSSIBLE_DATE, IMPOSSIBLE_VALUE = "with an impossible date", "with an impossible value"
 REPEATED = "repeated"
+_PULSES = (Signal.HEART_RATE, Total.RESTING_HEART_RATE)
 
 
 class SampleFilter:
@@ -66,11 +67,13 @@ def is_possible_time(seconds: np.ndarray) -> Mask:
 
 def is_given(kind: Signal | Total, values: np.ndarray) -> Mask:
     """Returns which values are not missing. A heart rate of 0 means "no reading"."""
-    return ~np.isnan(values) & ((values != 0) | (kind is not Signal.HEART_RATE))
+    return ~np.isnan(values) & ((values != 0) | (kind not in _PULSES))
 
 
 def is_possible(kind: Signal | Total, values: np.ndarray, minutes: np.ndarray | float = 1) -> Mask:
     """Returns which values a body could produce in a day or, for a signal, in `minutes`."""
+    if kind is Total.RESTING_HEART_RATE:
+        kind = Signal.HEART_RATE
     if isinstance(kind, Total):
         return (values >= 0) & (values <= LARGEST_TOTAL.get(kind, LONGEST_DAY))
     low, high = POSSIBLE[kind]

@@ -37,7 +37,7 @@ def read_samples(
             parsed.recording(rows, zone_of(person))
             for _, rows in parsed.grouped(own, layout.device)
         ]
-        if (whole := joined(parts)).series or whole.totals:
+        if not (whole := joined(parts)).is_empty:
             recordings[person] = whole
     return recordings, parsed.filter.notes()
 

@@ -16,6 +16,8 @@ from core.readers.file_report import FileReport, FileStatus, failed, skipped
 from core.readers.files import ExportFile, find_files
 from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
 from core.readers.sample_collector import SampleCollector
+from core.readers.table import tables_in
+from core.readers.table_header import TEXT_SUFFIXES
 from core.readers.table_samples import ZoneOf
 from core.readers.wearable_tables import layout_and_header, read_table_file
 from core.readers.workbooks import is_workbook
@@ -56,9 +58,10 @@ def read_files(
     claimed: dict[devices.DeviceFormat | None, list[ExportFile]] = {}
     for file in files:
         advance("the list of files", 0)
-        claimed.setdefault(brand := brand_of(file), []).append(file)
-        if brand and file.compressed and file.name.lower().endswith(".csv"):
-            file.check_size()
+        for brand, part in _claims(file, options):
+            claimed.setdefault(brand, []).append(part)
+            if brand and part.compressed and part.name.lower().endswith(".csv"):
+                part.check_size()
     tables, reports = claimed.pop(None, []), []
     for device, own in claimed.items():
         assert device is not None
@@ -98,6 +101,18 @@ def read_files(
         raise UserError(why or "There are no files there. Choose a wearable export.")
     _refuse_two_owners(reports)
     return export
+
+
+def _claims(
+    file: ExportFile, options: ReadingOptions
+) -> list[tuple[devices.DeviceFormat | None, ExportFile]]:
+    """Returns a file with its brand, or each sheet with its own, if a workbook holds a brand's."""
+    if is_workbook(file) or (options.encoding and file.name.lower().endswith(TEXT_SUFFIXES)):
+        with suppress(UserError):  # reading it as a table reports this
+            sheets = [(brand_of(sheet), sheet) for sheet in tables_in(file, options)]
+            if is_workbook(file) or sheets[0][0]:
+                return sheets if any(brand for brand, _ in sheets) else [(None, file)]
+    return [(brand_of(file), file)]
 
 
 def _was_added(file: ExportFile, options: ReadingOptions) -> bool:

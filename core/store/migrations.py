@@ -261,6 +261,24 @@ def _visits(db: Database) -> None:
         db.execute(statement)
 
 
+@migrations(name="013_workouts_and_home_readings")
+def _workouts_and_home_readings(db: Database) -> None:
+    of_import = "import_id INTEGER NOT NULL REFERENCES imports ON DELETE CASCADE"
+    for statement in (
+        "ALTER TABLE series ADD COLUMN from_phone INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE imports ADD COLUMN day_starts TEXT NOT NULL DEFAULT '{}'",
+        f"""CREATE TABLE workouts (
+            {of_import}, start INTEGER NOT NULL, minutes INTEGER NOT NULL, activity TEXT NOT NULL,
+            heart_rate INTEGER, steps INTEGER, assumed_zone TEXT)""",
+        "CREATE INDEX workouts_by_import ON workouts (import_id)",
+        f"""CREATE TABLE home_readings (
+            {of_import}, time INTEGER NOT NULL, systolic INTEGER, diastolic INTEGER,
+            pulse INTEGER, weight_kg REAL, assumed_zone TEXT)""",
+        "CREATE INDEX home_readings_by_import ON home_readings (import_id)",
+    ):
+        db.execute(statement)
+
+
 def is_behind(db: Database) -> bool:
     """Returns whether the database needs upgrading, and refuses one from a newer StrideRx."""
     known = {each.name for each in migrations.pending(Database(memory=True))}

@@ -9,8 +9,10 @@ import numpy as np
 from sqlite_utils import Database
 
 from core.lifelog.corrections import with_added
+from core.lifelog.home_readings import HomeReading
 from core.lifelog.recording import Recording, Series, Signal, Total
-from core.store import arrays
+from core.lifelog.workouts import Workout
+from core.store import arrays, events
 from core.store.clinic import Change
 
 
@@ -36,7 +38,10 @@ class PackedRecording:
     last_day: date
     digest: str
     totals: str
-    series: list[tuple[str, int, str | None, bytes, bool]]
+    series: list[tuple[str, int, str | None, bytes, bool, bool]]
+    day_starts: str
+    workouts: tuple[Workout, ...]
+    readings: tuple[HomeReading, ...]
 
     def __str__(self) -> str:
         return f"{self.source}, {self.first_day} to {self.last_day}"
@@ -46,12 +51,17 @@ def packed(recording: Recording, files: list[str], dates: set[date]) -> PackedRe
     """Returns a recording in the form that is stored."""
     totals = json.dumps({str(day): of for day, of in recording.totals.items()}, sort_keys=True)
     series = [
-        (each.signal.value, each.span, each.assumed_zone, _samples(each), each.grain is not None)
-        for each in recording.series
+        (s.signal.value, s.span, s.assumed_zone, _samples(s), s.grain is not None, s.from_phone)
+        for s in recording.series
     ]
     parts = sorted(hashlib.sha256(repr(row[:3]).encode() + row[3]).hexdigest() for row in series)
+    parts += sorted(map(repr, (*recording.workouts, *recording.readings)))
     digest = hashlib.sha256(repr((totals, parts)).encode()).hexdigest()
-    return PackedRecording(recording.source, files, min(dates), max(dates), digest, totals, series)
+    starts = json.dumps({str(day): start for day, start in recording.day_starts.items()})
+    return PackedRecording(
+        *(recording.source, files, min(dates), max(dates), digest, totals, series, starts),
+        *(recording.workouts, recording.readings),
+    )
 
 
 def holders(db: Database, digest: str) -> list[str]:
@@ -80,15 +90,19 @@ def add(
         return False
     number = db.execute(
         """INSERT INTO imports (share_mark, patient_id, digest, source, files, first_day, last_day,
-            imported_at, imported_by, totals, replaces) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            imported_at, imported_by, totals, replaces, day_starts)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
         [
             *(*same, new.source, json.dumps(new.files), str(new.first_day), str(new.last_day)),
-            *(change.at, change.user, new.totals, replaces),
+            *(change.at, change.user, new.totals, replaces, new.day_starts),
         ],
     ).lastrowid
     db.conn.executemany(
-        "INSERT INTO series VALUES (NULL, ?, ?, ?, ?, ?, ?)", [(number, *row) for row in new.series]
+        "INSERT INTO series VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+        [(number, *row) for row in new.series],
     )
+    assert number is not None
+    events.add(db, number, new.workouts, new.readings)
     return True
 
 
@@ -127,15 +141,18 @@ def listed(db: Database, patient_id: str | None = None) -> list[Import]:
 
 
 def load(db: Database, patient_id: str) -> list[Recording]:
-    """Returns a patient's recordings, oldest first, with the corrections of later imports made."""
-    query = "SELECT id, source, totals, replaces FROM imports WHERE patient_id = ? ORDER BY id"
+    """Returns a patient's recordings, oldest first, with the corrections of later imports made.
+    Their workouts and home readings are left to `events`."""
+    query = """SELECT id, source, totals, day_starts, replaces FROM imports WHERE patient_id = ?
+        ORDER BY id"""
     found: list[Recording] = []
-    for number, source, totals, replaces in db.execute(query, [patient_id]).fetchall():
+    for number, source, totals, day_starts, replaces in db.execute(query, [patient_id]).fetchall():
         days = {
             date.fromisoformat(day): {Total(name): value for name, value in of.items()}
             for day, of in json.loads(totals).items()
         }
-        found = with_added(found, Recording(source, _series(db, number), days), replaces)
+        starts = {date.fromisoformat(day): at for day, at in json.loads(day_starts).items()}
+        found = with_added(found, Recording(source, _series(db, number), days, starts), replaces)
     return found
 
 
@@ -149,12 +166,12 @@ def _samples(series: Series) -> bytes:
 
 def _series(db: Database, number: int) -> tuple[Series, ...]:
     found = []
-    for signal, span, zone, samples, has_grain in db.execute(
-        "SELECT signal, span, assumed_zone, samples, has_grain FROM series WHERE import_id = ?",
+    for signal, span, zone, samples, has_grain, from_phone in db.execute(
+        """SELECT signal, span, assumed_zone, samples, has_grain, from_phone FROM series
+        WHERE import_id = ?""",
         [number],
     ):
         gaps, values, *grain = arrays.unpack(samples, ["<i4", "<f4", "<i2"][: 2 + has_grain])
-        found.append(
-            Series(Signal(signal), span, np.cumsum(gaps, dtype=np.int32), values, zone, *grain)
-        )
+        starts, grains = np.cumsum(gaps, dtype=np.int32), grain[0] if grain else None
+        found.append(Series(Signal(signal), span, starts, values, zone, grains, bool(from_phone)))
     return tuple(found)

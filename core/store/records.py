@@ -22,6 +22,8 @@ def rows_of(db: Database, patient_id: str) -> dict[str, list[dict[str, Any]]]:
     wheres = {name: own for name in ("patients", *tables_of(db)) if name not in _DERIVED}
     for name in ("tick_diary", "exercise_reports"):
         wheres[name] = f"prescription_id IN (SELECT id FROM prescriptions WHERE {own})"
+    for name in ("workouts", "home_readings"):
+        wheres[name] = f"import_id IN (SELECT id FROM imports WHERE {own})"
     return {
         name: [
             {column: value for column, value in row.items() if not isinstance(value, bytes)}

@@ -142,9 +142,9 @@ def _days(name: str, header: str, texts: list[str], collector: SampleCollector) 
         return readings["dmy" if named[1] == "d" else "mdy"]
     if not readings:
         raise LayoutError("No order makes these dates.")
-    if collector.order is None:
+    if collector.options.order is None:
         raise AmbiguousDatesError(f"{name}: {texts[0]} could have the day or the month first.")
-    return readings[collector.order]
+    return readings[collector.options.order]
 
 
 def _year_first(text: str) -> bool:

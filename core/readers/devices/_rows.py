@@ -143,6 +143,7 @@ class Batches:
 
     def __init__(self, collector: SampleCollector, *, local: bool = False) -> None:
         self._collector, self._local = collector, local
+        self.phones: set[str] = set()  # the devices that are phones
         self._held: dict[tuple[Signal, str], array[float]] = {}
 
     def add(
@@ -177,7 +178,10 @@ class Batches:
 
     def _hand_over(self, signal: Signal, device: str) -> None:
         starts, values, seconds = self.take(signal, device)
-        self._collector.add(signal, starts, values, seconds, local=self._local, device=device)
+        phone = device in self.phones
+        self._collector.add(
+            signal, starts, values, seconds, local=self._local, device=device, phone=phone
+        )
 
 
 def add_rows(

@@ -77,7 +77,7 @@ def _session_date(file: ExportFile, text: str, collector: SampleCollector) -> da
     for month, day in ((first, second), (second, first)):
         if f"{last}-{month:02}-{day:02}" in file.name:
             return date(last, month, day)
-    return parse_date(text, settle_order(file.name, [text], collector.order))
+    return parse_date(text, settle_order(file.name, [text], collector.options.order))
 
 
 def _date(value: Any) -> date:
