@@ -27,6 +27,10 @@ class AmbiguousDatesError(UserError):
     """Nothing in a file settles whether 03/04 is in March or April."""
 
 
+class YearNeededError(AmbiguousDatesError):
+    """A file's dates, such as "Mar 4", have no year."""
+
+
 class UnknownHeadingsError(UserError):
     """`top` is the table's likely header and its first rows, for the user to say what is what."""
 

@@ -25,12 +25,14 @@ from core.errors import (
     PasswordNeededError,
     UnknownHeadingsError,
     UserError,
+    YearNeededError,
 )
 
 # Given a clinic's folder and whether to start in the demo, runs the window until it closes.
 OpenWindow = Callable[[Path, bool], None]
 # The option that answers an error, where the window would ask a question.
 _REMEDIES = (
+    (YearNeededError, " Use --year."),
     (AmbiguousDatesError, " Use --date-order dmy or mdy."),
     (UnknownHeadingsError, " Use --column HEADING=NAME to say what a column is."),
     (EncodingError, " Use --encoding, such as --encoding cp1252."),

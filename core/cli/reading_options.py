@@ -16,6 +16,12 @@ _READING_OPTIONS = (
         help="How to read 03/04/2024, where the file does not settle it.",
     ),
     click.option(
+        "--year",
+        type=click.IntRange(1990, 2999),
+        metavar="YEAR",
+        help="The year of the latest date, where a file's dates have none.",
+    ),
+    click.option(
         "--column",
         multiple=True,
         metavar="HEADING=NAME",
@@ -45,6 +51,7 @@ def options_from(
     column: tuple[str, ...],
     zip_password: str,
     encoding: str,
+    year: int | None,
     non_wear: str | None = None,
 ) -> ReadingOptions:
     """Returns the ReadingOptions that a command's options give, and refuses malformed ones."""
@@ -59,4 +66,4 @@ def options_from(
             f"There is no encoding called {encoding}. Excel on Windows usually writes cp1252."
         ) from error
     order = DateOrder(date_order) if date_order else None
-    return ReadingOptions(order, non_wear or "", zip_password, columns, encoding)
+    return ReadingOptions(order, non_wear or "", zip_password, columns, encoding, year=year)

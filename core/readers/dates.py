@@ -11,27 +11,44 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from core.errors import AmbiguousDatesError, UserError
+from core.errors import AmbiguousDatesError, UserError, YearNeededError
 from core.lifelog.clock import EPOCH
 from core.readers.numbers import is_blank, is_footer
 from core.readers.options import DateOrder
 from core.readers.table import Column, Table
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+# How each month starts, in English and in the languages of some apps' reports.
+_MONTHS = (
+    *("jan|jän|ene|gen", "f[eé][bv]", "m[aä]r|mrt|mrz|maart", "a[pbv]r", "ma[yig]|mei"),
+    *("jun|juin|giu", "jul|juil|lug", "aug|ago|aoû", "se[pt]", "o[ckt]t", "nov", "d[eéi][cz]"),
+)
 _EXCEL_EPOCH = date(1899, 12, 30)
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)|((?:19|20)\d\d)(\d\d)(\d\d)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
 _NAMED = re.compile(
-    r"(?:[a-z]+,? )??(?:(?P<d>\d\d?)(?:st|nd|rd|th|\.)?[ -]?(?P<m>[a-z]{3,9})"
-    r"|(?P<m2>[a-z]{3,9})\.? (?P<d2>\d\d?)(?:st|nd|rd|th)?)[.,]*[ -]?(?P<y>\d{4}|\d\d)"
+    r"(?:[a-z]+,? )??(?:(?P<d>\d\d?)(?:st|nd|rd|th|\.)?[ -]?(?P<m>[a-zäéû]{3,10})"
+    r"|(?P<m2>[a-zäéû]{3,10})\.? (?P<d2>\d\d?)(?!\d)(?:st|nd|rd|th)?)[.,]*[ -]?(?P<y>\d{4}|\d\d)"
+)
+_NO_YEAR = re.compile(
+    r"(?:[a-z]+,? )?(?:\d\d?(?:st|nd|rd|th|\.)?[ -]?{0}|{0} \d\d?(?:st|nd|rd|th)?)".format(
+        rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
+    )
+    + r"|\d\d?/\d\d?|\d\d?\.\d\d?\."
 )
 _CLOCK = re.compile(
-    r"(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*(?:([ap])\.?m\.?)?\s*"
+    r"(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*(?:([ap])\.?m\.?|uhr)?\s*"
     r"(z|utc|gmt)?(?:([-+])(\d\d):?(\d\d)?)?"
 )
 _SPLIT = r"^(?P<date>[^:]*[^\d:]|)(?P<clock>\d\d?:.*)$"
 _SERIAL = re.compile(r"\d{5}[.,]\d+|\d{5}")
-_UNIX = re.compile(r"\d{9,10}(\.\d+)?|\d{12,13}")
+_UNIX = re.compile(r"(\d{9,10}?)(?:\d{3}){0,3}(?:\.\d+)?")  # seconds, down to nanoseconds
+_WITHOUT_COLONS = re.compile(
+    r"((?:19|20)\d{6}(?=t|[ _]?(?:\d{4}|\d{6})\b)|\d{4}-\d\d-\d\d(?=[t ]))[t _]?"
+    r"(\d\d)(\d\d)?(\d\d)?(?:\.\d+)?(z|[-+]\d\d(?:\d\d)?)?"
+)
+_LEAP_YEAR = 2000
+# Between two rows without a year, a jump of this many days may or may not cross New Year.
+_UNCLEAR_JUMP = range(120, 246)
 NO_OFFSET = np.iinfo(np.int16).min
 
 
@@ -108,7 +125,8 @@ def parse_date(text: str, order: DateOrder) -> date:
         if order is DateOrder.MONTH_FIRST:
             day, month = month, day
     elif match := _NAMED.fullmatch(text):
-        month = str(_MONTHS.index((match["m"] or match["m2"])[:3]) + 1)
+        named = [bool(re.match(each, match["m"] or match["m2"])) for each in _MONTHS]
+        month = str(named.index(True) + 1)
         day, year = match["d"] or match["d2"], match["y"]
     elif _SERIAL.fullmatch(text):
         return _EXCEL_EPOCH + timedelta(int(text[:5]))
@@ -135,10 +153,12 @@ def read_times(
     clocks: Column | None,
     asked: DateOrder | None,
     usual: DateOrder | None = None,
+    year: int | None = None,
 ) -> Times:
     """Returns the time of each row, from a column of dates and perhaps one of clock times.
 
     Millions of stamps hold few distinct dates and clock times, so each half is parsed alone.
+    Where the dates have no year, `year` is that of the latest.
     """
     day_column, clock_column = _halves(dates)
     if clocks is not None:
@@ -147,6 +167,9 @@ def read_times(
         )
         clock_column = _halves(replace(clocks, texts=hours))[1]
     day_texts = [text.strip().lower().rstrip("t, _") for text in day_column.texts.to_pylist()]
+    if any(map(_NO_YEAR.fullmatch, day_texts)):
+        day_column = _with_years(table.name, day_column, day_texts, asked or usual, year)
+        day_texts = day_column.texts.to_pylist()
     clock_texts = clock_column.texts.to_pylist()
     # A format's own order no longer holds once a spreadsheet has padded and rewritten its dates.
     resaved = any(text.startswith("0") for text in day_texts) and "M" not in max(clock_texts[:9])
@@ -183,6 +206,45 @@ def read_times(
         possible.astype(bool)[day_column.codes] & (clock_seconds >= 0),
         has_clock=bool(timed.any() or any(clock_texts)),
     )
+
+
+def _with_years(
+    name: str, days: Column, texts: list[str], order: DateOrder | None, year: int | None
+) -> Column:
+    """Returns the column with a year for each date. The order of the rows shows New Year."""
+    bare = {code: text for code, text in enumerate(texts) if _NO_YEAR.fullmatch(text)}
+    example = next(iter(bare.values())).title()
+    unclear = UserError(f"{name} does not show which year “{example}” is in. Add the years to it.")
+    if any(re.search(r"\d", text) for code, text in enumerate(texts) if code not in bare):
+        raise unclear
+    if year is None:
+        raise YearNeededError(f"{name} has dates with no year, such as “{example}”.")
+
+    def dated(text: str, year: int) -> str:
+        return f"{text}{'/' if '/' in text else ' '}{year}"
+
+    order = settle_order(name, (dated(text, year) for text in bare.values()), order)
+    rows = np.flatnonzero(np.isin(days.codes, list(bare)))
+    try:
+        known = {code: parse_date(dated(text, _LEAP_YEAR), order) for code, text in bare.items()}
+        found = [known[code] for code in days.codes[rows].tolist()]
+        ordinals = np.array([each.toordinal() for each in found])
+        running = np.unwrap(ordinals, period=366)
+        if np.isin(abs(np.diff(ordinals)), _UNCLEAR_JUMP).any() or np.ptp(running) > 366:
+            raise unclear
+        turns = (running - ordinals) // 366
+        years = (turns - turns.max() + year).tolist()
+        whole = [day.replace(year=int(own)) for day, own in zip(found, years, strict=True)]
+    except ValueError as error:
+        raise UserError(
+            f"{name} has a date that is not in the calendar for {year}. Check the year."
+        ) from error
+    if max(whole) > date.today() + timedelta(1):
+        raise UserError(f"{name} would end on {max(whole)}, in the future. Check the year.")
+    codes = days.codes.copy()
+    codes[rows] = len(texts) + np.arange(len(rows))
+    others = ("" if code in bare else text for code, text in enumerate(texts))
+    return Column(days.heading, codes, pa.array([*others, *map(date.isoformat, whole)]))
 
 
 def _trimmed(heading: str) -> str:
@@ -222,14 +284,13 @@ def _halves(column: Column) -> tuple[Column, Column]:
 
 def _day(text: str, order: DateOrder) -> tuple[int, int, bool, bool, bool]:
     """Returns seconds, offset, present, possible, and whether the text carried a time of day."""
-    if _UNIX.fullmatch(text):
-        return (
-            int(float(text) / (1000 if text.isdigit() and len(text) > 10 else 1)),
-            0,
-            True,
-            True,
-            True,
-        )
+    if match := _WITHOUT_COLONS.fullmatch(text):
+        day, hour, minute, second, zone = match.groups("")
+        midnight, _, _, possible, _ = _day(day, order)
+        seconds, offset = _clock(f"{hour}:{minute or '00'}:{second or '00'}{zone}")
+        return midnight + seconds, offset, True, possible and seconds >= 0, True
+    if match := _UNIX.fullmatch(text):
+        return int(match[1]), 0, True, True, True
     try:
         seconds = (parse_date(text, order) - EPOCH).days * 86400
     except ImpossibleDateError:

@@ -166,7 +166,7 @@ def _stamps(table: Table, options: ReadingOptions) -> list[tuple[date | None, ti
     texts = _read(table, "date", str)
     if column.key == "time" and all(_CLOCK.fullmatch(text.lower()) for text in texts if text):
         return [(None, clock) for clock in _read(table, "date", time_of_day)]
-    times = read_times(table, column, None, options.order)
+    times = read_times(table, column, None, options.order, year=options.year)
     stamps: list[tuple[date | None, time | None]] = []
     for row, text in enumerate(texts):
         if times.present[row] and not times.possible[row]:

@@ -15,6 +15,7 @@ class ImportQuestion(Enum):
     """What the user must answer before some data can be saved."""
 
     DATE_ORDER = auto()
+    YEAR = auto()
     DOUBTS = auto()  # whether the data is really this person's
     LOWER_FIGURES = auto()  # whether a table's figures stand over stored ones
 

@@ -22,7 +22,12 @@ from core.workflows.cohort import analysis, importing
 from core.workflows.cohort.importing import CohortPreview
 from core.workflows.cohort.members import scopes
 from core.workflows.column_mappings import WEARABLE_COLUMNS
-from gui.importing.questions import ask_date_order, ask_how_to_read, ask_to_replace_figures
+from gui.importing.questions import (
+    ask_date_order,
+    ask_how_to_read,
+    ask_to_replace_figures,
+    ask_year,
+)
 from gui.tasks import wait_for
 from gui.widgets.controls import button, label
 from gui.widgets.dialogs import Dialog, confirm
@@ -179,6 +184,9 @@ class CohortImportDialog(Dialog):
         if ImportQuestion.DATE_ORDER in found.questions and not found.options.order:
             doubt = "Some participants' dates could have the day or the month first."
             found.options = replace(found.options, order=ask_date_order(self, doubt))
+        if ImportQuestion.YEAR in found.questions and not found.options.year:
+            doubt = "Some participants' dates have no year."
+            found.options = replace(found.options, year=ask_year(self, doubt))
         if ImportQuestion.LOWER_FIGURES in found.questions:
             lower = "The tables lower figures that are stored. The report gives examples."
             found.answers = replace(found.answers, replace=ask_to_replace_figures(self, lower))

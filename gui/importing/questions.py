@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import date
 
 from PySide6.QtWidgets import QInputDialog, QLineEdit, QWidget
 
@@ -10,6 +11,7 @@ from core.errors import (
     EncodingError,
     PasswordNeededError,
     UnknownHeadingsError,
+    YearNeededError,
 )
 from core.readers.options import DateOrder, ReadingOptions
 from core.store.clinic import Clinic
@@ -30,7 +32,10 @@ def ask_how_to_read(
 
     Returns False if no answer would help. `choices` are what a column may mean.
     """
-    if isinstance(error, AmbiguousDatesError):
+    if isinstance(error, YearNeededError):
+        if year := ask_year(parent, str(error)):
+            retry(replace(options, year=year))
+    elif isinstance(error, AmbiguousDatesError):
         if order := ask_date_order(parent, str(error)):
             retry(replace(options, order=order))
     elif isinstance(error, PasswordNeededError):
@@ -57,6 +62,13 @@ def ask_date_order(parent: QWidget, doubt: str) -> DateOrder | None:
         None: "Cancel",
     }
     return ask(parent, f"{doubt} Which is it?", orders, default=-1)
+
+
+def ask_year(parent: QWidget, doubt: str) -> int | None:
+    """Asks for the year of a file's latest date. Returns None if the user cancels."""
+    question, now = f"{doubt}\nWhich year is the latest date in?", date.today().year
+    year, given = QInputDialog.getInt(parent, "StrideRx", question, now, 1990, now)
+    return year if given else None
 
 
 def ask_to_replace_figures(parent: QWidget, differences: str) -> bool | None:

@@ -93,7 +93,9 @@ class BrandTable:
     def _read(self, key: str, clock_key: str | None) -> tuple[Floats, NDArray[np.int16]]:
         columns, order = self.table.columns, self._collector.options.order
         clocks = columns[clock_key] if clock_key else None
-        found = read_times(self.table, columns[key], clocks, order, self._usual_order)
+        found = read_times(
+            self.table, columns[key], clocks, order, self._usual_order, self._collector.options.year
+        )
         # An impossible date becomes 1970, which the collector counts as one.
         seconds = np.where(found.possible, found.seconds, 0)
         return np.where(found.present, seconds, np.nan), found.offsets

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from core.clinical.patient import Patient
-from core.errors import AmbiguousDatesError, explain
+from core.errors import AmbiguousDatesError, YearNeededError, explain
 from core.lifelog.corrections import with_added
 from core.lifelog.daylog import derive
 from core.lifelog.days import Day
@@ -64,6 +64,8 @@ def read_participant(job: ParticipantJob) -> WorkerResult:
     """Reads and checks a participant's files, if any, and works out their days. Never raises."""
     try:
         return _read_files(job, job.files) if job.files else _derive_days(job, job.earlier)
+    except YearNeededError as error:
+        return WorkerResult(str(error), ImportQuestion.YEAR)
     except AmbiguousDatesError as error:
         return WorkerResult(str(error), ImportQuestion.DATE_ORDER)
     except Exception as error:  # one participant's fault must not stop the rest
