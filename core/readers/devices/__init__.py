@@ -3,6 +3,8 @@
 A module has `NAME`, `claims` and `read`, as in `DeviceFormat`. One whose name starts with an
 underscore is a helper. A brand's module may also set:
 
+- `claims_beside`, which is like `claims`, for files that could as well be a plain table. It is
+  asked only when the brand has claimed another file in the same import.
 - `STANDS_ALONE`, if its files come by themselves, so that an unknown file beside them is no part
   of an export.
 - `SUFFIXES`, the endings of its files other than csv, json and xml. A cohort's file that is named

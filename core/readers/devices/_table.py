@@ -4,13 +4,14 @@ import csv
 import re
 from collections.abc import Collection, Iterator
 from datetime import date, timedelta
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
+from core.errors import AmbiguousDatesError
 from core.lifelog import clock
-from core.readers.dates import NO_OFFSET, read_times
+from core.readers.dates import NO_OFFSET, Times, read_times
 from core.readers.files import ExportFile
 from core.readers.numbers import read_numbers
 from core.readers.options import DateOrder, heading_key
@@ -24,13 +25,18 @@ TITLE_ROWS = 5
 @lru_cache(maxsize=1)  # every brand asks about the same file in turn
 def heading_rows(head: bytes) -> tuple[frozenset[str], ...]:
     """Returns the heading keys of each of the first lines, whatever separates its cells."""
+    return tuple(frozenset(filter(None, row)) for row in heading_lists(head))
+
+
+def heading_lists(head: bytes) -> tuple[list[str], ...]:
+    """Returns the same keys as `heading_rows` in their order, with "" for an empty cell."""
     if b"\0" in head or head.lstrip(b"\xef\xbb\xbf \r\n")[:1] in (b"{", b"[", b"<"):
         return ()
     lines = (line for line in head.decode("utf-8-sig", "replace").splitlines() if line.strip(",; "))
     rows = []
     for line, _ in zip(lines, range(TITLE_ROWS), strict=False):
         cells = next(csv.reader([re.sub("[;\t]", ",", line)]))
-        rows.append(frozenset(filter(None, map(heading_key, cells))))
+        rows.append([heading_key(cell) for cell in cells])
     return tuple(rows)
 
 
@@ -41,7 +47,10 @@ def has_headings(head: bytes, *keys: str, exactly: bool = False) -> bool:
 
 
 class BrandTable:
-    """Some columns of a brand's table, by heading key. Make one inside `collector.reading`."""
+    """Some columns of a brand's table, by heading key. Make one inside `collector.reading`.
+
+    In a `daily` log, dates that follow day by day in only one order are read in that order.
+    """
 
     def __init__(
         self,
@@ -50,6 +59,7 @@ class BrandTable:
         needed: Collection[str],
         optional: Collection[str] = (),
         usual_order: DateOrder | None = None,
+        daily: bool = False,
     ) -> None:
         def columns(keys: list[str]) -> dict[int, str]:
             if not set(needed) <= set(keys):
@@ -57,6 +67,7 @@ class BrandTable:
             return {at: key for at, key in enumerate(keys) if key in needed or key in optional}
 
         self._collector, self._usual_order = collector, usual_order
+        self._daily = daily
         self.table = read_table(file, columns, collector.options, collector.advance)
 
     def __contains__(self, key: str) -> bool:
@@ -93,9 +104,19 @@ class BrandTable:
     def _read(self, key: str, clock_key: str | None) -> tuple[Floats, NDArray[np.int16]]:
         columns, order = self.table.columns, self._collector.options.order
         clocks = columns[clock_key] if clock_key else None
-        found = read_times(
-            self.table, columns[key], clocks, order, self._usual_order, self._collector.options.year
-        )
+        year = self._collector.options.year
+        read = partial(read_times, self.table, columns[key], clocks, year=year)
+        try:
+            found = read(order, self._usual_order)
+        except AmbiguousDatesError:
+            unbroken = [each for each in map(read, DateOrder) if _day_by_day(each)]
+            if not (self._daily and len(unbroken) == 1):
+                raise
+            (found,) = unbroken
         # An impossible date becomes 1970, which the collector counts as one.
         seconds = np.where(found.possible, found.seconds, 0)
         return np.where(found.present, seconds, np.nan), found.offsets
+
+
+def _day_by_day(times: Times) -> bool:
+    return bool((np.diff(np.unique(times.seconds[times.present] // 86400)) == 1).all())
