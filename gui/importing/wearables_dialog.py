@@ -63,7 +63,7 @@ class WearableImportDialog(Dialog):
         self._results.hide()
         self._hint = label(
             "Drop what the patient brought here: a zip, a folder or files, from any supported "
-            "brand.\n"
+            "brand.\nA home log of blood pressure or weight is read too.\n"
             "You will see what it holds before anything is saved.",
             "banner",
             tone="plain",
@@ -73,11 +73,8 @@ class WearableImportDialog(Dialog):
         self._save = button("Import", self._import, primary=True)
         self._save.setEnabled(False)
 
-        title = (
-            f"Import wearable data for {patient.display_name}"
-            if patient
-            else "Import wearable data"
-        )
+        title = "Import wearable data or home readings"
+        title += f" for {patient.display_name}" if patient else ""
         choose = row(
             button("Choose files…", self._choose_files),
             button("Choose a folder…", self._choose_folder),
