@@ -13,6 +13,7 @@ from core.errors import EncodingError, PasswordNeededError, UnknownHeadingsError
 from core.ids import id_key
 from core.progress import Progress, silent
 from core.readers import devices, fitabase
+from core.readers.brand_folders import glance_at, is_fitabase_extra
 from core.readers.files import LARGEST_FILE, ExportFile, find_files, is_clutter
 from core.readers.options import ReadingOptions
 from core.readers.participant_files import ParticipantFiles, SpooledFile
@@ -221,7 +222,9 @@ class _Finder:
                 if len(blocks) == LARGE_EXCERPT // CHUNK:
                     file.check_size(2 * LARGEST_FILE if origin else LARGEST_FILE)
         self._advance(file.size)
-        return SpooledFile(file.name, blocks, origin=origin, sheet=file.sheet)
+        return SpooledFile(
+            file.name, blocks, origin=origin, sheet=file.sheet, trail=file.trail if origin else ()
+        )
 
     def _add_tables(
         self, file: ExportFile, listed: str | None, owner: str, loose: bool, source: str
@@ -245,6 +248,8 @@ class _Finder:
     def _add_table(
         self, file: ExportFile, listed: str | None, owner: str, loose: bool, source: str
     ) -> None:
+        seen = glance_at(file, replace(self._options, encoding=""))  # it is UTF-8 by now
+        is_extra = is_fitabase_extra(file, seen)
         try:
             layout, header = layout_and_header(file, self._options)
         except UnusedError as error:
@@ -253,16 +258,19 @@ class _Finder:
         except UnrecognisedError as error:
             is_table = _stem(file.name).lower() in TABLE_NAMES
             advice = " If it is the participant table, choose it as that." if is_table else ""
-            unread = self._companions if fitabase.comes_with(file.name) else self.cohort.unread
+            unread = self._companions if is_extra else self.cohort.unread
             unread.append(f"{error}{advice}")
             self.cohort.unknown = self.cohort.unknown or error.top
-            if error.top and not is_table and (listed or not loose):
+            if seen.keys and not (is_table or is_extra) and (listed or not loose):
                 self.cohort.files_of(owner, source).notes.append(str(error))
             return
-        except EncodingError:
-            raise
         except UserError as error:
-            self.cohort.files_of(owner, source).faults.append(str(error))
+            if is_extra and seen.keys and not seen.layout:
+                self._companions.append(str(error))
+            elif isinstance(error, EncodingError):
+                raise
+            else:
+                self.cohort.files_of(owner, source).faults.append(str(error))
             return
         self._has_fitabase |= layout.source == fitabase.NAME
         if not layout.person:

@@ -45,6 +45,7 @@ class FileReport:
     listed_owners: frozenset[tuple[str, Owner]] = frozenset()  # from a table, each with its ID
     unused_columns: Sequence[str] = ()
     sheet_of: tuple[str, str] | None = None  # the workbook and the title, if it is one of several
+    unknown: bool = False  # it was not read because of what it is, and not for a fault in it
 
     @property
     def message(self) -> str:

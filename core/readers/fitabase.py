@@ -4,12 +4,14 @@ import re
 from dataclasses import replace
 
 from core.lifelog.recording import Signal, Total
-from core.readers.layout import PERSON_HEADINGS, Layout, first_of
+from core.readers.layout import PERSON_HEADINGS, Layout, ReadingColumns, WorkoutColumns, first_of
 from core.readers.options import DateOrder
 
 NAME = "Fitabase"
 _COMPANION = re.compile(r"(_merged|_\d{8}_\d{8})\.csv$|\.md$|^readme|^licen[cs]e", re.I)
-_PARTICIPANT = re.compile(r"(.+)_(?:\d*minute|hourly|daily|heartrate|sleep)[a-z]*[\W_]", re.I)
+_PARTICIPANT = re.compile(
+    r"(.+)_(?:\d*minute|hourly|daily|heartrate|sleep|activitylog|weightlog)[a-z]*[\W_]", re.I
+)
 _INTRADAY = {
     "steps": Signal.STEPS,
     "steptotal": Signal.STEPS,
@@ -26,6 +28,7 @@ _DAILY = {
     "totalminutesasleep": Total.MINUTES_ASLEEP,
     "totaltimeinbed": Total.MINUTES_IN_BED,
 }
+_WEIGHT = ReadingColumns({"weight": "weightkg"}, weight_unit="kg")
 _SLEEP_CODES = {1.0: 1.0, 2.0: 0.25, 3.0: 0.25}  # asleep, restless, awake in bed
 
 
@@ -54,7 +57,8 @@ def recognise(file_name: str, keys: list[str]) -> Layout | None:
             span = 1 if wide else 60 if date == "activityhour" else None
             return replace(base, date=date, signals=wide or narrow, span=span)
     for date in ("activitydate", "activityday", "sleepday"):
-        if date in keys:
+        # Lists of workouts have an “Activity Date” too.
+        if date in keys and not {"activitytype", "activity"} & set(keys):
             return replace(base, date=date, totals={t: k for k, t in _DAILY.items() if k in keys})
     if {"date", "value", "logid"} <= set(keys):
         return replace(
@@ -63,7 +67,11 @@ def recognise(file_name: str, keys: list[str]) -> Layout | None:
     if {"time", "value"} <= set(keys) and _holds_heart_rate(file_name.lower(), keys):
         return replace(base, date="time", signals={Signal.HEART_RATE: ("value",)})
     if {"date", "weightkg", "logid"} <= set(keys):
-        return replace(base, date="date")
+        return replace(base, date="date", readings=(_WEIGHT,))
+    if {"date", "starttime", "duration", "activity", "logtype"} <= set(keys):
+        pulse, steps = (first_of((key,), keys) for key in ("averageheartrate", "steps"))
+        workouts = WorkoutColumns("activity", ("duration",), "ms", pulse, steps)
+        return replace(base, date="date", clock="starttime", workouts=workouts)
     return None
 
 

@@ -8,6 +8,7 @@ Whole = NDArray[np.int64]
 LONGEST_SPAN, LONGEST_PULSE_SPAN = 60, 15
 REGULAR_SHARE = 0.8
 HOUR = 3600
+FEW_ROWS, MOST_EVENTS = 5, 23  # in a day
 
 
 def total_spans(minutes: Whole, days: Whole) -> Whole:
@@ -34,6 +35,28 @@ def once_a_day(seconds: Whole) -> bool:
     """Returns whether rows are daily totals, stamped at midnight or whenever the device synced."""
     gaps = _gaps(seconds)
     return bool(len(gaps) and gaps.min() >= 8 * HOUR and np.median(gaps) >= 20 * HOUR)
+
+
+def is_continuous(minutes: Whole, lengths: Whole | None = None) -> bool:
+    """Returns whether rows follow on from one another, as those of a list of events do not."""
+    order = np.argsort(minutes, kind="stable")
+    gaps = np.diff(minutes[order])
+    reach = LONGEST_SPAN if lengths is None else lengths[order][:-1] + 1
+    if rows_a_day(minutes) > MOST_EVENTS or not len(gaps):
+        return bool(len(gaps))
+    enough = len(gaps) >= FEW_ROWS or gaps.max() <= FEW_ROWS
+    return bool(enough and (gaps <= reach).mean() >= REGULAR_SHARE)
+
+
+def is_scattered(minutes: Whole) -> bool:
+    """Returns whether several rows lie mostly over an hour apart."""
+    gaps = _gaps(minutes)
+    return len(gaps) > 1 and _usual(gaps) > LONGEST_SPAN
+
+
+def rows_a_day(minutes: Whole) -> float:
+    """Returns the usual number of rows on a day that has any."""
+    return float(np.median(np.unique(minutes // (24 * 60), return_counts=True)[1]))
 
 
 def _gaps(times: Whole) -> Whole:

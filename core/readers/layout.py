@@ -20,6 +20,26 @@ def first_of(headings: tuple[str, ...], keys: list[str]) -> str | None:
 
 
 @dataclass(frozen=True)
+class WorkoutColumns:
+    """The columns of a list of workouts, besides its start and end."""
+
+    activity: str
+    durations: tuple[str, ...] = ()  # a row's first that is not blank
+    unit: str = ""  # of the durations, as a key of `durations.UNITS`
+    heart_rate: str | None = None
+    steps: str | None = None
+
+
+@dataclass(frozen=True)
+class ReadingColumns:
+    """The columns of one home reading. A row may hold several."""
+
+    keys: dict[str, str]  # by what each holds: systolic, diastolic, pressure, pulse or weight
+    hour: int | None = None  # where its headings say morning or evening
+    weight_unit: str = ""
+
+
+@dataclass(frozen=True)
 class Layout:
     """Columns are named by their heading keys."""
 
@@ -40,6 +60,10 @@ class Layout:
     usual_order: DateOrder | None = None
     utc: bool = False
     machine_written: bool = False  # every cell is filled, so a blank last cell means it was cut
+    scales: dict[str, float] = field(default_factory=dict)  # for a column in another unit
+    workouts: WorkoutColumns | None = None  # with `signals` too, the rows show which it holds
+    readings: tuple[ReadingColumns, ...] = ()
+    zone: str | None = None  # the column that names each row's time zone
 
     def value_keys(self) -> set[str]:
         """Returns the keys of the columns that hold numbers."""
@@ -48,7 +72,15 @@ class Layout:
     def keys(self) -> set[str]:
         """Returns the keys of every column that is read."""
         named = (self.date, self.clock, self.end, self.person, self.device, self.born, self.sex)
-        return self.value_keys() | {key for key in named if key}
+        events = [self.zone, *(key for each in self.readings for key in each.keys.values())]
+        if own := self.workouts:
+            events += (own.activity, *own.durations, own.heart_rate, own.steps)
+        return self.value_keys() | {key for key in (*named, *events) if key}
+
+    @property
+    def has_events(self) -> bool:
+        """Whether it may hold workouts or home readings."""
+        return bool(self.workouts or self.readings)
 
 
 class TableFormat(Protocol):

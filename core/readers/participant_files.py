@@ -33,12 +33,13 @@ class SpooledFile:
     header: bytes = b""
     origin: str = ""
     sheet: str | None = None
+    trail: tuple[str, ...] = ()
 
     def as_file(self) -> ExportFile:
         """Returns the content as a file in memory."""
         content = b"".join([self.header, *(block() for block in self.blocks)])
         opener = partial(BytesIO, content)
-        file = ExportFile(self.name, len(content), opener, False, self.origin)
+        file = ExportFile(self.name, len(content), opener, False, self.origin, self.trail)
         return replace(file, sheet=self.sheet, excerpt=bool(self.header))
 
 

@@ -10,6 +10,7 @@ from typing import IO
 from core.errors import UserError
 from core.readers import csv_rows
 from core.readers.csv_rows import LONGEST_LINE, MOST_COLUMNS, line_name
+from core.readers.file_kinds import describe_file, kind_of_file
 from core.readers.files import SAMPLE_BYTES, ExportFile, not_text
 from core.readers.options import ReadingOptions
 
@@ -56,13 +57,13 @@ def check_is_text(file: ExportFile) -> None:
     if name.endswith(".numbers"):
         raise UnrecognisedError(f"{file.name} is not a format StrideRx reads. Save it as .xlsx.")
     if not file.chosen and not name.endswith(TEXT_SUFFIXES):
-        raise UnrecognisedError(f"{file.name} is not a table or an export that StrideRx knows.")
+        raise UnrecognisedError(describe_file(file.name, file.head(SAMPLE_BYTES)))
     with file.open() as stream:
         start = stream.read(SAMPLE_BYTES)
-    if b"\0" in start and name.endswith(TEXT_SUFFIXES):
+    if b"\0" in start and name.endswith(TEXT_SUFFIXES) and not kind_of_file(file.name, start):
         raise not_text(file.name, start)
-    if b"\0" in start or start.startswith(b"%PDF"):
-        raise UnrecognisedError(f"{file.name} is not a table or an export that StrideRx knows.")
+    if b"\0" in start or kind_of_file(file.name, start):
+        raise UnrecognisedError(describe_file(file.name, start))
 
 
 def find_header(

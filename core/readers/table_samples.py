@@ -1,6 +1,6 @@
 """Turns a table's rows into each person's series and daily totals, by the rules in `samples`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import timedelta
 from zoneinfo import ZoneInfo
 
@@ -8,113 +8,52 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.errors import UserError
-from core.ids import id_key
 from core.lifelog import clock
 from core.lifelog.merge import joined
 from core.lifelog.recording import DailyTotals, Recording, Series, Signal, Total, binned
 from core.readers import intervals, samples
-from core.readers.dates import NO_OFFSET, read_times
-from core.readers.layout import Layout
-from core.readers.numbers import is_blank, read_id, read_numbers
-from core.readers.options import DateOrder, ReadingOptions
-from core.readers.samples import LONGEST_DAY, POSSIBLE, Rows, SampleFilter
-from core.readers.table import Table
-
-ZoneOf = Callable[[str], ZoneInfo]
+from core.readers.dates import NO_OFFSET
+from core.readers.numbers import read_numbers
+from core.readers.samples import POSSIBLE, Rows
+from core.readers.table_rows import TableRows, ZoneOf
 
 # Up to this many odd rows, or this share of them, are slips. More means a misread table.
 FEW_ROWS, SMALL_SHARE = 2, 0.02
 _AS_TOTAL = {Signal.STEPS: Total.STEPS, Signal.KCAL: Total.KCAL}
 
 
-def read_samples(
-    table: Table, layout: Layout, zone_of: ZoneOf, options: ReadingOptions
-) -> tuple[dict[str, Recording], list[str]]:
-    """Returns each person's recording, under "" if no one is named, and what was set aside."""
-    parsed, recordings = _ParsedTable(table, layout, options), {}
-    for person, own in parsed.people():
-        parts = [
-            parsed.recording(rows, zone_of(person))
-            for _, rows in parsed.grouped(own, layout.device)
-        ]
-        if not (whole := joined(parts)).is_empty:
-            recordings[person] = whole
-    return recordings, parsed.filter.notes()
-
-
-class _ParsedTable:
-    """A table with its times and numbers parsed."""
-
-    def __init__(self, table: Table, layout: Layout, options: ReadingOptions) -> None:
-        order, self.twins = options.order, options.twins
-        self.table, self.layout, columns = table, layout, table.columns
-        clocks = columns[layout.clock] if layout.clock else None
-        self.times = times = read_times(
-            table, columns[layout.date], clocks, order, layout.usual_order
+def read_samples(rows: TableRows, zone_of: ZoneOf) -> dict[str, Recording]:
+    """Returns each person's recording, under "" if no one is named."""
+    parsed = _Samples(rows)
+    return {
+        person: joined(
+            [
+                parsed.recording(part, zone_of(person))
+                for _, part in rows.grouped(own, rows.layout.device)
+            ]
         )
+        for person, own in rows.people()
+    }
+
+
+class _Samples:
+    """A table with its numbers parsed."""
+
+    def __init__(self, rows: TableRows) -> None:
+        table, layout, times = rows.table, rows.layout, rows.times
+        self.table, self.layout, self.times = table, layout, times
+        self.lengths, self.filter = rows.lengths, rows.filter
         self.values = {
-            key: read_numbers(table, columns[key], whole="step" in key).astype(np.float32)
+            key: read_numbers(table, table.columns[key], whole="step" in key).astype(np.float32)
             for key in layout.value_keys()
         }
-        self.lengths = self._lengths(order) if layout.end else None
+        for key, scale in layout.scales.items():
+            self.values[key] *= scale
         last = self.values.get(next((key for key in reversed(table.keys) if key), ""))
         ends_blank = last is not None and times.present[-1] and np.isnan(last[-1])
         if layout.machine_written and ends_blank and not table.ends_cleanly:
             raise UserError(f"{table.place(len(table) - 1)} is cut off. Export or copy it again.")
-
-        self.usable = times.possible & samples.is_possible_time(times.seconds)
-        undated = [~np.isnan(column[~times.present]) for column in self.values.values()]
-        self.filter = SampleFilter()
-        self.filter.set_aside[samples.IMPOSSIBLE_DATE] += int((times.present & ~self.usable).sum())
-        self.filter.set_aside["without a date"] += int(np.any(undated, axis=0).sum())
-
-    def _lengths(self, order: DateOrder | None) -> NDArray[np.int64]:
-        """Returns the minutes from each row's start to its end."""
-        columns, start = self.table.columns, self.times
-        end_column = columns[str(self.layout.end)]
-        if self.layout.clock:
-            end = read_times(self.table, columns[self.layout.date], end_column, order)
-        else:
-            end = read_times(self.table, end_column, None, order)
-        seconds = end.seconds - start.seconds - 60 * (end.offsets.astype(int) - start.offsets)
-        if self.layout.clock:
-            seconds[seconds < 0] += 86400  # it ends after midnight
-        wrong = start.present & start.possible & ((seconds < 0) | (seconds > LONGEST_DAY * 60))
-        if wrong.any():
-            raise UserError(
-                f"{self.table.place(int(wrong.argmax()))} must end within a day after it starts."
-            )
-        return np.maximum((seconds + 30) // 60, 1)
-
-    def people(self) -> Iterator[tuple[str, Rows]]:
-        """Yields each ID with its usable rows."""
-        groups = list(self.grouped(np.flatnonzero(self.usable), self.layout.person))
-        for person, rows in groups:
-            if not person and len(groups) > 1:
-                raise UserError(
-                    f"{self.table.place(int(rows[0]))} has no ID. Fill it in on every row."
-                )
-            yield person or self.layout.person_in_name, rows
-
-    def grouped(self, rows: Rows, key: str | None) -> Iterator[tuple[str, Rows]]:
-        """Yields the rows that have each text in one column, whatever its letter case."""
-        if not len(rows):
-            return
-        if key is None:
-            yield "", rows
-            return
-        column = self.table.columns[key]
-        texts = ["" if is_blank(text) else text.strip() for text in column.texts.to_pylist()]
-        if key == self.layout.person:
-            texts = [read_id(text, self.table.name) for text in texts]
-        first: dict[str, int] = {}
-        same = np.array(
-            [first.setdefault(id_key(text, self.twins), code) for code, text in enumerate(texts)]
-        )
-        codes = same[column.codes[rows]]
-        order = np.argsort(codes, kind="stable")
-        for group in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1):
-            yield texts[codes[group[0]]], rows[group]
+        rows.count_undated(self.values.values())
 
     def recording(self, rows: Rows, zone: ZoneInfo) -> Recording:
         """Returns one person's rows from one device, as daily totals or as series."""

@@ -1,33 +1,53 @@
 """Reads a wearable table or workbook, in whichever table format its headings show."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from core.errors import AmbiguousDatesError, EncodingError, UserError
-from core.readers import fitabase, plain_table
-from core.readers.file_report import FileReport, FileStatus, failed
+from core.lifelog.merge import joined
+from core.lifelog.recording import Recording
+from core.readers import fitabase, home_logs, plain_table, series_checks, workout_lists
+from core.readers.file_report import FileReport, FileStatus, failed, skipped
 from core.readers.files import ExportFile
+from core.readers.home_log_rows import read_readings, with_clock_times
 from core.readers.layout import Layout, TableFormat
-from core.readers.options import ReadingOptions
+from core.readers.options import ReadingOptions, heading_key
 from core.readers.owners import owners_in
-from core.readers.table import NoRowsError, read_table, tables_in
+from core.readers.table import NoRowsError, Table, read_table, tables_in
 from core.readers.table_header import Header, HeaderTest, UnrecognisedError, read_header
-from core.readers.table_samples import ZoneOf, read_samples
+from core.readers.table_kinds import TableKind, kind_of_table
+from core.readers.table_rows import TableRows, ZoneOf
+from core.readers.table_samples import read_samples
 
-TABLE_FORMATS: tuple[TableFormat, ...] = (fitabase, plain_table)
-_EXPECTED = "A wearable table needs a time column and one of heart_rate, steps or kcal."
+TABLE_FORMATS: tuple[TableFormat, ...] = (fitabase, workout_lists, home_logs, plain_table)
+_EXPECTED = (
+    "A wearable table needs a time column and one of heart_rate, steps or kcal. A home log needs "
+    "a date, with systolic and diastolic or a weight."
+)
+_UNITS = "It takes steps as a count, heart rate in bpm, energy in kcal or kJ, and pressure in mmHg."
+_ODD_UNIT = re.compile(
+    r"(?i)(steps|energy|calories|heart.?rate|systolic|weight) ?[(\[]"
+    r"(?!(count|bpm|kcal|kj|mmhg|kg|lbs?|st)[)\]]).+[)\]]"
+)
 
 
-def _layout_of(name: str, keys: list[str]) -> Layout | None:
+def layout_of(name: str, keys: list[str]) -> Layout | None:
+    """Returns the layout that a row of heading keys shows, in the first format that knows it."""
+    if len(keys) < 2:
+        return None
     return next(filter(None, (each.recognise(name, keys) for each in TABLE_FORMATS)), None)
 
 
 def _wearable_columns(name: str) -> HeaderTest:
     def columns(keys: list[str]) -> dict[int, str]:
-        layout = _layout_of(name, keys)
-        if layout and not (layout.signals or layout.totals):
+        layout = layout_of(name, keys)
+        if layout and not (layout.signals or layout.totals or layout.has_events):
             raise UnusedError(f"{name} holds nothing StrideRx uses.")
         needed = layout.keys() if layout else set()
+        if layout and layout.machine_written:  # Strava repeats its headings
+            return {keys.index(key): key for key in sorted(needed, key=keys.index)}
         return {position: key for position, key in enumerate(keys) if key in needed}
 
     return columns
@@ -35,10 +55,30 @@ def _wearable_columns(name: str) -> HeaderTest:
 
 def layout_and_header(file: ExportFile, options: ReadingOptions) -> tuple[Layout, Header]:
     """Returns a wearable table's layout and header without reading the rest."""
-    header = read_header(file, _wearable_columns(file.name), options)
-    layout = _layout_of(file.name, header.keys)
+    with _naming_unknown(file):
+        header = read_header(file, _wearable_columns(file.name), options)
+    layout = layout_of(file.name, header.keys)
     assert layout is not None
     return layout, header
+
+
+@contextmanager
+def _naming_unknown(file: ExportFile) -> Iterator[None]:
+    """Says what a table whose headings are not known seems to be, or what it lacks."""
+    try:
+        yield
+    except UnrecognisedError as error:
+        if not error.top:
+            raise
+        headings = [cell.strip() for cell in error.top[0]]
+        if kind := kind_of_table([*map(heading_key, headings)]):
+            # A patient's own columns, or a goal, may stand beside signals with unknown headings.
+            top = error.top if kind in (TableKind.GOALS, TableKind.PATIENTS) else []
+            raise UnrecognisedError(f"{file.name} seems to be {kind.value}", top) from error
+        advice = _EXPECTED
+        if odd := next(filter(_ODD_UNIT.fullmatch, headings), None):
+            advice = f"“{odd}” is not in a unit that StrideRx knows. {_UNITS}"
+        raise UnrecognisedError(f"{error} {advice}", error.top) from error
 
 
 def read_table_file(
@@ -76,26 +116,30 @@ def _read_table(
 ) -> FileReport:
     try:
         advance(0)
-        table = read_table(file, _wearable_columns(file.name), options, advance)
-        layout = _layout_of(file.name, table.keys)
+        with _naming_unknown(file):
+            table = read_table(file, _wearable_columns(file.name), options, advance)
+        layout = layout_of(file.name, table.keys)
         assert layout is not None
-        recordings, set_aside = read_samples(table, layout, zone_of, options)
+        recordings, set_aside = _recordings(table, layout, zone_of, options)
     except UnusedError as error:
         return FileReport(file.name, FileStatus.SKIPPED, str(error))
     except AmbiguousDatesError:
         raise
     except UnrecognisedError as error:
         status = FileStatus.FAILED if file.chosen and file.sheet is None else FileStatus.UNREAD
-        advice = f" {_EXPECTED}" if error.top or file.chosen else ""
-        return FileReport(file.name, status, f"{error}{advice}", top=error.top)
+        return FileReport(file.name, status, str(error), top=error.top, unknown=True)
     except EncodingError as error:
         return replace(failed(file, error), undecoded=error)
     except NoRowsError as error:
-        status = FileStatus.FAILED if file.sheet is None else FileStatus.SKIPPED
+        # An app writes its lists of workouts and readings even for someone who has none.
+        harmless = file.sheet is not None or layout_and_header(file, options)[0].has_events
+        status = FileStatus.SKIPPED if harmless else FileStatus.FAILED
         return FileReport(file.name, status, str(error))
     except UserError as error:
         return failed(file, error)
     unused = [] if layout.machine_written else table.unread
+    if not recordings and layout.has_events and not set_aside:
+        return skipped(file, "holds nothing StrideRx uses.")
     if not recordings:
         why = f"{file.name} has no usable values: its rows are blank or were set aside."
         return replace(failed(file, why), set_aside=set_aside, unused_columns=unused)
@@ -110,6 +154,24 @@ def _read_table(
         unused_columns=unused,
         sheet_of=file.sheet_of,
     )
+
+
+def _recordings(
+    table: Table, layout: Layout, zone_of: ZoneOf, options: ReadingOptions
+) -> tuple[dict[str, Recording], list[str]]:
+    """Returns each person's recording, under "" if no one is named, and what was set aside."""
+    layout = series_checks.with_true_clock(table, layout)
+    if layout.readings:
+        table, layout = with_clock_times(table, layout)
+    rows = TableRows(table, layout, options)
+    parts = [read_readings(rows, zone_of)] if layout.readings else []
+    if series_checks.lists_workouts(rows):
+        parts.append(workout_lists.read_workouts(rows, zone_of))
+    elif layout.signals or layout.totals:
+        series_checks.refuse_lists(rows)
+        parts.append(read_samples(rows, zone_of))
+    whole = {person: joined([part[person] for part in parts]) for person in parts[0]}
+    return {who: each for who, each in whole.items() if not each.is_empty}, rows.filter.notes()
 
 
 class UnusedError(UnrecognisedError):

@@ -17,7 +17,23 @@ WEARABLE_COLUMNS = {
     "heart_rate": "Heart rate (bpm)",
     "steps": "Steps",
     "kcal": "Energy (kcal)",
+    "kj": "Energy (kJ)",
     "device": "Device",
+    "systolic": "Home systolic pressure",
+    "diastolic": "Home diastolic pressure",
+    "blood_pressure": "Home pressure, as 140/85",
+    "morning_bp": "Morning pressure, as 140/85",
+    "evening_bp": "Evening pressure, as 140/85",
+    "pulse": "Pulse from the cuff",
+    "weight_kg": "Home weight (kg)",
+    "weight_lb": "Home weight (lb)",
+    "weight_st": "Home weight (stones and pounds)",
+    "activity": "Kind of workout",
+    "start": "Start of a workout",
+    "duration_min": "Duration (minutes)",
+    "duration_s": "Duration (seconds)",
+    "duration_hhmm": "Duration (hours:minutes)",
+    "duration_mmss": "Duration (minutes:seconds)",
 }
 
 

@@ -310,3 +310,10 @@ def test_people_are_told_apart_by_any_usual_heading_or_name(write):
 def test_one_late_reading_does_not_change_the_interval(write):
     stamps = [f"2024-05-13 {n // 4:02}:{n % 4 * 15 + (n == 40):02},70" for n in range(96)]
     assert list(content(read(write(rows("time,hr", stamps))))) == [("", "heart_rate", 15)]
+
+
+def test_a_heading_may_give_its_unit(write):
+    header = "Time (local),Steps (count),Energy (kJ),Heart rate [bpm]"
+    found = content(read(write(rows(header, ["2024-05-13 14:00,12,8.368,71"]))))
+    values = {signal: [*each.values()] for (_, signal, _), each in found.items()}
+    assert values == {"steps": [12], "kcal": [pytest.approx(2)], "heart_rate": [71]}
