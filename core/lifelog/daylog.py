@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from core.lifelog import clock
 from core.lifelog.days import Day, summarise_day
-from core.lifelog.epochs import EPOCH_ROW, UNLABELLED, by_epoch, label_epochs
+from core.lifelog.epochs import EPOCH_ROW, UNLABELLED, LevelSource, by_epoch, label_epochs
 from core.lifelog.levels import Level
-from core.lifelog.merge import Minutes, merge, merge_totals
+from core.lifelog.merge import Minutes, merge_totals, merge_with_totals
 from core.lifelog.recording import Recording, Signal
 from core.lifelog.rules import EPOCH_MINUTES, WearRules
 from core.lifelog.runs import Mask
@@ -22,7 +22,7 @@ from core.lifelog.wear import WearRule, find_wear
 from core.lifelog.wear_marks import WearMark, apply_marks, unmarked_totals
 
 # Raise this when a change here gives other numbers, so that stored days are recomputed.
-METHOD_VERSION = 3
+METHOD_VERSION = 4
 
 # Steps and kcal from a coarse source are spread evenly; `*_span` says over how many minutes.
 MINUTE_ROW = np.dtype(
@@ -56,6 +56,13 @@ class DayLog:
         """MINUTE_ROW. Unpacked on first use, so that a year opens as quickly as a month."""
         return self.read_minutes()
 
+    @property
+    def has_minutes(self) -> bool:
+        """Whether anything was recorded by the minute, and not only for the whole day."""
+        if self.summary.wear_rule is not WearRule.DAILY_TOTAL:
+            return True
+        return bool(self.minutes["worn"].any())  # stray readings, or a sleep log
+
 
 # Given minutes and the epochs that need it, a level from 1 to 4 for each of those epochs.
 LevelModel = Callable[[Minutes, NDArray[np.bool_]], NDArray[np.uint8]]
@@ -70,8 +77,10 @@ def derive(
 ) -> Iterator[DayLog]:
     """Yields each day in date order, after merging the recordings and finding wear, sleep and
     levels."""
-    totals = unmarked_totals(merge_totals(recordings), marks, zone)
-    for minutes in merge(recordings, zone):
+    all_totals = merge_totals(recordings)
+    for minutes, device_days in merge_with_totals(recordings, zone):
+        given = {today: all_totals[today] for today in minutes.dates if today in all_totals}
+        totals = unmarked_totals(given, device_days, marks, zone)
         if marks:
             apply_marks(minutes, marks)
         wear = find_wear(minutes, rules)
@@ -82,6 +91,9 @@ def derive(
         if unlabelled.any():
             epochs["level"][unlabelled] = model(minutes, unlabelled)
         exerting = _exertion(epochs, unlabelled, wear.moving, sleep)
+        # A few steps on a phone do not show that the rest of the epoch was spent sitting.
+        unseen = by_epoch(wear.carried).any(axis=1) & ~by_epoch(worn & ~wear.carried).any(axis=1)
+        epochs[unseen & (epochs["level"] == Level.SEDENTARY)] = Level.NOT_WORN, LevelSource.WEAR, 0
         rows = np.zeros(len(minutes), MINUTE_ROW)
         for signal in (Signal.HEART_RATE, Signal.STEPS, Signal.KCAL):
             rows[signal.value] = minutes.values[signal]
@@ -91,7 +103,10 @@ def derive(
         columns = {name: rows[name].copy() for name in MINUTE_ROW.names or ()}  # quicker to read
         for (today, day), rule in zip(minutes.days(), wear.rule_by_day, strict=True):
             of_day = totals.get(today, {})
-            summary = summarise_day(today, columns, day, wear, rule, of_day, rules, exerting[day])
+            device_day = device_days.get(today) if of_day else None
+            summary = summarise_day(
+                today, columns, day, wear, rule, of_day, device_day, rules, exerting[day]
+            )
             in_day = slice(day.start // EPOCH_MINUTES, day.stop // EPOCH_MINUTES)
             yield DayLog(summary, int(minutes.edges[0]) + day.start, epochs[in_day], rows[day].view)
 
@@ -127,4 +142,5 @@ def as_minutes(days: Sequence[DayLog]) -> Minutes:
         np.array([*(day.start for day in days), days[0].start + len(rows)]),
         {signal: rows[signal.value] for signal in signals},
         {signal: rows[f"{signal}_span"] for signal in signals},
+        rows["steps"],
     )

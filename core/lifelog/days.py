@@ -9,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.lifelog import rules as limits
+from core.lifelog.device_days import DeviceDay
 from core.lifelog.levels import Level
 from core.lifelog.recording import Total
 from core.lifelog.rules import WearRules
-from core.lifelog.runs import Mask, count, runs, window_sums
+from core.lifelog.runs import Mask, bridged, count, runs, window_sums
 from core.lifelog.sleep import Sleep, night_of
-from core.lifelog.wear import Wear, WearRule, per_hour
+from core.lifelog.wear import LEAST_PULSE_MINUTES, Wear, WearRule, per_hour
 
 Columns = Mapping[str, np.ndarray]  # of daylog.MINUTE_ROW
 PEAK_MINUTES = 30
@@ -48,14 +49,16 @@ class Day:
     date: date
     wear_rule: WearRule
     valid: bool
-    incomplete: bool = False  # the minutes fall short of the device's own daily total
+    incomplete: bool = False  # the minutes fall far short of the device's own daily total
     steps: int | None = _metric(
         "Steps",
         "steps",
-        "Steps in the day. The device's own total, where the minutes fall short of it",
+        "Steps in the day's minutes, and any more that the device's own total holds",
         mean="Steps a day",
     )
-    wear_minutes: int | None = _metric("Worn", "min", "Minutes worn, sleep included", in_hours=True)
+    wear_minutes: int | None = _metric(
+        "Worn", "min", "Minutes worn, sleep included. A phone is never worn", in_hours=True
+    )
     peak_cadence: float | None = _metric(
         "Peak",
         "steps/min",
@@ -82,7 +85,7 @@ class Day:
     resting_heart_rate: float | None = _metric(
         "Resting",
         "bpm",
-        "The lowest mean over 30 still minutes, bpm",
+        "The lowest mean over 30 still minutes, or else the device's own figure for the day, bpm",
         kind=float,
         mean="Wearable's resting rate, bpm",
     )
@@ -113,49 +116,91 @@ def summarise_day(
     wear: Wear,
     rule: WearRule,
     totals: dict[Total, float],
+    device_day: DeviceDay | None,
     rules: WearRules,
     exerting: Mask,
 ) -> Day:
     """Works out one day's validity and metrics. `stretch` holds the neighbouring days' minutes too,
     since a night spans midnight."""
     rows = {name: column[day] for name, column in stretch.items()}
-    total = _whole(totals.get(Total.STEPS))
+    has_steps, steps = bool(count(rows["steps_span"])), np.fmax(rows["steps"], 0)
+    pulse_day = count(wear.pulse[day]) >= limits.VALID_WEAR_MINUTES
     sleep_minutes, sleep_source = _sleep(stretch["sleep"][night_of(day)], totals)
+    resting = _resting_heart_rate(rows) if pulse_day else None
     figures: dict[str, Any] = {
-        "valid": total is not None and total >= max(rules.daily_total_min_steps, rules.valid_steps),
-        "steps": total,
+        "steps": _steps(steps if has_steps else None, device_day),
+        "incomplete": bool(has_steps and device_day and device_day.incomplete),
         "moderate_minutes": _whole(totals.get(Total.MODERATE_MINUTES)),
         "vigorous_minutes": _whole(totals.get(Total.VIGOROUS_MINUTES)),
+        "resting_heart_rate": resting or totals.get(Total.RESTING_HEART_RATE),
         "sleep_minutes": sleep_minutes,
         "sleep_source": sleep_source,
     }
+    vouched, stated = count(wear.vouched[day]), _whole(totals.get(Total.WORN_MINUTES))
+    if stated is not None:
+        stated = max(stated, vouched)  # another device may have been worn for longer
+    elif rule is WearRule.STATED:
+        stated = vouched
+    has_total = device_day is not None or Total.WORN_MINUTES in totals
+    if has_total and not (pulse_day or has_steps or count(rows["device_level"])):
+        rule = WearRule.DAILY_TOTAL  # stray readings overrule nothing
+    enough = _worn_enough(wear, day, rule, stated, rules)
+    # Where the minutes are not the device's whole day and cannot show wear, its total is judged.
+    if stated is None and (
+        rule is WearRule.DAILY_TOTAL or (rule is WearRule.STEPS_ONLY and figures["incomplete"])
+    ):
+        enough |= figures["steps"] is not None and figures["steps"] >= rules.daily_total_min_steps
+    figures["valid"] = enough and (figures["steps"] or 0) >= rules.valid_steps
     if rule is WearRule.DAILY_TOTAL:
-        return Day(today, rule, **figures)
+        return Day(today, rule, wear_minutes=stated, **figures)
 
-    pulse_day = count(wear.pulse[day]) >= limits.VALID_WEAR_MINUTES
-    has_steps, steps = count(rows["steps_span"]), np.fmax(rows["steps"], 0)
-    figures["wear_minutes"] = count(rows["worn"])
-    figures["resting_heart_rate"] = _resting_heart_rate(rows) if pulse_day else None
-    if total is not None and not (pulse_day or has_steps or count(rows["device_level"])):
-        return Day(today, WearRule.DAILY_TOTAL, **figures)  # stray readings overrule nothing
-    vouched = count(wear.vouched[day]) >= rules.valid_wear_minutes
-    step_day = rule is WearRule.STEPS and (
-        count(per_hour(wear.moving[day])) >= rules.valid_step_hours
-        if rules.valid_step_hours
-        else count(wear.worn[day]) >= rules.valid_wear_minutes
-    )
-    counted = round(float(steps.sum(dtype=np.float64)))
-    figures["valid"] = (vouched or step_day) and max(counted, total or 0) >= rules.valid_steps
-    if has_steps:
-        if total is not None and counted < limits.COMPLETE_SHARE * total:
-            figures |= {"incomplete": True, "moderate_minutes": None, "vigorous_minutes": None}
-            return Day(today, rule, **figures)
-        figures["steps"] = counted
-    if figures["wear_minutes"]:
+    worn: int | None = count(rows["worn"] & ~wear.carried[day])
+    if Total.WORN_MINUTES in totals and rule is not WearRule.STATED:
+        worn = stated
+    elif rule is WearRule.STEPS_ONLY and vouched < LEAST_PULSE_MINUTES:
+        worn = None
+    if figures["incomplete"]:
+        figures |= {"moderate_minutes": None, "vigorous_minutes": None}
+    elif count(rows["worn"]):
         figures |= _minute_metrics(
             rows, steps, rules, exerting, figures["moderate_minutes"] is None
         )
-    return Day(today, rule, **figures)
+        if rule is WearRule.STEPS_ONLY or not wear.watched[day].any():
+            figures |= {"sedentary_minutes": None, "long_sitting_bouts": None}
+    if stated is not None and rule is not WearRule.STEPS_ONLY:
+        rule = WearRule.STATED
+    return Day(today, rule, wear_minutes=worn, **figures)
+
+
+def _steps(minutes: np.ndarray | None, device_day: DeviceDay | None) -> int | None:
+    if minutes is not None:
+        shortfall = device_day.shortfall if device_day else 0
+        return round(float(minutes.sum(dtype=np.float64)) + shortfall)
+    # If the whole total lies in the minutes of another date, nothing is known of this one.
+    if device_day and (round(device_day.shortfall) or not device_day.total):
+        return round(device_day.shortfall)
+    return None
+
+
+def _worn_enough(
+    wear: Wear, day: slice, rule: WearRule, stated: int | None, rules: WearRules
+) -> bool:
+    """What the device stated decides, or else heart rate or movement does."""
+    if stated is not None:
+        return stated >= rules.valid_wear_minutes
+    if count(wear.vouched[day]) >= rules.valid_wear_minutes:
+        return True
+    if rule is WearRule.STEPS_ONLY:
+        moving = wear.moving[day]
+        about = bridged(moving, rules.longest_still_minutes)
+    elif rule is WearRule.STEPS:
+        about = wear.worn[day] & ~wear.carried[day]
+        moving = wear.moving[day] & about
+    else:
+        return False
+    if rules.valid_step_hours:
+        return count(per_hour(moving)) >= rules.valid_step_hours
+    return count(about) >= rules.valid_wear_minutes
 
 
 def _minute_metrics(

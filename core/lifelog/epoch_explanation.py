@@ -14,19 +14,23 @@ from core.lifelog.sleep import Sleep
 from core.lifelog.wear import WearRule
 
 _NOT_WORN = {
-    WearRule.HEART_RATE: "The device recorded heart rate on this day, but no steps and little or "
-    "no heart rate in these minutes.",
+    WearRule.HEART_RATE: "The device recorded heart rate on this day, but no steps of its own and "
+    "little or no heart rate in these minutes.",
     WearRule.STEPS: "Heart rate does not cover this day, so wear is judged by movement. These "
     "minutes lie in a stretch without steps that is too long to count as rest.",
+    WearRule.STEPS_ONLY: "This day has only steps, as from a phone. The patient may have been "
+    "sitting, asleep, or about without it.",
     WearRule.STATED: "The device itself shows that it was not worn.",
     WearRule.DAILY_TOTAL: "There are no wearable minutes for this day.",
 }
 
 
-def state_of(level: int, sleep: int) -> str:
+def state_of(level: int, sleep: int, rule: WearRule) -> str:
     """Returns the name of an epoch's state, which is its level or sleep."""
     if sleep:
         return "Asleep (estimated)" if sleep == Sleep.ESTIMATED else "Asleep (device's log)"
+    if level == Level.NOT_WORN and rule is WearRule.STEPS_ONLY:
+        return "Unknown"
     return Level(level).label
 
 
@@ -34,7 +38,8 @@ def epoch_reason(day: DayLog, epoch: int, zone: ZoneInfo, marked: bool) -> tuple
     """Returns a title and a few sentences that say why an epoch has its level."""
     level, source, sleep = day.epochs[epoch].tolist()
     start = clock.moment(day.start + epoch * EPOCH_MINUTES, zone)
-    title = f"{weekday(start)} {date_and_time(start)}: {state_of(level, sleep)}"
+    state = state_of(level, sleep, day.summary.wear_rule)
+    title = f"{weekday(start)} {date_and_time(start)}: {state}"
     rows = by_epoch(day.minutes)[epoch]
     if level == Level.NOT_WORN and marked:
         return title, "A clinician marked this stretch as not worn. It is not sedentary time."

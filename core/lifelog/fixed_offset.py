@@ -12,8 +12,8 @@ import numpy as np
 from core.lifelog import clock
 from core.lifelog.daylog import DayLog, LevelModel, blank_day, derive
 from core.lifelog.days import Day
-from core.lifelog.merge import merge_totals
-from core.lifelog.recording import Recording, Series, Total, in_zone
+from core.lifelog.merge import compare_totals, merge_totals
+from core.lifelog.recording import Recording, Series, in_zone
 from core.lifelog.rules import EPOCH_MINUTES, WearRules
 from core.lifelog.wear_marks import WearMark, unmarked_totals
 
@@ -21,14 +21,14 @@ UTC = ZoneInfo("UTC")
 _HALF_HOUR = 30
 
 
-def one_offset(days: Sequence[Day], zone: ZoneInfo) -> int | None:
+def one_offset(logs: Sequence[DayLog], zone: ZoneInfo) -> int | None:
     """Returns minutes east of UTC to keep a person on, or None if their minutes have only one
     offset.
 
     It is the offset at which their unbroken runs of days begin and end, so that every day is whole.
     Where those differ it lies between them, so that no day is an hour short or long.
     """
-    starts = {day.date for day in days if day.wear_minutes is not None}
+    starts = {log.summary.date for log in logs if log.has_minutes}
     ends = {day + timedelta(1) for day in starts}
     offsets = {day: clock.midnight(day, UTC) - clock.midnight(day, zone) for day in starts | ends}
     if len(set(offsets.values())) < 2:
@@ -62,14 +62,15 @@ def derive_at_offset(
         for each in (in_zone(recording, zone) for recording in recordings)
     ]
     gained = _steps_gained(local, move)
-    # Steps that cross midnight cross in the device's daily totals too, or they would count twice.
-    totals = {
-        day: of | {Total.STEPS: max(of[Total.STEPS] + gained[day], 0)} if Total.STEPS in of else of
-        for day, of in unmarked_totals(merge_totals(recordings), marks, zone).items()
-    }
+    windows = {each.date: each for each in compare_totals(recordings, zone)}
+    totals = unmarked_totals(merge_totals(recordings), windows, marks, zone)
+    # The device's days move with its minutes, so each total still covers the same steps.
+    starts = {day + timedelta(1): each.end for day, each in windows.items()}
+    starts |= {day: each.start for day, each in windows.items()}
+    starts = dict(zip(starts, move(np.array([*starts.values()], int)).tolist(), strict=True))
     edges = (move(np.array([mark.start, mark.end])).tolist() for mark in marks)
     marks = [replace(m, start=start, end=end) for m, (start, end) in zip(marks, edges, strict=True)]
-    derived = derive([*moved, Recording("", totals=totals)], UTC, rules, model, marks)
+    derived = derive([*moved, Recording("", (), totals, starts)], UTC, rules, model, marks)
     logs = {log.summary.date: log for log in derived}
     before = {log.summary.date: log.summary for log in local}
     days = []
@@ -78,7 +79,7 @@ def derive_at_offset(
         if old or day.wear_minutes or day.steps:
             # Rounding each day's shares of coarse records afresh would change the sum of steps.
             had = (old.steps or 0) if old else 0
-            steps = None if day.steps is None else had + gained[today]
+            steps = None if day.steps is None and not had else had + gained[today]
             days.append(replace(day, steps=steps, valid=bool(old and old.valid)))
     parts = [
         _part_of(logs.get(today) or blank_day(today, UTC), start, end)
@@ -101,7 +102,7 @@ def _unrecorded_hours(local: Sequence[DayLog], zone: ZoneInfo) -> Iterator[tuple
     """Yields the start and end of each repeated autumn hour that has no data, as with a device that
     keeps the wall clock, and the end of its run of days."""
     for log in local:
-        if log.end - log.start > clock.DAY and log.summary.wear_minutes is not None:
+        if log.end - log.start > clock.DAY and log.has_minutes:
             wall = clock.to_wall(np.arange(log.start, log.end), zone)
             again = np.flatnonzero(wall[1:] <= np.maximum.accumulate(wall)[:-1]) + 1
             rows = log.minutes[again]
@@ -137,7 +138,7 @@ def _steps_gained(
 
 def _runs(logs: Sequence[DayLog]) -> list[tuple[int, int]]:
     """The start and end of each unbroken run of days that have minutes."""
-    timed = [log for log in logs if log.summary.wear_minutes is not None]
+    timed = [log for log in logs if log.has_minutes]
     edges = sorted({log.start for log in timed} ^ {log.end for log in timed})
     return list(zip(edges[::2], edges[1::2], strict=True))
 

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.lifelog import clock
+from core.lifelog.device_days import DeviceDay, device_days
 from core.lifelog.recording import (
     DailyTotals,
     Recording,
@@ -20,9 +21,11 @@ from core.lifelog.recording import (
     in_zone,
     tracked_dates,
 )
+from core.lifelog.rules import AGREEING_SHARE
 from core.lifelog.source_overlap import Track, taken_by
 
 Values = NDArray[np.float32]
+_NEED_WEARING = (Signal.DEVICE_LEVEL, Signal.ASLEEP, Signal.WORN)  # so a phone's are left out
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +36,7 @@ class Minutes:
     edges: NDArray[np.int64]  # each day's first UTC minute, then the end of the last day
     values: dict[Signal, Values]
     spans: dict[Signal, NDArray[np.int16]]  # how coarse each value's source was; 0 if missing
+    body_steps: Values  # the steps without those of any phone
 
     def __len__(self) -> int:
         return int(self.edges[-1] - self.edges[0])
@@ -65,9 +69,11 @@ def merge(recordings: Sequence[Recording], zone: ZoneInfo) -> Iterator[Minutes]:
             -len(each.starts),
             each.starts.tobytes(),
             each.values.tobytes(),
+            each.from_phone,
         ): each
         for recording in recordings
         for each in recording.series
+        if not (each.from_phone and each.signal in _NEED_WEARING)
     }
     within: list[list[Series]] = [[] for _ in stretches]
     for key in sorted(distinct):
@@ -80,20 +86,44 @@ def merge(recordings: Sequence[Recording], zone: ZoneInfo) -> Iterator[Minutes]:
         for signal in Signal:
             sources = [each for each in series if each.signal is signal]
             values[signal], spans[signal] = _merge_signal(sources, int(edges[0]), int(edges[-1]))
-        yield Minutes(days, edges, values, spans)
+        body_steps, steps = values[Signal.STEPS], [s for s in series if s.signal is Signal.STEPS]
+        if any(each.from_phone for each in steps):
+            worn = [each for each in steps if not each.from_phone]
+            body_steps, _ = _merge_signal(worn, int(edges[0]), int(edges[-1]))
+        yield Minutes(days, edges, values, spans, body_steps)
+
+
+def merge_with_totals(
+    recordings: Sequence[Recording], zone: ZoneInfo
+) -> Iterator[tuple[Minutes, dict[date, DeviceDay]]]:
+    """Yields what `merge` does, each with the daily totals of steps that go with it."""
+    totals, stated = _step_totals(recordings), _merge_day_starts(recordings)
+    for minutes in merge(recordings, zone):
+        steps = minutes.values[Signal.STEPS]
+        yield minutes, device_days(minutes.dates, minutes.edges, steps, totals, stated)
+
+
+def compare_totals(recordings: Sequence[Recording], zone: ZoneInfo) -> list[DeviceDay]:
+    """Returns each daily total of steps beside the minutes, in date order."""
+    if not _step_totals(recordings):
+        return []
+    merged = merge_with_totals(list(map(_only_steps, recordings)), zone)
+    return [day for _, compared in merged for day in compared.values()]
 
 
 def daily_steps(recording: Recording, zone: ZoneInfo) -> dict[date, int]:
     """Returns each day's steps, without the cost of merging the other signals."""
-    steps = replace(
-        recording, series=tuple(each for each in recording.series if each.signal is Signal.STEPS)
-    )
     return {
-        today: round(counted or recording.totals.get(today, {}).get(Total.STEPS, 0))
-        for minutes in merge([steps], zone)
+        today: compared[today].steps
+        if today in compared
+        else round(float(np.nansum(minutes.values[Signal.STEPS][day], dtype=float)))
+        for minutes, compared in merge_with_totals([_only_steps(recording)], zone)
         for today, day in minutes.days()
-        for counted in [float(np.nansum(minutes.values[Signal.STEPS][day], dtype=float))]
     }
+
+
+def _only_steps(recording: Recording) -> Recording:
+    return replace(recording, series=tuple(s for s in recording.series if s.signal is Signal.STEPS))
 
 
 def joined(parts: Sequence[Recording]) -> Recording:
@@ -103,7 +133,7 @@ def joined(parts: Sequence[Recording]) -> Recording:
         source,
         tuple(each for part in parts for each in part.series),
         merge_totals(parts),
-        {day: start for part in parts for day, start in part.day_starts.items()},
+        _merge_day_starts(parts),
         tuple(dict.fromkeys(each for part in parts for each in part.workouts)),
         tuple(dict.fromkeys(each for part in parts for each in part.readings)),
     )
@@ -117,6 +147,24 @@ def merge_totals(recordings: Sequence[Recording]) -> DailyTotals:
             best = merged.setdefault(day, {})
             for total, value in totals.items():
                 best[total] = max(value, best.get(total, value))
+    return merged
+
+
+def _step_totals(recordings: Sequence[Recording]) -> dict[date, float]:
+    totals = merge_totals(recordings)
+    return {day: of[Total.STEPS] for day, of in totals.items() if Total.STEPS in of}
+
+
+def _merge_day_starts(recordings: Sequence[Recording]) -> dict[date, int]:
+    """A day's start is kept only from a source whose total stands, since another device may keep
+    another clock."""
+    best, merged = _step_totals(recordings), dict[date, int]()
+    for source in {each.source for each in recordings if each.day_starts}:
+        own = [each for each in recordings if each.source == source]
+        totals = _step_totals(own)
+        for day, start in (pair for each in own for pair in each.day_starts.items()):
+            if totals.get(day, 0) >= (1 - AGREEING_SHARE) * best.get(day, 0):
+                merged[day] = min(start, merged.get(day, start))
     return merged
 
 

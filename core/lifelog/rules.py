@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 EPOCH_MINUTES = 15
+AGREEING_SHARE = 0.01  # minutes agree with a daily total that they miss by no more than this
 
 # Published rules.
 VALID_WEAR_MINUTES = 600  # Troiano 2008; ActiWearCheck for minutes with heart rate

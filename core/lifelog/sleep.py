@@ -36,7 +36,7 @@ def find_sleep(minutes: Minutes, wear: Wear, totals: DailyTotals) -> NDArray[np.
     seen = np.flatnonzero(minutes.spans[Signal.STEPS] | minutes.spans[Signal.DEVICE_LEVEL])
     if not len(seen):
         return marks
-    still = wear.could_sleep & ~wear.moving
+    still = wear.could_sleep & wear.watched & ~wear.moving
     still[: seen[0]] = still[seen[-1] + 1 :] = False
     cost = WAKING_COST + STEP_COST * np.nan_to_num(minutes.values[Signal.STEPS])
     for today, day in minutes.days():

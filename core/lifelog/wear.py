@@ -16,19 +16,25 @@ PULSE_GAP_MINUTES = 10
 # reading, or a chest strap worn for one workout, says nothing about the other hours.
 LEAST_PULSE_MINUTES = 60
 LEAST_PULSE_COVER = 0.8
+# A tracker writes down its still minutes. A source that lists only the minutes with steps may be a
+# phone on a table in between, so its silence shows neither wear, sitting nor sleep.
+LEAST_STILL_MINUTES = 60
 
 
 class WearRule(StrEnum):
     HEART_RATE = "heart_rate"
     STEPS = "steps"
+    STEPS_ONLY = "steps_only"  # as from a phone: nothing shows what happened between the steps
     STATED = "stated"  # by the device, or by a clinician's mark
     DAILY_TOTAL = "daily_total"
 
 
 @dataclass(frozen=True, eq=False)
 class Wear:
-    worn: Mask
+    worn: Mask  # or carried
+    carried: Mask  # steps, with nothing to show that a device was on the body
     moving: Mask
+    watched: Mask  # on a day when something besides a phone would have noticed movement
     pulse: Mask
     vouched: Mask  # worn on better evidence than movement
     could_sleep: Mask  # worn, or still on a day when stillness is the only evidence there is
@@ -38,27 +44,46 @@ class Wear:
 def find_wear(minutes: Minutes, rules: WearRules) -> Wear:
     """Returns which minutes were worn, and the rule that judged each day."""
     on, off = minutes.values[Signal.WORN] > 0, minutes.values[Signal.WORN] == 0
-    moving = _moving(minutes) & ~off
+    levels = minutes.values[Signal.DEVICE_LEVEL]
+    by_phone = (minutes.values[Signal.STEPS] > 0) & ~(minutes.body_steps > 0) & ~(levels > 1)
+    moving = _moving(minutes) & (by_phone | ~off)
+    by_body = moving & ~by_phone
+    recorded = ~np.isnan(minutes.body_steps) | ~np.isnan(levels)
+    still = (minutes.body_steps == 0) | (levels == 1)
     pulse = bridged(~np.isnan(minutes.values[Signal.HEART_RATE]), PULSE_GAP_MINUTES)
-    between_movements = bridged(moving, rules.longest_still_minutes)
-    worn = on | pulse | moving | (minutes.values[Signal.ASLEEP] > 0)
-    could_sleep = worn.copy()
+    between_movements = bridged(by_body, rules.longest_still_minutes)
+    worn = on | pulse | (minutes.values[Signal.ASLEEP] > 0)
+    could_sleep, watched = worn.copy(), recorded.copy()
     rule_by_day = []
     for _, day in minutes.days():
+        watched[day] = recorded[day].any()
+        tracker = (count(still[day]) >= LEAST_STILL_MINUTES or recorded[day].all()) and (
+            by_body[day].any() or not moving[day].any()
+        )
         by_device = count(minutes.spans[Signal.WORN][day]) >= VALID_WEAR_MINUTES
         if by_device or (on[day] | off[day]).all():
-            rule_by_day.append(WearRule.STATED)
-        elif _pulse_decides(pulse[day], moving[day]):
-            rule_by_day.append(WearRule.HEART_RATE)
-        elif worn[day].any() or minutes.spans[Signal.STEPS][day].any():
-            rule_by_day.append(WearRule.STEPS)
+            rule = WearRule.STATED
+        elif _pulse_decides(pulse[day], (by_body if tracker else moving)[day]) or (
+            not tracker and count(pulse[day]) >= VALID_WEAR_MINUTES
+        ):
+            rule = WearRule.HEART_RATE
+        elif not tracker and (moving[day].any() or minutes.spans[Signal.STEPS][day].any()):
+            rule = WearRule.STEPS_ONLY
+        elif worn[day].any() or moving[day].any() or minutes.spans[Signal.STEPS][day].any():
+            rule = WearRule.STEPS
             worn[day] |= between_movements[day]
-            could_sleep[day] = moving[day].any()
+            could_sleep[day] = by_body[day].any()
         else:
-            rule_by_day.append(WearRule.DAILY_TOTAL)
+            rule = WearRule.DAILY_TOTAL
+        if rule is not WearRule.STEPS_ONLY:
+            worn[day] |= by_body[day]
+        rule_by_day.append(rule)
+    worn &= ~off
     return Wear(
-        worn & ~off,
+        worn | moving,
+        moving & ~worn,
         moving,
+        watched,
         pulse & ~off,
         (on | pulse) & ~off,
         (could_sleep | worn) & ~off,

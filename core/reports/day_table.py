@@ -11,6 +11,7 @@ _MISSING = "—"
 _RULES = {
     WearRule.HEART_RATE: "Heart rate",
     WearRule.STEPS: "Steps",
+    WearRule.STEPS_ONLY: "Phone or steps only",
     WearRule.STATED: "Device or mark",
     WearRule.DAILY_TOTAL: "Daily total",
 }

@@ -97,7 +97,7 @@ def _deidentified_rows(
     clinic: Clinic, table: str, patient: Patient, member: Member, disguise: Pseudonym
 ) -> Iterator[pa.Table]:
     days, logs = day_summaries(clinic, patient.patient_id), None
-    if (offset := one_offset(days, patient.zone)) is not None:
+    if (offset := one_offset(day_logs(clinic, patient.patient_id), patient.zone)) is not None:
         days, logs = _at_offset(clinic, patient, offset)
         # A patient's figures are of recent days with their diary, and not of this table.
         member = with_days(member, days) if patient.study else member

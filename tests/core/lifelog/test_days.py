@@ -102,7 +102,7 @@ def test_missing_minutes_show_the_devices_total_and_withhold_the_rest():
         None,
         None,
     )
-    assert (whole.steps, whole.incomplete) == (3400, False)
+    assert (whole.steps, whole.incomplete, whole.peak_cadence) == (3750, False, 40)
 
 
 def test_hourly_steps_are_not_passed_off_as_minutes():
@@ -157,10 +157,10 @@ def test_stray_heart_rate_does_not_overrule_a_daily_total(readings):
 
 
 def test_records_of_a_few_minutes_give_sitting_but_no_cadence():
-    steps = series("steps", START, np.where(np.tile(ordinary(), 3) > 0, 110, np.nan))
-    phone = replace(steps, grain=np.full(len(steps.starts), 5, np.int16))
+    steps = series("steps", START, np.where(np.tile(ordinary(), 3) > 0, 110, 0))
+    coarse = replace(steps, grain=np.full(len(steps.starts), 5, np.int16))
     totals = {MIDDLE: {Total.MODERATE_MINUTES: 31, Total.VIGOROUS_MINUTES: 0}}
-    day = days_of(phone, totals=totals)[1].summary
+    day = days_of(coarse, totals=totals)[1].summary
     assert (day.valid, day.steps, day.sedentary_minutes) == (True, 85 * 110, 875)
     assert (day.peak_cadence, day.moderate_minutes) == (None, 31)
 
