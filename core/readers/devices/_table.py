@@ -95,6 +95,10 @@ class BrandTable:
         zoned = offsets != NO_OFFSET
         return seconds - 60 * np.where(zoned, offsets, 0).astype(int), not zoned.any()
 
+    def clock_times(self, key: str) -> Floats:
+        """Returns seconds since 1970 as the clock in the file reads, whatever its offset."""
+        return self._read(key, None)[0]
+
     def days(self, key: str) -> Iterator[tuple[int, date]]:
         """Yields the number and the date, as it reads, of each row that has one."""
         for row, seconds in enumerate(self._read(key, None)[0].tolist()):
