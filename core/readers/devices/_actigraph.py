@@ -6,6 +6,8 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
+from core.readers.devices._nights import Night
+
 
 @dataclass(frozen=True, eq=False)
 class ActiGraphEpochs:
@@ -18,3 +20,4 @@ class ActiGraphEpochs:
     subject: str = ""
     birth_date: date | None = None
     sex: str | None = None
+    nights: tuple[Night, ...] = ()  # that someone has scored in ActiLife, on the device's clock

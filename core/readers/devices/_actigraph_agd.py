@@ -7,6 +7,7 @@ import numpy as np
 
 from core.readers.devices import _whole
 from core.readers.devices._actigraph import ActiGraphEpochs
+from core.readers.devices._nights import Night
 from core.readers.files import ExportFile
 from core.readers.sample_collector import LayoutError, SampleCollector
 
@@ -36,6 +37,13 @@ def read_agd(file: ExportFile, stream: IO[bytes], collector: SampleCollector) ->
         while batch := rows.fetchmany(100_000):
             batches.append(np.array(batch, np.float64))
             collector.advance(0)
+        nights = []
+        if "sleep" in tables:
+            nights = database.execute(
+                f"SELECT inBedTimestamp / {TICKS} - {_TO_1970}, outBedTimestamp / {TICKS} - "
+                f"{_TO_1970}, timeAsleep FROM sleep WHERE inBedTimestamp < outBedTimestamp AND "
+                "timeAsleep > 0"
+            ).fetchall()
     starts, counts, steps = np.concatenate(batches).T
     return ActiGraphEpochs(
         int(settings["epochlength"]),
@@ -47,6 +55,7 @@ def read_agd(file: ExportFile, stream: IO[bytes], collector: SampleCollector) ->
         str(settings.get("subjectname") or ""),
         _birth_date(str(settings.get("dateofbirth"))),
         str(settings.get("sex")).lower(),
+        tuple(Night(*row) for row in nights),
     )
 
 

@@ -35,6 +35,12 @@ def headings(head: bytes, delimiter: str = ",") -> list[str]:
     return [cell.strip().strip('"') for cell in line.split(delimiter)]
 
 
+def separator(head: bytes) -> str:
+    """Returns what separates the headings in a file's first bytes."""
+    lines = (line for line in head.decode(errors="replace").splitlines() if line.strip())
+    return max(",;\t", key=next(lines, "").count)
+
+
 def cells(
     stream: IO[bytes], collector: SampleCollector, delimiter: str = ","
 ) -> Iterator[list[str]]:

@@ -1,9 +1,11 @@
-"""Reads heart rate from the points of a workout in XML. Positions are never looked at."""
+"""Reads workouts in XML, with the heart rate at their points. Positions are never looked at."""
 
+import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import pairwise
 from xml.parsers import expat
 
 from core.errors import UserError
@@ -14,6 +16,8 @@ from core.readers.sample_collector import SampleCollector
 
 Trail = list[str]  # the open elements, each as "namespace name"
 POINT, TIME, PULSE = "point", "time", "pulse"
+WORKOUT, KIND, TITLE, START, SECONDS = "workout", "kind", "title", "start", "seconds"
+LONGEST_GAP = 600  # seconds between two points, beyond which the workout was paused
 DEEPEST = 64
 LONGEST_TAG = 16 << 20  # the parser holds a whole tag or comment in memory
 _BLOCK, _LONGEST_TEXT = 1 << 18, 200
@@ -42,14 +46,14 @@ def read_points(
     *,
     always_utc: bool,
 ) -> None:
-    """Adds a workout's heart rate.
+    """Adds a file's workouts and their heart rate.
 
-    `role_of` says whether the innermost element is a POINT, its TIME or its PULSE.
+    `role_of` says whether the innermost element is a WORKOUT, its KIND, TITLE or START, the SECONDS
+    of one of its laps, a POINT, or a point's TIME or PULSE.
     """
     with collector.reading(file) as stream:
-        universal = Batches(collector)
-        naive = universal if always_utc else Batches(collector, local=True)
-        points = _Points(file.name, collector, role_of, (universal, naive))
+        universal, naive = Batches(collector), Batches(collector, local=True)
+        points = _Points(file.name, collector, role_of, (universal, naive), always_utc)
         parser = expat.ParserCreate(namespace_separator=" ")
         parser.buffer_text = True
         parser.StartElementHandler, parser.EndElementHandler = points.start, points.end
@@ -74,9 +78,13 @@ class _Points:
     collector: SampleCollector
     role_of: Callable[[Trail], str | None]
     batches: tuple[Batches, Batches]  # for times with an offset, and for those without
+    always_utc: bool
     trail: Trail = field(default_factory=list)
     roles: list[str | None] = field(default_factory=list)
-    point: dict[str, str] = field(default_factory=dict)
+    texts: dict[str, str] = field(default_factory=dict)  # by role
+    times: list[tuple[float, bool]] = field(default_factory=list)  # of the workout's points
+    pulses: list[float] = field(default_factory=list)
+    seconds: float = 0  # in its laps
 
     def refuse_entity(self, *_: object) -> None:
         """Refuses a file that declares an entity."""
@@ -85,33 +93,58 @@ class _Points:
             "read. Export it again from the device's own app."
         )
 
-    def start(self, element: str, _: object) -> None:
+    def start(self, element: str, attributes: dict[str, str]) -> None:
         """Notes an element that has opened."""
         self.trail.append(element)
         if len(self.trail) > DEEPEST:
             raise UserError(f"{self.name} is nested over {DEEPEST} deep, which no workout is.")
         self.roles.append(role := self.role_of(self.trail))
-        if role == POINT:
-            self.point = {}
+        if role == WORKOUT:
+            self.texts = {KIND: attributes.get("Sport", "")}
+            self.times, self.pulses, self.seconds = [], [], 0
+        elif role == POINT:
+            self.texts |= {TIME: "", PULSE: ""}
         elif role:
-            self.point[role] = ""
+            self.texts[role] = ""
 
     def text(self, text: str) -> None:
-        """Keeps the text of a point's time or pulse."""
-        if (role := self.roles[-1]) in (TIME, PULSE):
-            assert role is not None
-            self.point[role] = (self.point.get(role, "") + text).lstrip()[:_LONGEST_TEXT]
+        """Keeps the text of an element that has a role."""
+        if (role := self.roles[-1]) and role not in (WORKOUT, POINT):
+            self.texts[role] = (self.texts.get(role, "") + text).lstrip()[:_LONGEST_TEXT]
 
     def end(self, _: str) -> None:
-        """Adds a point's heart rate when its element closes."""
+        """Adds a point or a workout when its element closes."""
         self.trail.pop()
-        if self.roles.pop() != POINT or not self.point.get(PULSE):
-            return
+        role = self.roles.pop()
         try:
-            at = datetime.fromisoformat(self.point.get(TIME, "").strip())
-            pulse = float(self.point[PULSE])
+            if role == POINT:
+                self._add_point()
+            elif role == SECONDS:
+                self.seconds += float(self.texts[SECONDS])
+            elif role == WORKOUT:
+                self._add_workout()
         except ValueError:
             self.collector.set_aside("with no readable time or value")
-            return
-        start = at.replace(tzinfo=at.tzinfo or UTC).timestamp()
-        self.batches[at.tzinfo is None].add(Signal.HEART_RATE, start, pulse)
+
+    def _time(self, role: str) -> tuple[float, bool]:
+        """Returns seconds since 1970, and whether they are on the wearer's clock."""
+        at = datetime.fromisoformat(self.texts.get(role, "").strip())
+        return at.replace(tzinfo=at.tzinfo or UTC).timestamp(), not (at.tzinfo or self.always_utc)
+
+    def _add_point(self) -> None:
+        if self.texts.get(TIME) or self.texts.get(PULSE):
+            start, local = self._time(TIME)
+            self.times.append((start, local))
+            if self.texts.get(PULSE):
+                self.pulses.append(float(self.texts[PULSE]))
+                self.batches[local].add(Signal.HEART_RATE, start, self.pulses[-1])
+
+    def _add_workout(self) -> None:
+        gaps = (later[0] - earlier[0] for earlier, later in pairwise(sorted(self.times)))
+        if seconds := self.seconds or sum(gap for gap in gaps if gap <= LONGEST_GAP):
+            start, local = min(self.times) if self.times else self._time(START)
+            kind = self.texts.get(KIND, "").strip()
+            name = kind if re.search(r"\D", kind) else self.texts.get(TITLE, "")  # not a code
+            known = [each for each in self.pulses if 0 < each < 255]
+            rate = sum(known) / len(known) if known else math.nan
+            self.collector.events.add_workout(start, seconds, name, heart_rate=rate, local=local)

@@ -12,6 +12,7 @@ from core.readers import samples
 from core.readers.devices._actigraph import ActiGraphEpochs
 from core.readers.devices._actigraph_agd import MAGIC, read_agd
 from core.readers.devices._actigraph_csv import read_csv
+from core.readers.devices._nights import add_nights
 from core.readers.files import ExportFile
 from core.readers.sample_collector import LayoutError, SampleCollector
 
@@ -69,8 +70,12 @@ def _add(epochs: ActiGraphEpochs, collector: SampleCollector) -> None:
     wall = np.unique(starts // 60)
     offsets = wall - clock.to_utc(wall, collector.zone)
     local = bool((offsets == offsets[0]).all())
-    if not local:
-        starts = starts - offsets[0] * 60
+    shift = 0 if local else int(offsets[0]) * 60
+    starts = starts - shift
+    nights = (
+        each._replace(start=each.start - shift, end=each.end - shift) for each in epochs.nights
+    )
+    add_nights(collector, nights, local=local)
     if 60 % epochs.seconds:
         collector.add(Signal.STEPS, starts, steps, epochs.seconds, local=local)
         collector.set_aside("counts in epochs that do not add up to minutes", len(starts))

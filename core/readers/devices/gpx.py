@@ -1,4 +1,4 @@
-"""Reads GPS Exchange Format: the heart rate in Garmin's TrackPointExtension."""
+"""Reads GPS Exchange Format: timed tracks, and heart rate in Garmin's TrackPointExtension."""
 
 from core.readers.devices import _xml
 from core.readers.files import ExportFile
@@ -8,6 +8,7 @@ NAME = "GPX"
 SUFFIXES = ("gpx",)
 STANDS_ALONE = True
 _POINTS = ("trkpt", "wpt")
+_TRACK = {"type": _xml.KIND, "name": _xml.TITLE}
 _PULSES = {f"http://www.garmin.com/xmlschemas/TrackPointExtension/v{n} hr" for n in (1, 2)}
 
 
@@ -26,6 +27,11 @@ def _role(trail: _xml.Trail) -> str | None:
     if trail[-1] in _PULSES:
         return _xml.PULSE
     name = _xml.local_name(trail[-1])
-    if name == "time" and len(trail) > 1 and _xml.local_name(trail[-2]) in _POINTS:
+    parent = _xml.local_name(trail[-2]) if len(trail) > 1 else ""
+    if name == "time" and parent in _POINTS:
         return _xml.TIME
+    if name == "trk":
+        return _xml.WORKOUT
+    if parent == "trk":
+        return _TRACK.get(name)
     return _xml.POINT if name in _POINTS else None

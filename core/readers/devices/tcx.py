@@ -1,4 +1,4 @@
-"""Reads Training Center XML: a workout's heart rate.
+"""Reads Training Center XML: workouts and their heart rate.
 
 A lap's calories may leave out resting energy.
 """
@@ -11,6 +11,11 @@ NAME = "TCX"
 SUFFIXES = ("tcx",)
 STANDS_ALONE = True
 _ROLES = {
+    ("Activities", "Activity"): _xml.WORKOUT,
+    ("FirstSport", "Activity"): _xml.WORKOUT,
+    ("NextSport", "Activity"): _xml.WORKOUT,
+    ("Activity", "Id"): _xml.START,
+    ("Lap", "TotalTimeSeconds"): _xml.SECONDS,
     ("Track", "Trackpoint"): _xml.POINT,
     ("Trackpoint", "Time"): _xml.TIME,
     ("HeartRateBpm", "Value"): _xml.PULSE,

@@ -1,75 +1,134 @@
 """Reads Zepp Life (once Mi Fit) and Amazfit: a folder of CSVs for each kind of data."""
 
+import io
 import re
-from collections.abc import Iterator
-from datetime import date
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import IO
+
+import numpy as np
 
 from core.lifelog.recording import Signal, Total
-from core.readers.devices import _rows
-from core.readers.devices._rows import Row
+from core.readers.devices import _rows, _whole
+from core.readers.devices._nights import Night, add_nights
+from core.readers.devices._table import BrandTable, has_headings
 from core.readers.files import ExportFile
 from core.readers.sample_collector import SampleCollector
 
 NAME = "Zepp Life"
-_FILE = re.compile(r"([A-Z_]+)_\d{13}(?: ?\(\d+\))?\.(?i:csv)")
-# The headings are those of a plain table, so the name must agree with them.
-_USED = {
-    "ACTIVITY": {"date", "steps"},
-    "ACTIVITY_MINUTE": {"date", "time", "steps"},
-    "HEARTRATE_AUTO": {"date", "time", "heartRate"},
-    "HEARTRATE": {"time", "heartRate"},
-    "USER": {"userId", "gender"},
-}
-# Claimed so that their steps and calories are not read again as plain tables.
-_UNUSED = {"ACTIVITY_STAGE", "BODY", "HEALTH_DATA", "SLEEP", "SLEEP_MINUTE", "SPORT"}
+_Reader = Callable[[ExportFile, IO[bytes], SampleCollector], None]
+_OWN_NAME = re.compile(r"(ACTIVITY_MINUTE|HEARTRATE_AUTO)(?![A-Za-z])|HEARTRATE_\d{13}")
+_PLAIN_HEADINGS = ("date", "time", "steps"), ("date", "time", "heartrate"), ("time", "heartrate")
 _SEXES = {"0": "female", "1": "male"}
+_SPORTS = {"1": "running", "6": "walking", "9": "cycling"}  # importers disagree on other codes
+_NAPS = re.compile(rb'"?\[\{.*')
+_STAMP = re.compile(rb"\d{4}-\d\d-\d\d[ T][\d:.]+[-+][\d:]+")
 
 
 def claims(name: str, head: bytes) -> bool:
     """Returns whether a file is one that this reader takes as Zepp Life."""
-    kind = _kind(name)
-    return kind in _UNUSED or (kind in _USED and _USED[kind] <= set(_rows.headings(head)))
+    own = any(has_headings(head, *keys) for keys in _TABLES) or _is_stages(head)
+    return own or (bool(_OWN_NAME.match(name)) and claims_beside(name, head))
 
 
-def _kind(name: str) -> str:
-    return found[1] if (found := _FILE.fullmatch(name)) else ""
+def claims_beside(name: str, head: bytes) -> bool:
+    """Returns whether a file has the headings that Zepp shares with a plain table."""
+    return any(has_headings(head, *keys, exactly=True) for keys in _PLAIN_HEADINGS)
+
+
+def _is_stages(head: bytes) -> bool:
+    return has_headings(
+        head, "date", "start", "stop", "distance", "calories", "steps", exactly=True
+    )
 
 
 def read(files: list[ExportFile], collector: SampleCollector) -> None:
     """Adds the data in the Zepp Life files to the collector."""
     for file in files:
-        if (kind := _kind(file.name)) in _UNUSED:
+        head = file.head(4096)
+        found = (reader for keys, reader in _TABLES.items() if has_headings(head, *keys))
+        reader = next(found, _minutes)
+        if reader is None or _is_stages(head):  # stages repeat the minutes as bouts
             collector.skip(file)
             continue
         with collector.reading(file) as stream:
-            rows = _rows.named(_rows.cells(stream, collector), collector)
-            if kind == "USER":  # its birthday is only a month
-                for row in rows:
-                    collector.owner(sex=_SEXES.get(row["gender"]))
-            elif kind == "ACTIVITY":  # its calories leave out resting burn
-                _rows.each(rows, collector, lambda row: _daily(row, collector))
-            elif kind == "ACTIVITY_MINUTE":
-                _samples(rows, collector, Signal.STEPS, "steps", 60)
-            else:
-                _samples(rows, collector, Signal.HEART_RATE, "heartRate", 0)
+            reader(file, stream, collector)
 
 
-def _daily(row: Row, collector: SampleCollector) -> None:
-    _rows.total(collector, date.fromisoformat(row["date"]), Total.STEPS, row["steps"])
+def _minutes(file: ExportFile, _: IO[bytes], collector: SampleCollector) -> None:
+    table = BrandTable(file, collector, ["time"], ["date", "steps", "heartrate"], daily=True)
+    starts, local = table.times("date", "time") if "date" in table else table.times("time")
+    collector.add(Signal.STEPS, starts, table.numbers("steps", whole=True), 60, local=local)
+    collector.add(Signal.HEART_RATE, starts, table.numbers("heartrate"), local=local)
 
 
-def _samples(
-    rows: Iterator[Row], collector: SampleCollector, signal: Signal, column: str, seconds: int
-) -> None:
-    local, universal = _rows.Batches(collector, local=True), _rows.Batches(collector)
+def _old_pulse(file: ExportFile, _: IO[bytes], collector: SampleCollector) -> None:
+    """Mi Fit wrote four headings over rows of two cells: Unix seconds and heart rate."""
+    table = BrandTable(file, collector, ["date", "lastsynctime", "heartrate", "timestamp"])
+    time, rate = ("timestamp", "heartrate")
+    if not any(table.texts(rate)):
+        time, rate = ("date", "lastsynctime")
+    starts, local = table.times(time)
+    collector.add(Signal.HEART_RATE, starts, table.numbers(rate), local=local)
 
-    def take(row: Row) -> None:
-        value = _rows.number(row[column])
-        if "date" in row:
-            local.add(signal, _rows.instant(f"{row['date']}T{row['time']}"), value, seconds)
-        else:
-            universal.add(signal, _rows.zoned(row["time"]), value, seconds)
 
-    _rows.each(rows, collector, take)
-    local.flush()
-    universal.flush()
+def _days(file: ExportFile, _: IO[bytes], collector: SampleCollector) -> None:
+    """Its calories leave out resting energy, so only steps are used."""
+    table = BrandTable(file, collector, ["date", "steps"], daily=True)
+    steps = table.numbers("steps", whole=True)
+    for row, day in table.days("date"):
+        collector.total(day, Total.STEPS, steps[row])
+
+
+def _sleep(file: ExportFile, stream: IO[bytes], collector: SampleCollector) -> None:
+    # The last column lists naps as JSON, with quotation marks that break the CSV.
+    text = _whole.text(file, stream, collector)
+    nights = []
+    for cell in _NAPS.findall(text):
+        stamps = sorted(_rows.zoned(each.decode()) for each in _STAMP.findall(cell))
+        pairs = zip(stamps[::2], stamps[1::2], strict=False)
+        nights += [Night(start, end, (end - start) / 60) for start, end in pairs]
+    mended = replace(file, opener=partial(io.BytesIO, _NAPS.sub(b"", text)))
+    stages = "deepsleeptime", "shallowsleeptime", "remtime"
+    table = BrandTable(mended, collector, ["start", "stop"], stages)
+    (starts, local), (ends, _) = table.times("start"), table.times("stop")
+    minutes = np.nansum([table.numbers(stage) for stage in stages], axis=0)
+    # Its date column is the night's first day in some exports and its last in others.
+    add_nights(collector, [*map(Night, starts, ends, minutes), *nights], local=local)
+
+
+def _workouts(file: ExportFile, _: IO[bytes], collector: SampleCollector) -> None:
+    table = BrandTable(file, collector, ["type", "starttime"], ["sporttimes", "sporttime"])
+    starts, local = table.times("starttime")
+    seconds = table.numbers("sporttimes" if "sporttimes" in table else "sporttime", whole=True)
+    for start, length, code in zip(starts, seconds, table.texts("type"), strict=True):
+        if code:
+            collector.events.add_workout(start, length, _SPORTS.get(code, ""), local=local)
+
+
+def _weights(file: ExportFile, _: IO[bytes], collector: SampleCollector) -> None:
+    time = "time" if has_headings(file.head(4096), "time") else "timestamp"
+    table = BrandTable(file, collector, [time, "weight"])
+    times, local = table.times(time)
+    for at, weight in zip(times, table.numbers("weight"), strict=True):
+        collector.events.add_reading(at, weight_kg=weight, local=local)
+
+
+def _user(file: ExportFile, _: IO[bytes], collector: SampleCollector) -> None:
+    """Its birthday is only a month, so only the sex is used."""
+    for code in filter(None, BrandTable(file, collector, ["gender"]).texts("gender")):
+        collector.owner(sex=_SEXES.get(code))
+
+
+_TABLES: dict[tuple[str, ...], _Reader | None] = {
+    ("date", "steps", "rundistance"): _days,
+    ("date", "lastsynctime", "heartrate", "timestamp"): _old_pulse,
+    ("deepsleeptime", "shallowsleeptime", "start", "stop"): _sleep,
+    ("type", "starttime", "sporttimes"): _workouts,
+    ("type", "starttime", "sporttime"): _workouts,
+    ("weight", "fatrate", "bodywaterrate"): _weights,
+    ("userid", "gender", "nickname"): _user,
+    ("date", "time", "stage", "hr"): None,  # its dates are a day out in some exports
+    ("date", "arm", "calf", "thigh"): None,
+}

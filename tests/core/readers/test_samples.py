@@ -8,7 +8,7 @@ import pytest
 from core.lifelog.recording import Signal
 from core.readers import devices
 from core.readers.cohort import find_cohort
-from core.readers.devices import garmin_fit
+from core.readers.devices import _garmin_fit
 from core.readers.options import DEFAULT_OPTIONS
 from core.readers.sample_collector import SampleCollector
 from tests.core.readers.devices.conformance import merged, read
@@ -101,7 +101,7 @@ def test_an_actigraph_keeps_the_larger_of_two_epochs(tmp_path):
 def test_garmins_rises_at_one_time_add_up():
     collector, noon = SampleCollector("Garmin", BERLIN, lambda size: None), 1_100_000_000
     totals = {(noon, 100, 6, 0), (noon + 60, 130, 6, 0), (noon + 60, 150, 6, 0)}
-    garmin_fit._add_steps(garmin_fit._Log(totals), "", collector)
+    _garmin_fit._add_steps(_garmin_fit._Log(totals), "", collector)
     (series,) = collector._report("").recordings[""].series
     assert series.values.sum() == pytest.approx(150)
 

@@ -101,6 +101,17 @@ def test_the_devices_clock_runs_straight_through_a_clock_change(tmp_path, start)
     assert steps == dict.fromkeys(range(minute(start), minute(start) + 300), 10)
 
 
+def test_sleep_that_was_scored_in_actilife_is_read(tmp_path):
+    path = agd(tmp_path / "a.agd", [(200, 10)] * 2)
+    night = ticks(datetime(2024, 5, 1, 23, 30)), ticks(datetime(2024, 5, 2, 6, 30)), 385
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute("CREATE TABLE sleep (inBedTimestamp, outBedTimestamp, timeAsleep)")
+        database.execute("INSERT INTO sleep VALUES (?, ?, ?)", night)
+    export = read(path, zone="Asia/Tokyo")
+    assert export.people[""].totals == {date(2024, 5, 2): {"minutes_asleep": 385}}
+    assert min(merged(export, "asleep", "Asia/Tokyo")) == minute("2024-05-01T23:30+09:00")
+
+
 def test_a_missing_stretch_is_not_stillness(tmp_path):
     path = agd(tmp_path / "a.agd", [(0, 0)] * 50 + [None] * 5 + [(0, 0)] * 50, epoch=60)
     assert list(merged(read(path), "worn").values()) == [1] * 100

@@ -3,6 +3,7 @@ from datetime import datetime
 import pytest
 
 from core.errors import UserError
+from core.lifelog.workouts import Workout
 from tests.core.readers.devices.conformance import SAMPLES, Conformance, merged, read, real_samples
 
 NOON = int(datetime.fromisoformat("2024-05-01T12:00Z").timestamp()) // 60
@@ -32,9 +33,20 @@ class TestGpx(Conformance):
         assert "Set aside 1 with no readable time" in export.files[0].message
 
 
-def test_a_route_without_heart_rate_is_of_no_use(write):
+@pytest.mark.parametrize(
+    "label",
+    ["<name>Runcorn</name><type>walking</type>", "<name>Morning Walk</name><type>10</type>"],
+)
+def test_a_timed_track_is_a_workout_without_its_long_pause(write, label):
+    times = "12:00:00", "12:09:00.123456789", "12:15:00", "14:00:00", "14:05:00"
+    points = "".join(f"<trkpt><time>2024-05-01T{each}Z</time></trkpt>" for each in times)
+    recording = read(write(f"<gpx><trk>{label}<trkseg>{points}</trkseg></trk></gpx>")).people[""]
+    assert (recording.workouts, recording.series) == ((Workout(NOON, 20, "walking"),), ())
+
+
+def test_a_route_without_times_is_of_no_use(write):
     with pytest.raises(UserError, match="holds nothing"):
-        read(write(GPX.replace("ns3:hr", "ns3:cad"), "a.gpx"))
+        read(write(GPX.replace("ns3:hr", "ns3:cad").replace("time>", "cmt>"), "a.gpx"))
 
 
 @real_samples

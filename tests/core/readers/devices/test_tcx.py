@@ -3,6 +3,7 @@ from datetime import datetime
 import pytest
 
 from core.errors import UserError
+from core.lifelog.workouts import Workout
 from tests.core.readers.devices.conformance import SAMPLES, Conformance, merged, read, real_samples
 
 NOON = int(datetime.fromisoformat("2024-05-01T12:00Z").timestamp()) // 60
@@ -43,6 +44,19 @@ def test_a_time_without_a_zone_is_the_patients(write):
     assert merged(export, "heart_rate", "Asia/Tokyo") == {NOON: 90}
 
 
+def test_laps_give_a_workouts_length_with_or_without_points(write):
+    lap = "<Lap><TotalTimeSeconds>600.5</TotalTimeSeconds><Track>{}</Track></Lap>"
+    activities = (
+        f'<Activity Sport="Biking">{lap.format(point("12:00Z", 90))}{lap.format("")}</Activity>'
+        f'<Activity Sport="Other"><Id>2024-05-01T15:00:00Z</Id>{lap.format("")}</Activity>'
+    )
+    text = f"<TrainingCenterDatabase><Activities>{activities}</Activities></TrainingCenterDatabase>"
+    assert read(write(text, "a.tcx")).people[""].workouts == (
+        Workout(NOON, 20, "cycling", 90),
+        Workout(NOON + 180, 10, "other_exercise"),
+    )
+
+
 def test_bad_points_are_counted(write):
     export = read(write(tcx(point("12:00Z", 90), point("x", 90), point("12:01Z", 255)), "a.tcx"))
     assert export.files[0].message.count("Set aside 1 ") == 2
@@ -72,6 +86,6 @@ def test_the_real_sample(monkeypatch):
         "core.readers.sample_collector.SampleCollector.add",
         lambda *given, **_: seen.extend(given[3]),
     )
-    with pytest.raises(UserError):
-        read(SAMPLES / "tcx/sup_activity_1.tcx")
+    (workout,) = read(SAMPLES / "tcx/sup_activity_1.tcx").people[""].workouts
+    assert (workout.start, workout.heart_rate) == (start, 88)
     assert (len(seen), min(seen), max(seen), round(sum(seen) / 111, 2)) == (111, 76, 106, 88.13)

@@ -3,6 +3,7 @@ from datetime import date
 import pytest
 
 from core.lifelog.recording import Total
+from core.lifelog.workouts import Workout
 from core.readers.devices import _rows, withings
 from tests.core.readers.devices.conformance import SAMPLES, Conformance, merged, read, real_samples
 from tests.helpers import minute
@@ -14,6 +15,14 @@ WALK = '2020-01-05T09:00:00+01:00,"[60,60,60]","[12,80,95]"\n'
 
 class TestWithings(Conformance):
     source = withings.NAME
+    needs_names = ("raw_tracker_steps.csv", "raw_hr_hr.csv", "aggregates_steps.csv")
+
+    def write_journey(self, folder, journey):
+        minutes = (each for day in journey.days for each in day.minutes.items())
+        rows = "".join(f"{at.isoformat()},[60],[{steps}]\n" for at, steps in minutes)
+        (folder / "raw_tracker_steps.csv").write_text(RAW + rows)
+        totals = "".join(f"{day.date},{day.steps}\n" for day in journey.days)
+        (folder / "aggregates_steps.csv").write_text("date,value\n" + totals)
 
     @pytest.fixture
     def sample(self, tmp_path):
@@ -26,6 +35,17 @@ class TestWithings(Conformance):
         )
         (tmp_path / "aggregates_steps.csv").write_text("date,value\n2020-01-05,194\n")
         (tmp_path / "aggregates_distance.csv").write_text("date,value\n2020-01-05,999\n")
+        (tmp_path / "activities.csv").write_text(
+            "from,to,from (manual),to (manual),Timezone,Activity type,Data,GPS,Modified\n"
+            "2020-01-05T09:00:00+01:00,2020-01-05T09:24:00+01:00,,,Europe/Paris,Walking,"
+            '"{""steps"":2100,""hr_average"":0}",,\n'
+        )
+        (tmp_path / "sleep.csv").write_text(
+            "von,bis,leicht (s),tief (s),rem (s),wach (s),Aufwachen\n"
+            "2020-01-03T23:00:00+01:00,2020-01-04T02:00:00+01:00,6000,3600,0,1200,1\n"
+            "2020-01-04T03:00:00+01:00,2020-01-04T07:00:00+01:00,9000,3000,1800,600,1\n"
+            "2020-01-04T03:10:00+01:00,2020-01-04T07:05:00+01:00,9000,3000,0,600,1\n"
+        )
         return tmp_path
 
     def test_lists_run_on_and_unsorted_repeats_count_once(self, sample, monkeypatch):
@@ -38,7 +58,18 @@ class TestWithings(Conformance):
     @pytest.mark.parametrize("headings", ["date,value", "Datum,Wert"])
     def test_only_the_steps_file_gives_totals(self, sample, headings):
         (sample / "aggregates_steps.csv").write_text(f"{headings}\n2020-01-05,194\n")
-        assert read(sample).people[""].totals == {date(2020, 1, 5): {Total.STEPS: 194}}
+        assert read(sample).people[""].totals[date(2020, 1, 5)] == {Total.STEPS: 194}
+
+    def test_a_broken_night_adds_up_and_a_second_devices_record_does_not(self, sample):
+        assert read(sample).people[""].totals[date(2020, 1, 4)] == {Total.MINUTES_ASLEEP: 390}
+
+    def test_workouts(self, sample):
+        assert read(sample).people[""].workouts == (Workout(FIRST, 24, "walking", None, 2100),)
+
+    def test_the_api_says_which_steps_are_a_phones(self, write):
+        entry = '{"model": "Android step tracker", "model_id": 1053, "steps": 9, "duration": 60}'
+        path = write(f'{{"body": {{"series": {{"{FIRST * 60}": {entry}}}}}}}', "a.json")
+        assert read(path).people[""].series[0].from_phone
 
     def test_heart_rate_has_two_names(self, sample):
         path = (sample / "raw_hr_hr.csv").rename(sample / "raw_tracker_hr.csv")

@@ -4,8 +4,9 @@ from zoneinfo import ZoneInfo
 import pytest
 import pyzipper
 
-from core.errors import PasswordNeededError
+from core.errors import AmbiguousDatesError, PasswordNeededError
 from core.lifelog.recording import Total
+from core.lifelog.workouts import Workout
 from core.readers.devices import zepp
 from core.readers.file_report import Owner
 from core.readers.options import ReadingOptions
@@ -15,6 +16,8 @@ from tests.helpers import minute
 
 BERLIN = ZoneInfo("Europe/Berlin")
 FIRST = minute("2025-07-01 07:10", BERLIN)
+
+SLEEP = "date,deepSleepTime,shallowSleepTime,wakeTime,start,stop,REMTime,naps\n"
 
 
 def table(folder, kind, text):
@@ -26,6 +29,13 @@ def table(folder, kind, text):
 
 class TestZepp(Conformance):
     source = zepp.NAME
+
+    def write_journey(self, folder, journey):
+        totals = "".join(f"{day.date},{day.steps},0,0,0\n" for day in journey.days)
+        minutes = (each for day in journey.days for each in day.minutes.items())
+        rows = "".join(f"{at:%Y-%m-%d,%H:%M},{steps}\n" for at, steps in minutes)
+        table(folder, "ACTIVITY", "date,steps,distance,runDistance,calories\n" + totals)
+        table(folder, "ACTIVITY_MINUTE", "date,time,steps\n" + rows)
 
     @pytest.fixture
     def sample(self, tmp_path):
@@ -45,6 +55,18 @@ class TestZepp(Conformance):
             "date,time,heartRate\n2025-07-01,07:10,58\n2025-07-01,07:20,255\n",
         )
         table(tmp_path, "HEARTRATE", "time,heartRate\n2025-07-01 07:10:00+0000,77\n")
+        table(
+            tmp_path,
+            "SLEEP",
+            SLEEP + "2025-06-30,60,300,20,2025-06-30 21:00:00+0000,2025-07-01 04:00:00+0000,40,\n"
+            "2025-07-02,0,0,0,2025-07-01 22:00:00+0000,2025-07-01 22:00:00+0000,0,\n",
+        )
+        table(tmp_path, "SPORT", "type,startTime,sportTime(s)\n6,2025-07-01 05:10:00+0000,1860\n")
+        table(
+            tmp_path,
+            "BODY",
+            "time,weight,fatRate,bodyWaterRate\n2025-07-01 05:10:00+0000,71.4,null,null\n",
+        )
         table(tmp_path, "USER", "userId,gender,nickName,birthday\n1,1,Al,1950-06\n")
         return tmp_path
 
@@ -55,16 +77,39 @@ class TestZepp(Conformance):
 
     def test_the_day_has_steps_but_not_active_energy(self, sample):
         export = read(sample)
-        assert export.people[""].totals == {date(2025, 7, 1): {Total.STEPS: 900}}
+        totals = {Total.STEPS: 900, Total.MINUTES_ASLEEP: 400}
+        assert export.people[""].totals == {date(2025, 7, 1): totals}
         assert Owner(None, "male") in export.owners
 
     def test_stages_are_not_counted_again(self, sample):
         table(
             sample,
             "ACTIVITY_STAGE",
-            "date,start,stop,calories,steps\n2025-07-03,07:10,07:40,9,162\n",
+            "date,start,stop,distance,calories,steps\n2025-07-03,07:10,07:40,99,9,162\n",
         )
         assert list(read(sample).people[""].totals) == [date(2025, 7, 1)]
+
+    def test_workouts_and_weights(self, sample):
+        recording = read(sample).people[""]
+        assert recording.workouts == (Workout(FIRST, 31, "walking"),)
+        assert [each.weight_kg for each in recording.readings] == [71.4]
+
+    def test_naps_that_break_the_csv_are_read(self, tmp_path):
+        nap = r"{\"start\":\"2025-07-01 12:00:00+0000\", \"end\":\"2025-07-01 12:45:00+0000\"}"
+        row = f'2025-07-01,60,300,0,2025-06-30 22:00:00+0000,2025-07-01 04:00:00+0000,0,"[{nap}]"\n'
+        totals = read(table(tmp_path, "SLEEP", SLEEP + row)).people[""].totals
+        assert totals == {date(2025, 7, 1): {Total.MINUTES_ASLEEP: 405}}
+
+    def test_mi_fits_rows_of_two_cells_under_four_headings(self, write):
+        path = write(f"date,lastSyncTime,heartRate,timestamp\n{FIRST * 60},73\n", "HEARTRATE.csv")
+        assert merged(read(path), "heart_rate") == {FIRST: 73}
+
+    def test_dates_that_follow_day_by_day_settle_their_order(self, tmp_path):
+        rows = "date,time,steps\n7/1/2025,07:10,64\n7/2/2025,07:10,30\n"
+        export = read(table(tmp_path, "ACTIVITY_MINUTE", rows), zone=BERLIN)
+        assert merged(export, "steps", BERLIN) == {FIRST: 64, FIRST + 1440: 30}
+        with pytest.raises(AmbiguousDatesError):
+            read(table(tmp_path, "ACTIVITY_MINUTE", rows.replace("7/2", "7/4")))
 
     def test_the_repeated_hour_is_kept_twice(self, tmp_path):
         rows = "".join(f"2024-10-27,{at},10\n" for at in ("02:10", "02:50", "02:10", "03:00"))

@@ -1,14 +1,24 @@
+import json
 import struct
-from datetime import date, datetime
+import zipfile
+from datetime import date, datetime, timedelta
 
 import numpy as np
 import pytest
 from fitdecode.utils import compute_crc
 
 from core.errors import UserError
-from core.lifelog.recording import Signal
+from core.lifelog.recording import Signal, Total
+from core.lifelog.workouts import Workout
 from core.readers.file_report import Owner
-from tests.core.readers.devices.conformance import SAMPLES, Conformance, merged, read, real_samples
+from tests.core.readers.devices.conformance import (
+    SAMPLES,
+    Conformance,
+    days,
+    merged,
+    read,
+    real_samples,
+)
 
 FIT_EPOCH, HOUR = 631_065_600, 3600
 MIDNIGHT = int(datetime.fromisoformat("2024-05-01T00:00-05:00").timestamp()) - FIT_EPOCH
@@ -60,8 +70,35 @@ def steps_of(export):
     return round(sum(merged(export, "steps").values()), 2), totals
 
 
+def session(time, sport, *more):
+    start = 2, "I", MIDNIGHT + time
+    return fit(4, message(18, start, (5, "B", sport), (7, "I", 2_000_000), *more))
+
+
+def journey_files(journey):
+    """A monitoring file for each day, closed when the watch begins the next."""
+    ends = [day.start for day in journey.days[1:]] + [journey.days[-1].start + timedelta(1)]
+    for day, end in zip(journey.days, ends, strict=True):
+        start, steps = int(day.start.timestamp()) - FIT_EPOCH, 0
+        local = start + int(day.start.utcoffset().total_seconds())
+        messages = [message(103, (253, "I", start), (0, "I", local))]
+        for at, more in day.minutes.items():
+            steps += more
+            messages.append(total(int(at.timestamp()) + 60 - FIT_EPOCH - MIDNIGHT, WALKING, steps))
+        last = closing(int(end.timestamp()) - FIT_EPOCH - MIDNIGHT, WALKING, steps)
+        yield f"{day.date}.fit", fit(32, *messages, last)
+
+
 class TestGarminFit(Conformance):
-    source = "Garmin FIT"
+    source = "Garmin"
+
+    def write_journey(self, folder, journey):
+        for name, content in journey_files(journey):
+            (folder / name).write_bytes(content)
+
+    def test_a_day_starts_at_the_watchs_midnight(self, sample):
+        starts = read(sample, zone="Europe/London").people[""].day_starts
+        assert starts == {date(2024, 5, 1): minute(0), date(2024, 5, 2): minute(24 * HOUR)}
 
     @pytest.fixture
     def sample(self, write):
@@ -173,6 +210,115 @@ def test_the_real_activities(monkeypatch):
         "core.readers.sample_collector.SampleCollector.add",
         lambda *given, **_: seen.extend(given[3]),
     )
-    with pytest.raises(UserError):
-        read(path)
+    (ride,) = read(path).people[""].workouts
+    assert ride == Workout(start, 38, "cycling", 148)
     assert (len(seen), min(seen), max(seen), np.mean(seen).round(2)) == (2263, 81, 176, 147.75)
+
+
+def test_a_session_is_a_workout_without_its_pauses(write):
+    walk = session(HOUR, 11, (8, "I", 1_500_000), (10, "I", 1200), (16, "B", 97))
+    write(session(5 * HOUR, 2, (6, "B", 6), (10, "I", 900)), "b.fit")
+    assert read(write(walk, "a.fit").parent).people[""].workouts == (
+        Workout(minute(HOUR), 25, "walking", 97, 2400),
+        Workout(minute(5 * HOUR), 33, "stationary_cycling"),
+    )
+
+
+def test_each_stage_of_sleep_is_stamped_with_its_end(write):
+    began = message(21, (253, "I", MIDNIGHT), (0, "B", 74), (1, "B", 0))
+    stages = (
+        message(275, (253, "I", MIDNIGHT + 60 * end), (0, "B", level))
+        for end, level in ((100, 2), (120, 1), (300, 3))
+    )
+    export = read(write(fit(49, began, *stages), "a.fit"))
+    assert days(export)[date(2024, 5, 1)].sleep_minutes == 280
+
+
+def test_the_days_last_resting_rate_stands(write):
+    rates = (
+        message(211, (253, "I", MIDNIGHT + hour * HOUR), (0, "B", 70), (1, "B", rate))
+        for hour, rate in ((1, 66), (23, 59))
+    )
+    export = read(write(monitoring(0, total(HOUR, WALKING, 9), *rates), "a.fit"))
+    assert export.people[""].totals[date(2024, 5, 1)][Total.RESTING_HEART_RATE] == 59
+
+
+def night(day, kind="ENHANCED_CONFIRMED_FINAL"):
+    return {
+        "sleepStartTimestampGMT": f"2024-05-0{day}T04:00:00.0",
+        "sleepEndTimestampGMT": f"2024-05-0{day}T11:00:00.123456",
+        "calendarDate": f"2024-05-0{day}",
+        "sleepWindowConfirmationType": kind,
+        "deepSleepSeconds": 3600,
+        "lightSleepSeconds": 18000,
+        "awakeSleepSeconds": 3600,
+    }
+
+
+class TestGarminAccount(Conformance):
+    source = "Garmin"
+
+    @pytest.fixture
+    def sample(self, write):
+        stress = {"type": "TOTAL", "totalDuration": 84000, "uncategorizedDuration": 6000}
+        worn = {
+            "calendarDate": "2024-05-01",
+            "totalSteps": 2990,
+            "totalKilocalories": 1800.0,
+            "wellnessStartTimeGmt": "2024-05-01T05:00:00.0",
+            "moderateIntensityMinutes": 12,
+            "restingHeartRate": 66,
+            "currentDayRestingHeartRate": 63,
+            "allDayStress": {"aggregatorList": [{"type": "AWAKE", "totalDuration": 60}, stress]},
+        }
+        unworn = {"calendarDate": "2024-05-03", "totalKilocalories": 1500.0}
+        write(json.dumps([{"hydration": {}}, worn, unworn]), "UDSFile_2024-02-01_2024-05-11.json")
+        nights = [night(1), night(3, "UNCONFIRMED"), night(4, "OFF_WRIST"), {"retro": False}]
+        write(json.dumps(nights), "2024-02-01_2024-05-11_7_sleepData.json")
+        walk = {
+            "activityType": "walking",
+            "startTimeGmt": (MIDNIGHT + FIT_EPOCH + 9 * HOUR) * 1000.0,
+            "duration": 1_800_000.0,
+            "avgHr": 95.0,
+            "steps": 2900.0,
+        }
+        listed = json.dumps([{"summarizedActivitiesExport": [walk]}])
+        write(session(9 * HOUR, 11), "walk.fit")
+        write(monitoring(0, total(10 * HOUR, WALKING, 3000)), "day.fit")
+        return write(listed, "someone_0_summarizedActivities.json").parent
+
+    def write_journey(self, folder, journey):
+        with zipfile.ZipFile(folder / "UploadedFiles_0-_Part1.zip", "w") as archive:
+            for name, content in list(journey_files(journey))[1:-2]:
+                archive.writestr(name, content)
+        summaries = [
+            {
+                "calendarDate": str(day.date),
+                "totalSteps": day.steps,
+                "wellnessStartTimeGmt": f"{day.start - day.start.utcoffset():%Y-%m-%dT%H:%M:%S}.0",
+            }
+            for day in journey.days
+        ]
+        (folder / "UDSFile_2024.json").write_text(json.dumps(summaries))
+
+    def test_the_accounts_figures_outrank_fit_and_unworn_days_have_none(self, sample):
+        assert read(sample).people[""].totals == {
+            date(2024, 5, 1): {
+                Total.STEPS: 2990,
+                Total.KCAL: 1800,
+                Total.MODERATE_MINUTES: 12,
+                Total.RESTING_HEART_RATE: 63,
+                Total.WORN_MINUTES: 1300,
+                Total.MINUTES_ASLEEP: 360,
+            }
+        }
+
+    def test_a_workout_in_both_is_kept_once(self, sample):
+        (walk,) = read(sample).people[""].workouts
+        assert walk == Workout(minute(9 * HOUR), 30, "walking", 95, 2900)
+
+
+def test_an_older_export_spells_out_its_dates(write):
+    day = {"includesWellnessData": True, "calendarDate": {"date": "Mar 9, 2019 12:00:00 AM"}}
+    export = read(write(json.dumps([day | {"totalSteps": 4100}]), "a.json"))
+    assert export.people[""].totals == {date(2019, 3, 9): {Total.STEPS: 4100}}

@@ -1,4 +1,4 @@
-"""Reads Garmin FIT: all-day monitoring files (steps, heart rate) and activity files (heart rate).
+"""Reads Garmin FIT: all-day monitoring files, activity files and sleep files.
 
 Their calories leave out resting energy, and their intensity of 0 to 7 has no known match to the
 four levels, so neither is used. Times here are FIT's own seconds until they are handed over.
@@ -8,7 +8,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import IO, Any
 
 import numpy as np
@@ -16,12 +16,12 @@ import numpy as np
 from core.lifelog import clock
 from core.lifelog.recording import Signal, Total
 from core.readers.devices._columns import join_spans
+from core.readers.devices._garmin_json import Stated
+from core.readers.devices._sleep import add_sleep
 from core.readers.files import ExportFile
 from core.readers.sample_collector import LayoutError, SampleCollector
 from core.readers.samples import IMPOSSIBLE_DATE
 
-NAME = "Garmin FIT"
-SUFFIXES = ("fit",)
 FIT_EPOCH = 631_065_600
 FIRST_REAL_TIME = 0x10000000  # below this, a time is seconds since the device was switched on
 DAY = 86400
@@ -31,7 +31,10 @@ FILE_GAP = 120  # between two files that follow on
 
 Fields = dict[int, Any]  # raw values, by their numbers in the FIT profile
 _FILE_ID, _USER, _RECORD, _MONITORING, _MONITORING_INFO, _STRAP = 0, 3, 20, 55, 103, 132
-_ACTIVITY_FILE, _MONITORING_FILES = 4, (15, 28, 32)
+_SESSION, _EVENT, _RESTING_RATE, _SLEEP_LEVEL = 18, 21, 211, 275
+_ACTIVITY_FILE, _MONITORING_FILES, _SLEEP_FILE = 4, (15, 28, 32), 49
+_SLEEP_EVENT, _AWAKE, _ASLEEP = 74, 1, (2, 3, 4)
+_ON_FOOT = ("walking", "running", "hiking")  # whose cycles are strides
 _RUNNING, _WALKING = 1, 6
 _TIME = 253
 _CYCLES, _TYPE, _TYPE_AND_INTENSITY, _TIME_16, _PULSE, _MINUTES = 3, 5, 24, 26, 27, 29
@@ -47,13 +50,14 @@ class _Log:
     spans: list[tuple[int, int]] = field(default_factory=list)  # what each file covers
 
 
-def claims(name: str, head: bytes) -> bool:
-    """Returns whether a file is one that this reader takes as Garmin FIT."""
+def is_fit(head: bytes) -> bool:
+    """Returns whether a file's first bytes are those of FIT."""
     return head[8:12] == b".FIT" and head[0] in (12, 14)
 
 
-def read(files: list[ExportFile], collector: SampleCollector) -> None:
-    """Adds the data in the Garmin FIT files to the collector."""
+def read(files: list[ExportFile], collector: SampleCollector, stated: Stated) -> None:
+    """Adds the data in the FIT files to the collector, but for what is already `stated`."""
+    resting: set[tuple[int, date, int]] = set()
     watches: dict[object, _Log] = defaultdict(_Log)
     held: list[np.ndarray] = []  # a day's files make one recording, so their heart rate waits too
     for file in files:
@@ -62,6 +66,11 @@ def read(files: list[ExportFile], collector: SampleCollector) -> None:
             for number, fields in _messages(stream, collector):
                 content.take(number, fields)
             pulses = content.dated_pulses()
+            for session in content.sessions:
+                _add_workout(session, collector, stated)
+            if content.asleep:
+                add_sleep(collector, content.asleep, awake=content.awake)
+            resting |= content.resting
             if content.sex in (0, 1) and (len(pulses) or content.log.totals):
                 collector.owner(sex="male" if content.sex else "female")
             if not (content.log.totals or content.log.marks):
@@ -77,7 +86,30 @@ def read(files: list[ExportFile], collector: SampleCollector) -> None:
     for pulses in held:
         collector.add(Signal.HEART_RATE, pulses[:, 0], pulses[:, 1])
     for serial, log in watches.items():
-        _add_steps(log, str(serial), collector)
+        for day, steps in _add_steps(log, str(serial), collector).items():
+            if (day, Total.STEPS) not in stated.totals:
+                collector.total(day, Total.STEPS, steps)
+    # The watch revises its resting rate through the day, so the last one stands.
+    for day, rate in {day: rate for _, day, rate in sorted(resting)}.items():
+        if (day, Total.RESTING_HEART_RATE) not in stated.totals:
+            collector.total(day, Total.RESTING_HEART_RATE, rate)
+
+
+def _add_workout(session: Fields, collector: SampleCollector, stated: Stated) -> None:
+    from fitdecode.profile import FIELD_TYPES
+
+    start = session.get(2, 0) + FIT_EPOCH
+    if start < FIRST_REAL_TIME + FIT_EPOCH or start // 60 in stated.workouts:
+        return
+    sport = FIELD_TYPES["sport"].enum.get(session.get(5), "")
+    detail = FIELD_TYPES["sub_sport"].enum.get(session.get(6), "")
+    collector.events.add_workout(
+        start,
+        session.get(8, session.get(7, 0)) / 1000,  # without pauses, where it says
+        f"{detail} {sport}",
+        heart_rate=session.get(16, np.nan),
+        steps=2 * session.get(10, np.nan) if sport in _ON_FOOT else np.nan,
+    )
 
 
 def _messages(stream: IO[bytes], collector: SampleCollector) -> Iterator[tuple[int, Fields]]:
@@ -105,9 +137,9 @@ def _messages(stream: IO[bytes], collector: SampleCollector) -> Iterator[tuple[i
                 and (not each.field_def.is_dev if each.field_def else each.def_num == _TIME)
             }
             yield frame.global_mesg_num, fields
-            wanted = _ACTIVITY_FILE, *_MONITORING_FILES
+            wanted = _ACTIVITY_FILE, _SLEEP_FILE, *_MONITORING_FILES
             if frame.global_mesg_num == _FILE_ID and fields.get(0) not in wanted:
-                return  # sleep, settings, or a course with someone else's pulse
+                return  # settings, or a course with someone else's pulse
     except (fitdecode.FitError, AssertionError) as error:
         raise LayoutError("Not a whole FIT file.") from error
 
@@ -123,6 +155,10 @@ class _Content:
         self.pulses: list[tuple[float, int]] = []
         self.beats: list[tuple[float, int]] = []
         self.strap_start, self.strap_ticks = 0.0, 0
+        self.sessions: list[Fields] = []
+        self.resting: set[tuple[int, date, int]] = set()  # time, its day, heart rate
+        self.asleep: list[tuple[int, int]] = []  # in seconds since 1970
+        self.awake: list[tuple[int, int]] = []
 
     def take(self, number: int, fields: Fields) -> None:
         """Notes one message."""
@@ -135,6 +171,10 @@ class _Content:
                 self.pulses.append((fields.get(_TIME, 0), fields[3]))
             elif number == _STRAP:
                 self._strap(fields)
+            elif number == _SESSION:
+                self.sessions.append(fields)
+        elif self.kind == _SLEEP_FILE and _TIME in fields:
+            self._sleep(number, fields)
         elif self.kind in _MONITORING_FILES:
             if number == _MONITORING_INFO and _TIME in fields:
                 self._move_to(fields[_TIME])
@@ -142,6 +182,21 @@ class _Content:
                     self.offset = fields[0] - self.now
             elif number == _MONITORING:
                 self._monitoring(fields)
+            elif number == _RESTING_RATE and fields.get(1) and _TIME in fields:
+                day = _date((fields[_TIME] + self._offset() - 1) // DAY)
+                self.resting.add((fields[_TIME], day, fields[1]))
+
+    def _sleep(self, number: int, fields: Fields) -> None:
+        """Notes a stage of sleep, which is stamped with its end."""
+        if number == _SLEEP_LEVEL and self.now:
+            stretch = self.now + FIT_EPOCH, fields[_TIME] + FIT_EPOCH
+            if fields.get(0) in _ASLEEP:
+                self.asleep.append(stretch)
+            elif fields.get(0) == _AWAKE:
+                self.awake.append(stretch)
+        began = number == _EVENT and (fields.get(0), fields.get(1)) == (_SLEEP_EVENT, 0)
+        if began or number == _SLEEP_LEVEL:
+            self.now = fields[_TIME]
 
     def _move_to(self, time: int) -> None:
         self.first, self.now = self.first or time, time
@@ -207,12 +262,16 @@ def _listed(value: Any) -> tuple[Any, ...]:
     return value if isinstance(value, tuple) else (value,)
 
 
-def _add_steps(log: _Log, device: str, collector: SampleCollector) -> None:
-    """Adds steps from totals that run for each activity from local midnight, across files."""
+def _add_steps(log: _Log, device: str, collector: SampleCollector) -> dict[date, int]:
+    """Adds steps from totals that run for each activity from local midnight, across files.
+
+    Returns the steps in each of the watch's days.
+    """
     # The watch's own closing of a day outranks an offset that a clock change has made stale.
     ends = {(time + offset - DAY // 2) // DAY: time for time, offset in sorted(log.closings)}
     marks, covered = sorted(log.marks), join_spans(np.array(log.spans).T, FILE_GAP).T.tolist()
     latest: dict[tuple[int, int], tuple[int, int]] = {}
+    midnights: dict[int, int] = {}
     rows: dict[int, list[tuple[int, int, int]]] = defaultdict(list)
     for time, steps, kind, offset in sorted(log.totals):
         day = (time + offset - 1) // DAY  # midnight closes the day before
@@ -225,6 +284,7 @@ def _add_steps(log: _Log, device: str, collector: SampleCollector) -> None:
         if not steps and (time + offset) % DAY == 0 and (day, kind) not in latest:
             continue  # the next day's opening zero says nothing about this one
         latest[day, kind] = time, steps
+        midnights.setdefault(day, midnight)
         start = since
         if steps > before and any(first <= since and time <= last for first, last in covered):
             start = _first_movement(marks, kind, since, time, steps - before)
@@ -237,11 +297,16 @@ def _add_steps(log: _Log, device: str, collector: SampleCollector) -> None:
         # Each is a rise in a running total, so two at the same time are no repeat.
         starts += FIT_EPOCH
         collector.add(Signal.STEPS, starts, values, seconds, device=device, distinct=True)
-    by_day: dict[int, int] = defaultdict(int)
+    for day, midnight in midnights.items():
+        collector.day_start(_date(day), midnight + FIT_EPOCH)
+    by_day: dict[date, int] = defaultdict(int)
     for (day, _), (_, steps) in latest.items():
-        by_day[day] += steps
-    for day, steps in by_day.items():
-        collector.total(clock.EPOCH + timedelta(day + FIT_EPOCH // DAY), Total.STEPS, steps)
+        by_day[_date(day)] += steps
+    return by_day
+
+
+def _date(day: int) -> date:
+    return clock.EPOCH + timedelta(day + FIT_EPOCH // DAY)
 
 
 def _record(start: int, end: int, midnight: int, steps: int) -> tuple[int, int, int]:
