@@ -52,6 +52,8 @@ def import_study(
         found.answers = answers
         importing.import_cohort(clinic, found, study, timezone or "", progress)
     remedies = []
+    if ImportQuestion.YEAR in found.questions:
+        remedies.append("For dates with no year, use --year.")
     if ImportQuestion.DOUBTS in found.questions:
         remedies.append("If the data is theirs, use --accept-doubts.")
     if ImportQuestion.LOWER_FIGURES in found.questions:
