@@ -131,6 +131,8 @@ def brand_of(file: ExportFile, present: Sequence[Any] = ()) -> devices.DeviceFor
     try:
         with file.open() as stream:
             head = stream.read(devices.HEAD_BYTES)
+            if head.startswith(b"SQLite format 3"):  # a long schema lies beyond the first pages
+                head += stream.read(1 << 20)
     except UserError:
         return None  # reading it as a table reports the damage
     if present:
