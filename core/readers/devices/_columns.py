@@ -78,3 +78,17 @@ def join_spans(spans: np.ndarray, gap: int = 0) -> np.ndarray:
     end = np.maximum.accumulate(end)
     apart = start[1:] > end[:-1] + gap
     return np.array([start[np.append(True, apart)], end[np.append(apart, True)]])
+
+
+def overlap(spans: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    """Returns how many seconds of each stretch lie within the joined `spans`."""
+    if not spans.size:
+        return np.zeros(len(start))
+    lengths = spans[1] - spans[0]
+    before = np.cumsum(lengths) - lengths
+
+    def until(moments: np.ndarray) -> np.ndarray:
+        at = np.maximum(np.searchsorted(spans[0], moments, "right") - 1, 0)
+        return before[at] + np.clip(moments - spans[0][at], 0, lengths[at])
+
+    return until(end) - until(start)

@@ -1,5 +1,6 @@
 """Holds what Fitbit's account export and its Web API have in common."""
 
+import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,13 +11,16 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from core.lifelog import clock
-from core.lifelog.recording import Signal, Total
-from core.readers.devices._columns import minutes_within
+from core.lifelog.recording import Total
+from core.readers.devices._sleep import add_sleep
+from core.readers.devices._table import BrandTable
+from core.readers.files import ExportFile
 from core.readers.sample_collector import LayoutError, SampleCollector
-from core.readers.samples import ASLEEP, AWAKE_IN_BED, LONGEST_DAY, REPEATED
+from core.readers.samples import LONGEST_DAY, REPEATED
 
 SEDENTARY, LIGHT, MODERATE, VIGOROUS = "sedentary", "light", "moderate", "vigorous"
 SHORTEST_DAY = 1380
+STAMP = "MM/DD/YY hh:mm:ss"
 _AWAKE = {"wake", "awake", "restless"}
 _SLEEPING = {"asleep", "light", "deep", "rem"}
 _EPOCH = datetime(1970, 1, 1)
@@ -28,6 +32,17 @@ def on_the_clock(wall: np.ndarray, zone: ZoneInfo, collector: SampleCollector) -
     real = clock.to_wall(clock.to_utc(minutes, zone), zone) == minutes
     collector.set_aside("in the hour that the clocks skipped", int((~real).sum()))
     return real
+
+
+def add_exercise(collector: SampleCollector, start: float, log: dict[str, Any]) -> None:
+    """Adds an exercise log, without its pauses."""
+    collector.events.add_workout(
+        start,
+        log.get("activeDuration", log["duration"]) / 1000,
+        log["activityName"],
+        heart_rate=log.get("averageHeartRate") or math.nan,
+        steps=log.get("steps") or math.nan,
+    )
 
 
 class ActiveMinutes:
@@ -89,18 +104,31 @@ class SleepLogs:
         for night in self._nights.values():
             totals[night.day, Total.MINUTES_ASLEEP] += round(night.asleep)
             totals[night.day, Total.MINUTES_IN_BED] += round(night.in_bed)
-            start, seconds, sleeping = night.stages.T
-            minutes = minutes_within(start, seconds)
-            awake = np.isin(minutes, minutes_within(start[sleeping == 0], seconds[sleeping == 0]))
             # Stamps keep the offset of the night's start, even through a clock change.
             zone = zone_on(night.day)
             offset = zone.utcoffset(night.start) or timedelta()
             local = zone is collector.zone and offset == zone.utcoffset(night.start + timedelta(1))
-            starts = minutes * 60 - (0 if local else offset.total_seconds())
-            values = np.where(awake, AWAKE_IN_BED, ASLEEP)
-            collector.add(Signal.ASLEEP, starts, values, 60, local=local)
+            start, seconds, sleeping = night.stages.T
+            spans = np.column_stack([start, start + seconds])
+            spans -= 0 if local else offset.total_seconds()
+            add_sleep(collector, spans[sleeping == 1], awake=spans[sleeping == 0], local=local)
         for (day, total), value in totals.items():
             collector.total(day, total, value)
+
+    def add_other_stages(self, file: ExportFile, collector: SampleCollector) -> None:
+        """Adds the stages in the newer CSV, for the nights that no JSON log has."""
+        keys = "sleepstagestart", "sleepstageend", "sleepstagetype", "sleepid"
+        table = BrandTable(file, collector, keys)
+        spans = np.column_stack([table.times(key)[0] for key in keys[:2]])
+        stages, sleeps = (np.char.lower(table.texts(key)) for key in keys[2:])
+        wall = clock.to_wall(np.nan_to_num(spans[:, 1]).astype(np.int64) // 60, collector.zone)
+        logged = [(day - clock.EPOCH).days for _, day in self._nights]
+        # A night belongs to the day on which it ends.
+        ends = dict(sorted(zip(sleeps.tolist(), (wall // clock.DAY).tolist(), strict=True)))
+        new = ~np.isin([ends[sleep] for sleep in sleeps.tolist()], logged)
+        collector.set_aside("that the JSON files also hold", int((~new).sum()))
+        asleep, awake = (spans[new & np.isin(stages, list(each))] for each in (_SLEEPING, _AWAKE))
+        add_sleep(collector, asleep, awake=awake)
 
 
 def _night(log: dict[str, Any]) -> _Night:

@@ -53,7 +53,15 @@ class FileReadings:
     sex: str | None = None
     rows: dict[tuple[Signal, str], list[Row]] = field(default_factory=lambda: defaultdict(list))
     totals: list[tuple[date, Total, float]] = field(default_factory=list)
+    day_starts: dict[date, float] = field(default_factory=dict)
+    sleeps: list[tuple[date, Row]] = field(default_factory=list)
+    workouts: list[tuple[float, float, str]] = field(default_factory=list)  # start, seconds, name
     set_aside: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def has_data(self) -> bool:
+        """Returns whether it holds anything to add."""
+        return bool(self.rows or self.totals or self.sleeps or self.workouts)
 
     def moment(self, text: str) -> datetime:
         """Returns the time in an ISO text. One without an offset is on the patient's clock."""
@@ -85,12 +93,22 @@ class FileReadings:
         """Holds a step count, as a day's total if it covers a whole day."""
         if day := self.whole_day(start, end):
             self.totals.append((day, Total.STEPS, value))
+            self.day_starts[day] = start.timestamp()
         elif start == end:
             self.set_aside["step counts that do not say how long they took"] += 1
         elif end.timestamp() - start.timestamp() > LONGEST_DAY * 60:
             self.set_aside[SUMMARY] += 1
         else:
             self.rows[Signal.STEPS, device].append((start.timestamp(), end.timestamp(), value))
+
+    def sleep(self, start: datetime, end: datetime, minutes: float) -> None:
+        """Holds a time asleep, for the day on which it ended."""
+        first = min(start.timestamp(), end.timestamp() - minutes * 60)
+        if end.timestamp() - first > LONGEST_DAY * 60:
+            self.set_aside[SUMMARY] += 1
+        else:
+            day = self.whole_day(start, end) or end.date()
+            self.sleeps.append((day, (first, end.timestamp(), minutes)))
 
 
 def read_records(
@@ -100,9 +118,7 @@ def read_records(
 ) -> None:
     """Reads the files with `parse`. All are parsed first, since each may be about someone else."""
     parsed = [_parsed(file, collector, parse) for file in files]
-    usable = [
-        each for each in parsed if isinstance(each, FileReadings) and (each.rows or each.totals)
-    ]
+    usable = [each for each in parsed if isinstance(each, FileReadings) and each.has_data]
     subjects = {subject for each in usable for subject in each.subjects}
     rows: dict[tuple[Signal, str], list[Row]] = defaultdict(list)
     for file, found in zip(files, parsed, strict=True):
@@ -114,7 +130,7 @@ def read_records(
                     f"{file.name} is about more than one person, so none of it was read. Export "
                     "one patient at a time."
                 )
-            if len(subjects) > 1 and (found.rows or found.totals):
+            if len(subjects) > 1 and found.has_data:
                 raise UserError(
                     f"{file.name} and the files with it are about more than one person, so none "
                     "was read. Choose one patient's files at a time."
@@ -123,7 +139,7 @@ def read_records(
                 collector.owner(found.birth_date, found.sex)
             for why, count in found.set_aside.items():
                 collector.set_aside(why, count)
-            if found.rows or found.totals:
+            if found.has_data:
                 collector.mark_file_used()
             for key, own in found.rows.items():
                 rows[key] += own
@@ -132,6 +148,11 @@ def read_records(
     for found in usable:
         for total in found.totals:
             collector.total(*total)
+        for day, start in found.day_starts.items():
+            collector.day_start(day, start)
+        for workout in found.workouts:
+            collector.events.add_workout(*workout)
+    _add_sleeps([sleep for found in usable for sleep in found.sleeps], collector)
     for (signal, device), own in rows.items():
         distinct = np.unique(np.array(own), axis=0)
         collector.set_aside(REPEATED, len(own) - len(distinct))
@@ -171,6 +192,18 @@ def _documents(file: ExportFile, collector: SampleCollector) -> Iterator[Any]:
         yield document
 
 
+def _add_sleeps(sleeps: list[tuple[date, Row]], collector: SampleCollector) -> None:
+    """Adds up each day's night and naps. Of records that overlap, the longest sleep is kept."""
+    kept: dict[date, list[Row]] = defaultdict(list)
+    for day, (start, end, minutes) in sorted(sleeps, key=lambda sleep: -sleep[1][2]):
+        if any(start < last and first < end for first, last, _ in kept[day]):
+            collector.set_aside(REPEATED)
+        else:
+            kept[day].append((start, end, minutes))
+    for day, own in kept.items():
+        collector.total(day, Total.MINUTES_ASLEEP, sum(sleep[2] for sleep in own))
+
+
 def _add_steps(rows: np.ndarray, device: str, collector: SampleCollector) -> None:
     """Adds steps that may overlap, such as an hour beside its own minutes.
 
@@ -192,7 +225,8 @@ def _add_steps(rows: np.ndarray, device: str, collector: SampleCollector) -> Non
             values = values - (np.interp(ends, times, running) - np.interp(starts, times, running))
         new = (values > 1e-3) | (not layers)
         collector.set_aside("already counted in other records", int((~new).sum()))
-        collector.add(Signal.STEPS, starts[new], values[new], (ends - starts)[new], device=device)
+        columns = starts[new], values[new], (ends - starts)[new]
+        collector.add(Signal.STEPS, *columns, device=device, phone="phone" in device.casefold())
         running = np.cumsum(np.column_stack([np.zeros(len(values)), values * new]))
         layers.append((np.column_stack([starts, ends]).ravel(), running))
         rows = rows[~apart]

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from functools import lru_cache
 from typing import IO
 from xml.parsers import expat
@@ -14,18 +14,21 @@ import numpy as np
 from core.lifelog import clock
 from core.lifelog.recording import Signal, Total
 from core.readers import samples
-from core.readers.devices import _apple_xml
-from core.readers.devices._columns import join_spans, minutes_within, numbers, stamps
+from core.readers.devices import _apple_events, _apple_xml
+from core.readers.devices._apple_xml import Attributes, instants
+from core.readers.devices._columns import join_spans, numbers, overlap
+from core.readers.devices._sleep import add_sleep
 from core.readers.files import ExportFile
 from core.readers.sample_collector import LayoutError, SampleCollector
-from core.readers.samples import ASLEEP, AWAKE_IN_BED, EARLIEST, LONGEST_DAY, POSSIBLE
+from core.readers.samples import EARLIEST, LONGEST_DAY, POSSIBLE
 
 NAME = "Apple Health"
 
-PULSE, STEPS, ACTIVE, BASAL, EXERCISE = (
+PULSE, RESTING, STEPS, ACTIVE, BASAL, EXERCISE = (
     f"HKQuantityTypeIdentifier{name}"
     for name in (
         "HeartRate",
+        "RestingHeartRate",
         "StepCount",
         "ActiveEnergyBurned",
         "BasalEnergyBurned",
@@ -33,9 +36,11 @@ PULSE, STEPS, ACTIVE, BASAL, EXERCISE = (
     )
 )
 SLEEP = "HKCategoryTypeIdentifierSleepAnalysis"
+_READINGS = (_apple_events.SYSTOLIC, _apple_events.DIASTOLIC, _apple_events.WEIGHT)
 _ENERGY = {"kcal": 1, "Cal": 1, "kJ": 1 / 4.184}
 _UNITS: dict[str, dict[str, float]] = {
     PULSE: {"count/min": 1, "count/s": 60},
+    RESTING: {"count/min": 1, "count/s": 60},
     STEPS: {"count": 1},
     ACTIVE: _ENERGY,
     BASAL: _ENERGY,
@@ -53,6 +58,7 @@ _SLEEP_STATES = {
     for name in names
 }
 STILL_COUNTING_SECONDS = 600  # a watch writes no active energy while its wearer keeps still
+BASAL_GAP_SECONDS = 60  # one record seldom starts on the second that the last one ended
 EARLY_PHONE_SECONDS = 300
 BATCH = 20_000
 SEASON = 100 * 86400
@@ -62,7 +68,7 @@ _OPENING = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*(?:<\?[^>]*>\s*)?(?:<!DOCTYPE\s+HealthData\b|<HealthData[\s>/])"
 )
 _HARDWARE = re.compile(r"hardware:(.*?)(?:, |>|$)")
-Attributes = dict[str, str]
+_PHONE = re.compile(r"iPhone|iPod|\? .*(?i:phone)")
 
 
 def claims(name: str, head: bytes) -> bool:
@@ -78,24 +84,31 @@ def read(files: list[ExportFile], collector: SampleCollector) -> None:
 
 
 class _Export:
-    """Heart rate goes straight on. The rest waits, at 12 bytes a record, for the other devices."""
+    """A watch's heart rate goes straight on. The rest waits, at 12 bytes a record, for the other
+    devices."""
 
     def __init__(self, collector: SampleCollector) -> None:
         self.collector = collector
         self.rows: dict[str, dict[str, list[np.ndarray]]] = defaultdict(lambda: defaultdict(list))
         self.rings: dict[date, float] = {}
+        self.readings = _apple_events.HomeReadings(collector)
 
     def read(self, file: ExportFile, stream: IO[bytes]) -> None:
         """Parses the export, and then adds the signals that had to wait."""
-        waiting: dict[str | None, list[Attributes]] = {kind: [] for kind in (*_UNITS, SLEEP)}
+        waiting: dict[str | None, list[Attributes]] = {
+            kind: [] for kind in (*_UNITS, SLEEP, *_READINGS)
+        }
         parser = expat.ParserCreate("utf-8")
+        group: list[Attributes] = []  # a Workout or Correlation, and then what is inside it
 
         def start(tag: str, attributes: Attributes) -> None:
             if tag == "Record":
                 if (records := waiting.get(attributes.get("type"))) is not None:
                     records.append(attributes)
-            elif tag == "Correlation":  # its records are also at the top level
-                parser.StartElementHandler, parser.EndElementHandler = None, end
+            elif tag in {"Correlation", "Workout"}:  # records inside are also at the top level
+                group[:] = [attributes]
+                parser.StartElementHandler = lambda _, inner: group.append(inner)
+                parser.EndElementHandler = end
             elif tag == "ActivitySummary":
                 self._ring(attributes)
             elif tag == "Me":
@@ -103,12 +116,20 @@ class _Export:
 
         def end(tag: str) -> None:
             if tag == "Correlation":
-                parser.StartElementHandler, parser.EndElementHandler = start, None
+                self.readings.note_correlation(group[1:])
+            elif tag == "Workout":
+                _apple_events.add_workout(self.collector, group[0], group[1:])
+            else:
+                return
+            parser.StartElementHandler, parser.EndElementHandler = start, None
 
         def take(least: int) -> None:
             for kind, records in waiting.items():
                 if kind and len(records) >= least:
-                    self._take(kind, records)
+                    if kind in _READINGS:
+                        self.readings.note(records)
+                    else:
+                        self._take(kind, records)
                     records.clear()
 
         parser.StartElementHandler = start
@@ -121,6 +142,9 @@ class _Export:
             take(1000)
         parser.Parse(b"", True)
         take(1)
+        self._other_pulses()
+        self.readings.add_pressures()
+        self._resting()
         self._steps()
         self._energy()
         self._exercise()
@@ -146,7 +170,7 @@ class _Export:
 
     def _take(self, kind: str, records: list[Attributes]) -> None:
         start, end = (
-            _instants([each.get(key, "") for each in records]) for key in ("startDate", "endDate")
+            instants([each.get(key, "") for each in records]) for key in ("startDate", "endDate")
         )
         seconds = end - start
         texts = [each.get("value", "") for each in records]
@@ -173,13 +197,13 @@ class _Export:
             by_device[each.get("sourceName", ""), each.get("sourceVersion", ""), details].append(at)
         for key, positions in by_device.items():
             own, device = np.array(positions)[usable[positions]], _device(*key)
-            if kind == PULSE:
+            if kind == PULSE and device.startswith("Watch"):
                 pulses = start[own], value[own], seconds[own]
                 self.collector.add(Signal.HEART_RATE, *pulses, device=device)
             elif len(own):
                 rows = np.empty(len(own), _ROW)
                 rows["start"], rows["seconds"], rows["value"] = start[own], seconds[own], value[own]
-                self.rows[kind][device].append(rows)
+                self.rows[kind][key[0] if kind == PULSE else device].append(rows)
 
     def _devices(self, kind: str) -> Iterator[tuple[str, np.ndarray]]:
         """Yields each device's records in order and without repeats: watches, then the finest."""
@@ -204,30 +228,64 @@ class _Export:
         for _, rows in self._devices(kind):
             own = [covered]
             for batch in _batches(rows):
-                start = batch["start"].astype(np.float64)
-                end = start + np.maximum(batch["seconds"], 1)
-                left = 1 - _overlap(covered, start, end) / (end - start)
+                start, end = _edges(batch)
+                left = 1 - overlap(covered, start, end) / (end - start)
                 batch["value"] *= left
                 own.append(join_spans(np.array([start, end]), gap))
                 yield batch[left > 0]
             covered = join_spans(np.hstack(own), gap)
 
+    def _other_pulses(self) -> None:
+        """Adds the heart rate that apps wrote, except for the pulse that a cuff took."""
+        for source, parts in self.rows.pop(PULSE, {}).items():
+            for rows in parts:
+                own = rows[~self.readings.take_pulses(source, rows["start"], rows["value"])]
+                pulses = own["start"], own["value"], own["seconds"]
+                self.collector.add(Signal.HEART_RATE, *pulses, device=source)
+
+    def _resting(self) -> None:
+        """Adds each day's last resting pulse from its best device. Health revises it all day."""
+        rates: dict[date, float] = {}
+        for _, rows in self._devices(RESTING):
+            rows = rows[np.argsort(rows["start"] + rows["seconds"], kind="stable")]
+            middles = ((rows["start"] + rows["seconds"] // 2) // 60).tolist()
+            days = (clock.moment(each, self.collector.zone).date() for each in middles)
+            rates = dict(zip(days, rows["value"].tolist(), strict=True)) | rates
+        for day, rate in rates.items():
+            self.collector.total(day, Total.RESTING_HEART_RATE, rate)
+
     def _steps(self) -> None:
         for device, rows in self._devices(STEPS):
-            rows["seconds"] = _step_seconds(device, rows)
+            seconds = _step_seconds(device, rows)
+            phone = bool(_PHONE.match(device) or (seconds != rows["seconds"]).any())
+            rows["seconds"] = seconds
             for batch in _batches(rows):
-                self._add(Signal.STEPS, batch, device)
+                self._add(Signal.STEPS, batch, device, phone)
 
     def _energy(self) -> None:
-        # The two parts may come from different devices, so each is settled before they are added.
-        for kind, gap in ((ACTIVE, STILL_COUNTING_SECONDS), (BASAL, 0)):
-            for batch in self._once(kind, gap):
-                for season, rows in _by_season(batch):
-                    self._add(Signal.KCAL, rows, str(season))
+        """Adds basal energy, and active energy where there is basal. Alone it would be too low.
 
-    def _add(self, signal: Signal, rows: np.ndarray, device: str) -> None:
-        starts, values, seconds = rows["start"], rows["value"], rows["seconds"]
-        self.collector.add(signal, starts, values, seconds, device=device, distinct=True)
+        The two parts may come from different devices, so each is settled before they are added.
+        """
+        spans = [np.zeros((2, 0))]
+        for batch in self._once(BASAL):
+            spans.append(join_spans(_edges(batch), BASAL_GAP_SECONDS))
+            self._add_energy(batch)
+        basal = join_spans(np.hstack(spans), BASAL_GAP_SECONDS)
+        for batch in self._once(ACTIVE, STILL_COUNTING_SECONDS):
+            alone = int((overlap(basal, *_edges(batch)) == 0).sum())
+            self.collector.set_aside("of active energy with no resting energy beside it", alone)
+            self._add_energy(_within(batch, basal))
+
+    def _add_energy(self, rows: np.ndarray) -> None:
+        """Adds energy a season at a time, since years as one series take much memory to sort."""
+        for season in np.unique((_edges(rows) - [[0], [1]]) // SEASON).tolist():
+            part = _within(rows, np.array([[season], [season + 1]]) * SEASON)
+            self._add(Signal.KCAL, part, str(season))
+
+    def _add(self, signal: Signal, rows: np.ndarray, device: str, phone: bool = False) -> None:
+        columns = rows["start"], rows["value"], rows["seconds"]
+        self.collector.add(signal, *columns, device=device, phone=phone, distinct=True)
 
     def _exercise(self) -> None:
         counted: dict[date, float] = defaultdict(float)
@@ -250,12 +308,8 @@ class _Export:
             join_spans(spans[:, rows["value"] == state]) for state in (_IN_BED, _SLEEPING, _AWAKE)
         )
         # A phone's "in bed" alone says nothing of sleep, and would read as a sleepless night.
-        bed = bed[:, _overlap(sleep, bed[0], bed[1]) > 0]
-        in_bed, asleep, awake = (minutes_within(a, b - a) for a, b in (bed, sleep, wake))
-        minutes = np.unique(np.concatenate([in_bed, asleep, awake]))
-        sleeping = np.isin(minutes, asleep) & ~np.isin(minutes, awake)
-        for some, flags in zip(_batches(minutes), _batches(sleeping), strict=True):
-            self.collector.add(Signal.ASLEEP, some * 60, np.where(flags, ASLEEP, AWAKE_IN_BED), 60)
+        bed = bed[:, overlap(sleep, bed[0], bed[1]) > 0]
+        add_sleep(self.collector, sleep.T, bed.T, wake.T)
 
 
 @lru_cache(maxsize=256)
@@ -276,48 +330,25 @@ def _step_seconds(device: str, rows: np.ndarray) -> np.ndarray:
     return np.where(hurried & device.startswith("?"), EARLY_PHONE_SECONDS, rows["seconds"])
 
 
-def _instants(texts: list[str]) -> np.ndarray:
-    """Returns UTC seconds. The offset is the phone's at export, and is not the wearer's clock."""
-    found = stamps(texts, "YYYY-MM-DD hh:mm:ss ±HHII")
-    for at in np.flatnonzero(np.isnan(found)).tolist():
-        with suppress(ValueError, IndexError):  # a phone may write its own 12-hour clock
-            day, time, half, offset = texts[at].split()
-            moment = datetime.strptime(f"{day} {time} {offset}", "%Y-%m-%d %I:%M:%S %z")
-            found[at] = moment.timestamp() + 43200 * ("am", "pm").index(half.lower())
-    return found
-
-
 def _batches(rows: np.ndarray) -> Iterator[np.ndarray]:
     return (rows[at : at + BATCH] for at in range(0, len(rows), BATCH))
 
 
-def _by_season(rows: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
-    """Yields the rows by season, cut so that no two seasons share a minute.
-
-    Years of energy as one series take much memory to sort.
-    """
-    if not len(rows):
-        return
-    start = rows["start"].astype(np.int64)
-    end = start + np.maximum(rows["seconds"], 1)
-    for season in np.unique(np.concatenate([start, end - 1]) // SEASON).tolist():
-        first, last = np.maximum(start, season * SEASON), np.minimum(end, (season + 1) * SEASON)
-        inside = first < last
-        part = rows[inside]
-        part["start"], part["seconds"] = first[inside], (last - first)[inside]
-        part["value"] *= ((last - first) / (end - start))[inside]
-        yield season, part
+def _edges(rows: np.ndarray) -> np.ndarray:
+    """Returns the records' starts and ends. Each lasts at least a second."""
+    start = rows["start"].astype(np.float64)
+    return np.array([start, start + np.maximum(rows["seconds"], 1)])
 
 
-def _overlap(spans: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
-    """Returns how many seconds of each stretch lie within the joined `spans`."""
-    if not spans.size:
-        return np.zeros(len(start))
-    lengths = spans[1] - spans[0]
-    before = np.cumsum(lengths) - lengths
-
-    def until(moments: np.ndarray) -> np.ndarray:
-        at = np.maximum(np.searchsorted(spans[0], moments, "right") - 1, 0)
-        return before[at] + np.clip(moments - spans[0][at], 0, lengths[at])
-
-    return until(end) - until(start)
+def _within(rows: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    """Returns the parts of the records that lie in the joined `spans`, each with its share."""
+    start, end = _edges(rows)
+    first = np.searchsorted(spans[1], start, "right")
+    count = np.searchsorted(spans[0], end) - first
+    row = np.repeat(np.arange(len(rows)), count)
+    span = np.repeat(first - np.cumsum(count) + count, count) + np.arange(len(row))
+    since, until = np.maximum(start[row], spans[0][span]), np.minimum(end[row], spans[1][span])
+    parts = rows[row]
+    parts["start"], parts["seconds"] = since, until - since
+    parts["value"] *= (until - since) / (end - start)[row]
+    return parts

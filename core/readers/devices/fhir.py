@@ -1,6 +1,7 @@
-"""Reads FHIR heart rate and steps in JSON: one resource, a Bundle, or one to a line.
+"""Reads FHIR heart rate, steps and sleep in JSON: one resource, a Bundle, or one to a line.
 
-The codes for calories do not say whether resting energy is included, so they are left out.
+The codes for calories do not say whether resting energy is included, so they are left out. So
+are blood pressure and weight, since nothing says whether they were measured at home.
 """
 
 import json
@@ -20,6 +21,7 @@ NAME = "FHIR"
 STANDS_ALONE = True
 HEART_RATE, RESTING_HEART_RATE = "8867-4", "40443-4"
 STEPS, STEPS_IN_A_DAY = "55423-8", "41950-7"
+SLEEP_DURATION = "93832-4"
 
 Resource = dict[str, Any]
 _MARK = re.compile(rb'"resourceType"\s*:\s*"(Observation|Bundle|Patient)"')
@@ -27,6 +29,7 @@ _ADDRESS = re.compile(r"(?:(.*)/)?(Patient/[^/]+)(?:/_history/.*)?")
 _WITHDRAWN = ("entered-in-error", "cancelled")
 _PER_MINUTE = ("/min", "{beats}/min", "{beat}/min", "beats/min", "beats/minute", "count/min", "bpm")
 _STEP_UNITS = ("", "1", "steps", "step", "{steps}", "{step}", "count", "{count}", "{#}")
+_MINUTES = {"h": 60, "min": 1, "s": 1 / 60}
 _PER_DAY = re.compile(r"(.*)/(d|day|24\.?h|\(24\.h\))")
 
 
@@ -96,12 +99,10 @@ def _observation(observation: Resource, found: FileReadings) -> None:
             for coding in part.get("code", {}).get("coding", ())
             if "loinc" in coding.get("system", "")
         }
-        if not codes & {HEART_RATE, STEPS, STEPS_IN_A_DAY}:
+        if not codes & {HEART_RATE, RESTING_HEART_RATE, STEPS, STEPS_IN_A_DAY, SLEEP_DURATION}:
             continue
         if observation.get("status") in _WITHDRAWN:
             found.set_aside["that their source withdrew"] += 1
-        elif RESTING_HEART_RATE in codes:
-            found.set_aside[_standards.SUMMARY] += 1
         else:
             try:
                 _reading(observation, part, codes, found)
@@ -123,9 +124,14 @@ def _reading(observation: Resource, part: Resource, codes: set[str], found: File
     source = observation.get("device", {})
     device = str(source.get("reference") or source.get("display") or source.get("identifier", ""))
     bare_date = len(first) <= len("2000-01-01")
-    if HEART_RATE in codes:
+    if SLEEP_DURATION in codes:
+        _sleep(first, last, value, unit, found)
+        return
+    if codes & {HEART_RATE, RESTING_HEART_RATE}:
         if unit not in _PER_MINUTE:
             found.set_aside[_standards.OTHER_UNIT] += 1
+        elif RESTING_HEART_RATE in codes:
+            _daily(first, last, Total.RESTING_HEART_RATE, value, found)
         elif bare_date:
             found.set_aside[_standards.UNTIMED] += 1
         elif sampled:
@@ -143,6 +149,25 @@ def _reading(observation: Resource, part: Resource, codes: set[str], found: File
         found.set_aside[_standards.SUMMARY] += 1
     else:
         found.steps(found.moment(first), found.moment(last), value, device)
+
+
+def _daily(first: str, last: str, total: Total, value: float, found: FileReadings) -> None:
+    """Holds one day's figure, unless its period is longer."""
+    if first[:10] == last[:10]:
+        found.totals.append((date.fromisoformat(first[:10]), total, value))
+    elif "T" in first and (day := found.whole_day(found.moment(first), found.moment(last))):
+        found.totals.append((day, total, value))
+    else:
+        found.set_aside[_standards.SUMMARY] += 1
+
+
+def _sleep(first: str, last: str, value: float, unit: str, found: FileReadings) -> None:
+    if unit not in _MINUTES:
+        found.set_aside[_standards.OTHER_UNIT] += 1
+    elif "T" in first and first != last:
+        found.sleep(found.moment(first), found.moment(last), value * _MINUTES[unit])
+    else:
+        _daily(first, last, Total.MINUTES_ASLEEP, value * _MINUTES[unit], found)
 
 
 def _samples(

@@ -1,51 +1,48 @@
 """Reads Fitbit's account export (Google Takeout): its JSON, newer CSVs and profile."""
 
-import csv
-import io
 import json
 import re
 from contextlib import suppress
-from datetime import date, datetime, time, timedelta, timezone, tzinfo
+from datetime import date, timedelta
 from itertools import groupby
-from typing import Any
+from typing import IO, Any
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from core.errors import UserError
 from core.lifelog import clock
-from core.lifelog.recording import Signal
+from core.lifelog.recording import Signal, Total
 from core.readers.devices import HEAD_BYTES, _fitbit, _whole
 from core.readers.devices._columns import numbers, stamps
+from core.readers.devices._fitbit_clocks import WHOLE_DAY, Clocks
+from core.readers.devices._fitbit_files import (
+    COLUMNS,
+    DATED_NAME,
+    LEVELS,
+    NAMELESS,
+    UNUSED,
+    kind_of,
+)
+from core.readers.devices._fitbit_logs import Logs
+from core.readers.devices._table import BrandTable
 from core.readers.files import ExportFile
 from core.readers.sample_collector import SampleCollector
 from core.readers.samples import IMPOSSIBLE_DATE, REPEATED, is_possible
 
 NAME = "Fitbit"
 
-_STAMP = "MM/DD/YY hh:mm:ss"
-_ROWS = re.compile(
-    rb'\s*\[\s*\{\s*"dateTime"\s*:\s*"\d\d/\d\d/\d\d [\d:]{8}"\s*,\s*"value"\s*:\s*(\{\s*"bpm")?'
-)
 _BEAT = re.compile(
     r'\{\n  "dateTime" : "(.{17})",\n  "value" : \{\n'
     r'    "bpm" : (\d+),\n    "confidence" : \d\n  \}\n\}'
 )
-_LOGS = re.compile(rb'\s*\[\s*\{\s*"logId"\s*:\s*\d+\s*,\s*"dateOfSleep"')
-_TABLE = re.compile(
-    rb"timestamp,(beats per minute|steps|calories|level)(,data source)?\r?\n[\d-]{10}T[\d:.]+Z,"
-)
-_NAMED = re.compile(r"([a-z_]+)[-_](\d{4}-\d\d-\d\d)")
-_COLUMNS = {
-    b"beats per minute": "heart_rate",
-    b"steps": "steps",
-    b"calories": "calories",
-    b"level": "activity_level",
-}
+_AS_EXPORTED = re.compile(rb"timestamp,(?!data)[a-z ]+(,data source)?\r?\n")
+_PHONE = re.compile(r"phone|mobiletrack", re.IGNORECASE)
 _DAILY = {
-    "sedentary_minutes": _fitbit.SEDENTARY,
-    "lightly_active_minutes": _fitbit.LIGHT,
-    "moderately_active_minutes": _fitbit.MODERATE,
-    "very_active_minutes": _fitbit.VIGOROUS,
+    f"{name}_minutes": level
+    for name, level in zip(
+        LEVELS, (_fitbit.SEDENTARY, _fitbit.LIGHT, _fitbit.MODERATE, _fitbit.VIGOROUS), strict=True
+    )
 }
 _LABELS = {"SEDENTARY": 1, "LIGHTLY_ACTIVE": 2, "MODERATELY_ACTIVE": 3, "VERY_ACTIVE": 4}
 _SIGNALS = {
@@ -54,146 +51,143 @@ _SIGNALS = {
     "calories": Signal.KCAL,
     "activity_level": Signal.DEVICE_LEVEL,
 }
-# Heart rate shows wear and the wearer's clock, so it is first. A CSV outranks the same in JSON.
+# Heart rate shows wear and the wearer's clock, so it is first. Of two layouts, the first outranks.
 _ORDER = [
-    "profile.csv",
-    *(f"{kind}.{layout}" for kind in _SIGNALS for layout in ("csv", "json")),
-    *(f"{kind}.json" for kind in (*_DAILY, "sleep")),
+    *("profile.csv", "devices.csv"),
+    *(
+        f"{kind}.{layout}"
+        for kind in (*_SIGNALS, "resting", "weight")
+        for layout in ("csv", "json")
+    ),
+    *(f"{kind}.json" for kind in _DAILY),
+    *(f"{kind}.{layout}" for kind in ("sleep", "exercise") for layout in ("json", "csv")),
+    NAMELESS,
 ]
-_UNUSED = "unused"
-QUARTER_HOUR = 900
 LONGEST_FILE = 32 * 86400
-NEARBY_DAYS = (0, -1, 1, -2, 2, -3, 3)
+PHONE_RECORD_SECONDS = 600  # an iPhone saves its steps about this often
 
 
 def claims(name: str, head: bytes) -> bool:
     """Returns whether a file is one that this reader takes as Fitbit."""
-    return bool(_kind(name, head))
+    return bool(kind_of(name, head))
 
 
-def _kind(name: str, head: bytes) -> str:
-    head = head.removeprefix(b"\xef\xbb\xbf")
-    named = found[1] if (found := _NAMED.match(name.lower())) else ""
-    if rows := _ROWS.match(head):
-        # Steps, calories, distance and altitude all look alike inside.
-        if rows[1]:
-            return "heart_rate.json"
-        return f"{named}.json" if named in ("steps", "calories", *_DAILY) else _UNUSED
-    if _LOGS.match(head):
-        return "sleep.json"
-    if table := _TABLE.match(head):
-        kind = _COLUMNS[table[1]]
-        if "resting" in name.lower():  # one figure a day, under the same headings
-            return _UNUSED
-        # Without its last column, only the name tells it from anyone's table.
-        return f"{kind}.csv" if table[2] or named == kind else ""
-    headings = set(head.partition(b"\n")[0].strip().split(b","))
-    profile = {b"date_of_birth", b"member_since", b"stride_length_walking"} <= headings
-    return "profile.csv" if profile else ""
+def claims_beside(name: str, head: bytes) -> bool:
+    """Returns whether a file that came with Fitbit's is one of its tables of minutes, renamed."""
+    return bool(kind_of(name, head, in_export=True))
 
 
 def read(files: list[ExportFile], collector: SampleCollector) -> None:
     """Adds the data in the Fitbit files to the collector."""
-    by_kind: dict[str, list[ExportFile]] = {kind: [] for kind in (*_ORDER, _UNUSED)}
+    by_kind: dict[str, list[ExportFile]] = {kind: [] for kind in (*_ORDER, UNUSED)}
     for file in files:
-        with file.open() as stream:
-            by_kind[_kind(file.name, stream.read(HEAD_BYTES))].append(file)
-    for file in by_kind.pop(_UNUSED):
-        collector.skip(file, "is not named as a Fitbit file that StrideRx uses.")
+        by_kind[kind_of(file.name, file.head(HEAD_BYTES), in_export=True) or UNUSED].append(file)
+    for file in by_kind.pop(UNUSED):
+        collector.skip(file)
     account = _Account(collector)
     for kind, own in by_kind.items():
         for file in own:
             with collector.reading(file) as stream:
-                account.read(file.name, kind, _whole.text(file, stream, collector))
+                account.read(file, kind, stream)
     account.active.add_to(collector)
     account.sleep.add_to(collector, account.clocks.zone_on)
-
-
-class _Clocks:
-    """Calories and sleep are on the clock of wherever the wearer was, which no file names.
-
-    A heart-rate file holds one such day in UTC, so its two ends show the offset.
-    """
-
-    def __init__(self, home: ZoneInfo) -> None:
-        self.zones: list[tzinfo] = [home]
-        self.ends: dict[date, tuple[float, float]] = {}
-
-    def zone_on(self, day: date) -> tzinfo:
-        """Returns the zone that the wearer's clock most likely kept on a day."""
-        shown = next(filter(None, (self._shown(day + timedelta(n)) for n in NEARBY_DAYS)), None)
-        likely = [shown, *self.zones] if shown else self.zones
-        return next((zone for zone in likely if self._fits(zone, day)), likely[0])
-
-    def _fits(self, zone: tzinfo, day: date) -> bool:
-        if day not in self.ends:
-            return True
-        first, last = self.ends[day]
-        return _midnight(day, zone) <= first and last < _midnight(day + timedelta(1), zone)
-
-    def _shown(self, day: date) -> tzinfo | None:
-        """Returns the zone that a day shows, which is sure only if it was worn all day."""
-        first, last = self.ends.get(day, (0, 0))
-        if last - first < 86400 - QUARTER_HOUR:
-            return None
-        offset = (day - clock.EPOCH).days * 86400 - first // QUARTER_HOUR * QUARTER_HOUR
-        fixed = [timezone(timedelta(seconds=offset))] if abs(offset) <= 14 * 3600 else []
-        return next((zone for zone in (*self.zones, *fixed) if self._fits(zone, day)), None)
-
-
-def _midnight(day: date, zone: tzinfo) -> float:
-    return datetime.combine(day, time(), zone).timestamp()
 
 
 class _Account:
     def __init__(self, collector: SampleCollector) -> None:
         self.collector = collector
-        self.clocks = _Clocks(collector.zone)
+        self.clocks, self.logs = Clocks(collector.zone), Logs(collector)
         self.active, self.sleep = _fitbit.ActiveMinutes(), _fitbit.SleepLogs()
         self.pulse_minutes: list[np.ndarray] = []
         self.in_tables: dict[Signal, list[tuple[float, float]]] = {each: [] for each in Signal}
+        self.devices: set[str] = set()  # that are paired, or that gave steps
 
-    def read(self, name: str, kind: str, data: bytes) -> None:
-        """Reads one file of a kind that `_kind` named."""
-        subject, layout = kind.split(".")
-        if subject == "profile":
-            self._profile(data)
-        elif layout == "csv":
-            self._table(_SIGNALS[subject], data)
-        elif subject == "sleep":
-            self.sleep.note(json.loads(data), self.collector)
+    @property
+    def only_phone(self) -> bool:
+        """Returns whether nothing but a phone can have given the rows that name no device."""
+        phones = bool(self.devices) and all(map(_PHONE.search, self.devices))
+        return phones and not self.pulse_minutes
+
+    def read(self, file: ExportFile, kind: str, stream: IO[bytes]) -> None:
+        """Reads one file of a kind that `kind_of` named."""
+        subject, _, layout = kind.partition(".")
+        if kind == NAMELESS:
+            raise UserError(
+                f"{file.name} has been renamed, and only the name says whether Fitbit's figures "
+                "are steps or something else. Use the original, named like steps-2025-03-02.json."
+            )
+        if layout == "csv":
+            self._read_csv(file, subject, stream)
         elif subject == "heart_rate":
-            self._pulse(name, data)
+            self._pulse(file.name, _whole.text(file, stream, self.collector))
         else:
-            rows = json.loads(data)
-            start = stamps([row["dateTime"] for row in rows], _STAMP)
-            values = numbers([row["value"] for row in rows])
-            if subject == "steps":
+            self._read_json(subject, _whole.load_json(file, stream, self.collector))
+
+    def _read_csv(self, file: ExportFile, subject: str, stream: IO[bytes]) -> None:
+        if subject == "profile":
+            self._profile(BrandTable(file, self.collector, ["dateofbirth"], ["gender", "timezone"]))
+        elif subject == "devices":
+            paired = BrandTable(file, self.collector, ["devicetype"]).texts("devicetype")
+            self.devices.update(filter(None, paired))
+        elif subject == "exercise":
+            self.logs.read_exercise_csv(file)
+        elif subject == "sleep":
+            self.sleep.add_other_stages(file, self.collector)
+        else:
+            key = COLUMNS["heart_rate" if subject == "resting" else subject]
+            start, values, source, names = _columns(file, stream, key, self.collector)
+            # Resting rates have the same headings as heart rate, and a row for each midnight.
+            daily = subject == "heart_rate" and np.ptp(start) > 0 and not (start % 86400).any()
+            if subject == "resting" or daily:
+                self._resting(start, values)
+            elif subject == "weight":
+                self.logs.add_grams(start, values)
+            else:
+                self._table(_SIGNALS[subject], start, values, source, names)
+
+    def _read_json(self, subject: str, rows: list[dict[str, Any]]) -> None:
+        if subject == "sleep":
+            self.sleep.note(rows, self.collector)
+        elif subject == "exercise":
+            self.logs.read_exercise_json(rows)
+        elif subject == "weight":
+            self.logs.read_weight_json(rows)
+        else:
+            start = stamps([row["dateTime"] for row in rows], _fitbit.STAMP)
+            cells = [row["value"] for row in rows]
+            values = numbers([cell["value"] for cell in cells] if subject == "resting" else cells)
+            if subject == "resting":
+                self._resting(start, values)
+            elif subject == "steps":
                 gap = self._gap(Signal.STEPS, start)
                 for each in np.unique(gap[gap >= 0]):
                     self._steps(start[gap == each], values[gap == each], str(each))
             elif subject == "calories":
                 self._calories(start, values)
             else:
-                days = (clock.EPOCH + timedelta(each // 86400) for each in start.tolist())
-                self.active.note(_DAILY[subject], dict(zip(days, values.tolist(), strict=True)))
+                days = dict(zip(_dates(start), values.tolist(), strict=True))
+                self.active.note(_DAILY[subject], days)
                 self.collector.mark_file_used()
 
-    def _profile(self, data: bytes) -> None:
-        profile: Any = next(csv.DictReader(io.StringIO(data.decode("utf-8-sig", "replace"))), {})
-        born = None
-        with suppress(ValueError):
-            born = date.fromisoformat(profile["date_of_birth"])
-        self.collector.owner(born, (profile.get("gender") or "").lower())
+    def _profile(self, table: BrandTable) -> None:
+        born = next((day for _, day in table.days("dateofbirth") if day != clock.EPOCH), None)
+        self.collector.owner(born, table.texts("gender")[0].lower())
         with suppress(ValueError, LookupError, OSError):
-            self.clocks.zones.append(ZoneInfo(profile.get("timezone") or ""))
+            self.clocks.zones.append(ZoneInfo(table.texts("timezone")[0]))
+
+    def _resting(self, start: np.ndarray, values: np.ndarray) -> None:
+        for day, rate in zip(_dates(np.nan_to_num(start)), values.tolist(), strict=True):
+            self.collector.total(day, Total.RESTING_HEART_RATE, rate)
 
     def _pulse(self, name: str, data: bytes) -> None:
         texts, rates = _pulse_rows(data)
-        start, values = stamps(texts, _STAMP), numbers(rates)
-        if (named := _NAMED.match(name.lower())) and (ends := _ends(start)):
-            with suppress(ValueError):
-                self.clocks.ends[date.fromisoformat(named[2])] = ends
+        start, values = stamps(texts, _fitbit.STAMP), numbers(rates)
+        if ends := _ends(start):
+            if named := DATED_NAME.search(name.lower()):
+                with suppress(ValueError):
+                    self.clocks.ends[date.fromisoformat(named[2])] = ends
+            elif ends[1] - ends[0] >= WHOLE_DAY:  # renamed, but its middle is the wearer's noon
+                self.clocks.ends[clock.EPOCH + timedelta(sum(ends) / 2 // 86400)] = ends
         new = self._gap(Signal.HEART_RATE, start) >= 0
         self._beats(start[new], values[new], "")
 
@@ -205,7 +199,7 @@ class _Account:
 
     def _steps(self, start: np.ndarray, values: np.ndarray, device: str) -> None:
         """Adds steps, with zeros for the minutes that Fitbit left out though they have a pulse."""
-        self.collector.add(Signal.STEPS, start, values, 60, device=device)
+        self.collector.add(Signal.STEPS, start, values, 60, device=device, phone=self.only_phone)
         if ends := _ends(start):
             first, last = ends[0] // 60, ends[1] // 60
             near = [own for own in self.pulse_minutes if own[0] <= last and own[-1] >= first]
@@ -249,27 +243,54 @@ class _Account:
         self.collector.set_aside("that the CSV files also hold", int(inside.sum()))
         return np.where(inside, -1, ended)
 
-    def _table(self, signal: Signal, data: bytes) -> None:
-        start, values, source = _columns(data, labelled=signal is Signal.DEVICE_LEVEL)
+    def _table(
+        self,
+        signal: Signal,
+        start: np.ndarray,
+        values: np.ndarray,
+        source: np.ndarray,
+        names: list[str],
+    ) -> None:
         counts = np.bincount(source)
-        if signal in (Signal.KCAL, Signal.DEVICE_LEVEL):
+        if signal is Signal.HEART_RATE:
+            for each in np.flatnonzero(counts):
+                self._beats(start[source == each], values[source == each], str(each))
+        elif signal is Signal.STEPS:
+            self.devices.update(filter(None, names))
+            phones = np.array([bool(_PHONE.search(name)) for name in names])
+            for each in np.flatnonzero(counts):
+                times, steps = start[source == each], values[source == each]
+                by_minute = not (times % 60).any()
+                if by_minute and not phones[each] and each == (counts * ~phones).argmax():
+                    self._steps(times, steps, str(each))
+                else:
+                    seconds = 60 if by_minute else _record_seconds(times, steps)
+                    device, phone = str(each), bool(phones[each])
+                    self.collector.add(signal, times, steps, seconds, device=device, phone=phone)
+        else:
             # These run all day, so the main source is kept and the others only fill its gaps.
             sizes = np.where(is_possible(signal, values), values, -1)
             order = np.lexsort((-sizes, source, -counts[source]))
             kept = order[np.unique(start[order], return_index=True, equal_nan=False)[1]]
             self.collector.set_aside(REPEATED, len(start) - len(kept))
-            self.collector.add(signal, start[kept], values[kept], 60)
-        else:
-            for each in np.flatnonzero(counts):
-                own = source == each
-                if signal is Signal.HEART_RATE:
-                    self._beats(start[own], values[own], str(each))
-                elif each == counts.argmax():
-                    self._steps(start[own], values[own], str(each))
-                else:
-                    self.collector.add(signal, start[own], values[own], 60, device=str(each))
+            self.collector.add(signal, start[kept], values[kept], 60, phone=self.only_phone)
         if ends := _ends(start):
             self.in_tables[signal].append(ends)
+
+
+def _dates(start: np.ndarray) -> list[date]:
+    return [clock.EPOCH + timedelta(each // 86400) for each in start.tolist()]
+
+
+def _record_seconds(start: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """Returns how long the records last that Fitbit copied from a phone, without their ends.
+
+    Each runs until the next, for ten minutes at most, or for an hour if its steps need that.
+    """
+    times = np.append(np.unique(start[~np.isnan(start)]), np.inf)
+    gap = times.take(np.searchsorted(times, start, "right"), mode="clip") - start
+    usual = is_possible(Signal.STEPS, steps, PHONE_RECORD_SECONDS / 60)
+    return np.fmin(gap, np.where(usual, PHONE_RECORD_SECONDS, 3600))
 
 
 def _pulse_rows(data: bytes) -> tuple[list[str], list[Any]]:
@@ -293,22 +314,40 @@ def _ends(start: np.ndarray) -> tuple[float, float] | None:
     return (float(known.min()), float(known.max())) if len(known) else None
 
 
-def _columns(data: bytes, labelled: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Returns UTC seconds, values, and a number for each row's source."""
+def _columns(
+    file: ExportFile, stream: IO[bytes], key: str, collector: SampleCollector
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[str]]:
+    """Returns whole UTC seconds, values, a number for each row's source, and the sources' names."""
     import pyarrow as pa
     from pyarrow import csv as arrow_csv
 
-    types = {"f0": pa.timestamp("ms", "UTC"), "f1": pa.string(), "f2": pa.string()}
-    table = arrow_csv.read_csv(
-        pa.BufferReader(data),
-        arrow_csv.ReadOptions(use_threads=False, skip_rows=1, autogenerate_column_names=True),
-        convert_options=arrow_csv.ConvertOptions(column_types=types),
-    )
-    start = table["f0"].cast(pa.int64()).to_numpy() / 1000
-    cells = table["f1"].combine_chunks().dictionary_encode()
-    texts = [text or "nan" for text in cells.dictionary.to_pylist()]
-    values = numbers([_LABELS.get(text, -1) for text in texts] if labelled else texts)
-    source = np.zeros(len(start), np.int64)
-    if table.num_columns > 2:
-        source = table["f2"].combine_chunks().dictionary_encode().indices.to_numpy()
-    return start, values[cells.indices.to_numpy()], source
+    data = _whole.text(file, stream, collector)
+    if _AS_EXPORTED.match(data):  # which is several times quicker to read than any table
+        with suppress(pa.ArrowInvalid):
+            types = {"f0": pa.timestamp("ns", "UTC"), "f1": pa.float64(), "f2": pa.string()}
+            table = arrow_csv.read_csv(
+                pa.BufferReader(data),
+                arrow_csv.ReadOptions(
+                    use_threads=False, skip_rows=1, autogenerate_column_names=True
+                ),
+                convert_options=arrow_csv.ConvertOptions(column_types=types),
+            )
+            start = (table["f0"].cast(pa.int64()).to_numpy() // 10**9).astype(np.float64)
+            if table.num_columns == 2:
+                return start, table["f1"].to_numpy(), np.zeros(len(start), np.int64), [""]
+            coded = table["f2"].combine_chunks().dictionary_encode()
+            return (
+                start,
+                table["f1"].to_numpy(),
+                coded.indices.to_numpy(),
+                coded.dictionary.to_pylist(),
+            )
+    saved = BrandTable(file, collector, ["timestamp", key], ["datasource"])
+    start = saved.times("timestamp")[0]
+    if key == "level":
+        values = np.array([_LABELS.get(text, -1) if text else np.nan for text in saved.texts(key)])
+    else:
+        values = saved.numbers(key, whole=key in ("steps", "weightgrams"))
+    dated = ~np.isnan(start)
+    names, source = np.unique(np.array(saved.texts("datasource"))[dated], return_inverse=True)
+    return start[dated], values[dated], source, names.tolist()

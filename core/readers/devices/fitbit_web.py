@@ -1,10 +1,10 @@
-"""Reads saved answers of Fitbit's Web API: intraday and daily series, and sleep.
+"""Reads saved answers of Fitbit's Web API: intraday and daily series, sleep and exercise logs.
 
 Times are local.
 """
 
 import re
-from datetime import date
+from datetime import date, datetime
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ from core.readers.sample_collector import SampleCollector
 NAME = "Fitbit Web API"
 STANDS_ALONE = True
 
-_OPENING = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"(activities-[\w-]+|sleep|pagination|meta)"\s*:')
+_OPENING = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"(activities[\w-]*|sleep|pagination|meta)"\s*:')
 _SERIES = re.compile(r"activities-(?:log-|tracker-)?(\w+)")
 _SIGNALS = {"heart": Signal.HEART_RATE, "steps": Signal.STEPS, "calories": Signal.KCAL}
 _TOTALS = {"steps": Total.STEPS, "calories": Total.KCAL}
@@ -35,7 +35,8 @@ _SECONDS = {"second": 1, "minute": 60}
 def claims(name: str, head: bytes) -> bool:
     """Returns whether a file is one that this reader takes as Fitbit Web API."""
     opening = _OPENING.match(head)
-    return bool(opening and (opening[1].startswith(b"activities") or b'"dateOfSleep"' in head))
+    logs = b'"dateOfSleep"' in head or (b'"activityName"' in head and b'"logId"' in head)
+    return bool(opening and (opening[1].startswith(b"activities-") or logs))
 
 
 def read(files: list[ExportFile], collector: SampleCollector) -> None:
@@ -52,6 +53,10 @@ def read(files: list[ExportFile], collector: SampleCollector) -> None:
                 elif kind in _SIGNALS:
                     intraday = answer.get(f"{key}-intraday")
                     _series(file, kind, answer.get(key, []), intraday, collector)
+            for log in answer.get("activities", []):
+                start = datetime.fromisoformat(log["startTime"])
+                start = start.replace(tzinfo=start.tzinfo or collector.zone)
+                _fitbit.add_exercise(collector, start.timestamp(), log)
             sleep.note(answer.get("sleep", []), collector)
             for level, days in levels.items():
                 active.note(level, days)
@@ -76,12 +81,16 @@ def _series(
         for day, value in _daily(summary).items():
             if value:  # days without the device are given as 0
                 collector.total(day, _TOTALS[kind], value)
+    for each in summary:
+        if isinstance(value := each.get("value"), dict) and "restingHeartRate" in value:
+            day = date.fromisoformat(each["dateTime"])
+            collector.total(day, Total.RESTING_HEART_RATE, value["restingHeartRate"])
     if len(summary) > 1:
         collector.set_aside("with a time but no date", len(rows))
     elif rows:
         today = date.fromisoformat(summary[0]["dateTime"])
         seconds = intraday["datasetInterval"] * _SECONDS[intraday["datasetType"]]
-        wall = stamps([f"{today} {row['time']}" for row in rows], "YYYY-MM-DD hh:mm:ss")
+        wall = stamps([f"{today} {row['time'][:8]}" for row in rows], "YYYY-MM-DD hh:mm:ss")
         if (np.diff(wall) < -2 * 3600).any():
             raise UserError(f"{file.name} runs past midnight. Save one day to a file.")
         values = numbers([row["value"] for row in rows])

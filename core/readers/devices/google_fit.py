@@ -1,24 +1,33 @@
-"""Reads Google Fit: Takeout's daily CSVs and "All Data" JSON, and saved REST data sets."""
+"""Reads Google Fit: Takeout's daily CSVs, "All Data" and "All Sessions", and saved REST data sets.
 
+Nothing says whether steps came from a phone, so those of a day without heart rate are taken to.
+"""
+
+import math
 import re
-from datetime import date
-from typing import IO, Any
+from collections.abc import Callable
+from datetime import date, datetime
+from typing import Any
+
+import numpy as np
 
 from core.errors import UserError
+from core.lifelog import clock
 from core.lifelog.recording import Signal, Total
-from core.readers.devices import HEAD_BYTES, _rows, _whole
-from core.readers.devices._rows import Row
+from core.readers.devices import HEAD_BYTES, _android, _rows, _whole
+from core.readers.devices._table import BrandTable, Floats, has_headings
 from core.readers.files import ExportFile
-from core.readers.sample_collector import SampleCollector
+from core.readers.sample_collector import LayoutError, SampleCollector
 
 NAME = "Google Fit"
 _SOURCE = re.compile(
     rb'"(?:Data Source|dataSourceId)"\s*:\s*"(?:raw|derived):com\.google\.([\w.]+):([^"]*)"'
 )
-_QUARTER = re.compile(rb"[^\n]*\n(?:\d\d:\d\d:\d\d\.\d{3}(?:Z|[+-]\d\d:\d\d),){2}")
-_OWN_HEADINGS = {"Move Minutes count", "Heart Points", "Heart Minutes", "Walking duration (ms)"}
-_STEPS, _KCAL = "Step count", "Calories (kcal)"
-_COLUMNS = {_STEPS: Signal.STEPS, _KCAL: Signal.KCAL, "Average heart rate (bpm)": Signal.HEART_RATE}
+_SESSION = re.compile(rb'"fitnessActivity"\s*:\s*"')
+_QUARTER = re.compile(rb'(?m)^(?:[ "]*\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)[ "]*[,;\t]){2}')
+_OWN_HEADINGS = ("moveminutescount", "heartpoints", "heartminutes", "walkingdurationms")
+_STEPS, _KCAL = "stepcount", "calorieskcal"
+_COLUMNS = {_STEPS: Signal.STEPS, _KCAL: Signal.KCAL, "averageheartratebpm": Signal.HEART_RATE}
 _TYPES = {
     b"step_count.delta": Signal.STEPS,
     b"calories.expended": Signal.KCAL,
@@ -31,113 +40,201 @@ _RANKS = {
     b"merge_calories_expended": 1,
     b"merge_heart_rate_bpm": 1,
 }
-_Covered = dict[Signal, list[tuple[float, float]]]
+_NOT_EXERCISE = ("still", "unknown", "tilting", "in_vehicle", "elevator", "escalator")
 
 
 def claims(name: str, head: bytes) -> bool:
     """Returns whether a file is one that this reader takes as Google Fit."""
     if head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
-        return bool(_SOURCE.search(head))
-    names = _rows.headings(head)
-    if names[0] == "Date":
-        return bool(_OWN_HEADINGS & set(names)) or name == "Daily activity metrics.csv"
-    return bool(_QUARTER.match(head))
+        return bool(_SOURCE.search(head) or (_SESSION.search(head) and b'"startTime"' in head))
+    if has_headings(head, "date"):
+        own = any(has_headings(head, "date", key) for key in _OWN_HEADINGS)
+        return own or name.startswith("Daily activity metrics.")
+    return bool(_QUARTER.search(head[:4096]))
 
 
 def read(files: list[ExportFile], collector: SampleCollector) -> None:
     """Adds the data in the Google Fit files to the collector."""
-    tables: list[ExportFile] = []
+    export = _Export(collector)
     streams: list[tuple[ExportFile, Signal, int]] = []
+    others: list[tuple[ExportFile, Callable[[Any], None]]] = []
+    tables: list[ExportFile] = []
     for file in files:
         collector.advance(0)
-        if not (source := _SOURCE.search(file.head(HEAD_BYTES))):
-            tables.append(file)
+        if not (source := _SOURCE.search(head := file.head(HEAD_BYTES))):
+            if _SESSION.search(head):
+                others.append((file, export.read_session))
+            else:
+                tables.append(file)
             continue
         signal, rank = _TYPES.get(source[1]), _RANKS.get(source[2].rpartition(b":")[2], 0)
-        # Only the blend of energy includes resting burn, and a resting pulse is no reading.
-        if signal is None or (signal is Signal.KCAL and not rank) or b"resting" in source[2]:
+        if source[1] == b"sleep.segment":
+            others.append((file, export.read_sleep_stages))
+        elif signal is Signal.HEART_RATE and b"resting" in source[2]:
+            others.append((file, export.read_resting))
+        # Only the blend of energy includes resting burn.
+        elif signal is None or (signal is Signal.KCAL and not rank):
             collector.skip(file)
         else:
             streams.append((file, signal, rank))
-    covered: _Covered = {signal: [] for signal in _TYPES.values()}
     blended: dict[Signal, int] = {}
     for file, signal, rank in sorted(streams, key=lambda each: -each[2]):
         if rank < blended.get(signal, 0):
             collector.skip(file, "is a copy of data that Google Fit has merged into another file.")
             continue
         with collector.reading(file) as stream:
-            extent = _points(_whole.load_json(file, stream, collector), signal, rank > 0, collector)
-            if extent and rank:
+            if export.read_stream(_whole.load_json(file, stream, collector), signal, rank > 0):
                 blended[signal] = rank
-                covered[signal].append(extent)
-    days = _rows.DailyFiles()
-    for file in tables:
+    for file, read_json in others:
         with collector.reading(file) as stream:
-            _table(file, stream, collector, covered, days)
-    days.hand_over(collector)
-
-
-def _points(
-    data: Any, signal: Signal, blend: bool, collector: SampleCollector
-) -> tuple[float, float] | None:
-    """Returns the stretch of time that the points cover."""
-    edges: list[float] = []
-
-    def parse(point: Any) -> _rows.Samples:
-        start, end = int(point["startTimeNanos"]) / 1e9, int(point["endTimeNanos"]) / 1e9
-        value = point["fitValue"][0]["value"] if "fitValue" in point else point["value"][0]
-        figure = _rows.number(value.get("intVal", value.get("fpVal")))
-        device = "" if blend else point.get("originDataSourceId", "")
-        yield signal, start, figure, end - start, device
-        edges[:] = min(start, end, *edges), max(start, end, *edges)
-
-    _rows.add_rows(data.get("Data Points") or data.get("point") or [], collector, parse)
-    return (edges[0], edges[1]) if edges else None
-
-
-def _table(
-    file: ExportFile,
-    stream: IO[bytes],
-    collector: SampleCollector,
-    covered: _Covered,
-    days: _rows.DailyFiles,
-) -> None:
-    lines = _rows.cells(stream, collector)
-    names = next(lines, [""])
-    rows = _rows.named(lines, collector, names)
-    if names[0] == "Date":
-        _rows.each(rows, collector, lambda row: _totals(row, collector))
-        return
-    if names[:2] != ["Start time", "End time"]:
-        raise UserError(
-            f"{file.name} has headings that are not in English. Set the Google account's "
-            "language to English and export again."
-        )
-    if not (dated := re.search(r"\d{4}-\d\d-\d\d", file.name)):
-        raise UserError(
-            f"{file.name} has been renamed, and Google Fit gives the date only in the name. "
-            "Use the original, named like 2025-03-02.csv."
-        )
-    day, batches = date.fromisoformat(dated[0]), _rows.Batches(collector)
-
-    def take(row: Row) -> None:
-        start, end = (_rows.zoned(f"{day}T{row[name]}") for name in names[:2])
-        seconds = (end - start) % 86400  # the last row ends at 00:00
-        for name, signal in _COLUMNS.items():
-            # Quarter hours would displace the finer points that they were summed from.
-            if any(first < start + seconds and start < last for first, last in covered[signal]):
-                collector.mark_file_used()
+            read_json(_whole.load_json(file, stream, collector))
+    for file in tables:
+        with collector.reading(file):
+            if has_headings(file.head(HEAD_BYTES), "date"):
+                _read_totals(file, collector)
             else:
-                batches.add(signal, start, _rows.number(row.get(name)), seconds)
-
-    _rows.each(rows, collector, take)
-    for signal in _COLUMNS.values():
-        if (samples := batches.take(signal)).size:
-            days.keep(signal, day, samples)
-            collector.mark_file_used()
+                export.read_day(file)
+    export.finish()
 
 
-def _totals(row: Row, collector: SampleCollector) -> None:
-    day = date.fromisoformat(row["Date"])
-    _rows.total(collector, day, Total.STEPS, row.get(_STEPS))
-    _rows.total(collector, day, Total.KCAL, row.get(_KCAL))
+class _Export:
+    """Steps wait until it is known which days have heart rate."""
+
+    def __init__(self, collector: SampleCollector) -> None:
+        self.collector = collector
+        self.sleep = _android.SleepSessions()
+        self.covered: dict[Signal, list[tuple[float, float]]] = {s: [] for s in _TYPES.values()}
+        self.days: dict[Signal, dict[date, Floats]] = {s: {} for s in _TYPES.values()}
+        self.midnights: dict[date, float] = {}
+        self.steps: list[Floats] = []  # starts, values and seconds, for each device
+        self.pulse_times: list[Floats] = [np.zeros(0)]
+
+    def finish(self) -> None:
+        """Adds what had to wait."""
+        for signal, days in self.days.items():
+            # As one series, so that a walk over midnight is not taken for two devices'.
+            if days:
+                self._add(signal, np.hstack([days[day] for day in sorted(days)]), "")
+        for day, midnight in self.midnights.items():
+            self.collector.day_start(day, midnight)
+        worn_at = np.concatenate(self.pulse_times)
+        for number, rows in enumerate(self.steps):
+            _android.add_blended_steps(self.collector, rows, worn_at, str(number))
+        self.sleep.add_to(self.collector)
+
+    def _add(self, signal: Signal, rows: Floats, device: str) -> None:
+        self.collector.mark_file_used()
+        if signal is Signal.STEPS:
+            self.steps.append(rows)
+            return
+        self.collector.add(signal, rows[0], rows[1], rows[2], device=device)
+        if signal is Signal.HEART_RATE:
+            self.pulse_times.append(rows[0, rows[1] > 0])
+
+    def read_stream(self, data: Any, signal: Signal, blend: bool) -> bool:
+        """Adds a stream of steps, energy or heart rate, and returns whether it has any."""
+        devices = self._points(data, by_origin=not blend)
+        for device, rows in devices.items():
+            self._add(signal, rows, device)
+            if blend:
+                self.covered[signal].append((rows[0].min(), (rows[0] + rows[2]).max()))
+        return bool(devices)
+
+    def read_resting(self, data: Any) -> None:
+        """Adds each day's resting pulse."""
+        for rows in self._points(data).values():
+            for start, rate, seconds in rows.T.tolist():
+                day = clock.moment(int(start + seconds / 2) // 60, self.collector.zone).date()
+                self.collector.total(day, Total.RESTING_HEART_RATE, rate)
+
+    def read_sleep_stages(self, data: Any) -> None:
+        """Holds a stream's stages of sleep."""
+        for rows in self._points(data).values():
+            for start, stage, seconds in rows.T.tolist():
+                if stage in _android.STAGES:
+                    self.sleep.stages.append((start, start + seconds, _android.STAGES[stage]))
+                    self.collector.mark_file_used()
+
+    def _points(self, data: Any, by_origin: bool = False) -> dict[str, Floats]:
+        """Returns the starts, values and seconds of a stream's points."""
+        found: dict[str, list[tuple[float, float, float]]] = {}
+
+        def take(point: Any) -> None:
+            start, end = int(point["startTimeNanos"]) / 1e9, int(point["endTimeNanos"]) / 1e9
+            value = point["fitValue"][0]["value"] if "fitValue" in point else point["value"][0]
+            figure = _rows.number(value.get("intVal", value.get("fpVal")))
+            device = point.get("originDataSourceId", "") if by_origin else ""
+            found.setdefault(device, []).append((start, figure, end - start))
+
+        _rows.each(data.get("Data Points") or data.get("point") or [], self.collector, take)
+        return {device: np.array(rows).T for device, rows in found.items()}
+
+    def read_session(self, session: Any) -> None:
+        """Adds a workout, or holds a sleep."""
+        activity, (start, end) = session["fitnessActivity"], _span(session)
+        if activity.startswith("sleep"):
+            self.sleep.stages += [
+                (*_span(part), kind != "sleep.awake")
+                for part in session.get("segment", ())
+                if (kind := part.get("fitnessActivity", "sleep")).startswith("sleep")
+            ]
+            self.sleep.sessions.append((start, end, False))
+            self.collector.mark_file_used()
+        elif activity not in _NOT_EXERCISE:
+            figures = {each.get("metricName"): each for each in session.get("aggregate", ())}
+            steps = figures.get("com.google.step_count.delta", {}).get("intValue", math.nan)
+            seconds = float(session.get("duration", "0s").removesuffix("s")) or end - start
+            name = " ".join(reversed(activity.split(".")))  # such as biking.stationary
+            self.collector.events.add_workout(start, seconds, name, steps=steps)
+
+    def read_day(self, file: ExportFile) -> None:
+        """Holds a day's quarter hours. Of two copies of a day, the fuller is kept."""
+        if not has_headings(file.head(HEAD_BYTES), "starttime", "endtime"):
+            raise UserError(
+                f"{file.name} has headings that are not in English. Set the Google account's "
+                "language to English and export again."
+            )
+        if not (dated := re.search(r"\d{4}-\d\d-\d\d", file.name)):
+            raise UserError(
+                f"{file.name} has been renamed, and Google Fit gives the date only in the name. "
+                "Use the original, named like 2025-03-02.csv."
+            )
+        day = date.fromisoformat(dated[0])
+        table = BrandTable(file, self.collector, ("starttime", "endtime"), _COLUMNS)
+        firsts, lasts = (table.texts(key) for key in ("starttime", "endtime"))
+        timed = [row for row, text in enumerate(firsts) if text[:1].isdigit()]
+        starts, ends = (
+            [_moment(f"{day}T{each[row]}") for row in timed] for each in (firsts, lasts)
+        )
+        start, end = (np.array([at.timestamp() for at in each]) for each in (starts, ends))
+        seconds = (end - start) % 86400  # the last row ends at 00:00
+        self.midnights[day] = min(starts).replace(hour=0, minute=0, second=0).timestamp()
+        for key, signal in _COLUMNS.items():
+            values = table.numbers(key, whole=signal is Signal.STEPS)[timed]
+            new = ~np.isnan(values)
+            # Quarter hours would displace the finer points that they were summed from.
+            for first, last in self.covered[signal]:
+                new &= (start + seconds <= first) | (start >= last)
+            if new.any():
+                rows, days = np.array([start, values, seconds])[:, new], self.days[signal]
+                days[day] = max(rows, days.get(day, rows), key=lambda each: each[1].sum())
+        self.collector.mark_file_used()
+
+
+def _moment(text: str) -> datetime:
+    moment = datetime.fromisoformat(text)
+    if moment.tzinfo is None:
+        raise LayoutError("The time has no offset.")
+    return moment
+
+
+def _span(session: Any) -> tuple[float, float]:
+    return _moment(session["startTime"]).timestamp(), _moment(session["endTime"]).timestamp()
+
+
+def _read_totals(file: ExportFile, collector: SampleCollector) -> None:
+    table = BrandTable(file, collector, ["date"], (_STEPS, _KCAL))
+    steps, kcal = table.numbers(_STEPS, whole=True), table.numbers(_KCAL)
+    for row, day in table.days("date"):
+        collector.total(day, Total.STEPS, steps[row])
+        collector.total(day, Total.KCAL, kcal[row])

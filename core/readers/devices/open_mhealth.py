@@ -22,7 +22,15 @@ _DURATIONS = {
     "duration_moderate_activity": Total.MODERATE_MINUTES,
     "duration_vigorous_activity": Total.VIGOROUS_MINUTES,
 }
-_USED = {"heart_rate", "step_count", "base_movement_quantity", *_DURATIONS}
+_SLEEPS = ("total_sleep_time", "sleep_duration")
+_USED = {
+    "heart_rate",
+    "step_count",
+    "base_movement_quantity",
+    "activity_name",
+    *_DURATIONS,
+    *_SLEEPS,
+}
 
 
 def claims(name: str, head: bytes) -> bool:
@@ -82,10 +90,15 @@ def _body(body: dict[str, Any], device: str, found: FileReadings) -> None:
         steps = steps["value"] if steps["unit"] in ("steps", "step") else None
     if steps is not None:
         found.steps(start, end, number(steps), device)
+    if slept := next((body[key] for key in _SLEEPS if key in body), None):
+        found.sleep(start, end, _duration(slept) / timedelta(minutes=1))
     if day := found.whole_day(start, end):
         for key, total in _DURATIONS.items():
             if key in body:
                 found.totals.append((day, total, _duration(body[key]) / timedelta(minutes=1)))
+    elif "activity_name" in body:
+        seconds = end.timestamp() - start.timestamp()
+        found.workouts.append((start.timestamp(), seconds, str(body["activity_name"])))
 
 
 def _interval(frame: dict[str, Any], found: FileReadings) -> tuple[datetime, datetime]:

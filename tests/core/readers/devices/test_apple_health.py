@@ -6,7 +6,9 @@ import pytest
 
 from core.errors import UserError
 from core.lifelog import clock
+from core.lifelog.home_readings import HomeReading
 from core.lifelog.recording import Signal, Total, describe_signals
+from core.lifelog.workouts import Workout
 from core.readers.devices import _apple_xml, apple_health
 from core.readers.devices._columns import stamps
 from core.readers.file_report import Owner
@@ -48,6 +50,27 @@ def ring(day, minutes, hours):
     )
 
 
+def pressure(minute, systolic, diastolic):
+    halves = {"Systolic": systolic, "Diastolic": diastolic}
+    return "".join(
+        record(f"BloodPressure{half}", minute, 0, value, "Cuff", "mmHg")
+        for half, value in halves.items()
+        if value
+    )
+
+
+def paired(*reading):
+    return f"<Correlation>{pressure(*reading)}</Correlation>"
+
+
+def workout(kind, inside=""):
+    return (
+        f'<Workout workoutActivityType="HKWorkoutActivityType{kind}" duration="24.8" '
+        'durationUnit="min" startDate="2024-01-10 14:00:00 +0200" '
+        f'endDate="2024-01-10 14:40:00 +0200">{inside}</Workout>'
+    )
+
+
 def write(folder, *parts, doctype="", name="export.xml"):
     text = f'<?xml version="1.0"?>\n{doctype}<HealthData locale="en">{"".join(parts)}</HealthData>'
     (folder / name).write_text(text, "utf-8")
@@ -72,6 +95,7 @@ class TestAppleHealth(Conformance):
             for kind, value in zip(kinds, (80, 71.5, 3, 1), strict=True)
             for minute in range(9)
         ]
+        rows += [pressure(-60, 140, 80), paired(-60, 140, 80), workout("Walking")]
         write(tmp_path, ME, *rows, sleep("AsleepCore", -600, 300), name="导出.xml")
         return tmp_path
 
@@ -100,8 +124,70 @@ class TestAppleHealth(Conformance):
 
     @pytest.mark.parametrize(("unit", "value"), [("kJ", 41.84), ("kcal", 10), ("Cal", 10)])
     def test_energy_units(self, tmp_path, unit, value):
-        export = read(write(tmp_path, record(ACTIVE, 0, 1, value, unit=unit)))
-        assert total(export, "kcal") == pytest.approx(10)
+        rows = (record(kind, 0, 1, value, unit=unit) for kind in (ACTIVE, BASAL))
+        assert total(read(write(tmp_path, *rows)), "kcal") == pytest.approx(20)
+
+    def test_active_energy_is_left_out_where_there_is_no_basal(self, tmp_path):
+        rows = [record(BASAL, at, 2, 2) for at in (2, 8)]
+        rows += [record(ACTIVE, 0, 12, 36), record(ACTIVE, 300, 1, 4)]
+        export = read(write(tmp_path, *rows))
+        assert merged(export, "kcal") == {AT + at: 4 for at in (2, 3, 8, 9)}
+        assert "1 of active energy with no resting" in export.files[0].message
+
+    def test_only_an_iphones_steps_are_a_phones(self, tmp_path):
+        rows = [record("StepCount", 0, 1, n, kind) for n, kind in enumerate((WATCH, PHONE, "Band"))]
+        series = read(write(tmp_path, *rows)).people[""].series
+        assert {each.values[0]: each.from_phone for each in series} == {0: False, 1: True, 2: False}
+
+    def test_the_days_last_resting_pulse_stands(self, tmp_path):
+        rows = [
+            record("RestingHeartRate", start, minutes, rate, unit="count/min")
+            for start, minutes, rate in ((-718, 1400, 61), (-718, 500, 66), (715, 1300, 63))
+        ]
+        assert read(write(tmp_path, *rows)).people[""].totals == {
+            date(2024, 1, 10): {Total.RESTING_HEART_RATE: 61},
+            date(2024, 1, 11): {Total.RESTING_HEART_RATE: 63},
+        }
+
+    def test_a_workout_leaves_out_its_pauses_and_makes_no_day(self, tmp_path):
+        inside = (
+            '<MetadataEntry key="HKIndoorWorkout" value="1"/><WorkoutStatistics startDate="1" '
+            'type="HKQuantityTypeIdentifierHeartRate" startDate="2" average="104.2"/>'
+        )
+        found = read(write(tmp_path, workout("Cycling", inside))).people[""]
+        assert found.workouts == (Workout(AT, 25, "stationary_cycling", 104),)
+        assert (found.series, found.totals) == ((), {})
+
+    def test_a_pressure_counts_once_and_its_pulse_is_no_wearables(self, tmp_path):
+        pulses = [record("HeartRate", 0, 0, 66, "Cuff"), record("HeartRate", 9, 0, 80, "Strap")]
+        rows = [*pulses, pressure(0, 152, 88), paired(0, 152, 88), pressure(5, 148, 85)]
+        export = read(write(tmp_path, *rows))
+        assert set(export.people[""].readings) == {
+            HomeReading(AT * 60, 152, 88, 66),
+            HomeReading((AT + 5) * 60, 148, 85),
+        }
+        assert merged(export, "heart_rate") == {AT + 9: 80}
+
+    def test_pressures_at_one_time_are_paired_only_by_their_correlations(self, tmp_path):
+        both = [(0, 160, 70), (0, 130, 95)]
+        rows = [write_one(*each) for write_one in (pressure, paired) for each in both]
+        rows += [
+            pressure(5, 150, 80),
+            pressure(5, 140, 90),
+            pressure(8, 170, 0),
+            pressure(9, 0, 60),
+        ]
+        export = read(write(tmp_path, *rows))
+        found = {(each.systolic, each.diastolic) for each in export.people[""].readings}
+        assert found == {(160, 70), (130, 95)}
+        assert "6 pressures that could not be paired" in export.files[0].message
+
+    @pytest.mark.parametrize(("unit", "value"), [("kg", 69.85), ("lb", 154), ("st", 11)])
+    def test_weight_units(self, tmp_path, unit, value):
+        rows = [record("BodyMass", 0, 0, value, unit=each) for each in (unit, "slug")]
+        assert read(write(tmp_path, *rows)).people[""].readings == (
+            HomeReading(AT * 60, weight_kg=69.85),
+        )
 
     def test_each_part_of_energy_counts_once_whichever_device_has_it(self, tmp_path):
         rows = [
@@ -167,8 +253,8 @@ class TestAppleHealth(Conformance):
         for note in ("2 with an impossible value", "1 with an impossible date", "1 in an unknown"):
             assert note in export.files[0].message
 
-    def test_a_twelve_hour_clock(self, tmp_path):
-        row = WALK.replace("14:00:00", "2:00:00\u202fPM").replace("14:01:00", "2:01:00 pm")
+    def test_a_twelve_hour_clock_or_a_fraction_of_a_second(self, tmp_path):
+        row = WALK.replace("14:00:00", "2:00:00\u202fPM").replace("14:01:00", "14:01:00.000123")
         assert merged(read(write(tmp_path, row)), "steps") == {AT: 90}
 
     def test_the_ring_outranks_records_but_only_with_a_watch(self, tmp_path):
@@ -210,11 +296,12 @@ class TestRealSamples:
         assert total(export, "steps") == pytest.approx(2517)
         assert min(merged(export, "steps")) == minute(2014, 9, 13, 9, 27)
         assert "steps (5 min)" in describe_signals(export.people[""])
+        assert all(each.from_phone for each in export.people[""].series)
 
     def test_watch(self):
         export = read(self.folder / "watch_2024")
         assert merged(export, "heart_rate") == {minute(2023, 12, 31, 23, 1): 74.5}
-        assert total(export, "kcal") == pytest.approx(0.2)
+        assert merged(export, "kcal") == {}  # it has active energy, and no basal
 
     def test_workout(self):
         export = read(self.folder / "workout_2019")

@@ -1,5 +1,5 @@
 import json
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 import pytest
 
@@ -34,6 +34,7 @@ def bundle(*resources):
 
 
 HOUR = {"start": "2024-05-01T12:00:00Z", "end": "2024-05-01T13:00:00Z"}
+WEEK = {"start": "2024-05-01T00:00:00Z", "end": "2024-05-08T00:00:00Z"}
 RESOURCES = (
     PATIENT,
     pulse(),
@@ -45,6 +46,16 @@ RESOURCES = (
 
 class TestFhir(Conformance):
     source = "FHIR"
+
+    def write_journey(self, folder, journey):
+        def walked(start, minutes, steps):
+            end = start + timedelta(minutes=minutes)
+            period = {"start": start.isoformat(), "end": end.isoformat()}
+            return observation("55423-8", steps, "steps", effectivePeriod=period)
+
+        found = [walked(day.start, 1440, day.steps) for day in journey.days]
+        found += [walked(at, 1, n) for day in journey.days for at, n in day.minutes.items()]
+        (folder / "a.json").write_text(bundle(*found))
 
     @pytest.fixture(params=["bundle", "lines", "files"])
     def sample(self, request, write, tmp_path):
@@ -72,7 +83,8 @@ class TestFhir(Conformance):
         (pulse(when="2024-05-01"), "no time of day"),
         (pulse(status="entered-in-error"), "withdrew"),
         (pulse(unit="/s"), "unknown unit"),
-        (pulse(code=coded("8867-4", "40443-4")), "summaries"),
+        (observation("40443-4", 60, "/min", effectivePeriod=WEEK), "summaries"),
+        (observation("93832-4", 7, "h", effectivePeriod=WEEK), "summaries"),
         (pulse(valueQuantity={"value": 40, "code": "/min", "comparator": "<"}), "no readable"),
         (pulse(code=coded("85353-1"), valueQuantity=None), "holds nothing"),
         (observation("55423-8", 90, "steps", effectiveDateTime=HOUR["end"]), "how long"),
@@ -89,6 +101,15 @@ def test_a_panels_components_and_sampled_data(write):
     parts = [{"code": coded("8867-4"), "valueSampledData": sampled}]
     export = read(write(json.dumps(pulse(code=coded("85353-1"), component=parts)), "a.json"))
     assert merged(export, "heart_rate") == {NOON: 62, NOON + 2: 66}
+
+
+def test_a_resting_pulse_and_a_nights_sleep_are_the_days(write):
+    night = {"start": "2024-04-30T22:00:00Z", "end": "2024-05-01T06:00:00Z"}
+    resting = pulse(58, code=coded("8867-4", "40443-4"))
+    sleep = observation("93832-4", 6.5, "h", effectivePeriod=night)
+    found = read(write(bundle(resting, sleep), "a.json")).people[""]
+    assert found.totals == {date(2024, 5, 1): {"resting_heart_rate": 58, "minutes_asleep": 390}}
+    assert not found.series
 
 
 def about(reference, **other):

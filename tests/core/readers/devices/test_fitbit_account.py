@@ -4,7 +4,9 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 
 from core.errors import UserError
+from core.lifelog.home_readings import HomeReading
 from core.lifelog.recording import Total
+from core.lifelog.workouts import Workout
 from core.readers.devices import fitbit_account
 from core.readers.file_report import FileStatus, Owner
 from tests.core.readers.devices.conformance import SAMPLES, Conformance, merged, read, real_samples
@@ -67,8 +69,28 @@ def logs(folder, day, *found):
     (folder / f"sleep-{day}.json").write_text(json.dumps(found))
 
 
+WALK = {
+    "logId": 7,
+    "activityName": "Walk",
+    "averageHeartRate": 96,
+    "duration": 1_500_000,
+    "activeDuration": 1_200_000,
+    "steps": 1900,
+    "startTime": "01/10/24 17:00:20",
+}
+
+
+def weights(folder, *found):
+    entries = [
+        {"logId": 1, "weight": weight, "bmi": bmi, "date": f"01/{day}/24", "time": "07:30:00"}
+        for day, weight, bmi in found
+    ]
+    (folder / "weight-2024-01-01.json").write_text(json.dumps(entries))
+
+
 class TestJson(Conformance):
     source = "Fitbit"
+    needs_names = ("steps-*", "*_minutes-*")
 
     @pytest.fixture
     def sample(self, tmp_path):
@@ -78,7 +100,63 @@ class TestJson(Conformance):
         rows(tmp_path, "very_active_minutes-2024-01-10", "2024-01-10", [12])
         logs(tmp_path, "2024-01-01", log(1, "2024-01-10", "2024-01-09T23:00", 400))
         (tmp_path / "Profile.csv").write_text(PROFILE.format("1961-04-05", "Asia/Ho_Chi_Minh"))
+        (tmp_path / "exercise-0.json").write_text(json.dumps([WALK]))
+        weights(tmp_path, (10, 154, 25.7))
+        resting = [
+            {"dateTime": f"01/{day}/24 00:00:00", "value": {"date": named, "value": rate}}
+            for day, named, rate in ((10, "01/10/24", 61.5), (11, None, 0.0))
+        ]
+        (tmp_path / "resting_heart_rate-2024-01-01.json").write_text(json.dumps(resting))
         return tmp_path
+
+    def test_a_resting_pulse_without_its_padding(self, sample):
+        totals = read(sample).people[""].totals
+        assert [each[Total.RESTING_HEART_RATE] for each in totals.values()] == [61.5]
+
+    def test_workouts_are_in_utc_and_count_once_across_both_layouts(self, sample):
+        (sample / "UserExercises_2024-01-01.csv").write_text(
+            "exercise_id,exercise_start,exercise_end,activity_name,deletion_reason\n"
+            "1,2024-01-10T17:00:20Z,2024-01-10T17:25:20Z,Outdoor Walk,UNSPECIFIED\n"
+            "2,2024-01-11 09:00:00+0000,2024-01-11 09:30:00+0000,Swim,UNSPECIFIED\n"
+            "3,2024-01-12T09:00:00Z,2024-01-12T09:30:00Z,Run,USER_DELETED\n"
+        )
+        assert set(read(sample, zone=LA).people[""].workouts) == {
+            Workout(minute("2024-01-10 17:00"), 20, "walking", 96, 1900),
+            Workout(minute("2024-01-11 09:00"), 30, "swimming"),
+        }
+
+    def test_weights_count_once_and_pounds_are_checked_against_the_bmi(self, tmp_path):
+        weights(tmp_path, (10, 154, 25.7), (12, 156, 26), (14, 70, 25.7))
+        table(tmp_path, "weight", "weight grams", "2024-01-10 15:30", [69853])
+        assert set(read(tmp_path, zone=LA).people[""].readings) == {
+            HomeReading(minute("2024-01-10 15:30") * 60, weight_kg=69.85),
+            HomeReading(minute("2024-01-12 15:30") * 60, weight_kg=70.76, assumed_zone=LA),
+        }
+
+    def test_the_csvs_sleep_adds_only_the_nights_that_json_lacks(self, sample):
+        (sample / "UserSleepStages_2024-01-01.csv").write_text(
+            "sleep_id,sleep_stage_type,sleep_stage_start,sleep_stage_end\n"
+            "1,LIGHT,2024-01-09T22:00:00Z,2024-01-09T23:00:00Z\n"
+            "1,DEEP,2024-01-09T23:00:00Z,2024-01-10T05:00:00Z\n"
+            "2,REM,2024-01-11T01:00:00Z,2024-01-11T02:00:00Z\n"
+            "2,AWAKE,2024-01-11T02:00:00Z,2024-01-11T02:10:00Z\n"
+        )
+        values = list(merged(read(sample), "asleep").values())
+        assert (values.count(1), values.count(0.25)) == (398 + 60, 2 + 10)
+
+    @pytest.mark.parametrize(("other", "phone"), [("MobileTrack", True), ("Zip", False)])
+    def test_steps_are_a_phones_if_nothing_else_is_paired(self, tmp_path, other, phone):
+        rows(tmp_path, "steps-2024-01-01", "2024-01-01", [5])
+        (tmp_path / "Devices.csv").write_text(
+            f"wire_id,device_type,serial_number\na,MobileTrack,1\nb,{other},2\n"
+        )
+        assert [each.from_phone for each in read(tmp_path).people[""].series] == [phone]
+
+    def test_a_renamed_day_of_pulse_still_shows_the_wearers_clock(self, tmp_path):
+        rows(tmp_path, "heart_rate-2024-05-10", "2024-05-09 22:00", [70] * 288, 5)
+        rows(tmp_path, "calories-2024-05-01", "2024-05-10 12:00", [1.5])
+        (tmp_path / "heart_rate-2024-05-10.json").rename(tmp_path / "pulse.json")
+        assert list(merged(read(tmp_path, zone=LA), "kcal", LA)) == [minute("2024-05-10 10:00")]
 
     def test_steps_and_pulse_are_utc_but_calories_and_sleep_local(self, sample):
         export = read(sample, zone=LA)
@@ -154,7 +232,7 @@ class TestJson(Conformance):
         before = merged(read(sample), "steps")
         for name in ("distance", "calories_in_heart_rate_zone", "heart_rate_variability"):
             rows(sample, f"{name}-2024-01-01", "2024-01-01", [50])
-        table(sample, "daily_resting_heart_rate", "beats per minute", "2024-01-01", [55])
+        table(sample, "live_pace_2024-01-01", "steps,distance millimeters", "2024-01-01", ["5,9"])
         (sample / "steps_readme.txt").write_text("no data")
         export = read(sample)
         assert merged(export, "steps") == before
@@ -190,6 +268,10 @@ class TestCsv(Conformance):
             table(tmp_path, f"{name}_2026-03-01", heading, self.start, values, request.param)
         return tmp_path
 
+    def test_an_hourly_table_beside_it_is_not_taken_for_minutes(self):
+        head = b"timestamp,steps\n2026-03-02T08:00:00Z,700\n2026-03-02T09:00:00Z,20\n"
+        assert not fitbit_account.claims_beside("mine.csv", head)
+
     def test_every_stamp_is_utc(self, sample):
         export, at = read(sample, zone=LA), minute(self.start)
         assert merged(export, "steps", LA) == {at: 14, at + 1: 0, at + 2: 100}
@@ -203,6 +285,28 @@ class TestCsv(Conformance):
         export = read(sample, zone=LA)
         assert list(merged(export, "steps", LA).values()) == [7, 14, 0, 100, 8]
         assert list(merged(export, "kcal", LA).values()) == [2, 1.25, 1.25, 5, 3]
+
+    def test_a_phones_rows_have_any_precision_and_last_until_the_next(self, tmp_path):
+        (tmp_path / "steps_2026-03-01.csv").write_text(
+            "timestamp,steps,data source\n"
+            "2026-03-02T09:00:00Z,90,Band\n"
+            "2026-03-02T09:00:12.503311Z,70,Phone Health Kit\n"
+            "2026-03-02T09:01:00Z,100,Band\n"
+            "2026-03-02T15:00:07.123456789Z,820,Phone Health Kit\n"
+        )
+        export = read(tmp_path)
+        sums = {each.from_phone: each.values.sum() for each in export.people[""].series}
+        assert sums == pytest.approx({False: 190, True: 890})
+        assert sum(merged(export, "steps").values()) == pytest.approx(190 + 820)
+
+    @pytest.mark.parametrize("name", ["daily_resting_heart_rate", "renamed"])
+    def test_resting_rates_are_not_readings(self, tmp_path, name):
+        (tmp_path / f"{name}.csv").write_text(
+            "timestamp,beats per minute\n2026-03-02T00:00:00Z,58\n2026-03-03T00:00:00Z,59\n"
+        )
+        found = read(tmp_path, zone=LA).people[""]
+        assert not found.series
+        assert found.totals[date(2026, 3, 3)] == {Total.RESTING_HEART_RATE: 59}
 
     def test_sources_that_share_a_minute_are_not_added(self, tmp_path):
         for name in ("steps", "calories"):
@@ -237,8 +341,9 @@ class TestRealSamples:
         assert Owner(date(1990, 1, 15), "male") in export.owners
 
     def test_daily_resting_rates_are_not_taken_for_readings(self):
-        with pytest.raises(UserError, match="resting_heart_rate"):
-            read(self.folder / "fitout")
+        found = read(self.folder / "fitout").people[""]
+        assert (found.series, len(found.totals)) == ((), 4)
+        assert found.totals[date(2024, 2, 29)] == {"resting_heart_rate": pytest.approx(53.27, 1e-3)}
 
 
 def test_a_pulse_file_saved_again_with_semicolons_reads_the_same(tmp_path):

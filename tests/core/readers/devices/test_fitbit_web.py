@@ -5,9 +5,10 @@ import pytest
 
 from core.errors import UserError
 from core.lifelog.recording import Total, describe_signals
+from core.lifelog.workouts import Workout
 from core.readers.devices import fitbit_web
 from tests.core.readers.devices.conformance import SAMPLES, Conformance, merged, read, real_samples
-from tests.core.readers.devices.test_fitbit_account import LA, log, minute
+from tests.core.readers.devices.test_fitbit_account import LA, WALK, log, minute
 
 
 def save(folder, name, answer):
@@ -28,6 +29,20 @@ def series(folder, kind, values, summary="0", days=("2024-01-10",), every=1, **m
 
 class TestFitbitWeb(Conformance):
     source = "Fitbit Web API"
+
+    def write_journey(self, folder, journey):
+        for day in journey.days:
+            steps = {at.hour * 60 + at.minute: count for at, count in day.minutes.items()}
+            values = [steps.get(at, 0) for at in range(1440)]
+            path = series(folder, "steps", values, str(day.steps), [str(day.date)])
+            path.rename(folder / f"{day.date}.json")
+
+    def test_the_resting_pulse_and_the_list_of_workouts(self, sample):
+        walk = WALK | {"startTime": "2024-01-10T09:00:20.000-08:00"}
+        save(sample, "list", {"activities": [walk], "pagination": {}})
+        found = read(sample).people[""]
+        assert found.workouts == (Workout(minute("2024-01-10 17:00"), 20, "walking", 96, 1900),)
+        assert found.totals[date(2024, 1, 10)][Total.RESTING_HEART_RATE] == 59
 
     @pytest.fixture
     def sample(self, tmp_path):

@@ -1,11 +1,13 @@
 import json
-from datetime import date
+from collections import Counter
+from datetime import date, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
 
 from core.errors import UserError
 from core.lifelog.recording import Total
+from core.lifelog.workouts import Workout
 from core.readers.devices import google_fit
 from tests.core.readers.devices.conformance import SAMPLES, Conformance, merged, read, real_samples
 from tests.helpers import minute
@@ -28,8 +30,27 @@ def stream(path, source, points):
     path.write_text(json.dumps({"Data Source": source, "Data Points": points}))
 
 
+def session(activity, start, end, **more):
+    times = {"startTime": f"2025-03-02T{start}:00.000Z", "endTime": f"2025-03-02T{end}:00Z"}
+    return {"fitnessActivity": activity, **times, **more}
+
+
 class TestGoogleFit(Conformance):
     source = google_fit.NAME
+    needs_names = ("2025-*.csv",)
+
+    def write_journey(self, folder, journey):
+        for day in journey.days:
+            quarters = Counter()
+            for at, steps in day.minutes.items():
+                quarters[at.replace(minute=at.minute // 15 * 15)] += steps
+            rows = (
+                f"{at.isoformat()[11:]},{(at + timedelta(minutes=15)).isoformat()[11:]},,,{steps}\n"
+                for at, steps in quarters.items()
+            )
+            (folder / f"{day.date}.csv").write_text(HEADINGS + "".join(rows))
+        totals = "".join(f"{day.date},,{day.steps}\n" for day in journey.days)
+        (folder / "totals.csv").write_text(f"Date,Heart Points,Step count\n{totals}")
 
     @pytest.fixture
     def sample(self, tmp_path):
@@ -45,7 +66,35 @@ class TestGoogleFit(Conformance):
             "Date,Move Minutes count,Calories (kcal),Step count\n"
             "2025-03-02,3,1600,150\n2025-03-03,,,30\n"
         )
+        ride = session("biking.stationary", "09:00", "09:30", duration="1500.5s")
+        (tmp_path / "ride.json").write_text(json.dumps(ride))
         return tmp_path
+
+    def test_a_session_is_a_workout_unless_it_is_a_drive(self, sample):
+        (sample / "drive.json").write_text(json.dumps(session("in_vehicle", "11:00", "12:00")))
+        expected = Workout(minute("2025-03-02 09:00"), 25, "stationary_cycling")
+        assert read(sample).people[""].workouts == (expected,)
+
+    def test_sleep_comes_from_sessions_and_their_stages(self, tmp_path):
+        parts = [session("sleep.light", "01:00", "02:00"), session("sleep.awake", "02:00", "02:10")]
+        sleeps = {
+            "night": session("sleep", "00:50", "02:10", segment=parts),
+            "nap": session("sleep", "14:00", "14:30"),
+        }
+        for name, sleep in sleeps.items():
+            (tmp_path / f"{name}.json").write_text(json.dumps(sleep))
+        stages = [(minute("2025-03-02 01:30"), 1), (minute("2025-03-02 20:00"), 5)]
+        stream(tmp_path / "stages.json", f"derived:com.google.sleep.segment:{GMS}:merged", stages)
+        values = list(merged(read(tmp_path), "asleep").values())
+        assert (values.count(1), values.count(0.25)) == (59 + 30 + 1, 21)
+
+    def test_a_day_without_heart_rate_is_a_phones(self, sample):
+        found = read(sample, zone=INDIA).people[""]
+        steps = {
+            each.from_phone: each.values.sum() for each in found.series if each.signal == "steps"
+        }
+        assert steps == {True: 150, False: 30}
+        assert found.day_starts[date(2025, 3, 2)] == minute("2025-03-02 00:00", INDIA)
 
     def test_quarter_hours_are_dated_by_the_name_and_stay_quarter_hours(self, sample):
         export = read(sample)
@@ -59,9 +108,11 @@ class TestGoogleFit(Conformance):
         assert (max(kcal), kcal[max(kcal)]) == (minute("2025-03-02 23:59", INDIA), 1)
 
     def test_walks_over_midnight_lose_nothing(self, tmp_path):
-        rows = "00:00:00.000Z,00:15:00.000Z,,,30\n23:45:00.000Z,00:00:00.000Z,,,45\n"
+        headings = "Start time,End time,Average heart rate (bpm),Step count\n"
         for day in range(1, 29):
-            (tmp_path / f"2025-02-{day:02}.csv").write_text(HEADINGS + rows)
+            pulse = 70 if day % 3 else ""  # the watch is left off on some days
+            rows = f"00:00:00.000Z,00:15:00.000Z,{pulse},30\n23:45:00.000Z,00:00:00.000Z,,45\n"
+            (tmp_path / f"2025-02-{day:02}.csv").write_text(headings + rows)
         assert sum(merged(read(tmp_path), "steps").values()) == 28 * 75
 
     def test_the_summary_gives_totals_only(self, sample):
@@ -108,6 +159,7 @@ class TestGoogleFit(Conformance):
             {},
             {},
         ]
+        assert export.people[""].totals == {date(2025, 3, 2): {Total.RESTING_HEART_RATE: 55}}
 
     def test_a_renamed_or_translated_day_is_refused(self, sample):
         path = sample / "2025-03-02.csv"

@@ -4,6 +4,7 @@ from datetime import date, datetime
 import pytest
 
 from core.errors import UserError
+from core.lifelog.workouts import Workout
 from tests.core.readers.devices.conformance import SAMPLES, Conformance, merged, read, real_samples
 
 NOON = int(datetime.fromisoformat("2024-05-01T12:00Z").timestamp()) // 60
@@ -30,6 +31,25 @@ def steps(count, *when, **other):
 
 class TestOpenMhealth(Conformance):
     source = "Open mHealth"
+
+    def test_a_night_and_a_nap_add_up_but_two_views_of_one_night_do_not(self, write):
+        sleeps = [
+            {"total_sleep_time": {"value": value, "unit": unit}} | during(*when)
+            for value, unit, *when in (
+                (6, "h", "00:00", "07:00"),
+                (350, "min", "00:10", "06:50"),
+                (30, "min", "14:00", "14:40"),
+            )
+        ]
+        totals = read(write(json.dumps(sleeps), "a.json")).people[""].totals
+        assert totals == {date(2024, 5, 1): {"minutes_asleep": 390}}
+
+    def test_a_named_activity_is_a_workout_and_a_phone_is_marked(self, write):
+        walk = {"activity_name": "walking"} | during("12:00", "12:20")
+        points = [point(walk), steps(90, "12:00", "12:01", source="iPhone")]
+        found = read(write(json.dumps(points), "a.json")).people[""]
+        assert found.workouts == (Workout(NOON, 20, "walking"),)
+        assert [each.from_phone for each in found.series] == [True]
 
     @pytest.fixture
     def sample(self, write):

@@ -1,10 +1,13 @@
 import json
-from datetime import date
+from datetime import UTC, date, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
 
+from core.errors import UserError
+from core.lifelog.home_readings import HomeReading
 from core.lifelog.recording import Total
+from core.lifelog.workouts import Workout
 from core.readers.devices import samsung
 from core.readers.file_report import Owner
 from tests.core.readers.devices.conformance import Conformance, merged, read
@@ -36,8 +39,29 @@ def steps(folder, rows):
     )
 
 
+def prefixed(folder, name, headings, *rows):
+    return table(folder, name, [f"com.samsung.health.{name}.{h}" for h in headings.split()], rows)
+
+
+def devices(folder):
+    table(
+        folder, "device_profile", ["device_group", "deviceuuid"], ["360001,phone", "360003,watch"]
+    )
+
+
 class TestSamsung(Conformance):
     source = samsung.NAME
+
+    def write_journey(self, folder, journey):
+        rows = [
+            f"{at.astimezone(UTC):%F %T},{at.astimezone(UTC) + timedelta(minutes=1):%F %T},"
+            f"{count},UTC{at:%z}"
+            for day in journey.days
+            for at, count in day.minutes.items()
+        ]
+        table(folder, STEPS, ["start_time", "end_time", "count", "time_offset"], rows)
+        totals = [f"{day.steps},-2,{day.date}" for day in journey.days]
+        table(folder, "step_daily_trend", ["count", "source_type", "day_time"], totals)
 
     @pytest.fixture
     def sample(self, tmp_path):
@@ -92,7 +116,62 @@ class TestSamsung(Conformance):
             for at, pulse in ((0, 70), (60_000, 80))
         ]
         (side / SIDE).write_text(json.dumps(bins))
+        devices(tmp_path)
+        prefixed(
+            tmp_path,
+            "exercise",
+            "duration start_time exercise_type mean_heart_rate",
+            "1260000,2025-03-02 13:00:00.000,1001,98.5",
+            "600000,2025-03-02 15:00:00.000,0,0.0",
+        )
+        table(tmp_path, "weight", ["start_time", "weight"], ["2025-03-02 09:00:00.000,71.4"])
         return tmp_path
+
+    def test_workouts_and_weights(self, sample):
+        found = read(sample, zone="America/Sao_Paulo").people[""]
+        assert found.workouts == (
+            Workout(minute("2025-03-02 13:00"), 21, "walking", 98),
+            Workout(minute("2025-03-02 15:00"), 10, "other_exercise"),
+        )
+        assert found.readings == (HomeReading(minute("2025-03-02 09:00") * 60, weight_kg=71.4),)
+
+    def test_a_cuffs_pressure_is_read_and_a_watchs_estimate_is_not(self, tmp_path):
+        names = ("start_time", "pulse", "diastolic", "systolic")
+        headings = ["calibration_id", *(f"com.samsung.health.blood_pressure.{n}" for n in names)]
+        rows = [",2025-03-02 08:00:00.000,64,86.0,149.0", "c1,2025-03-02 09:00:00.000,70,80,120"]
+        found = read(table(tmp_path, "blood_pressure", headings, rows)).people[""]
+        assert found.readings == (HomeReading(minute("2025-03-02 08:00") * 60, 149, 86, 64),)
+
+    def test_sleep_follows_its_stages_and_is_never_a_phones_guess(self, sample):
+        nights = [
+            f"2025-03-0{day} 02:00:00.000,2025-03-0{day} 04:00:00.000,{device}"
+            for day, device in ((2, "watch"), (3, "watch"), (4, "phone"))
+        ]
+        prefixed(sample, "sleep", "start_time end_time deviceuuid", *nights)
+        stages = [
+            "2025-03-02 02:00:00.000,2025-03-02 02:15:00.000,40001",
+            "2025-03-02 02:15:00.000,2025-03-02 04:00:00.000,40003",
+        ]
+        table(sample, "sleep_stage", ["start_time", "end_time", "stage"], stages)
+        values = list(merged(read(sample), "asleep").values())
+        assert (values.count(1), values.count(0.25)) == (105 + 120, 15)
+
+    @pytest.mark.parametrize(("other", "phone"), [("watch", False), ("phone", True)])
+    def test_a_day_is_a_phones_only_without_the_watch(self, tmp_path, other, phone):
+        devices(tmp_path)
+        steps(tmp_path, [(10, 15, "phone", 1), (11, 40, other, 1)])
+        (series,) = read(tmp_path).people[""].series
+        assert (series.from_phone, series.values.tolist()) == (phone, [15, 40])
+
+    def test_the_day_summary_gives_the_days_that_the_trend_lacks(self, sample):
+        rows = ["140,1740787200000", "4000,1740960000000", "4600,1740960000000"]
+        table(sample, "tracker.pedometer_day_summary", ["step_count", "day_time"], rows)
+        totals = read(sample).people[""].totals
+        assert [totals[day][Total.STEPS] for day in (DAY, date(2025, 3, 3))] == [130, 4600]
+
+    def test_a_garbled_count_is_refused_with_its_line(self, tmp_path):
+        with pytest.raises(UserError, match="line 4: “x”"):
+            read(steps(tmp_path, [(10, 15, "phone", 1), (11, "x", "phone", 1)]))
 
     def test_times_are_utc_and_each_minute_keeps_the_larger_count(self, sample):
         export = read(sample, zone="America/Sao_Paulo")
@@ -129,12 +208,9 @@ class TestSamsung(Conformance):
         assert merged(read(sample), "steps") == before
 
     def test_an_impossible_count_does_not_hide_the_other_device(self, tmp_path):
-        export = read(
-            steps(tmp_path, [(10, 9999, "watch", 1), (10, 15, "phone", 1), (11, "x", "phone", 1)])
-        )
+        export = read(steps(tmp_path, [(10, 9999, "watch", 1), (10, 15, "phone", 1)]))
         assert list(merged(export, "steps").values()) == [15]
         assert "1 with an impossible value" in export.files[0].message
-        assert "1 that could not be read" in export.files[0].message
 
     def test_a_long_record_is_not_a_minute(self, tmp_path):
         (series,) = read(steps(tmp_path, [(10, 500, "phone", 10)])).people[""].series
