@@ -105,7 +105,7 @@ def _add_workout(session: Fields, collector: SampleCollector, stated: Stated) ->
     detail = FIELD_TYPES["sub_sport"].enum.get(session.get(6), "")
     collector.events.add_workout(
         start,
-        session.get(8, session.get(7, 0)) / 1000,  # without pauses, where it says
+        (session.get(8) or session.get(7) or 0) / 1000,  # without pauses, where it says
         f"{detail} {sport}",
         heart_rate=session.get(16, np.nan),
         steps=2 * session.get(10, np.nan) if sport in _ON_FOOT else np.nan,

@@ -13,14 +13,14 @@ from numpy.typing import NDArray
 
 from core.errors import UserError
 from core.lifelog import clock
-from core.lifelog.recording import Signal, Total
+from core.lifelog.recording import Signal
+from core.readers.numbers import is_blank
 from core.readers.sample_collector import LayoutError, SampleCollector
 
 LONGEST_LINE = 1 << 20
 BATCH = 100_000
 MOST_HELD = 10_000_000  # 19 years of minutes, in 240 MB
 UNREADABLE = "that could not be read"
-_GROUPED = re.compile(r"[1-9]\d{0,2}[.,\s]\d{3}")
 
 Row = dict[str, str]
 Floats = NDArray[np.float64]
@@ -29,23 +29,18 @@ Samples = Iterator[tuple[Signal, float, float, float, str]]  # with start, value
 Parser = Callable[[_Item], Samples]
 
 
-def headings(head: bytes, delimiter: str = ",") -> list[str]:
-    """Returns the first line's cells, from bytes that may be anything."""
-    line = head.partition(b"\n")[0].decode("utf-8-sig", "replace")
-    return [cell.strip().strip('"') for cell in line.split(delimiter)]
-
-
-def separator(head: bytes) -> str:
-    """Returns what separates the headings in a file's first bytes."""
-    lines = (line for line in head.decode(errors="replace").splitlines() if line.strip())
-    return max(",;\t", key=next(lines, "").count)
+def separator(head: bytes, heading: bytes) -> str:
+    """Returns what separates the cells of a file, from what follows one of its headings."""
+    found = re.search(heading + rb'[" ]*([,;\t])', head, re.IGNORECASE)
+    return found[1].decode() if found else ","
 
 
 def cells(
     stream: IO[bytes], collector: SampleCollector, delimiter: str = ","
 ) -> Iterator[list[str]]:
     """Yields the cells of each line that is not blank."""
-    return filter(any, csv.reader(_lines(stream, collector), delimiter=delimiter, strict=True))
+    lines = csv.reader(_lines(stream, collector), delimiter=delimiter, strict=True)
+    return (line for line in lines if any(map(str.strip, line)))
 
 
 def _lines(stream: IO[bytes], collector: SampleCollector) -> Iterator[str]:
@@ -62,10 +57,9 @@ def _lines(stream: IO[bytes], collector: SampleCollector) -> Iterator[str]:
 
 
 def named(
-    lines: Iterator[list[str]], collector: SampleCollector, names: list[str] | None = None
+    lines: Iterator[list[str]], collector: SampleCollector, names: list[str]
 ) -> Iterator[Row]:
-    """Yields rows by heading. The headings are the next line, unless `names` is given."""
-    names = names or [cell.strip() for cell in next(lines, [])]
+    """Yields each line's cells by their headings' `names`."""
     while names and not names[-1]:
         names = names[:-1]
     short = False
@@ -74,7 +68,7 @@ def named(
         if short or any(line[len(names) :]):  # its values may be under the wrong headings
             collector.set_aside(UNREADABLE)
         else:
-            yield dict(zip(names, line, strict=False))
+            yield dict(zip(names, map(str.strip, line), strict=False))
     if short:
         raise LayoutError("The last row is cut off.")
 
@@ -92,7 +86,8 @@ def each(
 
 def number(value: str | float | None) -> float:
     """Returns a value as a number, with NaN for a blank."""
-    return math.nan if value is None or value in ("", "null") else float(value)
+    blank = value is None or (isinstance(value, str) and is_blank(value))
+    return math.nan if blank else float(value or 0)
 
 
 def instant(text: str) -> float:
@@ -112,14 +107,6 @@ def zoned(text: str) -> float:
 def day_of(seconds: float) -> date:
     """Returns the date of a time in seconds since 1970."""
     return date.fromordinal(clock.EPOCH.toordinal() + int(seconds // 86400))
-
-
-def total(collector: SampleCollector, day: date, kind: Total, value: str | float | None) -> None:
-    """Adds a day's total, unless it is blank."""
-    if isinstance(value, str) and _GROUPED.fullmatch(value) and kind is Total.STEPS:
-        value = re.sub(r"\D", "", value)  # steps are whole, so 5.400 is thousands
-    if not math.isnan(figure := number(value)):
-        collector.total(day, kind, figure)
 
 
 def grid_seconds(starts: Floats) -> Floats:

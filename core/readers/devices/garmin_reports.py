@@ -65,7 +65,8 @@ def read(files: list[ExportFile], collector: SampleCollector) -> None:
 
 def _report(file: ExportFile, head: bytes, collector: SampleCollector) -> None:
     figures = {"actual", "goal", "duration", _RESTING}
-    when = next(row[0] for row in heading_lists(head) if figures & set(row))
+    keys = next((row for row in heading_lists(head) if figures & set(row[1:])), ["date"])
+    when = "date" if "date" in keys else keys[0]
     table = BrandTable(file, collector, [when], figures)
     has_step_goals = (table.numbers("goal", whole=True) >= LEAST_STEP_GOAL).any()
     if "goal" in table and not (has_step_goals or "step" in file.name.lower()):

@@ -18,7 +18,6 @@ from core.readers.options import heading_key
 from core.readers.sample_collector import LayoutError, SampleCollector
 
 NAME = "Mi Fitness"
-_HEADINGS = ("uid", "sid", "key", "time", "value", "updatetime")
 _SAMPLES = {
     "steps": (Signal.STEPS, "steps"),
     "heart_rate": (Signal.HEART_RATE, "bpm"),
@@ -38,19 +37,26 @@ def claims(name: str, head: bytes) -> bool:
 def read(files: list[ExportFile], collector: SampleCollector) -> None:
     """Adds the data in the Mi Fitness files to the collector."""
     for file in files:
-        separator = _rows.separator(file.head(4096))
+        separator = _rows.separator(file.head(4096), b"Uid")
         with collector.reading(file) as stream:
             lines = _rows.cells(stream, collector, separator)
             headings = ([heading_key(cell) for cell in line] for line in lines)
             keys = next((each for each in headings if "uid" in each), [])
-            rows, extra = _rows.named(lines, collector, keys), set(keys) ^ {*_HEADINGS}
-            extra.discard("")
-            if extra == {"tag"}:
+            rows = _rows.named(lines, collector, keys)
+            if "tag" in keys:
                 _rows.each(rows, collector, lambda row: _daily(row, collector))
-            elif extra == {"category"}:
+            elif "category" in keys:
                 _rows.each(rows, collector, lambda row: _workout(row, collector))
-            elif not extra and "aggregated" not in file.name:
+            elif "time" in keys and "aggregated" not in file.name:
                 _measures(rows, collector)
+
+
+def _seconds(stamp: Any) -> int:
+    """Returns seconds since 1970 from a Unix time of any precision."""
+    seconds = int(float(stamp))
+    while seconds >= 10**11:
+        seconds //= 1000
+    return seconds
 
 
 def _value(row: Row) -> dict[str, Any]:
@@ -63,7 +69,7 @@ def _value(row: Row) -> dict[str, Any]:
 def _daily(row: Row, collector: SampleCollector) -> None:
     # Only a stamp at 00:00 UTC names its date beyond doubt.
     if (row["tag"], row["key"]) == ("daily_report", "steps"):
-        if (stamp := int(row["time"])) % 86400:
+        if (stamp := _seconds(row["time"])) % 86400:
             raise LayoutError("Not the start of a date.")
         collector.total(_rows.day_of(stamp), Total.STEPS, float(_value(row).get("steps", "")))
 
@@ -71,7 +77,7 @@ def _daily(row: Row, collector: SampleCollector) -> None:
 def _workout(row: Row, collector: SampleCollector) -> None:
     value = _value(row)
     collector.events.add_workout(
-        float(value.get("start_time") or row["time"]),
+        _seconds(value.get("start_time") or row["time"]),
         _rows.number(value.get("duration")),
         row["key"].replace("riding", "cycling"),
         heart_rate=_rows.number(value.get("avg_hrm")),
@@ -87,7 +93,9 @@ def _measures(rows: Iterator[Row], collector: SampleCollector) -> None:
             signal, name = _SAMPLES[row["key"]]
             if row["sid"].startswith(_PHONE):
                 batches.phones.add(row["sid"])
-            batches.add(signal, int(row["time"]), float(_value(row).get(name, "")), 0, row["sid"])
+            batches.add(
+                signal, _seconds(row["time"]), float(_value(row).get(name, "")), 0, row["sid"]
+            )
         elif row["key"] == "resting_heart_rate":
             _resting_rate(row, collector)
         elif row["key"] in _SLEEP:
@@ -107,7 +115,7 @@ def _measures(rows: Iterator[Row], collector: SampleCollector) -> None:
 
 def _resting_rate(row: Row, collector: SampleCollector) -> None:
     value = _value(row)
-    stamp = int(value.get("date_time") or row["time"])
+    stamp = _seconds(value.get("date_time") or row["time"])
     local = datetime.fromtimestamp(stamp, collector.zone).date()
     day = local if stamp % 86400 else _rows.day_of(stamp)
     collector.total(day, Total.RESTING_HEART_RATE, _rows.number(value.get("bpm")))
@@ -116,7 +124,7 @@ def _resting_rate(row: Row, collector: SampleCollector) -> None:
 def _night(value: dict[str, Any]) -> tuple[Night, list[tuple[float, float]]]:
     """Returns a night or a nap, and its stretches awake."""
     stages = [
-        (float(each.get("start_time")), float(each.get("end_time")), each.get("state"))
+        (_seconds(each.get("start_time")), _seconds(each.get("end_time")), each.get("state"))
         for each in value.get("items") or []
     ]
     if not stages:

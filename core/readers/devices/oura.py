@@ -12,6 +12,7 @@ from core.readers.devices import _rows
 from core.readers.devices._nights import Night, add_nights
 from core.readers.devices._table import BrandTable, has_headings, heading_rows
 from core.readers.files import ExportFile
+from core.readers.layout import PERSON_HEADINGS
 from core.readers.sample_collector import SampleCollector
 from core.readers.samples import LONGEST_DAY
 
@@ -22,7 +23,7 @@ _UNIVERSAL = re.compile(rb"T\d\d:\d\d:[\d.]+(?:Z|\+00:00)")
 _UUID = re.compile(rb"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-")
 _SAMPLE_HEADINGS = {"timestamp", "producertimestamp", "endtime", "steps", "bpm", "source"}
 _TRENDS = ("totalburn", "activityburn", "lowestrestingheartrate", "averagerestingheartrate")
-_PEOPLE = ("patientid", "participantid", "participant", "subject", "email")
+_PEOPLE = {*PERSON_HEADINGS, "email"}
 _WORN_TIMES = ("inactivetime", "resttime", *(f"{x}activitytime" for x in ("low", "medium", "high")))
 _ASLEEP_TIMES = ("totalsleeptime", "totalsleepduration")
 _AWAKE_PHASE = "4"
@@ -30,6 +31,8 @@ _AWAKE_PHASE = "4"
 
 def claims(name: str, head: bytes) -> bool:
     """Returns whether a file is one that this reader takes as Oura."""
+    if any(has_headings(head, key) for key in _PEOPLE - {"id"}):
+        return False  # someone has joined several people's files
     if _is_samples(head):  # a plain table could have these headings
         own = has_headings(head, "bpm", "source") and _PULSE_SOURCE.search(head)
         return bool(own) or name in ("heartrate.csv", "stepcount.csv")
@@ -47,9 +50,8 @@ def _is_samples(head: bytes) -> bool:
 
 
 def _is_trends(head: bytes) -> bool:
-    if any(has_headings(head, key) for key in _PEOPLE):
-        return False  # someone has joined several people's files
-    return any(has_headings(head, "date", key) for key in _TRENDS)
+    own = any(has_headings(head, "date", key) for key in _TRENDS)
+    return own and not has_headings(head, "id")
 
 
 def read(files: list[ExportFile], collector: SampleCollector) -> None:

@@ -75,9 +75,9 @@ def read(files: list[ExportFile], collector: SampleCollector) -> None:
 
 
 def _session(file: ExportFile, stream: IO[bytes], collector: SampleCollector) -> None:
-    lines = _rows.cells(stream, collector, _rows.separator(file.head(8192)))
+    lines = _rows.cells(stream, collector, _rows.separator(file.head(8192), b"Start time"))
     headings = ([heading_key(cell) for cell in line] for line in lines)
-    keys = next(each for each in headings if "sport" in each)
+    keys = next((each for each in headings if "sport" in each), [])
     summary = dict(zip(keys, (cell.strip() for cell in next(lines, [])), strict=False))
     day, zone = _session_date(file, summary["date"], collector), collector.zone
     start = datetime.combine(day, time()) + timedelta(seconds=_clock(summary["starttime"]))

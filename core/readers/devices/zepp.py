@@ -14,12 +14,14 @@ from core.readers.devices import _rows, _whole
 from core.readers.devices._nights import Night, add_nights
 from core.readers.devices._table import BrandTable, has_headings
 from core.readers.files import ExportFile
+from core.readers.layout import PERSON_HEADINGS
 from core.readers.sample_collector import SampleCollector
 
 NAME = "Zepp Life"
 _Reader = Callable[[ExportFile, IO[bytes], SampleCollector], None]
 _OWN_NAME = re.compile(r"(ACTIVITY_MINUTE|HEARTRATE_AUTO)(?![A-Za-z])|HEARTRATE_\d{13}")
 _PLAIN_HEADINGS = ("date", "time", "steps"), ("date", "time", "heartrate"), ("time", "heartrate")
+_USER = "userid", "gender", "nickname"
 _SEXES = {"0": "female", "1": "male"}
 _SPORTS = {"1": "running", "6": "walking", "9": "cycling"}  # importers disagree on other codes
 _NAPS = re.compile(rb'"?\[\{.*')
@@ -28,6 +30,8 @@ _STAMP = re.compile(rb"\d{4}-\d\d-\d\d[ T][\d:.]+[-+][\d:]+")
 
 def claims(name: str, head: bytes) -> bool:
     """Returns whether a file is one that this reader takes as Zepp Life."""
+    if any(has_headings(head, key) for key in PERSON_HEADINGS):
+        return has_headings(head, *_USER)  # or else someone has joined several people's files
     own = any(has_headings(head, *keys) for keys in _TABLES) or _is_stages(head)
     return own or (bool(_OWN_NAME.match(name)) and claims_beside(name, head))
 
@@ -128,7 +132,7 @@ _TABLES: dict[tuple[str, ...], _Reader | None] = {
     ("type", "starttime", "sporttimes"): _workouts,
     ("type", "starttime", "sporttime"): _workouts,
     ("weight", "fatrate", "bodywaterrate"): _weights,
-    ("userid", "gender", "nickname"): _user,
+    _USER: _user,
     ("date", "time", "stage", "hr"): None,  # its dates are a day out in some exports
     ("date", "arm", "calf", "thigh"): None,
 }

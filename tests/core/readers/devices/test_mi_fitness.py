@@ -88,6 +88,10 @@ class TestMiFitness(Conformance):
         assert recording.workouts == (Workout(FIRST, 15, "stationary_cycling", 101),)
         assert [each.values.sum() for each in recording.series if each.from_phone] == [50]
 
+    def test_times_in_milliseconds(self, tmp_path):
+        path = table(tmp_path, [("band", "heart_rate", FIRST * 1000, {"bpm": 70})])
+        assert merged(read(path), "heart_rate") == {FIRST: 70}
+
     def test_ten_minute_records_are_not_minutes(self, tmp_path):
         path = table(
             tmp_path, [("phone", "steps", FIRST + at, {"steps": 600}) for at in (0, 10, 40)]

@@ -130,6 +130,7 @@ class TestZepp(Conformance):
     def test_a_plain_table_is_not_claimed(self):
         for name in ("steps.csv", "ACTIVITY_1.csv", "activity_minute.csv"):
             assert not zepp.claims(name, b"date,time,steps\n2025-07-01,07:10,64\n")
+        assert not zepp.claims("all.csv", b"id,date,steps,runDistance\nP1,2025-07-01,900,0\n")
 
     @real_samples
     def test_the_sample(self):
