@@ -11,6 +11,8 @@ from core.cli.imports import import_patient_table
 from core.cli.session import DATE, PATH, clinic_option
 from core.errors import UserError
 
+TABLES = ("patients", "days", "epochs", "minutes", "workouts", "readings")
+
 
 @click.group()
 def patients() -> None:
@@ -34,9 +36,7 @@ def redate(patient: str, day: datetime) -> None:
 
 @click.command()
 @clinic_option
-@click.argument(
-    "table", type=click.Choice(["patients", "days", "epochs", "minutes", "fhir", "record"])
-)
+@click.argument("table", type=click.Choice([*TABLES, "fhir", "record"]))
 @click.option("--patient", help="Export this patient only.")
 @click.option(
     "--out", type=PATH, help="A .csv, .xlsx or .parquet file. Default: CSV on the screen."

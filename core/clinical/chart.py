@@ -12,6 +12,7 @@ from core.clinical.conditions import Condition, conditions, with_implied
 from core.clinical.entries import ENTRY_FIELDS, ListEntry, Meanings, State, read_entry
 from core.clinical.fall_log import Fall, as_told
 from core.clinical.fields import FIELDS, Answer
+from core.clinical.home_log import NO_HOME_LOG, HomeLog
 from core.clinical.medicines import Effect, classes
 from core.clinical.patient import Patient, years_between
 from core.errors import FieldError
@@ -58,6 +59,7 @@ class Chart:
     # Answers that a wrong clock dated after today, or before a visit that hides them. Only today's
     # chart has any.
     misdated: tuple[Observation, ...] = ()
+    home: HomeLog = NO_HOME_LOG  # never an answer, so it stands in for none
 
     def number(self, field: str) -> float | None:
         """Returns the latest answer as a number, or None."""
@@ -107,7 +109,8 @@ class Chart:
         }
         dates = {name: max(dated) for name, dated in history.items()}
         answers = {name: history[name][on] for name, on in dates.items()}
-        return replace(self, as_of=day, answers=answers, dates=dates, history=history)
+        home = self.home.until(day)
+        return replace(self, as_of=day, answers=answers, dates=dates, history=history, home=home)
 
     def entries(self, field: str, items: Iterable[str] | None = None) -> list[ListEntry]:
         """Returns the conditions or the medicines, each with what it means. `items` is an earlier
@@ -324,7 +327,9 @@ def _can_be_shown() -> list[Condition]:
     return [each for each in conditions().values() if each.shown_by]
 
 
-def chart_on(patient: Patient, observations: Sequence[Observation], as_of: date) -> Chart:
+def chart_on(
+    patient: Patient, observations: Sequence[Observation], as_of: date, home: HomeLog = NO_HOME_LOG
+) -> Chart:
     """Returns what was known about the patient on a date. `observations` are in the order recorded,
     which settles two answers of the same date."""
     history: dict[str, dict[date, Answer]] = {}
@@ -369,7 +374,8 @@ def chart_on(patient: Patient, observations: Sequence[Observation], as_of: date)
         and each.answer != answers[each.field]
     ]
     wrong = tuple(misdated) if misdated and as_of >= patient.today() else ()
-    return Chart(patient, as_of, answers, dates, history, overridden, meanings, wrong)
+    home = home and home.until(as_of)
+    return Chart(patient, as_of, answers, dates, history, overridden, meanings, wrong, home)
 
 
 def observations_of(answers: Mapping[str, Answer | None], measured_on: date) -> list[Observation]:

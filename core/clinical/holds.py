@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date
 
 from core.clinical import sources, vocabulary, zones
 from core.clinical.chart import ACUTE_EVENT_DAYS, Chart
@@ -14,6 +13,7 @@ from core.clinical.limits import Limits
 from core.clinical.medicines import Effect
 from core.clinical.patient import ADULT_AGE
 from core.clinical.sources import Reason
+from core.clinical.weight_gain import standing_gain
 from core.formatting import long_date
 
 LOW_GLUCOSE, KETONE_GLUCOSE = 3.9, 13.9  # mmol/L
@@ -21,7 +21,6 @@ LOW_GLUCOSE, KETONE_GLUCOSE = 3.9, 13.9  # mmol/L
 OWN_FLOORS = {"spo2": ("clearance_min_spo2", 88), "resting_hr": ("clearance_min_hr", 40)}
 # From these a raised pressure cannot wait for a repeat reading.
 URGENT_SYSTOLIC, HIGHEST_SOON_DIASTOLIC = 200, 110
-WEIGHT_GAIN_DAYS = 3
 LOW_HAEMOGLOBIN, LOW_HAEMOGLOBIN_WITH_HEART_DISEASE, LOW_PLATELETS = 8, 9, 20
 _CAN_WAIT = frozenset({"marfan_syndrome", "recent_fracture"})
 
@@ -162,28 +161,15 @@ def _unstable(chart: Chart, condition: Condition) -> Iterator[Hold]:
         text = f"With {name}, a pulse of {condition.hold_from_pulse} bpm or more needs review."
         yield _hold(text, sources.HEART_FAILURE)
     if limit := condition.weight_gain_kg:
-        if gain := _rapid_gain(chart, limit):
-            text = (
-                f"With {name}, weight rose by {gain[0]:g} kg in the 3 days to {long_date(gain[1])}"
-            )
-            yield _hold(f"{text}. It needs medical review today.", sources.HEART_FAILURE)
-        elif chart.says("rapid_weight_gain"):
+        in_clinic, at_home = (standing_gain(chart, limit, at_home) for at_home in (False, True))
+        for gain, what in ((in_clinic, "weight"), (at_home, "weight at home")):
+            if gain:
+                rise = f"{what} rose by {gain.kg:g} kg in the 3 days to {long_date(gain.on)}"
+                text = f"With {name}, {rise}. It needs medical review today."
+                yield _hold(text, sources.HEART_FAILURE)
+        if not in_clinic and chart.says("rapid_weight_gain"):
             text = f"With {name}, a weight gain of {limit} kg in 3 days needs medical review today."
             yield _hold(text, sources.HEART_FAILURE)
-
-
-def _rapid_gain(chart: Chart, limit: float) -> tuple[float, date] | None:
-    """The latest quick gain, in kg, that has not come off and that no later clearance followed."""
-    weights = list(chart.series("weight_kg").items())
-    reviewed = chart.day("clearance_date") or date.min
-    for at in reversed(range(len(weights))):
-        day, kg = weights[at]
-        before = weights[max(at - WEIGHT_GAIN_DAYS, 0) : at]
-        lowest = min((w for on, w in before if (day - on).days <= WEIGHT_GAIN_DAYS), default=kg)
-        kept = min(weight for _, weight in weights[at:])
-        if day >= reviewed and round(kept - lowest, 2) >= limit:
-            return round(kg - lowest, 1), day
-    return None
 
 
 def _recent_falls(chart: Chart, limits: Limits) -> Iterator[Hold]:

@@ -87,7 +87,6 @@ def _items(member: Member) -> list[Item]:
 
 def _priority(entry: Entry) -> tuple[Urgency, bool, str]:
     """Among the most urgent, someone who may be ill comes before a plan or a clock."""
-    may_be_ill = any(
-        each.kind in (ItemKind.SAME_DAY, ItemKind.DIARY, ItemKind.SETBACK) for each in entry.items
-    )
+    of_illness = ItemKind.SAME_DAY, ItemKind.DIARY, ItemKind.SETBACK, ItemKind.HOME_READING
+    may_be_ill = any(each.kind in of_illness for each in entry.items)
     return entry.items[0].urgency, not may_be_ill, entry.member.name.casefold()

@@ -6,13 +6,17 @@ from enum import IntEnum, StrEnum, auto
 from itertools import pairwise
 from typing import NamedTuple
 
+from core.clinical import home_pressure, sources
 from core.clinical.chart import Chart
 from core.clinical.clearance import why_clearance_lapsed
+from core.clinical.holds import HIGHEST_SOON_DIASTOLIC, URGENT_SYSTOLIC
+from core.clinical.home_log import Pressure
 from core.clinical.medicine_rules import may_limit_rate
 from core.clinical.patient import ADULT_AGE
 from core.clinical.screening import Decision, Screening
+from core.clinical.weight_gain import home_gain_days
 from core.cohort.status import has_died
-from core.formatting import long_date
+from core.formatting import counted, long_date, period
 from core.lifelog.averages import LEAST_VALID_DAYS, average
 from core.lifelog.days import Day
 from core.lifelog.wear import WearRule
@@ -49,6 +53,8 @@ class ItemKind(StrEnum):
     PULSE = auto()
     WEAR = auto()
     NO_DATA = auto()
+    HOME_AVERAGE = auto()
+    HOME_READING = auto()
 
 
 class Item(NamedTuple):
@@ -92,6 +98,7 @@ def worklist_items(snapshot: PatientSnapshot) -> list[Item]:
             for each in snapshot.concerns
             if each.needs_a_call
         ),
+        *_home_pressures(snapshot.chart, snapshot.settings),
         *_wearable(snapshot.chart, snapshot.screening, snapshot.days, snapshot.settings),
     ]
     wanted = (each for each in found if each.urgency is Urgency.TODAY or not snapshot.discharged)
@@ -99,12 +106,14 @@ def worklist_items(snapshot: PatientSnapshot) -> list[Item]:
 
 
 def _answers(chart: Chart) -> object:
-    """Any answer can change the screening, so any new one makes the screening's items new."""
-    return sorted(
+    """Any answer can change the screening, so any new one makes the screening's items new. So does
+    a new gain in home weight."""
+    answered = sorted(
         (name, on, sorted(answer) if isinstance(answer, set | frozenset) else answer)
         for name, answers in chart.history.items()
         for on, answer in answers.items()
     )
+    return [*answered, *home_gain_days(chart)[:1]]
 
 
 def _screening(snapshot: PatientSnapshot) -> Iterator[Item]:
@@ -143,6 +152,58 @@ def _plan(snapshot: PatientSnapshot) -> Iterator[Item]:
         yield _item(
             Urgency.DEVICE, ItemKind.NO_DATA, last, f"No wearable data since {long_date(last)}"
         )
+
+
+def _home_pressures(chart: Chart, settings: Settings) -> Iterator[Item]:
+    """An old log raises nothing. An item's facts are readings, so only new ones renew it."""
+    since, limits = chart.as_of - timedelta(settings.recent_days), settings.limits
+    if not (recent := [each for each in chart.home.pressures if each.at.date() >= since]):
+        return
+    yield from _home_average(chart, recent)
+    high = [
+        each
+        for each in recent
+        if each.systolic > limits.highest_systolic or each.diastolic > HIGHEST_SOON_DIASTOLIC
+    ]
+    if high:
+        limit = f"above {limits.highest_systolic} systolic or {HIGHEST_SOON_DIASTOLIC} diastolic"
+        grave = [
+            e for e in high if e.systolic >= URGENT_SYSTOLIC or e.diastolic > HIGHEST_SOON_DIASTOLIC
+        ]
+        yield _single_readings(chart, high, grave, "high", limit)
+    if low := [each for each in recent if each.systolic < limits.lowest_systolic]:
+        yield _single_readings(chart, low, low, "low", f"below {limits.lowest_systolic} systolic")
+
+
+def _home_average(chart: Chart, recent: Sequence[Pressure]) -> Iterator[Item]:
+    threshold = f"{home_pressure.HIGH_SYSTOLIC}/{home_pressure.HIGH_DIASTOLIC}"
+    details = [f"Either number at {threshold} or over is high. [{sources.HOME_PRESSURE}]"]
+    if (chart.age or 0) >= home_pressure.OLDER_TARGET_AGE:
+        target = f"{home_pressure.OLDER_TARGET_SYSTOLIC}/{home_pressure.HIGH_DIASTOLIC}"
+        details.append(f"At this age, the target on treatment is under {target}.")
+    mean = home_pressure.home_average(chart.home.pressures)
+    later = [each for each in recent if not mean or each.at.date() > mean.last]
+    if mean and mean.high and mean.last >= recent[0].at.date():
+        why = f"Home blood pressure is high: it averaged {mean}, {period(mean.first, mean.last)}"
+    elif later and (mean := home_pressure.mean_of(later)).high and mean.days > 1:
+        why = f"Home blood pressure may be high: {mean.readings} readings had a mean of {mean}"
+        details.append("They are too few for a home average. Ask for a week of readings.")
+    else:
+        return
+    yield _item(Urgency.CHANGED, ItemKind.HOME_AVERAGE, recent[-1].at.date(), why, details)
+
+
+def _single_readings(
+    chart: Chart, found: Sequence[Pressure], grave: Sequence[Pressure], side: str, limit: str
+) -> Item:
+    """`grave` are those that could not wait in the clinic. They lead, and are urgent for a week."""
+    at, systolic, diastolic = (grave or found)[-1]
+    urgent = grave and (chart.as_of - at.date()).days <= WEEK
+    why = f"A very {side} home reading: {systolic}/{diastolic} mmHg on {long_date(at)}"
+    detail = f"{counted(len(found), 'reading')} {limit}. Ask about symptoms, and measure it again."
+    facts = found[-1].at.date(), found[-1].systolic, found[-1].diastolic
+    urgency = Urgency.TODAY if urgent else Urgency.CHANGED
+    return _item(urgency, ItemKind.HOME_READING, facts, why, [detail])
 
 
 def _wearable(

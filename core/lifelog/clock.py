@@ -42,6 +42,14 @@ def to_utc(
     return utc
 
 
+def rezoned(minute: int, assumed: str | None, zone: ZoneInfo) -> int:
+    """Returns the UTC minute with the same time of day in `zone` as this one had in the zone that
+    was assumed for it. Where none was assumed, the minute is certain and stays."""
+    if assumed in (None, zone.key):
+        return minute
+    return int(moment(minute, ZoneInfo(assumed)).replace(tzinfo=zone).timestamp()) // 60
+
+
 def _offsets(minutes: NDArray[np.integer], zone: ZoneInfo, fold: int | None) -> NDArray[np.int64]:
     """Minutes east of UTC, at UTC times (`fold` None) or at clock times."""
     if not len(minutes):

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import date, timedelta
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -18,6 +18,7 @@ from core.lifelog.levels import Level
 from core.lifelog.rules import EPOCH_MINUTES
 from core.lifelog.wear import WearRule
 from core.lifelog.wear_marks import WearMark
+from core.lifelog.workouts import Workout
 
 # States beyond the five levels, for drawing only.
 ASLEEP, NO_DATA = len(Level), len(Level) + 1
@@ -44,8 +45,13 @@ class Timeline:
         zone: ZoneInfo,
         marks: Sequence[WearMark] = (),
         diary: Sequence[DiaryEntry] = (),
+        workouts: Sequence[Workout] = (),
     ) -> None:
-        blank = {entry.on for entry in diary} - {day.summary.date for day in days}
+        self.workouts = workouts
+        self._by_date: dict[date, list[Workout]] = {}
+        for each in workouts:
+            self._by_date.setdefault(clock.moment(each.start, zone).date(), []).append(each)
+        blank = {*(e.on for e in diary), *self._by_date} - {day.summary.date for day in days}
         days = sorted([*days, *(blank_day(day, zone) for day in blank)], key=lambda day: day.start)
         # Each entry's UTC minutes. One without a time lies across its day.
         self.written = [(*_reach(entry, zone), entry) for entry in diary]
@@ -61,6 +67,8 @@ class Timeline:
             if day.summary.wear_rule is not WearRule.DAILY_TOTAL:
                 at = (day.start - self.start) // EPOCH_MINUTES
                 states = np.where(day.epochs["sleep"], ASLEEP, day.epochs["level"])
+                if day.summary.wear_rule is WearRule.STEPS_ONLY:
+                    states[states == Level.NOT_WORN] = NO_DATA
                 self.states[at : at + len(states)] = states
 
     def level_map(self) -> NDArray[np.uint8]:
@@ -139,10 +147,16 @@ class Timeline:
             e for start, end, e in self.written if start < epoch + EPOCH_MINUTES and epoch < end
         ]
 
+    def workouts_on(self, day: date) -> list[str]:
+        """Returns each workout that began on a day, in words."""
+        return [each.in_words(self.zone) for each in self._by_date.get(day, [])]
+
     def read_out(self, minute: int, width: int = 1) -> str:
         """Returns what the bin under the pointer holds."""
         written = (f"diary: {entry.text[:60]}" for entry in self.entries_at(minute)[:1])
-        return " · ".join([self._measured(minute, width), *written])
+        near = (w for w in self.workouts if w.start - width < minute < w.end + width)
+        logged = [f"workout: {each.in_words(self.zone)}" for each in near][:1]
+        return " · ".join([self._measured(minute, width), *logged, *written])
 
     def _measured(self, minute: int, width: int) -> str:
         day = self.day_at(minute)
@@ -159,7 +173,7 @@ class Timeline:
             return f"{parts[0]} · " + (f"daily total: {total:,} steps" if total else "no minutes")
         if width <= EPOCH_MINUTES:
             level, _, sleep = day.epochs[(minute - day.start) // EPOCH_MINUTES].tolist()
-            parts.append(state_of(level, sleep))
+            parts.append(state_of(level, sleep, day.summary.wear_rule))
         parts.append("no heart rate" if np.isnan(rate) else f"{rate:.0f} bpm")
         if not np.isnan(steps):
             span = int(day.minutes["steps_span"][minute - day.start])

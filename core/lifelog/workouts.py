@@ -1,7 +1,13 @@
 """A workout that a device or an app logged. It is never a day's steps, wear or sleep."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from zoneinfo import ZoneInfo
+
+from core.lifelog import clock
+
+UNNAMED = "other_exercise"
 
 # The first that matches an app's name for a workout gives its activity.
 _ACTIVITIES = {
@@ -38,10 +44,50 @@ class Workout:
     def end(self) -> int:
         return self.start + self.minutes
 
+    def in_words(self, zone: ZoneInfo) -> str:
+        """Returns its time, activity and figures, such as "09:12 walking, 30 min, 104 bpm"."""
+        what = f"{clock.moment(self.start, zone):%H:%M} {self.activity.replace('_', ' ')}"
+        figures = (self.minutes, "min"), (self.heart_rate, "bpm"), (self.steps, "steps")
+        return ", ".join([what, *(f"{value:,} {unit}" for value, unit in figures if value)])
+
 
 def activity_named(name: str) -> str:
     """Returns the activity that an app's name for a workout means. The name itself is not kept,
     since people put places in it."""
     words = name.casefold().replace("_", " ")
     found = (key for key, pattern in _ACTIVITIES.items() if re.search(pattern, words))
-    return next(found, "other_exercise")
+    return next(found, UNNAMED)
+
+
+def distinct_workouts(imported: Iterable[Workout], zone: ZoneInfo) -> list[Workout]:
+    """Returns each workout once, oldest first, in the patient's zone.
+
+    Two are one if they share over half of the shorter, since apps differ on when it began.
+    """
+    placed = (
+        replace(each, start=clock.rezoned(each.start, each.assumed_zone, zone), assumed_zone=None)
+        for each in imported
+    )
+    found: list[Workout] = []
+    for workout in sorted(placed, key=lambda each: each.start):
+        if found and _are_one(found[-1], workout):
+            found[-1] = _joined(found[-1], workout)
+        else:
+            found.append(workout)
+    return found
+
+
+def _are_one(one: Workout, other: Workout) -> bool:
+    shared = min(one.end, other.end) - max(one.start, other.start)
+    return 2 * shared > min(one.minutes, other.minutes)
+
+
+def _joined(one: Workout, other: Workout) -> Workout:
+    """The longer, with whatever only the other knows."""
+    longer, shorter = sorted((one, other), key=lambda each: -each.minutes)
+    return replace(
+        longer,
+        activity=shorter.activity if longer.activity == UNNAMED else longer.activity,
+        heart_rate=longer.heart_rate or shorter.heart_rate,
+        steps=longer.steps or shorter.steps,
+    )

@@ -4,23 +4,25 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
-from itertools import groupby
 
 import numpy as np
 
 from core.clinical.chart import Chart
 from core.clinical.intensity import Intensity
 from core.clinical.limits import Limits
+from core.lifelog import clock
 from core.lifelog.averages import LEAST_VALID_DAYS
 from core.lifelog.daylog import DayLog
 from core.lifelog.diary import DiaryEntry
 from core.lifelog.rules import MODERATE_CADENCE, VALID_WEAR_MINUTES, VIGOROUS_CADENCE
 from core.lifelog.runs import runs
+from core.lifelog.workouts import Workout
 from core.prescription.aerobic_modes import MODES
 from core.prescription.diary_credit import NOT_AEROBIC, alerts_of, intensity_of, unseen
 from core.prescription.exercise_selection import exercise_days
 from core.prescription.plan import Plan, Week
 from core.prescription.signed import PlanStanding
+from core.prescription.workout_credit import as_entry, beyond_workouts, cadence_of, pulse_of
 
 JUDGED_WEEKS = 2
 
@@ -39,6 +41,7 @@ class Evidence(StrEnum):
     CADENCE = "cadence"
     DIARY = "tick diary"
     WRITTEN = "activity diary"
+    WORKOUTS = "logged workouts"
     CLASS = "class register"
 
 
@@ -73,6 +76,7 @@ class WeekReport:
     class_days: int = 0  # days of exercises done in a class. They hold no aerobic minutes
     # Of the exercises, by the register, where `verdict` is that of the aerobic part.
     exercise_verdict: Verdict | None = None
+    workout_minutes: int = 0  # of `minutes`, those that logged workouts add
 
     @property
     def verdicts(self) -> tuple[Verdict, ...]:
@@ -100,9 +104,10 @@ def week_reports(
     limits: Limits,
     entries: Sequence[DiaryEntry] = (),
     class_days: Collection[date] = (),
+    workouts: Sequence[Workout] = (),
 ) -> list[WeekReport]:
     """Returns a report for each week that has begun, for as long as the plan applied."""
-    signed, reports = standing.signed, []
+    signed, zone, reports = standing.signed, chart.patient.zone, []
     for week in signed.plan.weeks:
         start, end = signed.day(week.number - 1), signed.day(week.number)
         if start > chart.as_of or start >= standing.until:
@@ -111,16 +116,21 @@ def week_reports(
         ticks = diary.get(week.number)
         evidence, minutes, harder, known = _measure(week, signed.plan, chart, logs, ticks, limits)
         own = [e for e in entries if start <= e.on < min(end, standing.until) and not e.unsure]
-        written = _written(week, chart, logs, own, evidence, limits)
-        if evidence is Evidence.DIARY:  # ticks and entries may well be the same sessions
-            written = max(written - (minutes or 0), 0)
-        if own and evidence is None:
-            evidence, known = Evidence.WRITTEN, len({entry.on for entry in own})
-        minutes = None if evidence is None else (minutes or 0) + written
+        opens, closes = (clock.midnight(day, zone) for day in (start, min(end, standing.until)))
+        done = [each for each in workouts if opens <= each.start < closes]
+        logged, written = _unmeasured(week, chart, logs, done, own, evidence, limits)
+        if evidence is Evidence.DIARY:  # ticks may well be the same sessions as either
+            beyond_ticks = max(logged + written - (minutes or 0), 0)
+            logged = min(logged, beyond_ticks)
+            written = beyond_ticks - logged
+        if evidence is None and (own or done):
+            evidence = Evidence.WRITTEN if own and not logged else Evidence.WORKOUTS
+            known = len({entry.on for entry in own} | {as_entry(w, zone).on for w in done})
+        minutes = None if evidence is None else (minutes or 0) + logged + written
         enough = week.days * week.minutes * limits.adherence_percent / 100
         in_class = sum(start <= day < min(end, standing.until) for day in class_days)
         if not week.minutes:  # without an aerobic part, only the ticks and the register can tell
-            evidence, minutes, written = Evidence.DIARY if ticks else None, None, 0
+            evidence, minutes, logged, written = Evidence.DIARY if ticks else None, None, 0, 0
             if in_class > (ticks.days if ticks else 0):
                 evidence = Evidence.CLASS
             verdict = _by_days(signed.plan, ticks, in_class, end > chart.as_of, limits)
@@ -134,6 +144,10 @@ def week_reports(
         else:
             verdict = Verdict.SHORT
         excesses = [found for day in logs if (found := _excess(day, signed.plan, chart, limits))]
+        flagged = {each.on for each in excesses}  # a watch's workout is in its minutes too
+        hard = (_workout_excess(each, signed.plan, chart, limits) for each in done)
+        too_hard_workouts = [each for each in hard if each and each.on not in flagged]
+        excesses += too_hard_workouts
         effort = (ticks.effort if ticks else None) or 0
         if effort > signed.plan.effort(signed.plan.ceiling)[1]:
             excesses.append(Excess(start, f"reported effort {effort} in the week from this day"))
@@ -142,13 +156,14 @@ def week_reports(
                 Excess(entry.on, f"the diary has {entry.activity.replace('_', ' ')}")
                 for entry in own
                 if intensity_of(entry, chart.age) is Intensity.VIGOROUS
+                and all(entry.on != each.on for each in too_hard_workouts)
             )
         measured = (evidence, minutes, harder, known, ticks, verdict, tuple(excesses), written)
         too_hard = effort > signed.plan.effort(week.target)[1]
         exercises = None
         if week.minutes and in_class and exercise_days(signed.plan.draft):
             exercises = _by_days(signed.plan, None, in_class, end > chart.as_of, limits)
-        reports.append(WeekReport(week, start, *measured, too_hard, in_class, exercises))
+        reports.append(WeekReport(week, start, *measured, too_hard, in_class, exercises, logged))
     return reports
 
 
@@ -195,15 +210,17 @@ def _measure(
     return None, None, 0, 0
 
 
-def _written(
+def _unmeasured(
     week: Week,
     chart: Chart,
     logs: list[DayLog],
+    workouts: list[Workout],
     entries: list[DiaryEntry],
     evidence: Evidence | None,
     limits: Limits,
-) -> int:
-    """Aerobic minutes in the diary, at the week's intensity or harder, that `evidence` missed."""
+) -> tuple[int, int]:
+    """Aerobic minutes at the week's intensity or harder that `evidence` missed: those in workouts,
+    and then those that only the diary has."""
     worn = {}
     for day in logs:
         if evidence is Evidence.HEART_RATE:
@@ -211,17 +228,65 @@ def _written(
         elif evidence is Evidence.CADENCE and _stepped(day):
             least = _cadences(week.target.intensity, limits)[0]
             worn[day.summary.date] = day, _exact(day, "steps") >= least
-    sessions = (
+    zone, pulses = chart.patient.zone, logs if evidence is Evidence.HEART_RATE else []
+    timed = [
+        as_entry(each, zone)
+        for each in workouts
+        if each.activity not in NOT_AEROBIC
+        and _reaches(each, week, chart, limits)
+        and not _pulse_was_seen(each, pulses)
+    ]
+    told = [
         entry
         for entry in entries
         if entry.activity not in NOT_AEROBIC
         and not alerts_of(entry)
         and (intensity_of(entry, chart.age) or 0) >= week.target.intensity
+    ]
+    logged = written = 0
+    for today in {each.on for each in (*timed, *told)}:
+        first = [each for each in timed if each.on == today]
+        rest = beyond_workouts([each for each in told if each.on == today], first, zone)
+        added = unseen([*first, *rest], worn.get(today), zone, limits)
+        logged, written = logged + sum(added[: len(first)]), written + sum(added[len(first) :])
+    return logged, written
+
+
+def _reaches(workout: Workout, week: Week, chart: Chart, limits: Limits) -> bool:
+    """Whether it was at the week's intensity or harder: by its pulse, its steps or its kind."""
+    if week.target.hr_low and (pulse := pulse_of(workout, chart)):
+        return pulse >= week.target.hr_low
+    if cadence := cadence_of(workout, chart):
+        return cadence >= _cadences(week.target.intensity, limits)[0]
+    kind = intensity_of(as_entry(workout, chart.patient.zone), chart.age)
+    return (kind or 0) >= week.target.intensity
+
+
+def _pulse_was_seen(workout: Workout, logs: list[DayLog]) -> bool:
+    """Whether most of its minutes have a pulse, and so have been judged one by one."""
+    rates = (
+        _exact(day, "heart_rate")[max(workout.start - day.start, 0) : workout.end - day.start]
+        for day in logs
+        if workout.start < day.end and day.start < workout.end
     )
-    return sum(
-        sum(unseen(of_day, worn.get(today), chart.patient.zone, limits))
-        for today, of_day in groupby(sessions, lambda entry: entry.on)
-    )
+    return 2 * sum(int((~np.isnan(each)).sum()) for each in rates) > workout.minutes
+
+
+def _workout_excess(workout: Workout, plan: Plan, chart: Chart, limits: Limits) -> Excess | None:
+    entry, ceiling = as_entry(workout, chart.patient.zone), plan.ceiling
+    pulse, cadence = pulse_of(workout, chart), cadence_of(workout, chart)
+    what = f"a workout of {entry.activity.replace('_', ' ')}"
+    highest = min(filter(None, (plan.heart_rate_cap, ceiling.hr_high)), default=None)
+    if pulse and highest and pulse > highest:
+        return Excess(entry.on, f"{what} had a mean pulse of {pulse} bpm, over {highest}")
+    if (pulse and ceiling.hr_high) or workout.minutes < limits.flagged_minutes:
+        return None
+    if cadence:
+        over = cadence >= _cadences(ceiling.intensity, limits)[1]
+        return Excess(entry.on, f"{what} had {cadence:.0f} steps a minute") if over else None
+    vigorous = intensity_of(entry, chart.age) is Intensity.VIGOROUS
+    over = vigorous and ceiling.intensity < Intensity.VIGOROUS
+    return Excess(entry.on, f"{what} was logged") if over else None
 
 
 def _stepped(day: DayLog) -> bool:

@@ -10,6 +10,7 @@ from core.clinical.condition_rules import applied_rules
 from core.clinical.decline import declines
 from core.clinical.diary_alerts import Alert
 from core.clinical.medicines import Effect
+from core.clinical.weight_gain import OLD_HOME_DAYS
 from core.formatting import counted, long_date
 from core.lifelog.diary import AlertStatus, DiaryEntry
 from core.prescription.adherence import PlanAdvice, WeekReport, advise, latest_weeks
@@ -50,7 +51,8 @@ def concerns(
     return [
         *_diary(chart, since, entries),
         *new_falls(chart, since, at_signing),
-        *_weight_gain(chart, since),
+        *_weight_gain(chart, since, list(chart.series("weight_kg").items())),
+        *_weight_gain(chart, since, _home_weights(chart, since), at_home=True),
         *(
             Concern(f"{each}.", facts=(each.test, each.on, each.after))
             for each in declines(chart, since, at_signing)
@@ -126,18 +128,26 @@ def new_falls(chart: Chart, since: date, at_signing: Chart | None) -> Iterator[C
         yield Concern(f"{counted(new, 'new fall')} since {long_date(since)}{when}.", facts=facts)
 
 
-def _weight_gain(chart: Chart, since: date) -> Iterator[Concern]:
-    weights = list(chart.series("weight_kg").items())
+def _home_weights(chart: Chart, since: date) -> list[tuple[date, float]]:
+    """A weight from long before says nothing of a gain since, and an old log raises nothing."""
+    weights = [e for e in chart.home.daily_weights.items() if (since - e[0]).days <= OLD_HOME_DAYS]
+    return weights if weights and (chart.as_of - weights[-1][0]).days <= OLD_HOME_DAYS else []
+
+
+def _weight_gain(
+    chart: Chart, since: date, weights: Sequence[tuple[date, float]], at_home: bool = False
+) -> Iterator[Concern]:
+    what = "weight at home" if at_home else "weight"
     earlier = [kg for on, kg in weights if on <= since][-1:] or [kg for _, kg in weights][:1]
     for condition in chart.records:
         if condition.weight_gain_kg and weights and weights[-1][0] > since:
             gain = round(weights[-1][1] - earlier[0], 2)
             if gain >= condition.weight_gain_kg:
                 yield Concern(
-                    f"With {condition.name.lower()}, weight has risen by {gain:.1f} kg since "
+                    f"With {condition.name.lower()}, {what} has risen by {gain:.1f} kg since "
                     f"{long_date(since)}.",
                     urgent=True,
-                    facts=("weight", condition.key, *weights[-1]),
+                    facts=("home" if at_home else "weight", condition.key, *weights[-1]),
                 )
 
 

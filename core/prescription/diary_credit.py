@@ -19,7 +19,9 @@ from core.lifelog.rules import MODERATE_CADENCE
 from core.lifelog.runs import Mask, count
 
 # Any other activity may show as steps, as mowing or tennis does.
-STEPLESS = frozenset({"swimming", "water_exercise", "cycling", "strength", "tai_chi_yoga"})
+STEPLESS = frozenset(
+    {"swimming", "water_exercise", "cycling", "stationary_cycling", "strength", "tai_chi_yoga"}
+)
 # They count toward the weekly guideline by their intensity, but are no session of an aerobic plan.
 NOT_AEROBIC = frozenset({"strength", "housework", "other_daily", "rest"})
 

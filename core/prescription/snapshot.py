@@ -1,19 +1,23 @@
 """A patient as of a date: their chart, recent activity, screening and signed plans."""
 
 from dataclasses import dataclass, field, replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from functools import cached_property
 
 from core.clinical.chart import Chart, Observation, chart_on
+from core.clinical.home_log import NO_HOME_LOG, HomeLog, Pressure, Weight, home_log
 from core.clinical.intensity import Intensity
 from core.clinical.notes import Discharge
 from core.clinical.patient import ADULT_AGE, Patient
 from core.clinical.screening import Screening, screen
+from core.clinical.weight_gain import home_gain_days
 from core.lifelog.averages import ActivityWeek, recent, weeks
 from core.lifelog.daylog import DayLog
 from core.lifelog.days import Day
 from core.lifelog.diary import DiaryEntry
+from core.lifelog.home_readings import HomeReading
 from core.lifelog.rules import ADULTS_TARGET, CHILDRENS_TARGET, WeeklyTarget
+from core.lifelog.workouts import Workout
 from core.models.activity.heart import Heart
 from core.models.activity.model import Labeller
 from core.models.trained import TrainedModel
@@ -51,6 +55,23 @@ class PatientSnapshot:
     discharges: list[Discharge]  # oldest first
     latest_logs: list[DayLog] = field(compare=False)  # its last weeks, minute by minute
     attendance: list[Attendance] = field(default_factory=list)  # in every class, oldest first
+    workouts: list[Workout] = field(default_factory=list)  # oldest first
+    home_readings: list[HomeReading] = field(default_factory=list)  # oldest first
+
+    @cached_property
+    def home(self) -> HomeLog:
+        """All the home readings, later ones too."""
+        if not self.home_readings:
+            return NO_HOME_LOG
+        pressures, weights = [], []
+        for each in self.home_readings:
+            at = datetime.fromtimestamp(each.time, self.patient.zone)
+            if each.systolic and each.diastolic:
+                pressures.append(Pressure(at, each.systolic, each.diastolic))
+            if each.weight_kg:
+                weights.append(Weight(at, each.weight_kg))
+        latest = chart_on(self.patient, self.observations, date.max)
+        return home_log(pressures, weights, latest.number("weight_kg"))
 
     @cached_property
     def chart(self) -> Chart:
@@ -58,7 +79,7 @@ class PatientSnapshot:
 
     def chart_on(self, day: date) -> Chart:
         """Returns the chart as it stood on another day."""
-        return chart_on(self.patient, self.observations, day)
+        return chart_on(self.patient, self.observations, day, self.home)
 
     @cached_property
     def screening(self) -> Screening:
@@ -108,7 +129,9 @@ class PatientSnapshot:
     @cached_property
     def plans(self) -> list[PlanStanding]:
         """Newest first, each screened again against what is known now."""
-        visits = sorted({each.measured_on for each in self.observations} | {self.as_of})
+        # A gain at home suspends a plan from its own day, as one at a visit does.
+        gains = home_gain_days(self.chart) if self.home else []
+        visits = sorted({*(each.measured_on for each in self.observations), *gains, self.as_of})
         replaced_on, found = None, []
         for signed in reversed(self.signed):
             charts = (self.chart_on(day) for day in visits if signed.signed_on <= day <= self.as_of)
@@ -138,7 +161,9 @@ class PatientSnapshot:
         if plan is None or plan.signed.signed_on > self.as_of:
             return concerns(self.chart, since, None, [], self.entries)
         limits, signed = self.settings.limits, plan.signed
-        reports = week_reports(plan, self.chart, self.latest_logs, self.ticks, limits, self.entries)
+        reports = week_reports(
+            plan, self.chart, self.latest_logs, self.ticks, limits, self.entries, (), self.workouts
+        )
         lately = reports if plan.until > since else []
         found = concerns(self.chart, signed.signed_on, signed.chart, lately, self.entries)
         return [

@@ -12,7 +12,7 @@ from core.clinical.decline import declines
 from core.clinical.fields import FIELDS, AnswerKind
 from core.clinical.screening import Screening
 from core.formatting import long_date
-from core.reports import function
+from core.reports import function, home_readings
 
 NOT_ASKED = "not asked"
 _VITALS = ("resting_hr", "spo2", "glucose_mmol_l", "weight_kg")
@@ -43,6 +43,7 @@ def findings(chart: Chart, screening: Screening, us_units: bool) -> list[Finding
         FindingLine("Blood pressure", _pressures(chart)),
         FindingLine("Other measurements", given(*_VITALS)),
         FindingLine("Change in weight", _weight_change(chart, us_units)),
+        *home_findings(chart, us_units),
         FindingLine("Warning symptoms", answer("symptoms")),
         FindingLine("Contraindications", answer("contraindications")),
         FindingLine("Pain", given("pain_score", "pain_lasting")),
@@ -58,6 +59,15 @@ def findings(chart: Chart, screening: Screening, us_units: bool) -> list[Finding
         ),
         FindingLine("Frailty", _frailty(chart)),
         FindingLine("Clearance", given("clearance_date", *CLEARANCE_TERMS)),
+    )
+    return [each for each in lines if each.words]
+
+
+def home_findings(chart: Chart, us_units: bool) -> list[FindingLine]:
+    """Returns the home blood pressure and weight, where the patient has brought any."""
+    lines = (
+        FindingLine("Home blood pressure", home_readings.pressure_words(chart)),
+        FindingLine("Home weight", home_readings.weight_words(chart, us_units)),
     )
     return [each for each in lines if each.words]
 

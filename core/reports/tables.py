@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from datetime import timedelta, timezone
+from datetime import datetime, timedelta, timezone
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,9 @@ from core.lifelog import clock
 from core.lifelog.daylog import DayLog
 from core.lifelog.days import METRICS, Day
 from core.lifelog.epochs import LevelSource, by_epoch, epoch_mean, epoch_total
+from core.lifelog.home_readings import HomeReading
 from core.lifelog.rules import EPOCH_MINUTES
+from core.lifelog.workouts import Workout
 
 _TEXT, _WHOLE, _REAL, _FLAG, _DATE = pa.string(), pa.int64(), pa.float64(), pa.bool_(), pa.date32()
 _ANSWER_TYPES = {AnswerKind.NUMBER: _REAL, AnswerKind.COUNT: _WHOLE, AnswerKind.DATE: _DATE}
@@ -47,6 +49,12 @@ SCHEMAS = {
     "minutes": _schema(
         time=_TEXT, heart_rate=_REAL, steps=_WHOLE, kcal=_REAL, device_level=_WHOLE, worn=_FLAG,
         asleep=_FLAG, heart_rate_interval=_WHOLE, steps_interval=_WHOLE, spread_steps=_REAL,
+    ),
+    "workouts": _schema(
+        start=_TEXT, minutes=_WHOLE, activity=_TEXT, heart_rate=_WHOLE, steps=_WHOLE
+    ),
+    "readings": _schema(
+        time=_TEXT, systolic=_WHOLE, diastolic=_WHOLE, pulse=_WHOLE, weight_kg=_REAL
     ),
 }  # fmt: skip
 
@@ -86,6 +94,23 @@ def day_rows(patient: Patient, days: Sequence[Day]) -> pa.Table:
     return pa.Table.from_pylist(rows, SCHEMAS["days"])
 
 
+def workout_rows(patient: Patient, workouts: Sequence[Workout]) -> pa.Table:
+    """Returns a patient's rows of the workouts table."""
+    rows = [vars(each) | _whose_and_when(patient, "start", 60 * each.start) for each in workouts]
+    return pa.Table.from_pylist(rows, SCHEMAS["workouts"])
+
+
+def reading_rows(patient: Patient, readings: Sequence[HomeReading]) -> pa.Table:
+    """Returns a patient's rows of the table of home readings."""
+    rows = [vars(each) | _whose_and_when(patient, "time", each.time) for each in readings]
+    return pa.Table.from_pylist(rows, SCHEMAS["readings"])
+
+
+def _whose_and_when(patient: Patient, column: str, seconds: int) -> dict[str, str]:
+    at = datetime.fromtimestamp(seconds, patient.zone)
+    return {"patient_id": patient.patient_id, column: at.isoformat()}
+
+
 def epoch_rows(patient: Patient, day: DayLog) -> pa.Table:
     """Returns one day's rows of the epochs table."""
     minutes, epochs = day.minutes, day.epochs
@@ -115,7 +140,7 @@ def minute_rows(patient: Patient, day: DayLog) -> pa.Table:
         _whole_steps(np.where(rows["steps_span"] == 1, rows["steps"], np.nan)),
         _rounded(np.where(rows["kcal_span"] == 1, rows["kcal"], np.nan), 4),
         _unless_zero(rows["device_level"]),
-        rows["worn"],
+        pa.nulls(len(rows), _FLAG) if day.summary.wear_minutes is None else rows["worn"],
         rows["sleep"] > 0,
         _unless_zero(rows["heart_rate_span"]),
         _unless_zero(rows["steps_span"]),

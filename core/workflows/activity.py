@@ -12,7 +12,7 @@ from core.lifelog.rules import WearRules
 from core.lifelog.timeline import Timeline
 from core.models.activity.heart import Heart
 from core.models.activity.model import Labeller
-from core.store import days, diary, models, patients, recordings, studies, wear_marks
+from core.store import days, diary, events, models, patients, recordings, studies, wear_marks
 from core.store.clinic import Change, Clinic
 from core.workflows.roles import CLINICIAN, open_to
 
@@ -80,7 +80,7 @@ def day_logs(
 
 @open_to(CLINICIAN)
 def timeline_of(clinic: Clinic, patient_id: str) -> Timeline | None:
-    """Returns the patient's timeline, or None without wearable data or a diary."""
+    """Returns the patient's timeline, or None without wearable data, workouts or a diary."""
     patient = _refreshed(clinic, patient_id)
     with clinic.reading() as db:
         logs, marks = (
@@ -88,4 +88,7 @@ def timeline_of(clinic: Clinic, patient_id: str) -> Timeline | None:
             wear_marks.of_patient(db, patient.patient_id),
         )
         entries = diary.of_patient(db, patient.patient_id)
-    return Timeline(logs, patient.zone, marks, entries) if logs or entries else None
+        workouts = events.workouts_of(db, patient)
+    if not (logs or entries or workouts):
+        return None
+    return Timeline(logs, patient.zone, marks, entries, workouts)

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from core.clinical.notes import DischargeReason
 from core.clinical.patient import Patient
 from core.demo.diaries import DIARIES
+from core.demo.events import logs_of
 from core.demo.lifelogs import generate
 from core.demo.people import EarlierPlan, Person, people
 from core.demo.strength_class import CLASS_NAME, PROGRAMME, register
@@ -52,6 +53,8 @@ def create_demo(folder: Path, timezone: str, progress: Progress = silent) -> Cli
                 archived=person.archived,
             )
             save_patient(change, patient)
+            for log in logs_of(person.name, today, patient.zone):
+                save_recording(change, patient, log, [])
             if person.habits:
                 recording = generate(person.habits, today, patient.zone, seed=number)
                 save_recording(change, patient, recording, [])

@@ -1,4 +1,4 @@
-"""Tables of patients, days, epochs and minutes."""
+"""Tables of patients, days, epochs, minutes, workouts and home readings."""
 
 from collections.abc import Iterator
 from contextlib import nullcontext
@@ -12,7 +12,7 @@ from core.files import writing
 from core.progress import Progress, silent
 from core.reports import tables
 from core.reports.table_files import writer_for
-from core.store import patients
+from core.store import events, patients
 from core.store.clinic import Clinic
 from core.workflows.access import settings_of
 from core.workflows.activity import day_logs, day_summaries
@@ -56,8 +56,16 @@ def rows_of(clinic: Clinic, kind: str, patient: Patient) -> Iterator[pa.Table]:
         )
     elif kind == "days":
         yield tables.day_rows(patient, day_summaries(clinic, patient.patient_id))
+    elif kind == "workouts":
+        with clinic.reading() as db:
+            workouts = events.workouts_of(db, patient)
+        yield tables.workout_rows(patient, workouts)
+    elif kind == "readings":
+        with clinic.reading() as db:
+            readings = events.readings_of(db, patient)
+        yield tables.reading_rows(patient, readings)
     else:
         rows = tables.epoch_rows if kind == "epochs" else tables.minute_rows
         for day in day_logs(clinic, patient.patient_id):
-            if day.summary.wear_minutes is not None:
+            if day.has_minutes:
                 yield rows(patient, day)

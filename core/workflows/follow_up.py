@@ -43,7 +43,9 @@ def plan_weeks(
     logs = days.logs(db, snapshot.patient.patient_id, signed.signed_on, standing.until)
     ticks = prescriptions.tick_diary(db, signed.number)
     limits, in_class = snapshot.settings.limits, class_days(snapshot.attendance)
-    return week_reports(standing, snapshot.chart, logs, ticks, limits, snapshot.entries, in_class)
+    return week_reports(
+        standing, snapshot.chart, logs, ticks, limits, snapshot.entries, in_class, snapshot.workouts
+    )
 
 
 @open_to(CLINICIAN)

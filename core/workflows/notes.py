@@ -243,5 +243,6 @@ def _digest(snapshot: PatientSnapshot, followed: PlanFollowed | None) -> str:
         [each.number for each in snapshot.signed],
         followed and ([each.verdict for each in followed.weeks], sorted(followed.reports.items())),
         sorted(snapshot.exercise_reports.items()),
+        *([chart.home] if chart.home else []),
     )
     return hashlib.sha256(repr(facts).encode()).hexdigest()

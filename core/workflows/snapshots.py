@@ -13,7 +13,7 @@ from core.prescription.adherence import JUDGED_WEEKS
 from core.prescription.diary_credit import Credit, weekly_credits
 from core.prescription.snapshot import PatientSnapshot
 from core.settings import Settings
-from core.store import classes, diary, models, notes, patients, prescriptions, studies
+from core.store import classes, diary, events, models, notes, patients, prescriptions, studies
 from core.store import days as stored_days
 from core.store.clinic import Clinic, load_settings
 from core.workflows.activity import day_summaries
@@ -74,6 +74,8 @@ class SnapshotReader:
             notes.discharges(self.db, patient.patient_id),
             logs,
             classes.attendance(self.db, patient.patient_id),
+            events.workouts_of(self.db, patient),
+            events.readings_of(self.db, patient),
         )
 
 

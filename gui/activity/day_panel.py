@@ -1,4 +1,4 @@
-"""Shows the figures and the diary of the day that is chosen on the timeline."""
+"""Shows the figures, workouts and diary of the day that is chosen on the timeline."""
 
 from collections.abc import Sequence
 
@@ -15,14 +15,16 @@ ACROSS, LONGEST_DIARY = 3, 150
 
 
 class DayPanel(QWidget):
-    """One day's date, figures and diary."""
+    """One day's date, figures, workouts and diary."""
 
     def __init__(self) -> None:
         super().__init__()
         self._column = column(spacing=4)
         self.setLayout(self._column)
 
-    def show_day(self, day: Day | None, entries: Sequence[DiaryEntry]) -> None:
+    def show_day(
+        self, day: Day | None, entries: Sequence[DiaryEntry], workouts: Sequence[str]
+    ) -> None:
         """Shows this day, or nothing for None. `entries` is the patient's whole diary."""
         if day is None:
             fill(self._column)
@@ -33,7 +35,9 @@ class DayPanel(QWidget):
         for at, (heading, value) in enumerate(day_figures(day)):
             figure = column(label(heading, "small", False), label(value, wrap=False), spacing=0)
             grid.addLayout(figure, *divmod(at, ACROSS))
-        notes = [] if day.valid else ["Not a valid day, so it counts in no average."]
+        notes = [f"Workout: {each}" for each in workouts]
+        if not day.valid and (grid.count() or not workouts):
+            notes.insert(0, "Not a valid day, so it counts in no average.")
         if written := " · ".join(each.text for each in entries if each.on == day.date):
             more = "…" if len(written) > LONGEST_DIARY else ""
             notes.append(f"Diary: {written[:LONGEST_DIARY]}{more}")

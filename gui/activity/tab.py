@@ -1,4 +1,4 @@
-"""Shows a patient's wearable data: the timeline, each day's figures, and the imports."""
+"""Shows a patient's imported data: the timeline, each day's figures, home readings and imports."""
 
 from PySide6.QtWidgets import QButtonGroup, QSizePolicy
 
@@ -7,6 +7,7 @@ from core.prescription.snapshot import PatientSnapshot
 from core.reports.day_table import day_table
 from core.store.clinic import Clinic
 from core.workflows.activity import timeline_of
+from gui.activity.home_view import home_card
 from gui.activity.imports_view import ImportsView
 from gui.activity.legend import level_legend
 from gui.activity.timeline import TimelineView
@@ -14,12 +15,12 @@ from gui.activity.wear_mark_dialog import WearMarkDialog
 from gui.patients.base_tab import PatientTab
 from gui.tasks import BackgroundTask
 from gui.widgets.controls import Button, button, button_row, label
-from gui.widgets.layouts import SideBySide, centred, column, panel, row
+from gui.widgets.layouts import SideBySide, centred, column, fill, panel, row
 from gui.widgets.table import TextTable
 
 
 class ActivityTab(PatientTab):
-    """The Activity tab, which switches between its three views."""
+    """The Activity tab, which switches between its views."""
 
     def __init__(self, clinic: Clinic) -> None:
         super().__init__(clinic)
@@ -28,23 +29,33 @@ class ActivityTab(PatientTab):
         self.days = TextTable("Days", day_table([]).columns)
         self.sources = ImportsView(clinic)
         self.sources.changed.connect(self.changed)
-        views = (("Timeline", self.timeline), ("Days", self.days), ("Imports", self.sources))
+        self._home_layout = column()
+        self.home = panel(self._home_layout)
+        views = {
+            self.timeline: "Timeline",
+            self.days: "Days",
+            self.home: "Home readings",
+            self.sources: "Imports",
+        }
+        self._switches = {view: Button(name) for view, name in views.items()}
         switches = QButtonGroup(self)
-        for name, view in views:
-            switches.addButton(switch := Button(name))
+        for view, switch in self._switches.items():
+            switches.addButton(switch)
             switch.setCheckable(True)
             # Not a stack, whose tallest view would make the others scroll.
             view.hide()
             switch.toggled.connect(view.setVisible)
-        choices = row(*switches.buttons(), button("Mark wear…", self._mark_wear), None, spacing=4)
-        top = SideBySide(panel(choices), panel(row(None, level_legend())), spacing=4)
+        self._mark = button("Mark wear…", self._mark_wear)
+        choices = row(*switches.buttons(), self._mark, None, spacing=4)
+        self._legend = panel(row(None, level_legend()))
+        top = SideBySide(panel(choices), self._legend, spacing=4)
         top.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
-        self._content = panel(column(top, *(view for _, view in views)))
+        self._content = panel(column(top, *views))
         switches.buttons()[0].setChecked(True)
         switches.buttonToggled.connect(lambda: self._list())
         self._empty = centred(
-            label("No wearable data yet", "title"),
-            label("Drop an export on this window, or choose its files.", "muted"),
+            label("No wearable data yet, and no home readings", "title"),
+            label("Drop a tracker's export, or a log of blood pressure or weight, here.", "muted"),
             button_row("Import data…", self.import_wanted.emit, primary=True),
         )
         self.lay_out(column(self._content, self._empty), "Activity")
@@ -54,21 +65,37 @@ class ActivityTab(PatientTab):
         self._content.hide()
         self._empty.hide()
         self.timeline.timeline = None
+        fill(self._home_layout)
 
     def draw(self, snapshot: PatientSnapshot) -> None:
         """Loads the patient's timeline in the background, and shows it."""
 
         def show(timeline: Timeline | None) -> None:
-            self._empty.setVisible(timeline is None)
-            self._content.setVisible(timeline is not None)
+            has_any = bool(timeline or snapshot.home_readings)
+            if has_any:
+                self._offer_views(timeline is not None, bool(snapshot.chart.home))
+            self._empty.setVisible(not has_any)
+            self._content.setVisible(has_any)
             if timeline:
                 self.timeline.show_timeline(timeline, snapshot)
-                self._list()
+            if snapshot.chart.home:
+                fill(self._home_layout, home_card(snapshot))
+            self._list()
 
         self._task.start(lambda _: timeline_of(self.clinic, snapshot.patient.patient_id), show)
 
+    def _offer_views(self, has_timeline: bool, has_home: bool) -> None:
+        """Hides the views that would be empty, and leaves one of the others chosen."""
+        for each in (self._switches[self.timeline], self._switches[self.days], self._mark):
+            each.setVisible(has_timeline)
+        self._switches[self.home].setVisible(has_home)
+        offered = [each for each in self._switches.values() if not each.isHidden()]
+        if not any(each.isChecked() for each in offered):
+            offered[0].setChecked(True)
+
     def _list(self) -> None:
         """Fills the tables, but only when one of them is in view."""
+        self._legend.setVisible(self.home.isHidden())
         if self.snapshot is None or not self.timeline.isHidden():
             return
         self.days.show_rows(day_table(reversed(self.snapshot.days)).rows)

@@ -80,7 +80,7 @@ class TimelineView(QWidget):
         self.tracks.show_timeline(timeline)
         self.weekly.show_weeks(snapshot.weeks)
         self._entries = snapshot.entries
-        self.day.show_day(timeline.days[-1].summary, self._entries)
+        self._show_day(timeline, timeline.days[-1].start)
         self.read_out.setText("Drag to move, scroll to zoom, and point for values.")
         if timeline.has_minutes:
             advice = "Click the map or the tracks for that day, and the reason for its level."
@@ -89,6 +89,11 @@ class TimelineView(QWidget):
             advice = "Levels, wear and cadence need an export with minutes."
             self._show(EpochExplanation("No wearable minutes", advice))
         self.explanation = None
+
+    def _show_day(self, timeline: Timeline, minute: int) -> None:
+        day = timeline.day_at(minute)
+        workouts = timeline.workouts_on(day.summary.date) if day else []
+        self.day.show_day(day.summary if day else None, self._entries, workouts)
 
     def _show_week(self, week: ActivityWeek) -> None:
         if self.timeline:
@@ -106,8 +111,7 @@ class TimelineView(QWidget):
     def explain(self, minute: int) -> None:
         """Marks the epoch that holds this minute, and shows why it has its level."""
         if timeline := self.timeline:
-            day = timeline.day_at(minute)
-            self.day.show_day(day.summary if day else None, self._entries)
+            self._show_day(timeline, minute)
             self.map.mark(minute)
             self.tracks.mark(minute)
             self._show(EpochExplanation("Why this level?", "Working it out…"))

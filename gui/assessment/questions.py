@@ -213,7 +213,8 @@ class Questions(QObject):
                     FIELDS[name].check(answer, self.snapshot.as_of)
                 meant = control.meanings if isinstance(control, EntryList) else {}
                 typed.append(Observation(name, answer, day, meant))
-        return chart_on(self.saved.patient, [*self.snapshot.observations, *typed], day)
+        observations = [*self.snapshot.observations, *typed]
+        return chart_on(self.saved.patient, observations, day, self.snapshot.home)
 
     def unfinished(self) -> UnfinishedVisit | None:
         """Returns what has been typed, unchecked, or None if nothing has."""

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGraphicsRectItem
 
-from core.lifelog.levels import DIARY_COLOUR
+from core.lifelog.levels import DIARY_COLOUR, WORKOUT_COLOUR
 from core.lifelog.rules import EPOCH_MINUTES
 from core.lifelog.timeline import EPOCHS_A_DAY, Timeline
 from gui import theme
@@ -36,12 +36,14 @@ class LevelMap(TimelineChart):
         hours = self.plot.getAxis("left")
         hours.setTicks([[(hour * 4, f"{hour:02}:00") for hour in range(0, 24, 6)]])
         hours.setStyle(hideOverlappingLabels=False)
-        hours.setWidth(44)
+        hours.setWidth(54)
         self._image, self._mark = pg.ImageItem(), QGraphicsRectItem()
         self._mark.setPen(pg.mkPen(theme.RAISES, width=2))
         self.plot.addItem(self._image)
         self._diary = pg.ScatterPlotItem(size=7, brush=DIARY_COLOUR, pen="white", symbol="d")
+        self._workouts = pg.ScatterPlotItem(size=8, brush=WORKOUT_COLOUR, pen="white")
         self.plot.addItem(self._diary)
+        self.plot.addItem(self._workouts)
         self.plot.addItem(self._mark)
         self.plot.sigXRangeChanged.connect(self._label_days)
 
@@ -51,8 +53,12 @@ class LevelMap(TimelineChart):
         self._timeline, self._days = timeline, len(cells)
         self._cell = (self._days - 1, EPOCHS_A_DAY // 2)
         self._image.setImage(STATE_COLOURS[cells], autoLevels=False)
-        written = [timeline.cell_of(start) for start, _, _ in timeline.written]
-        self._diary.setData([day + 0.5 for day, _ in written], [at + 1 for _, at in written])
+        for marks, starts in (
+            (self._diary, [start for start, _, _ in timeline.written]),
+            (self._workouts, [each.start for each in timeline.workouts]),
+        ):
+            places = [timeline.cell_of(start) for start in starts]
+            marks.setData([day + 0.5 for day, _ in places], [at + 1 for _, at in places])
         self._mark.hide()
         self.plot.setLimits(xMin=0, xMax=self._days, minXRange=min(self._days, 7))
         self.plot.setXRange(max(self._days - FIRST_VIEW_DAYS, 0), self._days, padding=0)

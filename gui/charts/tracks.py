@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Signal
 
 from core.formatting import period
 from core.lifelog import clock
-from core.lifelog.levels import DIARY_COLOUR
+from core.lifelog.levels import DIARY_COLOUR, WORKOUT_COLOUR
 from core.lifelog.rules import EPOCH_MINUTES
 from core.lifelog.timeline import Timeline, bin_width, per_bin
 from gui import theme
@@ -17,7 +17,7 @@ from gui.charts.time_axis import TimeAxis
 
 MOST_BINS = 750
 SHORTEST_VIEW, LONGEST_VIEW = 60, 732 * clock.DAY
-LEVEL_ROWS = 24
+LEVEL_ROWS, LANE = 24, 0.42
 
 
 class TrackChart(TimelineChart):
@@ -42,11 +42,16 @@ class TrackChart(TimelineChart):
         self._levels = pg.ImageItem()
         self.diary = pg.BarGraphItem(x0=[], width=1, y0=1.04, height=0.3, pen=pg.mkPen(None))
         self.plots[2].addItem(self.diary)
+        # Its outline keeps a short workout visible at any zoom.
+        self.workouts = pg.BarGraphItem(
+            x0=[], width=1, height=0.3, pen=pg.mkPen(WORKOUT_COLOUR, width=2), brush=WORKOUT_COLOUR
+        )
+        self.plots[2].addItem(self.workouts)
         self._marks, self._captions = [], []
         for plot, item in zip(self.plots, (self.heart_rate, self.steps, self._levels), strict=True):
             plot.addItem(item)
             plot.setMouseEnabled(x=True, y=False)
-            plot.getAxis("left").setWidth(44)
+            plot.getAxis("left").setWidth(54)
             plot.sigXRangeChanged.connect(self._follow)
             self._marks.append(
                 mark := pg.LinearRegionItem(movable=False, brush=(0, 0, 0, 30), pen=theme.INK)
@@ -77,24 +82,30 @@ class TrackChart(TimelineChart):
                 minXRange=SHORTEST_VIEW,
                 maxXRange=LONGEST_VIEW,
             )
-        self._show_diary(timeline)
+        self._show_lanes(timeline)
         self._timeline, self.bin_minutes, self._marked = timeline, 0, None
         self.show_range(
             timeline.end - (7 if timeline.has_minutes else 31) * clock.DAY, timeline.end
         )
 
-    def _show_diary(self, timeline: Timeline) -> None:
-        """Draws the diary's entries. One without a time is pale, and spans its whole day."""
+    def _show_lanes(self, timeline: Timeline) -> None:
+        """Draws the diary and the workouts. An entry without a time is pale, and spans its day."""
         written, plot = timeline.written, self.plots[2]
         self.diary.setOpts(
             x0=[start for start, _, _ in written],
             width=np.array([end - start for start, end, _ in written]),
             brushes=[pg.mkBrush(DIARY_COLOUR + ("FF" if e.at else "44")) for *_, e in written],
         )
-        ticks = [(0.4, "Level"), (1.17, "Diary")] if written else [(0.4, "Level")]
+        lanes = [name for name, has in (("Diary", written), ("Workout", timeline.workouts)) if has]
+        self.workouts.setOpts(
+            x0=[each.start for each in timeline.workouts],
+            width=np.array([each.minutes for each in timeline.workouts]),
+            y0=1.04 + LANE * (len(lanes) - 1),
+        )
+        ticks = [(0.4, "Level"), *((1.17 + LANE * at, name) for at, name in enumerate(lanes))]
         plot.getAxis("left").setTicks([ticks])
-        plot.setYRange(0, 1.4 if written else 1, padding=0)
-        plot.setFixedHeight(76 if written else 62)
+        plot.setYRange(0, 1 + LANE * len(lanes), padding=0)
+        plot.setFixedHeight(62 + 16 * len(lanes))
 
     def show_range(self, start: float, end: float) -> None:
         """Pans and zooms to show these minutes."""

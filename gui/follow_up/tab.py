@@ -48,8 +48,11 @@ _HEADINGS = (
 def _cells(report: WeekReport) -> list[str]:
     week, measured = report.week, report.evidence in (Evidence.HEART_RATE, Evidence.CADENCE)
     days = f", {report.known_days} of 7 days" if measured and report.known_days else ""
-    partly = report.written_minutes and report.evidence is not Evidence.WRITTEN
-    written = f", {report.written_minutes} by diary" if partly else ""
+    added = (
+        (Evidence.WORKOUTS, report.workout_minutes, "workouts"),
+        (Evidence.WRITTEN, report.written_minutes, "diary"),
+    )
+    partly = "".join(f", {n} by {name}" for by, n, name in added if n and by is not report.evidence)
     planned = f"{week.days} × {week.minutes} min, {week.target.intensity.label}"
     done = "—" if report.days_done is None else counted(report.days_done, "day")
     verdict = report.verdict.capitalize()
@@ -58,7 +61,7 @@ def _cells(report: WeekReport) -> list[str]:
     return [
         *(str(week.number), long_date(report.starts), verdict),
         planned if week.minutes else "Exercises alone",
-        done if report.minutes is None else f"{report.minutes} min{written}",
+        done if report.minutes is None else f"{report.minutes} min{partly}",
         counted(report.class_days, "day") if report.class_days else "—",
         f"{report.harder_minutes} min" if measured else "—",
         "—" if report.ticks is None or report.ticks.effort is None else str(report.ticks.effort),

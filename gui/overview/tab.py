@@ -14,12 +14,14 @@ from core.reports.treatment import classes_attended
 from core.store.clinic import Clinic
 from core.workflows.risk import assess
 from gui import theme
+from gui.activity.home_view import home_card, home_figures
 from gui.charts.weekly import WeeklyChart
 from gui.icons import icon
 from gui.overview.function_tile import function_tile
 from gui.patients.base_tab import PatientTab
 from gui.tasks import BackgroundTask
 from gui.widgets.controls import button, button_row, label
+from gui.widgets.dialogs import show_dialog
 from gui.widgets.layouts import ALL_ROOM, Part, Stretched, card, column, fill, panel, row
 
 ACROSS, TALLEST_TILE = 3, 300
@@ -38,18 +40,18 @@ class OverviewTab(PatientTab):
     def __init__(self, clinic: Clinic) -> None:
         super().__init__(clinic)
         self._task = BackgroundTask(self)
-        self._top, self._review = row(spacing=8), row()
+        self._top, self._review, self._home = row(spacing=8), row(), column()
         self._function, self._figures = column(spacing=6), column(spacing=6)
         self.chart = WeeklyChart()
         self.chart.setFixedHeight(170)
         self._chart_card = card(label("Active minutes each week", "heading"), self.chart)
         function = Stretched(self._function, ALL_ROOM)
-        parts = self._top, function, self._review, self._figures, self._chart_card, None
-        self.lay_out(column(*parts, spacing=8), "Overview")
+        parts = self._top, self._home, function, self._review, self._figures, self._chart_card
+        self.lay_out(column(*parts, None, spacing=8), "Overview")
 
     def clear(self) -> None:
         """Removes the last patient's cards and charts."""
-        for each in (self._top, self._review, self._function, self._figures):
+        for each in (self._top, self._home, self._review, self._function, self._figures):
             fill(each)
         self._chart_card.hide()
 
@@ -58,6 +60,8 @@ class OverviewTab(PatientTab):
         cards = (self._next_step(snapshot), 4), (self._goal(snapshot), 3), (_falls(snapshot), 3)
         attended = [(_classes(lines), 3)] if (lines := classes_attended(snapshot)) else []
         fill(self._top, *(Stretched(*each) for each in (*cards, *attended)))
+        if snapshot.chart.home:
+            self._show_home(snapshot)
         self._show_function(snapshot)
         if overview.latest_days(snapshot):
             self._show_figures(snapshot)
@@ -83,6 +87,15 @@ class OverviewTab(PatientTab):
             return card(_titled("flag-outline", "Goal"), *lines, None)
         ask = button_row("Ask for a goal", partial(self.question_wanted.emit, "goals"))
         return card(_titled("flag-outline", "Goal"), label("None is recorded.", "muted"), None, ask)
+
+    def _show_home(self, snapshot: PatientSnapshot) -> None:
+        def show_chart() -> None:
+            drawn = Stretched(home_card(snapshot), ALL_ROOM)
+            show_dialog(self, "Home readings", drawn, width=1000, height=620)
+
+        figures = Stretched(column(*home_figures(snapshot), spacing=2))
+        look = button("Chart home readings…", show_chart, icon="chart-scatter-plot")
+        fill(self._home, card(row(figures, look, spacing=12), margin=10))
 
     def _show_function(self, snapshot: PatientSnapshot) -> None:
         found = trends(snapshot.chart, snapshot.settings.us_units)

@@ -16,7 +16,7 @@ from gui.tasks import wait_for
 from gui.widgets.dialogs import tell
 from gui.widgets.files import TABLE_FORMATS, file_to_save
 
-ACTIVITY_TABLES = ("days", "epochs", "minutes")
+ACTIVITY_TABLES = ("days", "epochs", "minutes", "workouts", "readings")
 
 
 @dataclass(frozen=True)

@@ -155,8 +155,11 @@ class PatientsPage(QWidget):
         self.search.selectAll()
 
     def _actions(self) -> list[QWidget]:
-        imports = {"Wearable data…": self._import_for_anyone, "Patient table…": self._import_table}
-        imports["Undo an import…"] = self._past_imports
+        imports = {
+            "Wearable data or a blood-pressure log…": self._import_for_anyone,
+            "Patient table…": self._import_table,
+            "Undo an import…": self._past_imports,
+        }
         exports = {
             f"All {table}…": partial(save_table, self, self._clinic, table, None)
             for table in ("patients", *ACTIVITY_TABLES)

@@ -105,9 +105,11 @@ class PatientPage(QWidget):
             menu["Erase…"] = partial(self._remove_with, EraseDialog)
         more = menu_button("More", menu)
         self._archive_action, self.discharge_action = more.menu().actions()[:2]
+        bring = button("Import data or BP log…", self.import_wanted.emit, icon="tray-arrow-down")
+        bring.setToolTip("A tracker's export, or a home log of blood pressure or weight")
         self._actions = panel(
             row(
-                button("Import data…", self.import_wanted.emit, icon="tray-arrow-down"),
+                bring,
                 button("Summary…", self._summary, icon="file-document-outline"),
                 button("Edit…", self._edit, icon="pencil-outline"),
                 more,

@@ -39,6 +39,8 @@ _KINDS = {
     ItemKind.PULSE: ("heart-pulse", TabKey.ACTIVITY),
     ItemKind.WEAR: ("watch", TabKey.ACTIVITY),
     ItemKind.NO_DATA: ("watch", TabKey.ACTIVITY),
+    ItemKind.HOME_AVERAGE: ("home-heart", TabKey.OVERVIEW),
+    ItemKind.HOME_READING: ("home-alert-outline", TabKey.OVERVIEW),
 }
 _TONES = {Urgency.TODAY: "danger", Urgency.CHANGED: "caution"}
 _VISIT = "clipboard-edit-outline", "Unfinished visit", TabKey.ASSESSMENT

@@ -7,6 +7,7 @@ from datetime import date
 from core.clinical.chart import Chart
 from core.clinical.decline import results
 from core.clinical.fall_log import read_fall
+from core.clinical.home_pressure import home_average
 from core.lifelog.days import Day
 from core.reports.fhir.elements import LOCAL, LOINC, Resource, concept, present, quantity, term
 
@@ -94,6 +95,7 @@ def observations(chart: Chart, days: Sequence[Day]) -> Iterator[Keyed]:
             if value is not None:
                 yield _observation(name, kind, on, _result(kind, value))
     yield from _blood_pressures(chart)
+    yield from _home_average(chart)
     for line in sorted(chart.items("fall_log")):
         fall = read_fall(line)
         yield f"fall/{line}", in_words("fall", "Fall", fall.on, fall.in_words)
@@ -122,6 +124,20 @@ def _observation(name: str, kind: ObservationKind, on: date, result: Resource) -
         "effectiveDateTime": str(on),
     }
     return f"{codes[0]}/{on}", present(about) | result
+
+
+def _home_average(chart: Chart) -> Iterator[Keyed]:
+    """Its codes are local, so that no other system takes it for a reading in the clinic."""
+    if mean := home_average(chart.home.pressures):
+        parts = [
+            {"code": concept(f"Mean {name}", LOCAL, f"home_{name}")}
+            | quantity(getattr(mean, name), "mm[Hg]")
+            for name in _PRESSURES
+        ]
+        kind = ObservationKind("Average blood pressure at home", "", "survey")
+        key, found = _observation("home_pressure", kind, mean.last, {"component": parts})
+        del found["effectiveDateTime"]
+        yield key, found | {"effectivePeriod": {"start": str(mean.first), "end": str(mean.last)}}
 
 
 def _blood_pressures(chart: Chart) -> Iterator[Keyed]:
