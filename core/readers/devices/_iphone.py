@@ -48,7 +48,6 @@ HEADINGS: dict[str, tuple[Metric, float]] = {
     for name in metric.value[0].split("|")
     for unit, factor in metric.value[1].items()
 }
-_ENERGIES = Metric.ACTIVE, Metric.RESTING
 _PERSON = re.compile("(patient|participant|subject)(id)?|id")
 
 
@@ -57,7 +56,8 @@ class Rows:
     """A table's rows. Times are seconds since 1970."""
 
     wall: Floats  # as the phone's clock read
-    universal: Floats | None  # where the file gives offsets
+    starts: Floats  # in UTC, unless they are `local`
+    local: bool
     figures: dict[Metric, Floats]
 
     def __getitem__(self, metric: Metric) -> Floats:
@@ -82,8 +82,7 @@ def rows_of(table: BrandTable, time: str) -> Rows:
         for key, (metric, factor) in HEADINGS.items()
         if key in table
     }
-    seconds, local = table.times(time)
-    return Rows(table.clock_times(time), None if local else seconds, figures)
+    return Rows(table.clock_times(time), *table.times(time), figures)
 
 
 def add_rows(name: str, rows: Rows, seconds: Floats, collector: SampleCollector) -> None:
@@ -93,60 +92,64 @@ def add_rows(name: str, rows: Rows, seconds: Floats, collector: SampleCollector)
             f"{name} seems to have a row for each week or month. Export it again by days, hours "
             "or minutes."
         )
-    local = rows.universal is None
-    starts = rows.wall if rows.universal is None else rows.universal
-    daily, days = seconds >= DAY - HOUR, rows.wall // DAY
+    daily, energy = seconds >= DAY - HOUR, _energy(rows, collector)
+    _add_totals(rows, Total.STEPS, np.where(daily, rows[Metric.STEPS], np.nan), collector)
+    _add_totals(rows, Total.KCAL, np.where(daily, energy, np.nan), collector)
+    _add_totals(rows, Total.RESTING_HEART_RATE, rows[Metric.RESTING_PULSE], collector)
+    collector.set_aside("daily averages of heart rate", int((daily & rows.has(Metric.PULSE)).sum()))
+    _add_nights(rows, daily, collector)
+    _add_readings(rows, seconds <= 60, collector)
 
-    def add_totals(total: Total, values: Floats, where: NDArray[np.bool_]) -> None:
-        for row in np.flatnonzero(where & ~np.isnan(values)):
-            collector.total(day_of(rows.wall[row]), total, round(values[row]))
-            if total is Total.STEPS and not local:
-                collector.day_start(day_of(rows.wall[row]), starts[row])
+    at, watched = ~daily & ~np.isnan(rows.wall), _watched(rows, ~daily)
+    cuff = rows.has(Metric.SYSTOLIC) & ~watched  # a cuff writes its pulse to Apple Health too
+    stepped = rows.has(Metric.STEPS) & at
+    phone = bool(2 * watched[stepped].sum() <= stepped.sum())
+    for signal, values, carried in (
+        (Signal.STEPS, rows[Metric.STEPS], phone),
+        (Signal.KCAL, energy, phone),
+        (Signal.HEART_RATE, np.where(cuff, np.nan, rows[Metric.PULSE]), False),
+    ):
+        starts = rows.starts[at]
+        collector.add(signal, starts, values[at], seconds[at], local=rows.local, phone=carried)
 
-    whole = np.isin(days, np.intersect1d(*(days[rows.has(m)] for m in _ENERGIES)))
-    either = rows.has(Metric.ACTIVE) | rows.has(Metric.RESTING)
-    energy = np.where(whole & either, np.nansum([rows[m] for m in _ENERGIES], axis=0), np.nan)
-    collector.set_aside(
-        "energy figures of days that lack active or resting energy", int((either & ~whole).sum())
-    )
-    add_totals(Total.STEPS, rows[Metric.STEPS], daily)
-    add_totals(Total.KCAL, energy, daily)
-    add_totals(Total.RESTING_HEART_RATE, rows[Metric.RESTING_PULSE], np.ones(len(days), bool))
 
-    # Sleep is a whole night's, whatever the other columns cover.
-    staged = np.nansum([rows[m] for m in (Metric.CORE, Metric.DEEP, Metric.REM)], axis=0)
+def _add_totals(rows: Rows, total: Total, values: Floats, collector: SampleCollector) -> None:
+    for row in np.flatnonzero(~np.isnan(values)):
+        collector.total(day_of(rows.wall[row]), total, round(values[row]))
+        if total is Total.STEPS and not rows.local:
+            collector.day_start(day_of(rows.wall[row]), rows.starts[row])
+
+
+def _energy(rows: Rows, collector: SampleCollector) -> Floats:
+    """Returns active plus resting energy, on the days that have both."""
+    days, active, resting = rows.wall // DAY, rows.has(Metric.ACTIVE), rows.has(Metric.RESTING)
+    given, whole = active | resting, np.isin(days, np.intersect1d(days[active], days[resting]))
+    why = "energy figures of days that lack active or resting energy"
+    collector.set_aside(why, int((given & ~whole).sum()))
+    both = np.nansum([rows[Metric.ACTIVE], rows[Metric.RESTING]], axis=0)
+    return np.where(given & whole, both, np.nan)
+
+
+def _add_nights(rows: Rows, daily: NDArray[np.bool_], collector: SampleCollector) -> None:
+    # Without a total, "Asleep" is all sleep in older versions, and sleep of no stage in newer ones.
+    staged = np.nansum([rows[each] for each in (Metric.CORE, Metric.DEEP, Metric.REM)], axis=0)
     parts = np.fmax(rows[Metric.UNSTAGED], np.where(staged > 0, staged, np.nan))
     sleep = np.where(rows.has(Metric.SLEEP), rows[Metric.SLEEP], parts)
     slept = ~np.isnan(sleep)
-    nightly = slept & (daily | (len(np.unique(days[slept])) == slept.sum()))
-    collector.set_aside("parts of nights. Export sleep by days", int((slept & ~nightly).sum()))
-    add_totals(Total.MINUTES_ASLEEP, sleep, nightly)
-    add_totals(Total.MINUTES_IN_BED, rows[Metric.IN_BED], nightly)
+    whole = slept & (daily | (len(np.unique(rows.wall[slept] // DAY)) == slept.sum()))
+    collector.set_aside("parts of nights. Export sleep by days", int((slept & ~whole).sum()))
+    for total, values in (Total.MINUTES_ASLEEP, sleep), (Total.MINUTES_IN_BED, rows[Metric.IN_BED]):
+        _add_totals(rows, total, np.where(whole, values, np.nan), collector)
 
-    watched = _watched(rows, ~daily)
-    cuff = rows.has(Metric.SYSTOLIC) & ~watched  # a cuff writes its pulse to Apple Health too
-    stepped = rows.has(Metric.STEPS) & ~daily
-    phone = not (stepped.any() and watched[stepped].mean() > 0.5)
-    for signal, values in (
-        (Signal.STEPS, rows[Metric.STEPS]),
-        (Signal.KCAL, energy),
-        (Signal.HEART_RATE, np.where(cuff, np.nan, rows[Metric.PULSE])),
-    ):
-        at = ~daily & ~np.isnan(rows.wall)
-        carried = phone and signal.adds_up
-        collector.add(signal, starts[at], values[at], seconds[at], local=local, phone=carried)
-    collector.set_aside("daily averages of heart rate", int((daily & rows.has(Metric.PULSE)).sum()))
 
+def _add_readings(rows: Rows, single: NDArray[np.bool_], collector: SampleCollector) -> None:
     measured = rows.has(Metric.SYSTOLIC) | rows.has(Metric.WEIGHT)
-    single = measured & (seconds <= 60)
-    collector.set_aside(
-        "pressures or weights that are averages of an hour or a day, and so not readings",
-        int((measured & ~single).sum()),
-    )
-    readings = [rows[m][single] for m in (Metric.SYSTOLIC, Metric.DIASTOLIC, Metric.WEIGHT)]
-    for time, high, low, weight in zip(starts[single], *readings, strict=True):
+    why = "pressures or weights that are averages of an hour or a day. Apple Health's own export"
+    collector.set_aside(f"{why} has each reading", int((measured & ~single).sum()))
+    figures = [rows[each] for each in (Metric.SYSTOLIC, Metric.DIASTOLIC, Metric.WEIGHT)]
+    for time, high, low, kg in np.column_stack([rows.starts, *figures])[measured & single].tolist():
         collector.events.add_reading(
-            time, systolic=high, diastolic=low, weight_kg=float(weight), local=local
+            time, systolic=high, diastolic=low, weight_kg=kg, local=rows.local
         )
 
 

@@ -84,8 +84,8 @@ def _add(events: Floats, collector: SampleCollector) -> None:
             round((last - scored) / 60),
         )
         last = scored
-    start, local = _fixed_clock.place(start, collector.zone)
-    edges = np.maximum.accumulate(np.append(start, start[-1] + last))
+    shift, local = _fixed_clock.shift(start, collector.zone)
+    edges = np.maximum.accumulate(np.append(start, start[-1] + last)) - shift
     minutes = np.arange(edges[0] // 60, np.ceil(edges[-1] / 60) + 1) * 60
 
     def by_minute(amounts: Floats) -> Floats:

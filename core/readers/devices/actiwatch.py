@@ -47,7 +47,7 @@ def read(files: list[ExportFile], collector: SampleCollector) -> None:
     subjects: set[str] = set()
     for file in files:
         with collector.reading(file) as stream:
-            text = _whole.text(file, stream, collector).decode("utf-8-sig")
+            text = re.sub("\r\n?", "\n", _whole.text(file, stream, collector).decode("utf-8-sig"))
             subjects.update(each.strip().casefold() for each in _IDENTITY.findall(text))
             _add(_epochs(file, text, collector), collector)
         if len(subjects) > 1:
@@ -100,7 +100,8 @@ def _add(table: Table, collector: SampleCollector) -> None:
 
     local = True
     if not (np.abs(gaps - seconds) == 3600).any():  # or else Actiware has moved the clock itself
-        start, local = _fixed_clock.place(start, collector.zone)
+        shift, local = _fixed_clock.shift(start, collector.zone)
+        start -= shift
     off = has("off_wrist", "1") | has("interval", _EXCLUDED)
     # Some models have no off-wrist sensor, and so cannot say that they were worn.
     worn = np.select([off, has("off_wrist", "0")], [0, 1], np.nan)

@@ -21,7 +21,9 @@ NAME = "Health Auto Export"
 _WORKOUT = ("workouttype", "start", "end", "duration")
 _WORKOUT_PULSES = ("avgheartratecountmin", "avgheartratebpm")
 # Headings that a table of someone's own would not have.
-_OWN = re.compile(r"stepcountcount|activeenergyk.*|sleepanalysis.*|heartrateavg.+|.*ratecountmin")
+_OWN = re.compile(
+    "stepcountcount|activeenergyk.*|sleepanalysis.*|(heartrateavg|restingheartrate)countmin"
+)
 _JSON = re.compile(rb'\W*"data"\s*:\s*\{\s*"(metrics|workouts|symptoms|ecg|stateOfMind|medic\w+)"')
 _STAGES = {"asleep": "asleep", "core": "asleep", "deep": "asleep", "rem": "asleep"}
 _STAGES |= {"inbed": "in_bed", "awake": "awake"}
@@ -39,7 +41,9 @@ def claims(name: str, head: bytes) -> bool:
 def _has_metrics(head: bytes) -> bool:
     for row in heading_rows(head):
         own = any(map(_OWN.fullmatch, row)) or b"Blood Pressure [Systolic]" in head
-        if "datetime" in row and (own or row & {"stepcountsteps", "avgcountmin"}):
+        if "datetime" in row and (
+            own or row & {"stepcountsteps", "heartrateavgbpm", "avgcountmin"}
+        ):
             return True
         if "date" in row and own and "time" not in row:
             return True
@@ -126,7 +130,7 @@ def _document(file: ExportFile, data: dict[str, Any], collector: SampleCollector
         universal = np.array([time.timestamp() for time in times])
         wall = np.array([time.replace(tzinfo=UTC).timestamp() for time in times])
         columns = {m: np.array([figures[time].get(m, np.nan) for time in times]) for m in Metric}
-        lengths = _lengths(rows := Rows(wall, universal, columns))
+        lengths = _lengths(rows := Rows(wall, universal, False, columns))
         if len(counters) > 1 and not lengths[rows.has(Metric.STEPS)].all():
             raise UserError(
                 f"{file.name} lists the steps of several devices, which may be the same steps. "

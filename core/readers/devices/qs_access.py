@@ -12,12 +12,14 @@ from core.readers.sample_collector import SampleCollector
 NAME = "QS Access"
 STANDS_ALONE = True
 _TIMES = ("start", "finish")
+# Headings that a list of someone's own walks would not have.
+_OWN = {"stepscount", "heartratecountmin", "restingcalorieskcal", "bloodpressuresystolicmmhg"}
 
 
 def claims(name: str, head: bytes) -> bool:
     """Returns whether a file is one that this reader takes as QS Access."""
     return any(
-        row >= set(_TIMES) and row & HEADINGS.keys() and not _iphone.names_people(row)
+        row >= set(_TIMES) and row & _OWN and not _iphone.names_people(row)
         for row in heading_rows(head)
     )
 

@@ -49,6 +49,11 @@ class TestActiwatch(Conformance):
     def test_only_the_sleep_interval_holds_sleep(self, sample):
         assert merged(read(sample), "asleep") == SLEEP
 
+    def test_an_old_macs_line_ends(self, sample):
+        path = sample / "A1.csv"
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r"))
+        assert merged(read(path), "asleep") == SLEEP
+
     def test_off_wrist_and_excluded_epochs_are_not_worn(self, sample):
         assert list(merged(read(sample), "worn").values()) == [1, 1, 1, 1, 1, 0, 0]
 

@@ -74,3 +74,6 @@ class TestQsAccess(Conformance):
 
     def test_a_table_of_several_people_is_left_to_the_table_reader(self):
         assert not qs_access.claims("a.csv", f"Patient ID,{HEADER}\n".encode())
+
+    def test_a_list_of_walks_is_not_claimed(self):
+        assert not qs_access.claims("a.csv", b"Start,Finish,Steps,Heart rate (bpm)\n")
