@@ -5,10 +5,10 @@ import re
 import numpy as np
 
 from core.errors import UserError
-from core.lifelog import clock
 from core.lifelog.counts import NON_WEAR_RULES, count_levels
 from core.lifelog.recording import Signal
 from core.readers import samples
+from core.readers.devices import _fixed_clock
 from core.readers.devices._actigraph import ActiGraphEpochs
 from core.readers.devices._actigraph_agd import MAGIC, read_agd
 from core.readers.devices._actigraph_csv import read_csv
@@ -66,11 +66,7 @@ def _add(epochs: ActiGraphEpochs, collector: SampleCollector) -> None:
     if not len(starts):
         return
     collector.owner(epochs.birth_date, epochs.sex)
-    # The device's clock ignores clock changes, so across one it keeps the offset it began with.
-    wall = np.unique(starts // 60)
-    offsets = wall - clock.to_utc(wall, collector.zone)
-    local = bool((offsets == offsets[0]).all())
-    shift = 0 if local else int(offsets[0]) * 60
+    shift, local = _fixed_clock.shift(starts, collector.zone)
     starts = starts - shift
     nights = (
         each._replace(start=each.start - shift, end=each.end - shift) for each in epochs.nights
