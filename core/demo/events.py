@@ -30,8 +30,8 @@ def logs_of(name: str, today: date, zone: ZoneInfo) -> list[Recording]:
     for ago in range(_LOG_DAYS, 0, -1):
         for sitting in _SITTINGS:
             for later in (0, 2):
-                cuff = (round(chance.gauss(*each)) for each in ((154, 7), (92, 4), (76, 4)))
-                readings.append(HomeReading(60 * minute(ago, sitting + later), *cuff))
+                top, bottom, pulse = (round(chance.gauss(usual, 5)) for usual in (154, 92, 76))
+                readings.append(HomeReading(60 * minute(ago, sitting + later), top, bottom, pulse))
         kg = round(chance.gauss(103, 0.3), 1)
         readings.append(HomeReading(60 * minute(ago, 7 * 60), weight_kg=kg))
     return [Recording("Demo home monitor", readings=tuple(readings))]

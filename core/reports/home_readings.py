@@ -1,8 +1,9 @@
 """Puts a patient's home readings into words, and into points for a chart."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from statistics import median
 from typing import NamedTuple
 
 from core.clinical import home_pressure
@@ -34,12 +35,11 @@ class Measure:
     home: Points
     clinic: Points
     high_from: float | None = None
-    set_aside: Points = field(default_factory=list)
 
     @property
     def values(self) -> list[float]:
         """All that an axis must hold."""
-        marks = [value for _, value in (*self.home, *self.clinic, *self.set_aside)]
+        marks = [value for _, value in (*self.home, *self.clinic)]
         return [*marks, self.high_from] if self.high_from else marks
 
 
@@ -73,9 +73,11 @@ def weight_words(chart: Chart, us_units: bool) -> str:
     if not (weights := chart.home.daily_weights):
         return ""
     on, kg = [*weights.items()][-1]
-    words = f"{FIELDS['weight_kg'].describe(round(kg, 1), us_units)} on {long_date(on)}"
-    if others := len(chart.home.others_weights):
-        words += f"; {counted(others, 'weight')} set aside as someone else's"
+    weight = FIELDS["weight_kg"]
+    words = f"{weight.describe(round(kg, 1), us_units)} on {long_date(on)}"
+    if others := [each.kg for each in chart.home.others_weights]:
+        usual = weight.describe(round(median(others)), us_units)
+        words += f"; {counted(len(others), 'weight')} of about {usual} set aside as someone else's"
     return words
 
 
@@ -85,7 +87,7 @@ def notes(chart: Chart) -> list[str]:
     if chart.home.others_weights:
         found.append(
             f"Weights that take turns with the patient's, and are over {ANOTHER_PERSON:.0%} away "
-            "from them, are taken to be someone else's. Check this with the patient."
+            "from them, are left out as someone else's. Check this with the patient."
         )
     return [*found, LIFTING_A_HOLD] if home_gain_days(chart) else found
 
@@ -93,7 +95,7 @@ def notes(chart: Chart) -> list[str]:
 def span(chart: Chart) -> Span:
     """Returns the time from the first reading, at home or in the clinic, to the last. The view
     opens on the log's last months and what came after."""
-    at_home = [each[0].date() for each in (*chart.home.pressures, *chart.home.weights)]
+    at_home = [*(each.at.date() for each in chart.home.pressures), *chart.home.daily_weights]
     every = [*at_home, *chart.series("systolic"), *chart.series("weight_kg")]
     shown = max(min(at_home), max(at_home) - timedelta(FIRST_VIEW_DAYS))
     shown = min(shown, max(every) - timedelta(SHORTEST_VIEW_DAYS))
@@ -126,7 +128,6 @@ def plots(chart: Chart, us_units: bool) -> dict[str, list[Measure]]:
             )
         ]
     if log.weights:
-        own, others = (points(each, unit.in_metric) for each in (log.weights, log.others_weights))
         clinic = at_noon(chart.series("weight_kg"), unit.in_metric)
-        found[f"Weight, {unit.name}"] = [Measure(own, clinic, set_aside=others)]
+        found[f"Weight, {unit.name}"] = [Measure(points(log.weights, unit.in_metric), clinic)]
     return found

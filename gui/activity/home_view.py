@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QWidget
 from core.prescription.snapshot import PatientSnapshot
 from core.reports import home_readings
 from core.reports.findings import home_findings
-from gui import theme
 from gui.charts.home_readings import CLINIC_COLOUR, HOME_COLOURS, HomeChart
 from gui.widgets.controls import label
 from gui.widgets.layouts import ALL_ROOM, Stretched, card, column, row
@@ -24,7 +23,6 @@ def home_card(snapshot: PatientSnapshot) -> QWidget:
     key = [("● At home", HOME_COLOURS[0])]
     key += [("● Diastolic, at home", HOME_COLOURS[1])] if chart.home.pressures else []
     key.append(("◆ In the clinic", CLINIC_COLOUR))
-    key += [("✕ Set aside", theme.MUTED)] if chart.home.others_weights else []
     entries = [label(words, "small", wrap=False) for words, _ in key]
     for entry, (_, colour) in zip(entries, key, strict=True):
         entry.setStyleSheet(f"color: {colour}")

@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from core.lifelog.clock import DAY
 from core.reports.home_readings import Measure, Span
 from gui import theme
-from gui.charts.base import CLASS_LIMIT_COLOUR, BaseChart, dashed, small_font
+from gui.charts.base import BaseChart, dashed, small_font
 from gui.charts.time_axis import TimeAxis
 
 HOME_COLOURS = (theme.ACCENT, theme.LOWERS)
@@ -51,7 +51,6 @@ def _draw(plot: Any, measure: Measure, colour: str) -> None:
         )
         plot.addItem(limit)
     for points, look in (
-        (measure.set_aside, {"symbol": "x", "size": 8, "brush": CLASS_LIMIT_COLOUR, "pen": None}),
         (measure.home, {"size": 6, "brush": colour, "pen": None}),
         (measure.clinic, {"symbol": "d", "size": 13, "brush": CLINIC_COLOUR, "pen": "white"}),
     ):
