@@ -76,6 +76,7 @@ def import_wearables(
     """Import wearable data from files, folders or archives."""
     from core.readers import matching
     from core.readers.import_checks import ImportAnswers, ImportQuestion
+    from core.reports.reconciliation import agreement, differing
     from core.workflows import imports
 
     if export_id and not patient:
@@ -113,6 +114,9 @@ def import_wearables(
     notes = [file.message for file in preview.export.files if file.message not in failures]
     for line in (*notes, *warnings):
         click.echo(line, err=True)
+    for each in (found for found in preview.people if found.export_id in patient_of):
+        for line in filter(None, [agreement(each.device_days), *differing(each.device_days)]):
+            click.echo(f"{patient_of[each.export_id]}: {line}", err=True)
     if patient_of:
         click.echo(str(saved))
     if preview.export.undecoded:

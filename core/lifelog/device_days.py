@@ -22,7 +22,9 @@ _STARTS = np.arange(-14 * 60, 16 * 60 + 1, 30)
 # Another clock is believed where it lowers these costs. To move to one costs more than to mend one
 # day, because among so many clocks some will fit a single day by chance. And it must fit the days
 # that it touches, or it would pick out the lucky ones from a device whose figures never agree.
-_MISS, _MISS_AWAY, _NEAR_MISS, _MOVE, _DAY_AWAY = 100, 100, 40, 100, 12
+_MISSES = np.array([0, 40, 75, 100])  # a day that is exact, agrees, differs, and is far out
+_MISS_AWAY, _MOVE, _DAY_AWAY = 100, 100, 12
+_FAR = 0.05  # of the total
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,16 @@ class DeviceDay:
     def incomplete(self) -> bool:
         """Whether too many steps are missing for the minutes to describe the day."""
         return round(self.in_window) < COMPLETE_SHARE * self.total
+
+    @property
+    def comparable(self) -> bool:
+        """Whether there are any minutes to set the total against."""
+        return self.has_minutes or self.on_date > 0
+
+    @property
+    def agrees(self) -> bool:
+        """Whether the minutes on the patient's clock, and so the day's steps, match the total."""
+        return self.agrees_with(self.on_date) and self.agrees_with(self.steps)
 
     def agrees_with(self, steps: float) -> bool:
         """Returns whether a count is as good as the total."""
@@ -122,8 +134,8 @@ def _best_clocks(choices: Times, running: np.ndarray, totals: np.ndarray) -> lis
     for i, total in enumerate(totals):
         counted = running[i + 1] - running[i][:, None]
         miss = abs(counted - total)
-        far = _MISS + _MISS_AWAY * ((away | away[:, None]) & (counted >= 1))
-        cost = np.where(miss > AGREEING_SHARE * total, far, _NEAR_MISS) * (miss >= 1)
+        size = (miss >= 1) * (1 + (miss > AGREEING_SHARE * total) + (miss > _FAR * total))
+        cost = _MISSES[size] + _MISS_AWAY * ((size > 1) & (away | away[:, None]) & (counted >= 1))
         cost = np.where(choices[i + 1] < choices[i][:, None], np.inf, cost + moves + costs[:, None])
         came_from.append(cost.argmin(axis=0))
         costs = cost.min(axis=0)

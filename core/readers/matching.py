@@ -9,6 +9,7 @@ from functools import partial
 from core.clinical.patient import Patient
 from core.errors import UserError
 from core.ids import id_key
+from core.lifelog.device_days import DeviceDay
 from core.readers.export import Export
 from core.readers.file_report import FileReport
 
@@ -24,9 +25,10 @@ class PersonInExport:
     days: int
     signals: list[str]
     source: str
-    dates: set[date]
     holders: list[Patient]  # who plainly has this data already
     has_counts: bool  # accelerometer counts, for which the user may choose a non-wear rule
+    device_days: list[DeviceDay]  # each daily total of steps, beside the minutes
+    tracked: set[date]  # the dates that have more than workouts and home readings
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from core.formatting import counted
+from core.lifelog.device_days import DeviceDay
+from core.reports.reconciliation import agreement, differing
 from core.result_table import ResultTable
 
 
@@ -41,13 +43,15 @@ class ParticipantResult:
     valid_days: int = 0
     note: str = ""
     unread: bool = False  # some file of theirs was left out
+    device_days: Sequence[DeviceDay] = ()
 
 
 def summary_of(outcomes: Sequence[ParticipantResult]) -> str:
     """Returns how many of a cohort ended in each way, as a line of text."""
     counts = Counter(each.result for each in outcomes)
     found = (status for status in reversed(ImportStatus) if counts[status])
-    return " ".join(f"{status.capitalize()}: {counts[status]:,}." for status in found)
+    ended = " ".join(f"{status.capitalize()}: {counts[status]:,}." for status in found)
+    return f"{ended} {agreement([day for each in outcomes for day in each.device_days])}".strip()
 
 
 def report_of(outcomes: Sequence[ParticipantResult]) -> ResultTable:
@@ -55,7 +59,7 @@ def report_of(outcomes: Sequence[ParticipantResult]) -> ResultTable:
     rows, order = [], list(ImportStatus)
     for each in sorted(outcomes, key=lambda each: (order.index(each.result), each.person)):
         days = [str(each.days), str(each.valid_days)] if each.days else ["", ""]
-        rows.append([each.person, each.result, *days, each.note])
-    return ResultTable(
-        "Import report", ["Participant", "Result", "Days", "Valid days", "Note"], rows
-    )
+        checked = " ".join([agreement(each.device_days), *differing(each.device_days)])
+        rows.append([each.person, each.result, *days, each.note, checked])
+    columns = ["Participant", "Result", "Days", "Valid days", "Note", "Against the daily totals"]
+    return ResultTable("Import report", columns, rows)

@@ -10,7 +10,8 @@ from core.clinical.patient import Patient
 from core.errors import FieldError, UserError
 from core.ids import id_key
 from core.lifelog.corrections import with_added
-from core.lifelog.recording import Recording, dates_of, describe_signals, in_zone
+from core.lifelog.merge import compare_totals
+from core.lifelog.recording import Recording, dates_of, describe_signals, in_zone, tracked_dates
 from core.progress import Progress, silent
 from core.readers import devices
 from core.readers.import_checks import ImportCheck, check_import
@@ -60,9 +61,10 @@ def preview_import(
                 len(dates),
                 describe_signals(recording),
                 recording.source,
-                dates,
                 ownership.holders_of(db, recording, zone) if known else [],
                 any(map(devices.has_counts, export.data_of(export_id).sources)),
+                compare_totals([recording], zone),
+                tracked_dates(recording, zone),
             )
             people.append(found)
     return ExportPreview(export, people)
@@ -73,7 +75,7 @@ def stored_days(clinic: Clinic, found: PersonInExport, patient_id: str) -> int:
     """Returns how many of the export's days this patient already has data for."""
     with clinic.reading() as db:
         return sum(
-            day.date in found.dates
+            day.date in found.tracked
             for day in days.summaries(db, patient_id, found.first_day, found.last_day)
         )
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QSizePolicy, QWidget
 
@@ -15,6 +15,7 @@ from core.readers.import_checks import ImportCheck
 from core.readers.matching import ExportPreview, PersonInExport, suggested_patients
 from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
 from core.reports.import_report import ImportSummary
+from core.reports.reconciliation import agreement, differences_table
 from core.store.clinic import Clinic
 from core.workflows import imports
 from core.workflows.column_mappings import WEARABLE_COLUMNS
@@ -50,6 +51,7 @@ class WearableImportDialog(Dialog):
         self.table = TextTable("People found", _HEADINGS)
         self.table.setWordWrap(True)
         self.table.verticalHeader().setDefaultSectionSize(40)
+        self.table.setMinimumHeight(120)
         self.add_unknown = QCheckBox("Add a new patient for each unknown ID")
         self.add_unknown.toggled.connect(self._choose_for_unknown)
         self._files = named("Files read", QPlainTextEdit(readOnly=True, tabChangesFocus=True))
@@ -59,7 +61,12 @@ class WearableImportDialog(Dialog):
         self._count_rule.setAccessibleName("Non-wear rule for ActiGraph counts")
         self._count_rule.chosen.connect(self._read_again)
         options = row(self.add_unknown, None, self._count_rule, self._columns)
-        self._results = panel(column(self._found, self.doubts, self.table, options, self._files))
+        self.agreement, self.differences = Banner(), TextTable("Days that differ", [])
+        self.differences.setMinimumHeight(120)
+        checked = self.agreement, self.differences
+        self._results = panel(
+            column(self._found, self.doubts, self.table, *checked, options, self._files)
+        )
         self._results.hide()
         self._hint = label(
             "Drop what the patient brought here: a zip, a folder or files, from any supported "
@@ -158,9 +165,7 @@ class WearableImportDialog(Dialog):
                     "",
                     period(found.first_day, found.last_day),
                     str(found.days),
-                    str(imports.stored_days(self._clinic, found, whose.patient_id))
-                    if (whose := found.patient or self._patient)
-                    else "0",
+                    self._days_stored(found),
                     f"{found.source}: {', '.join(found.signals)}",
                 ]
                 for found in people
@@ -181,6 +186,12 @@ class WearableImportDialog(Dialog):
         self._count_rule.setVisible(any(found.has_counts for found in people))
         self._files.setPlainText(preview.export.report())
 
+    def _days_stored(self, found: PersonInExport) -> str:
+        if not found.tracked:  # workouts and home readings make no days
+            return "—"
+        whose = found.patient or self._patient
+        return str(imports.stored_days(self._clinic, found, whose.patient_id) if whose else 0)
+
     def _options(self, found: PersonInExport) -> dict[object, str]:
         options: dict[object, str] = {None: "Do not import"}
         if patient := found.patient or self._patient:
@@ -192,7 +203,9 @@ class WearableImportDialog(Dialog):
     def _choose_for_unknown(self, add: bool) -> None:
         for found, choice in self._rows():
             if found.export_id and not found.patient and choice.value in (None, found.export_id):
-                choice.choose(found.export_id if add else None)
+                with QSignalBlocker(choice):  # or everyone is counted again for each person
+                    choice.choose(found.export_id if add else None)
+        self._count()
 
     def _rows(self) -> list[tuple[PersonInExport, Dropdown]]:
         return list(zip(self.preview.people, self.choices, strict=False)) if self.preview else []
@@ -225,6 +238,22 @@ class WearableImportDialog(Dialog):
         if any(len(choice.values) == 1 for choice in self.choices):
             advice = "For data without an ID, open the patient's page and import it there."
         self._found.setText(f"Found data for {counted(found, 'person', 'people')}. {advice}")
+        self._reconcile()
+
+    def _reconcile(self) -> None:
+        """Compares minutes with daily totals for those chosen, or for all until someone is."""
+        chosen = self._chosen()
+        people = {
+            found.export_id: found.device_days
+            for found, _ in self._rows()
+            if found.export_id in chosen or not chosen
+        }
+        table = differences_table(people)
+        everyones = [day for days in people.values() for day in days]
+        self.agreement.say(agreement(everyones), "caution" if table.rows else "plain")
+        self.differences.set_headings(table.columns)
+        self.differences.show_rows(table.rows)
+        self.differences.setVisible(bool(table.rows))
 
     def _import(self) -> None:
         def done(saved: ImportSummary) -> None:

@@ -130,3 +130,16 @@ def test_the_export_help_prints(ann, printer):
     ann.click("Export help")
     ann.click("Print")
     assert printer.exists()
+
+
+@pytest.mark.slow
+def test_the_preview_lists_the_days_that_differ_from_the_devices_totals(ann, write):
+    walks = "".join(f"2024-05-{day} 10:{m:02},100\n" for day in (13, 14, 15) for m in range(30))
+    totals = "date,steps\n2024-05-13,3010\n2024-05-14,4200\n2024-05-15,1000\n"
+    ann.patients.import_wearables([write(f"time,steps\n{walks}", "a.csv"), write(totals, "b.csv")])
+    ann.wait()
+    assert ann.sees("own daily total on 1 of 3 days.")
+    assert ann.front.differences.rows == [
+        ["14 May 2024", "4,200", "3,000", "4,200 (the total)", "Minutes are missing"],
+        ["15 May 2024", "1,000", "3,000", "3,000 (the minutes)", "The minutes exceed the total"],
+    ]

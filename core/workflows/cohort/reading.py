@@ -8,7 +8,9 @@ from core.errors import AmbiguousDatesError, YearNeededError, explain
 from core.lifelog.corrections import with_added
 from core.lifelog.daylog import derive
 from core.lifelog.days import Day
-from core.lifelog.recording import Recording, dates_of, in_zone
+from core.lifelog.device_days import DeviceDay
+from core.lifelog.merge import compare_totals
+from core.lifelog.recording import Recording, dates_of, describe_signals, in_zone
 from core.lifelog.rules import WearRules
 from core.lifelog.wear_marks import WearMark
 from core.models.activity.model import Labeller
@@ -45,6 +47,7 @@ class WorkerResult:
     rows: list[days.PackedDay] = field(default_factory=list)
     unread: bool = False  # some file was left out
     replaces: bool = False
+    device_days: Sequence[DeviceDay] = ()
 
     def outcome(self, person: str) -> ParticipantResult:
         """Returns the participant's row of the import report."""
@@ -52,7 +55,8 @@ class WorkerResult:
             return ParticipantResult(person, ImportStatus.FAILED, note=self.failure)
         counts = len(self.summaries), sum(day.valid for day in self.summaries)
         note = " ".join(self.notes)
-        return ParticipantResult(person, ImportStatus.IMPORTED, *counts, note, self.unread)
+        status = ImportStatus.IMPORTED
+        return ParticipantResult(person, status, *counts, note, self.unread, self.device_days)
 
 
 CRASHED = WorkerResult(
@@ -82,9 +86,16 @@ def _read_files(job: ParticipantJob, files: ParticipantFiles) -> WorkerResult:
         notes, replaces = check.doubts + notes, bool(check.lowers and job.answers.replace)
         dates = dates_of(in_zone(data.recording, zone), zone)
         packed = recordings.packed(data.recording, [file.name for file in data.files], dates)
+    if not (data.recording.series or data.recording.totals):  # so it has no days to show
+        notes = [f"It holds only {', '.join(describe_signals(data.recording))}.", *notes]
     result = _derive_days(job, with_added(job.earlier, data.recording, replaces))
     return replace(
-        result, notes=notes + unread, recording=packed, unread=bool(unread), replaces=replaces
+        result,
+        notes=notes + unread,
+        recording=packed,
+        unread=bool(unread),
+        replaces=replaces,
+        device_days=compare_totals([data.recording], zone),
     )
 
 

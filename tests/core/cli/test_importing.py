@@ -276,3 +276,17 @@ def test_no_output_replaces_a_backup(commands, tmp_path):
     whole = saved.read_bytes()
     assert "backup" in commands("export", "record", "--patient", "P1", "--out", saved, ok=False)
     assert saved.read_bytes() == whole
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("into", [("--patient", "P1"), ("--study", "Trial")])
+def test_an_import_says_which_days_differ_from_the_devices_totals(commands, write, into):
+    walks = "".join(f"P1,2024-01-{day} 10:{m:02},100\n" for day in (13, 14) for m in range(30))
+    files = write(f"patient_id,time,steps\n{walks}"), write(daily("P1", 3000, 4200, 900), "t.csv")
+    said = commands.result("import", *files, *into).output
+    assert "daily total on 1 of 2 days. The total is used on 1 other day" in said
+    assert (
+        "14 Jan 2024: the total is 4,200 and the minutes have 3,000. Minutes are missing. "
+        "StrideRx uses 4,200 (the total)."
+    ) in said
+    assert "13 Jan" not in said
