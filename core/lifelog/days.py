@@ -159,6 +159,8 @@ def summarise_day(
         worn = stated
     elif rule is WearRule.STEPS_ONLY and vouched < LEAST_PULSE_MINUTES:
         worn = None
+    elif rule is WearRule.STEPS and not (vouched or has_steps or count(rows["device_level"])):
+        worn = None  # a sleep log alone says nothing of the rest of the day
     if figures["incomplete"]:
         figures |= {"moderate_minutes": None, "vigorous_minutes": None}
     elif count(rows["worn"]):

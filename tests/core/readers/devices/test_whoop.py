@@ -56,6 +56,7 @@ class TestWhoop(Conformance):
     def test_there_are_no_steps_and_no_minute_has_the_days_pulse(self, sample):
         day = days(read(sample))[date(2024, 6, 15)]
         assert (day.steps, day.sleep_minutes, day.resting_heart_rate) == (None, 432, 61)
+        assert day.wear_minutes is None
         assert merged(read(sample), "heart_rate") == {}
 
     def test_each_row_is_on_its_own_clock(self, sample):
