@@ -24,7 +24,7 @@ _VALUE_KINDS = {b"bpm": "heart_rate.json", b"date": "resting.json"}
 _LOGS = re.compile(rb'\s*\[\s*\{\s*"logId"\s*:\s*\d+\s*,\s*"(dateOfSleep|activityName|weight)"')
 _LOG_KINDS = {b"dateOfSleep": "sleep", b"activityName": "exercise", b"weight": "weight"}
 _COUNTS = ("steps", "calories", *(f"{level}_minutes" for level in LEVELS))
-_UTC_STAMP = re.compile(rb"\d-\d\dT[\d:.]+Z")
+_ZONED = re.compile(rb"\d-\d\d[T ][\d:.]+(Z|[+-]\d\d)")
 _ODD_MINUTE = re.compile(rb":\d[^05]:00Z")  # which a table of quarter hours or hours lacks
 _LABEL = re.compile(rb"SEDENTARY|[YE]_ACTIVE")
 _TABLES = {
@@ -58,9 +58,7 @@ def kind_of(name: str, head: bytes, in_export: bool = False) -> str:
         return f"{_LOG_KINDS[logs[1]]}.json"
     for subject, key in COLUMNS.items():
         sourced = has_headings(head, "timestamp", key, "datasource", exactly=True)
-        if (sourced or has_headings(head, "timestamp", key, exactly=True)) and _UTC_STAMP.search(
-            head
-        ):
+        if (sourced or has_headings(head, "timestamp", key, exactly=True)) and _ZONED.search(head):
             if subject == "heart_rate" and "resting" in name:
                 return "resting.csv"
             # Without the last column, steps or energy could be anyone's table.

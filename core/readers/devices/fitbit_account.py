@@ -251,6 +251,8 @@ class _Account:
         source: np.ndarray,
         names: list[str],
     ) -> None:
+        if signal is Signal.STEPS and names == [""]:  # only a tracker's rows are on the minute
+            source, names = (start % 60 > 0).astype(np.int64), ["", ""]
         counts = np.bincount(source)
         if signal is Signal.HEART_RATE:
             for each in np.flatnonzero(counts):

@@ -103,6 +103,8 @@ def claims(name: str, head: bytes) -> bool:
         return next(_rows(name, head.decode("utf-8-sig", "replace")), None) is not None
     except (csv.Error, LayoutError):  # reading it reports this
         return True
+    except UserError:
+        return False
 
 
 def read(files: list[ExportFile], collector: SampleCollector) -> None:
@@ -134,17 +136,27 @@ def _rows(name: str, text: str) -> Iterator[_Row]:
         if not named or is_footer(cells[0]):
             continue
         if len(named) == 1 and not cells[0][:1].isdigit():
-            title, keys = named[0], None
-        elif any(sorted(named) == sorted(layout) for layout in _LAYOUTS):
+            title = named[0]
+            continue
+        place, section, title = f"{name}, line {reader.line_num}", title, ""
+        # Under a title, a column may have been added. Without one, it is someone's own table.
+        if any(
+            set(each) <= set(named) and (section or len(each) == len(named)) for each in _LAYOUTS
+        ):
             keys = [heading_key(cell) for cell in cells]
+        elif section and not cells[0][:1].isdigit():
+            keys = list(_TITLES[section]) if len(named) == len(_TITLES.get(section, ())) else None
+            if not keys and section in ("activities", "sleep", *_TITLES):
+                raise UserError(
+                    f"{place} does not have the headings that Fitbit writes in English. Set the "
+                    "account's language to English and export again."
+                )
         elif keys is None:
-            if len(named) == len(_TITLES.get(title, ())):
-                keys = list(_TITLES[title])
-            title = ""
+            continue
         elif len(cells) < len(list(filter(None, keys))) or any(cells[len(keys) :]):
             raise LayoutError("The cells may be under the wrong headings.")
         else:
-            yield _Row(f"{name}, line {reader.line_num}", dict(zip(keys, cells, strict=False)))
+            yield _Row(place, dict(zip(keys, cells, strict=False)))
 
 
 def _add_day(row: _Row, day: date, collector: SampleCollector) -> None:

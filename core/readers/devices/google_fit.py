@@ -6,8 +6,8 @@ Nothing says whether steps came from a phone, so those of a day without heart ra
 import math
 import re
 from collections.abc import Callable
-from datetime import date, datetime
-from typing import Any
+from datetime import date
+from typing import IO, Any
 
 import numpy as np
 
@@ -17,7 +17,8 @@ from core.lifelog.recording import Signal, Total
 from core.readers.devices import HEAD_BYTES, _android, _rows, _whole
 from core.readers.devices._table import BrandTable, Floats, has_headings
 from core.readers.files import ExportFile
-from core.readers.sample_collector import LayoutError, SampleCollector
+from core.readers.options import heading_key
+from core.readers.sample_collector import SampleCollector
 
 NAME = "Google Fit"
 _SOURCE = re.compile(
@@ -25,6 +26,7 @@ _SOURCE = re.compile(
 )
 _SESSION = re.compile(rb'"fitnessActivity"\s*:\s*"')
 _QUARTER = re.compile(rb'(?m)^(?:[ "]*\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)[ "]*[,;\t]){2}')
+_GROUPED = re.compile(r"[.,\s](?=\d{3}$)")
 _OWN_HEADINGS = ("moveminutescount", "heartpoints", "heartminutes", "walkingdurationms")
 _STEPS, _KCAL = "stepcount", "calorieskcal"
 _COLUMNS = {_STEPS: Signal.STEPS, _KCAL: Signal.KCAL, "averageheartratebpm": Signal.HEART_RATE}
@@ -89,11 +91,11 @@ def read(files: list[ExportFile], collector: SampleCollector) -> None:
         with collector.reading(file) as stream:
             read_json(_whole.load_json(file, stream, collector))
     for file in tables:
-        with collector.reading(file):
+        with collector.reading(file) as stream:
             if has_headings(file.head(HEAD_BYTES), "date"):
                 _read_totals(file, collector)
             else:
-                export.read_day(file)
+                export.read_day(file, stream)
     export.finish()
 
 
@@ -187,9 +189,12 @@ class _Export:
             name = " ".join(reversed(activity.split(".")))  # such as biking.stationary
             self.collector.events.add_workout(start, seconds, name, steps=steps)
 
-    def read_day(self, file: ExportFile) -> None:
+    def read_day(self, file: ExportFile, stream: IO[bytes]) -> None:
         """Holds a day's quarter hours. Of two copies of a day, the fuller is kept."""
-        if not has_headings(file.head(HEAD_BYTES), "starttime", "endtime"):
+        # There are thousands of these, and a BrandTable for each would take three times as long.
+        lines = _rows.cells(stream, self.collector, _rows.separator(file.head(HEAD_BYTES), b"time"))
+        keyed = ([heading_key(cell) for cell in line] for line in lines)
+        if not (keys := next((keys for keys in keyed if "starttime" in keys), None)):
             raise UserError(
                 f"{file.name} has headings that are not in English. Set the Google account's "
                 "language to English and export again."
@@ -200,17 +205,28 @@ class _Export:
                 "Use the original, named like 2025-03-02.csv."
             )
         day = date.fromisoformat(dated[0])
-        table = BrandTable(file, self.collector, ("starttime", "endtime"), _COLUMNS)
-        firsts, lasts = (table.texts(key) for key in ("starttime", "endtime"))
-        timed = [row for row, text in enumerate(firsts) if text[:1].isdigit()]
-        starts, ends = (
-            [_moment(f"{day}T{each[row]}") for row in timed] for each in (firsts, lasts)
-        )
-        start, end = (np.array([at.timestamp() for at in each]) for each in (starts, ends))
-        seconds = (end - start) % 86400  # the last row ends at 00:00
-        self.midnights[day] = min(starts).replace(hour=0, minute=0, second=0).timestamp()
-        for key, signal in _COLUMNS.items():
-            values = table.numbers(key, whole=signal is Signal.STEPS)[timed]
+        if file.sheet is not None:  # a sheet's rows stop at their last value
+            lines = (line + [""] * (len(keys) - len(line)) for line in lines)
+        found: list[tuple[float, ...]] = []
+
+        def take(row: _rows.Row) -> None:
+            first, last = (_rows.zoned(f"{day}T{row[key]}") for key in ("starttime", "endtime"))
+            # Only steps can reach a thousand in a quarter hour, so any other comma is decimal.
+            figures = (
+                _GROUPED.sub("", row.get(key, ""))
+                if key == _STEPS
+                else row.get(key, "").replace(",", ".")
+                for key in _COLUMNS
+            )
+            found.append((first, (last - first) % 86400, *map(_rows.number, figures)))
+            if day not in self.midnights:
+                self.midnights[day] = _rows.zoned(
+                    f"{day}T00:00{row['starttime'].lstrip('0123456789:.')}"
+                )
+
+        _rows.each(_rows.named(lines, self.collector, keys), self.collector, take)
+        start, seconds, *columns = np.array(found).reshape(-1, 2 + len(_COLUMNS)).T
+        for signal, values in zip(_COLUMNS.values(), columns, strict=True):
             new = ~np.isnan(values)
             # Quarter hours would displace the finer points that they were summed from.
             for first, last in self.covered[signal]:
@@ -221,15 +237,8 @@ class _Export:
         self.collector.mark_file_used()
 
 
-def _moment(text: str) -> datetime:
-    moment = datetime.fromisoformat(text)
-    if moment.tzinfo is None:
-        raise LayoutError("The time has no offset.")
-    return moment
-
-
 def _span(session: Any) -> tuple[float, float]:
-    return _moment(session["startTime"]).timestamp(), _moment(session["endTime"]).timestamp()
+    return _rows.zoned(session["startTime"]), _rows.zoned(session["endTime"])
 
 
 def _read_totals(file: ExportFile, collector: SampleCollector) -> None:

@@ -21,7 +21,7 @@ from core.readers.samples import find_repeats, is_possible_time
 
 NAME = "Samsung Health"
 _TITLE = re.compile(rb'(?:\xef\xbb\xbf)?[\s,;"]*com\.samsung\.s?health\.([\w.]+)"?[,;\t][ "]*\d')
-_PREFIX = re.compile(rb"(com\.samsung\.health\.\w+\.)start_time")
+_PREFIX = re.compile(rb"(com\.samsung\.health\.\w+\.)start_time", re.IGNORECASE)
 _SIDE_KEYS = (b'"heart_rate"', b'"heart_rate_min"', b'"heart_rate_max"', b'"start_time"')
 _OFFSET = re.compile(r"UTC([+-])(\d\d):?(\d\d)")
 _MERGED, _PHONE_SOURCE = -2, 0  # the source_type of the row that the app shows, and of a phone's

@@ -299,6 +299,12 @@ class TestCsv(Conformance):
         assert sums == pytest.approx({False: 190, True: 890})
         assert sum(merged(export, "steps").values()) == pytest.approx(190 + 820)
 
+    def test_without_sources_a_phones_rows_are_still_not_added_to_the_trackers(self, tmp_path):
+        (tmp_path / "steps_2026-03-01.csv").write_text(
+            "timestamp,steps\n2026-03-02T09:00:00Z,90\n2026-03-02T09:00:12.5Z,70\n"
+        )
+        assert sum(merged(read(tmp_path), "steps").values()) == 90
+
     @pytest.mark.parametrize("name", ["daily_resting_heart_rate", "renamed"])
     def test_resting_rates_are_not_readings(self, tmp_path, name):
         (tmp_path / f"{name}.csv").write_text(

@@ -77,6 +77,13 @@ def test_thousands_that_a_spreadsheet_took_for_decimals_are_refused(write):
         read(write(ACTIVITIES.replace("5,310", "5,31"), "a.csv"))
 
 
+def test_a_section_is_never_dropped_in_silence(write):
+    with pytest.raises(UserError, match="line 6 does not have the headings"):
+        read(write(BODY + ACTIVITIES.replace("Steps", "Paces") + SLEEP, "a.csv"))
+    noted = ACTIVITIES.replace(f"{DAYS}\n", f"{DAYS}\nAfter the fall\n")
+    assert totals(write(noted + FOOD, "a.csv")) == {DAY: MOVED}
+
+
 def test_the_older_sleep_section_without_its_padding(write):
     text = "Sleep\nDate,Minutes Asleep,Minutes Awake,Number of Awakenings,Time in Bed\n"
     assert totals(write(f"{text}2024-06-17,425,55,9,480\n2024-06-18,0,0,0,0\n", "a.csv")) == {
