@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.errors import UserError
-from core.readers.numbers import is_blank
+from core.readers.numbers import is_blank, is_numeric, read_numbers
 from core.readers.table import Column, Table
 
 # The seconds in a unit. For a form with a colon, they are those of its last part.
@@ -23,6 +23,8 @@ _PART = rf"({_NUMBER})\s*([a-z]+)\.?\s*"
 
 def read_durations(table: Table, column: Column, unit: str = "") -> NDArray[np.float64]:
     """Returns a column's seconds, with NaN for a blank. `unit` is a key of UNITS, if known."""
+    if unit and unit not in _WITH_COLON and is_numeric(column):
+        return read_numbers(table, column, whole=UNITS[unit] <= 1) * UNITS[unit]
     values = np.full(len(column.texts), np.nan)
     for code, cell in enumerate(column.texts.to_pylist()):
         if is_blank(cell) or cell.strip() == column.heading:
@@ -38,8 +40,6 @@ def read_durations(table: Table, column: Column, unit: str = "") -> NDArray[np.f
 
 
 def _seconds(text: str, unit: str) -> float | None:
-    if unit == "ms" and re.fullmatch(r"\d{1,3}([., ]\d{3})+", text):  # in thousands
-        text = re.sub(r"\D", "", text)
     if re.fullmatch(rf"(\d+:){{0,2}}{_NUMBER}", text):
         parts = [float(each) for each in text.replace(",", ".").split(":")]
         total = sum(part * 60.0**place for place, part in enumerate(reversed(parts)))

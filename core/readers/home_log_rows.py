@@ -16,13 +16,15 @@ from core.lifelog.recording import Recording
 from core.readers.events import Events
 from core.readers.home_logs import HOURS, WEIGHT_UNITS
 from core.readers.layout import Layout, ReadingColumns
-from core.readers.numbers import is_blank, read_numbers
+from core.readers.numbers import is_blank, is_numeric, read_numbers
 from core.readers.table import Column, Table
 from core.readers.table_header import UnrecognisedError
 from core.readers.table_rows import TableRows, ZoneOf
 
 Floats = NDArray[np.float64]
+MOST_LONE_READINGS = 2  # people with one timed reading each
 NOON, POUNDS_IN_STONE = 12, 14
+_IN_KG = {"kg": 1.0, "lb": POUND.in_metric}
 _NUMBER = r"(\d+(?:[.,]\d+)?)"
 _PRESSURE = re.compile(r"(\d{2,3}) ?(?:/|\\|over) ?(\d{2,3})(?: ?mm ?hg)?")
 _WEIGHT = re.compile(rf"{_NUMBER} ?({'|'.join(WEIGHT_UNITS)})?\.?")
@@ -53,10 +55,16 @@ def read_readings(rows: TableRows, zone_of: ZoneOf) -> dict[str, Recording]:
     if _are_visits(rows, [len(own) for _, own in people]):
         raise UnrecognisedError(
             f"{table.name} has one row for each ID, so it seems to be a table of clinic visits. "
-            "Import it as a patient table. If it is a home log, give each row its time of day."
+            "Import it as a patient table. If it is a home log, give each row its time of day, and "
+            "leave out a column that only numbers the rows.",
+            table.top,
         )
     slots = [(each.hour, _figures(table, each)) for each in layout.readings]
     rows.count_undated(values for _, figures in slots for values in figures.values())
+    for _, figures in slots:
+        if "pulse" in figures:
+            lone = np.isnan(figures["systolic"]) & (figures["pulse"] > 0) & rows.usable
+            rows.filter.set_aside["with a pulse and no pressure"] += int(lone.sum())
     found = {}
     for person, own in people:
         events = Events(zone_of(person), rows.filter)
@@ -64,8 +72,9 @@ def read_readings(rows: TableRows, zone_of: ZoneOf) -> dict[str, Recording]:
             for place, (hour, figures) in enumerate(slots):
                 time, local = _moment(rows, row, hour, zone_of(person))
                 given = {name: float(values[row]) for name, values in figures.items()}
-                # A second apart, so that two equal readings in a row stay two.
-                events.add_reading(time + place, **given, local=local)
+                # A minute apart, so that two equal readings in a row stay two.
+                earlier = [each for each, _ in slots[:place]].count(hour)
+                events.add_reading(time + 60 * earlier, **given, local=local)
         found[person] = Recording(layout.source, readings=tuple(events.readings))
     return found
 
@@ -73,7 +82,7 @@ def read_readings(rows: TableRows, zone_of: ZoneOf) -> dict[str, Recording]:
 def _are_visits(rows: TableRows, counts: list[int]) -> bool:
     if not rows.layout.person or rows.layout.machine_written or rows.layout.signals:
         return False
-    return set(counts) == {1} and not rows.times.has_clock
+    return set(counts) == {1} and (len(counts) > MOST_LONE_READINGS or not rows.has_times_of_day)
 
 
 def _moment(rows: TableRows, row: int, hour: int | None, home: ZoneInfo) -> tuple[int, bool]:
@@ -110,7 +119,10 @@ def _figures(table: Table, reading: ReadingColumns) -> dict[str, Floats]:
             "“Weight (kg)”, or write it like 72.5 kg, 160 lb or 11 st 6."
         )
         unit = reading.weight_unit
-        figures["weight_kg"] = _parsed(table, weights, lambda text: _kg(text, unit), advice)
+        if unit in _IN_KG and is_numeric(weights):
+            figures["weight_kg"] = read_numbers(table, weights) * _IN_KG[unit]
+        else:
+            figures["weight_kg"] = _parsed(table, weights, lambda text: _kg(text, unit), advice)
     return figures
 
 
@@ -137,7 +149,7 @@ def _kg(text: str, unit: str) -> float | None:
         number, unit = float(match[1].replace(",", ".")), WEIGHT_UNITS.get(match[2], unit)
         if unit == "st":  # 11.4 may be a decimal, or 11 stones and 4 pounds
             return number * POUNDS_IN_STONE * POUND.in_metric if number.is_integer() else None
-        return number * {"kg": 1, "lb": POUND.in_metric}[unit] if unit else None
+        return number * _IN_KG[unit] if unit else None
     if (match := _STONES.fullmatch(text)) and (unit == "st" or match["mark"].startswith("st")):
         pounds = float(match[3].replace(",", "."))
         if pounds < POUNDS_IN_STONE:

@@ -7,6 +7,7 @@ from core.lifelog.recording import Signal
 from core.readers import plain_table
 from core.readers.layout import Layout, ReadingColumns, first_of
 from core.readers.table_kinds import TableKind, kind_of_table
+from core.readers.workout_lists import ACTIVITY_HEADINGS
 
 NAME = "Home log"
 # The hour at which a reading is put if it has only a part of the day.
@@ -17,7 +18,16 @@ WEIGHT_UNITS = {
     **dict.fromkeys(("st", "stone", "stones", "stlb", "stlbs"), "st"),
 }
 _DATES = (
-    *("measurementdate", "readingdate", "datum", "messdatum", "fecha", "data", "測定日"),
+    *(
+        "measurementdate",
+        "timeofmeasurement",
+        "readingdate",
+        "datum",
+        "messdatum",
+        "fecha",
+        "data",
+        "測定日",
+    ),
     *("測定日時", "日付", "日期", "测量日期", "날짜"),
 )
 _CLOCKS = (
@@ -25,6 +35,8 @@ _CLOCKS = (
     *("时间", "시간"),
 )
 _ZONES = ("timezone", "zeitzone", "タイムゾーン")
+# Beside one of these, a weight is of something lifted, carried or eaten.
+_NOT_THE_BODY = (*ACTIVITY_HEADINGS, "reps", "sets", "repetitions", "food", "meal")
 _MEASURES = {
     "systolic": r"(bp|bloodpressure)?(sys|syst[oó]li[a-z]{1,3}|systole|sist[oó]lica)"
     r"(bp|(blood)?pressure)?|sbp|最高血圧|收缩压|수축기(혈압)?",
@@ -49,14 +61,19 @@ def recognise(file_name: str, keys: list[str]) -> Layout | None:
     timed = plain_table.timed_layout(keys, _DATES, _CLOCKS)
     if timed is None or kind_of_table(keys) is TableKind.PATIENTS:
         return None
-    readings, series = _readings(keys), plain_table.recognise(file_name, keys)
+    series = plain_table.recognise(file_name, keys)
+    readings = _readings([key for key in keys if not (series and key in HOURS)])
     signals = dict(series.signals) if series else {}
-    pulse = signals.pop(Signal.HEART_RATE, ("pulse",))[0]
+    (pulse,) = signals.pop(Signal.HEART_RATE, ("pulse",))
     if not any(each.keys.keys() - {"weight", "pulse"} for each in readings):
         # Beside a tracker's figures, a weight is usually the one that was typed into its app.
         is_tracker = signals or not (pulse.startswith("pulse") or timed.date == "date")
-        if is_tracker or not readings:
+        if is_tracker or not readings or first_of(_NOT_THE_BODY, keys):
             return None
+    elif signals and not pulse.startswith("pulse") and (timed.clock or timed.date != "date"):
+        # Beside steps through the day, the heart rate is the tracker's.
+        signals[Signal.HEART_RATE] = (pulse,)
+        readings = _readings([key for key in keys if key != pulse and key not in HOURS])
     return replace(
         timed,
         source=plain_table.NAME if signals else _source(keys),
@@ -66,12 +83,15 @@ def recognise(file_name: str, keys: list[str]) -> Layout | None:
         scales=series.scales if series else {},
         readings=readings,
         zone=first_of(_ZONES, keys),
+        utc=timed.utc or {"timeoffset", "datauuid"} <= set(keys),  # as Samsung writes times
     )
 
 
 def _readings(keys: list[str]) -> tuple[ReadingColumns, ...]:
     slots: dict[tuple[int | None, str], dict[str, str]] = {}
     units = {}
+    if len(parts := [key for key in keys if key in HOURS]) > 1:  # “Morning” and “Evening” alone
+        slots = {(HOURS[key], ""): {"pressure": key} for key in parts}
     for match in filter(None, map(_HEADING.fullmatch, keys)):
         measure = next(name for name in _MEASURES if match[name])
         hour = HOURS.get(match["part"] or match["later"])

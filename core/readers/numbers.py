@@ -12,6 +12,7 @@ from core.readers.table import Column, Table
 BLANKS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "-", "--", "–", "—", ".", "?"})
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*")
+_ANY_NUMBER = re.compile(r"[-+]?[\d.,\s'’]+(e[-+]?\d+)?", re.IGNORECASE)
 _SPACES = re.compile(r"(?<=\d)[\s'’](?=\d{3})")
 
 
@@ -23,6 +24,12 @@ def is_blank(text: str) -> bool:
 def is_footer(text: str) -> bool:
     """Returns whether a text is the first cell of a row that sums up the others."""
     return bool(re.fullmatch(r"(grand )?totals?:?|sum|average|mean", text.strip().lower()))
+
+
+def is_numeric(column: Column) -> bool:
+    """Returns whether a column holds only numbers, with no units or other words in its cells."""
+    texts = (text.strip() for text in column.texts.to_pylist() if not is_blank(text))
+    return all(_ANY_NUMBER.fullmatch(text) or text == column.heading for text in texts)
 
 
 def read_id(text: str, source: str) -> str:

@@ -12,15 +12,17 @@ from core.lifelog.workouts import activity_named
 from core.readers import intervals
 from core.readers.layout import Layout
 from core.readers.numbers import is_blank
+from core.readers.options import heading_key
 from core.readers.samples import Rows
 from core.readers.table import Column, Table
 from core.readers.table_header import UnrecognisedError
 from core.readers.table_rows import TableRows
 from core.readers.workout_lists import duration_in
 
-_OF_A_BOUT = re.compile(r"distance.*|(avg|average)?(pace|speed).*|title|route|laps|ascent")
+_OF_A_BOUT = re.compile(r"(avg|average|best)?pace.*|title|route|laps")
+_PAST_MIDNIGHT = re.compile(r"\s*(2[5-9]|[3-9]\d):\d\d")
 _FEW_DAYS = 3
-_LONGEST_BOUT, _WHOLE_DAY = 3 * 60, 23 * 60  # minutes
+_SHORTEST_BOUT, _LONGEST_BOUT, _WHOLE_DAY = 5, 3 * 60, 23 * 60  # minutes
 
 
 def with_true_clock(table: Table, layout: Layout) -> Layout:
@@ -74,30 +76,43 @@ def refuse_lists(rows: TableRows) -> None:
     for key in () if layout.machine_written else layout.value_keys():
         if "%" in (heading := table.columns[key].heading):
             raise UserError(f"{table.name}: “{heading}” is a percentage. Leave that column out.")
-    if layout.machine_written or _is_record(rows, own := _most_rows(rows)):
+    if layout.machine_written:
         return
+    clocks = table.columns.get(layout.clock or "")
+    as_duration = f"“{clocks.heading}” seems to be a duration" if clocks else ""
+    if clocks and _share_past_midnight(clocks) > 1 - intervals.REGULAR_SHARE:
+        raise _list_error(table, as_duration)
+    if _is_record(rows, own := _most_rows(rows)):
+        return
+    if sign := next((h for h in table.unread if _OF_A_BOUT.fullmatch(heading_key(h))), None):
+        raise _list_error(table, f"it has the column “{sign}”")
     duration = duration_in(table.keys)
-    if duration and (rows.times.has_clock or duration[0].startswith("duration")):
+    if duration and (rows.has_times_of_day or duration[0].startswith("duration")):
         raise _list_error(table, "each row has its own duration")
-    if not rows.times.has_clock:
+    if not rows.has_times_of_day:
         return
     minutes = rows.times.seconds[own] // 60
     days, of_day = len(np.unique(minutes // DAY)), rows.times.seconds[own] % 86400 / 60
     if rows.lengths is not None:
         few = days >= _FEW_DAYS and intervals.rows_a_day(minutes) <= intervals.FEW_ROWS
         brief = rows.lengths[own].sum() < days * 2 * _LONGEST_BOUT
-        if brief and (few or any(map(_OF_A_BOUT.fullmatch, table.keys))):
+        if brief and (few or any(key.startswith("distance") for key in table.keys)):
             raise _list_error(table, "its rows cover only a little of each day")
     elif layout.clock and days > 1 and _are_lengths(of_day):
-        raise _list_error(table, f"“{table.columns[layout.clock].heading}” seems to be a duration")
+        raise _list_error(table, as_duration)
     elif intervals.is_scattered(minutes):
         _refuse_scattered(rows, minutes)
 
 
+def _share_past_midnight(clocks: Column) -> float:
+    """Returns the share of a column's texts that are like 45:00, which no clock shows."""
+    return float(np.mean([bool(_PAST_MIDNIGHT.match(text)) for text in clocks.texts.to_pylist()]))
+
+
 def _are_lengths(minutes: np.ndarray) -> bool:
-    return bool(minutes.min() > intervals.FEW_ROWS and minutes.max() < _LONGEST_BOUT) and bool(
-        (minutes % 60).any() and np.ptp(minutes)
-    )
+    """Returns whether times of day are more like the lengths of workouts."""
+    in_range = minutes.min() > _SHORTEST_BOUT and minutes.max() < _LONGEST_BOUT
+    return bool(in_range and (minutes % 60).any() and np.ptp(minutes))
 
 
 def _refuse_scattered(rows: TableRows, minutes: np.ndarray) -> None:
@@ -134,6 +149,6 @@ def _list_error(table: Table, because: str) -> UnrecognisedError:
     return UnrecognisedError(
         f"{table.name} seems to be a list of bouts, workouts or meals, since {because}. Those do "
         "not make up a day. To keep them as workouts, give it the columns Date, Start, Activity "
-        "and Minutes.",
+        "and Minutes. If its rows are whole days, keep only their dates and totals.",
         table.top,
     )

@@ -55,6 +55,11 @@ class TableRows:
             )
         return np.maximum((seconds + 30) // 60, 1)
 
+    @property
+    def has_times_of_day(self) -> bool:
+        """Whether any row has a time. Spreadsheets write a plain date with 00:00 after it."""
+        return self.times.has_clock and bool((self.times.seconds[self.usable] % 86400).any())
+
     def moment(self, row: int) -> tuple[int, bool]:
         """Returns a row's time in seconds since 1970, and whether that is on the wearer's clock."""
         seconds, offset = int(self.times.seconds[row]), int(self.times.offsets[row])

@@ -21,7 +21,7 @@ from core.readers.table_kinds import TableKind, kind_of_table
 from core.readers.table_rows import TableRows, ZoneOf
 from core.readers.table_samples import read_samples
 
-TABLE_FORMATS: tuple[TableFormat, ...] = (fitabase, workout_lists, home_logs, plain_table)
+TABLE_FORMATS: tuple[TableFormat, ...] = (fitabase, home_logs, workout_lists, plain_table)
 _EXPECTED = (
     "A wearable table needs a time column and one of heart_rate, steps or kcal. A home log needs "
     "a date, with systolic and diastolic or a weight."
@@ -138,8 +138,8 @@ def _read_table(
     except UserError as error:
         return failed(file, error)
     unused = [] if layout.machine_written else table.unread
-    if not recordings and layout.has_events and not set_aside:
-        return skipped(file, "holds nothing StrideRx uses.")
+    if not recordings and layout.has_events and not layout.signals:
+        return replace(skipped(file, "has no usable readings or workouts."), set_aside=set_aside)
     if not recordings:
         why = f"{file.name} has no usable values: its rows are blank or were set aside."
         return replace(failed(file, why), set_aside=set_aside, unused_columns=unused)

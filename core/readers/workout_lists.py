@@ -87,7 +87,8 @@ def read_workouts(rows: TableRows, zone_of: ZoneOf) -> dict[str, Recording]:
     """Returns each person's workouts, under "" if no one is named."""
     table, layout, columns = rows.table, rows.layout, rows.layout.workouts
     assert columns is not None
-    if not (rows.times.has_clock and (layout.end or columns.durations)):
+    has_starts = layout.machine_written or rows.has_times_of_day
+    if not (has_starts and (layout.end or columns.durations)):
         raise UnrecognisedError(
             f"{table.name} seems to be a list of workouts, but does not give the start time and "
             "the length of each. Add “Start” and “Minutes” columns, or import it as a diary. If "
@@ -122,7 +123,7 @@ def _lengths(rows: TableRows, columns: WorkoutColumns) -> NDArray[np.float64]:
                 f"{table.place(int(long.argmax()))} lasts over 12 hours. Write its times on the "
                 "24-hour clock, or with am and pm."
             )
-        return rows.lengths * 60.0
+        return rows.lengths.astype(np.float64) * 60
     seconds = np.full(len(table), np.nan)
     for key in columns.durations:
         own = read_durations(table, table.columns[key], columns.unit)

@@ -35,6 +35,8 @@ WEARABLE_COLUMNS = {
     "duration_hhmm": "Duration (hours:minutes)",
     "duration_mmss": "Duration (minutes:seconds)",
 }
+# The next patient's table may have the same headings and another unit.
+_NOT_REMEMBERED = ("weight_", "duration_")
 
 
 @open_to(CLINICIAN, RESEARCHER)
@@ -53,10 +55,14 @@ def remembered(clinic: Clinic, header: list[str]) -> dict[str, str]:
 
 @open_to(CLINICIAN, RESEARCHER)
 def remember(clinic: Clinic, header: list[str], columns: dict[str, str]) -> None:
-    """Saves what each heading means, for every table that has these headings."""
+    """Saves what each heading means, for every table that has these headings.
+
+    The unit of a home weight or a duration is not saved, so it is asked for each time.
+    """
     names = [name for name in columns.values() if name != IGNORED]
     if len(set(names)) < len(names):
         raise UserError("Two columns have the same meaning. Ignore one of them.")
     with clinic.changing() as change:
-        column_mappings.save(change, signature(header), columns)
+        lasting = {k: name for k, name in columns.items() if not name.startswith(_NOT_REMEMBERED)}
+        column_mappings.save(change, signature(header), lasting)
         change.audit("saved a column mapping", detail=", ".join(names))

@@ -1,9 +1,11 @@
 """Asks what the unfamiliar columns of a table hold."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
+from core.readers.options import ReadingOptions, signature
 from core.store.clinic import Clinic
 from core.workflows import column_mappings
 from gui.widgets.controls import label, named
@@ -21,6 +23,7 @@ class ColumnsDialog(FormDialog):
         top: list[list[str]],
         choices: dict[str, str],
         unread: Collection[str] = (),
+        why: str = "",
     ) -> None:
         self._clinic, self._header = clinic, top[0]
         earlier, self.choices = column_mappings.remembered(clinic, top[0]), {}
@@ -47,14 +50,18 @@ class ColumnsDialog(FormDialog):
                 table.model().index(place, 1), named(f"Meaning of {heading}", choice)
             )
         note = label(
-            "Say what any unfamiliar column holds. Tables with these headings will be read the "
-            "same way.",
+            f"{why}\n\nSay what any unfamiliar column holds. Tables with these headings will be "
+            "read the same way.".strip(),
             "muted",
         )
         super().__init__(parent, "What is in each column?", {}, "Use these columns", note, table)
 
     def submit(self) -> None:
         """Remembers the meanings for any table with these headings."""
-        chosen = {heading: str(each.value) for heading, each in self.choices.items() if each.value}
-        column_mappings.remember(self._clinic, self._header, chosen)
+        self._chosen = {key: str(each.value) for key, each in self.choices.items() if each.value}
+        column_mappings.remember(self._clinic, self._header, self._chosen)
         self.accept()
+
+    def added_to(self, options: ReadingOptions) -> ReadingOptions:
+        """Returns the options with the chosen meanings, since not all of them are remembered."""
+        return replace(options, columns={**options.columns, signature(self._header): self._chosen})

@@ -48,7 +48,10 @@ def ask_how_to_read(
     elif isinstance(error, EncodingError):
         EncodingDialog(parent, error, lambda name: retry(replace(options, encoding=name))).open()
     elif isinstance(error, UnknownHeadingsError) and len(error.top[0]) > 1:
-        ColumnsDialog(parent, clinic, error.top, choices).open_then(lambda: retry(options))
+        dialog = ColumnsDialog(
+            parent, clinic, error.top, choices, why=str(error).partition("\n")[0]
+        )
+        dialog.open_then(lambda: retry(dialog.added_to(options)))
     else:
         return False
     return True

@@ -115,6 +115,9 @@ def test_failures_name_their_cause(run, write, tmp_path):
     assert "does not exist" in run("import", tmp_path / "absent.csv", ok=False)
     assert "--patient" in run("import", write("time,steps\n2024-05-01 10:00,5\n"), ok=False)
     assert "--date-order" in run("import", write("time,steps\n03/04/2024 10:00,5\n"), ok=False)
+    yearless = write("date,steps\nMar 4,5000\n")
+    assert "Use --year" in run("import", yearless, ok=False)
+    assert "--patient" in run("import", yearless, "--year", "2024", ok=False)
     assert "no patient" in run("prescribe", "--patient", "X", ok=False)
     assert ".parquet" in run("export", "days", "--out", tmp_path / "a.doc", ok=False)
     assert "cannot be written" in run(

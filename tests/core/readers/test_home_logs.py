@@ -76,8 +76,13 @@ def test_a_row_may_hold_several_readings(write):
         ("13 08:00", 150, 90, 70),
         ("13 20:00", 140, 80, None),
     ]
+    bare = "Date,Morning,Evening\n2024-05-13,,140/80\n"
+    assert readings(write(bare)) == [("13 20:00", 140, 80, None, None)]
     twice = "Date,Time,Sys 1,Dia 1,Sys 2,Dia 2\n2024-05-13,PM,150,90,150,90\n"
-    assert [each[:3] for each in readings(write(twice))] == [("13 20:00", 150, 90)] * 2
+    assert [each[:3] for each in readings(write(twice))] == [
+        ("13 20:00", 150, 90),
+        ("13 20:01", 150, 90),
+    ]
 
 
 def test_a_slip_is_counted_or_named(write):
@@ -91,6 +96,13 @@ def test_a_slip_is_counted_or_named(write):
 def test_steps_beside_pressures_are_kept(write):
     found = read(write("Date,Steps,Sys,Dia,Pulse\n2024-05-13,4000,150,90,70\n")).people[""]
     assert ([*found.totals.values()], found.readings[0].pulse) == ([{Total.STEPS: 4000}], 70)
+
+
+def test_a_trackers_heart_rate_is_kept_beside_a_pressure(write):
+    text = "time,heart_rate,steps,sys,dia\n2024-05-13 10:00,71,0,150,90\n2024-05-13 10:01,72,9,,\n"
+    found = read(write(text)).people[""]
+    assert [each.values.tolist() for each in found.series] == [[0, 9], [71, 72]]
+    assert [(each.systolic, each.pulse) for each in found.readings] == [(150, None)]
 
 
 def test_fitabase_weights_are_each_participants(write):

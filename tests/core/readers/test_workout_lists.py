@@ -31,7 +31,7 @@ def workouts(recording):
         "Elapsed Time,Moving Time,Average Heart Rate,Calories,Type,Start Time,Total Steps\n"
         '81,"May 13, 2024, 7:12:00 AM",Park,Walk,3000,70,3000.0,2100.0,97.0,150,,,3100\n',
         "Date,StartTime,Duration,Activity,ActivityType,LogType,Steps,Calories,AverageHeartRate\n"
-        "5/13/2024,9:12:00,2100000,Walk,90013,tracker,3100,150,97\n",
+        "5/13/2024,9:12:00,2.1E+06,Walk,90013,tracker,3100,150,97\n",
         "date,start,activity,minutes,pulse,steps\n13/05/2024,9:12,walk,35,97,3100\n",
         "date,time,exercise,duration,pulse,steps\n13/05/2024,9:12 am,walk,35 min,97,3100\n",
         "date,start,end,activity,hr,steps\n13/05/2024,9:12,9:47,Brisk walk,97,3100\n",
@@ -78,6 +78,9 @@ def days(form, *cells):
         ("time,calories\n" + days("2024-05-13 {1},500", "8:00", "13:00", "18:00"), "hours apart"),
         ("time,steps\n" + days("2024-05-13 {1},900", "8:07", "13:31", "18:02"), "hours apart"),
         ("time,pulse\n" + days("2024-05-13 {1},70", "8:00", "13:00", "18:00"), "by a cuff"),
+        ("date,time,steps\n" + days("2024-05-{},{},3000", "45:10", "21:02"), "a duration"),
+        ("date,steps,avg pace\n2024-05-13,3000,12\n", "avg pace"),
+        ("date,exercise,reps,weight (kg)\n2024-05-13,Leg press,10,40\n", "no headings"),
         ("Date,Meal,Calories\n3/4/2024,Lunch,620\n", "list of meals"),
         ("Date,Calories,Protein (g)\n2024-05-13,1620,50\n", "list of meals"),
     ],
@@ -99,6 +102,11 @@ def test_a_whole_record_is_a_series_whatever_labels_it_has(write, header, form):
     text = "\n".join([header, *(form.format(at, at + 1) for at in range(8, 18))])
     found = read(write(text)).people[""]
     assert (sum(each.values.sum() for each in found.series), found.workouts) == (500, ())
+
+
+def test_a_days_exercise_time_does_not_make_it_a_workout(write):
+    text = "Date,Steps,Exercise time\n" + days("2024-05-{} 00:00,4000,{}", 20, 30)
+    assert [*read(write(text)).people[""].totals.values()] == [{Total.STEPS: 4000}] * 2
 
 
 def test_a_days_food_is_not_its_energy(write):
