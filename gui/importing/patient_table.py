@@ -35,7 +35,7 @@ def import_patient_table(parent: QWidget, clinic: Clinic, changed: Callable[[], 
         def confirm(table: PatientTable | None) -> None:
             if table:
                 dialog = ColumnsDialog(parent, clinic, table.top, COLUMN_CHOICES, table.unread)
-                dialog.open_then(partial(preview, options))
+                dialog.open_then(lambda: preview(dialog.added_to(options)))
             else:
                 preview(options)
 
