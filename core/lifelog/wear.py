@@ -8,7 +8,7 @@ import numpy as np
 from core.lifelog.merge import Minutes
 from core.lifelog.recording import Signal
 from core.lifelog.rules import VALID_WEAR_MINUTES, WearRules
-from core.lifelog.runs import Mask, bridged, count
+from core.lifelog.runs import Mask, bridged, count, runs
 
 # Optical sensors drop readings, and some watches sample only every ten minutes at rest.
 PULSE_GAP_MINUTES = 10
@@ -19,6 +19,7 @@ LEAST_PULSE_COVER = 0.8
 # A tracker writes down its still minutes. A source that lists only the minutes with steps may be a
 # phone on a table in between, so its silence shows neither wear, sitting nor sleep.
 LEAST_STILL_MINUTES = 60
+LEAST_UNBROKEN_MINUTES = 23 * 60  # of records, which show a tracker too
 
 
 class WearRule(StrEnum):
@@ -50,6 +51,9 @@ def find_wear(minutes: Minutes, rules: WearRules) -> Wear:
     by_body = moving & ~by_phone
     recorded = ~np.isnan(minutes.body_steps) | ~np.isnan(levels)
     still = (minutes.body_steps == 0) | (levels == 1)
+    unbroken = np.zeros(len(minutes), bool)
+    for start, end in zip(*runs(recorded), strict=True):
+        unbroken[start:end] = end - start >= LEAST_UNBROKEN_MINUTES
     pulse = bridged(~np.isnan(minutes.values[Signal.HEART_RATE]), PULSE_GAP_MINUTES)
     between_movements = bridged(by_body, rules.longest_still_minutes)
     worn = on | pulse | (minutes.values[Signal.ASLEEP] > 0)
@@ -57,7 +61,7 @@ def find_wear(minutes: Minutes, rules: WearRules) -> Wear:
     rule_by_day = []
     for _, day in minutes.days():
         watched[day] = recorded[day].any()
-        tracker = (count(still[day]) >= LEAST_STILL_MINUTES or recorded[day].all()) and (
+        tracker = (count(still[day]) >= LEAST_STILL_MINUTES or unbroken[day].any()) and (
             by_body[day].any() or not moving[day].any()
         )
         by_device = count(minutes.spans[Signal.WORN][day]) >= VALID_WEAR_MINUTES

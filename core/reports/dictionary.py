@@ -39,7 +39,7 @@ _MEANINGS = {
     "time": "When the minute starts, ISO 8601",
     "kcal": "The device's energy, kcal",
     "device_level": "The device's own level, 1 to 4",
-    "worn": "Whether the device was worn, or a phone counted steps. Blank on a day of unknown wear",
+    "worn": "Whether the device was worn, or a phone counted steps. Blank where nothing shows",
     "heart_rate_interval": "Minutes that the heart rate's record covered",
     "steps_interval": "Minutes that the steps' record covered",
     "spread_steps": "A coarser record's steps, spread evenly over its minutes",

@@ -140,7 +140,7 @@ def minute_rows(patient: Patient, day: DayLog) -> pa.Table:
         _whole_steps(np.where(rows["steps_span"] == 1, rows["steps"], np.nan)),
         _rounded(np.where(rows["kcal_span"] == 1, rows["kcal"], np.nan), 4),
         _unless_zero(rows["device_level"]),
-        pa.nulls(len(rows), _FLAG) if day.summary.wear_minutes is None else rows["worn"],
+        pa.array(rows["worn"], mask=~rows["worn"] & (day.summary.wear_minutes is None)),
         rows["sleep"] > 0,
         _unless_zero(rows["heart_rate_span"]),
         _unless_zero(rows["steps_span"]),

@@ -51,7 +51,6 @@ class WearableImportDialog(Dialog):
         self.table = TextTable("People found", _HEADINGS)
         self.table.setWordWrap(True)
         self.table.verticalHeader().setDefaultSectionSize(40)
-        self.table.setMinimumHeight(120)
         self.add_unknown = QCheckBox("Add a new patient for each unknown ID")
         self.add_unknown.toggled.connect(self._choose_for_unknown)
         self._files = named("Files read", QPlainTextEdit(readOnly=True, tabChangesFocus=True))
@@ -62,7 +61,9 @@ class WearableImportDialog(Dialog):
         self._count_rule.chosen.connect(self._read_again)
         options = row(self.add_unknown, None, self._count_rule, self._columns)
         self.agreement, self.differences = Banner(), TextTable("Days that differ", [])
-        self.differences.setMinimumHeight(120)
+        for table in (self.table, self.differences):  # they share what room there is
+            table.setMinimumHeight(120)
+            table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         checked = self.agreement, self.differences
         self._results = panel(
             column(self._found, self.doubts, self.table, *checked, options, self._files)
@@ -137,7 +138,7 @@ class WearableImportDialog(Dialog):
 
     def _map_columns(self) -> None:
         dialog = ColumnsDialog(self, self._clinic, self._tables()[0], WEARABLE_COLUMNS)
-        dialog.open_then(self._read_again)
+        dialog.open_then(lambda: self.read(self._paths, dialog.added_to(self._reading_options)))
 
     def _show(self, preview: ExportPreview | None) -> None:
         self.preview, self.choices, self._asked = preview, [], {}

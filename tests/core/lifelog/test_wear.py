@@ -44,7 +44,12 @@ def test_steps_alone_show_no_wear_sleep_or_sitting(steps):
     assert np.nansum(timeline.tracks(logs[1].start, logs[1].end - 1, 60).steps) == 3400
     assert epoch_reason(logs[1], 8, UTC, marked=False)[0].endswith("Unknown")
     assert "Phone" in day_table([day]).rows[0][-1]
-    assert minute_rows(Patient("F1", "UTC"), logs[1])["worn"].null_count == 1440
+    assert minute_rows(Patient("F1", "UTC"), logs[1])["worn"].null_count == 1440 - 85
+
+
+def test_a_trackers_last_half_hour_is_still_a_trackers():
+    stub = days_of(series("steps", START, [*ordinary(), *[30] * 30]))[1].summary
+    assert (stub.wear_rule, stub.wear_minutes) == (WearRule.STEPS, 30)
 
 
 def test_a_phone_taken_on_one_walk_is_not_a_valid_day():

@@ -111,6 +111,7 @@ def test_days_follow_a_change_of_zone_or_rule(clinic, write):
     text = "time,steps\n" + "".join(
         f"2024-05-01T{at}-04:00,35\n" for at in ("21:30", "23:30", "23:31")
     )
+    text += "".join(f"2024-05-01T22:{at:02}-04:00,0\n" for at in range(60))  # so it is a tracker
     imports.save_import(clinic, imports.preview_import(clinic, [write(text)]), {"": "F1"})
     assert steps(clinic) == {"2024-05-01": 105}
     patients.edit_patient(clinic, replace(ANN, timezone="Europe/London"))
