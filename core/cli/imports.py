@@ -114,9 +114,9 @@ def import_wearables(
     notes = [file.message for file in preview.export.files if file.message not in failures]
     for line in (*notes, *warnings):
         click.echo(line, err=True)
-    for each in (found for found in preview.people if found.export_id in patient_of):
-        for line in filter(None, [agreement(each.device_days), *differing(each.device_days)]):
-            click.echo(f"{patient_of[each.export_id]}: {line}", err=True)
+    for found in (each for each in preview.people if each.export_id in patient_of):
+        for line in filter(None, [agreement(found.device_days), *differing(found.device_days)]):
+            click.echo(f"{patient_of[found.export_id]}: {line}", err=True)
     if patient_of:
         click.echo(str(saved))
     if preview.export.undecoded:

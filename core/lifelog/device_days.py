@@ -101,7 +101,8 @@ def device_days(
         day: DeviceDay(
             day,
             totals[day],
-            *edges[i : i + 2].tolist(),
+            start=int(edges[i]),
+            end=int(edges[i + 1]),
             in_window=float(running[at[i + 1]] - running[at[i]]),
             on_date=float(own[i]),
             has_minutes=not np.isnan(steps[at[i] : at[i + 1]]).all(),

@@ -61,9 +61,6 @@ class WearableImportDialog(Dialog):
         self._count_rule.chosen.connect(self._read_again)
         options = row(self.add_unknown, None, self._count_rule, self._columns)
         self.agreement, self.differences = Banner(), TextTable("Days that differ", [])
-        for table in (self.table, self.differences):  # they share what room there is
-            table.setMinimumHeight(120)
-            table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         checked = self.agreement, self.differences
         self._results = panel(
             column(self._found, self.doubts, self.table, *checked, options, self._files)
@@ -89,7 +86,7 @@ class WearableImportDialog(Dialog):
         )
         actions = row(choose, None, button("Cancel", self.reject), self._save)
         body = label(title, "title"), self.banner, self._hint, self._results
-        self.lay_out(*body, actions=actions, width=1140, height=620)
+        self.lay_out(*body, actions=actions, width=1140, height=680)
         self.setAcceptDrops(True)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -254,6 +251,7 @@ class WearableImportDialog(Dialog):
         self.agreement.say(agreement(everyones), "caution" if table.rows else "plain")
         self.differences.set_headings(table.columns)
         self.differences.show_rows(table.rows)
+        self.differences.fit_height(most=150)
         self.differences.setVisible(bool(table.rows))
 
     def _import(self) -> None:
