@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 
-from core.clinical import sources, vocabulary
+from core.clinical import sources, stances, vocabulary
 from core.clinical.chart import Chart
 from core.clinical.demands import Demand
 from core.clinical.intensity import Intensity
@@ -77,7 +77,7 @@ def can_stand(chart: Chart) -> bool | None:
     walks = can_walk(chart)
     if walks is not None:
         return walks
-    if chart.number("feet_together_s"):
+    if any(map(chart.number, stances.ORDER)):
         return True
     return False if _failed_to_rise(chart) or chart.has("wheelchair") else None
 
@@ -101,6 +101,8 @@ def _failed_to_rise(chart: Chart) -> bool:
 def ability_precautions(chart: Chart) -> Iterator[Precaution]:
     """Yields the precautions for someone who cannot stand, walk or rise."""
     stands, walks = can_stand(chart), can_walk(chart)
+    said_no = any(chart.answers.get(name) is False for name in ("can_stand", "can_walk"))
+    from_a_test = not (said_no or chart.has("wheelchair"))
     if stands is False:
         told = "Cannot stand" if "can_stand" in chart.answers else "Not shown to be able to stand"
         yield Precaution(
@@ -113,6 +115,7 @@ def ability_precautions(chart: Chart) -> Iterator[Precaution]:
             ),
             rules_out=_UPRIGHT,
             grave=True,
+            from_a_test=from_a_test,
         )
     elif walks is False or (walks is None and chart.has("wheelchair")):
         yield Precaution(
@@ -122,6 +125,7 @@ def ability_precautions(chart: Chart) -> Iterator[Precaution]:
             Advice("Stand only where you can hold on, with your chair right behind you."),
             rules_out=_ON_FOOT | {Demand.FLOOR, Demand.WATER},
             grave=True,
+            from_a_test=from_a_test,
         )
     if stands and _failed_to_rise(chart) and "can_stand" not in chart.answers:
         yield Precaution(
@@ -130,6 +134,7 @@ def ability_precautions(chart: Chart) -> Iterator[Precaution]:
             "stand up, with their arms if need be.",
             sources.CONVENTION,
             rules_out=frozenset({Demand.CHAIR_RISE}),
+            from_a_test=True,
         )
 
 

@@ -7,6 +7,7 @@ from datetime import date
 from functools import cache, cached_property
 from itertools import pairwise
 
+from core.clinical import rough_dates, stances
 from core.clinical.condition_text import read_condition
 from core.clinical.conditions import Condition, conditions, with_implied
 from core.clinical.entries import ENTRY_FIELDS, ListEntry, Meanings, State, read_entry
@@ -172,7 +173,7 @@ class Chart:
             "conditions", lambda items: isinstance(items, frozenset) and text in items
         )
         listed = since or self.as_of
-        return min(written.latest, listed) if written.earliest <= listed else None
+        return rough_dates.between(*written, listed) if written.earliest <= listed else None
 
     @cached_property
     def _shown(self) -> frozenset[str]:
@@ -352,6 +353,8 @@ def chart_on(patient: Patient, observations: Sequence[Observation], as_of: date)
         field: max(dated) for field, dated in history.items() if dated and field not in withdrawn
     }
     answers = {field: history[field][day] for field, day in dates.items()}
+    for stance in set(stances.outdated(answers, dates)):
+        del answers[stance], dates[stance]
     overridden = frozenset(
         item
         for field in ENTRY_FIELDS

@@ -27,6 +27,8 @@ MEASURES = {
     "grip_kg": Measure("Grip", "kg", 5),
     "walk_6min_m": Measure("Six-minute walk", "m", 20, 50),
     # No size of change is published, so only losing the 10 seconds counts.
+    "feet_together_s": Measure("Stance with feet together", "s", float("inf")),
+    "semi_tandem_s": Measure("Semi-tandem stance", "s", float("inf")),
     "tandem_s": Measure("Tandem stance", "s", float("inf")),
 }
 
@@ -71,6 +73,8 @@ def declines(chart: Chart, since: date | None = None, known: Chart | None = None
     """
     found = []
     for test in MEASURES:
+        if test in mobility.STANCES and test not in chart.answers:
+            continue  # a later day's test has outdated it
         *earlier, (on, after) = [*results(chart, test).items()] or [(date.min, 0.0)]
         later_that_day = known and on == since and results(known, test).get(on) != after
         if since and on <= since and not later_that_day:
@@ -86,7 +90,7 @@ def is_worse(chart: Chart, test: str, before: float, after: float) -> bool:
     """Returns whether a result is meaningfully worse than an earlier one. 0 is the worst."""
     if not before or not after:
         return bool(before)
-    if test == "tandem_s":
+    if test in mobility.STANCES:
         return after < mobility.STANCE_SECONDS <= before
     loss = after - before if MEASURES[test].lower_is_better else before - after
     return round(loss, 2) >= least_change(chart, test)

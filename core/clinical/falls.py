@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
 
-from core.clinical import abilities, frailty, mobility, sources, vocabulary
+from core.clinical import abilities, frailty, mobility, sources, stances, vocabulary
 from core.clinical.chart import Chart
 from core.clinical.demands import Demand
 from core.clinical.fall_log import Feature
 from core.clinical.intensity import Intensity
+from core.clinical.latest_fall import unassessed_pain, weak_bones
 from core.clinical.limits import Limits
 from core.clinical.onset import onset
 from core.clinical.precaution import NO_ADVICE, Advice, Need, Precaution
@@ -138,6 +139,10 @@ def needs_support(chart: Chart, risk: FallsRisk) -> bool:
 
 def falls_precautions(chart: Chart, risk: FallsRisk) -> Iterator[Precaution]:
     """Yields the precautions for the risk of falls, for frailty and for weakness."""
+    if (pain := unassessed_pain(chart)) and not weak_bones(chart):  # with them it is a hold
+        text = f"{pain} Examine it first. Pain in the hip, neck or back needs a doctor today."
+        request = f"{pain} Please examine it."
+        yield Precaution("fall_pain", text, sources.CONVENTION, for_doctor=request, advisory=True)
     if risk.tier is Tier.HIGH:
         yield from _high_risk(chart, risk)
     elif risk.tier is Tier.INTERMEDIATE:
@@ -156,6 +161,7 @@ def falls_precautions(chart: Chart, risk: FallsRisk) -> Iterator[Precaution]:
             calls_for=frozenset({Need.BALANCE, Need.AFTER_A_FALL}),
         )
     if needs_support(chart, risk):
+        aid = _use_your_aid(chart) if chart.uses_aid else NO_ADVICE
         yield Precaution(
             "unsteady",
             "A fall, walking aid, mobility problem or poor balance: supported balance work, and "
@@ -164,7 +170,8 @@ def falls_precautions(chart: Chart, risk: FallsRisk) -> Iterator[Precaution]:
             NO_ADVICE
             if abilities.is_off_their_feet(chart)
             else Advice("To avoid a fall, keep a firm support near."),
-            _use_your_aid(chart) if chart.uses_aid else NO_ADVICE,
+            aid,
+            page_one=NO_ADVICE if abilities.is_off_their_feet(chart) else aid,
             ceiling=Intensity.MODERATE,
             rules_out=frozenset({Demand.IMPACT, Demand.UNSUPPORTED}),
             calls_for=frozenset({Need.BALANCE, Need.AFTER_A_FALL}),
@@ -177,6 +184,7 @@ def falls_precautions(chart: Chart, risk: FallsRisk) -> Iterator[Precaution]:
             "an alarm.",
             sources.CONVENTION,
             calls_for=frozenset({Need.HELP_TO_GET_UP}),
+            in_note="Unlikely to get up from the floor alone. Needs practice and an alarm.",
         )
     frail = frailty.is_frail(chart)
     then = "" if abilities.is_off_their_feet(chart) else ", then walking"
@@ -227,11 +235,21 @@ def _high_risk(chart: Chart, risk: FallsRisk) -> Iterator[Precaution]:
                 {Need.STRENGTH_FIRST, Need.FALLS_PROGRAMME, Need.SUPERVISION, Need.AFTER_A_FALL}
             ),
         )
-    measured = {"standing_pressure"} if chart.pressure_drops else set()
-    if left := vocabulary.FALLS_CHECKS.keys() - chart.items("falls_checked") - measured:
-        checks = (name for key, name in vocabulary.FALLS_CHECKS.items() if key in left)
-        text = f"Arrange a full falls assessment. Still to do: {'. '.join(checks)}."
+    if left := vocabulary.FALLS_CHECKS.keys() - chart.items("falls_checked") - checks_tested(chart):
+        names = (name for key, name in vocabulary.FALLS_CHECKS.items() if key in left)
+        checks = (vocabulary.running_text([name]) for name in names)
+        text = f"Arrange a full falls assessment. Not yet done: {'; '.join(checks)}."
         yield Precaution("falls_assessment", text, sources.FALLS)
+
+
+def checks_tested(chart: Chart) -> frozenset[str]:
+    """Returns the parts of a full falls assessment that the tests' results show to be done."""
+    parts = ("walk_4m_s", "up_and_go_s"), ("five_rises_s", "chair_stands", "grip_kg"), stances.ORDER
+    done = {
+        "standing_pressure": bool(chart.pressure_drops),
+        "gait_and_balance": all(chart.answers.keys() & set(tests) for tests in parts),
+    }
+    return frozenset(key for key, shown in done.items() if shown)
 
 
 def _strength(chart: Chart) -> Iterator[Precaution]:
@@ -248,8 +266,12 @@ def _strength(chart: Chart) -> Iterator[Precaution]:
             f"Measured weight has fallen by {frailty.WEIGHT_LOSS:.0%} or more in the past year. "
             "Unless that was meant, it should have a medical review."
         )
-        yield Precaution("weight_loss", text, sources.FRAILTY, for_doctor=True, advisory=True)
+        request = (
+            f"Weight has fallen by {frailty.WEIGHT_LOSS:.0%} or more in a year. Please review."
+        )
+        yield Precaution("weight_loss", text, sources.FRAILTY, for_doctor=request, advisory=True)
     medical = frailty.Criterion.WEIGHT_LOSS, frailty.Criterion.EXHAUSTION
     if unexplained := [each.label for each in frailty.fried(chart).met if each in medical]:
         text = f"The {' and '.join(unexplained)} should have a medical review."
-        yield Precaution("frailty_review", text, sources.CONVENTION, for_doctor=True)
+        request = f"Please review the {' and '.join(unexplained)}."
+        yield Precaution("frailty_review", text, sources.CONVENTION, for_doctor=request)

@@ -10,8 +10,8 @@ from enum import Enum, auto
 from core.clinical import vocabulary
 from core.clinical.entries import label_of
 from core.clinical.fall_log import read_fall
+from core.clinical.rough_dates import as_known
 from core.errors import FieldError
-from core.formatting import long_date
 
 Answer = float | bool | str | date | frozenset[str]
 LONGEST_TEXT, LONGEST_ENTRY, MOST_ENTRIES = 200, 2000, 500
@@ -111,7 +111,7 @@ class Field:
         if isinstance(answer, frozenset):
             return vocabulary.labels(answer, self.options) or "none"
         if isinstance(answer, date):
-            return long_date(answer)
+            return as_known(answer)
         if isinstance(answer, str):
             return self.options[answer].lower() if self.options else answer
         if answer == 0 and UNABLE_AT_ZERO.get(self.name):
@@ -222,6 +222,7 @@ FIELDS = {
         Field("fear_of_falling", "Worries about falling", AnswerKind.YES_NO),
         Field("fall_blackout", "Blackout or unexplained fall", AnswerKind.YES_NO),
         Field("fall_could_not_rise", "Could not get up", AnswerKind.YES_NO),
+        Field("fall_pain", "New pain since the fall", AnswerKind.YES_NO, each_visit=True),
         Field("fall_log", "Log of falls", AnswerKind.FALLS),
         Field(
             "falls_checked", "Falls assessment", AnswerKind.LIST, options=vocabulary.FALLS_CHECKS

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
-from core.clinical import frailty, mobility, norms
+from core.clinical import frailty, mobility, norms, stances
 from core.clinical.chart import Chart
 from core.clinical.decline import MEASURES, least_change, results
 from core.clinical.falls import THREE_QUESTIONS, Tier, falls_risk
@@ -51,7 +51,7 @@ def findings_from(chart: Chart, field: str, us_units: bool = False) -> list[Find
         "walk_4m_s": (_gait, _sppb),
         "grip_kg": (_grip,),
         "lying_systolic": (_standing_pressure,),
-        **dict.fromkeys((*mobility.STANCES, "one_leg_s"), (_balance,)),
+        **dict.fromkeys(stances.ORDER, (_balance,)),
     }
     if field == "walk_6min_m":
         return list(_walk(chart, us_units))
@@ -89,7 +89,7 @@ def _change(chart: Chart, test: str, unit: str = "", scale: float = 1) -> str:
         f"{round(difference / scale, 2 if abs(difference) < 1 else 1):+g} "
         f"{unit or measure.unit} since {long_date(then)}"
     )
-    if test == "tandem_s" or not _older(chart):
+    if not _older(chart):
         return f"{text}; no threshold for meaningful change applies."
     if abs(difference) < least_change(chart, test):
         return f"{text}: too small to be meaningful."
@@ -214,18 +214,30 @@ def _gait(chart: Chart) -> Iterator[Finding]:
 
 
 def _balance(chart: Chart) -> Iterator[Finding]:
-    if stances := [field for field in (*mobility.STANCES, "one_leg_s") if field in chart.answers]:
-        on = max(chart.dates[field] for field in stances)
-        held = [
-            f"{FIELDS[f].label.lower()} {chart.number(f):g} s"
-            for f in stances
-            if chart.dates[f] == on
-        ]
-        meaning, poor = _cut_off(
-            chart, mobility.poor_balance(chart), "Tandem held under 10 s marks a risk of falls."
-        )
-        change = _change(chart, "tandem_s", "s in tandem")
-        yield Finding("Balance", ", ".join(held).capitalize(), meaning, on, poor, change)
+    """The stances of one day. The change is that of the stance at which the test stopped."""
+    if (on := _latest(chart, *stances.ORDER)) is None:
+        return
+    held = {name: chart.series(name)[on] for name in stances.ORDER if chart.dates.get(name) == on}
+    failed = [name for name, seconds in held.items() if seconds < stances.SECONDS]
+    meaning, poor = _cut_off(
+        chart,
+        any(name in mobility.STANCES for name in failed),
+        "Any stance up to tandem held under 10 s marks a risk of falls.",
+    )
+    result = ", ".join(f"{FIELDS[name].label} {seconds:g} s" for name, seconds in held.items())
+    change = _stance_change(chart, failed[0] if failed else [*held][-1])
+    yield Finding("Balance", result.capitalize(), meaning, on, poor, change)
+
+
+def _stance_change(chart: Chart, stance: str) -> str:
+    values = list(chart.series(stance).items())
+    if len(values) < 2:
+        return ""
+    (then, old), (_, new) = values[-2:]
+    text = f"{FIELDS[stance].label} was {old:g} s on {long_date(then)}"
+    if new < stances.SECONDS <= old:
+        return f"{text}, and is no longer held: a decline."
+    return f"{text}, and is now held: a gain." if old < stances.SECONDS <= new else f"{text}."
 
 
 def _sppb(chart: Chart) -> Iterator[Finding]:

@@ -1,20 +1,30 @@
 """Decides what a form offers, clears or counts while a clinician is still filling it in."""
 
+import re
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from datetime import date
 
 from core.clinical import energy
 from core.clinical.chart import CLEARANCE_TERMS, Chart
 from core.clinical.conditions import conditions
 from core.clinical.diary_alerts import Alert
-from core.clinical.fall_log import Fall
+from core.clinical.fall_log import Fall, Feature
 from core.clinical.fields import SMOKING, Answer
 from core.clinical.patient import ADULT_AGE
+from core.formatting import MONTHS
 
 _GENERAL_MEDICINE_CLASSES = (
     *("other_rate_limiting", "sulfonylurea", "anticoagulant", "sedative", "diuretic"),
     "other_pressure_drug",
 )
+_ASKED_OF_A_FALL = {
+    Feature.INJURY: "fall_injury",
+    Feature.COULD_NOT_RISE: "fall_could_not_rise",
+    Feature.BLACKOUT: "fall_blackout",
+}
+_DAY, _MONTH = r"(\d\d?)(?:st|nd|rd|th)?", rf"({'|'.join(MONTHS)})[a-z]*\.?"
+_LEAP_YEARS_APART = 8  # at most
 
 
 def answers_withdrawn_by(field: str, before: Mapping[str, Answer | None]) -> tuple[str, ...]:
@@ -38,6 +48,30 @@ def falls_after_logging(fall: Fall, saved: Chart, typed: Chart, count_was_typed:
     if asked and fall.on > asked and not count_was_typed and fall in typed.logged_falls:
         count += 1
     return max(count, len(typed.logged_falls))
+
+
+def answered_by(fall: Fall, typed: Chart) -> list[str]:
+    """Returns the questions about the past year's falls to which a logged fall says yes."""
+    if not any(each.on == fall.on for each in typed.logged_falls):
+        return []
+    return [name for feature, name in _ASKED_OF_A_FALL.items() if feature in fall.features]
+
+
+def latest_day_named(text: str, today: date) -> date | None:
+    """Returns the last day, up to today, that a text such as "28 Dec" can mean. Else None."""
+    if match := re.fullmatch(f"{_DAY}[ -]*{_MONTH}", text.strip(), re.IGNORECASE):
+        day, month = match.groups()
+    elif match := re.fullmatch(f"{_MONTH} *{_DAY}", text.strip(), re.IGNORECASE):
+        month, day = match.groups()
+    else:
+        return None
+    for back in range(_LEAP_YEARS_APART + 1):
+        with suppress(ValueError):
+            if (
+                found := date(today.year - back, MONTHS.index(month.title()) + 1, int(day))
+            ) <= today:
+                return found
+    return None
 
 
 def may_mark_followed_up(alerts: Collection[Alert], day: date, chart: Chart) -> bool:

@@ -10,9 +10,11 @@ from core.clinical.condition_rules import Applied
 from core.clinical.conditions import Condition
 from core.clinical.fall_log import Feature
 from core.clinical.fields import FIELDS
+from core.clinical.latest_fall import unassessed_pain, weak_bones
 from core.clinical.limits import Limits
 from core.clinical.medicines import Effect
 from core.clinical.patient import ADULT_AGE
+from core.clinical.rough_dates import as_known
 from core.clinical.sources import Reason
 from core.formatting import long_date
 
@@ -48,7 +50,7 @@ def holds(chart: Chart, limits: Limits, rules: Sequence[Applied], cleared: bool)
     if event := chart.last_cardiac_event:
         wait = max([ACUTE_EVENT_DAYS, *(each.event_wait_days or 0 for each in chart.records)])
         if (days := (chart.as_of - event).days) <= wait:
-            text = f"The cardiac event of {long_date(event)} was within the past {wait} days."
+            text = f"The cardiac event of {as_known(event)} was within the past {wait} days."
             yield _hold(text, sources.CONTRAINDICATIONS, days <= ACUTE_EVENT_DAYS)
     yield from _resting_values(chart, limits, cleared)
     yield from _blood(chart)
@@ -187,6 +189,9 @@ def _rapid_gain(chart: Chart, limit: float) -> tuple[float, date] | None:
 
 
 def _recent_falls(chart: Chart, limits: Limits) -> Iterator[Hold]:
+    if (pain := unassessed_pain(chart)) and (bones := weak_bones(chart)):
+        text = f"{pain} With {bones} it may be a fracture, so it needs medical review today."
+        yield _hold(text, sources.CONVENTION)
     for fall in chart.logged_falls:
         recent = (chart.as_of - fall.on).days <= limits.recent_fall_days
         if not recent or Feature.SEEN_BY_DOCTOR in fall.features:

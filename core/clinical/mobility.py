@@ -4,14 +4,15 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from datetime import date
 
+from core.clinical import stances
 from core.clinical.chart import Chart
 
-STANCE_SECONDS = 10
+STANCE_SECONDS = stances.SECONDS
 SLOW_GAIT = 0.8  # m/s
 FALL_RISK_UP_AND_GO, VIVIFRAIL_UP_AND_GO = 12, 20  # s
 FRAIL_SPPB, ROBUST_SPPB = 6, 10
 OLDER_ADULT, VIVIFRAIL_AGE = 60, 70
-STANCES = ("feet_together_s", "semi_tandem_s", "tandem_s")
+STANCES = stances.ORDER[:3]  # the SPPB's
 
 
 @dataclass(frozen=True)

@@ -86,10 +86,14 @@ class Precaution:
     longest_session: int | None = None  # minutes
     until: date | None = None
     grave: bool = False  # printed first, since long advice runs on to page 2
-    for_doctor: bool = False  # the letter asks the doctor to act on it
+    for_doctor: str = ""  # what a letter asks of the doctor
+    page_one: Advice = NO_ADVICE  # what must be on the same page as the week's timetable
+    in_note: str = ""  # a shorter form, for the visit note
+    prompt: str = ""  # for whoever uses the program, so it is in no note or letter
     quiet: bool = False  # it is explained only if the prescriber tries what it rules out
     advisory: bool = False  # finding it later does not suspend a signed plan
+    from_a_test: bool = False  # it rests only on a result of Unable, so it forbids no other test
 
     @property
     def reason(self) -> Reason:
-        return Reason(self.for_clinician, self.source)
+        return Reason(f"{self.for_clinician} {self.prompt}".strip(), self.source)

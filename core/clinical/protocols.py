@@ -55,7 +55,23 @@ def _stance(title: str, field: str, feet: str) -> Protocol:
     return Protocol(title, (field,), steps, _STANDING, Timing.STOPWATCH, STANCE_SECONDS)
 
 
+# The pressure comes first, since its result can forbid the rest.
 PROTOCOLS = (
+    Protocol(
+        "Lying and standing pressure",
+        (
+            *("lying_systolic", "lying_diastolic", "standing_systolic", "standing_diastolic"),
+            "standing_symptoms",
+        ),
+        (
+            "Measure the pressure after they have lain down for 5 minutes.",
+            "Help them to stand, and start the clock. Record the lowest reading within 3 minutes.",
+            "Sit them down if they feel faint.",
+        ),
+        _STANDING | {Demand.LYING},
+        Timing.COUNTDOWN,
+        180,
+    ),
     _stance("Feet together", "feet_together_s", "They stand with their feet side by side."),
     _stance("Semi-tandem", "semi_tandem_s", "One instep touches the other foot's big toe."),
     _stance("Tandem", "tandem_s", "One foot is straight in front of the other, heel to toe."),
@@ -132,21 +148,6 @@ PROTOCOLS = (
         Timing.COUNTDOWN,
         360,
     ),
-    Protocol(
-        "Lying and standing pressure",
-        (
-            *("lying_systolic", "lying_diastolic", "standing_systolic", "standing_diastolic"),
-            "standing_symptoms",
-        ),
-        (
-            "Measure the pressure after they have lain down for 5 minutes.",
-            "Help them to stand, and start the clock. Record the lowest reading within 3 minutes.",
-            "Sit them down if they feel faint.",
-        ),
-        _STANDING | {Demand.LYING},
-        Timing.COUNTDOWN,
-        180,
-    ),
 )
 
 
@@ -159,5 +160,10 @@ def reasons_not_to_test(protocol: Protocol, screening: Screening) -> list[str]:
     return found + [
         f"A precaution rules out {min(barred).label}. {each.for_clinician}"
         for each in screening.precautions
-        if (barred := each.rules_out & protocol.demands)
+        if (barred := each.rules_out & protocol.demands) and not each.from_a_test
     ]
+
+
+def needs_guarding(protocol: Protocol, screening: Screening) -> bool:
+    """Returns whether a result of Unable suggests that the patient may not manage this test."""
+    return any(e.from_a_test and e.rules_out & protocol.demands for e in screening.precautions)

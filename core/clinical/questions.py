@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from core.clinical import abilities, falls, frailty
+from core.clinical import abilities, falls, frailty, latest_fall
 from core.clinical.chart import Chart
 from core.clinical.condition_rules import Applied, side
 from core.clinical.demands import Demand
@@ -25,9 +25,9 @@ def open_questions(
         *_of_falls(chart, risk),
         *_of_abilities(chart, needs, precautions),
     )
-    return tuple(
-        dict.fromkeys(name for name in asked if chart.answers.get(name) in (None, frozenset()))
-    )
+    blank = dict.fromkeys(name for name in asked if chart.answers.get(name) in (None, frozenset()))
+    # An answer about pain may be there, and be of an earlier fall.
+    return ("fall_pain", *blank) if latest_fall.pain_is_unasked(chart) else tuple(blank)
 
 
 def follow_up_questions(chart: Chart, limits: Limits) -> set[str]:
@@ -43,6 +43,9 @@ def follow_up_questions(chart: Chart, limits: Limits) -> set[str]:
         found |= {"fracture_site", "fracture_date"}
     if chart.falls:
         found |= set(falls.SEVERITY_QUESTIONS)
+    undated = (chart.falls or 0) > len(chart.logged_falls)
+    if latest_fall.new_fall(chart) or (undated and latest_fall.weak_bones(chart)):
+        found.add("fall_pain")
     if falls.falls_risk(chart, limits).tier is falls.Tier.HIGH:
         found.add("falls_checked")
     return found | {"aid"} if chart.uses_aid else found

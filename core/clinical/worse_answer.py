@@ -24,7 +24,7 @@ LASTING = dict.fromkeys(_WORSE_IF_HIGHER, max) | dict.fromkeys(_WORSE_IF_LOWER, 
 _OTHERS = dict.fromkeys(
     (
         *("standing_symptoms", "pain_lasting", "rapid_weight_gain", "joint_flare", "smoking"),
-        *("cardiac_event_date", "alive_on", "clearance_min_spo2", "clearance_min_hr"),
+        *("cardiac_event_date", "alive_on", "clearance_min_spo2", "clearance_min_hr", "fall_pain"),
     ),
     max,
 ) | dict.fromkeys(

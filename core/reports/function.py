@@ -9,6 +9,7 @@ from core.clinical.chart import Chart
 from core.clinical.decline import MEASURES, is_worse, least_change, results
 from core.clinical.fields import FIELDS
 from core.clinical.fitness import chair_stand_norm
+from core.clinical.latest_fall import LatestFall, latest_fall
 from core.formatting import long_date
 
 TESTS = ("walk_4m_s", "up_and_go_s", "chair_stands", "sppb", "grip_kg", "walk_6min_m")
@@ -65,6 +66,7 @@ class Trend:
     meaningful: float | None  # the least change that matters; None if none applies at this age
     since_first: ResultChange | None  # both are None with fewer than two results
     since_last: ResultChange | None
+    fall_since: LatestFall | None = None  # a fall that came after the latest result
 
     @property
     def latest(self) -> Result | None:
@@ -80,8 +82,13 @@ class Trend:
 
 
 def trends(chart: Chart, us_units: bool = False) -> list[Trend]:
-    """Returns the trend of each of the six tests, including those that were never done."""
-    return [trend(chart, test, us_units) for test in TESTS]
+    """Returns the trend of each of the six tests, including those that were never done.
+
+    The five rises stand in for the 30-second chair stand if they were done more recently.
+    """
+    rises, stands = (chart.dates.get(name, date.min) for name in ("five_rises_s", "chair_stands"))
+    instead = {"chair_stands": "five_rises_s"} if rises > stands else {}
+    return [trend(chart, instead.get(test, test), us_units) for test in TESTS]
 
 
 def trend(chart: Chart, test: str, us_units: bool = False) -> Trend:
@@ -114,7 +121,7 @@ def trend(chart: Chart, test: str, us_units: bool = False) -> Trend:
         sign = "" if not float(size) else "+" if new > old else "−"
         return ResultChange(before, verdict, f"{sign}{size} {name}")
 
-    found = tuple(map(result, values))
+    found, fall = tuple(map(result, values)), latest_fall(chart)
     return Trend(
         test,
         measure.label,
@@ -125,6 +132,7 @@ def trend(chart: Chart, test: str, us_units: bool = False) -> Trend:
         least_change(chart, test) / scale if older else None,
         change(found[0], found[-1]) if len(found) > 1 else None,
         change(found[-2], found[-1]) if len(found) > 1 else None,
+        fall if fall and found and found[-1].on < fall.on else None,
     )
 
 
@@ -140,6 +148,8 @@ def _norm(chart: Chart, test: str, latest: float | None, unit: str, scale: float
     value, shown = latest or 0, f"{round(limit / scale, 1 if test == 'walk_4m_s' else 0):g}"
     if test == "up_and_go_s":
         words, met = f"under {shown} {unit}", 0 < value < limit
+    elif test == "five_rises_s":
+        words, met = f"{shown} {unit} or less", 0 < value <= limit
     elif test == "walk_4m_s":
         words, met = f"over {shown} {unit}", value > limit
     elif test == "sppb":
@@ -165,6 +175,7 @@ def _limit(chart: Chart, test: str) -> float | None:
     return {
         "walk_4m_s": mobility.SLOW_GAIT,
         "up_and_go_s": mobility.FALL_RISK_UP_AND_GO,
+        "five_rises_s": frailty.EWGSOP2_RISES,
         "sppb": mobility.FRAIL_SPPB,
         "grip_kg": frailty.EWGSOP2_GRIP[sex] if sex else None,
     }.get(test)

@@ -5,12 +5,15 @@ from datetime import timedelta
 from enum import Enum, auto
 
 from core.clinical import vocabulary
+from core.clinical.chart import Chart
+from core.clinical.latest_fall import new_fall
 from core.clinical.notes import DischargeReason
 from core.clinical.screening import Decision
 from core.formatting import counted, long_date
 from core.lifelog.averages import LEAST_VALID_DAYS, average, recent
 from core.lifelog.days import Day
-from core.prescription.concerns import open_alerts
+from core.prescription.adherence import PlanAdvice
+from core.prescription.concerns import concerns, open_alerts
 from core.prescription.signed import Status
 from core.prescription.signing import unconfirmed
 from core.prescription.snapshot import PatientSnapshot
@@ -101,15 +104,21 @@ def _step_in_care(snapshot: PatientSnapshot) -> NextStep:
         return NextStep(
             "The signed plan is suspended", "danger", text, "Draft a new plan", TabKey.PRESCRIPTION
         )
-    if current and (concerns := [each.text for each in snapshot.concerns if each.needs_a_call]):
+    if current and (calls := [each.text for each in snapshot.concerns if each.needs_a_call]):
         title = "Reassess before any progress"
-        return NextStep(title, "danger", concerns[0], "See how it is going", TabKey.FOLLOW_UP)
+        return NextStep(title, "danger", calls[0], "See how it is going", TabKey.FOLLOW_UP)
     if current and not (current.signed.plan.interim or snapshot.discharged):
         week, due = current.signed.week_on(snapshot.as_of).number, current.signed.review_on
         text = f"Week {week} of {len(current.signed.plan.weeks)}. Review date: {long_date(due)}."
         if due > snapshot.as_of:
-            title = "Following a signed plan"
-            return NextStep(title, "good", text, "See how it is going", TabKey.FOLLOW_UP)
+            title, tone = "Following a signed plan", "good"
+            if fall := new_fall(snapshot.chart):
+                title, tone = "Following a plan, after a fall", "caution"
+                text += f" Ask how they have been since {fall}."
+            elif setbacks := reasons_to_reassess(snapshot, snapshot.chart):
+                title, tone = "Following a plan, after a setback", "caution"
+                text += f" {setbacks[0]}"
+            return NextStep(title, tone, text, "See how it is going", TabKey.FOLLOW_UP)
         if unconfirmed(snapshot):
             return NextStep("Review due", "caution", text, "Start the review", TabKey.ASSESSMENT)
         return NextStep("Review due", "caution", text, "See how it is going", TabKey.FOLLOW_UP)
@@ -117,8 +126,25 @@ def _step_in_care(snapshot: PatientSnapshot) -> NextStep:
         return NextStep(
             "Passed the last screening", "plain", missing, "Open the visit", TabKey.ASSESSMENT
         )
+    if setbacks := reasons_to_reassess(snapshot, snapshot.chart):
+        title = "Reassess before any progress"
+        return NextStep(title, "danger", setbacks[0], "Open the plan", TabKey.PRESCRIPTION)
     text = f"Review and sign the plan. The ceiling is {screening.ceiling.label} exercise."
     return NextStep(decision.label, "good", text, "Open the plan", TabKey.PRESCRIPTION)
+
+
+def reasons_to_reassess(snapshot: PatientSnapshot, chart: Chart) -> list[str]:
+    """Returns why the patient must not progress, by a chart that may hold unsaved answers.
+
+    It looks back to the plan from before that day's visit, so signing the next one hides nothing.
+    """
+    earlier = [each for each in snapshot.signed if each.signed_on < chart.as_of]
+    found = []
+    if earlier:
+        found += concerns(chart, earlier[-1].signed_on, earlier[-1].chart, [], snapshot.entries)
+    if snapshot.signed and chart.as_of == snapshot.as_of:
+        found += snapshot.concerns
+    return list(dict.fromkeys(each.text for each in found if each.advice is PlanAdvice.REASSESS))
 
 
 def goal(snapshot: PatientSnapshot) -> tuple[str, list[str]]:
@@ -144,6 +170,16 @@ def falls(snapshot: PatientSnapshot) -> tuple[str, list[str]]:
         told = {"unsteady": "Feels unsteady.", "fear_of_falling": "Worries about falling."}
         lines += (words for name, words in told.items() if chart.says(name))
     return tier, lines
+
+
+def recent_fall(snapshot: PatientSnapshot) -> str:
+    """Says how long ago a new fall was, or returns "" if there is none."""
+    fall = new_fall(snapshot.chart)
+    if fall is None:
+        return ""
+    days = (snapshot.as_of - fall.on).days
+    when = f"{counted(days, 'day')} ago" if days else "today"
+    return f"Fell {when}" if fall.logged else f"Fall reported {when}"
 
 
 def latest_days(snapshot: PatientSnapshot) -> list[Day]:

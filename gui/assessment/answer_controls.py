@@ -9,9 +9,10 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from core.clinical.fields import Answer, AnswerKind, Field
+from core.clinical.form_rules import latest_day_named
 from core.errors import FieldError
 from core.formatting import long_date
-from core.readers.form_parsing import as_typed, latest_day_of, typed_answer
+from core.readers.form_parsing import EVENT_DATES, as_typed, latest_day_of, typed_answer
 from gui import theme
 from gui.widgets.controls import button, named
 from gui.widgets.form import Dropdown
@@ -52,10 +53,12 @@ class TypedAnswer(QLineEdit):
         return self._rough_date() or typed_answer(self._spec, self.text(), self._us_units)
 
     def _rough_date(self) -> date | None:
-        return latest_day_of(self._spec.name, self.text(), self.visit_on)
+        name, text = self._spec.name, self.text()
+        without_a_year = latest_day_named(text, self.visit_on) if name in EVENT_DATES else None
+        return without_a_year or latest_day_of(name, text, self.visit_on)
 
     def date_note(self) -> str:
-        """Says which day a year or month is taken as, or why a date cannot be read. Else ""."""
+        """Says which day a partial date is taken as, or why a date cannot be read. Else ""."""
         if self._spec.kind is not AnswerKind.DATE:
             return ""
         try:
@@ -126,6 +129,8 @@ class ListAnswer(QWidget):
         super().__init__()
         self.none = named(f"{spec.label}: none of these", QCheckBox("None of these"))
         self.none.setStyleSheet("font-weight: 600")
+        self._options = spec.options
+        self._tested: dict[str, bool] = {}  # each with whether it is also part of the answer
         self.boxes = {key: QCheckBox(words) for key, words in spec.options.items()}
         self._grid, self._all = QGridLayout(self), [self.none, *self.boxes.values()]
         self._grid.setContentsMargins(0, 0, 0, 0)
@@ -160,18 +165,33 @@ class ListAnswer(QWidget):
 
     def _clicked(self, box: QCheckBox) -> None:
         for other in self.boxes.values() if box is self.none else [self.none]:
-            other.setChecked(False)
+            other.setChecked(not other.isEnabled())
         self.edited.emit()
 
     def show_answer(self, answer: Answer | None, us_units: bool) -> None:
         """Ticks the answer's options, or "None of these" for an empty answer."""
         self.none.setChecked(answer == frozenset())
         for key, box in self.boxes.items():
-            box.setChecked(isinstance(answer, frozenset) and key in answer)
+            chosen = isinstance(answer, frozenset) and key in answer
+            box.setChecked(chosen or key in self._tested)
+            if key in self._tested:
+                self._tested[key] = chosen
+
+    def show_tested(self, keys: frozenset[str]) -> None:
+        """Ticks and locks the options that tests have settled, without changing the answer."""
+        if keys == self._tested.keys():
+            return
+        answer, self._tested = self.answer(), dict.fromkeys(keys, False)
+        for key, box in self.boxes.items():
+            box.setEnabled(key not in keys)
+            box.setText(f"{self._options[key]}: tested" if key in keys else self._options[key])
+        self.show_answer(answer, False)
 
     def answer(self) -> Answer | None:
         """Returns the ticked options' keys, or None if nothing at all is ticked."""
-        ticked = frozenset(key for key, box in self.boxes.items() if box.isChecked())
+        ticked = frozenset(
+            key for key, box in self.boxes.items() if self._tested.get(key, box.isChecked())
+        )
         return ticked if ticked or self.none.isChecked() else None
 
 

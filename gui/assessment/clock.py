@@ -35,8 +35,6 @@ class Clock(QWidget):
         self._started = 0.0
         self._ticks = timer(self, 50, self._tick)
         self.face, self.button = label(role="display", wrap=False), _ClockButton()
-        self.face.setMinimumWidth(120)
-        self.button.setMinimumSize(140, 40)
         self.button.clicked.connect(self.toggle)
         self.setLayout(row(self.face, self.button, None))
         self.reset()
@@ -44,6 +42,12 @@ class Clock(QWidget):
     @property
     def running(self) -> bool:
         return self._ticks.isActive()
+
+    def set_size(self, pixels: int) -> None:
+        """Sets the height of the digits, and leaves room for the longest time."""
+        self.face.setStyleSheet(f"font-size: {pixels}px")
+        self.face.setMinimumWidth(pixels * 3)
+        self.button.setMinimumSize(max(140, pixels * 3 // 2), max(40, pixels // 2))
 
     def toggle(self) -> None:
         """Starts the clock or stops it. A countdown that is stopped early gives no result."""

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from core.clinical.fall_log import Fall, Feature, read_fall
 from core.clinical.fields import FIELDS, LONGEST_TEXT, Answer
+from core.clinical.form_rules import latest_day_named
 from core.errors import FieldError
 from core.formatting import long_date
 from core.readers.form_parsing import typed_date
@@ -24,21 +25,29 @@ class FallDialog(FormDialog):
         self, parent: QWidget, fall: Fall | None, today: date, done: Callable[[Fall], None]
     ) -> None:
         self._today, self._done = today, done
-        self.date = QLineEdit(long_date(fall.on) if fall else "", placeholderText="e.g. 3 Mar 2024")
+        self.date = QLineEdit(long_date(fall.on) if fall else "", placeholderText="e.g. 3 Mar")
         self.note = QLineEdit(fall.note if fall else "", maxLength=LONGEST_TEXT)
         self.boxes = {each: QCheckBox(each.label) for each in Feature}
         for feature, box in self.boxes.items():
             box.setChecked(fall is not None and feature in fall.features)
+        self.taken_as = label(role="small")
+        self.date.textChanged.connect(self._show_day)
         fields: Fields = {
             "fall_log": ("Date", self.date),
+            "taken_as": ("", self.taken_as),
             "features": ("What happened", panel(column(*self.boxes.values(), spacing=4))),
             "note": ("Where and how", self.note),
         }
         super().__init__(parent, "A fall", fields, "Log the fall")
 
+    def _show_day(self, text: str) -> None:
+        day = latest_day_named(text, self._today)
+        self.taken_as.setText(f"Taken as {long_date(day)}" if day else "")
+
     def submit(self) -> None:
         """Checks the fall, and passes it to `done`."""
-        day = typed_date("fall_log", self.date.text())
+        text = self.date.text()
+        day = latest_day_named(text, self._today) or typed_date("fall_log", text)
         if day is None:
             raise FieldError("fall_log", "Enter the date of the fall, as near as is known.")
         features = frozenset(each for each, box in self.boxes.items() if box.isChecked())
@@ -52,7 +61,7 @@ class FallList(QWidget):
     """The logged falls, newest first, with buttons to add, change and remove one."""
 
     edited = Signal()
-    added = Signal(object)  # a fall
+    logged = Signal(object, bool)  # a fall, and whether it is new rather than changed
 
     def __init__(self, today: Callable[[], date]) -> None:
         super().__init__()
@@ -87,6 +96,6 @@ class FallList(QWidget):
             raise FieldError("note", "This fall is logged. For a second one, say how it differed.")
         self._add.setFocus()
         self.show_answer(others | ({str(fall)} if fall else set()), False)
-        if fall and not old:
-            self.added.emit(fall)
+        if fall:
+            self.logged.emit(fall, not old)
         self.edited.emit()

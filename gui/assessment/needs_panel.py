@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 from core.clinical.fields import FIELDS
 from core.clinical.screening import Decision, Screening
 from core.clinical.visit import decision_so_far
+from core.reports.treatment import REASSESS
 from gui import theme
 from gui.icons import icon
 from gui.patients.base_tab import DECISION_TONES
@@ -46,18 +47,32 @@ class NeedsPanel(QFrame):
         self.setLayout(column(self.verdict, area, margin=10))
 
     def show_needs(
-        self, screening: Screening, needed: dict[str, str], unconfirmed: bool, no_sex: bool
+        self,
+        screening: Screening,
+        setbacks: list[str],
+        needed: dict[str, str],
+        unconfirmed: bool,
+        no_sex: bool,
     ) -> list[str]:
-        """Shows the decision and the `needed` questions, and returns each need in words."""
+        """Shows the decision and the `needed` questions, and returns each need in words.
+
+        `setbacks` are the reasons to reassess, which take the place of a plain go.
+        """
         first = ["What has changed"] if unconfirmed else []
         last = ["Sex, in the patient's details"] if no_sex else []
         missing = [*first, *needed.values(), *last]
         decision = decision_so_far(screening, not missing)
-        self.verdict.setText(decision.label)
-        restyle(self.verdict, "tone", DECISION_TONES[decision])
+        verdict, tone = decision.label, DECISION_TONES[decision]
         listed_below = decision is Decision.INCOMPLETE and missing
-        reasons = () if listed_below else screening.reasons[:MOST_REASONS]
-        self._reasons.setText("\n".join(each.text for each in reasons))
+        reasons = [] if listed_below else [each.text for each in screening.reasons[:MOST_REASONS]]
+        if decision is Decision.GO and setbacks:
+            verdict, tone, reasons = REASSESS, "danger", setbacks
+        elif decision is Decision.GO and "fall_pain" in screening.questions:
+            verdict, tone = "Ask about pain first", "caution"
+            reasons = ["With fragile bones, new pain after a fall needs a doctor."]
+        self.verdict.setText(verdict)
+        restyle(self.verdict, "tone", tone)
+        self._reasons.setText("\n".join(reasons))
         self._reasons.setVisible(bool(reasons))
         others = {name: FIELDS[name].label for name in screening.questions if name not in needed}
         if self._listed != (missing, others):  # or a button could go from under the pointer

@@ -19,6 +19,10 @@ class ProtocolPicture(QWidget):
         self._drawn: QSvgRenderer | None = None
         self.setFixedSize(WIDTH, HEIGHT)
 
+    def enlarge(self, times: float) -> None:
+        """Makes the picture this many times its least size."""
+        self.setFixedSize(round(WIDTH * times), round(HEIGHT * times))
+
     def resemble(self, chart: Chart) -> None:
         """Draws a figure of this patient's sex from now on."""
         if (female := chart.patient.sex != "male") != self._female:

@@ -12,7 +12,7 @@ from core.clinical.chart import Chart, Observation, chart_on
 from core.clinical.entries import ListEntry
 from core.clinical.fall_log import Fall
 from core.clinical.fields import FIELDS, Answer, AnswerKind, Field
-from core.clinical.form_rules import answers_withdrawn_by, falls_after_logging
+from core.clinical.form_rules import answered_by, answers_withdrawn_by, falls_after_logging
 from core.clinical.visit import carried_forward
 from core.errors import FieldError
 from core.formatting import long_date
@@ -61,7 +61,7 @@ class Questions(QObject):
             return entries
         if spec.kind is AnswerKind.FALLS:
             falls = FallList(lambda: self.snapshot.as_of)
-            falls.added.connect(self._count_fall)
+            falls.logged.connect(self._follow_the_log)
             return falls
         return control_for(spec)
 
@@ -134,9 +134,12 @@ class Questions(QObject):
                 control.visit_on = day
             if name not in self.touched:
                 control.show_answer(answer, snapshot.settings.us_units)
-        for name, note in self._notes.items():
-            note.setText(self._note(name))
+        self._show_notes(self._notes)
         self.controls["age"].setEnabled(chart.patient.birth_date is None)
+
+    def _show_notes(self, names: Iterable[str]) -> None:
+        for name in self._notes.keys() & names:
+            self._notes[name].setText(self._note(name))
 
     def _note(self, name: str) -> str:
         spec, chart, us_units = FIELDS[name], self.saved, self.snapshot.settings.us_units
@@ -150,7 +153,9 @@ class Questions(QObject):
             if name in PRESSURES and (low := chart.series(PRESSURES[name][1]).get(earlier[-1])):
                 was = f"{chart.series(name)[earlier[-1]]:g}/{low:g}"
             parts.append(f"last time {was}, on {long_date(earlier[-1])}")
-        elif name != "age" and chart.dates.get(name, chart.as_of) != chart.as_of:
+        elif (
+            name not in {"age", *self.touched} and chart.dates.get(name, chart.as_of) != chart.as_of
+        ):
             parts.append(f"as recorded on {long_date(chart.dates[name])}")
         return " · ".join(filter(None, parts))
 
@@ -162,8 +167,13 @@ class Questions(QObject):
         control = self.controls[name]
         if name == "walking_aid" and not control.answer() and self.controls["aid"].answer():
             self._blank("aid")
-        if FIELDS[name].kind is AnswerKind.DATE:
-            self._notes[name].setText(self._note(name))
+        self._show_notes(self.touched)
+        self.edited.emit(name)
+
+    def untouch(self, name: str) -> None:
+        """Takes back a confirmation, so that the answer keeps its earlier date."""
+        self.touched.discard(name)
+        self._show_notes([name])
         self.edited.emit(name)
 
     def enter(self, name: str, answer: Answer) -> None:
@@ -176,10 +186,15 @@ class Questions(QObject):
             self.touched.add(name)
             self.controls[name].show_answer(None, self.snapshot.settings.us_units)
 
-    def _count_fall(self, fall: Fall) -> None:
+    def _follow_the_log(self, fall: Fall, new: bool) -> None:
+        """Counts a new fall, and answers the questions that its details settle."""
         self.touched.add("fall_log")
-        typed = bool(self.controls["falls_last_year"].property("modified"))
-        self.enter("falls_last_year", falls_after_logging(fall, self.saved, self.chart(), typed))
+        if new:
+            typed = bool(self.controls["falls_last_year"].property("modified"))
+            count = falls_after_logging(fall, self.saved, self.chart(), typed)
+            self.enter("falls_last_year", count)
+        for name in answered_by(fall, self.chart()):
+            self.enter(name, True)
 
     def _explain(self, entries: EntryList, entry: ListEntry) -> None:
         def remember(keys: frozenset[str]) -> None:
@@ -238,7 +253,6 @@ class Questions(QObject):
                     answer = typed_answer(FIELDS[name], typed, visit.us_units)
                 except FieldError:
                     control.setText(typed)
-                    if name in self._notes:
-                        self._notes[name].setText(self._note(name))
                     continue
             control.show_answer(answer, self.snapshot.settings.us_units)
+        self._show_notes(self.touched)

@@ -7,12 +7,14 @@ from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QCheckBox, QSizePolicy, QWidget
 
 from core.clinical.chart import Chart
-from core.clinical.falls import SEVERITY_QUESTIONS
+from core.clinical.falls import SEVERITY_QUESTIONS, checks_tested
 from core.clinical.fields import FIELDS
 from core.clinical.questions import follow_up_questions
 from core.clinical.screening import Decision, Screening
 from core.clinical.visit import ASKED_AFRESH, carried_forward, still_needed
 from core.formatting import long_date
+from core.reports.overview import reasons_to_reassess
+from gui.assessment.answer_controls import ListAnswer
 from gui.assessment.needs_panel import NeedsPanel
 from gui.assessment.questions import Questions
 from gui.assessment.sections import CLEARANCE, FOLLOW_UPS, MAIN, MORE, CardSpec
@@ -28,12 +30,11 @@ _LAYOUT_DEPTH = 4  # a card, its row, the form and the scroll area each wait for
 
 
 class _Pair(SideBySide):
-    """Two cards whose places depend on the window's width alone, and never on what they show."""
+    """Two cards whose widths never depend on what they show. One alone takes the whole row."""
 
     def __init__(self, *cards: QWidget) -> None:
         super().__init__(*cards)
         policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        policy.setRetainSizeWhenHidden(True)
         for each in cards:
             each.setSizePolicy(policy)
 
@@ -100,8 +101,7 @@ class ScreenStep(QWidget):
         if none:
             self._questions.touch(_FALLS)
         else:
-            self._questions.touched.discard(_FALLS)
-            self._questions.edited.emit(_FALLS)
+            self._questions.untouch(_FALLS)
         self.changed.emit()
 
     def refresh(self, chart: Chart, screening: Screening) -> None:
@@ -152,8 +152,12 @@ class ScreenStep(QWidget):
             name: "New falls" if name == _FALLS and new_falls else FIELDS[name].label
             for name in sorted(set(needed) - {"sex"}, key=lambda name: order.get(name, len(order)))
         }
+        checks = questions.controls["falls_checked"]
+        assert isinstance(checks, ListAnswer)
+        checks.show_tested(checks_tested(chart))
+        setbacks = reasons_to_reassess(questions.snapshot, chart)
         self.missing = self.needs.show_needs(
-            screening, words, review and not questions.confirmed, "sex" in needed
+            screening, setbacks, words, review and not questions.confirmed, "sex" in needed
         )
 
     def _to_show(self, chart: Chart, screening: Screening, review: bool) -> set[str]:
@@ -166,6 +170,8 @@ class ScreenStep(QWidget):
         # What was measured last time is offered again, or an old reading could never be replaced.
         saved = questions.saved
         shown |= {n for n, on in saved.dates.items() if on == saved.as_of or FIELDS[n].each_visit}
+        if not ("fall_pain" in matter | questions.touched or chart.says("fall_pain")):
+            shown.discard("fall_pain")  # a “no” about an old fall is not worth asking again
         if (chart.falls or 0) > (saved.falls or 0):
             shown |= set(SEVERITY_QUESTIONS)
         if any(each.is_open for each in chart.entries("conditions")):

@@ -16,7 +16,7 @@ CONDITION_DETAILS = (
     *("full_weight_bearing", "joint_flare", "cancer_status", "metastasis_sites"),
     *("haemoglobin_g_dl", "platelets"),
 )
-_AFTER_A_FALL = ("fall_injury", "fall_could_not_rise", "fall_blackout")
+_AFTER_A_FALL = ("fall_injury", "fall_could_not_rise", "fall_blackout", "fall_pain")
 _FALLS = ("falls_last_year", "unsteady", "fear_of_falling", *_AFTER_A_FALL, "fall_log")
 _CLEARANCE = ("clearance_date", "clearance_by", "clearance_intensity", "clearance_hr")
 CLEARANCE = (*_CLEARANCE, "clearance_min_hr", "clearance_min_spo2", "clearance_limits")
@@ -56,8 +56,8 @@ MORE: Rows = (
     (("Full falls assessment: tick what is done", ("falls_checked",)),),
     (("Limits, which hold until you lift them", ("restrictions", "max_minutes")),),
     (
-        ("Heart", ("cardiac_event_date", "measured_peak_hr", "angina_hr", "defibrillator_hr")),
         ("Medical clearance", CLEARANCE),
+        ("Heart", ("cardiac_event_date", "measured_peak_hr", "angina_hr", "defibrillator_hr")),
     ),
     (("Stable symptoms that the clearance covers", ("cleared_symptoms",)),),
     (("Exercise they like", ("likes",)),),
@@ -84,6 +84,7 @@ HINTS = {
     "helper_available": "When they exercise",
     "can_use_bike": "Has one, and gets on and off",
     "fall_injury": "It needed a doctor",
+    "fall_pain": "Back, hip, neck or elsewhere",
     "age": "if there is no date of birth",
     "max_minutes": "warm-up included",
     "clearance_min_hr": "never under 40",

@@ -38,11 +38,14 @@ def has_earlier_plan(snapshot: PatientSnapshot) -> bool:
 
 def _done_today(snapshot: PatientSnapshot) -> dict[Step, bool]:
     today, dates = snapshot.as_of, snapshot.chart.dates
+    signed = any(each.signed_on == today for each in snapshot.signed)
     return {
         Step.SCREEN: not unconfirmed(snapshot),
         Step.TEST: any(dates.get(each.fields[0]) == today for each in PROTOCOLS),
-        Step.FOLLOW_UP: any(each.on == today for each in snapshot.exercise_reports.values()),
-        Step.PLAN: any(each.signed_on == today for each in snapshot.signed),
+        # Signing closes the last plan's follow-up, whose reports the snapshot then leaves out.
+        Step.FOLLOW_UP: signed
+        or any(each.on == today for each in snapshot.exercise_reports.values()),
+        Step.PLAN: signed,
     }
 
 

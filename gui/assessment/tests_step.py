@@ -4,13 +4,13 @@ from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
+from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QLineEdit, QListWidget, QStackedWidget, QWidget
 
 from core.clinical.chart import Chart
 from core.clinical.fields import FIELDS, UNABLE_AT_ZERO
 from core.clinical.fitness import Finding, falls_finding, findings, findings_from
-from core.clinical.protocols import PROTOCOLS, Protocol, Timing, reasons_not_to_test
+from core.clinical.protocols import PROTOCOLS, Protocol, Timing, needs_guarding, reasons_not_to_test
 from core.clinical.screening import Screening
 from core.errors import FieldError
 from gui import theme
@@ -23,6 +23,8 @@ from gui.widgets.controls import Banner, button, label, named
 from gui.widgets.layouts import Part, Stretched, card, column, fill, row, scrolling
 
 LIST_WIDTH, MOST_OFFERED = 236, 3
+# A panel's parts grow between these two sizes of the panel, in pixels.
+TIGHT, ROOMY = QSize(700, 460), QSize(1400, 800)
 
 
 class ProtocolPanel(QWidget):
@@ -44,6 +46,7 @@ class ProtocolPanel(QWidget):
             top = [self.clock, Stretched(self._tried)]
         if self._field in UNABLE_AT_ZERO:
             top.append(button("Unable", partial(self._choose, 0.0)))
+        self._steps = QWidget()
         steps = [
             row(label(f"{number}.", "muted", False), Stretched(label(text)))
             for number, text in enumerate(protocol.steps, 1)
@@ -51,11 +54,30 @@ class ProtocolPanel(QWidget):
         for each in steps:
             if number := each.itemAt(0):
                 number.setAlignment(Qt.AlignmentFlag.AlignTop)
-        method = column(label(protocol.title, "figure"), *steps, None, spacing=5)
+        self._steps.setLayout(column(*steps, spacing=5))
+        method = column(label(protocol.title, "figure"), self._steps, None, spacing=5)
         result = card(row(*top), questions.section(protocol.fields), self._others, self._meaning)
         body = column(self.warning, card(row(Stretched(method), self._picture)), result, None)
         self._area = scrolling(body, protocol.title)
         self.setLayout(column(self._area))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Fills the room, since the clock is read from beside the patient and not from the desk."""
+        spare, most = event.size() - TIGHT, ROOMY - TIGHT
+        room = max(0, min(spare.width() / most.width(), spare.height() / most.height(), 1))
+        self._picture.enlarge(1 + 1.2 * room)
+        self._steps.setStyleSheet(f"font-size: {round(13 + 7 * room)}px")
+        if self.clock:
+            self.clock.set_size(round(48 + 112 * room))
+
+    def start_typing(self, text: str) -> None:
+        """Puts what was typed in the list into the first box, and carries on there."""
+        box = self._questions.controls[self._field]
+        assert isinstance(box, QLineEdit)
+        box.setFocus()
+        box.selectAll()
+        box.insert(text)
+        self._area.ensureWidgetVisible(box)
 
     def work_clock(self) -> None:
         """Starts or stops the clock, if there is one, and brings it into view."""
@@ -112,13 +134,23 @@ class ProtocolPanel(QWidget):
 
     def refresh(self, chart: Chart, screening: Screening, missing: list[str]) -> None:
         """Shows any reason not to test, and what this visit's result means."""
-        if reasons := reasons_not_to_test(self.protocol, screening):
-            self.warning.say("\n".join(["Do not do this test.", *reasons]))
-        else:
-            unfinished = "The screening is not finished, so this test may not be safe."
-            self.warning.say(unfinished if missing else "", "caution")
-        self._picture.resemble(chart)
         done = any(chart.dates.get(name) == chart.as_of for name in self.protocol.fields)
+        reasons = reasons_not_to_test(self.protocol, screening)
+        if reasons and screening.same_day:  # the step's own banner gives the reason
+            self.warning.say("" if done else "Do not do this test.")
+        elif reasons:
+            self.warning.say("\n".join(["Do not do this test.", *reasons]))
+        elif missing:
+            self.warning.say(
+                "The screening is not finished, so this test may not be safe.", "caution"
+            )
+        elif "fall_pain" in screening.questions:
+            self.warning.say("Ask about new pain since the fall before you test.", "caution")
+        elif needs_guarding(self.protocol, screening) and not done:
+            self.warning.say("A test was recorded as Unable, so guard them closely.", "caution")
+        else:
+            self.warning.say()
+        self._picture.resemble(chart)
         found = findings_from(chart, self._field, self._questions.snapshot.settings.us_units)
         fill(self._meaning, *(_meaning(each) for each in found if done and each.on == chart.as_of))
 
@@ -131,9 +163,12 @@ def _meaning(found: Finding) -> QWidget:
 
 class _TestList(QListWidget):
     space_pressed = Signal()
+    digit_typed = Signal(str)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() != Qt.Key.Key_Space:
+        if event.text().isdecimal():  # or the list would search its titles for it
+            self.digit_typed.emit(event.text())
+        elif event.key() != Qt.Key.Key_Space:
             super().keyPressEvent(event)
         elif not event.isAutoRepeat():
             self.space_pressed.emit()
@@ -142,7 +177,8 @@ class _TestList(QListWidget):
 class TestsStep(QWidget):
     """The tests, and last of all every result together.
 
-    Space works the clock from the list or the clock's button, and never from a box.
+    Space works the clock from the list or the clock's button, and never from a box. A number
+    typed in the list goes into the chosen test's box.
     """
 
     def __init__(self, questions: Questions) -> None:
@@ -160,7 +196,9 @@ class TestsStep(QWidget):
         self.list.setCurrentRow(0)
         self.list.currentRowChanged.connect(self._stack.setCurrentIndex)
         self.list.space_pressed.connect(self._work_clock)
-        self.setLayout(row(self.list, Stretched(self._stack)))
+        self.list.digit_typed.connect(self._start_typing)
+        self.urgent = Banner()
+        self.setLayout(column(self.urgent, Stretched(row(self.list, Stretched(self._stack)))))
 
     @property
     def has_one_box(self) -> bool:
@@ -172,6 +210,11 @@ class TestsStep(QWidget):
         panel = self._stack.currentWidget()
         if isinstance(panel, ProtocolPanel):
             panel.work_clock()
+
+    def _start_typing(self, text: str) -> None:
+        panel = self._stack.currentWidget()
+        if isinstance(panel, ProtocolPanel):
+            panel.start_typing(text)
 
     def reset(self) -> None:
         """Stops every clock."""
@@ -189,6 +232,9 @@ class TestsStep(QWidget):
     def refresh(self, chart: Chart, screening: Screening, missing: list[str]) -> None:
         """Shows the results and warnings for the chart as it has been typed."""
         settings = self._questions.snapshot.settings
+        who = "emergency care now" if screening.emergency else "a doctor today"
+        urgent = f"Stop testing. The patient needs {who}.\n{screening.reasons[0].text}"
+        self.urgent.say(urgent if screening.same_day else "")
         for at, panel in enumerate(self.panels):
             panel.refresh(chart, screening, missing)
             (name, *others), text = panel.protocol.fields, panel.protocol.title

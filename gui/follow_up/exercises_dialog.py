@@ -36,12 +36,10 @@ class ExerciseAnswers(QObject):
         self._snapshot, self._practice = snapshot, signed.plan.draft.practices[place]
         stored = snapshot.recent_exercise_reports.get(place)
         practice, name = self._practice, self._practice.rung().name
-        steps = {
-            each.week: (dose_words if each.exercise == practice.exercise else stage_words)(
-                practice, each, snapshot.settings.us_units
-            )
-            for each in practice.stages
-        }
+        words_for = stage_words if len({e.exercise for e in practice.stages}) > 1 else dose_words
+        us_units = snapshot.settings.us_units
+        steps = {each.week: words_for(practice, each, us_units) for each in practice.stages}
+        self._number, self.heading = place + 1, label(role="heading", wrap=False)
         planned = practice.stage_in(signed.weeks_done(snapshot.as_of)).week
         self.step = named(f"Step reached, {name}", Dropdown(steps, planned))
         self.step.setFixedWidth(250)
@@ -63,7 +61,7 @@ class ExerciseAnswers(QObject):
             self.pain.setValue(stored.pain)
             self.lasting.setChecked(stored.lasting)
         self.cells: list[QWidget] = [
-            *(label(f"{place + 1}. {name}", "heading", wrap=False), self.done),
+            *(self.heading, self.done),
             *(panel(row(*self.felt.values(), spacing=2)), self.pain, self.lasting),
         ]
         changes = self.step.currentIndexChanged, self.done.currentIndexChanged
@@ -91,6 +89,8 @@ class ExerciseAnswers(QObject):
         return ExerciseReport(self._snapshot.as_of, week, done, felt or Felt.RIGHT, pain, lasting)
 
     def _propose(self) -> None:
+        reached = self._practice.stage_in(int(str(self.step.value)))
+        self.heading.setText(f"{self._number}. {self._practice.rung(reached).name}")
         found = self.report and self._snapshot.proposal_for(self._practice, self.report)
         us_units = self._snapshot.settings.us_units
         self.proposal.setText(

@@ -31,15 +31,20 @@ def function_tile(trend: Trend) -> QWidget:
     top: list[Part] = [title, None]
     # A recent decline is never hidden behind a gain since the first test.
     leading = last if last and last.verdict is ChangeVerdict.WORSE else first
-    if leading and leading.verdict in _CHIPS:
+    if trend.fall_since and not (leading and leading.verdict is ChangeVerdict.WORSE):
+        top.append(label("Before the fall", "chip", False, "plain"))
+    elif leading and leading.verdict in _CHIPS:
         text, tone = _CHIPS[leading.verdict]
         top.append(label(text, "chip", False, tone))
     changes = [_in_words(each) for each in dict.fromkeys((first, last)) if each]
     below = changes or [f"One result, on {long_date(latest.on)}"]
+    if trend.fall_since:  # a gain from before it says nothing of the patient now
+        below = [f"Tested on {long_date(latest.on)}.", f"Not retested since {trend.fall_since}."]
+    measured = any(each.value is not None for each in trend.results)
     return card(
         row(*top),
         row(label(latest.words, "figure", wrap=False), Stretched(against)),
-        Stretched(TrendChart(trend)),
+        Stretched(TrendChart(trend)) if measured else None,
         label("\n".join(below), "small"),
         spacing=0,
         margin=9,

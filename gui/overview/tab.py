@@ -22,7 +22,7 @@ from gui.tasks import BackgroundTask
 from gui.widgets.controls import button, button_row, label
 from gui.widgets.layouts import ALL_ROOM, Part, Stretched, card, column, fill, panel, row
 
-ACROSS, TALLEST_TILE = 3, 300
+ACROSS, TALLEST_TILE = 3, 380
 STEP_ICONS = {
     "good": "check-circle-outline",
     "caution": "alert-outline",
@@ -88,8 +88,6 @@ class OverviewTab(PatientTab):
         found = trends(snapshot.chart, snapshot.settings.us_units)
         tested = [function_tile(each) for each in found if each.results]
         untested = [function_tile(each) for each in found if not each.results]
-        for tile in tested:
-            tile.setMaximumHeight(TALLEST_TILE)
         enter = button(
             "Enter tests", partial(self.question_wanted.emit, TESTS[0]), icon="timer-outline"
         )
@@ -98,7 +96,9 @@ class OverviewTab(PatientTab):
             row(label("Function", "heading", False), Stretched(key), enter, spacing=12)
         ]
         if tested:
-            parts.append(Stretched(panel(_grid(tested)), ALL_ROOM))
+            tiles = panel(grid := _grid(tested))
+            tiles.setMaximumHeight(grid.rowCount() * TALLEST_TILE)
+            parts.append(Stretched(tiles, ALL_ROOM))
         if untested:
             parts.append(panel(_grid(untested)))
         fill(self._function, *parts, None)
@@ -132,6 +132,7 @@ def _grid(tiles: Sequence[QWidget]) -> QGridLayout:
     for at, tile in enumerate(tiles):
         grid.addWidget(tile, *divmod(at, ACROSS))
         grid.setColumnStretch(at % ACROSS, 1)
+        grid.setRowStretch(at // ACROSS, 1)
     return grid
 
 
@@ -149,4 +150,6 @@ def _classes(lines: list[str]) -> QWidget:
 def _falls(snapshot: PatientSnapshot) -> QWidget:
     tier, (count, *more) = overview.falls(snapshot)
     title = _titled("walk", f"Falls: {tier.lower()}")
-    return card(title, label(count), *(label(each, "muted") for each in more), None)
+    fell = overview.recent_fall(snapshot)
+    recent = [row(label(fell, "chip", False, "caution"), None)] if fell else []
+    return card(title, *recent, label(count), *(label(each, "muted") for each in more), None)

@@ -7,10 +7,13 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from core.clinical.written_limits import read_limits
+from core.errors import FieldError
 from core.prescription.checks import LONGEST_WORDS
 from core.prescription.draft import Draft
 from core.prescription.signed import SignedPlan
 from core.prescription.snapshot import PatientSnapshot
+from core.reports.overview import reasons_to_reassess
+from core.reports.treatment import REASSESS
 from core.store.clinic import Clinic
 from core.workflows import prescribing
 from gui.tasks import wait_for
@@ -20,7 +23,7 @@ from gui.widgets.layouts import Part
 
 
 class SignDialog(FormDialog):
-    """Asks who prescribes, and about written limits or any dose beyond the suggestion."""
+    """Asks who prescribes, and about setbacks, written limits or a higher dose."""
 
     limits_wanted = Signal()
 
@@ -43,6 +46,13 @@ class SignDialog(FormDialog):
         notes: list[Part] = [
             label("A signed plan cannot be changed. It replaces any earlier one.", "muted")
         ]
+        self.reassessed = QCheckBox("I have reassessed the patient, and this plan suits them")
+        self._setbacks = reasons_to_reassess(snapshot, snapshot.chart)
+        if self._setbacks:
+            notes.append(
+                label("\n".join([f"{REASSESS}.", *self._setbacks]), "banner", tone="danger")
+            )
+            fields["reassessed"] = ("Reassessed", self.reassessed)
         self.keeps_limits = QCheckBox("I have checked that the plan keeps them")
         if terms := snapshot.chart.answers.get("clearance_limits"):
             kept = read_limits(str(terms)).in_words
@@ -67,6 +77,8 @@ class SignDialog(FormDialog):
 
     def submit(self) -> None:
         """Signs the plan, and passes it to `signed`."""
+        if self._setbacks and not self.reassessed.isChecked():
+            raise FieldError("reassessed", "Reassess the patient, and tick this to sign.")
 
         def done(signed: SignedPlan) -> None:
             self.accept()
