@@ -108,6 +108,7 @@ def _rule(name: str, table: dict[str, Any]) -> Rule:
         calls_for=frozenset(map(Need, table.pop("calls_for", ()))),
         longest_session=table.pop("longest_session", None),
         grave=table.pop("grave", False),
-        for_doctor=table.pop("for_doctor", False),
+        for_doctor=table.pop("for_doctor", ""),
+        prompt=table.pop("prompt", ""),
     )
     return Rule(precaution, **_frozen(table))

@@ -52,24 +52,28 @@ def medicine_precautions(chart: Chart, at_risk_of_falls: bool) -> Iterator[Preca
         yield Precaution(
             "rate_limiting",
             f"Rate-limiting medicine ({_names(chart, Effect.RATE_LIMITING)}): lead with effort, "
-            "11–13 at most on Borg's 6–20 scale. Reassess after a change of dose.",
+            "6 of 10 at most. Reassess after a change of dose.",
             sources.BLUNTED_HEART_RATE,
             Advice(
                 "Your medicine can slow your pulse. Go by how you feel. "
                 "Tell us if the dose changes."
             ),
             ceiling=Intensity.MODERATE,
+            in_note=f"Go by effort, not pulse ({_names(chart, Effect.RATE_LIMITING)}).",
         )
     if Effect.BLEEDING in effects:
+        warning = Advice(
+            "You take a blood thinner. If you hit your head, call {emergency}, even if you feel "
+            "fine."
+        )
         yield Precaution(
             "bleeding",
             f"Raises the risk of bleeding ({_names(chart, Effect.BLEEDING)}): any knock on the "
             "head needs the emergency department, even without symptoms.",
             sources.HEAD_INJURY,
-            warning=Advice(
-                "You take a blood thinner. If you hit your head, call {emergency}, even if "
-                "you feel fine."
-            ),
+            warning=warning,
+            page_one=warning,
+            in_note=f"Any head knock is an emergency ({_names(chart, Effect.BLEEDING)}).",
             grave=True,
         )
     if Effect.FALLS in effects:
@@ -80,7 +84,9 @@ def medicine_precautions(chart: Chart, at_risk_of_falls: bool) -> Iterator[Preca
             f"{_names(chart, Effect.FALLS)}. The patient keeps taking them meanwhile.",
             sources.FALLS_MEDICINES,
             advice if at_risk_of_falls else NO_ADVICE,
-            for_doctor=True,
+            in_note=f"Falls-risk medicines need review ({_names(chart, Effect.FALLS)}).",
+            for_doctor="Please review these medicines, which raise the risk of falls: "
+            f"{_names(chart, Effect.FALLS)}. We have advised no change to them.",
             advisory=True,
         )
     if Effect.STANDING_PRESSURE in effects and not chart.has("orthostatic_hypotension"):
@@ -129,14 +135,16 @@ def _names(chart: Chart, effect: Effect) -> str:
 def _sugar_advice(low: str, insulin: bool) -> Advice:
     if insulin:
         return Advice(
-            "Test your blood sugar first. Under {glucose}: eat 15 to 30\xa0g of fast sugar. Under "
-            "3.9 mmol/L (70 mg/dL) or over 13.9 mmol/L (250 mg/dL): do not start. Carry sugar. "
-            "A low can come hours later.",
+            "Test your blood sugar first. Blood sugar under {glucose}: eat 15 to 30\xa0g of fast "
+            "sugar. Half a cup (120\xa0mL) of fruit juice has 15\xa0g. Under 3.9 mmol/L (70 mg/dL) "
+            "or over 13.9 mmol/L (250 mg/dL): do not start. Carry sugar. A low can come hours "
+            "later.",
             glucose=low,
         )
     return Advice(
-        "Test your blood sugar first. Under {glucose}: eat 15\xa0g of fast sugar. "
-        "Under 3.9 mmol/L (70 mg/dL): do not start. Carry sugar. A low can come hours later.",
+        "Test your blood sugar first. Blood sugar under {glucose}: eat 15\xa0g of fast sugar. Half "
+        "a cup (120\xa0mL) of fruit juice has 15\xa0g. Under 3.9 mmol/L (70 mg/dL): do not start. "
+        "Carry sugar. A low can come hours later.",
         glucose=low,
     )
 
@@ -156,6 +164,14 @@ def _glucose(chart: Chart, taken: frozenset[str]) -> Iterator[Precaution]:
         f"and carry glucose. Lows can come hours later.{masked}",
         sources.ADA,
         _sugar_advice(low, insulin),
+        # The 15-15 rule. docs/clinical-rules.md gives its sources.
+        warning=Advice(
+            "Blood sugar under 3.9 mmol/L (70 mg/dL): take 15\xa0g of fast sugar now. Test again "
+            "in 15 minutes. If it is still low, take more and test after 15 minutes. Call "
+            "{emergency} if it is still low then, or if you get confused."
+        ),
+        page_one=Advice("Test your blood sugar first. Carry sugar."),
+        in_note=f"Check glucose first; carry sugar ({_names(chart, Effect.LOW_GLUCOSE)}).{masked}",
         grave=True,
     )
     if (chart.glucose or limit) < limit:

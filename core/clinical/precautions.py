@@ -20,8 +20,7 @@ INTERIM_MINUTES = 10
 
 INTERIM = Precaution(
     "interim",
-    "Interim plan: easy bouts of 5 to 10 minutes, supported balance and chair rises. It departs "
-    "from ACSM, which offers nothing before clearance.",
+    "Interim plan: easy bouts of 5 to 10 minutes, supported balance and chair rises.",
     sources.CLINIC_SETTING,
     Advice("Keep to your usual daily tasks, and sit still less. Start nothing harder."),
     ceiling=Intensity.LIGHT,
@@ -31,6 +30,7 @@ INTERIM = Precaution(
     ),
     calls_for=frozenset({Need.GENTLE_START}),
     longest_session=INTERIM_MINUTES,
+    prompt="It departs from ACSM, which offers nothing before clearance.",
 )
 
 
@@ -51,7 +51,8 @@ def precautions_for(chart: Chart, rules: Sequence[Applied], risk: FallsRisk) -> 
     if not barred.isdisjoint({Demand.STANDING, Demand.WEIGHT_BEARING}):
         # Advice on how to stand would contradict the limit that keeps them seated.
         found = [replace(e, for_patient=Advice()) if e.name == "cannot_walk" else e for e in found]
-    return [*found, *_company(chart, needs, barred), *_equipment(chart, needs, barred, at_risk)]
+    company = (replace(e, page_one=e.for_patient) for e in _company(chart, needs, barred))
+    return [*found, *company, *_equipment(chart, needs, barred, at_risk)]
 
 
 def _unconfirmed(chart: Chart) -> Iterator[Precaution]:
@@ -84,7 +85,7 @@ def _measurements(chart: Chart) -> Iterator[Precaution]:
             Advice("Your blood pressure was high. Have it checked again soon."),
             ceiling=Intensity.MODERATE,
             rules_out=frozenset({Demand.STRAINING}),
-            for_doctor=True,
+            for_doctor="Blood pressure was above 160/100. Please review it.",
         )
     if floor := own_floor(chart, "spo2"):
         level = f"{floor:g}"

@@ -18,8 +18,8 @@ from core.clinical.limits import Limits
 from core.clinical.precaution import Need, Precaution
 from core.clinical.precautions import INTERIM, precautions_for
 from core.clinical.questions import open_questions
+from core.clinical.rough_dates import as_known
 from core.clinical.sources import Reason
-from core.formatting import long_date
 
 REQUIRED = (
     "age",
@@ -149,10 +149,10 @@ def _urgent(chart: Chart, uncovered: frozenset[str]) -> frozenset[str]:
 
 def _warning_signs(chart: Chart, limits: Limits, uncovered: frozenset[str]) -> Iterator[Reason]:
     if uncovered:
-        action = "Stop exercising and obtain" if chart.regular else "Obtain"
+        action = "Stop exercising: clearance" if chart.regular else "Clearance"
         names = vocabulary.labels(uncovered, vocabulary.SYMPTOMS)
         yield Reason(
-            f"Warning symptoms: {names}. {action} clearance first.", sources.ACSM_SCREENING
+            f"Warning symptoms: {names}. {action} is needed first.", sources.ACSM_SCREENING
         )
     if urgent := _urgent(chart, uncovered):
         names = vocabulary.labels(urgent, vocabulary.SYMPTOMS)
@@ -185,16 +185,16 @@ def _known_disease(chart: Chart) -> str:
 def _diseases_to_clear(chart: Chart, rules: Sequence[Applied]) -> Iterator[Reason]:
     disease = _known_disease(chart)
     if disease and "regular_exerciser" in chart.answers and not chart.regular:
-        text = f"Not a regular exerciser, with {disease}. Obtain clearance before a full programme."
+        text = f"Not a regular exerciser, with {disease}. A full programme needs clearance."
         yield Reason(text, sources.ACSM_SCREENING)
     event = chart.last_cardiac_event
     if event and clearance.within_months(event, chart.as_of, RECENT_EVENT_MONTHS):
-        text = f"The cardiac event of {long_date(event)} needs a clearance dated after it."
+        text = f"The cardiac event of {as_known(event)} needs a clearance dated after it."
         yield Reason(text, sources.CONVENTION)
     for each in rules:
         if each.rule.clearance:
             precaution = each.precaution
-            yield Reason(f"{precaution.for_clinician} Obtain clearance first.", precaution.source)
+            yield Reason(f"{precaution.for_clinician} Clearance comes first.", precaution.source)
     if blackout_on(chart) and not clearance.unexplained_blackout(chart):
         yield Reason("The clearance that followed the blackout has lapsed.", sources.CONVENTION)
 

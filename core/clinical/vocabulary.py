@@ -99,7 +99,7 @@ AIDS = {
 }
 
 FALLS_CHECKS = {
-    "medicines": "Medicines reviewed",
+    "medicines": "Review of medicines",
     "standing_pressure": "Lying and standing pressure",
     "heart": "Heart rhythm and blackouts",
     "gait_and_balance": "Gait, strength and balance",

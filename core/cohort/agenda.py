@@ -45,6 +45,7 @@ class Agenda:
     handled: list[tuple[Note, Entry]] = field(default_factory=list)  # the latest first
     visits: list[tuple[date, Member]] = field(default_factory=list)  # unfinished
     drafts: list[tuple[date, Member]] = field(default_factory=list)  # unsigned
+    letters: list[tuple[date, Member]] = field(default_factory=list)  # clearance not asked for
     recent: list[Member] = field(default_factory=list)
 
 

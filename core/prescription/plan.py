@@ -10,10 +10,10 @@ from core.clinical.chart import Chart
 from core.clinical.conditions import conditions, known_diseases
 from core.clinical.intensity import BANDS, VIGOROUS_TRAINING
 from core.clinical.medicines import Effect, classes
+from core.clinical.rough_dates import as_known
 from core.clinical.screening import Screening
 from core.clinical.zones import Target
 from core.errors import UserError
-from core.formatting import long_date
 from core.models.dose.gain import expected_gain
 from core.prescription.checks import malformed, unsafe
 from core.prescription.draft import Dose, Draft
@@ -92,7 +92,7 @@ def facts_of(chart: Chart, screening: Screening) -> dict[str, str]:
         if Effect.RATE_LIMITING in classes()[key].effects:
             facts[key] = f"{classes()[key].name}."
     if event := chart.last_cardiac_event:
-        facts[f"event {event}"] = f"A cardiac event on {long_date(event)}."
+        facts[f"event {event}"] = f"A cardiac event on {as_known(event)}."
     if terms := chart.answers.get("clearance_limits"):
         facts[f"limits {terms}"] = f"The doctor's limits: {terms}"
     return facts

@@ -5,9 +5,10 @@ import math
 import re
 from datetime import date, datetime, time, timedelta
 
+from core.clinical import rough_dates
 from core.clinical.fields import FIELDS, UNABLE_AT_ZERO, Answer, AnswerKind, Field, is_unable
 from core.errors import AmbiguousDatesError, FieldError
-from core.formatting import MONTHS, long_date
+from core.formatting import MONTHS, month_and_year
 from core.readers.dates import parse_date, settle_order
 from core.readers.diary import time_of_day
 
@@ -42,7 +43,8 @@ def latest_day_of(field: str, text: str, today: date) -> date | None:
 
     It is None for any other text, and for a date that is not of such an event.
     """
-    match = _MONTH_OR_YEAR.fullmatch(text.strip())
+    said = {"this year": str(today.year), "this month": month_and_year(today)}
+    match = _MONTH_OR_YEAR.fullmatch(said.get(text.strip().lower(), text.strip()))
     if match is None or field not in EVENT_DATES:
         return None
     month, year = match[1] or "1", match[2]
@@ -51,7 +53,8 @@ def latest_day_of(field: str, text: str, today: date) -> date | None:
     if first > today:
         raise FieldError(field, "That is after this visit. Correct the date.")
     last_month = first.month if match[1] else 12
-    return min(date(first.year, last_month, calendar.monthrange(first.year, last_month)[1]), today)
+    last = date(first.year, last_month, calendar.monthrange(first.year, last_month)[1])
+    return rough_dates.between(first, last, today)
 
 
 def _english_month(word: re.Match[str]) -> str:
@@ -106,7 +109,7 @@ def typed_answer(spec: Field, text: str, us_units: bool) -> Answer | None:
 def as_typed(spec: Field, answer: Answer | None, us_units: bool) -> str:
     """Returns an answer as the text that a form shows for it."""
     if isinstance(answer, date):
-        return long_date(answer)
+        return rough_dates.as_known(answer)
     if isinstance(answer, int | float):
         return f"{round(answer / spec.shown_in(us_units).in_metric, 1):g}"
     return "" if answer is None else str(answer)

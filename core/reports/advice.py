@@ -127,6 +127,16 @@ def _versions(words: Callable[[], str]) -> list[str]:
     return list(dict.fromkeys([words(), in_english(words)]))
 
 
+def page_one(screening: Screening, settings: Settings) -> list[Flowable]:
+    """Returns the few points without which the timetable is not safe to follow."""
+    lines = [each.page_one.sentences() for each in reversed(screening.precautions) if each.page_one]
+    return safety_bullets(lambda: [_words(each, settings) for each in lines])
+
+
+def _on_page_one(screening: Screening) -> set[str]:
+    return {said for each in screening.precautions for said in each.page_one.sentences()}
+
+
 def gravest(chart: Chart, screening: Screening, walks: bool) -> list[Flowable]:
     """Returns the doctor's limits and the gravest advice, which belong on page 1 if they fit."""
     return _section(_take_care_title, _lines(chart, screening, walks)[0])
@@ -135,21 +145,23 @@ def gravest(chart: Chart, screening: Screening, walks: bool) -> list[Flowable]:
 def take_care(
     chart: Chart, screening: Screening, walks: bool, settings: Settings
 ) -> list[Flowable]:
-    """Returns the gravest advice, the warnings, then the rest, so that what matters is on page 1.
+    """Returns the gravest advice, the warnings, then the rest, without what `page_one` says.
 
     `walks` says whether the paper asks for walking.
     """
     first, rest = _lines(chart, screening, walks)
-    warnings = when_to_get_help(screening, settings)
+    warnings = when_to_get_help(screening, settings, _on_page_one(screening))
     if not (first and warnings):
         return [*warnings, *_section(_take_care_title, first + rest)]
     return [*_section(_take_care_title, first), *warnings, *_section(_more_title, rest)]
 
 
-def when_to_get_help(screening: Screening, settings: Settings) -> list[Flowable]:
-    """Returns the section of this patient's own warnings, gravest first."""
+def when_to_get_help(
+    screening: Screening, settings: Settings, said: Iterable[str] = ()
+) -> list[Flowable]:
+    """Returns the section of this patient's own warnings, gravest first, less those `said`."""
     gravest_first = sorted(screening.precautions, key=lambda each: not each.grave)
-    lines = _without_repeats((each.warning.sentences() for each in gravest_first), set())
+    lines = _without_repeats((each.warning.sentences() for each in gravest_first), set(said))
     return _section(_help_title, lines, settings)
 
 
@@ -197,7 +209,7 @@ def _lines(chart: Chart, screening: Screening, walks: bool) -> tuple[list[Line],
             if each.grave == grave
         ]
 
-    said: set[str] = set()
+    said = _on_page_one(screening)
     first = _without_repeats(lines(grave=True), said)
     if terms := chart.answers.get("clearance_limits"):
         first.insert(0, [Advice("Your doctor says: {limits}", limits=terms)])

@@ -6,7 +6,7 @@ What was not asked is said to be so, and an answer from an earlier day carries i
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from core.clinical import frailty, vocabulary
+from core.clinical import frailty, stances, vocabulary
 from core.clinical.chart import CLEARANCE_TERMS, Chart
 from core.clinical.decline import declines
 from core.clinical.fields import FIELDS, AnswerKind
@@ -18,7 +18,6 @@ NOT_ASKED = "not asked"
 _VITALS = ("resting_hr", "spo2", "glucose_mmol_l", "weight_kg")
 _FALLS = ("fall_injury", "fall_could_not_rise", "fall_blackout", "unsteady", "fear_of_falling")
 _LIMITS = ("can_stand", "can_walk", "restrictions", "max_minutes")
-_STANCES = ("feet_together_s", "semi_tandem_s", "tandem_s", "one_leg_s")
 
 
 class FindingLine(NamedTuple):
@@ -29,8 +28,13 @@ class FindingLine(NamedTuple):
         return f"{self.label}: {self.words.removesuffix('.')}."
 
 
-def findings(chart: Chart, screening: Screening, us_units: bool) -> list[FindingLine]:
-    """Returns the vital signs, symptoms, conditions, medicines, aid, falls and frailty."""
+def findings(
+    chart: Chart, screening: Screening, us_units: bool, habit: bool = True
+) -> list[FindingLine]:
+    """Returns the vital signs, symptoms, conditions, medicines, aid, falls and frailty.
+
+    `habit` says whether to give the answer about regular exercise.
+    """
 
     def given(*names: str) -> str:
         return "; ".join(_given(chart, names, us_units))
@@ -45,11 +49,11 @@ def findings(chart: Chart, screening: Screening, us_units: bool) -> list[Finding
         FindingLine("Change in weight", _weight_change(chart, us_units)),
         FindingLine("Warning symptoms", answer("symptoms")),
         FindingLine("Contraindications", answer("contraindications")),
-        FindingLine("Pain", given("pain_score", "pain_lasting")),
+        FindingLine("Pain", given("pain_score", "pain_lasting", "fall_pain")),
         FindingLine("Conditions", answer("conditions")),
         FindingLine("Details", given("cardiac_event_date", *filter(None, details))),
         FindingLine("Medicines", answer("medications")),
-        FindingLine("Regular exerciser", answer("regular_exerciser")),
+        FindingLine("Regular exerciser", answer("regular_exerciser") if habit else ""),
         FindingLine("Walking aid", _aid(chart)),
         FindingLine("Abilities and limits", given(*_LIMITS)),
         FindingLine("Falls", "; ".join(filter(None, [falls(chart), given(*_FALLS)]))),
@@ -68,10 +72,28 @@ def trends_done(chart: Chart, us_units: bool) -> list[function.Trend]:
     return [each for each in every if each.results]
 
 
-def tests(chart: Chart, us_units: bool) -> list[FindingLine]:
-    """Returns the latest result of each test that was done, beside its norm, after any decline."""
+def decline(chart: Chart) -> list[FindingLine]:
+    """Returns a line of the tests that have meaningfully worsened, if any has."""
     worse = "; ".join(map(str, declines(chart)))
-    lines = [FindingLine("Decline", worse)] if worse else []
+    return [FindingLine("Decline", worse)] if worse else []
+
+
+def balance_change(chart: Chart) -> list[FindingLine]:
+    """Returns a line of the stances that were repeated today, each against its last result."""
+    found, worse = [], {each.test for each in declines(chart)}
+    for name in stances.ORDER:
+        held = list(chart.series(name).items())[-2:]
+        if len(held) == 2 and held[1][0] == chart.as_of:
+            (then, old), (_, new) = held
+            change = "unchanged" if new == old else f"from {old:g} to {new:g} s"
+            verdict = ", which is worse" if name in worse else ""
+            found.append(f"{FIELDS[name].label.lower()} {change} since {long_date(then)}{verdict}")
+    return [FindingLine("Balance", "; ".join(found))] if found else []
+
+
+def tests(chart: Chart, us_units: bool) -> list[FindingLine]:
+    """Returns the latest result of each test that was done, beside its norm."""
+    lines = []
     for each in trends_done(chart, us_units):
         latest, norm = each.results[-1], each.norm
         words = latest.words.lower()
@@ -81,8 +103,8 @@ def tests(chart: Chart, us_units: bool) -> list[FindingLine]:
             limit = norm.words.lower().replace(":", "")
             words += f" ({limit}: {'met' if norm.met else 'not met'})"
         lines.append(FindingLine(each.label, words))
-    if stances := "; ".join(_given(chart, _STANCES, us_units)):
-        lines.append(FindingLine("Balance", stances))
+    if held := "; ".join(_given(chart, stances.ORDER, us_units)):
+        lines.append(FindingLine("Balance", held))
     return lines or [FindingLine("Physical tests", "none recorded")]
 
 
@@ -109,13 +131,13 @@ def _given(chart: Chart, names: Iterable[str], us_units: bool) -> list[str]:
 
 def _weight_change(chart: Chart, us_units: bool) -> str:
     weights, spec = list(chart.series("weight_kg").items())[-2:], FIELDS["weight_kg"]
-    if len(weights) < 2:
+    if len(weights) < 2 or weights[0][1] == weights[1][1]:
         return ""
     (then, old), (on, new) = weights
     was = f"{spec.describe(old, us_units)} on {long_date(then)}"
     now = f"{spec.describe(new, us_units)} on {long_date(on)}"
     size = f"{'up' if new > old else 'down'} {spec.describe(abs(new - old), us_units)}"
-    return f"{'none' if new == old else size}, from {was} to {now}"
+    return f"{size}, from {was} to {now}"
 
 
 def _pressures(chart: Chart) -> str:

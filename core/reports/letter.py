@@ -9,7 +9,7 @@ from core.clinical.chart import Chart
 from core.clinical.demands import Demand
 from core.clinical.screening import Decision, Screening
 from core.formatting import long_date
-from core.reports import advice, letter_text, pdf_layout, wording
+from core.reports import advice, attention, letter_text, pdf_layout, wording
 from core.reports.letter_text import LetterKind
 from core.reports.pdf_joining import joined
 from core.reports.pdf_layout import bullets, text
@@ -42,7 +42,8 @@ def letter(
     their language.
     """
     if body is None:
-        body = letter_text.clearance(chart, screening, settings.us_units)
+        others = attention.for_attention(chart, screening)
+        body = letter_text.clearance_from(chart, screening, settings.us_units, others)
     pdf = in_english(partial(_to_the_clinician, chart, screening, settings, kind, body))
     if kind is not LetterKind.CLEARANCE or screening.decision is Decision.GO:
         return pdf

@@ -8,9 +8,9 @@ from core.clinical.falls import Tier
 from core.clinical.notes import DischargeReason
 from core.clinical.screening import Decision, Screening
 from core.formatting import long_date
-from core.prescription.signed import Status
+from core.prescription.signed import SignedPlan, Status
 from core.prescription.snapshot import PatientSnapshot
-from core.reports import findings, treatment
+from core.reports import attention, findings, treatment
 from core.reports.plain_text import listed, paragraphs, section
 from core.reports.treatment import PlanFollowed
 
@@ -47,34 +47,50 @@ def urgency(chart: Chart, screening: Screening) -> str:
 
 def suggested_referral(screening: Screening) -> Referral:
     """Returns whom the screening calls for, and what to ask of them."""
-    medical = [each.for_clinician for each in screening.precautions if each.for_doctor]
+    medical = attention.requests(screening)
     if screening.decision in (Decision.HOLD, Decision.CLEARANCE_NEEDED):
         medical = [*(each.text for each in screening.reasons), *medical]
     falls = []
     if screening.falls.tier is Tier.HIGH:
-        falls = [f"Please carry out a full falls assessment. {_falls_risk(screening)}"]
+        falls = [f"Please carry out a full falls assessment. {attention.falls_risk(screening)}"]
     return Referral("Falls service" if falls and not medical else "Doctor", (*falls, *medical))
 
 
-def clearance(chart: Chart, screening: Screening, us_units: bool) -> str:
+def clearance(snapshot: PatientSnapshot, followed: PlanFollowed | None) -> str:
     """Returns the request for clearance. Its reply form is added when it is printed."""
+    current, us_units = snapshot.plan_that_is(Status.CURRENT), snapshot.settings.us_units
+    others, signed = _for_attention(snapshot, followed), current.signed if current else None
+    return clearance_from(snapshot.chart, snapshot.screening, us_units, others, signed)
+
+
+def clearance_from(
+    chart: Chart,
+    screening: Screening,
+    us_units: bool,
+    others: list[str],
+    signed: SignedPlan | None = None,
+) -> str:
+    """Returns the request for clearance, given what else needs attention and any current plan."""
     reasons = [reason.text for reason in screening.reasons]
     if screening.decision is Decision.GO:
         reasons = [
             f"Our screening allows exercise up to {screening.ceiling.label} effort. Please tell us "
             "of any limit, or if it may be harder."
         ]
-    others = _for_attention(screening)
+    meanwhile = []
     if screening.interim:
-        others.append(
-            "Meanwhile we may give a gentle interim plan: easy bouts of up to 10 minutes, and "
-            "supported strength and balance work. Please tell us if that is unwise."
+        given = "Meanwhile we may give a gentle interim plan"
+        if signed and signed.plan.interim:
+            given = f"We gave a gentle interim plan on {long_date(signed.signed_on)}"
+        meanwhile.append(
+            f"{given}: easy bouts of up to 10 minutes, and supported strength and "
+            "balance work. Please tell us if that is unwise."
         )
     return paragraphs(
         ["Dear Doctor,"],
         ["We would like to prescribe home exercise for this patient. Please advise."],
-        section("Why we are asking:", listed(reasons)),
-        section("Also for your attention:", listed(others)),
+        section("For your attention:", listed([*reasons, *others])),
+        meanwhile,
         _recorded(chart, screening, us_units),
     )
 
@@ -82,35 +98,38 @@ def clearance(chart: Chart, screening: Screening, us_units: bool) -> str:
 def progress(snapshot: PatientSnapshot, followed: PlanFollowed | None) -> str:
     """Returns the report of a patient's progress."""
     screening = snapshot.screening
-    concerns = [each.text for each in treatment.setbacks(snapshot, followed) if each.needs_a_call]
+    concerns = _for_attention(snapshot, followed)
     if screening.decision is not Decision.GO:
         concerns.insert(0, " ".join([f"{screening.decision.label}.", *_reasons(screening)]))
     return paragraphs(
         ["Dear Doctor,"],
         ["This is a report on your patient's exercise with us."],
+        section("For your attention:", listed(concerns)),
         section("Progress:", treatment.outcomes(snapshot, followed)),
-        section("For your attention:", listed([*concerns, *_for_attention(screening)])),
         section("The plan:", treatment.plan(snapshot, in_full=False)),
         _recorded(snapshot.chart, screening, snapshot.settings.us_units),
     )
 
 
-def referral(snapshot: PatientSnapshot, request: Referral) -> str:
+def referral(snapshot: PatientSnapshot, request: Referral, followed: PlanFollowed | None) -> str:
     """Returns the referral to another clinician or service."""
+    why = " ".join(request.why)
+    others = [each for each in _for_attention(snapshot, followed) if each not in why]
     return paragraphs(
         [f"Dear {request.to or 'Colleague'},"],
         ["We would be grateful if you would see this patient."],
         section("Why we are referring:", listed(request.why)),
+        section("Also for your attention:", listed(others)),
         _recorded(snapshot.chart, snapshot.screening, snapshot.settings.us_units),
         section("Their exercise:", [treatment.goal(snapshot), *treatment.plan(snapshot, False)]),
     )
 
 
-def discharge(snapshot: PatientSnapshot, summary: str) -> str:
+def discharge(snapshot: PatientSnapshot, summary: str, followed: PlanFollowed | None) -> str:
     """Returns the discharge letter. `summary` is the reason and the outcomes, as they were kept."""
     screening, gone = snapshot.screening, snapshot.discharged
     alive = not (snapshot.chart.day("died_on") or (gone and gone.reason is DischargeReason.DIED))
-    others = _for_attention(screening) if alive else []
+    others = _for_attention(snapshot, followed) if alive else []
     if alive and screening.decision in (Decision.HOLD, Decision.CLEARANCE_NEEDED):
         others.insert(0, " ".join([f"{screening.decision.label}.", *_reasons(screening)]))
     current = snapshot.plan_that_is(Status.CURRENT)
@@ -119,8 +138,8 @@ def discharge(snapshot: PatientSnapshot, summary: str) -> str:
     return paragraphs(
         ["Dear Doctor,"],
         ["This patient is no longer under our care."],
-        [summary],
         section("For your attention:", listed(others)),
+        [summary],
         _recorded(snapshot.chart, screening, snapshot.settings.us_units),
     )
 
@@ -134,14 +153,12 @@ def _reasons(screening: Screening) -> list[str]:
     return [each.text for each in screening.reasons]
 
 
-def _falls_risk(screening: Screening) -> str:
-    return f"The risk of falls is {screening.falls.tier}: {screening.falls.why}."
-
-
-def _for_attention(screening: Screening) -> list[str]:
-    lines = [each.for_clinician for each in screening.precautions if each.for_doctor]
-    at_risk = screening.falls.tier in (Tier.HIGH, Tier.INTERMEDIATE)
-    return [_falls_risk(screening), *lines] if at_risk else lines
+def _for_attention(snapshot: PatientSnapshot, followed: PlanFollowed | None) -> list[str]:
+    since, setbacks = (
+        followed.signed.signed_on if followed else None,
+        treatment.setbacks(snapshot, followed),
+    )
+    return attention.for_attention(snapshot.chart, snapshot.screening, since, setbacks)
 
 
 def _recorded(chart: Chart, screening: Screening, us_units: bool) -> list[object]:

@@ -84,7 +84,11 @@ def _findings(summary: ClinicalSummary, settings: Settings, width: float) -> Flo
     Their widths are in points, because shares overlap what follows when the page is shrunk.
     """
     chart, us_units, half = summary.chart, settings.us_units, (width - _GUTTER) / 2
-    lines = *findings.findings(chart, summary.screening, us_units), *findings.tests(chart, us_units)
+    lines = (
+        *findings.findings(chart, summary.screening, us_units),
+        *findings.decline(chart),
+        *findings.tests(chart, us_units),
+    )
     found = [_text(each.words, lead=f"{each.label}:") for each in lines]
     heights = list(accumulate(pdf_layout.height_of([each], half) for each in found))
     split = bisect(heights, heights[-1] / 2) + 1

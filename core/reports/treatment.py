@@ -1,17 +1,18 @@
 """States what was prescribed and how it went, for the visit note, the letters and a discharge."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from core.clinical import vocabulary
-from core.clinical.decline import declines
+from core.clinical import stances, vocabulary
+from core.clinical.chart import Chart
+from core.clinical.decline import MEASURES, Decline, declines
 from core.clinical.vo2max import vo2max
 from core.formatting import counted, long_date
-from core.prescription.adherence import PlanAdvice, Verdict, WeekReport
+from core.prescription.adherence import PlanAdvice, Verdict, WeekReport, latest_weeks
 from core.prescription.attendance import RegisterMark
 from core.prescription.concerns import Concern, concerns, new_falls, proposal
-from core.prescription.draft import PrescribedExercise
 from core.prescription.exercise_review import Done, ExerciseReport, Felt, Reports, pain_concerns
 from core.prescription.plan import Plan, Week
 from core.prescription.retests import SHORTEST_PROGRAMME
@@ -35,6 +36,10 @@ class PlanFollowed:
     weeks: list[WeekReport]
     reports: Reports
 
+    def is_kept(self, today: date) -> bool:
+        """Returns whether the patient has kept to the plan in its latest weeks."""
+        return any(each.verdict is Verdict.KEPT for each in latest_weeks(self.weeks, today))
+
 
 def setbacks(snapshot: PatientSnapshot, followed: PlanFollowed | None) -> list[Concern]:
     """Returns what has gone wrong, including under a plan that was replaced at this visit."""
@@ -47,6 +52,18 @@ def setbacks(snapshot: PatientSnapshot, followed: PlanFollowed | None) -> list[C
         *snapshot.concerns,
     )
     return list({each.text: each for each in found}.values())
+
+
+def every_decline(chart: Chart, since: date | None) -> list[Decline]:
+    """Returns each test that has worsened since it was last done, or else slowly since a date."""
+    slow = declines(chart, since) if since else []
+    return list({each.test: each for each in (*slow, *declines(chart))}.values())
+
+
+def other_setbacks(found: Sequence[Concern], stated: Sequence[str]) -> list[str]:
+    """Returns the setbacks that need a call, but for declines and the kinds already `stated`."""
+    known = (*MEASURES, *stated)
+    return [each.text for each in found if each.needs_a_call and each.facts[0] not in known]
 
 
 def why_reassess(snapshot: PatientSnapshot, followed: PlanFollowed | None) -> str:
@@ -141,12 +158,16 @@ def adherence(followed: PlanFollowed) -> FindingLine:
 
 
 def exercise_follow_up(followed: PlanFollowed, as_of: date) -> list[str]:
-    """Returns what the patient said of each exercise that was followed up."""
-    practices = followed.signed.plan.draft.practices
-    return [_report(practices[at], each, as_of) for at, each in sorted(followed.reports.items())]
+    """Returns what the patient said of the exercises. Those that went alike share a line."""
+    alike: dict[str, list[str]] = {}
+    for at, report in sorted(followed.reports.items()):
+        practice = followed.signed.plan.draft.practices[at]
+        name = practice.rung(practice.stage_in(report.week)).name.lower()
+        alike.setdefault(_report(report, as_of), []).append(name)
+    return [f"- {said[0].upper()}{said[1:]}: {'; '.join(names)}." for said, names in alike.items()]
 
 
-def _report(practice: PrescribedExercise, report: ExerciseReport, as_of: date) -> str:
+def _report(report: ExerciseReport, as_of: date) -> str:
     parts = (
         _DONE[report.done],
         "" if report.done is Done.NONE else _FELT[report.felt],
@@ -154,8 +175,7 @@ def _report(practice: PrescribedExercise, report: ExerciseReport, as_of: date) -
         "sore the next day" if report.lasting else "",
     )
     when = "" if report.on == as_of else f" ({long_date(report.on)})"
-    name = practice.rung(practice.stage_in(report.week)).name
-    return f"- {name}: {', '.join(filter(None, parts))}{when}."
+    return f"{', '.join(filter(None, parts))}{when}"
 
 
 def falls_since(snapshot: PatientSnapshot, day: date) -> str:
@@ -179,7 +199,15 @@ def classes_attended(snapshot: PatientSnapshot) -> list[str]:
     return lines
 
 
-def _course(trend: function.Trend) -> str:
+def _setback_after(chart: Chart, trend: function.Trend) -> str:
+    """Names the fall or decline that a test's latest result came before, if there is one."""
+    if trend.fall_since:
+        return str(trend.fall_since)
+    worse = [each.on for each in declines(chart) if each.on > trend.results[-1].on]
+    return f"the decline found on {long_date(max(worse))}" if worse else ""
+
+
+def _course(chart: Chart, trend: function.Trend) -> str:
     """The first result must not hide a decline since the last one."""
     dated = [f"{each.words.lower()} on {long_date(each.on)}" for each in trend.results]
     if not (trend.since_first and trend.since_last):
@@ -188,6 +216,8 @@ def _course(trend: function.Trend) -> str:
     if lately is function.ChangeVerdict.WORSE and len(dated) > 2:
         results = ", ".join([dated[0], *dated[-2:]])
         return f"{results}: {lately} since the last test ({overall} since the first)"
+    if setback := _setback_after(chart, trend):
+        return f"{dated[0]}, {dated[-1]}: {overall} then, but not retested since {setback}"
     return f"{dated[0]}, {dated[-1]}: {overall}"
 
 
@@ -195,8 +225,8 @@ def outcomes(snapshot: PatientSnapshot, followed: PlanFollowed | None) -> list[s
     """Returns the goal, each test's first result against its last, falls, classes and adherence."""
     lines = [str(goal(snapshot))]
     for each in findings.trends_done(snapshot.chart, snapshot.settings.us_units):
-        lines.append(str(FindingLine(each.label, _course(each))))
-    lines += (f"{each}." for each in declines(snapshot.chart) if each.test == "tandem_s")
+        lines.append(str(FindingLine(each.label, _course(snapshot.chart, each))))
+    lines += (f"{each}." for each in declines(snapshot.chart) if each.test in stances.ORDER)
     if len(lines) == 1:
         lines.append("No physical test was recorded.")
     if counts := snapshot.chart.series("falls_last_year"):

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from datetime import date
 
+from core.clinical import stances
+from core.clinical.decline import declines
 from core.clinical.entries import ENTRY_FIELDS, label_of
 from core.clinical.fields import FIELDS
-from core.clinical.screening import Decision, Screening
+from core.clinical.screening import Decision
 from core.formatting import long_date
+from core.prescription.concerns import new_falls
 from core.prescription.snapshot import PatientSnapshot
-from core.reports import findings, treatment
+from core.reports import findings, note_precautions, treatment
 from core.reports.plain_text import listed, paragraphs, section
 from core.reports.treatment import PlanFollowed
 
@@ -42,15 +45,17 @@ def visit_note(snapshot: PatientSnapshot, followed: PlanFollowed | None) -> str:
         patient.sex,
     )
     kind = "review" if before or followed else "first visit"
+    active = followed is not None and followed.is_kept(snapshot.as_of)
     return paragraphs(
         [
             f"Physiotherapy {kind}, {long_date(snapshot.as_of)}",
             ", ".join(each for each in who if isinstance(each, str) and each),
         ],
-        ["FINDINGS", *findings.findings(chart, screening, us_units)],
+        ["FINDINGS", *findings.findings(chart, screening, us_units, habit=not active)],
         findings.tests(chart, us_units),
         section("CHANGE SINCE LAST TIME", dict.fromkeys(_changes(snapshot, before, followed))),
-        ["DECISION", *_decision(screening, treatment.why_reassess(snapshot, followed))],
+        ["DECISION", *_decision(snapshot, followed, active)],
+        section("PRECAUTIONS", listed(note_precautions.precautions(chart, screening))),
         ["PLAN", treatment.goal(snapshot), *treatment.plan(snapshot)],
     )
 
@@ -59,18 +64,27 @@ def _changes(
     snapshot: PatientSnapshot, before: date | None, followed: PlanFollowed | None
 ) -> Iterator[str]:
     chart = snapshot.chart
+    worse = treatment.every_decline(chart, followed.signed.signed_on if followed else None)
+    stated = []
     if before:
         done = findings.trends_done(chart, snapshot.settings.us_units)
         again = [each for each in done if each.since_last and each.results[-1].on == chart.as_of]
-        yield from (f"{each.label}: {each.since_last}." for each in again)
-        if not again:
-            yield "No test was repeated at this visit."
+        lines = [f"{each.label}: {each.since_last}." for each in again]
+        lines += map(str, findings.balance_change(chart))
+        yield from lines or ["No test was repeated at this visit."]
+        compared = {*(each.test for each in again), *stances.ORDER}
+        in_lines = [e for e in declines(chart) if e.test in compared and e.on == chart.as_of]
+        worse = [each for each in worse if each not in in_lines]
+    yield from (f"{each}." for each in worse)
+    if before:
         yield treatment.falls_since(snapshot, before)
+        if any(new_falls(chart, before, snapshot.chart_on(before))):
+            stated.append("falls")
         yield from _list_changes(snapshot, before)
+    yield from treatment.other_setbacks(treatment.setbacks(snapshot, followed), stated)
     if followed:
         yield str(treatment.adherence(followed))
         yield from treatment.exercise_follow_up(followed, chart.as_of)
-    yield from (each.text for each in treatment.setbacks(snapshot, followed) if each.needs_a_call)
 
 
 def _list_changes(snapshot: PatientSnapshot, before: date) -> Iterator[str]:
@@ -83,15 +97,20 @@ def _list_changes(snapshot: PatientSnapshot, before: date) -> Iterator[str]:
                 yield f"{FIELDS[name].label} {how}: {names}."
 
 
-def _decision(screening: Screening, reassess: str) -> list[object]:
+def _decision(snapshot: PatientSnapshot, followed: PlanFollowed | None, active: bool) -> list[str]:
+    """Advice on how to start is left out for someone who is already `active` on a plan."""
+    screening = snapshot.screening
     lines = [f"{screening.decision.label}.", *(each.text for each in screening.reasons)]
     if screening.same_day:
         when = "now, as an emergency" if screening.emergency else "the same day"
         lines.insert(1, f"Needs medical assessment {when}.")
-    precautions = (each.for_clinician for each in screening.precautions if not each.quiet)
-    verdicts = [" ".join(lines)]
-    if reassess and screening.decision is Decision.GO:
-        verdicts = [f"{treatment.REASSESS}. {reassess}", f"Screening alone: {verdicts[0]}"]
-    elif reassess:
-        verdicts.append(f"{treatment.REASSESS}. {reassess}")
-    return [*verdicts, *section("Precautions:", listed(precautions))]
+    allowed = screening.decision is Decision.GO and not screening.same_day
+    verdict = "May continue to exercise." if allowed and active else " ".join(lines)
+    if not (why := treatment.why_reassess(snapshot, followed)):
+        return [verdict]
+    if any(each.needs_a_call for each in treatment.setbacks(snapshot, followed)):
+        why = "See the changes above."
+    reassess = f"{treatment.REASSESS}. {why}"
+    return (
+        [f"{reassess} Screening itself does not stop exercise."] if allowed else [verdict, reassess]
+    )

@@ -9,6 +9,7 @@ import json
 import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from math import inf
 
 from sqlite_utils import Database
@@ -127,6 +128,13 @@ def entries(
     )
     values = [first, last, *(each for span in spans for each in span), *found, most]
     return list(db.query(f"{query} ORDER BY id DESC LIMIT ?", values))
+
+
+def last_done(db: Database, patient_id: str, detail: str) -> datetime | None:
+    """Returns when a patient last had an entry with this detail."""
+    query = "SELECT at FROM audit WHERE patient_id = ? AND detail = ? ORDER BY id DESC LIMIT 1"
+    found = db.execute(query, [patient_id, detail]).fetchone()
+    return datetime.fromisoformat(found[0]) if found else None
 
 
 def viewed_by(db: Database, user: str) -> list[str]:

@@ -11,6 +11,7 @@ from core.clinical.chart import Observation
 from core.clinical.entries import ENTRY_FIELDS
 from core.clinical.fields import FIELDS, Answer, AnswerKind
 from core.clinical.patient import Patient
+from core.clinical.rough_dates import from_stored, to_stored
 from core.errors import UserError
 from core.ids import id_key
 from core.store import classifications
@@ -163,13 +164,11 @@ def from_row(row: dict[str, Any]) -> Patient:
 
 def plain(answer: date | frozenset[str]) -> str | list[str]:
     """Returns a date or a list in a form that JSON can hold."""
-    return answer.isoformat() if isinstance(answer, date) else sorted(answer)
+    return to_stored(answer) if isinstance(answer, date) else sorted(answer)
 
 
 def stored_answer(field: str, stored: Any) -> Answer | None:
     """Returns an answer from its JSON form."""
     if isinstance(stored, list):
         return frozenset(stored)
-    return (
-        date.fromisoformat(stored) if stored and FIELDS[field].kind is AnswerKind.DATE else stored
-    )
+    return from_stored(stored) if stored and FIELDS[field].kind is AnswerKind.DATE else stored

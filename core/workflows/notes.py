@@ -124,17 +124,17 @@ def draft_letter(
     clinic: Clinic, snapshot: PatientSnapshot, kind: LetterKind, referral: Referral | None = None
 ) -> str:
     """Returns the first draft of a letter. By default, the screening decides a referral."""
-    chart, screening = snapshot.chart, snapshot.screening
     with clinic.reading() as db:
+        followed = _plan_followed(db, snapshot)
         if kind is LetterKind.CLEARANCE:
-            body = letter_text.clearance(chart, screening, snapshot.settings.us_units)
+            body = letter_text.clearance(snapshot, followed)
         elif kind is LetterKind.PROGRESS:
-            body = letter_text.progress(snapshot, _plan_followed(db, snapshot))
+            body = letter_text.progress(snapshot, followed)
         elif kind is LetterKind.REFERRAL:
-            request = referral or letter_text.suggested_referral(screening)
-            body = letter_text.referral(snapshot, request)
+            request = referral or letter_text.suggested_referral(snapshot.screening)
+            body = letter_text.referral(snapshot, request, followed)
         elif snapshot.discharged and (kept := _discharge_note(db, snapshot.patient.patient_id)):
-            body = letter_text.discharge(snapshot, kept.text)
+            body = letter_text.discharge(snapshot, kept.text, followed)
         else:
             raise UserError("This patient has not been discharged. Discharge them first.")
     return letter_text.signed_off(body, usual_prescriber(clinic))

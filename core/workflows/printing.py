@@ -22,7 +22,7 @@ from core.prescription.suggestion import Suggestion
 from core.reports import letter_text, overview, treatment
 from core.reports.letter_text import LetterKind
 from core.reports.pdf_joining import joined
-from core.store import notes, patients, prescriptions
+from core.store import audit, notes, patients, prescriptions
 from core.store.clinic import Change, Clinic
 from core.translation import ENGLISH, in_language
 from core.workflows.access import settings_of
@@ -36,6 +36,9 @@ from core.workflows.snapshots import snapshot_of
 
 if TYPE_CHECKING:
     from core.reports.handout.sheet import Part
+
+# The audit trail keeps this name, and it is how a printed request is found again.
+_CLEARANCE_LETTER = "letter and patient's sheet"
 
 
 @dataclass(frozen=True)
@@ -105,9 +108,23 @@ def letter_document(
     with in_language(language_of(clinic, code_of(chart))):
         pdf = letter(chart, screening, snapshot.settings, kind, body)
     title = kind.heading(screening)
-    name = "letter and patient's sheet" if kind is LetterKind.CLEARANCE else title.lower()
+    name = _CLEARANCE_LETTER if kind is LetterKind.CLEARANCE else title.lower()
     text = "\n\n".join(filter(None, [title, letter_text.urgency(chart, screening), body.strip()]))
     return Document((snapshot.patient.patient_id,), name, pdf, text=text)
+
+
+@open_to(CLINICIAN)
+def letter_owed_since(clinic: Clinic, snapshot: PatientSnapshot) -> date | None:
+    """Returns the day of a current interim plan whose request for clearance has been neither
+    printed nor saved. A request from before the last clearance does not count."""
+    current = snapshot.plan_that_is(Status.CURRENT)
+    if not (current and current.signed.plan.interim and snapshot.screening.interim):
+        return None
+    with clinic.reading() as db:
+        at = audit.last_done(db, snapshot.patient.patient_id, _CLEARANCE_LETTER)
+    cleared = snapshot.chart.day("clearance_date") or date.min
+    asked = at and at.astimezone(snapshot.patient.zone).date() > cleared
+    return None if asked else current.signed.signed_on
 
 
 @open_to(CLINICIAN)

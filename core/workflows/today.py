@@ -17,7 +17,9 @@ from core.store.clinic import Clinic
 from core.workflows.auditing import record_view
 from core.workflows.cohort.members import identified_members
 from core.workflows.notes import save_note
+from core.workflows.printing import letter_owed_since
 from core.workflows.roles import CLINICIAN, open_to
+from core.workflows.snapshots import snapshot_of
 
 MOST_RECENT = 6
 
@@ -32,12 +34,19 @@ def agenda(clinic: Clinic, progress: Progress = silent) -> Agenda:
             (at.astimezone().date(), members[who]) for who, at in saved.items() if who in members
         ]
 
+    letters = [
+        (since, member)
+        for who, member in members.items()
+        if member.status is PatientStatus.INTERIM
+        and (since := letter_owed_since(clinic, snapshot_of(clinic, who)))
+    ]
     with clinic.reading() as db:
         viewed = audit.viewed_by(db, clinic.user)
         found = replace(
             agenda_of(list(members.values()), handled_items.marks(db)),
             visits=dated(unfinished_visits.patients_with_one(db)),
             drafts=dated(drafts.patients_with_one(db)),
+            letters=letters,
             recent=[members[each] for each in viewed if each in members][:MOST_RECENT],
         )
     if members:

@@ -1,6 +1,5 @@
 """Leads from the screening's decision to a signed plan, with the page always in view."""
 
-import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -12,7 +11,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabWidget
 
 from core.clinical.screening import Decision
-from core.errors import ChangedMeanwhileError, UserError
+from core.errors import UserError
 from core.prescription.checks import RANGES, beyond
 from core.prescription.draft import USUAL_GAIN, Draft
 from core.prescription.exercises import Exercise
@@ -24,7 +23,6 @@ from core.prescription.snapshot import PatientSnapshot
 from core.prescription.suggestion import Suggestion
 from core.progress import Progress
 from core.reports.overview import TabKey
-from core.reports.treatment import REASSESS
 from core.store.clinic import Clinic
 from core.store.drafts import Edits
 from core.workflows import prescribing, printing
@@ -34,32 +32,28 @@ from core.workflows.patients import record_assessment
 from core.workflows.printing import Document
 from core.workflows.unfinished_visits import unfinished_visit
 from gui.assessment.step_bar import Step, StepBar
-from gui.patients.base_tab import DECISION_TONES, PatientTab
-from gui.prescription.draft_bar import OUTDATED, DraftBar
+from gui.patients.base_tab import PatientTab
+from gui.prescription.draft_bar import DraftBar
 from gui.prescription.editor import Answers, PlanEditor
+from gui.prescription.preview import PlanPreview
 from gui.prescription.questions_dialog import QuestionsDialog
-from gui.prescription.sign_dialog import SignDialog
 from gui.prescription.signed_plans import SignedPlansView
+from gui.prescription.signing_steps import SigningSteps
 from gui.prescription.starting_points import StartingPoints
 from gui.prescription.summary import (
-    describe_changes,
-    describe_course,
-    describe_method,
     describe_news,
     first_lines,
-    plan_card,
-    screening_cards,
 )
+from gui.prescription.summary_view import SummaryView
 from gui.tasks import BackgroundTask
 from gui.widgets.controls import Banner, button, button_row, label, restyle, timer
-from gui.widgets.dialogs import ask, confirm
-from gui.widgets.document_view import DocumentView
+from gui.widgets.dialogs import confirm
 from gui.widgets.form import NumberBox
-from gui.widgets.layouts import Part, Stretched, card, column, fill, panel, row, scrolling
+from gui.widgets.layouts import Part, Stretched, column, panel, row, scrolling
 
 SUMMARY, EDIT, SIGNED, LETTER = range(4)
 MOST_UNSETTLED = 3
-NARROWEST_PANE, WIDEST_PREVIEW = 420, 640
+NARROWEST_PANE = 420
 
 
 class PrescriptionTab(PatientTab):
@@ -69,23 +63,22 @@ class PrescriptionTab(PatientTab):
 
     def __init__(self, clinic: Clinic) -> None:
         super().__init__(clinic)
-        self._suggesting, self._rendering = BackgroundTask(self), BackgroundTask(self)
-        self._one_page_at_a_time = threading.Lock()
+        self._suggesting = BackgroundTask(self)
         self.suggestion: Suggestion | None = None
         self._own: dict[str, Exercise] = {}
         self._reassess = ""  # why the follow-up says to, if it does
         self._view_next: int | None = None
         self._then: Callable[[], object] | None = None  # once the patient has been drawn again
-        self._followed: Any = None  # the part of the handout to scroll to, once it is drawn
         self._plan_to_replace: SignedPlan | None = None  # the plan whose successor is being drafted
         self._drafting = False  # the next plan was asked for before the patient was drawn
         self._typing = timer(self, 250, self._settled, once=True)
 
         sign = button("Sign and print…", self._sign, primary=True)
         sign.setShortcut("Ctrl+S")
-        self.paper = DocumentView(clinic, sign)
+        self.paper = PlanPreview(clinic, sign)
         self.paper.settings_changed.connect(self._reload_here)
-        self._summary, self.history = column(spacing=8), SignedPlansView()
+        self._summary, self.history = SummaryView(), SignedPlansView()
+        self._summary.visit_wanted.connect(lambda: self.go_to.emit(TabKey.ASSESSMENT))
         self.history.picked.connect(self._render)
         self.history.copy_wanted.connect(self._copy)
         self.views = QTabWidget()
@@ -95,7 +88,7 @@ class PrescriptionTab(PatientTab):
         )
         others = button_row("Open Notes", lambda: self.go_to.emit(TabKey.NOTES))
         for title, content in (
-            ("Summary", column(scrolling(self._summary, "Summary"))),
+            ("Summary", column(self._summary)),
             ("Edit", column(*self._edit_view(), spacing=6)),
             ("Signed plans", column(self.history)),
             ("Letter", column(letter, others, None)),
@@ -106,9 +99,19 @@ class PrescriptionTab(PatientTab):
         self.bar = DraftBar(clinic)
         self.bar.replaced.connect(self._edits_replaced)
         self.bar.reload_wanted.connect(self._reload_here)
-        self._pane = panel(column(self.views, self.bar, spacing=4))
+        self._signing = SigningSteps(self, clinic, self.bar)
+        self._signing.go_to.connect(self.go_to)
+        self._signing.question_wanted.connect(self.question_wanted)
+        self._signing.signed.connect(self._signed)
+        self._signing.abandoned.connect(self._reload_here)
+        owed = label(
+            "The doctor's clearance letter has not been printed.", "banner", tone="caution"
+        )
+        send = button("Print the letter…", self._print_letter, primary=True)
+        self._letter_owed = panel(row(Stretched(owed), send))
+        self._letter_owed.hide()
+        self._pane = panel(column(self._letter_owed, self.views, self.bar, spacing=4))
         self._pane.setMinimumWidth(NARROWEST_PANE)
-        self.paper.setMaximumWidth(WIDEST_PREVIEW)
         self._note = button("Write the note", lambda: self.go_to.emit(TabKey.NOTES))
         self.steps = StepBar(self._note)
         self.steps.chosen.connect(self.step_wanted)
@@ -121,6 +124,7 @@ class PrescriptionTab(PatientTab):
     def showEvent(self, event: QShowEvent) -> None:
         # Typing on the Visit tab changes no snapshot, so this tab is not drawn again for it.
         self._warn_of_unfinished_visit()
+        self._remind_of_letter()
 
     def _warn_of_unfinished_visit(self) -> bool:
         """Shows a warning if the patient has an unfinished visit, and returns whether they have."""
@@ -131,7 +135,7 @@ class PrescriptionTab(PatientTab):
     def _edit_view(self) -> list[Part]:
         self.editor = editor = PlanEditor(self.clinic, self._record)
         editor.edited.connect(self._edited)
-        editor.touched.connect(self._follow)
+        editor.touched.connect(self.paper.follow)
         editor.own_changed.connect(self._read_own)
         self.starting_points = StartingPoints(self.clinic, editor, self.paper.banner)
         self.gain = NumberBox(*RANGES["wanted_gain"], USUAL_GAIN)
@@ -163,10 +167,9 @@ class PrescriptionTab(PatientTab):
 
     def clear(self) -> None:
         """Hides the last patient's plan."""
-        self.suggestion = self.paper.after_refresh = self._followed = self._then = None
+        self.suggestion = self._then = None
         self._typing.stop()
-        self.paper.show_document(None)
-        self.paper.hide()
+        self.paper.clear()
         self._pane.hide()
         self._unfinished.say()
 
@@ -216,8 +219,7 @@ class PrescriptionTab(PatientTab):
             self._view_next = self.views.currentIndex()
             self._show(snapshot, found)
 
-        self.paper.mark_out_of_date()
-        self._rendering.cancel()
+        self.paper.withdraw()
         work = partial(prescribing.suggestion_for, self.clinic, snapshot, gain)
         self._suggesting.start(lambda _: work(), show)
 
@@ -240,10 +242,7 @@ class PrescriptionTab(PatientTab):
         self.suggestion, self._view_next = suggestion, None
         restyle(self._note, "primary", _signed_today(snapshot))
         self.bar.suggested = suggestion.draft
-        self._course, self._changes, self._news = label(), label(), label()
-        self._method = label(role="muted")
-        self._news_card = card(label("New since this draft was made", "heading"), self._news)
-        fill(self._summary, *self._summary_cards(snapshot, suggestion), None)
+        self._summary.show_suggestion(snapshot, suggestion, self._reassess)
         self._pane.show()
         self._load_editor()
 
@@ -251,43 +250,18 @@ class PrescriptionTab(PatientTab):
         if self.snapshot and self.suggestion and (draft := self.draft):
             self.editor.load(self.suggestion, draft, self.snapshot.settings.us_units)
             self.gain.setValue(draft.wanted_gain)
-        self._news_card.setVisible(self.bar.outdated)
+        news = ""
         if self.suggestion and self.bar.edits and self.bar.outdated:
-            self._news.setText(describe_news(self.bar.edits.suggested, self.suggestion))
+            news = describe_news(self.bar.edits.suggested, self.suggestion)
+        self._summary.show_news(news)
         self._settled()
-
-    def _summary_cards(self, snapshot: PatientSnapshot, suggestion: Suggestion) -> list[Part]:
-        decision = suggestion.screening.decision
-        parts: list[Part] = [label(decision.label, "verdict", tone=DECISION_TONES[decision])]
-        if suspended := snapshot.plan_that_is(Status.SUSPENDED):
-            if decision is Decision.GO:
-                parts = [label("A new plan is needed", "verdict", tone="caution")]
-            why = suspended.reasons[0]
-            parts.append(label(f"The signed plan is suspended. {why}", "banner", tone="danger"))
-        if self._reassess and suggestion.draft:
-            verdict = label(REASSESS, "verdict", tone="danger")
-            kept = parts if suspended or decision is not Decision.GO else []
-            parts = [*kept, verdict, label(self._reassess)]
-        if suggestion.screening.interim:
-            words = "A gentle interim plan may be signed. Send the doctor the letter too."
-            parts.append(label(words, "banner", tone="plain"))
-        parts.append(self._news_card)
-        if suggestion.signed:
-            parts.append(card(label("Changed from the signed plan", "heading"), self._changes))
-        parts += screening_cards(suggestion)
-        if suggestion.draft:
-            parts.append(plan_card(self._course, self._method, suggestion))
-        if not suggestion.draft or unconfirmed(snapshot):
-            parts.append(button_row("Open the visit", lambda: self.go_to.emit(TabKey.ASSESSMENT)))
-        return parts
 
     def _edited(self, draft: Draft) -> None:
         if self.suggestion and self.suggestion.draft:
             suggested = self.bar.edits.suggested if self.bar.edits else self.suggestion.draft
             # A burst of typing is undone as one.
             self.bar.put(Edits(draft, suggested), undoable=not self._typing.isActive())
-            self._rendering.cancel()
-            self.paper.mark_out_of_date()
+            self.paper.withdraw()
             self._typing.start()
             if self.draft != draft:  # a template had an old copy of one of the clinic's exercises
                 self._load_editor()
@@ -351,22 +325,13 @@ class PrescriptionTab(PatientTab):
         if self.draft != before:
             self._load_editor()
 
-    def _follow(self, part: Any) -> None:
-        """Scrolls the preview to a part of the handout, now or when that has been drawn again."""
-        document, self._followed = self.paper.document, part
-        if document:
-            self._followed = None
-            if part in document.pages:
-                number = part + 1 if isinstance(part, int) else None
-                self.paper.show_page(document.pages[part], number)
-
     def _render(self) -> None:
         snapshot, suggestion = self.snapshot, self.suggestion
         draft = None if self.views.currentIndex() == LETTER else self.draft
         if snapshot is None or suggestion is None:
             return
-        self._rendering.cancel()
-        self.paper.mark_out_of_date()
+        self.paper.withdraw()
+        self._remind_of_letter()
         self.paper.banner.say()
         signed = self.history.table.selected_item if self.views.currentIndex() == SIGNED else None
         self.steps.show_step(Step.PRINT if signed else Step.PLAN, snapshot)
@@ -376,10 +341,7 @@ class PrescriptionTab(PatientTab):
             make = partial(printing.signed_document, self.clinic, patient_id, number)
         elif draft:
             try:
-                plan = plan_from(suggestion, draft)
-                self._course.setText(describe_course(plan))
-                self._method.setText(describe_method(plan, suggestion.chart))
-                self._changes.setText(describe_changes(suggestion, draft))
+                self._summary.show_plan(plan_from(suggestion, draft), suggestion)
             except UserError as error:
                 self.paper.show()
                 self.paper.show_document(None)
@@ -390,55 +352,19 @@ class PrescriptionTab(PatientTab):
             self.paper.banner.say("\n".join(filter(None, notes)), "caution")
             make = partial(printing.draft_document, self.clinic, suggestion, draft)
 
-        def work(progress: Progress) -> Document:
-            with self._one_page_at_a_time:  # so that quick edits do not pile up handouts to draw
-                progress(0, "")
-                return make()
-
-        def show(document: Document) -> None:
-            self.paper.show_document(document, to_sign=bool(draft and not signed))
-            if document.note:
-                self.paper.banner.say(document.note, "caution")
-            self._follow(self._followed)
-
         visible = bool(signed) or suggestion.screening.decision is not Decision.INCOMPLETE
         self.paper.setVisible(visible)
         if visible:
-            self._rendering.start(work, show)
+            self.paper.draw(make, to_sign=bool(draft and not signed))
 
     def _reload_here(self) -> None:
         self._view_next = self.views.currentIndex()
         self.changed.emit()
 
-    def _left_to_record(self) -> str:
-        """Returns what the visit must record before a plan is signed. Empty if nothing."""
-        if self.snapshot is None:
-            return ""
-        return UNFINISHED_VISIT if self._warn_of_unfinished_visit() else unconfirmed(self.snapshot)
-
     def _sign(self) -> None:
-        if self.bar.outdated:
-            choices = {"update": "Update the draft", "sign": "Sign it as it is", "": "Cancel"}
-            choice = ask(self, f"{OUTDATED}\n\n{self._news.text()}", choices)
-            if choice == "update":
-                self.bar.update_draft()
-            if choice != "sign":
-                return
-        if missing := self._left_to_record():
-            if ask(self, missing, {True: "Open the visit", False: "Cancel"}):
-                self.go_to.emit(TabKey.ASSESSMENT)
-            return
-        if self.snapshot and (waiting := unsettled(self.snapshot)):
-            question = waiting[0].question
-            action = "Open the visit" if question else "Open the diary"
-            if not ask(self, waiting[0].text, {True: action, False: "Cancel"}):
-                return
-            if question:
-                self.question_wanted.emit(question)
-            else:
-                self.go_to.emit(TabKey.DIARY)
-            return
-        self.paper.ensure_phones_then(self._ask_questions)
+        unfinished = self._warn_of_unfinished_visit()
+        if self.snapshot and self._signing.ready(self.snapshot, self._summary.news, unfinished):
+            self.paper.ensure_phones_then(self._ask_questions)
 
     def _ask_questions(self) -> None:
         if self.snapshot and self.snapshot.screening.questions:
@@ -448,24 +374,21 @@ class PrescriptionTab(PatientTab):
             self._confirm_signing()
 
     def _confirm_signing(self) -> None:
-        snapshot, suggestion, draft = self.snapshot, self.suggestion, self.draft
-        if snapshot is None or suggestion is None or draft is None:
-            return
+        if self.snapshot and self.suggestion and (draft := self.draft):
+            self._signing.confirm(self.snapshot, self.suggestion, draft)
 
-        def signed(_: SignedPlan) -> None:
-            self.changed.emit()
-            self.paper.after_refresh = self.paper.print_now
+    def _signed(self) -> None:
+        self.changed.emit()
+        self.paper.after_refresh = self.paper.print_now
 
-        def check() -> None:
-            opened.check_latest()
-            if with_latest(draft, own_exercises(self.clinic), suggestion.ability) != draft:
-                raise ChangedMeanwhileError("one of the clinic's exercises in this plan")
+    def _remind_of_letter(self) -> None:
+        """Offers the request for clearance until it is printed, except while it is in view."""
+        owed = self.snapshot and printing.letter_owed_since(self.clinic, self.snapshot)
+        self._letter_owed.setVisible(bool(owed) and self.views.currentIndex() != LETTER)
 
-        exceeded, opened = list(beyond(draft, suggestion)), self.bar.opened
-        dialog = SignDialog(self, self.clinic, snapshot, draft, exceeded, signed, check)
-        dialog.rejected.connect(self._reload_here)  # it may have been refused as out of date
-        dialog.limits_wanted.connect(lambda: self.question_wanted.emit("restrictions"))
-        dialog.open()
+    def _print_letter(self) -> None:
+        self.views.setCurrentIndex(LETTER)
+        self.paper.after_refresh = self.paper.print_now
 
     def start_draft(self) -> None:
         """Shows the suggestion even though a signed plan is current.

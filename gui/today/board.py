@@ -42,6 +42,7 @@ _KINDS = {
 }
 _TONES = {Urgency.TODAY: "danger", Urgency.CHANGED: "caution"}
 _VISIT = "clipboard-edit-outline", "Unfinished visit", TabKey.ASSESSMENT
+_LETTER = "email-alert-outline", "Clearance letter not printed", TabKey.PRESCRIPTION
 _DRAFT = "file-sign", "Unsigned plan", TabKey.PRESCRIPTION
 
 
@@ -87,6 +88,7 @@ class Board(QWidget):
         self.overdue.setVisible(bool(agenda.overdue))
         unfinished = [(*each, *_VISIT) for each in agenda.visits]
         unfinished += [(*each, *_DRAFT) for each in agenda.drafts]
+        unfinished += [(*each, *_LETTER) for each in agenda.letters]
         self.unfinished.show_rows(unfinished, lambda each: self._unfinished(*each))
         self.recent.show_rows(agenda.recent, self._recent)
         self.handled.show_rows(agenda.handled, lambda each: self._handled(*each))

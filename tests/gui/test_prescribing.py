@@ -130,3 +130,19 @@ def test_changing_the_date_moves_only_what_was_edited(ann, clinic):
         90,
         400,
     )
+
+
+@pytest.mark.slow
+def test_an_interim_plan_offers_its_letter_until_that_is_printed(ann, clinic, printer):
+    record_assessment(clinic, "F1", {"conditions": frozenset({"type 2 diabetes"})}, ANN.today())
+    tab, reminder = ann.page.prescription, "clearance letter has not been printed"
+    tab.changed.emit()
+    ann.tab("Prescription")
+    previewed(ann)
+    ann.click("Sign and print")
+    ann.click("Sign")
+    assert ann.sees(reminder)
+    ann.click("Print the letter")
+    assert "We gave a gentle interim plan" in previewed(ann)
+    tab.views.setCurrentIndex(SUMMARY)
+    assert not ann.sees(reminder)

@@ -107,17 +107,19 @@ def _expiry(plan: Plan, signed_on: date) -> list[Flowable]:
 def _first_page(
     sheet: Sheet, top: list[Flowable], week: int, note: list[Flowable]
 ) -> list[Flowable]:
-    """The pictures shrink, and less important parts move on, until the stop box fits on page 1.
+    """The pictures shrink, and less important parts move on, until the stop box and the points
+    that keep the patient safe fit on page 1.
 
-    If it still does not, it comes before the timetable.
+    If they still do not, they come before the timetable.
     """
     stop, *in_english = advice.stop_box_for_plan(sheet.settings)
+    safe = advice.page_one(sheet.screening, sheet.settings)
     care = advice.gravest(sheet.chart, sheet.screening, has_walking(sheet.plan.draft.modes))
 
     @cache
     def table(width: float) -> tuple[list[Flowable], float]:
         made = timetable.week_table(sheet, week, width)
-        return made, pdf_layout.height_of([*top, *made, stop], sheet.width)
+        return made, pdf_layout.height_of([*top, *made, *safe, stop], sheet.width)
 
     pictured, any_width = timetable.PICTURE_WIDTHS, (*timetable.PICTURE_WIDTHS, 0)
     everything = [*note, *in_english, *care]
@@ -126,5 +128,5 @@ def _first_page(
         for made, height in map(table, widths):
             if height <= room:
                 before, after = (note, []) if wanted else ([], note)
-                return [*top, *made, *before, stop, *in_english, *after]
-    return [*top, stop, *note, CondPageBreak(150), *table(pictured[1])[0], *in_english]
+                return [*top, *made, *safe, *before, stop, *in_english, *after]
+    return [*top, stop, *safe, *note, CondPageBreak(150), *table(pictured[1])[0], *in_english]

@@ -78,7 +78,7 @@ def test_a_review_tells_of_the_plan_that_it_replaced(reviewed):
         f"Timed Up and Go: -0.5 s since {long(28)}: no meaningful change.",
         "1 new fall since",
         f"plan of {long(28)}: of 4 weeks, 1 kept, 1 short, 2 not known.",
-        "done on most days, felt too hard, pain 3 of 10.",
+        "- Done on most days, felt too hard, pain 3 of 10: ",
         "Goal: Walk to the shops.",
         f"Signed by Pat Example on {long(0)}. Review by",
     ):
@@ -147,7 +147,7 @@ def test_every_letter_and_the_summary_give_the_findings(reviewed, tmp_path):
         assert ("Your reply" in page) == (document is letters[LetterKind.CLEARANCE])
     referral = letters[LetterKind.REFERRAL]
     assert "full falls assessment" in referral.text
-    assert "need a prescriber's review" in referral.text
+    assert "Please review these medicines" in referral.text
     assert "completed the programme" in letters[LetterKind.DISCHARGE].text
     assert len(texts(reviewed)) == 1
     printing.save_document(reviewed, referral, tmp_path / "referral.pdf")

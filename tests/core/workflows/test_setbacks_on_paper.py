@@ -29,7 +29,7 @@ def test_the_note_says_to_reassess_before_and_after_the_next_plan_is_signed(clin
     sign(clinic, 28)
     tell(clinic, **answers())
     assert "reassess" not in note(clinic)
-    verdict = "DECISION\nDo not progress: reassess. 1 new fall since"
+    verdict = "DECISION\nDo not progress: reassess. See the changes above."
     tell(clinic, falls_last_year=1)
     assert verdict in note(clinic)
     sign(clinic, falls_last_year=1)
@@ -44,7 +44,9 @@ def test_a_decline_since_the_last_test_is_not_hidden_by_the_first(clinic):
     snapshot = snapshot_of(clinic, "F1")
     kinds = LetterKind.CLEARANCE, LetterKind.PROGRESS, LetterKind.REFERRAL
     summary = " ".join(pdf_pages(printing.summary_document(clinic, "F1", None, False).pdf))
-    for text in (note(clinic), summary, *(notes.draft_letter(clinic, snapshot, k) for k in kinds)):
+    assert f"+5 s since {long_date(days_ago(16))}: meaningfully worse" in note(clinic)
+    assert "down 4 kg, from 52 kg" in note(clinic)
+    for text in (summary, *(notes.draft_letter(clinic, snapshot, k) for k in kinds)):
         assert "worsened from 21 to 26 s" in text
         assert "down 4 kg, from 52 kg" in text
     assert "meaningfully worse since the last test" in notes.draft_outcomes(clinic, snapshot)
