@@ -47,9 +47,9 @@ class TrendChart(BaseChart):
         pen = pg.mkPen(theme.ACCENT, width=2)
         self.line = self.plot.plot(days, values, pen=pen, connect="finite", antialias=True)
         measured = [(e.on.toordinal(), e.value) for e in trend.results if e.value is not None]
-        self.plot.addItem(
-            pg.ScatterPlotItem(pos=measured or None, pen="white", brush=theme.ACCENT, size=9)
-        )
+        if measured:
+            dots = pg.ScatterPlotItem(pos=measured, pen="white", brush=theme.ACCENT, size=9)
+            self.plot.addItem(dots)
         if unable := [each.on.toordinal() for each in trend.results if each.value is None]:
             worst = high + 2 * room if trend.lower_is_better else low - 2 * room
             for day in unable:

@@ -8,7 +8,7 @@ from core.clinical.fields import FIELDS
 from core.prescription.snapshot import PatientSnapshot
 from core.store.clinic import Clinic
 from core.workflows.patients import record_assessment
-from gui.assessment.answer_controls import ListAnswer, control_for
+from gui.assessment.answer_controls import ListAnswer, TypedAnswer, control_for
 from gui.assessment.sections import HINTS
 from gui.widgets.controls import label
 from gui.widgets.form import Fields, FormDialog
@@ -33,6 +33,8 @@ class QuestionsDialog(FormDialog):
         fields: Fields = {}
         for name, control in self.controls.items():
             spec = FIELDS[name]
+            if isinstance(control, TypedAnswer):
+                control.visit_on = snapshot.as_of
             control.show_answer(None, us_units)
             control.setAccessibleName(spec.label)
             hint = " · ".join(filter(None, [spec.shown_in(us_units).name, HINTS.get(name)]))
