@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from core.lifelog import clock
 from core.lifelog import rules as limits
 from core.lifelog.device_days import DeviceDay
 from core.lifelog.levels import Level
@@ -97,6 +98,9 @@ class Day:
         in_hours=True,
     )
     sleep_source: str | None = _metric("", "", "device, or estimated from stillness", kind=str)
+    kcal: int | None = _metric(
+        "", "kcal", "Energy used: the device's total, or else that of a whole day of minutes"
+    )
 
     @property
     def active_minutes(self) -> int | None:
@@ -135,6 +139,7 @@ def summarise_day(
         "resting_heart_rate": resting or totals.get(Total.RESTING_HEART_RATE),
         "sleep_minutes": sleep_minutes,
         "sleep_source": sleep_source,
+        "kcal": _whole(totals.get(Total.KCAL, _energy(rows["kcal"]))),
     }
     vouched, stated = count(wear.vouched[day]), _whole(totals.get(Total.WORN_MINUTES))
     if stated is not None:
@@ -182,6 +187,13 @@ def _steps(minutes: np.ndarray | None, device_day: DeviceDay | None) -> int | No
     if device_day and (round(device_day.shortfall) or not device_day.total):
         return round(device_day.shortfall)
     return None
+
+
+def _energy(minutes: np.ndarray) -> float | None:
+    """A body burns energy all day, so a part of a day would read as too little."""
+    if count(~np.isnan(minutes)) < min(len(minutes), clock.DAY):
+        return None
+    return float(np.nansum(minutes, dtype=np.float64))
 
 
 def _worn_enough(

@@ -184,3 +184,11 @@ def test_one_brisk_minute_before_the_device_comes_off_does_not_set_its_epoch():
         series("device_level", "2024-05-01 09:45", [4] * 16 + [1] * 600),
     )
     assert day.epochs["level"][39:42].tolist() == [4, 1, 0]
+
+
+def test_energy_is_the_devices_total_or_a_whole_days_minutes():
+    def energy(minutes, totals=None):
+        return days_of(series("kcal", START, [1.5] * minutes), totals=totals)[0].summary.kcal
+
+    assert (energy(1440), energy(1400)) == (2160, None)
+    assert energy(1400, {date(2024, 5, 1): {Total.KCAL: 2105}}) == 2105
