@@ -53,7 +53,7 @@ class _Database:
 
 def claims(name: str, head: bytes) -> bool:
     """Returns whether a file is one that this reader takes as Gadgetbridge."""
-    # A long schema lies beyond the first pages, which leaves only the name.
+    # In a database that has grown over years, the schema may lie beyond the first megabyte.
     return head.startswith(b"SQLite format 3\0") and (
         "gadgetbridge" in name.lower() or b"_ACTIVITY_SAMPLE" in head or b"USER_ATTRIBUTES" in head
     )
