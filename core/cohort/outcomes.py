@@ -1,0 +1,87 @@
+"""What a study's analysis compares: its outcomes, its arms and its windows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from core.clinical.fields import FIELDS, UNABLE_AT_ZERO
+from core.lifelog.days import METRICS
+
+CONTROL = "control"
+HOURS = 24
+# Clock times have no useful mean if their mean resultant length is less. This is a convention.
+LEAST_CLUSTERING = 0.5
+_DESIGN = {"patient_id", "window", "arm", "site", "start", "end", "days", "valid_days"}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A numeric column of the table of windows."""
+
+    name: str  # as effects.csv gives it: `steps` for the column `mean_steps`
+    column: str
+    label: str
+    unit: str = ""
+    wearable: bool = False  # it counts only in a window with enough valid days
+    clock: bool = False  # a time of day, in hours
+
+    @property
+    def title(self) -> str:
+        """The label with its unit."""
+        return f"{self.label}, {self.unit}" if self.unit else self.label
+
+    def values(self, rows: pd.DataFrame) -> np.ndarray:
+        """Returns each row's value, or NaN where it is unknown or does not count."""
+        values = rows[self.column].to_numpy(float, na_value=np.nan)
+        usable = np.isfinite(values)
+        if self.wearable:
+            usable &= rows["included"].to_numpy(bool, na_value=False)
+        if UNABLE_AT_ZERO.get(self.column):
+            usable &= values != 0  # someone who was unable did not take no time
+        return np.where(usable, values, np.nan)
+
+
+def outcome_of(column: str) -> Outcome:
+    """Describes a column. One that StrideRx does not know is the study's own, and keeps its name."""
+    if column.startswith("mean_") and (name := column.removeprefix("mean_")) in METRICS:
+        return Outcome(name, column, METRICS[name].mean or name, wearable=True)
+    if column in FIELDS:
+        return Outcome(column, column, FIELDS[column].label, FIELDS[column].unit)
+    return Outcome(column, column, column)
+
+
+def outcomes_of(windows: pd.DataFrame) -> dict[str, Outcome]:
+    """Returns the outcomes in a table of windows, by name."""
+    found: dict[str, Outcome] = {}
+    for column in windows.select_dtypes("number"):
+        if column not in _DESIGN:
+            found.setdefault((each := outcome_of(column)).name, each)
+    return found
+
+
+def levels_of(column: pd.Series) -> list[str]:
+    """Returns a column's values in the order of its categories, or else as they first appear."""
+    present = column.dropna().drop_duplicates()
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        present = present.sort_values()
+    return [each for each in present if each != ""]
+
+
+def arms_of(table: pd.DataFrame) -> list[str]:
+    """Returns the arms, starting with the reference: `control`, or else the first."""
+    arms = levels_of(table["arm"]) if "arm" in table else []
+    return sorted(arms, key=lambda arm: str(arm).strip().casefold() != CONTROL)
+
+
+def unwrapped(times: np.ndarray) -> np.ndarray | None:
+    """Returns clock times as hours within 12 of their circular mean, so that 23:30 and 00:30 are
+    an hour apart. Returns None if they are spread too far round the clock to have a mean."""
+    known = times[~np.isnan(times)]
+    if not len(known):
+        return times
+    if 1 - stats.circvar(known, HOURS) < LEAST_CLUSTERING:
+        return None
+    centre = stats.circmean(known, HOURS)
+    return centre + (times - centre + HOURS / 2) % HOURS - HOURS / 2
