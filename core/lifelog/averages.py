@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from itertools import groupby
 from statistics import fmean
 
-from core.lifelog.days import Day
+from core.lifelog.days import LOGGED, Day
 from core.lifelog.rules import ADULTS_TARGET, WeeklyTarget
 
 LEAST_VALID_DAYS = 4  # the usual rule for a valid week
@@ -37,8 +37,26 @@ class ActivityWeek:
 
 
 def average(days: Iterable[Day], metric: str, least_days: int = 1) -> Average | None:
-    """Returns a metric's mean over the valid days, or None if too few have it."""
+    """Returns a metric's mean over the valid days, or None if too few have it. Sleep is that of
+    logged nights, since estimates run longer and must never be pooled with them."""
+    if metric == "sleep_minutes":
+        return average_sleep(days, LOGGED, least_days)
     values = [value for day in days if day.valid and (value := getattr(day, metric)) is not None]
+    return _average(values, least_days)
+
+
+def nights(days: Iterable[Day], source: str) -> list[Day]:
+    """Returns the days that end a whole night of logged, or of estimated, sleep. The day itself
+    need not be valid."""
+    return [day for day in days if day.night_sleep_minutes and day.sleep_source == source]
+
+
+def average_sleep(days: Iterable[Day], source: str, least_nights: int = 1) -> Average | None:
+    """Returns the mean sleep of the whole nights from one source, or None if there are too few."""
+    return _average([day.night_sleep_minutes or 0 for day in nights(days, source)], least_nights)
+
+
+def _average(values: Sequence[float], least_days: int) -> Average | None:
     return Average(fmean(values), len(values)) if len(values) >= least_days else None
 
 

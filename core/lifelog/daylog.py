@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import cached_property
+from functools import cached_property, partial
 from zoneinfo import ZoneInfo
 
 import numpy as np
 from numpy.typing import NDArray
 
 from core.lifelog import clock
-from core.lifelog.days import Day, summarise_day
+from core.lifelog.day_summary import summarise_day
+from core.lifelog.days import Day
 from core.lifelog.epochs import EPOCH_ROW, UNLABELLED, LevelSource, by_epoch, label_epochs
 from core.lifelog.levels import Level
 from core.lifelog.merge import Minutes, merge_totals, merge_with_totals
@@ -104,11 +105,18 @@ def derive(
         for (today, day), rule in zip(minutes.days(), wear.rule_by_day, strict=True):
             of_day = totals.get(today, {})
             device_day = device_days.get(today) if of_day else None
+            hours = partial(_clock_hours, today, int(minutes.edges[0]), zone)
             summary = summarise_day(
-                today, columns, day, wear, rule, of_day, device_day, rules, exerting[day]
+                today, columns, day, wear, rule, of_day, device_day, rules, exerting[day], hours
             )
             in_day = slice(day.start // EPOCH_MINUTES, day.stop // EPOCH_MINUTES)
             yield DayLog(summary, int(minutes.edges[0]) + day.start, epochs[in_day], rows[day].view)
+
+
+def _clock_hours(today: date, first: int, zone: ZoneInfo, index: int) -> float:
+    """What the clock read `index` minutes after the UTC minute `first`, from today's midnight."""
+    at = clock.moment(first + index, zone)
+    return 24 * (at.date() - today).days + at.hour + at.minute / 60
 
 
 def _exertion(epochs: NDArray[np.void], modelled: Mask, moving: Mask, sleep: np.ndarray) -> Mask:

@@ -1,27 +1,12 @@
-"""A calendar day's wear, validity and activity."""
+"""A calendar day's figures, each declared once with its unit and definition."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from datetime import date
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
+from core.lifelog.wear import WearRule
 
-from core.lifelog import clock
-from core.lifelog import rules as limits
-from core.lifelog.device_days import DeviceDay
-from core.lifelog.levels import Level
-from core.lifelog.recording import Total
-from core.lifelog.rules import WearRules
-from core.lifelog.runs import Mask, bridged, count, runs, window_sums
-from core.lifelog.sleep import Sleep, night_of
-from core.lifelog.wear import LEAST_PULSE_MINUTES, Wear, WearRule, per_hour
-
-Columns = Mapping[str, np.ndarray]  # of daylog.MINUTE_ROW
-PEAK_MINUTES = 30
-RESTING_MINUTES, LEAST_READINGS = 30, 3
-EXACT_SHARE = 0.9  # of a day's steps must come minute by minute, to give a cadence
+LOGGED, ESTIMATED = "device", "estimated"  # the values of `sleep_source`
 
 
 @dataclass(frozen=True)
@@ -40,11 +25,21 @@ def _metric(heading: str, unit: str, definition: str, **more: Any) -> Any:
     return field(default=None, metadata={"metric": Metric(heading, unit, definition, **more)})
 
 
+def _band(span: str, name: str) -> Any:
+    definition = f"Minutes at {span} steps: {name} (Tudor-Locke 2011)"
+    return _metric("", "min", definition, mean=f"Minutes a day at {span} steps")
+
+
+def _clock_time(what: str) -> Any:
+    definition = f"{what}, in hours from this day's midnight by the clock: -0.5 is 23:30"
+    return _metric("", "h", definition, kind=float)
+
+
 @dataclass(frozen=True)
 class Day:
     """One day's figures, where None means that the data cannot say.
 
-    To add a daily metric, declare it here and work it out in `summarise_day`.
+    To add a daily metric, declare it here and work it out in `day_summary.summarise_day`.
     """
 
     date: date
@@ -70,18 +65,43 @@ class Day:
     sedentary_minutes: int | None = _metric(
         "Sedentary",
         "min",
-        "Worn, awake and still minutes",
+        "Worn, awake and still minutes: at the device's level 1, or without a step",
         mean="Sedentary minutes a day",
         in_hours=True,
     )
     long_sitting_bouts: int | None = _metric(
         "Long", "sits", "Unbroken sedentary runs as long as long_sitting_minutes in methods.json"
     )
+    light_minutes: int | None = _metric(
+        "Light",
+        "min",
+        "Minutes at the device's level 2, or at 1 to 99 steps, as mvpa_source says",
+        mean="Light minutes a day",
+    )
     moderate_minutes: int | None = _metric(
-        "Moderate", "min", "Minutes at the device's level 3, or else at 100 to 129 steps"
+        "Moderate",
+        "min",
+        "Minutes at the device's level 3, or at 100 to 129 steps, as mvpa_source says",
+        mean="Moderate minutes a day",
     )
     vigorous_minutes: int | None = _metric(
-        "Vigorous", "min", "Minutes at the device's level 4, or else at 130 steps or more"
+        "Vigorous",
+        "min",
+        "Minutes at the device's level 4, or at 130 steps or more, as mvpa_source says",
+        mean="Vigorous minutes a day",
+    )
+    mvpa_minutes: int | None = _metric(
+        "MVPA",
+        "min",
+        "Moderate plus vigorous minutes",
+        mean="Moderate-to-vigorous minutes a day",
+    )
+    mvpa_source: str | None = _metric(
+        "Intensity\nby",
+        "",
+        "What defined light, moderate and vigorous minutes: cadence (steps a minute), or device "
+        "(its own levels or daily count)",
+        kind=str,
     )
     resting_heart_rate: float | None = _metric(
         "Resting",
@@ -93,13 +113,95 @@ class Day:
     sleep_minutes: int | None = _metric(
         "Sleep",
         "min",
-        "Sleep in the night that ends on this day",
-        mean="Sleep, minutes a night",
+        "All sleep from 18:00 the day before to 18:00, or the device's total. It may hold naps "
+        "or only part of a night, so means use night_sleep_minutes",
+        mean="Logged sleep, minutes a night",
         in_hours=True,
     )
     sleep_source: str | None = _metric("", "", "device, or estimated from stillness", kind=str)
     kcal: int | None = _metric(
         "", "kcal", "Energy used: the device's total, or else that of a whole day of minutes"
+    )
+    met_minutes: int | None = _metric(
+        "",
+        "MET-min",
+        "4 METs for each moderate minute and 8 for each vigorous one (WHO's GPAQ)",
+        mean="MET-minutes a day",
+    )
+    mvpa_bouts: int | None = _metric(
+        "",
+        "bouts",
+        "Moderate-to-vigorous bouts of 10 minutes or more. One starts with 8 such minutes in 10, "
+        "and ends before 3 in a row that are not (Troiano 2008)",
+        mean="Moderate-to-vigorous bouts a day",
+    )
+    mvpa_bout_minutes: int | None = _metric(
+        "",
+        "min",
+        "The length of those bouts, with their interruptions",
+        mean="Minutes a day in moderate-to-vigorous bouts",
+    )
+    peak_1_cadence: float | None = _metric(
+        "",
+        "steps/min",
+        "The fastest minute, steps/min (Tudor-Locke 2012)",
+        kind=float,
+        mean="Peak 1-minute cadence, steps/min",
+    )
+    peak_60_cadence: float | None = _metric(
+        "",
+        "steps/min",
+        "The mean of the 60 fastest minutes, steps/min (Barreira 2012)",
+        kind=float,
+        mean="Peak 60-minute cadence, steps/min",
+    )
+    cadence_1_19_minutes: int | None = _band("1 to 19", "incidental movement")
+    cadence_20_39_minutes: int | None = _band("20 to 39", "sporadic movement")
+    cadence_40_59_minutes: int | None = _band("40 to 59", "purposeful steps")
+    cadence_60_79_minutes: int | None = _band("60 to 79", "slow walking")
+    cadence_80_99_minutes: int | None = _band("80 to 99", "medium walking")
+    cadence_100_119_minutes: int | None = _band("100 to 119", "brisk walking")
+    cadence_120_up_minutes: int | None = _band("120 or more", "faster locomotion")
+    sedentary_breaks: int | None = _metric(
+        "",
+        "breaks",
+        "Sedentary minutes that an active minute follows (Healy 2008)",
+        mean="Sedentary breaks a day",
+    )
+    sedentary_fragmentation: float | None = _metric(
+        "",
+        "per min",
+        "Sedentary runs for each sedentary minute: the transition probability SATP (Di 2017)",
+        kind=float,
+        mean="Sedentary fragmentation (SATP)",
+    )
+    active_fragmentation: float | None = _metric(
+        "",
+        "per min",
+        "Active runs for each active minute: the transition probability ASTP (Di 2017)",
+        kind=float,
+        mean="Activity fragmentation (ASTP)",
+    )
+    night_sleep_minutes: int | None = _metric(
+        "",
+        "min",
+        "Sleep in the night that ends on this day, without naps. Blank unless the night was "
+        "recorded whole and has 3 hours of sleep. sleep_source says how it is known",
+    )
+    sleep_onset: float | None = _clock_time("When that night's sleep began")
+    sleep_offset: float | None = _clock_time("When that night's sleep ended")
+    sleep_midpoint: float | None = _clock_time("Halfway between onset and offset")
+    day_sleep_minutes: int | None = _metric(
+        "",
+        "min",
+        "Still minutes asleep or in a sleep log, from midnight to midnight. With "
+        "sedentary_minutes, light_minutes, mvpa_minutes and unknown_minutes it adds up to the day",
+    )
+    day_estimated_sleep_minutes: int | None = _metric(
+        "", "min", "Those of day_sleep_minutes that are estimated from stillness"
+    )
+    unknown_minutes: int | None = _metric(
+        "", "min", "The rest of the calendar day: not worn, or at no known level"
     )
 
     @property
@@ -111,167 +213,3 @@ class Day:
 
 
 METRICS: dict[str, Metric] = {f.name: f.metadata["metric"] for f in fields(Day) if f.metadata}
-
-
-def summarise_day(
-    today: date,
-    stretch: Columns,
-    day: slice,
-    wear: Wear,
-    rule: WearRule,
-    totals: dict[Total, float],
-    device_day: DeviceDay | None,
-    rules: WearRules,
-    exerting: Mask,
-) -> Day:
-    """Works out one day's validity and metrics. `stretch` holds the neighbouring days' minutes too,
-    since a night spans midnight."""
-    rows = {name: column[day] for name, column in stretch.items()}
-    has_steps, steps = bool(count(rows["steps_span"])), np.fmax(rows["steps"], 0)
-    pulse_day = count(wear.pulse[day]) >= limits.VALID_WEAR_MINUTES
-    sleep_minutes, sleep_source = _sleep(stretch["sleep"][night_of(day)], totals)
-    resting = _resting_heart_rate(rows) if pulse_day else None
-    figures: dict[str, Any] = {
-        "steps": _steps(steps if has_steps else None, device_day),
-        "incomplete": bool(has_steps and device_day and device_day.incomplete),
-        "moderate_minutes": _whole(totals.get(Total.MODERATE_MINUTES)),
-        "vigorous_minutes": _whole(totals.get(Total.VIGOROUS_MINUTES)),
-        "resting_heart_rate": resting or totals.get(Total.RESTING_HEART_RATE),
-        "sleep_minutes": sleep_minutes,
-        "sleep_source": sleep_source,
-        "kcal": _whole(totals.get(Total.KCAL, _energy(rows["kcal"]))),
-    }
-    vouched, stated = count(wear.vouched[day]), _whole(totals.get(Total.WORN_MINUTES))
-    if stated is not None:
-        stated = max(stated, vouched)  # another device may have been worn for longer
-    elif rule is WearRule.STATED:
-        stated = vouched
-    has_total = device_day is not None or Total.WORN_MINUTES in totals
-    if has_total and not (pulse_day or has_steps or count(rows["device_level"])):
-        rule = WearRule.DAILY_TOTAL  # stray readings overrule nothing
-    enough = _worn_enough(wear, day, rule, stated, rules)
-    # Where the minutes are not the device's whole day and cannot show wear, its total is judged.
-    if stated is None and (
-        rule is WearRule.DAILY_TOTAL or (rule is WearRule.STEPS_ONLY and figures["incomplete"])
-    ):
-        enough |= figures["steps"] is not None and figures["steps"] >= rules.daily_total_min_steps
-    figures["valid"] = enough and (figures["steps"] or 0) >= rules.valid_steps
-    if rule is WearRule.DAILY_TOTAL:
-        return Day(today, rule, wear_minutes=stated, **figures)
-
-    worn: int | None = count(rows["worn"] & ~wear.carried[day])
-    if Total.WORN_MINUTES in totals and rule is not WearRule.STATED:
-        worn = stated
-    elif rule is WearRule.STEPS_ONLY and vouched < LEAST_PULSE_MINUTES:
-        worn = None
-    elif rule is WearRule.STEPS and not (vouched or has_steps or count(rows["device_level"])):
-        worn = None  # a sleep log alone says nothing of the rest of the day
-    if figures["incomplete"]:
-        figures |= {"moderate_minutes": None, "vigorous_minutes": None}
-    elif count(rows["worn"]):
-        figures |= _minute_metrics(
-            rows, steps, rules, exerting, figures["moderate_minutes"] is None
-        )
-        if rule is WearRule.STEPS_ONLY or not wear.watched[day].any():
-            figures |= {"sedentary_minutes": None, "long_sitting_bouts": None}
-    if stated is not None and rule is not WearRule.STEPS_ONLY:
-        rule = WearRule.STATED
-    return Day(today, rule, wear_minutes=worn, **figures)
-
-
-def _steps(minutes: np.ndarray | None, device_day: DeviceDay | None) -> int | None:
-    if minutes is not None:
-        shortfall = device_day.shortfall if device_day else 0
-        return round(float(minutes.sum(dtype=np.float64)) + shortfall)
-    # If the whole total lies in the minutes of another date, nothing is known of this one.
-    if device_day and (round(device_day.shortfall) or not device_day.total):
-        return round(device_day.shortfall)
-    return None
-
-
-def _energy(minutes: np.ndarray) -> float | None:
-    """A body burns energy all day, so a part of a day would read as too little."""
-    if count(~np.isnan(minutes)) < min(len(minutes), clock.DAY):
-        return None
-    return float(np.nansum(minutes, dtype=np.float64))
-
-
-def _worn_enough(
-    wear: Wear, day: slice, rule: WearRule, stated: int | None, rules: WearRules
-) -> bool:
-    """What the device stated decides, or else heart rate or movement does."""
-    if stated is not None:
-        return stated >= rules.valid_wear_minutes
-    if count(wear.vouched[day]) >= rules.valid_wear_minutes:
-        return True
-    if rule is WearRule.STEPS_ONLY:
-        moving = wear.moving[day]
-        about = bridged(moving, rules.longest_still_minutes)
-    elif rule is WearRule.STEPS:
-        about = wear.worn[day] & ~wear.carried[day]
-        moving = wear.moving[day] & about
-    else:
-        return False
-    if rules.valid_step_hours:
-        return count(per_hour(moving)) >= rules.valid_step_hours
-    return count(about) >= rules.valid_wear_minutes
-
-
-def _minute_metrics(
-    rows: Columns, steps: np.ndarray, rules: WearRules, exerting: Mask, no_daily_count: bool
-) -> dict[str, float]:
-    """Each figure only if the source is fine enough for it."""
-    worn, labels, spans = rows["worn"], rows["device_level"], rows["steps_span"]
-
-    def mostly_within(minutes: int) -> bool:
-        fine = (spans > 0) & (spans <= minutes)
-        whole = count(fine) == len(fine)
-        return whole or bool(fine.any() and steps[fine].sum() >= EXACT_SHARE * steps.sum())
-
-    labelled, exact = count(labels[worn]) / count(worn) >= EXACT_SHARE, mostly_within(1)
-    cadence = np.where(spans == 1, steps, np.minimum(steps, 1))
-    by_cadence = np.uint8(1) + (steps > 0) + (cadence >= limits.MODERATE_CADENCE)
-    by_cadence += cadence >= limits.VIGOROUS_CADENCE
-    level = np.where(labels > 0, labels, by_cadence) * worn
-    found: dict[str, float] = {}
-    if exact:
-        found["peak_cadence"] = round(float(np.sort(cadence)[-PEAK_MINUTES:].mean()), 1)
-    # The device's own daily count is what the patient's app shows, so only full labels outrank it.
-    if labelled or (exact and no_daily_count):
-        found["moderate_minutes"] = count(level == Level.FAIRLY_ACTIVE.value)
-        found["vigorous_minutes"] = count(level == Level.VERY_ACTIVE.value)
-    if labelled or exact or mostly_within(limits.EPOCH_MINUTES):
-        sitting = (
-            (level == Level.SEDENTARY.value) & (rows["sleep"] == Sleep.AWAKE.value) & ~exerting
-        )
-        starts, ends = runs(sitting)
-        found["sedentary_minutes"] = count(sitting)
-        found["long_sitting_bouts"] = count(ends - starts >= rules.long_sitting_minutes)
-    return found
-
-
-def _resting_heart_rate(rows: Columns) -> float | None:
-    """The lowest mean over half an hour without a step, with most of its usual readings."""
-    rate = rows["heart_rate"]
-    known = ~np.isnan(rate) & (rows["heart_rate_span"] <= RESTING_MINUTES)
-    readings = window_sums(known, RESTING_MINUTES)
-    still = window_sums(rows["steps"] > 0, RESTING_MINUTES) == 0
-    usual = RESTING_MINUTES * count(known) / max(count(rows["worn"]), 1)
-    usable = still & (2 * readings > usual) & (readings >= LEAST_READINGS)
-    if not count(usable):
-        return None
-    sums = window_sums(np.where(known, rate, 0), RESTING_MINUTES)
-    return round(float((sums[usable] / readings[usable]).min()), 1)
-
-
-def _sleep(marks: NDArray[np.uint8], totals: dict[Total, float]) -> tuple[int | None, str | None]:
-    if Total.MINUTES_ASLEEP in totals:
-        return round(totals[Total.MINUTES_ASLEEP]), "device"
-    for mark, source in ((Sleep.LOGGED, "device"), (Sleep.ESTIMATED, "estimated")):
-        if minutes := count(marks == mark.value):
-            return minutes, source
-    return None, None
-
-
-def _whole(value: float | None) -> int | None:
-    return None if value is None else round(value)

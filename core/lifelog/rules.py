@@ -12,6 +12,11 @@ COMPLETE_SHARE = 0.9  # ActiWearCheck: minutes must reach this share of the dail
 MODERATE_CADENCE = 100  # CADENCE-Adults, ages 61-85
 VIGOROUS_CADENCE = 130
 WHO_WEEKLY_MINUTES = 150  # WHO 2020; a vigorous minute counts twice
+MODERATE_METS, VIGOROUS_METS = 4, 8  # WHO's Global Physical Activity Questionnaire
+
+# What defines sedentary, light, moderate and vigorous minutes. EITHER takes the device's levels on
+# the days that have them and cadence on the others, which suits one patient but not a comparison.
+CADENCE, DEVICE, EITHER = "cadence", "device", "either"
 
 
 @dataclass(frozen=True)
@@ -35,3 +40,4 @@ class WearRules:
     valid_wear_minutes: int = VALID_WEAR_MINUTES
     valid_step_hours: int = VALID_STEP_HOURS  # 0: go by worn minutes without heart rate too
     valid_steps: int = 0
+    mvpa_definition: str | None = None  # until chosen, CADENCE in a study and EITHER outside one

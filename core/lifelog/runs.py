@@ -1,9 +1,12 @@
 """Unbroken runs in a row of true and false minutes."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.typing import NDArray
 
 Mask = NDArray[np.bool_]
+Columns = Mapping[str, np.ndarray]  # of daylog.MINUTE_ROW
 
 
 def count(values: np.ndarray) -> int:

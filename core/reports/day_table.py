@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from core.formatting import long_date, weekday
-from core.lifelog.days import METRICS, Day
+from core.lifelog.days import ESTIMATED, METRICS, Day
 from core.lifelog.wear import WearRule
 from core.result_table import ResultTable
 
@@ -21,7 +21,7 @@ def day_table(days: Iterable[Day]) -> ResultTable:
     """Returns a row for each day, with a column for each metric that has a heading."""
     shown = {name: each for name, each in METRICS.items() if each.heading}
     headings = (
-        each.heading if each.in_hours or name == "steps" else f"{each.heading}\n{each.unit}"
+        f"{each.heading}\n{each.unit}" if _has_unit(name) else each.heading
         for name, each in shown.items()
     )
     rows = [
@@ -39,10 +39,14 @@ def day_figures(day: Day) -> list[tuple[str, str]]:
     """Returns the heading and the value, with its unit, of each figure that the day has."""
     cells = ((name, each, _cell(day, name)) for name, each in METRICS.items() if each.heading)
     return [
-        (each.heading, cell if each.in_hours or name == "steps" else f"{cell} {each.unit}")
+        (each.heading.replace("\n", " "), f"{cell} {each.unit}" if _has_unit(name) else cell)
         for name, each, cell in cells
         if cell != _MISSING
     ]
+
+
+def _has_unit(name: str) -> bool:
+    return bool(METRICS[name].unit) and not METRICS[name].in_hours and name != "steps"
 
 
 def _cell(day: Day, name: str) -> str:
@@ -51,7 +55,9 @@ def _cell(day: Day, name: str) -> str:
         return "Not worn"
     if value is None or (unworn and not METRICS[name].in_hours):
         return _MISSING
+    if isinstance(value, str):
+        return value.capitalize()
     if not METRICS[name].in_hours:
         return f"{value:,.0f}"
-    estimated = name == "sleep_minutes" and day.sleep_source == "estimated"
+    estimated = name == "sleep_minutes" and day.sleep_source == ESTIMATED
     return f"{value // 60} h {value % 60:02}{' est.' if estimated else ''}"

@@ -25,6 +25,11 @@ from core.lifelog.workouts import Workout
 _TEXT, _WHOLE, _REAL, _FLAG, _DATE = pa.string(), pa.int64(), pa.float64(), pa.bool_(), pa.date32()
 _ANSWER_TYPES = {AnswerKind.NUMBER: _REAL, AnswerKind.COUNT: _WHOLE, AnswerKind.DATE: _DATE}
 _METRIC_TYPES = {int: _WHOLE, float: _REAL, str: _TEXT}
+# Scripts may read these by position, so every other metric comes after them.
+_FIRST_METRICS = (
+    *("peak_cadence", "sedentary_minutes", "long_sitting_bouts", "moderate_minutes"),
+    *("vigorous_minutes", "resting_heart_rate", "sleep_minutes", "sleep_source", "kcal"),
+)
 
 
 def _schema(**columns: pa.DataType) -> pa.Schema:
@@ -41,7 +46,7 @@ SCHEMAS = {
     "days": _schema(
         **{"date": _DATE, "steps": _WHOLE, "wear_minutes": _WHOLE}
         | {"valid": _FLAG, "wear_rule": _TEXT, "incomplete": _FLAG}
-        | {name: _METRIC_TYPES[each.kind] for name, each in METRICS.items()}
+        | {name: _METRIC_TYPES[METRICS[name].kind] for name in (*_FIRST_METRICS, *METRICS)}
     ),
     "epochs": _schema(
         start=_TEXT, level=_WHOLE, level_source=_TEXT, heart_rate=_REAL, steps=_WHOLE, asleep=_FLAG

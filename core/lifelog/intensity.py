@@ -1,0 +1,120 @@
+"""A day's sedentary, light, moderate and vigorous minutes under one definition, and their runs.
+
+Another definition needs a name in `rules`, and a case in `_levels`.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from core.lifelog import rules as limits
+from core.lifelog.cadence import EXACT_SHARE, Cadence
+from core.lifelog.levels import Level
+from core.lifelog.recording import Total
+from core.lifelog.rules import CADENCE, DEVICE, EITHER, WearRules
+from core.lifelog.runs import Columns, Mask, count, runs
+from core.lifelog.sleep import Sleep
+
+BOUT_MINUTES, BOUT_ALLOWANCE = 10, 2  # Troiano 2008
+_SEDENTARY, _LIGHT, _MODERATE, _VIGOROUS = (level.value for level in list(Level)[1:])
+_AWAKE, _ESTIMATED = Sleep.AWAKE.value, Sleep.ESTIMATED.value
+
+
+def daily_count(totals: dict[Total, float], rules: WearRules) -> dict[str, Any]:
+    """Returns the figures from the device's own count of the day's minutes, if it gave one and
+    the definition allows it."""
+    moderate, vigorous = totals.get(Total.MODERATE_MINUTES), totals.get(Total.VIGOROUS_MINUTES)
+    if rules.mvpa_definition == CADENCE or (moderate is None and vigorous is None):
+        return {}
+    if moderate is None or vigorous is None:
+        given = {"moderate_minutes": moderate, "vigorous_minutes": vigorous}
+        return {k: round(v) for k, v in given.items() if v is not None} | {"mvpa_source": DEVICE}
+    return _volume(round(moderate), round(vigorous), DEVICE)
+
+
+def intensity_figures(
+    rows: Columns,
+    cadence: Cadence,
+    rules: WearRules,
+    exerting: Mask,
+    has_daily_count: bool,
+    sees_sitting: bool,
+) -> dict[str, Any]:
+    """Returns the figures that a worn day's minutes can support under the rules' definition."""
+    definition = rules.mvpa_definition or EITHER
+    level, source = _levels(rows, cadence, definition)
+    # The device's own daily count is what the patient's app shows, so only its levels outrank it.
+    if source == CADENCE and has_daily_count:
+        source = None
+    found: dict[str, Any] = {}
+    if source:
+        hard = level >= _MODERATE
+        vigorous = count(level == _VIGOROUS)
+        bouts = mvpa_bouts(hard)
+        found = _volume(count(hard) - vigorous, vigorous, source) | {
+            "light_minutes": count(level == _LIGHT),
+            "mvpa_bouts": len(bouts),
+            "mvpa_bout_minutes": sum(bouts),
+        }
+    if not (sees_sitting and (source or (definition == EITHER and cadence.by_epoch))):
+        return found
+    active, awake = level >= _LIGHT, rows["sleep"] == _AWAKE
+    sitting = (level == _SEDENTARY) & awake
+    if definition == EITHER:  # the model runs only where a device has no levels, so not for all
+        sitting &= ~exerting
+    starts, ends = runs(sitting)
+    found["sedentary_minutes"] = sat = count(sitting)
+    found["long_sitting_bouts"] = count(ends - starts >= rules.long_sitting_minutes)
+    if source:
+        moved, asleep = count(active), ~(awake | active)
+        active_runs = int(active[0]) + count(active[1:] > active[:-1])
+        found |= {
+            "sedentary_breaks": count(sitting[:-1] & active[1:]),
+            "sedentary_fragmentation": round(len(starts) / sat, 4) if sat else None,
+            "active_fragmentation": round(active_runs / moved, 4) if moved else None,
+            "day_sleep_minutes": count(asleep),
+            "day_estimated_sleep_minutes": count(asleep & (rows["sleep"] == _ESTIMATED)),
+            "unknown_minutes": count(awake & ~(active | sitting)),
+        }
+    return found
+
+
+def mvpa_bouts(hard: Mask) -> list[int]:
+    """Returns the length of each bout among moderate-to-vigorous minutes. A bout starts with 8 of
+    them in 10 minutes, and ends on the last before 3 minutes in a row without."""
+    at, needed = hard.nonzero()[0].tolist(), BOUT_MINUTES - BOUT_ALLOWANCE
+    lengths, first = [], 0
+    while first + needed <= len(at):
+        last = first
+        if at[first + needed - 1] - at[first] < BOUT_MINUTES:
+            while last + 1 < len(at) and at[last + 1] - at[last] <= BOUT_ALLOWANCE + 1:
+                last += 1
+            lengths.append(at[last] - at[first] + 1)
+        first = last + 1
+    return [length for length in lengths if length >= BOUT_MINUTES]
+
+
+def _levels(rows: Columns, cadence: Cadence, definition: str) -> tuple[np.ndarray, str | None]:
+    """Each minute's level, and its source if the day's data is fine enough for that source."""
+    worn, labels = rows["worn"], rows["device_level"] * rows["worn"]
+    labelled = count(labels) / count(worn)
+    if definition == DEVICE or (definition == EITHER and labelled == 1):
+        return labels, DEVICE if labelled >= EXACT_SHARE else None
+    level = np.uint8(1) + (cadence.steps > 0) + (cadence.steps >= limits.MODERATE_CADENCE)
+    level += cadence.steps >= limits.VIGOROUS_CADENCE
+    level *= worn
+    if definition == EITHER and labelled:
+        level = np.where(labels > 0, labels, level)
+        if labelled >= EXACT_SHARE:
+            return level, DEVICE
+    return level, CADENCE if cadence.by_minute else None
+
+
+def _volume(moderate: int, vigorous: int, source: str) -> dict[str, Any]:
+    return {
+        "moderate_minutes": moderate,
+        "vigorous_minutes": vigorous,
+        "mvpa_minutes": moderate + vigorous,
+        "met_minutes": limits.MODERATE_METS * moderate + limits.VIGOROUS_METS * vigorous,
+        "mvpa_source": source,
+    }
