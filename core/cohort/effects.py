@@ -8,7 +8,15 @@ import numpy as np
 import pandas as pd
 from statsmodels.regression.linear_model import OLS
 
-from core.cohort.outcomes import HOURS, Outcome, arms_of, levels_of, outcomes_of, unwrapped
+from core.cohort.outcomes import (
+    HOURS,
+    Outcome,
+    arms_of,
+    levels_of,
+    outcome_named,
+    outcomes_of,
+    unwrapped,
+)
 from core.errors import UserError
 
 CONFIDENCE = 0.95
@@ -83,13 +91,9 @@ def effects(
 
 
 def _chosen(windows: pd.DataFrame, names: Sequence[str] | None) -> list[Outcome]:
-    known = outcomes_of(windows)
     if names is None:
-        return [each for each in known.values() if windows[each.column].notna().any()]
-    either = {each.column: each for each in known.values()} | known
-    if unknown := [name for name in names if name not in either]:
-        raise UserError(f"“{unknown[0]}” is not an outcome. Choose from: {', '.join(known)}.")
-    return list(dict.fromkeys(either[name] for name in names))
+        return [x for x in outcomes_of(windows).values() if windows[x.column].notna().any()]
+    return list(dict.fromkeys(outcome_named(windows, name) for name in names))
 
 
 def _covariates(
@@ -99,7 +103,7 @@ def _covariates(
     found = pd.DataFrame(index=baseline.index)
     measured = {each.column: each for each in outcomes_of(baseline).values()}
     for name in names:
-        # A participant's wearable measures span the follow-up too, which must never be adjusted for.
+        # A participant's wearable measures span the follow-up too, which would hide the effect.
         if name in measured and (measured[name].wearable or name not in people):
             found[name] = measured[name].values(baseline)
         elif name in people or name in baseline:

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import stats
 
 from core.clinical.fields import FIELDS, UNABLE_AT_ZERO
+from core.errors import UserError
 from core.lifelog.days import METRICS
 
 CONTROL = "control"
@@ -44,7 +45,7 @@ class Outcome:
 
 
 def outcome_of(column: str) -> Outcome:
-    """Describes a column. One that StrideRx does not know is the study's own, and keeps its name."""
+    """Describes a column. One that is not known is the study's own, and keeps its name."""
     if column.startswith("mean_") and (name := column.removeprefix("mean_")) in METRICS:
         return Outcome(name, column, METRICS[name].mean or name, wearable=True)
     if column in FIELDS:
@@ -59,6 +60,14 @@ def outcomes_of(windows: pd.DataFrame) -> dict[str, Outcome]:
         if column not in _DESIGN:
             found.setdefault((each := outcome_of(column)).name, each)
     return found
+
+
+def outcome_named(windows: pd.DataFrame, name: str) -> Outcome:
+    """Returns the outcome with this name or column, and refuses one that is not in the table."""
+    known = outcomes_of(windows)
+    if found := ({each.column: each for each in known.values()} | known).get(name):
+        return found
+    raise UserError(f"“{name}” is not an outcome. Choose from: {', '.join(known)}.")
 
 
 def levels_of(column: pd.Series) -> list[str]:

@@ -68,16 +68,17 @@ def _numbers(one: np.ndarray, other: np.ndarray) -> list[str]:
     squares = len(one) * one.var() + len(other) * other.var()
     pooled = np.sqrt(squares / (len(one) + len(other) - 2))
     effect = f"Cohen's d {(one.mean() - other.mean()) / pooled:.2f}" if pooled else NONE
-    return ["Mann-Whitney U", _p(stats.mannwhitneyu(one, other).pvalue), effect]
+    return ["Mann-Whitney U", p_words(stats.mannwhitneyu(one, other).pvalue), effect]
 
 
 def _counts(one: np.ndarray, other: np.ndarray) -> list[str]:
     table = [np.bincount(each.astype(int), minlength=2) for each in (one, other)]
     effect = stats.contingency.association(table)
-    return ["Fisher's exact", _p(stats.fisher_exact(table).pvalue), f"Cramér's V {effect:.2f}"]
+    return ["Fisher's exact", p_words(stats.fisher_exact(table).pvalue), f"Cramér's V {effect:.2f}"]
 
 
-def _p(value: float) -> str:
+def p_words(value: float) -> str:
+    """Returns a p-value as a journal prints it."""
     return "<0.001" if value < 0.001 else f"{value:.3f}"
 
 
