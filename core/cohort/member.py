@@ -13,9 +13,10 @@ from core.cohort.worklist import Item, ItemKind, Urgency
 from core.lifelog.averages import average
 from core.lifelog.days import METRICS, Day
 
-# Means of valid days: the day's figure, and its words with the unit. The first three lead.
-MEANS = {"steps": "", "active_minutes": "Active minutes a day", "sedentary_minutes": ""} | {
-    name: each.mean for name, each in METRICS.items() if each.mean
+# Means of valid days: the day's figure, and its words with the unit. `measures` has all the others.
+MEANS = {"steps": METRICS["steps"].mean, "active_minutes": "Active minutes a day"} | {
+    name: METRICS[name].mean
+    for name in ("sedentary_minutes", "peak_cadence", "resting_heart_rate", "sleep_minutes")
 }
 MEASURES = {"age": "Age, years", "bmi": "BMI, kg/m²", "resting_hr": "Seated pulse, bpm", **MEANS}
 TRAITS = {

@@ -1,6 +1,6 @@
 """A study's rules for wear, and for who is included."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
@@ -8,10 +8,18 @@ from core.errors import FieldError
 from core.lifelog.averages import LEAST_VALID_DAYS
 from core.lifelog.counts import NON_WEAR_RULES
 from core.lifelog.days import Day
-from core.lifelog.rules import WearRules
+from core.lifelog.rules import CADENCE, DEVICE, EITHER, WearRules
+from core.lifelog.wear import WearRule
 from core.settings import CONVENTIONS, Convention
 
 SATURDAY = 5
+# Cadence is the default, since steps mean the same on every brand and each brand's levels do not.
+# It is fixed, so that no participant's outcome depends on who else is in the study.
+MVPA_DEFINITIONS = {
+    CADENCE: "Cadence, for everyone",
+    DEVICE: "The device's levels, for everyone",
+    EITHER: "The device's levels, or else cadence",
+}
 
 
 @dataclass(frozen=True)
@@ -20,6 +28,14 @@ class StudyRules:
     least_valid_days: int = LEAST_VALID_DAYS
     least_weekend_days: int = 0
     count_rule: str = "choi"  # for ActiGraph counts, when they are imported
+
+    def __post_init__(self) -> None:
+        if self.wear.mvpa_definition is None:
+            object.__setattr__(self, "wear", replace(self.wear, mvpa_definition=CADENCE))
+
+    def with_mvpa(self, definition: str) -> "StudyRules":
+        """Returns these rules with another of `MVPA_DEFINITIONS`."""
+        return replace(self, wear=replace(self.wear, mvpa_definition=definition))
 
     def flat(self) -> dict[str, Any]:
         """Returns every rule by its name, as it is stored and exported."""
@@ -31,6 +47,29 @@ class StudyRules:
         wear = {each.name for each in fields(WearRules)}
         own = {name: value for name, value in flat.items() if name not in wear}
         return cls(WearRules(**{name: flat[name] for name in wear & flat.keys()}), **own)
+
+    def valid_day_rules(self, kinds: Collection[str]) -> dict[str, str]:
+        """Returns what made a day valid, for each `wear_rule` that a study's days have. Each kind
+        of day is held only to what it can show."""
+        wear = self.wear
+        least, hours = wear.valid_wear_minutes, f"{wear.valid_step_hours} clock hours with steps"
+        still = f"stillness of up to {wear.longest_still_minutes} minutes between movements"
+        worn = f"{least} minutes of wear, counting {still}"
+        if wear.valid_step_hours:
+            tracker, phone = f"{hours} and {worn} and sleep", hours
+        else:
+            tracker, phone = worn, f"{least} minutes of steps and {still}"
+        needs = {
+            WearRule.HEART_RATE: f"{least} minutes with heart rate",
+            WearRule.STATED: f"{least} minutes of wear, as the device or a mark stated",
+            WearRule.STEPS: tracker,
+            WearRule.STEPS_ONLY: f"{phone}, since a phone cannot show wear (or, with minutes "
+            f"missing, a total of {wear.daily_total_min_steps} steps)",
+            WearRule.DAILY_TOTAL: f"a total of {wear.daily_total_min_steps} steps, since a total "
+            f"cannot show wear (or, if the device stated its wear, {least} minutes of it)",
+        }
+        steps = f", and at least {wear.valid_steps} steps" if wear.valid_steps else ""
+        return {kind.value: words + steps for kind, words in needs.items() if kind in kinds}
 
     @property
     def steps(self) -> list[str]:
@@ -68,9 +107,7 @@ PRESETS = {
 }
 RANGES = {
     "valid_wear_minutes": Convention("A valid day is worn for", 1, 1440, "min"),
-    "valid_step_hours": Convention(
-        "No heart rate: it has steps in", 0, 24, "hours; 0 goes by wear"
-    ),
+    "valid_step_hours": Convention("No heart rate: it also has steps in", 0, 24, "hours"),
     "valid_steps": Convention("And it has at least", 0, 5000, "steps"),
     "longest_still_minutes": replace(CONVENTIONS["longest_still_minutes"], low=19),
     "daily_total_min_steps": CONVENTIONS["daily_total_min_steps"],
@@ -84,5 +121,7 @@ def check_rules(rules: StudyRules) -> None:
     """Refuses a rule that is out of its range."""
     for name, allowed in RANGES.items():
         allowed.check(name, rules.flat()[name])
+    if rules.wear.mvpa_definition not in MVPA_DEFINITIONS:
+        raise FieldError("mvpa_definition", f"Choose one of: {', '.join(MVPA_DEFINITIONS)}.")
     if rules.count_rule not in NON_WEAR_RULES:
         raise FieldError("count_rule", f"Choose one of: {', '.join(NON_WEAR_RULES)}.")

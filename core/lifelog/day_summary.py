@@ -34,7 +34,7 @@ def summarise_day(
     clock_hours: Callable[[int], float],
 ) -> Day:
     """Works out one day's validity and metrics. `stretch` holds the neighbouring days' minutes too,
-    since a night spans midnight. `clock_hours` gives the time of one of them, from this midnight."""
+    since a night spans midnight. `clock_hours` gives a minute's time from this midnight."""
     rows = {name: column[day] for name, column in stretch.items()}
     has_steps, steps = bool(count(rows["steps_span"])), np.fmax(rows["steps"], 0)
     pulse_day = count(wear.pulse[day]) >= limits.VALID_WEAR_MINUTES

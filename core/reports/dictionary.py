@@ -1,7 +1,8 @@
 """What each exported column means. A blank cell is unknown, never zero."""
 
 from core.cohort.deidentify import OLDEST_SHOWN
-from core.cohort.member import MEANS, TRAITS
+from core.cohort.measures import PERIOD_METRICS
+from core.cohort.member import TRAITS
 from core.lifelog.days import METRICS
 
 _MEANINGS = {
@@ -15,7 +16,7 @@ _MEANINGS = {
     "age": "Years",
     "bmi": "Body mass index, kg/m²",
     "resting_hr": "Seated clinic pulse, bpm",
-    **{f"mean_{name}": f"{words}: the mean of valid days" for name, words in MEANS.items()},
+    **{name: each.definition for name, each in PERIOD_METRICS.items()},
     **TRAITS,
     "risk_probability": "Five-year mortality, 0 to 1, as of a participant's last data",
     "risk_class": "low (under 5%), moderate, or high (15% or more)",

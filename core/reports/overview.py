@@ -10,8 +10,8 @@ from core.clinical.latest_fall import new_fall
 from core.clinical.notes import DischargeReason
 from core.clinical.screening import Decision
 from core.formatting import counted, long_date
-from core.lifelog.averages import LEAST_VALID_DAYS, average, recent
-from core.lifelog.days import Day
+from core.lifelog.averages import LEAST_VALID_DAYS, average, average_sleep, nights, recent
+from core.lifelog.days import ESTIMATED, LOGGED, Day
 from core.prescription.adherence import PlanAdvice
 from core.prescription.concerns import concerns, open_alerts
 from core.prescription.signed import Status
@@ -205,10 +205,9 @@ def figures(snapshot: PatientSnapshot) -> list[KeyFigure]:
     days = [snapshot.with_diary(day) for day in latest_days(snapshot)]
     earlier_days = recent(snapshot.days, days[0].date - timedelta(1), snapshot.settings.recent_days)
     before = [snapshot.with_diary(day) for day in earlier_days]
-    slept = {day.sleep_source for day in days if day.valid} - {None}
-    sleep = "Sleep"
-    if "estimated" in slept:
-        sleep += " (estimated)" if len(slept) == 1 else " (part estimated)"
+    # Estimates run longer than logs, so both periods show the kind that has more nights now.
+    source = max(LOGGED, ESTIMATED, key=lambda each: len(nights(days, each)))
+    sleep = "Sleep (estimated)" if source == ESTIMATED else "Sleep"
     active_time = f"Active time (target {snapshot.target.minutes})"
     found = []
     for title, metric, scale, layout, unit in (
@@ -219,12 +218,17 @@ def figures(snapshot: PatientSnapshot) -> list[KeyFigure]:
         (sleep, "sleep_minutes", 1 / 60, ".1f", "h a night"),
         ("Wearable's resting heart rate", "resting_heart_rate", 1, ".0f", "bpm"),
     ):
-        now, earlier = average(days, metric), average(before, metric, LEAST_VALID_DAYS)
+        mean, of, each, plural = (
+            (average_sleep, source, "whole night", "nights")
+            if metric == "sleep_minutes"
+            else (average, metric, "valid day", "days")
+        )
+        now, earlier = mean(days, of), mean(before, of, LEAST_VALID_DAYS)
         if now is None:
-            found.append(KeyFigure(title, "—", "No valid day has this"))
+            found.append(KeyFigure(title, "—", f"No {each} has this"))
             continue
-        detail = counted(now.days, "valid day")
+        detail = counted(now.days, each)
         if earlier:
-            detail += f" · was {earlier.value * scale:{layout}} on {earlier.days} earlier days"
+            detail += f" · was {earlier.value * scale:{layout}} on {earlier.days} earlier {plural}"
         found.append(KeyFigure(title, f"{now.value * scale:{layout}} {unit}", detail, now.days))
     return found

@@ -1,27 +1,55 @@
-"""Studies' rules, named groups, and the cohort table's rows."""
+"""Studies' rules and windows, named groups, and the cohort table's rows."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from datetime import date
 
 from sqlite_utils import Database
 
 from core.cohort.member import Member
 from core.cohort.rules import StudyRules
+from core.cohort.windows import Schedule, Window
 from core.ids import id_key
+from core.lifelog.rules import EITHER
 from core.store.audit import VIEWED
 from core.store.clinic import Change, load_settings
 
 
 def rules_of(db: Database, study: str | None) -> StudyRules:
-    """Returns a study's rules, which are the clinic's until it has its own."""
+    """Returns a study's rules, which are the clinic's until it has its own. Outside a study, each
+    day keeps the best definition of intensity that it can."""
     row = db.execute("SELECT rules FROM studies WHERE name = ?", [study]).fetchone()
-    return StudyRules.of(json.loads(row[0])) if row else StudyRules(load_settings(db).wear)
+    rules = StudyRules.of(json.loads(row[0])) if row else StudyRules(load_settings(db).wear)
+    return rules if study else rules.with_mvpa(EITHER)
 
 
 def save_rules(change: Change, study: str, rules: StudyRules) -> None:
     """Saves a study's rules."""
     change.db.execute(
         "INSERT OR REPLACE INTO studies VALUES (?, ?)", [study, json.dumps(rules.flat())]
+    )
+
+
+def windows_of(db: Database, study: str | None) -> list[Window]:
+    """Returns a study's windows, the baseline first."""
+    query = "SELECT name, start, end, patient_id FROM study_windows WHERE study = ?"
+    return [
+        Window(name, _day(start), _day(end), patient_id)
+        for name, start, end, patient_id in db.execute(f"{query} ORDER BY place, rowid", [study])
+    ]
+
+
+def _day(stored: str | int) -> date | int:
+    return date.fromisoformat(stored) if isinstance(stored, str) else stored
+
+
+def save_windows(change: Change, study: str, windows: Sequence[Window]) -> None:
+    """Replaces a study's windows. Each name keeps its place even if a participant is erased."""
+    names = Schedule(windows).names
+    change.db.execute("DELETE FROM study_windows WHERE study = ?", [study])
+    change.db.conn.executemany(
+        "INSERT INTO study_windows VALUES (:study, :place, :window, :start, :end, :patient_id)",
+        (each.flat() | {"study": study, "place": names.index(each.name)} for each in windows),
     )
 
 

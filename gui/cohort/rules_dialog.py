@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from core.cohort.rules import PRESETS, RANGES, StudyRules
+from core.cohort.rules import MVPA_DEFINITIONS, PRESETS, RANGES, StudyRules
 from core.cohort.scope import Scope
 from core.store.clinic import Clinic
 from core.workflows.cohort import study
@@ -22,29 +22,38 @@ class RulesDialog(FormDialog):
             name: NumberBox(each.low, each.high, each.low) for name, each in RANGES.items()
         }
         self.count_rule = Dropdown({"choi": "Choi 2011", "troiano": "Troiano 2008"})
+        self.mvpa = Dropdown(MVPA_DEFINITIONS)
         fields: Fields = {"preset": ("Start from", self.preset)}
         for name, number in self.numbers.items():
             number.setSuffix(f" {RANGES[name].unit}")
             fields[name] = RANGES[name].label, number
         fields["count_rule"] = "ActiGraph non-wear, at import", self.count_rule
+        fields["mvpa_definition"] = "Intensity is defined by", self.mvpa
         note = label(
-            "Every participant's days are worked out again. Exports record these.", "muted"
+            "Phones and daily totals cannot show wear, so their steps decide. Intensity is blank "
+            "on a day that cannot support its definition. Every participant's days are worked "
+            "out again, and exports record these rules.",
+            "muted",
         )
         super().__init__(parent, f"Rules of {scope.study}", fields, "Save", note)
         self._seen = study.rules_of(clinic, scope)
         self._show(self._seen)
         self.preset.chosen.connect(self._show)
         self.count_rule.chosen.connect(self._name_preset)
+        self.mvpa.chosen.connect(self._name_preset)
         for number in self.numbers.values():
             number.valueChanged.connect(self._name_preset)
 
     def _rules(self) -> StudyRules:
         values = {name: number.value() for name, number in self.numbers.items()}
-        return StudyRules.of({**values, "count_rule": self.count_rule.value})
+        return StudyRules.of(
+            {**values, "count_rule": self.count_rule.value, "mvpa_definition": self.mvpa.value}
+        )
 
     def _show(self, rules: StudyRules | None) -> None:
         if rules:
             self.count_rule.choose(rules.count_rule)
+            self.mvpa.choose(rules.wear.mvpa_definition)
             for name, number in self.numbers.items():
                 number.setValue(rules.flat()[name])
             self._name_preset()
