@@ -9,7 +9,6 @@ import pandas as pd
 from statsmodels.regression.linear_model import OLS
 
 from core.cohort.outcomes import (
-    HOURS,
     Outcome,
     arms_of,
     levels_of,
@@ -18,6 +17,7 @@ from core.cohort.outcomes import (
     unwrapped,
 )
 from core.errors import UserError
+from core.lifelog.day_profile import HOURS
 
 CONFIDENCE = 0.95
 LEAST_IN_ARM = 2
@@ -105,7 +105,10 @@ def _covariates(
     for name in names:
         # A participant's wearable measures span the follow-up too, which would hide the effect.
         if name in measured and (measured[name].wearable or name not in people):
-            found[name] = measured[name].values(baseline)
+            values = _on_a_line(measured[name].values(baseline), measured[name].clock)
+            if values is None:
+                raise UserError(f"“{name}” is spread too far round the clock. Adjust without it.")
+            found[name] = values
         elif name in people or name in baseline:
             found[name] = (people if name in people else baseline)[name]
         else:
@@ -153,8 +156,8 @@ def _paired(pairs: np.ndarray, clock: bool) -> dict[str, Any]:
     return known | _fit(values[:, 1] - values[:, 0], [np.ones(len(values))], [])[0]
 
 
-def _on_a_line(pairs: np.ndarray, clock: bool) -> np.ndarray | None:
-    return unwrapped(pairs) if clock else pairs
+def _on_a_line(values: np.ndarray, clock: bool) -> np.ndarray | None:
+    return unwrapped(values) if clock else values
 
 
 def _coded(covariates: pd.DataFrame) -> Iterator[np.ndarray]:

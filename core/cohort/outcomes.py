@@ -7,14 +7,17 @@ import pandas as pd
 from scipy import stats
 
 from core.clinical.fields import FIELDS, UNABLE_AT_ZERO
+from core.cohort.measures import PERIOD_METRICS
 from core.errors import UserError
-from core.lifelog.days import METRICS
+from core.lifelog.day_profile import HOURS
 
 CONTROL = "control"
-HOURS = 24
+CLOCK_UNIT = "h"  # of the period measures that are times of day. Durations are in minutes
 # Clock times have no useful mean if their mean resultant length is less. This is a convention.
 LEAST_CLUSTERING = 0.5
 _DESIGN = {"patient_id", "window", "arm", "site", "start", "end", "days", "valid_days"}
+# These count the days or nights behind other measures.
+_AMOUNTS = {name for name, each in PERIOD_METRICS.items() if each.kind is int}
 
 
 @dataclass(frozen=True)
@@ -23,15 +26,15 @@ class Outcome:
 
     name: str  # as effects.csv gives it: `steps` for the column `mean_steps`
     column: str
-    label: str
+    title: str  # with its unit
     unit: str = ""
     wearable: bool = False  # it counts only in a window with enough valid days
     clock: bool = False  # a time of day, in hours
 
     @property
-    def title(self) -> str:
-        """The label with its unit."""
-        return f"{self.label}, {self.unit}" if self.unit else self.label
+    def difference_title(self) -> str:
+        """The title of a difference, which for a time of day is in hours."""
+        return f"{self.title}, hours" if self.clock else self.title
 
     def values(self, rows: pd.DataFrame) -> np.ndarray:
         """Returns each row's value, or NaN where it is unknown or does not count."""
@@ -46,10 +49,13 @@ class Outcome:
 
 def outcome_of(column: str) -> Outcome:
     """Describes a column. One that is not known is the study's own, and keeps its name."""
-    if column.startswith("mean_") and (name := column.removeprefix("mean_")) in METRICS:
-        return Outcome(name, column, METRICS[name].mean or name, wearable=True)
-    if column in FIELDS:
-        return Outcome(column, column, FIELDS[column].label, FIELDS[column].unit)
+    if metric := PERIOD_METRICS.get(column):
+        clock = metric.unit == CLOCK_UNIT
+        title = metric.mean.partition(",")[0] if clock else metric.mean
+        return Outcome(column.removeprefix("mean_"), column, title, metric.unit, True, clock)
+    if field := FIELDS.get(column):
+        title = f"{field.label}, {field.unit}" if field.unit else field.label
+        return Outcome(column, column, title, field.unit)
     return Outcome(column, column, column)
 
 
@@ -57,7 +63,7 @@ def outcomes_of(windows: pd.DataFrame) -> dict[str, Outcome]:
     """Returns the outcomes in a table of windows, by name."""
     found: dict[str, Outcome] = {}
     for column in windows.select_dtypes("number"):
-        if column not in _DESIGN:
+        if column not in _DESIGN and column not in _AMOUNTS:
             found.setdefault((each := outcome_of(column)).name, each)
     return found
 

@@ -64,7 +64,7 @@ def effects_table(effects: pd.DataFrame, windows: pd.DataFrame) -> ResultTable:
             described.append(f"{cells[f'{group}_n']:,}")
             for when in (f"{group}_baseline", f"{group}_follow_up"):
                 described.append(mean_and_sd(outcome, cells[f"{when}_mean"], cells[f"{when}_sd"]))
-        names = [outcome.title, str(row.window), *([] if paired else [str(row.arm)])]
+        names = [outcome.difference_title, str(row.window), *([] if paired else [str(row.arm)])]
         p = NONE if isnan(row.p) else p_words(row.p)
         rows.append([*names, effect_words(row), p, *described, _sentence(outcome, row)])
     estimate = f"{'Change' if paired else 'Adjusted difference'} ({CONFIDENCE:.0%} CI)"
@@ -86,8 +86,7 @@ def _sentence(outcome: Outcome, row: Any) -> str:
         return REASONS[Reason(row.reason)]
     less, more = ("earlier", "later") if outcome.clock else ("lower", "higher")
     size = number(abs(row.difference), (row.high - row.low) / 2)
-    unit = "h" if outcome.clock else outcome.unit
-    amount = " ".join(filter(None, (size, unit, less if row.difference < 0 else more)))
+    amount = " ".join(filter(None, (size, outcome.unit, less if row.difference < 0 else more)))
     against = "at baseline" if row.estimate == Estimate.PAIRED else row.reference
     doubt = " The interval includes no difference." if row.low <= 0 <= row.high else ""
     return f"{amount} than {against}.{doubt}"

@@ -13,8 +13,9 @@ from matplotlib.lines import Line2D
 from scipy import stats
 
 from core.cohort.effects import CONFIDENCE, Estimate
-from core.cohort.outcomes import HOURS, arms_of, levels_of, outcome_named, unwrapped
+from core.cohort.outcomes import arms_of, levels_of, outcome_named, unwrapped
 from core.errors import UserError
+from core.lifelog.day_profile import HOURS
 from core.reports.effect_tables import clock_time, effect_words
 from core.reports.figures import COLUMN_INCHES, PAGE_INCHES, POINTS, wrapped
 
@@ -74,9 +75,9 @@ def trajectories(windows: pd.DataFrame, outcome: str, figure: Figure) -> None:
     arms = arms_of(windows)
     values = unwrapped(measure.values(windows)) if measure.clock else measure.values(windows)
     if values is None:
-        raise UserError(f"{measure.label} is spread too far round the clock to have a mean.")
+        raise UserError(f"{measure.title} is spread too far round the clock to have a mean.")
     if np.isnan(values).all():
-        raise UserError(f"No one has {measure.label} in a window. Choose another outcome.")
+        raise UserError(f"No one has {measure.title} in a window. Choose another outcome.")
     axes, key = figure.subplots(), {}
     for at, (arm, own, look) in enumerate(_by_arm(windows.assign(_value=values), arms)):
         wide = own.pivot(index="patient_id", columns="window", values="_value")
@@ -155,7 +156,7 @@ def forest(effects: pd.DataFrame, windows: pd.DataFrame, figure: Figure) -> None
     words, axes, figures = figure.subplots(1, 3, sharey=True, width_ratios=[24, 38, 38])
     y, small = 0, {"size": size, "va": "center", "in_layout": False}
     for outcome, own in effects.groupby("outcome", sort=False):
-        title = _cut(outcome_named(windows, outcome).title, 0.82 * width, size)
+        title = _cut(outcome_named(windows, outcome).difference_title, 0.82 * width, size)
         mask = {"facecolor": "white", "linewidth": 0, "pad": 1}
         words.text(0, y, title, weight="bold", bbox=mask, **small)
         for row in own.itertuples():

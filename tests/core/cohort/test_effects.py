@@ -130,3 +130,21 @@ def test_a_name_that_is_not_there_is_refused():
 def test_one_window_has_no_effects():
     windows, _ = trial({"control": 0, "walk": 500}, 3, later=[])
     assert effects(windows).empty
+
+
+@pytest.mark.parametrize(
+    ("column", "wraps_at"), [("mean_sleep_onset", 12), ("cosinor_acrophase", 0)]
+)
+def test_clock_times_either_side_of_the_wrap_are_an_hour_apart(column, wraps_at):
+    hours = np.array([[-1, -0.2, 0.4, -0.6, 0.1, 0.9], [-0.8, 0.1, 0.3, 0.5, 1, 1.7]])
+    times = hours % 24 - wraps_at
+    table = windows_of(list("aaabbb"), {column: times, "plain": hours})
+    clock, plain = effects(table)[FIGURES].to_numpy()
+    assert clock == pytest.approx(plain)
+
+
+def test_times_all_round_the_clock_have_no_effect():
+    times = [0, 4, 8, 12, 16, 20], [1, 6, 9, 14, 17, 23]
+    row = only(effects(windows_of(list("aaabbb"), {"cosinor_acrophase": times})))
+    assert row["reason"] == Reason.SCATTERED
+    assert np.isnan(row["arm_baseline_mean"])
