@@ -1,6 +1,7 @@
 """A study's rules for wear, and for who is included."""
 
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
@@ -13,12 +14,13 @@ from core.lifelog.wear import WearRule
 from core.settings import CONVENTIONS, Convention
 
 SATURDAY = 5
-# Cadence is the default, since steps mean the same on every brand and each brand's levels do not.
-# It is fixed, so that no participant's outcome depends on who else is in the study.
-MVPA_DEFINITIONS = {
-    CADENCE: "Cadence, for everyone",
-    DEVICE: "The device's levels, for everyone",
-    EITHER: "The device's levels, or else cadence",
+MOST_DAYS = "most_days"
+# No fixed default serves: a phone has no levels, and some exports have levels but hourly steps.
+MVPA_CHOICES = {
+    MOST_DAYS: "Whichever most valid days support",
+    CADENCE: "Cadence",
+    DEVICE: "The device's levels",
+    EITHER: "Mixed: the device's levels, or else cadence",
 }
 
 
@@ -28,14 +30,20 @@ class StudyRules:
     least_valid_days: int = LEAST_VALID_DAYS
     least_weekend_days: int = 0
     count_rule: str = "choi"  # for ActiGraph counts, when they are imported
+    mvpa_choice: str = MOST_DAYS  # `wear.mvpa_definition` is the definition that it led to
 
     def __post_init__(self) -> None:
-        if self.wear.mvpa_definition is None:
-            object.__setattr__(self, "wear", replace(self.wear, mvpa_definition=CADENCE))
+        chosen = self.mvpa_choice
+        definition = (self.wear.mvpa_definition or CADENCE) if chosen == MOST_DAYS else chosen
+        object.__setattr__(self, "wear", replace(self.wear, mvpa_definition=definition))
 
-    def with_mvpa(self, definition: str) -> "StudyRules":
-        """Returns these rules with another of `MVPA_DEFINITIONS`."""
-        return replace(self, wear=replace(self.wear, mvpa_definition=definition))
+    def settled(self, supported: Iterable[str | None]) -> "StudyRules":
+        """Returns the rules with the one definition of intensity that the study is to use, given
+        the `mvpa_supported` of each of its valid days. Cadence wins a tie, since steps mean the
+        same on every brand."""
+        days = Counter(name for each in supported if each for name in each.split(";"))
+        best = max(CADENCE, DEVICE, key=days.__getitem__)
+        return replace(self, wear=replace(self.wear, mvpa_definition=best))
 
     def flat(self) -> dict[str, Any]:
         """Returns every rule by its name, as it is stored and exported."""
@@ -121,7 +129,7 @@ def check_rules(rules: StudyRules) -> None:
     """Refuses a rule that is out of its range."""
     for name, allowed in RANGES.items():
         allowed.check(name, rules.flat()[name])
-    if rules.wear.mvpa_definition not in MVPA_DEFINITIONS:
-        raise FieldError("mvpa_definition", f"Choose one of: {', '.join(MVPA_DEFINITIONS)}.")
+    if rules.mvpa_choice not in MVPA_CHOICES:
+        raise FieldError("mvpa_choice", f"Choose one of: {', '.join(MVPA_CHOICES)}.")
     if rules.count_rule not in NON_WEAR_RULES:
         raise FieldError("count_rule", f"Choose one of: {', '.join(NON_WEAR_RULES)}.")

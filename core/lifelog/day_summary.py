@@ -11,7 +11,7 @@ from core.lifelog import rules as limits
 from core.lifelog.cadence import cadence_figures, cadence_of
 from core.lifelog.days import Day
 from core.lifelog.device_days import DeviceDay
-from core.lifelog.intensity import daily_count, intensity_figures
+from core.lifelog.intensity import daily_count, intensity_figures, supported
 from core.lifelog.nights import sleep_figures
 from core.lifelog.recording import Total
 from core.lifelog.rules import WearRules
@@ -29,9 +29,9 @@ def summarise_day(
     rule: WearRule,
     totals: dict[Total, float],
     device_day: DeviceDay | None,
-    rules: WearRules,
     exerting: Mask,
     clock_hours: Callable[[int], float],
+    rules: WearRules,
 ) -> Day:
     """Works out one day's validity and metrics. `stretch` holds the neighbouring days' minutes too,
     since a night spans midnight. `clock_hours` gives a minute's time from this midnight."""
@@ -63,8 +63,11 @@ def summarise_day(
     figures["valid"] = enough and (figures["steps"] or 0) >= rules.valid_steps
     figures |= sleep_figures(stretch, day, wear, totals, figures["valid"], clock_hours)
     counted = {} if figures["incomplete"] else daily_count(totals, rules)
+    figures |= counted
+    if not figures["incomplete"]:
+        figures["mvpa_supported"] = supported(rows, None, totals)
     if rule is WearRule.DAILY_TOTAL:
-        return Day(today, rule, wear_minutes=stated, **figures, **counted)
+        return Day(today, rule, wear_minutes=stated, **figures)
 
     if Total.WORN_MINUTES in totals and rule is not WearRule.STATED:
         worn = stated
@@ -72,12 +75,11 @@ def summarise_day(
         worn = None
     elif rule is WearRule.STEPS and not (vouched or has_steps or count(rows["device_level"])):
         worn = None  # a sleep log alone says nothing of the rest of the day
-    figures |= counted
     if count(rows["worn"]) and not figures["incomplete"]:
         cadence = cadence_of(steps, rows["steps_span"])
         sees_sitting = rule is not WearRule.STEPS_ONLY and bool(wear.watched[day].any())
         figures |= intensity_figures(rows, cadence, rules, exerting, bool(counted), sees_sitting)
-        figures |= cadence_figures(cadence)
+        figures |= cadence_figures(cadence) | {"mvpa_supported": supported(rows, cadence, totals)}
     if stated is not None and rule is not WearRule.STEPS_ONLY:
         rule = WearRule.STATED
     return Day(today, rule, wear_minutes=worn, **figures)

@@ -47,6 +47,8 @@ class DayLog:
     start: int  # UTC minute of the day's midnight
     epochs: NDArray[np.void]  # EPOCH_ROW
     read_minutes: Callable[[], NDArray[np.void]]
+    # Of a day just derived: its figures under rules that differ only in `mvpa_definition`.
+    summarise: Callable[[WearRules], Day] | None = None
 
     @property
     def end(self) -> int:
@@ -106,11 +108,21 @@ def derive(
             of_day = totals.get(today, {})
             device_day = device_days.get(today) if of_day else None
             hours = partial(_clock_hours, today, int(minutes.edges[0]), zone)
-            summary = summarise_day(
-                today, columns, day, wear, rule, of_day, device_day, rules, exerting[day], hours
+            summarise = partial(
+                summarise_day,
+                today,
+                columns,
+                day,
+                wear,
+                rule,
+                of_day,
+                device_day,
+                exerting[day],
+                hours,
             )
             in_day = slice(day.start // EPOCH_MINUTES, day.stop // EPOCH_MINUTES)
-            yield DayLog(summary, int(minutes.edges[0]) + day.start, epochs[in_day], rows[day].view)
+            start = int(minutes.edges[0]) + day.start
+            yield DayLog(summarise(rules), start, epochs[in_day], rows[day].view, summarise)
 
 
 def _clock_hours(today: date, first: int, zone: ZoneInfo, index: int) -> float:

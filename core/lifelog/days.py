@@ -122,6 +122,12 @@ class Day:
     kcal: int | None = _metric(
         "", "kcal", "Energy used: the device's total, or else that of a whole day of minutes"
     )
+    mvpa_supported: str | None = _metric(
+        "",
+        "",
+        "The definitions that the day's data could support: cadence, device or cadence;device",
+        kind=str,
+    )
     met_minutes: int | None = _metric(
         "",
         "MET-min",
@@ -131,7 +137,7 @@ class Day:
     mvpa_bouts: int | None = _metric(
         "",
         "bouts",
-        "Moderate-to-vigorous bouts of 10 minutes or more. One starts with 8 such minutes in 10, "
+        "Moderate-to-vigorous 10-minute bouts. One starts with 8 such minutes in 10, "
         "and ends before 3 in a row that are not (Troiano 2008)",
         mean="Moderate-to-vigorous bouts a day",
     )

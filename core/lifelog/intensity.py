@@ -1,6 +1,6 @@
 """A day's sedentary, light, moderate and vigorous minutes under one definition, and their runs.
 
-Another definition needs a name in `rules`, and a case in `_levels`.
+Another definition needs a name in `rules`, and a case in `_levels` and `supported`.
 """
 
 from typing import Any
@@ -18,6 +18,15 @@ from core.lifelog.sleep import Sleep
 BOUT_MINUTES, BOUT_ALLOWANCE = 10, 2  # Troiano 2008
 _SEDENTARY, _LIGHT, _MODERATE, _VIGOROUS = (level.value for level in list(Level)[1:])
 _AWAKE, _ESTIMATED = Sleep.AWAKE.value, Sleep.ESTIMATED.value
+
+
+def supported(rows: Columns, cadence: Cadence | None, totals: dict[Total, float]) -> str | None:
+    """Returns the definitions that a day could support, whichever is in force. `cadence` is None
+    if its minutes cannot be used."""
+    labelled = cadence and _labels(rows)[1] >= EXACT_SHARE
+    counted = Total.MODERATE_MINUTES in totals and Total.VIGOROUS_MINUTES in totals
+    can = {CADENCE: cadence and cadence.by_minute, DEVICE: labelled or counted}
+    return ";".join(name for name in can if can[name]) or None
 
 
 def daily_count(totals: dict[Total, float], rules: WearRules) -> dict[str, Any]:
@@ -81,7 +90,8 @@ def intensity_figures(
 
 def mvpa_bouts(hard: Mask) -> list[int]:
     """Returns the length of each bout among moderate-to-vigorous minutes. A bout starts with 8 of
-    them in 10 minutes, and ends on the last before 3 minutes in a row without."""
+    them in 10 minutes, and ends on the last before 3 minutes in a row without, as in the NCI's
+    programs for NHANES."""
     at, needed = hard.nonzero()[0].tolist(), BOUT_MINUTES - BOUT_ALLOWANCE
     lengths, first = [], 0
     while first + needed <= len(at):
@@ -91,23 +101,28 @@ def mvpa_bouts(hard: Mask) -> list[int]:
                 last += 1
             lengths.append(at[last] - at[first] + 1)
         first = last + 1
-    return [length for length in lengths if length >= BOUT_MINUTES]
+    return lengths
 
 
 def _levels(rows: Columns, cadence: Cadence, definition: str) -> tuple[np.ndarray, str | None]:
     """Each minute's level, and its source if the day's data is fine enough for that source."""
-    worn, labels = rows["worn"], rows["device_level"] * rows["worn"]
-    labelled = count(labels) / count(worn)
+    labels, labelled = _labels(rows)
     if definition == DEVICE or (definition == EITHER and labelled == 1):
         return labels, DEVICE if labelled >= EXACT_SHARE else None
     level = np.uint8(1) + (cadence.steps > 0) + (cadence.steps >= limits.MODERATE_CADENCE)
     level += cadence.steps >= limits.VIGOROUS_CADENCE
-    level *= worn
+    level *= rows["worn"]
     if definition == EITHER and labelled:
         level = np.where(labels > 0, labels, level)
         if labelled >= EXACT_SHARE:
             return level, DEVICE
     return level, CADENCE if cadence.by_minute else None
+
+
+def _labels(rows: Columns) -> tuple[np.ndarray, float]:
+    """The device's levels while it was worn, and the share of worn minutes that have one."""
+    labels = rows["device_level"] * rows["worn"]
+    return labels, count(labels) / count(rows["worn"])
 
 
 def _volume(moderate: int, vigorous: int, source: str) -> dict[str, Any]:

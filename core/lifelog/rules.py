@@ -40,4 +40,4 @@ class WearRules:
     valid_wear_minutes: int = VALID_WEAR_MINUTES
     valid_step_hours: int = VALID_STEP_HOURS  # 0: go by worn minutes without heart rate too
     valid_steps: int = 0
-    mvpa_definition: str | None = None  # until chosen, CADENCE in a study and EITHER outside one
+    mvpa_definition: str | None = None  # a study's rules set it. None is EITHER

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import date
 
 from sqlite_utils import Database
@@ -20,7 +21,20 @@ def rules_of(db: Database, study: str | None) -> StudyRules:
     day keeps the best definition of intensity that it can."""
     row = db.execute("SELECT rules FROM studies WHERE name = ?", [study]).fetchone()
     rules = StudyRules.of(json.loads(row[0])) if row else StudyRules(load_settings(db).wear)
-    return rules if study else rules.with_mvpa(EITHER)
+    return rules if study else replace(rules, mvpa_choice=EITHER)
+
+
+def settle_mvpa(change: Change, study: str) -> bool:
+    """Gives a study that has not fixed its definition of intensity the one that most of its valid
+    days support. Returns whether that changed it, which makes its days stale."""
+    query = "SELECT mvpa_supported FROM days JOIN patients USING (patient_id) WHERE study = ?"
+    old = rules_of(change.db, study)
+    new = old.settled(row[0] for row in change.db.execute(f"{query} AND valid", [study]))
+    if new != old:
+        save_rules(change, study, new)
+        detail = f"{study}; mvpa_definition: {new.wear.mvpa_definition}, which most days support"
+        change.audit("changed a study's rules", detail=detail)
+    return new != old
 
 
 def save_rules(change: Change, study: str, rules: StudyRules) -> None:

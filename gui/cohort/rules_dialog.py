@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from core.cohort.rules import MVPA_DEFINITIONS, PRESETS, RANGES, StudyRules
+from core.cohort.rules import MVPA_CHOICES, PRESETS, RANGES, StudyRules
 from core.cohort.scope import Scope
 from core.store.clinic import Clinic
 from core.workflows.cohort import study
@@ -22,21 +22,22 @@ class RulesDialog(FormDialog):
             name: NumberBox(each.low, each.high, each.low) for name, each in RANGES.items()
         }
         self.count_rule = Dropdown({"choi": "Choi 2011", "troiano": "Troiano 2008"})
-        self.mvpa = Dropdown(MVPA_DEFINITIONS)
+        self.mvpa = Dropdown(MVPA_CHOICES)
         fields: Fields = {"preset": ("Start from", self.preset)}
         for name, number in self.numbers.items():
             number.setSuffix(f" {RANGES[name].unit}")
             fields[name] = RANGES[name].label, number
         fields["count_rule"] = "ActiGraph non-wear, at import", self.count_rule
-        fields["mvpa_definition"] = "Intensity is defined by", self.mvpa
+        fields["mvpa_choice"] = "Intensity is defined by", self.mvpa
+        self._seen = study.rules_of(clinic, scope)
+        in_force = MVPA_CHOICES[str(self._seen.wear.mvpa_definition)].lower()
         note = label(
-            "Phones and daily totals cannot show wear, so their steps decide. Intensity is blank "
-            "on a day that cannot support its definition. Every participant's days are worked "
-            "out again, and exports record these rules.",
+            f"Intensity is now defined by {in_force}, and is blank on a day that cannot support "
+            "that. Phones and daily totals cannot show wear, so their steps decide. Every "
+            "participant's days are worked out again, and exports record these rules.",
             "muted",
         )
         super().__init__(parent, f"Rules of {scope.study}", fields, "Save", note)
-        self._seen = study.rules_of(clinic, scope)
         self._show(self._seen)
         self.preset.chosen.connect(self._show)
         self.count_rule.chosen.connect(self._name_preset)
@@ -47,13 +48,13 @@ class RulesDialog(FormDialog):
     def _rules(self) -> StudyRules:
         values = {name: number.value() for name, number in self.numbers.items()}
         return StudyRules.of(
-            {**values, "count_rule": self.count_rule.value, "mvpa_definition": self.mvpa.value}
+            {**values, "count_rule": self.count_rule.value, "mvpa_choice": self.mvpa.value}
         )
 
     def _show(self, rules: StudyRules | None) -> None:
         if rules:
             self.count_rule.choose(rules.count_rule)
-            self.mvpa.choose(rules.wear.mvpa_definition)
+            self.mvpa.choose(rules.mvpa_choice)
             for name, number in self.numbers.items():
                 number.setValue(rules.flat()[name])
             self._name_preset()

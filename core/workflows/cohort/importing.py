@@ -157,6 +157,8 @@ def import_cohort(
                 except FieldError as error:
                     outcome = WorkerResult(str(error)).outcome(person)
             found.outcomes.append(outcome)
+    with clinic.changing() as change:
+        studies.settle_mvpa(change, study)
 
 
 def _participant(db: "Database", study: str, person: str, timezone: str) -> Patient:

@@ -107,7 +107,9 @@ def identified_members(clinic: Clinic, scope: Scope, progress: Progress = silent
     if changed := [each for each in people if each.patient_id not in known]:
         refresh_days(clinic, changed, progress)
         with clinic.reading() as db:
-            stamps = _stamps(db, changed)
+            stamps = _stamps(db, people)  # a study's definition of intensity may have changed
+            known = studies.remembered(db, stamps)
+        changed = [each for each in people if each.patient_id not in known]
         # Each batch is kept, so that a user who moves on to a patient loses none of the work.
         for at in range(0, len(changed), BATCH):
             progress(at / len(changed), "Bringing the list up to date")
@@ -170,6 +172,12 @@ def refresh_days(clinic: Clinic, people: Sequence[Patient], progress: Progress) 
                 save_days(change, patients.get(change.db, job.patient_id), job, read)
                 change.audit("recomputed days", job.patient_id)
             done += 1
+    for study in {each.study for each in stale.values() if each.study}:
+        with clinic.changing() as change:
+            everyone = people_in(change.db, Scope(study))
+            redefined = studies.settle_mvpa(change, study)
+        if redefined:
+            refresh_days(clinic, everyone, progress)
 
 
 def cohort_snapshot(reader: SnapshotReader, patient: Patient) -> PatientSnapshot:

@@ -32,6 +32,7 @@ def change_rules(
         old = studies.rules_of(change.db, study).flat()
         if seen and seen.flat() != old:
             raise ChangedMeanwhileError("these rules")
+        rules = StudyRules.of(rules.flat() | {"mvpa_definition": old["mvpa_definition"]})
         changed = [
             f"{name}: {old[name]} to {new}"
             for name, new in rules.flat().items()
@@ -39,6 +40,7 @@ def change_rules(
         ]
         studies.save_rules(change, study, rules)
         change.audit("changed a study's rules", detail="; ".join([study, *changed]))
+        studies.settle_mvpa(change, study)
 
 
 @open_to(CLINICIAN)
