@@ -25,7 +25,10 @@ def test_a_new_metric_reaches_an_existing_clinic_and_its_exports(commands, write
     text = days.read_text("utf-8").replace(
         "    sleep_source: str", f"{declared}    sleep_source: str"
     )
-    days.write_text(text.replace("= {}\n", '= {"fastest": int(steps.max())}\n'), "utf-8")
+    days.write_text(text, "utf-8")
+    summary, first = days.with_name("day_summary.py"), '"incomplete": bool('
+    text = summary.read_text("utf-8").replace(first, f'"fastest": int(steps.max()), {first}')
+    summary.write_text(text, "utf-8")
 
     export = ["cohort", "export", "--study", "A", "--excluded-too", "--out", tmp_path / "out"]
     env = os.environ | commands.env | {"PYTHONPATH": str(ROOT)}
