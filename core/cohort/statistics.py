@@ -1,4 +1,4 @@
-"""A study's baseline table, and its included participants against those excluded."""
+"""Who a study excluded, and how they differ from those included."""
 
 from collections.abc import Sequence
 
@@ -27,20 +27,6 @@ def _mean(values: np.ndarray) -> str:
 
 def _share(values: np.ndarray) -> str:
     return f"{values.sum():,.0f} ({values.mean():.0%})" if len(values) else NONE
-
-
-def baseline(members: Sequence[Member]) -> ResultTable:
-    """Returns the table that describes a cohort's measures and traits."""
-    rows = []
-    for name, words in (MEASURES | TRAITS).items():
-        if len(values := values_of(members, name)):
-            low, middle, high = np.percentile(values, [25, 50, 75])
-            cells = [_mean(values), f"{middle:,.1f} ({low:,.1f} to {high:,.1f})"]
-            rows.append(
-                [words, f"{len(values):,}", *(cells if name in MEASURES else [_share(values), ""])]
-            )
-    columns = ["Characteristic", "Known for", "Mean ± SD, or n (%)", "Median (quartiles)"]
-    return ResultTable(f"Baseline of the {len(members):,} included", columns, rows)
 
 
 def included_against_excluded(members: Sequence[Member]) -> ResultTable:

@@ -23,7 +23,7 @@ from gui.widgets.form import Dropdown
 from gui.widgets.layouts import Part, Stretched, column, fill, row, scrolling
 from gui.widgets.table import result_table
 
-_PICTURES = {".png": "PNG", ".svg": "SVG"}
+_PICTURES = {".png": "PNG", ".svg": "SVG", ".pdf": "PDF"}
 _PLOT_TITLES = {
     CohortPlot.WEAR_MAP: "Wear map",
     CohortPlot.DISTRIBUTION: "Distribution by sex and age",

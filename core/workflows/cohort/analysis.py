@@ -81,11 +81,11 @@ def picture(draw: "Draw", pixels: tuple[int, int], scale: float) -> bytes:
 
 @open_to(CLINICIAN, RESEARCHER)
 def save_plot(clinic: Clinic, scope: Scope, draw: "Draw", path: Path) -> None:
-    """Saves a plot as PNG or SVG, and records that in the audit trail."""
+    """Saves a plot as PNG, SVG or PDF, and records that in the audit trail."""
     from core.reports.figures import render_figure
 
-    if (form := path.suffix.lower()[1:]) not in ("png", "svg"):
-        raise UserError(f"A plot cannot be saved as “{path.suffix}”. Use .png or .svg.")
+    if (form := path.suffix.lower()[1:]) not in ("png", "svg", "pdf"):
+        raise UserError(f"A plot cannot be saved as “{path.suffix}”. Use .png, .svg or .pdf.")
     content = render_figure(draw, form, SAVED_INCHES, SAVED_DPI)
     with clinic.changing() as change, writing(path) as file:
         change.audit("saved a plot", detail=str(scope))
@@ -96,10 +96,13 @@ def save_plot(clinic: Clinic, scope: Scope, draw: "Draw", path: Path) -> None:
 def tables_of(clinic: Clinic, scope: Scope, members: Sequence[Member]) -> list[ResultTable]:
     """Returns the tables of exclusions, baseline values, and included against excluded."""
     from core.cohort import statistics
+    from core.reports.baseline_table import baseline_table
+    from core.reports.data_set import participant_rows
 
+    included = participant_rows([each for each in members if not each.lacks]).to_pandas()
     return [
         statistics.exclusions([each.lacks for each in members], study.rules_of(clinic, scope)),
-        statistics.baseline([each for each in members if not each.lacks]),
+        baseline_table(included, title=f"Baseline of the {len(included):,} included"),
         statistics.included_against_excluded(members),
     ]
 

@@ -116,7 +116,7 @@ def test_rules_change_one_study_and_its_table(walkers, data):
     assert (valid(WALKERS), valid(Scope("Runners"))) == ([0, 5, 5, 2, 0], [5, 5, 5, 2, 0])
     counts, baseline, compared = analysis.tables_of(walkers, WALKERS, members_of(walkers, WALKERS))
     assert [row[1:] for row in counts.rows] == [["0", "5"], ["1", "4"], ["1", "3"], ["1", "2"]]
-    assert baseline.rows[0][:3] == ["Age, years", "2", "68.0 ± 7.1"]
+    assert baseline.rows[0] == ["Age, years", "Mean ± SD", "68.0 ± 7.1"]
     assert compared.columns[1:3] == ["Included (2)", "Excluded (3)"]
 
 

@@ -1,0 +1,240 @@
+"""Writes a study's methods for a paper, from the settings and the data that gave its results."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+from importlib.metadata import version
+from platform import python_version
+
+import pandas as pd
+
+from core import VERSION
+from core.clinical.fields import UNABLE_AT_ZERO
+from core.cohort.effects import CONFIDENCE, Estimate
+from core.cohort.measures import PERIOD_METRICS
+from core.cohort.outcomes import Outcome, arms_of, outcome_named
+from core.cohort.rules import MOST_DAYS, StudyRules
+from core.cohort.windows import Window
+from core.formatting import counted, period
+from core.lifelog.daylog import METHOD_VERSION
+from core.lifelog.days import ESTIMATED, LOGGED, METRICS
+from core.lifelog.rules import CADENCE, DEVICE, MODERATE_CADENCE, VIGOROUS_CADENCE
+from core.lifelog.sleep import SHORTEST_NIGHT
+from core.lifelog.wear import WearRule
+from core.reports.references import REFERENCES
+
+_KINDS_OF_DAY = {
+    WearRule.HEART_RATE: "with heart rate",
+    WearRule.STATED: "with stated wear",
+    WearRule.STEPS: "from a tracker without heart rate",
+    WearRule.STEPS_ONLY: "with only a phone or a list of steps",
+    WearRule.DAILY_TOTAL: "with only a daily total",
+}
+_COUNT_RULES = {"choi": "Choi 2011", "troiano": "Troiano 2008"}
+_INTENSITY = {
+    CADENCE: f"cadence, with moderate minutes from {MODERATE_CADENCE} steps and vigorous minutes "
+    f"from {VIGOROUS_CADENCE} (Tudor-Locke 2021)",
+    DEVICE: "the device's own activity levels or daily count",
+}
+# Where the data dictionary's words lean on a column's name, or do not name their paper.
+_DEFINITIONS = {
+    "peak_cadence": "the mean of a day's 30 fastest minutes (Tudor-Locke 2012)",
+    "active_minutes": "moderate minutes plus twice the vigorous minutes",
+    "sedentary_minutes": "worn, awake minutes without a step or at the device's lowest level, "
+    "according to the definition of intensity",
+    "relative_amplitude": "(M10 - L5) / (M10 + L5), from the average day's 10 busiest and 5 "
+    "quietest hours in a row (Van Someren 1999)",
+}
+
+
+def methods_text(
+    participants: pd.DataFrame,
+    windows: pd.DataFrame,
+    days: pd.DataFrame,
+    effects: pd.DataFrame,
+    rules: StudyRules,
+    schedule: Sequence[Window] = (),
+    sources: Iterable[str] = (),
+    with_dates: bool = True,
+) -> str:
+    """Returns the methods as plain paragraphs, followed by the references that they cite.
+
+    The outcomes and the model are those of `effects`, and `sources` names the kinds of device or
+    file. Pass `with_dates=False` beside de-identified data, since a window's dates would date it.
+    """
+    days = _in_windows(days, windows)
+    outcomes = [outcome_named(windows, name) for name in effects["outcome"].unique()]
+    parts = (
+        [*_design(participants, schedule, with_dates), *_wear(days, rules, sources, schedule)],
+        [*_intensity(days[days["valid"]], rules), *_sleep(days), *_definitions(outcomes)],
+        [*_model(effects, outcomes), _software(effects)],
+    )
+    text = "\n\n".join(" ".join(sentences) for sentences in parts if sentences)
+    cited = [paper for name, paper in REFERENCES.items() if name in text]
+    return "\n".join([text, *(["", "References", *cited] if cited else []), ""])
+
+
+def _listed(items: Iterable[str]) -> str:
+    *first, last = items
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def _in_windows(days: pd.DataFrame, windows: pd.DataFrame) -> pd.DataFrame:
+    if windows.empty:
+        return days
+    own = days[["patient_id", "date"]].reset_index(names="row")
+    both = own.merge(windows[["patient_id", "start", "end"]], on="patient_id")
+    day, start, end = (pd.to_datetime(both[name]) for name in ("date", "start", "end"))
+    return days[days.index.isin(both.loc[day.between(start, end), "row"])]
+
+
+def _design(people: pd.DataFrame, schedule: Sequence[Window], with_dates: bool) -> Iterator[str]:
+    sizes = {str(arm): int((people["arm"] == arm).sum()) for arm in arms_of(people)}
+    arms = [f"{n:,} in {arm}" for arm, n in sizes.items()]
+    if arms and (unplaced := len(people) - sum(sizes.values())):
+        arms.append(f"{unplaced:,} with no arm")
+    sites = people["site"].nunique() if "site" in people else 0
+    where = f" at {sites} sites" if sites > 1 else ""
+    split = f": {_listed(arms)}" if arms else ""
+    yield f"The study had {counted(len(people), 'participant')}{where}{split}."
+    if names := list(dict.fromkeys(each.name for each in schedule)):
+        spans = (
+            f"{name} ({_span([each for each in schedule if each.name == name], with_dates)})"
+            for name in names
+        )
+        yield f"It had {counted(len(names), 'measurement window')}: {_listed(spans)}."
+        if len(names) > 1:
+            yield "The first was the baseline."
+        if any(isinstance(each.start, int) for each in schedule):
+            yield (
+                "Day 1 was the participant's own start date or, if none was given, their first "
+                "day of data."
+            )
+
+
+def _span(windows: list[Window], with_dates: bool) -> str:
+    shared = next((each for each in windows if not each.patient_id), None)
+    if shared is None:
+        return "set for each participant"
+    start, end = shared.start, shared.end
+    words = f"days {start} to {end}"
+    if isinstance(start, date) and isinstance(end, date):
+        length = counted((end - start).days + 1, "calendar day")
+        words = period(start, end) if with_dates else length
+    own = len(windows) - 1
+    return f"{words}, but set separately for {counted(own, 'participant')}" if own else words
+
+
+def _wear(
+    days: pd.DataFrame, rules: StudyRules, sources: Iterable[str], schedule: Sequence[Window]
+) -> Iterator[str]:
+    named = sorted(set(sources))
+    where = " in the windows" if schedule else ""
+    yield (
+        f"Wearable data{f' from {_listed(named)}' if named else ''} covered "
+        f"{counted(len(days), 'day')}{where}, with {int(days['valid'].sum()):,} valid."
+    )
+    kinds = days["wear_rule"].value_counts()
+    for kind, needs in rules.valid_day_rules(kinds[kinds > 0].index).items():
+        yield f"A day {_KINDS_OF_DAY[WearRule(kind)]} (n = {kinds[kind]:,}) needed {needs}."
+    if kinds.get(WearRule.STATED.value):
+        yield (
+            "The study's rule for finding wear in any accelerometer counts, as they were "
+            f"imported, was that of {_COUNT_RULES[rules.count_rule]}."
+        )
+    weekend = rules.least_weekend_days
+    yield (
+        f"{'A window was valid for a participant' if schedule else 'A participant was included'} "
+        f"with at least {counted(rules.least_valid_days, 'valid day')}"
+        f"{f', including {weekend} at a weekend' if weekend else ''}."
+    )
+
+
+def _intensity(valid: pd.DataFrame, rules: StudyRules) -> Iterator[str]:
+    used = {name: int((valid["mvpa_source"] == name).sum()) for name in _INTENSITY}
+    if valid.empty:
+        return
+    yield "Daily measures were averaged over valid days."
+    if (chosen := rules.wear.mvpa_definition) in _INTENSITY:
+        why = " The data supported no other definition on more valid days."
+        yield f"For everyone, intensity was defined by {_INTENSITY[chosen]}." + (
+            why if rules.mvpa_choice == MOST_DAYS else ""
+        )
+    else:
+        yield (
+            f"Intensity was defined by {_INTENSITY[DEVICE]} on {counted(used[DEVICE], 'valid day')}"
+            f", and on {used[CADENCE]:,} by {_INTENSITY[CADENCE]}. The two are not interchangeable."
+        )
+    if blank := len(valid) - sum(used.values()):
+        yield f"It was left missing on {counted(blank, 'valid day')} that could not support this."
+    if valid["long_sitting_bouts"].notna().any():
+        yield f"A long sitting bout lasted {rules.wear.long_sitting_minutes} minutes or more."
+
+
+def _sleep(days: pd.DataFrame) -> Iterator[str]:
+    nights = days.loc[days["night_sleep_minutes"].notna(), "sleep_source"]
+    logged, estimated = (int((nights == source).sum()) for source in (LOGGED, ESTIMATED))
+    ways = []
+    if logged:
+        ways.append(f"logged by the device on {counted(logged, 'night')}")
+    if estimated:
+        ways.append(f"estimated from stillness on {counted(estimated, 'night')}")
+    if ways:
+        apart = ", and the two were never pooled" if logged and estimated else ""
+        yield f"Sleep was {_listed(ways)}{apart}."
+        yield (
+            f"Only nights that were recorded whole, with {SHORTEST_NIGHT // 60} or more hours of "
+            "sleep, were counted."
+        )
+
+
+def _definitions(outcomes: list[Outcome]) -> Iterator[str]:
+    described = []
+    for each in outcomes:
+        metric = METRICS.get(each.name) or PERIOD_METRICS.get(each.column)
+        words = metric.definition if metric and each.wearable else ""
+        # The dictionary's line is for a paper only where it rests on one.
+        cited = words.removeprefix(f"{each.title}: ") if any(x in words for x in REFERENCES) else ""
+        meaning = _DEFINITIONS.get(each.name, cited) if each.wearable else ""
+        described.append(f"“{each.title}”{f' [{meaning}]' if meaning else ''}")
+    if described:
+        yield f"The {'outcomes were' if described[1:] else 'outcome was'} {'; '.join(described)}."
+
+
+def _model(effects: pd.DataFrame, outcomes: list[Outcome]) -> Iterator[str]:
+    if effects.empty:
+        return
+    first, interval = effects.iloc[0], f"{CONFIDENCE:.0%} confidence intervals"
+    if first["estimate"] == Estimate.PAIRED:
+        needs = "the outcome at baseline and in that window"
+        yield (
+            "With no comparison group, the mean change from baseline to each later window is "
+            f"given, with paired t {interval}. A change need not be an effect of treatment."
+        )
+    else:
+        needs = "every term of the model"
+        terms = _listed(["arm", "the baseline value", *first["adjusted_for"].split("; ")[1:]])
+        yield (
+            "Arms were compared in each later window by analysis of covariance (Vickers 2001): "
+            f"each outcome was regressed on {terms} by ordinary least squares, with all arms in "
+            f"one model. Differences from {first['reference']} are given with two-sided t "
+            f"{interval}."
+        )
+    yield f"The analysis was of complete cases, who had {needs}, and nothing was imputed."
+    if any(each.wearable for each in outcomes):
+        yield "Wearable outcomes counted only where both windows were valid."
+    if not all(each.wearable for each in outcomes):
+        yield "Outcomes measured at visits did not need valid wearable data."
+    if any(UNABLE_AT_ZERO.get(each.column) for each in outcomes):
+        yield "A timed test that someone was unable to do was treated as missing."
+    if any(each.clock for each in outcomes):
+        yield "Times of day were analysed as hours from their circular mean."
+    estimates = counted(int(effects["low"].notna().sum()), "estimate")
+    yield f"Intervals and p-values were not adjusted for multiplicity ({estimates})."
+
+
+def _software(effects: pd.DataFrame) -> str:
+    models = f", and the models with statsmodels {version('statsmodels')} (Seabold 2010)"
+    return (
+        f"Measures were computed with StrideRx {VERSION} (method version {METHOD_VERSION}) on "
+        f"Python {python_version()}{'' if effects.empty else models}."
+    )

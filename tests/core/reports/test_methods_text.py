@@ -1,0 +1,110 @@
+"""The methods follow the study's settings and data."""
+
+import re
+from dataclasses import replace
+from datetime import date
+
+import pandas as pd
+import pytest
+
+from core.cohort.effects import effects
+from core.cohort.measures import PERIOD_METRICS
+from core.cohort.rules import RANGES, StudyRules
+from core.cohort.windows import Window
+from core.lifelog.wear import WearRule
+from core.reports.methods_text import methods_text
+from core.reports.references import REFERENCES
+from tests.trials import trial
+
+MARCH = Window("baseline", date(2024, 3, 1), date(2024, 3, 14))
+WINDOWS, PEOPLE = trial({"walk": 500, "control": 0}, 5)
+WINDOWS = WINDOWS.assign(start=MARCH.start, end=MARCH.end)
+DAYS = pd.DataFrame(
+    {
+        "patient_id": "P000",
+        "date": [date(2024, 3, day) for day in (1, 2, 3, 4, 14, 15)],
+        "wear_rule": [*(each.value for each in WearRule), "steps"],
+        "valid": True,
+        "mvpa_source": ["cadence"] * 4 + [None] * 2,
+        "long_sitting_bouts": 3,
+        "night_sleep_minutes": [400, 410, 420, None, None, 400],
+        "sleep_source": ["device", "estimated", "device", "device", None, "device"],
+    }
+)
+STUDY = {
+    "participants": PEOPLE,
+    "windows": WINDOWS,
+    "days": DAYS,
+    "effects": effects(WINDOWS, ["steps"]),
+    "rules": StudyRules(),
+    "schedule": [MARCH, Window("follow", 85, 98)],
+    "sources": ["Fitbit"],
+}
+
+
+def text(**changed):
+    return methods_text(**STUDY | changed)
+
+
+def test_it_states_what_was_done():
+    written = text()
+    for words in (
+        "10 participants at 3 sites: 5 in control and 5 in walk",
+        "baseline (1 Mar 2024 to 14 Mar 2024) and follow (days 85 to 98)",
+        "from Fitbit covered 5 days in the windows",
+        "missing on 1 valid day that",
+        "logged by the device on 2 nights and estimated from stillness on 1 night",
+        "Differences from control",
+        "complete cases",
+        "not adjusted for multiplicity",
+        REFERENCES["Vickers 2001"],
+    ):
+        assert words in written
+    assert "Phillips" not in written
+
+
+def test_every_rule_changes_it():
+    usual = StudyRules().flat()
+    changes = [{name: usual[name] + 1} for name in RANGES]
+    changes += [{"count_rule": "troiano"}, {"mvpa_definition": "device"}]
+    changes += [{"mvpa_choice": each} for each in ("cadence", "device", "either")]
+    assert {name for each in changes for name in each} == set(usual)
+    texts = {text(rules=StudyRules.of(usual | each)) for each in [{}, *changes]}
+    assert len(texts) == len(changes) + 1
+
+
+@pytest.mark.parametrize(
+    ("changed", "words"),
+    [
+        ({"effects": effects(WINDOWS, None, ["site", "age"], PEOPLE)}, "value, site and age"),
+        ({"effects": effects(WINDOWS, ["grip_kg"])}, "did not need valid wearable data"),
+        ({"effects": effects(WINDOWS.assign(arm=None))}, "no comparison group"),
+        ({"schedule": [MARCH, replace(MARCH, patient_id="P001")]}, "separately for 1 participant"),
+        ({"schedule": [], "windows": WINDOWS[:0]}, "A participant was included"),
+        ({"sources": ["Oura", "Garmin"]}, "from Garmin and Oura"),
+    ],
+)
+def test_the_design_and_the_model_change_it(changed, words):
+    assert words in text(**changed)
+    assert words not in text()
+
+
+def test_a_rule_that_judged_no_day_is_not_claimed():
+    assert "600 minutes with heart rate" in text()
+    assert "600 minutes with heart rate" not in text(days=DAYS[DAYS.wear_rule == "steps"])
+
+
+def test_beside_deidentified_data_it_has_no_dates():
+    written = text(with_dates=False)
+    assert "14 calendar days" in written
+    assert "2024" not in written
+
+
+@pytest.mark.slow
+def test_every_paper_that_a_measure_cites_has_its_reference():
+    windows = WINDOWS.assign(**dict.fromkeys(PERIOD_METRICS, WINDOWS.grip_kg))
+    written = text(windows=windows, effects=effects(windows))
+    definitions = " ".join(each.definition for each in PERIOD_METRICS.values())
+    cited = set(re.findall(r"\(([A-Z][\w -]+ \d{4})\)", written + definitions))
+    assert len(cited) > 9
+    assert all(REFERENCES[name] in written for name in cited)
