@@ -91,7 +91,7 @@ class Day:
         mean="Vigorous minutes a day",
     )
     mvpa_minutes: int | None = _metric(
-        "MVPA",
+        "",  # the table of days shows its two parts
         "min",
         "Moderate plus vigorous minutes",
         mean="Moderate-to-vigorous minutes a day",

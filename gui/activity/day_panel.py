@@ -37,7 +37,8 @@ class DayPanel(QWidget):
             grid.addLayout(figure, *divmod(at, ACROSS))
         notes = [f"Workout: {each}" for each in workouts]
         if not day.valid and (grid.count() or not workouts):
-            notes.insert(0, "Not a valid day, so it counts in no average.")
+            but = " but that of sleep" if day.night_sleep_minutes else ""
+            notes.insert(0, f"Not a valid day, so it counts in no average{but}.")
         if written := " · ".join(each.text for each in entries if each.on == day.date):
             more = "…" if len(written) > LONGEST_DIARY else ""
             notes.append(f"Diary: {written[:LONGEST_DIARY]}{more}")

@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[3]
 @pytest.mark.slow
 def test_a_new_metric_reaches_an_existing_clinic_and_its_exports(commands, write, tmp_path):
     rows = "".join(f"S1,2024-05-13 10:{at:02},{at}\n" for at in range(40))
-    commands("import", write(f"patient_id,time,steps\n{rows}"), "--study", "A")
+    commands("import", table := write(f"patient_id,time,steps\n{rows}"), "--study", "A")
 
     source = tmp_path / "source"
     shutil.copytree(ROOT / "core", source / "core")
@@ -36,4 +36,8 @@ def test_a_new_metric_reaches_an_existing_clinic_and_its_exports(commands, write
     assert pd.read_csv(tmp_path / "out" / "days.csv").fastest.tolist() == [39]
     meanings = pd.read_csv(tmp_path / "out" / "data_dictionary.csv").set_index("column").meaning
     assert meanings["fastest"] == "The best minute"
+
+    summarise = ["cohort", "summarise", table, "--out", tmp_path / "summary"]
+    subprocess.run([sys.executable, source / "main.py", *summarise], env=env, check=True)
+    meanings = pd.read_csv(tmp_path / "summary" / "data_dictionary.csv").set_index("column").meaning
     assert meanings["mean_fastest"] == "Best: the mean of valid days"

@@ -1,5 +1,8 @@
 """A study uses one definition of intensity for everyone."""
 
+import json
+
+import pandas as pd
 import pytest
 
 from core.cohort.rules import StudyRules
@@ -13,16 +16,20 @@ from tests.cohorts import import_study
 WALKERS = Scope("Walkers")
 
 
-def write_cohort(path, with_levels, with_steps):
-    """Each has one day. Levels give 90 moderate minutes, and steps give 20."""
-    rows = ["patient_id,time,heart_rate,steps,device_level"]
-    for n in range(with_levels + with_steps):
-        for at in range(12 * 60):
-            level, steps = (3 if at < 90 else 1), (110 + n if at < 20 else 0)
-            cells = f",{level}" if n < with_levels else f"{steps},"
-            rows.append(f"P{n},2024-05-01 {8 + at // 60:02}:{at % 60:02},{60 + n},{cells}")
-    path.write_text("\n".join(rows))
-    return path
+def write_cohort(folder):
+    """Two have 90 moderate minutes by their device's levels. The third has 20 by cadence."""
+    times = [f"5/1/2024 {8 + at // 60}:{at % 60:02}:00" for at in range(12 * 60)]
+    levels = [
+        f"P{n},{time},{2 if at < 90 else int(at % 30 == n)}"
+        for n in range(2)
+        for at, time in enumerate(times)
+    ]
+    steps = [f"P2,{time},{110 if at < 20 else 9 * (at % 30 == 0)}" for at, time in enumerate(times)]
+    folder.mkdir()
+    for name, column, rows in (("Intensities", "Intensity", levels), ("Steps", "Steps", steps)):
+        text = "\n".join([f"Id,ActivityMinute,{column}", *rows])
+        (folder / f"minute{name}Narrow_merged.csv").write_text(text)
+    return folder
 
 
 def minutes(clinic):
@@ -32,7 +39,7 @@ def minutes(clinic):
 
 @pytest.mark.slow
 def test_a_study_takes_the_definition_that_most_days_support_until_it_fixes_one(clinic, tmp_path):
-    import_study(clinic, write_cohort(tmp_path / "all.csv", 2, 1))
+    import_study(clinic, write_cohort(tmp_path / "data"))
     assert minutes(clinic) == [("device", 90), ("device", 90), (None, None)]
     study.change_rules(clinic, "Walkers", StudyRules(mvpa_choice="cadence"))
     assert minutes(clinic) == [(None, None), (None, None), ("cadence", 20)]
@@ -42,13 +49,29 @@ def test_a_study_takes_the_definition_that_most_days_support_until_it_fixes_one(
 
 @pytest.mark.slow
 def test_a_study_stored_before_it_had_a_definition_is_given_one(clinic, tmp_path):
-    import_study(clinic, write_cohort(tmp_path / "all.csv", 2, 1))
+    import_study(clinic, write_cohort(tmp_path / "data"))
     with clinic.changing() as change:
         change.db.execute("UPDATE studies SET rules = ?", ['{"least_valid_days": 1}'])
         change.db.execute("UPDATE days SET mvpa_supported = NULL")
         change.db.execute("UPDATE patients SET derivation = '3'")
     members = members_of(clinic, WALKERS)
     assert [each.measures.get("active_minutes") for each in members] == [90, 90, None]
+
+
+@pytest.mark.slow
+def test_files_without_a_clinic_get_the_same_definition(commands, tmp_path):
+    data, out = write_cohort(tmp_path / "data"), tmp_path / "out"
+    for option, source, expected in (
+        ([], "device", [90, 90, -1]),
+        (["--intensity", "cadence"], "cadence", [-1, -1, 20]),
+    ):
+        commands("cohort", "summarise", data, "--out", out, "--timezone", "UTC", *option)
+        people = pd.read_parquet(out / "participants.parquet")
+        assert people.mean_mvpa_minutes.fillna(-1).tolist() == expected
+        assert set(pd.read_parquet(out / "days.parquet").mvpa_source.dropna()) == {source}
+        methods = json.loads((out / "methods.json").read_text())
+        assert methods["rules"]["mvpa_definition"] == source
+        assert list(methods["valid_day_rules"]) == ["steps"]
 
 
 def test_a_clinics_own_patients_keep_the_best_definition_of_each_day(clinic):
