@@ -1,6 +1,7 @@
 """Commands for a cohort."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +24,9 @@ participants_option = click.option(
     type=PATH,
     help="Their table. Default: one called participants among the files.",
 )
+windows_option = click.option(
+    "--windows", type=PATH, help="A table of window, start and end. The first is the baseline."
+)
 timezone_option = click.option("--timezone", help="For participants whose table gives none.")
 
 
@@ -35,22 +39,42 @@ def import_study(
     paths: Sequence[Path],
     study: str,
     table: Path | None,
+    windows: Path | None,
     timezone: str | None,
     options: ReadingOptions,
     answers: "ImportAnswers",
 ) -> None:
-    """Imports a cohort into a study, and prints the report."""
+    """Imports a cohort into a study, or only its tables, and prints the report."""
+    from core.readers.cohort import participant_table
     from core.readers.import_checks import ImportQuestion
-    from core.workflows.cohort import importing
+    from core.workflows.cohort import design, importing
 
     clinic = session.signed_in()
     study = importing.study_named(clinic, study)
+    if len(paths) == 1 and paths[0] == (table or participant_table(paths)):
+        table, paths = paths[0], []
+    if not paths:
+        with session.progress_bar() as progress:
+            said = design.import_design(
+                clinic,
+                study,
+                table,
+                windows,
+                timezone or "",
+                options,
+                bool(answers.replace),
+                progress,
+            )
+        click.echo("\n".join(said))
+        return
     with (
         session.progress_bar() as progress,
-        importing.preview_cohort(clinic, paths, table, options, progress) as found,
+        importing.preview_cohort(clinic, paths, table, options, progress, windows) as found,
     ):
         found.answers = answers
         importing.import_cohort(clinic, found, study, timezone or "", progress)
+    for line in found.notes:
+        click.echo(line, err=True)
     remedies = []
     if ImportQuestion.YEAR in found.questions:
         remedies.append("For dates with no year, use --year.")
@@ -82,7 +106,14 @@ def _report(
 @click.option("--out", type=PATH, required=True, help="The folder to write to.")
 @timezone_option
 @participants_option
+@windows_option
 @click.option("--rules", default="standard", help="standard, choi, troiano or weekend.")
+@click.option(
+    "--intensity",
+    type=click.Choice(["most_days", "cadence", "device", "either"]),
+    default="most_days",
+    help="What defines light to vigorous minutes. Default: whichever most valid days support.",
+)
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @reading_options
 def summarise(
@@ -90,20 +121,23 @@ def summarise(
     out: Path,
     timezone: str | None,
     participants: Path | None,
+    windows: Path | None,
     rules: str,
+    intensity: str,
     scheduler: str | None,
     **reading: Any,
 ) -> None:
-    """Write days.parquet and participants.parquet from a cohort's files, with no clinic."""
+    """Write a study's days, participants and visits from its files, with no clinic."""
     from core.cohort.rules import PRESETS
     from core.workflows.cohort import summarising
 
     if rules not in PRESETS:
         raise UserError(f"There are no rules called {rules}. Use one of: {', '.join(PRESETS)}.")
     zone, options = timezone or local_timezone(), options_from(**reading)
+    chosen = replace(PRESETS[rules][1], mvpa_choice=intensity)
     with session.progress_bar() as progress:
         outcomes, found = summarising.summarise(
-            paths, out, zone, PRESETS[rules][1], participants, options, scheduler, progress
+            paths, out, zone, chosen, participants, options, scheduler, progress, windows
         )
     _report(outcomes, found)
 

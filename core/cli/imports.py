@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from core.cli import session
-from core.cli.cohort import import_study, participants_option, timezone_option
+from core.cli.cohort import import_study, participants_option, timezone_option, windows_option
 from core.cli.reading_options import options_from, reading_options
 from core.cli.session import PATH, clinic_option
 from core.errors import UserError
@@ -35,6 +35,8 @@ def import_patient_table(file: Path, preview: bool, **reading: Any) -> None:
         click.echo(f"…and {len(notable) - MOST_DIFFERENCES:,} more.", err=True)
     for patient in result.added if preview else ():
         click.echo(f"{patient.patient_id}: a new patient, {patient.display_name}.")
+    for note in result.variable_notes if preview else ():
+        click.echo(note)
     click.echo("That is what would change. Nothing was saved." if preview else str(result))
     if result.left_out:
         raise UserError("\n".join(result.left_out))
@@ -42,18 +44,20 @@ def import_patient_table(file: Path, preview: bool, **reading: Any) -> None:
 
 @click.command("import")
 @clinic_option
-@click.argument("paths", nargs=-1, required=True, type=PATH)
+@click.argument("paths", nargs=-1, type=PATH)
 @click.option("--patient", help="Import for this patient only.")
 @click.option("--export-id", help="With --patient: their ID in the files, if it is another.")
 @click.option("--create-patients", is_flag=True, help="Add a patient for each unknown ID.")
 @click.option("--study", help="Import a cohort into this study, apart from the clinic's patients.")
 @participants_option
+@windows_option
 @timezone_option
 @click.option("--accept-doubts", is_flag=True, help="Save data that seems to be someone else's.")
 @click.option(
     "--replace/--keep-larger",
     default=None,
-    help="Where a table lowers a stored figure: the table's stands, or the larger does.",
+    help="Where a table lowers a stored figure: the table's stands, or the larger does. "
+    "--replace also corrects a participant's arm.",
 )
 @click.option(
     "--non-wear",
@@ -68,6 +72,7 @@ def import_wearables(
     create_patients: bool,
     study: str | None,
     participants: Path | None,
+    windows: Path | None,
     timezone: str | None,
     accept_doubts: bool,
     replace: bool | None,
@@ -79,14 +84,17 @@ def import_wearables(
     from core.reports.reconciliation import agreement, differing
     from core.workflows import imports
 
+    if not paths and (patient or study is None or not (participants or windows)):
+        raise click.UsageError("Missing argument 'PATHS...'.")
     if export_id and not patient:
         raise UserError("--export-id needs --patient, to say whose data it is.")
     answers = ImportAnswers(accept_doubts, replace)
     if study is not None and not patient:
-        import_study(paths, study, participants, timezone, options_from(**reading), answers)
+        options = options_from(**reading)
+        import_study(paths, study, participants, windows, timezone, options, answers)
         return
-    if participants or timezone:
-        raise UserError("--participants and --timezone are for a cohort. Add --study.")
+    if participants or windows or timezone:
+        raise UserError("--participants, --windows and --timezone are for a cohort. Add --study.")
     clinic, options = session.signed_in(), options_from(**reading)
     with session.progress_bar() as progress:
         preview = imports.preview_import(clinic, paths, patient, options, progress)

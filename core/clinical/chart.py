@@ -43,6 +43,8 @@ class Observation:
     meanings: Meanings = dataclasses.field(default_factory=dict, compare=False)
     # Saved as that day's, at a time before that of an answer which was saved earlier.
     clock_went_back: bool = dataclasses.field(default=False, compare=False)
+    # From a table's row with no date, so `measured_on` is only the day of the import.
+    undated: bool = dataclasses.field(default=False, compare=False)
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,11 @@ def _day(text: str) -> str:
     return long_date(date.fromisoformat(text))
 
 
+def _risk(probability: float, at_least: bool) -> str:
+    words = f"{percent(probability)}, {RiskClass.of(probability)} risk"
+    return f"At least {words}" if at_least else words
+
+
 _ID, _NAME = (
     MemberColumn("ID", lambda m: m.patient_id),
     MemberColumn("Name", lambda m: m.name or None),
@@ -46,8 +51,8 @@ _FIGURES = (
     _measure("Active min\na week", "active_minutes", 7),
     MemberColumn(
         "Five-year\nmortality",  # its class must never be read as a level of exercise
-        lambda each: each.risk,
-        lambda p: f"{percent(p)}, {RiskClass.of(p)} risk",
+        lambda each: None if each.risk is None else (each.risk, each.risk_at_least),
+        lambda risk: _risk(*risk),
     ),
 )
 PATIENTS = (

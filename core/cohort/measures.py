@@ -110,7 +110,7 @@ def period_measures(
 ) -> Measures:
     """Returns each of `PERIOD_METRICS` for these days, or None where they cannot support it.
     `profiles` may hold other days too."""
-    found: Measures = {f"mean_{name}": _rounded(average(days, name)) for name in _DAILY}
+    found: Measures = {f"mean_{name}": daily_mean(days, name) for name in _DAILY}
     for part, at_weekend in (("weekday", False), ("weekend", True)):
         chosen = [day for day in days if (day.date.weekday() >= SATURDAY) == at_weekend]
         found |= {f"{part}_{name}": _rounded(average(chosen, name)) for name in _BY_WEEKDAY}
@@ -118,6 +118,11 @@ def period_measures(
         found |= _sleep(days, profiles, source)
     found |= _composition(days) | _rhythm(days, profiles, rules)
     return {name: found.get(name) for name in PERIOD_METRICS}
+
+
+def daily_mean(days: Sequence[Day], name: str) -> float | None:
+    """Returns the period measure `mean_<name>` alone, for a table that needs only a few."""
+    return _rounded(average(days, name))
 
 
 def _sleep(days: Sequence[Day], profiles: Mapping[date, DayProfile], source: str) -> Measures:

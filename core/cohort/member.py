@@ -7,10 +7,13 @@ from typing import Any
 
 from core.clinical.chart import Chart, Observation, chart_on
 from core.clinical.patient import Patient
+from core.cohort.baseline import baseline_chart
+from core.cohort.measures import daily_mean
 from core.cohort.rules import StudyRules
 from core.cohort.status import PatientStatus
+from core.cohort.variables import Entry
+from core.cohort.windows import Schedule
 from core.cohort.worklist import Item, ItemKind, Urgency
-from core.lifelog.averages import average
 from core.lifelog.days import METRICS, Day
 
 # Means of valid days: the day's figure, and its words with the unit. `measures` has all the others.
@@ -47,6 +50,7 @@ class Member:
     review_on: str | None = None
     status: PatientStatus | None = None  # a study's participants have none
     attention: list[Item] = field(default_factory=list)
+    risk_at_least: bool = False  # they are older than the model tells apart
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Member":
@@ -66,12 +70,33 @@ def member_of(
     days: Sequence[Day],
     rules: StudyRules,
 ) -> Member:
-    """Returns a person's row. It takes their latest answers, since a participant table is usually
-    entered after the recording."""
+    """Returns a patient's row, with their latest answers."""
     chart = replace(chart_on(patient, observations, date.max), as_of=as_of)
+    # An age from a table that was imported after a recording is taken for the age during it.
+    if chart.dates.get("age", as_of) > as_of:
+        chart = replace(chart, dates={**chart.dates, "age": as_of})
+    return _member(chart, as_of, days, rules)
+
+
+def participant_member(
+    patient: Patient,
+    observations: Sequence[Observation],
+    entries: Sequence[Entry],
+    days: Sequence[Day],
+    rules: StudyRules,
+    schedule: Schedule,
+) -> Member:
+    """Returns the row of a study's participant, with their answers at baseline."""
+    first = days[0].date if days else None
+    spans = schedule.spans(patient.patient_id, entries, first)
+    chart = baseline_chart(patient, observations, entries, spans, first)
+    return _member(chart, days[-1].date if days else patient.today(), days, rules)
+
+
+def _member(chart: Chart, as_of: date, days: Sequence[Day], rules: StudyRules) -> Member:
     return Member(
-        patient.patient_id,
-        patient.name,
+        chart.patient.patient_id,
+        chart.patient.name,
         str(as_of),
         len(days),
         sum(day.valid for day in days),
@@ -89,13 +114,11 @@ def with_days(member: Member, days: Sequence[Day]) -> Member:
 
 
 def _means(days: Sequence[Day]) -> dict[str, float]:
-    return {name: round(mean.value, 2) for name in MEANS if (mean := average(days, name))}
+    return {name: mean for name in MEANS if (mean := daily_mean(days, name)) is not None}
 
 
 def _measures(chart: Chart, days: Sequence[Day]) -> dict[str, float]:
-    stated_later = not chart.patient.birth_date and chart.dates.get("age", date.min) > chart.as_of
-    age = chart.number("age") if stated_later else chart.age
-    found: dict[str, Any] = {"age": age, "bmi": chart.bmi, "resting_hr": chart.number("resting_hr")}
+    found = {"age": chart.age, "bmi": chart.bmi, "resting_hr": chart.number("resting_hr")}
     found |= _means(days)
     return {name: round(value, 2) for name, value in found.items() if value is not None}
 

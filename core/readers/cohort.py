@@ -57,7 +57,7 @@ def read_participant_table(
 ) -> PatientTable:
     """Returns the chosen participant table, or the one among the files, or else an empty one."""
     table = table or participant_table(paths)
-    return read_patients(table, options) if table else PatientTable([], [], [], [])
+    return read_patients(table, options, True) if table else PatientTable([], [], [], [])
 
 
 def find_cohort(
@@ -67,6 +67,7 @@ def find_cohort(
     keep: KeepBlock,
     progress: Progress = silent,
     table: Path | None = None,
+    windows: Path | None = None,
 ) -> CohortFiles:
     """Sorts a cohort's files by participant.
 
@@ -76,9 +77,9 @@ def find_cohort(
     if missing := [path for path in paths if not path.exists()]:
         raise UserError(f"{missing[0]} does not exist. Check the name and the folder.")
     entries = _children(paths[0]) if len(paths) == 1 and paths[0].is_dir() else list(paths)
-    table = (table or participant_table(paths) or Path()).absolute()
+    tables = [each.resolve() for each in (table or participant_table(paths), windows) if each]
     finder = _Finder({id_key(each): each for each in known}, options, keep, progress)
-    finder.add_all([each.absolute() for each in entries if each.absolute() != table], 0, 1)
+    finder.add_all([each.absolute() for each in entries if each.resolve() not in tables], 0, 1)
     cohort = finder.finished()
     if not any(files.names or files.faults for files in cohort.participants.values()):
         why = (cohort.unread + cohort.skipped)[:3] or [_WHAT_TO_CHOOSE]

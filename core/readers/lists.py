@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,10 @@ import numpy as np
 import pyarrow as pa
 
 from core.errors import UnknownHeadingsError, UserError
+from core.readers.dates import parse_date, without_clock
 from core.readers.files import find_files
 from core.readers.numbers import is_blank
-from core.readers.options import ReadingOptions
+from core.readers.options import DateOrder, ReadingOptions
 from core.readers.table import Column, NoRowsError, Table, read_table, tables_in
 from core.readers.table_header import HeaderTest, UnrecognisedError
 
@@ -74,6 +76,14 @@ def read_cells(
             place = table.place_of_text(column, code)
             raise UserError(f"{place}: “{text[:60]}” under “{column.heading}” {error}.") from error
     return [values[code] for code in column.codes.tolist()]
+
+
+def read_date(text: str, order: DateOrder) -> date:
+    """Returns a cell's date, for `read_cells`."""
+    try:
+        return parse_date(without_clock(text), order)
+    except ValueError as error:
+        raise ValueError("is not a date. Write it like 1948-03-31") from error
 
 
 def without_apostrophe(text: str) -> str:

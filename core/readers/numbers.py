@@ -26,6 +26,11 @@ def is_footer(text: str) -> bool:
     return bool(re.fullmatch(r"(grand )?totals?:?|sum|average|mean", text.strip().lower()))
 
 
+def is_number(text: str) -> bool:
+    """Returns whether a cell could be a number, with either decimal mark."""
+    return any(_NUMBER.fullmatch(_plain(_bare(text, ""), decimal)) for decimal in (".", ",", ""))
+
+
 def is_numeric(column: Column) -> bool:
     """Returns whether a column holds only numbers, with no units or other words in its cells."""
     texts = (text.strip() for text in column.texts.to_pylist() if not is_blank(text))

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+IGNORED = "ignored"  # in place of a column's name
+
 
 class DateOrder(StrEnum):
     DAY_FIRST = "dmy"

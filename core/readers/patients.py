@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +16,15 @@ from core.clinical.fall_log import Feature, read_fall
 from core.clinical.fields import FIELDS, SEXES, UNABLE_AT_ZERO, AnswerKind, Field, Unit, is_unable
 from core.clinical.patient import OLDEST
 from core.clinical.vocabulary import SYNONYMS
+from core.cohort.variables import Entry
 from core.errors import UnknownHeadingsError
-from core.readers.dates import parse_date, settle_order, without_clock
+from core.readers.dates import evident_order, settle_order
 from core.readers.layout import ID_HEADINGS, first_of
-from core.readers.lists import read_cells, read_sheets, without_apostrophe
+from core.readers.lists import read_cells, read_date, read_sheets, without_apostrophe
 from core.readers.numbers import is_blank, is_footer, read_id, read_numbers
-from core.readers.options import DEFAULT_OPTIONS, DateOrder, ReadingOptions, heading_key
+from core.readers.options import DEFAULT_OPTIONS, IGNORED, DateOrder, ReadingOptions, heading_key
 from core.readers.table import Column, Table
+from core.readers.variables import names_of, read_variable
 
 _COLUMNS = FIELDS | {
     each.name: each
@@ -80,6 +83,7 @@ _NONE = ("none", "no", "nil")
 class PatientRow:
     place: str
     values: dict[str, Any] = field(default_factory=dict)  # blank cells are absent
+    entries: list[Entry] = field(default_factory=list)  # of a study's own variables
 
 
 @dataclass(frozen=True)
@@ -88,6 +92,7 @@ class PatientTable:
     unread: list[str]
     top: list[list[str]]  # of the first sheet that has columns which are not read, if any has
     left_out: list[str]  # a message for each sheet that was not read
+    notes: list[str] = field(default_factory=list)  # on a study's own variables
 
 
 def _headings() -> dict[str, tuple[str, Unit]]:
@@ -113,27 +118,40 @@ COLUMN_CHOICES = {
 }
 
 
-def read_patients(path: Path, options: ReadingOptions = DEFAULT_OPTIONS) -> PatientTable:
-    """Reads every sheet of a patient table, with its values parsed and in metric units."""
+def read_patients(
+    path: Path, options: ReadingOptions = DEFAULT_OPTIONS, variables: bool = False
+) -> PatientTable:
+    """Reads every sheet of a patient table, with its values parsed and in metric units. With
+    `variables`, the other columns are read too, as a study's own."""
     needs = "A patient table needs a patient_id column."
     sheets, left_out = read_sheets(path, _columns, options, needs)
-    dates = (
+    if variables and any(sheet.unread for sheet in sheets):
+        # The headers are found first by their known headings, which a title cannot outnumber.
+        test = partial(_every_column, [sheet.keys for sheet in sheets])
+        sheets = read_sheets(path, test, options, needs)[0]
+    dates = [
         text
         for sheet in sheets
         for name, column in sheet.columns.items()
-        if _COLUMNS[name].kind is AnswerKind.DATE
+        if name in _COLUMNS and _COLUMNS[name].kind is AnswerKind.DATE
         for text in column.texts.to_pylist()
-    )
+    ]
     order = settle_order(path.name, dates, options.order)
-    rows = [row for sheet in sheets for row in _rows(sheet, order)]
+    rows, notes = list[PatientRow](), list[str]()
+    for sheet in sheets:
+        rows += (found := _rows(sheet, order)).values()
+        if variables:
+            notes += _add_entries(sheet, found, evident_order(path.name, dates, options.order)[0])
     unread = list(dict.fromkeys(heading for sheet in sheets for heading in sheet.unread))
     top = next((sheet for sheet in sheets if sheet.unread), sheets[0]).top
-    return PatientTable(rows, unread, top, left_out)
+    return PatientTable(rows, unread, top, left_out, notes)
 
 
-def _rows(table: Table, order: DateOrder) -> list[PatientRow]:
+def _rows(table: Table, order: DateOrder) -> dict[int, PatientRow]:
     rows = [PatientRow(table.place(row)) for row in range(len(table))]
     for name, column in table.columns.items():
+        if name not in _COLUMNS:
+            continue
         values = _read_column(table, _COLUMNS[name], column, order)
         for row, value in zip(rows, values, strict=True):
             if value is not None:
@@ -144,7 +162,32 @@ def _rows(table: Table, order: DateOrder) -> list[PatientRow]:
             row.values.setdefault("name", " ".join(parts).strip())
         if "patient_id" in row.values:
             row.values["patient_id"] = read_id(row.values["patient_id"], row.place)
-    return [row for row in rows if row.values and not is_footer(row.values.get("patient_id", ""))]
+    return {
+        at: row
+        for at, row in enumerate(rows)
+        if row.values and not is_footer(row.values.get("patient_id", ""))
+    }
+
+
+def _add_entries(table: Table, rows: dict[int, PatientRow], order: DateOrder | None) -> list[str]:
+    """Gives the rows their own variables, and returns what the user should know of them."""
+    columns = [column for role, column in table.columns.items() if role not in _COLUMNS]
+    notes = []
+    for name, column in zip(names_of(table, columns), columns, strict=True):
+        cells, note = read_variable(table, column, name, rows, order)
+        for at, row in rows.items():
+            if cell := cells[at]:
+                day = row.values.get("measured_on")
+                row.entries.append(Entry(name, column.heading, *cell, day))
+        notes.append(note)
+    return list(filter(None, notes))
+
+
+def _every_column(headers: list[list[str]], keys: list[str]) -> dict[int, str]:
+    if keys not in headers:
+        return {}
+    own = {at: str(at) for at, key in enumerate(keys) if key not in ("", IGNORED)}
+    return own | _columns(keys)
 
 
 def _columns(keys: list[str]) -> dict[int, str]:
@@ -202,10 +245,7 @@ def _falls(text: str) -> frozenset[str]:
 
 
 def _date(text: str, order: DateOrder, of_birth: bool) -> date:
-    try:
-        day = parse_date(without_clock(text), order)
-    except ValueError as error:
-        raise ValueError("is not a date. Write it like 1948-03-31") from error
+    day = read_date(text, order)
     if of_birth and date.today().year - day.year + 100 <= OLDEST and not re.search(r"\d{4}", text):
         raise ValueError(f"could be in {day.year - 100} or {day.year}. Write the year in full")
     return day

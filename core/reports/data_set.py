@@ -1,39 +1,25 @@
 """A cohort as an analysis-ready folder: its tables, their dictionary, and how they were made."""
 
 import json
-from collections.abc import Iterable, Sequence
-from datetime import UTC, date, datetime
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
 from typing import IO, Any
 
 import pyarrow as pa
 
 from core import VERSION
-from core.cohort.member import MEANS, MEASURES, TRAITS, Member
+from core.cohort.member import Member
 from core.cohort.rules import StudyRules
+from core.cohort.study import Study
+from core.cohort.table_columns import PARTICIPANTS, member_row
 from core.files import NewFile
 from core.lifelog.daylog import METHOD_VERSION
-from core.models.risk.model import RiskClass
 from core.reports.dictionary import DEIDENTIFICATION, meaning_of
 from core.reports.table_files import Writer, writer_for
 from core.reports.tables import SCHEMAS
 from core.result_table import ResultTable
 
-PARTICIPANTS = pa.schema(
-    {
-        "patient_id": pa.string(),
-        "name": pa.string(),
-        "included": pa.bool_(),
-        "lacks": pa.string(),
-        "days": pa.int64(),
-        "valid_days": pa.int64(),
-        "last_data": pa.date32(),
-        **{(f"mean_{name}" if name in MEANS else name): pa.float64() for name in MEASURES},
-        **dict.fromkeys(TRAITS, pa.bool_()),
-        "risk_probability": pa.float64(),
-        "risk_class": pa.string(),
-        "adherence": pa.float64(),
-    }
-)
+_WHEN = {"participants": ", at baseline", "visits": "", "windows": ", in the window"}
 TABLES = {"participants": PARTICIPANTS} | {k: SCHEMAS[k] for k in ("days", "epochs", "minutes")}
 
 
@@ -49,19 +35,14 @@ def schema_of(table: str, identified: bool) -> pa.Schema:
 
 def participant_rows(members: Sequence[Member]) -> pa.Table:
     """Returns the participants table."""
-    rows = [
-        vars(each)
-        | {(f"mean_{name}" if name in MEANS else name): v for name, v in each.measures.items()}
-        | each.traits
-        | {
-            "included": not each.lacks,
-            "last_data": each.last_data and date.fromisoformat(each.last_data),
-            "risk_probability": each.risk and round(each.risk, 5),
-            "risk_class": each.risk and RiskClass.of(each.risk).value,
-        }
-        for each in members
-    ]
-    return pa.Table.from_pylist(rows, PARTICIPANTS)
+    return pa.Table.from_pylist([*map(member_row, members)], PARTICIPANTS)
+
+
+def with_plain_text(schema: pa.Schema) -> pa.Schema:
+    """Returns a DataFrame's schema with the type of text that the table writers guard."""
+    return pa.schema(
+        {e.name: pa.string() if e.type == pa.large_string() else e.type for e in schema}
+    )
 
 
 def write_result(write: Writer, file: IO[bytes], result: ResultTable) -> None:
@@ -71,9 +52,38 @@ def write_result(write: Writer, file: IO[bytes], result: ResultTable) -> None:
     write(file, schema, [pa.Table.from_pylist(rows, schema)])
 
 
+def dictionary_of(tables: Iterable[str], identified: bool) -> list[list[str]]:
+    """Returns the data dictionary's rows for some of TABLES."""
+    return [
+        [table, column.name, str(column.type), meaning_of(table, column.name, identified)]
+        for table in tables
+        for column in schema_of(table, identified)
+    ]
+
+
+def study_dictionary(
+    study: Study, tables: Mapping[str, pa.Table], identified: bool
+) -> list[list[str]]:
+    """Returns the data dictionary's rows for a study's tables, by their names."""
+    variables = study.variables
+
+    def meaning(table: str, column: str) -> str:
+        fixed = table == "days" or (table == "participants" and column in PARTICIPANTS.names)
+        if fixed or not (variable := variables.get(column)):
+            return meaning_of(table, column, identified)
+        levels = f": {'; '.join(variable.levels)}" if variable.levels else ""
+        return f"{variable.label} ({variable.kind}{levels}){_WHEN[table]}"
+
+    return [
+        [table, column.name, str(column.type), meaning(table, column.name)]
+        for table, rows in tables.items()
+        for column in rows.schema
+    ]
+
+
 def write_notes(
     new_file: NewFile,
-    tables: Iterable[str],
+    described: list[list[str]],
     identified: bool,
     excluded: ResultTable,
     rules: StudyRules,
@@ -82,11 +92,6 @@ def write_notes(
 ) -> None:
     """Writes the dictionary, the exclusions and methods.json. Call it after the tables, since
     methods.json shows that the folder is whole."""
-    described = [
-        [table, column.name, str(column.type), meaning_of(table, column.name, identified)]
-        for table in tables
-        for column in schema_of(table, identified)
-    ]
     columns = ["table", "column", "type", "meaning"]
     write = writer_for(".csv", for_excel)
     write_result(write, new_file("data_dictionary.csv"), ResultTable("", columns, described))

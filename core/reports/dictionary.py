@@ -13,13 +13,25 @@ _MEANINGS = {
     "days": "Calendar days with any data. For a clinic's patient, recent ones",
     "valid_days": "Those of the days that are valid",
     "last_data": "The last day with any data",
-    "age": "Years",
+    "age": "Years. For a study's participant, at baseline",
     "bmi": "Body mass index, kg/m²",
     "resting_hr": "Seated clinic pulse, bpm",
     **{name: each.definition for name, each in PERIOD_METRICS.items()},
     **TRAITS,
     "risk_probability": "Five-year mortality, 0 to 1, as of a participant's last data",
     "risk_class": "low (under 5%), moderate, or high (15% or more)",
+    "risk_at_least": "Whether the true risk is at least risk_probability, since the person is "
+    "older than the model tells apart",
+    "arm": "The participant's arm",
+    "site": "The participant's site",
+    "baseline_on": "The date of the baseline visit. Blank if the answers were undated",
+    "measured_on": "The date of the visit. Blank for rows that had no date",
+    "window": "The measurement window. The first is the baseline",
+    "windows.start": "The window's first day, for this person",
+    "windows.end": "The window's last day, for this person",
+    "windows.days": "Calendar days in the window with any data",
+    "windows.included": "Whether the window's days meet the rules in methods.json",
+    "counted_from": "What gave the person's day 1. Blank for a window of dates",
     "adherence": (
         "The share of the latest plan's judged weeks that were kept, 0 to 1. A week's aerobic "
         "work and its exercises in class count as one each"

@@ -95,5 +95,5 @@ def risk_waterfall(risk: Risk, width: float) -> Drawing:
             colour = RAISES if step.end > step.start else LOWERS
             drawing.add(_block(low, y - 1, max(high - low, 0.4), 7, colour))
             drawing.add(_words(high + 3, y, f"×{math.exp(step.end - step.start):.2f}"))
-    total("This patient", steps[-1].end)
+    total("This patient, at least" if risk.at_least else "This patient", steps[-1].end)
     return drawing

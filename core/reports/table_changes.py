@@ -1,6 +1,6 @@
 """Describes what importing a table of patients changes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
@@ -48,11 +48,13 @@ class TableChanges:
     left_out: list[str]  # a message for each sheet that was not read
     undated: bool  # some answers get today's date for want of their own
     number: int | None = None  # of the import, once it has saved anything
+    variable_notes: Sequence[str] = ()  # on the columns that a study's participants keep
 
     def __str__(self) -> str:
         unread = ", ".join(self.unread_columns)
         counts = f"Patients added: {len(self.added):,}. Already known: {self.known:,}."
-        return f"{counts} Columns not used: {unread}." if unread else counts
+        counts = f"{counts} Columns not used: {unread}." if unread else counts
+        return " ".join([counts, *self.variable_notes])
 
 
 def _words(name: str, value: Any, us_units: bool) -> str:

@@ -279,6 +279,25 @@ def _workouts_and_home_readings(db: Database) -> None:
         db.execute(statement)
 
 
+@migrations(name="014_study_design")
+def _study_design(db: Database) -> None:
+    patient = "COLLATE NOCASE REFERENCES patients ON DELETE CASCADE"
+    for statement in (
+        "ALTER TABLE observations ADD COLUMN undated INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE risk_reviews ADD COLUMN at_least INTEGER",
+        # `value`, `start` and `end` have no type, since each is a number or a date.
+        f"""CREATE TABLE variables (
+            id INTEGER PRIMARY KEY, patient_id TEXT NOT NULL {patient}, name TEXT NOT NULL,
+            heading TEXT NOT NULL, text TEXT NOT NULL, value, measured_on TEXT,
+            table_import INTEGER)""",
+        "CREATE INDEX variables_by_patient ON variables (patient_id)",
+        f"""CREATE TABLE study_windows (
+            study TEXT NOT NULL, place INTEGER NOT NULL, name TEXT NOT NULL, start NOT NULL,
+            end NOT NULL, patient_id TEXT {patient}, UNIQUE (patient_id, study, name))""",
+    ):
+        db.execute(statement)
+
+
 def is_behind(db: Database) -> bool:
     """Returns whether the database needs upgrading, and refuses one from a newer StrideRx."""
     known = {each.name for each in migrations.pending(Database(memory=True))}

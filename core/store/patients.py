@@ -78,16 +78,16 @@ def save(change: Change, patient: Patient) -> None:
 def observations(db: Database, patient_id: str) -> list[Observation]:
     """Returns a patient's answers in the order that they were recorded."""
     rows = db.execute(
-        """SELECT field, answer, measured_on, recorded_at FROM observations WHERE patient_id = ?
-        ORDER BY id""",
+        """SELECT field, answer, measured_on, recorded_at, undated FROM observations
+        WHERE patient_id = ? ORDER BY id""",
         [patient_id],
     )
     found, latest = [], ""
-    for field, text, on, at in rows:
+    for field, text, on, at, undated in rows:
         day, latest = date.fromisoformat(on), max(latest, at)
         # `at` is in UTC, so the patient's own date may be a day from it.
         went_back = at < latest and abs(day - date.fromisoformat(at[:10])).days <= 1
-        found.append((field, stored_answer(field, json.loads(text)), day, went_back))
+        found.append((field, stored_answer(field, json.loads(text)), day, went_back, bool(undated)))
     entries = {
         (field, text)
         for field, answer, *_ in found
@@ -96,8 +96,8 @@ def observations(db: Database, patient_id: str) -> list[Observation]:
     }
     meant = classifications.of_entries(db, entries)
     return [
-        Observation(field, answer, day, meant if field in ENTRY_FIELDS else {}, went_back)
-        for field, answer, day, went_back in found
+        Observation(field, answer, day, meant if field in ENTRY_FIELDS else {}, *flags)
+        for field, answer, day, *flags in found
     ]
 
 
@@ -107,8 +107,8 @@ def add_observations(
     """Saves answers, with the number of the table import that brought them, if one did."""
     change.db.conn.executemany(
         """INSERT INTO observations
-        (patient_id, field, answer, measured_on, recorded_at, recorded_by, table_import)
-        VALUES (?, ?, ?, ?, ?, ?, ?)""",
+        (patient_id, field, answer, measured_on, recorded_at, recorded_by, table_import, undated)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
         [
             (
                 patient_id,
@@ -118,6 +118,7 @@ def add_observations(
                 change.at,
                 change.user,
                 table_import,
+                each.undated,
             )
             for each in new
         ],
@@ -138,7 +139,7 @@ def move_answers(
             continue
         answer = stored_answer(field, json.loads(text))
         text = text if answer is None else json.dumps(mend(field, answer), default=plain)
-        statement = "UPDATE observations SET measured_on = ?, answer = ? WHERE id = ?"
+        statement = "UPDATE observations SET measured_on = ?, answer = ?, undated = 0 WHERE id = ?"
         change.db.execute(statement, [str(to), text, number])
 
 

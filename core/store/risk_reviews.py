@@ -21,10 +21,10 @@ def add(change: Change, chart: Chart, risk: Risk, note: str) -> None:
         "walking": risk.walking,
     }
     change.db.execute(
-        "INSERT INTO risk_reviews VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO risk_reviews VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [
             *(chart.patient.patient_id, str(chart.as_of), change.at, change.user, risk.probability),
-            *(risk.model.version, json.dumps(inputs, default=plain), note),
+            *(risk.model.version, json.dumps(inputs, default=plain), note, risk.at_least),
         ],
     )
 

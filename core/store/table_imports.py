@@ -73,7 +73,8 @@ def built_on_by(db: Database, number: int) -> int | None:
 
 
 def remove(change: Change, number: int, patient_id: str) -> None:
-    """Removes one patient's part of an import, with the answers that it recorded."""
-    for table, column in (("observations", "table_import"), ("table_imports", "number")):
+    """Removes one patient's part of an import, with the answers and variables that it recorded."""
+    brought = dict.fromkeys(("observations", "variables"), "table_import")
+    for table, column in (brought | {"table_imports": "number"}).items():
         statement = f"DELETE FROM {table} WHERE patient_id = ? AND {column} = ?"
         change.db.execute(statement, [patient_id, number])

@@ -3,12 +3,11 @@
 from dataclasses import replace
 
 from core.errors import UserError
-from core.readers.options import ReadingOptions, signature
+from core.readers.options import IGNORED, ReadingOptions, signature
 from core.store import column_mappings
 from core.store.clinic import Clinic
 from core.workflows.roles import CLINICIAN, RESEARCHER, open_to
 
-IGNORED = "ignored"
 WEARABLE_COLUMNS = {
     "time": "Time, with or without its date",
     "date": "Date",

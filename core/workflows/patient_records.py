@@ -7,12 +7,13 @@ from pathlib import Path
 
 from core.clinical.chart import chart_on
 from core.clinical.merging import check_same_person, reconciled
+from core.cohort.variables import arm_in
 from core.errors import FieldError
 from core.files import writing
 from core.progress import Progress, silent
 from core.reports import tables
 from core.reports.table_files import write_csv
-from core.store import audit, diary, erasures, notes, patients, records
+from core.store import audit, diary, erasures, notes, patients, records, variables
 from core.store.clinic import Clinic
 from core.workflows.activity import recompute
 from core.workflows.exports import rows_of
@@ -87,6 +88,9 @@ def merge_patients(clinic: Clinic, kept_id: str, duplicate_id: str) -> None:
             chart_on(p, patients.observations(db, p.patient_id), today) for p in (kept, other)
         )
         check_same_person(one, two)
+        arms = (arm_in(variables.of_patient(db, each.patient_id)) for each in (kept, other))
+        if len({each.level for each in arms if each}) > 1:
+            raise FieldError("duplicate", "They are in different arms. Correct one arm first.")
         merged = replace(
             kept,
             name=kept.name or other.name,

@@ -1,9 +1,11 @@
 """Working out what a table's rows would change, and saving that."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 from typing import TYPE_CHECKING
 
+from core.clinical.limits import Limits
 from core.clinical.patient import Patient
 from core.clinical.patient_update import (
     PatientUpdate,
@@ -11,11 +13,13 @@ from core.clinical.patient_update import (
     take_answers,
     take_details,
 )
+from core.cohort.variables import Entry, new_entries, variables_of
 from core.errors import FieldError, UserError
 from core.ids import id_key
 from core.progress import Progress, silent
-from core.readers.patients import PatientRow
-from core.store import patients
+from core.readers.patients import PatientRow, PatientTable
+from core.reports.study_notes import variable_note
+from core.store import patients, variables
 from core.store.clinic import Change, load_settings
 from core.workflows.patients import save_patient
 
@@ -25,19 +29,31 @@ if TYPE_CHECKING:
 MOST_ERRORS_SHOWN = 10
 
 
+@dataclass
+class RowsUpdate(PatientUpdate):
+    """What a table's rows do to one person, and to their own variables if they are in a study."""
+
+    entries: list[Entry] = field(default_factory=list)  # that are new
+
+    @property
+    def changes_anything(self) -> bool:
+        return super().changes_anything or bool(self.entries)
+
+
 def updates_from(
     db: "Database",
     rows: Sequence[PatientRow],
     timezone: str,
     study: str | None = None,
     progress: Progress = silent,
-) -> list[PatientUpdate]:
+    replace_arms: bool = False,
+) -> list[RowsUpdate]:
     """Returns what the rows would do to each patient, and saves nothing. If any row is refused, it
     raises with the reasons."""
-    errors, updates, twins = list[str](), dict[str, PatientUpdate](), patients.twins(db)
+    errors, updates, twins = list[str](), dict[str, RowsUpdate](), patients.twins(db)
     limits, listed = load_settings(db).limits, {row.values.get("patient_id") for row in rows}
     studies = {each.casefold(): each for each in patients.studies(db)}
-    for done, row in enumerate(sorted(rows, key=lambda r: r.values.get("measured_on", date.max))):
+    for done, row in enumerate(_oldest_first(rows)):
         progress(done / len(rows), "Checking the rows")
         patient_id = row.values.get("patient_id", "")
         try:
@@ -45,31 +61,87 @@ def updates_from(
                 updates[key] = _as_stored(db, Patient(patient_id, timezone, study=study))
                 if not (updates[key].before or study):
                     _check_zeros(db, row, listed)
-            check_repeat(row.values, row.place, updates[key])
-            take_details(row.values, updates[key], {} if study else studies, study is None)
-            take_answers(row.values, updates[key], limits)
+            _take(row, updates[key], None if study else studies, limits)
         except FieldError as error:
-            errors.append(f"{row.place}, {error.field}: {error}")
+            errors.append(_refusal(row, error))
+    by_person: dict[str, list[PatientRow]] = {}
+    for row in rows:
+        by_person.setdefault(id_key(row.values.get("patient_id", ""), twins), []).append(row)
+    for key, own in by_person.items():
+        if (update := updates[key]).after.study and (given := _entries_in(own)):
+            stored = variables.of_patient(db, update.after.patient_id)
+            try:
+                update.entries = new_entries(stored, given, replace_arms)
+            except UserError as error:
+                errors.append(str(error))
     if errors:
         more = len(errors) - MOST_ERRORS_SHOWN
         rest = [f"…and {more} more."] if more > 0 else []
         raise UserError("\n".join([*errors[:MOST_ERRORS_SHOWN], *rest, "Nothing was saved."]))
-    return list(updates.values())
+    return [updates[key] for key in by_person]
 
 
-def save_update(change: Change, update: PatientUpdate, table_import: int | None = None) -> None:
-    """Saves one patient's details and answers, within the caller's transaction."""
+def update_without_clinic(rows: Sequence[PatientRow], timezone: str) -> RowsUpdate:
+    """Returns what one participant's rows would save in a clinic that had never seen them."""
+    update = RowsUpdate(None, Patient(rows[0].values["patient_id"], timezone), [])
+    for row in _oldest_first(rows):
+        try:
+            _take(row, update, None, Limits())
+        except FieldError as error:
+            raise UserError(_refusal(row, error)) from error
+    update.entries = new_entries([], _entries_in(rows))
+    update.said.clear()  # which would be kept for every participant of a large study
+    return update
+
+
+def table_notes(table: PatientTable) -> list[str]:
+    """Returns what to tell the user of a participant table's own variables."""
+    people: dict[str, list[Entry]] = {}
+    for row in table.rows:
+        # In reverse, since the spelling that is saved is each person's first.
+        people.setdefault(id_key(row.values.get("patient_id", "")), [])[:0] = row.entries
+    unread = f"Columns not used: {', '.join(table.unread)}." if table.unread else ""
+    return list(filter(None, [variable_note(variables_of(people.values())), *table.notes, unread]))
+
+
+def _oldest_first(rows: Sequence[PatientRow]) -> list[PatientRow]:
+    return sorted(rows, key=lambda row: row.values.get("measured_on", date.max))
+
+
+def _entries_in(rows: Sequence[PatientRow]) -> list[tuple[str, Entry]]:
+    return [(row.place, entry) for row in rows for entry in row.entries]
+
+
+def _take(
+    row: PatientRow, update: PatientUpdate, studies: dict[str, str] | None, limits: Limits
+) -> None:
+    """`studies` is None where a row may not choose its own."""
+    check_repeat(row.values, row.place, update)
+    take_details(row.values, update, {} if studies is None else studies, studies is not None)
+    take_answers(row.values, update, limits)
+
+
+def _refusal(row: PatientRow, error: FieldError) -> str:
+    return f"{row.place}, {error.field}: {error}"
+
+
+def save_update(change: Change, update: RowsUpdate, table_import: int | None = None) -> None:
+    """Saves one patient's details, answers and variables, within the caller's transaction."""
     save_patient(change, update.after)
     if update.new:
         patient_id, names = update.after.patient_id, dict.fromkeys(e.field for e in update.new)
         patients.add_observations(change, patient_id, update.new, table_import)
         change.audit("recorded an assessment", patient_id, ", ".join(names))
+    if update.entries:
+        patient_id, names = update.after.patient_id, dict.fromkeys(e.name for e in update.entries)
+        variables.add(change, patient_id, update.entries, table_import)
+        change.audit("recorded a study's variables", patient_id, ", ".join(names))
 
 
-def _as_stored(db: "Database", new: Patient) -> PatientUpdate:
+def _as_stored(db: "Database", new: Patient) -> RowsUpdate:
     if known := patients.find(db, new.patient_id):
-        return PatientUpdate(known, known, patients.observations(db, known.patient_id))
-    return PatientUpdate(None, new, [])
+        return RowsUpdate(known, known, patients.observations(db, known.patient_id))
+    return RowsUpdate(None, new, [])
 
 
 def _check_zeros(db: "Database", row: PatientRow, listed: Collection[str | None]) -> None:

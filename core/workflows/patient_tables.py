@@ -13,15 +13,16 @@ from core.clinical.patient_update import PatientUpdate
 from core.clinical.screening import Decision, screen
 from core.errors import UserError
 from core.formatting import counted
+from core.ids import id_key
 from core.progress import Progress, silent
 from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
-from core.readers.patients import PatientTable, read_patients
+from core.readers.patients import PatientRow, PatientTable, read_patients
 from core.reports.table_changes import DETAILS, TableChanges, differences_of
 from core.store import classifications, patients, records, table_imports
 from core.store.clinic import Clinic, load_settings
 from core.store.table_imports import TableImport
 from core.workflows.column_mappings import remembered, with_remembered
-from core.workflows.patient_rows import save_update, updates_from
+from core.workflows.patient_rows import RowsUpdate, save_update, table_notes, updates_from
 from core.workflows.patients import save_patient
 from core.workflows.roles import CLINICIAN, open_to
 
@@ -38,6 +39,19 @@ def doubtful_columns(clinic: Clinic, path: Path, options: ReadingOptions) -> Pat
     return table if table.unread or remembered(clinic, table.top[0]) else None
 
 
+def _read(clinic: Clinic, path: Path, options: ReadingOptions) -> PatientTable:
+    """Reads the table, with its other columns too if a row is of a study's participant."""
+    table = read_patients(path, options := with_remembered(clinic, options))
+    with clinic.reading() as db:
+        in_study = table.unread and any(_is_participant(db, row) for row in table.rows)
+    return read_patients(path, options, variables=True) if in_study else table
+
+
+def _is_participant(db: "Database", row: PatientRow) -> bool:
+    known = patients.find(db, row.values.get("patient_id", ""))
+    return bool(known.study if known else row.values.get("study"))
+
+
 @open_to(CLINICIAN)
 def preview_patients(
     clinic: Clinic,
@@ -46,7 +60,7 @@ def preview_patients(
     progress: Progress = silent,
 ) -> TableChanges:
     """Returns what `import_patients` would do."""
-    table = read_patients(path, with_remembered(clinic, options))
+    table = _read(clinic, path, options)
     with clinic.reading() as db:
         return _changes(db, path, table, progress)[0]
 
@@ -60,7 +74,7 @@ def import_patients(
 ) -> TableChanges:
     """Adds or updates the patients in a table. A blank cell leaves what is stored. If any row is
     refused, nothing is saved."""
-    table = read_patients(path, with_remembered(clinic, options))
+    table = _read(clinic, path, options)
     with clinic.changing() as change:
         found, updates = _changes(change.db, path, table, progress)
         if not any(each.changes_anything for each in updates):
@@ -75,7 +89,7 @@ def import_patients(
 
 def _changes(
     db: "Database", path: Path, table: PatientTable, progress: Progress
-) -> tuple[TableChanges, list[PatientUpdate]]:
+) -> tuple[TableChanges, list[RowsUpdate]]:
     if not table.rows:
         raise UserError(f"{path.name} has headings but no patients.")
     settings = load_settings(db)
@@ -88,6 +102,12 @@ def _changes(
         for difference in differences_of(each, _chart_after(db, each), settings)
     ]
     undated = any("measured_on" not in r.values and r.values.keys() & FIELDS for r in table.rows)
+    own = {id_key(each.after.patient_id) for each in updates if each.after.study}
+    kept = [row for row in table.rows if id_key(row.values["patient_id"]) in own]
+    others = (row for row in table.rows if id_key(row.values["patient_id"]) not in own)
+    notes = table_notes(replace(table, rows=kept, unread=[]))
+    if lost := dict.fromkeys(entry.heading for row in others for entry in row.entries):
+        notes.append(f"Not kept for patients who are in no study: {', '.join(lost)}.")
     found = TableChanges(
         [each.after for each in updates if not each.before],
         len(known),
@@ -96,6 +116,7 @@ def _changes(
         table.unread,
         table.left_out,
         undated and any(each.new for each in updates),
+        variable_notes=notes,
     )
     return found, updates
 

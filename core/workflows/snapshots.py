@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from core.clinical.chart import Observation, chart_on
 from core.clinical.patient import Patient
+from core.cohort.windows import Schedule
 from core.lifelog.days import Day
 from core.prescription.adherence import JUDGED_WEEKS
 from core.prescription.diary_credit import Credit, weekly_credits
@@ -46,6 +47,7 @@ class SnapshotReader:
         self.db, self.settings = db, load_settings(db)
         self.model = cache(partial(models.in_use, db))
         self.rules = cache(partial(studies.rules_of, db))
+        self.schedule = cache(lambda study: Schedule(studies.windows_of(db, study)))
 
     def read(self, patient: Patient, days: list[Day], as_of: date | None = None) -> PatientSnapshot:
         """Returns one patient's snapshot, by default as of today."""

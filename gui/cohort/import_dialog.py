@@ -128,7 +128,7 @@ class CohortImportDialog(Dialog):
         listed = counted(len(found.rows), "row") if found.rows else "none"
         skipped = found.cohort.unread + found.cohort.skipped
         lines = [f"Found {counted(len(shares), 'participant')}. Participant table: {listed}."]
-        lines += map(str, skipped[:3])
+        lines += (*found.notes, *map(str, skipped[:3]))
         if len(skipped) > 3:
             lines.append(f"More files not used: {len(skipped) - 3:,}.")
         self._status.setText("\n".join(lines))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
-from core.readers.options import ReadingOptions, signature
+from core.readers.options import IGNORED, ReadingOptions, signature
 from core.store.clinic import Clinic
 from core.workflows import column_mappings
 from gui.widgets.controls import label, named
@@ -29,7 +29,7 @@ class ColumnsDialog(FormDialog):
         earlier, self.choices = column_mappings.remembered(clinic, top[0]), {}
         options: dict[object, str] = {
             None: "As its heading says",
-            column_mappings.IGNORED: "Ignore it",
+            IGNORED: "Ignore it",
         }
         options.update(choices.items())
         headed = [(at, heading) for at, heading in enumerate(top[0]) if heading.strip()]
@@ -44,7 +44,11 @@ class ColumnsDialog(FormDialog):
         table.setMinimumSize(720, 260)
         for place, (_, heading) in enumerate(headed):
             unknown = " ".join(heading.split()) in unread
-            own = options | {None: "⚠ Not recognised, so not used"} if unknown else options
+            own = (
+                options | {None: "⚠ Not recognised, so kept only in a study"}
+                if unknown
+                else options
+            )
             choice = self.choices[heading] = Dropdown(own, earlier.get(heading))
             table.setIndexWidget(
                 table.model().index(place, 1), named(f"Meaning of {heading}", choice)

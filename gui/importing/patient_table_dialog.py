@@ -52,6 +52,7 @@ class PatientTableDialog(Dialog):
         )
         unread = ", ".join(changes.unread_columns)
         notes = [UNDATED if changes.undated else "", unread and f"Columns not used: {unread}."]
+        notes += changes.variable_notes
         self.save = button("Import", self._import, primary=True)
         self.save.setEnabled(bool(changes.added or changes.changed))
         self.lay_out(

@@ -74,6 +74,11 @@ class Unavailable:
     needs_answers: bool = False
 
 
+def is_lower_bound(chart: Chart) -> bool:
+    """Returns whether the risk is "at least" its figure: the model tells no older ages apart."""
+    return (chart.age or 0) > AGE_CAP
+
+
 def probability_of(log_odds: float) -> float:
     """Converts log-odds to a probability."""
     return 1 / (1 + math.exp(-log_odds))
@@ -186,7 +191,7 @@ class RiskModel:
             (probability_of(log_odds - reach), probability_of(log_odds + reach)),
             walking,
             peers=self.reference["peers"][str(chart.patient.sex)].get(f"{rows[0][0, 0]:.0f}"),
-            at_least=(chart.age or 0) > AGE_CAP,
+            at_least=is_lower_bound(chart),
             notes=(note, *self._caveats(chart, contributions)),
             model=self.trained,
         )

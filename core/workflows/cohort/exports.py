@@ -88,8 +88,9 @@ def export_cohort(
             write(new_file(f"{table}{wanted.suffix}"), schema, pieces(table))
         excluded = exclusions([each.lacks for each in members.values()], rules)
         about = {"models": versions, "days_of_the_excluded": wanted.excluded_too}
+        described = data_set.dictionary_of(wanted.tables, wanted.identified)
         data_set.write_notes(
-            new_file, wanted.tables, wanted.identified, excluded, rules, about, wanted.for_excel
+            new_file, described, wanted.identified, excluded, rules, about, wanted.for_excel
         )
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.clinical.patient import LONGEST_STUDY, Patient, zone_name
+from core.cohort.windows import Schedule, Window, check_windows
 from core.errors import FieldError, UserError
 from core.ids import id_key
 from core.progress import Progress, silent
@@ -20,8 +21,10 @@ from core.readers.import_checks import ImportAnswers, ImportQuestion, copy_doubt
 from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
 from core.readers.participants import by_participant
 from core.readers.patients import PatientRow
+from core.readers.windows import read_windows
 from core.reports.import_report import ImportStatus, ParticipantResult
-from core.store import days, ownership, patients, recordings, studies, wear_marks
+from core.reports.study_notes import window_notes
+from core.store import days, ownership, patients, recordings, studies, variables, wear_marks
 from core.store.clinic import Change, Clinic, load_settings
 from core.store.scratch_file import scratch_file_in
 from core.workers import on_every_core
@@ -29,7 +32,7 @@ from core.workflows.activity import derivation_of, labeller_for, recompute
 from core.workflows.cohort.reading import CRASHED, ParticipantJob, WorkerResult, read_participant
 from core.workflows.column_mappings import with_remembered
 from core.workflows.imports import save_packed
-from core.workflows.patient_rows import save_update, updates_from
+from core.workflows.patient_rows import RowsUpdate, save_update, table_notes, updates_from
 from core.workflows.patients import save_patient
 from core.workflows.roles import CLINICIAN, RESEARCHER, open_to
 
@@ -53,6 +56,8 @@ class CohortPreview:
     outcomes: list[ParticipantResult] = field(default_factory=list)  # so far, even after a cancel
     answers: ImportAnswers = field(default_factory=ImportAnswers)
     questions: set[ImportQuestion] = field(default_factory=set)  # that kept someone out
+    windows: Sequence[Window] | None = None  # None leaves the study's as they are
+    notes: list[str] = field(default_factory=list)  # on the variables and, once saved, the windows
 
 
 @open_to(CLINICIAN, RESEARCHER)
@@ -63,18 +68,19 @@ def preview_cohort(
     table: Path | None = None,
     options: ReadingOptions = DEFAULT_OPTIONS,
     progress: Progress = silent,
+    windows: Path | None = None,
 ) -> Iterator[CohortPreview]:
     """Finds the participants and saves nothing. Their files can be read until the block ends."""
     with scratch_file_in(clinic.folder) as spool:
         options = with_remembered(clinic, options)
         listed = read_participant_table(paths, table, options)
-        rows = listed.rows
+        rows, planned = listed.rows, read_windows(windows, options) if windows else None
         ids = [row.values["patient_id"] for row in rows if "patient_id" in row.values]
-        cohort = find_cohort(paths, ids, options, spool.keep, progress, table)
+        cohort = find_cohort(paths, ids, options, spool.keep, progress, table, windows)
         cohort.unread += listed.left_out
         if any("systolic" in row.values and "measured_on" not in row.values for row in rows):
             cohort.skipped.insert(0, UNDATED)
-        yield CohortPreview(cohort, rows, options)
+        yield CohortPreview(cohort, rows, options, windows=planned, notes=table_notes(listed))
 
 
 @open_to(CLINICIAN, RESEARCHER)
@@ -109,9 +115,8 @@ def import_cohort(
         for at, (person, rows) in enumerate(listed.items()):
             progress(0, f"Saving the participant table: {at:,} of {len(listed):,}")
             try:
-                own = {"patient_id": ownership.id_in_study(change.db, study, person)}
-                renamed = [replace(row, values=row.values | own) for row in rows]
-                for update in updates_from(change.db, renamed, timezone, study):
+                arms = bool(found.answers.replace)
+                for update in participant_updates(change.db, study, rows, timezone, arms):
                     save_update(change, update)
             except UserError as error:
                 refused[id_key(person)] = WorkerResult(" ".join(str(error).split())).outcome(person)
@@ -159,6 +164,46 @@ def import_cohort(
             found.outcomes.append(outcome)
     with clinic.changing() as change:
         studies.settle_mvpa(change, study)
+    if found.windows is not None:  # last, since a person's own window needs them to be stored
+        with clinic.changing() as change:
+            said = save_windows(change, study, found.windows)
+        found.notes += (note for note in said if note not in found.notes)
+
+
+def participant_updates(
+    db: "Database", study: str, rows: Sequence[PatientRow], timezone: str, replace_arms: bool
+) -> list[RowsUpdate]:
+    """Returns what one participant's rows would change, under the ID that they have in a study."""
+    own = {"patient_id": ownership.id_in_study(db, study, rows[0].values["patient_id"])}
+    renamed = [replace(row, values=row.values | own) for row in rows]
+    return updates_from(db, renamed, timezone, study, replace_arms=replace_arms)
+
+
+def save_windows(change: Change, study: str, windows: Sequence[Window]) -> list[str]:
+    """Replaces a study's windows, and audits that. Returns what to tell the user."""
+    people = {
+        id_key(e.patient_id): e.patient_id for e in patients.everyone(change.db) if e.study == study
+    }
+
+    def stored_id(person: str) -> str:
+        return people.get(id_key(f"{study}:{person}")) or people.get(id_key(person), person)
+
+    windows = [replace(e, patient_id=e.patient_id and stored_id(e.patient_id)) for e in windows]
+    kept = [e for e in windows if not e.patient_id or id_key(e.patient_id) in people]
+    check_windows(kept)
+    if missing := [name for name in Schedule(windows).names if name not in Schedule(kept).names]:
+        raise UserError(f"The window {missing[0]} is for no one in the study. Check its IDs.")
+    order = Schedule(windows).names
+    kept.sort(key=lambda each: order.index(each.name))
+    if kept != studies.windows_of(change.db, study):
+        studies.save_windows(change, study, kept)
+        shared = [
+            f"{each.name}: {each.start} to {each.end}" for each in kept if not each.patient_id
+        ]
+        own = f"participants' own: {len(kept) - len(shared)}"
+        change.audit("changed a study's windows", detail="; ".join([study, *shared, own]))
+    entries = variables.of_study(change.db, study)
+    return window_notes(windows, {key: entries.get(each, []) for key, each in people.items()})
 
 
 def _participant(db: "Database", study: str, person: str, timezone: str) -> Patient:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from core import VERSION
 from core.clinical.patient import Patient
 from core.cohort.deidentify import Pseudonym
-from core.cohort.member import Member, member_of
+from core.cohort.member import Member, member_of, participant_member
 from core.cohort.scope import Scope
 from core.cohort.status import next_review, status_of
 from core.cohort.worklist import BASELINE_DAYS, WEEK, worklist_items
@@ -26,7 +26,7 @@ from core.models.risk import model as risk
 from core.prescription.adherence import Verdict
 from core.prescription.snapshot import PatientSnapshot
 from core.progress import Progress, silent
-from core.store import classifications, days, patients, studies
+from core.store import classifications, days, patients, studies, variables
 from core.store.clinic import Clinic
 from core.workers import on_every_core
 from core.workflows.activity import derivation
@@ -131,7 +131,8 @@ def _stamps(db: "Database", people: Sequence[Patient]) -> dict[str, str]:
         today = Patient("", timezone).today()
         behind = VERSION, METHOD_VERSION, reader.settings, reader.rules(study), versions, today
         shape = [each.name for each in fields(Member)]
-        return fingerprint(repr((behind, classifications.everything(db), shape)).encode())
+        meanings, windows = classifications.everything(db), reader.schedule(study).windows
+        return fingerprint(repr((behind, meanings, shape, windows)).encode())
 
     return {
         p.patient_id: f"{shared(p.study, p.timezone)} {changes.get(id_key(p.patient_id))}"
@@ -198,14 +199,14 @@ def _members(reader: SnapshotReader, people: Sequence[Patient]) -> Iterator[Memb
         found = risk.loaded(trained).probabilities([(e.chart, e.recent_days) for e in own])
         risks.update(zip((each.patient.patient_id for each in own), found, strict=True))
     for snapshot in reviews:
-        patient = snapshot.patient
-        member = member_of(
-            snapshot.patient,
-            snapshot.observations,
-            snapshot.as_of,
-            _shown_days(snapshot),
-            reader.rules(patient.study),
-        )
+        patient, seen = snapshot.patient, snapshot.observations
+        rules = reader.rules(patient.study)
+        if patient.study:
+            entries = variables.of_patient(reader.db, patient.patient_id)
+            schedule = reader.schedule(patient.study)
+            member = participant_member(patient, seen, entries, snapshot.days, rules, schedule)
+        else:
+            member = member_of(patient, seen, snapshot.as_of, _shown_days(snapshot), rules)
         written = [
             n
             for day, n in snapshot.diary_minutes.items()
@@ -219,6 +220,7 @@ def _members(reader: SnapshotReader, people: Sequence[Patient]) -> Iterator[Memb
             member,
             last_data=str(snapshot.last_day) if snapshot.last_day else None,
             risk=risks[patient.patient_id],
+            risk_at_least=risk.is_lower_bound(snapshot.chart),
             adherence=_adherence(reader.db, snapshot),
             review_on=str(due) if (due := next_review(snapshot)) else None,
             status=None if patient.study else status_of(snapshot),
@@ -227,8 +229,6 @@ def _members(reader: SnapshotReader, people: Sequence[Patient]) -> Iterator[Memb
 
 
 def _shown_days(snapshot: PatientSnapshot) -> list[Day]:
-    if snapshot.patient.study:
-        return snapshot.days
     as_stored = not snapshot.credits and snapshot.target is ADULTS_TARGET
     return (
         snapshot.recent_days if as_stored else list(map(snapshot.with_diary, snapshot.recent_days))

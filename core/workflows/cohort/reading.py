@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 
 from core.clinical.patient import Patient
 from core.errors import AmbiguousDatesError, YearNeededError, explain
 from core.lifelog.corrections import with_added
+from core.lifelog.day_profile import DayProfile, profile_of
 from core.lifelog.daylog import derive
 from core.lifelog.days import Day
 from core.lifelog.device_days import DeviceDay
@@ -31,6 +33,8 @@ class ParticipantJob:
     earlier: Sequence[Recording] = ()
     marks: Sequence[WearMark] = ()
     answers: ImportAnswers | None = None  # None where nothing is stored, and so nothing is checked
+    profiles: bool = False  # whether to return them. A clinic makes them from its stored days
+    definitions: Sequence[str] = ()  # of intensity, under which to return the days as well
 
     @property
     def patient_id(self) -> str:
@@ -47,7 +51,10 @@ class WorkerResult:
     rows: list[days.PackedDay] = field(default_factory=list)
     unread: bool = False  # some file was left out
     replaces: bool = False
+    source: str = ""
     device_days: Sequence[DeviceDay] = ()
+    profiles: dict[date, DayProfile] = field(default_factory=dict)
+    by_definition: dict[str, list[Day]] = field(default_factory=dict)
 
     def outcome(self, person: str) -> ParticipantResult:
         """Returns the participant's row of the import report."""
@@ -95,6 +102,7 @@ def _read_files(job: ParticipantJob, files: ParticipantFiles) -> WorkerResult:
         recording=packed,
         unread=bool(unread),
         replaces=replaces,
+        source=data.recording.source,
         device_days=compare_totals([data.recording], zone),
     )
 
@@ -102,4 +110,11 @@ def _read_files(job: ParticipantJob, files: ParticipantFiles) -> WorkerResult:
 def _derive_days(job: ParticipantJob, stored: Sequence[Recording]) -> WorkerResult:
     logs = list(derive(stored, job.patient.zone, job.rules, job.labeller, job.marks))
     rows = list(map(days.packed, logs)) if job.answers else []
-    return WorkerResult(summaries=[log.summary for log in logs], rows=rows)
+    profiles = {log.summary.date: profile_of(log) for log in logs} if job.profiles else {}
+    summaries = [log.summary for log in logs]
+    under = {
+        name: [log.summarise(rules) for log in logs if log.summarise]
+        for name in job.definitions
+        if (rules := replace(job.rules, mvpa_definition=name)) != job.rules
+    }
+    return WorkerResult(summaries=summaries, rows=rows, profiles=profiles, by_definition=under)

@@ -30,7 +30,7 @@ def test_it_gives_what_a_clinic_gives(clinic, tmp_path):
     export_cohort(clinic, Scope("Walkers"), wanted, tmp_path / "clinics")
     for name in ("days.parquet", "participants.parquet"):
         alone, stored = (pd.read_parquet(tmp_path / each / name) for each in ("out", "clinics"))
-        pd.testing.assert_frame_equal(alone, stored)
+        pd.testing.assert_frame_equal(alone[stored.columns], stored)
 
 
 @pytest.mark.slow
@@ -54,7 +54,10 @@ def test_commands_report_each_participant_and_fail_if_one_does(clinic, tmp_path)
 def test_a_cluster_gives_the_same_after_losing_a_worker(tmp_path):
     distributed = pytest.importorskip("distributed", reason="the cluster extra is not installed")
     data, killed = write_merged(tmp_path / "all.csv", 24), []
-    summarise([data], tmp_path / "here", "UTC", StudyRules())
+    design = {"table": tmp_path / "arms.csv", "windows": tmp_path / "windows.csv"}
+    design["table"].write_text("id,arm\n" + "".join(f"P{n},{'AB'[n % 2]}\n" for n in range(24)))
+    design["windows"].write_text("window,start,end\nbefore,1,4\nafter,2,5\n")
+    summarise([data], tmp_path / "here", "UTC", StudyRules(), **design)
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
     with (
         distributed.LocalCluster(n_workers=2, local_directory=tmp_path, **options) as cluster,
@@ -67,10 +70,9 @@ def test_a_cluster_gives_the_same_after_losing_a_worker(tmp_path):
                 killed.append(next(iter(workers)))
                 os.kill(workers[killed[0]], getattr(signal, "SIGKILL", signal.SIGTERM))
 
-        address = cluster.scheduler_address
-        summarise(
-            [data], tmp_path / "there", "UTC", StudyRules(), scheduler=address, progress=kill_one
-        )
+        there = {"scheduler": cluster.scheduler_address, "progress": kill_one}
+        summarise([data], tmp_path / "there", "UTC", StudyRules(), **there, **design)
         assert killed[0] not in client.nthreads()
-    for name in ("days.parquet", "participants.parquet", "report.csv"):
+    tables = (f"{name}.parquet" for name in ("days", "participants", "visits", "windows"))
+    for name in (*tables, "effects.csv", "report.csv"):
         assert (tmp_path / "here" / name).read_bytes() == (tmp_path / "there" / name).read_bytes()
