@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from core.clinical.fields import FIELDS, UNABLE_AT_ZERO
+from core.clinical.fields import FIELDS
 from core.cohort.measures import PERIOD_METRICS
 from core.errors import UserError
 from core.lifelog.day_profile import HOURS
@@ -42,8 +42,6 @@ class Outcome:
         usable = np.isfinite(values)
         if self.wearable:
             usable &= rows["included"].to_numpy(bool, na_value=False)
-        if UNABLE_AT_ZERO.get(self.column):
-            usable &= values != 0  # someone who was unable did not take no time
         return np.where(usable, values, np.nan)
 
 

@@ -77,9 +77,6 @@ def _groups(people: pd.DataFrame) -> Groups:
 
 def _numbers(outcome: Outcome, table: pd.DataFrame, groups: Groups) -> Rows:
     values = outcome.values(table)
-    unable = np.zeros(len(table), bool)
-    if UNABLE_AT_ZERO.get(outcome.column):
-        unable = table[outcome.column].to_numpy(float, na_value=np.nan) == 0
     known = ~np.isnan(values)
     if known.any():
         line = unwrapped(values) if outcome.clock else values
@@ -87,9 +84,7 @@ def _numbers(outcome: Outcome, table: pd.DataFrame, groups: Groups) -> Rows:
         means, medians = zip(*(_described(outcome, each) for each in samples), strict=True)
         yield [outcome.title, "Mean ± SD", *means]
         yield [outcome.title, "Median (quartiles)", *medians]
-    if unable.any():
-        yield [outcome.title, "Unable, n (%)", *_shares(unable, known | unable, groups)]
-    yield from _missing(outcome.title, known | unable, groups)
+    yield from _missing(outcome.title, known, groups)
 
 
 def _described(outcome: Outcome, values: np.ndarray) -> tuple[str, str]:

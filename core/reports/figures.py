@@ -17,6 +17,7 @@ COLUMN_INCHES, PAGE_INCHES = 3.5, 7.2  # a journal's one column, and its two
 _STYLE: Any = {
     "font.size": 9,
     "text.parse_math": False,
+    "text.hinting": "no_hinting",  # so that words are as wide as `wrapped` measured, at any dpi
     "pdf.fonttype": 42,  # TrueType, since journals refuse Type 3 fonts
     "axes.spines.top": False,
     "axes.spines.right": False,

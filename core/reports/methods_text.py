@@ -1,6 +1,6 @@
 """Writes a study's methods for a paper, from the settings and the data that gave its results."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import date
 from importlib.metadata import version
 from platform import python_version
@@ -13,7 +13,9 @@ from core.cohort.effects import CONFIDENCE, Estimate
 from core.cohort.measures import PERIOD_METRICS
 from core.cohort.outcomes import Outcome, arms_of, outcome_named
 from core.cohort.rules import MOST_DAYS, StudyRules
-from core.cohort.windows import Window
+from core.cohort.study import Study
+from core.cohort.tables import StudyTables
+from core.cohort.windows import FIRST_DATA, Window
 from core.formatting import counted, period
 from core.lifelog.daylog import METHOD_VERSION
 from core.lifelog.days import ESTIMATED, LOGGED, METRICS
@@ -31,8 +33,8 @@ _KINDS_OF_DAY = {
 }
 _COUNT_RULES = {"choi": "Choi 2011", "troiano": "Troiano 2008"}
 _INTENSITY = {
-    CADENCE: f"cadence, with moderate minutes from {MODERATE_CADENCE} steps and vigorous minutes "
-    f"from {VIGOROUS_CADENCE} (Tudor-Locke 2021)",
+    CADENCE: f"cadence, with moderate minutes from {MODERATE_CADENCE} steps a minute and "
+    f"vigorous minutes from {VIGOROUS_CADENCE} (Tudor-Locke 2021)",
     DEVICE: "the device's own activity levels or daily count",
 }
 # Where the data dictionary's words lean on a column's name, or do not name their paper.
@@ -47,24 +49,20 @@ _DEFINITIONS = {
 
 
 def methods_text(
-    participants: pd.DataFrame,
-    windows: pd.DataFrame,
-    days: pd.DataFrame,
-    effects: pd.DataFrame,
-    rules: StudyRules,
-    schedule: Sequence[Window] = (),
-    sources: Iterable[str] = (),
-    with_dates: bool = True,
+    study: Study, tables: StudyTables, effects: pd.DataFrame, with_dates: bool = True
 ) -> str:
     """Returns the methods as plain paragraphs, followed by the references that they cite.
 
-    The outcomes and the model are those of `effects`, and `sources` names the kinds of device or
-    file. Pass `with_dates=False` beside de-identified data, since a window's dates would date it.
+    The outcomes and the model are those of `effects`. Without `with_dates`, a window has its length
+    in place of its dates, which would date de-identified data.
     """
-    days = _in_windows(days, windows)
+    windows, rules = tables.windows, study.rules
+    # A de-identified study's days cannot be placed in windows that everyone shares.
+    placed = not windows.empty and windows.loc[windows["days"] > 0, "start"].notna().all()
+    days = _in_windows(tables.days, windows) if placed else tables.days
     outcomes = [outcome_named(windows, name) for name in effects["outcome"].unique()]
     parts = (
-        [*_design(participants, schedule, with_dates), *_wear(days, rules, sources, schedule)],
+        [*_design(study, tables.participants, with_dates), *_wear(study, days, placed)],
         [*_intensity(days[days["valid"]], rules), *_sleep(days), *_definitions(outcomes)],
         [*_model(effects, outcomes), _software(effects)],
     )
@@ -79,15 +77,14 @@ def _listed(items: Iterable[str]) -> str:
 
 
 def _in_windows(days: pd.DataFrame, windows: pd.DataFrame) -> pd.DataFrame:
-    if windows.empty:
-        return days
     own = days[["patient_id", "date"]].reset_index(names="row")
     both = own.merge(windows[["patient_id", "start", "end"]], on="patient_id")
     day, start, end = (pd.to_datetime(both[name]) for name in ("date", "start", "end"))
     return days[days.index.isin(both.loc[day.between(start, end), "row"])]
 
 
-def _design(people: pd.DataFrame, schedule: Sequence[Window], with_dates: bool) -> Iterator[str]:
+def _design(study: Study, people: pd.DataFrame, with_dates: bool) -> Iterator[str]:
+    schedule = study.windows
     sizes = {str(arm): int((people["arm"] == arm).sum()) for arm in arms_of(people)}
     arms = [f"{n:,} in {arm}" for arm, n in sizes.items()]
     if arms and (unplaced := len(people) - sum(sizes.values())):
@@ -104,11 +101,12 @@ def _design(people: pd.DataFrame, schedule: Sequence[Window], with_dates: bool) 
         yield f"It had {counted(len(names), 'measurement window')}: {_listed(spans)}."
         if len(names) > 1:
             yield "The first was the baseline."
-        if any(isinstance(each.start, int) for each in schedule):
-            yield (
-                "Day 1 was the participant's own start date or, if none was given, their first "
-                "day of data."
-            )
+    starts = [
+        f"{name if name == FIRST_DATA else f'date under {name}'} for {counted(n, 'participant')}"
+        for name, n in sorted(study.counted_from.items())
+    ]
+    if starts:
+        yield f"Day 1 was the {', and the '.join(starts)}."
 
 
 def _span(windows: list[Window], with_dates: bool) -> str:
@@ -124,11 +122,10 @@ def _span(windows: list[Window], with_dates: bool) -> str:
     return f"{words}, but set separately for {counted(own, 'participant')}" if own else words
 
 
-def _wear(
-    days: pd.DataFrame, rules: StudyRules, sources: Iterable[str], schedule: Sequence[Window]
-) -> Iterator[str]:
-    named = sorted(set(sources))
-    where = " in the windows" if schedule else ""
+def _wear(study: Study, days: pd.DataFrame, placed: bool) -> Iterator[str]:
+    rules, schedule = study.rules, study.windows
+    named = sorted({name for each in study.sources for name in each.split(" and ")})
+    where = " in the windows" if placed else " in all"
     yield (
         f"Wearable data{f' from {_listed(named)}' if named else ''} covered "
         f"{counted(len(days), 'day')}{where}, with {int(days['valid'].sum()):,} valid."
@@ -165,7 +162,7 @@ def _intensity(valid: pd.DataFrame, rules: StudyRules) -> Iterator[str]:
             f", and on {used[CADENCE]:,} by {_INTENSITY[CADENCE]}. The two are not interchangeable."
         )
     if blank := len(valid) - sum(used.values()):
-        yield f"It was left missing on {counted(blank, 'valid day')} that could not support this."
+        yield f"Intensity was missing on {counted(blank, 'valid day')} without such data."
     if valid["long_sitting_bouts"].notna().any():
         yield f"A long sitting bout lasted {rules.wear.long_sitting_minutes} minutes or more."
 
@@ -208,7 +205,8 @@ def _model(effects: pd.DataFrame, outcomes: list[Outcome]) -> Iterator[str]:
         needs = "the outcome at baseline and in that window"
         yield (
             "With no comparison group, the mean change from baseline to each later window is "
-            f"given, with paired t {interval}. A change need not be an effect of treatment."
+            f"given, with {interval} from the paired t test. A change need not be an effect of "
+            "treatment."
         )
     else:
         needs = "every term of the model"
@@ -216,8 +214,8 @@ def _model(effects: pd.DataFrame, outcomes: list[Outcome]) -> Iterator[str]:
         yield (
             "Arms were compared in each later window by analysis of covariance (Vickers 2001): "
             f"each outcome was regressed on {terms} by ordinary least squares, with all arms in "
-            f"one model. Differences from {first['reference']} are given with two-sided t "
-            f"{interval}."
+            f"one model. Differences from {first['reference']} are given with {interval} "
+            "from the t distribution."
         )
     yield f"The analysis was of complete cases, who had {needs}, and nothing was imputed."
     if any(each.wearable for each in outcomes):

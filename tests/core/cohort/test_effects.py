@@ -106,11 +106,11 @@ def test_any_text_can_name_an_outcome_an_arm_or_a_covariate():
     assert (row["outcome"], row["low"]) == (name, plain.low[0])
 
 
-def test_a_clinical_test_needs_no_wearable_and_unable_is_not_zero_seconds():
-    times = [11, 12, 15, 14, 10, 18], [10, 13, 14, 0, 9, 15]
+def test_a_clinical_test_needs_no_valid_wearable_data():
+    times = [11, 12, 15, 14, 10, 18], [10, 13, 14, None, 9, 15]
     windows = windows_of(list("aaabbb"), {"up_and_go_s": times, "mean_steps": times})
     windows.loc[0, "included"] = windows.loc[2, "included"] = False
-    assert list(effects(windows).n) == [5, 4]
+    assert list(effects(windows).n) == [5, 3]
 
 
 def test_a_wearable_covariate_is_the_baselines_and_never_the_whole_studys():

@@ -10,6 +10,8 @@ import pytest
 from core.cohort.effects import effects
 from core.cohort.measures import PERIOD_METRICS
 from core.cohort.rules import RANGES, StudyRules
+from core.cohort.study import Study
+from core.cohort.tables import StudyTables
 from core.cohort.windows import Window
 from core.lifelog.wear import WearRule
 from core.reports.methods_text import methods_text
@@ -18,7 +20,7 @@ from tests.trials import trial
 
 MARCH = Window("baseline", date(2024, 3, 1), date(2024, 3, 14))
 WINDOWS, PEOPLE = trial({"walk": 500, "control": 0}, 5)
-WINDOWS = WINDOWS.assign(start=MARCH.start, end=MARCH.end)
+WINDOWS = WINDOWS.assign(start=MARCH.start, end=MARCH.end, days=5)
 DAYS = pd.DataFrame(
     {
         "patient_id": "P000",
@@ -32,7 +34,6 @@ DAYS = pd.DataFrame(
     }
 )
 STUDY = {
-    "participants": PEOPLE,
     "windows": WINDOWS,
     "days": DAYS,
     "effects": effects(WINDOWS, ["steps"]),
@@ -42,8 +43,11 @@ STUDY = {
 }
 
 
-def text(**changed):
-    return methods_text(**STUDY | changed)
+def text(with_dates=True, **changed):
+    given = STUDY | changed
+    study = Study("", given["rules"], given["schedule"], {}, [], None, sources=given["sources"])
+    tables = StudyTables(PEOPLE, None, given["days"], given["windows"], None)
+    return methods_text(study, tables, given["effects"], with_dates)
 
 
 def test_it_states_what_was_done():
@@ -52,7 +56,7 @@ def test_it_states_what_was_done():
         "10 participants at 3 sites: 5 in control and 5 in walk",
         "baseline (1 Mar 2024 to 14 Mar 2024) and follow (days 85 to 98)",
         "from Fitbit covered 5 days in the windows",
-        "missing on 1 valid day that",
+        "missing on 1 valid day without",
         "logged by the device on 2 nights and estimated from stillness on 1 night",
         "Differences from control",
         "complete cases",
@@ -81,6 +85,7 @@ def test_every_rule_changes_it():
         ({"effects": effects(WINDOWS.assign(arm=None))}, "no comparison group"),
         ({"schedule": [MARCH, replace(MARCH, patient_id="P001")]}, "separately for 1 participant"),
         ({"schedule": [], "windows": WINDOWS[:0]}, "A participant was included"),
+        ({"windows": WINDOWS.assign(start=None, end=None)}, "6 days in all"),
         ({"sources": ["Oura", "Garmin"]}, "from Garmin and Oura"),
     ],
 )
