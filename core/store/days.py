@@ -65,6 +65,12 @@ def validity(db: Database, patient_id: str) -> dict[int, bool]:
     return {date.fromisoformat(day).toordinal(): bool(valid) for day, valid in rows}
 
 
+def wear_rules(db: Database, patient_id: str) -> set[str]:
+    """Returns the rules by which a patient's days were judged."""
+    query = "SELECT DISTINCT wear_rule FROM days WHERE patient_id = ?"
+    return {row[0] for row in db.execute(query, [patient_id])}
+
+
 def epochs(db: Database, patient_id: str) -> list[np.ndarray]:
     """Returns the epochs of each of a patient's valid days."""
     query = "SELECT epochs FROM days JOIN day_minutes USING (patient_id, date) WHERE patient_id = ?"
