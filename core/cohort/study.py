@@ -189,9 +189,10 @@ def _value(answer: Answer) -> Value:
 
 
 def _first_values(visits: Mapping[date | None, Values], days: Iterable[date | None]) -> Values:
-    """Someone who was unable to do a timed test has a 0, which must not be averaged as a time."""
+    """Someone who was unable to do a timed test has a 0, which must not be averaged as a time.
+    No chair stands, or no seconds of balance, is a real score."""
     found = {name: value for day in reversed([*days]) for name, value in visits[day].items()}
-    return {name: value for name, value in found.items() if value or name not in UNABLE_AT_ZERO}
+    return {name: value for name, value in found.items() if value or not UNABLE_AT_ZERO.get(name)}
 
 
 def _hours(days: Sequence[Day], profiles: Mapping[date, DayProfile]) -> NDArray[np.float64]:
