@@ -72,6 +72,8 @@ def effects(
     chosen, arms = _chosen(windows, outcomes), arms_of(windows)
     if len(arms) < 2 and covariates:
         raise UserError("Covariates adjust a comparison of arms, and this study has no two arms.")
+    if arms:
+        windows = windows[windows["arm"].isin(arms)]
     names, rows = levels_of(windows["window"]), []
     if len(names) > 1:
         first, *later = (windows[windows["window"] == n].set_index("patient_id") for n in names)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from core.cohort.outcomes import arms_of, levels_of
+from core.cohort.outcomes import arms_of, periods_of
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,8 @@ class Flow:
 
 
 def flow_of(participants: pd.DataFrame, windows: pd.DataFrame) -> Flow:
-    """Returns the counts for a flow diagram. Without windows, all a person's days are one."""
-    rows = participants.assign(window="") if windows.empty else windows
-    names = levels_of(rows["window"]) or [""]
+    """Returns the counts for a flow diagram."""
+    rows, names = periods_of(participants, windows)
     arms = {arm: rows[rows["arm"] == arm] for arm in arms_of(rows)} or {"": rows}
     at_baseline = rows.loc[(rows["window"] == names[0]) & rows["included"], "patient_id"]
     steps = rows.loc[~rows["included"], "lacks"].value_counts().index  # the commonest first

@@ -82,6 +82,14 @@ def levels_of(column: pd.Series) -> list[str]:
     return [each for each in present if each != ""]
 
 
+def periods_of(participants: pd.DataFrame, windows: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """Returns the table of windows and their names. In a study without windows, all a person's
+    days are one window, named ""."""
+    if windows.empty:
+        return participants.assign(window=""), [""]
+    return windows, levels_of(windows["window"])
+
+
 def arms_of(table: pd.DataFrame) -> list[str]:
     """Returns the arms, starting with the reference: `control`, or else the first."""
     arms = levels_of(table["arm"]) if "arm" in table else []

@@ -11,7 +11,7 @@ import pandas as pd
 
 from core.clinical.fields import FIELDS, UNABLE_AT_ZERO
 from core.cohort.member import MEASURES, TRAITS
-from core.cohort.outcomes import Outcome, arms_of, levels_of, outcome_of, unwrapped
+from core.cohort.outcomes import Outcome, arms_of, outcome_of, periods_of, unwrapped
 from core.cohort.statistics import NONE
 from core.cohort.variables import ARM, Variable, VariableKind
 from core.reports.effect_tables import average, mean_and_sd
@@ -44,10 +44,8 @@ def baseline_table(
     and are missing for anyone who is not valid there. Percentages are of those who are known.
     """
     people = participants.set_index("patient_id")
-    worn = people
-    if windows is not None and not windows.empty:
-        first = windows[windows["window"] == levels_of(windows["window"])[0]]
-        worn = first.set_index("patient_id").reindex(people.index)
+    periods, names = periods_of(participants, pd.DataFrame() if windows is None else windows)
+    worn = periods[periods["window"] == names[0]].set_index("patient_id").reindex(people.index)
     groups, rows = _groups(people), []
     for name in (name for name in _CLINICAL if name in people):
         rows += _numbers(outcome_of(name), people, groups)

@@ -77,7 +77,10 @@ def effects_table(effects: pd.DataFrame, windows: pd.DataFrame) -> ResultTable:
     columns = ["Outcome", "Window", *([] if paired else ["Arm"]), estimate, "p", *each, "In words"]
     if paired:
         return ResultTable("Change from baseline, with no comparison group", columns, rows)
-    reference, adjusted = effects.iloc[0][["reference", "adjusted_for"]]
+    reference, adjusted = (
+        effects["reference"].iloc[0],
+        effects["adjusted_for"].iloc[0].replace("; ", ", "),
+    )
     return ResultTable(f"Differences from {reference}, adjusted for {adjusted}", columns, rows)
 
 

@@ -13,7 +13,7 @@ from matplotlib.lines import Line2D
 from scipy import stats
 
 from core.cohort.effects import CONFIDENCE, Estimate
-from core.cohort.outcomes import arms_of, levels_of, outcome_named, unwrapped
+from core.cohort.outcomes import arms_of, levels_of, outcome_named, periods_of, unwrapped
 from core.errors import UserError
 from core.lifelog.day_profile import HOURS
 from core.reports.effect_tables import clock_time, effect_words
@@ -102,14 +102,17 @@ def trajectories(windows: pd.DataFrame, outcome: str, figure: Figure) -> None:
     _legend(figure, key)
 
 
-def average_day(hours: pd.DataFrame, windows: pd.DataFrame, figure: Figure) -> None:
+def average_day(
+    hours: pd.DataFrame, participants: pd.DataFrame, windows: pd.DataFrame, figure: Figure
+) -> None:
     """Draws each arm's mean steps in each hour with their interval, in a panel for each window,
     among those who are valid in it."""
+    windows, names = periods_of(participants, windows)
     valid = windows.loc[windows["included"], ["patient_id", "window", "arm"]]
     rows = hours[["patient_id", "window", "hour", "steps"]].dropna().merge(valid)
     if rows.empty:
         raise UserError("This plot needs steps by the hour, and no one valid in a window has any.")
-    names, arms = levels_of(windows["window"]), arms_of(windows)
+    arms = arms_of(windows)
     down = ceil(len(names) / max(int(_width(figure) / 115), 1))
     across = ceil(len(names) / down)
     first, key = None, {}
@@ -124,7 +127,7 @@ def average_day(hours: pd.DataFrame, windows: pd.DataFrame, figure: Figure) -> N
             axes.fill_between(x, mean - half, mean + half, **band)
             axes.plot(x, mean, linewidth=1.2, **key[arm])
             counts.append(f"{len(wide):,}")
-        title = name, f"n = {', '.join(counts)}"
+        title = name or "All days", f"n = {', '.join(counts)}"
         room = (_width(figure) - 45) / across - 8
         axes.set_title("\n".join(_label(line, room) for line in title), size=SIZE)
         axes.set(xlim=(0, HOURS), xticks=range(0, HOURS + 1, 6))

@@ -65,6 +65,7 @@ def test_without_arms_it_is_the_paired_change_and_says_so():
     test = stats.ttest_rel(after, before)
     assert [row[k] for k in FIGURES] == pytest.approx([2, *test.confidence_interval(), test.pvalue])
     assert row["estimate"] == Estimate.PAIRED
+    assert only(effects(windows_of([*"aaaa", None], {"score": (before, after)})))["n"] == 4
 
 
 @pytest.mark.parametrize(

@@ -55,10 +55,13 @@ def test_a_trajectory_is_the_mean_of_valid_windows_with_its_t_interval():
 
 
 def test_the_average_day_leaves_out_whoever_is_not_valid():
-    windows, _ = trial({"control": 0, "walk": 0}, 2)
+    windows, people = trial({"control": 0, "walk": 0}, 2)
     windows.loc[7, "included"] = False
-    before, after = drawn(partial(plots.average_day, hours_of(windows), windows)).axes
+    before, after = drawn(partial(plots.average_day, hours_of(windows), people, windows)).axes
     assert [line.get_ydata()[10] for line in (*before.lines, *after.lines)] == [5, 25, 5, 20]
+    all_days = hours_of(people.assign(window=""))
+    (panel,) = drawn(partial(plots.average_day, all_days, people, windows[:0])).axes
+    assert [line.get_ydata()[10] for line in panel.lines] == [5, 25]
 
 
 def test_the_forest_plot_does_not_depend_on_an_outcomes_unit():
@@ -72,11 +75,11 @@ def test_the_forest_plot_does_not_depend_on_an_outcomes_unit():
 @pytest.mark.slow
 @pytest.mark.parametrize("form", ["svg", "pdf"])
 def test_names_are_never_read_as_mathematics_or_left_out_of_the_legend(form):
-    windows, _ = trial(dict.fromkeys(["control", *ARMS[:2]], 0), 4, later=LATER[:2])
+    windows, people = trial(dict.fromkeys(["control", *ARMS[:2]], 0), 4, later=LATER[:2])
     windows[r"$\pain$"] = windows.grip_kg
     for draw in (
         partial(plots.trajectories, windows, r"$\pain$"),
-        partial(plots.average_day, hours_of(windows), windows),
+        partial(plots.average_day, hours_of(windows), people, windows),
         partial(plots.forest, effects(windows), windows),
     ):
         (legend,) = drawn(draw, (7.2, 5), form).legends
@@ -87,7 +90,7 @@ def test_a_plot_with_nothing_to_show_says_why():
     windows = windows_of(list("ab"), {"mean_steps": np.full((2, 2), np.nan)})
     for draw, why in (
         (partial(plots.trajectories, windows, "steps"), "No one has Steps a day"),
-        (partial(plots.average_day, hours_of(windows)[:0], windows), "steps by the hour"),
+        (partial(plots.average_day, hours_of(windows)[:0], None, windows), "steps by the hour"),
         (partial(plots.forest, effects(windows, ["steps"]), windows), "No effect"),
     ):
         with pytest.raises(UserError, match=why):
