@@ -22,6 +22,7 @@ from core.reports.table_files import writer_for
 from core.reports.tables import day_rows, epoch_rows, minute_rows
 from core.store import models, recordings, studies, wear_marks
 from core.store.clinic import Clinic
+from core.store.days import wear_rules
 from core.workflows.activity import day_logs, day_summaries, labeller_for
 from core.workflows.cohort.members import identified_members, people_in, pseudonym_of
 from core.workflows.exports import rows_of
@@ -54,6 +55,7 @@ def export_cohort(
             require(db, clinic.user, [CLINICIAN], "export names and real dates")
         people = [each for each in people_in(db, scope) if each.patient_id in members]
         rules = studies.rules_of(db, scope.study)
+        kinds = {kind for each in people for kind in wear_rules(db, each.patient_id)}
         versions = {
             kind: sorted({models.in_use(db, kind, s).version for s in {p.study for p in people}})
             for kind in ("activity", "risk")
@@ -88,6 +90,7 @@ def export_cohort(
             write(new_file(f"{table}{wanted.suffix}"), schema, pieces(table))
         excluded = exclusions([each.lacks for each in members.values()], rules)
         about = {"models": versions, "days_of_the_excluded": wanted.excluded_too}
+        about["valid_day_rules"] = rules.valid_day_rules(kinds)
         described = data_set.dictionary_of(wanted.tables, wanted.identified)
         data_set.write_notes(
             new_file, described, wanted.identified, excluded, rules, about, wanted.for_excel

@@ -48,6 +48,7 @@ def walkers(clinic, data):
 
 @pytest.mark.slow
 def test_a_stopped_import_carries_on_and_matches_the_ordinary_one(clinic, tmp_path):
+    study.change_rules(clinic, "Walkers", StudyRules(mvpa_choice="either"))  # as a patient's are
     path = write_merged(tmp_path / "all.csv", 7)
     path.write_text(path.read_text().replace("P4,2024-05-01 00:10,60,0", "P4,soon,60,0"))
 
