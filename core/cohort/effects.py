@@ -150,7 +150,7 @@ def _between_arms(
 
 def _paired(pairs: np.ndarray, clock: bool) -> dict[str, Any]:
     pairs = pairs[~np.isnan(pairs).any(axis=1)]
-    row = {"n": len(pairs), "arm_n": len(pairs), "reference_n": 0}
+    row: dict[str, Any] = {"n": len(pairs), "arm_n": len(pairs), "reference_n": 0}
     known = row | {"estimate": Estimate.PAIRED.value}
     if (values := _on_a_line(pairs, clock)) is None:
         return known | _blank(Reason.SCATTERED)

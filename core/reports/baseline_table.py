@@ -46,7 +46,7 @@ def baseline_table(
     people = participants.set_index("patient_id")
     periods, names = periods_of(participants, pd.DataFrame() if windows is None else windows)
     worn = periods[periods["window"] == names[0]].set_index("patient_id").reindex(people.index)
-    groups, rows = _groups(people), []
+    groups, rows = _groups(people), list[list[str]]()
     for name in (name for name in _CLINICAL if name in people):
         rows += _numbers(outcome_of(name), people, groups)
     for name in (name for name in TRAITS if name in people):

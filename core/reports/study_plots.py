@@ -87,7 +87,7 @@ def trajectories(windows: pd.DataFrame, outcome: str, figure: Figure) -> None:
         faint["rasterized"] = len(wide) > 1000
         paths = np.stack(np.broadcast_arrays(x, wide.to_numpy()), axis=-1)
         axes.add_collection(LineCollection(list(paths), linewidths=0.5, **faint))
-        axes.scatter(*paths.reshape(-1, 2).T, 4, linewidths=0, **faint)
+        axes.scatter(paths[..., 0], paths[..., 1], 4, linewidths=0, **faint)
         axes.errorbar(x, *_means(wide), capsize=2.5, markersize=4.5, zorder=3, **look)
         key[f"{arm} ({_people(wide.count())})"] = look
     room = (_width(figure) - 55) / len(names) - 4
