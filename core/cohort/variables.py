@@ -1,6 +1,7 @@
 """A study's own variables: what the participant table gives besides StrideRx's questions."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -64,7 +65,7 @@ class Entry(NamedTuple):
     @property
     def level(self) -> str:
         """The same for "Control" and "CONTROL", and for 1 and 1.0."""
-        return self.text.casefold() if self.value is None else str(self.value).removesuffix(".0")
+        return spelling_key(self.text) if self.value is None else str(self.value).removesuffix(".0")
 
 
 @dataclass(frozen=True)
@@ -80,9 +81,14 @@ class Variable:
     def value_of(self, entry: Entry) -> Value:
         """Returns a cell as this kind of value, with a category in its one spelling."""
         if self.kind is VariableKind.CATEGORY:
-            spellings = entry.level, entry.text.casefold()
-            return next(each for each in self.levels if each.casefold() in spellings)
+            spellings = entry.level, spelling_key(entry.text)
+            return next(each for each in self.levels if spelling_key(each) in spellings)
         return entry.text if self.kind is VariableKind.TEXT or entry.value is None else entry.value
+
+
+def spelling_key(text: str) -> str:
+    """Returns the same key whatever a label's case, closing full stop or way of typing accents."""
+    return unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
 
 
 def name_for(heading: str) -> str:
@@ -169,7 +175,7 @@ def _kind(name: str, cells: list[tuple[int, Entry]], levels: list[str]) -> Varia
     """Whatever might identify someone is free text, so doubt always ends there."""
     if name in (ARM, SITE):
         return VariableKind.CATEGORY
-    if all(_COMMON_LEVELS.fullmatch(each.casefold()) for each in levels):
+    if all(_COMMON_LEVELS.fullmatch(spelling_key(each)) for each in levels):
         return VariableKind.CATEGORY
     entries = [entry for _, entry in cells]
     if _IDENTIFYING.search(name):

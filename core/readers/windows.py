@@ -4,12 +4,13 @@ import re
 from datetime import date
 from pathlib import Path
 
+from core.cohort.variables import spelling_key
 from core.cohort.windows import Window, check_windows
 from core.errors import UserError
 from core.readers.dates import settle_order
 from core.readers.layout import ID_HEADINGS
 from core.readers.lists import read_cells, read_date, read_list, without_apostrophe
-from core.readers.numbers import read_id
+from core.readers.numbers import is_footer, read_id
 from core.readers.options import DEFAULT_OPTIONS, DateOrder, ReadingOptions
 
 _HEADINGS = {
@@ -19,18 +20,19 @@ _HEADINGS = {
     **dict.fromkeys(ID_HEADINGS, "patient_id"),
 }
 _NEEDED = ("window", "start", "end")
-_DAY = re.compile(r"(?:day ?)?([-+]?\d{1,4})(?:[.,]0{1,2})?", re.IGNORECASE)
+_REMARKS = re.compile(r"(note|comment|remark|description)s?", re.IGNORECASE)
+_DAY = re.compile(r"(?:day ?)?([-+]?(?:\d{1,4}|[1-9][., ]\d{3}))(?:[.,]0{1,2})?", re.IGNORECASE)
 
 
 def read_windows(path: Path, options: ReadingOptions = DEFAULT_OPTIONS) -> list[Window]:
     """Returns a table's windows in its order, or refuses it with the line."""
     table = read_list(path, _columns, options, "Windows need the columns window, start and end.")
     # A column of IDs or arms that went unread would give one person's window to everyone.
-    if table.unread or table.left_out:
+    if table.left_out:
+        raise UserError(table.left_out[0])
+    if unknown := [each for each in table.unread if not _REMARKS.fullmatch(each)]:
         raise UserError(
-            table.left_out[0]
-            if table.left_out
-            else f"{table.name}: “{table.unread[0]}” is not window, start, end or patient_id. "
+            f"{table.name}: “{unknown[0]}” is not window, start, end, patient_id or notes. "
             "Rename or remove that column."
         )
     ends = [table.columns["start"], table.columns["end"]]
@@ -43,11 +45,13 @@ def read_windows(path: Path, options: ReadingOptions = DEFAULT_OPTIONS) -> list[
     windows, places, spelled = [], [], dict[str, str]()
     for row, (name, start, end, person) in enumerate(zip(names, starts, lasts, ids, strict=True)):
         place, name = table.place(row), " ".join(name.split())
+        if is_footer(name):
+            continue
         if start is None or end is None:
             if name or person or start is not None or end is not None:
                 raise UserError(f"{place}: the window needs a start and an end.")
             continue
-        name = spelled.setdefault(name.casefold(), name)
+        name = spelled.setdefault(spelling_key(name), name)
         windows.append(Window(name, start, end, read_id(person, place) or None))
         places.append(place)
     check_windows(windows, places)
@@ -61,7 +65,7 @@ def _columns(keys: list[str]) -> dict[int, str]:
 
 def _end(text: str, order: DateOrder) -> date | int:
     if day := _DAY.fullmatch(without_apostrophe(text).replace("−", "-")):
-        return int(day[1])
+        return int(re.sub("[., ]", "", day[1]))
     try:
         return read_date(text, order)
     except ValueError as error:

@@ -17,7 +17,7 @@ from core.workflows.patient_rows import update_without_clinic
 @pytest.fixture
 def table(tmp_path):
     def read(text):
-        (tmp_path / "t.csv").write_text(text)
+        (tmp_path / "t.csv").write_text(text, "utf-8")
         return read_patients(tmp_path / "t.csv", variables=True)
 
     return read
@@ -31,7 +31,7 @@ def table(tmp_path):
         ("number of visits", "1|2|3|4", "number"),
         ("seen again", "31/01/2024|01/02/2024||", "date"),
         ("scan_date", "45321|45322||", "date"),
-        ("home", "flat|Flat|house|house", "category"),
+        ("home", "flat|Flat.|café|cafe\u0301", "category"),
         ("ethnicity", "White British|Indian|Indian|Indian", "category"),
         ("has mobile", "yes|no|no|no", "category"),
         ("site", "1|2|2|3", "category"),
@@ -116,3 +116,12 @@ def test_a_faulty_window_is_refused(tmp_path, rows, message):
     (tmp_path / "w.csv").write_text(f"window,start,end\n{rows}\n")
     with pytest.raises(UserError, match=message):
         read_windows(tmp_path / "w.csv")
+
+
+def test_windows_are_read_as_a_spreadsheet_saves_them(tmp_path):
+    text = "Window;Start;End;Notes\nRun-in;-6;0;a\nYear 3;1.090;day 1096;\nTotal;1084;1096;\n"
+    (tmp_path / "w.csv").write_text(text)
+    assert read_windows(tmp_path / "w.csv") == [
+        Window("Run-in", -6, 0),
+        Window("Year 3", 1090, 1096),
+    ]
