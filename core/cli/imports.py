@@ -115,7 +115,8 @@ def import_wearables(
     for line in (*notes, *warnings):
         click.echo(line, err=True)
     for found in (each for each in preview.people if each.export_id in patient_of):
-        for line in filter(None, [agreement(found.device_days), *differing(found.device_days)]):
+        checks = agreement(found.device_days), *differing(found.device_days), *found.readings
+        for line in filter(None, checks):
             click.echo(f"{patient_of[found.export_id]}: {line}", err=True)
     if patient_of:
         click.echo(str(saved))

@@ -96,13 +96,19 @@ def worklist_items(snapshot: PatientSnapshot) -> list[Item]:
                 each.text.removesuffix("."),
             )
             for each in snapshot.concerns
-            if each.needs_a_call
+            if each.needs_a_call and not (each.home_weight and _gain_is_told(snapshot))
         ),
         *_home_pressures(snapshot.chart, snapshot.settings),
         *_wearable(snapshot.chart, snapshot.screening, snapshot.days, snapshot.settings),
     ]
     wanted = (each for each in found if each.urgency is Urgency.TODAY or not snapshot.discharged)
     return sorted(wanted, key=lambda each: each.urgency)
+
+
+def _gain_is_told(snapshot: PatientSnapshot) -> bool:
+    """Whether the latest home weight is already in the call for an assessment today."""
+    chart = snapshot.chart
+    return snapshot.screening.same_day and max(chart.home.daily_weights) in home_gain_days(chart)
 
 
 def _answers(chart: Chart) -> object:
@@ -239,9 +245,10 @@ def _wearable(
     # Without heart rate, wear is judged by steps.
     judged = counts_steps or any(day.wear_rule is WearRule.HEART_RATE for day in (*before, *lately))
     if judged and worn < LEAST_VALID_DAYS and days[0].date <= start:
-        yield _item(
-            Urgency.DEVICE, ItemKind.WEAR, end, f"Device worn on {worn} of its last {WEEK} days"
-        )
+        stepped = (day for day in days if day.date >= start and day.steps is not None)
+        unknown = any(day.wear_minutes is None for day in stepped)
+        what = "Device recorded enough" if unknown else "Device worn"
+        yield _item(Urgency.DEVICE, ItemKind.WEAR, end, f"{what} on {worn} of its last {WEEK} days")
 
 
 def _same_kind(before: Sequence[Day], lately: Sequence[Day]) -> bool:

@@ -150,9 +150,9 @@ def summarise_day(
     if has_total and not (pulse_day or has_steps or count(rows["device_level"])):
         rule = WearRule.DAILY_TOTAL  # stray readings overrule nothing
     enough = _worn_enough(wear, day, rule, stated, rules)
-    # Where the minutes are not the device's whole day and cannot show wear, its total is judged.
+    # Minutes that cannot show wear take nothing from the device's total, so that is judged.
     if stated is None and (
-        rule is WearRule.DAILY_TOTAL or (rule is WearRule.STEPS_ONLY and figures["incomplete"])
+        rule is WearRule.DAILY_TOTAL or (rule is WearRule.STEPS_ONLY and device_day)
     ):
         enough |= figures["steps"] is not None and figures["steps"] >= rules.daily_total_min_steps
     figures["valid"] = enough and (figures["steps"] or 0) >= rules.valid_steps

@@ -12,14 +12,17 @@ UNNAMED = "other_exercise"
 # The first that matches an app's name for a workout gives its activity.
 _ACTIVITIES = {
     "water_exercise": r"aqua|water ?(fit|aerob|exer)",
-    "swimming": r"swim",
+    "swimming": r"swim|schwimm|natation|\bnage\b|nataci|\bnadar|zwem|nuot",
     "stationary_cycling": r"(indoor|stationary|exercise) ?(bik|cycl)|spinning",
-    "cycling": r"(?<!motor)(cycl|bik)",
-    "hiking": r"hik",
-    "walking": r"walk",
-    "running": r"run|jog",
+    "cycling": r"(?<!motor)(cycl|bik|fiets|\bcicl|\bbici(cl|\b))"
+    r"|\b(fahr)?rad(fahr|tour|\b)|\bv[eé]lo\b",
+    "hiking": r"hik|wander|randonn|senderis|escursion",
+    "walking": r"walk|\bgehen|spazier|\bmarch[ea]|promenade|camm?in[aoe]"
+    r"|paseo|\bandar|wandel|passeggi",
+    "running": r"run|jog|\blauf(en)?\b|course à pied|^course$|correre?\b|carrera|hardlo|\bcorsa",
     "tai_chi_yoga": r"tai ?chi|yoga|pilates",
-    "strength": r"strength|weight|resistance",
+    "strength": r"strength|weight|resistance|kraft|musculat|renforcement|fuerza|pesas|kracht"
+    r"|\bforza|\bpesi\b",
     "dancing": r"danc",
     "badminton": r"badminton",
     "basketball": r"basketball",

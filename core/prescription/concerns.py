@@ -29,6 +29,7 @@ class Concern:
     urgent: bool = False
     one_exercise: bool = False  # it holds the aerobic dose, but no other exercise
     in_diary: bool = False
+    home_weight: bool = False
     # What it rests on. It changes when something new happens, and never with the wording.
     facts: tuple[object, ...] = field(kw_only=True)
 
@@ -138,15 +139,16 @@ def _weight_gain(
     chart: Chart, since: date, weights: Sequence[tuple[date, float]], at_home: bool = False
 ) -> Iterator[Concern]:
     what = "weight at home" if at_home else "weight"
-    earlier = [kg for on, kg in weights if on <= since][-1:] or [kg for _, kg in weights][:1]
+    earlier = [each for each in weights if each[0] <= since][-1:] or weights[:1]
     for condition in chart.records:
         if condition.weight_gain_kg and weights and weights[-1][0] > since:
-            gain = round(weights[-1][1] - earlier[0], 2)
+            gain = round(weights[-1][1] - earlier[0][1], 2)
             if gain >= condition.weight_gain_kg:
                 yield Concern(
                     f"With {condition.name.lower()}, {what} has risen by {gain:.1f} kg since "
-                    f"{long_date(since)}.",
+                    f"{long_date(earlier[0][0])}.",
                     urgent=True,
+                    home_weight=at_home,
                     facts=("home" if at_home else "weight", condition.key, *weights[-1]),
                 )
 

@@ -12,7 +12,7 @@ from core.errors import UserError
 from core.lifelog.clock import DAY
 from core.models.diary.duration import minutes_in
 from core.readers.dates import NO_OFFSET, read_times
-from core.readers.layout import ID_HEADINGS, first_of
+from core.readers.layout import ID_HEADINGS, WALK_HEADINGS, first_of
 from core.readers.lists import read_cells, read_list, without_apostrophe
 from core.readers.numbers import read_id
 from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
@@ -35,6 +35,8 @@ _HEADINGS = {
     # A plain `id` numbers the entries as often as their writers.
     "patient_id": (*(each for each in ID_HEADINGS if each not in ("id", "recordid")), "writer"),
 }
+# These are entries too, so they are the text's heading only beside a date's.
+_OF_EXERCISE = ("exercise", "workout", "sport", *WALK_HEADINGS)
 # What a user may say a column means: a heading that is understood, and words for it.
 COLUMN_CHOICES = {name: name.capitalize().replace("_id", " ID") for name in _HEADINGS}
 _CLOCK = re.compile(r"(\d\d?)(?:[:.h]?(\d\d))?(?::\d\d(?:\.\d+)?)?\s*(?:([ap])\.?m\.?)?")
@@ -139,6 +141,8 @@ def _rows(table: Table, options: ReadingOptions) -> list[DiaryRow]:
         "patient_id": _read(table, "patient_id", lambda text: read_id(text, table.name)),
         **{name: _read(table, name, str) for name in ("place", "photo", "label")},
     }
+    if table.columns["text"].key in WALK_HEADINGS:
+        cells["text"] = [text and f"Walk: {text}" for text in cells["text"]]
     return [DiaryRow(**{name: cells[name][at] for name in cells}) for at in range(len(table))]
 
 
@@ -149,6 +153,8 @@ def _table(path: Path, test: HeaderTest, options: ReadingOptions) -> Table:
 def _columns(keys: list[str]) -> dict[int, str]:
     found: dict[int, str] = {}
     for name, headings in _HEADINGS.items():
+        if name == "text" and first_of(_HEADINGS["date"], keys):
+            headings += _OF_EXERCISE
         if key := first_of(headings, ["" if at in found else key for at, key in enumerate(keys)]):
             found |= {at: name for at, each in enumerate(keys) if each == key}
     return found if "text" in found.values() else {}

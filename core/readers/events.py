@@ -1,11 +1,13 @@
 """Checks the workouts and home readings that any reader finds, as `samples` does for samples."""
 
 import math
+from datetime import date
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
 from core.clinical.fields import FIELDS
+from core.lifelog.clock import EPOCH
 from core.lifelog.home_readings import HomeReading
 from core.lifelog.recording import Signal, Total
 from core.lifelog.workouts import Workout, activity_named
@@ -74,6 +76,10 @@ class Events:
             self.readings.append(
                 HomeReading(at, *cuff, round(weight_kg, 2) if weight else None, zone)
             )
+
+    def add_days_weight(self, day: date, kg: float) -> None:
+        """Adds a weight that has only a date, at noon."""
+        self.add_reading(((day - EPOCH).days + 0.5) * 86400, weight_kg=kg, local=True)
 
     def _placed(self, seconds: float, local: bool) -> tuple[int, str | None]:
         if not local:

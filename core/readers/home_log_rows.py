@@ -1,6 +1,7 @@
 """Turns the rows of a home log into each person's readings."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -24,6 +25,13 @@ from core.readers.table_rows import TableRows, ZoneOf
 Floats = NDArray[np.float64]
 MOST_LONE_READINGS = 2  # people with one timed reading each
 NOON, POUNDS_IN_STONE = 12, 14
+_TIMES_OF_DAY = {
+    **HOURS,
+    **dict.fromkeys(("m", "morn", "breakfast", "waking"), HOURS["morning"]),
+    **dict.fromkeys(("", "noon", "midday", "lunch", "lunchtime"), NOON),
+    **dict.fromkeys(("e", "eve"), HOURS["evening"]),
+    **dict.fromkeys(("bed", "bedtime"), HOURS["night"]),
+}
 _IN_KG = {"kg": 1.0, "lb": POUND.in_metric}
 _NUMBER = r"(\d+(?:[.,]\d+)?)"
 _PRESSURE = re.compile(r"(\d{2,3}) ?(?:/|\\|over) ?(\d{2,3})(?: ?mm ?hg)?")
@@ -40,8 +48,8 @@ def with_clock_times(table: Table, layout: Layout) -> tuple[Table, Layout]:
     if all(map(is_blank, cells)):
         return table, replace(layout, clock=None)
     texts = [
-        f"{HOURS.get(text.replace('.', ''), NOON)}:00"
-        if text.replace(".", "") in HOURS or is_blank(text)
+        f"{_TIMES_OF_DAY.get(text.replace('.', ''), NOON)}:00"
+        if text.replace(".", "") in _TIMES_OF_DAY or is_blank(text)
         else re.sub(r"^(\d\d?)[.h](\d\d)(?!\d)", r"\1:\2", text)
         for text in cells
     ]
@@ -67,13 +75,17 @@ def read_readings(rows: TableRows, zone_of: ZoneOf) -> dict[str, Recording]:
             rows.filter.set_aside["with a pulse and no pressure"] += int(lone.sum())
     found = {}
     for person, own in people:
-        events = Events(zone_of(person), rows.filter)
+        events, seen = Events(zone_of(person), rows.filter), Counter[tuple[object, ...]]()
         for row in own.tolist():
             for place, (hour, figures) in enumerate(slots):
                 time, local = _moment(rows, row, hour, zone_of(person))
                 given = {name: float(values[row]) for name, values in figures.items()}
-                # A minute apart, so that two equal readings in a row stay two.
+                # A minute apart, so that two equal readings stay two.
                 earlier = [each for each, _ in slots[:place]].count(hour)
+                if not (time % 3600 or layout.machine_written):  # it has no exact time
+                    same = time, hour, given.get("systolic"), given.get("diastolic")
+                    earlier = max(earlier, seen[same])
+                    seen[same] = earlier + 1
                 events.add_reading(time + 60 * earlier, **given, local=local)
         found[person] = Recording(layout.source, readings=tuple(events.readings))
     return found
@@ -118,7 +130,11 @@ def _figures(table: Table, reading: ReadingColumns) -> dict[str, Floats]:
             "is not clearly a weight in kg, lb or stones. Put the unit in the heading, as in "
             "“Weight (kg)”, or write it like 72.5 kg, 160 lb or 11 st 6."
         )
-        unit = reading.weight_unit
+        if (unit := reading.weight_unit) == "st":
+            advice = (
+                "is not clearly stones and pounds, since 11.4 could be 11 st 4 lb or a decimal. "
+                "Write each weight like 11 st 4."
+            )
         if unit in _IN_KG and is_numeric(weights):
             figures["weight_kg"] = read_numbers(table, weights) * _IN_KG[unit]
         else:

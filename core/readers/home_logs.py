@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from core.lifelog.recording import Signal
 from core.readers import plain_table
@@ -39,9 +40,9 @@ _ZONES = ("timezone", "zeitzone", "タイムゾーン")
 _NOT_THE_BODY = (*ACTIVITY_HEADINGS, "reps", "sets", "repetitions", "food", "meal")
 _MEASURES = {
     "systolic": r"(bp|bloodpressure)?(sys|syst[oó]li[a-z]{1,3}|systole|sist[oó]lica)"
-    r"(bp|(blood)?pressure)?|sbp|最高血圧|收缩压|수축기(혈압)?",
+    r"(bp|(blood)?pressure)?|sbp|upper|最高血圧|收缩压|수축기(혈압)?",
     "diastolic": r"(bp|bloodpressure)?(dia|diast[oó]li[a-z]{1,3}|diastole)"
-    r"(bp|(blood)?pressure)?|dbp|最低血圧|舒张压|이완기(혈압)?",
+    r"(bp|(blood)?pressure)?|dbp|lower|最低血圧|舒张压|이완기(혈압)?",
     "pressure": r"bp|bloodpressure|sysdia|systolicdiastolic|blutdruck",
     "pulse": r"puls[eo]?|pul|pulserate|heartrate|hr|bpm|hartslag|herzfrequenz|pouls"
     r"|fréquencecardiaque|脈拍|脉搏|맥박",
@@ -58,6 +59,7 @@ _HEADING = re.compile(
 
 def recognise(file_name: str, keys: list[str]) -> Layout | None:
     """Returns the layout of a table with a date and pressures or weights, or else None."""
+    keys = with_pulses_placed(keys)
     timed = plain_table.timed_layout(keys, _DATES, _CLOCKS)
     if timed is None or kind_of_table(keys) is TableKind.PATIENTS:
         return None
@@ -85,6 +87,17 @@ def recognise(file_name: str, keys: list[str]) -> Layout | None:
         zone=first_of(_ZONES, keys),
         utc=timed.utc or {"timeoffset", "datauuid"} <= set(keys),  # as Samsung writes times
     )
+
+
+def with_pulses_placed(keys: list[str]) -> list[str]:
+    """Returns the keys, with each of several “Pulse” columns named after the pressure before it."""
+    placed = list(keys)
+    for at, (before, key) in enumerate(pairwise(keys), 1):
+        if keys.count(key) > 1 and re.match(_MEASURES["pulse"], key):
+            match = _HEADING.fullmatch(f"{before}bp" if before in HOURS else before)
+            if match and (match["pressure"] or match["diastolic"]):
+                placed[at] = match.expand(r"\g<part>\g<order>pulse\g<later>\g<number>")
+    return placed
 
 
 def _readings(keys: list[str]) -> tuple[ReadingColumns, ...]:

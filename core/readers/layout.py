@@ -12,6 +12,7 @@ ID_HEADINGS = (
     *("mrn", "nhsnumber", "patientnumber", "recordid", "patient", "participant", "subject"),
 )
 PERSON_HEADINGS = (*ID_HEADINGS, "studyid", "user", "person", "client", "patientname", "name")
+WALK_HEADINGS = ("walk", "walks")  # whose cells say where she went
 
 
 def first_of(headings: tuple[str, ...], keys: list[str]) -> str | None:

@@ -29,6 +29,7 @@ class PersonInExport:
     has_counts: bool  # accelerometer counts, for which the user may choose a non-wear rule
     device_days: list[DeviceDay]  # each daily total of steps, beside the minutes
     tracked: set[date]  # the dates that have more than workouts and home readings
+    readings: list[str]  # what the home readings come to, in words
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,7 @@ def refuse_lists(rows: TableRows) -> None:
     if sign := next((h for h in table.unread if _OF_A_BOUT.fullmatch(heading_key(h))), None):
         raise _list_error(table, f"it has the column “{sign}”")
     duration = duration_in(table.keys)
-    if duration and (rows.has_times_of_day or duration[0].startswith("duration")):
+    if duration and (rows.has_times_of_day or not duration[0].startswith("exercise")):
         raise _list_error(table, "each row has its own duration")
     if not rows.has_times_of_day:
         return
@@ -149,6 +149,7 @@ def _list_error(table: Table, because: str) -> UnrecognisedError:
     return UnrecognisedError(
         f"{table.name} seems to be a list of bouts, workouts or meals, since {because}. Those do "
         "not make up a day. To keep them as workouts, give it the columns Date, Start, Activity "
-        "and Minutes. If its rows are whole days, keep only their dates and totals.",
+        "and Minutes. Without start times, import it as a diary. If its rows are whole days, keep "
+        "only their dates and totals.",
         table.top,
     )

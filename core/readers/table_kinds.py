@@ -17,6 +17,23 @@ class TableKind(Enum):
         "raw acceleration. Export it as epochs from its maker's software, and import that."
     )
     PATIENTS = "a table of patients or of their visits. Import it as a patient table."
+    SETS = (
+        "a list of sets from a strength app, such as Hevy. StrideRx does not use sets. To keep the "
+        "sessions, give each one row, under Date, Start, Activity and Minutes."
+    )
+    OURA_SLEEP = (
+        "Oura's sleep file, with a column missing. Import it as Oura exported it, with day, "
+        "bedtime_start, bedtime_end and total_sleep_duration."
+    )
+    UNNAMED_VALUES = (
+        "one of Withings's daily files, but only its original name says what it measures. If it "
+        "holds steps, name it aggregates_steps.csv, or head its values “steps”."
+    )
+    WEEKS = "totals by the week or the month, which cannot be split. Give one row for each day."
+    HEADLESS = (
+        "a table without headings. Add a first row that names its columns, such as date, "
+        "systolic, diastolic and pulse for blood pressures, or date and steps."
+    )
 
 
 _FOOD = re.compile(
@@ -24,6 +41,8 @@ _FOOD = re.compile(
     r"|calories(eaten|consumed)|dietary.+|(protein|carbs|carbohydrates?|fiber|fibre|sugars?)g?"
 )
 _GOAL = re.compile(r".*(goal|target).*")
+_WEEK = re.compile(r"(week|month)(beginning|commencing|starting|start|ending|end|of)?|wc")
+_FIGURE = re.compile(r"\d[\dtz]*([ap]m)?")
 _AXIS = re.compile(r"(acc(el(erometer|eration)?)?|axis)?([xyz])(axis)?(m?g|ms2)?")
 # What a patient might also note in a log at home.
 _AT_HOME = {
@@ -45,4 +64,13 @@ def kind_of_table(keys: list[str]) -> TableKind | None:
         return TableKind.PATIENTS
     if len({match[4] for match in map(_AXIS.fullmatch, keys) if match}) == len("xyz"):
         return TableKind.ACCELERATION
-    return TableKind.GOALS if any(map(_GOAL.fullmatch, keys)) else None
+    named = list(filter(None, keys))
+    signs = {
+        TableKind.SETS: "reps" in keys,
+        TableKind.OURA_SLEEP: {"bedtimestart", "bedtimeend"} <= set(keys),
+        TableKind.UNNAMED_VALUES: named == ["date", "value"],
+        TableKind.WEEKS: any(map(_WEEK.fullmatch, named[:1])) and "steps" in "".join(keys),
+        TableKind.HEADLESS: len(named) > 1 and all(map(_FIGURE.fullmatch, named)),
+        TableKind.GOALS: any(map(_GOAL.fullmatch, keys)),
+    }
+    return next((kind for kind, shown in signs.items() if shown), None)

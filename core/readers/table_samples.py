@@ -93,6 +93,7 @@ class _Samples:
         for total, key in keys.items():
             values = self.values[key][rows]
             keep = self._possible(rows, total, values)
+            self._refuse_several_a_day(rows, key, values, keep, wall // clock.DAY)
             for at in self._without_repeats(rows, key, values, keep, wall // clock.DAY).tolist():
                 day = clock.EPOCH + timedelta(int(wall[at]) // clock.DAY)
                 totals.setdefault(day, {})[total] = float(values[at])
@@ -173,6 +174,19 @@ class _Samples:
             raise UserError(
                 f"{self.table.name}: “{heading}” looks like a running total. Give each interval's "
                 "own count, under “steps”."
+            )
+
+    def _refuse_several_a_day(
+        self, rows: Rows, key: str, values: np.ndarray, keep: Rows, days: np.ndarray
+    ) -> None:
+        order, again = samples.find_repeats(values, keep, days)
+        odd = again & (np.diff(values[order], prepend=0) != 0)
+        if not self.layout.machine_written and odd.sum() > SMALL_SHARE * len(keep):
+            raise UserError(
+                f"{self.table.place(int(rows[order[odd.argmax()]]))} has the same date as another "
+                f"row, but its own “{self.table.columns[key].heading}”, so the table seems to be "
+                "a list of walks, or several people's. Give one total for each day, or add a "
+                "patient_id or device column."
             )
 
     def _without_repeats(

@@ -1,6 +1,7 @@
 """Reads a wearable table or workbook, in whichever table format its headings show."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -8,7 +9,7 @@ from dataclasses import replace
 from core.errors import AmbiguousDatesError, EncodingError, UserError
 from core.lifelog.merge import joined
 from core.lifelog.recording import Recording
-from core.readers import fitabase, home_logs, plain_table, series_checks, workout_lists
+from core.readers import fitabase, home_logs, plain_table, series_checks, typed_logs, workout_lists
 from core.readers.file_report import FileReport, FileStatus, failed, skipped
 from core.readers.files import ExportFile
 from core.readers.home_log_rows import read_readings, with_clock_times
@@ -26,6 +27,8 @@ _EXPECTED = (
     "A wearable table needs a time column and one of heart_rate, steps or kcal. A home log needs "
     "a date, with systolic and diastolic or a weight."
 )
+# These may hold signals under unknown headings.
+_WORTH_MAPPING = (TableKind.GOALS, TableKind.PATIENTS, TableKind.UNNAMED_VALUES)
 _UNITS = "It takes steps as a count, heart rate in bpm, energy in kcal or kJ, and pressure in mmHg."
 _ODD_UNIT = re.compile(
     r"(?i)(steps|energy|calories|heart.?rate|systolic|weight) ?[(\[]"
@@ -48,6 +51,8 @@ def _wearable_columns(name: str) -> HeaderTest:
         needed = layout.keys() if layout else set()
         if layout and layout.machine_written:  # Strava repeats its headings
             return {keys.index(key): key for key in sorted(needed, key=keys.index)}
+        if layout and layout.readings:
+            keys = home_logs.with_pulses_placed(keys)
         return {position: key for position, key in enumerate(keys) if key in needed}
 
     return columns
@@ -72,8 +77,7 @@ def _naming_unknown(file: ExportFile) -> Iterator[None]:
             raise
         headings = [cell.strip() for cell in error.top[0]]
         if kind := kind_of_table([*map(heading_key, headings)]):
-            # A patient's own columns, or a goal, may stand beside signals with unknown headings.
-            top = error.top if kind in (TableKind.GOALS, TableKind.PATIENTS) else []
+            top = error.top if kind in _WORTH_MAPPING else []
             raise UnrecognisedError(f"{file.name} seems to be {kind.value}", top) from error
         advice = _EXPECTED
         if odd := next(filter(_ODD_UNIT.fullmatch, headings), None):
@@ -161,11 +165,20 @@ def _recordings(
 ) -> tuple[dict[str, Recording], list[str]]:
     """Returns each person's recording, under "" if no one is named, and what was set aside."""
     layout = series_checks.with_true_clock(table, layout)
+    typed, words = layout.has_events and not layout.machine_written, Counter[str]()
+    if typed:
+        table, words = typed_logs.without_words(table, layout)
+    if typed and (layout.clock or layout.readings):  # or else a date is also a workout's start
+        table = typed_logs.with_dates_carried(table, layout)
     if layout.readings:
         table, layout = with_clock_times(table, layout)
     rows = TableRows(table, layout, options)
+    rows.filter.set_aside.update(words)
     parts = [read_readings(rows, zone_of)] if layout.readings else []
-    if series_checks.lists_workouts(rows):
+    lists_workouts = series_checks.lists_workouts(rows)
+    if typed and (lists_workouts or layout.readings) and not layout.device:
+        typed_logs.refuse_stray_dates(rows)
+    if lists_workouts:
         parts.append(workout_lists.read_workouts(rows, zone_of))
     elif layout.signals or layout.totals:
         series_checks.refuse_lists(rows)

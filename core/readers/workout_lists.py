@@ -11,7 +11,7 @@ from core.lifelog.recording import Recording, Signal
 from core.readers import plain_table
 from core.readers.durations import UNITS, read_durations
 from core.readers.events import Events
-from core.readers.layout import Layout, WorkoutColumns, first_of
+from core.readers.layout import WALK_HEADINGS, Layout, WorkoutColumns, first_of
 from core.readers.numbers import read_numbers
 from core.readers.table_header import UnrecognisedError
 from core.readers.table_rows import TableRows, ZoneOf
@@ -42,7 +42,9 @@ _STRAVA = (
 
 def recognise(file_name: str, keys: list[str]) -> Layout | None:
     """Returns the layout of a table that names activities, or None if it does not."""
-    if not (activity := first_of((*ACTIVITY_HEADINGS, "aktivitätstyp", "aktivitätsart"), keys)):
+    walks = WALK_HEADINGS if duration_in(keys) else ()
+    headings = (*ACTIVITY_HEADINGS, "aktivitätstyp", "aktivitätsart", *walks)
+    if not (activity := first_of(headings, keys)):
         return None
     pulse, steps = (
         first_of((*plain_table.SIGNALS[signal], *more), keys)
@@ -91,8 +93,9 @@ def read_workouts(rows: TableRows, zone_of: ZoneOf) -> dict[str, Recording]:
     if not (has_starts and (layout.end or columns.durations)):
         raise UnrecognisedError(
             f"{table.name} seems to be a list of workouts, but does not give the start time and "
-            "the length of each. Add “Start” and “Minutes” columns, or import it as a diary. If "
-            f"its rows are whole days, leave out “{table.columns[columns.activity].heading}”.",
+            "the length of each. Import it as a diary, which needs no times, or give it “Start” "
+            "and “Minutes” columns. If its rows are whole days, leave out "
+            f"“{table.columns[columns.activity].heading}”.",
             table.top,
         )
     seconds, names = _lengths(rows, columns), table.columns[columns.activity]
@@ -106,6 +109,7 @@ def read_workouts(rows: TableRows, zone_of: ZoneOf) -> dict[str, Recording]:
         events = Events(zone_of(person), rows.filter)
         for row in own.tolist():
             (start, local), name = rows.moment(row), str(names.texts[names.codes[row]])
+            name = "walk" if columns.activity in WALK_HEADINGS else name
             events.add_workout(
                 start, seconds[row], name, heart_rate=pulse[row], steps=steps[row], local=local
             )

@@ -3,10 +3,15 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
+from zoneinfo import ZoneInfo
 
-from core.formatting import counted
+from core.clinical.home_log import Pressure
+from core.clinical.home_pressure import mean_of
+from core.formatting import counted, long_date, period
 from core.lifelog.device_days import DeviceDay
+from core.lifelog.home_readings import HomeReading, distinct_readings
 from core.reports.reconciliation import agreement, differing
 from core.result_table import ResultTable
 
@@ -26,6 +31,26 @@ class ImportSummary:
             (self.unchanged, f"Already had exactly this data: {len(self.unchanged)}."),
         )
         return " ".join(text for patients, text in sentences if patients)
+
+
+def describe_readings(readings: Sequence[HomeReading], zone: ZoneInfo) -> list[str]:
+    """Returns a line on an import's pressures and one on its weights, to check against the log."""
+    found = [(datetime.fromtimestamp(e.time, zone), e) for e in distinct_readings(readings, zone)]
+    pressures = [
+        Pressure(at, e.systolic, e.diastolic) for at, e in found if e.systolic and e.diastolic
+    ]
+    weights = [f"{e.weight_kg:.1f} kg on {long_date(at)}" for at, e in found if e.weight_kg]
+    lines = []
+    if pressures:
+        mean, (_, upper, lower) = mean_of(pressures), zip(*pressures, strict=True)
+        lines.append(
+            f"{counted(mean.readings, 'blood pressure')}, {period(mean.first, mean.last)}: "
+            f"systolic {min(upper)}–{max(upper)}, diastolic {min(lower)}–{max(lower)}, mean {mean}."
+        )
+    if weights:
+        ends = f"first {weights[0]}, last {weights[-1]}" if weights[1:] else weights[0]
+        lines.append(f"{counted(len(weights), 'weight')}: {ends}.")
+    return lines
 
 
 class ImportStatus(StrEnum):

@@ -18,7 +18,7 @@ from core.readers.import_checks import ImportCheck, check_import
 from core.readers.matching import ExportPreview, PersonInExport, check_file_names
 from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
 from core.readers.wearables import read_exports
-from core.reports.import_report import ImportSummary
+from core.reports.import_report import ImportSummary, describe_readings
 from core.store import days, ownership, patients, recordings
 from core.store.audit import MOVED
 from core.store.clinic import Change, Clinic, load_settings
@@ -65,6 +65,7 @@ def preview_import(
                 any(map(devices.has_counts, export.data_of(export_id).sources)),
                 compare_totals([recording], zone),
                 tracked_dates(recording, zone),
+                describe_readings(recording.readings, zone),
             )
             people.append(found)
     return ExportPreview(export, people)

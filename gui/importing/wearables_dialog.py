@@ -61,7 +61,8 @@ class WearableImportDialog(Dialog):
         self._count_rule.chosen.connect(self._read_again)
         options = row(self.add_unknown, None, self._count_rule, self._columns)
         self.agreement, self.differences = Banner(), TextTable("Days that differ", [])
-        checked = self.agreement, self.differences
+        self.readings = Banner()
+        checked = self.readings, self.agreement, self.differences
         self._results = panel(
             column(self._found, self.doubts, self.table, *checked, options, self._files)
         )
@@ -239,13 +240,16 @@ class WearableImportDialog(Dialog):
         self._reconcile()
 
     def _reconcile(self) -> None:
-        """Compares minutes with daily totals for those chosen, or for all until someone is."""
+        """Shows the figures to check for those chosen, or for all until someone is."""
         chosen = self._chosen()
-        people = {
-            found.export_id: found.device_days
-            for found, _ in self._rows()
-            if found.export_id in chosen or not chosen
-        }
+        shown = [found for found, _ in self._rows() if found.export_id in chosen or not chosen]
+        lines = [
+            f"{found.export_id}: {line}" if found.export_id else line
+            for found in shown
+            for line in found.readings
+        ]
+        self.readings.say("\n".join(lines[:6] + ["…"] * (len(lines) > 6)), "plain")
+        people = {found.export_id: found.device_days for found in shown}
         table = differences_table(people)
         everyones = [day for days in people.values() for day in days]
         self.agreement.say(agreement(everyones), "caution" if table.rows else "plain")

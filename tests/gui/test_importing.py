@@ -133,6 +133,12 @@ def test_the_export_help_prints(ann, printer):
 
 
 @pytest.mark.slow
+def test_the_preview_says_what_a_home_log_comes_to(ann, write):
+    ann.patients.import_wearables([write("date,bp\n2024-05-13,140/80\n2024-05-14,160/90\n")])
+    ann.wait()
+    assert ann.sees("systolic 140–160, diastolic 80–90, mean 150/85 mmHg.")
+
+
 def test_the_preview_lists_the_days_that_differ_from_the_devices_totals(ann, write):
     walks = "".join(f"2024-05-{day} 10:{m:02},100\n" for day in (13, 14, 15) for m in range(30))
     totals = "date,steps\n2024-05-13,3010\n2024-05-14,4200\n2024-05-15,1000\n"

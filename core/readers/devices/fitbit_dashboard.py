@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
+from core.clinical.fields import POUND
 from core.errors import UserError
 from core.lifelog.recording import Total
 from core.readers.dates import parse_date, settle_order, without_clock
@@ -56,6 +57,7 @@ _TITLES = {
     **dict.fromkeys(("körper", "corps", "cuerpo", "corpo"), _BODY),
 }
 _OPENINGS = {"body", "foods", *_TITLES}
+_SHORTEST, _TALLEST = 1.3, 2.1  # metres
 _SHEET = re.compile(r"sheet “(Body|Foods|Food Log \d{8})”$")
 _WHOLE = re.compile(r"\d+|[1-9]\d{0,2}([.,\s'’]\d{3})+")
 
@@ -79,6 +81,11 @@ class _Row:
                 f"{self.place}: “{self.day_text[:40]}” is not a date that StrideRx can read. "
                 "Write it like 2024-03-31."
             ) from error
+
+    def decimal(self, key: str) -> float:
+        """Returns a figure under a thousand, or 0 if there is none."""
+        text = self.cells.get(key, "").replace(",", ".")
+        return float(text) if re.fullmatch(r"\d+(\.\d+)?", text) else 0
 
     def whole(self, key: str) -> float:
         """Returns a figure, or NaN. All are whole, so any mark in one separates thousands."""
@@ -112,16 +119,16 @@ def read(files: list[ExportFile], collector: SampleCollector) -> None:
     for file in files:
         with collector.reading(file) as stream:
             rows = list(_rows(file.name, _whole.text(file, stream, collector).decode("utf-8-sig")))
-            weights = sum("weight" in row.cells for row in rows)
-            collector.set_aside("weights, since the file does not give their unit", weights)
+            weights = [row for row in rows if row.decimal("weight")]
             days = [row for row in rows if "steps" in row.cells]
             nights = [row for row in rows if "minutesasleep" in row.cells]
-            if days or nights:
+            if days or nights or weights:
                 dates = (row.day_text for row in rows)
                 order = settle_order(file.name, dates, collector.options.order)
                 for row in days:
                     _add_day(row, row.day(order), collector)
                 _add_nights(nights, order, collector)
+                _add_weights(weights, order, collector)
 
 
 def _rows(name: str, text: str) -> Iterator[_Row]:
@@ -173,6 +180,22 @@ def _add_day(row: _Row, day: date, collector: SampleCollector) -> None:
     if sedentary + light + moderate + vigorous > 0:
         collector.total(day, Total.MODERATE_MINUTES, moderate)
         collector.total(day, Total.VIGOROUS_MINUTES, vigorous)
+
+
+def _add_weights(rows: list[_Row], order: DateOrder, collector: SampleCollector) -> None:
+    """The file gives no unit, but weight over BMI is height squared, which may fit only one."""
+    before = 0.0
+    for row in sorted(rows, key=lambda row: row.day(order)):
+        weight, bmi = row.decimal("weight"), row.decimal("bmi")
+        in_kg = (weight, weight * POUND.in_metric)
+        possible = [kg for kg in in_kg if bmi * _SHORTEST**2 <= kg <= bmi * _TALLEST**2]
+        if len(possible) != 1:
+            collector.set_aside("weights whose unit the BMI does not settle")
+        elif weight == before:
+            collector.set_aside("unchanged weights, which Fitbit may have copied from the last")
+        else:
+            collector.events.add_days_weight(row.day(order), possible[0])
+        before = weight
 
 
 def _add_nights(nights: list[_Row], order: DateOrder, collector: SampleCollector) -> None:

@@ -29,6 +29,7 @@ _QUARTER = re.compile(rb'(?m)^(?:[ "]*\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d
 _GROUPED = re.compile(r"[.,\s](?=\d{3}$)")
 _OWN_HEADINGS = ("moveminutescount", "heartpoints", "heartminutes", "walkingdurationms")
 _STEPS, _KCAL = "stepcount", "calorieskcal"
+_WEIGHTS = ("minweightkg", "averageweightkg")  # the lowest is a reading, and the mean may not be
 _COLUMNS = {_STEPS: Signal.STEPS, _KCAL: Signal.KCAL, "averageheartratebpm": Signal.HEART_RATE}
 _TYPES = {
     b"step_count.delta": Signal.STEPS,
@@ -242,8 +243,10 @@ def _span(session: Any) -> tuple[float, float]:
 
 
 def _read_totals(file: ExportFile, collector: SampleCollector) -> None:
-    table = BrandTable(file, collector, ["date"], (_STEPS, _KCAL))
+    table = BrandTable(file, collector, ["date"], (_STEPS, _KCAL, *_WEIGHTS))
     steps, kcal = table.numbers(_STEPS, whole=True), table.numbers(_KCAL)
+    weights = np.fmin(*map(table.numbers, _WEIGHTS))
     for row, day in table.days("date"):
+        collector.events.add_days_weight(day, weights[row])
         collector.total(day, Total.STEPS, steps[row])
         collector.total(day, Total.KCAL, kcal[row])

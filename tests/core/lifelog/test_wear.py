@@ -118,3 +118,10 @@ def test_a_sleep_log_alone_gives_no_steps():
     day = days_of(series("asleep", "2024-05-02 00:30", [1] * 400))[0].summary
     assert (day.steps, day.valid, day.sleep_minutes) == (None, False, 400)
     assert day.sedentary_minutes is None
+
+
+@pytest.mark.parametrize("minutes", [0, 20, 50])
+def test_minutes_that_cannot_show_wear_take_nothing_from_a_total(minutes):
+    walk = [series("steps", "2024-05-02 10:00", [60] * minutes)] if minutes else []
+    (day,) = (log.summary for log in days_of(*walk, totals={date(2024, 5, 2): {Total.STEPS: 3000}}))
+    assert (day.valid, day.steps, day.wear_minutes) == (True, 3000, None)

@@ -4,6 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from core.errors import UnknownHeadingsError, UserError
+from core.lifelog.home_readings import distinct_readings
 from core.lifelog.recording import Total
 from core.readers.options import ReadingOptions
 from core.readers.wearables import read_exports
@@ -65,7 +66,9 @@ def test_a_weight_takes_its_unit_from_its_cell_or_its_heading(write, heading, ce
 @pytest.mark.parametrize(("heading", "cell"), [("Weight", "130"), ("Weight (st)", "11.4")])
 def test_a_weight_that_could_be_two_is_asked_about(write, heading, cell):
     path = write(f"Date,BP,{heading}\n2024-05-13,140/85,{cell}\n")
-    with pytest.raises(UnknownHeadingsError, match="kg, lb or stones"):
+    with pytest.raises(
+        UnknownHeadingsError, match="kg, lb or stones" if heading == "Weight" else "11 st 4"
+    ):
         read(path)
     assert readings(path, columns={"": {heading: "weight_kg"}})[0][-1] == float(cell)
 
@@ -123,3 +126,60 @@ def test_fitabase_weights_are_each_participants(write):
 def test_a_patient_table_never_becomes_home_readings(write, text):
     with pytest.raises(UserError, match="Import it as a patient table"):
         read(write(text))
+
+
+@pytest.mark.parametrize("ditto", ["", '""""', "ditto"])
+def test_a_date_written_once_a_day_is_carried_down(write, ditto):
+    text = (
+        f"Date,Time,BP\n13/05/2024,7:40,140/80\n{ditto},,138/80\n{ditto},bedtime,160/90\n"
+        f"14/05/2024,m,141/81\n{ditto},e,161/91\n"
+    )
+    assert [each[:2] for each in readings(write(text))] == [
+        *(("13 07:40", 140), ("13 07:40", 138), ("13 22:00", 160)),
+        *(("14 08:00", 141), ("14 20:00", 161)),
+    ]
+
+
+def test_a_date_is_not_carried_to_an_average_or_to_another_person(write):
+    assert len(readings(write("date,bp\n2024-05-13,140/80\n2024-05-14,150/90\n,145/85\n"))) == 2
+    text = "id,date,time,bp\nA,2024-05-13,8:00,140/80\nB,,9:00,150/90\n"
+    assert [*read(write(text)).people] == ["A"]
+
+
+@pytest.mark.parametrize(
+    ("dates", "said"),
+    [
+        ("2023-12-30 2023-12-31 2023-01-01", "line 4: 1 Jan 2023.*slip for 1 Jan 2024"),
+        ("2023-01-02 2023-01-01 2023-12-31 2023-12-30", "line 3.*slip for 1 Jan 2024"),
+        ("2023-12-30 2024-12-31 2024-01-01 2024-01-02", "line 3.*slip for 31 Dec 2023"),
+        ("2024-05-30 2024-05-31 2024-05-01 2024-06-02", "line 4.*slip for 1 Jun 2024"),
+    ],
+)
+def test_a_date_far_out_of_order_is_refused(write, dates, said):
+    with pytest.raises(UserError, match=said):
+        read(write("date,weight_kg\n" + "".join(f"{day},64\n" for day in dates.split())))
+
+
+def test_a_gap_or_a_late_entry_is_no_slip(write):
+    dates = "2024-05-14", "2024-05-12", "2024-05-13", "2023-05-11"
+    assert len(readings(write("date,weight_kg\n" + "".join(f"{d},64\n" for d in dates)))) == 4
+
+
+def test_equal_untimed_readings_are_separate_but_two_imports_are_one(write):
+    path = write("date,upper,lower\n2024-05-13,140,80\n2024-05-13,150,90\n2024-05-13,140,80\n")
+    twice = [each for _ in range(2) for each in read(path).people[""].readings]
+    assert sorted(each.systolic for each in distinct_readings(twice, LONDON)) == [140, 140, 150]
+
+
+def test_a_word_in_place_of_a_reading_is_set_aside(write):
+    path = write("date,sys,dia\n2024-05-13,140,80\n2024-05-14,away,\n")
+    assert len(readings(path)) == 1
+    assert "Set aside 1 with “away”" in read(path).report()
+    with pytest.raises(UserError, match="line 2"):
+        read(write("date,sys,dia\n2024-05-13,14o,80\n"))
+
+
+@pytest.mark.parametrize("bp", [" BP", ""])
+def test_each_pulse_goes_with_the_pressure_before_it(write, bp):
+    text = f"Date,Morning{bp},Pulse,Evening{bp},Pulse\n2024-05-13,140/80,61,150/90,67\n"
+    assert [each[1:4] for each in readings(write(text))] == [(140, 80, 61), (150, 90, 67)]

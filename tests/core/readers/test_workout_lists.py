@@ -4,6 +4,8 @@ import pytest
 
 from core.errors import UserError
 from core.lifelog.recording import Total
+from core.lifelog.workouts import activity_named
+from core.readers.diary import read_diary
 from core.readers.wearables import read_exports
 from tests.helpers import minute
 
@@ -37,6 +39,7 @@ def workouts(recording):
         "date,start,end,activity,hr,steps\n13/05/2024,9:12,9:47,Brisk walk,97,3100\n",
         "date,start,time,sport,hr,steps\n13/05/2024,9:12,0:35:00,Walk,97,3100\n",
         "date,time,type,hr,steps\n2024-05-13 09:12,0:35:00,Walk,97,3100\n",
+        "date,time,walk,minutes,hr,steps\n13/05/2024,9:12,park,35,97,3100\n",
         "start,workout,Duration (hh:mm),hr,steps\n2024-05-13 09:12,Walk,0:35,97,3100\n",
     ],
 )
@@ -80,7 +83,14 @@ def days(form, *cells):
         ("time,pulse\n" + days("2024-05-13 {1},70", "8:00", "13:00", "18:00"), "by a cuff"),
         ("date,time,steps\n" + days("2024-05-{},{},3000", "45:10", "21:02"), "a duration"),
         ("date,steps,avg pace\n2024-05-13,3000,12\n", "avg pace"),
-        ("date,exercise,reps,weight (kg)\n2024-05-13,Leg press,10,40\n", "no headings"),
+        ("date,exercise,reps,weight (kg)\n2024-05-13,Leg press,10,40\n", "list of sets"),
+        ("Date,Walk,Minutes,Steps\n2024-05-13,park,25,2100\n", "as a diary"),
+        ("Date,Minutes,Steps\n2024-05-13,25,2100\n", "its own duration"),
+        ("Date,Steps\n2024-05-13,900\n2024-05-13,700\n2024-05-14,800\n", "list of walks"),
+        ("Week ending,Steps\n2024-05-12,18000\n", "by the week"),
+        ("20240513\t141\t82\t66\n20240514\t139\t80\t64\n", "without headings"),
+        ("date,value\n2024-05-13,3100\n", "aggregates_steps"),
+        ("bedtime_start,bedtime_end\n2024-05-13T23:00,2024-05-14T07:00\n", "Oura's sleep"),
         ("Date,Meal,Calories\n3/4/2024,Lunch,620\n", "list of meals"),
         ("Date,Calories,Protein (g)\n2024-05-13,1620,50\n", "list of meals"),
     ],
@@ -112,3 +122,29 @@ def test_a_days_exercise_time_does_not_make_it_a_workout(write):
 def test_a_days_food_is_not_its_energy(write):
     found = read(write("Date,Steps,Calories,Carbs\n2024-05-13,4000,1620,150\n")).people[""]
     assert [*found.totals.values()] == [{Total.STEPS: 4000}]
+
+
+def test_a_date_is_carried_down_a_list(write):
+    text = "date,start,activity,minutes\n2024-05-13,9:00,Walk,20\n,15:00,Swim,30\n"
+    assert workouts(read(write(text)).people[""])[1][:2] == (minute("2024-05-13 15:00", BERLIN), 30)
+
+
+def test_walks_without_times_are_a_diary(write):
+    text = "Date,Walk,Minutes,Steps\n2024-05-13,park,25,2100\n2024-05-13,shops,10,800\n"
+    found = [(each.text, each.minutes) for each in read_diary(write(text)).rows]
+    assert found == [("Walk: park", 25), ("Walk: shops", 10)]
+
+
+@pytest.mark.parametrize(
+    ("activity", "names"),
+    [
+        ("walking", "Gehen,Spaziergang,Marche,Caminata,Wandelen,Camminata"),
+        ("running", "Laufen,Course à pied,Correr,Hardlopen,Corsa"),
+        ("cycling", "Radfahren,Vélo,Ciclismo,Fietsen,Bicicletta"),
+        ("swimming", "Schwimmen,Natation,Natación,Zwemmen,Nuoto"),
+        ("strength", "Krafttraining,Musculation,Fuerza,Krachttraining,Pesi"),
+        ("other_exercise", "Golf course,Bicipiti,Ménage,Standard"),
+    ],
+)
+def test_activities_are_known_in_other_languages(activity, names):
+    assert set(map(activity_named, names.split(","))) == {activity}

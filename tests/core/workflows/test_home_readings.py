@@ -11,6 +11,7 @@ from core.clinical.patient import Patient
 from core.clinical.screening import Decision
 from core.cohort.scope import Scope
 from core.cohort.worklist import ItemKind, Urgency
+from core.formatting import long_date
 from core.prescription.readiness import readiness_of
 from core.prescription.signed import Status
 from core.store import events
@@ -243,3 +244,25 @@ def test_a_deidentified_export_has_neither_kind(clinic, tmp_path):
     before = exported("before")
     bring(clinic, [workout(2, 37), *week_of(153, 91), *weights(71.3)])
     assert exported("after") == before
+
+
+def test_a_gain_is_told_once_and_from_the_first_weight(clinic):
+    with_heart_failure(clinic)
+    bring(clinic, weights(70, 70, 72.5, last=1))
+    assert f"since {long_date(days_ago(3))}" in ann(clinic).concerns[0].text
+    assert ItemKind.SETBACK not in [each.kind for each in calls(clinic)]
+
+
+def test_an_import_says_what_its_readings_come_to(clinic, write):
+    path = write("date,bp,weight_kg\n2024-05-13,140/80,64\n2024-05-14,160/90,65.5\n")
+    assert imports.preview_import(clinic, [path], "F1").people[0].readings == [
+        "2 blood pressures, 13 May 2024 to 14 May 2024: systolic 140–160, diastolic 80–90, "
+        "mean 150/85 mmHg.",
+        "2 weights: first 64.0 kg on 13 May 2024, last 65.5 kg on 14 May 2024.",
+    ]
+
+
+def test_a_device_that_cannot_show_wear_is_not_said_to_be_unworn(clinic, write):
+    path = write("date,steps\n" + "".join(f"{days_ago(n)},20\n" for n in range(1, 10)))
+    imports.save_import(clinic, imports.preview_import(clinic, [path], "F1"), {"": "F1"}, False)
+    assert "Device recorded enough on 0 of its last 7 days" in [each.why for each in calls(clinic)]

@@ -42,11 +42,20 @@ class TestFitbitDashboard(Conformance):
     def sample(self, write):
         return write(BODY + ACTIVITIES + SLEEP + FOOD, "fitbit_export_20240619.csv").parent
 
-    def test_days_without_their_padding_and_no_weight_without_its_unit(self, sample):
+    def test_days_without_their_padding(self, sample):
         export = read(sample)
         assert export.people[""].totals == {DAY: MOVED | SLEPT}
-        assert not export.people[""].readings
-        assert "does not give their unit" in export.files[0].message
+
+
+@pytest.mark.parametrize(
+    ("cells", "kg"),
+    [("64,25", [64]), ("152,24.9", [68.95]), ("100,25", []), ("11,25", []), ("64,0", [])],
+)
+def test_a_weight_is_kept_once_if_only_one_unit_gives_a_possible_height(write, cells, kg):
+    body = f"Body\nDate,Weight,BMI,Fat\n2024-06-17,{cells},0\n2024-06-18,{cells},0\n\n"
+    export = read(write(body + ACTIVITIES))
+    assert [each.weight_kg for each in export.people[""].readings] == kg
+    assert ("unchanged weights" if kg else "does not settle") in export.files[0].message
 
 
 @pytest.mark.parametrize(("text", "expected"), [(ACTIVITIES, MOVED), (SLEEP + FOOD, SLEPT)])

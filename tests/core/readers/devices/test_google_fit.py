@@ -184,3 +184,9 @@ class TestGoogleFit(Conformance):
         assert sum(merged(export, "steps").values()) == pytest.approx(4146 + 17 + 184, abs=0.01)
         assert sum(merged(export, "kcal").values()) == pytest.approx(200 + 1672.51 + 4.22, abs=0.01)
         assert list(merged(export, "heart_rate").values()) == [54, 58]
+
+
+def test_the_daily_file_gives_each_days_lowest_weight(write):
+    text = "Date,Average weight (kg),Min weight (kg),Heart Points\n2025-03-02,64.4,64.1,3\n"
+    found = read(write(text + "2025-03-03,,,4\n")).people[""]
+    assert [each.weight_kg for each in found.readings] == [64.1]
