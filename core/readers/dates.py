@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import date, datetime, time, timedelta, timezone
 from functools import lru_cache
 
 import numpy as np
@@ -145,6 +145,20 @@ def without_clock(text: str) -> str:
     """Returns a date's text without any time of day that follows it."""
     match = re.match(_SPLIT, text)
     return match["date"].rstrip("Tt, _") if match else text
+
+
+def parse_stamp(text: str) -> datetime:
+    """Returns a date that cannot be misread, with its time and any offset, or raises ValueError.
+
+    Unlike `strptime`, it knows "Mar" and "PM" whatever the desktop's language.
+    """
+    day = without_clock(text)
+    seconds, offset = _clock(text[len(day) :].lstrip("Tt, _"))
+    if seconds < 0:
+        raise ValueError(text)
+    zone = None if offset == NO_OFFSET else timezone(timedelta(minutes=offset))
+    midnight = datetime.combine(parse_date(day, DateOrder.DAY_FIRST), time(), zone)
+    return midnight + timedelta(seconds=seconds)
 
 
 def read_times(

@@ -135,10 +135,7 @@ def describe_minutes(draft: Draft, ability: Ability) -> tuple[str, str]:
     """Says how the weekly minutes of strength and balance build up. The tone comes second."""
     week, wanted = min(BUILD_WEEKS, len(draft.weekly())), minutes_wanted(ability)
     first, last = (strength_and_balance(draft.practices, each) for each in (1, week))
-    text = (
-        f"Strength and balance, all days added up: {first} minutes in week 1, {last} in week "
-        f"{week}. The sheet allows longer each day, for getting ready."
-    )
+    text = f"Strength and balance in all: {first} minutes in week 1, {last} in week {week}."
     if last < wanted:
         return f"{text} The total is under the {wanted} wanted against falls.", "caution"
     return text, "good" if wanted else "plain"

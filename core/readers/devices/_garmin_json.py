@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime
+from datetime import UTC, date
 from typing import Any
 
 from core.lifelog.recording import Total
+from core.readers.dates import parse_stamp
 from core.readers.devices import _rows, _whole
 from core.readers.devices._nights import Night, add_nights
 from core.readers.files import ExportFile
@@ -114,4 +115,4 @@ def _seconds(stamp: Any) -> float:
         return float(stamp) / 1000
     if stamp[:1].isdecimal():
         return _rows.instant(stamp)
-    return datetime.strptime(stamp, "%b %d, %Y %I:%M:%S %p").replace(tzinfo=UTC).timestamp()
+    return parse_stamp(stamp).replace(tzinfo=UTC).timestamp()

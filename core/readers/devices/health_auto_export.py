@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from core.errors import UserError
+from core.readers.dates import parse_stamp
 from core.readers.devices import HEAD_BYTES, _iphone, _whole
 from core.readers.devices._iphone import DAY, HEADINGS, HOUR, Metric, Rows
 from core.readers.devices._sleep import add_sleep
@@ -145,9 +146,7 @@ def _document(file: ExportFile, data: dict[str, Any], collector: SampleCollector
 
 def _moment(text: str) -> datetime:
     """Returns a stamp such as 2024-03-04 14:05:00 -0500. A phone may be set to 12 hours."""
-    if "M" in text.upper():
-        return datetime.strptime(text, "%Y-%m-%d %I:%M:%S %p %z")
-    moment = datetime.fromisoformat(re.sub(r" (?=[-+Z])", "", text))
+    moment = parse_stamp(text)
     if moment.tzinfo is None:
         raise LayoutError("The time has no offset.")
     return moment
