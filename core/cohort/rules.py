@@ -71,8 +71,8 @@ class StudyRules:
             WearRule.HEART_RATE: f"{least} minutes with heart rate",
             WearRule.STATED: f"{least} minutes of wear, as the device or a mark stated",
             WearRule.STEPS: tracker,
-            WearRule.STEPS_ONLY: f"{phone}, since a phone cannot show wear (or, with minutes "
-            f"missing, a total of {wear.daily_total_min_steps} steps)",
+            WearRule.STEPS_ONLY: f"{phone}, since a phone cannot show wear (or, if the "
+            f"device gave one, a total of {wear.daily_total_min_steps} steps)",
             WearRule.DAILY_TOTAL: f"a total of {wear.daily_total_min_steps} steps, since a total "
             f"cannot show wear (or, if the device stated its wear, {least} minutes of it)",
         }

@@ -55,9 +55,9 @@ def summarise_day(
         rule = WearRule.DAILY_TOTAL  # stray readings overrule nothing
     worn: int | None = count(rows["worn"] & ~wear.carried[day])
     enough = _worn_enough(wear, day, rule, stated, worn or 0, rules)
-    # Where the minutes are not the device's whole day and cannot show wear, its total is judged.
+    # Minutes that cannot show wear take nothing from the device's total, so that is judged.
     if stated is None and (
-        rule is WearRule.DAILY_TOTAL or (rule is WearRule.STEPS_ONLY and figures["incomplete"])
+        rule is WearRule.DAILY_TOTAL or (rule is WearRule.STEPS_ONLY and device_day)
     ):
         enough |= figures["steps"] is not None and figures["steps"] >= rules.daily_total_min_steps
     figures["valid"] = enough and (figures["steps"] or 0) >= rules.valid_steps
