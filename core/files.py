@@ -65,6 +65,23 @@ def writing_folder(folder: Path) -> Iterator[NewFile]:
             _give_name(file, path)
 
 
+@contextmanager
+def path_of(file: IO[bytes]) -> Iterator[Path]:
+    """Yields a path that leads into a new, empty file, for a library that writes only to paths."""
+    if not isinstance(file.name, str):  # it has no name, and gains none
+        yield Path(f"/dev/fd/{file.fileno()}")
+        return
+    # Windows cannot open it twice, so the library gets a private file beside it for that time.
+    spare = _spare_beside(Path(file.name))
+    try:
+        spare.touch(0o600, exist_ok=False)
+        yield spare
+        with spare.open("rb") as written:
+            shutil.copyfileobj(written, file)
+    finally:
+        spare.unlink(missing_ok=True)
+
+
 def refuse_clinics(path: Path) -> None:
     """Raises a UserError if the path is in any clinic's folder, or has a clinic's file's name."""
     # A link may lead into a clinic, or be in one and lead out.
@@ -126,7 +143,7 @@ def _give_name(file: IO[bytes], path: Path) -> None:
         return
     # A link cannot replace an older file, and some disks have no links. If the process is
     # killed in this last step, what is left is in plain sight, under a name that explains it.
-    spare = path.with_name(f"unfinished-{secrets.token_hex(4)}.part")
+    spare = _spare_beside(path)
     try:
         if not _linked(file, spare):
             with open(spare, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as copy:
@@ -136,6 +153,10 @@ def _give_name(file: IO[bytes], path: Path) -> None:
         spare.replace(path)
     finally:
         spare.unlink(missing_ok=True)
+
+
+def _spare_beside(path: Path) -> Path:
+    return path.with_name(f"unfinished-{secrets.token_hex(4)}.part")
 
 
 def _linked(file: IO[bytes], path: Path) -> bool:

@@ -16,9 +16,13 @@ from core.reports.import_report import ImportStatus, ParticipantResult, report_o
 from core.workflows.start import local_timezone
 
 if TYPE_CHECKING:
+    from core.cohort.scope import Scope
     from core.readers.cohort import CohortFiles
     from core.readers.import_checks import ImportAnswers
+    from core.store.clinic import Clinic
 
+TABLES = ("participants", "visits", "windows", "effects", "days", "epochs", "minutes")
+FORMATS = ("csv", "xlsx", "parquet", "dta", "sav")
 participants_option = click.option(
     "--participants",
     type=PATH,
@@ -144,26 +148,59 @@ def summarise(
 
 @cohort.command("export")
 @clinic_option
-@click.argument(
-    "tables", nargs=-1, type=click.Choice(["participants", "days", "epochs", "minutes"])
-)
+@click.argument("tables", nargs=-1, type=click.Choice(TABLES))
 @click.option("--study", required=True, help="The study to export.")
 @click.option("--out", type=PATH, required=True, help="A folder that does not exist yet.")
-@click.option("--format", "form", type=click.Choice(["csv", "xlsx", "parquet"]), default="csv")
-@click.option("--identified", is_flag=True, help="Keep IDs, names and real dates.")
+@click.option("--format", "form", type=click.Choice(FORMATS), default="csv")
+@click.option("--identified", is_flag=True, help="Keep IDs, names, free text and real dates.")
 @click.option("--excluded-too", is_flag=True, help="Also the days of those who are excluded.")
+@click.option(
+    "--leave-out",
+    multiple=True,
+    metavar="VARIABLE",
+    help="One of the study's own. Repeat for more.",
+)
 def export_study(
-    tables: tuple[str, ...], study: str, out: Path, form: str, identified: bool, excluded_too: bool
+    tables: tuple[str, ...],
+    study: str,
+    out: Path,
+    form: str,
+    identified: bool,
+    excluded_too: bool,
+    leave_out: tuple[str, ...],
 ) -> None:
-    """Export a study, de-identified. The default tables are participants and days."""
-    from core.cohort.scope import Scope
+    """Export a study, de-identified.
+
+    The default tables are participants and days, with visits, windows and effects where the study
+    has them.
+    """
     from core.workflows.cohort.exports import ExportOptions, export_cohort
+
+    clinic = session.signed_in()
+    wanted = ExportOptions(tables, f".{form}", identified, excluded_too, leave_out=leave_out)
+    with session.progress_bar() as progress:
+        said = export_cohort(clinic, _study_called(clinic, study), wanted, out, progress)
+    for line in said:
+        click.echo(line)
+
+
+@cohort.command()
+@clinic_option
+@click.option("--study", required=True, help="The study whose pseudonyms to list.")
+@click.option("--out", type=PATH, required=True, help="A file outside any export's folder.")
+def pseudonyms(study: str, out: Path) -> None:
+    """Save the table that links a study's pseudonyms to its IDs. It is for clinicians only."""
+    from core.workflows.cohort.pseudonym_links import export_links
+
+    clinic = session.signed_in()
+    export_links(clinic, _study_called(clinic, study), out)
+
+
+def _study_called(clinic: "Clinic", typed: str) -> "Scope":
+    from core.cohort.scope import Scope
     from core.workflows.cohort.importing import study_named
     from core.workflows.cohort.members import scopes
 
-    clinic = session.signed_in()
-    if (scope := Scope(study_named(clinic, study))) not in scopes(clinic):
-        raise UserError(f"There is no study called {study}.")
-    wanted = ExportOptions(tables or ExportOptions.tables, f".{form}", identified, excluded_too)
-    with session.progress_bar() as progress:
-        export_cohort(clinic, scope, wanted, out, progress)
+    if (scope := Scope(study_named(clinic, typed))) not in scopes(clinic):
+        raise UserError(f"There is no study called {typed}.")
+    return scope

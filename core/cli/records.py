@@ -39,7 +39,9 @@ def redate(patient: str, day: datetime) -> None:
 @click.argument("table", type=click.Choice([*TABLES, "fhir", "record"]))
 @click.option("--patient", help="Export this patient only.")
 @click.option(
-    "--out", type=PATH, help="A .csv, .xlsx or .parquet file. Default: CSV on the screen."
+    "--out",
+    type=PATH,
+    help="A .csv, .xlsx, .parquet, .dta or .sav file. Default: CSV on the screen.",
 )
 def export(table: str, patient: str | None, out: Path | None) -> None:
     """Export a table, or one patient's FHIR bundle or whole record."""

@@ -1,6 +1,6 @@
-"""A study as a researcher who is not a clinician may see it."""
+"""De-identifies a study, for a researcher who is not a clinician and for an export."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import date, timedelta
 
@@ -9,24 +9,70 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.cohort.deidentify import OLDEST_SHOWN, Pseudonym
+from core.cohort.disclosure import is_age, names_a_date, why_withheld
 from core.cohort.study import Participant, Period, Study, Values
-from core.cohort.variables import Value, VariableKind
+from core.cohort.variables import Value
 from core.cohort.windows import Schedule, Window
+
+_LONGEST_AGO = timedelta(365.25 * OLDEST_SHOWN)
 
 
 def deidentified(study: Study, pseudonyms: Mapping[str, Pseudonym]) -> Study:
     """Returns the study under pseudonyms and in their order, with each person's dates shifted, and
-    with no names or free text."""
-    shown = {name for name, each in study.variables.items() if each.kind is not VariableKind.TEXT}
-    schedule = Schedule(study.windows)
-    people = (_person(p, pseudonyms[p.patient_id], shown, schedule) for p in study.participants)
+    with no names, free text or ages over 90."""
+    withheld, ages = set(), set()
+    for name, each in study.variables.items():
+        given = (p for p in study.participants if each.own)
+        cells = [(p, visit[name]) for p in given for visit in p.visits.values() if name in visit]
+        known = ((value, p.member.measures.get("age")) for p, value in cells)
+        if why_withheld(each, [(p.patient_id, value) for p, value in cells]):
+            withheld.add(name)
+        elif is_age(name, [(n, age) for n, age in known if age and isinstance(n, float)]):
+            ages.add(name)
+    study, schedule = without(study, withheld), Schedule(study.windows)
+    people = (_person(p, pseudonyms[p.patient_id], ages, schedule) for p in study.participants)
+    order = [("patient_id", "ascending"), ("date", "ascending")]
     return replace(
         study,
         windows=deidentified_windows(schedule, pseudonyms),
-        own_variables={name: each for name, each in study.own_variables.items() if name in shown},
         participants=sorted(people, key=lambda each: each.patient_id),
-        days=_days(study.days, pseudonyms),
+        days=deidentified_rows(study.days, pseudonyms).sort_by(order),
         notes=(),
+    )
+
+
+def without(study: Study, names: Collection[str]) -> Study:
+    """Returns the study without these variables."""
+
+    def values(given: Values) -> Values:
+        return {name: each for name, each in given.items() if name not in names}
+
+    def person(each: Participant) -> Participant:
+        overall, *periods = (
+            replace(period, values=values(period.values))
+            for period in (each.overall, *each.periods)
+        )
+        visits = {day: values(given) for day, given in each.visits.items()}
+        return replace(each, visits=visits, overall=overall, periods=periods)
+
+    own = {name: each for name, each in study.own_variables.items() if name not in names}
+    return replace(study, own_variables=own, participants=[*map(person, study.participants)])
+
+
+def with_undated_names(study: Study) -> Study:
+    """Returns the study with its windows numbered, if any is named after a date."""
+    names = Schedule(study.windows).names
+    if not any(map(names_a_date, names)):
+        return study
+    new = {name: f"window {number}" for number, name in enumerate(names, 1)}
+
+    def period(each: Period) -> Period:
+        return replace(each, span=each.span._replace(window=new[each.span.window]))
+
+    return replace(
+        study,
+        windows=[replace(each, name=new[each.name]) for each in study.windows],
+        participants=[replace(p, periods=[*map(period, p.periods)]) for p in study.participants],
     )
 
 
@@ -47,18 +93,21 @@ def moved(window: Window, patient_id: str, shift: timedelta) -> Window:
 
 
 def _person(
-    person: Participant, pseudonym: Pseudonym, shown: set[str], schedule: Schedule
+    person: Participant, pseudonym: Pseudonym, ages: set[str], schedule: Schedule
 ) -> Participant:
+    # An earlier date can only be a birth's, under a heading that does not say so.
+    earliest = date.fromisoformat(person.member.as_of) - _LONGEST_AGO
+
     def shifted(day: date | None) -> date | None:
         return day and day + pseudonym.shift
 
     def value(name: str, given: Value) -> Value:
-        if isinstance(given, float) and "age" in name.split("_"):
+        if isinstance(given, float) and name in ages:
             return min(given, float(OLDEST_SHOWN))
-        return given + pseudonym.shift if isinstance(given, date) else given
+        return max(given, earliest) + pseudonym.shift if isinstance(given, date) else given
 
     def values(given: Values) -> Values:
-        return {name: value(name, each) for name, each in given.items() if name in shown}
+        return {name: value(name, each) for name, each in given.items()}
 
     def period(each: Period, window: Window | None) -> Period:
         # Everyone's dates are no secret, so shifting them would give the shift away.
@@ -76,13 +125,29 @@ def _person(
     )
 
 
-def _days(days: pa.Table, pseudonyms: Mapping[str, Pseudonym]) -> pa.Table:
-    whose = pc.index_in(days["patient_id"], pa.array([*pseudonyms], pa.string())).to_numpy()
+def deidentified_rows(rows: pa.Table, pseudonyms: Mapping[str, Pseudonym]) -> pa.Table:
+    """Returns rows of days, epochs or minutes under pseudonyms, and shifted.
+
+    Each person's times must have one UTC offset. It is left out, as it shows the zone and season.
+    """
+    whose = pc.index_in(rows["patient_id"], pa.array([*pseudonyms], pa.string())).to_numpy()
     names = pa.array([each.pseudonym for each in pseudonyms.values()], pa.string())
     shifts = np.array([each.shift.days for each in pseudonyms.values()], "timedelta64[D]")
-    dates = pa.array(days["date"].to_numpy() + shifts[whose], pa.date32())
-    return (
-        days.set_column(0, "patient_id", names.take(whose))
-        .set_column(1, "date", dates)
-        .sort_by([("patient_id", "ascending"), ("date", "ascending")])
+    when = _wall_clock(rows) + shifts[whose]
+    column = pa.array(when if when.dtype == "datetime64[D]" else np.datetime_as_string(when))
+    return rows.set_column(0, "patient_id", names.take(whose)).set_column(
+        1, rows.field(1), column.cast(rows.field(1).type)
     )
+
+
+def with_study_day(rows: pa.Table, first: date) -> pa.Table:
+    """Returns one person's days, epochs or minutes with a count in which `first` is 1."""
+    since = _wall_clock(rows).astype("datetime64[D]") - np.datetime64(first)
+    return rows.append_column("study_day", pa.array(since.astype(np.int64) + 1))
+
+
+def _wall_clock(rows: pa.Table) -> np.ndarray:
+    when = rows.column(1)
+    if when.type == pa.string():
+        when = pc.utf8_slice_codeunits(when, 0, 19).cast(pa.timestamp("s"))
+    return np.asarray(when.to_numpy())

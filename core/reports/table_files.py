@@ -1,4 +1,4 @@
-"""Writes tables as CSV, Parquet or a workbook, a piece at a time."""
+"""Writes tables as CSV, Parquet, a workbook, or for Stata or SPSS, a piece at a time."""
 
 import codecs
 import csv
@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.errors import UserError
+from core.reports.labelled_files import write_spss, write_stata
 
 Writer = Callable[[IO[bytes], pa.Schema, Iterable[pa.Table]], None]
 SHEET_ROWS = 1_048_576
@@ -24,9 +25,11 @@ def writer_for(suffix: str, for_excel: bool = False) -> Writer:
         ".csv": partial(write_csv, for_excel=for_excel),
         ".parquet": _write_parquet,
         ".xlsx": _write_workbook,
+        ".dta": write_stata,
+        ".sav": write_spss,
     }
     if suffix.lower() not in writers:
-        raise UserError(f"Tables cannot be saved as “{suffix}”. Use .csv, .xlsx or .parquet.")
+        raise UserError(f"Tables cannot be saved as “{suffix}”. Use one of: {', '.join(writers)}.")
     return writers[suffix.lower()]
 
 

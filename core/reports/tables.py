@@ -30,6 +30,7 @@ _FIRST_METRICS = (
     *("peak_cadence", "sedentary_minutes", "long_sitting_bouts", "moderate_minutes"),
     *("vigorous_minutes", "resting_heart_rate", "sleep_minutes", "sleep_source", "kcal"),
 )
+_EXPORTED = [name for name in METRICS if name != "mvpa_supported"]  # it only settles a study's rule
 
 
 def _schema(**columns: pa.DataType) -> pa.Schema:
@@ -46,7 +47,7 @@ SCHEMAS = {
     "days": _schema(
         **{"date": _DATE, "steps": _WHOLE, "wear_minutes": _WHOLE}
         | {"valid": _FLAG, "wear_rule": _TEXT, "incomplete": _FLAG}
-        | {name: _METRIC_TYPES[METRICS[name].kind] for name in (*_FIRST_METRICS, *METRICS)}
+        | {name: _METRIC_TYPES[METRICS[name].kind] for name in (*_FIRST_METRICS, *_EXPORTED)}
     ),
     "epochs": _schema(
         start=_TEXT, level=_WHOLE, level_source=_TEXT, heart_rate=_REAL, steps=_WHOLE, asleep=_FLAG

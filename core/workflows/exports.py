@@ -10,7 +10,7 @@ import pyarrow as pa
 from core.clinical.patient import Patient
 from core.files import writing
 from core.progress import Progress, silent
-from core.reports import tables
+from core.reports import data_set, tables
 from core.reports.table_files import writer_for
 from core.store import events, patients
 from core.store.clinic import Clinic
@@ -32,19 +32,30 @@ def export_table(
     """Exports a table for one patient or for everyone. A path's extension chooses the format. A
     stream gets CSV."""
     write = writer_for(to.suffix if isinstance(to, Path) else ".csv", for_excel)
-    with clinic.reading() as db:
+    schema = tables.SCHEMAS[kind]
+    if kind in data_set.TIMED_TABLES:
+        schema = data_set.described(kind, schema)
+    with writing(to) if isinstance(to, Path) else nullcontext(to) as file:
+        write(file, schema, exported_rows(clinic, kind, patient_id, progress))
+
+
+@open_to(CLINICIAN)
+def exported_rows(
+    clinic: Clinic, kind: str, patient_id: str | None = None, progress: Progress = silent
+) -> Iterator[pa.Table]:
+    """Audits the export of a table for one patient or for everyone, and returns its pieces."""
+    with clinic.changing() as change:
+        db = change.db
         chosen = [patients.get(db, patient_id)] if patient_id else patients.everyone(db)
+        for patient in chosen:
+            change.audit("exported", patient.patient_id, kind)
 
     def pieces() -> Iterator[pa.Table]:
         for done, patient in enumerate(chosen):
             progress(done / len(chosen), f"Exporting {kind}")
             yield from rows_of(clinic, kind, patient)
 
-    with writing(to) if isinstance(to, Path) else nullcontext(to) as file:
-        with clinic.changing() as change:
-            for patient in chosen:
-                change.audit("exported", patient.patient_id, kind)
-        write(file, tables.SCHEMAS[kind], pieces())
+    return pieces()
 
 
 @open_to(CLINICIAN)

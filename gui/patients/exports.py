@@ -14,7 +14,7 @@ from core.workflows import patient_records
 from core.workflows.exports import export_table
 from gui.tasks import wait_for
 from gui.widgets.dialogs import tell
-from gui.widgets.files import TABLE_FORMATS, file_to_save
+from gui.widgets.files import DATA_FORMATS, file_to_save
 
 ACTIVITY_TABLES = ("days", "epochs", "minutes", "workouts", "readings")
 
@@ -46,7 +46,7 @@ def save_record(parent: QWidget, clinic: Clinic, patient: Patient, export: Recor
 
 def save_table(parent: QWidget, clinic: Clinic, table: str, patient_id: str | None) -> None:
     """Asks for a file, and saves one patient's table in it, or everyone's for None."""
-    if path := file_to_save(parent, f"Export {table}", table, TABLE_FORMATS):
+    if path := file_to_save(parent, f"Export {table}", table, DATA_FORMATS):
         note = f"Saved {path.name}. It is not encrypted, and it identifies patients."
         work = partial(export_table, clinic, table, path, patient_id, for_excel=True)
         wait_for(parent, "Exporting", work, lambda _: tell(parent, note))

@@ -11,6 +11,7 @@ from gui.widgets.dialogs import confirm
 
 TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods);;Any file (*)"
 TABLE_FORMATS = {".csv": "CSV", ".xlsx": "Excel workbook", ".parquet": "Parquet"}
+DATA_FORMATS = TABLE_FORMATS | {".dta": "Stata", ".sav": "SPSS"}
 
 
 class _LastFolder:

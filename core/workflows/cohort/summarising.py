@@ -3,13 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import pyarrow as pa
-
-from core.cohort import tables
 from core.cohort.rules import StudyRules
 from core.cohort.statistics import exclusions
-from core.cohort.variables import ARM
-from core.cohort.windows import Schedule
 from core.files import refuse_clinics, writing_folder
 from core.progress import Progress, silent
 from core.readers.cohort import CohortFiles
@@ -17,6 +12,7 @@ from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
 from core.reports import data_set
 from core.reports.import_report import ParticipantResult, report_of
 from core.reports.table_files import write_csv, writer_for
+from core.reports.tables import SCHEMAS
 from core.store.scratch_file import scratch_file_in
 from core.workflows.cohort.file_study import StudyFiles
 
@@ -38,25 +34,17 @@ def summarise(
     write = writer_for(".parquet")
     with writing_folder(out) as new_file, scratch_file_in(out) as spool:
         files = StudyFiles(paths, timezone, rules, table, windows, options, spool.keep, progress)
-        write(new_file("days.parquet"), data_set.TABLES["days"], files.days(scheduler))
+        write(new_file("days.parquet"), SCHEMAS["days"], files.days(scheduler))
         study = files.study()
         rules = study.rules  # with the definition of intensity that the days led to
-        made = {
-            "participants": tables.participants_table(study),
-            "visits": tables.visits_table(study),
-        }
-        if study.windows:
-            made["windows"] = tables.windows_table(study)
+        usual = {*data_set.usual_tables_of(study), "visits"}
+        made = data_set.study_tables(study, "effects" in usual)
+        schemas = {"days": SCHEMAS["days"]}
         for name, rows in made.items():
-            write(new_file(f"{name}.parquet"), rows.schema, [rows])
-        compared = ARM in study.own_variables and len(Schedule(study.windows).names) > 1
-        if compared:
-            from core.cohort.effects import effects  # statsmodels is slow to import
-
-            found = effects(tables.as_frame(made["windows"], study))
-            rows = pa.Table.from_pandas(found, preserve_index=False)
-            rows = rows.cast(data_set.with_plain_text(rows.schema))
-            write_csv(new_file("effects.csv"), rows.schema, [rows])
+            if name in usual:
+                schemas[name], suffix = rows.schema, ".csv" if name == "effects" else ".parquet"
+                writer_for(suffix)(new_file(name + suffix), rows.schema, [rows])
+        data_set.write_result(write_csv, new_file("flow.csv"), data_set.flow_table_of(study, made))
         data_set.write_result(write_csv, new_file("report.csv"), report_of(files.outcomes))
         excluded = exclusions([each.member.lacks for each in study.participants], rules)
         about: dict[str, object] = {
@@ -64,10 +52,13 @@ def summarise(
             "timezone": files.timezone,
         }
         about["valid_day_rules"] = rules.valid_day_rules(files.wear_rules)
-        described = data_set.study_dictionary(study, made | {"days": study.days}, identified=True)
-        data_set.write_notes(new_file, described, True, excluded, rules, about | study.design())
-    for name, written in (("windows.parquet", study.windows), ("effects.csv", compared)):
-        if not written and (out / name).exists():
-            files.notes.append(f"{name} is from an earlier run, and may not match the rest.")
+        described = {n: data_set.described(n, each, study=study) for n, each in schemas.items()}
+        dictionary = data_set.dictionary_of(described, ".parquet")
+        data_set.write_notes(new_file, dictionary, True, excluded, rules, about | study.design())
+    for earlier in (out / "windows.parquet", out / "effects.csv"):
+        if earlier.stem not in usual and earlier.exists():
+            files.notes.append(
+                f"{earlier.name} is from an earlier run, and may not match the rest."
+            )
     files.cohort.skipped[:0] = files.notes
     return files.outcomes, files.cohort
