@@ -53,9 +53,11 @@ def legal_names(names: Sequence[str]) -> list[str]:
     """Returns a different name for each column that both programs accept. A legal name is kept."""
     from pandas.io.stata import StataParser
 
+    reserved = StataParser().RESERVED_WORDS
+
     def legal(name: str, position: int) -> str:
         plain = re.sub(r"[^a-z0-9]+", "_", folded(name).lower()).strip("_") or str(position)
-        if plain in StataParser.RESERVED_WORDS or _RESERVED.fullmatch(plain):
+        if plain in reserved or _RESERVED.fullmatch(plain):
             plain += "_var"
         return (f"v{plain}" if plain[0].isdigit() else plain)[:LONGEST_NAME].rstrip("_")
 
