@@ -141,7 +141,7 @@ def new_entries(
             raise UserError(
                 f"{place}: the arm is “{entry.text[:40]}”, but this participant is already in "
                 "another. If the stored arm is wrong, import the table into the study with "
-                "--replace."
+                "“Correct arms” ticked, or with --replace."
             )
         new.append(entry)
     return new

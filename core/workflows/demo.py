@@ -9,6 +9,8 @@ from zoneinfo import ZoneInfo
 
 from core.clinical.notes import DischargeReason
 from core.clinical.patient import Patient
+from core.cohort.variables import Entry
+from core.demo import walking_trial
 from core.demo.diaries import DIARIES
 from core.demo.events import logs_of
 from core.demo.lifelogs import generate
@@ -23,10 +25,11 @@ from core.prescription.suggestion import Suggestion, suggest
 from core.progress import Progress, silent
 from core.readers.diary import DiaryRow
 from core.settings import Settings
-from core.store import classes, days, drafts, notes, prescriptions, studies
+from core.store import classes, days, drafts, notes, prescriptions, studies, variables
 from core.store import clinic as store
 from core.store.clinic import Change, Clinic
 from core.store.drafts import Edits
+from core.workflows.cohort.importing import save_windows
 from core.workflows.diary import add_rows
 from core.workflows.imports import save_recording
 from core.workflows.patients import save_answers, save_patient
@@ -35,7 +38,8 @@ from core.workflows.snapshots import read_snapshot
 
 
 def create_demo(folder: Path, timezone: str, progress: Progress = silent) -> Clinic:
-    """Creates a clinic of fictitious patients, with their data, plans, notes and class."""
+    """Creates a clinic of fictitious patients, with their data, plans, notes and class, and a
+    small study."""
     settings = Settings(timezone, "Demo Health Centre", "555 0100", "112", fictitious=True)
     clinic, _ = store.create(folder, "demo", secrets.token_urlsafe(), settings)
     today = datetime.now(ZoneInfo(timezone)).date()
@@ -63,6 +67,7 @@ def create_demo(folder: Path, timezone: str, progress: Progress = silent) -> Cli
                     save_answers(change, patient, person.answers, visit)
             _add_visits(change, patient, person)
         _add_class(change, cast, today)
+        _add_study(change, timezone, today)
     for number, person in enumerate(cast, 1):
         written = DIARIES.get(person.name, [])
         if rows := [DiaryRow(words, today - timedelta(ago), at) for ago, at, words in written]:
@@ -113,6 +118,22 @@ def _sign_earlier(change: Change, patient: Patient, person: Person, earlier: Ear
             for at, each in enumerate(draft.practices)
         }
         prescriptions.save_exercise_reports(change, signed.number, reports)
+
+
+def _add_study(change: Change, timezone: str, today: date) -> None:
+    study = walking_trial.STUDY
+    studies.save_rules(change, study, studies.rules_of(change.db, study))
+    for number, person in enumerate(walking_trial.volunteers(), 1):
+        patient = Patient(f"TRIAL-{number:02}", timezone, study=study)
+        save_patient(change, patient)
+        entries = [Entry(name, name, text, None, None) for name, text in person.variables.items()]
+        variables.add(change, patient.patient_id, entries)
+        first_visit = today - timedelta(person.habits[0].ended_days_ago + walking_trial.WORN_DAYS)
+        save_answers(change, patient, {"age": person.age}, first_visit)
+        for at, habits in enumerate(person.habits):
+            recording = generate(habits, today, patient.zone, seed=100 * number + at)
+            save_recording(change, patient, recording, [])
+    save_windows(change, study, walking_trial.WINDOWS)
 
 
 def _add_class(change: Change, cast: list[Person], today: date) -> None:

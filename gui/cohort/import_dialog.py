@@ -1,7 +1,7 @@
 """Imports a cohort: the user chooses files, sees who was found, and gets a report."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,15 +10,17 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from core.clinical.patient import LONGEST_STUDY
-from core.errors import CancelledError
+from core.cohort.windows import Schedule
+from core.errors import AmbiguousDatesError, CancelledError, EncodingError
 from core.formatting import counted
 from core.progress import Progress
 from core.readers.import_checks import ImportQuestion
 from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
+from core.readers.windows import read_windows
 from core.reports.import_report import report_of, summary_of
 from core.store.clinic import Clinic
 from core.workflows.access import settings_of
-from core.workflows.cohort import analysis, importing
+from core.workflows.cohort import analysis, design, importing
 from core.workflows.cohort.importing import CohortPreview
 from core.workflows.cohort.members import scopes
 from core.workflows.column_mappings import WEARABLE_COLUMNS
@@ -40,8 +42,10 @@ from gui.widgets.files import (
     folder_to_open,
 )
 from gui.widgets.form import Form, zone_box
-from gui.widgets.layouts import row
+from gui.widgets.layouts import Stretched, row
 from gui.widgets.table import TextTable
+
+_LATER = "You can also add a participant table and windows afterwards, under Design."
 
 
 class CohortImportDialog(Dialog):
@@ -56,6 +60,8 @@ class CohortImportDialog(Dialog):
         self.found: CohortPreview | None = None
         self._paths: Sequence[Path] = ()
         self._table: Path | None = None
+        self._windows: Path | None = None
+        self._chosen = label(role="muted")
         self.study, self.zone = QComboBox(editable=True), zone_box(settings_of(clinic).timezone)
         self.study.addItems([each.study for each in scopes(clinic) if each.study])
         self.study.setCurrentText(study)
@@ -65,7 +71,7 @@ class CohortImportDialog(Dialog):
         self.form.add(fields, "timezone", "Time zone", self.zone, zone_note)
         self._status = label(
             "Choose a merged export, or a folder with a folder or archive for each participant. "
-            "A table in it called participants is used too.",
+            f"A table in it called participants is used too. {_LATER}",
             "banner",
             tone="plain",
         )
@@ -78,7 +84,8 @@ class CohortImportDialog(Dialog):
             button("Choose a folder…", self._choose_folder),
             button("Choose files…", self._choose_files),
             button("Participant table…", self._choose_table),
-            None,
+            button("Windows…", self._choose_windows),
+            Stretched(self._chosen),
         )
         actions = row(self._report, None, button("Close", self.reject), self._start)
         parts = fields, choose, self._status, self.form.banner, self.table
@@ -96,17 +103,32 @@ class CohortImportDialog(Dialog):
     def _choose_table(self) -> None:
         if table := file_to_open(self, "Participant table", TABLES):
             self._table = table
-            self._status.setText(
-                f"The participant table is {self._table.name}. Now choose the data."
-            )
-            if self._paths:
-                self.read(self._paths)
+            self._read_again()
+
+    def _choose_windows(self) -> None:
+        if windows := file_to_open(self, "Measurement windows", TABLES):
+            with self.form.showing_errors():
+                # These are asked about when everything is read.
+                with suppress(AmbiguousDatesError, EncodingError):
+                    read_windows(windows)
+                self._windows = windows
+                self._read_again()
+
+    def _read_again(self) -> None:
+        files = {"Table": self._table, "Windows": self._windows}
+        self._chosen.setText(" ".join(f"{what}: {e.name}." for what, e in files.items() if e))
+        if self._paths:
+            self.read(self._paths)
+        else:
+            self._status.setText("Now choose the wearable data, as a folder or as files.")
 
     def read(self, paths: Sequence[Path], options: ReadingOptions = DEFAULT_OPTIONS) -> None:
         """Finds the participants in these files, and lists them without saving anything."""
 
         def look(progress: Progress) -> CohortPreview:
-            looking = importing.preview_cohort(self._clinic, paths, self._table, options, progress)
+            looking = importing.preview_cohort(
+                self._clinic, paths, self._table, options, progress, self._windows
+            )
             return self._open_files.enter_context(looking)
 
         def failed(error: Exception) -> None:
@@ -128,6 +150,8 @@ class CohortImportDialog(Dialog):
         listed = counted(len(found.rows), "row") if found.rows else "none"
         skipped = found.cohort.unread + found.cohort.skipped
         lines = [f"Found {counted(len(shares), 'participant')}. Participant table: {listed}."]
+        if found.windows:
+            lines[0] += f" Windows: {', '.join(Schedule(found.windows).names)}."
         lines += (*found.notes, *map(str, skipped[:3]))
         if len(skipped) > 3:
             lines.append(f"More files not used: {len(skipped) - 3:,}.")
@@ -170,7 +194,8 @@ class CohortImportDialog(Dialog):
         summary = f"{summary_of(found.outcomes)}{stopped}".strip()
         unread = found.cohort.unread
         left_out = [f"Files not read: {len(unread):,}. {unread[0]}"] if unread else []
-        self._status.setText("\n".join([summary, *left_out]))
+        later = [] if design.windows_of(self._clinic, study) else [_LATER]
+        self._status.setText("\n".join([summary, *left_out, *found.notes, *later]))
         self._start.setText("Import" if finished else "Carry on")
         self._start.setEnabled(not finished)
         self._report.show()

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from core.clinical.patient import folded
 from core.cohort.columns import Filter, MemberColumn
 from core.cohort.member import Member
+from core.result_table import ResultTable
 from gui.widgets.table import TextTable
 
 
@@ -87,6 +88,11 @@ class MemberTable(TextTable):
         )
         self.listed = [m for _, m in known] + [m for v, m in found if v is None]
         self.show_rows(_LazyRows(self.listed, self._columns))
+
+    def as_text(self, title: str) -> ResultTable:
+        """Returns what is listed, in its order, as a table to save."""
+        headings = [each.title.replace("\n", " ") for each in self._columns]
+        return ResultTable(title, headings, [list(row) for row in self.rows])
 
     @property
     def selected(self) -> list[str]:

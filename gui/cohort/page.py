@@ -10,21 +10,26 @@ from PySide6.QtWidgets import QComboBox, QProgressBar, QWidget
 
 from core.cohort.member import Member
 from core.cohort.scope import Scope
+from core.errors import explain
+from core.reports.study_results import Choice, StudyResults
 from core.store.clinic import Clinic
+from core.workflows.cohort.analysis import results_of
 from core.workflows.cohort.members import members_of, scopes
 from core.workflows.roles import CLINICIAN
 from gui.cohort.analysis import PlotsView, StatisticsView
+from gui.cohort.design_dialogs import ParticipantTableDialog, WindowsDialog
 from gui.cohort.export_dialog import ExportDialog
 from gui.cohort.import_dialog import CohortImportDialog
 from gui.cohort.people import PeopleView
 from gui.cohort.rules_dialog import RulesDialog
+from gui.cohort.study_views import DesignView, EffectsView, MethodsView, TablesView
 from gui.tasks import BackgroundTask
-from gui.widgets.controls import button, label
+from gui.widgets.controls import Banner, button, label
 from gui.widgets.layouts import centred, column, row, tab_widget
 
 
 class CohortPage(QWidget):
-    """The Cohort page, with its table, plots and statistics."""
+    """The Cohort page, with a table, plots and statistics, or a study in the order of a paper."""
 
     opened = Signal(str)  # a patient's ID
     imported = Signal()
@@ -38,11 +43,27 @@ class CohortPage(QWidget):
         self.choice.activated.connect(lambda at: self.show_scope(self._scopes[at]))
         self.people, self.plots = PeopleView(clinic, CLINICIAN in roles), PlotsView(clinic)
         self.statistics = StatisticsView(clinic)
+        self.design, self.tables = DesignView(clinic, "Design"), TablesView(clinic, "Tables")
+        self.effects = EffectsView(clinic, "Effects")
+        self.methods = MethodsView(clinic, self.effects)
+        self._only_in_studies = self.design, self.tables, self.effects, self.methods
         self.tabs = tab_widget(
             ("Table", self.people),
+            ("Design", self.design),
+            ("Flow and tables", self.tables),
+            ("Effects", self.effects),
             ("Plots", self.plots),
             ("Statistics", self.statistics),
+            ("Methods", self.methods),
         )
+        for view in (*self._only_in_studies, self.plots):
+            view.table_wanted.connect(partial(self._change_design, ParticipantTableDialog))
+            view.windows_wanted.connect(partial(self._change_design, WindowsDialog))
+        self.results: StudyResults | None = None  # the study that was last read
+        self._said, self._failure = Banner(), Banner()
+        self._reading = label(role="muted", wrap=False)
+        self.tabs.setCornerWidget(self._reading)
+        self.tabs.tabBarClicked.connect(lambda: self._said.say())
         self.people.table.opened.connect(self.opened)
         self.people.groups_changed.connect(self.refresh)
         self._doing, self._bar = label(role="muted"), QProgressBar(textVisible=False)
@@ -55,7 +76,7 @@ class CohortPage(QWidget):
         importing = button("Import a cohort…", self.import_cohort, icon="tray-arrow-down")
         heading = label("Cohort", "title", wrap=False)
         top = row(heading, self.choice, None, self._rules, self._export, importing, spacing=10)
-        self.setLayout(column(top, self._waiting, self.tabs, margin=16))
+        self.setLayout(column(top, self._failure, self._said, self._waiting, self.tabs, margin=16))
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
@@ -68,7 +89,12 @@ class CohortPage(QWidget):
     def show_scope(self, scope: Scope) -> None:
         """Loads a scope's members in the background, or the clinic's if the scope is gone."""
         self._scopes = scopes(self._clinic)
-        self.scope = scope if scope in self._scopes else Scope()
+        scope = scope if scope in self._scopes else Scope()
+        if scope != self.scope:
+            self.effects.choice = Choice()
+        self.scope = scope
+        self._said.say()
+        self._failure.say()
         self.choice.clear()
         self.choice.addItems(list(map(str, self._scopes)))
         self.choice.setCurrentIndex(self._scopes.index(self.scope))
@@ -83,17 +109,51 @@ class CohortPage(QWidget):
     def _show_progress(self, done: float, doing: str) -> None:
         self._doing.setText(doing)
         self._bar.setValue(round(100 * done))
+        self._reading.setText(f"Reading the study: {done:.0%}")
 
     def _show(self, members: Sequence[Member]) -> None:
         if not members:
             self._bar.hide()
             self._doing.setText("No patients yet. Add them under Patients, or import a cohort.")
             return
-        for view in (self.people, self.plots, self.statistics):
-            view.show_members(self.scope, members)
+        study, current = self.scope.study, self.tabs.currentWidget()
+        for view in (*self._only_in_studies, self.plots):
+            view.show_results(None)
+        for tab in (self.people, self.plots, self.statistics, *self._only_in_studies):
+            tab.show_members(self.scope, members)
+        hidden = [self.statistics] if study else self._only_in_studies
+        for at in range(self.tabs.count()):
+            self.tabs.setTabVisible(at, self.tabs.widget(at) not in hidden)
+        self.tabs.setTabText(0, "Participants" if study else "Table")
+        self.tabs.setCurrentWidget(self.people if current in hidden else current)
+        self._reading.setVisible(bool(study))
         self._export.setEnabled(True)
         self._waiting.hide()
         self.tabs.show()
+        if study:  # the list is of use meanwhile, since a large study takes a while
+            read = partial(results_of, self._clinic, study, self.results)
+            self._task.start(read, self._show_study, self._show_failure)
+
+    def _show_study(self, results: StudyResults) -> None:
+        self.results = results
+        self._reading.hide()
+        self.people.show_columns(results.columns)
+        for view in (*self._only_in_studies, self.plots):
+            view.show_results(results)
+
+    def _show_failure(self, error: Exception) -> None:
+        self._reading.hide()
+        self._failure.say(f"The study could not be read. {explain(error)}")
+
+    def _change_design(self, kind: type[WindowsDialog | ParticipantTableDialog]) -> None:
+        def saved(notes: list[str]) -> None:
+            self.refresh()
+            self._said.say(" ".join(notes), "plain")
+            self.imported.emit()
+
+        dialog = kind(self, self._clinic, str(self.scope.study))
+        dialog.saved.connect(saved)
+        dialog.open()
 
     def _change_rules(self) -> None:
         RulesDialog(self, self._clinic, self.scope).open_then(self.refresh, self.imported.emit)

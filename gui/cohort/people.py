@@ -9,30 +9,31 @@ from PySide6.QtWidgets import QComboBox, QWidget
 from core.cohort import columns
 from core.cohort.member import Member
 from core.cohort.scope import Scope
+from core.reports.study_results import Table
 from core.store.clinic import Clinic
 from core.workflows.classes import class_names
 from core.workflows.cohort import groups
 from core.workflows.printing import Document
 from gui.classes.dialogs import warn_then_add
 from gui.cohort.member_table import MemberTable
-from gui.widgets.controls import button, label, search_box
+from gui.cohort.sections import CohortView
+from gui.widgets.controls import button, label, named, search_box
 from gui.widgets.dialogs import tell
 from gui.widgets.document_view import show_document
 from gui.widgets.form import FormDialog
-from gui.widgets.layouts import column, panel, row
+from gui.widgets.layouts import Stretched, column, panel, row
 
 
-class PeopleView(QWidget):
-    """The Table tab of the Cohort page."""
+class PeopleView(CohortView):
+    """The first tab of the Cohort page, which lists the people."""
 
     groups_changed = Signal()
 
     def __init__(self, clinic: Clinic, for_clinician: bool) -> None:
-        super().__init__()
+        super().__init__(clinic)
         self._for_clinician = for_clinician
-        self._clinic, self._scope = clinic, Scope()
         self._filters: dict[str, columns.Filter] = {}
-        self.table, self._count = MemberTable("People"), label(role="muted", wrap=False)
+        self.table, self._count = MemberTable("People"), label(role="muted")
         self.search = search_box("Search the table")
         self.search.setFixedWidth(220)
         self.filter = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -48,26 +49,33 @@ class PeopleView(QWidget):
             "Signed handouts…", partial(self._print, groups.handouts), icon="printer-outline"
         )
         self._totals = button("Class totals…", self._class_totals)
+        self._save = named("Save the list", button("Save…", self._save_list))
         assess = button("Assess…", partial(self._print, groups.summaries))
         actions = panel(row(assess, self._handouts, self._totals, None, self._join, self._leave))
-        top = row(self.search, self.filter, self._count, None)
+        top = row(self.search, self.filter, Stretched(self._count), self._save)
         self.setLayout(column(top, self.table, actions, margin=8))
         actions.setVisible(for_clinician)
 
     def show_members(self, scope: Scope, members: Sequence[Member]) -> None:
         """Lists the members, with the columns, filters and buttons that suit the scope."""
         filters = columns.PARTICIPANT_FILTERS if scope.study else columns.PATIENT_FILTERS
-        if filters is not self._filters or scope != self._scope:
+        if filters is not self._filters or scope != self.scope:
             self._filters = filters
             self.filter.clear()
             self.filter.addItems(list(filters))
             self.search.clear()
-        self._scope, self._everyone = scope, [each.patient_id for each in members]
+        self.scope, self._everyone = scope, [each.patient_id for each in members]
         for action in (self._join, self._handouts):
             action.setVisible(not scope.study)
         for action in (self._leave, self._totals):
             action.setVisible(bool(scope.group))
-        self.table.show_members(members, columns.PARTICIPANTS if scope.study else columns.PATIENTS)
+        self._save.setVisible(bool(scope.study))
+        self.members = members
+        self.show_columns(columns.PARTICIPANTS if scope.study else columns.PATIENTS)
+
+    def show_columns(self, shown: Sequence[columns.MemberColumn]) -> None:
+        """Lists the same members with these columns."""
+        self.table.show_members(self.members, shown)
         self._refilter()
 
     def _refilter(self) -> None:
@@ -86,21 +94,25 @@ class PeopleView(QWidget):
         )
         self._count.setText(f"{listed:,} listed. {note}")
 
+    def _save_list(self) -> None:
+        listed = Table(self.table.as_text("Participants"))
+        self.save_table(listed, "participants", self._count.setText)
+
     def _print(self, make: Callable[..., Document]) -> None:
         if chosen := self.table.chosen:
-            show_document(self, self._clinic, partial(make, self._clinic, chosen))
+            show_document(self, self.clinic, partial(make, self.clinic, chosen))
 
     def _class_totals(self) -> None:
-        make = partial(groups.class_totals, self._clinic, str(self._scope.group), self._everyone)
-        show_document(self, self._clinic, make)
+        make = partial(groups.class_totals, self.clinic, str(self.scope.group), self._everyone)
+        show_document(self, self.clinic, make)
 
     def _add_to_group(self) -> None:
         if chosen := self.table.chosen:
-            GroupDialog(self, self._clinic, chosen).open_then(self.groups_changed.emit)
+            GroupDialog(self, self.clinic, chosen).open_then(self.groups_changed.emit)
 
     def _remove_from_group(self) -> None:
         if selected := self.table.selected:
-            groups.remove_from_group(self._clinic, str(self._scope.group), selected)
+            groups.remove_from_group(self.clinic, str(self.scope.group), selected)
             self.groups_changed.emit()
         else:
             tell(self, "Select the people to remove first.")

@@ -2,6 +2,8 @@
 
 from PySide6.QtWidgets import QApplication, QPushButton, QTabWidget
 
+from core.cohort.scope import Scope
+from core.demo.walking_trial import STUDY
 from gui.sidebar import PageKey
 
 
@@ -26,8 +28,9 @@ def every_screen(user):
         user.wait()
         inner = [tabs for tabs in parent.findChildren(QTabWidget) if tabs.isVisible()]
         for at in range(inner[0].count()) if inner else ():
-            inner[0].setCurrentIndex(at)
-            yield from views(inner[0].currentWidget())
+            if inner[0].isTabVisible(at):
+                inner[0].setCurrentIndex(at)
+                yield from views(inner[0].currentWidget())
         if not inner:
             yield parent
 
@@ -35,3 +38,6 @@ def every_screen(user):
     for page in ("today", "patients", "classes", "service", "cohort", "models", "settings"):
         workspace.go_to(PageKey[page.upper()])
         yield from views(user.page if page == "patients" else getattr(workspace, page))
+    workspace.go_to(PageKey.COHORT)
+    workspace.cohort.show_scope(Scope(STUDY))
+    yield from views(workspace.cohort)

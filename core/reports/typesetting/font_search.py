@@ -54,10 +54,15 @@ def main_font(bold: bool) -> hb.Font:
     return _open(fonts.file_of(fonts.BOLD if bold else fonts.REGULAR))[0]
 
 
+def cjk_file() -> Path:
+    """Returns the file of the bundled font for Chinese, Japanese and Korean."""
+    return Path(str(distribution(_CJK[0]).locate_file(_CJK[1])))
+
+
 @cache
 def cjk_font() -> hb.Font:
     """Returns the bundled font for Chinese, Japanese and Korean."""
-    return _open(Path(str(distribution(_CJK[0]).locate_file(_CJK[1]))))[0]
+    return _open(cjk_file())[0]
 
 
 def _fonts(bold: bool) -> Iterator[hb.Font]:

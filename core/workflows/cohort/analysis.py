@@ -12,15 +12,20 @@ from core.errors import UserError
 from core.files import writing
 from core.progress import Progress
 from core.result_table import ResultTable
+from core.store import audit
 from core.store.clinic import Clinic
 from core.workflows.cohort import study
+from core.workflows.cohort.clinic_study import study_of
 from core.workflows.cohort.members import shown_ids
-from core.workflows.roles import CLINICIAN, RESEARCHER, open_to
+from core.workflows.roles import CLINICIAN, RESEARCHER, open_to, roles_held
 
 if TYPE_CHECKING:
-    from core.reports.figures import Draw
+    import pandas as pd
 
-SAVED_INCHES, SAVED_DPI = (10, 6), 200
+    from core.reports.figures import Draw
+    from core.reports.study_results import StudyResults
+
+SAVED_INCHES, SAVED_DPI = (10, 6), 300
 
 
 class CohortPlot(Enum):
@@ -32,6 +37,21 @@ class CohortPlot(Enum):
     PAIRS = auto()
     BMI_AGAINST_AGE = auto()
     LEVELS_BY_HOUR = auto()
+
+
+@open_to(CLINICIAN, RESEARCHER)
+def results_of(
+    clinic: Clinic, name: str, earlier: "StudyResults | None", progress: Progress
+) -> "StudyResults":
+    """Reads a study as this user may see it, or returns `earlier` if nothing has changed since."""
+    from core.reports.study_results import StudyResults
+
+    identified = CLINICIAN in roles_held(clinic)
+    with clinic.reading() as db:
+        stamp = name, identified, audit.last_change(db)
+    if earlier and earlier.stamp == stamp:
+        return earlier
+    return StudyResults(study_of(clinic, name, progress), identified, stamp)
 
 
 def members_plotted(scope: Scope, members: Sequence[Member], plot: CohortPlot) -> list[Member]:
@@ -80,13 +100,19 @@ def picture(draw: "Draw", pixels: tuple[int, int], scale: float) -> bytes:
 
 
 @open_to(CLINICIAN, RESEARCHER)
-def save_plot(clinic: Clinic, scope: Scope, draw: "Draw", path: Path) -> None:
+def save_plot(
+    clinic: Clinic,
+    scope: Scope,
+    draw: "Draw",
+    path: Path,
+    inches: tuple[float, float] = SAVED_INCHES,
+) -> None:
     """Saves a plot as PNG, SVG or PDF, and records that in the audit trail."""
     from core.reports.figures import render_figure
 
     if (form := path.suffix.lower()[1:]) not in ("png", "svg", "pdf"):
         raise UserError(f"A plot cannot be saved as “{path.suffix}”. Use .png, .svg or .pdf.")
-    content = render_figure(draw, form, SAVED_INCHES, SAVED_DPI)
+    content = render_figure(draw, form, inches, SAVED_DPI)
     with clinic.changing() as change, writing(path) as file:
         change.audit("saved a plot", detail=str(scope))
         file.write(content)
@@ -108,12 +134,30 @@ def tables_of(clinic: Clinic, scope: Scope, members: Sequence[Member]) -> list[R
 
 
 @open_to(CLINICIAN, RESEARCHER)
-def save_table(clinic: Clinic, result: ResultTable, path: Path) -> None:
-    """Saves a table in the format of the path's suffix, and records that in the audit trail."""
+def save_table(
+    clinic: Clinic,
+    result: ResultTable,
+    path: Path,
+    scope: Scope | None = None,
+    exact: "pd.DataFrame | None" = None,
+) -> None:
+    """Saves a table in the format of the path's suffix, and records that in the audit trail.
+    `exact` has its unrounded figures, which are saved in its place."""
+    import pyarrow as pa
+
     from core.reports.data_set import write_result
     from core.reports.table_files import writer_for
 
     write = writer_for(path.suffix, for_excel=True)
     with clinic.changing() as change, writing(path) as file:
-        change.audit("saved a table", detail=result.title)
-        write_result(write, file, result)
+        change.audit("saved a table", detail=f"{scope}: {result.title}" if scope else result.title)
+        if exact is None:
+            write_result(write, file, result)
+        else:
+            rows = pa.Table.from_pandas(exact, preserve_index=False)
+            # Only plain text is kept from running as a formula.
+            text = pa.types.is_dictionary, pa.types.is_large_string
+            types = {
+                e.name: pa.string() if any(t(e.type) for t in text) else e.type for e in rows.schema
+            }
+            write(file, schema := pa.schema(types), [rows.cast(schema)])
