@@ -3,13 +3,17 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sized
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
-from contextlib import closing
+from contextlib import closing, contextmanager
+from contextvars import ContextVar
 from itertools import chain, islice
 from multiprocessing.connection import Connection
+from multiprocessing.context import SpawnContext, SpawnProcess
+from types import ModuleType
 from typing import TypeVar
 
 Job = TypeVar("Job")
@@ -20,6 +24,34 @@ FEW_JOBS = 4  # are done before a worker could start
 TICK_SECONDS = 0.05  # short, since a full pipe of messages would stall the workers
 TIDY_SECONDS = 2
 _to_parent: Connection  # set in each worker
+_little_work = ContextVar("little_work", default=False)
+_starting = threading.Lock()
+
+
+class _Worker(SpawnProcess):
+    def start(self) -> None:
+        """Starts without the main module. Python would run it again in the worker, and it may be
+        a researcher's whole script, or standard input."""
+        with _starting:
+            main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+            try:
+                super().start()
+            finally:
+                sys.modules["__main__"] = main
+
+
+class _Context(SpawnContext):  # a fork would inherit the key, and break torch
+    Process = _Worker
+
+
+@contextmanager
+def without_workers() -> Iterator[None]:
+    """Has `on_every_core` use this process, for jobs that are done before a worker could start."""
+    token = _little_work.set(True)
+    try:
+        yield
+    finally:
+        _little_work.reset(token)
 
 
 def cores() -> int:
@@ -49,7 +81,7 @@ def in_processes(
     disk. A list is queued whole, and an iterator is read only a few jobs ahead. If a worker dies,
     every unfinished job has a BrokenExecutor. Closing the generator ends the workers.
     """
-    context = multiprocessing.get_context("spawn")  # a fork would inherit the key, and break torch
+    context = _Context()
     messages, to_parent = context.Pipe(duplex=False)
     pool = ProcessPoolExecutor(workers, context, _start_worker, (to_parent, workers))
     queued = len(jobs) if isinstance(jobs, Sized) else workers
@@ -130,12 +162,12 @@ def on_every_core(
     """
     waiting = iter(jobs)
     first = list(islice(waiting, FEW_JOBS + 1))
-    if len(first) <= FEW_JOBS:
-        for job in first:
+    waiting = chain(first, waiting)
+    if len(first) <= FEW_JOBS or _little_work.get():
+        for job in waiting:
             tick()
             yield job, work(job)
         return
-    waiting = chain(first, waiting)
     while lost := (yield from _until_broken(work, waiting, cores(), tick)):
         for job in lost:  # any of them may be to blame, so each tries again alone
             if (yield from _until_broken(work, iter([job]), 1, tick)):

@@ -6,7 +6,7 @@ from typing import TypeVar
 import click
 
 from core.errors import UserError
-from core.readers.options import DateOrder, ReadingOptions
+from core.readers.options import DateOrder, ReadingOptions, checked_encoding
 
 Command = TypeVar("Command", bound=Callable[..., None])
 _READING_OPTIONS = (
@@ -59,11 +59,6 @@ def options_from(
     if not all(heading and name for heading, _, name in pairs):
         raise UserError("Write --column like Puls=heart_rate.")
     columns = {"": {heading: name for heading, _, name in pairs}} if pairs else {}
-    try:
-        "".encode(encoding or "utf-8")
-    except (LookupError, ValueError) as error:
-        raise UserError(
-            f"There is no encoding called {encoding}. Excel on Windows usually writes cp1252."
-        ) from error
+    encoding = checked_encoding(encoding)
     order = DateOrder(date_order) if date_order else None
     return ReadingOptions(order, non_wear or "", zip_password, columns, encoding, year=year)

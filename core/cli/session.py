@@ -6,7 +6,6 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +13,7 @@ import click
 
 from core.errors import UserError
 from core.progress import Progress
-from core.workflows.start import DamagedError, damage_was_found, default_folder
+from core.workflows.start import damage_was_found, default_folder
 
 if TYPE_CHECKING:
     from core.store.clinic import Clinic
@@ -81,20 +80,13 @@ def back_up(clinic: "Clinic") -> bool:
 
     A failure is only a warning, since the command's own work stands.
     """
-    from core.workflows.backups import SecondFolderError, back_up_if_due
-    from core.workflows.damage import damage_notice
+    from core.workflows.backups import back_up_after_work
 
-    found = None
-    try:
-        with progress_bar() as progress:
-            back_up_if_due(clinic, progress, every=timedelta(days=1), if_changed=True)
-    except DamagedError as error:
-        found = error
-    except SecondFolderError as error:
-        click.echo(f"Warning: {error}", err=True)
-    except UserError as error:
-        click.echo(f"Warning: The automatic backup failed. {error}", err=True)
-    if notice := damage_notice(clinic.folder, clinic, found):
+    with progress_bar() as progress:
+        said, notice = back_up_after_work(clinic, progress)
+    for line in said:
+        click.echo(f"Warning: {line}", err=True)
+    if notice:
         click.echo(f"Warning: {_with_command(notice, clinic.folder)}", err=True)
     return notice is not None
 

@@ -14,7 +14,7 @@ from core.ids import id_key
 from core.progress import Progress, silent
 from core.readers import devices, fitabase
 from core.readers.brand_folders import glance_at, is_fitabase_extra
-from core.readers.files import LARGEST_FILE, ExportFile, find_files, is_clutter
+from core.readers.files import LARGEST_FILE, ExportFile, TableFile, find_files, is_clutter
 from core.readers.options import ReadingOptions
 from core.readers.participant_files import ParticipantFiles, SpooledFile
 from core.readers.patients import PatientTable, read_patients
@@ -53,7 +53,7 @@ def participant_table(paths: Sequence[Path]) -> Path | None:
 
 
 def read_participant_table(
-    paths: Sequence[Path], table: Path | None, options: ReadingOptions
+    paths: Sequence[Path], table: TableFile | None, options: ReadingOptions
 ) -> PatientTable:
     """Returns the chosen participant table, or the one among the files, or else an empty one."""
     table = table or participant_table(paths)
@@ -66,8 +66,8 @@ def find_cohort(
     options: ReadingOptions,
     keep: KeepBlock,
     progress: Progress = silent,
-    table: Path | None = None,
-    windows: Path | None = None,
+    table: TableFile | None = None,
+    windows: TableFile | None = None,
 ) -> CohortFiles:
     """Sorts a cohort's files by participant.
 
@@ -77,7 +77,8 @@ def find_cohort(
     if missing := [path for path in paths if not path.exists()]:
         raise UserError(f"{missing[0]} does not exist. Check the name and the folder.")
     entries = _children(paths[0]) if len(paths) == 1 and paths[0].is_dir() else list(paths)
-    tables = [each.resolve() for each in (table or participant_table(paths), windows) if each]
+    beside = table or participant_table(paths), windows
+    tables = [each.resolve() for each in beside if isinstance(each, Path)]
     finder = _Finder({id_key(each): each for each in known}, options, keep, progress)
     finder.add_all([each.absolute() for each in entries if each.resolve() not in tables], 0, 1)
     cohort = finder.finished()

@@ -74,6 +74,9 @@ class ExportFile:
         return replace(self, opener=opener, path=None)
 
 
+TableFile = Path | ExportFile  # a table on the disk, or one that is held in memory
+
+
 class _Recoder(io.RawIOBase):
     def __init__(self, text: io.TextIOWrapper) -> None:
         self._text = text

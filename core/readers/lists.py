@@ -1,10 +1,10 @@
 """Reads a table that people keep by hand, such as of patients, on one sheet or several."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from core.errors import UnknownHeadingsError, UserError
 from core.readers.dates import parse_date, without_clock
-from core.readers.files import find_files
+from core.readers.files import ExportFile, TableFile, find_files
 from core.readers.numbers import is_blank
 from core.readers.options import DateOrder, ReadingOptions
 from core.readers.table import Column, NoRowsError, Table, read_table, tables_in
@@ -22,17 +22,15 @@ LONGEST_LIST = 200_000  # rows that hold anything
 
 
 def read_sheets(
-    path: Path, test: HeaderTest, options: ReadingOptions, needs: str
+    path: TableFile, test: HeaderTest, options: ReadingOptions, needs: str
 ) -> tuple[list[Table], list[str]]:
     """Returns each sheet that is such a table, and a message for each that is not.
 
     `needs` tells the user the required headings.
     """
     tables, refused = list[Table](), list[UserError]()
-    with find_files([path], options.password) as files:
-        if len(files) != 1:
-            raise UserError(f"{path.name} is not a single table. Choose a CSV file or a workbook.")
-        for sheet in tables_in(replace(files[0], chosen=True), options):
+    with _sheets_in(path, options) as sheets:
+        for sheet in sheets:
             try:
                 tables.append(read_table(sheet, test, options, most_rows=LONGEST_LIST))
             except (UnrecognisedError, NoRowsError) as error:
@@ -46,7 +44,18 @@ def read_sheets(
     raise UnknownHeadingsError(message, top) if top else UserError(message)
 
 
-def read_list(path: Path, test: HeaderTest, options: ReadingOptions, needs: str) -> Table:
+@contextmanager
+def _sheets_in(path: TableFile, options: ReadingOptions) -> Iterator[list[ExportFile]]:
+    if isinstance(path, ExportFile):
+        yield [path]
+        return
+    with find_files([path], options.password) as files:
+        if len(files) != 1:
+            raise UserError(f"{path.name} is not a single table. Choose a CSV file or a workbook.")
+        yield tables_in(replace(files[0], chosen=True), options)
+
+
+def read_list(path: TableFile, test: HeaderTest, options: ReadingOptions, needs: str) -> Table:
     """Returns the sheets that have the same headings as one table, with the rest as left out."""
     tables, left_out = read_sheets(path, test, options, needs)
     first = max(tables, key=lambda table: len(table.columns))

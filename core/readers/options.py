@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from core.errors import UserError
+
 IGNORED = "ignored"  # in place of a column's name
 
 
@@ -21,6 +23,17 @@ def heading_key(heading: str) -> str:
 def signature(header: list[str]) -> str:
     """Returns the key of a column mapping, which is the same for the same headings in any order."""
     return ",".join(sorted(filter(None, map(heading_key, header))))
+
+
+def checked_encoding(encoding: str) -> str:
+    """Returns an encoding's name, or refuses one that does not exist."""
+    try:
+        "".encode(encoding or "utf-8")
+    except (LookupError, ValueError) as error:
+        raise UserError(
+            f"There is no encoding called {encoding}. Excel on Windows usually writes cp1252."
+        ) from error
+    return encoding
 
 
 @dataclass(frozen=True)

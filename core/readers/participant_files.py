@@ -75,8 +75,8 @@ def read_participant_files(
     """
     if participant.faults or not participant.names:
         raise UserError(" ".join((participant.faults or participant.notes)[:3]))
-    # The spooled files are already UTF-8.
-    options = replace(options, order=options.order or participant.order, encoding="")
+    encoding = "" if participant.pieces else options.encoding  # spooled files are already UTF-8
+    options = replace(options, order=options.order or participant.order, encoding=encoding)
     with find_files(participant.paths, options.password) as files:
         files += map(SpooledFile.as_file, participant.pieces)
         export = read_files(files, lambda person: zone, options, threads=1)

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -19,6 +18,7 @@ from core.clinical.vocabulary import SYNONYMS
 from core.cohort.variables import Entry
 from core.errors import UnknownHeadingsError
 from core.readers.dates import evident_order, settle_order
+from core.readers.files import TableFile
 from core.readers.layout import ID_HEADINGS, first_of
 from core.readers.lists import read_cells, read_date, read_sheets, without_apostrophe
 from core.readers.numbers import is_blank, is_footer, read_id, read_numbers
@@ -119,7 +119,7 @@ COLUMN_CHOICES = {
 
 
 def read_patients(
-    path: Path, options: ReadingOptions = DEFAULT_OPTIONS, variables: bool = False
+    path: TableFile, options: ReadingOptions = DEFAULT_OPTIONS, variables: bool = False
 ) -> PatientTable:
     """Reads every sheet of a patient table, with its values parsed and in metric units. With
     `variables`, the other columns are read too, as a study's own."""

@@ -2,12 +2,12 @@
 
 import re
 from datetime import date
-from pathlib import Path
 
 from core.cohort.variables import spelling_key
 from core.cohort.windows import Window, check_windows
 from core.errors import UserError
 from core.readers.dates import settle_order
+from core.readers.files import TableFile
 from core.readers.layout import ID_HEADINGS
 from core.readers.lists import read_cells, read_date, read_list, without_apostrophe
 from core.readers.numbers import is_footer, read_id
@@ -24,7 +24,7 @@ _REMARKS = re.compile(r"(note|comment|remark|description)s?", re.IGNORECASE)
 _DAY = re.compile(r"(?:day ?)?([-+]?(?:\d{1,4}|[1-9][., ]\d{3}))(?:[.,]0{1,2})?", re.IGNORECASE)
 
 
-def read_windows(path: Path, options: ReadingOptions = DEFAULT_OPTIONS) -> list[Window]:
+def read_windows(path: TableFile, options: ReadingOptions = DEFAULT_OPTIONS) -> list[Window]:
     """Returns a table's windows in its order, or refuses it with the line."""
     table = read_list(path, _columns, options, "Windows need the columns window, start and end.")
     # A column of IDs or arms that went unread would give one person's window to everyone.
@@ -38,7 +38,7 @@ def read_windows(path: Path, options: ReadingOptions = DEFAULT_OPTIONS) -> list[
     ends = [table.columns["start"], table.columns["end"]]
     texts = (text for each in ends for text in each.texts.to_pylist())
     order = settle_order(table.name, texts, options.order)
-    starts, lasts = (read_cells(table, e, lambda text: _end(text, order), None) for e in ends)
+    starts, lasts = (read_cells(table, e, lambda text: read_end(text, order), None) for e in ends)
     names = read_cells(table, table.columns["window"], without_apostrophe, "", lambda t: not t)
     people = table.columns.get("patient_id")
     ids = read_cells(table, people, without_apostrophe, "") if people else [""] * len(table)
@@ -63,7 +63,8 @@ def _columns(keys: list[str]) -> dict[int, str]:
     return found if set(_NEEDED) <= set(found.values()) else {}
 
 
-def _end(text: str, order: DateOrder) -> date | int:
+def read_end(text: str, order: DateOrder) -> date | int:
+    """Returns a window's start or end, as a date or a number of days, or raises ValueError."""
     if day := _DAY.fullmatch(without_apostrophe(text).replace("−", "-")):
         return int(re.sub("[., ]", "", day[1]))
     try:

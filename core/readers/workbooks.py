@@ -58,6 +58,12 @@ def sheets_of(file: ExportFile) -> list[ExportFile]:
     ]
 
 
+def sheet_from(name: str, rows: Iterable[Iterable[Any]]) -> ExportFile:
+    """Returns rows of values as a sheet in memory, which is read as a workbook's would be."""
+    text = _as_csv(name, ([_text(value, "") for value in row] for row in rows))
+    return ExportFile(name, len(text), partial(io.BytesIO, text), chosen=True, sheet=name)
+
+
 def _too_large(name: str) -> UserError:
     return UserError(f"{name} is too large a workbook. Save each sheet as “CSV UTF-8”.")
 

@@ -31,6 +31,11 @@ def assessment_text(report: RiskReport) -> str:
 
 def assessment_json(report: RiskReport) -> str:
     """Returns the assessment as one line of JSON."""
+    return json.dumps(assessment_values(report))
+
+
+def assessment_values(report: RiskReport) -> dict[str, Any]:
+    """Returns the assessment under the keys of its JSON."""
     chart, risk = report.snapshot.chart, report.risk
     result: dict[str, Any] = {
         "patient_id": report.snapshot.patient.patient_id,
@@ -40,7 +45,7 @@ def assessment_json(report: RiskReport) -> str:
         "declined": [each.test for each in declines(chart)],
     }
     if not isinstance(risk, Risk):
-        return json.dumps(result | {"risk": None, "risk_unavailable": risk.why})
+        return result | {"risk": None, "risk_unavailable": risk.why}
     result["risk"] = {
         "class": risk.risk_class,
         "probability": risk.probability,
@@ -54,7 +59,7 @@ def assessment_json(report: RiskReport) -> str:
         "model_version": risk.model.version,
         "needs_review": report.needs_review or None,
     }
-    return json.dumps(result)
+    return result
 
 
 def prescription_text(suggestion: Suggestion) -> str:
@@ -81,10 +86,9 @@ def prescription_json(suggestion: Suggestion) -> str:
     return json.dumps(_prescription(suggestion))
 
 
-def _prescription(suggestion: Suggestion) -> dict[str, Any]:
+def screening_values(suggestion: Suggestion) -> dict[str, Any]:
+    """Returns the screening under the keys of the prescription's JSON."""
     screening, chart = suggestion.screening, suggestion.chart
-    drafted = plan_from(suggestion) if suggestion.draft else None
-    plan, interim = (None, drafted) if screening.interim else (drafted, None)
     entries = (each for field in ENTRY_FIELDS for each in chart.entries(field))
     return {
         "patient_id": chart.patient.patient_id,
@@ -97,6 +101,13 @@ def _prescription(suggestion: Suggestion) -> dict[str, Any]:
         "falls_tier": screening.falls.tier,
         "unclassified": [each.text for each in entries if each.is_open],
         "unanswered": screening.questions,
+    }
+
+
+def _prescription(suggestion: Suggestion) -> dict[str, Any]:
+    chart, drafted = suggestion.chart, plan_from(suggestion) if suggestion.draft else None
+    plan, interim = (None, drafted) if suggestion.screening.interim else (drafted, None)
+    return screening_values(suggestion) | {
         "step_goal": plan and plan.draft.step_goal,
         "basis": suggestion.basis if plan else (),
         "expected_gain_percent": plan and plan.expected_gain(),

@@ -10,6 +10,7 @@ from core.progress import Progress, silent
 from core.store import audit, backup_file, backups, damage
 from core.store.clinic import Clinic, load_settings
 from core.store.folder import BACKUPS, is_inside
+from core.workflows.damage import DamageNotice, damage_notice
 from core.workflows.roles import ADMINISTRATOR, ANYONE, open_to
 
 EVERY, OVERDUE = timedelta(hours=1), timedelta(days=3)
@@ -121,3 +122,20 @@ def save_backup(clinic: Clinic, path: Path, progress: Progress = silent) -> None
     backup_file.write(clinic, path, progress=progress)
     with clinic.changing() as change:
         change.audit("saved a backup")
+
+
+def back_up_after_work(
+    signed_in: Clinic, progress: Progress = silent
+) -> tuple[list[str], DamageNotice | None]:
+    """Backs up if records changed, or else daily. Returns any failure as a warning, since the work
+    itself stands, and any damage. The backup checks the role, so that damage met there is told."""
+    found, said = None, []
+    try:
+        back_up_if_due(signed_in, progress, every=timedelta(days=1), if_changed=True)
+    except damage.DamagedError as error:
+        found = error
+    except SecondFolderError as error:
+        said.append(str(error))
+    except UserError as error:
+        said.append(f"The automatic backup failed. {error}")
+    return said, damage_notice(signed_in.folder, signed_in, found)

@@ -1,7 +1,6 @@
 """Changes a study's design: its measurement windows, and its participant table by itself."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.clinical.patient import zone_name
@@ -12,6 +11,7 @@ from core.cohort.windows import Schedule, Window, check_windows
 from core.errors import ChangedMeanwhileError, UserError
 from core.formatting import counted
 from core.progress import Progress, silent
+from core.readers.files import TableFile
 from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
 from core.readers.participants import by_participant
 from core.readers.patients import read_patients
@@ -76,6 +76,10 @@ def change_windows(
     pseudonyms = pseudonyms_for_user(clinic, study)
     real = {e.pseudonym: (patient_id, -e.shift) for patient_id, e in (pseudonyms or {}).items()}
     windows = [moved(e, *real[e.patient_id]) if e.patient_id in real else e for e in windows]
+    try:
+        check_windows(windows)
+    except UserError:  # its words would give a real date, and so the shift
+        raise UserError("Check the years and the IDs of the participants' own windows.") from None
     with clinic.changing() as change:
         if seen is not None and [*seen] != _shown(change.db, study, pseudonyms):
             raise ChangedMeanwhileError("these windows")
@@ -86,8 +90,8 @@ def change_windows(
 def import_design(
     clinic: Clinic,
     study: str,
-    table: Path | None = None,
-    windows: Path | None = None,
+    table: TableFile | None = None,
+    windows: TableFile | None = None,
     timezone: str = "",
     options: ReadingOptions = DEFAULT_OPTIONS,
     replace_arms: bool = False,

@@ -3,8 +3,9 @@
 import pickle
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import closing
-from dataclasses import replace
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from os.path import commonpath
 from pathlib import Path
 from tempfile import gettempdir
 
@@ -16,7 +17,7 @@ from core.cohort.member import participant_member
 from core.cohort.rules import MOST_DAYS, PRESETS, StudyRules
 from core.cohort.study import Participant, Study, joined_days, participant_of
 from core.cohort.variables import variables_of
-from core.cohort.windows import Schedule, Window, check_windows
+from core.cohort.windows import Schedule
 from core.errors import UserError
 from core.ids import id_key
 from core.lifelog.rules import CADENCE, DEVICE
@@ -24,47 +25,103 @@ from core.models.activity.heart import Heart
 from core.models.activity.model import Labeller
 from core.models.trained import shipped
 from core.progress import Progress, silent
-from core.readers.cohort import find_cohort, read_participant_table
+from core.readers.cohort import CohortFiles, find_cohort, read_participant_table
+from core.readers.files import TableFile, is_clutter
+from core.readers.import_checks import ImportQuestion
+from core.readers.one_person import is_one_persons
 from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
+from core.readers.participant_files import ParticipantFiles
 from core.readers.participants import by_participant
 from core.readers.splitting import KeepBlock
 from core.readers.windows import read_windows
-from core.reports.import_report import ImportStatus, ParticipantResult
+from core.reports.import_report import ImportStatus, ParticipantResult, summary_of
+from core.reports.reconciliation import differing
 from core.reports.study_notes import window_notes
 from core.reports.tables import SCHEMAS, day_rows
 from core.store.scratch_file import scratch_file_in
 from core.workers import Tick, in_order, on_every_core
+from core.workflows.cohort.importing import NO_FILES
 from core.workflows.cohort.reading import CRASHED, ParticipantJob, WorkerResult, read_participant
 from core.workflows.patient_rows import RowsUpdate, table_notes, update_without_clinic
 
 CONNECT_SECONDS = 10
 
 
-def study_from_files(
-    paths: Sequence[Path],
-    timezone: str,
-    rules: StudyRules = PRESETS["standard"][1],
-    table: Path | None = None,
-    windows: Path | Sequence[Window] | None = None,
-    options: ReadingOptions = DEFAULT_OPTIONS,
-    scheduler: str | None = None,
-    progress: Progress = silent,
-    skip_failed: bool = False,
-) -> Study:
-    """Returns the study in a cohort's files. It has no risks.
+@dataclass(frozen=True, eq=False)
+class StudyRead:
+    """A study, and what reading its files had to say."""
 
-    It raises if a participant or a file cannot be read. With `skip_failed`, the study's notes say
-    so instead.
-    """
-    # The scratch file is encrypted with a key that is never saved.
-    with scratch_file_in(Path(gettempdir())) as spool:
-        files = StudyFiles(paths, timezone, rules, table, windows, options, spool.keep, progress)
-        days = joined_days(SCHEMAS["days"], files.days(scheduler))
-    failed = (each for each in files.outcomes if each.unread or each.result is ImportStatus.FAILED)
-    problems = [*files.cohort.unread, *(f"{each.person}: {each.note}" for each in failed)]
-    if problems and not skip_failed:
-        raise UserError("\n".join(problems))
-    return replace(files.study(), days=days, notes=(*problems, *files.notes, *files.cohort.skipped))
+    study: Study
+    zone: str  # everyone's, or UTC if they differ
+    problems: list[str]  # each person or file that could not be read
+    questions: set[ImportQuestion]  # whose answers might overcome them
+    warnings: list[str]  # on data that was set aside, or whose owner was inferred
+    notes: list[str]
+    marks: list[tuple[Path, int, int]]  # each file's size and time
+
+
+@dataclass(frozen=True)
+class StudySource:
+    """The files of a cohort, or of one person, and how to read them into memory."""
+
+    paths: Sequence[Path]
+    timezone: str
+    rules: StudyRules = PRESETS["standard"][1]
+    table: TableFile | None = None
+    windows: TableFile | None = None
+    options: ReadingOptions = DEFAULT_OPTIONS
+    person: str | None = None  # whose all the files are
+
+    def read(self) -> StudyRead:
+        """Returns the study. It has no risks."""
+        marks, warnings = self._marks(), []
+        with self._files(self.rules) as files:
+            days = joined_days(SCHEMAS["days"], files.days())
+        problems, notes = list(files.cohort.unread), [*files.notes, *files.cohort.skipped]
+        if files.person and not self.person:
+            warnings.append(f"These files were read as one person's, under the ID {files.person}.")
+        for each in files.outcomes:
+            # One person's export holds much else, as an import for one patient allows.
+            failed = each.result is ImportStatus.FAILED or (each.unread and not files.person)
+            note = NO_FILES if each.result is ImportStatus.NO_DATA else each.note
+            if note:
+                (problems if failed else warnings).append(f"{each.person}: {note}")
+            notes += (f"{each.person}: {line}" for line in differing(each.device_days))
+        notes.append(summary_of(files.outcomes))
+        study, zone = replace(files.study(), days=days), files.shared_zone or "UTC"
+        return StudyRead(study, zone, problems, files.questions, warnings, notes, marks)
+
+    def rows(self, table: str, earlier: StudyRead) -> Iterator[pa.Table]:
+        """Reads the files again, and yields the study's epochs or minutes."""
+        if self._marks() != earlier.marks:
+            raise UserError(
+                f"A file has been changed, added or moved. Read them again for {table}."
+            )
+        with self._files(earlier.study.rules) as files:
+            yield from files.rows(table)
+
+    def _marks(self) -> list[tuple[Path, int, int]]:
+        table = [self.table] if isinstance(self.table, Path) else []
+        inside = (each for path in (*self.paths, *table) for each in (path, *path.rglob("*")))
+        found = (each for each in inside if each.is_file() and not is_clutter([each.name]))
+        return sorted((each, each.stat().st_size, each.stat().st_mtime_ns) for each in found)
+
+    @contextmanager
+    def _files(self, rules: StudyRules) -> Iterator["StudyFiles"]:
+        person = self.person
+        if person is None and not self.table and is_one_persons(self.paths, self.options):
+            person = Path(commonpath(self.paths)).name or "participant"
+        given = self.paths, self.timezone, rules, self.table, self.windows, self.options
+        # The scratch file is encrypted with a key that is never saved.
+        with scratch_file_in(Path(gettempdir())) as spool:
+            yield StudyFiles(*given, spool.keep, silent, person)
+
+
+def study_from_files(
+    paths: Sequence[Path], timezone: str, table: Path | None = None, windows: Path | None = None
+) -> Study:
+    """Returns the study in a cohort's files, under the standard rules."""
+    return StudySource(paths, timezone, table=table, windows=windows).read().study
 
 
 class StudyFiles:
@@ -75,52 +132,52 @@ class StudyFiles:
         paths: Sequence[Path],
         timezone: str,
         rules: StudyRules,
-        table: Path | None,
-        windows: Path | Sequence[Window] | None,
+        table: TableFile | None,
+        windows: TableFile | None,
         options: ReadingOptions,
         keep: KeepBlock,
         progress: Progress,
+        person: str | None = None,
     ) -> None:
+        self.person = person  # whose all the files are, if they are not a cohort's
+        self.questions: set[ImportQuestion] = set()  # that kept someone out
         self.timezone, self.levels = zone_name(timezone), shipped("activity")
         self._rules, self._progress, self._keep = rules, progress, keep
         self.wear_rules: set[str] = set()  # the kinds of day that were found
         self._options = options = replace(options, count_rule=rules.count_rule)
-        beside = windows if isinstance(windows, Path) else None
-        windows = read_windows(windows, options) if isinstance(windows, Path) else windows or ()
-        check_windows(windows)
-        self._schedule = Schedule(windows)
+        self._schedule = Schedule(read_windows(windows, options) if windows else ())
         self.outcomes: list[ParticipantResult] = []
         self._sources: set[str] = set()
         self._known: dict[str, RowsUpdate] = {}
         self._people: dict[str, Participant] = {}
         participants = read_participant_table(paths, table, options)
-        for person, rows in (listed := by_participant(participants.rows)).items():
+        for who, rows in (listed := by_participant(participants.rows)).items():
             try:
-                self._known[id_key(person)] = update_without_clinic(rows, self.timezone)
+                self._known[id_key(who)] = update_without_clinic(rows, self.timezone)
             except UserError as error:
-                self.outcomes.append(WorkerResult(str(error)).outcome(person))
+                self.outcomes.append(WorkerResult(str(error)).outcome(who))
         self._variables = variables_of(each.entries for each in self._known.values())
-        self.cohort = find_cohort(paths, listed, options, keep, progress, table, beside)
+        if person:
+            self.cohort = CohortFiles()
+            self.cohort.files_of(person, "").paths += paths
+        else:
+            self.cohort = find_cohort(paths, listed, options, keep, progress, table, windows)
         self.cohort.unread += participants.left_out
         self.notes = table_notes(participants)
 
     def days(self, scheduler: str | None = None) -> Iterator[pa.Table]:
         """Yields each participant's rows of the days table, and keeps only their summary."""
-        refused = {id_key(each.person) for each in self.outcomes}
-        waiting = [files for key, files in self.cohort.participants.items() if key not in refused]
+        refused, waiting = len(self.outcomes), self._waiting()
         to_settle = self._rules.mvpa_choice == MOST_DAYS
 
         def jobs() -> Iterator[ParticipantJob]:
-            for files in waiting:
-                who = self._about(files.person)
-                labeller = Labeller(self.levels, Heart.of(who.after, who.new))
-                job = ParticipantJob(who.after, self._rules.wear, labeller, files, self._options)
+            for job in map(self._job, waiting):
                 yield replace(
                     job, profiles=True, definitions=(CADENCE, DEVICE) if to_settle else ()
                 )
 
         def tick() -> None:
-            count = len(self.outcomes) - len(refused)
+            count = len(self.outcomes) - refused
             self._progress(count / max(len(waiting), 1), f"Read {count:,} of {len(waiting):,}")
 
         ended = (
@@ -133,6 +190,7 @@ class StudyFiles:
             for job, read in ended:
                 self.outcomes.append((read := read or CRASHED).outcome(job.patient_id))
                 self.wear_rules.update(day.wear_rule for day in read.summaries)
+                self.questions.update(filter(None, [read.question]))
                 yield job.patient, read
 
         with closing(ended):
@@ -144,6 +202,31 @@ class StudyFiles:
             self.outcomes.append(ParticipantResult(who.after.patient_id, ImportStatus.NO_DATA))
         entries = {key: self._about(key).entries for key in self._people}
         self.notes += window_notes(self._schedule.windows, entries)
+
+    def rows(self, table: str) -> Iterator[pa.Table]:
+        """Yields each participant's epochs or minutes, in place of `days`."""
+        jobs = (replace(self._job(files), table=table) for files in self._waiting())
+        with closing(on_every_core(read_participant, jobs, lambda: None)) as ended:
+            for job, read in ended:
+                if read is None:
+                    raise UserError(f"{job.patient_id}: {CRASHED.failure}")
+                if read.table:
+                    yield pa.concat_tables(read.table).combine_chunks()
+
+    @property
+    def shared_zone(self) -> str | None:
+        """The time zone of everyone who has files, if they have the same."""
+        zones = {self._about(e.person).after.timezone for e in self.cohort.participants.values()}
+        return zones.pop() if len(zones) == 1 else None
+
+    def _waiting(self) -> list[ParticipantFiles]:
+        refused = {id_key(each.person) for each in self.outcomes}
+        return [files for key, files in self.cohort.participants.items() if key not in refused]
+
+    def _job(self, files: ParticipantFiles) -> ParticipantJob:
+        who = self._about(files.person)
+        labeller = Labeller(self.levels, Heart.of(who.after, who.new))
+        return ParticipantJob(who.after, self._rules.wear, labeller, files, self._options)
 
     def study(self) -> Study:
         """Returns the study that was read, without its days."""

@@ -17,6 +17,7 @@ from core.errors import FieldError, UserError
 from core.ids import id_key
 from core.progress import Progress, silent
 from core.readers.cohort import CohortFiles, find_cohort, read_participant_table
+from core.readers.files import TableFile
 from core.readers.import_checks import ImportAnswers, ImportQuestion, copy_doubts
 from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
 from core.readers.participants import by_participant
@@ -65,10 +66,10 @@ class CohortPreview:
 def preview_cohort(
     clinic: Clinic,
     paths: Sequence[Path],
-    table: Path | None = None,
+    table: TableFile | None = None,
     options: ReadingOptions = DEFAULT_OPTIONS,
     progress: Progress = silent,
-    windows: Path | None = None,
+    windows: TableFile | None = None,
 ) -> Iterator[CohortPreview]:
     """Finds the participants and saves nothing. Their files can be read until the block ends."""
     with scratch_file_in(clinic.folder) as spool:

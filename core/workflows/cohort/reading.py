@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
+import pyarrow as pa
+
 from core.clinical.patient import Patient
 from core.errors import AmbiguousDatesError, YearNeededError, explain
 from core.lifelog.corrections import with_added
@@ -20,6 +22,7 @@ from core.readers.import_checks import ImportAnswers, ImportQuestion, check_impo
 from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
 from core.readers.participant_files import ParticipantFiles, read_participant_files
 from core.reports.import_report import ImportStatus, ParticipantResult
+from core.reports.tables import epoch_rows, minute_rows
 from core.store import days, recordings
 
 
@@ -35,6 +38,7 @@ class ParticipantJob:
     answers: ImportAnswers | None = None  # None where nothing is stored, and so nothing is checked
     profiles: bool = False  # whether to return them. A clinic makes them from its stored days
     definitions: Sequence[str] = ()  # of intensity, under which to return the days as well
+    table: str = ""  # "epochs" or "minutes", if their rows are wanted
 
     @property
     def patient_id(self) -> str:
@@ -55,6 +59,7 @@ class WorkerResult:
     device_days: Sequence[DeviceDay] = ()
     profiles: dict[date, DayProfile] = field(default_factory=dict)
     by_definition: dict[str, list[Day]] = field(default_factory=dict)
+    table: Sequence[pa.Table] = ()  # a piece for each day
 
     def outcome(self, person: str) -> ParticipantResult:
         """Returns the participant's row of the import report."""
@@ -117,4 +122,8 @@ def _derive_days(job: ParticipantJob, stored: Sequence[Recording]) -> WorkerResu
         for name in job.definitions
         if (rules := replace(job.rules, mvpa_definition=name)) != job.rules
     }
-    return WorkerResult(summaries=summaries, rows=rows, profiles=profiles, by_definition=under)
+    rows_in = epoch_rows if job.table == "epochs" else minute_rows
+    table = [rows_in(job.patient, log) for log in logs if job.table and log.has_minutes]
+    return WorkerResult(
+        summaries=summaries, rows=rows, profiles=profiles, by_definition=under, table=table
+    )

@@ -1,0 +1,30 @@
+"""StrideRx in Python: `read`, `assess` and `open_clinic`. They are defined in core/api.py."""
+
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+__all__ = ["Clinic", "StudyData", "UserError", "assess", "open_clinic", "read"]
+
+for _name in ("core", "resources"):
+    _found = getattr(find_spec(_name), "origin", None)
+    if _found and Path(_found).resolve().parent != Path(__file__).resolve().parents[1] / _name:
+        raise ImportError(
+            f"{_found} hides StrideRx's own package “{_name}”. Rename it, or start Python in "
+            "another folder."
+        )
+
+if TYPE_CHECKING:
+    from core.api import Clinic, StudyData, UserError, assess, open_clinic, read
+else:
+
+    def __getattr__(name):  # pandas is slow to import, so it waits until it is needed
+        if name == "__version__":
+            return import_module("core").VERSION
+        if name not in __all__:
+            raise AttributeError(f"module 'striderx' has no attribute {name!r}")
+        return getattr(import_module("core.api"), name)
+
+    def __dir__():
+        return __all__
