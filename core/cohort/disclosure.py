@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
+from core.cohort.deidentify import OLDEST_SHOWN
 from core.cohort.variables import Value, Variable, VariableKind
 
 OLDEST_AGE, FIRST_YEAR = 125, 1890
@@ -25,6 +26,9 @@ def why_withheld(variable: Variable, cells: Sequence[tuple[str, Value]]) -> str:
         return "free text"
     if _DATED.search(variable.label):
         return "its heading has a date"
+    in_levels = map(int, re.findall(r"\d+", " ".join(variable.levels)))
+    if _AGE.search(variable.name) and max(in_levels, default=0) > OLDEST_SHOWN:
+        return f"it tells ages over {OLDEST_SHOWN} apart"
     if variable.kind is not VariableKind.NUMBER:
         return ""
     numbers = [(who, value) for who, value in cells if isinstance(value, float)]

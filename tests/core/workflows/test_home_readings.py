@@ -16,7 +16,7 @@ from core.prescription.readiness import readiness_of
 from core.prescription.signed import Status
 from core.store import events
 from core.workflows import access, imports, patient_records
-from core.workflows.cohort.exports import TABLES, ExportOptions, export_cohort
+from core.workflows.cohort.exports import ExportOptions, export_choices, export_cohort
 from core.workflows.patients import add_patient, edit_patient
 from core.workflows.snapshots import snapshot_of
 from core.workflows.today import agenda, mark_handled
@@ -238,7 +238,8 @@ def test_the_whole_record_has_both_kinds_and_the_average(clinic, tmp_path):
 
 def test_a_deidentified_export_has_neither_kind(clinic, tmp_path):
     def exported(name):
-        export_cohort(clinic, Scope(), ExportOptions(TABLES, excluded_too=True), tmp_path / name)
+        wanted = ExportOptions([*export_choices(clinic, Scope()).tables], excluded_too=True)
+        export_cohort(clinic, Scope(), wanted, tmp_path / name)
         return {each.name: each.read_text() for each in (tmp_path / name).glob("*.csv")}
 
     before = exported("before")

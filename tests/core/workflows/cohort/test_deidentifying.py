@@ -98,10 +98,10 @@ def test_every_minute_is_kept_on_one_clock(exported, change, offsets):
     assert days["wear_minutes"].to_dict() == by_day["worn"].sum().to_dict()
     assert [(day - days["date"][1]).days + 1 for day in days["date"]] == list(days.index)
     assert days["date"].max() < date(2001, 2, 1)
-    person = shown["participants"].iloc[0]
-    assert (person["days"], person["last_data"]) == (len(days), days["date"].max())
+    person, published = (each["participants"].iloc[0] for each in (shown, real))
     assert person["valid_days"] == days["valid"].sum() == real["days"]["valid"].sum()
-    assert person["mean_steps"] == pytest.approx(days.query("valid")["steps"].mean(), abs=0.01)
+    assert person[["days", "mean_steps"]].equals(published[["days", "mean_steps"]])
+    assert abs(person["last_data"] - days["date"].max()) <= timedelta(1)
 
 
 @pytest.mark.slow
