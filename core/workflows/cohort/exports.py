@@ -129,7 +129,7 @@ def export_cohort(
             progress(done / len(people), f"Exporting {table}")
             if wanted.excluded_too or not members[patient.patient_id].lacks:
                 if disguises:
-                    yield from _deidentified_rows(clinic, table, patient, disguises)
+                    yield from deidentified_rows_of(clinic, table, patient, disguises)
                 elif rows := [*rows_of(clinic, table, patient)]:
                     yield pa.concat_tables(rows)
 
@@ -231,9 +231,11 @@ def _write_flow_and_methods(
     new_file("methods.txt").write(methods_text(study, tables, found, wanted.identified).encode())
 
 
-def _deidentified_rows(
+@open_to(CLINICIAN)
+def deidentified_rows_of(
     clinic: Clinic, table: str, patient: Patient, disguises: Mapping[str, Pseudonym]
 ) -> Iterator[pa.Table]:
+    """Yields one person's days, epochs or minutes under their pseudonym, and shifted."""
     if (offset := one_offset(day_logs(clinic, patient.patient_id), patient.zone)) is None:
         found, rows = day_summaries(clinic, patient.patient_id), [*rows_of(clinic, table, patient)]
     else:

@@ -8,7 +8,7 @@ from core.cohort.scope import Scope
 from core.reports.tables import SCHEMAS
 from core.store.clinic import Clinic
 from core.workflows.cohort.design import existing_study, pseudonyms_for_user
-from core.workflows.cohort.exports import _deidentified_rows
+from core.workflows.cohort.exports import deidentified_rows_of
 from core.workflows.cohort.members import people_in
 from core.workflows.exports import rows_of
 from core.workflows.roles import CLINICIAN, RESEARCHER, open_to
@@ -33,5 +33,5 @@ def study_rows(clinic: Clinic, study: str, table: str) -> tuple[Iterator[pa.Tabl
         rows = (piece for each in people for piece in rows_of(clinic, table, each))
         return rows, SCHEMAS[table], zones.pop() if len(zones) == 1 else "UTC"
     people.sort(key=lambda each: pseudonyms[each.patient_id].pseudonym)
-    hidden = (rows for e in people for rows in _deidentified_rows(clinic, table, e, pseudonyms))
+    hidden = (rows for e in people for rows in deidentified_rows_of(clinic, table, e, pseudonyms))
     return hidden, SCHEMAS[table], "UTC"
