@@ -1,8 +1,6 @@
 """Gathers what a study's page shows: its tables, figures and methods, in the order of a paper."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from enum import Enum, auto
 from functools import cached_property, partial
 
 import pandas as pd
@@ -20,53 +18,12 @@ from core.cohort.windows import Schedule
 from core.reports import design_tables, study_plots
 from core.reports.baseline_table import baseline_table
 from core.reports.effect_tables import effects_table, flow_table
-from core.reports.figures import Draw
 from core.reports.flow_diagram import flow_diagram, flow_inches
 from core.reports.methods_text import methods_text
+from core.reports.result_types import Choice, EffectsReport, Gap, Plot, Table
 from core.result_table import ResultTable
 
 USUAL_OUTCOMES = ("steps", "mvpa_minutes", "sedentary_minutes", "sleep_minutes")
-
-
-class Gap(Enum):
-    """What a study lacks for comparing its arms."""
-
-    NO_WINDOWS = auto()
-    ONE_WINDOW = auto()
-    NO_ARMS = auto()
-
-
-@dataclass(frozen=True)
-class Choice:
-    """What to analyse. Without outcomes, it is the usual ones."""
-
-    outcomes: Sequence[str] = ()
-    covariates: Sequence[str] = ()
-
-
-@dataclass(frozen=True, eq=False)
-class Table:
-    """A table to read, with the unrounded figures that are saved in its place, if it has any."""
-
-    shown: ResultTable
-    exact: pd.DataFrame | None = None
-
-
-@dataclass(frozen=True)
-class Plot:
-    """A figure, and the size at which it prints best."""
-
-    draw: Draw
-    inches: tuple[float, float]
-
-
-@dataclass(frozen=True)
-class EffectsReport:
-    """The effects with their intervals, the means behind them, and their forest plot."""
-
-    estimates: Table
-    means: Table
-    forest: Plot
 
 
 class StudyResults:

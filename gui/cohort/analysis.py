@@ -2,6 +2,7 @@
 
 from enum import Enum, auto
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPixmap, QResizeEvent
@@ -10,7 +11,7 @@ from PySide6.QtWidgets import QSizePolicy
 from core.cohort.member import MEASURES
 from core.errors import explain
 from core.progress import Progress
-from core.reports.study_results import Gap, Plot, StudyResults, Table
+from core.reports.result_types import Gap, Plot, Table
 from core.result_table import ResultTable
 from core.store.clinic import Clinic
 from core.workflows.cohort import analysis
@@ -20,6 +21,9 @@ from gui.cohort.study_views import StudyView
 from gui.widgets.controls import button, label, named, timer
 from gui.widgets.form import Dropdown
 from gui.widgets.layouts import Stretched, column, fill, row, scrolling
+
+if TYPE_CHECKING:
+    from core.reports.study_results import StudyResults
 
 
 class StudyPlot(Enum):
@@ -63,7 +67,7 @@ class PlotsView(StudyView):
         top = row(self.plot, self.measure, self.outcome, self._who, None, self._save)
         self.setLayout(column(top, self._gaps, Stretched(self.picture), margin=8))
 
-    def show_results(self, results: StudyResults | None) -> None:
+    def show_results(self, results: "StudyResults | None") -> None:
         """Offers a study's own plots too, and starts with its trajectories if it has any."""
         titles = _STUDY_TITLES | _PLOT_TITLES if results else _PLOT_TITLES
         outcomes = results.outcomes if results else {}

@@ -26,7 +26,8 @@ class ChecklistDialog(Dialog):
     ) -> None:
         super().__init__(parent, title)
         self._needs_one, self._banner = needs_one, Banner()
-        self.list = named(title, QListWidget(spacing=2))
+        self.list = named(title, QListWidget())
+        self.list.setSpacing(2)
         self.items = {key: QListWidgetItem(words, self.list) for key, words in options.items()}
         for key, item in self.items.items():
             item.setCheckState(_TICKS[key in ticked])

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QProgressBar, QWidget
+from PySide6.QtWidgets import QComboBox, QProgressBar, QSizePolicy, QWidget
 
 from core.cohort.member import Member
 from core.cohort.scope import Scope
 from core.errors import explain
-from core.reports.study_results import Choice, StudyResults
+from core.reports.result_types import Choice
 from core.store.clinic import Clinic
 from core.workflows.cohort.analysis import results_of
 from core.workflows.cohort.members import members_of, scopes
@@ -25,7 +26,10 @@ from gui.cohort.rules_dialog import RulesDialog
 from gui.cohort.study_views import DesignView, EffectsView, MethodsView, TablesView
 from gui.tasks import BackgroundTask
 from gui.widgets.controls import Banner, button, label
-from gui.widgets.layouts import centred, column, row, tab_widget
+from gui.widgets.layouts import Stretched, centred, column, row, tab_widget
+
+if TYPE_CHECKING:
+    from core.reports.study_results import StudyResults
 
 
 class CohortPage(QWidget):
@@ -39,6 +43,7 @@ class CohortPage(QWidget):
         self._clinic, self._task, self.scope = clinic, BackgroundTask(self), Scope()
         self._scopes = [self.scope]
         self.choice = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.choice.setMinimumWidth(160)  # a long name must not widen the window
         self.choice.setAccessibleName("Who to show")
         self.choice.activated.connect(lambda at: self.show_scope(self._scopes[at]))
         self.people, self.plots = PeopleView(clinic, CLINICIAN in roles), PlotsView(clinic)
@@ -62,7 +67,7 @@ class CohortPage(QWidget):
         self.results: StudyResults | None = None  # the study that was last read
         self._said, self._failure = Banner(), Banner()
         self._reading = label(role="muted", wrap=False)
-        self.tabs.setCornerWidget(self._reading)
+        self._reading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.tabs.tabBarClicked.connect(lambda: self._said.say())
         self.people.table.opened.connect(self.opened)
         self.people.groups_changed.connect(self.refresh)
@@ -75,7 +80,15 @@ class CohortPage(QWidget):
         )
         importing = button("Import a cohort…", self.import_cohort, icon="tray-arrow-down")
         heading = label("Cohort", "title", wrap=False)
-        top = row(heading, self.choice, None, self._rules, self._export, importing, spacing=10)
+        top = row(
+            heading,
+            self.choice,
+            Stretched(self._reading),
+            self._rules,
+            self._export,
+            importing,
+            spacing=10,
+        )
         self.setLayout(column(top, self._failure, self._said, self._waiting, self.tabs, margin=16))
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -109,7 +122,7 @@ class CohortPage(QWidget):
     def _show_progress(self, done: float, doing: str) -> None:
         self._doing.setText(doing)
         self._bar.setValue(round(100 * done))
-        self._reading.setText(f"Reading the study: {done:.0%}")
+        self._reading.setText("" if self.tabs.isHidden() else f"Reading the study: {done:.0%}")
 
     def _show(self, members: Sequence[Member]) -> None:
         if not members:
@@ -126,7 +139,7 @@ class CohortPage(QWidget):
             self.tabs.setTabVisible(at, self.tabs.widget(at) not in hidden)
         self.tabs.setTabText(0, "Participants" if study else "Table")
         self.tabs.setCurrentWidget(self.people if current in hidden else current)
-        self._reading.setVisible(bool(study))
+        self._reading.setText("Reading the study" if study else "")
         self._export.setEnabled(True)
         self._waiting.hide()
         self.tabs.show()
@@ -134,15 +147,15 @@ class CohortPage(QWidget):
             read = partial(results_of, self._clinic, study, self.results)
             self._task.start(read, self._show_study, self._show_failure)
 
-    def _show_study(self, results: StudyResults) -> None:
+    def _show_study(self, results: "StudyResults") -> None:
         self.results = results
-        self._reading.hide()
+        self._reading.clear()
         self.people.show_columns(results.columns)
         for view in (*self._only_in_studies, self.plots):
             view.show_results(results)
 
     def _show_failure(self, error: Exception) -> None:
-        self._reading.hide()
+        self._reading.clear()
         self._failure.say(f"The study could not be read. {explain(error)}")
 
     def _change_design(self, kind: type[WindowsDialog | ParticipantTableDialog]) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 from core.cohort import columns
 from core.cohort.member import Member
 from core.cohort.scope import Scope
-from core.reports.study_results import Table
+from core.reports.result_types import Table
 from core.store.clinic import Clinic
 from core.workflows.classes import class_names
 from core.workflows.cohort import groups

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 from core.cohort.member import Member
 from core.cohort.scope import Scope
 from core.errors import explain
-from core.reports.study_results import Plot, Table
+from core.reports.result_types import Plot, Table
 from core.store.clinic import Clinic
 from core.workflows.cohort import analysis
 from gui.tasks import BackgroundTask, wait_for
@@ -22,7 +22,7 @@ from gui.widgets.table import TextTable
 
 PICTURE_FORMATS = {".png": "PNG", ".svg": "SVG", ".pdf": "PDF"}
 ZOOM = 1.4  # a figure is set for print, where its words are too small for a screen
-SCREEN_DPI, SCROLL_BAR, HEADING_LETTERS = 96, 18, 24
+SCREEN_DPI, SCROLL_BAR, HEADING_LETTERS = 96, 18, 21
 Saved = Callable[[str], object]
 
 

@@ -2,18 +2,21 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QApplication, QPlainTextEdit, QWidget
 
 from core.errors import explain
-from core.reports.study_results import Choice, EffectsReport, Gap, Plot, StudyResults, Table
+from core.reports.result_types import Choice, EffectsReport, Gap, Plot, Table
 from core.store.clinic import Clinic
 from gui.cohort.checklist_dialog import ChecklistDialog
 from gui.cohort.sections import CohortView, FigureSection, TableSection
 from gui.widgets.controls import button, button_row, label, named
 from gui.widgets.layouts import Part, SideBySide, Stretched, card, column, fill, row, scrolling
+
+if TYPE_CHECKING:
+    from core.reports.study_results import StudyResults
 
 # What is missing, what to know about it, and the button that mends it.
 _GAPS = {
@@ -48,7 +51,7 @@ class StudyView(CohortView):
         super().__init__(clinic)
         self.results: StudyResults | None = None
 
-    def show_results(self, results: StudyResults | None) -> None:
+    def show_results(self, results: "StudyResults | None") -> None:
         """Takes the study to show, or None while there is none."""
         if results is not self.results:
             self.results = results
@@ -81,15 +84,15 @@ class _Sheet(StudyView):
                 lambda error: fill(self._parts, *self.failed(results, error), None),
             )
 
-    def work(self, results: StudyResults) -> Callable[[], Any]:
+    def work(self, results: "StudyResults") -> Callable[[], Any]:
         """Returns what to run in the background."""
         raise NotImplementedError
 
-    def parts(self, results: StudyResults, found: Any) -> list[Part]:
+    def parts(self, results: "StudyResults", found: Any) -> list[Part]:
         """Returns the sections that show what the work found."""
         raise NotImplementedError
 
-    def failed(self, results: StudyResults, error: Exception) -> list[Part]:
+    def failed(self, results: "StudyResults", error: Exception) -> list[Part]:
         """Returns what to show if the work failed."""
         return [label(explain(error), "banner", tone="danger")]
 
@@ -97,10 +100,10 @@ class _Sheet(StudyView):
 class DesignView(_Sheet):
     """A study's arms, windows and own variables, with the buttons that change them."""
 
-    def work(self, results: StudyResults) -> Callable[[], Any]:
+    def work(self, results: "StudyResults") -> Callable[[], Any]:
         return results.design
 
-    def parts(self, results: StudyResults, found: tuple[Table, Table, Table]) -> list[Part]:
+    def parts(self, results: "StudyResults", found: tuple[Table, Table, Table]) -> list[Part]:
         arms, windows, variables = found
         parts: list[Part] = [self.gap_card(gap) for gap in results.gaps]
         if arms.shown.rows:
@@ -117,7 +120,7 @@ class DesignView(_Sheet):
 class TablesView(_Sheet):
     """The flow diagram, the baseline table, each person in each window, and who was excluded."""
 
-    def work(self, results: StudyResults) -> Callable[[], Any]:
+    def work(self, results: "StudyResults") -> Callable[[], Any]:
         return lambda: (
             *results.flow(),
             results.baseline(),
@@ -126,7 +129,7 @@ class TablesView(_Sheet):
         )
 
     def parts(
-        self, results: StudyResults, found: tuple[Plot, Table, Table, Table, Table]
+        self, results: "StudyResults", found: tuple[Plot, Table, Table, Table, Table]
     ) -> list[Part]:
         diagram, counts, baseline, by_window, excluded = found
         parts: list[Part] = [FigureSection(self, "Flow diagram", diagram)]
@@ -153,10 +156,10 @@ class EffectsView(_Sheet):
     chosen = Signal()
     choice = Choice()
 
-    def work(self, results: StudyResults) -> Callable[[], Any]:
+    def work(self, results: "StudyResults") -> Callable[[], Any]:
         return partial(results.effects_report, self.choice)
 
-    def parts(self, results: StudyResults, found: EffectsReport | None) -> list[Part]:
+    def parts(self, results: "StudyResults", found: EffectsReport | None) -> list[Part]:
         parts: list[Part] = [self.gap_card(gap) for gap in results.gaps]
         if found is None:
             if not {Gap.NO_WINDOWS, Gap.ONE_WINDOW}.intersection(results.gaps):
@@ -181,10 +184,10 @@ class EffectsView(_Sheet):
             label(note, "small"),
         ]
 
-    def failed(self, results: StudyResults, error: Exception) -> list[Part]:
+    def failed(self, results: "StudyResults", error: Exception) -> list[Part]:
         return [self._choosers(results), *super().failed(results, error)]
 
-    def _choosers(self, results: StudyResults) -> Part:
+    def _choosers(self, results: "StudyResults") -> Part:
         choice = results.settled(self.choice)
 
         def outcomes() -> None:

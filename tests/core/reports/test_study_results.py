@@ -12,7 +12,7 @@ from core.cohort.windows import Window
 from core.errors import UserError
 from core.progress import silent
 from core.reports.figures import render_figure
-from core.reports.study_results import Choice, Gap
+from core.reports.result_types import Choice, Gap
 from core.workflows import accounts
 from core.workflows.cohort.analysis import results_of, save_table
 from core.workflows.cohort.design import change_windows, import_design
