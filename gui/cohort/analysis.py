@@ -57,6 +57,7 @@ class PlotsView(StudyView):
         self.plot.chosen.connect(self._choose)
         for choice in (self.measure, self.outcome):
             choice.chosen.connect(self.draw)
+            choice.hide()  # both together would not fit a narrow window
         self.picture, self._who = label(role="muted"), label(role="muted", wrap=False)
         self.picture.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.picture.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
