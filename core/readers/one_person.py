@@ -13,8 +13,9 @@ from core.readers.wearables import brand_of
 
 _DATE = re.compile(r"(19|20)\d\d(\D?\d\d){1,5}")
 _MEASURES = re.compile(
-    r"(steps?|heart|rate|hr|pulse|sleep|calories|kcal|activity|daily|hourly|minutes?|[\W_])*"
-    r"(csv|tsv|txt)?(\.gz)?",
+    r"(steps?|heart|rate|hr|pulse|resting|sleep|calories|kcal|distance|altitude|weight|exercise"
+    r"|activity|active|sedentary|lightly|moderately|very|time_in|zones|daily|hourly|minutes?"
+    r"|[\W_])*(csv|tsv|txt|json)?(\.gz)?",
     re.IGNORECASE,
 )
 
@@ -50,8 +51,8 @@ def is_one_persons(paths: Sequence[Path], options: ReadingOptions) -> bool:
 
 def _shape(file: ExportFile) -> str:
     """Returns what two people's files of one kind have in common, whatever they are called."""
-    if file.name.lower().endswith(".json") and _DATE.search(file.name):
-        return _DATE.sub("", file.name).rpartition("_")[2]  # they start alike, whatever they hold
+    if (stem := _DATE.split(file.name)[0]) and _MEASURES.fullmatch(stem):
+        return stem  # a brand's files may start alike, whatever they hold
     start = file.head(200)
     if b"\0" in start:
         return Path(file.name).suffix.lower()

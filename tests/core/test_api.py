@@ -107,6 +107,22 @@ def test_files_are_joined_only_if_they_are_plainly_one_persons(write, tmp_path):
         assert [*striderx.read(parts, "UTC").days.patient_id] == [tmp_path.name]
 
 
+def test_a_brands_folder_is_one_person_and_two_such_folders_are_two(tmp_path):
+    row = '[{"dateTime": "05/01/24 10:00:00", "value": %s}]'
+    files = {
+        "steps-2024-05-01.json": row % '"30"',
+        "calories-2024-05-01.json": row % '"1.5"',
+        "heart_rate-2024-05-01.json": row % '{"bpm": 70, "confidence": 2}',
+    }
+    for person in ("ann", "bob"):
+        (tmp_path / person).mkdir()
+        for name, text in files.items():
+            (tmp_path / person / name).write_text(text)
+    with pytest.warns(UserWarning, match="one person's"):
+        assert [*striderx.read(tmp_path / "ann", "UTC").days.patient_id] == ["ann"]
+    assert [*striderx.read(tmp_path, "UTC").days.patient_id] == ["ann", "bob"]
+
+
 def test_a_failure_names_its_keyword_and_is_never_silent(write):
     files = [write("date,steps\n03/04/2024,4000\n", "A1.csv")]
     files.append(write("date,steps\n2024-05-01,5000\n", "A2.csv"))

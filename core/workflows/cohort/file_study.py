@@ -102,8 +102,12 @@ class StudySource:
 
     def _marks(self) -> list[tuple[Path, int, int]]:
         table = [self.table] if isinstance(self.table, Path) else []
-        inside = (each for path in (*self.paths, *table) for each in (path, *path.rglob("*")))
-        found = (each for each in inside if each.is_file() and not is_clutter([each.name]))
+        found = (
+            each
+            for path in (*self.paths, *table)
+            for each in (path, *path.rglob("*"))
+            if each.is_file() and not is_clutter(each.relative_to(path).parts)
+        )
         return sorted((each, each.stat().st_size, each.stat().st_mtime_ns) for each in found)
 
     @contextmanager
