@@ -125,17 +125,17 @@ def save_backup(clinic: Clinic, path: Path, progress: Progress = silent) -> None
 
 
 def back_up_after_work(
-    signed_in: Clinic, progress: Progress = silent
+    clinic: Clinic, progress: Progress = silent
 ) -> tuple[list[str], DamageNotice | None]:
     """Backs up if records changed, or else daily. Returns any failure as a warning, since the work
     itself stands, and any damage. The backup checks the role, so that damage met there is told."""
     found, said = None, []
     try:
-        back_up_if_due(signed_in, progress, every=timedelta(days=1), if_changed=True)
+        back_up_if_due(clinic, progress, every=timedelta(days=1), if_changed=True)
     except damage.DamagedError as error:
         found = error
     except SecondFolderError as error:
         said.append(str(error))
     except UserError as error:
         said.append(f"The automatic backup failed. {error}")
-    return said, damage_notice(signed_in.folder, signed_in, found)
+    return said, damage_notice(clinic.folder, clinic, found)

@@ -9,6 +9,7 @@ from pypdf import PdfReader
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
+import striderx
 from core.cohort.effects import effects
 from core.cohort.scope import Scope
 from core.cohort.tables import StudyTables
@@ -17,7 +18,6 @@ from core.workflows import accounts
 from core.workflows.auditing import audit_trail
 from core.workflows.cohort.clinic_study import study_of
 from core.workflows.cohort.design import change_windows, import_design, windows_of
-from core.workflows.cohort.file_study import study_from_files
 from gui.cohort.analysis import StudyPlot
 from gui.sidebar import PageKey
 from gui.widgets.table import TextTable
@@ -220,8 +220,8 @@ def test_both_fitabase_periods_give_the_effect_that_python_does(signed_in, tmp_p
     look_at(user, page.effects)
     saved = picks(tmp_path / "effects.csv")
     user.press(page.effects.estimates.save)
-    tables = StudyTables.of(study_from_files([data], zone, table=table, windows=windows))
+    study = striderx.read(data, zone, participants=table, windows=windows)
     figures = ["difference", "low", "high", "n", "p"]
-    found, expected = pd.read_csv(saved).iloc[0], effects(tables.windows, ["steps"]).iloc[0]
+    found, expected = pd.read_csv(saved).iloc[0], study.effects(["steps"]).iloc[0]
     assert (found["outcome"], found["n"] > 25) == ("steps", True)
     assert [*found[figures]] == pytest.approx([*expected[figures]], rel=1e-12)

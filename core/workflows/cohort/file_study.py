@@ -121,13 +121,6 @@ class StudySource:
             yield StudyFiles(*given, spool.keep, silent, person)
 
 
-def study_from_files(
-    paths: Sequence[Path], timezone: str, table: Path | None = None, windows: Path | None = None
-) -> Study:
-    """Returns the study in a cohort's files, under the standard rules."""
-    return StudySource(paths, timezone, table=table, windows=windows).read().study
-
-
 class StudyFiles:
     """A cohort's files, sorted by participant. Run through `days`, and then ask for `study`."""
 

@@ -21,7 +21,7 @@ from core.workflows.auditing import audit_trail
 from core.workflows.cohort.clinic_study import study_of
 from core.workflows.cohort.design import change_windows, import_design, windows_of
 from core.workflows.cohort.exports import ExportOptions, export_cohort
-from core.workflows.cohort.file_study import study_from_files
+from core.workflows.cohort.file_study import StudySource
 from core.workflows.cohort.importing import import_cohort, preview_cohort
 from core.workflows.cohort.members import members_of, pseudonym_of
 from core.workflows.patient_records import erase_patient, export_record, merge_patients
@@ -77,7 +77,7 @@ def column(frame, name):
 @pytest.mark.slow
 def test_a_clinic_and_files_give_the_same_tables(trial, data):
     stored = tables(trial)
-    alone = StudyTables.of(study_from_files([data], "UTC", windows=data / "windows.csv"))
+    alone = StudyTables.of(StudySource([data], "UTC", windows=data / "windows.csv").read().study)
     for name, frame in vars(stored).items():
         pd.testing.assert_frame_equal(frame, getattr(alone, name))
     people, windows = stored.participants, stored.windows
