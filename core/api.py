@@ -107,7 +107,7 @@ class StudyData:
     @cached_property
     def days(self) -> pd.DataFrame:
         """A row for each person and day, valid or not."""
-        return self._frame(self._study.days)
+        return self._frame(tables.days_table(self._study))
 
     @cached_property
     def participants(self) -> pd.DataFrame:
@@ -139,23 +139,25 @@ class StudyData:
         variables = self._study.variables.values()
         return result_frame(baseline_table(self.participants, self.windows, variables))
 
-    def effects(self, outcomes: Names | None = None, covariates: Names = ()) -> pd.DataFrame:
+    def effects(
+        self, outcomes: Names | None = None, covariates: Names | None = None
+    ) -> pd.DataFrame:
         """Returns each arm's difference from the reference, adjusted for baseline and the
         covariates, with the columns of effects.csv. By default it analyses every outcome."""
-        from core.cohort.effects import effects
-
         self._need_windows(2)
-        chosen = None if outcomes is None else _names(outcomes)
-        return effects(self.windows, chosen, _names(covariates), self.participants)
+        return self._effects(outcomes, covariates)
 
-    def methods(self, outcomes: Names | None = None, covariates: Names = ()) -> str:
-        """Returns the methods text, with references, for the `effects` of the same arguments."""
+    def _effects(self, outcomes: Names | None, covariates: Names | None) -> pd.DataFrame:
         from core.cohort.effects import effects
+
+        chosen = None if outcomes is None else _names(outcomes)
+        return effects(self.windows, chosen, _names(covariates or ()), self.participants)
+
+    def methods(self, outcomes: Names | None = None, covariates: Names | None = None) -> str:
+        """Returns the methods text, with references, for the `effects` of the same arguments."""
         from core.reports.methods_text import methods_text
 
-        chosen = None if outcomes is None else _names(outcomes)
-        found = effects(self.windows, chosen, _names(covariates), self.participants)
-        made = tables.StudyTables.of(self._study)
+        found, made = self._effects(outcomes, covariates), tables.StudyTables.of(self._study)
         return methods_text(self._study, made, found, with_dates=self._identified)
 
     def flow_diagram(self) -> "Figure":
@@ -180,7 +182,9 @@ class StudyData:
         draw = partial(average_day, self.hours, self.participants, self.windows)
         return _figure(draw, plot_inches(self.windows))
 
-    def forest_plot(self, outcomes: Names | None = None, covariates: Names = ()) -> "Figure":
+    def forest_plot(
+        self, outcomes: Names | None = None, covariates: Names | None = None
+    ) -> "Figure":
         """Returns a plot of the `effects` of the same arguments."""
         from core.reports.study_plots import forest, forest_inches
 
@@ -340,6 +344,7 @@ class Clinic:
         problems = [*found.cohort.unread, *(f"{each.person}: {each.note}" for each in failed)]
         problems += (_ANSWERS[each] for each in sorted(found.questions, key=str))
         _warn(problems := [each.replace("--replace", "replace=True") for each in problems])
+        _warn(found.slips)
         report = result_frame(report_of(found.outcomes))
         report.attrs["notes"] = [*problems, *found.notes, *found.cohort.skipped]
         return report.replace("--replace", "replace=True", regex=True)

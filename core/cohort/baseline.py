@@ -13,10 +13,13 @@ from core.cohort.windows import Span, start_of
 FIRST_VISIT = timedelta(14)
 DEFINITION = (
     f"Baseline is the first visit, with answers first given up to {FIRST_VISIT.days} days after "
-    "it. With windows, it is the first answer in the baseline window, or else the last before it. "
-    "Someone with no visit by that window's end takes their first visit if it is within "
-    f"{FIRST_VISIT.days} days of the end and before the next window. Undated rows fill what is "
+    "it. With windows, it is the first answer in the baseline window, or else the last before it, "
+    "or else the first from a later visit that belongs to that window. Undated rows fill what is "
     "still blank. Age is at baseline."
+)
+NEAR_A_WINDOW = (
+    "A visit belonged to one window only: the first that held it, or else the nearest within "
+    f"{FIRST_VISIT.days} days."
 )
 
 
@@ -38,16 +41,29 @@ def answers_by_visit(
     return {day: answers for day, answers in given.items() if answers}
 
 
+def visits_by_window(visits: Collection[date | None], spans: Sequence[Span]) -> list[list[date]]:
+    """Returns each window's visits, with those inside it first and then the nearest. A device is
+    usually handed back at a visit, so one just outside a window belongs to it."""
+    found: list[list[tuple[timedelta, date]]] = [[] for _ in spans]
+    for day in filter(None, visits):
+        gaps = [
+            (max(each.start - day, day - each.end, timedelta()), at)
+            for at, each in enumerate(spans)
+            if each.start and each.end
+        ]
+        if gaps and (nearest := min(gaps))[0] <= FIRST_VISIT:
+            found[nearest[1]].append((nearest[0], day))
+    return [[day for _, day in sorted(each)] for each in found]
+
+
 def baseline_visits(visits: Collection[date | None], spans: Sequence[Span]) -> list[date | None]:
     """Returns the visits that give baseline values. The first that has a value gives it."""
-    dated = sorted(day for day in visits if day)
+    own, *later = visits_by_window(visits, spans) or [[]]
+    dated = sorted({*filter(None, visits)}.difference(*later))
     early = [day for day in dated if day - dated[0] <= FIRST_VISIT]
-    if spans and (end := spans[0].end):
-        by_end = [day for day in dated if day <= end]
-        within = [day for day in by_end if spans[0].holds(day)]
-        after = min((s.start for s in spans[1:] if s.start and s.start > end), default=date.max)
-        soon = [day for day in early if day - end <= FIRST_VISIT and day < after]
-        early = within + [day for day in reversed(by_end) if day not in within] or soon
+    if spans and (start := spans[0].start):
+        before = [day for day in reversed(dated) if day < start]
+        early = [*dict.fromkeys([*filter(spans[0].holds, own), *before, *own])]
     return [*early, *([None] if None in visits else [])]
 
 

@@ -122,6 +122,7 @@ def _person(
         {shifted(day): values(given) for day, given in person.visits.items()},
         period(person.overall, None),
         list(map(period, person.periods, schedule.of(person.patient_id))),
+        person.stray_visits,
     )
 
 

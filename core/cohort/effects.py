@@ -12,10 +12,12 @@ from core.cohort.outcomes import (
     Outcome,
     arms_of,
     levels_of,
+    name_among,
     outcome_named,
     outcomes_of,
     unwrapped,
 )
+from core.cohort.table_columns import NOT_COVARIATES
 from core.errors import UserError
 from core.lifelog.day_profile import HOURS
 
@@ -104,7 +106,10 @@ def _covariates(
     people = baseline if participants is None else participants.set_index("patient_id")
     found = pd.DataFrame(index=baseline.index)
     measured = {each.column: each for each in outcomes_of(baseline).values()}
-    for name in names:
+    for typed in names:
+        name = name_among([*people, *baseline, "sex"], typed, people) or typed
+        if name == "sex" and name not in people:
+            name = "female"
         # A participant's wearable measures span the follow-up too, which would hide the effect.
         if name in measured and (measured[name].wearable or name not in people):
             values = _on_a_line(measured[name].values(baseline), measured[name].clock)
@@ -114,7 +119,14 @@ def _covariates(
         elif name in people or name in baseline:
             found[name] = (people if name in people else baseline)[name]
         else:
-            raise UserError(f"There is no “{name}” to adjust for. Choose a participant's variable.")
+            usable = people.select_dtypes(["number", "category", "boolean"]).dropna(
+                axis=1, how="all"
+            )
+            known = ("sex" if n == "female" else n for n in usable if n not in NOT_COVARIATES)
+            raise UserError(
+                f"There is no “{typed}” to adjust for. Choose from: {', '.join(known)}, or a "
+                "wearable measure such as mean_steps."
+            )
     return found.mask(found.isin(["", np.inf, -np.inf]))
 
 

@@ -113,7 +113,7 @@ def period_measures(
     found: Measures = {f"mean_{name}": daily_mean(days, name) for name in _DAILY}
     for part, at_weekend in (("weekday", False), ("weekend", True)):
         chosen = [day for day in days if (day.date.weekday() >= SATURDAY) == at_weekend]
-        found |= {f"{part}_{name}": _rounded(average(chosen, name)) for name in _BY_WEEKDAY}
+        found |= {f"{part}_{name}": daily_mean(chosen, name) for name in _BY_WEEKDAY}
     for source in _SOURCES:
         found |= _sleep(days, profiles, source)
     found |= _composition(days) | _rhythm(days, profiles, rules)
@@ -122,7 +122,7 @@ def period_measures(
 
 def daily_mean(days: Sequence[Day], name: str) -> float | None:
     """Returns the period measure `mean_<name>` alone, for a table that needs only a few."""
-    return _rounded(average(days, name))
+    return _value(average(days, name))
 
 
 def _sleep(days: Sequence[Day], profiles: Mapping[date, DayProfile], source: str) -> Measures:
@@ -134,9 +134,9 @@ def _sleep(days: Sequence[Day], profiles: Mapping[date, DayProfile], source: str
     }
     asleep = {d.date: each for d in timed if (each := _evening_to_evening(d, profiles)) is not None}
     found[f"{prefix}sleep_regularity"] = sleep_regularity(asleep, LEAST_NIGHT_PAIRS)
-    return {name: value and round(value, 3) for name, value in found.items()} | {
+    return found | {
         f"{known}_nights": len(whole),
-        f"mean_{prefix}sleep_minutes": _rounded(average_sleep(days, source)),
+        f"mean_{prefix}sleep_minutes": _value(average_sleep(days, source)),
     }
 
 
@@ -161,7 +161,7 @@ def _composition(days: Sequence[Day]) -> Measures:
         for day in days
         if day.valid and day.day_sleep_minutes is not None
     ]
-    means = (round(fmean(minutes), 4) for minutes in zip(*parts, strict=True))
+    means = (fmean(minutes) for minutes in zip(*parts, strict=True))
     return {f"composition_{part}": mean for part, mean in zip(_PARTS, means, strict=False)}
 
 
@@ -172,8 +172,8 @@ def _rhythm(
     whole = {day: steps for day, steps in hourly.items() if not np.isnan(steps).any()}
     # One day is always exactly like itself.
     found = activity_rhythm(whole) if len(whole) >= max(rules.least_valid_days, 2) else {}
-    return {"rhythm_days": len(whole), **{name: round(value, 6) for name, value in found.items()}}
+    return {"rhythm_days": len(whole), **found}
 
 
-def _rounded(mean: Average | None) -> float | None:
-    return round(mean.value, 2) if mean else None
+def _value(mean: Average | None) -> float | None:
+    return mean.value if mean else None

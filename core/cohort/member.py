@@ -120,7 +120,7 @@ def _means(days: Sequence[Day]) -> dict[str, float]:
 def _measures(chart: Chart, days: Sequence[Day]) -> dict[str, float]:
     found = {"age": chart.age, "bmi": chart.bmi, "resting_hr": chart.number("resting_hr")}
     found |= _means(days)
-    return {name: round(value, 2) for name, value in found.items() if value is not None}
+    return {name: value for name, value in found.items() if value is not None}
 
 
 def _traits(chart: Chart) -> dict[str, bool]:

@@ -1,5 +1,6 @@
 """What a study's analysis compares: its outcomes, its arms and its windows."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy import stats
 
 from core.clinical.fields import FIELDS
 from core.cohort.measures import PERIOD_METRICS
+from core.cohort.variables import HEADINGS, name_for
 from core.errors import UserError
 from core.lifelog.day_profile import HOURS
 
@@ -45,8 +47,8 @@ class Outcome:
         return np.where(usable, values, np.nan)
 
 
-def outcome_of(column: str) -> Outcome:
-    """Describes a column. One that is not known is the study's own, and keeps its name."""
+def outcome_of(column: str, heading: str = "") -> Outcome:
+    """Describes a column. One that is not known is the study's own, under its heading."""
     if metric := PERIOD_METRICS.get(column):
         clock = metric.unit == CLOCK_UNIT
         title = metric.mean.partition(",")[0] if clock else metric.mean
@@ -54,24 +56,33 @@ def outcome_of(column: str) -> Outcome:
     if field := FIELDS.get(column):
         title = f"{field.label}, {field.unit}" if field.unit else field.label
         return Outcome(column, column, title, field.unit)
-    return Outcome(column, column, column)
+    return Outcome(column, column, heading or column)
 
 
 def outcomes_of(windows: pd.DataFrame) -> dict[str, Outcome]:
     """Returns the outcomes in a table of windows, by name."""
     found: dict[str, Outcome] = {}
+    headings = windows.attrs.get(HEADINGS, {})
     for column in windows.select_dtypes("number"):
         if column not in _DESIGN and column not in _AMOUNTS:
-            found.setdefault((each := outcome_of(column)).name, each)
+            found.setdefault((each := outcome_of(column, headings.get(column, ""))).name, each)
     return found
 
 
 def outcome_named(windows: pd.DataFrame, name: str) -> Outcome:
-    """Returns the outcome with this name or column, and refuses one that is not in the table."""
+    """Returns the outcome with this name, column or heading, and refuses any other."""
     known = outcomes_of(windows)
-    if found := ({each.column: each for each in known.values()} | known).get(name):
-        return found
+    either = {each.column: each for each in known.values()} | known
+    if found := name_among(either, name, windows):
+        return either[found]
     raise UserError(f"“{name}” is not an outcome. Choose from: {', '.join(known)}.")
+
+
+def name_among(names: Collection[str], typed: str, table: pd.DataFrame) -> str | None:
+    """Returns the name that was meant by a name or a heading of the table's, in any letter case."""
+    headed = {name_for(heading): name for name, heading in table.attrs.get(HEADINGS, {}).items()}
+    key = name_for(typed)
+    return next((each for each in (typed, headed.get(key), key) if each in names), None)
 
 
 def levels_of(column: pd.Series) -> list[str]:

@@ -14,7 +14,13 @@ from numpy.typing import NDArray
 from core.clinical.chart import Observation, chart_on
 from core.clinical.fields import FIELDS, UNABLE_AT_ZERO, Answer, AnswerKind, Field
 from core.clinical.patient import Patient
-from core.cohort.baseline import DEFINITION, answers_by_visit, baseline_visits
+from core.cohort.baseline import (
+    DEFINITION,
+    NEAR_A_WINDOW,
+    answers_by_visit,
+    baseline_visits,
+    visits_by_window,
+)
 from core.cohort.measures import period_measures
 from core.cohort.member import Member
 from core.cohort.rules import StudyRules
@@ -65,6 +71,7 @@ class Participant:
     visits: dict[date | None, Values]  # oldest first, after None for undated rows
     overall: Period  # its values are those at baseline
     periods: list[Period]  # in the order of the study's windows
+    stray_visits: int = 0  # dated, and of no window
 
     @property
     def patient_id(self) -> str:
@@ -96,12 +103,23 @@ class Study:
         sources = ({each.span.counted_from for each in p.periods} for p in self.participants)
         return dict(Counter(source for each in sources for source in each if source))
 
+    @property
+    def stray_visits(self) -> int:
+        """How many dated visits belong to no window, in a study that has windows."""
+        return sum(each.stray_visits for each in self.participants)
+
+    @property
+    def spans(self) -> dict[str, list[Span]]:
+        """Each person's windows, by their ID."""
+        return {p.patient_id: [each.span for each in p.periods] for p in self.participants}
+
     def design(self) -> dict[str, Any]:
         """Returns the windows, the variables and their definitions, for methods.json."""
         return {
             "sources": self.sources,
             "windows": [each.flat() for each in self.windows],
             "windows_counted_from": self.counted_from,
+            "visits_outside_windows": self.stray_visits,
             "variables": {
                 name: {"heading": each.label, "kind": each.kind, "levels": each.levels}
                 for name, each in self.own_variables.items()
@@ -110,8 +128,9 @@ class Study:
                 "baseline": DEFINITION,
                 "windows": "The first window is the baseline. Both ends are included, and day 1 "
                 "is the person's start. The rules for inclusion are applied to each window's own "
-                "days. A test or variable has its first value in the window or, in the baseline "
-                "window, its baseline value. A timed test that was not managed is blank.",
+                f"days. {NEAR_A_WINDOW} A test or variable has its first value inside the window, "
+                "or else its nearest. The baseline window has the baseline value. A timed test "
+                "that was not managed is blank.",
             },
         }
 
@@ -131,7 +150,8 @@ def participant_of(
     first = days[0].date if days else None
     spans = schedule.spans(patient.patient_id, entries, first)
     visits = _visits(patient, observations, entries, variables)
-    order = baseline_visits(visits, spans)
+    order, placed = baseline_visits(visits, spans), visits_by_window(visits, spans)
+    strays = len({*filter(None, visits)}.difference(order, *placed)) if spans else 0
     baseline = _first_values(visits, order)
     baseline |= {name: member.measures[name] for name in member.measures.keys() & FIELDS}
     # An arm is for the whole study, and a site until another is given.
@@ -148,12 +168,12 @@ def participant_of(
         period(
             span,
             [day for day in days if span.holds(day.date)],
-            _first_values(visits, filter(span.holds, visits)) if at else baseline,
+            _first_values(visits, placed[at]) if at else baseline,
         )
         for at, span in enumerate(spans)
     ]
     overall = period(Span(""), days, baseline)
-    return Participant(member, order[0] if order else None, visits, overall, periods)
+    return Participant(member, order[0] if order else None, visits, overall, periods, strays)
 
 
 def _visits(
@@ -177,7 +197,7 @@ def _visits(
 
 
 def _bmi(bmi: float | None) -> Values:
-    return {"bmi": round(bmi, 2)} if bmi else {}
+    return {"bmi": bmi} if bmi else {}
 
 
 def _value(answer: Answer) -> Value:

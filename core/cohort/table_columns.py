@@ -42,6 +42,7 @@ WINDOWS = pa.schema(
         **{name: _INCLUSION[name] for name in ("days", "valid_days", "included", "lacks")},
     }
 )
+NOT_COVARIATES = {"arm", *_INCLUSION, *PERIOD_METRICS}  # which an error does not offer
 _RESERVED = {
     *(*PARTICIPANTS.names, *DESIGN.names, *VISITS.names, *WINDOWS.names, *FIELDS, *MEANS),
     *(*PERIOD_METRICS, *(name.removeprefix("mean_") for name in PERIOD_METRICS)),

@@ -1,6 +1,6 @@
 """A study's tables, which every analysis and export starts from."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -11,13 +11,14 @@ from core.clinical.fields import FIELDS
 from core.cohort.measures import PERIOD_METRICS
 from core.cohort.study import Period, Study, Values
 from core.cohort.table_columns import DESIGN, PARTICIPANTS, VISITS, WINDOWS, member_row
-from core.cohort.variables import ARM, SITE, Variable, VariableKind
-from core.cohort.windows import Schedule
+from core.cohort.variables import ARM, HEADINGS, SITE, Variable, VariableKind
+from core.cohort.windows import Schedule, Span
 from core.lifelog.day_profile import HOURS
 
 if TYPE_CHECKING:
     import pandas as pd
 
+DAY_WINDOW = pa.field("window", pa.string())
 _TYPES = {VariableKind.NUMBER: pa.float64(), VariableKind.DATE: pa.date32()}
 
 
@@ -34,7 +35,7 @@ class StudyTables:
     @classmethod
     def of(cls, study: Study) -> "StudyTables":
         """Makes the tables of a study."""
-        makers = participants_table, visits_table, lambda s: s.days, windows_table, hours_table
+        makers = participants_table, visits_table, days_table, windows_table, hours_table
         return cls(*(as_frame(make(study), study) for make in makers))
 
 
@@ -43,6 +44,7 @@ def as_frame(table: pa.Table, study: Study) -> "pd.DataFrame":
     import pandas as pd
 
     frame: pd.DataFrame = table.to_pandas()
+    frame.attrs[HEADINGS] = {name: each.label for name, each in study.own_variables.items()}
     levels = {n: v.levels for n, v in study.variables.items() if v.kind is VariableKind.CATEGORY}
     levels = {ARM: (), SITE: (), "window": (*Schedule(study.windows).names,) or ("",)} | levels
     types: dict[str, Any] = {n: pd.CategoricalDtype([*each]) for n, each in levels.items()}
@@ -71,6 +73,18 @@ def visits_table(study: Study) -> pa.Table:
             keys.append({"patient_id": each.patient_id, "measured_on": day})
             values.append(given | arm)
     return _with_values(pa.Table.from_pylist(keys, VISITS), study.variables.values(), values)
+
+
+def days_table(study: Study) -> pa.Table:
+    """Returns a row for each person and day, with its window if the study has any."""
+    return with_window(study.days, study.spans) if study.windows else study.days
+
+
+def with_window(days: pa.Table, spans: Mapping[str, Sequence[Span]]) -> pa.Table:
+    """Returns rows of days with the first of the person's windows that holds each."""
+    rows = zip(days["patient_id"].to_pylist(), days["date"].to_pylist(), strict=True)
+    names = [next((e.window for e in spans[who] if e.holds(day)), None) for who, day in rows]
+    return days.append_column(DAY_WINDOW, [pa.array(names, DAY_WINDOW.type)])
 
 
 def windows_table(study: Study) -> pa.Table:

@@ -13,6 +13,7 @@ from core.clinical.patient import folded
 from core.errors import UserError
 
 ARM, SITE = "arm", "site"
+HEADINGS = "headings"  # among a DataFrame's attrs: each own variable's heading, by its column
 MOST_LEVELS, LONGEST_LEVEL, LEAST_SHARING = 12, 40, 2
 Value = float | date | str
 

@@ -30,6 +30,7 @@ def summarise_day(
     totals: dict[Total, float],
     device_day: DeviceDay | None,
     exerting: Mask,
+    maybe_asleep: Mask,
     clock_hours: Callable[[int], float],
     rules: WearRules,
 ) -> Day:
@@ -78,7 +79,9 @@ def summarise_day(
     if count(rows["worn"]) and not figures["incomplete"]:
         cadence = cadence_of(steps, rows["steps_span"])
         sees_sitting = rule is not WearRule.STEPS_ONLY and bool(wear.watched[day].any())
-        figures |= intensity_figures(rows, cadence, rules, exerting, bool(counted), sees_sitting)
+        figures |= intensity_figures(
+            rows, cadence, rules, exerting, maybe_asleep, bool(counted), sees_sitting
+        )
         figures |= cadence_figures(cadence) | {"mvpa_supported": supported(rows, cadence, totals)}
     if stated is not None and rule is not WearRule.STEPS_ONLY:
         rule = WearRule.STATED

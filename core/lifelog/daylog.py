@@ -18,7 +18,7 @@ from core.lifelog.merge import Minutes, merge_totals, merge_with_totals
 from core.lifelog.recording import Recording, Signal
 from core.lifelog.rules import EPOCH_MINUTES, WearRules
 from core.lifelog.runs import Mask
-from core.lifelog.sleep import Sleep, find_sleep
+from core.lifelog.sleep import Sleep, cut_off_stillness, find_sleep
 from core.lifelog.wear import WearRule, find_wear
 from core.lifelog.wear_marks import WearMark, apply_marks, unmarked_totals
 
@@ -94,6 +94,7 @@ def derive(
         if unlabelled.any():
             epochs["level"][unlabelled] = model(minutes, unlabelled)
         exerting = _exertion(epochs, unlabelled, wear.moving, sleep)
+        maybe_asleep = cut_off_stillness(minutes, wear, sleep)
         # A few steps on a phone do not show that the rest of the epoch was spent sitting.
         unseen = by_epoch(wear.carried).any(axis=1) & ~by_epoch(worn & ~wear.carried).any(axis=1)
         epochs[unseen & (epochs["level"] == Level.SEDENTARY)] = Level.NOT_WORN, LevelSource.WEAR, 0
@@ -118,6 +119,7 @@ def derive(
                 of_day,
                 device_day,
                 exerting[day],
+                maybe_asleep[day],
                 hours,
             )
             in_day = slice(day.start // EPOCH_MINUTES, day.stop // EPOCH_MINUTES)

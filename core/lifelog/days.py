@@ -60,7 +60,7 @@ class Day:
         "steps/min",
         "The mean of the 30 fastest minutes, steps/min",
         kind=float,
-        mean="Peak cadence, steps/min",
+        mean="Peak 30-minute cadence, steps/min",
     )
     sedentary_minutes: int | None = _metric(
         "Sedentary",
@@ -207,7 +207,9 @@ class Day:
         "", "min", "Those of day_sleep_minutes that are estimated from stillness"
     )
     unknown_minutes: int | None = _metric(
-        "", "min", "The rest of the calendar day: not worn, or at no known level"
+        "",
+        "min",
+        "The rest of the calendar day: not worn, at no known level, or still in a cut-off night",
     )
 
     @property

@@ -46,6 +46,7 @@ def intensity_figures(
     cadence: Cadence,
     rules: WearRules,
     exerting: Mask,
+    maybe_asleep: Mask,
     has_daily_count: bool,
     sees_sitting: bool,
 ) -> dict[str, Any]:
@@ -68,7 +69,7 @@ def intensity_figures(
     if not (sees_sitting and (source or (definition == EITHER and cadence.by_epoch))):
         return found
     active, awake = level >= _LIGHT, rows["sleep"] == _AWAKE
-    sitting = (level == _SEDENTARY) & awake
+    sitting = (level == _SEDENTARY) & awake & ~maybe_asleep
     if definition == EITHER:  # the model runs only where a device has no levels, so not for all
         sitting &= ~exerting
     starts, ends = runs(sitting)
@@ -79,8 +80,8 @@ def intensity_figures(
         active_runs = int(active[0]) + count(active[1:] > active[:-1])
         found |= {
             "sedentary_breaks": count(sitting[:-1] & active[1:]),
-            "sedentary_fragmentation": round(len(starts) / sat, 4) if sat else None,
-            "active_fragmentation": round(active_runs / moved, 4) if moved else None,
+            "sedentary_fragmentation": len(starts) / sat if sat else None,
+            "active_fragmentation": active_runs / moved if moved else None,
             "day_sleep_minutes": count(asleep),
             "day_estimated_sleep_minutes": count(asleep & (rows["sleep"] == _ESTIMATED)),
             "unknown_minutes": count(awake & ~(active | sitting)),

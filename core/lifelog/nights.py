@@ -8,10 +8,17 @@ import numpy as np
 from core.lifelog.days import ESTIMATED, LOGGED
 from core.lifelog.recording import Total
 from core.lifelog.runs import Columns, count, runs
-from core.lifelog.sleep import EVENING, MORNING, SHORTEST_NIGHT, SMALL_HOURS, Sleep, night_of
+from core.lifelog.sleep import (
+    EVENING,
+    LONGEST_GAP,
+    MORNING,
+    SHORTEST_NIGHT,
+    SMALL_HOURS,
+    Sleep,
+    night_of,
+)
 from core.lifelog.wear import Wear
 
-LONGEST_GAP = 60  # minutes awake within one spell of sleep, or without data in one night
 _LOGGED, _ESTIMATED = Sleep.LOGGED.value, Sleep.ESTIMATED.value
 
 
@@ -50,9 +57,9 @@ def sleep_figures(
     onset, offset = clock_hours(night.start), clock_hours(night.stop)
     return found | {
         "night_sleep_minutes": slept,
-        "sleep_onset": round(onset, 3),
-        "sleep_offset": round(offset, 3),
-        "sleep_midpoint": round((onset + offset) / 2, 3),
+        "sleep_onset": onset,
+        "sleep_offset": offset,
+        "sleep_midpoint": (onset + offset) / 2,
     }
 
 

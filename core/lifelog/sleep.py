@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from core.lifelog.merge import Minutes
 from core.lifelog.recording import DailyTotals, Signal, Total
-from core.lifelog.runs import window_sums
+from core.lifelog.runs import Mask, bridged, runs, window_sums
 from core.lifelog.wear import Wear
 
 NIGHT_STARTS = -6 * 60  # a night is searched from 18:00 to 18:00
@@ -19,6 +19,7 @@ SHORTEST_NIGHT, LONGEST_NIGHT = 3 * 60, 13 * 60
 # and less outside, so a trip to the bathroom is bridged and an evening on the sofa is not.
 EVENING, MORNING = (-2 * 60, 0.25), (8 * 60, 0.5)
 WAKING_COST, STEP_COST = 14, 1
+LONGEST_GAP = 60  # minutes awake within one spell of sleep, or without data in one night
 
 
 class Sleep(IntEnum):
@@ -56,6 +57,23 @@ def find_sleep(minutes: Minutes, wear: Wear, totals: DailyTotals) -> NDArray[np.
         if asleep.any() and (in_bed or (asleep.sum() >= SHORTEST_NIGHT and small_hours.any())):
             marks[window][night][asleep] = Sleep.ESTIMATED
     return marks
+
+
+def cut_off_stillness(minutes: Minutes, wear: Wear, marks: NDArray[np.uint8]) -> Mask:
+    """Returns the stillness that meets the start or end of wear in the usual hours of sleep, on a
+    night with no log. It may be the edge of a night, so it is neither sleep nor sitting."""
+    usual, logged = np.zeros((2, len(marks)), bool)
+    for _, day in minutes.days():
+        usual[day][: MORNING[0]] = usual[day][EVENING[0] :] = True
+        logged[night_of(day)] = (marks[night_of(day)] == Sleep.LOGGED).any()
+    on, off = runs(bridged(wear.worn | (marks > 0), LONGEST_GAP))
+    edges = np.append(on, off - 1)
+    still = wear.worn & ~wear.moving & (marks == Sleep.AWAKE)
+    starts, ends = runs(still)
+    found = np.zeros(len(marks), bool)
+    for at in starts.searchsorted(edges[(still & usual & ~logged)[edges]], "right") - 1:
+        found[starts[at] : ends[at]] = True
+    return found
 
 
 @cache

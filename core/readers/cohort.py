@@ -27,6 +27,7 @@ from core.readers.wearables import brand_of
 TABLE_NAMES = ("participants", "patients")
 _SUFFIXES = "csv|tsv|txt|xls[xm]?|ods|zip|gz|json|xml"
 _WHAT_TO_CHOOSE = "Choose a merged export, or a folder of exports."
+_OTHER_TABLE = "{}: skipped, since the participant table that you gave stands."
 _DATED = re.compile(r"(19|20)\d\d\D?\d\d")
 
 
@@ -77,9 +78,13 @@ def find_cohort(
     if missing := [path for path in paths if not path.exists()]:
         raise UserError(f"{missing[0]} does not exist. Check the name and the folder.")
     entries = _children(paths[0]) if len(paths) == 1 and paths[0].is_dir() else list(paths)
-    beside = table or participant_table(paths), windows
-    tables = [each.resolve() for each in beside if isinstance(each, Path)]
+    tables = [each.resolve() for each in (table, windows) if isinstance(each, Path)]
     finder = _Finder({id_key(each): each for each in known}, options, keep, progress)
+    finder.table_given = bool(table)
+    if (beside := participant_table(paths)) and beside.resolve() not in tables:
+        tables.append(beside.resolve())
+        if table:
+            finder.cohort.skipped.append(_OTHER_TABLE.format(beside.name))
     finder.add_all([each.absolute() for each in entries if each.resolve() not in tables], 0, 1)
     cohort = finder.finished()
     if not any(files.names or files.faults for files in cohort.participants.values()):
@@ -115,7 +120,7 @@ class _Finder:
         self._known, self._options, self._keep, self._progress = known, options, keep, progress
         self._done, self._per_byte, self._end = 0.0, 0.0, 1.0
         self._companions: list[str] = []  # unread, unless they prove to come with Fitabase's files
-        self._has_fitabase = False
+        self._has_fitabase = self.table_given = False
 
     def finished(self) -> CohortFiles:
         """Returns the cohort, once every file has been added."""
@@ -259,6 +264,10 @@ class _Finder:
             return
         except UnrecognisedError as error:
             is_table = _stem(file.name).lower() in TABLE_NAMES
+            if is_table and self.table_given:
+                if (note := _OTHER_TABLE.format(file.name)) not in self.cohort.skipped:
+                    self.cohort.skipped.append(note)
+                return
             advice = " If it is the participant table, choose it as that." if is_table else ""
             unread = self._companions if is_extra else self.cohort.unread
             unread.append(f"{error}{advice}")

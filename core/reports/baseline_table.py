@@ -55,7 +55,7 @@ def baseline_table(
         if not each.own or each.name == ARM or each.name not in people:
             continue
         if each.kind is VariableKind.NUMBER:
-            rows += _numbers(Outcome(each.name, each.name, each.label), people, groups)
+            rows += _numbers(outcome_of(each.name, each.label), people, groups)
         elif each.kind is VariableKind.CATEGORY:
             levels = {f"{each.label}: {level}": level for level in each.levels}
             rows += _counts(people[each.name], levels, each.label, groups)
@@ -79,18 +79,20 @@ def _numbers(outcome: Outcome, table: pd.DataFrame, groups: Groups) -> Rows:
     if known.any():
         line = unwrapped(values) if outcome.clock else values
         samples = [np.array([]) if line is None else line[x & known] for x in groups.values()]
-        means, medians = zip(*(_described(outcome, each) for each in samples), strict=True)
+        sds = (each.std(ddof=1) for each in samples if len(set(each)) > 1)
+        spread = min(sds, default=np.nan)
+        means, medians = zip(*(_described(outcome, each, spread) for each in samples), strict=True)
         yield [outcome.title, "Mean ± SD", *means]
         yield [outcome.title, "Median (quartiles)", *medians]
     yield from _missing(outcome.title, known, groups)
 
 
-def _described(outcome: Outcome, values: np.ndarray) -> tuple[str, str]:
+def _described(outcome: Outcome, values: np.ndarray, spread: float) -> tuple[str, str]:
     if not len(values):
         return NONE, NONE
     sd = values.std(ddof=1) if len(values) > 1 else np.nan
-    low, middle, high = (average(outcome, q, sd) for q in np.percentile(values, [25, 50, 75]))
-    return mean_and_sd(outcome, values.mean(), sd), f"{middle} ({low} to {high})"
+    low, middle, high = (average(outcome, q, spread) for q in np.percentile(values, [25, 50, 75]))
+    return mean_and_sd(outcome, values.mean(), sd, spread), f"{middle} ({low} to {high})"
 
 
 def _counts(column: pd.Series, levels: Mapping[str, Any], title: str, groups: Groups) -> Rows:

@@ -146,6 +146,9 @@ def write_notes(
     methods.json shows that the folder is whole."""
     write = writer_for(".csv", for_excel)
     write_result(write, new_file("data_dictionary.csv"), dictionary)
+    if about.get("windows"):
+        rows = [[*row, "All days together. flow.csv has each window"] for row in excluded.rows]
+        excluded = ResultTable(excluded.title, [*excluded.columns, "Judged over"], rows)
     write_result(write, new_file("exclusions.csv"), excluded)
     methods = {
         "software": f"StrideRx {VERSION}",

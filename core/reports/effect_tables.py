@@ -1,5 +1,6 @@
 """Puts a study's effects, and who was excluded from them, into words and figures."""
 
+import re
 from math import floor, isnan, log10
 from typing import Any
 
@@ -12,6 +13,7 @@ from core.cohort.statistics import NONE, p_words
 from core.lifelog.clock import DAY
 from core.result_table import ResultTable
 
+ANALYSED, NO_BASELINE = "Analysed for wearable outcomes", "Not valid at baseline"
 REASONS = {
     Reason.TOO_FEW: "Too few people have it in both windows.",
     Reason.CONSTANT: "The result is the same for everyone.",
@@ -37,12 +39,13 @@ def average(outcome: Outcome, value: float, spread: float) -> str:
     return clock_time(value) if outcome.clock else number(value, spread)
 
 
-def mean_and_sd(outcome: Outcome, mean: float, sd: float) -> str:
-    """Returns a mean with its standard deviation, or as much of them as is known."""
+def mean_and_sd(outcome: Outcome, mean: float, sd: float, spread: float) -> str:
+    """Returns a mean with its standard deviation, or as much of them as is known. `spread` sets
+    the decimals, so that a row's are all alike."""
     if isnan(mean):
         return NONE
-    spread = "" if isnan(sd) else f" ± {number(sd, sd)}{' h' if outcome.clock else ''}"
-    return average(outcome, mean, sd) + spread
+    around = "" if isnan(sd) else f" ± {number(sd, spread)}{' h' if outcome.clock else ''}"
+    return average(outcome, mean, spread) + around
 
 
 def effect_words(row: Any) -> str:
@@ -63,7 +66,8 @@ def effects_table(effects: pd.DataFrame, windows: pd.DataFrame) -> ResultTable:
         for group in groups:
             described.append(f"{cells[f'{group}_n']:,}")
             for when in (f"{group}_baseline", f"{group}_follow_up"):
-                described.append(mean_and_sd(outcome, cells[f"{when}_mean"], cells[f"{when}_sd"]))
+                mean, sd = cells[f"{when}_mean"], cells[f"{when}_sd"]
+                described.append(mean_and_sd(outcome, mean, sd, cells["baseline_sd"]))
         names = [outcome.difference_title, str(row.window), *([] if paired else [str(row.arm)])]
         p = NONE if isnan(row.p) else p_words(row.p)
         rows.append([*names, effect_words(row), p, *described, _sentence(outcome, row)])
@@ -95,15 +99,21 @@ def _sentence(outcome: Outcome, row: Any) -> str:
     return f"{amount} than {against}.{doubt}"
 
 
+def lack_words(step: str) -> str:
+    """Returns a step of inclusion that someone failed as the reason for excluding them."""
+    words = re.sub(r"^(a |1 or more )", "", step)
+    return f"Fewer than {words.replace(' or more', '')}" if words[0].isdigit() else f"No {words}"
+
+
 def flow_table(flow: Flow) -> ResultTable:
     """Returns the flow diagram's counts, with a column for each arm."""
     rows = []
     for at, (window, tallies) in enumerate(flow.windows.items()):
         steps = dict.fromkeys(step for each in tallies for step in each.lacking)
-        counts = {f"Lacked {step}": [t.lacking.get(step, 0) for t in tallies] for step in steps}
+        counts = {lack_words(step): [t.lacking.get(step, 0) for t in tallies] for step in steps}
         if at:
-            counts["Not valid at baseline"] = [each.no_baseline for each in tallies]
-        counts["Valid in both" if at else "Valid"] = [each.kept for each in tallies]
+            counts[NO_BASELINE] = [each.no_baseline for each in tallies]
+        counts[ANALYSED if at else "Valid"] = [each.kept for each in tallies]
         rows += [[str(window) or "All days", k, *map("{:,}".format, n)] for k, n in counts.items()]
     arms = [f"{arm or 'Everyone'} (n = {people:,})" for arm, people in flow.arms.items()]
     unplaced = f", besides {flow.without_arm:,} with no arm" if flow.without_arm else ""

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from core.cohort.flow import Flow, Tally
+from core.reports.effect_tables import ANALYSED, NO_BASELINE, lack_words
 from core.reports.figures import COLUMN_INCHES, PAGE_INCHES, POINTS, wrapped
 
 # Lengths are in points, from the top left.
@@ -44,11 +45,11 @@ def _count(words: str, people: int, bold: bool = False) -> Line:
 
 
 def _words(tally: Tally, is_baseline: bool) -> list[Line]:
-    reasons = {f"Lacked {step}": people for step, people in tally.lacking.items()}
+    reasons = {lack_words(step): people for step, people in tally.lacking.items()}
     if tally.no_baseline:
-        reasons["Not valid at baseline"] = tally.no_baseline
+        reasons[NO_BASELINE] = tally.no_baseline
     return [
-        _count("Valid" if is_baseline else "Valid in both", tally.kept, bold=True),
+        _count("Valid" if is_baseline else ANALYSED, tally.kept, bold=True),
         _count("Excluded", tally.excluded),
         *(_count(f"• {words}", people) for words, people in reasons.items()),
     ]
@@ -87,7 +88,7 @@ def _laid_out(flow: Flow, room: float) -> _Layout:
         above = bottom
     layout.height = above + MARGIN
     if len(flow.windows) > 1:
-        note = "Everyone is counted again in each window. “Both” is it and the baseline."
+        note = "Each window counts everyone. Analysis needs valid wear there and at baseline."
         layout.height = layout.row([(left, right - left, [(note, False)], "")])[1]
     return layout
 

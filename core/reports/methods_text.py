@@ -1,5 +1,6 @@
 """Writes a study's methods for a paper, from the settings and the data that gave its results."""
 
+import re
 from collections.abc import Iterable, Iterator
 from datetime import date
 from importlib.metadata import version
@@ -9,6 +10,7 @@ import pandas as pd
 
 from core import VERSION
 from core.clinical.fields import UNABLE_AT_ZERO
+from core.cohort.baseline import NEAR_A_WINDOW
 from core.cohort.effects import CONFIDENCE, Estimate
 from core.cohort.measures import PERIOD_METRICS
 from core.cohort.outcomes import Outcome, arms_of, outcome_named
@@ -23,6 +25,7 @@ from core.lifelog.rules import CADENCE, DEVICE, MODERATE_CADENCE, VIGOROUS_CADEN
 from core.lifelog.sleep import SHORTEST_NIGHT
 from core.lifelog.wear import WearRule
 from core.reports.references import REFERENCES
+from core.reports.study_notes import stray_note
 
 _KINDS_OF_DAY = {
     WearRule.HEART_RATE: "with heart rate",
@@ -37,6 +40,9 @@ _INTENSITY = {
     f"vigorous minutes from {VIGOROUS_CADENCE} (Tudor-Locke 2021)",
     DEVICE: "the device's own activity levels or daily count",
 }
+# The outcomes, by name, that rest on each definition.
+_OF_INTENSITY = r"sedentary|light|moderate|vigorous|mvpa|met_|active_|composition|unknown"
+_OF_SLEEP = "sleep"
 # Where the data dictionary's words lean on a column's name, or do not name their paper.
 _DEFINITIONS = {
     "peak_cadence": "the mean of a day's 30 fastest minutes (Tudor-Locke 2012)",
@@ -63,8 +69,8 @@ def methods_text(
     outcomes = [outcome_named(windows, name) for name in effects["outcome"].unique()]
     parts = (
         [*_design(study, tables.participants, with_dates), *_wear(study, days, placed)],
-        [*_intensity(days[days["valid"]], rules), *_sleep(days), *_definitions(outcomes)],
-        [*_model(effects, outcomes), _software(effects)],
+        [*_measures(days, rules, outcomes), *_definitions(outcomes)],
+        [*_model(effects, outcomes, study), _software(effects)],
     )
     text = "\n\n".join(" ".join(sentences) for sentences in parts if sentences)
     cited = [paper for name, paper in REFERENCES.items() if name in text]
@@ -107,6 +113,8 @@ def _design(study: Study, people: pd.DataFrame, with_dates: bool) -> Iterator[st
     ]
     if starts:
         yield f"Day 1 was the {', and the '.join(starts)}."
+    if schedule and any(day for each in study.participants for day in each.visits):
+        yield from (NEAR_A_WINDOW, stray_note(study.stray_visits))
 
 
 def _span(windows: list[Window], with_dates: bool) -> str:
@@ -146,11 +154,24 @@ def _wear(study: Study, days: pd.DataFrame, placed: bool) -> Iterator[str]:
     )
 
 
+def _measures(days: pd.DataFrame, rules: StudyRules, outcomes: list[Outcome]) -> Iterator[str]:
+    """Defines what the outcomes rest on, or everything if nothing was analysed."""
+
+    def needed(names: str) -> bool:
+        return not outcomes or any(e.wearable and re.search(names, e.name) for e in outcomes)
+
+    if not (valid := days[days["valid"]]).empty and needed("."):
+        yield "Daily measures were averaged over valid days."
+        if needed(_OF_INTENSITY):
+            yield from _intensity(valid, rules)
+        if not outcomes and valid["long_sitting_bouts"].notna().any():
+            yield f"A long sitting bout lasted {rules.wear.long_sitting_minutes} minutes or more."
+    if needed(_OF_SLEEP):
+        yield from _sleep(days)
+
+
 def _intensity(valid: pd.DataFrame, rules: StudyRules) -> Iterator[str]:
     used = {name: int((valid["mvpa_source"] == name).sum()) for name in _INTENSITY}
-    if valid.empty:
-        return
-    yield "Daily measures were averaged over valid days."
     if (chosen := rules.wear.mvpa_definition) in _INTENSITY:
         why = " The data supported no other definition on more valid days."
         yield f"For everyone, intensity was defined by {_INTENSITY[chosen]}." + (
@@ -163,8 +184,6 @@ def _intensity(valid: pd.DataFrame, rules: StudyRules) -> Iterator[str]:
         )
     if blank := len(valid) - sum(used.values()):
         yield f"Intensity was missing on {counted(blank, 'valid day')} without such data."
-    if valid["long_sitting_bouts"].notna().any():
-        yield f"A long sitting bout lasted {rules.wear.long_sitting_minutes} minutes or more."
 
 
 def _sleep(days: pd.DataFrame) -> Iterator[str]:
@@ -197,7 +216,7 @@ def _definitions(outcomes: list[Outcome]) -> Iterator[str]:
         yield f"The {'outcomes were' if described[1:] else 'outcome was'} {'; '.join(described)}."
 
 
-def _model(effects: pd.DataFrame, outcomes: list[Outcome]) -> Iterator[str]:
+def _model(effects: pd.DataFrame, outcomes: list[Outcome], study: Study) -> Iterator[str]:
     if effects.empty:
         return
     first, interval = effects.iloc[0], f"{CONFIDENCE:.0%} confidence intervals"
@@ -210,7 +229,9 @@ def _model(effects: pd.DataFrame, outcomes: list[Outcome]) -> Iterator[str]:
         )
     else:
         needs = "every term of the model"
-        terms = _listed(["arm", "the baseline value", *first["adjusted_for"].split("; ")[1:]])
+        titles = {"female": "sex"} | {name: e.label for name, e in study.own_variables.items()}
+        others = (titles.get(name, name) for name in first["adjusted_for"].split("; ")[1:])
+        terms = _listed(["arm", "the baseline value", *others])
         yield (
             "Arms were compared in each later window by analysis of covariance (Vickers 2001): "
             f"each outcome was regressed on {terms} by ordinary least squares, with all arms in "

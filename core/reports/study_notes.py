@@ -1,14 +1,17 @@
 """Words what an import did with a study's own variables and its windows."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 
-from core.cohort.variables import ARM, MOST_LEVELS, Entry, Variable, name_for
+from core.cohort.variables import ARM, MOST_LEVELS, SITE, Entry, Variable, name_for
 from core.cohort.windows import Schedule, Window, start_of
 from core.formatting import counted
 from core.ids import id_key
 
 MOST_NAMED = 10
+SHORTEST_SLIP = 4  # letters. Shorter names are codes, such as AB and AC
 
 
 def variable_note(variables: Mapping[str, Variable]) -> str:
@@ -19,6 +22,32 @@ def variable_note(variables: Mapping[str, Variable]) -> str:
         kind = ", ".join(each.levels[:MOST_LEVELS]) if name == ARM else each.kind
         parts.append(f"{each.label} ({kind}{renamed})")
     return f"Kept as the participants' own variables: {'; '.join(parts)}." if parts else ""
+
+
+def likely_slips(variables: Mapping[str, Variable]) -> list[str]:
+    """Returns a sentence for each two arms, or sites, whose names are one letter apart."""
+    return [
+        f"“{one}” and “{other}” are one letter apart, and count as two {name}s. If that is a slip, "
+        "correct the participant table."
+        for name in (ARM, SITE)
+        if name in variables
+        for one, other in combinations(sorted(variables[name].levels), 2)
+        if _one_letter_apart(one, other)
+    ]
+
+
+def _one_letter_apart(*names: str) -> bool:
+    """Numbers and lone letters are passed over, since they tell Dose 1 or Group A from the next."""
+    words = {"".join(re.findall(r"[^\W\d]{2,}", each.casefold())) for each in names}
+    near = [{each[:at] + each[at + 1 :] for at in range(len(each) + 1)} for each in words]
+    return len(near) > 1 and max(map(len, words)) >= SHORTEST_SLIP and bool(near[0] & near[1])
+
+
+def stray_note(visits: int) -> str:
+    """Returns a sentence on the visits that belong to no window."""
+    if not visits:
+        return "No visit was left out."
+    return f"{counted(visits, 'visit')} fell outside every window, and gave no outcome."
 
 
 def window_notes(windows: Sequence[Window], people: Mapping[str, Sequence[Entry]]) -> list[str]:

@@ -160,8 +160,9 @@ def forest(effects: pd.DataFrame, windows: pd.DataFrame, figure: Figure) -> None
     y, small = 0, {"size": size, "va": "center", "in_layout": False}
     for outcome, own in effects.groupby("outcome", sort=False):
         title = _cut(outcome_named(windows, outcome).difference_title, 0.82 * width, size)
-        mask = {"facecolor": "white", "linewidth": 0, "pad": 1}
-        words.text(0, y, title, weight="bold", bbox=mask, **small)
+        words.text(0, y, title, weight="bold", **small)
+        # The line at zero stops for each heading, which may be wider than its column.
+        axes.vlines(0, y + 0.5, y + len(own) + 0.5, color="grey", linewidth=0.7, zorder=0)
         for row in own.itertuples():
             y += 1
             words.text(0.06, y, _cut(row.window, 0.21 * width, size), **small)
@@ -171,7 +172,6 @@ def forest(effects: pd.DataFrame, windows: pd.DataFrame, figure: Figure) -> None
                 at, half = row.difference / row.baseline_sd, (row.high - row.low) / row.baseline_sd
                 axes.errorbar(at, y, xerr=half / 2, markersize=4, **look | {"linestyle": ""})
         y += 1
-    axes.axvline(0, color="grey", linewidth=0.7, zorder=0)
     axes.set(ylim=(y - 0.4, -0.6), yticks=[])
     axes.spines["left"].set_visible(False)
     axes.tick_params(labelsize=size)
@@ -183,7 +183,7 @@ def forest(effects: pd.DataFrame, windows: pd.DataFrame, figure: Figure) -> None
     caption = f"{what}, with {INTERVAL}. Lines are in baseline SDs, and figures in each unit."
     figure.supxlabel(_label(caption, 0.95 * width, size), size=size)
     axes.set_xlabel("Baseline SDs", size=size)
-    words.set_zorder(3)  # an outcome's name may cross the line at zero
+    words.set_zorder(3)  # a heading may reach over the plot
     for each in (words, figures):
         each.set_axis_off()
     if not paired:

@@ -18,7 +18,7 @@ from core.errors import FieldError, UserError
 from core.ids import id_key
 from core.progress import Progress, silent
 from core.readers.patients import PatientRow, PatientTable
-from core.reports.study_notes import variable_note
+from core.reports.study_notes import likely_slips, variable_note
 from core.store import patients, variables
 from core.store.clinic import Change, load_settings
 from core.workflows.patients import save_patient
@@ -101,7 +101,8 @@ def table_notes(table: PatientTable) -> list[str]:
         # In reverse, since the spelling that is saved is each person's first.
         people.setdefault(id_key(row.values.get("patient_id", "")), [])[:0] = row.entries
     unread = f"Columns not used: {', '.join(table.unread)}." if table.unread else ""
-    return list(filter(None, [variable_note(variables_of(people.values())), *table.notes, unread]))
+    own = variables_of(people.values())
+    return list(filter(None, [variable_note(own), *likely_slips(own), *table.notes, unread]))
 
 
 def _oldest_first(rows: Sequence[PatientRow]) -> list[PatientRow]:

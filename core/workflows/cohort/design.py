@@ -21,6 +21,7 @@ from core.store.clinic import Clinic, load_settings
 from core.workflows.cohort.importing import (
     participant_updates,
     save_windows,
+    stored_slips,
     study_named,
 )
 from core.workflows.cohort.members import people_in, pseudonym_of
@@ -120,7 +121,7 @@ def import_design(
                 f"The table has {counted(len(updates), 'participant')}. Added to the study: "
                 f"{added:,}. Updated: {len(changed) - added:,}."
             )
-            said += (*table_notes(listed), *listed.left_out)
+            said += (*table_notes(listed), *listed.left_out, *stored_slips(change.db, study))
         if planned is not None:
             said += save_windows(change, study, planned)
-    return said
+    return [*dict.fromkeys(said)]

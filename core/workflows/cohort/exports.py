@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from core.cohort.member import Member
 from core.cohort.scope import Scope
 from core.cohort.statistics import exclusions
 from core.cohort.study import Study
-from core.cohort.tables import StudyTables
+from core.cohort.tables import DAY_WINDOW, StudyTables, with_window
 from core.cohort.variables import ARM, Variable, current, name_for, variables_of
 from core.cohort.windows import Schedule
 from core.errors import UserError
@@ -139,8 +140,11 @@ def export_cohort(
             schema = made[name].schema if name in made else SCHEMAS[name]
             if name not in made and not wanted.identified:
                 schema = schema.append(pa.field("study_day", pa.int64()))
-            schemas[name] = data_set.described(name, schema, wanted.identified, study)
             content = [made[name]] if name in made else pieces(name)
+            if name == "days" and study and study.windows:
+                schema = schema.append(DAY_WINDOW)
+                content = map(partial(with_window, spans=study.spans), content)
+            schemas[name] = data_set.described(name, schema, wanted.identified, study)
             write(new_file(name + wanted.suffix), schemas[name], content)
         with clinic.reading() as db:
             rules = studies.rules_of(db, scope.study)

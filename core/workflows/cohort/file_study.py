@@ -17,7 +17,7 @@ from core.cohort.member import participant_member
 from core.cohort.rules import MOST_DAYS, PRESETS, StudyRules
 from core.cohort.study import Participant, Study, joined_days, participant_of
 from core.cohort.variables import variables_of
-from core.cohort.windows import Schedule
+from core.cohort.windows import Schedule, Span
 from core.errors import UserError
 from core.ids import id_key
 from core.lifelog.rules import CADENCE, DEVICE
@@ -36,7 +36,7 @@ from core.readers.splitting import KeepBlock
 from core.readers.windows import read_windows
 from core.reports.import_report import ImportStatus, ParticipantResult, summary_of
 from core.reports.reconciliation import differing
-from core.reports.study_notes import window_notes
+from core.reports.study_notes import likely_slips, stray_note, window_notes
 from core.reports.tables import SCHEMAS, day_rows
 from core.store.scratch_file import scratch_file_in
 from core.workers import Tick, in_order, on_every_core
@@ -89,6 +89,8 @@ class StudySource:
             notes += (f"{each.person}: {line}" for line in differing(each.device_days))
         notes.append(summary_of(files.outcomes))
         study, zone = replace(files.study(), days=days), files.shared_zone or "UTC"
+        warnings += likely_slips(study.own_variables)
+        notes = [each for each in notes if each not in warnings]
         return StudyRead(study, zone, problems, files.questions, warnings, notes, marks)
 
     def rows(self, table: str, earlier: StudyRead) -> Iterator[pa.Table]:
@@ -142,8 +144,9 @@ class StudyFiles:
         self._rules, self._progress, self._keep = rules, progress, keep
         self.wear_rules: set[str] = set()  # the kinds of day that were found
         self._options = options = replace(options, count_rule=rules.count_rule)
-        self._schedule = Schedule(read_windows(windows, options) if windows else ())
+        self.schedule = Schedule(read_windows(windows, options) if windows else ())
         self.outcomes: list[ParticipantResult] = []
+        self.spans: dict[str, list[Span]] = {}  # the windows of those who are read so far
         self._sources: set[str] = set()
         self._known: dict[str, RowsUpdate] = {}
         self._people: dict[str, Participant] = {}
@@ -198,7 +201,9 @@ class StudyFiles:
             self._add(who := self._known[key], WorkerResult())
             self.outcomes.append(ParticipantResult(who.after.patient_id, ImportStatus.NO_DATA))
         entries = {key: self._about(key).entries for key in self._people}
-        self.notes += window_notes(self._schedule.windows, entries)
+        self.notes += window_notes(self.schedule.windows, entries)
+        if strays := self.study().stray_visits:
+            self.notes.append(stray_note(strays))
 
     def rows(self, table: str) -> Iterator[pa.Table]:
         """Yields each participant's epochs or minutes, in place of `days`."""
@@ -228,7 +233,7 @@ class StudyFiles:
     def study(self) -> Study:
         """Returns the study that was read, without its days."""
         people = [self._people[key] for key in sorted(self._people)]
-        windows, no_days = self._schedule.windows, SCHEMAS["days"].empty_table()
+        windows, no_days = self.schedule.windows, SCHEMAS["days"].empty_table()
         sources = sorted(filter(None, self._sources))
         return Study("", self._rules, windows, self._variables, people, no_days, sources=sources)
 
@@ -254,11 +259,12 @@ class StudyFiles:
 
     def _add(self, who: RowsUpdate, read: WorkerResult) -> None:
         self._sources.add(read.source)
-        person, design = (who.after, who.new, who.entries), (self._rules, self._schedule)
+        person, design = (who.after, who.new, who.entries), (self._rules, self.schedule)
         member = participant_member(*person, read.summaries, *design)
-        self._people[id_key(member.patient_id)] = participant_of(
+        self._people[id_key(member.patient_id)] = found = participant_of(
             member, *person, read.summaries, read.profiles, *design, self._variables
         )
+        self.spans[member.patient_id] = [each.span for each in found.periods]
 
 
 def _on_cluster(

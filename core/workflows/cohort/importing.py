@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.clinical.patient import LONGEST_STUDY, Patient, zone_name
+from core.cohort.variables import variables_of
 from core.cohort.windows import Schedule, Window, check_windows
 from core.errors import FieldError, UserError
 from core.ids import id_key
@@ -24,7 +25,7 @@ from core.readers.participants import by_participant
 from core.readers.patients import PatientRow
 from core.readers.windows import read_windows
 from core.reports.import_report import ImportStatus, ParticipantResult
-from core.reports.study_notes import window_notes
+from core.reports.study_notes import likely_slips, window_notes
 from core.store import days, ownership, patients, recordings, studies, variables, wear_marks
 from core.store.clinic import Change, Clinic, load_settings
 from core.store.scratch_file import scratch_file_in
@@ -59,6 +60,7 @@ class CohortPreview:
     questions: set[ImportQuestion] = field(default_factory=set)  # that kept someone out
     windows: Sequence[Window] | None = None  # None leaves the study's as they are
     notes: list[str] = field(default_factory=list)  # on the variables and, once saved, the windows
+    slips: list[str] = field(default_factory=list)  # those of the notes that doubt an arm or site
 
 
 @open_to(CLINICIAN, RESEARCHER)
@@ -165,10 +167,17 @@ def import_cohort(
             found.outcomes.append(outcome)
     with clinic.changing() as change:
         studies.settle_mvpa(change, study)
+        found.slips = stored_slips(change.db, study)
+    found.notes += [each for each in found.slips if each not in found.notes]
     if found.windows is not None:  # last, since a person's own window needs them to be stored
         with clinic.changing() as change:
             said = save_windows(change, study, found.windows)
         found.notes += (note for note in said if note not in found.notes)
+
+
+def stored_slips(db: "Database", study: str) -> list[str]:
+    """Returns doubts on a study's arms and sites, which may have come from several tables."""
+    return likely_slips(variables_of(variables.of_study(db, study).values()))
 
 
 def participant_updates(

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from core.cohort.rules import StudyRules
 from core.cohort.statistics import exclusions
+from core.cohort.tables import DAY_WINDOW, with_window
 from core.files import refuse_clinics, writing_folder
 from core.progress import Progress, silent
 from core.readers.cohort import CohortFiles
@@ -34,12 +35,15 @@ def summarise(
     write = writer_for(".parquet")
     with writing_folder(out) as new_file, scratch_file_in(out) as spool:
         files = StudyFiles(paths, timezone, rules, table, windows, options, spool.keep, progress)
-        write(new_file("days.parquet"), SCHEMAS["days"], files.days(scheduler))
+        schemas, days = {"days": SCHEMAS["days"]}, files.days(scheduler)
+        if files.schedule.windows:
+            schemas["days"] = schemas["days"].append(DAY_WINDOW)
+            days = (with_window(each, files.spans) for each in days)
+        write(new_file("days.parquet"), schemas["days"], days)
         study = files.study()
         rules = study.rules  # with the definition of intensity that the days led to
         usual = {*data_set.usual_tables_of(study), "visits"}
         made = data_set.study_tables(study, "effects" in usual)
-        schemas = {"days": SCHEMAS["days"]}
         for name, rows in made.items():
             if name in usual:
                 schemas[name], suffix = rows.schema, ".csv" if name == "effects" else ".parquet"

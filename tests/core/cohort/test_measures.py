@@ -82,8 +82,8 @@ def test_a_sleep_only_device_has_means_and_pyactigraphys_regularity():
     logs = logs_of(sleep_log(*spells))
     found = measures(logs)
     assert not any(log.summary.valid for log in logs)
-    assert (found["logged_nights"], found["mean_sleep_minutes"]) == (7, 457.86)
-    assert found["sleep_regularity"] == 80.324
+    assert (found["logged_nights"], found["mean_sleep_minutes"]) == (7, pytest.approx(3205 / 7))
+    assert found["sleep_regularity"] == pytest.approx(80.324, abs=5e-4)
     assert found["mean_sleep_onset"] == pytest.approx(-150 / 7 / 60, abs=0.01)
 
 

@@ -155,3 +155,13 @@ def test_only_the_rules_that_applied_are_reported():
     assert list(rules) == ["steps", "daily_total"]
     assert "900 minutes of wear" in rules["steps"]
     assert rules["daily_total"].startswith("a total of 100 steps")
+
+
+@pytest.mark.parametrize(("worn_from", "unknown"), [(0, 90), (300, 420 + 90)])
+def test_stillness_in_a_cut_off_night_is_unknown_and_not_sitting(worn_from, unknown):
+    steps = np.zeros(1440)
+    steps[420:1350] = np.arange(930) % 3 != 1  # from 07:00 to 22:30
+    pulse = series("heart_rate", START, np.where(np.arange(1440) < worn_from, np.nan, 70))
+    day = logs_of(series("steps", START, steps), pulse)[0].summary
+    assert (day.sedentary_minutes, day.unknown_minutes) == (310, unknown)
+    assert sum(parts(day)) == 1440

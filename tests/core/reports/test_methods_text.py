@@ -20,7 +20,9 @@ from tests.trials import trial
 
 MARCH = Window("baseline", date(2024, 3, 1), date(2024, 3, 14))
 WINDOWS, PEOPLE = trial({"walk": 500, "control": 0}, 5)
+MORE = ("mvpa_minutes", "sleep_minutes")
 WINDOWS = WINDOWS.assign(start=MARCH.start, end=MARCH.end, days=5)
+WINDOWS = WINDOWS.assign(**{f"mean_{name}": WINDOWS.grip_kg for name in MORE})
 DAYS = pd.DataFrame(
     {
         "patient_id": "P000",
@@ -36,7 +38,7 @@ DAYS = pd.DataFrame(
 STUDY = {
     "windows": WINDOWS,
     "days": DAYS,
-    "effects": effects(WINDOWS, ["steps"]),
+    "effects": effects(WINDOWS, ["steps", *MORE]),
     "rules": StudyRules(),
     "schedule": [MARCH, Window("follow", 85, 98)],
     "sources": ["Fitbit"],
@@ -73,7 +75,8 @@ def test_every_rule_changes_it():
     changes += [{"count_rule": "troiano"}, {"mvpa_definition": "device"}]
     changes += [{"mvpa_choice": each} for each in ("cadence", "device", "either")]
     assert {name for each in changes for name in each} == set(usual)
-    texts = {text(rules=StudyRules.of(usual | each)) for each in [{}, *changes]}
+    nothing = effects(WINDOWS, ())  # so that everything is defined
+    texts = {text(rules=StudyRules.of(usual | each), effects=nothing) for each in [{}, *changes]}
     assert len(texts) == len(changes) + 1
 
 
@@ -92,6 +95,12 @@ def test_every_rule_changes_it():
 def test_the_design_and_the_model_change_it(changed, words):
     assert words in text(**changed)
     assert words not in text()
+
+
+def test_it_defines_only_what_was_analysed():
+    for words in ("intensity was defined", "sleep was"):
+        assert words in text().lower()
+        assert words not in text(effects=effects(WINDOWS, ["steps"])).lower()
 
 
 def test_a_rule_that_judged_no_day_is_not_claimed():

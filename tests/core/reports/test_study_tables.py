@@ -44,8 +44,8 @@ def test_the_baseline_is_by_arm_and_counts_what_is_missing():
         "No arm (n = 1)",
         "Overall (n = 7)",
     ]
-    assert rows["Age, years", "Mean ± SD"] == ["65.0 ± 7.1", "80 ± 10"]
-    assert rows["Age, years", "Median (quartiles)"][1] == "80 (75 to 85)"
+    assert rows["Age, years", "Mean ± SD"] == ["65.0 ± 7.1", "80.0 ± 10.0"]
+    assert rows["Age, years", "Median (quartiles)"][1] == "80.0 (75.0 to 85.0)"
     assert rows["Age, years", "Known (missing)"] == ["2 (1)", "3 (0)"]
     assert rows["Female", "n (%)"] == ["3 (100%)", "1 (50%)"]
     assert rows["Site: York", "n (%)"] == ["0 (0%)", "2 (67%)"]
@@ -93,4 +93,4 @@ def test_without_windows_or_arms_the_flow_is_of_all_days():
     people, windows = study()
     people.loc[0, ["included", "lacks"]] = False, "wearable data"
     table = flow_table(flow_of(people.assign(arm=None), windows[:0]))
-    assert table.rows == [["All days", "Lacked wearable data", "1"], ["All days", "Valid", "6"]]
+    assert table.rows == [["All days", "No wearable data", "1"], ["All days", "Valid", "6"]]
