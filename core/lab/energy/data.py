@@ -9,6 +9,7 @@ import numpy as np
 from core.clinical.chart import Observation, chart_on
 from core.clinical.patient import Patient
 from core.errors import UserError
+from core.lab.energy import respirometry
 from core.lab.energy.training_set import Bouts
 from core.lifelog.daylog import DayLog
 from core.lifelog.runs import runs
@@ -25,13 +26,15 @@ SHORTEST_BOUT = 5  # minutes
 
 
 def read_folder(folder: Path, progress: Progress) -> Bouts:
-    """Reads exercise.csv and calories.csv."""
+    """Reads exercise.csv and calories.csv, and any measured walks in the folder beside theirs."""
     progress(0, "Reading the bouts")
     found = {path.stem.lower(): path for path in sorted(folder.glob("*")) if path.is_file()}
     if not {"exercise", "calories"} <= set(found):
         raise UserError(f"{folder} needs both exercise.csv and calories.csv.")
     labelled = read_labelled(found["exercise"], found["calories"])
-    return Bouts(*labelled, "A folder's exercise.csv and calories.csv.")
+    measured = folder.absolute().parent / respirometry.FILE
+    walks = respirometry.read_walks(measured) if measured.is_file() else None
+    return Bouts(*labelled, "A folder's exercise.csv and calories.csv.", walks)
 
 
 @open_to(RESEARCHER, ADMINISTRATOR)

@@ -8,7 +8,7 @@ from sklearn.metrics import mean_absolute_error
 
 from core.errors import UserError
 from core.lab.devices import one_thread
-from core.lab.energy import scores
+from core.lab.energy import respirometry, scores
 from core.lab.energy.baselines import baselines, faulty_formula, follows_faulty_formula
 from core.lab.energy.fitting import EPOCHS, fit, scale_bouts
 from core.lab.energy.training_set import Bouts, scaling_of
@@ -122,6 +122,9 @@ def _card(bouts: Bouts, seeds: list[SeedResult], config: EnergyConfig, run: Run)
         scores.subgroups(inputs, kcal, ours),
         cards.seed_table("Across seeds, each with a new split", repeats),
     ]
+    if walks := bouts.walks:
+        guessed = _guesses(first.networks, walks.inputs, run.device)
+        results.insert(1, respirometry.errors_table(walks, guessed))
 
     def score(rival: TrainedModel) -> cards.ScoreTexts:
         return cards.formatted(_maes(loaded(rival), inputs, kcal, run))
@@ -176,7 +179,13 @@ def _describe(
         "for the duration; duration × sex, age, weight and temperature rise; and whether "
         "temperature was given.",
         data=bouts.origin
-        + (" It matches Kaggle's calories set, whose collector is unknown." if formula else ""),
+        + (" It matches Kaggle's calories set, whose collector is unknown." if formula else "")
+        + (
+            f" The walks with a respirometer are from {respirometry.FILE.as_posix()}. They have no "
+            "body temperature, and nothing was fitted to them."
+            if bouts.walks
+            else " The networks were not checked against measured energy."
+        ),
         validation="People are split 75/25, as in the paper, and 10 of the 75 choose the best of "
         f"up to {config.epochs} epochs. Each of {config.seeds} seeds draws a new split, and the "
         "first seed's networks are kept. The RNN proxy is the paper's wide feed-forward network; "

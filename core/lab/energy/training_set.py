@@ -25,6 +25,15 @@ def scaling_of(inputs: np.ndarray, kcal: np.ndarray) -> BoutScaling:
 
 
 @dataclass(frozen=True, eq=False)
+class MeasuredWalks:
+    """Holds a row for each walk with a respirometer. No network trains on them."""
+
+    inputs: np.ndarray  # without body temperature
+    kcal: np.ndarray
+    smartwatch_kcal: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
 class Bouts:
     """Holds a row for each bout of exercise."""
 
@@ -32,3 +41,4 @@ class Bouts:
     kcal: np.ndarray
     person: np.ndarray  # numbered from 0, never an ID
     origin: str  # for the card
+    walks: MeasuredWalks | None = None  # only to score against

@@ -1,13 +1,11 @@
 import csv
 
-import numpy as np
 import pytest
 
 from core.clinical import energy
 from core.clinical.intensity import Intensity
 from core.clinical.vocabulary import MODES
 from core.errors import FieldError
-from core.lab.energy.baselines import keytel
 from tests.helpers import DATA, real_data
 
 
@@ -58,25 +56,3 @@ def test_the_values_are_the_compendiums():
     for each in energy.ACTIVITIES.values():
         assert adult[each.adult.code] == each.adult.value
         assert each.older is None or older[each.older.code] == each.older.value
-
-
-@real_data
-def test_the_documented_errors_against_measured_walking():
-    rows = rows_of("walking_respirometry/sessions.csv")
-    names = "age_years height_cm weight_kg duration_min mean_heart_rate_bpm"
-    body = np.array([[r["sex"] == "male", *(float(r[n]) for n in names.split()), 0] for r in rows])
-    age, weight, minutes = body[:, [1, 3, 4]].T
-    measured, watch = (
-        np.array([float(r[n]) for r in rows]) for n in ("measured_kcal", "smartwatch_kcal")
-    )
-    guesses = {
-        "default": [
-            energy.kcal("walking", *bout) for bout in zip(age, weight, minutes, strict=True)
-        ],
-        "flat": 3.5 * weight * minutes / 60,
-        "keytel": keytel(body),
-        "watch": watch,
-    }
-    errors = {name: 100 * (guess / measured - 1) for name, guess in guesses.items()}
-    found = {name: (round(abs(each).mean()), round(each.mean())) for name, each in errors.items()}
-    assert found == {"default": (15, -7), "flat": (16, -11), "keytel": (33, 18), "watch": (37, 36)}

@@ -8,7 +8,7 @@ from scipy.stats import pearsonr
 from sklearn import metrics
 
 from core.errors import UserError
-from core.lab.energy import training
+from core.lab.energy import respirometry, training
 from core.lab.energy.baselines import MEAN_RATE
 from core.lab.energy.data import read_folder
 from core.lab.energy.scores import nine_metrics
@@ -131,3 +131,33 @@ def test_networks_trained_on_a_gpu_answer_alike_on_the_cpu():
         on_cpu = networks.kcal(name, bouts.inputs, "cpu")
         assert networks.kcal(name, bouts.inputs, "cuda") == pytest.approx(on_cpu, abs=0.1)
         assert np.corrcoef(on_cpu, bouts.kcal)[0, 1] > 0.95
+
+
+@real_data
+def test_the_shipped_card_has_the_documented_errors_against_measured_walking():
+    walks, model = respirometry.read_walks(DATA / respirometry.FILE), shipped("energy")
+    guesses = {words: loaded(model).kcal(name, walks.inputs) for name, words in NETWORKS.items()}
+    table = respirometry.errors_table(walks, guesses)
+    assert table in model.card.results
+    assert {name: (error, bias) for name, error, bias, _ in table.rows} == {
+        "METs for the age, the default": ("15%", "-7%"),
+        "Flat 3.5 MET": ("16%", "-11%"),
+        "Keytel 2005": ("33%", "+18%"),
+        "Smartwatch": ("37%", "+36%"),
+    } | dict.fromkeys(NETWORKS.values(), ("38%", "+6%"))
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [
+        ("male,60,175,80,16,100,,90", "row 3: a value is blank"),
+        ("male,60,1.75,80,16,100,80,90", "row 3: a value is blank or impossible"),
+        ("other,60,175,80,16,100,80,90", "row 3"),
+    ],
+)
+def test_a_faulty_walk_is_named(tmp_path, row, words):
+    headings = "sex,age_years,height_cm,weight_kg,duration_min,mean_heart_rate_bpm"
+    lines = f"{headings},measured_kcal,smartwatch_kcal", "female,60,165,70,16,100,70,90", row
+    (file := tmp_path / "sessions.csv").write_text("\n".join(lines))
+    with pytest.raises(UserError, match=words):
+        respirometry.read_walks(file)
