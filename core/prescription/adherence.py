@@ -77,6 +77,7 @@ class WeekReport:
     # Of the exercises, by the register, where `verdict` is that of the aerobic part.
     exercise_verdict: Verdict | None = None
     workout_minutes: int = 0  # of `minutes`, those that logged workouts add
+    daily_minutes: tuple[int, ...] = ()  # of `minutes`, those on each day that the wearable covered
 
     @property
     def verdicts(self) -> tuple[Verdict, ...]:
@@ -118,7 +119,7 @@ def week_reports(
         own = [e for e in entries if start <= e.on < min(end, standing.until) and not e.unsure]
         opens, closes = (clock.midnight(day, zone) for day in (start, min(end, standing.until)))
         done = [each for each in workouts if opens <= each.start < closes]
-        logged, written = _unmeasured(week, chart, logs, done, own, evidence, limits)
+        logged, written, daily = _unmeasured(week, chart, logs, done, own, evidence, limits)
         if evidence is Evidence.DIARY:  # ticks may well be the same sessions as either
             beyond_ticks = max(logged + written - (minutes or 0), 0)
             logged = min(logged, beyond_ticks)
@@ -163,7 +164,9 @@ def week_reports(
         exercises = None
         if week.minutes and in_class and exercise_days(signed.plan.draft):
             exercises = _by_days(signed.plan, None, in_class, end > chart.as_of, limits)
-        reports.append(WeekReport(week, start, *measured, too_hard, in_class, exercises, logged))
+        reports.append(
+            WeekReport(week, start, *measured, too_hard, in_class, exercises, logged, daily)
+        )
     return reports
 
 
@@ -192,7 +195,7 @@ def _measure(
         return None, None, 0, 0
     low, high = week.target.hr_low, week.target.hr_high
     pulses = [_exact(day, "heart_rate") for day in logs] if low and high else []
-    pulse_days = sum(int((~np.isnan(rates)).sum() >= VALID_WEAR_MINUTES) for rates in pulses)
+    pulse_days = sum(map(_has_pulse, pulses))
     if ticks and pulse_days < 7 and not _shows_enough(pulses, week):
         return Evidence.DIARY, ticks.days * week.minutes, 0, 7
     stepped = list(filter(_stepped, logs))
@@ -218,9 +221,9 @@ def _unmeasured(
     entries: list[DiaryEntry],
     evidence: Evidence | None,
     limits: Limits,
-) -> tuple[int, int]:
+) -> tuple[int, int, tuple[int, ...]]:
     """Aerobic minutes at the week's intensity or harder that `evidence` missed: those in workouts,
-    and then those that only the diary has."""
+    and then those that only the diary has. Last comes the total of each day that it covered."""
     worn = {}
     for day in logs:
         if evidence is Evidence.HEART_RATE:
@@ -244,12 +247,19 @@ def _unmeasured(
         and (intensity_of(entry, chart.age) or 0) >= week.target.intensity
     ]
     logged = written = 0
+    daily = {
+        today: int(in_zone.sum())
+        for today, (day, in_zone) in worn.items()
+        if evidence is Evidence.CADENCE or _has_pulse(_exact(day, "heart_rate"))
+    }
     for today in {each.on for each in (*timed, *told)}:
         first = [each for each in timed if each.on == today]
         rest = beyond_workouts([each for each in told if each.on == today], first, zone)
         added = unseen([*first, *rest], worn.get(today), zone, limits)
         logged, written = logged + sum(added[: len(first)]), written + sum(added[len(first) :])
-    return logged, written
+        if today in daily:
+            daily[today] += sum(added)
+    return logged, written, tuple(daily.values())
 
 
 def _reaches(workout: Workout, week: Week, chart: Chart, limits: Limits) -> bool:
@@ -287,6 +297,10 @@ def _workout_excess(workout: Workout, plan: Plan, chart: Chart, limits: Limits) 
     vigorous = intensity_of(entry, chart.age) is Intensity.VIGOROUS
     over = vigorous and ceiling.intensity < Intensity.VIGOROUS
     return Excess(entry.on, f"{what} was logged") if over else None
+
+
+def _has_pulse(rates: np.ndarray) -> bool:
+    return int((~np.isnan(rates)).sum()) >= VALID_WEAR_MINUTES
 
 
 def _stepped(day: DayLog) -> bool:

@@ -1,5 +1,6 @@
 """How a signed plan went, and the dose that the next one starts from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 from itertools import islice
@@ -23,13 +24,15 @@ class FollowUp:
     outcome: Retest | None
 
 
-def retest_of(snapshot: PatientSnapshot, standing: PlanStanding) -> Retest | None:
+def retest_of(
+    snapshot: PatientSnapshot, standing: PlanStanding, weeks: Callable[[], list[WeekReport]]
+) -> Retest | None:
     """Returns a plan's retest, if it has one. A retest counts until the next plan is signed, or for
-    a while after this one stops."""
+    a while after this one stops. `weeks` gives the plan's weekly reports."""
     grace = timedelta(0 if standing.status is Status.SUPERSEDED else snapshot.settings.recent_days)
     later = snapshot.chart_on(min(standing.until + grace, snapshot.as_of))
     at_signing = snapshot.chart_on(standing.signed.signed_on)
-    return find_retest(standing.signed, at_signing, later, snapshot.settings.recent_days)
+    return find_retest(standing.signed, at_signing, later, snapshot.settings.recent_days, weeks)
 
 
 def follow_up_of(
@@ -38,7 +41,10 @@ def follow_up_of(
     """Proposes what to do next. Today's concerns bear only on the latest plan."""
     concerns = snapshot.concerns if standing is snapshot.latest_plan else []
     return FollowUp(
-        standing, weeks, *proposal(weeks, snapshot.as_of, concerns), retest_of(snapshot, standing)
+        standing,
+        weeks,
+        *proposal(weeks, snapshot.as_of, concerns),
+        retest_of(snapshot, standing, lambda: weeks),
     )
 
 

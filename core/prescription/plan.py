@@ -8,7 +8,7 @@ from statistics import fmean
 from core.clinical import zones
 from core.clinical.chart import Chart
 from core.clinical.conditions import conditions, known_diseases
-from core.clinical.intensity import BANDS, VIGOROUS_TRAINING
+from core.clinical.intensity import BANDS, VIGOROUS_TRAINING, Intensity
 from core.clinical.medicines import Effect, classes
 from core.clinical.rough_dates import as_known
 from core.clinical.screening import Screening
@@ -17,6 +17,7 @@ from core.errors import UserError
 from core.models.dose.gain import expected_gain
 from core.prescription.checks import malformed, unsafe
 from core.prescription.draft import Dose, Draft
+from core.prescription.exercises import ExerciseKind
 from core.prescription.suggestion import Suggestion
 from core.prescription.target import why_guidelines_alone
 
@@ -57,6 +58,12 @@ class Plan:
         """Every point of that scale."""
         return range(6 if self.top_effort == BORG_TOP else 0, self.top_effort + 1)
 
+    @property
+    def has_strength_training(self) -> bool:
+        """Whether the plan has a strength exercise, and is more than a gentle interim one."""
+        kinds = (each.rung().kind for each in self.draft.practices)
+        return ExerciseKind.STRENGTH in kinds and not self.interim
+
     def stages(self) -> list[list[Week]]:
         """Returns the runs of weeks that have the same dose."""
         return [list(run) for _, run in groupby(self.weeks, lambda week: week.dose)]
@@ -70,13 +77,16 @@ class Plan:
 
 def mean_dose(weeks: Sequence[Week]) -> tuple[float, float, float]:
     """Returns the mean days, percent of heart-rate reserve and minutes."""
-    reserve = (fmean(BANDS[week.target.intensity].reserve) for week in weeks)
-    top = VIGOROUS_TRAINING.reserve
     return (
         fmean(week.days for week in weeks),
-        100 * fmean(min(share, fmean(top)) for share in reserve),
+        fmean(reserve_percent(week.target.intensity) for week in weeks),
         fmean(week.minutes for week in weeks),
     )
+
+
+def reserve_percent(intensity: Intensity) -> float:
+    """Returns the percent of heart-rate reserve in the middle of a class's training zone."""
+    return 100 * min(fmean(BANDS[intensity].reserve), fmean(VIGOROUS_TRAINING.reserve))
 
 
 def facts_of(chart: Chart, screening: Screening) -> dict[str, str]:

@@ -22,7 +22,7 @@ from core.models.trained import TrainedModel
 from core.prescription.ability import Ability
 from core.prescription.aerobic_modes import suggested_modes
 from core.prescription.dose import MODERATE_FROM_MINUTES, REHABILITATION, progression, starting_dose
-from core.prescription.draft import NO_AEROBIC, USUAL_GAIN, Dose, Draft, Stage
+from core.prescription.draft import MOST_WEEKS, NO_AEROBIC, USUAL_GAIN, Dose, Draft, Stage
 from core.prescription.exercise_selection import suggested_practices
 from core.prescription.programmes import programme_for
 from core.prescription.target import GUIDELINE, SHORTEST_PLAN, aim
@@ -68,9 +68,7 @@ def suggest(
     start, basis = carried_on or starting_dose(chart, screening, recent_days)
     start, goal = start.within(screening), aim(chart, screening, wanted_gain, dose_model)
     modes = suggested_modes(chart, screening, start.intensity)
-    slowly = known_diseases(chart.conditions) or screening.needs & _SLOW_TO_MODERATE
-    doses = progression(start, goal.dose, GUIDELINE.minutes if slowly else MODERATE_FROM_MINUTES)
-    stages = [Stage(limits.weeks_per_step, dose) for dose in doses]
+    stages = _steps(start, goal.dose, chart, screening, limits)
     walking_waits = Need.STRENGTH_FIRST in screening.needs and not screening.needs & REHABILITATION
     if walking_waits and not carried_on:
         stages[0] = replace(stages[0], weeks=2 * limits.weeks_per_step)
@@ -96,6 +94,22 @@ def suggest(
     )
     version = goal.model_version if modes else None
     return Suggestion(chart, limits, screening, cautions, draft, bases, version)
+
+
+def stages_towards(
+    start: Dose, target: Dose, weeks: int, chart: Chart, screening: Screening, limits: Limits
+) -> tuple[Stage, ...]:
+    """Returns stages that build from the start to a target, and last at least this many weeks."""
+    stages = _steps(start, target, chart, screening, limits)
+    return _lasting(stages, min(max(sum(stage.weeks for stage in stages), weeks), MOST_WEEKS))
+
+
+def _steps(
+    start: Dose, target: Dose, chart: Chart, screening: Screening, limits: Limits
+) -> list[Stage]:
+    slowly = known_diseases(chart.conditions) or screening.needs & _SLOW_TO_MODERATE
+    doses = progression(start, target, GUIDELINE.minutes if slowly else MODERATE_FROM_MINUTES)
+    return [Stage(limits.weeks_per_step, dose) for dose in doses]
 
 
 def _lasting(stages: list[Stage], weeks: int) -> tuple[Stage, ...]:

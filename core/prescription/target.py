@@ -36,19 +36,32 @@ def aim(chart: Chart, screening: Screening, wanted_gain: int, dose_model: Traine
         days = LEAST_DAYS if three or Demand.WALKING in screening.ruled_out else GUIDELINE.days
         dose = Dose(days, GUIDELINE.minutes, GUIDELINE.intensity).within(screening)
         return Aim(dose, SHORTEST_PLAN, f"The target is from the guidelines alone: {why}.")
+    proposal = model.loaded(dose_model).propose(*model_inputs(chart), wanted_gain)
+    dose, weeks = target_for(proposal, screening)
+    basis = (
+        f"For a {wanted_gain}% gain the dose model proposes {proposal.days:.1f} days of "
+        f"{proposal.minutes:.0f} minutes at {proposal.reserve_percent:.0f}% of heart-rate reserve. "
+    )
+    if round(proposal.network_share, 2):
+        basis += (
+            f"Its network has {proposal.network_share:.0%} of the say, and a pooled dose the rest."
+        )
+    else:
+        basis += "That is the pooled dose, whatever the gain: its network did no better."
+    if dose.intensity < (wanted := _intensity_of(proposal)):
+        basis += f" It is {wanted.label}, so it is capped at {dose.intensity.label}."
+    return Aim(dose, weeks, basis, proposal.version)
+
+
+def model_inputs(chart: Chart) -> tuple[float, str, float | None, float | None]:
+    """Returns the age, sex, BMI and VO2max that the dose model is given."""
     fitness = vo2max(chart)
-    proposal = model.loaded(dose_model).propose(
-        chart.age or 0,
-        str(chart.patient.sex),
-        chart.bmi,
-        fitness.value if fitness else None,
-        wanted_gain,
-    )
-    share = proposal.reserve_percent / 100
-    wanted = max(
-        (each for each, band in BANDS.items() if share >= band.reserve[0]), default=Intensity.LIGHT
-    )
-    intensity = min(wanted, screening.ceiling)
+    return chart.age or 0, str(chart.patient.sex), chart.bmi, fitness.value if fitness else None
+
+
+def target_for(proposal: model.Proposal, screening: Screening) -> tuple[Dose, int]:
+    """Returns a proposal's dose and weeks, cut to the screening's limits and to a sane range."""
+    intensity = min(_intensity_of(proposal), screening.ceiling)
     minutes = _within(
         round(proposal.minutes / MINUTE_STEP) * MINUTE_STEP, GUIDELINE.minutes, LONGEST_SESSION
     )
@@ -57,20 +70,15 @@ def aim(chart: Chart, screening: Screening, wanted_gain: int, dose_model: Traine
     days = _within(
         max(round(proposal.days), math.ceil(WHO_WEEKLY_MINUTES / worth)), LEAST_DAYS, GUIDELINE.days
     )
-    basis = (
-        f"For a {wanted_gain}% gain the dose model proposes {proposal.days:.1f} days of "
-        f"{proposal.minutes:.0f} minutes at {share:.0%} of heart-rate reserve. "
-    )
-    if round(proposal.network_share, 2):
-        basis += (
-            f"Its network has {proposal.network_share:.0%} of the say, and a pooled dose the rest."
-        )
-    else:
-        basis += "That is the pooled dose, whatever the gain: its network did no better."
-    if intensity < wanted:
-        basis += f" It is {wanted.label}, so it is capped at {intensity.label}."
     weeks = _within(round(proposal.weeks), SHORTEST_PLAN, LONGEST_PLAN)
-    return Aim(Dose(days, minutes, intensity), weeks, basis, proposal.version)
+    return Dose(days, minutes, intensity), weeks
+
+
+def _intensity_of(proposal: model.Proposal) -> Intensity:
+    share = proposal.reserve_percent / 100
+    return max(
+        (each for each, band in BANDS.items() if share >= band.reserve[0]), default=Intensity.LIGHT
+    )
 
 
 def why_guidelines_alone(chart: Chart, screening: Screening) -> str:

@@ -1,5 +1,6 @@
 """How signed plans went: adherence, retests, and the dose to carry on from."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from core.errors import ChangedMeanwhileError, FieldError
@@ -20,6 +21,7 @@ from core.prescription.snapshot import PatientSnapshot
 from core.progress import Progress, silent
 from core.store import days, patients, prescriptions
 from core.store.clinic import Clinic
+from core.workflows.activity import refresh_days
 from core.workflows.roles import ANYONE, CLINICIAN, open_to
 from core.workflows.snapshots import read_snapshot
 
@@ -107,11 +109,20 @@ def completed_programmes(
 ) -> list[Retest]:
     """Returns every programme with a test at its start and a retest, of one study's participants
     or, with None, of the clinic's own patients."""
+
+    def weeks_of(snapshot: PatientSnapshot, standing: PlanStanding) -> list[WeekReport]:
+        refresh_days(clinic, snapshot.patient.patient_id)
+        with clinic.reading() as db:
+            return plan_weeks(db, snapshot, standing)
+
     found: list[Retest | None] = []
     with clinic.reading() as db:
         ids = prescriptions.patients_with_plans(db)
-        for done, patient_id in enumerate(ids):
-            progress(done / len(ids), "Collecting retests")
-            if (snapshot := read_snapshot(db, patient_id, [])).patient.study == study:
-                found += (retest_of(snapshot, standing) for standing in snapshot.plans)
+    for done, patient_id in enumerate(ids):
+        progress(done / len(ids), "Collecting retests")
+        with clinic.reading() as db:
+            snapshot = read_snapshot(db, patient_id, [])
+        if snapshot.patient.study == study:
+            for standing in snapshot.plans:
+                found.append(retest_of(snapshot, standing, partial(weeks_of, snapshot, standing)))
     return [each for each in found if each]

@@ -76,7 +76,7 @@ def _retest(snapshot: PatientSnapshot, found: FollowUp) -> str:
         return why_no_retest(snapshot, found.standing.signed)
     text = (
         f"VO2max went from {result.before.value:.1f} to {result.after.value:.1f} mL/kg/min in "
-        f"{result.programme.weeks:g} weeks: {result.programme.gain:+.0f}%. "
+        f"{result.weeks} weeks: {result.gain:+.0f}%. "
     )
     if result.expected is None:
         return f"{text}The trials give no expected gain for this patient or dose."

@@ -25,6 +25,7 @@ from gui.prescription.exercise_row import ExerciseRow
 from gui.prescription.home_dialog import HomeDialog
 from gui.prescription.picker import ExercisePicker
 from gui.prescription.summary import describe_home, describe_minutes
+from gui.prescription.target_card import TargetCard
 from gui.widgets.controls import Banner, button, label, timer
 from gui.widgets.layouts import Part, Stretched, card, column, fill, row
 
@@ -45,6 +46,7 @@ class PlanEditor(QWidget):
         self.add, self.minutes = button("Add exercises…", self._pick), Banner()
         self.minutes.setStyleSheet("padding: 4px 10px")
         self.exercises, self.aerobic, self.controls = ExerciseList(), AerobicEditor(), Controls()
+        self.target = TargetCard()  # the tab fills it, since a new gain needs a new suggestion
         self.exercises.edited.connect(lambda: self._set(practices=self.exercises.practices))
         self.exercises.touched.connect(self.touched)
         self.exercises.swap_wanted.connect(self._pick)
@@ -53,7 +55,7 @@ class PlanEditor(QWidget):
         self._home, self._words = label(role="small"), column()
         self.home = small_button("Equipment and goals…", self._ask_about_home)
         home = row(Stretched(self._home), self.home)
-        self.setLayout(column(home, self.exercises, self.aerobic, self._words, None))
+        self.setLayout(column(home, self.exercises, self.aerobic, self.target, self._words, None))
 
     @property
     def ability(self) -> Ability:

@@ -6,6 +6,7 @@ from core.clinical.chart import Chart
 from core.clinical.fields import FIELDS
 from core.clinical.sources import Reason
 from core.formatting import counted
+from core.models.dose import gain
 from core.prescription.ability import Ability
 from core.prescription.draft import Draft, ExerciseStage, PrescribedExercise
 from core.prescription.editing import load_name
@@ -62,16 +63,33 @@ def plan_card(course: QWidget, method: QWidget, suggestion: Suggestion) -> QWidg
 
 
 def describe_method(plan: Plan, chart: Chart) -> str:
-    """Says what gain in VO2max to expect of a plan, and how much energy it uses."""
+    """Says what gains in VO2max and strength to expect of a plan, and how much energy it uses."""
+    lines = _fitness_gain(plan), _strength_gain(plan, chart), weekly_energy(plan, chart)
+    return "\n".join(filter(None, lines))
+
+
+def _fitness_gain(plan: Plan) -> str:
     if not plan.draft.modes:
         return ""
-    text = "No gain in VO2max is estimated: the trials do not cover this patient or dose."
-    if gain := plan.expected_gain():
-        text = (
-            f"In trials, groups at such a dose gained about {gain[0]:.0f}–{gain[1]:.0f}% "
+    if expected := plan.expected_gain():
+        return (
+            f"In trials, groups at such a dose gained about {expected[0]:.0f}–{expected[1]:.0f}% "
             "in VO2max. Individuals vary more."
         )
-    return f"{text}\n{weekly_energy(plan, chart)}"
+    return "No gain in VO2max is estimated: the trials do not cover this patient or dose."
+
+
+def _strength_gain(plan: Plan, chart: Chart) -> str:
+    if not plan.has_strength_training or (chart.age or 0) < gain.STRENGTH_FROM_AGE:
+        return ""
+    low, median, high = gain.STRENGTH_QUARTILES
+    return (
+        f"In {gain.STRENGTH_TRIALS} trials of strength training at ages {gain.STRENGTH_FROM_AGE} "
+        f"and over, strength typically rose by {median}%, net of controls. Half the groups gained "
+        f"{low}–{high}%. Nearly all were healthy, and they typically trained for "
+        f"{gain.STRENGTH_WEEKS} weeks at {gain.STRENGTH_LOAD}% of their heaviest lift, so lighter "
+        f"work at home may give less. Source: {gain.STRENGTH_CREDIT}."
+    )
 
 
 def weekly_energy(plan: Plan, chart: Chart) -> str:

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QTabWidget
 
 from core.clinical.screening import Decision
 from core.errors import UserError
-from core.prescription.checks import RANGES, beyond
-from core.prescription.draft import USUAL_GAIN, Draft
+from core.prescription.checks import beyond
+from core.prescription.draft import USUAL_GAIN, Draft, Stage
 from core.prescription.exercises import Exercise
 from core.prescription.own_exercises import with_latest
 from core.prescription.plan import plan_from
@@ -48,7 +48,6 @@ from gui.prescription.summary_view import SummaryView
 from gui.tasks import BackgroundTask
 from gui.widgets.controls import Banner, button, button_row, label, restyle, timer
 from gui.widgets.dialogs import confirm
-from gui.widgets.form import NumberBox
 from gui.widgets.layouts import Part, Stretched, column, panel, row, scrolling
 
 SUMMARY, EDIT, SIGNED, LETTER = range(4)
@@ -138,13 +137,11 @@ class PrescriptionTab(PatientTab):
         editor.touched.connect(self.paper.follow)
         editor.own_changed.connect(self._read_own)
         self.starting_points = StartingPoints(self.clinic, editor, self.paper.banner)
-        self.gain = NumberBox(*RANGES["wanted_gain"], USUAL_GAIN)
-        self.gain.setAccessibleName("Wanted gain in VO2max, percent")
-        words = label("“Suggest again” aims to raise VO2max by", "small", wrap=False)
-        gain = row(words, self.gain, label("%", "small"), None, spacing=4)
+        editor.target.chosen.connect(self._use_target)
+        self.gain = editor.target.gain
         again = button("Suggest again", self._suggest_again)
         tools = row(editor.add, self.starting_points.button, None, again, spacing=6)
-        body = column(editor, gain, None)
+        body = column(editor, None)
         body.setContentsMargins(0, 0, 6, 0)
         self._edit_area = scrolling(body, "Edit")
         return [tools, self._edit_area, editor.minutes]
@@ -250,11 +247,30 @@ class PrescriptionTab(PatientTab):
         if self.snapshot and self.suggestion and (draft := self.draft):
             self.editor.load(self.suggestion, draft, self.snapshot.settings.us_units)
             self.gain.setValue(draft.wanted_gain)
+            self._show_targets()
         news = ""
         if self.suggestion and self.bar.edits and self.bar.outdated:
             news = describe_news(self.bar.edits.suggested, self.suggestion)
         self._summary.show_news(news)
         self._settled()
+
+    def _show_targets(self) -> None:
+        if self.snapshot and self.suggestion and (draft := self.draft):
+            self.editor.target.show_for(self.suggestion, draft, self.snapshot.dose_model)
+
+    def _use_target(self, stages: tuple[Stage, ...]) -> None:
+        """Replaces the aerobic stages and the wanted gain as one edit, and keeps other edits."""
+        gain = self.gain.value()
+
+        def put(found: Suggestion) -> None:
+            assert found.draft is not None
+            if draft := self.draft:
+                # A draft that is out of date must go on saying so.
+                edits = self.bar.edits if self.bar.outdated else None
+                suggested = replace(edits.suggested, wanted_gain=gain) if edits else found.draft
+                self.bar.put(Edits(replace(draft, stages=stages, wanted_gain=gain), suggested))
+
+        self._suggest(gain, put)
 
     def _edited(self, draft: Draft) -> None:
         if self.suggestion and self.suggestion.draft:
@@ -263,6 +279,7 @@ class PrescriptionTab(PatientTab):
             self.bar.put(Edits(draft, suggested), undoable=not self._typing.isActive())
             self.paper.withdraw()
             self._typing.start()
+            self._show_targets()
             if self.draft != draft:  # a template had an old copy of one of the clinic's exercises
                 self._load_editor()
 

@@ -9,12 +9,13 @@ from core.lab.dose.training_set import DoseRows
 from core.lab.dose.trial_arms import OLDER_FROM, TrialArms
 from core.lab.dose.validation import DoseTraining, HeldOutDoses
 from core.models.card import Card
+from core.models.dose.errors import BY_COHORT, BY_PERSON, CLINIC_MEAN, NETWORK, POOLED, figure_key
 from core.models.dose.model import loaded
 from core.models.dose.weights import OUTPUTS
 from core.models.trained import TrainedModel
+from core.prescription.dose_done import LEAST_KNOWN
 from core.result_table import ResultTable
 
-_POOLED, _CLINIC_MEAN = "Pooled dose", "Clinic's mean dose"
 _INPUTS = "Age, sex, BMI, VO2max and the wanted gain in VO2max, each held to the training range."
 _UNSUITABLE = (
     "Deciding whether exercise is safe, interval training, or promising anyone a gain. It learns "
@@ -26,8 +27,8 @@ def trial_card(arms: TrialArms, result: DoseTraining, at_random: HeldOutDoses) -
     """Returns the card of a model trained on trials. `at_random` is from the paper's split."""
     table, older = arms.table, arms.table[arms.table["older"]]
     people, by_cohort = result.people, result.repeats[0]
-    cohort = {"Network": by_cohort.network, "Proposal": by_cohort.shrunk, _POOLED: by_cohort.pooled}
-    random = {"Network": at_random.network, _POOLED: at_random.pooled}
+    cohort = {NETWORK: by_cohort.network, "Proposal": by_cohort.shrunk, POOLED: by_cohort.pooled}
+    random = {NETWORK: at_random.network, POOLED: at_random.pooled}
     ages = f"arms aged {OLDER_FROM} and over"
     counts = {"Used": len(table), **arms.left_out}
     count_rows = [[reason, str(count)] for reason, count in counts.items() if count]
@@ -52,12 +53,12 @@ def trial_card(arms: TrialArms, result: DoseTraining, at_random: HeldOutDoses) -
         results=[
             inspection.leaderboard(f"Cohorts not trained on, {ages}", people, cohort),
             _scores(f"Split by cohort, {ages}", people, cohort),
-            *_proposal_tables(result, _POOLED),
+            *_proposal_tables(result, POOLED),
             _scores(f"The paper's random split, {ages}", people, random),
-            _together(people, {"Random": at_random, "By cohort": by_cohort}),
+            _together(people, {"Random": at_random, BY_COHORT: by_cohort}),
             ResultTable("Trial arms used and left out", ["Arms", "Count"], count_rows),
         ],
-        figures=_figures("By cohort", people, cohort)
+        figures=_figures(BY_COHORT, people, cohort)
         | _figures("Random", people, random)
         | {"Network share": float(result.weights.shares.mean())},
     )
@@ -66,19 +67,22 @@ def trial_card(arms: TrialArms, result: DoseTraining, at_random: HeldOutDoses) -
 def clinic_card(result: DoseTraining, start: TrainedModel) -> Card:
     """Returns the card of a model trained further from `start`, on a clinic's programmes."""
     people, held, version = result.people, result.repeats[0], start.version
-    compared = {"Network": held.network, "Proposal": held.shrunk}
+    compared = {NETWORK: held.network, "Proposal": held.shrunk}
     compared |= {
         "Shipped model": loaded(start).weights.doses(people.inputs),
-        _CLINIC_MEAN: held.pooled,
+        CLINIC_MEAN: held.pooled,
     }
     return Card(
         title="Exercise dose, retrained on this clinic",
         population=f"{len(np.unique(people.groups)):,} people who completed {len(people):,} "
         "programmes at this clinic.",
-        outcome="The days a week, percent of heart-rate reserve, minutes and weeks of a completed "
-        "programme. The network's answer is pulled toward the clinic's mean dose.",
+        outcome="The days a week, percent of heart-rate reserve, minutes and weeks that were "
+        "done in a completed programme, by the wearable or the tick diary. The network's answer "
+        "is pulled toward the clinic's mean dose.",
         inputs=_INPUTS,
-        data="The clinic's completed programmes, so nobody who gave up. A missing BMI is the "
+        data="The clinic's completed programmes, so nobody who gave up. Weeks of which too "
+        "little is known are left out of a programme's means. So is a whole programme with no "
+        f"session, or with under {LEAST_KNOWN:.0%} of its weeks known. A missing BMI is the "
         f"NHANES mean for the age and sex. Training began from shipped model {version}, whose "
         "people were simulated from trial summaries, most of them model-extracted and unchecked "
         "by any person.",
@@ -87,9 +91,9 @@ def clinic_card(result: DoseTraining, start: TrainedModel) -> Card:
         results=[
             inspection.leaderboard("People not trained on", people, compared),
             _scores("Every score, on people not trained on", people, compared),
-            *_proposal_tables(result, _CLINIC_MEAN),
+            *_proposal_tables(result, CLINIC_MEAN),
         ],
-        figures=_figures("By person", people, compared)
+        figures=_figures(BY_PERSON, people, compared)
         | {"Network share": float(result.weights.shares.mean())},
     )
 
@@ -148,7 +152,7 @@ def _together(people: DoseRows, splits: dict[str, HeldOutDoses]) -> ResultTable:
     rows = [
         [split, name, f"{found.rmse:.2f}", f"{found.mae:.2f}", f"{found.r2:.2f}"]
         for split, held in splits.items()
-        for name, doses in (("Network", held.network), (_POOLED, held.pooled))
+        for name, doses in ((NETWORK, held.network), (POOLED, held.pooled))
         for found in [score(people.judged_doses * coding, doses * coding)]
     ]
     return ResultTable(
@@ -158,7 +162,7 @@ def _together(people: DoseRows, splits: dict[str, HeldOutDoses]) -> ResultTable:
 
 def _figures(split: str, people: DoseRows, models: dict[str, np.ndarray]) -> dict[str, float]:
     return {
-        f"{split}, {name}, {output} RMSE": score(people.judged_doses[:, at], doses[:, at]).rmse
+        figure_key(split, name, output): score(people.judged_doses[:, at], doses[:, at]).rmse
         for name, doses in models.items()
         for at, output in enumerate(OUTPUTS)
     }

@@ -19,9 +19,13 @@ def read_folder(folder: Path, progress: Progress) -> trial_arms.TrialArms:
 
 @open_to(RESEARCHER, ADMINISTRATOR)
 def read_clinic(clinic: Clinic, study: str | None, progress: Progress) -> list[Programme]:
-    """Reads completed programmes. Each ID becomes a number, to keep a person in one fold."""
+    """Reads the completed programmes in which the dose that was done is known.
+
+    Each ID becomes a number, to keep a person in one fold.
+    """
     numbers: dict[str, int] = {}
     return [
         replace(each, person=str(numbers.setdefault(each.person, len(numbers))))
-        for each in (found.programme for found in completed_programmes(clinic, progress, study))
+        for found in completed_programmes(clinic, progress, study)
+        if (each := found.programme)
     ]

@@ -31,9 +31,9 @@ _POSSIBLE = {
     "bmi": (10, 100),
     "vo2max": (3, 95),
     "gain": (-100, 300),
-    "days": (0.1, 7),
+    "days": (0.01, 7),
     "reserve_percent": (1, 100),
-    "minutes": (1, 600),
+    "minutes": (1, 1440),
     "weeks": (1, 520),
 }
 
@@ -81,7 +81,8 @@ def _on_programmes(
     if (count := len({each.person for each in programmes})) < LEAST_PEOPLE:
         raise UserError(
             f"Training needs completed programmes from at least {LEAST_PEOPLE} people, and there "
-            f"are {count}. Try again when more have finished."
+            f"are {count}. A programme counts only if a wearable or the tick diary shows what was "
+            "done. Enter the diaries, or try again when more have finished."
         )
     people, start = _people(programmes), shipped("dose")
     trainer = Trainer(run, folds, splits=seeds, start=loaded(start).weights)

@@ -1,4 +1,4 @@
-"""Gives a group's expected gain in VO2max, from published meta-analyses. Nothing is fitted."""
+"""Gives a group's expected gains in VO2max and strength, from meta-analyses. Nothing is fitted."""
 
 import numpy as np
 
@@ -15,6 +15,14 @@ _BY_WEEKS = {4: 7.0, 8: 10.5, 12: 12.6, 16: 14.2, 20: 15.4, 24: 16.3}
 LEAST_RESERVE, FULL_RESERVE, FULL_DAYS, FULL_MINUTES = 35, 57, 3, 30
 # The least that any trial arm aged 60 or over with a stated duration did.
 LEAST_DAYS, LEAST_WEEKLY_MINUTES = 2, 60
+
+# The strength outcomes of arms with a mean age of 60 or over, in the data of Steele et al.,
+# "Meta-Analysis of Variation in Sport and Exercise Science", who re-extracted the trials of Polito
+# et al. 2021. Dose predicts these gains no better than their mean does, so it plays no part.
+STRENGTH_FROM_AGE, STRENGTH_TRIALS = 60, 41
+STRENGTH_QUARTILES = (13, 23, 34)  # each arm's mean percent gain, less its control's
+STRENGTH_WEEKS, STRENGTH_LOAD = 12, 78  # medians; the load is a percent of the heaviest lift
+STRENGTH_CREDIT = "Steele et al., from the trials of Polito et al. 2021"
 
 
 def expected_gain(

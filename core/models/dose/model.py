@@ -72,6 +72,19 @@ class DoseModel:
         share = float(self.weights.shares.mean())
         return Proposal(days, reserve, minutes, weeks, share, self.version)
 
+    def network_alone(
+        self, age: float, sex: str, bmi: float | None, vo2max: float | None, wanted_gain: float
+    ) -> Proposal:
+        """Returns the network's own dose, as in the paper, with no pull toward the pooled one."""
+        inputs = np.array([encode(age, sex, bmi, vo2max, wanted_gain)], float)
+        days, reserve, minutes, weeks = self.weights.network(inputs)[0].tolist()
+        return Proposal(days, reserve, minutes, weeks, 1, self.version)
+
+    def pooled_alone(self) -> Proposal:
+        """Returns the mean dose of the people trained on, which is the same for every patient."""
+        days, reserve, minutes, weeks = self.weights.pooled.tolist()
+        return Proposal(days, reserve, minutes, weeks, 0, self.version)
+
 
 @cache
 def loaded(trained: TrainedModel) -> DoseModel:

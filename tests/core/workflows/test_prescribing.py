@@ -180,7 +180,7 @@ def test_retests_give_agreement(clinic):
         )
         tell(clinic, 0, patient, vo2max=20 + gain)
     outcomes = completed_programmes(clinic)
-    assert sorted(each.programme.gain for each in outcomes) == pytest.approx(sorted(5 * gains))
+    assert sorted(each.gain for each in outcomes) == pytest.approx(sorted(5 * gains))
     found = agreement(outcomes)
     assert found.bias == pytest.approx(
         np.mean([o.after.value - 20 * (1 + sum(o.expected) / 200) for o in outcomes])

@@ -13,6 +13,7 @@ from core.lab.dose.training import LEAST_PEOPLE, train
 from core.lab.run import Run
 from core.models import trained
 from core.models.card import card_to_json
+from core.models.dose.errors import held_out_errors
 from core.models.dose.gain import expected_gain
 from core.models.dose.model import DoseModel, Programme, loaded
 
@@ -127,6 +128,9 @@ def test_retraining_learns_the_clinics_habit_and_writes_no_identifier(rng):
         for name in ("Proposal", "Shipped model", "Clinic's mean dose")
     )
     assert ours < min(before, mean) / 2
+    errors = held_out_errors(card)
+    assert (errors.pooled[2], errors.on_trials) == (mean, False)
+    assert errors.network[2] < mean / 2
     assert loaded(new).propose(70, "male", None, 30, 8).minutes == pytest.approx(32, abs=3)
     assert b"secret" not in b"".join([card_to_json(card).encode(), *new.files.values()])
     compared = card.beside[SHIPPED.version]
