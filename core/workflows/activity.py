@@ -14,7 +14,7 @@ from core.models.activity.heart import Heart
 from core.models.activity.model import Labeller
 from core.store import days, diary, events, models, patients, recordings, studies, wear_marks
 from core.store.clinic import Change, Clinic
-from core.workflows.roles import ANYONE, CLINICIAN, open_to
+from core.workflows.roles import CLINICIAN, open_to
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
@@ -58,12 +58,6 @@ def _refreshed(clinic: Clinic, patient_id: str) -> Patient:
             recompute(change, patient := patients.get(change.db, patient_id))
             change.audit("recomputed days", patient.patient_id)
     return patient
-
-
-@open_to(*ANYONE)
-def refresh_days(clinic: Clinic, patient_id: str) -> None:
-    """Works out a patient's days again if they are stale, for a caller that reads them itself."""
-    _refreshed(clinic, patient_id)
 
 
 @open_to(CLINICIAN)

@@ -21,7 +21,7 @@ from core.prescription.snapshot import PatientSnapshot
 from core.progress import Progress, silent
 from core.store import days, patients, prescriptions
 from core.store.clinic import Clinic
-from core.workflows.activity import refresh_days
+from core.workflows.activity import day_summaries
 from core.workflows.roles import ANYONE, CLINICIAN, open_to
 from core.workflows.snapshots import read_snapshot
 
@@ -111,7 +111,7 @@ def completed_programmes(
     or, with None, of the clinic's own patients."""
 
     def weeks_of(snapshot: PatientSnapshot, standing: PlanStanding) -> list[WeekReport]:
-        refresh_days(clinic, snapshot.patient.patient_id)
+        day_summaries(clinic, snapshot.patient.patient_id)  # works stale days out again
         with clinic.reading() as db:
             return plan_weeks(db, snapshot, standing)
 
