@@ -79,7 +79,8 @@ def test_the_whole_record(clinic, tmp_path):
     empty = {name for name, rows in record.items() if not rows}
     visits = {"notes", "discharges", "handled_items", "unfinished_visits", "attendance"}
     brought = {"workouts", "home_readings", "table_imports"}
-    assert empty == {"wear_marks", "drafts", "exercise_reports", *brought, *visits}
+    in_study = {"variables", "study_windows"}
+    assert empty == {"wear_marks", "drafts", "exercise_reports", *brought, *visits, *in_study}
     assert record["diary_entries"][0]["text"] == "Swam with Joy, 30 min"
     assert pd.read_csv(io.BytesIO(files["minutes.csv"]))["steps"].sum() == 5 * 2400
     assert "Signed by Pat Example" in pdf_pages(files["plan-1.pdf"])[0]
