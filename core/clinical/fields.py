@@ -124,6 +124,13 @@ INCH, POUND, FOOT = Unit("in", 2.54), Unit("lb", 0.45359237), Unit("ft", 0.3048)
 MG_DL = Unit("mg/dL", 1 / 18)
 SEXES = {"female": "Female", "male": "Male"}
 SMOKING = {"never": "Never", "former": "Former", "current": "Current"}
+SELF_RATED_HEALTH = {
+    "excellent": "Excellent",
+    "very_good": "Very good",
+    "good": "Good",
+    "fair": "Fair",
+    "poor": "Poor",
+}
 CLEARED_FOR = {"light": "Light", "moderate": "Moderate", "vigorous": "Vigorous"}
 
 
@@ -271,6 +278,22 @@ FIELDS = {
         ),
         _measured("haemoglobin_g_dl", "Haemoglobin", 2, 25, "g/dL"),
         _measured("platelets", "Platelets", 0, 3000, "× 10⁹/L"),
+        # Optional inputs of the mortality model. None is carried forward, so its date stays true.
+        Field(
+            "self_rated_health",
+            "Self-rated health",
+            AnswerKind.CHOICE,
+            options=SELF_RATED_HEALTH,
+            each_visit=True,
+        ),
+        Field("leisure_activity", "Active leisure", AnswerKind.YES_NO, each_visit=True),
+        _measured("greatest_weight_kg", "Greatest weight", 10, 400, "kg", POUND),
+        Field("medicine_count", "Medicine count", AnswerKind.COUNT, 0, 60, each_visit=True),
+        Field("hospital_stays", "Hospital stays", AnswerKind.COUNT, 0, 100, each_visit=True),
+        _measured("egfr", "eGFR", 1, 200, "mL/min/1.73 m²"),
+        _measured("urine_acr_mg_g", "Urine ACR", 0, 30_000, "mg/g"),
+        _measured("albumin_g_dl", "Albumin", 1, 7, "g/dL"),
+        _measured("rdw_pct", "RDW", 8, 35, "%"),
         # For the exercises and the patient's sheets.
         Field("equipment", "Equipment at home", AnswerKind.LIST, options=vocabulary.EQUIPMENT),
         Field("goals", "What they want to do", AnswerKind.LIST, options=vocabulary.GOALS),

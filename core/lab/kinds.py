@@ -48,6 +48,7 @@ class ModelKind:
     public_data: str = ""  # its folder within the public data
     clinic_gives: str = ""  # what a clinic must hold to train it; empty if it cannot
     activation_changes: str = ""  # what activating it does; empty if it is only for study
+    recalibrates: bool = False  # it also has `recalibration.recalibrate(data, run)`
     slow: bool = False  # a full run takes hours without a GPU, so quick is the usual one
     place: int = 100  # in lists
 
@@ -62,7 +63,9 @@ class ModelKind:
         return importlib.import_module(f"{self.package}.data")
 
     def train(self, data: Any, run: Run) -> TrainedModel:
-        """Trains a model on what `data` read."""
+        """Trains a model on what `data` read, or recalibrates the shipped one to it."""
+        if run.recalibrate:
+            return importlib.import_module(f"{self.package}.recalibration").recalibrate(data, run)
         return importlib.import_module(f"{self.package}.training").train(data, run)
 
 

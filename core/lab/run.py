@@ -27,6 +27,7 @@ class Run:
     seed: int = 0
     quick: bool = False  # less searching and fewer repeats, which the card must say
     rivals: Sequence[TrainedModel] = ()  # the models in use, for the card's `beside`
+    recalibrate: bool = False  # adjust the shipped model, for a kind that `recalibrates`
 
     @property
     def torch_device(self) -> str:

@@ -10,11 +10,12 @@ from core.result_table import ResultTable
 
 @dataclass(frozen=True)
 class Plot:
-    """A card's plot, of one of four kinds.
+    """A card's plot, of one of five kinds.
 
     `lines`: each series is [x, y], with the diagonal drawn. `curves`: the same without it, and y on
-    a log scale. `bars`: one series with a value for each label. `map`: a series for each row, with
-    a value for each label; whole numbers are counts, shaded within their row.
+    a log scale. `benefit`: the same without it, and y from zero. `bars`: one series with a value
+    for each label. `map`: a series for each row, with a value for each label; whole numbers are
+    counts, shaded within their row.
     """
 
     title: str

@@ -105,6 +105,9 @@ def _headings() -> dict[str, tuple[str, Unit]]:
             for stem in (each.label, name.removesuffix(f"_{each.unit}")):
                 for plural in ("", "s"):
                     known[heading_key(stem + each.us_unit.name + plural)] = (name, each.us_unit)
+    # Laboratories give this in either unit, and the two ranges overlap, so the heading must say.
+    del known[heading_key(FIELDS["urine_acr_mg_g"].label)]
+    known[heading_key("Urine ACR mg/mmol")] = ("urine_acr_mg_g", Unit("mg/mmol", 8.84))
     return known
 
 

@@ -63,6 +63,8 @@ def _lines(axes: Any, plot: Plot) -> None:
         axes.plot(x, y, "o-" if plot.kind == "lines" else "-", label=name, markersize=3)
     if plot.kind == "lines":
         axes.axline((0, 0), slope=1, color="grey", linestyle="--", linewidth=0.8)
+    elif plot.kind == "benefit":
+        axes.set_ylim(0, 1.05 * max(max(y) for _, y in plot.series.values()))
     else:
         axes.set_yscale("log")
         axes.yaxis.set_major_formatter("{x:g}")

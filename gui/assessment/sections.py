@@ -62,6 +62,16 @@ MORE: Rows = (
     (("Stable symptoms that the clearance covers", ("cleared_symptoms",)),),
     (("Exercise they like", ("likes",)),),
     (("Their printed sheets", ("language", "print_size")),),
+    (
+        (
+            "Optional answers for the risk",
+            (
+                *("self_rated_health", "leisure_activity", "greatest_weight_kg"),
+                *("medicine_count", "hospital_stays"),
+            ),
+        ),
+        ("Optional results for the risk", ("egfr", "urine_acr_mg_g", "albumin_g_dl", "rdw_pct")),
+    ),
     (("Outcomes, for research", ("alive_on", "died_on")),),
 )
 # These are shown only when their answer matters, or when they have one.
@@ -90,6 +100,12 @@ HINTS = {
     "clearance_min_hr": "never under 40",
     "clearance_min_spo2": "never under 88",
     "unintended_weight_loss": "Over 4.5 kg in a year",
+    "leisure_activity": "Moderate or harder, 10 min at a time",
+    "greatest_weight_kg": "ever, but not in pregnancy",
+    "medicine_count": "prescribed, in the past month",
+    "hospital_stays": "overnight, in the past year",
+    "urine_acr_mg_g": "mg/mmol × 8.84",
+    "albumin_g_dl": "g/L ÷ 10",
     "exhaustion": "On 3 or more days last week",
     "low_activity": "Under 383 kcal a week (women 270)",
     "pain_score": "the worst lately",

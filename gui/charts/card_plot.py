@@ -39,7 +39,7 @@ class CardPlot(BaseChart):
         self.plot = self.add_plot()
         self.setMaximumWidth(720 if shown.kind == "bars" or len(shown.labels) < CROWDED else 1100)
         draw = {"lines": self._lines, "curves": self._curves, "bars": self._bars, "map": self._map}
-        draw[shown.kind](shown)
+        draw["lines" if shown.kind == "benefit" else shown.kind](shown)
 
     def _curves(self, shown: Plot) -> None:
         self.setFixedHeight(300)
@@ -53,8 +53,10 @@ class CardPlot(BaseChart):
     def _lines(self, shown: Plot) -> None:
         self.setFixedHeight(320)
         self.add_legend(self.plot)
-        top = max(max(values) for pair in shown.series.values() for values in pair)
-        self.plot.plot([0, top], [0, top], pen=dashed(theme.MUTED))
+        right, top = (max(map(max, values)) for values in zip(*shown.series.values(), strict=True))
+        if shown.kind == "lines":
+            right = top = max(right, top)
+            self.plot.plot([0, top], [0, top], pen=dashed(theme.MUTED))
         for at, (name, (x, y)) in enumerate(shown.series.items()):
             colour = LINE_COLOURS[at % len(LINE_COLOURS)]
             self.plot.plot(
@@ -67,7 +69,7 @@ class CardPlot(BaseChart):
                 symbolSize=7,
             )
         self.plot.setLabels(bottom=shown.labels[0], left=shown.labels[1])
-        self.plot.setRange(xRange=(0, top), yRange=(0, top))
+        self.plot.setRange(xRange=(0, right), yRange=(0, top))
 
     def _bars(self, shown: Plot) -> None:
         (values,) = shown.series.values()

@@ -1,6 +1,7 @@
 """Asks what to train a model on, and on which device."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -34,10 +35,14 @@ class TrainDialog(FormDialog):
         self.device = Dropdown(devices)
         efforts = {False: "Full", True: "Quick: less searching and fewer repeats"}
         self.quick, self.seed = Dropdown(efforts, kind.slow), NumberBox(0, 999_999, 0)
+        self.method = Dropdown(
+            {False: "Train a new model", True: "Recalibrate the shipped model: needs fewer people"}
+        )
         self._needs = label(role="muted")
         fields: Fields = {
             "source": ("Train on", self.source),
             "folder": ("Folder", self._folder_row),
+            **({"method": ("Method", self.method)} if kind.recalibrates else {}),
             "device": ("Device", self.device),
             "quick": ("Effort", self.quick),
             "seed": ("Seed", self.seed),
@@ -62,6 +67,7 @@ class TrainDialog(FormDialog):
                 raise FieldError("folder", "Choose the folder that holds the data.")
             source = Source(Path(typed).expanduser())
         run = Run(str(self.device.value), seed=self.seed.value(), quick=bool(self.quick.value))
+        run = replace(run, recalibrate=bool(self.method.value))
         self.accept()
         self._start(source, run)
 

@@ -20,6 +20,7 @@ from core.workflows.risk import LONGEST_NOTE, assess, record_review
 from gui.charts.risk_history import RiskHistoryChart
 from gui.charts.waterfall import RiskWaterfall
 from gui.patients.base_tab import PatientTab
+from gui.risk.optional_dialog import OptionalInputsDialog
 from gui.tasks import BackgroundTask
 from gui.widgets.controls import button, button_row, label, named
 from gui.widgets.disclosure import disclosure
@@ -62,7 +63,10 @@ class RiskTab(PatientTab):
         self._headlines, self._side = row(spacing=10), column(spacing=8)
         self.chart, self.history = RiskWaterfall(), RiskHistoryChart()
         self.chart.setMinimumSize(560, 320)
-        why = "Each bar is a SHAP value, marked with how much it multiplies the odds."
+        why = (
+            "Each bar is a SHAP value, marked with how much it multiplies the odds. "
+            "An optional finding is set against what is expected of such a patient."
+        )
         when = "By today's model, at each visit and month. Hollow points are without steps."
         self.views = tab_widget(
             ("Why", card(self.chart, label(why, "small"), margin=8, spacing=2)),
@@ -73,7 +77,10 @@ class RiskTab(PatientTab):
         self._plain = column(spacing=10)
         dating = row(label("As of", wrap=False), self.as_of, today, self._last_day, None, model)
         body = Stretched(self._body, ALL_ROOM)
-        asking = row(self._mortality, None)
+        self._telling = label(role="muted")
+        add = button("Add answers or results…", self._add_optional)
+        self._optional = panel(row(add, Stretched(self._telling)))
+        asking = row(self._mortality, Stretched(self._optional))
         self.lay_out(column(dating, self._headlines, self._plain, asking, body, None), "Risk")
 
     def hide_mortality(self) -> None:
@@ -84,6 +91,11 @@ class RiskTab(PatientTab):
         self.mortality_shown = not self.mortality_shown
         if self._report:
             self._show(self._report)
+
+    def _add_optional(self) -> None:
+        if self._report:
+            dialog = OptionalInputsDialog(self, self.clinic, self._report.snapshot)
+            dialog.open_then(self.changed.emit)
 
     def _show_card(self) -> None:
         if self.snapshot:
@@ -102,6 +114,7 @@ class RiskTab(PatientTab):
         fill(self._headlines, label("Working out the risk…", "muted"))
         fill(self._plain)
         self._mortality.hide()
+        self._optional.hide()
         self._body.hide()
 
     def draw(self, snapshot: PatientSnapshot) -> None:
@@ -147,6 +160,8 @@ class RiskTab(PatientTab):
             return
         self._mortality.setText(f"{'Hide' if self.mortality_shown else 'Show'} five-year mortality")
         self._mortality.show()
+        self._telling.setText(explanation.optional_inputs_note(risk))
+        self._optional.show()
         self._body.setVisible(self.mortality_shown)
         (self._show_mortality if self.mortality_shown else self._show_class)(risk, report)
 
@@ -229,7 +244,7 @@ class RiskTab(PatientTab):
         older = (
             snapshot.last_day and not snapshot.recent_days and snapshot.last_day < snapshot.as_of
         )
-        if older and loaded(risk.model).fit.steps:
+        if older and loaded(risk.model).uses_steps:
             notes.append("The wearable data is older. To use it, assess as of its last day.")
         notes.append(f"Seated pulse is from {long_date(snapshot.chart.dates['resting_hr'])}.")
         if not report.needs_review:

@@ -1,7 +1,10 @@
 import pytest
+from PySide6.QtWidgets import QWidget
 
 from core.clinical.patient import Patient
+from core.lab.kinds import kinds
 from core.workflows.patients import add_patient, record_assessment
+from gui.models.train_dialog import TrainDialog
 from tests.helpers import answers
 
 BO = Patient("F1", "UTC", "Bo Fictitious", sex="male")
@@ -43,3 +46,40 @@ def test_the_risk_tab(signed_in, clinic, printer):
     user.click("Summary")
     user.click("Print")
     assert printer.exists()
+
+
+@pytest.mark.slow
+def test_a_result_is_added_from_the_risk_tab(signed_in, clinic):
+    user = signed_in
+    add_patient(clinic, BO)
+    record_assessment(clinic, "F1", answers(), BO.today())
+    user.patients.refresh()
+    user.open(BO.name)
+    user.tab("Risk")
+    before = user.page.risk.risk.probability
+    assert user.sees("would tell most")
+
+    user.click("Add answers or results")
+    user.click("Save")
+    assert user.sees("Nothing is filled in")
+    user.front.controls["albumin_g_dl"].setText("31")
+    user.click("Save")
+    assert user.sees("between 1 and 7 g/dL")
+    user.front.controls["albumin_g_dl"].setText("3.1")
+    user.click("Save")
+    assert user.sees("Optional findings used: 1")
+    assert user.page.risk.risk.probability > before
+
+
+def test_the_models_page_offers_recalibration_for_the_risk_alone(qtbot):
+    runs = []
+    qtbot.addWidget(parent := QWidget())
+    risk, dose = (
+        TrainDialog(parent, kinds()[name], [], {"cpu": "CPU"}, lambda _, run: runs.append(run))
+        for name in ("risk", "dose")
+    )
+    assert "method" not in dose.form.controls
+    risk.form.controls["method"].choose(True)
+    risk.submit()
+    dose.submit()
+    assert [run.recalibrate for run in runs] == [True, False]

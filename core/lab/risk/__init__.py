@@ -9,5 +9,6 @@ KIND = ModelKind(
     public_data="nhanes",
     clinic_gives="First complete assessments, with a date of death or last known alive.",
     activation_changes="New assessments use it. Recorded reviews keep the version that made them.",
+    recalibrates=True,
     place=2,
 )

@@ -6,8 +6,9 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import SplineTransformer, StandardScaler
 
 from core.lab.attention.network import AttentionNetwork
 from core.lab.evaluation.baselines import mlp, random_forest
@@ -16,9 +17,11 @@ from core.lab.evaluation.splits import split_people
 from core.lab.evaluation.task import LearningTask, Rows
 from core.lab.risk.fitting import inputs_of
 from core.lab.run import Run
+from core.models.risk.inputs import CLINICAL_NAMES
 
 Risks = Callable[[np.ndarray], np.ndarray]
-AGE_AND_SEX = "Age and sex"
+AGE_AND_SEX, SPLINES = "Age and sex", "Logistic regression with splines"
+CURVED = [CLINICAL_NAMES.index(name) for name in ("age", "bmi", "resting_hr", "systolic")]
 SCHEDULE = Schedule(epochs=10, rate=3e-3)
 LEAST_BATCHES = 20  # an epoch, or a small cohort would give a network too few steps to learn
 LEAST_LEAF = 20  # a leaf of a few people would give risks of 0 and 1
@@ -37,6 +40,16 @@ def _logistic(columns: slice, people: pd.DataFrame, run: Run, doing: str) -> Ris
     scale = StandardScaler().fit(inputs).transform
     line = LogisticRegression().fit(scale(inputs), people["died"], people["stands_for"])
     return lambda rows: line.predict_proba(scale(rows[:, columns]))[:, 1]
+
+
+def _splines(people: pd.DataFrame, run: Run, doing: str) -> Risks:
+    curves = SplineTransformer(n_knots=4, knots="quantile", extrapolation="linear")
+    expand = make_column_transformer((curves, CURVED), remainder="passthrough")
+    line = LogisticRegression(solver="newton-cholesky")
+    line.fit(
+        expand.fit_transform(inputs_of(people).astype(float)), people["died"], people["stands_for"]
+    )
+    return lambda rows: line.predict_proba(expand.transform(rows.astype(float)))[:, 1]
 
 
 def _network(build: Build, people: pd.DataFrame, run: Run, doing: str) -> Risks:
@@ -62,6 +75,7 @@ def _task(people: pd.DataFrame, stopping_share: float, seed: int) -> LearningTas
 QUICK_CANDIDATES = {
     AGE_AND_SEX: Candidate(partial(_logistic, slice(2)), 0.05),
     "Logistic regression": Candidate(partial(_logistic, slice(None)), 0.05),
+    SPLINES: Candidate(_splines, 0.1),
 }
 CANDIDATES = QUICK_CANDIDATES | {
     "Attention network": Candidate(partial(_network, AttentionNetwork), 5),

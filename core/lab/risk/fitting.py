@@ -1,4 +1,6 @@
-"""Fits the two sets of trees, using even the survey cycles that lack something."""
+"""Fits the trees and the terms, using even the survey cycles that lack something."""
+
+import math
 
 import numpy as np
 import pandas as pd
@@ -9,16 +11,17 @@ from sklearn.preprocessing import StandardScaler
 
 from core.lab.boosting import fit_trees
 from core.lab.risk.nhanes import MOBILITY
+from core.lab.risk.term_fitting import COPIES, fit_terms
 from core.lab.risk.training_set import HORIZON
 from core.lab.run import Watch
 from core.models.risk.inputs import CLINICAL, CLINICAL_NAMES
 from core.models.risk.model import RiskTrees
+from core.models.risk.terms import YOUNGEST, context_of
 from core.models.trees import Trees
 
 # Shallow, slow and monotone: few deaths must not be able to teach the trees a quirk.
 SETTINGS = {"objective": "binary:logistic", "min_child_weight": 10, "lambda": 5, "nthread": 1}
-CLINICAL_ROUNDS, STEP_ROUNDS, RATE = 400, 150, 0.05
-ROUNDS = CLINICAL_ROUNDS + STEP_ROUNDS
+ROUNDS, RATE = 400, 0.05
 _STATES = ((0, 0), (0, 1), (1, 1))
 
 
@@ -61,7 +64,7 @@ def training_rows(people: pd.DataFrame, device: str) -> pd.DataFrame:
     rows["label"] = rows["died"].fillna(rows["seen_to_die"])
     open_ended = rows["died"].isna() & (rows["seen_to_die"] == 0)
     if open_ended.any():
-        first = _fit_clinical(rows[rows["died"].notna()], device, speedup=4)
+        first = fit_clinical(rows[rows["died"].notna()], device, speedup=4)
         risk = expit(first.margin(inputs_of(rows[open_ended])))
         left = np.maximum(1 - rows.loc[open_ended, "months"] / HORIZON, 0)
         rows.loc[open_ended, "label"] = 1 - (1 - risk) ** left
@@ -75,33 +78,16 @@ def fit(
     speedup: int = 1,
     watch: Watch | None = None,
 ) -> RiskTrees:
-    """Fits the clinical trees and then, unless `algorithms` is empty, the trees for steps.
+    """Fits the clinical trees, and then the terms of the optional inputs.
 
-    `speedup` takes that many times fewer, larger steps.
+    `speedup` takes that many times fewer, larger steps, and fewer masked copies of each person.
     """
-    clinical = _fit_clinical(rows, device, speedup, watch)
-    if not algorithms:
-        return RiskTrees(clinical, 1.0, None)
-    walkers = rows[rows["has_steps"] & rows["died"].notna()]
-    copies = len(algorithms)
-    walking = np.vstack([walkers[pair].to_numpy(np.float32) for pair in algorithms])
-    margin = np.tile(clinical.margin(inputs_of(walkers)), copies)
-    died, weights = (np.tile(walkers[name].to_numpy(), copies) for name in ("died", "weight"))
-    line = LogisticRegression(C=1e6, max_iter=500).fit(
-        np.column_stack([margin, np.log(walking)]), died, weights
-    )
-    scale = max(round(float(line.coef_[0, 0]), 4), 0)
-    # A base score of one half is zero log-odds, so these trees hold the whole of their effect.
-    settings = {"max_depth": 1, "monotone_constraints": (-1, -1), "base_score": 0.5}
-    steps = fit_trees(
-        SETTINGS | settings | {"eta": RATE * speedup, "device": device},
-        STEP_ROUNDS // speedup,
-        walking,
-        died,
-        base_margin=margin * scale,
-        weight=weights / copies,
-    )
-    return RiskTrees(clinical, scale, steps)
+    clinical = fit_clinical(rows, device, speedup, watch)
+    known = rows[rows["died"].notna()]
+    if "cycle" in known:  # a survey, most of whose adults are far younger than the patients
+        known = known[known["age"] >= YOUNGEST]
+    context = context_of(inputs_of(known), clinical.margin(inputs_of(known)))
+    return RiskTrees(clinical, fit_terms(known, context, algorithms, math.ceil(COPIES / speedup)))
 
 
 def resampled(
@@ -118,13 +104,14 @@ def resampled(
     return fit(drawn, device, one, speedup=4), drawn["person"].unique()
 
 
-def _fit_clinical(
+def fit_clinical(
     rows: pd.DataFrame, device: str, speedup: int, watch: Watch | None = None
 ) -> Trees:
+    """Fits the trees on the required inputs."""
     settings = {"max_depth": 2, "monotone_constraints": tuple(each.direction for each in CLINICAL)}
     return fit_trees(
         SETTINGS | settings | {"eta": RATE * speedup, "device": device},
-        CLINICAL_ROUNDS // speedup,
+        ROUNDS // speedup,
         inputs_of(rows),
         rows["label"].to_numpy(),
         watch=watch,

@@ -8,31 +8,45 @@ import pandas as pd
 from core.clinical.bmi_pulse import bmi_pulse_class
 from core.lab.evaluation.cards import ScoreTexts, rival_tables, seed_table
 from core.lab.evaluation.metrics import DRAWS, Scores, as_text, auc
+from core.lab.risk import measures
 from core.lab.risk.candidates import AGE_AND_SEX
+from core.lab.risk.nhanes import EARLIEST
 from core.lab.risk.training_set import HORIZON, RiskCohort
-from core.lab.risk.validation import TREES, with_steps
+from core.lab.risk.validation import TREES, with_everything, with_steps
 from core.lab.run import Run
 from core.models.card import Plot
 from core.models.risk.model import RiskClass
+from core.models.risk.terms import YOUNGEST
 from core.result_table import ResultTable
 
-REPORTED_FROM_AGE = 50  # in the survey, whose young adults would make any model look good
 _SCORES = {
     "AUC": ("AUC", ".3f"),
     "C": ("Harrell's C", ".3f"),
     "O/E": ("Observed / expected", ".2f"),
 }
 COLUMNS = ["Group", "People", "Deaths", *(name for name, _ in _SCORES.values()), "Age, sex AUC"]
+FIT_COLUMNS = {
+    "AUC": ".3f",
+    "Observed / expected": ".2f",
+    "Calibration slope": ".2f",
+    "Brier score": ".4f",
+}
 
 
-def reported_people(cohort: RiskCohort, people: pd.DataFrame) -> pd.DataFrame:
-    """Returns the people whom the card reports on, with `observed`, whose mean is the death rate.
+def with_observed(people: pd.DataFrame) -> pd.DataFrame:
+    """Adds `observed`, whose mean is the death rate.
 
     In it a death counts for the lost people whom it stands for, and they count as 0.
     """
     observed = (people["died"] * people["stands_for"]).mask(people["stands_for"] == 0, 0)
-    people = people.assign(observed=observed)
-    return people[people["age"] >= REPORTED_FROM_AGE] if cohort.survey else people
+    return people.assign(observed=observed)
+
+
+def reported_people(cohort: RiskCohort, people: pd.DataFrame) -> pd.DataFrame:
+    """Returns the people whom the card reports on, `with_observed`."""
+    if cohort.survey:  # whose young adults would make any model look good
+        people = people[(people["age"] >= YOUNGEST) & (people["cycle"] != EARLIEST)]
+    return with_observed(people)
 
 
 def groups_of(cohort: RiskCohort, people: pd.DataFrame) -> list[tuple[str, pd.DataFrame, str]]:
@@ -82,6 +96,25 @@ def _figures(columns: np.ndarray) -> Scores:
     }
 
 
+def fit_scores(people: pd.DataFrame, risk: np.ndarray) -> Scores:
+    """Returns the scores of FIT_COLUMNS, over the people whose outcome is known."""
+    known = people["died"].notna().to_numpy()
+    died, weights = people.loc[known, ["died", "stands_for"]].to_numpy(float).T
+    risk = risk[known]
+    found = (
+        auc(died, risk),
+        float(weights @ died / (weights @ risk)),
+        measures.slope(died, risk, weights),
+        measures.brier(died, risk, weights),
+    )
+    return dict(zip(FIT_COLUMNS, found, strict=True))
+
+
+def fit_cells(people: pd.DataFrame, risk: np.ndarray) -> list[str]:
+    """Returns `fit_scores` as text."""
+    return [as_text(value, FIT_COLUMNS[name]) for name, value in fit_scores(people, risk).items()]
+
+
 def score_row(name: str, people: pd.DataFrame, score: str) -> list[str]:
     """Returns a group's cells for COLUMNS, with bootstrap intervals."""
     columns, count = _columns(people, score), len(people)
@@ -95,21 +128,34 @@ def score_row(name: str, people: pd.DataFrame, score: str) -> list[str]:
     return [name, *size, *cells, f"{figures(people, AGE_AND_SEX)['AUC']:.3f}"]
 
 
-def leaderboard(title: str, people: pd.DataFrame, implausible: dict[str, float]) -> ResultTable:
+def leaderboard(
+    title: str, people: pd.DataFrame, implausible: dict[str, list[float]]
+) -> ResultTable:
     """Compares the models and the BMI and pulse rule, with the best AUC first."""
-    scores = {name: figures(people, name) for name in implausible}
-    rows = [
-        [name, f"{found['AUC']:.3f}", f"{found['O/E']:.2f}", f"{implausible[name]:.1%}"]
-        for name, found in sorted(scores.items(), key=lambda each: -each[1]["AUC"])
-    ]
     known = people.dropna(subset="died")
+    died, risks = known["died"].to_numpy(), {name: known[name].to_numpy() for name in implausible}
+    rows = [
+        [
+            name,
+            *fit_cells(known, risks[name]),
+            "" if name == TREES else measures.gain_text(died, risks[name], risks[TREES]),
+            f"{np.median(implausible[name]):.0%} / {max(implausible[name]):.0%}",
+        ]
+        for name in sorted(risks, key=lambda name: -auc(died, risks[name]))
+    ]
     ranks = {each.value: rank for rank, each in enumerate(RiskClass)}
     rule = pd.Series(map(bmi_pulse_class, known["bmi"], known["resting_hr"])).map(ranks)
     ruled = auc(known["died"].to_numpy()[rule.notna()], rule.dropna().to_numpy())
     return ResultTable(
-        f"{title}. The monotone trees are the model that is kept",
-        ["Model", "AUC", "Observed / expected", "Risk falls with age, smoking or illness"],
-        [*rows, ["BMI and pulse rule", as_text(ruled, ".3f"), "", ""]],
+        f"{title}. The monotone trees are kept. The last column is the share of people whose risk "
+        "falls with age, smoking or a diagnosis",
+        [
+            "Model",
+            *FIT_COLUMNS,
+            "AUC less the trees' (paired 95% CI)",
+            "Falls: median / worst fold",
+        ],
+        [*rows, ["BMI and pulse rule", as_text(ruled, ".3f"), *[""] * 5]],
     )
 
 
@@ -157,6 +203,7 @@ def against_rivals(
 
     def cells(model: str) -> ScoreTexts:
         groups = {"no steps": figures(people, model)}
+        groups["every input measured"] = figures(people, with_everything(model))
         for algorithm in list(cohort.steps)[:1]:
             walkers = people[people["has_steps"]]
             groups["people with steps"] = figures(walkers, with_steps(model, algorithm))

@@ -1,6 +1,7 @@
 """Trains the mortality model, on NHANES or on one's own cohort."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +16,9 @@ from core.lab.risk.candidates import CANDIDATES, QUICK_CANDIDATES
 from core.lab.risk.card import risk_card
 from core.lab.risk.fitting import inputs_of
 from core.lab.risk.nhanes import MOBILITY
-from core.lab.risk.training_set import RiskCohort
+from core.lab.risk.optional_scores import outside_table
+from core.lab.risk.term_fitting import optional_of
+from core.lab.risk.training_set import RiskCohort, check_enough_to_train, with_usual_pulse
 from core.lab.risk.validation import folds_of, validate
 from core.lab.run import Run
 from core.lab.saving import package_model
@@ -23,6 +26,7 @@ from core.models.card import Plot
 from core.models.risk import model
 from core.models.risk.inputs import AGE_CAP, CLINICAL, CLINICAL_NAMES
 from core.models.risk.model import RiskTrees
+from core.models.risk.optional import OPTIONAL
 from core.models.trained import TrainedModel
 
 RESAMPLES, QUICK_RESAMPLES = 20, 5
@@ -33,6 +37,9 @@ PEER_YEARS = 2  # peers are within this many years of the patient's age
 
 def train(cohort: RiskCohort, run: Run) -> TrainedModel:
     """Validates by fold, fits everyone, and refits on bootstrap samples for the intervals."""
+    check_enough_to_train(cohort)
+    usual_pulse = _usual_pulse(cohort.people)
+    cohort = replace(cohort, people=with_usual_pulse(cohort.people, usual_pulse))
     candidates = QUICK_CANDIDATES if run.quick else CANDIDATES
     draws = QUICK_RESAMPLES if run.quick else RESAMPLES
     device, algorithms = run.tree_device, [*cohort.steps.values()]
@@ -55,18 +62,23 @@ def train(cohort: RiskCohort, run: Run) -> TrainedModel:
 
     asked = cohort.people.dropna(subset=MOBILITY)
     reference = _reference(asked, expit(final.margin(inputs_of(asked))))
+    reference["usual_pulse"] = usual_pulse
     if not cohort.survey:
         reference |= {"local": True, "unweighed": _unweighed(final)}
-    files = {
-        model.TREES_FILE: fit_to_json(final),
-        model.RESAMPLES_FILE: b"\n".join(map(fit_to_json, resamples)),
-        model.REFERENCE_FILE: json.dumps(reference, indent=1).encode(),
-    }
+    files = model_files(final, resamples, reference)
     seen = fingerprints(inputs_of(asked))
-    card = risk_card(cohort, people, implausible, spread, reporting)
+    card = risk_card(cohort, people, final, implausible, spread, reporting)
+    if cohort.outside is not None:
+        card.results.append(outside_table(cohort.outside, final, usual_pulse))
     plots = [*card.plots, _importance(final, cohort, run.seed), curves]
     beside = scores.against_rivals(run, seen, cohort, people)
     return package_model("risk", files, replace(card, plots=plots, beside=beside, seen=seen))
+
+
+def _usual_pulse(people: pd.DataFrame) -> float:
+    """Returns the median pulse of those on no medicine that slows it, or else of everyone."""
+    untreated = people[people["slowed"] == 0]
+    return float((untreated if len(untreated) else people)["resting_hr"].median())
 
 
 def _scores(fit: RiskTrees, people: pd.DataFrame) -> Scores:
@@ -75,17 +87,22 @@ def _scores(fit: RiskTrees, people: pd.DataFrame) -> Scores:
 
 
 def _importance(fit: RiskTrees, cohort: RiskCohort, seed: int) -> Plot:
-    """Plots SHAP importance as a patient's chart has it: in log-odds, with steps where used."""
+    """Plots SHAP importance in log-odds, each input's among the people who have it."""
     people = scores.reported_people(cohort, cohort.people).dropna(subset=MOBILITY)
     people = people.sample(min(len(people), EXPLAINED), random_state=seed)
     names = [each.label for each in CLINICAL]
     _, values = fit.clinical.shap_values(inputs_of(people))
-    if fit.steps:
-        walks, pair = people["has_steps"].to_numpy(), next(iter(cohort.steps.values()))
-        _, walking = fit.steps.shap_values(people.loc[walks, pair].to_numpy(np.float32))
-        names += ["Steps (of those with them)", "Peak cadence (the same)"]
-        values = np.hstack([np.abs(values).mean(0), np.abs(walking).mean(0)])[None]
-    return importance_plot("SHAP importance, in log-odds", names, values, len(names))
+    inputs, optional = (
+        inputs_of(people),
+        optional_of(people, next(iter(cohort.steps.values()), None)),
+    )
+    added = np.abs(fit.term_values(inputs, fit.clinical.margin(inputs), optional))
+    means = list(np.abs(values).mean(0))
+    for each, given, sizes in zip(OPTIONAL, optional.T, added.T, strict=True):
+        if each.name in fit.terms and (has := ~np.isnan(given)).any():
+            names.append(f"{each.label} (if known)")
+            means.append(sizes[has].mean())
+    return importance_plot("SHAP importance, in log-odds", names, np.array([means]), len(names))
 
 
 def _unweighed(fit: RiskTrees) -> list[str]:
@@ -96,14 +113,15 @@ def _unweighed(fit: RiskTrees) -> list[str]:
 
 def _reference(people: pd.DataFrame, risks: np.ndarray) -> dict[str, Any]:
     peers: dict[str, dict[str, float]] = {"female": {}, "male": {}}
-    age = people["age"]
+    # A survey samples some groups more than others, and its weights undo that.
+    age, weights = people["age"], people.get("survey_weight", pd.Series(1, people.index)).fillna(0)
     for code, of_sex in enumerate(peers.values()):
         for years in range(int(age.min()), AGE_CAP + 1):
             # Everyone at the cap may be far older, so they are peers only of each other.
             near = ((age - years).abs() <= PEER_YEARS) & (age < AGE_CAP)
             rows = (people["sex"] == code) & (age == AGE_CAP if years == AGE_CAP else near)
-            if rows.sum() >= LEAST_PEERS:
-                of_sex[str(years)] = round(float(risks[rows].mean()), 5)
+            if (weights[rows] > 0).sum() >= LEAST_PEERS:
+                of_sex[str(years)] = round(float(np.average(risks[rows], weights=weights[rows])), 5)
     # The rarest tenth of a percent at each end is too few people to learn from.
     ranges = {
         name: [float(np.floor(low)), float(np.ceil(high))]
@@ -112,7 +130,12 @@ def _reference(people: pd.DataFrame, risks: np.ndarray) -> dict[str, Any]:
     return {"peers": peers, "ranges": ranges}
 
 
-def fit_to_json(fit: RiskTrees) -> bytes:
-    """Returns one line of JSON: the clinical trees, their scale, and the trees for steps."""
-    steps = fit.steps.stored if fit.steps else b"null"
-    return b"[%s,%r,%s]" % (fit.clinical.stored, fit.scale, steps)
+def model_files(
+    final: RiskTrees, resamples: Sequence[RiskTrees], reference: dict[str, Any]
+) -> dict[str, bytes]:
+    """Returns a risk model's files, by name."""
+    return {
+        model.TREES_FILE: final.to_json(),
+        model.RESAMPLES_FILE: b"\n".join(each.to_json() for each in resamples),
+        model.REFERENCE_FILE: json.dumps(reference, indent=1).encode(),
+    }

@@ -10,16 +10,19 @@ import pandas as pd
 from scipy.stats import CensoredData, ecdf
 
 from core.clinical.chart import Chart, Observation, chart_on
+from core.clinical.medicines import Effect
 from core.clinical.patient import Patient
 from core.errors import UserError
 from core.lifelog.days import Day
 from core.models.risk.inputs import CLINICAL, CLINICAL_NAMES
 from core.models.risk.model import Walking, lacks_inputs, walking_of
+from core.models.risk.optional import OPTIONAL_NAMES, recent_values
 
 HORIZON, HORIZON_DAYS = 60, 1826  # five years, in months and in days
 OWN_STEPS = {"own devices": list(Walking._fields)}
 # Working floors, below which the folds are all but empty. They promise no accuracy.
-LEAST_PEOPLE, LEAST_DEATHS, LEAST_DEATHS_WITH_STEPS = 500, 100, 50
+LEAST_PEOPLE, LEAST_DEATHS, LEAST_DEATHS_FOR_INPUT = 500, 100, 50
+LEAST_TO_RECALIBRATE = 25  # deaths, and as many survivors
 MOST_LOST = 0.2
 NO_CHART, TOO_RECENT = "No complete adult assessment", "Assessed under five years before the close"
 
@@ -30,13 +33,15 @@ class RiskCohort:
 
     The columns are the inputs, `person` (a number of no meaning), `has_steps`, `months` followed,
     `seen_to_die` in five years, `died` (NaN if unknown), and `stands_for`: how many people the row
-    counts as, once those lost to follow-up are made up for.
+    counts as, once those lost to follow-up are made up for. One's own people also have
+    `slowed`, for a medicine that slows the pulse.
     """
 
     people: pd.DataFrame
     steps: dict[str, list[str]]  # each step algorithm's two columns. Empty if steps are not used
-    survey: bool = False  # NHANES, which also has `cycle` and `race`
+    survey: bool = False  # NHANES, which also has `cycle`, `race` and `survey_weight`
     left_out: dict[str, int] = field(default_factory=dict)
+    outside: pd.DataFrame | None = None  # patients of another country, never trained on
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,7 @@ def own_cohort(members: Iterable[CohortPatient], window_days: int) -> RiskCohort
             rows.append(_row(member, chart, window_days))
         else:
             left_out[NO_CHART] += 1
-    columns = [*CLINICAL_NAMES, *Walking._fields, "began", "died_on", "alive_on"]
+    columns = [*CLINICAL_NAMES, *OPTIONAL_NAMES, "slowed", "began", "died_on", "alive_on"]
     everyone = pd.DataFrame(rows, columns=columns, dtype=float)
     if everyone["alive_on"].isna().all():
         raise UserError(
@@ -70,7 +75,7 @@ def own_cohort(members: Iterable[CohortPatient], window_days: int) -> RiskCohort
     _check(people, left_out)
     people["stands_for"] = _stands_for(people.pop("days").to_numpy(), people["died"].to_numpy())
     walkers = people.loc[people["has_steps"], "died"]
-    enough = min((walkers == 1).sum(), (walkers == 0).sum()) >= LEAST_DEATHS_WITH_STEPS
+    enough = min((walkers == 1).sum(), (walkers == 0).sum()) >= LEAST_DEATHS_FOR_INPUT
     return RiskCohort(people, OWN_STEPS if enough else {}, left_out=dict(left_out))
 
 
@@ -91,7 +96,9 @@ def _row(member: CohortPatient, chart: Chart, window_days: int) -> list[float | 
     near = [day for day in member.days if abs((day.date - chart.as_of).days) <= window_days]
     return [
         *(each.read(chart) for each in CLINICAL),
+        *recent_values(chart),
         *(walking_of(chart, near)[0] or (None, None)),
+        chart.takes(Effect.RATE_LIMITING),
         *(day.toordinal() if day else None for day in (chart.as_of, died_on, alive_on)),
     ]
 
@@ -102,7 +109,7 @@ def _followed(people: pd.DataFrame) -> pd.DataFrame:
     dead = people["died_on"].notna() & (days <= HORIZON_DAYS)
     return people.drop(columns=["began", "died_on", "alive_on"]).assign(
         person=people.index,
-        has_steps=(people[list(Walking._fields)] > 0).all(axis=1),
+        has_steps=people["steps"] > 0,
         days=days.clip(upper=HORIZON_DAYS),
         months=(days * HORIZON // HORIZON_DAYS).clip(upper=HORIZON),
         seen_to_die=dead.astype(int),
@@ -118,14 +125,32 @@ def _check(people: pd.DataFrame, left_out: Counter[str]) -> None:
             "have died or to have lived five years, so deaths would seem commoner than they are. "
             f"Bring alive_on up to date. The working limit is {MOST_LOST:.0%}."
         )
+    if min(deaths, known - deaths) < LEAST_TO_RECALIBRATE:
+        raise _too_few(people, left_out)
+
+
+def check_enough_to_train(cohort: RiskCohort) -> None:
+    """Refuses a cohort that is too small for a model of its own."""
+    known, deaths = cohort.people["died"].count(), cohort.people["died"].sum()
     if known < LEAST_PEOPLE or min(deaths, known - deaths) < LEAST_DEATHS:
-        raise UserError(
-            f"A risk model needs {LEAST_PEOPLE} people followed for five years from a complete "
-            f"assessment, of whom at least {LEAST_DEATHS} died in that time and {LEAST_DEATHS} "
-            f"lived. These are working floors. There are {known:,}, of whom {deaths:,} died. "
-            f"Another {left_out[NO_CHART]:,} have no complete adult assessment, and "
-            f"{left_out[TOO_RECENT]:,} were assessed under five years before the latest alive_on."
-        )
+        raise _too_few(cohort.people, Counter(cohort.left_out))
+
+
+def _too_few(people: pd.DataFrame, left_out: Counter[str]) -> UserError:
+    return UserError(
+        f"A new risk model needs {LEAST_PEOPLE} people followed for five years from a complete "
+        f"assessment, of whom at least {LEAST_DEATHS} died in that time and {LEAST_DEATHS} lived. "
+        f"Recalibrating needs {LEAST_TO_RECALIBRATE} of each. These are working floors. There are "
+        f"{people['died'].count():,}, of whom {people['died'].sum():,.0f} died. "
+        f"Another {left_out[NO_CHART]:,} have no complete adult assessment, and "
+        f"{left_out[TOO_RECENT]:,} were assessed under five years before the latest alive_on."
+    )
+
+
+def with_usual_pulse(people: pd.DataFrame, usual: float) -> pd.DataFrame:
+    """Raises to `usual` each pulse that a medicine may have slowed, as an assessment does."""
+    pulse = people["resting_hr"]
+    return people.assign(resting_hr=pulse.mask((people["slowed"] == 1) & (pulse < usual), usual))
 
 
 def _stands_for(days: np.ndarray, died: np.ndarray) -> np.ndarray:

@@ -1,22 +1,26 @@
 """Works out each person's risk by every model, from fits that did not see them."""
 
+from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from core.lab.evaluation.splits import split_people
 from core.lab.risk import fitting
 from core.lab.risk.candidates import Candidate, Risks
 from core.lab.risk.fitting import inputs_of
 from core.lab.risk.nhanes import MOBILITY
+from core.lab.risk.term_fitting import optional_of
 from core.lab.risk.training_set import RiskCohort
 from core.lab.run import Run
 from core.models.risk.inputs import AGE_CAP, CLINICAL
 from core.models.risk.model import RiskTrees, loaded
+from core.models.risk.optional import OPTIONAL_NAMES
 
 TREES = "Monotone boosted trees"
+TERMS = {name: f"term of {name}" for name in OPTIONAL_NAMES}  # columns of held-out log-odds
 FOLDS, SENSE_SAMPLE = 5, 1000
 
 
@@ -32,13 +36,15 @@ def folds_of(cohort: RiskCohort, seed: int) -> dict[str, np.ndarray]:
 
 def validate(
     cohort: RiskCohort, folds: dict[str, np.ndarray], candidates: dict[str, Candidate], run: Run
-) -> tuple[pd.DataFrame, dict[str, float]]:
-    """Returns the people with their held-out risks, and each model's worst `implausible_share`.
+) -> tuple[pd.DataFrame, dict[str, list[float]]]:
+    """Returns the people with their held-out risks, and each fold's `implausible_share`.
 
-    There is a column of risks for each candidate, step algorithm and rival's version.
+    There is a column of risks for each candidate, step algorithm and rival's version, and there
+    are the columns of TERMS.
     """
     people = cohort.people.copy()
-    implausible = dict.fromkeys([TREES, *candidates], 0.0)
+    implausible: dict[str, list[float]] = {name: [] for name in (TREES, *candidates)}
+    first_steps = next(iter(cohort.steps.values()), None)
     rivals = {each.version: loaded(each).fit for each in run.rivals}
     for (fold, test), fold_run in zip(folds.items(), run.stages([1] * len(folds)), strict=True):
         doing, rest, held = f"Validating on {fold}", people[~test], people[test]
@@ -60,11 +66,21 @@ def validate(
             people.loc[test, name] = risks.groupby(level=0).sum()
             if name in implausible:
                 share = implausible_share(predict, inputs_of(scored)[:SENSE_SAMPLE])
-                implausible[name] = max(implausible[name], share)
+                implausible[name].append(share)
+        optional, margin = optional_of(held, first_steps), logit(people.loc[test, TREES].to_numpy())
+        people.loc[test, list(TERMS.values())] = trees.term_values(
+            inputs_of(held), margin, optional
+        )
+        for name, fit in models.items():
+            risks = scored["weight"] * _risks(
+                fit, inputs_of(scored), optional_of(scored, first_steps)
+            )
+            people.loc[test, with_everything(name)] = risks.groupby(level=0).sum()
         if len(walkers := held[held["has_steps"]]):
             for algorithm, pair in cohort.steps.items():
+                walking = optional_of(walkers[["has_steps", *pair]], pair)
                 for name, fit in models.items():
-                    risk = _risks(fit, inputs_of(walkers), walkers[pair].to_numpy(np.float32))
+                    risk = _risks(fit, inputs_of(walkers), walking)
                     people.loc[walkers.index, with_steps(name, algorithm)] = risk
     return people, implausible
 
@@ -74,8 +90,19 @@ def with_steps(model: str, algorithm: str) -> str:
     return f"{model} with {algorithm}"
 
 
-def _risks(fit: RiskTrees, inputs: np.ndarray, walking: np.ndarray | None = None) -> np.ndarray:
-    return expit(fit.margin(inputs, walking))
+def with_everything(model: str) -> str:
+    """Returns the name of the column of a model's risks with every optional input."""
+    return f"{model} with everything"
+
+
+def risks_with(people: pd.DataFrame, names: Iterable[str]) -> np.ndarray:
+    """Returns the held-out risks when only these optional inputs are given."""
+    added = people[[TERMS[name] for name in names]].to_numpy(float).sum(axis=1)
+    return np.asarray(expit(logit(people[TREES].to_numpy()) + added))
+
+
+def _risks(fit: RiskTrees, inputs: np.ndarray, optional: np.ndarray | None = None) -> np.ndarray:
+    return expit(fit.margin(inputs, optional))
 
 
 def implausible_share(predict: Risks, inputs: np.ndarray) -> float:

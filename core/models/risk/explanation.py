@@ -8,12 +8,16 @@ from core.clinical.chart import Chart
 from core.clinical.patient import ADULT_AGE
 from core.models.risk.inputs import AGE_CAP, SMOKING
 from core.models.risk.model import Risk, Walking, loaded, percent
+from core.models.risk.optional import OPTIONAL_NAMES, STEPS
 from core.models.trees import Contribution
 from core.models.waterfall import WaterfallStep, waterfall
 
-CHANGEABLE = frozenset({"smoking", "bmi", "resting_hr", "systolic", "steps", "peak_cadence"})
+CHANGEABLE = frozenset(
+    {"smoking", "bmi", "resting_hr", "systolic", "steps", "peak_cadence"}
+    | {"leisure_activity", "grip_kg", "gait_speed"}
+)
 FIXED, CAN_CHANGE = "Cannot be changed", "Can be changed"
-MOST_FIXED = 5
+MOST_FIXED, MOST_CHANGEABLE = 5, 6
 _FORMER_SMOKER = ("smoking", SMOKING.index("former"))
 # How a factor is named inside a sentence, by input and value, where its label would read badly.
 _PHRASES: dict[tuple[str, float], str] = {
@@ -44,7 +48,21 @@ def probability_text(risk: Risk) -> str:
 
 def training_population(risk: Risk) -> str:
     """Says whom the model learned from."""
-    return "a local cohort" if loaded(risk.model).reference.get("local") else "a US survey"
+    reference = loaded(risk.model).reference
+    if reference.get("recalibrated"):
+        return "a US survey, recalibrated to a local cohort"
+    return "a local cohort" if reference.get("local") else "a US survey"
+
+
+def optional_inputs_note(risk: Risk) -> str:
+    """Says how many optional inputs were used, and which one more would tell most."""
+    count = sum(each.feature in OPTIONAL_NAMES for each in risk.contributions)
+    used = f"Optional findings used: {count or 'none'}."
+    if risk.most_telling is None:
+        return used
+    source = ", from a phone or a tracker" if risk.most_telling is STEPS else ""
+    name = _in_sentence(risk.most_telling.label)
+    return f"{used} The one more that would tell most is {name}{source}."
 
 
 def against_peers(risk: Risk, chart: Chart) -> tuple[str, str]:
@@ -67,7 +85,7 @@ def waterfall_sections(risk: Risk) -> list[WaterfallSection]:
     fixed = [each for each in risk.contributions if not _can_change(each)]
     changeable = [each for each in risk.contributions if _can_change(each)]
     first = waterfall(risk.baseline, fixed, MOST_FIXED)
-    second = waterfall(first[-1].end, changeable, len(changeable))
+    second = waterfall(first[-1].end, changeable, MOST_CHANGEABLE)
     return [WaterfallSection(FIXED, first), WaterfallSection(CAN_CHANGE, second)]
 
 
@@ -90,8 +108,16 @@ def _strongest(ranked: list[Contribution]) -> str:
 
 
 def _phrase(factor: Contribution) -> str:
-    label = factor.label if factor.feature == "bmi" else factor.label[0].lower() + factor.label[1:]
-    return _PHRASES.get((factor.feature, factor.given), label)
+    phrase = _PHRASES.get((factor.feature, factor.given), _in_sentence(factor.label))
+    # "Lower with fair self-rated health" is true only against what was expected of this patient.
+    if factor.feature in OPTIONAL_NAMES:
+        return f"{phrase} ({'worse' if factor.value > 0 else 'better'} than expected)"
+    return phrase
+
+
+def _in_sentence(label: str) -> str:
+    """Lowers a label's first letter, unless it begins with an abbreviation."""
+    return label[0].lower() + label[1:] if label[1].islower() or label[1] == " " else label
 
 
 def what_if(risk: Risk, chart: Chart, steps: float | None, smoking: str) -> str:

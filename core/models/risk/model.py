@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from functools import cache
 from typing import Any, NamedTuple
@@ -11,17 +11,38 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from core.clinical import vocabulary
+from core.clinical.abilities import can_walk
 from core.clinical.chart import Chart
 from core.clinical.entries import names_for
+from core.clinical.medicines import Effect
+from core.formatting import long_date
 from core.lifelog.averages import LEAST_VALID_DAYS, average
 from core.lifelog.days import Day
-from core.models.risk.inputs import AGE_CAP, CLINICAL, REQUIRED_FIELDS, UNMODELLED_CONDITIONS
+from core.models.risk.inputs import (
+    AGE_CAP,
+    CLINICAL,
+    CLINICAL_NAMES,
+    REQUIRED_FIELDS,
+    UNMODELLED_CONDITIONS,
+)
+from core.models.risk.optional import (
+    GAIT,
+    ON_CHART,
+    OPTIONAL,
+    STEPS,
+    WEIGHT_LOST,
+    OptionalInput,
+    recent_values,
+    too_old,
+)
+from core.models.risk.terms import Term, context_of
 from core.models.trained import TrainedModel
 from core.models.trees import Contribution, Trees
 
 MODERATE_FROM, HIGH_FROM = 0.05, 0.15
 TREES_FILE, RESAMPLES_FILE, REFERENCE_FILE = "trees.json", "resamples.jsonl", "reference.json"
 OBESE = 30
+_PULSE = CLINICAL_NAMES.index("resting_hr")
 
 
 class RiskClass(StrEnum):
@@ -39,7 +60,7 @@ class RiskClass(StrEnum):
 
 class Walking(NamedTuple):
     steps: float  # a day
-    peak_cadence: float
+    peak_cadence: float | None  # None from daily totals
 
 
 @dataclass(frozen=True)
@@ -48,10 +69,11 @@ class Risk:
     contributions: tuple[Contribution, ...]
     interval: tuple[float, float]  # 95%, for the rate among people like this one
     walking: Walking | None
-    peers: float | None  # the mean risk of the training people of this sex and age
+    peers: float | None  # the mean risk of people of this sex and age
     at_least: bool  # older than the model tells apart
     notes: tuple[str, ...]
     model: TrainedModel
+    most_telling: OptionalInput | None = None  # of the inputs that are absent
 
     @property
     def probability(self) -> float:
@@ -96,25 +118,54 @@ def percent(probability: float) -> str:
 
 @dataclass(frozen=True)
 class RiskTrees:
-    """Clinical trees give the log-odds. With steps, these are scaled and more trees are added."""
+    """Clinical trees give the log-odds, and each optional input that is present adds its term."""
 
     clinical: Trees
-    scale: float
-    steps: Trees | None  # None if too few people with steps died
+    terms: dict[str, Term] = field(default_factory=dict)
+    line: tuple[float, float] = (0, 1)  # the intercept and slope of a clinic's recalibration
+    # A model that 0.2.1 trained has no terms. With steps and cadence it scales the clinical trees
+    # and adds these.
+    scale: float = 1
+    steps: Trees | None = None
 
-    def margin(self, inputs: np.ndarray, walking: np.ndarray | None = None) -> np.ndarray:
-        """Returns each row's log-odds, using `walking` if the model has trees for steps."""
-        clinical = self.clinical.margin(inputs)
-        if walking is None or self.steps is None:
-            return clinical
-        return clinical * self.scale + self.steps.margin(walking)
+    def margin(self, inputs: np.ndarray, optional: np.ndarray | None = None) -> np.ndarray:
+        """Returns each row's log-odds. `optional` has a column for each of OPTIONAL, or NaN."""
+        margin = self.clinical.margin(inputs)
+        if optional is not None:
+            margin = margin + self.term_values(inputs, margin, optional).sum(axis=1)
+            if self.steps and (walks := ~np.isnan(optional[:, -1])).any():
+                margin[walks] = margin[walks] * self.scale + self.steps.margin(optional[walks, -2:])
+        return self.line[0] + self.line[1] * margin
+
+    def term_values(
+        self, inputs: np.ndarray, margin: np.ndarray, optional: np.ndarray
+    ) -> np.ndarray:
+        """Returns what each optional input adds to the clinical trees' `margin`."""
+        context, values = context_of(inputs, margin), np.zeros(optional.shape)
+        for at, each in enumerate(OPTIONAL):
+            if term := self.terms.get(each.name):
+                values[:, at] = term.value(optional[:, at], context)
+        return values
 
     @classmethod
     def read(cls, stored: bytes) -> "RiskTrees":
-        """Reads one line of JSON: the clinical trees, their scale, and the trees for steps."""
-        clinical, scale, steps = json.loads(stored)
-        steps = steps and Trees(json.dumps(steps).encode())
-        return cls(Trees(json.dumps(clinical).encode()), scale, steps)
+        """Reads what `to_json` wrote, or the list of three that 0.2.1 did."""
+        parts = json.loads(stored)
+        if isinstance(parts, list):
+            clinical, scale, steps = parts
+            return cls(_trees(clinical), scale=scale, steps=steps and _trees(steps))
+        terms = {name: Term(**each) for name, each in parts["terms"].items()}
+        return cls(_trees(parts["clinical"]), terms, tuple(parts["line"]))
+
+    def to_json(self) -> bytes:
+        """Returns the trees, the terms and the recalibration as one line of JSON."""
+        terms = {name: asdict(each) for name, each in self.terms.items()}
+        parts = {"clinical": json.loads(self.clinical.stored), "terms": terms, "line": self.line}
+        return json.dumps(parts, separators=(",", ":")).encode()
+
+
+def _trees(parsed: object) -> Trees:
+    return Trees(json.dumps(parsed).encode())
 
 
 class RiskModel:
@@ -145,35 +196,35 @@ class RiskModel:
                 )
         return None
 
+    @property
+    def uses_steps(self) -> bool:
+        return self.fit.steps is not None or STEPS.name in self.fit.terms
+
     def walking(self, chart: Chart, days: list[Day]) -> tuple[Walking | None, str]:
         """Returns steps and cadence if this model can use them, and a note on whether it can."""
-        if self.fit.steps is None:
+        if not self.uses_steps:
             return None, (
                 "Steps were not used: this model's cohort had too few people with steps, or too "
                 "few deaths among them, to learn their effect."
             )
-        return walking_of(chart, days)
+        return walking_of(chart, days, needs_cadence=self.fit.steps is not None)
 
     def probability(self, chart: Chart, walking: Walking | None) -> float:
         """Returns the risk alone, for a chart that has passed `why_unavailable`."""
-        return probability_of(self.fit.margin(*_rows(chart, walking))[0])
+        return probability_of(self.fit.margin(*self._rows(chart, walking))[0])
 
     def probabilities(self, people: Sequence[tuple[Chart, list[Day]]]) -> list[float | None]:
         """Returns the risks of many charts, each with its recent days. None is for unavailable."""
         found: list[float | None] = [None] * len(people)
         rows = {
-            at: _rows(chart, self.walking(chart, days)[0])
+            at: self._rows(chart, self.walking(chart, days)[0])
             for at, (chart, days) in enumerate(people)
             if not self.why_unavailable(chart)
         }
-        for with_steps in (False, True):
-            if own := {at: row for at, row in rows.items() if (row[1] is not None) == with_steps}:
-                inputs, steps = zip(*own.values(), strict=True)
-                margins = self.fit.margin(
-                    np.vstack(inputs), np.vstack(steps) if with_steps else None
-                )
-                for at, margin in zip(own, margins, strict=True):
-                    found[at] = probability_of(margin)
+        if rows:
+            margins = self.fit.margin(*map(np.vstack, zip(*rows.values(), strict=True)))
+            for at, margin in zip(rows, margins, strict=True):
+                found[at] = probability_of(margin)
         return found
 
     def assess(self, chart: Chart, recent_days: list[Day]) -> Risk | Unavailable:
@@ -181,9 +232,9 @@ class RiskModel:
         if declined := self.why_unavailable(chart):
             return declined
         walking, note = self.walking(chart, recent_days)
-        baseline, contributions = self._explain(chart, walking)
+        rows = self._rows(chart, walking)
+        baseline, contributions = self._explain(chart, *rows)
         log_odds = baseline + sum(each.value for each in contributions)
-        rows = _rows(chart, walking)
         reach = 1.96 * float(np.std([each.margin(*rows)[0] for each in self.resamples], ddof=1))
         return Risk(
             baseline,
@@ -194,14 +245,57 @@ class RiskModel:
             at_least=is_lower_bound(chart),
             notes=(note, *self._caveats(chart, contributions)),
             model=self.trained,
+            most_telling=self._most_telling(chart, contributions, probability_of(log_odds)),
         )
+
+    def _rows(self, chart: Chart, walking: Walking | None) -> tuple[np.ndarray, np.ndarray]:
+        inputs = np.array([[each.read(chart) for each in CLINICAL]], np.float32)
+        inputs[0, _PULSE] = self._pulse_in_place(chart) or inputs[0, _PULSE]
+        return inputs, np.array([[*recent_values(chart), *(walking or (None, None))]], float)
+
+    def _pulse_in_place(self, chart: Chart) -> float | None:
+        """Returns the usual pulse, if the patient's is lower and a medicine may be the reason."""
+        usual: float = self.reference.get("usual_pulse", 0)
+        is_low = (chart.number("resting_hr") or 0) < usual
+        return usual if is_low and chart.takes(Effect.RATE_LIMITING) else None
+
+    def _most_telling(
+        self, chart: Chart, contributions: Sequence[Contribution], probability: float
+    ) -> OptionalInput | None:
+        """Returns the absent input that moves the risk most, on average, in this class."""
+        rank = list(RiskClass).index(RiskClass.of(probability))
+        ruled_out = {each.feature for each in contributions}
+        if WEIGHT_LOST.field in chart.answers:
+            ruled_out.add(WEIGHT_LOST.name)
+        if chart.uses_aid:
+            ruled_out.add(STEPS.name)
+        if can_walk(chart) is False:
+            ruled_out |= {STEPS.name, GAIT.name}
+        sizes = {
+            each: term.usual_size[rank]
+            for each in (*ON_CHART, STEPS)
+            if (term := self.fit.terms.get(each.name)) and each.name not in ruled_out
+        }
+        return max(sizes, key=sizes.__getitem__, default=None)
 
     def _caveats(self, chart: Chart, contributions: Sequence[Contribution]) -> Iterator[str]:
         """Yields a sentence for each way in which the result could mislead for this patient."""
         bmi_protects = any(each.feature == "bmi" and each.value < 0 for each in contributions)
         if (chart.bmi or 0) >= OBESE and bmi_protects:
             yield "Illness causes weight loss, so the BMI bar does not mean that weight protects."
-        if unseen := chart.conditions & UNMODELLED_CONDITIONS:
+        if usual := self._pulse_in_place(chart):
+            yield f"A medicine slows the pulse, so it counts as the usual {usual:.0f} bpm."
+        if old := [
+            f"{each.label} ({long_date(day)})"
+            for each in ON_CHART
+            if each.name in self.fit.terms and (day := too_old(each, chart))
+        ]:
+            yield f"Over a year old, and so not used: {', '.join(old)}."
+        if WEIGHT_LOST.field in chart.answers and WEIGHT_LOST.read(chart) is None:
+            yield "The greatest weight was not used, as there is no weight to compare it with."
+        has_egfr = any(each.feature == "egfr" for each in contributions)
+        weighed = {"kidney_disease"} if has_egfr else set()
+        if unseen := chart.conditions & UNMODELLED_CONDITIONS - weighed:
             names = vocabulary.labels(unseen, names_for("conditions"))
             yield f"The model does not weigh {names}, so the real risk may be higher."
         unweighed = self.reference.get("unweighed", ())
@@ -212,29 +306,31 @@ class RiskModel:
             )
 
     def _explain(
-        self, chart: Chart, walking: Walking | None
+        self, chart: Chart, inputs: np.ndarray, optional: np.ndarray
     ) -> tuple[float, tuple[Contribution, ...]]:
-        inputs, steps = _rows(chart, walking)
-        baseline, (values,) = self.fit.clinical.shap_values(inputs)
-        row = inputs[0].tolist()
-        found = [
-            Contribution(each.name, each.words(given), value, given)
-            for each, given, value in zip(CLINICAL, row, values.tolist(), strict=True)
-        ]
-        if walking is None or steps is None or self.fit.steps is None:
-            return float(baseline), tuple(found)
-        step_baseline, (shares,) = self.fit.steps.shap_values(steps)
-        cadence = f"Peak cadence {walking.peak_cadence:.0f} steps/min"
-        return float(baseline * self.fit.scale + step_baseline), (
-            *(replace(each, value=each.value * self.fit.scale) for each in found),
-            Contribution("steps", f"{walking.steps:,.0f} steps a day", float(shares[0])),
-            Contribution("peak_cadence", cadence, float(shares[1])),
+        fit = self.fit
+        baseline, (shares,) = fit.clinical.shap_values(inputs)
+        (added,) = fit.term_values(inputs, fit.clinical.margin(inputs), optional)
+        weighed = set(fit.terms)
+        if fit.steps and not np.isnan(optional[0, -1]):
+            step_baseline, (added[-2:],) = fit.steps.shap_values(optional[:, -2:])
+            baseline, shares = baseline * fit.scale + step_baseline, shares * fit.scale
+            weighed |= set(Walking._fields)
+        intercept, slope = fit.line
+        labels = [each.words(each.read(chart)) for each in CLINICAL]
+        if self._pulse_in_place(chart):
+            labels[_PULSE] += ", on a slowing drug"
+        required = zip(
+            CLINICAL_NAMES, labels, (slope * shares).tolist(), inputs[0].tolist(), strict=True
         )
-
-
-def _rows(chart: Chart, walking: Walking | None) -> tuple[np.ndarray, np.ndarray | None]:
-    inputs = np.array([[each.read(chart) for each in CLINICAL]], np.float32)
-    return inputs, None if walking is None else np.array([walking], np.float32)
+        return float(intercept + slope * baseline), (
+            *(Contribution(*each) for each in required),
+            *(
+                Contribution(each.name, each.words(given), float(slope * value), given)
+                for each, given, value in zip(OPTIONAL, optional[0].tolist(), added, strict=True)
+                if each.name in weighed and not math.isnan(given)
+            ),
+        )
 
 
 def lacks_inputs(chart: Chart) -> Unavailable | None:
@@ -250,17 +346,21 @@ def lacks_inputs(chart: Chart) -> Unavailable | None:
     return None
 
 
-def walking_of(chart: Chart, days: list[Day]) -> tuple[Walking | None, str]:
-    """Returns mean steps and cadence if they can be trusted, and a note on whether they can."""
+def walking_of(
+    chart: Chart, days: list[Day], needs_cadence: bool = False
+) -> tuple[Walking | None, str]:
+    """Returns mean steps, and cadence if it is known, with a note on whether they can be used."""
     if chart.uses_aid:
         return None, "Steps were not used: trackers miss steps taken with a walking aid."
-    usable = [day for day in days if day.peak_cadence is not None]
-    steps, cadence = (average(usable, name, LEAST_VALID_DAYS) for name in ("steps", "peak_cadence"))
-    if steps is None or cadence is None:
-        needed = f"{LEAST_VALID_DAYS} recent valid days of minute data"
+    if needs_cadence:
+        days = [day for day in days if day.peak_cadence is not None]
+    steps, cadence = (average(days, name, LEAST_VALID_DAYS) for name in Walking._fields)
+    if steps is None:
+        needed = f"{LEAST_VALID_DAYS} recent valid days{' of minute data' if needs_cadence else ''}"
         return None, f"Steps were not used: that needs {needed}."
-    note = f"Steps and cadence are means of {steps.days} valid days."
-    return Walking(steps.value, cadence.value), note
+    used = "Steps and cadence are means" if cadence else "Steps are the mean"
+    walking = Walking(steps.value, cadence.value if cadence else None)
+    return walking, f"{used} of {steps.days} valid days."
 
 
 @cache

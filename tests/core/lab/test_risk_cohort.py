@@ -10,6 +10,7 @@ import pytest
 from core.clinical.chart import observations_of
 from core.clinical.patient import Patient
 from core.errors import CancelledError, UserError
+from core.lab.kinds import kinds
 from core.lab.risk import data as lab
 from core.lab.risk.training import train
 from core.lab.risk.training_set import NO_CHART, TOO_RECENT, CohortPatient, own_cohort
@@ -185,6 +186,26 @@ def test_the_first_complete_adult_chart_starts_the_five_years():
     assert cohort.left_out[NO_CHART] == 1
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("count", "fitted"), [(150, "an intercept alone"), (600, "and a slope")])
+def test_recalibrating_corrects_the_death_rate_and_keeps_the_ranking(count, fitted):
+    original, cohort = shipped("risk"), cohort_of(generated(count, lost=0.1))
+    trained = kinds()["risk"].train(cohort, Run("cpu", recalibrate=True, rivals=[original]))
+    card = trained.card
+    assert fitted in card.data
+    assert card.figures["As shipped: O/E"] > 2
+    assert card.figures["Recalibrated: O/E"] == pytest.approx(1, abs=0.1)
+    assert original.version in card.beside
+    charts = chart(), chart(egfr=25), chart(egfr=25, smoking="current")
+    before, after = ([loaded(m).assess(c, []) for c in charts] for m in (original, trained))
+    assert (
+        before[0].probability < after[0].probability < after[1].probability < after[2].probability
+    )
+    assert after[0].peers > before[0].peers
+    assert after[2].probability == pytest.approx(loaded(trained).probability(charts[2], None), 1e-4)
+    assert "recalibrated" in explanation.training_population(after[0])
+
+
 def only(people, outcome):
     return [each for each in people if outcome in each[1][1][0]]
 
@@ -201,7 +222,7 @@ def only(people, outcome):
 )
 def test_a_cohort_that_cannot_teach_is_explained(people, cause):
     with pytest.raises(UserError, match=cause):
-        cohort_of(people())
+        train(cohort_of(people()), QUICK)
 
 
 def test_cancel_is_heard_within_a_fit():

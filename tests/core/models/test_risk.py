@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.special import expit
 
 from core.clinical.bmi_pulse import bmi_pulse_class
 from core.clinical.conditions import conditions
-from core.lab.risk import nhanes, validation
+from core.lab.evaluation.metrics import auc, interval
+from core.lab.risk import measures, nhanes, optional_scores, validation
 from core.lab.risk.data import read_folder
 from core.lab.risk.scores import harrell_c
 from core.lab.risk.training import train
@@ -81,6 +83,13 @@ def test_classes_and_the_age_cap():
     assert explanation.probability_text(risk(age=95)).startswith("at least")
 
 
+def test_daily_totals_count_without_cadence():
+    few, many = (risk(wearable_days(steps=n, peak_cadence=None)) for n in (2000, 9000))
+    assert few.walking == (2000, None)
+    assert [each.feature for each in few.contributions][len(CLINICAL_NAMES) :] == ["steps"]
+    assert few.probability > risk().probability > many.probability
+
+
 def test_steps_need_four_valid_days():
     assert [risk(wearable_days(count)).used_steps for count in (3, 4)] == [False, True]
 
@@ -132,6 +141,20 @@ def test_harrells_c_counts_only_pairs_whose_order_is_known():
     assert harrell_c(months, died, np.array([0.9, 0.2, 1.0, 0.2])) == pytest.approx(2.5 / 3)
 
 
+def test_the_measures_agree_with_their_definitions():
+    rng = np.random.default_rng(0)
+    log_odds = rng.normal(-2, 1, 4000)
+    true, noisy = expit(log_odds), expit(log_odds + rng.normal(0, 1, 4000))
+    died = (rng.random(4000) < true).astype(float)
+    gain, low, high = measures.auc_gain(died, true, noisy)
+    assert gain == pytest.approx(auc(died, true) - auc(died, noisy))
+    drawn = interval(lambda at: measures.auc_gain(died[at], true[at], noisy[at])[0], 4000)
+    assert (low, high) == pytest.approx(drawn, abs=0.005)
+    assert measures.slope(died, expit(2 * log_odds)) == pytest.approx(0.5, abs=0.06)
+    died, risks = np.array([1, 1, 0, 0]), np.array([0.5, 0.1, 0.3, 0.1])
+    assert measures.net_benefit(died, risks, 0.2) == pytest.approx((1 - 0.25) / 4)
+
+
 def test_the_sense_check_catches_a_protective_diagnosis():
     people, stroke = np.zeros((4, len(CLINICAL_NAMES)), "f4"), CLINICAL_NAMES.index("stroke")
     assert [
@@ -153,10 +176,20 @@ def test_training_reproduces_the_shipped_model_and_reaches_its_figures():
     assert "flatters" in card.beside[ours.version].title
     assert card.results[0].rows[0][0] == validation.TREES
     assert next(plot for plot in card.plots if plot.kind == "bars").labels[0] == "Age"
-    assert "2001-2016" in card.population
+    both = f"{optional_scores.BOTH}: "
+    assert figures[both + "AUC"] >= 0.845
+    assert 0.85 <= figures[both + "O/E"] <= 1.15
+    assert figures["All cycles, no steps: AUC"] >= 0.826
+    subsets = next(table for table in card.results if "random subsets" in table.title)
+    for _, lowest, _, highest in subsets.rows[1:3]:  # observed over expected, and the slope
+        assert 0.85 <= float(lowest) <= float(highest) <= 1.15
+    assert "1999-2016" in card.population
     assert figures["Wrist-device cycles, no steps: AUC"] >= 0.82
     assert 0.85 <= figures["All cycles, no steps: O/E"] <= 1.15
+    assert figures["With steps (stepcount_ssl): AUC"] >= 0.82
     for name in nhanes.STEP_ALGORITHMS:
-        assert figures[f"With steps ({name}): AUC"] >= max(
-            0.82, figures["Eligible for steps, without them: AUC"]
+        gain = (
+            figures[f"With steps ({name}): AUC"] - figures["Eligible for steps, without them: AUC"]
         )
+        assert gain >= 0.01
+        assert 0.85 <= figures[f"With steps ({name}): O/E"] <= 1.15

@@ -1,0 +1,53 @@
+"""Asks for the answers and test results that sharpen the risk. All of them are optional."""
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from core.clinical.fields import FIELDS
+from core.errors import FieldError, UserError
+from core.formatting import long_date
+from core.models.risk.optional import ON_CHART
+from core.prescription.snapshot import PatientSnapshot
+from core.readers.form_parsing import typed_date
+from core.store.clinic import Clinic
+from core.workflows.patients import record_assessment
+from gui.assessment.answer_controls import control_for
+from gui.assessment.sections import HINTS
+from gui.widgets.controls import label
+from gui.widgets.form import FormDialog
+from gui.widgets.layouts import panel, row
+
+
+class OptionalInputsDialog(FormDialog):
+    """Saves whichever optional inputs are filled in, under the date on which they were found."""
+
+    def __init__(self, parent: QWidget, clinic: Clinic, snapshot: PatientSnapshot) -> None:
+        self._clinic, self._snapshot = clinic, snapshot
+        self._date = QLineEdit(long_date(snapshot.as_of))
+        self.controls = {each.field: control_for(FIELDS[each.field]) for each in ON_CHART}
+        fields: dict[str, tuple[str, QWidget]] = {"measured_on": ("Asked or tested on", self._date)}
+        for name, control in self.controls.items():
+            control.show_answer(None, snapshot.settings.us_units)
+            control.setAccessibleName(FIELDS[name].label)
+            beside = label(self._note(name), "small", wrap=False)
+            fields[name] = (FIELDS[name].label, panel(row(control, beside, None)))
+        advice = label("Fill in only what you know. Each counts for a year from its date.", "muted")
+        super().__init__(parent, "Answers and test results", fields, "Save", advice, width=720)
+
+    def _note(self, name: str) -> str:
+        spec, chart, us_units = FIELDS[name], self._snapshot.chart, self._snapshot.settings.us_units
+        parts = [spec.shown_in(us_units).name, HINTS.get(name, "")]
+        if name in chart.answers:
+            was = spec.describe(chart.answers[name], us_units)
+            parts.append(f"last {was}, on {long_date(chart.dates[name])}")
+        return " · ".join(filter(None, parts))
+
+    def submit(self) -> None:
+        """Saves the answers that were given."""
+        if (day := typed_date("measured_on", self._date.text())) is None:
+            raise FieldError("measured_on", "Give the date of these answers or results.")
+        answers = {name: control.answer() for name, control in self.controls.items()}
+        given = {name: answer for name, answer in answers.items() if answer is not None}
+        if not given:
+            raise UserError("Nothing is filled in. Give an answer or a result, or choose Cancel.")
+        record_assessment(self._clinic, self._snapshot.patient.patient_id, given, day)
+        self.accept()
