@@ -28,6 +28,7 @@ class Point:
     on: date
     probability: float
     used_steps: bool
+    findings: frozenset[str]  # the chart's optional inputs that counted
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,8 @@ def _history(snapshot: PatientSnapshot) -> list[Point]:
             walking, _ = in_use.walking(
                 chart, recent(snapshot.days, day, snapshot.settings.recent_days)
             )
-            points.append(Point(day, in_use.probability(chart, walking), walking is not None))
+            probability, findings = in_use.probability(chart, walking), in_use.findings(chart)
+            points.append(Point(day, probability, walking is not None, findings))
     return points
 
 
@@ -74,11 +76,11 @@ def _why_review(
 ) -> str:
     rank = _RANK[risk.risk_class]
     covered = last if last and _RANK[RiskClass.of(last.probability)] >= rank else None
-    # Steps coming or going is not a change in the patient, so like is compared with like.
+    # Neither steps coming or going nor a result growing old is a change in the patient.
     ranks = [
         (p.on, _RANK[RiskClass.of(p.probability)])
         for p in history
-        if p.used_steps == risk.used_steps
+        if p.used_steps == risk.used_steps and p.findings <= history[-1].findings
     ]
     since, before = next(
         ((on, other) for on, other in reversed(ranks) if other != rank), (date.min, rank)

@@ -209,6 +209,13 @@ class RiskModel:
             )
         return walking_of(chart, days, needs_cadence=self.fit.steps is not None)
 
+    def findings(self, chart: Chart) -> frozenset[str]:
+        """Returns the names of the chart's optional inputs that this model uses."""
+        given = zip(ON_CHART, recent_values(chart), strict=True)
+        return frozenset(
+            self.fit.terms.keys() & {e.name for e, value in given if value is not None}
+        )
+
     def probability(self, chart: Chart, walking: Walking | None) -> float:
         """Returns the risk alone, for a chart that has passed `why_unavailable`."""
         return probability_of(self.fit.margin(*self._rows(chart, walking))[0])

@@ -50,10 +50,17 @@ def test_a_risk_well_above_peers_asks_for_a_review_but_age_alone_does_not(clinic
 
 
 def test_a_device_left_off_is_not_a_rise(clinic, visit):
-    visit(200, age=72)
+    visit(200, age=71, resting_hr=90)
     wear(clinic, Habits(90, (60, 60), 125, ended_days_ago=60))
     found = assess(clinic, "F1")
     assert min(point.probability for point in found.history) < 0.05 < found.risk.probability
+    assert found.needs_review == ""
+
+
+def test_a_good_result_growing_old_is_not_a_rise(clinic, visit):
+    visit(400, age=72, grip_kg=55, urine_acr_mg_g=2)
+    found = assess(clinic, "F1")
+    assert found.history[0].probability < 0.05 < found.risk.probability
     assert found.needs_review == ""
 
 
