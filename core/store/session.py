@@ -1,8 +1,9 @@
 """An unlocked clinic, and its transactions."""
 
 import hmac
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -20,6 +21,16 @@ BUSY_SECONDS = 30
 _UNREADABLE = "part of it is not as it was written"
 
 
+class _KeptOpen(threading.local):
+    """The idle connections of each clinic that this thread is keeping open."""
+
+    def __init__(self) -> None:
+        self.idle: dict[Clinic, list[Database]] = {}
+
+
+_KEPT = _KeptOpen()
+
+
 @dataclass(frozen=True)
 class Change:
     """A transaction. Nothing in it is saved unless the whole block succeeds."""
@@ -35,7 +46,7 @@ class Change:
 
 @dataclass(frozen=True)
 class Clinic:
-    """An unlocked clinic. Each use opens its own connection, so any thread may hold one."""
+    """An unlocked clinic. No connection outlasts its work, so any thread may hold one."""
 
     folder: Path
     user: str
@@ -45,24 +56,33 @@ class Clinic:
     @contextmanager
     def reading(self) -> Iterator[Database]:
         """Yields the database as it stands at one moment."""
-        with self.connected() as db, db.atomic():
+        with self._borrowed() as db, db.atomic():
             yield db
 
     @contextmanager
     def changing(self) -> Iterator[Change]:
         """Yields a transaction, which is saved only if the whole block succeeds."""
-        with self.connected() as db:
+        with self._borrowed() as db:
             db.execute("BEGIN IMMEDIATE")
             yield Change(db, self.user, datetime.now(UTC).isoformat(timespec="seconds"))
             db.commit()
 
     @contextmanager
     def kept_open(self) -> Iterator[None]:
-        """Keeps a connection open during many small changes, since the last one to close has to
-        rewrite the whole log."""
-        with self.connected() as db:
-            db.table_names()
+        """Lets this thread's transactions reuse their connections until the block ends.
+
+        A new connection decrypts every page afresh, and the last to close rewrites the whole log.
+        """
+        kept = _KEPT.idle
+        if self in kept:
             yield
+            return
+        kept[self] = []
+        try:
+            yield
+        finally:
+            for db in kept.pop(self):
+                db.close()
 
     def copy_to(self, folder: Path, progress: Progress) -> bytes:
         """Copies the database, encrypted alike, and returns the key file of the same moment."""
@@ -87,7 +107,11 @@ class Clinic:
 
     def check_whole(self, progress: Progress = silent, fraction: float = 0) -> None:
         """Decrypts every page in use, which checks its signature, and checks the structure."""
-        with self.reading() as db, _reporting(db, lambda: progress(fraction, "Checking records")):
+        with (
+            self.connected() as db,  # a new one, which has no page in its cache
+            db.atomic(),
+            _reporting(db, lambda: progress(fraction, "Checking records")),
+        ):
             if not db.table_names():
                 raise damage.note(self.folder / DATABASE, "it is empty")
             if db.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
@@ -102,21 +126,38 @@ class Clinic:
     @contextmanager
     def connected(self) -> Iterator[Database]:
         """Yields a new connection, and turns its failures into messages for the user."""
-        path = self.folder / DATABASE
-        try:
-            uri = f"{path.absolute().as_uri()}?mode=rw"
-            with closing(
-                sqlcipher3.connect(uri, BUSY_SECONDS, isolation_level=None, uri=True)
-            ) as connection:
-                connection.execute(f"PRAGMA key = \"x'{self.key.hex()}'\"")
-                connection.execute("PRAGMA cipher_log_level = NONE")
-                connection.execute("PRAGMA foreign_keys = ON")
-                connection.execute("PRAGMA temp_store = MEMORY")
-                yield Database(connection, execute_plugins=False)
-        except (sqlcipher3.IntegrityError, sqlcipher3.ProgrammingError):
-            raise
-        except sqlcipher3.DatabaseError as error:
-            raise _explained(path, error) from error
+        with _explaining(self.folder / DATABASE), closing(self._connect()) as db:
+            yield db
+
+    @contextmanager
+    def _borrowed(self) -> Iterator[Database]:
+        idle = _KEPT.idle.get(self, [])
+        with _explaining(self.folder / DATABASE), ExitStack() as stack:
+            db = stack.enter_context(closing(idle.pop() if idle else self._connect()))
+            yield db
+            # After a failure it is closed instead, which undoes whatever was left unfinished.
+            if _KEPT.idle.get(self) is idle:
+                idle.append(db)
+                stack.pop_all()
+
+    def _connect(self) -> Database:
+        uri = f"{(self.folder / DATABASE).absolute().as_uri()}?mode=rw"
+        connection = sqlcipher3.connect(uri, BUSY_SECONDS, isolation_level=None, uri=True)
+        connection.execute(f"PRAGMA key = \"x'{self.key.hex()}'\"")
+        connection.execute("PRAGMA cipher_log_level = NONE")
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA temp_store = MEMORY")
+        return Database(connection, execute_plugins=False)
+
+
+@contextmanager
+def _explaining(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlcipher3.IntegrityError, sqlcipher3.ProgrammingError):
+        raise
+    except sqlcipher3.DatabaseError as error:
+        raise _explained(path, error) from error
 
 
 @contextmanager

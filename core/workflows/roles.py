@@ -32,16 +32,18 @@ def open_to(*roles: str) -> Callable[[Workflow[Rest, Answer]], Workflow[Rest, An
     """Returns a decorator that lets only these roles call a workflow.
 
     Roles are read afresh at each call. A workflow answers for what it asks of other workflows, so a
-    researcher's export may read days that they could not ask for by a patient's ID.
+    researcher's export may read days that they could not ask for by a patient's ID. Its
+    transactions share their connections.
     """
 
     def guard(workflow: Workflow[Rest, Answer]) -> Workflow[Rest, Answer]:
         @wraps(workflow)
         def guarded(clinic: Clinic, /, *arguments: Rest.args, **named: Rest.kwargs) -> Answer:
-            if not clinic.within_workflow:
-                with clinic.reading() as db:
-                    require(db, clinic.user, roles)
-            return workflow(replace(clinic, within_workflow=True), *arguments, **named)
+            with clinic.kept_open():
+                if not clinic.within_workflow:
+                    with clinic.reading() as db:
+                        require(db, clinic.user, roles)
+                return workflow(replace(clinic, within_workflow=True), *arguments, **named)
 
         vars(guarded)["roles"] = roles
         return guarded

@@ -57,6 +57,5 @@ def identified_study(clinic: Clinic, name: str, progress: Progress = silent) -> 
             found.append(participant_of(*person, summaries, profiles, rules, schedule, own))
             yield day_rows(patient, summaries)
 
-    with clinic.kept_open():
-        all_days = joined_days(SCHEMAS["days"], each_ones_days())
+    all_days = joined_days(SCHEMAS["days"], each_ones_days())
     return Study(name, rules, schedule.windows, own, found, all_days, sources=sources)

@@ -134,7 +134,7 @@ def export_cohort(
                 elif rows := [*rows_of(clinic, table, patient)]:
                     yield pa.concat_tables(rows)
 
-    with writing_folder(folder) as new_file, clinic.kept_open():
+    with writing_folder(folder) as new_file:
         schemas = {}
         for name in names:
             schema = made[name].schema if name in made else SCHEMAS[name]

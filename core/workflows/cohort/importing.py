@@ -155,7 +155,7 @@ def import_cohort(
         progress(count / max(total, 1), f"Imported {count:,} of {total:,} participants")
 
     long = any(files.is_large for files in waiting)
-    with clinic.kept_open(), closing(on_every_core(read_participant, jobs(), tick, long)) as ended:
+    with closing(on_every_core(read_participant, jobs(), tick, long)) as ended:
         for job, read in ended:
             assert job.files is not None
             person, read = job.files.person, read or CRASHED

@@ -164,7 +164,7 @@ def refresh_days(clinic: Clinic, people: Sequence[Patient], progress: Progress) 
     def tick() -> None:
         progress(done / len(stale), f"Working out the days again: {done:,} of {len(stale):,}")
 
-    with clinic.kept_open(), closing(on_every_core(read_participant, jobs(), tick)) as ended:
+    with closing(on_every_core(read_participant, jobs(), tick)) as ended:
         for job, read in ended:
             if read is None or read.failure:
                 who = shown_id(clinic, job.patient_id)
