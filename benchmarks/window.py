@@ -1,6 +1,8 @@
-"""Start-up, panning and opening a patient.
+"""Start-up, panning, and each action in a small clinic and in a large one.
 
-xvfb-run -a -s "-screen 0 1366x768x24" python -m benchmarks.window
+xvfb-run -a -s "-screen 0 1366x768x24" python -m benchmarks.window [FOLDER]
+
+The clinics are kept in FOLDER, if one is given, since the large one takes minutes to build.
 """
 
 import statistics
@@ -8,26 +10,18 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtWidgets import QApplication
 
-from core.clinical.patient import Patient
-from core.demo.lifelogs import Habits, generate
-from core.demo.people import people
+from benchmarks.clinics import LARGE, SUBJECT, clinic_of
+from benchmarks.window_actions import Desk, action_rows, application, print_rows
 from core.lifelog.clock import DAY
 from core.models.risk.inputs import CLINICAL
 from core.models.risk.model import loaded
-from core.workflows.access import create_clinic
-from core.workflows.imports import save_recording
-from core.workflows.patients import record_assessment, save_patient
+from core.reports.overview import TabKey
+from core.workflows.activity import day_logs
 from core.workflows.snapshots import snapshot_of
-from gui import tasks, theme
-from gui.sidebar import PageKey
-from gui.window import MainWindow
 
 # Both programs run as they are, and leave at their first paint.
 FIRST_PAINT = """
@@ -69,13 +63,13 @@ def start_up():
     compare("First window", run("import main; main.main()"), run(EMPTY), 2, repeats=5)
 
 
-def plain_tracks(timeline, size):
-    rows = np.concatenate([day.minutes for day in timeline.days])
+def plain_tracks(days, size):
+    rows = np.concatenate([day.minutes for day in days])
     widget, plots = pg.GraphicsLayoutWidget(), []
     for name in ("heart_rate", "steps", "device_level"):
         plots.append(plot := widget.addPlot(row=len(plots), col=0))
         plot.plot(
-            timeline.start + np.arange(len(rows), dtype=float),
+            days[0].start + np.arange(len(rows), dtype=float),
             rows[name].astype(float),
             connect="finite",
         )
@@ -105,53 +99,12 @@ def explain(snapshot):
     )
 
 
-def main(folder):
-    start_up()
-    clinic, _ = create_clinic(folder, "bench", "a test password", "Europe/London")
-    with clinic.changing() as change:
-        for name, days in (("year", 365), ("month", 30)):
-            save_patient(change, patient := Patient(name, "Europe/London", "Fictitious"))
-            save_recording(
-                change,
-                patient,
-                generate(Habits(days, (30, 30)), patient.today(), patient.zone, 0),
-                [],
-            )
-    app = QApplication([])
-    theme.apply(app)
-    tasks.collect_garbage_on_gui_thread(app)
-    window = MainWindow(folder)
-    window.show()
-    window.enter(clinic)
-    window.workspace.go_to(PageKey.PATIENTS)
-    patients = window.workspace.patients
-    running = window.findChildren(tasks.BackgroundTask)
-
-    def opened(name):
-        def work(_):
-            patients.open(name)
-            while any(task.busy for task in running):
-                app.processEvents()
-                time.sleep(0.0005)
-            app.processEvents()
-            window.repaint()
-
-        return work
-
-    for tab in ("overview", "activity"):
-        patients.page.tabs.setCurrentWidget(getattr(patients.page, tab))
-        compare(
-            f"Opening a year against a month, {tab}", opened("year"), opened("month"), 2, repeats=15
-        )
-
-    record_assessment(
-        clinic, "year", people(patient.today())[0].answers | {"age": 70}, patient.today()
-    )
-    explain(replace(snapshot_of(clinic, "year"), patient=replace(patient, sex="female")))
-
-    opened("year")(0)
-    view = patients.page.activity.timeline
-    widget, plot = plain_tracks(view.timeline, view.tracks.size())
+def pans(clinic):
+    app, desk = application(), Desk(clinic)
+    desk.open(SUBJECT, TabKey.ACTIVITY)
+    desk.settle()
+    view, year = desk.page.activity.timeline, day_logs(clinic, SUBJECT)[-365:]
+    widget, plot = plain_tracks(year, view.tracks.size())
     for name, span in (
         ("hour", 60),
         ("day", DAY),
@@ -163,9 +116,7 @@ def main(folder):
         def pan(target, span=span):
             def work(repeat):
                 for step in range(20):  # a drag long enough to load new data
-                    start = view.timeline.start + (repeat * 20 + step) * span / 25 % (
-                        365 * DAY - span
-                    )
+                    start = year[0].start + (repeat * 20 + step) * span / 25 % (365 * DAY - span)
                     target.setXRange(start, start + span, padding=0)
                     app.processEvents()
                     app.processEvents()
@@ -174,9 +125,17 @@ def main(folder):
 
         compare(f"20 pans across one {name}", pan(view.tracks.plots[0]), pan(plot), 1, repeats=7)
     widget.close()
-    window.close()
+    desk.close()
+
+
+def main(folder):
+    start_up()
+    print_rows(action_rows(folder))
+    clinic = clinic_of(LARGE, folder)
+    explain(snapshot_of(clinic, SUBJECT))
+    pans(clinic)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        main(sys.argv[1] if sys.argv[1:] else scratch)
