@@ -20,6 +20,7 @@ def run(folder: Path, demo: bool) -> None:
     app = QApplication(["StrideRx"])
     app.setDesktopFileName("striderx")  # Wayland finds the icon by it
     theme.apply(app)
+    tasks.favour_gui_thread()
     tasks.collect_garbage_on_gui_thread(app)
     window = MainWindow(folder)
     sys.excepthook = lambda _, error, __: tell(window, explain(error))

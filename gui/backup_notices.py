@@ -14,7 +14,7 @@ from core.store.clinic import Clinic
 from core.workflows import backups
 from core.workflows.damage import DamageNotice, damage_notice
 from core.workflows.start import DamagedError, damage_was_found
-from gui.tasks import BackgroundTask
+from gui.tasks import BackgroundTask, result_of
 from gui.widgets.controls import timer
 from gui.widgets.layouts import column
 from gui.widgets.notice import Notice
@@ -81,7 +81,7 @@ class BackupNotices(QWidget):
 
     def _show_second_folder(self) -> None:
         with suppress(UserError):  # the backup that follows meets the same error, and shows it
-            has_one = backups.has_second_folder(self._clinic)
+            has_one = result_of(self, backups.has_second_folder, self._clinic)
             self.no_second_folder.say("" if has_one else NO_SECOND_FOLDER + self._advice)
 
     def _show(self, outcome: tuple[Exception | None, DamageNotice | None]) -> None:
@@ -90,7 +90,7 @@ class BackupNotices(QWidget):
         self.damage.say(self._found.words if self._found else "")
         self.damage.button.setText("Restore that backup…" if self._last_good else "Restore…")
         try:
-            own, *second = backups.places(self._clinic)
+            own, *second = result_of(self, backups.places, self._clinic)
         except UserError as failure:
             error = failure
         else:

@@ -8,7 +8,7 @@ from core.errors import CancelledError, UserError, explain
 from core.store.clinic import Clinic
 from core.workflows import backups
 from core.workflows.start import damage_was_found
-from gui.tasks import ProgressDialog
+from gui.tasks import ProgressDialog, result_of
 from gui.widgets.dialogs import tell
 
 
@@ -19,7 +19,9 @@ def back_up_changes(window: QWidget, clinic: Clinic) -> None:
     next user is told.
     """
     try:
-        if damage_was_found(clinic.folder) or not backups.changed_since_backup(clinic):
+        if damage_was_found(clinic.folder):
+            return
+        if not result_of(window, backups.changed_since_backup, clinic):
             return
     except UserError:  # such as an account that was disabled, which must still be able to leave
         return

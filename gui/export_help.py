@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QListWidget, QWidget
 from core.store.clinic import Clinic
 from core.workflows.languages import language_names
 from core.workflows.printing import brand_names, help_document
-from gui.tasks import BackgroundTask
+from gui.tasks import BackgroundTask, result_of
 from gui.widgets.controls import label, named
 from gui.widgets.document_view import DocumentView
 from gui.widgets.form import Dropdown
@@ -33,7 +33,9 @@ class ExportHelpPage(QWidget):
         self.setLayout(column(label("Getting an export", "title"), body, margin=16))
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.language.set_options(language_names(self._clinic), self.language.value)
+        self.language.set_options(
+            result_of(self, language_names, self._clinic), self.language.value
+        )
         if not self.brands.count():
             self.brands.addItems(brand_names())
             self.brands.setCurrentRow(0)

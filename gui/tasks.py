@@ -1,14 +1,17 @@
 """Runs slow work off the GUI thread. Every screen does so through this module."""
 
 import gc
+import sys
 import threading
+import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, ParamSpec, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
+from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QApplication, QDialog, QProgressBar, QWidget
 
 from core.errors import CancelledError, explain
 from core.progress import Progress
@@ -17,7 +20,11 @@ from gui.widgets.dialogs import tell
 from gui.widgets.layouts import column, row
 
 T = TypeVar("T")
+Arguments = ParamSpec("Arguments")
+FRAME_MS, NOTICE_SECONDS = 20, 1.5
 _POOL = ThreadPoolExecutor(4, "task")
+_CALLS = ThreadPoolExecutor(4, "call")  # so that what a user waits for never queues behind a task
+_awaited: list[Future[Any]] = []
 _running: dict[Future[Any], threading.Event] = {}
 
 
@@ -83,6 +90,9 @@ class BackgroundTask(QObject):
             future.cancel()
 
     def _deliver(self, future: Future[Any]) -> None:
+        if _awaited:  # the page must not change under the code that is waiting
+            QTimer.singleShot(FRAME_MS, self, partial(self._deliver, future))
+            return
         _running.pop(future, None)
         if future is not self._future:
             return
@@ -149,6 +159,52 @@ def wait_for(
     dialog.task.start(work, succeed, fail)
 
 
+def result_of(
+    owner: QWidget,
+    work: Callable[Arguments, T],
+    /,
+    *arguments: Arguments.args,
+    **named: Arguments.kwargs,
+) -> T:
+    """Runs a short read or save on a worker, and returns its result or raises its error.
+
+    It is for a step that the next one depends on. Even a short save may wait behind another
+    program's import, so the window goes on painting. Until it ends, no task delivers its result and
+    the user's input waits, so the page still shows the same patient afterwards.
+    """
+    future, began = _CALLS.submit(work, *arguments, **named), time.monotonic()
+    notice, events = None, QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents
+    _awaited.append(future)
+    try:
+        while wait([future], FRAME_MS / 1000).not_done:
+            if notice is None and time.monotonic() - began > NOTICE_SECONDS:
+                notice, events = _WaitingNotice(owner), QEventLoop.ProcessEventsFlag.AllEvents
+            QApplication.processEvents(events)
+    finally:
+        _awaited.remove(future)
+        if notice:
+            notice.accept()
+            notice.deleteLater()
+    return future.result()
+
+
+class _WaitingNotice(QDialog):
+    """Says why the window takes no input. A save that is waiting cannot be cancelled."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, modal=True)
+        self.setWindowTitle("StrideRx")
+        self.setFixedWidth(420)
+        words = label(
+            "Waiting for the clinic's records. Another window or an import may be saving."
+        )
+        self.setLayout(column(words, QProgressBar(maximum=0, textVisible=False), margin=16))
+        self.show()
+
+    def reject(self) -> None:
+        """Stays open until the work ends."""
+
+
 def stop_all_tasks() -> None:
     """Stops every task and waits, so that nothing is using the clinic afterwards."""
     for future, stop in list(_running.items()):
@@ -156,6 +212,14 @@ def stop_all_tasks() -> None:
         if not future.cancel():
             future.exception()
     _running.clear()
+
+
+def favour_gui_thread() -> None:
+    """Makes a busy worker hand Python back after 0.2 ms, in place of 5 ms.
+
+    The GUI thread gives Python up at most calls into Qt, so one paint would wait hundreds of times.
+    """
+    sys.setswitchinterval(0.0002)
 
 
 def collect_garbage_on_gui_thread(owner: QObject) -> None:

@@ -17,7 +17,7 @@ from gui.export_help import ExportHelpPage
 from gui.patients.list_page import PatientsPage
 from gui.settings.page import SettingsPage
 from gui.sidebar import PageKey, Sidebar
-from gui.tasks import BackgroundTask
+from gui.tasks import BackgroundTask, result_of
 from gui.today.page import TodayPage
 from gui.widgets.controls import Banner
 from gui.widgets.dialogs import confirm
@@ -39,7 +39,8 @@ class Workspace(QWidget):
         restore: Callable[[Path | None], None],
     ) -> None:
         super().__init__()
-        self.clinic, roles, demo = clinic, roles_held(clinic), settings_of(clinic).fictitious
+        self.clinic, roles = clinic, result_of(self, roles_held, clinic)
+        demo = result_of(self, settings_of, clinic).fictitious
         self.patients = PatientsPage(clinic) if CLINICIAN in roles else None
         self._roles = roles
         self.settings = SettingsPage(clinic, roles)

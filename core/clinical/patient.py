@@ -76,11 +76,19 @@ def zone_name(typed: str) -> str:
     return name
 
 
-def search(among: Sequence[Patient], typed: str) -> list[Patient]:
-    """Returns those whose name or ID holds every typed word, whatever its case or accents."""
-    words = folded(typed).split()
-    found = [p for p in among if all(w in folded(f"{p.name} {p.patient_id}") for w in words)]
-    return sorted(found, key=lambda patient: folded(patient.display_name))
+class PatientIndex:
+    """Patients in the order of their names, made ready to be searched at each keystroke."""
+
+    def __init__(self, patients: Sequence[Patient] = ()) -> None:
+        self.patients = sorted(patients, key=lambda patient: folded(patient.display_name))
+        self._texts = [folded(f"{each.name} {each.patient_id}") for each in self.patients]
+
+    def search(self, typed: str) -> list[Patient]:
+        """Returns those whose name or ID holds every typed word, whatever its case or accents."""
+        places: Sequence[int] = range(len(self.patients))
+        for word in folded(typed).split():
+            places = [at for at in places if word in self._texts[at]]
+        return [self.patients[at] for at in places]
 
 
 def folded(text: str) -> str:

@@ -15,7 +15,7 @@ from core.clinical.chart import (
 from core.clinical.entries import Meanings, State, names_for, read_entry
 from core.clinical.fall_log import Fall
 from core.clinical.fields import FIELDS, Answer
-from core.clinical.patient import Patient, check_patient
+from core.clinical.patient import Patient, PatientIndex, check_patient
 from core.errors import ChangedMeanwhileError, FieldError, UserError
 from core.progress import Progress
 from core.store import classifications, patients
@@ -28,6 +28,12 @@ def list_patients(clinic: Clinic) -> list[Patient]:
     """Returns every patient and participant."""
     with clinic.reading() as db:
         return patients.everyone(db)
+
+
+@open_to(CLINICIAN)
+def patient_index(clinic: Clinic) -> PatientIndex:
+    """Returns every patient and participant, ready to be searched."""
+    return PatientIndex(list_patients(clinic))
 
 
 @open_to(CLINICIAN)

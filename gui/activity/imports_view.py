@@ -14,7 +14,7 @@ from core.store.clinic import Clinic
 from core.store.recordings import Import
 from core.workflows import imports, wear_marks
 from core.workflows.patients import patient_with
-from gui.tasks import wait_for
+from gui.tasks import result_of, wait_for
 from gui.widgets.controls import button, label
 from gui.widgets.dialogs import confirm
 from gui.widgets.form import FormDialog
@@ -42,8 +42,12 @@ class ImportsView(QWidget):
     def show_patient(self, patient: Patient) -> None:
         """Lists this patient's imports and wear marks."""
         self._patient, patient_id = patient, patient.patient_id
-        self.imports.show_items(imports.imports_of(self._clinic, patient_id), select_first=True)
-        self.marks.show_items(wear_marks.marks_of(self._clinic, patient_id), select_first=True)
+        self.imports.show_items(
+            result_of(self, imports.imports_of, self._clinic, patient_id), select_first=True
+        )
+        self.marks.show_items(
+            result_of(self, wear_marks.marks_of, self._clinic, patient_id), select_first=True
+        )
         self._actions.setEnabled(bool(self.imports.items))
         self._unmark.setEnabled(bool(self.marks.items))
 
@@ -92,7 +96,7 @@ class MoveImportDialog(FormDialog):
 
     def submit(self) -> None:
         """Asks for confirmation, and moves the import."""
-        other = patient_with(self._clinic, self._id.text())
+        other = result_of(self, patient_with, self._clinic, self._id.text())
         if confirm(
             self, f"Move it from {self._patient.display_name} to {other.display_name}?", "Move"
         ):

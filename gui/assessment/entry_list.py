@@ -16,6 +16,7 @@ from core.clinical.entries import (
     typed_entries,
 )
 from core.clinical.fields import Answer, Field
+from gui.tasks import result_of
 from gui.widgets.controls import button, label, named, remove_button
 from gui.widgets.layouts import column, fill, row
 
@@ -112,7 +113,7 @@ class EntryList(QWidget):
 
     def refresh(self) -> None:
         """Reads the entries' meanings again, and redraws the list."""
-        self.meanings = self._read(self._field, self._texts) if self._texts else {}
+        self.meanings = result_of(self, self._read, self._field, self._texts) if self._texts else {}
         entries = [read_entry(self._field, text, self.meanings) for text in self._texts]
         entries.sort(key=lambda each: (not each.is_open, each.label.casefold()))
         grid = QGridLayout()

@@ -26,6 +26,7 @@ from gui.assessment.entry_list import EntryList
 from gui.assessment.fall_list import FallList
 from gui.assessment.meaning_dialog import explain_entry
 from gui.assessment.sections import HINTS, PRESSURES
+from gui.tasks import result_of
 from gui.widgets.controls import label, named
 from gui.widgets.form import Form
 from gui.widgets.layouts import column
@@ -198,7 +199,8 @@ class Questions(QObject):
 
     def _explain(self, entries: EntryList, entry: ListEntry) -> None:
         def remember(keys: frozenset[str]) -> None:
-            classify(self._clinic, self.snapshot.patient.patient_id, entry.field, entry.text, keys)
+            patient_id = self.snapshot.patient.patient_id
+            result_of(entries, classify, self._clinic, patient_id, entry.field, entry.text, keys)
             entries.search.setFocus()
             entries.refresh()
             self.classified.emit()

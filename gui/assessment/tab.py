@@ -13,14 +13,14 @@ from core.formatting import long_date
 from core.prescription.snapshot import PatientSnapshot
 from core.readers.form_parsing import typed_date
 from core.store.clinic import Clinic
-from core.store.unfinished_visits import UnfinishedVisit
 from core.workflows.snapshots import snapshot_of
-from core.workflows.unfinished_visits import finish_step, keep_visit, unfinished_visit
+from gui.assessment.kept_visit import KeptVisit
 from gui.assessment.questions import Questions
 from gui.assessment.screen_step import ScreenStep
 from gui.assessment.step_bar import Step, StepBar, has_earlier_plan
 from gui.assessment.tests_step import TestsStep
 from gui.patients.base_tab import PatientTab
+from gui.tasks import BackgroundTask, result_of
 from gui.widgets.controls import button, label, named, timer
 from gui.widgets.dialogs import ask, confirm
 from gui.widgets.layouts import Stretched, column, panel, row
@@ -38,7 +38,7 @@ class AssessmentTab(PatientTab):
         self._questions = questions = Questions(self, clinic)
         self.form, self.controls = questions.form, questions.controls
         self.step, self._patient_id = Step.SCREEN, ""
-        self._kept: UnfinishedVisit | None = None  # as the clinic holds it
+        self._kept, self._keeping = KeptVisit(clinic, ""), BackgroundTask(self)
         self._classified = False  # the clinic has learned something that the page does not show
         self._wanted = ""  # the question to go to once the form is drawn
         self._just_saved = False
@@ -91,12 +91,13 @@ class AssessmentTab(PatientTab):
         self._content.show()
         if self._patient_id != snapshot.patient.patient_id:
             self._patient_id, self.step = snapshot.patient.patient_id, Step.SCREEN
+            self._kept = KeptVisit(self.clinic, self._patient_id)
             self.screening.start_again()
             self.tests.list.setCurrentRow(0)
         self._restore(snapshot, snapshot.as_of)
         self.show_step(self.step)
-        if self._kept and self._kept.on != snapshot.as_of:
-            words = f"This is the unfinished visit of {long_date(self._kept.on)}."
+        if (kept := self._kept.saved) and kept.on != snapshot.as_of:
+            words = f"This is the unfinished visit of {long_date(kept.on)}."
             self.form.banner.say(f"{words} Save or discard it to start today's.", "caution")
         elif self._just_saved and self.step is Step.SCREEN and self.screening.missing:
             missing = ", ".join(self.screening.missing).lower()
@@ -109,7 +110,7 @@ class AssessmentTab(PatientTab):
 
     def _restore(self, snapshot: PatientSnapshot, day: date) -> None:
         """Shows the clinic's unfinished visit under the user's edits, or else this day's form."""
-        self._kept = kept = unfinished_visit(self.clinic, self._patient_id)
+        kept = result_of(self, self._kept.read)
         self._load(snapshot, kept.on if kept and not self._questions.touched else day)
         if kept:
             self._questions.restore(kept)
@@ -165,7 +166,8 @@ class AssessmentTab(PatientTab):
             self._questions.confirmed = False  # it was said of another day's answers
             self._load(self.snapshot, day)
             self.screening.area.verticalScrollBar().setValue(0)
-            self._settle()
+            self._keep()
+            self._refresh()
 
     def _as_screened(self) -> Screening:
         return screen(self._questions.chart(), self._questions.snapshot.settings.limits)
@@ -201,20 +203,26 @@ class AssessmentTab(PatientTab):
             self.focusNextChild()
 
     def _settle(self) -> None:
-        self._keep()
+        """Keeps what has been typed in the background, so that the typing may go on."""
+        self._typing.stop()
+        if self.snapshot:
+            kept = self._kept
+            kept.typed = self._questions.unfinished()
+            self._keeping.start(lambda _: kept.save(), lambda _: None, self._show_refusal)
         self._refresh()
 
     def _keep(self) -> bool:
         """Keeps what has been typed in the clinic. Returns False, and says why, if that fails."""
         self._typing.stop()
-        if self.snapshot is None or (visit := self._questions.unfinished()) == self._kept:
+        if self.snapshot is None:
             return True
+        self._keeping.cancel()
+        self._kept.typed = self._questions.unfinished()
         try:
-            keep_visit(self.clinic, self._patient_id, visit, self._kept)
+            result_of(self, self._kept.save)
         except UserError as error:
             self._show_refusal(error)
             return False
-        self._kept = visit
         return True
 
     def _note_classified(self) -> None:
@@ -245,18 +253,19 @@ class AssessmentTab(PatientTab):
             doubts = doubtful_results(self._questions.saved, answers, day, us_units)
             if doubts and not confirm(self, "\n".join(doubts), "Save as it is", "Go back"):
                 return False
-            finish_step(self.clinic, self._patient_id, answers, day, seen, self._kept)
+            self._keeping.cancel()
+            result_of(self, self._kept.finish, answers, day, seen)
         except UserError as error:
             self._show_refusal(error)
             return False
         self._questions.touched.clear()
-        self._kept, self._just_saved = None, True
+        self._just_saved = True
         self.changed.emit()
         return True
 
-    def _show_refusal(self, error: UserError) -> None:
+    def _show_refusal(self, error: Exception) -> None:
         if isinstance(error, ChangedMeanwhileError):  # their answers, under this user's edits
-            self.snapshot = snapshot_of(self.clinic, self._patient_id)
+            self.snapshot = result_of(self, snapshot_of, self.clinic, self._patient_id)
             self._questions.confirmed = False
             self._restore(self.snapshot, self._questions.saved.as_of)
             self._refresh()
@@ -279,7 +288,7 @@ class AssessmentTab(PatientTab):
     @property
     def unsaved(self) -> bool:
         return self.snapshot is not None and (
-            self._questions.unfinished() != self._kept or self._alarming()
+            self._questions.unfinished() != self._kept.saved or self._alarming()
         )
 
     def _alarming(self) -> bool:

@@ -7,16 +7,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QShortcut
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from core.clinical.patient import search
 from core.formatting import counted
 from core.prescription.exercise_class import ClassMember
 from core.store.clinic import Clinic
 from core.workflows import classes
 from core.workflows.cohort.groups import add_to_group
-from core.workflows.patients import list_patients
+from core.workflows.patients import patient_index
 from gui import theme
 from gui.icons import icon
-from gui.tasks import BackgroundTask, wait_for
+from gui.tasks import BackgroundTask, result_of, wait_for
 from gui.widgets.controls import button, label, named
 from gui.widgets.dialogs import Dialog, ask
 from gui.widgets.form import FormDialog
@@ -48,7 +47,9 @@ def warn_then_add(
             del choices["others"]
         choice = ask(parent, question, choices, default=-1) if stopped else "all"
         if choice != "none":
-            add_to_group(clinic, name, patient_ids if choice == "all" else others)
+            result_of(
+                parent, add_to_group, clinic, name, patient_ids if choice == "all" else others
+            )
             done()
 
     check = partial(classes.who_must_not_exercise, clinic, patient_ids)
@@ -70,9 +71,9 @@ class NameDialog(FormDialog):
     def submit(self) -> None:
         """Makes or renames the class."""
         if self._old:
-            name = classes.rename_class(self._clinic, self._old, self.name.text())
+            name = result_of(self, classes.rename_class, self._clinic, self._old, self.name.text())
         else:
-            name = classes.create_class(self._clinic, self.name.text())
+            name = result_of(self, classes.create_class, self._clinic, self.name.text())
         self.accept()
         self._done(name)
 
@@ -83,11 +84,7 @@ class AddMembersDialog(Dialog):
     def __init__(self, parent: QWidget, clinic: Clinic, name: str, joined: Collection[str]) -> None:
         super().__init__(parent, "Add members")
         self._clinic, self._name = clinic, name
-        self._patients = [
-            each
-            for each in list_patients(clinic)
-            if not (each.study or each.archived or each.patient_id in joined)
-        ]
+        self._everyone, self._joined = result_of(parent, patient_index, clinic), joined
         self.ticked: set[str] = set()
         self._task, self._warnings = BackgroundTask(self), dict[str, str]()
         self.search = named("Search", QLineEdit(placeholderText="Search name or ID"))
@@ -107,7 +104,11 @@ class AddMembersDialog(Dialog):
         self.search.setFocus()
 
     def _list(self) -> None:
-        found = search(self._patients, self.search.text())
+        found = [
+            each
+            for each in self._everyone.search(self.search.text())
+            if not (each.study or each.archived or each.patient_id in self._joined)
+        ]
         self._listed = found[:MOST_LISTED]
         self.list.clear()
         self.list.addItems([each.display_name for each in self._listed])

@@ -18,7 +18,7 @@ from gui.classes.dialogs import AddMembersDialog, NameDialog
 from gui.classes.programme import ProgrammeTab
 from gui.classes.register import RegisterTab
 from gui.classes.results import ResultsTab
-from gui.tasks import BackgroundTask
+from gui.tasks import BackgroundTask, result_of
 from gui.widgets.controls import button, button_row, label, menu_button, named
 from gui.widgets.dialogs import confirm
 from gui.widgets.document_view import show_document
@@ -103,7 +103,7 @@ class ClassesPage(QWidget):
 
     def show_class(self, name: str) -> None:
         """Loads a class in the background, or the first if that one is gone."""
-        names = classes.class_names(self._clinic)
+        names = result_of(self, classes.class_names, self._clinic)
         self._name = name if name in names else next(iter(names), "")
         self.choice.set_options({each: each for each in names}, self._name)
         self._actions.setVisible(bool(names))
@@ -146,7 +146,7 @@ class ClassesPage(QWidget):
     def _delete(self) -> None:
         question = f"Delete {self._name} and its programme? Its members keep their attendance."
         if self.may_leave() and confirm(self, question, "Delete"):
-            classes.delete_class(self._clinic, self._name)
+            result_of(self, classes.delete_class, self._clinic, self._name)
             self.refresh()
 
     def _ids(self) -> list[str]:

@@ -18,6 +18,7 @@ from gui.classes.grid import MemberGrid, cell, name_cell
 from gui.prescription.picker import ExercisePicker
 from gui.prescription.picker_tiles import Tile
 from gui.prescription.thumbnails import Thumbnails
+from gui.tasks import result_of
 from gui.widgets.controls import button, label, menu_button
 from gui.widgets.dialogs import confirm, tell
 from gui.widgets.layouts import Stretched, centred, column, row
@@ -132,7 +133,8 @@ class ProgrammeTab(QWidget):
     def _save(self, exercises: Sequence[Exercise]) -> None:
         assert self._class is not None
         try:
-            classes.save_programme(self._clinic, self._class.name, exercises, self._class.exercises)
+            name, seen = self._class.name, self._class.exercises
+            result_of(self, classes.save_programme, self._clinic, name, exercises, seen)
         except UserError as error:
             tell(self, explain(error))
         self.outdated.emit()

@@ -15,6 +15,7 @@ from core.store.clinic import Clinic
 from core.workflows import classes
 from core.workflows.cohort.groups import remove_from_group
 from gui.classes.grid import LOOKS, NAME_WIDTH, DayChooser, MemberGrid, cell, name_cell
+from gui.tasks import result_of
 from gui.widgets.controls import button, label
 from gui.widgets.dialogs import ask, confirm, tell
 from gui.widgets.layouts import Stretched, column, row
@@ -177,7 +178,9 @@ class RegisterTab(QWidget):
     def _save(self, marks: Mapping[str, RegisterMark | None]) -> None:
         assert self._class is not None
         try:
-            fresh = classes.mark_register(self._clinic, self._class.name, self.days.day, marks)
+            fresh = result_of(
+                self, classes.mark_register, self._clinic, self._class.name, self.days.day, marks
+            )
         except UserError as error:
             tell(self, explain(error))
             self.outdated.emit()
@@ -193,5 +196,5 @@ class RegisterTab(QWidget):
             name, patient = self._class.name, member.patient
             question = f"Remove {patient.display_name} from {name}? Their attendance is kept."
             if confirm(self, question, "Remove"):
-                remove_from_group(self._clinic, name, [patient.patient_id])
+                result_of(self, remove_from_group, self._clinic, name, [patient.patient_id])
                 self.outdated.emit()

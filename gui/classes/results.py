@@ -23,6 +23,7 @@ from core.workflows import classes
 from core.workflows.classes import Cell, RefusedCellsError
 from gui import theme
 from gui.classes.grid import DayChooser, MemberGrid, cell, name_cell
+from gui.tasks import result_of
 from gui.widgets.controls import Banner, button, label
 from gui.widgets.dialogs import ask_to_save, confirm, tell
 from gui.widgets.layouts import Stretched, column, row
@@ -231,7 +232,7 @@ class ResultsTab(QWidget):
         try:
             if not self._confirmed(self._class.name):
                 return False
-            stopped = classes.record_tests(self._clinic, self.days.day, self.typed)
+            stopped = result_of(self, classes.record_tests, self._clinic, self.days.day, self.typed)
         except RefusedCellsError as error:
             self.refused = error.reasons
             self.show_class(self._class)
@@ -253,7 +254,9 @@ class ResultsTab(QWidget):
     def _confirmed(self, name: str) -> bool:
         """Asks once about all doubtful results. Any that cannot be read are refused by saving."""
         try:
-            doubts = classes.doubts_about_tests(self._clinic, name, self.days.day, self.typed)
+            doubts = result_of(
+                self, classes.doubts_about_tests, self._clinic, name, self.days.day, self.typed
+            )
         except FieldError:
             return True
         if more := doubts[MOST_DOUBTS:]:

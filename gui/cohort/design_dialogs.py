@@ -16,7 +16,7 @@ from core.readers.windows import read_windows
 from core.store.clinic import Clinic
 from core.workflows.cohort import design
 from gui.importing.questions import ask_how_to_read
-from gui.tasks import wait_for
+from gui.tasks import result_of, wait_for
 from gui.widgets.controls import Banner, button, label, named, remove_button
 from gui.widgets.dialogs import Dialog
 from gui.widgets.files import TABLES, file_to_open
@@ -60,7 +60,7 @@ class WindowsDialog(DesignDialog):
 
     def __init__(self, parent: QWidget, clinic: Clinic, study: str) -> None:
         super().__init__(parent, "Measurement windows", clinic, study)
-        self._seen = design.windows_of(clinic, study)
+        self._seen = result_of(parent, design.windows_of, clinic, study)
         self._table = column()
         note = label(
             "The first window is the baseline, and both ends are included. Give dates, or numbers "

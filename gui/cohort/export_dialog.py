@@ -12,7 +12,7 @@ from core.store.clinic import Clinic
 from core.workflows.cohort import exports
 from core.workflows.cohort.pseudonym_links import export_links
 from core.workflows.roles import CLINICIAN, roles_held
-from gui.tasks import wait_for
+from gui.tasks import result_of, wait_for
 from gui.widgets.controls import button, label
 from gui.widgets.dialogs import confirm, tell
 from gui.widgets.files import DATA_FORMATS, TABLE_FORMATS, file_to_save, folder_to_make
@@ -35,7 +35,7 @@ class ExportDialog(FormDialog):
 
     def __init__(self, parent: QWidget, clinic: Clinic, scope: Scope) -> None:
         self._clinic, self._scope = clinic, scope
-        choices = exports.export_choices(clinic, scope)
+        choices = result_of(parent, exports.export_choices, clinic, scope)
         self.tables = {name: QCheckBox(name.capitalize()) for name in choices.tables}
         for name, box in self.tables.items():
             box.setChecked(choices.tables[name])
@@ -69,7 +69,7 @@ class ExportDialog(FormDialog):
             "muted",
         )
         self.links = button("Save the pseudonyms…", self._save_links)
-        others = [self.links] if CLINICIAN in roles_held(clinic) else []
+        others = [self.links] if CLINICIAN in result_of(parent, roles_held, clinic) else []
         super().__init__(
             parent, "Export", fields, "Export…", about, *notes, width=620, other_actions=others
         )
@@ -103,7 +103,7 @@ class ExportDialog(FormDialog):
             return
         if path := file_to_save(self, "Save the pseudonyms", "pseudonyms", TABLE_FORMATS):
             with self.form.showing_errors():
-                export_links(self._clinic, self._scope, path, for_excel=True)
+                result_of(self, export_links, self._clinic, self._scope, path, for_excel=True)
                 tell(self, f"Saved as {path}.")
 
     def _done(self, folder: Path, _: object) -> None:

@@ -30,7 +30,7 @@ from gui.importing.questions import (
     ask_to_replace_figures,
     ask_year,
 )
-from gui.tasks import wait_for
+from gui.tasks import result_of, wait_for
 from gui.widgets.controls import button, label
 from gui.widgets.dialogs import Dialog, confirm
 from gui.widgets.files import (
@@ -62,8 +62,11 @@ class CohortImportDialog(Dialog):
         self._table: Path | None = None
         self._windows: Path | None = None
         self._chosen = label(role="muted")
-        self.study, self.zone = QComboBox(editable=True), zone_box(settings_of(clinic).timezone)
-        self.study.addItems([each.study for each in scopes(clinic) if each.study])
+        self.study = QComboBox(editable=True)
+        self.zone = zone_box(result_of(parent, settings_of, clinic).timezone)
+        self.study.addItems(
+            [each.study for each in result_of(parent, scopes, clinic) if each.study]
+        )
         self.study.setCurrentText(study)
         fields = self.form.section()
         self.form.add(fields, "study", "Study", self.study)
@@ -180,7 +183,7 @@ class CohortImportDialog(Dialog):
             return True
 
         with self.form.showing_errors():
-            study = importing.study_named(self._clinic, self.study.currentText())
+            study = result_of(self, importing.study_named, self._clinic, self.study.currentText())
             report = partial(self._show_report, found, study)
             wait_for(self, "Importing", partial(work, study), report, self.form.show_error)
 
@@ -194,7 +197,7 @@ class CohortImportDialog(Dialog):
         summary = f"{summary_of(found.outcomes)}{stopped}".strip()
         unread = found.cohort.unread
         left_out = [f"Files not read: {len(unread):,}. {unread[0]}"] if unread else []
-        later = [] if design.windows_of(self._clinic, study) else [_LATER]
+        later = [] if result_of(self, design.windows_of, self._clinic, study) else [_LATER]
         self._status.setText("\n".join([summary, *left_out, *found.notes, *later]))
         self._start.setText("Import" if finished else "Carry on")
         self._start.setEnabled(not finished)
@@ -225,4 +228,4 @@ class CohortImportDialog(Dialog):
 
     def _save_report(self) -> None:
         if self.found and (path := file_to_save(self, "Save the report", "import", TABLE_FORMATS)):
-            analysis.save_table(self._clinic, report_of(self.found.outcomes), path)
+            result_of(self, analysis.save_table, self._clinic, report_of(self.found.outcomes), path)

@@ -24,7 +24,7 @@ from gui.cohort.import_dialog import CohortImportDialog
 from gui.cohort.people import PeopleView
 from gui.cohort.rules_dialog import RulesDialog
 from gui.cohort.study_views import DesignView, EffectsView, MethodsView, TablesView
-from gui.tasks import BackgroundTask
+from gui.tasks import BackgroundTask, result_of
 from gui.widgets.controls import Banner, button, label
 from gui.widgets.layouts import Stretched, centred, column, row, tab_widget
 
@@ -107,7 +107,7 @@ class CohortPage(QWidget):
 
     def show_scope(self, scope: Scope) -> None:
         """Loads a scope's members in the background, or the clinic's if the scope is gone."""
-        self._scopes = scopes(self._clinic)
+        self._scopes = result_of(self, scopes, self._clinic)
         scope = scope if scope in self._scopes else Scope()
         if scope != self.scope:
             self.effects.choice = Choice()

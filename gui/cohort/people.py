@@ -17,6 +17,7 @@ from core.workflows.printing import Document
 from gui.classes.dialogs import warn_then_add
 from gui.cohort.member_table import MemberTable
 from gui.cohort.sections import CohortView
+from gui.tasks import result_of
 from gui.widgets.controls import button, label, named, search_box
 from gui.widgets.dialogs import tell
 from gui.widgets.document_view import show_document
@@ -112,7 +113,7 @@ class PeopleView(CohortView):
 
     def _remove_from_group(self) -> None:
         if selected := self.table.selected:
-            groups.remove_from_group(self.clinic, str(self.scope.group), selected)
+            result_of(self, groups.remove_from_group, self.clinic, str(self.scope.group), selected)
             self.groups_changed.emit()
         else:
             tell(self, "Select the people to remove first.")
@@ -123,7 +124,7 @@ class GroupDialog(FormDialog):
 
     def __init__(self, parent: QWidget, clinic: Clinic, patient_ids: list[str]) -> None:
         self._clinic, self._ids, self.name = clinic, patient_ids, QComboBox(editable=True)
-        self.name.addItems(class_names(clinic))
+        self.name.addItems(result_of(parent, class_names, clinic))
         note = label("Choose a group, or type a new name, such as “Tuesday class”.", "muted")
         title = f"Add {len(patient_ids):,} to a group"
         super().__init__(parent, title, {"group": ("Group", self.name)}, "Add", note)

@@ -9,6 +9,7 @@ from core.lifelog.cut_points import CUT_POINTS
 from core.lifelog.wear_site import SITES
 from core.store.clinic import Clinic
 from core.workflows.cohort import study
+from gui.tasks import result_of
 from gui.widgets.controls import label
 from gui.widgets.form import Dropdown, Fields, FormDialog, NumberBox
 
@@ -44,7 +45,7 @@ class RulesDialog(FormDialog):
         fields["mvpa_choice"] = "Intensity is defined by", self.mvpa
         fields["wear_site"] = "Wear site, if none is given", self.wear_site
         fields["cut_points"] = "Accelerometer cut-points", self.cut_points
-        self._seen = study.rules_of(clinic, scope)
+        self._seen = result_of(parent, study.rules_of, clinic, scope)
         in_force = MVPA_CHOICES[str(self._seen.wear.mvpa_definition)].lower()
         note = label(
             f"Intensity is now defined by {in_force}, and is blank on a day that cannot support "
@@ -84,5 +85,5 @@ class RulesDialog(FormDialog):
         """Saves the rules, unless someone else has changed them meanwhile."""
         site, cuts = str(self.wear_site.value), str(self.cut_points.value)
         rules = self._rules().for_accelerometers(site, cuts)
-        study.change_rules(self._clinic, self._study, rules, self._seen)
+        result_of(self, study.change_rules, self._clinic, self._study, rules, self._seen)
         self.accept()

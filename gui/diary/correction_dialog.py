@@ -10,6 +10,7 @@ from core.prescription.snapshot import PatientSnapshot
 from core.store.clinic import Clinic
 from core.workflows import diary
 from gui.diary.entry_table import why_at_odds
+from gui.tasks import result_of
 from gui.widgets.controls import label
 from gui.widgets.form import Dropdown, FormDialog
 
@@ -28,7 +29,7 @@ class CorrectionDialog(FormDialog):
         self._clinic, self._patient_id, self._entry = clinic, snapshot.patient.patient_id, entry
         self._index = index
         done = DiaryActivity("walking") if index is None else entry.activities[index]
-        names = diary.activities(clinic, snapshot.patient)
+        names = result_of(parent, diary.activities, clinic, snapshot.patient)
         names.setdefault(done.activity, activity_words(done.activity))
         for name, met in mets_to_show(snapshot.chart.age).items():
             if name in names:

@@ -29,7 +29,7 @@ from gui.diary.entry_table import EntryTable, why_at_odds
 from gui.diary.progress_cards import progress_cards
 from gui.importing.questions import ask_how_to_read
 from gui.patients.base_tab import PatientTab
-from gui.tasks import BackgroundTask, wait_for
+from gui.tasks import BackgroundTask, result_of, wait_for
 from gui.widgets.controls import Banner, button, label, named
 from gui.widgets.dialogs import confirm
 from gui.widgets.document_view import show_document
@@ -209,7 +209,7 @@ class DiaryTab(PatientTab):
 
     def _agree(self, credit: Credit) -> None:
         answer = credit.done.activity, credit.done.minutes, credit.index
-        diary.confirm_entry(self.clinic, self._patient_id, credit.entry, *answer)
+        result_of(self, diary.confirm_entry, self.clinic, self._patient_id, credit.entry, *answer)
         self.changed.emit()
 
     def _correct(self, credit: Credit) -> None:
@@ -228,7 +228,8 @@ class DiaryTab(PatientTab):
         if not credit.entry.others:
             self.banner.say(diary.ONLY_ACTIVITY, "plain")
         elif confirm(self, f"Remove {name} from this entry? Its words stay.", "Remove"):
-            diary.remove_activity(self.clinic, self._patient_id, credit.entry, credit.index)
+            chosen = self._patient_id, credit.entry, credit.index
+            result_of(self, diary.remove_activity, self.clinic, *chosen)
             self.changed.emit()
 
     def _remove(self, credit: Credit) -> None:
@@ -242,7 +243,7 @@ class DiaryTab(PatientTab):
             question += " The alert goes too, and will no longer hold back the plan."
             action = "Remove with its alert"
         if confirm(self, question, action):
-            diary.remove_entry(self.clinic, self._patient_id, entry)
+            result_of(self, diary.remove_entry, self.clinic, self._patient_id, entry)
             self.changed.emit()
 
     def _sheet(self) -> None:

@@ -11,6 +11,7 @@ from core.prescription.snapshot import PatientSnapshot
 from core.reports.exercise_words import dose_words, stage_words
 from core.store.clinic import Clinic
 from core.workflows.follow_up import record_exercises
+from gui.tasks import result_of
 from gui.widgets.controls import Button, button, label, named, restyle
 from gui.widgets.form import Dropdown, FormDialog, NumberBox
 from gui.widgets.layouts import Stretched, panel, row
@@ -138,5 +139,6 @@ class ExercisesDialog(FormDialog):
         snapshot = self._snapshot
         reports = {at: each.report for at, each in enumerate(self.answers) if each.report}
         patient_id, number = snapshot.patient.patient_id, snapshot.signed[-1].number
-        record_exercises(self._clinic, patient_id, number, reports, snapshot.exercise_reports)
+        seen = snapshot.exercise_reports
+        result_of(self, record_exercises, self._clinic, patient_id, number, reports, seen)
         self.accept()

@@ -10,6 +10,7 @@ from core.prescription.exercise_selection import exercise_days
 from core.prescription.follow_up import FollowUp
 from core.store.clinic import Clinic
 from core.workflows.follow_up import record_ticks
+from gui.tasks import result_of
 from gui.widgets.controls import label
 from gui.widgets.form import Fields, FormDialog
 from gui.widgets.layouts import panel, row
@@ -63,5 +64,7 @@ class TickDiaryDialog(FormDialog):
             effort, pain = (int(each) if each else None for each in others)
             weeks[number] = Ticks(int(days), effort, pain) if days else None
         edited = {week: ticks for week, ticks in weeks.items() if ticks != self._seen[week]}
-        record_ticks(self._clinic, self._patient_id, self._number, edited, self._seen)
+        result_of(
+            self, record_ticks, self._clinic, self._patient_id, self._number, edited, self._seen
+        )
         self.accept()

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from core.readers.options import IGNORED, ReadingOptions, signature
 from core.store.clinic import Clinic
 from core.workflows import column_mappings
+from gui.tasks import result_of
 from gui.widgets.controls import label, named
 from gui.widgets.form import Dropdown, FormDialog
 from gui.widgets.table import TextTable
@@ -26,7 +27,7 @@ class ColumnsDialog(FormDialog):
         why: str = "",
     ) -> None:
         self._clinic, self._header = clinic, top[0]
-        earlier, self.choices = column_mappings.remembered(clinic, top[0]), {}
+        earlier, self.choices = result_of(parent, column_mappings.remembered, clinic, top[0]), {}
         options: dict[object, str] = {
             None: "As its heading says",
             IGNORED: "Ignore it",
@@ -63,7 +64,7 @@ class ColumnsDialog(FormDialog):
     def submit(self) -> None:
         """Remembers the meanings for any table with these headings."""
         self._chosen = {key: str(each.value) for key, each in self.choices.items() if each.value}
-        column_mappings.remember(self._clinic, self._header, self._chosen)
+        result_of(self, column_mappings.remember, self._clinic, self._header, self._chosen)
         self.accept()
 
     def added_to(self, options: ReadingOptions) -> ReadingOptions:

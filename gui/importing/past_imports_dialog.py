@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from core.formatting import date_and_time
 from core.store.clinic import Clinic
 from core.workflows.import_history import PastImport, history, undo
-from gui.tasks import wait_for
+from gui.tasks import result_of, wait_for
 from gui.widgets.controls import Banner, button, label
 from gui.widgets.dialogs import Dialog, confirm
 from gui.widgets.layouts import row
@@ -31,7 +31,7 @@ class PastImportsDialog(Dialog):
         self._list()
 
     def _list(self) -> None:
-        self.table.show_items(history(self._clinic), select_first=True)
+        self.table.show_items(result_of(self, history, self._clinic), select_first=True)
         self._undo.setEnabled(bool(self.table.items))
 
     def _undo_selected(self) -> None:

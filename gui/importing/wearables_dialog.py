@@ -22,7 +22,7 @@ from core.workflows import imports
 from core.workflows.column_mappings import WEARABLE_COLUMNS
 from gui.importing.columns_dialog import ColumnsDialog
 from gui.importing.questions import ask_how_to_read, ask_to_replace_figures
-from gui.tasks import wait_for
+from gui.tasks import result_of, wait_for
 from gui.widgets.controls import Banner, button, label, named
 from gui.widgets.dialogs import Dialog, confirm
 from gui.widgets.files import dropped_paths, files_to_open, folder_to_open
@@ -199,7 +199,11 @@ class WearableImportDialog(Dialog):
         if not found.tracked:  # workouts and home readings make no days
             return "—"
         whose = found.patient or self._patient
-        return str(imports.stored_days(self._clinic, found, whose.patient_id) if whose else 0)
+        return str(
+            result_of(self, imports.stored_days, self._clinic, found, whose.patient_id)
+            if whose
+            else 0
+        )
 
     def _options(self, found: PersonInExport) -> dict[object, str]:
         options: dict[object, str] = {None: "Do not import"}
@@ -231,7 +235,7 @@ class WearableImportDialog(Dialog):
         """
         pairs = list(self._chosen().items())
         if self.preview and (new := {k: v for k, v in pairs if (k, v) not in self._asked}):
-            found = imports.questions(self._clinic, self.preview, new)
+            found = result_of(self, imports.questions, self._clinic, self.preview, new)
             self._asked |= {(person, whose): found.get(person) for person, whose in new.items()}
         return {pair[0]: asked for pair in pairs if (asked := self._asked[pair])}
 

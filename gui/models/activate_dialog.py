@@ -9,6 +9,7 @@ from core.lab.kinds import ModelKind
 from core.models.trained import TrainedModel
 from core.store.clinic import Clinic
 from core.workflows.lab.activation import ModelInUse, ModelVersions, activate, comparison
+from gui.tasks import result_of
 from gui.widgets.controls import label
 from gui.widgets.form import Dropdown, FormDialog
 from gui.widgets.layouts import column, fill
@@ -71,5 +72,5 @@ class ActivateDialog(FormDialog):
 
     def submit(self) -> None:
         """Activates the model for the chosen use."""
-        activate(self._clinic, self._model, self._chosen)
+        result_of(self, activate, self._clinic, self._model, self._chosen)
         self.accept()

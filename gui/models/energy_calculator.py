@@ -10,7 +10,7 @@ from core.readers.bout_form import questions
 from core.store.clinic import Clinic
 from core.workflows import energy
 from core.workflows.access import settings_of
-from gui.tasks import BackgroundTask
+from gui.tasks import BackgroundTask, result_of
 from gui.widgets.controls import Banner, button_row, label
 from gui.widgets.form import Dropdown, Form
 from gui.widgets.layouts import Part, SideBySide, card, column, fill, panel, row, scrolling
@@ -24,7 +24,7 @@ class EnergyCalculator(QWidget):
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
         self._clinic, self._task, self.form = clinic, BackgroundTask(self), Form()
-        self._us_units = settings_of(clinic).us_units
+        self._us_units = result_of(self, settings_of, clinic).us_units
         self._choices = {
             "method": Dropdown(METHODS),
             "activity": Dropdown({key: each.words for key, each in ACTIVITIES.items()}),
@@ -51,7 +51,7 @@ class EnergyCalculator(QWidget):
         self._changed()
 
     def showEvent(self, event: QShowEvent) -> None:
-        if (us_units := settings_of(self._clinic).us_units) != self._us_units:
+        if (us_units := result_of(self, settings_of, self._clinic).us_units) != self._us_units:
             self._us_units = us_units
             for name in ("height_cm", "weight_kg", "body_temp"):  # they would now mean otherwise
                 self._boxes[name].clear()

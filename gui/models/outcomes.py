@@ -16,7 +16,7 @@ from core.workflows.lab import activation, outcome
 from core.workflows.roles import CLINICIAN, RESEARCHER, roles_held
 from gui.models.participant_dialog import ParticipantDialog
 from gui.models.versions import export_results
-from gui.tasks import BackgroundTask, wait_for
+from gui.tasks import BackgroundTask, result_of, wait_for
 from gui.widgets.controls import button, empty_state, label, menu_button, named
 from gui.widgets.dialogs import ask, confirm, tell
 from gui.widgets.files import DATA_FORMATS, file_to_save
@@ -38,7 +38,8 @@ class OutcomesView(QWidget):
 
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
-        self._clinic, self._task, self._roles = clinic, BackgroundTask(self), roles_held(clinic)
+        self._clinic, self._task = clinic, BackgroundTask(self)
+        self._roles = result_of(self, roles_held, clinic)
         self.version = named("Model", Dropdown({None: ""}))
         self.version.setMinimumContentsLength(24)
         self.version.setSizeAdjustPolicy(
@@ -87,7 +88,7 @@ class OutcomesView(QWidget):
             fill(self._card, empty_state("flask-outline", "Your own outcome", _ADVICE))
 
     def _train(self) -> None:
-        studies = [each for each in scopes(self._clinic) if each.study]
+        studies = [each for each in result_of(self, scopes, self._clinic) if each.study]
         if len(studies) > 1:
             _StudyDialog(self, studies).open()
         elif studies:
@@ -116,7 +117,7 @@ class OutcomesView(QWidget):
 
     def _delete(self) -> None:
         if confirm(self, f"Delete “{self._model.card.title}”?", "Delete"):
-            activation.delete(self._clinic, self._model)
+            result_of(self, activation.delete, self._clinic, self._model)
             self.refresh()
             self.deleted.emit()
 

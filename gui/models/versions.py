@@ -14,7 +14,7 @@ from core.workflows.lab.activation import ModelInUse, ModelVersions
 from core.workflows.lab.results import export_card
 from core.workflows.lab.training import add_from_folder
 from gui.models.activate_dialog import ActivateDialog
-from gui.tasks import BackgroundTask, wait_for
+from gui.tasks import BackgroundTask, result_of, wait_for
 from gui.widgets.controls import button, label, menu_button, named
 from gui.widgets.dialogs import confirm, tell
 from gui.widgets.files import file_to_save, folder_to_open
@@ -107,7 +107,7 @@ class VersionsView(QWidget):
         assert use.before is not None
         question = f"Go back to version {use.before.version} for {use.scope}?"
         if confirm(self, question, "Go back"):
-            activation.go_back(self._clinic, use)
+            result_of(self, activation.go_back, self._clinic, use)
             self.refresh(use.before.version)
             self.activated.emit()
 
@@ -127,5 +127,5 @@ class VersionsView(QWidget):
         if model.card is shipped(model.kind).card:
             tell(self, "This version came with StrideRx, and cannot be deleted.")
         elif confirm(self, f"Delete version {model.version}?", "Delete"):
-            activation.delete(self._clinic, model)
+            result_of(self, activation.delete, self._clinic, model)
             self.refresh()

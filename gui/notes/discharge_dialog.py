@@ -10,6 +10,7 @@ from core.readers.form_parsing import DATE_EXAMPLE, typed_date
 from core.store.clinic import Clinic
 from core.workflows import classes, notes
 from gui.notes.text_box import TextBox
+from gui.tasks import result_of
 from gui.widgets.controls import label
 from gui.widgets.dialogs import confirm
 from gui.widgets.form import Dropdown, Fields, FormDialog
@@ -25,11 +26,14 @@ class DischargeDialog(FormDialog):
         self._reason = Dropdown(reasons, DischargeReason.DIED if died else None)
         self._died_on = QLineEdit(long_date(died) if died else "")
         self._died_on.setPlaceholderText(f"Such as {DATE_EXAMPLE}")
-        self._outcomes = TextBox("Outcomes", notes.draft_outcomes(clinic, snapshot))
+        self._outcomes = TextBox(
+            "Outcomes", result_of(parent, notes.draft_outcomes, clinic, snapshot)
+        )
         self.with_letter = QCheckBox("Write to the doctor next")
         self.with_letter.setChecked(True)
         goals = {None: "Not recorded"} | {each: each.capitalize() for each in GoalResult}
-        self._goal, joined = Dropdown(goals), classes.classes_of(clinic, self._patient_id)
+        self._goal = Dropdown(goals)
+        joined = result_of(parent, classes.classes_of, clinic, self._patient_id)
         self._leave = QCheckBox(f"Take them out of {', '.join(joined)}".replace("&", "&&"))
         self._leave.setChecked(bool(joined))
         fields: Fields = {
@@ -61,7 +65,8 @@ class DischargeDialog(FormDialog):
         died_on = typed_date("died_on", self._died_on.text()) if died else None
         goal = self._goal.value if isinstance(self._goal.value, GoalResult) else None
         outcomes, leave = self._outcomes.text, self._leave.isChecked()
-        notes.discharge(self._clinic, self._patient_id, reason, outcomes, died_on, goal, leave)
+        given = reason, outcomes, died_on, goal, leave
+        result_of(self, notes.discharge, self._clinic, self._patient_id, *given)
         self.accept()
 
     def reject(self) -> None:

@@ -13,6 +13,7 @@ from core.workflows.notes import add_note
 from gui import theme
 from gui.icons import icon
 from gui.notes.text_box import TextBox
+from gui.tasks import result_of
 from gui.widgets.controls import button, label, named
 from gui.widgets.dialogs import Dialog, ask_to_save
 from gui.widgets.form import Dropdown, Form
@@ -102,7 +103,9 @@ class NoteDialog(Dialog):
     def _keep(self) -> bool:
         with self._form.showing_errors():
             note = self._latest
-            add_note(self._clinic, self._patient_id, note.kind, self.editor.text, note)
+            result_of(
+                self, add_note, self._clinic, self._patient_id, note.kind, self.editor.text, note
+            )
             self.editor.mark_kept()
             self.accept()
         return False  # it has closed the dialog, or shown why not

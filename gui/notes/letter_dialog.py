@@ -12,7 +12,7 @@ from core.store.clinic import Clinic
 from core.workflows.notes import add_note, notes_of
 from core.workflows.printing import letter_document
 from gui.notes.text_box import TextBox
-from gui.tasks import BackgroundTask
+from gui.tasks import BackgroundTask, result_of
 from gui.widgets.controls import button, label, timer
 from gui.widgets.dialogs import Dialog, ask
 from gui.widgets.document_view import DocumentView
@@ -66,7 +66,7 @@ class LetterDialog(Dialog):
     def reject(self) -> None:
         """Closes the dialog, after asking about edits that were neither printed nor saved."""
         patient_id, text = self._snapshot.patient.patient_id, self.editor.text
-        kept = (each[0].text for each in notes_of(self._clinic, patient_id))
+        kept = (each[0].text for each in result_of(self, notes_of, self._clinic, patient_id))
         if self.editor.edited and not any(each.endswith(text) for each in kept):
             choices = {"keep": "Keep as a draft", "discard": "Discard", "stay": "Keep editing"}
             choice = ask(self, "This letter has not been printed or saved.", choices)
@@ -75,7 +75,7 @@ class LetterDialog(Dialog):
             if choice == "keep":
                 draft = f"{self.windowTitle()} (draft, not sent)\n\n{text}"
                 try:
-                    add_note(self._clinic, patient_id, NoteKind.LETTER, draft)
+                    result_of(self, add_note, self._clinic, patient_id, NoteKind.LETTER, draft)
                 except UserError as error:
                     self.paper.banner.show_error(error)
                     return

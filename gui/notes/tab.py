@@ -17,7 +17,7 @@ from gui.notes.letter_dialog import LetterDialog, ReferralDialog
 from gui.notes.text_box import TextBox
 from gui.notes.visit_card import VisitCard
 from gui.patients.base_tab import PatientTab
-from gui.tasks import BackgroundTask
+from gui.tasks import BackgroundTask, result_of
 from gui.widgets.controls import Banner, button, label, menu_button
 from gui.widgets.dialogs import confirm
 from gui.widgets.layouts import Stretched, card, column, fill, panel, row, scrolling
@@ -100,7 +100,7 @@ class NotesTab(PatientTab):
     def write_letter(self, kind: LetterKind, referral: Referral | None = None) -> None:
         """Opens a letter, already written, beside its preview."""
         if snapshot := self.snapshot:
-            text = notes.draft_letter(self.clinic, snapshot, kind, referral)
+            text = result_of(self, notes.draft_letter, self.clinic, snapshot, kind, referral)
             dialog = LetterDialog(self, self.clinic, snapshot, kind, text)
             dialog.finished.connect(self._refresh)
             dialog.open()
@@ -139,7 +139,7 @@ class NotesTab(PatientTab):
             each.setEnabled(self.new_note.edited)
 
     def _add(self, kind: NoteKind) -> None:
-        notes.add_note(self.clinic, self._patient_id, kind, self.new_note.text)
+        result_of(self, notes.add_note, self.clinic, self._patient_id, kind, self.new_note.text)
         self.new_note.clear()
         self._refresh()
 
@@ -182,7 +182,7 @@ class NotesTab(PatientTab):
             question += " The date of death is removed too."
         if confirm(self, question, "Undo discharge"):
             try:
-                notes.undo_discharge(self.clinic, self._patient_id)
+                result_of(self, notes.undo_discharge, self.clinic, self._patient_id)
             except UserError as error:
                 self.banner.show_error(error)
             else:

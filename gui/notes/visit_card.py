@@ -8,6 +8,7 @@ from core.formatting import long_date
 from core.store.clinic import Clinic
 from core.workflows.notes import VisitNote, keep_visit_note
 from gui.notes.text_box import TextBox
+from gui.tasks import result_of
 from gui.widgets.controls import Banner, button, label, restyle
 from gui.widgets.layouts import Stretched, column, panel, row
 
@@ -62,7 +63,9 @@ class VisitCard(QFrame):
     def keep(self) -> None:
         """Keeps what is in the editor, or raises a UserError."""
         if self._note:
-            note = keep_visit_note(self._clinic, self._note, self.editor.text, self._rewritten)
+            note = result_of(
+                self, keep_visit_note, self._clinic, self._note, self.editor.text, self._rewritten
+            )
             self._note, self._rewritten = note, False
             self.editor.mark_kept()
             self._show_state()

@@ -12,6 +12,7 @@ from core.readers.form_parsing import DATE_EXAMPLE, typed_date
 from core.store.clinic import Clinic
 from core.workflows import patients
 from core.workflows.access import settings_of
+from gui.tasks import result_of
 from gui.widgets.form import Dropdown, Fields, FormDialog, zone_box
 
 
@@ -26,7 +27,9 @@ class PatientDialog(FormDialog):
         saved: Callable[[str], object],
     ) -> None:
         self._clinic, self._saved, self._new = clinic, saved, patient is None
-        self._patient = patient = patient or Patient("", settings_of(clinic).timezone)
+        self._patient = patient = patient or Patient(
+            "", result_of(parent, settings_of, clinic).timezone
+        )
         self._id = QLineEdit(patient.patient_id, readOnly=not self._new)
         self._id.setPlaceholderText("The record number, or the ID in their export")
         self._name = QLineEdit(patient.name)
@@ -54,8 +57,8 @@ class PatientDialog(FormDialog):
             timezone=zone_name(self._zone.text()),
         )
         if self._new:
-            patients.add_patient(self._clinic, patient)
+            result_of(self, patients.add_patient, self._clinic, patient)
         else:
-            patients.edit_patient(self._clinic, patient, seen=self._patient)
+            result_of(self, patients.edit_patient, self._clinic, patient, seen=self._patient)
         self.accept()
         self._saved(patient.patient_id)

@@ -1,20 +1,23 @@
 """Shows the searchable list of patients, beside the chosen patient's page."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
 from datetime import date
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QModelIndex, QSize, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QKeySequence, QResizeEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QApplication, QListView, QStackedWidget, QWidget
 
-from core.clinical.patient import Patient, search
+from core.clinical.patient import Patient, PatientIndex
 from core.cohort.status import PatientStatus, next_review, status_of
+from core.errors import UserError
+from core.progress import Progress
 from core.reports.overview import TabKey
 from core.store.clinic import Clinic
-from core.workflows.patients import list_patients
+from core.workflows.patients import patient_index, patient_with
 from core.workflows.today import statuses
 from gui.importing.past_imports_dialog import PastImportsDialog
 from gui.importing.patient_table import import_patient_table
@@ -23,11 +26,12 @@ from gui.patients.details_dialog import PatientDialog
 from gui.patients.exports import ACTIVITY_TABLES, save_table
 from gui.patients.list_rows import PatientListModel, PatientRowDelegate
 from gui.patients.patient_page import PatientPage
-from gui.tasks import BackgroundTask
+from gui.tasks import BackgroundTask, result_of
 from gui.widgets.controls import button, empty_state, label, menu_button, named, search_box, timer
 from gui.widgets.form import Dropdown
 from gui.widgets.layouts import column, panel, row
 
+Statuses = dict[str, tuple[PatientStatus, date | None]]
 NARROW = 1130  # pixels, under which the list and a patient's page take turns
 _NO_MOUSE = Qt.WidgetAttribute.WA_TransparentForMouseEvents
 _CHOOSE = (
@@ -42,8 +46,7 @@ _NO_ONE = (
 )
 
 
-@dataclass(frozen=True)
-class ListKey:
+class ListKey(NamedTuple):
     """One of the lists of patients: current, archived, or in a study."""
 
     archived: bool = False
@@ -56,8 +59,13 @@ class ListKey:
         return f"Study: {self.study}" if self.study else "Current patients"
 
 
+_CURRENT, _ARCHIVED = ListKey(), ListKey(archived=True)
+
+
 def _list_of(patient: Patient) -> ListKey:
-    return ListKey(archived=True) if patient.archived else ListKey(study=patient.study or None)
+    if patient.archived:
+        return _ARCHIVED
+    return ListKey(study=patient.study) if patient.study else _CURRENT
 
 
 class PatientsPage(QWidget):
@@ -67,7 +75,7 @@ class PatientsPage(QWidget):
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
         self._clinic = clinic
-        self._everyone: list[Patient] = []
+        self._index, self._behind = PatientIndex(), False
         self.listed: list[Patient] = []
         self.search = search_box("Search patients")
         self.list_choice = named("Patients to list", Dropdown({}))
@@ -85,6 +93,7 @@ class PatientsPage(QWidget):
         self.page = PatientPage(clinic)
         self.page.changed.connect(self.refresh)
         self.page.loaded.connect(self._take_status)
+        self.page.loaded.connect(self._catch_up)
         self.page.import_wanted.connect(self.import_wearables)
         self._right = QStackedWidget()
         self._choose, self._no_one = empty_state(*_CHOOSE), empty_state(*_NO_ONE)
@@ -117,7 +126,7 @@ class PatientsPage(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
-            self._read_statuses()
+            self._read_later()
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():
@@ -125,6 +134,10 @@ class PatientsPage(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
+
+    @property
+    def _everyone(self) -> list[Patient]:
+        return self._index.patients
 
     @property
     def _takes_turns(self) -> bool:
@@ -203,8 +216,11 @@ class PatientsPage(QWidget):
 
     def refresh_and_open(self, patient_id: str) -> None:
         """Reads the patients again, and opens this one, in whichever list they are."""
-        self.search.clear()
         self.refresh()
+        self._open_in_list(patient_id)
+
+    def _open_in_list(self, patient_id: str) -> None:
+        self.search.clear()
         for patient in (each for each in self._everyone if each.patient_id == patient_id):
             self.list_choice.choose(_list_of(patient))
             self.open(patient_id)
@@ -213,29 +229,54 @@ class PatientsPage(QWidget):
 
     def refresh(self) -> None:
         """Reads the patients again, and reloads the open patient's page."""
-        self._everyone = list_patients(self._clinic)
+        self._show_everyone(result_of(self, patient_index, self._clinic))
+        self.page.reload()
+        self._read_later()
+
+    def _show_everyone(self, index: PatientIndex) -> None:
+        self._index = index
         self._choose.setVisible(bool(self._everyone))
         self._no_one.setVisible(not self._everyone)
-        keys = [ListKey(), ListKey(archived=True), *map(_list_of, self._everyone)]
+        keys = [
+            _CURRENT,
+            _ARCHIVED,
+            *sorted({*map(_list_of, self._everyone)} - {_CURRENT, _ARCHIVED}),
+        ]
         shown = self.list_choice.value if self.list_choice.count() else None
         self.list_choice.set_options({key: key.title for key in keys}, shown)
         if all(each.patient_id != self.page.patient_id for each in self._everyone):
             self.page.close_patient()
         self._fill()
         self._arrange()
-        self.page.reload()
-        self._read_statuses()
 
-    def _read_statuses(self) -> None:
-        """The list is usable without them, so they are filled in when they arrive."""
-        if self.isVisible() and self._everyone:
-            self._task.start(
-                partial(statuses, self._clinic),
-                self._show_statuses,
-                lambda _: self._count.setText("The statuses could not be read. Today says why."),
-            )
+    def _read_later(self) -> None:
+        """Reads the statuses, and any patients added elsewhere. The list is usable without them,
+        and they take long in a large clinic, so a patient who is being opened comes first."""
+        self._task.cancel()
+        self._behind = True
+        QTimer.singleShot(0, self, self._catch_up)
 
-    def _show_statuses(self, found: dict[str, tuple[PatientStatus, date | None]]) -> None:
+    def _catch_up(self) -> None:
+        opening = self.page.patient_id and not self.page.snapshot
+        if opening or not (self._behind and self.isVisible()):
+            return
+        self._behind, listed = False, self._index
+
+        def read(progress: Progress) -> tuple[PatientIndex, Statuses]:
+            index = patient_index(self._clinic)
+            progress(0, "")
+            found = statuses(self._clinic, progress) if index.patients else {}
+            return listed if index.patients == listed.patients else index, found
+
+        self._task.start(
+            read,
+            lambda found: self._show_statuses(*found),
+            lambda _: self._count.setText("The statuses could not be read. Today says why."),
+        )
+
+    def _show_statuses(self, index: PatientIndex, found: Statuses) -> None:
+        if index is not self._index and not self.page.unsaved:
+            self._show_everyone(index)
         self._names.learn(found)
         self._take_status()
 
@@ -247,12 +288,24 @@ class PatientsPage(QWidget):
     def open_at(self, patient_id: str, tab: TabKey) -> None:
         """Opens a patient who was chosen on another page, at one of their tabs."""
         self._ignore_second_click()
-        self.refresh_and_open(patient_id)
+        if self._is_listed(patient_id):
+            if self.page.patient_id == patient_id:
+                self.page.reload()
+            self._open_in_list(patient_id)
+        else:
+            self.refresh_and_open(patient_id)
         if self.page.patient_id == patient_id:
             self.page.go_to(tab)
         else:  # they have just been erased or merged, and someone else's page must not stand in
             self.page.close_patient()
             self.find_patient()
+
+    def _is_listed(self, patient_id: str) -> bool:
+        """Whether the list has this patient as they are now, so that it need not be read again."""
+        with suppress(UserError):  # there is no such patient any more
+            now = result_of(self, patient_with, self._clinic, patient_id)
+            return any(each == now for each in self._everyone if each.patient_id == patient_id)
+        return False
 
     def open(self, patient_id: str) -> None:
         """Opens a patient's page, unless the user chooses to stay with unsaved work."""
@@ -293,7 +346,7 @@ class PatientsPage(QWidget):
         self.page.tabs.setFocus()
 
     def _fill(self) -> None:
-        shown, found = self.list_choice.value, search(self._everyone, self.search.text())
+        shown, found = self.list_choice.value, self._index.search(self.search.text())
         self.listed = [patient for patient in found if _list_of(patient) == shown]
         self._names.list_patients(self.listed)
         elsewhere = len(found) - len(self.listed) if self.search.text() else 0

@@ -40,7 +40,7 @@ from gui.patients.redate_dialog import RedateDialog
 from gui.patients.removal_dialogs import EraseDialog, MergeDialog
 from gui.prescription.tab import PrescriptionTab
 from gui.risk.tab import RiskTab
-from gui.tasks import BackgroundTask
+from gui.tasks import BackgroundTask, result_of
 from gui.widgets.chips import Chips
 from gui.widgets.controls import Banner, button, label, menu_button
 from gui.widgets.document_view import show_document
@@ -103,7 +103,7 @@ class PatientPage(QWidget):
         menu |= {f"Export {t}…": partial(self._export_table, t) for t in ACTIVITY_TABLES}
         menu |= {f"{e.title}…": partial(self._export_record, e) for e in (WHOLE_RECORD, FHIR)}
         menu["Merge a duplicate…"] = partial(self._remove_with, MergeDialog)
-        if ADMINISTRATOR in roles_held(clinic):
+        if ADMINISTRATOR in result_of(self, roles_held, clinic):
             menu["Erase…"] = partial(self._remove_with, EraseDialog)
         more = menu_button("More", menu)
         self._archive_action, self.discharge_action = more.menu().actions()[:2]
@@ -243,7 +243,7 @@ class PatientPage(QWidget):
 
     def _edit(self) -> None:
         if (snapshot := self.snapshot) and self.may_leave():
-            stored = patient_with(self._clinic, snapshot.patient.patient_id)
+            stored = result_of(self, patient_with, self._clinic, snapshot.patient.patient_id)
             PatientDialog(self, self._clinic, stored, lambda _: self.changed.emit()).open()
 
     def _redate(self) -> None:
@@ -272,5 +272,6 @@ class PatientPage(QWidget):
 
     def _archive(self) -> None:
         if (snapshot := self.snapshot) and self.may_leave():
-            set_archived(self._clinic, snapshot.patient.patient_id, not snapshot.patient.archived)
+            patient = snapshot.patient
+            result_of(self, set_archived, self._clinic, patient.patient_id, not patient.archived)
             self.changed.emit()

@@ -8,6 +8,7 @@ from core.formatting import long_date
 from core.readers.form_parsing import typed_date
 from core.store.clinic import Clinic
 from core.workflows.redating import redate
+from gui.tasks import result_of
 from gui.widgets.controls import label
 from gui.widgets.form import Fields, FormDialog
 
@@ -30,5 +31,5 @@ class RedateDialog(FormDialog):
         """Moves the misdated answers to that date."""
         if (day := typed_date("measured_on", self.day.text())) is None:
             raise FieldError("measured_on", "Enter the date of the visit.")
-        redate(self._clinic, self._patient_id, day)
+        result_of(self, redate, self._clinic, self._patient_id, day)
         self.accept()

@@ -12,7 +12,7 @@ from core.ids import id_key
 from core.store.clinic import Clinic
 from core.workflows import patient_records
 from core.workflows.patients import patient_with
-from gui.tasks import wait_for
+from gui.tasks import result_of, wait_for
 from gui.widgets.controls import label
 from gui.widgets.dialogs import confirm
 from gui.widgets.form import FormDialog
@@ -48,7 +48,7 @@ class MergeDialog(_RemovalDialog):
 
     def submit(self) -> None:
         """Asks for confirmation, and merges the duplicate into this patient."""
-        other = patient_with(self._clinic, self._other.text())
+        other = result_of(self, patient_with, self._clinic, self._other.text())
         question = (
             f"Is {_who(other)} the same person as {_who(self._kept)}? A merge cannot be undone."
         )
@@ -82,5 +82,5 @@ class EraseDialog(_RemovalDialog):
         """Erases the patient if the typed ID is theirs."""
         if id_key(self._typed.text()) != id_key(self._id):
             raise FieldError("confirm", "That is not their ID.")
-        patient_records.erase_patient(self._clinic, self._id)
+        result_of(self, patient_records.erase_patient, self._clinic, self._id)
         self.finish(self._id)

@@ -14,7 +14,7 @@ from core.store.clinic import Clinic
 from core.store.drafts import Edits, SavedDraft
 from gui.prescription.controls import small_button
 from gui.prescription.open_draft import OpenDraft
-from gui.tasks import BackgroundTask
+from gui.tasks import BackgroundTask, result_of
 from gui.widgets.controls import Banner, label
 from gui.widgets.dialogs import confirm
 from gui.widgets.layouts import Stretched, column, fill, row
@@ -80,7 +80,7 @@ class DraftBar(QWidget):
     def may_leave(self) -> bool:
         """Saves the last edits at once. If that fails, it asks whether to leave without them."""
         try:
-            self.opened.save()
+            result_of(self, self.opened.save)
         except UserError as error:
             self._saved(error)
             question = f"Your last edits to the plan are not saved. {error}"

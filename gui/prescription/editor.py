@@ -27,6 +27,7 @@ from gui.prescription.home_dialog import HomeDialog
 from gui.prescription.picker import ExercisePicker
 from gui.prescription.summary import describe_home, describe_minutes
 from gui.prescription.target_card import TargetCard
+from gui.tasks import result_of
 from gui.widgets.controls import Banner, button, label, timer
 from gui.widgets.layouts import Part, Stretched, card, column, fill, row
 
@@ -175,7 +176,8 @@ class PlanEditor(QWidget):
 
         chart = self._suggestion.chart
         code = code_of(chart)
-        languages = language_names(self._clinic) | {code: FIELDS["language"].options[code]}
+        languages = result_of(self, language_names, self._clinic)
+        languages |= {code: FIELDS["language"].options[code]}
         sizes = {size: f"{size} points" for size in PRINT_SIZES}
         return row(
             label("Print in", wrap=False),

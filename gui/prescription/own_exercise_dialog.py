@@ -15,7 +15,7 @@ from core.reports.logo import read_photo
 from core.store.clinic import Clinic
 from core.workflows.own_exercises import save_own_exercise
 from gui.prescription.thumbnails import photo_pixmap
-from gui.tasks import wait_for
+from gui.tasks import result_of, wait_for
 from gui.widgets.controls import button, label, named
 from gui.widgets.files import file_to_open
 from gui.widgets.form import Dropdown, Fields, FormDialog
@@ -140,6 +140,8 @@ class OwnExerciseDialog(FormDialog):
             photo=self._photo,
             **chosen,
         )
-        saved = save_own_exercise(self._clinic, exercise, self.confirmed.isChecked(), self._seen)
+        saved = result_of(
+            self, save_own_exercise, self._clinic, exercise, self.confirmed.isChecked(), self._seen
+        )
         self.accept()
         self._saved(saved)

@@ -22,6 +22,7 @@ from gui.prescription.own_exercise_dialog import OwnExerciseDialog
 from gui.prescription.picker_tiles import Tile, Tiles
 from gui.prescription.summary import describe_lack
 from gui.prescription.thumbnails import Picture, Thumbnails
+from gui.tasks import result_of
 from gui.widgets.controls import Banner, button, label, named
 from gui.widgets.dialogs import Dialog, confirm
 from gui.widgets.layouts import Stretched, card, column, panel, row, scrolling
@@ -47,7 +48,7 @@ class ExercisePicker(Dialog):
         super().__init__(parent, f"Swap “{replacing.name}”" if replacing else "Add exercises")
         self._clinic, self._ability, self._in_plan = clinic, ability, in_plan
         self._picked, self._replacing = picked, replacing
-        self._shelves = shelves(own_exercises(clinic).values())
+        self._shelves = shelves(result_of(parent, own_exercises, clinic).values())
         self._starts = {first_rung(each, ability) for each in ladders().values()}
 
         self.search = named("Search", QLineEdit(placeholderText="Search, such as heel or band"))
@@ -201,7 +202,7 @@ class ExercisePicker(Dialog):
         question = f"Remove “{tile.exercise.name}”, for everyone? Plans that have it keep it."
         if confirm(self, question, "Remove"):
             try:
-                remove_own_exercise(self._clinic, tile.exercise)
+                result_of(self, remove_own_exercise, self._clinic, tile.exercise)
             except UserError as error:
                 self._read_own(tile.exercise)
                 self.why.show_error(error)
@@ -215,6 +216,6 @@ class ExercisePicker(Dialog):
 
     def _read_own(self, changed: Exercise) -> None:
         self.tiles.ticked.pop(changed.key, None)
-        self._shelves = shelves(own_exercises(self._clinic).values())
+        self._shelves = shelves(result_of(self, own_exercises, self._clinic).values())
         self._list()
         self.own_changed.emit()

@@ -10,6 +10,7 @@ from core.store.clinic import Clinic
 from core.workflows.patients import record_assessment
 from gui.assessment.answer_controls import ListAnswer, TypedAnswer, control_for
 from gui.assessment.sections import HINTS
+from gui.tasks import result_of
 from gui.widgets.controls import label
 from gui.widgets.form import Fields, FormDialog
 from gui.widgets.layouts import panel, row
@@ -54,7 +55,9 @@ class QuestionsDialog(FormDialog):
         answers = {name: answer for name, answer in given.items() if answer is not None}
         if answers:
             snapshot = self._snapshot
-            record_assessment(
+            result_of(
+                self,
+                record_assessment,
                 self._clinic,
                 snapshot.patient.patient_id,
                 answers,

@@ -16,7 +16,7 @@ from core.reports.overview import reasons_to_reassess
 from core.reports.treatment import REASSESS
 from core.store.clinic import Clinic
 from core.workflows import prescribing
-from gui.tasks import wait_for
+from gui.tasks import result_of, wait_for
 from gui.widgets.controls import button_row, label
 from gui.widgets.form import Fields, FormDialog
 from gui.widgets.layouts import Part
@@ -40,7 +40,7 @@ class SignDialog(FormDialog):
         """`check_latest` refuses if someone else has changed the draft, or an exercise in it."""
         self._check_latest = check_latest
         self._clinic, self._snapshot, self._draft, self._signed = clinic, snapshot, draft, signed
-        self._prescriber = QLineEdit(prescribing.usual_prescriber(clinic))
+        self._prescriber = QLineEdit(result_of(parent, prescribing.usual_prescriber, clinic))
         self._reason = QLineEdit(maxLength=LONGEST_WORDS["reason"])
         fields: Fields = {"prescriber": ("Prescriber", self._prescriber)}
         notes: list[Part] = [

@@ -46,7 +46,7 @@ from gui.prescription.summary import (
     first_lines,
 )
 from gui.prescription.summary_view import SummaryView
-from gui.tasks import BackgroundTask
+from gui.tasks import BackgroundTask, result_of
 from gui.widgets.controls import Banner, button, button_row, label, restyle, timer
 from gui.widgets.dialogs import confirm
 from gui.widgets.layouts import Part, Stretched, column, panel, row, scrolling
@@ -128,7 +128,9 @@ class PrescriptionTab(PatientTab):
 
     def _warn_of_unfinished_visit(self) -> bool:
         """Shows a warning if the patient has an unfinished visit, and returns whether they have."""
-        found = self.snapshot and unfinished_visit(self.clinic, self.snapshot.patient.patient_id)
+        found = self.snapshot and result_of(
+            self, unfinished_visit, self.clinic, self.snapshot.patient.patient_id
+        )
         self._unfinished.say(UNFINISHED_VISIT if found else "", "caution")
         return bool(found)
 
@@ -323,7 +325,9 @@ class PrescriptionTab(PatientTab):
         patient_id, seen = self.snapshot.patient.patient_id, self.snapshot.observations
         follows, refusal = not self.bar.outdated, ""
         try:
-            record_assessment(self.clinic, patient_id, answers, self.snapshot.as_of, seen)
+            result_of(
+                self, record_assessment, self.clinic, patient_id, answers, self.snapshot.as_of, seen
+            )
         except UserError as error:
             refusal = str(error)
 
@@ -339,7 +343,7 @@ class PrescriptionTab(PatientTab):
         self._then = drawn
 
     def _read_own(self) -> None:
-        before, self._own = self.draft, own_exercises(self.clinic)
+        before, self._own = self.draft, result_of(self, own_exercises, self.clinic)
         if self.draft != before:
             self._load_editor()
 
@@ -401,7 +405,9 @@ class PrescriptionTab(PatientTab):
 
     def _remind_of_letter(self) -> None:
         """Offers the request for clearance until it is printed, except while it is in view."""
-        owed = self.snapshot and printing.letter_owed_since(self.clinic, self.snapshot)
+        owed = self.snapshot and result_of(
+            self, printing.letter_owed_since, self.clinic, self.snapshot
+        )
         self._letter_owed.setVisible(bool(owed) and self.views.currentIndex() != LETTER)
 
     def _print_letter(self) -> None:

@@ -12,6 +12,7 @@ from core.store.clinic import Clinic
 from core.workflows.patients import record_assessment
 from gui.assessment.answer_controls import control_for
 from gui.assessment.sections import HINTS
+from gui.tasks import result_of
 from gui.widgets.controls import label
 from gui.widgets.form import FormDialog
 from gui.widgets.layouts import panel, row
@@ -49,5 +50,7 @@ class OptionalInputsDialog(FormDialog):
         given = {name: answer for name, answer in answers.items() if answer is not None}
         if not given:
             raise UserError("Nothing is filled in. Give an answer or a result, or choose Cancel.")
-        record_assessment(self._clinic, self._snapshot.patient.patient_id, given, day)
+        result_of(
+            self, record_assessment, self._clinic, self._snapshot.patient.patient_id, given, day
+        )
         self.accept()

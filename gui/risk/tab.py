@@ -26,7 +26,7 @@ from gui.risk import tiles
 from gui.risk.gains_dialog import GainsDialog
 from gui.risk.optional_dialog import OptionalInputsDialog
 from gui.risk.plan_card import plan_card
-from gui.tasks import BackgroundTask
+from gui.tasks import BackgroundTask, result_of
 from gui.widgets.controls import button, button_row, label, named
 from gui.widgets.disclosure import disclosure
 from gui.widgets.form import Dropdown, FormDialog, NumberBox
@@ -281,5 +281,5 @@ class ReviewDialog(FormDialog):
 
     def submit(self) -> None:
         """Records the review."""
-        record_review(self._clinic, self._report, self._note.text())
+        result_of(self, record_review, self._clinic, self._report, self._note.text())
         self.accept()

@@ -14,7 +14,7 @@ from core.reports.service import CAUTION, DEFINITIONS, FALLS_TITLE, TESTS_TITLE,
 from core.store.clinic import Clinic
 from core.workflows import service
 from gui.service.bars import bar_rows, legend
-from gui.tasks import BackgroundTask
+from gui.tasks import BackgroundTask, result_of
 from gui.widgets.controls import Banner, button, label, named
 from gui.widgets.dialogs import show_dialog
 from gui.widgets.document_view import show_document
@@ -70,7 +70,7 @@ class ServicePage(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
-            names = {name: name for name in service.class_names(self._clinic)}
+            names = {name: name for name in result_of(self, service.class_names, self._clinic)}
             self.group.set_options({None: "All patients"} | names, self.group.value)
             self.refresh()
 

@@ -12,7 +12,7 @@ from core.store.backups import SUFFIX
 from core.store.clinic import Clinic
 from core.workflows import backups
 from core.workflows.access import change_settings
-from gui.tasks import wait_for
+from gui.tasks import result_of, wait_for
 from gui.widgets.controls import Banner, button, label
 from gui.widgets.files import file_to_save, folder_to_open
 from gui.widgets.layouts import card, column, fill, row
@@ -45,7 +45,7 @@ class BackupsView(QWidget):
         self._list()
 
     def _list(self, _: object = None) -> None:
-        places = backups.places(self._clinic)
+        places = result_of(self, backups.places, self._clinic)
         cards = [
             card(label(f"{title}: {place.words}", "heading"), label(str(place.folder), "muted"))
             for title, place in zip(("Last backup", "In the second folder"), places, strict=False)
@@ -70,7 +70,7 @@ class BackupsView(QWidget):
 
     def _use(self, folder: str) -> None:
         try:
-            change_settings(self._clinic, {"backup_folder": folder})
+            result_of(self, change_settings, self._clinic, {"backup_folder": folder})
         except UserError as error:
             self.banner.say(str(error))
         else:

@@ -14,6 +14,7 @@ from core.settings import CONVENTIONS
 from core.store.clinic import Clinic
 from core.workflows import access
 from gui.settings.image_model import ImageModelDialog
+from gui.tasks import result_of
 from gui.widgets.controls import button, label
 from gui.widgets.dialogs import ask_to_save
 from gui.widgets.files import file_to_open
@@ -85,7 +86,7 @@ class ClinicSettings(QWidget):
 
     def _load(self) -> None:
         self.form.clear_errors()
-        self._seen = access.settings_of(self._clinic)
+        self._seen = result_of(self, access.settings_of, self._clinic)
         values = self._seen.flat()
         for name, control in self.form.controls.items():
             if isinstance(control, Dropdown):
@@ -106,7 +107,7 @@ class ClinicSettings(QWidget):
 
     def _set_logo(self, path: Path | None) -> None:
         try:
-            self._show_logo(access.set_logo(self._clinic, path).logo)
+            self._show_logo(result_of(self, access.set_logo, self._clinic, path).logo)
         except UserError as error:
             self.form.show_error(error)
         self.saved.emit()
@@ -143,7 +144,7 @@ class ClinicSettings(QWidget):
                     raise FieldError(name, "Enter a whole number.")
                 values[name] = int(str(values[name]))
             edited = {k: v for k, v in values.items() if self._typed()[k] != self._loaded[k]}
-            access.change_settings(self._clinic, edited, self._seen)
+            result_of(self, access.change_settings, self._clinic, edited, self._seen)
         except UserError as error:
             if isinstance(error, ChangedMeanwhileError):
                 self._load()

@@ -8,6 +8,7 @@ from core.models.media.tagging import SUGGESTED_MODEL
 from core.store.clinic import Clinic
 from core.workflows.access import settings_of
 from core.workflows.diary import choose_image_model
+from gui.tasks import result_of
 from gui.widgets.controls import label
 from gui.widgets.files import folder_button
 from gui.widgets.form import FormDialog
@@ -19,7 +20,7 @@ class ImageModelDialog(FormDialog):
 
     def __init__(self, parent: QWidget, clinic: Clinic) -> None:
         self._clinic = clinic
-        self.name = QLineEdit(settings_of(clinic).image_model or SUGGESTED_MODEL)
+        self.name = QLineEdit(result_of(parent, settings_of, clinic).image_model or SUGGESTED_MODEL)
         super().__init__(
             parent,
             "Image model",

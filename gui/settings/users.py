@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from core.store.clinic import Clinic
 from core.store.users import ROLES, User
 from core.workflows import accounts
+from gui.tasks import result_of
 from gui.widgets.controls import button, label
 from gui.widgets.dialogs import Dialog, confirm, tell
 from gui.widgets.form import Fields, FormDialog, password_box, same_passwords
@@ -43,7 +44,7 @@ class UsersView(QWidget):
         self._list()
 
     def _list(self) -> None:
-        self.table.show_items(accounts.list_users(self._clinic))
+        self.table.show_items(result_of(self, accounts.list_users, self._clinic))
 
     def _chosen(self) -> User | None:
         if (user := self.table.selected_item) is None:
@@ -64,7 +65,7 @@ class UsersView(QWidget):
                 "still open backups that were made before now."
             )
             if confirm(self, question, "Disable"):
-                accounts.edit_user(self._clinic, user, None)
+                result_of(self, accounts.edit_user, self._clinic, user, None)
                 self._list()
 
     def _new_key(self) -> None:
@@ -73,7 +74,7 @@ class UsersView(QWidget):
             "will open only the backups made before now."
         )
         if confirm(self, question, "Replace"):
-            NewKeyDialog(self, accounts.replace_recovery_key(self._clinic)).open()
+            NewKeyDialog(self, result_of(self, accounts.replace_recovery_key, self._clinic)).open()
 
 
 class NewKeyDialog(Dialog):
@@ -114,9 +115,9 @@ class UserDialog(FormDialog):
         roles = [role for role, box in self.roles.items() if box.isChecked()]
         password = same_passwords(self._password, self._again)
         if self._user and self._user.roles:
-            accounts.edit_user(self._clinic, self._user, roles, password)
+            result_of(self, accounts.edit_user, self._clinic, self._user, roles, password)
         else:
-            accounts.add_user(self._clinic, self._name.text(), password, roles)
+            result_of(self, accounts.add_user, self._clinic, self._name.text(), password, roles)
         self.accept()
 
 
@@ -137,5 +138,7 @@ class PasswordDialog(FormDialog):
     def submit(self) -> None:
         """Changes the password."""
         current, *new = self._boxes
-        accounts.change_password(self._clinic, current.text(), same_passwords(*new))
+        result_of(
+            self, accounts.change_password, self._clinic, current.text(), same_passwords(*new)
+        )
         self.accept()

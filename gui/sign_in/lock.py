@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 from core.store.clinic import Clinic
 from core.workflows.access import settings_of
 from core.workflows.accounts import unlock_window
-from gui.tasks import BackgroundTask
+from gui.tasks import BackgroundTask, result_of
 from gui.widgets.controls import button, label, timer
 from gui.widgets.form import Form, password_box
 from gui.widgets.layouts import card, centred, row
@@ -88,7 +88,7 @@ class LockScreen(QStackedWidget):
 
     def restart(self) -> None:
         """Starts the idle timer again, with the clinic's current limit. The demo never locks."""
-        settings = settings_of(self._clinic)
+        settings = result_of(self, settings_of, self._clinic)
         if not settings.fictitious:  # no one knows the demo's password
             self.idle.start(60_000 * settings.idle_minutes)
 

@@ -17,6 +17,7 @@ from core.formatting import long_date, short_date, weekday
 from core.reports.overview import TabKey
 from core.store.clinic import Clinic
 from core.workflows.today import undo_handled
+from gui.tasks import result_of
 from gui.today.handled_dialog import HandledDialog
 from gui.today.rows import AgendaRow, ListCard, line
 from gui.widgets.controls import button, label, named, restyle
@@ -146,7 +147,7 @@ class Board(QWidget):
 
     def _undo(self, patient_id: str, note: Note) -> None:
         try:
-            undo_handled(self._clinic, patient_id, note.number)
+            result_of(self, undo_handled, self._clinic, patient_id, note.number)
         except UserError as error:
             tell(self, explain(error))
         self.changed.emit()

@@ -6,6 +6,7 @@ from core.cohort.agenda import Entry
 from core.cohort.worklist import Item
 from core.store.clinic import Clinic
 from core.workflows.today import keep_on_list, mark_handled
+from gui.tasks import result_of
 from gui.widgets.controls import button, label, named
 from gui.widgets.form import FormDialog
 from gui.widgets.layouts import Stretched, row
@@ -39,12 +40,12 @@ class HandledDialog(FormDialog):
 
     def submit(self) -> None:
         """Saves the note alone."""
-        keep_on_list(self._clinic, self._id, self._ticked(), self._done.text())
+        result_of(self, keep_on_list, self._clinic, self._id, self._ticked(), self._done.text())
         self.accept()
 
     def _mark(self) -> None:
         with self.form.showing_errors():
-            mark_handled(self._clinic, self._id, self._ticked(), self._done.text())
+            result_of(self, mark_handled, self._clinic, self._id, self._ticked(), self._done.text())
             self.accept()
 
     def _ticked(self) -> list[Item]:

@@ -7,14 +7,14 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QProgressBar, QStackedWidget, QWidget
 
-from core.clinical.patient import Patient, search
+from core.clinical.patient import Patient, PatientIndex
 from core.cohort.agenda import Agenda
 from core.formatting import long_date, weekday
 from core.reports.overview import TabKey
 from core.store.clinic import Clinic
-from core.workflows.patients import list_patients
+from core.workflows.patients import patient_index
 from core.workflows.today import agenda
-from gui.tasks import BackgroundTask
+from gui.tasks import BackgroundTask, result_of
 from gui.today.board import Board
 from gui.today.rows import AgendaRow, ListCard
 from gui.widgets.controls import Banner, button, empty_state, label, search_box
@@ -35,7 +35,7 @@ class TodayPage(QWidget):
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
         self._clinic, self._task = clinic, BackgroundTask(self)
-        self._everyone: list[Patient] | None = None  # until the first search
+        self._everyone: PatientIndex | None = None  # until the first search
         self._day: date | None = None
         self._date, self._problem = label(role="muted", wrap=False), Banner()
         self.search = search_box("Find a patient")
@@ -100,8 +100,8 @@ class TodayPage(QWidget):
     def _search(self) -> None:
         typed = self.search.text().strip()
         if typed and self._everyone is None:
-            self._everyone = list_patients(self._clinic)
-        found = search(self._everyone or [], typed) if typed else []
+            self._everyone = result_of(self, patient_index, self._clinic)
+        found = self._everyone.search(typed) if typed and self._everyone else []
         self.found.show_rows(sorted(found, key=lambda each: each.archived), self._row)
         self._views.setCurrentWidget(self._results if typed else self._view)
 

@@ -12,7 +12,7 @@ from core.store.clinic import Clinic
 from core.workflows import printing
 from core.workflows.access import settings_of
 from core.workflows.printing import Document
-from gui.tasks import wait_for
+from gui.tasks import result_of, wait_for
 from gui.widgets.controls import Banner, button, label, restyle
 from gui.widgets.dialogs import show_dialog
 from gui.widgets.files import file_to_save
@@ -84,7 +84,7 @@ class DocumentView(QWidget):
             self.settings_changed.emit()
             self.after_refresh = action  # once the page has been drawn again with the numbers
 
-        if self._for_patient and lacks_phones(settings_of(self._clinic)):
+        if self._for_patient and lacks_phones(result_of(self, settings_of, self._clinic)):
             PhonesDialog(self, self._clinic).open_then(saved)
         else:
             action()
@@ -92,14 +92,14 @@ class DocumentView(QWidget):
     def print_now(self) -> None:
         """Opens the print dialog, and records the printing in the audit trail."""
         if (document := self.document) and print_pages(self, self.preview.pages):
-            printing.record_printing(self._clinic, document)
+            result_of(self, printing.record_printing, self._clinic, document)
             self.banner.say("Sent to the printer.", "good")
 
     def _save_now(self) -> None:
         if (document := self.document) and (
             path := file_to_save(self, "Save", f"{document.kind}.pdf", {".pdf": "PDF"})
         ):
-            printing.save_document(self._clinic, document, path)
+            result_of(self, printing.save_document, self._clinic, document, path)
             self.banner.say(f"Saved {path.name}.", "good")
 
 

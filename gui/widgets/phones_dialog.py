@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from core.errors import FieldError
 from core.store.clinic import Clinic
 from core.workflows import access
+from gui.tasks import result_of
 from gui.widgets.controls import label
 from gui.widgets.form import FormDialog
 
@@ -13,7 +14,7 @@ class PhonesDialog(FormDialog):
     """Asks for the clinic's phone and the emergency number."""
 
     def __init__(self, parent: QWidget, clinic: Clinic) -> None:
-        self._clinic, settings = clinic, access.settings_of(clinic)
+        self._clinic, settings = clinic, result_of(parent, access.settings_of, clinic)
         titles = {"clinic_phone": "Clinic's phone", "emergency_phone": "Emergency number"}
         self._boxes = {name: QLineEdit(getattr(settings, name)) for name in titles}
         fields = {name: (titles[name], box) for name, box in self._boxes.items()}
@@ -26,5 +27,5 @@ class PhonesDialog(FormDialog):
         for name, value in values.items():
             if not any(letter.isdigit() for letter in value):
                 raise FieldError(name, "Enter a phone number.")
-        access.change_settings(self._clinic, dict(values))
+        result_of(self, access.change_settings, self._clinic, dict(values))
         self.accept()

@@ -1,6 +1,10 @@
 import gc
+import threading
+import traceback
+from pathlib import Path
 
 import pytest
+import sqlcipher3
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -143,7 +147,23 @@ def themed(qapp):
 
 
 @pytest.fixture
-def user(qtbot, tmp_path, monkeypatch):
+def no_database_on_gui_thread(monkeypatch):
+    """Fails a test in which a screen opens the database on the GUI thread, where it could wait."""
+    connect, screens, found = sqlcipher3.connect, str(Path(tasks.__file__).parent), set()
+
+    def watched(*arguments, **named):
+        if threading.current_thread() is threading.main_thread():
+            callers = [at for at in traceback.extract_stack() if at.filename.startswith(screens)]
+            found.update(f"{at.filename}:{at.lineno}" for at in callers[-1:])
+        return connect(*arguments, **named)
+
+    monkeypatch.setattr(sqlcipher3, "connect", watched)
+    yield
+    assert found == set()
+
+
+@pytest.fixture
+def user(qtbot, tmp_path, monkeypatch, no_database_on_gui_thread):
     def fail(parent, text):
         raise AssertionError(f"An unexpected error dialog: {text}")
 

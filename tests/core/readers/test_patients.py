@@ -2,11 +2,10 @@ from datetime import date
 
 import pytest
 
-from core.clinical.patient import search
 from core.errors import UserError
 from core.readers.patients import read_patients
 from core.workflows.patient_tables import import_patients
-from core.workflows.patients import chart_of, list_patients
+from core.workflows.patients import chart_of, list_patients, patient_index
 
 CLEAN = (
     "patient_id,name,birth_date,sex,weight_kg,regular_exerciser,conditions,symptoms\n"
@@ -90,7 +89,7 @@ def test_an_update_keeps_what_it_leaves_blank(clinic, write):
     result = import_patients(
         clinic, write("patient_id,name,resting_hr,conditions,shoe\n007,,70,,5\n")
     )
-    (patient,) = search(list_patients(clinic), "fikcyjna 007")
+    (patient,) = patient_index(clinic).search("fikcyjna 007")
     chart = chart_of(clinic, "007", patient.today())
     assert (chart.number("resting_hr"), chart.conditions) == (70, {"diabetes", "heart_failure"})
     assert (len(result.added), result.known, result.unread_columns) == (0, 1, ["shoe"])
