@@ -24,22 +24,19 @@ def assess(
     """Give each patient's risk class, with its explanation."""
     from core.clinical import misdated
     from core.reports.command_output import assessment_json, assessment_text
-    from core.workflows import printing
-    from core.workflows import risk as risks
-    from core.workflows.auditing import record_view
-    from core.workflows.patients import list_patients
+    from core.workflows.risk import assess_patients
 
     if summary and not patient:
         raise UserError("--summary needs --patient.")
     clinic, day = session.signed_in(), as_of.date() if as_of else None
     if summary and patient:
+        from core.workflows import printing
+
         printing.save_document(clinic, printing.summary_document(clinic, patient, day), summary)
-    ids = [patient] if patient else [p.patient_id for p in list_patients(clinic) if not p.archived]
-    for patient_id in ids:
-        report = risks.assess(clinic, patient_id, day)
-        record_view(clinic, report.snapshot.patient.patient_id, "by command")
-        for reason in misdated.reasons(report.snapshot.chart):
-            click.echo(f"Warning: {patient_id}: {reason.text}", err=True)
+    for report in assess_patients(clinic, patient, day, "by command"):
+        chart = report.snapshot.chart
+        for reason in misdated.reasons(chart):
+            click.echo(f"Warning: {chart.patient.patient_id}: {reason.text}", err=True)
         click.echo(assessment_json(report) if as_json else assessment_text(report))
 
 

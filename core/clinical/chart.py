@@ -4,8 +4,10 @@ import dataclasses
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cache, cached_property
+from functools import cache, cached_property, wraps
 from itertools import pairwise
+from operator import attrgetter
+from typing import TypeVar, cast
 
 from core.clinical import rough_dates, stances
 from core.clinical.condition_text import read_condition
@@ -32,6 +34,8 @@ CLEARANCE_TERMS = (
 )
 # Orthostatic hypotension: a fall of this many mmHg on standing, or a systolic under the lowest.
 PRESSURE_DROPS, LOWEST_STANDING_SYSTOLIC = {"systolic": 20, "diastolic": 10}, 90
+_NUMBER = int, float
+Finding = TypeVar("Finding")
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,7 @@ class Chart:
     def number(self, field: str) -> float | None:
         """Returns the latest answer as a number, or None."""
         answer = self.answers.get(field)
-        return float(answer) if isinstance(answer, int | float) else None
+        return float(answer) if isinstance(answer, _NUMBER) else None
 
     def day(self, field: str) -> date | None:
         """Returns the latest answer as a date, or None."""
@@ -91,7 +95,7 @@ class Chart:
     def series(self, field: str) -> dict[date, float]:
         """Returns every dated answer to a question whose answer is a number."""
         answers = self.history.get(field, {}).items()
-        return {day: value for day, value in answers if isinstance(value, int | float)}
+        return {day: value for day, value in answers if isinstance(value, _NUMBER)}
 
     def since(self, field: str, holds: Callable[[Answer], object]) -> date | None:
         """Returns the first visit of the unbroken run, up to now, at which the answer passed this
@@ -118,8 +122,13 @@ class Chart:
     def entries(self, field: str, items: Iterable[str] | None = None) -> list[ListEntry]:
         """Returns the conditions or the medicines, each with what it means. `items` is an earlier
         list."""
-        texts = self.items(field) if items is None else items
-        return [read_entry(field, text, self.meanings) for text in sorted(texts, key=str.casefold)]
+        if items is None:
+            return [*self._entries[field]]
+        return [read_entry(field, text, self.meanings) for text in sorted(items, key=str.casefold)]
+
+    @cached_property
+    def _entries(self) -> dict[str, list[ListEntry]]:
+        return {field: self.entries(field, self.items(field)) for field in ENTRY_FIELDS}
 
     def keys_in(self, field: str, items: Iterable[str] | None = None) -> frozenset[str]:
         """Returns the conditions, or the classes of medicine, that a list holds."""
@@ -183,7 +192,7 @@ class Chart:
     @cached_property
     def _shown(self) -> frozenset[str]:
         """Conditions that another answer shows, such as diabetes by insulin."""
-        shown = (each.key for each in _can_be_shown() if any(map(self.states, each.shown_by)))
+        shown = [key for key, is_true in _signs_of_conditions() if is_true(self)]
         return frozenset[str]().union(*map(with_implied, shown))
 
     @cached_property
@@ -223,19 +232,7 @@ class Chart:
     def states(self, statement: str) -> bool:
         """Returns whether a statement in a condition's record is true. An unknown name raises
         KeyError."""
-        if " and " in statement:
-            return all(map(self.states, statement.split(" and ")))
-        name, _, value = statement.partition("=")
-        if name in _SITUATIONS:
-            return _SITUATIONS[name](self)
-        if not value:
-            return name in self.answers if name in FIELDS else self.has(name)
-        answer = self.answers.get(FIELDS[name].name)
-        if value == "unknown":
-            return answer is None or answer == frozenset()
-        if isinstance(answer, bool):
-            return answer == (value == "yes")
-        return value in answer if isinstance(answer, frozenset) else answer == value
+        return _test_of(statement)(self)
 
     @property
     def uses_aid(self) -> bool:
@@ -328,8 +325,45 @@ _SITUATIONS: dict[str, Callable[[Chart], bool]] = {
 
 
 @cache
-def _can_be_shown() -> list[Condition]:
-    return [each for each in conditions().values() if each.shown_by]
+def _test_of(statement: str) -> Callable[[Chart], bool]:
+    if " and " in statement:
+        parts = [_test_of(each) for each in statement.split(" and ")]
+        return lambda chart: all(part(chart) for part in parts)
+    name, _, value = statement.partition("=")
+    if name in _SITUATIONS:
+        return _SITUATIONS[name]
+    if not value:
+        return lambda chart: name in chart.answers if name in FIELDS else chart.has(name)
+    field = FIELDS[name].name
+    if value == "unknown":
+        return lambda chart: chart.answers.get(field) in (None, frozenset())
+
+    def is_answered_so(chart: Chart) -> bool:
+        if (answer := chart.answers.get(field)) is None:
+            return False
+        if isinstance(answer, bool):
+            return answer == (value == "yes")
+        return value in answer if isinstance(answer, frozenset) else answer == value
+
+    return is_answered_so
+
+
+@cache
+def _signs_of_conditions() -> list[tuple[str, Callable[[Chart], bool]]]:
+    return [(each.key, _test_of(sign)) for each in conditions().values() for sign in each.shown_by]
+
+
+def once_for_each_chart(find: Callable[[Chart], Finding]) -> Callable[[Chart], Finding]:
+    """Keeps a finding that many rules ask for with its chart, which never changes."""
+    name = f"{find.__module__}.{find.__name__}"
+
+    @wraps(find)
+    def kept(chart: Chart) -> Finding:
+        if name not in (known := vars(chart)):
+            known[name] = find(chart)
+        return cast("Finding", known[name])
+
+    return kept
 
 
 def chart_on(
@@ -338,40 +372,45 @@ def chart_on(
     """Returns what was known about the patient on a date. `observations` are in the order recorded,
     which settles two answers of the same date."""
     history: dict[str, dict[date, Answer]] = {}
-    last_typed = {each.field: each.answer for each in observations if each.measured_on <= as_of}
     withdrawn: set[str] = set()
-    for seen in sorted(observations, key=lambda each: each.measured_on):
+    for seen in sorted(observations, key=attrgetter("measured_on")):
+        field, answer, day = seen.field, seen.answer, seen.measured_on
         # A stated age also gives the age on an earlier date.
-        if seen.measured_on > as_of and (seen.field != "age" or "age" in history):
+        if day > as_of and (field != "age" or "age" in history):
             continue
-        dated = history.setdefault(seen.field, {})
-        changed = dated and [*dated.values()][-1] != seen.answer
-        if changed and seen.field == "clearance_date":
-            withdrawn.update(CLEARANCE_TERMS)
-        # Leave to bear weight was for the last fracture. A ban stays until a clinician lifts it.
-        allowed = [*history.get("full_weight_bearing", {}).values()][-1:] == [True]
-        if changed and seen.field == "fracture_date" and allowed:
-            withdrawn.add("full_weight_bearing")
-        dated.pop(seen.measured_on, None)
-        withdrawn.discard(seen.field)
-        if seen.answer is not None:
-            dated[seen.measured_on] = seen.answer
-        elif not FIELDS[seen.field].each_visit:  # a cleared measurement uncovers the one before
-            withdrawn.add(seen.field)
+        if dated := history.setdefault(field, {}):
+            changed = next(reversed(dated.values())) != answer
+            if changed and field == "clearance_date":
+                withdrawn.update(CLEARANCE_TERMS)
+            # Leave to bear weight was for the last fracture. A ban stays until it is lifted.
+            if changed and field == "fracture_date" and _may_bear_weight(history):
+                withdrawn.add("full_weight_bearing")
+            dated.pop(day, None)
+        withdrawn.discard(field)
+        if answer is not None:
+            dated[day] = answer
+        elif not FIELDS[field].each_visit:  # a cleared measurement uncovers the one before
+            withdrawn.add(field)
     dates = {
         field: max(dated) for field, dated in history.items() if dated and field not in withdrawn
     }
     answers = {field: history[field][day] for field, day in dates.items()}
     for stance in set(stances.outdated(answers, dates)):
         del answers[stance], dates[stance]
+    last_typed = {
+        each.field: each.answer
+        for each in observations
+        if each.field in ENTRY_FIELDS and each.measured_on <= as_of
+    }
     overridden = frozenset(
         item
-        for field in ENTRY_FIELDS
-        if isinstance(typed := last_typed.get(field), frozenset)
-        and isinstance(now := answers.get(field), frozenset)
+        for field, typed in last_typed.items()
+        if isinstance(typed, frozenset) and isinstance(now := answers.get(field), frozenset)
         for item in typed - now
     )
-    meanings = {name: keys for each in observations for name, keys in each.meanings.items()}
+    meanings = {
+        name: keys for each in observations if each.meanings for name, keys in each.meanings.items()
+    }
     last_saved = {each.field: each for each in observations}.values()
     misdated = [each for each in observations if each.measured_on > as_of] + [
         each
@@ -383,6 +422,10 @@ def chart_on(
     wrong = tuple(misdated) if misdated and as_of >= patient.today() else ()
     home = home and home.until(as_of)
     return Chart(patient, as_of, answers, dates, history, overridden, meanings, wrong, home)
+
+
+def _may_bear_weight(history: Mapping[str, Mapping[date, Answer]]) -> bool:
+    return [*history.get("full_weight_bearing", {}).values()][-1:] == [True]
 
 
 def observations_of(answers: Mapping[str, Answer | None], measured_on: date) -> list[Observation]:

@@ -6,7 +6,7 @@ from datetime import date
 from enum import StrEnum
 
 from core.clinical import abilities, frailty, mobility, sources, stances, vocabulary
-from core.clinical.chart import Chart
+from core.clinical.chart import Chart, once_for_each_chart
 from core.clinical.demands import Demand
 from core.clinical.fall_log import Feature
 from core.clinical.intensity import Intensity
@@ -126,6 +126,7 @@ def _lone_accident(chart: Chart) -> bool:
     return tests >= 2 and not _unsteady_on_feet(chart)
 
 
+@once_for_each_chart
 def _unsteady_on_feet(chart: Chart) -> bool:
     told = chart.uses_aid or chart.says("mobility_problem") or chart.says("unsteady")
     return told or mobility.fails_a_falls_test(chart) or frailty.is_frail(chart)

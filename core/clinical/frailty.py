@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from core.clinical import mobility
-from core.clinical.chart import Chart
+from core.clinical.chart import Chart, once_for_each_chart
 
 FRAIL_CRITERIA, WEIGHT_LOSS = 3, 0.05
 FRIED_COURSE = 4.57  # metres
@@ -70,6 +70,7 @@ def fried(chart: Chart) -> Fried:
     )
 
 
+@once_for_each_chart
 def is_frail(chart: Chart) -> bool:
     """Returns whether the patient is frail by diagnosis, by Fried, or by an SPPB of 6 or less. A
     slow walk alone is not frailty."""

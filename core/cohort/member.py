@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
-from core.clinical.chart import Chart, Observation, chart_on
+from core.clinical.chart import Chart, Observation
 from core.clinical.patient import Patient
 from core.cohort.baseline import baseline_chart
 from core.cohort.measures import daily_mean
@@ -62,18 +62,13 @@ class Member:
             for urgency, kind, key, why, details in stored["attention"]
         ]
         status = stored["status"] and PatientStatus(stored["status"])
-        return replace(cls(**stored), attention=items, status=status)
+        typed: dict[str, Any] = stored | {"attention": items, "status": status}
+        return cls(**typed)
 
 
-def member_of(
-    patient: Patient,
-    observations: list[Observation],
-    as_of: date,
-    days: Sequence[Day],
-    rules: StudyRules,
-) -> Member:
-    """Returns a patient's row, with their latest answers."""
-    chart = replace(chart_on(patient, observations, date.max), as_of=as_of)
+def member_of(chart: Chart, as_of: date, days: Sequence[Day], rules: StudyRules) -> Member:
+    """Returns a patient's row. `chart` has their latest answers."""
+    chart = chart if chart.as_of == as_of else replace(chart, as_of=as_of)
     # An age from a table that was imported after a recording is taken for the age during it.
     if chart.dates.get("age", as_of) > as_of:
         chart = replace(chart, dates={**chart.dates, "age": as_of})

@@ -1,6 +1,7 @@
 """A calendar day's figures, each declared once with its unit and definition."""
 
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
 from datetime import date
 from typing import Any
 
@@ -285,6 +286,19 @@ class Day:
         "", "min", "The longest active run, but for those by the pulse alone", exported=False
     )
 
+    @classmethod
+    def of(cls, figures: Iterable[tuple[str, Any]] | dict[str, Any]) -> "Day":
+        """Returns the day with these figures, which must name every field in order.
+
+        A frozen dataclass sets its fields one by one, which for so many takes five times as long.
+        """
+        vars(day := object.__new__(cls)).update(figures)
+        return day
+
+    def changed(self, **figures: Any) -> "Day":
+        """Returns the day with some other figures."""
+        return Day.of(vars(self) | figures)
+
     @property
     def pulse_minutes(self) -> int:
         """The timeline's moderate and vigorous minutes that have a raised pulse, but no walking."""
@@ -295,8 +309,7 @@ class Day:
         if not minutes:
             return self
         vigorous = min(minutes, self.pulse_vigorous_minutes or 0)
-        return replace(
-            self,
+        return self.changed(
             timeline_moderate_minutes=(self.timeline_moderate_minutes or 0) - (minutes - vigorous),
             timeline_vigorous_minutes=(self.timeline_vigorous_minutes or 0) - vigorous,
             pulse_moderate_minutes=(self.pulse_moderate_minutes or 0) - (minutes - vigorous),
@@ -309,16 +322,7 @@ class Day:
         moderate, vigorous = self.timeline_moderate_minutes, self.timeline_vigorous_minutes
         if moderate is None or vigorous is None:
             return self
-        shown = self.timeline_source, self.timeline_light_minutes, moderate, vigorous
-        if shown == (
-            self.mvpa_source,
-            self.light_minutes,
-            self.moderate_minutes,
-            self.vigorous_minutes,
-        ):
-            return self  # copying a year of days would be felt
-        return replace(
-            self,
+        return self.changed(
             light_minutes=self.timeline_light_minutes,
             moderate_minutes=moderate,
             vigorous_minutes=vigorous,

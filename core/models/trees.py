@@ -60,11 +60,6 @@ class Trees:
         found = self.booster().predict(_matrix(inputs), pred_contribs=True).astype(float)
         return found[0, ..., -1], np.moveaxis(found[..., :-1], -1, 1)
 
-    def interactions(self, inputs: np.ndarray) -> NDArray[np.float64]:
-        """Returns SHAP interaction values, as [row, feature, feature], for a single output."""
-        found = self.booster().predict(_matrix(inputs), pred_interactions=True)
-        return np.asarray(found[:, :-1, :-1], np.float64)
-
 
 def _matrix(inputs: np.ndarray) -> "xgboost.DMatrix":
     import xgboost

@@ -1,13 +1,15 @@
 """A patient's risk, how it has moved, and whether a clinician should review it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import TypeVar
 
+from core.clinical.chart import Chart
 from core.formatting import long_date
 from core.lifelog.averages import recent
-from core.models.risk import model
-from core.models.risk.model import Risk, RiskClass, Unavailable
+from core.lifelog.days import Day
+from core.models.risk.model import Estimate, Risk, RiskClass, RiskModel, Unavailable, loaded
 from core.prescription.snapshot import PatientSnapshot
 
 
@@ -21,6 +23,7 @@ class RiskReview:
 
 MOST_POINTS, MONTH, REVIEW_LASTS_DAYS = 36, 30, 365
 _RANK = {each: rank for rank, each in enumerate(RiskClass)}
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -40,35 +43,65 @@ class RiskReport:
     needs_review: str  # why, or empty
 
 
-def risk_report(snapshot: PatientSnapshot, reviews: Sequence[RiskReview]) -> RiskReport:
-    """Assesses the risk as of the snapshot's date. It is slow while the model first loads."""
-    chart = snapshot.chart
-    risk = model.lacks_inputs(chart) or model.loaded(snapshot.risk_model).assess(
-        chart, snapshot.recent_days
-    )
-    last = next((each for each in reversed(reviews) if each.as_of <= snapshot.as_of), None)
-    if isinstance(risk, Unavailable):
-        return RiskReport(snapshot, risk, [], last, "")
-    history = _history(snapshot)
-    return RiskReport(snapshot, risk, history, last, _why_review(snapshot, risk, history, last))
+def risk_reports(
+    snapshots: Sequence[PatientSnapshot], reviews: Sequence[Sequence[RiskReview]]
+) -> list[RiskReport]:
+    """Assesses each patient as of their snapshot's date. Each has their own `reviews`."""
+    risks = _by_model(snapshots, lambda used, own: used.assessments(list(map(_today, own))))
+    known = [each for each, risk in zip(snapshots, risks, strict=True) if isinstance(risk, Risk)]
+    earlier, reports = iter(_by_model(known, _earlier_points)), []
+    for snapshot, risk, own in zip(snapshots, risks, reviews, strict=True):
+        last = next((each for each in reversed(own) if each.as_of <= snapshot.as_of), None)
+        history, why = [], ""
+        if isinstance(risk, Risk):
+            now = Point(snapshot.as_of, risk.probability, risk.used_steps, risk.findings)
+            history = [*next(earlier), now]
+            why = _why_review(snapshot, risk, history, last)
+        reports.append(RiskReport(snapshot, risk, history, last, why))
+    return reports
 
 
-def _history(snapshot: PatientSnapshot) -> list[Point]:
-    """At each visit, and monthly while there is wearable data."""
+def probabilities(snapshots: Sequence[PatientSnapshot]) -> list[float | None]:
+    """Returns each patient's risk alone, or None where there is none."""
+    found = _by_model(snapshots, lambda used, own: used.estimates(list(map(_today, own))))
+    return [None if isinstance(each, Unavailable) else each.probability for each in found]
+
+
+def _today(snapshot: PatientSnapshot) -> tuple[Chart, list[Day]]:
+    return snapshot.chart, snapshot.recent_days
+
+
+def _by_model(
+    snapshots: Sequence[PatientSnapshot],
+    work: Callable[[RiskModel, list[PatientSnapshot]], list[Result]],
+) -> list[Result]:
+    """Does the work once for each model in use, and returns its results in the patients' order."""
+    results = {
+        trained: iter(work(loaded(trained), [e for e in snapshots if e.risk_model == trained]))
+        for trained in {each.risk_model for each in snapshots}
+    }
+    return [next(results[each.risk_model]) for each in snapshots]
+
+
+def _earlier_points(used: RiskModel, snapshots: list[PatientSnapshot]) -> list[list[Point]]:
+    dates = list(map(_earlier_dates, snapshots))
+    charts = [
+        (snapshot.chart_on(day), recent(snapshot.days, day, snapshot.settings.recent_days))
+        for snapshot, own in zip(snapshots, dates, strict=True)
+        for day in own
+    ]
+    estimates = iter(used.estimates(charts))
+    return [
+        [Point(day, *found) for day in own if isinstance(found := next(estimates), Estimate)]
+        for own in dates
+    ]
+
+
+def _earlier_dates(snapshot: PatientSnapshot) -> list[date]:
+    """Each visit, and monthly while there is wearable data."""
     visits = {each.measured_on for each in snapshot.observations}
     monthly = {day.date for day in snapshot.days if day.date.toordinal() % MONTH == 0}
-    points, in_use = [], model.loaded(snapshot.risk_model)
-    for day in sorted(
-        each for each in visits | monthly | {snapshot.as_of} if each <= snapshot.as_of
-    )[-MOST_POINTS:]:
-        chart = snapshot.chart_on(day)
-        if not in_use.why_unavailable(chart):
-            walking, _ = in_use.walking(
-                chart, recent(snapshot.days, day, snapshot.settings.recent_days)
-            )
-            probability, findings = in_use.probability(chart, walking), in_use.findings(chart)
-            points.append(Point(day, probability, walking is not None, findings))
-    return points
+    return sorted(each for each in visits | monthly if each < snapshot.as_of)[1 - MOST_POINTS :]
 
 
 def _why_review(

@@ -1,6 +1,6 @@
 """A patient as of a date: their chart, recent activity, screening and signed plans."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from functools import cached_property
 
@@ -79,6 +79,12 @@ class PatientSnapshot:
     def chart(self) -> Chart:
         return self.chart_on(self.as_of)
 
+    @cached_property
+    def latest_chart(self) -> Chart:
+        """The chart with every answer, even any dated after `as_of`."""
+        later = any(each.measured_on > self.as_of for each in self.observations)
+        return self.chart_on(date.max) if later else self.chart
+
     def chart_on(self, day: date) -> Chart:
         """Returns the chart as it stood on another day."""
         return chart_on(self.patient, self.observations, day, self.home)
@@ -98,7 +104,7 @@ class PatientSnapshot:
 
     @property
     def labeller(self) -> Labeller:
-        return Labeller(self.level_model, Heart.of(self.patient, self.observations))
+        return Labeller(self.level_model, Heart.in_chart(self.latest_chart))
 
     @property
     def target(self) -> WeeklyTarget:
@@ -136,7 +142,7 @@ class PatientSnapshot:
             return day
         more = self.target.vigorous_worth * day.vigorous_minutes
         more += self.diary_minutes.get(day.date, 0)
-        return replace(day, moderate_minutes=day.moderate_minutes + more, vigorous_minutes=0)
+        return day.changed(moderate_minutes=day.moderate_minutes + more, vigorous_minutes=0)
 
     @cached_property
     def weeks(self) -> list[ActivityWeek]:

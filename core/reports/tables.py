@@ -1,7 +1,7 @@
 """The exported tables: their columns and their rows."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import datetime, timedelta, timezone
 from typing import Any
 
@@ -66,10 +66,14 @@ SCHEMAS = {
 }  # fmt: skip
 
 
-def patient_rows(chart: Chart, limits: Limits) -> pa.Table:
-    """Returns the latest answers, spelled as `patients import` reads them."""
-    chart = as_todays(chart)
-    row: dict[str, Any] = asdict(chart.patient)
+def patient_rows(charts: Sequence[Chart], limits: Limits) -> pa.Table:
+    """Returns each patient's latest answers, spelled as `patients import` reads them."""
+    rows = [_patient_row(as_todays(chart), limits) for chart in charts]
+    return pa.Table.from_pylist(rows, SCHEMAS["patients"])
+
+
+def _patient_row(chart: Chart, limits: Limits) -> dict[str, Any]:
+    row = vars(chart.patient).copy()
     for name, answer in chart.answers.items():
         if isinstance(answer, frozenset):
             row[name] = ";".join(sorted(answer)) or "none"
@@ -92,7 +96,7 @@ def patient_rows(chart: Chart, limits: Limits) -> pa.Table:
     if "clearance_date" in chart.answers:
         row["clearance_lapsed"] = why_clearance_lapsed(chart, limits) is not None
     row["cardiac_event_date"] = chart.last_cardiac_event
-    return pa.Table.from_pylist([row], SCHEMAS["patients"])
+    return row
 
 
 def day_rows(patient: Patient, days: Sequence[Day]) -> pa.Table:

@@ -7,7 +7,7 @@ blank them and leave the chain whole.
 import hashlib
 import json
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from math import inf
@@ -43,13 +43,22 @@ def append(
     db: Database, at: str, user: str, action: str, patient_id: str | None, detail: str
 ) -> None:
     """Adds an entry to the end of the chain."""
-    (count, before), salt = _head(db), secrets.token_hex(8)
-    number = max(count, db.execute("SELECT ifnull(max(id), 0) FROM audit").fetchone()[0]) + 1
-    digest = _hash(salt, patient_id, detail)
-    link = _hash(before, number, at, user, action, digest)
-    row = [number, at, user, action, patient_id, detail, salt, digest, link]
-    db.execute("INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
-    db.execute("INSERT OR REPLACE INTO audit_head VALUES (1, ?, ?)", [number, link])
+    append_each(db, at, user, action, [patient_id], detail)
+
+
+def append_each(
+    db: Database, at: str, user: str, action: str, patient_ids: Iterable[str | None], detail: str
+) -> None:
+    """Adds an entry for each of these patients to the end of the chain."""
+    (count, link), rows = _head(db), []
+    number = max(count, db.execute("SELECT ifnull(max(id), 0) FROM audit").fetchone()[0])
+    for patient_id in patient_ids:
+        digest = _hash(salt := secrets.token_hex(8), patient_id, detail)
+        link = _hash(link, number := number + 1, at, user, action, digest)
+        rows.append([number, at, user, action, patient_id, detail, salt, digest, link])
+    if rows:
+        db.conn.executemany("INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        db.execute("INSERT OR REPLACE INTO audit_head VALUES (1, ?, ?)", [number, link])
 
 
 def last_change(db: Database) -> str:

@@ -24,6 +24,7 @@ _ACCELERATION = [each.value for each in ACCELERATION]
 _APART = ("model_level", *_ACCELERATION)
 _MINUTE_COLUMNS = [name for name in MINUTE_ROW.names or () if name not in _APART]
 _MINUTE_TYPES = [MINUTE_ROW[name] for name in _MINUTE_COLUMNS]
+_WEAR_RULES = {each.value: each for each in WearRule}
 _BETWEEN = "WHERE patient_id = ? AND date BETWEEN ? AND ? ORDER BY date"
 
 
@@ -117,10 +118,11 @@ def summaries(
     rows = db.execute(
         f"SELECT {', '.join(_SUMMARY)} FROM days {_BETWEEN}", [patient_id, str(first), str(last)]
     )
-    return [
-        Day(date.fromisoformat(today), WearRule(rule), bool(valid), bool(incomplete), *metrics)
-        for today, rule, valid, incomplete, *metrics in rows
-    ]
+    return [Day.of(zip(_SUMMARY, _typed(*row[:4]) + row[4:], strict=True)) for row in rows]
+
+
+def _typed(today: str, rule: str, valid: int, incomplete: int) -> tuple[object, ...]:
+    return date.fromisoformat(today), _WEAR_RULES[rule], bool(valid), bool(incomplete)
 
 
 def logs(

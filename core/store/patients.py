@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
 from datetime import date
+from functools import lru_cache
 from typing import Any
 
 from sqlite_utils import Database
@@ -52,6 +54,12 @@ def everyone(db: Database) -> list[Patient]:
     return [from_row(row) for row in db.table("patients").rows_where(order_by="patient_id")]
 
 
+def as_they_are_now(db: Database, people: Iterable[Patient]) -> list[Patient]:
+    """Returns these patients' details afresh, without any who have since been erased."""
+    query = "SELECT patients.* FROM json_each(?) JOIN patients ON patient_id = value ORDER BY key"
+    return list(map(from_row, db.query(query, [json.dumps([e.patient_id for e in people])])))
+
+
 def count(db: Database) -> int:
     """Returns the number of patients and participants."""
     return db.table("patients").count
@@ -82,23 +90,23 @@ def observations(db: Database, patient_id: str) -> list[Observation]:
         WHERE patient_id = ? ORDER BY id""",
         [patient_id],
     )
-    found, latest = [], ""
+    found, latest, entries = [], "", set[tuple[str, str]]()
     for field, text, on, at, undated in rows:
-        day, latest = date.fromisoformat(on), max(latest, at)
+        day, answer = date.fromisoformat(on), _answer(field, text)
         # `at` is in UTC, so the patient's own date may be a day from it.
         went_back = at < latest and abs(day - date.fromisoformat(at[:10])).days <= 1
-        found.append((field, stored_answer(field, json.loads(text)), day, went_back, bool(undated)))
-    entries = {
-        (field, text)
-        for field, answer, *_ in found
-        if field in ENTRY_FIELDS and isinstance(answer, frozenset)
-        for text in answer
-    }
-    meant = classifications.of_entries(db, entries)
-    return [
-        Observation(field, answer, day, meant if field in ENTRY_FIELDS else {}, *flags)
-        for field, answer, day, *flags in found
-    ]
+        latest = at if at > latest else latest
+        found.append(Observation(field, answer, day, {}, went_back, bool(undated)))
+        if field in ENTRY_FIELDS and isinstance(answer, frozenset):
+            entries.update((field, text) for text in answer)
+    if meant := classifications.of_entries(db, entries):
+        return [replace(e, meanings=meant) if e.field in ENTRY_FIELDS else e for e in found]
+    return found
+
+
+@lru_cache(maxsize=4096)  # most answers are one of a few
+def _answer(field: str, text: str) -> Answer | None:
+    return stored_answer(field, json.loads(text))
 
 
 def add_observations(
@@ -137,7 +145,7 @@ def move_answers(
     for number, field, text, on in change.db.execute(query, [patient_id]).fetchall():
         if (field, date.fromisoformat(on)) not in wrong:
             continue
-        answer = stored_answer(field, json.loads(text))
+        answer = _answer(field, text)
         text = text if answer is None else json.dumps(mend(field, answer), default=plain)
         statement = "UPDATE observations SET measured_on = ?, answer = ?, undated = 0 WHERE id = ?"
         change.db.execute(statement, [str(to), text, number])

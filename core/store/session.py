@@ -2,7 +2,7 @@
 
 import hmac
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -42,6 +42,10 @@ class Change:
     def audit(self, action: str, patient_id: str | None = None, detail: str = "") -> None:
         """Adds an audit entry, which is saved with the rest of the change."""
         audit.append(self.db, self.at, self.user, action, patient_id, detail)
+
+    def audit_each(self, action: str, patient_ids: Iterable[str], detail: str = "") -> None:
+        """Adds the same audit entry for each of these patients."""
+        audit.append_each(self.db, self.at, self.user, action, patient_ids, detail)
 
 
 @dataclass(frozen=True)

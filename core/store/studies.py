@@ -90,24 +90,27 @@ def set_membership(change: Change, name: str, patient_ids: Iterable[str], joined
 
 
 def last_changes(db: Database) -> dict[str, int]:
-    """Returns each patient's latest audit entry, apart from views. Every change is audited, so it
-    shows whether anything has changed."""
-    query = (
-        "SELECT patient_id, max(id) FROM audit WHERE patient_id NOTNULL AND action != ? GROUP BY 1"
-    )
+    """Returns each patient's latest audit entry, apart from views and exports. Every change is
+    audited, so it shows whether anything has changed."""
+    query = """SELECT patient_id, max(id) FROM audit
+        WHERE patient_id NOTNULL AND action NOT IN (?, 'exported') GROUP BY 1"""
     found: dict[str, int] = {}
     for patient_id, latest in db.execute(query, [VIEWED]):
         found[id_key(patient_id)] = max(latest, found.get(id_key(patient_id), 0))
     return found
 
 
-def remembered(db: Database, stamps: dict[str, str]) -> dict[str, Member]:
-    """Returns the rows that were worked out under these stamps."""
-    return {
-        patient_id: Member.from_json(json.loads(member))
-        for patient_id, stamp, member in db.execute("SELECT * FROM cohort_rows")
-        if stamps.get(patient_id) == stamp
-    }
+def remembered(db: Database, stamps: dict[str, str]) -> tuple[dict[str, Member], dict[str, date]]:
+    """Returns the rows that were worked out under these stamps, or under ones that differ only in
+    their day. With them goes the day of each row of the second kind."""
+    rows, dated = {}, {}
+    for patient_id, stamp, member in db.execute("SELECT * FROM cohort_rows"):
+        behind, _, day = stamp.partition(" ")
+        if (wanted := stamps.get(patient_id, "")).startswith(f"{behind} "):
+            rows[patient_id] = Member.from_json(json.loads(member))
+            if stamp != wanted:
+                dated[patient_id] = date.fromisoformat(day)
+    return rows, dated
 
 
 def remember(change: Change, members: Iterable[Member], stamps: dict[str, str]) -> None:

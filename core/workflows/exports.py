@@ -1,23 +1,24 @@
 """Tables of patients, days, epochs, minutes, workouts and home readings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import IO
 
 import pyarrow as pa
 
+from core.clinical.chart import chart_on
 from core.clinical.patient import Patient
 from core.files import writing
 from core.progress import Progress, silent
 from core.reports import data_set, tables
 from core.reports.table_files import writer_for
 from core.store import events, patients
-from core.store.clinic import Clinic
-from core.workflows.access import settings_of
+from core.store.clinic import Clinic, load_settings
 from core.workflows.activity import day_logs, day_summaries
-from core.workflows.patients import chart_of
 from core.workflows.roles import CLINICIAN, open_to
+
+BATCH = 1000  # of patients, who have a row each
 
 
 @open_to(CLINICIAN)
@@ -47,13 +48,16 @@ def exported_rows(
     with clinic.changing() as change:
         db = change.db
         chosen = [patients.get(db, patient_id)] if patient_id else patients.everyone(db)
-        for patient in chosen:
-            change.audit("exported", patient.patient_id, kind)
+        change.audit_each("exported", [each.patient_id for each in chosen], kind)
 
     def pieces() -> Iterator[pa.Table]:
-        for done, patient in enumerate(chosen):
-            progress(done / len(chosen), f"Exporting {kind}")
-            yield from rows_of(clinic, kind, patient)
+        with clinic.kept_open():
+            for done in range(0, len(chosen), BATCH if kind == "patients" else 1):
+                progress(done / len(chosen), f"Exporting {kind}")
+                if kind == "patients":
+                    yield _patient_rows(clinic, chosen[done : done + BATCH])
+                else:
+                    yield from rows_of(clinic, kind, chosen[done])
 
     return pieces()
 
@@ -62,9 +66,7 @@ def exported_rows(
 def rows_of(clinic: Clinic, kind: str, patient: Patient) -> Iterator[pa.Table]:
     """Yields one patient's rows of an exported table, a piece at a time."""
     if kind == "patients":
-        yield tables.patient_rows(
-            chart_of(clinic, patient.patient_id, patient.today()), settings_of(clinic).limits
-        )
+        yield _patient_rows(clinic, [patient])
     elif kind == "days":
         yield tables.day_rows(patient, day_summaries(clinic, patient.patient_id))
     elif kind == "workouts":
@@ -80,3 +82,12 @@ def rows_of(clinic: Clinic, kind: str, patient: Patient) -> Iterator[pa.Table]:
         for day in day_logs(clinic, patient.patient_id):
             if day.has_minutes:
                 yield rows(patient, day)
+
+
+def _patient_rows(clinic: Clinic, people: Sequence[Patient]) -> pa.Table:
+    with clinic.reading() as db:
+        charts = [
+            chart_on(each, patients.observations(db, each.patient_id), each.today())
+            for each in patients.as_they_are_now(db, people)
+        ]
+        return tables.patient_rows(charts, load_settings(db).limits)

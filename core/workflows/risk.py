@@ -1,37 +1,65 @@
 """Assessing a patient's risk, and recording a clinician's review of it."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 
 from core.errors import FieldError
 from core.models.risk.model import Risk, loaded
-from core.prescription.risk_report import RiskReport, risk_report
-from core.store import models, risk_reviews
+from core.prescription.risk_report import RiskReport, risk_reports
+from core.prescription.snapshot import PatientSnapshot
+from core.store import models, patients, risk_reviews
+from core.store.audit import VIEWED
 from core.store.clinic import Clinic
 from core.workflows.roles import CLINICIAN, open_to
-from core.workflows.snapshots import snapshot_of
+from core.workflows.snapshots import batches, snapshot_of, snapshots_of
 
 LONGEST_NOTE = 400
 
 
 @open_to(CLINICIAN)
 def preload_risk_model(clinic: Clinic) -> None:
-    """Loads XGBoost and the clinic's risk model, so that the first patient opens without a wait."""
+    """Loads the clinic's risk model, so that the first patient opens without a wait."""
     with clinic.reading() as db:
         trained = models.in_use(db, "risk", None)
-    loaded(trained).preload()
+    loaded(trained)
 
 
 @open_to(CLINICIAN)
 def assess(clinic: Clinic, patient_id: str, as_of: date | None = None) -> RiskReport:
     """Returns a patient's risk, by default as of today or, for a study's participant, their last
-    wearable day. It is slow while the model first loads."""
-    snapshot = snapshot_of(clinic, patient_id, as_of)
-    if as_of is None and snapshot.patient.study and snapshot.last_day:
-        snapshot = replace(snapshot, as_of=snapshot.last_day)
+    wearable day."""
+    return _reports(clinic, [snapshot_of(clinic, patient_id, as_of)], as_of)[0]
+
+
+@open_to(CLINICIAN)
+def assess_patients(
+    clinic: Clinic, patient_id: str | None, as_of: date | None, how: str
+) -> Iterator[RiskReport]:
+    """Yields what `assess` gives for one patient, or for all who are not archived. Each is audited
+    as viewed `how` before they are yielded."""
+    with clinic.kept_open():
+        with clinic.reading() as db:
+            chosen = [patients.get(db, patient_id)] if patient_id else patients.everyone(db)
+        for batch in batches([each for each in chosen if patient_id or not each.archived]):
+            reports = _reports(clinic, snapshots_of(clinic, batch, as_of), as_of)
+            with clinic.changing() as change:
+                change.audit_each(VIEWED, [e.snapshot.patient.patient_id for e in reports], how)
+            yield from reports
+
+
+def _reports(
+    clinic: Clinic, snapshots: list[PatientSnapshot], as_of: date | None
+) -> list[RiskReport]:
     with clinic.reading() as db:
-        reviews = risk_reviews.of_patient(db, snapshot.patient.patient_id)
-    return risk_report(snapshot, reviews)
+        reviews = [risk_reviews.of_patient(db, each.patient.patient_id) for each in snapshots]
+    dated = [
+        replace(each, as_of=each.last_day)
+        if as_of is None and each.patient.study and each.last_day
+        else each
+        for each in snapshots
+    ]
+    return risk_reports(dated, reviews)
 
 
 @open_to(CLINICIAN)

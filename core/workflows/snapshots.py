@@ -1,5 +1,6 @@
 """Reading all that is known of a patient as of a date."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from functools import cache, partial
@@ -18,11 +19,13 @@ from core.settings import Settings
 from core.store import classes, diary, events, models, notes, patients, prescriptions, studies
 from core.store import days as stored_days
 from core.store.clinic import Clinic, load_settings
-from core.workflows.activity import day_summaries
+from core.workflows.activity import day_summaries, derivation
 from core.workflows.roles import CLINICIAN, open_to
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
+
+BATCH = 250
 
 
 @open_to(CLINICIAN)
@@ -32,6 +35,31 @@ def snapshot_of(clinic: Clinic, patient_id: str, as_of: date | None = None) -> P
     days = day_summaries(clinic, patient_id)
     with clinic.reading() as db:
         return read_snapshot(db, patient_id, days, as_of)
+
+
+def batches(people: Sequence[Patient]) -> Iterator[Sequence[Patient]]:
+    """Yields as many patients at a time as are worth reading, and predicting for, together."""
+    return (people[at : at + BATCH] for at in range(0, len(people), BATCH))
+
+
+@open_to(CLINICIAN)
+def snapshots_of(
+    clinic: Clinic, people: Sequence[Patient], as_of: date | None = None
+) -> list[PatientSnapshot]:
+    """Returns what `snapshot_of` does for each of these patients who is still there."""
+    with clinic.reading() as db:
+        reader = SnapshotReader(db)
+        found = [
+            reader.read(each, stored_days.summaries(db, each.patient_id), as_of)
+            for each in patients.as_they_are_now(db, people)
+        ]
+        stale = {each.patient.patient_id for each in found if reader.has_stale_days(each)}
+    return [
+        snapshot_of(clinic, patient_id, as_of)
+        if (patient_id := each.patient.patient_id) in stale
+        else each
+        for each in found
+    ]
 
 
 def read_snapshot(
@@ -49,6 +77,12 @@ class SnapshotReader:
         self.model = cache(partial(models.in_use, db))
         self.rules = cache(partial(studies.rules_of, db))
         self.schedule = cache(lambda study: Schedule(studies.windows_of(db, study)))
+
+    def has_stale_days(self, snapshot: PatientSnapshot) -> bool:
+        """Returns whether a patient's stored days came from another zone, rule or model."""
+        stored = stored_days.derivation(self.db, (patient := snapshot.patient).patient_id)
+        rules = self.rules(patient.study).wear
+        return stored is not None and stored != derivation(patient, rules, snapshot.labeller)
 
     def read(self, patient: Patient, days: list[Day], as_of: date | None = None) -> PatientSnapshot:
         """Returns one patient's snapshot, by default as of today."""

@@ -6,7 +6,7 @@ from typing import Any
 from core.clinical import misdated
 from core.errors import UserError
 from core.models.trained import shipped
-from core.prescription.risk_report import risk_report
+from core.prescription.risk_report import risk_reports
 from core.prescription.snapshot import PatientSnapshot
 from core.prescription.suggestion import suggest
 from core.readers.files import TableFile
@@ -26,7 +26,7 @@ def assess_table(
     read, settings = read_patients(table, options), Settings(local_timezone())
     if not read.rows:
         raise UserError(f"{table.name} has headings but no patients.")
-    found, warnings = [], list(read.left_out)
+    snapshots, warnings = [], list(read.left_out)
     if read.unread:
         warnings.append(f"Columns not used: {', '.join(read.unread)}.")
     for person, rows in by_participant(read.rows).items():
@@ -47,7 +47,13 @@ def assess_table(
             discharges=[],
             latest_logs=[],
         )
-        suggestion = suggest(snapshot.chart, [], settings.limits, snapshot.dose_model)
-        found.append(screening_values(suggestion) | assessment_values(risk_report(snapshot, [])))
+        snapshots.append(snapshot)
         warnings += (f"{person}: {reason.text}" for reason in misdated.reasons(snapshot.chart))
+    found = [
+        screening_values(suggest(each.chart, [], settings.limits, each.dose_model))
+        | assessment_values(report)
+        for each, report in zip(
+            snapshots, risk_reports(snapshots, [()] * len(snapshots)), strict=True
+        )
+    ]
     return found, warnings

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
-from core.clinical.chart import Observation
+from core.clinical.chart import Observation, chart_on
 from core.clinical.patient import Patient
 from core.cohort.member import member_of
 from core.cohort.rules import StudyRules
@@ -48,7 +48,7 @@ def _facts(
 ) -> dict[str, float]:
     """Returns what is known of a person at the end of their recording."""
     last = max((day for each in worn for day in dates_of(each, patient.zone)), default=date.today())
-    member = member_of(patient, observations, last, [], StudyRules())
+    member = member_of(chart_on(patient, observations, date.max), last, [], StudyRules())
     facts = {name: float(answer) for name, answer in member.traits.items()}
     if "female" in facts:
         facts["male"] = 1 - facts.pop("female")

@@ -13,8 +13,8 @@ from core.lab.risk.validation import FOLDS, TREES
 from core.lab.run import Run
 from core.models.card import Card
 from core.models.risk.inputs import AGE_CAP
-from core.models.risk.model import RiskTrees
 from core.models.risk.optional import ON_CHART
+from core.models.risk.risk_trees import RiskTrees
 from core.models.risk.terms import YOUNGEST
 from core.result_table import ResultTable
 

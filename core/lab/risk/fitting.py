@@ -16,7 +16,8 @@ from core.lab.risk.term_fitting import COPIES, fit_terms
 from core.lab.risk.training_set import HORIZON
 from core.lab.run import Watch
 from core.models.risk.inputs import CLINICAL, CLINICAL_NAMES, LOWEST_RISK_AT
-from core.models.risk.model import RiskTrees
+from core.models.risk.risk_trees import RiskTrees
+from core.models.risk.shallow_trees import ShallowTrees
 from core.models.risk.terms import YOUNGEST, context_of
 from core.models.trees import Trees
 
@@ -86,7 +87,7 @@ def fit(
     known = rows[rows["died"].notna()]
     if "cycle" in rows:  # a survey, most of whose adults are far younger than the patients
         rows, known = rows[rows["cycle"] != EARLIEST], known[known["age"] >= YOUNGEST]
-    clinical = fit_clinical(rows, device, speedup, watch)
+    clinical = ShallowTrees(json.loads(fit_clinical(rows, device, speedup, watch).stored))
     context = context_of(inputs_of(known), clinical.margin(inputs_of(known)))
     return RiskTrees(clinical, fit_terms(known, context, algorithms, math.ceil(COPIES / speedup)))
 

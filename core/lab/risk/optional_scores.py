@@ -14,8 +14,8 @@ from core.lab.risk.term_fitting import optional_of
 from core.lab.risk.training_set import RiskCohort, with_usual_pulse
 from core.lab.risk.validation import TERMS, TREES, risks_with
 from core.models.card import Plot
-from core.models.risk.model import RiskTrees
 from core.models.risk.optional import ANSWERS, CADENCE, LABORATORY, OPTIONAL, STEPS
+from core.models.risk.risk_trees import RiskTrees
 from core.models.risk.terms import YOUNGEST
 from core.result_table import ResultTable
 

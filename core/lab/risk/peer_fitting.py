@@ -9,13 +9,13 @@ from scipy.special import expit, logit
 from core.lab.risk.fitting import inputs_of
 from core.models.risk.inputs import AGE_CAP
 from core.models.risk.peers import FINDINGS, SEXES, shares_of_findings
-from core.models.trees import Trees
+from core.models.risk.shallow_trees import ShallowTrees
 
 LEAST_PEERS = 10
 PEER_YEARS = 2  # peers are within this many years of the patient's age
 
 
-def peer_figures(people: pd.DataFrame, trees: Trees) -> dict[str, Any]:
+def peer_figures(people: pd.DataFrame, trees: ShallowTrees) -> dict[str, Any]:
     """Returns peers' mean risk, and their findings' shares of its log-odds, by sex and age."""
     inputs = inputs_of(people)
     margins, shares = trees.margin(inputs), shares_of_findings(trees, inputs)

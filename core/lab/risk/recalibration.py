@@ -21,7 +21,8 @@ from core.lab.risk.validation import FOLDS, folds_of
 from core.lab.run import Run
 from core.lab.saving import package_model
 from core.models.card import Card
-from core.models.risk.model import RiskTrees, loaded
+from core.models.risk.model import loaded
+from core.models.risk.risk_trees import RiskTrees
 from core.models.trained import TrainedModel, shipped
 from core.result_table import ResultTable
 

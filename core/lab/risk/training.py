@@ -26,8 +26,8 @@ from core.lab.saving import package_model
 from core.models.card import Plot
 from core.models.risk import model
 from core.models.risk.inputs import CLINICAL, CLINICAL_NAMES
-from core.models.risk.model import RiskTrees
 from core.models.risk.optional import OPTIONAL
+from core.models.risk.risk_trees import RiskTrees
 from core.models.trained import TrainedModel
 
 RESAMPLES, QUICK_RESAMPLES = 20, 5
@@ -107,8 +107,8 @@ def _importance(fit: RiskTrees, cohort: RiskCohort, seed: int) -> Plot:
 
 def _unweighed(fit: RiskTrees) -> list[str]:
     """Returns the diagnoses and the like on which no tree splits, as when few people had them."""
-    used = fit.clinical.booster().get_score()
-    return [each.name for at, each in enumerate(CLINICAL) if each.flag and f"f{at}" not in used]
+    used = fit.clinical.inputs_used
+    return [each.name for at, each in enumerate(CLINICAL) if each.flag and at not in used]
 
 
 def _ranges(people: pd.DataFrame) -> dict[str, list[float]]:

@@ -16,8 +16,9 @@ from core.lab.risk.term_fitting import optional_of
 from core.lab.risk.training_set import RiskCohort
 from core.lab.run import Run
 from core.models.risk.inputs import AGE_CAP, CLINICAL
-from core.models.risk.model import RiskTrees, loaded
+from core.models.risk.model import loaded
 from core.models.risk.optional import OPTIONAL_NAMES
+from core.models.risk.risk_trees import RiskTrees
 
 TREES = "Monotone boosted trees"
 TERMS = {name: f"term of {name}" for name in OPTIONAL_NAMES}  # columns of held-out log-odds

@@ -7,7 +7,7 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
-from core.clinical.chart import Observation, chart_on
+from core.clinical.chart import Chart, Observation, chart_on
 from core.clinical.intensity import BANDS
 from core.clinical.patient import Patient
 from core.clinical.zones import measured_peak, predicted_peak
@@ -36,7 +36,11 @@ class Heart:
     @classmethod
     def of(cls, patient: Patient, observations: Sequence[Observation]) -> "Heart":
         """Reads it from the patient's latest answers."""
-        chart = chart_on(patient, observations, date.max)
+        return cls.in_chart(chart_on(patient, observations, date.max))
+
+    @classmethod
+    def in_chart(cls, chart: Chart) -> "Heart":
+        """Reads it from a chart that has the patient's latest answers."""
         born, age = chart.patient.birth_date, chart.number("age")
         year = born.year if born else None if age is None else chart.dates["age"].year - int(age)
         return cls(measured_peak(chart), year, chart.uneven_pulse)

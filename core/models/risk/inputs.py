@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from core.clinical.abilities import can_walk
-from core.clinical.chart import Chart
+from core.clinical.chart import Chart, once_for_each_chart
 from core.clinical.entries import State
 from core.clinical.fields import FIELDS
 from core.clinical.medicines import Effect
@@ -50,6 +50,7 @@ def _condition(name: str, words: str, *others: str) -> RiskInput:
     return _flag(name, words, lambda chart: not _named(chart).isdisjoint((name, *others)))
 
 
+@once_for_each_chart
 def _named(chart: Chart) -> frozenset[str]:
     """Returns the diagnoses, with those in entries that were only partly understood."""
     unread = (each.keys for each in chart.entries("conditions") if each.state is State.UNRECOGNISED)

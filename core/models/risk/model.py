@@ -2,11 +2,11 @@
 
 import json
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -24,6 +24,7 @@ from core.models.risk.inputs import (
     CLINICAL_NAMES,
     REQUIRED_FIELDS,
     UNMODELLED_CONDITIONS,
+    RiskInput,
     pulse_may_be_slowed,
 )
 from core.models.risk.optional import (
@@ -36,14 +37,16 @@ from core.models.risk.optional import (
     recent_values,
     too_old,
 )
-from core.models.risk.terms import Term, context_of
+from core.models.risk.risk_trees import RiskTrees
 from core.models.trained import TrainedModel
-from core.models.trees import Contribution, Trees
+from core.models.trees import Contribution
 
 MODERATE_FROM, HIGH_FROM = 0.05, 0.15
 TREES_FILE, RESAMPLES_FILE, REFERENCE_FILE = "trees.json", "resamples.jsonl", "reference.json"
 OBESE = 30
 _PULSE = CLINICAL_NAMES.index("resting_hr")
+_ON_CHART = frozenset(each.name for each in ON_CHART)
+Result = TypeVar("Result")
 
 
 class RiskClass(StrEnum):
@@ -91,6 +94,11 @@ class Risk:
         return self.walking is not None
 
     @property
+    def findings(self) -> frozenset[str]:
+        """The chart's optional inputs that counted."""
+        return _ON_CHART.intersection(each.feature for each in self.contributions)
+
+    @property
     def risk_class(self) -> RiskClass:
         return RiskClass.of(self.probability)
 
@@ -123,56 +131,23 @@ def percent(probability: float) -> str:
     return "under 0.1%" if probability < 0.001 else f"{math.floor(probability * 1000) / 10:.1f}%"
 
 
-@dataclass(frozen=True)
-class RiskTrees:
-    """Clinical trees give the log-odds, and each optional input that is present adds its term."""
+class _Case(NamedTuple):
+    """A chart that the model can use, with its inputs."""
 
-    clinical: Trees
-    terms: dict[str, Term] = field(default_factory=dict)
-    line: tuple[float, float] = (0, 1)  # the intercept and slope of a clinic's recalibration
-    # A model that 0.2.1 trained has no terms. With steps and cadence it scales the clinical trees
-    # and adds these.
-    scale: float = 1
-    steps: Trees | None = None
-
-    def margin(self, inputs: np.ndarray, optional: np.ndarray | None = None) -> np.ndarray:
-        """Returns each row's log-odds. `optional` has a column for each of OPTIONAL, or NaN."""
-        margin = self.clinical.margin(inputs)
-        if optional is not None:
-            margin = margin + self.term_values(inputs, margin, optional).sum(axis=1)
-            if self.steps and (walks := ~np.isnan(optional[:, -1])).any():
-                margin[walks] = margin[walks] * self.scale + self.steps.margin(optional[walks, -2:])
-        return self.line[0] + self.line[1] * margin
-
-    def term_values(
-        self, inputs: np.ndarray, margin: np.ndarray, optional: np.ndarray
-    ) -> np.ndarray:
-        """Returns what each optional input adds to the clinical trees' `margin`."""
-        context, values = context_of(inputs, margin), np.zeros(optional.shape)
-        for at, each in enumerate(OPTIONAL):
-            if term := self.terms.get(each.name):
-                values[:, at] = term.value(optional[:, at], context)
-        return values
-
-    @classmethod
-    def read(cls, stored: bytes) -> "RiskTrees":
-        """Reads what `to_json` wrote, or the list of three that 0.2.1 did."""
-        parts = json.loads(stored)
-        if isinstance(parts, list):
-            clinical, scale, steps = parts
-            return cls(_trees(clinical), scale=scale, steps=steps and _trees(steps))
-        terms = {name: Term(**each) for name, each in parts["terms"].items()}
-        return cls(_trees(parts["clinical"]), terms, tuple(parts["line"]))
-
-    def to_json(self) -> bytes:
-        """Returns the trees, the terms and the recalibration as one line of JSON."""
-        terms = {name: asdict(each) for name, each in self.terms.items()}
-        parts = {"clinical": json.loads(self.clinical.stored), "terms": terms, "line": self.line}
-        return json.dumps(parts, separators=(",", ":")).encode()
+    chart: Chart
+    walking: Walking | None
+    note: str  # on whether steps were used
+    answered: list[float]  # for each of CLINICAL
+    usual_pulse: float | None  # if it stands in for the patient's own
+    optional: list[float | None]  # for each of OPTIONAL
 
 
-def _trees(parsed: object) -> Trees:
-    return Trees(json.dumps(parsed).encode())
+class Estimate(NamedTuple):
+    """A risk without its explanation."""
+
+    probability: float
+    used_steps: bool
+    findings: frozenset[str]  # the chart's optional inputs that counted
 
 
 class RiskModel:
@@ -183,25 +158,6 @@ class RiskModel:
         self.resamples = list(map(RiskTrees.read, trained.files[RESAMPLES_FILE].splitlines()))
         self.reference: dict[str, Any] = json.loads(trained.files[REFERENCE_FILE])
         self.trained = trained
-
-    def preload(self) -> None:
-        """Hands every tree to XGBoost, to spare the first assessment the wait."""
-        for fit in (self.fit, *self.resamples):
-            for trees in filter(None, (fit.clinical, fit.steps)):
-                trees.booster()
-
-    def why_unavailable(self, chart: Chart) -> Unavailable | None:
-        """Returns why the model cannot be used, if an input is missing or out of its range."""
-        if lacking := lacks_inputs(chart):
-            return lacking
-        for each in CLINICAL:
-            low, high = self.reference["ranges"][each.name]
-            if not low <= (value := each.read(chart)) <= high:
-                known = f"{low:g} to {high:g}"
-                return Unavailable(
-                    f"{each.words(value)} is outside what the model learned from ({known})."
-                )
-        return None
 
     @property
     def uses_steps(self) -> bool:
@@ -216,59 +172,81 @@ class RiskModel:
             )
         return walking_of(chart, days, needs_cadence=self.fit.steps is not None)
 
-    def findings(self, chart: Chart) -> frozenset[str]:
-        """Returns the names of the chart's optional inputs that this model uses."""
-        given = zip(ON_CHART, recent_values(chart), strict=True)
-        return frozenset(
-            self.fit.terms.keys() & {e.name for e, value in given if value is not None}
-        )
-
-    def probability(self, chart: Chart, walking: Walking | None) -> float:
-        """Returns the risk alone, for a chart that has passed `why_unavailable`."""
-        return probability_of(self.fit.margin(*self._rows(chart, walking))[0])
-
-    def probabilities(self, people: Sequence[tuple[Chart, list[Day]]]) -> list[float | None]:
-        """Returns the risks of many charts, each with its recent days. None is for unavailable."""
-        found: list[float | None] = [None] * len(people)
-        rows = {
-            at: self._rows(chart, self.walking(chart, days)[0])
-            for at, (chart, days) in enumerate(people)
-            if not self.why_unavailable(chart)
-        }
-        if rows:
-            margins = self.fit.margin(*map(np.vstack, zip(*rows.values(), strict=True)))
-            for at, margin in zip(rows, margins, strict=True):
-                found[at] = probability_of(margin)
-        return found
-
     def assess(self, chart: Chart, recent_days: list[Day]) -> Risk | Unavailable:
         """Returns the risk with its interval, explanation and caveats, or why there is none."""
-        if declined := self.why_unavailable(chart):
-            return declined
-        walking, note = self.walking(chart, recent_days)
-        rows = self._rows(chart, walking)
-        baseline, contributions = self._explain(chart, *rows)
-        log_odds = baseline + sum(each.value for each in contributions)
-        reach = 1.96 * float(np.std([each.margin(*rows)[0] for each in self.resamples], ddof=1))
-        understated = tuple(self._understated(chart, contributions))
-        return Risk(
-            baseline,
-            contributions,
-            (probability_of(log_odds - reach), probability_of(log_odds + reach)),
-            walking,
-            peers=self.reference["peers"][str(chart.patient.sex)].get(f"{rows[0][0, 0]:.0f}"),
-            at_least=is_lower_bound(chart),
-            notes=(note, *self._caveats(chart, contributions), *understated),
-            understated=understated,
-            model=self.trained,
-            wanted=self._wanted(chart, contributions, probability_of(log_odds)),
-            walks=can_walk(chart) is not False,
-        )
+        return self.assessments([(chart, recent_days)])[0]
 
-    def _rows(self, chart: Chart, walking: Walking | None) -> tuple[np.ndarray, np.ndarray]:
-        inputs = np.array([[each.read(chart) for each in CLINICAL]], np.float32)
-        inputs[0, _PULSE] = self._pulse_in_place(chart) or inputs[0, _PULSE]
-        return inputs, np.array([[*recent_values(chart), *(walking or (None, None))]], float)
+    def assessments(self, people: Sequence[tuple[Chart, list[Day]]]) -> list[Risk | Unavailable]:
+        """Returns what `assess` does for many charts, each with its recent days."""
+        return self._for_each(people, self._risks)
+
+    def estimates(self, people: Sequence[tuple[Chart, list[Day]]]) -> list[Estimate | Unavailable]:
+        """Returns the risks alone of many charts, each with its recent days."""
+        return self._for_each(people, self._estimates)
+
+    def probability(self, chart: Chart, walking: Walking | None) -> float:
+        """Returns the risk alone, for a chart that has every required input."""
+        return next(self._estimates([self._case(chart, walking)])).probability
+
+    def _for_each(
+        self,
+        people: Sequence[tuple[Chart, list[Day]]],
+        work: Callable[[list[_Case]], Iterator[Result]],
+    ) -> list[Result | Unavailable]:
+        """Does the work on all the usable charts at once."""
+        cases = [
+            lacks_inputs(chart) or self._in_range(self._case(chart, *self.walking(chart, days)))
+            for chart, days in people
+        ]
+        results = work([each for each in cases if isinstance(each, _Case)])
+        return [next(results) if isinstance(each, _Case) else each for each in cases]
+
+    def _case(self, chart: Chart, walking: Walking | None, note: str = "") -> _Case:
+        answered = [each.read(chart) for each in CLINICAL]
+        optional = [*recent_values(chart), *(walking or (None, None))]
+        return _Case(chart, walking, note, answered, self._pulse_in_place(chart), optional)
+
+    def _in_range(self, case: _Case) -> _Case | Unavailable:
+        for each, value in zip(CLINICAL, case.answered, strict=True):
+            low, high = self.reference["ranges"][each.name]
+            if not low <= value <= high:
+                known = f"{low:g} to {high:g}"
+                return Unavailable(
+                    f"{each.words(value)} is outside what the model learned from ({known})."
+                )
+        return case
+
+    def _estimates(self, cases: list[_Case]) -> Iterator[Estimate]:
+        for case, margin in zip(cases, self.fit.margin(*_rows(cases)).tolist(), strict=True):
+            given = zip(ON_CHART, case.optional, strict=False)
+            findings = self.fit.terms.keys() & {e.name for e, value in given if value is not None}
+            yield Estimate(probability_of(margin), case.walking is not None, frozenset(findings))
+
+    def _risks(self, cases: list[_Case]) -> Iterator[Risk]:
+        rows = _rows(cases)
+        baselines, values = self.fit.explain(*rows)
+        margins = np.column_stack([each.margin(*rows) for each in self.resamples])
+        columns = baselines, 1.96 * margins.std(axis=1, ddof=1), values, np.hstack(rows)
+        for case, baseline, reach, *explained in zip(
+            cases, *(each.tolist() for each in columns), strict=True
+        ):
+            chart, contributions = case.chart, _contributions(case, *explained)
+            log_odds = baseline + sum(each.value for each in contributions)
+            understated = tuple(self._understated(chart, contributions))
+            peers = self.reference["peers"][str(chart.patient.sex)]
+            yield Risk(
+                baseline,
+                contributions,
+                (probability_of(log_odds - reach), probability_of(log_odds + reach)),
+                case.walking,
+                peers=peers.get(f"{case.answered[0]:.0f}"),
+                at_least=is_lower_bound(chart),
+                notes=(case.note, *self._caveats(case, contributions), *understated),
+                understated=understated,
+                model=self.trained,
+                wanted=self._wanted(chart, contributions, probability_of(log_odds)),
+                walks=can_walk(chart) is not False,
+            )
 
     def _pulse_in_place(self, chart: Chart) -> float | None:
         """Returns the usual pulse, if the patient's is lower and a medicine may be the reason."""
@@ -295,14 +273,15 @@ class RiskModel:
         }
         return tuple(sorted(sizes, key=sizes.__getitem__, reverse=True))
 
-    def _caveats(self, chart: Chart, contributions: Sequence[Contribution]) -> Iterator[str]:
+    def _caveats(self, case: _Case, contributions: Sequence[Contribution]) -> Iterator[str]:
         """Yields a sentence for each way in which the result could mislead for this patient."""
+        chart = case.chart
         bmi_protects = any(each.feature == "bmi" and each.value < 0 for each in contributions)
         if (chart.bmi or 0) >= OBESE and bmi_protects:
             yield "Illness causes weight loss, so the BMI bar does not mean that weight protects."
         if undercounted(chart) and any(each.feature == STEPS.name for each in contributions):
             yield "Trackers miss slow steps, so the bar for steps may overstate the risk."
-        if usual := self._pulse_in_place(chart):
+        if usual := case.usual_pulse:
             yield f"A medicine may slow the pulse, so it counts as the usual {usual:.0f} bpm."
         if old := [
             f"{each.label} ({long_date(day)})"
@@ -329,32 +308,26 @@ class RiskModel:
                 "The real risk may be higher."
             )
 
-    def _explain(
-        self, chart: Chart, inputs: np.ndarray, optional: np.ndarray
-    ) -> tuple[float, tuple[Contribution, ...]]:
-        fit = self.fit
-        baseline, (shares,) = fit.clinical.shap_values(inputs)
-        (added,) = fit.term_values(inputs, fit.clinical.margin(inputs), optional)
-        weighed = set(fit.terms)
-        if fit.steps and not np.isnan(optional[0, -1]):
-            step_baseline, (added[-2:],) = fit.steps.shap_values(optional[:, -2:])
-            baseline, shares = baseline * fit.scale + step_baseline, shares * fit.scale
-            weighed |= set(Walking._fields)
-        intercept, slope = fit.line
-        labels = [each.words(each.read(chart)) for each in CLINICAL]
-        if self._pulse_in_place(chart):
-            labels[_PULSE] += ", perhaps slowed"
-        required = zip(
-            CLINICAL_NAMES, labels, (slope * shares).tolist(), inputs[0].tolist(), strict=True
-        )
-        return float(intercept + slope * baseline), (
-            *(Contribution(*each) for each in required),
-            *(
-                Contribution(each.name, each.words(given), float(slope * value), given)
-                for each, given, value in zip(OPTIONAL, optional[0].tolist(), added, strict=True)
-                if each.name in weighed and not math.isnan(given)
-            ),
-        )
+
+def _rows(cases: Sequence[_Case]) -> tuple[np.ndarray, np.ndarray]:
+    inputs = np.array([each.answered for each in cases], np.float32)
+    inputs[:, _PULSE] = [each.usual_pulse or each.answered[_PULSE] for each in cases]
+    return inputs, np.array([each.optional for each in cases], float)
+
+
+def _contributions(
+    case: _Case, values: list[float], given: list[float]
+) -> tuple[Contribution, ...]:
+    inputs: tuple[RiskInput | OptionalInput, ...] = (*CLINICAL, *OPTIONAL)
+    shown = [*case.answered, *given[len(CLINICAL) :]]
+    found = [
+        Contribution(each.name, each.words(answer), value, number)
+        for each, answer, value, number in zip(inputs, shown, values, given, strict=True)
+        if not math.isnan(value)
+    ]
+    if case.usual_pulse:
+        found[_PULSE] = replace(found[_PULSE], label=f"{found[_PULSE].label}, perhaps slowed")
+    return tuple(found)
 
 
 def lacks_inputs(chart: Chart) -> Unavailable | None:

@@ -108,4 +108,8 @@ def too_old(each: OptionalInput, chart: Chart) -> date | None:
 
 def recent_values(chart: Chart) -> list[float | None]:
     """Returns the value of each of ON_CHART, or None if it is absent or too old."""
-    return [None if too_old(each, chart) else each.read(chart) for each in ON_CHART]
+    values = [each.read(chart) for each in ON_CHART]
+    return [
+        None if value is None or too_old(each, chart) else value
+        for each, value in zip(ON_CHART, values, strict=True)
+    ]

@@ -7,7 +7,8 @@ import numpy as np
 
 from core.models.risk.inputs import AGE_CAP, CLINICAL_NAMES
 from core.models.risk.model import Risk, loaded, log_odds_of
-from core.models.trees import Contribution, Trees
+from core.models.risk.shallow_trees import ShallowTrees
+from core.models.trees import Contribution
 
 SEXES = ("female", "male")
 FINDINGS = CLINICAL_NAMES[2:]  # the required inputs after age and sex
@@ -20,7 +21,7 @@ class PeerExplanation:
     contributions: tuple[Contribution, ...]  # without age and sex
 
 
-def shares_of_findings(trees: Trees, inputs: np.ndarray) -> np.ndarray:
+def shares_of_findings(trees: ShallowTrees, inputs: np.ndarray) -> np.ndarray:
     """Returns each finding's SHAP value, with the whole of its interaction with age and sex.
 
     SHAP gives half of an interaction to each side. What is then left to age and sex is the same for

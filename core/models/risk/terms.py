@@ -23,7 +23,7 @@ class Term:
     def value(self, given: np.ndarray, context: np.ndarray) -> np.ndarray:
         """Returns each row's log-odds, which is 0 where `given` is NaN."""
         # Held within the scores, so the worst finding never lowers a risk nor the best raises it.
-        expected = np.clip(context @ self.expected, 0, max(self.scores))
+        expected = np.clip((context * self.expected).sum(axis=1), 0, max(self.scores))
         value = np.nan_to_num(np.interp(given, self.knots, self.scores) - expected)
         # Worse may be expected of someone very ill, but a harmful finding must not reassure.
         low, high = np.array(self.favourable)[context[:, 1].astype(int)].T

@@ -24,6 +24,7 @@ from core.models.activity.model import Labeller
 from core.models.card import fingerprint
 from core.models.risk import model as risk
 from core.prescription.adherence import Verdict
+from core.prescription.risk_report import probabilities
 from core.prescription.snapshot import PatientSnapshot
 from core.progress import Progress, silent
 from core.store import classifications, days, patients, studies, variables
@@ -35,12 +36,10 @@ from core.workflows.cohort.importing import job_for, save_days
 from core.workflows.cohort.reading import CRASHED, ParticipantJob, read_participant
 from core.workflows.follow_up import plan_weeks
 from core.workflows.roles import CLINICIAN, RESEARCHER, open_to, roles_held
-from core.workflows.snapshots import SnapshotReader
+from core.workflows.snapshots import BATCH, SnapshotReader, batches
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
-
-BATCH = 250
 
 
 @open_to(CLINICIAN, RESEARCHER)
@@ -90,7 +89,28 @@ def shown_ids(clinic: Clinic, scope: Scope) -> dict[str, str]:
 @open_to(CLINICIAN, RESEARCHER)
 def members_of(clinic: Clinic, scope: Scope, progress: Progress = silent) -> list[Member]:
     """Returns the cohort table's rows. Anyone who is not a clinician gets pseudonyms."""
-    found = identified_members(clinic, scope, progress)
+    return _for_user(clinic, scope, identified_members(clinic, scope, progress))
+
+
+@open_to(CLINICIAN, RESEARCHER)
+def first_members(
+    clinic: Clinic, scope: Scope, progress: Progress = silent
+) -> tuple[list[Member], date | None]:
+    """Returns rows to show without a wait and, if some are of an earlier day, the earliest.
+
+    Each new day dates every row, and a large clinic takes a while to screen again. Anyone whose
+    record has changed is still worked out now. Given a day, the caller goes on to `members_of`.
+    """
+    with clinic.reading() as db:
+        people = people_in(db, scope)
+        kept, dated = studies.remembered(db, stamps := _stamps(db, people))
+    if len(dated) <= BATCH or scope.study:
+        kept, dated = {who: each for who, each in kept.items() if who not in dated}, {}
+    found = _completed(clinic, scope, people, kept, stamps, progress)
+    return _for_user(clinic, scope, found), min(dated.values(), default=None)
+
+
+def _for_user(clinic: Clinic, scope: Scope, found: list[Member]) -> list[Member]:
     if CLINICIAN in roles_held(clinic):
         record_view(clinic, None, f"the list of {scope}")
         return found
@@ -103,39 +123,57 @@ def identified_members(clinic: Clinic, scope: Scope, progress: Progress = silent
     """Returns the cohort table's rows under their real IDs, working out any that are stale."""
     with clinic.reading() as db:
         people = people_in(db, scope)
-        known = studies.remembered(db, _stamps(db, people))
-    if changed := [each for each in people if each.patient_id not in known]:
-        refresh_days(clinic, changed, progress)
+        kept, dated = studies.remembered(db, stamps := _stamps(db, people))
+    known = {who: each for who, each in kept.items() if who not in dated}
+    return _completed(clinic, scope, people, known, stamps, progress)
+
+
+def _completed(
+    clinic: Clinic,
+    scope: Scope,
+    people: Sequence[Patient],
+    known: dict[str, Member],
+    stamps: dict[str, str],
+    progress: Progress,
+) -> list[Member]:
+    """Returns everyone's row, working out and keeping those that are not `known`."""
+    changed, stale = [each for each in people if each.patient_id not in known], list[Patient]()
+    # Each batch is kept, so that a user who moves on to a patient loses none of the work.
+    for at, batch in enumerate(batches(changed)):
+        progress(at * BATCH / len(changed), "Bringing the list up to date")
         with clinic.reading() as db:
-            stamps = _stamps(db, people)  # a study's definition of intensity may have changed
-            known = studies.remembered(db, stamps)
-        changed = [each for each in people if each.patient_id not in known]
-        # Each batch is kept, so that a user who moves on to a patient loses none of the work.
-        for at in range(0, len(changed), BATCH):
-            progress(at / len(changed), "Bringing the list up to date")
-            with clinic.reading() as db:
-                now = (patients.find(db, each.patient_id) for each in changed[at : at + BATCH])
-                fresh = list(_members(SnapshotReader(db), [each for each in now if each]))
-            with clinic.changing() as change:
-                studies.remember(change, fresh, stamps)
-            known |= {each.patient_id: each for each in fresh}
+            reader, current = SnapshotReader(db), []
+            for patient in patients.as_they_are_now(db, batch):
+                if reader.has_stale_days(snapshot := cohort_snapshot(reader, patient)):
+                    stale.append(patient)
+                else:
+                    current.append(snapshot)
+            fresh = list(_members(reader, current))
+        with clinic.changing() as change:
+            studies.remember(change, fresh, stamps)
+        known |= {each.patient_id: each for each in fresh}
+    if stale:
+        refresh_days(clinic, stale, progress)
+        # From the start, since that may change a study's definition of intensity.
+        return identified_members(clinic, scope, progress)
     return [known[each.patient_id] for each in people if each.patient_id in known]
 
 
 def _stamps(db: "Database", people: Sequence[Patient]) -> dict[str, str]:
+    """Each names all that is behind a person's row and then, after a space, the day."""
     reader, changes = SnapshotReader(db), studies.last_changes(db)
 
     @cache
-    def shared(study: str | None, timezone: str) -> str:
+    def shared(study: str | None) -> str:
         versions = [reader.model(kind, study).version for kind in ("activity", "risk")]
-        today = Patient("", timezone).today()
-        behind = VERSION, METHOD_VERSION, reader.settings, reader.rules(study), versions, today
+        behind = VERSION, METHOD_VERSION, reader.settings, reader.rules(study), versions
         shape = [each.name for each in fields(Member)]
         meanings, windows = classifications.everything(db), reader.schedule(study).windows
         return fingerprint(repr((behind, meanings, shape, windows)).encode())
 
+    today = cache(lambda timezone: str(Patient("", timezone).today()))
     return {
-        p.patient_id: f"{shared(p.study, p.timezone)} {changes.get(id_key(p.patient_id))}"
+        p.patient_id: f"{shared(p.study)}-{changes.get(id_key(p.patient_id))} {today(p.timezone)}"
         for p in people
     }
 
@@ -191,14 +229,8 @@ def cohort_snapshot(reader: SnapshotReader, patient: Patient) -> PatientSnapshot
     return reader.read(patient, found, last if patient.study else None)
 
 
-def _members(reader: SnapshotReader, people: Sequence[Patient]) -> Iterator[Member]:
-    reviews = [cohort_snapshot(reader, each) for each in people]
-    risks: dict[str, float | None] = {}
-    for trained in {each.risk_model for each in reviews}:
-        own = [each for each in reviews if each.risk_model == trained]
-        found = risk.loaded(trained).probabilities([(e.chart, e.recent_days) for e in own])
-        risks.update(zip((each.patient.patient_id for each in own), found, strict=True))
-    for snapshot in reviews:
+def _members(reader: SnapshotReader, snapshots: Sequence[PatientSnapshot]) -> Iterator[Member]:
+    for snapshot, probability in zip(snapshots, probabilities(snapshots), strict=True):
         patient, seen = snapshot.patient, snapshot.observations
         rules = reader.rules(patient.study)
         if patient.study:
@@ -206,7 +238,7 @@ def _members(reader: SnapshotReader, people: Sequence[Patient]) -> Iterator[Memb
             schedule = reader.schedule(patient.study)
             member = participant_member(patient, seen, entries, snapshot.days, rules, schedule)
         else:
-            member = member_of(patient, seen, snapshot.as_of, _shown_days(snapshot), rules)
+            member = member_of(snapshot.latest_chart, snapshot.as_of, _shown_days(snapshot), rules)
         written = [
             n
             for day, n in snapshot.diary_minutes.items()
@@ -219,7 +251,7 @@ def _members(reader: SnapshotReader, people: Sequence[Patient]) -> Iterator[Memb
         yield replace(
             member,
             last_data=str(snapshot.last_day) if snapshot.last_day else None,
-            risk=risks[patient.patient_id],
+            risk=probability,
             risk_at_least=risk.is_lower_bound(snapshot.chart),
             adherence=_adherence(reader.db, snapshot),
             review_on=str(due) if (due := next_review(snapshot)) else None,

@@ -74,9 +74,9 @@ def test_with_any_subset_illness_and_age_still_count_and_shap_adds_up(patient, f
     assert probability(plus(patient, age=patient.age + 1)) >= now - 1e-9
     worse = plus(patient, conditions=patient.items("conditions") | {diagnosis})
     assert probability(worse) >= now - 1e-9
-    if not shipped().why_unavailable(patient):
+    if isinstance(shipped().assess(patient, []), model.Risk):
         assert shipped().assess(patient, []).probability == pytest.approx(now, rel=1e-4)
-        assert shipped().probabilities([(patient, [])]) == [pytest.approx(now)]
+        assert shipped().estimates([(patient, [])])[0].probability == pytest.approx(now)
 
 
 HARMFUL = {
@@ -164,7 +164,7 @@ def test_a_model_in_the_format_of_0_2_1_gives_the_answers_that_it_gave():
     walking = np.random.default_rng(0).uniform(0, [10_000, 100], (200, 2))
     steps = fit_trees({"objective": "binary:logistic"}, 3, walking, walking[:, 0] < 6000)
     clinical = shipped().fit.clinical
-    line = b"[%s,0.8,%s]" % (clinical.stored, steps.stored)
+    line = b"[%s,0.8,%s]" % (json.dumps(clinical.parsed).encode(), steps.stored)
     reference = {key: shipped().reference[key] for key in ("peers", "ranges")}
     files = {
         model.TREES_FILE: line,

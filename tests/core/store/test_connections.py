@@ -34,10 +34,14 @@ def test_a_kept_connection_sees_what_another_thread_has_saved(clinic):
 
 
 def test_a_failed_change_is_undone_and_the_next_one_is_saved(clinic):
-    with clinic.kept_open():
-        with pytest.raises(ZeroDivisionError), clinic.changing() as change:
+    def fail():
+        with clinic.changing() as change:
             patients.save(change, Patient("A", "UTC"))
             assert ids(clinic) == []  # a read within it has a connection of its own
             raise ZeroDivisionError
+
+    with clinic.kept_open():
+        with pytest.raises(ZeroDivisionError):
+            fail()
         add(clinic, "B")
     assert ids(clinic) == ["B"]
