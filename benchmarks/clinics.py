@@ -2,8 +2,8 @@
 
 python -m benchmarks.clinics FOLDER
 
-The patient `SUBJECT` is the same person in both, with the same last month. In the large clinic her
-record goes back ten years.
+Two patients are in both, with the same last month. In the large clinic, `WEARER` has ten years of
+minutes, and `SUBJECT` also has ten years of visits, plans, notes, diary, workouts and readings.
 """
 
 import sys
@@ -35,7 +35,7 @@ from core.workflows.prescribing import save_signed
 from core.workflows.snapshots import read_snapshot
 
 USER, PASSWORD, ZONE = "bench", "a test password", "Europe/London"
-SUBJECT, NEIGHBOUR = "P00000", "P00001"
+SUBJECT, WEARER, NEIGHBOUR = "P00000", "W00000", "P00001"
 CLASS_SIZE, LAST_PLAN_DAYS_AGO = 12, 21
 WRITTEN = (
     "walked to the park and back, 30 mins",
@@ -71,21 +71,31 @@ def build(size, folder):
     """Creates a clinic through the functions that the workflows save with."""
     clinic, _ = create_clinic(folder, USER, PASSWORD, ZONE, "Benchmark Health Centre")
     change_settings(clinic, {"clinic_phone": "555 0100", "emergency_phone": "112"})
-    subject = Patient(SUBJECT, ZONE, "Ada Longrecord", date(date.today().year - 78, 1, 1), "female")
+    subject = _patient(SUBJECT, "Ada Longrecord")
     with clinic.changing() as change:
-        _add_subject(change, subject, size.days)
-        _add_others(change, subject.today(), size.patients - 1)
+        _add_patient(change, subject, size.days, size.days)
+        _add_patient(change, _patient(WEARER, "Ada Longwear"), size.days, SMALL.days)
+        _add_others(change, subject.today(), size.patients - 2)
         _add_classes(change, subject.today(), size)
+    _add_diary(clinic, SUBJECT, subject.today(), size.days)
+    _add_diary(clinic, WEARER, subject.today(), SMALL.days)
+
+
+def _add_diary(clinic, patient_id, today, length):
     rows = [
-        DiaryRow(WRITTEN[ago % len(WRITTEN)], subject.today() - timedelta(ago), time(11))
-        for ago in range(1, size.days, 3)
+        DiaryRow(WRITTEN[ago % len(WRITTEN)], today - timedelta(ago), time(11))
+        for ago in range(1, length, 3)
     ]
-    add_rows(clinic, SUBJECT, rows, [""] * len(rows), silent)
+    add_rows(clinic, patient_id, rows, [""] * len(rows), silent)
 
 
-def _add_subject(change, patient, length):
-    """Minutes and home readings every day, a swim each week, a visit and a note each month, and a
-    plan twice a year."""
+def _patient(patient_id, name):
+    return Patient(patient_id, ZONE, name, date(date.today().year - 78, 1, 1), "female")
+
+
+def _add_patient(change, patient, worn, length):
+    """Minutes for `worn` days. For `length` days, three home readings a day, a swim each week, a
+    visit and a note each month, and a plan twice a year."""
     today, chance = patient.today(), Random(0)
     save_patient(change, patient)
 
@@ -101,7 +111,7 @@ def _add_subject(change, patient, length):
         kg = round(chance.gauss(69, 0.2), 1)
         readings.append(HomeReading(60 * minute(ago, 7), weight_kg=kg))
     save_recording(change, patient, Recording("Home", workouts=swims, readings=tuple(readings)), [])
-    save_recording(change, patient, generate(Habits(length, (30, 30)), today, patient.zone, 0), [])
+    save_recording(change, patient, generate(Habits(worn, (30, 30)), today, patient.zone, 0), [])
     answers = people(today)[0].answers
     for month, ago in reversed([*enumerate(range(LAST_PLAN_DAYS_AGO, length, 30))]):
         day = today - timedelta(ago)

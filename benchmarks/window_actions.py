@@ -2,7 +2,7 @@
 
 xvfb-run -a -s "-screen 0 1366x768x24" python -m benchmarks.window_actions FOLDER [--cpu] [WORD]
 
-An action lasts until all of its background work is done and the window is painted. A stall is the
+An action lasts until its page's background work is done and the window is painted. A stall is the
 longest time for which the event loop did not turn. With `--cpu` both are processor time, which a
 busy machine disturbs less.
 """
@@ -20,7 +20,7 @@ from itertools import count
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
-from benchmarks.clinics import LARGE, NEIGHBOUR, SMALL, SUBJECT, clinic_of
+from benchmarks.clinics import LARGE, NEIGHBOUR, SMALL, SUBJECT, WEARER, clinic_of
 from core.reports.overview import TabKey
 from core.workflows.backups import back_up_if_due
 from gui import tasks, theme
@@ -123,15 +123,16 @@ def _actions(desk):
     """Yields each action's name, its target, the steps that lead up to it, and the action."""
     go_to, patients, today = desk.workspace.go_to, desk.workspace.patients, desk.workspace.today
     other = partial(desk.open, NEIGHBOUR, TabKey.OVERVIEW)
-    subject = partial(desk.open, SUBJECT, TabKey.OVERVIEW)
-    yield "Opening a patient", 1.5, [other], partial(patients.open, SUBJECT)
-    from_today = partial(today.opened_at.emit, SUBJECT, TabKey.OVERVIEW)
-    yield "Opening a patient from Today", 1.5, [other, partial(go_to, PageKey.TODAY)], from_today
-    for tab in (each for each in TabKey if each is not TabKey.OVERVIEW):
-        name = f"Changing to the {tab.name.lower().replace('_', '-')} tab"
-        yield name, 1.5, [other, subject], partial(desk.page.go_to, tab)
-    plan = partial(desk.page.go_to, TabKey.PRESCRIPTION)
-    yield "Editing a plan", 1.5, [subject, plan], desk.edit
+    for who, record in ((WEARER, "minutes"), (SUBJECT, "everything")):
+        opened, of = partial(desk.open, who, TabKey.OVERVIEW), f"ten years of {record}"
+        yield f"Opening a patient, {of}", 1.5, [other], partial(patients.open, who)
+        from_today = partial(today.opened_at.emit, who, TabKey.OVERVIEW)
+        yield f"Opening from Today, {of}", 1.5, [other, partial(go_to, PageKey.TODAY)], from_today
+        for at in range(1, desk.page.tabs.count()):
+            change = partial(desk.page.tabs.setCurrentIndex, at)
+            yield f"The {desk.page.tabs.tabText(at)} tab, {of}", 1.5, [other, opened], change
+        plan = partial(desk.page.go_to, TabKey.PRESCRIPTION)
+        yield f"Editing a plan, {of}", 1.5, [opened, plan], desk.edit
     for page, box in ((PageKey.PATIENTS, patients.search), (PageKey.TODAY, today.search)):
         steps = [partial(go_to, page), box.clear]
         yield f"Searching in {page.caption}", None, steps, partial(box.setText, "a")
@@ -172,7 +173,7 @@ def action_rows(folder, repeats=5, cpu=False, word=""):
             for desk, (*_, steps, act), taken in zip(desks, pair, times, strict=True):
                 for step in (desk.settle, *steps):
                     desk.timed(step)
-                taken.append(desk.timed(act))
+                taken.append(desk.timed(act, desk.page if target else None))
         small, large = ([*map(statistics.median, zip(*each[1:], strict=True))] for each in times)
         rows.append(ActionRow(name, small[0], *large, target))
     for desk in desks:

@@ -1,8 +1,10 @@
 """What a patient measured at home. It is kept apart from the clinic's own readings."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from functools import cached_property
 from statistics import median
 from typing import NamedTuple
 
@@ -35,12 +37,12 @@ class HomeLog:
     def until(self, day: date) -> "HomeLog":
         """Returns the log as it stood at the end of a day."""
         return HomeLog(
-            tuple(each for each in self.pressures if each.at.date() <= day),
-            tuple(each for each in self.weights if each.at.date() <= day),
-            tuple(each for each in self.others_weights if each.at.date() <= day),
+            self.pressures[: count_until(self.pressures, day)],
+            self.weights[: count_until(self.weights, day)],
+            self.others_weights[: count_until(self.others_weights, day)],
         )
 
-    @property
+    @cached_property
     def daily_weights(self) -> dict[date, float]:
         """Each day's lowest, since meals and clothes only add to it."""
         lowest: dict[date, float] = {}
@@ -50,6 +52,11 @@ class HomeLog:
 
 
 NO_HOME_LOG = HomeLog()
+
+
+def count_until(readings: Sequence[Pressure | Weight], day: date) -> int:
+    """Returns how many of these readings, oldest first, were taken by the end of a day."""
+    return bisect_right(readings, day, key=lambda each: each.at.date())
 
 
 def home_log(

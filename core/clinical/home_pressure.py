@@ -6,10 +6,10 @@ The patient takes two readings, morning and evening, for 4 to 7 days. The first 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from statistics import fmean
 
-from core.clinical.home_log import Pressure
+from core.clinical.home_log import Pressure, count_until
 
 LEAST_DAYS, MOST_DAYS, READINGS_A_SITTING, NOON = 4, 7, 2, 12
 HIGH_SYSTOLIC, HIGH_DIASTOLIC = 135, 85  # either counts
@@ -53,11 +53,12 @@ def mean_of(pressures: Sequence[Pressure]) -> MeanPressure:
 
 def home_average(pressures: Sequence[Pressure]) -> MeanPressure | None:
     """Returns the average of the latest week that has readings on enough days, without its first
-    day. Returns None if there is no such week."""
-    days = sorted({each.at.date() for each in pressures})
-    for end in range(len(days), LEAST_DAYS - 1, -1):
-        last = days[end - 1]
-        week = [day for day in days[:end][-MOST_DAYS:] if (last - day).days < MOST_DAYS]
-        if len(week) >= LEAST_DAYS:
-            return mean_of([each for each in pressures if week[0] < each.at.date() <= last])
+    day. Returns None if there is no such week. The readings are oldest first."""
+    end = len(pressures)
+    while end:
+        last = pressures[end - 1].at.date()
+        week = pressures[count_until(pressures, last - timedelta(MOST_DAYS)) : end]
+        if len({each.at.date() for each in week}) >= LEAST_DAYS:
+            return mean_of(week[count_until(week, week[0].at.date()) :])
+        end = count_until(pressures, last - timedelta(1))
     return None

@@ -10,6 +10,7 @@ from core.lifelog.days import LOGGED, Day
 from core.lifelog.rules import ADULTS_TARGET, DEVICE, WeeklyTarget
 
 LEAST_VALID_DAYS = 4  # the usual rule for a valid week
+CHARTED_WEEKS = 26
 
 BY_CUT_POINTS = "cut_points"
 

@@ -118,6 +118,7 @@ def week_reports(
 ) -> list[WeekReport]:
     """Returns a report for each week that has begun, for as long as the plan applied."""
     signed, zone, reports = standing.signed, chart.patient.zone, []
+    entries = [each for each in entries if signed.signed_on <= each.on < standing.until]
     for week in signed.plan.weeks:
         start, end = signed.day(week.number - 1), signed.day(week.number)
         if start > chart.as_of or start >= standing.until:

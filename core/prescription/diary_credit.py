@@ -51,9 +51,15 @@ def lacks_minutes(done: DiaryActivity) -> bool:
     return done.activity not in CHORES_AND_REST and not (done.minutes or done.minutes_checked)
 
 
-def to_review(credits: Sequence[Credit]) -> list[Credit]:
-    """Returns the unsure activities, and then those without minutes, the latest first."""
-    asked = (each for each in reversed(credits) if each.done.unsure or lacks_minutes(each.done))
+def to_review(entries: Sequence[DiaryEntry]) -> list[Credit]:
+    """Returns the unsure activities, and then those without minutes, the latest first. None of
+    them adds anything yet."""
+    asked = [
+        Credit(entry, at, None, 0)
+        for entry in reversed(entries)
+        for at, done in reversed([*enumerate(entry.activities)])
+        if done.unsure or lacks_minutes(done)
+    ]
     return sorted(asked, key=lambda each: not each.done.unsure)
 
 

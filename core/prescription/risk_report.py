@@ -98,10 +98,14 @@ def _earlier_points(used: RiskModel, snapshots: list[PatientSnapshot]) -> list[l
 
 
 def _earlier_dates(snapshot: PatientSnapshot) -> list[date]:
-    """Each visit, and monthly while there is wearable data."""
     visits = {each.measured_on for each in snapshot.observations}
-    monthly = {day.date for day in snapshot.days if day.date.toordinal() % MONTH == 0}
-    return sorted(each for each in visits | monthly if each < snapshot.as_of)[1 - MOST_POINTS :]
+    return earlier_dates(visits, [day.date for day in snapshot.days], snapshot.as_of)
+
+
+def earlier_dates(visits: set[date], worn: Sequence[date], as_of: date) -> list[date]:
+    """Returns the dates of a risk's history: each visit, and monthly while there are days."""
+    monthly = {day for day in worn if day.toordinal() % MONTH == 0}
+    return sorted(each for each in visits | monthly if each < as_of)[1 - MOST_POINTS :]
 
 
 def _why_review(

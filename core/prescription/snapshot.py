@@ -47,8 +47,8 @@ class PatientSnapshot:
     settings: Settings
     observations: list[Observation]
     signed: list[SignedPlan]  # oldest first
-    days: list[Day]  # all of them, later ones too
-    credits: list[Credit]  # the diary, oldest first
+    days: list[Day]  # from `since` or before, later ones too
+    credits: list[Credit]  # of the diary from `since`, oldest first
     level_model: TrainedModel
     risk_model: TrainedModel
     dose_model: TrainedModel
@@ -59,6 +59,22 @@ class PatientSnapshot:
     attendance: list[Attendance] = field(default_factory=list)  # in every class, oldest first
     workouts: list[Workout] = field(default_factory=list)  # oldest first
     home_readings: list[HomeReading] = field(default_factory=list)  # oldest first
+    entries: list[DiaryEntry] = field(default_factory=list)  # the whole diary, oldest first
+    since: date = date.min  # a patient's page leaves out earlier days, which no rule reads
+
+    @property
+    def is_whole(self) -> bool:
+        return self.since == date.min
+
+    @cached_property
+    def days_shown(self) -> list[Day]:
+        """The days from `since`, as the patient's pages count them."""
+        return [self.shown(day) for day in self.days if day.date >= self.since]
+
+    def work_out(self) -> None:
+        """Screens the patient and sums their weeks now, so that a later reader need not wait."""
+        for name in ("screening", "concerns", "recent_days", "weeks"):
+            getattr(self, name)
 
     @cached_property
     def home(self) -> HomeLog:
@@ -124,7 +140,7 @@ class PatientSnapshot:
     @cached_property
     def unexplained_pulse(self) -> dict[date, int]:
         """Each day's minutes of raised pulse without steps that nothing shows to be exercise."""
-        if not (days := [day for day in self.days if day.pulse_minutes]):
+        if not (days := [day for day in self.days if day.pulse_minutes and day.date >= self.since]):
             return {}
         written = [each.entry.by_activity()[each.index] for each in self.credits if each.active]
         logged = [as_entry(e, self.patient.zone) for e in self.workouts if e.activity != "rest"]
@@ -146,7 +162,7 @@ class PatientSnapshot:
 
     @cached_property
     def weeks(self) -> list[ActivityWeek]:
-        return weeks([*map(self.shown, self.days)], self.diary_minutes, self.target)
+        return weeks(self.days_shown, self.diary_minutes, self.target)
 
     @property
     def last_day(self) -> date | None:
@@ -175,10 +191,6 @@ class PatientSnapshot:
         past = [each for each in self.discharges if each.on <= self.as_of]
         came_back = past and self.signed and self.signed[-1].signed_on > past[-1].on
         return past[-1] if past and not came_back else None
-
-    @property
-    def entries(self) -> list[DiaryEntry]:
-        return [each.entry for each in self.credits if each.index == 0]
 
     @cached_property
     def concerns(self) -> list[Concern]:

@@ -71,6 +71,12 @@ def last_date(db: Database, patient_id: str) -> date | None:
     return date.fromisoformat(last) if last else None
 
 
+def dates(db: Database, patient_id: str) -> list[date]:
+    """Returns the dates of a patient's days, oldest first."""
+    rows = db.execute("SELECT date FROM day_minutes WHERE patient_id = ? ORDER BY 1", [patient_id])
+    return [date.fromisoformat(day) for (day,) in rows]
+
+
 def validity(db: Database, patient_id: str) -> dict[int, bool]:
     """Returns whether each of a patient's days is valid, by its ordinal."""
     rows = db.execute("SELECT date, valid FROM days WHERE patient_id = ?", [patient_id])

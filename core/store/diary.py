@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping
 from datetime import date, time
+from functools import lru_cache
 from typing import Any
 
 from sqlite_utils import Database
@@ -73,6 +74,12 @@ def of_patient(db: Database, patient_id: str) -> list[DiaryEntry]:
     return [_entry(row) for row in db.query(query, [patient_id])]
 
 
+def first_and_last(db: Database, patient_id: str) -> list[date]:
+    """Returns the dates of a patient's first entry and last, or none without a diary."""
+    query = "SELECT min(date), max(date) FROM diary_entries WHERE patient_id = ?"
+    return [date.fromisoformat(on) for on in db.execute(query, [patient_id]).fetchone() if on]
+
+
 def _entry(row: dict[str, Any]) -> DiaryEntry:
     others = (each | _spans(each) for each in json.loads(row["other_activities"]))
     return DiaryEntry(
@@ -84,18 +91,24 @@ def _entry(row: dict[str, Any]) -> DiaryEntry:
         bool(row["unsure"]),
         row["confidence"],
         place=row["place"],
-        tags=tuple(json.loads(row["tags"])),
+        tags=_tuples(row["tags"]),
         confirmed_by=row["confirmed_by"],
         model_version=row["model_version"],
         number=row["id"],
         alert_status=AlertStatus(row["alert_status"]),
         others=tuple(DiaryActivity(**each) for each in others),
-        model_alerts=tuple(json.loads(row["model_alerts"])),
-        alert_answers=tuple((name, AlertStatus(s)) for name, s in json.loads(row["alert_answers"])),
+        model_alerts=_tuples(row["model_alerts"]),
+        alert_answers=tuple((name, AlertStatus(s)) for name, s in _tuples(row["alert_answers"])),
         row_minutes=row["row_minutes"],
         minutes_checked=bool(row["minutes_checked"]),
-        **_spans({name: json.loads(row[name]) for name in _SPANS}),
+        words=_tuples(row["words"]),
+        passages=_tuples(row["passages"]),
     )
+
+
+@lru_cache(maxsize=1024)  # nearly all are empty
+def _tuples(text: str) -> tuple[Any, ...]:
+    return tuple(tuple(each) if isinstance(each, list) else each for each in json.loads(text))
 
 
 def _spans(lists: dict[str, Any]) -> dict[str, Any]:

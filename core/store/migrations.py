@@ -321,6 +321,16 @@ def _accelerometry(db: Database) -> None:
     db.execute("ALTER TABLE day_minutes ADD COLUMN acceleration BLOB")
 
 
+@migrations(name="019_audit_indexes")
+def _audit_indexes(db: Database) -> None:
+    db.execute("CREATE INDEX audit_by_any_spelling ON audit (patient_id COLLATE NOCASE)")
+    db.execute("CREATE INDEX audit_by_action ON audit (action, user)")
+    db.execute(
+        """CREATE INDEX audit_of_changes ON audit (patient_id, action)
+        WHERE action NOT IN ('viewed', 'exported')"""
+    )
+
+
 def is_behind(db: Database) -> bool:
     """Returns whether the database needs upgrading, and refuses one from a newer StrideRx."""
     known = {each.name for each in migrations.pending(Database(memory=True))}

@@ -104,6 +104,12 @@ def observations(db: Database, patient_id: str) -> list[Observation]:
     return found
 
 
+def visit_dates(db: Database, patient_id: str) -> set[date]:
+    """Returns the dates of a patient's answers."""
+    query = "SELECT DISTINCT measured_on FROM observations WHERE patient_id = ?"
+    return {date.fromisoformat(on) for (on,) in db.execute(query, [patient_id])}
+
+
 @lru_cache(maxsize=4096)  # most answers are one of a few
 def _answer(field: str, text: str) -> Answer | None:
     return stored_answer(field, json.loads(text))

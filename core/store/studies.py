@@ -12,7 +12,6 @@ from core.cohort.rules import StudyRules
 from core.cohort.windows import Schedule, Window
 from core.ids import id_key
 from core.lifelog.rules import EITHER
-from core.store.audit import VIEWED
 from core.store.clinic import Change, load_settings
 
 
@@ -92,10 +91,10 @@ def set_membership(change: Change, name: str, patient_ids: Iterable[str], joined
 def last_changes(db: Database) -> dict[str, int]:
     """Returns each patient's latest audit entry, apart from views and exports. Every change is
     audited, so it shows whether anything has changed."""
-    query = """SELECT patient_id, max(id) FROM audit
-        WHERE patient_id NOTNULL AND action NOT IN (?, 'exported') GROUP BY 1"""
+    query = """SELECT patient_id, max(id) FROM audit INDEXED BY audit_of_changes
+        WHERE patient_id NOTNULL AND action NOT IN ('viewed', 'exported') GROUP BY 1"""
     found: dict[str, int] = {}
-    for patient_id, latest in db.execute(query, [VIEWED]):
+    for patient_id, latest in db.execute(query):
         found[id_key(patient_id)] = max(latest, found.get(id_key(patient_id), 0))
     return found
 

@@ -5,6 +5,7 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from core.clinical.patient import Patient
+from core.lifelog.clock import moment
 from core.lifelog.daylog import METHOD_VERSION, DayLog, derive
 from core.lifelog.days import Day
 from core.lifelog.recording import Recording
@@ -12,7 +13,8 @@ from core.lifelog.rules import WearRules
 from core.lifelog.timeline import Timeline
 from core.models.activity.heart import Heart
 from core.models.activity.model import Labeller
-from core.store import days, diary, events, models, patients, recordings, studies, wear_marks
+from core.prescription.snapshot import PatientSnapshot
+from core.store import days, models, patients, recordings, studies, wear_marks
 from core.store.clinic import Change, Clinic
 from core.workflows.roles import CLINICIAN, open_to
 
@@ -79,16 +81,15 @@ def day_logs(
 
 
 @open_to(CLINICIAN)
-def timeline_of(clinic: Clinic, patient_id: str) -> Timeline | None:
-    """Returns the patient's timeline, or None without wearable data, workouts or a diary."""
-    patient = _refreshed(clinic, patient_id)
+def timeline_of(clinic: Clinic, snapshot: PatientSnapshot) -> Timeline | None:
+    """Returns the timeline of a snapshot's days, or None without wearable data, workouts or a
+    diary."""
+    patient, since = snapshot.patient, snapshot.since
     with clinic.reading() as db:
-        logs, marks = (
-            days.logs(db, patient.patient_id),
-            wear_marks.of_patient(db, patient.patient_id),
-        )
-        entries = diary.of_patient(db, patient.patient_id)
-        workouts = events.workouts_of(db, patient)
+        logs = days.logs(db, patient.patient_id, since)
+        marks = wear_marks.of_patient(db, patient.patient_id)
+    entries = [each for each in snapshot.entries if each.on >= since]
+    workouts = [w for w in snapshot.workouts if moment(w.start, patient.zone).date() >= since]
     if not (logs or entries or workouts):
         return None
     return Timeline(logs, patient.zone, marks, entries, workouts)

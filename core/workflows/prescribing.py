@@ -16,13 +16,13 @@ from core.prescription.signed import SignedPlan, Status
 from core.prescription.signing import UNFINISHED_VISIT, lacks_phones, unconfirmed, unsettled
 from core.prescription.snapshot import PatientSnapshot
 from core.prescription.suggestion import Suggestion, suggest
-from core.store import drafts, prescriptions, unfinished_visits
+from core.store import drafts, patients, prescriptions, unfinished_visits
 from core.store.clinic import Change, Clinic
 from core.translation import in_language
 from core.workflows.follow_up import carried_on
 from core.workflows.languages import code_of, read_language
 from core.workflows.roles import CLINICIAN, open_to
-from core.workflows.snapshots import read_snapshot
+from core.workflows.snapshots import SnapshotReader
 
 LONGEST_NAME = 60
 
@@ -89,7 +89,8 @@ def sign(
         raise FieldError("limits", "Confirm that the plan keeps the written limits.")
     suggestion = suggestion_for(clinic, snapshot, draft.wanted_gain)
     with clinic.changing() as change:
-        now = read_snapshot(change.db, snapshot.patient.patient_id, snapshot.days)
+        patient = patients.get(change.db, snapshot.patient.patient_id)
+        now = SnapshotReader(change.db).read(patient, snapshot.days, since=snapshot.since)
         if now != snapshot or now.chart != snapshot.chart:
             raise UserError(
                 "The record or the date has changed since this plan was drawn. Look it over again."

@@ -30,6 +30,7 @@ from core.workflows.achievements import achievements
 from core.workflows.activity import day_logs
 from core.workflows.languages import code_of, language_of
 from core.workflows.notes import draft_letter, save_note
+from core.workflows.patient_page import recent_snapshot
 from core.workflows.risk import assess
 from core.workflows.roles import ANYONE, CLINICIAN, open_to
 from core.workflows.snapshots import snapshot_of
@@ -70,7 +71,7 @@ def draft_document(clinic: Clinic, suggestion: Suggestion, draft: Draft | None =
 def signed_document(clinic: Clinic, patient_id: str, number: int, reprint: bool = True) -> Document:
     """Returns a plan's handout as signed while it is current, and marked NOT CURRENT from then
     on. After its first week, a page in front of a `reprint` says which week it is now."""
-    snapshot = snapshot_of(clinic, patient_id)
+    snapshot = recent_snapshot(clinic, patient_id)
     standing = next(each for each in snapshot.plans if each.signed.number == number)
     current = standing.status is Status.CURRENT
     with clinic.reading() as db:

@@ -29,7 +29,7 @@ def preload_risk_model(clinic: Clinic) -> None:
 def assess(clinic: Clinic, patient_id: str, as_of: date | None = None) -> RiskReport:
     """Returns a patient's risk, by default as of today or, for a study's participant, their last
     wearable day."""
-    return _reports(clinic, [snapshot_of(clinic, patient_id, as_of)], as_of)[0]
+    return reports_of(clinic, [snapshot_of(clinic, patient_id, as_of)], as_of)[0]
 
 
 @open_to(CLINICIAN)
@@ -42,15 +42,17 @@ def assess_patients(
         with clinic.reading() as db:
             chosen = [patients.get(db, patient_id)] if patient_id else patients.everyone(db)
         for batch in batches([each for each in chosen if patient_id or not each.archived]):
-            reports = _reports(clinic, snapshots_of(clinic, batch, as_of), as_of)
+            reports = reports_of(clinic, snapshots_of(clinic, batch, as_of), as_of)
             with clinic.changing() as change:
                 change.audit_each(VIEWED, [e.snapshot.patient.patient_id for e in reports], how)
             yield from reports
 
 
-def _reports(
+@open_to(CLINICIAN)
+def reports_of(
     clinic: Clinic, snapshots: list[PatientSnapshot], as_of: date | None
 ) -> list[RiskReport]:
+    """Returns the risks of snapshots that were read for `as_of`, as `assess` describes."""
     with clinic.reading() as db:
         reviews = [risk_reviews.of_patient(db, each.patient.patient_id) for each in snapshots]
     dated = [

@@ -12,6 +12,7 @@ from core.clinical.patient import Patient
 from core.clinical.step_counts import undercounted
 from core.cohort.windows import Schedule
 from core.lifelog.days import Day
+from core.lifelog.diary import DiaryEntry
 from core.prescription.adherence import JUDGED_WEEKS
 from core.prescription.diary_credit import Credit, weekly_credits
 from core.prescription.snapshot import PatientSnapshot
@@ -84,8 +85,12 @@ class SnapshotReader:
         rules = self.rules(patient.study).wear
         return stored is not None and stored != derivation(patient, rules, snapshot.labeller)
 
-    def read(self, patient: Patient, days: list[Day], as_of: date | None = None) -> PatientSnapshot:
-        """Returns one patient's snapshot, by default as of today."""
+    def read(
+        self, patient: Patient, days: list[Day], as_of: date | None = None, since: date = date.min
+    ) -> PatientSnapshot:
+        """Returns one patient's snapshot, by default as of today and with every day."""
+        entries = diary.of_patient(self.db, patient.patient_id)
+        credited = [each for each in entries if each.on >= since]
         observations = patients.observations(self.db, patient.patient_id)
         as_of, signed = as_of or patient.today(), prescriptions.of_patient(self.db, patient)
         ticks, reports, logs = {}, {}, []
@@ -102,7 +107,7 @@ class SnapshotReader:
             observations,
             signed,
             days,
-            _credits(self.db, patient, observations, self.settings),
+            _credits(self.db, patient, credited, observations, self.settings),
             self.model("activity", patient.study),
             self.model("risk", patient.study),
             self.model("dose", patient.study),
@@ -113,14 +118,20 @@ class SnapshotReader:
             classes.attendance(self.db, patient.patient_id),
             events.workouts_of(self.db, patient),
             events.readings_of(self.db, patient),
+            entries,
+            since,
         )
 
 
 def _credits(
-    db: "Database", patient: Patient, observations: list[Observation], settings: Settings
+    db: "Database",
+    patient: Patient,
+    entries: list[DiaryEntry],
+    observations: list[Observation],
+    settings: Settings,
 ) -> list[Credit]:
     credits: list[Credit] = []
-    if entries := diary.of_patient(db, patient.patient_id):
+    if entries:
         logs = stored_days.logs(db, patient.patient_id, entries[0].on, entries[-1].on)
         worn = {log.summary.date: log for log in logs}
         latest = chart_on(patient, observations, date.max)

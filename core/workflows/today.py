@@ -17,9 +17,9 @@ from core.store.clinic import Clinic
 from core.workflows.auditing import record_view
 from core.workflows.cohort.members import identified_members
 from core.workflows.notes import save_note
+from core.workflows.patient_page import recent_snapshot
 from core.workflows.printing import letter_owed_since
 from core.workflows.roles import CLINICIAN, open_to
-from core.workflows.snapshots import snapshot_of
 
 MOST_RECENT = 6
 
@@ -38,7 +38,7 @@ def agenda(clinic: Clinic, progress: Progress = silent) -> Agenda:
         (since, member)
         for who, member in members.items()
         if member.status is PatientStatus.INTERIM
-        and (since := letter_owed_since(clinic, snapshot_of(clinic, who)))
+        and (since := letter_owed_since(clinic, recent_snapshot(clinic, who)))
     ]
     with clinic.reading() as db:
         viewed = audit.viewed_by(db, clinic.user)

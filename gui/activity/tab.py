@@ -14,7 +14,8 @@ from gui.activity.legend import level_legend
 from gui.activity.timeline import TimelineView
 from gui.activity.wear_mark_dialog import WearMarkDialog
 from gui.patients.base_tab import PatientTab
-from gui.tasks import BackgroundTask
+from gui.patients.earlier_row import EarlierRow
+from gui.tasks import BackgroundTask, result_of
 from gui.widgets.controls import Button, button, button_row, label
 from gui.widgets.layouts import SideBySide, centred, column, fill, panel, row
 from gui.widgets.table import TextTable
@@ -52,9 +53,10 @@ class ActivityTab(PatientTab):
         top = SideBySide(panel(choices), self._legend, spacing=4)
         top.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self._cautions = column(spacing=4)
-        self._content = panel(column(top, self._cautions, *views))
+        self.earlier = EarlierRow(self.earlier_wanted.emit)
+        self._content = panel(column(top, self._cautions, *views, self.earlier))
         switches.buttons()[0].setChecked(True)
-        switches.buttonToggled.connect(lambda: self._list())
+        switches.buttonToggled.connect(lambda _, chosen: self._list() if chosen else None)
         self._empty = centred(
             label("No wearable data yet, and no home readings", "title"),
             label("Drop a tracker's export, or a log of blood pressure or weight, here.", "muted"),
@@ -85,7 +87,7 @@ class ActivityTab(PatientTab):
                 fill(self._home_layout, home_card(snapshot))
             self._list()
 
-        self._task.start(lambda _: timeline_of(self.clinic, snapshot.patient.patient_id), show)
+        self._task.start(lambda _: timeline_of(self.clinic, snapshot), show)
 
     def _offer_views(self, has_timeline: bool, has_home: bool) -> None:
         """Hides the views that would be empty, and leaves one of the others chosen."""
@@ -99,10 +101,12 @@ class ActivityTab(PatientTab):
     def _list(self) -> None:
         """Fills the tables, but only when one of them is in view."""
         self._legend.setVisible(self.home.isHidden())
-        if self.snapshot is None or not self.timeline.isHidden():
-            return
-        self.days.show_rows(day_table(map(self.snapshot.shown, reversed(self.snapshot.days))).rows)
-        self.sources.show_patient(self.snapshot.patient)
+        by_day = not (self.timeline.isHidden() and self.days.isHidden())
+        self.earlier.show_for(self.snapshot if by_day else None)
+        if self.snapshot and not self.days.isHidden():
+            self.days.show_rows(result_of(self, day_table, self.snapshot.days_shown[::-1]).rows)
+        if self.snapshot and not self.sources.isHidden():
+            self.sources.show_patient(self.snapshot.patient)
 
     def _mark_wear(self) -> None:
         if self.snapshot and self.timeline.timeline:

@@ -13,7 +13,7 @@ from core.formatting import long_date
 from core.prescription.snapshot import PatientSnapshot
 from core.readers.form_parsing import typed_date
 from core.store.clinic import Clinic
-from core.workflows.snapshots import snapshot_of
+from core.workflows.patient_page import recent_snapshot
 from gui.assessment.kept_visit import KeptVisit
 from gui.assessment.questions import Questions
 from gui.assessment.screen_step import ScreenStep
@@ -265,7 +265,7 @@ class AssessmentTab(PatientTab):
 
     def _show_refusal(self, error: Exception) -> None:
         if isinstance(error, ChangedMeanwhileError):  # their answers, under this user's edits
-            self.snapshot = result_of(self, snapshot_of, self.clinic, self._patient_id)
+            self.snapshot = result_of(self, recent_snapshot, self.clinic, self._patient_id)
             self._questions.confirmed = False
             self._restore(self.snapshot, self._questions.saved.as_of)
             self._refresh()

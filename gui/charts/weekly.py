@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 
 from core.formatting import short_date
-from core.lifelog.averages import ActivityWeek
+from core.lifelog.averages import CHARTED_WEEKS, ActivityWeek
 from core.lifelog.levels import DIARY_COLOUR, LEVEL_COLOURS, Level
 from core.reports.activity_notes import rated_by
 from gui import theme
@@ -26,7 +26,7 @@ class WeeklyChart(BaseChart):
 
     picked = Signal(ActivityWeek)
 
-    def __init__(self, most: int = 26) -> None:
+    def __init__(self, most: int = CHARTED_WEEKS) -> None:
         super().__init__("Active minutes each week, against the WHO target")
         self._most = most
         self.plot = self.add_plot()

@@ -29,6 +29,7 @@ from gui.diary.entry_table import EntryTable, why_at_odds
 from gui.diary.progress_cards import progress_cards
 from gui.importing.questions import ask_how_to_read
 from gui.patients.base_tab import PatientTab
+from gui.patients.earlier_row import EarlierRow
 from gui.tasks import BackgroundTask, result_of, wait_for
 from gui.widgets.controls import Banner, button, label, named
 from gui.widgets.dialogs import confirm
@@ -67,9 +68,11 @@ class DiaryTab(PatientTab):
             "entry above, or import a table with date, time and text.",
             "muted",
         )
+        self.earlier = EarlierRow(self.earlier_wanted.emit)
         self._list = panel(
             column(
                 self.table,
+                self.earlier,
                 row(
                     button("Correct…", lambda: self._with_chosen(self._correct)),
                     button("Another activity…", lambda: self._with_chosen(self._add_activity)),
@@ -99,14 +102,16 @@ class DiaryTab(PatientTab):
         self.boxes["place"].setVisible(snapshot.settings.keep_places)
         self._attach.setVisible(bool(snapshot.settings.image_model))
         self.table.show_credits(_latest_first(snapshot.credits))
-        self._list.setVisible(bool(snapshot.credits))
-        self._empty.setVisible(not snapshot.credits)
+        earlier = any(each.on < snapshot.since for each in snapshot.entries[:1])
+        self.earlier.show_for(snapshot if earlier else None)
+        self._list.setVisible(bool(snapshot.entries))
+        self._empty.setVisible(not snapshot.entries)
         if alerts := open_alerts(snapshot.entries, snapshot.as_of):
             fill(self._waiting, self._alerts(snapshot, alerts[-1]).rows())
-        elif asked := to_review(snapshot.credits):
+        elif asked := to_review(snapshot.entries):
             self._ask_about(asked[0], len(asked))
         self._task.start(
-            lambda _: achievements(self.clinic, snapshot), partial(self._show_progress, snapshot)
+            partial(achievements, self.clinic, snapshot), partial(self._show_progress, snapshot)
         )
 
     @property

@@ -22,6 +22,8 @@ from gui.widgets.controls import Banner, button, label, menu_button
 from gui.widgets.dialogs import confirm
 from gui.widgets.layouts import Stretched, card, column, fill, panel, row, scrolling
 
+FIRST_NOTES, MORE_NOTES = 8, 25  # cards are widgets, so a long list is built a part at a time
+
 
 class NotesTab(PatientTab):
     """Whatever is typed here is kept when the tab or the patient is left."""
@@ -49,13 +51,15 @@ class NotesTab(PatientTab):
         self.letters = menu_button("Write a letter", letters, icon="email-outline")
         self._discharge = button("Discharge…", self.open_discharge, icon="exit-to-app")
         self._undo = button("Undo discharge…", self._undo_discharge, icon="undo")
-        self._discharged, self._history = Banner(), column()
+        self._discharged, self._cards = Banner(), column()
+        self._kept: list[list[Note]] = []
+        self._most, self.more = FIRST_NOTES, button("", self._show_more)
         side = column(
             row(self.letters, self._discharge, self._undo, None),
             self._discharged,
             self.banner,
             card(self.new_note, row(*self._adders, None), margin=10),
-            Stretched(scrolling(self._history, "Notes")),
+            Stretched(scrolling(column(self._cards, self.more, None), "Notes")),
         )
         self._content = panel(row(Stretched(self.visit, 3), Stretched(side, 2), spacing=12))
         self._content.hide()
@@ -70,12 +74,13 @@ class NotesTab(PatientTab):
         self.banner.say()
         self.visit.banner.say()
         self.visit.show_note(None)
-        fill(self._history)
+        fill(self._cards)
 
     def draw(self, snapshot: PatientSnapshot) -> None:
         """Shows the patient's notes."""
         if snapshot.patient.patient_id != self._patient_id:
             self._discard_typed()
+            self._most = FIRST_NOTES
         self._patient_id, gone = snapshot.patient.patient_id, snapshot.discharged
         said = gone and f"Discharged on {long_date(gone.on)}: {gone.reason.label.lower()}."
         self._discharged.say(said or "", "plain")
@@ -117,12 +122,23 @@ class NotesTab(PatientTab):
 
     def _show(self, visit: notes.VisitNote | None, kept: list[list[Note]]) -> None:
         self.visit.show_note(visit)
-        cards = [note_card(each, partial(self._open_note, each)) for each in kept]
-        fill(self._history, *cards or [label("No note has been kept yet.", "muted")], None)
+        self._kept = kept
+        self._list_notes()
         self._content.show()
         due, self._letter_due = self._letter_due, ""
         if due == self._patient_id:
             self.write_letter(LetterKind.DISCHARGE)
+
+    def _list_notes(self) -> None:
+        shown, left = self._kept[: self._most], self._kept[self._most :]
+        cards = [note_card(each, partial(self._open_note, each)) for each in shown]
+        fill(self._cards, *cards or [label("No note has been kept yet.", "muted")])
+        self.more.setText(f"Show earlier notes ({len(left):,} left)")
+        self.more.setVisible(bool(left))
+
+    def _show_more(self) -> None:
+        self._most += MORE_NOTES
+        self._list_notes()
 
     def _keep_typed(self) -> None:
         if self.visit.unsaved:

@@ -12,7 +12,7 @@ from core.reports.function import TESTS, trends
 from core.reports.overview import TabKey
 from core.reports.treatment import classes_attended
 from core.store.clinic import Clinic
-from core.workflows.risk import assess
+from core.workflows.patient_page import todays_risk
 from gui import theme
 from gui.activity.cautions import caution_banners
 from gui.activity.home_view import home_card, home_figures
@@ -67,8 +67,7 @@ class OverviewTab(PatientTab):
         if overview.latest_days(snapshot):
             self._show_figures(snapshot)
         self._chart_card.setVisible(self.chart.show_weeks(snapshot.weeks))
-        patient_id = snapshot.patient.patient_id
-        self._task.start(lambda _: assess(self.clinic, patient_id), self._show_review)
+        self._task.start(lambda _: todays_risk(self.clinic, snapshot), self._show_review)
 
     def _next_step(self, snapshot: PatientSnapshot) -> QWidget:
         step = overview.next_step(snapshot)

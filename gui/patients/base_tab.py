@@ -27,6 +27,7 @@ class PatientTab(QWidget):
     go_to = Signal(object)  # another tab, by its TabKey
     question_wanted = Signal(str)  # the assessment, at this field
     import_wanted = Signal()
+    earlier_wanted = Signal()  # the days that the snapshot leaves out
 
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()

@@ -15,6 +15,7 @@ from core.reports.header import flags
 from core.reports.overview import TabKey
 from core.store.clinic import Clinic
 from core.workflows.auditing import record_view
+from core.workflows.patient_page import recent_snapshot
 from core.workflows.patients import patient_with, set_archived
 from core.workflows.printing import summary_document
 from core.workflows.roles import ADMINISTRATOR, roles_held
@@ -62,7 +63,7 @@ class PatientPage(QWidget):
         self._clinic, self._task = clinic, BackgroundTask(self)
         self.patient_id: str | None = None
         self.snapshot: PatientSnapshot | None = None
-        self._unaudited = False
+        self._unaudited = self._whole = False
         self.overview, self.activity = OverviewTab(clinic), ActivityTab(clinic)
         self.assessment, self.risk = AssessmentTab(clinic), RiskTab(clinic)
         self.prescription = PrescriptionTab(clinic)
@@ -85,6 +86,7 @@ class PatientPage(QWidget):
             QShortcut(f"Alt+{number}", self, partial(self.go_to, key))
             tab.changed.connect(self.reload)
             tab.import_wanted.connect(self.import_wanted)
+            tab.earlier_wanted.connect(self._read_whole)
             tab.go_to.connect(self.go_to)
             tab.question_wanted.connect(self._ask_question)
         self.tabs.currentChanged.connect(self._switch)
@@ -137,7 +139,7 @@ class PatientPage(QWidget):
         self.risk.hide_mortality()
         self.concerns.say()
         self._clock_row.hide()
-        self._unaudited = True
+        self._unaudited, self._whole = True, False
         self.reload()
 
     def reload(self) -> None:
@@ -155,15 +157,21 @@ class PatientPage(QWidget):
             and not (focused.isVisible() and focused.isEnabled())
         ):
             self.tabs.setFocus()  # or the keyboard would start again from the sidebar
-        first_sight = self._unaudited
+        first_sight, whole = self._unaudited, self._whole
 
         def read(_: object) -> PatientSnapshot:
-            snapshot = snapshot_of(self._clinic, patient_id)
+            snapshot = (snapshot_of if whole else recent_snapshot)(self._clinic, patient_id)
+            snapshot.work_out()
             if first_sight:
                 record_view(self._clinic, snapshot.patient.patient_id)
             return snapshot
 
         self._task.start(read, self._show)
+
+    def _read_whole(self) -> None:
+        """Shows every day of the record, until another patient is opened."""
+        self._whole = True
+        self.reload()
 
     @property
     def unsaved(self) -> bool:

@@ -17,6 +17,7 @@ from core.prescription.risk_report import RiskReport, review_words
 from core.prescription.snapshot import PatientSnapshot
 from core.readers.form_parsing import typed_date
 from core.store.clinic import Clinic
+from core.workflows.patient_page import todays_risk
 from core.workflows.prescribing import plan_in_view
 from core.workflows.risk import LONGEST_NOTE, assess, record_review
 from gui.charts.risk_history import RiskHistoryChart
@@ -153,13 +154,14 @@ class RiskTab(PatientTab):
 
     def _assess(self, as_of: date | None) -> None:
         assert self.snapshot is not None
-        today, patient_id = self.snapshot, self.snapshot.patient.patient_id
+        clinic, today, patient_id = self.clinic, self.snapshot, self.snapshot.patient.patient_id
         self._asked = (patient_id, as_of)
         self.clear()
 
         def work(_: object) -> tuple[RiskReport, list[PlanLink]]:
-            report = assess(self.clinic, patient_id, as_of)
-            plan = plan_in_view(self.clinic, today)
+            report = assess(clinic, patient_id, as_of) if as_of else todays_risk(clinic, today)
+            report.snapshot.work_out()
+            plan = plan_in_view(clinic, today)
             return report, plan_links(report.snapshot.chart, report.risk, plan)
 
         def show(found: tuple[RiskReport, list[PlanLink]]) -> None:

@@ -122,7 +122,7 @@ def test_a_typed_entry_is_read_and_placed(clinic):
     assert (entry.activity, entry.minutes, entry.unsure) == ("swimming", 30, False)
     assert {text[start:end] for start, end in entry.words} & {"Swam", "lengths"}
     assert [week.active_minutes for week in snapshot_of(clinic, "F1").weeks] == [30]
-    timeline = timeline_of(clinic, "F1")
+    timeline = timeline_of(clinic, snapshot_of(clinic, "F1"))
     assert text in timeline.read_out(entry.start(UTC) + 20)
     assert text not in timeline.read_out(entry.start(UTC) + 40)
     for row in (DiaryRow(f" {text.upper()}", days_ago(0), time(9)), DiaryRow(text, days_ago(-1))):

@@ -119,9 +119,9 @@ def test_a_rows_minutes_fill_the_one_gap_in_its_words(clinic):
 def test_exercise_without_minutes_is_asked_about_once(clinic):
     wrote(clinic, "Ironed")
     assert "need their minutes: 1" in str(wrote(clinic, "Swam", label="swimming"))
-    (asked,) = to_review(now(clinic).credits)
+    (asked,) = to_review(now(clinic).entries)
     diary.confirm_entry(clinic, "F1", asked.entry, "swimming", None)
-    assert not to_review(now(clinic).credits)
+    assert not to_review(now(clinic).entries)
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ def test_a_workout_that_arrives_twice_is_one_with_the_figures_of_both(clinic, co
 def test_only_an_assumed_time_stays_on_the_clock_when_the_zone_is_corrected(clinic):
     bring(clinic, [workout(3, 30, assumed_zone="UTC"), workout(2, 30)])
     edit_patient(clinic, replace(ANN, timezone="Asia/Tokyo"))
-    timeline = timeline_of(clinic, "F1")
+    timeline = timeline_of(clinic, snapshot_of(clinic, "F1"))
     assert timeline.workouts_on(days_ago(3)) == ["10:00 walking, 30 min"]
     assert timeline.workouts_on(days_ago(2)) == ["19:00 walking, 30 min"]
 
