@@ -40,7 +40,7 @@ class ActionRow:
     name: str
     small: float
     large: float
-    stall: float  # in the large clinic
+    stall: float  # the longest in either clinic, the first time included
     target: float | None  # a page that sums up everyone has none
 
     @property
@@ -174,8 +174,9 @@ def action_rows(folder, repeats=5, cpu=False, word=""):
                 for step in (desk.settle, *steps):
                     desk.timed(step)
                 taken.append(desk.timed(act, desk.page if target else None))
-        small, large = ([*map(statistics.median, zip(*each[1:], strict=True))] for each in times)
-        rows.append(ActionRow(name, small[0], *large, target))
+        small, large = (statistics.median(took for took, _ in each[1:]) for each in times)
+        stall = max(stall for each in times for _, stall in each)
+        rows.append(ActionRow(name, small, large, stall, target))
     for desk in desks:
         desk.close()
     for size in (SMALL, LARGE):

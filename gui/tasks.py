@@ -35,6 +35,7 @@ class BackgroundTask(QObject):
     """
 
     progressed = Signal(float, str)
+    delivered = Signal()  # after `done` or `failed`
     _finished = Signal(object)
 
     def __init__(self, owner: QWidget) -> None:
@@ -102,6 +103,8 @@ class BackgroundTask(QObject):
             self._failed(error)
         else:
             self._done(future.result())
+        with suppress(RuntimeError):  # the owner has been closed by now
+            self.delivered.emit()
 
 
 class ProgressDialog(QDialog):

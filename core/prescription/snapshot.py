@@ -103,7 +103,13 @@ class PatientSnapshot:
 
     def chart_on(self, day: date) -> Chart:
         """Returns the chart as it stood on another day."""
-        return chart_on(self.patient, self.observations, day, self.home)
+        if day not in self._charts:
+            self._charts[day] = chart_on(self.patient, self.observations, day, self.home)
+        return self._charts[day]
+
+    @cached_property
+    def _charts(self) -> dict[date, Chart]:
+        return {}
 
     @cached_property
     def screening(self) -> Screening:

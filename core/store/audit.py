@@ -132,10 +132,13 @@ def entries(
     spans = [(patient_id, 0, inf), *_spans(db, patient_id)] if patient_id else []
     where = ["at >= ?", "at < ?", f"({' OR '.join([_IN_SPAN] * len(spans)) or 1})"]
     where += ["instr(lower(user || ' ' || action || ' ' || detail), ?)"] * len(found)
+    if spans:  # the spans say as much, but only this makes SQLite use its index
+        where.append(f"patient_id COLLATE NOCASE IN ({', '.join('?' * len(spans))})")
     query = (
         f"SELECT id, at, user, action, patient_id, detail FROM audit WHERE {' AND '.join(where)}"
     )
-    values = [first, last, *(each for span in spans for each in span), *found, most]
+    values = [first, last, *(each for span in spans for each in span), *found]
+    values += [*(span[0] for span in spans), most]
     return list(db.query(f"{query} ORDER BY id DESC LIMIT ?", values))
 
 

@@ -61,7 +61,8 @@ def latest_visit_note(clinic: Clinic, snapshot: PatientSnapshot) -> VisitNote | 
     if (day := latest_visit(snapshot)) is None:
         return None
     # Only today's chart shows answers that a wrong clock has hidden.
-    then = snapshot if snapshot.chart.misdated else replace(snapshot, as_of=day)
+    as_it_is = snapshot.chart.misdated or day == snapshot.as_of
+    then = snapshot if as_it_is else replace(snapshot, as_of=day)
     patient_id = snapshot.patient.patient_id
     with clinic.reading() as db:
         followed = _plan_followed(db, then)

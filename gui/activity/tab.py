@@ -83,8 +83,6 @@ class ActivityTab(PatientTab):
             fill(self._cautions, *caution_banners(snapshot))
             if timeline:
                 self.timeline.show_timeline(timeline, snapshot)
-            if snapshot.chart.home:
-                fill(self._home_layout, home_card(snapshot))
             self._list()
 
         self._task.start(lambda _: timeline_of(self.clinic, snapshot), show)
@@ -99,12 +97,14 @@ class ActivityTab(PatientTab):
             offered[0].setChecked(True)
 
     def _list(self) -> None:
-        """Fills the tables, but only when one of them is in view."""
+        """Fills the tables and the chart of home readings, each only when it is in view."""
         self._legend.setVisible(self.home.isHidden())
         by_day = not (self.timeline.isHidden() and self.days.isHidden())
         self.earlier.show_for(self.snapshot if by_day else None)
         if self.snapshot and not self.days.isHidden():
             self.days.show_rows(result_of(self, day_table, self.snapshot.days_shown[::-1]).rows)
+        if self.snapshot and not (self.home.isHidden() or self._home_layout.count()):
+            fill(self._home_layout, home_card(self.snapshot) if self.snapshot.chart.home else None)
         if self.snapshot and not self.sources.isHidden():
             self.sources.show_patient(self.snapshot.patient)
 

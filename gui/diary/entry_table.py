@@ -12,6 +12,7 @@ from core.lifelog.diary import AlertStatus, DiaryActivity, DiaryEntry
 from core.models.diary.classes import NOT_EXERCISE, activity_words
 from core.prescription.diary_credit import NOT_AEROBIC, Credit, alert_statuses, alerts_of
 from gui import theme
+from gui.widgets.controls import timer
 from gui.widgets.table import WRAPPED_ROWS, Index, ItemTable
 
 TEXT_COLUMN, ROW_HEIGHT = 1, 38
@@ -127,10 +128,12 @@ class EntryTable(ItemTable[Credit]):
         self.horizontalHeader().setStretchLastSection(False)
         self.horizontalHeader().setSectionResizeMode(TEXT_COLUMN, QHeaderView.ResizeMode.Stretch)
         self.horizontalHeader().sectionResized.connect(self._resized)
+        # Filling the table resizes the column a dozen times, and only the last width matters.
+        self._refit = timer(self, 0, self._fit_rows, once=True)
 
     def _resized(self, column: int) -> None:
         if column == TEXT_COLUMN:
-            self._fit_rows()
+            self._refit.start()
 
     def show_credits(self, credits: Sequence[Credit]) -> None:
         """Lists the activities, each with what it adds to the week, beside their entry's text."""
@@ -142,7 +145,7 @@ class EntryTable(ItemTable[Credit]):
                     self.setSpan(at, column, len(credit.entry.activities), 1)
         for column, width in WIDTHS.items():
             self.setColumnWidth(column, width)
-        self._fit_rows()
+        self._refit.start()
 
     def _fit_rows(self) -> None:
         """Makes the rows of the latest entries tall enough for the whole of their text."""

@@ -93,7 +93,9 @@ class PatientsPage(QWidget):
         self.page = PatientPage(clinic)
         self.page.changed.connect(self.refresh)
         self.page.loaded.connect(self._take_status)
-        self.page.loaded.connect(self._catch_up)
+        self._page_tasks = self.page.findChildren(BackgroundTask)
+        for task in self._page_tasks:
+            task.delivered.connect(self._catch_up)
         self.page.import_wanted.connect(self.import_wearables)
         self._right = QStackedWidget()
         self._choose, self._no_one = empty_state(*_CHOOSE), empty_state(*_NO_ONE)
@@ -257,7 +259,7 @@ class PatientsPage(QWidget):
         QTimer.singleShot(0, self, self._catch_up)
 
     def _catch_up(self) -> None:
-        opening = self.page.patient_id and not self.page.snapshot
+        opening = any(task.busy for task in self._page_tasks)
         if opening or not (self._behind and self.isVisible()):
             return
         self._behind, listed = False, self._index
@@ -347,8 +349,9 @@ class PatientsPage(QWidget):
 
     def _fill(self) -> None:
         shown, found = self.list_choice.value, self._index.search(self.search.text())
-        self.listed = [patient for patient in found if _list_of(patient) == shown]
-        self._names.list_patients(self.listed)
+        if (listed := [each for each in found if _list_of(each) == shown]) != self.listed:
+            self.listed = listed
+            self._names.list_patients(listed)
         elsewhere = len(found) - len(self.listed) if self.search.text() else 0
         count = f"{len(self.listed):,} listed"
         self._count.setText(f"{count}, {elsewhere:,} in other lists" if elsewhere else count)

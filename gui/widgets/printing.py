@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from core.errors import UserError
 from core.files import refuse_clinics
+from gui.tasks import result_of
 
 PRINT_DPI = 300
 
@@ -55,7 +56,7 @@ def print_pages(parent: QWidget, pages: QPdfDocument) -> bool:
             printer.newPage()
         points = pages.pagePointSize(page)
         fitted = QSizeF(points).scaled(paper, Qt.AspectRatioMode.KeepAspectRatio)
-        image = pages.render(page, (points * PRINT_DPI / 72).toSize())
+        image = result_of(parent, pages.render, page, (points * PRINT_DPI / 72).toSize())
         painter.drawImage(QRectF(0, 0, fitted.width(), fitted.height()), image)
     return painter.end()
 
