@@ -1,4 +1,6 @@
 import os
+import shutil
+from dataclasses import replace
 
 import pytest
 from hypothesis import settings
@@ -12,9 +14,16 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session")
+def empty_clinic(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("empty") / "clinic"
+    return create_clinic(folder, "ana", PASSWORD, "America/New_York", "Test Centre")[0]
+
+
 @pytest.fixture
-def clinic(tmp_path):
-    return create_clinic(tmp_path / "clinic", "ana", PASSWORD, "America/New_York", "Test Centre")[0]
+def clinic(empty_clinic, tmp_path):
+    """A copy, since hashing a new clinic's password takes longer than most tests."""
+    return replace(empty_clinic, folder=shutil.copytree(empty_clinic.folder, tmp_path / "clinic"))
 
 
 @pytest.fixture
