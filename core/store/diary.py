@@ -74,10 +74,10 @@ def of_patient(db: Database, patient_id: str) -> list[DiaryEntry]:
     return [_entry(row) for row in db.query(query, [patient_id])]
 
 
-def first_and_last(db: Database, patient_id: str) -> list[date]:
-    """Returns the dates of a patient's first entry and last, or none without a diary."""
-    query = "SELECT min(date), max(date) FROM diary_entries WHERE patient_id = ?"
-    return [date.fromisoformat(on) for on in db.execute(query, [patient_id]).fetchone() if on]
+def dates(db: Database, patient_id: str) -> set[date]:
+    """Returns the dates of a patient's entries."""
+    query = "SELECT DISTINCT date FROM diary_entries WHERE patient_id = ?"
+    return {date.fromisoformat(on) for (on,) in db.execute(query, [patient_id])}
 
 
 def _entry(row: dict[str, Any]) -> DiaryEntry:

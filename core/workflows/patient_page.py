@@ -16,6 +16,8 @@ from core.workflows.snapshots import SnapshotReader, snapshot_of
 if TYPE_CHECKING:
     from sqlite_utils import Database
 
+LONG_RECORD = 366  # days with wearable data or a diary, however far apart
+
 
 @open_to(CLINICIAN)
 def recent_snapshot(clinic: Clinic, patient_id: str) -> PatientSnapshot:
@@ -43,8 +45,8 @@ def recent_snapshot(clinic: Clinic, patient_id: str) -> PatientSnapshot:
 def _since(
     db: "Database", patient_id: str, dates: list[date], today: date, window: timedelta
 ) -> date:
-    """Returns the Monday from which days are needed, or `date.min` if there are none before it."""
-    if not (recorded := [*dates[:1], *dates[-1:], *diary.first_and_last(db, patient_id)]):
+    """Returns the Monday from which days are needed, or `date.min` for the whole record."""
+    if len(recorded := {*dates, *diary.dates(db, patient_id)}) <= LONG_RECORD:
         return date.min
     # The latest figures stand beside those of the period before them.
     figures = min([today, *dates[-1:]]) - 2 * window - timedelta(1)

@@ -16,6 +16,7 @@ from core.prescription.snapshot import PatientSnapshot
 from core.store.clinic import Clinic
 from core.workflows import diary
 from gui.assessment.fall_list import FallDialog
+from gui.tasks import result_of
 from gui.widgets.controls import button, label, named
 from gui.widgets.dialogs import ask, confirm
 from gui.widgets.layouts import Part, Stretched, column, row
@@ -72,12 +73,12 @@ class AlertPanel:
     def _settle(self, alert: Alert, status: AlertStatus) -> None:
         question = f"Dismiss the alert “{alert}” as a false alarm? You can reopen it later."
         if status is not AlertStatus.FALSE_ALARM or confirm(self._parent, question, "Dismiss"):
-            diary.settle_alert(*self._about, alert, status)
+            result_of(self._parent, diary.settle_alert, *self._about, alert, status)
             self._changed()
 
     def _log_fall(self) -> None:
         def save(fall: Fall) -> None:
-            diary.log_fall_of(*self._about, fall)
+            result_of(self._parent, diary.log_fall_of, *self._about, fall)
             self._changed()
 
         told = Fall(self._entry.on, features_told(self._entry.text), self._entry.text)

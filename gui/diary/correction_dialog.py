@@ -60,7 +60,7 @@ class CorrectionDialog(FormDialog):
         minutes, activity = int(typed) if typed else None, str(self.activity.value)
         answer = self._clinic, self._patient_id, self._entry, activity, minutes
         if self._index is None:
-            diary.add_activity(*answer)
+            result_of(self, diary.add_activity, *answer)
         else:
-            diary.confirm_entry(*answer, self._index)
+            result_of(self, diary.confirm_entry, *answer, self._index)
         self.accept()

@@ -33,7 +33,8 @@ class StartingPoints(QObject):
         def add(menu: QMenu, name: str, action: Callable[[], object]) -> None:
             menu.addAction(name.replace("&", "&&")).triggered.connect(lambda: action())
 
-        menu, saved = self.button.menu(), result_of(self, prescribing.templates, self._clinic)
+        menu = self.button.menu()
+        saved = result_of(self._editor, prescribing.templates, self._clinic)
         menu.clear()
         menu.addAction("A programme, fitted to this patient").setEnabled(False)
         usual = programme_for(self._editor.ability)
@@ -60,19 +61,21 @@ class StartingPoints(QObject):
 
     def _delete_template(self, name: str) -> None:
         if confirm(self._editor, f"Delete the template “{name}”, for everyone?", "Delete"):
-            result_of(self, prescribing.delete_template, self._clinic, name)
+            result_of(self._editor, prescribing.delete_template, self._clinic, name)
 
     def _save_template(self) -> None:
         name, accepted = QInputDialog.getText(
             self._editor, "Save a template", "Its name, without any patient's:"
         )
         taken = name.strip().lower() in map(
-            str.lower, result_of(self, prescribing.templates, self._clinic)
+            str.lower, result_of(self._editor, prescribing.templates, self._clinic)
         )
         if not accepted or (taken and not confirm(self._editor, f"Replace “{name}”?", "Replace")):
             return
         try:
-            result_of(self, prescribing.save_template, self._clinic, name, self._editor.draft)
+            result_of(
+                self._editor, prescribing.save_template, self._clinic, name, self._editor.draft
+            )
         except UserError as error:
             self._banner.show_error(error)
         else:

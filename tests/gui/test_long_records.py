@@ -27,7 +27,8 @@ def ann(signed_in, clinic):
     return signed_in
 
 
-def test_earlier_days_entries_and_notes_are_one_click_away(ann, clinic):
+def test_earlier_days_entries_and_notes_are_one_click_away(ann, clinic, monkeypatch):
+    monkeypatch.setattr("core.workflows.patient_page.LONG_RECORD", 3)
     for ago in (400, 3):
         wear(clinic, ago, [30, 30])
         add_rows(clinic, "F1", [DiaryRow("swam for 30 minutes", days_ago(ago))], [""], silent)

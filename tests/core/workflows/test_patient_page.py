@@ -63,7 +63,7 @@ def test_the_latest_months_give_the_whole_records_results(clinic, ended, window)
 
 def test_a_short_record_is_read_whole(clinic):
     add_patient(clinic, ANN)
-    count_steps(clinic, 150, 1)
+    count_steps(clinic, 360, 1)
     assert whole_snapshot(clinic, snapshot := recent_snapshot(clinic, "F1")) is snapshot
 
 
