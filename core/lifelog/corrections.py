@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from core.formatting import counted, long_date
 from core.lifelog import clock
-from core.lifelog.merge import merge_totals
+from core.lifelog.blocks import Between, blocks_of, part_of
+from core.lifelog.merge import distinct, merge_totals
 from core.lifelog.recording import Recording, Series, Signal, in_zone
 
 ROUNDING = 0.51  # a table may have rounded what the device gave
@@ -44,9 +45,19 @@ class Lowered:
         )
 
 
-def lowered(stored: Sequence[Recording], new: Recording, zone: ZoneInfo) -> Lowered | None:
+def lowered(stored: Between, new: Recording, zone: ZoneInfo) -> Lowered | None:
     """Returns the stored figures, for the same minutes or days, that `new` lowers. A heart rate
     counts if it differs either way, since merging does not choose between two by their size."""
+    found = []
+    for block in blocks_of([new]):
+        dates = block.first, block.last
+        earlier = [part_of(each, *dates, zone) for each in stored(*dates)]
+        if earlier and (lower := _lowered(earlier, part_of(new, *dates, zone), zone)):
+            found.append(lower)
+    return Lowered(sum(each.count for each in found), found[0].first) if found else None
+
+
+def _lowered(stored: Sequence[Recording], new: Recording, zone: ZoneInfo) -> Lowered | None:
     totals = merge_totals(stored)
     examples = [
         ChangedFigure(day, "", total.replace("_", " "), totals[day][total], value)
@@ -54,10 +65,10 @@ def lowered(stored: Sequence[Recording], new: Recording, zone: ZoneInfo) -> Lowe
         for total, value in given.items()
         if value < totals.get(day, {}).get(total, 0) - ROUNDING
     ]
-    count, earlier = len(examples), [in_zone(each, zone) for each in stored]
-    for series in in_zone(new, zone).series:
+    count, earlier = len(examples), distinct(s for each in stored for s in each.series)
+    for series in new.series:
         was = np.full(len(series.values), np.nan, np.float32)
-        for old in (each for recording in earlier for each in recording.series):
+        for old in earlier:
             for theirs, ours in _shared(old, series):
                 was[ours] = np.fmax(was[ours], old.values[theirs])
         drop = was - series.values
@@ -100,5 +111,6 @@ def _shared(old: Series, new: Series) -> Iterator[tuple[NDArray[np.intp], NDArra
     """Yields where each has the values that both give, if they give any."""
     alike = (old.signal, old.span) == (new.signal, new.span)
     if alike and old.starts[0] <= new.starts[-1] and new.starts[0] <= old.starts[-1]:
-        _, theirs, ours = np.intersect1d(old.starts, new.starts, True, return_indices=True)
-        yield theirs, ours
+        places = old.starts.searchsorted(new.starts)
+        ours = np.flatnonzero(old.starts.take(places, mode="clip") == new.starts)
+        yield places[ours], ours

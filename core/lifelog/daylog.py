@@ -1,6 +1,6 @@
 """A patient's minutes with everything derived from them, ready to store, chart or export."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property, partial
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from core.lifelog import clock
 from core.lifelog.accelerometry import apply_cut_points, without_misplaced_sleep
+from core.lifelog.blocks import Between, Block, blocks_of, digest_of
 from core.lifelog.cadence import has_cadence
 from core.lifelog.day_summary import summarise_day
 from core.lifelog.days import Day
@@ -25,7 +26,7 @@ from core.lifelog.epochs import (
 )
 from core.lifelog.intensity import with_cadence
 from core.lifelog.levels import Level
-from core.lifelog.merge import Minutes, merge_totals, merge_with_totals
+from core.lifelog.merge import Minutes, block_input, merge_with_totals
 from core.lifelog.recording import ACCELERATION, Recording, Signal
 from core.lifelog.rules import EPOCH_MINUTES, WearRules
 from core.lifelog.runs import Mask
@@ -34,7 +35,7 @@ from core.lifelog.wear import WearRule, find_wear
 from core.lifelog.wear_marks import WearMark, apply_marks, unmarked_totals
 
 # Raise this when a change here gives other numbers, so that stored days are recomputed.
-METHOD_VERSION = 6
+METHOD_VERSION = 7
 
 # Steps and kcal from a coarse source are spread evenly; `*_span` says over how many minutes.
 MINUTE_ROW = np.dtype(
@@ -102,9 +103,47 @@ def derive(
 ) -> Iterator[DayLog]:
     """Yields each day in date order, after merging the recordings and finding wear, sleep and
     levels."""
-    recordings = [without_misplaced_sleep(each, rules) for each in recordings]
-    all_totals = merge_totals(recordings)
-    for minutes, device_days in merge_with_totals(recordings, zone):
+    for block in blocks_of(recordings):
+        yield from _derive_block(
+            _input(recordings, block, zone, rules), block, zone, rules, model, marks
+        )
+
+
+def derive_changed(
+    stored: Between,
+    blocks: Iterable[Block],
+    digests: Mapping[date, bytes],
+    zone: ZoneInfo,
+    rules: WearRules,
+    model: LevelModel,
+    marks: Sequence[WearMark],
+) -> Iterator[tuple[Block, bytes, Iterator[DayLog]]]:
+    """Yields those of the blocks whose data and marks have changed, each with its new digest and
+    the days that `derive` would give it. `digests` are by each block's first day."""
+    for block in blocks:
+        given = _input(stored(*block.with_margins), block, zone, rules)
+        near = [mark for mark in marks if block.sees(mark.start, mark.end)]
+        digest = digest_of(given, ((mark.start, mark.end, mark.worn) for mark in near))
+        if digest != digests.get(block.first):
+            yield block, digest, _derive_block(given, block, zone, rules, model, near)
+
+
+def _input(
+    recordings: Sequence[Recording], block: Block, zone: ZoneInfo, rules: WearRules
+) -> Recording:
+    return block_input([without_misplaced_sleep(each, rules) for each in recordings], block, zone)
+
+
+def _derive_block(
+    recording: Recording,
+    block: Block,
+    zone: ZoneInfo,
+    rules: WearRules,
+    model: LevelModel,
+    marks: Sequence[WearMark],
+) -> Iterator[DayLog]:
+    all_totals = recording.totals
+    for minutes, device_days in merge_with_totals(recording, block, zone):
         given = {today: all_totals[today] for today in minutes.dates if today in all_totals}
         totals = unmarked_totals(given, device_days, marks, zone)
         if marks:
@@ -135,6 +174,8 @@ def derive(
         rows["worn"], rows["sleep"], rows["model_level"] = worn, sleep, modelled
         columns = {name: rows[name].copy() for name in MINUTE_ROW.names or ()}  # quicker to read
         for (today, day), rule in zip(minutes.days(), wear.rule_by_day, strict=True):
+            if today not in block:
+                continue
             of_day = totals.get(today, {})
             device_day = device_days.get(today) if of_day else None
             hours = partial(_clock_hours, today, int(minutes.edges[0]), zone)

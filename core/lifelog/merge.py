@@ -1,7 +1,7 @@
 """One view of a patient's minutes, from everything imported for them."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from itertools import groupby, pairwise
@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.lifelog import clock
+from core.lifelog.blocks import Block, blocks_of, part_of
 from core.lifelog.device_days import DeviceDay, device_days
 from core.lifelog.recording import (
     ACCELERATION,
@@ -61,73 +62,101 @@ class Minutes:
 def merge(recordings: Sequence[Recording], zone: ZoneInfo) -> Iterator[Minutes]:
     """Yields the merged minutes of each unbroken stretch of days. The order and repetition of
     recordings do not matter."""
-    recordings = [in_zone(recording, zone) for recording in recordings]
-    dates = sorted(set().union(*(tracked_dates(recording, zone) for recording in recordings)))
+    return _stretches(_combined([in_zone(recording, zone) for recording in recordings]), zone)
+
+
+def block_input(recordings: Sequence[Recording], block: Block, zone: ZoneInfo) -> Recording:
+    """Returns all that the recordings hold for a block and its margins, as one recording."""
+    return _combined([part_of(each, *block.with_margins, zone) for each in recordings])
+
+
+def _combined(recordings: Sequence[Recording]) -> Recording:
+    series = distinct(each for recording in recordings for each in recording.series)
+    return Recording("", series, merge_totals(recordings), _merge_day_starts(recordings))
+
+
+def distinct(series: Iterable[Series]) -> tuple[Series, ...]:
+    """Returns series without repeats, in order of precedence: the finest, then the one that began
+    first, then the longest. Nothing in that order depends on which file came first."""
+    ranked = {
+        (
+            (each.signal, each.span, each.whole[0], -each.whole[1]),
+            (each.starts.tobytes(), each.values.tobytes(), each.from_phone),
+        ): each
+        for each in series
+    }
+    # Two exports of different lengths may be the same in the part that is at hand.
+    found: dict[object, Series] = {}
+    for key in sorted(ranked):
+        each = ranked[key]
+        grain = None if each.grain is None else each.grain.tobytes()
+        found.setdefault((each.signal, each.span, key[1], each.site, grain), each)
+    return tuple(found.values())
+
+
+def _stretches(combined: Recording, zone: ZoneInfo) -> Iterator[Minutes]:
+    dates = sorted(tracked_dates(combined, zone))
     stretches = [
         [day for _, day in run]
         for _, run in groupby(enumerate(dates), lambda pair: pair[1].toordinal() - pair[0])
     ]
     ends = [clock.midnight(days[-1] + timedelta(1), zone) for days in stretches]
-    # Without repeats, and in a canonical order, so that nothing depends on which file came first.
-    distinct = {
-        (
-            each.signal,
-            each.span,
-            -len(each.starts),
-            each.starts.tobytes(),
-            each.values.tobytes(),
-            each.from_phone,
-        ): each
-        for recording in recordings
-        for each in recording.series
-        if not (each.from_phone and each.signal in _NEED_WEARING)
-    }
     within: list[list[Series]] = [[] for _ in stretches]
-    for key in sorted(distinct):
-        starts = distinct[key].starts
-        for index in range(bisect_right(ends, starts[0]), bisect_right(ends, starts[-1]) + 1):
-            within[index].append(distinct[key])
+    for each in combined.series:
+        if not (each.from_phone and each.signal in _NEED_WEARING):
+            first, last = (bisect_right(ends, each.starts[at]) for at in (0, -1))
+            for index in range(first, last + 1):
+                within[index].append(each)
     for days, series in zip(stretches, within, strict=True):
         edges = np.array([clock.midnight(day, zone) for day in (*days, days[-1] + timedelta(1))])
         values, spans = {}, {}
         for signal in Signal:
             sources = [each for each in series if each.signal is signal]
-            values[signal], spans[signal] = _merge_signal(sources, int(edges[0]), int(edges[-1]))
+            values[signal], spans[signal] = _merge_signal(sources, edges)
         body_steps, steps = values[Signal.STEPS], [s for s in series if s.signal is Signal.STEPS]
         if any(each.from_phone for each in steps):
             worn = [each for each in steps if not each.from_phone]
-            body_steps, _ = _merge_signal(worn, int(edges[0]), int(edges[-1]))
+            body_steps, _ = _merge_signal(worn, edges)
         accelerometers = [each for each in series if each.signal in ACCELERATION]
         yield Minutes(days, edges, values, spans, body_steps, accelerometers)
 
 
 def merge_with_totals(
-    recordings: Sequence[Recording], zone: ZoneInfo
+    given: Recording, block: Block, zone: ZoneInfo
 ) -> Iterator[tuple[Minutes, dict[date, DeviceDay]]]:
-    """Yields what `merge` does, each with the daily totals of steps that go with it."""
-    totals, stated = _step_totals(recordings), _merge_day_starts(recordings)
-    for minutes in merge(recordings, zone):
-        steps = minutes.values[Signal.STEPS]
-        yield minutes, device_days(minutes.dates, minutes.edges, steps, totals, stated)
+    """Yields each stretch of a `block_input` that has any of the block's own days, with the daily
+    totals of steps that go with it."""
+    totals = _step_totals([given])
+    for minutes in _stretches(given, zone):
+        if any(day in block for day in minutes.dates):
+            steps, stated = minutes.values[Signal.STEPS], given.day_starts
+            yield minutes, device_days(minutes.dates, minutes.edges, steps, totals, stated)
 
 
 def compare_totals(recordings: Sequence[Recording], zone: ZoneInfo) -> list[DeviceDay]:
     """Returns each daily total of steps beside the minutes, in date order."""
     if not _step_totals(recordings):
         return []
-    merged = merge_with_totals(list(map(_only_steps, recordings)), zone)
-    return [day for _, compared in merged for day in compared.values()]
+    return [compared for *_, compared in _steps_by_day(recordings, zone) if compared]
 
 
 def daily_steps(recording: Recording, zone: ZoneInfo) -> dict[date, int]:
     """Returns each day's steps, without the cost of merging the other signals."""
     return {
-        today: compared[today].steps
-        if today in compared
-        else round(float(np.nansum(minutes.values[Signal.STEPS][day], dtype=float)))
-        for minutes, compared in merge_with_totals([_only_steps(recording)], zone)
-        for today, day in minutes.days()
+        today: compared.steps if compared else round(float(np.nansum(steps, dtype=float)))
+        for today, steps, compared in _steps_by_day([recording], zone)
     }
+
+
+def _steps_by_day(
+    recordings: Sequence[Recording], zone: ZoneInfo
+) -> Iterator[tuple[date, Values, DeviceDay | None]]:
+    recordings = list(map(_only_steps, recordings))
+    for block in blocks_of(recordings):
+        for minutes, totals in merge_with_totals(block_input(recordings, block, zone), block, zone):
+            for today, day in minutes.days():
+                if today in block:
+                    yield today, minutes.values[Signal.STEPS][day], totals.get(today)
 
 
 def _only_steps(recording: Recording) -> Recording:
@@ -176,23 +205,24 @@ def _merge_day_starts(recordings: Sequence[Recording]) -> dict[date, int]:
     return merged
 
 
-def _merge_signal(series: list[Series], start: int, end: int) -> tuple[Values, NDArray[np.int16]]:
+def _merge_signal(series: list[Series], edges: np.ndarray) -> tuple[Values, NDArray[np.int16]]:
+    start, end = int(edges[0]), int(edges[-1])
     merged = Track.empty(end - start)
     for _, peers in groupby(series, lambda each: each.span):
-        best = Track.empty(end - start)
-        for lane in _lanes(list(peers)):
+        best, ranks = Track.empty(end - start), {each: at for at, each in enumerate(peers)}
+        for lane in _lanes(ranks):
             track = Track.empty(end - start)
             for source in lane:
-                _lay(source, track, start, finer=merged.values)
-            best.take(track, taken_by(track, best, lane[0].signal))
+                _lay(source, ranks[source], track, start, finer=merged.values)
+            best.take(track, taken_by(track, best, lane[0].signal, edges - start))
         merged.take(best, merged.grain == 0)
     return merged.values, merged.grain
 
 
-def _lanes(series: list[Series]) -> list[list[Series]]:
+def _lanes(series: Iterable[Series]) -> list[list[Series]]:
     """Series that follow one another, such as a file for each day, compete as one."""
     lanes: list[list[Series]] = []
-    for each in sorted(series, key=lambda each: int(each.starts[0])):
+    for each in series:
         free = (lane for lane in lanes if lane[-1].starts[-1] + each.span <= each.starts[0])
         if lane := next(free, None):
             lane.append(each)
@@ -201,7 +231,7 @@ def _lanes(series: list[Series]) -> list[list[Series]]:
     return lanes
 
 
-def _lay(source: Series, track: Track, start: int, finer: Values) -> None:
+def _lay(source: Series, rank: int, track: Track, start: int, finer: Values) -> None:
     first, last = np.searchsorted(source.starts, [start - source.span + 1, start + len(finer)])
     if first == last:
         return
@@ -209,6 +239,7 @@ def _lay(source: Series, track: Track, start: int, finer: Values) -> None:
     own = slice(max(int(offsets[0]), 0), int(offsets[-1]) + source.span)
     track.values[own] = _spread(source, offsets - own.start, source.values[first:last], finer[own])
     track.grain[own] = np.where(np.isnan(track.values[own]), 0, source.span)
+    track.rank[own] = rank
     if source.grain is not None:
         track.grain[offsets] = source.grain[first:last]
 

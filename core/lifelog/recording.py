@@ -45,6 +45,7 @@ class Signal(StrEnum):
 ACCELERATION = (Signal.COUNTS, Signal.ENMO)
 RAW_SOURCE = "Raw accelerometer"  # the source of minutes that StrideRx made from raw samples
 WEAR_INFERRED = " (wear inferred)"  # ends the source of ENMO whose table did not mark wear
+_AT_ONCE = 1 << 16  # samples, so that years of them need little working memory
 
 
 class Total(StrEnum):
@@ -76,6 +77,7 @@ class Series:
     grain: NDArray[np.int16] | None = None
     from_phone: bool = False  # which is carried and not worn, so stillness says nothing
     site: str = ""  # of counts, ENMO or sleep by the arm's angle, as in `wear_site`
+    cut_from: tuple[int, int] | None = None  # the `whole` of the series that this is a part of
 
     def __post_init__(self) -> None:
         if not 0 < len(self.starts) == len(self.values):
@@ -84,6 +86,26 @@ class Series:
             raise ValueError("A series runs forwards in time.")
         if not np.isfinite(self.values).all():
             raise ValueError("A missing value is left out of a series.")
+
+    @property
+    def whole(self) -> tuple[int, int]:
+        """The first start and the number of values, as imported. They decide between two sources,
+        so every part of a series has the same."""
+        return self.cut_from or (int(self.starts[0]), len(self.starts))
+
+    def between(self, start: int, end: int) -> "Series | None":
+        """Returns the part whose values start in a range of UTC minutes, or None if none does."""
+        first, last = int(self.starts[0]), int(self.starts[-1])
+        if start <= first and last < end:
+            return self
+        if last < start or end <= first:
+            return None
+        own = slice(*self.starts.searchsorted(np.array([start, end], self.starts.dtype)))
+        if own.start == own.stop:
+            return None
+        grain = None if self.grain is None else self.grain[own]
+        starts, values = self.starts[own], self.values[own]
+        return replace(self, starts=starts, values=values, grain=grain, cut_from=self.whole)
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +149,10 @@ def in_zone(recording: Recording, zone: ZoneInfo) -> Recording:
         utc = clock.to_utc(wall, zone)
         grain = None if series.grain is None else series.grain[np.unique(utc, return_index=True)[1]]
         again = binned(series.signal, series.span, utc, series.values, zone.key)
-        return replace(again, grain=grain, from_phone=series.from_phone, site=series.site)
+        whole = clock.rezoned(series.whole[0], series.assumed_zone, zone), series.whole[1]
+        return replace(
+            again, grain=grain, from_phone=series.from_phone, site=series.site, cut_from=whole
+        )
 
     return replace(recording, series=tuple(map(moved, recording.series)))
 
@@ -153,10 +178,11 @@ def tracked_dates(recording: Recording, zone: ZoneInfo) -> set[date]:
     """Returns the calendar days that have minutes or totals. A workout or reading makes no day."""
     days: set[int] = set()
     for series in recording.series:
-        wall = clock.to_wall(series.starts, zone)
-        for reach in {0, series.span - 1}:
-            touched = (wall + reach).astype(np.int32) // clock.DAY
-            days.update([int(touched[0]), *touched[1:][touched[1:] != touched[:-1]].tolist()])
+        for at in range(0, len(series.starts), _AT_ONCE):
+            wall = clock.to_wall(series.starts[at : at + _AT_ONCE], zone)
+            for reach in {0, series.span - 1}:
+                touched = (wall + reach).astype(np.int32) // clock.DAY
+                days.update([int(touched[0]), *touched[1:][touched[1:] != touched[:-1]].tolist()])
     return {clock.EPOCH + timedelta(day) for day in days} | set(recording.totals)
 
 

@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from core.lifelog.blocks import LONGEST_REACH
 from core.lifelog.merge import Minutes
 from core.lifelog.recording import DailyTotals, Signal, Total
 from core.lifelog.runs import Mask, bridged, runs, window_sums
@@ -34,11 +35,10 @@ def find_sleep(minutes: Minutes, wear: Wear, totals: DailyTotals) -> NDArray[np.
     logged = minutes.values[Signal.ASLEEP]
     marks = np.select([logged >= 0.5, logged > 0], [Sleep.LOGGED, Sleep.RESTLESS]).astype(np.uint8)
     # Without steps or levels, stillness cannot be told from movement.
-    seen = np.flatnonzero(minutes.spans[Signal.STEPS] | minutes.spans[Signal.DEVICE_LEVEL])
-    if not len(seen):
+    seen = (minutes.spans[Signal.STEPS] | minutes.spans[Signal.DEVICE_LEVEL]) > 0
+    if not seen.any():
         return marks
-    still = wear.could_sleep & wear.watched & ~wear.moving
-    still[: seen[0]] = still[seen[-1] + 1 :] = False
+    still = wear.could_sleep & wear.watched & ~wear.moving & bridged(seen, LONGEST_REACH)
     cost = WAKING_COST + STEP_COST * np.nan_to_num(minutes.values[Signal.STEPS])
     for today, day in minutes.days():
         window = night_of(day)

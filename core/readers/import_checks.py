@@ -1,14 +1,15 @@
 """The checks on one person's data before it is saved, alone or as part of a cohort."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 
 from core.clinical.patient import Patient
 from core.formatting import long_date
 from core.lifelog.accelerometry import disagree
+from core.lifelog.blocks import Between, blocks_of
 from core.lifelog.corrections import Lowered, lowered
-from core.lifelog.recording import Recording
+from core.lifelog.recording import ACCELERATION, Recording
 from core.readers.export import PersonData
 
 
@@ -42,7 +43,7 @@ class ImportCheck:
 
 
 def check_import(
-    data: PersonData, patient: Patient, stored: Sequence[Recording], holders: Iterable[Patient] = ()
+    data: PersonData, patient: Patient, stored: Between, holders: Iterable[Patient] = ()
 ) -> ImportCheck:
     """Compares new data with the patient, with what they have `stored`, and with its `holders`."""
     doubts, whose = set(), f"which is not {patient.display_name}'s."
@@ -51,14 +52,14 @@ def check_import(
             doubts.add(f"The export's date of birth is {long_date(owner.birth_date)}, {whose}")
         if owner.sex and patient.sex not in (None, owner.sex):
             doubts.add(f"The export's sex is {owner.sex}, {whose}")
-    if any(disagree(each, data.recording) for each in stored):
+    worn = Recording("", tuple(s for s in data.recording.series if s.signal in ACCELERATION))
+    blocks = blocks_of([worn])
+    if blocks and any(disagree(each, worn) for each in stored(blocks[0].first, blocks[-1].last)):
         doubts.add(
             f"Its counts or ENMO differ from those that {patient.display_name} already has for the "
             "same minutes, so it may be someone else's. To correct those, undo their import first."
         )
-    lowers = None
-    if stored and data.has_plain_table:
-        lowers = lowered(stored, data.recording, patient.zone)
+    lowers = lowered(stored, data.recording, patient.zone) if data.has_plain_table else None
     return ImportCheck(sorted(doubts) + copy_doubts(holders, patient.patient_id), lowers)
 
 

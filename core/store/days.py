@@ -1,6 +1,7 @@
 """Days derived from the recordings. They can always be computed again."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from datetime import date
 from functools import partial
@@ -10,6 +11,7 @@ import numpy as np
 from sqlite_utils import Database
 
 from core.lifelog.accelerometry import has_acceleration
+from core.lifelog.blocks import Block
 from core.lifelog.daylog import MINUTE_ROW, DayLog
 from core.lifelog.days import Day
 from core.lifelog.epochs import EPOCH_ROW
@@ -25,6 +27,19 @@ _APART = ("model_level", *_ACCELERATION)
 _MINUTE_COLUMNS = [name for name in MINUTE_ROW.names or () if name not in _APART]
 _MINUTE_TYPES = [MINUTE_ROW[name] for name in _MINUTE_COLUMNS]
 _BETWEEN = "WHERE patient_id = ? AND date BETWEEN ? AND ? ORDER BY date"
+
+
+def _upsert(table: str, columns: Sequence[str]) -> str:
+    """Returns a statement that saves a day's row, and writes nothing if it is as it was."""
+    own, new = ", ".join(columns), ", ".join(f"excluded.{name}" for name in columns)
+    return f"""INSERT INTO {table} (patient_id, date, {own}) VALUES (?, ?{", ?" * len(columns)})
+        ON CONFLICT DO UPDATE SET ({own}) = ({new}) WHERE ({own}) IS NOT ({new})"""
+
+
+_SAVE_SUMMARY = _upsert("days", _SUMMARY[1:])
+_SAVE_MINUTES = _upsert(
+    "day_minutes", ["start", "epochs", "minutes", "model_levels", "acceleration"]
+)
 
 
 class PackedDay(NamedTuple):
@@ -49,19 +64,58 @@ def packed(day: DayLog) -> PackedDay:
     return PackedDay(summary, day.start, day.epochs.tobytes(), minutes, levels, acceleration)
 
 
+class PackedBlock(NamedTuple):
+    block: Block
+    digest: bytes  # of what its days were derived from
+    days: list[PackedDay]
+
+
+def packed_block(block: Block, digest: bytes, logs: Iterable[DayLog]) -> PackedBlock:
+    """Returns a block's days in the form that is stored."""
+    return PackedBlock(block, digest, [packed(day) for day in logs])
+
+
 def replace(change: Change, patient_id: str, days: Iterable[PackedDay], derivation: str) -> None:
     """Replaces all of a patient's days. `derivation` names the zone, rules and model that made
     these days."""
     run = change.db.conn.execute
-    run("DELETE FROM days WHERE patient_id = ?", [patient_id])
-    run("DELETE FROM day_minutes WHERE patient_id = ?", [patient_id])
-    insert = (
-        f"INSERT INTO days (patient_id, {', '.join(_SUMMARY)}) VALUES (?{', ?' * len(_SUMMARY)})"
-    )
-    for summary, *rest in days:
-        run(insert, [patient_id, *summary])
-        run("INSERT INTO day_minutes VALUES (?, ?, ?, ?, ?, ?, ?)", [patient_id, summary[0], *rest])
+    for table in ("days", "day_minutes", "day_blocks"):
+        run(f"DELETE FROM {table} WHERE patient_id = ?", [patient_id])
+    _save(change, patient_id, days)
     run("UPDATE patients SET derivation = ? WHERE patient_id = ?", [derivation, patient_id])
+
+
+def save_blocks(change: Change, patient_id: str, blocks: Iterable[PackedBlock], stamp: str) -> None:
+    """Replaces the days of some blocks. The other days stay only if their derivation has the same
+    stamp."""
+    run = change.db.conn.execute
+    if derivation(change.db, patient_id) != stamp:
+        replace(change, patient_id, (), stamp)
+    for block, digest, days in blocks:
+        dates = json.dumps([day.summary[0] for day in days])
+        for table in ("days", "day_minutes"):
+            run(
+                f"""DELETE FROM {table} WHERE patient_id = ? AND date BETWEEN ? AND ?
+                AND date NOT IN (SELECT value FROM json_each(?))""",
+                [patient_id, str(block.first), str(block.last), dates],
+            )
+        _save(change, patient_id, days)
+        run("REPLACE INTO day_blocks VALUES (?, ?, ?)", [patient_id, str(block.first), digest])
+
+
+def _save(change: Change, patient_id: str, days: Iterable[PackedDay]) -> None:
+    for summary, *rest in days:
+        change.db.conn.execute(_SAVE_SUMMARY, [patient_id, *summary])
+        change.db.conn.execute(_SAVE_MINUTES, [patient_id, summary[0], *rest])
+
+
+def block_digests(db: Database, patient_id: str, stamp: str) -> dict[date, bytes]:
+    """Returns the digest of what each block was derived from, by its first day. There are none if
+    the days' derivation has another stamp."""
+    if derivation(db, patient_id) != stamp:
+        return {}
+    rows = db.execute("SELECT first_day, digest FROM day_blocks WHERE patient_id = ?", [patient_id])
+    return {date.fromisoformat(day): digest for day, digest in rows}
 
 
 def last_date(db: Database, patient_id: str) -> date | None:

@@ -10,7 +10,7 @@ from sqlite_utils import Database, Migrations
 from core.errors import UserError
 from core.ids import id_key
 from core.lifelog.days import METRICS
-from core.store import audit
+from core.store import audit, pieces
 
 migrations = Migrations("striderx")
 
@@ -319,6 +319,40 @@ def _model_levels(db: Database) -> None:
 def _accelerometry(db: Database) -> None:
     db.execute("ALTER TABLE series ADD COLUMN site TEXT NOT NULL DEFAULT ''")
     db.execute("ALTER TABLE day_minutes ADD COLUMN acceleration BLOB")
+
+
+@migrations(name="018_pieces")
+def _pieces(db: Database) -> None:
+    patient = "patient_id TEXT NOT NULL COLLATE NOCASE REFERENCES patients ON DELETE CASCADE"
+    for statement in (
+        f"""CREATE TABLE pieces (
+            {patient}, digest BLOB NOT NULL, content BLOB NOT NULL,
+            PRIMARY KEY (patient_id, digest))""",
+        """CREATE TABLE import_pieces (
+            import_id INTEGER NOT NULL REFERENCES imports ON DELETE CASCADE, slot INTEGER NOT NULL,
+            series_id INTEGER NOT NULL, digest BLOB NOT NULL,
+            PRIMARY KEY (import_id, slot, series_id)) WITHOUT ROWID""",
+        f"""CREATE TABLE day_blocks (
+            {patient}, first_day TEXT NOT NULL, digest BLOB NOT NULL,
+            PRIMARY KEY (patient_id, first_day)) WITHOUT ROWID""",
+        "ALTER TABLE series ADD COLUMN first_start INTEGER",
+        "ALTER TABLE series ADD COLUMN length INTEGER",
+    ):
+        db.execute(statement)
+    for number, whose in db.execute("SELECT id, patient_id FROM imports").fetchall():
+        daily = db.execute("SELECT totals, day_starts FROM imports WHERE id = ?", [number])
+        found = pieces.of_days(*map(json.loads, daily.fetchone()))
+        pieces.add(db, whose, number, pieces.DAILY, found)
+        query = "SELECT id, samples, has_grain FROM series WHERE import_id = ?"
+        for series, samples, has_grain in db.execute(query, [number]).fetchall():
+            starts, values, grain = pieces.unpack_samples([samples], has_grain)
+            db.execute(  # first, so that the pieces take the room that this frees
+                "UPDATE series SET samples = x'', first_start = ?, length = ? WHERE id = ?",
+                [int(starts[0]), len(starts), series],
+            )
+            pieces.add(db, whose, number, series, pieces.of_samples(starts, values, grain))
+    for table, column in (("series", "samples"), ("imports", "totals"), ("imports", "day_starts")):
+        db.execute(f"ALTER TABLE {table} DROP COLUMN {column}")
 
 
 def is_behind(db: Database) -> bool:

@@ -11,7 +11,7 @@ from core.errors import FieldError
 from core.lifelog import copies
 from core.lifelog.days import Day
 from core.lifelog.merge import daily_steps, merge
-from core.lifelog.recording import Recording, Signal, dates_of
+from core.lifelog.recording import Recording, Signal
 from core.store import days, patients, recordings
 
 
@@ -56,8 +56,7 @@ def holders_of(db: Database, recording: Recording, zone: ZoneInfo) -> list[Patie
     if len(steps) < copies.LEAST_DAYS + 1 or not any(steps.values()):  # too few totals to tell by
         found += (each for each in possible if _has_minutes(db, each, recording, zone))
         if any(copies.is_distinctive(each.values) for each in recording.series):
-            digest = recordings.packed(recording, [], dates_of(recording, zone)).digest
-            found += recordings.holders(db, digest)
+            found += recordings.holders(db, recordings.import_digest(recording))
     return [patients.get(db, each) for each in dict.fromkeys(found)]
 
 

@@ -2,19 +2,25 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from datetime import date, datetime
+from functools import cache
+from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 from sqlite_utils import Database
 
+from core.lifelog.blocks import MARGIN_DAYS, Block, blocks_near, in_any_zone
 from core.lifelog.corrections import with_added
 from core.lifelog.home_readings import HomeReading
-from core.lifelog.recording import ACCELERATION, Recording, Series, Signal, Total
+from core.lifelog.recording import ACCELERATION, DailyTotals, Recording, Series, Signal, Total
 from core.lifelog.wear_site import SITES
 from core.lifelog.workouts import Workout
-from core.store import arrays, events
-from core.store.clinic import Change
+from core.store import events, pieces
+from core.store.pieces import SLOT_MINUTES, Piece
+from core.store.session import Change
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,22 @@ class Import:
     imported_by: str
 
 
+class SeriesRow(NamedTuple):
+    """All of a series but its samples."""
+
+    signal: str
+    span: int
+    assumed_zone: str | None
+    has_grain: bool
+    from_phone: bool
+    site: str
+    first_start: int
+    length: int
+
+
+_SERIES_COLUMNS = ", ".join(SeriesRow._fields)
+
+
 @dataclass(frozen=True)
 class PackedRecording:
     """A recording made ready to store, which a worker can do."""
@@ -38,39 +60,62 @@ class PackedRecording:
     first_day: date
     last_day: date
     digest: str
-    totals: str
-    series: list[tuple[str, int, str | None, bytes, bool, bool, str]]
-    day_starts: str
+    daily: list[Piece]
+    series: list[tuple[SeriesRow, list[Piece]]]
     workouts: tuple[Workout, ...]
     readings: tuple[HomeReading, ...]
 
     def __str__(self) -> str:
         return f"{self.source}, {self.first_day} to {self.last_day}"
 
+    @property
+    def blocks(self) -> list[Block]:
+        """The blocks of days that it can change."""
+        return _blocks_near(
+            {p.slot for own in (self.daily, *(s for _, s in self.series)) for p in own}
+        )
+
 
 def packed(recording: Recording, files: list[str], dates: set[date]) -> PackedRecording:
     """Returns a recording in the form that is stored."""
-    totals = json.dumps({str(day): of for day, of in recording.totals.items()}, sort_keys=True)
+    totals = {str(day): of for day, of in recording.totals.items()}
+    daily = pieces.of_days(totals, {str(day): at for day, at in recording.day_starts.items()})
     series = [
         (
-            s.signal.value,
-            s.span,
-            s.assumed_zone,
-            _samples(s),
-            s.grain is not None,
-            s.from_phone,
-            s.site,
+            SeriesRow(
+                *(s.signal.value, s.span, s.assumed_zone, s.grain is not None, s.from_phone),
+                *(s.site, *s.whole),
+            ),
+            list(pieces.of_samples(s.starts, s.values, s.grain)),
         )
         for s in recording.series
     ]
-    parts = sorted(hashlib.sha256(repr(row[:3]).encode() + row[3]).hexdigest() for row in series)
-    parts += sorted(map(repr, (*recording.workouts, *recording.readings)))
-    digest = hashlib.sha256(repr((totals, parts)).encode()).hexdigest()
-    starts = json.dumps({str(day): start for day, start in recording.day_starts.items()})
     return PackedRecording(
-        *(recording.source, files, min(dates), max(dates), digest, totals, series, starts),
+        *(
+            recording.source,
+            files,
+            min(dates),
+            max(dates),
+            import_digest(recording),
+            [*daily],
+            series,
+        ),
         *(recording.workouts, recording.readings),
     )
+
+
+def import_digest(recording: Recording) -> str:
+    """Returns the digest by which an import is known. Clinics hold these, so it never changes."""
+    totals = json.dumps({str(day): of for day, of in recording.totals.items()}, sort_keys=True)
+    parts = sorted(
+        hashlib.sha256(
+            repr((s.signal.value, s.span, s.assumed_zone)).encode()
+            + pieces.pack_samples(s.starts, s.values, s.grain)
+        ).hexdigest()
+        for s in recording.series
+    )
+    parts += sorted(map(repr, (*recording.workouts, *recording.readings)))
+    return hashlib.sha256(repr((totals, parts)).encode()).hexdigest()
 
 
 def holders(db: Database, digest: str) -> list[str]:
@@ -92,7 +137,9 @@ def add(
     same data with another wear site takes the place of what was stored."""
     db, same = change.db, [share_mark, patient_id, new.digest]
     if replaces or changes_site(db, patient_id, new):
-        db.execute("DELETE FROM imports WHERE patient_id = ? AND digest = ?", same[1:])
+        query = "SELECT id FROM imports WHERE patient_id = ? AND digest = ?"
+        for (earlier,) in db.execute(query, same[1:]).fetchall():
+            remove(change, patient_id, earlier)
     again = (
         "UPDATE imports SET share_mark = ifnull(?, share_mark) WHERE patient_id = ? AND digest = ?"
     )
@@ -100,18 +147,20 @@ def add(
         return False
     number = db.execute(
         """INSERT INTO imports (share_mark, patient_id, digest, source, files, first_day, last_day,
-            imported_at, imported_by, totals, replaces, day_starts)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            imported_at, imported_by, replaces)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
         [
             *(*same, new.source, json.dumps(new.files), str(new.first_day), str(new.last_day)),
-            *(change.at, change.user, new.totals, replaces, new.day_starts),
+            *(change.at, change.user, replaces),
         ],
     ).lastrowid
-    db.conn.executemany(
-        "INSERT INTO series VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-        [(number, *row) for row in new.series],
-    )
     assert number is not None
+    pieces.add(db, patient_id, number, pieces.DAILY, new.daily)
+    insert = f"INSERT INTO series (import_id, {_SERIES_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+    for row, own in new.series:
+        series = db.execute(insert, [number, *row]).lastrowid
+        assert series is not None
+        pieces.add(db, patient_id, number, series, own)
     events.add(db, number, new.workouts, new.readings)
     return True
 
@@ -120,7 +169,7 @@ def changes_site(db: Database, patient_id: str, new: PackedRecording) -> bool:
     """Returns whether a recording is already stored, and now gives another wear site."""
     query = """SELECT site FROM series JOIN imports ON imports.id = import_id
         WHERE patient_id = ? AND digest = ?"""
-    given = {row[-1] for row in new.series} & SITES.keys()
+    given = {row.site for row, _ in new.series} & SITES.keys()
     stored = {row[0] for row in db.execute(query, [patient_id, new.digest])}
     return bool(stored and given - stored)
 
@@ -141,14 +190,27 @@ def share_marks(db: Database, study: str) -> set[str]:
 def remove(change: Change, patient_id: str, number: int) -> None:
     """Deletes an import."""
     change.db.execute("DELETE FROM imports WHERE patient_id = ? AND id = ?", [patient_id, number])
+    pieces.remove_unused(change.db, patient_id)
 
 
 def move(change: Change, patient_id: str, to: str, number: int) -> None:
     """Gives an import to another patient."""
-    change.db.execute(
-        "UPDATE imports SET patient_id = ? WHERE patient_id = ? AND id = ?",
-        [to, patient_id, number],
-    )
+    update = "UPDATE imports SET patient_id = ? WHERE patient_id = ? AND id = ?"
+    if change.db.execute(update, [to, patient_id, number]).rowcount:
+        pieces.copy(change.db, patient_id, to, number)
+        pieces.remove_unused(change.db, patient_id)
+
+
+def blocks_reached(db: Database, patient_id: str, number: int | None = None) -> list[Block]:
+    """Returns the blocks of days that one of a patient's imports can change, or that any can."""
+    query = """SELECT DISTINCT slot FROM imports JOIN import_pieces ON import_id = imports.id
+        WHERE patient_id = ? AND imports.id = ifnull(?, imports.id)"""
+    return _blocks_near({slot for (slot,) in db.execute(query, [patient_id, number])})
+
+
+def _blocks_near(slots: set[int]) -> list[Block]:
+    periods = ((slot * SLOT_MINUTES, (slot + 1) * SLOT_MINUTES - 1) for slot in slots)
+    return blocks_near(periods, MARGIN_DAYS)
 
 
 def listed(db: Database, patient_id: str | None = None) -> list[Import]:
@@ -166,39 +228,113 @@ def listed(db: Database, patient_id: str | None = None) -> list[Import]:
     ]
 
 
-def load(db: Database, patient_id: str) -> list[Recording]:
-    """Returns a patient's recordings, oldest first, with the corrections of later imports made.
-    Their workouts and home readings are left to `events`."""
-    query = """SELECT id, source, totals, day_starts, replaces FROM imports WHERE patient_id = ?
-        ORDER BY id"""
-    found: list[Recording] = []
-    for number, source, totals, day_starts, replaces in db.execute(query, [patient_id]).fetchall():
-        days = {
-            date.fromisoformat(day): {Total(name): value for name, value in of.items()}
-            for day, of in json.loads(totals).items()
-        }
-        starts = {date.fromisoformat(day): at for day, at in json.loads(day_starts).items()}
-        found = with_added(found, Recording(source, _series(db, number), days, starts), replaces)
-    return found
+class _Link(NamedTuple):
+    """One piece of one series of one import."""
+
+    number: int
+    series: int
+    slot: int
+    digest: bytes
 
 
-def _samples(series: Series) -> bytes:
-    gaps = np.diff(series.starts, prepend=0)  # nearly all the same, so they compress to nothing
-    return arrays.pack(
-        [gaps.astype("<i4"), series.values.astype("<f4")]
-        + ([] if series.grain is None else [series.grain.astype("<i2")])
+@dataclass(frozen=True)
+class History:
+    """A patient's imports, still compressed, and so small enough to hand to a worker."""
+
+    imports: dict[int, tuple[str, bool]] = field(default_factory=dict)  # source, and if it replaces
+    series: dict[int, SeriesRow] = field(default_factory=dict)
+    links: list[_Link] = field(default_factory=list)  # in order
+    contents: dict[bytes, bytes] = field(default_factory=dict)
+
+    @property
+    def blocks(self) -> list[Block]:
+        """The blocks of days that its imports can change."""
+        return _blocks_near({link.slot for link in self.links})
+
+    def between(self, first: date = date.min, last: date = date.max) -> list[Recording]:
+        """Returns the recordings, oldest first, with at least all that they hold from one date to
+        the other, and with the corrections of later imports made."""
+
+        @cache  # so that exports of the same history share their arrays too
+        def samples(
+            digests: tuple[bytes, ...], has_grain: bool
+        ) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+            return pieces.unpack_samples((self.contents[each] for each in digests), has_grain)
+
+        low, high = _slots(first, last)
+        found: list[Recording] = []
+        wanted = (link for link in self.links if low <= link.slot <= high)
+        for number, links in groupby(wanted, lambda link: link.number):
+            by_series = groupby(links, lambda link: link.series)
+            digests = {series: tuple(link.digest for link in own) for series, own in by_series}
+            daily = (self.contents[each] for each in digests.pop(pieces.DAILY, ()))
+            rows = ((self.series[series], own) for series, own in digests.items())
+            series = tuple(_series(row, *samples(own, row.has_grain)) for row, own in rows)
+            source, replaces = self.imports[number]
+            found = with_added(found, Recording(source, series, *_daily(daily)), replaces)
+        return found
+
+
+def history(
+    db: Database, patient_id: str, first: date = date.min, last: date = date.max
+) -> History:
+    """Returns the pieces of a patient's imports that reach from one date to another."""
+    rows = db.execute(
+        f"""SELECT imports.id, series_id, slot, import_pieces.digest, {_SERIES_COLUMNS}
+        FROM imports JOIN import_pieces ON import_pieces.import_id = imports.id
+        LEFT JOIN series ON series.id = series_id
+        WHERE patient_id = ? AND slot BETWEEN ? AND ? ORDER BY imports.id, series_id, slot""",
+        [patient_id, *_slots(first, last)],
+    ).fetchall()
+    links = [_Link(*row[:4]) for row in rows]
+    imports = db.execute(
+        "SELECT id, source, replaces FROM imports WHERE patient_id = ?", [patient_id]
+    )
+    return History(
+        {number: (source, bool(replaces)) for number, source, replaces in imports},
+        {row[1]: SeriesRow(*row[4:]) for row in rows if row[1] != pieces.DAILY},
+        links,
+        pieces.contents(db, patient_id, (link.digest for link in links)),
     )
 
 
-def _series(db: Database, number: int) -> tuple[Series, ...]:
-    found = []
-    for signal, span, zone, samples, has_grain, from_phone, site in db.execute(
-        """SELECT signal, span, assumed_zone, samples, has_grain, from_phone, site FROM series
-        WHERE import_id = ?""",
-        [number],
-    ):
-        gaps, values, *grain = arrays.unpack(samples, ["<i4", "<f4", "<i2"][: 2 + has_grain])
-        starts, grains = np.cumsum(gaps, dtype=np.int32), grain[0] if grain else None
-        phone = bool(from_phone)
-        found.append(Series(Signal(signal), span, starts, values, zone, grains, phone, site))
-    return tuple(found)
+def load(
+    db: Database, patient_id: str, first: date = date.min, last: date = date.max
+) -> list[Recording]:
+    """Returns a patient's recordings as `History.between` does. Their workouts and home readings
+    are left to `events`."""
+    return history(db, patient_id, first, last).between(first, last)
+
+
+def daily_figures(db: Database, patient_id: str, number: int) -> dict[str, str]:
+    """Returns an import's daily totals and starts of days as they were read, each as JSON."""
+    query = "SELECT digest FROM import_pieces WHERE import_id = ? AND series_id = ?"
+    digests = (row[0] for row in db.execute(query, [number, pieces.DAILY]))
+    totals, starts = pieces.unpack_days(pieces.contents(db, patient_id, digests).values())
+    return {
+        "totals": json.dumps(totals, sort_keys=True),
+        "day_starts": json.dumps(starts, sort_keys=True),
+    }
+
+
+def _slots(first: date, last: date) -> tuple[int, int]:
+    start, end = in_any_zone(first, last)
+    return start // SLOT_MINUTES, (end - 1) // SLOT_MINUTES
+
+
+def _series(
+    row: SeriesRow, starts: np.ndarray, values: np.ndarray, grain: np.ndarray | None
+) -> Series:
+    return Series(
+        *(Signal(row.signal), row.span, starts, values, row.assumed_zone, grain),
+        *(bool(row.from_phone), row.site, (row.first_start, row.length)),
+    )
+
+
+def _daily(contents: Iterable[bytes]) -> tuple[DailyTotals, dict[date, int]]:
+    totals, starts = pieces.unpack_days(contents)
+    days = {
+        date.fromisoformat(day): {Total(name): value for name, value in of.items()}
+        for day, of in totals.items()
+    }
+    return days, {date.fromisoformat(day): at for day, at in starts.items()}

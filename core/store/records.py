@@ -5,9 +5,10 @@ from typing import Any
 
 from sqlite_utils import Database
 
+from core.store import recordings
 from core.store.session import Change
 
-_DERIVED = ("days", "day_minutes", "cohort_rows")
+_DERIVED = ("days", "day_minutes", "day_blocks", "cohort_rows")
 
 
 def tables_of(db: Database) -> list[str]:
@@ -20,17 +21,21 @@ def rows_of(db: Database, patient_id: str) -> dict[str, list[dict[str, Any]]]:
     """Returns all that was entered, without arrays and PDFs."""
     own = "patient_id = ?"
     wheres = {name: own for name in ("patients", *tables_of(db)) if name not in _DERIVED}
+    del wheres["pieces"]
     for name in ("tick_diary", "exercise_reports"):
         wheres[name] = f"prescription_id IN (SELECT id FROM prescriptions WHERE {own})"
     for name in ("workouts", "home_readings"):
         wheres[name] = f"import_id IN (SELECT id FROM imports WHERE {own})"
-    return {
+    found = {
         name: [
             {column: value for column, value in row.items() if not isinstance(value, bytes)}
             for row in db.table(name).rows_where(where, [patient_id])
         ]
         for name, where in wheres.items()
     }
+    for row in found["imports"]:
+        row |= recordings.daily_figures(db, patient_id, row["id"])
+    return found
 
 
 def has_any(db: Database, patient_id: str, tables: Iterable[str]) -> bool:

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import date
+from functools import partial
 from typing import TYPE_CHECKING
 
 from core.clinical.patient import Patient
-from core.lifelog.daylog import METHOD_VERSION, DayLog, derive
+from core.lifelog.blocks import Block
+from core.lifelog.daylog import METHOD_VERSION, DayLog, derive_changed
 from core.lifelog.days import Day
-from core.lifelog.recording import Recording
 from core.lifelog.rules import WearRules
 from core.lifelog.timeline import Timeline
 from core.models.activity.heart import Heart
@@ -20,15 +21,19 @@ if TYPE_CHECKING:
     from sqlite_utils import Database
 
 
-def recompute(change: Change, patient: Patient, stored: Sequence[Recording] | None = None) -> None:
-    """Works out all of a patient's days again. `stored` saves reading the recordings back, if the
-    caller has them all."""
-    stored = recordings.load(change.db, patient.patient_id) if stored is None else stored
-    marks = wear_marks.of_patient(change.db, patient.patient_id)
-    rules = studies.rules_of(change.db, patient.study).wear
-    derived = derive(stored, patient.zone, rules, labeller_for(change.db, patient), marks)
-    stamp = derivation_of(change.db, patient)
-    days.replace(change, patient.patient_id, map(days.packed, derived), stamp)
+def recompute(change: Change, patient: Patient, blocks: Sequence[Block] | None = None) -> None:
+    """Brings a patient's days up to date. `blocks` are all that a change can have reached, if the
+    caller knows. Of those, only the ones whose data or marks now differ are worked out again."""
+    db, patient_id = change.db, patient.patient_id
+    rules, labeller = studies.rules_of(db, patient.study).wear, labeller_for(db, patient)
+    stamp = derivation(patient, rules, labeller)
+    digests = days.block_digests(db, patient_id, stamp)
+    if blocks is None or not digests:
+        blocks = recordings.blocks_reached(db, patient_id)
+    stored, marks = partial(recordings.load, db, patient_id), wear_marks.of_patient(db, patient_id)
+    changed = derive_changed(stored, blocks, digests, patient.zone, rules, labeller, marks)
+    packed = (days.packed_block(*each) for each in changed)
+    days.save_blocks(change, patient_id, packed, stamp)
 
 
 def labeller_for(db: "Database", patient: Patient) -> Labeller:

@@ -10,7 +10,6 @@ from core.clinical.patient import Patient
 from core.errors import FieldError, UserError
 from core.ids import id_key
 from core.lifelog.accelerometry import rating_notes
-from core.lifelog.corrections import with_added
 from core.lifelog.merge import compare_totals
 from core.lifelog.recording import (
     ACCELERATION,
@@ -108,11 +107,7 @@ def questions(
             # A patient who is yet to be added has no details that the data could contradict.
             patient = patients.find(db, patient_id) or Patient(patient_id, "UTC")
             data = preview.export.data_of(person.export_id)
-            period = person.first_day, person.last_day
-            # Loading every recording is slow, and only these can conflict with stored days.
-            may_conflict = data.has_plain_table or person.has_acceleration
-            overlaps = may_conflict and days.summaries(db, patient.patient_id, *period)
-            stored = recordings.load(db, patient.patient_id) if overlaps else []
+            stored = partial(recordings.load, db, patient.patient_id)
             check = check_import(data, patient, stored, person.holders)
             if check.doubts or check.lowers:
                 found[person.export_id] = check
@@ -179,7 +174,7 @@ def save_packed(
     if not recordings.add(change, patient.patient_id, new, cohort_mark, replaces):
         return False
     if changes_site:  # the caller's days would still count the recording that this replaced
-        recompute(change, patient)
+        recompute(change, patient, new.blocks)
     else:
         save_days()
     detail = f"{new}, replacing stored figures" if replaces and not cohort_mark else str(new)
@@ -191,9 +186,9 @@ def save_recording(
     change: Change, patient: Patient, recording: Recording, files: list[str], replaces: bool = False
 ) -> bool:
     """Saves a recording and works out its days here, not in a worker. Returns as `save_packed`."""
-    earlier, zone = recordings.load(change.db, patient.patient_id), patient.zone
+    zone = patient.zone
     new = recordings.packed(recording, files, dates_of(in_zone(recording, zone), zone))
-    update_days = partial(recompute, change, patient, with_added(earlier, recording, replaces))
+    update_days = partial(recompute, change, patient, new.blocks)
     return save_packed(change, patient, new, replaces, update_days)
 
 
@@ -206,11 +201,12 @@ def imports_of(clinic: Clinic, patient_id: str | None = None) -> list[Import]:
 
 @open_to(CLINICIAN)
 def undo_import(clinic: Clinic, patient_id: str, undone: Import) -> None:
-    """Removes an import, and works out the patient's days again."""
+    """Removes an import, and works out again the days that it reached."""
     with clinic.changing() as change:
         patient = patients.get(change.db, patient_id)
+        blocks = recordings.blocks_reached(change.db, patient.patient_id, undone.number)
         recordings.remove(change, patient.patient_id, undone.number)
-        recompute(change, patient)
+        recompute(change, patient, blocks)
         detail = f"{undone.source}, {undone.first_day} to {undone.last_day}"
         change.audit("undid an import", patient.patient_id, detail)
 
@@ -220,11 +216,12 @@ def move_import(clinic: Clinic, patient_id: str, to: str, moved: Import) -> None
     """Gives an import to another patient, and works out the days of both again."""
     with clinic.changing() as change:
         giver, taker = (patients.get(change.db, each) for each in (patient_id, to))
+        blocks = recordings.blocks_reached(change.db, giver.patient_id, moved.number)
         recordings.move(change, giver.patient_id, taker.patient_id, moved.number)
         detail = (
             f"{moved.source}, {moved.first_day} to {moved.last_day}, from {giver.patient_id} to "
             f"{taker.patient_id}"
         )
         for patient in (giver, taker):
-            recompute(change, patient)
+            recompute(change, patient, blocks)
             change.audit(MOVED, patient.patient_id, detail)

@@ -2,11 +2,12 @@
 
 from datetime import datetime
 
+from core.clinical.patient import Patient
 from core.errors import FieldError
 from core.lifelog import clock
 from core.lifelog.wear_marks import WearMark
-from core.store import patients, wear_marks
-from core.store.clinic import Clinic
+from core.store import patients, recordings, wear_marks
+from core.store.clinic import Change, Clinic
 from core.workflows.activity import recompute
 from core.workflows.roles import CLINICIAN, open_to
 
@@ -29,7 +30,7 @@ def mark_wear(clinic: Clinic, patient_id: str, start: datetime, end: datetime, w
             int(at.replace(tzinfo=patient.zone).timestamp()) // 60 for at in (start, end)
         )
         wear_marks.add(change, patient.patient_id, WearMark(first, last, worn))
-        recompute(change, patient)
+        _recompute_near(change, patient, first, last)
         change.audit(
             f"marked as {'worn' if worn else 'not worn'}", patient.patient_id, f"{start} to {end}"
         )
@@ -41,7 +42,12 @@ def remove_mark(clinic: Clinic, patient_id: str, mark: WearMark) -> None:
     with clinic.changing() as change:
         patient = patients.get(change.db, patient_id)
         wear_marks.remove(change, patient.patient_id, mark.number)
-        recompute(change, patient)
+        _recompute_near(change, patient, mark.start, mark.end)
         change.audit(
             "removed a wear mark", patient.patient_id, str(clock.moment(mark.start, patient.zone))
         )
+
+
+def _recompute_near(change: Change, patient: Patient, start: int, end: int) -> None:
+    blocks = recordings.blocks_reached(change.db, patient.patient_id)
+    recompute(change, patient, [each for each in blocks if each.sees(start, end)])

@@ -31,7 +31,7 @@ from core.store import days, ownership, patients, recordings, studies, variables
 from core.store.clinic import Change, Clinic, load_settings
 from core.store.scratch_file import scratch_file_in
 from core.workers import on_every_core
-from core.workflows.activity import derivation_of, labeller_for, recompute
+from core.workflows.activity import derivation, derivation_of, labeller_for, recompute
 from core.workflows.cohort.reading import CRASHED, ParticipantJob, WorkerResult, read_participant
 from core.workflows.column_mappings import with_remembered
 from core.workflows.imports import save_packed
@@ -161,7 +161,9 @@ def import_cohort(
             person, read = job.files.person, read or CRASHED
             if read.recording and not found.answers.accept_doubts:
                 with clinic.reading() as db:
-                    holders = ownership.holders_in_study(db, study, read.recording, read.summaries)
+                    period = read.recording.first_day, read.recording.last_day
+                    found_days = [*days.summaries(db, job.patient_id, *period), *read.summaries]
+                    holders = ownership.holders_in_study(db, study, read.recording, found_days)
                 if doubts := copy_doubts(holders, job.patient_id):
                     read = WorkerResult(" ".join(doubts), ImportQuestion.DOUBTS)
             if read.question:
@@ -233,11 +235,13 @@ def _participant(db: "Database", study: str, person: str, timezone: str) -> Pati
 
 def job_for(db: "Database", patient: Patient) -> ParticipantJob:
     """Returns a job, with no files, that works out a patient's days from what is stored."""
+    rules, labeller = studies.rules_of(db, patient.study).wear, labeller_for(db, patient)
     return ParticipantJob(
         patient,
-        studies.rules_of(db, patient.study).wear,
-        labeller_for(db, patient),
-        earlier=recordings.load(db, patient.patient_id),
+        rules,
+        labeller,
+        earlier=recordings.history(db, patient.patient_id),
+        digests=days.block_digests(db, patient.patient_id, derivation(patient, rules, labeller)),
         marks=wear_marks.of_patient(db, patient.patient_id),
         answers=ImportAnswers(),
     )
@@ -246,11 +250,12 @@ def job_for(db: "Database", patient: Patient) -> ParticipantJob:
 def save_days(change: Change, patient: Patient, job: ParticipantJob, read: WorkerResult) -> None:
     """Saves a worker's days, or works them out again if what they came from has since changed."""
     db, patient_id = change.db, patient.patient_id
-    imports = len(recordings.listed(db, patient_id)) - bool(job.files)
-    rules, marks = studies.rules_of(db, patient.study).wear, wear_marks.of_patient(db, patient_id)
-    now = patient.zone, rules, labeller_for(db, patient), imports, marks
-    if now == (job.patient.zone, job.rules, job.labeller, len(job.earlier), job.marks):
-        days.replace(change, patient_id, read.rows, derivation_of(db, patient))
+    imports = {each.number for each in recordings.listed(db, patient_id)[bool(job.files) :]}
+    stamp, marks = derivation_of(db, patient), wear_marks.of_patient(db, patient_id)
+    now = stamp, imports, marks, days.block_digests(db, patient_id, stamp)
+    then = derivation(job.patient, job.rules, job.labeller), set(job.earlier.imports)
+    if now == (*then, job.marks, job.digests):
+        days.save_blocks(change, patient_id, read.blocks, stamp)
     else:
         recompute(change, patient)
 
@@ -272,4 +277,5 @@ def _save(
         notes.insert(0, f"The ID was taken, so it is stored as {patient.patient_id}.")
     if overlap and not read.replaces:
         notes.append("Some days were already stored, and are merged.")
-    return replace(read, notes=notes).outcome(person)
+    valid = days.validity(change.db, patient.patient_id).values()
+    return replace(read, notes=notes).outcome(person, valid)

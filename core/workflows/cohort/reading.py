@@ -1,6 +1,6 @@
 """Does a worker's part for one participant. A worker has no key and no connection."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
@@ -9,9 +9,10 @@ import pyarrow as pa
 from core.clinical.patient import Patient
 from core.errors import AmbiguousDatesError, YearNeededError, explain
 from core.lifelog.accelerometry import rating_notes
+from core.lifelog.blocks import Between, Block
 from core.lifelog.corrections import with_added
 from core.lifelog.day_profile import DayProfile, profile_of
-from core.lifelog.daylog import derive
+from core.lifelog.daylog import derive, derive_changed
 from core.lifelog.days import Day
 from core.lifelog.device_days import DeviceDay
 from core.lifelog.merge import compare_totals
@@ -34,7 +35,8 @@ class ParticipantJob:
     labeller: Labeller
     files: ParticipantFiles | None = None  # None only works the stored days out again
     options: ReadingOptions = DEFAULT_OPTIONS
-    earlier: Sequence[Recording] = ()
+    earlier: recordings.History = field(default_factory=recordings.History)
+    digests: Mapping[date, bytes] = field(default_factory=dict)  # of the stored blocks of days
     marks: Sequence[WearMark] = ()
     answers: ImportAnswers | None = None  # None where nothing is stored, and so nothing is checked
     profiles: bool = False  # whether to return them. A clinic makes them from its stored days
@@ -51,9 +53,9 @@ class WorkerResult:
     failure: str = ""
     question: ImportQuestion | None = None  # whose answer might overcome the failure
     notes: list[str] = field(default_factory=list)
-    summaries: list[Day] = field(default_factory=list)
+    summaries: list[Day] = field(default_factory=list)  # for a clinic, only those of `blocks`
     recording: recordings.PackedRecording | None = None
-    rows: list[days.PackedDay] = field(default_factory=list)
+    blocks: list[days.PackedBlock] = field(default_factory=list)  # that have changed
     unread: bool = False  # some file was left out
     replaces: bool = False
     source: str = ""
@@ -62,11 +64,13 @@ class WorkerResult:
     by_definition: dict[str, list[Day]] = field(default_factory=dict)
     table: Sequence[pa.Table] = ()  # a piece for each day
 
-    def outcome(self, person: str) -> ParticipantResult:
-        """Returns the participant's row of the import report."""
+    def outcome(self, person: str, valid: Collection[bool] | None = None) -> ParticipantResult:
+        """Returns the participant's row of the import report. A clinic says which of all their
+        stored days are `valid`."""
         if self.failure:
             return ParticipantResult(person, ImportStatus.FAILED, note=self.failure)
-        counts = len(self.summaries), sum(day.valid for day in self.summaries)
+        valid = [day.valid for day in self.summaries] if valid is None else valid
+        counts = len(valid), sum(valid)
         note = " ".join(self.notes)
         status = ImportStatus.IMPORTED
         return ParticipantResult(person, status, *counts, note, self.unread, self.device_days)
@@ -80,7 +84,9 @@ CRASHED = WorkerResult(
 def read_participant(job: ParticipantJob) -> WorkerResult:
     """Reads and checks a participant's files, if any, and works out their days. Never raises."""
     try:
-        return _read_files(job, job.files) if job.files else _derive_days(job, job.earlier)
+        if job.files:
+            return _read_files(job, job.files)
+        return _derive_blocks(job, job.earlier.between, job.earlier.blocks)
     except YearNeededError as error:
         return WorkerResult(str(error), ImportQuestion.YEAR)
     except AmbiguousDatesError as error:
@@ -93,7 +99,7 @@ def _read_files(job: ParticipantJob, files: ParticipantFiles) -> WorkerResult:
     data, notes, unread = read_participant_files(files, zone := job.patient.zone, job.options)
     packed, replaces = None, False
     if job.answers:
-        check = check_import(data, job.patient, job.earlier)
+        check = check_import(data, job.patient, job.earlier.between)
         if unanswered := check.unanswered(job.answers):
             return WorkerResult(*unanswered)
         notes, replaces = check.doubts + notes, bool(check.lowers and job.answers.replace)
@@ -101,7 +107,14 @@ def _read_files(job: ParticipantJob, files: ParticipantFiles) -> WorkerResult:
         packed = recordings.packed(data.recording, [file.name for file in data.files], dates)
     if not (data.recording.series or data.recording.totals):  # so it has no days to show
         notes = [f"It holds only {', '.join(describe_signals(data.recording))}.", *notes]
-    result = _derive_days(job, with_added(job.earlier, data.recording, replaces))
+    if packed:
+        result = _derive_blocks(
+            job,
+            lambda *dates: with_added(job.earlier.between(*dates), data.recording, replaces),
+            sorted({*packed.blocks, *(() if job.digests else job.earlier.blocks)}),
+        )
+    else:
+        result = _derive_days(job, [data.recording])
     return replace(
         result,
         notes=notes + rating_notes(data.recording, job.rules) + unread,
@@ -113,9 +126,16 @@ def _read_files(job: ParticipantJob, files: ParticipantFiles) -> WorkerResult:
     )
 
 
+def _derive_blocks(job: ParticipantJob, stored: Between, blocks: Sequence[Block]) -> WorkerResult:
+    result, how = WorkerResult(), (job.patient.zone, job.rules, job.labeller, job.marks)
+    for block, digest, derived in derive_changed(stored, blocks, job.digests, *how):
+        result.blocks.append(days.packed_block(block, digest, logs := list(derived)))
+        result.summaries.extend(log.summary for log in logs)
+    return result
+
+
 def _derive_days(job: ParticipantJob, stored: Sequence[Recording]) -> WorkerResult:
     logs = list(derive(stored, job.patient.zone, job.rules, job.labeller, job.marks))
-    rows = list(map(days.packed, logs)) if job.answers else []
     profiles = {log.summary.date: profile_of(log) for log in logs} if job.profiles else {}
     summaries = [log.summary for log in logs]
     under = {
@@ -125,6 +145,4 @@ def _derive_days(job: ParticipantJob, stored: Sequence[Recording]) -> WorkerResu
     }
     rows_in = epoch_rows if job.table == "epochs" else minute_rows
     table = [rows_in(job.patient, log) for log in logs if job.table and log.has_minutes]
-    return WorkerResult(
-        summaries=summaries, rows=rows, profiles=profiles, by_definition=under, table=table
-    )
+    return WorkerResult(summaries=summaries, profiles=profiles, by_definition=under, table=table)
