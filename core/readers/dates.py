@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from core.errors import AmbiguousDatesError, UserError, YearNeededError
 from core.lifelog.clock import EPOCH
+from core.readers.arrow_arrays import as_arrow, as_numpy, letters_of, texts_of
 from core.readers.numbers import is_blank, is_footer
 from core.readers.options import DateOrder
 from core.readers.table import Column, Table
@@ -171,15 +172,17 @@ def read_times(
 ) -> Times:
     """Returns the time of each row, from a column of dates and perhaps one of clock times.
 
-    Millions of stamps hold few distinct dates and clock times, so each half is parsed alone.
+    Millions of stamps hold few distinct dates and hours, so each of those is parsed once.
     Where the dates have no year, `year` is that of the latest.
     """
-    day_column, clock_column = _halves(dates)
+    on_the_hour, past_the_hour = _hours(dates)
+    day_column, clock_column = _halves(on_the_hour)
     if clocks is not None:
         hours = pc.replace_substring_regex(
             clocks.texts, r"(?i)^\s*(\d\d?)\s*([ap]m)?\s*$", r"\1:00\2"
         )
-        clock_column = _halves(replace(clocks, texts=hours))[1]
+        on_the_hour, past_the_hour = _hours(replace(clocks, texts=hours))
+        clock_column = _halves(on_the_hour)[1]
     day_texts = [text.strip().lower().rstrip("t, _") for text in day_column.texts.to_pylist()]
     if any(map(_NO_YEAR.fullmatch, day_texts)):
         day_column = _with_years(table.name, day_column, day_texts, asked or usual, year)
@@ -208,18 +211,27 @@ def read_times(
             "time that StrideRx can read. Write it like 2024-03-31 14:05."
         ) from error
     seconds, offsets, dated, possible, timed = days.T
-    present = dated.astype(bool)[day_column.codes]
+    present = _by_row(dated.astype(bool), day_column)
     if clocks is not None:
         _require_clocks(table, clocks, clock_column, present)
-    clock_seconds = clock_parts[:, 0][clock_column.codes]
-    clock_offsets = clock_parts[:, 1].astype(np.int16)[clock_column.codes]
+    hour = _by_row(clock_parts[:, 0], clock_column)
+    clock_seconds = hour + past_the_hour
+    clock_seconds[(hour < 0) | (clock_seconds > 86400)] = -1
+    clock_offsets = _by_row(clock_parts[:, 1].astype(np.int16), clock_column)
     return Times(
-        seconds[day_column.codes] + clock_seconds,
-        np.maximum(offsets.astype(np.int16)[day_column.codes], clock_offsets),
+        _by_row(seconds, day_column) + clock_seconds,
+        np.maximum(_by_row(offsets.astype(np.int16), day_column), clock_offsets),
         present,
-        possible.astype(bool)[day_column.codes] & (clock_seconds >= 0),
+        _by_row(possible.astype(bool), day_column) & (clock_seconds >= 0),
         has_clock=bool(timed.any() or any(clock_texts)),
     )
+
+
+def _by_row(of_texts: np.ndarray, column: Column) -> np.ndarray:
+    """Returns each row's value, given each distinct text's. Most often they are all the same."""
+    if len(of_texts) and (of_texts == of_texts[0]).all():
+        return np.full(len(column.codes), of_texts[0])
+    return of_texts.take(column.codes)
 
 
 def _with_years(
@@ -274,24 +286,44 @@ def _require_clocks(table: Table, given: Column, found: Column, present: NDArray
         )
 
 
+def _hours(column: Column) -> tuple[Column, NDArray[np.int16]]:
+    """Returns the stamps with their minutes and seconds set to 00, and the seconds taken off each
+    row. Neighbours that are then the same share one text."""
+    edges, letters = letters_of(column.texts)
+    colon = as_numpy(pc.find_substring(column.texts, ":"))
+    at, room = (edges[:-1] + np.maximum(colon, 0)).astype(np.intp), np.diff(edges) - colon
+    seconds, found = np.zeros(len(at), np.int16), colon >= 0
+    for after, worth in ((0, 60), (3, 1)):
+        places = letters[after + 1 :], letters[after + 2 :]
+        tens, units = (each.take(at) - np.uint8(ord("0")) for each in places)
+        found &= (letters[after:].take(at) == ord(":")) & (room > after + 2)
+        found &= (tens < 6) & (units < 10)
+        seconds += (10 * tens + units) * found * np.int16(worth)
+        where = at if found.all() else at[found]
+        places[0][where] = places[1][where] = ord("0")
+    hours, differs = texts_of(edges, letters), np.ones(len(at), bool)
+    differs[1:] = as_numpy(pc.not_equal(hours[1:], hours[:-1]))
+    firsts = np.flatnonzero(differs)
+    run = np.arange(len(firsts), dtype=np.int32).repeat(np.diff(firsts, append=len(at)))
+    coded = Column(column.heading, run.take(column.codes), hours.take(as_arrow(firsts)))
+    return coded, seconds.take(column.codes)
+
+
 def _halves(column: Column) -> tuple[Column, Column]:
     """Splits stamps into dates and clock times as `_SPLIT` would, at a tenth of the cost."""
-    texts = column.texts
-    _, offsets, data = texts.buffers()
-    edges = np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset)
-    colon = pc.find_substring(texts, ":").to_numpy()
-    letters = np.append(np.frombuffer(data, np.uint8), np.uint8(0))
+    edges, letters = letters_of(column.texts)
+    colon = as_numpy(pc.find_substring(column.texts, ":"))
     one, two, three = (
         (colon >= back) & (letters.take(edges[:-1] + colon - back, mode="clip") - ord("0") < 10)
         for back in (1, 2, 3)
     )
     cuts = np.repeat(edges, 2)[:-1]
     cuts[1::2] = np.where(one & ~(two & three), edges[:-1] + colon - 1 - two, edges[1:])
-    both = pa.Array.from_buffers(pa.string(), 2 * len(texts), [None, pa.py_buffer(cuts), data])
-    halves = (both.take(np.arange(half, len(both), 2)).dictionary_encode() for half in (0, 1))
+    both = texts_of(cuts, letters)
+    halves = (both.take(as_arrow(np.arange(half, len(both), 2))) for half in (0, 1))
     day, clock = (
-        Column(column.heading, half.indices.to_numpy()[column.codes], half.dictionary)
-        for half in halves
+        Column(column.heading, as_numpy(half.indices).take(column.codes), half.dictionary)
+        for half in map(pc.dictionary_encode, halves)
     )
     return day, clock
 

@@ -11,8 +11,6 @@ from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import IO, Any, cast
 
-import pyzipper
-
 from core.errors import EncodingError, PasswordNeededError, UserError
 
 MOST_FILES = 100_000
@@ -25,7 +23,6 @@ SAMPLE_BYTES = 2000
 _OTHER_TEXT = "text in the encoding that was named"
 _SYSTEM_FILES = ("thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r")
 _SYSTEM_FOLDERS = ("$recycle.bin", "system volume information", "lost+found")
-_DAMAGE = (zipfile.BadZipFile, pyzipper.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError)
 
 
 @dataclass(frozen=True)
@@ -165,6 +162,8 @@ def _members(file: ExportFile, archives: ExitStack, depth: int, password: str) -
         stream = _seekable(file, archives, depth)
         archive = archives.enter_context(zipfile.ZipFile(stream))
         if locked := [each.filename for each in archive.infolist() if each.flag_bits & 1]:
+            import pyzipper  # it is slow to import
+
             archive = archives.enter_context(pyzipper.AESZipFile(stream))
             archive.setpassword(password.encode())
             try:
@@ -226,11 +225,18 @@ def is_clutter(parts: Sequence[str]) -> bool:
     )
 
 
+def _damage() -> tuple[type[Exception], ...]:
+    """Returns the errors of a damaged archive. It is called only once something has failed."""
+    import pyzipper
+
+    return zipfile.BadZipFile, pyzipper.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError
+
+
 @contextmanager
 def _explained(name: str) -> Iterator[None]:
     try:
         yield
-    except _DAMAGE as error:
+    except _damage() as error:
         raise _DamagedError(f"{name} is damaged or cut off. Download or copy it again.") from error
     except NotImplementedError as error:
         raise UserError(f"{name} uses an unusual compression. Unpack it first.") from error

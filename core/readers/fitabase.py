@@ -19,6 +19,10 @@ _INTRADAY = {
     "intensity": Signal.DEVICE_LEVEL,
     "averageintensity": Signal.DEVICE_LEVEL,
 }
+_WIDE = [
+    (signal, tuple(f"{key}{minute:02}" for minute in range(60)))
+    for key, signal in _INTRADAY.items()
+]
 _DAILY = {
     "totalsteps": Total.STEPS,
     "steptotal": Total.STEPS,
@@ -46,11 +50,7 @@ def recognise(file_name: str, keys: list[str]) -> Layout | None:
     )
     for date in ("activityminute", "activityminutes", "activityhour"):
         if date in keys:
-            wide = {
-                signal: names
-                for key, signal in _INTRADAY.items()
-                if set(names := tuple(f"{key}{minute:02}" for minute in range(60))) <= set(keys)
-            }
+            wide = {signal: names for signal, names in _WIDE if all(k in keys for k in names)}
             narrow: dict[Signal, tuple[str, ...]] = {
                 signal: (key,) for key, signal in _INTRADAY.items() if key in keys
             }

@@ -17,6 +17,7 @@ import pyarrow as pa
 
 from core.errors import UserError
 from core.ids import id_key
+from core.readers.arrow_arrays import as_arrow, as_numpy
 from core.readers.csv_rows import LONGEST_LINE, rows_in, too_long
 from core.readers.dates import evident_order
 from core.readers.files import LARGEST_FILE, ExportFile, too_large
@@ -163,7 +164,7 @@ def _grouped(
     file: ExportFile, chunk: bytes, header: Header, person: int
 ) -> tuple[list[str], list[int], pa.Buffer | None]:
     """Returns each ID and the bounds of its lines, and a sorted copy if they lay mixed."""
-    if not chunk.strip():
+    if chunk.isspace():
         return [""], [0, len(chunk)], None
     ends = np.flatnonzero(np.frombuffer(chunk, np.uint8) == ord("\n")) + 1
     if not chunk.endswith(b"\n"):
@@ -174,13 +175,15 @@ def _grouped(
     ids = None if parsed is None else parsed[0].combine_chunks()
     if ids is None or len(ids) != len(ends):
         ids, ends = _ids_slowly(file, chunk, header, person, ends)
-    codes, cells = ids.indices.to_numpy(), ids.dictionary.to_pylist()
+    codes, cells = as_numpy(ids.indices), ids.dictionary.to_pylist()
     edges, moved = np.concatenate(([0], ends)), None
     if (np.diff(codes) < 0).any():
         order = np.argsort(codes, kind="stable")
         buffers = [None, pa.py_buffer(edges), pa.py_buffer(chunk)]
         _, offsets, moved = (
-            pa.Array.from_buffers(pa.large_binary(), len(ends), buffers).take(order).buffers()
+            pa.Array.from_buffers(pa.large_binary(), len(ends), buffers)
+            .take(as_arrow(order))
+            .buffers()
         )
         codes, edges = codes[order], np.frombuffer(offsets, np.int64)
     return cells, edges[np.searchsorted(codes, np.arange(len(cells) + 1))].tolist(), moved

@@ -2,7 +2,8 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import IO
@@ -15,15 +16,17 @@ from numpy.typing import NDArray
 
 from core.errors import UserError
 from core.readers import csv_rows
+from core.readers.arrow_arrays import as_numpy
 from core.readers.csv_rows import LONGEST_CELL, LONGEST_LINE, line_name
 from core.readers.files import LARGEST_FILE, ExportFile, too_large
 from core.readers.options import ReadingOptions
 from core.readers.sas_transport import as_table, is_transport
-from core.readers.table_header import Header, HeaderTest, check_is_text, find_header
+from core.readers.table_header import Header, HeaderTest, find_header
 from core.readers.workbooks import LINE_BREAK, is_workbook, sheets_of
 
 LARGEST_LIST, MOST_BLANK_ROWS = 256 << 20, 1 << 20  # a sheet may be saved with all its rows
 HELD_UNMEASURED = 96 << 20  # memory that a gzip may take before its whole size is measured
+HELD_UNCODED = 88 << 20  # and that a table may take before its stamps are coded too
 _CHUNK, _BLOCK, _BATCH = 4 << 20, 32 << 20, 50_000
 CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
 # Arrow's own allocator holds on to a fifth more memory, for no gain in speed.
@@ -36,7 +39,7 @@ class NoRowsError(UserError):
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Each distinct text is held once, so it is parsed once."""
+    """Each distinct text is held once, so it is parsed once. Only stamps may be held again."""
 
     heading: str
     codes: NDArray[np.int32]
@@ -95,27 +98,28 @@ def read_table(
     `advance` is called with the number of bytes just read.
     """
     largest = LARGEST_LIST if most_rows else LARGEST_FILE
-    check_is_text(file)
-    parts, size, held, filled, last = list[pa.Table](), 0, 0, 0, "\n"
+    header, top = find_header(file, test, options)
+    wanted, line = test(header.keys), header.line + 2
+    parts, size, held, filled, last = list[pa.Table](), 0, 0, 0, b"\n"
+    types, measured = dict.fromkeys(wanted, CODED_TEXT), not file.compressed
+    # Stamps seldom repeat, so coding them costs more time than it saves, until memory matters.
+    stamps = [at for at in wanted if any(":" in "".join(row[at : at + 1])[8:] for row in top[1:])]
+    types |= dict.fromkeys(stamps, pa.string())
     with file.open() as stream:
-        text = io.TextIOWrapper(stream, "utf-8-sig")
-        lines, header, top = find_header(file, text, test, options)
-        wanted, line = test(header.keys), header.line + 2
-        measured = not file.compressed
-        for chunk in _chunks(text, "".join(lines[header.line + 1 :])):
-            csv_rows.check_lines(file, chunk, line)
-            types = dict.fromkeys(wanted, CODED_TEXT)
-            if not parts and len(chunk) < _CHUNK:  # one person's times, which seldom repeat
-                first = chunk[:LONGEST_CELL].partition("\n")[0].split(header.separator)
-                times = (at for at in wanted if ":" in "".join(first[at : at + 1])[8:])
-                types |= dict.fromkeys(times, pa.string())
+        for chunk in _chunks(stream, header.line + 1):
+            _check_text(file, chunk, line)
             for part in _parse(file, chunk, header, types, line):
                 parts.append(part)
                 line, held = line + len(part), held + part.nbytes
                 filled += int(_filled(part).sum()) if most_rows else 0
                 if most_rows and (filled > most_rows or line > most_rows + MOST_BLANK_ROWS):
                     raise UserError(f"{file.name} has over {most_rows:,} rows. Split it.")
-            size, last = size + len(chunk), chunk[-1]
+            size, last = size + len(chunk), chunk[-1:]
+            if stamps and held > HELD_UNCODED:
+                types, stamps = dict.fromkeys(wanted, CODED_TEXT), []
+                coded = pa.schema(dict.fromkeys(parts[0].column_names, CODED_TEXT))
+                parts = [part.cast(coded) for part in parts]
+                held = sum(part.nbytes for part in parts)
             if max(size, 0 if file.compressed else file.size) > largest:
                 raise too_large(file.name, largest)
             if not measured and max(held, size // 4) > HELD_UNMEASURED:
@@ -127,15 +131,51 @@ def read_table(
     whole = pa.concat_tables(parts)
     if most_rows and len(whole) > most_rows:
         whole = whole.slice(0, np.flatnonzero(_filled(whole))[-1] + 1)
-    return _assemble(file, header, top, wanted, whole, last == "\n")
+    return _assemble(file, header, top, wanted, whole, last in b"\r\n")
 
 
-def _chunks(text: IO[str], start: str) -> Iterator[str]:
-    while chunk := start + text.read(_CHUNK) + text.readline(LONGEST_LINE):
-        if '"' in chunk and chunk.count('"') % 2 and len(chunk) < 2 * _CHUNK:
-            chunk += _rest_of_cell(text)
+def _chunks(stream: IO[bytes], skipped: int) -> Iterator[bytes]:
+    """Yields whole rows, from below the first `skipped` lines."""
+    block = stream.read(_CHUNK) + stream.readline(LONGEST_LINE)
+    above = re.match(rb"(?:[^\r\n]*+(?:\r\n?|\n)?){%d}" % skipped, block)
+    chunk = block[above.end() if above else 0 :]
+    while block := stream.read(_CHUNK) + stream.readline(LONGEST_LINE):  # so that few are cut
+        end = _end_of_rows(chunk)
+        if end:
+            yield chunk[:end]
+        chunk = chunk[end:] + block
+    if chunk:
         yield chunk
-        start = ""
+
+
+def _end_of_rows(chunk: bytes) -> int:
+    """Returns where the last whole row ends, which is outside any quoted cell with line breaks."""
+
+    def line_start(before: int) -> int:
+        feed = chunk.rfind(b"\n", 0, before)
+        return max(feed, chunk.rfind(b"\r", feed + 1, before - 1)) + 1
+
+    end = last = line_start(len(chunk)) or len(chunk)
+    quotes = chunk.count(b'"', 0, end) if b'"' in chunk else 0
+    while quotes % 2:
+        start = line_start(chunk.rfind(b'"', 0, end) + 1)
+        if start < last - 4 * LONGEST_CELL:  # so far back, it opens no cell
+            return last
+        quotes, end = quotes - chunk.count(b'"', start, end), start
+    return end
+
+
+def _as_text(chunk: bytes, errors: str = "strict") -> str:
+    return chunk.decode(errors=errors).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _check_text(file: ExportFile, chunk: bytes, line: int) -> None:
+    """Refuses a line past the limit, and letters that are not UTF-8."""
+    half = LONGEST_LINE // 2
+    if any(chunk.find(b"\n", at, at + half) < 0 for at in range(0, len(chunk) - half, half)):
+        csv_rows.check_lines(file, _as_text(chunk, "replace"), line)
+    if not chunk.isascii():
+        chunk.decode()
 
 
 def _filled(rows: pa.Table) -> NDArray[np.bool_]:
@@ -143,18 +183,9 @@ def _filled(rows: pa.Table) -> NDArray[np.bool_]:
     return ~np.all([each.to_numpy() for each in blank], axis=0)
 
 
-def _rest_of_cell(text: IO[str]) -> str:
-    """Reads to the end of a quoted cell with line breaks, so that no chunk splits it."""
-    lines = ""
-    while len(lines) < LONGEST_CELL and (line := text.readline(LONGEST_LINE)):
-        lines += line
-        if line.count('"') % 2:
-            break
-    return lines
-
-
 def parse_quickly(chunk: bytes, header: Header, wanted: dict[int, pa.DataType]) -> pa.Table | None:
-    """Returns the wanted columns, or None if the rows are uneven and must be read one by one."""
+    """Returns the wanted columns of UTF-8, or None if the rows are uneven and must be read one by
+    one."""
     names = [str(position) for position in range(len(header.cells))]
     keep = {names[position]: kind for position, kind in wanted.items()}
     try:
@@ -162,19 +193,21 @@ def parse_quickly(chunk: bytes, header: Header, wanted: dict[int, pa.DataType]) 
             pa.py_buffer(chunk),
             pyarrow.csv.ReadOptions(use_threads=False, block_size=_BLOCK, column_names=names),
             pyarrow.csv.ParseOptions(delimiter=header.separator, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(include_columns=list(keep), column_types=keep),
+            pyarrow.csv.ConvertOptions(
+                check_utf8=False, column_types=keep, include_columns=list(keep)
+            ),
         )
     except pa.ArrowInvalid:
         return None
 
 
 def _parse(
-    file: ExportFile, chunk: str, header: Header, wanted: dict[int, pa.DataType], line: int
+    file: ExportFile, chunk: bytes, header: Header, wanted: dict[int, pa.DataType], line: int
 ) -> Iterator[pa.Table]:
-    if '"' not in chunk and (parsed := parse_quickly(chunk.encode(), header, wanted)) is not None:
+    if b'"' not in chunk and (parsed := parse_quickly(chunk, header, wanted)) is not None:
         yield parsed
         return
-    rows = _checked_rows(file, chunk, header, line)
+    rows = _checked_rows(file, _as_text(chunk), header, line)
     while batch := list(islice(rows, _BATCH)):
         yield _from_rows(batch, wanted)
 
@@ -198,11 +231,11 @@ def _checked_rows(file: ExportFile, chunk: str, header: Header, line: int) -> It
         raise UserError(f"{file.name} is cut off in {last}. Export or copy it again.")
 
 
-def _from_rows(rows: Sequence[Sequence[str]], wanted: Iterable[int]) -> pa.Table:
+def _from_rows(rows: Sequence[Sequence[str]], wanted: dict[int, pa.DataType]) -> pa.Table:
     return pa.table(
         {
-            str(at): pa.array([row[at] if at < len(row) else "" for row in rows], CODED_TEXT)
-            for at in wanted
+            str(at): pa.array([row[at] if at < len(row) else "" for row in rows], kind)
+            for at, kind in wanted.items()
         }
     )
 
@@ -225,11 +258,11 @@ def _assemble(
             )
         coded = rows[str(position)].combine_chunks()
         if coded.type == CODED_TEXT:
-            codes, texts = coded.indices.to_numpy(), coded.dictionary
+            codes, texts = as_numpy(coded.indices), coded.dictionary
         else:
             codes, texts = np.arange(len(coded), dtype=np.int32), coded
-        if texts.nbytes > LONGEST_CELL:
-            long = pc.utf8_length(texts).to_numpy() > LONGEST_CELL
+        if as_numpy(pc.binary_length(texts)).max() > LONGEST_CELL:
+            long = as_numpy(pc.utf8_length(texts)) > LONGEST_CELL
             if long.any():
                 line = line_name(first_line + int(long[codes].argmax()), file.excerpt)
                 raise csv_rows.too_long(f"{name}, {line}")

@@ -5,7 +5,6 @@ import io
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import IO
 
 from core.errors import UserError
 from core.readers import csv_rows
@@ -17,6 +16,7 @@ from core.readers.options import ReadingOptions
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 HEADER_SEARCH_ROWS = 50
 PREVIEW_ROWS = 4
+_DIGITS, _MARKS = re.compile(r"\d+"), re.compile(r"[,;\t|\" ]")
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 # Given a row's cells as heading keys, the columns to read, by position. Empty if it is no header.
@@ -44,12 +44,10 @@ class Header:
 
 def read_header(file: ExportFile, test: HeaderTest, options: ReadingOptions) -> Header:
     """Returns a table's header without reading the rest."""
-    check_is_text(file)
-    with file.open() as stream:
-        return find_header(file, io.TextIOWrapper(stream, "utf-8-sig"), test, options)[1]
+    return find_header(file, test, options)[0]
 
 
-def check_is_text(file: ExportFile) -> None:
+def _check_is_text(file: ExportFile) -> None:
     """Refuses a file that is not a text table, by its name and its first bytes."""
     if file.sheet is not None:
         return
@@ -67,24 +65,33 @@ def check_is_text(file: ExportFile) -> None:
 
 
 def find_header(
-    file: ExportFile, text: IO[str], test: HeaderTest, options: ReadingOptions
-) -> tuple[list[str], Header, list[list[str]]]:
-    """Returns the first lines, the header among them, and the header's and first rows' cells."""
-    lines, candidates = [], []
-    for index in range(HEADER_SEARCH_ROWS):
-        lines.append(line := text.readline(LONGEST_LINE))
-        csv_rows.check_lines(file, line, index + 1)
-        rows = {each: _cells(line, each) for each in ("," if file.sheet else ",;\t|")}
-        if not any(cells is not None for cells in rows.values()):
-            raise csv_rows.too_long(f"{file.name}, {line_name(index + 1, file.excerpt)}")
-        candidates += [(index, each, cells) for each, cells in rows.items() if cells is not None]
-        if any(len(cells or ()) > MOST_COLUMNS for cells in rows.values()):
-            raise csv_rows.too_wide(file.name)
+    file: ExportFile, test: HeaderTest, options: ReadingOptions
+) -> tuple[Header, list[list[str]]]:
+    """Returns a table's header, and the header's and first rows' cells."""
+    _check_is_text(file)
+    lines, candidates = [], list[tuple[int, str, list[str]]]()
+    with file.open() as stream:
+        text = io.TextIOWrapper(stream, "utf-8-sig")
+        for index in range(HEADER_SEARCH_ROWS):
+            lines.append(line := text.readline(LONGEST_LINE))
+            candidates += _readings_of(file, line, index)
     if not "".join(lines).strip():
         raise UserError(f"{file.name} is empty. Export or save it again.")
-    index, separator, cells = _best_header(file.name, candidates, test, options)
+    index, separator, cells = _best_header(file.name, lines, candidates, test, options)
     header = Header(index, separator, cells, options.keys(cells), lines[index])
-    return lines, header, _top(candidates, index, separator)
+    return header, _top(candidates, index, separator)
+
+
+def _readings_of(file: ExportFile, line: str, index: int) -> Candidates:
+    """Returns a line's cells under each separator that it could have."""
+    csv_rows.check_lines(file, line, index + 1)
+    rows = ((each, _cells(line, each)) for each in ("," if file.sheet else ",;\t|"))
+    found = [(index, each, cells) for each, cells in rows if cells is not None]
+    if not found:
+        raise csv_rows.too_long(f"{file.name}, {line_name(index + 1, file.excerpt)}")
+    if len(line) >= MOST_COLUMNS and any(len(cells) > MOST_COLUMNS for _, _, cells in found):
+        raise csv_rows.too_wide(file.name)
+    return found
 
 
 def _cells(line: str, separator: str) -> list[str] | None:
@@ -95,12 +102,17 @@ def _cells(line: str, separator: str) -> list[str] | None:
 
 
 def _best_header(
-    name: str, candidates: Candidates, test: HeaderTest, options: ReadingOptions
+    name: str, lines: list[str], candidates: Candidates, test: HeaderTest, options: ReadingOptions
 ) -> tuple[int, str, list[str]]:
     """Returns the row with the most known headings, so that a title above it is passed over."""
+    # Rows that differ from an earlier one only in their digits are data, and are not tested.
+    first: dict[str, int] = {}
+    for index, line in enumerate(lines):
+        first.setdefault(_DIGITS.sub("0", line), index)
+    worded = {index for text, index in first.items() if _WORD.search(_MARKS.sub("", text))}
     scores = [
-        len(test(options.keys(cells))) if options.columns or _WORD.search("".join(cells)) else 0
-        for _, _, cells in candidates
+        len(test(options.keys(cells))) if options.columns or index in worded else 0
+        for index, _, cells in candidates
     ]
     if not any(scores):
         index, part, widest = max(candidates, key=lambda each: sum(map(bool, each[2])))

@@ -100,9 +100,13 @@ class TableRows:
             [
                 first.setdefault(id_key(text, self.options.twins), code)
                 for code, text in enumerate(texts)
-            ]
+            ],
+            np.min_scalar_type(len(texts)),  # numpy sorts small types much faster
         )
-        codes = same[column.codes[rows]]
-        order = np.argsort(codes, kind="stable")
-        for group in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1):
-            yield texts[codes[group[0]]], rows[group]
+        codes = same.take(column.codes.take(rows))
+        if (codes[1:] < codes[:-1]).any():
+            order = np.argsort(codes, kind="stable")
+            codes, rows = codes[order], rows[order]
+        changes = np.flatnonzero(codes[1:] != codes[:-1]) + 1
+        for start, group in zip([0, *changes], np.split(rows, changes), strict=True):
+            yield texts[codes[start]], group
