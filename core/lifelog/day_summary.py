@@ -23,7 +23,7 @@ from core.lifelog.wear import LEAST_PULSE_MINUTES, Wear, WearRule, per_hour
 RESTING_MINUTES, LEAST_READINGS = 30, 3
 
 
-def summarise_day(
+def day_summariser(
     today: date,
     stretch: Columns,
     day: slice,
@@ -36,9 +36,13 @@ def summarise_day(
     clock_hours: Callable[[int], float],
     rating: Rating,
     rules: WearRules,
-) -> Day:
-    """Works out one day's validity and metrics. `stretch` holds the neighbouring days' minutes too,
-    since a night spans midnight. `clock_hours` gives a minute's time from this midnight."""
+) -> Callable[[WearRules], Day]:
+    """Works out one day's validity and metrics, and returns what gives them under these rules, or
+    under others that differ only in `mvpa_definition`.
+
+    `stretch` holds the neighbouring days' minutes too, since a night spans midnight.
+    `clock_hours` gives a minute's time from this midnight.
+    """
     rows = {name: column[day] for name, column in stretch.items()}
     has_steps, steps = bool(count(rows["steps_span"])), np.fmax(rows["steps"], 0)
     pulse_day = count(wear.pulse[day]) >= limits.VALID_WEAR_MINUTES
@@ -69,33 +73,37 @@ def summarise_day(
     counts_no_steps = bool(acceleration) and figures["steps"] is None
     figures["valid"] = enough and (counts_no_steps or (figures["steps"] or 0) >= rules.valid_steps)
     figures |= sleep_figures(stretch, day, wear, totals, figures["valid"], clock_hours)
-    counted = {} if figures["incomplete"] else daily_count(totals, rules)
-    figures |= counted
-    if not figures["incomplete"]:
-        figures["mvpa_supported"] = supported(rows, None, totals)
+    cadence, sees_sitting = None, False
     if rule is WearRule.DAILY_TOTAL:
-        return Day(today, rule, wear_minutes=stated, **figures)
-
-    if Total.WORN_MINUTES in totals and rule is not WearRule.STATED:
         worn = stated
-    elif rule is WearRule.STEPS_ONLY and vouched < LEAST_PULSE_MINUTES:
-        worn = None
-    elif rule is WearRule.STEPS and not (vouched or has_steps or count(rows["device_level"])):
-        worn = None  # a sleep log alone says nothing of the rest of the day
-    if count(rows["worn"]) and not figures["incomplete"]:
-        cadence = cadence_of(steps, rows["steps_span"])
-        sees_sitting = rule is not WearRule.STEPS_ONLY and bool(wear.watched[day].any())
-        figures |= intensity_figures(
-            rows, cadence, rules, exerting, maybe_asleep, bool(counted), sees_sitting
-        )
-        figures |= cadence_figures(cadence) | {"mvpa_supported": supported(rows, cadence, totals)}
-        figures |= level_figures(rows)
-        cuts = CUT_POINTS.get(rating.cut_points or "")
-        if cuts and cuts.vigorous is None and figures.get("mvpa_source") == limits.DEVICE:
-            figures |= dict.fromkeys(("moderate_minutes", "vigorous_minutes", "met_minutes"))
-    if stated is not None and rule is not WearRule.STEPS_ONLY:
-        rule = WearRule.STATED
-    return Day(today, rule, wear_minutes=worn, **figures)
+    else:
+        if Total.WORN_MINUTES in totals and rule is not WearRule.STATED:
+            worn = stated
+        elif rule is WearRule.STEPS_ONLY and vouched < LEAST_PULSE_MINUTES:
+            worn = None
+        elif rule is WearRule.STEPS and not (vouched or has_steps or count(rows["device_level"])):
+            worn = None  # a sleep log alone says nothing of the rest of the day
+        if count(rows["worn"]) and not figures["incomplete"]:
+            cadence = cadence_of(steps, rows["steps_span"])
+            sees_sitting = rule is not WearRule.STEPS_ONLY and bool(count(wear.watched[day]))
+            figures |= cadence_figures(cadence) | level_figures(rows)
+        if stated is not None and rule is not WearRule.STEPS_ONLY:
+            rule = WearRule.STATED
+    if not figures["incomplete"]:
+        figures["mvpa_supported"] = supported(rows, cadence, totals)
+
+    def under(rules: WearRules) -> Day:
+        active = {} if figures["incomplete"] else daily_count(totals, rules)
+        if cadence:
+            active |= intensity_figures(
+                rows, cadence, rules, exerting, maybe_asleep, bool(active), sees_sitting
+            )
+            cuts = CUT_POINTS.get(rating.cut_points or "")
+            if cuts and cuts.vigorous is None and active.get("mvpa_source") == limits.DEVICE:
+                active |= dict.fromkeys(("moderate_minutes", "vigorous_minutes", "met_minutes"))
+        return Day(today, rule, wear_minutes=worn, **figures, **active)
+
+    return under
 
 
 def _steps(minutes: np.ndarray | None, device_day: DeviceDay | None) -> int | None:
@@ -110,9 +118,10 @@ def _steps(minutes: np.ndarray | None, device_day: DeviceDay | None) -> int | No
 
 def _energy(minutes: np.ndarray) -> float | None:
     """A body burns energy all day, so a part of a day would read as too little."""
-    if count(~np.isnan(minutes)) < min(len(minutes), clock.DAY):
+    missing = np.isnan(minutes)
+    if len(minutes) - count(missing) < min(len(minutes), clock.DAY):
         return None
-    return float(np.nansum(minutes, dtype=np.float64))
+    return float(np.where(missing, 0, minutes).sum(dtype=np.float64))
 
 
 def _worn_enough(

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from core.lifelog import clock
 from core.lifelog.accelerometry import apply_cut_points, without_misplaced_sleep
 from core.lifelog.cadence import has_cadence
-from core.lifelog.day_summary import summarise_day
+from core.lifelog.day_summary import day_summariser
 from core.lifelog.days import Day
 from core.lifelog.epochs import (
     EPOCH_ROW,
@@ -138,8 +138,7 @@ def derive(
             of_day = totals.get(today, {})
             device_day = device_days.get(today) if of_day else None
             hours = partial(_clock_hours, today, int(minutes.edges[0]), zone)
-            summarise = partial(
-                summarise_day,
+            summarise = day_summariser(
                 today,
                 columns,
                 day,
@@ -151,6 +150,7 @@ def derive(
                 maybe_asleep[day],
                 hours,
                 ratings.of(day),
+                rules,
             )
             in_day = slice(day.start // EPOCH_MINUTES, day.stop // EPOCH_MINUTES)
             start = int(minutes.edges[0]) + day.start

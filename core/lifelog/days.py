@@ -46,7 +46,7 @@ def _clock_time(what: str) -> Any:
 class Day:
     """One day's figures, where None means that the data cannot say.
 
-    To add a daily metric, declare it here and work it out in `day_summary.summarise_day`.
+    To add a daily metric, declare it here and work it out in `day_summary.day_summariser`.
     """
 
     date: date

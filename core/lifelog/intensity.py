@@ -138,10 +138,14 @@ def level_figures(rows: Columns) -> dict[str, Any]:
 
 def _by_pulse_alone(rows: Columns) -> Mask:
     """The minutes that the model calls active, though they lie in no bout of walking."""
-    steps, active = np.fmax(rows["steps"], 0), rows["model_level"] >= _MODERATE
-    bouts = window_sums(steps, BOUT_MINUTES) >= LEAST_PACE * BOUT_MINUTES
-    walking = np.convolve(bouts, np.ones(BOUT_MINUTES, bool))
-    return np.asarray(active & ~walking & (steps < limits.MODERATE_CADENCE))
+    active = rows["model_level"] >= _MODERATE
+    if not count(active):
+        return np.asarray(active)
+    steps = np.fmax(rows["steps"], 0)
+    starts, ends = runs(window_sums(steps, BOUT_MINUTES) >= LEAST_PACE * BOUT_MINUTES)
+    for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
+        active[start : end + BOUT_MINUTES - 1] = False
+    return np.asarray(active & (steps < limits.MODERATE_CADENCE))
 
 
 def mvpa_bouts(hard: Mask) -> list[int]:
