@@ -1,15 +1,19 @@
 """The entry point: no arguments opens the window, and anything else is a command."""
 
+import gc
 import io
 import sys
 from pathlib import Path
 
 from core.cli.commands import striderx
 
+_USUAL_COLLECTIONS = gc.get_threshold()
+
 
 def _open_window(folder: Path, demo: bool) -> None:
     from gui.system import check_display
 
+    gc.set_threshold(*_USUAL_COLLECTIONS)  # short pauses matter more than their sum
     check_display()
     from gui.app import run
 
@@ -20,7 +24,11 @@ def main() -> None:
     """Runs the command on the command line, or opens the window."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack a letter of someone's name
         sys.stdout.reconfigure(errors="backslashreplace")
-    striderx(prog_name="striderx", obj=_open_window)
+    gc.set_threshold(50_000)  # at the usual 700, a tenth of start-up goes in looking for garbage
+    try:
+        striderx(prog_name="striderx", obj=_open_window)
+    finally:
+        gc.freeze()  # or else Python would search every object for garbage, only to end
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Runs work in other processes. Cohort imports and training both start theirs here."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -121,6 +122,7 @@ def _start_worker(to_parent: Connection, workers: int) -> None:
     _to_parent = to_parent
     if workers > 1:  # a worker on its own may use every core
         os.environ["OMP_NUM_THREADS"] = "1"
+    gc.set_threshold(50_000)  # as in a command
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl+C
     threading.Thread(target=end_with_parent, daemon=True).start()
 

@@ -12,13 +12,12 @@ from core.cli.reading_options import options_from, reading_options, wear_site_op
 from core.cli.session import PATH, clinic_option
 from core.errors import UserError
 from core.readers.options import ReadingOptions
-from core.reports.import_report import ImportStatus, ParticipantResult, report_of, summary_of
 from core.workflows.start import local_timezone
 
 if TYPE_CHECKING:
     from core.cohort.scope import Scope
     from core.readers.cohort import CohortFiles
-    from core.readers.import_checks import ImportAnswers
+    from core.reports.import_report import ParticipantResult
     from core.store.clinic import Clinic
 
 TABLES = ("participants", "visits", "windows", "effects", "days", "epochs", "minutes")
@@ -51,14 +50,16 @@ def import_study(
     windows: Path | None,
     timezone: str | None,
     options: ReadingOptions,
-    answers: "ImportAnswers",
+    accept_doubts: bool,
+    replace_stored: bool | None,
 ) -> None:
     """Imports a cohort into a study, or only its tables, and prints the report."""
+    clinic = session.signed_in(["core.workflows.cohort.importing"])
     from core.readers.cohort import participant_table
-    from core.readers.import_checks import ImportQuestion
+    from core.readers.import_checks import ImportAnswers, ImportQuestion
     from core.workflows.cohort import design, importing
 
-    clinic = session.signed_in()
+    answers = ImportAnswers(accept_doubts, replace_stored)
     study = importing.study_named(clinic, study)
     if len(paths) == 1 and paths[0] == (table or participant_table(paths)):
         table, paths = paths[0], []
@@ -95,8 +96,10 @@ def import_study(
 
 
 def _report(
-    outcomes: list[ParticipantResult], found: "CohortFiles", remedies: Sequence[str] = ()
+    outcomes: "list[ParticipantResult]", found: "CohortFiles", remedies: Sequence[str] = ()
 ) -> None:
+    from core.reports.import_report import ImportStatus, report_of, summary_of
+
     for line in found.skipped:
         click.echo(line, err=True)
     for row in report_of(outcomes).rows:

@@ -80,23 +80,23 @@ def import_wearables(
     **reading: Any,
 ) -> None:
     """Import wearable data from files, folders or archives."""
+    if not paths and (patient or study is None or not (participants or windows)):
+        raise click.UsageError("Missing argument 'PATHS...'.")
+    if export_id and not patient:
+        raise UserError("--export-id needs --patient, to say whose data it is.")
+    if study is not None and not patient:
+        options = options_from(**reading)
+        import_study(paths, study, participants, windows, timezone, options, accept_doubts, replace)
+        return
+    if participants or windows or timezone:
+        raise UserError("--participants, --windows and --timezone are for a cohort. Add --study.")
+    clinic, options = session.signed_in(["core.workflows.imports"]), options_from(**reading)
     from core.readers import matching
     from core.readers.import_checks import ImportAnswers, ImportQuestion
     from core.reports.reconciliation import agreement, differing
     from core.workflows import imports
 
-    if not paths and (patient or study is None or not (participants or windows)):
-        raise click.UsageError("Missing argument 'PATHS...'.")
-    if export_id and not patient:
-        raise UserError("--export-id needs --patient, to say whose data it is.")
     answers = ImportAnswers(accept_doubts, replace)
-    if study is not None and not patient:
-        options = options_from(**reading)
-        import_study(paths, study, participants, windows, timezone, options, answers)
-        return
-    if participants or windows or timezone:
-        raise UserError("--participants, --windows and --timezone are for a cohort. Add --study.")
-    clinic, options = session.signed_in(), options_from(**reading)
     with session.progress_bar() as progress:
         preview = imports.preview_import(clinic, paths, patient, options, progress)
         if patient:

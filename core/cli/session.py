@@ -4,8 +4,9 @@ import os
 import shlex
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,7 @@ import click
 
 from core.errors import UserError
 from core.progress import Progress
-from core.workflows.start import damage_was_found, default_folder
+from core.workflows.start import damage_was_found, default_folder, load_sql_library
 
 if TYPE_CHECKING:
     from core.store.clinic import Clinic
@@ -26,6 +27,8 @@ DATE = click.DateTime(["%Y-%m-%d"])
 def _remember_folder(context: click.Context, _: click.Parameter, folder: Path | None) -> None:
     if folder:
         context.meta["clinic"] = folder
+    if context.parent:  # a command that takes a clinic is about to open it
+        load_sql_library()
 
 
 # Accepted before or after the command's name.
@@ -59,14 +62,23 @@ def credentials(confirm: bool = False) -> tuple[str, str]:
     return user, password
 
 
-def signed_in() -> "Clinic":
-    """Signs in and returns the clinic. It is backed up when the command ends, however it ends."""
+def signed_in(preload: Iterable[str] = ()) -> "Clinic":
+    """Signs in and returns the clinic. It is backed up when the command ends, however it ends.
+
+    The modules in `preload` are imported while the password is hashed, which is slow on purpose.
+    """
+    from concurrent.futures import ThreadPoolExecutor
+
     from core.workflows.access import sign_in
     from core.workflows.damage import CannotOpenError
 
     folder = clinic_folder()
     try:
-        clinic = sign_in(folder, *credentials())
+        with ThreadPoolExecutor(1) as pool:
+            signing_in = pool.submit(sign_in, folder, *credentials())
+            for module in preload:
+                import_module(module)
+        clinic = signing_in.result()
     except CannotOpenError as error:
         raise UserError(_with_command(error.notice, folder)) from error
     # Known damage is told before the work. Trying a backup shows whether it is still there.

@@ -1,6 +1,7 @@
 """Lists how diary entries word falls and warning symptoms, and idioms that only sound alike."""
 
 import re
+from functools import cached_property
 
 # Patterns read normalised text: lower case, no apostrophes or hyphens, one space between words,
 # and "," or "." as words of their own. In a pattern "_" is a space, and "~" is a space with up
@@ -22,16 +23,32 @@ _THING = r"""(?:temperatures?|prices|shares|time|joke|cake|rain|snow|internet|sw
 _HEART = r"(?:hearts?|heartbeat|pulse|ticker)"
 
 
-def compile_pattern(pattern: str) -> re.Pattern[str]:
-    """Compiles a pattern in the notation above, to match whole words and the space before them."""
-    pattern = pattern.replace("~", _GAP).replace("_", "[ ]")
-    # A literal first character lets the engine skip from word to word, which is much faster.
-    return re.compile(rf"[ ](?:{pattern})(?!\w)", re.VERBOSE)
+class WordPattern:
+    """A pattern in the notation above, which matches whole words and the space before them.
+
+    It is compiled when first used, since compiling them all would slow every command's start.
+    """
+
+    def __init__(self, pattern: str) -> None:
+        self._pattern = pattern.replace("~", _GAP).replace("_", "[ ]")
+
+    @cached_property
+    def compiled(self) -> re.Pattern[str]:
+        # A literal first character lets the engine skip from word to word, which is much faster.
+        return re.compile(rf"[ ](?:{self._pattern})(?!\w)", re.VERBOSE)
+
+    def search(self, text: str) -> re.Match[str] | None:
+        """Returns the first match anywhere in a text."""
+        return self.compiled.search(text)
+
+    def match(self, text: str) -> re.Match[str] | None:
+        """Returns the match at the start of a text."""
+        return self.compiled.match(text)
 
 
 # Blanked before anything is looked for. They are narrow because a real fall can read much the
 # same: "last night fell in the hall", "fell about 3pm", "Mum fell walking in the park".
-IDIOMS = compile_pattern(rf"""
+IDIOMS = WordPattern(rf"""
     (?:fell|fall\w*)_(?:(?:(?:fast|back|straight|sound)_)?(?:asleep|a_sleep|to_sleep)
       |short(?!_of_breath)|ill|apart|silent|through(?!_the)|in_love|(?:in|out)_with|about_laughing
       |to_me|into_(?:bed|step|conversation|(?:a|the)_(?:\w+_)?(?:habit|routine|sleep|rhythm))

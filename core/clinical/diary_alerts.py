@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 
-from core.clinical.alert_wording import CANNOT, IDIOMS, ME, MY, PATTERNS, compile_pattern
+from core.clinical.alert_wording import CANNOT, IDIOMS, ME, MY, PATTERNS, WordPattern
 
 
 class Alert(StrEnum):
@@ -29,14 +29,14 @@ class Alert(StrEnum):
     PALLOR_OR_CONFUSION = "pale, clammy or confused"
 
 
-_SIGNS = {alert: compile_pattern(PATTERNS[alert.name]) for alert in Alert}
+_SIGNS = {alert: WordPattern(PATTERNS[alert.name]) for alert in Alert}
 
 # Exercise is meant to leave people a little out of breath, so these words need more beside them.
-_PUFFED = compile_pattern(r"""
+_PUFFED = WordPattern(r"""
     (?:breath?|breathe|breth)_?less\w* | (?:out|short|shortness)_of_(?:breathe?|breth|puff)
   | puffed(?!_up) | puffing | winded | wheez\w+ | sob
 """)
-_WORRYING = compile_pattern(rf"""
+_WORRYING = WordPattern(rf"""
     (?:very|so|really|terribly|extremely|badly|severe\w*|awfully|too|more|sudden\w*|completely)
       _(?:breath\w*|breth\w*|out_of|short\w*|puffed|winded|wheez\w+|sob)
   | unusual\w* | than_(?:usual|normal) | not_like_{ME} | worse | no_reason | all_day | at_rest
@@ -46,7 +46,7 @@ _WORRYING = compile_pattern(rf"""
   | (?:had_to|having_to|needed_to|made_{ME}|kept)_(?:keep_)?(?:stop\w*|sit|rest|turn_back|give_up)
 """)
 # "Breathless" is stronger than "puffed": it counts unless it was mild or followed some effort.
-_EXPECTED = compile_pattern(r"""
+_EXPECTED = WordPattern(r"""
     bit|little|slight\w*|mild\w*|nicely|pleasantly|usual|normal|recovered|(?:up)?hills?|stairs|top
   | after|end|brisk\w*|fast|got|getting|enough
 """)
@@ -58,17 +58,17 @@ _FILLER = r"""(?:a|an|any|more|further|new|the|my|her|his|at_all|once|even|ever|
     |have|having|feel|felt|feeling|get|got|getting|need|needed|to|use|signs?_of|episodes?_of
     |sort_of|bit|notice|noticed|experience|single|suffer|too|very|actually|longer|quite|go(?=_$))"""
 _ITEM = r"(?:(?!(?:i|she|he|but|and|as|because|so|then|when|after|today|sure|know)\b)\w+_){1,3}"
-_DENIED = compile_pattern(
+_DENIED = WordPattern(
     rf"{_NOT}_(?:{_FILLER}_){{0,5}}(?:{_ITEM}(?:,_{_ITEM}){{0,4}}(?:or|nor)_)?"
     rf"(?:{_FILLER}_){{0,3}}$"
 )
-_LIST_START = compile_pattern(rf"{_NOT}_(?:{_ITEM},_){{1,4}}$")
-_LIST_END = compile_pattern(rf"(?:,_{_ITEM}){{0,3}}(?:,_)?(?:or|nor)")
-_DENIED_AFTER = compile_pattern(r"free | (?:,_)?(?:none|nil|no|0)(?=_(?:today_)?[,.])")
-_FIRST_TIME = compile_pattern(
+_LIST_START = WordPattern(rf"{_NOT}_(?:{_ITEM},_){{1,4}}$")
+_LIST_END = WordPattern(rf"(?:,_{_ITEM}){{0,3}}(?:,_)?(?:or|nor)")
+_DENIED_AFTER = WordPattern(r"free | (?:,_)?(?:none|nil|no|0)(?=_(?:today_)?[,.])")
+_FIRST_TIME = WordPattern(
     r"(?:\w+_){0,2}(?:before(?!_(?:or|the|my))|until|till|like_(?:this|that|it))"
 )
-_IMAGINED = compile_pattern(rf"""
+_IMAGINED = WordPattern(rf"""
     (?:(?<!sure_)(?<!know_)(?<!as_)if|in_case)_(?:(?:i|she|he|you|should|am|is)_){{0,2}}
       (?:{_FILLER}_){{0,3}}$
   | (?:might|(?:i|she|he)_(?:may|will)|prevent\w*|avoid\w*|how_to|want_to|watch_for)
@@ -77,11 +77,11 @@ _IMAGINED = compile_pattern(rf"""
   | (?:scared|afraid|frightened|fear|risk)_of_(?:(?:having|getting)_(?:an?_|another_)?)?$
   | (?:wonder\w*|explained|asked)_what_(?:an?_)?$ | so_(?:that_)?(?:nobody|no_one)_$
 """)
-_NEARLY = compile_pattern(rf"""
+_NEARLY = WordPattern(rf"""
     (?:nearly|nealy|almost|near|(?:would|could)_have|about_to|going_to|close_to
       |(?:stop\w*|saved?|kept)_{ME}(?:_from)?|thought_(?:id|i_would))_(?:{_FILLER}_){{0,2}}$
 """)
-_SAVED = compile_pattern(rf"""
+_SAVED = WordPattern(rf"""
     (?:didnt|did_not|never|without)_(?:\w+_)?(?:fall\w*|fell|go_(?:down|over)) | no_fall
   | (?:nearly|almost)_(?:fell|went)
   | (?:caught|saved|steadied)_{ME} | (?:stayed|kept)_(?:up\w*|on_{MY}_feet|{MY}_balance)
@@ -93,7 +93,7 @@ _BYSTANDER = r"""(?:grand_?(?:son|daughter|child|kid)s?|son|daughter|friend|neig
     |instructor|teacher|vicar|priest|postman|driver|player|goalie|skater|jockey|actor|villain
     |dog|puppy|cat|(?<=\ba_)(?:lady|man|woman|chap|fellow|bloke|guy)|one_of_the_\w+
     |(?!(?:mum|mom|dad|resident|client|patient)s)\w+s_(?:husband|wife|sister|brother|boy|girl))"""
-_SOMEONE_ELSE = compile_pattern(rf"""
+_SOMEONE_ELSE = WordPattern(rf"""
     (?:[,.]_|(?:and|but|as|when|because|then|heard|hear|that)_|(?=(?:\w+_){{1,2}}who[ds]?_))
     (?:(?:my|our|a|the|her|his|an|another)_|(?<!and_))(?:(?:little|old|young|poor|pregnant)_)?
     (?:{_BYSTANDER}s?(?:_(?:at|from)_(?:the_|our_|my_)?\w+(?=_(?:has|is|who|said)))?
@@ -103,25 +103,23 @@ _SOMEONE_ELSE = compile_pattern(rf"""
 """)
 # Words that stay within a clause, and do not turn to the patient.
 _ASIDE = r"(?:(?!(?:i|me|my|and|but|then|so|when|felt|had|got|went|came|made|gave)\b)\w+_)"
-_IN_A_STORY = compile_pattern(rf"""
+_IN_A_STORY = WordPattern(rf"""
     (?:documentary|programme|film|book|article|leaflet|talk|course|lecture|phone_in|podcast|poster)
       _(?:was_)?(?:all_)?(?:about|covered|explained|lists|warns|warned)_{_ASIDE}{{0,2}}$
   | in_(?:the|my)_(?:film|serial|play|book|novel|story|soap)_(?:,_)?(?:the|a)_{_ASIDE}{{1,4}}$
   | dream(?:t|ed)_(?:that_)?i_(?:was_|had_a_)?$
 """)
-_LONG_AGO = compile_pattern(r"""
+_LONG_AGO = WordPattern(r"""
     (?:years|decades)_(?:ago|back) | in_(?:19\d\d|my_(?:youth|teens)|the_war) | back_in_the_\w+ties
   | as_a_(?:boy|girl|lad|lass|child|kid|teenager|student|young_\w+)
   | when_i_was_(?:a_(?:boy|girl|lad|child)|little|young|small|expecting|pregnant|six|seven|ten)
 """)
 # These bring an old event up to the present: "the worst fall since I was a girl", "dizzy again".
-_STILL = compile_pattern(r"""
+_STILL = WordPattern(r"""
     since|like|than|same|again|still|now|today|tonight|yesterday|this|last|just|back_on|which|that_i
   | (?:hip|knee|wrist|arm|leg|ankle|shoulder)_i | and | but | where | started | began
 """)
-_PATIENT = compile_pattern(
-    rf"my|{ME}(?=_(?:over|down|off|up|on|\w+ing))"
-)  # "the dog pulled me over"
+_PATIENT = WordPattern(rf"my|{ME}(?=_(?:over|down|off|up|on|\w+ing))")  # "the dog pulled me over"
 
 _CONTEXT = 90  # characters either side of a mention that can rule it out
 
@@ -133,7 +131,7 @@ def alerts_in(text: str, also: Iterable[Alert] = ()) -> tuple[Alert, ...]:
     does not show that all is well: unusual wording and other languages are missed. `also`
     are alerts that were found some other way, to join these.
     """
-    text = IDIOMS.sub(" x", _normalise(text))
+    text = IDIOMS.compiled.sub(" x", _normalise(text))
     found = set(also)
     for alert, pattern in _SIGNS.items():
         for word, before, after in _mentions(pattern, text):
@@ -159,9 +157,9 @@ def _normalise(text: str) -> str:
     return " ".join([" .", *re.findall(r"[a-z0-9.,]+", text), "."])
 
 
-def _mentions(pattern: re.Pattern[str], text: str) -> Iterator[tuple[str, str, str]]:
+def _mentions(pattern: WordPattern, text: str) -> Iterator[tuple[str, str, str]]:
     """Yields each match that the patient really had, with the text before and after it."""
-    for match in pattern.finditer(text):
+    for match in pattern.compiled.finditer(text):
         before = text[max(0, match.start() - _CONTEXT) : match.start() + 1]
         after = text[match.end() : match.end() + _CONTEXT]
         someone_else = _SOMEONE_ELSE.search(before) and not _PATIENT.search(match[0])

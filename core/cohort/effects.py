@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from statsmodels.regression.linear_model import OLS
 
 from core.cohort.outcomes import (
     Outcome,
@@ -195,6 +194,8 @@ def _fit(y: np.ndarray, terms: list[Any], adjusting: list[Any]) -> list[dict[str
     design = np.column_stack([*terms, *scaled])
     if np.linalg.matrix_rank(design, rtol=_ROUNDING) < design.shape[1]:
         return [_blank(Reason.SINGULAR)] * len(terms)
+    from statsmodels.regression.linear_model import OLS  # it is slow to import
+
     fit = OLS(y, design).fit()
     if fit.resid.std() <= _ROUNDING * np.abs(y).max():
         exact = fit.params[: len(terms)].round(9)

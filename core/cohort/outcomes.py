@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from core.clinical.fields import FIELDS
 from core.cohort.measures import PERIOD_METRICS
@@ -113,6 +112,8 @@ def unwrapped(times: np.ndarray) -> np.ndarray | None:
     known = times[~np.isnan(times)]
     if not len(known):
         return times
+    from scipy import stats  # it is slow to import
+
     if 1 - stats.circvar(known, HOURS) < LEAST_CLUSTERING:
         return None
     centre = stats.circmean(known, HOURS)

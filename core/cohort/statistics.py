@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import stats
 
 from core.cohort.member import MEASURES, TRAITS, Member
 from core.cohort.rules import StudyRules
@@ -51,6 +50,8 @@ def included_against_excluded(members: Sequence[Member]) -> ResultTable:
 
 
 def _numbers(one: np.ndarray, other: np.ndarray) -> list[str]:
+    from scipy import stats  # it is slow to import
+
     squares = len(one) * one.var() + len(other) * other.var()
     pooled = np.sqrt(squares / (len(one) + len(other) - 2))
     effect = f"Cohen's d {(one.mean() - other.mean()) / pooled:.2f}" if pooled else NONE
@@ -58,6 +59,8 @@ def _numbers(one: np.ndarray, other: np.ndarray) -> list[str]:
 
 
 def _counts(one: np.ndarray, other: np.ndarray) -> list[str]:
+    from scipy import stats
+
     table = [np.bincount(each.astype(int), minlength=2) for each in (one, other)]
     effect = stats.contingency.association(table)
     return ["Fisher's exact", p_words(stats.fisher_exact(table).pvalue), f"Cramér's V {effect:.2f}"]

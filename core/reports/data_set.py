@@ -53,7 +53,7 @@ def study_tables(study: Study, with_effects: bool) -> dict[str, pa.Table]:
         "windows": tables.windows_table(study),
     }
     if with_effects:
-        from core.cohort.effects import effects  # statsmodels is slow to import
+        from core.cohort.effects import effects  # pandas is slow to import
 
         found = effects(tables.as_frame(made["windows"], study))
         rows = pa.Table.from_pandas(found, preserve_index=False)

@@ -5,8 +5,16 @@ import tzlocal
 from core.store.damage import DamagedError
 from core.store.damage import is_noted as damage_was_found
 from core.store.folder import default_folder, holds_clinic
+from core.store.sql_library import load_sql_library
 
-__all__ = ["DamagedError", "damage_was_found", "default_folder", "holds_clinic", "local_timezone"]
+__all__ = [
+    "DamagedError",
+    "damage_was_found",
+    "default_folder",
+    "holds_clinic",
+    "load_sql_library",
+    "local_timezone",
+]
 
 
 def local_timezone() -> str:

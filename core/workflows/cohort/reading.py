@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
@@ -24,7 +25,10 @@ from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
 from core.readers.participant_files import ParticipantFiles, read_participant_files
 from core.reports.import_report import ImportStatus, ParticipantResult
 from core.reports.tables import epoch_rows, minute_rows
-from core.store import days, recordings
+from core.store.sql_library import load_sql_library
+
+if TYPE_CHECKING:
+    from core.store import days, recordings
 
 
 @dataclass(frozen=True)
@@ -52,8 +56,8 @@ class WorkerResult:
     question: ImportQuestion | None = None  # whose answer might overcome the failure
     notes: list[str] = field(default_factory=list)
     summaries: list[Day] = field(default_factory=list)
-    recording: recordings.PackedRecording | None = None
-    rows: list[days.PackedDay] = field(default_factory=list)
+    recording: "recordings.PackedRecording | None" = None
+    rows: "list[days.PackedDay]" = field(default_factory=list)
     unread: bool = False  # some file was left out
     replaces: bool = False
     source: str = ""
@@ -79,6 +83,8 @@ CRASHED = WorkerResult(
 
 def read_participant(job: ParticipantJob) -> WorkerResult:
     """Reads and checks a participant's files, if any, and works out their days. Never raises."""
+    if job.answers:  # only then is the store needed, to pack what it will keep
+        load_sql_library()
     try:
         return _read_files(job, job.files) if job.files else _derive_days(job, job.earlier)
     except YearNeededError as error:
@@ -93,6 +99,8 @@ def _read_files(job: ParticipantJob, files: ParticipantFiles) -> WorkerResult:
     data, notes, unread = read_participant_files(files, zone := job.patient.zone, job.options)
     packed, replaces = None, False
     if job.answers:
+        from core.store import recordings
+
         check = check_import(data, job.patient, job.earlier)
         if unanswered := check.unanswered(job.answers):
             return WorkerResult(*unanswered)
@@ -115,7 +123,11 @@ def _read_files(job: ParticipantJob, files: ParticipantFiles) -> WorkerResult:
 
 def _derive_days(job: ParticipantJob, stored: Sequence[Recording]) -> WorkerResult:
     logs = list(derive(stored, job.patient.zone, job.rules, job.labeller, job.marks))
-    rows = list(map(days.packed, logs)) if job.answers else []
+    rows = []
+    if job.answers:
+        from core.store import days
+
+        rows = list(map(days.packed, logs))
     profiles = {log.summary.date: profile_of(log) for log in logs} if job.profiles else {}
     summaries = [log.summary for log in logs]
     under = {
