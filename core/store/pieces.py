@@ -9,14 +9,16 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 from itertools import groupby, pairwise
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from sqlite_utils import Database
 
 from core.lifelog import clock
 from core.lifelog.blocks import utc_midnight
 from core.store import arrays
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
 
 SLOT_MINUTES = 16 * clock.DAY  # part of the stored format
 DAILY = 0  # in place of a series, for the pieces that hold an import's totals and starts of days
@@ -81,7 +83,7 @@ def _piece(slot: int, content: bytes) -> Piece:
     return Piece(slot, hashlib.sha256(content).digest()[:16], content)
 
 
-def add(db: Database, patient_id: str, number: int, series: int, new: Iterable[Piece]) -> None:
+def add(db: "Database", patient_id: str, number: int, series: int, new: Iterable[Piece]) -> None:
     """Gives pieces to one series of an import, and saves those that the patient does not have."""
     run = db.conn.execute
     for slot, digest, content in new:
@@ -89,7 +91,7 @@ def add(db: Database, patient_id: str, number: int, series: int, new: Iterable[P
         run("INSERT INTO import_pieces VALUES (?, ?, ?, ?)", [number, slot, series, digest])
 
 
-def copy(db: Database, giver: str, taker: str, number: int) -> None:
+def copy(db: "Database", giver: str, taker: str, number: int) -> None:
     """Gives another patient the pieces of one import."""
     db.execute(
         """INSERT OR IGNORE INTO pieces SELECT ?, digest, content FROM pieces WHERE patient_id = ?
@@ -98,7 +100,7 @@ def copy(db: Database, giver: str, taker: str, number: int) -> None:
     )
 
 
-def remove_unused(db: Database, patient_id: str) -> None:
+def remove_unused(db: "Database", patient_id: str) -> None:
     """Deletes the patient's pieces that none of their imports needs."""
     db.execute(
         """DELETE FROM pieces WHERE patient_id = :id AND digest NOT IN (
@@ -108,7 +110,7 @@ def remove_unused(db: Database, patient_id: str) -> None:
     )
 
 
-def contents(db: Database, patient_id: str, digests: Iterable[bytes]) -> dict[bytes, bytes]:
+def contents(db: "Database", patient_id: str, digests: Iterable[bytes]) -> dict[bytes, bytes]:
     """Returns the content of each of these pieces."""
     query = "SELECT content FROM pieces WHERE patient_id = ? AND digest = ?"
     return {each: db.execute(query, [patient_id, each]).fetchone()[0] for each in set(digests)}

@@ -2,24 +2,19 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date, datetime
-from functools import cache
-from itertools import groupby
-from typing import NamedTuple
 
-import numpy as np
 from sqlite_utils import Database
 
-from core.lifelog.blocks import MARGIN_DAYS, Block, blocks_near, in_any_zone
-from core.lifelog.corrections import with_added
+from core.lifelog.blocks import Block
 from core.lifelog.home_readings import HomeReading
-from core.lifelog.recording import ACCELERATION, DailyTotals, Recording, Series, Signal, Total
+from core.lifelog.recording import ACCELERATION, Recording
 from core.lifelog.wear_site import SITES
 from core.lifelog.workouts import Workout
 from core.store import events, pieces
-from core.store.pieces import SLOT_MINUTES, Piece
+from core.store.history import History, Link, SeriesRow, blocks_near_slots, slots_of
+from core.store.pieces import Piece
 from core.store.session import Change
 
 
@@ -33,19 +28,6 @@ class Import:
     last_day: date
     imported_at: datetime
     imported_by: str
-
-
-class SeriesRow(NamedTuple):
-    """All of a series but its samples."""
-
-    signal: str
-    span: int
-    assumed_zone: str | None
-    has_grain: bool
-    from_phone: bool
-    site: str
-    first_start: int
-    length: int
 
 
 _SERIES_COLUMNS = ", ".join(SeriesRow._fields)
@@ -71,7 +53,7 @@ class PackedRecording:
     @property
     def blocks(self) -> list[Block]:
         """The blocks of days that it can change."""
-        return _blocks_near(
+        return blocks_near_slots(
             {p.slot for own in (self.daily, *(s for _, s in self.series)) for p in own}
         )
 
@@ -205,12 +187,7 @@ def blocks_reached(db: Database, patient_id: str, number: int | None = None) -> 
     """Returns the blocks of days that one of a patient's imports can change, or that any can."""
     query = """SELECT DISTINCT slot FROM imports JOIN import_pieces ON import_id = imports.id
         WHERE patient_id = ? AND imports.id = ifnull(?, imports.id)"""
-    return _blocks_near({slot for (slot,) in db.execute(query, [patient_id, number])})
-
-
-def _blocks_near(slots: set[int]) -> list[Block]:
-    periods = ((slot * SLOT_MINUTES, (slot + 1) * SLOT_MINUTES - 1) for slot in slots)
-    return blocks_near(periods, MARGIN_DAYS)
+    return blocks_near_slots({slot for (slot,) in db.execute(query, [patient_id, number])})
 
 
 def listed(db: Database, patient_id: str | None = None) -> list[Import]:
@@ -228,53 +205,6 @@ def listed(db: Database, patient_id: str | None = None) -> list[Import]:
     ]
 
 
-class _Link(NamedTuple):
-    """One piece of one series of one import."""
-
-    number: int
-    series: int
-    slot: int
-    digest: bytes
-
-
-@dataclass(frozen=True)
-class History:
-    """A patient's imports, still compressed, and so small enough to hand to a worker."""
-
-    imports: dict[int, tuple[str, bool]] = field(default_factory=dict)  # source, and if it replaces
-    series: dict[int, SeriesRow] = field(default_factory=dict)
-    links: list[_Link] = field(default_factory=list)  # in order
-    contents: dict[bytes, bytes] = field(default_factory=dict)
-
-    @property
-    def blocks(self) -> list[Block]:
-        """The blocks of days that its imports can change."""
-        return _blocks_near({link.slot for link in self.links})
-
-    def between(self, first: date = date.min, last: date = date.max) -> list[Recording]:
-        """Returns the recordings, oldest first, with at least all that they hold from one date to
-        the other, and with the corrections of later imports made."""
-
-        @cache  # so that exports of the same history share their arrays too
-        def samples(
-            digests: tuple[bytes, ...], has_grain: bool
-        ) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
-            return pieces.unpack_samples((self.contents[each] for each in digests), has_grain)
-
-        low, high = _slots(first, last)
-        found: list[Recording] = []
-        wanted = (link for link in self.links if low <= link.slot <= high)
-        for number, links in groupby(wanted, lambda link: link.number):
-            by_series = groupby(links, lambda link: link.series)
-            digests = {series: tuple(link.digest for link in own) for series, own in by_series}
-            daily = (self.contents[each] for each in digests.pop(pieces.DAILY, ()))
-            rows = ((self.series[series], own) for series, own in digests.items())
-            series = tuple(_series(row, *samples(own, row.has_grain)) for row, own in rows)
-            source, replaces = self.imports[number]
-            found = with_added(found, Recording(source, series, *_daily(daily)), replaces)
-        return found
-
-
 def history(
     db: Database, patient_id: str, first: date = date.min, last: date = date.max
 ) -> History:
@@ -284,9 +214,9 @@ def history(
         FROM imports JOIN import_pieces ON import_pieces.import_id = imports.id
         LEFT JOIN series ON series.id = series_id
         WHERE patient_id = ? AND slot BETWEEN ? AND ? ORDER BY imports.id, series_id, slot""",
-        [patient_id, *_slots(first, last)],
+        [patient_id, *slots_of(first, last)],
     ).fetchall()
-    links = [_Link(*row[:4]) for row in rows]
+    links = [Link(*row[:4]) for row in rows]
     imports = db.execute(
         "SELECT id, source, replaces FROM imports WHERE patient_id = ?", [patient_id]
     )
@@ -315,26 +245,3 @@ def daily_figures(db: Database, patient_id: str, number: int) -> dict[str, str]:
         "totals": json.dumps(totals, sort_keys=True),
         "day_starts": json.dumps(starts, sort_keys=True),
     }
-
-
-def _slots(first: date, last: date) -> tuple[int, int]:
-    start, end = in_any_zone(first, last)
-    return start // SLOT_MINUTES, (end - 1) // SLOT_MINUTES
-
-
-def _series(
-    row: SeriesRow, starts: np.ndarray, values: np.ndarray, grain: np.ndarray | None
-) -> Series:
-    return Series(
-        *(Signal(row.signal), row.span, starts, values, row.assumed_zone, grain),
-        *(bool(row.from_phone), row.site, (row.first_start, row.length)),
-    )
-
-
-def _daily(contents: Iterable[bytes]) -> tuple[DailyTotals, dict[date, int]]:
-    totals, starts = pieces.unpack_days(contents)
-    days = {
-        date.fromisoformat(day): {Total(name): value for name, value in of.items()}
-        for day, of in totals.items()
-    }
-    return days, {date.fromisoformat(day): at for day, at in starts.items()}

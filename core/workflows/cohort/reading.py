@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
@@ -25,7 +26,11 @@ from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
 from core.readers.participant_files import ParticipantFiles, read_participant_files
 from core.reports.import_report import ImportStatus, ParticipantResult
 from core.reports.tables import epoch_rows, minute_rows
-from core.store import days, recordings
+from core.store.history import History
+from core.store.sql_library import load_sql_library
+
+if TYPE_CHECKING:
+    from core.store import days, recordings
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,7 @@ class ParticipantJob:
     labeller: Labeller
     files: ParticipantFiles | None = None  # None only works the stored days out again
     options: ReadingOptions = DEFAULT_OPTIONS
-    earlier: recordings.History = field(default_factory=recordings.History)
+    earlier: History = field(default_factory=History)
     digests: Mapping[date, bytes] = field(default_factory=dict)  # of the stored blocks of days
     marks: Sequence[WearMark] = ()
     answers: ImportAnswers | None = None  # None where nothing is stored, and so nothing is checked
@@ -54,8 +59,8 @@ class WorkerResult:
     question: ImportQuestion | None = None  # whose answer might overcome the failure
     notes: list[str] = field(default_factory=list)
     summaries: list[Day] = field(default_factory=list)  # for a clinic, only those of `blocks`
-    recording: recordings.PackedRecording | None = None
-    blocks: list[days.PackedBlock] = field(default_factory=list)  # that have changed
+    recording: "recordings.PackedRecording | None" = None
+    blocks: "list[days.PackedBlock]" = field(default_factory=list)  # that have changed
     unread: bool = False  # some file was left out
     replaces: bool = False
     source: str = ""
@@ -83,6 +88,8 @@ CRASHED = WorkerResult(
 
 def read_participant(job: ParticipantJob) -> WorkerResult:
     """Reads and checks a participant's files, if any, and works out their days. Never raises."""
+    if job.answers:  # only then is the store needed, to pack what it will keep
+        load_sql_library()
     try:
         if job.files:
             return _read_files(job, job.files)
@@ -99,6 +106,8 @@ def _read_files(job: ParticipantJob, files: ParticipantFiles) -> WorkerResult:
     data, notes, unread = read_participant_files(files, zone := job.patient.zone, job.options)
     packed, replaces = None, False
     if job.answers:
+        from core.store import recordings
+
         check = check_import(data, job.patient, job.earlier.between)
         if unanswered := check.unanswered(job.answers):
             return WorkerResult(*unanswered)
@@ -127,6 +136,8 @@ def _read_files(job: ParticipantJob, files: ParticipantFiles) -> WorkerResult:
 
 
 def _derive_blocks(job: ParticipantJob, stored: Between, blocks: Sequence[Block]) -> WorkerResult:
+    from core.store import days
+
     result, how = WorkerResult(), (job.patient.zone, job.rules, job.labeller, job.marks)
     for block, digest, derived in derive_changed(stored, blocks, job.digests, *how):
         result.blocks.append(days.packed_block(block, digest, logs := list(derived)))
