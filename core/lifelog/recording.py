@@ -82,7 +82,7 @@ class Series:
     def __post_init__(self) -> None:
         if not 0 < len(self.starts) == len(self.values):
             raise ValueError("A series needs one value for each start, and at least one.")
-        if self.span < 1 or (np.diff(self.starts) <= 0).any():
+        if self.span < 1 or (self.starts[1:] <= self.starts[:-1]).any():
             raise ValueError("A series runs forwards in time.")
         if not np.isfinite(self.values).all():
             raise ValueError("A missing value is left out of a series.")
@@ -131,11 +131,12 @@ def binned(
     assumed_zone: str | None = None,
 ) -> Series:
     """Returns a series from samples in any order, several of which may share a minute."""
-    if (np.diff(minutes) <= 0).any():
+    if (minutes[1:] <= minutes[:-1]).any():
         minutes, slot = np.unique(minutes, return_inverse=True)
         sums = np.bincount(slot, values).astype(np.float64)
         values = sums if signal.adds_up else sums / np.bincount(slot)
-    return Series(signal, span, minutes.astype(np.int32), values.astype(np.float32), assumed_zone)
+    starts = np.ascontiguousarray(minutes, np.int32)
+    return Series(signal, span, starts, np.ascontiguousarray(values, np.float32), assumed_zone)
 
 
 def in_zone(recording: Recording, zone: ZoneInfo) -> Recording:

@@ -16,6 +16,7 @@ from core.lifelog.clock import EPOCH
 from core.readers.arrow_arrays import as_arrow, as_numpy, letters_of, texts_of
 from core.readers.numbers import is_blank, is_footer
 from core.readers.options import DateOrder
+from core.readers.stamps import by_hour
 from core.readers.table import Column, Table
 
 # How each month starts, in English and in the languages of some apps' reports.
@@ -207,7 +208,7 @@ def read_times(
         row = int(np.argmax(column.codes == code))
         source = clocks if clocks is not None and column is clock_column else dates
         raise UserError(
-            f"{table.place(row)}: “{str(source.texts[source.codes[row]])[:40]}” is not a date and "
+            f"{table.place(row)}: “{source.cell(row)[:40]}” is not a date and "
             "time that StrideRx can read. Write it like 2024-03-31 14:05."
         ) from error
     seconds, offsets, dated, possible, timed = days.T
@@ -287,25 +288,11 @@ def _require_clocks(table: Table, given: Column, found: Column, present: NDArray
 
 
 def _hours(column: Column) -> tuple[Column, NDArray[np.int16]]:
-    """Returns the stamps with their minutes and seconds set to 00, and the seconds taken off each
-    row. Neighbours that are then the same share one text."""
-    edges, letters = letters_of(column.texts)
-    colon = as_numpy(pc.find_substring(column.texts, ":"))
-    at, room = (edges[:-1] + np.maximum(colon, 0)).astype(np.intp), np.diff(edges) - colon
-    seconds, found = np.zeros(len(at), np.int16), colon >= 0
-    for after, worth in ((0, 60), (3, 1)):
-        places = letters[after + 1 :], letters[after + 2 :]
-        tens, units = (each.take(at) - np.uint8(ord("0")) for each in places)
-        found &= (letters[after:].take(at) == ord(":")) & (room > after + 2)
-        found &= (tens < 6) & (units < 10)
-        seconds += (10 * tens + units) * found * np.int16(worth)
-        where = at if found.all() else at[found]
-        places[0][where] = places[1][where] = ord("0")
-    hours, differs = texts_of(edges, letters), np.ones(len(at), bool)
-    differs[1:] = as_numpy(pc.not_equal(hours[1:], hours[:-1]))
-    firsts = np.flatnonzero(differs)
-    run = np.arange(len(firsts), dtype=np.int32).repeat(np.diff(firsts, append=len(at)))
-    coded = Column(column.heading, run.take(column.codes), hours.take(as_arrow(firsts)))
+    """Returns the stamps on the hour, and the seconds taken off each row."""
+    if column.past_the_hour is not None:
+        return column, column.past_the_hour
+    hours, seconds = by_hour(column.texts)
+    coded = Column(column.heading, as_numpy(hours.indices).take(column.codes), hours.dictionary)
     return coded, seconds.take(column.codes)
 
 

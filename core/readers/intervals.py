@@ -37,7 +37,7 @@ def once_a_day(seconds: Whole) -> bool:
     return bool(len(gaps) and gaps.min() >= 8 * HOUR and np.median(gaps) >= 20 * HOUR)
 
 
-def is_continuous(minutes: Whole, lengths: Whole | None = None) -> bool:
+def is_continuous(minutes: NDArray[np.integer], lengths: Whole | None = None) -> bool:
     """Returns whether rows follow on from one another, as those of a list of events do not."""
     order = np.argsort(minutes, kind="stable")
     gaps = np.diff(minutes[order])
@@ -54,7 +54,7 @@ def is_scattered(minutes: Whole) -> bool:
     return len(gaps) > 1 and _usual(gaps) > LONGEST_SPAN
 
 
-def rows_a_day(minutes: Whole) -> float:
+def rows_a_day(minutes: NDArray[np.integer]) -> float:
     """Returns the usual number of rows on a day that has any."""
     return float(np.median(np.unique(minutes // (24 * 60), return_counts=True)[1]))
 

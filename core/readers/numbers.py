@@ -57,6 +57,13 @@ def read_numbers(
 
     In a column of `whole` numbers, 1,234 and 1.234 are both over a thousand.
     """
+    return numbers_by_code(table, column, whole, unit)[column.codes]
+
+
+def numbers_by_code(
+    table: Table, column: Column, whole: bool = False, unit: str = ""
+) -> NDArray[np.float64]:
+    """Returns as `read_numbers` does, for each of a column's distinct texts."""
     texts = [_bare(text, unit) for text in column.texts.to_pylist()]
     decimal = _decimal_mark(table, column, texts, whole)
     values = np.full(len(texts), np.nan)
@@ -70,7 +77,7 @@ def read_numbers(
                 "not a number. Correct it or leave it blank."
             )
         values[code] = float(plain)
-    return values[column.codes]
+    return values
 
 
 def _bare(text: str, unit: str) -> str:

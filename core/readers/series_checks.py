@@ -30,7 +30,7 @@ def with_true_clock(table: Table, layout: Layout) -> Layout:
     if layout.machine_written or layout.clock is None or not layout.clock.startswith("time"):
         return layout
     dates, clocks = table.columns[layout.date], table.columns[layout.clock]
-    pairs = [(_cell(dates, row), _cell(clocks, row)) for row in range(min(len(table), 20))]
+    pairs = [(dates.cell(row), clocks.cell(row)) for row in range(min(len(table), 20))]
     timed = [(found, clock) for date, clock in pairs if (found := _clock_in(date))]
     if not timed or any(found[-2:] == _clock_in(clock)[-2:] for found, clock in timed):
         return layout
@@ -39,10 +39,6 @@ def with_true_clock(table: Table, layout: Layout) -> Layout:
     durations = layout.workouts.durations or (layout.clock,)
     workouts = replace(layout.workouts, durations=durations)
     return replace(layout, clock=None, signals={}, workouts=workouts)
-
-
-def _cell(column: Column, row: int) -> str:
-    return str(column.texts[column.codes[row]])
 
 
 def _clock_in(text: str) -> str:
@@ -141,7 +137,7 @@ def _is_record(rows: TableRows, own: Rows) -> bool:
     lengths = None if rows.lengths is None else rows.lengths[own]
     if not len(own) or (lengths is not None and lengths.min() >= _WHOLE_DAY):
         return True
-    minutes = rows.times.seconds[own] // 60
+    minutes = (rows.times.seconds[own] // 60).astype(np.int32)
     return rows.times.has_clock and intervals.is_continuous(minutes, lengths)
 
 

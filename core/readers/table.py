@@ -16,11 +16,12 @@ from numpy.typing import NDArray
 
 from core.errors import UserError
 from core.readers import csv_rows
-from core.readers.arrow_arrays import as_numpy
+from core.readers.arrow_arrays import as_arrow, as_numpy
 from core.readers.csv_rows import LONGEST_CELL, LONGEST_LINE, line_name
 from core.readers.files import LARGEST_FILE, ExportFile, too_large
 from core.readers.options import ReadingOptions
 from core.readers.sas_transport import as_table, is_transport
+from core.readers.stamps import as_written, by_hour
 from core.readers.table_header import Header, HeaderTest, find_header
 from core.readers.workbooks import LINE_BREAK, is_workbook, sheets_of
 
@@ -28,6 +29,7 @@ LARGEST_LIST, MOST_BLANK_ROWS = 256 << 20, 1 << 20  # a sheet may be saved with 
 HELD_UNMEASURED = 96 << 20  # memory that a gzip may take before its whole size is measured
 HELD_UNCODED = 88 << 20  # and that a table may take before its stamps are coded too
 _CHUNK, _BLOCK, _BATCH = 4 << 20, 32 << 20, 50_000
+_MANY_ROWS = 3_000_000
 CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
 # Arrow's own allocator holds on to a fifth more memory, for no gain in speed.
 pa.set_memory_pool(pa.system_memory_pool())
@@ -42,9 +44,15 @@ class Column:
     """Each distinct text is held once, so it is parsed once. Only stamps may be held again."""
 
     heading: str
-    codes: NDArray[np.int32]
+    codes: NDArray[np.integer]  # as few bytes as will do, so widen them before any arithmetic
     texts: pa.StringArray
     key: str = ""
+    past_the_hour: NDArray[np.int16] | None = None  # of each row, if `texts` are only the hours
+
+    def cell(self, row: int) -> str:
+        """Returns a row's text as it was written."""
+        text, past = str(self.texts[self.codes[row]]), self.past_the_hour
+        return text if past is None else as_written(text, int(past[row]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,10 +100,12 @@ def read_table(
     options: ReadingOptions,
     advance: Callable[[int], None] = lambda size: None,
     most_rows: int | None = None,
+    only_times: Callable[[list[str]], str | None] = lambda keys: None,
 ) -> Table:
     """Reads the columns that `test` chooses, and checks the limits while reading.
 
-    `advance` is called with the number of bytes just read.
+    `advance` is called with the number of bytes just read. `only_times` names, from the headings'
+    keys, a column that only `read_times` will read. Its stamps are then held by the hour.
     """
     largest = LARGEST_LIST if most_rows else LARGEST_FILE
     header, top = find_header(file, test, options)
@@ -105,17 +115,18 @@ def read_table(
     # Stamps seldom repeat, so coding them costs more time than it saves, until memory matters.
     stamps = [at for at in wanted if any(":" in "".join(row[at : at + 1])[8:] for row in top[1:])]
     types |= dict.fromkeys(stamps, pa.string())
+    hourly = next((at for at in stamps if wanted[at] == only_times(header.keys)), None)
     with file.open() as stream:
         for chunk in _chunks(stream, header.line + 1):
             _check_text(file, chunk, line)
             for part in _parse(file, chunk, header, types, line):
-                parts.append(part)
-                line, held = line + len(part), held + part.nbytes
+                parts.append(part if hourly is None else _by_hour(part, str(hourly)))
+                line, held = line + len(part), held + parts[-1].nbytes
                 filled += int(_filled(part).sum()) if most_rows else 0
                 if most_rows and (filled > most_rows or line > most_rows + MOST_BLANK_ROWS):
                     raise UserError(f"{file.name} has over {most_rows:,} rows. Split it.")
             size, last = size + len(chunk), chunk[-1:]
-            if stamps and held > HELD_UNCODED:
+            if stamps and hourly is None and held > HELD_UNCODED:
                 types, stamps = dict.fromkeys(wanted, CODED_TEXT), []
                 coded = pa.schema(dict.fromkeys(parts[0].column_names, CODED_TEXT))
                 parts = [part.cast(coded) for part in parts]
@@ -131,7 +142,23 @@ def read_table(
     whole = pa.concat_tables(parts)
     if most_rows and len(whole) > most_rows:
         whole = whole.slice(0, np.flatnonzero(_filled(whole))[-1] + 1)
-    return _assemble(file, header, top, wanted, whole, last in b"\r\n")
+    table = _assemble(file, header, top, wanted, whole, last in b"\r\n")
+    del whole, parts
+    release_memory(len(table))
+    return table
+
+
+def release_memory(rows: int) -> None:
+    """Hands freed memory back to the system, after a step of work on millions of rows. The
+    allocator would keep it, though the next step's arrays seldom fit in it."""
+    if rows > _MANY_ROWS:
+        pa.system_memory_pool().release_unused()
+
+
+def _by_hour(rows: pa.Table, name: str) -> pa.Table:
+    hours, seconds = by_hour(rows[name].combine_chunks())
+    rows = rows.drop_columns(name).append_column(name, hours)
+    return rows.append_column(f"{name} past", as_arrow(seconds))
 
 
 def _chunks(stream: IO[bytes], skipped: int) -> Iterator[bytes]:
@@ -258,7 +285,8 @@ def _assemble(
             )
         coded = rows[str(position)].combine_chunks()
         if coded.type == CODED_TEXT:
-            codes, texts = as_numpy(coded.indices), coded.dictionary
+            texts = coded.dictionary
+            codes = as_numpy(coded.indices).astype(np.min_scalar_type(len(texts)))
         else:
             codes, texts = np.arange(len(coded), dtype=np.int32), coded
         if as_numpy(pc.binary_length(texts)).max() > LONGEST_CELL:
@@ -268,7 +296,10 @@ def _assemble(
                 raise csv_rows.too_long(f"{name}, {line}")
         if file.sheet is not None:
             texts = pc.replace_substring(texts, LINE_BREAK, "\n")
-        columns[role] = Column(headings[position], codes, texts, header.keys[position])
+        past = None
+        if (past_name := f"{position} past") in rows.column_names:
+            past = as_numpy(rows[past_name].combine_chunks())
+        columns[role] = Column(headings[position], codes, texts, header.keys[position], past)
     unread = [cell for at, cell in enumerate(headings) if cell and at not in wanted]
     separator = header.separator
     return Table(

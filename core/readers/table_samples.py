@@ -1,7 +1,8 @@
 """Turns a table's rows into each person's series and daily totals, by the rules in `samples`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
+from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -13,12 +14,14 @@ from core.lifelog.merge import joined
 from core.lifelog.recording import DailyTotals, Recording, Series, Signal, Total, binned
 from core.readers import intervals, samples
 from core.readers.dates import NO_OFFSET
-from core.readers.numbers import read_numbers
+from core.readers.numbers import numbers_by_code
 from core.readers.samples import POSSIBLE, Rows
+from core.readers.table import release_memory
 from core.readers.table_rows import TableRows, ZoneOf
 
 # Up to this many odd rows, or this share of them, are slips. More means a misread table.
 FEW_ROWS, SMALL_SHARE = 2, 0.02
+MOST_ROWS = 300_000  # of one person's at a time, which is about seven months of minutes
 _AS_TOTAL = {Signal.STEPS: Total.STEPS, Signal.KCAL: Total.KCAL}
 
 
@@ -43,17 +46,20 @@ class _Samples:
         table, layout, times = rows.table, rows.layout, rows.times
         self.table, self.layout, self.times = table, layout, times
         self.lengths, self.filter = rows.lengths, rows.filter
-        self.values = {
-            key: read_numbers(table, table.columns[key], whole="step" in key).astype(np.float32)
+        self.numbers = {
+            key: numbers_by_code(table, table.columns[key], "step" in key).astype(np.float32)
             for key in layout.value_keys()
         }
         for key, scale in layout.scales.items():
-            self.values[key] *= scale
-        last = self.values.get(next((key for key in reversed(table.keys) if key), ""))
-        ends_blank = last is not None and times.present[-1] and np.isnan(last[-1])
+            self.numbers[key] *= scale
+        last = next((key for key in reversed(table.keys) if key), "")
+        ends_blank = last in self.numbers and times.present[-1] and np.isnan(self._values(last, -1))
         if layout.machine_written and ends_blank and not table.ends_cleanly:
             raise UserError(f"{table.place(len(table) - 1)} is cut off. Export or copy it again.")
-        rows.count_undated(self.values.values())
+        rows.count_undated(self._values(key, slice(None)) for key in self.numbers)
+
+    def _values(self, key: str, rows: Rows | slice | int) -> NDArray[np.float32]:
+        return self.numbers[key].take(self.table.columns[key].codes[rows])
 
     def recording(self, rows: Rows, zone: ZoneInfo) -> Recording:
         """Returns one person's rows from one device, as daily totals or as series."""
@@ -61,7 +67,22 @@ class _Samples:
             rows = rows[::-1]
         if self.layout.totals or self._is_daily(rows):
             return Recording(self.layout.source, totals=self._totals(rows, zone))
-        return Recording(self.layout.source, tuple(self._series(rows, zone)))
+        release_memory(len(rows))
+        count = -(-len(rows) // MOST_ROWS)
+        parts = (each for part in self._in_parts(rows, count) for each in self._series(part, zone))
+        return Recording(self.layout.source, tuple(_end_to_end(parts, count)))
+
+    def _in_parts(self, rows: Rows, count: int) -> Iterator[Rows]:
+        """Yields rows in equal parts of whole days, since working on a row takes many times the
+        memory of holding it."""
+        if count == 1:
+            yield rows
+            return
+        days = (self.times.seconds[rows] // 86400).astype(np.uint16)
+        shares = np.linspace(0, 1, count, endpoint=False)
+        firsts = np.unique(np.quantile(days, shares, method="lower"))
+        for first, end in pairwise([*firsts, days.max() + 1]):
+            yield rows[(days >= first) & (days < end)]
 
     def _is_daily(self, rows: Rows) -> bool:
         seconds, steps = self.times.seconds[rows], self.layout.signals.get(Signal.STEPS)
@@ -72,7 +93,7 @@ class _Samples:
         if self.layout.machine_written or not any(signal.adds_up for signal in self.layout.signals):
             return False
         most = POSSIBLE[Signal.STEPS][1]
-        lone = len(rows) == 1 and steps and self.values[steps[0]][rows[0]] > most
+        lone = len(rows) == 1 and steps and self._values(steps[0], int(rows[0])) > most
         return bool(lone) or intervals.once_a_day(seconds)
 
     def _totals(self, rows: Rows, zone: ZoneInfo) -> DailyTotals:
@@ -91,7 +112,7 @@ class _Samples:
             wall = clock.to_wall(wall, zone)
         totals: DailyTotals = {}
         for total, key in keys.items():
-            values = self.values[key][rows]
+            values = self._values(key, rows)
             keep = self._possible(rows, total, values)
             self._refuse_several_a_day(rows, key, values, keep, wall // clock.DAY)
             for at in self._without_repeats(rows, key, values, keep, wall // clock.DAY).tolist():
@@ -124,7 +145,7 @@ class _Samples:
                 yield binned(signal, span, minutes[part], values[part], assumed_zone)
 
     def _decoded(self, signal: Signal, rows: Rows) -> NDArray[np.float32]:
-        columns = [self.values[key][rows] for key in self.layout.signals[signal]]
+        columns = [self._values(key, rows) for key in self.layout.signals[signal]]
         values = np.stack(columns, axis=1).ravel() if columns[1:] else columns[0]
         if signal is Signal.DEVICE_LEVEL:
             return values + self.layout.level_shift
@@ -205,6 +226,23 @@ class _Samples:
                     "the exact time, or a patient_id or device column, to tell them apart."
                 )
         return self.filter.drop_repeats(values, keep, *times)
+
+
+def _end_to_end(parts: Iterable[Series], count: int) -> Iterator[Series]:
+    """Yields one series for the `count` parts of each. They are copied as they come into arrays
+    that grow in place, since joining them at the end would hold every sample twice."""
+    room: dict[tuple[Signal, int, str | None], tuple[np.ndarray, np.ndarray, int]] = {}
+    for each in parts:
+        key = each.signal, each.span, each.assumed_zone
+        likely = (2 * count - 1) * len(each.starts)  # room that is never written to costs nothing
+        starts, values, at = room.get(key) or (np.empty(likely, "i4"), np.empty(likely, "f4"), 0)
+        end = at + len(each.starts)
+        for whole, part in ((starts, each.starts), (values, each.values)):
+            whole.resize(max(end, len(whole)), refcheck=False)
+            whole[at:end] = part
+        room[key] = starts, values, end
+    for (signal, span, zone), (starts, values, end) in room.items():
+        yield binned(signal, span, starts[:end], values[:end], zone)
 
 
 def many_odd(odd: NDArray[np.bool_], among: int | np.integer) -> bool:

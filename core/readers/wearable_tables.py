@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 from core.errors import AmbiguousDatesError, EncodingError, UserError
 from core.lifelog.merge import joined
@@ -25,7 +26,7 @@ from core.readers.home_log_rows import read_readings, with_clock_times
 from core.readers.layout import Layout, TableFormat
 from core.readers.options import ReadingOptions, heading_key
 from core.readers.owners import owners_in
-from core.readers.table import NoRowsError, Table, read_table, tables_in
+from core.readers.table import NoRowsError, Table, read_table, release_memory, tables_in
 from core.readers.table_header import Header, HeaderTest, UnrecognisedError, read_header
 from core.readers.table_kinds import TableKind, kind_of_table
 from core.readers.table_rows import TableRows, ZoneOf
@@ -73,6 +74,14 @@ def _wearable_columns(name: str) -> HeaderTest:
     return columns
 
 
+def _only_times(name: str, keys: list[str]) -> str | None:
+    """Returns the key of a series' stamps. Other kinds of table look at the text of theirs."""
+    layout = layout_of(name, keys)
+    return (
+        layout.date if layout and not (layout.clock or layout.epochs or layout.has_events) else None
+    )
+
+
 def layout_and_header(file: ExportFile, options: ReadingOptions) -> tuple[Layout, Header]:
     """Returns a wearable table's layout and header without reading the rest."""
     with _naming_unknown(file):
@@ -109,6 +118,8 @@ def read_table_file(
     except UserError as error:
         return [failed(file, error)]
     reports = [_read_table(sheet, zone_of, options, advance) for sheet in sheets]
+    recordings = (each for report in reports for each in report.recordings.values())
+    release_memory(max((len(s.starts) for each in recordings for s in each.series), default=0))
     return [failed(file, why)] if (why := _overlap_of(reports)) else reports
 
 
@@ -135,8 +146,11 @@ def _read_table(
 ) -> FileReport:
     try:
         advance(0)
+        only_times = partial(_only_times, file.name)
         with _naming_unknown(file):
-            table = read_table(file, _wearable_columns(file.name), options, advance)
+            table = read_table(
+                file, _wearable_columns(file.name), options, advance, None, only_times
+            )
         layout = layout_of(file.name, table.keys)
         assert layout is not None
         recordings, set_aside = _recordings(table, layout, zone_of, options)

@@ -11,7 +11,7 @@ _ZSTD = pa.Codec("zstd", 1)
 
 def pack(columns: Sequence[np.ndarray]) -> bytes:
     """Returns columns of equal length as one compressed blob."""
-    raw = b"".join(column.tobytes() for column in columns)
+    raw = b"".join(np.ascontiguousarray(column).data for column in columns)
     return len(columns[0]).to_bytes(4, "little") + bytes(_ZSTD.compress(raw, asbytes=True))
 
 

@@ -11,7 +11,7 @@ from core.clinical.patient import Patient
 from core.cohort.scope import Scope
 from core.lab.kinds import kinds
 from core.progress import silent
-from core.store import diary
+from core.store import diary, recordings
 from core.workflows import access, prescribing, printing
 from core.workflows.activity import recompute
 from core.workflows.auditing import verify_audit
@@ -56,6 +56,15 @@ def test_what_every_version_held(version, tmp_path):
         == clinic
     )
     assert verify_audit(clinic).fault == ""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("version", sorted(each.name for each in CLINICS.iterdir()))
+def test_an_older_import_is_whole_and_is_known_when_it_comes_again(version, tmp_path):
+    with opened(version, tmp_path).reading() as db:
+        digests = [recordings.import_digest(each) for each in recordings.load(db, "F1")]
+        assert len(digests) == len(recordings.listed(db, "F1")) > 0
+        assert all("F1" in recordings.holders(db, each) for each in digests)
 
 
 def test_what_0_2_0_added(tmp_path):

@@ -1,0 +1,39 @@
+"""Holds millions of stamps as their few hours, and the seconds that each lies past its hour."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from core.readers.arrow_arrays import as_arrow, as_numpy, letters_of, texts_of
+
+
+def by_hour(stamps: pa.StringArray) -> tuple[pa.DictionaryArray, NDArray[np.int16]]:
+    """Returns the stamps with their minutes and seconds set to 00, and the seconds taken off each.
+    Neighbours that are then the same share one text."""
+    edges, letters = letters_of(stamps)
+    colon = as_numpy(pc.find_substring(stamps, ":"))
+    at, room = (edges[:-1] + np.maximum(colon, 0)).astype(np.intp), np.diff(edges) - colon
+    seconds, found = np.zeros(len(at), np.int16), colon >= 0
+    for after, worth in ((0, 60), (3, 1)):
+        places = letters[after + 1 :], letters[after + 2 :]
+        tens, units = (each.take(at) - np.uint8(ord("0")) for each in places)
+        found &= (letters[after:].take(at) == ord(":")) & (room > after + 2)
+        found &= (tens < 6) & (units < 10)
+        seconds += (10 * tens + units) * found * np.int16(worth)
+        where = at if found.all() else at[found]
+        places[0][where] = places[1][where] = ord("0")
+    hours, differs = texts_of(edges, letters), np.ones(len(at), bool)
+    differs[1:] = as_numpy(pc.not_equal(hours[1:], hours[:-1]))
+    firsts = np.flatnonzero(differs)
+    run = np.arange(len(firsts), dtype=np.int32).repeat(np.diff(firsts, append=len(at)))
+    return pa.DictionaryArray.from_arrays(as_arrow(run), hours.take(as_arrow(firsts))), seconds
+
+
+def as_written(hour: str, seconds: int) -> str:
+    """Returns the stamp that `by_hour` took these seconds off."""
+    if not seconds:
+        return hour
+    digits = f":{seconds // 60:02}:{seconds % 60:02}".removesuffix(":00")
+    at = hour.index(":")
+    return hour[:at] + digits + hour[at + len(digits) :]
