@@ -11,6 +11,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sized
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
+from importlib import import_module
 from itertools import chain, islice
 from multiprocessing.connection import Connection
 from multiprocessing.context import SpawnContext, SpawnProcess
@@ -24,8 +25,10 @@ JOBS_PER_WORKER = 3  # queued at once, which bounds the memory
 FEW_JOBS = 4  # are done before a worker could start
 TICK_SECONDS = 0.05  # short, since a full pipe of messages would stall the workers
 TIDY_SECONDS = 2
+EARLY_WORKERS = 4  # at most, since there may prove to be few jobs
 _to_parent: Connection  # set in each worker
 _little_work = ContextVar("little_work", default=False)
+_early: ContextVar["list[_Pool] | None"] = ContextVar("early", default=None)
 _starting = threading.Lock()
 
 
@@ -43,6 +46,45 @@ class _Worker(SpawnProcess):
 
 class _Context(SpawnContext):  # a fork would inherit the key, and break torch
     Process = _Worker
+
+
+class _Pool(ProcessPoolExecutor):
+    """Workers, with a pipe for their messages."""
+
+    def __init__(self, workers: int) -> None:
+        context = _Context()
+        self.messages, self._to_parent = context.Pipe(duplex=False)
+        super().__init__(workers, context, _start_worker, (self._to_parent, workers))
+
+    def kill(self) -> None:
+        """Ends the workers at once, since Cancel must not wait for a long job."""
+        self.messages.close()
+        for process in self._processes.values():
+            process.kill()
+        # Without this, the pool would wait for ever for the rest of a half-sent result.
+        self._result_queue._writer.close()  # type: ignore[attr-defined]
+        self.shutdown(cancel_futures=True)
+        self._to_parent.close()
+
+
+@contextmanager
+def early_workers(module: str) -> Iterator[None]:
+    """Starts the workers of the next `on_every_core` now. They import the module of their work
+    while this process is still starting, and has only one core's worth to do."""
+    unused = [_Pool(cores())]
+    token = _early.set(unused)
+    try:
+        for _ in range(min(cores(), EARLY_WORKERS)):
+            unused[0].submit(_preload, module)
+        yield
+    finally:
+        _early.reset(token)
+        for pool in unused:
+            pool.kill()
+
+
+def _preload(module: str) -> None:
+    import_module(module)
 
 
 @contextmanager
@@ -82,9 +124,9 @@ def in_processes(
     disk. A list is queued whole, and an iterator is read only a few jobs ahead. If a worker dies,
     every unfinished job has a BrokenExecutor. Closing the generator ends the workers.
     """
-    context = _Context()
-    messages, to_parent = context.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(workers, context, _start_worker, (to_parent, workers))
+    early = _early.get()
+    pool = early.pop() if early and workers == cores() else _Pool(workers)
+    messages = pool.messages
     queued = len(jobs) if isinstance(jobs, Sized) else workers
 
     def hear_and_tick() -> None:
@@ -102,13 +144,8 @@ def in_processes(
         if listen:  # a job's next message fails, which lets it end any workers of its own
             futures = [item.future for item in pool._pending_work_items.copy().values()]
             wait([future for future in futures if future.running()], TIDY_SECONDS)
-        for process in pool._processes.values():  # Cancel must not wait for a long job
-            process.kill()
-        # Without this, the pool would wait for ever for the rest of a half-sent result.
-        pool._result_queue._writer.close()  # type: ignore[attr-defined]
-        pool.shutdown(cancel_futures=True)
+        pool.kill()
         finished.close()  # last, since Python 3.11's pool fails if it breaks with a cancelled job
-        to_parent.close()
 
 
 def _start_worker(to_parent: Connection, workers: int) -> None:
@@ -123,6 +160,8 @@ def _start_worker(to_parent: Connection, workers: int) -> None:
     if workers > 1:  # a worker on its own may use every core
         os.environ["OMP_NUM_THREADS"] = "1"
     gc.set_threshold(50_000)  # as in a command
+    # Once it has freed a large block, glibc reuses memory instead of asking the system each time.
+    bytes(24 << 20)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl+C
     threading.Thread(target=end_with_parent, daemon=True).start()
 

@@ -54,6 +54,7 @@ def import_study(
     replace_stored: bool | None,
 ) -> None:
     """Imports a cohort into a study, or only its tables, and prints the report."""
+    _start_workers(paths)
     clinic = session.signed_in(["core.workflows.cohort.importing"])
     from core.readers.cohort import participant_table
     from core.readers.import_checks import ImportAnswers, ImportQuestion
@@ -93,6 +94,12 @@ def import_study(
     if ImportQuestion.LOWER_FIGURES in found.questions:
         remedies.append("To say which figures stand, use --replace or --keep-larger.")
     _report(found.outcomes, found.cohort, remedies)
+
+
+def _start_workers(paths: Sequence[Path]) -> None:
+    from core.workflows.cohort.head_start import workers_for
+
+    click.get_current_context().with_resource(workers_for(paths))
 
 
 def _report(
@@ -144,6 +151,8 @@ def summarise(
     **reading: Any,
 ) -> None:
     """Write a study's days, participants and visits from its files, with no clinic."""
+    if not scheduler:
+        _start_workers(paths)
     from core.cohort.rules import PRESETS, check_rules
     from core.workflows.cohort import summarising
 
