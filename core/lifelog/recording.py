@@ -109,10 +109,14 @@ def binned(
     assumed_zone: str | None = None,
 ) -> Series:
     """Returns a series from samples in any order, several of which may share a minute."""
-    if (np.diff(minutes) <= 0).any():
-        minutes, slot = np.unique(minutes, return_inverse=True)
-        sums = np.bincount(slot, values).astype(np.float64)
-        values = sums if signal.adds_up else sums / np.bincount(slot)
+    if (minutes[1:] < minutes[:-1]).any():
+        order = np.argsort(minutes, kind="stable")
+        minutes, values = minutes[order], values[order]
+    if (minutes[1:] == minutes[:-1]).any():
+        firsts = np.flatnonzero(np.append(True, minutes[1:] != minutes[:-1]))
+        counts = np.diff(firsts, append=len(minutes))
+        sums = np.bincount(np.arange(len(firsts)).repeat(counts), values).astype(np.float64)
+        minutes, values = minutes[firsts], sums if signal.adds_up else sums / counts
     return Series(signal, span, minutes.astype(np.int32), values.astype(np.float32), assumed_zone)
 
 

@@ -265,18 +265,18 @@ class _Finder:
 
         Without a brand's `origin` it is a table, and must be UTF-8.
         """
-        blocks, decoder = [], codecs.getincrementaldecoder("utf-8")()
+        blocks, size, decoder = [], 0, codecs.getincrementaldecoder("utf-8")()
         with file.open() as stream:
             for part in iter(partial(stream.read, CHUNK), b""):
                 if not origin:
                     decoder.decode(part)
                 blocks.append(self._keep(part))
+                size += len(part)
                 if len(blocks) == LARGE_EXCERPT // CHUNK:
                     file.check_size(2 * LARGEST_FILE if origin else LARGEST_FILE)
         self._advance(file.size)
-        return SpooledFile(
-            file.name, blocks, origin=origin, sheet=file.sheet, trail=file.trail if origin else ()
-        )
+        trail = file.trail if origin else ()
+        return SpooledFile(file.name, blocks, b"", origin, file.sheet, trail, size)
 
     def _add_tables(
         self, file: ExportFile, listed: str | None, owner: str, loose: bool, source: str

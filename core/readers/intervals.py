@@ -26,9 +26,9 @@ def total_spans(minutes: Whole, days: Whole) -> Whole:
 
 def pulse_span(minutes: Whole, beside_totals: bool) -> int:
     """Returns the minutes that each heart rate covers. Irregular or rare ones are instants."""
-    gaps = _gaps(minutes)
+    usual = _usual(gaps := _gaps(minutes))
     longest = LONGEST_SPAN if beside_totals else LONGEST_PULSE_SPAN
-    return _usual(gaps) if len(gaps) and _usual(gaps) <= longest and _regular(gaps) else 1
+    return usual if 1 < usual <= longest and _regular(gaps) else 1
 
 
 def once_a_day(seconds: Whole) -> bool:
@@ -60,7 +60,9 @@ def rows_a_day(minutes: Whole) -> float:
 
 
 def _gaps(times: Whole) -> Whole:
-    gaps = np.diff(np.sort(times, kind="stable")).astype(np.int64, copy=False)
+    gaps = np.diff(times).astype(np.int64, copy=False)
+    if (gaps < 0).any():
+        return _gaps(np.sort(times, kind="stable"))
     return gaps[gaps > 0]
 
 

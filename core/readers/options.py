@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import lru_cache
 
 from core.errors import UserError
 
@@ -15,6 +16,7 @@ class DateOrder(StrEnum):
     MONTH_FIRST = "mdy"
 
 
+@lru_cache(maxsize=1024)  # an export has the same headings in thousands of files
 def heading_key(heading: str) -> str:
     """Returns the same key for "Heart Rate", "heart_rate" and "HEARTRATE"."""
     return re.sub(r"[\W_]+", "", heading.casefold())

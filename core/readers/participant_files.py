@@ -1,12 +1,13 @@
 """Holds one participant's files, and reads them."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+import io
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
-from io import BytesIO
-from itertools import pairwise
+from functools import lru_cache, partial
+from itertools import chain, pairwise
 from pathlib import Path
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -38,13 +39,52 @@ class SpooledFile:
     origin: str = ""
     sheet: str | None = None
     trail: tuple[str, ...] = ()
+    size: int = 0  # of a whole file, whose blocks but the last are all of one size
 
     def as_file(self) -> ExportFile:
-        """Returns the content as a file in memory."""
-        content = b"".join([self.header, *(block() for block in self.blocks)])
-        opener = partial(BytesIO, content)
-        file = ExportFile(self.name, len(content), opener, False, self.origin, self.trail)
-        return replace(file, sheet=self.sheet, excerpt=bool(self.header))
+        """Returns the content as a file. Of a whole file, only one block is held at a time."""
+        if self.header:
+            content = b"".join([self.header, *(block() for block in self.blocks)])
+            file = ExportFile(self.name, len(content), partial(io.BytesIO, content), False)
+        else:
+            # A reader opens a file many times, to look at its start.
+            block_at = lru_cache(1)(lambda number: self.blocks[number]())
+            step = len(block_at(0)) if self.size else 1
+            file = ExportFile(
+                self.name,
+                self.size,
+                lambda: io.BufferedReader(_BlockStream(block_at, step, self.size)),
+                False,
+            )
+        return replace(
+            file, sheet=self.sheet, excerpt=bool(self.header), origin=self.origin, trail=self.trail
+        )
+
+
+class _BlockStream(io.RawIOBase):
+    """Reads blocks of `step` bytes as one file."""
+
+    def __init__(self, block_at: Callable[[int], bytes], step: int, size: int) -> None:
+        self._block_at, self._step, self._size, self._at = block_at, step, size, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._at = max(offset + (0, self._at, self._size)[whence], 0)
+        return self._at
+
+    def readinto(self, buffer: Any) -> int:
+        if self._at >= self._size:
+            return 0
+        number, start = divmod(self._at, self._step)
+        part = memoryview(self._block_at(number))[start : start + len(buffer)]
+        buffer[: len(part)] = part
+        self._at += len(part)
+        return len(part)
 
 
 @dataclass
@@ -69,7 +109,8 @@ class ParticipantFiles:
     def is_large(self) -> bool:
         """Returns whether a file is so large that it is worth a worker of its own."""
         found = (each for path in self.paths for each in (path, *path.rglob("*")))
-        return any(each.is_file() and each.stat().st_size > LARGE_BYTES for each in found)
+        sizes = (each.stat().st_size for each in found if each.is_file())
+        return any(size > LARGE_BYTES for size in chain(sizes, (e.size for e in self.pieces)))
 
     def mark(self, options: ReadingOptions) -> str:
         """Returns a digest of the files and any wear site, by which an import knows that it has

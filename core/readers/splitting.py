@@ -166,7 +166,13 @@ def _grouped(
     """Returns each ID and the bounds of its lines, and a sorted copy if they lay mixed."""
     if chunk.isspace():
         return [""], [0, len(chunk)], None
-    ends = np.flatnonzero(np.frombuffer(chunk, np.uint8) == ord("\n")) + 1
+    letters, step = np.frombuffer(chunk, np.uint8), 256 << 10  # which fits the processor's cache
+    ends = np.concatenate(
+        [
+            np.flatnonzero(letters[at : at + step] == ord("\n")) + (at + 1)
+            for at in range(0, len(chunk), step)
+        ]
+    )
     if not chunk.endswith(b"\n"):
         ends = np.append(ends, len(chunk))
     if person == 0 and (runs := _runs(chunk, header.separator.encode(), ends)):
@@ -196,12 +202,15 @@ def _runs(chunk: bytes, separator: bytes, ends: np.ndarray) -> tuple[list[str], 
     starts = np.concatenate(([0], ends[:-1]))
     if starts[-1] + width > len(chunk):
         return None
-    heads = np.ndarray(len(chunk) - width + 1, f"V{width}", chunk, strides=(1,))[starts]
-    heads = heads.view(f"S{width}")
-    firsts = np.flatnonzero(np.concatenate(([True], heads[1:] != heads[:-1])))
+    differs, word = np.zeros(len(starts), bool), min(1 << (width.bit_length() - 1), 8)
+    words = np.ndarray(len(chunk) - word + 1, f"u{word}", chunk, strides=(1,))
+    for at in {*range(0, width - word, word), width - word}:  # numpy compares numbers quickest
+        heads = words[at:][starts]
+        differs[1:] |= heads[1:] != heads[:-1]
+    firsts = np.append(0, np.flatnonzero(differs))
     if len(firsts) > CHUNK // WORTH_KEEPING:
         return None
-    ids = heads[firsts].tolist()
+    ids = [chunk[start : start + width] for start in starts[firsts].tolist()]
     if any(each.find(separator) != width - 1 or b"\n" in each for each in ids):
         return None
     bounds = [*starts[firsts].tolist(), len(chunk)]
@@ -224,6 +233,6 @@ def _ids_slowly(
 
 def _some_dates(chunk: bytes, header: Header, date: int) -> Iterator[str]:
     for at in range(0, len(chunk), DATE_EVERY):
-        for line in chunk[at : at + 2048].splitlines()[1:-1][:1]:
+        for line in chunk[at : at + 2048].split(b"\n", 2)[1:-1]:
             for cell in line.decode(errors="replace").split(header.separator)[date : date + 1]:
-                yield cell.strip('" ').partition(" ")[0]
+                yield cell.strip('" \r').partition(" ")[0]

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from core.errors import UserError
 from core.readers import csv_rows
-from core.readers.arrow_arrays import as_numpy
+from core.readers.arrow_arrays import as_numpy, texts_of
 from core.readers.csv_rows import LONGEST_CELL, LONGEST_LINE, line_name
 from core.readers.files import LARGEST_FILE, ExportFile, too_large
 from core.readers.options import ReadingOptions
@@ -204,12 +204,24 @@ def parse_quickly(chunk: bytes, header: Header, wanted: dict[int, pa.DataType]) 
 def _parse(
     file: ExportFile, chunk: bytes, header: Header, wanted: dict[int, pa.DataType], line: int
 ) -> Iterator[pa.Table]:
-    if b'"' not in chunk and (parsed := parse_quickly(chunk, header, wanted)) is not None:
+    if _has_plain_quotes(chunk, header) and (parsed := parse_quickly(chunk, header, wanted)):
         yield parsed
         return
     rows = _checked_rows(file, _as_text(chunk), header, line)
     while batch := list(islice(rows, _BATCH)):
         yield _from_rows(batch, wanted)
+
+
+def _has_plain_quotes(chunk: bytes, header: Header) -> bool:
+    """Returns whether any quotation marks only wrap whole cells that would need none, as R's do.
+    Then no stray one can have joined cells or rows."""
+    if b'"' not in chunk:
+        return True
+    separator = re.escape(header.separator)
+    # Rows that are read one by one lose the spaces before their cells, so these must have none.
+    cell = rf'(?:"[^"\r\n{separator}]*"|[^" \r\n{separator}][^"\r\n{separator}]*|)'
+    whole = texts_of(np.array([0, len(chunk)], np.int32), np.frombuffer(chunk, np.uint8))
+    return bool(pc.match_substring_regex(whole, rf"^(?:{cell}[\r\n{separator}])*$")[0].as_py())
 
 
 def _checked_rows(file: ExportFile, chunk: str, header: Header, line: int) -> Iterator[list[str]]:

@@ -5,10 +5,11 @@ import io
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from core.errors import UserError
 from core.readers import csv_rows
-from core.readers.csv_rows import LONGEST_LINE, MOST_COLUMNS, line_name
+from core.readers.csv_rows import LONGEST_CELL, LONGEST_LINE, MOST_COLUMNS, line_name
 from core.readers.file_kinds import describe_file, kind_of_file
 from core.readers.files import SAMPLE_BYTES, ExportFile, not_text
 from core.readers.options import ReadingOptions
@@ -16,7 +17,7 @@ from core.readers.options import ReadingOptions
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 HEADER_SEARCH_ROWS = 50
 PREVIEW_ROWS = 4
-_DIGITS, _MARKS = re.compile(r"\d+"), re.compile(r"[,;\t|\" ]")
+_ZEROS = str.maketrans("123456789", "0" * 9)
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 # Given a row's cells as heading keys, the columns to read, by position. Empty if it is no header.
@@ -69,17 +70,21 @@ def find_header(
 ) -> tuple[Header, list[list[str]]]:
     """Returns a table's header, and the header's and first rows' cells."""
     _check_is_text(file)
-    lines, candidates = [], list[tuple[int, str, list[str]]]()
+    lines, candidates, shapes = [], list[tuple[int, str, list[str]]](), set[str]()
     with file.open() as stream:
         text = io.TextIOWrapper(stream, "utf-8-sig")
         for index in range(HEADER_SEARCH_ROWS):
             lines.append(line := text.readline(LONGEST_LINE))
-            candidates += _readings_of(file, line, index)
+            # A row that differs from an earlier one only in its digits is data.
+            shape = line if options.columns or len(line) > LONGEST_CELL else line.translate(_ZEROS)
+            if shape not in shapes:
+                shapes.add(shape)
+                candidates += _readings_of(file, line, index)
     if not "".join(lines).strip():
         raise UserError(f"{file.name} is empty. Export or save it again.")
     index, separator, cells = _best_header(file.name, lines, candidates, test, options)
     header = Header(index, separator, cells, options.keys(cells), lines[index])
-    return header, _top(candidates, index, separator)
+    return header, _top(lines[index:], separator)
 
 
 def _readings_of(file: ExportFile, line: str, index: int) -> Candidates:
@@ -105,23 +110,18 @@ def _best_header(
     name: str, lines: list[str], candidates: Candidates, test: HeaderTest, options: ReadingOptions
 ) -> tuple[int, str, list[str]]:
     """Returns the row with the most known headings, so that a title above it is passed over."""
-    # Rows that differ from an earlier one only in their digits are data, and are not tested.
-    first: dict[str, int] = {}
-    for index, line in enumerate(lines):
-        first.setdefault(_DIGITS.sub("0", line), index)
-    worded = {index for text, index in first.items() if _WORD.search(_MARKS.sub("", text))}
     scores = [
-        len(test(options.keys(cells))) if options.columns or index in worded else 0
-        for index, _, cells in candidates
+        len(test(options.keys(cells))) if options.columns or _WORD.search("".join(cells)) else 0
+        for _, _, cells in candidates
     ]
     if not any(scores):
         index, part, widest = max(candidates, key=lambda each: sum(map(bool, each[2])))
         seen = ", ".join(cell.strip()[:24] for cell in widest[:6])
         message = f"{name} has no headings that StrideRx knows (found: {seen})."
-        raise UnrecognisedError(message, _top(candidates, index, part))
+        raise UnrecognisedError(message, _top(lines[index:], part))
     return candidates[scores.index(max(scores))]
 
 
-def _top(candidates: Candidates, index: int, part: str) -> list[list[str]]:
-    rows = [cells for at, of, cells in candidates if of == part and at >= index and any(cells)]
-    return rows[: 1 + PREVIEW_ROWS]
+def _top(lines: list[str], separator: str) -> list[list[str]]:
+    rows = (cells for line in lines if (cells := _cells(line, separator)) and any(cells))
+    return list(islice(rows, 1 + PREVIEW_ROWS))

@@ -101,11 +101,11 @@ class _Samples:
 
     def _series(self, rows: Rows, zone: ZoneInfo) -> Iterator[Series]:
         layout, seconds, offsets = self.layout, self.times.seconds[rows], self.times.offsets[rows]
-        naive = (offsets == NO_OFFSET) & (not layout.utc)
-        local_offsets = (
-            samples.utc_offsets(seconds, zone) * naive if naive.any() else np.zeros_like(seconds)
-        )
-        utc = seconds - 60 * np.where(offsets == NO_OFFSET, local_offsets, offsets)
+        unzoned = offsets == NO_OFFSET
+        naive = unzoned & (not layout.utc)
+        local_offsets = samples.utc_offsets(seconds, zone) if naive.any() else 0 * seconds
+        local_offsets[~naive] = 0
+        utc = seconds - 60 * np.where(unzoned, local_offsets, offsets)
         assumed_zone, days = zone.key if naive.all() else None, seconds // 86400
         for signal, keys in layout.signals.items():
             # A wide file has a column for each minute.
@@ -116,10 +116,12 @@ class _Samples:
             if signal.adds_up:
                 if "total" in keys[0] and not layout.machine_written:
                     self._refuse_running_total(keys[0], values[keep], minutes[keep])
-                times = starts, local_offsets.repeat(len(keys))
+                times = starts, local_offsets.repeat(len(keys)) if keys[1:] else local_offsets
                 keep = self._without_repeats(rows, keys[0], values, keep, *times)
             kept_spans = spans[keep]
-            for span in np.flatnonzero(np.bincount(kept_spans)).tolist():
+            # The spans seldom change, so only the first of each run need be looked at.
+            changes = kept_spans[1:][kept_spans[1:] != kept_spans[:-1]]
+            for span in sorted({*kept_spans[:1].tolist(), *changes.tolist()}):
                 part = keep[kept_spans == span]
                 yield binned(signal, span, minutes[part], values[part], assumed_zone)
 

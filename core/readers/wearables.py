@@ -128,6 +128,8 @@ def _claims(
     file: ExportFile, options: ReadingOptions, present: Sequence[Any] = ()
 ) -> list[tuple[devices.DeviceFormat | None, ExportFile]]:
     """Returns a file with its brand, or each sheet with its own, if a workbook holds a brand's."""
+    if file.excerpt and not present:  # no brand claimed the table that it was cut from
+        return [(None, file)]
     if is_workbook(file) or (options.encoding and file.name.lower().endswith(TEXT_SUFFIXES)):
         with suppress(UserError):  # reading it as a table reports this
             sheets = [(brand_of(sheet, present), sheet) for sheet in tables_in(file, options)]

@@ -86,8 +86,14 @@ def each(
 
 def number(value: str | float | None) -> float:
     """Returns a value as a number, with NaN for a blank."""
-    blank = value is None or (isinstance(value, str) and is_blank(value))
-    return math.nan if blank else float(value or 0)
+    if value is None or value == "":
+        return math.nan
+    try:
+        return float(value or 0)
+    except ValueError:
+        if is_blank(str(value)):
+            return math.nan
+        raise
 
 
 def instant(text: str) -> float:

@@ -28,9 +28,9 @@ _SESSION = re.compile(rb'"fitnessActivity"\s*:\s*"')
 _QUARTER = re.compile(rb'(?m)^(?:[ "]*\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)[ "]*[,;\t]){2}')
 _GROUPED = re.compile(r"[.,\s](?=\d{3}$)")
 _OWN_HEADINGS = ("moveminutescount", "heartpoints", "heartminutes", "walkingdurationms")
-_STEPS, _KCAL = "stepcount", "calorieskcal"
+_STEPS, _KCAL, _PULSE = "stepcount", "calorieskcal", "averageheartratebpm"
 _WEIGHTS = ("minweightkg", "averageweightkg")  # the lowest is a reading, and the mean may not be
-_COLUMNS = {_STEPS: Signal.STEPS, _KCAL: Signal.KCAL, "averageheartratebpm": Signal.HEART_RATE}
+_COLUMNS = {_STEPS: Signal.STEPS, _KCAL: Signal.KCAL, _PULSE: Signal.HEART_RATE}
 _TYPES = {
     b"step_count.delta": Signal.STEPS,
     b"calories.expended": Signal.KCAL,
@@ -208,18 +208,15 @@ class _Export:
         day = date.fromisoformat(dated[0])
         if file.sheet is not None:  # a sheet's rows stop at their last value
             lines = (line + [""] * (len(keys) - len(line)) for line in lines)
-        found: list[tuple[float, ...]] = []
+        found, today = list[tuple[float, ...]](), f"{day}T"
 
         def take(row: _rows.Row) -> None:
-            first, last = (_rows.zoned(f"{day}T{row[key]}") for key in ("starttime", "endtime"))
+            first, last = _rows.zoned(today + row["starttime"]), _rows.zoned(today + row["endtime"])
             # Only steps can reach a thousand in a quarter hour, so any other comma is decimal.
-            figures = (
-                _GROUPED.sub("", row.get(key, ""))
-                if key == _STEPS
-                else row.get(key, "").replace(",", ".")
-                for key in _COLUMNS
-            )
-            found.append((first, (last - first) % 86400, *map(_rows.number, figures)))
+            steps = _rows.number(_GROUPED.sub("", row.get(_STEPS, "")))
+            kcal = _rows.number(row.get(_KCAL, "").replace(",", "."))
+            pulse = _rows.number(row.get(_PULSE, "").replace(",", "."))
+            found.append((first, (last - first) % 86400, steps, kcal, pulse))
             if day not in self.midnights:
                 self.midnights[day] = _rows.zoned(
                     f"{day}T00:00{row['starttime'].lstrip('0123456789:.')}"

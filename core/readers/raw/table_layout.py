@@ -2,6 +2,7 @@
 
 import csv
 import re
+from codecs import BOM_UTF8
 from dataclasses import dataclass
 
 from core.readers.devices import HEAD_BYTES
@@ -47,10 +48,10 @@ def find_columns(head: bytes) -> RawColumns | None:
         return None
     start, geneactiv = 0, b"GENEActiv" in head[:50]
     for number, line in enumerate(head[:HEAD_BYTES].splitlines(keepends=True)[:_TOP_LINES]):
-        text = line.decode("utf-8-sig", "replace").replace("\0", "")
+        text = line.removeprefix(BOM_UTF8).decode(errors="replace").replace("\0", "")
         actilife = number == _ACTILIFE_LINES and _is_actilifes_raw(head[:start])
         may_be_first = start == 0 or geneactiv or actilife
-        if may_be_first or all(axis in text.lower() for axis in "xyz"):
+        if may_be_first or all(map(text.lower().__contains__, "xyz")):
             for separator in filter(text.__contains__, ",;\t|"):
                 row = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
                 cells = [cell.strip() for cell in row]
