@@ -27,7 +27,8 @@ def letters_of(texts: pa.StringArray) -> tuple[np.ndarray, np.ndarray]:
     """
     _, offsets, data = texts.buffers()
     edges = np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset)
-    return edges, np.append(np.frombuffer(data, np.uint8), np.zeros(8, np.uint8))
+    letters = np.frombuffer(data, np.uint8)[edges[0] : edges[-1]]
+    return edges - edges[0], np.append(letters, np.zeros(8, np.uint8))
 
 
 def texts_of(edges: np.ndarray, letters: np.ndarray) -> pa.StringArray:

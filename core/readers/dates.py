@@ -48,6 +48,7 @@ _WITHOUT_COLONS = re.compile(
     r"(\d\d)(\d\d)?(\d\d)?(?:\.\d+)?(z|[-+]\d\d(?:\d\d)?)?"
 )
 _LEAP_YEAR = 2000
+_STAMPS_AT_ONCE = 65_536  # so that the work stays in the processor's cache
 # Between two rows without a year, a jump of this many days may or may not cross New Year.
 _UNCLEAR_JUMP = range(120, 246)
 NO_OFFSET = np.iinfo(np.int16).min
@@ -231,7 +232,7 @@ def _by_row(of_texts: np.ndarray, column: Column) -> np.ndarray:
     """Returns each row's value, given each distinct text's. Most often they are all the same."""
     if len(of_texts) and (of_texts == of_texts[0]).all():
         return np.full(len(column.codes), of_texts[0])
-    return of_texts.take(column.codes)
+    return of_texts[column.codes]
 
 
 def _with_years(
@@ -289,8 +290,19 @@ def _require_clocks(table: Table, given: Column, found: Column, present: NDArray
 def _hours(column: Column) -> tuple[Column, NDArray[np.int16]]:
     """Returns the stamps with their minutes and seconds set to 00, and the seconds taken off each
     row. Neighbours that are then the same share one text."""
-    edges, letters = letters_of(column.texts)
-    colon = as_numpy(pc.find_substring(column.texts, ":"))
+    starts = range(0, len(column.texts) or 1, _STAMPS_AT_ONCE)
+    parts = (_runs_of_hours(column.texts[at : at + _STAMPS_AT_ONCE]) for at in starts)
+    hours, lengths, seconds = zip(*parts, strict=True)
+    texts = pa.concat_arrays(hours)
+    run = np.arange(len(texts), dtype=np.int32).repeat(np.concatenate(lengths))
+    coded = Column(column.heading, run[column.codes], texts)
+    return coded, np.concatenate(seconds)[column.codes]
+
+
+def _runs_of_hours(stamps: pa.StringArray) -> tuple[pa.StringArray, np.ndarray, np.ndarray]:
+    """Returns the hour of each run of stamps, the runs' lengths, and each stamp's seconds past."""
+    edges, letters = letters_of(stamps)
+    colon = as_numpy(pc.find_substring(stamps, ":"))
     at, room = (edges[:-1] + np.maximum(colon, 0)).astype(np.intp), np.diff(edges) - colon
     seconds, found = np.zeros(len(at), np.int16), colon >= 0
     for after, worth in ((0, 60), (3, 1)):
@@ -304,9 +316,7 @@ def _hours(column: Column) -> tuple[Column, NDArray[np.int16]]:
     hours, differs = texts_of(edges, letters), np.ones(len(at), bool)
     differs[1:] = as_numpy(pc.not_equal(hours[1:], hours[:-1]))
     firsts = np.flatnonzero(differs)
-    run = np.arange(len(firsts), dtype=np.int32).repeat(np.diff(firsts, append=len(at)))
-    coded = Column(column.heading, run.take(column.codes), hours.take(as_arrow(firsts)))
-    return coded, seconds.take(column.codes)
+    return hours.take(as_arrow(firsts)), np.diff(firsts, append=len(at)), seconds
 
 
 def _halves(column: Column) -> tuple[Column, Column]:
@@ -322,7 +332,7 @@ def _halves(column: Column) -> tuple[Column, Column]:
     both = texts_of(cuts, letters)
     halves = (both.take(as_arrow(np.arange(half, len(both), 2))) for half in (0, 1))
     day, clock = (
-        Column(column.heading, as_numpy(half.indices).take(column.codes), half.dictionary)
+        Column(column.heading, as_numpy(half.indices)[column.codes], half.dictionary)
         for half in map(pc.dictionary_encode, halves)
     )
     return day, clock

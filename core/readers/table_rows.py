@@ -103,7 +103,7 @@ class TableRows:
             ],
             np.min_scalar_type(len(texts)),  # numpy sorts small types much faster
         )
-        codes = same.take(column.codes.take(rows))
+        codes = same[column.codes[rows]]
         if (codes[1:] < codes[:-1]).any():
             order = np.argsort(codes, kind="stable")
             codes, rows = codes[order], rows[order]

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from core.errors import CancelledError
-from core.workers import in_processes, on_every_core
+from core.workers import early_workers, in_processes, on_every_core
 
 
 def test_a_job_that_kills_its_worker_fails_alone():
@@ -33,4 +33,19 @@ def test_cancelling_does_not_wait_for_the_work():
 def test_cancelling_does_not_wait_for_a_half_sent_result():
     with closing(in_processes(bytes, [50_000_000] * 20, 2, lambda: None)) as finished:
         assert len(next(finished)[1].result()) == 50_000_000
+    assert not multiprocessing.active_children()
+
+
+def test_workers_that_start_early_are_the_ones_that_work(monkeypatch):
+    jobs = ["__import__('os').getpid(), 'colorsys' in __import__('sys').modules"] * 6
+    monkeypatch.setattr("core.workers.cores", lambda: 1)
+    with early_workers("colorsys"):
+        [early] = multiprocessing.active_children()
+        found = {result for _, result in on_every_core(eval, jobs, lambda: None)}
+    assert found == {(early.pid, True)}
+
+
+def test_early_workers_end_if_no_work_comes():
+    with early_workers("colorsys"):
+        assert multiprocessing.active_children()
     assert not multiprocessing.active_children()

@@ -16,7 +16,7 @@ from core.lifelog.merge import daily_steps
 from core.readers import dates, splitting
 from core.readers.cohort import find_cohort
 from core.readers.options import DEFAULT_OPTIONS
-from core.readers.participant_files import read_participant_files
+from core.readers.participant_files import SpooledFile, read_participant_files
 from core.readers.table import Column
 from core.store.scratch_file import scratch_file_in
 from tests.cohorts import HEADER, lines
@@ -264,3 +264,18 @@ def test_stamps_are_cut_where_the_pattern_cuts_them(texts):
     assert [*zip(*halves, strict=True)] == [
         m.groups() if m else (t, "") for m, t in zip(matches, texts, strict=True)
     ]
+
+
+def test_a_spooled_file_is_read_only_where_it_is_asked_for():
+    content, step, fetched = random.Random(0).randbytes(250_000), 100_000, []
+    blocks = [
+        lambda at=at: fetched.append(at) or content[at : at + step]
+        for at in range(0, len(content), step)
+    ]
+    file = SpooledFile("a.gt3x", blocks, size=len(content)).as_file()
+    assert (file.head(9), file.head(99), fetched) == (content[:9], content[:99], [0])
+    with file.open() as stream:
+        stream.seek(-10, io.SEEK_END)
+        assert (stream.read(), fetched) == (content[-10:], [0, 200_000])
+        stream.seek(5)
+        assert stream.read(len(content)) == content[5:]

@@ -1,8 +1,9 @@
-from datetime import date
+from datetime import date, datetime, timedelta
 
 import pytest
 
 from core.errors import UserError, YearNeededError
+from core.readers import dates as date_reader
 from core.readers.options import DateOrder, ReadingOptions
 from core.readers.wearables import read_exports
 from tests.helpers import UTC, minute
@@ -68,3 +69,26 @@ def test_the_order_of_dates_applies_to_those_without_a_year(write):
 def test_a_stamp_may_have_any_precision(write, stamp):
     (series,) = read(write(f"time,steps\n{stamp},5\n")).series
     assert series.starts.tolist() == [minute("2024-05-13 14:00")]
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    ["%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M:%S.000Z", "%m/%d/%Y %I:%M:%S %p", "%d.%m.%Y,%H:%M:%S"],
+)
+def test_a_clock_time_is_parsed_once_for_each_hour(write, monkeypatch, spelling):
+    parsed, parse = [], date_reader._clock
+    monkeypatch.setattr(date_reader, "_clock", lambda text: parsed.append(text) or parse(text))
+    monkeypatch.setattr(date_reader, "_STAMPS_AT_ONCE", 100)
+    times = [datetime(2024, 3, 20, 22) + timedelta(seconds=61 * at) for at in range(200)]
+    rows = "".join(f"{each.strftime(spelling)},{60 + each.minute}\n" for each in times)
+    headings = "date,time" if "," in spelling else "time"
+    [series] = read(write(f"{headings},heart_rate\n{rows}")).series
+    assert series.starts.tolist() == [minute(f"{each:%Y-%m-%d %H:%M}") for each in times]
+    assert len([*filter(None, parsed)]) == 4
+
+
+def test_the_end_of_a_day_is_the_last_possible_time(write):
+    clocks = "23:58:00", "23:59:60", "23:60:00", "24:00:00", "24:00:01", "24:01:00", "25:01:00"
+    rows = "".join(f"2024-03-20 {each},70\n" for each in clocks)
+    [file] = read_exports([write(f"time,heart_rate\n{rows}")], lambda person: UTC).files
+    assert file.set_aside == ["Set aside 4 with an impossible date."]

@@ -13,8 +13,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from core.errors import UserError
+from core.readers import table
 from core.readers.cohort import find_cohort
 from core.readers.devices import gpx
+from core.readers.files import find_files
 from core.readers.options import DEFAULT_OPTIONS
 from core.readers.patients import read_patients
 from core.readers.wearables import read_exports
@@ -151,3 +153,36 @@ def test_a_fault_in_a_reader_is_not_called_a_cut_off_file(write, monkeypatch):
     with pytest.raises(UserError, match=r"fault in StrideRx.*KeyError at") as raised:
         read_exports([path], lambda _: ZoneInfo("UTC"))
     assert "cut off" not in str(raised.value)
+
+
+def cells_of(path):
+    with find_files([path]) as (file,):
+        known = lambda keys: dict(enumerate(keys)) if "note" in keys else {}  # noqa: E731
+        columns = table.read_table(file, known, DEFAULT_OPTIONS).columns.values()
+    return [*zip(*(each.texts.take(each.codes).to_pylist() for each in columns), strict=True)]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("held", [0, 1 << 20])
+def test_a_table_is_the_same_wherever_its_chunks_end(tmp_path, monkeypatch, end, held):
+    notes = ["é", "two\nlines", 'a "word"', "", "x"]
+    rows = [(f"2024-03-20 10:{at:02}", notes[at % 5]) for at in range(12)]
+    text = io.StringIO()
+    quoting = {"quoting": csv.QUOTE_ALL} if held else {}
+    csv.writer(text, lineterminator="\0\n", **quoting).writerows([["Log"], ["time", "note"], *rows])
+    (path := tmp_path / "a.csv").write_bytes(text.getvalue().replace("\0\n", end).encode())
+    monkeypatch.setattr(table, "HELD_UNCODED", held)
+    monkeypatch.setattr(table, "LONGEST_LINE", 2)
+    monkeypatch.setattr(table, "_check_text", lambda *given: None)
+    for size in range(50, 90):
+        monkeypatch.setattr(table, "_CHUNK", size)
+        assert cells_of(path) == rows
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+def test_cells_that_are_only_wrapped_in_quotes_are_not_read_one_by_one(
+    write, monkeypatch, separator
+):
+    monkeypatch.setattr(table, "_checked_rows", None)
+    text = '"id","note"\n"A 1",3\n"",\n'.replace(",", separator)
+    assert cells_of(write(text)) == [("A 1", "3"), ("", "")]

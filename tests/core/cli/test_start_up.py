@@ -1,0 +1,36 @@
+"""What a command imports, since that is most of the time that a small job takes."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import PASSWORD
+
+pytestmark = pytest.mark.slow
+SLOW = {"pandas", "scipy", "statsmodels", "matplotlib", "sklearn", "xgboost", "pyzipper"}
+RUN = "import atexit, sys, main; atexit.register(lambda: print(*sys.modules)); main.main()"
+
+
+@pytest.fixture
+def slow_imports(write):
+    def run(*words, **env):
+        rows = (f"P1,2024-03-20 {at // 60}:{at % 60:02},{at % 90}\n" for at in range(1440))
+        table = write("patient_id,time,steps\n" + "".join(rows))
+        command = [sys.executable, "-c", RUN, *map(str, words), str(table)]
+        root = Path(__file__).parents[3]
+        said = subprocess.check_output(command, cwd=root, env=os.environ | env, text=True)
+        return SLOW & set(said.splitlines()[-1].split())
+
+    return run
+
+
+def test_importing_minutes_loads_no_slow_library(slow_imports, clinic):
+    account = {"STRIDERX_USER": clinic.user, "STRIDERX_PASSWORD": PASSWORD}
+    assert not slow_imports("import", "--clinic", clinic.folder, "--create-patients", **account)
+
+
+def test_a_summary_without_effects_loads_no_statistics(slow_imports, tmp_path):
+    assert slow_imports("cohort", "summarise", "--out", tmp_path / "out") <= {"pandas"}
