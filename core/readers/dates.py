@@ -232,7 +232,7 @@ def _by_row(of_texts: np.ndarray, column: Column) -> np.ndarray:
     """Returns each row's value, given each distinct text's. Most often they are all the same."""
     if len(of_texts) and (of_texts == of_texts[0]).all():
         return np.full(len(column.codes), of_texts[0])
-    return of_texts.take(column.codes)
+    return of_texts[column.codes]
 
 
 def _with_years(
@@ -292,8 +292,8 @@ def _hours(column: Column) -> tuple[Column, NDArray[np.int16]]:
     if column.past_the_hour is not None:
         return column, column.past_the_hour
     hours, seconds = by_hour(column.texts)
-    coded = Column(column.heading, as_numpy(hours.indices).take(column.codes), hours.dictionary)
-    return coded, seconds.take(column.codes)
+    coded = Column(column.heading, as_numpy(hours.indices)[column.codes], hours.dictionary)
+    return coded, seconds[column.codes]
 
 
 def _halves(column: Column) -> tuple[Column, Column]:
@@ -309,7 +309,7 @@ def _halves(column: Column) -> tuple[Column, Column]:
     both = texts_of(cuts, letters)
     halves = (both.take(as_arrow(np.arange(half, len(both), 2))) for half in (0, 1))
     day, clock = (
-        Column(column.heading, as_numpy(half.indices).take(column.codes), half.dictionary)
+        Column(column.heading, as_numpy(half.indices)[column.codes], half.dictionary)
         for half in map(pc.dictionary_encode, halves)
     )
     return day, clock

@@ -7,10 +7,22 @@ from numpy.typing import NDArray
 
 from core.readers.arrow_arrays import as_arrow, as_numpy, letters_of, texts_of
 
+_STAMPS_AT_ONCE = 65_536  # so that the work stays in the processor's cache
+
 
 def by_hour(stamps: pa.StringArray) -> tuple[pa.DictionaryArray, NDArray[np.int16]]:
     """Returns the stamps with their minutes and seconds set to 00, and the seconds taken off each.
     Neighbours that are then the same share one text."""
+    starts = range(0, len(stamps) or 1, _STAMPS_AT_ONCE)
+    parts = (_runs_of_hours(stamps[at : at + _STAMPS_AT_ONCE]) for at in starts)
+    hours, lengths, seconds = zip(*parts, strict=True)
+    texts = pa.concat_arrays(hours)
+    run = np.arange(len(texts), dtype=np.int32).repeat(np.concatenate(lengths))
+    return pa.DictionaryArray.from_arrays(as_arrow(run), texts), np.concatenate(seconds)
+
+
+def _runs_of_hours(stamps: pa.StringArray) -> tuple[pa.StringArray, np.ndarray, np.ndarray]:
+    """Returns the hour of each run of stamps, the runs' lengths, and each stamp's seconds past."""
     edges, letters = letters_of(stamps)
     colon = as_numpy(pc.find_substring(stamps, ":"))
     at, room = (edges[:-1] + np.maximum(colon, 0)).astype(np.intp), np.diff(edges) - colon
@@ -26,8 +38,7 @@ def by_hour(stamps: pa.StringArray) -> tuple[pa.DictionaryArray, NDArray[np.int1
     hours, differs = texts_of(edges, letters), np.ones(len(at), bool)
     differs[1:] = as_numpy(pc.not_equal(hours[1:], hours[:-1]))
     firsts = np.flatnonzero(differs)
-    run = np.arange(len(firsts), dtype=np.int32).repeat(np.diff(firsts, append=len(at)))
-    return pa.DictionaryArray.from_arrays(as_arrow(run), hours.take(as_arrow(firsts))), seconds
+    return hours.take(as_arrow(firsts)), np.diff(firsts, append=len(at)), seconds
 
 
 def as_written(hour: str, seconds: int) -> str:
