@@ -33,6 +33,8 @@ def pulse_span(minutes: Whole, beside_totals: bool) -> int:
 
 def once_a_day(seconds: Whole) -> bool:
     """Returns whether rows are daily totals, stamped at midnight or whenever the device synced."""
+    if (_gaps(seconds[:1000]) < 8 * HOUR).any():  # so that years of minutes need not be sorted
+        return False
     gaps = _gaps(seconds)
     return bool(len(gaps) and gaps.min() >= 8 * HOUR and np.median(gaps) >= 20 * HOUR)
 

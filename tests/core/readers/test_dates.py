@@ -78,7 +78,7 @@ def test_a_stamp_may_have_any_precision(write, stamp):
 def test_a_clock_time_is_parsed_once_for_each_hour(write, monkeypatch, spelling):
     parsed, parse = [], date_reader._clock
     monkeypatch.setattr(date_reader, "_clock", lambda text: parsed.append(text) or parse(text))
-    monkeypatch.setattr(date_reader, "_STAMPS_AT_ONCE", 100)
+    monkeypatch.setattr("core.readers.stamps._STAMPS_AT_ONCE", 100)
     times = [datetime(2024, 3, 20, 22) + timedelta(seconds=61 * at) for at in range(200)]
     rows = "".join(f"{each.strftime(spelling)},{60 + each.minute}\n" for each in times)
     headings = "date,time" if "," in spelling else "time"
