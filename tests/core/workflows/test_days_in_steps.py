@@ -20,10 +20,11 @@ from core.lifelog.rules import WearRules
 from core.models.activity.heart import Heart
 from core.models.activity.model import Labeller
 from core.models.trained import shipped
-from core.store import pieces, recordings
+from core.store import days, patients, pieces, recordings, studies
 from core.workflows import imports, patient_records, wear_marks
 from core.workflows.activity import day_logs, labeller_for
 from core.workflows.patients import add_patient, edit_patient
+from tests.cohorts import import_study, write_merged
 
 ZONE = ZoneInfo("America/New_York")
 ANN, BO = Patient("F1", ZONE.key, "Ann Fictitious"), Patient("F2", ZONE.key, "Bo Fictitious")
@@ -87,6 +88,11 @@ def lower_table(first, last):
 
 def pulse_alone(first, last):
     return Recording("Strap", export(worn(Device.BAND, 2), first, last).series[:1])
+
+
+def steps_from_breakfast(first, last):
+    steps = steps_in(export(worn(Device.BAND, 2), first, last))
+    return Recording("Clip", (Series(Signal.STEPS, 1, steps.starts[540:], steps.values[540:]),))
 
 
 SOURCES = (
@@ -181,10 +187,7 @@ MIXTURES = {
     "totals on another clock": lambda: [replace(worn(), totals={}), totals_abroad(0, 35)],
     "steps that stop while a pulse goes on": lambda: [
         *(pulse_alone(0, 35), phone(0, 9)),
-        *(
-            replace(r, totals={})
-            for r in (export(worn(Device.PEDOMETER), n, n + 4) for n in (5, 26))
-        ),
+        *(steps_from_breakfast(first, first + 4) for first in (5, 26)),
     ],
     "hours beside minutes": lambda: [hourly(0, 35), export(worn(), 10, 20)],
 }
@@ -251,6 +254,26 @@ def test_a_change_costs_what_is_new_and_not_the_history(clinic, derived, monkeyp
         assert sum({d: len(c) for each in read for d, c in each.items()}.values()) < size / 2
 
 
+@pytest.mark.slow
+def test_a_cohorts_worker_derives_only_the_blocks_that_change(clinic, tmp_path, monkeypatch):
+    saved, real = [], days.save_blocks
+
+    def save_blocks(change, patient_id, changed, stamp):
+        saved.append(sum(len(each.days) for each in changed))
+        real(change, patient_id, changed, stamp)
+
+    monkeypatch.setattr(days, "save_blocks", save_blocks)
+    for first in ("2023-05-01", "2024-05-01"):
+        outcome = import_study(clinic, write_merged(tmp_path / f"{first}.csv", 1, first=first))
+    logs = day_logs(clinic, "P0")
+    assert saved == [len(logs) / 2] * 2
+    assert outcome["P0"].days == len(logs)
+    with clinic.reading() as db:
+        patient = patients.get(db, "P0")
+        how = patient.zone, studies.rules_of(db, "Walkers").wear, labeller_for(db, patient)
+        assert_same(logs, daylog.derive(recordings.load(db, "P0"), *how))
+
+
 def test_a_table_is_checked_against_the_stored_days_near_it_and_no_others(monkeypatch):
     monkeypatch.setattr(blocks, "BLOCK_DAYS", 4)
     table, asked = replace(lower_table(10, 20), totals={}), []
@@ -265,14 +288,14 @@ def test_pieces_follow_their_imports_and_go_with_the_last_of_them(clinic):
     bare = replace(early, totals={})
     for recording, patient in ((early, ANN), (bare, ANN), (early, BO)):
         save(clinic, recording, patient)
-    size, days = stored(clinic)["F2"], day_logs(clinic, "F2")
+    size, logs = stored(clinic)["F2"], day_logs(clinic, "F2")
     assert stored(clinic) == {"F1": size, "F2": size}
     imports.move_import(clinic, "F1", "F2", imports.imports_of(clinic, "F1")[0])
     imports.undo_import(clinic, "F2", imports.imports_of(clinic, "F2")[0])
     assert 0 < stored(clinic)["F2"] < size
     patient_records.merge_patients(clinic, "F2", "F1")
     assert stored(clinic) == {"F2": size}
-    assert_same(day_logs(clinic, "F2"), days)
+    assert_same(day_logs(clinic, "F2"), logs)
     with clinic.reading() as db:
         assert recordings.load(db, "F2")[0].totals == early.totals
     patient_records.erase_patient(clinic, "F2")
