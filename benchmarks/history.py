@@ -32,7 +32,7 @@ runpy.run_module("main", run_name="__main__")
 """
 
 
-class Cost(NamedTuple):
+class CommandCost(NamedTuple):
     seconds: float
     cpu: float
     megabytes: float
@@ -85,7 +85,7 @@ def run(clinic, *arguments, backup=False):
     if status:
         sys.exit(f"striderx {arguments} failed")
     peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-    return Cost(perf_counter() - start, usage.ru_utime + usage.ru_stime, peak)
+    return CommandCost(perf_counter() - start, usage.ru_utime + usage.ru_stime, peak)
 
 
 def size_of(clinic):
@@ -116,7 +116,9 @@ def main(tables, scratch):
     print(f"Ten years: {whole.megabytes:.0f} MB (target: under 600), {whole.cpu:.1f} s of CPU")
     for backup in (False, True):
         runs = [[added(history, backup) for history in first] for _ in range(REPEATS)]
-        one, ten = (Cost(*map(min, zip(*costs, strict=True))) for costs in zip(*runs, strict=True))
+        one, ten = (
+            CommandCost(*map(min, zip(*costs, strict=True))) for costs in zip(*runs, strict=True)
+        )
         print(
             f"A week onto ten years against one, {'with' if backup else 'without'} the backup: "
             f"{ten.seconds / one.seconds:.2f} times the time, {ten.cpu / one.cpu:.2f} the CPU and "

@@ -26,7 +26,7 @@ Between = Callable[[date, date], Sequence[Recording]]
 
 
 @dataclass(frozen=True, order=True)
-class Block:
+class DayBlock:
     first: date
     last: date
 
@@ -44,7 +44,7 @@ class Block:
         return start < high and low < end
 
 
-def blocks_near(periods: Iterable[tuple[int, int]], margin: int) -> list[Block]:
+def blocks_near(periods: Iterable[tuple[int, int]], margin: int) -> list[DayBlock]:
     """Returns, in order, the blocks within `margin` days of any of these periods, in any zone. A
     period is a first and last UTC minute."""
     numbers = set[int]()
@@ -52,10 +52,10 @@ def blocks_near(periods: Iterable[tuple[int, int]], margin: int) -> list[Block]:
         days = first // clock.DAY - margin - ZONE_DAYS, last // clock.DAY + margin + ZONE_DAYS
         numbers.update(range(days[0] // BLOCK_DAYS, days[1] // BLOCK_DAYS + 1))
     firsts = (clock.EPOCH + timedelta(number * BLOCK_DAYS) for number in sorted(numbers))
-    return [Block(first, first + timedelta(BLOCK_DAYS - 1)) for first in firsts]
+    return [DayBlock(first, first + timedelta(BLOCK_DAYS - 1)) for first in firsts]
 
 
-def blocks_of(recordings: Sequence[Recording]) -> list[Block]:
+def blocks_of(recordings: Sequence[Recording]) -> list[DayBlock]:
     """Returns the blocks that may have any of the recordings' days."""
     series = (each for recording in recordings for each in recording.series)
     dates = {day for each in recordings for day in each.totals}

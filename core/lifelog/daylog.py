@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from core.lifelog import clock
 from core.lifelog.accelerometry import apply_cut_points, without_misplaced_sleep
-from core.lifelog.blocks import Between, Block, blocks_of, digest_of
+from core.lifelog.blocks import Between, DayBlock, blocks_of, digest_of
 from core.lifelog.cadence import has_cadence
 from core.lifelog.day_summary import day_summariser
 from core.lifelog.days import Day
@@ -111,13 +111,13 @@ def derive(
 
 def derive_changed(
     stored: Between,
-    blocks: Iterable[Block],
+    blocks: Iterable[DayBlock],
     digests: Mapping[date, bytes],
     zone: ZoneInfo,
     rules: WearRules,
     model: LevelModel,
     marks: Sequence[WearMark],
-) -> Iterator[tuple[Block, bytes, Iterator[DayLog]]]:
+) -> Iterator[tuple[DayBlock, bytes, Iterator[DayLog]]]:
     """Yields those of the blocks whose data and marks have changed, each with its new digest and
     the days that `derive` would give it. `digests` are by each block's first day."""
     for block in blocks:
@@ -129,14 +129,14 @@ def derive_changed(
 
 
 def _input(
-    recordings: Sequence[Recording], block: Block, zone: ZoneInfo, rules: WearRules
+    recordings: Sequence[Recording], block: DayBlock, zone: ZoneInfo, rules: WearRules
 ) -> Recording:
     return block_input([without_misplaced_sleep(each, rules) for each in recordings], block, zone)
 
 
 def _derive_block(
     recording: Recording,
-    block: Block,
+    block: DayBlock,
     zone: ZoneInfo,
     rules: WearRules,
     model: LevelModel,

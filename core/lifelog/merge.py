@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.lifelog import clock
-from core.lifelog.blocks import Block, blocks_of, part_of
+from core.lifelog.blocks import DayBlock, blocks_of, part_of
 from core.lifelog.device_days import DeviceDay, device_days
 from core.lifelog.recording import (
     ACCELERATION,
@@ -65,7 +65,7 @@ def merge(recordings: Sequence[Recording], zone: ZoneInfo) -> Iterator[Minutes]:
     return _stretches(_combined([in_zone(recording, zone) for recording in recordings]), zone)
 
 
-def block_input(recordings: Sequence[Recording], block: Block, zone: ZoneInfo) -> Recording:
+def block_input(recordings: Sequence[Recording], block: DayBlock, zone: ZoneInfo) -> Recording:
     """Returns all that the recordings hold for a block and its margins, as one recording."""
     return _combined([part_of(each, *block.with_margins, zone) for each in recordings])
 
@@ -122,7 +122,7 @@ def _stretches(combined: Recording, zone: ZoneInfo) -> Iterator[Minutes]:
 
 
 def merge_with_totals(
-    given: Recording, block: Block, zone: ZoneInfo
+    given: Recording, block: DayBlock, zone: ZoneInfo
 ) -> Iterator[tuple[Minutes, dict[date, DeviceDay]]]:
     """Yields each stretch of a `block_input` that has any of the block's own days, with the daily
     totals of steps that go with it."""

@@ -11,7 +11,7 @@ import numpy as np
 from sqlite_utils import Database
 
 from core.lifelog.accelerometry import has_acceleration
-from core.lifelog.blocks import Block
+from core.lifelog.blocks import DayBlock
 from core.lifelog.daylog import MINUTE_ROW, DayLog
 from core.lifelog.days import Day
 from core.lifelog.epochs import EPOCH_ROW
@@ -66,12 +66,12 @@ def packed(day: DayLog) -> PackedDay:
 
 
 class PackedBlock(NamedTuple):
-    block: Block
+    block: DayBlock
     digest: bytes  # of what its days were derived from
     days: list[PackedDay]
 
 
-def packed_block(block: Block, digest: bytes, logs: Iterable[DayLog]) -> PackedBlock:
+def packed_block(block: DayBlock, digest: bytes, logs: Iterable[DayLog]) -> PackedBlock:
     """Returns a block's days in the form that is stored."""
     return PackedBlock(block, digest, [packed(day) for day in logs])
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.lifelog.blocks import MARGIN_DAYS, Block, blocks_near, in_any_zone
+from core.lifelog.blocks import MARGIN_DAYS, DayBlock, blocks_near, in_any_zone
 from core.lifelog.corrections import with_added
 from core.lifelog.recording import DailyTotals, Recording, Series, Signal, Total
-from core.store import pieces
-from core.store.pieces import SLOT_MINUTES
+from core.store import import_pieces
+from core.store.import_pieces import SLOT_MINUTES
 
 
 class SeriesRow(NamedTuple):
@@ -48,7 +48,7 @@ class History:
     contents: dict[bytes, bytes] = field(default_factory=dict)
 
     @property
-    def blocks(self) -> list[Block]:
+    def blocks(self) -> list[DayBlock]:
         """The blocks of days that its imports can change."""
         return blocks_near_slots({link.slot for link in self.links})
 
@@ -60,7 +60,9 @@ class History:
         def samples(
             digests: tuple[bytes, ...], has_grain: bool
         ) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
-            return pieces.unpack_samples((self.contents[each] for each in digests), has_grain)
+            return import_pieces.unpack_samples(
+                (self.contents[each] for each in digests), has_grain
+            )
 
         low, high = slots_of(first, last)
         found: list[Recording] = []
@@ -68,7 +70,7 @@ class History:
         for number, links in groupby(wanted, lambda link: link.number):
             by_series = groupby(links, lambda link: link.series)
             digests = {series: tuple(link.digest for link in own) for series, own in by_series}
-            daily = (self.contents[each] for each in digests.pop(pieces.DAILY, ()))
+            daily = (self.contents[each] for each in digests.pop(import_pieces.DAILY, ()))
             rows = ((self.series[series], own) for series, own in digests.items())
             series = tuple(_series(row, *samples(own, row.has_grain)) for row, own in rows)
             source, replaces = self.imports[number]
@@ -76,7 +78,7 @@ class History:
         return found
 
 
-def blocks_near_slots(slots: set[int]) -> list[Block]:
+def blocks_near_slots(slots: set[int]) -> list[DayBlock]:
     """Returns the blocks of days that pieces in these slots can change."""
     periods = ((slot * SLOT_MINUTES, (slot + 1) * SLOT_MINUTES - 1) for slot in slots)
     return blocks_near(periods, MARGIN_DAYS)
@@ -98,7 +100,7 @@ def _series(
 
 
 def _daily(contents: Iterable[bytes]) -> tuple[DailyTotals, dict[date, int]]:
-    totals, starts = pieces.unpack_days(contents)
+    totals, starts = import_pieces.unpack_days(contents)
     days = {
         date.fromisoformat(day): {Total(name): value for name, value in of.items()}
         for day, of in totals.items()

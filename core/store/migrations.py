@@ -10,7 +10,7 @@ from sqlite_utils import Database, Migrations
 from core.errors import UserError
 from core.ids import id_key
 from core.lifelog.days import METRICS
-from core.store import audit, pieces
+from core.store import audit, import_pieces
 
 migrations = Migrations("striderx")
 
@@ -341,16 +341,18 @@ def _pieces(db: Database) -> None:
         db.execute(statement)
     for number, whose in db.execute("SELECT id, patient_id FROM imports").fetchall():
         daily = db.execute("SELECT totals, day_starts FROM imports WHERE id = ?", [number])
-        found = pieces.of_days(*map(json.loads, daily.fetchone()))
-        pieces.add(db, whose, number, pieces.DAILY, found)
+        found = import_pieces.of_days(*map(json.loads, daily.fetchone()))
+        import_pieces.add(db, whose, number, import_pieces.DAILY, found)
         query = "SELECT id, samples, has_grain FROM series WHERE import_id = ?"
         for series, samples, has_grain in db.execute(query, [number]).fetchall():
-            starts, values, grain = pieces.unpack_samples([samples], has_grain)
+            starts, values, grain = import_pieces.unpack_samples([samples], has_grain)
             db.execute(  # first, so that the pieces take the room that this frees
                 "UPDATE series SET samples = x'', first_start = ?, length = ? WHERE id = ?",
                 [int(starts[0]), len(starts), series],
             )
-            pieces.add(db, whose, number, series, pieces.of_samples(starts, values, grain))
+            import_pieces.add(
+                db, whose, number, series, import_pieces.of_samples(starts, values, grain)
+            )
     for table, column in (("series", "samples"), ("imports", "totals"), ("imports", "day_starts")):
         db.execute(f"ALTER TABLE {table} DROP COLUMN {column}")
 

@@ -7,14 +7,14 @@ from datetime import date, datetime
 
 from sqlite_utils import Database
 
-from core.lifelog.blocks import Block
+from core.lifelog.blocks import DayBlock
 from core.lifelog.home_readings import HomeReading
 from core.lifelog.recording import ACCELERATION, Recording
 from core.lifelog.wear_site import SITES
 from core.lifelog.workouts import Workout
-from core.store import events, pieces
+from core.store import events, import_pieces
 from core.store.history import History, Link, SeriesRow, blocks_near_slots, slots_of
-from core.store.pieces import Piece
+from core.store.import_pieces import ImportPiece
 from core.store.session import Change
 
 
@@ -42,8 +42,8 @@ class PackedRecording:
     first_day: date
     last_day: date
     digest: str
-    daily: list[Piece]
-    series: list[tuple[SeriesRow, list[Piece]]]
+    daily: list[ImportPiece]
+    series: list[tuple[SeriesRow, list[ImportPiece]]]
     workouts: tuple[Workout, ...]
     readings: tuple[HomeReading, ...]
 
@@ -51,7 +51,7 @@ class PackedRecording:
         return f"{self.source}, {self.first_day} to {self.last_day}"
 
     @property
-    def blocks(self) -> list[Block]:
+    def blocks(self) -> list[DayBlock]:
         """The blocks of days that it can change."""
         return blocks_near_slots(
             {p.slot for own in (self.daily, *(s for _, s in self.series)) for p in own}
@@ -61,14 +61,16 @@ class PackedRecording:
 def packed(recording: Recording, files: list[str], dates: set[date]) -> PackedRecording:
     """Returns a recording in the form that is stored."""
     totals = {str(day): of for day, of in recording.totals.items()}
-    daily = pieces.of_days(totals, {str(day): at for day, at in recording.day_starts.items()})
+    daily = import_pieces.of_days(
+        totals, {str(day): at for day, at in recording.day_starts.items()}
+    )
     series = [
         (
             SeriesRow(
                 *(s.signal.value, s.span, s.assumed_zone, s.grain is not None, s.from_phone),
                 *(s.site, *s.whole),
             ),
-            list(pieces.of_samples(s.starts, s.values, s.grain)),
+            list(import_pieces.of_samples(s.starts, s.values, s.grain)),
         )
         for s in recording.series
     ]
@@ -92,7 +94,7 @@ def import_digest(recording: Recording) -> str:
     parts = sorted(
         hashlib.sha256(
             repr((s.signal.value, s.span, s.assumed_zone)).encode()
-            + pieces.pack_samples(s.starts, s.values, s.grain)
+            + import_pieces.pack_samples(s.starts, s.values, s.grain)
         ).hexdigest()
         for s in recording.series
     )
@@ -137,12 +139,12 @@ def add(
         ],
     ).lastrowid
     assert number is not None
-    pieces.add(db, patient_id, number, pieces.DAILY, new.daily)
+    import_pieces.add(db, patient_id, number, import_pieces.DAILY, new.daily)
     insert = f"INSERT INTO series (import_id, {_SERIES_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
     for row, own in new.series:
         series = db.execute(insert, [number, *row]).lastrowid
         assert series is not None
-        pieces.add(db, patient_id, number, series, own)
+        import_pieces.add(db, patient_id, number, series, own)
     events.add(db, number, new.workouts, new.readings)
     return True
 
@@ -172,18 +174,18 @@ def share_marks(db: Database, study: str) -> set[str]:
 def remove(change: Change, patient_id: str, number: int) -> None:
     """Deletes an import."""
     change.db.execute("DELETE FROM imports WHERE patient_id = ? AND id = ?", [patient_id, number])
-    pieces.remove_unused(change.db, patient_id)
+    import_pieces.remove_unused(change.db, patient_id)
 
 
 def move(change: Change, patient_id: str, to: str, number: int) -> None:
     """Gives an import to another patient."""
     update = "UPDATE imports SET patient_id = ? WHERE patient_id = ? AND id = ?"
     if change.db.execute(update, [to, patient_id, number]).rowcount:
-        pieces.copy(change.db, patient_id, to, number)
-        pieces.remove_unused(change.db, patient_id)
+        import_pieces.copy(change.db, patient_id, to, number)
+        import_pieces.remove_unused(change.db, patient_id)
 
 
-def blocks_reached(db: Database, patient_id: str, number: int | None = None) -> list[Block]:
+def blocks_reached(db: Database, patient_id: str, number: int | None = None) -> list[DayBlock]:
     """Returns the blocks of days that one of a patient's imports can change, or that any can."""
     query = """SELECT DISTINCT slot FROM imports JOIN import_pieces ON import_id = imports.id
         WHERE patient_id = ? AND imports.id = ifnull(?, imports.id)"""
@@ -222,9 +224,9 @@ def history(
     )
     return History(
         {number: (source, bool(replaces)) for number, source, replaces in imports},
-        {row[1]: SeriesRow(*row[4:]) for row in rows if row[1] != pieces.DAILY},
+        {row[1]: SeriesRow(*row[4:]) for row in rows if row[1] != import_pieces.DAILY},
         links,
-        pieces.contents(db, patient_id, (link.digest for link in links)),
+        import_pieces.contents(db, patient_id, (link.digest for link in links)),
     )
 
 
@@ -239,8 +241,10 @@ def load(
 def daily_figures(db: Database, patient_id: str, number: int) -> dict[str, str]:
     """Returns an import's daily totals and starts of days as they were read, each as JSON."""
     query = "SELECT digest FROM import_pieces WHERE import_id = ? AND series_id = ?"
-    digests = (row[0] for row in db.execute(query, [number, pieces.DAILY]))
-    totals, starts = pieces.unpack_days(pieces.contents(db, patient_id, digests).values())
+    digests = (row[0] for row in db.execute(query, [number, import_pieces.DAILY]))
+    totals, starts = import_pieces.unpack_days(
+        import_pieces.contents(db, patient_id, digests).values()
+    )
     return {
         "totals": json.dumps(totals, sort_keys=True),
         "day_starts": json.dumps(starts, sort_keys=True),

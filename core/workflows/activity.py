@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from core.clinical.patient import Patient
-from core.lifelog.blocks import Block
+from core.lifelog.blocks import DayBlock
 from core.lifelog.daylog import METHOD_VERSION, DayLog, derive_changed
 from core.lifelog.days import Day
 from core.lifelog.rules import WearRules
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from sqlite_utils import Database
 
 
-def recompute(change: Change, patient: Patient, blocks: Sequence[Block] | None = None) -> None:
+def recompute(change: Change, patient: Patient, blocks: Sequence[DayBlock] | None = None) -> None:
     """Brings a patient's days up to date. `blocks` are all that a change can have reached, if the
     caller knows. Of those, only the ones whose data or marks now differ are worked out again."""
     db, patient_id = change.db, patient.patient_id

@@ -10,7 +10,7 @@ import pyarrow as pa
 from core.clinical.patient import Patient
 from core.errors import AmbiguousDatesError, YearNeededError, explain
 from core.lifelog.accelerometry import rating_notes
-from core.lifelog.blocks import Between, Block
+from core.lifelog.blocks import Between, DayBlock
 from core.lifelog.corrections import with_added
 from core.lifelog.day_profile import DayProfile, profile_of
 from core.lifelog.daylog import derive, derive_changed
@@ -135,7 +135,9 @@ def _read_files(job: ParticipantJob, files: ParticipantFiles) -> WorkerResult:
     )
 
 
-def _derive_blocks(job: ParticipantJob, stored: Between, blocks: Sequence[Block]) -> WorkerResult:
+def _derive_blocks(
+    job: ParticipantJob, stored: Between, blocks: Sequence[DayBlock]
+) -> WorkerResult:
     from core.store import days
 
     result, how = WorkerResult(), (job.patient.zone, job.rules, job.labeller, job.marks)

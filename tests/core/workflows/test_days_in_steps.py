@@ -20,7 +20,7 @@ from core.lifelog.rules import WearRules
 from core.models.activity.heart import Heart
 from core.models.activity.model import Labeller
 from core.models.trained import shipped
-from core.store import days, patients, pieces, recordings, studies
+from core.store import days, import_pieces, patients, recordings, studies
 from core.workflows import imports, patient_records, wear_marks
 from core.workflows.activity import day_logs, labeller_for
 from core.workflows.patients import add_patient, edit_patient
@@ -215,7 +215,7 @@ def stored(clinic):
 @pytest.mark.slow
 def test_a_change_costs_what_is_new_and_not_the_history(clinic, derived, monkeypatch):
     monkeypatch.setattr(blocks, "BLOCK_DAYS", 32)
-    whole, read, real = worn(days=240), [], pieces.contents
+    whole, read, real = worn(days=240), [], import_pieces.contents
     save(clinic, export(whole, -300, DAYS - 8))
     size, before = stored(clinic)["F1"], day_logs(clinic, "F1")
     with clinic.changing() as change:
@@ -240,7 +240,7 @@ def test_a_change_costs_what_is_new_and_not_the_history(clinic, derived, monkeyp
         read.append(real(*given))
         return read[-1]
 
-    monkeypatch.setattr(pieces, "contents", contents)
+    monkeypatch.setattr(import_pieces, "contents", contents)
     for act in (
         lambda: save(clinic, export(whole, DAYS - 7, DAYS)),
         lambda: imports.move_import(clinic, "F1", "F2", imports.imports_of(clinic, "F1")[0]),

@@ -26,7 +26,7 @@ _TYPES = ("<i4", "<f4", "<i2")
 ByDate = dict[str, Any]
 
 
-class Piece(NamedTuple):
+class ImportPiece(NamedTuple):
     slot: int  # which stretch of `SLOT_MINUTES` since 1970
     digest: bytes
     content: bytes
@@ -50,7 +50,9 @@ def unpack_samples(
     return starts, values, grain[0] if grain else None
 
 
-def of_samples(starts: np.ndarray, values: np.ndarray, grain: np.ndarray | None) -> Iterator[Piece]:
+def of_samples(
+    starts: np.ndarray, values: np.ndarray, grain: np.ndarray | None
+) -> Iterator[ImportPiece]:
     """Yields the pieces of a series."""
     slots = range(int(starts[0]) // SLOT_MINUTES, int(starts[-1]) // SLOT_MINUTES + 2)
     cuts = starts.searchsorted(np.array(slots, starts.dtype) * SLOT_MINUTES).tolist()
@@ -61,7 +63,7 @@ def of_samples(starts: np.ndarray, values: np.ndarray, grain: np.ndarray | None)
             yield _piece(slot, content)
 
 
-def of_days(totals: Mapping[str, Any], day_starts: Mapping[str, int]) -> Iterator[Piece]:
+def of_days(totals: Mapping[str, Any], day_starts: Mapping[str, int]) -> Iterator[ImportPiece]:
     """Yields the pieces of daily totals and starts of days, which are both by ISO date."""
     dates = sorted({*totals, *day_starts})
     for slot, days in groupby(dates, lambda d: utc_midnight(date.fromisoformat(d)) // SLOT_MINUTES):
@@ -79,11 +81,13 @@ def unpack_days(contents: Iterable[bytes]) -> tuple[ByDate, ByDate]:
     return totals, day_starts
 
 
-def _piece(slot: int, content: bytes) -> Piece:
-    return Piece(slot, hashlib.sha256(content).digest()[:16], content)
+def _piece(slot: int, content: bytes) -> ImportPiece:
+    return ImportPiece(slot, hashlib.sha256(content).digest()[:16], content)
 
 
-def add(db: "Database", patient_id: str, number: int, series: int, new: Iterable[Piece]) -> None:
+def add(
+    db: "Database", patient_id: str, number: int, series: int, new: Iterable[ImportPiece]
+) -> None:
     """Gives pieces to one series of an import, and saves those that the patient does not have."""
     run = db.conn.execute
     for slot, digest, content in new:
