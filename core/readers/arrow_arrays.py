@@ -8,7 +8,7 @@ import pyarrow as pa
 
 
 def as_numpy(values: pa.Array) -> np.ndarray:
-    """Returns numbers or flags, of which none is null, as a numpy array that is not to be changed."""
+    """Returns numbers or flags, of which none is null, as a read-only numpy array."""
     if values.type == pa.bool_():
         return as_numpy(values.cast(pa.uint8())).view(bool)
     return np.from_dlpack(values)

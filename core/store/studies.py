@@ -4,16 +4,19 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
+from typing import TYPE_CHECKING
 
 from sqlite_utils import Database
 
-from core.cohort.member import Member
 from core.cohort.rules import StudyRules
 from core.cohort.windows import Schedule, Window
 from core.ids import id_key
 from core.lifelog.rules import EITHER
 from core.store.audit import VIEWED
 from core.store.clinic import Change, load_settings
+
+if TYPE_CHECKING:
+    from core.cohort.member import Member
 
 
 def rules_of(db: Database, study: str | None) -> StudyRules:
@@ -100,9 +103,11 @@ def last_changes(db: Database) -> dict[str, int]:
     return found
 
 
-def remembered(db: Database, stamps: dict[str, str]) -> tuple[dict[str, Member], dict[str, date]]:
+def remembered(db: Database, stamps: dict[str, str]) -> tuple[dict[str, "Member"], dict[str, date]]:
     """Returns the rows that were worked out under these stamps, or under ones that differ only in
     their day. With them goes the day of each row of the second kind."""
+    from core.cohort.member import Member  # it brings the rules for plans, which are slow to import
+
     rows, dated = {}, {}
     for patient_id, stamp, member in db.execute("SELECT * FROM cohort_rows"):
         behind, _, day = stamp.partition(" ")
@@ -113,7 +118,7 @@ def remembered(db: Database, stamps: dict[str, str]) -> tuple[dict[str, Member],
     return rows, dated
 
 
-def remember(change: Change, members: Iterable[Member], stamps: dict[str, str]) -> None:
+def remember(change: Change, members: Iterable["Member"], stamps: dict[str, str]) -> None:
     """Saves the cohort table's rows, each with the stamp that it was worked out under."""
     change.db.conn.executemany(
         "INSERT OR REPLACE INTO cohort_rows SELECT patient_id, ?, ? FROM patients "
