@@ -19,6 +19,7 @@ _CLINICS_NAMES = re.compile(
     r"clinic\.db(-wal|-shm|-journal)?|keys\.json|striderx-\w{8}-\d{8}T\d{6}Z.*\.srxbackup",
     re.IGNORECASE,
 )
+PIECES_FOLDER = re.compile("striderx-[0-9a-f]{8}-pieces")
 
 
 @contextmanager
@@ -93,6 +94,8 @@ def refuse_clinics(path: Path) -> None:
                 f"{path} is in the folder of a clinic, {clinic}, which is only for the clinic's "
                 "own files. Choose a place outside it."
             )
+    if any(map(PIECES_FOLDER.fullmatch, real.parts)):
+        raise UserError(f"{path} is among a clinic's own files, its backups. Choose another place.")
     if _CLINICS_NAMES.fullmatch(path.name) or _CLINICS_NAMES.fullmatch(real.name):
         raise UserError(f"{path} has the name of a clinic's own file. Choose another name.")
 

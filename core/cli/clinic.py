@@ -1,5 +1,6 @@
 """Defines the commands that create, back up and restore a clinic."""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -38,14 +39,18 @@ def init(timezone: str | None, name: str, backup_folder: Path | None) -> None:
 @click.command()
 @clinic_option
 @click.argument("file", type=PATH)
-def backup(file: Path) -> None:
+@click.option("--from", "earlier", type=PATH, help="Save this automatic backup instead.")
+def backup(file: Path, earlier: Path | None) -> None:
     """Save the whole clinic as one encrypted file."""
-    from core.workflows.backups import save_backup
+    from core.workflows.backups import save_as_one_file, save_backup
 
-    clinic = session.signed_in()
+    if earlier:
+        save, passwords = partial(save_as_one_file, earlier), "the passwords of its day"
+    else:
+        save, passwords = partial(save_backup, session.signed_in()), "today's passwords"
     with session.progress_bar() as progress:
-        save_backup(clinic, file, progress)
-    click.echo(f"Saved {file}. It was verified, and opens with today's passwords.")
+        save(file, progress)
+    click.echo(f"Saved {file}. It was verified, and opens with {passwords}.")
 
 
 @click.command()

@@ -61,6 +61,13 @@ def last_change(db: Database) -> str:
     return (db.execute(query, _READS).fetchone() or [""])[0]
 
 
+def last_erasure(db: Database) -> int:
+    """Returns the number of the last entry that erased a patient, or 0."""
+    if "audit" not in db.table_names():
+        return 0
+    return db.execute("SELECT max(id) FROM audit WHERE action = ?", [ERASED]).fetchone()[0] or 0
+
+
 def verify(db: Database) -> AuditCheck:
     """Checks every link, and returns the first fault if there is one."""
     (count, seal), before, expected, blanked, accounted = _head(db), "", 1, 0, 0

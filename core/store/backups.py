@@ -1,28 +1,50 @@
 """A clinic's automatic backups: listing, making, checking and removing them."""
 
 import re
+import shutil
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import cache
 from itertools import count
 from pathlib import Path
 
 from core.errors import UserError
-from core.files import remove_left_overs
+from core.files import remove_left_overs, writing
 from core.progress import Progress, silent
 from core.store import backup_file, rotation
+from core.store.backup_draft import DRAFTS, cannot_write
 from core.store.backup_state import BackupState
 from core.store.folder import BACKUPS
 from core.store.keys import KeyRing
+from core.store.pieces import Pieces, locked
 from core.store.rotation import UPGRADE, Backup
 from core.store.session import Clinic
 
 __all__ = ["UPGRADE", "Backup"]
 
 SUFFIX, _TIME = ".srxbackup", "%Y%m%dT%H%M%SZ"
-_DRAFTS = f".{'[0-9a-f]' * 8}.part"  # exactly, since the second folder may hold other files
-_NAME = re.compile(rf"(striderx-[0-9a-f]{{8}}-)(\d{{8}}T\d{{6}}Z)(_\d+)?({UPGRADE})?\{SUFFIX}")
+# A file's name is all that someone sees who copies it alone.
+_NOT_ALONE = "-needs-its-folder"
+_NAME = re.compile(
+    rf"(striderx-[0-9a-f]{{8}}-)(\d{{8}}T\d{{6}}Z)(_\d+)?({UPGRADE})?({_NOT_ALONE})?\{SUFFIX}"
+)
+NOTE = "README-StrideRx-backups.txt"
+_NOTE_TEXT = """\
+COPY THIS WHOLE FOLDER, NEVER ONE FILE OF IT.
+
+These are StrideRx's automatic backups. A file whose name ends in "needs-its-folder.srxbackup" holds
+no records, and cannot be restored alone. The records are in the folder whose name ends in "pieces",
+encrypted. All the backups share them, so do not change or delete anything in it.
+
+For a backup that is one file, to take away or to keep, open Settings > Backups in StrideRx and
+choose "Save a backup as" or "Save an earlier backup as". Or run one of these:
+
+    striderx backup NEW.srxbackup
+    striderx backup NEW.srxbackup --from ONE-OF-THESE.srxbackup
+
+To restore, choose "Restore a backup" where you sign in, and then a .srxbackup file in this folder.
+"""
 
 
 def _prefix(clinic: Clinic) -> str:
@@ -40,15 +62,19 @@ def _listed(folder: Path, prefix: str) -> list[Backup]:
     found = []
     with suppress(OSError):  # its disk is unplugged
         for path in folder.iterdir():
-            if (name := _NAME.fullmatch(path.name)) and path.name.startswith(prefix):
-                with suppress(ValueError):  # digits that are no date
-                    made = datetime.strptime(name[2], _TIME).replace(tzinfo=UTC)
-                    manifest = backup_file.manifest_of(path)
-                    serial, change = (
-                        (manifest.serial, manifest.last_change) if manifest else (0, "")
-                    )
-                    found.append(Backup(serial, made, path, change))
+            if made := _made(path, prefix):
+                manifest = backup_file.manifest_of(path)
+                serial, change = (manifest.serial, manifest.last_change) if manifest else (0, "")
+                found.append(Backup(serial, made, path, change))
     return sorted(found, reverse=True)
+
+
+def _made(path: Path, prefix: str) -> datetime | None:
+    """None unless the name is that of one of the clinic's automatic backups."""
+    if (name := _NAME.fullmatch(path.name)) and path.name.startswith(prefix):
+        with suppress(ValueError):  # digits that are no date
+            return datetime.strptime(name[2], _TIME).replace(tzinfo=UTC)
+    return None
 
 
 def everywhere(folder: Path, clinic: Clinic | None = None) -> list[Backup]:
@@ -71,16 +97,16 @@ def remember_second_folder(clinic: Clinic, second_folder: str) -> None:
 def make(clinic: Clinic, now: datetime, mark: str = "", progress: Progress = silent) -> Backup:
     """Makes a verified backup in the clinic's own folder, and only then rotates the older ones."""
     folder = clinic.folder / BACKUPS
-    serial = 1 + max((each.serial for each in everywhere(clinic.folder, clinic)), default=0)
-    stem = f"{_prefix(clinic)}{now.astimezone(UTC):{_TIME}}"
-    paths = (folder / f"{stem}{f'_{n}' if n > 1 else ''}{mark}{SUFFIX}" for n in count(1))
+    stem, end = f"{_prefix(clinic)}{now.astimezone(UTC):{_TIME}}", f"{mark}{_NOT_ALONE}{SUFFIX}"
+    paths = (folder / f"{stem}{f'_{n}' if n > 1 else ''}{end}" for n in count(1))
     try:
         folder.mkdir(0o700, exist_ok=True)
         remove_left_overs(clinic.folder, f"{backup_file.SCRATCH}*")
-        remove_left_overs(folder, _DRAFTS)
-        path = next(path for path in paths if not path.exists())
-        backup_file.write(clinic, path, serial, progress)
-        rotate(clinic, folder, now, verified=path)
+        with _adding_to(clinic, folder, progress) as pieces:
+            serial = 1 + max((each.serial for each in everywhere(clinic.folder, clinic)), default=0)
+            path = next(path for path in paths if not path.exists())
+            backup_file.write_in_pieces(clinic, path, serial, pieces, progress)
+            rotate(clinic, folder, now, path, pieces)
     except OSError as error:
         raise UserError(
             f"No backup could be made in {folder}: {error.strerror}. Check its space and "
@@ -89,27 +115,57 @@ def make(clinic: Clinic, now: datetime, mark: str = "", progress: Progress = sil
     return Backup(serial, now, path)
 
 
-def copy_to(clinic: Clinic, backup: Backup, folder: Path, now: datetime) -> None:
+def copy_to(
+    clinic: Clinic, backup: Backup, folder: Path, now: datetime, progress: Progress = silent
+) -> None:
     """Makes a verified copy in the second folder, and only then rotates the older ones there."""
-    backup_file.duplicate(backup.path, path := folder / backup.path.name)
     try:
-        remove_left_overs(folder, _DRAFTS)
-        rotate(clinic, folder, now, verified=path)
+        with _adding_to(clinic, folder, progress) as pieces:
+            backup_file.duplicate(backup.path, path := folder / backup.path.name, pieces, progress)
+            try:
+                rotate(clinic, folder, now, path, pieces)
+            except OSError as error:
+                raise UserError(
+                    f"Old backups cannot be removed from {folder}: {error.strerror}. Check its "
+                    "permissions."
+                ) from error
     except OSError as error:
-        raise UserError(
-            f"Old backups cannot be removed from {folder}: {error.strerror}. Check its permissions."
-        ) from error
+        raise cannot_write(folder, error) from error
 
 
-def rotate(clinic: Clinic, folder: Path, now: datetime, verified: Path | None = None) -> None:
-    """Removes the backups in a folder that are no longer needed. `verified` has only just been
-    checked, and need not be read again."""
+@contextmanager
+def _adding_to(clinic: Clinic, folder: Path, progress: Progress) -> Iterator[Pieces]:
+    """Yields a folder's pieces, locked, and then removes those that no backup needs. A backup that
+    fails gives back only the room that it took."""
+    with locked(folder / f"{_prefix(clinic)}pieces", progress) as pieces:
+        remove_left_overs(folder, DRAFTS)
+        try:
+            yield pieces
+        except BaseException:
+            with suppress(OSError):
+                _remove_unneeded(clinic, pieces, only=pieces.written)
+            raise
+        _remove_unneeded(clinic, pieces)
+        if not (folder / NOTE).exists():
+            with suppress(UserError), writing(folder / NOTE, clinics_own=True) as file:
+                file.write(_NOTE_TEXT.encode())
+
+
+def rotate(
+    clinic: Clinic,
+    folder: Path,
+    now: datetime,
+    verified: Path | None = None,
+    checked: Pieces | None = None,
+) -> None:
+    """Removes the backups in a folder that are no longer needed, but not their pieces. `verified`
+    and what `checked` has read have only just been checked, and need not be read again."""
     found, state = listed(clinic, folder), BackupState.load(clinic.folder)
     ahead = rotation.watch_ahead(found, state.ahead, now)
 
     @cache
     def is_good(backup: Backup) -> bool:
-        return backup.path == verified or bool(verifies(backup, clinic.folder, clinic))
+        return backup.path == verified or bool(verifies(backup, clinic.folder, clinic, checked))
 
     for backup in list(rotation.surplus(found, ahead, now, is_good)):
         if backup.path != verified:
@@ -119,10 +175,29 @@ def rotate(clinic: Clinic, folder: Path, now: datetime, verified: Path | None = 
     state.save(clinic.folder)
 
 
-def verifies(backup: Backup, folder: Path, clinic: Clinic | None) -> bool | None:
+def _remove_unneeded(clinic: Clinic, pieces: Pieces, only: set[str] | None = None) -> None:
+    """Removes the pieces that no backup beside them names, even one that a user has renamed. It
+    removes none while one of the clinic's lists cannot be read."""
+    needed: set[str] = set()
+    for path in pieces.folder.parent.iterdir():
+        if path.suffix.lower() == SUFFIX:
+            try:
+                named = backup_file.pieces_named(path)
+            except UserError:
+                # Rotation ends this wait. Any other file could keep erased patients for ever.
+                if _made(path, _prefix(clinic)):
+                    return
+                continue
+            needed.update(named[1] if named else ())
+    pieces.remove(lambda name: name not in needed and (only is None or name in only))
+
+
+def verifies(
+    backup: Backup, folder: Path, clinic: Clinic | None, checked: Pieces | None = None
+) -> bool | None:
     """Returns whether a backup of the clinic in `folder` restores. None if only its key could
-    tell."""
-    if not backup_file.is_intact(backup.path):
+    tell. `checked` is the pieces beside it, if this job has read some of them already."""
+    if not backup_file.is_intact(backup.path, checked):
         return False
     if backup_file.manifest_of(backup.path):
         return True
@@ -142,8 +217,14 @@ def key_rings(folder: Path) -> Iterator[KeyRing]:
 def hand_over(clinic: Clinic, old_folder: Path) -> None:
     """Moves the clinic's automatic backups out of a folder that a restore set aside, so that they
     go on being rotated."""
-    for backup in listed(clinic, old_folder / BACKUPS):
-        (clinic.folder / BACKUPS).mkdir(0o700, exist_ok=True)
-        backup.path.replace(clinic.folder / BACKUPS / backup.path.name)
+    old, new = old_folder / BACKUPS, clinic.folder / BACKUPS
+    if listed(clinic, old):
+        # They move as one folder, so that a crash cannot part them from their pieces. What is in
+        # its place, from before an upgrade of the restored clinic, joins them with its list last.
+        for path in sorted(new.rglob("*"), key=lambda path: (path.suffix == SUFFIX, path)):
+            target = old / path.relative_to(new)
+            target.mkdir(0o700, exist_ok=True) if path.is_dir() else shutil.move(path, target)
+        shutil.rmtree(new, ignore_errors=True)
+        old.rename(new)
     if (state := BackupState.load(old_folder)).prefix == _prefix(clinic):
         state.save(clinic.folder)

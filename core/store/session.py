@@ -4,7 +4,7 @@ import hmac
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -15,7 +15,6 @@ from core.errors import CancelledError, UserError
 from core.progress import Progress, silent
 from core.store import audit, damage
 from core.store.folder import DATABASE
-from core.store.keys import read_key_file
 
 BUSY_SECONDS = 30
 _UNREADABLE = "part of it is not as it was written"
@@ -84,38 +83,10 @@ class Clinic:
             for db in kept.pop(self):
                 db.close()
 
-    def copy_to(self, folder: Path, progress: Progress) -> bytes:
-        """Copies the database, encrypted alike, and returns the key file of the same moment."""
-        path, size = folder / DATABASE, (self.folder / DATABASE).stat().st_size
-
-        def report() -> None:
-            progress(0.2 + 0.4 * min(path.stat().st_size / size, 1), "Backing up")
-
-        while True:
-            keys = read_key_file(self.folder)
-            path.touch(0o600)
-            # SQLite's backup call copies a page that fails to decrypt as blank, with a valid
-            # signature. This reads only pages in use, so damage to a free one costs nothing.
-            with self.connected() as db, _reporting(db, report):
-                db.execute("VACUUM INTO ?", [str(path.absolute())])
-            if keys == read_key_file(self.folder):
-                break
-            path.unlink()  # an account was changed meanwhile
-        with replace(self, folder=folder).connected() as copy:
-            copy.execute("PRAGMA journal_mode = WAL")
-        return keys
-
-    def check_whole(self, progress: Progress = silent, fraction: float = 0) -> None:
-        """Decrypts every page in use, which checks its signature, and checks the structure."""
-        with (
-            self.connected() as db,  # a new one, which has no page in its cache
-            db.atomic(),
-            _reporting(db, lambda: progress(fraction, "Checking records")),
-        ):
-            if not db.table_names():
-                raise damage.note(self.folder / DATABASE, "it is empty")
-            if db.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
-                raise damage.note(self.folder / DATABASE, _UNREADABLE)
+    def check_whole(self, progress: Progress = silent) -> None:
+        """Checks the database through a new connection, which has no page in its cache."""
+        with self.connected() as db, db.atomic():
+            check_whole(db, self.folder / DATABASE, progress)
 
     def keyed(self, purpose: str, text: str) -> bytes:
         """Returns a digest that only this clinic can make."""
@@ -160,8 +131,17 @@ def _explaining(path: Path) -> Iterator[None]:
         raise _explained(path, error) from error
 
 
+def check_whole(db: Database, path: Path, progress: Progress, fraction: float = 0) -> None:
+    """Decrypts every page in use, which checks its signature, and checks the structure."""
+    with reporting(db, lambda: progress(fraction, "Checking records")):
+        if not db.table_names():
+            raise damage.note(path, "it is empty")
+        if db.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
+            raise damage.note(path, _UNREADABLE)
+
+
 @contextmanager
-def _reporting(db: Database, report: Callable[[], None]) -> Iterator[None]:
+def reporting(db: Database, report: Callable[[], None]) -> Iterator[None]:
     """Calls `report` during a long statement, and lets it cancel that statement."""
     cancelled = False
 

@@ -102,7 +102,7 @@ def back_up_if_due(
     if second and _lacks(copied, latest):
         progress(0.9, "Copying to the second folder")
         try:
-            backups.copy_to(clinic, latest, second, now)
+            backups.copy_to(clinic, latest, second, now, progress)
         except UserError as error:
             raise SecondFolderError(f"The second folder is not up to date. {error}") from error
 
@@ -122,6 +122,12 @@ def save_backup(clinic: Clinic, path: Path, progress: Progress = silent) -> None
     backup_file.write(clinic, path, progress=progress)
     with clinic.changing() as change:
         change.audit("saved a backup")
+
+
+def save_as_one_file(backup: Path, path: Path, progress: Progress = silent) -> None:
+    """Saves an automatic backup as one verified file. Like copying a file, it needs no sign-in."""
+    refuse_clinics(path)
+    backup_file.write_as_one_file(backup, path, progress)
 
 
 def back_up_after_work(

@@ -1,20 +1,24 @@
 """Shows where the backups are and how old they are, and makes one on request."""
 
+from collections.abc import Callable
 from datetime import date, timedelta
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from core.errors import UserError
+from core.progress import Progress
 from core.store.backups import SUFFIX
 from core.store.clinic import Clinic
+from core.store.folder import BACKUPS
 from core.workflows import backups
 from core.workflows.access import change_settings
 from gui.tasks import wait_for
 from gui.widgets.controls import Banner, button, label
-from gui.widgets.files import file_to_save, folder_to_open
+from gui.widgets.files import file_to_open, file_to_save, folder_to_open
 from gui.widgets.layouts import card, column, fill, row
 
 
@@ -31,15 +35,25 @@ class BackupsView(QWidget):
             button("Back up now", self._back_up, primary=True),
             button("Choose a second folder…", self.choose_folder),
             self._stop,
-            button("Save a backup as…", self._save),
             None,
+        )
+        saving = row(
+            button("Save a backup as…", self._save),
+            button("Save an earlier backup as…", self._save_earlier),
+            None,
+        )
+        one_file = label(
+            "Automatic backups share the records in their folder, so one file copied from it "
+            "cannot be restored. For one file to take away or to keep, save a backup.",
+            "muted",
         )
         note = label(
             "Backups are automatic, encrypted and verified, and are kept for five weeks. "
             "To restore one, sign out and choose “Restore a backup”.",
             "muted",
         )
-        self.setLayout(column(note, self._places, actions, self.banner, None, margin=8))
+        parts = (note, self._places, actions, one_file, saving, self.banner)
+        self.setLayout(column(*parts, None, margin=8))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._list()
@@ -77,10 +91,16 @@ class BackupsView(QWidget):
             self._back_up()
 
     def _save(self) -> None:
-        formats = {SUFFIX: "StrideRx backup"}
-        if path := file_to_save(self, "Save a backup", f"striderx-{date.today()}", formats):
-            work = partial(backups.save_backup, self._clinic, path)
-            note = f"Saved and verified {path.name}."
+        self._save_as(f"striderx-{date.today()}", partial(backups.save_backup, self._clinic))
+
+    def _save_earlier(self) -> None:
+        kinds, start = f"StrideRx backups (*{SUFFIX})", str(self._clinic.folder / BACKUPS)
+        if earlier := file_to_open(self, "The automatic backup to save", kinds, start):
+            self._save_as("striderx-earlier", partial(backups.save_as_one_file, earlier))
+
+    def _save_as(self, stem: str, save: Callable[[Path, Progress], None]) -> None:
+        if path := file_to_save(self, "Save a backup", stem, {SUFFIX: "StrideRx backup"}):
+            work, note = partial(save, path), f"Saved and verified {path.name}."
             wait_for(
                 self, "Backing up", work, lambda _: self.banner.say(note, "good"), self._failed
             )

@@ -111,6 +111,8 @@ def test_a_killed_export_leaves_nothing_to_read(env, tmp_path, command):
         "backup other/clinic.db",
         "backup clinic/backups/{backup}",
         "backup second/{backup}",
+        "backup second/{backup} --from clinic/backups/{backup}",
+        "export days --out second/striderx-0123abcd-pieces/days.csv",
         "train diary --data data --out other",
         "cohort summarise data --out other/backups/new",
         "cohort export --study Walkers --out clinic/set",
@@ -119,7 +121,7 @@ def test_a_killed_export_leaves_nothing_to_read(env, tmp_path, command):
 def test_no_command_writes_among_a_clinics_files(clinic, env, tmp_path, monkeypatch, command):
     monkeypatch.chdir(tmp_path)
     back_up_if_due(clinic)
-    (backup,) = shutil.copytree(clinic.folder / "backups", tmp_path / "second").iterdir()
+    (backup,) = shutil.copytree(clinic.folder / "backups", tmp_path / "second").glob("*.srxb*")
     other = shutil.copytree(clinic.folder, tmp_path / "other")
     (shutil.copytree(clinic.folder, tmp_path / "keys-only") / "clinic.db").unlink()
     Path("shortcut").symlink_to(other / "backups")

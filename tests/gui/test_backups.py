@@ -39,7 +39,7 @@ def test_creating_a_clinic_asks_for_a_second_folder(user, tmp_path, monkeypatch)
     will_choose(monkeypatch, tmp_path / "usb")
     for text in ("Choose…", "Create clinic", "I have printed it", "Open the clinic"):
         user.click(text)
-    assert (user.sees("no second folder"), len([*(tmp_path / "usb").iterdir()])) == (False, 1)
+    assert (user.sees("no second folder"), len([*tmp_path.glob("usb/*.srxbackup")])) == (False, 1)
 
 
 @pytest.mark.slow

@@ -89,12 +89,12 @@ def test_a_damaged_clinic_leads_to_its_backup(clinic, name):
     (clinic.folder / name).write_bytes(b"x" * 9000)
     with pytest.raises(UserError, match=r"Restore a backup.*backups"):
         access.sign_in(clinic.folder, "ana", PASSWORD)
-    (backup,) = (clinic.folder / "backups").iterdir()
+    (backup,) = (clinic.folder / "backups").glob("*.srxbackup")
     restored, note = access.restore(clinic.folder, backup, "ana", PASSWORD, set_aside=True)
     assert len(patients.list_patients(restored)) == 1
     (aside,) = clinic.folder.parent.glob("clinic-set-aside-*")
     assert (str(aside) in note, (aside / name).read_bytes()[:2]) == (True, b"xx")
-    assert (backup.exists(), list((aside / "backups").iterdir())) == (True, [])
+    assert (backup.exists(), (aside / "backups").exists()) == (True, False)
 
 
 @pytest.mark.slow

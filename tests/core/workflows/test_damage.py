@@ -81,11 +81,12 @@ def test_a_disk_that_writes_other_bytes(clinic, tmp_path, monkeypatch, place):
         backups.save_backup(clinic, tmp_path / "by hand" / "mine.srxbackup")
 
     def held():
-        return {path: path.read_bytes() for path in tmp_path.rglob(f"{place}/*")}
+        files = filter(Path.is_file, tmp_path.rglob(f"{place}/**/*"))
+        return {path: path.read_bytes() for path in files}
 
     def faulty_sync(descriptor):
         for draft in tmp_path.rglob(f"{place}/.*.part"):
-            flip(draft, 9000)
+            flip(draft, 200)
 
     back_up(0), back_up(50)
     before = held()
@@ -124,7 +125,7 @@ def test_the_last_good_backup_is_found_by_checking_and_whatever_its_date(clinic,
         ([behind, second / behind.name], ahead),
     ]:
         for path in rots:
-            flip(path, 9000)
+            flip(path, 200)
         with pytest.raises(DamagedError) as refusal:
             access.sign_in(clinic.folder, "ana", PASSWORD)
         assert refusal.value.notice.backup.path == offered
@@ -169,12 +170,12 @@ def test_cancelling_is_not_damage(clinic):
 
     def cancel_within_a_statement(fraction, doing):
         calls.append(doing)
-        if len(calls) == 2:
+        if calls.count("Checking records") == 2:
             raise CancelledError
 
     with pytest.raises(CancelledError):
         backups.back_up_if_due(clinic, cancel_within_a_statement)
-    assert (calls[0] == calls[1], own(clinic), damage_notice(clinic.folder)) == (True, [], None)
+    assert (calls[-2] == calls[-1], own(clinic), damage_notice(clinic.folder)) == (True, [], None)
 
 
 def test_a_second_folder_inside_the_clinic_is_refused(clinic, tmp_path):

@@ -1,0 +1,59 @@
+"""Writing a backup's files so that each has its name only once it has been read back."""
+
+import os
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from core.errors import UserError
+
+DRAFTS = f".{'[0-9a-f]' * 8}.part"  # exactly, since the second folder may hold other files
+
+
+@contextmanager
+def read_back(path: Path, is_good: Callable[[Path], bool]) -> Iterator[IO[bytes]]:
+    """Yields a draft, which takes the name once it is on the disk and `is_good` has passed it."""
+    draft = path.with_name(f".{secrets.token_hex(4)}.part")
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+            drop_from_cache(file)
+        if not is_good(draft):
+            raise UserError(
+                f"The backup was not kept: what was written to {path.parent} did not read back "
+                "the same. That disk may be failing. Try again, or use another disk."
+            )
+        draft.replace(path)
+    except OSError as error:
+        raise cannot_write(path, error) from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def cannot_write(path: Path, error: OSError) -> UserError:
+    """Returns the error for a disk that is full or missing."""
+    return UserError(
+        f"{path} cannot be written: {error.strerror}. Check that its disk is plugged in and "
+        "has room, or choose another place."
+    )
+
+
+def drop_from_cache(file: IO[bytes]) -> None:
+    """Makes the next read of a file come from the disk, where the system allows that."""
+    if hasattr(os, "posix_fadvise"):
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def sync_names(folder: Path) -> None:
+    """Makes a folder's new names outlast a power cut, where the system and the disk allow that."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
