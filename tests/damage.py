@@ -1,7 +1,10 @@
-"""Ways to damage a clinic or a backup, as a failing disk would."""
+"""Ways to damage a clinic or a backup, as a failing disk would, and to see what each holds."""
 
 import json
 import zipfile
+from dataclasses import replace
+
+from core.store import backup_file
 
 PAGE = 4096
 
@@ -38,3 +41,21 @@ def unverified_backup(folder, path):
         for name in ("keys.json", "clinic.db"):
             archive.write(folder / name, name)
     return path
+
+
+def contents(clinic):
+    with clinic.reading() as db:
+        return {name: list(db.table(name).rows) for name in db.table_names()}
+
+
+def contents_of_backup(clinic, backup):
+    with backup_file.unpacked(backup, clinic.folder) as folder:
+        (restored := replace(clinic, folder=folder)).check_whole()
+        return contents(restored)
+
+
+def add_blobs(clinic, count, size=50_000):
+    with clinic.changing() as change:
+        change.db.execute("CREATE TABLE IF NOT EXISTS blobs (id INTEGER PRIMARY KEY, x)")
+        for _ in range(count):
+            change.db.execute("INSERT INTO blobs (x) VALUES (randomblob(?))", [size])

@@ -61,6 +61,20 @@ def test_everyone_sees_that_there_is_no_second_folder(user, clinic, tmp_path, mo
     assert (user.sees("no second folder"), any((tmp_path / "usb").iterdir())) == (False, True)
 
 
+@pytest.mark.slow
+def test_an_earlier_backup_is_saved_as_one_file(user, clinic, tmp_path, monkeypatch):
+    sign_in(user, "ana")
+    earlier, saved = own(clinic)[0], tmp_path / "stick.srxbackup"
+    add_patient(clinic, ANN)
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(earlier), ""))
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(saved), ""))
+    will_choose(monkeypatch, "")
+    user.click("Choose a second folder")
+    user.click("Save an earlier backup as")
+    assert user.sees("Saved and verified stick.srxbackup")
+    assert "holds 0 patients" in access.restore(tmp_path / "new", saved, "ana", PASSWORD)[1]
+
+
 @pytest.mark.parametrize("leave", ["show_sign_in", "close"])
 @pytest.mark.slow
 def test_leaving_backs_up_changes_but_not_views(user, clinic, leave):

@@ -1,4 +1,5 @@
 import shlex
+import shutil
 
 import click
 import pytest
@@ -7,7 +8,7 @@ from click.testing import CliRunner
 from core.cli import session
 from core.cli.commands import striderx
 from core.store import backups as stored
-from core.workflows import access, accounts, patients
+from core.workflows import access, accounts, patient_records, patients
 from tests.damage import damage_table
 from tests.helpers import PASSWORD
 from tests.plans import ANN
@@ -80,6 +81,30 @@ def test_a_clinic_too_damaged_to_sign_in_to(clinic, run, write):
         1,
         True,
     )
+
+
+@pytest.mark.slow
+def test_recovering_someone_erased_by_mistake_takes_more_than_the_one_file(
+    clinic, run, write, tmp_path
+):
+    run("patients", "import", write("patient_id\nA\n"))
+    patient_records.erase_patient(clinic, "A")
+    (backup,), new = own(clinic), tmp_path / "new"
+    assert "holds 0 patients" in run("restore", backup, "--clinic", tmp_path / "again").stdout
+
+    alone = shutil.copy(backup, tmp_path)
+    for command in (["restore", alone, "--clinic", new], ["backup", new, "--from", alone]):
+        refused = run(*command)
+        assert (refused.exit_code, "copy that whole folder" in refused.stderr) == (1, True)
+        assert not new.exists()
+    assert "--from" in (backup.parent / stored.NOTE).read_text()
+
+    one = tmp_path / "one"
+    assert run("backup", one, "--from", backup, user="nobody").exit_code == 0
+    copied = shutil.copytree(backup.parent, tmp_path / "stick") / backup.name
+    shutil.rmtree(clinic.folder)
+    for file, folder in ((one, new), (copied, tmp_path / "newer")):
+        assert "holds 1 patient" in run("restore", file, "--clinic", folder).stdout
 
 
 @pytest.mark.slow

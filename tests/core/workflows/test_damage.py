@@ -13,7 +13,7 @@ from core.store.damage import DamagedError
 from core.workflows import access, backups, patients
 from core.workflows.damage import damage_notice
 from core.workflows.snapshots import snapshot_of
-from tests.damage import PAGE, damage_table, flip, unverified_backup
+from tests.damage import PAGE, contents, damage_table, flip, unverified_backup
 from tests.helpers import PASSWORD, answers
 from tests.plans import ANN, tell
 
@@ -23,11 +23,6 @@ RELEASED = Path(__file__).parents[1] / "store" / "clinics" / "0.2.1"
 
 def own(clinic):
     return [each.path for each in stored.listed(clinic, clinic.folder / "backups")]
-
-
-def contents(clinic):
-    with clinic.reading() as db:
-        return {name: list(db.table(name).rows) for name in db.table_names()}
 
 
 @pytest.mark.slow
