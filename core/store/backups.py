@@ -122,13 +122,7 @@ def copy_to(
     try:
         with _adding_to(clinic, folder, progress) as pieces:
             backup_file.duplicate(backup.path, path := folder / backup.path.name, pieces, progress)
-            try:
-                rotate(clinic, folder, now, path, pieces)
-            except OSError as error:
-                raise UserError(
-                    f"Old backups cannot be removed from {folder}: {error.strerror}. Check its "
-                    "permissions."
-                ) from error
+            rotate(clinic, folder, now, path, pieces)
     except OSError as error:
         raise cannot_write(folder, error) from error
 
@@ -169,7 +163,13 @@ def rotate(
 
     for backup in list(rotation.surplus(found, ahead, now, is_good)):
         if backup.path != verified:
-            backup.path.unlink(missing_ok=True)
+            try:
+                backup.path.unlink(missing_ok=True)
+            except OSError as error:
+                raise UserError(
+                    f"Old backups cannot be removed from {folder}: {error.strerror}. Check its "
+                    "permissions."
+                ) from error
     elsewhere = {path: seen for path, seen in state.ahead.items() if Path(path).parent != folder}
     state.ahead = elsewhere | ahead
     state.save(clinic.folder)
