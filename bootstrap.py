@@ -41,6 +41,9 @@ def install(for_tests: bool) -> None:
         sys.exit("Installing failed; pip gives the cause above. Check the network and try again.")
     if sys.platform == "darwin" and run("python", "-c", "import xgboost"):
         sys.exit("XGBoost needs OpenMP on macOS. Run: brew install libomp")
+    # pip compiles what it copies, but not a checkout. Where Python may not keep what it compiles,
+    # every command would do that again.
+    run("python", "-m", "compileall", "-q", "core", "gui", "striderx")
     stamp.write_text(f"{wanted} dev" if for_tests else wanted)
 
 
