@@ -45,6 +45,7 @@ class Signal(StrEnum):
 ACCELERATION = (Signal.COUNTS, Signal.ENMO)
 RAW_SOURCE = "Raw accelerometer"  # the source of minutes that StrideRx made from raw samples
 WEAR_INFERRED = " (wear inferred)"  # ends the source of ENMO whose table did not mark wear
+_AT_ONCE = 1 << 16  # samples, so that years of them need little working memory
 
 
 class Total(StrEnum):
@@ -76,14 +77,35 @@ class Series:
     grain: NDArray[np.int16] | None = None
     from_phone: bool = False  # which is carried and not worn, so stillness says nothing
     site: str = ""  # of counts, ENMO or sleep by the arm's angle, as in `wear_site`
+    cut_from: tuple[int, int] | None = None  # the `whole` of the series that this is a part of
 
     def __post_init__(self) -> None:
         if not 0 < len(self.starts) == len(self.values):
             raise ValueError("A series needs one value for each start, and at least one.")
-        if self.span < 1 or (np.diff(self.starts) <= 0).any():
+        if self.span < 1 or (self.starts[1:] <= self.starts[:-1]).any():
             raise ValueError("A series runs forwards in time.")
         if not np.isfinite(self.values).all():
             raise ValueError("A missing value is left out of a series.")
+
+    @property
+    def whole(self) -> tuple[int, int]:
+        """The first start and the number of values, as imported. They decide between two sources,
+        so every part of a series has the same."""
+        return self.cut_from or (int(self.starts[0]), len(self.starts))
+
+    def between(self, start: int, end: int) -> "Series | None":
+        """Returns the part whose values start in a range of UTC minutes, or None if none does."""
+        first, last = int(self.starts[0]), int(self.starts[-1])
+        if start <= first and last < end:
+            return self
+        if last < start or end <= first:
+            return None
+        own = slice(*self.starts.searchsorted(np.array([start, end], self.starts.dtype)))
+        if own.start == own.stop:
+            return None
+        grain = None if self.grain is None else self.grain[own]
+        starts, values = self.starts[own], self.values[own]
+        return replace(self, starts=starts, values=values, grain=grain, cut_from=self.whole)
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,11 +131,16 @@ def binned(
     assumed_zone: str | None = None,
 ) -> Series:
     """Returns a series from samples in any order, several of which may share a minute."""
-    if (np.diff(minutes) <= 0).any():
-        minutes, slot = np.unique(minutes, return_inverse=True)
-        sums = np.bincount(slot, values).astype(np.float64)
-        values = sums if signal.adds_up else sums / np.bincount(slot)
-    return Series(signal, span, minutes.astype(np.int32), values.astype(np.float32), assumed_zone)
+    if (minutes[1:] < minutes[:-1]).any():
+        order = np.argsort(minutes, kind="stable")
+        minutes, values = minutes[order], values[order]
+    if (minutes[1:] == minutes[:-1]).any():
+        firsts = np.flatnonzero(np.append(True, minutes[1:] != minutes[:-1]))
+        counts = np.diff(firsts, append=len(minutes))
+        sums = np.bincount(np.arange(len(firsts)).repeat(counts), values).astype(np.float64)
+        minutes, values = minutes[firsts], sums if signal.adds_up else sums / counts
+    starts = np.ascontiguousarray(minutes, np.int32)
+    return Series(signal, span, starts, np.ascontiguousarray(values, np.float32), assumed_zone)
 
 
 def in_zone(recording: Recording, zone: ZoneInfo) -> Recording:
@@ -127,7 +154,10 @@ def in_zone(recording: Recording, zone: ZoneInfo) -> Recording:
         utc = clock.to_utc(wall, zone)
         grain = None if series.grain is None else series.grain[np.unique(utc, return_index=True)[1]]
         again = binned(series.signal, series.span, utc, series.values, zone.key)
-        return replace(again, grain=grain, from_phone=series.from_phone, site=series.site)
+        whole = clock.rezoned(series.whole[0], series.assumed_zone, zone), series.whole[1]
+        return replace(
+            again, grain=grain, from_phone=series.from_phone, site=series.site, cut_from=whole
+        )
 
     return replace(recording, series=tuple(map(moved, recording.series)))
 
@@ -153,10 +183,11 @@ def tracked_dates(recording: Recording, zone: ZoneInfo) -> set[date]:
     """Returns the calendar days that have minutes or totals. A workout or reading makes no day."""
     days: set[int] = set()
     for series in recording.series:
-        wall = clock.to_wall(series.starts, zone)
-        for reach in {0, series.span - 1}:
-            touched = (wall + reach).astype(np.int32) // clock.DAY
-            days.update([int(touched[0]), *touched[1:][touched[1:] != touched[:-1]].tolist()])
+        for at in range(0, len(series.starts), _AT_ONCE):
+            wall = clock.to_wall(series.starts[at : at + _AT_ONCE], zone)
+            for reach in {0, series.span - 1}:
+                touched = (wall + reach).astype(np.int32) // clock.DAY
+                days.update([int(touched[0]), *touched[1:][touched[1:] != touched[:-1]].tolist()])
     return {clock.EPOCH + timedelta(day) for day in days} | set(recording.totals)
 
 

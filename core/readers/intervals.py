@@ -26,18 +26,20 @@ def total_spans(minutes: Whole, days: Whole) -> Whole:
 
 def pulse_span(minutes: Whole, beside_totals: bool) -> int:
     """Returns the minutes that each heart rate covers. Irregular or rare ones are instants."""
-    gaps = _gaps(minutes)
+    usual = _usual(gaps := _gaps(minutes))
     longest = LONGEST_SPAN if beside_totals else LONGEST_PULSE_SPAN
-    return _usual(gaps) if len(gaps) and _usual(gaps) <= longest and _regular(gaps) else 1
+    return usual if 1 < usual <= longest and _regular(gaps) else 1
 
 
 def once_a_day(seconds: Whole) -> bool:
     """Returns whether rows are daily totals, stamped at midnight or whenever the device synced."""
+    if (_gaps(seconds[:1000]) < 8 * HOUR).any():  # so that years of minutes need not be sorted
+        return False
     gaps = _gaps(seconds)
     return bool(len(gaps) and gaps.min() >= 8 * HOUR and np.median(gaps) >= 20 * HOUR)
 
 
-def is_continuous(minutes: Whole, lengths: Whole | None = None) -> bool:
+def is_continuous(minutes: NDArray[np.integer], lengths: Whole | None = None) -> bool:
     """Returns whether rows follow on from one another, as those of a list of events do not."""
     order = np.argsort(minutes, kind="stable")
     gaps = np.diff(minutes[order])
@@ -54,13 +56,15 @@ def is_scattered(minutes: Whole) -> bool:
     return len(gaps) > 1 and _usual(gaps) > LONGEST_SPAN
 
 
-def rows_a_day(minutes: Whole) -> float:
+def rows_a_day(minutes: NDArray[np.integer]) -> float:
     """Returns the usual number of rows on a day that has any."""
     return float(np.median(np.unique(minutes // (24 * 60), return_counts=True)[1]))
 
 
 def _gaps(times: Whole) -> Whole:
-    gaps = np.diff(np.sort(times, kind="stable")).astype(np.int64, copy=False)
+    gaps = np.diff(times).astype(np.int64, copy=False)
+    if (gaps < 0).any():
+        return _gaps(np.sort(times, kind="stable"))
     return gaps[gaps > 0]
 
 
