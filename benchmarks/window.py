@@ -102,6 +102,7 @@ def explain(snapshot):
 def pans(clinic):
     app, desk = application(), Desk(clinic)
     desk.open(SUBJECT, TabKey.ACTIVITY)
+    desk.page.activity.earlier_wanted.emit()
     desk.settle()
     view, year = desk.page.activity.timeline, day_logs(clinic, SUBJECT)[-365:]
     widget, plot = plain_tracks(year, view.tracks.size())
