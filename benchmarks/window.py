@@ -14,7 +14,7 @@ import time
 import numpy as np
 import pyqtgraph as pg
 
-from benchmarks.clinics import LARGE, SUBJECT, clinic_of
+from benchmarks.clinics import LARGE, SUBJECT, WEARER, clinic_of
 from benchmarks.window_actions import Desk, action_rows, application, print_rows
 from core.lifelog.clock import DAY
 from core.models.risk.inputs import CLINICAL
@@ -101,10 +101,10 @@ def explain(snapshot):
 
 def pans(clinic):
     app, desk = application(), Desk(clinic)
-    desk.open(SUBJECT, TabKey.ACTIVITY)
+    desk.open(WEARER, TabKey.ACTIVITY)
     desk.page.activity.earlier_wanted.emit()
     desk.settle()
-    view, year = desk.page.activity.timeline, day_logs(clinic, SUBJECT)[-365:]
+    view, year = desk.page.activity.timeline, day_logs(clinic, WEARER)[-365:]
     widget, plot = plain_tracks(year, view.tracks.size())
     for name, span in (
         ("hour", 60),
