@@ -1,63 +1,114 @@
 """Draws one test's results over time, against its norm and its meaningful change."""
 
-from math import nan
+from datetime import date
+from itertools import pairwise
 
-import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.formatting import long_date
 from core.reports.function import Trend
 from gui import theme
-from gui.charts.base import BaseChart, add_text, dashed
+from gui.charts.base import dashed, small_font
+
+LEFT, BOTTOM, TICK, DOT = 32, 22, 3, 4.5  # pixels
+_CENTRED = Qt.AlignmentFlag.AlignCenter
 
 
-class TrendChart(BaseChart):
-    """A small line of results. "Unable" is a cross beyond the worst result, off the line."""
+class TrendChart(QWidget):
+    """A small line of results. "Unable" is written beyond the worst result, off the line.
+
+    It paints itself, since every patient opens on several, and a pyqtgraph plot is slow to build.
+    """
 
     def __init__(self, trend: Trend) -> None:
-        super().__init__(f"{trend.label} over time")
+        super().__init__()
+        self._trend = trend
         spoken = "\n".join(f"{long_date(each.on)}: {each.words}" for each in trend.results)
+        self.setAccessibleName(f"{trend.label} over time")
         self.setAccessibleDescription(spoken)
         self.setToolTip(spoken)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setMinimumHeight(74)
-        self.ci.setContentsMargins(0, 0, 0, 0)
-        self.plot = self.add_plot()
-        self.plot.getAxis("left").setWidth(32)
-        self.plot.getAxis("bottom").setHeight(22)
-        marks = [each.value for each in trend.results if each.value is not None]
-        if trend.band:
-            band = pg.LinearRegionItem(trend.band, "horizontal", theme.TINT, pg.mkPen(None))
-            band.setMovable(False)
-            band.setZValue(-10)
-            self.plot.addItem(band)
-        if trend.norm:
-            self.plot.addItem(pg.InfiniteLine(trend.norm.limit, 0, dashed(theme.MUTED)))
-            marks.append(trend.norm.limit)
-        self._draw(trend, [*marks, *(trend.band or ())] or [0])
-        limits = [trend.norm.limit] if trend.norm else marks[:1]
-        ticks = [(each, f"{each:.0f}" if each >= 100 else f"{each:.3g}") for each in limits]
-        self.plot.getAxis("left").setTicks([ticks])
-
-    def _draw(self, trend: Trend, marks: list[float]) -> None:
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        values = [each.value for each in trend.results if each.value is not None]
+        self._labelled = [trend.norm.limit] if trend.norm else values[:1]
+        marks = [*values, *self._labelled, *(trend.band or ())] or [0]
         low, high = min(marks), max(marks)
         room = (high - low) * 0.2 or 1
-        days = [each.on.toordinal() for each in trend.results]
-        values = [nan if each.value is None else each.value for each in trend.results]
-        pen = pg.mkPen(theme.ACCENT, width=2)
-        self.line = self.plot.plot(days, values, pen=pen, connect="finite", antialias=True)
-        measured = [(e.on.toordinal(), e.value) for e in trend.results if e.value is not None]
-        if measured:
-            dots = pg.ScatterPlotItem(pos=measured, pen="white", brush=theme.ACCENT, size=9)
-            self.plot.addItem(dots)
-        if unable := [each.on.toordinal() for each in trend.results if each.value is None]:
-            worst = high + 2 * room if trend.lower_is_better else low - 2 * room
-            for day in unable:
-                add_text(self.plot, "Unable", (day, worst), (0.5, 0.5), 11, theme.MUTED)
-            low, high = min(low, worst), max(high, worst)
-        first, last = trend.results[0].on, trend.results[-1].on
-        ends = [(day.toordinal(), long_date(day)) for day in dict.fromkeys((first, last))]
-        self.plot.getAxis("bottom").setTicks([ends])
-        side = (days[-1] - days[0]) * 0.28 or 1
-        across = days[0] - side, days[-1] + side
-        self.plot.setRange(xRange=across, yRange=(low - room, high + room), padding=0)
+        self._unable = high + 2 * room if trend.lower_is_better else low - 2 * room
+        if len(values) < len(trend.results):
+            low, high = min(low, self._unable), max(high, self._unable)
+        first, last = trend.results[0].on.toordinal(), trend.results[-1].on.toordinal()
+        side = (last - first) * 0.28 or 1
+        self._across, self._up = (first - side, last + side), (low - room, high + room)
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, 100)
+
+    @property
+    def points(self) -> list[QPointF | None]:
+        """Where each result lies on the line, or None where the patient was unable."""
+        return [
+            None if each.value is None else QPointF(self._x(each.on), self._y(each.value))
+            for each in self._trend.results
+        ]
+
+    def _x(self, day: date) -> float:
+        first, last = self._across
+        return LEFT + (self.width() - LEFT) * (day.toordinal() - first) / (last - first)
+
+    def _y(self, value: float) -> float:
+        low, high = self._up
+        return (self.height() - BOTTOM) * (high - value) / (high - low)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setFont(small_font())
+            self._paint_limits(painter)
+            self._paint_axes(painter)
+            self._paint_results(painter)
+
+    def _paint_limits(self, painter: QPainter) -> None:
+        if band := self._trend.band:
+            corners = QPointF(LEFT, self._y(band[0])), QPointF(self.width(), self._y(band[1]))
+            painter.fillRect(QRectF(*corners).normalized(), QColor(theme.TINT))
+        if norm := self._trend.norm:
+            painter.setPen(dashed(theme.MUTED))
+            painter.drawLine(QLineF(LEFT, y := self._y(norm.limit), self.width(), y))
+
+    def _paint_axes(self, painter: QPainter) -> None:
+        floor, results = self.height() - BOTTOM, self._trend.results
+        lines = [QLineF(LEFT, 0, LEFT, floor), QLineF(LEFT, floor, self.width(), floor)]
+        for value in self._labelled:
+            lines.append(QLineF(LEFT - TICK, y := self._y(value), LEFT, y))
+            words = f"{value:.0f}" if value >= 100 else f"{value:.3g}"
+            _write(painter, words, (LEFT - TICK) / 2, y)
+        for day in {results[0].on, results[-1].on}:
+            lines.append(QLineF(x := self._x(day), floor, x, floor + TICK))
+            _write(painter, long_date(day), x, floor + (BOTTOM + TICK) / 2)
+        painter.setPen(QColor(theme.LINE))
+        painter.drawLines(lines)
+
+    def _paint_results(self, painter: QPainter) -> None:
+        for each in self._trend.results:
+            if each.value is None:
+                _write(painter, "Unable", self._x(each.on), self._y(self._unable))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(QColor(theme.ACCENT), 2))
+        for start, end in pairwise(points := self.points):
+            if start is not None and end is not None:
+                painter.drawLine(start, end)
+        painter.setPen(QColor("white"))
+        painter.setBrush(QColor(theme.ACCENT))
+        for point in points:
+            if point is not None:
+                painter.drawEllipse(point, DOT, DOT)
+
+
+def _write(painter: QPainter, words: str, x: float, y: float) -> None:
+    """Centres words on a point, or as near to it as keeps them within the chart."""
+    half = painter.fontMetrics().horizontalAdvance(words) / 2
+    x = max(half, min(x, painter.window().width() - half))
+    painter.setPen(QColor(theme.MUTED))
+    painter.drawText(QRectF(x - half, y - BOTTOM / 2, 2 * half, BOTTOM), _CENTRED, words)

@@ -1,5 +1,4 @@
 from datetime import timedelta
-from math import isnan
 
 import pytest
 from PySide6.QtPdfWidgets import QPdfView
@@ -105,7 +104,7 @@ def test_the_overview_shows_function_and_mortality_waits_to_be_asked_for(signed_
     assert all(map(user.sees, ("Unable", "Worse", "Not tested", "Climbing stairs", "1 fall")))
     assert not any(map(user.sees, ("mortality", "Risk class", "Wearable")))
     (chart,) = (each for each in user.page.findChildren(TrendChart) if each.isVisible())
-    assert isnan(chart.line.yData[-1])
+    assert [each is None for each in chart.points] == [False, True]
 
     user.tab("Risk")
     assert user.sees("Risk class")
