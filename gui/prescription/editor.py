@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QPoint, QTimer, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QScrollArea, QWidget
 
 from core.clinical.fields import FIELDS, Answer
@@ -46,6 +47,7 @@ class PlanEditor(QWidget):
         """`record` saves answers about the patient."""
         super().__init__()
         self._clinic, self._record = clinic, record
+        self._built = True  # whether the controls are those of the last draft that was loaded
         self.add, self.minutes = button("Add exercises…", self._pick), Banner()
         self.minutes.setStyleSheet("padding: 4px 10px")
         self.exercises, self.aerobic, self.controls = ExerciseList(), AerobicEditor(), Controls()
@@ -65,13 +67,23 @@ class PlanEditor(QWidget):
         return self._suggestion.ability
 
     def load(self, suggestion: Suggestion, draft: Draft, us_units: bool) -> None:
-        """Builds the controls for a draft."""
+        """Takes a draft. Its controls are built when they are in view."""
         self._suggestion, self.draft, self._us_units = suggestion, draft, us_units
+        self._built = False
+        if self.isVisible():
+            self._build()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self._built:
+            self._build()
+
+    def _build(self) -> None:
+        self._built, suggestion, draft = True, self._suggestion, self.draft
         # New controls are shown a moment later. The page must not shrink, and lose its place.
         self.setMinimumHeight(self.height())
         self._shrink.start()
         self._home.setText(describe_home(suggestion.chart))
-        self.exercises.load(draft.practices, self.ability, us_units)
+        self.exercises.load(draft.practices, self.ability, self._us_units)
         self.aerobic.load(suggestion, draft)
         with self.controls.remade(("goal",)):
             fill(self._words, self._for_the_patient())

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -186,6 +187,7 @@ class PrescriptionTab(PatientTab):
         def read(_: Progress) -> tuple[Any, ...]:
             with suppress(UserError):  # the edits stay on view, and the next save says why
                 opened.save()
+            import_module("core.reports.handout")  # slow, and the editor needs it too
             stored = opened.stored()
             edits = stored.edits if stored else None
             gain = _gain(opened.edits if opened.unsaved else edits)
