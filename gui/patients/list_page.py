@@ -359,9 +359,8 @@ class PatientsPage(QWidget):
 
     def _highlight(self) -> None:
         """Selects the row of the patient whose page is open, and no other."""
-        ids = [patient.patient_id for patient in self.listed]
-        if self.page.patient_id in ids:
-            self.list.setCurrentIndex(self._names.index(ids.index(self.page.patient_id)))
+        if (at := self._names.rows.get(self.page.patient_id or "")) is not None:
+            self.list.setCurrentIndex(self._names.index(at))
         else:
             self.list.clearSelection()
 

@@ -29,19 +29,23 @@ class PatientListModel(QAbstractListModel):
     def __init__(self) -> None:
         super().__init__()
         self.patients: Sequence[Patient] = []
+        self.rows: dict[str, int] = {}  # by patient ID
         self._statuses: dict[str, tuple[PatientStatus, date | None]] = {}
 
     def list_patients(self, patients: Sequence[Patient]) -> None:
         """Replaces the rows."""
         self.beginResetModel()
         self.patients = patients
+        self.rows = {each.patient_id: at for at, each in enumerate(patients)}
         self.endResetModel()
 
     def learn(self, statuses: dict[str, tuple[PatientStatus, date | None]]) -> None:
         """Takes newer statuses and review dates, by patient ID."""
+        # The view lays out every row again when it hears of any change.
+        changed = [each for each, now in statuses.items() if now != self._statuses.get(each)]
         self._statuses |= statuses
-        if self.patients:
-            self.dataChanged.emit(self.index(0), self.index(len(self.patients) - 1))
+        if rows := [self.rows[each] for each in changed if each in self.rows]:
+            self.dataChanged.emit(self.index(min(rows)), self.index(max(rows)))
 
     def standing(self, patient: Patient) -> tuple[str, str, str]:
         """Returns a patient's status, its colour and their next date. Unknown is blank."""
