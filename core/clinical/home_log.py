@@ -36,6 +36,9 @@ class HomeLog:
 
     def until(self, day: date) -> "HomeLog":
         """Returns the log as it stood at the end of a day."""
+        parts = self.pressures, self.weights, self.others_weights
+        if all(part[-1].at.date() <= day for part in parts if part):
+            return self  # with the daily weights that it has worked out
         return HomeLog(
             self.pressures[: count_until(self.pressures, day)],
             self.weights[: count_until(self.weights, day)],

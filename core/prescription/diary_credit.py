@@ -65,11 +65,11 @@ def to_review(entries: Sequence[DiaryEntry]) -> list[Credit]:
 
 def alert_statuses(entry: DiaryEntry) -> dict[Alert, AlertStatus]:
     """Returns each alert that an entry raised, with what a clinician made of it."""
-    answers, raised = (
-        dict(entry.alert_answers),
-        alerts_in(entry.text, map(Alert, entry.model_alerts)),
-    )
-    return {alert: answers.get(alert, entry.alert_status) for alert in raised}
+    # Many rules ask, and an entry never changes, so its words are read once and kept with it.
+    if "raised" not in (known := vars(entry)):
+        known["raised"] = alerts_in(entry.text, map(Alert, entry.model_alerts))
+    answers = dict(entry.alert_answers)
+    return {alert: answers.get(alert, entry.alert_status) for alert in known["raised"]}
 
 
 def alerts_with(entry: DiaryEntry, *statuses: AlertStatus) -> tuple[Alert, ...]:
