@@ -66,6 +66,12 @@ class PatientSnapshot:
     def is_whole(self) -> bool:
         return self.since == date.min
 
+    @property
+    def has_earlier_points(self) -> bool:
+        """Whether weeks before `since` earned points: those of a plan, or any of a child's."""
+        planned = any(each.until < self.since for each in self.plans)
+        return planned or (self.target is CHILDRENS_TARGET and not self.is_whole)
+
     @cached_property
     def days_shown(self) -> list[Day]:
         """The days from `since`, as the patient's pages count them."""
@@ -88,7 +94,8 @@ class PatientSnapshot:
                 pressures.append(Pressure(at, each.systolic, each.diastolic))
             if each.weight_kg:
                 weights.append(Weight(at, each.weight_kg))
-        latest = chart_on(self.patient, self.observations, date.max)
+        weighed = [each for each in self.observations if each.field == "weight_kg"]
+        latest = chart_on(self.patient, weighed, date.max)
         return home_log(pressures, weights, latest.number("weight_kg"))
 
     @cached_property

@@ -12,12 +12,18 @@ MOST_EXPLAINED = 2  # weeks
 
 
 def progress_cards(
-    snapshot: PatientSnapshot, found: Achievements, print_sheet: Callable[[], object]
+    snapshot: PatientSnapshot,
+    found: Achievements,
+    print_sheet: Callable[[], object],
+    count_all: Callable[[], object] | None,
 ) -> Part:
-    """Returns the row of cards, and under it the latest weeks that earned no points."""
+    """Returns the row of cards, and under it the latest weeks that earned no points.
+
+    `count_all` is given if `found` leaves out earlier weeks. Its button replaces the score.
+    """
     goal = card(label("This week's goal", "muted"), label(found.goal or found.paused), margin=8)
     figures = _weekly_total(snapshot, found)
-    if found.weeks:
+    if found.weeks and not count_all:
         figures |= {"Kept in a row": f"{found.streak} wk", "Points": f"{found.points:,}"}
         figures |= {"Milestone": found.milestones[-1]} if found.milestones else {}
     cards = (
@@ -30,8 +36,10 @@ def progress_cards(
     ]
     if earlier := found.weeks_to_explain[:-MOST_EXPLAINED]:
         lines[-1] += f" Follow-up shows {counted(len(earlier), 'earlier week')} with none."
+    buttons = [button("Show streak and points", count_all)] if count_all else []
+    buttons.append(button("Progress sheet…", print_sheet))
     return column(
-        row(Stretched(goal), *cards, button("Progress sheet…", print_sheet), spacing=10),
+        row(Stretched(goal), *cards, *buttons, spacing=10),
         *([label("\n".join(lines), "banner", tone="caution")] if lines else []),
     )
 

@@ -21,7 +21,7 @@ from core.readers.form_parsing import typed_date, typed_time
 from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
 from core.store.clinic import Clinic
 from core.workflows import diary
-from core.workflows.achievements import achievements
+from core.workflows.achievements import achievements, recent_achievements
 from core.workflows.printing import progress_document
 from gui.diary.alert_panel import AlertPanel
 from gui.diary.correction_dialog import CorrectionDialog
@@ -44,6 +44,7 @@ class DiaryTab(PatientTab):
     def __init__(self, clinic: Clinic) -> None:
         super().__init__(clinic)
         self._task, self._patient_id, self._photo = BackgroundTask(self), "", ""
+        self._all_points = False
         self.boxes = {
             "date": _box("Date", 104),
             "time": _box("Started at", 84),
@@ -95,7 +96,7 @@ class DiaryTab(PatientTab):
     def draw(self, snapshot: PatientSnapshot) -> None:
         """Lists the entries, and raises one entry's open alerts, or else one question."""
         if self._patient_id != snapshot.patient.patient_id:
-            self._patient_id = snapshot.patient.patient_id
+            self._patient_id, self._all_points = snapshot.patient.patient_id, False
             self._reset(*self.boxes)
             self.boxes["date"].setText(long_date(snapshot.as_of))
             self.banner.say()
@@ -110,8 +111,10 @@ class DiaryTab(PatientTab):
             fill(self._waiting, self._alerts(snapshot, alerts[-1]).rows())
         elif asked := to_review(snapshot.entries):
             self._ask_about(asked[0], len(asked))
+        recent = snapshot.has_earlier_points and not self._all_points
         self._task.start(
-            partial(achievements, self.clinic, snapshot), partial(self._show_progress, snapshot)
+            partial(recent_achievements if recent else achievements, self.clinic, snapshot),
+            partial(self._show_progress, snapshot, recent),
         )
 
     @property
@@ -126,8 +129,19 @@ class DiaryTab(PatientTab):
             self._reset("text")
         return leaving
 
-    def _show_progress(self, snapshot: PatientSnapshot, found: Achievements) -> None:
-        fill(self._progress, progress_cards(snapshot, found, self._sheet))
+    def _show_progress(self, snapshot: PatientSnapshot, recent: bool, found: Achievements) -> None:
+        count_all = partial(self._count_all, snapshot) if recent else None
+        fill(self._progress, progress_cards(snapshot, found, self._sheet, count_all))
+
+    def _count_all(self, snapshot: PatientSnapshot) -> None:
+        """Adds up every week of a long record, from now until another patient's diary is shown."""
+
+        def show(found: Achievements) -> None:
+            if snapshot is self.snapshot:
+                self._all_points = True
+                self._show_progress(snapshot, False, found)
+
+        wait_for(self, "Adding up the points", partial(achievements, self.clinic, snapshot), show)
 
     def _alerts(self, snapshot: PatientSnapshot, entry: DiaryEntry) -> AlertPanel:
         return AlertPanel(self, self.clinic, snapshot, entry, self.changed.emit)

@@ -8,12 +8,15 @@ from core.clinical.notes import NoteKind
 from core.clinical.patient import Patient
 from core.progress import silent
 from core.readers.diary import DiaryRow
+from core.workflows import achievements
 from core.workflows.diary import add_rows
 from core.workflows.notes import notes_of, save_note
 from core.workflows.patients import add_patient
+from core.workflows.snapshots import snapshot_of
 from core.workflows.unfinished_visits import unfinished_visit
 from gui import tasks
-from tests.plans import ANN, days_ago, wear
+from gui.prescription.tab import EDIT
+from tests.plans import ANN, days_ago, sign, wear
 
 pytestmark = pytest.mark.slow
 BEA = Patient("F2", "UTC", "Bea Fictitious")
@@ -51,6 +54,30 @@ def test_earlier_days_entries_and_notes_are_one_click_away(ann, clinic, monkeypa
     assert (ann.sees("Call 9."), ann.sees("Call 0.")) == (True, False)
     ann.click("Show earlier notes")
     assert ann.sees("Call 0.")
+
+
+def test_old_plans_are_scored_and_the_editor_is_built_only_on_request(ann, clinic, monkeypatch):
+    monkeypatch.setattr("core.workflows.patient_page.LONG_RECORD", 3)
+    for ago in (400, 14):
+        sign(clinic, ago)
+        wear(clinic, ago, [20] * 7)
+    counted, plan_weeks = [], achievements.plan_weeks
+    monkeypatch.setattr(
+        achievements, "plan_weeks", lambda *given: counted.append(1) or plan_weeks(*given)
+    )
+    ann.open(ANN.name)
+    ann.tab("Diary")
+    assert len(counted) == 1
+    whole = achievements.achievements(clinic, snapshot_of(clinic, "F1"))
+    assert (ann.sees(whole.goal), ann.sees("Kept in a row")) == (True, False)
+    ann.click("Show streak and points")
+    assert (whole.points, ann.sees("200"), ann.sees("Kept in a row")) == (200, True, True)
+
+    ann.tab("Prescription")
+    tab = ann.page.prescription
+    assert tab.editor.exercises.rows == []
+    tab.views.setCurrentIndex(EDIT)
+    assert tab.editor.exercises.practices == tab.draft.practices != ()
 
 
 def test_saves_that_wait_behind_another_writer_lose_nothing(ann, clinic, monkeypatch):
