@@ -8,7 +8,7 @@ from core.clinical.notes import NoteKind
 from core.clinical.patient import Patient
 from core.progress import silent
 from core.readers.diary import DiaryRow
-from core.workflows import achievements
+from core.workflows import access, achievements
 from core.workflows.diary import add_rows
 from core.workflows.notes import notes_of, save_note
 from core.workflows.patients import add_patient
@@ -58,6 +58,7 @@ def test_earlier_days_entries_and_notes_are_one_click_away(ann, clinic, monkeypa
 
 def test_old_plans_are_scored_and_the_editor_is_built_only_on_request(ann, clinic, monkeypatch):
     monkeypatch.setattr("core.workflows.patient_page.LONG_RECORD", 3)
+    access.change_settings(clinic, {"clinic_phone": "555 0100", "emergency_phone": "112"})
     for ago in (400, 14):
         sign(clinic, ago)
         wear(clinic, ago, [20] * 7)
