@@ -17,8 +17,8 @@ from core.lab.saving import package_model
 from core.lifelog.levels import Level
 from core.models.activity.features import epoch_features
 from core.models.activity.model import FILE, predict, still
+from core.models.activity.small_trees import SmallTrees
 from core.models.trained import TrainedModel
-from core.models.trees import Trees
 
 ROUNDS, SEEDS = 120, 3
 SETTINGS = {
@@ -102,14 +102,14 @@ def _checked_cohort(wearers: Sequence[Wearer], least: int, run: Run) -> WearerCo
 
 def _fit(
     data: LabelledEpochs, rows: np.ndarray, seed: int, run: Run, doing: str, curve: str
-) -> Trees:
+) -> SmallTrees:
     classes = data.levels.astype(int) - 1
     weights = (rows.sum() / np.bincount(classes[rows], minlength=4).clip(1)[classes]) ** BALANCE
     # Still epochs are many and alike, so a few stand for all.
     sampled = (classes == 0) & still(data.features)
     drawn = np.random.default_rng(seed).integers(ONE_STILL_IN, size=len(rows)) == 0
     rows = rows & (drawn | ~sampled)
-    return fit_trees(
+    fitted = fit_trees(
         SETTINGS | {"device": run.tree_device, "seed": seed},
         ROUNDS,
         data.features[rows],
@@ -117,3 +117,4 @@ def _fit(
         weight=(weights * np.where(sampled, ONE_STILL_IN, 1))[rows],
         watch=run.watcher(doing, ROUNDS, curve),
     )
+    return SmallTrees(fitted.stored)

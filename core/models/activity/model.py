@@ -13,17 +13,17 @@ from core.models.activity.features import COLUMN, epoch_features
 from core.models.activity.heart import Heart, heart_rate_level
 from core.models.activity.minute_features import MINUTE_COLUMN, minute_features
 from core.models.activity.minute_model import minute_trees, predict_minutes
+from core.models.activity.small_trees import SmallTrees
 from core.models.trained import TrainedModel
-from core.models.trees import Trees
 
 FILE = "levels.json"
 STILL_PULSE = 15  # percent of reserve
 
 
 @cache
-def loaded(trained: TrainedModel) -> Trees:
+def loaded(trained: TrainedModel) -> SmallTrees:
     """Returns a model's trees for epochs, which are built once for each version."""
-    return Trees(trained.files[FILE])
+    return SmallTrees(trained.files[FILE])
 
 
 def still(features: NDArray[np.float32]) -> NDArray[np.bool_]:
@@ -32,14 +32,14 @@ def still(features: NDArray[np.float32]) -> NDArray[np.bool_]:
     return ~(steps > 0) & ~(pulse > STILL_PULSE)
 
 
-def predict(trees: Trees, features: NDArray[np.float32]) -> NDArray[np.uint8]:
+def predict(trees: SmallTrees, features: NDArray[np.float32]) -> NDArray[np.uint8]:
     """Returns each epoch's level, from 1 to 4.
 
     The model never decides whether an epoch was worn.
     """
     levels, asked = np.ones(len(features), np.uint8), ~still(features)
     if asked.any():
-        best = trees.margin(features[asked]).argmax(axis=1)
+        best = trees.log_odds(features[asked]).argmax(axis=1)
         levels[asked] = np.maximum(best + 1, heart_rate_level(features[asked, COLUMN["effort"]]))
     return levels
 

@@ -8,12 +8,14 @@ from core.clinical.chart import observations_of
 from core.clinical.patient import Patient
 from core.demo.lifelogs import Device, Habits, generate
 from core.lab.activity.training_set import coarsened
+from core.lab.boosting import fit_trees
 from core.lifelog.merge import merge
 from core.lifelog.timeline import Timeline
 from core.models.activity import model
 from core.models.activity.explanation import explain_epoch
 from core.models.activity.features import COLUMN, epoch_features
 from core.models.activity.heart import Heart
+from core.models.activity.small_trees import SmallTrees
 from core.models.trained import shipped
 from tests.helpers import TODAY, UTC, answers, days_of, minute, series
 
@@ -120,3 +122,15 @@ def test_a_level_that_heart_rate_set_says_so():
     why = explain_epoch(timeline, minute("2024-05-01 10:15"), labeller)
     assert "42% of the way from rest to peak, which is moderate" in why.text
     assert not why.contributions
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("count", [1, 9, 2500])
+def test_numpy_gives_exactly_the_margins_of_xgboost(count):
+    rng = np.random.default_rng(0)
+    rows = rng.integers(-5, 120, (2500, len(COLUMN))).astype(np.float32)  # so some lie on a cut
+    rows[rng.random(rows.shape) < 0.2] = np.nan
+    deep = {"objective": "multi:softprob", "num_class": 3, "max_depth": 9}
+    own = SmallTrees(fit_trees(deep, 2, rows, rng.integers(3, size=len(rows))).stored)
+    for trees in (TREES, own):
+        assert np.array_equal(trees.log_odds(rows[:count]), trees.margin(rows[:count], "cpu"))
