@@ -11,8 +11,9 @@ from core.cli import session
 from core.cli.reading_options import options_from, reading_options, wear_site_option
 from core.cli.session import PATH, clinic_option
 from core.errors import UserError
+from core.hidden_pandas import load_arrow
 from core.readers.options import ReadingOptions
-from core.workflows.start import local_timezone
+from core.workflows.start import load_sql_library, local_timezone
 
 if TYPE_CHECKING:
     from core.cohort.scope import Scope
@@ -153,6 +154,8 @@ def summarise(
     """Write a study's days, participants and visits from its files, with no clinic."""
     if not scheduler:
         _start_workers(paths)
+    load_sql_library()
+    load_arrow()
     from core.cohort.rules import PRESETS, check_rules
     from core.workflows.cohort import summarising
 

@@ -1,10 +1,17 @@
 """Counts who was left out of a study's analysis and why, by arm and window."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import starmap
+from typing import TYPE_CHECKING, NamedTuple, cast
 
-import pandas as pd
+from core.cohort.study import Study
+from core.cohort.variables import ARM, reference_first
+from core.cohort.windows import Schedule
 
-from core.cohort.outcomes import arms_of, periods_of
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -35,21 +42,54 @@ class Flow:
         return self.enrolled - sum(self.arms.values())
 
 
-def flow_of(participants: pd.DataFrame, windows: pd.DataFrame) -> Flow:
-    """Returns the counts for a flow diagram."""
-    rows, names = periods_of(participants, windows)
-    arms = {arm: rows[rows["arm"] == arm] for arm in arms_of(rows)} or {"": rows}
-    at_baseline = rows.loc[(rows["window"] == names[0]) & rows["included"], "patient_id"]
-    steps = rows.loc[~rows["included"], "lacks"].value_counts().index  # the commonest first
+class _Standing(NamedTuple):
+    """One person in one window."""
 
-    def tally(own: pd.DataFrame) -> Tally:
-        valid = own[own["included"]]
-        kept = int(valid["patient_id"].isin(at_baseline).sum())
-        lacking = {step: n for step in steps if (n := int((own["lacks"] == step).sum()))}
-        return Tally(kept, lacking, len(valid) - kept)
+    patient_id: str
+    arm: str | None
+    included: bool
+    lacks: str | None
+    window: str = ""
+
+
+def flow_of(participants: "pd.DataFrame", windows: "pd.DataFrame") -> Flow:
+    """Returns the counts for a flow diagram, from a study's tables."""
+    from core.cohort.outcomes import arms_of, periods_of  # pandas is slow to import
+
+    rows, names = periods_of(participants, windows)
+    plain = rows.reindex(columns=_Standing._fields).astype(object)
+    cells = plain.where(plain.notna(), None).to_numpy()
+    return _counted(len(participants), [*starmap(_Standing, cells)], arms_of(rows), names)
+
+
+def flow_of_study(study: Study) -> Flow:
+    """Returns what `flow_of` does for a study's tables, without making them."""
+    rows = []
+    for each in study.participants:
+        arm = cast("str | None", each.overall.values.get(ARM))
+        lacking = [(own.lacks, own.span.window) for own in each.periods]
+        for lacks, window in lacking or [(each.member.lacks, "")]:
+            rows.append(_Standing(each.patient_id, arm, not lacks, lacks, window))
+    given, levels = {row.arm for row in rows}, getattr(study.variables.get(ARM), "levels", ())
+    arms = reference_first(arm for arm in levels if arm in given)
+    names = Schedule(study.windows).names if rows else []
+    return _counted(len(study.participants), rows, arms, names or [""])
+
+
+def _counted(enrolled: int, rows: list[_Standing], arms: list[str], names: Sequence[str]) -> Flow:
+    by_arm = {arm: [row for row in rows if row.arm == arm] for arm in arms} or {"": rows}
+    at_baseline = {row.patient_id for row in rows if row.window == names[0] and row.included}
+    steps = Counter(row.lacks for row in rows if not row.included).most_common()
+
+    def tally(own: list[_Standing], window: str) -> Tally:
+        here = [row for row in own if row.window == window]
+        valid = [row.patient_id in at_baseline for row in here if row.included]
+        lacks = Counter(row.lacks for row in here)
+        lacking = {step: lacks[step] for step, _ in steps if step and lacks[step]}
+        return Tally(sum(valid), lacking, valid.count(False))
 
     return Flow(
-        len(participants),
-        {arm: own["patient_id"].nunique() for arm, own in arms.items()},
-        {name: [tally(own[own["window"] == name]) for own in arms.values()] for name in names},
+        enrolled,
+        {arm: len({row.patient_id for row in own}) for arm, own in by_arm.items()},
+        {name: [tally(own, name) for own in by_arm.values()] for name in names},
     )

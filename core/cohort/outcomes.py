@@ -8,11 +8,10 @@ import pandas as pd
 
 from core.clinical.fields import FIELDS
 from core.cohort.measures import PERIOD_METRICS
-from core.cohort.variables import HEADINGS, name_for
+from core.cohort.variables import HEADINGS, name_for, reference_first
 from core.errors import UserError
 from core.lifelog.day_profile import HOURS
 
-CONTROL = "control"
 CLOCK_UNIT = "h"  # of the period measures that are times of day. Durations are in minutes
 # Clock times have no useful mean if their mean resultant length is less. This is a convention.
 LEAST_CLUSTERING = 0.5
@@ -102,8 +101,7 @@ def periods_of(participants: pd.DataFrame, windows: pd.DataFrame) -> tuple[pd.Da
 
 def arms_of(table: pd.DataFrame) -> list[str]:
     """Returns the arms, starting with the reference: `control`, or else the first."""
-    arms = levels_of(table["arm"]) if "arm" in table else []
-    return sorted(arms, key=lambda arm: str(arm).strip().casefold() != CONTROL)
+    return reference_first(levels_of(table["arm"]) if "arm" in table else [])
 
 
 def unwrapped(times: np.ndarray) -> np.ndarray | None:

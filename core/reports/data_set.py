@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from core import VERSION
 from core.cohort import tables
+from core.cohort.flow import flow_of_study
 from core.cohort.member import Member
 from core.cohort.rules import StudyRules
 from core.cohort.study import Study
@@ -20,6 +21,7 @@ from core.lifelog.cut_points import CUT_POINTS, USUAL
 from core.lifelog.daylog import METHOD_VERSION
 from core.reports import labelled_files
 from core.reports.dictionary import DEIDENTIFICATION, LEVELS, MADE_UP, meaning_of
+from core.reports.flow_table import flow_table
 from core.reports.table_files import Writer, writer_for
 from core.result_table import ResultTable
 
@@ -64,13 +66,9 @@ def study_tables(study: Study, with_effects: bool) -> dict[str, pa.Table]:
     return made
 
 
-def flow_table_of(study: Study, made: Mapping[str, pa.Table]) -> ResultTable:
-    """Returns who was excluded, by arm and window. `made` is from `study_tables`."""
-    from core.cohort.flow import flow_of
-    from core.reports.effect_tables import flow_table
-
-    frames = (tables.as_frame(made[name], study) for name in ("participants", "windows"))
-    return flow_table(flow_of(*frames))
+def flow_table_of(study: Study) -> ResultTable:
+    """Returns who was excluded, by arm and window."""
+    return flow_table(flow_of_study(study))
 
 
 def described(

@@ -1,19 +1,16 @@
-"""Puts a study's effects, and who was excluded from them, into words and figures."""
+"""Puts a study's effects into words and figures."""
 
-import re
 from math import floor, isnan, log10
 from typing import Any
 
 import pandas as pd
 
 from core.cohort.effects import CONFIDENCE, Estimate, Reason
-from core.cohort.flow import Flow
 from core.cohort.outcomes import Outcome, outcome_named
 from core.cohort.statistics import NONE, p_words
 from core.lifelog.clock import DAY
 from core.result_table import ResultTable
 
-ANALYSED, NO_BASELINE = "Analysed for wearable outcomes", "Not valid at baseline"
 REASONS = {
     Reason.TOO_FEW: "Too few people have it in both windows.",
     Reason.CONSTANT: "The result is the same for everyone.",
@@ -97,26 +94,3 @@ def _sentence(outcome: Outcome, row: Any) -> str:
     against = "at baseline" if row.estimate == Estimate.PAIRED else row.reference
     doubt = " The interval includes no difference." if row.low <= 0 <= row.high else ""
     return f"{amount} than {against}.{doubt}"
-
-
-def lack_words(step: str) -> str:
-    """Returns a step of inclusion that someone failed as the reason for excluding them."""
-    words = re.sub(r"^(a |1 or more )", "", step)
-    return f"Fewer than {words.replace(' or more', '')}" if words[0].isdigit() else f"No {words}"
-
-
-def flow_table(flow: Flow) -> ResultTable:
-    """Returns the flow diagram's counts, with a column for each arm."""
-    rows = []
-    for at, (window, tallies) in enumerate(flow.windows.items()):
-        steps = dict.fromkeys(step for each in tallies for step in each.lacking)
-        counts = {lack_words(step): [t.lacking.get(step, 0) for t in tallies] for step in steps}
-        if at:
-            counts[NO_BASELINE] = [each.no_baseline for each in tallies]
-        counts[ANALYSED if at else "Valid"] = [each.kept for each in tallies]
-        rows += [[str(window) or "All days", k, *map("{:,}".format, n)] for k, n in counts.items()]
-    arms = [f"{arm or 'Everyone'} (n = {people:,})" for arm, people in flow.arms.items()]
-    unplaced = f", besides {flow.without_arm:,} with no arm" if flow.without_arm else ""
-    return ResultTable(
-        f"Who was excluded in each window{unplaced}", ["Window", "People", *arms], rows
-    )

@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from core.cohort.flow import Flow, Tally
-from core.reports.effect_tables import ANALYSED, NO_BASELINE, lack_words
 from core.reports.figures import COLUMN_INCHES, PAGE_INCHES, POINTS, wrapped
+from core.reports.flow_table import ANALYSED, NO_BASELINE, lack_words
 
 # Lengths are in points, from the top left.
 SIZE, LINE, PADDING, GAP, MARGIN = 7.5, 10, 4, 14, 3

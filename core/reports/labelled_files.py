@@ -24,8 +24,14 @@ NO_YES = {0: "no", 1: "yes"}
 # The day of an export would date the last rows of anyone who still wears a device.
 _STAMP, _SPSS_STAMP, _SPSS_STAMP_AT = datetime(2000, 1, 1), b"01 Jan 0000:00:00", 92
 _SPSS_EPOCH = datetime(1582, 10, 14)
-# Those of SPSS, and those of Stata that pandas does not list.
-_RESERVED = re.compile(r"all|and|by|eq|ge|gt|le|lt|ne|not|or|to|with|in|using|strl|str\d+")
+# The words of SPSS, and then those of Stata.
+_RESERVED = re.compile(
+    r"all|and|by|eq|ge|gt|le|lt|ne|not|or|to|with|in|using|strl|str\d+|"
+    r"aggregate|array|boolean|break|byte|case|catch|class|colvector|complex|const|continue|"
+    r"default|delegate|delete|do|double|else|eltypedef|end|enum|explicit|export|external|"
+    r"float|for|friend|function|global|goto|if|inline|int|local|long|pragma|protected|quad|"
+    r"rowvector|short|typedef|typename|virtual"
+)
 
 
 def labelled(column: pa.Field, label: str, levels: Sequence[str] = ()) -> pa.Field:
@@ -51,13 +57,10 @@ def codes_of(column: pa.Field) -> dict[int, str]:
 
 def legal_names(names: Sequence[str]) -> list[str]:
     """Returns a different name for each column that both programs accept. A legal name is kept."""
-    from pandas.io.stata import StataParser
-
-    reserved = StataParser().RESERVED_WORDS
 
     def legal(name: str, position: int) -> str:
         plain = re.sub(r"[^a-z0-9]+", "_", folded(name).lower()).strip("_") or str(position)
-        if plain in reserved or _RESERVED.fullmatch(plain):
+        if _RESERVED.fullmatch(plain):
             plain += "_var"
         return (f"v{plain}" if plain[0].isdigit() else plain)[:LONGEST_NAME].rstrip("_")
 

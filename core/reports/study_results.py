@@ -17,8 +17,9 @@ from core.cohort.variables import ARM, SITE, VariableKind
 from core.cohort.windows import Schedule
 from core.reports import design_tables, study_plots
 from core.reports.baseline_table import baseline_table
-from core.reports.effect_tables import effects_table, flow_table
+from core.reports.effect_tables import effects_table
 from core.reports.flow_diagram import flow_diagram, flow_inches
+from core.reports.flow_table import flow_table
 from core.reports.methods_text import methods_text
 from core.reports.result_types import Choice, EffectsReport, Gap, Plot, Table
 from core.result_table import ResultTable

@@ -1,6 +1,6 @@
 """Imports sqlite-utils without pandas."""
 
-import sys
+from core.hidden_pandas import pandas_hidden
 
 
 def load_sql_library() -> None:
@@ -8,9 +8,5 @@ def load_sql_library() -> None:
 
     Call it before the rest of the store is imported, and while no other thread is importing.
     """
-    if "pandas" not in sys.modules and "sqlite_utils" not in sys.modules:
-        sys.modules["pandas"] = None  # type: ignore[assignment]  # so that importing it fails
-        try:
-            import sqlite_utils  # noqa: F401
-        finally:
-            del sys.modules["pandas"]
+    with pandas_hidden():
+        import sqlite_utils  # noqa: F401

@@ -228,7 +228,7 @@ def _write_flow_and_methods(
     from core.cohort.effects import effects  # statsmodels is slow to import
     from core.reports.methods_text import methods_text
 
-    flow = data_set.flow_table_of(study, made)
+    flow = data_set.flow_table_of(study)
     data_set.write_result(writer_for(".csv", wanted.for_excel), new_file("flow.csv"), flow)
     tables = StudyTables.of(study)
     found = made["effects"].to_pandas() if "effects" in made else effects(tables.windows, ())

@@ -49,7 +49,7 @@ def summarise(
             if name in usual:
                 schemas[name], suffix = rows.schema, ".csv" if name == "effects" else ".parquet"
                 writer_for(suffix)(new_file(name + suffix), rows.schema, [rows])
-        data_set.write_result(write_csv, new_file("flow.csv"), data_set.flow_table_of(study, made))
+        data_set.write_result(write_csv, new_file("flow.csv"), data_set.flow_table_of(study))
         data_set.write_result(write_csv, new_file("report.csv"), report_of(files.outcomes))
         excluded = exclusions([each.member.lacks for each in study.participants], rules)
         about: dict[str, object] = {

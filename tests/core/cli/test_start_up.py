@@ -16,8 +16,9 @@ RUN = "import atexit, sys, main; atexit.register(lambda: print(*sys.modules)); m
 
 @pytest.fixture
 def slow_imports(write):
-    def run(*words, **env):
-        rows = (f"P1,2024-03-20 {at // 60}:{at % 60:02},{at % 90}\n" for at in range(1440))
+    def run(*words, every=1, **env):
+        times = range(0, 1440, every)
+        rows = (f"P1,2024-03-20 {at // 60}:{at % 60:02},{at % 90 * every}\n" for at in times)
         table = write("patient_id,time,steps\n" + "".join(rows))
         command = [sys.executable, "-c", RUN, *map(str, words), str(table)]
         root = Path(__file__).parents[3]
@@ -27,10 +28,12 @@ def slow_imports(write):
     return run
 
 
-def test_importing_minutes_loads_no_slow_library(slow_imports, clinic):
+@pytest.mark.parametrize("every", [1, 60])
+def test_importing_steps_loads_no_slow_library(slow_imports, clinic, every):
     account = {"STRIDERX_USER": clinic.user, "STRIDERX_PASSWORD": PASSWORD}
-    assert not slow_imports("import", "--clinic", clinic.folder, "--create-patients", **account)
+    words = "import", "--clinic", clinic.folder, "--create-patients"
+    assert not slow_imports(*words, every=every, **account)
 
 
 def test_a_summary_without_effects_loads_no_statistics(slow_imports, tmp_path):
-    assert slow_imports("cohort", "summarise", "--out", tmp_path / "out") <= {"pandas"}
+    assert not slow_imports("cohort", "summarise", "--out", tmp_path / "out")

@@ -7,6 +7,7 @@ from datetime import date, datetime
 import pyarrow as pa
 import pyreadstat
 import pytest
+from pandas.io.stata import StataParser
 
 from core.errors import UserError
 from core.files import writing
@@ -80,3 +81,8 @@ def test_a_table_too_large_to_hold_is_refused(monkeypatch, suffix):
     monkeypatch.setattr(labelled_files, "MOST_CELLS", 3 * len(SCHEMA))
     with pytest.raises(UserError, match=r"over 3 rows.*\.parquet"):
         writer_for(suffix)(io.BytesIO(), SCHEMA, [ROWS, ROWS])
+
+
+def test_no_name_is_one_that_pandas_would_change_for_stata():
+    reserved = StataParser().RESERVED_WORDS
+    assert set(legal_names(sorted(reserved))).isdisjoint(reserved)

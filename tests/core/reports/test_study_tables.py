@@ -6,7 +6,8 @@ from core.cohort.effects import effects
 from core.cohort.flow import Tally, flow_of
 from core.cohort.variables import Variable, VariableKind
 from core.reports.baseline_table import baseline_table
-from core.reports.effect_tables import effects_table, flow_table
+from core.reports.effect_tables import effects_table
+from core.reports.flow_table import flow_table
 from tests.trials import windows_of
 
 ARMS = ["walk", "walk", "walk", "Control", "Control", "Control", None]

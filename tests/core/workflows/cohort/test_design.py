@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from core.cli.commands import striderx
 from core.cohort.columns import PARTICIPANTS
-from core.cohort.flow import flow_of
+from core.cohort.flow import flow_of, flow_of_study
 from core.cohort.scope import Scope
 from core.cohort.tables import StudyTables
 from core.cohort.windows import Window
@@ -96,6 +96,7 @@ def test_a_clinic_and_files_give_the_same_tables(trial, data):
     assert column(noon, "steps") == pytest.approx([120, 252])
     flow = flow_of(people, windows)
     assert [sum(t.kept + t.excluded for t in each) for each in flow.windows.values()] == [4, 4]
+    assert repr(flow_of_study(study_of(trial, "Trial"))) == repr(flow)
 
 
 @pytest.mark.slow

@@ -11,7 +11,7 @@ from core.cohort.scope import Scope
 from core.cohort.variables import Variable, VariableKind
 from core.cohort.windows import Span
 from core.readers.options import DEFAULT_OPTIONS
-from core.reports.effect_tables import lack_words
+from core.reports.flow_table import lack_words
 from core.reports.study_notes import likely_slips
 from core.workflows.cohort.design import import_design
 from core.workflows.cohort.exports import ExportOptions, export_cohort
