@@ -52,7 +52,7 @@ class _Pool(ProcessPoolExecutor):
     """Workers, with a pipe for their messages."""
 
     def __init__(self, workers: int) -> None:
-        context = _Context()
+        self.workers, context = workers, _Context()
         self.messages, self._to_parent = context.Pipe(duplex=False)
         super().__init__(workers, context, _start_worker, (self._to_parent, workers))
 
@@ -68,13 +68,13 @@ class _Pool(ProcessPoolExecutor):
 
 
 @contextmanager
-def early_workers(module: str) -> Iterator[None]:
-    """Starts the workers of the next `on_every_core` now. They import the module of their work
-    while this process is still starting, and has only one core's worth to do."""
-    unused = [_Pool(cores())]
+def early_workers(module: str, workers: int) -> Iterator[None]:
+    """Starts the workers of the next `on_every_core` or `shared_out` now. They import the module
+    of their work while this process is still starting, and has only one core's worth to do."""
+    unused = [_Pool(workers)]
     token = _early.set(unused)
     try:
-        for _ in range(min(cores(), EARLY_WORKERS)):
+        for _ in range(min(workers, EARLY_WORKERS)):
             unused[0].submit(_preload, module)
         yield
     finally:
@@ -125,7 +125,7 @@ def in_processes(
     every unfinished job has a BrokenExecutor. Closing the generator ends the workers.
     """
     early = _early.get()
-    pool = early.pop() if early and workers == cores() else _Pool(workers)
+    pool = early.pop() if early and workers == early[0].workers else _Pool(workers)
     messages = pool.messages
     queued = len(jobs) if isinstance(jobs, Sized) else workers
 
@@ -191,6 +191,26 @@ def _submit(pool: Executor, work: Callable[[Job], Result], job: Job) -> Future[R
     except BrokenExecutor as error:
         (future := Future[Result]()).set_exception(error)
         return future
+
+
+def shared_out(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[tuple[Job, Result]]:
+    """Yields each job with its result, in any order. This process does those for which no early
+    worker has room, and any that fail in one. It starts no worker, so short jobs lose nothing."""
+    early, given = _early.get(), deque[tuple[Job, Future[Result]]]()
+
+    def collect() -> tuple[Job, Result]:
+        job, future = given.popleft()
+        return job, work(job) if future.exception() else future.result()
+
+    for job in jobs:
+        while given and given[0][1].done():
+            yield collect()
+        if early and len(given) < JOBS_PER_WORKER * early[0].workers:
+            given.append((job, _submit(early[0], work, job)))
+        else:
+            yield job, work(job)
+    while given:
+        yield collect()
 
 
 def on_every_core(

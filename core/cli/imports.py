@@ -90,6 +90,10 @@ def import_wearables(
         return
     if participants or windows or timezone:
         raise UserError("--participants, --windows and --timezone are for a cohort. Add --study.")
+    if not patient:  # one patient's import seldom has enough new days to share
+        from core.workflows.cohort.head_start import spare_workers_for
+
+        click.get_current_context().with_resource(spare_workers_for(paths))
     clinic, options = session.signed_in(["core.workflows.imports"]), options_from(**reading)
     from core.readers import matching
     from core.readers.import_checks import ImportAnswers, ImportQuestion

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from datetime import date
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from sqlite_utils import Database
 
 from core.lifelog.accelerometry import has_acceleration
 from core.lifelog.blocks import DayBlock
@@ -18,7 +17,11 @@ from core.lifelog.epochs import EPOCH_ROW
 from core.lifelog.recording import ACCELERATION
 from core.lifelog.wear import WearRule
 from core.store import arrays
-from core.store.clinic import Change
+
+if TYPE_CHECKING:  # a worker packs days, and needs no database
+    from sqlite_utils import Database
+
+    from core.store.clinic import Change
 
 _SUMMARY = [each.name for each in fields(Day)]
 # These have blobs of their own, so that days stored without them can still be read.
@@ -76,7 +79,7 @@ def packed_block(block: DayBlock, digest: bytes, logs: Iterable[DayLog]) -> Pack
     return PackedBlock(block, digest, [packed(day) for day in logs])
 
 
-def replace(change: Change, patient_id: str, days: Iterable[PackedDay], derivation: str) -> None:
+def replace(change: "Change", patient_id: str, days: Iterable[PackedDay], derivation: str) -> None:
     """Replaces all of a patient's days. `derivation` names the zone, rules and model that made
     these days."""
     run = change.db.conn.execute
@@ -86,7 +89,9 @@ def replace(change: Change, patient_id: str, days: Iterable[PackedDay], derivati
     run("UPDATE patients SET derivation = ? WHERE patient_id = ?", [derivation, patient_id])
 
 
-def save_blocks(change: Change, patient_id: str, blocks: Iterable[PackedBlock], stamp: str) -> None:
+def save_blocks(
+    change: "Change", patient_id: str, blocks: Iterable[PackedBlock], stamp: str
+) -> None:
     """Replaces the days of some blocks. The other days stay only if their derivation has the same
     stamp."""
     run = change.db.conn.execute
@@ -104,13 +109,13 @@ def save_blocks(change: Change, patient_id: str, blocks: Iterable[PackedBlock], 
         run("REPLACE INTO day_blocks VALUES (?, ?, ?)", [patient_id, str(block.first), digest])
 
 
-def _save(change: Change, patient_id: str, days: Iterable[PackedDay]) -> None:
+def _save(change: "Change", patient_id: str, days: Iterable[PackedDay]) -> None:
     for summary, *rest in days:
         change.db.conn.execute(_SAVE_SUMMARY, [patient_id, *summary])
         change.db.conn.execute(_SAVE_MINUTES, [patient_id, summary[0], *rest])
 
 
-def block_digests(db: Database, patient_id: str, stamp: str) -> dict[date, bytes]:
+def block_digests(db: "Database", patient_id: str, stamp: str) -> dict[date, bytes]:
     """Returns the digest of what each block was derived from, by its first day. There are none if
     the days' derivation has another stamp."""
     if derivation(db, patient_id) != stamp:
@@ -119,25 +124,25 @@ def block_digests(db: Database, patient_id: str, stamp: str) -> dict[date, bytes
     return {date.fromisoformat(day): digest for day, digest in rows}
 
 
-def last_date(db: Database, patient_id: str) -> date | None:
+def last_date(db: "Database", patient_id: str) -> date | None:
     """Returns the patient's last day with any data."""
     (last,) = db.execute("SELECT max(date) FROM days WHERE patient_id = ?", [patient_id]).fetchone()
     return date.fromisoformat(last) if last else None
 
 
-def validity(db: Database, patient_id: str) -> dict[int, bool]:
+def validity(db: "Database", patient_id: str) -> dict[int, bool]:
     """Returns whether each of a patient's days is valid, by its ordinal."""
     rows = db.execute("SELECT date, valid FROM days WHERE patient_id = ?", [patient_id])
     return {date.fromisoformat(day).toordinal(): bool(valid) for day, valid in rows}
 
 
-def wear_rules(db: Database, patient_id: str) -> set[str]:
+def wear_rules(db: "Database", patient_id: str) -> set[str]:
     """Returns the rules by which a patient's days were judged."""
     query = "SELECT DISTINCT wear_rule FROM days WHERE patient_id = ?"
     return {row[0] for row in db.execute(query, [patient_id])}
 
 
-def epochs(db: Database, patient_id: str) -> list[np.ndarray]:
+def epochs(db: "Database", patient_id: str) -> list[np.ndarray]:
     """Returns the epochs of each of a patient's valid days."""
     query = "SELECT epochs FROM days JOIN day_minutes USING (patient_id, date) WHERE patient_id = ?"
     return [
@@ -145,7 +150,7 @@ def epochs(db: Database, patient_id: str) -> list[np.ndarray]:
     ]
 
 
-def derivation(db: Database, patient_id: str) -> str | None:
+def derivation(db: "Database", patient_id: str) -> str | None:
     """Returns what the patient's days were derived with, or None if nothing was ever imported."""
     row = db.execute(
         "SELECT derivation FROM patients WHERE patient_id = ?", [patient_id]
@@ -153,7 +158,7 @@ def derivation(db: Database, patient_id: str) -> str | None:
     return str(row[0]) if row and row[0] else None
 
 
-def patients_with_steps(db: Database, steps: dict[date, int]) -> dict[str, list[date]]:
+def patients_with_steps(db: "Database", steps: dict[date, int]) -> dict[str, list[date]]:
     """Returns the days on which each patient has exactly these steps."""
     query, found = (
         "SELECT patient_id FROM days WHERE date = ? AND steps = ?",
@@ -166,7 +171,7 @@ def patients_with_steps(db: Database, steps: dict[date, int]) -> dict[str, list[
 
 
 def summaries(
-    db: Database, patient_id: str, first: date = date.min, last: date = date.max
+    db: "Database", patient_id: str, first: date = date.min, last: date = date.max
 ) -> list[Day]:
     """Returns a patient's daily figures between two dates, oldest first."""
     rows = db.execute(
@@ -180,7 +185,7 @@ def _typed(today: str, rule: str, valid: int, incomplete: int) -> tuple[object, 
 
 
 def logs(
-    db: Database, patient_id: str, first: date = date.min, last: date = date.max
+    db: "Database", patient_id: str, first: date = date.min, last: date = date.max
 ) -> list[DayLog]:
     """Returns a patient's days between two dates, with their epochs and minutes."""
     rows = db.execute(

@@ -1,39 +1,60 @@
 """A patient's days: keeping them current, reading them, and explaining an epoch's level."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
-from functools import partial
 from typing import TYPE_CHECKING
 
 from core.clinical.patient import Patient
 from core.lifelog.blocks import DayBlock
-from core.lifelog.daylog import METHOD_VERSION, DayLog, derive_changed
+from core.lifelog.daylog import METHOD_VERSION, DayLog
 from core.lifelog.days import Day
 from core.lifelog.rules import WearRules
 from core.lifelog.timeline import Timeline
 from core.models.activity.heart import Heart
 from core.models.activity.model import Labeller
+from core.progress import Progress, silent
 from core.store import days, diary, events, models, patients, recordings, studies, wear_marks
 from core.store.clinic import Change, Clinic
+from core.workers import shared_out
+from core.workflows.block_jobs import BlockJob, changed_blocks
 from core.workflows.roles import CLINICIAN, open_to
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
 
+Reached = tuple[Patient, Sequence[DayBlock] | None]  # as `recompute` takes them
+
 
 def recompute(change: Change, patient: Patient, blocks: Sequence[DayBlock] | None = None) -> None:
     """Brings a patient's days up to date. `blocks` are all that a change can have reached, if the
     caller knows. Of those, only the ones whose data or marks now differ are worked out again."""
+    recompute_all(change, [(patient, blocks)])
+
+
+def recompute_all(change: Change, reached: Sequence[Reached], progress: Progress = silent) -> None:
+    """Does as `recompute` for several patients, each given once. Any spare workers help."""
+    jobs = (job for at, each in enumerate(reached) for job in _block_jobs(change, *each, at))
+    done = 0
+    for job, blocks in shared_out(changed_blocks, jobs):
+        done = max(done, job.place)
+        progress(done / len(reached), f"Saving {done + 1} of {len(reached)}")
+        days.save_blocks(change, job.patient_id, blocks, job.stamp)
+
+
+def _block_jobs(
+    change: Change, patient: Patient, blocks: Sequence[DayBlock] | None, place: int
+) -> Iterator[BlockJob]:
     db, patient_id = change.db, patient.patient_id
     rules, labeller = studies.rules_of(db, patient.study).wear, labeller_for(db, patient)
     stamp = derivation(patient, rules, labeller)
     digests = days.block_digests(db, patient_id, stamp)
     if blocks is None or not digests:
         blocks = recordings.blocks_reached(db, patient_id)
-    stored, marks = partial(recordings.load, db, patient_id), wear_marks.of_patient(db, patient_id)
-    changed = derive_changed(stored, blocks, digests, patient.zone, rules, labeller, marks)
-    packed = (days.packed_block(*each) for each in changed)
-    days.save_blocks(change, patient_id, packed, stamp)
+    days.save_blocks(change, patient_id, (), stamp)  # older days go, even if no block is left
+    how = patient.zone, rules, labeller, wear_marks.of_patient(db, patient_id)
+    for block in blocks:
+        stored = recordings.history(db, patient_id, *block.with_margins)
+        yield BlockJob(patient_id, stamp, block, stored, digests, how, place)
 
 
 def labeller_for(db: "Database", patient: Patient) -> Labeller:

@@ -10,6 +10,7 @@ from core.clinical.patient import Patient
 from core.errors import FieldError, UserError
 from core.ids import id_key
 from core.lifelog.accelerometry import rating_notes
+from core.lifelog.blocks import DayBlock
 from core.lifelog.merge import compare_totals
 from core.lifelog.recording import (
     ACCELERATION,
@@ -30,7 +31,7 @@ from core.store import days, ownership, patients, recordings, studies
 from core.store.audit import MOVED
 from core.store.clinic import Change, Clinic, load_settings
 from core.store.recordings import Import
-from core.workflows.activity import recompute
+from core.workflows.activity import recompute, recompute_all
 from core.workflows.column_mappings import with_remembered
 from core.workflows.patients import save_patient
 from core.workflows.roles import CLINICIAN, open_to
@@ -131,11 +132,11 @@ def save_import(
     owners = [patient_id for export_id, patient_id in patient_of.items() if export_id]
     if len(set(owners)) < len(owners):
         raise UserError("Two different people's data would go to one patient. Choose one.")
-    saved = ImportSummary()
+    saved, reached = ImportSummary(), dict[Patient, set[DayBlock]]()
     with clinic.changing() as change:
         timezone = load_settings(change.db).timezone
-        for done, (export_id, patient_id) in enumerate(patient_of.items()):
-            progress(done / len(patient_of), f"Saving {done + 1} of {len(patient_of)}")
+        for export_id, patient_id in patient_of.items():
+            progress(0, "Saving")
             data = preview.export.data_of(export_id)
             files = [file.name for file in data.files]
             if create and not patients.find(change.db, patient_id):
@@ -149,10 +150,13 @@ def save_import(
             patient = patients.get(change.db, patient_id)
             if not export_id:
                 check_file_names(data.files, patient, patients.everyone(change.db))
-            added = save_recording(change, patient, data.recording, files, export_id in replacing)
+            new = _packed(data.recording, files, patient.zone)
+            if added := save_packed(change, patient, new, export_id in replacing, lambda: None):
+                reached.setdefault(patient, set()).update(new.blocks)
             outcome = saved.imported if added else saved.unchanged
             if patient.patient_id not in outcome:
                 outcome.append(patient.patient_id)
+        recompute_all(change, [(each, sorted(own)) for each, own in reached.items()], progress)
         progress(1, "Finishing")
     return saved
 
@@ -186,10 +190,13 @@ def save_recording(
     change: Change, patient: Patient, recording: Recording, files: list[str], replaces: bool = False
 ) -> bool:
     """Saves a recording and works out its days here, not in a worker. Returns as `save_packed`."""
-    zone = patient.zone
-    new = recordings.packed(recording, files, dates_of(in_zone(recording, zone), zone))
+    new = _packed(recording, files, patient.zone)
     update_days = partial(recompute, change, patient, new.blocks)
     return save_packed(change, patient, new, replaces, update_days)
+
+
+def _packed(recording: Recording, files: list[str], zone: ZoneInfo) -> recordings.PackedRecording:
+    return recordings.packed(recording, files, dates_of(in_zone(recording, zone), zone))
 
 
 @open_to(CLINICIAN)

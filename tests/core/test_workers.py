@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from core.errors import CancelledError
-from core.workers import early_workers, in_processes, on_every_core
+from core.workers import early_workers, in_processes, on_every_core, shared_out
 
 
 def test_a_job_that_kills_its_worker_fails_alone():
@@ -39,13 +39,29 @@ def test_cancelling_does_not_wait_for_a_half_sent_result():
 def test_workers_that_start_early_are_the_ones_that_work(monkeypatch):
     jobs = ["__import__('os').getpid(), 'colorsys' in __import__('sys').modules"] * 6
     monkeypatch.setattr("core.workers.cores", lambda: 1)
-    with early_workers("colorsys"):
+    with early_workers("colorsys", 1):
         [early] = multiprocessing.active_children()
         found = {result for _, result in on_every_core(eval, jobs, lambda: None)}
     assert found == {(early.pid, True)}
 
 
 def test_early_workers_end_if_no_work_comes():
-    with early_workers("colorsys"):
+    with early_workers("colorsys", 1):
         assert multiprocessing.active_children()
     assert not multiprocessing.active_children()
+
+
+def test_jobs_are_shared_with_an_early_worker():
+    jobs = [f"__import__('os').getpid(), {number}" for number in range(20)]
+    assert {pid for _, (pid, _) in shared_out(eval, jobs)} == {os.getpid()}
+    with early_workers("colorsys", 1):
+        [early] = multiprocessing.active_children()
+        found = [result for _, result in shared_out(eval, jobs)]
+    assert sorted(number for _, number in found) == list(range(20))
+    assert {pid for pid, _ in found} == {os.getpid(), early.pid}
+
+
+def test_the_shared_jobs_of_a_worker_that_dies_are_done_here():
+    job = f"__import__('os')._exit(1) if __import__('os').getpid() != {os.getpid()} else 7"
+    with early_workers("colorsys", 1):
+        assert [result for _, result in shared_out(eval, [job] * 6)] == [7] * 6

@@ -11,6 +11,7 @@ from core.errors import PasswordNeededError, UnknownHeadingsError, UserError
 from core.readers.file_report import FileReport, FileStatus, Owner
 from core.readers.options import ReadingOptions
 from core.readers.patients import COLUMN_CHOICES
+from core.store import days
 from core.workflows import column_mappings, imports, wear_marks
 from core.workflows.activity import day_summaries
 from core.workflows.patient_tables import import_patients
@@ -144,3 +145,15 @@ def test_a_sheet_titled_with_another_patients_id_is_refused(clinic, tmp_path):
     with pytest.raises(UserError, match="sheet “F2” is named after another patient's ID"):
         load(clinic, path, "F1")
     load(clinic, path, "F2")
+
+
+def test_a_fault_in_the_last_persons_days_saves_no_one(clinic, write, monkeypatch):
+    table = write("patient_id,time,steps\nF1,2024-05-01 10:00,5\nF2,2024-05-02 10:00,7\n")
+    preview, pack = imports.preview_import(clinic, [table]), days.packed
+    monkeypatch.setattr(days, "packed", lambda day: 1 / 0 if day.summary.steps == 7 else pack(day))
+    with pytest.raises(ZeroDivisionError):
+        imports.save_import(clinic, preview, {"F1": "F1", "F2": "F2"})
+    assert (imports.imports_of(clinic), steps(clinic, "F1")) == ([], [])
+    monkeypatch.setattr(days, "packed", pack)
+    imports.save_import(clinic, preview, {"F1": "F1", "F2": "F2"})
+    assert (steps(clinic, "F1"), steps(clinic, "F2")) == ([(1, 5)], [(2, 7)])
