@@ -29,7 +29,8 @@ from gui.diary.entry_table import EntryTable, why_at_odds
 from gui.diary.progress_cards import progress_cards
 from gui.importing.questions import ask_how_to_read
 from gui.patients.base_tab import PatientTab
-from gui.tasks import BackgroundTask, wait_for
+from gui.patients.earlier_row import EarlierRow
+from gui.tasks import BackgroundTask, result_of, wait_for
 from gui.widgets.controls import Banner, button, label, named
 from gui.widgets.dialogs import confirm
 from gui.widgets.document_view import show_document
@@ -67,9 +68,11 @@ class DiaryTab(PatientTab):
             "entry above, or import a table with date, time and text.",
             "muted",
         )
+        self.earlier = EarlierRow(self.earlier_wanted.emit)
         self._list = panel(
             column(
                 self.table,
+                self.earlier,
                 row(
                     button("Correct…", lambda: self._with_chosen(self._correct)),
                     button("Another activity…", lambda: self._with_chosen(self._add_activity)),
@@ -99,14 +102,16 @@ class DiaryTab(PatientTab):
         self.boxes["place"].setVisible(snapshot.settings.keep_places)
         self._attach.setVisible(bool(snapshot.settings.image_model))
         self.table.show_credits(_latest_first(snapshot.credits))
-        self._list.setVisible(bool(snapshot.credits))
-        self._empty.setVisible(not snapshot.credits)
+        earlier = any(each.on < snapshot.since for each in snapshot.entries[:1])
+        self.earlier.show_for(snapshot if earlier else None)
+        self._list.setVisible(bool(snapshot.entries))
+        self._empty.setVisible(not snapshot.entries)
         if alerts := open_alerts(snapshot.entries, snapshot.as_of):
             fill(self._waiting, self._alerts(snapshot, alerts[-1]).rows())
-        elif asked := to_review(snapshot.credits):
+        elif asked := to_review(snapshot.entries):
             self._ask_about(asked[0], len(asked))
         self._task.start(
-            lambda _: achievements(self.clinic, snapshot), partial(self._show_progress, snapshot)
+            partial(achievements, self.clinic, snapshot), partial(self._show_progress, snapshot)
         )
 
     @property
@@ -209,7 +214,7 @@ class DiaryTab(PatientTab):
 
     def _agree(self, credit: Credit) -> None:
         answer = credit.done.activity, credit.done.minutes, credit.index
-        diary.confirm_entry(self.clinic, self._patient_id, credit.entry, *answer)
+        result_of(self, diary.confirm_entry, self.clinic, self._patient_id, credit.entry, *answer)
         self.changed.emit()
 
     def _correct(self, credit: Credit) -> None:
@@ -228,7 +233,8 @@ class DiaryTab(PatientTab):
         if not credit.entry.others:
             self.banner.say(diary.ONLY_ACTIVITY, "plain")
         elif confirm(self, f"Remove {name} from this entry? Its words stay.", "Remove"):
-            diary.remove_activity(self.clinic, self._patient_id, credit.entry, credit.index)
+            chosen = self._patient_id, credit.entry, credit.index
+            result_of(self, diary.remove_activity, self.clinic, *chosen)
             self.changed.emit()
 
     def _remove(self, credit: Credit) -> None:
@@ -242,7 +248,7 @@ class DiaryTab(PatientTab):
             question += " The alert goes too, and will no longer hold back the plan."
             action = "Remove with its alert"
         if confirm(self, question, action):
-            diary.remove_entry(self.clinic, self._patient_id, entry)
+            result_of(self, diary.remove_entry, self.clinic, self._patient_id, entry)
             self.changed.emit()
 
     def _sheet(self) -> None:
