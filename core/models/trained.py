@@ -32,6 +32,10 @@ class TrainedModel:
         """Returns the files' contents by name, reading them on first use."""
         return self.read_files()
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Leaves out the files that were read, which would travel with each of a worker's jobs."""
+        return TrainedModel, (self.kind, self.version, self.card, self.read_files)
+
 
 def version_of(files: Files) -> str:
     """Returns a hash of the files, which is the model's version."""
