@@ -9,8 +9,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
+from unittest import mock
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -132,7 +133,7 @@ def table(count, scratch):
     from core.store import days
     from core.workflows.access import create_clinic
     from core.workflows.activity import derivation_of, labeller_for
-    from core.workflows.cohort.members import members_of
+    from core.workflows.cohort.members import first_members, members_of
     from core.workflows.patients import save_answers, save_patient
     from gui.cohort.member_table import MemberTable
 
@@ -165,7 +166,9 @@ def table(count, scratch):
                 return len(db.execute("SELECT * FROM days").fetchall())
 
         timed("Baseline: fetching every day's row", every_day)
-        timed("The first opening of the day", lambda: members_of(clinic, Scope()))
+        timed("Working out every row", lambda: members_of(clinic, Scope()))
+        with mock.patch.object(Patient, "today", lambda _: today + timedelta(1)):
+            timed("The next day's first opening", lambda: first_members(clinic, Scope()))
         members = timed("A later opening", lambda: members_of(clinic, Scope()))
     app, view = QApplication(["benchmark", "-platform", "offscreen"]), MemberTable("People")
     view.show()

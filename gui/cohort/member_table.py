@@ -1,9 +1,10 @@
 """Lists people in a table. Only rows in view become text, so its size does not matter."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
 
 from core.clinical.patient import folded
 from core.cohort.columns import Filter, MemberColumn
@@ -86,8 +87,19 @@ class MemberTable(TextTable):
             key=lambda pair: pair[0],
             reverse=header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder,
         )
+        selected = set(self.selected)
         self.listed = [m for _, m in known] + [m for v, m in found if v is None]
         self.show_rows(_LazyRows(self.listed, self._columns))
+        # Fresh rows may arrive unasked, and with no one selected an action is for everyone.
+        self._select([at for at, each in enumerate(self.listed) if each.patient_id in selected])
+
+    def _select(self, rows: Sequence[int]) -> None:
+        model, selection = self.model(), QItemSelection()
+        for _, run in groupby(enumerate(rows), lambda pair: pair[1] - pair[0]):
+            together = [row for _, row in run]
+            last = model.index(together[-1], model.columnCount() - 1)
+            selection.select(model.index(together[0], 0), last)
+        self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.Select)
 
     def as_text(self, title: str) -> ResultTable:
         """Returns what is listed, in its order, as a table to save."""

@@ -1,6 +1,7 @@
 """Shows the clinic's patients, a group or a study together."""
 
 from collections.abc import Sequence
+from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,10 +13,11 @@ from PySide6.QtWidgets import QComboBox, QProgressBar, QSizePolicy, QWidget
 from core.cohort.member import Member
 from core.cohort.scope import Scope
 from core.errors import explain
+from core.formatting import long_date
 from core.reports.result_types import Choice
 from core.store.clinic import Clinic
 from core.workflows.cohort.analysis import results_of
-from core.workflows.cohort.members import members_of, scopes
+from core.workflows.cohort.members import first_members, members_of, scopes
 from core.workflows.roles import CLINICIAN, RESEARCHER
 from gui.cohort.analysis import PlotsView, StatisticsView
 from gui.cohort.design_dialogs import ParticipantTableDialog, WindowsDialog
@@ -71,7 +73,7 @@ class CohortPage(QWidget):
         )
         self.tabs.setCornerWidget(self._predict)
         self.results: StudyResults | None = None  # the study that was last read
-        self._said, self._failure = Banner(), Banner()
+        self._said, self._failure, self._dated = Banner(), Banner(), Banner()
         self._reading = label(role="muted", wrap=False)
         self._reading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.tabs.tabBarClicked.connect(lambda: self._said.say())
@@ -95,7 +97,8 @@ class CohortPage(QWidget):
             importing,
             spacing=10,
         )
-        self.setLayout(column(top, self._failure, self._said, self._waiting, self.tabs, margin=16))
+        banners = self._failure, self._said, self._dated
+        self.setLayout(column(top, *banners, self._waiting, self.tabs, margin=16))
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
@@ -114,6 +117,7 @@ class CohortPage(QWidget):
         self.scope = scope
         self._said.say()
         self._failure.say()
+        self._dated.say()
         self.choice.clear()
         self.choice.addItems(list(map(str, self._scopes)))
         self.choice.setCurrentIndex(self._scopes.index(self.scope))
@@ -124,14 +128,25 @@ class CohortPage(QWidget):
         self._waiting.show()
         self._bar.show()
         self._show_progress(0, "Opening")
-        self._task.start(partial(members_of, self._clinic, self.scope), self._show)
+        self._task.start(partial(first_members, self._clinic, self.scope), self._show_first)
 
     def _show_progress(self, done: float, doing: str) -> None:
         self._doing.setText(doing)
         self._bar.setValue(round(100 * done))
-        self._reading.setText("" if self.tabs.isHidden() else f"Reading the study: {done:.0%}")
+        behind = "Reading the study" if self.scope.study else "Bringing the figures up to date"
+        self._reading.setText("" if self.tabs.isHidden() else f"{behind}: {done:.0%}")
 
-    def _show(self, members: Sequence[Member]) -> None:
+    def _show_first(self, found: tuple[Sequence[Member], date | None]) -> None:
+        members, dated = found
+        self._show(members, dated)
+        if dated:
+            said = f"These figures are from {long_date(dated)}. Today's will replace them shortly."
+            self._dated.say(said, "caution")
+            self._task.start(partial(members_of, self._clinic, self.scope), self._show)
+
+    def _show(self, members: Sequence[Member], dated: date | None = None) -> None:
+        """Rows that are `dated` an earlier day can be browsed, but not summed up or exported."""
+        self._dated.say()
         if not members:
             self._bar.hide()
             self._doing.setText("No patients yet. Add them under Patients, or import a cohort.")
@@ -144,10 +159,11 @@ class CohortPage(QWidget):
         hidden = [self.statistics] if study else self._only_in_studies
         for at in range(self.tabs.count()):
             self.tabs.setTabVisible(at, self.tabs.widget(at) not in hidden)
+            self.tabs.setTabEnabled(at, not dated or self.tabs.widget(at) is self.people)
         self.tabs.setTabText(0, "Participants" if study else "Table")
-        self.tabs.setCurrentWidget(self.people if current in hidden else current)
+        self.tabs.setCurrentWidget(self.people if current in hidden or dated else current)
         self._reading.setText("Reading the study" if study else "")
-        self._export.setEnabled(True)
+        self._export.setEnabled(not dated)
         self._waiting.hide()
         self.tabs.show()
         if study:  # the list is of use meanwhile, since a large study takes a while

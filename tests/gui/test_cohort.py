@@ -1,8 +1,13 @@
+import threading
+from datetime import timedelta
+
 import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
+from core.clinical.patient import Patient
+from core.workflows.cohort import members
 from core.workflows.cohort.analysis import CohortPlot
 from tests.cohorts import write_merged
 
@@ -78,3 +83,28 @@ def test_a_clinician_groups_prints_and_opens_from_the_table(user):
     user.qtbot.keyClick(page.people.table, Qt.Key.Key_Return)
     user.wait()
     assert (user.page.isVisible(), user.page.name.text()) == (True, name)
+
+
+@pytest.mark.slow
+def test_a_large_clinic_opens_on_yesterdays_rows_and_keeps_the_selection(user, monkeypatch):
+    user.click("Explore a demo")
+    user.click("Cohort")
+    page, yesterday = user.window.workspace.cohort, Patient("", "UTC").today()
+    table, may_finish, fresh = page.people.table, threading.Event(), members.members_of
+    monkeypatch.setattr(members, "BATCH", 2)
+    monkeypatch.setattr(Patient, "today", lambda _: yesterday + timedelta(2))
+    monkeypatch.setattr("gui.cohort.page.members_of", lambda *a: may_finish.wait() and fresh(*a))
+    page.refresh()
+    try:
+        user.qtbot.waitUntil(page._dated.isVisible)
+        assert not page._export.isEnabled()
+        assert not page.tabs.isTabEnabled(page.tabs.indexOf(page.statistics))
+        table.selectRow(2)
+        chosen = table.chosen
+    finally:
+        may_finish.set()
+    user.wait()
+    assert {each.as_of for each in table.listed} == {str(yesterday + timedelta(2))}
+    assert (table.chosen, len(chosen)) == (chosen, 1)
+    assert page._export.isEnabled()
+    assert not user.sees("These figures are from")
