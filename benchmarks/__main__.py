@@ -1,0 +1,92 @@
+"""Times every feature at a usual size and at ten times it, and prints them worst first.
+
+python -m benchmarks [WORDS...] [--seed N] [--keep FOLDER]    (Linux or macOS)
+
+Times are processor seconds, with those of workers. The ratio is the time at ten times the size,
+over a baseline at that size: what doing nothing costs, plus a library that only reads the same
+bytes, fetches the same rows or writes the same table. For a process, doing nothing is a command
+that signs in to an empty clinic. For anything else it is a tenth of a second, a wait that goes
+unnoticed. So a slow feature comes first whether or not it grows. Of the trainings, only a quick
+one of a study's own outcome is timed, since the others need the public data and take minutes.
+"""
+
+import argparse
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.features import commands, notebook, screens
+from benchmarks.features.inputs import USUAL, Inputs
+from benchmarks.features.measuring import Trial
+
+CASES = [*commands.CASES, *notebook.CASES, *screens.CASES]
+UNNOTICED = 0.1  # seconds
+
+
+class Row(NamedTuple):
+    name: str
+    size: str
+    usual: float
+    tenfold: float
+    megabytes: float | None
+    baseline: float
+    against: str
+
+    @property
+    def ratio(self):
+        return self.tenfold / self.baseline
+
+
+def run(case, inputs, with_baseline=False):
+    """Returns a case's cost, and if asked the seconds of its baseline's library."""
+    with tempfile.TemporaryDirectory(dir=inputs.parent) as out:
+        cost = case.run(trial := Trial(inputs, Path(out)))
+        return cost, case.baseline.seconds(trial) if with_baseline else 0
+
+
+def rows_of(cases, folder, seed):
+    """Yields each case's row."""
+    tiny, usual, tenfold = (Inputs(folder, seed, scale) for scale in (0.2, 1, 10))
+    idle = statistics.median(run(commands.IDLE, tiny)[0].seconds for _ in range(3))
+    for case in cases:
+        print(case.name, file=sys.stderr, flush=True)
+        if not case.is_process:
+            run(case, tiny)  # loads what the window or a notebook loads once, on other inputs
+        (first, _), (second, library) = run(case, usual), run(case, tenfold, with_baseline=True)
+        floor, words = (idle, "start-up") if case.is_process else (UNNOTICED, f"{UNNOTICED} s")
+        against = " and ".join(filter(None, [words, case.baseline.words]))
+        size = f"{USUAL[case.unit]:,} {case.unit}"
+        yield Row(case.name, size, first.seconds, *second, floor + library, against)
+
+
+def table(rows):
+    """Returns the rows as Markdown, worst first."""
+    lines = [("Feature", "Usual size", "Usual", "Ten times", "Growth", "Peak", "Ratio", "Baseline")]
+    for row in sorted(rows, key=lambda row: -row.ratio):
+        times = f"{row.usual:.2f} s", f"{row.tenfold:.2f} s", f"{row.tenfold / row.usual:.1f}"
+        peak = f"{row.megabytes:,.0f} MB" if row.megabytes else ""
+        baseline = f"{row.baseline:.2f} s, {row.against}"
+        lines.append((row.name, row.size, *times, peak, f"{row.ratio:.1f}", baseline))
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    lines.insert(1, ["-" * width for width in widths])
+    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
+
+
+def main():
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__.split("\n")[0])
+    parser.add_argument("words", nargs="*", help="run only features whose names have one of these")
+    parser.add_argument("--seed", type=int, default=0, help="another seed gives fresh inputs")
+    parser.add_argument("--keep", type=Path, help="a folder in which to keep the inputs for today")
+    given = parser.parse_args()
+    cases = [c for c in CASES if any(w.lower() in c.name.lower() for w in given.words or [""])]
+    if not cases:
+        parser.error("no feature's name has those words")
+    with tempfile.TemporaryDirectory() as scratch:
+        (folder := given.keep or Path(scratch)).mkdir(exist_ok=True)
+        print(table(rows_of(cases, folder.absolute(), given.seed)))
+
+
+if __name__ == "__main__":
+    main()

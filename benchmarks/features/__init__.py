@@ -1,0 +1,1 @@
+"""The cases of `python -m benchmarks`, with their inputs and baselines."""

@@ -1,0 +1,66 @@
+"""Libraries that only read the same bytes, fetch the same rows or write the same table."""
+
+import zipfile
+
+import pandas as pd
+import pyarrow.csv
+import pyarrow.parquet
+import pyreadstat
+
+from benchmarks.devices import only_parse
+from benchmarks.features.measuring import Baseline, timed
+
+# For each format, how to read an export back, and how a library alone writes that table.
+_FORMATS = {
+    ".csv": (pyarrow.csv.read_csv, pyarrow.csv.write_csv),
+    ".parquet": (pyarrow.parquet.read_table, pyarrow.parquet.write_table),
+    ".xlsx": (
+        lambda path: pd.read_excel(path, engine="calamine"),
+        lambda frame, path: frame.to_excel(path, index=False, engine="xlsxwriter"),
+    ),
+    ".dta": (pd.read_stata, lambda frame, path: frame.to_stata(path, version=118)),
+    ".sav": (lambda path: pyreadstat.read_sav(path)[0], pyreadstat.write_sav),
+}
+
+
+def _read(path):
+    if path.is_dir() and not any(path.glob("*.csv")):
+        only_parse(path)
+    elif path.is_dir():
+        for each in path.iterdir():
+            _read(each)
+    elif path.suffix in _FORMATS:
+        _FORMATS[path.suffix][0](path)
+    elif path.suffix == ".gt3x":
+        zipfile.ZipFile(path).read("log.bin")
+    else:
+        path.read_bytes()
+
+
+def reading(name):
+    """Parses one of the inputs, and keeps nothing."""
+    return Baseline("reading the file", lambda trial: timed(_read, getattr(trial, name)))
+
+
+def fetching(*tables):
+    """Fetches every row of these tables from the encrypted clinic, or of all its tables."""
+
+    def fetch(clinic):
+        with clinic.reading() as db:
+            for name in tables or db.table_names():
+                db.execute(f"SELECT * FROM {name}").fetchall()
+
+    return Baseline("fetching the rows", lambda trial: timed(fetch, trial.clinic))
+
+
+def writing(pattern):
+    """Writes again, from memory, the tables that the case wrote."""
+
+    def seconds(trial):
+        total = 0
+        for path in [each for each in trial.out.glob(pattern) if each.suffix in _FORMATS]:
+            read, write = _FORMATS[path.suffix]
+            total += timed(write, read(path), path)
+        return total
+
+    return Baseline("writing the rows", seconds)
