@@ -13,6 +13,7 @@ from core.cohort.disclosure import is_age, names_a_date, why_withheld
 from core.cohort.study import Participant, Period, Study, Values
 from core.cohort.variables import Value
 from core.cohort.windows import Schedule, Window
+from core.lifelog.time_text import iso_times
 
 _LONGEST_AGO = timedelta(365.25 * OLDEST_SHOWN)
 
@@ -135,7 +136,7 @@ def deidentified_rows(rows: pa.Table, pseudonyms: Mapping[str, Pseudonym]) -> pa
     names = pa.array([each.pseudonym for each in pseudonyms.values()], pa.string())
     shifts = np.array([each.shift.days for each in pseudonyms.values()], "timedelta64[D]")
     when = _wall_clock(rows) + shifts[whose]
-    column = pa.array(when if when.dtype == "datetime64[D]" else np.datetime_as_string(when))
+    column = pa.array(when) if when.dtype == "datetime64[D]" else iso_times(when)
     return rows.set_column(0, "patient_id", names.take(whose)).set_column(
         1, rows.field(1), column.cast(rows.field(1).type)
     )

@@ -1,9 +1,7 @@
 """Writes tables as CSV, Parquet, a workbook, or for Stata or SPSS, a piece at a time."""
 
 import codecs
-import csv
-import io
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import partial
 from typing import IO
@@ -16,7 +14,7 @@ from core.reports.labelled_files import write_spss, write_stata
 
 Writer = Callable[[IO[bytes], pa.Schema, Iterable[pa.Table]], None]
 SHEET_ROWS = 1_048_576
-_ROW_GROUP = 200_000
+_ROW_GROUP, _CSV_ROWS = 200_000, 20_000
 
 
 def writer_for(suffix: str, for_excel: bool = False) -> Writer:
@@ -37,36 +35,59 @@ def write_csv(
     file: IO[bytes], schema: pa.Schema, pieces: Iterable[pa.Table], for_excel: bool = False
 ) -> None:
     """Writes UTF-8. `for_excel` adds the byte-order mark without which Excel garbles accents."""
-
-    def write(rows: Iterable[Iterable[object]]) -> None:
-        csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
-        file.write(text.getvalue().encode())
-
     if for_excel:
         file.write(codecs.BOM_UTF8)
-    write([_as_text(pa.chunked_array([schema.names], pa.string())).to_pylist()])
-    for piece in pieces:
-        write(zip(*(_as_text(column).to_pylist() for column in piece.columns), strict=True))
+    file.write(_lines([pa.array([name], pa.string()) for name in schema.names]))
+    for gathered in _gathered(pieces, _CSV_ROWS):
+        for batch in gathered.combine_chunks().to_batches(_CSV_ROWS):
+            file.write(_lines(batch.columns))
 
 
-def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    if column.type != pa.string():
+def _lines(columns: Sequence[pa.Array]) -> bytes:
+    """Arrow's own writer would put every text in quotation marks."""
+    lines = pc.binary_join_element_wise(*map(_cells, columns), ",", null_handling="replace")
+    if len(columns) == 1:  # readers skip a blank line
+        lines = pc.if_else(pc.equal(lines, ""), '""', lines)
+    whole = pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")
+    return bytes(whole[0].as_buffer()) + b"\n"
+
+
+def _cells(column: pa.Array) -> pa.Array:
+    if pa.types.is_primitive(column.type):
         return column.cast(pa.string())
+    text = column.cast(pa.string())
     # A spreadsheet would run such text as a formula.
-    return pc.replace_substring_regex(column, r"^([=+\-@\t\r])", r"'\1")
+    formulas = pc.is_in(pc.utf8_slice_codeunits(text, 0, 1), pa.array(list("=+-@\t\r")))
+    text = _where(formulas, text, lambda own: pc.binary_join_element_wise("'", own, ""))
+    return _where(pc.match_substring_regex(text, '[,"\r\n]'), text, _quoted)
+
+
+def _where(chosen: pa.Array, text: pa.Array, change: Callable[[pa.Array], pa.Array]) -> pa.Array:
+    return pc.replace_with_mask(text, chosen, change(text.filter(chosen)))
+
+
+def _quoted(text: pa.Array) -> pa.Array:
+    return pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
+
+
+def _gathered(pieces: Iterable[pa.Table], least: int) -> Iterator[pa.Table]:
+    """Joins pieces until they have this many rows, since each costs something however small."""
+    waiting, rows = [], 0
+    for piece in pieces:
+        waiting.append(piece)
+        if (rows := rows + len(piece)) >= least:
+            yield pa.concat_tables(waiting)
+            waiting, rows = [], 0
+    if rows:
+        yield pa.concat_tables(waiting)
 
 
 def _write_parquet(file: IO[bytes], schema: pa.Schema, pieces: Iterable[pa.Table]) -> None:
     import pyarrow.parquet
 
     with pyarrow.parquet.ParquetWriter(file, schema) as writer:
-        waiting, rows = [schema.empty_table()], 0
-        for piece in pieces:
-            waiting.append(piece)
-            if (rows := rows + len(piece)) >= _ROW_GROUP:
-                writer.write_table(pa.concat_tables(waiting))
-                waiting, rows = [schema.empty_table()], 0
-        writer.write_table(pa.concat_tables(waiting))
+        for gathered in _gathered(pieces, _ROW_GROUP):
+            writer.write_table(gathered)
 
 
 def _write_workbook(file: IO[bytes], schema: pa.Schema, pieces: Iterable[pa.Table]) -> None:

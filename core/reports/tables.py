@@ -1,12 +1,14 @@
 """The exported tables: their columns and their rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta, timezone
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from core.clinical.chart import Chart
 from core.clinical.clearance import past_symptoms, why_clearance_lapsed
@@ -20,6 +22,7 @@ from core.lifelog.days import METRICS, Day
 from core.lifelog.epochs import LevelSource, by_epoch, epoch_mean, epoch_total
 from core.lifelog.home_readings import HomeReading
 from core.lifelog.rules import EPOCH_MINUTES
+from core.lifelog.time_text import iso_times
 from core.lifelog.workouts import Workout
 
 _TEXT, _WHOLE, _REAL, _FLAG, _DATE = pa.string(), pa.int64(), pa.float64(), pa.bool_(), pa.date32()
@@ -30,6 +33,7 @@ _FIRST_METRICS = (
     *("peak_cadence", "sedentary_minutes", "long_sitting_bouts", "moderate_minutes"),
     *("vigorous_minutes", "resting_heart_rate", "sleep_minutes", "sleep_source", "kcal"),
 )
+_DAYS_A_PIECE = 28
 _EXPORTED = [name for name, metric in METRICS.items() if metric.exported]
 
 
@@ -122,36 +126,45 @@ def _whose_and_when(patient: Patient, column: str, seconds: int) -> dict[str, st
     return {"patient_id": patient.patient_id, column: at.isoformat()}
 
 
-def epoch_rows(patient: Patient, day: DayLog) -> pa.Table:
-    """Returns one day's rows of the epochs table."""
-    minutes, epochs = day.minutes, day.epochs
+def timed_rows(kind: str, patient: Patient, days: Iterable[DayLog]) -> Iterator[pa.Table]:
+    """Yields a patient's rows of the epochs or minutes table, some weeks at a time."""
+    timed = (day for day in days if day.has_minutes)
+    rows = _epoch_rows if kind == "epochs" else _minute_rows
+    while piece := list(islice(timed, _DAYS_A_PIECE)):
+        yield rows(patient, piece)
+
+
+def _epoch_rows(patient: Patient, days: Sequence[DayLog]) -> pa.Table:
+    minutes = np.concatenate([day.minutes for day in days])
+    epochs = np.concatenate([day.epochs for day in days])
     too_coarse = by_epoch(minutes["steps_span"]).max(axis=1) > EPOCH_MINUTES
-    sources = np.array([source.name.lower() for source in LevelSource])
+    sources = pa.array([source.name.lower() for source in LevelSource])
     return _table(
         "epochs",
         patient,
-        _times(patient, day)[::EPOCH_MINUTES],
+        _times(patient, days, EPOCH_MINUTES),
         epochs["level"],
-        sources[epochs["source"]],
+        sources.take(epochs["source"]),
         _rounded(epoch_mean(minutes["heart_rate"]), 1),
         _rounded(np.where(too_coarse, np.nan, epoch_total(minutes["steps"])), 0),
         epochs["sleep"] > 0,
     )
 
 
-def minute_rows(patient: Patient, day: DayLog) -> pa.Table:
-    """Returns one day's rows of the minutes table. `steps` and `kcal` are blank where the source
-    was coarser than a minute."""
-    rows = day.minutes
+def _minute_rows(patient: Patient, days: Sequence[DayLog]) -> pa.Table:
+    """`steps` and `kcal` are blank where the source was coarser than a minute."""
+    own = [day.minutes for day in days]
+    rows = np.concatenate(own)
+    unjudged = np.repeat([day.summary.wear_minutes is None for day in days], [*map(len, own)])
     return _table(
         "minutes",
         patient,
-        _times(patient, day),
+        _times(patient, days, 1),
         _rounded(rows["heart_rate"], 1),
-        _whole_steps(np.where(rows["steps_span"] == 1, rows["steps"], np.nan)),
+        _rounded(np.concatenate([*map(_whole_steps, own)]), 0),
         _rounded(np.where(rows["kcal_span"] == 1, rows["kcal"], np.nan), 4),
         _unless_zero(rows["device_level"]),
-        pa.array(rows["worn"], mask=~rows["worn"] & (day.summary.wear_minutes is None)),
+        pa.array(rows["worn"], mask=~rows["worn"] & unjudged),
         rows["sleep"] > 0,
         _unless_zero(rows["heart_rate_span"]),
         _unless_zero(rows["steps_span"]),
@@ -164,27 +177,28 @@ def minute_rows(patient: Patient, day: DayLog) -> pa.Table:
 
 def _table(kind: str, patient: Patient, *columns: Any) -> pa.Table:
     ids = pa.repeat(patient.patient_id, len(columns[0]))
-    return pa.table([ids, *map(pa.array, columns)], names=SCHEMAS[kind].names).cast(SCHEMAS[kind])
+    return pa.table([ids, *columns], names=SCHEMAS[kind].names).cast(SCHEMAS[kind])
 
 
 def _rounded(values: np.ndarray, digits: int) -> pa.Array:
     return pa.array(values.astype(float).round(digits), from_pandas=True)
 
 
-def _whole_steps(steps: np.ndarray) -> pa.Array:
-    """A record across two minutes leaves fractions. Rounding the running total loses none."""
+def _whole_steps(minutes: np.ndarray) -> np.ndarray:
+    """A record across two minutes leaves fractions. Rounding the day's running total loses none."""
+    steps = np.where(minutes["steps_span"] == 1, minutes["steps"], np.nan)
     whole = np.diff(np.nancumsum(steps, dtype=float).round(), prepend=0)
-    return pa.array(whole, mask=np.isnan(steps))
+    return np.where(np.isnan(steps), np.nan, whole)
 
 
 def _unless_zero(values: np.ndarray) -> pa.Array:
     return pa.array(values, mask=values == 0)
 
 
-def _times(patient: Patient, day: DayLog) -> np.ndarray:
-    utc = day.start + np.arange(len(day.minutes))
+def _times(patient: Patient, days: Sequence[DayLog], step: int) -> pa.Array:
+    utc = np.concatenate([np.arange(day.start, day.start + len(day.minutes), step) for day in days])
     wall = clock.to_wall(utc, patient.zone)
     offsets, which = np.unique(wall - utc, return_inverse=True)
     zones = (timezone(timedelta(minutes=offset)).tzname(None)[3:] for offset in offsets.tolist())
-    suffixes = np.array([zone or "+00:00" for zone in zones])
-    return np.char.add(np.datetime_as_string(wall.astype("datetime64[m]"), "s"), suffixes[which])
+    suffixes = pa.array([zone or "+00:00" for zone in zones]).take(which)
+    return pc.binary_join_element_wise(iso_times(wall.astype("datetime64[m]")), suffixes, "")

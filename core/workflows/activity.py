@@ -52,7 +52,8 @@ def _refreshed(clinic: Clinic, patient_id: str) -> Patient:
     """Every reader of days comes through here, so none sees an old zone, rule or model."""
     with clinic.reading() as db:
         patient = patients.get(db, patient_id)
-        stale = days.derivation(db, patient.patient_id) not in (None, derivation_of(db, patient))
+        stamp = days.derivation(db, patient.patient_id)
+        stale = stamp is not None and stamp != derivation_of(db, patient)
     if stale:
         with clinic.changing() as change:
             recompute(change, patient := patients.get(change.db, patient_id))

@@ -68,20 +68,20 @@ def rows_of(clinic: Clinic, kind: str, patient: Patient) -> Iterator[pa.Table]:
     if kind == "patients":
         yield _patient_rows(clinic, [patient])
     elif kind == "days":
-        yield tables.day_rows(patient, day_summaries(clinic, patient.patient_id))
+        if found := day_summaries(clinic, patient.patient_id):
+            yield tables.day_rows(patient, found)
     elif kind == "workouts":
         with clinic.reading() as db:
             workouts = events.workouts_of(db, patient)
-        yield tables.workout_rows(patient, workouts)
+        if workouts:
+            yield tables.workout_rows(patient, workouts)
     elif kind == "readings":
         with clinic.reading() as db:
             readings = events.readings_of(db, patient)
-        yield tables.reading_rows(patient, readings)
+        if readings:
+            yield tables.reading_rows(patient, readings)
     else:
-        rows = tables.epoch_rows if kind == "epochs" else tables.minute_rows
-        for day in day_logs(clinic, patient.patient_id):
-            if day.has_minutes:
-                yield rows(patient, day)
+        yield from tables.timed_rows(kind, patient, day_logs(clinic, patient.patient_id))
 
 
 def _patient_rows(clinic: Clinic, people: Sequence[Patient]) -> pa.Table:

@@ -28,7 +28,7 @@ from core.lifelog.fixed_offset import derive_at_offset, one_offset
 from core.progress import Progress, silent
 from core.reports import data_set
 from core.reports.table_files import writer_for
-from core.reports.tables import SCHEMAS, day_rows, epoch_rows, minute_rows
+from core.reports.tables import SCHEMAS, day_rows, timed_rows
 from core.store import days, models, patients, recordings, studies, variables, wear_marks
 from core.store.clinic import Clinic
 from core.workflows.activity import day_logs, day_summaries, labeller_for
@@ -38,7 +38,6 @@ from core.workflows.exports import rows_of
 from core.workflows.roles import CLINICIAN, RESEARCHER, open_to, require
 
 TABLES = ("participants", *data_set.STUDY_TABLES, *data_set.TIMED_TABLES)
-_ROWS_IN = {"epochs": epoch_rows, "minutes": minute_rows}
 
 
 @dataclass(frozen=True)
@@ -244,8 +243,8 @@ def deidentified_rows_of(
         found, rows = day_summaries(clinic, patient.patient_id), [*rows_of(clinic, table, patient)]
     else:
         found, logs = _at_offset(clinic, patient, offset)
-        rows_in, in_utc = _ROWS_IN.get(table), replace(patient, timezone="UTC")
-        rows = [rows_in(in_utc, each) for each in logs] if rows_in else [day_rows(patient, found)]
+        in_utc = replace(patient, timezone="UTC")
+        rows = [day_rows(patient, found)] if table == "days" else [*timed_rows(table, in_utc, logs)]
     if found and rows:
         counted = deidentified_study.with_study_day(pa.concat_tables(rows), found[0].date)
         own = {patient.patient_id: disguises[patient.patient_id]}

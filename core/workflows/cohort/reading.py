@@ -23,7 +23,7 @@ from core.readers.import_checks import ImportAnswers, ImportQuestion, check_impo
 from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
 from core.readers.participant_files import ParticipantFiles, read_participant_files
 from core.reports.import_report import ImportStatus, ParticipantResult
-from core.reports.tables import epoch_rows, minute_rows
+from core.reports.tables import timed_rows
 from core.store import days, recordings
 
 
@@ -123,8 +123,7 @@ def _derive_days(job: ParticipantJob, stored: Sequence[Recording]) -> WorkerResu
         for name in job.definitions
         if (rules := replace(job.rules, mvpa_definition=name)) != job.rules
     }
-    rows_in = epoch_rows if job.table == "epochs" else minute_rows
-    table = [rows_in(job.patient, log) for log in logs if job.table and log.has_minutes]
+    table = list(timed_rows(job.table, job.patient, logs)) if job.table else []
     return WorkerResult(
         summaries=summaries, rows=rows, profiles=profiles, by_definition=under, table=table
     )

@@ -12,7 +12,7 @@ from core.lifelog.recording import Total
 from core.lifelog.timeline import ASLEEP, NO_DATA, Timeline
 from core.lifelog.wear import WearRule
 from core.reports.day_table import day_table
-from core.reports.tables import minute_rows
+from core.reports.tables import timed_rows
 from tests.core.lifelog.test_days import MIDDLE, START, ordinary, three_days
 from tests.helpers import UTC, days_of, minute, series
 
@@ -44,7 +44,8 @@ def test_steps_alone_show_no_wear_sleep_or_sitting(steps):
     assert np.nansum(timeline.tracks(logs[1].start, logs[1].end - 1, 60).steps) == 3400
     assert epoch_reason(logs[1], 8, UTC, marked=False)[0].endswith("Unknown")
     assert "Phone" in day_table([day]).rows[0][-1]
-    assert minute_rows(Patient("F1", "UTC"), logs[1])["worn"].null_count == 1440 - 85
+    (rows,) = timed_rows("minutes", Patient("F1", "UTC"), [logs[1]])
+    assert rows["worn"].null_count == 1440 - 85
 
 
 def test_a_trackers_last_half_hour_is_still_a_trackers():
