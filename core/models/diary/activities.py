@@ -54,11 +54,11 @@ def read_activities(
     wholes = model.read(entries, explain=False)
     rows = [at for at, whole in enumerate(wholes) if model.by_clause and not whole.is_caption]
     passages = dict(zip(rows, read_passages(model, [entries[at] for at in rows]), strict=True))
-    found = []
-    for at, (entry, whole) in enumerate(zip(entries, wholes, strict=True)):
-        own = _activities(entry.text, whole, passages.get(at, []))
-        found.append(tuple(_explained(model, entry, each) if explain else each for each in own))
-    return found
+    found = [
+        tuple(_activities(entry.text, whole, passages.get(at, [])))
+        for at, (entry, whole) in enumerate(zip(entries, wholes, strict=True))
+    ]
+    return _explained(model, entries, found) if explain else found
 
 
 def main_activity(activities: Sequence[DiaryActivity]) -> DiaryActivity:
@@ -155,14 +155,18 @@ def _added_up(mentions: list[_Mention]) -> DiaryActivity:
     )
 
 
-def _explained(model: DiaryModel, entry: DiaryInput, activity: DiaryActivity) -> DiaryActivity:
-    if not activity.confidence:
-        return activity
-    words = [
-        (start + first, start + last)
-        for start, end in activity.passages or [(0, len(entry.text))]
-        for first, last in model.deciding_words(
-            replace(entry, text=entry.text[start:end]), activity.activity
-        )
-    ]
-    return replace(activity, words=tuple(words))
+def _explained(
+    model: DiaryModel, entries: Sequence[DiaryInput], found: Sequence[Sequence[DiaryActivity]]
+) -> list[tuple[DiaryActivity, ...]]:
+    """Gives each activity its deciding words. Every passage of every entry is in one batch."""
+    asked, places = [], []
+    for row, (entry, own) in enumerate(zip(entries, found, strict=True)):
+        for at, each in enumerate(own):
+            for start, end in (each.passages or [(0, len(entry.text))]) if each.confidence else ():
+                asked.append((replace(entry, text=entry.text[start:end]), each.activity))
+                places.append((row, at, start))
+    explained = [list(own) for own in found]
+    for (row, at, start), spans in zip(places, model.deciding_words(asked), strict=True):
+        each, words = explained[row][at], ((start + first, start + last) for first, last in spans)
+        explained[row][at] = replace(each, words=(*each.words, *words))
+    return list(map(tuple, explained))

@@ -65,12 +65,13 @@ class DiaryModel:
                 entries, softmax(self.blended(scores)), scores[2], strict=True
             )
         ]
-        return [
-            replace(each, words=self.deciding_words(entry, each.likeliest))
-            if explain and each.confidence
-            else each
-            for entry, each in zip(entries, readings, strict=True)
-        ]
+        if not explain:
+            return readings
+        read = [at for at, each in enumerate(readings) if each.confidence]
+        found = self.deciding_words([(entries[at], readings[at].likeliest) for at in read])
+        for at, words in zip(read, found, strict=True):
+            readings[at] = replace(readings[at], words=words)
+        return readings
 
     def reading(self, entry: DiaryInput, chances: np.ndarray) -> DiaryPrediction:
         """Turns an entry's class probabilities into a prediction, which may be unsure."""
@@ -112,18 +113,29 @@ class DiaryModel:
                 scores[2, rows] = likeness * margins[:, :-1]
         return scores
 
-    def deciding_words(self, entry: DiaryInput, activity: str) -> tuple[Span, ...]:
-        """Finds the words whose removal most lowers an activity's log-odds."""
-        best = self.classes.index(activity)
-        words, spans = self.vocabulary.read(entry.text), [span for _, span in tokens(entry.text)]
-        tried = sorted({word for word in words if word.isalpha()})
-        texts = [words, *([word for word in words if word != out] for out in tried)]
-        scores = self.blended(self.scores([entry] * len(texts), texts))
-        odds = scores[:, best] - np.logaddexp.reduce(np.delete(scores, best, 1), 1)
-        falls = odds[0] - odds[1:]
-        strongest = np.argsort(-falls)[:MOST_HIGHLIGHTS]
-        chosen = {tried[at] for at in strongest if falls[at] > max(0, falls.max() / 3)}
-        return tuple(span for word, span in zip(words, spans, strict=True) if word in chosen)
+    def deciding_words(self, asked: Sequence[tuple[DiaryInput, str]]) -> list[tuple[Span, ...]]:
+        """Finds, for each entry, the words whose removal most lowers an activity's log-odds."""
+        read = [self.vocabulary.read(entry.text) for entry, _ in asked]
+        tried = [sorted({word for word in words if word.isalpha()}) for words in read]
+        entries, texts = [], []
+        for (entry, _), words, own in zip(asked, read, tried, strict=True):
+            texts += [words, *([word for word in words if word != out] for out in own)]
+            entries += [entry] * (1 + len(own))
+        scores, found = self.blended(self.scores(entries, texts)), []
+        for (entry, activity), words, own in zip(asked, read, tried, strict=True):
+            mine, scores = np.split(scores, [1 + len(own)])
+            chosen = {own[at] for at in _deciding(mine, self.classes.index(activity))}
+            spans = (span for _, span in tokens(entry.text))
+            found.append(tuple(s for word, s in zip(words, spans, strict=True) if word in chosen))
+        return found
+
+
+def _deciding(scores: np.ndarray, best: int) -> list[int]:
+    """Given a text's logits and then those without each word, returns which words mattered."""
+    odds = scores[:, best] - np.logaddexp.reduce(np.delete(scores, best, 1), 1)
+    falls = odds[0] - odds[1:]
+    strongest = np.argsort(-falls)[:MOST_HIGHLIGHTS]
+    return [at for at in strongest if falls[at] > max(0, falls.max() / 3)]
 
 
 def _batches(lengths: list[int]) -> Iterator[list[int]]:

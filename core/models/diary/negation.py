@@ -31,13 +31,14 @@ def marks_of(words: list[str]) -> list[int]:
     marks: list[int] = []
     mark, start = PLAIN, 0
     for at, word in enumerate(words):
-        before = words[max(0, at - 2) : at]
         if word in _ENDS or (word in ("i", "we") and mark == ANOTHER):
             mark, start = mark if word == "and" and mark == ANOTHER else PLAIN, at + 1
         elif word in _AFTER:
             marks[start:] = [each or _AFTER[word] for each in marks[start:]]
         marks.append(mark)
-        cue = _MARK_OF.get(word, PLAIN)
+        if not (cue := _MARK_OF.get(word, PLAIN)):
+            continue
+        before = words[max(0, at - 2) : at]
         if word == "of":
             cue, start = (cue, at) if before[-1:] == ["instead"] else (PLAIN, start)
         elif word == "about":

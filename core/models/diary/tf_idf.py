@@ -18,7 +18,7 @@ Terms = tuple[np.ndarray, np.ndarray]  # buckets, and the damped count in each
 def terms_of(words: list[str]) -> Terms:
     """Counts the marked words and word pairs. The start and the end count, so it is never empty."""
     marked = [f"{word}{mark or ''}" for word, mark in zip(words, marks_of(words), strict=True)]
-    counts = Counter(marked) + Counter(map(" ".join, pairwise(["^", *words, "$"])))
+    counts = Counter([*marked, *map(" ".join, pairwise(["^", *words, "$"]))])
     sizes = [count**0.5 * (PAIR if " " in term else 1) for term, count in counts.items()]
     return np.array([hashed(term) % BUCKETS for term in counts]), np.array(sizes, np.float32)
 
