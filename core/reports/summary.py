@@ -51,16 +51,19 @@ def _heading(words: str) -> Flowable:
 def summary_pdf(summary: ClinicalSummary, settings: Settings) -> bytes:
     """Returns the summary as a PDF, shrunk if need be to fit one page."""
     fonts.register()
+    charts = _charts(summary)
     for size in _SIZES:
         width, height = pdf_layout.room(settings, size)
-        story = _story(summary, settings, width)
+        story = _story(summary, settings, width, charts)
         if pdf_layout.height_of(story, width) <= height:
             break
     one_page = KeepInFrame(0, 0, story, mode="shrink")
     return pdf_layout.render([one_page], TITLE, summary.chart.patient, settings, size=size)
 
 
-def _story(summary: ClinicalSummary, settings: Settings, width: float) -> list[Flowable]:
+def _story(
+    summary: ClinicalSummary, settings: Settings, width: float, charts: list[Flowable]
+) -> list[Flowable]:
     chart, screening = summary.chart, summary.screening
     risk = _heading(f"Five-year mortality, as of {long_date(summary.risk_chart.as_of)}")
     return [
@@ -74,7 +77,7 @@ def _story(summary: ClinicalSummary, settings: Settings, width: float) -> list[F
         *(_text(each, lead="Needs attention:") for each in summary.concerns),
         *map(_text, summary.plan),
         _heading("Wear and activity"),
-        *_activity(summary),
+        *_activity(summary, charts),
         *([risk, _risk(summary)] if summary.with_mortality else []),
     ]
 
@@ -96,20 +99,22 @@ def _findings(summary: ClinicalSummary, settings: Settings, width: float) -> Flo
     return pdf_layout.columns([found[:split], "", found[split:]], [half, _GUTTER, half])
 
 
-def _activity(summary: ClinicalSummary) -> list[Flowable]:
-    timeline = summary.timeline
-    if timeline is None:
+def _activity(summary: ClinicalSummary, charts: list[Flowable]) -> list[Flowable]:
+    if summary.timeline is None:
         return [_text("No wearable data.")]
     figures = [_text(value, lead=f"{title}:") for title, value in summary.figures]
     story = [_text(summary.wear), pdf_layout.columns([figures[:3], figures[3:]], ["50%", "50%"])]
     story += map(_text, summary.activity_cautions)
-    charts = []
-    if timeline.has_minutes:
+    return [*story, pdf_layout.columns(charts, [298, "*"][: len(charts)])] if charts else story
+
+
+def _charts(summary: ClinicalSummary) -> list[Flowable]:
+    charts, timeline, by_week = [], summary.timeline, summary.weeks[-6:]
+    if timeline is not None and timeline.has_minutes:
         charts.append(summary_charts.level_map(timeline, 285, 125))
-    by_week = summary.weeks[-6:]
     if any(week.known_days for week in by_week):
         charts.append(summary_charts.weekly_bars(by_week, 210, 125))
-    return [*story, pdf_layout.columns(charts, [298, "*"][: len(charts)])] if charts else story
+    return charts
 
 
 def _risk(summary: ClinicalSummary) -> Flowable:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from datetime import timedelta
 
-from reportlab.graphics.shapes import Drawing, Line, Rect, String
+from reportlab.graphics.shapes import Drawing, Line, Path, Rect, String
 from reportlab.lib.colors import HexColor, black
 
 from core.formatting import short_date
@@ -36,14 +36,21 @@ def level_map(timeline: Timeline, width: float, height: float) -> Drawing:
     drawing, cells = Drawing(width, height), timeline.level_map()
     left, bottom = 26, 34
     across, down = (width - left) / len(cells), (height - bottom - 3) / EPOCHS_A_DAY
-    for day, states in enumerate(cells):
-        for state, (_, colour) in enumerate(LEVELS_AND_SLEEP):
+    for state, (_, colour) in enumerate(LEVELS_AND_SLEEP):
+        # One shape for each colour, since ReportLab is slow to make and draw each.
+        blocks = Path(fillColor=HexColor(colour), strokeColor=None)
+        for day, states in enumerate(cells):
             for start, end in zip(*(edge.tolist() for edge in runs(states == state)), strict=True):
-                x, y = left + day * across, height - 3 - end * down
-                drawing.add(_block(x, y, across, (end - start) * down, colour))
-        if day % 7 == 0 and day < max(len(cells) - 3, 1):
-            date = timeline.first_date + timedelta(day)
-            drawing.add(_words(left + day * across, bottom - 9, short_date(date)))
+                x, top = left + day * across, height - 3 - start * down
+                foot = height - 3 - end * down
+                blocks.moveTo(x, top)
+                for corner in ((x + across, top), (x + across, foot), (x, foot)):
+                    blocks.lineTo(*corner)
+                blocks.closePath()
+        drawing.add(blocks)
+    for day in range(0, max(len(cells) - 3, 1), 7):
+        date = timeline.first_date + timedelta(day)
+        drawing.add(_words(left + day * across, bottom - 9, short_date(date)))
     for hour in range(0, 24, 6):
         drawing.add(_words(0, height - 7 - hour * 4 * down, f"{hour:02}:00"))
     for at, (name, colour) in enumerate(LEVELS_AND_SLEEP):
