@@ -43,7 +43,7 @@ CASES = [
     ),
     command("patients import, unchanged", "patients", "patients import {patients}", ANSWERS),
     command("imports list", "patients", "imports list", fetching("table_imports")),
-    command("imports undo, a patient table", "patients", "imports undo T1", ANSWERS),
+    command("imports undo, a patient table", "patients", "imports undo {table_code}", ANSWERS),
     importing("minutes", "days", "minutes"),
     importing("counts and ENMO", "days", "epochs"),
     importing("a home log", "days", "home_log"),

@@ -132,7 +132,7 @@ class Inputs:
 
     @made("clinic")
     def clinic(self, path, chance):
-        """Has `patients` as import T1, a class, a study, and LONG and SHORT with their histories."""
+        """Has the table `patients`, a class, a study, and LONG and SHORT with their histories."""
         clinic = _new_clinic(path)
         patient_tables.import_patients(clinic, self.patients)
         for name in ("LONG", "TWIN", *(f"LONG-{code}" for code in LANGUAGES[1:])):

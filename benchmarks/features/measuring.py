@@ -15,6 +15,7 @@ from typing import NamedTuple
 from benchmarks.features.inputs import PASSWORD, USER, Inputs
 from benchmarks.raw import MEASURED
 from core.store.clinic import unlock
+from core.workflows.patient_tables import tables_imported
 
 _unlocked = cache(lambda folder: unlock(folder, USER, PASSWORD))
 
@@ -42,6 +43,10 @@ class Trial:
     @cached_property
     def clinic(self):
         return replace(_unlocked(self.inputs.clinic), folder=self.folder)
+
+    @property
+    def table_code(self):
+        return f"T{tables_imported(self.clinic)[0].number}"
 
     def __getattr__(self, name):
         return getattr(self.inputs, name)
