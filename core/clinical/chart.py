@@ -428,9 +428,12 @@ def _may_bear_weight(history: Mapping[str, Mapping[date, Answer]]) -> bool:
     return [*history.get("full_weight_bearing", {}).values()][-1:] == [True]
 
 
-def observations_of(answers: Mapping[str, Answer | None], measured_on: date) -> list[Observation]:
+def observations_of(
+    answers: Mapping[str, Answer | None], measured_on: date, undated: bool = False
+) -> list[Observation]:
     """Returns one visit's answers as observations, with a clearance before its terms."""
-    return [Observation(field, answers[field], measured_on) for field in FIELDS if field in answers]
+    given = (field for field in FIELDS if field in answers)
+    return [Observation(field, answers[field], measured_on, undated=undated) for field in given]
 
 
 def check_answers(

@@ -60,7 +60,7 @@ def results(chart: Chart, test: str) -> dict[date, float]:
 
 def least_change(chart: Chart, test: str) -> float:
     """Returns the smallest change in a test that matters for this patient."""
-    own = (each.up_and_go_change_s for each in chart.records if test == "up_and_go_s")
+    own = [each.up_and_go_change_s for each in chart.records] if test == "up_and_go_s" else []
     return max([MEASURES[test].change, *filter(None, own)])
 
 

@@ -64,13 +64,11 @@ class Catalogue:
 def tokenise(text: str) -> Tokens:
     """Returns the words, numbers and joining signs of a text, without case or accents."""
     plain = re.sub("['’]", "", text).casefold().replace("β", "beta ")
-    # Accents, and the invisible hyphens that come with pasted text, would cut a name in two.
-    letters = (
-        character
-        for character in unicodedata.normalize("NFKD", plain)
-        if unicodedata.category(character) not in ("Mn", "Cf")
-    )
-    return tuple(_TOKEN.findall("".join(letters)))
+    if not plain.isascii():
+        # Accents, and the invisible hyphens that come with pasted text, would cut a name in two.
+        letters = unicodedata.normalize("NFKD", plain)
+        plain = "".join(each for each in letters if unicodedata.category(each) not in ("Mn", "Cf"))
+    return tuple(_TOKEN.findall(plain))
 
 
 def parse_catalogue(text: str) -> Catalogue:

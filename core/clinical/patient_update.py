@@ -123,7 +123,7 @@ def take_answers(values: dict[str, Any], update: PatientUpdate, limits: Limits) 
             chart = update.chart(today)
             new = without_reassurance(from_undated(given, chart, known), chart, known, limits)
             check_answers(new, today, today)
-        update.new += (replace(e, undated=not day) for e in observations_of(new, day or today))
+        update.new += observations_of(new, day or today, undated=not day)
         chart = update.chart(day or today)
         if new:
             check_chart(chart)

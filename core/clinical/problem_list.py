@@ -116,7 +116,7 @@ def _clauses(text: str) -> list[str]:
     clauses: list[str] = []
     heading = ""
     pieces = list(_pieces(text))
-    dates_lead = _is_date(pieces[0][1])
+    dates_lead = len(pieces) > 1 and _is_date(pieces[0][1])
     for mark, piece in pieces:
         starts = dates_lead and _is_date(piece)
         if clauses and not starts and _continues(clauses[-1], mark, piece, bool(heading)):

@@ -63,8 +63,8 @@ def outcomes_of(windows: pd.DataFrame) -> dict[str, Outcome]:
     """Returns the outcomes in a table of windows, by name."""
     found: dict[str, Outcome] = {}
     headings = windows.attrs.get(HEADINGS, {})
-    for column in windows.select_dtypes("number"):
-        if column not in _DESIGN and column not in _AMOUNTS:
+    for column, kind in windows.dtypes.items():
+        if kind.kind in "iuf" and column not in _DESIGN and column not in _AMOUNTS:
             found.setdefault((each := outcome_of(column, headings.get(column, ""))).name, each)
     return found
 

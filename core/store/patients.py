@@ -113,6 +113,7 @@ def add_observations(
     change: Change, patient_id: str, new: Iterable[Observation], table_import: int | None = None
 ) -> None:
     """Saves answers, with the number of the table import that brought them, if one did."""
+    as_json = json.JSONEncoder(default=plain).encode
     change.db.conn.executemany(
         """INSERT INTO observations
         (patient_id, field, answer, measured_on, recorded_at, recorded_by, table_import, undated)
@@ -121,7 +122,7 @@ def add_observations(
             (
                 patient_id,
                 each.field,
-                json.dumps(each.answer, default=plain),
+                as_json(each.answer),
                 each.measured_on.isoformat(),
                 change.at,
                 change.user,
