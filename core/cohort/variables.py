@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from core.clinical.patient import folded
@@ -106,6 +107,7 @@ def spelling_key(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
 
 
+@lru_cache(maxsize=4096)
 def name_for(heading: str) -> str:
     """Returns a heading as a column's name: `Walk Score` and `walkScore` are `walk_score`."""
     parted = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z]|ID\b)", "_", heading)

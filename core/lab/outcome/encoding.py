@@ -40,7 +40,7 @@ class InputCoding:
             places = (rng.permutation(STAND_INS) + 0.5) / STAND_INS * len(values)
             stand_ins[str(name)] = values[places.astype(int)].tolist()
             if table[name].dtype == object:
-                found = np.unique(values).tolist()
+                found = pd.unique(values).tolist()
                 levels[str(name)] = found[-1:] if len(found) <= 2 else found
         return cls(stand_ins, levels)
 
@@ -72,17 +72,24 @@ class InputCoding:
     def _filled(
         self, table: pd.DataFrame, copies: int, fill: Callable[[str, int], np.ndarray]
     ) -> tuple[np.ndarray, np.ndarray]:
-        has_gap = table[[*self.stand_ins]].isna().any(axis=1)
-        person, inputs = np.repeat(np.arange(len(table)), np.where(has_gap, copies, 1)), []
-        for name in self.stand_ins:
-            values = table[name].to_numpy()[person]
-            gaps = pd.isna(values)
-            values[gaps] = fill(name, int(gaps.sum()))
-            inputs += [values == e for e in self.levels[name]] if name in self.levels else [values]
-        return np.array(inputs, np.float32).T, person
+        missing = table[[*self.stand_ins]].isna().to_numpy()
+        person, inputs = np.repeat(np.arange(len(table)), np.where(missing.any(1), copies, 1)), []
+        for at, name in enumerate(self.stand_ins):
+            # People are coded before they are copied, since comparing text is slow.
+            coded = self._coded(name, table[name].to_numpy())[:, person]
+            if (gaps := missing[person, at]).any():
+                coded[:, gaps] = self._coded(name, fill(name, int(gaps.sum())))
+            inputs.append(coded)
+        return np.ascontiguousarray(np.concatenate(inputs)).T, person
+
+    def _coded(self, name: str, values: np.ndarray) -> np.ndarray:
+        """Returns a predictor's values as [input, person]."""
+        inputs = [values == e for e in self.levels[name]] if name in self.levels else [values]
+        return np.array(inputs, np.float32)
 
 
 def _known(values: pd.Series) -> np.ndarray:
     """The values in order. Where only a held-out site measured it, a fit sees a constant."""
-    found = np.sort(values.dropna().to_numpy())
+    codes, distinct = pd.factorize(values.to_numpy(), sort=True)  # quicker than sorting text
+    found = distinct[np.sort(codes[codes >= 0])]
     return found if len(found) else np.array(["" if values.dtype == object else 0.0], values.dtype)

@@ -36,10 +36,17 @@ def study_behind(model: TrainedModel) -> str:
 
 
 class HeldOut:
-    """A model beside the study that it learned from. `shown` maps IDs to pseudonyms."""
+    """A model beside the study that it learned from. `shown` maps IDs to pseudonyms.
+
+    `simple` is the simple models' risks, if the training has just given them.
+    """
 
     def __init__(
-        self, model: TrainedModel, study: Study, shown: Mapping[str, str] | None = None
+        self,
+        model: TrainedModel,
+        study: Study,
+        shown: Mapping[str, str] | None = None,
+        simple: pd.DataFrame | None = None,
     ) -> None:
         recipe = json.loads(model.files[RECIPE])
         changed = UserError(
@@ -54,7 +61,7 @@ class HeldOut:
             raise changed
         self._ids = ids if shown is None else [shown[each] for each in ids]
         self._seed, self._folds = recipe["seed"], folds_of(self._data, recipe["seed"])
-        files = dict(model.files)
+        files, self._simple = dict(model.files), simple
         self._fits = [OutcomeTrees.from_files(files, fold_stem(n)) for n in range(len(self._folds))]
 
     def risks(self) -> pd.DataFrame:
@@ -76,9 +83,10 @@ class HeldOut:
         return [[who, f"{risk:.1%}", outcome] for who, risk, outcome in rows]
 
     def predictions(self, progress: Progress = silent) -> pd.DataFrame:
-        """Returns `risks` with the simple models' too, which are fitted again."""
-        simple, _ = baseline_risks(self._data, self._folds, self._seed, progress)
-        return self.risks().join(simple).round(6).reset_index(drop=True)
+        """Returns `risks` with the simple models' too, which are fitted again if need be."""
+        if self._simple is None:
+            self._simple, _ = baseline_risks(self._data, self._folds, self._seed, progress)
+        return self.risks().join(self._simple).round(6).reset_index(drop=True)
 
     def explain(self, patient_id: str) -> OutcomeExplanation:
         """Returns what moves one person's held-out risk."""

@@ -22,6 +22,11 @@ EXPLAINED = 400  # people of each fold, for the overall SHAP values
 def train(data: OutcomeSet, run: Run) -> TrainedModel:
     """Returns trees for everyone, and those of each fold, from which anyone's held-out risk can be
     worked out again. So the files need hold no one's row, and erasing a patient leaves none."""
+    return train_and_compare(data, run)[0]
+
+
+def train_and_compare(data: OutcomeSet, run: Run) -> tuple[TrainedModel, pd.DataFrame]:
+    """Returns what `train` does, and the simple models' held-out risks."""
     folds, table = folds_of(data, run.seed), data.table[data.predictors]
     run, curves = with_curves(run, "Learning curves of the trees", "Round", "Training log loss")
     comparing, *fitting = run.stages([len(folds), *[1] * (len(folds) + 1)])
@@ -42,7 +47,7 @@ def train(data: OutcomeSet, run: Run) -> TrainedModel:
     )
     card = outcome_card(data, risks, best, pd.concat(shap), run.quick)
     card = replace(card, plots=[*card.plots, curves])
-    return package_model(OUTCOME, files | final.to_files(EVERYONE), card)
+    return package_model(OUTCOME, files | final.to_files(EVERYONE), card), risks.drop(columns=TREES)
 
 
 def fold_stem(at: int) -> str:

@@ -12,7 +12,7 @@ from core.errors import UserError
 from core.files import writing_folder
 from core.lab.outcome.held_out import HeldOut
 from core.lab.outcome.question import OutcomeQuestion
-from core.lab.outcome.training import train
+from core.lab.outcome.training import train_and_compare
 from core.lab.outcome.training_set import outcome_set
 from core.lab.run import Run
 from core.lab.saving import save_model
@@ -72,8 +72,8 @@ def train_on_study(
 ) -> tuple[TrainedModel, HeldOut]:
     """Trains a model in this process, and returns it with its held-out results."""
     with memory_explained():
-        model = train(outcome_set(study, question)[0], run)
-    return model, HeldOut(model, study)
+        model, simple = train_and_compare(outcome_set(study, question)[0], run)
+    return model, HeldOut(model, study, simple=simple)
 
 
 def save_with_predictions(
