@@ -32,8 +32,8 @@ USUAL = {
     "days of minutes": 3,  # of SHORT's, for the slow formats
     "members": 4,  # of the class. Each has a week of minutes and a signed plan
     "participants": 6,
-    "rows": 300,
-    "entries": 200,
+    "rows": 150,
+    "entries": 100,
     "bouts": 1000,
     "MB": 10,
     "hours": 3,

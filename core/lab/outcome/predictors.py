@@ -30,6 +30,12 @@ def predictor_table(
     if any(each.group is ColumnGroup.WEARABLE for each in columns):
         for row, measures in zip(rows, _wearable(study, starts), strict=True):
             row.update(measures)
+    # Each list is read once, however many conditions and medicines are columns.
+    for field in {each.listed_in for each in columns if each.listed_in}:
+        own = [each.name for each in columns if each.listed_in == field]
+        for row in rows:
+            held = items_in(field, text) if (text := row.get(field)) else {}
+            row.update({name: text and (YES if name in held else NO) for name in own})
     return pd.DataFrame({each.name: _values(each, rows) for each in columns})
 
 
@@ -66,9 +72,7 @@ def _wearable(study: Study, starts: Sequence[date | None]) -> Iterator[dict[str,
 
 
 def _values(column: StudyColumn, rows: Sequence[dict[str, Any]]) -> pd.Series:
-    given = [row.get(column.listed_in or column.name) for row in rows]
-    if field := column.listed_in:
-        given = [text and (YES if column.name in items_in(field, text) else NO) for text in given]
+    given = [row.get(column.name) for row in rows]
     if column.kind is VariableKind.CATEGORY:
         return pd.Series(given, dtype=object)
     numbers = pd.Series(given, dtype=float).replace([np.inf, -np.inf], np.nan)

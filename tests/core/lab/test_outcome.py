@@ -13,6 +13,7 @@ from core.lab.outcome import choices
 from core.lab.outcome.columns import columns_of
 from core.lab.outcome.follow_up import Followed, LeftOut, Remark, follow
 from core.lab.outcome.headings import looks_later
+from core.lab.outcome.held_out import HeldOut
 from core.lab.outcome.predictors import predictor_table
 from core.lab.outcome.question import OutcomeQuestion
 from core.lab.outcome.training_set import folds_of, outcome_set
@@ -22,7 +23,7 @@ from core.models.trained import load
 from core.readers.data_frames import frame_as_file
 from core.readers.options import DEFAULT_OPTIONS
 from core.readers.patients import read_patients
-from core.workflows.lab.outcome_files import read_study
+from core.workflows.lab.outcome_files import read_study, train_on_study
 from tests.cohorts import HEADER, lines
 from tests.helpers import DATA, real_data
 from tests.outcomes import day, people, study_from
@@ -441,3 +442,12 @@ def test_heart_failure_deaths_are_predicted_and_shuffled_ones_are_not():
     card = trained(frame, "coin").card
     assert card.figures["Boosted trees: AUC"] == pytest.approx(0.5, abs=0.05)
     assert card.title == "coin: no better than chance"
+
+
+@pytest.mark.slow
+def test_a_trainings_predictions_reuse_its_simple_models_and_equal_a_refit(monkeypatch):
+    question, study = OutcomeQuestion("admitted"), study_from(people(100))
+    model, held = train_on_study(study, question, Run("cpu", quick=True))
+    refitted = HeldOut(model, study).predictions()
+    monkeypatch.delattr("core.lab.outcome.held_out.baseline_risks")
+    pd.testing.assert_frame_equal(held.predictions(), refitted)

@@ -100,3 +100,12 @@ def test_the_shipped_card_meets_the_targets_that_the_manual_claims():
     assert figures["caption_macro_f1"] >= 0.8
     assert figures["alerts_caught"] >= 0.95
     assert figures["days_alerted"] <= 0.02
+
+
+def test_many_entries_are_explained_in_one_batch_as_they_are_alone(monkeypatch):
+    entries, calls, scores = list(map(DiaryInput, DAYS)), [], type(MODEL).scores
+    alone = [read_activities(MODEL, [entry])[0] for entry in entries]
+    monkeypatch.setattr(type(MODEL), "scores", lambda *given: calls.append(1) or scores(*given))
+    together = read_activities(MODEL, entries)
+    assert [[e.words for e in own] for own in together] == [[e.words for e in own] for own in alone]
+    assert len(calls) == 4  # the entries, their clauses, their passages and the explanations
