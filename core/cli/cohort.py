@@ -12,13 +12,12 @@ from core.cli.reading_options import options_from, reading_options, wear_site_op
 from core.cli.session import PATH, clinic_option
 from core.errors import UserError
 from core.readers.options import ReadingOptions
-from core.reports.import_report import ImportStatus, ParticipantResult, report_of, summary_of
 from core.workflows.start import local_timezone
 
 if TYPE_CHECKING:
     from core.cohort.scope import Scope
     from core.readers.cohort import CohortFiles
-    from core.readers.import_checks import ImportAnswers
+    from core.reports.import_report import ParticipantResult
     from core.store.clinic import Clinic
 
 TABLES = ("participants", "visits", "windows", "effects", "days", "epochs", "minutes")
@@ -51,14 +50,17 @@ def import_study(
     windows: Path | None,
     timezone: str | None,
     options: ReadingOptions,
-    answers: "ImportAnswers",
+    accept_doubts: bool,
+    replace_stored: bool | None,
 ) -> None:
     """Imports a cohort into a study, or only its tables, and prints the report."""
+    _start_workers(paths)
+    clinic = session.signed_in(["core.workflows.cohort.importing"])
     from core.readers.cohort import participant_table
-    from core.readers.import_checks import ImportQuestion
+    from core.readers.import_checks import ImportAnswers, ImportQuestion
     from core.workflows.cohort import design, importing
 
-    clinic = session.signed_in()
+    answers = ImportAnswers(accept_doubts, replace_stored)
     study = importing.study_named(clinic, study)
     if len(paths) == 1 and paths[0] == (table or participant_table(paths)):
         table, paths = paths[0], []
@@ -94,9 +96,17 @@ def import_study(
     _report(found.outcomes, found.cohort, remedies)
 
 
+def _start_workers(paths: Sequence[Path]) -> None:
+    from core.workflows.cohort.head_start import workers_for
+
+    click.get_current_context().with_resource(workers_for(paths))
+
+
 def _report(
-    outcomes: list[ParticipantResult], found: "CohortFiles", remedies: Sequence[str] = ()
+    outcomes: "list[ParticipantResult]", found: "CohortFiles", remedies: Sequence[str] = ()
 ) -> None:
+    from core.reports.import_report import ImportStatus, report_of, summary_of
+
     for line in found.skipped:
         click.echo(line, err=True)
     for row in report_of(outcomes).rows:
@@ -141,6 +151,8 @@ def summarise(
     **reading: Any,
 ) -> None:
     """Write a study's days, participants and visits from its files, with no clinic."""
+    if not scheduler:
+        _start_workers(paths)
     from core.cohort.rules import PRESETS, check_rules
     from core.workflows.cohort import summarising
 

@@ -17,6 +17,7 @@ import pyarrow as pa
 
 from core.errors import UserError
 from core.ids import id_key
+from core.readers.arrow_arrays import as_arrow, as_numpy
 from core.readers.csv_rows import LONGEST_LINE, rows_in, too_long
 from core.readers.dates import evident_order
 from core.readers.files import LARGEST_FILE, ExportFile, too_large
@@ -163,9 +164,15 @@ def _grouped(
     file: ExportFile, chunk: bytes, header: Header, person: int
 ) -> tuple[list[str], list[int], pa.Buffer | None]:
     """Returns each ID and the bounds of its lines, and a sorted copy if they lay mixed."""
-    if not chunk.strip():
+    if chunk.isspace():
         return [""], [0, len(chunk)], None
-    ends = np.flatnonzero(np.frombuffer(chunk, np.uint8) == ord("\n")) + 1
+    letters, step = np.frombuffer(chunk, np.uint8), 256 << 10  # which fits the processor's cache
+    ends = np.concatenate(
+        [
+            np.flatnonzero(letters[at : at + step] == ord("\n")) + (at + 1)
+            for at in range(0, len(chunk), step)
+        ]
+    )
     if not chunk.endswith(b"\n"):
         ends = np.append(ends, len(chunk))
     if person == 0 and (runs := _runs(chunk, header.separator.encode(), ends)):
@@ -174,13 +181,15 @@ def _grouped(
     ids = None if parsed is None else parsed[0].combine_chunks()
     if ids is None or len(ids) != len(ends):
         ids, ends = _ids_slowly(file, chunk, header, person, ends)
-    codes, cells = ids.indices.to_numpy(), ids.dictionary.to_pylist()
+    codes, cells = as_numpy(ids.indices), ids.dictionary.to_pylist()
     edges, moved = np.concatenate(([0], ends)), None
     if (np.diff(codes) < 0).any():
         order = np.argsort(codes, kind="stable")
         buffers = [None, pa.py_buffer(edges), pa.py_buffer(chunk)]
         _, offsets, moved = (
-            pa.Array.from_buffers(pa.large_binary(), len(ends), buffers).take(order).buffers()
+            pa.Array.from_buffers(pa.large_binary(), len(ends), buffers)
+            .take(as_arrow(order))
+            .buffers()
         )
         codes, edges = codes[order], np.frombuffer(offsets, np.int64)
     return cells, edges[np.searchsorted(codes, np.arange(len(cells) + 1))].tolist(), moved
@@ -193,12 +202,15 @@ def _runs(chunk: bytes, separator: bytes, ends: np.ndarray) -> tuple[list[str], 
     starts = np.concatenate(([0], ends[:-1]))
     if starts[-1] + width > len(chunk):
         return None
-    heads = np.ndarray(len(chunk) - width + 1, f"V{width}", chunk, strides=(1,))[starts]
-    heads = heads.view(f"S{width}")
-    firsts = np.flatnonzero(np.concatenate(([True], heads[1:] != heads[:-1])))
+    differs, word = np.zeros(len(starts), bool), min(1 << (width.bit_length() - 1), 8)
+    words = np.ndarray(len(chunk) - word + 1, f"u{word}", chunk, strides=(1,))
+    for at in {*range(0, width - word, word), width - word}:  # numpy compares numbers quickest
+        heads = words[at:][starts]
+        differs[1:] |= heads[1:] != heads[:-1]
+    firsts = np.append(0, np.flatnonzero(differs))
     if len(firsts) > CHUNK // WORTH_KEEPING:
         return None
-    ids = heads[firsts].tolist()
+    ids = [chunk[start : start + width] for start in starts[firsts].tolist()]
     if any(each.find(separator) != width - 1 or b"\n" in each for each in ids):
         return None
     bounds = [*starts[firsts].tolist(), len(chunk)]
@@ -221,6 +233,6 @@ def _ids_slowly(
 
 def _some_dates(chunk: bytes, header: Header, date: int) -> Iterator[str]:
     for at in range(0, len(chunk), DATE_EVERY):
-        for line in chunk[at : at + 2048].splitlines()[1:-1][:1]:
+        for line in chunk[at : at + 2048].split(b"\n", 2)[1:-1]:
             for cell in line.decode(errors="replace").split(header.separator)[date : date + 1]:
-                yield cell.strip('" ').partition(" ")[0]
+                yield cell.strip('" \r').partition(" ")[0]

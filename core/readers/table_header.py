@@ -5,11 +5,11 @@ import io
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import IO
+from itertools import islice
 
 from core.errors import UserError
 from core.readers import csv_rows
-from core.readers.csv_rows import LONGEST_LINE, MOST_COLUMNS, line_name
+from core.readers.csv_rows import LONGEST_CELL, LONGEST_LINE, MOST_COLUMNS, line_name
 from core.readers.file_kinds import describe_file, kind_of_file
 from core.readers.files import SAMPLE_BYTES, ExportFile, not_text
 from core.readers.options import ReadingOptions
@@ -17,6 +17,7 @@ from core.readers.options import ReadingOptions
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 HEADER_SEARCH_ROWS = 50
 PREVIEW_ROWS = 4
+_ZEROS = str.maketrans("123456789", "0" * 9)
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 # Given a row's cells as heading keys, the columns to read, by position. Empty if it is no header.
@@ -44,12 +45,10 @@ class Header:
 
 def read_header(file: ExportFile, test: HeaderTest, options: ReadingOptions) -> Header:
     """Returns a table's header without reading the rest."""
-    check_is_text(file)
-    with file.open() as stream:
-        return find_header(file, io.TextIOWrapper(stream, "utf-8-sig"), test, options)[1]
+    return find_header(file, test, options)[0]
 
 
-def check_is_text(file: ExportFile) -> None:
+def _check_is_text(file: ExportFile) -> None:
     """Refuses a file that is not a text table, by its name and its first bytes."""
     if file.sheet is not None:
         return
@@ -67,24 +66,37 @@ def check_is_text(file: ExportFile) -> None:
 
 
 def find_header(
-    file: ExportFile, text: IO[str], test: HeaderTest, options: ReadingOptions
-) -> tuple[list[str], Header, list[list[str]]]:
-    """Returns the first lines, the header among them, and the header's and first rows' cells."""
-    lines, candidates = [], []
-    for index in range(HEADER_SEARCH_ROWS):
-        lines.append(line := text.readline(LONGEST_LINE))
-        csv_rows.check_lines(file, line, index + 1)
-        rows = {each: _cells(line, each) for each in ("," if file.sheet else ",;\t|")}
-        if not any(cells is not None for cells in rows.values()):
-            raise csv_rows.too_long(f"{file.name}, {line_name(index + 1, file.excerpt)}")
-        candidates += [(index, each, cells) for each, cells in rows.items() if cells is not None]
-        if any(len(cells or ()) > MOST_COLUMNS for cells in rows.values()):
-            raise csv_rows.too_wide(file.name)
+    file: ExportFile, test: HeaderTest, options: ReadingOptions
+) -> tuple[Header, list[list[str]]]:
+    """Returns a table's header, and the header's and first rows' cells."""
+    _check_is_text(file)
+    lines, candidates, shapes = [], list[tuple[int, str, list[str]]](), set[str]()
+    with file.open() as stream:
+        text = io.TextIOWrapper(stream, "utf-8-sig")
+        for index in range(HEADER_SEARCH_ROWS):
+            lines.append(line := text.readline(LONGEST_LINE))
+            # A row that differs from an earlier one only in its digits is data.
+            shape = line if options.columns or len(line) > LONGEST_CELL else line.translate(_ZEROS)
+            if shape not in shapes:
+                shapes.add(shape)
+                candidates += _readings_of(file, line, index)
     if not "".join(lines).strip():
         raise UserError(f"{file.name} is empty. Export or save it again.")
-    index, separator, cells = _best_header(file.name, candidates, test, options)
+    index, separator, cells = _best_header(file.name, lines, candidates, test, options)
     header = Header(index, separator, cells, options.keys(cells), lines[index])
-    return lines, header, _top(candidates, index, separator)
+    return header, _top(lines[index:], separator)
+
+
+def _readings_of(file: ExportFile, line: str, index: int) -> Candidates:
+    """Returns a line's cells under each separator that it could have."""
+    csv_rows.check_lines(file, line, index + 1)
+    rows = ((each, _cells(line, each)) for each in ("," if file.sheet else ",;\t|"))
+    found = [(index, each, cells) for each, cells in rows if cells is not None]
+    if not found:
+        raise csv_rows.too_long(f"{file.name}, {line_name(index + 1, file.excerpt)}")
+    if len(line) >= MOST_COLUMNS and any(len(cells) > MOST_COLUMNS for _, _, cells in found):
+        raise csv_rows.too_wide(file.name)
+    return found
 
 
 def _cells(line: str, separator: str) -> list[str] | None:
@@ -95,7 +107,7 @@ def _cells(line: str, separator: str) -> list[str] | None:
 
 
 def _best_header(
-    name: str, candidates: Candidates, test: HeaderTest, options: ReadingOptions
+    name: str, lines: list[str], candidates: Candidates, test: HeaderTest, options: ReadingOptions
 ) -> tuple[int, str, list[str]]:
     """Returns the row with the most known headings, so that a title above it is passed over."""
     scores = [
@@ -106,10 +118,10 @@ def _best_header(
         index, part, widest = max(candidates, key=lambda each: sum(map(bool, each[2])))
         seen = ", ".join(cell.strip()[:24] for cell in widest[:6])
         message = f"{name} has no headings that StrideRx knows (found: {seen})."
-        raise UnrecognisedError(message, _top(candidates, index, part))
+        raise UnrecognisedError(message, _top(lines[index:], part))
     return candidates[scores.index(max(scores))]
 
 
-def _top(candidates: Candidates, index: int, part: str) -> list[list[str]]:
-    rows = [cells for at, of, cells in candidates if of == part and at >= index and any(cells)]
-    return rows[: 1 + PREVIEW_ROWS]
+def _top(lines: list[str], separator: str) -> list[list[str]]:
+    rows = (cells for line in lines if (cells := _cells(line, separator)) and any(cells))
+    return list(islice(rows, 1 + PREVIEW_ROWS))
