@@ -5,9 +5,9 @@ python -m benchmarks [WORDS...] [--seed N] [--keep FOLDER]    (Linux or macOS)
 Times are processor seconds, with those of workers. The ratio is the time at ten times the size,
 over a baseline at that size: what doing nothing costs, plus a library that only reads the same
 bytes, fetches the same rows or writes the same table. For a process, doing nothing is a command
-that signs in to an empty clinic. For anything else it is a tenth of a second, a wait that goes
-unnoticed. So a slow feature comes first whether or not it grows. Of the trainings, only a quick
-one of a study's own outcome is timed, since the others need the public data and take minutes.
+that signs in to an empty clinic. For anything else it is one second, the longest wait that needs
+no progress bar. So a slow feature comes first whether or not it grows. Of the trainings, only a
+quick one of a study's own outcome is timed, since the others need public data and take minutes.
 """
 
 import argparse
@@ -22,7 +22,7 @@ from benchmarks.features.inputs import USUAL, Inputs
 from benchmarks.features.measuring import Trial
 
 CASES = [*commands.CASES, *notebook.CASES, *screens.CASES]
-UNNOTICED = 0.1  # seconds
+SHORT_WAIT = 1  # seconds, which is also about the start-up of a command
 
 
 class Row(NamedTuple):
@@ -55,7 +55,7 @@ def rows_of(cases, folder, seed):
         if not case.is_process:
             run(case, tiny)  # loads what the window or a notebook loads once, on other inputs
         (first, _), (second, library) = run(case, usual), run(case, tenfold, with_baseline=True)
-        floor, words = (idle, "start-up") if case.is_process else (UNNOTICED, f"{UNNOTICED} s")
+        floor, words = (idle, "start-up") if case.is_process else (SHORT_WAIT, f"{SHORT_WAIT} s")
         against = " and ".join(filter(None, [words, case.baseline.words]))
         size = f"{USUAL[case.unit]:,} {case.unit}"
         yield Row(case.name, size, first.seconds, *second, floor + library, against)
