@@ -127,10 +127,10 @@ def _whose_and_when(patient: Patient, column: str, seconds: int) -> dict[str, st
 
 
 def timed_rows(kind: str, patient: Patient, days: Iterable[DayLog]) -> Iterator[pa.Table]:
-    """Yields a patient's rows of the epochs or minutes table, some weeks at a time."""
-    timed = (day for day in days if day.has_minutes)
+    """Yields these days' rows of the epochs or minutes table, some weeks at a time."""
+    waiting = iter(days)
     rows = _epoch_rows if kind == "epochs" else _minute_rows
-    while piece := list(islice(timed, _DAYS_A_PIECE)):
+    while piece := list(islice(waiting, _DAYS_A_PIECE)):
         yield rows(patient, piece)
 
 

@@ -81,7 +81,8 @@ def rows_of(clinic: Clinic, kind: str, patient: Patient) -> Iterator[pa.Table]:
         if readings:
             yield tables.reading_rows(patient, readings)
     else:
-        yield from tables.timed_rows(kind, patient, day_logs(clinic, patient.patient_id))
+        logs = day_logs(clinic, patient.patient_id)
+        yield from tables.timed_rows(kind, patient, (day for day in logs if day.has_minutes))
 
 
 def _patient_rows(clinic: Clinic, people: Sequence[Patient]) -> pa.Table:

@@ -135,7 +135,8 @@ def _derive_days(job: ParticipantJob, stored: Sequence[Recording]) -> WorkerResu
         for name in job.definitions
         if (rules := replace(job.rules, mvpa_definition=name)) != job.rules
     }
-    table = list(timed_rows(job.table, job.patient, logs)) if job.table else []
+    timed = (log for log in logs if log.has_minutes)
+    table = list(timed_rows(job.table, job.patient, timed)) if job.table else []
     return WorkerResult(
         summaries=summaries, rows=rows, profiles=profiles, by_definition=under, table=table
     )
