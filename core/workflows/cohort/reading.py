@@ -1,6 +1,6 @@
 """Does a worker's part for one participant. A worker has no key and no connection."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import TYPE_CHECKING
@@ -10,9 +10,10 @@ import pyarrow as pa
 from core.clinical.patient import Patient
 from core.errors import AmbiguousDatesError, YearNeededError, explain
 from core.lifelog.accelerometry import rating_notes
+from core.lifelog.blocks import Between, DayBlock
 from core.lifelog.corrections import with_added
 from core.lifelog.day_profile import DayProfile, profile_of
-from core.lifelog.daylog import derive
+from core.lifelog.daylog import derive, derive_changed
 from core.lifelog.days import Day
 from core.lifelog.device_days import DeviceDay
 from core.lifelog.merge import compare_totals
@@ -25,6 +26,7 @@ from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
 from core.readers.participant_files import ParticipantFiles, read_participant_files
 from core.reports.import_report import ImportStatus, ParticipantResult
 from core.reports.tables import timed_rows
+from core.store.history import History
 from core.store.sql_library import load_sql_library
 
 if TYPE_CHECKING:
@@ -38,7 +40,8 @@ class ParticipantJob:
     labeller: Labeller
     files: ParticipantFiles | None = None  # None only works the stored days out again
     options: ReadingOptions = DEFAULT_OPTIONS
-    earlier: Sequence[Recording] = ()
+    earlier: History = field(default_factory=History)
+    digests: Mapping[date, bytes] = field(default_factory=dict)  # of the stored blocks of days
     marks: Sequence[WearMark] = ()
     answers: ImportAnswers | None = None  # None where nothing is stored, and so nothing is checked
     profiles: bool = False  # whether to return them. A clinic makes them from its stored days
@@ -55,9 +58,9 @@ class WorkerResult:
     failure: str = ""
     question: ImportQuestion | None = None  # whose answer might overcome the failure
     notes: list[str] = field(default_factory=list)
-    summaries: list[Day] = field(default_factory=list)
+    summaries: list[Day] = field(default_factory=list)  # for a clinic, only those of `blocks`
     recording: "recordings.PackedRecording | None" = None
-    rows: "list[days.PackedDay]" = field(default_factory=list)
+    blocks: "list[days.PackedBlock]" = field(default_factory=list)  # that have changed
     unread: bool = False  # some file was left out
     replaces: bool = False
     source: str = ""
@@ -66,11 +69,13 @@ class WorkerResult:
     by_definition: dict[str, list[Day]] = field(default_factory=dict)
     table: Sequence[pa.Table] = ()  # a piece for each day
 
-    def outcome(self, person: str) -> ParticipantResult:
-        """Returns the participant's row of the import report."""
+    def outcome(self, person: str, valid: Collection[bool] | None = None) -> ParticipantResult:
+        """Returns the participant's row of the import report. A clinic says which of all their
+        stored days are `valid`."""
         if self.failure:
             return ParticipantResult(person, ImportStatus.FAILED, note=self.failure)
-        counts = len(self.summaries), sum(day.valid for day in self.summaries)
+        valid = [day.valid for day in self.summaries] if valid is None else valid
+        counts = len(valid), sum(valid)
         note = " ".join(self.notes)
         status = ImportStatus.IMPORTED
         return ParticipantResult(person, status, *counts, note, self.unread, self.device_days)
@@ -86,7 +91,9 @@ def read_participant(job: ParticipantJob) -> WorkerResult:
     if job.answers:  # only then is the store needed, to pack what it will keep
         load_sql_library()
     try:
-        return _read_files(job, job.files) if job.files else _derive_days(job, job.earlier)
+        if job.files:
+            return _read_files(job, job.files)
+        return _derive_blocks(job, job.earlier.between, job.earlier.blocks)
     except YearNeededError as error:
         return WorkerResult(str(error), ImportQuestion.YEAR)
     except AmbiguousDatesError as error:
@@ -101,7 +108,7 @@ def _read_files(job: ParticipantJob, files: ParticipantFiles) -> WorkerResult:
     if job.answers:
         from core.store import recordings
 
-        check = check_import(data, job.patient, job.earlier)
+        check = check_import(data, job.patient, job.earlier.between)
         if unanswered := check.unanswered(job.answers):
             return WorkerResult(*unanswered)
         notes, replaces = check.doubts + notes, bool(check.lowers and job.answers.replace)
@@ -109,7 +116,14 @@ def _read_files(job: ParticipantJob, files: ParticipantFiles) -> WorkerResult:
         packed = recordings.packed(data.recording, [file.name for file in data.files], dates)
     if not (data.recording.series or data.recording.totals):  # so it has no days to show
         notes = [f"It holds only {', '.join(describe_signals(data.recording))}.", *notes]
-    result = _derive_days(job, with_added(job.earlier, data.recording, replaces))
+    if packed:
+        result = _derive_blocks(
+            job,
+            lambda *dates: with_added(job.earlier.between(*dates), data.recording, replaces),
+            sorted({*packed.blocks, *(() if job.digests else job.earlier.blocks)}),
+        )
+    else:
+        result = _derive_days(job, [data.recording])
     return replace(
         result,
         notes=notes + rating_notes(data.recording, job.rules) + unread,
@@ -121,13 +135,20 @@ def _read_files(job: ParticipantJob, files: ParticipantFiles) -> WorkerResult:
     )
 
 
+def _derive_blocks(
+    job: ParticipantJob, stored: Between, blocks: Sequence[DayBlock]
+) -> WorkerResult:
+    from core.store import days
+
+    result, how = WorkerResult(), (job.patient.zone, job.rules, job.labeller, job.marks)
+    for block, digest, derived in derive_changed(stored, blocks, job.digests, *how):
+        result.blocks.append(days.packed_block(block, digest, logs := list(derived)))
+        result.summaries.extend(log.summary for log in logs)
+    return result
+
+
 def _derive_days(job: ParticipantJob, stored: Sequence[Recording]) -> WorkerResult:
     logs = list(derive(stored, job.patient.zone, job.rules, job.labeller, job.marks))
-    rows = []
-    if job.answers:
-        from core.store import days
-
-        rows = list(map(days.packed, logs))
     profiles = {log.summary.date: profile_of(log) for log in logs} if job.profiles else {}
     summaries = [log.summary for log in logs]
     under = {
@@ -137,6 +158,4 @@ def _derive_days(job: ParticipantJob, stored: Sequence[Recording]) -> WorkerResu
     }
     timed = (log for log in logs if log.has_minutes)
     table = list(timed_rows(job.table, job.patient, timed)) if job.table else []
-    return WorkerResult(
-        summaries=summaries, rows=rows, profiles=profiles, by_definition=under, table=table
-    )
+    return WorkerResult(summaries=summaries, profiles=profiles, by_definition=under, table=table)
