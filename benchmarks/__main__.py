@@ -1,6 +1,6 @@
 """Times every feature at a usual size and at ten times it, and prints them worst first.
 
-python -m benchmarks [WORDS...] [--seed N] [--keep FOLDER]    (Linux or macOS)
+python -m benchmarks [WORDS...] [--seed N] [--keep FOLDER] [--large]    (Linux or macOS)
 
 Times are processor seconds, with those of workers. The ratio is the time at ten times the size,
 over a baseline at that size: what doing nothing costs, plus a library that only reads the same
@@ -8,6 +8,9 @@ bytes, fetches the same rows or writes the same table. For a process, doing noth
 that signs in to an empty clinic. For anything else it is one second, the longest wait that needs
 no progress bar. So a slow feature comes first whether or not it grows. Of the trainings, only a
 quick one of a study's own outcome is timed, since the others need public data and take minutes.
+
+`--large` adds the rows of `window_actions`: opening a patient, tabs, editing and pages. In place of
+ten times the size they have 10,000 patients and ten years of records, which take minutes to make.
 """
 
 import argparse
@@ -17,9 +20,11 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.clinics import SMALL
 from benchmarks.features import commands, notebook, screens
 from benchmarks.features.inputs import USUAL, Inputs
 from benchmarks.features.measuring import Trial
+from benchmarks.window_actions import action_rows
 
 CASES = [*commands.CASES, *notebook.CASES, *screens.CASES]
 SHORT_WAIT = 1  # seconds, which is also about the start-up of a command
@@ -61,6 +66,18 @@ def rows_of(cases, folder, seed):
         yield Row(case.name, size, first.seconds, *second, floor + library, against)
 
 
+def large_clinic_rows(folder):
+    """Yields a row for each of the window's everyday actions, in a small clinic and a large."""
+    screens.application()
+    for each in action_rows(folder, repeats=3, cpu=True):
+        if each.target:
+            baseline = each.small, "the usual time"
+        else:  # it sums up everyone, so it has to grow
+            baseline = SHORT_WAIT, f"{SHORT_WAIT} s"
+        name = f"Large clinic: {each.name}"
+        yield Row(name, f"{SMALL.patients} patients", each.small, each.large, None, *baseline)
+
+
 def table(rows):
     """Returns the rows as Markdown, worst first."""
     lines = [("Feature", "Usual size", "Usual", "Ten times", "Growth", "Peak", "Ratio", "Baseline")]
@@ -79,13 +96,15 @@ def main():
     parser.add_argument("words", nargs="*", help="run only features whose names have one of these")
     parser.add_argument("--seed", type=int, default=0, help="another seed gives fresh inputs")
     parser.add_argument("--keep", type=Path, help="a folder in which to keep the inputs for today")
+    parser.add_argument("--large", action="store_true", help="add the window in a large clinic")
     given = parser.parse_args()
     cases = [c for c in CASES if any(w.lower() in c.name.lower() for w in given.words or [""])]
-    if not cases:
+    if not (cases or given.large):
         parser.error("no feature's name has those words")
     with tempfile.TemporaryDirectory() as scratch:
-        (folder := given.keep or Path(scratch)).mkdir(exist_ok=True)
-        print(table(rows_of(cases, folder.absolute(), given.seed)))
+        (folder := (given.keep or Path(scratch)).absolute()).mkdir(exist_ok=True)
+        rows = [*rows_of(cases, folder, given.seed)] if cases else []
+        print(table([*rows, *large_clinic_rows(folder)] if given.large else rows))
 
 
 if __name__ == "__main__":
