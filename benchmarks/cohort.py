@@ -167,7 +167,7 @@ def table(count, scratch):
 
         timed("Baseline: fetching every day's row", every_day)
         timed("Working out every row", lambda: members_of(clinic, Scope()))
-        with mock.patch.object(Patient, "today", lambda _: today + timedelta(1)):
+        with mock.patch.object(Patient, "today", return_value=today + timedelta(1)):
             timed("The next day's first opening", lambda: first_members(clinic, Scope()))
         members = timed("A later opening", lambda: members_of(clinic, Scope()))
     app, view = QApplication(["benchmark", "-platform", "offscreen"]), MemberTable("People")
