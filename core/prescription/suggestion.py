@@ -52,6 +52,12 @@ class Suggestion:
         return Ability(self.chart, self.screening, self.limits)
 
 
+def screened(chart: Chart, limits: Limits) -> Suggestion:
+    """Returns the screening and its cautions, with no plan yet."""
+    screening = screen(chart, limits)
+    return Suggestion(chart, limits, screening, tuple(_cautions(chart, screening)))
+
+
 def suggest(
     chart: Chart,
     recent_days: list[Day],
@@ -63,10 +69,10 @@ def suggest(
 ) -> Suggestion:
     """Screens the patient and, if that allows a plan, suggests one. `carried_on` is the dose that
     the last plan's follow-up leads to, and why. `diary` has the recent entries."""
-    screening = screen(chart, limits)
-    cautions = tuple(_cautions(chart, screening))
+    unplanned = screened(chart, limits)
+    screening, cautions = unplanned.screening, unplanned.cautions
     if not screening.allows_a_plan:
-        return Suggestion(chart, limits, screening, cautions)
+        return unplanned
     if recent_days and (missed := undercounted(chart)):
         cautions += (missed,)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from functools import cache, partial
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from core.clinical.chart import Observation, chart_on
 from core.clinical.patient import Patient
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from sqlite_utils import Database
 
 BATCH = 250
+Person = TypeVar("Person", Patient, PatientSnapshot)
 
 
 @open_to(CLINICIAN)
@@ -38,7 +39,7 @@ def snapshot_of(clinic: Clinic, patient_id: str, as_of: date | None = None) -> P
         return read_snapshot(db, patient_id, days, as_of)
 
 
-def batches(people: Sequence[Patient]) -> Iterator[Sequence[Patient]]:
+def batches(people: Sequence[Person]) -> Iterator[Sequence[Person]]:
     """Yields as many patients at a time as are worth reading, and predicting for, together."""
     return (people[at : at + BATCH] for at in range(0, len(people), BATCH))
 

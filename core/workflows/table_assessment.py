@@ -8,7 +8,7 @@ from core.errors import UserError
 from core.models.trained import shipped
 from core.prescription.risk_report import risk_reports
 from core.prescription.snapshot import PatientSnapshot
-from core.prescription.suggestion import suggest
+from core.prescription.suggestion import screened
 from core.readers.files import TableFile
 from core.readers.options import ReadingOptions
 from core.readers.participants import by_participant
@@ -16,6 +16,7 @@ from core.readers.patients import read_patients
 from core.reports.command_output import assessment_values, screening_values
 from core.settings import Settings
 from core.workflows.patient_rows import update_without_clinic
+from core.workflows.snapshots import batches
 from core.workflows.start import local_timezone
 
 
@@ -50,10 +51,8 @@ def assess_table(
         snapshots.append(snapshot)
         warnings += (f"{person}: {reason.text}" for reason in misdated.reasons(snapshot.chart))
     found = [
-        screening_values(suggest(each.chart, [], settings.limits, each.dose_model))
-        | assessment_values(report)
-        for each, report in zip(
-            snapshots, risk_reports(snapshots, [()] * len(snapshots)), strict=True
-        )
+        screening_values(screened(each.snapshot.chart, settings.limits)) | assessment_values(each)
+        for batch in batches(snapshots)
+        for each in risk_reports(batch, [()] * len(batch))
     ]
     return found, warnings
