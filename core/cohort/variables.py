@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from core.clinical.patient import folded
@@ -106,6 +107,7 @@ def spelling_key(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
 
 
+@lru_cache(maxsize=4096)
 def name_for(heading: str) -> str:
     """Returns a heading as a column's name: `Walk Score` and `walkScore` are `walk_score`."""
     parted = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z]|ID\b)", "_", heading)
@@ -226,3 +228,8 @@ def _are_codes(entries: Sequence[Entry]) -> bool:
         return True
     digits = {len(each.level) if each.level.isdecimal() else 0 for each in entries}
     return max(digits) >= 7 or min(digits) >= 6 or digits == {5}
+
+
+def reference_first(arms: Iterable[str]) -> list[str]:
+    """Returns arms in their order, but with any that is named `control` first."""
+    return sorted(arms, key=lambda arm: str(arm).strip().casefold() != "control")
