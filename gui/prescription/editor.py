@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QPoint, QTimer, Signal
+from PySide6.QtCore import QEvent, QPoint, QTimer, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QScrollArea, QWidget
 
 from core.clinical.fields import FIELDS, Answer
 from core.prescription import editing
@@ -76,6 +76,9 @@ class PlanEditor(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         if not self._built:
             self._build()
+            # Qt would show the new controls a moment after the editor.
+            for each in self.findChildren(QWidget):
+                QApplication.sendPostedEvents(each, QEvent.Type.MetaCall)
 
     def _build(self) -> None:
         self._built, suggestion, draft = True, self._suggestion, self.draft
