@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from core.clinical.chart import chart_on, observations_of
+from core.clinical.charting import chart_on, observations_of
 from core.clinical.limits import Limits
 from core.clinical.patient import Patient
 from core.clinical.screening import Decision, screen

@@ -9,7 +9,7 @@ import pytest
 from PySide6.QtCore import QBuffer, QByteArray
 from PySide6.QtPdf import QPdfDocument
 
-from core.clinical.chart import chart_on, observations_of
+from core.clinical.charting import chart_on, observations_of
 from core.clinical.patient import Patient
 from core.lifelog.daylog import derive
 from core.lifelog.recording import Recording, Signal, binned

@@ -1,15 +1,14 @@
 """What was known about a patient on a given date."""
 
 import dataclasses
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache, cached_property, wraps
 from itertools import pairwise
-from operator import attrgetter
 from typing import TypeVar, cast
 
-from core.clinical import rough_dates, stances
+from core.clinical import rough_dates
 from core.clinical.condition_text import read_condition
 from core.clinical.conditions import Condition, conditions, with_implied
 from core.clinical.entries import ENTRY_FIELDS, ListEntry, Meanings, State, read_entry
@@ -18,7 +17,6 @@ from core.clinical.fields import FIELDS, Answer
 from core.clinical.home_log import NO_HOME_LOG, HomeLog
 from core.clinical.medicines import Effect, classes
 from core.clinical.patient import Patient, years_between
-from core.errors import FieldError
 
 REGULAR_EXERCISE = {"exercise_days": 3, "exercise_minutes": 30}
 REGULAR_DAYS, ACUTE_EVENT_DAYS = 90, 2
@@ -364,105 +362,3 @@ def once_for_each_chart(find: Callable[[Chart], Finding]) -> Callable[[Chart], F
         return cast("Finding", known[name])
 
     return kept
-
-
-def chart_on(
-    patient: Patient, observations: Sequence[Observation], as_of: date, home: HomeLog = NO_HOME_LOG
-) -> Chart:
-    """Returns what was known about the patient on a date. `observations` are in the order recorded,
-    which settles two answers of the same date."""
-    history: dict[str, dict[date, Answer]] = {}
-    withdrawn: set[str] = set()
-    for seen in sorted(observations, key=attrgetter("measured_on")):
-        field, answer, day = seen.field, seen.answer, seen.measured_on
-        # A stated age also gives the age on an earlier date.
-        if day > as_of and (field != "age" or "age" in history):
-            continue
-        if dated := history.setdefault(field, {}):
-            changed = next(reversed(dated.values())) != answer
-            if changed and field == "clearance_date":
-                withdrawn.update(CLEARANCE_TERMS)
-            # Leave to bear weight was for the last fracture. A ban stays until it is lifted.
-            if changed and field == "fracture_date" and _may_bear_weight(history):
-                withdrawn.add("full_weight_bearing")
-            dated.pop(day, None)
-        withdrawn.discard(field)
-        if answer is not None:
-            dated[day] = answer
-        elif not FIELDS[field].each_visit:  # a cleared measurement uncovers the one before
-            withdrawn.add(field)
-    dates = {
-        field: max(dated) for field, dated in history.items() if dated and field not in withdrawn
-    }
-    answers = {field: history[field][day] for field, day in dates.items()}
-    for stance in set(stances.outdated(answers, dates)):
-        del answers[stance], dates[stance]
-    last_typed = {
-        each.field: each.answer
-        for each in observations
-        if each.field in ENTRY_FIELDS and each.measured_on <= as_of
-    }
-    overridden = frozenset(
-        item
-        for field, typed in last_typed.items()
-        if isinstance(typed, frozenset) and isinstance(now := answers.get(field), frozenset)
-        for item in typed - now
-    )
-    meanings = {
-        name: keys for each in observations if each.meanings for name, keys in each.meanings.items()
-    }
-    last_saved = {each.field: each for each in observations}.values()
-    misdated = [each for each in observations if each.measured_on > as_of] + [
-        each
-        for each in last_saved
-        if each.clock_went_back
-        and each.measured_on < dates.get(each.field, date.min)
-        and each.answer != answers[each.field]
-    ]
-    wrong = tuple(misdated) if misdated and as_of >= patient.today() else ()
-    home = home and home.until(as_of)
-    return Chart(patient, as_of, answers, dates, history, overridden, meanings, wrong, home)
-
-
-def _may_bear_weight(history: Mapping[str, Mapping[date, Answer]]) -> bool:
-    return [*history.get("full_weight_bearing", {}).values()][-1:] == [True]
-
-
-def observations_of(
-    answers: Mapping[str, Answer | None], measured_on: date, undated: bool = False
-) -> list[Observation]:
-    """Returns one visit's answers as observations, with a clearance before its terms."""
-    given = (field for field in FIELDS if field in answers)
-    return [Observation(field, answers[field], measured_on, undated=undated) for field in given]
-
-
-def check_answers(
-    answers: Mapping[str, Answer | None], measured_on: date, today: date, us_units: bool = False
-) -> None:
-    """Refuses a visit in the future, and any answer that is out of its range."""
-    if not date(1900, 1, 1) <= measured_on <= today:
-        raise FieldError("measured_on", "The date of the assessment must be from 1900 to today.")
-    for field, answer in answers.items():
-        if answer is not None:
-            FIELDS[field].check(answer, today, us_units)
-
-
-def check_chart(chart: Chart) -> None:
-    """Refuses values that are possible alone and impossible together."""
-    stated = chart.number("age")
-    if (
-        stated is not None
-        and chart.dates["age"] == chart.as_of
-        and abs(stated - (chart.age or 0)) > 1
-    ):
-        raise FieldError("age", f"The date of birth gives an age of {chart.age}, not {stated:g}.")
-    for posture in ("", "lying_", "standing_"):
-        systolic, diastolic = (chart.number(posture + name) for name in PRESSURE_DROPS)
-        if systolic and diastolic and diastolic >= systolic:
-            raise FieldError(
-                f"{posture}diastolic", "Diastolic pressure must be below systolic pressure."
-            )
-    if chart.bmi and not FIELDS["bmi"].low <= chart.bmi <= FIELDS["bmi"].high:
-        raise FieldError(
-            "weight_kg", f"This height and weight give a BMI of {chart.bmi:.0f}. Check the units."
-        )

@@ -4,7 +4,8 @@ must not hide a worse one. What cannot be joined safely is refused, for a clinic
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from core.clinical.chart import CLEARANCE_TERMS, Chart, Observation, observations_of
+from core.clinical.chart import CLEARANCE_TERMS, Chart, Observation
+from core.clinical.charting import observations_of
 from core.clinical.conditions import known_diseases
 from core.clinical.entries import names_for
 from core.clinical.fields import FIELDS, Answer

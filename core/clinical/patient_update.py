@@ -4,15 +4,9 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
-from core.clinical.chart import (
-    CLEARANCE_TERMS,
-    Chart,
-    Observation,
-    chart_on,
-    check_answers,
-    check_chart,
-    observations_of,
-)
+from core.clinical.answer_checks import check_answers, check_chart
+from core.clinical.chart import CLEARANCE_TERMS, Chart, Observation
+from core.clinical.charting import chart_on, observations_of
 from core.clinical.fields import FIELDS, Answer
 from core.clinical.limits import Limits
 from core.clinical.patient import LONGEST_STUDY, Patient, check_patient, years_between, zone_name

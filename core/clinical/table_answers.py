@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from math import isclose
 
-from core.clinical.chart import CLEARANCE_TERMS, Chart, Observation, chart_on, observations_of
+from core.clinical.chart import CLEARANCE_TERMS, Chart, Observation
+from core.clinical.charting import chart_on, observations_of
 from core.clinical.conditions import known_diseases
 from core.clinical.fields import FIELDS, Answer
 from core.clinical.limits import Limits

@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 
-from core.clinical.chart import Chart, Observation, chart_on
+from core.clinical.chart import Chart, Observation
+from core.clinical.charting import chart_on
 from core.clinical.patient import Patient
 from core.cohort.variables import Entry
 from core.cohort.windows import Span, start_of

@@ -11,7 +11,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from core.clinical.chart import Observation, chart_on
+from core.clinical.chart import Observation
+from core.clinical.charting import chart_on
 from core.clinical.fields import FIELDS, UNABLE_AT_ZERO, Answer, AnswerKind, Field
 from core.clinical.patient import Patient
 from core.cohort.baseline import (

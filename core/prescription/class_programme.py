@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from core.clinical import vocabulary
-from core.clinical.chart import chart_on
+from core.clinical.charting import chart_on
 from core.clinical.limits import Limits
 from core.clinical.patient import Patient
 from core.clinical.screening import screen

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from typing import TypeVar
 
 from core.clinical.chart import Chart
+from core.clinical.charting import charts_on
 from core.formatting import long_date
 from core.lifelog.averages import recent
 from core.lifelog.days import Day
@@ -86,9 +87,9 @@ def _by_model(
 def _earlier_points(used: RiskModel, snapshots: list[PatientSnapshot]) -> list[list[Point]]:
     dates = list(map(_earlier_dates, snapshots))
     charts = [
-        (snapshot.chart_on(day), recent(snapshot.days, day, snapshot.settings.recent_days))
+        (chart, recent(snapshot.days, chart.as_of, snapshot.settings.recent_days))
         for snapshot, own in zip(snapshots, dates, strict=True)
-        for day in own
+        for chart in charts_on(snapshot.patient, snapshot.observations, own, snapshot.home)
     ]
     estimates = iter(used.estimates(charts))
     return [

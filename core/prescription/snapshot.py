@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from functools import cached_property
 
-from core.clinical.chart import Chart, Observation, chart_on
+from core.clinical.chart import Chart, Observation
+from core.clinical.charting import chart_on
 from core.clinical.home_log import NO_HOME_LOG, HomeLog, Pressure, Weight, home_log
 from core.clinical.intensity import Intensity
 from core.clinical.notes import Discharge

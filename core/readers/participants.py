@@ -3,7 +3,9 @@
 from dataclasses import replace
 from datetime import date
 
-from core.clinical.chart import Observation, check_answers, observations_of
+from core.clinical.answer_checks import check_answers
+from core.clinical.chart import Observation
+from core.clinical.charting import observations_of
 from core.clinical.fields import FIELDS
 from core.clinical.patient import Patient, zone_name
 from core.errors import FieldError, UserError

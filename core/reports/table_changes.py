@@ -6,7 +6,8 @@ from datetime import date
 from functools import partial
 from typing import Any
 
-from core.clinical.chart import Chart, chart_on
+from core.clinical.chart import Chart
+from core.clinical.charting import chart_on
 from core.clinical.fields import FIELDS, Answer
 from core.clinical.patient import Patient
 from core.clinical.patient_update import PatientUpdate

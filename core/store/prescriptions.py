@@ -7,7 +7,8 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from core.clinical.chart import Chart, Observation, chart_on
+from core.clinical.chart import Chart, Observation
+from core.clinical.charting import chart_on
 from core.clinical.patient import Patient
 from core.prescription.adherence import Ticks
 from core.prescription.draft import Draft

@@ -7,7 +7,7 @@ from typing import IO
 
 import pyarrow as pa
 
-from core.clinical.chart import chart_on
+from core.clinical.charting import chart_on
 from core.clinical.patient import Patient
 from core.files import writing
 from core.progress import Progress, silent

@@ -5,7 +5,7 @@ import zipfile
 from dataclasses import replace
 from pathlib import Path
 
-from core.clinical.chart import chart_on
+from core.clinical.charting import chart_on
 from core.clinical.merging import check_same_person, reconciled
 from core.cohort.variables import arm_in
 from core.errors import FieldError

@@ -4,7 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from core.clinical.chart import Chart, chart_on
+from core.clinical.chart import Chart
+from core.clinical.charting import chart_on
 from core.clinical.entries import ENTRY_FIELDS
 from core.clinical.fields import FIELDS
 from core.clinical.limits import Limits

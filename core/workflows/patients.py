@@ -4,14 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
-from core.clinical.chart import (
-    Chart,
-    Observation,
-    chart_on,
-    check_answers,
-    check_chart,
-    observations_of,
-)
+from core.clinical.answer_checks import check_answers, check_chart
+from core.clinical.chart import Chart, Observation
+from core.clinical.charting import chart_on, observations_of
 from core.clinical.entries import Meanings, State, names_for, read_entry
 from core.clinical.fall_log import Fall
 from core.clinical.fields import FIELDS, Answer

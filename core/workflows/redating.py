@@ -4,7 +4,8 @@ from datetime import date
 from functools import partial
 
 from core.clinical import misdated
-from core.clinical.chart import chart_on, check_answers, observations_of
+from core.clinical.answer_checks import check_answers
+from core.clinical.charting import chart_on, observations_of
 from core.clinical.table_answers import from_undated
 from core.clinical.worse_answer import worse
 from core.errors import UserError

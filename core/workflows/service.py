@@ -6,7 +6,7 @@ from datetime import date, datetime
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
-from core.clinical.chart import chart_on
+from core.clinical.charting import chart_on
 from core.clinical.limits import Limits
 from core.clinical.patient import Patient
 from core.cohort.periods import Period, checked_dates

@@ -7,7 +7,8 @@ from functools import cache, partial
 from itertools import groupby
 from typing import TYPE_CHECKING, TypeVar
 
-from core.clinical.chart import Observation, chart_on
+from core.clinical.chart import Observation
+from core.clinical.charting import chart_on
 from core.clinical.patient import Patient
 from core.clinical.step_counts import undercounted
 from core.cohort.windows import Schedule

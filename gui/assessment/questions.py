@@ -8,7 +8,8 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QSizePolicy
 
-from core.clinical.chart import Chart, Observation, chart_on
+from core.clinical.chart import Chart, Observation
+from core.clinical.charting import chart_on
 from core.clinical.entries import ListEntry
 from core.clinical.fall_log import Fall
 from core.clinical.fields import FIELDS, Answer, AnswerKind, Field

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
-from core.clinical.chart import Observation, chart_on
+from core.clinical.chart import Observation
+from core.clinical.charting import chart_on
 from core.clinical.patient import Patient
 from core.cohort.member import member_of
 from core.cohort.rules import StudyRules

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from core.clinical.chart import Observation, chart_on
+from core.clinical.chart import Observation
+from core.clinical.charting import chart_on
 from core.clinical.patient import Patient
 from core.errors import UserError
 from core.lab.energy import respirometry

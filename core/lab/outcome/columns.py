@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from core.clinical.chart import chart_on, observations_of
+from core.clinical.charting import chart_on, observations_of
 from core.clinical.conditions import conditions
 from core.clinical.medicines import classes
 from core.clinical.patient import Patient

@@ -7,7 +7,8 @@ from datetime import date
 
 import pandas as pd
 
-from core.clinical.chart import Chart, Observation, chart_on
+from core.clinical.chart import Chart, Observation
+from core.clinical.charting import chart_on
 from core.clinical.patient import Patient
 from core.errors import UserError
 from core.lab.evaluation.censoring import MOST_LOST, censoring_weights

@@ -7,7 +7,8 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
-from core.clinical.chart import Chart, Observation, chart_on
+from core.clinical.chart import Chart, Observation
+from core.clinical.charting import chart_on
 from core.clinical.intensity import BANDS
 from core.clinical.patient import Patient
 from core.clinical.zones import measured_peak, predicted_peak

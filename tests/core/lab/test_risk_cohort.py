@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from core.cli.train import train as train_command
-from core.clinical.chart import observations_of
+from core.clinical.charting import observations_of
 from core.clinical.patient import Patient
 from core.errors import CancelledError, UserError
 from core.lab.kinds import kinds

@@ -4,7 +4,7 @@ from datetime import date
 import numpy as np
 import pytest
 
-from core.clinical.chart import observations_of
+from core.clinical.charting import observations_of
 from core.clinical.patient import Patient
 from core.demo.lifelogs import Device, Habits, generate
 from core.lab.activity.training_set import coarsened

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.clinical import vocabulary
-from core.clinical.chart import chart_on, observations_of
+from core.clinical.charting import chart_on, observations_of
 from core.clinical.limits import Limits
 from core.clinical.screening import screen
 from core.prescription.ability import Ability

@@ -2,7 +2,8 @@ from datetime import date, timedelta
 
 import pytest
 
-from core.clinical.chart import Observation, chart_on
+from core.clinical.chart import Observation
+from core.clinical.charting import chart_on
 from core.clinical.fitness import findings
 from core.clinical.patient import Patient
 from core.reports.function import ChangeVerdict, trend, trends

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from core.clinical.chart import chart_on, observations_of
+from core.clinical.charting import chart_on, observations_of
 from core.clinical.fields import FIELDS
 from core.clinical.limits import Limits
 from core.clinical.patient import Patient
