@@ -1,6 +1,6 @@
 """A table that gives a lower figure than the stored one. Merging alone would keep the larger."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from zoneinfo import ZoneInfo
@@ -67,14 +67,10 @@ def _lowered(stored: Sequence[Recording], new: Recording, zone: ZoneInfo) -> Low
     ]
     count, earlier = len(examples), distinct(s for each in stored for s in each.series)
     for series in new.series:
-        was = np.full(len(series.values), np.nan, np.float32)
-        for old in earlier:
-            for theirs, ours in _shared(old, series):
-                was[ours] = np.fmax(was[ours], old.values[theirs])
-        drop = was - series.values
-        differs = np.flatnonzero(
-            (abs(drop) if series.signal is Signal.HEART_RATE else drop) > ROUNDING
-        )
+        # A table may hold two devices, and the one that counted less corrects nothing.
+        was, now = _greatest(earlier, series), _greatest(new.series, series)
+        drop = abs(was - now) if series.signal is Signal.HEART_RATE else was - now
+        differs = np.flatnonzero((drop > ROUNDING) & (series.values == now))
         count += len(differs)
         for at in differs[:1]:
             moment = clock.moment(int(series.starts[at]), zone)
@@ -83,6 +79,15 @@ def _lowered(stored: Sequence[Recording], new: Recording, zone: ZoneInfo) -> Low
                 ChangedFigure(moment.date(), f"{moment:%H:%M}", series.signal.label, *figures)
             )
     return Lowered(count, min(examples)) if count else None
+
+
+def _greatest(others: Iterable[Series], series: Series) -> NDArray[np.float32]:
+    """Returns the greatest of the others' values at each of this one's times, or NaN."""
+    found = np.full(len(series.values), np.nan, np.float32)
+    for other in others:
+        for theirs, ours in _shared(other, series):
+            found[ours] = np.fmax(found[ours], other.values[theirs])
+    return found
 
 
 def with_added(stored: Sequence[Recording], new: Recording, replaces: bool) -> list[Recording]:

@@ -42,12 +42,12 @@ class Manifest:
     digests: dict[str, str]
 
 
-def write(clinic: Clinic, path: Path, progress: Progress = silent) -> None:
+def write(clinic: Clinic, path: Path, progress: Progress = silent, serial: int = 0) -> None:
     """Saves the clinic as one file. If any check fails, `path` is untouched."""
     with checked_image(clinic, progress) as image:
         database = map(image.piece, range(len(image.names)))
         blocks = _reported(database, len(image.names), progress)
-        _write_zip(path, 0, image.last_change, {KEYS: [image.keys], DATABASE: blocks})
+        _write_zip(path, serial, image.last_change, {KEYS: [image.keys], DATABASE: blocks})
 
 
 def write_in_pieces(

@@ -1,5 +1,6 @@
 """A clinic's automatic backups: listing, making, checking and removing them."""
 
+import os
 import re
 import shutil
 from collections.abc import Iterator
@@ -15,7 +16,7 @@ from core.progress import Progress, silent
 from core.store import backup_file, rotation
 from core.store.backup_draft import DRAFTS, cannot_write
 from core.store.backup_state import BackupState
-from core.store.folder import BACKUPS
+from core.store.folder import BACKUPS, holds_clinic
 from core.store.keys import KeyRing
 from core.store.pieces import Pieces, locked
 from core.store.rotation import UPGRADE, Backup
@@ -29,6 +30,7 @@ _NOT_ALONE = "-needs-its-folder"
 _NAME = re.compile(
     rf"(striderx-[0-9a-f]{{8}}-)(\d{{8}}T\d{{6}}Z)(_\d+)?({UPGRADE})?({_NOT_ALONE})?\{SUFFIX}"
 )
+_OWNER = "clinic-folder.txt"
 NOTE = "README-StrideRx-backups.txt"
 _NOTE_TEXT = """\
 COPY THIS WHOLE FOLDER, NEVER ONE FILE OF IT.
@@ -95,9 +97,13 @@ def remember_second_folder(clinic: Clinic, second_folder: str) -> None:
 
 
 def make(clinic: Clinic, now: datetime, mark: str = "", progress: Progress = silent) -> Backup:
-    """Makes a verified backup in the clinic's own folder, and only then rotates the older ones."""
-    folder = clinic.folder / BACKUPS
-    stem, end = f"{_prefix(clinic)}{now.astimezone(UTC):{_TIME}}", f"{mark}{_NOT_ALONE}{SUFFIX}"
+    """Makes a verified backup in the clinic's own folder, and only then rotates the older ones.
+    The one before an upgrade is a whole file, so that the earlier StrideRx can restore it."""
+    folder, whole = clinic.folder / BACKUPS, mark == UPGRADE
+    stem, end = (
+        f"{_prefix(clinic)}{now.astimezone(UTC):{_TIME}}",
+        f"{mark}{'' if whole else _NOT_ALONE}{SUFFIX}",
+    )
     paths = (folder / f"{stem}{f'_{n}' if n > 1 else ''}{end}" for n in count(1))
     try:
         folder.mkdir(0o700, exist_ok=True)
@@ -105,7 +111,10 @@ def make(clinic: Clinic, now: datetime, mark: str = "", progress: Progress = sil
         with _adding_to(clinic, folder, progress) as pieces:
             serial = 1 + max((each.serial for each in everywhere(clinic.folder, clinic)), default=0)
             path = next(path for path in paths if not path.exists())
-            backup_file.write_in_pieces(clinic, path, serial, pieces, progress)
+            if whole:
+                backup_file.write(clinic, path, progress, serial)
+            else:
+                backup_file.write_in_pieces(clinic, path, serial, pieces, progress)
             rotate(clinic, folder, now, path, pieces)
     except OSError as error:
         raise UserError(
@@ -121,17 +130,40 @@ def copy_to(
     """Makes a verified copy in the second folder, and only then rotates the older ones there."""
     try:
         with _adding_to(clinic, folder, progress) as pieces:
+            if _owner(clinic, folder) != (home := clinic.folder.resolve()):
+                with writing(pieces.folder / _OWNER, clinics_own=True) as file:
+                    file.write(os.fsencode(home))
             backup_file.duplicate(backup.path, path := folder / backup.path.name, pieces, progress)
             rotate(clinic, folder, now, path, pieces)
     except OSError as error:
         raise cannot_write(folder, error) from error
 
 
+def original_of(clinic: Clinic, second_folder: Path) -> Path | None:
+    """Returns the folder of another copy of this clinic, if that one still exists and its backups
+    are in the second folder. This one's would displace them."""
+    with suppress(OSError, ValueError):  # it has been moved or lost
+        if (owner := _owner(clinic, second_folder)) and not owner.samefile(clinic.folder):
+            same_clinic = holds_clinic(owner) and BackupState.load(owner).prefix == _prefix(clinic)
+            return owner if same_clinic else None
+    return None
+
+
+def _owner(clinic: Clinic, second_folder: Path) -> Path | None:
+    with suppress(OSError):
+        return Path(os.fsdecode((_pieces_in(second_folder, clinic) / _OWNER).read_bytes()))
+    return None
+
+
+def _pieces_in(folder: Path, clinic: Clinic) -> Path:
+    return folder / f"{_prefix(clinic)}pieces"
+
+
 @contextmanager
 def _adding_to(clinic: Clinic, folder: Path, progress: Progress) -> Iterator[Pieces]:
     """Yields a folder's pieces, locked, and then removes those that no backup needs. A backup that
     fails gives back only the room that it took."""
-    with locked(folder / f"{_prefix(clinic)}pieces", progress) as pieces:
+    with locked(_pieces_in(folder, clinic), progress) as pieces:
         remove_left_overs(folder, DRAFTS)
         try:
             yield pieces

@@ -290,3 +290,20 @@ def test_an_import_says_which_days_differ_from_the_devices_totals(commands, writ
         "StrideRx uses 4,200 (the total)."
     ) in said
     assert "13 Jan" not in said
+
+
+@pytest.mark.slow
+def test_a_table_of_two_devices_that_differ_does_not_contradict_itself(commands, write):
+    def table(minutes, watch):
+        rows = (
+            f"P1,2024-01-13 10:{at:02},{device},{count}"
+            for at in range(minutes)
+            for device, count in (("Watch", watch), ("Band", 83))
+        )
+        return write("\n".join(["id,time,device,steps", *rows]), f"{minutes}-{watch}.csv")
+
+    commands("import", table(10, 90))
+    commands("import", table(20, 90))
+    assert steps(commands) == [1800]
+    said = commands("import", table(20, 85), ok=False)
+    assert "20 stored figures, such as steps on 13 Jan 2024 10:00 from 90 to 85" in said

@@ -136,3 +136,25 @@ def test_a_day_with_a_wrong_clock_costs_no_backup(clinic, tmp_path):
         ages = [(NOW - each.made).days for each in stored.listed(clinic, place.folder)]
         assert (ages[0], ages[-4:], place.words) == (0, [1, 3, 10, 20], "within the hour")
         assert ages[1] < -360  # still listed, so it can be offered for restoring
+
+
+@pytest.mark.slow
+def test_a_copy_of_a_clinic_leaves_the_originals_second_folder_alone(clinic, tmp_path):
+    (second := tmp_path / "stick").mkdir()
+    access.change_settings(clinic, {"backup_folder": str(second)})
+    backups.back_up_if_due(clinic, now=NOW)
+    (kept,) = stored.listed(clinic, second)
+    copy, _ = access.restore(tmp_path / "trial", kept.path, "ana", PASSWORD)
+    with pytest.raises(backups.SecondFolderError, match="of which this clinic is a copy"):
+        backups.back_up_if_due(copy, now=NOW + timedelta(hours=2))
+    assert stored.listed(clinic, second) == [kept]
+    assert len(stored.everywhere(copy.folder, copy)) == 1  # its own, and not the original's
+
+    clinic.folder.rename(tmp_path / "retired")
+    backups.back_up_if_due(copy, now=NOW + timedelta(hours=4))
+    assert len(stored.listed(clinic, second)) == 2
+
+
+def test_the_backup_before_an_upgrade_is_one_file_that_the_earlier_release_can_read(clinic):
+    with zipfile.ZipFile(stored.make(clinic, NOW, stored.UPGRADE).path) as archive:
+        assert {"keys.json", "clinic.db"} < set(archive.namelist())
