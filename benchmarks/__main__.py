@@ -17,6 +17,7 @@ import argparse
 import statistics
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ from benchmarks.features import commands, notebook, screens
 from benchmarks.features.inputs import USUAL, Inputs
 from benchmarks.features.measuring import Trial
 from benchmarks.window_actions import action_rows
+from core.errors import UserError
 
 CASES = [*commands.CASES, *notebook.CASES, *screens.CASES]
 SHORT_WAIT = 1  # seconds, which is also about the start-up of a command
@@ -56,13 +58,14 @@ def rows_of(cases, folder, seed):
     tiny, usual, tenfold = (Inputs(folder, seed, scale) for scale in (0.2, 1, 10))
     idle = statistics.median(run(commands.IDLE, tiny)[0].seconds for _ in range(3))
     for case in cases:
-        print(case.name, file=sys.stderr, flush=True)
         if not case.is_process:
-            run(case, tiny)  # loads what the window or a notebook loads once, on other inputs
+            with suppress(UserError):  # so few people may give nothing to draw
+                run(case, tiny)  # loads what the window or a notebook loads once, on other inputs
         (first, _), (second, library) = run(case, usual), run(case, tenfold, with_baseline=True)
         floor, words = (idle, "start-up") if case.is_process else (SHORT_WAIT, f"{SHORT_WAIT} s")
         against = " and ".join(filter(None, [words, case.baseline.words]))
         size = f"{USUAL[case.unit]:,} {case.unit}"
+        print(f"{case.name}: {first.seconds:.2f} s, {second.seconds:.2f} s", file=sys.stderr)
         yield Row(case.name, size, first.seconds, *second, floor + library, against)
 
 
