@@ -7,7 +7,6 @@ from io import BytesIO
 from typing import Any
 from xml.sax.saxutils import escape
 
-from reportlab import rl_config
 from reportlab.lib import colors, pagesizes
 from reportlab.lib.enums import TA_CENTER, TA_RIGHT
 from reportlab.lib.styles import ParagraphStyle
@@ -30,7 +29,6 @@ from core.reports.typesetting.paragraph import shaped_paragraph
 from core.settings import Settings
 from core.translation import _, bilingual, date_words
 
-rl_config.useA85 = 0  # which spells each stream in letters, slowly and a quarter longer
 _ONE_AT_A_TIME = threading.Lock()  # every document reads from the same open fonts
 MARGIN = 15 * mm
 CELL_PADDING = 6
@@ -51,16 +49,6 @@ TITLE = ParagraphStyle("title", STRONG, fontSize=24, leading=29, spaceAfter=6)
 _PAGE_NUMBER = ParagraphStyle("page", BODY, alignment=TA_RIGHT)
 
 
-class _Paragraph(Paragraph):
-    """Breaks its lines once for a width. Tables and frames measure their content many times."""
-
-    def wrap(self, availWidth: float, availHeight: float) -> tuple[float, float]:
-        # `split` deletes the broken lines, `blPara`, when they must be made again.
-        if hasattr(self, "blPara") and getattr(self, "width", None) == availWidth:
-            return self.width, self.height
-        return super().wrap(availWidth, availHeight)
-
-
 def text(words: str, style: ParagraphStyle = BODY, lead: str = "") -> Flowable:
     """Returns a paragraph of the words as typed, never as markup. `lead` comes first, in bold."""
     return _paragraph(words, style, lead)
@@ -72,7 +60,7 @@ def _paragraph(words: str, style: ParagraphStyle, lead: str = "", bullet: str = 
     lead, words = (
         escape(each).replace("\n", "<br/>").replace("  ", " &nbsp;") for each in (lead, words)
     )
-    return _Paragraph(f"<b>{lead}</b> {words}", style, bullet or None)
+    return Paragraph(f"<b>{lead}</b> {words}", style, bullet or None)
 
 
 def heading(words: str) -> Flowable:

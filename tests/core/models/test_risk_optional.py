@@ -179,4 +179,6 @@ def test_a_model_in_the_format_of_0_2_1_gives_the_answers_that_it_gave():
         assert old.assess(patient, days).probability == pytest.approx(expit(expected[0]), 1e-4)
         last = explanation.waterfall_sections(old.assess(patient, days))[-1].steps[-1]
         assert last.end == pytest.approx(expected[0], 1e-4)
-        assert old.probabilities([(patient, days)]) == pytest.approx(expit(expected), 1e-4)
+        assert [old.estimates([(patient, days)])[0].probability] == pytest.approx(
+            expit(expected), 1e-4
+        )

@@ -5,11 +5,11 @@ import pytest
 
 
 @pytest.mark.slow
-def test_xgboost_is_imported_only_to_predict_or_preload():
+def test_a_risk_is_assessed_without_xgboost():
     code = (
-        "import sys; from core.models.risk.model import loaded;"
+        "import sys; from core.models.risk.model import loaded; from tests.helpers import chart;"
         "from core.models.trained import shipped; model = loaded(shipped('risk'));"
-        "print('xgboost' in sys.modules); model.preload(); print('xgboost' in sys.modules)"
+        "print(type(model.assess(chart(), [])).__name__, 'xgboost' in sys.modules)"
     )
     printed = subprocess.check_output([sys.executable, "-c", code], text=True)
-    assert printed.split() == ["False", "True"]
+    assert printed.split() == ["Risk", "False"]

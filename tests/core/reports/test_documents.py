@@ -1,4 +1,6 @@
 import re
+import zlib
+from base64 import a85decode
 from dataclasses import replace
 from io import BytesIO
 
@@ -75,7 +77,8 @@ def test_page_one_is_enough_in_large_plain_words(given, letter_paper):
     assert "risk" not in text.lower()
     assert reading_grade(text) <= 6
     assert (b"612 792" in pdf) == letter_paper
-    drawn = b"".join(page.get_contents().get_data() for page in PdfReader(BytesIO(pdf)).pages)
+    streams = re.findall(rb"stream\r?\n([^\s]*?~>)", pdf)
+    drawn = b"".join(zlib.decompress(a85decode(each, adobe=True)) for each in streams)
     sizes = re.findall(rb"([\d.]+) Tf(?:(?!Tf|ET).)*?Tj", drawn, re.S)
     assert min(map(float, sizes)) >= 14
 
