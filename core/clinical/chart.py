@@ -11,7 +11,7 @@ from typing import TypeVar, cast
 from core.clinical import rough_dates
 from core.clinical.condition_text import read_condition
 from core.clinical.conditions import Condition, conditions, with_implied
-from core.clinical.entries import ENTRY_FIELDS, ListEntry, Meanings, State, read_entry
+from core.clinical.entries import ListEntry, Meanings, State, read_entry
 from core.clinical.fall_log import Fall, as_told
 from core.clinical.fields import FIELDS, Answer
 from core.clinical.home_log import NO_HOME_LOG, HomeLog
@@ -121,12 +121,14 @@ class Chart:
         """Returns the conditions or the medicines, each with what it means. `items` is an earlier
         list."""
         if items is None:
+            if field not in self._entries:
+                self._entries[field] = self.entries(field, self.items(field))
             return [*self._entries[field]]
         return [read_entry(field, text, self.meanings) for text in sorted(items, key=str.casefold)]
 
     @cached_property
     def _entries(self) -> dict[str, list[ListEntry]]:
-        return {field: self.entries(field, self.items(field)) for field in ENTRY_FIELDS}
+        return {}
 
     def keys_in(self, field: str, items: Iterable[str] | None = None) -> frozenset[str]:
         """Returns the conditions, or the classes of medicine, that a list holds."""

@@ -1,7 +1,7 @@
 """What the clinic has said that unrecognised conditions and medicines mean."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from sqlite_utils import Database
 
@@ -9,11 +9,11 @@ from core.clinical.entries import Meanings, fingerprint
 from core.store.session import Change
 
 
-def of_entries(db: Database, entries: Iterable[tuple[str, str]]) -> Meanings:
+def of_entries(db: Database, entries: Collection[tuple[str, str]]) -> Meanings:
     """Returns the clinic's classifications of these entries, each given as a field and its text."""
-    wanted = [fingerprint(field, text) for field, text in entries]
-    if not wanted:
+    if not entries or not db.execute("SELECT 1 FROM meanings LIMIT 1").fetchone():
         return {}
+    wanted = [fingerprint(field, text) for field, text in entries]
     rows = db.execute(
         "SELECT * FROM meanings WHERE fingerprint IN (SELECT value FROM json_each(?))",
         [json.dumps(wanted)],
