@@ -118,7 +118,7 @@ def classify(clinic: Clinic, patient_id: str, field: str, text: str, keys: froze
 def meanings_of(clinic: Clinic, field: str, texts: frozenset[str]) -> Meanings:
     """Returns what the clinic has said of entries that may not be saved yet."""
     with clinic.reading() as db:
-        return classifications.of_entries(db, ((field, text) for text in texts))
+        return classifications.of_entries(db, [(field, text) for text in texts])
 
 
 @open_to(CLINICIAN)
