@@ -124,7 +124,7 @@ def _changes(
 
 def _chart_after(db: "Database", update: PatientUpdate) -> Chart:
     chart = update.chart(update.after.today())
-    entries = ((name, text) for name in ENTRY_FIELDS for text in chart.items(name))
+    entries = [(name, text) for name in ENTRY_FIELDS for text in chart.items(name)]
     return replace(chart, meanings={**chart.meanings, **classifications.of_entries(db, entries)})
 
 
