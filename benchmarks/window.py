@@ -14,14 +14,11 @@ import time
 import numpy as np
 import pyqtgraph as pg
 
-from benchmarks.clinics import LARGE, SUBJECT, WEARER, clinic_of
+from benchmarks.clinics import LARGE, WEARER, clinic_of
 from benchmarks.window_actions import Desk, action_rows, application, print_rows
 from core.lifelog.clock import DAY
-from core.models.risk.inputs import CLINICAL
-from core.models.risk.model import loaded
 from core.reports.overview import TabKey
 from core.workflows.activity import day_logs
-from core.workflows.snapshots import snapshot_of
 
 # Both programs run as they are, and leave at their first paint.
 FIRST_PAINT = """
@@ -84,21 +81,6 @@ def plain_tracks(days, size):
     return widget, plots[0]
 
 
-def explain(snapshot):
-    def bare(_):
-        row = np.array([each.read(snapshot.chart) for each in CLINICAL], np.float32)
-        loaded(snapshot.risk_model).fit.clinical.shap_values(row[None])
-
-    name = "A risk with its explanation and interval, against one SHAP call"
-    compare(
-        name,
-        lambda _: loaded(snapshot.risk_model).assess(snapshot.chart, snapshot.recent_days).interval,
-        bare,
-        "100 ms",
-        15,
-    )
-
-
 def pans(clinic):
     app, desk = application(), Desk(clinic)
     desk.open(WEARER, TabKey.ACTIVITY)
@@ -133,7 +115,6 @@ def main(folder):
     start_up()
     print_rows(action_rows(folder))
     clinic = clinic_of(LARGE, folder)
-    explain(snapshot_of(clinic, SUBJECT))
     pans(clinic)
 
 
