@@ -103,7 +103,9 @@ def imported(scratch, people, merged):
         float(subprocess.check_output([sys.executable, "-c", BARE, data], env=env))
         for _ in range(2)
     )
-    seconds, memory = measure([*striderx, "import", data, "--study", "Bench"], env)
+    # The generated people share a few recordings, which would be taken for a mistake.
+    command = [*striderx, "import", data, "--study", "Bench", "--accept-doubts"]
+    seconds, memory = measure(command, env)
     sizes = (sum(each.stat().st_size for each in f.iterdir()) / 1e6 for f in (data, clinic))
     return seconds, memory, bare, *sizes
 
