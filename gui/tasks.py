@@ -199,7 +199,7 @@ class _WaitingNotice(QDialog):
         self.setWindowTitle("StrideRx")
         self.setFixedWidth(420)
         words = label(
-            "Waiting for the clinic's records. Another window or an import may be saving."
+            "Waiting for the clinic's records. Another window, an import or a backup is using them."
         )
         self.setLayout(column(words, QProgressBar(maximum=0, textVisible=False), margin=16))
         self.show()

@@ -33,10 +33,12 @@ class _LastFolder:
 
 
 def file_to_open(parent: QWidget, title: str, kinds: str, start: str = "") -> Path | None:
-    """Asks for one existing file. `kinds` is a Qt name filter."""
-    return _LastFolder.chosen(
-        QFileDialog.getOpenFileName(parent, title, _LastFolder.start(start), kinds)[0]
-    )
+    """Asks for one existing file. `kinds` is a Qt name filter.
+
+    A dialog with its own `start`, such as the backups' folder, does not move where others start.
+    """
+    name, _ = QFileDialog.getOpenFileName(parent, title, _LastFolder.start(start), kinds)
+    return Path(name) if name and start else _LastFolder.chosen(name)
 
 
 def files_to_open(parent: QWidget, title: str) -> list[Path]:

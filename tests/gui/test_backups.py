@@ -67,10 +67,17 @@ def test_an_earlier_backup_is_saved_as_one_file(user, clinic, tmp_path, monkeypa
     earlier, saved = own(clinic)[0], tmp_path / "stick.srxbackup"
     add_patient(clinic, ANN)
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(earlier), ""))
-    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(saved), ""))
+    offered = []
+
+    def save_as(_parent, _title, start, _kinds):
+        offered.append(start)
+        return str(saved), ""
+
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", save_as)
     will_choose(monkeypatch, "")
     user.click("Choose a second folder")
     user.click("Save an earlier backup as")
+    assert not offered[0].startswith(str(clinic.folder))  # where nothing may be saved
     assert user.sees("Saved and verified stick.srxbackup")
     assert "holds 0 patients" in access.restore(tmp_path / "new", saved, "ana", PASSWORD)[1]
 
