@@ -1,6 +1,8 @@
 import os
 import shutil
 from dataclasses import replace
+from random import Random
+from unittest import mock
 
 import pytest
 from hypothesis import settings
@@ -16,8 +18,11 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def empty_clinic(tmp_path_factory):
+    """Its key is seeded, since the key sets each pseudonym's shift. A shift of one week would move
+    some of a test's dates onto its other real ones, which looks like a leak."""
     folder = tmp_path_factory.mktemp("empty") / "clinic"
-    return create_clinic(folder, "ana", PASSWORD, "America/New_York", "Test Centre")[0]
+    with mock.patch("secrets.token_bytes", Random(0).randbytes):
+        return create_clinic(folder, "ana", PASSWORD, "America/New_York", "Test Centre")[0]
 
 
 @pytest.fixture
