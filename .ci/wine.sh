@@ -1,8 +1,11 @@
 # Wine's settings and set-up, for .ci/windows and .ci/windows-installed to source once $scratch is set.
 export WINEPREFIX="$scratch/wine" WINEDEBUG=-all LC_ALL=C.UTF-8
 # No offers to download .NET or a browser, no debugger's window, and nothing added to Linux's menus.
-# numpy needs Microsoft's own ucrtbase, which comes with Python.
-export WINEDLLOVERRIDES="mscoree,mshtml,winedbg.exe,winemenubuilder.exe=;ucrtbase=n,b"
+WINEDLLOVERRIDES="mscoree,mshtml,winedbg.exe,winemenubuilder.exe="
+# Microsoft's C and C++ libraries, which come with Python, as on Windows. Wine would prefer its own,
+# with which numpy does not run, and each error that torch raises writes to freed memory.
+WINEDLLOVERRIDES+=";ucrtbase,concrt140,vcomp140,vcruntime140,vcruntime140_1=n,b"
+export WINEDLLOVERRIDES+=";msvcp140,msvcp140_1,msvcp140_2,msvcp140_atomic_wait=n,b"
 # Without this, torch's OpenMP makes a NUMA call that Wine 8 lacks.
 export KMP_AFFINITY=disabled OMP_NUM_THREADS=1
 # Wine 8 reports that it has made a symbolic link, and makes none.
