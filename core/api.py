@@ -1,34 +1,43 @@
 """What `import striderx` gives a researcher. docs/python.md has a worked analysis."""
 
 import json
-import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property, partial
-from os import PathLike, fspath
-from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict, Unpack
+from typing import TYPE_CHECKING, Literal, Unpack
 
 import pandas as pd
 import pyarrow as pa
 
-from core import errors
+from core.api_arguments import (
+    ANSWERS,
+    FilePath,
+    Names,
+    Reading,
+    Table,
+    as_arm,
+    as_date,
+    as_names,
+    as_options,
+    as_path,
+    as_paths,
+    as_rules,
+    as_table,
+    naming_keywords,
+    warn,
+    workers_for,
+)
 from core.cohort import tables
-from core.cohort.rules import PRESETS, RANGES, StudyRules, check_rules
 from core.cohort.study import Study
 from core.errors import UserError
 from core.formatting import counted
-from core.readers.data_frames import frame_as_file
-from core.readers.files import TableFile
-from core.readers.import_checks import ImportAnswers, ImportQuestion
-from core.readers.options import DateOrder, ReadingOptions, checked_encoding
+from core.readers.import_checks import ImportAnswers
 from core.reports.data_frames import joined_frame, result_frame, typed
 from core.reports.import_report import ImportStatus, report_of
 from core.reports.tables import SCHEMAS
 from core.store.clinic import Clinic as Session
-from core.workers import without_workers
 from core.workflows.cohort.file_study import StudySource
 from core.workflows.roles import CLINICIAN, roles_held
 from core.workflows.start import local_timezone
@@ -40,37 +49,10 @@ if TYPE_CHECKING:
 
 __all__ = ["Clinic", "StudyData", "UserError", "assess", "open_clinic", "read"]
 
-FilePath: TypeAlias = str | PathLike[str]
-Table: TypeAlias = FilePath | pd.DataFrame
-Names: TypeAlias = str | Sequence[str]
-SMALL_INPUT = 4 << 20  # bytes that are read before a worker could start
-_KEYWORDS = {
-    errors.YearNeededError: "Pass year=.",
-    errors.AmbiguousDatesError: 'Pass date_order="dmy" or "mdy".',
-    errors.EncodingError: 'Pass encoding=, such as "cp1252".',
-    errors.PasswordNeededError: "Pass zip_password=.",
-    errors.UnknownHeadingsError: 'To name a heading, pass columns={"Puls": "heart_rate"}.',
-}
-_ANSWERS = {
-    ImportQuestion.YEAR: _KEYWORDS[errors.YearNeededError],
-    ImportQuestion.DATE_ORDER: _KEYWORDS[errors.AmbiguousDatesError],
-    ImportQuestion.DOUBTS: "If the data is theirs, pass accept_doubts=True.",
-    ImportQuestion.LOWER_FIGURES: "To say which figures stand, pass replace=True or False.",
-}
 _ASSESSED = (
     *("patient_id", "as_of", "decision", "risk_class", "risk_probability", "risk_low", "risk_high"),
     *("risk_at_least", "risk_unavailable", "falls_tier", "bmi_pulse_class", "declined"),
 )
-
-
-class Reading(TypedDict, total=False):
-    """The keywords that say how to read a file that does not settle it."""
-
-    date_order: Literal["dmy", "mdy"]
-    year: int
-    columns: Mapping[str, str]
-    encoding: str
-    zip_password: str
 
 
 @dataclass(eq=False, repr=False)
@@ -150,8 +132,8 @@ class StudyData:
     def _effects(self, outcomes: Names | None, covariates: Names | None) -> pd.DataFrame:
         from core.cohort.effects import effects
 
-        chosen = None if outcomes is None else _names(outcomes)
-        return effects(self.windows, chosen, _names(covariates or ()), self.participants)
+        chosen = None if outcomes is None else as_names(outcomes)
+        return effects(self.windows, chosen, as_names(covariates or ()), self.participants)
 
     def methods(self, outcomes: Names | None = None, covariates: Names | None = None) -> str:
         """Returns the methods text, with references, for the `effects` of the same arguments."""
@@ -226,27 +208,27 @@ def read(
         skip_failed: Warn of a person or file that cannot be read, in place of raising.
         **reading: `date_order`, `year`, `columns`, `encoding` and `zip_password`.
     """
-    chosen, options = _paths(paths), _options(reading)
-    with _naming_keywords(), _workers_for(chosen):
+    chosen, options = as_paths(paths), as_options(reading)
+    with naming_keywords(), workers_for(chosen):
         source = StudySource(
             chosen,
             timezone or local_timezone(),
-            _rules(rules, intensity),
-            _table(participants, "participants"),
-            _table(windows, "windows"),
+            as_rules(rules, intensity),
+            as_table(participants, "participants"),
+            as_table(windows, "windows"),
             options,
             None if patient_id is None else str(patient_id),
-            _arm(reference_arm) or "",
+            as_arm(reference_arm) or "",
         )
         found = source.read()
     if found.problems and not skip_failed:
-        remedies = [_ANSWERS[each] for each in sorted(found.questions, key=str)]
+        remedies = [ANSWERS[each] for each in sorted(found.questions, key=str)]
         remedies.append("To go on without these, pass skip_failed=True.")
         raise UserError("\n".join([*found.problems, *remedies]))
-    _warn([*found.problems, *found.warnings])
+    warn([*found.problems, *found.warnings])
 
     def long_table(kind: str) -> pd.DataFrame:
-        with _workers_for(chosen):
+        with workers_for(chosen):
             return joined_frame(source.rows(kind, found), SCHEMAS[kind], found.zone)
 
     return StudyData(found.study, long_table, [*found.problems, *found.warnings, *found.notes])
@@ -262,12 +244,12 @@ def assess(
     """
     from core.workflows.table_assessment import assess_table
 
-    table = _table(patient_table, "patient_table")
+    table = as_table(patient_table, "patient_table")
     if table is None:
         raise TypeError("patient_table must be a DataFrame or a path.")
-    with _naming_keywords():
-        rows, said = assess_table(table, _date(as_of), _options(reading))
-    _warn(said)
+    with naming_keywords():
+        rows, said = assess_table(table, as_date(as_of), as_options(reading))
+    warn(said)
     for row in rows:
         if risk := row.pop("risk"):
             risk["low"], risk["high"] = risk.pop("interval") or (None, None)
@@ -305,7 +287,7 @@ class Clinic:
         def long_table(kind: str) -> pd.DataFrame:
             return joined_frame(*study_rows(self._open, name, kind))
 
-        study = study_of(self._open, name).compared_with(_arm(reference_arm))
+        study = study_of(self._open, name).compared_with(as_arm(reference_arm))
         return StudyData(study, long_table, list(study.notes), CLINICIAN in roles_held(self._open))
 
     def patients(self) -> pd.DataFrame:
@@ -341,18 +323,18 @@ class Clinic:
         """
         from core.workflows.cohort import importing
 
-        chosen, options = _paths(paths), _options(reading)
-        table, planned = _table(participants, "participants"), _table(windows, "windows")
+        chosen, options = as_paths(paths), as_options(reading)
+        table, planned = as_table(participants, "participants"), as_table(windows, "windows")
         preview = importing.preview_cohort(self._open, chosen, table, options, windows=planned)
-        with _naming_keywords(), _workers_for(chosen), preview as found:
+        with naming_keywords(), workers_for(chosen), preview as found:
             found.answers = ImportAnswers(accept_doubts, replace)
-            found.reference_arm = _arm(reference_arm)
+            found.reference_arm = as_arm(reference_arm)
             importing.import_cohort(self._open, found, name, timezone)
         failed = (e for e in found.outcomes if e.unread or e.result is ImportStatus.FAILED)
         problems = [*found.cohort.unread, *(f"{each.person}: {each.note}" for each in failed)]
-        problems += (_ANSWERS[each] for each in sorted(found.questions, key=str))
-        _warn(problems := [each.replace("--replace", "replace=True") for each in problems])
-        _warn(found.slips)
+        problems += (ANSWERS[each] for each in sorted(found.questions, key=str))
+        warn(problems := [each.replace("--replace", "replace=True") for each in problems])
+        warn(found.slips)
         report = result_frame(report_of(found.outcomes))
         report.attrs["notes"] = [*problems, *found.notes, *found.cohort.skipped]
         return report.replace("--replace", "replace=True", regex=True)
@@ -364,99 +346,13 @@ def open_clinic(folder: FilePath, user: str, password: str) -> Iterator[Clinic]:
     from core.workflows.access import sign_in
     from core.workflows.backups import back_up_after_work
 
-    clinic = Clinic(session := sign_in(_path(folder), user, password))
+    clinic = Clinic(session := sign_in(as_path(folder), user, password))
     try:
         yield clinic
     finally:
         clinic._session = None
         said, damage = back_up_after_work(session)
-        _warn([*said, *([damage.words] if damage else [])], depth=4)
-
-
-def _path(path: FilePath) -> Path:
-    return Path(fspath(path)).expanduser().absolute()  # a notebook may change its folder
-
-
-def _paths(paths: FilePath | Iterable[FilePath]) -> list[Path]:
-    if isinstance(paths, pd.DataFrame):
-        raise UserError("Wearable data is read from files. Pass their path, not a DataFrame.")
-    if found := list(map(_path, [paths] if isinstance(paths, str | PathLike) else paths)):
-        return found
-    raise UserError("No path was given. Pass a file, a folder or a list of them.")
-
-
-def _table(table: Table | None, keyword: str) -> TableFile | None:
-    if isinstance(table, pd.DataFrame):
-        return frame_as_file(table, keyword)
-    return None if table is None else _path(table)
-
-
-def _arm(arm: object) -> str | None:
-    return None if arm is None else str(arm)  # arms may be coded 0 and 1
-
-
-def _names(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
-
-
-def _date(day: date | str | None) -> date | None:
-    try:
-        return None if day is None else date.fromisoformat(str(day)[:10])
-    except ValueError as error:
-        raise UserError(f"as_of={day!r} is not a date. Write it like 2024-03-31.") from error
-
-
-def _options(reading: Reading) -> ReadingOptions:
-    if unknown := reading.keys() - Reading.__optional_keys__:
-        raise TypeError(f"There is no keyword argument called {min(unknown)}.")
-    order, year, columns = reading.get("date_order"), reading.get("year"), reading.get("columns")
-    if order not in (None, *DateOrder):
-        raise UserError('date_order must be "dmy" or "mdy".')
-    if year is not None and year not in range(1990, 3000):
-        raise UserError("year must be a whole year from 1990, such as 2024.")
-    return ReadingOptions(
-        order=DateOrder(order) if order else None,
-        password=reading.get("zip_password") or "",
-        columns={"": dict(columns)} if columns else {},
-        encoding=checked_encoding(reading.get("encoding") or ""),
-        year=year,
-    )
-
-
-def _rules(rules: str | Mapping[str, int | str], intensity: str) -> StudyRules:
-    preset, changes = (rules, {}) if isinstance(rules, str) else ("standard", dict(rules))
-    if preset not in PRESETS:
-        raise UserError(f"There are no rules called {preset}. Use one of: {', '.join(PRESETS)}.")
-    if unknown := changes.keys() - (known := [*RANGES, "count_rule", "wear_site", "cut_points"]):
-        raise UserError(f"There is no rule called {min(unknown)}. Use: {', '.join(known)}.")
-    chosen = StudyRules.of(PRESETS[preset][1].flat() | changes | {"mvpa_choice": intensity})
-    try:
-        check_rules(chosen)
-    except errors.FieldError as error:
-        keyword = "intensity" if error.field == "mvpa_choice" else f'rules["{error.field}"]'
-        raise UserError(f"{keyword}: {error}") from error
-    return chosen
-
-
-def _workers_for(paths: Sequence[Path]) -> AbstractContextManager[None]:
-    files = (each for path in paths for each in (path, *path.rglob("*")) if each.is_file())
-    small = sum(each.stat().st_size for each in files) < SMALL_INPUT
-    return without_workers() if small else nullcontext()
-
-
-@contextmanager
-def _naming_keywords() -> Iterator[None]:
-    try:
-        yield
-    except UserError as error:
-        if remedy := _KEYWORDS.get(type(error)):
-            error.args = (f"{error} {remedy}",)
-        raise
-
-
-def _warn(lines: Sequence[str], depth: int = 3) -> None:
-    if lines:
-        warnings.warn("\n".join(lines), stacklevel=depth)
+        warn([*said, *([damage.words] if damage else [])], depth=4)
 
 
 def _figure(draw: "Draw", inches: tuple[float, float]) -> "Figure":

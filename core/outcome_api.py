@@ -9,6 +9,18 @@ from typing import Literal, Unpack
 import pandas as pd
 
 from core import api
+from core.api_arguments import (
+    FilePath,
+    Names,
+    Reading,
+    Table,
+    as_names,
+    as_options,
+    as_path,
+    as_table,
+    naming_keywords,
+    warn,
+)
 from core.errors import FieldError, UserError
 from core.lab.outcome.held_out import HeldOut
 from core.lab.outcome.question import OutcomeQuestion
@@ -67,18 +79,18 @@ class OutcomeModel:
         frame.attrs["typical"] = found.typical
         return frame
 
-    def save(self, folder: api.FilePath) -> None:
+    def save(self, folder: FilePath) -> None:
         """Writes what `striderx train outcome` writes. A clinic's people are under pseudonyms."""
-        prepare_folder(path := api._path(folder))
+        prepare_folder(path := as_path(folder))
         self._save(path)
 
 
 def train_outcome(
-    data: api.Table | api.StudyData | api.Clinic,
+    data: Table | api.StudyData | api.Clinic,
     outcome: str,
-    predictors: api.Names = (),
+    predictors: Names = (),
     *,
-    without: api.Names = (),
+    without: Names = (),
     event: str | int = "",
     no_event: str | int | Sequence[str | int] = (),
     start: str = "",
@@ -90,7 +102,7 @@ def train_outcome(
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto",
     seed: int = 0,
     quick: bool = False,
-    **reading: Unpack[api.Reading],
+    **reading: Unpack[Reading],
 ) -> OutcomeModel:
     """Trains and validates a model of a yes-or-no or dated outcome, for research.
 
@@ -113,23 +125,23 @@ def train_outcome(
         quick: Take fewer, larger steps.
         **reading: `date_order`, `year`, `columns`, `encoding` and `zip_password`.
     """
-    names = api._names(predictors), api._names(without)
+    names = as_names(predictors), as_names(without)
     noes = [*map(str, [no_event] if isinstance(no_event, str | int) else no_event)]
     question = OutcomeQuestion(
         outcome, *names, str(event), start, end, int(horizon), by_site, use_missing, noes
     )
-    run, options = Run(device, seed=seed, quick=quick), api._options(reading)
+    run, options = Run(device, seed=seed, quick=quick), as_options(reading)
     if isinstance(data, api.Clinic) != bool(study):
         raise UserError("Pass study= with a clinic, and only with a clinic.")
     try:
         if isinstance(data, api.Clinic):
             return _from_clinic(data, study, question, run)
         if not isinstance(data, api.StudyData):
-            table = api._table(data, "data")
+            table = as_table(data, "data")
             assert table is not None
-            with api._naming_keywords():
+            with naming_keywords():
                 found, said = outcome_files.read_study(table, options)
-            api._warn(said)
+            warn(said)
         elif (found := data._study).name:  # whose dates may be shifted, and whose falls withheld
             raise UserError(f'Pass the clinic itself, with study="{found.name}".')
         model, held = outcome_files.train_on_study(found, question, run)

@@ -13,8 +13,8 @@ from benchmarks.features.tables import TODAY, ZONE
 from core.clinical.patient import Patient
 from core.demo.people import people
 from core.demo.strength_class import PROGRAMME
-from core.prescription.adherence import Ticks
 from core.prescription.attendance import RegisterMark
+from core.prescription.minutes_done import Ticks
 from core.settings import Settings
 from core.store import classes, prescriptions
 from core.store import clinic as store

@@ -5,50 +5,29 @@ from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
 
-import numpy as np
-
 from core.clinical.chart import Chart
-from core.clinical.intensity import Intensity
 from core.clinical.limits import Limits
-from core.clinical.step_counts import undercounted
 from core.lifelog import clock
-from core.lifelog.averages import LEAST_VALID_DAYS
 from core.lifelog.daylog import DayLog
 from core.lifelog.diary import DiaryEntry
 from core.lifelog.rules import (
-    MODERATE_CADENCE,
-    VALID_WEAR_MINUTES,
-    VIGOROUS_CADENCE,
     WHO_WEEKLY_MINUTES,
 )
-from core.lifelog.runs import runs
 from core.lifelog.workouts import Workout
-from core.prescription.aerobic_modes import MODES
-from core.prescription.diary_credit import NOT_AEROBIC, alerts_of, intensity_of, unseen
+from core.prescription.excesses import Excess, day_excess, kind_is_too_hard, workout_excess
 from core.prescription.exercise_selection import exercise_days
+from core.prescription.minutes_done import (
+    Evidence,
+    Ticks,
+    is_session,
+    measured_minutes,
+    unmeasured_minutes,
+)
 from core.prescription.plan import Plan, Week
-from core.prescription.signed import PlanStanding, SignedPlan
-from core.prescription.workout_credit import as_entry, beyond_workouts, cadence_of, pulse_of
+from core.prescription.signed import PlanStanding
+from core.prescription.workout_credit import as_entry
 
 JUDGED_WEEKS = 2
-
-
-@dataclass(frozen=True)
-class Ticks:
-    """A week of the printed diary."""
-
-    days: int
-    effort: int | None = None  # on the plan's own scale
-    pain: int | None = None  # the week's worst, out of 10
-
-
-class Evidence(StrEnum):
-    HEART_RATE = "heart rate"
-    CADENCE = "cadence"
-    DIARY = "tick diary"
-    WRITTEN = "activity diary"
-    WORKOUTS = "logged workouts"
-    CLASS = "class register"
 
 
 class Verdict(StrEnum):
@@ -56,14 +35,6 @@ class Verdict(StrEnum):
     SHORT = "short"
     UNKNOWN = "unknown"
     UNDER_WAY = "under way"
-
-
-@dataclass(frozen=True)
-class Excess:
-    """A workout above the ceiling."""
-
-    on: date
-    words: str
 
 
 @dataclass(frozen=True)
@@ -125,12 +96,14 @@ def week_reports(
             break
         logs = [day for day in days if start <= day.summary.date < min(end, standing.until)]
         ticks = diary.get(week.number)
-        evidence, minutes, harder, known = _measure(week, signed.plan, chart, logs, ticks, limits)
+        evidence, minutes, harder, known = measured_minutes(
+            week, signed.plan, chart, logs, ticks, limits
+        )
         within = (e for e in entries if start <= e.on < min(end, standing.until))
         own = [each for entry in within for each in entry.by_activity() if not each.unsure]
         opens, closes = (clock.midnight(day, zone) for day in (start, min(end, standing.until)))
         done = [each for each in workouts if max(opens, signed.minute) <= each.start < closes]
-        logged, written, daily = _unmeasured(week, chart, logs, done, own, evidence, limits)
+        logged, written, daily = unmeasured_minutes(week, chart, logs, done, own, evidence, limits)
         if evidence is Evidence.DIARY:  # ticks may well be the same sessions as either
             beyond_ticks = max(logged + written - (minutes or 0), 0)
             logged = min(logged, beyond_ticks)
@@ -155,9 +128,9 @@ def week_reports(
             verdict = Verdict.UNKNOWN
         else:
             verdict = Verdict.SHORT
-        excesses = [found for day in logs if (found := _excess(day, signed, chart, limits))]
+        excesses = [found for day in logs if (found := day_excess(day, signed, chart, limits))]
         flagged = {each.on for each in excesses}  # a watch's workout is in its minutes too
-        hard = (_workout_excess(each, signed.plan, chart, limits) for each in done)
+        hard = (workout_excess(each, signed.plan, chart, limits) for each in done)
         too_hard_workouts = [each for each in hard if each and each.on not in flagged]
         excesses += too_hard_workouts
         effort = (ticks.effort if ticks else None) or 0
@@ -167,12 +140,12 @@ def week_reports(
         excesses += (
             Excess(entry.on, f"the diary has {entry.activity.replace('_', ' ')}")
             for entry in own
-            if _kind_is_too_hard(entry, signed.plan, chart, limits)
+            if kind_is_too_hard(entry, signed.plan, chart, limits)
             and all(entry.on != each.on for each in too_hard_workouts)
         )
         # Daily life alone can double a small goal, so nothing within the guideline is too much.
         most = max(week.days * week.minutes * limits.overdone_percent / 100, WHO_WEEKLY_MINUTES)
-        told = sum(entry.minutes or 0 for entry in own if _is_session(entry, week, chart))
+        told = sum(entry.minutes or 0 for entry in own if is_session(entry, week, chart))
         overdone = max(minutes or 0, told) > most, told if told > most else 0
         measured = (evidence, minutes, harder, known, ticks, verdict, tuple(excesses), written)
         too_hard = effort > signed.plan.effort(week.target)[1]
@@ -202,179 +175,6 @@ def _by_days(
     if under_way:
         return Verdict.UNDER_WAY
     return Verdict.SHORT if ticks else Verdict.UNKNOWN
-
-
-def _measure(
-    week: Week, plan: Plan, chart: Chart, logs: list[DayLog], ticks: Ticks | None, limits: Limits
-) -> tuple[Evidence | None, int | None, int, int]:
-    """The best evidence, the minutes done, those above the zone, and the days that it covers."""
-    if not week.minutes:
-        return None, None, 0, 0
-    low, high = week.target.hr_low, week.target.hr_high
-    pulses = [_exact(day, "heart_rate") for day in logs] if low and high else []
-    pulse_days = sum(map(_has_pulse, pulses))
-    if ticks and pulse_days < 7 and not _shows_enough(pulses, week):
-        return Evidence.DIARY, ticks.days * week.minutes, 0, 7
-    stepped = list(filter(_stepped, logs))
-    # Steps miss a bike or a pool, so they judge only a plan that is all on foot.
-    on_foot = all(MODES[mode].counts_steps for mode in plan.draft.modes)
-    by_steps = stepped and not undercounted(chart) and MODES[plan.draft.modes[0]].counts_steps
-    if low and high and pulse_days and (pulse_days >= LEAST_VALID_DAYS or not by_steps):
-        rates = np.concatenate(pulses)
-        return Evidence.HEART_RATE, int((rates >= low).sum()), int((rates > high).sum()), pulse_days
-    if by_steps:
-        cadence = np.concatenate([_exact(day, "steps") for day in stepped])
-        least, above = _cadences(week.target.intensity, limits)
-        known = len(stepped) if on_foot else 0
-        return Evidence.CADENCE, int((cadence >= least).sum()), int((cadence >= above).sum()), known
-    return None, None, 0, 0
-
-
-def _unmeasured(
-    week: Week,
-    chart: Chart,
-    logs: list[DayLog],
-    workouts: list[Workout],
-    entries: list[DiaryEntry],
-    evidence: Evidence | None,
-    limits: Limits,
-) -> tuple[int, int, tuple[int, ...]]:
-    """Aerobic minutes at the week's intensity or harder that `evidence` missed: those in workouts,
-    and then those that only the diary has. Last comes the total of each day that it covered."""
-    worn = {}
-    for day in logs:
-        if evidence is Evidence.HEART_RATE:
-            worn[day.summary.date] = day, _exact(day, "heart_rate") >= (week.target.hr_low or 0)
-        elif evidence is Evidence.CADENCE and _stepped(day):
-            least = _cadences(week.target.intensity, limits)[0]
-            worn[day.summary.date] = day, _exact(day, "steps") >= least
-    zone, pulses = chart.patient.zone, logs if evidence is Evidence.HEART_RATE else []
-    timed = [
-        as_entry(each, zone)
-        for each in workouts
-        if each.activity not in NOT_AEROBIC
-        and _reaches(each, week, chart, limits)
-        and not _pulse_was_seen(each, pulses)
-    ]
-    told = [entry for entry in entries if _is_session(entry, week, chart) and not alerts_of(entry)]
-    logged = written = 0
-    daily = {
-        today: int(in_zone.sum())
-        for today, (day, in_zone) in worn.items()
-        if evidence is Evidence.CADENCE or _has_pulse(_exact(day, "heart_rate"))
-    }
-    for today in {each.on for each in (*timed, *told)}:
-        first = [each for each in timed if each.on == today]
-        rest = beyond_workouts([each for each in told if each.on == today], first, zone)
-        added = unseen([*first, *rest], worn.get(today), zone, limits)
-        logged, written = logged + sum(added[: len(first)]), written + sum(added[len(first) :])
-        if today in daily:
-            daily[today] += sum(added)
-    return logged, written, tuple(daily.values())
-
-
-def _is_session(entry: DiaryEntry, week: Week, chart: Chart) -> bool:
-    """Whether it is aerobic exercise, at the week's intensity or harder."""
-    intensity = intensity_of(entry, chart.age) or 0
-    return entry.activity not in NOT_AEROBIC and intensity >= week.target.intensity
-
-
-def _kind_is_too_hard(entry: DiaryEntry, plan: Plan, chart: Chart, limits: Limits) -> bool:
-    """Whether exercise of this kind is above the ceiling.
-
-    Walking, strength exercise and the plan's own kinds are rated moderate, yet may be done lightly.
-    """
-    intensity = intensity_of(entry, chart.age)
-    if intensity is None or intensity <= plan.ceiling.intensity:
-        return False
-    if intensity is Intensity.VIGOROUS:
-        return True
-    brief = entry.minutes is not None and entry.minutes < limits.flagged_minutes
-    return not brief and entry.activity not in {"walking", *NOT_AEROBIC, *plan.draft.modes}
-
-
-def _reaches(workout: Workout, week: Week, chart: Chart, limits: Limits) -> bool:
-    """Whether it was at the week's intensity or harder: by its pulse, its steps or its kind."""
-    if week.target.hr_low and (pulse := pulse_of(workout, chart)):
-        return pulse >= week.target.hr_low
-    if cadence := cadence_of(workout, chart):
-        return cadence >= _cadences(week.target.intensity, limits)[0]
-    kind = intensity_of(as_entry(workout, chart.patient.zone), chart.age)
-    return (kind or 0) >= week.target.intensity
-
-
-def _pulse_was_seen(workout: Workout, logs: list[DayLog]) -> bool:
-    """Whether most of its minutes have a pulse, and so have been judged one by one."""
-    rates = (
-        _exact(day, "heart_rate")[max(workout.start - day.start, 0) : workout.end - day.start]
-        for day in logs
-        if workout.start < day.end and day.start < workout.end
-    )
-    return 2 * sum(int((~np.isnan(each)).sum()) for each in rates) > workout.minutes
-
-
-def _workout_excess(workout: Workout, plan: Plan, chart: Chart, limits: Limits) -> Excess | None:
-    entry, ceiling = as_entry(workout, chart.patient.zone), plan.ceiling
-    pulse, cadence = pulse_of(workout, chart), cadence_of(workout, chart)
-    what = f"a workout of {entry.activity.replace('_', ' ')}"
-    highest = min(filter(None, (plan.heart_rate_cap, ceiling.hr_high)), default=None)
-    if pulse and highest and pulse > highest:
-        return Excess(entry.on, f"{what} had a mean pulse of {pulse} bpm, over {highest}")
-    if (pulse and ceiling.hr_high) or workout.minutes < limits.flagged_minutes:
-        return None
-    if cadence:
-        over = cadence >= _cadences(ceiling.intensity, limits)[1]
-        return Excess(entry.on, f"{what} had {cadence:.0f} steps a minute") if over else None
-    over = _kind_is_too_hard(entry, plan, chart, limits)
-    return Excess(entry.on, f"{what} was logged") if over else None
-
-
-def _has_pulse(rates: np.ndarray) -> bool:
-    return int((~np.isnan(rates)).sum()) >= VALID_WEAR_MINUTES
-
-
-def _stepped(day: DayLog) -> bool:
-    return day.summary.valid and day.summary.peak_cadence is not None
-
-
-def _shows_enough(pulses: list[np.ndarray], week: Week) -> bool:
-    return (
-        sum(int((rates >= week.target.hr_low).sum()) for rates in pulses)
-        >= week.days * week.minutes
-    )
-
-
-def _exact(day: DayLog, signal: str) -> np.ndarray:
-    rows = day.minutes
-    return np.where(rows[f"{signal}_span"] == 1, rows[signal].round(), np.nan)
-
-
-def _cadences(intensity: Intensity, limits: Limits) -> tuple[float, float]:
-    """Where a class starts, and where the next one does."""
-    edges = (limits.light_cadence, MODERATE_CADENCE, VIGOROUS_CADENCE, np.inf)
-    return edges[intensity - 1], edges[intensity]
-
-
-def _excess(day: DayLog, signed: SignedPlan, chart: Chart, limits: Limits) -> Excess | None:
-    plan, first = signed.plan, max(signed.minute - day.start, 0)  # no ceiling held before signing
-    rates, today = day.minutes["heart_rate"][first:].round(), day.summary.date
-    readable = not chart.uneven_pulse and not np.isnan(rates).all()
-    if readable and plan.heart_rate_cap and (rates > plan.heart_rate_cap).any():
-        return Excess(
-            today,
-            f"pulse reached {np.nanmax(rates):.0f} bpm, over the cap of {plan.heart_rate_cap}",
-        )
-    if readable and plan.ceiling.hr_high:
-        over, limit = rates > plan.ceiling.hr_high, f"over {plan.ceiling.hr_high} bpm"
-    else:
-        cadence = _cadences(plan.ceiling.intensity, limits)[1]
-        over = _exact(day, "steps")[first:] >= cadence
-        limit = f"at {cadence:g} steps a minute or more"
-    starts, ends = runs(over)
-    longest = int((ends - starts).max(initial=0))
-    return (
-        Excess(today, f"{longest} minutes {limit}") if longest >= limits.flagged_minutes else None
-    )
 
 
 def _whole_weeks(reports: Sequence[WeekReport], today: date) -> list[WeekReport]:

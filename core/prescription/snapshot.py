@@ -24,7 +24,7 @@ from core.models.activity.heart import Heart
 from core.models.activity.model import Labeller
 from core.models.trained import TrainedModel
 from core.prescription.ability import Ability
-from core.prescription.adherence import Ticks, week_reports
+from core.prescription.adherence import week_reports
 from core.prescription.attendance import Attendance
 from core.prescription.concerns import Concern, concerns
 from core.prescription.diary_credit import Credit
@@ -36,6 +36,7 @@ from core.prescription.exercise_review import (
     pain_concerns,
     propose,
 )
+from core.prescription.minutes_done import Ticks
 from core.prescription.pulse_minutes import unexplained
 from core.prescription.signed import PlanStanding, SignedPlan, Status, standing
 from core.prescription.workout_credit import as_entry

@@ -10,9 +10,9 @@ from sqlite_utils import Database
 from core.clinical.chart import Chart, Observation
 from core.clinical.charting import chart_on
 from core.clinical.patient import Patient
-from core.prescription.adherence import Ticks
 from core.prescription.draft import Draft
 from core.prescription.exercise_review import Done, ExerciseReport, Felt, Reports
+from core.prescription.minutes_done import Ticks
 from core.prescription.plan import Plan
 from core.prescription.signed import SignedPlan
 from core.store.clinic import Change

@@ -16,10 +16,10 @@ from core.demo.events import logs_of
 from core.demo.lifelogs import generate
 from core.demo.people import EarlierPlan, Person, people
 from core.demo.strength_class import CLASS_NAME, PROGRAMME, register
-from core.prescription.adherence import Ticks
 from core.prescription.attendance import RegisterMark
 from core.prescription.draft import Draft
 from core.prescription.exercise_review import Done, ExerciseReport, Felt
+from core.prescription.minutes_done import Ticks
 from core.prescription.snapshot import PatientSnapshot
 from core.prescription.suggestion import Suggestion, suggest
 from core.progress import Progress, silent

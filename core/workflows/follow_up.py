@@ -4,7 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from core.errors import ChangedMeanwhileError, FieldError
-from core.prescription.adherence import Ticks, WeekReport, week_reports
+from core.prescription.adherence import WeekReport, week_reports
 from core.prescription.attendance import class_days
 from core.prescription.draft import Dose
 from core.prescription.exercise_review import Reports
@@ -15,6 +15,7 @@ from core.prescription.follow_up import (
     plan_to_carry_on,
     retest_of,
 )
+from core.prescription.minutes_done import Ticks
 from core.prescription.retests import Retest
 from core.prescription.signed import PlanStanding, SignedPlan
 from core.prescription.snapshot import PatientSnapshot

@@ -5,8 +5,9 @@ from functools import partial
 from PySide6.QtCore import Signal
 
 from core.formatting import counted, long_date
-from core.prescription.adherence import Evidence, PlanAdvice, Verdict, WeekReport
+from core.prescription.adherence import PlanAdvice, Verdict, WeekReport
 from core.prescription.follow_up import FollowUp
+from core.prescription.minutes_done import Evidence
 from core.prescription.signed import Status
 from core.prescription.snapshot import PatientSnapshot
 from core.reports.exercise_words import dose_words

@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from core.clinical.patient import Patient
 from core.errors import FieldError
 from core.formatting import long_date
-from core.prescription.adherence import Ticks
 from core.prescription.exercise_selection import exercise_days
 from core.prescription.follow_up import FollowUp
+from core.prescription.minutes_done import Ticks
 from core.store.clinic import Clinic
 from core.workflows.follow_up import record_ticks
 from gui.tasks import result_of

@@ -207,8 +207,8 @@ def test_workers_do_not_run_a_script_again(write, tmp_path, from_stdin):
     script = (
         "import glob, sys, striderx\n"
         "print('pandas' in sys.modules)\n"
-        "import core.api\n"
-        "core.api.SMALL_INPUT = 0\n"
+        "import core.api_arguments\n"
+        "core.api_arguments.SMALL_INPUT = 0\n"
         "print(len(striderx.read(glob.glob('P*.csv'), 'UTC').days), 'PySide6' in sys.modules)\n"
     )
     ran = python("-" if from_stdin else write(script, "script.py"), cwd=tmp_path, input=script)

@@ -11,7 +11,7 @@ import core.workflows
 from core.cohort.scope import Scope
 from core.errors import FieldError, UserError
 from core.lab.risk.data import read_clinic
-from core.prescription.adherence import Ticks
+from core.prescription.minutes_done import Ticks
 from core.progress import silent
 from core.store.clinic import Clinic
 from core.store.keys import KeyRing

@@ -8,7 +8,8 @@ from core.clinical.step_counts import undercounted
 from core.lifelog import clock
 from core.lifelog.recording import Recording
 from core.lifelog.workouts import Workout
-from core.prescription.adherence import Evidence, Verdict
+from core.prescription.adherence import Verdict
+from core.prescription.minutes_done import Evidence
 from core.readers.diary import DiaryRow
 from core.reports.activity_notes import activity_cautions, rated_by
 from core.reports.overview import figures

@@ -7,12 +7,13 @@ from core.clinical.notes import DischargeReason
 from core.cohort.scope import Scope
 from core.errors import UserError
 from core.formatting import long_date
-from core.prescription.adherence import Evidence, Ticks, Verdict
+from core.prescription.adherence import Verdict
 from core.prescription.attendance import RegisterMark
 from core.prescription.class_programme import starting_exercises
 from core.prescription.draft import NO_AEROBIC, Stage
 from core.prescription.exercise_review import Done, ExerciseReport, Felt
 from core.prescription.exercises import library
+from core.prescription.minutes_done import Evidence, Ticks
 from core.prescription.programmes import programmes
 from core.prescription.readiness import Ready
 from core.readers.diary import DiaryRow

@@ -15,9 +15,10 @@ from core.errors import ChangedMeanwhileError, FieldError, UserError
 from core.lifelog.diary import AlertStatus, DiaryActivity, DiaryEntry
 from core.lifelog.recording import Total
 from core.prescription.achievements import Achievements, GoalWeek
-from core.prescription.adherence import Ticks, Verdict
+from core.prescription.adherence import Verdict
 from core.prescription.concerns import open_alerts
 from core.prescription.diary_credit import alerts_of, unseen, weekly_credits
+from core.prescription.minutes_done import Ticks
 from core.progress import silent
 from core.readers.diary import DiaryRow
 from core.workflows import access, diary

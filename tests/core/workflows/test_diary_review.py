@@ -9,9 +9,9 @@ from core.clinical.diary_alerts import Alert
 from core.clinical.fall_log import Fall
 from core.lifelog.diary import AlertStatus, DiaryEntry
 from core.lifelog.diary_repeats import without_repeats
-from core.prescription.adherence import Ticks
 from core.prescription.concerns import EMERGENCY, open_alerts
 from core.prescription.diary_credit import alert_statuses, to_review
+from core.prescription.minutes_done import Ticks
 from core.readers.diary import DiaryRow
 from core.workflows import access, diary
 from core.workflows.achievements import achievements

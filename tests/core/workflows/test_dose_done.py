@@ -6,8 +6,8 @@ import pytest
 
 from core.clinical.intensity import Intensity
 from core.clinical.vo2max import Vo2max
-from core.prescription.adherence import Ticks
 from core.prescription.draft import NO_AEROBIC, Dose, Stage
+from core.prescription.minutes_done import Ticks
 from core.prescription.retests import Retest, agreement
 from core.workflows import access
 from core.workflows.follow_up import completed_programmes, record_ticks

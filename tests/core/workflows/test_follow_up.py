@@ -9,10 +9,10 @@ from core.clinical.intensity import Intensity
 from core.cohort.scope import Scope
 from core.errors import UserError
 from core.lifelog.diary import AlertStatus
-from core.prescription.adherence import Ticks
 from core.prescription.checks import beyond
 from core.prescription.diary_credit import alerts_of
 from core.prescription.draft import NO_AEROBIC, Dose, PrescribedExercise, Stage
+from core.prescription.minutes_done import Ticks
 from core.prescription.next_plan import changes
 from core.prescription.plan import plan_from
 from core.progress import silent

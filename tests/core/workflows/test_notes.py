@@ -4,8 +4,8 @@ import pytest
 
 from core.clinical.notes import DischargeReason, NoteKind
 from core.errors import UserError
-from core.prescription.adherence import Ticks
 from core.prescription.exercise_review import Done, ExerciseReport, Felt
+from core.prescription.minutes_done import Ticks
 from core.reports.letter_text import LetterKind
 from core.workflows import notes, printing
 from core.workflows.access import change_settings

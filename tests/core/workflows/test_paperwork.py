@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from core.formatting import long_date
-from core.prescription.adherence import Ticks
+from core.prescription.minutes_done import Ticks
 from core.readers.form_parsing import latest_day_of
 from core.reports.letter_text import LetterKind
 from core.workflows import notes, printing, today

@@ -8,8 +8,8 @@ import sqlcipher3
 
 from core.clinical.intensity import Intensity
 from core.errors import UserError
-from core.prescription.adherence import Ticks
 from core.prescription.draft import Dose, Stage
+from core.prescription.minutes_done import Ticks
 from core.prescription.retests import agreement
 from core.workflows import access, prescribing, printing
 from core.workflows.auditing import audit_trail

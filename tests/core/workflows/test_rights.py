@@ -11,7 +11,7 @@ from fhir.resources.R4B.bundle import Bundle
 from core.clinical.patient import Patient
 from core.cohort.scope import Scope
 from core.errors import UserError
-from core.prescription.adherence import Ticks
+from core.prescription.minutes_done import Ticks
 from core.readers.diary import DiaryRow
 from core.workflows import access, backups, diary, patient_records
 from core.workflows.auditing import audit_trail, verify_audit

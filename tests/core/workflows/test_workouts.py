@@ -5,7 +5,8 @@ from datetime import time
 
 import pytest
 
-from core.prescription.adherence import Evidence, Ticks, Verdict
+from core.prescription.adherence import Verdict
+from core.prescription.minutes_done import Evidence, Ticks
 from core.readers.diary import DiaryRow
 from core.workflows import access, diary
 from core.workflows.activity import timeline_of

@@ -5,7 +5,7 @@ import pytest
 
 from core.clinical.patient import Patient
 from core.lab.dose.data import read_clinic
-from core.prescription.adherence import Ticks
+from core.prescription.minutes_done import Ticks
 from core.progress import silent
 from core.workflows import access, prescribing
 from core.workflows.follow_up import record_ticks

@@ -8,7 +8,7 @@ from core.cohort.statistics import included_against_excluded
 from core.demo.lifelogs import Habits, generate
 from core.errors import UserError
 from core.lifelog.recording import Signal
-from core.prescription.adherence import Ticks
+from core.prescription.minutes_done import Ticks
 from core.progress import silent
 from core.workflows import access, printing
 from core.workflows.auditing import audit_trail
