@@ -12,6 +12,7 @@ from core.clinical.diary_alerts import Alert
 from core.clinical.fall_log import Fall, Feature
 from core.clinical.fields import SMOKING, Answer
 from core.clinical.patient import ADULT_AGE
+from core.errors import FieldError
 from core.formatting import MONTHS
 
 _GENERAL_MEDICINE_CLASSES = (
@@ -37,6 +38,20 @@ def answers_withdrawn_by(field: str, before: Mapping[str, Answer | None]) -> tup
     if field == "fracture_date" and before[field] and before["full_weight_bearing"] is True:
         return ("full_weight_bearing",)
     return ()
+
+
+def check_reply(saved: Chart, answers: Mapping[str, Answer | None]) -> None:
+    """Refuses a doctor's new reply that does not say what was allowed.
+
+    A date alone counts as a clearance, and no pattern knows every way to word a refusal.
+    """
+    day = answers.get("clearance_date")
+    if day and day != saved.day("clearance_date") and not answers.get("clearance_intensity"):
+        raise FieldError(
+            "clearance_intensity",
+            "Choose what the doctor allows. If the reply is a plain yes, choose Moderate. If it is "
+            "a no, or a not yet, choose Not cleared.",
+        )
 
 
 def falls_after_logging(fall: Fall, saved: Chart, typed: Chart, count_was_typed: bool) -> int:

@@ -19,3 +19,8 @@ def save(change: Change, signature: str, columns: dict[str, str]) -> None:
     change.db.execute(
         "INSERT OR REPLACE INTO column_mappings VALUES (?, ?)", [signature, json.dumps(columns)]
     )
+
+
+def forget(change: Change, signature: str) -> None:
+    """Deletes the mapping for tables with this signature."""
+    change.db.execute("DELETE FROM column_mappings WHERE signature = ?", [signature])

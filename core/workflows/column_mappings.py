@@ -44,15 +44,28 @@ _NOT_REMEMBERED = ("weight_", "duration_")
 @open_to(CLINICIAN, RESEARCHER)
 def with_remembered(clinic: Clinic, options: ReadingOptions) -> ReadingOptions:
     """Returns the options with the clinic's saved mappings added. The options' own stand."""
-    with clinic.reading() as db:
-        return replace(options, columns={**column_mappings.load(db), **options.columns})
+    return replace(options, columns={**all_remembered(clinic), **options.columns})
 
 
 @open_to(CLINICIAN, RESEARCHER)
 def remembered(clinic: Clinic, header: list[str]) -> dict[str, str]:
     """Returns the saved meaning of each of these headings."""
+    return all_remembered(clinic).get(signature(header), {})
+
+
+@open_to(CLINICIAN, RESEARCHER)
+def all_remembered(clinic: Clinic) -> dict[str, dict[str, str]]:
+    """Returns the saved meanings, by the signature of each table that has any."""
     with clinic.reading() as db:
-        return column_mappings.load(db).get(signature(header), {})
+        return {table: saved for table, saved in column_mappings.load(db).items() if saved}
+
+
+@open_to(CLINICIAN, RESEARCHER)
+def forget(clinic: Clinic, table: str) -> None:
+    """Forgets the meanings that were saved for tables with this signature."""
+    with clinic.changing() as change:
+        column_mappings.forget(change, table)
+        change.audit("forgot a column mapping")
 
 
 @open_to(CLINICIAN, RESEARCHER)

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QStackedWidget
 
+from core.clinical.form_rules import check_reply
 from core.clinical.screening import Decision
 from core.clinical.slips import doubtful_results
 from core.errors import ChangedMeanwhileError, FieldError, UserError
@@ -266,6 +267,7 @@ class AssessmentTab(PatientTab):
             if (day := self._day()) != self._questions.saved.as_of:
                 self.start_on(day)
             answers, seen = self._questions.answers(), self.snapshot.observations
+            check_reply(self._questions.saved, answers)
             us_units = self.snapshot.settings.us_units
             doubts = doubtful_results(self._questions.saved, answers, day, us_units)
             if doubts and not confirm(self, "\n".join(doubts), "Save as it is", "Go back"):

@@ -4,11 +4,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from core.store.clinic import Clinic
-from core.workflows.roles import ADMINISTRATOR, CLINICIAN
+from core.workflows.roles import ADMINISTRATOR, CLINICIAN, RESEARCHER
 from gui.settings.audit import AuditView
 from gui.settings.backups import BackupsView
 from gui.settings.clinic import ClinicSettings
 from gui.settings.clinical_rules import ClinicalRulesView
+from gui.settings.columns_dialog import RememberedColumnsDialog
 from gui.settings.languages import LanguagesView
 from gui.settings.users import PasswordDialog, UsersView
 from gui.widgets.controls import button, label
@@ -22,6 +23,7 @@ class SettingsPage(QWidget):
 
     def __init__(self, clinic: Clinic, roles: list[str]) -> None:
         super().__init__()
+        self._clinic = clinic
         self.clinic = ClinicSettings(clinic) if ADMINISTRATOR in roles else None
         self.languages = LanguagesView(clinic)
         self.rules = ClinicalRulesView(clinic, CLINICIAN in roles)
@@ -40,15 +42,20 @@ class SettingsPage(QWidget):
             )
         elif CLINICIAN in roles:
             self.tabs = tab_widget(*shared)
+        imports = CLINICIAN in roles or RESEARCHER in roles
         top = row(
             label("Settings", "title"),
             None,
             label(f"{clinic.user}: {', '.join(roles)}", "muted", wrap=False),
+            *([button("Remembered columns…", self._show_columns)] if imports else []),
             button("Change my password…", lambda: PasswordDialog(self, clinic).open()),
         )
         others = label("An administrator looks after the clinic's settings and users.", "muted")
         below = self.tabs if CLINICIAN in roles else None
         self.setLayout(column(top, *([self.tabs] if self.clinic else [others, below]), margin=16))
+
+    def _show_columns(self) -> None:
+        RememberedColumnsDialog(self, self._clinic).open()
 
     def may_leave(self) -> bool:
         """Asks about unsaved settings, and returns whether the page may be left."""
