@@ -272,3 +272,15 @@ def test_the_list_of_tests_shows_the_whole_of_a_long_result(start, clinic):
     tests = tab.tests.list
     (long,) = tests.findItems("30-second chair stand: 12 in 30 s", Qt.MatchFlag.MatchExactly)
     assert tests.visualItemRect(long).width() <= tests.viewport().width()
+
+
+@pytest.mark.slow
+def test_a_fall_on_a_blood_thinner_asks_about_the_head_and_a_yes_is_an_emergency(start, clinic):
+    tell(clinic, medications={"Apixaban"})
+    user, tab = start()
+    knock = tab.controls["fall_head_knock"]
+    assert not knock.isVisible()
+    user.fill(tab.form, falls_last_year="1")
+    user.wait()
+    user.press(knock.buttons[True])
+    assert user.sees("Go to emergency care now")
