@@ -1,5 +1,6 @@
 """How a patient's medicines change a plan. No rule advises stopping one."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -7,12 +8,20 @@ from core.clinical import sources
 from core.clinical.chart import Chart
 from core.clinical.entries import ListEntry, State
 from core.clinical.intensity import Intensity
+from core.clinical.medicine_text import read_medicine
 from core.clinical.medicine_uses import use_precautions
 from core.clinical.medicines import Effect, classes
 from core.clinical.precaution import NO_ADVICE, Advice, Precaution
 
 # Below these, in mmol/L, carbohydrate comes before exercise.
 INSULIN_GLUCOSE, TABLET_GLUCOSE = 5.0, 5.6
+RELIEVERS = frozenset({"salbutamol", "levalbuterol", "terbutaline"})
+# These forms of glyceryl trinitrate work slowly, so they are no use in an attack.
+_SLOW_NITRATE = re.compile(
+    r"patch|transderm|ointment|cream|nitro.?(?:dur|bid)|transiderm|deponit|minitran|rectogesic",
+    re.IGNORECASE,
+)
+_FAST_NITRATE = re.compile(r"spray|sublingual|\bs/?l\b", re.IGNORECASE)
 
 
 def with_effect(chart: Chart, effect: Effect) -> list[ListEntry]:
@@ -100,6 +109,7 @@ def medicine_precautions(chart: Chart, at_risk_of_falls: bool) -> Iterator[Preca
             on_foot=Advice("Stand up slowly."),
             advisory=True,
         )
+    yield from _to_carry(chart)
     yield from use_precautions(chart)
     for entry in named:
         if any(classes()[key].effects for key in entry.keys):
@@ -124,6 +134,42 @@ def medicine_precautions(chart: Chart, at_risk_of_falls: bool) -> Iterator[Preca
 
 def _names(chart: Chart, effect: Effect) -> str:
     return "; ".join(each.label for each in with_effect(chart, effect))
+
+
+def _relieves_angina(entry: ListEntry) -> bool:
+    if "nitrate" not in entry.keys:
+        return False
+    gtn = "glyceryl trinitrate" in read_medicine(entry.text).generics
+    return bool(_FAST_NITRATE.search(entry.text)) or (gtn and not _SLOW_NITRATE.search(entry.text))
+
+
+def _to_carry(chart: Chart) -> Iterator[Precaution]:
+    """A medicine for an attack must be at hand, whether or not its condition is listed."""
+    listed = chart.entries("medications")
+    named = [replace(each, keys=each.medicines) for each in chart.entries("conditions")]
+    if sprays := "; ".join(each.label for each in (*listed, *named) if _relieves_angina(each)):
+        yield Precaution(
+            "angina_reliever",
+            f"Has a nitrate for angina attacks ({sprays}): it must be at hand for all exercise.",
+            sources.ANGINA_ATTACK,
+            warning=Advice(
+                "Keep your angina spray or tablets (GTN) with you. If you get chest pain, sit down "
+                "and take your GTN as you were shown. Call {emergency} if the pain lasts 5 minutes."
+            ),
+            page_one=Advice("Keep your angina spray or tablets (GTN) with you."),
+            in_note=f"Carry GTN ({sprays}).",
+            grave=True,
+        )
+    relievers = (e.label for e in listed if RELIEVERS.intersection(read_medicine(e.text).generics))
+    # The rules of these two conditions already say so.
+    if (inhalers := "; ".join(relievers)) and not chart.has("asthma", "copd"):
+        yield Precaution(
+            "reliever_inhaler",
+            f"Has a reliever ({inhalers}): it must be at hand for all exercise.",
+            sources.CONVENTION,
+            Advice("Keep your rescue inhaler with you."),
+            advisory=True,
+        )
 
 
 def _sugar_advice(low: str, insulin: bool) -> Advice:
