@@ -113,6 +113,7 @@ class Draft:
     note: str = ""
     reason: str = ""  # for going beyond the suggestion
     carer_page: bool = False
+    print_all_weeks: bool = False  # otherwise the handout stops at the review
     held_level: bool = False  # until a reassessment, so the plan after it builds again
 
     def weekly(self) -> list[Dose]:

@@ -14,6 +14,7 @@ _PARTS = {
     "the goal": ("goal",),
     "the note": ("note",),
     "the carer's page": ("carer_page",),
+    "the weeks to print": ("print_all_weeks",),
 }
 
 

@@ -47,6 +47,7 @@ class Plan:
     trials_apply: bool  # whether the trials behind an expected gain had people like this
     interim: bool = False  # a gentle plan for the wait for clearance
     top_effort: int = 10  # of the scale that its paper uses: 10, or Borg's 20
+    printed_weeks: int | None = None  # if its paper stops at the review, before the plan ends
 
     def effort(self, target: Target) -> tuple[int, int]:
         """Returns a target's range of effort, on the scale that the patient was given."""
@@ -63,6 +64,15 @@ class Plan:
         """Whether the plan has a strength exercise, and is more than a gentle interim one."""
         kinds = (each.rung().kind for each in self.draft.practices)
         return ExerciseKind.STRENGTH in kinds and not self.interim
+
+    def as_printed(self) -> "Plan":
+        """Returns the plan without the weeks and stages that its paper leaves out."""
+        if (last := self.printed_weeks) is None:
+            return self
+        practices = tuple(each.until(last) for each in self.draft.practices)
+        return replace(
+            self, draft=replace(self.draft, practices=practices), weeks=self.weeks[:last]
+        )
 
     def stages(self) -> list[list[Week]]:
         """Returns the runs of weeks that have the same dose."""
@@ -128,6 +138,7 @@ def plan_from(suggestion: Suggestion, draft: Draft | None = None) -> Plan:
         by_effort = replace(target, hr_low=None, hr_high=None)
         return Week(number, dose.days, dose.minutes, target if has_zone else by_effort)
 
+    stops_early = draft.review_weeks < len(draft.weekly()) and not draft.print_all_weeks
     return Plan(
         replace(draft, practices=tuple(e.until(len(draft.weekly())) for e in draft.practices)),
         tuple(week(number, dose) for number, dose in enumerate(draft.weekly(), 1)),
@@ -137,4 +148,5 @@ def plan_from(suggestion: Suggestion, draft: Draft | None = None) -> Plan:
         suggestion.model_version,
         trials_apply=bool(draft.modes) and not why_guidelines_alone(chart, screening),
         interim=screening.interim,
+        printed_weeks=draft.review_weeks if stops_early else None,
     )

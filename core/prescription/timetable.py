@@ -4,6 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from core.clinical.abilities import restrictions_of
+from core.clinical.chart import Chart
+from core.clinical.screening import Screening
 from core.prescription.draft import PrescribedExercise
 from core.prescription.exercise_minutes import session_seconds
 from core.prescription.plan import Plan
@@ -12,6 +15,7 @@ from core.prescription.target import MINUTE_STEP
 # Weekdays from Monday at 0, in the order in which they are taken. Up to three days of exercises
 # have a rest between them, and aerobic work takes those rest days first.
 _FOR_EXERCISES, _FOR_AEROBIC = (0, 4, 2, 5, 1, 3, 6), (1, 5, 3, 6, 2, 0, 4)
+WARM_UP, LONG_WARM_UP = 5, 10  # minutes
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,15 @@ class TimetableDay:
     places: tuple[int, ...]  # of the exercises in the plan, from 0
     exercise_minutes: int
     aerobic_minutes: int
+
+    @property
+    def minutes(self) -> int:
+        return self.exercise_minutes + self.aerobic_minutes
+
+    @property
+    def has_both(self) -> bool:
+        """Whether the day has both exercises and aerobic work."""
+        return bool(self.places and self.aerobic_minutes)
 
 
 def exercise_weekdays(days: int) -> list[int]:
@@ -54,3 +67,21 @@ def timetable(plan: Plan, week: int) -> list[TimetableDay]:
         minutes = aerobic.minutes if day in aerobic_weekdays(aerobic.days) else 0
         found.append(TimetableDay(day, *_moves_on(plan.draft.practices, week, day), minutes))
     return found
+
+
+def every_day(plan: Plan) -> list[TimetableDay]:
+    """Returns each day of each week of the plan."""
+    return [day for week in plan.weeks for day in timetable(plan, week.number)]
+
+
+def longest_part(plan: Plan, chart: Chart, screening: Screening) -> int | None:
+    """Returns the patient's limit in minutes at a time, if any day of the plan may take longer, and
+    must therefore be done in parts."""
+    # A recorded limit still binds the exercises when aerobic work is ruled out altogether.
+    limits = screening.longest_session, restrictions_of(chart)[1]
+    if (limit := min(filter(None, limits), default=None)) is None:
+        return None
+    # Aerobic work alone is already kept within the limit, with its warm-up.
+    around = LONG_WARM_UP + WARM_UP
+    over = (day.minutes + around * day.has_both > limit for day in every_day(plan))
+    return limit if any(over) else None

@@ -103,16 +103,24 @@ def safety_text(
     words: Callable[[], str], style: ParagraphStyle = pdf_layout.BODY
 ) -> list[Flowable]:
     """Returns a paragraph of what `words` gives, and one of its English if that is needed."""
-    return [text(each, style) for each in _versions(words)]
+    return _together([text(each, style) for each in _versions(words)])
+
+
+def _together(versions: list[Flowable]) -> list[Flowable]:
+    """Keeps a warning on the same page as its English."""
+    for each in versions[:-1]:
+        each.keepWithNext = True
+    return versions
 
 
 def safety_bullets(lines: Callable[[], list[str]]) -> list[Flowable]:
     """Returns a bullet for each line that `lines` gives, with its English if that is needed."""
     story: list[Flowable] = []
     for own, english in zip(lines(), in_english(lines), strict=True):
-        story += bullets([own])
+        versions = bullets([own])
         if own != english and not translation.current().checked:
-            story.append(text(f"({english})", _UNDER_BULLET))
+            versions.append(text(f"({english})", _UNDER_BULLET))
+        story += _together(versions)
     return story
 
 

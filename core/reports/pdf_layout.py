@@ -112,7 +112,7 @@ def grid(
         ("LEFTPADDING", (0, 0), (-1, -1), 3),
     ]
     if width:
-        least = [max(cell.minWidth() for cell in each) + 5 for each in zip(*cells, strict=True)]
+        least = _least_widths(cells)
         usual = [width * share / sum(shares) for share in shares]
         spare = [max(each - needed, 0) for each, needed in zip(usual, least, strict=True)]
         kept = max(width - sum(least), 0) / (sum(spare) or 1)
@@ -121,12 +121,23 @@ def grid(
     return Table(cells, widths, style=style, repeatRows=1, spaceBefore=4, spaceAfter=6)
 
 
-def ruled_rows(rows: Sequence[Sequence[Flowable]], padding: float = 3) -> Table:
+def least_width(lines: Sequence[Sequence[str]]) -> float:
+    """Returns the width that a `grid` of these lines needs, if it is to split no word."""
+    header, *rows = lines
+    cells = [[text(each, STRONG) for each in header], *([*map(text, row)] for row in rows)]
+    return sum(_least_widths(cells))
+
+
+def _least_widths(cells: Sequence[Sequence[Flowable]]) -> list[float]:
+    return [max(cell.minWidth() for cell in each) + 5 for each in zip(*cells, strict=True)]
+
+
+def ruled_rows(rows: Sequence[Sequence[Flowable]], padding: float = 3, after: float = 6) -> Table:
     """Returns one column of boxes, each of which holds some flowables."""
     style: list[tuple[Any, ...]] = [("GRID", (0, 0), (-1, -1), 0.75, colors.black)]
     style += [(f"{side}PADDING", (0, 0), (-1, -1), CELL_PADDING) for side in ("LEFT", "RIGHT")]
     style += [(f"{side}PADDING", (0, 0), (-1, -1), padding) for side in ("TOP", "BOTTOM")]
-    return Table([[list(row)] for row in rows], ["100%"], style=style, spaceAfter=6)
+    return Table([[list(row)] for row in rows], ["100%"], style=style, spaceAfter=after)
 
 
 def rule() -> Flowable:
@@ -135,7 +146,9 @@ def rule() -> Flowable:
 
 
 class PageMark(Flowable):
-    """Takes no room, and reports the page, from 0, on which it falls."""
+    """Takes no room, and reports the page, from 0, on which what follows it falls."""
+
+    keepWithNext = True
 
     def __init__(self, report: Callable[[int], None]) -> None:
         super().__init__()

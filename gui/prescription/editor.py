@@ -168,6 +168,12 @@ class PlanEditor(QWidget):
             draft.carer_page,
             lambda on: self._set("CARER", carer_page=on),
         )
+        all_weeks = controls.tick(
+            ("print_all_weeks",),
+            "Print the weeks after the review too",
+            draft.print_all_weeks,
+            lambda on: self._set("DIARY", print_all_weeks=on),
+        )
         return card(
             label("For the patient", "heading"),
             label("Their goal, in their own words"),
@@ -175,6 +181,7 @@ class PlanEditor(QWidget):
             label("Your note"),
             controls.add(("note",), "Note", note),
             row(label("Review after", wrap=False), review, label("weeks", "small"), None),
+            all_weeks,
             self._printing(),
             carer,
         )

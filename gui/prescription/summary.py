@@ -18,7 +18,7 @@ from core.prescription.exercises import Equipment
 from core.prescription.next_plan import changes
 from core.prescription.plan import Plan
 from core.prescription.suggestion import Suggestion
-from core.prescription.timetable import minutes_allowed
+from core.prescription.timetable import every_day, longest_part, minutes_allowed
 from gui.widgets.controls import label
 from gui.widgets.disclosure import disclosure
 from gui.widgets.layouts import Part, card, column, row
@@ -60,6 +60,24 @@ def describe_course(plan: Plan) -> str:
         f"{parts}: {doses}, over {len(plan.weeks)} weeks. "
         f"The ceiling is {plan.ceiling.intensity.label}."
     )
+
+
+def describe_paper(plan: Plan, suggestion: Suggestion) -> str:
+    """Says which weeks the handout leaves out, and how it keeps a limit on minutes."""
+    lines = []
+    if plan.printed_weeks:
+        lines.append(
+            f"The handout stops at the review, after week {plan.printed_weeks}. To print every "
+            "week, tick “Print the weeks after the review too” under Edit."
+        )
+    if limit := longest_part(plan, suggestion.chart, suggestion.screening):
+        longest = max(day.minutes for day in every_day(plan))
+        lines.append(
+            f"The limit is {limit} minutes at a time, and the plan's longest day takes {longest} "
+            f"before any warm-up. The handout says to do a longer day in parts of {limit} minutes "
+            "at most, with a long rest between."
+        )
+    return "\n".join(lines)
 
 
 def plan_card(course: QWidget, method: QWidget, suggestion: Suggestion) -> QWidget:

@@ -15,6 +15,7 @@ from gui.prescription.summary import (
     describe_changes,
     describe_course,
     describe_method,
+    describe_paper,
     plan_card,
     screening_cards,
 )
@@ -58,7 +59,7 @@ class SummaryView(QWidget):
 
     def show_plan(self, plan: Plan, suggestion: Suggestion) -> None:
         """Describes the plan that the draft now makes."""
-        self._course.setText(describe_course(plan))
+        self._course.setText(f"{describe_course(plan)}\n{describe_paper(plan, suggestion)}".strip())
         self._method.setText(describe_method(plan, suggestion.chart))
         self._changes.setText(describe_changes(suggestion, plan.draft))
 

@@ -3,7 +3,7 @@
 from datetime import date, timedelta
 from functools import cache
 
-from reportlab.platypus import CondPageBreak, Flowable, PageBreak
+from reportlab.platypus import Flowable, PageBreak
 
 from core.clinical.vocabulary import GOALS
 from core.prescription.aerobic_modes import has_walking
@@ -12,6 +12,7 @@ from core.prescription.suggestion import Suggestion
 from core.reports import advice, pdf_layout
 from core.reports.handout import aerobic, carer, diary, moves, timetable
 from core.reports.handout.sheet import Part, Sheet
+from core.reports.pagination import SLACK, Story, paginated
 from core.reports.pdf_layout import text
 from core.settings import Settings
 from core.translation import N_, _, bilingual, date_words
@@ -42,18 +43,18 @@ def handout(
     masthead = pdf_layout.masthead(title, chart.patient, settings, date_words(chart.as_of))
     top = [*warning, masthead, *notice, *_opening(sheet, prescriber)]
     note = [text(draft.note, lead=_("A note for you:"))] if draft.note.strip() else []
-    story = [
+    story: Story = [
         sheet.anchor(Part.TIMETABLE),
         *_first_page(sheet, top, [*warning, *notice[:1]], 1, note),
         *advice.take_care(chart, screening, has_walking(draft.modes), settings),
-        *sheet.together(advice.after_a_fall(screening, settings)),
         *moves.first_moves(sheet),
+        *sheet.together(advice.after_a_fall(screening, settings)),
         *aerobic.effort_and_weeks(sheet),
         *diary.diary(sheet),
         *moves.later_moves(sheet),
         *([PageBreak(), *carer.carer_page(sheet)] if draft.carer_page else []),
     ]
-    return pdf_layout.render(story, title, chart.patient, settings, mark, sheet.size)
+    return _render(sheet, story, title)
 
 
 def this_week(sheet: Sheet, signed_on: date) -> bytes:
@@ -69,8 +70,27 @@ def this_week(sheet: Sheet, signed_on: date) -> bytes:
         text(words.format(date=date_words(signed_on))),
         *_expiry(plan, signed_on),
     ]
+    # After the review, the patient stays at the last week that their paper has.
+    if week > len(sheet.shown.weeks):
+        week = len(sheet.shown.weeks)
+        top += _if_late(plan)
     story = [*_first_page(sheet, top, notice, week, []), *moves.amounts_in(sheet, week)]
-    return pdf_layout.render(story, title, sheet.chart.patient, sheet.settings, "", sheet.size)
+    return _render(sheet, story, title)
+
+
+def _render(sheet: Sheet, story: Story, title: str) -> bytes:
+    pages = paginated(story, sheet.width, sheet.height)
+    return pdf_layout.render(
+        pages, title, sheet.chart.patient, sheet.settings, sheet.mark, sheet.size
+    )
+
+
+def _if_late(plan: Plan) -> list[Flowable]:
+    words = _(
+        "These pages stop at week {week}. If we have not seen you by then, call us. Carry on at "
+        "the same level, and keep a diary."
+    )
+    return [text(words.format(week=plan.printed_weeks))] if plan.printed_weeks else []
 
 
 def _warning(mark: str) -> list[Flowable]:
@@ -88,7 +108,7 @@ def _opening(sheet: Sheet, prescriber: str) -> list[Flowable]:
     review = min(review, _last_day(plan, today)) if plan.interim else review
     signed = _("Signed by {name}.").format(name=prescriber) if prescriber else ""
     again = _("See us again by {date}.").format(date=date_words(review))
-    story = [text(f"{signed} {again}".strip()), *_expiry(plan, today)]
+    story = [text(f"{signed} {again}".strip()), *_if_late(plan), *_expiry(plan, today)]
     ticked = [_(words) for key, words in GOALS.items() if key in sheet.chart.items("goals")]
     if goal := plan.draft.goal.strip() or " · ".join(ticked):
         story.append(text(goal, lead=_("My goal:")))
@@ -107,7 +127,7 @@ def _expiry(plan: Plan, signed_on: date) -> list[Flowable]:
 
 def _first_page(
     sheet: Sheet, top: list[Flowable], notices: list[Flowable], week: int, note: list[Flowable]
-) -> list[Flowable]:
+) -> Story:
     """The pictures shrink, and less important parts move on, until the stop box and the points
     that keep the patient safe fit on page 1.
 
@@ -118,7 +138,7 @@ def _first_page(
     safe = advice.page_one(sheet.screening, sheet.settings)
     care = advice.gravest(sheet.chart, sheet.screening, has_walking(sheet.plan.draft.modes))
 
-    whole_page = sheet.height
+    whole_page = sheet.height - SLACK
 
     @cache
     def table(width: float) -> tuple[list[Flowable], float]:
@@ -132,10 +152,10 @@ def _first_page(
         for made, height in map(table, widths):
             if height <= room:
                 before, after = (note, []) if wanted else ([], note)
-                return [*top, *made, *safe, *before, stop, *in_english, *after]
+                return [[*top, *made, *safe, *before, stop], *in_english, *after]
     above = _above_the_box(sheet, [*([each] for each in top), safe], [*notices, stop])
     below = [each for each in (*top, *safe) if each not in above]
-    return [*above, stop, *in_english, *below, *note, CondPageBreak(150), *table(pictured[2])[0]]
+    return [[*above, stop], *in_english, *below, *note, *table(pictured[2])[0]]
 
 
 def _above_the_box(
@@ -145,7 +165,7 @@ def _above_the_box(
     kept = list(needed)
     for part in parts:
         more = [*kept, *(each for each in part if each not in kept)]
-        if pdf_layout.height_of(more, sheet.width) > sheet.height:
+        if pdf_layout.height_of(more, sheet.width) > sheet.height - SLACK:
             break
         kept = more
     return [each for part in parts for each in part if each in kept]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reportlab.platypus import Flowable, KeepTogether
+from reportlab.platypus import Flowable
 
 from core.clinical.demands import Demand
 from core.clinical.intensity import Intensity
@@ -10,13 +10,13 @@ from core.clinical.precaution import Need
 from core.prescription.aerobic_modes import MODES
 from core.prescription.dose import MODERATE_FROM_MINUTES
 from core.prescription.plan import Plan
+from core.prescription.timetable import LONG_WARM_UP, WARM_UP
 from core.reports import wording
 from core.reports.handout.effort_scale import effort_scale, feels, talk_test
 from core.reports.handout.sheet import Part, Sheet
+from core.reports.pagination import Story
 from core.reports.pdf_layout import heading, text
 from core.translation import _, listed, ngettext, number_words
-
-WARM_UP, LONG_WARM_UP = 5, 10  # minutes
 
 
 def task(plan: Plan, week: int) -> str:
@@ -29,9 +29,9 @@ def task(plan: Plan, week: int) -> str:
     return f"{words[:1].upper()}{words[1:]} {talk_test(intensity)}"
 
 
-def effort_and_weeks(sheet: Sheet) -> list[Flowable]:
+def effort_and_weeks(sheet: Sheet) -> Story:
     """Returns the scale of effort and, with an aerobic part, its table of weeks."""
-    plan = sheet.plan
+    plan = sheet.shown
     scale = [sheet.anchor(Part.AEROBIC), heading(_("How hard it feels")), effort_scale(sheet.width)]
     if plan.draft.practices:
         # A light ceiling that is only there to prevent falls does not hold strength work back.
@@ -45,11 +45,11 @@ def effort_and_weeks(sheet: Sheet) -> list[Flowable]:
                 else _("End each set of your moves when you could still do 2 or 3 more.")
             )
         )
-    return [KeepTogether(scale), *([KeepTogether(_weeks(sheet))] if plan.draft.modes else [])]
+    return [scale, _weeks(sheet) if plan.draft.modes else []]
 
 
 def _weeks(sheet: Sheet) -> list[Flowable]:
-    plan, rows = sheet.plan, []
+    plan, rows = sheet.shown, []
     for stage in plan.stages():
         week, target = stage[0], stage[0].target
         effort = f"{feels(target.intensity)}, {wording.effort(target)}"
@@ -68,7 +68,7 @@ def _weeks(sheet: Sheet) -> list[Flowable]:
 
 
 def _notes(sheet: Sheet) -> Iterator[str]:
-    plan = sheet.plan
+    plan = sheet.shown
     yield from _warm_up(sheet)
     if plan.weeks[0].target.hr_high:
         yield _("Slow down if it feels too hard, whatever your pulse.")
@@ -84,13 +84,17 @@ def _notes(sheet: Sheet) -> Iterator[str]:
             week = next(each.number for each in plan.weeks if each.target.intensity is intensity)
             words = _("From week {week} you may also: {what}.")
             yield words.format(week=week, what=listed(later, either=True))
-    if goal := plan.draft.step_goal:
+    # The goal is for the plan's last week, which may be long after the paper's.
+    if (goal := plan.draft.step_goal) and plan.printed_weeks:
+        words = _("Add steps slowly. Your aim, by week {week}, is {count} steps a day.")
+        yield words.format(week=len(sheet.plan.weeks), count=number_words(goal))
+    elif goal:
         yield _("Aim for {count} steps a day by the last week.").format(count=number_words(goal))
 
 
 def _warm_up(sheet: Sheet) -> Iterator[str]:
     """A warm-up must not take a session past its limit, nor outlast a short or easy one."""
-    weeks = sheet.plan.weeks
+    weeks = sheet.shown.weeks
     before = LONG_WARM_UP if Need.LONG_WARM_UP in sheet.screening.needs else WARM_UP
     longest = max(each.minutes for each in weeks) + before + WARM_UP
     warmed = [

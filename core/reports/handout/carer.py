@@ -5,6 +5,7 @@ from reportlab.platypus import Flowable
 from core.clinical.demands import Demand
 from core.clinical.precaution import Need
 from core.reports import advice, pdf_layout, wording
+from core.reports.handout import timetable
 from core.reports.handout.sheet import Part, Sheet
 from core.reports.pdf_layout import bullets, heading, text
 from core.translation import _
@@ -45,7 +46,7 @@ def carer_page(sheet: Sheet) -> list[Flowable]:
         sheet.anchor(Part.CARER),
         text(_("For the person who helps"), pdf_layout.TITLE),
         *(heading(_("Before you start")), *bullets(before)),
-        *(heading(_("While they exercise")), *bullets(during)),
+        *(heading(_("While they exercise")), *bullets(during), *timetable.in_parts(sheet)),
         *advice.for_a_carer(screening, sheet.settings),
         *(heading(_("If they fall")), *fall),
         text(_("Watch for these signs, which are also on their first page."), pdf_layout.LEAD_IN),

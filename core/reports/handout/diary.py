@@ -2,50 +2,53 @@
 
 from datetime import timedelta
 
-from reportlab.platypus import CondPageBreak, Flowable, KeepTogether
+from reportlab.platypus import Flowable
 
+from core.reports import pdf_layout
 from core.reports.handout.sheet import Part, Sheet
+from core.reports.pagination import Story
 from core.reports.pdf_layout import heading, text
 from core.translation import _, date_words, day_name
 
-NARROW_PAGE = 400  # points: below this a day's name is cut to two letters
+NARROW_PAGE = 400  # points: below this the labels are cut short, to keep each on one line
 
 
-def diary(sheet: Sheet) -> list[Flowable]:
-    """Returns a table for each week until the review, and then one row for each exercise."""
+def diary(sheet: Sheet) -> Story:
+    """Returns a table for each week that is printed, and then one row for each exercise."""
     draft = sheet.plan.draft
     words = _(
         "Tick each day that you do your moves, and any day that you fall. Write in your minutes. "
         "Bring this with you."
     )
-    weeks = (_week(sheet, each.number) for each in sheet.plan.weeks[: draft.review_weeks])
+    weeks = (_week(sheet, each.number) for each in sheet.shown.weeks)
     return [
-        CondPageBreak(200),
         sheet.anchor(Part.DIARY),
         heading(_("Your diary")),
-        text(words),
+        text(words, pdf_layout.LEAD_IN),
         *weeks,
-        *([_by_exercise(sheet)] if draft.practices else []),
+        _by_exercise(sheet) if draft.practices else [],
     ]
 
 
-def _week(sheet: Sheet, number: int) -> Flowable:
+def _week(sheet: Sheet, number: int) -> list[Flowable]:
     draft, start = sheet.plan.draft, sheet.chart.as_of + timedelta(weeks=number - 1)
-    letters = 2 if sheet.width < NARROW_PAGE else 3
+    narrow = sheet.width < NARROW_PAGE
+    letters = 2 if narrow else 3
     days = [day_name((start.weekday() + at) % 7, short=True)[:letters] for at in range(7)]
     titles = {_("Moves"): draft.practices, _("Minutes"): draft.modes, _("Fall"): True}
     rows = [[title, *[""] * 7] for title, wanted in titles.items() if wanted]
     week = _("Week {week}, {date}").format(week=number, date=date_words(start, year=False))
-    scores = [_("Worst pain, 0 to 10:"), *([_("Effort in your minutes:")] if draft.modes else [])]
-    table = sheet.grid([[week, *days], *rows], [3.4 if letters > 2 else 2.6, *[1] * 7])
-    return KeepTogether([table, text("  ".join(f"{each} ____" for each in scores))])
+    effort = _("Effort:") if narrow else _("Effort in your minutes:")
+    scores = [_("Worst pain, 0 to 10:"), *([effort] if draft.modes else [])]
+    table = sheet.grid([[week, *days], *rows], [5.4 if narrow else 3.4, *[1] * 7])
+    return [table, text("  ".join(f"{each} ____" for each in scores))]
 
 
-def _by_exercise(sheet: Sheet) -> Flowable:
+def _by_exercise(sheet: Sheet) -> list[Flowable]:
     rows = [
         [f"{at}. {_(each.rung().name)}", *[""] * 4]
         for at, each in enumerate(sheet.plan.draft.practices, 1)
     ]
     header = [_("Move"), _("Easy"), _("Just right"), _("Hard"), _("Hurts")]
     title = heading(_("Before you see us, tick how each move feels"))
-    return KeepTogether([title, sheet.grid([header, *rows], [3.2, 1, 1, 1, 1.1])])
+    return [title, sheet.grid([header, *rows], [4.4, 1, 1, 1, 1.1])]

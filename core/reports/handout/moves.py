@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from reportlab.platypus import CondPageBreak, Flowable, KeepTogether, PageBreak
+from reportlab.platypus import Flowable, PageBreak
 
 from core.clinical.demands import Demand
 from core.prescription.concerns import PAIN_TO_HOLD, PAIN_TO_PROGRESS, fragile_bones
@@ -12,41 +12,43 @@ from core.prescription.exercise_stages import BOTTLE_KG, TIN_KG, weight_words
 from core.prescription.exercises import Counted, Equipment, Exercise, ExerciseKind
 from core.prescription.timetable import exercise_weekdays
 from core.reports import advice, pdf_layout, wording
+from core.reports.drawings import ASPECT
 from core.reports.handout.sheet import Sheet, move_number
+from core.reports.pagination import SLACK, Story
 from core.reports.pdf_layout import bullets, heading, text
 from core.translation import _, day_name, listed, ngettext
 
-WIDE_PAGE = 480  # points; on a narrower page the words go under the picture
-PICTURE_BESIDE, PICTURE_ABOVE = 245, 205  # its width. Large print enlarges it too
+# By the size of the print: the picture's width, which large print enlarges too, and whether the
+# amounts go beside it. These put three exercises on a page, or two, or one.
+PICTURES = {14: (210, True), 18: (175, True), 22: (205, False)}
+LEAST_PICTURE, GAP = 130, 8
 STAGES_ACROSS = 6
 
 
-def first_moves(sheet: Sheet) -> list[Flowable]:
+def first_moves(sheet: Sheet) -> Story:
     """Returns the rules, and then the exercises with which the plan starts."""
-    practices = sheet.plan.draft.practices
+    practices = sheet.shown.draft.practices
     if not practices:
         return []
     cards = [_card(sheet, at, each, _rungs(each)[0]) for at, each in enumerate(practices)]
-    return [CondPageBreak(120), *_how_to(sheet), *_pain_rule(sheet), *cards]
+    return [*_how_to(sheet), *_pain_rule(sheet), *cards]
 
 
-def later_moves(sheet: Sheet) -> list[Flowable]:
+def later_moves(sheet: Sheet) -> Story:
     """Returns the harder rungs, on pages of their own so that no one starts with them."""
-    cards = [
-        _card(sheet, at, practice, stages)
-        for at, practice in enumerate(sheet.plan.draft.practices)
-        for stages in _rungs(practice)[1:]
-    ]
     words = _("Start each one in the week shown, and only if the move before it is now easy.")
-    return (
-        [PageBreak(), heading(_("Harder moves, for later")), text(words), *cards] if cards else []
-    )
+    above, cards = [heading(_("Harder moves, for later")), text(words)], []
+    for at, practice in enumerate(sheet.shown.draft.practices):
+        for stages in _rungs(practice)[1:]:
+            cards.append(_card(sheet, at, practice, stages, above))
+            above = []
+    return [PageBreak(), *cards] if cards else []
 
 
 def amounts_in(sheet: Sheet, week: int) -> list[Flowable]:
     """Returns a line for each exercise, with what one week of the plan asks."""
     lines: list[Flowable] = []
-    for at, practice in enumerate(sheet.plan.draft.practices):
+    for at, practice in enumerate(sheet.shown.draft.practices):
         stage = practice.stage_in(week)
         exercise = practice.rung(stage)
         load = _load(sheet, exercise, stage.load) if stage.load else ""
@@ -64,7 +66,7 @@ def _rungs(practice: PrescribedExercise) -> list[list[ExerciseStage]]:
 
 
 def _how_to(sheet: Sheet) -> list[Flowable]:
-    ruled_out, practices = sheet.screening.ruled_out, sheet.plan.draft.practices
+    ruled_out, practices = sheet.screening.ruled_out, sheet.shown.draft.practices
     stages = [(each.rung(stage), stage) for each in practices for stage in each.stages]
     lines = [_("Use a firm chair with no wheels.")]
     if Demand.STANDING in ruled_out:
@@ -110,7 +112,7 @@ def _how_to(sheet: Sheet) -> list[Flowable]:
     return [heading(_("How to do your moves")), *bullets(lines)]
 
 
-def _pain_rule(sheet: Sheet) -> list[Flowable]:
+def _pain_rule(sheet: Sheet) -> Story:
     lines = advice.safety_bullets(lambda: _pain_lines(sheet))
     return sheet.together([heading(_("If a move hurts")), *lines])
 
@@ -131,8 +133,13 @@ def _pain_lines(sheet: Sheet) -> list[str]:
 
 
 def _card(
-    sheet: Sheet, place: int, practice: PrescribedExercise, stages: Sequence[ExerciseStage]
-) -> Flowable:
+    sheet: Sheet,
+    place: int,
+    practice: PrescribedExercise,
+    stages: Sequence[ExerciseStage],
+    above: Sequence[Flowable] = (),
+) -> list[Flowable]:
+    """One rung of an exercise, under whatever is `above`. Its picture shrinks to fit one page."""
     first, exercise = stages[0], practice.rung(stages[0])
     reworded = practice.steps if first.exercise == practice.exercise else ()
     title = f"{move_number(place, practice, first)}. {_(exercise.name)}"
@@ -140,23 +147,28 @@ def _card(
     when = _("Every day.") if practice.days == 7 else _("On {days}.").format(days=listed(names))
     if first.week > 1:
         when = _("From week {week}.").format(week=first.week)
-    words = [
-        text(" ".join([when, *_amount(practice, first, len(stages) == 1)]), pdf_layout.STRONG),
-        *bullets(reworded or map(_, exercise.steps)),
-    ]
-    wide = sheet.width >= WIDE_PAGE
-    picture = sheet.picture(practice, first, PICTURE_BESIDE if wide else PICTURE_ABOVE)
-    body = [picture, *words]
-    if wide:
-        body = [pdf_layout.columns([picture, words], [PICTURE_BESIDE + 8, "*"])]
+    dose = [text(" ".join([when, *_amount(practice, first, len(stages) == 1)]), pdf_layout.STRONG)]
+    below = bullets(reworded or map(_, exercise.steps))
     after = next((each for each in practice.stages if each.week > stages[-1].week), None)
-    ends = after.week - 1 if after else len(sheet.plan.weeks)
-    then = (after.week, move_number(place, practice, after)) if after else None
-    table = list(_stage_table(sheet, exercise, stages, ends, then))
+    width, beside = PICTURES[int(sheet.size)]
+    room = sheet.width - width - GAP
+    if lines := _stage_lines(sheet, exercise, stages, after.week - 1 if after else None):
+        if beside and (table := _stages_across(sheet, lines, room)):
+            dose.append(table)
+        else:
+            across = _stages_across(sheet, lines, sheet.width)
+            below.append(across or sheet.grid(lines, [1] * len(lines[0])))
+    if after:
+        words = _("From week {week}, change to move {move}, at the back of this plan.")
+        below.append(text(words.format(week=after.week, move=move_number(place, practice, after))))
     mark = [sheet.anchor(place)] if first.week == 1 else []
-    return KeepTogether(
-        [pdf_layout.rule(), *mark, text(title, pdf_layout.CARD_TITLE), *body, *table]
-    )
+    top = [*above, pdf_layout.rule(), *mark, text(title, pdf_layout.CARD_TITLE)]
+    if beside:
+        picture = sheet.picture(practice, first, width)
+        return [*top, pdf_layout.columns([picture, dose], [width + GAP, room]), *below]
+    spare = sheet.height - SLACK - pdf_layout.height_of([*top, *dose, *below], sheet.width)
+    width = max(min(width, int(spare * ASPECT)), LEAST_PICTURE)
+    return [*top, sheet.picture(practice, first, width), *dose, *below]
 
 
 def _amount(
@@ -194,14 +206,11 @@ def _load(sheet: Sheet, exercise: Exercise, load: float) -> str:
     return weight_words(load, sheet.settings.us_units)
 
 
-def _stage_table(
-    sheet: Sheet,
-    exercise: Exercise,
-    stages: Sequence[ExerciseStage],
-    last_week: int,
-    then: tuple[int, str] | None,
-) -> Iterator[Flowable]:
-    """`then` is the week in which the next rung starts, and its number."""
+def _stage_lines(
+    sheet: Sheet, exercise: Exercise, stages: Sequence[ExerciseStage], last_week: int | None
+) -> list[list[str]]:
+    """A header and a line for each stage, or nothing if a sentence can say it all. Without a
+    `last_week`, the rung lasts as long as the paper does."""
     loaded = any(each.load for each in stages)
     units = {
         Counted.TIMES: _("Times"),
@@ -209,17 +218,20 @@ def _stage_table(
         Counted.STEPS: _("Steps"),
         Counted.BREATHS: _("Breaths"),
     }
-    ends = [*(each.week - 1 for each in stages[1:]), last_week]
+    ends = [*(each.week - 1 for each in stages[1:]), last_week or len(sheet.shown.weeks)]
     load = _("Band") if exercise.load is Equipment.BAND else _("Weight")
     lines = [[_("Weeks"), units[exercise.unit], _("Sets"), load]]
     for each, end in zip(stages, ends, strict=True):
         weeks = wording.number_range(each.week, end)
         lines.append([weeks, str(each.amount), str(each.sets), _load(sheet, exercise, each.load)])
-    lines = [line if loaded else line[:-1] for line in lines]
-    if sheet.width >= WIDE_PAGE and len(stages) <= STAGES_ACROSS:
-        lines = [list(each) for each in zip(*lines, strict=True)]
-    if len(stages) > 1 or loaded:
-        yield sheet.grid(lines, [1] * len(lines[0]))
-    if then:
-        words = _("From week {week}, change to move {move}, at the back of this plan.")
-        yield text(words.format(week=then[0], move=then[1]))
+    return [line if loaded else line[:-1] for line in lines] if len(stages) > 1 or loaded else []
+
+
+def _stages_across(sheet: Sheet, lines: list[list[str]], width: float) -> Flowable | None:
+    """The table with a column for each stage, if it fits in this width."""
+    across = [list(each) for each in zip(*lines, strict=True)]
+    # A weight and its unit stay on one line.
+    whole = [[cell.replace(" ", "\xa0") for cell in line] for line in across]
+    if len(lines) - 1 > STAGES_ACROSS or pdf_layout.least_width(whole) > width:
+        return None
+    return sheet.grid(whole, [1] * len(lines), width)

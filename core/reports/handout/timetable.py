@@ -5,7 +5,7 @@ from dataclasses import replace
 from reportlab.platypus import Flowable, Table
 
 from core.clinical.precaution import Need
-from core.prescription.timetable import TimetableDay, timetable
+from core.prescription.timetable import TimetableDay, every_day, timetable
 from core.reports import advice, pdf_layout
 from core.reports.handout import aerobic
 from core.reports.handout.sheet import Sheet, move_number
@@ -24,19 +24,28 @@ def week_table(sheet: Sheet, week: int, picture_width: float) -> list[Flowable]:
     for day in timetable(sheet.plan, week):
         alike.setdefault(replace(day, weekday=0), []).append(day_name(day.weekday))
     rows = [_row(sheet, week, day, names, picture_width) for day, names in alike.items()]
-    story = [heading(_("Your week")), pdf_layout.ruled_rows(rows)]
-    longest = sheet.screening.longest_session
-    if longest and any(day.exercise_minutes > longest for day in alike):
-        split = _(
-            "Split your moves into goes of {count} minutes or less, with a long rest between."
-        )
-        story.append(text(split.format(count=longest)))
+    # Each row is a table of its own, so that a week in large print can go on to the next page.
+    ruled = [pdf_layout.ruled_rows([row], after=6 if row is rows[-1] else 0) for row in rows]
+    story = [heading(_("Your week")), *ruled, *in_parts(sheet)]
     if Need.CLASS_ONLY in sheet.screening.needs:
         story.append(text(_("Do these only in your class, on the days that it meets.")))
     if cap := sheet.plan.heart_rate_cap:
         limit = N_("Never let your pulse go over {pulse}.")
         story += advice.safety_text(lambda: _(limit).format(pulse=cap), pdf_layout.STRONG)
     return story
+
+
+def in_parts(sheet: Sheet) -> list[Flowable]:
+    """Returns how to keep a limit on minutes, if a day in any week could break it."""
+    if not sheet.longest_part:
+        return []
+    sentences = [
+        N_("Do {count} minutes at most at a time."),
+        N_("If a day takes longer, do it in parts, with a long rest between."),
+    ]
+    if any(day.has_both for day in every_day(sheet.plan)):
+        sentences.insert(1, N_("Count your moves and your other exercise together."))
+    return advice.safety_text(lambda: " ".join(map(_, sentences)).format(count=sheet.longest_part))
 
 
 def _row(
@@ -56,6 +65,8 @@ def _row(
         tasks.append(words.format(count=minutes))
     if day.aerobic_minutes:
         tasks.append(aerobic.task(sheet.plan, week))
+    if sheet.longest_part and day.minutes > sheet.longest_part:
+        tasks.append(_("Do this in parts."))
     days = _("Every day") if len(names) == 7 else listed(names)
     words = " ".join(tasks) or _("Rest, or do what you enjoy.")
     lead = _("{days}:").format(days=days[:1].upper() + days[1:])
