@@ -22,11 +22,11 @@ def refusal(chart: Chart) -> str:
     day, by = chart.day("clearance_date"), chart.answers.get("clearance_by", "The doctor")
     replied = f"{by} did not clear exercise{f' on {long_date(day)}' if day else ''}"
     if chart.answers.get("clearance_intensity") == NOT_CLEARED:
-        return f"{replied}. That stands until you record a later clearance."
+        return f"{replied}. Only a later clearance lifts that."
     if read_limits(words).refuses:
         return (
-            f"{replied}, going by the words “{words}”. That stands until you record a later "
-            "clearance, or correct those words."
+            f"{replied}, going by the words “{words}”. Only a later clearance lifts that, or "
+            "correcting those words."
         )
     return ""
 
@@ -109,3 +109,11 @@ def within_months(earlier: date, later: date, months: int) -> bool:
     """Returns whether no more than this many calendar months lie between two dates."""
     passed = (later.year - earlier.year) * 12 + later.month - earlier.month
     return (passed, later.day) <= (months, earlier.day)
+
+
+def reply_is_unclear(chart: Chart) -> bool:
+    """Returns whether the doctor's words set no limit that StrideRx can read, and nobody has said
+    what they allow. They may be a refusal, since no pattern knows every way to word one."""
+    words = str(chart.answers.get("clearance_limits", ""))
+    asked = "clearance_intensity" in chart.answers or not chart.day("clearance_date")
+    return bool(words) and not asked and not read_limits(words).in_words

@@ -8,9 +8,10 @@ from core.clinical.chart import ACUTE_EVENT_DAYS, Chart
 from core.clinical.clearance import refusal
 from core.clinical.condition_rules import Applied
 from core.clinical.conditions import Condition
+from core.clinical.fall_dangers import unassessed
 from core.clinical.fall_log import Feature
 from core.clinical.fields import FIELDS
-from core.clinical.latest_fall import reported_danger, unassessed_pain, weak_bones
+from core.clinical.latest_fall import unassessed_pain, weak_bones
 from core.clinical.limits import Limits
 from core.clinical.medicines import Effect
 from core.clinical.patient import ADULT_AGE
@@ -88,6 +89,23 @@ def _contraindications(chart: Chart, rules: Sequence[Applied]) -> Iterator[Hold]
 
 def _resting_values(chart: Chart, limits: Limits, cleared: bool) -> Iterator[Hold]:
     uncovered = chart.items("symptoms") - (chart.items("cleared_symptoms") if cleared else set())
+    breaches = list(_breaches(chart, limits, cleared))
+    # One reading that needs a doctor today settles the advice for all of them.
+    if breaches and (uncovered or not all(can_wait for *_, can_wait in breaches)):
+        found = " ".join(words for _, words, _ in breaches)
+        yield _hold(f"{found} It needs medical review today.", sources.CLINIC_SETTING)
+        return
+    for low, found, _ in breaches:
+        text = f"{found} Repeat the reading after a rest. If it stays so, review it within a week"
+        if low in OWN_FLOORS:
+            text += ", with an ECG" if low == "resting_hr" else ""
+            text += ". If it is usual for the patient, a clearance can say so"
+        yield _hold(f"{text}.", sources.CLINIC_SETTING, today=False)
+
+
+def _breaches(chart: Chart, limits: Limits, cleared: bool) -> Iterator[tuple[str, str, bool]]:
+    """Each reading past its limit: its field if it is too low, a sentence, and whether it can
+    wait."""
     for name, lowest, highest in (
         ("systolic", limits.lowest_systolic, limits.highest_systolic),
         ("diastolic", None, limits.highest_diastolic),
@@ -102,20 +120,15 @@ def _resting_values(chart: Chart, limits: Limits, cleared: bool) -> Iterator[Hol
         personal = own is not None and (cleared or own > (lowest or 0))
         floor = own if personal else lowest
         if highest is not None and value > highest:
-            breach, personal = f"above {field.describe(highest)}", False
+            low, breach, personal = "", f"above {field.describe(highest)}", False
         elif floor is not None and value < floor:
-            breach = f"below {'this patient’s own ' if personal else ''}{field.describe(floor)}"
+            whose = "this patient’s own " if personal else ""
+            low, breach = name, f"below {whose}{field.describe(floor)}"
         else:
             continue
-        found = f"{field.label} of {field.describe(value)} is {breach}."
-        if uncovered or personal or not _can_wait(chart, name, value):
-            yield _hold(f"{found} It needs medical review today.", sources.CLINIC_SETTING)
-            continue
-        text = f"{found} Repeat the reading after a rest. If it stays so, review it within a week"
-        if name in OWN_FLOORS and value < (floor or 0):
-            text += ", with an ECG" if name == "resting_hr" else ""
-            text += ". If it is usual for the patient, a clearance can say so"
-        yield _hold(f"{text}.", sources.CLINIC_SETTING, today=False)
+        when = f", on {long_date(on)}," if (on := chart.dates[name]) != chart.as_of else ""
+        found = f"{field.label} of {field.describe(value)}{when} is {breach}."
+        yield low, found, not personal and _can_wait(chart, name, value)
 
 
 def own_floor(chart: Chart, name: str) -> float | None:
@@ -182,21 +195,22 @@ def _recent_falls(chart: Chart, limits: Limits) -> Iterator[Hold]:
     if (pain := unassessed_pain(chart)) and (bones := weak_bones(chart)):
         text = f"{pain} With {bones} it may be a fracture, so it needs medical review today."
         yield _hold(text, sources.CONVENTION)
-    for fall in chart.logged_falls:
-        recent = (chart.as_of - fall.on).days <= limits.recent_fall_days
-        if not recent or Feature.SEEN_BY_DOCTOR in fall.features:
-            continue
-        when = f"The fall of {long_date(fall.on)}"
-        if Feature.HEAD_KNOCK in fall.features and chart.takes(Effect.BLEEDING):
-            text = f"{when} had a knock on the head, on a blood thinner. Go to emergency care now."
-            yield Hold(Reason(text, sources.HEAD_INJURY), today=True, emergency=True)
-        if Feature.LONG_LIE in fall.features:
-            text = f"{when} had an hour or more on the floor, which needs assessment today."
-            yield _hold(text, sources.CONVENTION)
     days = limits.recent_fall_days
-    if reported_danger(chart, "fall_head_knock", days) and chart.takes(Effect.BLEEDING):
-        text = "They hit their head in a recent fall, on a blood thinner. Go to emergency care now."
-        yield Hold(Reason(text, sources.HEAD_INJURY), today=True, emergency=True)
-    if reported_danger(chart, "fall_long_lie", days):
-        text = "A recent fall had an hour or more on the floor, which needs assessment today."
-        yield _hold(text, sources.CONVENTION)
+    for knock in (
+        unassessed(chart, Feature.HEAD_KNOCK, days) if chart.takes(Effect.BLEEDING) else ()
+    ):
+        found = f"{knock.fall} had a knock on the head, on a blood thinner."
+        if knock.recent:
+            text = f"{found} Go to emergency care now."
+            yield Hold(Reason(text, sources.HEAD_INJURY), today=True, emergency=True)
+        else:
+            when = "today" if knock.was_raised else "before exercise starts"
+            text = (
+                f"{found} The record does not say that a doctor has assessed it. One must, {when}."
+            )
+            yield _hold(text, sources.CONVENTION, today=knock.was_raised)
+    for lie in unassessed(chart, Feature.LONG_LIE, days):
+        if lie.was_raised:
+            needs = "needs assessment today" if lie.recent else "no doctor has yet assessed"
+            text = f"{lie.fall} had an hour or more on the floor, which {needs}."
+            yield _hold(text, sources.CONVENTION, today=lie.recent)

@@ -51,7 +51,7 @@ def weak_bones(chart: Chart) -> str:
 def pain_is_unasked(chart: Chart) -> bool:
     """Returns whether fragile bones have had a new fall, with no doctor or question since."""
     fall = new_fall(chart)
-    if fall is None or not weak_bones(chart) or _seen_since(chart, fall.on):
+    if fall is None or not weak_bones(chart) or seen_since(chart, fall.on):
         return False
     return chart.dates.get("fall_pain", date.min) < fall.on
 
@@ -76,14 +76,6 @@ def unasked_dangers(chart: Chart) -> list[str]:
     return [name for name in danger_questions(chart) if chart.dates.get(name) != chart.as_of]
 
 
-def reported_danger(chart: Chart, question: str, days: int) -> bool:
-    """Returns whether the answer was yes within this many days, and no doctor has been since."""
-    if not chart.says(question):
-        return False
-    asked = chart.dates[question]
-    return (chart.as_of - asked).days <= days and not _seen_since(chart, asked)
-
-
 def unassessed_pain(chart: Chart) -> str:
     """Says which fall left new pain that no doctor has assessed, or returns "".
 
@@ -93,12 +85,13 @@ def unassessed_pain(chart: Chart) -> str:
         return ""
     asked = chart.dates["fall_pain"]
     fall = latest_fall(chart, asked)
-    if _seen_since(chart, fall.on if fall else asked):
+    if seen_since(chart, fall.on if fall else asked):
         return ""
     return f"New pain since {fall or 'a fall'}, which no doctor has assessed."
 
 
-def _seen_since(chart: Chart, day: date) -> bool:
+def seen_since(chart: Chart, day: date) -> bool:
+    """Returns whether a doctor has assessed a fall of that day or later, or has replied since."""
     seen = (fall.on for fall in chart.logged_falls if Feature.SEEN_BY_DOCTOR in fall.features)
     # A clearance of the fall's own day may have come before it.
     return any(on >= day for on in seen) or (chart.day("clearance_date") or date.min) > day

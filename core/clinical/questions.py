@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from core.clinical import abilities, falls, frailty, latest_fall, medicine_uses
+from core.clinical import abilities, clearance, falls, frailty, latest_fall, medicine_uses
 from core.clinical.chart import Chart
 from core.clinical.condition_rules import Applied, side
 from core.clinical.demands import Demand
@@ -27,6 +27,8 @@ def open_questions(
     )
     blank = dict.fromkeys(name for name in asked if chart.answers.get(name) in (None, frozenset()))
     blank |= dict.fromkeys(latest_fall.unasked_dangers(chart))
+    if clearance.reply_is_unclear(chart):
+        blank["clearance_intensity"] = None
     if medicine_uses.is_unasked(chart):
         blank[medicine_uses.QUESTION] = None
     # An answer about pain may be there, and be of an earlier fall.

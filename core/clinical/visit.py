@@ -20,13 +20,17 @@ def carried_forward(chart: Chart) -> list[str]:
 
 
 def still_needed(chart: Chart) -> list[str]:
-    """Returns the required fields that have no answer, or that need one of this day."""
+    """Returns the required fields that have no answer, or that need one of this day. A doctor's
+    reply that is entered on this day must say what it allows."""
     afresh = (*ASKED_AFRESH, "falls_last_year")
-    return [
+    needed = [
         name
         for name in required_fields(chart)
         if chart.missing([name]) or (name in afresh and chart.dates[name] != chart.as_of)
     ]
+    replied = chart.dates.get("clearance_date") == chart.as_of
+    unsaid = replied and "clearance_intensity" not in chart.answers
+    return [*needed, "clearance_intensity"] if unsaid else needed
 
 
 def decision_so_far(screening: Screening, complete: bool) -> Decision:

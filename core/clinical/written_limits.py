@@ -42,15 +42,24 @@ _PULSE = re.compile(r"\b(?:pulse|heart ?(?:rate|beat)|hr|hrmax|thr|bpm|beats)\b|
 _RATE = re.compile(r"(?<![\d.])([4-9]\d|1\d\d)(?!\d| ?(?:%|percent|min|kg|lb|mmhg|/ ?\d))")
 _BELOW = re.compile(r"\b(?:below|under|less than|lower than)\b|<(?!=)")
 _EASY = r"\b(?:light|gentle|easy|mild|low[ -]intensity)\b"
-_EXERCISE = r"(?:any )?(?:exercise|exercising|physical activity|physio(?:therapy)?|training)"
+_EXERCISE = (
+    r"(?:(?:any|all|an?|the|this|home) ){0,2}"
+    r"(?:exercises?|exercising|physical activity|physio(?:therapy)?|training)(?: program(?:me)?)?"
+)
+_START = r"(?:start|begin|commence|resume|do|undertake)"
 # Only a ban on all exercise: "not cleared for swimming" and "no exercise if dizzy" are limits.
 _REFUSAL = re.compile(
-    rf"(?:\b(?:(?:not|isn'?t) (?:yet )?(?:medically )?(?:cleared|fit|safe)|unfit)"
-    rf"(?: (?:for|to) (?:start|(?:start )?{_EXERCISE}))?"
-    rf"|\b(?:no|avoid|stop|(?:do|must|should) not|don'?t|not to|not for) {_EXERCISE}"
+    r"(?:\b(?:(?:not|isn'?t) (?:yet )?(?:medically )?"
+    r"(?:cleared|fit|safe|well enough)|un(?:fit|safe))"
+    rf"(?: (?:for|to) (?:{_START}|this|(?:{_START} )?{_EXERCISE}))?"
+    rf"|\b(?:no|avoid|stop|suspend|defer|postpone|withhold|(?:do|must|should) not|don'?t|not to"
+    rf"|not for|not recommend|advise against|refrain from) (?:{_START} )?{_EXERCISE}"
+    rf"|^{_EXERCISE} (?:is |are )?(?:currently )?(?:contra-?indicated|not (?:advis|recommend)\w+)"
+    rf"|\bhold off(?: (?:on )?{_EXERCISE})?"
+    r"|\b(?:unable to|cannot|can'?t) (?:(?:give|provide|grant) clearance|clear (?:him|her|them))"
     r"|\bclearance (?:is |was )?(?:refused|declined|denied|withheld|not given))"
-    r"(?:[ !]*$| *[-–:(] | (?:until|till|pending|yet|before (?:review|seen)|at (?:present|all)"
-    r"|for (?:now|\w+ (?:weeks?|months?)$))\b)"
+    r"(?:[ !]*$| *[-–:(] | (?:until|till|pending|yet|before (?:review|seen)"
+    r"|at (?:present|all|this (?:time|stage))|for (?:now|\w+ (?:weeks?|months?)$))\b)"
 )
 _CEILINGS = {
     Intensity.LIGHT: (

@@ -94,6 +94,8 @@ def standing(
         return PlanStanding(signed, Status.SUPERSEDED, min(replaced_on, end))
     for chart in charts:
         if chart.as_of < end and (reasons := tuple(conflicts(signed, chart, limits))):
+            if chart.as_of < today:  # what they say may have been put right since
+                reasons = (f"As of {long_date(chart.as_of)}: {reasons[0]}", *reasons[1:])
             return PlanStanding(signed, Status.SUSPENDED, chart.as_of, reasons)
     if today >= end:
         return PlanStanding(signed, Status.ENDED, end, (f"It ran until {long_date(end)}.",))

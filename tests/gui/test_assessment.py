@@ -141,6 +141,7 @@ def test_signing_asks_what_matters_and_about_written_limits(visit, printer):
     assert user.sees("The ceiling is light")
     user.click("Sign and print")
     user.front.controls["aortic_stenosis_grade"].choose("mild")
+    user.front.controls["clearance_intensity"].choose("moderate")
     user.click("Continue")
     assert "Steady, 5–6" in previewed(user)
     user.click("Sign and print")

@@ -30,6 +30,8 @@ def test_a_reply_is_not_saved_until_it_says_what_the_doctor_allows(start, clinic
     user, tab = start()
     tab._questions.enter("clearance_date", days_ago(0))
     tab._questions.enter("clearance_limits", "I would rather she waited for the echo")
+    user.wait()
+    assert tab.screening.needs.verdict.text() == "Screening incomplete"
     user.click("Save answers")
     assert user.sees("Choose what the doctor allows")
     assert snapshot_of(clinic, "F1").screening.decision is Decision.CLEARANCE_NEEDED

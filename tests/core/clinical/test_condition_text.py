@@ -334,7 +334,7 @@ def test_dates(entry, day):
         ("CKD3, Prev. MI 2009", "CKD3;Prev. MI 2009"),
         ("PMH: 1. Gout 2. Asthma", "Gout;Asthma"),
         ("No angina. Asthma", "No angina;Asthma"),
-        ("FH: diabetes, stroke; asthma", "FH: diabetes;FH: stroke;asthma"),
+        ("FH: diabetes, stroke; asthma", "FH: diabetes;?FH: stroke;asthma"),
         ("Denies:\n- angina\n- falls\n\ngout", "Denies: angina;Denies: falls;gout"),
         (
             "Family history:\nstroke\nMother: gout\nPast medical history\nasthma",
@@ -344,6 +344,16 @@ def test_dates(entry, day):
 )
 def test_splitting(text, entries):
     assert ";".join(split_conditions(text)) == entries
+
+
+@pytest.mark.parametrize("heading", ["FH:", "FHx:", "Family history:", "Mother:", "F/H:"])
+def test_a_relatives_condition_in_a_list_hides_none_of_the_patients_own(heading):
+    first, *rest = map(read_condition, split_conditions(f"{heading} stroke, angina, heart failure"))
+    assert first.doubt is Doubt.FAMILY
+    assert [(each.keys, each.doubt) for each in rest] == [
+        ({"angina"}, Doubt.QUERY),
+        ({"heart_failure"}, Doubt.QUERY),
+    ]
 
 
 def test_an_unknown_title_cannot_hide_diagnoses_under_family_history():

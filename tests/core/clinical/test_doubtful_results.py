@@ -21,7 +21,10 @@ CHART = chart_on(Patient("F1", "UTC"), [*SEEN, Observation("pain_score", 1, JUNE
         (7.9, JUNE, "7.9 s replaces the same day's result (8.1 s)"),
         (7.9, JULY, ""),
         (8.1, JUNE, ""),
-        (79, MAY, ""),
+        (39, MAY, ""),
+        (0, MAY, ""),
+        (115, MAY, "115 s is unusual, so check its digits and its decimal point"),
+        (1.15, MAY, "1.1 s is unusual, so check its digits and its decimal point"),
     ],
 )
 def test_a_result_is_doubted_if_it_is_far_from_the_last_or_replaces_one(typed, day, said):

@@ -42,6 +42,14 @@ def test_a_refusal_holds_and_does_not_lapse(reply, days_ago):
         "Seen today, no exercise pending cardiology",
         "Must not exercise",
         "clearance declined",
+        "Exercise is contraindicated",
+        "Stop all exercise",
+        "He is not fit for an exercise programme",
+        "I am unable to give clearance at this time",
+        "Please hold off until after his angiogram",
+        "My advice is unchanged: still not fit for this",
+        "I would advise against exercise for now",
+        "Should not start any exercise until seen",
     ],
 )
 def test_words_that_ban_all_exercise(words):
@@ -61,6 +69,9 @@ def test_words_that_ban_all_exercise(words):
         "Stop exercise if chest pain",
         "Avoid exercise before breakfast",
         "Cleared",
+        "Vigorous exercise is contraindicated",
+        "Hold off if his pulse is over 120",
+        "Stop all exercise if chest pain",
     ],
 )
 def test_words_that_only_limit_it(words):
@@ -70,3 +81,11 @@ def test_words_that_only_limit_it(words):
 def test_a_table_can_give_a_refusal(write):
     table = read_patients(write("patient_id,Cleared for\nF1,Not cleared\n", "patients.csv"))
     assert table.rows[0].values["clearance_intensity"] == "not_cleared"
+
+
+def test_words_that_may_be_a_refusal_are_no_plain_go_until_someone_says_what_they_allow():
+    words = {"clearance_limits": "I would rather she waited for the echo"}
+    assert screened(**words).verdict[0] == "Record what the doctor allows first"
+    assert "clearance_intensity" in screened(**words).questions
+    assert screened(**words, clearance_intensity="light").ask_first is None
+    assert screened(clearance_limits="No swimming").ask_first is None

@@ -2,6 +2,7 @@
 
 import pytest
 
+from core.clinical.fall_log import Fall, Feature
 from core.clinical.screening import Decision
 from core.workflows.snapshots import snapshot_of
 from tests.core.workflows.test_diary_review import clinic as clinic
@@ -44,3 +45,43 @@ def test_a_knock_that_is_unasked_is_no_plain_go(clinic):
     cleared = {"clearance_date": days_ago(0), "falls_last_year": 1}
     tell(clinic, **answers(**cleared, **CASES["fall_head_knock"]))
     assert screening(clinic).verdict[0] == "Ask about a knock on the head first"
+
+
+def logged(clinic, fell, entered, *features):
+    fall = Fall(days_ago(fell), frozenset(features))
+    tell(clinic, entered, fall_log={str(fall)})
+    found = screening(clinic)
+    return found.decision, found.same_day, found.emergency
+
+
+@pytest.fixture
+def thinned(clinic):
+    cleared = {"clearance_date": days_ago(100), "falls_last_year": 0}
+    tell(clinic, 100, **answers(**cleared, **CASES["fall_head_knock"]))
+    assert screening(clinic).decision is Decision.GO
+    return clinic
+
+
+@pytest.mark.parametrize(
+    ("feature", "fell", "entered", "expected"),
+    [
+        (Feature.HEAD_KNOCK, 6, 0, (Decision.HOLD, True, True)),
+        (Feature.HEAD_KNOCK, 48, 42, (Decision.HOLD, True, False)),
+        (Feature.HEAD_KNOCK, 8, 0, (Decision.HOLD, False, False)),
+        (Feature.LONG_LIE, 6, 0, (Decision.HOLD, True, False)),
+        (Feature.LONG_LIE, 48, 42, (Decision.HOLD, False, False)),
+        (Feature.LONG_LIE, 48, 0, (Decision.GO, False, False)),
+    ],
+)
+def test_only_a_doctor_settles_a_logged_danger(thinned, feature, fell, entered, expected):
+    assert logged(thinned, fell, entered, feature) == expected
+    assert logged(thinned, fell, 0, feature, Feature.SEEN_BY_DOCTOR)[0] is Decision.GO
+
+
+@pytest.mark.parametrize(("no_after", "held"), [(2, False), (20, True)])
+def test_a_no_about_a_later_week_does_not_take_back_a_yes(thinned, no_after, held):
+    tell(thinned, 30, falls_last_year=1, fall_head_knock=True)
+    tell(thinned, 30 - no_after, fall_head_knock=False)
+    assert screening(thinned).same_day == held
+    tell(thinned, clearance_date=days_ago(0))
+    assert screening(thinned).decision is Decision.GO

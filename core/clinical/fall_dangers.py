@@ -1,0 +1,55 @@
+"""Finds the knocks on the head and the long lies that no doctor has assessed."""
+
+from collections.abc import Iterator
+from datetime import date
+from typing import NamedTuple
+
+from core.clinical.chart import Chart
+from core.clinical.fall_log import Fall, Feature, as_told
+from core.clinical.latest_fall import seen_since
+from core.formatting import long_date
+
+_QUESTIONS = {Feature.HEAD_KNOCK: "fall_head_knock", Feature.LONG_LIE: "fall_long_lie"}
+
+
+class Danger(NamedTuple):
+    """A knock on the head or a long lie that no doctor has assessed."""
+
+    fall: str  # its name in a sentence
+    recent: bool
+    was_raised: bool  # it was in the record while it was recent
+
+
+def unassessed(chart: Chart, feature: Feature, days: int) -> Iterator[Danger]:
+    """Yields each fall with this feature that no doctor has assessed. One is recent for `days`.
+
+    Time does not settle it, or an emergency that was never acted on would drop off the call list.
+    """
+    for fall in chart.logged_falls:
+        if feature not in fall.features or Feature.SEEN_BY_DOCTOR in fall.features:
+            continue
+        recent = (chart.as_of - fall.on).days <= days
+        if recent or not seen_since(chart, fall.on):
+            raised = (_first_logged(chart, fall, feature) - fall.on).days <= days
+            yield Danger(f"The fall of {long_date(fall.on)}", recent, raised)
+    if asked := _standing_yes(chart, _QUESTIONS[feature], days):
+        recent = (chart.as_of - asked).days <= days
+        yield Danger(f"The fall reported on {long_date(asked)}", recent, was_raised=True)
+
+
+def _first_logged(chart: Chart, fall: Fall, feature: Feature) -> date:
+    return min(
+        on
+        for on, lines in chart.listed("fall_log")
+        if any(each.on == fall.on and feature in each.features for each in map(as_told, lines))
+    )
+
+
+def _standing_yes(chart: Chart, question: str, days: int) -> date | None:
+    """The question is about the past week, so a no that comes later takes back no earlier yes."""
+    answers = chart.history.get(question, {})
+    for asked in sorted((on for on, said in answers.items() if said), reverse=True):
+        taken_back = any(not said and 0 < (on - asked).days <= days for on, said in answers.items())
+        if not (taken_back or seen_since(chart, asked)):
+            return asked
+    return None
