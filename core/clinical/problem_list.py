@@ -129,8 +129,7 @@ def _clauses(text: str) -> list[str]:
             heading = ""
         elif heading:
             # A practice's list has "FH: stroke" as one item among the patient's own.
-            family = any(term.kind is TermKind.FAMILY for term in terms_in_context(heading))
-            heading = _unsure(heading) if mark == "." or family else heading
+            heading = _unsure(heading)
             piece = f"{heading} {_tidy(piece)}"
         clauses.append(piece)
     # A repeated heading must leave each clause shorter than the line, or splitting would not end.

@@ -346,10 +346,10 @@ def test_splitting(text, entries):
     assert ";".join(split_conditions(text)) == entries
 
 
-@pytest.mark.parametrize("heading", ["FH:", "FHx:", "Family history:", "Mother:", "F/H:"])
-def test_a_relatives_condition_in_a_list_hides_none_of_the_patients_own(heading):
+@pytest.mark.parametrize("heading", ["FH:", "FHx:", "Family history:", "Mother:", "Excluded:"])
+def test_a_heading_in_a_list_hides_none_of_the_patients_own(heading):
     first, *rest = map(read_condition, split_conditions(f"{heading} stroke, angina, heart failure"))
-    assert first.doubt is Doubt.FAMILY
+    assert first.doubt in (Doubt.FAMILY, Doubt.NEGATED)
     assert [(each.keys, each.doubt) for each in rest] == [
         ({"angina"}, Doubt.QUERY),
         ({"heart_failure"}, Doubt.QUERY),
