@@ -70,6 +70,8 @@ class Screening:
     questions: tuple[str, ...]  # unanswered fields that would change the plan
     emergency: bool = False  # it cannot wait for a doctor's appointment
     ask_first: AskFirst | None = None  # shown in place of a go
+    urgent: tuple[Reason, ...] = ()  # those of `reasons` that need a doctor today, gravest first
+    urgent_symptoms: frozenset[str] = frozenset()
 
     @property
     def verdict(self) -> tuple[str, tuple[str, ...]]:
@@ -135,19 +137,26 @@ def screen(chart: Chart, limits: Limits) -> Screening:
     if ceiling < branch_ceiling:
         text = f"{branch.text} This patient's own precautions lower the ceiling to {ceiling.label}."
         branch = Reason(text, branch.source)
+    symptoms = _urgent(chart, uncovered | misdated.symptoms(chart))
+    today = {each.reason for each in held if each.today}
+    if symptoms & uncovered or clearance.unexplained_blackout(chart):
+        today.update(warnings)
+    if symptoms - uncovered:
+        today.update(misdated.reasons(chart))
+    reasons = tuple(reason for found in against.values() for reason in found)
     return Screening(
         decision,
-        tuple(reason for found in against.values() for reason in found) or (branch,),
+        reasons or (branch,),
         (INTERIM, *precautions) if interim else tuple(precautions),
         ceiling,
-        bool(_urgent(chart, uncovered | misdated.symptoms(chart)))
-        or clearance.unexplained_blackout(chart)
-        or any(each.today for each in held),
+        bool(symptoms or today),
         interim,
         risk,
         open_questions(chart, rules, risk, precautions),
         any(each.emergency for each in held),
         ask_first(chart) if decision is Decision.GO else None,
+        tuple(each for each in reasons if each in today),
+        symptoms,
     )
 
 

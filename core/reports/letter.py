@@ -11,8 +11,10 @@ from core.clinical.screening import Decision, Screening
 from core.formatting import long_date
 from core.reports import advice, attention, letter_text, pdf_layout, wording
 from core.reports.letter_text import LetterKind
+from core.reports.pagination import Story, paginated
 from core.reports.pdf_joining import joined
 from core.reports.pdf_layout import bullets, text
+from core.reports.why_today import why_today
 from core.settings import Settings
 from core.translation import N_, _, date_words, in_english
 
@@ -128,20 +130,30 @@ def _where_to_go(screening: Screening, settings: Settings) -> Flowable:
 
 
 def _while_you_wait(chart: Chart, screening: Screening, settings: Settings) -> bytes:
-    title = _("Before you exercise")
+    title, why = _("Before you exercise"), []
+    if screening.same_day:
+        title = _("Get help now") if screening.emergency else _("Get help today")
+        why = [
+            advice.safety_heading(lambda: _("Why you must go")),
+            *advice.safety_bullets(partial(why_today, chart, screening, settings.limits)),
+        ]
     call = N_("Call your doctor, or call the clinic.")
     if settings.clinic_phone:
         call = N_("Call your doctor, or call us on {phone}.")
-    story = [
+    story: Story = [
         pdf_layout.masthead(title, chart.patient, settings, date_words(chart.as_of)),
         *advice.translation_notice(),
         _where_to_go(screening, settings),
+        *why,
         advice.safety_heading(lambda: _("Until then")),
         *advice.safety_bullets(partial(_until_then, chart, screening)),
         advice.safety_heading(lambda: _("Warning signs")),
         *advice.stop_box(N_("Stop, rest and get help the same day if you feel:"), call, settings),
         *advice.when_to_get_help(screening, settings),
-        *([KeepTogether(fall)] if (fall := advice.after_a_fall(screening, settings)) else []),
+        advice.after_a_fall(screening, settings),
     ]
     size = advice.print_size(chart, screening)
-    return pdf_layout.render(story, title, chart.patient, settings, size=size)
+    width = pdf_layout.room(settings, size)[0]
+    height = pdf_layout.room_above_footer(chart.patient, settings, "", size)
+    pages = paginated(story, width, height)
+    return pdf_layout.render(pages, title, chart.patient, settings, size=size)

@@ -23,6 +23,8 @@ class LetterKind(StrEnum):
 
     def heading(self, screening: Screening) -> str:
         """Returns the letter's heading."""
+        if screening.same_day and self in (LetterKind.CLEARANCE, LetterKind.REFERRAL):
+            return "Emergency referral" if screening.emergency else "Same-day referral"
         held = screening.decision is Decision.HOLD
         return {
             LetterKind.CLEARANCE: "Request for review" if held else "Request for clearance",
@@ -49,7 +51,7 @@ def suggested_referral(screening: Screening) -> Referral:
     """Returns whom the screening calls for, and what to ask of them."""
     medical = attention.requests(screening)
     if screening.decision in (Decision.HOLD, Decision.CLEARANCE_NEEDED):
-        medical = [*(each.text for each in screening.reasons), *medical]
+        medical = [*_reasons(screening), *medical]
     falls = []
     if screening.falls.tier is Tier.HIGH:
         falls = [f"Please carry out a full falls assessment. {attention.falls_risk(screening)}"]
@@ -71,7 +73,10 @@ def clearance_from(
     signed: SignedPlan | None = None,
 ) -> str:
     """Returns the request for clearance, given what else needs attention and any current plan."""
-    reasons = [reason.text for reason in screening.reasons]
+    urgent, reasons = _urgent(chart, screening), _other_reasons(chart, screening)
+    request = "We would like to prescribe home exercise for this patient. Please advise."
+    if urgent:
+        request = "We have told them not to exercise. Once this is dealt with, please advise us."
     if screening.decision is Decision.GO:
         reasons = [
             f"Our screening allows exercise up to {screening.ceiling.label} effort. Please tell us "
@@ -88,7 +93,8 @@ def clearance_from(
         )
     return paragraphs(
         ["Dear Doctor,"],
-        ["We would like to prescribe home exercise for this patient. Please advise."],
+        urgent,
+        [request],
         section("For your attention:", listed([*reasons, *others])),
         meanwhile,
         _recorded(chart, screening, us_units),
@@ -100,9 +106,10 @@ def progress(snapshot: PatientSnapshot, followed: PlanFollowed | None) -> str:
     screening = snapshot.screening
     concerns = _for_attention(snapshot, followed)
     if screening.decision is not Decision.GO:
-        concerns.insert(0, " ".join([f"{screening.decision.label}.", *_reasons(screening)]))
+        concerns.insert(0, _decision(snapshot))
     return paragraphs(
         ["Dear Doctor,"],
+        _urgent(snapshot.chart, screening),
         ["This is a report on your patient's exercise with us."],
         section("For your attention:", listed(concerns)),
         section("Progress:", treatment.outcomes(snapshot, followed)),
@@ -115,10 +122,12 @@ def referral(snapshot: PatientSnapshot, request: Referral, followed: PlanFollowe
     """Returns the referral to another clinician or service."""
     why = " ".join(request.why)
     others = [each for each in _for_attention(snapshot, followed) if each not in why]
+    urgent = _urgent_reasons(snapshot.chart, snapshot.screening)
     return paragraphs(
         [f"Dear {request.to or 'Colleague'},"],
+        _urgent(snapshot.chart, snapshot.screening),
         ["We would be grateful if you would see this patient."],
-        section("Why we are referring:", listed(request.why)),
+        section("Why we are referring:", listed(e for e in request.why if e not in urgent)),
         section("Also for your attention:", listed(others)),
         _recorded(snapshot.chart, snapshot.screening, snapshot.settings.us_units),
         section("Their exercise:", [treatment.goal(snapshot), *treatment.plan(snapshot, False)]),
@@ -131,12 +140,13 @@ def discharge(snapshot: PatientSnapshot, summary: str, followed: PlanFollowed | 
     alive = not (snapshot.chart.day("died_on") or (gone and gone.reason is DischargeReason.DIED))
     others = _for_attention(snapshot, followed) if alive else []
     if alive and screening.decision in (Decision.HOLD, Decision.CLEARANCE_NEEDED):
-        others.insert(0, " ".join([f"{screening.decision.label}.", *_reasons(screening)]))
+        others.insert(0, _decision(snapshot))
     current = snapshot.plan_that_is(Status.CURRENT)
     if alive and current:
         others.append(f"Their signed exercise plan ends on {long_date(current.until)}.")
     return paragraphs(
         ["Dear Doctor,"],
+        _urgent(snapshot.chart, screening) if alive else [],
         ["This patient is no longer under our care."],
         section("For your attention:", listed(others)),
         [summary],
@@ -151,6 +161,26 @@ def signed_off(body: str, sender: str) -> str:
 
 def _reasons(screening: Screening) -> list[str]:
     return [each.text for each in screening.reasons]
+
+
+def _urgent_reasons(chart: Chart, screening: Screening) -> list[str]:
+    return [each.text for each in screening.urgent] if urgency(chart, screening) else []
+
+
+def _urgent(chart: Chart, screening: Screening) -> list[object]:
+    """The section that opens any letter about a patient who needs a doctor today."""
+    heading = f"Why they must be seen {'now' if screening.emergency else 'today'}:"
+    return section(heading, listed(_urgent_reasons(chart, screening)))
+
+
+def _other_reasons(chart: Chart, screening: Screening) -> list[str]:
+    urgent = _urgent_reasons(chart, screening)
+    return [each for each in _reasons(screening) if each not in urgent]
+
+
+def _decision(snapshot: PatientSnapshot) -> str:
+    screening = snapshot.screening
+    return " ".join([f"{screening.decision.label}.", *_other_reasons(snapshot.chart, screening)])
 
 
 def _for_attention(snapshot: PatientSnapshot, followed: PlanFollowed | None) -> list[str]:
