@@ -9,7 +9,7 @@ Block = list[Flowable]  # flowables that stay on one page
 Story = list[Flowable | Block]
 
 LEAST_FILL = 1 / 3  # of a page's height
-SLACK = 2  # points, so that rounding never pushes a page's last line over
+SLACK = 0.5  # points, so that rounding never pushes a page's last line over
 
 
 def paginated(story: Story, width: float, height: float) -> list[Flowable]:
@@ -39,7 +39,8 @@ class _Ruler:
         for each in chain(*blocks):
             if each not in self._heights:
                 self._heights[each] = each.wrap(self._width, 10_000)[1]
-            total += max(space, each.getSpaceBefore()) + self._heights[each]
+            # A frame leaves no space above the first thing on a page.
+            total += (max(space, each.getSpaceBefore()) if total else 0) + self._heights[each]
             space = each.getSpaceAfter()
         return total
 

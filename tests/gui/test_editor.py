@@ -238,6 +238,13 @@ def test_print_size_language_and_the_carers_page_are_set_in_place(ann, tab):
     assert (found["print_size"], found["language"], tab.draft.carer_page) == (22, "es", True)
 
 
+def test_the_weeks_after_the_review_are_printed_on_request(ann, tab):
+    assert "These pages stop at week 6" in previewed(ann)
+    ann.press(tab.editor.controls[("print_all_weeks",)])
+    settled(ann)
+    assert ("These pages stop" in previewed(ann), "Week 7, " in previewed(ann)) == (False, True)
+
+
 def test_a_draft_is_saved_unasked_and_outlasts_a_sign_out(ann, tab, clinic):
     type_goal(ann, "Shops")
     settled(ann)

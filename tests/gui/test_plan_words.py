@@ -36,3 +36,11 @@ def test_the_summary_names_both_parts_of_a_plan(start, clinic):
     assert describe_course(plan).startswith(f"{count} exercises. Aerobic part: from {first} to ")
     walking = replace(plan, draft=replace(plan.draft, practices=()))
     assert describe_course(walking).startswith(f"Aerobic part alone: from {first} to ")
+
+
+def test_the_summary_says_how_the_handout_keeps_a_limit_and_where_it_stops(start, clinic):
+    sign(clinic, max_minutes=20)
+    user, _ = start()
+    user.tab("Prescription")
+    assert user.sees("The handout says to do a longer day in parts of 20 minutes at most")
+    assert user.sees("The handout stops at the review, after week 6.")

@@ -73,7 +73,7 @@ def this_week(sheet: Sheet, signed_on: date) -> bytes:
     # After the review, the patient stays at the last week that their paper has.
     if week > len(sheet.shown.weeks):
         week = len(sheet.shown.weeks)
-        top += _if_late(plan)
+        top += diary.if_late(sheet)
     story = [*_first_page(sheet, top, notice, week, []), *moves.amounts_in(sheet, week)]
     return _render(sheet, story, title)
 
@@ -83,14 +83,6 @@ def _render(sheet: Sheet, story: Story, title: str) -> bytes:
     return pdf_layout.render(
         pages, title, sheet.chart.patient, sheet.settings, sheet.mark, sheet.size
     )
-
-
-def _if_late(plan: Plan) -> list[Flowable]:
-    words = _(
-        "These pages stop at week {week}. If we have not seen you by then, call us. Carry on at "
-        "the same level, and keep a diary."
-    )
-    return [text(words.format(week=plan.printed_weeks))] if plan.printed_weeks else []
 
 
 def _warning(mark: str) -> list[Flowable]:
@@ -108,7 +100,7 @@ def _opening(sheet: Sheet, prescriber: str) -> list[Flowable]:
     review = min(review, _last_day(plan, today)) if plan.interim else review
     signed = _("Signed by {name}.").format(name=prescriber) if prescriber else ""
     again = _("See us again by {date}.").format(date=date_words(review))
-    story = [text(f"{signed} {again}".strip()), *_if_late(plan), *_expiry(plan, today)]
+    story = [text(f"{signed} {again}".strip()), *_expiry(plan, today)]
     ticked = [_(words) for key, words in GOALS.items() if key in sheet.chart.items("goals")]
     if goal := plan.draft.goal.strip() or " · ".join(ticked):
         story.append(text(goal, lead=_("My goal:")))

@@ -20,7 +20,8 @@ def diary(sheet: Sheet) -> Story:
         "Tick each day that you do your moves, and any day that you fall. Write in your minutes. "
         "Bring this with you."
     )
-    weeks = (_week(sheet, each.number) for each in sheet.shown.weeks)
+    weeks = [_week(sheet, each.number) for each in sheet.shown.weeks]
+    weeks[-1] += if_late(sheet)
     return [
         sheet.anchor(Part.DIARY),
         heading(_("Your diary")),
@@ -28,6 +29,16 @@ def diary(sheet: Sheet) -> Story:
         *weeks,
         _by_exercise(sheet) if draft.practices else [],
     ]
+
+
+def if_late(sheet: Sheet) -> list[Flowable]:
+    """Returns what to do if the review is late, for a paper that stops before its plan ends."""
+    words = _(
+        "These pages stop at week {week}. If we have not seen you by then, call us. Carry on at "
+        "the same level, and keep a diary."
+    )
+    last = sheet.plan.printed_weeks
+    return [text(words.format(week=last), pdf_layout.STRONG)] if last else []
 
 
 def _week(sheet: Sheet, number: int) -> list[Flowable]:

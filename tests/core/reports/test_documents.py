@@ -132,7 +132,7 @@ def test_the_print_size_and_the_stop_box_on_page_one(given, size):
 
 
 def test_every_stage_and_later_exercise_is_printed():
-    text = " ".join(pdf_pages(plan_pdf(**FRAIL_FALLER)))
+    text = " ".join(pdf_pages(plan_pdf(edits={"print_all_weeks": True}, **FRAIL_FALLER)))
     assert "Times 8 12 8 12 8 12 Sets 1 1 2 2 2 2 Weight 1 kg 1 kg 1 kg 1 kg 1.5 kg 1.5 kg" in text
     (number,) = re.findall(r"(\d+)\. Sit to stand On", text)
     assert f"From week 9, change to move {number}B" in text

@@ -1,0 +1,96 @@
+"""The letter and the patient's sheet when a doctor is needed now or today."""
+
+import pytest
+
+from core.clinical.fall_log import Fall, Feature
+from core.clinical.limits import Limits
+from core.clinical.notes import DischargeReason
+from core.clinical.screening import screen
+from core.reports.catalogues import language_for
+from core.reports.letter import letter
+from core.reports.letter_text import LetterKind
+from core.settings import Settings
+from core.translation import _, in_language
+from core.workflows.notes import discharge
+from core.workflows.patients import add_patient
+from core.workflows.printing import letter_document
+from core.workflows.snapshots import snapshot_of
+from tests.helpers import ago, answers, chart, pdf_pages
+from tests.plans import ANN, tell
+
+SETTINGS = Settings("UTC", "Riverside Health Centre", "555 0100", "112")
+BLEEDING = (
+    "You hit your head, and you take a blood thinner. You could be bleeding inside your head, "
+    "even days later."
+)
+
+
+def fell(feature):
+    return {"falls_last_year": 1, "fall_log": {str(Fall(ago(2), frozenset({feature})))}}
+
+
+HEAD_KNOCK = fell(Feature.HEAD_KNOCK) | {"medications": {"Eliquis 2.5mg bd"}}
+ON_CHEMOTHERAPY = {"conditions": {"cancer_treatment"}, "contraindications": {"acute_illness"}}
+PAINFUL_FALL = {"conditions": {"osteoporosis"}, "falls_last_year": 1, "fall_pain": True}
+
+
+def printed(code="en", **given):
+    patient = chart(**given)
+    with in_language(language_for(code)):
+        return pdf_pages(letter(patient, screen(patient, Limits()), SETTINGS))
+
+
+@pytest.mark.parametrize(
+    ("given", "when", "to_the_doctor", "to_the_patient"),
+    [
+        (HEAD_KNOCK, "now", "knock on the head", BLEEDING),
+        (ON_CHEMOTHERAPY, "now", "neutropenic sepsis", "A fever or feeling ill"),
+        ({"conditions": {"strangulated hernia"}}, "now", "hernia", "Your hernia may be trapped"),
+        (fell(Feature.LONG_LIE), "today", "on the floor", "You were on the floor"),
+        (PAINFUL_FALL, "today", "may be a fracture", "You have new pain since a fall"),
+        ({"symptoms": {"chest_discomfort"}}, "today", "chest", "You have had pain or tightness"),
+        ({"falls_last_year": 1, "fall_blackout": True}, "today", "blackout", "You blacked out"),
+        ({"systolic": 210}, "today", "210", "Your blood pressure, pulse or oxygen"),
+        ({"haemoglobin_g_dl": 7}, "today", "Haemoglobin", "Your blood count is low"),
+        ({"contraindications": {"acute_illness"}}, "today", "fever", "You have a health problem"),
+    ],
+)
+def test_both_papers_lead_with_the_urgent_matter(given, when, to_the_doctor, to_the_patient):
+    doctor, *others = printed(**given)
+    assert doctor.count("Emergency referral" if when == "now" else "Same-day referral") == 1
+    opening = doctor.partition(f"Dear Doctor, Why they must be seen {when}")[2]
+    assert to_the_doctor in opening.partition("We have told them not to exercise")[0]
+    assert "would like to prescribe" not in doctor
+    (sheet,) = (page for page in others if f"Get help {when}" in page)
+    assert f"Why you must go • {to_the_patient}" in sheet
+    assert "Before you exercise" not in sheet
+
+
+def test_a_matter_that_can_wait_is_not_made_urgent():
+    doctor, sheet = printed(symptoms={"murmur"})
+    assert "Dear Doctor, We would like to prescribe" in doctor
+    assert "Before you exercise" in sheet
+    assert "Why you must go" not in sheet
+
+
+@pytest.mark.parametrize("code", ["es", "zh", "ko"])
+@pytest.mark.parametrize("size", [14, 22])
+def test_the_reason_is_translated_and_where_to_go_is_on_the_first_page(code, size):
+    _doctor, *sheet = printed(code, **HEAD_KNOCK, print_size=size)
+    with in_language(language_for(code)):
+        reason = _(BLEEDING)
+    assert reason != BLEEDING
+    assert "Go to the emergency department now." in sheet[0]
+    (page,) = (each for each in sheet[:2] if BLEEDING in each)
+    assert "".join(reason.split()) in "".join(page.split())
+
+
+@pytest.mark.parametrize("kind", LetterKind)
+def test_every_kind_of_letter_opens_with_the_urgent_matter_and_says_it_once(clinic, kind):
+    add_patient(clinic, ANN)
+    tell(clinic, **answers(systolic=210))
+    if kind is LetterKind.DISCHARGE:
+        discharge(clinic, snapshot_of(clinic, "F1"), DischargeReason.GOALS_MET, "")
+    text = letter_document(clinic, snapshot_of(clinic, "F1"), kind).text
+    assert "Dear Doctor,\n\nWhy they must be seen today:\n- Systolic" in text
+    assert text.count("needs medical review today") == 1
