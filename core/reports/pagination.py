@@ -16,12 +16,12 @@ def paginated(story: Story, width: float, height: float) -> list[Flowable]:
     """Returns the story with a break after each page.
 
     A list in the story stays on one page, and so does a flowable marked `keepWithNext` with what
-    follows it. Only what is taller than a page is split. The story's first block stays on page 1.
+    follows it. Only what is taller than a page is split. Nothing that fits on page 1 is moved off it.
     """
     ruler, done = _Ruler(width), list[Flowable]()
     for run in _runs(story):
         pages = _filled(run, ruler, height - SLACK)
-        _even_out(pages, ruler, height - SLACK)
+        _even_out(pages if done else pages[1:], ruler, height - SLACK)
         for page in pages:
             done += [*chain(*page), PageBreak()]
     return done[:-1]
@@ -61,15 +61,19 @@ def _runs(story: Story) -> Iterator[list[Block]]:
 
 def _filled(run: list[Block], ruler: _Ruler, height: float) -> list[list[Block]]:
     pages: list[list[Block]] = []
-    for block in run:
-        for part in [[each] for each in block] if ruler.height([block]) > height else [block]:
-            # What is taller than a page must be split anyway, so it starts wherever it falls.
-            runs_on = ruler.height([part]) > height
-            if pages and (runs_on or _fits([*pages[-1], part], ruler, height)):
-                pages[-1].append(part)
-            else:
-                pages.append([part])
+    for part in chain(*(_parts(block, ruler, height) for block in run)):
+        # What is taller than a page must be split anyway, so it starts wherever it falls.
+        runs_on = ruler.height([part]) > height
+        if pages and (runs_on or _fits([*pages[-1], part], ruler, height)):
+            pages[-1].append(part)
+        else:
+            pages.append([part])
     return pages
+
+
+def _parts(block: Block, ruler: _Ruler, height: float) -> list[Block]:
+    """The block itself if a page can hold it, or else its flowables, with headings still joined."""
+    return [block] if ruler.height([block]) <= height else list(chain(*_runs([*block])))
 
 
 def _fits(page: list[Block], ruler: _Ruler, height: float) -> bool:

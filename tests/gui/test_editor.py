@@ -19,6 +19,7 @@ from core.workflows.patients import add_patient
 from gui.patients.removal_dialogs import EraseDialog
 from gui.prescription.tab import EDIT
 from tests.gui.steps import focus, key
+from tests.gui.test_prescribing import previewed
 from tests.helpers import PASSWORD, answers, pdf_pages
 from tests.people import FRAIL_FALLER
 from tests.plans import ANN, tell

@@ -9,7 +9,8 @@ from core.workflows.snapshots import snapshot_of
 from gui.assessment.step_bar import Step
 from gui.prescription.summary import describe_course, describe_minutes
 from tests.gui.test_visit import start as start
-from tests.plans import sign
+from tests.helpers import answers
+from tests.plans import sign, tell
 
 pytestmark = pytest.mark.slow
 
@@ -39,7 +40,7 @@ def test_the_summary_names_both_parts_of_a_plan(start, clinic):
 
 
 def test_the_summary_says_how_the_handout_keeps_a_limit_and_where_it_stops(start, clinic):
-    sign(clinic, max_minutes=20)
+    tell(clinic, **answers(max_minutes=20))
     user, _ = start()
     user.tab("Prescription")
     assert user.sees("The handout says to do a longer day in parts of 20 minutes at most")

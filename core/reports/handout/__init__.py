@@ -119,7 +119,7 @@ def _expiry(plan: Plan, signed_on: date) -> list[Flowable]:
 
 def _first_page(
     sheet: Sheet, top: list[Flowable], notices: list[Flowable], week: int, note: list[Flowable]
-) -> Story:
+) -> list[Flowable]:
     """The pictures shrink, and less important parts move on, until the stop box and the points
     that keep the patient safe fit on page 1.
 
@@ -144,10 +144,10 @@ def _first_page(
         for made, height in map(table, widths):
             if height <= room:
                 before, after = (note, []) if wanted else ([], note)
-                return [[*top, *made, *safe, *before, stop], *in_english, *after]
+                return [*top, *made, *safe, *before, stop, *in_english, *after]
     above = _above_the_box(sheet, [*([each] for each in top), safe], [*notices, stop])
     below = [each for each in (*top, *safe) if each not in above]
-    return [[*above, stop], *in_english, *below, *note, *table(pictured[2])[0]]
+    return [*above, stop, *in_english, *below, *note, *table(pictured[2])[0]]
 
 
 def _above_the_box(

@@ -64,6 +64,7 @@ def test_both_papers_lead_with_the_urgent_matter(given, when, to_the_doctor, to_
     (sheet,) = (page for page in others if f"Get help {when}" in page)
     assert f"Why you must go • {to_the_patient}" in sheet
     assert "Before you exercise" not in sheet
+    assert "Call 112 for chest pain that lasts 5 minutes" in sheet
 
 
 def test_a_matter_that_can_wait_is_not_made_urgent():
@@ -83,6 +84,7 @@ def test_the_reason_is_translated_and_where_to_go_is_on_the_first_page(code, siz
     assert "Go to the emergency department now." in sheet[0]
     (page,) = (each for each in sheet[:2] if BLEEDING in each)
     assert "".join(reason.split()) in "".join(page.split())
+    assert not [each for each in sheet if each.endswith("If you fall")]
 
 
 @pytest.mark.parametrize("kind", LetterKind)
@@ -90,7 +92,7 @@ def test_every_kind_of_letter_opens_with_the_urgent_matter_and_says_it_once(clin
     add_patient(clinic, ANN)
     tell(clinic, **answers(systolic=210))
     if kind is LetterKind.DISCHARGE:
-        discharge(clinic, snapshot_of(clinic, "F1"), DischargeReason.GOALS_MET, "")
+        discharge(clinic, "F1", DischargeReason.UNWELL, "Too unwell to go on.")
     text = letter_document(clinic, snapshot_of(clinic, "F1"), kind).text
     assert "Dear Doctor,\n\nWhy they must be seen today:\n- Systolic" in text
     assert text.count("needs medical review today") == 1

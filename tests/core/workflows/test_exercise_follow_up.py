@@ -110,7 +110,7 @@ def test_two_users_do_not_overwrite_each_other(clinic):
 
 @pytest.mark.slow
 def test_a_reprint_says_which_week_it_is_in_front_of_the_signed_pages(clinic):
-    signed = sign(clinic, 44, **FRAIL_FALLER)
+    signed = sign(clinic, 44, {"print_all_weeks": True}, **FRAIL_FALLER)
     pages = pdf_pages(printing.signed_document(clinic, "F1", signed.number).pdf)
     first = next(at for at, page in enumerate(pages) if "Your exercise plan" in page)
     front = " ".join(pages[:first])
