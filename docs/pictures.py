@@ -27,6 +27,7 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QFileDialog, QWidget
 
 from core.clinical.patient import Patient
 from core.formatting import long_date
+from core.prescription.tick_diary import Figure
 from docs.window_driver import NONE_OF_THESE, WindowDriver, save_small
 from gui import tasks, theme
 from gui.window import MainWindow
@@ -231,7 +232,7 @@ def review(user: WindowDriver) -> None:
     user.press("Next: Follow up")
     user.expect("Proposal: hold this dose")
     user.press("Enter the tick diary…")
-    user.type(user.front.boxes[1][0], "3\t3\t1\t" * 6)
+    user.type(user.front.boxes[1][Figure.MOVE_DAYS], "3\t10+10+10\t1\t3\t" * 6)
     user.press("Save", "Enter how they went…", "All easy", "Save")
     user.expect("Proposal: progress")
     user.picture("follow-up")
@@ -248,7 +249,7 @@ def floras_review(user: WindowDriver) -> None:
     user.fill(walk_4m_s="6", up_and_go_s="19", chair_stands="8")
     user.expect("a meaningful gain")
     user.press("Next: Follow up", "Enter the tick diary…")
-    assert user.front.boxes[1][0].text()
+    assert user.front.boxes[1][Figure.MINUTES].text()
     user.press("Cancel", "Enter how they went…", "All easy", "Save", "Draft the next plan")
     user.expect("Changed from the signed plan", "“Stand with one hand” goes up to")
     user.press("Sign and print…", "Sign")

@@ -10,6 +10,7 @@ import numpy as np
 from core.clinical.patient import Patient
 from core.lifelog import clock
 from core.lifelog.recording import Recording
+from core.prescription.minutes_done import Ticks
 from core.reports.handout import handout
 from core.store import patients
 from core.workflows import prescribing
@@ -42,6 +43,12 @@ def sign(clinic, days=0, edits=None, patient="F1", **given):
         return prescribing.save_signed(
             change, then, suggestion, replace(suggestion.draft, **edits or {}), "Pat Example"
         )
+
+
+def both_parts(signed, week, days, **others):
+    """A week's diary with the exercises, and any planned minutes, done on so many days."""
+    minutes = signed.plan.weeks[week - 1].minutes
+    return Ticks(move_days=days, minutes=((minutes,) * days or (0,)) if minutes else (), **others)
 
 
 def wear(clinic, first, daily_minutes, pulse=102, cadence=80):

@@ -200,7 +200,9 @@ def _add_class(clinic, chance, count):
         with clinic.changing() as change:
             plan = prescribing.save_signed(change, snapshot, suggestion, suggestion.draft, USER)
             for week in (1, 2, 3):
-                prescriptions.save_ticks(change, plan.number, week, Ticks(chance.randint(1, 5), 12))
+                done = chance.randint(1, 5)
+                ticks = Ticks(move_days=done, minutes=(10,) * done, effort=3)
+                prescriptions.save_ticks(change, plan.number, week, ticks)
                 mark = chance.choice((RegisterMark.PRESENT, RegisterMark.ABSENT))
                 classes.save_mark(change, CLASS, member, TODAY - timedelta(weeks=week), mark)
     groups.add_to_group(clinic, CLASS, members)

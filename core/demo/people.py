@@ -14,7 +14,7 @@ NONE: frozenset[str] = frozenset()
 class EarlierPlan:
     days_ago: int
     answers: dict[str, Answer] = field(default_factory=dict)  # where they differed from today's
-    diary: tuple[tuple[int, int], ...] = ()  # each week's days and effort
+    diary: tuple[tuple[int, int], ...] = ()  # each week's days, of both parts, and effort
     goal: str = ""
     followed_up_days_ago: int | None = None  # exercise by exercise
 

@@ -57,7 +57,8 @@ class Achievements:
     @property
     def weeks_to_explain(self) -> list[GoalWeek]:
         """Those that lost their points, or else the last whole week if it earned none."""
-        last = [week for week in self.weeks if week.verdict is not Verdict.UNDER_WAY][-1:]
+        unfinished = Verdict.UNDER_WAY, Verdict.STOPPED
+        last = [week for week in self.weeks if week.verdict not in unfinished][-1:]
         return [week for week in self.weeks if week.too_hard] or [w for w in last if not w.points]
 
     def week_on(self, day: date) -> GoalWeek | None:
@@ -103,8 +104,8 @@ def _streak_words(weeks: int) -> str:
 def of_plan(report: WeekReport, draft: Draft) -> GoalWeek:
     """Returns what one week of a plan earned."""
     too_hard = _how_too_hard(report)
-    if not draft.modes:
-        done = report.ticks.days if report.ticks else None
+    if not report.week.minutes:
+        done = report.move_days
         return GoalWeek(report.starts, exercise_days(draft), done, report.verdict, too_hard, True)
     goal = report.week.days * report.week.minutes
     return GoalWeek(report.starts, goal, report.minutes, report.verdict, too_hard)
@@ -163,7 +164,7 @@ def achievements_of(
         return Achievements(weeks, "", _("Goals are paused. Please speak to the clinic first."))
     if latest and latest.status is Status.CURRENT:
         week, draft = latest.signed.week_on(snapshot.as_of), latest.signed.plan.draft
-        if not draft.modes:
+        if not week.minutes:
             days = exercise_days(draft)
             goal = ngettext("your moves on {count} day", "your moves on {count} days", days)
             return Achievements(weeks, goal.format(count=days))

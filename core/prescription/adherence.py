@@ -35,6 +35,7 @@ class Verdict(StrEnum):
     SHORT = "short"
     UNKNOWN = "unknown"
     UNDER_WAY = "under way"
+    STOPPED = "stopped early"  # the plan was suspended or replaced during the week
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class WeekReport:
     written_minutes: int = 0  # of `minutes`, those known only from the activity diary
     felt_too_hard: bool = False
     class_days: int = 0  # days of exercises done in a class. They hold no aerobic minutes
-    # Of the exercises, by the register, where `verdict` is that of the aerobic part.
+    # Of the exercises, where `verdict` is that of the aerobic part.
     exercise_verdict: Verdict | None = None
     workout_minutes: int = 0  # of `minutes`, those that logged workouts add
     daily_minutes: tuple[int, ...] = ()  # of `minutes`, those on each day that the wearable covered
@@ -65,9 +66,9 @@ class WeekReport:
         return tuple(filter(None, (self.verdict, self.exercise_verdict)))
 
     @property
-    def days_done(self) -> int | None:
-        """The days of the plan that were done, if known. A class is no day of aerobic work."""
-        return _days_done(self.ticks, 0 if self.week.minutes else self.class_days)
+    def move_days(self) -> int | None:
+        """The days on which the exercises were done, at home or in class, if known."""
+        return _move_days(self.ticks.move_days if self.ticks else None, self.class_days)
 
 
 class PlanAdvice(StrEnum):
@@ -114,15 +115,17 @@ def week_reports(
         minutes = None if evidence is None else (minutes or 0) + logged + written
         enough = week.days * week.minutes * limits.adherence_percent / 100
         in_class = sum(start <= day < min(end, standing.until) for day in class_days)
+        ticked, unfinished = ticks.move_days if ticks else None, _unfinished(standing, end, chart)
+        exercises = _by_days(signed.plan, ticked, in_class, unfinished, limits)
         if not week.minutes:  # without an aerobic part, only the ticks and the register can tell
-            evidence, minutes, logged, written = Evidence.DIARY if ticks else None, None, 0, 0
-            if in_class > (ticks.days if ticks else 0):
-                evidence = Evidence.CLASS
-            verdict = _by_days(signed.plan, ticks, in_class, end > chart.as_of, limits)
+            evidence, minutes, logged, written = None, None, 0, 0
+            if in_class or ticked is not None:
+                evidence = Evidence.CLASS if in_class > (ticked or 0) else Evidence.DIARY
+            verdict = exercises
         elif minutes is not None and minutes >= enough:
             verdict = Verdict.KEPT
-        elif end > chart.as_of:
-            verdict = Verdict.UNDER_WAY
+        elif unfinished:
+            verdict = unfinished
         # An unworn day may have held a session, so it can never make a week short.
         elif minutes is None or minutes + (7 - known) * week.minutes >= enough:
             verdict = Verdict.UNKNOWN
@@ -146,52 +149,58 @@ def week_reports(
         # Daily life alone can double a small goal, so nothing within the guideline is too much.
         most = max(week.days * week.minutes * limits.overdone_percent / 100, WHO_WEEKLY_MINUTES)
         told = sum(entry.minutes or 0 for entry in own if is_session(entry, week, chart))
+        told = max(told, sum(ticks.minutes) if ticks else 0)
         overdone = max(minutes or 0, told) > most, told if told > most else 0
         measured = (evidence, minutes, harder, known, ticks, verdict, tuple(excesses), written)
         too_hard = effort > signed.plan.effort(week.target)[1]
-        exercises = None
-        if week.minutes and in_class and exercise_days(signed.plan.draft):
-            exercises = _by_days(signed.plan, None, in_class, end > chart.as_of, limits)
+        apart = exercises if week.minutes and exercise_days(signed.plan.draft) else None
         reports.append(
-            WeekReport(
-                week, start, *measured, too_hard, in_class, exercises, logged, daily, *overdone
-            )
+            WeekReport(week, start, *measured, too_hard, in_class, apart, logged, daily, *overdone)
         )
     return reports
 
 
-def _days_done(ticks: Ticks | None, in_class: int) -> int | None:
+def _unfinished(standing: PlanStanding, end: date, chart: Chart) -> Verdict | None:
+    """Why a week that ends on a date has not had its seven days, and so cannot be short."""
+    if standing.until < end and standing.until <= chart.as_of:
+        return Verdict.STOPPED
+    return Verdict.UNDER_WAY if end > chart.as_of else None
+
+
+def _move_days(ticked: int | None, in_class: int) -> int | None:
     """Ticks have no dates and may well be the class's days, so the two are never added."""
-    return max(ticks.days, in_class) if ticks else in_class or None
+    return in_class or None if ticked is None else max(ticked, in_class)
 
 
 def _by_days(
-    plan: Plan, ticks: Ticks | None, in_class: int, under_way: bool, limits: Limits
+    plan: Plan, ticked: int | None, in_class: int, unfinished: Verdict | None, limits: Limits
 ) -> Verdict:
     """The register says nothing of days at home, so it alone never makes a week short."""
-    done = _days_done(ticks, in_class)
+    done = _move_days(ticked, in_class)
     if done is not None and done >= exercise_days(plan.draft) * limits.adherence_percent / 100:
         return Verdict.KEPT
-    if under_way:
-        return Verdict.UNDER_WAY
-    return Verdict.SHORT if ticks else Verdict.UNKNOWN
+    return unfinished or (Verdict.UNKNOWN if ticked is None else Verdict.SHORT)
 
 
-def _whole_weeks(reports: Sequence[WeekReport], today: date) -> list[WeekReport]:
+def whole_weeks(reports: Sequence[WeekReport], today: date) -> list[WeekReport]:
+    """Returns the last two weeks that are over."""
     return [report for report in reports if (today - report.starts).days >= 7][-JUDGED_WEEKS:]
 
 
 def latest_weeks(reports: Sequence[WeekReport], today: date) -> list[WeekReport]:
     """Returns the last two whole weeks, and any days since."""
-    whole = _whole_weeks(reports, today)
+    whole = whole_weeks(reports, today)
     return [report for report in reports if not whole or report.starts >= whole[0].starts]
 
 
 def advise(reports: Sequence[WeekReport], today: date) -> tuple[PlanAdvice, str]:
     """Proposes what to do next by adherence and effort alone. `concerns.proposal` weighs the rest
     of the patient."""
-    whole, latest = _whole_weeks(reports, today), latest_weeks(reports, today)
+    whole, latest = whole_weeks(reports, today), latest_weeks(reports, today)
     verdicts = [report.verdict for report in whole]
+    # Where the plan has both parts, only the aerobic one is judged here, and the words say so.
+    apart = any(report.exercise_verdict for report in whole)
+    weeks = "last two weeks' aerobic minutes" if apart else "last two weeks"
     if any(report.felt_too_hard for report in latest):
         return PlanAdvice.EASE, "The patient found it harder than prescribed."
     if len(whole) < JUDGED_WEEKS:
@@ -203,13 +212,14 @@ def advise(reports: Sequence[WeekReport], today: date) -> tuple[PlanAdvice, str]
                 "The last two weeks were kept, but the minutes went far beyond the plan. Ask "
                 "whether that was daily life or exercise.",
             )
-        return PlanAdvice.PROGRESS, "The last two weeks were kept, within the limits."
+        return PlanAdvice.PROGRESS, f"The {weeks} were kept, within the limits."
     if set(verdicts) == {Verdict.SHORT}:
-        return PlanAdvice.EASE, "The last two weeks fell short. Ask what got in the way."
-    if Verdict.UNKNOWN in verdicts:
+        return PlanAdvice.EASE, f"The {weeks} fell short. Ask what got in the way."
+    if Verdict.UNKNOWN in verdicts or Verdict.STOPPED in verdicts:
         return (
             PlanAdvice.HOLD,
-            "Too little is known of the last two weeks. Import data or enter the diary, or the "
-            "next plan will start where this one did.",
+            f"Too little is known of the {weeks}. Import data or enter them from the diary, or "
+            "the next plan will start where this one did.",
         )
-    return PlanAdvice.HOLD, "One of the last two weeks fell short."
+    of_part = " of its aerobic minutes" if apart else ""
+    return PlanAdvice.HOLD, f"One of the last two weeks fell short{of_part}."

@@ -7,7 +7,8 @@ from statistics import fmean
 from core.clinical.intensity import Intensity
 from core.lifelog.averages import LEAST_VALID_DAYS
 from core.prescription.adherence import WeekReport
-from core.prescription.plan import reserve_percent
+from core.prescription.minutes_done import Ticks
+from core.prescription.plan import Week, reserve_percent
 
 # Working conventions. Without the first, a few brisk minutes of daily life would be a session.
 SHORTEST_SESSION = 10  # minutes in a day, unless the plan asked for fewer
@@ -51,6 +52,15 @@ def _week_done(report: WeekReport) -> _WeekDone | None:
         reserve += (harder - reserve) * report.harder_minutes / (report.minutes or 1)
         scale = 7 / len(seen)  # a day without the wearable is taken to be like the others
         return _WeekDone(scale * len(sessions), scale * sum(sessions), reserve)
-    if report.ticks:
-        return _WeekDone(report.ticks.days, report.ticks.days * week.minutes, reserve)
+    if report.ticks and (minutes := report.ticks.aerobic_minutes(week)) is not None:
+        return _WeekDone(_days_on_paper(report.ticks, week), minutes, reserve)
     return None
+
+
+def _days_on_paper(ticks: Ticks, week: Week) -> int:
+    """A week's total does not say its days, so it is shared into sessions of the planned length."""
+    if not ticks.minutes:
+        return ticks.session_days or 0
+    if 1 < len(ticks.minutes) <= 7 or not any(ticks.minutes):
+        return sum(map(bool, ticks.minutes))
+    return ticks.session_days or min(max(round(sum(ticks.minutes) / week.minutes), 1), 7)

@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from core.clinical.chart import Chart
 from core.prescription.ability import Ability
-from core.prescription.adherence import PlanAdvice
+from core.prescription.adherence import JUDGED_WEEKS, PlanAdvice, Verdict, WeekReport, whole_weeks
 from core.prescription.concerns import PAIN_TO_HOLD, PAIN_TO_PROGRESS, Concern, fragile_bones
 from core.prescription.draft import ExerciseStage, PrescribedExercise
 from core.prescription.exercise_stages import step_down, step_up
@@ -59,6 +59,16 @@ class LadderProposal:
     stage: ExerciseStage  # where the next plan starts
     reached: ExerciseStage
     rests: bool = False  # it hurt, so it does not build again before another review
+
+
+def done_by_diary(weeks: Sequence[WeekReport], today: date) -> Done | None:
+    """Returns how often the exercises were done in the last two weeks, if the diary shows that it
+    was less than planned. The aerobic minutes play no part."""
+    lately = whole_weeks(weeks, today)
+    if {each.exercise_verdict or each.verdict for each in lately} != {Verdict.SHORT}:
+        return None
+    none = len(lately) == JUDGED_WEEKS and not any(each.move_days for each in lately)
+    return Done.NONE if none else Done.SOME
 
 
 def propose(

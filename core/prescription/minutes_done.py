@@ -24,13 +24,22 @@ from core.prescription.plan import Plan, Week
 from core.prescription.workout_credit import as_entry, beyond_workouts, cadence_of, pulse_of
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Ticks:
-    """A week of the printed diary."""
+    """A week of the printed diary. A figure that was left blank is unknown."""
 
-    days: int
+    move_days: int | None = None  # days of the exercises, which say nothing of the aerobic part
+    minutes: tuple[int, ...] = ()  # aerobic: each day's, or one total for the week
     effort: int | None = None  # on the plan's own scale
     pain: int | None = None  # the week's worst, out of 10
+    # The paper of 0.2.1 and earlier had a tick for each day on which the minutes were done.
+    session_days: int | None = None
+
+    def aerobic_minutes(self, week: Week) -> int | None:
+        """Returns the week's aerobic minutes, if the diary tells of them."""
+        if self.minutes:
+            return sum(self.minutes)
+        return None if self.session_days is None else self.session_days * week.minutes
 
 
 class Evidence(StrEnum):
@@ -51,8 +60,9 @@ def measured_minutes(
     low, high = week.target.hr_low, week.target.hr_high
     pulses = [exact_minutes(day, "heart_rate") for day in logs] if low and high else []
     pulse_days = sum(map(_has_pulse, pulses))
-    if ticks and pulse_days < 7 and not _shows_enough(pulses, week):
-        return Evidence.DIARY, ticks.days * week.minutes, 0, 7
+    on_paper = ticks.aerobic_minutes(week) if ticks else None
+    if on_paper is not None and pulse_days < 7 and not _shows_enough(pulses, week):
+        return Evidence.DIARY, on_paper, 0, 7
     stepped = list(filter(_stepped, logs))
     # Steps miss a bike or a pool, so they judge only a plan that is all on foot.
     on_foot = all(MODES[mode].counts_steps for mode in plan.draft.modes)

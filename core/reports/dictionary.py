@@ -72,7 +72,7 @@ _MEANINGS = {
     "counted_from": "What gave the person's day 1. Blank for a window of dates",
     "adherence": (
         "The share of the latest plan's judged weeks that were kept, 0 to 1. A week's aerobic "
-        "work and its exercises in class count as one each"
+        "work and its exercises count as one each"
     ),
     "date": "The calendar day, in the participant's time zone",
     "study_day": "The date as a count, in which the person's first row in the days table is 1",

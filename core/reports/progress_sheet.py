@@ -77,7 +77,8 @@ def _cells(week: GoalWeek) -> list[str]:
     words = {Verdict.KEPT: _("Well done"), Verdict.UNDER_WAY: _("Under way")}.get(week.verdict, "")
     done = "" if week.done is None else amount(min(week.done, week.goal))
     said = _("Go gently") if week.too_hard else words
-    return [date_words(week.starts), amount(week.goal), done, str(week.points), said]
+    points = "" if week.done is None else str(week.points)
+    return [date_words(week.starts), amount(week.goal), done, points, said]
 
 
 def class_sheet(name: str, members: Sequence[Achievements], settings: Settings) -> bytes:

@@ -1,7 +1,7 @@
 """States what was prescribed and how it went, for the visit note, the letters and a discharge."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -10,13 +10,14 @@ from core.clinical.chart import Chart
 from core.clinical.decline import MEASURES, Decline, declines
 from core.clinical.vo2max import vo2max
 from core.formatting import counted, long_date
-from core.prescription.adherence import PlanAdvice, Verdict, WeekReport, latest_weeks
+from core.prescription.adherence import PlanAdvice, Verdict, WeekReport, latest_weeks, whole_weeks
 from core.prescription.attendance import RegisterMark
 from core.prescription.concerns import Concern, concerns, new_falls, proposal
 from core.prescription.exercise_review import Done, ExerciseReport, Felt, Reports, pain_concerns
+from core.prescription.exercise_selection import exercise_days
 from core.prescription.plan import Plan, Week
 from core.prescription.retests import SHORTEST_PROGRAMME
-from core.prescription.signed import SignedPlan, Status
+from core.prescription.signed import PlanStanding, SignedPlan, Status
 from core.prescription.snapshot import PatientSnapshot
 from core.reports import findings, function, wording
 from core.reports.exercise_words import full_words
@@ -32,9 +33,13 @@ _WEEKS = {Verdict.KEPT: "kept", Verdict.SHORT: "short", Verdict.UNKNOWN: "not kn
 class PlanFollowed:
     """The plan that a patient had before a visit, and what is known of how it went."""
 
-    signed: SignedPlan
+    standing: PlanStanding
     weeks: list[WeekReport]
     reports: Reports
+
+    @property
+    def signed(self) -> SignedPlan:
+        return self.standing.signed
 
     def is_kept(self, today: date) -> bool:
         """Returns whether the patient has kept to the plan in its latest weeks."""
@@ -144,17 +149,43 @@ def _aerobic(whole: Plan, week: Week) -> str:
 
 
 def adherence(followed: PlanFollowed) -> FindingLine:
-    """Returns how many whole weeks of a plan were kept, fell short, or are not known."""
-    found = Counter(each.verdict for each in followed.weeks if each.verdict in _WEEKS)
+    """Returns how many whole weeks of each part of a plan were kept, fell short, or are not known,
+    and when the plan stopped if that was early."""
+    weeks, standing = followed.weeks, followed.standing
+    words = _tally(each.verdict for each in weeks)
+    if any(each.exercise_verdict for each in weeks):
+        aerobic = _tally(each.verdict for each in weeks if each.week.minutes)
+        exercises = _tally(each.exercise_verdict or each.verdict for each in weeks)
+        if exercises and (attended := sum(each.class_days for each in weeks)):
+            exercises += f", with {counted(attended, 'day')} in class"
+        parts = aerobic and f"aerobic part, {aerobic}", exercises and f"exercises, {exercises}"
+        words = "; ".join(filter(None, parts))
+    how = "suspended" if standing.status is Status.SUSPENDED else "replaced"
+    stopped = f"was {how} on {long_date(standing.until)}"
+    if words and standing.status is Status.SUSPENDED:
+        words += f". It {stopped}, and nothing is counted from then"
+    elif not words and all(each.verdict is Verdict.STOPPED for each in weeks):
+        words = f"it {stopped}, before it had run for a week"
+    title = f"Adherence to the plan of {long_date(followed.signed.signed_on)}"
+    return FindingLine(title, words or "its first week is not over")
+
+
+def _tally(verdicts: Iterable[Verdict]) -> str:
+    """Returns "" if no week can be judged yet."""
+    found = Counter(each for each in verdicts if each in _WEEKS)
     weeks = ", ".join(f"{found[each]} {words}" for each, words in _WEEKS.items() if found[each])
-    words = (
-        f"of {counted(found.total(), 'week')}, {weeks}" if found else "its first week is not over"
-    )
-    if attended := sum(each.class_days for each in followed.weeks if each.exercise_verdict):
-        kept = sum(each.exercise_verdict is Verdict.KEPT for each in followed.weeks)
-        words = f"aerobic part, {words}. Exercises, {counted(attended, 'day')} in class"
-        words += f", which kept {counted(kept, 'week')}" if kept else ""
-    return FindingLine(f"Adherence to the plan of {long_date(followed.signed.signed_on)}", words)
+    return f"of {counted(found.total(), 'week')}, {weeks}" if found else ""
+
+
+def recent_move_days(plan: Plan, weeks: Sequence[WeekReport], today: date) -> str:
+    """Says on how many days the exercises were done lately, or "" if no diary tells of that."""
+    done = [
+        f"{counted(each.move_days or 0, 'day')} in week {each.week.number}"
+        for each in whole_weeks(weeks, today)
+        if each.ticks and each.ticks.move_days is not None
+    ]
+    planned = f"The plan has {exercise_days(plan.draft)} a week."
+    return f"The exercises were done on {' and '.join(done)}. {planned}" if done else ""
 
 
 def exercise_follow_up(followed: PlanFollowed, as_of: date) -> list[str]:

@@ -378,6 +378,23 @@ def _rule_agreements(db: Database) -> None:
     )
 
 
+@migrations(name="021_tick_diary_parts")
+def _tick_diary_parts(db: Database) -> None:
+    for column in ("move_days INTEGER", "session_days INTEGER", "minutes TEXT"):
+        db.execute(f"ALTER TABLE tick_diary ADD COLUMN {column}")
+    ticked = (
+        "SELECT id, plan FROM prescriptions WHERE id IN (SELECT prescription_id FROM tick_diary)"
+    )
+    for number, text in db.execute(ticked).fetchall():
+        # A tick keeps the meaning that its paper gave it. Plans up to 0.2.1 have no `top_effort`,
+        # and their paper had ticks for the aerobic minutes. Later ones have them for the exercises.
+        plan = json.loads(text)
+        for_moves = "top_effort" in plan and plan["draft"]["practices"]
+        column = "move_days" if for_moves or not plan["draft"]["modes"] else "session_days"
+        db.execute(f"UPDATE tick_diary SET {column} = days WHERE prescription_id = ?", [number])
+    db.execute("ALTER TABLE tick_diary DROP COLUMN days")
+
+
 def is_behind(db: Database) -> bool:
     """Returns whether the database needs upgrading, and refuses one from a newer StrideRx."""
     known = {each.name for each in migrations.pending(Database(memory=True))}

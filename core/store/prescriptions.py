@@ -84,10 +84,15 @@ def last_prescriber(db: Database, user: str) -> str:
 
 def tick_diary(db: Database, number: int) -> dict[int, Ticks]:
     """Returns a plan's tick diary, by week."""
-    rows = db.execute(
-        "SELECT week, days, effort, pain FROM tick_diary WHERE prescription_id = ?", [number]
+    rows = db.query(
+        "SELECT week, move_days, minutes, effort, pain, session_days FROM tick_diary "
+        "WHERE prescription_id = ?",
+        [number],
     )
-    return {week: Ticks(*entered) for week, *entered in rows}
+    return {
+        row.pop("week"): Ticks(**row | {"minutes": tuple(json.loads(row["minutes"] or "[]"))})
+        for row in rows
+    }
 
 
 def save_ticks(change: Change, number: int, week: int, ticks: Ticks | None) -> None:
@@ -96,9 +101,10 @@ def save_ticks(change: Change, number: int, week: int, ticks: Ticks | None) -> N
         "DELETE FROM tick_diary WHERE prescription_id = ? AND week = ?", [number, week]
     )
     if ticks:
+        minutes = json.dumps(ticks.minutes) if ticks.minutes else None
         change.db.execute(
-            "INSERT INTO tick_diary VALUES (?, ?, ?, ?, ?)",
-            [number, week, ticks.days, ticks.effort, ticks.pain],
+            "INSERT INTO tick_diary VALUES (?, ?, ?, ?, ?, ?, ?)",
+            [number, week, ticks.effort, ticks.pain, ticks.move_days, ticks.session_days, minutes],
         )
 
 

@@ -19,6 +19,7 @@ from core.demo.strength_class import CLASS_NAME, PROGRAMME, register
 from core.prescription.attendance import RegisterMark
 from core.prescription.draft import Draft
 from core.prescription.exercise_review import Done, ExerciseReport, Felt
+from core.prescription.exercise_selection import exercise_days
 from core.prescription.minutes_done import Ticks
 from core.prescription.snapshot import PatientSnapshot
 from core.prescription.suggestion import Suggestion, suggest
@@ -108,8 +109,11 @@ def _sign_earlier(change: Change, patient: Patient, person: Person, earlier: Ear
     then, suggestion, draft = _suggested(change, patient, day)
     draft = replace(draft, goal=earlier.goal)
     signed = save_signed(change, then, suggestion, draft, "Demo Physiotherapist")
-    for week, ticks in enumerate(earlier.diary, 1):
-        prescriptions.save_ticks(change, signed.number, week, Ticks(*ticks))
+    for week, (done, effort) in zip(signed.plan.weeks, earlier.diary, strict=False):
+        ticks = Ticks(move_days=min(done, exercise_days(draft)))
+        if week.minutes:
+            ticks = replace(ticks, minutes=(week.minutes,) * done, effort=effort)
+        prescriptions.save_ticks(change, signed.number, week.number, ticks)
     if earlier.followed_up_days_ago is not None:
         on = patient.today() - timedelta(earlier.followed_up_days_ago)
         felt = cycle((Felt.EASY, Felt.RIGHT, Felt.EASY, Felt.HARD))

@@ -19,6 +19,7 @@ from core.prescription.minutes_done import Ticks
 from core.prescription.retests import Retest
 from core.prescription.signed import PlanStanding, SignedPlan
 from core.prescription.snapshot import PatientSnapshot
+from core.prescription.tick_diary import check_week
 from core.progress import Progress, silent
 from core.store import days, patients, prescriptions
 from core.store.clinic import Clinic
@@ -68,13 +69,10 @@ def record_ticks(
 ) -> None:
     """Saves weeks of a tick diary. None removes a week."""
     with clinic.changing() as change:
-        efforts = _signed(change.db, patient_id, number).plan.efforts
+        plan = _signed(change.db, patient_id, number).plan
         for week, ticks in weeks.items():
-            if ticks and not (0 <= ticks.days <= 7 and ticks.effort in (None, *efforts)):
-                allowed = f"Days are 0 to 7, and effort is {efforts[0]} to {efforts[-1]}."
-                raise FieldError(f"week {week}", allowed)
-            if ticks and not 0 <= (ticks.pain or 0) <= 10:
-                raise FieldError(f"week {week}", "Pain is 0 to 10.")
+            if ticks:
+                check_week(week, ticks, plan)
         stored = prescriptions.tick_diary(change.db, number)
         if seen and any(stored.get(week) != seen[week] for week in weeks):
             raise ChangedMeanwhileError("this tick diary")

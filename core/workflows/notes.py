@@ -227,7 +227,7 @@ def _plan_followed(db: "Database", snapshot: PatientSnapshot) -> PlanFollowed | 
     if (standing := next(earlier, None)) is None:
         return None
     reports = prescriptions.exercise_reports(db, standing.signed.number)
-    return PlanFollowed(standing.signed, plan_weeks(db, snapshot, standing), reports)
+    return PlanFollowed(standing, plan_weeks(db, snapshot, standing), reports)
 
 
 def _digest(snapshot: PatientSnapshot, followed: PlanFollowed | None) -> str:
@@ -242,7 +242,7 @@ def _digest(snapshot: PatientSnapshot, followed: PlanFollowed | None) -> str:
         (patient.name, patient.birth_date, patient.sex),
         (answers, sorted(chart.answers), sorted(chart.conditions), sorted(chart.medicine_classes)),
         [each.number for each in snapshot.signed],
-        followed and ([each.verdict for each in followed.weeks], sorted(followed.reports.items())),
+        followed and ([each.verdicts for each in followed.weeks], sorted(followed.reports.items())),
         sorted(snapshot.exercise_reports.items()),
         *([chart.home] if chart.home else []),
     )

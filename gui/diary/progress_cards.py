@@ -48,5 +48,6 @@ def _weekly_total(snapshot: PatientSnapshot, found: Achievements) -> dict[str, s
     """Gives the goal's own week where it has one in minutes, and else the calendar week."""
     week = found.week_on(snapshot.as_of)
     if week and not week.in_days:
-        return {f"Done since {long_date(week.starts)}": f"{week.done or 0} of {week.goal} min"}
+        done = "Not recorded" if week.done is None else f"{week.done} of {week.goal} min"
+        return {f"Done since {long_date(week.starts)}": done}
     return {"Diary since Monday": f"{diary_minutes_this_week(snapshot)} active min"}

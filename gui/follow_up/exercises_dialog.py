@@ -1,14 +1,24 @@
 """Takes down how each exercise went, and shows the step that this leads to."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QGridLayout, QWidget
 
+from core.prescription.adherence import WeekReport
 from core.prescription.draft import PrescribedExercise
-from core.prescription.exercise_review import Done, ExerciseReport, Felt, LadderProposal, Move
+from core.prescription.exercise_review import (
+    Done,
+    ExerciseReport,
+    Felt,
+    LadderProposal,
+    Move,
+    done_by_diary,
+)
 from core.prescription.snapshot import PatientSnapshot
 from core.reports.exercise_words import dose_words, stage_words
+from core.reports.treatment import recent_move_days
 from core.store.clinic import Clinic
 from core.workflows.follow_up import record_exercises
 from gui.tasks import result_of
@@ -31,7 +41,7 @@ def proposal_words(practice: PrescribedExercise, proposal: LadderProposal, us_un
 class ExerciseAnswers(QObject):
     """One exercise's controls, and the proposal that they lead to."""
 
-    def __init__(self, snapshot: PatientSnapshot, place: int) -> None:
+    def __init__(self, snapshot: PatientSnapshot, place: int, by_diary: Done | None) -> None:
         super().__init__()
         signed = snapshot.signed[-1]
         self._snapshot, self._practice = snapshot, signed.plan.draft.practices[place]
@@ -44,7 +54,9 @@ class ExerciseAnswers(QObject):
         planned = practice.stage_in(signed.weeks_done(snapshot.as_of)).week
         self.step = named(f"Step reached, {name}", Dropdown(steps, planned))
         self.step.setFixedWidth(250)
-        self.done = named(f"Done, {name}", Dropdown(DONE))
+        self.done = named(f"Done, {name}", Dropdown(DONE, by_diary))
+        # Left as they are, these say nothing: how an exercise that was done felt must be asked.
+        self._untouched = {Done.MOST, by_diary} - {Done.NONE}
         self._felt = QButtonGroup(self)
         self.felt = {key: named(f"{words}, {name}", Button(words)) for key, words in FELT.items()}
         for each in self.felt.values():
@@ -84,7 +96,7 @@ class ExerciseAnswers(QObject):
             self.pain.value(),
             self.lasting.isChecked(),
         )
-        if felt is None and done is Done.MOST and not (pain or lasting):
+        if felt is None and done in self._untouched and not (pain or lasting):
             return None
         week = int(str(self.step.value))
         return ExerciseReport(self._snapshot.as_of, week, done, felt or Felt.RIGHT, pain, lasting)
@@ -104,10 +116,17 @@ class ExerciseAnswers(QObject):
 class ExercisesDialog(FormDialog):
     """Asks, for each exercise of the latest plan, what was done and how it felt."""
 
-    def __init__(self, parent: QWidget, clinic: Clinic, snapshot: PatientSnapshot) -> None:
+    def __init__(
+        self,
+        parent: QWidget,
+        clinic: Clinic,
+        snapshot: PatientSnapshot,
+        weeks: Sequence[WeekReport],
+    ) -> None:
         self._clinic, self._snapshot = clinic, snapshot
-        places = range(len(snapshot.signed[-1].plan.draft.practices))
-        self.answers = [ExerciseAnswers(snapshot, place) for place in places]
+        plan, by_diary = snapshot.signed[-1].plan, done_by_diary(weeks, snapshot.as_of)
+        places = range(len(plan.draft.practices))
+        self.answers = [ExerciseAnswers(snapshot, place, by_diary) for place in places]
         grid = QGridLayout()
         grid.setHorizontalSpacing(10)
         grid.setVerticalSpacing(2)
@@ -125,6 +144,7 @@ class ExercisesDialog(FormDialog):
             for felt in (Felt.EASY, Felt.RIGHT)
         }
         hint = "In the last two weeks. Easy means 2 or more to spare, twice running."
+        hint = f"{hint}\n{recent_move_days(plan, weeks, snapshot.as_of)}".strip()
         top = row(Stretched(label(hint, "muted")), *self.all_felt.values())
         title = f"How the exercises went for {snapshot.patient.display_name}"
         super().__init__(parent, title, {}, "Save", top, grid, width=780)

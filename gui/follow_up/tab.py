@@ -5,14 +5,14 @@ from functools import partial
 from PySide6.QtCore import Signal
 
 from core.formatting import counted, long_date
-from core.prescription.adherence import PlanAdvice, Verdict, WeekReport
+from core.prescription.adherence import PlanAdvice, WeekReport
 from core.prescription.follow_up import FollowUp
 from core.prescription.minutes_done import Evidence
 from core.prescription.signed import Status
 from core.prescription.snapshot import PatientSnapshot
 from core.reports.exercise_words import dose_words
 from core.reports.overview import TabKey
-from core.reports.treatment import REASSESS, why_no_retest
+from core.reports.treatment import REASSESS, recent_move_days, why_no_retest
 from core.store.clinic import Clinic
 from core.workflows.follow_up import follow_up
 from gui.assessment.step_bar import Step, StepBar
@@ -37,13 +37,26 @@ _HEADINGS = (
     "From",
     "Result",
     "Plan",
-    "Done",
-    "In class",
+    "Minutes",
+    "Exercises",
     "Above the zone",
     "Effort",
     "Pain",
     "Judged by",
 )
+
+
+def _result(report: WeekReport) -> str:
+    """Names the two parts of a week wherever they went differently."""
+    words = str(report.verdict)
+    if report.overdone_in_diary:
+        words = "far beyond the plan"
+    elif report.overdone:
+        words += ", far beyond the plan"
+    words += ", above the ceiling" if report.excesses else ""
+    if report.exercise_verdict not in (None, report.verdict):
+        words = f"minutes {words}; exercises {report.exercise_verdict}"
+    return words.capitalize()
 
 
 def _cells(report: WeekReport) -> list[str]:
@@ -55,19 +68,13 @@ def _cells(report: WeekReport) -> list[str]:
     )
     partly = "".join(f", {n} by {name}" for by, n, name in added if n and by is not report.evidence)
     planned = f"{week.days} × {week.minutes} min, {week.target.intensity.label}"
-    done = "—" if report.days_done is None else counted(report.days_done, "day")
-    verdict = report.verdict.capitalize()
-    if report.overdone_in_diary:
-        verdict = "Far beyond the plan"
-    elif report.overdone:
-        verdict += ", far beyond the plan"
-    verdict += ", above the ceiling" if report.excesses else ""
-    verdict += "; exercises kept" if report.exercise_verdict is Verdict.KEPT else ""
+    moves = "—" if report.move_days is None else counted(report.move_days, "day")
+    moves += f", {report.class_days} in class" if report.class_days else ""
     return [
-        *(str(week.number), long_date(report.starts), verdict),
+        *(str(week.number), long_date(report.starts), _result(report)),
         planned if week.minutes else "Exercises alone",
-        done if report.minutes is None else f"{report.minutes} min{partly}",
-        counted(report.class_days, "day") if report.class_days else "—",
+        "—" if report.minutes is None else f"{report.minutes} min{partly}",
+        moves,
         f"{report.harder_minutes} min" if measured else "—",
         "—" if report.ticks is None or report.ticks.effort is None else str(report.ticks.effort),
         "—" if report.ticks is None or report.ticks.pain is None else str(report.ticks.pain),
@@ -107,7 +114,8 @@ class FollowUpTab(PatientTab):
         self.exercises = TextTable("Exercises", ("Exercise", "Reached", "Proposal", "Why"))
         self.enter_exercises = button("Enter how they went…", self._enter_exercises)
         title = row(label("Exercises", "heading", wrap=False), None, self.enter_exercises)
-        self._exercise_card = card(title, self.exercises)
+        self._move_days = label()
+        self._exercise_card = card(title, self._move_days, self.exercises)
         parts = self._top, self._cards, self._flags, self._exercise_card, chart, self.table
         self._content = scrolling(column(*parts, None, spacing=10), "Follow-up")
         self._empty = centred(
@@ -143,7 +151,8 @@ class FollowUpTab(PatientTab):
         )
         plans.setAccessibleName("Signed plan")
         plans.chosen.connect(lambda at: self._load(snapshot, at))
-        fill(self._top, plans, None, button("Enter the tick diary…", self._enter_diary))
+        self._diary_button = button("Enter the tick diary…", self._enter_diary)
+        fill(self._top, plans, None, self._diary_button)
         self._load(snapshot, 0)
 
     def _load(self, snapshot: PatientSnapshot, at: int) -> None:
@@ -156,6 +165,7 @@ class FollowUpTab(PatientTab):
     def _show(self, snapshot: PatientSnapshot, found: FollowUp) -> None:
         self.found = found
         status = found.standing.status
+        self._diary_button.setEnabled(bool(found.weeks))  # it may have stopped on its first day
         (title, tone), why = _ADVICE[found.advice], found.why
         if status is Status.SUSPENDED:
             title, tone, why = "Suspended", "danger", " ".join(found.standing.reasons)
@@ -189,6 +199,9 @@ class FollowUpTab(PatientTab):
         self._exercise_card.setVisible(latest and bool(practices))
         if snapshot is None or not latest:
             return
+        plan = found.standing.signed.plan
+        self._move_days.setText(recent_move_days(plan, found.weeks, snapshot.as_of))
+        self._move_days.setVisible(bool(self._move_days.text()))
         rows, us_units = [], snapshot.settings.us_units
         for at, proposal in snapshot.exercise_proposals.items():
             practice = practices[at]
@@ -201,7 +214,8 @@ class FollowUpTab(PatientTab):
 
     def _enter_exercises(self) -> None:
         if self.snapshot and self.found:
-            ExercisesDialog(self, self.clinic, self.snapshot).open_then(self.changed.emit)
+            dialog = ExercisesDialog(self, self.clinic, self.snapshot, self.found.weeks)
+            dialog.open_then(self.changed.emit)
 
     def _enter_diary(self) -> None:
         if self.found and self.found.weeks and self.snapshot:

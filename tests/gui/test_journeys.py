@@ -242,7 +242,7 @@ def test_a_physiotherapist_prescribes_for_a_frail_patient_and_progresses(
     user.tab("Follow-up")
     user.click("Enter the tick diary")
     for week in first.weeks[:6]:
-        for number in (week.days, 3, 1):
+        for number in (3, week.days * week.minutes, 1, 3):
             user.qtbot.keyClicks(user.front.focusWidget(), f"{number}\t")
     user.click("Save")
     assert user.sees("Proposal: progress")

@@ -106,7 +106,9 @@ def test_a_tick_diary_leads_to_the_next_plan(ann, clinic):
     assert ann.sees("Proposal: hold")
     ann.click("Enter the tick diary")
     for week in (1, 2):
-        for box, text in zip(ann.front.boxes[week], ("3", "3", "0"), strict=True):
+        for box, text in zip(
+            ann.front.boxes[week].values(), ("3", "10+10+10", "0", "3"), strict=True
+        ):
             ann.qtbot.keyClicks(box, text)
     ann.click("Save")
     assert ann.sees("Proposal: progress")

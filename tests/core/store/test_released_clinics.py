@@ -10,6 +10,8 @@ from core import VERSION
 from core.clinical.patient import Patient
 from core.cohort.scope import Scope
 from core.lab.kinds import kinds
+from core.prescription.minutes_done import Ticks
+from core.prescription.tick_diary import Figure, figures_of
 from core.progress import silent
 from core.store import diary, recordings
 from core.workflows import access, prescribing, printing
@@ -49,7 +51,10 @@ def test_what_every_version_held(version, tmp_path):
     (plan,) = found.plans
     assert (plan.signed.signed_on, plan.signed.plan.draft.goal) == (date(2024, 5, 6), "Dance again")
     assert "Dance again" in pdf_pages(printing.signed_document(clinic, "F1", 1).pdf)[0]
-    assert follow_up(clinic, found, plan).weeks[0].ticks.effort == 10
+    week = follow_up(clinic, found, plan).weeks[0]  # its paper had ticks for the minutes
+    assert (week.ticks, week.minutes) == (Ticks(session_days=3, effort=10), 90)
+    assert week.move_days is None
+    assert figures_of(plan.signed.plan, []) == list(Figure)
     assert list(prescribing.templates(clinic)) == ["Starter"]
     assert assess(clinic, "F1").last_review.note == "Seen"
     assert (
@@ -89,6 +94,7 @@ def test_what_0_3_0_added(tmp_path):
     assert [fall.note for fall in found.chart.logged_falls] == ["on ice"]
     plan = found.plans[0].signed.plan
     assert (plan.interim, plan.weeks[0].minutes, found.ticks[1].pain) == (True, 0, 4)
+    assert (found.ticks[1].move_days, found.ticks[1].session_days) == (3, None)
     assert found.entries[0].alert_status == "followed up"
 
 

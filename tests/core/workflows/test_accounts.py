@@ -199,12 +199,12 @@ def test_two_people_never_silently_overwrite_each_other(clinic):
     )
     patients.edit_patient(bo, replace(ANN, name="Anne Fictitious"), ANN)
     tell(bo, conditions={"heart_failure"})
-    record_ticks(bo, "F1", number, {1: Ticks(3)})
+    record_ticks(bo, "F1", number, {1: Ticks(move_days=3)})
     access.change_settings(clinic, {"highest_pulse": 95})
     for save in (
         lambda: patients.edit_patient(clinic, replace(ANN, sex="male"), seen.patient),
         lambda: patients.record_assessment(clinic, "F1", answers(), ANN.today(), seen.observations),
-        lambda: record_ticks(clinic, "F1", number, {1: Ticks(1)}, {1: None}),
+        lambda: record_ticks(clinic, "F1", number, {1: Ticks(move_days=1)}, {1: None}),
         lambda: access.change_settings(clinic, {"highest_pulse": 110}, seen.settings),
     ):
         with pytest.raises(UserError, match="Someone else has just changed"):

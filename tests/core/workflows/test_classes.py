@@ -129,12 +129,12 @@ def test_a_class_day_counts_once_and_reaches_the_cohort_table(clinic):
     mark(clinic, 7, name="Other")
     mark(clinic, 6, given=RegisterMark.NOT_COUNTED)
     mark(clinic, 5, given=RegisterMark.ABSENT)
-    assert (first_week(clinic).days_done, first_week(clinic).verdict) == (1, Verdict.UNKNOWN)
-    record_ticks(clinic, "F1", number, {1: Ticks(1)})
-    assert (first_week(clinic).days_done, members_of(clinic, Scope())[0].adherence) == (1, 0)
+    assert (first_week(clinic).move_days, first_week(clinic).verdict) == (1, Verdict.UNKNOWN)
+    record_ticks(clinic, "F1", number, {1: Ticks(move_days=1)})
+    assert (first_week(clinic).move_days, members_of(clinic, Scope())[0].adherence) == (1, 0)
     mark(clinic, 4, 3)
     week = first_week(clinic)
-    assert (week.days_done, week.verdict, week.evidence) == (3, Verdict.KEPT, Evidence.CLASS)
+    assert (week.move_days, week.verdict, week.evidence) == (3, Verdict.KEPT, Evidence.CLASS)
     assert members_of(clinic, Scope())[0].adherence == 1
 
 
@@ -143,22 +143,22 @@ def test_a_class_day_is_not_aerobic_minutes(clinic):
     sign(clinic, 8)
     mark(clinic, 7, 6, 5, 4)
     week = first_week(clinic)
-    assert (week.class_days, week.minutes, week.days_done) == (4, None, None)
+    assert (week.class_days, week.minutes, week.move_days) == (4, None, 4)
     assert week.verdict is Verdict.UNKNOWN
 
 
 @pytest.mark.slow
 def test_class_days_keep_the_exercises_of_a_plan_that_has_an_aerobic_part(clinic):
     signed = sign(clinic, 8)
-    record_ticks(clinic, "F1", signed.number, {1: Ticks(0)})
+    record_ticks(clinic, "F1", signed.number, {1: Ticks(minutes=(0,))})
     mark(clinic, 7)
     assert first_week(clinic).verdicts == (Verdict.SHORT, Verdict.UNKNOWN)
     assert members_of(clinic, Scope())[0].adherence == 0
     mark(clinic, 6, 5)
     assert first_week(clinic).verdicts == (Verdict.SHORT, Verdict.KEPT)
     assert members_of(clinic, Scope())[0].adherence == 0.5
-    line = adherence(PlanFollowed(signed, [first_week(clinic)], {}))
-    assert "1 short. Exercises, 3 days in class, which kept 1 week" in str(line)
+    line = adherence(PlanFollowed(snapshot_of(clinic, "F1").plans[0], [first_week(clinic)], {}))
+    assert "1 short; exercises, of 1 week, 1 kept, with 3 days in class" in str(line)
 
 
 def test_results_are_saved_together_or_not_at_all(clinic):

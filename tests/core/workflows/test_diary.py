@@ -293,7 +293,7 @@ def test_adherence_counts_the_diary_once(clinic):
             wrote(clinic, 28 - 7 * week - day, "walking", first.minutes)
         wrote(clinic, 7 - day, "housework", first.minutes)
     wear(clinic, 21, [first.minutes] * first.days + [0] * (7 - first.days))
-    record_ticks(clinic, "F1", signed.number, {3: Ticks(1)})
+    record_ticks(clinic, "F1", signed.number, {3: Ticks(minutes=(signed.plan.weeks[2].minutes,))})
     planned = first.days * first.minutes
     assert [(r.evidence, r.minutes, r.written_minutes) for r in reports(clinic)[:4]] == [
         ("activity diary", planned, planned),

@@ -11,7 +11,6 @@ from core.lifelog.diary import AlertStatus, DiaryEntry
 from core.lifelog.diary_repeats import without_repeats
 from core.prescription.concerns import EMERGENCY, open_alerts
 from core.prescription.diary_credit import alert_statuses, to_review
-from core.prescription.minutes_done import Ticks
 from core.readers.diary import DiaryRow
 from core.workflows import access, diary
 from core.workflows.achievements import achievements
@@ -20,7 +19,7 @@ from core.workflows.patients import add_patient
 from core.workflows.snapshots import snapshot_of
 from core.workflows.today import agenda
 from tests.helpers import TODAY
-from tests.plans import ANN, days_ago, sign, tell
+from tests.plans import ANN, both_parts, days_ago, sign, tell
 
 SLIP = (
     "Slipped in the bathroom and ended up on the floor for 20 minutes. "
@@ -152,7 +151,7 @@ def test_an_import_without_times_repeats_one_with_them(clinic, write):
 @pytest.mark.parametrize(("last", "advice"), [(30, "progress"), (77, "ease")])
 def test_a_diary_far_beyond_the_plan_stops_progress_and_says_why(clinic, last, advice):
     signed = sign(clinic, 18)
-    record_ticks(clinic, "F1", signed.number, {1: Ticks(3), 2: Ticks(3)})
+    record_ticks(clinic, "F1", signed.number, {n: both_parts(signed, n, 3) for n in (1, 2)})
     for days, minutes in enumerate((40, 40, 40, last)):
         wrote(clinic, f"Walked for {minutes} minutes", days)
     of, too_much = now(clinic), advice == "ease"

@@ -12,7 +12,7 @@ from core.prescription.retests import Retest, agreement
 from core.workflows import access
 from core.workflows.follow_up import completed_programmes, record_ticks
 from core.workflows.patients import add_patient
-from tests.plans import ANN, sign, tell, wear
+from tests.plans import ANN, both_parts, sign, tell, wear
 
 PRESCRIBED = {"stages": (Stage(12, Dose(3, 30, Intensity.MODERATE)),), "reason": "A test"}
 IN_ZONE, ABOVE_ZONE = 115, 140  # bpm
@@ -26,9 +26,10 @@ def clinic(clinic):
 
 
 def four_weeks(clinic, ticks=(), edits=PRESCRIBED):
-    """Signs a plan four weeks ago, with these days ticked in its first weeks, and retests today."""
+    """Signs a plan four weeks ago, with a diary or a count of days for each week, and retests."""
     signed = sign(clinic, 28, edits, vo2max=20, regular_exerciser=True)
-    record_ticks(clinic, "F1", signed.number, {n: Ticks(d) for n, d in enumerate(ticks, 1)})
+    weeks = (both_parts(signed, n, d) if isinstance(d, int) else d for n, d in enumerate(ticks, 1))
+    record_ticks(clinic, "F1", signed.number, dict(enumerate(weeks, 1)))
     tell(clinic, vo2max=22)
 
 
@@ -46,6 +47,10 @@ def done(clinic):
         ((2, 2), (2, 30, 49.5)),  # the two blank weeks are not zero
         ((2, 2, 0, 0), (1, 30, 49.5)),
         ((3,), None),
+        ((Ticks(move_days=3),) * 4, None),
+        ((Ticks(move_days=7, minutes=(10, 0, 20)),) * 2, (2, 15, 49.5)),
+        ((Ticks(minutes=(100,)),) * 2, (3, 100 / 3, 49.5)),  # a total, in sessions of about 30
+        ((Ticks(session_days=2),) * 2, (2, 30, 49.5)),
         ((), None),
         ((0, 0, 0, 0), None),
     ],

@@ -12,7 +12,6 @@ from core.lifelog.diary import AlertStatus
 from core.prescription.checks import beyond
 from core.prescription.diary_credit import alerts_of
 from core.prescription.draft import NO_AEROBIC, Dose, PrescribedExercise, Stage
-from core.prescription.minutes_done import Ticks
 from core.prescription.next_plan import changes
 from core.prescription.plan import plan_from
 from core.progress import silent
@@ -25,7 +24,7 @@ from core.workflows.follow_up import follow_up, record_ticks
 from core.workflows.patients import add_patient
 from core.workflows.snapshots import snapshot_of
 from tests.helpers import answers, pdf_pages
-from tests.plans import ANN, days_ago, sign, tell, wear
+from tests.plans import ANN, both_parts, days_ago, sign, tell, wear
 
 STANCES = {"feet_together_s": 10, "semi_tandem_s": 4}
 HEART_FAILURE = {"conditions": {"heart_failure"}, "clearance_date": days_ago(20), "weight_kg": 70}
@@ -41,7 +40,11 @@ def clinic(clinic):
 
 def kept_two_weeks(clinic, edits=None, pain=None, **given):
     signed = sign(clinic, 14, edits, **given)
-    record_ticks(clinic, "F1", signed.number, {1: Ticks(3, 3), 2: Ticks(3, 3, pain)})
+    weeks = {
+        1: both_parts(signed, 1, 3, effort=3),
+        2: both_parts(signed, 2, 3, effort=3, pain=pain),
+    }
+    record_ticks(clinic, "F1", signed.number, weeks)
     return signed
 
 

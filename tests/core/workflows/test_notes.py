@@ -5,7 +5,6 @@ import pytest
 from core.clinical.notes import DischargeReason, NoteKind
 from core.errors import UserError
 from core.prescription.exercise_review import Done, ExerciseReport, Felt
-from core.prescription.minutes_done import Ticks
 from core.reports.letter_text import LetterKind
 from core.workflows import notes, printing
 from core.workflows.access import change_settings
@@ -15,7 +14,7 @@ from core.workflows.patient_records import merge_patients
 from core.workflows.patients import add_patient
 from core.workflows.snapshots import snapshot_of
 from tests.helpers import answers, pdf_pages
-from tests.plans import ANN, days_ago, sign, tell
+from tests.plans import ANN, both_parts, days_ago, sign, tell
 
 FALLER = {"age": 82, "falls_last_year": 2, "walking_aid": True, "aid": "rollator"} | {
     "medications": {"Zopiclone 7.5 mg"},
@@ -48,7 +47,9 @@ def long(days):
 def reviewed(clinic):
     """A faller's review after four weeks, at which a new plan is signed."""
     first = sign(clinic, 28, {"goal": "Walk to the shops"}, **FALLER, grip_kg=14)
-    record_ticks(clinic, "F1", first.number, {1: Ticks(7), 2: Ticks(0)})
+    record_ticks(
+        clinic, "F1", first.number, {1: both_parts(first, 1, 7), 2: both_parts(first, 2, 0)}
+    )
     report = ExerciseReport(days_ago(0), 1, Done.MOST, Felt.HARD, pain=3)
     record_exercises(clinic, "F1", first.number, {0: report}, {})
     sign(clinic, **FALLER | {"walk_4m_s": 6, "up_and_go_s": 18.5, "falls_last_year": 3})

@@ -5,7 +5,6 @@ from datetime import date
 import pytest
 
 from core.formatting import long_date
-from core.prescription.minutes_done import Ticks
 from core.readers.form_parsing import latest_day_of
 from core.reports.letter_text import LetterKind
 from core.workflows import notes, printing, today
@@ -14,7 +13,7 @@ from core.workflows.follow_up import record_ticks
 from core.workflows.patients import add_patient
 from core.workflows.snapshots import snapshot_of
 from tests.helpers import answers, pdf_pages
-from tests.plans import ANN, days_ago, sign, tell
+from tests.plans import ANN, both_parts, days_ago, sign, tell
 
 pytestmark = pytest.mark.slow
 
@@ -175,7 +174,7 @@ def test_the_note_has_few_precautions_and_no_prompts(clinic):
 
 def test_someone_who_keeps_their_plan_is_not_told_how_to_start(clinic):
     signed = sign(clinic, 14)
-    record_ticks(clinic, "F1", signed.number, {1: Ticks(7), 2: Ticks(7)})
+    record_ticks(clinic, "F1", signed.number, {n: both_parts(signed, n, 7) for n in (1, 2)})
     tell(clinic, **answers())
     assert "May continue to exercise." in note(clinic)
     assert "egular exerciser" not in note(clinic)

@@ -154,7 +154,7 @@ def test_the_calendar_alone_does_not_raise_the_next_plan(clinic):
 def test_without_a_zone_heart_rate_is_ignored_and_the_diary_counts(clinic):
     signed = sign(clinic, 14, medications={"beta_blocker"})
     wear(clinic, 14, [10] * 7, pulse=75)
-    record_ticks(clinic, "F1", signed.number, {2: Ticks(3, 7)})
+    record_ticks(clinic, "F1", signed.number, {2: Ticks(minutes=(10, 10, 10), effort=7)})
     found = followed(clinic)
     assert [(w.evidence, w.minutes, w.verdict) for w in found.weeks[:2]] == [
         ("cadence", 70, "kept"),

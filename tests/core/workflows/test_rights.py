@@ -34,7 +34,9 @@ def clinic(clinic):
     access.change_settings(clinic, {"clinic_phone": "555 0100", "emergency_phone": "112"})
     for patient in (ANN, OTHER):
         add_patient(clinic, patient)
-    record_ticks(clinic, "F1", sign(clinic, 14, conditions={"osteoporosis"}).number, {1: Ticks(2)})
+    record_ticks(
+        clinic, "F1", sign(clinic, 14, conditions={"osteoporosis"}).number, {1: Ticks(move_days=2)}
+    )
     wear(clinic, 14, [30] * 5)
     diary.add_entry(clinic, "F1", DiaryRow("Swam with Joy, 30 min", days_ago(3)))
     record_review(clinic, assess(clinic, "F1"), "Seen")

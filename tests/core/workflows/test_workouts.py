@@ -96,7 +96,7 @@ def test_ticks_and_workouts_are_never_added(clinic):
     signed = sign(clinic, 8)
     minutes = signed.plan.weeks[0].minutes
     bring(clinic, [workout(day, minutes) for day in (8, 7, 6)])
-    record_ticks(clinic, "F1", signed.number, {1: Ticks(2)})
+    record_ticks(clinic, "F1", signed.number, {1: Ticks(minutes=(minutes, minutes))})
     report = first_week(clinic)
     assert (report.minutes, report.workout_minutes) == (3 * minutes, minutes)
 

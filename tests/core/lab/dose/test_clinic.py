@@ -22,7 +22,7 @@ def complete(clinic, patient, days_ago, before, after, ticked=12):
     suggestion = prescribing.suggestion_for(clinic, then)
     with clinic.changing() as change:
         signed = prescribing.save_signed(change, then, suggestion, suggestion.draft, "Pat Example")
-    diary = {week + 1: Ticks(2) for week in range(ticked)}
+    diary = {w.number: Ticks(minutes=(w.minutes,) * 2) for w in signed.plan.weeks[:ticked]}
     record_ticks(clinic, patient.patient_id, signed.number, diary)
     record_assessment(clinic, patient.patient_id, {"vo2max": after}, began + timedelta(84))
 

@@ -112,7 +112,7 @@ def test_a_class_is_printed_in_one_action(clinic):
     with pytest.raises(UserError, match="one person's figures"):
         groups.class_totals(clinic, "Tuesday class", ids, silent)
     for patient_id in ids[1:]:
-        record_ticks(clinic, patient_id, int(patient_id[1]), {1: Ticks(0)})
+        record_ticks(clinic, patient_id, int(patient_id[1]), {1: Ticks(minutes=(0,))})
     groups.add_to_group(clinic, "Tuesday  class", ids[:2])
     assert groups.add_to_group(clinic, "tuesday class", ids[1:]) == "Tuesday class"
     assert len(members_of(clinic, Scope(group="Tuesday class"))) == 3
