@@ -104,7 +104,7 @@ def _streak_words(weeks: int) -> str:
 def of_plan(report: WeekReport, draft: Draft) -> GoalWeek:
     """Returns what one week of a plan earned."""
     too_hard = _how_too_hard(report)
-    if not report.week.minutes:
+    if not draft.modes:
         done = report.move_days
         return GoalWeek(report.starts, exercise_days(draft), done, report.verdict, too_hard, True)
     goal = report.week.days * report.week.minutes
@@ -164,7 +164,7 @@ def achievements_of(
         return Achievements(weeks, "", _("Goals are paused. Please speak to the clinic first."))
     if latest and latest.status is Status.CURRENT:
         week, draft = latest.signed.week_on(snapshot.as_of), latest.signed.plan.draft
-        if not week.minutes:
+        if not draft.modes:
             days = exercise_days(draft)
             goal = ngettext("your moves on {count} day", "your moves on {count} days", days)
             return Achievements(weeks, goal.format(count=days))

@@ -154,11 +154,10 @@ def adherence(followed: PlanFollowed) -> FindingLine:
     weeks, standing = followed.weeks, followed.standing
     words = _tally(each.verdict for each in weeks)
     if any(each.exercise_verdict for each in weeks):
-        aerobic = _tally(each.verdict for each in weeks if each.week.minutes)
-        exercises = _tally(each.exercise_verdict or each.verdict for each in weeks)
+        exercises = _tally(each.exercise_verdict for each in weeks if each.exercise_verdict)
         if exercises and (attended := sum(each.class_days for each in weeks)):
             exercises += f", with {counted(attended, 'day')} in class"
-        parts = aerobic and f"aerobic part, {aerobic}", exercises and f"exercises, {exercises}"
+        parts = words and f"aerobic part, {words}", exercises and f"exercises, {exercises}"
         words = "; ".join(filter(None, parts))
     how = "suspended" if standing.status is Status.SUSPENDED else "replaced"
     stopped = f"was {how} on {long_date(standing.until)}"

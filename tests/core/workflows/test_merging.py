@@ -5,9 +5,11 @@ from dataclasses import replace
 import pytest
 
 from core.errors import UserError
+from core.prescription.minutes_done import Ticks
 from core.readers.diary import DiaryRow
 from core.workflows import access, diary, patient_records
 from core.workflows.auditing import audit_trail, verify_audit
+from core.workflows.follow_up import record_ticks
 from core.workflows.patients import add_patient
 from core.workflows.snapshots import snapshot_of
 from tests.helpers import answers
@@ -43,6 +45,13 @@ def test_a_visit_on_the_same_day_lifts_no_suspension(clinic, merged):
     tell(clinic, 2, "A", symptoms=set())
     found = merged()
     assert (found.screening.decision, found.plans[0].status) == ("clearance_needed", "suspended")
+
+
+@pytest.mark.slow
+def test_a_tick_diary_keeps_each_of_its_figures(clinic, merged):
+    weeks = {1: Ticks(move_days=3), 2: Ticks(move_days=0, minutes=(10, 15), effort=3, pain=1)}
+    record_ticks(clinic, "A", sign(clinic, 20, patient="A").number, weeks)
+    assert merged().ticks == weeks
 
 
 def test_an_old_event_keeps_its_date_and_the_worse_answers_stay(clinic, merged):

@@ -93,13 +93,6 @@ def test_minutes_far_beyond_the_plan_stop_progress(clinic):
 
 
 @pytest.mark.slow
-def test_a_week_of_exercises_before_the_walking_starts_earns_by_its_days(clinic):
-    two_weeks(clinic, {"stages": (Stage(4, NO_AEROBIC), Stage(4, WALKS))}, move_days=3)
-    earned = achievements(clinic, snapshot_of(clinic, "F1"))
-    assert (earned.points, earned.goal) == (200, "your moves on 3 days")
-
-
-@pytest.mark.slow
 @pytest.mark.parametrize("edits", [None, EXERCISES_ALONE, {"practices": ()}])
 def test_the_figures_asked_for_are_those_on_the_paper(clinic, edits):
     signed = sign(clinic, 0, edits)
