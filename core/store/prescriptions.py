@@ -89,10 +89,11 @@ def tick_diary(db: Database, number: int) -> dict[int, Ticks]:
         "WHERE prescription_id = ?",
         [number],
     )
-    return {
-        row.pop("week"): Ticks(**row | {"minutes": tuple(json.loads(row["minutes"] or "[]"))})
-        for row in rows
-    }
+    found = {}
+    for row in rows:
+        week, minutes = row.pop("week"), json.loads(row.pop("minutes") or "[]")
+        found[week] = Ticks(minutes=tuple(minutes), **row)
+    return found
 
 
 def save_ticks(change: Change, number: int, week: int, ticks: Ticks | None) -> None:
