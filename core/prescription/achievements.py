@@ -57,7 +57,8 @@ class Achievements:
     @property
     def weeks_to_explain(self) -> list[GoalWeek]:
         """Those that lost their points, or else the last whole week if it earned none."""
-        last = [week for week in self.weeks if week.verdict is not Verdict.UNDER_WAY][-1:]
+        unfinished = Verdict.UNDER_WAY, Verdict.STOPPED
+        last = [week for week in self.weeks if week.verdict not in unfinished][-1:]
         return [week for week in self.weeks if week.too_hard] or [w for w in last if not w.points]
 
     def week_on(self, day: date) -> GoalWeek | None:
@@ -104,7 +105,7 @@ def of_plan(report: WeekReport, draft: Draft) -> GoalWeek:
     """Returns what one week of a plan earned."""
     too_hard = _how_too_hard(report)
     if not draft.modes:
-        done = report.ticks.days if report.ticks else None
+        done = report.move_days
         return GoalWeek(report.starts, exercise_days(draft), done, report.verdict, too_hard, True)
     goal = report.week.days * report.week.minutes
     return GoalWeek(report.starts, goal, report.minutes, report.verdict, too_hard)
