@@ -16,7 +16,7 @@ def paginated(story: Story, width: float, height: float) -> list[Flowable]:
     """Returns the story with a break after each page.
 
     A list in the story stays on one page, and so does a flowable marked `keepWithNext` with what
-    follows it. Only what is taller than a page is split. Nothing that fits on page 1 is moved off it.
+    follows it. Only what is taller than a page is split. What fits on page 1 stays there.
     """
     ruler, done = _Ruler(width), list[Flowable]()
     for run in _runs(story):
