@@ -37,6 +37,7 @@ class UnknownHeadingsError(UserError):
     def __init__(self, message: str, top: list[list[str]]) -> None:
         super().__init__(message)
         self.top = top
+        self.unread: list[str] = []  # the headings that need a meaning, if the reader can tell
 
 
 class ChosenColumnsError(UnknownHeadingsError):

@@ -9,6 +9,7 @@ from core.clinical import rough_dates
 from core.clinical.fields import FIELDS, UNABLE_AT_ZERO, Answer, AnswerKind, Field, Unit, is_unable
 from core.errors import AmbiguousDatesError, FieldError
 from core.formatting import MONTHS, month_and_year
+from core.readers.bounded_results import reading_words, split_bound, stand_in
 from core.readers.dates import parse_date, settle_order
 from core.readers.diary import time_of_day
 
@@ -85,7 +86,10 @@ def typed_time(field: str, text: str) -> time | None:
 
 
 def typed_answer(spec: Field, text: str, us_units: bool) -> Answer | None:
-    """Returns a field's answer, or None if it is blank. Numbers come back in the stored unit."""
+    """Returns a field's answer, with a number in the stored unit.
+
+    It is None for a blank, and for a bounded result that settles nothing, as `bound_note` says.
+    """
     text, unit = text.strip(), spec.shown_in(us_units)
     if spec.kind is AnswerKind.DATE:
         return typed_date(spec.name, text)
@@ -95,7 +99,21 @@ def typed_answer(spec: Field, text: str, us_units: bool) -> Answer | None:
         return 0.0
     if spec is FIELDS["height_cm"] and us_units and (match := _FEET_AND_INCHES.fullmatch(text)):
         return (12 * int(match[1]) + float(match[2] or 0)) * unit.in_metric
-    return _typed_number(spec, text, us_units)
+    sign, figure = split_bound(spec, text)
+    number = _typed_number(spec, figure, us_units)
+    return stand_in(spec, sign, number) if sign else number
+
+
+def bound_note(spec: Field, text: str, us_units: bool) -> str:
+    """Says what becomes of a result that is typed as a bound, such as >90. Else returns ""."""
+    sign, figure = split_bound(spec, text.strip())
+    if not sign:
+        return ""
+    try:
+        number = stand_in(spec, sign, _typed_number(spec, figure, us_units))
+    except FieldError as error:
+        return str(error)
+    return f"This is {reading_words(sign, number, spec.shown_in(us_units))}."
 
 
 def _typed_number(spec: Field, text: str, us_units: bool) -> float:

@@ -18,6 +18,7 @@ from core.clinical.vocabulary import SYNONYMS
 from core.cohort.variables import Entry
 from core.errors import UnknownHeadingsError, UserError
 from core.formatting import counted
+from core.readers.bounded_results import BOUNDED_FIELDS, reading_words, split_bound, stand_in
 from core.readers.dates import evident_order, settle_order
 from core.readers.files import TableFile
 from core.readers.layout import ID_HEADINGS, first_of
@@ -82,6 +83,39 @@ _OTHER_HEADINGS = {
     "medications": ("medication", "meds", "drugs", "currentmedication", "currentmedications"),
     "conditions": ("condition", "diagnoses", "diagnosis", "problems", "problemlist", "pmh"),
 }
+# What practice systems call a column. An export often has two of a kind, such as the NHS number and
+# its own, so the first of these counts only where the table has no other heading for the column.
+_PRACTICE_HEADINGS = {
+    "patient_id": (
+        *("emisnumber", "emisno", "emisid", "nhsno", "chinumber", "chino", "hcnumber"),
+        *("medicalrecordnumber", "medicalrecordno", "hospitalnumber", "hospitalno"),
+        *("patientno", "patientidentifier", "chartnumber", "chartno"),
+    ),
+    "measured_on": (
+        *("lastreview", "lastreviewdate", "dateoflastreview", "lastreviewed"),
+        *("lastconsultation", "lastconsultationdate"),
+    ),
+    "first_name": ("forenames", "firstnames", "givennames"),
+    "sex": ("sexatbirth", "birthsex"),
+    "conditions": (
+        *("activeproblems", "activeproblem", "activeproblemlist", "currentproblems"),
+        *("activeconditions", "activediagnoses", "medicalconditions", "longtermconditions"),
+        *("medicalhistory", "pastmedicalhistory"),
+    ),
+    "medications": (
+        *("currentmedicines", "currentmeds", "activemedication", "activemedications"),
+        *("medicationlist", "repeatmedication", "repeatmedications", "repeatmedicines"),
+    ),
+    "resting_hr": ("pulserate", "pulseratebpm"),
+    "egfr": ("egfrmlmin173m2", "egfrmlmin173", "egfrmlmin", "estimatedgfr"),
+    "platelets": ("platelets109l", "plateletsx109l", "plateletcount109l", "plateletcountx109l"),
+}
+# Other names of results. They count only with a unit, since laboratories use either.
+_RESULT_NAMES = {
+    "haemoglobin_g_dl": ("hb", "hgb", "hemoglobin"),
+    "urine_acr_mg_g": ("acr", "uacr", "albumincreatinineratio", "urinealbumincreatinineratio"),
+    "albumin_g_dl": ("serumalbumin",),
+}
 # Without its unit, a number under one of these headings could be metric or US.
 _NEEDS_UNIT = ("height", "weight", "glucose", "sixminutewalk", "grip")
 _YES_NO = dict.fromkeys(("yes", "y", "true", "1", "1.0"), True) | dict.fromkeys(
@@ -89,6 +123,7 @@ _YES_NO = dict.fromkeys(("yes", "y", "true", "1", "1.0"), True) | dict.fromkeys(
 )
 _NONE = ("none", "no", "nil")
 _PERSON = "person"
+MOST_BOUNDS_NAMED = 12
 
 
 @dataclass
@@ -105,7 +140,7 @@ class PatientTable:
     top: list[list[str]]  # of the first sheet that has columns which are not read, if any has
     left_out: list[str]  # a message for each sheet that was not read
     notes: list[str] = field(default_factory=list)  # on a study's own variables
-    unanswered: list[str] = field(default_factory=list)  # on cells that settle no answer
+    unanswered: list[str] = field(default_factory=list)  # on cells that settle no exact answer
 
 
 def _headings() -> dict[str, tuple[str, Unit]]:
@@ -123,7 +158,20 @@ def _headings() -> dict[str, tuple[str, Unit]]:
     return known
 
 
-_HEADINGS = _headings()
+def _practice_headings() -> dict[str, tuple[str, Unit]]:
+    known = {
+        key: (name, Unit(_COLUMNS[name].unit))
+        for name, keys in _PRACTICE_HEADINGS.items()
+        for key in keys
+    }
+    for name, stems in _RESULT_NAMES.items():
+        for unit in map(FIELDS[name].shown_in, (False, True)):
+            known |= {heading_key(stem + unit.name): (name, unit) for stem in stems}
+    return known
+
+
+_OWN_HEADINGS, _OF_PRACTICES = _headings(), _practice_headings()
+_HEADINGS = _OF_PRACTICES | _OWN_HEADINGS
 # What a user may say a column means: a heading that is understood, and words for it.
 COLUMN_CHOICES = {
     heading: heading
@@ -139,6 +187,26 @@ def read_patients(
 ) -> PatientTable:
     """Reads every sheet of a patient table, with its values parsed and in metric units. With
     `variables`, the other columns are read too, as a study's own."""
+    try:
+        return _read(path, options, variables)
+    except UnknownHeadingsError as error:
+        keys = options.keys(header := error.top[0])
+        known = _known_columns(keys)
+        error.unread = [
+            " ".join(heading.split())
+            for at, heading in enumerate(header)
+            if heading.strip() and (at not in known or keys[at] in _NEEDS_UNIT)
+        ]
+        if known and "patient_id" not in known.values():
+            others = f" Not recognised: {', '.join(error.unread[:6])}." if error.unread else ""
+            error.args = (
+                f"{path.name} has no column of patient IDs that StrideRx can find.{others} "
+                "A patient table needs a patient_id column.",
+            )
+        raise
+
+
+def _read(path: TableFile, options: ReadingOptions, variables: bool) -> PatientTable:
     needs = "A patient table needs a patient_id column."
     try:
         sheets, left_out = read_sheets(path, _columns, options, needs)
@@ -162,15 +230,17 @@ def read_patients(
         for text in column.texts.to_pylist()
     ]
     order = settle_order(path.name, dates, options.order)
-    rows, notes = list[PatientRow](), list[str]()
+    rows, notes, bounded = list[PatientRow](), list[str](), list[str]()
     for sheet in sheets:
         with doubting_choices(sheet.top, options):
-            rows += (found := _rows(sheet, order)).values()
+            rows += (found := _rows(sheet, order, bounded)).values()
         if variables:
             notes += _add_entries(sheet, found, evident_order(path.name, dates, options.order)[0])
     unread = list(dict.fromkeys(heading for sheet in sheets for heading in sheet.unread))
     top = next((sheet for sheet in sheets if sheet.unread), sheets[0]).top
-    return PatientTable(rows, unread, top, left_out, notes, _leave_unanswered(rows))
+    if len(bounded) > MOST_BOUNDS_NAMED:
+        bounded[MOST_BOUNDS_NAMED:] = ["Other results that are only a limit are read likewise."]
+    return PatientTable(rows, unread, top, left_out, notes, [*_leave_unanswered(rows), *bounded])
 
 
 def _without_other_uses(table: Table, variables: bool) -> Table:
@@ -222,12 +292,16 @@ def _add_loose_answers(table: Table, rows: list[PatientRow]) -> None:
                     )
 
 
-def _rows(table: Table, order: DateOrder) -> dict[int, PatientRow]:
+def _rows(table: Table, order: DateOrder, notes: list[str]) -> dict[int, PatientRow]:
+    """Adds to `notes` what became of each bounded result."""
     rows = [PatientRow(table.place(row)) for row in range(len(table))]
     for name, column in table.columns.items():
         if name not in _COLUMNS:
             continue
-        values = _read_column(table, _COLUMNS[name], column, order)
+        if name in BOUNDED_FIELDS:
+            values = _read_results(table, _COLUMNS[name], column, order, notes)
+        else:
+            values = _read_column(table, _COLUMNS[name], column, order)
         for row, value in zip(rows, values, strict=True):
             if value is not None:
                 row.values[name] = value
@@ -269,7 +343,12 @@ def _every_column(headers: list[list[str]], keys: list[str]) -> dict[int, str]:
 
 
 def _columns(keys: list[str]) -> dict[int, str]:
-    found = {at: _HEADINGS[key][0] for at, key in enumerate(keys) if key in _HEADINGS}
+    found = _known_columns(keys)
+    return found if "patient_id" in found.values() else {}
+
+
+def _known_columns(keys: list[str]) -> dict[int, str]:
+    found = {at: _OWN_HEADINGS[key][0] for at, key in enumerate(keys) if key in _OWN_HEADINGS}
     for at, key in enumerate(keys):
         if key in LOOSE_HEADINGS and LOOSE_HEADINGS[key] not in found.values():
             found[at] = LOOSE_HEADINGS[key]
@@ -278,7 +357,33 @@ def _columns(keys: list[str]) -> dict[int, str]:
         found[keys.index("patientid")] = "patient_id"
     dated = first_of(_VISIT_DATES, keys)
     found = {at: name for at, name in found.items() if name != "measured_on" or keys[at] == dated}
-    return found if "patient_id" in found.values() else {}
+    for key, (name, _) in _OF_PRACTICES.items():
+        if key in keys and name not in found.values():
+            found[keys.index(key)] = name
+    return found
+
+
+def _read_results(
+    table: Table, spec: Field, column: Column, order: DateOrder, notes: list[str]
+) -> list[Any]:
+    """Reads a laboratory's results, and adds a note on each bound among them."""
+    texts = column.texts.to_pylist()
+    signs, figures = zip(*(split_bound(spec, text) for text in texts), strict=True)
+    if not any(signs):
+        return _read_column(table, spec, column, order)
+    values = _read_column(table, spec, replace(column, texts=pa.array(figures, pa.string())), order)
+    rows_of: dict[int, list[int]] = {}
+    for at, code in enumerate(column.codes.tolist()):
+        if signs[code] and values[at] is not None:
+            rows_of.setdefault(code, []).append(at)
+            values[at] = stand_in(spec, signs[code], values[at])
+    notes += (
+        f"{spec.label} “{texts[code].strip()}” in {counted(len(rows), 'row')} (first at "
+        f"{table.place(rows[0])}) is "
+        f"{reading_words(signs[code], values[rows[0]], _HEADINGS[column.key][1])}."
+        for code, rows in rows_of.items()
+    )
+    return values
 
 
 def _read_column(table: Table, spec: Field, column: Column, order: DateOrder) -> list[Any]:

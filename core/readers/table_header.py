@@ -117,7 +117,7 @@ def _best_header(
     if not any(scores):
         index, part, widest = max(candidates, key=lambda each: sum(map(bool, each[2])))
         seen = ", ".join(cell.strip()[:24] for cell in widest[:6])
-        message = f"{name} has no headings that StrideRx knows (found: {seen})."
+        message = f"{name} lacks the headings that StrideRx needs (found: {seen})."
         raise UnrecognisedError(message, _top(lines[index:], part))
     return candidates[scores.index(max(scores))]
 

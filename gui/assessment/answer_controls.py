@@ -12,7 +12,13 @@ from core.clinical.fields import Answer, AnswerKind, Field
 from core.clinical.form_rules import latest_day_named
 from core.errors import FieldError
 from core.formatting import long_date
-from core.readers.form_parsing import EVENT_DATES, as_typed, latest_day_of, typed_answer
+from core.readers.form_parsing import (
+    EVENT_DATES,
+    as_typed,
+    bound_note,
+    latest_day_of,
+    typed_answer,
+)
 from gui import theme
 from gui.widgets.controls import button, named
 from gui.widgets.form import Dropdown
@@ -59,10 +65,10 @@ class TypedAnswer(QLineEdit):
         without_a_year = latest_day_named(text, self.visit_on) if name in EVENT_DATES else None
         return without_a_year or latest_day_of(name, text, self.visit_on)
 
-    def date_note(self) -> str:
-        """Says which day a partial date is taken as, or why a date cannot be read. Else ""."""
+    def reading_note(self) -> str:
+        """Says how a partial date or a bounded result is read, or why it cannot be. Else ""."""
         if self._spec.kind is not AnswerKind.DATE:
-            return ""
+            return bound_note(self._spec, self.text(), self._us_units)
         try:
             self.answer()
         except FieldError as error:

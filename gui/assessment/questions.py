@@ -17,7 +17,7 @@ from core.clinical.visit import carried_forward
 from core.errors import FieldError
 from core.formatting import long_date
 from core.prescription.snapshot import PatientSnapshot
-from core.readers.form_parsing import typed_answer
+from core.readers.form_parsing import bound_note, typed_answer
 from core.store.clinic import Clinic
 from core.store.unfinished_visits import Typed, UnfinishedVisit
 from core.workflows.patients import classify, meanings_of
@@ -146,7 +146,7 @@ class Questions(QObject):
     def _note(self, name: str) -> str:
         spec, chart, us_units = FIELDS[name], self.saved, self.snapshot.settings.us_units
         control = self.controls[name]
-        if isinstance(control, TypedAnswer) and (reading := control.date_note()):
+        if isinstance(control, TypedAnswer) and (reading := control.reading_note()):
             return reading
         parts = [spec.shown_in(us_units).name, HINTS.get(name, "")]
         earlier = [on for on in chart.history.get(name, {}) if on < chart.as_of]
@@ -281,6 +281,10 @@ class Questions(QObject):
                     answer = typed_answer(FIELDS[name], typed, visit.us_units)
                 except FieldError:
                     control.setText(typed)
+                    continue
+                same_units = visit.us_units == self.snapshot.settings.us_units
+                if same_units and bound_note(FIELDS[name], typed, visit.us_units):
+                    control.setText(typed)  # so that its note comes back too
                     continue
             control.show_answer(answer, self.snapshot.settings.us_units)
         self._show_notes(self.touched)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from PySide6.QtWidgets import QWidget
 
 from core.errors import UserError
+from core.formatting import counted
 from core.readers.options import IGNORED, ReadingOptions, heading_key, signature
 from core.store.clinic import Clinic
 from core.workflows import column_mappings
@@ -38,7 +39,9 @@ class ColumnsDialog(FormDialog):
         }
         options.update(choices.items())
         headed = [(at, heading) for at, heading in enumerate(top[0]) if heading.strip()]
-        table = TextTable("Columns", ["Heading", "Means", "First values"])
+        unknown = {heading for _, heading in headed if " ".join(heading.split()) in unread}
+        headed.sort(key=lambda each: each[1] not in unknown)
+        self.table = table = TextTable("Columns", ["Heading", "Means", "First values"])
         table.show_rows(
             [
                 [heading[:40], "", " · ".join(row[at][:24] for row in top[1:] if at < len(row))]
@@ -48,21 +51,21 @@ class ColumnsDialog(FormDialog):
         table.setColumnWidth(1, 260)
         table.setMinimumSize(720, 260)
         for place, (_, heading) in enumerate(headed):
-            unknown = " ".join(heading.split()) in unread
-            own = (
-                options | {None: "⚠ Not recognised, so kept only in a study"}
-                if unknown
-                else options
-            )
+            own = options | {None: "⚠ Not recognised"} if heading in unknown else options
             choice = self.choices[heading] = Dropdown(own, earlier.get(heading_key(heading)))
             table.setIndexWidget(
                 table.model().index(place, 1), named(f"Meaning of {heading}", choice)
             )
-        note = label(
-            f"{why}\n\nSay what any unfamiliar column holds. If the table can then be read, others "
-            "with these headings will be read the same way.".strip(),
-            "muted",
+        advice = (
+            "Say what any unfamiliar column holds. If the table can then be read, others with "
+            "these headings will be read the same way."
         )
+        if unknown:
+            advice = (
+                f"{counted(len(unknown), 'column')} not recognised, and listed first. Without a "
+                f"meaning, a column is kept only for a study's participants. {advice}"
+            )
+        note = label(f"{why}\n\n{advice}".strip(), "muted")
         super().__init__(parent, "What is in each column?", {}, "Use these columns", note, table)
 
     def submit(self) -> None:

@@ -48,9 +48,8 @@ def ask_how_to_read(
     elif isinstance(error, EncodingError):
         EncodingDialog(parent, error, lambda name: retry(replace(options, encoding=name))).open()
     elif isinstance(error, UnknownHeadingsError) and len(error.top[0]) > 1:
-        dialog = ColumnsDialog(
-            parent, clinic, error.top, choices, options, why=str(error).partition("\n")[0]
-        )
+        why = str(error).partition("\n")[0]
+        dialog = ColumnsDialog(parent, clinic, error.top, choices, options, error.unread, why)
         dialog.open_then(lambda: retry(dialog.with_choices()))
     else:
         return False

@@ -1,6 +1,8 @@
 """Asks for the answers and test results that sharpen the risk. All of them are optional."""
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from functools import partial
+
+from PySide6.QtWidgets import QLabel, QLineEdit, QWidget
 
 from core.clinical.fields import FIELDS
 from core.errors import FieldError, UserError
@@ -10,7 +12,7 @@ from core.prescription.snapshot import PatientSnapshot
 from core.readers.form_parsing import typed_date
 from core.store.clinic import Clinic
 from core.workflows.patients import record_assessment
-from gui.assessment.answer_controls import control_for
+from gui.assessment.answer_controls import TypedAnswer, control_for
 from gui.assessment.sections import HINTS
 from gui.tasks import result_of
 from gui.widgets.controls import label
@@ -31,10 +33,18 @@ class OptionalInputsDialog(FormDialog):
             control.setAccessibleName(FIELDS[name].label)
             unit = FIELDS[name].shown_in(snapshot.settings.us_units).name
             beside = [label(unit, "strong", wrap=False)] if unit else []
-            note = Stretched(label(self._note(name), "small"))
-            fields[name] = (FIELDS[name].label, panel(row(control, *beside, note)))
+            note = label(self._note(name), "small")
+            control.edited.connect(partial(self._show_note, name, note))
+            fields[name] = (FIELDS[name].label, panel(row(control, *beside, Stretched(note))))
         advice = label("Fill in only what you know. Each counts for a year from its date.", "muted")
         super().__init__(parent, "Answers and test results", fields, "Save", advice, width=720)
+
+    def _show_note(self, name: str, note: QLabel) -> None:
+        note.setText(self._reading(name) or self._note(name))
+
+    def _reading(self, name: str) -> str:
+        control = self.controls[name]
+        return control.reading_note() if isinstance(control, TypedAnswer) else ""
 
     def _note(self, name: str) -> str:
         spec, chart, us_units = FIELDS[name], self._snapshot.chart, self._snapshot.settings.us_units
@@ -51,7 +61,8 @@ class OptionalInputsDialog(FormDialog):
         answers = {name: control.answer() for name, control in self.controls.items()}
         given = {name: answer for name, answer in answers.items() if answer is not None}
         if not given:
-            raise UserError("Nothing is filled in. Give an answer or a result, or choose Cancel.")
+            why = "can be saved" if any(map(self._reading, answers)) else "is filled in"
+            raise UserError(f"Nothing {why}. Give an answer or a result, or choose Cancel.")
         result_of(
             self, record_assessment, self._clinic, self._snapshot.patient.patient_id, given, day
         )

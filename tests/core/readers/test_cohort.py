@@ -233,7 +233,7 @@ def test_names_keep_their_dots_and_an_unreadable_participant_is_reported(steps, 
         "B/a.csv": "x,y\n1,2\n",
     }
     found = steps(laid_out(tmp_path, files))
-    assert "no headings" in found.pop("B")
+    assert "lacks the headings" in found.pop("B")
     assert found == {"A.Smith": STEPS["P1"], "A.Jones": STEPS["P2"]}
 
 

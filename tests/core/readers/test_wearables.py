@@ -186,7 +186,7 @@ def test_impossible_values_are_set_aside_and_counted(write):
     [
         ("a.csv", "", "is empty"),
         ("a.csv", "time,steps\n", "no rows"),
-        ("a.csv", "name,price\nx,1\n", "no headings that StrideRx knows"),
+        ("a.csv", "name,price\nx,1\n", "lacks the headings that StrideRx needs"),
         ("a.csv", b"\x89PNG\0\0", "not UTF-8 text"),
         ("a.csv", b"time,steps,note\n2024-05-13 14:00,1,caf\xe9\n", "not UTF-8"),
         ("a.csv", NARROW[:-12], "cut off in line 3"),
