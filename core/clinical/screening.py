@@ -77,6 +77,13 @@ class Screening:
         return self.ask_first or (self.decision.label, tuple(each.text for each in self.reasons))
 
     @property
+    def urgent_need(self) -> str:
+        """What a patient who cannot wait needs, or ""."""
+        if not self.same_day:
+            return ""
+        return "Needs emergency care" if self.emergency else "Needs medical assessment today"
+
+    @property
     def allows_a_plan(self) -> bool:
         return self.decision is Decision.GO or self.interim
 

@@ -125,8 +125,7 @@ def _answers(chart: Chart) -> object:
 def _screening(snapshot: PatientSnapshot) -> Iterator[Item]:
     chart, screening = snapshot.chart, snapshot.screening
     reasons = [each.text for each in screening.reasons]
-    if screening.same_day:
-        why = "Needs emergency care" if screening.emergency else "Needs medical assessment today"
+    if why := screening.urgent_need:
         yield _item(Urgency.TODAY, ItemKind.SAME_DAY, _answers(chart), why, reasons)
     elif screening.decision is Decision.HOLD and (chart.age or ADULT_AGE) >= ADULT_AGE:
         yield _item(Urgency.DUE, ItemKind.HOLD, _answers(chart), "On hold", reasons)

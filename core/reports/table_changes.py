@@ -14,6 +14,7 @@ from core.clinical.patient_update import PatientUpdate
 from core.clinical.screening import screen
 from core.clinical.worse_answer import FINDING_LISTS, worse
 from core.formatting import long_date
+from core.reports.new_record import NewRecord
 from core.settings import Settings
 
 DETAILS = {"name": "Name", "birth_date": "Date of birth", "sex": "Sex", "timezone": "Time zone"}
@@ -50,7 +51,8 @@ class TableChanges:
     undated: bool  # some answers get today's date for want of their own
     number: int | None = None  # of the import, once it has saved anything
     variable_notes: Sequence[str] = ()  # on the columns that a study's participants keep
-    unanswered: Sequence[str] = ()  # on cells that settle no answer
+    unanswered: Sequence[str] = ()  # on cells that settle no exact answer
+    new_records: Sequence[NewRecord] = ()  # of those who are added, in a preview
 
     def __str__(self) -> str:
         unread = ", ".join(self.unread_columns)

@@ -21,6 +21,11 @@ def of_entries(db: Database, entries: Collection[tuple[str, str]]) -> Meanings:
     return {name: frozenset(json.loads(keys)) for name, keys in rows}
 
 
+def of_clinic(db: Database) -> Meanings:
+    """Returns all of the clinic's classifications."""
+    return {name: frozenset(json.loads(keys)) for name, keys in everything(db)}
+
+
 def everything(db: Database) -> list[tuple[str, str]]:
     """Returns every classification, as it is stored."""
     return db.execute("SELECT * FROM meanings ORDER BY fingerprint").fetchall()

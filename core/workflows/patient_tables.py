@@ -19,6 +19,7 @@ from core.progress import Progress, silent
 from core.readers.loose_columns import LOOSE_HEADINGS, SMOKER
 from core.readers.options import DEFAULT_OPTIONS, ReadingOptions, heading_key, signature
 from core.readers.patients import PatientRow, PatientTable, read_patients
+from core.reports.new_record import NewRecord
 from core.reports.table_changes import DETAILS, TableChanges, differences_of
 from core.store import classifications, patients, records, table_imports
 from core.store.clinic import Clinic, load_settings
@@ -36,10 +37,11 @@ MOST_NAMED = 20
 
 @open_to(CLINICIAN)
 def doubtful_columns(clinic: Clinic, path: Path, options: ReadingOptions) -> PatientTable | None:
-    """Returns the table, if it has columns that would be ignored or were renamed before."""
+    """Returns the table, if it has columns that would be ignored or were renamed before, and the
+    user has not just been asked about them."""
     table = read_patients(path, with_remembered(clinic, options))
     unconfirmed = signature(table.top[0]) not in options.columns
-    return table if table.unread or (unconfirmed and remembered(clinic, table.top[0])) else None
+    return table if unconfirmed and (table.unread or remembered(clinic, table.top[0])) else None
 
 
 def _read(clinic: Clinic, path: Path, options: ReadingOptions) -> PatientTable:
@@ -62,10 +64,13 @@ def preview_patients(
     options: ReadingOptions = DEFAULT_OPTIONS,
     progress: Progress = silent,
 ) -> TableChanges:
-    """Returns what `import_patients` would do."""
+    """Returns what `import_patients` would do, with a record for each new patient."""
     table = _read(clinic, path, options)
     with clinic.reading() as db:
-        return _changes(db, path, table, progress)[0]
+        found, updates = _changes(db, path, table, progress)
+        meanings, settings = classifications.of_clinic(db), load_settings(db)
+    new = [NewRecord(each, meanings, settings) for each in updates if not each.before]
+    return replace(found, new_records=new)
 
 
 @open_to(CLINICIAN)

@@ -1,22 +1,23 @@
 """Shows what a table of patients will change, before it is saved."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from core.clinical.patient import Patient
-from core.formatting import counted, long_date
+from core.formatting import counted
 from core.readers.options import ReadingOptions
-from core.reports.table_changes import TableChanges
+from core.reports.new_record import NewRecord
+from core.reports.table_changes import Difference, TableChanges
 from core.store.clinic import Clinic
 from core.workflows.patient_tables import import_patients
 from gui.tasks import wait_for
 from gui.widgets.controls import Banner, button, label
 from gui.widgets.dialogs import Dialog, tell
 from gui.widgets.layouts import row
-from gui.widgets.table import TextTable
+from gui.widgets.table import ROWS_IN_VIEW, TextTable
 
 UNDATED = (
     "Rows without a date of visit are dated today. They add findings but remove none. A "
@@ -41,9 +42,10 @@ class PatientTableDialog(Dialog):
         self._owner, self._changed = parent, changed
         self.banner = Banner()
         self.table = TextTable("Changes", ["Patient", "What", "Now", "After the import", "Note"])
-        self.banner.say("\n".join([*changes.left_out, *changes.unanswered]))
-        self.table.show_rows(_rows(changes))
-        self.table.wrap(widest=250)
+        tone = "danger" if changes.left_out else "caution"
+        self.banner.say("\n".join([*changes.left_out, *changes.unanswered]), tone)
+        self.table.show_rows(_Rows(changes))
+        self.table.wrap(widest=250, first=ROWS_IN_VIEW)
         unchanged = changes.known - changes.changed
         self.summary = label(
             f"{counted(len(changes.added), 'new patient')}, {changes.changed:,} changed and "
@@ -75,25 +77,23 @@ class PatientTableDialog(Dialog):
         wait_for(self, "Saving", self._work, done, self.banner.show_error)
 
 
-def _rows(changes: TableChanges) -> list[list[str]]:
-    known = [
-        [
-            f"{each.patient.display_name} ({each.patient.patient_id})",
-            each.what,
-            each.was,
-            "No change" if each.becomes == each.was else each.becomes,
-            each.note,
-        ]
-        for each in changes.differences
-    ]
-    new = [
-        [f"{each.display_name} ({each.patient_id})", "New patient", "", "", _details(each)]
-        for each in changes.added
-    ]
-    return known + new
+class _Rows(Sequence[Sequence[str]]):
+    """Each difference, and then each new patient. A row is worked out when it is first shown."""
+
+    def __init__(self, changes: TableChanges) -> None:
+        self._items = [*changes.differences, *changes.new_records]
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __getitem__(self, at: Any) -> Any:
+        found = self._items[at]
+        return list(map(_cells, found)) if isinstance(at, slice) else _cells(found)
 
 
-def _details(patient: Patient) -> str:
-    born = f"born {long_date(patient.birth_date)}" if patient.birth_date else ""
-    lists = [patient.study and f"in {patient.study}", "archived" if patient.archived else ""]
-    return ", ".join(filter(None, [patient.sex, born, *lists]))
+def _cells(item: Difference | NewRecord) -> list[str]:
+    who = f"{item.patient.display_name} ({item.patient.patient_id})"
+    if isinstance(item, NewRecord):
+        return [who, "New patient", "", item.decision, "\n".join(item.lines)]
+    becomes = "No change" if item.becomes == item.was else item.becomes
+    return [who, item.what, item.was, becomes, item.note]

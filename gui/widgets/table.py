@@ -12,7 +12,7 @@ from gui.widgets.controls import style_of
 Index = QModelIndex | QPersistentModelIndex
 _TOP = QModelIndex()
 _GRID = 2  # pixels: the line between cells, and one for rounding
-WRAPPED_ROWS = 500
+WRAPPED_ROWS, ROWS_IN_VIEW = 500, 40
 Item = TypeVar("Item")
 
 
@@ -80,21 +80,26 @@ class TextTable(QTableView):
             self.resizeColumnToContents(column)
             self.setColumnWidth(column, self.columnWidth(column) + (4 if last > 7 else 14))
 
-    def wrap(self, widest: int) -> None:
-        """Narrows wide columns, and makes the first rows tall enough to show all their text."""
+    def wrap(self, widest: int, first: int = WRAPPED_ROWS) -> None:
+        """Narrows wide columns, and makes rows tall enough to show all their text: the `first`
+        ones now, and the others as they come into view."""
         self.setWordWrap(True)
         for column in range(self._model.columnCount() - 1):
             self.setColumnWidth(column, min(self.columnWidth(column), widest))
 
-        def fit(resized: int = -1, _: int = 0, new: int = 0) -> None:
+        def fit(from_top: int, resized: int = -1, _: int = 0, new: int = 0) -> None:
             # Qt reports a stretched column's new width before `columnWidth` has it.
             columns = range(self._model.columnCount())
             widths = [new if at == resized else self.columnWidth(at) for at in columns]
-            for row, cells in enumerate(self.rows[:WRAPPED_ROWS]):
-                self.setRowHeight(row, max(28, max(map(self._text_height, cells, widths)) + 6))
+            top = max(self.rowAt(0), 0)
+            for row in {*range(from_top), *range(top, top + ROWS_IN_VIEW)}:
+                if row < len(self.rows):
+                    heights = map(self._text_height, self.rows[row], widths)
+                    self.setRowHeight(row, max(28, max(heights) + 6))
 
-        self.horizontalHeader().sectionResized.connect(fit)
-        fit()
+        self.horizontalHeader().sectionResized.connect(lambda *resized: fit(first, *resized))
+        self.verticalScrollBar().valueChanged.connect(lambda _: fit(0))
+        fit(first)
 
     def _text_height(self, text: str, width: int) -> int:
         margin = style_of(self).pixelMetric(QStyle.PixelMetric.PM_FocusFrameHMargin, None, self) + 1

@@ -84,7 +84,7 @@ def test_a_windows_table_is_previewed_imported_and_undone(ann, clinic, write, mo
     ann.click("Use this encoding")
     assert [row[:4] for row in ann.front.table.rows] == [
         ["Ann Fictitious (F1)", "Conditions", "", "Angina"],
-        ["Zoë Müller (N1)", "New patient", "", ""],
+        ["Zoë Müller (N1)", "New patient", "", "Screening incomplete"],
     ]
     assert len(ann.patients.listed) == 2
     ann.will_answer("OK")
