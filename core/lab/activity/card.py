@@ -15,7 +15,7 @@ from core.lab.activity.training_set import (
     WearerCohort,
 )
 from core.lab.activity.two_cuts import gain, tuned_levels
-from core.lab.activity.wearers import FITABASE_CREDIT, Wearer
+from core.lab.activity.wearers import Wearer, fitabase_credit
 from core.lab.evaluation import cards, classes
 from core.lab.evaluation.metrics import Scores
 from core.lab.run import Run
@@ -94,6 +94,13 @@ def activity_card(
         [words for words, _ in FEATURES.values()],
         trees.shap_values(data.features[sample])[1],
     )
+    whose, halves = "They are your own recordings.", "They were not tuned to these people."
+    if credit := fitabase_credit("activity", cohort.seen):
+        whose = (
+            f"{credit} Two of its ten people with heart rate have it from a third party's "
+            "gap-filled file, which holds only selected days and hours, and no unworn time."
+        )
+        halves = "For the minutes' trees, every second person is in the other half."
     return Card(
         title="Activity level",
         population=f"{people} wearing a tracker in daily life, "
@@ -103,12 +110,10 @@ def activity_card(
         inputs="Steps and heart rate in and around the minute, with heart rate as a share of the "
         "person's reserve. Never calories. A level is never below ACSM's class for that share. "
         "Where steps are coarser than a minute, other trees label whole epochs.",
-        data=f"Real minutes, also coarsened to imitate poorer sources. {FITABASE_CREDIT} Two of "
-        "its ten people with heart rate have it from a third party's gap-filled file, which holds "
-        "only selected days and hours, and no unworn time.",
+        data=f"Real minutes, also coarsened to imitate poorer sources. {whose}",
         validation=f"{FOLDS} folds by person, pooled, with fixed settings, which were chosen on "
-        "half of the Fitabase cohort. For the minutes' trees, every second person is in the other "
-        "half. Intervals are 95%, from resampling people, and a gain's is paired. A whole day has "
+        f"half of the Fitabase cohort. {halves} Intervals are 95%, from resampling people, and a "
+        "gain's is paired. A whole day has "
         f"a level for every minute and at least {WearRules().daily_total_min_steps} steps. Cadence "
         f"cuts are tuned within folds, for each score; for epochs their medians are {cuts} steps "
         "a minute. The cut-points are "

@@ -1,6 +1,6 @@
 """Describes the people whose devices' own levels a model learns from."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
@@ -9,11 +9,20 @@ from core.lifelog.merge import Minutes, merge
 from core.lifelog.recording import Recording
 from core.lifelog.wear_marks import WearMark, apply_marks
 from core.models.activity.heart import Heart
+from core.models.trained import shipped
 
-FITABASE_CREDIT = (
+_FITABASE_CREDIT = (
     "The shipped model's cohort is Furberg, Brinton, Keating and Ortiz (2016), Crowd-sourced "
     "Fitbit datasets, doi:10.5281/zenodo.53894, CC BY 4.0."
 )
+
+
+def fitabase_credit(kind: str, seen: Iterable[str]) -> str:
+    """Returns the credit for the public cohort if a model learned from any of its people, or "".
+
+    `seen` has the fingerprints of those it learned from, as the shipped card of its `kind` does.
+    """
+    return "" if set(seen).isdisjoint(shipped(kind).card.seen) else _FITABASE_CREDIT
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 
 from core.errors import UserError
 from core.lab.activity.training import held_out_levels
-from core.lab.activity.wearers import FITABASE_CREDIT, Wearer
+from core.lab.activity.wearers import Wearer, fitabase_credit
 from core.lab.activity_paper import report
 from core.lab.activity_paper.classical import SLOW_ROWS, XGBOOST
 from core.lab.activity_paper.comparison import Comparison, Experiment, compare
@@ -84,6 +84,8 @@ def _card(
         scores[f"{XGBOOST}, {name}"] = class_scores(truth, each.models.guesses[XGBOOST])
         scores[f"{XGBOOST} pooled, {name}"] = class_scores(epochs.level[used], each.pooled[used])
     steps = epochs.inputs[STEPS].to_numpy()
+    prints = {each: fingerprint(steps[epochs.person == each].tobytes()) for each in epochs.people}
+    whose = fitabase_credit(KIND, prints.values()) or "They are from your own recordings."
     return Card(
         title="Activity paper",
         population=f"{len(epochs.people)} people whose tracker records heart rate, steps and its "
@@ -92,7 +94,7 @@ def _card(
         "Otherwise it is the mean of the device's minute levels, 1 to 4, rounded half up, which "
         "is the device's opinion and not a measured truth.",
         inputs=_inputs(list(epochs.inputs)),
-        data=f"{used.sum():,} epochs. {FITABASE_CREDIT}",
+        data=f"{used.sum():,} epochs. {whose}",
         validation=f"{_method(setup)} {_effort(setup)}",
         unsuitable_for="Any use with patients: it repeats a paper's comparison and is never "
         "activated. Level 0 follows from the inputs and lifts every score, so judge by macro-F1, "
@@ -107,7 +109,7 @@ def _card(
             for score, label in ((MACRO_F1, "macro-F1"), (G_MEAN, "G-mean"))
         },
         plots=[plot for name, each in found.items() for plot in report.plots(setup, each, name)],
-        seen=[fingerprint(steps[epochs.person == each].tobytes()) for each in split.included],
+        seen=[prints[each] for each in split.included],
     )
 
 

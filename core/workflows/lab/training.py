@@ -52,6 +52,7 @@ def train_for(clinic: Clinic, kind: ModelKind, source: Source, run: Run) -> Trai
         model = train_in_worker(partial(kind.train, data), run.part(READING, 1))
     else:
         raise UserError(f"“{kind.title}” trains only on a folder. {kind.folder_holds}")
+    model = replace(model, card=replace(model.card, data=f"From {source}. {model.card.data}"))
     keep(clinic, model, "trained a model", str(source))
     return model
 

@@ -11,6 +11,7 @@ from core.clinical.patient import Patient
 from core.errors import CancelledError, UserError
 from core.lab.activity import training as activity
 from core.lab.activity.data import read_clinic, read_folder
+from core.lab.activity.wearers import fitabase_credit
 from core.lab.kinds import kinds
 from core.lab.run import Run
 from core.lab.saving import package_model, save_model
@@ -73,6 +74,9 @@ def test_training_on_a_study_in_another_process(clinic, levels):
     run = replace(QUICK, progress=progress, curve=lambda *point: points.append(point))
     model = train_for(clinic, ACTIVITY, Source(study="Walkers"), run)
     assert (model.version, len(children)) == (levels.version, 1)
+    assert model.card.data.startswith("From study Walkers. Real minutes")
+    assert "Furberg" not in model.card.data
+    assert "second person" not in model.card.validation
     assert steps == sorted(steps)
     losses = [loss for name, _, loss in points if name == "Everyone"]
     assert losses[-1] < losses[0] / 2
@@ -81,6 +85,15 @@ def test_training_on_a_study_in_another_process(clinic, levels):
     assert shelf.labels[model.version].endswith("from study Walkers")
     assert {use.model for use in shelf.uses} == {shipped("activity")}
     assert not list(clinic.folder.glob("**/*.json"))[1:]  # only the keys
+
+
+@pytest.mark.parametrize("kind", ["activity", "activity-paper"])
+def test_the_public_cohort_is_credited_only_where_it_was_learned_from(kind):
+    card = shipped(kind).card
+    credit = fitabase_credit(kind, ["someone else", card.seen[0]])
+    assert "Furberg" in credit
+    assert credit in card.data
+    assert fitabase_credit(kind, ["someone else"]) == ""
 
 
 @pytest.mark.slow
