@@ -26,7 +26,7 @@ from core.lifelog.daylog import METHOD_VERSION
 from core.lifelog.days import ESTIMATED, LOGGED
 from core.lifelog.recording import RAW_SOURCE, TABLE_SOURCE, WEAR_INFERRED
 from core.lifelog.rules import CADENCE, DEVICE, MODEL, MODERATE_CADENCE, VIGOROUS_CADENCE
-from core.lifelog.sleep import SHORTEST_NIGHT
+from core.lifelog.sleep import EVENING, MORNING, SHORTEST_NIGHT, SMALL_HOURS
 from core.lifelog.wear import WearRule
 from core.reports.methods_outcomes import (
     analysed,
@@ -78,9 +78,17 @@ _RAW_SLEEP = (
     "(van Hees 2018), and sleep within it from the arm's angle (van Hees 2015). That method left "
     "a night unscored if a gap or non-wear interrupted it."
 )
+_ESTIMATED_SLEEP = (
+    "Where the device logged no sleep, the night was taken as the stretch between 18:00 and 18:00 "
+    f"with the most stillness, favouring {EVENING[0] // 60 % 24}:00 to {MORNING[0] // 60:02}:00 "
+    "and penalising movement. Its still minutes were counted as sleep. Unless the device gave the "
+    f"time in bed, it needed {SHORTEST_NIGHT // 60} such hours, some between midnight and "
+    f"{SMALL_HOURS // 60:02}:00. This is StrideRx's own rule, and has not been validated against "
+    "polysomnography."
+)
 # The outcomes, by name, that rest on each definition.
 _OF_INTENSITY = r"sedentary|light|moderate|vigorous|mvpa|met_|active_|composition|unknown"
-_OF_SLEEP = "sleep"
+_OF_SLEEP, _OF_WAKING = "sleep", "sedentary|sitting|composition"
 
 
 def methods_text(
@@ -217,6 +225,10 @@ def _measures(days: pd.DataFrame, study: Study, outcomes: list[Outcome]) -> Iter
             )
     if needed(_OF_SLEEP):
         yield from _sleep(days, _sources(study))
+    if needed(f"{_OF_SLEEP}|{_OF_WAKING}") and (n := int(days["sleep_source"].eq(ESTIMATED).sum())):
+        yield _ESTIMATED_SLEEP
+        if needed(_OF_WAKING):
+            yield f"Such sleep was left out of sedentary time on {counted(n, 'day')}."
 
 
 def _intensity(valid: pd.DataFrame, rules: StudyRules) -> Iterator[str]:

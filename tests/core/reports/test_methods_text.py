@@ -160,3 +160,14 @@ def test_many_outcomes_are_listed_after_the_text():
     assert "included 10 participants (5 in control and 5 in walk) for 5 of the outcomes" in prose
     assert "score_0" not in prose
     assert {"Steps a day. n = 9 at follow.", "score_0. n = 10 at follow."} <= {*rest.splitlines()}
+
+
+@pytest.mark.parametrize(
+    ("outcome", "said"), [("sleep_minutes", True), ("sedentary_minutes", True), ("steps", False)]
+)
+def test_it_says_how_sleep_was_estimated_wherever_an_outcome_rests_on_that(outcome, said):
+    windows = WINDOWS.assign(mean_sedentary_minutes=WINDOWS.grip_kg)
+    given = {"windows": windows, "effects": effects(windows, [outcome])}
+    how = "with the most stillness, favouring 22:00 to 08:00"
+    assert (how in text(**given)) is said
+    assert how not in text(**given, days=DAYS.assign(sleep_source="device"))
