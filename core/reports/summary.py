@@ -150,4 +150,5 @@ def _mortality(risk: Risk, review: str) -> list[Flowable]:
         ),
     ]
     chart = summary_charts.risk_waterfall(risk, 270)
-    return [pdf_layout.columns([chart, words], [280, "*"]), _text(explanation.HOW_TO_READ_BARS)]
+    caption = _text(explanation.how_to_read_bars(risk))
+    return [pdf_layout.columns([chart, words], [280, "*"]), caption]

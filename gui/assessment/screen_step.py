@@ -1,6 +1,6 @@
 """Lays out the Screen step, and shows only the questions that this visit needs."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, Signal
@@ -180,6 +180,8 @@ class ScreenStep(QWidget):
             shown.add("conditions")
         if screening.decision is Decision.CLEARANCE_NEEDED or refusal(chart):
             shown |= {"clearance_date", "clearance_by", "clearance_intensity"}
+        # "Nothing has changed" cannot settle what was never asked.
+        shown |= set(_MAIN) - FOLLOW_UPS - saved.answers.keys()
         if not review or self.change.isChecked():
             shown |= (set(_MAIN) - FOLLOW_UPS) | matter | chart.answers.keys()
         if "clearance_date" in shown and chart.day("clearance_date"):
@@ -200,6 +202,14 @@ class ScreenStep(QWidget):
         }
         lines = [said.pop(name) for name in _LISTED_FIRST if name in said]
         self._last.setText("\n".join([*lines, " · ".join(said.values())]).strip())
+
+    def ask_for(self, inputs: Collection[str]) -> str:
+        """Has the form show the questions behind these inputs. Returns the first of them, or ""."""
+        sizes = {"height_cm", "weight_kg"} - self._questions.saved.answers.keys()
+        wanted = {*inputs, *(sizes if "bmi" in inputs else ())}
+        names = [name for name in (*_MAIN, *_MORE) if name in wanted]
+        self._asked_for.update(names)
+        return names[0] if names else ""
 
     def go_to_question(self, name: str) -> None:
         """Shows a question, even one that was hidden, and gives it the keyboard."""

@@ -45,7 +45,9 @@ class PatientTableDialog(Dialog):
         tone = "danger" if changes.left_out else "caution"
         self.banner.say("\n".join([*changes.left_out, *changes.unanswered]), tone)
         self.table.show_rows(_Rows(changes))
-        self.table.wrap(widest=250, first=ROWS_IN_VIEW)
+        # A new patient's record needs the room, and may be taller than the table.
+        self.table.wrap(widest=150 if changes.added else 250, first=ROWS_IN_VIEW)
+        self.table.setVerticalScrollMode(TextTable.ScrollMode.ScrollPerPixel)
         unchanged = changes.known - changes.changed
         self.summary = label(
             f"{counted(len(changes.added), 'new patient')}, {changes.changed:,} changed and "

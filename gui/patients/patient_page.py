@@ -233,9 +233,11 @@ class PatientPage(QWidget):
             if self.snapshot:
                 wanted.show_snapshot(self.snapshot)
 
-    def _assess_on(self, day: date) -> None:
+    def _assess_on(self, day: date, missing: tuple[str, ...]) -> None:
         self.go_to(TabKey.ASSESSMENT)
         self.assessment.start_on(day)
+        if first := self.assessment.screening.ask_for(missing):
+            self.assessment.go_to_question(first)
 
     def _ask_question(self, name: str) -> None:
         self.go_to(TabKey.ASSESSMENT)

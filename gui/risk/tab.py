@@ -49,7 +49,7 @@ from gui.widgets.model_card import show_card
 class RiskTab(PatientTab):
     """The Risk tab, for today or for a chosen date."""
 
-    assessment_wanted = Signal(object)  # for this date
+    assessment_wanted = Signal(object, object)  # for this date, with these inputs missing
     plan_wanted = Signal(object)  # at this PlanLink
 
     def __init__(self, clinic: Clinic) -> None:
@@ -69,10 +69,10 @@ class RiskTab(PatientTab):
         self._headlines, self._side = row(spacing=10), column(spacing=8)
         self.chart, self.history = RiskWaterfall(), RiskHistoryChart()
         self.chart.setMinimumWidth(560)
-        why = explanation.HOW_TO_READ_BARS
+        self._how_to_read = label(role="small")
         when = "By today's model, at each visit and month. Hollow points are without steps."
         self.views = tab_widget(
-            ("Why", card(self.chart, label(why, "small"), margin=8, spacing=2)),
+            ("Why", card(self.chart, self._how_to_read, margin=8, spacing=2)),
             ("Over time", card(self.history, label(when, "small"), margin=8, spacing=2)),
         )
         self._body = SideBySide(self.views, panel(self._side))
@@ -192,8 +192,8 @@ class RiskTab(PatientTab):
         if note := explanation.bmi_pulse_note(snapshot.chart):
             rule = label(note, "muted")
             parts += [row(disclosure("the BMI and pulse rule", rule), None), rule]
-        if why.needs_answers:
-            enter = partial(self.assessment_wanted.emit, snapshot.as_of)
+        if why.missing:
+            enter = partial(self.assessment_wanted.emit, snapshot.as_of, why.missing)
             parts.append(button_row(f"Enter answers for {long_date(snapshot.as_of)}", enter))
         return tiles.tile("No risk class", "plain", *parts)
 
@@ -209,6 +209,7 @@ class RiskTab(PatientTab):
         fill(self._side, *review, links, what_if, None)
         fill(self._caveats, self._notes(risk, report))
         self.chart.show_risk(risk)
+        self._how_to_read.setText(explanation.how_to_read_bars(risk))
         self.history.show_points(report.history)
 
     def _review_card(self, report: RiskReport) -> list[Part]:

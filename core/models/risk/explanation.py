@@ -20,10 +20,10 @@ _ON_FOOT = frozenset({"mobility_problem", "walking_aid", "gait_speed", "steps", 
 _CHANGEABLE = _ON_FOOT | {"bmi", "resting_hr", "systolic", "leisure_activity", "grip_kg"}
 HISTORY, CAN_CHANGE = "Health and history", "Can be changed"
 FEWEST_BARS = 4
-HOW_TO_READ_BARS = (
+_HOW_TO_READ_BARS = (
     "Orange raises the risk and blue lowers it, against what is usual for such a patient. Usual is "
     "not the same as healthy, so a blue reading may still need care. ×2 doubles the odds (SHAP "
-    "values). An aid only marks a risk: keep it."
+    "values)."
 )
 # Low is under the first, and high is the second or more. Peers may be further out than the patient,
 # and the model lets no slower pulse raise the risk, so such a reading can have a blue bar.
@@ -146,6 +146,12 @@ def waterfall_sections(risk: Risk) -> list[WaterfallSection]:
     first = steps(from_peers(risk).start, history)
     second = steps(first[-1].end, changeable)
     return [WaterfallSection(HISTORY, first), WaterfallSection(CAN_CHANGE, second)]
+
+
+def how_to_read_bars(risk: Risk) -> str:
+    """Returns the caption of the waterfall."""
+    aided = any(each.feature == "walking_aid" and each.given for each in risk.contributions)
+    return _HOW_TO_READ_BARS + (" An aid only marks a risk: keep it." if aided else "")
 
 
 def main_factors(risk: Risk) -> str:

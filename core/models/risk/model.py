@@ -108,7 +108,7 @@ class Unavailable:
     """Why a patient has no risk estimate."""
 
     why: str
-    needs_answers: bool = False
+    missing: tuple[str, ...] = ()  # the required inputs that have no answer
 
 
 def is_lower_bound(chart: Chart) -> bool:
@@ -278,9 +278,12 @@ class RiskModel:
         chart = case.chart
         bmi_protects = any(each.feature == "bmi" and each.value < 0 for each in contributions)
         if (chart.bmi or 0) >= OBESE and bmi_protects:
-            yield "Illness causes weight loss, so the BMI bar does not mean that weight protects."
+            yield (
+                "The model counts this BMI in the patient's favour, but only because illness "
+                "causes weight loss. It does not mean that weight protects."
+            )
         if undercounted(chart) and any(each.feature == STEPS.name for each in contributions):
-            yield "Trackers miss slow steps, so the bar for steps may overstate the risk."
+            yield "Trackers miss slow steps, so the step count may overstate the risk."
         if usual := case.usual_pulse:
             yield f"A medicine may slow the pulse, so it counts as the usual {usual:.0f} bpm."
         if old := [
@@ -338,8 +341,9 @@ def lacks_inputs(chart: Chart) -> Unavailable | None:
     if chart.age is not None and chart.age < 20:
         return Unavailable("The model is for adults aged 20 and over.")
     needed = [name for name in REQUIRED_FIELDS if name != "mobility_problem" or not chart.uses_aid]
-    if missing := chart.missing(needed):
-        return Unavailable(f"Not recorded by this date: {', '.join(missing).lower()}.", True)
+    if labels := chart.missing(needed):
+        missing = tuple(name for name in needed if chart.missing([name]))
+        return Unavailable(f"Not recorded by this date: {', '.join(labels).lower()}.", missing)
     return None
 
 

@@ -120,6 +120,14 @@ def test_a_diagnosis_counts_though_the_words_around_it_are_not_understood(writte
     assert written in found.understated[0]
 
 
+def test_the_words_beside_the_chart_speak_only_of_what_is_there():
+    assert "An aid" not in explanation.how_to_read_bars(risk())
+    assert "An aid" in explanation.how_to_read_bars(risk(walking_aid=True))
+    notes = [note for bmi in (31, 33, 35) for note in risk(bmi=bmi).notes if "BMI" in note]
+    assert notes
+    assert not any(" bar" in note for note in notes)
+
+
 def test_the_figure_shown_agrees_with_the_class():
     assert (RiskClass.of(0.0499), percent(0.0499)) == ("low", "4.9%")
     assert (RiskClass.of(0.05), RiskClass.of(0.15)) == ("moderate", "high")
