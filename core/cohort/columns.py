@@ -50,7 +50,7 @@ _FIGURES = (
     _measure("Age", "age"),
     MemberColumn(
         "Valid\ndays",
-        lambda m: (m.valid_days, m.days) if m.days else None,
+        lambda m: (m.valid_days, m.period_days or m.days) if m.days else None,
         "{0[0]} of {0[1]}".format,
     ),
     MemberColumn("Last data", lambda each: each.last_data, _day),

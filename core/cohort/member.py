@@ -14,6 +14,7 @@ from core.cohort.status import PatientStatus
 from core.cohort.variables import Entry
 from core.cohort.windows import Schedule
 from core.cohort.worklist import Item, ItemKind, Urgency
+from core.lifelog.averages import calendar_days
 from core.lifelog.days import METRICS, Day
 
 # Means of valid days: the day's figure, and its words with the unit. `measures` has all the others.
@@ -47,6 +48,7 @@ class Member:
     lacks: str  # the inclusion step that they fail
     risk: float | None = None
     adherence: float | None = None  # the share of judged weeks that were kept
+    period_days: int = 0  # of a patient, with any that have no data. A study's gaps are by design
     review_on: str | None = None
     status: PatientStatus | None = None  # a study's participants have none
     attention: list[Item] = field(default_factory=list)
@@ -73,7 +75,7 @@ def member_of(chart: Chart, as_of: date, days: Sequence[Day], rules: StudyRules)
     # An age from a table that was imported after a recording is taken for the age during it.
     if chart.dates.get("age", as_of) > as_of:
         chart = replace(chart, dates={**chart.dates, "age": as_of})
-    return _member(chart, as_of, days, rules)
+    return replace(_member(chart, as_of, days, rules), period_days=calendar_days(days))
 
 
 def participant_member(

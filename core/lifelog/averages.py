@@ -49,6 +49,11 @@ def average(days: Iterable[Day], metric: str, least_days: int = 1) -> Average | 
     return _average(values, least_days)
 
 
+def calendar_days(days: Sequence[Day]) -> int:
+    """Returns how many dates run from the first of these days to the last."""
+    return (days[-1].date - days[0].date).days + 1 if days else 0
+
+
 def nights(days: Iterable[Day], source: str) -> list[Day]:
     """Returns the days that end a whole night of logged, or of estimated, sleep. The day itself
     need not be valid."""

@@ -64,7 +64,7 @@ class Day:
         "Worn", "min", "Minutes worn, sleep included. A phone is never worn", in_hours=True
     )
     peak_cadence: float | None = _metric(
-        "Peak",
+        "30-min peak",
         "steps/min",
         "The mean of the 30 fastest minutes, steps/min",
         kind=float,

@@ -11,7 +11,14 @@ from core.clinical.notes import DischargeReason
 from core.clinical.screening import Decision
 from core.clinical.step_counts import undercounted
 from core.formatting import counted, long_date
-from core.lifelog.averages import LEAST_VALID_DAYS, average, average_sleep, nights, recent
+from core.lifelog.averages import (
+    LEAST_VALID_DAYS,
+    average,
+    average_sleep,
+    calendar_days,
+    nights,
+    recent,
+)
 from core.lifelog.days import ESTIMATED, LOGGED, Day
 from core.lifelog.rules import MODEL
 from core.prescription.adherence import PlanAdvice
@@ -205,7 +212,7 @@ def period(snapshot: PatientSnapshot) -> str:
     days = latest_days(snapshot)
     valid = sum(day.valid for day in days)
     dates = f"{long_date(days[0].date)} to {long_date(days[-1].date)}"
-    text = f"{dates}: {valid} of {(days[-1].date - days[0].date).days + 1} days valid."
+    text = f"{dates}: {valid} of {calendar_days(days)} days valid."
     if not snapshot.recent_days:
         return f"{text} Too old to count towards today's risk or plan."
     return text if valid >= LEAST_VALID_DAYS else f"{text} Too few for risk or the plan."

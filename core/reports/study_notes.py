@@ -63,7 +63,7 @@ def reference_notes(arms: Sequence[str], chosen: str, listed: Sequence[str] = ()
         )
     else:
         why = "it comes first and no arm is called control"
-    remedy = "To choose another, use Effects in the window, --reference-arm, or reference_arm=."
+    remedy = "To use another, change the study's reference arm."
     return [*notes, f"{said}, because {why}. {remedy}"]
 
 

@@ -60,7 +60,12 @@ class Board(QWidget):
         self.calls = ListCard(
             "phone-outline", "Needs a call", "No one needs a call, going by what has been recorded."
         )
-        self.reviews = ListCard("calendar-clock", "Reviews due", "None in the next seven days.")
+        self.reviews = ListCard(
+            "calendar-clock",
+            "Reviews due",
+            "No plan is due for review in the next seven days. A risk that needs review is shown "
+            "on the patient's Overview, and not here.",
+        )
         self.overdue = ListCard("calendar-alert", "Reviews overdue", "", first=5)
         self.unfinished = ListCard("pencil-outline", "To finish", "No visit or plan is half done.")
         self.recent = ListCard(

@@ -7,9 +7,12 @@ import pytest
 
 from core.clinical.fall_log import Fall
 from core.clinical.medicine_uses import QUESTION
+from core.cohort import columns
+from core.cohort.scope import Scope
 from core.cohort.status import PatientStatus
-from core.reports.overview import next_step
+from core.reports.overview import next_step, period
 from core.workflows import prescribing, printing
+from core.workflows.cohort.members import identified_members
 from core.workflows.follow_up import follow_up
 from core.workflows.notes import latest_visit_note
 from core.workflows.snapshots import snapshot_of
@@ -115,3 +118,12 @@ def test_a_plan_is_issued_once_it_is_printed_whole(clinic):
 def test_a_review_is_overdue_from_the_next_day(clinic, late, title):
     due = sign(clinic).review_on
     assert next_step(snapshot_of(clinic, "F1", due + timedelta(late))).title == title
+
+
+def test_the_summary_and_the_cohort_count_the_same_days(clinic):
+    wear(clinic, 9, [30, 30, 30])
+    wear(clinic, 4, [30, 30])
+    (member,) = identified_members(clinic, Scope())
+    column = next(each for each in columns.PATIENTS if each.title.startswith("Valid"))
+    assert column.text(member) == "5 of 7"
+    assert "5 of 7 days valid" in period(snapshot_of(clinic, "F1"))
