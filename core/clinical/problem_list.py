@@ -128,7 +128,8 @@ def _clauses(text: str) -> list[str]:
         elif _ends_section(piece):
             heading = ""
         elif heading:
-            heading = _unsure(heading) if mark == "." else heading
+            # A practice's list has "FH: stroke" as one item among the patient's own.
+            heading = _unsure(heading)
             piece = f"{heading} {_tidy(piece)}"
         clauses.append(piece)
     # A repeated heading must leave each clause shorter than the line, or splitting would not end.
