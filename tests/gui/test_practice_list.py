@@ -104,3 +104,9 @@ def test_a_typed_limit_says_what_becomes_of_it(ann, clinic):
     assert ann.sees("This is left unanswered")
     ann.click("Save")
     assert ann.sees("Nothing can be saved")
+
+
+@pytest.mark.slow
+def test_today_says_where_a_review_of_risk_is_found(ann):
+    ann.click("Today")
+    assert ann.sees("A risk that needs review is shown on the patient's Overview")

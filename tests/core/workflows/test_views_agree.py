@@ -10,6 +10,7 @@ from core.clinical.medicine_uses import QUESTION
 from core.cohort import columns
 from core.cohort.scope import Scope
 from core.cohort.status import PatientStatus
+from core.reports.day_table import day_figures
 from core.reports.overview import next_step, period
 from core.workflows import prescribing, printing
 from core.workflows.cohort.members import identified_members
@@ -127,3 +128,8 @@ def test_the_summary_and_the_cohort_count_the_same_days(clinic):
     column = next(each for each in columns.PATIENTS if each.title.startswith("Valid"))
     assert column.text(member) == "5 of 7"
     assert "5 of 7 days valid" in period(snapshot_of(clinic, "F1"))
+
+
+def test_a_days_peak_says_over_how_long(clinic):
+    wear(clinic, 2, [30], cadence=80)
+    assert ("30-min peak", "80 steps/min") in day_figures(snapshot_of(clinic, "F1").days[0])

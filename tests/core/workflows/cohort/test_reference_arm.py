@@ -56,6 +56,7 @@ def trial(clinic, tmp_path, windows):
     enrol(clinic, "Trial", 1)
     said = import_design(clinic, "Trial", table(tmp_path), windows)
     assert any("is Coaching, because it comes first" in each for each in said)
+    assert not any("--" in each for each in said)  # the window shows these too
     return clinic
 
 
