@@ -35,6 +35,12 @@ def with_leading_zeros(db: Database, number: str) -> Patient | None:
     return next(map(from_row, rows), None)
 
 
+def spaced_numbers(db: Database) -> dict[str, str]:
+    """Returns each ID that is a number with spaces in it, such as an NHS number, by its digits."""
+    rows = db.execute("SELECT patient_id FROM patients WHERE patient_id GLOB '[0-9]* *'")
+    return {patient_id.replace(" ", ""): patient_id for (patient_id,) in rows}
+
+
 def twins(db: Database) -> frozenset[str]:
     """Returns the keys that more than one patient has, for `id_key`."""
     query = "SELECT id_key FROM patients GROUP BY id_key HAVING count(*) > 1"

@@ -1,6 +1,6 @@
 """Working out what a table's rows would change, and saving that."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import TYPE_CHECKING
@@ -53,6 +53,7 @@ def updates_from(
     errors, updates, twins = list[str](), dict[str, RowsUpdate](), patients.twins(db)
     limits, listed = load_settings(db).limits, {row.values.get("patient_id") for row in rows}
     studies = {each.casefold(): each for each in patients.studies(db)}
+    spaced = patients.spaced_numbers(db)
     for done, row in enumerate(_oldest_first(rows)):
         progress(done / len(rows), "Checking the rows")
         patient_id = row.values.get("patient_id", "")
@@ -60,7 +61,7 @@ def updates_from(
             if (key := id_key(patient_id, twins)) not in updates:
                 updates[key] = _as_stored(db, Patient(patient_id, timezone, study=study))
                 if not (updates[key].before or study):
-                    _check_zeros(db, row, listed)
+                    _check_is_new(db, row, listed, spaced)
             _take(row, updates[key], None if study else studies, limits)
         except FieldError as error:
             errors.append(_refusal(row, error))
@@ -149,17 +150,21 @@ def _as_stored(db: "Database", new: Patient) -> RowsUpdate:
     return RowsUpdate(None, new, [])
 
 
-def _check_zeros(db: "Database", row: PatientRow, listed: Collection[str | None]) -> None:
-    """Refuses a new ID that seems to be a stored one whose zeros a spreadsheet has dropped."""
+def _check_is_new(
+    db: "Database", row: PatientRow, listed: Collection[str | None], spaced: Mapping[str, str]
+) -> None:
+    """Refuses a new ID that seems to be a stored number, with other spaces or without its zeros."""
     patient_id = row.values.get("patient_id", "")
-    if patient_id.isdecimal() and (known := patients.with_leading_zeros(db, patient_id)):
-        given = ((name, row.values.get(name)) for name in ("name", "birth_date", "sex"))
-        differs = any(
-            value and getattr(known, name) not in (None, "", value) for name, value in given
-        )
-        if not (differs or known.patient_id in listed):
-            raise FieldError(
-                "patient_id",
-                f"{patient_id} may be {known.patient_id}, {known.display_name}, without the zeros "
-                "that a spreadsheet drops. Format the ID column as text.",
-            )
+    if not (digits := patient_id.replace(" ", "")).isdecimal():
+        return
+    how = "without the zeros that a spreadsheet drops. Format the ID column as text."
+    if (stored := spaced.get(digits, digits)) != patient_id:
+        known, how = patients.find(db, stored), "with other spaces. Write the ID as it is stored."
+    else:
+        known = patients.with_leading_zeros(db, digits)
+    if known is None or known.patient_id in listed:
+        return
+    given = ((name, row.values.get(name)) for name in ("name", "birth_date", "sex"))
+    if not any(value and getattr(known, name) not in (None, "", value) for name, value in given):
+        message = f"{patient_id} may be {known.patient_id}, {known.display_name}, {how}"
+        raise FieldError("patient_id", message)

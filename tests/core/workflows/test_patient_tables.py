@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from datetime import date
-from itertools import count
+from itertools import count, permutations
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -287,6 +287,13 @@ def test_an_export_keeps_a_symptom_that_was_never_cleared(clinic, load, tmp_path
 def test_undoing_tells_of_a_changed_decision(clinic, load):
     load(LIST)
     assert "clearance needed becomes May start" in undo_table_import(clinic, load(CHEST).number)
+
+
+@pytest.mark.parametrize(("first", "second"), [*permutations(["999 000 0018", "9990000018"])])
+def test_a_number_with_other_spaces_makes_no_second_patient(load, first, second):
+    load(f"patient_id,name\n{first},Gail\n")
+    with pytest.raises(UserError, match=f"{second} may be {first}, Gail, with other spaces"):
+        load(f"patient_id,conditions\n{second},angina\n")
 
 
 def test_dropped_zeros_and_short_years_are_not_guessed_at(load):
