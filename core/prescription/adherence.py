@@ -91,7 +91,7 @@ def week_reports(
     """Returns a report for each week that has begun, for as long as the plan applied."""
     signed, zone, reports = standing.signed, chart.patient.zone, []
     entries = [each for each in entries if signed.came_before(each) and each.on < standing.until]
-    for week in signed.plan.weeks:
+    for week in (signed.plan.week_asked(each.number) for each in signed.plan.weeks):
         start, end = signed.day(week.number - 1), signed.day(week.number)
         if start > chart.as_of or start >= standing.until:
             break

@@ -77,7 +77,8 @@ def continued(
             "went under Follow-up."
         )
     bases = (*fresh.basis[:-1], basis) if signed.practices else fresh.basis
-    week = min(max(ceil((chart.as_of - last.signed.signed_on).days / 7), 1), len(signed.weekly()))
+    begun = max(ceil((chart.as_of - last.signed.signed_on).days / 7), 1)
+    week = min(begun, len(last.signed.plan.as_printed().weeks))
     reached = Reached(week, {at: each.reached for at, each in exercise_starts.items()})
     return replace(fresh, draft=draft, afresh=afresh, signed=signed, reached=reached, basis=bases)
 

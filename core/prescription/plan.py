@@ -74,6 +74,10 @@ class Plan:
             self, draft=replace(self.draft, practices=practices), weeks=self.weeks[:last]
         )
 
+    def week_asked(self, number: int) -> Week:
+        """Returns a week as the paper asks it: after a paper stops, its last week carries on."""
+        return replace(self.weeks[min(number, self.printed_weeks or number) - 1], number=number)
+
     def stages(self) -> list[list[Week]]:
         """Returns the runs of weeks that have the same dose."""
         return [list(run) for _, run in groupby(self.weeks, lambda week: week.dose)]

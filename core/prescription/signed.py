@@ -45,7 +45,7 @@ class SignedPlan:
     def week_on(self, day: date) -> Week:
         """Returns the week that holds a day before the plan ends. A change of time zone can put the
         day before the signing."""
-        return self.plan.weeks[max((day - self.signed_on).days, 0) // 7]
+        return self.plan.week_asked(max((day - self.signed_on).days, 0) // 7 + 1)
 
     def weeks_done(self, day: date) -> int:
         """Returns how many whole weeks of the plan lie before a day."""

@@ -119,7 +119,9 @@ def plan(snapshot: PatientSnapshot, in_full: bool = True) -> list[str]:
     lines = [f"{kind} {week.number} of {len(signed.plan.weeks)}: {_aerobic(signed.plan, week)}."]
     if cap := signed.plan.heart_rate_cap:
         lines[0] += f" Pulse never over {cap} bpm."
-    staged = [(each, each.stage_in(week.number)) for each in draft.practices]
+    staged = [
+        (each, each.stage_in(week.number)) for each in signed.plan.as_printed().draft.practices
+    ]
     if in_full:
         lines += (
             f"- {full_words(each, stage, us_units)}, {counted(each.days, 'day')} a week."

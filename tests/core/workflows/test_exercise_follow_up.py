@@ -13,7 +13,7 @@ from core.prescription.next_plan import changes
 from core.prescription.plan import plan_from
 from core.reports.overview import next_step
 from core.workflows import access, prescribing, printing
-from core.workflows.follow_up import record_exercises
+from core.workflows.follow_up import follow_up, record_exercises
 from core.workflows.patients import add_patient
 from core.workflows.snapshots import snapshot_of
 from tests.helpers import pdf_pages
@@ -177,3 +177,12 @@ def test_the_next_plan_is_compared_with_the_stage_that_was_reached(clinic, felt,
     assert any(each.startswith(f"“{reached.name}” {words} ") for each in said)
     assert not any("replaces" in each for each in said)
     assert felt is Felt.EASY or not any("goes up" in each for each in said)
+
+
+@pytest.mark.slow
+def test_weeks_after_a_late_review_are_judged_by_the_last_printed_week(clinic):
+    plan = sign(clinic, 70, **FRAIL_FALLER).plan
+    snapshot = snapshot_of(clinic, "F1")
+    asked = [e.week.minutes for e in follow_up(clinic, snapshot, snapshot.latest_plan).weeks]
+    assert set(asked[5:]) == {plan.weeks[5].minutes}
+    assert plan.weeks[9].minutes > plan.weeks[5].minutes
