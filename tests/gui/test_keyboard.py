@@ -42,7 +42,8 @@ def test_tab_reaches_every_control_and_never_goes_back_up(demo):
         for one, following in pairwise(stops):
             above = place(following).bottom() < place(one).top()
             next_column = place(following).left() > place(one).left()
-            if scroller(one) is scroller(following):
+            # What a scroll area holds may by now have scrolled above the area's own top.
+            if scroller(one) is scroller(following) and not one.isAncestorOf(following):
                 assert next_column or not above, (one.accessibleName(), following.accessibleName())
 
 

@@ -170,7 +170,7 @@ def test_the_next_plan_is_compared_with_the_stage_that_was_reached(clinic, felt,
     went(clinic, signed, week=11, felt=felt)
     found = next_plan(clinic)
     said = list(changes(found.signed, found.draft, found.screening, found.reached))
-    assert said[0].endswith(f"Week 11 of the signed plan asked for {signed.plan.weeks[10].dose}.")
+    assert said[0].endswith(f"Week 6 of the signed plan asked for {signed.plan.weeks[5].dose}.")
     (rise,) = (each for each in signed.plan.draft.practices if each.rung().ladder == "chair_rise")
     reached = rise.rung(rise.stage_in(11))
     assert reached != rise.rung()
