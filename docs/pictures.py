@@ -207,7 +207,7 @@ def first_visit(user: WindowDriver) -> None:
 
     user.press("Sign and print…", "Sign")
     pages = user.page.prescription.paper.preview.pages
-    assert pages.pageCount() == 12
+    assert pages.pageCount() == 7
     save_side_by_side(pages, [0, 3], "programme")
     user.press("Write the note")
     user.picture("note")

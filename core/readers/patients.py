@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from core.clinical.entries import typed_entries
 from core.clinical.fall_log import Feature, read_fall
-from core.clinical.fields import FIELDS, SEXES, UNABLE_AT_ZERO, AnswerKind, Field, Unit, is_unable
+from core.clinical.fields import UNABLE_AT_ZERO, AnswerKind, Field, is_unable
 from core.clinical.patient import OLDEST
 from core.clinical.vocabulary import SYNONYMS
 from core.cohort.variables import Entry
@@ -21,11 +21,8 @@ from core.formatting import counted
 from core.readers.bounded_results import BOUNDED_FIELDS, reading_words, split_bound, stand_in
 from core.readers.dates import evident_order, settle_order
 from core.readers.files import TableFile
-from core.readers.layout import ID_HEADINGS, first_of
 from core.readers.lists import read_cells, read_date, read_sheets, without_apostrophe
 from core.readers.loose_columns import (
-    LOOSE_CHOICES,
-    LOOSE_HEADINGS,
     NOT_NOW,
     PRESSURES,
     SMOKER,
@@ -35,89 +32,10 @@ from core.readers.loose_columns import (
 )
 from core.readers.numbers import is_blank, is_footer, read_id, read_numbers
 from core.readers.options import DEFAULT_OPTIONS, IGNORED, DateOrder, ReadingOptions, heading_key
+from core.readers.patient_headings import COLUMNS, HEADINGS, NEEDS_UNIT, known_columns
 from core.readers.table import Column, Table, doubting_choices
 from core.readers.variables import names_of, read_variable
 
-_COLUMNS = FIELDS | {
-    each.name: each
-    for each in (
-        Field("patient_id", "Patient ID", AnswerKind.TEXT),
-        Field("name", "Name", AnswerKind.TEXT),
-        Field("first_name", "First name", AnswerKind.TEXT),
-        Field("last_name", "Last name", AnswerKind.TEXT),
-        Field("timezone", "Time zone", AnswerKind.TEXT),
-        Field("birth_date", "Date of birth", AnswerKind.DATE),
-        Field("measured_on", "Measured on", AnswerKind.DATE),
-        Field("answer_dates", "Answer dates", AnswerKind.TEXT),
-        Field("clearance_lapsed", "Clearance lapsed", AnswerKind.YES_NO),
-        replace(FIELDS["symptoms"], name="uncleared_symptoms", label="Uncleared symptoms"),
-        Field("archived", "Archived", AnswerKind.YES_NO),
-        Field("study", "Study", AnswerKind.TEXT),
-        Field("sex", "Sex", AnswerKind.CHOICE, options=SEXES),
-    )
-}
-_VISITS = (
-    *("visit", "assessment", "measurement", "appointment", "exam", "examination", "encounter"),
-    *("consultation", "clinic", "screening", "test", "reading", "observation", "session"),
-)
-_RECORDED = ("measured", "assessed", "seen", "recorded", "examined", "tested", "taken")
-# The first of these that a table has is the date of its answers.
-_VISIT_DATES = (
-    *(form.format(word) for word in _RECORDED for form in ("{}on", "date{}", "{}date", "{}at")),
-    *(form.format(word) for word in _VISITS for form in ("{}date", "dateof{}", "{}datetime")),
-    *("lastvisit", "lastvisitdate", "dateoflastvisit", "lastseen", "datelastseen", "asof"),
-    *("date", "datetime", "timestamp", "recorded", "measured", "datum", "fecha"),
-)
-_OTHER_HEADINGS = {
-    "measured_on": _VISIT_DATES,
-    "patient_id": ID_HEADINGS,
-    "name": ("fullname", "patientname"),
-    "first_name": ("forename", "givenname"),
-    "last_name": ("surname", "familyname"),
-    "birth_date": ("dob", "birthday", "born"),
-    "sex": ("gender",),
-    "resting_hr": ("pulse", "restingheartrate", "restingpulse"),
-    "systolic": ("sbp", "systolicbp"),
-    "diastolic": ("dbp", "diastolicbp"),
-    "falls_last_year": ("falls",),
-    "medications": ("medication", "meds", "drugs", "currentmedication", "currentmedications"),
-    "conditions": ("condition", "diagnoses", "diagnosis", "problems", "problemlist", "pmh"),
-}
-# What practice systems call a column. An export often has two of a kind, such as the NHS number and
-# its own, so the first of these counts only where the table has no other heading for the column.
-_PRACTICE_HEADINGS = {
-    "patient_id": (
-        *("emisnumber", "emisno", "emisid", "nhsno", "chinumber", "chino", "hcnumber"),
-        *("medicalrecordnumber", "medicalrecordno", "hospitalnumber", "hospitalno"),
-        *("patientno", "patientidentifier", "chartnumber", "chartno"),
-    ),
-    "measured_on": (
-        *("lastreview", "lastreviewdate", "dateoflastreview", "lastreviewed"),
-        *("lastconsultation", "lastconsultationdate"),
-    ),
-    "first_name": ("forenames", "firstnames", "givennames"),
-    "sex": ("sexatbirth", "birthsex"),
-    "conditions": (
-        *("activeproblems", "activeproblem", "activeproblemlist", "currentproblems"),
-        *("activeconditions", "activediagnoses", "medicalconditions", "longtermconditions"),
-        *("medicalhistory", "pastmedicalhistory"),
-    ),
-    "medications": (
-        *("currentmedicines", "currentmeds", "activemedication", "activemedications"),
-        *("medicationlist", "repeatmedication", "repeatmedications", "repeatmedicines"),
-    ),
-    "resting_hr": ("pulserate", "pulseratebpm"),
-    "egfr": ("egfrmlmin173m2", "egfrmlmin173", "egfrmlmin", "estimatedgfr"),
-    "platelets": ("platelets109l", "plateletsx109l", "plateletcount109l", "plateletcountx109l"),
-}
-# Other names of results. They count only with a unit, since laboratories use either.
-_RESULT_NAMES = {
-    "haemoglobin_g_dl": ("hb", "hgb", "hemoglobin"),
-    "urine_acr_mg_g": ("acr", "uacr", "albumincreatinineratio", "urinealbumincreatinineratio"),
-    "albumin_g_dl": ("serumalbumin",),
-}
-# Without its unit, a number under one of these headings could be metric or US.
-_NEEDS_UNIT = ("height", "weight", "glucose", "sixminutewalk", "grip")
 _YES_NO = dict.fromkeys(("yes", "y", "true", "1", "1.0"), True) | dict.fromkeys(
     ("no", "n", "false", "0", "0.0"), False
 )
@@ -143,45 +61,6 @@ class PatientTable:
     unanswered: list[str] = field(default_factory=list)  # on cells that settle no exact answer
 
 
-def _headings() -> dict[str, tuple[str, Unit]]:
-    known = {}
-    for name, each in _COLUMNS.items():
-        metric = Unit(each.unit)
-        for heading in (name, each.label, *_OTHER_HEADINGS.get(name, ())):
-            known[heading_key(heading)] = known[heading_key(heading + each.unit)] = (name, metric)
-        if other := each.other_unit:
-            for stem in (each.label, name.removesuffix(f"_{each.unit}")):
-                for plural in ("", "s"):
-                    known[heading_key(stem + other.name + plural)] = (name, other)
-    # Laboratories give this in either unit, and the two ranges overlap, so the heading must say.
-    del known[heading_key(FIELDS["urine_acr_mg_g"].label)]
-    return known
-
-
-def _practice_headings() -> dict[str, tuple[str, Unit]]:
-    known = {
-        key: (name, Unit(_COLUMNS[name].unit))
-        for name, keys in _PRACTICE_HEADINGS.items()
-        for key in keys
-    }
-    for name, stems in _RESULT_NAMES.items():
-        for unit in map(FIELDS[name].shown_in, (False, True)):
-            known |= {heading_key(stem + unit.name): (name, unit) for stem in stems}
-    return known
-
-
-_OWN_HEADINGS, _OF_PRACTICES = _headings(), _practice_headings()
-_HEADINGS = _OF_PRACTICES | _OWN_HEADINGS
-# What a user may say a column means: a heading that is understood, and words for it.
-COLUMN_CHOICES = {
-    heading: heading
-    for each in _COLUMNS.values()
-    for unit in ((each.unit, each.other_unit.name) if each.other_unit else (each.unit,))
-    for heading in [f"{each.label} ({unit})" if unit else each.label]
-} | LOOSE_CHOICES
-COLUMN_CHOICES = dict(sorted(COLUMN_CHOICES.items(), key=lambda choice: choice[1]))
-
-
 def read_patients(
     path: TableFile, options: ReadingOptions = DEFAULT_OPTIONS, variables: bool = False
 ) -> PatientTable:
@@ -191,11 +70,11 @@ def read_patients(
         return _read(path, options, variables)
     except UnknownHeadingsError as error:
         keys = options.keys(header := error.top[0])
-        known = _known_columns(keys)
+        known = known_columns(keys)
         error.unread = [
             " ".join(heading.split())
             for at, heading in enumerate(header)
-            if heading.strip() and (at not in known or keys[at] in _NEEDS_UNIT)
+            if heading.strip() and (at not in known or keys[at] in NEEDS_UNIT)
         ]
         if known and "patient_id" not in known.values():
             others = f" Not recognised: {', '.join(error.unread[:6])}." if error.unread else ""
@@ -226,7 +105,7 @@ def _read(path: TableFile, options: ReadingOptions, variables: bool) -> PatientT
         text
         for sheet in sheets
         for name, column in sheet.columns.items()
-        if name in _COLUMNS and _COLUMNS[name].kind is AnswerKind.DATE
+        if name in COLUMNS and COLUMNS[name].kind is AnswerKind.DATE
         for text in column.texts.to_pylist()
     ]
     order = settle_order(path.name, dates, options.order)
@@ -296,12 +175,12 @@ def _rows(table: Table, order: DateOrder, notes: list[str]) -> dict[int, Patient
     """Adds to `notes` what became of each bounded result."""
     rows = [PatientRow(table.place(row)) for row in range(len(table))]
     for name, column in table.columns.items():
-        if name not in _COLUMNS:
+        if name not in COLUMNS:
             continue
         if name in BOUNDED_FIELDS:
-            values = _read_results(table, _COLUMNS[name], column, order, notes)
+            values = _read_results(table, COLUMNS[name], column, order, notes)
         else:
-            values = _read_column(table, _COLUMNS[name], column, order)
+            values = _read_column(table, COLUMNS[name], column, order)
         for row, value in zip(rows, values, strict=True):
             if value is not None:
                 row.values[name] = value
@@ -322,7 +201,7 @@ def _rows(table: Table, order: DateOrder, notes: list[str]) -> dict[int, Patient
 def _add_entries(table: Table, rows: dict[int, PatientRow], order: DateOrder | None) -> list[str]:
     """Gives the rows their own variables, and returns what the user should know of them."""
     # A study's "smoker" stays its own variable too, since its "no" is no answer to Smoking.
-    answers = _COLUMNS.keys() | PRESSURES.keys()
+    answers = COLUMNS.keys() | PRESSURES.keys()
     columns = [column for role, column in table.columns.items() if role not in answers]
     notes = []
     for name, column in zip(names_of(table, columns), columns, strict=True):
@@ -343,24 +222,8 @@ def _every_column(headers: list[list[str]], keys: list[str]) -> dict[int, str]:
 
 
 def _columns(keys: list[str]) -> dict[int, str]:
-    found = _known_columns(keys)
+    found = known_columns(keys)
     return found if "patient_id" in found.values() else {}
-
-
-def _known_columns(keys: list[str]) -> dict[int, str]:
-    found = {at: _OWN_HEADINGS[key][0] for at, key in enumerate(keys) if key in _OWN_HEADINGS}
-    for at, key in enumerate(keys):
-        if key in LOOSE_HEADINGS and LOOSE_HEADINGS[key] not in found.values():
-            found[at] = LOOSE_HEADINGS[key]
-    if "patientid" in keys:  # then a column called "id" is something else
-        found = {at: name for at, name in found.items() if name != "patient_id"}
-        found[keys.index("patientid")] = "patient_id"
-    dated = first_of(_VISIT_DATES, keys)
-    found = {at: name for at, name in found.items() if name != "measured_on" or keys[at] == dated}
-    for key, (name, _) in _OF_PRACTICES.items():
-        if key in keys and name not in found.values():
-            found[keys.index(key)] = name
-    return found
 
 
 def _read_results(
@@ -380,7 +243,7 @@ def _read_results(
     notes += (
         f"{spec.label} “{texts[code].strip()}” in {counted(len(rows), 'row')} (first at "
         f"{table.place(rows[0])}) is "
-        f"{reading_words(signs[code], values[rows[0]], _HEADINGS[column.key][1])}."
+        f"{reading_words(signs[code], values[rows[0]], HEADINGS[column.key][1])}."
         for code, rows in rows_of.items()
     )
     return values
@@ -388,14 +251,14 @@ def _read_results(
 
 def _read_column(table: Table, spec: Field, column: Column, order: DateOrder) -> list[Any]:
     key = column.key
-    if key in _NEEDS_UNIT and spec.us_unit:
+    if key in NEEDS_UNIT and spec.us_unit:
         raise UnknownHeadingsError(
             f"{table.name}: “{column.heading}” has no unit. Head it "
             f"“{spec.label} ({spec.unit})” or “{spec.label} ({spec.us_unit.name})”.",
             table.top,
         )
     if spec.kind in (AnswerKind.NUMBER, AnswerKind.COUNT):
-        unit = _HEADINGS[key][1]
+        unit = HEADINGS[key][1]
         if spec.name in UNABLE_AT_ZERO:
             texts = ["0" if is_unable(text) else text for text in column.texts.to_pylist()]
             column = replace(column, texts=pa.array(texts, pa.string()))

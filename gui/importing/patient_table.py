@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from core.errors import explain
 from core.readers.options import DEFAULT_OPTIONS, ReadingOptions
-from core.readers.patients import COLUMN_CHOICES, PatientTable
+from core.readers.patient_headings import COLUMN_CHOICES
+from core.readers.patients import PatientTable
 from core.reports.table_changes import TableChanges
 from core.store.clinic import Clinic
 from core.workflows import column_mappings, patient_tables

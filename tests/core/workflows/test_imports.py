@@ -10,7 +10,7 @@ from core.demo.lifelogs import Habits, generate
 from core.errors import PasswordNeededError, UnknownHeadingsError, UserError
 from core.readers.file_report import FileReport, FileStatus, Owner
 from core.readers.options import ReadingOptions, signature
-from core.readers.patients import COLUMN_CHOICES
+from core.readers.patient_headings import COLUMN_CHOICES
 from core.store import days
 from core.workflows import column_mappings, imports, wear_marks
 from core.workflows.activity import day_summaries
