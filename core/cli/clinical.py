@@ -85,7 +85,7 @@ def note(patient: str, rewrite: bool) -> None:
     from core.workflows.snapshots import snapshot_of
 
     clinic = session.signed_in()
-    found = latest_visit_note(clinic, snapshot_of(clinic, patient))
+    found = latest_visit_note(clinic, snapshot_of(clinic, patient), or_imported=True)
     if found is None:
         raise UserError(f"No visit is recorded for {patient}. Record their answers first.")
     record_view(clinic, found.patient_id, "by command")

@@ -116,6 +116,13 @@ def visit_dates(db: Database, patient_id: str) -> set[date]:
     return {date.fromisoformat(on) for (on,) in db.execute(query, [patient_id])}
 
 
+def typed_answers(db: Database, patient_id: str) -> set[tuple[str, date]]:
+    """Returns the field and date of each of a patient's answers that no table brought."""
+    query = """SELECT field, measured_on FROM observations
+    WHERE patient_id = ? AND table_import IS NULL"""
+    return {(field, date.fromisoformat(on)) for field, on in db.execute(query, [patient_id])}
+
+
 @lru_cache(maxsize=4096)  # most answers are one of a few
 def _answer(field: str, text: str) -> Answer | None:
     return stored_answer(field, json.loads(text))

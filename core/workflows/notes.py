@@ -13,7 +13,7 @@ from core.reports import letter_text, treatment
 from core.reports.letter_text import LetterKind, Referral
 from core.reports.plain_text import paragraphs
 from core.reports.treatment import PlanFollowed
-from core.reports.visit_note import latest_visit, visit_note
+from core.reports.visit_note import every_answer, latest_visit, visit_note
 from core.store import classes, notes, patients, prescriptions
 from core.store.clinic import Change, Clinic
 from core.workflows.follow_up import plan_weeks
@@ -56,18 +56,26 @@ def notes_of(clinic: Clinic, patient_id: str) -> list[list[Note]]:
 
 
 @open_to(CLINICIAN)
-def latest_visit_note(clinic: Clinic, snapshot: PatientSnapshot) -> VisitNote | None:
-    """Returns the note of the latest visit, or None if there has been no visit."""
-    if (day := latest_visit(snapshot)) is None:
+def latest_visit_note(
+    clinic: Clinic, snapshot: PatientSnapshot, or_imported: bool = False
+) -> VisitNote | None:
+    """Returns the note of the latest visit, or None if there has been no visit.
+
+    With `or_imported`, it is a note of a table's answers if those are the latest.
+    """
+    patient_id = snapshot.patient.patient_id
+    with clinic.reading() as db:
+        typed = patients.typed_answers(db, patient_id)
+    if (day := latest_visit(snapshot, every_answer(snapshot) if or_imported else typed)) is None:
         return None
     # Only today's chart shows answers that a wrong clock has hidden.
     as_it_is = snapshot.chart.misdated or day == snapshot.as_of
     then = snapshot if as_it_is else replace(snapshot, as_of=day)
-    patient_id = snapshot.patient.patient_id
     with clinic.reading() as db:
         followed = _plan_followed(db, then)
         kept = _kept_for(db, patient_id, day)
-    return VisitNote(patient_id, day, visit_note(then, followed), _digest(then, followed), kept)
+    written = visit_note(then, followed, typed)
+    return VisitNote(patient_id, day, written, _digest(then, followed), kept)
 
 
 @open_to(CLINICIAN)

@@ -11,6 +11,7 @@ from core.workflows.access import change_settings
 from core.workflows.auditing import audit_trail
 from core.workflows.follow_up import record_exercises, record_ticks
 from core.workflows.patient_records import merge_patients
+from core.workflows.patient_tables import import_patients
 from core.workflows.patients import add_patient
 from core.workflows.snapshots import snapshot_of
 from tests.helpers import answers, pdf_pages
@@ -191,3 +192,38 @@ def test_a_death_needs_its_date_which_an_undo_withdraws(clinic):
     notes.undo_discharge(clinic, "F1")
     now = snapshot_of(clinic, "F1")
     assert (now.chart.day("died_on"), now.latest_plan.status) == (None, "current")
+
+
+def import_row(clinic, write, days, walk=""):
+    row = f"F1,{days_ago(days)},142/78,{walk}"
+    import_patients(clinic, write(f"patient_id,Last review,BP,walk_4m_s\n{row}\n"))
+
+
+def test_a_tables_answers_are_no_visit(clinic, write):
+    import_row(clinic, write, 45)
+    assert visit(clinic) is None
+    tell(clinic, 10, **answers())
+    first = visit(clinic).text
+    assert first.startswith(f"Physiotherapy first visit, {long(10)}")
+    assert not [each for each in ("CHANGE", "COMPARED", "since") if each in first]
+    import_row(clinic, write, 5)
+    assert visit(clinic).text == first
+    tell(clinic, resting_hr=72)
+    assert visit(clinic).text.startswith("Physiotherapy review")
+    assert f"Falls have not been asked about since {long(10)}." in visit(clinic).text
+
+
+def test_a_first_visit_still_compares_a_test_with_an_imported_one(clinic, write):
+    import_row(clinic, write, 45, walk=4)
+    tell(clinic, walk_4m_s=8)
+    assert f"EARLIER RECORDS\nGait speed: -0.50 m/s since {long(45)}" in visit(clinic).text
+
+
+@pytest.mark.slow
+def test_the_command_writes_from_a_tables_answers_and_calls_them_no_visit(clinic, write, commands):
+    import_row(clinic, write, 45, walk=8)
+    import_row(clinic, write, 5, walk=4)
+    printed = commands("note", "--patient", "F1")
+    assert printed.startswith(f"Answers imported from a table, {long(5)}")
+    assert f"Gait speed: +0.50 m/s since {long(45)}" in printed
+    assert "visit" not in printed.lower()
