@@ -12,6 +12,7 @@ from core.formatting import MONTHS, month_and_year
 from core.readers.bounded_results import reading_words, split_bound, stand_in
 from core.readers.dates import parse_date, settle_order
 from core.readers.diary import time_of_day
+from core.readers.laboratory_notation import bare_result
 
 DATE_EXAMPLE = "31 Mar 1948"
 # A later day is the cautious guess for these. For a clearance it would not be.
@@ -124,7 +125,8 @@ def _typed_number(spec: Field, text: str, us_units: bool) -> float:
     own, other = spec.shown_in(us_units), spec.shown_in(not us_units)
     for unit in (own, other):
         if unit.name and text.lower().endswith(unit.name.lower()):
-            return _stored(spec, text[: -len(unit.name)].strip(), unit)
+            return _stored(spec, bare_result(spec, text[: -len(unit.name)].strip(), unit), unit)
+    text = bare_result(spec, text, own)
     number, if_other = _stored(spec, text, own), _stored(spec, text, other)
     if not spec.low <= number <= spec.high and spec.low <= if_other <= spec.high:
         raise FieldError(

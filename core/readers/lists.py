@@ -15,6 +15,7 @@ from core.readers.dates import parse_date, without_clock
 from core.readers.files import ExportFile, TableFile, find_files
 from core.readers.numbers import is_blank
 from core.readers.options import DateOrder, ReadingOptions
+from core.readers.refused_cells import RefusedCells, refuse
 from core.readers.table import Column, NoRowsError, Table, read_table, tables_in
 from core.readers.table_header import HeaderTest, UnrecognisedError
 
@@ -75,15 +76,19 @@ def read_cells(
     parse: Callable[[str], Any],
     missing: Any,
     blank: Callable[[str], bool] = is_blank,
+    refused: RefusedCells | None = None,
 ) -> list[Any]:
-    """Returns each row's value. A ValueError from `parse` ends the sentence that refuses a cell."""
+    """Returns each row's value. A ValueError from `parse` ends the sentence that refuses a cell.
+
+    With `refused`, such a cell is noted there and is `missing`.
+    """
     values = []
     for code, text in enumerate(map(str.strip, column.texts.to_pylist())):
         try:
             values.append(missing if blank(text) or text == column.heading else parse(text))
         except ValueError as error:
-            place = table.place_of_text(column, code)
-            raise UserError(f"{place}: “{text[:60]}” under “{column.heading}” {error}.") from error
+            refuse(table, column, code, f"“{text[:60]}” under “{column.heading}” {error}.", refused)
+            values.append(missing)
     return [values[code] for code in column.codes.tolist()]
 
 

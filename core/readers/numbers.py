@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from core.errors import UserError
 from core.ids import is_rounded
+from core.readers.refused_cells import RefusedCells, refuse
 from core.readers.table import Column, Table
 
 BLANKS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "-", "--", "–", "—", ".", "?"})
@@ -52,17 +53,26 @@ def read_id(text: str, source: str) -> str:
 
 
 def read_numbers(
-    table: Table, column: Column, whole: bool = False, unit: str = ""
+    table: Table,
+    column: Column,
+    whole: bool = False,
+    unit: str = "",
+    refused: RefusedCells | None = None,
 ) -> NDArray[np.float64]:
     """Returns a column's numbers, with NaN for a blank.
 
-    In a column of `whole` numbers, 1,234 and 1.234 are both over a thousand.
+    In a column of `whole` numbers, 1,234 and 1.234 are both over a thousand. With `refused`, a
+    cell that is no number is noted there and is NaN.
     """
-    return numbers_by_code(table, column, whole, unit)[column.codes]
+    return numbers_by_code(table, column, whole, unit, refused)[column.codes]
 
 
 def numbers_by_code(
-    table: Table, column: Column, whole: bool = False, unit: str = ""
+    table: Table,
+    column: Column,
+    whole: bool = False,
+    unit: str = "",
+    refused: RefusedCells | None = None,
 ) -> NDArray[np.float64]:
     """Returns as `read_numbers` does, for each of a column's distinct texts."""
     texts = [_bare(text, unit) for text in column.texts.to_pylist()]
@@ -72,12 +82,12 @@ def numbers_by_code(
         if text in empty:
             continue
         plain = _plain(text, decimal)
-        if not _NUMBER.fullmatch(plain):
-            raise UserError(
-                f"{table.place_of_text(column, code)}: “{text[:40]}” under “{column.heading}” is "
-                "not a number. Correct it or leave it blank."
-            )
-        values[code] = float(plain)
+        if _NUMBER.fullmatch(plain):
+            values[code] = float(plain)
+        else:
+            cell = f"“{str(column.texts[code]).strip()[:40]}” under “{column.heading}”"
+            why = f"{cell} is not a number{unit and f' in {unit}'}. Correct it or leave it blank."
+            refuse(table, column, code, why, refused)
     return np.array(values, np.float64)
 
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
@@ -16,11 +16,12 @@ from core.clinical.fields import UNABLE_AT_ZERO, AnswerKind, Field, is_unable
 from core.clinical.patient import OLDEST
 from core.clinical.vocabulary import SYNONYMS
 from core.cohort.variables import Entry
-from core.errors import UnknownHeadingsError, UserError
+from core.errors import FieldError, UnknownHeadingsError
 from core.formatting import counted
 from core.readers.bounded_results import BOUNDED_FIELDS, reading_words, split_bound, stand_in
 from core.readers.dates import evident_order, settle_order
 from core.readers.files import TableFile
+from core.readers.laboratory_notation import bare_result, is_no_result
 from core.readers.lists import read_cells, read_date, read_sheets, without_apostrophe
 from core.readers.loose_columns import (
     NOT_NOW,
@@ -33,6 +34,7 @@ from core.readers.loose_columns import (
 from core.readers.numbers import is_blank, is_footer, read_id, read_numbers
 from core.readers.options import DEFAULT_OPTIONS, IGNORED, DateOrder, ReadingOptions, heading_key
 from core.readers.patient_headings import COLUMNS, HEADINGS, NEEDS_UNIT, known_columns
+from core.readers.refused_cells import RefusedCells
 from core.readers.table import Column, Table, doubting_choices
 from core.readers.variables import names_of, read_variable
 
@@ -41,6 +43,7 @@ _YES_NO = dict.fromkeys(("yes", "y", "true", "1", "1.0"), True) | dict.fromkeys(
 )
 _NONE = ("none", "no", "nil")
 _PERSON = "person"
+_FAILED = "left unanswered, since the laboratory gave no result"
 MOST_BOUNDS_NAMED = 12
 
 
@@ -49,6 +52,19 @@ class PatientRow:
     place: str
     values: dict[str, Any] = field(default_factory=dict)  # blank cells are absent
     entries: list[Entry] = field(default_factory=list)  # of a study's own variables
+
+    def refusal(self, error: FieldError) -> str:
+        """Returns the message that refuses one of this row's values."""
+        return f"{self.place}, {error.field}: {error}"
+
+    def out_of_range(self) -> Iterator[FieldError]:
+        """Yields an error for each of the row's numbers that cannot be true."""
+        for name, value in self.values.items():
+            if isinstance(value, float):
+                try:
+                    COLUMNS[name].check(value, date.max)
+                except FieldError as error:
+                    yield error
 
 
 @dataclass(frozen=True)
@@ -118,7 +134,9 @@ def _read(path: TableFile, options: ReadingOptions, variables: bool) -> PatientT
     unread = list(dict.fromkeys(heading for sheet in sheets for heading in sheet.unread))
     top = next((sheet for sheet in sheets if sheet.unread), sheets[0]).top
     if len(bounded) > MOST_BOUNDS_NAMED:
-        bounded[MOST_BOUNDS_NAMED:] = ["Other results that are only a limit are read likewise."]
+        bounded[MOST_BOUNDS_NAMED:] = [
+            "Other results that are only a limit, or are missing, are read likewise."
+        ]
     return PatientTable(rows, unread, top, left_out, notes, [*_leave_unanswered(rows), *bounded])
 
 
@@ -150,13 +168,15 @@ def _leave_unanswered(rows: list[PatientRow]) -> list[str]:
     ]
 
 
-def _add_loose_answers(table: Table, rows: list[PatientRow]) -> None:
+def _add_loose_answers(table: Table, rows: list[PatientRow], refused: RefusedCells) -> None:
     names: tuple[str, ...]
     for role, column in table.columns.items():
         if role in PRESSURES:
-            names, cells = PRESSURES[role], read_cells(table, column, read_pressure, ())
+            names = PRESSURES[role]
+            cells = read_cells(table, column, read_pressure, (), refused=refused)
         elif role == SMOKER:
-            names, cells = ("smoking",), read_cells(table, column, lambda t: [read_smoking(t)], ())
+            names = ("smoking",)
+            cells = read_cells(table, column, lambda t: [read_smoking(t)], (), refused=refused)
         else:
             continue
         for at, (row, cell) in enumerate(zip(rows, cells, strict=True)):
@@ -165,37 +185,44 @@ def _add_loose_answers(table: Table, rows: list[PatientRow]) -> None:
                 if other == NOT_NOW and value != "current":
                     row.values[name] = value
                 elif other != value and (value != NOT_NOW or other == "current"):
-                    raise UserError(
+                    refused.add(
                         f"{row.place}: “{column.cell(at)}” under “{column.heading}” disagrees "
                         f"with “{table.columns[name].heading}”. Correct one of them."
                     )
 
 
 def _rows(table: Table, order: DateOrder, notes: list[str]) -> dict[int, PatientRow]:
-    """Adds to `notes` what became of each bounded result."""
+    """Adds to `notes` what became of each bounded result. Refused cells are named together."""
+    refused = RefusedCells()
     rows = [PatientRow(table.place(row)) for row in range(len(table))]
     for name, column in table.columns.items():
         if name not in COLUMNS:
             continue
         if name in BOUNDED_FIELDS:
-            values = _read_results(table, COLUMNS[name], column, order, notes)
+            values = _read_results(table, COLUMNS[name], column, order, notes, refused)
         else:
-            values = _read_column(table, COLUMNS[name], column, order)
+            values = _read_column(table, COLUMNS[name], column, order, refused)
         for row, value in zip(rows, values, strict=True):
             if value is not None:
                 row.values[name] = value
-    _add_loose_answers(table, rows)
+    _add_loose_answers(table, rows, refused)
     for row in rows:
         parts = [row.values.pop(part, "") for part in ("first_name", "last_name")]
         if any(parts):
             row.values.setdefault("name", " ".join(parts).strip())
         if "patient_id" in row.values:
             row.values["patient_id"] = read_id(row.values["patient_id"], row.place)
-    return {
+    kept = {
         at: row
         for at, row in enumerate(rows)
         if row.values and not is_footer(row.values.get("patient_id", ""))
     }
+    if refused.messages:  # then the checks of each row, which would find these, are not reached
+        for row in kept.values():
+            for error in row.out_of_range():
+                refused.add(row.refusal(error))
+    refused.raise_any()
+    return kept
 
 
 def _add_entries(table: Table, rows: dict[int, PatientRow], order: DateOrder | None) -> list[str]:
@@ -227,29 +254,40 @@ def _columns(keys: list[str]) -> dict[int, str]:
 
 
 def _read_results(
-    table: Table, spec: Field, column: Column, order: DateOrder, notes: list[str]
+    table: Table,
+    spec: Field,
+    column: Column,
+    order: DateOrder,
+    notes: list[str],
+    refused: RefusedCells,
 ) -> list[Any]:
-    """Reads a laboratory's results, and adds a note on each bound among them."""
-    texts = column.texts.to_pylist()
+    """Reads a laboratory's results, and adds a note on each bound or failed sample among them."""
+    texts, unit = column.texts.to_pylist(), HEADINGS[column.key][1]
     signs, figures = zip(*(split_bound(spec, text) for text in texts), strict=True)
-    if not any(signs):
-        return _read_column(table, spec, column, order)
-    values = _read_column(table, spec, replace(column, texts=pa.array(figures, pa.string())), order)
+    failed = [is_no_result(text) for text in texts]
+    bare = ["" if no else bare_result(spec, e, unit) for e, no in zip(figures, failed, strict=True)]
+    # Arrow imports pandas to make an array, so a column of plain figures is left as it is.
+    plain = column if bare == texts else replace(column, texts=pa.array(bare, pa.string()))
+    values = _read_column(table, spec, plain, order, refused)
     rows_of: dict[int, list[int]] = {}
     for at, code in enumerate(column.codes.tolist()):
-        if signs[code] and values[at] is not None:
+        if failed[code]:
+            rows_of.setdefault(code, []).append(at)
+        elif signs[code] and values[at] is not None:
             rows_of.setdefault(code, []).append(at)
             values[at] = stand_in(spec, signs[code], values[at])
-    notes += (
-        f"{spec.label} “{texts[code].strip()}” in {counted(len(rows), 'row')} (first at "
-        f"{table.place(rows[0])}) is "
-        f"{reading_words(signs[code], values[rows[0]], HEADINGS[column.key][1])}."
-        for code, rows in rows_of.items()
-    )
+    for code, rows in rows_of.items():
+        became = _FAILED if failed[code] else reading_words(signs[code], values[rows[0]], unit)
+        notes.append(
+            f"{spec.label} “{texts[code].strip()}” in {counted(len(rows), 'row')} (first at "
+            f"{table.place(rows[0])}) is {became}."
+        )
     return values
 
 
-def _read_column(table: Table, spec: Field, column: Column, order: DateOrder) -> list[Any]:
+def _read_column(
+    table: Table, spec: Field, column: Column, order: DateOrder, refused: RefusedCells
+) -> list[Any]:
     key = column.key
     if key in NEEDS_UNIT and spec.us_unit:
         raise UnknownHeadingsError(
@@ -262,10 +300,10 @@ def _read_column(table: Table, spec: Field, column: Column, order: DateOrder) ->
         if spec.name in UNABLE_AT_ZERO:
             texts = ["0" if is_unable(text) else text for text in column.texts.to_pylist()]
             column = replace(column, texts=pa.array(texts, pa.string()))
-        numbers = read_numbers(table, column, unit=unit.name) * unit.in_metric
+        numbers = read_numbers(table, column, unit=unit.name, refused=refused) * unit.in_metric
         return [None if math.isnan(number) else number for number in numbers.tolist()]
     if spec.name == "smoking":
-        return read_cells(table, column, read_smoking, None)
+        return read_cells(table, column, read_smoking, None, refused=refused)
     parse: Callable[[str], Any] = {
         AnswerKind.TEXT: _text,
         AnswerKind.DATE: lambda text: _date(text, order, spec.name == "birth_date"),
@@ -277,7 +315,7 @@ def _read_column(table: Table, spec: Field, column: Column, order: DateOrder) ->
     }[spec.kind]
     # "Na" and "Nan" are names, though not answers.
     blank = (lambda text: not text) if "name" in spec.name else is_blank
-    return read_cells(table, column, parse, None, blank)
+    return read_cells(table, column, parse, None, blank, refused)
 
 
 def _text(text: str) -> str:

@@ -20,7 +20,7 @@ Answered = Collection[tuple[str, date]]  # the field and date of each answer
 
 
 def latest_visit(snapshot: PatientSnapshot, answered: Answered) -> date | None:
-    """Returns the last day of any of these answers, or on which a plan was signed or followed up."""
+    """Returns the last day of one of these answers, a plan's signing, or its follow-up."""
     days = {on for field, on in answered if field not in _NOT_OF_A_VISIT} | _plan_days(snapshot)
     return max((day for day in days if day <= snapshot.as_of), default=None)
 

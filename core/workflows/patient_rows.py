@@ -64,7 +64,8 @@ def updates_from(
                     _check_is_new(db, row, listed, spaced)
             _take(row, updates[key], None if study else studies, limits)
         except FieldError as error:
-            errors.append(_refusal(row, error))
+            others = (each for each in row.out_of_range() if each.field != error.field)
+            errors += map(row.refusal, (error, *others))
     by_person: dict[str, list[PatientRow]] = {}
     for row in rows:
         by_person.setdefault(id_key(row.values.get("patient_id", ""), twins), []).append(row)
@@ -89,7 +90,7 @@ def update_without_clinic(rows: Sequence[PatientRow], timezone: str) -> RowsUpda
         try:
             _take(row, update, None, Limits())
         except FieldError as error:
-            raise UserError(_refusal(row, error)) from error
+            raise UserError(row.refusal(error)) from error
     update.entries = new_entries([], _entries_in(rows))
     update.said.clear()  # which would be kept for every participant of a large study
     return update
@@ -125,10 +126,6 @@ def _take(
     check_repeat(row.values, row.place, update)
     take_details(row.values, update, {} if studies is None else studies, studies is not None)
     take_answers(row.values, update, limits)
-
-
-def _refusal(row: PatientRow, error: FieldError) -> str:
-    return f"{row.place}, {error.field}: {error}"
 
 
 def save_update(change: Change, update: RowsUpdate, table_import: int | None = None) -> None:
