@@ -9,7 +9,10 @@ from typing import NamedTuple
 from core.clinical import frailty, stances, vocabulary
 from core.clinical.chart import CLEARANCE_TERMS, Chart
 from core.clinical.decline import declines
+from core.clinical.fall_dangers import unassessed
+from core.clinical.fall_log import Feature
 from core.clinical.fields import FIELDS, AnswerKind
+from core.clinical.limits import Limits
 from core.clinical.screening import Screening
 from core.formatting import long_date
 from core.reports import function, home_readings
@@ -22,6 +25,7 @@ _FALLS = (
     *("unsteady", "fear_of_falling"),
 )
 _LIMITS = ("can_stand", "can_walk", "restrictions", "max_minutes")
+_LOWEST_ACRS = 10  # mg/g
 
 
 class FindingLine(NamedTuple):
@@ -53,7 +57,8 @@ def findings(
         FindingLine("Test results", given(*_RESULTS)),
         FindingLine("Change in weight", _weight_change(chart, us_units)),
         *home_findings(chart, us_units),
-        FindingLine("Warning symptoms", answer("symptoms")),
+        FindingLine("Warning symptoms", _symptoms(chart)),
+        FindingLine("Head injury", _head_injury(chart)),
         FindingLine("Contraindications", answer("contraindications")),
         FindingLine("Pain", given("pain_score", "pain_lasting", "fall_pain")),
         FindingLine("Conditions", answer("conditions")),
@@ -131,7 +136,31 @@ def _dated(chart: Chart, name: str, words: str) -> str:
 def _answer(chart: Chart, name: str, us_units: bool) -> str:
     answer = chart.answers[name]
     words = FIELDS[name].describe(answer, us_units).replace(" %", "%")
+    words += _open_end(name, chart.number(name))
     return words if chart.day(name) else _dated(chart, name, words)
+
+
+def _open_end(name: str, result: float | None) -> str:
+    """A laboratory's >90, <15, <30 or <0.5 is stored as a number, without its sign. These words are
+    true whether the result was such a limit or was exact."""
+    if name == "egfr":
+        return " or more" if result == 90 else " or less" if result in (14, 29) else ""
+    return " or less" if name == "urine_acr_mg_g" and 0 < (result or 0) <= _LOWEST_ACRS else ""
+
+
+def _symptoms(chart: Chart) -> str:
+    """A bare "none" would seem to rule out symptoms that the list does not have."""
+    if "symptoms" not in chart.answers:
+        return NOT_ASKED
+    if chart.items("symptoms"):
+        return _answer(chart, "symptoms", False)
+    return _dated(chart, "symptoms", "none on our heart and circulation checklist")
+
+
+def _head_injury(chart: Chart) -> str:
+    if not any(unassessed(chart, Feature.HEAD_KNOCK, Limits().recent_fall_days)):
+        return ""
+    return "not ruled out. Our screening does not ask about headache, vomiting or confusion"
 
 
 def _given(chart: Chart, names: Iterable[str], us_units: bool) -> list[str]:

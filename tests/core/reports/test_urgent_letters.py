@@ -96,3 +96,16 @@ def test_every_kind_of_letter_opens_with_the_urgent_matter_and_says_it_once(clin
     text = letter_document(clinic, snapshot_of(clinic, "F1"), kind).text
     assert "Dear Doctor,\n\nWhy they must be seen today:\n- Systolic" in text
     assert text.count("needs medical review today") == 1
+
+
+@pytest.mark.parametrize(
+    "given", [HEAD_KNOCK, fell(Feature.HEAD_KNOCK), {"falls_last_year": 1, "fall_head_knock": True}]
+)
+def test_no_letter_seems_to_rule_out_a_head_injury(given):
+    doctor = printed(**given)[0]
+    assert "Warning symptoms: none on our heart and circulation checklist." in doctor
+    assert "Head injury: not ruled out. Our screening does not ask about headache" in doctor
+
+
+def test_a_fall_without_a_knock_raises_no_head_injury():
+    assert "Head injury" not in printed(**fell(Feature.LONG_LIE))[0]

@@ -227,3 +227,16 @@ def test_the_command_writes_from_a_tables_answers_and_calls_them_no_visit(clinic
     assert printed.startswith(f"Answers imported from a table, {long(5)}")
     assert f"Gait speed: +0.50 m/s since {long(45)}" in printed
     assert "visit" not in printed.lower()
+
+
+@pytest.mark.parametrize(
+    ("cells", "said"),
+    [
+        (">90,<0.5", "eGFR 90 mL/min/1.73 m2 or more; urine ACR 0.5 mg/mmol or less."),
+        ("<15,3.4", "eGFR 14 mL/min/1.73 m2 or less; urine ACR 3.4 mg/mmol."),
+        ("68,1.2", "eGFR 68 mL/min/1.73 m2; urine ACR 1.2 mg/mmol."),
+    ],
+)
+def test_a_letter_gives_no_laboratorys_limit_as_an_exact_result(clinic, write, cells, said):
+    import_patients(clinic, write(f"patient_id,eGFR,ACR (mg/mmol)\nF1,{cells}\n"))
+    assert said in notes.draft_letter(clinic, snapshot_of(clinic, "F1"), LetterKind.PROGRESS)
