@@ -26,7 +26,6 @@ from core.reports.findings import FindingLine
 REASSESS = "Do not progress: reassess"
 _DONE = {Done.MOST: "done on most days", Done.SOME: "done on some days", Done.NONE: "not done"}
 _FELT = {Felt.EASY: "felt easy", Felt.RIGHT: "felt about right", Felt.HARD: "felt too hard"}
-_WEEKS = {Verdict.KEPT: "kept", Verdict.SHORT: "short", Verdict.UNKNOWN: "not known"}
 
 
 @dataclass(frozen=True)
@@ -151,31 +150,46 @@ def _aerobic(whole: Plan, week: Week) -> str:
 
 
 def adherence(followed: PlanFollowed) -> FindingLine:
-    """Returns how many whole weeks of each part of a plan were kept, fell short, or are not known,
-    and when the plan stopped if that was early."""
+    """Says in how many whole weeks the patient kept to each part of a plan, and when the plan
+    stopped if that was early."""
     weeks, standing = followed.weeks, followed.standing
-    words = _tally(each.verdict for each in weeks)
-    if any(each.exercise_verdict for each in weeks):
-        exercises = _tally(each.exercise_verdict for each in weeks if each.exercise_verdict)
-        if exercises and (attended := sum(each.class_days for each in weeks)):
-            exercises += f", with {counted(attended, 'day')} in class"
-        parts = words and f"aerobic part, {words}", exercises and f"exercises, {exercises}"
-        words = "; ".join(filter(None, parts))
+    of_exercises = [each.exercise_verdict for each in weeks if each.exercise_verdict]
+    first = "the aerobic activity" if of_exercises else "the plan"
+    sentences = [_kept_to(first, (each.verdict for each in weeks))]
+    if exercises := _kept_to("the exercises", of_exercises):
+        sentences.append(exercises)
+        if attended := sum(each.class_days for each in weeks):
+            sentences.append(f"This includes {counted(attended, 'day')} in class")
+    words = ". ".join(filter(None, sentences))
     how = "suspended" if standing.status is Status.SUSPENDED else "replaced"
     stopped = f"was {how} on {long_date(standing.until)}"
     if words and standing.status is Status.SUSPENDED:
-        words += f". It {stopped}, and nothing is counted from then"
+        words += f". The plan {stopped}, and nothing is counted from then"
     elif not words and all(each.verdict is Verdict.STOPPED for each in weeks):
         words = f"it {stopped}, before it had run for a week"
     title = f"Adherence to the plan of {long_date(followed.signed.signed_on)}"
+    words = words[:1].lower() + words[1:]
     return FindingLine(title, words or "its first week is not over")
 
 
-def _tally(verdicts: Iterable[Verdict]) -> str:
-    """Returns "" if no week can be judged yet."""
-    found = Counter(each for each in verdicts if each in _WEEKS)
-    weeks = ", ".join(f"{found[each]} {words}" for each, words in _WEEKS.items() if found[each])
-    return f"of {counted(found.total(), 'week')}, {weeks}" if found else ""
+def _kept_to(part: str, verdicts: Iterable[Verdict]) -> str:
+    """Returns sentences without the last full stop, or "" if no week can be judged yet."""
+    found = Counter(verdicts)
+    kept, short, unknown = found[Verdict.KEPT], found[Verdict.SHORT], found[Verdict.UNKNOWN]
+    total = kept + short + unknown
+    if not (kept or short):
+        return f"We do not know how {part} went over {counted(total, 'week')}" if total else ""
+    weeks = f"{kept or short} of {total} weeks" if total > 1 else "the first week"
+    words = f"They kept to {part} in {weeks}"
+    if not kept:
+        words = f"They did less of {part} than prescribed in {weeks}"
+    elif short:
+        words += f", and did less than prescribed in {short}"
+    if unknown:
+        words += (
+            f". We do not know about the other {'week' if unknown == 1 else f'{unknown} weeks'}"
+        )
+    return words
 
 
 def recent_move_days(plan: Plan, weeks: Sequence[WeekReport], today: date) -> str:

@@ -158,7 +158,10 @@ def test_class_days_keep_the_exercises_of_a_plan_that_has_an_aerobic_part(clinic
     assert first_week(clinic).verdicts == (Verdict.SHORT, Verdict.KEPT)
     assert members_of(clinic, Scope())[0].adherence == 0.5
     line = adherence(PlanFollowed(snapshot_of(clinic, "F1").plans[0], [first_week(clinic)], {}))
-    assert "1 short; exercises, of 1 week, 1 kept, with 3 days in class" in str(line)
+    assert line.words == (
+        "they did less of the aerobic activity than prescribed in the first week. They kept to "
+        "the exercises in the first week. This includes 3 days in class"
+    )
 
 
 def test_results_are_saved_together_or_not_at_all(clinic):

@@ -79,8 +79,9 @@ def test_a_review_tells_of_the_plan_that_it_replaced(reviewed):
         f"Gait speed: +0.17 m/s since {long(28)}: meaningfully better.",
         f"Timed Up and Go: -0.5 s since {long(28)}: no meaningful change.",
         "1 new fall since",
-        f"plan of {long(28)}: aerobic part, of 4 weeks, 1 kept, 1 short, 2 not known;",
-        "exercises, of 4 weeks, 1 kept, 1 short, 2 not known.",
+        f"plan of {long(28)}: they kept to the aerobic activity in 1 of 4 weeks, and did less "
+        "than prescribed in 1. We do not know about the other 2 weeks. They kept to the "
+        "exercises in 1 of 4 weeks, and did less than prescribed in 1. We do not know about the",
         "- Done on most days, felt too hard, pain 3 of 10: ",
         "Goal: Walk to the shops.",
         f"Signed by Pat Example on {long(0)}. Review by",

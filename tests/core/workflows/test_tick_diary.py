@@ -71,10 +71,13 @@ def test_each_figure_counts_for_its_own_part(
     assert (earned.points, earned.weeks[0].done) == (points, minutes)
     sheet = pdf_pages(progress_sheet(ANN, earned, [], now.as_of, now.settings))[0]
     assert ("Well done" in sheet) == (verdicts[0] == "kept")
-    aerobic, exercises = (each.replace("unknown", "not known") for each in verdicts)
-    assert f"part, of 2 weeks, 2 {aerobic}; exercises, of 2 weeks, 2 {exercises}." in adherence(
-        clinic
-    )
+    sentences = {
+        "kept": "they kept to the {} in 2 of 2 weeks.",
+        "short": "they did less of the {} than prescribed in 2 of 2 weeks.",
+        "unknown": "we do not know how the {} went over 2 weeks.",
+    }
+    for part, verdict in zip(("aerobic activity", "exercises"), verdicts, strict=True):
+        assert sentences[verdict].format(part) in adherence(clinic).lower()
 
 
 @pytest.mark.slow
@@ -153,7 +156,7 @@ def test_the_week_in_which_a_plan_stopped_is_never_short(clinic):
         ("short", "short"),
         ("stopped early", "stopped early"),
     ]
-    said = f"of 1 week, 1 short. It was suspended on {long_date(days_ago(5))}, and nothing"
+    said = f"in the first week. The plan was suspended on {long_date(days_ago(5))}, and nothing"
     assert said in adherence(clinic)
 
 
