@@ -17,6 +17,7 @@ _USUAL = {
     "walk_6min_m": (70, 900),
     "grip_kg": (5, 70),
 }
+_MOST_USUAL_FALLS = 24  # in a year
 _CHECKED = {*UNABLE_AT_ZERO, "grip_kg"}
 
 
@@ -25,7 +26,7 @@ def doubtful_results(
 ) -> list[str]:
     """Returns a sentence for each physical test's result that replaces one of the same day, or is
     at least double or at most half of the last one before that day. A first result is doubted if
-    it is very unusual. Other answers are ignored."""
+    it is very unusual, and so is a count of falls. Other answers are ignored."""
     found = []
     for name, new in answers.items():
         if name not in _CHECKED or not isinstance(new, int | float):
@@ -45,4 +46,7 @@ def doubtful_results(
             doubts.append("is unusual, so check its digits and its decimal point")
         if doubts:
             found.append(f"{field.label}: {typed} {' and '.join(doubts)}.")
+    falls = answers.get("falls_last_year")
+    if isinstance(falls, int | float) and falls > max(_MOST_USUAL_FALLS, chart.falls or 0):
+        found.append(f"{FIELDS['falls_last_year'].label}: {falls:g} is unusual, so check it.")
     return found

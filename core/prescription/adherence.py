@@ -59,6 +59,7 @@ class WeekReport:
     overdone: bool = False  # its minutes, or the diary's, are far beyond the plan
     # The diary's minutes, if they alone are. Unlike a wearable's, they are never daily life.
     overdone_in_diary: int = 0
+    after_diary: bool = False  # the printed diary had run out, and nothing else tells of the week
 
     @property
     def verdicts(self) -> tuple[Verdict, ...]:
@@ -154,9 +155,10 @@ def week_reports(
         measured = (evidence, minutes, harder, known, ticks, verdict, tuple(excesses), written)
         too_hard = effort > signed.plan.effort(week.target)[1]
         apart = exercises if week.minutes and exercise_days(signed.plan.draft) else None
-        reports.append(
-            WeekReport(week, start, *measured, too_hard, in_class, apart, logged, daily, *overdone)
-        )
+        unprinted = week.number > (signed.plan.printed_weeks or week.number)
+        after_diary = unprinted and not (evidence or ticks or in_class)
+        rest = too_hard, in_class, apart, logged, daily, *overdone, after_diary
+        reports.append(WeekReport(week, start, *measured, *rest))
     return reports
 
 
@@ -183,8 +185,11 @@ def _by_days(
 
 
 def whole_weeks(reports: Sequence[WeekReport], today: date) -> list[WeekReport]:
-    """Returns the last two weeks that are over."""
-    return [report for report in reports if (today - report.starts).days >= 7][-JUDGED_WEEKS:]
+    """Returns the last two weeks that are over. At a late review, they are the diary's last two."""
+    over = [each for each in reports if (today - each.starts).days >= 7]
+    while over and over[-1].after_diary:
+        over.pop()
+    return over[-JUDGED_WEEKS:]
 
 
 def latest_weeks(reports: Sequence[WeekReport], today: date) -> list[WeekReport]:
@@ -200,12 +205,20 @@ def advise(reports: Sequence[WeekReport], today: date) -> tuple[PlanAdvice, str]
     verdicts = [report.verdict for report in whole]
     # Where the plan has both parts, only the aerobic one is judged here, and the words say so.
     apart = any(report.exercise_verdict for report in whole)
-    weeks = "last two weeks' aerobic minutes" if apart else "last two weeks"
+    late = any(each.after_diary and (today - each.starts).days >= 7 for each in latest)
+    weeks = "diary's last two weeks" if late else "last two weeks"
+    weeks += "' aerobic minutes" if apart else ""
     if any(report.felt_too_hard for report in latest):
         return PlanAdvice.EASE, "The patient found it harder than prescribed."
     if len(whole) < JUDGED_WEEKS:
         return PlanAdvice.HOLD, "It takes two whole weeks to judge."
     if set(verdicts) == {Verdict.KEPT}:
+        if late:
+            return (
+                PlanAdvice.HOLD,
+                f"The {weeks} were kept, but nothing is known since. To progress, ask about the "
+                "later weeks and enter them.",
+            )
         if any(report.overdone for report in latest):
             return (
                 PlanAdvice.PROGRESS,

@@ -39,12 +39,13 @@ class NeedsPanel(QFrame):
         self.setFixedWidth(WIDTH)
         self.setStyleSheet(_STYLE)
         self.verdict, self._reasons = label(role="verdict"), label(role="muted")
-        self._list = column(spacing=0)
+        self.urgency, self._list = label(role="verdict", tone="danger"), column(spacing=0)
+        self.urgency.hide()
         self._listed: object = None
         area = scrolling(column(self._reasons, self._list, None), "Still needed")
         if inside := area.widget():
             inside.setObjectName("inside")
-        self.setLayout(column(self.verdict, area, margin=10))
+        self.setLayout(column(self.urgency, self.verdict, area, margin=10))
 
     def show_needs(
         self,
@@ -69,6 +70,8 @@ class NeedsPanel(QFrame):
             verdict, tone, reasons = REASSESS, "danger", setbacks
         elif decision is Decision.GO and (ask := screening.ask_first):
             verdict, tone, reasons = ask.title, "caution", list(ask.reasons)
+        self.urgency.setText(screening.urgent_need)
+        self.urgency.setVisible(screening.same_day)
         self.verdict.setText(verdict)
         restyle(self.verdict, "tone", tone)
         self._reasons.setText("\n".join(reasons))

@@ -136,7 +136,9 @@ class ScreenStep(QWidget):
         review = any(name in carried for name in (*_LISTED_FIRST, "regular_exerciser"))
         self._show_last_time(carried if review else [])
         new_falls = saved.dates.get(_FALLS, saved.as_of) < saved.as_of
-        fell = chart.falls != saved.falls or chart.items("fall_log") != saved.items("fall_log")
+        # Changing a fall that is already logged, as when a doctor has seen it, adds none.
+        logged = len(chart.items("fall_log")) > len(saved.items("fall_log"))
+        fell = logged or chart.falls != saved.falls
         self.no_new_falls.setVisible(new_falls)
         self.no_new_falls.setEnabled(not fell)  # hiding it would move the rows under it
         self.no_new_falls.setChecked(_FALLS in questions.touched and not fell)

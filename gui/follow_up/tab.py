@@ -187,7 +187,8 @@ class FollowUpTab(PatientTab):
         plan = found.standing.signed.plan
         self._chart_card.setVisible(bool(plan.draft.modes))
         if plan.draft.modes:
-            self.chart.show_weeks(plan.weeks, found.weeks)
+            asked = [plan.week_asked(each.number) for each in plan.weeks]
+            self.chart.show_weeks(asked, found.weeks)
         self.table.show_rows([_cells(report) for report in reversed(found.weeks)])
         self.table.fit_height()
         self._show_exercises(found)

@@ -205,6 +205,8 @@ class PatientPage(QWidget):
         self.details.setText(" · ".join(filter(None, details)))
         self.chips.show_chips((each.text, each.tone) for each in flags(snapshot))
         concerns = [each.text for each in snapshot.concerns if each.needs_a_call]
+        if snapshot.screening.emergency:
+            concerns.insert(0, snapshot.screening.reasons[0].text)
         if (more := len(concerns) - MOST_CONCERNS) > 0:
             concerns[MOST_CONCERNS:] = [f"The prescription lists {more} more."]
         self.concerns.say(" ".join(concerns))

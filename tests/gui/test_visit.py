@@ -284,3 +284,18 @@ def test_a_fall_on_a_blood_thinner_asks_about_the_head_and_a_yes_is_an_emergency
     user.wait()
     user.press(knock.buttons[True])
     assert user.sees("Go to emergency care now")
+    assert user.sees("Needs emergency care")
+    user.click("Save answers")
+    assert "Go to emergency care now" in user.page.concerns.text()
+
+
+@pytest.mark.slow
+def test_marking_an_old_fall_as_assessed_is_no_new_fall(start, clinic):
+    fall = f"{days_ago(40)} long_lie"
+    tell(clinic, 38, **answers(falls_last_year=1, fall_log={fall}))
+    user, tab = start()
+    tab._questions.enter("fall_log", frozenset({f"{fall} seen_by_doctor"}))
+    user.wait()
+    user.press(tab.screening.no_new_falls)
+    assert tab.screening.no_new_falls.isChecked()
+    assert "New falls" not in tab.screening.missing

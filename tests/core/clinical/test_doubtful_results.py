@@ -36,3 +36,8 @@ def test_other_answers_and_a_result_after_unable_are_not_doubted():
     assert (
         doubtful_results(CHART, {"pain_score": 8, "tandem_s": 3, "up_and_go_s": None}, JULY) == []
     )
+
+
+@pytest.mark.parametrize(("falls", "doubted"), [(2, False), (12, False), (276, True)])
+def test_a_very_high_count_of_falls_is_doubted(falls, doubted):
+    assert bool(doubtful_results(CHART, {"falls_last_year": falls}, JULY)) == doubted

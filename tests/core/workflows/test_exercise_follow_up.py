@@ -9,11 +9,12 @@ from core.prescription.checks import beyond
 from core.prescription.draft import PrescribedExercise
 from core.prescription.exercise_minutes import strength_and_balance
 from core.prescription.exercise_review import Done, ExerciseReport, Felt
+from core.prescription.minutes_done import Ticks
 from core.prescription.next_plan import changes
 from core.prescription.plan import plan_from
 from core.reports.overview import next_step
 from core.workflows import access, prescribing, printing
-from core.workflows.follow_up import follow_up, record_exercises
+from core.workflows.follow_up import follow_up, record_exercises, record_ticks
 from core.workflows.patients import add_patient
 from core.workflows.snapshots import snapshot_of
 from tests.helpers import pdf_pages
@@ -186,3 +187,17 @@ def test_weeks_after_a_late_review_are_judged_by_the_last_printed_week(clinic):
     asked = [e.week.minutes for e in follow_up(clinic, snapshot, snapshot.latest_plan).weeks]
     assert set(asked[5:]) == {plan.weeks[5].minutes}
     assert plan.weeks[9].minutes > plan.weeks[5].minutes
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("minutes", "advice", "words"),
+    [(5, "ease", "fell short"), (30, "hold", "were kept, but nothing is known since")],
+)
+def test_a_late_review_goes_by_the_diarys_last_weeks(clinic, minutes, advice, words):
+    signed = sign(clinic, 59, **FRAIL_FALLER)
+    diary = {week: Ticks(move_days=3, minutes=(minutes,)) for week in (5, 6)}
+    record_ticks(clinic, "F1", signed.number, diary)
+    snapshot = snapshot_of(clinic, "F1")
+    found = follow_up(clinic, snapshot, snapshot.latest_plan)
+    assert (found.advice, words in found.why, "diary's last" in found.why) == (advice, True, True)
