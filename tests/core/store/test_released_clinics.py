@@ -87,8 +87,14 @@ def test_what_0_2_0_added(tmp_path):
     assert (walker.valid_days, walker.measures["steps"]) == (5, 1440)
 
 
-def test_what_0_3_0_added(tmp_path):
-    found = snapshot_of(opened("0.3.0", tmp_path), "F3", date(2024, 5, 20))
+def test_a_diary_of_0_3_0_has_both_parts(tmp_path):
+    ticks = snapshot_of(opened("0.3.0", tmp_path), "F1").ticks
+    assert ticks[2] == Ticks(move_days=2, minutes=(10, 15, 10))
+
+
+@pytest.mark.parametrize("version", ["0.3.0", "0.3.0-format-020"])
+def test_what_0_3_0_added(version, tmp_path):
+    found = snapshot_of(opened(version, tmp_path), "F3", date(2024, 5, 20))
     assert found.chart.conditions == {"diabetes", "no_impact"}
     assert found.chart.medicine_classes == {"beta_blocker"}
     assert [fall.note for fall in found.chart.logged_falls] == ["on ice"]
