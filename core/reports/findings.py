@@ -158,6 +158,7 @@ def _symptoms(chart: Chart) -> str:
 
 
 def _head_injury(chart: Chart) -> str:
+    """A knock counts until a doctor has seen the patient, and in any case for the usual week."""
     if not any(unassessed(chart, Feature.HEAD_KNOCK, Limits().recent_fall_days)):
         return ""
     return "not ruled out. Our screening does not ask about headache, vomiting or confusion"
