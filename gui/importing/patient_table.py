@@ -16,8 +16,11 @@ from gui.importing.columns_dialog import ColumnsDialog
 from gui.importing.patient_table_dialog import PatientTableDialog
 from gui.importing.questions import ask_how_to_read
 from gui.tasks import result_of, wait_for
-from gui.widgets.dialogs import tell
+from gui.widgets.controls import label
+from gui.widgets.dialogs import show_dialog, tell
 from gui.widgets.files import TABLES, file_to_open
+
+LONGEST_MESSAGE = 4  # lines. A message box cannot scroll, so a longer list gets a dialog
 
 
 def import_patient_table(parent: QWidget, clinic: Clinic, changed: Callable[[], None]) -> None:
@@ -29,8 +32,13 @@ def import_patient_table(parent: QWidget, clinic: Clinic, changed: Callable[[], 
         return
 
     def failed(options: ReadingOptions, error: Exception) -> None:
-        if not ask_how_to_read(parent, clinic, error, options, COLUMN_CHOICES, look):
-            tell(parent, explain(error))
+        if ask_how_to_read(parent, clinic, error, options, COLUMN_CHOICES, look):
+            return
+        if len((why := explain(error)).splitlines()) <= LONGEST_MESSAGE:
+            tell(parent, why)
+        else:
+            title = "Correct these, and import the table again"
+            show_dialog(parent, title, label(title, "title"), label(why), width=860)
 
     def look(options: ReadingOptions) -> None:
         def confirm(table: PatientTable | None) -> None:

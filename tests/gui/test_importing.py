@@ -190,3 +190,14 @@ def test_a_refused_choice_for_a_wearable_table_is_asked_again(ann, clinic, write
         ann.click("Use these columns")
     ann.click("Import")
     assert remembered(clinic, ["Zeit", "Schritte"]) == {"Zeit": "time", "Schritte": "steps"}
+
+
+@pytest.mark.slow
+def test_a_long_list_of_refused_cells_fits_the_screen(ann, clinic, write, monkeypatch):
+    path = write("id,eGFR\n" + "".join(f"F{n},see letter {n}\n" for n in range(30)))
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_, **__: (str(path), ""))
+    patient_table.import_patient_table(ann.patients, clinic, ann.patients.refresh)
+    ann.wait()
+    assert ann.sees("“see letter 19” under “eGFR” is not a number")
+    assert ann.front.height() <= ann.front.screen().availableGeometry().height()
+    ann.click("Close")
