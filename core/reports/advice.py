@@ -37,6 +37,13 @@ STOP_SIGNS = (
 EMERGENCY_CALL = N_(
     "Call {emergency} for chest pain that lasts 5 minutes, a collapse, or signs of a stroke."
 )
+# After a knock on the head these are an emergency in anyone, even weeks later.
+HEAD_SIGNS = (
+    N_("sick, or you vomit"),
+    N_("sleepy or confused"),
+    N_("a headache that gets worse"),
+)
+_FAINT = N_("dizzy, faint or cold and sweaty")
 _UNDER_BULLET = ParagraphStyle("english", pdf_layout.BULLET, spaceAfter=6)
 
 
@@ -78,21 +85,48 @@ def stop_box_for_plan(settings: Settings) -> list[Flowable]:
     return stop_box(N_("Stop and rest if you feel:"), then, settings)
 
 
+def warning_signs(emergency: bool, head_knock: bool, settings: Settings) -> list[Flowable]:
+    """Returns the boxes of warning signs for someone who must see a doctor first.
+
+    No sign is given both as an emergency and as one that can wait for later in the day.
+    """
+    signs = (STOP_SIGNS[0], _FAINT, STOP_SIGNS[2]) if head_knock else STOP_SIGNS
+    head_signs, at_once = HEAD_SIGNS if head_knock else (), N_("Do not wait to see if it passes.")
+    if emergency:
+        opening = N_("Call {emergency} at once if you feel:")
+        call = N_("Call {emergency} too for a collapse, or signs of a stroke.")
+        return _box(opening, (*head_signs, *signs), at_once, call, settings)
+    then = N_("Call your doctor, or call the clinic.")
+    if settings.clinic_phone:
+        then = N_("Call your doctor, or call us on {phone}.")
+    opening = N_("Stop, rest and get help the same day if you feel:")
+    same_day = _box(opening, signs, then, EMERGENCY_CALL, settings)
+    if not head_knock:
+        return same_day
+    opening = N_("You hit your head. Even weeks later, call {emergency} at once if you feel:")
+    return [*_box(opening, head_signs, at_once, "", settings), *same_day]
+
+
 def stop_box(opening: str, then: str, settings: Settings) -> list[Flowable]:
     """Returns the box of warning signs, with `opening` above them and `then` below, and a second
     box in English if that is needed.
 
     Both are messages in English, and `then` may hold `{phone}`.
     """
+    return _box(opening, STOP_SIGNS, then, EMERGENCY_CALL, settings)
 
+
+def _box(
+    opening: str, signs: Sequence[str], then: str, call: str, settings: Settings
+) -> list[Flowable]:
     def box() -> Flowable:
-        call = _(EMERGENCY_CALL).format(emergency=wording.emergency(settings))
+        numbers = {"emergency": wording.emergency(settings), "phone": settings.clinic_phone}
         return pdf_layout.box(
             [
-                text(_(opening), pdf_layout.STRONG),
-                *bullets(map(_, STOP_SIGNS)),
-                text(_(then).format(phone=settings.clinic_phone)),
-                text(call, pdf_layout.STRONG),
+                text(_(opening).format(**numbers), pdf_layout.STRONG),
+                *bullets(map(_, signs)),
+                text(_(then).format(**numbers)),
+                *([text(_(call).format(**numbers), pdf_layout.STRONG)] if call else []),
             ]
         )
 
@@ -204,7 +238,7 @@ def after_a_fall(screening: Screening, settings: Settings) -> list[Flowable]:
         unhurt = Advice("Do not try to get up on your own. Call for help.")
     call = Advice(
         "Call {emergency} for hip, neck or back pain, a blackout, or chest pain. Call too if "
-        "you hit your head and then vomit, or get sleepy or confused."
+        "you hit your head and then vomit, get sleepy or confused, or have a growing headache."
     )
     if any(each.name == "bleeding" for each in screening.precautions):
         call = Advice(

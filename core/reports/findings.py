@@ -53,7 +53,7 @@ def findings(
         FindingLine("Test results", given(*_RESULTS)),
         FindingLine("Change in weight", _weight_change(chart, us_units)),
         *home_findings(chart, us_units),
-        FindingLine("Warning symptoms", answer("symptoms")),
+        FindingLine("Heart or lung symptoms", answer("symptoms")),
         FindingLine("Contraindications", answer("contraindications")),
         FindingLine("Pain", given("pain_score", "pain_lasting", "fall_pain")),
         FindingLine("Conditions", answer("conditions")),

@@ -6,7 +6,10 @@ from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import Flowable, KeepTogether, Spacer
 
 from core.clinical.chart import Chart
+from core.clinical.clearance import refusal
 from core.clinical.demands import Demand
+from core.clinical.fall_dangers import unassessed
+from core.clinical.fall_log import Feature
 from core.clinical.screening import Decision, Screening
 from core.formatting import long_date
 from core.reports import advice, attention, letter_text, pdf_layout, wording
@@ -29,6 +32,7 @@ _BLANKS = (
 )
 # Alone, these leave everyday activity safe.
 _MILD_SYMPTOMS = frozenset({"murmur", "ankle_swelling"})
+_REFUSED = N_("Your doctor says not to exercise for now.")
 
 
 def letter(
@@ -104,6 +108,10 @@ def _until_then(chart: Chart, screening: Screening) -> list[str]:
         lines.insert(0, _("Stop your usual exercise, and any plan from us."))
     elif chart.says("regular_exerciser"):
         lines.insert(0, _("Stop your usual exercise, and any earlier plan from us."))
+    if refusal(chart) and screening.same_day:
+        lines.append(_(_REFUSED))
+    elif refusal(chart):
+        lines.append(_("Take our letter to your doctor. Then bring the reply to us."))
     if not (held or screening.same_day or symptoms - _MILD_SYMPTOMS):
         lines.append(_("Carry on with your light daily tasks."))
     if Demand.WEIGHT_BEARING in screening.ruled_out:
@@ -111,7 +119,7 @@ def _until_then(chart: Chart, screening: Screening) -> list[str]:
     return lines
 
 
-def _where_to_go(screening: Screening, settings: Settings) -> Flowable:
+def _where_to_go(chart: Chart, screening: Screening, settings: Settings) -> Flowable:
     go = N_("Please see your doctor soon.")
     how = N_("Take our letter. Then bring the reply to us.")
     if screening.emergency:
@@ -122,6 +130,9 @@ def _where_to_go(screening: Screening, settings: Settings) -> Flowable:
         )
     elif screening.same_day:
         go = N_("Please see your doctor today.")
+    elif refusal(chart):
+        go = _REFUSED
+        how = N_("Stop any plan from us. Do not start again until your doctor says that you can.")
     content = [
         *advice.safety_text(partial(_, go), pdf_layout.HEADING),
         *advice.safety_text(lambda: _(how).format(emergency=wording.emergency(settings))),
@@ -137,20 +148,28 @@ def _while_you_wait(chart: Chart, screening: Screening, settings: Settings) -> b
             advice.safety_heading(lambda: _("Why you must go")),
             *advice.safety_bullets(partial(why_today, chart, screening, settings.limits)),
         ]
-    call = N_("Call your doctor, or call the clinic.")
-    if settings.clinic_phone:
-        call = N_("Call your doctor, or call us on {phone}.")
+    elif refusal(chart):
+        title = _("Do not exercise for now")
+    knocked = any(unassessed(chart, Feature.HEAD_KNOCK, settings.limits.recent_fall_days))
+    until_then = [
+        advice.safety_heading(lambda: _("Until then")),
+        *advice.safety_bullets(partial(_until_then, chart, screening)),
+    ]
+    signs = [
+        advice.safety_heading(lambda: _("Warning signs")),
+        *advice.warning_signs(screening.emergency, knocked, settings),
+    ]
+    # The everyday advice says to rest, test again or call us, which would delay an emergency.
+    rest: Story = [*signs, *until_then]
+    if not screening.emergency:
+        own = advice.when_to_get_help(screening, settings)
+        rest = [*until_then, *signs, *own, advice.after_a_fall(screening, settings)]
     story: Story = [
         pdf_layout.masthead(title, chart.patient, settings, date_words(chart.as_of)),
         *advice.translation_notice(),
-        _where_to_go(screening, settings),
+        _where_to_go(chart, screening, settings),
         *why,
-        advice.safety_heading(lambda: _("Until then")),
-        *advice.safety_bullets(partial(_until_then, chart, screening)),
-        advice.safety_heading(lambda: _("Warning signs")),
-        *advice.stop_box(N_("Stop, rest and get help the same day if you feel:"), call, settings),
-        *advice.when_to_get_help(screening, settings),
-        advice.after_a_fall(screening, settings),
+        *rest,
     ]
     size = advice.print_size(chart, screening)
     width = pdf_layout.room(settings, size)[0]

@@ -168,7 +168,7 @@ def test_the_letter_and_the_patients_sheet(symptom, when):
     patient = chart(symptoms={symptom})
     doctor, sheet = pdf_pages(letter(patient, screen(patient, Limits()), SETTINGS))
     assert all(
-        words in doctor for words in ("Warning symptoms", "Test <i>Centre</i>", "Your reply")
+        words in doctor for words in ("Heart or lung symptoms", "Test <i>Centre</i>", "Your reply")
     )
     assert all(
         words in sheet

@@ -3,6 +3,7 @@
 import pytest
 
 from core.clinical.fall_log import Fall, Feature
+from core.clinical.fields import NOT_CLEARED
 from core.clinical.limits import Limits
 from core.clinical.notes import DischargeReason
 from core.clinical.screening import screen
@@ -64,7 +65,54 @@ def test_both_papers_lead_with_the_urgent_matter(given, when, to_the_doctor, to_
     (sheet,) = (page for page in others if f"Get help {when}" in page)
     assert f"Why you must go • {to_the_patient}" in sheet
     assert "Before you exercise" not in sheet
-    assert "Call 112 for chest pain that lasts 5 minutes" in sheet
+    call = "at once if you feel" if when == "now" else "for chest pain that lasts 5 minutes"
+    assert f"Call 112 {call}" in sheet
+
+
+HEAD_SIGNS = "• sick, or you vomit • sleepy or confused • a headache that gets worse"
+
+
+@pytest.mark.parametrize("given", [HEAD_KNOCK, ON_CHEMOTHERAPY])
+def test_nothing_on_an_emergency_sheet_says_to_wait(given):
+    others = {"medications": {"Eliquis", "Gliclazide", "GTN spray"}, "falls_last_year": 3}
+    sheet = printed(**given | others)[-1]
+    assert "Get help now" in sheet
+    for words in ("same day", "that day", "your doctor", "call us", "minutes"):
+        assert words not in sheet
+    assert (f"Call 112 at once if you feel: {HEAD_SIGNS}" in sheet) == (given is HEAD_KNOCK)
+
+
+@pytest.mark.parametrize(
+    "given", [{"medications": {"Eliquis"}}, {"symptoms": {"murmur"}}, {"systolic": 210}]
+)
+def test_signs_of_a_head_injury_are_an_emergency_after_an_older_knock(given):
+    knock = {str(Fall(ago(30), frozenset({Feature.HEAD_KNOCK})))}
+    sheet = " ".join(printed(falls_last_year=1, fall_log=knock, **given)[1:])
+    assert "Get help now" not in sheet
+    assert f"Even weeks later, call 112 at once if you feel: {HEAD_SIGNS}" in sheet
+    same_day = sheet.partition("the same day if you feel:")[2].partition("Call your doctor")[0]
+    assert "dizzy" in same_day
+    assert "confused" not in same_day
+    assert "sick" not in same_day
+
+
+def test_the_letter_says_which_symptoms_were_asked_about():
+    assert "Heart or lung symptoms: none" in printed(**HEAD_KNOCK)[0]
+
+
+REFUSED = "Your doctor says not to exercise for now."
+
+
+@pytest.mark.parametrize(
+    "reply", [{"clearance_intensity": NOT_CLEARED}, {"clearance_limits": "No exercise"}]
+)
+def test_the_sheet_after_a_refusal_leads_with_it_unless_a_doctor_is_needed_today(reply):
+    sheet = printed(clearance_date=ago(2), **reply)[-1]
+    assert "Do not exercise for now" in sheet
+    assert f"{REFUSED} Stop any plan from us." in sheet.partition("Until then")[0]
+    assert "Before you exercise" not in sheet
+    urgent = printed(clearance_date=ago(2), systolic=210, **reply)[-1]
+    assert urgent.index("Please see your doctor today.") < urgent.index(REFUSED)
 
 
 def test_a_matter_that_can_wait_is_not_made_urgent():

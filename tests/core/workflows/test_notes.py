@@ -60,7 +60,7 @@ def test_what_was_not_asked_is_not_written_as_absent(clinic):
     assert visit(clinic) is None
     tell(clinic, resting_hr=70)
     text = visit(clinic).text
-    for label in ("Warning symptoms", "Conditions", "Medicines", "Walking aid", "Falls"):
+    for label in ("Heart or lung symptoms", "Conditions", "Medicines", "Walking aid", "Falls"):
         assert f"\n{label}: not asked." in text
     for words in ("pressure: not measured", "falls: not known", "Frailty: not assessed"):
         assert words in text
