@@ -12,7 +12,7 @@ from reportlab.platypus import Flowable
 from core import translation
 from core.clinical.chart import Chart
 from core.clinical.demands import Demand
-from core.clinical.precaution import Advice, Need
+from core.clinical.precaution import Advice, Need, Precaution
 from core.clinical.screening import Screening
 from core.prescription.draft import Draft
 from core.reports import pdf_layout, wording
@@ -185,13 +185,13 @@ def gravest(chart: Chart, screening: Screening, walks: bool) -> list[Flowable]:
 
 
 def take_care(
-    chart: Chart, screening: Screening, walks: bool, settings: Settings
+    chart: Chart, screening: Screening, walks: bool, settings: Settings, same_day: bool = True
 ) -> list[Flowable]:
     """Returns the gravest advice, the warnings, then the rest, without what `page_one` says.
 
-    `walks` says whether the paper asks for walking.
+    `walks` says whether the paper asks for walking, and `same_day` whether a day has moves too.
     """
-    first, rest = _lines(chart, screening, walks)
+    first, rest = _lines(chart, screening, walks, same_day)
     warnings = when_to_get_help(screening, settings, _on_page_one(screening))
     if not (first and warnings):
         return [*warnings, *_section(_take_care_title, first + rest)]
@@ -260,12 +260,19 @@ def after_a_fall(screening: Screening, settings: Settings) -> list[Flowable]:
     return [safety_heading(lambda: _("If you fall")), *points]
 
 
-def _lines(chart: Chart, screening: Screening, walks: bool) -> tuple[list[Line], list[Line]]:
+def _lines(
+    chart: Chart, screening: Screening, walks: bool, same_day: bool = True
+) -> tuple[list[Line], list[Line]]:
     """The grave advice, and the rest."""
+
+    def on_foot(precaution: Precaution) -> list[Advice]:
+        # This precaution's advice for walkers is to do the moves first.
+        applies = walks and (same_day or precaution.name != "high_fall_risk")
+        return precaution.on_foot.sentences() if applies else []
 
     def lines(grave: bool) -> list[Line]:
         return [
-            each.for_patient.sentences() + (each.on_foot.sentences() if walks else [])
+            each.for_patient.sentences() + on_foot(each)
             for each in screening.precautions
             if each.grave == grave
         ]

@@ -9,6 +9,7 @@ from core.clinical.vocabulary import GOALS
 from core.prescription.aerobic_modes import has_walking
 from core.prescription.plan import Plan
 from core.prescription.suggestion import Suggestion
+from core.prescription.timetable import every_day
 from core.reports import advice, pdf_layout
 from core.reports.handout import aerobic, carer, diary, moves, timetable
 from core.reports.handout.sheet import Part, Sheet
@@ -43,10 +44,11 @@ def handout(
     masthead = pdf_layout.masthead(title, chart.patient, settings, date_words(chart.as_of))
     top = [*warning, masthead, *notice, *_opening(sheet, prescriber)]
     note = [text(draft.note, lead=_("A note for you:"))] if draft.note.strip() else []
+    same_day = any(day.has_both for day in every_day(sheet.shown))
     story: Story = [
         sheet.anchor(Part.TIMETABLE),
         *_first_page(sheet, top, [*warning, *notice[:1]], 1, note),
-        *advice.take_care(chart, screening, has_walking(draft.modes), settings),
+        *advice.take_care(chart, screening, has_walking(draft.modes), settings, same_day),
         *moves.first_moves(sheet),
         *sheet.together(advice.after_a_fall(screening, settings)),
         *aerobic.effort_and_weeks(sheet),

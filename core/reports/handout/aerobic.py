@@ -16,7 +16,25 @@ from core.reports.handout.effort_scale import effort_scale, feels, talk_test
 from core.reports.handout.sheet import Part, Sheet
 from core.reports.pagination import Story
 from core.reports.pdf_layout import heading, text
-from core.translation import _, listed, ngettext, number_words
+from core.translation import N_, _, listed, ngettext, number_words
+
+# Each kind of aerobic exercise as it is called in “Minutes of {what}”.
+ACTIVITIES = {
+    "walking": N_("walking"),
+    "stationary_cycling": N_("cycling"),
+    "water_exercise": N_("pool exercise"),
+    "brisk_walking": N_("walking"),
+    "dancing": N_("dancing"),
+    "jogging": N_("jogging"),
+    "seated_exercise": N_("arm pumping"),
+}
+
+
+def activities(plan: Plan) -> list[str]:
+    """Returns the name of each kind of aerobic exercise that some week of the plan allows."""
+    hardest = max(each.target.intensity for each in plan.weeks)
+    allowed = (name for name in plan.draft.modes if MODES[name].from_intensity <= hardest)
+    return list(dict.fromkeys(_(ACTIVITIES[name]) for name in allowed))
 
 
 def task(plan: Plan, week: int) -> str:
@@ -61,7 +79,7 @@ def _weeks(sheet: Sheet) -> list[Flowable]:
     header = [_("Weeks"), _("Days"), _("Minutes"), _("Effort"), _("Pulse")]
     shares = [3, 2.4, 3.4, 4.4, 4][:shown]
     return [
-        heading(_("Your minutes, week by week")),
+        heading(_("Your {what}, week by week").format(what=listed(activities(plan), either=True))),
         sheet.grid([line[:shown] for line in (header, *rows)], shares),
         *(text(line) for line in _notes(sheet)),
     ]

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from reportlab.platypus import Flowable, Table
 
+from core.clinical.abilities import restrictions_of
 from core.clinical.precaution import Need
 from core.prescription.timetable import TimetableDay, every_day, timetable
 from core.reports import advice, pdf_layout
@@ -13,6 +14,7 @@ from core.reports.pdf_layout import heading, text
 from core.translation import N_, _, day_name, listed, ngettext
 
 PICTURE_WIDTHS = (84, 68, 54, 44, 34)  # points, from the best to the least
+_AT_MOST = N_("Do {count} minutes at most at a time.")
 
 
 def week_table(sheet: Sheet, week: int, picture_width: float) -> list[Flowable]:
@@ -26,7 +28,17 @@ def week_table(sheet: Sheet, week: int, picture_width: float) -> list[Flowable]:
     rows = [_row(sheet, week, day, names, picture_width) for day, names in alike.items()]
     # Each row is a table of its own, so that a week in large print can go on to the next page.
     ruled = [pdf_layout.ruled_rows([row], after=6 if row is rows[-1] else 0) for row in rows]
-    story = [heading(_("Your week")), *ruled, *in_parts(sheet)]
+    limits = _limits(sheet)
+    for each in limits:
+        each.keepWithNext = True
+    return [heading(_("Your week")), *limits, *ruled]
+
+
+def _limits(sheet: Sheet) -> list[Flowable]:
+    """These go above the week, which in large print may run on to another page."""
+    story = in_parts(sheet)
+    if not story and restrictions_of(sheet.chart)[1] and (most := sheet.screening.longest_session):
+        story = advice.safety_text(lambda: _(_AT_MOST).format(count=most), pdf_layout.STRONG)
     if Need.CLASS_ONLY in sheet.screening.needs:
         story.append(text(_("Do these only in your class, on the days that it meets.")))
     if cap := sheet.plan.heart_rate_cap:
@@ -40,7 +52,7 @@ def in_parts(sheet: Sheet) -> list[Flowable]:
     if not sheet.longest_part:
         return []
     sentences = [
-        N_("Do {count} minutes at most at a time."),
+        _AT_MOST,
         N_("If a day takes longer, do it in parts, with a long rest between."),
     ]
     if any(day.has_both for day in every_day(sheet.plan)):

@@ -10,12 +10,14 @@ from pypdf import PdfReader
 
 from core.clinical.limits import Limits
 from core.models.trained import shipped
+from core.prescription.aerobic_modes import MODES
 from core.prescription.plan import plan_from
 from core.prescription.suggestion import suggest
-from core.prescription.timetable import timetable
+from core.prescription.timetable import every_day, timetable
 from core.reports import advice
 from core.reports.catalogues import language_for
 from core.reports.handout import DRAFT, handout, this_week
+from core.reports.handout.aerobic import ACTIVITIES
 from core.reports.handout.sheet import Part, Sheet
 from core.settings import Settings
 from core.translation import _, in_language
@@ -192,3 +194,41 @@ def test_a_patient_with_gtn_is_told_to_carry_it_though_angina_is_not_listed(clea
 def test_a_patient_with_a_reliever_is_told_once_to_carry_it(conditions):
     text = " ".join(pages_of(medications={"Ventolin inhaler prn"}, conditions=conditions))
     assert text.count("Keep your rescue inhaler with you.") == 1
+
+
+@pytest.mark.parametrize("minutes", [15, 120])
+@pytest.mark.parametrize("size", [14, 22])
+def test_a_doctors_limits_head_the_timetable(size, minutes):
+    limits = {"clearance_limits": f"max {minutes} mins at a time", "clearance_hr": 110}
+    pages = pages_of(**CARED_FOR | limits | {"clearance_date": ago(1)}, print_size=size)
+    assert "Stop and rest" in pages[0]
+    week = next(page for page in pages if "Your week" in page).partition("Your week")[2]
+    above, first_day, _rest = week.partition("Monday")
+    assert first_day
+    assert re.search(r"Do \d+ minutes at most at a time", above)
+    assert "Never let your pulse go over 110" in above
+
+
+@pytest.mark.parametrize(
+    ("modes", "what"),
+    [
+        (("walking", "brisk_walking"), "walking"),
+        (("stationary_cycling",), "cycling"),
+        (("walking", "water_exercise"), "walking or pool exercise"),
+    ],
+)
+def test_the_diary_names_the_activity(modes, what):
+    assert ACTIVITIES.keys() == MODES.keys()
+    text = " ".join(pages_of({"modes": modes}))
+    assert f"Your {what}, week by week" in text
+    assert f"Write in only your minutes of {what}." in text
+    assert text.count(f"Minutes of {what}") == text.count("Worst pain") > 0
+
+
+@pytest.mark.parametrize("days", [3, 7])
+def test_moves_come_before_the_walk_only_if_they_share_a_day(days):
+    practices = plan_of(**FRAIL_FALLER)[0].draft.practices
+    edits = {"practices": tuple(replace(each, days=days) for each in practices)}
+    plan, _suggestion = plan_of(edits, **FRAIL_FALLER)
+    assert any(day.has_both for day in every_day(plan.as_printed())) == (days == 7)
+    assert ("moves before you walk" in " ".join(pages_of(edits, **FRAIL_FALLER))) == (days == 7)
