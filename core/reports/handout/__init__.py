@@ -47,7 +47,9 @@ def handout(
     same_day = any(day.has_both for day in every_day(sheet.shown))
     story: Story = [
         sheet.anchor(Part.TIMETABLE),
-        *_first_page(sheet, top, [*warning, *notice[:1]], 1, note),
+        *_first_page(
+            sheet, top, [*warning, *notice[:1]], 1, note, any(each.days for each in draft.practices)
+        ),
         *advice.take_care(chart, screening, has_walking(draft.modes), settings, same_day),
         *moves.first_moves(sheet),
         *sheet.together(advice.after_a_fall(screening, settings)),
@@ -120,13 +122,19 @@ def _expiry(plan: Plan, signed_on: date) -> list[Flowable]:
 
 
 def _first_page(
-    sheet: Sheet, top: list[Flowable], notices: list[Flowable], week: int, note: list[Flowable]
+    sheet: Sheet,
+    top: list[Flowable],
+    notices: list[Flowable],
+    week: int,
+    note: list[Flowable],
+    amounts: bool = False,
 ) -> list[Flowable]:
     """The pictures shrink, and less important parts move on, until the stop box and the points
     that keep the patient safe fit on page 1.
 
     If they still do not, they come before the timetable. The stop box is always on page 1, with
     the `notices` that are among `top`, and whatever does not fit above it follows it.
+    The `amounts` go under the pictures only if they move none of this off the page.
     """
     stop, *in_english = advice.stop_box_for_plan(sheet.settings)
     safe = advice.page_one(sheet.screening, sheet.settings)
@@ -135,8 +143,8 @@ def _first_page(
     whole_page = sheet.height - SLACK
 
     @cache
-    def table(width: float) -> tuple[list[Flowable], float]:
-        made = timetable.week_table(sheet, week, width)
+    def table(width: float, amounts: bool = False) -> tuple[list[Flowable], float]:
+        made = timetable.week_table(sheet, week, width, amounts)
         return made, pdf_layout.height_of([*top, *made, *safe, stop], sheet.width)
 
     pictured, any_width = timetable.PICTURE_WIDTHS, (*timetable.PICTURE_WIDTHS, 0)
@@ -145,6 +153,8 @@ def _first_page(
         room = whole_page - pdf_layout.height_of(wanted, sheet.width)
         for made, height in map(table, widths):
             if height <= room:
+                fuller = (table(each, True) for each in pictured[:4] if amounts)
+                made = next((rows for rows, tall in fuller if tall <= room), made)
                 before, after = (note, []) if wanted else ([], note)
                 return [*top, *made, *safe, *before, stop, *in_english, *after]
     above = _above_the_box(sheet, [*([each] for each in top), safe], [*notices, stop])

@@ -57,7 +57,7 @@ def _week(sheet: Sheet, number: int) -> list[Flowable]:
     if len(kinds) == 1 and not narrow:
         effort = _("Effort in {what}:").format(what=kinds[0])
     scores = [_("Worst pain, 0 to 10:"), *([effort] if draft.modes else [])]
-    table = sheet.grid([[week, *days], *rows], [5.4 if narrow else 3.4, *[1] * 7])
+    table = sheet.grid([[week, *days], *rows], [5.4 if narrow or len(kinds) > 1 else 3.4, *[1] * 7])
     return [table, text("  ".join(f"{each} ____" for each in scores))]
 
 

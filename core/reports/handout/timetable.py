@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import Flowable, Table
 
 from core.clinical.abilities import restrictions_of
@@ -9,29 +10,45 @@ from core.clinical.precaution import Need
 from core.prescription.timetable import TimetableDay, every_day, timetable
 from core.reports import advice, pdf_layout
 from core.reports.handout import aerobic
+from core.reports.handout.captions import first_amount, key_to_amounts
 from core.reports.handout.sheet import Sheet, move_number
 from core.reports.pdf_layout import heading, text
 from core.translation import N_, _, day_name, listed, ngettext
 
 PICTURE_WIDTHS = (84, 68, 54, 44, 34)  # points, from the best to the least
+_AMOUNT = ParagraphStyle("amount", pdf_layout.CAPTION, fontName=pdf_layout.BODY.fontName)
+_LEAST_CELL = 82  # points: six across a page, each with room for “each side”
 _AT_MOST = N_("Do {count} minutes at most at a time.")
 
 
-def week_table(sheet: Sheet, week: int, picture_width: float) -> list[Flowable]:
+def week_table(
+    sheet: Sheet, week: int, picture_width: float, amounts: bool = False
+) -> list[Flowable]:
     """Returns a week's timetable. Days that are alike share a row.
 
-    With a `picture_width` of 0, the exercises are given by their numbers alone.
+    With a `picture_width` of 0, the exercises are given by their numbers alone. `amounts` puts
+    the first stage's under each picture, and so is only for week 1.
     """
     alike: dict[TimetableDay, list[str]] = {}
     for day in timetable(sheet.plan, week):
         alike.setdefault(replace(day, weekday=0), []).append(day_name(day.weekday))
-    rows = [_row(sheet, week, day, names, picture_width) for day, names in alike.items()]
+    rows, pictured = [], set[int]()
+    for day, names in alike.items():
+        # To make room for the amounts, a day that only repeats moves gives their numbers.
+        width = 0 if amounts and pictured.issuperset(day.places) else picture_width
+        rows.append(_row(sheet, week, day, names, width, amounts))
+        pictured.update(day.places)
     # Each row is a table of its own, so that a week in large print can go on to the next page.
     ruled = [pdf_layout.ruled_rows([row], after=6 if row is rows[-1] else 0) for row in rows]
     limits = _limits(sheet)
     for each in limits:
         each.keepWithNext = True
-    return [heading(_("Your week")), *limits, *ruled]
+    return [
+        heading(_("Your week")),
+        *limits,
+        *ruled,
+        *([text(key_to_amounts(sheet))] if amounts else []),
+    ]
 
 
 def _limits(sheet: Sheet) -> list[Flowable]:
@@ -61,12 +78,13 @@ def in_parts(sheet: Sheet) -> list[Flowable]:
 
 
 def _row(
-    sheet: Sheet, week: int, day: TimetableDay, names: list[str], width: float
+    sheet: Sheet, week: int, day: TimetableDay, names: list[str], width: float, amounts: bool
 ) -> list[Flowable]:
     tasks = []
     if day.places and not width:
         numbers = ", ".join(_number(sheet, week, place) for place in day.places)
-        tasks.append(_("Do moves {numbers}.").format(numbers=numbers))
+        words = _("Do moves {numbers}.") if len(day.places) > 1 else _("Do move {numbers}.")
+        tasks.append(words.format(numbers=numbers))
     elif day.places:
         minutes = day.exercise_minutes
         words = ngettext(
@@ -82,7 +100,10 @@ def _row(
     days = _("Every day") if len(names) == 7 else listed(names)
     words = " ".join(tasks) or _("Rest, or do what you enjoy.")
     lead = _("{days}:").format(days=days[:1].upper() + days[1:])
-    return [text(words, lead=lead), *(_pictures(sheet, week, day.places, width) if width else [])]
+    return [
+        text(words, lead=lead),
+        *(_pictures(sheet, week, day.places, width, amounts) if width else []),
+    ]
 
 
 def _number(sheet: Sheet, week: int, place: int) -> str:
@@ -90,14 +111,21 @@ def _number(sheet: Sheet, week: int, place: int) -> str:
     return move_number(place, practice, practice.stage_in(week))
 
 
-def _pictures(sheet: Sheet, week: int, places: tuple[int, ...], width: float) -> list[Flowable]:
+def _pictures(
+    sheet: Sheet, week: int, places: tuple[int, ...], width: float, amounts: bool
+) -> list[Flowable]:
     cells = []
     for place in places:
         practice = sheet.plan.draft.practices[place]
         stage = practice.stage_in(week)
         number = text(_number(sheet, week, place), pdf_layout.CAPTION)
         cells.append([sheet.picture(practice, stage, width, small=True), number])
+        if amounts:
+            cells[-1][0].hAlign = "CENTER"
+            cells[-1] += [text(line, _AMOUNT) for line in first_amount(sheet, practice)]
+    width = max(width, _LEAST_CELL) if amounts else width
     across = int((sheet.width - 2 * pdf_layout.CELL_PADDING) // width)
     style = [(f"{side}PADDING", (0, 0), (-1, -1), 0) for side in ("LEFT", "RIGHT", "TOP", "BOTTOM")]
+    style.append(("VALIGN", (0, 0), (-1, -1), "TOP"))
     lines = (cells[at : at + across] for at in range(0, len(cells), across))
     return [Table([line], width, style=style, hAlign="LEFT") for line in lines]

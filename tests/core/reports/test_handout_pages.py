@@ -232,3 +232,27 @@ def test_moves_come_before_the_walk_only_if_they_share_a_day(days):
     plan, _suggestion = plan_of(edits, **FRAIL_FALLER)
     assert any(day.has_both for day in every_day(plan.as_printed())) == (days == 7)
     assert ("moves before you walk" in " ".join(pages_of(edits, **FRAIL_FALLER))) == (days == 7)
+
+
+@pytest.mark.parametrize("given", [{}, FRAIL_FALLER])
+def test_page_one_gives_each_first_dose_and_the_weeks_for_which_it_holds(given):
+    plan, suggestion = plan_of(**given)
+    first = pages_of(**given)[0]
+    last = int(re.search(r"These amounts are for weeks 1–(\d+)\.", first)[1])
+    practices = plan.draft.practices
+    for number, each in enumerate(practices, 1):
+        for stage in map(each.stage_in, range(1, last + 1)):
+            unit = " s" if each.rung(stage).unit == "seconds" else ""
+            assert f" {number} {stage.sets} × {stage.amount}{unit} " in first
+    assert any(each.stage_in(last + 1) != each.stages[0] for each in practices)
+    assert first.count("each side") == sum(each.rung().each_side for each in practices)
+    assert "signs of a stroke" in first
+    sheet = Sheet(plan, suggestion.chart, suggestion.screening, SETTINGS)
+    assert "×" not in " ".join(pdf_pages(this_week(sheet, TODAY - timedelta(weeks=last))))
+
+
+def test_the_doses_give_way_to_a_note_and_the_stop_box():
+    first = pages_of({"note": "Word of advice. " * 20}, **FRAIL_FALLER)[0]
+    assert "A note for you" in first
+    assert "signs of a stroke" in first
+    assert "×" not in first
