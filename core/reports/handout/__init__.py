@@ -153,7 +153,7 @@ def _first_page(
         room = whole_page - pdf_layout.height_of(wanted, sheet.width)
         for made, height in map(table, widths):
             if height <= room:
-                fuller = (table(each, True) for each in pictured[:4] if amounts)
+                fuller = (table(each, True) for each in pictured if amounts)
                 made = next((rows for rows, tall in fuller if tall <= room), made)
                 before, after = (note, []) if wanted else ([], note)
                 return [*top, *made, *safe, *before, stop, *in_english, *after]

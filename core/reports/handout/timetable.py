@@ -126,6 +126,6 @@ def _pictures(
     width = max(width, _LEAST_CELL) if amounts else width
     across = int((sheet.width - 2 * pdf_layout.CELL_PADDING) // width)
     style = [(f"{side}PADDING", (0, 0), (-1, -1), 0) for side in ("LEFT", "RIGHT", "TOP", "BOTTOM")]
-    style.append(("VALIGN", (0, 0), (-1, -1), "TOP"))
+    top = ("VALIGN", (0, 0), (-1, -1), "TOP")
     lines = (cells[at : at + across] for at in range(0, len(cells), across))
-    return [Table([line], width, style=style, hAlign="LEFT") for line in lines]
+    return [Table([line], width, style=[*style, top], hAlign="LEFT") for line in lines]
