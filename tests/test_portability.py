@@ -55,6 +55,7 @@ def test_text_files_are_opened_with_an_encoding():
     [
         pytest.param(r"\.fromtimestamp\(", id="use clock.at_second, which works before 1970"),
         pytest.param(r"%-[dmHIMSj]", id="Windows cannot drop a date's leading zero"),
+        pytest.param(r"\.itemAt\b", id="PySide can crash on Windows once Qt deletes the item"),
         pytest.param(r"\.as_uri\(", id="SQLite refuses the address of a network share"),
     ],
 )

@@ -6,7 +6,7 @@ from datetime import date
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QSizePolicy
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QSizePolicy, QWidget
 
 from core.clinical.chart import Chart, Observation
 from core.clinical.entries import ListEntry
@@ -69,7 +69,7 @@ class Questions(QObject):
 
     def section(self, names: Iterable[str]) -> QFormLayout:
         """Returns a layout with a row for each of these questions."""
-        section = self.form.section()
+        section, captions = self.form.section(), []
         for name in (each for each in names if each not in _SECOND_BOXES):
             control, note, title = self.controls[name], self._notes[name], FIELDS[name].label
             self._places[name] = section, section.rowCount()
@@ -80,23 +80,21 @@ class Questions(QObject):
                 continue
             note.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
             if name in PRESSURES:
-                self._add_pressure(section, name)
+                captions.append(self._add_pressure(section, name))
             else:
-                self.form.add(section, name, title, control, note)
+                captions.append(self.form.add(section, name, title, control, note))
         # Hidden rows count too, or a long caption would push every answer sideways as it appears.
-        items = (section.itemAt(at, section.ItemRole.LabelRole) for at in range(section.rowCount()))
-        captions = [caption for each in items if each and (caption := each.widget())]
         widest = max((each.sizeHint().width() for each in captions), default=0)
         for each in captions:
             each.setMinimumWidth(widest)
         return section
 
-    def _add_pressure(self, section: QFormLayout, name: str) -> None:
+    def _add_pressure(self, section: QFormLayout, name: str) -> QWidget:
         title, other = PRESSURES[name]
         first, second = self.controls[name], named(FIELDS[other].label, self.controls[other])
         assert isinstance(first, TypedAnswer)
         assert isinstance(second, TypedAnswer)
-        self.form.add(section, name, title, first, label("/"), second, self._notes[name])
+        caption = self.form.add(section, name, title, first, label("/"), second, self._notes[name])
         self.form.controls[other], self.form.errors[other] = second, self.form.errors[name]
         first.setAccessibleName(FIELDS[name].label)
 
@@ -109,6 +107,7 @@ class Questions(QObject):
                 self.touch(other)
 
         first.textEdited.connect(split)
+        return caption
 
     def show_row(self, name: str, shown: bool) -> None:
         """Shows or hides a question's row."""

@@ -46,13 +46,10 @@ class ProtocolPanel(QWidget):
         if self._field in UNABLE_AT_ZERO:
             top.append(button("Unable", partial(self._choose, 0.0)))
         self._steps = QWidget()
-        steps = [
-            row(label(f"{number}.", "muted", False), Stretched(label(text)))
-            for number, text in enumerate(protocol.steps, 1)
-        ]
-        for each in steps:
-            if number := each.itemAt(0):
-                number.setAlignment(Qt.AlignmentFlag.AlignTop)
+        steps = []
+        for at, text in enumerate(protocol.steps, 1):
+            steps.append(row(number := label(f"{at}.", "muted", False), Stretched(label(text))))
+            steps[-1].setAlignment(number, Qt.AlignmentFlag.AlignTop)
         self._steps.setLayout(column(*steps, spacing=5))
         method = column(label(protocol.title, "figure"), self._steps, None, spacing=5)
         result = card(row(*top), questions.section(protocol.fields), self._others, self._meaning)

@@ -47,8 +47,9 @@ class Form:
 
     def add(
         self, layout: QFormLayout, name: str, title: str, control: QWidget, *beside: Part
-    ) -> None:
-        """Adds a row with a caption, the control for the field `name`, and any parts beside it."""
+    ) -> QWidget:
+        """Adds a row with a caption, the control for the field `name`, and any parts beside it.
+        Returns the caption."""
         control.setAccessibleName(title)
         control.setObjectName(name)
         if control.layout():  # several boxes on one row
@@ -58,6 +59,7 @@ class Form:
         caption = label(title, wrap=False)
         caption.setMinimumHeight(28)
         layout.addRow(caption, column(row(control, *beside), self.errors[name], spacing=2))
+        return caption
 
     def refused(self, name: str) -> bool:
         """Returns whether a field has an error."""

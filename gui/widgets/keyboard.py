@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractScrollArea, QLayout, QScrollArea, QTabWidget, QWidget
 
+_DIRECT = Qt.FindChildOption.FindDirectChildrenOnly
+
 
 def tab_to_next(window: QWidget, forwards: bool) -> bool:
     """Focuses a window's next or previous control. Returns False if it has none.
@@ -57,16 +59,17 @@ def _tab_stops(widget: QWidget) -> Iterator[QWidget]:
     if widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
         yield widget
     if isinstance(widget, QAbstractScrollArea):
-        direct = Qt.FindChildOption.FindDirectChildrenOnly
-        for inner in widget.viewport().findChildren(QWidget, options=direct):
+        for inner in widget.viewport().findChildren(QWidget, options=_DIRECT):
             yield from _tab_stops(inner)
     elif layout := widget.layout():
-        yield from _tab_stops_in(layout)
+        children = widget.findChildren(QWidget, options=_DIRECT)
+        yield from _tab_stops_in(layout, [each for each in children if each.isVisible()])
 
 
-def _tab_stops_in(layout: QLayout) -> Iterator[QWidget]:
-    for item in filter(None, map(layout.itemAt, range(layout.count()))):
-        if widget := item.widget():
-            yield from _tab_stops(widget)
-        elif inner := item.layout():
-            yield from _tab_stops_in(inner)
+def _tab_stops_in(layout: QLayout, widgets: list[QWidget]) -> Iterator[QWidget]:
+    # Not with `itemAt`. PySide keeps what that returns after Qt has deleted it, and can crash on
+    # Windows when another object gets the same address.
+    parts: list[QWidget | QLayout] = [*widgets, *layout.findChildren(QLayout, options=_DIRECT)]
+    placed = {at: each for each in parts if (at := layout.indexOf(each)) >= 0}
+    for _, part in sorted(placed.items()):
+        yield from _tab_stops(part) if isinstance(part, QWidget) else _tab_stops_in(part, widgets)
