@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QProgressBar, QWidget
 
 from core.errors import CancelledError, explain
 from core.progress import Progress
+from gui.font_library import guard_font_library
 from gui.widgets.controls import button, label, timer
 from gui.widgets.dialogs import tell
 from gui.widgets.layouts import column, row
@@ -26,6 +27,7 @@ _POOL = ThreadPoolExecutor(4, "task")
 _CALLS = ThreadPoolExecutor(4, "call")  # so that what a user waits for never queues behind a task
 _awaited: list[object] = []  # whatever the GUI thread is in the middle of
 _running: dict[Future[Any], threading.Event] = {}
+guard_font_library()  # here, before any worker can start
 
 
 class BackgroundTask(QObject):
