@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import date, timedelta
 from itertools import islice
 
 from core.formatting import long_date
@@ -22,6 +22,7 @@ class FollowUp:
     advice: PlanAdvice
     why: str
     outcome: Retest | None
+    suspended_on: date | None  # even if a later plan has replaced it
 
 
 def retest_of(
@@ -40,11 +41,13 @@ def follow_up_of(
 ) -> FollowUp:
     """Proposes what to do next. Today's concerns bear only on the latest plan."""
     concerns = snapshot.concerns if standing is snapshot.latest_plan else []
+    ran = snapshot.before_replacement(standing)
     return FollowUp(
         standing,
         weeks,
         *proposal(weeks, snapshot.as_of, concerns),
         retest_of(snapshot, standing, lambda: weeks),
+        ran.until if ran.status is Status.SUSPENDED else None,
     )
 
 

@@ -1,5 +1,6 @@
 """A patient as of a date: their chart, recent activity, screening and signed plans."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from functools import cached_property
@@ -188,15 +189,32 @@ class PatientSnapshot:
     @cached_property
     def plans(self) -> list[PlanStanding]:
         """Newest first, each screened again against what is known now."""
-        # A gain at home suspends a plan from its own day, as one at a visit does.
-        gains = home_gain_days(self.chart) if self.home else []
-        visits = sorted({*(each.measured_on for each in self.observations), *gains, self.as_of})
         replaced_on, found = None, []
         for signed in reversed(self.signed):
-            charts = (self.chart_on(day) for day in visits if signed.signed_on <= day <= self.as_of)
+            charts = self._charts_between(signed.signed_on, self.as_of)
             found.append(standing(signed, replaced_on, charts, self.as_of, self.settings.limits))
             replaced_on = signed.signed_on
         return found
+
+    def before_replacement(self, plan: PlanStanding) -> PlanStanding:
+        """Returns a superseded plan as suspended, if it had been by then, and any other as it is.
+
+        `plans` leaves this out, since it would screen years of visits whenever a patient is opened.
+        """
+        if plan.status is not Status.SUPERSEDED:
+            return plan
+        charts = self._charts_between(plan.signed.signed_on, plan.until - timedelta(1))
+        then = standing(plan.signed, None, charts, self.as_of, self.settings.limits)
+        return then if then.status is Status.SUSPENDED else plan
+
+    def _charts_between(self, first: date, last: date) -> Iterator[Chart]:
+        return (self.chart_on(day) for day in self._screened_days if first <= day <= last)
+
+    @cached_property
+    def _screened_days(self) -> list[date]:
+        # A gain at home suspends a plan from its own day, as one at a visit does.
+        gains = home_gain_days(self.chart) if self.home else []
+        return sorted({*(each.measured_on for each in self.observations), *gains, self.as_of})
 
     @property
     def latest_plan(self) -> PlanStanding | None:

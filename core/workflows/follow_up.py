@@ -42,8 +42,8 @@ def follow_up(clinic: Clinic, snapshot: PatientSnapshot, standing: PlanStanding)
 def plan_weeks(
     db: "Database", snapshot: PatientSnapshot, standing: PlanStanding
 ) -> list[WeekReport]:
-    """Returns a report for each week of a plan that has begun."""
-    signed = standing.signed
+    """Returns a report for each week of a plan that began while the plan held."""
+    signed, standing = standing.signed, snapshot.before_replacement(standing)
     logs = days.logs(db, snapshot.patient.patient_id, signed.signed_on, standing.until)
     ticks = prescriptions.tick_diary(db, signed.number)
     limits, in_class = snapshot.settings.limits, class_days(snapshot.attendance)

@@ -234,6 +234,7 @@ def _plan_followed(db: "Database", snapshot: PatientSnapshot) -> PlanFollowed | 
     earlier = (each for each in snapshot.plans if each.signed.signed_on < snapshot.as_of)
     if (standing := next(earlier, None)) is None:
         return None
+    standing = snapshot.before_replacement(standing)
     reports = prescriptions.exercise_reports(db, standing.signed.number)
     return PlanFollowed(standing, plan_weeks(db, snapshot, standing), reports)
 

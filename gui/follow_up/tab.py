@@ -171,6 +171,8 @@ class FollowUpTab(PatientTab):
             title, tone, why = "Suspended", "danger", " ".join(found.standing.reasons)
         elif status is Status.SUPERSEDED:
             title, tone, why = "Superseded", "plain", "A later plan replaced this one."
+            if found.suspended_on:
+                why += f" It had been suspended since {long_date(found.suspended_on)}."
         action = button_row("Draft the next plan", self.next_plan_wanted.emit, primary=True)
         verdict = label(title, "verdict", tone=tone)
         whole = found.advice is PlanAdvice.REASSESS or not found.standing.signed.plan.draft.modes

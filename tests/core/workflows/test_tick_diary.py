@@ -14,6 +14,7 @@ from core.store import prescriptions, records
 from core.workflows import access
 from core.workflows.achievements import achievements
 from core.workflows.follow_up import carried_on, follow_up, record_ticks
+from core.workflows.notes import latest_visit_note
 from core.workflows.patients import add_patient
 from core.workflows.snapshots import snapshot_of
 from tests.helpers import pdf_pages
@@ -158,6 +159,22 @@ def test_the_week_in_which_a_plan_stopped_is_never_short(clinic):
     ]
     said = f"in the first week. The plan was suspended on {long_date(days_ago(5))}, and nothing"
     assert said in adherence(clinic)
+
+
+@pytest.mark.slow
+def test_the_weeks_of_a_suspension_stay_uncounted_once_the_plan_is_replaced(clinic):
+    number = sign(clinic, 35).number
+    record_ticks(clinic, "F1", number, dict.fromkeys(range(1, 6), Ticks(move_days=0, minutes=(0,))))
+    tell(clinic, 25, conditions={"glaucoma"})
+    before = followed(clinic)
+    assert [each.verdict for each in before.weeks] == ["short", "stopped early"]
+    tell(clinic, 0, resting_hr=71)
+    sign(clinic)
+    after = followed(clinic, 1)
+    assert (after.standing.status, after.suspended_on) == ("superseded", days_ago(25))
+    assert after.weeks == before.weeks
+    note = latest_visit_note(clinic, snapshot_of(clinic, "F1"))
+    assert f"was suspended on {long_date(days_ago(25))}" in note.text
 
 
 @pytest.mark.slow
