@@ -140,6 +140,8 @@ def known_columns(keys: list[str]) -> dict[int, str]:
     if "patientid" in keys:  # then a column called "id" is something else
         found = {at: name for at, name in found.items() if name != "patient_id"}
         found[keys.index("patientid")] = "patient_id"
+    if "nhsnumber" in keys:  # a practice's own number gives way, as `_PRACTICE_HEADINGS` do
+        found = {at: name for at, name in found.items() if keys[at] not in ("mrn", "patientnumber")}
     dated = first_of(_VISIT_DATES, keys)
     found = {at: name for at, name in found.items() if name != "measured_on" or keys[at] == dated}
     for key, (name, _) in _OF_PRACTICES.items():

@@ -26,6 +26,13 @@ def test_its_usual_headings_are_known(write):
     assert table.unread == ["Hb", "ACR"]
 
 
+@pytest.mark.parametrize("own", ["MRN", "Patient Number", "Hospital No"])
+def test_the_nhs_number_is_the_id_beside_the_practices_own(write, own):
+    table = read_patients(write(f"{own},NHS Number,Conditions\n1,2,asthma\n"))
+    assert (table.rows[0].values["patient_id"], table.unread) == ("2", [own])
+    assert read_patients(write(f"{own},Conditions\n1,asthma\n")).rows[0].values["patient_id"] == "1"
+
+
 def test_they_give_way_to_the_ordinary_heading(write):
     table = read_patients(write("EMIS No,NHS Number,Active problems,Conditions\n1,2,gout,asthma\n"))
     assert table.rows[0].values == {"patient_id": "2", "conditions": {"asthma"}}
