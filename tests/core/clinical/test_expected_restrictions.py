@@ -364,6 +364,7 @@ LUNGS_METABOLISM_AND_CANCER = [
     Row("sarcopenia", fit("sarcopenia"), None, needs="more_strength"),
     Row("weak grip", fit(grip_kg=15), needs="more_strength"),
     Row("unrecognised", fit("Zorblatt syndrome"), MODERATE, "impact", notes=("Zorblatt",)),
+    Row("cataract", active("cataract"), keeps=EVERYTHING, notes=("risk of falls",)),
     Row("no bearing on exercise", active("hay_fever", "cataract_surgery"), keeps=EVERYTHING),
 ]
 
