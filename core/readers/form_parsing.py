@@ -6,10 +6,10 @@ import re
 from datetime import date, datetime, time, timedelta
 
 from core.clinical import rough_dates
+from core.clinical.bounded_results import reading_words, split_bound, stand_in
 from core.clinical.fields import FIELDS, UNABLE_AT_ZERO, Answer, AnswerKind, Field, Unit, is_unable
 from core.errors import AmbiguousDatesError, FieldError
 from core.formatting import MONTHS, month_and_year
-from core.readers.bounded_results import reading_words, split_bound, stand_in
 from core.readers.dates import parse_date, settle_order
 from core.readers.diary import time_of_day
 from core.readers.laboratory_notation import bare_result

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
+from core.clinical.bounded_results import BOUNDED_FIELDS
 from core.clinical.fields import Field, Unit
-from core.readers.bounded_results import BOUNDED_FIELDS
 
 _RESULT = re.compile(r"\s*\*?\s*([\d.,]+)(.*)", re.DOTALL)
 _FLAG = "(?:hh?|ll?|high|low)?"

@@ -10,6 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from core.clinical.bounded_results import BOUNDED_FIELDS, reading_words, split_bound, stand_in
 from core.clinical.entries import typed_entries
 from core.clinical.fall_log import Feature, read_fall
 from core.clinical.fields import UNABLE_AT_ZERO, AnswerKind, Field, is_unable
@@ -18,7 +19,6 @@ from core.clinical.vocabulary import SYNONYMS
 from core.cohort.variables import Entry
 from core.errors import FieldError, UnknownHeadingsError
 from core.formatting import counted
-from core.readers.bounded_results import BOUNDED_FIELDS, reading_words, split_bound, stand_in
 from core.readers.dates import evident_order, settle_order
 from core.readers.files import TableFile
 from core.readers.laboratory_notation import bare_result, is_no_result

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from core.clinical import frailty, stances, vocabulary
+from core.clinical.bounded_results import open_end
 from core.clinical.chart import CLEARANCE_TERMS, Chart
 from core.clinical.decline import declines
 from core.clinical.fall_dangers import unassessed
@@ -25,7 +26,6 @@ _FALLS = (
     *("unsteady", "fear_of_falling"),
 )
 _LIMITS = ("can_stand", "can_walk", "restrictions", "max_minutes")
-_LOWEST_ACRS = 10  # mg/g
 
 
 class FindingLine(NamedTuple):
@@ -136,16 +136,8 @@ def _dated(chart: Chart, name: str, words: str) -> str:
 def _answer(chart: Chart, name: str, us_units: bool) -> str:
     answer = chart.answers[name]
     words = FIELDS[name].describe(answer, us_units).replace(" %", "%")
-    words += _open_end(name, chart.number(name))
+    words += open_end(name, chart.number(name))
     return words if chart.day(name) else _dated(chart, name, words)
-
-
-def _open_end(name: str, result: float | None) -> str:
-    """A laboratory's >90, <15, <30 or <0.5 is stored as a number, without its sign. These words are
-    true whether the result was such a limit or was exact."""
-    if name == "egfr":
-        return " or more" if result == 90 else " or less" if result in (14, 29) else ""
-    return " or less" if name == "urine_acr_mg_g" and 0 < (result or 0) <= _LOWEST_ACRS else ""
 
 
 def _symptoms(chart: Chart) -> str:
