@@ -29,6 +29,7 @@ _BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙►▸➢✓\uf0b7\uf0a
 _MARKER = re.compile(r"[-–—*> ]+|\(?\d{1,2}(?:\)|\.(?!\d))")
 # Brackets are matched too, so that the commas inside them are passed over.
 _COMMA = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|(?<=\d),(?=\d)|(?P<separator>[,，、])")
+_ALLERGY = re.compile(r"\s*(?:allerg(?:ic|y|ies)|intoleran(?:t|ce)) (?:to|of)\b", re.IGNORECASE)
 _PAUSE = re.compile(r"[)\]]|,(?!\d)")
 
 
@@ -115,14 +116,15 @@ def _split_piece(piece: str) -> list[str]:
     can_join = False
     for line in _BULLET.sub("\n", piece).splitlines():
         for item in _numbered_items(" ".join(line.split())):
+            under_doubt = False
             for separator, part in _comma_parts(_without_markers(item)):
                 if _is_heading(part):
-                    can_join = False
-                elif can_join and _is_directions(part):
+                    can_join = under_doubt = False
+                elif can_join and (_is_directions(part) or (under_doubt and ":" not in part)):
                     entries[-1] += separator + part
                 elif part.strip():
                     entries.append(part)
-                    can_join = True
+                    can_join, under_doubt = True, _opens_doubted_list(part)
     return [" ".join(entry.split()) for entry in entries]
 
 
@@ -162,6 +164,14 @@ def _is_heading(part: str) -> bool:
         return False
     # Without its colon, "other medicine" or "regular tablets" is an answer.
     return part.rstrip().endswith(":") or (len(tokens) > 1 and tokens[0] in ("current", "repeat"))
+
+
+def _opens_doubted_list(part: str) -> bool:
+    """Says whether a part starts as "Allergies: …" or "allergic to …" does. What follows it on the
+    line may be more of the same, so it is kept with it, for a clinician to settle."""
+    title, colon, _ = part.partition(":")
+    kinds = {term.kind for term in _terms(title)}
+    return bool(_ALLERGY.match(part)) or (bool(colon) and "doubt" in kinds and "name" not in kinds)
 
 
 def _is_directions(part: str) -> bool:

@@ -51,7 +51,7 @@ class ColumnsDialog(FormDialog):
         table.setColumnWidth(1, 260)
         table.setMinimumSize(720, 260)
         for place, (_, heading) in enumerate(headed):
-            own = options | {None: "⚠ Not recognised"} if heading in unknown else options
+            own = options | {None: "⚠ Not read"} if heading in unknown else options
             choice = self.choices[heading] = Dropdown(own, earlier.get(heading_key(heading)))
             table.setIndexWidget(
                 table.model().index(place, 1), named(f"Meaning of {heading}", choice)

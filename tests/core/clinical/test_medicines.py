@@ -205,6 +205,17 @@ def test_doubtful_entries_keep_their_class(entry):
         ("aspirin, eye drops 2 times a day", ["aspirin", "eye drops 2 times a day"]),
         ("aspirin, 2 heart tablets daily", ["aspirin", "2 heart tablets daily"]),
         ("aspirin, weekly injection for sugar", ["aspirin", "weekly injection for sugar"]),
+        (
+            "Allopurinol; Allergy: penicillin, atenolol",
+            ["Allopurinol", "Allergy: penicillin, atenolol"],
+        ),
+        ("aspirin, allergic to codeine, warfarin", ["aspirin", "allergic to codeine, warfarin"]),
+        ("Stopped: aspirin, warfarin\nramipril", ["Stopped: aspirin, warfarin", "ramipril"]),
+        (
+            "Allergies: none, Current medication: aspirin, warfarin",
+            ["Allergies: none", "Current medication: aspirin", "warfarin"],
+        ),
+        ("Warfarin: stopped, atenolol", ["Warfarin: stopped", "atenolol"]),
         ("aspirin\nStopped:\nwarfarin", ["aspirin", "Stopped:", "warfarin"]),
         (
             "Current medication:\r\n1) Bisoprolol 2.5 mg, once daily\r\n\r\n"
