@@ -66,6 +66,7 @@ CONVENTIONS = {
     "defibrillator_margin": Convention("Margin below a defibrillator", 10, 40, "bpm"),
     "high_risk_falls": Convention("High risk of falls from", 1, 2, "falls a year"),
     "recent_fall_days": Convention("A long lie or head knock is urgent for", 2, 30, "days"),
+    "head_knock_days": Convention("A knock on a blood thinner is same-day for", 30, 365, "days"),
     "interim_weeks": Convention("An interim plan lasts", 1, 12, "weeks"),
     "weeks_per_step": Convention("A plan steps up every", 1, 4, "weeks"),
     "falls_minutes": Convention("Against falls, strength and balance reach", 90, 180, "min a week"),

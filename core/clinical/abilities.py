@@ -166,7 +166,17 @@ def limit_precautions(chart: Chart) -> Iterator[Precaution]:
     if (ceiling := written_limits(chart).ceiling) < Intensity.VIGOROUS:
         told = f"Limit: {ceiling.label} exercise at most, as the written limits say."
         yield Precaution(f"limit {ceiling.label}", told, sources.RECORDED_LIMIT, ceiling=ceiling)
-    if minutes and "no_aerobic" not in ticked:
+    if daily := written_limits(chart).daily_minutes:
+        yield Precaution(
+            f"limit {daily} minutes a day",
+            f"Limit: {daily} minutes a day, for all the exercise together.",
+            sources.RECORDED_LIMIT,
+            Advice("Do {minutes} minutes at most in a day.", minutes=daily),
+            longest_session=daily,
+            longest_day=daily,
+            grave=True,
+        )
+    if minutes and minutes != daily and "no_aerobic" not in ticked:
         yield Precaution(
             f"limit {minutes} minutes",
             f"Limit: {minutes} minutes of aerobic exercise at a time, warm-up included.",

@@ -42,7 +42,8 @@ _USABLE = {
     "glucose_mmol_l": _Usable(LOW_GLUCOSE, KETONE_GLUCOSE, step=0.1),
 }
 BOUNDED_FIELDS = _USABLE.keys()
-_LOW_EGFRS = (14, SEVERE_EGFR - 1)  # what <15 and <30 are stored as
+# What the usual low limits, such as <15, are stored as.
+_LOW_LIMITS = {"egfr": (14, SEVERE_EGFR - 1), "platelets": (4, 9, 19, 49)}
 
 
 def split_bound(spec: Field, text: str) -> tuple[str, str]:
@@ -77,10 +78,8 @@ def reading_words(sign: str, number: float | None, unit: Unit) -> str:
 def open_end(name: str, result: float | None) -> str:
     """Returns " or more" or " or less" for a stored result that may stand in for a laboratory's
     usual limit, whose sign is not kept. The words are also true of an exact result."""
-    if name == "egfr":
-        if result == _USABLE[name].above:
-            return " or more"
-        return " or less" if result in _LOW_EGFRS else ""
-    return (
-        " or less" if name == "urine_acr_mg_g" and 0 < (result or 0) <= _USABLE[name].below else ""
-    )
+    if name == "egfr" and result == _USABLE[name].above:
+        return " or more"
+    if name == "urine_acr_mg_g":
+        return " or less" if 0 < (result or 0) <= _USABLE[name].below else ""
+    return " or less" if result in _LOW_LIMITS.get(name, ()) else ""

@@ -36,6 +36,12 @@ class Applied:
     happened_on: date | None  # for a rule that ends, where the date was given
     unanswered: tuple[str, ...]  # questions whose answers could end it
 
+    @property
+    def assumes_no_weight(self) -> bool:
+        """Whether it keeps weight off a leg only because no one has recorded what broke, or what is
+        allowed."""
+        return not {"full_weight_bearing", "fracture_site"}.isdisjoint(self.unanswered)
+
 
 def applied_rules(chart: Chart, cleared_for_vigorous: bool = False) -> list[Applied]:
     """Returns each rule of the patient's conditions that applies today."""

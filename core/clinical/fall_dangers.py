@@ -7,6 +7,8 @@ from typing import NamedTuple
 from core.clinical.chart import Chart
 from core.clinical.fall_log import Fall, Feature, as_told
 from core.clinical.latest_fall import seen_since
+from core.clinical.limits import Limits
+from core.clinical.medicines import Effect
 from core.formatting import long_date
 
 _QUESTIONS = {Feature.HEAD_KNOCK: "fall_head_knock", Feature.LONG_LIE: "fall_long_lie"}
@@ -18,6 +20,18 @@ class Danger(NamedTuple):
     fall: str  # its name in a sentence
     recent: bool
     was_raised: bool  # it was in the record while it was recent
+    days_ago: int
+
+    def is_urgent(self, limits: Limits) -> bool:
+        """Returns whether a knock on the head on a blood thinner still needs a doctor today."""
+        return self.was_raised or self.days_ago <= limits.head_knock_days
+
+
+def knocks_on_a_thinner(chart: Chart, limits: Limits) -> list[Danger]:
+    """Returns the unassessed knocks on the head of a patient who takes a blood thinner."""
+    if not chart.takes(Effect.BLEEDING):
+        return []
+    return list(unassessed(chart, Feature.HEAD_KNOCK, limits.recent_fall_days))
 
 
 def unassessed(chart: Chart, feature: Feature, days: int) -> Iterator[Danger]:
@@ -28,13 +42,13 @@ def unassessed(chart: Chart, feature: Feature, days: int) -> Iterator[Danger]:
     for fall in chart.logged_falls:
         if feature not in fall.features or Feature.SEEN_BY_DOCTOR in fall.features:
             continue
-        recent = (chart.as_of - fall.on).days <= days
-        if recent or not seen_since(chart, fall.on):
+        ago = (chart.as_of - fall.on).days
+        if ago <= days or not seen_since(chart, fall.on):
             raised = (_first_logged(chart, fall, feature) - fall.on).days <= days
-            yield Danger(f"The fall of {long_date(fall.on)}", recent, raised)
+            yield Danger(f"The fall of {long_date(fall.on)}", ago <= days, raised, ago)
     if asked := _standing_yes(chart, _QUESTIONS[feature], days):
-        recent = (chart.as_of - asked).days <= days
-        yield Danger(f"The fall reported on {long_date(asked)}", recent, was_raised=True)
+        ago = (chart.as_of - asked).days
+        yield Danger(f"The fall reported on {long_date(asked)}", ago <= days, True, ago)
 
 
 def _first_logged(chart: Chart, fall: Fall, feature: Feature) -> date:
@@ -46,7 +60,7 @@ def _first_logged(chart: Chart, fall: Fall, feature: Feature) -> date:
 
 
 def _standing_yes(chart: Chart, question: str, days: int) -> date | None:
-    """The question is about the past week, so a no that comes later takes back no earlier yes."""
+    """The question is about a recent fall, so a no that comes much later takes back no yes."""
     answers = chart.history.get(question, {})
     for asked in sorted((on for on, said in answers.items() if said), reverse=True):
         taken_back = any(not said and 0 < (on - asked).days <= days for on, said in answers.items())

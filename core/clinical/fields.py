@@ -205,6 +205,7 @@ FIELDS = {
         Field(
             "symptoms", "Symptoms", AnswerKind.LIST, options=vocabulary.SYMPTOMS, each_visit=True
         ),
+        Field("symptoms_now", "Happening now", AnswerKind.YES_NO, each_visit=True),
         Field(
             "contraindications",
             "Contraindications",
@@ -261,7 +262,10 @@ FIELDS = {
         Field("fall_could_not_rise", "Could not get up", AnswerKind.YES_NO),
         Field("fall_pain", "New pain since the fall", AnswerKind.YES_NO, each_visit=True),
         Field(
-            "fall_head_knock", "Hit their head in the past week", AnswerKind.YES_NO, each_visit=True
+            "fall_head_knock",
+            "Hit their head in the past month",
+            AnswerKind.YES_NO,
+            each_visit=True,
         ),
         Field(
             "fall_long_lie",

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from core.clinical import sources, vocabulary, zones
+from core.clinical.acute_symptoms import why_acute
 from core.clinical.chart import ACUTE_EVENT_DAYS, Chart
 from core.clinical.clearance import refusal
 from core.clinical.condition_rules import Applied
 from core.clinical.conditions import Condition
-from core.clinical.fall_dangers import unassessed
+from core.clinical.fall_dangers import knocks_on_a_thinner, unassessed
 from core.clinical.fall_log import Feature
 from core.clinical.fields import FIELDS
 from core.clinical.latest_fall import unassessed_pain, weak_bones
 from core.clinical.limits import Limits
-from core.clinical.medicines import Effect
 from core.clinical.patient import ADULT_AGE
 from core.clinical.rough_dates import as_known
 from core.clinical.sources import Reason
@@ -47,13 +47,15 @@ def holds(chart: Chart, limits: Limits, rules: Sequence[Applied], cleared: bool)
         yield _hold(text, sources.ACSM_DOSE, today=False)
     if chart.day("died_on"):
         yield _hold("A date of death is recorded.", sources.CONVENTION, today=False)
+    uncovered = chart.items("symptoms") - (chart.items("cleared_symptoms") if cleared else set())
+    yield from _acute_symptoms(chart, limits, cleared, uncovered)
     yield from _contraindications(chart, rules)
     if event := chart.last_cardiac_event:
         wait = max([ACUTE_EVENT_DAYS, *(each.event_wait_days or 0 for each in chart.records)])
         if (days := (chart.as_of - event).days) <= wait:
             text = f"The cardiac event of {as_known(event)} was within the past {wait} days."
             yield _hold(text, sources.CONTRAINDICATIONS, days <= ACUTE_EVENT_DAYS)
-    yield from _resting_values(chart, limits, cleared)
+    yield from _resting_values(chart, limits, cleared, uncovered)
     yield from _blood(chart)
     for condition in chart.records:
         yield from _unstable(chart, condition)
@@ -87,8 +89,18 @@ def _contraindications(chart: Chart, rules: Sequence[Applied]) -> Iterator[Hold]
             yield Hold(each.precaution.reason, not each.rule.can_wait, each.rule.emergency)
 
 
-def _resting_values(chart: Chart, limits: Limits, cleared: bool) -> Iterator[Hold]:
-    uncovered = chart.items("symptoms") - (chart.items("cleared_symptoms") if cleared else set())
+def _acute_symptoms(
+    chart: Chart, limits: Limits, cleared: bool, uncovered: frozenset[str]
+) -> Iterator[Hold]:
+    bad_reading = any(low != "spo2" for low, *_ in _breaches(chart, limits, cleared))
+    if why := why_acute(chart, uncovered, bad_reading):
+        reason = Reason(f"{why} Call an ambulance.", sources.ACUTE_SYMPTOMS)
+        yield Hold(reason, today=True, emergency=True)
+
+
+def _resting_values(
+    chart: Chart, limits: Limits, cleared: bool, uncovered: frozenset[str]
+) -> Iterator[Hold]:
     breaches = list(_breaches(chart, limits, cleared))
     # One reading that needs a doctor today settles the advice for all of them.
     if breaches and (uncovered or not all(can_wait for *_, can_wait in breaches)):
@@ -170,7 +182,8 @@ def _blood(chart: Chart) -> Iterator[Hold]:
         if (value := chart.number(name)) is not None and value < least:
             field = FIELDS[name]
             found, limit = map(field.describe_for_any_clinic, (value, least))
-            text = f"{field.label}: {found} is below {limit}."
+            when = f", on {long_date(on)}," if (on := chart.dates[name]) != chart.as_of else ""
+            text = f"{field.label}: {found}{when} is below {limit}."
             yield _hold(f"{text} The medical team decides when to train.", sources.BLOOD_COUNTS)
 
 
@@ -196,19 +209,17 @@ def _recent_falls(chart: Chart, limits: Limits) -> Iterator[Hold]:
         text = f"{pain} With {bones} it may be a fracture, so it needs medical review today."
         yield _hold(text, sources.CONVENTION)
     days = limits.recent_fall_days
-    for knock in (
-        unassessed(chart, Feature.HEAD_KNOCK, days) if chart.takes(Effect.BLEEDING) else ()
-    ):
+    for knock in knocks_on_a_thinner(chart, limits):
         found = f"{knock.fall} had a knock on the head, on a blood thinner."
         if knock.recent:
             text = f"{found} Go to emergency care now."
             yield Hold(Reason(text, sources.HEAD_INJURY), today=True, emergency=True)
         else:
-            when = "today" if knock.was_raised else "before exercise starts"
+            when = "today" if knock.is_urgent(limits) else "before exercise starts"
             text = (
                 f"{found} The record does not say that a doctor has assessed it. One must, {when}."
             )
-            yield _hold(text, sources.CONVENTION, today=knock.was_raised)
+            yield _hold(text, sources.CONVENTION, today=knock.is_urgent(limits))
     for lie in unassessed(chart, Feature.LONG_LIE, days):
         if lie.was_raised:
             needs = "needs assessment today" if lie.recent else "no doctor has yet assessed"

@@ -27,6 +27,7 @@ class Limits:
     interim_plans: bool = True
     interim_weeks: int = 4
     recent_fall_days: int = 7
+    head_knock_days: int = 30
     falls_minutes: int = 90
     ankle_weight_kg: int = 1
     hand_weight_kg: int = 2

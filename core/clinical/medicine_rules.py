@@ -30,6 +30,12 @@ def with_effect(chart: Chart, effect: Effect) -> list[ListEntry]:
     return [each for each in entries if any(effect in classes()[key].effects for key in each.keys)]
 
 
+def is_in_doubt(chart: Chart, effect: Effect) -> bool:
+    """Returns whether each medicine with this effect may not be taken, as with "warfarin
+    stopped"."""
+    return all(each.state is State.QUERY for each in with_effect(chart, effect))
+
+
 def _named_in_conditions(chart: Chart) -> list[ListEntry]:
     """Each condition that names a medicine which the list lacks, with its classes as its keys."""
     return [
@@ -76,6 +82,11 @@ def medicine_precautions(chart: Chart, at_risk_of_falls: bool) -> Iterator[Preca
             "You take a blood thinner. If you hit your head, call {emergency}, even if you feel "
             "fine."
         )
+        if is_in_doubt(chart, Effect.BLEEDING):
+            warning = Advice(
+                "If you take a blood thinner and hit your head, call {emergency}, even if you feel "
+                "fine."
+            )
         yield Precaution(
             "bleeding",
             f"Raises the risk of bleeding ({_names(chart, Effect.BLEEDING)}): any knock on the "

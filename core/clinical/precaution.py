@@ -84,6 +84,7 @@ class Precaution:
     rules_out: frozenset[Demand] = frozenset()
     calls_for: frozenset[Need] = frozenset()
     longest_session: int | None = None  # minutes
+    longest_day: int | None = None  # minutes, of the exercises and aerobic work together
     until: date | None = None
     grave: bool = False  # printed first, since long advice runs on to page 2
     for_doctor: str = ""  # what a letter asks of the doctor

@@ -103,6 +103,10 @@ def _measurements(chart: Chart) -> Iterator[Precaution]:
             f"Platelets of {PLATELETS_FOR_RESISTANCE} × 10⁹/L or fewer: no resistance or impact.",
             sources.BLOOD_COUNTS,
             Advice("Use no bands or weights."),
+            warning=Advice(
+                "Call {emergency} for bleeding that will not stop, or if you hit your head. "
+                "Get help that day for any other new bleeding."
+            ),
             ceiling=Intensity.MODERATE,
             rules_out=frozenset(
                 {Demand.RESISTANCE, Demand.STRAINING, Demand.ARM_LOADING, Demand.IMPACT}

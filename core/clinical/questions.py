@@ -2,12 +2,22 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from datetime import date
 
-from core.clinical import abilities, clearance, falls, frailty, latest_fall, medicine_uses
+from core.clinical import (
+    abilities,
+    acute_symptoms,
+    clearance,
+    falls,
+    frailty,
+    latest_fall,
+    medicine_uses,
+)
 from core.clinical.chart import Chart
 from core.clinical.condition_rules import Applied, side
 from core.clinical.demands import Demand
 from core.clinical.falls import FallsRisk
+from core.clinical.fields import FIELDS, AnswerKind
 from core.clinical.limits import Limits
 from core.clinical.mobility import OLDER_ADULT, cannot_rise
 from core.clinical.onset import onset
@@ -25,7 +35,7 @@ def open_questions(
         *_of_falls(chart, risk),
         *_of_abilities(chart, needs, precautions),
     )
-    blank = dict.fromkeys(name for name in asked if chart.answers.get(name) in (None, frozenset()))
+    blank = dict.fromkeys(name for name in asked if _is_blank(chart, name))
     blank |= dict.fromkeys(latest_fall.unasked_dangers(chart))
     if clearance.reply_is_unclear(chart):
         blank["clearance_intensity"] = None
@@ -48,6 +58,8 @@ def follow_up_questions(chart: Chart, limits: Limits) -> set[str]:
         found |= {"fracture_site", "fracture_date"}
     if medicine_uses.unlisted_uses(chart):
         found.add(medicine_uses.QUESTION)
+    if chart.items("symptoms") & acute_symptoms.SYMPTOMS:
+        found.add(acute_symptoms.QUESTION)
     if chart.falls:
         found |= set(falls.SEVERITY_QUESTIONS)
     undated = (chart.falls or 0) > len(chart.logged_falls)
@@ -57,6 +69,14 @@ def follow_up_questions(chart: Chart, limits: Limits) -> set[str]:
     if falls.falls_risk(chart, limits).tier is falls.Tier.HIGH:
         found.add("falls_checked")
     return found | {"aid"} if chart.uses_aid else found
+
+
+def _is_blank(chart: Chart, name: str) -> bool:
+    """A yes or no that is about the day, such as a gain in weight, lapses at the next visit."""
+    if chart.answers.get(name) in (None, frozenset()):
+        return True
+    of_the_day = FIELDS[name].each_visit and FIELDS[name].kind is AnswerKind.YES_NO
+    return of_the_day and chart.dates[name] < chart.dates.get("symptoms", date.min)
 
 
 def _of_conditions(chart: Chart) -> Iterator[str]:

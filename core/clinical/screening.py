@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
-from core.clinical import clearance, misdated, sources, vocabulary, zones
+from core.clinical import acute_symptoms, clearance, misdated, sources, vocabulary, zones
 from core.clinical.ask_first import AskFirst, ask_first
 from core.clinical.chart import Chart
 from core.clinical.condition_rules import Applied, applied_rules, is_dated_in_entries
@@ -86,6 +86,11 @@ class Screening:
         return "Needs emergency care" if self.emergency else "Needs medical assessment today"
 
     @property
+    def needs_ambulance(self) -> bool:
+        """Whether the emergency is a symptom, with which the patient must not travel by car."""
+        return any(each.source == sources.ACUTE_SYMPTOMS for each in self.urgent)
+
+    @property
     def allows_a_plan(self) -> bool:
         return self.decision is Decision.GO or self.interim
 
@@ -106,6 +111,10 @@ class Screening:
     def longest_session(self) -> int | None:
         return min(filter(None, (each.longest_session for each in self.precautions)), default=None)
 
+    @property
+    def longest_day(self) -> int | None:
+        return min(filter(None, (each.longest_day for each in self.precautions)), default=None)
+
 
 def screen(chart: Chart, limits: Limits) -> Screening:
     """Decides whether the patient may have a plan, and within which limits. The strictest result
@@ -115,11 +124,12 @@ def screen(chart: Chart, limits: Limits) -> Screening:
     vigorous = cleared and chart.answers.get("clearance_intensity") == "vigorous"
     rules, risk = applied_rules(chart, vigorous), falls_risk(chart, limits)
     uncovered = chart.items("symptoms") - (chart.items("cleared_symptoms") if cleared else set())
-    warnings = list(_warning_signs(chart, limits, uncovered))
+    held = list(holds(chart, limits, rules, cleared))
+    acute = any(each.reason.source == sources.ACUTE_SYMPTOMS for each in held)
+    warnings = list(_warning_signs(chart, limits, uncovered, acute))
     referrals = [*warnings, *([] if cleared else _diseases_to_clear(chart, rules))]
     if referrals and lapsed:
         referrals.append(lapsed)
-    held = list(holds(chart, limits, rules, cleared))
     against = {
         Decision.HOLD: [
             each.reason for each in sorted(held, key=lambda e: (not e.emergency, not e.today))
@@ -172,16 +182,20 @@ def _urgent(chart: Chart, uncovered: frozenset[str]) -> frozenset[str]:
     return uncovered & (SAME_DAY_SYMPTOMS | ({"ankle_swelling"} if retains_fluid else set()))
 
 
-def _warning_signs(chart: Chart, limits: Limits, uncovered: frozenset[str]) -> Iterator[Reason]:
+def _warning_signs(
+    chart: Chart, limits: Limits, uncovered: frozenset[str], acute: bool
+) -> Iterator[Reason]:
     if uncovered:
         action = "Stop exercising: clearance" if chart.regular else "Clearance"
         names = vocabulary.labels(uncovered, vocabulary.SYMPTOMS)
         yield Reason(
             f"Warning symptoms: {names}. {action} is needed first.", sources.ACSM_SCREENING
         )
-    if urgent := _urgent(chart, uncovered):
+    if not acute and (urgent := _urgent(chart, uncovered)):
         names = vocabulary.labels(urgent, vocabulary.SYMPTOMS)
         text = f"Arrange medical assessment today if this is new or worse: {names}."
+        if urgent & acute_symptoms.SYMPTOMS and acute_symptoms.answer(chart) is None:
+            text += " If it is happening now, call an ambulance."
         yield Reason(text, sources.CONVENTION)
     if gone := clearance.past_symptoms(chart, limits):
         names = vocabulary.labels(gone, vocabulary.SYMPTOMS)

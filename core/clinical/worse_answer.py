@@ -26,7 +26,7 @@ _OTHERS = dict.fromkeys(
     (
         *("standing_symptoms", "pain_lasting", "rapid_weight_gain", "joint_flare", "smoking"),
         *("cardiac_event_date", "alive_on", "clearance_min_spo2", "clearance_min_hr", "fall_pain"),
-        *("fall_head_knock", "fall_long_lie"),
+        *("fall_head_knock", "fall_long_lie", "symptoms_now"),
     ),
     max,
 ) | dict.fromkeys(

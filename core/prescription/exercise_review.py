@@ -76,9 +76,13 @@ def propose(
     report: ExerciseReport,
     ability: Ability,
     concerns: Sequence[Concern],
+    weeks_stopped: int = 0,
 ) -> LadderProposal:
-    """Returns the next step on one ladder, by the pain rule, the effort and the concerns."""
+    """Returns the next step on one ladder, by the pain rule, the effort, the concerns and the
+    weeks for which the plan has been suspended."""
     move, why = _move(report, ability.chart, concerns)
+    if weeks_stopped >= JUDGED_WEEKS and move is not Move.DOWN:  # as for one that was not done
+        move, why = Move.DOWN, f"The plan has been suspended for {weeks_stopped} weeks."
     stage = replace(practice.stage_in(report.week), week=1)
     exercise = practice.rung(stage)
     if move is Move.DOWN:

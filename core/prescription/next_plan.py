@@ -9,6 +9,7 @@ from core.clinical import vocabulary
 from core.clinical.screening import Screening, screen
 from core.formatting import counted
 from core.prescription.aerobic_modes import MODES, safe_modes
+from core.prescription.daily_limit import within_daily_limit
 from core.prescription.dose import progression
 from core.prescription.draft import (
     MOST_WEEKS,
@@ -69,6 +70,7 @@ def continued(
         )
     elif signed.held_level:
         draft = replace(draft, review_weeks=fresh.draft.review_weeks)
+    draft = within_daily_limit(draft, screening.longest_day)
     afresh = replace(fresh.draft, goal=signed.goal, note=signed.note)
     basis = "The exercises carry on from the signed plan, each as its follow-up proposes."
     if not exercise_starts:
@@ -77,7 +79,7 @@ def continued(
             "went under Follow-up."
         )
     bases = (*fresh.basis[:-1], basis) if signed.practices else fresh.basis
-    begun = max(ceil((chart.as_of - last.signed.signed_on).days / 7), 1)
+    begun = max(ceil((min(chart.as_of, last.until) - last.signed.signed_on).days / 7), 1)
     week = min(begun, len(last.signed.plan.as_printed().weeks))
     reached = Reached(week, {at: each.reached for at, each in exercise_starts.items()})
     return replace(fresh, draft=draft, afresh=afresh, signed=signed, reached=reached, basis=bases)

@@ -76,6 +76,15 @@ class PlanStanding:
     until: date  # the first day on which it no longer applied, or will not
     reasons: tuple[str, ...] = ()
 
+    def week_reached(self, today: date) -> int:
+        """Returns the last whole week that the patient's paper asked for while the plan held."""
+        done = self.signed.weeks_done(min(today, self.until))
+        return min(done, self.signed.plan.printed_weeks or done)
+
+    def weeks_stopped(self, today: date) -> int:
+        """Returns the whole weeks for which the plan has been suspended."""
+        return (today - self.until).days // 7 if self.status is Status.SUSPENDED else 0
+
 
 def standing(
     signed: SignedPlan,

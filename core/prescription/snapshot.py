@@ -263,7 +263,8 @@ class PatientSnapshot:
 
     def proposal_for(self, practice: PrescribedExercise, report: ExerciseReport) -> LadderProposal:
         """Returns the next step for an exercise that went as reported."""
-        return propose(practice, report, self.ability, self.concerns)
+        stopped = self.plans[0].weeks_stopped(self.as_of)
+        return propose(practice, report, self.ability, self.concerns, stopped)
 
     def plan_that_is(self, status: Status) -> PlanStanding | None:
         """Returns the latest plan, if it has this status."""

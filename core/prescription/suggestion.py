@@ -22,6 +22,7 @@ from core.lifelog.days import Day
 from core.models.trained import TrainedModel
 from core.prescription.ability import Ability
 from core.prescription.aerobic_modes import suggested_modes
+from core.prescription.daily_limit import within_daily_limit
 from core.prescription.diary_credit import Credit
 from core.prescription.dose import MODERATE_FROM_MINUTES, REHABILITATION, progression, starting_dose
 from core.prescription.draft import (
@@ -120,6 +121,9 @@ def suggest(
         wanted_gain,
         carer_page=Need.CARER in screening.needs,
     )
+    if (fitted := within_daily_limit(draft, screening.longest_day)) != draft:
+        cut = f"The plan is cut to the doctor's {screening.longest_day} minutes a day."
+        draft, bases = fitted, (cut, *bases)
     version = goal.model_version if modes else None
     return Suggestion(chart, limits, screening, cautions, draft, bases, version)
 

@@ -3,14 +3,17 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from core.clinical.abilities import restrictions_of
 from core.clinical.chart import Chart
 from core.clinical.screening import Screening
-from core.prescription.draft import PrescribedExercise
+from core.prescription.draft import Dose, Draft, PrescribedExercise
 from core.prescription.exercise_minutes import session_seconds
-from core.prescription.plan import Plan
 from core.prescription.target import MINUTE_STEP
+
+if TYPE_CHECKING:  # a plan's own checks use this module
+    from core.prescription.plan import Plan
 
 # Weekdays from Monday at 0, in the order in which they are taken. Up to three days of exercises
 # have a rest between them, and aerobic work takes those rest days first.
@@ -28,6 +31,12 @@ class TimetableDay:
     @property
     def minutes(self) -> int:
         return self.exercise_minutes + self.aerobic_minutes
+
+    @property
+    def at_most(self) -> int:
+        """The minutes, with a warm-up on a day of both parts. Aerobic work alone is already kept
+        within any limit, with its warm-up."""
+        return self.minutes + (LONG_WARM_UP + WARM_UP) * self.has_both
 
     @property
     def has_both(self) -> bool:
@@ -60,28 +69,34 @@ def minutes_allowed(practices: Sequence[PrescribedExercise], week: int) -> int:
     return sum(_moves_on(practices, week, day)[1] for day in range(7))
 
 
-def timetable(plan: Plan, week: int) -> list[TimetableDay]:
+def timetable(plan: "Plan", week: int) -> list[TimetableDay]:
     """Returns Monday to Sunday of one week of the plan."""
-    aerobic, found = plan.weeks[week - 1], []
-    for day in range(7):
-        minutes = aerobic.minutes if day in aerobic_weekdays(aerobic.days) else 0
-        found.append(TimetableDay(day, *_moves_on(plan.draft.practices, week, day), minutes))
-    return found
+    return _week(plan.draft.practices, plan.weeks[week - 1].dose, week)
 
 
-def every_day(plan: Plan) -> list[TimetableDay]:
+def _week(practices: Sequence[PrescribedExercise], dose: Dose, week: int) -> list[TimetableDay]:
+    aerobic = dict.fromkeys(aerobic_weekdays(dose.days), dose.minutes)
+    return [
+        TimetableDay(day, *_moves_on(practices, week, day), aerobic.get(day, 0)) for day in range(7)
+    ]
+
+
+def longest_day(draft: Draft) -> int:
+    """Returns the most minutes that any day of a draft may take."""
+    weeks = (_week(draft.practices, dose, at) for at, dose in enumerate(draft.weekly(), 1))
+    return max((day.at_most for week in weeks for day in week), default=0)
+
+
+def every_day(plan: "Plan") -> list[TimetableDay]:
     """Returns each day of each week of the plan."""
     return [day for week in plan.weeks for day in timetable(plan, week.number)]
 
 
-def longest_part(plan: Plan, chart: Chart, screening: Screening) -> int | None:
+def longest_part(plan: "Plan", chart: Chart, screening: Screening) -> int | None:
     """Returns the patient's limit in minutes at a time, if any day of the plan may take longer, and
     must therefore be done in parts."""
     # A recorded limit still binds the exercises when aerobic work is ruled out altogether.
     limits = screening.longest_session, restrictions_of(chart)[1]
     if (limit := min(filter(None, limits), default=None)) is None:
         return None
-    # Aerobic work alone is already kept within the limit, with its warm-up.
-    around = LONG_WARM_UP + WARM_UP
-    over = (day.minutes + around * day.has_both > limit for day in every_day(plan))
-    return limit if any(over) else None
+    return limit if any(day.at_most > limit for day in every_day(plan)) else None

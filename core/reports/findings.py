@@ -6,7 +6,7 @@ What was not asked is said to be so, and an answer from an earlier day carries i
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from core.clinical import frailty, stances, vocabulary
+from core.clinical import acute_symptoms, frailty, stances, vocabulary
 from core.clinical.bounded_results import open_end
 from core.clinical.chart import CLEARANCE_TERMS, Chart
 from core.clinical.decline import declines
@@ -20,7 +20,7 @@ from core.reports import function, home_readings
 
 NOT_ASKED = "not asked"
 _VITALS = ("resting_hr", "spo2", "glucose_mmol_l", "weight_kg")
-_RESULTS = ("egfr", "urine_acr_mg_g", "albumin_g_dl", "haemoglobin_g_dl", "rdw_pct")
+_RESULTS = ("egfr", "urine_acr_mg_g", "albumin_g_dl", "haemoglobin_g_dl", "rdw_pct", "platelets")
 _FALLS = (
     *("fall_injury", "fall_could_not_rise", "fall_blackout", "fall_head_knock", "fall_long_lie"),
     *("unsteady", "fear_of_falling"),
@@ -145,7 +145,8 @@ def _symptoms(chart: Chart) -> str:
     if "symptoms" not in chart.answers:
         return NOT_ASKED
     if chart.items("symptoms"):
-        return _answer(chart, "symptoms", False)
+        now = {True: "; happening now", False: "; not happening when we asked", None: ""}
+        return _answer(chart, "symptoms", False) + now[acute_symptoms.answer(chart)]
     return _dated(chart, "symptoms", "none on our heart and circulation checklist")
 
 

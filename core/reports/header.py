@@ -10,6 +10,7 @@ from core.clinical.demands import Demand
 from core.clinical.falls import Tier
 from core.clinical.holds import own_floor
 from core.clinical.intensity import Intensity
+from core.clinical.medicine_rules import is_in_doubt
 from core.clinical.medicines import Effect, classes
 from core.clinical.precaution import Need
 from core.clinical.screening import Decision
@@ -64,7 +65,11 @@ def flags(snapshot: PatientSnapshot) -> list[Flag]:
     background = [
         *_aid(chart),
         *(["Frail"] if frailty.is_frail(chart) else []),
-        *(each.name for each in chart.records if each.in_header and each.key not in said),
+        *(
+            each.name if each.key in chart.diagnoses else f"{each.name} (in doubt)"
+            for each in chart.records
+            if each.in_header and each.key not in said
+        ),
     ]
     return [
         *(Flag(text, tone) for applies, text, tone in standing if applies),
@@ -85,7 +90,9 @@ def _limits(snapshot: PatientSnapshot) -> Iterator[str]:
         yield f"Pulse {cap} at most"
     if floor := own_floor(chart, "spo2"):
         yield f"Oxygen {floor:g}% at least"
-    if minutes:
+    if daily := snapshot.screening.longest_day:
+        yield f"{daily} minutes a day at most"
+    if minutes and minutes != daily:
         yield f"{minutes} minutes at most"
     if (ceiling := abilities.written_limits(chart).ceiling) < Intensity.VIGOROUS:
         yield f"{ceiling.label.capitalize()} effort at most"
@@ -100,12 +107,20 @@ def _condition_limits(key: str, rules: list[Applied]) -> list[str]:
     ends = [each.precaution.until for each in own if each.precaution.until]
     found, named_ends = [], []
     for demand, name in _KNOWN_AS.items():
-        if untils := [e.precaution.until for e in own if demand in e.precaution.rules_out]:
-            name = "sternal precautions" if key == "sternotomy" else name
-            last = max(filter(None, untils)) if all(untils) else None
-            found.append(f"{name} until {long_date(last)}" if last else name)
-            named_ends.append(last)
-    if ends and max(ends) not in named_ends:
+        if not (barring := [each for each in own if demand in each.precaution.rules_out]):
+            continue
+        if demand is Demand.WEIGHT_BEARING and all(each.assumes_no_weight for each in barring):
+            found.append("no standing exercise until its details are recorded")
+            continue
+        name = "sternal precautions" if key == "sternotomy" else name
+        # A fracture and its new joint each have hip precautions, and the later date governs.
+        alike = rules if demand is Demand.DEEP_HIP_FLEXION else own
+        untils = [e.precaution.until for e in alike if demand in e.precaution.rules_out]
+        own_untils = [each.precaution.until for each in barring]
+        last = max(filter(None, untils)) if all(own_untils) else None
+        found.append(f"{name} until {long_date(last)}" if last else name)
+        named_ends.append(last)
+    if ends and not any(last and last >= max(ends) for last in named_ends):
         found.append(f"{'other ' if found else ''}precautions until {long_date(max(ends))}")
     return [f"{own[0].condition.name}: {', '.join(found)}"] if found else []
 
@@ -136,7 +151,8 @@ def _medicines(chart: Chart) -> Iterator[str]:
     taken = [classes()[key] for key in sorted(chart.medicine_classes)]
     for effect, meaning in _MEDICINES.items():
         if names := [each.name for each in taken if effect in each.effects]:
-            yield f"{', '.join(names)}: {meaning}"
+            doubt = " (in doubt)" if is_in_doubt(chart, effect) else ""
+            yield f"{', '.join(names)}{doubt}: {meaning}"
 
 
 def _aid(chart: Chart) -> Iterator[str]:

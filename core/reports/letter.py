@@ -7,6 +7,7 @@ from reportlab.platypus import Flowable, KeepTogether, Spacer
 
 from core.clinical.chart import Chart
 from core.clinical.clearance import refusal
+from core.clinical.condition_rules import applied_rules
 from core.clinical.demands import Demand
 from core.clinical.fall_dangers import unassessed
 from core.clinical.fall_log import Feature
@@ -111,18 +112,29 @@ def _until_then(chart: Chart, screening: Screening) -> list[str]:
     if refusal(chart) and screening.same_day:
         lines.append(_(_REFUSED))
     elif refusal(chart):
-        lines.append(_("Take our letter to your doctor. Then bring the reply to us."))
+        lines.append(_("Tell us if your doctor says that you can start."))
     if not (held or screening.same_day or symptoms - _MILD_SYMPTOMS):
         lines.append(_("Carry on with your light daily tasks."))
-    if Demand.WEIGHT_BEARING in screening.ruled_out:
+    if _keeps_weight_off(chart, screening):
         lines.append(_("Keep weight off your sore leg or foot."))
     return lines
+
+
+def _keeps_weight_off(chart: Chart, screening: Screening) -> bool:
+    """A plan keeps weight off until the surgeon's word is known. Telling a patient who may walk to
+    do so all day would harm them."""
+    assumed = [each.precaution for each in applied_rules(chart) if each.assumes_no_weight]
+    barring = (each for each in screening.precautions if Demand.WEIGHT_BEARING in each.rules_out)
+    return any(each not in assumed for each in barring)
 
 
 def _where_to_go(chart: Chart, screening: Screening, settings: Settings) -> Flowable:
     go = N_("Please see your doctor soon.")
     how = N_("Take our letter. Then bring the reply to us.")
-    if screening.emergency:
+    if screening.needs_ambulance:
+        go = N_("Call {emergency} now.")
+        how = N_("Sit and rest until the ambulance comes. Do not drive. Take our letter.")
+    elif screening.emergency:
         go = N_("Go to the emergency department now.")
         how = N_(
             "Go even if you feel well. Do not drive. Call {emergency} if no one can take you. "
@@ -133,10 +145,16 @@ def _where_to_go(chart: Chart, screening: Screening, settings: Settings) -> Flow
     elif refusal(chart):
         go = _REFUSED
         how = N_("Stop any plan from us. Do not start again until your doctor says that you can.")
+
+    def words(message: str) -> str:
+        return _(message).format(emergency=wording.emergency(settings))
+
     content = [
-        *advice.safety_text(partial(_, go), pdf_layout.HEADING),
-        *advice.safety_text(lambda: _(how).format(emergency=wording.emergency(settings))),
+        *advice.safety_text(partial(words, go), pdf_layout.HEADING),
+        *advice.safety_text(partial(words, how)),
     ]
+    if screening.urgent_symptoms and not screening.emergency:  # its box may be on the next page
+        content += advice.safety_text(partial(words, advice.EMERGENCY_CALL), pdf_layout.STRONG)
     return pdf_layout.box(content, shaded=True)
 
 
@@ -164,6 +182,8 @@ def _while_you_wait(chart: Chart, screening: Screening, settings: Settings) -> b
     if not screening.emergency:
         own = advice.when_to_get_help(screening, settings)
         rest = [*until_then, *signs, *own, advice.after_a_fall(screening, settings)]
+    elif screening.needs_ambulance:  # the time to watch for signs has passed
+        rest = []
     story: Story = [
         pdf_layout.masthead(title, chart.patient, settings, date_words(chart.as_of)),
         *advice.translation_notice(),

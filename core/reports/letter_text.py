@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from core.clinical.chart import Chart
+from core.clinical.clearance import refusal
 from core.clinical.falls import Tier
 from core.clinical.notes import DischargeReason
 from core.clinical.screening import Decision, Screening
@@ -76,7 +77,9 @@ def clearance_from(
     urgent, reasons = _urgent(chart, screening), _other_reasons(chart, screening)
     request = "We would like to prescribe home exercise for this patient. Please advise."
     if urgent:
-        request = "We have told them not to exercise. Once this is dealt with, please advise us."
+        request = "They should not exercise for now. Once this is dealt with, please advise us."
+    elif refusal(chart):
+        request = "As advised, we will not prescribe exercise. Please tell us if that changes."
     if screening.decision is Decision.GO:
         reasons = [
             f"Our screening allows exercise up to {screening.ceiling.label} effort. Please tell us "

@@ -199,7 +199,9 @@ def recent_move_days(plan: Plan, weeks: Sequence[WeekReport], today: date) -> st
         for each in whole_weeks(weeks, today)
         if each.ticks and each.ticks.move_days is not None
     ]
-    planned = f"The plan has {exercise_days(plan.draft)} a week."
+    days = exercise_days(plan.draft)
+    daily = any(each.days > days for each in plan.draft.practices)
+    planned = f"The plan has {days} a week{', besides its daily ones' if daily else ''}."
     return f"The exercises were done on {' and '.join(done)}. {planned}" if done else ""
 
 

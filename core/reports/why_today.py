@@ -6,12 +6,11 @@ from core.clinical import sources
 from core.clinical.chart import Chart
 from core.clinical.clearance import unexplained_blackout
 from core.clinical.condition_rules import applied_rules
-from core.clinical.fall_dangers import unassessed
+from core.clinical.fall_dangers import knocks_on_a_thinner, unassessed
 from core.clinical.fall_log import Feature
 from core.clinical.holds import LOW_GLUCOSE
 from core.clinical.latest_fall import unassessed_pain, weak_bones
 from core.clinical.limits import Limits
-from core.clinical.medicines import Effect
 from core.clinical.screening import Screening
 from core.translation import N_, _
 
@@ -44,8 +43,12 @@ def why_today(chart: Chart, screening: Screening, limits: Limits) -> list[str]:
 
 def _findings(chart: Chart, screening: Screening, limits: Limits) -> Iterator[str]:
     days = limits.recent_fall_days
-    knocks = unassessed(chart, Feature.HEAD_KNOCK, days) if chart.takes(Effect.BLEEDING) else ()
-    if any(each.recent or each.was_raised for each in knocks):
+    acute = screening.needs_ambulance
+    felt = screening.urgent_symptoms | (chart.items("symptoms") if acute else set())
+    symptoms = [words for key, words in _SYMPTOMS.items() if key in felt]
+    if acute:
+        yield from symptoms
+    if any(each.is_urgent(limits) for each in knocks_on_a_thinner(chart, limits)):
         yield N_(
             "You hit your head, and you take a blood thinner. You could be bleeding inside your "
             "head, even days later."
@@ -53,7 +56,7 @@ def _findings(chart: Chart, screening: Screening, limits: Limits) -> Iterator[st
     rules = [each for each in applied_rules(chart) if each.precaution.reason in screening.urgent]
     for each in sorted(rules, key=lambda each: not each.rule.emergency):
         yield from [s.template for s in each.precaution.for_patient.sentences()] or [_ILLNESS]
-    yield from (words for key, words in _SYMPTOMS.items() if key in screening.urgent_symptoms)
+    yield from symptoms
     if unexplained_blackout(chart):
         yield N_("You blacked out, or fell for no clear reason. A doctor must find out why.")
     if unassessed_pain(chart) and weak_bones(chart):

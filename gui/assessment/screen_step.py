@@ -17,7 +17,7 @@ from core.formatting import long_date
 from gui.assessment.answer_controls import ListAnswer
 from gui.assessment.needs_panel import NeedsPanel
 from gui.assessment.questions import Questions
-from gui.assessment.sections import CLEARANCE, FOLLOW_UPS, MAIN, MORE, OF_ONE_FALL, CardSpec
+from gui.assessment.sections import CLEARANCE, FOLLOW_UPS, LIMITS, MAIN, MORE, OF_ONE_FALL, CardSpec
 from gui.assessment.typed_visit import ScreenedVisit
 from gui.widgets.controls import button, label
 from gui.widgets.layouts import SideBySide, Stretched, card, column, row, scrolling
@@ -174,8 +174,9 @@ class ScreenStep(QWidget):
         # What was measured last time is offered again, or an old reading could never be replaced.
         saved = questions.saved
         shown |= {n for n, on in saved.dates.items() if on == saved.as_of or FIELDS[n].each_visit}
-        # A “no” about an old fall is not worth asking again.
-        shown -= {n for n in OF_ONE_FALL if not (n in matter | questions.touched or chart.says(n))}
+        # A “no” about an old fall or symptom is not worth asking again.
+        of_one_event = (*OF_ONE_FALL, "symptoms_now")
+        shown -= {n for n in of_one_event if not (n in matter | questions.touched or chart.says(n))}
         if (chart.falls or 0) > (saved.falls or 0):
             shown |= set(SEVERITY_QUESTIONS)
         if any(each.is_open for each in chart.entries("conditions")):
@@ -215,7 +216,7 @@ class ScreenStep(QWidget):
 
     def go_to_question(self, name: str) -> None:
         """Shows a question, even one that was hidden, and gives it the keyboard."""
-        self._asked_for.add(name)
+        self._asked_for.update(LIMITS if name in LIMITS else [name])
         self.changed.emit()
         afresh = (
             name == _FALLS and not self.no_new_falls.isHidden() and self.no_new_falls.isEnabled()

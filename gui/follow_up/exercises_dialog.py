@@ -51,8 +51,7 @@ class ExerciseAnswers(QObject):
         us_units = snapshot.settings.us_units
         steps = {each.week: words_for(practice, each, us_units) for each in practice.stages}
         self._number, self.heading = place + 1, label(role="heading", wrap=False)
-        done = signed.weeks_done(snapshot.as_of)
-        planned = practice.stage_in(min(done, signed.plan.printed_weeks or done)).week
+        planned = practice.stage_in(snapshot.plans[0].week_reached(snapshot.as_of)).week
         self.step = named(f"Step reached, {name}", Dropdown(steps, planned))
         self.step.setFixedWidth(250)
         self.done = named(f"Done, {name}", Dropdown(DONE, by_diary))

@@ -98,6 +98,24 @@ def test_the_header_names_a_fall_in_pressure_once(clinic, standing, label):
     assert [each for each in texts if "standing" in each or "Orthostatic" in each] == [label]
 
 
+def test_the_header_marks_what_is_only_in_doubt(clinic):
+    seen(clinic, conditions={"?angina", "COPD"}, medications={"Warfarin stopped", "Atenolol"})
+    texts = [each.text for each in flags(snapshot_of(clinic, "F1"))]
+    assert [each for each in texts if "doubt" in each] == [
+        "Anticoagulant (in doubt): blood thinner",
+        "Angina (in doubt)",
+    ]
+
+
+def test_the_header_gives_a_mended_hip_one_date_and_assumes_no_ban_on_weight(clinic):
+    dates = {"fracture_date": ago(30), "hip_replacement_date": ago(29), "fracture_site": {"hip"}}
+    seen(clinic, conditions={"hip_fracture", "hip_replacement"}, **dates)
+    header = " ".join(each.text for each in flags(snapshot_of(clinic, "F1")))
+    assert header.count("hip precautions") == 2
+    assert header.count(f"hip precautions until {long_date(ago(-54))}") == 2
+    assert "no standing exercise until its details are recorded" in header
+
+
 def test_a_discharge_leads_until_the_patient_is_seen_again(clinic):
     seen(clinic, days_ago=9)
     with clinic.changing() as change:

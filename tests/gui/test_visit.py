@@ -290,6 +290,19 @@ def test_a_fall_on_a_blood_thinner_asks_about_the_head_and_a_yes_is_an_emergency
 
 
 @pytest.mark.slow
+def test_chest_pain_asks_whether_it_is_happening_now_and_a_yes_needs_an_ambulance(start):
+    user, tab = start()
+    now = tab.controls["symptoms_now"]
+    assert not now.isVisible()
+    tab._questions.enter("symptoms", frozenset({"chest_discomfort"}))
+    user.wait()
+    assert user.sees("Needs medical assessment today")
+    user.press(now.buttons[True])
+    assert user.sees("Needs emergency care")
+    assert user.sees("Call an ambulance")
+
+
+@pytest.mark.slow
 def test_marking_an_old_fall_as_assessed_is_no_new_fall(start, clinic):
     fall = f"{days_ago(40)} long_lie"
     tell(clinic, 38, **answers(falls_last_year=1, fall_log={fall}))

@@ -16,6 +16,10 @@ def first_amount(sheet: Sheet, practice: PrescribedExercise) -> list[str]:
     if exercise.unit is Counted.SECONDS:
         amount = _("{count} s").format(count=amount)
     lines = [f"{stage.sets} × {amount}"]
+    if exercise.unit is Counted.STEPS:
+        lines.append(_("steps"))
+    elif exercise.unit is Counted.BREATHS:
+        lines.append(_("breaths"))
     if hold := practice.hold_in(stage):
         lines.append(_("hold {count} s").format(count=hold))
     if exercise.each_side:

@@ -54,8 +54,12 @@ def week_table(
 def _limits(sheet: Sheet) -> list[Flowable]:
     """These go above the week, which in large print may run on to another page."""
     story = in_parts(sheet)
-    if not story and restrictions_of(sheet.chart)[1] and (most := sheet.screening.longest_session):
+    most, daily = sheet.screening.longest_session, sheet.screening.longest_day
+    if not story and restrictions_of(sheet.chart)[1] and most and most != daily:
         story = advice.safety_text(lambda: _(_AT_MOST).format(count=most), pdf_layout.STRONG)
+    if daily:
+        a_day = N_("Do {minutes} minutes at most in a day.")
+        story += advice.safety_text(lambda: _(a_day).format(minutes=daily), pdf_layout.STRONG)
     if Need.CLASS_ONLY in sheet.screening.needs:
         story.append(text(_("Do these only in your class, on the days that it meets.")))
     if cap := sheet.plan.heart_rate_cap:

@@ -6,6 +6,7 @@ from string import Formatter
 from typing import Any
 
 from core.clinical import (
+    acute_symptoms,
     aneurysm_size,
     bmi_pulse,
     chart,
@@ -67,7 +68,7 @@ _MODULES = (
     *(home_pressure, intensity, latest_fall, medicine_rules, mobility, norms, patient, precautions),
     *(screening, step_counts, vo2max, vocabulary, weight_gain, zones, worklist, averages, ability),
     *(adherence, concerns, dose, exercise_minutes, exercise_selection, exercise_stages, suggestion),
-    *(target, advice),
+    *(target, advice, acute_symptoms),
 )
 
 

@@ -157,3 +157,88 @@ def test_no_letter_seems_to_rule_out_a_head_injury(given):
 
 def test_a_fall_without_a_knock_raises_no_head_injury():
     assert "Head injury" not in printed(**fell(Feature.LONG_LIE))[0]
+
+
+CHEST_PAIN = {"symptoms": {"chest_discomfort"}}
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        CHEST_PAIN | {"symptoms_now": True},
+        {"symptoms": {"breathlessness"}, "symptoms_now": True},
+        CHEST_PAIN | {"contraindications": {"unstable_coronary_disease"}},
+        {"symptoms": {"dizziness"}, "resting_hr": 38},
+        CHEST_PAIN | {"systolic": 190},
+        CHEST_PAIN
+        | {
+            "symptoms_now": True,
+            "clearance_date": ago(9),
+            "cleared_symptoms": {"chest_discomfort"},
+        },
+    ],
+)
+def test_a_symptom_that_is_happening_now_needs_an_ambulance(given):
+    *to_the_doctor, sheet = printed(**given)
+    assert "Emergency referral" in to_the_doctor[0]
+    assert "Call 112 now. Sit and rest until the ambulance comes." in sheet
+    assert sheet.index("Why you must go") < sheet.index("You ")
+    assert "Go to the emergency department" not in sheet
+    assert "assessment today" not in to_the_doctor[0]
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        CHEST_PAIN,
+        CHEST_PAIN | {"symptoms_now": False},
+        CHEST_PAIN | {"symptoms_now": False, "contraindications": {"unstable_coronary_disease"}},
+    ],
+)
+def test_a_symptom_that_has_passed_needs_a_doctor_today_and_says_when_to_call(given):
+    pages = printed(**given)
+    assert "Same-day referral" in pages[0]
+    sheet = next(each for each in pages if "Get help today" in each)
+    assert sheet.index("Call 112 for chest pain") < sheet.index("Why you must go")
+
+
+def test_an_answer_about_earlier_symptoms_says_nothing_of_todays(clinic):
+    add_patient(clinic, ANN)
+    tell(clinic, 9, **answers(**CHEST_PAIN, symptoms_now=False))
+    tell(clinic, **CHEST_PAIN, systolic=190)
+    assert snapshot_of(clinic, "F1").screening.needs_ambulance
+    tell(clinic, symptoms_now=False)
+    assert not snapshot_of(clinic, "F1").screening.emergency
+
+
+@pytest.mark.parametrize(("days", "today"), [(10, True), (30, True), (31, False)])
+def test_a_knock_on_a_blood_thinner_needs_a_doctor_today_for_a_month(days, today):
+    log = {"fall_log": {str(Fall(ago(days), frozenset({Feature.HEAD_KNOCK})))}}
+    paper = " ".join(printed(**HEAD_KNOCK | log))
+    assert ("Please see your doctor today." in paper, BLEEDING in paper) == (today, today)
+
+
+@pytest.mark.parametrize(("allowed", "told"), [(None, False), (True, False), (False, True)])
+def test_a_patient_is_told_to_keep_weight_off_only_if_someone_has_said_so(allowed, told):
+    hip = {"conditions": {"hip_fracture"}, "fracture_date": ago(40), "haemoglobin_g_dl": 7}
+    paper = " ".join(printed(**hip, full_weight_bearing=allowed))
+    assert ("Keep weight off" in paper) == told
+
+
+def test_low_platelets_are_in_the_letter_and_have_their_own_warning():
+    paper = " ".join(printed(platelets=19))
+    assert "⁹/L or less" in paper
+    assert "Call 112 for bleeding that will not stop" in paper
+    assert "We have told them" not in paper
+
+
+@pytest.mark.parametrize(
+    ("medicines", "sure"),
+    [({"Warfarin stopped 2024"}, False), ({"Warfarin stopped", "Apixaban"}, True)],
+)
+def test_a_blood_thinner_that_is_in_doubt_is_not_stated_as_a_fact(medicines, sure):
+    paper = " ".join(printed(medications=medicines, systolic=210))
+    assert ("You take a blood thinner." in paper, "If you take a blood" in paper) == (
+        sure,
+        not sure,
+    )

@@ -67,7 +67,8 @@ def thinned(clinic):
     [
         (Feature.HEAD_KNOCK, 6, 0, (Decision.HOLD, True, True)),
         (Feature.HEAD_KNOCK, 48, 42, (Decision.HOLD, True, False)),
-        (Feature.HEAD_KNOCK, 8, 0, (Decision.HOLD, False, False)),
+        (Feature.HEAD_KNOCK, 8, 0, (Decision.HOLD, True, False)),
+        (Feature.HEAD_KNOCK, 31, 0, (Decision.HOLD, False, False)),
         (Feature.LONG_LIE, 6, 0, (Decision.HOLD, True, False)),
         (Feature.LONG_LIE, 48, 42, (Decision.HOLD, False, False)),
         (Feature.LONG_LIE, 48, 0, (Decision.GO, False, False)),
@@ -85,3 +86,10 @@ def test_a_no_about_a_later_week_does_not_take_back_a_yes(thinned, no_after, hel
     assert screening(thinned).same_day == held
     tell(thinned, clearance_date=days_ago(0))
     assert screening(thinned).decision is Decision.GO
+
+
+def test_a_gain_in_weight_is_asked_about_again_at_each_visit(thinned):
+    tell(thinned, 40, **answers(conditions={"heart_failure"}, rapid_weight_gain=False))
+    assert "rapid_weight_gain" not in screening(thinned).questions
+    tell(thinned, symptoms=set())
+    assert "rapid_weight_gain" in screening(thinned).questions

@@ -6,6 +6,7 @@ from core.clinical.intensity import Intensity
 from core.errors import FieldError
 from core.formatting import long_date
 from core.prescription.draft import NO_AEROBIC, Dose, Stage
+from core.prescription.exercise_review import Done, ExerciseReport, Felt
 from core.prescription.minutes_done import Ticks
 from core.prescription.tick_diary import Figure, figures_of, read_week
 from core.reports import treatment
@@ -16,6 +17,7 @@ from core.workflows.achievements import achievements
 from core.workflows.follow_up import carried_on, follow_up, record_ticks
 from core.workflows.notes import latest_visit_note
 from core.workflows.patients import add_patient
+from core.workflows.prescribing import suggestion_for
 from core.workflows.snapshots import snapshot_of
 from tests.helpers import pdf_pages
 from tests.plans import ANN, days_ago, sign, tell, wear
@@ -183,3 +185,17 @@ def test_a_plan_replaced_in_its_first_week_is_said_to_be(clinic):
     assert adherence(clinic).endswith("its first week is not over.")
     sign(clinic)
     assert f"it was replaced on {long_date(days_ago(0))}, before" in adherence(clinic, 1)
+
+
+@pytest.mark.slow
+def test_after_weeks_of_suspension_each_exercise_restarts_below_where_it_stood(clinic):
+    signed = sign(clinic, 63)
+    tell(clinic, 40, contraindications={"acute_illness"})
+    tell(clinic, contraindications=set())
+    now, practices = snapshot_of(clinic, "F1"), signed.plan.draft.practices
+    week = now.plans[0].week_reached(now.as_of)
+    assert week == 3
+    report = ExerciseReport(now.as_of, practices[0].stage_in(week).week, Done.MOST, Felt.EASY)
+    proposed = now.proposal_for(practices[0], report)
+    assert (proposed.move, proposed.why) == ("down", "The plan has been suspended for 5 weeks.")
+    assert suggestion_for(clinic, now).reached.week == 4
