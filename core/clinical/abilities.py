@@ -9,6 +9,7 @@ from core.clinical.chart import Chart
 from core.clinical.demands import Demand
 from core.clinical.intensity import Intensity
 from core.clinical.precaution import Advice, Precaution
+from core.clinical.totals import TOTAL_FIELDS, Totals, strictest
 from core.clinical.written_limits import WrittenLimits, read_limits
 
 _WALKS, _RISES = ("walk_4m_s", "up_and_go_s", "walk_6min_m"), ("five_rises_s", "chair_stands")
@@ -155,6 +156,23 @@ def restrictions_of(chart: Chart) -> tuple[frozenset[str], int | None]:
     return (ticked | {"no_aerobic"}, None) if minutes == 0 else (ticked, minutes)
 
 
+def totals_of(chart: Chart) -> Totals:
+    """Returns the limits on the day and the week, whether typed as numbers or in the free text."""
+    typed = Totals(*(int(chart.number(name) or 0) or None for name in TOTAL_FIELDS))
+    return strictest([typed, written_limits(chart).totals])
+
+
+def advice_on(totals: Totals) -> Advice:
+    """Returns a sentence for the patient about each limit on the day and the week."""
+    sentences = (
+        Advice("Do {minutes} minutes at most in a day."),
+        Advice("Do {weekly} minutes at most in a week."),
+        Advice("Exercise on no more than {days} of the 7 days in a week."),
+    )
+    told = " ".join(each for each, most in zip(sentences, totals, strict=True) if most)
+    return Advice(told, minutes=totals.day, weekly=totals.week, days=totals.days)
+
+
 def limit_precautions(chart: Chart) -> Iterator[Precaution]:
     """Yields a precaution for each recorded limit. They hold until a clinician lifts them."""
     ticked, minutes = restrictions_of(chart)
@@ -166,17 +184,19 @@ def limit_precautions(chart: Chart) -> Iterator[Precaution]:
     if (ceiling := written_limits(chart).ceiling) < Intensity.VIGOROUS:
         told = f"Limit: {ceiling.label} exercise at most, as the written limits say."
         yield Precaution(f"limit {ceiling.label}", told, sources.RECORDED_LIMIT, ceiling=ceiling)
-    if daily := written_limits(chart).daily_minutes:
+    totals = totals_of(chart)
+    if any(totals):
+        most = " and ".join(totals.in_words())
         yield Precaution(
-            f"limit {daily} minutes a day",
-            f"Limit: {daily} minutes a day, for all the exercise together.",
+            f"limit {most}",
+            f"Limit: {most}, for all the exercise together.",
             sources.RECORDED_LIMIT,
-            Advice("Do {minutes} minutes at most in a day.", minutes=daily),
-            longest_session=daily,
-            longest_day=daily,
+            advice_on(totals),
+            longest_session=min(filter(None, (totals.day, totals.week)), default=None),
+            totals=totals,
             grave=True,
         )
-    if minutes and minutes != daily and "no_aerobic" not in ticked:
+    if minutes and minutes not in totals[:2] and "no_aerobic" not in ticked:
         yield Precaution(
             f"limit {minutes} minutes",
             f"Limit: {minutes} minutes of aerobic exercise at a time, warm-up included.",

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from core.clinical import clearance, latest_fall, medicine_uses
+from core.clinical import acute_symptoms, clearance, latest_fall, medicine_uses
 from core.clinical.chart import Chart
 
 
@@ -16,6 +16,9 @@ def ask_first(chart: Chart) -> AskFirst | None:
     if "fall_head_knock" in latest_fall.unasked_dangers(chart):
         why = "On a blood thinner, a recent knock on the head needs emergency care."
         return AskFirst("Ask about a knock on the head first", (why,))
+    if acute_symptoms.unasked(chart):
+        why = "The clearance covers the symptom only while it is stable."
+        return AskFirst("Ask whether the symptom is new or worse first", (why,))
     if clearance.reply_is_unclear(chart):
         why = f"The reply says “{chart.answers['clearance_limits']}”, and “Cleared for” is blank."
         return AskFirst("Record what the doctor allows first", (why,))

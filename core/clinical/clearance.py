@@ -52,6 +52,9 @@ def why_clearance_lapsed(chart: Chart, limits: Limits) -> Reason | None:
     if since := _symptoms_after(chart, given) - chart.items("cleared_symptoms") | returned:
         names = vocabulary.labels(since, vocabulary.SYMPTOMS)
         return Reason(f"{clearance} does not cover a later symptom: {names}.", sources.CONVENTION)
+    if worse := [on for on, yes in chart.series("symptoms_worse").items() if yes and on > given]:
+        text = f"{clearance} came before symptoms that were new or worse on {long_date(worse[-1])}."
+        return Reason(text, sources.CONVENTION)
     return None
 
 

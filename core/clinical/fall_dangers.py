@@ -31,20 +31,25 @@ def knocks_on_a_thinner(chart: Chart, limits: Limits) -> list[Danger]:
     """Returns the unassessed knocks on the head of a patient who takes a blood thinner."""
     if not chart.takes(Effect.BLEEDING):
         return []
-    return list(unassessed(chart, Feature.HEAD_KNOCK, limits.recent_fall_days))
+    return list(
+        unassessed(chart, Feature.HEAD_KNOCK, limits.recent_fall_days, limits.head_knock_days)
+    )
 
 
-def unassessed(chart: Chart, feature: Feature, days: int) -> Iterator[Danger]:
+def unassessed(chart: Chart, feature: Feature, days: int, unknown_for: int = 0) -> Iterator[Danger]:
     """Yields each fall with this feature that no doctor has assessed. One is recent for `days`.
 
     Time does not settle it, or an emergency that was never acted on would drop off the call list.
+    For `unknown_for` days, nor does a clearance from before it was logged, whose doctor may not
+    have known of it.
     """
     for fall in chart.logged_falls:
         if feature not in fall.features or Feature.SEEN_BY_DOCTOR in fall.features:
             continue
         ago = (chart.as_of - fall.on).days
-        if ago <= days or not seen_since(chart, fall.on):
-            raised = (_first_logged(chart, fall, feature) - fall.on).days <= days
+        logged = _first_logged(chart, fall, feature)
+        if ago <= days or not seen_since(chart, logged if ago <= unknown_for else fall.on):
+            raised = (logged - fall.on).days <= days
             yield Danger(f"The fall of {long_date(fall.on)}", ago <= days, raised, ago)
     if asked := _standing_yes(chart, _QUESTIONS[feature], days):
         ago = (chart.as_of - asked).days

@@ -206,6 +206,7 @@ FIELDS = {
             "symptoms", "Symptoms", AnswerKind.LIST, options=vocabulary.SYMPTOMS, each_visit=True
         ),
         Field("symptoms_now", "Happening now", AnswerKind.YES_NO, each_visit=True),
+        Field("symptoms_worse", "New or worse", AnswerKind.YES_NO, each_visit=True),
         Field(
             "contraindications",
             "Contraindications",
@@ -251,6 +252,9 @@ FIELDS = {
         Field("can_use_pool", "Can use a pool safely", AnswerKind.YES_NO),
         Field("restrictions", "Limits", AnswerKind.LIST, options=vocabulary.RESTRICTIONS),
         Field("max_minutes", "Longest aerobic session", AnswerKind.COUNT, 0, 720, "min"),
+        Field("max_daily_minutes", "Most exercise in a day", AnswerKind.COUNT, 5, 720, "min"),
+        Field("max_weekly_minutes", "Most exercise in a week", AnswerKind.COUNT, 5, 5040, "min"),
+        Field("max_days", "Most days of exercise", AnswerKind.COUNT, 1, 7, "a week"),
         Field(
             "clearance_min_spo2", "Own lowest oxygen saturation", AnswerKind.NUMBER, 50, 100, "%"
         ),

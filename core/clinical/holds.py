@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from core.clinical import sources, vocabulary, zones
-from core.clinical.acute_symptoms import why_acute
+from core.clinical.acute_symptoms import acute_finding, told_on
 from core.clinical.chart import ACUTE_EVENT_DAYS, Chart
 from core.clinical.clearance import refusal
 from core.clinical.condition_rules import Applied
@@ -93,9 +93,16 @@ def _acute_symptoms(
     chart: Chart, limits: Limits, cleared: bool, uncovered: frozenset[str]
 ) -> Iterator[Hold]:
     bad_reading = any(low != "spo2" for low, *_ in _breaches(chart, limits, cleared))
-    if why := why_acute(chart, uncovered, bad_reading):
-        reason = Reason(f"{why} Call an ambulance.", sources.ACUTE_SYMPTOMS)
-        yield Hold(reason, today=True, emergency=True)
+    if not (found := acute_finding(chart, uncovered, bad_reading)):
+        return
+    if (on := told_on(chart)) == chart.as_of:
+        text = f"Call an ambulance: {found}."
+    else:
+        text = (
+            f"This needed an ambulance on {long_date(on)}: {found}. Find out what happened. If no "
+            "doctor has seen them since, one must today."
+        )
+    yield Hold(Reason(text, sources.ACUTE_SYMPTOMS), today=True, emergency=on == chart.as_of)
 
 
 def _resting_values(

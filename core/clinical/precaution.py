@@ -8,6 +8,7 @@ from enum import StrEnum
 from core.clinical.demands import Demand
 from core.clinical.intensity import Intensity
 from core.clinical.sources import Reason
+from core.clinical.totals import Totals
 from core.formatting import long_date
 
 
@@ -69,7 +70,7 @@ class Advice(str):
         return [Advice(each, **self.values) for each in found if each]
 
 
-NO_ADVICE = Advice()
+NO_ADVICE, NO_TOTALS = Advice(), Totals()
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ class Precaution:
     rules_out: frozenset[Demand] = frozenset()
     calls_for: frozenset[Need] = frozenset()
     longest_session: int | None = None  # minutes
-    longest_day: int | None = None  # minutes, of the exercises and aerobic work together
+    totals: Totals = NO_TOTALS
     until: date | None = None
     grave: bool = False  # printed first, since long advice runs on to page 2
     for_doctor: str = ""  # what a letter asks of the doctor

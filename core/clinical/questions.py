@@ -37,6 +37,7 @@ def open_questions(
     )
     blank = dict.fromkeys(name for name in asked if _is_blank(chart, name))
     blank |= dict.fromkeys(latest_fall.unasked_dangers(chart))
+    blank |= dict.fromkeys(acute_symptoms.unasked(chart))
     if clearance.reply_is_unclear(chart):
         blank["clearance_intensity"] = None
     if medicine_uses.is_unasked(chart):
@@ -59,7 +60,7 @@ def follow_up_questions(chart: Chart, limits: Limits) -> set[str]:
     if medicine_uses.unlisted_uses(chart):
         found.add(medicine_uses.QUESTION)
     if chart.items("symptoms") & acute_symptoms.SYMPTOMS:
-        found.add(acute_symptoms.QUESTION)
+        found.update(acute_symptoms.QUESTIONS)
     if chart.falls:
         found |= set(falls.SEVERITY_QUESTIONS)
     undated = (chart.falls or 0) > len(chart.logged_falls)

@@ -22,6 +22,7 @@ from core.clinical.precautions import INTERIM, precautions_for
 from core.clinical.questions import open_questions
 from core.clinical.rough_dates import as_known
 from core.clinical.sources import Reason
+from core.clinical.totals import Totals, strictest
 
 REQUIRED = (
     "age",
@@ -88,7 +89,7 @@ class Screening:
     @property
     def needs_ambulance(self) -> bool:
         """Whether the emergency is a symptom, with which the patient must not travel by car."""
-        return any(each.source == sources.ACUTE_SYMPTOMS for each in self.urgent)
+        return self.emergency and any(e.source == sources.ACUTE_SYMPTOMS for e in self.urgent)
 
     @property
     def allows_a_plan(self) -> bool:
@@ -111,9 +112,9 @@ class Screening:
     def longest_session(self) -> int | None:
         return min(filter(None, (each.longest_session for each in self.precautions)), default=None)
 
-    @property
-    def longest_day(self) -> int | None:
-        return min(filter(None, (each.longest_day for each in self.precautions)), default=None)
+    @cached_property
+    def totals(self) -> Totals:
+        return strictest(each.totals for each in self.precautions)
 
 
 def screen(chart: Chart, limits: Limits) -> Screening:
@@ -179,7 +180,9 @@ def screen(chart: Chart, limits: Limits) -> Screening:
 
 def _urgent(chart: Chart, uncovered: frozenset[str]) -> frozenset[str]:
     retains_fluid = any(each.weight_gain_kg for each in chart.records)
-    return uncovered & (SAME_DAY_SYMPTOMS | ({"ankle_swelling"} if retains_fluid else set()))
+    urgent = uncovered & (SAME_DAY_SYMPTOMS | ({"ankle_swelling"} if retains_fluid else set()))
+    unchanged = acute_symptoms.answer(chart, acute_symptoms.WORSE) is False
+    return urgent & {"chest_discomfort"} if unchanged else urgent
 
 
 def _warning_signs(
@@ -193,8 +196,10 @@ def _warning_signs(
         )
     if not acute and (urgent := _urgent(chart, uncovered)):
         names = vocabulary.labels(urgent, vocabulary.SYMPTOMS)
-        text = f"Arrange medical assessment today if this is new or worse: {names}."
-        if urgent & acute_symptoms.SYMPTOMS and acute_symptoms.answer(chart) is None:
+        asked = acute_symptoms.answer(chart, acute_symptoms.WORSE) is not None
+        doubt = "" if asked or "chest_discomfort" in urgent else " if this is new or worse"
+        text = f"Arrange medical assessment today{doubt}: {names}."
+        if urgent & acute_symptoms.SYMPTOMS and acute_symptoms.NOW in acute_symptoms.unasked(chart):
             text += " If it is happening now, call an ambulance."
         yield Reason(text, sources.CONVENTION)
     if gone := clearance.past_symptoms(chart, limits):

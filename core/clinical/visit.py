@@ -1,5 +1,6 @@
 """Decides what a visit asks afresh, what it carries forward, and what it still needs."""
 
+from core.clinical import acute_symptoms
 from core.clinical.chart import Chart
 from core.clinical.fields import FIELDS
 from core.clinical.screening import Decision, Screening, required_fields
@@ -20,14 +21,18 @@ def carried_forward(chart: Chart) -> list[str]:
 
 
 def still_needed(chart: Chart) -> list[str]:
-    """Returns the required fields that have no answer, or that need one of this day. A doctor's
-    reply that is entered on this day must say what it allows."""
+    """Returns the required fields that have no answer, or that need one of this day.
+
+    A doctor's reply entered on this day must say what it allows, and a symptom needs its questions.
+    """
     afresh = (*ASKED_AFRESH, "falls_last_year")
     needed = [
         name
         for name in required_fields(chart)
         if chart.missing([name]) or (name in afresh and chart.dates[name] != chart.as_of)
     ]
+    if chart.dates.get("symptoms") == chart.as_of:
+        needed += acute_symptoms.unasked(chart)
     replied = chart.dates.get("clearance_date") == chart.as_of
     unsaid = replied and "clearance_intensity" not in chart.answers
     return [*needed, "clearance_intensity"] if unsaid else needed

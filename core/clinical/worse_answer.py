@@ -3,6 +3,7 @@
 from datetime import date
 
 from core.clinical.fields import FIELDS, Answer, AnswerKind
+from core.clinical.totals import TOTAL_FIELDS
 
 FINDING_LISTS = (
     *("conditions", "medications", "symptoms", "contraindications", "restrictions", "fall_log"),
@@ -18,7 +19,7 @@ _WORSE_IF_HIGHER = (
 _WORSE_IF_LOWER = (
     *("regular_exerciser", "angina_hr", "defibrillator_hr", "max_minutes", "can_stand", "can_walk"),
     *("helper_available", "can_use_bike", "can_use_pool", "full_weight_bearing"),
-    "medicine_uses_listed",
+    *("medicine_uses_listed", *TOTAL_FIELDS),
 )
 # The findings that hold until they are answered again.
 LASTING = dict.fromkeys(_WORSE_IF_HIGHER, max) | dict.fromkeys(_WORSE_IF_LOWER, min)
@@ -26,7 +27,7 @@ _OTHERS = dict.fromkeys(
     (
         *("standing_symptoms", "pain_lasting", "rapid_weight_gain", "joint_flare", "smoking"),
         *("cardiac_event_date", "alive_on", "clearance_min_spo2", "clearance_min_hr", "fall_pain"),
-        *("fall_head_knock", "fall_long_lie", "symptoms_now"),
+        *("fall_head_knock", "fall_long_lie", "symptoms_now", "symptoms_worse"),
     ),
     max,
 ) | dict.fromkeys(

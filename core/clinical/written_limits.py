@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from core.clinical import vocabulary
 from core.clinical.intensity import Intensity
+from core.clinical.totals import Totals, strictest
+from core.clinical.written_minutes import limits_on_time
 
 _NO = r"\b(?:no|not|non|avoid|never|don'?t)\b.*"
 _ARM = r"\b(?:arms?|hands?|wrists?|upper (?:limb|body)s?|shoulders?)\b"
@@ -32,35 +34,6 @@ _RESTRICTIONS = {
     "no_floor": rf"{_NO}\b(?:floor|kneel)",
     "no_aerobic": r"\b(?:no|avoid) (?:aerobic|cardio)\b",
 }
-_AT_MOST = re.compile(
-    r"at most|\bmax|\bno(?:t)? (?:\w+ )*(?:more|longer|over|exceed)|up to|\bonly\b|\blimit|"
-    r"\bunder\b|\bin total\b|less than|or less|<"
-)
-_MINUTES = re.compile(r"(\d+)[ -]*min")
-_IN_WORDS = {
-    r"(?:an? )?quarter of an hour": "15 min",
-    r"half(?: an|-| )? ?hour": "30 min",
-    r"(?:an|one|1) (?:hour|hr)": "60 min",
-    r"twenty[ -]five": "25",
-    r"forty[ -]five": "45",
-    "two": "2",
-    "three": "3",
-    "five": "5",
-    "ten": "10",
-    "fifteen": "15",
-    "twenty": "20",
-    "thirty": "30",
-    "forty": "40",
-    "sixty": "60",
-}
-# "10 minutes twice a day" and "10 minutes at a time, daily" limit each session, and not the day.
-_REPEATED = r"(?!twice|once a week|days\b|times?\b|x\b|\d|sessions?\b|bouts?\b)"
-_IN_TOTAL = rf"(\d+)[ -]*min\w*(?: {_REPEATED}[a-z]+){{0,4}}? ?"
-_A_DAY = re.compile(
-    rf"{_IN_TOTAL}(?:(?:\b(?:a|per|each|every|in (?:a|any|one)) |/ ?)day|daily)\b"
-    r"|\bdaily (?:max|limit|total)[a-z :]*(\d+)[ -]*min"
-)
-_A_WEEK = re.compile(rf"{_IN_TOTAL}(?:(?:\b(?:a|per|each|in a) |/ ?)(?:week|wk)|weekly)\b")
 _FREE = re.compile(r"\bno (?:\w+ )?(?:restrictions?|limits?|limitations?)\b")
 _PULSE = re.compile(r"\b(?:pulse|heart ?(?:rate|beat)|hr|hrmax|thr|bpm|beats)\b|\dbpm")
 _RATE = re.compile(r"(?<![\d.])([4-9]\d|1\d\d)(?!\d| ?(?:%|percent|min|kg|lb|mmhg|/ ?\d))")
@@ -102,23 +75,20 @@ _CEILINGS = {
 class WrittenLimits:
     restrictions: frozenset[str]  # keys of vocabulary.RESTRICTIONS
     max_minutes: int | None
-    daily_minutes: int | None  # of all exercise together
+    totals: Totals
     max_pulse: int | None
     ceiling: Intensity
     speaks_of_pulse: bool  # whether or not a highest rate could be read
     refuses: bool  # the doctor allows no exercise at all
 
     @property
-    def _by_session(self) -> bool:
-        return bool(self.max_minutes) and self.max_minutes != self.daily_minutes
-
-    @property
     def in_words(self) -> str:
         """What was understood. It is empty if nothing was."""
+        by_session = self.max_minutes not in self.totals[:2]
         parts = [
             vocabulary.labels(self.restrictions, vocabulary.RESTRICTIONS),
-            f"{self.max_minutes} minutes at most" if self._by_session else "",
-            f"{self.daily_minutes} minutes a day at most" if self.daily_minutes else "",
+            f"{self.max_minutes} minutes at most" if self.max_minutes and by_session else "",
+            *(f"{each} at most" for each in self.totals.in_words()),
             f"a pulse of {self.max_pulse} at most" if self.max_pulse else "",
             f"{self.ceiling.label} at most" if self.ceiling < Intensity.VIGOROUS else "",
         ]
@@ -129,7 +99,8 @@ class WrittenLimits:
 def read_limits(text: str) -> WrittenLimits:
     """Returns the restrictions, minutes, pulse and effort that a text plainly limits."""
     clauses = re.split(
-        r"[.;]|,(?! ?(?:max|at most|\w+ing (?:or|and)\b|\w+ing,))|\bbut\b", text.lower()
+        r";|(?<!\d)\.|\.(?!\d)|,(?! ?(?:max|at most|\w+ing (?:or|and)\b|\w+ing,))|\bbut\b",
+        text.lower(),
     )
     clauses = [clause.strip() for clause in clauses if not _FREE.search(clause)]
     found = {
@@ -137,29 +108,19 @@ def read_limits(text: str) -> WrittenLimits:
         for key, pattern in _RESTRICTIONS.items()
         if any(re.search(pattern, clause) for clause in clauses)
     }
-    limiting = [_in_figures(clause) for clause in clauses if _AT_MOST.search(clause)]
-    daily = [int("".join(found)) for each in limiting for found in _A_DAY.findall(each)]
-    # An even share of a week's minutes keeps that limit, whichever days the plan uses.
-    daily += (int(found) // 7 for each in limiting for found in _A_WEEK.findall(each))
-    minutes = [*daily, *(int(found) for each in limiting for found in _MINUTES.findall(each))]
+    times = [limits_on_time(clause) for clause in clauses]
     on_pulse = [clause for clause in clauses if _PULSE.search(clause)]
     rates = [rate for clause in on_pulse if (rate := _highest_pulse(clause))]
     ceilings = (c for c, words in _CEILINGS.items() if any(re.search(words, e) for e in clauses))
     return WrittenLimits(
         frozenset(found),
-        min(minutes, default=None),
-        min(daily, default=None),
+        min((session for session, _ in times if session is not None), default=None),
+        strictest(totals for _, totals in times),
         min(rates, default=None),
         min(ceilings, default=Intensity.VIGOROUS),
         bool(on_pulse),
         any(map(_REFUSAL.search, clauses)),
     )
-
-
-def _in_figures(clause: str) -> str:
-    for words, figure in _IN_WORDS.items():
-        clause = re.sub(rf"\b{words}\b", figure, clause)
-    return clause
 
 
 def _highest_pulse(clause: str) -> int | None:

@@ -12,6 +12,7 @@ from core.prescription.snapshot import PatientSnapshot
 
 class PatientStatus(StrEnum):
     DIED = "died"
+    EMERGENCY = "emergency"
     SAME_DAY = "same_day"
     ALERT = "alert"
     DISCHARGED = "discharged"
@@ -29,6 +30,7 @@ class PatientStatus(StrEnum):
     def label(self) -> str:
         return {
             PatientStatus.DIED: "Died",
+            PatientStatus.EMERGENCY: "Emergency",
             PatientStatus.SAME_DAY: "Needs a doctor today",
             PatientStatus.ALERT: "Diary alert",
             PatientStatus.DISCHARGED: "Discharged",
@@ -53,7 +55,7 @@ def has_died(snapshot: PatientSnapshot) -> bool:
 def status_of(snapshot: PatientSnapshot) -> PatientStatus:
     """Returns the one thing that most needs saying about a patient."""
     status = care_status(snapshot)
-    graver = status in (PatientStatus.DIED, PatientStatus.SAME_DAY)
+    graver = status in (PatientStatus.DIED, PatientStatus.EMERGENCY, PatientStatus.SAME_DAY)
     alert = not graver and open_alerts(snapshot.entries, snapshot.as_of)
     return PatientStatus.ALERT if alert else status
 
@@ -63,6 +65,7 @@ def care_status(snapshot: PatientSnapshot) -> PatientStatus:
     decision, current = snapshot.screening.decision, snapshot.plan_that_is(Status.CURRENT)
     in_order = (
         (has_died(snapshot), PatientStatus.DIED),
+        (snapshot.screening.emergency, PatientStatus.EMERGENCY),
         (snapshot.screening.same_day, PatientStatus.SAME_DAY),
         (snapshot.discharged, PatientStatus.DISCHARGED),
         (decision is Decision.HOLD, PatientStatus.HOLD),

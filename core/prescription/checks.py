@@ -19,7 +19,7 @@ from core.prescription.exercise_stages import BANDS, amounts, loads
 from core.prescription.exercises import Equipment, ExerciseKind
 from core.prescription.suggestion import Suggestion, longest_review
 from core.prescription.target import MINUTE_STEP
-from core.prescription.timetable import longest_day
+from core.prescription.time_limits import breaches
 
 # What a page can hold and a week can mean. Clinical limits come from the screening.
 RANGES = {
@@ -52,11 +52,8 @@ def unsafe(draft: Draft, screening: Screening) -> Iterator[str]:
     longest = screening.longest_session
     if longest and any(dose.minutes > longest for dose in doses):
         yield f"A session may last {longest} minutes at most."
-    if (most := screening.longest_day) and (asked := longest_day(draft)) > most:
-        yield (
-            f"The doctor allows {most} minutes a day, and a day of this plan may take {asked}. "
-            "Take exercises out, or give them fewer days."
-        )
+    for breach in breaches(draft, screening.totals):
+        yield f"{breach} Ask for less, or press Suggest again."
     for mode in draft.modes:
         if mode not in safe_modes(screening):
             why = why_ruled_out(MODES[mode].demands, screening)

@@ -114,6 +114,7 @@ class Draft:
     reason: str = ""  # for going beyond the suggestion
     carer_page: bool = False
     print_all_weeks: bool = False  # otherwise the handout stops at the review
+    shared_days: bool = False  # aerobic work is on the exercises' days, for a limit on days
     held_level: bool = False  # until a reassessment, so the plan after it builds again
 
     def weekly(self) -> list[Dose]:

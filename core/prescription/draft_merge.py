@@ -9,6 +9,7 @@ from core.prescription.exercise_selection import in_order
 # Fields that are only valid together are merged together.
 _PARTS = {
     "the aerobic dose": ("stages", "modes"),
+    "the days": ("shared_days",),
     "the step goal": ("step_goal",),
     "the review": ("review_weeks",),
     "the goal": ("goal",),

@@ -9,7 +9,6 @@ from core.clinical import vocabulary
 from core.clinical.screening import Screening, screen
 from core.formatting import counted
 from core.prescription.aerobic_modes import MODES, safe_modes
-from core.prescription.daily_limit import within_daily_limit
 from core.prescription.dose import progression
 from core.prescription.draft import (
     MOST_WEEKS,
@@ -26,6 +25,7 @@ from core.prescription.next_exercises import next_exercises
 from core.prescription.signed import PlanStanding, Status
 from core.prescription.suggestion import Reached, Suggestion, longest_review, may_have_step_goal
 from core.prescription.target import SHORTEST_PLAN
+from core.prescription.time_limits import breaches, within_limits
 
 
 def continued(
@@ -70,7 +70,7 @@ def continued(
         )
     elif signed.held_level:
         draft = replace(draft, review_weeks=fresh.draft.review_weeks)
-    draft = within_daily_limit(draft, screening.longest_day)
+    draft = within_limits(draft, screening.totals)
     afresh = replace(fresh.draft, goal=signed.goal, note=signed.note)
     basis = "The exercises carry on from the signed plan, each as its follow-up proposes."
     if not exercise_starts:
@@ -205,6 +205,9 @@ def _exercise_changes(
         elif old and not new:
             barred = sorted(each.label for each in old.rung().demands & screening.ruled_out)
             why = f": a precaution now rules out {barred[0]}" if barred else ""
+            with_it = replace(draft, practices=(*draft.practices, old))
+            if not why and any(breaches(with_it, screening.totals)):
+                why = ": the limit on time leaves no room for it"
             yield f"“{old.rung().name}” is taken out{why}."
         elif new and not old:
             yield f"“{new.rung().name}” is added."

@@ -22,7 +22,6 @@ from core.lifelog.days import Day
 from core.models.trained import TrainedModel
 from core.prescription.ability import Ability
 from core.prescription.aerobic_modes import suggested_modes
-from core.prescription.daily_limit import within_daily_limit
 from core.prescription.diary_credit import Credit
 from core.prescription.dose import MODERATE_FROM_MINUTES, REHABILITATION, progression, starting_dose
 from core.prescription.draft import (
@@ -37,6 +36,7 @@ from core.prescription.draft import (
 from core.prescription.exercise_selection import suggested_practices
 from core.prescription.programmes import programme_for
 from core.prescription.target import GUIDELINE, SHORTEST_PLAN, aim
+from core.prescription.time_limits import within_limits
 
 STEP_GAIN, STEP_TARGET = 2000, 7000  # ACSM: add about 2,000 a day on the way to 7,000
 _SLOW_TO_MODERATE = {Need.GENTLE_START, Need.STRENGTH_FIRST}
@@ -121,8 +121,8 @@ def suggest(
         wanted_gain,
         carer_page=Need.CARER in screening.needs,
     )
-    if (fitted := within_daily_limit(draft, screening.longest_day)) != draft:
-        cut = f"The plan is cut to the doctor's {screening.longest_day} minutes a day."
+    if (fitted := within_limits(draft, screening.totals)) != draft:
+        cut = f"The plan is cut to the limit of {' and '.join(screening.totals.in_words())}."
         draft, bases = fitted, (cut, *bases)
     version = goal.model_version if modes else None
     return Suggestion(chart, limits, screening, cautions, draft, bases, version)
@@ -170,7 +170,7 @@ def may_have_step_goal(chart: Chart, screening: Screening, modes: tuple[str, ...
     held_back = screening.needs & {Need.STRENGTH_FIRST, Need.GENTLE_START, Need.SEATED_AEROBIC}
     short = (screening.longest_session or GUIDELINE.minutes) < GUIDELINE.minutes
     counted = steps_are_reliable(chart, screening) and not undercounted(chart)
-    return bool(modes) and counted and not (held_back or short)
+    return bool(modes) and counted and not (held_back or short or any(screening.totals))
 
 
 def _step_goal(days: list[Day]) -> int | None:

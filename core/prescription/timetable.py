@@ -33,12 +33,6 @@ class TimetableDay:
         return self.exercise_minutes + self.aerobic_minutes
 
     @property
-    def at_most(self) -> int:
-        """The minutes, with a warm-up on a day of both parts. Aerobic work alone is already kept
-        within any limit, with its warm-up."""
-        return self.minutes + (LONG_WARM_UP + WARM_UP) * self.has_both
-
-    @property
     def has_both(self) -> bool:
         """Whether the day has both exercises and aerobic work."""
         return bool(self.places and self.aerobic_minutes)
@@ -71,20 +65,20 @@ def minutes_allowed(practices: Sequence[PrescribedExercise], week: int) -> int:
 
 def timetable(plan: "Plan", week: int) -> list[TimetableDay]:
     """Returns Monday to Sunday of one week of the plan."""
-    return _week(plan.draft.practices, plan.weeks[week - 1].dose, week)
+    return _week(plan.draft, plan.weeks[week - 1].dose, week)
 
 
-def _week(practices: Sequence[PrescribedExercise], dose: Dose, week: int) -> list[TimetableDay]:
-    aerobic = dict.fromkeys(aerobic_weekdays(dose.days), dose.minutes)
+def _week(draft: Draft, dose: Dose, week: int) -> list[TimetableDay]:
+    weekdays = (exercise_weekdays if draft.shared_days else aerobic_weekdays)(dose.days)
     return [
-        TimetableDay(day, *_moves_on(practices, week, day), aerobic.get(day, 0)) for day in range(7)
+        TimetableDay(day, *_moves_on(draft.practices, week, day), dose.minutes * (day in weekdays))
+        for day in range(7)
     ]
 
 
-def longest_day(draft: Draft) -> int:
-    """Returns the most minutes that any day of a draft may take."""
-    weeks = (_week(draft.practices, dose, at) for at, dose in enumerate(draft.weekly(), 1))
-    return max((day.at_most for week in weeks for day in week), default=0)
+def weeks_of(draft: Draft) -> list[list[TimetableDay]]:
+    """Returns Monday to Sunday of each week of a draft."""
+    return [_week(draft, dose, week) for week, dose in enumerate(draft.weekly(), 1)]
 
 
 def every_day(plan: "Plan") -> list[TimetableDay]:
@@ -99,4 +93,8 @@ def longest_part(plan: "Plan", chart: Chart, screening: Screening) -> int | None
     limits = screening.longest_session, restrictions_of(chart)[1]
     if (limit := min(filter(None, limits), default=None)) is None:
         return None
-    return limit if any(day.at_most > limit for day in every_day(plan)) else None
+    # Aerobic work alone is already kept within the limit, with its warm-up. Under a limit on the
+    # day or the week, no warm-up is added.
+    around = 0 if any(screening.totals[:2]) else LONG_WARM_UP + WARM_UP
+    over = (day.minutes + around * day.has_both > limit for day in every_day(plan))
+    return limit if any(over) else None

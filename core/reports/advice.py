@@ -172,7 +172,7 @@ def _versions(words: Callable[[], str]) -> list[str]:
 def page_one(screening: Screening, settings: Settings) -> list[Flowable]:
     """Returns the few points without which the timetable is not safe to follow."""
     lines = [each.page_one.sentences() for each in reversed(screening.precautions) if each.page_one]
-    return safety_bullets(lambda: [_words(each, settings) for each in lines])
+    return safety_bullets(lambda: [in_words(each, settings) for each in lines])
 
 
 def _on_page_one(screening: Screening) -> set[str]:
@@ -256,7 +256,7 @@ def after_a_fall(screening: Screening, settings: Settings) -> list[Flowable]:
             "If you were down for an hour or more, see a doctor that day. Tell us about each fall."
         ),
     )
-    points = safety_bullets(lambda: [_words(each.sentences(), settings) for each in lines])
+    points = safety_bullets(lambda: [in_words(each.sentences(), settings) for each in lines])
     return [safety_heading(lambda: _("If you fall")), *points]
 
 
@@ -294,8 +294,8 @@ def _without_repeats(lines: Iterable[Line], said: set[str]) -> list[Line]:
     return kept
 
 
-def _words(line: Line, settings: Settings | None) -> str:
-    """A line in the sheet's language. Only a warning needs `settings`."""
+def in_words(line: Line, settings: Settings | None = None) -> str:
+    """Returns a line in the sheet's language. Only a warning needs `settings`."""
     number = {"emergency": wording.emergency(settings)} if settings else {}
     sentences = []
     for each in line:
@@ -309,7 +309,7 @@ def _section(
 ) -> list[Flowable]:
     if not lines:
         return []
-    points = safety_bullets(lambda: [_words(line, settings) for line in lines])
+    points = safety_bullets(lambda: [in_words(line, settings) for line in lines])
     return [safety_heading(lambda: title(len(lines)).format(count=len(lines))), *points]
 
 

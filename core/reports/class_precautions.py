@@ -185,7 +185,7 @@ def _limits(member: ClassMember) -> Iterator[Flowable]:
     covered.add(Demand.UNSUPPORTED)  # it is said as what to do
     barred = [_SHORT.get(e, e.label) for e in Demand if e in screening.ruled_out - covered]
     floor, longest = own_floor(chart, "spo2"), screening.longest_session
-    doctors, daily = chart.answers.get("clearance_limits"), screening.longest_day
+    doctors, totals = chart.answers.get("clearance_limits"), screening.totals
     may_stand = screening.ruled_out.isdisjoint({Demand.STANDING, Demand.WEIGHT_BEARING})
     holds_on = Demand.UNSUPPORTED in screening.ruled_out and may_stand
     first = (
@@ -194,8 +194,8 @@ def _limits(member: ClassMember) -> Iterator[Flowable]:
         "Never alone." if Need.CARER in screening.needs else "",
         "Supervise closely." if Need.SUPERVISION in screening.needs else "",
         f"Rest if oxygen is under {floor:g}%." if floor else "",
-        f"Aerobic work {longest} min at most." if longest != daily else "",
-        f"All exercise {daily} min a day at most." if daily else "",
+        f"Aerobic work {longest} min at most." if longest and longest not in totals[:2] else "",
+        *(f"{each} at most." for each in totals.in_words()),
         f"Doctor: {str(doctors).rstrip('.')}." if doctors else "",
     )
     open_entries = [each.text for each in chart.entries("conditions") if each.is_open]

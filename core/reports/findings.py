@@ -15,6 +15,7 @@ from core.clinical.fall_log import Feature
 from core.clinical.fields import FIELDS, AnswerKind
 from core.clinical.limits import Limits
 from core.clinical.screening import Screening
+from core.clinical.totals import TOTAL_FIELDS
 from core.formatting import long_date
 from core.reports import function, home_readings
 
@@ -25,7 +26,11 @@ _FALLS = (
     *("fall_injury", "fall_could_not_rise", "fall_blackout", "fall_head_knock", "fall_long_lie"),
     *("unsteady", "fear_of_falling"),
 )
-_LIMITS = ("can_stand", "can_walk", "restrictions", "max_minutes")
+_OF_SYMPTOMS = {
+    acute_symptoms.NOW: ("not happening when we asked", "happening when we asked"),
+    acute_symptoms.WORSE: ("long-standing and unchanged", "new or worse"),
+}
+_LIMITS = ("can_stand", "can_walk", "restrictions", "max_minutes", *TOTAL_FIELDS)
 
 
 class FindingLine(NamedTuple):
@@ -56,6 +61,7 @@ def findings(
         FindingLine("Other measurements", given(*_VITALS)),
         FindingLine("Test results", given(*_RESULTS)),
         FindingLine("Change in weight", _weight_change(chart, us_units)),
+        FindingLine("Fluid", given("rapid_weight_gain")),
         *home_findings(chart, us_units),
         FindingLine("Warning symptoms", _symptoms(chart)),
         FindingLine("Head injury", _head_injury(chart)),
@@ -145,8 +151,12 @@ def _symptoms(chart: Chart) -> str:
     if "symptoms" not in chart.answers:
         return NOT_ASKED
     if chart.items("symptoms"):
-        now = {True: "; happening now", False: "; not happening when we asked", None: ""}
-        return _answer(chart, "symptoms", False) + now[acute_symptoms.answer(chart)]
+        said = [
+            words[answer]
+            for name, words in _OF_SYMPTOMS.items()
+            if (answer := acute_symptoms.answer(chart, name)) is not None
+        ]
+        return "; ".join([_answer(chart, "symptoms", False), *said])
     return _dated(chart, "symptoms", "none on our heart and circulation checklist")
 
 

@@ -90,9 +90,8 @@ def _limits(snapshot: PatientSnapshot) -> Iterator[str]:
         yield f"Pulse {cap} at most"
     if floor := own_floor(chart, "spo2"):
         yield f"Oxygen {floor:g}% at least"
-    if daily := snapshot.screening.longest_day:
-        yield f"{daily} minutes a day at most"
-    if minutes and minutes != daily:
+    yield from (f"{each} at most" for each in snapshot.screening.totals.in_words())
+    if minutes and minutes not in snapshot.screening.totals[:2]:
         yield f"{minutes} minutes at most"
     if (ceiling := abilities.written_limits(chart).ceiling) < Intensity.VIGOROUS:
         yield f"{ceiling.label.capitalize()} effort at most"

@@ -42,7 +42,8 @@ class PlanFollowed:
 
     def is_kept(self, today: date) -> bool:
         """Returns whether the patient has kept to the plan in its latest weeks."""
-        return any(each.verdict is Verdict.KEPT for each in latest_weeks(self.weeks, today))
+        kept = any(each.verdict is Verdict.KEPT for each in latest_weeks(self.weeks, today))
+        return kept and self.standing.status is not Status.SUSPENDED
 
 
 def setbacks(snapshot: PatientSnapshot, followed: PlanFollowed | None) -> list[Concern]:
@@ -164,7 +165,8 @@ def adherence(followed: PlanFollowed) -> FindingLine:
     how = "suspended" if standing.status is Status.SUSPENDED else "replaced"
     stopped = f"was {how} on {long_date(standing.until)}"
     if words and standing.status is Status.SUSPENDED:
-        words += f". The plan {stopped}, and nothing is counted from then"
+        why = standing.reasons[0].removeprefix(f"As of {long_date(standing.until)}: ")
+        words += f". The plan {stopped}, and nothing is counted from then. {why}"
     elif not words and all(each.verdict is Verdict.STOPPED for each in weeks):
         words = f"it {stopped}, before it had run for a week"
     title = f"Adherence to the plan of {long_date(followed.signed.signed_on)}"

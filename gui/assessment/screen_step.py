@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QCheckBox, QSizePolicy, QWidget
 
+from core.clinical import acute_symptoms
 from core.clinical.chart import Chart
 from core.clinical.clearance import refusal
 from core.clinical.falls import SEVERITY_QUESTIONS, checks_tested
@@ -175,7 +176,7 @@ class ScreenStep(QWidget):
         saved = questions.saved
         shown |= {n for n, on in saved.dates.items() if on == saved.as_of or FIELDS[n].each_visit}
         # A “no” about an old fall or symptom is not worth asking again.
-        of_one_event = (*OF_ONE_FALL, "symptoms_now")
+        of_one_event = (*OF_ONE_FALL, *acute_symptoms.QUESTIONS)
         shown -= {n for n in of_one_event if not (n in matter | questions.touched or chart.says(n))}
         if (chart.falls or 0) > (saved.falls or 0):
             shown |= set(SEVERITY_QUESTIONS)

@@ -3,7 +3,8 @@
 The tests' questions are listed in `core.clinical.protocols`.
 """
 
-from core.clinical.acute_symptoms import RECENT_CHEST_PAIN_HOURS
+from core.clinical.acute_symptoms import QUESTIONS, RECENT_CHEST_PAIN_HOURS
+from core.clinical.totals import TOTAL_FIELDS
 from core.readers.form_parsing import EVENT_DATES
 
 # A row holds one card, or two side by side. A card is its title and its questions.
@@ -22,7 +23,7 @@ _AFTER_A_FALL = ("fall_injury", "fall_could_not_rise", "fall_blackout", *OF_ONE_
 _FALLS = ("falls_last_year", "unsteady", "fear_of_falling", *_AFTER_A_FALL, "fall_log")
 _CLEARANCE = ("clearance_date", "clearance_by", "clearance_intensity", "clearance_hr")
 CLEARANCE = (*_CLEARANCE, "clearance_min_hr", "clearance_min_spo2", "clearance_limits")
-LIMITS = ("restrictions", "max_minutes")
+LIMITS = ("restrictions", "max_minutes", *TOTAL_FIELDS)
 # What every visit asks, in the order of a conversation.
 MAIN: Rows = (
     (("Conditions", ("conditions", *CONDITION_DETAILS)),),
@@ -31,7 +32,7 @@ MAIN: Rows = (
         ("Falls", _FALLS),
         ("Getting about", ("regular_exerciser", "mobility_problem", "walking_aid", "aid")),
     ),
-    (("Symptoms", ("symptoms", "symptoms_now")),),
+    (("Symptoms", ("symptoms", *QUESTIONS)),),
     (("Contraindications", ("contraindications",)),),
     (("Measurements", ("resting_hr", "systolic", "diastolic", "spo2", "age")),),
     (("What they want to do", ("goals",)),),
@@ -80,7 +81,7 @@ MORE: Rows = (
 # These are shown only when their answer matters, or when they have one.
 FOLLOW_UPS = frozenset(
     {*CONDITION_DETAILS, *_AFTER_A_FALL, "aid", "falls_checked", "age", "medicine_uses_listed"}
-    | {"symptoms_now"}
+    | {*QUESTIONS}
 )
 # Two boxes on one row, which take 128/78 as one entry.
 PRESSURES = {
@@ -100,7 +101,9 @@ HINTS = {
     "helper_available": "When they exercise",
     "can_use_bike": "Has one, and gets on and off",
     "medicine_uses_listed": "Every condition that they treat is listed",
-    "symptoms_now": f"Or chest pain at rest in the past {RECENT_CHEST_PAIN_HOURS} hours",
+    "symptoms_now": f"Despite rest, or chest pain at rest within {RECENT_CHEST_PAIN_HOURS} hours",
+    "symptoms_worse": "Or more often. Any faint is a yes",
+    **dict.fromkeys(TOTAL_FIELDS, "exercises and aerobic work together"),
     "fall_injury": "It needed a doctor",
     **dict.fromkeys(("fall_head_knock", "fall_long_lie"), "And no doctor has seen them since"),
     "fall_pain": "Back, hip, neck or elsewhere",

@@ -15,6 +15,7 @@ from gui import theme
 
 Index = QModelIndex | QPersistentModelIndex
 _TONES = {
+    PatientStatus.EMERGENCY: "danger",
     PatientStatus.SAME_DAY: "danger",
     PatientStatus.ALERT: "danger",
     PatientStatus.HOLD: "danger",

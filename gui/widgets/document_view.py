@@ -51,8 +51,8 @@ class DocumentView(QWidget):
         self.mark_out_of_date()
         self.document = document
         self.preview.show_pdf(document.pdf if document else None)
+        self._title.setText(document.kind.capitalize() if document else "")
         if document:
-            self._title.setText(document.kind.capitalize())
             self._sign.setVisible(to_sign)
             restyle(self._print, "primary", not to_sign)
             for each in (self._print, self._save, self._sign):

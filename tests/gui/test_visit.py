@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
+from core.cohort.status import status_of
 from core.errors import UserError
 from core.prescription.signed import Status
 from core.store.unfinished_visits import UnfinishedVisit
@@ -290,7 +291,7 @@ def test_a_fall_on_a_blood_thinner_asks_about_the_head_and_a_yes_is_an_emergency
 
 
 @pytest.mark.slow
-def test_chest_pain_asks_whether_it_is_happening_now_and_a_yes_needs_an_ambulance(start):
+def test_chest_pain_asks_whether_it_is_happening_now_and_a_yes_needs_an_ambulance(start, clinic):
     user, tab = start()
     now = tab.controls["symptoms_now"]
     assert not now.isVisible()
@@ -300,6 +301,8 @@ def test_chest_pain_asks_whether_it_is_happening_now_and_a_yes_needs_an_ambulanc
     user.press(now.buttons[True])
     assert user.sees("Needs emergency care")
     assert user.sees("Call an ambulance")
+    user.click("Save answers")
+    assert status_of(snapshot_of(clinic, "F1")).label == "Emergency"
 
 
 @pytest.mark.slow

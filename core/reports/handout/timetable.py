@@ -5,7 +5,7 @@ from dataclasses import replace
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import Flowable, Table
 
-from core.clinical.abilities import restrictions_of
+from core.clinical.abilities import advice_on, restrictions_of
 from core.clinical.precaution import Need
 from core.prescription.timetable import TimetableDay, every_day, timetable
 from core.reports import advice, pdf_layout
@@ -54,12 +54,11 @@ def week_table(
 def _limits(sheet: Sheet) -> list[Flowable]:
     """These go above the week, which in large print may run on to another page."""
     story = in_parts(sheet)
-    most, daily = sheet.screening.longest_session, sheet.screening.longest_day
-    if not story and restrictions_of(sheet.chart)[1] and most and most != daily:
+    most, totals = sheet.screening.longest_session, sheet.screening.totals
+    if not story and restrictions_of(sheet.chart)[1] and most and most not in totals[:2]:
         story = advice.safety_text(lambda: _(_AT_MOST).format(count=most), pdf_layout.STRONG)
-    if daily:
-        a_day = N_("Do {minutes} minutes at most in a day.")
-        story += advice.safety_text(lambda: _(a_day).format(minutes=daily), pdf_layout.STRONG)
+    if told := advice_on(totals).sentences():
+        story += advice.safety_text(lambda: advice.in_words(told), pdf_layout.STRONG)
     if Need.CLASS_ONLY in sheet.screening.needs:
         story.append(text(_("Do these only in your class, on the days that it meets.")))
     if cap := sheet.plan.heart_rate_cap:

@@ -7,6 +7,8 @@ from core.clinical.fields import NOT_CLEARED
 from core.clinical.limits import Limits
 from core.clinical.notes import DischargeReason
 from core.clinical.screening import screen
+from core.clinical.visit import still_needed
+from core.formatting import long_date
 from core.reports.catalogues import language_for
 from core.reports.letter import letter
 from core.reports.letter_text import LetterKind
@@ -17,7 +19,7 @@ from core.workflows.patients import add_patient
 from core.workflows.printing import letter_document
 from core.workflows.snapshots import snapshot_of
 from tests.helpers import ago, answers, chart, pdf_pages
-from tests.plans import ANN, tell
+from tests.plans import ANN, days_ago, tell
 
 SETTINGS = Settings("UTC", "Riverside Health Centre", "555 0100", "112")
 BLEEDING = (
@@ -209,6 +211,45 @@ def test_an_answer_about_earlier_symptoms_says_nothing_of_todays(clinic):
     assert snapshot_of(clinic, "F1").screening.needs_ambulance
     tell(clinic, symptoms_now=False)
     assert not snapshot_of(clinic, "F1").screening.emergency
+
+
+def test_an_emergency_of_an_earlier_day_is_dated_and_needs_a_doctor_today(clinic):
+    add_patient(clinic, ANN)
+    tell(clinic, 56, **answers(**CHEST_PAIN, symptoms_now=True))
+    found = snapshot_of(clinic, "F1").screening
+    assert (found.same_day, found.emergency, found.needs_ambulance) == (True, False, False)
+    assert f"needed an ambulance on {long_date(days_ago(56))}" in found.urgent[0].text
+
+
+@pytest.mark.parametrize(
+    ("symptom", "worse", "today"),
+    [
+        ("dizziness", False, False),
+        ("dizziness", True, True),
+        ("dizziness", None, True),
+        ("chest_discomfort", False, True),
+    ],
+)
+def test_an_unchanged_symptom_can_wait_for_clearance_unless_it_is_the_chest(symptom, worse, today):
+    found = screen(chart(symptoms={symptom}, symptoms_now=False, symptoms_worse=worse), Limits())
+    assert (found.decision, found.same_day, found.interim) == ("clearance_needed", today, False)
+
+
+def test_a_clearance_covers_angina_only_while_it_is_known_to_be_stable(clinic):
+    def visit(days, **given):
+        tell(clinic, days, **answers(**CHEST_PAIN, **given))
+        return snapshot_of(clinic, "F1", days_ago(days))
+
+    add_patient(clinic, ANN)
+    stable = {"symptoms_now": False, "symptoms_worse": False}
+    reply = {"clearance_intensity": "moderate", "cleared_symptoms": {"chest_discomfort"}}
+    first = visit(30, clearance_date=days_ago(30), **reply, **stable)
+    assert (first.screening.verdict[0], still_needed(first.chart)) == ("May start exercise", [])
+    unasked = visit(20)
+    assert unasked.screening.verdict[0].startswith("Ask whether")
+    assert still_needed(unasked.chart) == ["symptoms_now", "symptoms_worse"]
+    assert visit(10, **stable | {"symptoms_worse": True}).screening.same_day
+    assert visit(0, **stable).screening.decision == "clearance_needed"
 
 
 @pytest.mark.parametrize(("days", "today"), [(10, True), (30, True), (31, False)])

@@ -93,3 +93,12 @@ def test_a_gain_in_weight_is_asked_about_again_at_each_visit(thinned):
     assert "rapid_weight_gain" not in screening(thinned).questions
     tell(thinned, symptoms=set())
     assert "rapid_weight_gain" in screening(thinned).questions
+
+
+@pytest.mark.parametrize(("cleared", "settled"), [(12, False), (5, False), (4, True)])
+def test_a_clearance_settles_a_recent_knock_only_if_it_came_after_the_record(
+    thinned, cleared, settled
+):
+    logged(thinned, 14, 5, Feature.HEAD_KNOCK)
+    tell(thinned, cleared, clearance_date=days_ago(cleared))
+    assert screening(thinned).same_day != settled

@@ -177,6 +177,7 @@ def test_the_weeks_of_a_suspension_stay_uncounted_once_the_plan_is_replaced(clin
     assert after.weeks == before.weeks
     note = latest_visit_note(clinic, snapshot_of(clinic, "F1"))
     assert f"was suspended on {long_date(days_ago(25))}" in note.text
+    assert "Glaucoma" in note.text.partition("nothing is counted from then.")[2].splitlines()[0]
 
 
 @pytest.mark.slow
