@@ -1,6 +1,8 @@
 """What a prescriber chooses. Everything else in a plan follows from this and the chart."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from core.clinical.demands import Demand
 from core.clinical.intensity import Intensity
@@ -43,6 +45,11 @@ NO_AEROBIC = Dose(0, 0, Intensity.LIGHT)
 class Stage:
     weeks: int
     dose: Dose
+
+
+def stages_of(weeks: Iterable[Dose]) -> tuple[Stage, ...]:
+    """Returns a stage for each run of weeks that have the same dose."""
+    return tuple(Stage(len(list(run)), dose) for dose, run in groupby(weeks))
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby
 from math import ceil
 
 from core.clinical import vocabulary
@@ -17,6 +16,7 @@ from core.prescription.draft import (
     ExerciseStage,
     PrescribedExercise,
     Stage,
+    stages_of,
 )
 from core.prescription.exercise_review import LadderProposal
 from core.prescription.exercise_stages import load_words
@@ -128,7 +128,7 @@ def _stages(last: PlanStanding, fresh: Suggestion, start: Dose | None) -> tuple[
     weeks += [each.dose for each in ahead for _ in range(each.weeks)]
     length = min(len(signed.weekly()), SHORTEST_PLAN)
     weeks = (weeks + weeks[-1:] * (length - len(weeks)))[:MOST_WEEKS]
-    return tuple(Stage(len(list(run)), dose) for dose, run in groupby(weeks))
+    return stages_of(weeks)
 
 
 def changes(

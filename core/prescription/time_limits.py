@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from core.clinical.totals import Totals
 from core.formatting import counted
-from core.prescription.draft import Dose, Draft, PrescribedExercise
+from core.prescription.draft import Dose, Draft, PrescribedExercise, stages_of
 from core.prescription.exercises import ExerciseKind
 from core.prescription.target import MINUTE_STEP
 from core.prescription.timetable import weeks_of
@@ -66,8 +66,8 @@ def _on_fewer_days(draft: Draft, limits: Totals) -> Draft:
     practices = (
         replace(each, days=min(each.days, days), times_a_day=1) for each in draft.practices
     )
-    stages = (replace(each, dose=_smaller(each.dose, limits, apart)) for each in draft.stages)
-    return replace(draft, stages=tuple(stages), practices=tuple(practices))
+    stages = stages_of(_smaller(dose, limits, apart) for dose in draft.weekly())
+    return replace(draft, stages=stages, practices=tuple(practices))
 
 
 def _smaller(dose: Dose, limits: Totals, apart: bool) -> Dose:
