@@ -1,5 +1,6 @@
 """A clinic's settings, and what each may be set to."""
 
+import re
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
@@ -91,6 +92,15 @@ CONVENTIONS = {
     "daily_total_min_steps": Convention("A daily total is valid from", 1, 2000, "steps"),
 }
 LONGEST_TEXT = {"clinic_name": 80, "clinic_phone": 30, "emergency_phone": 30}
+_PHONE = re.compile(r"(?:[\d+()#*,./\s–-]|or|ext|x|option)*\d\)?", re.IGNORECASE)
+
+
+def check_phones(old: Settings, new: Settings) -> None:
+    """Refuses a newly typed phone that is not a number, since a patient is told to call it."""
+    for name in ("clinic_phone", "emergency_phone"):
+        typed = getattr(new, name).strip()
+        if typed and typed != getattr(old, name) and not _PHONE.fullmatch(typed):
+            raise FieldError(name, "Type the number in figures, as a patient would dial it.")
 
 
 def check_settings(settings: Settings) -> None:

@@ -52,10 +52,23 @@ def why_clearance_lapsed(chart: Chart, limits: Limits) -> Reason | None:
     if since := _symptoms_after(chart, given) - chart.items("cleared_symptoms") | returned:
         names = vocabulary.labels(since, vocabulary.SYMPTOMS)
         return Reason(f"{clearance} does not cover a later symptom: {names}.", sources.CONVENTION)
-    if worse := [on for on, yes in chart.series("symptoms_worse").items() if yes and on > given]:
-        text = f"{clearance} came before symptoms that were new or worse on {long_date(worse[-1])}."
+    if worse := unanswered_yes(chart, "symptoms_worse") or unanswered_yes(chart, "symptoms_now"):
+        text = f"{clearance} does not cover the new or worse symptoms of {long_date(worse)}."
         return Reason(text, sources.CONVENTION)
     return None
+
+
+def replied_since(chart: Chart, day: date) -> bool:
+    """Returns whether a doctor has replied since a visit. A reply of the same day counts only if it
+    was entered later, as it may otherwise have come first."""
+    given = chart.day("clearance_date")
+    return given is not None and (given > day or given == day < _entered(chart, given))
+
+
+def unanswered_yes(chart: Chart, question: str) -> date | None:
+    """Returns the last day on which a question had a yes, unless a doctor has replied since."""
+    last = max((on for on, yes in chart.series(question).items() if yes), default=None)
+    return None if last is None or replied_since(chart, last) else last
 
 
 def _entered(chart: Chart, given: date) -> date:
@@ -101,7 +114,10 @@ def past_symptoms(chart: Chart, limits: Limits) -> frozenset[str]:
     once they are cleared."""
     oldest = chart.as_of - timedelta(days=31 * limits.clearance_months)
     since = _symptoms_after(chart, max(chart.day("clearance_date") or oldest, oldest))
-    return since - chart.items("symptoms") - chart.items("cleared_symptoms")
+    since -= chart.items("cleared_symptoms")
+    if (worse := unanswered_yes(chart, "symptoms_worse")) and worse > oldest:
+        since |= chart.on(worse).items("symptoms")
+    return since - chart.items("symptoms")
 
 
 def _symptoms_after(chart: Chart, day: date) -> frozenset[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from core.clinical import sources, vocabulary, zones
-from core.clinical.acute_symptoms import acute_finding, told_on
+from core.clinical.acute_symptoms import acute_finding
 from core.clinical.chart import ACUTE_EVENT_DAYS, Chart
 from core.clinical.clearance import refusal
 from core.clinical.condition_rules import Applied
@@ -93,14 +93,15 @@ def _acute_symptoms(
     chart: Chart, limits: Limits, cleared: bool, uncovered: frozenset[str]
 ) -> Iterator[Hold]:
     bad_reading = any(low != "spo2" for low, *_ in _breaches(chart, limits, cleared))
-    if not (found := acute_finding(chart, uncovered, bad_reading)):
+    if not (finding := acute_finding(chart, uncovered, bad_reading)):
         return
-    if (on := told_on(chart)) == chart.as_of:
+    on, found = finding
+    if on == chart.as_of:
         text = f"Call an ambulance: {found}."
     else:
         text = (
-            f"This needed an ambulance on {long_date(on)}: {found}. Find out what happened. If no "
-            "doctor has seen them since, one must today."
+            f"This needed an ambulance on {long_date(on)}: {found}. Find out what happened. If a "
+            "doctor has seen them since, record the reply. If not, one must today."
         )
     yield Hold(Reason(text, sources.ACUTE_SYMPTOMS), today=True, emergency=on == chart.as_of)
 

@@ -59,8 +59,7 @@ def follow_up_questions(chart: Chart, limits: Limits) -> set[str]:
         found |= {"fracture_site", "fracture_date"}
     if medicine_uses.unlisted_uses(chart):
         found.add(medicine_uses.QUESTION)
-    if chart.items("symptoms") & acute_symptoms.SYMPTOMS:
-        found.update(acute_symptoms.QUESTIONS)
+    found.update(acute_symptoms.raised(chart))
     if chart.falls:
         found |= set(falls.SEVERITY_QUESTIONS)
     undated = (chart.falls or 0) > len(chart.logged_falls)

@@ -37,9 +37,6 @@ REQUIRED = (
     "symptoms",
     "contraindications",
 )
-SAME_DAY_SYMPTOMS = frozenset(
-    {"chest_discomfort", "dizziness", "breathlessness", "night_breathlessness", "palpitations"}
-)
 RECENT_EVENT_MONTHS, UNSTABLE_EVENT_MONTHS = 12, 3
 
 
@@ -179,8 +176,7 @@ def screen(chart: Chart, limits: Limits) -> Screening:
 
 
 def _urgent(chart: Chart, uncovered: frozenset[str]) -> frozenset[str]:
-    retains_fluid = any(each.weight_gain_kg for each in chart.records)
-    urgent = uncovered & (SAME_DAY_SYMPTOMS | ({"ankle_swelling"} if retains_fluid else set()))
+    urgent = uncovered & acute_symptoms.same_day_symptoms(chart)
     unchanged = acute_symptoms.answer(chart, acute_symptoms.WORSE) is False
     return urgent & {"chest_discomfort"} if unchanged else urgent
 
@@ -199,7 +195,7 @@ def _warning_signs(
         asked = acute_symptoms.answer(chart, acute_symptoms.WORSE) is not None
         doubt = "" if asked or "chest_discomfort" in urgent else " if this is new or worse"
         text = f"Arrange medical assessment today{doubt}: {names}."
-        if urgent & acute_symptoms.SYMPTOMS and acute_symptoms.NOW in acute_symptoms.unasked(chart):
+        if acute_symptoms.NOW in acute_symptoms.unasked(chart):
             text += " If it is happening now, call an ambulance."
         yield Reason(text, sources.CONVENTION)
     if gone := clearance.past_symptoms(chart, limits):

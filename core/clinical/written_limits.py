@@ -34,6 +34,11 @@ _RESTRICTIONS = {
     "no_floor": rf"{_NO}\b(?:floor|kneel)",
     "no_aerobic": r"\b(?:no|avoid) (?:aerobic|cardio)\b",
 }
+# A comma does not part a limit from its frequency, as in "max 20 minutes, 3 days a week".
+_BREAK = re.compile(
+    r";|(?<!\d)\.|\.(?!\d)|\bbut\b|,(?! ?(?:max|at most|\w+ing (?:or|and)\b|\w+ing,"
+    r"|(?:on )?\w+ (?:days|times) (?:a|per) week))"
+)
 _FREE = re.compile(r"\bno (?:\w+ )?(?:restrictions?|limits?|limitations?)\b")
 _PULSE = re.compile(r"\b(?:pulse|heart ?(?:rate|beat)|hr|hrmax|thr|bpm|beats)\b|\dbpm")
 _RATE = re.compile(r"(?<![\d.])([4-9]\d|1\d\d)(?!\d| ?(?:%|percent|min|kg|lb|mmhg|/ ?\d))")
@@ -98,10 +103,7 @@ class WrittenLimits:
 @lru_cache(maxsize=256)
 def read_limits(text: str) -> WrittenLimits:
     """Returns the restrictions, minutes, pulse and effort that a text plainly limits."""
-    clauses = re.split(
-        r";|(?<!\d)\.|\.(?!\d)|,(?! ?(?:max|at most|\w+ing (?:or|and)\b|\w+ing,))|\bbut\b",
-        text.lower(),
-    )
+    clauses = _BREAK.split(text.lower())
     clauses = [clause.strip() for clause in clauses if not _FREE.search(clause)]
     found = {
         key

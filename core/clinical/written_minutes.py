@@ -27,6 +27,7 @@ _NUMBERS = {
     "once": "1 times",
     "twice": "2 times",
     "an(?= h(?:ou)?r)": 1,
+    "alternate days|every (?:other|second) day": "3 days a week",
 }
 _HOURS = re.compile(
     r"(half |(?:a )?quarter of |half-?)?(\d+(?:\.\d+)?)? ?( and a half)?[ -]?\b"
@@ -41,6 +42,11 @@ _NOT_A_LIMIT = re.compile(
     r"\b(?:aim\w*|at least|minimum|build\w*|encourag\w+|target|goal|or more|rest\w*|warm\w*|"
     r"cool\w*|if|before|after|within)\b"
 )
+_ABOUT_SOMETHING_ELSE = re.compile(
+    r"no longer (?:appl|need|hold)|\b(?:lifted|removed)\b|\b(?:sit|still) for\b"
+)
+_BUILDS = re.compile(r"\b(?:build|increas|progress|work up)")
+_REST_DAYS = re.compile(r"\b([1-6]) (?:rest days?|days? (?:of )?rest|days? off)\b")
 _MINUTES = r"(\d+)[ -]*min\w*"
 _PER = r"(?:\b(?:a|per|each|every|in (?:a|any|1)) |/ ?)"
 _A_DAY, _A_WEEK = rf"(?:{_PER}day|daily)\b", rf"(?:{_PER}(?:week|wk)|weekly)\b"
@@ -55,7 +61,7 @@ _WEEKLY = re.compile(
 )
 _DAYS = re.compile(rf"\b([1-6]) ?(?:times|x|sessions?|days?) ?{_A_WEEK}")
 _OF_A_SESSION = re.compile(
-    rf"{_MINUTES} (?:at a time|{_PER}(?:session|walk)|sessions?|walks?)"
+    rf"{_MINUTES} (?:at a time|{_PER}(?:session|walk)|sessions?|walks?|bouts?)"
     rf"|^(?:walk|exercis|cycl|session)\w*(?: for| of)? (?:\d+ ?(?:-|–|to) ?)?{_MINUTES}"
 )
 
@@ -63,6 +69,10 @@ _OF_A_SESSION = re.compile(
 def limits_on_time(clause: str) -> tuple[int | None, Totals]:
     """Returns the longest session that a clause allows, and its limits on the day and the week."""
     clause = _in_figures(clause)
+    if _ABOUT_SOMETHING_ELSE.search(clause):
+        return None, Totals()
+    if rest := _REST_DAYS.search(clause):
+        clause = f"{clause.replace(rest[0], '')} max {7 - int(rest[1])} days a week"
     stated = bool(_AT_MOST.search(clause))
     timed = any(each.search(clause) for each in (_DAILY, _WEEKLY, _OF_A_SESSION))
     if not stated and (not timed or _NOT_A_LIMIT.search(clause)):
@@ -71,13 +81,14 @@ def limits_on_time(clause: str) -> tuple[int | None, Totals]:
     weekly = [int("".join(each)) for each in _WEEKLY.findall(clause)]
     days = [int(each) for each in _DAYS.findall(clause)]
     sessions = [int(each) for each in re.findall(_MINUTES, clause)]
-    session, *totals = (min(each, default=None) for each in (sessions, daily, weekly, days))
+    limit = max if _BUILDS.search(clause) else min  # "start at 10 and build up to 30" allows 30
+    session, *totals = (limit(each, default=None) for each in (sessions, daily, weekly, days))
     return session, Totals(*totals)
 
 
 def _in_figures(clause: str) -> str:
     for words, figure in _NUMBERS.items():
-        clause = re.sub(rf"\b{words}\b", str(figure), clause)
+        clause = re.sub(rf"\b(?:{words})\b", str(figure), clause)
     return _HOURS.sub(_as_minutes, re.sub(r"(?<=\d)(?=h(?:ou)?rs?\b)", " ", clause))
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
 
+from core.clinical.abilities import totals_of
 from core.clinical.chart import Chart
 from core.clinical.limits import Limits
 from core.lifelog import clock
@@ -14,7 +15,13 @@ from core.lifelog.rules import (
     WHO_WEEKLY_MINUTES,
 )
 from core.lifelog.workouts import Workout
-from core.prescription.excesses import Excess, day_excess, kind_is_too_hard, workout_excess
+from core.prescription.excesses import (
+    Excess,
+    day_excess,
+    diary_excess,
+    kind_is_too_hard,
+    workout_excess,
+)
 from core.prescription.exercise_selection import exercise_days
 from core.prescription.minutes_done import (
     Evidence,
@@ -137,6 +144,8 @@ def week_reports(
         hard = (workout_excess(each, signed.plan, chart, limits) for each in done)
         too_hard_workouts = [each for each in hard if each and each.on not in flagged]
         excesses += too_hard_workouts
+        if ticks and (over := diary_excess(ticks.minutes, start, totals_of(signed.chart))):
+            excesses.append(over)
         effort = (ticks.effort if ticks else None) or 0
         if effort > signed.plan.effort(signed.plan.ceiling)[1]:
             words = f"the tick diary has an effort of {effort} for the week that began then"

@@ -188,8 +188,8 @@ def _above_the_ceiling(lately: Sequence[WeekReport]) -> Iterator[Concern]:
     if excesses := [each for report in lately for each in report.excesses]:
         last = max(excesses, key=lambda each: each.on)
         yield Concern(
-            f"Exercise went above the ceiling on {long_date(last.on)}: {last.words}. Go over how "
-            "hard it should feel.",
+            f"Exercise went above the ceiling on {long_date(last.on)}: {last.words}. Go over "
+            "the limits, and how hard it should feel.",
             PlanAdvice.EASE,
             facts=("ceiling", last.on),
         )

@@ -1,13 +1,16 @@
 """Finds the exercise that went above a signed plan's ceiling."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from math import ceil
 
 import numpy as np
 
 from core.clinical.chart import Chart
 from core.clinical.intensity import Intensity
 from core.clinical.limits import Limits
+from core.clinical.totals import Totals
 from core.lifelog.daylog import DayLog
 from core.lifelog.diary import DiaryEntry
 from core.lifelog.runs import runs
@@ -48,6 +51,21 @@ def day_excess(day: DayLog, signed: SignedPlan, chart: Chart, limits: Limits) ->
     return (
         Excess(today, f"{longest} minutes {limit}") if longest >= limits.flagged_minutes else None
     )
+
+
+def diary_excess(minutes: Sequence[int], start: date, limits: Totals) -> Excess | None:
+    """Returns how a week of the tick diary went over a limit on the day or the week, if it did.
+
+    A single figure may be the whole week's, so it is never taken for one day's.
+    """
+    days = [each for each in minutes if each]
+    longest = max(days) if len(days) > 1 else ceil(sum(days) / 7)
+    compared = zip((longest, sum(days), len(days)), limits, strict=True)
+    over = Totals(*(done if most and done > most else None for done, most in compared))
+    if not any(over):
+        return None
+    found, allowed = (" and ".join(each.in_words()) for each in (over, limits))
+    return Excess(start, f"the tick diary has {found} from then, against a limit of {allowed}")
 
 
 def workout_excess(workout: Workout, plan: Plan, chart: Chart, limits: Limits) -> Excess | None:

@@ -35,12 +35,13 @@ def target_choices(
 ) -> TargetChoices | None:
     """Returns the two targets, or None if the model is not for this patient or this plan.
 
-    It is not for an interim plan, a plan that is held level, or one without an aerobic part.
+    It is not for an interim plan, a plan that is held level, one without an aerobic part, or one
+    under a limit on the day or the week.
     """
     chart, screening, suggested = suggestion.chart, suggestion.screening, suggestion.draft
     if suggested is None or suggested.held_level or screening.interim or not draft.modes:
         return None
-    if why_guidelines_alone(chart, screening):
+    if why_guidelines_alone(chart, screening) or any(screening.totals):
         return None
     start = draft.stages[0].dose.within(screening)
 

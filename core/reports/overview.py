@@ -91,7 +91,7 @@ def _step_in_care(snapshot: PatientSnapshot) -> NextStep:
     if suspended and decision is not Decision.GO:
         why += " The signed plan is suspended: tell the patient to stop."
     if screening.same_day:
-        why = f"Arrange medical assessment today. {why}"
+        why = why if screening.emergency else f"Arrange medical assessment today. {why}"
         return NextStep(decision.label, "danger", why, "Write to the doctor", TabKey.PRESCRIPTION)
     if decision is Decision.INCOMPLETE:
         return NextStep(decision.label, "plain", why, "Start the visit", TabKey.ASSESSMENT)

@@ -11,7 +11,7 @@ from core.clinical.patient import zone_name
 from core.errors import ChangedMeanwhileError, FieldError, UserError
 from core.files import make_backup_folder, when_free
 from core.formatting import counted
-from core.settings import Settings, check_settings
+from core.settings import Settings, check_phones, check_settings
 from core.store import audit, backup_file, backups, diary, erasures, patients, users
 from core.store import clinic as store
 from core.store.clinic import Clinic
@@ -111,6 +111,7 @@ def change_settings(
         if new.backup_folder and new.backup_folder != old.backup_folder:
             new = replace(new, backup_folder=str(_second_folder(new.backup_folder, clinic.folder)))
         check_settings(new)
+        check_phones(old, new)
         before = old.flat()
         changed = [f"{k}: {before[k]!r} to {v!r}" for k, v in new.flat().items() if v != before[k]]
         changed = ["logo" if each.startswith("logo:") else each for each in changed]

@@ -57,7 +57,7 @@ class SignDialog(FormDialog):
         if terms := snapshot.chart.answers.get("clearance_limits"):
             kept = read_limits(str(terms)).in_words
             checked = (
-                f"The plan is checked only against: {kept}."
+                f"Of these words, the plan is checked only against: {kept}."
                 if kept
                 else "StrideRx cannot check these."
             )

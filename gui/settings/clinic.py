@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import cast
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QImage, QPixmap
+from PySide6.QtGui import QImage, QPixmap, QShowEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from core.clinical.patient import zone_name
@@ -83,6 +83,11 @@ class ClinicSettings(QWidget):
         actions = row(save, Stretched(self.form.banner, ALL_ROOM), None)
         self.setLayout(column(scrolling(column(cards, None), "Clinic settings"), actions, margin=8))
         self._load()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """Shows what was saved elsewhere, such as the phones that signing asks for."""
+        if self._typed() == self._loaded:
+            self._load()
 
     def _load(self) -> None:
         self.form.clear_errors()

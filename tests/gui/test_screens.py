@@ -184,6 +184,9 @@ def test_settings(signed_in, clinic):
     assert settings_of(clinic).limits.highest_systolic == 170
     signed_in.click("Models")
     assert signed_in.sees("Activity level")
+    change_settings(clinic, {"clinic_phone": "555 0199"})
+    signed_in.click("Settings")
+    assert form.controls["clinic_phone"].text() == "555 0199"
 
 
 def test_a_late_result_is_never_delivered(user, qtbot):

@@ -10,12 +10,14 @@ from core.clinical.written_limits import read_limits
 from core.errors import UserError
 from core.models.trained import shipped
 from core.prescription.checks import beyond
+from core.prescription.minutes_done import Ticks
 from core.prescription.plan import plan_from
 from core.prescription.suggestion import suggest
 from core.prescription.timetable import every_day, timetable
 from core.reports.handout import handout
 from core.settings import Settings
 from core.workflows.access import change_settings
+from core.workflows.follow_up import follow_up, record_ticks
 from core.workflows.patients import add_patient
 from core.workflows.prescribing import suggestion_for
 from core.workflows.snapshots import snapshot_of
@@ -46,6 +48,13 @@ from tests.plans import ANN, days_ago, sign, tell
         ("No more than 2 sessions a week", None, None, None, 2),
         ("10 minutes twice a day, no more than 3 days a week", 10, 20, None, 3),
         ("max 30 minutes once a week", 30, None, None, 1),
+        ("Max 20 min per session, 3 days a week", 20, None, None, 3),
+        ("in 10 minute bouts", 10, None, None, None),
+        ("alternate days only", None, None, None, 3),
+        ("At least 2 rest days a week", None, None, None, 5),
+        ("Start with 10 minutes a day and build up to 30 minutes a day", 30, 30, None, None),
+        ("Previous limit of 10 minutes a day no longer applies", None, None, None, None),
+        ("Do not sit for more than 30 minutes at a time", None, None, None, None),
         ("Ten minutes at most", 10, None, None, None),
         ("a quarter of an hour only", 15, None, None, None),
         ("twenty-five minutes only", 25, None, None, None),
@@ -139,3 +148,25 @@ def test_a_new_limit_suspends_the_signed_plan_and_cuts_the_next(clinic):
     assert now.latest_plan.status == "suspended"
     suggestion = suggestion_for(clinic, now)
     assert max(day.minutes for day in every_day(plan_from(suggestion, suggestion.draft))) <= 15
+
+
+@pytest.mark.parametrize(
+    ("minutes", "found"),
+    [
+        ((30, 30, 30), "30 minutes a day and 90 minutes a week"),
+        ((20, 5), "20 minutes a day"),
+        ((5, 5, 5, 5), "4 days a week"),
+        ((15, 15, 15), None),
+        ((45,), None),
+    ],
+)
+def test_follow_up_flags_a_diary_that_goes_over_a_limit(clinic, minutes, found):
+    change_settings(clinic, {"clinic_phone": "555 0100", "emergency_phone": "112"})
+    add_patient(clinic, ANN)
+    signed = sign(clinic, 14, max_daily_minutes=15, max_weekly_minutes=60, max_days=3)
+    ticks = Ticks(move_days=3, minutes=minutes)
+    record_ticks(clinic, "F1", signed.number, dict.fromkeys((1, 2), ticks))
+    now = snapshot_of(clinic, "F1")
+    followed = follow_up(clinic, now, now.latest_plan)
+    assert (followed.advice == "ease") == bool(found)
+    assert not found or f"the tick diary has {found} from then" in followed.why

@@ -283,3 +283,35 @@ def test_a_blood_thinner_that_is_in_doubt_is_not_stated_as_a_fact(medicines, sur
         sure,
         not sure,
     )
+
+
+@pytest.mark.parametrize("question", ["symptoms_now", "symptoms_worse"])
+@pytest.mark.parametrize(("entered", "allowed"), [(20, False), (0, True)])
+def test_a_reply_of_the_same_day_settles_a_symptom_only_if_it_was_entered_later(
+    clinic, question, entered, allowed
+):
+    add_patient(clinic, ANN)
+    reply = {"clearance_intensity": "moderate", "cleared_symptoms": {"chest_discomfort"}}
+    tell(clinic, 20, **answers(**CHEST_PAIN | {"symptoms_now": False, question: True}))
+    tell(clinic, entered, clearance_date=days_ago(20), **reply)
+    assert snapshot_of(clinic, "F1", days_ago(20)).screening.same_day
+    tell(clinic, **answers())
+    assert (snapshot_of(clinic, "F1").screening.decision == "go") == allowed
+
+
+def test_an_emergency_outlasts_a_visit_without_symptoms(clinic):
+    add_patient(clinic, ANN)
+    tell(clinic, 42, **answers(**CHEST_PAIN, symptoms_now=True))
+    tell(clinic, **answers())
+    found = snapshot_of(clinic, "F1").screening
+    assert (found.decision, found.same_day) == ("hold", True)
+    assert f"{long_date(days_ago(42))}: warning symptoms at rest (chest" in found.urgent[0].text
+
+
+@pytest.mark.parametrize(
+    ("conditions", "asked"), [({"heart_failure"}, ["symptoms_worse"]), (set(), [])]
+)
+def test_swollen_ankles_are_asked_about_only_with_heart_failure(conditions, asked):
+    given = {"symptoms": {"ankle_swelling"}, "conditions": conditions}
+    assert still_needed(chart(**given)) == asked
+    assert not screen(chart(**given, symptoms_worse=False), Limits()).same_day

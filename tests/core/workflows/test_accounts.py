@@ -89,6 +89,14 @@ def test_a_researcher_sees_pseudonyms_only(clinic, tmp_path):
         export_cohort(researcher, scope, ExportOptions(identified=True), tmp_path / "named")
 
 
+def test_a_phone_must_be_a_number(clinic):
+    for number in ("999 or 112", "+44 (0)1632 960123 ext. 4", "555-0100, option 2", ""):
+        assert access.change_settings(clinic, {"clinic_phone": number}).clinic_phone == number
+    for name in ("clinic_phone", "emergency_phone"):
+        with pytest.raises(UserError, match="in figures"):
+            access.change_settings(clinic, {name: "Cyril Feb 1950"})
+
+
 @pytest.mark.slow
 def test_a_clinician_may_set_the_phones_and_nothing_else(clinic):
     clinician = colleague(clinic, CLINICIAN)
