@@ -42,10 +42,6 @@ _NOT_A_LIMIT = re.compile(
     r"\b(?:aim\w*|at least|minimum|build\w*|encourag\w+|target|goal|or more|rest\w*|warm\w*|"
     r"cool\w*|if|before|after|within)\b"
 )
-_ABOUT_SOMETHING_ELSE = re.compile(
-    r"no longer (?:appl|need|hold)|\b(?:lifted|removed)\b|\b(?:sit|still) for\b"
-)
-_BUILDS = re.compile(r"\b(?:build|increas|progress|work up)")
 _REST_DAYS = re.compile(r"\b([1-6]) (?:rest days?|days? (?:of )?rest|days? off)\b")
 _MINUTES = r"(\d+)[ -]*min\w*"
 _PER = r"(?:\b(?:a|per|each|every|in (?:a|any|1)) |/ ?)"
@@ -64,13 +60,18 @@ _OF_A_SESSION = re.compile(
     rf"{_MINUTES} (?:at a time|{_PER}(?:session|walk)|sessions?|walks?|bouts?)"
     rf"|^(?:walk|exercis|cycl|session)\w*(?: for| of)? (?:\d+ ?(?:-|–|to) ?)?{_MINUTES}"
 )
+# Minutes that are no limit: of sitting, of a first step, or of a limit that has ended. Only the
+# phrase is passed over, since the rest of its clause may hold a real limit.
+_OTHER_MINUTES = re.compile(
+    rf"\b(?:not|never|don'?t) sit (?:still )?for (?:(?:more|longer) than |over ){_MINUTES}"
+    rf"|\bstart (?:with|at) {_MINUTES}(?: {_A_DAY})?(?= (?:and|then) (?:build|increase) up to \d)"
+    rf"|\blimit of {_MINUTES}(?: {_A_DAY})? (?:no longer applies|(?:is )?now lifted)"
+)
 
 
 def limits_on_time(clause: str) -> tuple[int | None, Totals]:
     """Returns the longest session that a clause allows, and its limits on the day and the week."""
-    clause = _in_figures(clause)
-    if _ABOUT_SOMETHING_ELSE.search(clause):
-        return None, Totals()
+    clause = _OTHER_MINUTES.sub("", _in_figures(clause))
     if rest := _REST_DAYS.search(clause):
         clause = f"{clause.replace(rest[0], '')} max {7 - int(rest[1])} days a week"
     stated = bool(_AT_MOST.search(clause))
@@ -81,8 +82,7 @@ def limits_on_time(clause: str) -> tuple[int | None, Totals]:
     weekly = [int("".join(each)) for each in _WEEKLY.findall(clause)]
     days = [int(each) for each in _DAYS.findall(clause)]
     sessions = [int(each) for each in re.findall(_MINUTES, clause)]
-    limit = max if _BUILDS.search(clause) else min  # "start at 10 and build up to 30" allows 30
-    session, *totals = (limit(each, default=None) for each in (sessions, daily, weekly, days))
+    session, *totals = (min(each, default=None) for each in (sessions, daily, weekly, days))
     return session, Totals(*totals)
 
 
