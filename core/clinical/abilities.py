@@ -192,11 +192,11 @@ def limit_precautions(chart: Chart) -> Iterator[Precaution]:
             f"Limit: {most}, for all the exercise together.",
             sources.RECORDED_LIMIT,
             advice_on(totals),
-            longest_session=min(filter(None, (totals.day, totals.week)), default=None),
+            longest_session=min(totals.minutes, default=None),
             totals=totals,
             grave=True,
         )
-    if minutes and minutes not in totals[:2] and "no_aerobic" not in ticked:
+    if minutes and minutes not in totals.minutes and "no_aerobic" not in ticked:
         yield Precaution(
             f"limit {minutes} minutes",
             f"Limit: {minutes} minutes of aerobic exercise at a time, warm-up included.",

@@ -15,6 +15,11 @@ class Totals(NamedTuple):
     week: int | None = None  # minutes in a week
     days: int | None = None  # days in a week
 
+    @property
+    def minutes(self) -> list[int]:
+        """The limits on minutes that are set."""
+        return [each for each in (self.day, self.week) if each]
+
     def in_words(self) -> list[str]:
         """Returns each limit that is set, as in "20 minutes a day"."""
         units = ("minute", "day"), ("minute", "week"), ("day", "week")

@@ -89,7 +89,7 @@ class WrittenLimits:
     @property
     def in_words(self) -> str:
         """What was understood. It is empty if nothing was."""
-        by_session = self.max_minutes not in self.totals[:2]
+        by_session = self.max_minutes not in self.totals.minutes
         parts = [
             vocabulary.labels(self.restrictions, vocabulary.RESTRICTIONS),
             f"{self.max_minutes} minutes at most" if self.max_minutes and by_session else "",

@@ -95,6 +95,6 @@ def longest_part(plan: "Plan", chart: Chart, screening: Screening) -> int | None
         return None
     # Aerobic work alone is already kept within the limit, with its warm-up. Under a limit on the
     # day or the week, no warm-up is added.
-    around = 0 if any(screening.totals[:2]) else LONG_WARM_UP + WARM_UP
+    around = 0 if screening.totals.minutes else LONG_WARM_UP + WARM_UP
     over = (day.minutes + around * day.has_both > limit for day in every_day(plan))
     return limit if any(over) else None

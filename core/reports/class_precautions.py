@@ -194,7 +194,7 @@ def _limits(member: ClassMember) -> Iterator[Flowable]:
         "Never alone." if Need.CARER in screening.needs else "",
         "Supervise closely." if Need.SUPERVISION in screening.needs else "",
         f"Rest if oxygen is under {floor:g}%." if floor else "",
-        f"Aerobic work {longest} min at most." if longest and longest not in totals[:2] else "",
+        f"Aerobic work {longest} min at most." if longest and longest not in totals.minutes else "",
         *(f"{each} at most." for each in totals.in_words()),
         f"Doctor: {str(doctors).rstrip('.')}." if doctors else "",
     )

@@ -91,7 +91,7 @@ def _limits(snapshot: PatientSnapshot) -> Iterator[str]:
     if floor := own_floor(chart, "spo2"):
         yield f"Oxygen {floor:g}% at least"
     yield from (f"{each} at most" for each in snapshot.screening.totals.in_words())
-    if minutes and minutes not in snapshot.screening.totals[:2]:
+    if minutes and minutes not in snapshot.screening.totals.minutes:
         yield f"{minutes} minutes at most"
     if (ceiling := abilities.written_limits(chart).ceiling) < Intensity.VIGOROUS:
         yield f"{ceiling.label.capitalize()} effort at most"

@@ -16,7 +16,10 @@ def precautions(chart: Chart, screening: Screening) -> list[str]:
     limits = []
     if screening.allows_a_plan and screening.ceiling < Intensity.VIGOROUS:
         limits.append(f"{screening.ceiling.label.capitalize()} effort at most.")
-    if screening.allows_a_plan and screening.longest_session not in (None, *screening.totals[:2]):
+    if screening.allows_a_plan and screening.longest_session not in (
+        None,
+        *screening.totals.minutes,
+    ):
         limits.append(f"Up to {screening.longest_session} minutes at a time.")
     if barred := [each.label for each in Demand if any(each in p.rules_out for p in shown)]:
         limits.append(f"In exercise, avoid: {'; '.join(barred)}.")

@@ -120,7 +120,7 @@ def _warm_up(sheet: Sheet) -> Iterator[str]:
         for each in weeks
         if each.target.intensity > Intensity.LIGHT and each.minutes >= MODERATE_FROM_MINUTES
     ]
-    if longest > (sheet.screening.longest_session or longest) or any(sheet.screening.totals[:2]):
+    if longest > (sheet.screening.longest_session or longest) or sheet.screening.totals.minutes:
         warmed = []
     if warmed[:1] != [1]:
         yield _("Start and end slowly, as part of those minutes.")

@@ -55,7 +55,7 @@ def _limits(sheet: Sheet) -> list[Flowable]:
     """These go above the week, which in large print may run on to another page."""
     story = in_parts(sheet)
     most, totals = sheet.screening.longest_session, sheet.screening.totals
-    if not story and restrictions_of(sheet.chart)[1] and most and most not in totals[:2]:
+    if not story and restrictions_of(sheet.chart)[1] and most and most not in totals.minutes:
         story = advice.safety_text(lambda: _(_AT_MOST).format(count=most), pdf_layout.STRONG)
     if told := advice_on(totals).sentences():
         story += advice.safety_text(lambda: advice.in_words(told), pdf_layout.STRONG)
